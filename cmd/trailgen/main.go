@@ -1,0 +1,59 @@
+// Trailgen writes seeded, believable trails of any size.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"logdump/trail/trailtest"
+)
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "trailgen:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	var o trailtest.Options
+	release := pflag.String("release", "12.2", "the form to write: 11.2, 12.2 or 19 (little-endian)")
+	size := pflag.String("size", "1MB", "bytes in all")
+	fileSize := pflag.String("file-size", "500MB", "bytes at which a file rolls over")
+	defs := pflag.String("defs", "", "also write a DEFGEN file to this `path`")
+	samples := pflag.String("samples", "", "write the project's samples into this `folder`, and nothing else")
+	pflag.Uint64Var(&o.Seed, "seed", 1, "the same seed gives the same bytes")
+	pflag.IntVar(&o.FirstSeqno, "seqno", 0, "the first sequence number")
+	pflag.IntVar(&o.ExtraTables, "tables", 0, "tables to add to the usual eight")
+	pflag.DurationVar(&o.Pace, "pace", 50*time.Millisecond, "average time between transactions")
+	pflag.BoolVar(&o.Abends, "abends", false, "let the writer crash now and then")
+	pflag.Parse()
+	if *samples != "" {
+		return trailtest.WriteSamples(*samples)
+	}
+	if pflag.NArg() != 1 {
+		return errors.New("give one prefix, as in: trailgen --size 1GB dirdat/aa")
+	}
+	forms := trailtest.Forms()
+	form := slices.IndexFunc(forms, func(f trailtest.Form) bool { return f.Release == *release })
+	if form < 0 {
+		return fmt.Errorf("unknown release %q", *release)
+	}
+	total, errTotal := humanize.ParseBytes(*size)
+	each, errEach := humanize.ParseBytes(*fileSize)
+	if err := errors.Join(errTotal, errEach); err != nil {
+		return err
+	}
+	o.Form, o.Size, o.FileSize = forms[form], int64(total), int64(each)
+	series, err := trailtest.Generate(pflag.Arg(0), o)
+	if err != nil || *defs == "" {
+		return err
+	}
+	return os.WriteFile(*defs, []byte(series.Defgen), 0o644)
+}

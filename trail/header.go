@@ -1,0 +1,178 @@
+package trail
+
+import (
+	"bytes"
+	"iter"
+)
+
+const signature = "GG\r\nTL\n\r"
+
+// HeaderKey identifies a token of the file header: its group's id, then its own.
+type HeaderKey uint16
+
+// The header tokens that have a meaning here.
+const (
+	KeyCompatibility   HeaderKey = 0x3031
+	KeyCreationTime    HeaderKey = 0x3033
+	KeySeqno           HeaderKey = 0x3038
+	KeyFileSize        HeaderKey = 0x3039
+	KeyFirstCSN        HeaderKey = 0x303a
+	KeyLastCSN         HeaderKey = 0x303b
+	KeyFirstIOTime     HeaderKey = 0x303c
+	KeyLastIOTime      HeaderKey = 0x303d
+	KeyVendor          HeaderKey = 0x3230
+	KeyDatabaseCharset HeaderKey = 0x3233
+	KeyProducer        HeaderKey = 0x3330
+)
+
+// Header is a copy of a file header. A nil *Header, as files before release
+// 10 have, answers every question with "not set".
+type Header struct {
+	raw   []byte
+	order ByteOrder
+}
+
+// HeaderGroup is a token of the header that holds tokens.
+type HeaderGroup struct {
+	Token
+	order ByteOrder
+}
+
+// HeaderField is one token of a group.
+type HeaderField struct {
+	Token
+	Key   HeaderKey
+	order ByteOrder
+}
+
+// parseHeader returns the header that b starts with, or nil. Its byte order
+// is the one that puts the closing marker where the length says.
+func parseHeader(b []byte) *Header {
+	if len(b) < 2*markerSize || b[0] != partFileStart {
+		return nil
+	}
+	for _, order := range byteOrders {
+		total := int(order.Uint16(b[2:]))
+		if total <= 2*markerSize || total > len(b) || trailerLength(b[:total], order) != total {
+			continue
+		}
+		if h := (&Header{raw: bytes.Clone(b[:total]), order: order}); h.groups().WellFormed() {
+			return h
+		}
+	}
+	return nil
+}
+
+// isCutHeader reports whether b could be the beginning of a longer header.
+func isCutHeader(b []byte) bool {
+	const signatureAt = 3 * markerSize
+	if b[0] != partFileStart || len(b) > 1 && b[1] >= ' ' {
+		return false
+	}
+	if len(b) <= signatureAt {
+		return true
+	}
+	seen := b[signatureAt:min(len(b), signatureAt+len(signature))]
+	// The first group's first token is the signature, so its length gives the order.
+	order := BigEndian
+	if b[signatureAt-1] == 0 {
+		order = LittleEndian
+	}
+	return string(seen) == signature[:len(seen)] && int(order.Uint16(b[2:])) > len(b)
+}
+
+func (h *Header) groups() Tokens {
+	if h == nil {
+		return Tokens{}
+	}
+	return Tokens{Bytes: h.raw[markerSize : len(h.raw)-markerSize], order: h.order}
+}
+
+// size returns the number of bytes that the header takes in its file.
+func (h *Header) size() int64 {
+	if h == nil {
+		return 0
+	}
+	return int64(len(h.raw))
+}
+
+// Groups yields the header's groups.
+func (h *Header) Groups() iter.Seq[HeaderGroup] {
+	return func(yield func(HeaderGroup) bool) {
+		for token := range h.groups().All() {
+			if !yield(HeaderGroup{token, h.order}) {
+				return
+			}
+		}
+	}
+}
+
+func (g HeaderGroup) tokens() Tokens { return Tokens{Bytes: g.Value, order: g.order} }
+
+// WellFormed reports whether the group's tokens fill it exactly.
+func (g HeaderGroup) WellFormed() bool { return g.tokens().WellFormed() }
+
+// Fields yields the group's tokens.
+func (g HeaderGroup) Fields() iter.Seq[HeaderField] {
+	return func(yield func(HeaderField) bool) {
+		for token := range g.tokens().All() {
+			if !yield(HeaderField{token, HeaderKey(g.ID)<<8 | HeaderKey(token.ID), g.order}) {
+				return
+			}
+		}
+	}
+}
+
+// Field returns that token, which is not IsSet if the header lacks it.
+func (h *Header) Field(key HeaderKey) HeaderField {
+	groups := h.groups()
+	token, _ := groups.inside(byte(key >> 8)).Find(byte(key))
+	return HeaderField{token, key, groups.order}
+}
+
+// Compatibility returns the level of the format, or 0 if it is not known.
+func (h *Header) Compatibility() int {
+	level, _ := h.Field(KeyCompatibility).Number()
+	return int(level)
+}
+
+// FileSize returns the size that the writer recorded on leaving the file, if it did.
+func (h *Header) FileSize() (int64, bool) {
+	size, ok := h.Field(KeyFileSize).Number()
+	return size, ok && size > 0
+}
+
+// IsSet reports whether the writer has given the token a value.
+func (f HeaderField) IsSet() bool { return f.Value != nil && f.Info != infoUnset }
+
+// Number reads the value as an integer of its own width.
+func (f HeaderField) Number() (int64, bool) {
+	if !f.IsSet() {
+		return 0, false
+	}
+	switch len(f.Value) {
+	case 1:
+		return int64(f.Value[0]), true
+	case 2:
+		return int64(f.order.Uint16(f.Value)), true
+	case 4:
+		return int64(int32(f.order.Uint32(f.Value))), true
+	case 8:
+		return int64(f.order.Uint64(f.Value)), true
+	}
+	return 0, false
+}
+
+// Text reads the value as a string or a CSN, whichever its Kind is.
+func (f HeaderField) Text() (string, bool) {
+	switch {
+	case !f.IsSet():
+	case f.Kind() == CSNField && len(f.Value) > 0 && int(f.Value[0]) < len(f.Value):
+		return string(f.Value[1 : 1+int(f.Value[0])]), true
+	case f.Kind() == TextField:
+		in := scanner{rest: f.Value, order: f.order}
+		text := in.text()
+		return text, !in.overrun
+	}
+	return "", false
+}

@@ -1,0 +1,109 @@
+package trail
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+)
+
+const (
+	fieldPrefix       = 4 // a column's index and length
+	nullIndicatorSize = 2
+)
+
+// ErrNoColumns is returned for a record whose data is not meant to be a column list.
+var ErrNoColumns = errors.New("the record holds no column list")
+
+// Image is a column list: the values of a row before or after a change.
+// A column that it leaves out is unknown, not NULL.
+type Image struct {
+	// Bytes is nil where the record has no such image.
+	Bytes []byte
+	Order ByteOrder
+}
+
+// Field is one column of an image.
+type Field struct {
+	Index int
+	// Value starts with the 2-byte null indicator.
+	Value []byte
+}
+
+// HasColumns reports whether the record's data is meant to be one or two column lists.
+func (r *Record) HasColumns() bool {
+	known := r.Type == Insert || r.Type == Delete || r.Type.IsUpdate() && r.Type != UpdateComp
+	return known && r.fields[atPartition]&flagColumnList != 0 && r.fields[atContinued] == 0
+}
+
+// Images splits the data into its column lists, and checks their lengths.
+// For a key update, before holds the old key.
+func (r *Record) Images() (before, after Image, err error) {
+	if !r.HasColumns() {
+		return before, after, ErrNoColumns
+	}
+	data := r.Data()
+	before.Order, after.Order = r.order, r.order
+	switch prefix := r.Type.BeforeLengthSize(); {
+	case prefix > len(data):
+		return Image{}, Image{}, errors.New("the data is too short for two images")
+	case prefix > 0:
+		length := int(r.order.Uint16(data))
+		if prefix == 4 {
+			length = int(r.order.Uint32(data))
+		}
+		if data = data[prefix:]; length > len(data) {
+			return Image{}, Image{}, fmt.Errorf("a before image of %d bytes overruns the data", length)
+		}
+		before.Bytes, after.Bytes = data[:length], data[length:]
+	case r.Type == Delete || r.IsBefore():
+		before.Bytes = data
+	default:
+		after.Bytes = data
+	}
+	if err = before.check(); err == nil {
+		err = after.check()
+	}
+	if err != nil {
+		return Image{}, Image{}, err
+	}
+	return before, after, nil
+}
+
+// BeforeLengthSize returns the size of the length that stands before the two
+// images of this type, or 0 for a type with one image.
+func (t IOType) BeforeLengthSize() int {
+	switch t {
+	case PKUpdate:
+		return 2
+	case PKUpdate32, UnifiedUpdate, UnifiedPKUpdate:
+		return 4
+	}
+	return 0
+}
+
+func (im Image) check() error {
+	for rest := im.Bytes; len(rest) > 0; {
+		if len(rest) < fieldPrefix {
+			return errors.New("the column list ends inside a column's index and length")
+		}
+		length := int(im.Order.Uint16(rest[2:]))
+		if length < nullIndicatorSize || length > len(rest)-fieldPrefix {
+			return fmt.Errorf("column %d claims %d bytes where %d are left", im.Order.Uint16(rest), length, len(rest)-fieldPrefix)
+		}
+		rest = rest[fieldPrefix+length:]
+	}
+	return nil
+}
+
+// Fields yields the columns in their stored order.
+func (im Image) Fields() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		for rest := im.Bytes; len(rest) >= fieldPrefix; {
+			end := fieldPrefix + int(im.Order.Uint16(rest[2:]))
+			if end > len(rest) || !yield(Field{Index: int(im.Order.Uint16(rest)), Value: rest[fieldPrefix:end]}) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package trail
+
+import (
+	"io/fs"
+	"sort"
+)
+
+// landmarkSpacing bounds the walk that finds what lies at any byte.
+const landmarkSpacing = 32 << 10
+
+// index is what walks have learnt of one file, from its start up to scanned.
+// It lets a reader name records after a jump, and tell a record from bytes
+// inside a column that only look like one.
+type index struct {
+	info      fs.FileInfo // as last seen, to notice a file that is replaced or shrinks
+	order     ByteOrder
+	ordered   bool // a record has shown the order
+	encrypted *bool
+
+	scanned      int64
+	landmarks    []int64 // starts of records and of damaged stretches
+	nextLandmark int64
+
+	tables    [][]*definition // by table index, each in file order
+	databases map[int]*definition
+	metadata  map[int64]*definition // by RBA
+	holed     bool                  // damage may have swallowed a definition
+	shortened bool                  // damage can account for bytes that the file has lost
+}
+
+// definition is a metadata record's place in its file.
+type definition struct {
+	rba      int64
+	table    *Table
+	database *Database
+	parent   *definition // a table's database record
+	base     *definition // what a reference refers to
+}
+
+// pass notes that a walk has crossed the stretch that begins at scanned.
+func (x *index) pass(end int64) {
+	if x.scanned >= x.nextLandmark {
+		x.landmarks = append(x.landmarks, x.scanned)
+		x.nextLandmark = x.scanned + landmarkSpacing
+	}
+	x.scanned = end
+}
+
+// landmark returns a start of a record or damage at or shortly before rba.
+func (x *index) landmark(rba int64) int64 {
+	if rba >= x.scanned {
+		return x.scanned
+	}
+	return x.landmarks[sort.Search(len(x.landmarks), func(i int) bool { return x.landmarks[i] > rba })-1]
+}
+
+// table returns the definition of that index that is in force at rba, or nil.
+func (x *index) table(number int, rba int64) *definition {
+	if number >= len(x.tables) || len(x.tables[number]) == 0 {
+		return nil
+	}
+	versions := x.tables[number]
+	if latest := versions[len(versions)-1]; latest.rba < rba {
+		return latest
+	}
+	if i := sort.Search(len(versions), func(i int) bool { return versions[i].rba > rba }); i > 0 {
+		return versions[i-1]
+	}
+	return nil
+}
+
+// define enters a metadata record that a walk meets for the first time.
+func (x *index) define(rec *Record, names *registry) {
+	database, number := rec.MetadataIndexes()
+	def := &definition{rba: rec.RBA}
+	data := rec.Data()
+	switch rec.MetadataKind() {
+	case DatabaseMetadata:
+		db, _ := rec.Database() // one that cannot be decoded leaves its tables without
+		def.database = names.database(db)
+		x.databases[database], x.metadata[rec.RBA] = def, def
+		return
+	case TableMetadata:
+	case ReferenceMetadata:
+		if def.base, data = x.table(number, rec.RBA), nil; def.base != nil {
+			data = def.base.table.data
+		}
+		number = max(len(x.tables), 1) // not stored: the highest so far, plus one
+	default:
+		return
+	}
+	if def.parent = x.databases[database]; def.parent != nil {
+		def.database = def.parent.database
+	}
+	def.table = names.defined(rec.inlineName(), data, rec.order, def.database)
+	x.metadata[rec.RBA] = def
+	if x.holed && rec.MetadataKind() == ReferenceMetadata {
+		return
+	}
+	for number >= len(x.tables) {
+		x.tables = append(x.tables, nil)
+	}
+	x.tables[number] = append(x.tables[number], def)
+}

@@ -1,0 +1,63 @@
+package trail
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// ByteOrder is the order of a file's lengths and header fields. It is a
+// concrete type, unlike binary.ByteOrder, so that its methods are inlined.
+type ByteOrder uint8
+
+// The two orders in which trails are written.
+const (
+	BigEndian ByteOrder = iota
+	LittleEndian
+)
+
+var byteOrders = [...]ByteOrder{BigEndian, LittleEndian}
+
+func (o ByteOrder) String() string {
+	if o == LittleEndian {
+		return "LittleEndian"
+	}
+	return "BigEndian"
+}
+
+// Uint16 reads the first two bytes of b.
+func (o ByteOrder) Uint16(b []byte) uint16 {
+	v := binary.LittleEndian.Uint16(b)
+	if o == BigEndian {
+		v = bits.ReverseBytes16(v)
+	}
+	return v
+}
+
+// Uint32 reads the first four bytes of b.
+func (o ByteOrder) Uint32(b []byte) uint32 {
+	v := binary.LittleEndian.Uint32(b)
+	if o == BigEndian {
+		v = bits.ReverseBytes32(v)
+	}
+	return v
+}
+
+// Uint64 reads the first eight bytes of b.
+func (o ByteOrder) Uint64(b []byte) uint64 {
+	v := binary.LittleEndian.Uint64(b)
+	if o == BigEndian {
+		v = bits.ReverseBytes64(v)
+	}
+	return v
+}
+
+// put fills b with the low bytes of v.
+func (o ByteOrder) put(b []byte, v uint64) {
+	for i := range b {
+		at := i
+		if o == BigEndian {
+			at = len(b) - 1 - i
+		}
+		b[at] = byte(v >> (8 * i))
+	}
+}

@@ -1,0 +1,156 @@
+package trail
+
+import (
+	"bytes"
+	"iter"
+)
+
+const (
+	markerSize = 4    // id, info and a 2-byte length
+	infoWide   = 0x40 // inside metadata: the length has 4 bytes
+	infoUnset  = 0xff // inside the file header: no value yet
+)
+
+// The ids of a record's markers and parts.
+const (
+	PartStart      = 'G'
+	PartHeader     = 'H'
+	PartData       = 'D'
+	PartTokens     = 'T'
+	PartUserTokens = 'U'
+	PartEnd        = 'Z'
+	partFileStart  = 'F'
+)
+
+// The GoldenGate tokens that stand on a transaction's first record.
+const (
+	TokenCSN           = 'L'
+	TokenTransactionID = '6'
+)
+
+// Token is the unit that trails are made of.
+type Token struct {
+	ID, Info byte
+	Value    []byte
+}
+
+// Tokens is a run of tokens.
+type Tokens struct {
+	Bytes    []byte
+	order    ByteOrder
+	metadata bool
+}
+
+// All yields the tokens, up to the first that overruns the run.
+func (t Tokens) All() iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for rest := t.Bytes; len(rest) > 0; {
+			token, size := t.first(rest)
+			if size == 0 || !yield(token) {
+				return
+			}
+			rest = rest[size:]
+		}
+	}
+}
+
+// Find returns the first token with that id.
+func (t Tokens) Find(id byte) (Token, bool) {
+	for token := range t.All() {
+		if token.ID == id {
+			return token, true
+		}
+	}
+	return Token{}, false
+}
+
+// WellFormed reports whether the tokens fill the run exactly.
+func (t Tokens) WellFormed() bool {
+	for rest := t.Bytes; len(rest) > 0; {
+		_, size := t.first(rest)
+		if size == 0 {
+			return false
+		}
+		rest = rest[size:]
+	}
+	return true
+}
+
+// first returns the token that b starts with, and its size, or 0 for none.
+// No token has id 0, and zero fill would otherwise read as empty tokens.
+func (t Tokens) first(b []byte) (Token, int) {
+	if len(b) < markerSize || b[0] == 0 {
+		return Token{}, 0
+	}
+	start, length := markerSize, int(t.order.Uint16(b[2:]))
+	if t.metadata && b[1] == infoWide {
+		if start += 2; len(b) < start {
+			return Token{}, 0
+		}
+		length = int(t.order.Uint32(b[2:]))
+	}
+	if length > len(b)-start {
+		return Token{}, 0
+	}
+	return Token{ID: b[0], Info: b[1], Value: b[start : start+length]}, start + length
+}
+
+// inside returns the tokens held by the token with that id, if there is one.
+func (t Tokens) inside(id byte) Tokens {
+	token, _ := t.Find(id)
+	t.Bytes = token.Value
+	return t
+}
+
+// PartName names a marker or part of a record, or returns "".
+func PartName(id byte) string {
+	switch id {
+	case PartStart:
+		return "Record Header"
+	case PartHeader:
+		return "GHDR"
+	case PartData:
+		return "Data"
+	case PartTokens:
+		return "GGS Tokens"
+	case PartUserTokens:
+		return "User Tokens"
+	case PartEnd:
+		return "Record Trailer"
+	}
+	return ""
+}
+
+var tokenNames = [256]string{
+	'R': "ORAROWID", TokenCSN: "LOGCSN", TokenTransactionID: "TRANID", 't': "ORATAG", 'D': "DDL", 'N': "GROUPNAME",
+}
+
+// TokenName names a GoldenGate token, or returns "".
+func TokenName(id byte) string { return tokenNames[id] }
+
+// UserTokens is the U part of a record.
+type UserTokens []byte
+
+// All yields each name and value. It yields nothing unless they are WellFormed.
+func (u UserTokens) All() iter.Seq2[[]byte, []byte] {
+	return func(yield func(name, value []byte) bool) {
+		if !u.WellFormed() {
+			return
+		}
+		for rest := []byte(u); len(rest) > 0; {
+			var name, value []byte
+			name, rest, _ = bytes.Cut(rest, nul)
+			value, rest, _ = bytes.Cut(rest, nul)
+			if !yield(name, value) {
+				return
+			}
+		}
+	}
+}
+
+// WellFormed reports whether u is pairs of NUL-terminated strings.
+func (u UserTokens) WellFormed() bool {
+	return len(u) == 0 || u[len(u)-1] == 0 && bytes.Count(u, nul)%2 == 0
+}
+
+var nul = []byte{0}

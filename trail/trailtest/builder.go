@@ -1,0 +1,186 @@
+// Package trailtest makes trails for tests, samples and benchmarks: record by
+// record with a [Builder], or as a whole seeded workload with [Generate].
+//
+// It encodes the format on its own, sharing no code with the reader.
+package trailtest
+
+import (
+	"encoding/binary"
+	"time"
+
+	"logdump/trail"
+)
+
+// Form is the way in which one release writes trails.
+type Form struct {
+	Release       string
+	Compatibility int
+	Order         trail.ByteOrder
+	Metadata      bool
+	Digits        int
+}
+
+// The forms that can be written.
+var (
+	Release11 = Form{Release: "11.2", Compatibility: 3, Digits: 6}
+	Release12 = Form{Release: "12.2", Compatibility: 5, Digits: 9, Metadata: true}
+	Release19 = Form{Release: "19", Compatibility: 7, Digits: 9, Metadata: true, Order: trail.LittleEndian}
+)
+
+// Forms lists every form.
+func Forms() []Form { return []Form{Release11, Release12, Release19} }
+
+// Epoch is when generated trails begin.
+var Epoch = time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC)
+
+// Record is what a Builder makes a record from.
+type Record struct {
+	Type     trail.IOType
+	TransInd trail.TransInd
+	Table    *Table
+	// Before and After become the data, unless Data is given. A single image
+	// of an update is marked as a before image when After is nil.
+	Before, After Row
+	Data          []byte
+	Time          time.Time // Epoch if zero
+	CSN, ID       string
+	RowID         string
+	UserTokens    []string // name, value, name, value
+	AuditRBA      uint32
+}
+
+// Builder assembles one file in memory.
+type Builder struct {
+	Form  Form
+	Seqno int
+	// Bytes is the file so far.
+	Bytes []byte
+	// Written, if set, is told of every record, metadata included.
+	Written func(Entry)
+
+	order   binary.AppendByteOrder
+	indexes map[*Table]int
+	defined int
+	patches headerPatches
+	lastCSN string
+	last    time.Time
+}
+
+// Entry says where a record was written.
+type Entry struct {
+	trail.Position
+	Length, DataLength int
+	Record
+}
+
+// NewBuilder starts a file with its header.
+func NewBuilder(form Form, seqno int) *Builder {
+	b := &Builder{Form: form, Seqno: seqno, order: binary.BigEndian, indexes: map[*Table]int{}}
+	if form.Order == trail.LittleEndian {
+		b.order = binary.LittleEndian
+	}
+	b.header(Epoch)
+	return b
+}
+
+// Add writes a record, after its table's definition if the file lacks that,
+// and returns its RBA.
+func (b *Builder) Add(rec Record) int64 {
+	if rec.Time.IsZero() {
+		rec.Time = Epoch
+	}
+	if rec.Data == nil && rec.Table != nil {
+		rec.Data = b.images(rec)
+	}
+	h := header{Record: rec, origNode: 255, name: []byte{0}}
+	switch {
+	case rec.Table == nil:
+	case b.Form.Metadata:
+		if b.indexes[rec.Table] == 0 {
+			b.Define(rec.Table, rec.Time)
+		}
+		h.partition, h.name = 0x0c, b.order.AppendUint16(nil, uint16(b.indexes[rec.Table]))
+	default:
+		h.partition, h.name = 0x04, append([]byte(rec.Table.Name), 0)
+	}
+	if rec.Type.IsChange() {
+		b.noteChange(rec)
+	}
+	return b.frame(h)
+}
+
+func (b *Builder) images(rec Record) []byte {
+	before, after := rec.Table.encode(rec.Before, b.order), rec.Table.encode(rec.After, b.order)
+	var data []byte
+	switch rec.Type {
+	case trail.PKUpdate:
+		data = b.order.AppendUint16(data, uint16(len(before)))
+	case trail.PKUpdate32, trail.UnifiedUpdate, trail.UnifiedPKUpdate:
+		data = b.order.AppendUint32(data, uint32(len(before)))
+	}
+	return append(append(data, before...), after...)
+}
+
+type header struct {
+	Record
+	partition, origNode byte
+	name                []byte
+	indexes             []byte // in place of AuditRBA
+}
+
+func (b *Builder) frame(h header) int64 {
+	image, count, marker := byte('A'), byte(1), byte(0)
+	if h.Before != nil && h.After == nil {
+		image = 'B'
+	}
+	if h.Type == trail.RestartAbend || h.Type == trail.RestartOK {
+		count = 0
+	}
+	if b.Form.Metadata {
+		marker = 1
+	}
+	if h.indexes == nil {
+		h.indexes = b.order.AppendUint32(nil, h.AuditRBA)
+	}
+	fields := append(make([]byte, 0, 80), 'E', h.partition, 0, image)
+	fields = append(b.order.AppendUint16(fields, uint16(len(h.Data))), byte(h.Type), h.origNode)
+	fields = b.order.AppendUint64(fields, julian(h.Time))
+	fields = b.order.AppendUint64(fields, uint64(len(b.Bytes))*16)
+	fields = append(append(fields, h.indexes...), byte(h.TransInd), 'R', 0, 0, 0, count)
+
+	start := len(b.Bytes)
+	out := b.token(append(b.Bytes, 'G', marker, 0, 0), 'H', append(fields, h.name...))
+	out = b.optionalToken(out, 'D', h.Data)
+	tokens := b.optionalToken(nil, 'R', []byte(h.RowID))
+	tokens = b.optionalToken(b.optionalToken(tokens, 'L', []byte(h.CSN)), '6', []byte(h.ID))
+	out = b.optionalToken(out, 'T', tokens)
+	var user []byte
+	for _, text := range h.UserTokens {
+		user = append(append(user, text...), 0)
+	}
+	out = b.optionalToken(out, 'U', user)
+	total := len(out) + 4 - start
+	b.order.AppendUint16(out[:start+2], uint16(total))
+	b.Bytes = b.order.AppendUint16(append(out, 'Z', marker), uint16(total))
+	if b.Written != nil {
+		b.Written(Entry{trail.Position{Seqno: b.Seqno, RBA: int64(start)}, total, len(h.Data), h.Record})
+	}
+	return int64(start)
+}
+
+func (b *Builder) token(out []byte, id byte, value []byte) []byte {
+	return append(b.order.AppendUint16(append(out, id, 0), uint16(len(value))), value...)
+}
+
+func (b *Builder) optionalToken(out []byte, id byte, value []byte) []byte {
+	if len(value) == 0 {
+		return out
+	}
+	return b.token(out, id, value)
+}
+
+func julian(t time.Time) uint64 { return uint64(t.UnixMicro() + 210866760000000000) }
+
+func text(order binary.AppendByteOrder, s string) []byte {
+	return append(order.AppendUint16(nil, uint16(len(s))), s...)
+}

@@ -1,0 +1,87 @@
+package trailtest
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Root returns the top folder of the project.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+}
+
+// Shared returns the path of reference material that is kept beside the
+// project, such as a trail that Oracle wrote.
+func Shared(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(filepath.Dir(Root()), "shared", filepath.FromSlash(name))
+	if _, err := os.Stat(path); err != nil {
+		Unavailable(t, err.Error())
+	}
+	return path
+}
+
+// RealTrail returns the path of the trail that Oracle's Extract 12.2 wrote.
+func RealTrail(t testing.TB) string {
+	t.Helper()
+	return Shared(t, "trails/oracle-12.2/tr000000000")
+}
+
+// Unavailable skips a test that lacks something, or fails it under CI=true.
+func Unavailable(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+// Save writes the file into dir, in the series "aa", and returns its path.
+func (b *Builder) Save(t testing.TB, dir string) string {
+	t.Helper()
+	path := b.Path(filepath.Join(dir, "aa"))
+	WriteFile(t, path, b.Bytes)
+	return path
+}
+
+// WriteFile is os.WriteFile for tests.
+func WriteFile(t testing.TB, path string, data []byte) {
+	t.Helper()
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// ReadFile is os.ReadFile for tests.
+func ReadFile(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Generated is a series in a temporary folder, with a list of what it holds.
+type Generated struct {
+	Series
+	Prefix  string
+	Entries []Entry
+}
+
+// Temp generates a series that is removed when the test ends.
+func Temp(t testing.TB, o Options) Generated {
+	t.Helper()
+	g := Generated{Prefix: filepath.Join(t.TempDir(), "aa")}
+	if o.Written == nil {
+		o.Written = func(e Entry) { g.Entries = append(g.Entries, e) }
+	}
+	var err error
+	if g.Series, err = Generate(g.Prefix, o); err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
