@@ -1,0 +1,125 @@
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// ColumnName names a column, or gives its index as in "#3".
+type ColumnName struct {
+	Text string
+	// Exact keeps the case, for a name that was quoted.
+	Exact bool
+}
+
+// index returns the index that the name gives, if it is one.
+func (n ColumnName) index() (int, bool) {
+	digits, ok := strings.CutPrefix(n.Text, "#")
+	index, err := strconv.ParseUint(digits, 10, 16)
+	return int(index), ok && !n.Exact && err == nil
+}
+
+// matches reports whether the name stands for the column at that index.
+func (n ColumnName) matches(index int, c trail.Column) bool {
+	if wanted, ok := n.index(); ok {
+		return wanted == index
+	}
+	return c.Name == n.Text || !n.Exact && strings.EqualFold(c.Name, n.Text)
+}
+
+func (n ColumnName) in(schema *row.Schema) (indexes []int) {
+	for i, c := range schema.Columns {
+		if n.matches(i, c.Column) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// ColumnIsNull holds when the column is NULL in either image, or with null false, when it is not.
+func ColumnIsNull(name ColumnName, null bool) Criterion {
+	text := " IS NOT NULL"
+	if null {
+		text = " IS NULL"
+	}
+	return ofColumn(name, text, func(_ *Matcher, _ *row.Column, v row.Value) verdict {
+		return verdictOf(v.Kind == row.Null == null)
+	})
+}
+
+// ColumnValue compares the column, by its type, in either image.
+func ColumnValue(name ColumnName, comparison Comparison, value string) Criterion {
+	return ofColumn(name, fmt.Sprintf(" %s %q", comparison, value), newLiteral(comparison, value).judge)
+}
+
+func ofColumn(name ColumnName, text string, judge func(*Matcher, *row.Column, row.Value) verdict) Criterion {
+	return Criterion{Kind: Column, Text: name.Text + text, Column: &name, compile: func(m *Matcher) test {
+		t := &columnTest{Matcher: m, name: name, judge: judge}
+		return t.test
+	}}
+}
+
+type columnTest struct {
+	*Matcher
+	name    ColumnName
+	judge   func(*Matcher, *row.Column, row.Value) verdict
+	indexes trail.TableCache[[]int]
+	change  row.Change
+}
+
+func (t *columnTest) test(rec *trail.Record) verdict {
+	if !rec.Type.IsChange() || rec.Table == nil && !rec.LostName() || rec.Len() == 0 || rec.Type == trail.DDL {
+		return no
+	}
+	schema, err := t.decoder.Schema(rec)
+	if err != nil && rec.HasColumns() {
+		return t.undecodable(rec, err)
+	} else if err != nil {
+		return t.doubts("the record holds no column list")
+	}
+	indexes, ok := t.indexes.Get(rec.Table)
+	if !ok {
+		indexes = t.name.in(schema)
+		t.indexes.Put(rec.Table, indexes)
+	}
+	if len(indexes) == 0 {
+		return no
+	}
+	c := &t.change
+	switch t.decoder.Decode(rec, c); {
+	case errors.Is(c.Fault, row.ErrPiece):
+		return t.doubts("the record is a piece of a large value")
+	case c.Fault != nil:
+		return t.undecodable(rec, c.Fault)
+	}
+	result, present := no, false
+	for _, index := range indexes {
+		for _, v := range [...]row.Value{c.Before.Get(index), c.After.Get(index)} {
+			if v.Kind != row.Absent {
+				result, present = max(result, t.judge(t.Matcher, &schema.Columns[index], v)), true
+			}
+		}
+	}
+	if !present {
+		return t.doubts("the change leaves the column out")
+	}
+	return result
+}
+
+func (t *columnTest) undecodable(rec *trail.Record, err error) verdict {
+	return t.fails(fmt.Errorf("cannot test column %s of the record at %s: %w", t.name.Text, rec.Position, err))
+}
+
+// IsAmong reports whether one of the columns goes by that name.
+func (n ColumnName) IsAmong(columns []trail.Column) bool {
+	if index, ok := n.index(); ok {
+		return index < len(columns)
+	}
+	return slices.ContainsFunc(columns, func(c trail.Column) bool { return n.matches(-1, c) })
+}

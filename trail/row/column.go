@@ -1,0 +1,169 @@
+package row
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+// Column is a column with what it takes to decode its values.
+type Column struct {
+	trail.Column
+	// Kind is that of its values, NULL and bad text aside.
+	Kind Kind
+	// Padded says that blanks at the end of a value are filler.
+	Padded bool
+
+	counted bool // the value starts with its own length
+	width   int  // of a binary integer or float
+	signed  bool
+	charset *Charset
+}
+
+// newColumn reads GoldenGate's codes for data types and sub-types.
+func newColumn(def trail.Column, charset *Charset) Column {
+	c := Column{Column: def, Kind: Opaque, charset: charset}
+	switch t := def.Type; {
+	case 0 <= t && t <= 2, 64 <= t && t <= 66:
+		c.counted, c.Padded = t >= 64, t < 64 || def.SubType == 5
+		switch def.SubType {
+		case 0, 5:
+			c.Kind = Text
+		case 1:
+			c.Kind, c.charset = Text, utf16Charset()
+		case 7:
+			c.Kind, c.charset = Text, utf8Charset()
+		case 2, 3, 27, 37:
+			c.Kind = Number
+		case 4:
+			c.Kind = Binary
+		}
+	case 130 <= t && t <= 135 && -maxScale <= def.Scale && def.Scale <= maxScale:
+		c.Kind, c.width, c.signed = Number, 2<<((t-130)/2), t%2 == 0
+	case t == 142, t == 143:
+		c.Kind, c.width = Float, 4<<(t-142)
+	case t == 191, t == 192:
+		c.Kind, c.counted = Time, t == 191
+	}
+	return c
+}
+
+// IsSingle reports whether the column holds 4-byte floats.
+func (c *Column) IsSingle() bool { return c.Kind == Float && c.width == 4 }
+
+// WhyBytes says why a value of this column is shown in hex, unless it is simply binary.
+func (c *Column) WhyBytes(v Value) string {
+	switch {
+	case v.Kind == Opaque:
+		return fmt.Sprintf("data type %d, sub-type %d, is not known", c.Type, c.SubType)
+	case v.Kind != BadText:
+		return ""
+	case c.charset == nil:
+		return "the character set is not known; name it with CHARSET"
+	}
+	return "not valid " + c.charset.Name
+}
+
+// IsNull reads the indicator that a stored value starts with.
+func IsNull(stored []byte) (bool, error) {
+	if len(stored) < 2 || stored[0] != stored[1] || stored[0] != 0 && stored[0] != 0xff {
+		return false, errors.New("it has no null indicator")
+	}
+	return stored[0] != 0, nil
+}
+
+// decode turns a stored value into a Value. What it has to spell out, it
+// appends to arena. An error means that the definition does not fit.
+func (c *Column) decode(stored []byte, order trail.ByteOrder, arena *[]byte) (Value, error) {
+	if null, err := IsNull(stored); null || err != nil {
+		return Value{Kind: Null}, err
+	}
+	b := stored[2:]
+	switch {
+	case c.counted:
+		if len(b) < 2 || int(order.Uint16(b)) != len(b)-2 {
+			return Value{}, errors.New("its own length does not match the column's")
+		}
+		b = b[2:]
+	case c.width > 0 && len(b) != c.width:
+		return Value{}, fmt.Errorf("it has %d bytes, not %d", len(b), c.width)
+	case c.Kind == Text && len(b) > max(c.InternalLength, c.ExternalLength, c.BinaryLength):
+		return Value{}, fmt.Errorf("it has %d bytes, not %d", len(b), c.InternalLength)
+	}
+	start, ok := len(*arena), true
+	switch {
+	case c.Kind == Text:
+		if decoded, valid := c.charset.decode(b); valid {
+			return Value{Text, decoded}, nil
+		}
+		return Value{BadText, b}, nil
+	case c.Kind == Number && c.width > 0:
+		*arena = c.appendInteger(*arena, b)
+	case c.Kind == Number:
+		*arena, ok = AppendNumber(*arena, b)
+	case c.Kind == Float && c.width == 4:
+		*arena = strconv.AppendFloat(*arena, float64(math.Float32frombits(binary.BigEndian.Uint32(b))), 'g', -1, 32)
+	case c.Kind == Float:
+		*arena = strconv.AppendFloat(*arena, math.Float64frombits(binary.BigEndian.Uint64(b)), 'g', -1, 64)
+	case c.Kind == Time:
+		*arena, ok = appendTime(*arena, b)
+	default:
+		return Value{c.Kind, b}, nil
+	}
+	if !ok && c.Kind == Time {
+		return Value{}, errors.New("it is no date or time")
+	} else if !ok {
+		return Value{}, errors.New("it is no number")
+	}
+	return Value{c.Kind, (*arena)[start:]}, nil
+}
+
+// appendInteger reads big-endian bytes, which they are in either kind of trail.
+func (c *Column) appendInteger(dst, b []byte) []byte {
+	var n uint64
+	negative := c.signed && b[0] >= 0x80
+	if negative {
+		n = math.MaxUint64
+	}
+	for _, next := range b {
+		n = n<<8 | uint64(next)
+	}
+	if negative {
+		n = -n
+	} else if c.Scale == 0 {
+		return strconv.AppendUint(dst, n, 10)
+	}
+	var digits [20]byte
+	return appendScaled(dst, strconv.AppendUint(digits[:0], n, 10), negative, c.Scale)
+}
+
+// timeShape is a whole date and time. A value may be the start or the end of it.
+const timeShape = "0000-00-00:00:00:00"
+
+func appendTime(dst, b []byte) ([]byte, bool) {
+	b = bytes.TrimRight(b, " \x00")
+	const hourAt = len("0000-00-00:")
+	hasDate := fitsShape(b, timeShape)
+	if len(b) < 4 || !text.IsPlain(b) || !hasDate && !fitsShape(b, timeShape[hourAt:]) {
+		return dst, false
+	}
+	if dst = append(dst, b...); hasDate && len(b) > hourAt {
+		dst[len(dst)-len(b)+hourAt-1] = ' '
+	}
+	return dst, true
+}
+
+func fitsShape(b []byte, shape string) bool {
+	for i := range min(len(b), len(shape)) {
+		if shape[i] == '0' && b[i]-'0' > 9 || shape[i] != '0' && b[i] != shape[i] && b[i] != ' ' {
+			return false
+		}
+	}
+	return true
+}

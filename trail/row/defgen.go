@@ -1,0 +1,183 @@
+package row
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+const (
+	minColumnFields = 19
+	maxColumnFields = 24 // remarks may follow
+	maxDefgenLine   = 64 << 10
+)
+
+// Definitions is the tables of DEFGEN files, by name.
+type Definitions map[string]*Described
+
+// Described is one table of a DEFGEN file.
+type Described struct {
+	trail.Definition
+	charset      *Charset
+	namesCharset bool // also where the name is not known here
+}
+
+// With returns the tables of both, those of newer first.
+func (d Definitions) With(newer Definitions) Definitions {
+	both := Definitions{}
+	maps.Copy(both, d)
+	maps.Copy(both, newer)
+	return both
+}
+
+// find takes the table of that name, or the only one that differs in case alone.
+func (d Definitions) find(name string) (found *Described, ok bool) {
+	name = plainName(name)
+	if found, ok = d[name]; ok {
+		return found, true
+	}
+	for other, described := range d {
+		if strings.EqualFold(other, name) {
+			if found != nil {
+				return nil, false
+			}
+			found = described
+		}
+	}
+	return found, found != nil
+}
+
+func plainName(name string) string { return strings.Join(trail.SplitName(name), ".") }
+
+// ReadDefgen reads a file that DEFGEN wrote. An error names its line.
+func ReadDefgen(r io.Reader) (Definitions, error) {
+	p := defgenParser{tables: Definitions{}}
+	lines := bufio.NewScanner(text.NewReader(r))
+	lines.Buffer(nil, maxDefgenLine)
+	number := 0
+	for lines.Scan() {
+		number++
+		if err := p.line(lines.Bytes()); err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, fmt.Errorf("line %d is longer than %d bytes", number+1, maxDefgenLine)
+	case err != nil:
+		return nil, err
+	case p.table != nil:
+		return nil, fmt.Errorf("line %d: the file ends inside the definition of %s", number, p.name)
+	case len(p.tables) == 0:
+		return nil, errors.New(`no "Definition for table" line: not a DEFGEN file`)
+	}
+	return p.tables, nil
+}
+
+type defgenParser struct {
+	tables   Definitions
+	encoding *Charset // of the file itself
+	template Described
+
+	table   *Described
+	name    string
+	columns int // as declared, or -1 before the line that does
+}
+
+func (p *defgenParser) line(raw []byte) error {
+	// An editor may have saved the file as UTF-8 and left the first line as it was.
+	if decoded, ok := p.encoding.decode(raw); ok && !utf8.Valid(raw) {
+		raw = decoded
+	}
+	line := strings.TrimSpace(strings.Trim(string(raw), "\x1a\ufeff"))
+	words := strings.Join(strings.Fields(line), " ")
+	if strings.HasPrefix(words, "*+-") {
+		if _, name, ok := strings.Cut(words, "Encoding "); ok {
+			p.encoding, _ = LookupCharset(name) // an unknown one matters only for lines beyond ASCII
+		}
+	}
+	switch name, starts := cutPrefixFold(words, "Definition for table "); {
+	case line == "" || line[0] == '*':
+	case strings.ContainsAny(line, "\x00\r"):
+		return errors.New("it holds a NUL or a lone CR: not a DEFGEN file, or one saved as UTF-16 without a byte-order mark or with CR line ends")
+	case !utf8.ValidString(line):
+		return errors.New("it is neither UTF-8 nor in an encoding that the first line names")
+	case starts && p.table != nil:
+		return fmt.Errorf(`the definition of %s has no "End of definition"`, p.name)
+	case starts:
+		p.table, p.name, p.columns = new(p.template), plainName(name), -1
+	case p.table != nil:
+		return p.tableLine(line, words)
+	case !strings.Contains(line, ":"):
+		return fmt.Errorf("%.40q stands outside any definition", line)
+	default:
+		if name, ok := cutPrefixFold(words, "Character set ID:"); ok {
+			p.template.charset, _ = LookupCharset(strings.TrimSpace(name)) // unknown: CHARSET applies
+			p.template.namesCharset = true
+		}
+	}
+	return nil
+}
+
+func (p *defgenParser) tableLine(line, words string) (err error) {
+	count, counts := cutPrefixFold(words, "Columns:")
+	switch {
+	case strings.EqualFold(words, "End of definition"):
+		if p.columns != len(p.table.Columns) {
+			return fmt.Errorf(`%s has %d column lines, which its "Columns:" line does not say`, p.name, len(p.table.Columns))
+		}
+		if old := p.tables[p.name]; old != nil && fmt.Sprint(old.Columns) != fmt.Sprint(p.table.Columns) {
+			return fmt.Errorf("%s is defined twice, in different ways", p.name)
+		}
+		p.tables[p.name], p.table = p.table, nil
+	case p.columns >= 0:
+		column, err := parseColumn(line)
+		p.table.Columns = append(p.table.Columns, column)
+		return err
+	case counts:
+		if p.columns, err = strconv.Atoi(strings.TrimSpace(count)); err != nil || p.columns < 0 {
+			return fmt.Errorf("%q is no number of columns", strings.TrimSpace(count))
+		}
+	case !strings.Contains(line, ":"):
+		return fmt.Errorf(`%s has no "Columns:" line before its columns`, p.name)
+	}
+	return nil
+}
+
+func parseColumn(line string) (trail.Column, error) {
+	fields := strings.Fields(line)
+	if name, rest, closed := strings.Cut(line[1:], `"`); closed && line[0] == '"' {
+		fields = append([]string{name}, strings.Fields(rest)...)
+	}
+	if len(fields) < minColumnFields {
+		return trail.Column{}, fmt.Errorf("a column line has at least %d fields, and this has %d", minColumnFields, len(fields))
+	}
+	n := [maxColumnFields + 1]int{21: int(trail.DatabaseCharset)} // numbered from 1, as the file's own legend is
+	for i := 2; i <= min(len(fields), maxColumnFields); i++ {
+		value, err := strconv.ParseInt(fields[i-1], 10, 32)
+		if err != nil {
+			return trail.Column{}, fmt.Errorf("field %d of column %s, %q, is no number", i, fields[0], fields[i-1])
+		}
+		n[i] = int(value)
+	}
+	return trail.Column{
+		Name: fields[0], Type: n[2], ExternalLength: n[3], FetchOffset: n[4], Scale: n[5], Nullable: n[7] != 0,
+		InternalLength: n[9], BinaryLength: n[10], TableLength: n[11], MostSignificant: n[12], LeastSignificant: n[13],
+		Elementary: n[16] != 0, Key: n[18] != 0, SubType: n[19], NativeType: n[20], Charset: trail.Charset(n[21]), CharLength: n[22],
+	}, nil
+}
+
+func cutPrefixFold(s, prefix string) (string, bool) {
+	if len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
+		return "", false
+	}
+	return s[len(prefix):], true
+}

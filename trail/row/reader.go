@@ -1,0 +1,138 @@
+package row
+
+import (
+	"io"
+
+	"logdump/trail"
+)
+
+// Reader yields a trail's changes. It is the one place where an update that
+// was written as two records, a before and an after image, becomes one change.
+type Reader struct {
+	records  *trail.Reader
+	decoder  *Decoder
+	selector trail.Selector
+
+	change, half Change
+	merged       Row
+}
+
+// NewReader returns the changes of which the selector takes at least one record.
+func NewReader(records *trail.Reader, decoder *Decoder, selector trail.Selector) *Reader {
+	return &Reader{records: records, decoder: decoder, selector: selector}
+}
+
+// Next returns the next change, with the errors of trail.Reader.Next.
+func (r *Reader) Next() (*Change, error) {
+	for {
+		rec, err := r.records.Next()
+		if err != nil {
+			return nil, err
+		}
+		if !rec.Type.IsChange() {
+			continue
+		}
+		if taken, err := r.read(rec); taken || err != nil {
+			return &r.change, err
+		}
+	}
+}
+
+// Prev returns the change before the cursor, and stands before it.
+func (r *Reader) Prev() (*Change, error) {
+	for {
+		rec, err := r.records.Prev()
+		if err != nil {
+			return nil, err
+		}
+		if !rec.Type.IsChange() {
+			continue
+		}
+		start := rec.Cursor().Before()
+		if isSecondHalf(rec) {
+			table := rec.Table
+			first, err := r.neighbour(true)
+			if err != nil {
+				return nil, err
+			}
+			if first != nil && isFirstHalf(first) && first.Table.ID == table.ID {
+				start = first.Cursor().Before()
+			}
+		}
+		r.records.Seek(start)
+		if rec, err = r.records.Next(); err != nil {
+			return nil, err
+		}
+		taken, err := r.read(rec)
+		if r.records.Seek(start); taken || err != nil {
+			return &r.change, err
+		}
+	}
+}
+
+func isFirstHalf(rec *trail.Record) bool {
+	return rec.IsBefore() && (rec.Type == trail.Update || rec.Type == trail.FieldComp) && !rec.Ends() && rec.Table != nil
+}
+
+func isSecondHalf(rec *trail.Record) bool {
+	return !rec.IsBefore() && rec.Type.IsUpdate() && rec.Type != trail.UnifiedUpdate && rec.Type != trail.UnifiedPKUpdate &&
+		!rec.Begins() && rec.Table != nil
+}
+
+// read decodes the change that starts with rec, if it is taken.
+func (r *Reader) read(rec *trail.Record) (bool, error) {
+	taken, err := r.selector.Takes(rec)
+	firstHalf := isFirstHalf(rec)
+	if err != nil || !taken && !firstHalf {
+		return false, err
+	}
+	c := &r.change
+	r.decoder.Decode(rec, c)
+	if c.Transaction, err = rec.Transaction(); err != nil || !firstHalf {
+		return taken, err
+	}
+	c.detach()
+	alone := rec.Cursor()
+	second, err := r.neighbour(false)
+	if err != nil {
+		return false, err
+	}
+	if second != nil && isSecondHalf(second) && second.Table.ID == c.Table.ID {
+		// Halves that cannot both be decoded stay apart, so that the bytes of each are shown.
+		if r.decoder.Decode(second, &r.half); c.Op == Update && r.half.Op == Update {
+			r.join()
+			if taken {
+				return true, nil
+			}
+			return r.selector.Takes(second)
+		}
+	}
+	r.records.Seek(alone)
+	return taken, nil
+}
+
+func (r *Reader) join() {
+	c, half := &r.change, &r.half
+	r.merged = c.Before.Over(half.Before, r.merged[:0])
+	c.Type, c.Before, c.After = half.Type, r.merged, half.After
+	if len(c.UserTokens) == 0 {
+		c.UserTokens = half.UserTokens
+	}
+}
+
+// neighbour steps to the nearest change. It returns nil where damage, a
+// restart or the end comes first; the caller then seeks back.
+func (r *Reader) neighbour(reverse bool) (*trail.Record, error) {
+	for {
+		rec, err := r.records.Step(reverse)
+		if _, damaged := err.(*trail.Damage); damaged || err == io.EOF {
+			return nil, nil
+		}
+		if err != nil || rec.Type.IsChange() {
+			return rec, err
+		}
+		if rec.Type == trail.RestartAbend {
+			return nil, nil
+		}
+	}
+}

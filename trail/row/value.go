@@ -1,0 +1,78 @@
+// Package row decodes the data of records into typed values, by the trail's
+// own definitions or by DEFGEN files, and pairs records into changes.
+package row
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Kind says what a Value holds.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Absent  Kind = iota // the image leaves the column out: unknown, not NULL
+	Null                //
+	Text                // UTF-8, with its padding
+	Number              // exact, in plain decimal notation
+	Float               // the shortest decimal that gives the same float, NaN, +Inf or -Inf
+	Time                // as stored, with a blank before the hour
+	Binary              //
+	BadText             // bytes that are not text in the column's character set
+	Opaque              // bytes of a type or a column that is not known
+)
+
+// Value is one column's value. Its bytes are valid as long as its change.
+type Value struct {
+	Kind  Kind
+	Bytes []byte
+}
+
+// IsBytes reports whether the value can only be shown in hex.
+func (v Value) IsBytes() bool { return v.Kind >= Binary }
+
+// IsFinite reports whether the value is a number that digits can express.
+func (v Value) IsFinite() bool {
+	return v.Kind == Number || v.Kind == Float && v.Bytes[len(v.Bytes)-1] <= '9'
+}
+
+// Equal reports whether two values are stored alike.
+func (v Value) Equal(other Value) bool {
+	return v.Kind == other.Kind && string(v.Bytes) == string(other.Bytes)
+}
+
+// Cell is a value in its column.
+type Cell struct {
+	Index int
+	Value
+}
+
+// Row is the columns that an image holds, in column order.
+type Row []Cell
+
+// Get returns a column's value, which is Absent if the row lacks it.
+func (r Row) Get(index int) Value {
+	if index < len(r) && r[index].Index == index {
+		return r[index].Value
+	}
+	if i, ok := slices.BinarySearchFunc(r, index, func(c Cell, index int) int { return cmp.Compare(c.Index, index) }); ok {
+		return r[i].Value
+	}
+	return Value{}
+}
+
+// Over appends to dst the cells of r, and those of base that r lacks.
+func (r Row) Over(base, dst Row) Row {
+	for len(r) > 0 && len(base) > 0 {
+		if base[0].Index < r[0].Index {
+			dst, base = append(dst, base[0]), base[1:]
+			continue
+		}
+		if base[0].Index == r[0].Index {
+			base = base[1:]
+		}
+		dst, r = append(dst, r[0]), r[1:]
+	}
+	return append(append(dst, r...), base...)
+}

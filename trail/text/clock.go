@@ -1,0 +1,56 @@
+package text
+
+import (
+	"time"
+
+	"logdump/trail"
+)
+
+// Clock formats timestamps in one zone. Neighbouring records mostly share
+// their second, so it remembers the last one.
+type Clock struct {
+	zone    *time.Location
+	layout  string
+	grouped bool
+	second  int64
+	text    []byte
+}
+
+// ScreenClock writes times as 2006/01/02 15:04:05.000.000.
+func ScreenClock(zone *time.Location) *Clock {
+	return &Clock{zone: zone, layout: "2006/01/02 15:04:05", grouped: true}
+}
+
+// DataClock writes times as 2006-01-02 15:04:05.000000, in UTC.
+func DataClock() *Clock { return &Clock{zone: time.UTC, layout: time.DateTime} }
+
+// Zone returns the clock's zone.
+func (c *Clock) Zone() *time.Location { return c.zone }
+
+// AppendSeconds appends the time without its fraction.
+func (c *Clock) AppendSeconds(dst []byte, t trail.Timestamp) []byte {
+	if at := t.Time(); c.text == nil || at.Unix() != c.second {
+		c.second, c.text = at.Unix(), at.In(c.zone).AppendFormat(c.text[:0], c.layout)
+	}
+	return append(dst, c.text...)
+}
+
+// Append appends the time to the microsecond.
+func (c *Clock) Append(dst []byte, t trail.Timestamp) []byte {
+	micros := t.Time().Nanosecond() / 1000
+	dst = appendThousand(append(c.AppendSeconds(dst, t), '.'), micros/1000)
+	if c.grouped {
+		dst = append(dst, '.')
+	}
+	return appendThousand(dst, micros%1000)
+}
+
+// Format returns the time to the microsecond.
+func (c *Clock) Format(t trail.Timestamp) string { return string(c.Append(nil, t)) }
+
+// Seconds returns the time without its fraction.
+func (c *Clock) Seconds(t trail.Timestamp) string { return string(c.AppendSeconds(nil, t)) }
+
+func appendThousand(dst []byte, n int) []byte {
+	return append(dst, byte('0'+n/100), byte('0'+n/10%10), byte('0'+n%10))
+}

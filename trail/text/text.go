@@ -1,0 +1,73 @@
+// Package text formats what a trail holds so that it stays text, and fast
+// enough to do it for every record.
+package text
+
+import (
+	"encoding/hex"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+)
+
+// IsControl reports whether a terminal would act on r instead of showing it.
+// That includes the marks that reorder the text around them.
+func IsControl(r rune) bool {
+	return r < ' ' || r >= 0x7f && (r < 0xa0 || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
+}
+
+// IsPlain reports whether s is printable ASCII.
+func IsPlain[S string | []byte](s S) bool {
+	for i := range len(s) {
+		if s[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return true
+}
+
+// AppendSafe appends s with control characters, and bytes that are not UTF-8, as escapes.
+func AppendSafe[S string | []byte](dst []byte, s S) []byte {
+	if IsPlain(s) {
+		return append(dst, s...)
+	}
+	for rest := string(s); rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			dst = hex.AppendEncode(append(dst, `\x`...), []byte(rest[:1]))
+		case IsControl(r):
+			quoted := strconv.QuoteRuneToASCII(r)
+			dst = append(dst, quoted[1:len(quoted)-1]...)
+		default:
+			dst = append(dst, rest[:size]...)
+		}
+		rest = rest[size:]
+	}
+	return dst
+}
+
+// Safe is AppendSafe for a string.
+func Safe(s string) string {
+	if IsPlain(s) {
+		return s
+	}
+	return string(AppendSafe(nil, s))
+}
+
+// AppendInt appends n, filled on the left to width.
+func AppendInt(dst []byte, n int64, width int, fill byte) []byte {
+	var buffer [20]byte
+	digits := strconv.AppendInt(buffer[:0], n, 10)
+	for range width - len(digits) {
+		dst = append(dst, fill)
+	}
+	return append(dst, digits...)
+}
+
+// Count returns a number with its noun, as in "1 change" and "2 changes".
+func Count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.FormatInt(int64(n), 10) + " " + noun
+}
