@@ -12,6 +12,7 @@ type HeaderKey uint16
 
 // The header tokens that have a meaning here.
 const (
+	keySignature       HeaderKey = 0x3030
 	KeyCompatibility   HeaderKey = 0x3031
 	KeyCreationTime    HeaderKey = 0x3033
 	KeySeqno           HeaderKey = 0x3038
@@ -129,6 +130,9 @@ func (h *Header) Field(key HeaderKey) HeaderField {
 	token, _ := groups.inside(byte(key >> 8)).Find(byte(key))
 	return HeaderField{token, key, groups.order}
 }
+
+// HasSignature reports whether the header holds the bytes that mark a trail.
+func (h *Header) HasSignature() bool { return string(h.Field(keySignature).Value) == signature }
 
 // Compatibility returns the level of the format, or 0 if it is not known.
 func (h *Header) Compatibility() int {

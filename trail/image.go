@@ -38,6 +38,26 @@ func (r *Record) HasColumns() bool {
 // Images splits the data into its column lists, and checks their lengths.
 // For a key update, before holds the old key.
 func (r *Record) Images() (before, after Image, err error) {
+	if _, err = r.HighestColumn(); err != nil {
+		return before, after, err
+	}
+	return r.split()
+}
+
+// HighestColumn checks the column lists, and returns the highest index in them, or -1.
+func (r *Record) HighestColumn() (int, error) {
+	before, after, err := r.split()
+	if err != nil {
+		return 0, err
+	}
+	highest, err := before.highest(-1)
+	if err != nil {
+		return 0, err
+	}
+	return after.highest(highest)
+}
+
+func (r *Record) split() (before, after Image, err error) {
 	if !r.HasColumns() {
 		return before, after, ErrNoColumns
 	}
@@ -60,12 +80,6 @@ func (r *Record) Images() (before, after Image, err error) {
 	default:
 		after.Bytes = data
 	}
-	if err = before.check(); err == nil {
-		err = after.check()
-	}
-	if err != nil {
-		return Image{}, Image{}, err
-	}
 	return before, after, nil
 }
 
@@ -81,18 +95,18 @@ func (t IOType) BeforeLengthSize() int {
 	return 0
 }
 
-func (im Image) check() error {
+func (im Image) highest(highest int) (int, error) {
 	for rest := im.Bytes; len(rest) > 0; {
 		if len(rest) < fieldPrefix {
-			return errors.New("the column list ends inside a column's index and length")
+			return 0, errors.New("the column list ends inside a column's index and length")
 		}
-		length := int(im.Order.Uint16(rest[2:]))
+		index, length := int(im.Order.Uint16(rest)), int(im.Order.Uint16(rest[2:]))
 		if length < nullIndicatorSize || length > len(rest)-fieldPrefix {
-			return fmt.Errorf("column %d claims %d bytes where %d are left", im.Order.Uint16(rest), length, len(rest)-fieldPrefix)
+			return 0, fmt.Errorf("column %d claims %d bytes where %d are left", index, length, len(rest)-fieldPrefix)
 		}
-		rest = rest[fieldPrefix+length:]
+		highest, rest = max(highest, index), rest[fieldPrefix+length:]
 	}
-	return nil
+	return highest, nil
 }
 
 // Fields yields the columns in their stored order.

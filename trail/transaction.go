@@ -72,9 +72,16 @@ func (tx *Transaction) Cursor() Cursor { return boundary(tx.Start) }
 
 // Clone returns a copy that stays valid when the walk moves on.
 func (tx *Transaction) Clone() *Transaction {
-	clone := *tx
-	clone.tokens.Bytes = bytes.Clone(tx.tokens.Bytes)
-	return &clone
+	clone := &Transaction{}
+	tx.CopyTo(clone)
+	return clone
+}
+
+// CopyTo is Clone into memory that is used again.
+func (tx *Transaction) CopyTo(other *Transaction) {
+	tokens := append(other.tokens.Bytes[:0], tx.tokens.Bytes...)
+	*other = *tx
+	other.tokens.Bytes = tokens
 }
 
 // grouper is the one place that turns TransInd into transactions.

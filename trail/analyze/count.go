@@ -1,0 +1,147 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"logdump/trail"
+)
+
+// Counter counts the records of one or more trails.
+type Counter struct {
+	// NewSelector is called for each goroutine.
+	NewSelector func() trail.Selector
+	// Interval, if set, also counts by slices of time, one of which starts at Origin.
+	Interval time.Duration
+	Origin   trail.Timestamp
+	// FileDone is called for each file, in order.
+	FileDone func(FileCount) error
+
+	counts Counts
+	blocks map[blockKey]*Tally
+	slices map[int64]*Tally
+}
+
+// FileCount is what one file holds.
+type FileCount struct {
+	Path       string
+	Records    int64
+	Damages    Damages
+	Unfinished *trail.Damage
+}
+
+// Counts is the result of counting.
+type Counts struct {
+	Files  int
+	Total  Tally
+	Blocks []Block // by name
+	Slices []Slice // by time
+	// Transactions counts the changes that begin one. TablesTouched is the sum of their numbers of tables.
+	Transactions, TablesTouched int64
+	Suppressed                  int64
+}
+
+// Block is the records of one name: a table's changes, or everything else.
+type Block struct {
+	Name    string
+	Changes bool
+	*Tally
+}
+
+type blockKey struct {
+	name    string
+	changes bool
+}
+
+// Slice is the records of one interval.
+type Slice struct {
+	From, To trail.Timestamp
+	*Tally
+}
+
+// Count adds the trail's records from the cursor on, a file on each core.
+func (c *Counter) Count(ctx context.Context, t *trail.Trail, from trail.Cursor) error {
+	if c.blocks == nil {
+		c.blocks, c.slices = map[blockKey]*Tally{}, map[int64]*Tally{}
+	}
+	var open map[string]bool // the tables of a transaction that goes on in the next file
+	newWork := func() func(*trail.Reader) (*fileResult, error) {
+		return (&fileCounter{selector: c.NewSelector(), interval: c.Interval.Microseconds(), origin: c.Origin}).count
+	}
+	return trail.EachFile(ctx, t, from, newWork, func(f *fileResult) error {
+		open = c.joinTransactions(open, f)
+		c.merge(f)
+		return c.FileDone(f.FileCount)
+	})
+}
+
+// joinTransactions counts the tables that a transaction from an earlier file
+// touches in this one, and returns those of the one that this file leaves open.
+func (c *Counter) joinTransactions(open map[string]bool, f *fileResult) map[string]bool {
+	for _, name := range f.head {
+		if open != nil && !open[name] {
+			open[name] = true
+			c.counts.TablesTouched++
+		}
+	}
+	if f.begins {
+		return f.tail
+	}
+	return open
+}
+
+func (c *Counter) merge(f *fileResult) {
+	c.counts.Files++
+	c.counts.Transactions += f.transactions
+	c.counts.TablesTouched += f.touches
+	c.counts.Suppressed += f.suppressed
+	for _, g := range f.byName {
+		key := blockKey{g.name, g.name != "" && g.ioType.IsChange()}
+		if g.ioType == trail.FileHeader {
+			key.name = trail.FileHeaderName
+		}
+		tallyIn(c.blocks, key).add(g.group)
+		c.counts.Total.add(g.group)
+		f.Records += g.records
+	}
+	for key, v := range f.bySlice {
+		tallyIn(c.slices, key.slice).add(group{key.recordKind, *v})
+	}
+}
+
+func tallyIn[K comparable](tallies map[K]*Tally, key K) *Tally {
+	if tallies[key] == nil {
+		tallies[key] = &Tally{}
+	}
+	return tallies[key]
+}
+
+// Counts returns the totals so far.
+func (c *Counter) Counts() *Counts {
+	counts := c.counts
+	for key, tally := range c.blocks {
+		counts.Blocks = append(counts.Blocks, Block{key.name, key.changes, tally})
+	}
+	slices.SortFunc(counts.Blocks, func(a, b Block) int {
+		if a.Name == b.Name && a.Changes {
+			return 1
+		}
+		return cmp.Or(cmp.Compare(a.Name, b.Name), -1)
+	})
+	length := trail.Timestamp(c.Interval.Microseconds())
+	for _, n := range slices.Sorted(maps.Keys(c.slices)) {
+		from := c.Origin + trail.Timestamp(n)*length
+		counts.Slices = append(counts.Slices, Slice{from, from + length, c.slices[n]})
+	}
+	return &counts
+}
+
+// Tables returns the blocks of changes, heaviest first.
+func (c *Counts) Tables() []Block {
+	tables := slices.DeleteFunc(slices.Clone(c.Blocks), func(b Block) bool { return !b.Changes })
+	slices.SortStableFunc(tables, func(a, b Block) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return tables
+}

@@ -1,0 +1,145 @@
+package analyze
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"logdump/trail"
+)
+
+// Inspection is one transaction, with its operations by table.
+type Inspection struct {
+	Summary
+	Operations []*TableTally
+}
+
+// errDone ends a walk early.
+var errDone = errors.New("done")
+
+// Inspect returns the transaction of the change at the cursor, or of the next
+// change where the cursor is at a header or a definition. The trail should be Whole.
+func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection, error) {
+	r := t.Reader(ctx, at.Before())
+	defer r.Close()
+	rec, err := r.Next()
+	for err == nil && !rec.Type.IsChange() {
+		rec, err = r.Next()
+	}
+	if err == io.EOF {
+		return nil, fmt.Errorf("there is no change at or after %s", at.Position)
+	} else if err != nil {
+		return nil, err
+	}
+	tx, err := rec.Transaction()
+	if err != nil {
+		return nil, err
+	}
+	var tables tableSet
+	var operations tableTallies
+	for r.Seek(tx.Cursor()); r.Cursor().After().Position != tx.End; {
+		if rec, err = r.Next(); err != nil {
+			return nil, err
+		}
+		if rec.Type.IsChange() {
+			tables.add(rec.Table)
+			operations.add(rec)
+		}
+	}
+	return &Inspection{Summary{tx.Clone(), tables.names}, operations.sorted()}, nil
+}
+
+// listedBetween bounds the list of transactions that a Skip keeps.
+const listedBetween = 1000
+
+// Skip says whether Replicat can be set past a transaction and lose nothing else.
+type Skip struct {
+	// Obstacle is why not, apart from the transactions Between.
+	Obstacle error
+	// Between is the first of the BetweenCount transactions that would be lost as well.
+	Between      []Summary
+	BetweenCount int64
+}
+
+// Safe reports whether the skip can be offered.
+func (s *Skip) Safe() bool { return s.Obstacle == nil && s.BetweenCount == 0 }
+
+// PlanSkip looks at what lies between Replicat's checkpoint and a transaction.
+func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkpoint trail.Position) (*Skip, error) {
+	skip := &Skip{}
+	listing := Listing{
+		Each: func(s Summary) error {
+			if t.Compare(s.Start, tx.Start) >= 0 {
+				return errDone
+			}
+			if skip.BetweenCount++; len(skip.Between) < listedBetween {
+				skip.Between = append(skip.Between, s.Clone())
+			}
+			return nil
+		},
+		Damaged: func(d *trail.Damage) error { return d },
+	}
+	_, err := listing.Run(ctx, t, trail.At(checkpoint))
+	d, damaged := errors.AsType[*trail.Damage](err)
+	switch {
+	case damaged && d.Kind == trail.InsideRecord, !damaged && err != nil && !errors.Is(err, errDone):
+		return nil, fmt.Errorf("the checkpoint: %w", err)
+	case t.Compare(checkpoint, tx.End) >= 0:
+		return nil, fmt.Errorf("the checkpoint %s lies after the transaction, which ends at %s", checkpoint, tx.End)
+	case damaged:
+		skip.Obstacle = fmt.Errorf("damage lies between the checkpoint and the transaction: %w", d)
+	case t.Compare(checkpoint, tx.Start) > 0:
+		skip.Obstacle = errors.New("the checkpoint lies inside the transaction, so part of it may have been applied")
+	default:
+		skip.Obstacle = incomplete(tx)
+	}
+	if skip.Safe() {
+		skip.Obstacle = hiddenLoss(ctx, t, checkpoint, tx.End)
+	}
+	return skip, ctx.Err()
+}
+
+// ErrHidden marks an obstacle that is damage to the transaction itself.
+var ErrHidden = errors.New("damage hides the end of the transaction")
+
+// incomplete says what a transaction lacks, or returns nil.
+func incomplete(tx *trail.Transaction) error {
+	switch {
+	case tx.Ending == trail.Hidden:
+		return ErrHidden
+	case tx.Ending == trail.Abandon:
+		return errors.New("a restart abandoned the transaction, and the trail holds it again later")
+	case !tx.HasStart:
+		return errors.New("the start of the transaction is missing")
+	case tx.Ending == trail.CutOff:
+		return errors.New("the end of the transaction is missing: the next one starts first")
+	case tx.Ending == trail.Unfinished:
+		return errors.New("the end of the transaction has not been written yet")
+	}
+	return nil
+}
+
+// hiddenLoss finds a file between two positions that has lost whole records.
+// That shows only at its end, and shifts every RBA after the loss.
+func hiddenLoss(ctx context.Context, t *trail.Trail, from, to trail.Position) error {
+	r := t.Reader(ctx, trail.At(trail.Position{Seqno: from.Seqno}))
+	defer r.Close()
+	for {
+		f, err := r.File()
+		if err != nil {
+			return err
+		}
+		r.Seek(trail.At(trail.Position{Seqno: f.Seqno, RBA: f.Size()}))
+		if f.Seqno == to.Seqno && f.Shortfall() <= 0 {
+			return nil
+		}
+		last := f.Seqno == to.Seqno
+		_, err = r.Next()
+		if d, ok := errors.AsType[*trail.Damage](err); ok && d.Kind == trail.WrongSize || !last && err != nil {
+			return err
+		} else if last {
+			return nil
+		}
+	}
+}

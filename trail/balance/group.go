@@ -1,0 +1,149 @@
+package balance
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Group is tables that stay in one process.
+type Group struct {
+	Tables []*Table
+	Weight int64
+	// Ties counts the transactions that change more than one of them.
+	Ties int64
+
+	followers []*Table
+	hours     []hourBytes
+	maxRanges int
+	noRanges  string
+}
+
+// hourBytes is a load in an hour that is known by its place in planner.hours.
+type hourBytes struct {
+	place int
+	bytes int64
+}
+
+type planner struct {
+	Request
+	groups  []*Group // heaviest first
+	leftOut []*Table
+	hours   []int64
+	total   int64
+}
+
+// Sets is a union-find structure over the numbers from 0 on.
+type Sets struct{ parents []int }
+
+// Find returns the number that stands for n's set.
+func (s *Sets) Find(n int) int {
+	for n >= len(s.parents) {
+		s.parents = append(s.parents, len(s.parents))
+	}
+	for s.parents[n] != n {
+		s.parents[n] = s.parents[s.parents[n]]
+		n = s.parents[n]
+	}
+	return n
+}
+
+// Join merges the sets of a and b.
+func (s *Sets) Join(a, b int) {
+	a, b = s.Find(a), s.Find(b)
+	s.parents[max(a, b)] = min(a, b)
+}
+
+func (t *Table) schema() string { return strings.Join(t.Parts[:len(t.Parts)-1], "\x00") }
+
+func newPlanner(load Load, request Request) *planner {
+	p := &planner{Request: request}
+	tables := slices.SortedFunc(slices.Values(load.Tables), func(a, b *Table) int {
+		return cmp.Or(cmp.Compare(p.Weight(b.Bytes, b.Records), p.Weight(a.Bytes, a.Records)), cmp.Compare(a.Name, b.Name))
+	})
+	sets := p.tie(tables)
+	hours := map[int64]bool{}
+	members := make([][]*Table, len(tables))
+	for i, table := range tables {
+		members[sets.Find(i)] = append(members[sets.Find(i)], table)
+		if !table.Weighed() {
+			p.leftOut = append(p.leftOut, table)
+		}
+		for _, h := range table.Hours {
+			hours[h.Hour] = true
+		}
+	}
+	p.hours = slices.Sorted(maps.Keys(hours))
+	for _, set := range members {
+		if g := p.newGroup(set, load.Ties); len(g.Tables) > 0 {
+			p.groups, p.total = append(p.groups, g), p.total+g.Weight
+		}
+	}
+	slices.SortStableFunc(p.groups, func(a, b *Group) int { return cmp.Compare(b.Weight, a.Weight) })
+	return p
+}
+
+// tie joins the tables that must share a process.
+func (p *planner) tie(tables []*Table) *Sets {
+	sets := &Sets{}
+	places, couplings, schemas := map[*Table]int{}, map[int]int{}, map[string]int{}
+	for i, table := range tables {
+		places[table] = i
+		if table.Coupling != 0 && !p.Uncoupled {
+			joinFirst(sets, couplings, table.Coupling, i)
+		}
+		if p.Schemas {
+			joinFirst(sets, schemas, table.schema(), i)
+		}
+	}
+	for _, together := range p.Together {
+		for _, table := range together {
+			sets.Join(places[together[0]], places[table])
+		}
+	}
+	return sets
+}
+
+func joinFirst[K comparable](sets *Sets, firsts map[K]int, key K, n int) {
+	if first, ok := firsts[key]; ok {
+		sets.Join(first, n)
+	} else {
+		firsts[key] = n
+	}
+}
+
+func (p *planner) newGroup(set []*Table, ties map[int]int64) *Group {
+	g := &Group{maxRanges: 1}
+	couplings, hours := map[int]bool{}, map[int64]int64{}
+	for _, table := range set {
+		if !couplings[table.Coupling] && !p.Uncoupled {
+			couplings[table.Coupling], g.Ties = true, g.Ties+ties[table.Coupling]
+		}
+		if !table.Weighed() {
+			g.followers = append(g.followers, table)
+			continue
+		}
+		g.Tables, g.Weight = append(g.Tables, table), g.Weight+p.Weight(table.Bytes, table.Records)
+		for _, h := range table.Hours {
+			hours[h.Hour] += h.Bytes
+		}
+	}
+	for _, hour := range slices.Sorted(maps.Keys(hours)) {
+		place, _ := slices.BinarySearch(p.hours, hour)
+		g.hours = append(g.hours, hourBytes{place, hours[hour]})
+	}
+	switch {
+	case len(set) != 1:
+		g.noRanges = "it must stay with other tables"
+	case p.NoRange:
+		g.noRanges = "ranges are not to be used"
+	case p.Schemas:
+		g.noRanges = "its schema is to stay in one process"
+	case set[0].NoRanges != "":
+		g.noRanges = set[0].NoRanges
+	default:
+		g.maxRanges = max(set[0].MaxRanges, 1)
+	}
+	return g
+}

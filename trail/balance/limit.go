@@ -1,0 +1,131 @@
+package balance
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// MaxProcesses is the most processes that a plan can have.
+const MaxProcesses = 1000
+
+// evenTries bounds the numbers of processes for which an even division is tried under a limit.
+const evenTries = 8
+
+func (g *Group) peak() (bytes int64) {
+	for _, h := range g.hours {
+		bytes = max(bytes, h.bytes)
+	}
+	return bytes
+}
+
+// underLimit looks for the fewest processes that each stay within the limit
+// in every hour, and returns the lower bound of their number too.
+func (p *planner) underLimit() (best *layout, fewest int, err error) {
+	for _, g := range p.groups {
+		if ceilDiv(g.peak(), int64(g.maxRanges)) > p.Limit {
+			return nil, 0, fmt.Errorf("no plan stays under %d bytes an hour: %s alone %d in one hour, and %s",
+				p.Limit, g.subject(), g.peak(), cmp.Or(g.noRanges, "it has too few keys for more ranges"))
+		}
+	}
+	fewest = int(max(ceilDiv(slices.Max(p.allHours()), p.Limit), 1))
+	if fewest <= MaxProcesses {
+		best = p.firstFit()
+	}
+	if best == nil || len(best.weights) > MaxProcesses {
+		return nil, 0, fmt.Errorf("staying under %d bytes an hour takes more than %d processes", p.Limit, MaxProcesses)
+	}
+	// First fit fills some processes to the brim. An even division is better where it fits, and may need fewer.
+	for n := len(best.weights); n >= max(fewest, len(best.weights)-evenTries); n-- {
+		if even := p.divide(n); p.fits(even) {
+			best = even
+		} else if n < len(best.weights) {
+			break
+		}
+	}
+	return best, fewest, nil
+}
+
+func (g *Group) subject() string {
+	if len(g.Tables) == 1 {
+		return g.Tables[0].Name + " has"
+	}
+	var names []string
+	for _, table := range g.Tables[:min(len(g.Tables), 5)] {
+		names = append(names, table.Name)
+	}
+	return fmt.Sprintf("the group of %d tables with %s has", len(g.Tables), strings.Join(names, ", "))
+}
+
+// firstFit gives each group, the highest peak first, to the first processes with room for it.
+func (p *planner) firstFit() *layout {
+	l := p.newLayout(0)
+	order := make([]int, len(p.groups))
+	peaks := make([]int64, len(p.groups))
+	for i, g := range p.groups {
+		order[i], peaks[i] = i, g.peak()
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(peaks[b], peaks[a]) })
+	var hours [][]int64
+	for _, i := range order {
+		g, k := p.groups[i], int(max(ceilDiv(peaks[i], p.Limit), 1))
+		home := 0
+		for at := 0; at < min(home+k, len(hours)); at++ {
+			if slices.ContainsFunc(g.hours, func(h hourBytes) bool { return hours[at][h.place]+ceilDiv(h.bytes, int64(k)) > p.Limit }) {
+				home = at + 1
+			}
+		}
+		if home+k > MaxProcesses {
+			return nil
+		}
+		for len(hours) < home+k {
+			hours, l.weights = append(hours, make([]int64, len(p.hours))), append(l.weights, 0)
+		}
+		l.homes[i], l.ranges[i] = home, k
+		g.addTo(hours[home : home+k])
+	}
+	return l
+}
+
+// addTo divides the group's hours among those processes.
+func (g *Group) addTo(processes [][]int64) {
+	for n, hours := range processes {
+		share := Share{Range: n + 1, Ranges: len(processes)}
+		for _, h := range g.hours {
+			hours[h.place] += share.Part(h.bytes)
+		}
+	}
+}
+
+func (p *planner) fits(l *layout) bool {
+	return !slices.ContainsFunc(p.hoursOf(l), func(hours []int64) bool { return slices.Max(hours) > p.Limit })
+}
+
+// hoursOf returns each process's bytes in each hour.
+func (p *planner) hoursOf(l *layout) [][]int64 {
+	hours := make([][]int64, len(l.weights))
+	for i := range hours {
+		hours[i] = make([]int64, len(p.hours))
+	}
+	for i, g := range p.groups {
+		g.addTo(hours[l.homes[i] : l.homes[i]+l.ranges[i]])
+	}
+	return hours
+}
+
+func (p *planner) allHours() []int64 {
+	all := [][]int64{make([]int64, len(p.hours))}
+	for _, g := range p.groups {
+		g.addTo(all)
+	}
+	return all[0]
+}
+
+func (p *planner) hourLoads(bytes []int64) []HourLoad {
+	loads := make([]HourLoad, len(bytes))
+	for i := range loads {
+		loads[i] = HourLoad{p.hours[i], bytes[i]}
+	}
+	return loads
+}
