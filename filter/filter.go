@@ -174,3 +174,19 @@ func (c Comparison) bound(subject string, value trail.CSN) *bound {
 	}
 	return &bound{subject: subject, lower: c == Greater || c == GreaterEqual, value: value}
 }
+
+// ParseKind reads a criterion's keyword, or one of its aliases, in upper case.
+func ParseKind(word string) (Kind, bool) {
+	switch kind := Kind(word); kind {
+	case "FILE", "ANSINAME":
+		return FileName, true
+	case "IOTYPE", "TYPE":
+		return RecType, true
+	case "LOGCSN":
+		return CSN, true
+	case FileName, RecType, String, Hex, Int16, Int32, Int64, StartTime, EndTime, RecLen, AuditRBA, RBA,
+		TransInd, UndoFlag, SyskeyLen, CSN, TransID, GGSToken, UserToken, Column:
+		return kind, true
+	}
+	return "", false
+}

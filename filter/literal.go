@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
 // literal is a typed value as read for every type that a column may turn out to have.
@@ -28,11 +29,7 @@ func newLiteral(comparison Comparison, typed string) *literal {
 	if strings.ContainsAny(typed, "*?") && (comparison == Equal || comparison == NotEqual) {
 		l.pattern = anchored(wildcards(typed))
 	}
-	digits := typed
-	if regexp.MustCompile(`^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`).MatchString(typed) {
-		digits = strings.ReplaceAll(typed, ",", "")
-	}
-	if number, ok := row.AppendNumber(nil, []byte(digits)); ok {
+	if number, ok := row.AppendNumber(nil, []byte(text.Ungroup(typed))); ok {
 		l.number = number
 	}
 	if binary, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(typed), "0x")); err == nil {

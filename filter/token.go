@@ -11,10 +11,7 @@ import (
 const noStart Doubt = "the start of the transaction is missing"
 
 // CommitNumber compares the CSN of a change's transaction.
-func CommitNumber(comparison Comparison, csn trail.CSN) (Criterion, error) {
-	if !csn.Valid() {
-		return Criterion{}, fmt.Errorf("%q is no CSN", csn)
-	}
+func CommitNumber(comparison Comparison, csn trail.CSN) Criterion {
 	accepted := comparison.accepted()
 	c := ofTransaction(CSN, func(m *Matcher, tx *trail.Transaction) verdict {
 		if order, ok := tx.CSN().Compare(csn); ok {
@@ -23,7 +20,7 @@ func CommitNumber(comparison Comparison, csn trail.CSN) (Criterion, error) {
 		return m.doubts("the transaction has no CSN of that form")
 	})
 	c.Text, c.bound = fmt.Sprintf("%s %s", comparison, csn), comparison.bound(string(CSN), csn)
-	return c, nil
+	return c
 }
 
 // TransactionID holds for every change of that transaction.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 )
 
 // File is one mapped file of a trail. Each Reader has its own.
@@ -24,6 +25,14 @@ type File struct {
 
 // Size returns the number of bytes when the reader last looked.
 func (f *File) Size() int64 { return int64(len(f.data)) }
+
+// ModTime returns when the file was last written, as the reader last saw it.
+func (f *File) ModTime() time.Time {
+	if f.index.info == nil {
+		return time.Time{}
+	}
+	return f.index.info.ModTime()
+}
 
 // Order returns the byte order of the file's records.
 func (f *File) Order() ByteOrder { return f.index.order }

@@ -12,15 +12,15 @@ import (
 
 // Open opens one file, or as one trail the series that a prefix such as
 // "dirdat/aa" or a wildcard names. It fails for a file that is no trail.
-func Open(ctx context.Context, path string) (*Trail, error) {
-	found, err := Find(path)
+func Open(ctx context.Context, path string, more ...string) (*Trail, error) {
+	found, err := Find(append([]string{path}, more...)...)
 	if err != nil {
 		return nil, err
 	}
 	t := found.Trails[0]
 	if len(found.Trails) > 1 {
-		return nil, fmt.Errorf("%s matches files that are not one run of one series, such as %s and %s",
-			path, filepath.Base(t.files[0].path), filepath.Base(found.Trails[1].files[0].path))
+		return nil, fmt.Errorf("%s and %s are not one run of one series, so they cannot be read as one trail",
+			t.files[0].path, found.Trails[1].files[0].path)
 	}
 	t.Skipped = found.Skipped
 	if t.IsSeries() {

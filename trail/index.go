@@ -31,6 +31,7 @@ type index struct {
 // definition is a metadata record's place in its file.
 type definition struct {
 	rba      int64
+	number   int // its index, or 0 where that cannot be told
 	table    *Table
 	database *Database
 	parent   *definition // a table's database record
@@ -77,7 +78,7 @@ func (x *index) define(rec *Record, names *registry) {
 	switch rec.MetadataKind() {
 	case DatabaseMetadata:
 		db, _ := rec.Database() // one that cannot be decoded leaves its tables without
-		def.database = names.database(db)
+		def.database, def.number = names.database(db), database
 		x.databases[database], x.metadata[rec.RBA] = def, def
 		return
 	case TableMetadata:
@@ -100,5 +101,5 @@ func (x *index) define(rec *Record, names *registry) {
 	for number >= len(x.tables) {
 		x.tables = append(x.tables, nil)
 	}
-	x.tables[number] = append(x.tables[number], def)
+	def.number, x.tables[number] = number, append(x.tables[number], def)
 }

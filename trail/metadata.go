@@ -81,6 +81,15 @@ func (r *Record) MetadataIndexes() (database, table int) {
 	return int(r.order.Uint16(r.fields[atAuditRBA:])), int(r.order.Uint16(r.fields[atAuditRBA+2:]))
 }
 
+// DefinedIndex returns the index that a metadata record gives its table or
+// database, or 0 where that cannot be told.
+func (r *Record) DefinedIndex() int {
+	if r.definition == nil {
+		return 0
+	}
+	return r.definition.number
+}
+
 // Database decodes a record of DatabaseMetadata.
 func (r *Record) Database() (*Database, error) {
 	root := metadataRoot(r.Data(), r.order)
@@ -139,3 +148,6 @@ func (s *scanner) column() Column {
 	c.Key, c.Nullable, c.Elementary = flags&1 != 0, flags&2 != 0, flags&0x20 != 0
 	return c
 }
+
+// HasOwnLength reports whether the column's values start with a 2-byte length.
+func (c Column) HasOwnLength() bool { return 64 <= c.Type && c.Type <= 66 || c.Type == 191 }

@@ -94,6 +94,15 @@ func (t *Trail) Path(seqno int) (string, error) {
 	return t.files[i].path, nil
 }
 
+// Tables returns, in no order, the latest form of each table that walks have met so far.
+func (t *Trail) Tables() []*Table {
+	tables := make([]*Table, 0, len(t.memory.names.tables))
+	for _, versions := range t.memory.names.tables {
+		tables = append(tables, cmp.Or(versions.latest, &versions.undefined))
+	}
+	return tables
+}
+
 // Start returns the point before the first byte.
 func (t *Trail) Start() Cursor { return boundary(Position{Seqno: t.files[0].seqno}) }
 

@@ -22,7 +22,7 @@ type Counter struct {
 
 	counts Counts
 	blocks map[blockKey]*Tally
-	slices map[int64]*Tally
+	slices map[int64]*Slice
 }
 
 // FileCount is what one file holds.
@@ -35,10 +35,11 @@ type FileCount struct {
 
 // Counts is the result of counting.
 type Counts struct {
-	Files  int
-	Total  Tally
-	Blocks []Block // by name
-	Slices []Slice // by time
+	Files int
+	// Total is all records, and Changes those that belong to transactions.
+	Total, Changes Tally
+	Blocks         []Block  // by name
+	Slices         []*Slice // by time
 	// Transactions counts the changes that begin one. TablesTouched is the sum of their numbers of tables.
 	Transactions, TablesTouched int64
 	Suppressed                  int64
@@ -58,14 +59,14 @@ type blockKey struct {
 
 // Slice is the records of one interval.
 type Slice struct {
-	From, To trail.Timestamp
-	*Tally
+	From, To       trail.Timestamp
+	Total, Changes Tally
 }
 
 // Count adds the trail's records from the cursor on, a file on each core.
 func (c *Counter) Count(ctx context.Context, t *trail.Trail, from trail.Cursor) error {
 	if c.blocks == nil {
-		c.blocks, c.slices = map[blockKey]*Tally{}, map[int64]*Tally{}
+		c.blocks, c.slices = map[blockKey]*Tally{}, map[int64]*Slice{}
 	}
 	var open map[string]bool // the tables of a transaction that goes on in the next file
 	newWork := func() func(*trail.Reader) (*fileResult, error) {
@@ -103,20 +104,30 @@ func (c *Counter) merge(f *fileResult) {
 		if g.ioType == trail.FileHeader {
 			key.name = trail.FileHeaderName
 		}
-		tallyIn(c.blocks, key).add(g.group)
-		c.counts.Total.add(g.group)
+		entry(c.blocks, key).add(g.group)
+		g.addTo(&c.counts.Total, &c.counts.Changes)
 		f.Records += g.records
 	}
 	for key, v := range f.bySlice {
-		tallyIn(c.slices, key.slice).add(group{key.recordKind, *v})
+		slice := entry(c.slices, key.slice)
+		group{key.recordKind, *v}.addTo(&slice.Total, &slice.Changes)
 	}
 }
 
-func tallyIn[K comparable](tallies map[K]*Tally, key K) *Tally {
-	if tallies[key] == nil {
-		tallies[key] = &Tally{}
+func (g group) addTo(total, changes *Tally) {
+	if total.add(g); g.ioType.IsChange() {
+		changes.add(g)
 	}
-	return tallies[key]
+}
+
+// entry returns a map's value for a key, which it makes if there is none.
+func entry[K comparable, V any](m map[K]*V, key K) *V {
+	value := m[key]
+	if value == nil {
+		value = new(V)
+		m[key] = value
+	}
+	return value
 }
 
 // Counts returns the totals so far.
@@ -133,8 +144,9 @@ func (c *Counter) Counts() *Counts {
 	})
 	length := trail.Timestamp(c.Interval.Microseconds())
 	for _, n := range slices.Sorted(maps.Keys(c.slices)) {
-		from := c.Origin + trail.Timestamp(n)*length
-		counts.Slices = append(counts.Slices, Slice{from, from + length, c.slices[n]})
+		slice := c.slices[n]
+		slice.From = c.Origin + trail.Timestamp(n)*length
+		slice.To, counts.Slices = slice.From+length, append(counts.Slices, slice)
 	}
 	return &counts
 }

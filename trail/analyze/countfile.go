@@ -133,11 +133,7 @@ func (c *fileCounter) makeRoom(rec *trail.Record, table *tableCount, image int) 
 func (c *fileCounter) addToSlice(rec *trail.Record) {
 	g := groupOf(rec)
 	key := sliceKey{floorDiv(int64(rec.Time()-c.origin), c.interval), g.recordKind}
-	v := c.bySlice[key]
-	if v == nil {
-		v = &volume{}
-		c.bySlice[key] = v
-	}
+	v := entry(c.bySlice, key)
 	v.records++
 	v.bytes += g.bytes
 }

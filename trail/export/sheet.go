@@ -62,6 +62,15 @@ func List(items ...Cell) Cell {
 	return Cell{"[" + strings.Join(json, ",") + "]", strings.Join(csv, " ")}
 }
 
+// Texts returns a List of Text.
+func Texts(texts []string) Cell {
+	items := make([]Cell, len(texts))
+	for i, s := range texts {
+		items[i] = Text(s)
+	}
+	return List(items...)
+}
+
 // Object returns named values, which CSV gives as JSON. Names past the last cell are left out.
 func Object(names []string, cells ...Cell) Cell {
 	b := []byte{'{'}

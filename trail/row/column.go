@@ -28,10 +28,10 @@ type Column struct {
 
 // newColumn reads GoldenGate's codes for data types and sub-types.
 func newColumn(def trail.Column, charset *Charset) Column {
-	c := Column{Column: def, Kind: Opaque, charset: charset}
+	c := Column{Column: def, Kind: Opaque, counted: def.HasOwnLength(), charset: charset}
 	switch t := def.Type; {
 	case 0 <= t && t <= 2, 64 <= t && t <= 66:
-		c.counted, c.Padded = t >= 64, t < 64 || def.SubType == 5
+		c.Padded = t < 64 || def.SubType == 5
 		switch def.SubType {
 		case 0, 5:
 			c.Kind = Text
@@ -49,7 +49,7 @@ func newColumn(def trail.Column, charset *Charset) Column {
 	case t == 142, t == 143:
 		c.Kind, c.width = Float, 4<<(t-142)
 	case t == 191, t == 192:
-		c.Kind, c.counted = Time, t == 191
+		c.Kind = Time
 	}
 	return c
 }

@@ -1,7 +1,6 @@
 package row
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,6 @@ import (
 const (
 	minColumnFields = 19
 	maxColumnFields = 24 // remarks may follow
-	maxDefgenLine   = 64 << 10
 )
 
 // Definitions is the tables of DEFGEN files, by name.
@@ -60,22 +58,18 @@ func plainName(name string) string { return strings.Join(trail.SplitName(name), 
 // ReadDefgen reads a file that DEFGEN wrote. An error names its line.
 func ReadDefgen(r io.Reader) (Definitions, error) {
 	p := defgenParser{tables: Definitions{}}
-	lines := bufio.NewScanner(text.NewReader(r))
-	lines.Buffer(nil, maxDefgenLine)
-	number := 0
-	for lines.Scan() {
-		number++
-		if err := p.line(lines.Bytes()); err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
+	lines := text.NewLines(r)
+	for line, err := lines.Next(); err != io.EOF; line, err = lines.Next() {
+		if err == nil {
+			err = p.line([]byte(line))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", lines.Number, err)
 		}
 	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("line %d is longer than %d bytes", number+1, maxDefgenLine)
-	case err != nil:
-		return nil, err
+	switch {
 	case p.table != nil:
-		return nil, fmt.Errorf("line %d: the file ends inside the definition of %s", number, p.name)
+		return nil, fmt.Errorf("line %d: the file ends inside the definition of %s", lines.Number, p.name)
 	case len(p.tables) == 0:
 		return nil, errors.New(`no "Definition for table" line: not a DEFGEN file`)
 	}
@@ -106,8 +100,6 @@ func (p *defgenParser) line(raw []byte) error {
 	}
 	switch name, starts := cutPrefixFold(words, "Definition for table "); {
 	case line == "" || line[0] == '*':
-	case strings.ContainsAny(line, "\x00\r"):
-		return errors.New("it holds a NUL or a lone CR: not a DEFGEN file, or one saved as UTF-16 without a byte-order mark or with CR line ends")
 	case !utf8.ValidString(line):
 		return errors.New("it is neither UTF-8 nor in an encoding that the first line names")
 	case starts && p.table != nil:

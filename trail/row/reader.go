@@ -49,7 +49,7 @@ func (r *Reader) Prev() (*Change, error) {
 			continue
 		}
 		start := rec.Cursor().Before()
-		if isSecondHalf(rec) {
+		if IsSecondHalf(rec) {
 			table := rec.Table
 			first, err := r.neighbour(true)
 			if err != nil {
@@ -74,7 +74,8 @@ func isFirstHalf(rec *trail.Record) bool {
 	return rec.IsBefore() && (rec.Type == trail.Update || rec.Type == trail.FieldComp) && !rec.Ends() && rec.Table != nil
 }
 
-func isSecondHalf(rec *trail.Record) bool {
+// IsSecondHalf reports whether rec may be the after image of an update whose before image is the previous change.
+func IsSecondHalf(rec *trail.Record) bool {
 	return !rec.IsBefore() && rec.Type.IsUpdate() && rec.Type != trail.UnifiedUpdate && rec.Type != trail.UnifiedPKUpdate &&
 		!rec.Begins() && rec.Table != nil
 }
@@ -97,7 +98,7 @@ func (r *Reader) read(rec *trail.Record) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if second != nil && isSecondHalf(second) && second.Table.ID == c.Table.ID {
+	if second != nil && IsSecondHalf(second) && second.Table.ID == c.Table.ID {
 		// Halves that cannot both be decoded stay apart, so that the bytes of each are shown.
 		if r.decoder.Decode(second, &r.half); c.Op == Update && r.half.Op == Update {
 			r.join()

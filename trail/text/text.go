@@ -5,6 +5,7 @@ package text
 import (
 	"encoding/hex"
 	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -62,6 +63,19 @@ func AppendInt(dst []byte, n int64, width int, fill byte) []byte {
 		dst = append(dst, fill)
 	}
 	return append(dst, digits...)
+}
+
+// Ungroup drops the commas of a number such as 483,188,832. Other text stays as it is.
+func Ungroup(s string) string {
+	groups := strings.Split(strings.TrimPrefix(s, "-"), ",")
+	last := len(groups) - 1
+	groups[last], _, _ = strings.Cut(groups[last], ".")
+	for i, group := range groups {
+		if group == "" || len(group) > 3 || i > 0 && len(group) < 3 || strings.Trim(group, "0123456789") != "" {
+			return s
+		}
+	}
+	return strings.ReplaceAll(s, ",", "")
 }
 
 // Count returns a number with its noun, as in "1 change" and "2 changes".

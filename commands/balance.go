@@ -1,0 +1,157 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"logdump/commands/render"
+	"logdump/commands/syntax"
+	"logdump/trail/analyze"
+	"logdump/trail/balance"
+	"logdump/trail/export"
+)
+
+type balanceArgs struct {
+	Limit     *syntax.Size   `parser:"( 'LIMIT' @@"`
+	N         *syntax.Number `parser:"| @@ )"`
+	By        syntax.Keyword `parser:"( 'BY' @('BYTES' | 'RECORDS')"`
+	Together  []together     `parser:"| 'TOGETHER' @@"`
+	Schemas   bool           `parser:"| @'SCHEMAS'"`
+	Uncoupled bool           `parser:"| @'UNCOUPLED'"`
+	NoRange   bool           `parser:"| @'NORANGE'"`
+	destination
+	Paths []syntax.Path `parser:"| ',' | @@ )*"`
+}
+
+type together struct {
+	Tables []syntax.Table `parser:"'(' @@ (',' @@)* ')'"`
+}
+
+func (s *Session) balance(args *balanceArgs) error {
+	to, target := args.destination, balance.Target(args.As)
+	switch target {
+	case balance.Replicat, balance.Coordinated, balance.Extract:
+		to.As = ""
+	default:
+		target = ""
+	}
+	sources, err := s.sources(syntax.Paths(args.Paths), s.cursor.Before())
+	if err = cmp.Or(args.N.Within(1, balance.MaxProcesses), err); err == nil {
+		err = s.checkColumns(sources...)
+	}
+	if err != nil {
+		return err
+	}
+	return s.report(to, sourcePaths(sources...), func(out report) error {
+		result, err := s.makePlan(args, sources, target == balance.Extract)
+		if err != nil {
+			return fmt.Errorf("no plan: %w", err)
+		}
+		if out.format == "" && target == "" {
+			out.Balance(result)
+			return nil
+		}
+		defer s.noteRisks(result)
+		if target == "" {
+			return writePlan(out, result.Plan)
+		}
+		parameters, err := result.Plan.Parameters(target)
+		if err == nil {
+			_, err = io.WriteString(out.out, parameters)
+		}
+		return err
+	})
+}
+
+func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, noRange bool) (result render.BalanceReport, err error) {
+	request := balance.Request{
+		Processes: int(args.N.Or(0)), ByRecords: analyze.Measure(args.By) == analyze.ByRecords,
+		Schemas: args.Schemas, Uncoupled: args.Uncoupled, NoRange: args.NoRange || noRange,
+	}
+	if args.Limit != nil {
+		request.Limit = args.Limit.Bytes
+	}
+	if args.Uncoupled {
+		s.expectPasses(2, sources...)
+	}
+	scale := analyze.Scale{
+		Selector: s.newMatcher(&s.filter).Selector(), Settings: s.decoding,
+		Largest: analyze.Largest{N: 5, By: analyze.Measure(args.By)},
+	}
+	if result.Sample, err = scale.Weigh(s.ctx, sources); err != nil {
+		return result, err
+	}
+	s.mentionUnfinished(result.Sample.Unfinished)
+	if request.Together, err = matchTogether(args.Together, result.Sample.Tables); err != nil {
+		return result, err
+	}
+	if result.Plan, err = balance.Make(result.Sample.Load, request); err != nil {
+		return result, err
+	}
+	if len(result.Plan.Groups) > 0 && args.As == "" {
+		free := balance.Request{
+			Processes: max(request.Processes, len(result.Plan.Processes)), ByRecords: request.ByRecords, Uncoupled: true, NoRange: request.NoRange,
+		}
+		result.Free, err = balance.Make(result.Sample.Load, free)
+	}
+	if err == nil && args.Uncoupled {
+		result.Splits, err = analyze.CountSplits(s.ctx, sources, result.Plan)
+	}
+	return result, err
+}
+
+func matchTogether(typed []together, tables []*balance.Table) (sets [][]*balance.Table, err error) {
+	for _, t := range typed {
+		var set []*balance.Table
+		for _, pattern := range t.Tables {
+			matched := slices.DeleteFunc(slices.Clone(tables), func(t *balance.Table) bool { return !pattern.Match(t.Name) })
+			if len(matched) == 0 {
+				return nil, fmt.Errorf("TOGETHER names %s, which matches no table in the trail", syntax.Excerpt(pattern.Text))
+			}
+			set = append(set, matched...)
+		}
+		sets = append(sets, set)
+	}
+	return sets, nil
+}
+
+// noteRisks says on stderr what the text form says in its body.
+func (s *Session) noteRisks(result render.BalanceReport) {
+	if unused := render.UnusedProcesses(result.Plan); unused != "" {
+		s.note("there is %s", unused)
+	}
+	for _, risk := range result.Risks() {
+		s.note("%s", risk)
+	}
+}
+
+// writePlan writes an object for each process, or a CSV row for each share of a table.
+func writePlan(out report, plan *balance.Plan) error {
+	columns := []string{"process", "bytes", "records", "peak_hour_bytes", "tables"}
+	if out.format == export.AsCSV {
+		columns = []string{"process", "name", "bytes", "records", "range", "ranges"}
+	}
+	sheet := out.sheet(columns...)
+	for i, process := range plan.Processes {
+		var tables []export.Cell
+		for _, share := range process.Shares {
+			cells := []export.Cell{export.Text(share.Name), export.Int(share.Part(share.Bytes)), export.Int(share.Part(share.Records))}
+			part := []export.Cell{export.Null(), export.Null()}
+			if share.Spread() {
+				part = []export.Cell{export.Int(share.Range), export.Int(share.Ranges)}
+			}
+			if out.format == export.AsCSV {
+				sheet.Row(slices.Concat([]export.Cell{export.Int(i + 1)}, cells, part)...)
+			} else if share.Spread() {
+				cells = append(cells, export.List(part...))
+			}
+			tables = append(tables, export.Object([]string{"name", "bytes", "records", "range"}, cells...))
+		}
+		if out.format == export.AsJSON {
+			sheet.Row(export.Int(i+1), export.Int(process.Bytes), export.Int(process.Records), export.Int(process.Peak.Bytes), export.List(tables...))
+		}
+	}
+	return sheet.Err()
+}

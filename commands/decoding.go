@@ -1,0 +1,45 @@
+package commands
+
+import (
+	"fmt"
+	"os"
+
+	"logdump/commands/syntax"
+	"logdump/trail/row"
+	"logdump/trail/text"
+)
+
+func (s *Session) sourceDefs(args *pathArgs) error {
+	file, err := os.Open(args.Path.Path())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	definitions, err := row.ReadDefgen(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Name(), err)
+	}
+	s.decoding.Definitions, s.derived = s.decoding.Definitions.With(definitions), derived{}
+	s.reply("Loaded %s from %s ", text.Count(len(definitions), "definition"), file.Name())
+	return nil
+}
+
+type charsetArgs struct {
+	Name *syntax.Text `parser:"@@?"`
+}
+
+func (s *Session) charset(args *charsetArgs) error {
+	switch {
+	case args.Name != nil:
+		charset, err := row.LookupCharset(args.Name.Value)
+		if err != nil {
+			return err
+		}
+		s.decoding.Charset, s.derived = charset, derived{}
+	case s.decoding.Charset == nil:
+		s.out.Linef("Charset is not set ")
+	default:
+		s.out.Linef("Charset is %s ", s.decoding.Charset.Name)
+	}
+	return nil
+}

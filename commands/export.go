@@ -1,0 +1,82 @@
+package commands
+
+import (
+	"cmp"
+	"math"
+
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/export"
+	"logdump/trail/text"
+)
+
+type exportArgs struct {
+	Form    syntax.Keyword `parser:"'AS'? @('JSON' | 'CSV' | 'SQL' | 'UNDO')"`
+	Dialect syntax.Keyword `parser:"( 'FOR' @('ORACLE' | 'POSTGRES' | 'POSTGRESQL' | 'MYSQL' | 'MARIADB')"`
+	To      *syntax.Path   `parser:"| 'TO' @@"`
+	Replace bool           `parser:"| @'!'"`
+	N       *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS') )*"`
+}
+
+func (a *exportArgs) dialect() export.Dialect {
+	switch a.Dialect {
+	case "POSTGRESQL":
+		return export.Postgres
+	case "MARIADB":
+		return export.MySQL
+	}
+	return cmp.Or(export.Dialect(a.Dialect), export.Oracle)
+}
+
+func (s *Session) export(args *exportArgs) error {
+	if args.Dialect != "" && (args.Form == "JSON" || args.Form == "CSV") {
+		return syntax.Errorf(`"FOR" applies to SQL and UNDO only`)
+	}
+	source, err := s.here()
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(args.N.Within(1, math.MaxInt64), s.checkColumns(source)); err != nil {
+		return err
+	}
+	selection := export.Selection{
+		Trail: source.Trail, From: source.From, Settings: s.decoding, Limit: args.N.Or(0),
+		NewSelector: func() trail.Selector {
+			if len(s.line.matchers) > 0 {
+				return s.filter.Matcher(s.decoding).Selector() // the first pass says what cannot be tested
+			}
+			return s.newMatcher(&s.filter).Selector()
+		},
+	}
+	write := export.JSON
+	if args.Form != "JSON" {
+		s.expectPasses(2, source)
+		if write = export.CSV; args.Form != "CSV" {
+			write = export.Script{Dialect: args.dialect(), Undo: args.Form == "UNDO"}.Write
+		}
+	}
+	var outcome export.Outcome
+	err = s.report(destination{To: args.To, Replace: args.Replace}, sourcePaths(source), func(out report) (err error) {
+		outcome, err = write(s.ctx, out.out, selection)
+		return err
+	})
+	if err == nil {
+		s.noteOutcome(outcome)
+	}
+	return err
+}
+
+func (s *Session) noteOutcome(o export.Outcome) {
+	if o.Abandoned > 0 {
+		s.note("left out %s of transactions that a restart abandoned; the trail holds them again after it", text.Count(o.Abandoned, "change"))
+	}
+	if o.Unended > 0 {
+		s.note("left out %s of transactions that do not end in the open trail", text.Count(o.Unended, "change"))
+	}
+	if o.Raw > 0 {
+		s.note("wrote %s as RAW, as they cannot be decoded", text.Count(o.Raw, "change"))
+	}
+	if s.mentionUnfinished(o.Unfinished); o.Changes == 0 {
+		s.note("there are no changes to export from %s on", s.cursor.Position)
+	}
+}

@@ -1,0 +1,120 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"logdump/trail"
+	"logdump/trail/export"
+	"logdump/trail/row"
+)
+
+const followPause = 200 * time.Millisecond
+
+type followArgs struct {
+	JSON bool `parser:"('AS' @'JSON')?"`
+}
+
+func (s *Session) follow(args *followArgs) error {
+	if s.trail == nil {
+		return errNotOpen
+	}
+	selector, err := s.selector()
+	if err != nil {
+		return err
+	}
+	whole, err := s.trail.Whole()
+	if err != nil {
+		return err
+	}
+	r := whole.Reader(trail.WithProgress(s.ctx, nil), s.cursor.After())
+	defer r.Close()
+	step := s.followRecords(r, selector)
+	if args.JSON {
+		step = s.followCommits(r, selector)
+	}
+	if s.script == nil {
+		s.errs.Hintf("Following %s; Ctrl-C stops", whole.Name())
+	}
+	damage, reached := damageReport{Session: s}, s.cursor
+	for err == nil {
+		err = step()
+		d, damaged := err.(*trail.Damage)
+		if err == nil || err == io.EOF {
+			reached = r.Cursor()
+		}
+		if damaged && d.Kind != trail.InsideRecord {
+			damage.add(d)
+			err = nil
+		} else if err == io.EOF {
+			err = s.pause()
+		}
+	}
+	if _, outside := s.trail.Path(reached.Seqno); outside != nil {
+		s.use(whole, reached)
+	} else if s.reverse = false; reached != s.cursor {
+		s.moveTo(reached)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = nil // Ctrl-C is how it is meant to end
+	}
+	return cmp.Or(err, damage.result())
+}
+
+func (s *Session) pause() error {
+	if s.Flush(); s.streams.failed() {
+		return errReported
+	}
+	select {
+	case <-s.ctx.Done():
+		return s.ctx.Err()
+	case <-time.After(followPause):
+		return nil
+	}
+}
+
+func (s *Session) followRecords(r *trail.Reader, selector trail.Selector) func() error {
+	list := s.out.NewList(s.decoder())
+	return func() error {
+		rec, err := r.Next()
+		if err != nil {
+			return err
+		}
+		taken, err := selector.Takes(rec)
+		if taken {
+			list.Add(rec)
+		}
+		return cmp.Or(err, s.out.Err())
+	}
+}
+
+// followCommits waits in front of a transaction until it has ended, and so holds none of it in memory.
+func (s *Session) followCommits(r *trail.Reader, selector trail.Selector) func() error {
+	changes, encoder := row.NewReader(r, s.decoder(), selector), export.NewJSONEncoder(s.streams.stdout())
+	waiting := false
+	return func() error {
+		if waiting {
+			if err := r.Recheck(); err != nil {
+				return err
+			}
+		}
+		c, err := changes.Next()
+		if err != nil {
+			return err
+		}
+		if waiting = c.Transaction.Ending == trail.Unfinished; waiting {
+			r.Seek(trail.At(c.Position))
+			return io.EOF
+		}
+		if c.Transaction.Ending != trail.Commit {
+			if c.Position == c.Transaction.Start {
+				s.note("left out the transaction at %s, which is %s", c.Position, c.Transaction.State())
+			}
+			return nil
+		}
+		return encoder.Encode(c)
+	}
+}

@@ -1,0 +1,98 @@
+package commands
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/commands/syntax"
+)
+
+// keptLines bounds the history of a script that sends a line for every record.
+const keptLines = 1000
+
+// history is the lines of this session, under the numbers of their prompts.
+type history struct {
+	count int
+	lines []numberedLine
+}
+
+type numberedLine struct {
+	number int
+	text   string
+}
+
+func (h *history) next() int { return h.count + 1 }
+
+func (h *history) add(line string) {
+	if line = strings.TrimSpace(line); line == "" {
+		return
+	}
+	if h.count++; len(h.lines) == 2*keptLines {
+		h.lines = slices.Delete(h.lines, 0, keptLines)
+	}
+	if len(line) <= 4096 {
+		h.lines = append(h.lines, numberedLine{h.count, line})
+	}
+}
+
+type historyArgs struct {
+	N     *syntax.Number `parser:"@@?"`
+	Clear bool           `parser:"@'CLEAR'?"`
+}
+
+func (s *Session) listHistory(args *historyArgs) error {
+	lines := s.history.lines
+	if !args.Clear || args.N != nil {
+		for _, line := range lines[len(lines)-int(min(args.N.Or(keptLines), int64(len(lines)))):] {
+			s.out.Linef("%d> %s", line.number, line.text)
+		}
+	}
+	if !args.Clear {
+		return nil
+	}
+	if s.history.lines = nil; s.editor != nil {
+		return s.editor.ClearHistory()
+	}
+	return nil
+}
+
+type recallArgs struct {
+	N      *syntax.Integer `parser:"( @@"`
+	Prefix *syntax.Rest    `parser:"| @@ )?"`
+}
+
+func (s *Session) recall(args *recallArgs) error {
+	if s.line.recalled {
+		return errors.New("FC cannot run another FC")
+	}
+	wanted, typed := func(line numberedLine) bool { return !strings.EqualFold(strings.Fields(line.text)[0], "FC") }, "FC"
+	switch {
+	case args.N != nil:
+		number := args.N.Value
+		if typed = fmt.Sprint(number); number < 0 {
+			number += int64(s.history.next())
+		}
+		wanted = func(line numberedLine) bool { return int64(line.number) == number }
+	case args.Prefix != nil:
+		typed = args.Prefix.Value
+		wanted = func(line numberedLine) bool {
+			return strings.HasPrefix(strings.ToUpper(line.text), strings.ToUpper(typed))
+		}
+	}
+	for _, line := range slices.Backward(s.history.lines) {
+		switch {
+		case !wanted(line):
+			continue
+		case s.editor != nil && s.script == nil:
+			s.editor.Prefill(line.text)
+		default:
+			s.line.recalled = true
+			s.runLine(line.text)
+			s.line.recalled = false
+		}
+		return nil
+	}
+	return fmt.Errorf("the history has no line for %s", syntax.Excerpt(typed))
+}

@@ -1,0 +1,132 @@
+package commands
+
+import (
+	"io"
+	"math"
+
+	"logdump/commands/render"
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+func (s *Session) next(args *countArg) error { return s.read(args.N.Or(1), true, s.show) }
+
+type skipArgs struct {
+	N      *syntax.Number `parser:"@@?"`
+	Filter bool           `parser:"@'FILTER'?"`
+}
+
+func (s *Session) skip(args *skipArgs) error {
+	err := s.read(args.N.Or(1), args.Filter, func(*trail.Record) error { return nil })
+	if s.listed {
+		s.moveTo(s.beyond(s.cursor)) // nothing was shown, so the cursor stands on nothing
+	}
+	return err
+}
+
+type listArgs struct {
+	All bool           `parser:"( @'ALL'"`
+	N   *syntax.Number `parser:"| @@ )?"`
+}
+
+func (s *Session) list(args *listArgs) error {
+	n := args.N.Or(20)
+	if args.All {
+		n = math.MaxInt64
+	}
+	list := s.out.NewList(s.decoder())
+	return s.read(n, true, func(rec *trail.Record) error {
+		list.Add(rec)
+		return s.out.Err()
+	})
+}
+
+// read visits up to n records in the reading direction, and moves the cursor
+// with them. It stops in front of damage.
+func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) error {
+	r, err := s.readerAt(s.cursor)
+	var selector trail.Selector
+	if err == nil && filtered {
+		selector, err = s.selector()
+	}
+	if err != nil {
+		return err
+	}
+	var suppressed int64
+	defer func() {
+		if suppressed > 0 {
+			s.reply("Filtering suppressed %d records ", suppressed)
+		}
+	}()
+	for passed := s.cursor; n > 0; {
+		rec, err := r.Step(s.reverse)
+		if err != nil {
+			return s.stopReading(r, passed, err)
+		}
+		passed = rec.Cursor()
+		if taken, err := selector.Takes(rec); err != nil {
+			return err
+		} else if !taken {
+			suppressed++
+			continue
+		}
+		if err := visit(rec); err != nil {
+			return err
+		}
+		s.moveTo(passed)
+		s.listed = true
+		n--
+	}
+	return nil
+}
+
+// stopReading handles the end of a walk, which has come as far as passed.
+func (s *Session) stopReading(r *trail.Reader, passed trail.Cursor, err error) error {
+	if _, damaged := err.(*trail.Damage); !damaged && err != io.EOF {
+		return err
+	}
+	if passed != s.cursor {
+		s.moveTo(s.beyond(passed))
+	}
+	if err != io.EOF {
+		return err
+	}
+	switch {
+	case !s.reverse && r.Unfinished() != nil:
+		s.mentionUnfinished(r.Unfinished())
+	case s.script == nil && s.reverse:
+		s.errs.Hintf("Start of the trail")
+	case s.script == nil:
+		s.errs.Hintf("End of the trail")
+	}
+	return nil
+}
+
+// show writes a record as the display switches say.
+func (s *Session) show(rec *trail.Record) error {
+	if rec.Seqno != s.cursor.Seqno {
+		s.announceFile(rec.Seqno)
+	}
+	var change *row.Change
+	if s.display.Detail == render.Values && rec.Type.IsChange() {
+		var err error
+		if change, err = s.decode(rec); err != nil {
+			return err
+		}
+	}
+	s.out.Record(rec, &s.display, change)
+	return s.out.Err()
+}
+
+// decode returns a record's values, with those of its before image if that is the previous record.
+func (s *Session) decode(rec *trail.Record) (*row.Change, error) {
+	if row.IsSecondHalf(rec) {
+		change, err := row.NewReader(s.aim(&s.peeker, rec.Cursor().After()), s.decoder(), nil).Prev()
+		if err != nil || change.After != nil {
+			return change, err
+		}
+	}
+	s.decoder().Decode(rec, &s.derived.change)
+	return &s.derived.change, nil
+}

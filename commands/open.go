@@ -1,0 +1,190 @@
+package commands
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/analyze"
+	"logdump/trail/text"
+)
+
+var errNotOpen = errors.New("no trail is open; use OPEN")
+
+type openArgs struct {
+	Paths []syntax.Text `parser:"@@*"`
+}
+
+func openCommand() action {
+	var list syntax.Grammar[openArgs]
+	var one syntax.Grammar[pathArgs]
+	return func(s *Session, statement syntax.Statement) error {
+		if statement.Text == "" {
+			return s.showOpen()
+		}
+		s.closeTrail()
+		whole, err := one.Parse(statement)
+		if err != nil {
+			return err
+		}
+		// Several words are one path with blanks, unless they are what a shell made of a wildcard.
+		words, _ := list.Parse(statement)
+		var paths []string
+		for _, word := range words.Paths {
+			paths = append(paths, word.Path())
+		}
+		if slices.ContainsFunc(paths, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
+			paths = []string{whole.Path.Path()}
+		}
+		return s.open(paths)
+	}
+}
+
+func (s *Session) open(paths []string) error {
+	t, err := trail.Open(s.ctx, paths[0], paths[1:]...)
+	if err != nil {
+		return err
+	}
+	s.noteSkipped(t.Skipped)
+	s.use(t, t.Start())
+	if s.reverse = false; s.quiet {
+		return nil
+	}
+	return s.showOpen()
+}
+
+// use makes t the open trail.
+func (s *Session) use(t *trail.Trail, at trail.Cursor) {
+	s.closeTrail()
+	s.trail = t
+	s.moveTo(at)
+}
+
+func (s *Session) noteSkipped(paths []string) {
+	for _, path := range paths {
+		s.note("skipped %s, which is not named like a trail file", path)
+	}
+}
+
+func (s *Session) showOpen() error {
+	if s.trail == nil {
+		s.out.Linef("Current LogTrail is *Not Open* ")
+		return nil
+	}
+	path, err := s.trail.Path(s.cursor.Seqno)
+	if s.out.Linef("Current LogTrail is %s ", path); s.trail.IsSeries() {
+		paths := s.trail.Paths()
+		s.out.Linef("Reading %s as one trail, up to %s ", text.Count(len(paths), "file"), filepath.Base(paths[len(paths)-1]))
+	}
+	return err
+}
+
+func (s *Session) announceFile(seqno int) {
+	if path, err := s.trail.Path(seqno); err == nil {
+		s.reply("Current LogTrail is %s ", path)
+	}
+}
+
+func (s *Session) closeTrail() {
+	s.closeReaders()
+	s.trail, s.derived, s.mentioned = nil, derived{}, trail.Position{RBA: trail.NoRBA}
+}
+
+func (s *Session) closeReaders() {
+	for _, r := range []*trail.Reader{s.reader, s.peeker} {
+		if r != nil {
+			r.Close()
+		}
+	}
+	s.reader, s.peeker = nil, nil
+}
+
+func (s *Session) nextTrail() error {
+	if s.trail == nil {
+		return errNotOpen
+	}
+	path, err := s.trail.Path(s.cursor.Seqno)
+	if err != nil {
+		return err
+	}
+	next, ok := trail.NextPath(path)
+	if !ok {
+		return fmt.Errorf("%s has no sequence number in its name", path)
+	}
+	if seqno, _ := trail.SeqnoOf(next); s.trail.IsSeries() {
+		if _, err := s.trail.Path(seqno); err == nil {
+			s.moveTo(trail.At(trail.Position{Seqno: seqno}))
+			s.reverse = false
+			s.announceFile(seqno)
+			return nil
+		}
+	}
+	// A script must not go on in the old file as if it were the new one. A person can see that it failed.
+	if _, err := os.Stat(next); err == nil || s.script != nil {
+		s.closeTrail()
+		s.reply("LogTrail %s closed ", path)
+	}
+	return s.open([]string{next})
+}
+
+// sources returns the trails that paths name or, with none, the open one from that point.
+func (s *Session) sources(paths []string, from trail.Cursor) ([]analyze.Source, error) {
+	var sources []analyze.Source
+	switch {
+	case len(paths) > 0:
+		found, err := trail.Find(paths...)
+		if err != nil {
+			return nil, err
+		}
+		s.noteSkipped(found.Skipped)
+		for _, t := range found.Trails {
+			sources = append(sources, analyze.Source{Trail: t, From: t.Start()})
+		}
+	case s.trail == nil:
+		return nil, errNotOpen
+	default:
+		sources = []analyze.Source{{Trail: s.trail, From: from}}
+	}
+	s.expectPasses(1, sources...)
+	return sources, nil
+}
+
+// here returns the open trail from the cursor on, the record that it stands on included.
+func (s *Session) here() (analyze.Source, error) {
+	sources, err := s.sources(nil, s.cursor.Before())
+	if err != nil {
+		return analyze.Source{}, err
+	}
+	return sources[0], nil
+}
+
+// expectPasses tells the progress bar how much will be read.
+func (s *Session) expectPasses(passes int64, sources ...analyze.Source) {
+	s.expected = func() (total int64) {
+		for _, source := range sources {
+			_, after := source.Trail.BytesAround(source.From.Position)
+			total += passes * after
+		}
+		return total
+	}
+}
+
+// start returns the start of the open trail, if one is open.
+func (s *Session) start() trail.Cursor {
+	if s.trail == nil {
+		return trail.Cursor{}
+	}
+	return s.trail.Start()
+}
+
+// sourcePaths returns every file of the sources.
+func sourcePaths(sources ...analyze.Source) (paths []string) {
+	for _, source := range sources {
+		paths = append(paths, source.Trail.Paths()...)
+	}
+	return paths
+}

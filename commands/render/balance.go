@@ -1,0 +1,236 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"logdump/trail/analyze"
+	"logdump/trail/balance"
+	"logdump/trail/text"
+)
+
+const (
+	listedTables = 25
+	listedHours  = 48
+	barWidth     = 20
+)
+
+// BalanceReport is everything that BALANCE has found.
+type BalanceReport struct {
+	Sample *analyze.Sample
+	Plan   *balance.Plan
+	// Free is the plan with nothing held together, to show what coupling costs. It may be nil.
+	Free *balance.Plan
+	// Splits is how many transactions an UNCOUPLED plan can split.
+	Splits int64
+}
+
+type balanceView struct {
+	*Printer
+	BalanceReport
+	nameWidth int
+}
+
+// Balance writes the report for people.
+func (p *Printer) Balance(report BalanceReport) {
+	v := balanceView{Printer: p, BalanceReport: report, nameWidth: 20}
+	tables := slices.DeleteFunc(slices.Clone(report.Sample.Tables), func(t *balance.Table) bool { return !t.Weighed() })
+	slices.SortFunc(tables, func(a, b *balance.Table) int {
+		return cmp.Or(cmp.Compare(v.weight(b), v.weight(a)), cmp.Compare(a.Name, b.Name))
+	})
+	var bytes, records int64
+	for _, t := range tables {
+		bytes, records = bytes+t.Bytes, records+t.Records
+		v.nameWidth = max(v.nameWidth, min(width(text.Safe(t.Name)), 36))
+	}
+	p.styledLine(p.colors.strong, "Load balance: %s over %s", text.Count(len(tables), "table"), Processes(len(report.Plan.Processes)))
+	p.field("Sample", "%s to %s (%s)", p.Clock.Seconds(report.Sample.First), p.Clock.Seconds(report.Sample.Last), p.Clock.Zone())
+	p.field("Volume", "%s of data, %s, %s", size(bytes), text.Count(records, "record"), text.Count(report.Sample.Transactions, "transaction"))
+	v.heavyTables(tables)
+	v.overTime()
+	v.plan()
+	v.limits()
+	p.Heading("Largest transactions")
+	list := p.NewTransactionList()
+	for _, tx := range report.Sample.Largest {
+		list.Add(tx)
+	}
+}
+
+// Processes spells a number of processes.
+func Processes(n int) string {
+	if n == 1 {
+		return "1 process"
+	}
+	return fmt.Sprintf("%d processes", n)
+}
+
+func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
+
+func (v balanceView) weight(t *balance.Table) int64 { return v.Plan.Weight(t.Bytes, t.Records) }
+
+func (v balanceView) amount(weight int64) string {
+	if v.Plan.ByRecords {
+		return fmt.Sprint(weight)
+	}
+	return size(weight)
+}
+
+func (v balanceView) percent(weight int64) float64 {
+	return 100 * float64(weight) / float64(max(v.Plan.Total, 1))
+}
+
+// barLine writes a label, an amount and a bar of part against whole.
+func (v balanceView) barLine(s style, label, amount string, part, whole int64) {
+	block := "#"
+	if v.medium.Unicode {
+		block = "█"
+	}
+	blocks := int((float64(part)*barWidth)/float64(max(whole, 1)) + 0.5)
+	v.put("  ")
+	v.putCell(s, text.Safe(label), v.nameWidth)
+	v.put(" ", amount, " ", v.colors.bar.on, strings.Repeat(block, blocks), v.colors.bar.off)
+	v.endLine()
+	v.flush()
+}
+
+func (v balanceView) share(weight int64) string {
+	return fmt.Sprintf("%9s %5.1f%%", v.amount(weight), v.percent(weight))
+}
+
+func (v balanceView) heavyTables(tables []*balance.Table) {
+	v.Heading("Who is heavy, by %s", map[bool]string{false: "bytes", true: "records"}[v.Plan.ByRecords])
+	var rest int64
+	for i, t := range tables {
+		if i < listedTables {
+			v.barLine(v.colors.table, t.Name, v.share(v.weight(t)), v.weight(t), v.weight(tables[0]))
+		} else {
+			rest += v.weight(t)
+		}
+	}
+	if more := len(tables) - listedTables; more > 0 {
+		v.barLine(style{}, text.Count(more, "more table"), v.share(rest), 0, 1)
+	}
+}
+
+func (v balanceView) hour(n int64) string {
+	return v.Clock.Seconds(analyze.HourStart(n))[:len("2006/01/02 15:04")]
+}
+
+// overTime shows every hour, or of a long sample the busiest of each stretch.
+func (v balanceView) overTime() {
+	hours := v.Plan.Hours
+	byBytes := func(a, b balance.HourLoad) int { return cmp.Compare(a.Bytes, b.Bytes) }
+	stretch := (len(hours) + listedHours - 1) / listedHours
+	if stretch == 1 {
+		v.Heading("Volume by hour")
+	} else {
+		v.Heading("Volume by hour: the busiest of every %d", stretch)
+	}
+	peak := slices.MaxFunc(hours, byBytes)
+	for chunk := range slices.Chunk(hours, stretch) {
+		h := slices.MaxFunc(chunk, byBytes)
+		v.barLine(style{}, v.hour(h.Hour), fmt.Sprintf("%9s       ", size(h.Bytes)), h.Bytes, peak.Bytes)
+	}
+}
+
+func (v balanceView) plan() {
+	plan := v.Plan
+	v.Heading("The plan")
+	for i, process := range plan.Processes {
+		weight := plan.Weight(process.Bytes, process.Records)
+		v.barLine(v.colors.strong, fmt.Sprintf("Process %d", i+1), v.share(weight), weight, plan.Heaviest)
+		v.Linef("    busiest hour %s, %s", v.hour(process.Peak.Hour), size(process.Peak.Bytes))
+		for _, share := range process.Shares {
+			v.put("    ")
+			v.putCell(v.colors.table, text.Safe(share.Name), v.nameWidth-2)
+			if v.put(" ", v.share(share.Part(v.weight(share.Table)))); share.Spread() {
+				v.putf(" range %d of %d, an estimate", share.Range, share.Ranges)
+			}
+			v.put("\n")
+		}
+	}
+	v.put("\n")
+	verdict := fmt.Sprintf("The heaviest process has %.1f%% of the load (%s). The lower bound is %.1f%% (%s).",
+		v.percent(plan.Heaviest), v.amount(plan.Heaviest), v.percent(plan.LowerBound), v.amount(plan.LowerBound))
+	if plan.Optimal {
+		verdict += " No other placing of these tables and ranges is more even."
+	}
+	v.Paragraph("  ", verdict)
+	if plan.Limit > 0 {
+		v.Paragraph("  ", fmt.Sprintf("Each process stays within %s an hour. The lower bound is %s. These are trail bytes, which are usually far fewer than redo bytes.",
+			size(plan.Limit), Processes(plan.FewestProcesses)))
+	}
+}
+
+func (v balanceView) limits() {
+	plan := v.Plan
+	v.Heading("What limits it")
+	say := func(format string, args ...any) { v.Paragraph("  ", fmt.Sprintf(format, args...)) }
+	if unused := UnusedProcesses(plan); unused != "" {
+		say("There is %s.", unused)
+	}
+	for _, g := range plan.Groups[:min(len(plan.Groups), listedTables)] {
+		why := "tied by " + text.Count(g.Ties, "transaction")
+		if g.Ties == 0 {
+			why = "kept together as asked"
+		}
+		say("Group of %.1f%%, %s: %s", v.percent(g.Weight), why, someNames(names(g.Tables), listedTables))
+	}
+	if more := len(plan.Groups) - listedTables; more > 0 {
+		say("And %s.", text.Count(more, "lighter group"))
+	}
+	switch {
+	case v.Free == nil:
+	case v.Free.Heaviest+v.Free.Heaviest/1000 < plan.Heaviest:
+		say("With no table held to another, the heaviest process would have %.1f%%, not %.1f%%.", v.percent(v.Free.Heaviest), v.percent(plan.Heaviest))
+	default:
+		say("Keeping these together costs no balance.")
+	}
+	for _, reason := range plan.Unspread {
+		say("%s is heavier than a fair share and is not spread: %s.", reason.Name, reason.Why)
+	}
+	for _, risk := range v.Risks() {
+		say("%s.", risk)
+	}
+	say("Coupling is only what this sample shows. Foreign keys that it does not exercise need TOGETHER.")
+}
+
+// Risks says what a user of the plan must know, whatever form it is written in.
+func (r BalanceReport) Risks() (risks []string) {
+	for _, process := range r.Plan.Processes {
+		for _, share := range process.Shares {
+			if share.Spread() && share.Range == 1 {
+				risks = append(risks, fmt.Sprintf("%s is spread over %d ranges, which can split %s. Their shares are estimates, as Oracle has not published its hash",
+					share.Name, share.Ranges, text.Count(share.Transactions, "transaction")))
+			}
+		}
+	}
+	if r.Plan.Uncoupled {
+		risks = append(risks, fmt.Sprintf("UNCOUPLED: the plan splits %d of the sample's %s", r.Splits, text.Count(r.Sample.Transactions, "transaction")))
+	}
+	if left := r.Plan.LeftOut; len(left) > 0 {
+		risks = append(risks, "Left out by the filter: "+strings.Join(names(left), " "))
+	}
+	return risks
+}
+
+// UnusedProcesses says that a plan has fewer processes than were asked for, or returns "".
+func UnusedProcesses(plan *balance.Plan) string {
+	if len(plan.Processes) >= plan.Request.Processes {
+		return ""
+	}
+	return fmt.Sprintf("work for only %d of the %d processes asked for", len(plan.Processes), plan.Request.Processes)
+}
+
+func names(tables []*balance.Table) []string {
+	list := make([]string, len(tables))
+	for i, t := range tables {
+		list[i] = t.Name
+	}
+	return list
+}

@@ -1,0 +1,96 @@
+package render
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+func (v recordView) fileHeader() {
+	v.summary(5)
+	v.putName("Name: ")
+	v.put("\n")
+	header := v.rec.File().Header
+	if v.FileHeader == Off {
+		v.dumpData(v.rec.Data())
+		v.put("\n")
+		return
+	}
+	// RECLEN does not apply: parsers take a token's value from its dump.
+	for group := range header.Groups() {
+		v.tokenLine("GroupID", group.Token, group.Name(), len(group.Value))
+		for field := range group.Fields() {
+			v.tokenLine("TokenID", field.Token, field.Name(), len(field.Value))
+			v.dump(field.Value, v.EBCDICDump)
+		}
+	}
+	if v.put("\n"); v.FileHeader != Detail {
+		return
+	}
+	for group := range header.Groups() {
+		v.put(v.colors.strong.on, cmp.Or(group.Name(), fmt.Sprintf("Group x%02x", group.ID)), v.colors.strong.off, "\n")
+		for field := range group.Fields() {
+			v.put("  ", cmp.Or(field.Name(), fmt.Sprintf("x%02x", field.ID)), ": ", v.headerValue(field), "\n")
+		}
+	}
+	v.put("\n")
+}
+
+func (p *Printer) headerValue(field trail.HeaderField) string {
+	const longestHex = 24
+	number, isNumber := field.Number()
+	value, isText := field.Text()
+	switch {
+	case !field.IsSet():
+		return "not set"
+	case isText:
+		return text.Safe(value)
+	case isNumber && field.Kind() == trail.TimeField:
+		return p.Clock.Format(trail.Timestamp(number))
+	case isNumber && field.Key == trail.KeyVendor:
+		return vendor(field)
+	case isNumber && field.Key == trail.KeyCompatibility:
+		return fmt.Sprintf("%d (%s)", number, release(int(number)))
+	case isNumber && field.Kind() == trail.NumberField:
+		return strconv.FormatInt(number, 10)
+	case len(field.Value) > longestHex:
+		return text.Count(len(field.Value), "byte")
+	}
+	return "0x" + hex.EncodeToString(field.Value)
+}
+
+func vendor(field trail.HeaderField) string {
+	const oracle = 7
+	switch code, ok := field.Number(); {
+	case !ok:
+		return "unknown"
+	case code == oracle:
+		return "ORACLE"
+	default:
+		return strconv.FormatInt(code, 10)
+	}
+}
+
+// release names the format of a Compatibility level, and says where that is inferred.
+func release(level int) string {
+	names := []string{"unknown", "probably 10.0", "probably 10.4 or 11.1", "11.2", "probably 12.1", "12.2", "12.3", "probably 19.1 or later"}
+	return names[max(min(level, len(names)-1), 0)]
+}
+
+// HeaderSummary says in one line what a file header holds.
+func (p *Printer) HeaderSummary(header *trail.Header) string {
+	summary := "format " + release(header.Compatibility())
+	for _, part := range []struct {
+		label string
+		key   trail.HeaderKey
+	}{{", by ", trail.KeyProducer}, {", CSN ", trail.KeyFirstCSN}, {" to ", trail.KeyLastCSN}} {
+		if value, ok := header.Field(part.key).Text(); ok {
+			summary += part.label + value
+		}
+	}
+	return summary
+}

@@ -1,0 +1,185 @@
+// Package render writes what people read: records and reports. The layouts
+// that the original logdump has are an interface, kept to the column.
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/fatih/color"
+	"github.com/rivo/uniseg"
+
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+// defaultWidth is what output is laid out for where there is no terminal to ask.
+const defaultWidth = 80
+
+// Medium is what output can use. The zero value is a pipe or a file.
+type Medium struct {
+	Color, Unicode bool
+	// Width gives a terminal's columns. It is nil for anything else.
+	Width func() int
+}
+
+// Printer writes to one destination. It keeps the first error, and then writes no more.
+type Printer struct {
+	Clock *text.Clock
+
+	out    io.Writer
+	medium Medium
+	colors palette
+	buffer []byte
+	err    error
+}
+
+// NewPrinter returns a printer that shows times in that zone.
+func NewPrinter(out io.Writer, medium Medium, zone *time.Location) *Printer {
+	p := &Printer{out: out, medium: medium, Clock: text.ScreenClock(zone)}
+	if medium.Color {
+		p.colors = newPalette()
+	}
+	return p
+}
+
+// Err returns the first error in writing.
+func (p *Printer) Err() error { return p.err }
+
+// Linef writes one line. Whatever text it is given stays text.
+func (p *Printer) Linef(format string, args ...any) { p.styledLine(style{}, format, args...) }
+
+// Alertf writes one line in the colour of errors.
+func (p *Printer) Alertf(format string, args ...any) { p.styledLine(p.colors.alert, format, args...) }
+
+// Hintf writes one line in the colour of remarks.
+func (p *Printer) Hintf(format string, args ...any) { p.styledLine(p.colors.hint, format, args...) }
+
+// Heading writes an empty line and a title.
+func (p *Printer) Heading(format string, args ...any) {
+	p.put("\n")
+	p.styledLine(p.colors.strong, format, args...)
+}
+
+// Paragraph writes text that is wrapped at blanks to fit.
+func (p *Printer) Paragraph(indent, paragraph string) {
+	line := indent
+	for word := range strings.FieldsSeq(text.Safe(paragraph)) {
+		if line != indent && width(line)+width(word) >= min(p.width(), 100) {
+			p.put(strings.TrimRight(line, " "), "\n")
+			line = indent
+		}
+		line += word + " "
+	}
+	p.put(strings.TrimRight(line, " "), "\n")
+	p.flush()
+}
+
+func (p *Printer) styledLine(s style, format string, args ...any) {
+	p.put(s.on, text.Safe(fmt.Sprintf(format, args...)), s.off, "\n")
+	p.flush()
+}
+
+// put and putf gather text that is known to be safe; flush writes it.
+func (p *Printer) put(parts ...string) {
+	for _, part := range parts {
+		p.buffer = append(p.buffer, part...)
+	}
+}
+
+func (p *Printer) putf(format string, args ...any) { p.buffer = fmt.Appendf(p.buffer, format, args...) }
+
+func (p *Printer) putInt(n int64, width int) { p.buffer = text.AppendInt(p.buffer, n, width, ' ') }
+
+func (p *Printer) putBlanks(n int) {
+	const blanks = "                                                  "
+	for ; n > 0; n -= len(blanks) {
+		p.put(blanks[:min(n, len(blanks))])
+	}
+}
+
+// putCell writes safe text in a style, filled with blanks to that many columns.
+func (p *Printer) putCell(s style, safe string, columns int) {
+	p.put(s.on, safe, s.off)
+	p.putBlanks(columns - width(safe))
+}
+
+// endLine ends a line of our own layouts, which have no blanks at the end.
+func (p *Printer) endLine() {
+	for len(p.buffer) > 0 && p.buffer[len(p.buffer)-1] == ' ' {
+		p.buffer = p.buffer[:len(p.buffer)-1]
+	}
+	p.put("\n")
+}
+
+func (p *Printer) flush() {
+	if p.err == nil {
+		_, p.err = p.out.Write(p.buffer)
+	}
+	p.buffer = p.buffer[:0]
+}
+
+func (p *Printer) width() int {
+	if p.medium.Width == nil {
+		return defaultWidth
+	}
+	return max(p.medium.Width(), 40)
+}
+
+func width(s string) int {
+	if text.IsPlain(s) {
+		return len(s)
+	}
+	return uniseg.StringWidth(s)
+}
+
+// cut splits s after as many whole characters as fit in that many columns, and at least one.
+func cut(s string, columns int) (head, rest string) {
+	used, state := 0, -1
+	for rest = s; rest != ""; {
+		_, after, w, next := uniseg.FirstGraphemeClusterInString(rest, state)
+		if used > 0 && used+w > columns {
+			break
+		}
+		rest, used, state = after, used+w, next
+	}
+	return s[:len(s)-len(rest)], rest
+}
+
+// style is the codes that switch a colour on and off. Its zero value is plain.
+type style struct{ on, off string }
+
+type palette struct {
+	insert, update, remove, ddl, table, before, after, key, faint, strong, alert, hint, bar style
+}
+
+func newPalette() palette {
+	of := func(attributes ...color.Attribute) style {
+		c := color.New(attributes...)
+		c.EnableColor() // the caller has decided, for this stream
+		on, off, _ := strings.Cut(c.Sprint("|"), "|")
+		return style{on, off}
+	}
+	return palette{
+		insert: of(color.FgGreen), update: of(color.FgYellow), remove: of(color.FgRed), ddl: of(color.FgMagenta),
+		table: of(color.FgCyan), before: of(color.FgRed), after: of(color.FgGreen), key: of(color.Bold),
+		faint: of(color.Faint), strong: of(color.Bold), alert: of(color.FgRed, color.Bold), hint: of(color.FgYellow),
+		bar: of(color.FgBlue),
+	}
+}
+
+func (c *palette) operation(t trail.IOType) style {
+	switch {
+	case t == trail.Insert:
+		return c.insert
+	case t == trail.Delete || t == trail.Truncate || t == trail.RestartAbend:
+		return c.remove
+	case t.IsUpdate():
+		return c.update
+	case t.IsChange():
+		return c.ddl
+	}
+	return c.faint
+}

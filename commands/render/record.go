@@ -1,0 +1,242 @@
+package render
+
+import (
+	"errors"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"logdump/trail"
+	"logdump/trail/row"
+	"logdump/trail/text"
+)
+
+// Level is how much of something is shown.
+type Level string
+
+// The levels. Data and Values are those of DETAIL alone.
+const (
+	Off    Level = "OFF"
+	On     Level = "ON"
+	Detail Level = "DETAIL"
+	Data   Level = "DATA"
+	Values Level = "VALUES"
+)
+
+// Display is the switches that decide how a record is shown.
+type Display struct {
+	Ghdr, Detail, FileHeader, HeaderTokens, GGSTokens, UserTokens Level
+	RecLen                                                        int
+	EBCDICDump, EBCDICHeader                                      bool
+}
+
+// DefaultDisplay returns the switches as a session starts with them.
+func DefaultDisplay() Display {
+	return Display{Ghdr: Off, Detail: Off, FileHeader: Off, HeaderTokens: Off, GGSTokens: Off, UserTokens: Off, RecLen: 140}
+}
+
+// firstModern is the Compatibility from which the original changed a few labels.
+const firstModern = 7
+
+// recordView is one record being shown.
+type recordView struct {
+	*Printer
+	*Display
+	rec *trail.Record
+}
+
+// Record writes a record. Change is its decoded form, which DETAIL VALUES needs for a change.
+func (p *Printer) Record(rec *trail.Record, d *Display, change *row.Change) {
+	v := recordView{p, d, rec}
+	defer p.flush()
+	if rec.Type == trail.FileHeader {
+		v.fileHeader()
+		return
+	}
+	v.parts()
+	v.ghdr()
+	if rec.Type == trail.Metadata {
+		v.summary(0)
+		v.metadata()
+	} else {
+		v.summary(5)
+		v.nameAndImage()
+		v.body(change)
+	}
+	v.tokens()
+}
+
+func (v recordView) modern() bool { return v.rec.File().Header.Compatibility() >= firstModern }
+
+func (v recordView) parts() {
+	if v.HeaderTokens == Off {
+		return
+	}
+	start, end := v.rec.Markers()
+	v.tokenLine("TokenID", start, trail.PartName(start.ID), len(v.rec.Bytes()))
+	for part := range v.rec.Parts().All() {
+		v.tokenLine("TokenID", part, trail.PartName(part.ID), len(part.Value))
+		if part.ID == trail.PartHeader && v.HeaderTokens == Detail {
+			v.dump(part.Value, v.EBCDICDump)
+		}
+	}
+	v.tokenLine("TokenID", end, trail.PartName(end.ID), len(v.rec.Bytes()))
+}
+
+func (v recordView) ghdr() {
+	if v.Ghdr == Off {
+		return
+	}
+	rec, h := v.rec, v.rec.Header()
+	letters := func(format string, a, b byte) { v.putf(format, printable(a), a, printable(b), b) }
+	v.put("___________________________________________________________________ \n")
+	letters("Hdr-Ind    :     %c  (x%02x)     Partition  :     %c  (x%02x)  \n", h.Indicator, h.Partition)
+	letters("UndoFlag   :     %c  (x%02x)     BeforeAfter:     %c  (x%02x)  \n", h.UndoFlag, h.BeforeAfter)
+	v.putf("RecLength  : %5d  (x%04[1]x)   IO Time    : %s   \n", rec.Len(), v.Clock.Format(rec.Time()))
+	v.putf("IOType     : %5d  (x%02[1]x)     OrigNode   : %5d  (x%02[2]x) \n", uint16(rec.Type), h.OrigNode)
+	letters("TransInd   :     %c  (x%02x)     FormatType :     %c  (x%02x) \n", byte(rec.TransInd()), h.FormatType)
+	v.putf("SyskeyLen  : %5d  (x%02[1]x)     Incomplete :     %c  (x%02x) \n", h.SyskeyLen, printable(h.Incomplete), h.Incomplete)
+	switch database, table := rec.MetadataIndexes(); {
+	case rec.Type != trail.Metadata:
+		v.putf("AuditRBA   : %10d       AuditPos   : %d \n", h.AuditRBA, h.AuditPos)
+	case v.modern():
+		v.putf("DDR/TDR index:   (%03d, %03d)     AuditPos   : %d \n", database, table, h.AuditPos)
+	default:
+		v.putf("DDR/TDR Idx:   (%03d, %03d)     AuditPos   : %d \n", database, table, h.AuditPos)
+	}
+	v.putf("Continued  :     %c  (x%02x)     RecCount   : %5d  (x%02[3]x) \n", "NY"[min(h.Continued, 1)], h.Continued, h.RecCount)
+}
+
+func (v recordView) summary(lengthWidth int) {
+	v.buffer = append(v.Clock.Append(append(v.buffer, '\n'), v.rec.Time()), ' ')
+	v.putCell(v.colors.operation(v.rec.Type), v.rec.Type.String(), 20)
+	v.put(" Len ")
+	v.putInt(int64(v.rec.Len()), lengthWidth)
+	v.put(" RBA ")
+	v.putInt(v.rec.RBA, 0)
+	v.put(" \n")
+}
+
+func (v recordView) putName(label string) {
+	name := v.rec.Name()
+	if v.EBCDICHeader && v.rec.Table != nil {
+		name, _ = charmap.CodePage037.NewDecoder().String(name) // every byte has a character
+	}
+	v.put(label, v.colors.table.on, text.Safe(name), v.colors.table.off, " ")
+}
+
+func (v recordView) nameAndImage() {
+	rec := v.rec
+	v.putName("Name: ")
+	if index, ok := rec.TableIndex(); ok {
+		v.put(" (TDR Index: ")
+		v.putInt(int64(index), 0)
+		v.put(") ")
+	}
+	if rec.IsBefore() {
+		v.put("\n", v.colors.before.on, "Before Image:", v.colors.before.off)
+	} else {
+		v.put("\n", v.colors.after.on, "After  Image:", v.colors.after.off)
+	}
+	v.putBlanks(45)
+	if v.put("Partition "); v.modern() {
+		v.putf("x%02x", rec.Header().Partition)
+	} else {
+		v.putInt(int64(rec.Header().Partition), 0)
+	}
+	user := " "
+	if len(rec.UserTokens()) > 0 {
+		user = "U"
+	}
+	v.put("   G", user, " ", place(rec), "   \n")
+}
+
+// place is the letter for a record's TransInd: begin, middle, end or single.
+func place(rec *trail.Record) string {
+	i := min(rec.TransInd(), 4)
+	return "bmes?"[i : i+1]
+}
+
+func (v recordView) dumpData(data []byte) { v.dump(data[:min(len(data), v.RecLen)], v.EBCDICDump) }
+
+func (v recordView) body(change *row.Change) {
+	if v.Detail == Values && change != nil {
+		v.values(change)
+		return
+	}
+	if v.dumpData(v.rec.Data()); v.Detail == Off {
+		return
+	}
+	before, after, err := row.Images(v.rec)
+	prefix := v.rec.Type.BeforeLengthSize()
+	switch {
+	case errors.Is(err, trail.ErrNoColumns):
+	case err != nil:
+		v.cannot("show the columns", err)
+	case prefix == 0:
+		v.columns(before, "Column", v.modern())
+		v.columns(after, "Column", v.modern())
+	default:
+		lengthLabel, columnLabel := "KeyLen", "KeyCol"
+		if v.rec.Type == trail.UnifiedUpdate || v.rec.Type == trail.UnifiedPKUpdate {
+			lengthLabel, columnLabel = "BeforeColumnLen", "Column"
+		}
+		v.putf("Before Image          Len %5d (x%08[1]x) \n", len(before.Bytes)+prefix)
+		v.putf("%s %5d (x%08[2]x) \n", lengthLabel, len(before.Bytes))
+		v.columns(before, columnLabel, false)
+		v.putf("\nAfter Image           Len %5d (x%08[1]x) \n", len(after.Bytes))
+		v.columns(after, "Column", false)
+	}
+}
+
+func (v recordView) cannot(what string, why error) {
+	v.put(v.colors.hint.on, "Cannot ", what, ": ", text.Safe(why.Error()), v.colors.hint.off, "\n")
+}
+
+func (v recordView) columns(image trail.Image, label string, modern bool) {
+	for field := range image.Fields() {
+		if modern {
+			v.putf("Column %d (0x%04[1]x), Length %d (0x%04[2]x).\n", field.Index, len(field.Value))
+		} else {
+			v.putf("%s %5d (x%04[2]x), Len %5d (x%04[3]x)  \n", label, field.Index, len(field.Value))
+		}
+		if v.Detail == Data {
+			v.dumpData(field.Value)
+		}
+	}
+}
+
+func (v recordView) tokens() {
+	if tokens := v.rec.Tokens(); v.GGSTokens != Off && len(tokens.Bytes) > 0 {
+		if v.put("  \nGGS tokens: \n"); v.GGSTokens == On || !tokens.WellFormed() {
+			v.dump(tokens.Bytes, v.EBCDICDump)
+		} else {
+			for token := range tokens.All() {
+				v.tokenLine("TokenID", token, trail.TokenName(token.ID), len(token.Value))
+				v.dump(token.Value, v.EBCDICDump)
+			}
+		}
+	}
+	tokens := v.rec.UserTokens()
+	if v.UserTokens == Off || len(tokens) == 0 {
+		return
+	}
+	if v.putf("  \nUser tokens: %4d bytes \n", len(tokens)); v.UserTokens != Detail {
+		return
+	}
+	for name, value := range tokens.All() {
+		v.putf("%-20s: %s \n", text.AppendSafe(nil, name), text.AppendSafe(nil, value))
+	}
+	if !tokens.WellFormed() {
+		v.dump(tokens, v.EBCDICDump)
+	}
+}
+
+// Scanned writes the line that NOTIFY asks for. Scrolling, it leaves the cursor at its start.
+func (p *Printer) Scanned(records int64, rec *trail.Record, scrolling bool) {
+	end := "\n"
+	if scrolling {
+		end = "\r"
+	}
+	p.putf("Scanned %d records, RBA %d,%s%s", records, rec.RBA, p.Clock.Format(rec.Time()), end)
+	p.flush()
+}

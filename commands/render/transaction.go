@@ -1,0 +1,166 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/analyze"
+	"logdump/trail/text"
+)
+
+// TransactionList writes transactions a line each, under a heading.
+type TransactionList struct {
+	p       *Printer
+	started bool
+}
+
+// NewTransactionList starts a list.
+func (p *Printer) NewTransactionList() *TransactionList { return &TransactionList{p: p} }
+
+// Add writes one transaction's line. The state is shown where it is not "committed".
+func (l *TransactionList) Add(tx analyze.Summary) {
+	p := l.p
+	if !l.started {
+		p.put(p.colors.faint.on, "Position     Time                CSN         Records     Bytes Tables", p.colors.faint.off, "\n")
+		l.started = true
+	}
+	p.putCell(style{}, tx.Start.String(), 12)
+	p.buffer = append(p.Clock.AppendSeconds(append(p.buffer, ' '), tx.Time), ' ')
+	p.putCell(style{}, cmp.Or(text.Safe(string(tx.CSN())), "-"), 11)
+	p.put(" ")
+	p.putInt(tx.Records, 7)
+	p.put(" ")
+	p.putInt(tx.Bytes, 9)
+	if state := tx.State(); state != trail.StateCommitted {
+		p.put(" ", p.colors.alert.on, "[", string(state), "]", p.colors.alert.off)
+	}
+	p.put(" ", p.colors.table.on, someNames(tx.Tables, 2), p.colors.table.off)
+	p.endLine()
+	p.flush()
+}
+
+// someNames lists the first n names, and counts the rest.
+func someNames(names []string, n int) string {
+	list := text.Safe(strings.Join(names[:min(n, len(names))], " "))
+	if len(names) > n {
+		list += fmt.Sprintf(" +%d", len(names)-n)
+	}
+	return list
+}
+
+func (p *Printer) field(label, format string, args ...any) {
+	p.Linef("  %-13s%s", label, fmt.Sprintf(format, args...))
+}
+
+// Transaction writes what is known of one transaction.
+func (p *Printer) Transaction(tx *analyze.Inspection) {
+	p.styledLine(p.colors.strong, "Transaction at %s: %s", tx.Start, tx.State())
+	if tx.HasStart {
+		p.field("Starts", "%s", spelt(tx.Start))
+	} else {
+		p.field("Starts", "cannot tell; the first change found is at %s", spelt(tx.Start))
+	}
+	switch tx.Ending {
+	case trail.Commit:
+		p.field("Ends", "%s (the byte after it)", spelt(tx.End))
+	case trail.Abandon:
+		p.field("Ends", "never: a restart abandoned it after %s", spelt(tx.End))
+	default:
+		p.field("Ends", "cannot tell; the changes found go up to %s", spelt(tx.End))
+	}
+	p.field("CSN", "%s", cmp.Or(string(tx.CSN()), "not in the trail"))
+	p.field("Id", "%s", cmp.Or(tx.ID(), "not in the trail"))
+	p.field("Time", "%s", p.Clock.Format(tx.Time))
+	p.field("Size", "%s, %s", text.Count(tx.Records, "record"), text.Count(tx.Bytes, "byte"))
+	p.operations(tx.Operations)
+}
+
+func spelt(p trail.Position) string { return fmt.Sprintf("seqno %d, RBA %d", p.Seqno, p.RBA) }
+
+func (p *Printer) operations(tables []*analyze.TableTally) {
+	longest := len("(no table)")
+	for _, table := range tables {
+		longest = max(longest, width(text.Safe(table.Name)))
+	}
+	p.put("\n")
+	for _, table := range tables {
+		p.put("  ")
+		p.putCell(p.colors.table, cmp.Or(text.Safe(table.Name), "(no table)"), longest)
+		for _, count := range table.Types {
+			p.putf("  %d ", count.Records)
+			p.putCell(p.colors.operation(count.Type), count.Type.String(), 0)
+		}
+		p.put("\n")
+	}
+	p.flush()
+}
+
+// SkipCommand returns the GGSCI command that sets a Replicat past a transaction.
+func SkipCommand(replicat string, tx *trail.Transaction) string {
+	return fmt.Sprintf("ALTER REPLICAT %s, EXTSEQNO %d, EXTRBA %d", cmp.Or(replicat, "<name>"), tx.End.Seqno, tx.End.RBA)
+}
+
+// Skip writes how to skip a transaction, or why that is not offered. Skip is nil without a checkpoint.
+func (p *Printer) Skip(tx *analyze.Inspection, skip *analyze.Skip, replicat string) {
+	p.put("\n")
+	switch {
+	case skip == nil:
+		p.Paragraph("", "To skip it, add CHECKPOINT and the position that INFO REPLICAT shows. That often lies before other transactions, which a skip would lose too.")
+	case skip.Safe():
+		p.Paragraph("", "No change lies between the checkpoint and this transaction. To skip it, in GGSCI:")
+		p.Heading("%s", SkipCommand(replicat, tx.Transaction))
+		p.put("\n")
+		p.Paragraph("", fmt.Sprintf("Skipping loses the %s above: the target never gets them. A coordinated or parallel Replicat must be stopped cleanly first.",
+			text.Count(tx.Records, "record")))
+	case skip.Obstacle != nil:
+		p.Paragraph("", fmt.Sprintf("No skip is offered: %s.", skip.Obstacle))
+	default:
+		p.Paragraph("", fmt.Sprintf("No skip is offered: it would also lose %s between the checkpoint and this one.", text.Count(skip.BetweenCount, "transaction")))
+	}
+	if skip == nil || skip.BetweenCount == 0 {
+		return
+	}
+	p.put("\n")
+	list := p.NewTransactionList()
+	for _, between := range skip.Between {
+		list.Add(between)
+	}
+	if more := skip.BetweenCount - int64(len(skip.Between)); more > 0 {
+		p.Linef("and %d more", more)
+	}
+	p.put("\n")
+	p.Paragraph("", "Let them apply first: set GROUPTRANSOPS 1, start Replicat, and when it abends here, ask again with its new checkpoint.")
+}
+
+// Pending writes what is left to apply. With damage, the numbers are lower bounds.
+func (p *Printer) Pending(pending *analyze.Pending) {
+	if pending.Records == 0 {
+		p.styledLine(p.colors.insert, "Nothing is pending from %s to the end of %s", pending.From, pending.Newest)
+		return
+	}
+	atLeast := ""
+	if pending.Damages.Count > 0 {
+		atLeast = "at least "
+	}
+	p.styledLine(p.colors.strong, "Pending from %s: %s%s in %s", pending.From, atLeast,
+		text.Count(pending.Records, "change"), text.Count(pending.Transactions, "transaction"))
+	p.field("Bytes", "%d", pending.Bytes)
+	p.field("First", "%s", p.Clock.Format(pending.First))
+	p.field("Last", "%s", p.Clock.Format(pending.Last))
+	p.field("Newest file", "%s", pending.Newest)
+	if pending.Abandoned > 0 {
+		p.field("Abandoned", "%d of the changes, by a restart; the writer sends those again", pending.Abandoned)
+	}
+	p.operations(pending.Tables)
+	switch tx := pending.Inside; {
+	case tx == nil:
+	case tx.HasStart:
+		p.put("\n")
+		p.Hintf("%s lies inside the transaction that starts at %s.", pending.From, tx.Start)
+	default:
+		p.put("\n")
+		p.Hintf("%s lies inside a transaction whose start is missing.", pending.From)
+	}
+}

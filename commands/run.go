@@ -1,0 +1,249 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"logdump/commands/syntax"
+	"logdump/filter"
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+// What an action returns in place of a failure.
+var (
+	errExit = errors.New("exit")
+	// errNotFound is a scan that has found nothing and said so.
+	errNotFound = errors.New("nothing found")
+	// errReported is a failure whose causes are on the screen already.
+	errReported = errors.New("reported")
+)
+
+// lineState is what lasts for one line of commands.
+type lineState struct {
+	included filter.Kind // the kind of the first criterion that the line included
+	recalled bool        // the line comes from FC
+	matchers []*filter.Matcher
+}
+
+// Run reads and runs lines until EXIT or the end of the input. First, if not
+// empty, is a line from the program's arguments.
+func (s *Session) Run(input Input, first string) {
+	if s.editor, _ = input.(Editor); !input.Interactive() {
+		s.script = &script{}
+	}
+	s.runLine(first)
+	for !s.ended {
+		line, err := s.readLine(input)
+		switch {
+		case errors.Is(err, text.ErrLongLine), errors.Is(err, text.ErrNotText):
+			s.fail(&syntax.Error{Reason: err.Error()}, steers)
+		case err == io.EOF:
+			return
+		case err != nil:
+			s.fail(fmt.Errorf("cannot read commands: %w", err), steers)
+			s.status = Failure
+			return
+		default:
+			s.runLine(line)
+			s.history.add(line)
+		}
+		s.checkStreams()
+	}
+}
+
+func (s *Session) readLine(input Input) (string, error) {
+	prompt := "Logdump " + strconv.Itoa(s.history.next()) + " >"
+	if s.editor != nil {
+		s.Flush()
+		s.editor.SetPrompt(prompt)
+	} else {
+		s.streams.prompt(prompt)
+	}
+	line, err := input.ReadLine()
+	s.streams.logCommand(prompt, line)
+	return line, err
+}
+
+// RunLines runs lines as a script, with no prompts and no replies.
+func (s *Session) RunLines(lines []string) {
+	s.script, s.quiet = &script{}, true
+	for _, line := range lines {
+		s.streams.logCommand("> ", line)
+		s.runLine(line)
+		s.history.add(line)
+	}
+}
+
+// RunStartup obeys a person's start-up file, if there is one.
+func (s *Session) RunStartup(path string) {
+	if _, err := os.Stat(path); err == nil {
+		s.runLine("OBEY " + syntax.Quote(path))
+		s.status = Success
+	}
+}
+
+// Banner greets a person at a terminal.
+func (s *Session) Banner() {
+	s.out.Linef("Trail reader for GoldenGate, logdump %s. Type HELP, or press Tab.", s.console.Version)
+}
+
+// CommandLine turns the program's arguments into a line. Paths mean OPEN.
+func (s *Session) CommandLine(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	words := []string{"OPEN"}
+	if s.StartsWithCommand(args[0]) || !looksLikePath(args[0]) {
+		words, args = []string{args[0]}, args[1:]
+	}
+	for _, arg := range args {
+		// The shell has taken the quotes off an argument with blanks.
+		if _, err := os.Stat(arg); err == nil || arg == "" || strings.ContainsAny(arg, " \t") && !strings.ContainsAny(arg, `"`) {
+			arg = syntax.Quote(arg)
+		}
+		words = append(words, arg)
+	}
+	return strings.Join(words, " ")
+}
+
+// StartsWithCommand reports whether the first word of a line is a command.
+func (s *Session) StartsWithCommand(line string) bool {
+	for statement := range syntax.Split(line) {
+		return s.table.find(statement.Name) != nil
+	}
+	return false
+}
+
+func looksLikePath(arg string) bool {
+	_, numbered := trail.SeqnoOf(arg)
+	_, err := trail.Find(arg)
+	return err == nil || numbered || strings.ContainsAny(arg, `/\.*?`)
+}
+
+func (s *Session) runLine(line string) {
+	s.line.included = ""
+	for statement := range syntax.Split(line) {
+		if s.ended {
+			return
+		}
+		// On a terminal the rest of the line was typed on the assumption that this would work.
+		if ok := s.runStatement(statement); !ok && s.script == nil {
+			return
+		}
+	}
+}
+
+func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
+	c := s.table.find(statement.Name)
+	if c == nil {
+		s.fail(s.table.unknown(statement.Name), steers)
+		return false
+	}
+	err := s.script.permits(c)
+	if err == nil {
+		err = s.execute(c, statement)
+	}
+	s.reportUntested()
+	s.checkStreams()
+	switch {
+	case err == nil, errors.Is(err, errNotFound), s.streams.failed():
+	case errors.Is(err, errExit):
+		s.ended = true
+	default:
+		if _, misread := errors.AsType[*syntax.Error](err); misread {
+			err = fmt.Errorf("%w; usage: %s", err, c.usage[0])
+		}
+		s.fail(err, c.role)
+	}
+	return err == nil
+}
+
+func (s *Session) execute(c *command, statement syntax.Statement) error {
+	if c.role == nests {
+		return c.run(s, statement) // each command inside is watched on its own
+	}
+	ctx, done := s.console.Watch(s.expectedBytes)
+	defer done()
+	s.ctx, s.expected = ctx, nil
+	err := trail.Guard(func() error { return c.run(s, statement) })
+	if errors.Is(err, trail.ErrChanged) && s.trail != nil {
+		s.closeReaders() // their mappings reach past the end of the file
+	}
+	if ctx.Err() != nil && s.script != nil {
+		s.script.unwinding = true
+		s.ended = s.ended || !s.script.onTerminal
+	}
+	return err
+}
+
+// expectedBytes returns how much the running command is likely to read.
+func (s *Session) expectedBytes() int64 {
+	if s.expected != nil {
+		return s.expected()
+	}
+	if s.trail == nil {
+		return 0
+	}
+	before, after := s.trail.BytesAround(s.cursor.Position)
+	if s.reverse {
+		return before
+	}
+	return after
+}
+
+// fail reports a failed command, and keeps a script from acting on what it left undone.
+func (s *Session) fail(err error, r role) {
+	_, misread := errors.AsType[*syntax.Error](err)
+	_, damaged := errors.AsType[*trail.Damage](err)
+	interrupted := errors.Is(err, context.Canceled)
+	if interrupted {
+		err = errors.New("interrupted")
+	}
+	if !errors.Is(err, errReported) {
+		s.printError(err)
+	}
+	if s.script == nil {
+		return
+	}
+	if s.status = Failure; interrupted && s.ended {
+		s.status = Interrupted
+	}
+	if misread || (r == steers || r == nests) && !damaged && !errors.Is(err, errReported) {
+		s.script.distrust(err)
+	}
+}
+
+func (s *Session) printError(err error) {
+	label := "Error: "
+	if strings.HasPrefix(err.Error(), "Bad record") {
+		label = "" // scripts know these words from the original
+	}
+	s.errs.Alertf("%s%s%s", s.script.place(), label, err)
+}
+
+// found notes that VERIFY or PENDING has found something.
+func (s *Session) found() {
+	if s.status == Success && s.script != nil {
+		s.status = Finding
+	}
+}
+
+// checkStreams ends the session when stdout is gone, and stops a LOG that cannot be written.
+func (s *Session) checkStreams() {
+	if err := s.streams.takeLogError(); err != nil {
+		s.fail(fmt.Errorf("the log is stopped: %w", err), reads)
+	}
+	if err := s.streams.takeError(); err != nil {
+		if s.ended = true; !errors.Is(err, syscall.EPIPE) {
+			s.printError(fmt.Errorf("cannot write the output: %w", err))
+			s.status = Failure
+		}
+	}
+}

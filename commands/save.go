@@ -1,0 +1,191 @@
+package commands
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+type saveArgs struct {
+	Path     syntax.Path    `parser:"@@"`
+	Replace  bool           `parser:"( @('!' | 'TRUNCATE')"`
+	Append   bool           `parser:"| @'APPEND'"`
+	Place    syntax.Keyword `parser:"| 'TRANSIND' ( @('FIRST' | 'MIDDLE' | 'END' | 'ONLY')"`
+	TransInd *syntax.Number `parser:"  | @@ )"`
+	CommitTS *syntax.Number `parser:"| 'COMMITTS' @@"`
+	Refused  syntax.Keyword `parser:"| @('OLDFORMAT' | 'COMMENT' | 'EXT' | 'MEGABYTES')"`
+	Ignored  *syntax.Rest   `parser:"  @@?"`
+	N        *syntax.Number `parser:"| ',' | 'NOCOMMENT' | 'NEWFORMAT' | @@"`
+	Unit     syntax.Keyword `parser:"  @('RECORD' | 'RECORDS' | 'BYTE' | 'BYTES') )*"`
+}
+
+func (a *saveArgs) check() error {
+	switch {
+	case a.Refused == "OLDFORMAT":
+		return errors.New("OLDFORMAT " + oldFormat)
+	case a.Refused == "COMMENT":
+		return errors.New("COMMENT " + noComments)
+	case a.Refused != "":
+		return fmt.Errorf("%s %s", a.Refused, nonStopOnly)
+	case a.Replace && a.Append:
+		return syntax.Errorf(`"APPEND" keeps the file that ! or TRUNCATE would replace`)
+	}
+	return cmp.Or(a.TransInd.Within(0, int64(trail.Only)), a.N.Within(1, math.MaxInt64))
+}
+
+// newWriter starts a trail file whose Seqno follows its name.
+func newWriter(file *os.File, path string) *trail.Writer {
+	w := trail.NewWriter(file)
+	if seqno, ok := trail.SeqnoOf(path); ok {
+		w.Seqno = &seqno
+	}
+	return w
+}
+
+func (s *Session) save(args *saveArgs) error {
+	if err := args.check(); err != nil {
+		return err
+	}
+	sources, err := s.sources(nil, s.cursor.After())
+	if err != nil {
+		return err
+	}
+	path, err := filepath.Abs(args.Path.Value)
+	if err != nil {
+		return err
+	}
+	job := saveJob{Session: s, args: args, records: math.MaxInt64, bytes: math.MaxInt64}
+	if args.N != nil && args.Unit[0] == 'R' {
+		job.records = args.N.Value
+	} else if args.N != nil {
+		job.bytes = args.N.Value
+	}
+	info, err := os.Stat(path)
+	extend := err == nil && !args.Replace && (args.Append || s.script.hasSaved(path))
+	err = s.write(outputFile{path, args.Replace || extend, sourcePaths(sources...)}, func(file *os.File) error {
+		if job.writer = newWriter(file, path); extend && info.Size() > 0 {
+			if err := job.copyExisting(path); err != nil {
+				return fmt.Errorf("cannot extend the file: %w", err)
+			}
+		}
+		return job.run()
+	})
+	if err != nil {
+		return err
+	}
+	if s.script != nil && !s.script.hasSaved(path) {
+		s.script.saved = append(s.script.saved, path)
+	}
+	if s.reply("Saved %d records to %s ", job.saved, path); job.parts.partial > 0 {
+		s.note("%s saved only in part", text.Count(job.parts.partial, "transaction"))
+	}
+	return nil
+}
+
+type saveJob struct {
+	*Session
+	args           *saveArgs
+	writer         *trail.Writer
+	records, bytes int64 // left to save
+	saved          int64
+	parts          partCounter
+}
+
+func (j *saveJob) copyExisting(path string) error {
+	t, err := trail.Open(j.ctx, path)
+	if err != nil {
+		return err
+	}
+	r := t.Reader(trail.WithProgress(j.ctx, nil), t.Start())
+	defer r.Close()
+	if err := r.Walk(j.writer.Copy, func(d *trail.Damage) error { return d }); err != nil || r.Unfinished() == nil {
+		return err
+	}
+	return r.Unfinished()
+}
+
+var errEnough = errors.New("enough")
+
+func (j *saveJob) run() error {
+	r, err := j.readerAt(j.cursor.After())
+	if err != nil {
+		return err
+	}
+	f, err := r.File()
+	if err != nil {
+		return err
+	}
+	selector, err := j.selector()
+	if err != nil {
+		return err
+	}
+	j.writer.SpareHeader = f.Header
+	j.overwriteFields()
+	err = r.Walk(func(rec *trail.Record) error {
+		// A file has one header, so that of a later file is neither saved nor counted.
+		taken, err := selector.Takes(rec)
+		if j.parts.add(rec, taken); !taken || rec.Type == trail.FileHeader && j.writer.Size() > 0 {
+			return err
+		}
+		j.saved++
+		j.bytes -= int64(rec.Len())
+		if err := j.writer.Copy(rec); err != nil || j.saved < j.records && j.bytes > 0 {
+			return err
+		}
+		return errEnough
+	}, func(d *trail.Damage) error {
+		return fmt.Errorf("%w; nothing was saved, and SALVAGE copies what is whole", d)
+	})
+	if err != nil && err != errEnough {
+		return err
+	}
+	if j.parts.end(false); err == nil {
+		j.mentionUnfinished(r.Unfinished())
+	}
+	return j.writer.Close()
+}
+
+func (j *saveJob) overwriteFields() {
+	places := map[syntax.Keyword]trail.TransInd{"FIRST": trail.First, "MIDDLE": trail.Middle, "END": trail.Last, "ONLY": trail.Only}
+	if place, ok := places[j.args.Place]; ok {
+		j.writer.TransInd = &place
+	} else if j.args.TransInd != nil {
+		j.writer.TransInd = new(trail.TransInd(j.args.TransInd.Value))
+	}
+	if j.args.CommitTS != nil {
+		j.writer.Time = new(trail.Timestamp(j.args.CommitTS.Value))
+	}
+}
+
+// partCounter counts the transactions of which some changes were saved, but not all.
+type partCounter struct {
+	partial      int64
+	saved, whole bool
+}
+
+func (c *partCounter) add(rec *trail.Record, saved bool) {
+	if !rec.Type.IsChange() {
+		return
+	}
+	if rec.Begins() {
+		c.end(false)
+		c.whole = true
+	}
+	if c.saved, c.whole = c.saved || saved, c.whole && saved; rec.Ends() {
+		c.end(true)
+	}
+}
+
+func (c *partCounter) end(committed bool) {
+	if c.saved && (!c.whole || !committed) {
+		c.partial++
+	}
+	c.saved, c.whole = false, false
+}

@@ -1,0 +1,130 @@
+package commands
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+const maxObeyDepth = 16
+
+// script is the state of input that nobody is watching. It goes on after a
+// failure, as with the original, but then gives no answer that the failure
+// could have made wrong. Its methods do nothing on nil, which is a terminal.
+type script struct {
+	// mistake is the first failure that left the position, the filter or the decoding in doubt.
+	mistake error
+	// lost says that the last scan found nothing, and the cursor has not moved since.
+	lost bool
+	// unwinding ends every OBEY file at once, after Ctrl-C or runaway nesting.
+	unwinding  bool
+	saved      []string // the files that its SAVEs have made
+	files      []obeyFile
+	onTerminal bool // a person started it with OBEY
+}
+
+type obeyFile struct {
+	path  string
+	lines *text.Lines
+}
+
+func (s *script) distrust(err error) {
+	if s.mistake == nil {
+		s.mistake = err
+	}
+}
+
+func (s *script) loseTrack() {
+	if s != nil {
+		s.lost = true
+	}
+}
+
+func (s *script) cursorMoved() {
+	if s != nil {
+		s.lost = false
+	}
+}
+
+func (s *script) permits(c *command) error {
+	switch {
+	case s == nil || c.role != answers:
+		return nil
+	case s.mistake != nil:
+		return fmt.Errorf("%s refuses to run after an earlier failure in this script: %.80s", c.names[0], s.mistake.Error())
+	case s.lost:
+		return fmt.Errorf("%s refuses to run: the last scan found nothing, so the cursor is not where the script expects", c.names[0])
+	}
+	return nil
+}
+
+// place returns the file and line being obeyed, as the start of a message.
+func (s *script) place() string {
+	if s == nil || len(s.files) == 0 {
+		return ""
+	}
+	file := s.files[len(s.files)-1]
+	return fmt.Sprintf("%s:%d: ", file.path, file.lines.Number)
+}
+
+func (s *script) isObeying(path string) bool {
+	return s != nil && slices.ContainsFunc(s.files, func(f obeyFile) bool { return trail.SameFile(f.path, path) })
+}
+
+func (s *script) hasSaved(path string) bool {
+	return s != nil && slices.ContainsFunc(s.saved, func(saved string) bool { return trail.SameFile(saved, path) })
+}
+
+type pathArgs struct {
+	Path syntax.Rest `parser:"@@"`
+}
+
+func (s *Session) obey(args *pathArgs) error {
+	path := args.Path.Path()
+	if s.script == nil {
+		s.script = &script{onTerminal: true}
+		defer func() { s.script = nil }()
+	}
+	script := s.script
+	switch {
+	case script.isObeying(path):
+		return fmt.Errorf("OBEY files form a loop: %s is being obeyed already", path)
+	case len(script.files) == maxObeyDepth:
+		script.unwinding = true
+		return fmt.Errorf("OBEY files are nested more than %d deep", maxObeyDepth)
+	case s.streams.isLog(path):
+		return fmt.Errorf("%s is the open log", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	lines, status := text.NewLines(file), s.status
+	script.files, s.status = append(script.files, obeyFile{path, lines}), Success
+	for !s.ended && !script.unwinding {
+		line, err := lines.Next()
+		if err != nil {
+			if err != io.EOF {
+				s.fail(err, steers)
+			}
+			break
+		}
+		s.streams.logCommand(script.place(), line)
+		s.runLine(line)
+	}
+	script.files = script.files[:len(script.files)-1]
+	script.unwinding = script.unwinding && len(script.files) > 0
+	if s.status == Failure {
+		return errReported
+	}
+	if s.status == Success || status == Failure {
+		s.status = status
+	}
+	return nil
+}

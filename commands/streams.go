@@ -1,0 +1,114 @@
+package commands
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"os"
+	"regexp"
+
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+// streams is stdout and stderr, kept in order, with their copy in the LOG.
+type streams struct {
+	out      *bufio.Writer
+	errs     io.Writer
+	eager    bool // a person is watching, so nothing waits in the buffer
+	err      error
+	reported bool
+
+	log      *os.File
+	logged   *bufio.Writer
+	logError error
+	colors   *regexp.Regexp
+}
+
+func newStreams(console Console) *streams {
+	cleared := func(w io.Writer) io.Writer {
+		return writerFunc(func(b []byte) (int, error) {
+			console.BeforeWrite()
+			return w.Write(b)
+		})
+	}
+	s := &streams{errs: cleared(console.Stderr), eager: console.OutMedium.Width != nil}
+	if s.out = bufio.NewWriterSize(console.Stdout, 64<<10); s.eager {
+		s.out.Reset(cleared(console.Stdout))
+	}
+	return s
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(b []byte) (int, error) { return f(b) }
+
+func (s *streams) stdout() io.Writer {
+	return writerFunc(func(b []byte) (n int, err error) {
+		s.toLog(b)
+		if n, s.err = s.out.Write(b); s.eager {
+			s.flush()
+		}
+		return n, s.err
+	})
+}
+
+func (s *streams) stderr() io.Writer {
+	return writerFunc(func(b []byte) (int, error) {
+		s.toLog(b)
+		s.flush()
+		return s.errs.Write(b)
+	})
+}
+
+func (s *streams) prompt(prompt string) { _, s.err = s.out.WriteString(prompt) }
+
+func (s *streams) flush() {
+	if s.err = s.out.Flush(); s.log != nil {
+		s.logError = s.logged.Flush()
+	}
+}
+
+func (s *streams) failed() bool { return s.err != nil }
+
+// takeError returns a failure of stdout, once.
+func (s *streams) takeError() error {
+	if s.err == nil || s.reported {
+		return nil
+	}
+	s.reported = true
+	return s.err
+}
+
+func (s *streams) startLog(file *os.File) {
+	s.log, s.logged, s.colors = file, bufio.NewWriter(file), regexp.MustCompile("\x1b\\[[0-9;]*m")
+}
+
+func (s *streams) isLog(path string) bool { return s.log != nil && trail.SameFile(s.log.Name(), path) }
+
+// toLog copies output without its colours. No other escape can be in it, as a trail's are spelt out.
+func (s *streams) toLog(b []byte) {
+	if s.log != nil {
+		_, s.logError = s.logged.Write(s.colors.ReplaceAll(b, nil))
+	}
+}
+
+func (s *streams) logCommand(prompt, line string) {
+	if s.log != nil {
+		s.toLog(append(text.AppendSafe([]byte(prompt), line), '\n'))
+	}
+}
+
+func (s *streams) stopLog() {
+	s.logError = cmp.Or(s.logged.Flush(), s.log.Close())
+	s.log = nil
+}
+
+// takeLogError returns a failure of the log, once, and stops the log.
+func (s *streams) takeLogError() (err error) {
+	if s.logError != nil && s.log != nil {
+		s.stopLog()
+	}
+	err, s.logError = s.logError, nil
+	return err
+}

@@ -1,0 +1,125 @@
+package syntax
+
+import (
+	"math"
+	"strings"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/filter"
+	"logdump/trail"
+)
+
+// Offsets is a:b, two byte offsets.
+type Offsets struct{ filter.Offsets }
+
+// Parse implements participle.Parseable.
+func (o *Offsets) Parse(tokens *lexer.PeekingLexer) error {
+	before := tokens.MakeCheckpoint()
+	typed, err := numeral(tokens)
+	from, to, both := strings.Cut(typed, ":")
+	if err != nil || !both {
+		tokens.LoadCheckpoint(before)
+		return participle.NextMatch
+	}
+	first, errFirst := parseNatural(from)
+	last, errLast := parseNatural(to)
+	if errFirst != nil || errLast != nil || first > last || last > math.MaxInt32 {
+		return Errorf("%s is not a range of offsets such as 0:20", Excerpt(typed))
+	}
+	o.First, o.Last = int(first), int(last)
+	return nil
+}
+
+// Range returns the offsets, or nil if none were typed.
+func (o *Offsets) Range() *filter.Offsets {
+	if o == nil {
+		return nil
+	}
+	return &o.Offsets
+}
+
+// Comparison is an operator in any of its spellings.
+type Comparison struct{ Value filter.Comparison }
+
+// Parse implements participle.Parseable.
+func (c *Comparison) Parse(tokens *lexer.PeekingLexer) error {
+	switch strings.ToUpper(tokens.Peek().Value) {
+	case "=", "==", "EQ":
+		c.Value = filter.Equal
+	case "<>", "!=", "NE":
+		c.Value = filter.NotEqual
+	case "<", "LT":
+		c.Value = filter.Less
+	case "<=", "LE":
+		c.Value = filter.LessEqual
+	case ">", "GT":
+		c.Value = filter.Greater
+	case ">=", "GE":
+		c.Value = filter.GreaterEqual
+	default:
+		return participle.NextMatch
+	}
+	tokens.Next()
+	return nil
+}
+
+// Either returns the comparison typed before or after a value, or Equal.
+func Either(before, after *Comparison) (filter.Comparison, error) {
+	switch {
+	case before != nil && after != nil:
+		return "", Errorf("%q is a second comparison", after.Value)
+	case before != nil:
+		return before.Value, nil
+	case after != nil:
+		return after.Value, nil
+	}
+	return filter.Equal, nil
+}
+
+// Types is a record type by name or number. The word UPDATE stands for every kind of update.
+type Types struct{ Values []trail.IOType }
+
+// Parse implements participle.Parseable.
+func (t *Types) Parse(tokens *lexer.PeekingLexer) error {
+	var name Name
+	if err := name.Parse(tokens); err != nil {
+		return err
+	}
+	one, known := trail.ParseIOType(name.Value)
+	switch strings.ToUpper(name.Value) {
+	case "UPDATE":
+		for candidate := range trail.NamedTypes() {
+			if candidate.IsUpdate() {
+				t.Values = append(t.Values, candidate)
+			}
+		}
+		return nil
+	case "DDL":
+		one, known = trail.DDL, true
+	case "TRUNCATE":
+		one, known = trail.Truncate, true
+	}
+	if t.Values = []trail.IOType{one}; !known {
+		return Errorf("%s is no record type (SHOW RECTYPE lists them)", Excerpt(name.Value))
+	}
+	return nil
+}
+
+// Table is a table's name or a pattern for names.
+type Table struct{ filter.TablePattern }
+
+// Parse implements participle.Parseable.
+func (t *Table) Parse(tokens *lexer.PeekingLexer) error {
+	const longest = 1000
+	var name Name
+	if err := name.Parse(tokens); err != nil {
+		return err
+	}
+	if len(name.Typed) > longest {
+		return Errorf("%s is too long for a table's name", Excerpt(name.Typed))
+	}
+	t.TablePattern = filter.NewTablePattern(strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'").Replace(name.Typed))
+	return nil
+}

@@ -1,0 +1,173 @@
+// Package syntax turns what people type into values: it cuts a line into
+// commands and tokens, and has the parts that command grammars are made of.
+package syntax
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// The types of token. A token's Value is as typed, quotes included.
+const (
+	word lexer.TokenType = iota + 1
+	quoted
+	punctuation
+)
+
+// maxTokens is well above a shell's expansion of a wildcard over a long series.
+const maxTokens = 100_000
+
+// Statement is one command of a line.
+type Statement struct {
+	// Name is the first word, and Text what follows it.
+	Name, Text string
+
+	tokens []lexer.Token // of Text, with offsets into it
+	err    error
+}
+
+// Split yields the commands of a line, without empty ones and without its remark.
+func Split(line string) iter.Seq[Statement] {
+	return func(yield func(Statement) bool) {
+		for line != "" {
+			var s Statement
+			if s, line = cutStatement(line); s.Name != "" && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a' }
+
+func endsWord(r rune) bool { return r == ';' || isBlank(r) }
+
+func cutStatement(line string) (s Statement, rest string) {
+	line = strings.TrimLeftFunc(line, isBlank)
+	if strings.HasPrefix(line, "--") || strings.HasPrefix(line, "#") {
+		return s, ""
+	}
+	end := strings.IndexFunc(line, endsWord)
+	if end < 0 {
+		return Statement{Name: line}, ""
+	}
+	s.Name, line = line[:end], strings.TrimLeftFunc(line[end:], isBlank)
+	for at, end := 0, 0; ; {
+		rest = strings.TrimLeftFunc(line[end:], isBlank)
+		at = len(line) - len(rest)
+		if remark := (at > end || at == 0) && startsRemark(rest); remark || rest == "" || rest[0] == ';' {
+			if s.Text = line[:end]; remark || rest == "" {
+				return s, ""
+			}
+			return s, rest[1:]
+		}
+		kind, size := s.nextToken(rest)
+		if end = at + size; len(s.tokens) < maxTokens {
+			s.tokens = append(s.tokens, lexer.Token{Type: kind, Value: rest[:size], Pos: lexer.Position{Offset: at}})
+		} else if s.err == nil {
+			s.err = fmt.Errorf("the command has more than %d words", maxTokens)
+		}
+	}
+}
+
+func startsRemark(text string) bool {
+	rest, ok := strings.CutPrefix(text, "--")
+	if !ok {
+		rest, ok = strings.CutPrefix(text, "#")
+	}
+	first, _ := utf8.DecodeRuneInString(rest)
+	return ok && (rest == "" || isBlank(first))
+}
+
+// closingQuote includes the curly quotes that documents and chat programs put in.
+func closingQuote(opening rune) string {
+	switch opening {
+	case '"', '\'':
+		return string(opening)
+	case '“':
+		return "”"
+	case '‘':
+		return "’"
+	}
+	return ""
+}
+
+func (s *Statement) nextToken(text string) (lexer.TokenType, int) {
+	first, size := utf8.DecodeRuneInString(text)
+	if closing := closingQuote(first); closing != "" {
+		for at := size; ; at += len(closing) { // a doubled quote stands for one
+			next := strings.Index(text[at:], closing)
+			if next < 0 {
+				s.err = fmt.Errorf("the quote in %s is not closed", Excerpt(text))
+				return quoted, len(text)
+			}
+			if at += next + len(closing); !strings.HasPrefix(text[at:], closing) {
+				return quoted, at
+			}
+		}
+	}
+	if size := s.slashedLength(text); size > 0 {
+		return quoted, size
+	}
+	for _, mark := range [...]string{"==", "<>", "!=", "<=", ">=", "=", "<", ">", "!", ",", "(", ")"} {
+		if strings.HasPrefix(text, mark) {
+			return punctuation, len(mark)
+		}
+	}
+	for i, r := range text {
+		// A quote inside a word is a letter, as in O'Brien, unless it opens a part of a name.
+		if endsWord(r) || strings.ContainsRune("=<>!,()", r) || r == '"' && text[i-1] == '.' {
+			return word, i
+		}
+	}
+	return word, len(text)
+}
+
+// slashedLength returns the length of /text/, which is quoted after STRING and a path elsewhere.
+func (s *Statement) slashedLength(text string) int {
+	if text[0] != '/' || len(s.tokens) == 0 || len(s.tokens) > 3 {
+		return 0
+	}
+	if last := s.tokens[len(s.tokens)-1].Value; !strings.EqualFold(last, "STRING") && !strings.EqualFold(last, "BOTH") {
+		return 0
+	}
+	for i := 1; i < len(text); i++ {
+		if next, _ := utf8.DecodeRuneInString(text[i+1:]); text[i] == '/' && (i+1 == len(text) || endsWord(next)) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// Excerpt quotes what was typed for an error message, shortened to fit a line.
+func Excerpt(typed string) string {
+	const longest = 60
+	if runes := []rune(typed); len(runes) > longest {
+		typed = string(runes[:longest]) + "..."
+	}
+	if strings.ContainsAny(typed, `"'`) {
+		return typed
+	}
+	return `"` + typed + `"`
+}
+
+// Quote returns text as one word that Split reads back unchanged.
+func Quote(text string) string {
+	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return endsWord(r) || r == ',' }) {
+		return text
+	}
+	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+}
+
+// Unquoted returns the text, without the quotes if it is one quoted string.
+func (s Statement) Unquoted() string {
+	if len(s.tokens) == 1 && s.err == nil {
+		return unquote(&s.tokens[0])
+	}
+	return s.Text
+}

@@ -1,0 +1,111 @@
+package syntax
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// Time is a date, a time of day or both, not yet placed in a zone.
+type Time struct {
+	Typed string
+	// HasDate and HasFraction say which parts were typed.
+	HasDate, HasFraction bool
+
+	wall time.Time // as if in UTC
+}
+
+// Parse implements participle.Parseable.
+func (t *Time) Parse(tokens *lexer.PeekingLexer) error {
+	first := tokens.Peek()
+	if first.Type != quoted && (first.Type != word || !isDigits(first.Value[:1])) {
+		return participle.NextMatch
+	}
+	t.Typed = strings.TrimSpace(unquote(tokens.Next()))
+	isDate := first.Type == word && strings.ContainsAny(t.Typed, "-/") && !strings.ContainsAny(t.Typed, "Tt:")
+	if hour, _, _ := strings.Cut(tokens.Peek().Value, ":"); isDate && isDigits(hour) {
+		t.Typed += " " + tokens.Next().Value
+	}
+	shape := regexp.MustCompile(`^(?:(\d{4}|\d\d)[-/](\d\d?)[-/](\d\d?)(?:\s+|[Tt:]|$))?(?:(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d{3}\.\d{3}|\d{1,9}))?)?)?)?$`)
+	parts := shape.FindStringSubmatch(t.Typed)
+	if parts == nil || t.Typed == "" {
+		return Errorf("%s is not a time such as 2026-03-02 09:30:00", Excerpt(t.Typed))
+	}
+	t.HasDate, t.HasFraction = parts[1] != "", parts[7] != ""
+	parts[7] = (strings.ReplaceAll(parts[7], ".", "") + "000000")[:6]
+	var n [8]int
+	for i := 1; i < len(n); i++ {
+		n[i], _ = strconv.Atoi(parts[i]) // a part left out is 0
+	}
+	switch {
+	case !t.HasDate:
+		n[1], n[2], n[3] = 2000, 1, 1
+	case len(parts[1]) == 2 && n[1] < 70:
+		n[1] += 2000
+	case len(parts[1]) == 2:
+		n[1] += 1900
+	}
+	t.wall = time.Date(n[1], time.Month(n[2]), n[3], n[4], n[5], n[6], n[7]*1000, time.UTC)
+	if int(t.wall.Month()) != n[2] || t.wall.Day() != n[3] || n[4] > 23 || n[5] > 59 || n[6] > 59 {
+		return Errorf("%s does not exist in the calendar", Excerpt(t.Typed))
+	}
+	return nil
+}
+
+// In places the time in a zone, on the day of today if it has no date. A time
+// that the zone skips or has twice, when its clocks change, is an error.
+func (t *Time) In(zone *time.Location, today time.Time) (time.Time, error) {
+	wall := t.wall
+	if !t.HasDate {
+		year, month, day := today.In(zone).Date()
+		wall = time.Date(year, month, day, wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), time.UTC)
+	}
+	var found []time.Time
+	for _, near := range []time.Duration{-24 * time.Hour, 24 * time.Hour} {
+		_, offset := wall.Add(near).In(zone).Zone()
+		candidate := wall.Add(-time.Duration(offset) * time.Second).In(zone)
+		if _, actual := candidate.Zone(); actual == offset && (found == nil || !found[0].Equal(candidate)) {
+			found = append(found, candidate)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return wall, Errorf("%s does not exist in zone %s, whose clocks skip it", Excerpt(t.Typed), zone)
+	case 2:
+		return wall, Errorf("%s occurs twice in zone %s; choose with TIMEOFFSET GMT %s or GMT %s",
+			Excerpt(t.Typed), zone, found[0].Format("-07:00"), found[1].Format("-07:00"))
+	}
+	return found[0], nil
+}
+
+// ParseZone reads LOCAL, GMT, GMT ±hh[:mm] or a name such as Asia/Seoul, in any letter case.
+func ParseZone(typed string) (*time.Location, error) {
+	compact := strings.ToUpper(strings.Join(strings.Fields(typed), ""))
+	if compact == "LOCAL" {
+		return time.Local, nil
+	}
+	if parts := regexp.MustCompile(`^(?:GMT|UTC)?(?:([-+])(\d\d?)(?::?([0-5]\d))?)?$`).FindStringSubmatch(compact); parts != nil {
+		hours, _ := strconv.Atoi(parts[2])
+		minutes, _ := strconv.Atoi(parts[3])
+		offset := hours*3600 + minutes*60
+		if parts[1] == "-" {
+			offset = -offset
+		}
+		if offset == 0 {
+			return time.FixedZone("GMT", 0), nil
+		} else if hours <= 14 {
+			return time.FixedZone("GMT"+time.Time{}.In(time.FixedZone("", offset)).Format("-07:00"), offset), nil
+		}
+	}
+	titled := regexp.MustCompile(`(^|[/_-])[a-z]`).ReplaceAllStringFunc(strings.ToLower(typed), strings.ToUpper)
+	for _, name := range []string{typed, titled, compact, strings.Replace(titled, "Us/", "US/", 1)} {
+		if zone, err := time.LoadLocation(name); err == nil {
+			return zone, nil
+		}
+	}
+	return nil, Errorf("%s is no time zone", Excerpt(typed))
+}

@@ -1,0 +1,155 @@
+package syntax
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+// Keyword is a word of a grammar, in upper case however it was typed.
+type Keyword string
+
+// Capture implements participle.Capture.
+func (k *Keyword) Capture(values []string) error {
+	*k = Keyword(strings.ToUpper(strings.Join(values, " ")))
+	return nil
+}
+
+// Text is a bare word or a quoted string.
+type Text struct {
+	// Value has no quotes. Typed is as it was typed.
+	Value, Typed string
+	Quoted       bool
+}
+
+// Parse takes everything up to the next blank.
+func (t *Text) Parse(tokens *lexer.PeekingLexer) error {
+	return t.join(tokens, func(*lexer.Token) bool { return false })
+}
+
+// join takes tokens that touch each other, up to one at which stop holds.
+func (t *Text) join(tokens *lexer.PeekingLexer, stop func(*lexer.Token) bool) error {
+	var value, typed strings.Builder
+	for end := tokens.Peek().Pos.Offset; ; {
+		next := tokens.Peek()
+		if next.EOF() || next.Pos.Offset != end || stop(next) {
+			break
+		}
+		tokens.Next()
+		typed.WriteString(next.Value)
+		value.WriteString(unquote(next))
+		t.Quoted, end = t.Quoted || next.Type == quoted, end+len(next.Value)
+	}
+	if t.Value, t.Typed = value.String(), typed.String(); t.Typed == "" {
+		return participle.NextMatch
+	}
+	return nil
+}
+
+func unquote(token *lexer.Token) string {
+	if token.Type != quoted {
+		return token.Value
+	}
+	opening, size := utf8.DecodeRuneInString(token.Value)
+	inside := token.Value[size : len(token.Value)-size]
+	if closing := closingQuote(opening); closing != "" {
+		return strings.ReplaceAll(inside, closing+closing, closing)
+	}
+	return inside
+}
+
+// Name is a Text that punctuation ends, such as an item of a list.
+type Name struct{ Text }
+
+// Parse takes everything up to the next blank or punctuation.
+func (n *Name) Parse(tokens *lexer.PeekingLexer) error {
+	return n.join(tokens, func(next *lexer.Token) bool { return next.Type == punctuation })
+}
+
+// Operand is a Text that a comparison may follow without a blank.
+type Operand struct{ Text }
+
+// Parse takes everything up to the next blank or comparison at the end of the command.
+func (o *Operand) Parse(tokens *lexer.PeekingLexer) error {
+	return o.join(tokens, func(next *lexer.Token) bool {
+		before := tokens.MakeCheckpoint()
+		defer tokens.LoadCheckpoint(before)
+		return next.Type == punctuation && new(Comparison).Parse(tokens) == nil && tokens.Peek().EOF()
+	})
+}
+
+// Rest is a Text that runs to the end of the command, blanks included.
+type Rest struct{ Text }
+
+// Parse takes all that is left.
+func (r *Rest) Parse(tokens *lexer.PeekingLexer) error {
+	start := tokens.Peek().Pos.Offset
+	if err := r.Text.Parse(tokens); err != nil {
+		return err
+	}
+	var value, typed strings.Builder
+	for part := r.Text; ; {
+		value.WriteString(part.Value)
+		typed.WriteString(part.Typed)
+		blanks := strings.Repeat(" ", max(tokens.Peek().Pos.Offset-start-typed.Len(), 0))
+		if part = (Text{}); part.Parse(tokens) != nil {
+			break
+		}
+		value.WriteString(blanks)
+		typed.WriteString(blanks)
+	}
+	r.Value, r.Typed = value.String(), typed.String()
+	return nil
+}
+
+// Path returns the text as a file's path, with a leading ~ as the home folder.
+func (t Text) Path() string {
+	rest, ok := strings.CutPrefix(t.Value, "~")
+	if home, err := os.UserHomeDir(); ok && err == nil && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return filepath.Join(home, rest)
+	}
+	return t.Value
+}
+
+// CSN returns the text as a commit sequence number.
+func (t Text) CSN() (trail.CSN, error) {
+	csn := trail.CSN(text.Ungroup(t.Value))
+	if !csn.Valid() || strings.ContainsAny(string(csn), ",") || !strings.ContainsAny(string(csn), "0123456789") {
+		return "", Errorf("%s is no CSN", Excerpt(t.Value))
+	}
+	return csn, nil
+}
+
+// Path is a file's path among other arguments. One with a blank, a comma or a ! needs quotes.
+type Path struct{ Value string }
+
+// Parse implements participle.Parseable.
+func (p *Path) Parse(tokens *lexer.PeekingLexer) error {
+	var t Text
+	inBrackets := false // where ! negates, as in aa00000[!0]
+	err := t.join(tokens, func(next *lexer.Token) bool {
+		stop := next.Value == "," || next.Value == "!" && !inBrackets
+		inBrackets = strings.HasSuffix(next.Value, "[")
+		return stop
+	})
+	if p.Value = t.Path(); err == nil && p.Value == "" {
+		return Errorf("the path is empty")
+	}
+	return err
+}
+
+// Paths returns the values of a list of paths.
+func Paths(paths []Path) []string {
+	values := make([]string, len(paths))
+	for i, path := range paths {
+		values[i] = path.Value
+	}
+	return values
+}

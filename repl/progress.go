@@ -1,0 +1,62 @@
+package repl
+
+import (
+	"os"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// patience is how long a command may be silent before its bar is shown.
+const patience = time.Second
+
+// progress shows a bar on stderr. Its methods may be called from any goroutine.
+type progress struct {
+	mutex    sync.Mutex
+	expected func() int64
+	read     int64
+	bar      *progressbar.ProgressBar
+	screen   lateScreen
+}
+
+// lateScreen drops the bar's first drawings. The bar runs from the start all
+// the same, or its rate and time left would be wrong.
+type lateScreen struct {
+	quiet time.Time // since when nothing else has been printed
+	drawn bool
+}
+
+func (s *lateScreen) Write(b []byte) (int, error) {
+	if s.drawn = s.drawn || time.Since(s.quiet) >= patience; !s.drawn {
+		return len(b), nil
+	}
+	return os.Stderr.Write(b)
+}
+
+func (p *progress) start(expected func() int64) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.expected, p.read, p.bar, p.screen = expected, 0, nil, lateScreen{quiet: time.Now()}
+}
+
+func (p *progress) advance(bytes int64) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.read += bytes; p.bar == nil {
+		p.bar = progressbar.NewOptions64(max(p.expected(), 1),
+			progressbar.OptionSetWriter(&p.screen), progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(30),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetTheme(progressbar.ThemeASCII))
+	}
+	_ = p.bar.Set64(min(p.read, p.bar.GetMax64()-1)) // a bar that cannot be drawn is no reason to stop
+}
+
+// hide clears the bar away for other output. It comes back after another silence.
+func (p *progress) hide() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.screen.drawn {
+		_ = p.bar.Clear()
+	}
+	p.screen = lateScreen{quiet: time.Now()}
+}

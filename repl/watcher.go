@@ -1,0 +1,81 @@
+package repl
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"logdump/commands"
+	"logdump/trail"
+)
+
+// watcher turns Ctrl-C into the end of the running command's context, so that
+// the command can remove what it has half written. One handler serves the
+// whole run: setting one up for each command would cost more than a NEXT.
+type watcher struct {
+	interactive atomic.Bool
+	progress    progress
+	showsBar    bool
+
+	mutex   sync.Mutex
+	ctx     context.Context // serves one command after another until it is cancelled
+	cancel  context.CancelFunc
+	running bool
+	leaving bool // after SIGTERM, once the command has cleaned up
+}
+
+func newWatcher(showsBar bool) *watcher {
+	w := &watcher{showsBar: showsBar}
+	signals := make(chan os.Signal, 1)
+	// With SIGPIPE caught, a closed stdout is an error that ends the session in good order.
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	go func() {
+		for received := range signals {
+			if received != syscall.SIGPIPE {
+				w.interrupt(received == syscall.SIGTERM)
+			}
+		}
+	}()
+	return w
+}
+
+func (w *watcher) interrupt(terminate bool) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	interactive := w.interactive.Load() && !terminate
+	switch {
+	case w.running && (w.ctx.Err() == nil || interactive):
+		w.cancel()
+		w.leaving = terminate && w.interactive.Load()
+	case !interactive: // waiting for input, or stuck on a write since the last signal
+		os.Exit(int(commands.Interrupted))
+	}
+}
+
+func (w *watcher) watch(expected func() int64) (context.Context, func()) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.ctx == nil || w.ctx.Err() != nil {
+		if w.ctx, w.cancel = context.WithCancel(context.Background()); w.showsBar {
+			w.ctx = trail.WithProgress(w.ctx, w.progress.advance)
+		}
+	}
+	if w.running = true; w.showsBar {
+		w.progress.start(expected)
+	}
+	return w.ctx, w.done
+}
+
+func (w *watcher) done() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.running = false; w.showsBar {
+		w.progress.hide()
+	}
+	if w.leaving {
+		os.Exit(int(commands.Interrupted))
+	}
+}

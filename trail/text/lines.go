@@ -1,0 +1,95 @@
+package text
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxLine is the length of the longest line that Lines returns.
+const MaxLine = 1 << 20
+
+// Errors for one line. Reading can go on after them.
+var (
+	ErrLongLine = errors.New("the line is longer than 1 MB")
+	ErrNotText  = errors.New("the line holds a NUL: this is no text, or it is UTF-16 without a byte-order mark")
+)
+
+// Lines reads a text file as an editor may have saved it: with any kind of
+// line end, and in UTF-8 or UTF-16 with a byte-order mark. It never waits for
+// more input than the line that it returns.
+type Lines struct {
+	// Number is that of the last line read.
+	Number int
+
+	source   io.Reader
+	scanner  *bufio.Scanner
+	afterCR  bool
+	skipping bool // through the rest of a long line
+}
+
+// NewLines returns a reader of r's lines.
+func NewLines(r io.Reader) *Lines { return &Lines{source: r} }
+
+// Next returns the next line without its end, or io.EOF.
+func (l *Lines) Next() (string, error) {
+	if l.scanner == nil {
+		l.start()
+	}
+	if !l.scanner.Scan() {
+		if err := l.scanner.Err(); err != nil {
+			return "", err
+		}
+		return "", io.EOF
+	}
+	switch l.Number++; {
+	case len(l.scanner.Bytes()) > MaxLine:
+		return "", ErrLongLine
+	case bytes.IndexByte(l.scanner.Bytes(), 0) >= 0:
+		return "", ErrNotText
+	}
+	return l.scanner.Text(), nil
+}
+
+func (l *Lines) start() {
+	buffered := bufio.NewReader(l.source)
+	var source io.Reader = buffered
+	// The decoder waits for three bytes, which "n" and its line end are not.
+	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] >= 0xef {
+		source = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+	}
+	l.scanner = bufio.NewScanner(source)
+	l.scanner.Buffer(make([]byte, 64<<10), 4*MaxLine)
+	l.scanner.Split(l.split)
+}
+
+func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	for {
+		rest := data[advance:]
+		if l.afterCR && len(rest) > 0 {
+			if l.afterCR = false; rest[0] == '\n' {
+				rest, advance = rest[1:], advance+1
+			}
+		}
+		end := bytes.IndexAny(rest, "\r\n")
+		switch {
+		case end >= 0:
+			advance, l.afterCR = advance+end+1, rest[end] == '\r'
+			if !l.skipping {
+				return advance, rest[:end], nil
+			}
+			l.skipping = false
+		case l.skipping:
+			return len(data), nil, nil
+		case len(rest) > MaxLine || atEOF && len(rest) > 0:
+			l.skipping = !atEOF
+			return len(data), rest, nil
+		default:
+			return advance, nil, nil
+		}
+	}
+}
