@@ -17,11 +17,16 @@ import (
 // Offsets limits a search to those bytes of the data, both included.
 type Offsets struct{ First, Last int }
 
-func (o *Offsets) of(data []byte) []byte {
-	if o == nil {
-		return data
+type holds func(*trail.Record) bool
+
+func (o *Offsets) limit(found func(data []byte) bool) holds {
+	return func(rec *trail.Record) bool {
+		data := rec.Data()
+		if o != nil {
+			data = data[min(o.First, len(data)):min(o.Last+1, len(data))]
+		}
+		return found(data)
 	}
-	return data[min(o.First, len(data)):min(o.Last+1, len(data))]
 }
 
 func (o *Offsets) String() string {
@@ -33,8 +38,11 @@ func (o *Offsets) String() string {
 
 // Bytes holds when the data contains those bytes.
 func Bytes(needle []byte, within *Offsets) Criterion {
-	c := search(Hex, within, func() func([]byte) bool {
-		return func(data []byte) bool { return bytes.Contains(data, needle) }
+	c := search(Hex, func() holds {
+		if within == nil {
+			return trail.NewFinder(needle).In
+		}
+		return within.limit(func(data []byte) bool { return bytes.Contains(data, needle) })
 	})
 	c.Text, c.Bytes = fmt.Sprintf("(%2d)%s", len(needle), within), needle
 	return c
@@ -74,10 +82,10 @@ func (s TextSearch) Criterion() (Criterion, error) {
 	switch {
 	case !s.IgnoreCase:
 	case s.EBCDIC || text.IsPlain(s.Text):
-		c = search(String, s.Within, func() func([]byte) bool { return foldedSearch(needle, toRune) })
+		c = search(String, func() holds { return s.Within.limit(foldedSearch(needle, toRune)) })
 	default:
 		folded := regexp.MustCompile("(?i)" + regexp.QuoteMeta(strings.ToValidUTF8(s.Text, "\ufffd")))
-		c = search(String, s.Within, func() func([]byte) bool { return folded.Match })
+		c = search(String, func() holds { return s.Within.limit(folded.Match) })
 	}
 	c.Kind, c.Text, c.Bytes = String, fmt.Sprintf("%q%s", s.Text, s.Within), nil
 	if s.IgnoreCase {
@@ -111,14 +119,14 @@ func foldedSearch(needle []byte, toRune func(byte) rune) func([]byte) bool {
 	}
 }
 
-func search(kind Kind, within *Offsets, newFinder func() func([]byte) bool) Criterion {
+func search(kind Kind, newFinder func() holds) Criterion {
 	return Criterion{Kind: kind, compile: func(m *Matcher) test {
 		found := newFinder()
 		return func(rec *trail.Record) verdict {
 			if rec.File().SeemsEncrypted() && rec.Type.IsChange() {
 				return m.doubts("the data seems to be encrypted")
 			}
-			return verdictOf(found(within.of(rec.Data())))
+			return verdictOf(found(rec))
 		}
 	}}
 }

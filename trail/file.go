@@ -19,6 +19,7 @@ type File struct {
 	data   []byte
 	index  *index
 	names  *registry
+	sink   byte // takes what read touches, so that the compiler keeps the loads
 	// unreadable is why the file could not be opened. A walk reports it and goes on.
 	unreadable error
 }
@@ -81,6 +82,9 @@ func (f *File) refresh(watch *watcher) (grew bool, err error) {
 	case info.Size() < known.Size():
 		return false, fmt.Errorf("%s shrank from %d to %d bytes: %w", f.Path, known.Size(), info.Size(), ErrChanged)
 	}
+	if known := f.index.info; known != nil && known.Size() < info.Size() && known.Size() < settledSize {
+		f.index.sampled = false
+	}
 	f.index.info = info
 	if info.Size() == f.Size() {
 		return false, nil
@@ -136,11 +140,21 @@ func (f *File) close() {
 	}
 }
 
+// A record's place is known only from the one before it, so the processor
+// cannot fetch ahead on its own. Touching later bytes makes it do so.
+const (
+	lookAhead = 4 << 10
+	cacheLine = 64
+)
+
 // read makes rec the record at rba, which is the start of a record or of
 // damage, and reports whether there is one.
 func (f *File) read(rba int64, rec *Record) bool {
-	x := f.index
-	if !rec.decode(f.data[rba:], x.order) && (rba != 0 || !f.readHeader(rec)) {
+	x, rest := f.index, f.data[rba:]
+	if len(rest) > lookAhead+3*cacheLine {
+		f.sink ^= rest[lookAhead] ^ rest[lookAhead+cacheLine] ^ rest[lookAhead+2*cacheLine]
+	}
+	if !rec.decode(rest, x.order) && (rba != 0 || !f.readHeader(rec)) {
 		return false
 	}
 	rec.Position, rec.file = Position{f.Seqno, rba}, f
@@ -150,19 +164,31 @@ func (f *File) read(rba int64, rec *Record) bool {
 		}
 		x.pass(rba + int64(len(rec.raw)))
 	}
-	var def *definition
-	if number, indexed := rec.TableIndex(); indexed {
-		def = x.table(number, rba)
-	} else if rec.Type == Metadata {
-		def = x.metadata[rba]
-	} else if rec.Type != FileHeader {
-		rec.definition, rec.Table = nil, f.names.named(rec.inlineName())
-		return true
-	}
-	if rec.definition, rec.Table = def, nil; def != nil {
-		rec.Table = def.table
+	if !rec.isIndexed() {
+		f.nameInline(rec)
+	} else if number := rec.index(); number < len(x.latest) && x.latest[number].rba < rba {
+		rec.definition, rec.Table = x.latest[number].definition, x.latest[number].table
+	} else {
+		rec.setDefinition(x.table(number, rba))
 	}
 	return true
+}
+
+func (f *File) nameInline(rec *Record) {
+	switch rec.Type {
+	case Metadata:
+		rec.setDefinition(f.index.metadata[rec.RBA])
+	case FileHeader:
+		rec.setDefinition(nil)
+	default:
+		rec.definition, rec.Table = nil, f.names.named(rec.raw[nameStart:rec.nameEnd])
+	}
+}
+
+func (r *Record) setDefinition(def *definition) {
+	if r.definition, r.Table = def, nil; def != nil {
+		r.Table = def.table
+	}
 }
 
 // readHeader presents the file header as a record, with its creation as its time.
@@ -172,7 +198,7 @@ func (f *File) readHeader(rec *Record) bool {
 		return false
 	}
 	rec.Type, rec.raw, rec.fields, rec.order = FileHeader, h.raw, new([atName]byte), h.order
-	rec.dataAt, rec.dataEnd = markerSize, len(h.raw)-markerSize
+	rec.nameEnd, rec.dataAt, rec.dataEnd = len(h.raw), markerSize, len(h.raw)-markerSize // it has no parts
 	created, _ := h.Field(KeyCreationTime).Number()
 	h.order.put(rec.fields[atTime:atAuditPos], uint64(created))
 	return true
@@ -222,44 +248,4 @@ func (f *File) locate(rba int64, watch *watcher) (stretch, error) {
 		}
 		at = s.end
 	}
-}
-
-// SeemsEncrypted reports whether none of the file's first column lists can be
-// read. Encryption leaves frames, headers and tokens as they are.
-func (f *File) SeemsEncrypted() bool {
-	if f.index.encrypted != nil {
-		return *f.index.encrypted
-	}
-	const enough = 32
-	var rec Record
-	unreadable, readable := 0, 0
-	for at := f.Header.size(); unreadable+readable < enough && at < f.Size(); {
-		if !rec.decode(f.data[at:], f.index.order) {
-			at = f.nextClaim(at+1, f.Size(), f.index.order)
-			continue
-		}
-		at += int64(len(rec.raw))
-		if !rec.HasColumns() || rec.Len() == 0 {
-			continue
-		}
-		if _, _, err := rec.Images(); err != nil && looksRandom(rec.Data()) {
-			unreadable++
-		} else {
-			readable++
-		}
-	}
-	f.index.encrypted = new(unreadable > 0 && readable == 0)
-	return *f.index.encrypted
-}
-
-// looksRandom tells cipher text from a broken column list, in which indexes,
-// lengths and null indicators make zero bytes common.
-func looksRandom(data []byte) bool {
-	zeros := 0
-	for i := 1; i < len(data); i++ {
-		if data[i] == 0 && data[i-1] == 0 {
-			zeros++
-		}
-	}
-	return zeros <= 1+len(data)/4096
 }

@@ -1,7 +1,7 @@
 package trail
 
 const (
-	minRecord = headerStart + atName + markerSize
+	minRecord = nameStart + markerSize
 	maxRecord = 1<<16 - 1
 	// Real records have four parts at most. The bound keeps a search through
 	// damage linear, whatever the bytes.
@@ -11,43 +11,52 @@ const (
 // decode makes r the record that b starts with. It reports false unless both
 // markers agree, the parts fill the frame, and H states the length of D.
 func (r *Record) decode(b []byte, order ByteOrder) bool {
-	total := claimedLength(b, order)
-	if total == 0 || total > len(b) {
+	if len(b) < minRecord {
+		return false
+	}
+	start := (*[minRecord]byte)(b) // an array, so that its fields need no bounds checks
+	total, nameEnd := int(order.Uint16(start[2:])), headerStart+int(order.Uint16(start[headerStart-2:]))
+	if !startsLikeRecord(start[:]) || !fits(nameEnd, total) || total > len(b) {
 		return false
 	}
 	b = b[:total]
-	end := total - markerSize
-	if b[end] != PartEnd || int(order.Uint16(b[end+2:])) != total {
-		return false
-	}
-	at := headerStart + int(order.Uint16(b[headerStart-2:]))
+	at, end := nameEnd, total-markerSize
 	dataAt, dataEnd := 0, 0
 	for parts := 0; at < end && parts < maxParts; parts++ {
-		id, next := b[at], at+markerSize+int(order.Uint16(b[at+2:]))
-		if id == PartData {
+		part := b[at : at+markerSize : at+markerSize]
+		next := at + markerSize + int(order.Uint16(part[2:]))
+		if part[0] == PartData {
 			dataAt, dataEnd = at+markerSize, next
-		} else if id == 0 {
+		} else if part[0] == 0 {
 			return false
 		}
 		at = next
 	}
-	fields := (*[atName]byte)(b[headerStart:])
-	if at != end || int(order.Uint16(fields[atRecLength:])) != dataEnd-dataAt {
+	trailer, fields := b[end:end+markerSize:end+markerSize], (*[atName]byte)(start[headerStart:])
+	if at != end || trailer[0] != PartEnd || [2]byte(trailer[2:]) != [2]byte(start[2:]) ||
+		int(order.Uint16(fields[atRecLength:])) != dataEnd-dataAt {
 		return false
 	}
-	r.raw, r.fields, r.dataAt, r.dataEnd, r.order = b, fields, dataAt, dataEnd, order
+	r.raw, r.fields, r.nameEnd, r.dataAt, r.dataEnd, r.order = b, fields, nameEnd, dataAt, dataEnd, order
 	r.Type = IOType(fields[atIOType])
 	return true
 }
 
+func startsLikeRecord(b []byte) bool {
+	return b[0] == PartStart && b[markerSize] == PartHeader && b[headerStart] == 'E'
+}
+
+// fits reports whether an H that ends there has all its fields, and leaves room for the closing marker.
+func fits(nameEnd, total int) bool { return nameStart <= nameEnd && nameEnd+markerSize <= total }
+
 // claimedLength returns the length of the record that b seems to start with,
 // going by its first bytes alone, or 0.
 func claimedLength(b []byte, order ByteOrder) int {
-	if len(b) <= headerStart || b[0] != PartStart || b[markerSize] != PartHeader || b[headerStart] != 'E' {
+	if len(b) <= headerStart || !startsLikeRecord(b) {
 		return 0
 	}
-	total, header := int(order.Uint16(b[2:])), int(order.Uint16(b[headerStart-2:]))
-	if header < atName || total < headerStart+header+markerSize {
+	total := int(order.Uint16(b[2:]))
+	if !fits(headerStart+int(order.Uint16(b[headerStart-2:])), total) {
 		return 0
 	}
 	return total

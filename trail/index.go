@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"bytes"
 	"io/fs"
 	"sort"
 )
@@ -12,16 +13,17 @@ const landmarkSpacing = 32 << 10
 // It lets a reader name records after a jump, and tell a record from bytes
 // inside a column that only look like one.
 type index struct {
-	info      fs.FileInfo // as last seen, to notice a file that is replaced or shrinks
-	order     ByteOrder
-	ordered   bool // a record has shown the order
-	encrypted *bool
+	info               fs.FileInfo // as last seen, to notice a file that is replaced or shrinks
+	order              ByteOrder
+	ordered            bool // a record has shown the order
+	sampled, encrypted bool
 
 	scanned      int64
 	landmarks    []int64 // starts of records and of damaged stretches
 	nextLandmark int64
 
-	tables    [][]*definition // by table index, each in file order
+	tables    [][]*definition    // by table index, each in file order
+	latest    []latestDefinition // the last of each, which is what a forward walk needs
 	databases map[int]*definition
 	metadata  map[int64]*definition // by RBA
 	holed     bool                  // damage may have swallowed a definition
@@ -36,6 +38,12 @@ type definition struct {
 	database *Database
 	parent   *definition // a table's database record
 	base     *definition // what a reference refers to
+}
+
+type latestDefinition struct {
+	rba        int64
+	table      *Table
+	definition *definition
 }
 
 // pass notes that a walk has crossed the stretch that begins at scanned.
@@ -57,13 +65,10 @@ func (x *index) landmark(rba int64) int64 {
 
 // table returns the definition of that index that is in force at rba, or nil.
 func (x *index) table(number int, rba int64) *definition {
-	if number >= len(x.tables) || len(x.tables[number]) == 0 {
+	if number >= len(x.tables) {
 		return nil
 	}
 	versions := x.tables[number]
-	if latest := versions[len(versions)-1]; latest.rba < rba {
-		return latest
-	}
 	if i := sort.Search(len(versions), func(i int) bool { return versions[i].rba > rba }); i > 0 {
 		return versions[i-1]
 	}
@@ -93,13 +98,15 @@ func (x *index) define(rec *Record, names *registry) {
 	if def.parent = x.databases[database]; def.parent != nil {
 		def.database = def.parent.database
 	}
-	def.table = names.defined(rec.inlineName(), data, rec.order, def.database)
+	name, _, _ := bytes.Cut(rec.raw[nameStart:rec.nameEnd], nul)
+	def.table = names.defined(name, data, rec.order, def.database)
 	x.metadata[rec.RBA] = def
 	if x.holed && rec.MetadataKind() == ReferenceMetadata {
 		return
 	}
 	for number >= len(x.tables) {
-		x.tables = append(x.tables, nil)
+		x.tables, x.latest = append(x.tables, nil), append(x.latest, latestDefinition{})
 	}
 	def.number, x.tables[number] = number, append(x.tables[number], def)
+	x.latest[number] = latestDefinition{def.rba, def.table, def}
 }

@@ -110,21 +110,24 @@ func (r *Reader) Next() (*Record, error) {
 	for {
 		at := r.cursor.RBA + r.cursor.length
 		if r.ready && r.file.read(at, &r.record) {
-			return r.stand()
+			r.cursor.RBA, r.cursor.length = at, int64(len(r.record.raw))
+			return &r.record, r.watch.advance(r.cursor.length)
 		}
-		var err error
-		switch {
-		case !r.ready:
-			err = r.align(false)
-		case at < r.file.Size():
-			err = r.crossDamage(at)
-		default:
-			err = r.leaveFile()
-		}
-		if err != nil {
+		if err := r.overcome(at); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// overcome deals with whatever keeps Next from reading a record at rba.
+func (r *Reader) overcome(rba int64) error {
+	switch {
+	case !r.ready:
+		return r.align(false)
+	case rba < r.file.Size():
+		return r.crossDamage(rba)
+	}
+	return r.leaveFile()
 }
 
 // Prev returns the record before the cursor.
@@ -139,7 +142,8 @@ func (r *Reader) Prev() (*Record, error) {
 		default:
 			// Past what the index has reached lies only a tail that holds no record.
 			if start := r.file.recordBefore(at); start != NoRBA && at <= r.file.index.scanned && r.file.read(start, &r.record) {
-				return r.stand()
+				r.cursor.RBA, r.cursor.length = start, at-start
+				return &r.record, r.watch.advance(r.cursor.length)
 			}
 			err = r.crossDamageBackwards(at)
 		}
@@ -155,15 +159,6 @@ func (r *Reader) Step(reverse bool) (*Record, error) {
 		return r.Prev()
 	}
 	return r.Next()
-}
-
-func (r *Reader) stand() (*Record, error) {
-	length := int64(len(r.record.raw))
-	r.cursor.RBA, r.cursor.length = r.record.RBA, length
-	if err := r.watch.advance(length); err != nil {
-		return nil, err
-	}
-	return &r.record, nil
 }
 
 // SeekEnd moves to the end of the trail, or to before its unfinished record.

@@ -1,7 +1,5 @@
 package trail
 
-import "bytes"
-
 // Offsets in a record's H part.
 const (
 	atIndicator = iota
@@ -23,6 +21,7 @@ const (
 	atName       = 34
 
 	headerStart = 2 * markerSize // of H's value in the record
+	nameStart   = headerStart + atName
 )
 
 // Flags in the Partition field.
@@ -53,13 +52,13 @@ type Record struct {
 	// Table is nil where the record names none, or its definition is lost.
 	Table *Table
 
-	raw             []byte
-	fields          *[atName]byte
-	dataAt, dataEnd int
-	order           ByteOrder
-	file            *File
-	reader          *Reader
-	definition      *definition // where Table, or a database, is defined in this file
+	raw                      []byte
+	fields                   *[atName]byte
+	nameEnd, dataAt, dataEnd int
+	order                    ByteOrder
+	file                     *File
+	reader                   *Reader
+	definition               *definition // where Table, or a database, is defined in this file
 }
 
 // Selector decides whether a job takes a record. A nil Selector takes all.
@@ -128,11 +127,17 @@ func (r *Record) Name() string {
 
 // TableIndex returns the number by which the record names its table, if it does.
 func (r *Record) TableIndex() (index int, ok bool) {
-	if r.fields[atPartition]&flagTableIndex == 0 || r.Type == Metadata || len(r.nameField()) < 2 {
+	if !r.isIndexed() {
 		return 0, false
 	}
-	return int(r.order.Uint16(r.raw[headerStart+atName:])), true
+	return r.index(), true
 }
+
+func (r *Record) isIndexed() bool {
+	return r.fields[atPartition]&flagTableIndex != 0 && r.Type != Metadata && r.nameEnd >= nameStart+2
+}
+
+func (r *Record) index() int { return int(r.order.Uint16(r.raw[nameStart : nameStart+2])) }
 
 // LostName reports whether the record names a table whose definition is missing.
 func (r *Record) LostName() bool {
@@ -141,19 +146,6 @@ func (r *Record) LostName() bool {
 	}
 	index, indexed := r.TableIndex()
 	return indexed && index != 0
-}
-
-func (r *Record) nameField() []byte {
-	end := headerStart + int(r.order.Uint16(r.raw[headerStart-2:]))
-	return r.raw[headerStart+atName : max(headerStart+atName, min(end, len(r.raw)))]
-}
-
-func (r *Record) inlineName() []byte {
-	name := r.nameField()
-	if end := bytes.IndexByte(name, 0); end >= 0 {
-		return name[:end]
-	}
-	return name
 }
 
 // Parts returns what lies between the markers: H, D, T, U and any others.
@@ -169,18 +161,22 @@ func (r *Record) Markers() (start, end Token) {
 
 // Tokens returns the GoldenGate tokens.
 func (r *Record) Tokens() Tokens {
-	if r.Type == FileHeader {
-		return Tokens{}
-	}
-	return r.Parts().inside(PartTokens)
+	return Tokens{Bytes: r.part(PartTokens), order: r.order}
 }
 
 // UserTokens returns the tokens that a TOKENS clause added.
-func (r *Record) UserTokens() UserTokens {
-	if r.Type == FileHeader {
-		return nil
+func (r *Record) UserTokens() UserTokens { return r.part(PartUserTokens) }
+
+// part is Parts().Find for the jobs that ask on every record.
+func (r *Record) part(id byte) []byte {
+	for at := r.nameEnd; at < len(r.raw)-markerSize; {
+		next := at + markerSize + int(r.order.Uint16(r.raw[at+2:]))
+		if r.raw[at] == id && next < len(r.raw) {
+			return r.raw[at+markerSize : next]
+		}
+		at = next
 	}
-	return r.Parts().inside(PartUserTokens).Bytes
+	return nil
 }
 
 // RecordHeader holds the fields of H that Record has no method for.

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"reflect"
 	"strings"
@@ -84,6 +85,7 @@ func (c *TableCache[T]) Put(t *Table, value T) {
 type registry struct {
 	tables    map[string]*tableVersions
 	databases map[string]*Database
+	recent    [256]*Table
 }
 
 type tableVersions struct {
@@ -100,12 +102,26 @@ func (g *registry) versions(name []byte) *tableVersions {
 	return versions
 }
 
-// named returns the table of a record that spells out its name.
-func (g *registry) named(name []byte) *Table {
+// named returns the table of a record that spells out its name in that field.
+// A few names make up most of a trail, and recent finds them faster than the map.
+func (g *registry) named(field []byte) *Table {
+	const tail = 8
+	var recent **Table
+	if last := len(field) - 1; last >= tail && field[last] == 0 {
+		hash := (binary.LittleEndian.Uint64(field[last-tail:]) + uint64(last)) * 0x9e3779b97f4a7c15
+		if recent = &g.recent[hash>>56]; *recent != nil && (*recent).Name == string(field[:last]) {
+			return *recent
+		}
+	}
+	name, _, _ := bytes.Cut(field, nul)
 	if len(name) == 0 {
 		return nil
 	}
-	return &g.versions(name).undefined
+	table := &g.versions(name).undefined
+	if recent != nil {
+		*recent = table
+	}
+	return table
 }
 
 func (g *registry) defined(name, data []byte, order ByteOrder, db *Database) *Table {
