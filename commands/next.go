@@ -59,12 +59,12 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 			s.reply("Filtering suppressed %d records ", suppressed)
 		}
 	}()
-	for passed := s.cursor; n > 0; {
+	for n > 0 {
+		passed := r.Cursor()
 		rec, err := r.Step(s.reverse)
 		if err != nil {
 			return s.stopReading(r, passed, err)
 		}
-		passed = rec.Cursor()
 		if taken, err := selector.Takes(rec); err != nil {
 			return err
 		} else if !taken {
@@ -74,7 +74,7 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 		if err := visit(rec); err != nil {
 			return err
 		}
-		s.moveTo(passed)
+		s.moveTo(rec.Cursor())
 		s.listed = true
 		n--
 	}
@@ -86,7 +86,7 @@ func (s *Session) stopReading(r *trail.Reader, passed trail.Cursor, err error) e
 	if _, damaged := err.(*trail.Damage); !damaged && err != io.EOF {
 		return err
 	}
-	if passed != s.cursor {
+	if passed.Position != s.cursor.Position || passed.OnRecord() != s.cursor.OnRecord() {
 		s.moveTo(s.beyond(passed))
 	}
 	if err != io.EOF {

@@ -113,7 +113,7 @@ func (t *columnTest) test(rec *trail.Record) verdict {
 }
 
 func (t *columnTest) undecodable(rec *trail.Record, err error) verdict {
-	return t.fails(fmt.Errorf("cannot test column %s of the record at %s: %w", t.name.Text, rec.Position, err))
+	return t.fails(rec, fmt.Errorf("cannot test column %s of the record at %s: %w", t.name.Text, rec.Position, err))
 }
 
 // IsAmong reports whether one of the columns goes by that name.

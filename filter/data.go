@@ -38,12 +38,13 @@ func (o *Offsets) String() string {
 
 // Bytes holds when the data contains those bytes.
 func Bytes(needle []byte, within *Offsets) Criterion {
-	c := search(Hex, func() holds {
-		if within == nil {
-			return trail.NewFinder(needle).In
+	c := search(Hex, func() holds { return within.limit(func(data []byte) bool { return bytes.Contains(data, needle) }) })
+	if within == nil {
+		c.compile = func(m *Matcher) test {
+			finder := trail.NewFinder(needle)
+			return func(rec *trail.Record) verdict { return m.searched(rec, finder.In(rec)) }
 		}
-		return within.limit(func(data []byte) bool { return bytes.Contains(data, needle) })
-	})
+	}
 	c.Text, c.Bytes = fmt.Sprintf("(%2d)%s", len(needle), within), needle
 	return c
 }
@@ -122,11 +123,14 @@ func foldedSearch(needle []byte, toRune func(byte) rune) func([]byte) bool {
 func search(kind Kind, newFinder func() holds) Criterion {
 	return Criterion{Kind: kind, compile: func(m *Matcher) test {
 		found := newFinder()
-		return func(rec *trail.Record) verdict {
-			if rec.File().SeemsEncrypted() && rec.Type.IsChange() {
-				return m.doubts("the data seems to be encrypted")
-			}
-			return verdictOf(found(rec))
-		}
+		return func(rec *trail.Record) verdict { return m.searched(rec, found(rec)) }
 	}}
+}
+
+// searched judges a search of the data. In cipher text, neither outcome means anything.
+func (m *Matcher) searched(rec *trail.Record, found bool) verdict {
+	if rec.File().SeemsEncrypted() && rec.Type.IsChange() {
+		return m.doubts("the data seems to be encrypted")
+	}
+	return verdictOf(found)
 }

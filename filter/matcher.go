@@ -37,6 +37,7 @@ type Matcher struct {
 	decoder          *row.Decoder
 	doubt            Doubt
 	failure          error // in place of a doubt that must end the search
+	failedAt         trail.Position
 }
 
 // Matcher compiles the filter as it is now.
@@ -59,7 +60,6 @@ func (m *Matcher) Selector() trail.Selector {
 // passes neither includes nor excludes a record on a test that cannot be made.
 func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 	included, excluded := yes, no
-	m.failure = nil
 	if m.include != nil {
 		if included = m.include(rec); included == no {
 			return false, nil
@@ -71,7 +71,7 @@ func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 		}
 	}
 	if included == cannotTell || excluded == cannotTell {
-		if m.failure != nil {
+		if m.failedAt == rec.Position && m.failure != nil {
 			return false, m.failure
 		}
 		m.Untested[m.doubt]++
@@ -84,8 +84,8 @@ func (m *Matcher) doubts(why Doubt) verdict {
 	return cannotTell
 }
 
-func (m *Matcher) fails(err error) verdict {
-	m.failure = err
+func (m *Matcher) fails(rec *trail.Record, err error) verdict {
+	m.failure, m.failedAt = err, rec.Position
 	return cannotTell
 }
 

@@ -44,7 +44,7 @@ func ofTransaction(kind Kind, judge func(*Matcher, *trail.Transaction) verdict) 
 			tx, err := rec.Transaction()
 			switch {
 			case err != nil:
-				return m.fails(err)
+				return m.fails(rec, err)
 			case !tx.HasStart:
 				return m.doubts(noStart)
 			}

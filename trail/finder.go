@@ -3,8 +3,8 @@ package trail
 import "bytes"
 
 const (
-	// finderStride is how far ahead a Finder looks: little enough to be in the cache when the walk gets there.
-	finderStride = 32 << 10
+	// finderStride is how far ahead a Finder looks: no further than the walk has had fetched.
+	finderStride = lookAhead - 512
 	// finderSample is how much of a file decides which byte of the needle is the rarest.
 	finderSample = 256 << 10
 )
@@ -37,12 +37,14 @@ func (f *Finder) search(rec *Record) bool {
 		f.file, f.clearFrom, f.clearTo = rec.file, 0, 0
 		f.rare = rarest(f.needle, rec.file.Bytes(rec.RBA, finderSample))
 	}
-	found := bytes.Contains(rec.Data(), f.needle)
-	// A walk in reverse would search the same stretch for every record.
-	if start := rec.End().RBA; !found && start >= f.clearTo {
-		f.clearFrom, f.clearTo = start, start+int64(f.clearLength(f.file.Bytes(start, finderStride)))
+	// Not in reverse, where it would search the same stretch for every record.
+	if end := rec.End().RBA; end > f.clearTo {
+		f.clearFrom, f.clearTo = rec.RBA, rec.RBA+int64(f.clearLength(f.file.Bytes(rec.RBA, finderStride)))
+		if end <= f.clearTo {
+			return false
+		}
 	}
-	return found
+	return bytes.Contains(rec.Data(), f.needle)
 }
 
 // clearLength returns a length of b in which no match starts.

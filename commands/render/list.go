@@ -30,7 +30,7 @@ type listedName struct {
 
 // NewList starts a list.
 func (p *Printer) NewList(decoder *row.Decoder) *List {
-	l := &List{p: p, decoder: decoder, positionWidth: 8, nameWidth: 17}
+	l := &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, positionWidth: 8, nameWidth: 17}
 	if p.medium.Width != nil {
 		l.terminalWidth = p.width()
 	}

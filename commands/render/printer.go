@@ -84,9 +84,13 @@ func (p *Printer) styledLine(s style, format string, args ...any) {
 
 // put and putf gather text that is known to be safe; flush writes it.
 func (p *Printer) put(parts ...string) {
+	b := p.buffer
 	for _, part := range parts {
-		p.buffer = append(p.buffer, part...)
+		if part != "" { // as colours are on a pipe
+			b = append(b, part...)
+		}
 	}
+	p.buffer = b
 }
 
 func (p *Printer) putf(format string, args ...any) { p.buffer = fmt.Appendf(p.buffer, format, args...) }

@@ -150,10 +150,7 @@ func appendHex(b, value []byte) []byte {
 
 // appendString escapes more than JSON demands, so that the line is safe on a terminal.
 func appendString[S string | []byte](b []byte, s S) []byte {
-	plain := 0
-	for plain < len(s) && s[plain]-' ' <= '~'-' ' && s[plain] != '"' && s[plain] != '\\' {
-		plain++
-	}
+	plain := text.PlainLength(s, '"', '\\')
 	if b = append(append(b, '"'), s[:plain]...); plain == len(s) {
 		return append(b, '"')
 	}

@@ -47,6 +47,9 @@ type Change struct {
 	// Transaction is set by a Reader.
 	Transaction *trail.Transaction
 
+	// KeysOnly, set by the caller, leaves the other columns out once their lengths are checked.
+	KeysOnly bool
+
 	cells Row
 	arena []byte
 }
@@ -111,19 +114,10 @@ func (c *Change) decodeImage(image trail.Image) (Row, error) {
 	}
 	start, ordered, last := len(c.cells), true, -1
 	for field := range image.Fields() {
-		value := Value{Opaque, field.Value}
-		if c.Schema != nil {
-			if field.Index >= len(c.Schema.Columns) {
-				return nil, fmt.Errorf("the definition does not fit: it has %d columns, and the record has column #%d", len(c.Schema.Columns), field.Index)
-			}
-			var err error
-			column := &c.Schema.Columns[field.Index]
-			if value, err = column.decode(field.Value, image.Order, &c.arena); err != nil {
-				return nil, fmt.Errorf("the definition does not fit the value of %s: %w", column.Name, err)
-			}
-		}
 		ordered, last = ordered && field.Index > last, field.Index
-		c.cells = append(c.cells, Cell{field.Index, value})
+		if err := c.decodeField(field, image.Order); err != nil {
+			return nil, err
+		}
 	}
 	row := c.cells[start:]
 	if ordered {
@@ -137,6 +131,32 @@ func (c *Change) decodeImage(image trail.Image) (Row, error) {
 		}
 	}
 	return row, nil
+}
+
+func (c *Change) decodeField(field trail.Field, order trail.ByteOrder) error {
+	if c.Schema == nil {
+		c.cells = append(c.cells, Cell{field.Index, Value{Opaque, field.Value}})
+		return nil
+	}
+	if field.Index >= len(c.Schema.Columns) {
+		return fmt.Errorf("the definition does not fit: it has %d columns, and the record has column #%d", len(c.Schema.Columns), field.Index)
+	}
+	n, column := len(c.cells), &c.Schema.Columns[field.Index]
+	c.cells = slices.Grow(c.cells, 1)[:n+1]
+	cell := &c.cells[n]
+	cell.Index = field.Index
+	err := column.unwrap(field.Value, order, &cell.Value)
+	switch {
+	case err != nil:
+	case c.KeysOnly && !column.Key:
+		c.cells = c.cells[:n]
+	default:
+		err = column.spell(&cell.Value, &c.arena)
+	}
+	if err != nil {
+		return fmt.Errorf("the definition does not fit the value of %s: %w", column.Name, err)
+	}
+	return nil
 }
 
 // detach copies what c holds of its record, so that it outlives it.

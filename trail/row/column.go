@@ -1,7 +1,6 @@
 package row
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -70,58 +69,61 @@ func (c *Column) WhyBytes(v Value) string {
 	return "not valid " + c.charset.Name
 }
 
-// IsNull reads the indicator that a stored value starts with.
-func IsNull(stored []byte) (bool, error) {
-	if len(stored) < 2 || stored[0] != stored[1] || stored[0] != 0 && stored[0] != 0xff {
-		return false, errors.New("it has no null indicator")
-	}
-	return stored[0] != 0, nil
-}
-
-// decode turns a stored value into a Value. What it has to spell out, it
-// appends to arena. An error means that the definition does not fit.
-func (c *Column) decode(stored []byte, order trail.ByteOrder, arena *[]byte) (Value, error) {
-	if null, err := IsNull(stored); null || err != nil {
-		return Value{Kind: Null}, err
+// unwrap checks a stored value's lengths, and makes v its bare bytes.
+// An error means that the definition does not fit.
+func (c *Column) unwrap(stored []byte, order trail.ByteOrder, v *Value) error {
+	switch indicator := binary.BigEndian.Uint16(stored); indicator {
+	case 0xffff:
+		v.Kind, v.Bytes = Null, nil
+		return nil
+	case 0:
+	default:
+		return errors.New("it has no null indicator")
 	}
 	b := stored[2:]
 	switch {
 	case c.counted:
 		if len(b) < 2 || int(order.Uint16(b)) != len(b)-2 {
-			return Value{}, errors.New("its own length does not match the column's")
+			return errors.New("its own length does not match the column's")
 		}
 		b = b[2:]
 	case c.width > 0 && len(b) != c.width:
-		return Value{}, fmt.Errorf("it has %d bytes, not %d", len(b), c.width)
+		return fmt.Errorf("it has %d bytes, not %d", len(b), c.width)
 	case c.Kind == Text && len(b) > max(c.InternalLength, c.ExternalLength, c.BinaryLength):
-		return Value{}, fmt.Errorf("it has %d bytes, not %d", len(b), c.InternalLength)
+		return fmt.Errorf("it has %d bytes, not %d", len(b), c.InternalLength)
 	}
-	start, ok := len(*arena), true
+	v.Kind, v.Bytes = c.Kind, b
+	return nil
+}
+
+// spell turns bare bytes into the value that they stand for, using arena for new text.
+func (c *Column) spell(v *Value, arena *[]byte) error {
+	b, start, ok := v.Bytes, len(*arena), true
 	switch {
-	case c.Kind == Text:
-		if decoded, valid := c.charset.decode(b); valid {
-			return Value{Text, decoded}, nil
+	case v.Kind == Text:
+		if v.Bytes, ok = c.charset.decode(b); !ok {
+			v.Kind, v.Bytes = BadText, b
 		}
-		return Value{BadText, b}, nil
-	case c.Kind == Number && c.width > 0:
+		return nil
+	case v.Kind == Number && c.width > 0:
 		*arena = c.appendInteger(*arena, b)
-	case c.Kind == Number:
-		*arena, ok = AppendNumber(*arena, b)
-	case c.Kind == Float && c.width == 4:
+	case v.Kind == Number:
+		if *arena, ok = AppendNumber(*arena, b); !ok {
+			return errors.New("it is no number")
+		}
+	case v.Kind == Time:
+		if *arena, ok = appendTime(*arena, b); !ok {
+			return errors.New("it is no date or time")
+		}
+	case v.Kind == Float && c.width == 4:
 		*arena = strconv.AppendFloat(*arena, float64(math.Float32frombits(binary.BigEndian.Uint32(b))), 'g', -1, 32)
-	case c.Kind == Float:
+	case v.Kind == Float:
 		*arena = strconv.AppendFloat(*arena, math.Float64frombits(binary.BigEndian.Uint64(b)), 'g', -1, 64)
-	case c.Kind == Time:
-		*arena, ok = appendTime(*arena, b)
 	default:
-		return Value{c.Kind, b}, nil
+		return nil
 	}
-	if !ok && c.Kind == Time {
-		return Value{}, errors.New("it is no date or time")
-	} else if !ok {
-		return Value{}, errors.New("it is no number")
-	}
-	return Value{c.Kind, (*arena)[start:]}, nil
+	v.Bytes = (*arena)[start:]
+	return nil
 }
 
 // appendInteger reads big-endian bytes, which they are in either kind of trail.
@@ -147,7 +149,9 @@ func (c *Column) appendInteger(dst, b []byte) []byte {
 const timeShape = "0000-00-00:00:00:00"
 
 func appendTime(dst, b []byte) ([]byte, bool) {
-	b = bytes.TrimRight(b, " \x00")
+	for len(b) > 0 && b[len(b)-1]&^' ' == 0 { // blanks and NULs
+		b = b[:len(b)-1]
+	}
 	const hourAt = len("0000-00-00:")
 	hasDate := fitsShape(b, timeShape)
 	if len(b) < 4 || !text.IsPlain(b) || !hasDate && !fitsShape(b, timeShape[hourAt:]) {
@@ -160,8 +164,11 @@ func appendTime(dst, b []byte) ([]byte, bool) {
 }
 
 func fitsShape(b []byte, shape string) bool {
-	for i := range min(len(b), len(shape)) {
-		if shape[i] == '0' && b[i]-'0' > 9 || shape[i] != '0' && b[i] != shape[i] && b[i] != ' ' {
+	for i, c := range b[:min(len(b), len(shape))] {
+		if c-'0' <= 9 {
+			c = '0'
+		}
+		if c != shape[i] && (c != ' ' || shape[i] != ':') {
 			return false
 		}
 	}

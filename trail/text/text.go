@@ -17,13 +17,25 @@ func IsControl(r rune) bool {
 }
 
 // IsPlain reports whether s is printable ASCII.
-func IsPlain[S string | []byte](s S) bool {
-	for i := range len(s) {
-		if s[i]-' ' > '~'-' ' {
-			return false
+func IsPlain[S string | []byte](s S) bool { return PlainLength(s, ' '-1, ' '-1) == len(s) }
+
+// PlainLength returns how much of s is printable ASCII other than a and b.
+func PlainLength[S string | []byte](s S, a, b byte) int {
+	// Eight bytes at a time: each term sets the top bit of a byte that is too low, too high, a or b.
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	n := 0
+	for ; n+8 <= len(s); n += 8 {
+		w := s[n : n+8]
+		x := uint64(w[0]) | uint64(w[1])<<8 | uint64(w[2])<<16 | uint64(w[3])<<24 |
+			uint64(w[4])<<32 | uint64(w[5])<<40 | uint64(w[6])<<48 | uint64(w[7])<<56
+		if (x|(x-' '*ones)|(x+ones)|((x^ones*uint64(a))-ones)|((x^ones*uint64(b))-ones))&tops != 0 {
+			break
 		}
 	}
-	return true
+	for n < len(s) && s[n]-' ' <= '~'-' ' && s[n] != a && s[n] != b {
+		n++
+	}
+	return n
 }
 
 // AppendSafe appends s with control characters, and bytes that are not UTF-8, as escapes.
