@@ -2,6 +2,7 @@ package trailtest
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -126,6 +127,12 @@ func appendValue(out []byte, c trail.Column, text string, order binary.AppendByt
 	case 134:
 		n, _ := strconv.ParseInt(strings.Replace(text, ".", "", 1), 10, 64) // a NULL's filler is 0
 		return binary.BigEndian.AppendUint64(out, uint64(n))
+	case 142, 143:
+		f, _ := strconv.ParseFloat(text, 64)
+		if c.Type == 142 {
+			return binary.BigEndian.AppendUint32(out, math.Float32bits(float32(f)))
+		}
+		return binary.BigEndian.AppendUint64(out, math.Float64bits(f))
 	case 64:
 		if c.SubType == 1 {
 			var wide []byte

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"logdump/trail"
 )
 
 // Root returns the top folder of the project.
@@ -84,4 +86,33 @@ func Temp(t testing.TB, o Options) Generated {
 		t.Fatal(err)
 	}
 	return g
+}
+
+// Open is trail.Open for tests.
+func Open(t testing.TB, path string) *trail.Trail {
+	t.Helper()
+	opened, err := trail.Open(t.Context(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return opened
+}
+
+// Reader returns a reader at the start of a trail, which is closed when the test ends.
+func Reader(t testing.TB, path string) *trail.Reader {
+	t.Helper()
+	opened := Open(t, path)
+	r := opened.Reader(t.Context(), opened.Start())
+	t.Cleanup(r.Close)
+	return r
+}
+
+// File writes those records to a temporary file, and returns its path.
+func File(t testing.TB, form Form, records ...Record) string {
+	t.Helper()
+	b := NewBuilder(form, 0)
+	for _, rec := range records {
+		b.Add(rec)
+	}
+	return b.Save(t, t.TempDir())
 }

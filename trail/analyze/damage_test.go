@@ -1,0 +1,245 @@
+package analyze_test
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"logdump/trail"
+	"logdump/trail/analyze"
+	"logdump/trail/trailtest"
+)
+
+func verify(t *testing.T, path string) (faults []*analyze.Fault) {
+	t.Helper()
+	err := new(analyze.Verification).Verify(t.Context(), open(t, path), func(f *analyze.Fault) error {
+		faults = append(faults, f)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return faults
+}
+
+// salvage returns the new file, having checked that each kept stretch is where the report says.
+func salvage(t *testing.T, source string) (string, error) {
+	t.Helper()
+	file, err := os.Create(filepath.Join(t.TempDir(), "whole"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var kept []analyze.Kept
+	s := analyze.Salvage{Writer: trail.NewWriter(file), Kept: func(k analyze.Kept) { kept = append(kept, k) }, Lost: func(analyze.Loss) {}}
+	tr := open(t, source)
+	if err := cmp.Or(s.Run(t.Context(), tr), file.Close()); err != nil {
+		return "", err
+	}
+	data := trailtest.ReadFile(t, file.Name())
+	for _, k := range kept {
+		path, _ := tr.Path(k.Old.Seqno)
+		if end := k.Length - 4; !bytes.Equal(data[k.NewRBA+end:][:4], trailtest.ReadFile(t, path)[k.Old.RBA+end:][:4]) {
+			t.Fatalf("the stretch %+v does not end in the same record", k)
+		}
+	}
+	return file.Name(), nil
+}
+
+func changes(t *testing.T, path string) (list []string) {
+	t.Helper()
+	err := trailtest.Reader(t, path).Walk(func(rec *trail.Record) error {
+		if rec.Type.IsChange() {
+			list = append(list, fmt.Sprintf("%s %d %x", rec.Name(), rec.TransInd(), rec.Data()))
+		}
+		return nil
+	}, func(d *trail.Damage) error { return d })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return list
+}
+
+// harm changes a file, and says which of its original stretches are hit and where the fault shows.
+// Nil data stands for a missing file.
+type harm func(data []byte, victim trailtest.Entry, random *rand.Rand) (harmed []byte, hit func(from, to int) bool, at int64)
+
+func harms() map[trail.DamageKind][]harm {
+	inPlace := func(change func(data []byte, start, length int, random *rand.Rand)) harm {
+		return func(data []byte, victim trailtest.Entry, random *rand.Rand) ([]byte, func(int, int) bool, int64) {
+			harmed := slices.Clone(data)
+			change(harmed, int(victim.RBA), victim.Length, random)
+			return harmed, func(from, to int) bool { return !bytes.Equal(data[from:to], harmed[from:to]) }, victim.RBA
+		}
+	}
+	return map[trail.DamageKind][]harm{
+		trail.CutShort: {func(data []byte, victim trailtest.Entry, random *rand.Rand) ([]byte, func(int, int) bool, int64) {
+			size := int(victim.RBA) + 1 + random.IntN(victim.Length-1)
+			return data[:size], func(_, to int) bool { return to > size }, victim.RBA
+		}},
+		trail.ZeroFill: {inPlace(func(data []byte, start, length int, random *rand.Rand) {
+			from := start + random.IntN(length-4)
+			clear(data[from:min(from+1024, len(data))])
+		})},
+		trail.BadFrame: {
+			inPlace(func(data []byte, start, length int, random *rand.Rand) {
+				copy(data[start+random.IntN(2)*(length-4):], "\xaa\xaa\xaa\xaa")
+			}),
+			func(data []byte, victim trailtest.Entry, random *rand.Rand) ([]byte, func(int, int) bool, int64) {
+				from := int(victim.RBA) + 10 + random.IntN(victim.Length-30)
+				return slices.Delete(slices.Clone(data), from, from+1+random.IntN(15)), func(start, _ int) bool { return start == int(victim.RBA) }, victim.RBA
+			},
+		},
+		trail.MissingFile: {func([]byte, trailtest.Entry, *rand.Rand) ([]byte, func(int, int) bool, int64) {
+			return nil, func(int, int) bool { return true }, 0
+		}},
+		trail.TextTransfer: {func(data []byte, _ trailtest.Entry, _ *rand.Rand) ([]byte, func(int, int) bool, int64) {
+			return bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")), func(from, to int) bool { return bytes.Contains(data[from:to], []byte("\n")) }, 0
+		}},
+	}
+}
+
+// survivors is the model: the transactions with no hit from their first change
+// to their last, all of whose tables can still be named.
+func survivors(entries []trailtest.Entry, seqno int, hit func(from, to int) bool) (list []string) {
+	var open []string
+	var whole, holed bool
+	named := map[string]bool{}
+	for i, e := range entries {
+		if i == 0 || e.Seqno != entries[i-1].Seqno {
+			clear(named)
+			holed = e.Seqno == seqno && hit(0, int(e.RBA))
+			whole = whole && !holed
+		}
+		lost := e.Seqno == seqno && hit(int(e.RBA), int(e.RBA)+e.Length)
+		whole, holed = whole && !lost, holed || lost
+		name := ""
+		if e.Table != nil {
+			name = e.Table.Name
+		}
+		if e.Type == trail.Metadata {
+			named[name] = !lost && (e.DataLength > 0 || !holed) // a reference's index is unknown after a hole
+		}
+		if !e.Type.IsChange() {
+			continue
+		}
+		if e.CSN != "" {
+			open, whole = nil, !lost
+		}
+		known, defined := named[name]
+		whole = whole && (known || !defined || name == "")
+		if open = append(open, fmt.Sprintf("%s %d %x", name, e.TransInd, e.Data)); whole && e.TransInd >= trail.Last {
+			list = append(list, open...)
+		}
+	}
+	return list
+}
+
+func TestVerifyLocatesAndSalvageKeepsWhatIsWhole(t *testing.T) {
+	for seed := range uint64(18) {
+		form := trailtest.Forms()[seed%3]
+		g := trailtest.Temp(t, trailtest.Options{Form: form, Seed: seed, Size: 60_000, FileSize: 15_000, ExtraTables: 4, Abends: seed%2 == 0})
+		if faults := verify(t, g.Prefix); faults != nil {
+			t.Fatalf("seed %d: faults in a sound series: %+v", seed, faults[0])
+		}
+		random := rand.New(rand.NewPCG(seed, 1))
+		inMiddle := slices.DeleteFunc(slices.Clone(g.Entries), func(e trailtest.Entry) bool { return e.Seqno == 0 || e.Seqno == len(g.Paths)-1 })
+		all := harms()
+		for _, kind := range []trail.DamageKind{trail.CutShort, trail.ZeroFill, trail.BadFrame, trail.MissingFile, trail.TextTransfer} {
+			for _, harm := range all[kind] {
+				victim := inMiddle[random.IntN(len(inMiddle))]
+				path := g.Paths[victim.Seqno]
+				original := trailtest.ReadFile(t, path)
+				harmed, hit, at := harm(original, victim, random)
+				if trailtest.WriteFile(t, path, harmed); harmed == nil {
+					_ = os.Remove(path)
+				}
+				what := fmt.Sprintf("seed %d, %s at %s", seed, kind, victim.Position)
+				if faults := verify(t, g.Prefix); len(faults) == 0 {
+					t.Fatalf("%s: no fault", what)
+				} else if f := faults[0]; f.Position != (trail.Position{Seqno: victim.Seqno, RBA: at}) || string(f.Kind) != string(kind) {
+					t.Fatalf("%s: got %+v", what, f)
+				}
+				whole, err := salvage(t, g.Prefix)
+				if err != nil {
+					t.Fatalf("%s: %v", what, err)
+				}
+				if got, want := changes(t, whole), survivors(g.Entries, victim.Seqno, hit); !slices.Equal(got, want) {
+					t.Fatalf("%s: salvaged %d changes, want %d", what, len(got), len(want))
+				}
+				if faults := verify(t, whole); faults != nil {
+					t.Fatalf("%s: a fault in what was salvaged: %+v", what, faults[0])
+				}
+				trailtest.WriteFile(t, path, original)
+			}
+		}
+	}
+}
+
+var table = &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Raw("BODY", 4000)}}
+
+func insert(place trail.TransInd, body string) trailtest.Record {
+	return trailtest.Record{Type: trail.Insert, Table: table, TransInd: place, After: trailtest.Values("1", body)}
+}
+
+func TestSalvageLeavesOutARecordInsideAColumn(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	first := b.Add(insert(trail.Only, "real"))
+	outer := b.Add(insert(trail.Only, string(b.Bytes[first:])))
+	b.Add(insert(trail.Only, "last"))
+	want := slices.Delete(changes(t, b.Save(t, t.TempDir())), 1, 2)
+	clear(b.Bytes[outer : outer+12])
+	whole, err := salvage(t, b.Save(t, t.TempDir()))
+	if err != nil || !slices.Equal(changes(t, whole), want) {
+		t.Errorf("got %q, %v", changes(t, whole), err)
+	}
+}
+
+func TestSalvageOfOneSoundFileCanTakeItsPlace(t *testing.T) {
+	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Seed: 3, Size: 40_000, FileSize: 5000})
+	for _, path := range g.Paths {
+		whole, err := salvage(t, path)
+		if err != nil || !slices.Equal(changes(t, whole), changes(t, path)) || len(trailtest.ReadFile(t, whole)) != len(trailtest.ReadFile(t, path)) {
+			t.Errorf("%s: the salvage differs: %v", path, err)
+		}
+	}
+}
+
+func TestWholeRecordsCutOutAreSeenByFileSizeAlone(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release11, 0)
+	b.Add(insert(trail.First, ""))
+	from, to := b.Add(insert(trail.Middle, "")), b.Add(insert(trail.Last, ""))
+	b.Roll()
+	b.Bytes = slices.Delete(b.Bytes, int(from), int(to))
+	path := b.Save(t, t.TempDir())
+	if faults := verify(t, path); len(faults) != 1 || faults[0].Length != to-from {
+		t.Errorf("got %+v", faults)
+	}
+	if _, err := salvage(t, path); err == nil || !strings.Contains(err.Error(), "cannot be located") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFaultsInsideGoodFrames(t *testing.T) {
+	sound := insert(trail.Only, "")
+	for want, records := range map[string][]trailtest.Record{
+		"column_list":             {sound, {Type: trail.Insert, Table: table, TransInd: trail.Only, Data: []byte("\x00\x00\x00\x09\x00\x00")}},
+		"column_list ":            {sound, {Type: trail.Insert, Table: table, TransInd: trail.Only, Data: []byte("\x00\x07\x00\x02\x00\x00")}},
+		"transaction transaction": {insert(trail.First, ""), sound, insert(trail.Last, "")},
+		// Encrypted data, an abandoned transaction and one that has not ended are no faults.
+		"": {{Type: trail.Insert, Table: table, Data: []byte("\x9c\x31\xe7\x55\x08\xd2\x4b\xaa")}, {Type: trail.RestartAbend}, {Type: trail.Truncate}},
+	} {
+		var got []string
+		for _, f := range verify(t, trailtest.File(t, trailtest.Release12, records...)) {
+			got = append(got, string(f.Kind))
+		}
+		if !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package balance_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"logdump/trail/balance"
+)
+
+var statement = regexp.MustCompile(`^(?:MAP (\S+), TARGET \S+?(?:, FILTER \(@RANGE \((\d+), (\d+), ID\)\)|, THREAD \(\d+\)|, THREADRANGE \((\d+)-(\d+), ID\))?;|TABLE (\S+);|MAPEXCLUDE (\S+))$`)
+
+// takers is a model of GoldenGate: it lists the parts of a table that are mapped, as "1/1" for the whole.
+// In a block, MAPEXCLUDE cancels every MAP, and each MAP that matches applies.
+func takers(t *testing.T, parameters, table string) (parts []string) {
+	for block := range strings.SplitSeq(parameters, "-- Process") {
+		var taken []string
+		excluded := false
+		for line := range strings.Lines(block) {
+			if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "--") || strings.HasSuffix(line, " records") {
+				continue
+			}
+			m := statement.FindStringSubmatch(line)
+			if m == nil {
+				t.Fatalf("the model does not know %q", line)
+			}
+			first, _ := strconv.Atoi(m[4])
+			last, _ := strconv.Atoi(m[5])
+			switch matches, _ := path.Match(m[1]+m[6]+m[7], table); {
+			case !matches:
+			case m[7] != "":
+				excluded = true
+			case m[2] != "":
+				taken = append(taken, m[2]+"/"+m[3])
+			default:
+				for thread := first; thread <= last; thread++ {
+					taken = append(taken, fmt.Sprint(thread-first+1, "/", last-first+1))
+				}
+			}
+		}
+		if !excluded {
+			parts = append(parts, taken...)
+		}
+	}
+	return parts
+}
+
+func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
+	ranged, uncovered := 0, 0
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		load := randomLoad(random, 1+random.IntN(15), skewed(random))
+		for _, target := range []balance.Target{balance.Replicat, balance.Coordinated, balance.Extract} {
+			plan := mustMake(t, load, balance.Request{Processes: 1 + random.IntN(6), NoRange: target == balance.Extract})
+			parameters, err := plan.Parameters(target)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, table := range load.Tables {
+				got, want := takers(t, parameters, table.Name), []string{}
+				for i := range got {
+					want = append(want, fmt.Sprint(i+1, "/", len(got)))
+				}
+				if ranged += len(got) - 1; len(got) == 0 || !slices.Equal(got, want) {
+					t.Fatalf("seed %d: %s goes to %q in\n%s", seed, table.Name, got, parameters)
+				}
+				unseen := takers(t, parameters, table.Parts[0]+".NEW")
+				warned := strings.HasPrefix(parameters, "-- Tables") &&
+					(target != balance.Replicat || strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
+				if warned {
+					uncovered++
+				} else if !slices.Equal(unseen, []string{"1/1"}) {
+					t.Fatalf("seed %d: a new table of %s goes to %q in\n%s", seed, table.Parts[0], unseen, parameters)
+				}
+			}
+		}
+	}
+	if ranged == 0 || uncovered == 0 {
+		t.Errorf("the workloads had %d ranges and %d uncovered schemas", ranged, uncovered)
+	}
+}
+
+func TestNamesInParameters(t *testing.T) {
+	for name, want := range map[string]string{
+		"PDB.HR.EMP$1": "MAP PDB.HR.EMP$1, TARGET HR.EMP$1, THREAD (1);", "hr.My Table": `MAP "hr"."My Table", TARGET "hr"."My Table", THREAD (1);`,
+		"HR.A;\nSHELL rm": "", `HR.A"`: "", "HR.*": "",
+	} {
+		table := &balance.Table{Name: name, Parts: strings.Split(name, "."), Records: 1, Hours: []balance.HourLoad{{}}}
+		got, err := mustMake(t, balance.Load{Tables: []*balance.Table{table}}, balance.Request{Processes: 1}).Parameters(balance.Coordinated)
+		if (err != nil) != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("%q: got %v and\n%s", name, err, got)
+		}
+	}
+}

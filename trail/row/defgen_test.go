@@ -1,0 +1,96 @@
+package row_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"logdump/trail"
+	"logdump/trail/row"
+	"logdump/trail/trailtest"
+)
+
+func readDefgen(t *testing.T, content string) row.Definitions {
+	t.Helper()
+	definitions, err := row.ReadDefgen(strings.NewReader(content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return definitions
+}
+
+func TestRealDefgenFilesDecodeHandBuiltRecords(t *testing.T) {
+	for _, c := range []struct {
+		file, table string
+		tables      int
+		values      []string
+		want        string
+	}{
+		{"hr-2.0.def", "HR.COUNTRIES", 8, []string{"0000" + ascii("KR"), "0000 LL ed959ceab5ad", "0000 LL" + ascii("3")},
+			"COUNTRY_ID=text:KR COUNTRY_NAME=text:한국 REGION_ID=number:3"},
+		{"lhclog-4.0.def", "LHCLOG.DATA_NUMERIC", 1, []string{"0000 LL" + ascii("12"), "0000" + ascii("2015-05-07:17:00:00.000000001"), "ffff 0000"},
+			"VARIABLE_ID=number:12 UTC_STAMP=time:2015-05-07 17:00:00.000000001 VALUE=null:"},
+		{"three-part-5.0.def", "EURO.EAST.CUSTMER", 1, []string{"0000 0000000000000101", "0000 LL" + ascii("Ann")},
+			"CUST_ID=number:257 NAME=text:Ann"},
+	} {
+		content := string(trailtest.ReadFile(t, trailtest.Shared(t, "definitions/"+c.file)))
+		definitions := readDefgen(t, content)
+		path := trailtest.File(t, trailtest.Release11, trailtest.Record{
+			Type: trail.Insert, Table: &trailtest.Table{Name: c.table}, Data: columnList(t, trailtest.Release11, c.values...),
+		})
+		if got := changes(t, path, row.Settings{Definitions: definitions}, nil); len(definitions) != c.tables || got[0] != "I > "+c.want {
+			t.Errorf("%s: %d tables, %q", c.file, len(definitions), got)
+		}
+		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(content)
+		for _, saved := range []string{
+			"\ufeff" + strings.ReplaceAll(content, "\n", "\r\n"), utf16,
+			strings.ReplaceAll(strings.ReplaceAll(content, "  ", "\t"), "\n", " \n\n"),
+		} {
+			if !reflect.DeepEqual(readDefgen(t, saved), definitions) {
+				t.Errorf("%s reads differently as %.40q", c.file, saved)
+			}
+		}
+	}
+}
+
+const smallDefgen = `*+- Defgen version 2.0, Encoding UTF-8
+Character set ID: we8iso8859p1
+Definition for table S.T
+Columns: 1
+NAME 64 9 0 0 0 1 0 9 9 0 0 0 0 0 1 0 1 0
+End of definition
+`
+
+func TestDefgenNamesTheCharacterSet(t *testing.T) {
+	path := trailtest.File(t, trailtest.Release11, trailtest.Record{
+		Type: trail.Insert, Table: &trailtest.Table{Name: "S.T"}, Data: columnList(t, trailtest.Release11, "0000 LL e9"),
+	})
+	with, without := changes(t, path, row.Settings{Definitions: readDefgen(t, smallDefgen)}, nil), changes(t, path, row.Settings{}, nil)
+	if with[0] != "I > NAME=text:é" || without[0] != "I > #0=opaque:00000001e9" {
+		t.Errorf("got %q and %q", with, without)
+	}
+}
+
+func TestBrokenDefgenNamesItsLine(t *testing.T) {
+	for _, c := range [][3]string{
+		{"64 9 0", "64 nine 0", "line 5: field 3"}, {" 0 1 0\n", "\n", "line 5: a column line has at least 19"},
+		{"Columns: 1", "Columns: 2", "line 6: S.T has 1 column lines"}, {"End of definition\n", "", "line 5: the file ends inside"},
+		{"Definition for", "Definitoin for", "line 3: "}, {smallDefgen, "", "not a DEFGEN file"},
+	} {
+		if _, err := row.ReadDefgen(strings.NewReader(strings.Replace(smallDefgen, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%q: got %v, want %q", c[1], err, c[2])
+		}
+	}
+}
+
+func FuzzDefgen(f *testing.F) {
+	f.Add(smallDefgen)
+	f.Add(strings.Replace(smallDefgen, "NAME", `"a b"`, 1))
+	f.Fuzz(func(t *testing.T, content string) {
+		if definitions, err := row.ReadDefgen(strings.NewReader(content)); (err == nil) == (len(definitions) == 0) {
+			t.Errorf("%d tables, and error %v", len(definitions), err)
+		}
+	})
+}
