@@ -153,3 +153,13 @@ func TestHotTableIsSpreadUnlessItMustNotBe(t *testing.T) {
 		}
 	}
 }
+
+func TestFewerRangesCanBeMoreEven(t *testing.T) {
+	table := func(name string, bytes int64) *balance.Table {
+		return &balance.Table{Name: name, Parts: []string{name}, Bytes: bytes, Records: 1, MaxRanges: 9, Hours: []balance.HourLoad{{Bytes: bytes}}}
+	}
+	// Three ranges would put 25 + 26 into one process.
+	if plan := mustMake(t, balance.Load{Tables: []*balance.Table{table("A", 74), table("B", 26)}}, balance.Request{Processes: 3}); plan.Heaviest != 37 {
+		t.Errorf("the heaviest has %d", plan.Heaviest)
+	}
+}

@@ -1,6 +1,7 @@
 package balance
 
 import (
+	"fmt"
 	"slices"
 )
 
@@ -19,25 +20,44 @@ func (p *planner) newLayout(processes int) *layout {
 
 func (l *layout) heaviest() int64 { return slices.Max(l.weights) }
 
+// rangeTries bounds the choices of ranges that are each given a full placing.
+const rangeTries = 60
+
 // divide makes the heaviest of n processes as light as it can. Hot tables get
 // as few ranges as will do: finer ones must gain at least 1%.
 func (p *planner) divide(n int) *layout {
 	fair := max(ceilDiv(p.total, int64(n)), 1)
+	hot := 0 // groups are in order of weight, so the hot ones come first
+	for hot < len(p.groups) && p.groups[hot].Weight > fair {
+		hot++
+	}
 	var best *layout
-	var tried []int
-	for _, fineness := range []int64{0, 100, 125, 150, 200, 300, 100 * int64(n)} {
+	tried := map[string]bool{}
+	try := func(ranges []int) {
 		l := p.newLayout(n)
-		for i, g := range p.groups {
-			if g.Weight > fair {
-				l.ranges[i] = int(max(min(ceilDiv(g.Weight*fineness/100, fair), int64(n), int64(g.maxRanges)), 1))
+		for i, k := range ranges {
+			l.ranges[i] = max(min(k, n, p.groups[i].maxRanges), 1)
+		}
+		if key := fmt.Sprint(l.ranges[:hot]); !tried[key] && len(tried) < rangeTries {
+			tried[key] = true
+			if p.place(l); best == nil || l.heaviest() < best.heaviest()-best.heaviest()/100 {
+				best = l
 			}
 		}
-		if slices.Equal(l.ranges, tried) {
-			continue
+	}
+	// First all hot tables alike, in ranges of ever smaller parts of a fair share, then each on its own.
+	for _, percent := range []int64{0, 50, 65, 80, 90, 100, 125, 150, 200, 300, 100 * int64(n)} {
+		ranges := make([]int, hot)
+		for i := range ranges {
+			ranges[i] = int(ceilDiv(p.groups[i].Weight*percent/100, fair))
 		}
-		tried = l.ranges
-		if p.place(l); best == nil || l.heaviest() < best.heaviest()-best.heaviest()/100 {
-			best = l
+		try(ranges)
+	}
+	for i := range hot {
+		for _, step := range []int{-2, -1, 1, 2} {
+			ranges := slices.Clone(best.ranges[:hot])
+			ranges[i] += step
+			try(ranges)
 		}
 	}
 	return best

@@ -116,3 +116,15 @@ func File(t testing.TB, form Form, records ...Record) string {
 	}
 	return b.Save(t, t.TempDir())
 }
+
+// Repeat makes a long series at no cost, of links to a series' only file, and returns its prefix.
+func Repeat(t testing.TB, first string, files int) string {
+	t.Helper()
+	for path, n := first, 1; n < files; n++ {
+		path, _ = trail.NextPath(path)
+		if err := os.Link(first, path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return filepath.Join(filepath.Dir(first), filepath.Base(first)[:2])
+}

@@ -1,0 +1,61 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PREFIX ?= $(HOME)/.local
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+PLATFORMS = linux/amd64 linux/arm64 linux/s390x linux/ppc64le aix/ppc64 solaris/amd64 windows/amd64 darwin/amd64 darwin/arm64
+FUZZTIME ?= 5m
+
+.PHONY: build demo test lint bench fuzz docs samples install dist clean
+
+build:
+	$(BUILD) -o bin/ ./cmd/...
+
+demo: build
+	cd testdata && ../bin/logdump -c 'obey demo.obey'
+
+test:
+	go test $(TESTFLAGS) ./...
+
+lint:
+	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
+	go vet ./...
+	go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
+
+bench:
+	go test -run '^$$' -bench Jobs -benchtime 5x -timeout 2h ./cmd/logdump
+
+fuzz:
+	@set -e; for file in $$(grep -rl '^func Fuzz' --include '*_test.go' .); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$(dirname $$file); \
+		done; \
+	done
+
+docs:
+	go test ./commands ./cmd/logdump -run 'Reference|Docs' -update
+
+samples:
+	go run ./cmd/trailgen --samples testdata
+
+install: build
+	mkdir -p $(DESTDIR)$(PREFIX)/bin
+	rm -f $(DESTDIR)$(PREFIX)/bin/logdump
+	cp bin/logdump $(DESTDIR)$(PREFIX)/bin/logdump
+
+dist:
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=logdump-$(VERSION)-$$os-$$arch; \
+		echo $$name; \
+		mkdir -p dist/$$name/testdata; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ ./cmd/logdump; \
+		cp -R README.md CHANGELOG.md LICENSE docs dist/$$name; \
+		cp -R testdata/dirdat testdata/*.def testdata/*.obey dist/$$name/testdata; \
+		GOOS=$$os GOARCH=$$arch go list -deps -f '{{with .Module}}{{if not .Main}}{{.Dir}}{{end}}{{end}}' ./cmd/logdump | sort -u | \
+			while read -r dir; do echo "== $${dir#*/pkg/mod/}"; cat "$$dir"/[LC][IO][CP][EY][NI]*; echo; done > dist/$$name/THIRD-PARTY-LICENSES; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -rf dist/$$name; \
+	done
+	cd dist && { command -v sha256sum >/dev/null && sha256sum *.tar.gz || shasum -a 256 *.tar.gz; } > SHA256SUMS
+
+clean:
+	rm -rf bin dist

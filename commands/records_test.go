@@ -1,0 +1,79 @@
+package commands
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rivo/uniseg"
+
+	"logdump/trail"
+	"logdump/trail/trailtest"
+)
+
+func TestPublishedOutput(t *testing.T) {
+	for _, name := range []string{"oracle-11.2", "mysql-21", "mysql-21-key-update"} {
+		t.Chdir(trailtest.Shared(t, "trails/rebuilt/"+name))
+		out, _ := typed(t, string(trailtest.ReadFile(t, "commands")), false)
+		out = out[max(strings.Index(out, "___"), 0):]
+		if name != "oracle-11.2" {
+			out = regexp.MustCompile(` +\n`).ReplaceAllString(out, "\n") // lost in publication
+		}
+		if out != string(trailtest.ReadFile(t, "records.txt")) {
+			t.Errorf("%s: got\n%s", name, out)
+		}
+	}
+}
+
+func TestRealTrailWithEverySwitchOn(t *testing.T) {
+	inCopyOfSamples(t, true)
+	const switches = "open real; ghdr on; fileheader detail; headertoken detail; ggstoken detail; usertoken detail; reclen 999\n"
+	for _, detail := range []string{"detail data\n", "detail values\n"} {
+		forward, _ := typed(t, switches+detail+"pos eof; pos first; n 99", false)
+		reverse, _ := typed(t, switches+detail+"pos eof; pos rev; n 99", false)
+		sorted := func(out string) []string {
+			return slices.Sorted(strings.Lines(regexp.MustCompile(`Reading.*`).ReplaceAllString(out, "")))
+		}
+		if strings.Count(forward, "Hdr-Ind") != 19 || !strings.Contains(forward, "*FileHeader*") || strings.Contains(forward, "Cannot") {
+			t.Errorf("got\n%s", forward)
+		}
+		if !slices.Equal(sorted(forward), sorted(reverse)) {
+			t.Errorf("in reverse, got\n%s", reverse)
+		}
+	}
+}
+
+func TestValuesFitEightyColumnsAndStayText(t *testing.T) {
+	table := &trailtest.Table{Name: "S.\x1b[2JT", Columns: []trail.Column{
+		trailtest.Key(trailtest.Varchar("열쇠\x07", 9)), trailtest.Varchar("BODY", 999), trailtest.Varchar("GONE", 9), {Name: "ODD", Type: 200},
+	}}
+	before := trailtest.Values("\x1b]0;x\x07", strings.Repeat("東京", 40), "NULL", "?")
+	path := trailtest.File(t, trailtest.Release12,
+		trailtest.Record{Type: trail.Update, Table: table, Before: before, UserTokens: []string{"A\n", "\x1b"}},
+		trailtest.Record{Type: trail.Update, Table: table, TransInd: trail.Middle, After: trailtest.Row{before[0], trailtest.Null}},
+		trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Middle, Data: []byte("\x00\x09\x00\x02\x00\x00")},
+		trailtest.Record{Type: trail.DDL, TransInd: trail.Last, Data: trailtest.DDL("S", "T", "DROP", "DROP\n\x1b[1m T")})
+	out, _ := typed(t, "open "+path+"; detail values; usertoken detail; sft update; n 9", false)
+	for line := range strings.Lines(out[strings.Index(out, "\n"):]) {
+		if uniseg.StringWidth(line) > 80 && !strings.HasPrefix(line, "Cannot") {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+	if want := `(?s)>  BODY +'東京.* NULL\n.*GONE +'NULL' +\(absent\)\n.*data type 200.*has 4 columns.* 0009 0002 .*Statement  DROP\n`; strings.Count(out, "東") != 80 ||
+		!regexp.MustCompile(want).MatchString(out) {
+		t.Errorf("got\n%s", out)
+	}
+	all, _ := typed(t, "open "+path+"; detail values; usertoken detail; n 9; pos 0; list; pos 0; count; tx; transactions; pending; balance 1; export sql", false)
+	if strings.ContainsFunc(all, func(r rune) bool { return r < ' ' && r != '\n' }) {
+		t.Errorf("a control character in %q", all)
+	}
+}
+
+func TestTotalsAboveFourGigabytes(t *testing.T) {
+	table := &trailtest.Table{Name: "S.DELETES", Columns: []trail.Column{trailtest.Raw("DATA", 60_000)}}
+	rec := trailtest.Record{Type: trail.Delete, Table: table, TransInd: trail.Only, Before: trailtest.Values(strings.Repeat("x", 49_992))}
+	prefix := trailtest.Repeat(t, trailtest.File(t, trailtest.Release11, slices.Repeat([]trailtest.Record{rec}, 200)...), 500)
+	expect(t, "count detail "+prefix+"*", Success,
+		`S.DELETES +Partition 4 \nTotal Data Bytes        5000000000 \n  Avg Bytes/Record           50000 \nDelete +100000 \nBefore Images +100000 \nAfter Images +0 \n$`)
+}
