@@ -31,8 +31,12 @@ type numberArg struct {
 // lastTime is the last that has four digits in its year.
 var lastTime = time.Date(9999, time.December, 31, 23, 59, 59, 999_999_999, time.UTC)
 
+func checkTimestamp(n *syntax.Number) error {
+	return n.Within(int64(trail.TimestampOf(time.Time{})), int64(trail.TimestampOf(lastTime)))
+}
+
 func (s *Session) interpretTimestamp(args *numberArg) error {
-	err := args.N.Within(int64(trail.TimestampOf(time.Time{})), int64(trail.TimestampOf(lastTime)))
+	err := checkTimestamp(&args.N)
 	if err == nil {
 		s.printTimes(trail.Timestamp(args.N.Value))
 	}

@@ -44,8 +44,14 @@ const (
 type action func(*Session, syntax.Statement) error
 
 // with makes an action of a function of parsed arguments, whose type is the grammar.
-func with[G any](run func(*Session, *G) error) action {
-	var grammar syntax.Grammar[G]
+func with[G any](run func(*Session, *G) error) action { return withGrammar(&syntax.Grammar[G]{}, run) }
+
+// verbatim is with for arguments that are not ours to tidy.
+func verbatim[G any](run func(*Session, *G) error) action {
+	return withGrammar(&syntax.Grammar[G]{Verbatim: true}, run)
+}
+
+func withGrammar[G any](grammar *syntax.Grammar[G], run func(*Session, *G) error) action {
 	return func(s *Session, statement syntax.Statement) error {
 		args, err := grammar.Parse(statement)
 		if err != nil {

@@ -33,14 +33,17 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 			return typed, nil
 		}
 	}
-	keywords, names, takesPath := s.expectedAfter(c, before)
+	keywords, names, takesPath := s.expectedAfter(c, before, typed)
 	if typed != strings.ToUpper(typed) || typed == "" && line != strings.ToUpper(line) {
 		for i, keyword := range keywords {
 			keywords[i] = strings.ToLower(keyword)
 		}
 	}
 	for _, word := range append(keywords, names...) {
-		if word = syntax.Quote(word); hasPrefixFold(word, typed) {
+		if word = syntax.Quote(word); strings.HasPrefix(typed, `"`) && word[0] != '"' {
+			word = `"` + word + `"`
+		}
+		if hasPrefixFold(word, typed) {
 			candidates = append(candidates, word+" ")
 		}
 	}
@@ -52,12 +55,16 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 }
 
 // expectedAfter returns what can follow the words typed so far.
-func (s *Session) expectedAfter(c *command, before []string) (keywords, names []string, takesPath bool) {
+func (s *Session) expectedAfter(c *command, before []string, typed string) (keywords, names []string, takesPath bool) {
 	if c == nil || c.takes&commandNames != 0 {
+		var aliases []string
 		for _, g := range s.table.groups {
 			for _, c := range g.commands {
-				keywords = append(keywords, c.names[0])
+				keywords, aliases = append(keywords, c.names[0]), append(aliases, c.names[1:]...)
 			}
+		}
+		if !slices.ContainsFunc(keywords, func(name string) bool { return hasPrefixFold(name, typed) }) {
+			keywords = aliases
 		}
 		return keywords, nil, false
 	}
@@ -67,7 +74,7 @@ func (s *Session) expectedAfter(c *command, before []string) (keywords, names []
 		last -= 2
 	}
 	switch previous := before[last]; {
-	case previous == "TO" || previous == "LOG" || previous == "LOGTRAIL":
+	case last > 0 && (previous == "TO" || previous == "LOG" || previous == "LOGTRAIL"):
 		return nil, nil, true
 	case previous == "COLUMN":
 		return nil, s.knownNames(true), false

@@ -71,7 +71,7 @@ func (c *criterion) build(s *Session) ([]filter.Criterion, error) {
 
 type stringCriterion struct {
 	Both   bool            `parser:"@'BOTH'?"`
-	Text   syntax.Text     `parser:"@@"`
+	Text   syntax.Text     `parser:"@@ ','?"`
 	Within *syntax.Offsets `parser:"@@?"`
 }
 
@@ -84,8 +84,8 @@ func (c *stringCriterion) build(ebcdic bool) (filter.Criterion, error) {
 
 // hexCriterion takes the digits in groups too, as they are copied from a dump.
 type hexCriterion struct {
-	Within *syntax.Offsets `parser:"( @@"`
-	Groups []syntax.Text   `parser:"| @@ )+"`
+	Within *syntax.Offsets `parser:"( ',' | @@"`
+	Groups []syntax.Name   `parser:"| @@ )+"`
 }
 
 func (c *hexCriterion) build() (filter.Criterion, error) {
@@ -134,10 +134,10 @@ func (c *comparedText) commitNumber() (filter.Criterion, error) {
 
 func (c *comparedText) transactionID() (filter.Criterion, error) {
 	comparison, err := syntax.Either(c.Before, c.After)
-	if err == nil && comparison != filter.Equal {
+	if err == nil && comparison != filter.Equal && comparison != filter.NotEqual {
 		err = syntax.Errorf("%q does not apply: transaction ids have no order", comparison)
 	}
-	return filter.TransactionID(c.Value.Value), err
+	return filter.TransactionID(c.Value.Value, comparison == filter.Equal), err
 }
 
 type tokenCriterion struct {

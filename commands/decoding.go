@@ -2,7 +2,7 @@ package commands
 
 import (
 	"fmt"
-	"os"
+	"io"
 
 	"logdump/commands/syntax"
 	"logdump/trail/row"
@@ -10,18 +10,16 @@ import (
 )
 
 func (s *Session) sourceDefs(args *pathArgs) error {
-	file, err := os.Open(args.Path.Path())
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	definitions, err := row.ReadDefgen(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", file.Name(), err)
-	}
-	s.decoding.Definitions, s.derived = s.decoding.Definitions.With(definitions), derived{}
-	s.reply("Loaded %s from %s ", text.Count(len(definitions), "definition"), file.Name())
-	return nil
+	path := args.Path.Path()
+	return readText(path, func(file io.Reader) error {
+		definitions, err := row.ReadDefgen(file)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		s.decoding.Definitions, s.derived = s.decoding.Definitions.With(definitions), derived{}
+		s.reply("Loaded %s from %s ", text.Count(len(definitions), "definition"), path)
+		return nil
+	})
 }
 
 type charsetArgs struct {

@@ -5,8 +5,10 @@ import (
 	"math"
 
 	"logdump/commands/syntax"
+	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/export"
+	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
@@ -41,12 +43,7 @@ func (s *Session) export(args *exportArgs) error {
 	}
 	selection := export.Selection{
 		Trail: source.Trail, From: source.From, Settings: s.decoding, Limit: args.N.Or(0),
-		NewSelector: func() trail.Selector {
-			if len(s.line.matchers) > 0 {
-				return s.filter.Matcher(s.decoding).Selector() // the first pass says what cannot be tested
-			}
-			return s.newMatcher(&s.filter).Selector()
-		},
+		NewSelector: func() trail.Selector { return s.exportSelector(args.Form == "SQL" || args.Form == "UNDO") },
 	}
 	write := export.JSON
 	if args.Form != "JSON" {
@@ -66,6 +63,24 @@ func (s *Session) export(args *exportArgs) error {
 	return err
 }
 
+// exportSelector returns the filter for one pass. For a script it also takes a
+// piece of a large value that it cannot test, which then fails the export:
+// the piece may belong to a row that the script writes.
+func (s *Session) exportSelector(forScript bool) trail.Selector {
+	m := s.filter.Matcher(s.decoding)
+	if len(s.line.matchers) == 0 {
+		s.line.matchers = append(s.line.matchers, m) // the first pass says what cannot be tested
+	}
+	selector := m.Selector()
+	if !forScript || selector == nil {
+		return selector
+	}
+	return func(rec *trail.Record) (bool, error) {
+		taken, err := selector(rec)
+		return taken || m.Untested[filter.LargeValue] > 0, err
+	}
+}
+
 func (s *Session) noteOutcome(o export.Outcome) {
 	if o.Abandoned > 0 {
 		s.note("left out %s of transactions that a restart abandoned; the trail holds them again after it", text.Count(o.Abandoned, "change"))
@@ -76,7 +91,14 @@ func (s *Session) noteOutcome(o export.Outcome) {
 	if o.Raw > 0 {
 		s.note("wrote %s as RAW, as they cannot be decoded", text.Count(o.Raw, "change"))
 	}
+	s.noteDoubtful(o.Doubtful)
 	if s.mentionUnfinished(o.Unfinished); o.Changes == 0 {
 		s.note("there are no changes to export from %s on", s.cursor.Position)
+	}
+}
+
+func (s *Session) noteDoubtful(changes int64) {
+	if changes > 0 {
+		s.note("for %s, %s", text.Count(changes, "change"), row.ErrDoubtful)
 	}
 }

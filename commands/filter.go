@@ -78,6 +78,11 @@ func (s *Session) addCriteria(list *filter.List, typed *criterion) error {
 			s.note("a record now passes if ANY criterion holds; FILTER MATCH ALL demands all of them")
 		}
 	}
+	for _, table := range typed.Tables {
+		if !strings.ContainsAny(table.Text, ".*") {
+			s.note("%s has no schema, so it matches only a table that has none; *.%[1]s matches it in any", table.Text)
+		}
+	}
 	if s.filter.Disabled {
 		s.note("the filter is switched off; FILTER ON applies it")
 	}

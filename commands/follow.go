@@ -22,6 +22,9 @@ func (s *Session) follow(args *followArgs) error {
 	if s.trail == nil {
 		return errNotOpen
 	}
+	if err := s.script.permitsAnswer("FOLLOW AS JSON"); err != nil && args.JSON {
+		return err
+	}
 	selector, err := s.selector()
 	if err != nil {
 		return err

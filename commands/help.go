@@ -48,16 +48,20 @@ func (s *Session) overview() {
 	for _, g := range s.table.groups {
 		line := fmt.Sprintf("%-*s", titleWidth, g.title)
 		for _, c := range g.commands {
-			if len(line)+1+len(c.names[0]) > lineWidth {
+			name := c.names[0]
+			if len(c.names) > 1 && len(c.names[1]) < len(name) {
+				name += "(" + c.names[1] + ")"
+			}
+			if len(line)+1+len(name) > lineWidth {
 				s.out.Linef("%s", line)
 				line = strings.Repeat(" ", titleWidth)
 			}
-			line += " " + c.names[0]
+			line += " " + name
 		}
 		s.out.Linef("%s", line)
 	}
 	s.out.Linef("")
-	s.out.Linef("HELP and a command gives its syntax, its short names and an example.")
+	s.out.Linef("HELP and a command gives its syntax, its meaning and an example.")
 	s.out.Linef("To start: OPEN dirdat/aa; LIST; DETAIL VALUES; NEXT; TRANSACTION")
 }
 

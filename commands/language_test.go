@@ -26,21 +26,24 @@ func shown(t *testing.T, lines string) string {
 func TestCursor(t *testing.T) {
 	inCopyOfSamples(t, true)
 	for lines, want := range map[string]string{
-		"pos 2126; n; pos rev; n":               "2126 1956",
-		"pos eof; pos rev; n; pos for; n":       "5480",
-		"pos last; n; pos rev; pos last; n":     "5480 5480",
-		"pos 5660; n; pos rev; pos 0; n":        "0",
-		"pos 3106; n; sfet; n":                  "3106 3106 3286",
-		"sfet; sfet":                            "3106 3600",
-		"pos 3106; sfh; sfh":                    "3106 3286",
-		"pos 3000; sfh prev":                    "2928",
-		"pos 2126; sft 115; n":                  "2126",
-		"skip 3; n; count; verify; n":           "1956 2126",
-		"pos 0000004586; n":                     "4586",
-		"pos 00000000000000004586; n":           "4586",
-		"\t POS\t0:4,586 ;; N ; -- a remark; n": "4586",
-		"# a remark\npos 4586 # so is this\nn":  "4586",
-		"pos eof; pos rev; sfnt; sfnt":          "5272 4300",
+		"pos 2126; n; pos rev; n":                      "2126 1956",
+		"pos eof; pos rev; n; pos for; n":              "5480",
+		"pos last; n; pos rev; pos last; n":            "5480 5480",
+		"pos 5660; n; pos rev; pos 0; n":               "0",
+		"pos 3106; n; sfet; n":                         "3106 3106 3286",
+		"sfet; sfet":                                   "3106 3600",
+		"pos 3106; sfh; sfh":                           "3106 3286",
+		"pos 3000; sfh prev":                           "2928",
+		"pos 2126; sft 115; n":                         "2126",
+		"skip 3; n; count; verify; n":                  "1956 2126",
+		"pos 0000004586; n":                            "4586",
+		"pos 00000000000000004586; n":                  "4586",
+		"\t POS\t0:4,586 ;; N ; -- a remark; n":        "4586",
+		"# a remark\npos 4586 # so is this\nn":         "4586",
+		"filter type 5; pos 4120; n; n; n; pos rev; n": "4120 3940",
+		"pos eof; pos rev; sfcsn 7824137915; n":        "3733 3733",
+		"sft 5 on":                                     "1956",
+		"pos eof; pos rev; sfnt; sfnt":                 "5272 4300",
 	} {
 		if got := shown(t, lines); got != want {
 			t.Errorf("%q: got %s, want %s", lines, got, want)
@@ -61,6 +64,9 @@ func TestCriteria(t *testing.T) {
 		"filter string ANN'S":                                                                          "3600 5100",
 		"filter string “ROCKY FLYER”":                                                                  "2126",
 		"filter string 'ANN' 8:10":                                                                     "3600",
+		`filter string "ANN", 8:10`:                                                                    "3600",
+		"filter ggstoken logcsn 7,824,137,914":                                                         "3286",
+		"filter column order_id >= 200\nfilter column order_id <= 300":                                 "3106 5480",
 		"filter string ANN 8:9":                                                                        "",
 		`filter hex "4e45 5720"`:                                                                       "5100",
 		"filter hex 0x4a414e45 0:11":                                                                   "2126 3106 5480",
@@ -114,6 +120,7 @@ func TestAMistakeGetsOneLineThatNamesTheWord(t *testing.T) {
 		"count as xml": `"XML"`, "balance 0": `"0" is too small`, "balance limit 5XB": `"5XB"`, "timeoffset mars/base": `"mars/base"`,
 		"pos 999999": `RBA 999999 is beyond the end`, "pos 9:0": `no file with sequence number 9`, "tx 1 2": `"2"`, "ghdr detail": `"detail"`,
 		"timeoffset europe/berlin; begin 2026-10-25 02:30": `occurs twice`, "balance 2 together (a.b)": `"a.b", which matches no table`,
+		"save f 1 record 9 bytes": `"9" is a second limit`, "filter column ordered = 01-JAN-96": `"01-JAN-96" is no value of column`,
 		"balance limit 1kB": `no plan stays under 1000 bytes an hour: the group of 3 tables`, "pos eof; balance 2": `no changes to balance`,
 	} {
 		expect(t, "open dirdat/aa\n"+line, Failure, `trail[^\n]*\n(Reading[^\n]*\n|Current[^\n]*\n)*Error: [^\n]*`+want+`[^\n]*\n$`)
@@ -128,6 +135,7 @@ func TestAScriptGivesNoAnswerAfterAMistake(t *testing.T) {
 		}
 	}
 	expect(t, "open dirdat/aa; sft 100; pending", Failure, `Found no.*refuses to run`)
+	expect(t, "open dirdat/aa; filter type 100; n; pending", Failure, `refuses to run`)
 	expect(t, "open dirdat/aa; sft 100; pos 0; pending", Finding, `Pending from`)
 	expect(t, "open dirdat/aa; open missing; count", Failure, `no trail is open`)
 	expect(t, "open dirdat/aa; pos 1; n; sfh; tx", Failure, `Bad record found at RBA 1 .*Transaction at`)

@@ -12,7 +12,7 @@ import (
 )
 
 type logArgs struct {
-	Stop bool         `parser:"( @'STOP'"`
+	Stop bool         `parser:"( @('STOP' | 'OFF')"`
 	Path *syntax.Rest `parser:"| 'TO' @@ | @@ )?"`
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"logdump/commands/render"
 	"logdump/commands/syntax"
+	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/row"
 )
@@ -42,6 +43,14 @@ func (s *Session) list(args *listArgs) error {
 	})
 }
 
+// fruitless is a stretch in which the filter passes nothing. It spares a
+// script that sends NEXT after NEXT the same search each time.
+type fruitless struct {
+	from, to trail.Cursor
+	reverse  bool
+	matcher  *filter.Matcher
+}
+
 // read visits up to n records in the reading direction, and moves the cursor
 // with them. It stops in front of damage.
 func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) error {
@@ -53,6 +62,10 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 	if err != nil {
 		return err
 	}
+	start, known := s.cursor, s.derived.fruitless
+	if selector != nil && known == (fruitless{start, known.to, s.reverse, s.derived.matcher}) {
+		r.Seek(known.to)
+	}
 	var suppressed int64
 	defer func() {
 		if suppressed > 0 {
@@ -62,8 +75,16 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 	for n > 0 {
 		passed := r.Cursor()
 		rec, err := r.Step(s.reverse)
-		if err != nil {
-			return s.stopReading(r, passed, err)
+		if err == io.EOF {
+			if selector != nil {
+				s.derived.fruitless = fruitless{s.cursor, passed, s.reverse, s.derived.matcher}
+			}
+			return s.reachedEnd(r, suppressed > 0 && start == s.cursor)
+		} else if err != nil {
+			if _, damaged := err.(*trail.Damage); damaged && selector != nil && passed.After().Position != s.cursor.After().Position {
+				s.moveTo(s.beyond(passed)) // so that SFH crosses it
+			}
+			return err
 		}
 		if taken, err := selector.Takes(rec); err != nil {
 			return err
@@ -81,24 +102,23 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 	return nil
 }
 
-// stopReading handles the end of a walk, which has come as far as passed.
-func (s *Session) stopReading(r *trail.Reader, passed trail.Cursor, err error) error {
-	if _, damaged := err.(*trail.Damage); !damaged && err != io.EOF {
-		return err
-	}
-	if passed.Position != s.cursor.Position || passed.OnRecord() != s.cursor.OnRecord() {
-		s.moveTo(s.beyond(passed))
-	}
-	if err != io.EOF {
-		return err
+// reachedEnd leaves the cursor on the last record shown. A search that has
+// shown none is like a scan that finds nothing: nothing may act as if it had.
+func (s *Session) reachedEnd(r *trail.Reader, foundNothing bool) error {
+	if !s.reverse {
+		s.mentionUnfinished(r.Unfinished())
 	}
 	switch {
-	case !s.reverse && r.Unfinished() != nil:
-		s.mentionUnfinished(r.Unfinished())
+	case foundNothing && s.script == nil:
+		s.errs.Hintf("No more records pass the filter; the cursor stays at %s", s.cursor.Position)
 	case s.script == nil && s.reverse:
 		s.errs.Hintf("Start of the trail")
 	case s.script == nil:
 		s.errs.Hintf("End of the trail")
+	}
+	if foundNothing {
+		s.script.loseTrack()
+		return errNotFound
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"logdump/commands/syntax"
 	"logdump/trail"
 )
 
@@ -54,6 +55,14 @@ func (s *Session) write(target outputFile, fill func(*os.File) error) (err error
 	return os.Rename(file.Name(), target.path)
 }
 
+// targetPath returns the absolute path of a file to be written.
+func targetPath(typed syntax.Path) (string, error) {
+	if _, name := filepath.Split(typed.Value); name == "" {
+		return "", fmt.Errorf("%s names a directory, not a file", typed.Value)
+	}
+	return filepath.Abs(typed.Value)
+}
+
 func writeError(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
@@ -91,10 +100,9 @@ func (s *Session) checkTarget(target outputFile) (fs.FileMode, error) {
 	return mode, nil
 }
 
+// refuseTrail keeps text out of a trail, and out of a name that would make it part of one.
 func refuseTrail(path string) error {
-	// One that is empty or damaged is known by its name alone.
-	_, numbered := trail.SeqnoOf(path)
-	if _, err := os.Stat(path); trail.IsTrail(path) || numbered && err == nil {
+	if trail.IsTrail(path) || trail.InSeries(path) {
 		return fmt.Errorf("%s is a trail, and text must not be written to it", path)
 	}
 	return nil

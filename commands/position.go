@@ -20,7 +20,22 @@ func (s *Session) readerAt(c trail.Cursor) (*trail.Reader, error) {
 	if s.trail == nil {
 		return nil, errNotOpen
 	}
-	return s.aim(&s.reader, c), nil
+	r := s.aim(&s.reader, c)
+	if !s.waited {
+		return r, nil
+	}
+	_, err := r.File() // it may have been overwritten meanwhile
+	s.waited = err != nil
+	return r, err
+}
+
+// currentFile returns the file that holds the cursor.
+func (s *Session) currentFile() (*trail.File, error) {
+	r, err := s.readerAt(s.cursor)
+	if err != nil {
+		return nil, err
+	}
+	return r.File()
 }
 
 func (s *Session) aim(r **trail.Reader, c trail.Cursor) *trail.Reader {
@@ -126,11 +141,7 @@ type countArg struct {
 }
 
 func (s *Session) dump(args *countArg) error {
-	r, err := s.readerAt(s.cursor)
-	if err != nil {
-		return err
-	}
-	f, err := r.File()
+	f, err := s.currentFile()
 	if err != nil {
 		return err
 	}

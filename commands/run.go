@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -21,6 +22,8 @@ var (
 	errExit = errors.New("exit")
 	// errNotFound is a scan that has found nothing and said so.
 	errNotFound = errors.New("nothing found")
+	// errEnough ends a walk that has found what it came for.
+	errEnough = errors.New("enough")
 	// errReported is a failure whose causes are on the screen already.
 	errReported = errors.New("reported")
 )
@@ -42,8 +45,8 @@ func (s *Session) Run(input Input, first string) {
 	for !s.ended {
 		line, err := s.readLine(input)
 		switch {
-		case errors.Is(err, text.ErrLongLine), errors.Is(err, text.ErrNotText):
-			s.fail(&syntax.Error{Reason: err.Error()}, steers)
+		case errors.Is(err, text.ErrLongLine):
+			s.fail(err, steers)
 		case err == io.EOF:
 			return
 		case err != nil:
@@ -74,7 +77,8 @@ func (s *Session) readLine(input Input) (string, error) {
 // RunLines runs lines as a script, with no prompts and no replies.
 func (s *Session) RunLines(lines []string) {
 	s.script, s.quiet = &script{}, true
-	for _, line := range lines {
+	for line := range strings.Lines(strings.Join(lines, "\n")) {
+		line = strings.TrimRight(line, "\r\n")
 		s.streams.logCommand("> ", line)
 		s.runLine(line)
 		s.history.add(line)
@@ -103,10 +107,13 @@ func (s *Session) CommandLine(args []string) string {
 	if s.StartsWithCommand(args[0]) || !looksLikePath(args[0]) {
 		words, args = []string{args[0]}, args[1:]
 	}
-	for _, arg := range args {
-		// The shell has taken the quotes off an argument with blanks.
-		if _, err := os.Stat(arg); err == nil || arg == "" || strings.ContainsAny(arg, " \t") && !strings.ContainsAny(arg, `"`) {
-			arg = syntax.Quote(arg)
+	opening := words[0] == "OPEN"
+	for i, arg := range args {
+		_, err := os.Stat(arg)
+		if opening && i > 0 && err != nil && s.StartsWithCommand(arg) {
+			opening, arg = false, "; "+arg
+		} else if err == nil || arg == "" || strings.ContainsAny(arg, " \t") && !strings.ContainsAny(arg, `"`) {
+			arg = syntax.Quote(arg) // the shell has taken the quotes off
 		}
 		words = append(words, arg)
 	}
@@ -146,7 +153,10 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 		s.fail(s.table.unknown(statement.Name), steers)
 		return false
 	}
-	err := s.script.permits(c)
+	var err error
+	if c.role == answers {
+		err = s.script.permitsAnswer(c.names[0])
+	}
 	if err == nil {
 		err = s.execute(c, statement)
 	}
@@ -224,6 +234,9 @@ func (s *Session) printError(err error) {
 	label := "Error: "
 	if strings.HasPrefix(err.Error(), "Bad record") {
 		label = "" // scripts know these words from the original
+	}
+	if pathErr, ok := err.(*fs.PathError); ok {
+		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call
 	}
 	s.errs.Alertf("%s%s%s", s.script.place(), label, err)
 }

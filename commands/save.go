@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 
 	"logdump/commands/syntax"
 	"logdump/trail"
@@ -22,8 +21,12 @@ type saveArgs struct {
 	CommitTS *syntax.Number `parser:"| 'COMMITTS' @@"`
 	Refused  syntax.Keyword `parser:"| @('OLDFORMAT' | 'COMMENT' | 'EXT' | 'MEGABYTES')"`
 	Ignored  *syntax.Rest   `parser:"  @@?"`
-	N        *syntax.Number `parser:"| ',' | 'NOCOMMENT' | 'NEWFORMAT' | @@"`
-	Unit     syntax.Keyword `parser:"  @('RECORD' | 'RECORDS' | 'BYTE' | 'BYTES') )*"`
+	Limits   []saveLimit    `parser:"| ',' | 'NOCOMMENT' | 'NEWFORMAT' | @@ )*"`
+}
+
+type saveLimit struct {
+	N     syntax.Number `parser:"@@"`
+	Bytes bool          `parser:"( 'RECORD' | 'RECORDS' | @('BYTE' | 'BYTES') )"`
 }
 
 func (a *saveArgs) check() error {
@@ -36,8 +39,12 @@ func (a *saveArgs) check() error {
 		return fmt.Errorf("%s %s", a.Refused, nonStopOnly)
 	case a.Replace && a.Append:
 		return syntax.Errorf(`"APPEND" keeps the file that ! or TRUNCATE would replace`)
+	case len(a.Limits) > 1:
+		return syntax.Errorf(`"%d" is a second limit`, a.Limits[1].N.Value)
+	case len(a.Limits) == 1 && a.Limits[0].N.Value == 0:
+		return syntax.Errorf(`"0" leaves nothing to save`)
 	}
-	return cmp.Or(a.TransInd.Within(0, int64(trail.Only)), a.N.Within(1, math.MaxInt64))
+	return cmp.Or(a.TransInd.Within(0, int64(trail.Only)), checkTimestamp(a.CommitTS))
 }
 
 // newWriter starts a trail file whose Seqno follows its name.
@@ -57,15 +64,17 @@ func (s *Session) save(args *saveArgs) error {
 	if err != nil {
 		return err
 	}
-	path, err := filepath.Abs(args.Path.Value)
+	path, err := targetPath(args.Path)
 	if err != nil {
 		return err
 	}
 	job := saveJob{Session: s, args: args, records: math.MaxInt64, bytes: math.MaxInt64}
-	if args.N != nil && args.Unit[0] == 'R' {
-		job.records = args.N.Value
-	} else if args.N != nil {
-		job.bytes = args.N.Value
+	for _, limit := range args.Limits {
+		if limit.Bytes {
+			job.bytes = limit.N.Value
+		} else {
+			job.records = limit.N.Value
+		}
 	}
 	info, err := os.Stat(path)
 	extend := err == nil && !args.Replace && (args.Append || s.script.hasSaved(path))
@@ -82,6 +91,9 @@ func (s *Session) save(args *saveArgs) error {
 	}
 	if s.script != nil && !s.script.hasSaved(path) {
 		s.script.saved = append(s.script.saved, path)
+	}
+	if job.saved == 0 {
+		s.note("no record from %s on was there to save", s.cursor.After().Position)
 	}
 	if s.reply("Saved %d records to %s ", job.saved, path); job.parts.partial > 0 {
 		s.note("%s saved only in part", text.Count(job.parts.partial, "transaction"))
@@ -111,17 +123,12 @@ func (j *saveJob) copyExisting(path string) error {
 	return r.Unfinished()
 }
 
-var errEnough = errors.New("enough")
-
 func (j *saveJob) run() error {
-	r, err := j.readerAt(j.cursor.After())
+	f, err := j.currentFile()
 	if err != nil {
 		return err
 	}
-	f, err := r.File()
-	if err != nil {
-		return err
-	}
+	r := j.aim(&j.reader, j.cursor.After())
 	selector, err := j.selector()
 	if err != nil {
 		return err
@@ -141,6 +148,9 @@ func (j *saveJob) run() error {
 		}
 		return errEnough
 	}, func(d *trail.Damage) error {
+		if d.Kind == trail.InsideRecord {
+			return d
+		}
 		return fmt.Errorf("%w; nothing was saved, and SALVAGE copies what is whole", d)
 	})
 	if err != nil && err != errEnough {

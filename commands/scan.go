@@ -8,6 +8,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/analyze"
 )
 
 type notifySettings struct {
@@ -48,8 +49,12 @@ func (s *Session) find(from trail.Cursor, reverse bool, q search, found func(*tr
 	if err != nil {
 		return err
 	}
+	if !reverse {
+		s.expectPasses(1, analyze.Source{Trail: s.trail, From: from})
+	}
 	var named filter.Filter
 	if q.table != nil {
+		q.sought += " in table " + q.table.Text
 		named.Include.Criteria = []filter.Criterion{filter.Table(q.table.TablePattern)}
 	}
 	inTable, damage := s.newMatcher(&named).Selector(), damageReport{Session: s}
@@ -226,9 +231,11 @@ func (s *Session) scanForCSN(args *scanCSNArgs) error {
 		}
 		return ok && order >= 0
 	}}
-	err = s.find(s.cursor.Before(), s.reverse, q, func(rec *trail.Record) error {
+	// From the start: from the cursor it could give a later transaction as if it were the first.
+	err = s.find(s.start(), false, q, func(rec *trail.Record) error {
 		err := s.show(rec)
 		s.moveTo(rec.Cursor().Before())
+		s.reverse = false
 		return err
 	})
 	if untested > 0 {

@@ -51,14 +51,14 @@ func (s *script) cursorMoved() {
 	}
 }
 
-func (s *script) permits(c *command) error {
+func (s *script) permitsAnswer(command string) error {
 	switch {
-	case s == nil || c.role != answers:
+	case s == nil:
 		return nil
 	case s.mistake != nil:
-		return fmt.Errorf("%s refuses to run after an earlier failure in this script: %.80s", c.names[0], s.mistake.Error())
+		return fmt.Errorf("%s refuses to run after an earlier failure in this script: %.80s", command, s.mistake.Error())
 	case s.lost:
-		return fmt.Errorf("%s refuses to run: the last scan found nothing, so the cursor is not where the script expects", c.names[0])
+		return fmt.Errorf("%s refuses to run: the last search found nothing, so the cursor is not where the script expects", command)
 	}
 	return nil
 }
@@ -100,12 +100,24 @@ func (s *Session) obey(args *pathArgs) error {
 	case s.streams.isLog(path):
 		return fmt.Errorf("%s is the open log", path)
 	}
+	return readText(path, func(file io.Reader) error { return s.obeyLines(path, text.NewLines(file)) })
+}
+
+// readText calls read with a file that is meant to hold text.
+func readText(path string, read func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	lines, status := text.NewLines(file), s.status
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a directory", path)
+	}
+	return read(file)
+}
+
+func (s *Session) obeyLines(path string, lines *text.Lines) error {
+	script, status := s.script, s.status
 	script.files, s.status = append(script.files, obeyFile{path, lines}), Success
 	for !s.ended && !script.unwinding {
 		line, err := lines.Next()
@@ -125,6 +137,9 @@ func (s *Session) obey(args *pathArgs) error {
 	}
 	if s.status == Success || status == Failure {
 		s.status = status
+	}
+	if script.lost {
+		return errNotFound
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -70,37 +69,41 @@ func (s *Session) checkColumns(sources ...analyze.Source) error {
 }
 
 func (s *Session) checkColumn(name filter.ColumnName, t *trail.Trail) error {
-	has := func(table *trail.Table) bool {
+	var defined, named bool
+	takes := func(def *trail.Definition) bool {
+		has, fits := name.Among(def.Columns)
+		defined, named = true, named || has
+		return fits
+	}
+	tableTakes := func(table *trail.Table) bool {
 		def, err := table.Definition()
-		return err == nil && name.IsAmong(def.Columns)
+		return err == nil && takes(def)
 	}
 	for _, described := range s.decoding.Definitions {
-		if name.IsAmong(described.Columns) {
+		if takes(&described.Definition) {
 			return nil
 		}
 	}
-	if slices.ContainsFunc(t.Tables(), has) {
+	if slices.ContainsFunc(t.Tables(), tableTakes) {
 		return nil
 	}
 	r := t.Reader(s.ctx, t.Start())
 	defer r.Close()
-	found, defined := errors.New("found"), len(s.decoding.Definitions) > 0
 	err := r.Walk(func(rec *trail.Record) error {
-		if rec.Type != trail.Metadata || rec.Table == nil {
-			return nil
-		}
-		if defined = true; has(rec.Table) {
-			return found
+		if rec.Type == trail.Metadata && rec.Table != nil && tableTakes(rec.Table) {
+			return errEnough
 		}
 		return nil
 	}, func(*trail.Damage) error { return nil })
 	switch {
-	case err == found:
+	case err == errEnough:
 		return nil
 	case err != nil:
 		return err
 	case !defined:
 		return fmt.Errorf("cannot look for column %q: the trail defines no table; load a DEFGEN file with SOURCEDEFS first", name.Text)
+	case named:
+		return fmt.Errorf("%q is no value of column %s: write numbers in digits, times as 2026-03-02 09:30:00, and binary data in hex", name.Value(), name.Text)
 	}
 	return fmt.Errorf("no table has a column %q", name.Text)
 }

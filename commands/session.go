@@ -29,7 +29,7 @@ type Console struct {
 
 // Input is where lines come from.
 type Input interface {
-	// ReadLine returns the next line, or io.EOF. After text.ErrLongLine or text.ErrNotText it can go on.
+	// ReadLine returns the next line, or io.EOF. After text.ErrLongLine it can go on.
 	ReadLine() (string, error)
 	// Interactive reports whether a person is typing. Any other input is a script.
 	Interactive() bool
@@ -82,6 +82,8 @@ type Session struct {
 	reverse bool
 	// listed says that the cursor stands on a record that NEXT or LIST showed.
 	listed bool
+	// waited says that time has passed since the reader last looked at its file.
+	waited bool
 	// mentioned is the unfinished record that the user has been told of.
 	mentioned trail.Position
 
@@ -97,9 +99,10 @@ type Session struct {
 
 // derived is what is worked out from the filter, the decoding and the trail, and kept until one changes.
 type derived struct {
-	matcher *filter.Matcher
-	decoder *row.Decoder
-	change  row.Change
+	matcher   *filter.Matcher
+	decoder   *row.Decoder
+	change    row.Change
+	fruitless fruitless
 }
 
 // NewSession returns a session with no trail open.
@@ -119,7 +122,10 @@ func (s *Session) setZone(zone *time.Location) {
 }
 
 // Flush writes what is buffered. An input calls it before it waits.
-func (s *Session) Flush() { s.streams.flush() }
+func (s *Session) Flush() {
+	s.streams.flush()
+	s.waited = true
+}
 
 // Close ends the session and returns the exit status.
 func (s *Session) Close() Status {

@@ -40,9 +40,9 @@ func (s *Session) showEnvironment() error {
 	line("Version", "logdump %s", s.console.Version)
 	line("Current Directory", "%s", dir)
 	order := trail.BigEndian
-	if r, err := s.readerAt(s.cursor); err != nil {
+	if s.trail == nil {
 		line("LogTrail", "*Not Open*")
-	} else if f, err := r.File(); err != nil {
+	} else if f, err := s.currentFile(); err != nil {
 		line("LogTrail", "%s", err)
 	} else {
 		order = f.Order()

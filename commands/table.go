@@ -69,6 +69,7 @@ func commandGroups() []group {
 		help: "A record passes when the include list is empty or holds, and the exclude list does not hold. The filter outlives OPEN.\n" +
 			"A list holds when ANY criterion does, unless set to MATCH ALL. Criteria of different kinds on one line mean ALL. " +
 			"Table names are always alternatives, and so are types. A lower and an upper bound that enclose a range are one criterion.\n" +
+			"FILE and ANSINAME also mean FILENAME; IOTYPE and TYPE, RECTYPE; LOGCSN, CSN; RESET, CLEAR; ENABLE and DISABLE, ON and OFF.\n" +
 			"Names take * and ?, and ignore case unless quoted. The type UPDATE is every kind of update. BOTH ignores case, and a:b limits a search to those bytes of the data. " +
 			"CSN and TRANSID hold for every change of the transaction. COLUMN compares by type, in either image; #3 is a column by its index.\n" +
 			"Records that cannot be tested are counted on stderr, and are neither included nor excluded on that ground.",
@@ -96,7 +97,8 @@ func commandGroups() []group {
 		summary: "shows the next definition of a database (DDR) or a table (TDR)", example: "SFMD TDR 2",
 	}, {
 		names: names("SCANFORCSN SFCSN"), usage: usage("SCANFORCSN csn"), run: with((*Session).scanForCSN), role: steers,
-		summary: "shows the first change of the next transaction at or after a CSN, and stands before it", example: "SFCSN 7400500",
+		summary: "shows the first change of the trail's first transaction at or after a CSN", example: "SFCSN 7400500",
+		help: "Like BEGIN, it searches from the start and then stands before that change, reading forward.",
 	}}}, {"Transactions", []command{{
 		names: names("TRANSACTION TX"), usage: usage("TRANSACTION [position] [CHECKPOINT position] [REPLICAT name]", "  "+report),
 		run: with((*Session).transaction), role: answers, summary: "describes the transaction of the change at a position, or at the cursor",
@@ -226,7 +228,7 @@ func commandGroups() []group {
 		names: names("FILES FI DIR FILEINFO"), usage: usage("FILES [pattern]"), run: with((*Session).files), takes: paths,
 		summary: "lists files with their size and time, and for a trail what its header says", example: "FILES dirdat",
 	}, {
-		names: names("X"), usage: usage("X program [argument ...]"), run: with((*Session).runProgram), takes: paths,
+		names: names("X"), usage: usage("X program [argument ...]"), run: verbatim((*Session).runProgram), takes: paths,
 		summary: "runs a program, with no shell", example: "X ls -l dirdat",
 	}, {
 		names: names("EXIT QUIT"), usage: usage("EXIT"), run: alone(func(*Session) error { return errExit }),

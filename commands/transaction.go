@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -63,7 +64,7 @@ func (s *Session) transaction(args *transactionArgs) error {
 		} else if err := writeTransaction(out, tx, skip, replicat); err != nil {
 			return err
 		}
-		return damageIn(tx.Transaction, skip)
+		return cmp.Or(damageIn(tx.Transaction, skip), source.Trail.HiddenLoss(s.ctx, tx.Start, tx.End))
 	})
 }
 

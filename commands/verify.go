@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 
 	"logdump/commands/render"
 	"logdump/commands/syntax"
@@ -76,7 +75,7 @@ func (s *Session) salvage(args *salvageArgs) error {
 	if err != nil {
 		return err
 	}
-	path, err := filepath.Abs(args.Path.Value)
+	path, err := targetPath(args.Path)
 	if err != nil {
 		return err
 	}
@@ -93,7 +92,8 @@ func (s *Session) salvage(args *salvageArgs) error {
 	if err != nil {
 		return err
 	}
-	if s.out.Salvaged(salvage, path); !salvage.Writer.HasHeader() {
+	s.out.Salvaged(salvage, path)
+	if s.noteDoubtful(salvage.Doubtful); !salvage.Writer.HasHeader() {
 		s.note("the new file has no file header, as no file of the source has a readable one")
 	}
 	return nil

@@ -3,7 +3,6 @@ package filter
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,11 +10,16 @@ import (
 	"logdump/trail/row"
 )
 
+// LargeValue is the doubt about a record that holds only a piece of one.
+const LargeValue Doubt = "the record is a piece of a large value"
+
 // ColumnName names a column, or gives its index as in "#3".
 type ColumnName struct {
 	Text string
 	// Exact keeps the case, for a name that was quoted.
 	Exact bool
+
+	value *literal // that the column is compared with, if any
 }
 
 // index returns the index that the name gives, if it is one.
@@ -55,7 +59,10 @@ func ColumnIsNull(name ColumnName, null bool) Criterion {
 
 // ColumnValue compares the column, by its type, in either image.
 func ColumnValue(name ColumnName, comparison Comparison, value string) Criterion {
-	return ofColumn(name, fmt.Sprintf(" %s %q", comparison, value), newLiteral(comparison, value).judge)
+	typed := newLiteral(comparison, value)
+	c := ofColumn(name, fmt.Sprintf(" %s %q", comparison, value), typed.judge)
+	c.Column.value, c.bound = typed, comparison.bound(string(Column)+strings.ToUpper(name.Text), value, compareLiterals)
+	return c
 }
 
 func ofColumn(name ColumnName, text string, judge func(*Matcher, *row.Column, row.Value) verdict) Criterion {
@@ -94,7 +101,7 @@ func (t *columnTest) test(rec *trail.Record) verdict {
 	c := &t.change
 	switch t.decoder.Decode(rec, c); {
 	case errors.Is(c.Fault, row.ErrPiece):
-		return t.doubts("the record is a piece of a large value")
+		return t.doubts(LargeValue)
 	case c.Fault != nil:
 		return t.undecodable(rec, c.Fault)
 	}
@@ -116,10 +123,21 @@ func (t *columnTest) undecodable(rec *trail.Record, err error) verdict {
 	return t.fails(rec, fmt.Errorf("cannot test column %s of the record at %s: %w", t.name.Text, rec.Position, err))
 }
 
-// IsAmong reports whether one of the columns goes by that name.
-func (n ColumnName) IsAmong(columns []trail.Column) bool {
-	if index, ok := n.index(); ok {
-		return index < len(columns)
+// Among reports whether one of the columns goes by that name, and whether one
+// that does has a type that the criterion's value can be read as.
+func (n ColumnName) Among(columns []trail.Column) (named, fits bool) {
+	for i, c := range columns {
+		if n.matches(i, c) {
+			named, fits = true, fits || n.value == nil || n.value.fits(row.KindOf(c))
+		}
 	}
-	return slices.ContainsFunc(columns, func(c trail.Column) bool { return n.matches(-1, c) })
+	return named, fits
+}
+
+// Value returns what the column is compared with.
+func (n ColumnName) Value() string {
+	if n.value == nil {
+		return ""
+	}
+	return string(n.value.text)
 }

@@ -58,19 +58,21 @@ type Criterion struct {
 	compile func(*Matcher) test
 }
 
-// bound is one end of a range. Every kind of number orders as a CSN does.
+// bound is one end of a range.
 type bound struct {
-	subject string
-	lower   bool
-	value   trail.CSN
+	subject, value string
+	lower          bool
+	compare        func(a, b string) (order int, ok bool)
 }
+
+func compareCSNs(a, b string) (int, bool) { return trail.CSN(a).Compare(trail.CSN(b)) }
 
 // encloses reports whether two bounds are the ends of one range.
 func (b *bound) encloses(other *bound) bool {
 	if b == nil || other == nil || b.subject != other.subject || b.lower == other.lower {
 		return false
 	}
-	order, ok := b.value.Compare(other.value)
+	order, ok := b.compare(b.value, other.value)
 	return ok && (order == 0 || order < 0 == b.lower)
 }
 
@@ -168,11 +170,11 @@ type orderVerdicts [3]verdict
 
 func (v *orderVerdicts) of(order int) verdict { return v[order+1] }
 
-func (c Comparison) bound(subject string, value trail.CSN) *bound {
+func (c Comparison) bound(subject, value string, compare func(a, b string) (int, bool)) *bound {
 	if c == Equal || c == NotEqual {
 		return nil
 	}
-	return &bound{subject: subject, lower: c == Greater || c == GreaterEqual, value: value}
+	return &bound{subject: subject, lower: c == Greater || c == GreaterEqual, value: value, compare: compare}
 }
 
 // ParseKind reads a criterion's keyword, or one of its aliases, in upper case.

@@ -61,7 +61,7 @@ func compared(kind Kind, comparison Comparison, n int64, read func(*trail.Record
 	accepted := comparison.accepted()
 	return Criterion{
 		Kind:  kind,
-		bound: comparison.bound(string(kind.Family()), trail.CSN(strconv.FormatInt(n, 10))),
+		bound: comparison.bound(string(kind.Family()), strconv.FormatInt(n, 10), compareLiterals),
 		compile: func(*Matcher) test {
 			return func(rec *trail.Record) verdict {
 				if value, ok := read(rec); ok {

@@ -38,6 +38,30 @@ func newLiteral(comparison Comparison, typed string) *literal {
 	return l
 }
 
+func (l *literal) fits(kind row.Kind) bool {
+	switch kind {
+	case row.Number, row.Float:
+		return l.number != nil || l.pattern != nil
+	case row.Time:
+		return l.moment != nil || l.pattern != nil
+	case row.Binary:
+		return l.binary != nil
+	}
+	return true
+}
+
+// compareLiterals orders two typed values as the first type that both can be.
+func compareLiterals(typedA, typedB string) (int, bool) {
+	switch a, b := newLiteral(Less, typedA), newLiteral(Less, typedB); {
+	case a.number != nil && b.number != nil:
+		return row.CompareNumbers(a.number, b.number), true
+	case a.moment != nil && b.moment != nil:
+		n := min(len(a.moment.digits), len(b.moment.digits))
+		return bytes.Compare(a.moment.digits[:n], b.moment.digits[:n]), true
+	}
+	return strings.Compare(typedA, typedB), true
+}
+
 func (l *literal) judge(m *Matcher, column *row.Column, v row.Value) verdict {
 	value, wanted := v.Bytes, l.text
 	if v.Kind == row.Text && column.Padded {
@@ -59,6 +83,8 @@ func (l *literal) judge(m *Matcher, column *row.Column, v row.Value) verdict {
 			return verdictOf(l.comparison == NotEqual)
 		}
 		return l.accepted.of(cmp.Compare(stored, typed))
+	case v.Kind == row.Time && l.moment != nil && !bytes.HasSuffix(value, []byte(l.moment.zone)):
+		return m.doubts("the value is in another time zone")
 	case v.Kind == row.Time && l.moment != nil && l.moment.hasDate == hasDate(value):
 		return l.accepted.of(l.moment.order(value, l.comparison))
 	case v.Kind == row.Binary && l.binary != nil:
@@ -73,16 +99,17 @@ func (l *literal) judge(m *Matcher, column *row.Column, v row.Value) verdict {
 type moment struct {
 	digits  []byte
 	hasDate bool
+	zone    string
 }
 
 func typedMoment(typed string) *moment {
-	shape := regexp.MustCompile(`^(?:(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T:]+|$))?(?:(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.(\d+))?)?)?)?$`)
+	shape := regexp.MustCompile(`^(?:(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T:]+|$))?(?:(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.(\d+))?)?)?)?( [-+A-Z]\S*)?$`)
 	parts := shape.FindStringSubmatch(typed)
 	if parts == nil || parts[1] == "" && parts[5] == "" {
 		return nil
 	}
-	m := &moment{hasDate: parts[1] != ""}
-	for i, part := range parts[1:] {
+	m := &moment{hasDate: parts[1] != "", zone: parts[8]}
+	for i, part := range parts[1:8] {
 		if len(part) == 1 && i < 6 {
 			part = "0" + part
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/text"
 )
 
 const noStart Doubt = "the start of the transaction is missing"
@@ -19,19 +20,21 @@ func CommitNumber(comparison Comparison, csn trail.CSN) Criterion {
 		}
 		return m.doubts("the transaction has no CSN of that form")
 	})
-	c.Text, c.bound = fmt.Sprintf("%s %s", comparison, csn), comparison.bound(string(CSN), csn)
+	c.Text, c.bound = fmt.Sprintf("%s %s", comparison, csn), comparison.bound(string(CSN), string(csn), compareCSNs)
 	return c
 }
 
-// TransactionID holds for every change of that transaction.
-func TransactionID(id string) Criterion {
+// TransactionID holds for every change of that transaction or, with equal false, of all others.
+func TransactionID(id string, equal bool) Criterion {
 	c := ofTransaction(TransID, func(m *Matcher, tx *trail.Transaction) verdict {
 		if tx.ID() == "" {
 			return m.doubts("the transaction has no id")
 		}
-		return verdictOf(strings.EqualFold(tx.ID(), id))
+		return verdictOf(strings.EqualFold(tx.ID(), id) == equal)
 	})
-	c.Text = id
+	if c.Text = id; !equal {
+		c.Text = "<> " + id
+	}
 	return c
 }
 
@@ -109,7 +112,7 @@ func (t TokenTest) criterion(kind Kind, holds test) Criterion {
 	c := Criterion{Kind: kind, Text: t.Name, compile: func(*Matcher) test { return holds }}
 	if t.Comparison != "" {
 		c.Text += fmt.Sprintf(" %s %q", t.Comparison, t.Value)
-		c.bound = t.Comparison.bound(string(kind)+strings.ToUpper(t.Name), trail.CSN(t.Value))
+		c.bound = t.Comparison.bound(string(kind)+strings.ToUpper(t.Name), text.Ungroup(t.Value), compareCSNs)
 	}
 	return c
 }
@@ -117,11 +120,12 @@ func (t TokenTest) criterion(kind Kind, holds test) Criterion {
 // valueTest compares numbers as numbers, and anything else as text.
 func (t TokenTest) valueTest() func([]byte) bool {
 	accepted := t.Comparison.accepted()
-	numeric := strings.Trim(t.Value, "0123456789:/.") == ""
+	number := text.Ungroup(t.Value)
+	numeric := strings.Trim(number, "0123456789:/.") == ""
 	return func(value []byte) bool {
 		order, ok := 0, false
 		if numeric {
-			order, ok = trail.CSN(value).Compare(trail.CSN(t.Value))
+			order, ok = trail.CSN(value).Compare(trail.CSN(number))
 		}
 		if !ok {
 			order = strings.Compare(string(value), t.Value)

@@ -19,15 +19,15 @@ type editor struct {
 }
 
 func newEditor(historyPath string, complete completeFunc) (*editor, error) {
-	c := &completer{complete: complete}
-	instance, err := readline.NewEx(&readline.Config{
+	c, e := &completer{complete: complete}, &editor{history: historyFile{historyPath}}
+	var err error
+	e.Instance, err = readline.NewEx(&readline.Config{
 		AutoComplete: c, Listener: c, InterruptPrompt: "^C", EOFPrompt: "\n",
-		HistoryLimit: historyLines, HistorySearchFold: true, DisableAutoSaveHistory: true,
+		HistoryLimit: historyLines, HistorySearchFold: true, DisableAutoSaveHistory: true, FuncFilterInputRune: e.leaveModes,
 	})
 	if err != nil {
 		return nil, err
 	}
-	e := &editor{Instance: instance, history: historyFile{historyPath}}
 	lines, err := e.history.load()
 	e.checkHistory(err)
 	for _, line := range lines {
@@ -36,12 +36,25 @@ func newEditor(historyPath string, complete completeFunc) (*editor, error) {
 	return e, nil
 }
 
+// leaveModes makes Ctrl-C clear the line also during completion or a search, which it would only end.
+func (e *editor) leaveModes(key rune) (rune, bool) {
+	if key == readline.CharInterrupt {
+		e.Operation.ExitCompleteMode(true)
+		e.Operation.ExitSearchMode(false)
+	}
+	return key, true
+}
+
 func (e *editor) Interactive() bool { return true }
 
 func (e *editor) Prefill(line string) { e.prefill = line }
 
 func (e *editor) ReadLine() (string, error) {
-	line, err := e.ReadlineWithDefault(e.prefill)
+	// Only when needed: it draws the prompt before the terminal is raw, and a Ctrl-D typed then is lost.
+	if e.prefill != "" {
+		e.Operation.SetBuffer(e.prefill)
+	}
+	line, err := e.Readline()
 	switch e.prefill = ""; {
 	case errors.Is(err, readline.ErrInterrupt):
 		return "", nil

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"golang.org/x/term"
+
 	"logdump/commands"
 	"logdump/trail"
 )
@@ -19,6 +21,7 @@ type watcher struct {
 	interactive atomic.Bool
 	progress    progress
 	showsBar    bool
+	terminal    *term.State // as it was at the start, or nil
 
 	mutex   sync.Mutex
 	ctx     context.Context // serves one command after another until it is cancelled
@@ -29,6 +32,7 @@ type watcher struct {
 
 func newWatcher(showsBar bool) *watcher {
 	w := &watcher{showsBar: showsBar}
+	w.terminal, _ = term.GetState(int(os.Stdin.Fd()))
 	signals := make(chan os.Signal, 1)
 	// With SIGPIPE caught, a closed stdout is an error that ends the session in good order.
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
@@ -51,8 +55,15 @@ func (w *watcher) interrupt(terminate bool) {
 		w.cancel()
 		w.leaving = terminate && w.interactive.Load()
 	case !interactive: // waiting for input, or stuck on a write since the last signal
-		os.Exit(int(commands.Interrupted))
+		w.exit()
 	}
+}
+
+func (w *watcher) exit() {
+	if w.terminal != nil {
+		_ = term.Restore(int(os.Stdin.Fd()), w.terminal) // readline keeps it raw at the prompt
+	}
+	os.Exit(int(commands.Interrupted))
 }
 
 func (w *watcher) watch(expected func() int64) (context.Context, func()) {
@@ -76,6 +87,6 @@ func (w *watcher) done() {
 		w.progress.hide()
 	}
 	if w.leaving {
-		os.Exit(int(commands.Interrupted))
+		w.exit()
 	}
 }

@@ -3,6 +3,7 @@ package trail
 import (
 	"bytes"
 	"fmt"
+	"math"
 )
 
 // DamageKind is the likely cause of damage.
@@ -127,10 +128,26 @@ func (f *File) isZeroFill(b []byte) bool {
 	return len(bytes.Trim(marker, "\x00")) == 0
 }
 
-// keepsItsLength reports whether damaged bytes were plainly overwritten in place.
-func (f *File) keepsItsLength(b []byte) bool {
-	order := f.index.order
-	return claimedLength(b, order) == len(b) || trailerLength(b, order) == len(b) || f.isZeroFill(b) && !f.endsInCutRecord(b)
+// mayHaveLost returns how many missing bytes a damaged stretch can account for.
+func (f *File) mayHaveLost(b []byte) int64 {
+	claimed, closed := claimedLength(b, f.index.order), trailerLength(b, f.index.order)
+	switch {
+	case claimed == len(b) || closed == len(b) || f.isZeroFill(b) && !f.endsInCutRecord(b):
+		return 0 // overwritten in place
+	case claimed == closed && claimed > len(b):
+		return int64(claimed - len(b))
+	}
+	return math.MaxUint32 // any number
+}
+
+// mayHoldDefinition is false for a damaged stretch that is too short, or plainly one other record.
+func (f *File) mayHoldDefinition(b []byte) bool {
+	const smallestDefinition = 120
+	if len(b) < smallestDefinition {
+		return false
+	}
+	oneRecord := claimedLength(b, f.index.order) >= len(b) || trailerLength(b, f.index.order) == len(b)
+	return !oneRecord || b[headerStart] != 'E' || IOType(b[headerStart+atIOType]) == Metadata
 }
 
 func compressor(b []byte) string {

@@ -74,10 +74,14 @@ func TestRecordInsideAColumnIsNeverFound(t *testing.T) {
 				"none":         func(d []byte) []byte { return d },
 				"start":        func(d []byte) []byte { clear(d[outer : outer+20]); return d },
 				"end":          func(d []byte) []byte { clear(d[next-4 : next]); return d },
+				"both ends":    func(d []byte) []byte { clear(d[outer : outer+8]); clear(d[next-4 : next]); return d },
 				"shortened":    func(d []byte) []byte { return slices.Delete(d, int(fakeAt)-9, int(fakeAt)-6) },
 				"start gone":   func(d []byte) []byte { return slices.Delete(d, int(outer), int(fakeAt)-4) },
 				"cut after it": func(d []byte) []byte { return d[:fakeAt+int64(len(fake))] },
 			} {
+				if name == "both ends" && !strings.HasPrefix(value, fake) {
+					continue // nothing is left to tell it by
+				}
 				path := filepath.Join(t.TempDir(), "file")
 				data := harm(slices.Clone(b.Bytes))
 				trailtest.WriteFile(t, path, data)

@@ -82,20 +82,20 @@ func (f *File) refresh(watch *watcher) (grew bool, err error) {
 	case info.Size() < known.Size():
 		return false, fmt.Errorf("%s shrank from %d to %d bytes: %w", f.Path, known.Size(), info.Size(), ErrChanged)
 	}
-	if known := f.index.info; known != nil && known.Size() < info.Size() && known.Size() < settledSize {
-		f.index.sampled = false
+	if grew = info.Size() != f.Size(); grew {
+		data, err := mapFile(f.handle, info.Size())
+		if err != nil {
+			return false, fmt.Errorf("cannot map %s: %w", f.Path, err)
+		}
+		f.release()
+		f.data, f.Header = data, parseHeader(data)
 	}
-	f.index.info = info
-	if info.Size() == f.Size() {
+	if !f.index.stillDescribes(f, info) {
+		return false, fmt.Errorf("%s was overwritten: %w", f.Path, ErrChanged)
+	}
+	if !grew {
 		return false, nil
 	}
-	data, err := mapFile(f.handle, info.Size())
-	if err != nil {
-		return false, fmt.Errorf("cannot map %s: %w", f.Path, err)
-	}
-	f.release()
-	f.data = data
-	f.Header = parseHeader(data)
 	return true, f.detectOrder(watch)
 }
 
@@ -213,12 +213,15 @@ func (f *File) skipDamage(rba int64, watch *watcher) (int64, error) {
 			return 0, err
 		}
 	}
-	if f.Shortfall() > 0 && !f.keepsItsLength(f.data[rba:end]) {
-		x.shortened = true
-	}
-	// What reaches the end of the file is not learnt: it may be a record yet.
-	if rba == x.scanned && end < f.Size() {
-		x.holed = true
+	switch b := f.data[rba:end]; {
+	case rba != x.scanned:
+	case end == f.Size(): // not learnt: it may be a record yet
+		x.lostAtEnd = f.mayHaveLost(b)
+	default:
+		x.holed, x.lost = true, x.lost+f.mayHaveLost(b)
+		if f.mayHoldDefinition(b) {
+			x.doubtDefinitions(rba)
+		}
 		x.pass(end)
 	}
 	return end, nil

@@ -110,6 +110,7 @@ func (found *Found) expand(path string) (matched []member, pattern string, err e
 	if !strings.ContainsAny(path, "*?[") {
 		return nil, "", fmt.Errorf("%s: %w", absolute, withoutPath(statErr))
 	}
+	path = strings.ReplaceAll(path, "[!", "[^") // the shell's spelling
 	// Not the absolute path: the working directory's own name is no pattern.
 	matches, err := filepath.Glob(path)
 	if err != nil {
@@ -194,6 +195,14 @@ func SameFile(a, b string) bool {
 func IsTrail(path string) bool {
 	start := readStart(path)
 	return parseHeader(start) != nil || recordLength(start, BigEndian) > 0 || recordLength(start, LittleEndian) > 0
+}
+
+// InSeries reports whether path is named like a file of a series that exists.
+func InSeries(path string) bool {
+	absolute, _ := filepath.Abs(path) // with no working directory there is no series either
+	m := memberOf(absolute)
+	series, _ := listSeries(m.prefix())
+	return m.digits > 0 && len(series) > 0
 }
 
 // ReadHeader returns the header of the file at path, or nil if none can be read.

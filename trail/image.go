@@ -104,6 +104,9 @@ func (im Image) highest(highest int) (int, error) {
 		if length < nullIndicatorSize || length > len(rest)-fieldPrefix {
 			return 0, fmt.Errorf("column %d claims %d bytes where %d are left", index, length, len(rest)-fieldPrefix)
 		}
+		if null := rest[fieldPrefix]; null != rest[fieldPrefix+1] || null+1 > 1 {
+			return 0, fmt.Errorf("column %d has no null indicator", index)
+		}
 		highest, rest = max(highest, index), rest[fieldPrefix+length:]
 	}
 	return highest, nil

@@ -14,6 +14,8 @@ const landmarkSpacing = 32 << 10
 // inside a column that only look like one.
 type index struct {
 	info               fs.FileInfo // as last seen, to notice a file that is replaced or shrinks
+	witness            []byte
+	witnessAt          int64
 	order              ByteOrder
 	ordered            bool // a record has shown the order
 	sampled, encrypted bool
@@ -27,23 +29,44 @@ type index struct {
 	databases map[int]*definition
 	metadata  map[int64]*definition // by RBA
 	holed     bool                  // damage may have swallowed a definition
-	shortened bool                  // damage can account for bytes that the file has lost
+	// lost and lostAtEnd are the missing bytes that damage can account for.
+	lost, lostAtEnd int64
+	undoubted       []*definition
 }
 
 // definition is a metadata record's place in its file.
 type definition struct {
-	rba      int64
-	number   int // its index, or 0 where that cannot be told
-	table    *Table
-	database *Database
-	parent   *definition // a table's database record
-	base     *definition // what a reference refers to
+	rba       int64
+	number    int // its index, or 0 where that cannot be told
+	table     *Table
+	database  *Database
+	doubtFrom int64       // where damage may have swallowed its successor, or 0
+	parent    *definition // a table's database record
+	base      *definition // what a reference refers to
 }
 
 type latestDefinition struct {
 	rba        int64
 	table      *Table
 	definition *definition
+}
+
+// stillDescribes reports whether the file has only been appended to since the
+// last look, going by the bytes that it ended in then, and takes another look.
+func (x *index) stillDescribes(f *File, info fs.FileInfo) bool {
+	const witnessSize = 256
+	if known := x.info; known != nil {
+		if !bytes.Equal(x.witness, f.Bytes(x.witnessAt, int64(len(x.witness)))) {
+			return false
+		}
+		x.sampled = x.sampled && (known.Size() == info.Size() || known.Size() >= settledSize)
+	}
+	// A writer completes the header later, and a network file can show zeros until its data arrives.
+	x.info, x.witnessAt = info, max(f.Size()-witnessSize, f.Header.size())
+	if x.witness = append(x.witness[:0], bytes.TrimRight(f.Bytes(x.witnessAt, witnessSize), "\x00")...); f.Header == nil && !x.ordered {
+		x.witness = nil
+	}
+	return true
 }
 
 // pass notes that a walk has crossed the stretch that begins at scanned.
@@ -53,6 +76,13 @@ func (x *index) pass(end int64) {
 		x.nextLandmark = x.scanned + landmarkSpacing
 	}
 	x.scanned = end
+}
+
+func (x *index) doubtDefinitions(from int64) {
+	for _, def := range x.undoubted {
+		def.doubtFrom = from
+	}
+	x.undoubted = x.undoubted[:0]
 }
 
 // landmark returns a start of a record or damage at or shortly before rba.
@@ -108,5 +138,6 @@ func (x *index) define(rec *Record, names *registry) {
 		x.tables, x.latest = append(x.tables, nil), append(x.latest, latestDefinition{})
 	}
 	def.number, x.tables[number] = number, append(x.tables[number], def)
+	x.undoubted = append(x.undoubted, def)
 	x.latest[number] = latestDefinition{def.rba, def.table, def}
 }

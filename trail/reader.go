@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -331,37 +332,7 @@ func (r *Reader) enterPreviousFile() error {
 	if d := previous.gap(current); d != nil {
 		return d
 	}
-	if f.Shortfall() <= 0 || f.Size() == 0 {
-		return r.watch.check()
-	}
-	if _, err := f.locate(f.Size()-1, &r.watch); err != nil {
-		return err
-	}
-	if d := f.endFault(false); d != nil {
-		return d
-	}
-	return nil
-}
-
-// endFault returns what is wrong with the file as a whole, or nil.
-func (f *File) endFault(newest bool) *Damage {
-	switch lost := f.Shortfall(); {
-	case f.unreadable != nil:
-		return f.fileDamage(Unreadable, 0, f.unreadable.Error())
-	case f.Size() == 0 && !newest:
-		return f.fileDamage(EmptyFile, 0, "the file is empty, though later ones exist")
-	case lost > 0 && !f.index.shortened:
-		return f.fileDamage(WrongSize, lost, fmt.Sprintf("%d bytes are lost: the file has %d, and its header says %d", lost, f.Size(), f.Size()+lost))
-	}
-	return nil
-}
-
-// Shortfall returns how many bytes fewer the file has than its header says.
-func (f *File) Shortfall() int64 {
-	if size, ok := f.Header.FileSize(); ok {
-		return size - f.Size()
-	}
-	return 0
+	return cmp.Or(r.watch.check(), r.lossIn(f))
 }
 
 // Walk calls visit for each record from the cursor to the end, and damaged

@@ -148,6 +148,12 @@ func (r *Record) LostName() bool {
 	return indexed && index != 0
 }
 
+// DefinitionInDoubt reports whether damage lies between a change and its
+// table's definition that could have held a newer one.
+func (r *Record) DefinitionInDoubt() bool {
+	return r.definition != nil && r.definition.doubtFrom != 0 && r.definition.doubtFrom < r.RBA
+}
+
 // Parts returns what lies between the markers: H, D, T, U and any others.
 func (r *Record) Parts() Tokens {
 	return Tokens{Bytes: r.raw[markerSize : len(r.raw)-markerSize], order: r.order}

@@ -21,7 +21,7 @@ func (f *File) findRecord(start int64, order ByteOrder, watch *watcher) (int64, 
 				continue
 			}
 			underHeader := end < reach && trailerLength(f.data[:at], order) == 0
-			if end-at > maxRecord || !underHeader && !f.underTrailer(at, end, order) {
+			if end-at > maxRecord || !underHeader && !startsValue(f.data[:at], int(end-at), order) && !f.underTrailer(at, end, order) {
 				return at, nil
 			}
 			at = end
@@ -62,6 +62,18 @@ func (f *File) chainEnd(at int64, order ByteOrder) int64 {
 		end += int64(length)
 	}
 	return end
+}
+
+// startsValue reports whether b ends in what stands before a column's value of
+// at least that length: the column's length, a null indicator, and its own length.
+func startsValue(b []byte, length int, order ByteOrder) bool {
+	const prefix = 6
+	if len(b) < prefix {
+		return false
+	}
+	b = b[len(b)-prefix:]
+	own := int(order.Uint16(b[4:]))
+	return own >= length && order.Uint16(b[2:]) == 0 && int(order.Uint16(b)) == own+4
 }
 
 // underTrailer reports whether the records from start to end lie inside a

@@ -34,14 +34,14 @@ type Writer struct {
 	order                       ByteOrder
 	tables                      TableCache[int]
 	lastTable                   int
-	databases                   map[*Database]int
+	databases                   map[string]int // by their whole description
 	lastDatabase                int
 }
 
 // NewWriter returns a writer to the start of out, which it must be able to
 // go back in to complete the header.
 func NewWriter(out io.WriterAt) *Writer {
-	return &Writer{out: out, buffer: make([]byte, 0, writeBufferSize+maxRecord), databases: map[*Database]int{}}
+	return &Writer{out: out, buffer: make([]byte, 0, writeBufferSize+maxRecord), databases: map[string]int{}}
 }
 
 // Size returns the number of bytes written, which is the RBA of what comes next.
@@ -163,7 +163,7 @@ func (w *Writer) need(f *File, def *definition) (int, error) {
 
 func (w *Writer) numberOf(def *definition) int {
 	if def.table == nil {
-		return w.databases[def.database]
+		return w.databases[fmt.Sprint(def.database)]
 	}
 	number, _ := w.tables.Get(def.table)
 	return number
@@ -191,7 +191,7 @@ func (w *Writer) define(f *File, def *definition) (number int, err error) {
 			w.lastDatabase++
 			number = w.lastDatabase
 		}
-		w.databases[def.database], database = number, number
+		w.databases[fmt.Sprint(def.database)], database = number, number
 	case ReferenceMetadata:
 		if def.base == nil {
 			return 0, errors.New("the definition that it refers to is missing")

@@ -42,7 +42,7 @@ func run() commands.Status {
 	// After a command, "-1" is its argument. After a path, flags go on.
 	flags.SetInterspersed(false)
 	err := flags.Parse(os.Args[1:])
-	if err == nil && flags.NArg() > 0 && (!shell.StartsWithCommand(flags.Arg(0)) || slices.Contains(flags.Args(), "-c")) {
+	if err == nil && flags.NArg() > 0 && (!shell.StartsWithCommand(flags.Arg(0)) || slices.Contains(flags.Args(), "-c") || slices.Contains(flags.Args(), "--help")) {
 		flags.SetInterspersed(true)
 		err = flags.Parse(flags.Args())
 	}

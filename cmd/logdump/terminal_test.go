@@ -17,7 +17,7 @@ import (
 )
 
 // patience bounds a wait for something that should happen. No test measures speed.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 // conversation is a running logdump whose output is read as it comes.
 type conversation struct {
@@ -106,6 +106,7 @@ func (c *conversation) send(keys, pattern string) {
 
 func (c *conversation) ends(status int) {
 	c.Helper()
+	defer time.AfterFunc(patience, func() { _ = c.cmd.Process.Kill() }).Stop()
 	if got := exitStatus(c.cmd.Wait()); got != status {
 		c.Errorf("exit status %d, want %d", got, status)
 	}
@@ -121,7 +122,7 @@ func TestTabCompletesInAnyCase(t *testing.T) {
 	home, _ := newHome(t)
 	c := onTerminal(t, home, "NO_COLOR=1")
 	c.send("OPE\tDIRD\tLE\t\r", `Current LogTrail is \S+/dirdat/le000000000 .*Logdump 2 >`)
-	c.send("filt\tfilen\tapp.ses\t; filter rect\tdel\t; filter\r", `Rectypes   : Delete.*Filename-0 : APP.SESSIONS.*Logdump 3 >`)
+	c.send("filt\tfilen\tapp.ev\t; filter rect\tdel\t; filter\r", `Rectypes   : Delete.*Filename-0 : APP.EVENTS.*Logdump 3 >`)
 	c.send("scanfort\t", `ime.*ype`)
 	c.send("y\t3\r", `Delete .*Logdump 4 >`)
 	c.quit()

@@ -62,4 +62,7 @@ func (p *Printer) Salvaged(s *analyze.Salvage, path string) {
 		p.Paragraph("", fmt.Sprintf("Left out: %s found in part, and %s in which more may have been. The target does not get their changes from this file.",
 			text.Count(s.LostTransactions, "transaction"), text.Count(s.Faults, "fault")))
 	}
+	for _, part := range s.Stranded {
+		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))
+	}
 }

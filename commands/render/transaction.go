@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"logdump/trail"
@@ -130,7 +131,14 @@ func (p *Printer) Skip(tx *analyze.Inspection, skip *analyze.Skip, replicat stri
 	if more := skip.BetweenCount - int64(len(skip.Between)); more > 0 {
 		p.Linef("and %d more", more)
 	}
+	if skip.Obstacle != nil {
+		return
+	}
 	p.put("\n")
+	if !slices.ContainsFunc(skip.Between, func(s analyze.Summary) bool { return s.State() == trail.StateCommitted }) {
+		p.Paragraph("", "None of them commits, so the checkpoint may never pass them. If you judge that they can go too, ask again with this transaction's start as the checkpoint.")
+		return
+	}
 	p.Paragraph("", "Let them apply first: set GROUPTRANSOPS 1, start Replicat, and when it abends here, ask again with its new checkpoint.")
 }
 

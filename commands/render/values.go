@@ -40,6 +40,8 @@ func (v recordView) values(c *row.Change) {
 	default:
 		if c.Fault != nil {
 			v.cannot("decode", c.Fault)
+		} else if c.Doubtful {
+			v.cannot("be sure of the columns", row.ErrDoubtful)
 		}
 		v.rowTable(c)
 	}

@@ -23,6 +23,9 @@ func Errorf(format string, args ...any) error { return &Error{fmt.Sprintf(format
 // must decide by one token. It is built on first use, as building one for
 // every command would take longer than most runs.
 type Grammar[G any] struct {
+	// Verbatim keeps a last word ON that the command could do without.
+	Verbatim bool
+
 	parser *participle.Parser[G]
 	empty  *G // scripts send a bare NEXT for every record
 }
@@ -37,6 +40,12 @@ func (g *Grammar[G]) Parse(s Statement) (*G, error) {
 	}
 	if g.parser == nil {
 		g.parser = participle.MustBuild[G](participle.Lexer(tokenTypes{}), participle.CaseInsensitive("Word"), participle.UseLookahead(0))
+	}
+	if n := len(s.tokens) - 1; n > 0 && !g.Verbatim && strings.EqualFold(s.tokens[n].Value, "ON") && !strings.EqualFold(s.tokens[n-1].Value, "OFF") {
+		// It is a stray, as in "detail data on", if the command is whole without it.
+		if args, err := g.parse(s.tokens[:n], s.tokens[n].Pos.Offset); err == nil {
+			return args, nil
+		}
 	}
 	args, err := g.parse(s.tokens, len(s.Text))
 	if len(s.tokens) == 0 && err == nil {
@@ -65,8 +74,6 @@ func (g *Grammar[G]) parse(tokens []lexer.Token, end int) (*G, error) {
 		return nil, Errorf("something is missing")
 	case at < 0:
 		return nil, Errorf("something is missing after %s", Excerpt(tokens[len(tokens)-1].Value))
-	case at > 0 && at == len(tokens)-1 && strings.EqualFold(tokens[at].Value, "ON") && !strings.EqualFold(tokens[at-1].Value, "OFF"):
-		return g.parse(tokens[:at], end) // a stray ON, as in "detail data on"
 	}
 	return nil, Errorf("unexpected %s", Excerpt(tokens[at].Value))
 }

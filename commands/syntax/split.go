@@ -137,7 +137,7 @@ func (s *Statement) slashedLength(text string) int {
 		return 0
 	}
 	for i := 1; i < len(text); i++ {
-		if next, _ := utf8.DecodeRuneInString(text[i+1:]); text[i] == '/' && (i+1 == len(text) || endsWord(next)) {
+		if next, _ := utf8.DecodeRuneInString(text[i+1:]); text[i] == '/' && (i+1 == len(text) || endsWord(next) || next == ',') {
 			return i + 1
 		}
 	}

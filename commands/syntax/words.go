@@ -39,7 +39,7 @@ func (t *Text) join(tokens *lexer.PeekingLexer, stop func(*lexer.Token) bool) er
 	var value, typed strings.Builder
 	for end := tokens.Peek().Pos.Offset; ; {
 		next := tokens.Peek()
-		if next.EOF() || next.Pos.Offset != end || stop(next) {
+		if next.EOF() || next.Pos.Offset != end || t.Quoted && next.Type == punctuation || stop(next) {
 			break
 		}
 		tokens.Next()

@@ -214,10 +214,12 @@ func TestWholeRecordsCutOutAreSeenByFileSizeAlone(t *testing.T) {
 	b := trailtest.NewBuilder(trailtest.Release11, 0)
 	b.Add(insert(trail.First, ""))
 	from, to := b.Add(insert(trail.Middle, "")), b.Add(insert(trail.Last, ""))
+	other := int(b.Add(insert(trail.Only, "a loss that can be located must not cover for it")))
+	b.Add(insert(trail.Only, ""))
 	b.Roll()
-	b.Bytes = slices.Delete(b.Bytes, int(from), int(to))
+	b.Bytes = slices.Delete(slices.Delete(b.Bytes, other+70, other+73), int(from), int(to))
 	path := b.Save(t, t.TempDir())
-	if faults := verify(t, path); len(faults) != 1 || faults[0].Length != to-from {
+	if faults := verify(t, path); len(faults) != 2 || faults[1].Length != to-from {
 		t.Errorf("got %+v", faults)
 	}
 	if _, err := salvage(t, path); err == nil || !strings.Contains(err.Error(), "cannot be located") {
@@ -241,5 +243,23 @@ func TestFaultsInsideGoodFrames(t *testing.T) {
 		if !slices.Equal(got, strings.Fields(want)) {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestSalvageOfOneFileNeverJoinsItsNeighbours(t *testing.T) {
+	dir := t.TempDir()
+	for seqno, places := range [][]trail.TransInd{{trail.First}, {trail.Middle, trail.Last, trail.First, trail.Middle}, {trail.Last}} {
+		b := trailtest.NewBuilder(trailtest.Release11, seqno)
+		var at []int64
+		for _, place := range places {
+			at = append(at, b.Add(insert(place, "")))
+		}
+		if seqno == 1 {
+			clear(b.Bytes[at[1]:at[3]])
+		}
+		b.Save(t, dir)
+	}
+	if _, err := salvage(t, dir+"/aa000001"); err == nil || !strings.Contains(err.Error(), "would join") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +96,7 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 		skip.Obstacle = incomplete(tx)
 	}
 	if skip.Safe() {
-		skip.Obstacle = hiddenLoss(ctx, t, checkpoint, tx.End)
+		skip.Obstacle = cmp.Or(t.HiddenLoss(ctx, checkpoint, tx.End), foreignFile(ctx, t, tx))
 	}
 	return skip, ctx.Err()
 }
@@ -120,26 +121,20 @@ func incomplete(tx *trail.Transaction) error {
 	return nil
 }
 
-// hiddenLoss finds a file between two positions that has lost whole records.
-// That shows only at its end, and shifts every RBA after the loss.
-func hiddenLoss(ctx context.Context, t *trail.Trail, from, to trail.Position) error {
-	r := t.Reader(ctx, trail.At(trail.Position{Seqno: from.Seqno}))
+// foreignFile finds a file among a transaction's whose header contradicts it.
+func foreignFile(ctx context.Context, t *trail.Trail, tx *trail.Transaction) error {
+	r := t.Reader(ctx, tx.Cursor())
 	defer r.Close()
-	for {
+	for _, end := range []trail.Position{tx.Start, tx.End} {
+		r.Seek(trail.At(end))
 		f, err := r.File()
 		if err != nil {
 			return err
 		}
-		r.Seek(trail.At(trail.Position{Seqno: f.Seqno, RBA: f.Size()}))
-		if f.Seqno == to.Seqno && f.Shortfall() <= 0 {
-			return nil
-		}
-		last := f.Seqno == to.Seqno
-		_, err = r.Next()
-		if d, ok := errors.AsType[*trail.Damage](err); ok && d.Kind == trail.WrongSize || !last && err != nil {
-			return err
-		} else if last {
-			return nil
+		// A lone file may have been renamed for good reasons. The halves of a transaction must belong together.
+		if kind, err := checkHeader(f); f.Header != nil && err != nil && (kind != BadSequence || tx.Start.Seqno != tx.End.Seqno) {
+			return fmt.Errorf("%s: %w", f.Path, err)
 		}
 	}
+	return nil
 }

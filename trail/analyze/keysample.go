@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"bytes"
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
@@ -96,4 +97,39 @@ func (s *keySample) judge(t *balance.Table) {
 	case 2*most > len(s.hashes):
 		t.NoRanges = "its changes fall mostly on one key"
 	}
+}
+
+// keyWatch finds the updates that change a key without being marked as such.
+type keyWatch struct {
+	before trail.Image // a copy of the last update that had only that image
+	table  *trail.Table
+}
+
+func (w *keyWatch) changedBy(rec *trail.Record, decoder *row.Decoder) bool {
+	schema, _ := decoder.Schema(rec)
+	before, after, err := rec.Images()
+	switch {
+	case schema == nil || err != nil:
+		return false
+	case after.Bytes == nil:
+		w.table, w.before = rec.Table, trail.Image{Bytes: append(w.before.Bytes[:0], before.Bytes...), Order: before.Order}
+		return false
+	case before.Bytes == nil && w.table == rec.Table && !rec.Begins():
+		before = w.before
+	}
+	w.table = nil
+	for field := range after.Fields() {
+		if !slices.Contains(schema.Keys, field.Index) {
+			continue
+		}
+		for old := range before.Fields() {
+			if old.Index == field.Index {
+				if !bytes.Equal(old.Value, field.Value) {
+					return true
+				}
+				break
+			}
+		}
+	}
+	return false
 }

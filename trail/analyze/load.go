@@ -44,6 +44,7 @@ type Scale struct {
 	byID    perTable[*weighed] // of the current trail
 	tables  []*weighed
 	sets    balance.Sets
+	keys    keyWatch
 
 	transaction int64
 	touched     []*weighed
@@ -114,7 +115,7 @@ func (s *Scale) record(rec *trail.Record, inside bool) error {
 	if rec.Type == trail.Insert {
 		t.rows++
 	} else {
-		t.noteOperation(rec)
+		s.noteOperation(t, rec)
 	}
 	if !inside {
 		return nil
@@ -134,9 +135,9 @@ func (s *Scale) table(name string) *weighed {
 	return s.byName[name]
 }
 
-func (t *weighed) noteOperation(rec *trail.Record) {
+func (s *Scale) noteOperation(t *weighed, rec *trail.Record) {
 	switch {
-	case rec.Type.IsKeyUpdate():
+	case rec.Type.IsKeyUpdate(), rec.Type.IsUpdate() && t.NoRanges == "" && s.keys.changedBy(rec, s.decoder):
 		t.NoRanges = "the trail shows its key being updated"
 	case rec.Type == trail.Truncate:
 		t.NoRanges = "the trail shows it being truncated"

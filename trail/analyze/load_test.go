@@ -3,6 +3,7 @@ package analyze_test
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
 
 	"logdump/trail"
@@ -72,14 +73,19 @@ func TestWhatKeepsATableFromRanges(t *testing.T) {
 	for want, change := range map[string]func(i int) trailtest.Record{
 		"": func(i int) trailtest.Record { return update(trail.FieldComp, i*min(i%3, 1)) },
 		// The one key shows only late, so a sample of the first changes would miss it.
-		"its changes fall mostly on one key":    func(i int) trailtest.Record { return update(trail.FieldComp, min(i, 1500)) },
+		"its changes fall mostly on one key": func(i int) trailtest.Record { return update(trail.FieldComp, min(i, 1500)) },
+		"the trail shows its key being updated ": func(i int) trailtest.Record {
+			rec := update(trail.UnifiedUpdate, i)
+			rec.Before = trailtest.Values(strconv.Itoa(i + i/4999))
+			return rec
+		},
 		"the trail shows its key being updated": func(i int) trailtest.Record { return update(trail.IOType(15+100*(i/4999)), i) },
 	} {
 		var records []trailtest.Record
 		for i := range 5000 {
 			records = append(records, change(i))
 		}
-		if _, sample := weigh(t, trailtest.File(t, trailtest.Release12, records...)); sample.Tables[0].NoRanges != want {
+		if _, sample := weigh(t, trailtest.File(t, trailtest.Release12, records...)); sample.Tables[0].NoRanges != strings.TrimSpace(want) {
 			t.Errorf("got %q, want %q", sample.Tables[0].NoRanges, want)
 		}
 	}

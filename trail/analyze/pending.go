@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"logdump/trail"
 )
@@ -100,8 +101,15 @@ func expectedFile(newest string) error {
 	if _, closed := trail.ReadHeader(newest).FileSize(); closed {
 		return fmt.Errorf("the header of %s says that the writer moved on, and the next file is missing", newest)
 	}
-	if renamed, _ := filepath.Glob(next + ".*"); numbered && len(renamed) > 0 {
-		return fmt.Errorf("the next file is missing, and %s may be it", renamed[0])
+	if numbered {
+		entries, _ := os.ReadDir(filepath.Dir(next)) // the series was just found there
+		for _, entry := range entries {
+			stem, _, renamed := strings.Cut(entry.Name(), ".")
+			_, isName := trail.SeqnoOf(stem)
+			if want := filepath.Base(next); renamed && isName && len(stem) == len(want) && stem[:2] == want[:2] && stem >= want {
+				return fmt.Errorf("the next file is missing, and %s seems to be a later one", entry.Name())
+			}
+		}
 	}
 	return nil
 }

@@ -31,10 +31,15 @@ type Salvage struct {
 
 	// The totals of a Run.
 	Transactions, Records, LostTransactions, Faults int64
+	// Doubtful counts the changes kept whose definition damage may have replaced.
+	Doubtful int64
+	// Stranded is where the neighbouring files hold parts of what was left out.
+	Stranded []trail.Position
 
 	trail   *trail.Trail
 	copier  *trail.Reader // follows behind, once a transaction has proved whole
 	stretch Kept
+	keptTo  trail.Position
 
 	open        bool
 	first, last trail.Cursor // the open transaction's records that lie in the trail
@@ -60,10 +65,29 @@ func (s *Salvage) Run(ctx context.Context, t *trail.Trail) error {
 		return err
 	}
 	if unfinished != nil && s.holds(unfinished.Position) {
+		s.Faults++
 		s.lose(Loss{Position: unfinished.Position, Why: unfinished.Cause})
 	}
 	s.endStretch()
-	return s.Writer.Close()
+	s.checkNextFile(ctx, whole)
+	if len(s.Stranded) == 2 && s.Transactions == 0 {
+		return fmt.Errorf("nothing was written: in the old file's place, the result would join the part of a transaction at %s to the part at %s; "+
+			"OPEN the prefix and salvage the whole series", s.Stranded[0], s.Stranded[1])
+	}
+	return cmp.Or(ctx.Err(), s.Writer.Close())
+}
+
+// checkNextFile looks for the rest of a transaction that was left out.
+func (s *Salvage) checkNextFile(ctx context.Context, whole *trail.Trail) {
+	paths := s.trail.Paths()
+	next, numbered := trail.NextPath(paths[len(paths)-1])
+	if seqno, _ := trail.SeqnoOf(next); numbered {
+		start := trail.Position{Seqno: seqno}
+		tx, err := Inspect(ctx, whole, trail.At(start)) // fails where there is no such file, or no change in it
+		if err == nil && tx.Ending != trail.Abandon && tx.End != s.keptTo && (!tx.HasStart || whole.Compare(tx.Start, start) < 0) {
+			s.Stranded = append(s.Stranded, start)
+		}
+	}
 }
 
 func (s *Salvage) holds(p trail.Position) bool {
@@ -95,6 +119,9 @@ func (s *Salvage) record(rec *trail.Record, inside bool) error {
 func (s *Salvage) end(tx *trail.Transaction) error {
 	first, last, inside, flaw := s.first, s.last, s.inside, cmp.Or(incomplete(tx), s.flaw)
 	s.open, s.first, s.inside, s.flaw = false, trail.Cursor{}, 0, nil
+	if flaw != nil && tx.Ending != trail.Abandon && s.Stranded == nil && !s.holds(tx.Start) {
+		s.Stranded = append(s.Stranded, tx.Start)
+	}
 	switch {
 	case !first.OnRecord():
 		return nil
@@ -104,7 +131,7 @@ func (s *Salvage) end(tx *trail.Transaction) error {
 		return nil
 	}
 	s.Transactions++
-	s.Records += inside
+	s.Records, s.keptTo = s.Records+inside, tx.End
 	for s.copier.Seek(first.Before()); s.copier.Cursor() != last; {
 		rec, err := s.copier.Next()
 		if err == nil {
@@ -131,6 +158,9 @@ func (s *Salvage) copy(rec *trail.Record) error {
 	}
 	if err := s.Writer.Copy(rec); err != nil {
 		return err
+	}
+	if rec.Type.IsChange() && rec.DefinitionInDoubt() {
+		s.Doubtful++
 	}
 	k, length := &s.stretch, int64(len(rec.Bytes()))
 	at := s.Writer.Size() - length

@@ -98,6 +98,9 @@ func (w *parameters) catchers() map[string]int {
 	for i, block := range w.blocks {
 		for _, share := range block {
 			schema := share.schema()
+			if !share.Weighed() {
+				continue // a schema that the filter left out gets no wildcard
+			}
 			if scores[schema] == nil {
 				scores[schema] = make([]int, len(w.blocks))
 			}
@@ -147,12 +150,12 @@ func (w *parameters) separate(target Target, catchers map[string]int) {
 		process := w.Processes[i]
 		w.line("\n-- Process %d of %d: %d bytes, %d records", i+1, len(w.blocks), process.Bytes, process.Records)
 		for _, share := range block {
-			switch {
+			switch catcher, caught := catchers[share.schema()]; {
 			case target == Extract:
 				w.line("TABLE %s;", w.name(share.Parts))
 			case share.Spread():
 				w.mapLine(share.Parts, fmt.Sprintf(", FILTER (@RANGE (%d, %d%s))", share.Range, share.Ranges, w.keys(share)))
-			case catchers[share.schema()] != i:
+			case !caught || catcher != i:
 				w.mapLine(share.Parts, "")
 			}
 		}

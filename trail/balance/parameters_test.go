@@ -97,3 +97,16 @@ func TestNamesInParameters(t *testing.T) {
 		}
 	}
 }
+
+func TestTablesThatAFilterLeftOut(t *testing.T) {
+	table := func(name string, records int64, coupling int) *balance.Table {
+		return &balance.Table{Name: name, Parts: strings.Split(name, "."), Records: records, Coupling: coupling, Hours: []balance.HourLoad{{}}}
+	}
+	load := balance.Load{Tables: []*balance.Table{table("S.A", 1, 1), table("S.QUIET", 0, 0), table("T.TIED", 0, 1), table("T.OTHER", 0, 0)}}
+	parameters, err := mustMake(t, load, balance.Request{Processes: 2}).Parameters(balance.Replicat)
+	for name, want := range map[string]int{"S.A": 1, "S.QUIET": 1, "T.TIED": 1, "T.OTHER": 0} {
+		if got := takers(t, parameters, name); err != nil || len(got) != want || !strings.Contains(parameters, "not mapped: T.OTHER") {
+			t.Errorf("%s goes to %q in\n%s", name, got, parameters)
+		}
+	}
+}

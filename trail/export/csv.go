@@ -27,8 +27,8 @@ func CSV(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("CSV holds one table, and the selection has %d: %s; choose one with FILTER INCLUDE FILENAME",
 			len(layout.tables), strings.Join(slices.Sorted(maps.Keys(layout.tables)), ", "))
 	}
-	sheet := NewSheet(out, AsCSV, slices.Concat([]string{"op_type", "op_ts", "seqno", "rba", "csn", "xid"},
-		layout.columns, []string{"null_columns", "absent_columns", "before", "data"})...)
+	sheet := NewSheet(out, AsCSV, slices.Concat(layout.own("op_type", "op_ts", "seqno", "rba", "csn", "xid"),
+		layout.columns, layout.own("null_columns", "absent_columns", "before", "data"))...)
 	if s.Limit = survey.Changes; s.Limit == 0 {
 		return survey.Outcome, sheet.Err()
 	}
@@ -68,6 +68,16 @@ func (l *csvLayout) add(name string) {
 	if _, known := l.places[name]; !known {
 		l.places[name], l.columns = len(l.columns), append(l.columns, name)
 	}
+}
+
+// own returns the names of our own columns, changed where the table has one of the same name.
+func (l *csvLayout) own(names ...string) []string {
+	for i := range names {
+		for slices.ContainsFunc(l.columns, func(column string) bool { return strings.EqualFold(column, names[i]) }) {
+			names[i] = "_" + names[i]
+		}
+	}
+	return names
 }
 
 func (l *csvLayout) cells(c *row.Change) []Cell {

@@ -177,7 +177,7 @@ func TestSQLOnRealDatabases(t *testing.T) {
 			}
 			check("after an error", start)
 
-			ddl := strings.ReplaceAll(`ALTER TABLE "S"."KEYLESS"`+"\n"+`ADD "MORE" varchar(9) DEFAULT 'a;b'`, `"`, db.quote)
+			ddl := strings.ReplaceAll(`ALTER TABLE "KEYLESS"`+"\n"+`ADD "MORE" varchar(9) DEFAULT 'a;b'`, `"`, db.quote)
 			must(script(selection(t, trailtest.File(t, trailtest.Release12,
 				trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: trailtest.DDL("S", "KEYLESS", "ALTER", ddl)},
 				trailtest.Record{Type: trail.Truncate, TransInd: trail.Only, Table: keyed})), false))

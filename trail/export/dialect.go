@@ -44,6 +44,16 @@ func (d Dialect) begin() string {
 	return ""
 }
 
+func (d Dialect) useSchema() string {
+	switch d {
+	case Postgres:
+		return "SET LOCAL search_path TO "
+	case MySQL:
+		return "USE "
+	}
+	return "ALTER SESSION SET CURRENT_SCHEMA = "
+}
+
 // oneRow returns what goes around a condition so that it finds one row at most.
 func (d Dialect) oneRow(table string) (before, after string) {
 	switch d {

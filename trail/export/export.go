@@ -30,6 +30,8 @@ type Outcome struct {
 	Unended int64
 	// Raw changes were written as bytes.
 	Raw int64
+	// Doubtful changes were decoded by a definition that may have been replaced.
+	Doubtful int64
 	// Unfinished is the record that is still being written, if the export reached it.
 	Unfinished *trail.Damage
 }
@@ -85,6 +87,8 @@ func (p *pass) take(c *row.Change) (bool, error) {
 	}
 	if p.Changes++; c.Op == row.Raw {
 		p.Raw++
+	} else if c.Doubtful {
+		p.Doubtful++
 	}
 	return true, nil
 }

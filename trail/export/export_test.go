@@ -172,3 +172,20 @@ func TestSQLLeavesOutWhatHasNoEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestSQLDoesNotTrustADefinitionAcrossDamage(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(insert(trail.Only, ""))
+	hole := len(b.Bytes)
+	b.Redefine(notes, notes)
+	after := b.Add(insert(trail.Only, ""))
+	clear(b.Bytes[hole:after])
+	s := selection(t, b.Save(t, t.TempDir()))
+	s.From = trail.At(trail.Position{RBA: after})
+	if _, err := (export.Script{}).Write(t.Context(), io.Discard, s); err == nil || !strings.Contains(err.Error(), "newer definition") {
+		t.Errorf("got %v", err)
+	}
+	if _, outcome := run(t, export.JSON, s); outcome.Doubtful != 1 {
+		t.Errorf("got %+v", outcome)
+	}
+}

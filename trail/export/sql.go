@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,7 @@ func (script Script) Write(ctx context.Context, out io.Writer, s Selection) (Out
 	if err == nil && s.Limit > 0 && check.Changes == s.Limit {
 		err = checkLimit(check, w.last)
 	}
-	if err != nil {
+	if err = cmp.Or(err, s.Trail.HiddenLoss(ctx, s.From.Position, end.Position)); err != nil {
 		return Outcome{}, err
 	}
 

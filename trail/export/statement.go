@@ -59,10 +59,12 @@ func (s *statements) statement(c *row.Change) error {
 	switch {
 	case c.Fault != nil:
 		return c.Fault
+	case c.Doubtful:
+		return fmt.Errorf("%w; if it was not altered, export from what SALVAGE writes", row.ErrDoubtful)
 	case s.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
 		return errors.New("it cannot be undone")
 	case c.Op == row.DDL:
-		return s.ddl(c.DDL.Get(trail.TagStatement))
+		return s.ddl(c.DDL)
 	case c.Table == nil:
 		return errors.New("the definition that names its table is missing")
 	}
@@ -88,14 +90,17 @@ func (s *statements) statement(c *row.Change) error {
 	return s.err
 }
 
-func (s *statements) ddl(statement []byte) error {
-	statement = bytes.TrimSpace(statement)
+func (s *statements) ddl(tags trail.DDLTags) error {
+	statement := bytes.TrimSpace(tags.Get(trail.TagStatement))
 	if len(statement) == 0 || !utf8.Valid(statement) {
 		return errors.New("its statement is missing, or is not UTF-8")
 	}
+	if schema := string(tags.Get(trail.TagSchema)); schema != "" && len(tags.Get(trail.TagObject)) > 0 {
+		s.put(s.Dialect.useSchema(), s.identifier(schema), ";\n") // the statement may leave it out
+	}
 	var err error
 	s.text, err = s.Dialect.appendDDL(s.text, string(statement))
-	return err
+	return cmp.Or(s.err, err)
 }
 
 func (s *statements) namesOf(c *row.Change) *sqlNames {

@@ -25,6 +25,9 @@ const (
 // ErrPiece is the fault of a record that holds part of a large value or row.
 var ErrPiece = errors.New("it is a piece of a large value, whose layout is not known")
 
+// ErrDoubtful describes a change that is Doubtful.
+var ErrDoubtful = errors.New("damage earlier in the file may have held a newer definition of the table")
+
 // Change is a decoded change. It is valid as long as its record, and reuses
 // its memory when it is decoded into again.
 type Change struct {
@@ -44,6 +47,8 @@ type Change struct {
 	UserTokens    trail.UserTokens
 	// Fault says why Op is Raw, or why Schema is nil.
 	Fault error
+	// Doubtful says that damage may have swallowed a newer definition than Schema.
+	Doubtful bool
 	// Transaction is set by a Reader.
 	Transaction *trail.Transaction
 
@@ -59,6 +64,7 @@ func (d *Decoder) Decode(rec *trail.Record, c *Change) {
 	c.Position, c.Type, c.Time, c.Table, c.Name = rec.Position, rec.Type, rec.Time(), rec.Table, rec.Name()
 	c.Schema, c.Before, c.After, c.DDL, c.Fault = nil, nil, nil, nil, nil
 	c.Data, c.UserTokens, c.cells, c.arena = rec.Data(), rec.UserTokens(), c.cells[:0], c.arena[:0]
+	c.Doubtful = rec.DefinitionInDoubt()
 	var err error
 	switch {
 	case rec.HasColumns():

@@ -53,6 +53,9 @@ func newColumn(def trail.Column, charset *Charset) Column {
 	return c
 }
 
+// KindOf returns the kind of a column's values.
+func KindOf(def trail.Column) Kind { return newColumn(def, nil).Kind }
+
 // IsSingle reports whether the column holds 4-byte floats.
 func (c *Column) IsSingle() bool { return c.Kind == Float && c.width == 4 }
 
@@ -72,13 +75,9 @@ func (c *Column) WhyBytes(v Value) string {
 // unwrap checks a stored value's lengths, and makes v its bare bytes.
 // An error means that the definition does not fit.
 func (c *Column) unwrap(stored []byte, order trail.ByteOrder, v *Value) error {
-	switch indicator := binary.BigEndian.Uint16(stored); indicator {
-	case 0xffff:
+	if stored[0] != 0 { // the image has checked the null indicator
 		v.Kind, v.Bytes = Null, nil
 		return nil
-	case 0:
-	default:
-		return errors.New("it has no null indicator")
 	}
 	b := stored[2:]
 	switch {

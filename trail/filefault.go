@@ -1,0 +1,65 @@
+package trail
+
+import (
+	"context"
+	"fmt"
+)
+
+// endFault returns what is wrong with the file as a whole, or nil.
+func (f *File) endFault(newest bool) *Damage {
+	switch lost := f.Shortfall(); {
+	case f.unreadable != nil:
+		return f.fileDamage(Unreadable, 0, f.unreadable.Error())
+	case f.Size() == 0 && !newest:
+		return f.fileDamage(EmptyFile, 0, "the file is empty, though later ones exist")
+	case lost > f.index.lost+f.index.lostAtEnd:
+		hidden := lost - f.index.lost - f.index.lostAtEnd
+		return f.fileDamage(WrongSize, hidden,
+			fmt.Sprintf("%d bytes are lost without a trace: the file has %d, and its header says %d", hidden, f.Size(), f.Size()+lost))
+	}
+	return nil
+}
+
+// Shortfall returns how many bytes fewer the file has than its header says.
+func (f *File) Shortfall() int64 {
+	if size, ok := f.Header.FileSize(); ok {
+		return size - f.Size()
+	}
+	return 0
+}
+
+// HiddenLoss returns the *Damage of a file from one position to another that
+// has lost whole records. A walk sees that only at the file's end, but it may
+// lie anywhere, and join the halves of two transactions.
+func (t *Trail) HiddenLoss(ctx context.Context, from, to Position) error {
+	place, err := t.find(from.Seqno)
+	if err != nil {
+		return err
+	}
+	r := t.Reader(ctx, At(from))
+	defer r.Close()
+	for _, m := range t.files[place:] {
+		r.Seek(boundary(Position{Seqno: m.seqno}))
+		f, err := r.File()
+		if err == nil {
+			err = r.lossIn(f)
+		}
+		if err != nil || m.seqno == to.Seqno {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) lossIn(f *File) error {
+	if f.Shortfall() <= 0 {
+		return nil
+	}
+	if _, err := f.locate(f.Size()-1, &r.watch); err != nil {
+		return err
+	}
+	if d := f.endFault(false); d != nil {
+		return d
+	}
+	return nil
+}
