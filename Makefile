@@ -21,7 +21,7 @@ lint:
 	go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
 
 bench:
-	go test -run '^$$' -bench Jobs -benchtime 5x -timeout 2h ./cmd/logdump
+	go test -run '^$$' -bench Jobs -benchtime 5x -timeout 2h ./cmd/logdump $(BENCHFLAGS)
 
 fuzz:
 	@set -e; for file in $$(grep -rl '^func Fuzz' --include '*_test.go' .); do \

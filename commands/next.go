@@ -72,34 +72,46 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 			s.reply("Filtering suppressed %d records ", suppressed)
 		}
 	}()
-	for n > 0 {
-		passed := r.Cursor()
-		rec, err := r.Step(s.reverse)
+	for ; n > 0; n-- {
+		rec, err := s.nextTaken(r, selector, &suppressed)
 		if err == io.EOF {
 			if selector != nil {
-				s.derived.fruitless = fruitless{s.cursor, passed, s.reverse, s.derived.matcher}
+				s.derived.fruitless = fruitless{s.cursor, r.Cursor(), s.reverse, s.derived.matcher}
 			}
 			return s.reachedEnd(r, suppressed > 0 && start == s.cursor)
 		} else if err != nil {
-			if _, damaged := err.(*trail.Damage); damaged && selector != nil && passed.After().Position != s.cursor.After().Position {
-				s.moveTo(s.beyond(passed)) // so that SFH crosses it
-			}
 			return err
-		}
-		if taken, err := selector.Takes(rec); err != nil {
-			return err
-		} else if !taken {
-			suppressed++
-			continue
 		}
 		if err := visit(rec); err != nil {
 			return err
 		}
 		s.moveTo(rec.Cursor())
 		s.listed = true
-		n--
 	}
 	return nil
+}
+
+// nextTaken steps to the next record that passes the filter. Where it meets
+// damage first, it moves the cursor up to that, so that SFH crosses it.
+func (s *Session) nextTaken(r *trail.Reader, selector trail.Selector, suppressed *int64) (*trail.Record, error) {
+	passed := r.Cursor()
+	seqno, start, end := passed.Seqno, passed.RBA, passed.After().RBA // not a Cursor, which is slow to copy for every record
+	for reverse := s.reverse; ; *suppressed++ {
+		rec, err := r.Step(reverse)
+		if _, damaged := err.(*trail.Damage); damaged && (seqno != s.cursor.Seqno || start != s.cursor.RBA || end != s.cursor.After().RBA) {
+			if reverse {
+				end = start
+			}
+			s.moveTo(trail.At(trail.Position{Seqno: seqno, RBA: end}))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if taken, err := selector.Takes(rec); taken || err != nil {
+			return rec, err
+		}
+		seqno, start, end = rec.Seqno, rec.RBA, rec.End().RBA
+	}
 }
 
 // reachedEnd leaves the cursor on the last record shown. A search that has

@@ -36,11 +36,16 @@ func newEditor(historyPath string, complete completeFunc) (*editor, error) {
 	return e, nil
 }
 
-// leaveModes makes Ctrl-C clear the line also during completion or a search, which it would only end.
+// leaveModes makes Ctrl-C clear the line also during completion or a search,
+// which it would only end. It also closes a list of completions when typing
+// goes on, so that the next Tab completes and does not start to select.
 func (e *editor) leaveModes(key rune) (rune, bool) {
-	if key == readline.CharInterrupt {
-		e.Operation.ExitCompleteMode(true)
-		e.Operation.ExitSearchMode(false)
+	op, interrupt := e.Operation, key == readline.CharInterrupt
+	if interrupt || key != readline.CharTab && !op.IsInCompleteSelectMode() {
+		op.ExitCompleteMode(false)
+	}
+	if interrupt && op.IsSearchMode() {
+		op.ExitSearchMode(false)
 	}
 	return key, true
 }

@@ -19,11 +19,11 @@ import (
 
 var (
 	benchBytes  = flag.Int64("bytes", 1e9, "the size of the trails that BenchmarkJobs reads")
-	benchFiles  = flag.Int64("files", 8, "the number of files in its series")
+	benchFile   = flag.Int64("file-bytes", 2e9, "the size of their files at most")
 	benchTables = flag.Int("tables", 0, "the tables that it adds to the usual eight")
 )
 
-// A job is a shell command, in a folder where one/aa is a trail in one file (or files of 2 GB) and many/aa a series.
+// A job is a shell command. Its folder has the trails one/aa and old/aa, of 12.2 and 11.2, and many/aa, in eight files or more.
 var jobs = []struct {
 	name, command, yardstick string
 	target                   float64
@@ -52,6 +52,7 @@ func BenchmarkJobs(b *testing.B) {
 	dir := prepareJobs(b)
 	for _, job := range jobs {
 		b.Run(job.name, func(b *testing.B) {
+			generateFor(b, dir, job.command)
 			timeJob(b, dir, job.yardstick)
 			memory := ownMemory(b, dir, job.command)
 			var times, yardsticks []time.Duration
@@ -67,20 +68,30 @@ func BenchmarkJobs(b *testing.B) {
 	}
 }
 
-func prepareJobs(b *testing.B) string {
-	dir := b.TempDir()
+// generateFor makes the trail that a job reads, unless an earlier job has.
+func generateFor(b *testing.B, dir, command string) {
 	for name, o := range map[string]trailtest.Options{
-		"one": {Form: trailtest.Release12}, "old": {Form: trailtest.Release11}, "many": {Form: trailtest.Release12, FileSize: *benchBytes / *benchFiles},
+		"one/aa":  {Form: trailtest.Release12, FileSize: *benchFile},
+		"old/aa":  {Form: trailtest.Release11, FileSize: *benchFile},
+		"many/aa": {Form: trailtest.Release12, FileSize: min(*benchFile, *benchBytes/8)},
 	} {
+		if _, err := os.Stat(filepath.Join(dir, filepath.Dir(name))); err == nil || !strings.Contains(command, name) {
+			continue
+		}
 		o.Size, o.ExtraTables, o.Pace = *benchBytes, *benchTables, 50*time.Millisecond
-		if _, err := trailtest.Generate(filepath.Join(dir, name, "aa"), o); err != nil {
+		if _, err := trailtest.Generate(filepath.Join(dir, name), o); err != nil {
 			b.Fatal(err)
 		}
+		timeJob(b, dir, "sync")
 	}
+}
+
+func prepareJobs(b *testing.B) string {
+	dir := b.TempDir()
 	trailtest.WriteFile(b, filepath.Join(dir, "nexts"), bytes.Repeat([]byte("next\n"), 200_000))
 	trailtest.WriteFile(b, filepath.Join(dir, "jumps"), bytes.Repeat([]byte("pos 0\npos last\nn\n"), 1000))
 	trailtest.WriteFile(b, filepath.Join(dir, "empty.go"), []byte("package main\nfunc main() {}\n"))
-	build := exec.Command("sh", "-ec", `go build -ldflags '-s -w' -o "$0/logdump" .; cd "$0"; go build -ldflags '-s -w' empty.go; sync`, dir)
+	build := exec.Command("sh", "-ec", `go build -ldflags '-s -w' -o "$0/logdump" .; cd "$0"; go build -ldflags '-s -w' empty.go`, dir)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
