@@ -5,7 +5,7 @@ import "bytes"
 const (
 	// finderStride is how far ahead a Finder looks: no further than the walk has had fetched.
 	finderStride = lookAhead - 512
-	// finderSample is how much of a file decides which byte of the needle is the rarest.
+	// finderSample is how much of the first file decides which byte of the needle is the rarest.
 	finderSample = 256 << 10
 )
 
@@ -33,9 +33,11 @@ func (f *Finder) In(rec *Record) bool {
 }
 
 func (f *Finder) search(rec *Record) bool {
+	if f.file == nil {
+		f.rare = rarest(f.needle, rec.file.Bytes(rec.RBA, finderSample))
+	}
 	if rec.file != f.file {
 		f.file, f.clearFrom, f.clearTo = rec.file, 0, 0
-		f.rare = rarest(f.needle, rec.file.Bytes(rec.RBA, finderSample))
 	}
 	// Not in reverse, where it would search the same stretch for every record.
 	if end := rec.End().RBA; end > f.clearTo {

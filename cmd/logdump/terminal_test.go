@@ -124,7 +124,7 @@ func TestTabCompletesInAnyCase(t *testing.T) {
 	c.send("OPE\tDIRD\tLE\t\r", `Current LogTrail is \S+/dirdat/le000000000 .*Logdump 2 >`)
 	c.send("filt\tfilen\tapp.ev\t; filter rect\tdel\t; filter\r", `Rectypes   : Delete.*Filename-0 : APP.EVENTS.*Logdump 3 >`)
 	c.send("scanfort\t", `ime.*ype`)
-	c.send("y\t3\r", `Delete .*Logdump 4 >`)
+	c.send("y\t5\r", `Insert .*Logdump 4 >`)
 	c.quit()
 }
 

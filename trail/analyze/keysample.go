@@ -18,17 +18,19 @@ const sampledKeys = 256
 // keySample is a uniform sample of the keys that a table's changes fall on
 // (reservoir sampling, Li's algorithm L). It is seeded, so plans repeat.
 type keySample struct {
-	hashes  []uint32
-	next    int64 // the number of the next change to take
-	weight  float64
-	random  rand.PCG
-	columns []string
-	keyless bool
-	hidden  bool // the data of a change could not be read
-	updated bool
+	hashes        []uint32
+	offered, next int64 // the number of changes so far, and that of the next one to take
+	weight        float64
+	random        rand.PCG
+	columns       []string
+	keyless       bool
+	hidden        bool // the data of a change could not be read
+	updated       bool
 }
 
-func (s *keySample) wants(change int64) bool {
+func (s *keySample) wants() bool {
+	s.offered++
+	change := s.offered
 	if change < s.next {
 		return false
 	}
@@ -90,6 +92,8 @@ func (s *keySample) judge(t *balance.Table) {
 	}
 	switch {
 	case t.NoRanges != "":
+	case s.offered == 0:
+		t.NoRanges = "it is too light overall for its keys to have been sampled"
 	case s.hidden || len(s.hashes) == 0:
 		t.NoRanges = "its keys cannot be read"
 	case s.keyless && s.updated:

@@ -1,8 +1,10 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"logdump/trail"
@@ -46,19 +48,19 @@ type Scale struct {
 	sets    balance.Sets
 	keys    keyWatch
 
-	transaction int64
-	touched     []*weighed
-	names       []string
-	taken       bool
+	records, bytes int64 // weighed so far
+	transaction    int64
+	touched        []*weighed
+	names          []string
+	taken          bool
 }
 
 type weighed struct {
 	balance.Table
 	number int
-	hours  map[int64]int64
-	// The hour being added to is kept out of the map, which is slow.
+	// The hour that is being added to, and its place in Hours.
 	hourStart trail.Timestamp
-	hourBytes int64
+	hour      int
 
 	transaction, rows int64 // the last transaction that touched it, and how many rows
 	ties              int64
@@ -88,7 +90,8 @@ func (s *Scale) Weigh(ctx context.Context, sources []Source) (*Sample, error) {
 			t.Coupling = set + 1
 			s.sample.Ties[t.Coupling] += t.ties
 		}
-		s.sample.Tables = append(s.sample.Tables, t.finish())
+		t.keys.judge(&t.Table)
+		s.sample.Tables = append(s.sample.Tables, &t.Table)
 	}
 	return &s.sample, nil
 }
@@ -129,7 +132,7 @@ func (s *Scale) record(rec *trail.Record, inside bool) error {
 
 func (s *Scale) table(name string) *weighed {
 	if s.byName[name] == nil {
-		t := &weighed{Table: balance.Table{Name: name, Parts: trail.SplitName(name)}, number: len(s.tables), hours: map[int64]int64{}}
+		t := &weighed{Table: balance.Table{Name: name, Parts: trail.SplitName(name)}, number: len(s.tables)}
 		s.byName[name], s.tables = t, append(s.tables, t)
 	}
 	return s.byName[name]
@@ -152,13 +155,16 @@ func (s *Scale) noteOperation(t *weighed, rec *trail.Record) {
 func (s *Scale) add(t *weighed, rec *trail.Record) {
 	at, bytes := rec.Time(), int64(rec.Len())
 	if t.Records == 0 || at < t.hourStart || at-t.hourStart >= hour {
-		t.closeHour()
-		t.hourStart = HourStart(floorDiv(int64(at-trail.UnixEpoch), int64(hour)))
+		t.enterHour(floorDiv(int64(at-trail.UnixEpoch), int64(hour)))
 	}
 	t.Records++
 	t.Bytes += bytes
-	t.hourBytes += bytes
-	if t.keys.wants(t.Records) {
+	t.Hours[t.hour].Bytes += bytes
+	s.records++
+	s.bytes += bytes
+	// Only a table with some weight can turn out hot, and sampling thousands of others would cost more than the walk.
+	const slight = 2 * balance.MaxProcesses
+	if (t.Records*slight >= s.records || t.Bytes*slight >= s.bytes) && t.keys.wants() {
 		t.keys.add(rec, s.decoder)
 	}
 	if s.taken = true; s.sample.First == 0 || at < s.sample.First {
@@ -167,11 +173,11 @@ func (s *Scale) add(t *weighed, rec *trail.Record) {
 	s.sample.Last = max(s.sample.Last, at)
 }
 
-func (t *weighed) closeHour() {
-	if t.Records > 0 {
-		t.hours[floorDiv(int64(t.hourStart-trail.UnixEpoch), int64(hour))] += t.hourBytes
+func (t *weighed) enterHour(n int64) {
+	place, found := slices.BinarySearchFunc(t.Hours, n, func(h balance.HourLoad, n int64) int { return cmp.Compare(h.Hour, n) })
+	if t.hourStart, t.hour = HourStart(n), place; !found {
+		t.Hours = slices.Insert(t.Hours, place, balance.HourLoad{Hour: n})
 	}
-	t.hourBytes = 0
 }
 
 func (s *Scale) end(tx *trail.Transaction) error {
@@ -193,60 +199,4 @@ func (s *Scale) end(tx *trail.Transaction) error {
 	s.transaction++
 	s.touched, s.names, s.taken = s.touched[:0], s.names[:0], false
 	return nil
-}
-
-func (t *weighed) finish() *balance.Table {
-	t.closeHour()
-	for n, bytes := range t.hours {
-		t.Hours = append(t.Hours, balance.HourLoad{Hour: n, Bytes: bytes})
-	}
-	t.hours = nil
-	t.keys.judge(&t.Table)
-	return &t.Table
-}
-
-// CountSplits returns how many transactions a plan can divide among processes.
-func CountSplits(ctx context.Context, sources []Source, plan *balance.Plan) (splits int64, err error) {
-	const spread = -1
-	homes := map[string]int{}
-	for i, process := range plan.Processes {
-		for _, share := range process.Shares {
-			if homes[share.Name] = i + 1; share.Spread() {
-				homes[share.Name] = spread
-			}
-		}
-	}
-	for _, source := range sources {
-		var byID perTable[int]
-		first, split := 0, false
-		_, err := source.Trail.Transactions(ctx, source.From, trail.Visitor{
-			Record: func(rec *trail.Record, _ bool) error {
-				if rec.Table == nil || !rec.Type.IsChange() || rec.IsBefore() && rec.Type.IsUpdate() {
-					return nil
-				}
-				home, isNew := byID.of(rec.Table)
-				if isNew {
-					*home = homes[rec.Table.Name]
-				}
-				if first == 0 {
-					first = *home
-				} else if *home != 0 {
-					split = split || *home != first || first == spread
-				}
-				return nil
-			},
-			End: func(*trail.Transaction) error {
-				if split {
-					splits++
-				}
-				first, split = 0, false
-				return nil
-			},
-			Damage: refuseDamage,
-		})
-		if err != nil {
-			return 0, err
-		}
-	}
-	return splits, nil
 }

@@ -62,11 +62,11 @@ func ianaName(name string) string {
 	return name
 }
 
-func utf8Charset() *Charset { return &Charset{Name: "UTF-8", keepsASCII: true} }
-
-func utf16Charset() *Charset {
-	return &Charset{Name: "UTF-16BE", encoding: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
-}
+// The character sets that a trail's codes name.
+var (
+	utf8Charset  = &Charset{Name: "UTF-8", keepsASCII: true}
+	utf16Charset = &Charset{Name: "UTF-16BE", encoding: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
+)
 
 // decode returns b as UTF-8. An unknown (nil) character set allows only
 // printable ASCII, which all that a database can use for CHAR data agree on.

@@ -13,7 +13,7 @@ import (
 
 // Column is a column with what it takes to decode its values.
 type Column struct {
-	trail.Column
+	*trail.Column
 	// Kind is that of its values, NULL and bad text aside.
 	Kind Kind
 	// Padded says that blanks at the end of a value are filler.
@@ -26,7 +26,7 @@ type Column struct {
 }
 
 // newColumn reads GoldenGate's codes for data types and sub-types.
-func newColumn(def trail.Column, charset *Charset) Column {
+func newColumn(def *trail.Column, charset *Charset) Column {
 	c := Column{Column: def, Kind: Opaque, counted: def.HasOwnLength(), charset: charset}
 	switch t := def.Type; {
 	case 0 <= t && t <= 2, 64 <= t && t <= 66:
@@ -35,9 +35,9 @@ func newColumn(def trail.Column, charset *Charset) Column {
 		case 0, 5:
 			c.Kind = Text
 		case 1:
-			c.Kind, c.charset = Text, utf16Charset()
+			c.Kind, c.charset = Text, utf16Charset
 		case 7:
-			c.Kind, c.charset = Text, utf8Charset()
+			c.Kind, c.charset = Text, utf8Charset
 		case 2, 3, 27, 37:
 			c.Kind = Number
 		case 4:
@@ -54,7 +54,7 @@ func newColumn(def trail.Column, charset *Charset) Column {
 }
 
 // KindOf returns the kind of a column's values.
-func KindOf(def trail.Column) Kind { return newColumn(def, nil).Kind }
+func KindOf(def trail.Column) Kind { return newColumn(&def, nil).Kind }
 
 // IsSingle reports whether the column holds 4-byte floats.
 func (c *Column) IsSingle() bool { return c.Kind == Float && c.width == 4 }

@@ -84,7 +84,8 @@ func (d *Decoder) newSchema(table *trail.Table, header *trail.Header) (*Schema, 
 		return nil, err
 	}
 	schema := &Schema{Columns: make([]Column, len(def.Columns))}
-	for i, column := range def.Columns {
+	for i := range def.Columns {
+		column := &def.Columns[i]
 		if schema.Columns[i] = newColumn(column, d.charset(column.Charset, database)); column.Key {
 			schema.Keys = append(schema.Keys, i)
 		}
@@ -95,7 +96,7 @@ func (d *Decoder) newSchema(table *trail.Table, header *trail.Header) (*Schema, 
 func (d *Decoder) charset(code trail.Charset, database *Charset) *Charset {
 	switch code {
 	case trail.UTF8:
-		return utf8Charset()
+		return utf8Charset
 	case trail.DatabaseCharset:
 		return database
 	}
