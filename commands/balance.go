@@ -67,7 +67,7 @@ func (s *Session) balance(args *balanceArgs) error {
 
 func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, noRange bool) (result render.BalanceReport, err error) {
 	request := balance.Request{
-		Processes: int(args.N.Or(0)), ByRecords: analyze.Measure(args.By) == analyze.ByRecords,
+		Processes: int(args.N.Or(0)), By: balance.Measure(args.By),
 		Schemas: args.Schemas, Uncoupled: args.Uncoupled, NoRange: args.NoRange || noRange,
 	}
 	if args.Limit != nil {
@@ -78,7 +78,7 @@ func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, noRange 
 	}
 	scale := analyze.Scale{
 		Selector: s.newMatcher(&s.filter).Selector(), Settings: s.decoding,
-		Largest: analyze.Largest{N: 5, By: analyze.Measure(args.By)},
+		Largest: analyze.Largest{N: 5, By: request.By},
 	}
 	if result.Sample, err = scale.Weigh(s.ctx, sources); err != nil {
 		return result, err
@@ -92,7 +92,7 @@ func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, noRange 
 	}
 	if len(result.Plan.Groups) > 0 && args.As == "" {
 		free := balance.Request{
-			Processes: max(request.Processes, len(result.Plan.Processes)), ByRecords: request.ByRecords, Uncoupled: true, NoRange: request.NoRange,
+			Processes: max(request.Processes, len(result.Plan.Processes)), By: request.By, Uncoupled: true, NoRange: request.NoRange,
 		}
 		result.Free, err = balance.Make(result.Sample.Load, free)
 	}

@@ -80,7 +80,8 @@ func (s *Session) float(args *floatArgs) error {
 		bits = 32
 	}
 	if args.Format != nil {
-		if format = args.Format.Value; !regexp.MustCompile(`^%[-+ 0#]*\d{0,2}(\.\d{1,2})?l?[eEfFgG]$`).MatchString(format) {
+		format = args.Format.Value
+		if !regexp.MustCompile(`^%[-+ 0#]*\d{0,2}(\.\d{1,2})?l?[eEfFgG]$`).MatchString(format) {
 			return syntax.Errorf("%s is no format for a float, such as %%.3e", syntax.Excerpt(format))
 		}
 	}
@@ -91,7 +92,8 @@ func (s *Session) float(args *floatArgs) error {
 	}
 	if isHex || err != nil && len(digits) == bits/4 {
 		pattern, err = strconv.ParseUint(digits, 16, bits)
-		if value = math.Float64frombits(pattern); bits == 32 {
+		value = math.Float64frombits(pattern)
+		if bits == 32 {
 			value = float64(math.Float32frombits(uint32(pattern)))
 		}
 	}

@@ -29,7 +29,8 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 	before := strings.Fields(strings.ToUpper(strings.NewReplacer(",", " , ", "(", " ( ").Replace(line[:start])))
 	var c *command
 	if len(before) > 0 {
-		if c = s.table.find(before[0]); c == nil {
+		c = s.table.find(before[0])
+		if c == nil {
 			return typed, nil
 		}
 	}
@@ -40,7 +41,8 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 		}
 	}
 	for _, word := range append(keywords, names...) {
-		if word = syntax.Quote(word); strings.HasPrefix(typed, `"`) && word[0] != '"' {
+		word = syntax.Quote(word)
+		if strings.HasPrefix(typed, `"`) && word[0] != '"' {
 			word = `"` + word + `"`
 		}
 		if hasPrefixFold(word, typed) {

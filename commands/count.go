@@ -174,14 +174,15 @@ func (j *countJob) transactionHistory(out report) error {
 	if settings.n == 0 {
 		return nil
 	}
-	largest := analyze.Largest{N: int(settings.n), By: analyze.ByBytes}
+	largest := analyze.Largest{N: int(settings.n)}
 	counted := j.line.matchers
 	defer func() { j.line.matchers = counted }() // the count has said what cannot be tested
 	listing := analyze.Listing{
 		Selector: j.newSelector(),
 		Damaged:  func(*trail.Damage) error { return nil }, // and what is damaged
 		Each: func(tx analyze.Summary) error {
-			if tx.Bytes += render.RecordOverhead * tx.Records; tx.Records >= settings.records || tx.Bytes >= settings.bytes {
+			tx.Bytes += render.RecordOverhead * tx.Records
+			if tx.Records >= settings.records || tx.Bytes >= settings.bytes {
 				largest.Offer(tx)
 			}
 			return nil

@@ -11,31 +11,33 @@ import (
 
 // writeCounts writes COUNT for programs: a row for each slice, or for each table, or one of totals.
 func writeCounts(out report, counts *analyze.Counts, detail, sliced bool) error {
-	numbers := []string{"Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before"}
-	if out.format == export.AsJSON {
-		numbers = []string{"bytes", "insert", "delete", "update", "pk_update", "after", "before"}
-	}
-	columns := func(csv, json string, more ...string) []string {
-		first := map[export.Format]string{export.AsCSV: csv, export.AsJSON: json}[out.format]
-		return slices.Concat(strings.Fields(first), numbers, more)
+	// CSV has the headings of Oracle's sheet.
+	heading := func(first ...string) []string {
+		if out.format == export.AsJSON {
+			return append(first, "records", "bytes", "insert", "delete", "update", "pk_update", "after", "before")
+		}
+		for i, name := range first {
+			first[i] = strings.ToUpper(name[:1]) + name[1:]
+		}
+		return append(first, "Records", "Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before")
 	}
 	var sheet *export.Sheet
 	switch {
 	case sliced:
-		sheet = out.sheet(columns("From To Records", "from to records")...)
+		sheet = out.sheet(heading("from", "to")...)
 		for _, slice := range counts.Slices {
 			sheet.Row(tallyCells(&slice.Changes, export.Time(slice.From), export.Time(slice.To))...)
 		}
 	case !detail:
-		sheet = out.sheet(columns("Files Transactions Records", "files transactions records")...)
+		sheet = out.sheet(heading("files", "transactions")...)
 		sheet.Row(tallyCells(&counts.Changes, export.Int(counts.Files), export.Int(counts.Transactions))...)
 	case out.format == export.AsJSON:
-		sheet = out.sheet(columns("", "table records")...)
+		sheet = out.sheet(heading("table")...)
 		for _, table := range counts.Tables() {
 			sheet.Row(tallyCells(table.Tally, export.Text(table.Name))...)
 		}
 	default:
-		sheet = out.sheet(columns("Ownername Tablename", "", "%ofTotal", "RunTotal")...)
+		sheet = out.sheet("Ownername", "Tablename", "Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before", "%ofTotal", "RunTotal")
 		writeBalancingSheet(sheet, counts.Tables())
 	}
 	return sheet.Err()

@@ -17,7 +17,8 @@ type damageReport struct {
 }
 
 func (r *damageReport) add(d *trail.Damage) {
-	if r.count++; r.count <= listedDamage {
+	r.count++
+	if r.count <= listedDamage {
 		r.printError(d)
 	}
 }

@@ -48,7 +48,8 @@ func (s *Session) export(args *exportArgs) error {
 	write := export.JSON
 	if args.Form != "JSON" {
 		s.expectPasses(2, source)
-		if write = export.CSV; args.Form != "CSV" {
+		write = export.CSV
+		if args.Form != "CSV" {
 			write = export.Script{Dialect: args.dialect(), Undo: args.Form == "UNDO"}.Write
 		}
 	}
@@ -76,8 +77,9 @@ func (s *Session) exportSelector(forScript bool) trail.Selector {
 		return selector
 	}
 	return func(rec *trail.Record) (bool, error) {
+		pieces := m.Untested[filter.LargeValue]
 		taken, err := selector(rec)
-		return taken || m.Untested[filter.LargeValue] > 0, err
+		return taken || m.Untested[filter.LargeValue] > pieces, err
 	}
 }
 
@@ -92,7 +94,8 @@ func (s *Session) noteOutcome(o export.Outcome) {
 		s.note("wrote %s as RAW, as they cannot be decoded", text.Count(o.Raw, "change"))
 	}
 	s.noteDoubtful(o.Doubtful)
-	if s.mentionUnfinished(o.Unfinished); o.Changes == 0 {
+	s.mentionUnfinished(o.Unfinished)
+	if o.Changes == 0 {
 		s.note("there are no changes to export from %s on", s.cursor.Position)
 	}
 }

@@ -71,7 +71,8 @@ func (s *Session) addCriteria(list *filter.List, typed *criterion) error {
 	list.Criteria = append(list.Criteria, criteria...)
 	if kind := criteria[0].Kind.Family(); list == &s.filter.Include {
 		// Tutorials string criteria together on one line to mean "all of them".
-		if s.line.included = cmp.Or(s.line.included, kind); s.line.included != kind {
+		s.line.included = cmp.Or(s.line.included, kind)
+		if s.line.included != kind {
 			list.PreferAll()
 		}
 		if s.script == nil && !mixed && list.MixesKindsByDefault() {

@@ -68,7 +68,8 @@ func (s *Session) follow(args *followArgs) error {
 }
 
 func (s *Session) pause() error {
-	if s.Flush(); s.streams.failed() {
+	s.Flush()
+	if s.streams.failed() {
 		return errReported
 	}
 	select {
@@ -97,7 +98,7 @@ func (s *Session) followRecords(r *trail.Reader, selector trail.Selector) func()
 // followCommits waits in front of a transaction until it has ended, and so holds none of it in memory.
 func (s *Session) followCommits(r *trail.Reader, selector trail.Selector) func() error {
 	changes, encoder := row.NewReader(r, s.decoder(), selector), export.NewJSONEncoder(s.streams.stdout())
-	waiting := false
+	waiting, noted, warned := false, trail.Position{RBA: trail.NoRBA}, false
 	return func() error {
 		if waiting {
 			if err := r.Recheck(); err != nil {
@@ -108,15 +109,21 @@ func (s *Session) followCommits(r *trail.Reader, selector trail.Selector) func()
 		if err != nil {
 			return err
 		}
-		if waiting = c.Transaction.Ending == trail.Unfinished; waiting {
+		waiting = c.Transaction.Ending == trail.Unfinished
+		if waiting {
 			r.Seek(trail.At(c.Position))
 			return io.EOF
 		}
 		if c.Transaction.Ending != trail.Commit {
-			if c.Position == c.Transaction.Start {
-				s.note("left out the transaction at %s, which is %s", c.Position, c.Transaction.State())
+			if noted != c.Transaction.Start {
+				noted = c.Transaction.Start
+				s.note("left out the transaction at %s, which is %s", noted, c.Transaction.State())
 			}
 			return nil
+		}
+		if c.Doubtful && !warned {
+			warned = true
+			s.note("from %s on, %s", c.Position, row.ErrDoubtful)
 		}
 		return encoder.Encode(c)
 	}

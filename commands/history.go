@@ -9,8 +9,11 @@ import (
 	"logdump/commands/syntax"
 )
 
-// keptLines bounds the history of a script that sends a line for every record.
-const keptLines = 1000
+// These bound the history of a script that sends a line for every record.
+const (
+	keptLines  = 1000
+	keptLength = 16 << 10
+)
 
 // history is the lines of this session, under the numbers of their prompts.
 type history struct {
@@ -26,15 +29,18 @@ type numberedLine struct {
 func (h *history) next() int { return h.count + 1 }
 
 func (h *history) add(line string) {
-	if line = strings.TrimSpace(line); line == "" {
+	line = strings.TrimSpace(line)
+	if line == "" {
 		return
 	}
-	if h.count++; len(h.lines) == 2*keptLines {
+	h.count++
+	if len(h.lines) == 2*keptLines {
 		h.lines = slices.Delete(h.lines, 0, keptLines)
 	}
-	if len(line) <= 4096 {
-		h.lines = append(h.lines, numberedLine{h.count, line})
+	if len(line) > keptLength {
+		line = "-- a line too long to keep"
 	}
+	h.lines = append(h.lines, numberedLine{h.count, line})
 }
 
 type historyArgs struct {
@@ -52,7 +58,8 @@ func (s *Session) listHistory(args *historyArgs) error {
 	if !args.Clear {
 		return nil
 	}
-	if s.history.lines = nil; s.editor != nil {
+	s.history.lines = nil
+	if s.editor != nil {
 		return s.editor.ClearHistory()
 	}
 	return nil
@@ -71,7 +78,8 @@ func (s *Session) recall(args *recallArgs) error {
 	switch {
 	case args.N != nil:
 		number := args.N.Value
-		if typed = fmt.Sprint(number); number < 0 {
+		typed = fmt.Sprint(number)
+		if number < 0 {
 			number += int64(s.history.next())
 		}
 		wanted = func(line numberedLine) bool { return int64(line.number) == number }

@@ -60,7 +60,8 @@ func (s *Session) stopLog() {
 
 func (s *Session) markLog(event string) {
 	line := fmt.Sprintf("--- Session log %s %s %s --- ", s.streams.log.Name(), event, s.out.Clock.Format(trail.TimestampOf(time.Now())))
-	if s.reply("%s", line); s.quiet {
+	s.reply("%s", line)
+	if s.quiet {
 		s.streams.logCommand("", line)
 	}
 }

@@ -78,7 +78,7 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 			if selector != nil {
 				s.derived.fruitless = fruitless{s.cursor, r.Cursor(), s.reverse, s.derived.matcher}
 			}
-			return s.reachedEnd(r, suppressed > 0 && start == s.cursor)
+			return s.reachedEnd(r, selector != nil && start == s.cursor)
 		} else if err != nil {
 			return err
 		}
@@ -94,15 +94,11 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 // nextTaken steps to the next record that passes the filter. Where it meets
 // damage first, it moves the cursor up to that, so that SFH crosses it.
 func (s *Session) nextTaken(r *trail.Reader, selector trail.Selector, suppressed *int64) (*trail.Record, error) {
-	passed := r.Cursor()
-	seqno, start, end := passed.Seqno, passed.RBA, passed.After().RBA // not a Cursor, which is slow to copy for every record
+	edge, moved := s.beyond(r.Cursor()).Position, r.Cursor() != s.cursor
 	for reverse := s.reverse; ; *suppressed++ {
 		rec, err := r.Step(reverse)
-		if _, damaged := err.(*trail.Damage); damaged && (seqno != s.cursor.Seqno || start != s.cursor.RBA || end != s.cursor.After().RBA) {
-			if reverse {
-				end = start
-			}
-			s.moveTo(trail.At(trail.Position{Seqno: seqno, RBA: end}))
+		if _, damaged := err.(*trail.Damage); damaged && moved {
+			s.moveTo(trail.At(edge))
 		}
 		if err != nil {
 			return nil, err
@@ -110,7 +106,10 @@ func (s *Session) nextTaken(r *trail.Reader, selector trail.Selector, suppressed
 		if taken, err := selector.Takes(rec); taken || err != nil {
 			return rec, err
 		}
-		seqno, start, end = rec.Seqno, rec.RBA, rec.End().RBA
+		edge, moved = rec.End(), true
+		if reverse {
+			edge.RBA = rec.RBA
+		}
 	}
 }
 

@@ -73,7 +73,8 @@ func (s *Session) position(args *positionArgs) error {
 	case args.At != nil:
 		target = trail.At(args.At.In(s.cursor.Seqno))
 		reverse = reverse && target.RBA != 0
-		if r.Seek(target); !s.trail.IsSeries() && target.Seqno != s.cursor.Seqno {
+		r.Seek(target)
+		if !s.trail.IsSeries() && target.Seqno != s.cursor.Seqno {
 			return fmt.Errorf("the open file has sequence number %d, not %d; OPEN the prefix to read the whole series", s.cursor.Seqno, target.Seqno)
 		}
 		_, err = r.File()
@@ -92,7 +93,8 @@ func (s *Session) position(args *positionArgs) error {
 		return err
 	}
 	if seqno := s.cursor.Seqno; args.Place != "" || args.At != nil {
-		if s.moveTo(target); seqno != target.Seqno {
+		s.moveTo(target)
+		if seqno != target.Seqno {
 			s.announceFile(target.Seqno)
 		}
 	}
@@ -138,13 +140,4 @@ func (s *Session) mentionUnfinished(d *trail.Damage) {
 
 type countArg struct {
 	N *syntax.Number `parser:"@@?"`
-}
-
-func (s *Session) dump(args *countArg) error {
-	f, err := s.currentFile()
-	if err != nil {
-		return err
-	}
-	s.out.Dump(s.ctx, f.Bytes(s.cursor.RBA, args.N.Or(256)), s.cursor.RBA, s.display.EBCDICDump)
-	return s.ctx.Err()
 }

@@ -1,15 +1,12 @@
 package commands
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"logdump/commands/syntax"
 	"logdump/filter"
@@ -38,7 +35,8 @@ type lineState struct {
 // Run reads and runs lines until EXIT or the end of the input. First, if not
 // empty, is a line from the program's arguments.
 func (s *Session) Run(input Input, first string) {
-	if s.editor, _ = input.(Editor); !input.Interactive() {
+	s.editor, _ = input.(Editor)
+	if !input.Interactive() {
 		s.script = &script{}
 	}
 	s.runLine(first)
@@ -96,42 +94,6 @@ func (s *Session) RunStartup(path string) {
 // Banner greets a person at a terminal.
 func (s *Session) Banner() {
 	s.out.Linef("Trail reader for GoldenGate, logdump %s. Type HELP, or press Tab.", s.console.Version)
-}
-
-// CommandLine turns the program's arguments into a line. Paths mean OPEN.
-func (s *Session) CommandLine(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	words := []string{"OPEN"}
-	if s.StartsWithCommand(args[0]) || !looksLikePath(args[0]) {
-		words, args = []string{args[0]}, args[1:]
-	}
-	opening := words[0] == "OPEN"
-	for i, arg := range args {
-		_, err := os.Stat(arg)
-		if opening && i > 0 && err != nil && s.StartsWithCommand(arg) {
-			opening, arg = false, "; "+arg
-		} else if err == nil || arg == "" || strings.ContainsAny(arg, " \t") && !strings.ContainsAny(arg, `"`) {
-			arg = syntax.Quote(arg) // the shell has taken the quotes off
-		}
-		words = append(words, arg)
-	}
-	return strings.Join(words, " ")
-}
-
-// StartsWithCommand reports whether the first word of a line is a command.
-func (s *Session) StartsWithCommand(line string) bool {
-	for statement := range syntax.Split(line) {
-		return s.table.find(statement.Name) != nil
-	}
-	return false
-}
-
-func looksLikePath(arg string) bool {
-	_, numbered := trail.SeqnoOf(arg)
-	_, err := trail.Find(arg)
-	return err == nil || numbered || strings.ContainsAny(arg, `/\.*?`)
 }
 
 func (s *Session) runLine(line string) {
@@ -206,57 +168,4 @@ func (s *Session) expectedBytes() int64 {
 		return before
 	}
 	return after
-}
-
-// fail reports a failed command, and keeps a script from acting on what it left undone.
-func (s *Session) fail(err error, r role) {
-	_, misread := errors.AsType[*syntax.Error](err)
-	_, damaged := errors.AsType[*trail.Damage](err)
-	interrupted := errors.Is(err, context.Canceled)
-	if interrupted {
-		err = errors.New("interrupted")
-	}
-	if !errors.Is(err, errReported) {
-		s.printError(err)
-	}
-	if s.script == nil {
-		return
-	}
-	if s.status = Failure; interrupted && s.ended {
-		s.status = Interrupted
-	}
-	if misread || (r == steers || r == nests) && !damaged && !errors.Is(err, errReported) {
-		s.script.distrust(err)
-	}
-}
-
-func (s *Session) printError(err error) {
-	label := "Error: "
-	if strings.HasPrefix(err.Error(), "Bad record") {
-		label = "" // scripts know these words from the original
-	}
-	if pathErr, ok := err.(*fs.PathError); ok {
-		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call
-	}
-	s.errs.Alertf("%s%s%s", s.script.place(), label, err)
-}
-
-// found notes that VERIFY or PENDING has found something.
-func (s *Session) found() {
-	if s.status == Success && s.script != nil {
-		s.status = Finding
-	}
-}
-
-// checkStreams ends the session when stdout is gone, and stops a LOG that cannot be written.
-func (s *Session) checkStreams() {
-	if err := s.streams.takeLogError(); err != nil {
-		s.fail(fmt.Errorf("the log is stopped: %w", err), reads)
-	}
-	if err := s.streams.takeError(); err != nil {
-		if s.ended = true; !errors.Is(err, syscall.EPIPE) {
-			s.printError(fmt.Errorf("cannot write the output: %w", err))
-			s.status = Failure
-		}
-	}
 }

@@ -79,7 +79,8 @@ func (s *Session) save(args *saveArgs) error {
 	info, err := os.Stat(path)
 	extend := err == nil && !args.Replace && (args.Append || s.script.hasSaved(path))
 	err = s.write(outputFile{path, args.Replace || extend, sourcePaths(sources...)}, func(file *os.File) error {
-		if job.writer = newWriter(file, path); extend && info.Size() > 0 {
+		job.writer = newWriter(file, path)
+		if extend && info.Size() > 0 {
 			if err := job.copyExisting(path); err != nil {
 				return fmt.Errorf("cannot extend the file: %w", err)
 			}
@@ -92,10 +93,12 @@ func (s *Session) save(args *saveArgs) error {
 	if s.script != nil && !s.script.hasSaved(path) {
 		s.script.saved = append(s.script.saved, path)
 	}
+	s.noteDoubtful(job.doubtful)
 	if job.saved == 0 {
 		s.note("no record from %s on was there to save", s.cursor.After().Position)
 	}
-	if s.reply("Saved %d records to %s ", job.saved, path); job.parts.partial > 0 {
+	s.reply("Saved %d records to %s ", job.saved, path)
+	if job.parts.partial > 0 {
 		s.note("%s saved only in part", text.Count(job.parts.partial, "transaction"))
 	}
 	return nil
@@ -103,11 +106,11 @@ func (s *Session) save(args *saveArgs) error {
 
 type saveJob struct {
 	*Session
-	args           *saveArgs
-	writer         *trail.Writer
-	records, bytes int64 // left to save
-	saved          int64
-	parts          partCounter
+	args            *saveArgs
+	writer          *trail.Writer
+	records, bytes  int64 // left to save
+	saved, doubtful int64
+	parts           partCounter
 }
 
 func (j *saveJob) copyExisting(path string) error {
@@ -138,10 +141,14 @@ func (j *saveJob) run() error {
 	err = r.Walk(func(rec *trail.Record) error {
 		// A file has one header, so that of a later file is neither saved nor counted.
 		taken, err := selector.Takes(rec)
-		if j.parts.add(rec, taken); !taken || rec.Type == trail.FileHeader && j.writer.Size() > 0 {
+		j.parts.add(rec, taken)
+		if !taken || rec.Type == trail.FileHeader && j.writer.Size() > 0 {
 			return err
 		}
 		j.saved++
+		if rec.Type.IsChange() && rec.DefinitionInDoubt() {
+			j.doubtful++
+		}
 		j.bytes -= int64(rec.Len())
 		if err := j.writer.Copy(rec); err != nil || j.saved < j.records && j.bytes > 0 {
 			return err
@@ -156,7 +163,8 @@ func (j *saveJob) run() error {
 	if err != nil && err != errEnough {
 		return err
 	}
-	if j.parts.end(false); err == nil {
+	j.parts.end(false)
+	if err == nil {
 		j.mentionUnfinished(r.Unfinished())
 	}
 	return j.writer.Close()
@@ -188,7 +196,8 @@ func (c *partCounter) add(rec *trail.Record, saved bool) {
 		c.end(false)
 		c.whole = true
 	}
-	if c.saved, c.whole = c.saved || saved, c.whole && saved; rec.Ends() {
+	c.saved, c.whole = c.saved || saved, c.whole && saved
+	if rec.Ends() {
 		c.end(true)
 	}
 }

@@ -61,7 +61,8 @@ func (s *Session) find(from trail.Cursor, reverse bool, q search, found func(*tr
 	for scanned := int64(1); ; scanned++ {
 		rec, err := r.Step(reverse)
 		if d, damaged := err.(*trail.Damage); damaged {
-			if scanned--; !q.quietly && d.Kind != trail.InsideRecord {
+			scanned--
+			if !q.quietly && d.Kind != trail.InsideRecord {
 				damage.add(d)
 			} else if d.Kind != trail.InsideRecord {
 				s.note("passed over %s: %s", d.Position, d.Cause)
@@ -158,7 +159,8 @@ func (s *Session) changesFrom(typed *syntax.Time) (search, error) {
 
 func (s *Session) scanForTime(args *scanTimeArgs) error {
 	q, err := s.changesFrom(&args.Time)
-	if q.table = args.Table; err != nil {
+	q.table = args.Table
+	if err != nil {
 		return err
 	}
 	return s.scan(q)
@@ -202,12 +204,12 @@ type scanMetadataArgs struct {
 
 func (s *Session) scanForMetadata(args *scanMetadataArgs) error {
 	return s.scan(search{sought: "such definition", matches: func(rec *trail.Record) bool {
-		// An index alone is a table's, as that is what records show.
-		wrongKind := rec.MetadataKind() == trail.DatabaseMetadata != (args.Kind == "DDR")
-		if rec.Type != trail.Metadata || wrongKind && (args.Kind != "" || args.Index != nil) {
-			return false
+		if rec.Type != trail.Metadata || args.Kind == "" && args.Index == nil {
+			return rec.Type == trail.Metadata
 		}
-		return args.Index == nil || int64(rec.DefinedIndex()) == args.Index.Value
+		// An index alone is a table's, as that is what records show.
+		isDatabase, wantDatabase := rec.MetadataKind() == trail.DatabaseMetadata, args.Kind == "DDR"
+		return isDatabase == wantDatabase && (args.Index == nil || int64(rec.DefinedIndex()) == args.Index.Value)
 	}})
 }
 

@@ -18,7 +18,8 @@ const maxObeyDepth = 16
 // could have made wrong. Its methods do nothing on nil, which is a terminal.
 type script struct {
 	// mistake is the first failure that left the position, the filter or the decoding in doubt.
-	mistake error
+	mistake  error
+	failures int
 	// lost says that the last scan found nothing, and the cursor has not moved since.
 	lost bool
 	// unwinding ends every OBEY file at once, after Ctrl-C or runaway nesting.
@@ -117,8 +118,8 @@ func readText(path string, read func(io.Reader) error) error {
 }
 
 func (s *Session) obeyLines(path string, lines *text.Lines) error {
-	script, status := s.script, s.status
-	script.files, s.status = append(script.files, obeyFile{path, lines}), Success
+	script, failures := s.script, s.script.failures
+	script.files = append(script.files, obeyFile{path, lines})
 	for !s.ended && !script.unwinding {
 		line, err := lines.Next()
 		if err != nil {
@@ -132,11 +133,8 @@ func (s *Session) obeyLines(path string, lines *text.Lines) error {
 	}
 	script.files = script.files[:len(script.files)-1]
 	script.unwinding = script.unwinding && len(script.files) > 0
-	if s.status == Failure {
+	if script.failures > failures {
 		return errReported
-	}
-	if s.status == Success || status == Failure {
-		s.status = status
 	}
 	if script.lost {
 		return errNotFound

@@ -33,7 +33,8 @@ func newStreams(console Console) *streams {
 		})
 	}
 	s := &streams{errs: cleared(console.Stderr), eager: console.OutMedium.Width != nil}
-	if s.out = bufio.NewWriterSize(console.Stdout, 64<<10); s.eager {
+	s.out = bufio.NewWriterSize(console.Stdout, 64<<10)
+	if s.eager {
 		s.out.Reset(cleared(console.Stdout))
 	}
 	return s
@@ -46,7 +47,8 @@ func (f writerFunc) Write(b []byte) (int, error) { return f(b) }
 func (s *streams) stdout() io.Writer {
 	return writerFunc(func(b []byte) (n int, err error) {
 		s.toLog(b)
-		if n, s.err = s.out.Write(b); s.eager {
+		n, s.err = s.out.Write(b)
+		if s.eager {
 			s.flush()
 		}
 		return n, s.err
@@ -64,7 +66,8 @@ func (s *streams) stderr() io.Writer {
 func (s *streams) prompt(prompt string) { _, s.err = s.out.WriteString(prompt) }
 
 func (s *streams) flush() {
-	if s.err = s.out.Flush(); s.log != nil {
+	s.err = s.out.Flush()
+	if s.log != nil {
 		s.logError = s.logged.Flush()
 	}
 }

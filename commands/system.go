@@ -49,7 +49,8 @@ func (s *Session) files(args *optionalPathArgs) error {
 		} else if header := trail.ReadHeader(path); header != nil {
 			summary = "  " + s.out.HeaderSummary(header)
 		}
-		if s.out.Linef("%-*s %10s %s%s", longest, path, size, s.out.Clock.Seconds(trail.TimestampOf(info.ModTime())), summary); s.ctx.Err() != nil {
+		s.out.Linef("%-*s %10s %s%s", longest, path, size, s.out.Clock.Seconds(trail.TimestampOf(info.ModTime())), summary)
+		if s.ctx.Err() != nil {
 			break
 		}
 	}

@@ -182,7 +182,8 @@ func FuzzCommandLine(f *testing.F) {
 		}
 		s.RunLines([]string{"open " + syntax.Quote(filepath.Join(trailtest.Root(), "testdata/dirdat/le")), line})
 		s.Complete(line)
-		if s.Flush(); strings.Contains(out.String(), "\x1b") {
+		s.Flush()
+		if strings.Contains(out.String(), "\x1b") {
 			t.Errorf("an escape reached the output: %q", out.String())
 		}
 	})

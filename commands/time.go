@@ -15,7 +15,8 @@ func (s *Session) timestamp(typed *syntax.Time) (trail.Timestamp, error) {
 	var today time.Time
 	if !typed.HasDate {
 		at, ok := s.timeAtCursor()
-		if today = at.Time(); !ok {
+		today = at.Time()
+		if !ok {
 			return 0, fmt.Errorf("%s needs a date, as there is no record at the cursor to take it from", syntax.Excerpt(typed.Typed))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/analyze"
+	"logdump/trail/balance"
 	"logdump/trail/export"
 	"logdump/trail/text"
 )
@@ -13,16 +14,23 @@ import (
 // maxLargest bounds the transactions that TOP and TRANSHIST keep in memory.
 const maxLargest = 10_000
 
-func transactionColumns(more ...string) []string {
-	return append([]string{"seqno", "rba", "end_seqno", "end_rba", "csn", "xid", "time", "records", "bytes", "tables", "state"}, more...)
+func spanColumns() []string {
+	return []string{"seqno", "rba", "end_seqno", "end_rba", "csn", "xid", "time"}
 }
 
-func transactionCells(tx analyze.Summary, more ...export.Cell) []export.Cell {
-	return append([]export.Cell{
+func spanCells(tx *trail.Transaction) []export.Cell {
+	return []export.Cell{
 		export.Int(tx.Start.Seqno), export.Int(tx.Start.RBA), export.Int(tx.End.Seqno), export.Int(tx.End.RBA),
 		export.OptionalText(string(tx.CSN())), export.OptionalText(tx.ID()), export.Time(tx.Time),
-		export.Int(tx.Records), export.Int(tx.Bytes), export.Texts(tx.Tables), export.Text(string(tx.State())),
-	}, more...)
+	}
+}
+
+func transactionColumns() []string {
+	return append(spanColumns(), "records", "bytes", "tables", "state")
+}
+
+func transactionCells(tx analyze.Summary) []export.Cell {
+	return append(spanCells(tx.Transaction), export.Int(tx.Records), export.Int(tx.Bytes), export.Texts(tx.Tables), export.Text(string(tx.State())))
 }
 
 type transactionsArgs struct {
@@ -45,7 +53,7 @@ func (s *Session) transactions(args *transactionsArgs) error {
 	}
 	return s.report(args.destination, sourcePaths(source), func(out report) error {
 		write, damage := transactionWriter(out), damageReport{Session: s}
-		largest := analyze.Largest{N: int(args.Top.Or(0)), By: analyze.Measure(args.By)}
+		largest := analyze.Largest{N: int(args.Top.Or(0)), By: balance.Measure(args.By)}
 		var cutOff int64
 		unfinished, err := analyze.Listing{
 			Selector: selector,
@@ -66,7 +74,8 @@ func (s *Session) transactions(args *transactionsArgs) error {
 				err = write(tx)
 			}
 		}
-		if s.mentionUnfinished(unfinished); cutOff > 0 {
+		s.mentionUnfinished(unfinished)
+		if cutOff > 0 {
 			s.note("the next one's start cuts off %s, which is a fault; VERIFY says more", text.Count(cutOff, "open transaction"))
 		}
 		return cmp.Or(err, damage.result())

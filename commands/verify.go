@@ -1,9 +1,6 @@
 package commands
 
 import (
-	"cmp"
-	"os"
-
 	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
@@ -56,45 +53,11 @@ func faultWriter(out report) func(*analyze.Fault) error {
 		if tx == nil {
 			return export.Null()
 		}
-		return export.Object(transactionColumns(), transactionCells(analyze.Summary{Transaction: tx})[:7]...)
+		return export.Object(spanColumns(), spanCells(tx)...)
 	}
 	return func(f *analyze.Fault) error {
 		sheet.Row(export.Text(f.Path), export.Int(f.Seqno), export.Int(f.RBA), export.Int(f.Length),
 			export.Text(string(f.Kind)), export.Text(f.Message), neighbour(f.Before), neighbour(f.After))
 		return sheet.Err()
 	}
-}
-
-type salvageArgs struct {
-	Path    syntax.Path `parser:"@@"`
-	Replace bool        `parser:"@'!'?"`
-}
-
-func (s *Session) salvage(args *salvageArgs) error {
-	sources, err := s.sources(nil, s.start())
-	if err != nil {
-		return err
-	}
-	path, err := targetPath(args.Path)
-	if err != nil {
-		return err
-	}
-	whole, err := s.trail.Whole() // its neighbours are read too
-	if err != nil {
-		return err
-	}
-	salvage := &analyze.Salvage{Kept: s.out.Kept, Lost: s.out.Lost}
-	err = s.write(outputFile{path, args.Replace, sourcePaths(analyze.Source{Trail: whole})}, func(file *os.File) error {
-		salvage.Writer = newWriter(file, path)
-		// Without its list of losses, the new file would be taken for complete.
-		return cmp.Or(salvage.Run(s.ctx, sources[0].Trail), s.out.Err())
-	})
-	if err != nil {
-		return err
-	}
-	s.out.Salvaged(salvage, path)
-	if s.noteDoubtful(salvage.Doubtful); !salvage.Writer.HasHeader() {
-		s.note("the new file has no file header, as no file of the source has a readable one")
-	}
-	return nil
 }

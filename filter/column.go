@@ -96,10 +96,11 @@ func (t *columnTest) test(rec *trail.Record) verdict {
 		t.indexes.Put(rec.Table, indexes)
 	}
 	if len(indexes) == 0 {
-		return no
+		return t.trusted(rec, no)
 	}
 	c := &t.change
-	switch t.decoder.Decode(rec, c); {
+	t.decoder.Decode(rec, c)
+	switch {
 	case errors.Is(c.Fault, row.ErrPiece):
 		return t.doubts(LargeValue)
 	case c.Fault != nil:
@@ -116,7 +117,15 @@ func (t *columnTest) test(rec *trail.Record) verdict {
 	if !present {
 		return t.doubts("the change leaves the column out")
 	}
-	return result
+	return t.trusted(rec, result)
+}
+
+// trusted turns a no into doubt where the definition may have been replaced.
+func (t *columnTest) trusted(rec *trail.Record, v verdict) verdict {
+	if v == no && rec.DefinitionInDoubt() {
+		return t.doubts(Doubt(row.ErrDoubtful.Error()))
+	}
+	return v
 }
 
 func (t *columnTest) undecodable(rec *trail.Record, err error) verdict {

@@ -61,12 +61,14 @@ func (m *Matcher) Selector() trail.Selector {
 func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 	included, excluded := yes, no
 	if m.include != nil {
-		if included = m.include(rec); included == no {
+		included = m.include(rec)
+		if included == no {
 			return false, nil
 		}
 	}
 	if m.exclude != nil {
-		if excluded = m.exclude(rec); excluded == yes {
+		excluded = m.exclude(rec)
+		if excluded == yes {
 			return false, nil
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
@@ -32,7 +33,8 @@ func TransactionID(id string, equal bool) Criterion {
 		}
 		return verdictOf(strings.EqualFold(tx.ID(), id) == equal)
 	})
-	if c.Text = id; !equal {
+	c.Text = id
+	if !equal {
 		c.Text = "<> " + id
 	}
 	return c
@@ -112,20 +114,23 @@ func (t TokenTest) criterion(kind Kind, holds test) Criterion {
 	c := Criterion{Kind: kind, Text: t.Name, compile: func(*Matcher) test { return holds }}
 	if t.Comparison != "" {
 		c.Text += fmt.Sprintf(" %s %q", t.Comparison, t.Value)
-		c.bound = t.Comparison.bound(string(kind)+strings.ToUpper(t.Name), text.Ungroup(t.Value), compareCSNs)
+		c.bound = t.Comparison.bound(string(kind)+strings.ToUpper(t.Name), t.Value, compareLiterals)
 	}
 	return c
 }
 
-// valueTest compares numbers as numbers, and anything else as text.
+// valueTest compares numbers and CSNs as such, and anything else as text.
 func (t TokenTest) valueTest() func([]byte) bool {
 	accepted := t.Comparison.accepted()
-	number := text.Ungroup(t.Value)
-	numeric := strings.Trim(number, "0123456789:/.") == ""
+	number, isNumber := row.AppendNumber(nil, []byte(text.Ungroup(t.Value)))
 	return func(value []byte) bool {
 		order, ok := 0, false
-		if numeric {
-			order, ok = trail.CSN(value).Compare(trail.CSN(number))
+		if isNumber {
+			var stored []byte
+			stored, ok = row.AppendNumber(nil, value)
+			order = row.CompareNumbers(stored, number)
+		} else if strings.ContainsAny(t.Value, ":/") {
+			order, ok = compareCSNs(string(value), t.Value)
 		}
 		if !ok {
 			order = strings.Compare(string(value), t.Value)

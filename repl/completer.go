@@ -21,7 +21,8 @@ type completer struct {
 func (c *completer) Do(line []rune, pos int) (endings [][]rune, length int) {
 	word, candidates := c.complete(string(line[:pos]))
 	typed := []rune(word)
-	if c.replacement = nil; len(candidates) == 0 {
+	c.replacement = nil
+	if len(candidates) == 0 {
 		return nil, 0
 	}
 	shared := []rune(candidates[0])

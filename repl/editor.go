@@ -60,7 +60,8 @@ func (e *editor) ReadLine() (string, error) {
 		e.Operation.SetBuffer(e.prefill)
 	}
 	line, err := e.Readline()
-	switch e.prefill = ""; {
+	e.prefill = ""
+	switch {
 	case errors.Is(err, readline.ErrInterrupt):
 		return "", nil
 	case len(line) > text.MaxLine:

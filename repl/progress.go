@@ -28,7 +28,8 @@ type lateScreen struct {
 }
 
 func (s *lateScreen) Write(b []byte) (int, error) {
-	if s.drawn = s.drawn || time.Since(s.quiet) >= patience; !s.drawn {
+	s.drawn = s.drawn || time.Since(s.quiet) >= patience
+	if !s.drawn {
 		return len(b), nil
 	}
 	return os.Stderr.Write(b)
@@ -43,7 +44,8 @@ func (p *progress) start(expected func() int64) {
 func (p *progress) advance(bytes int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.read += bytes; p.bar == nil {
+	p.read += bytes
+	if p.bar == nil {
 		p.bar = progressbar.NewOptions64(max(p.expected(), 1),
 			progressbar.OptionSetWriter(&p.screen), progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(30),
 			progressbar.OptionThrottle(100*time.Millisecond),

@@ -27,7 +27,7 @@ type watcher struct {
 	ctx     context.Context // serves one command after another until it is cancelled
 	cancel  context.CancelFunc
 	running bool
-	leaving bool // after SIGTERM, once the command has cleaned up
+	leaving bool // after SIGTERM or SIGHUP, once the command has cleaned up
 }
 
 func newWatcher(showsBar bool) *watcher {
@@ -36,10 +36,13 @@ func newWatcher(showsBar bool) *watcher {
 	signals := make(chan os.Signal, 1)
 	// With SIGPIPE caught, a closed stdout is an error that ends the session in good order.
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		for received := range signals {
 			if received != syscall.SIGPIPE {
-				w.interrupt(received == syscall.SIGTERM)
+				w.interrupt(received != os.Interrupt)
 			}
 		}
 	}()
@@ -70,11 +73,13 @@ func (w *watcher) watch(expected func() int64) (context.Context, func()) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.ctx == nil || w.ctx.Err() != nil {
-		if w.ctx, w.cancel = context.WithCancel(context.Background()); w.showsBar {
+		w.ctx, w.cancel = context.WithCancel(context.Background())
+		if w.showsBar {
 			w.ctx = trail.WithProgress(w.ctx, w.progress.advance)
 		}
 	}
-	if w.running = true; w.showsBar {
+	w.running = true
+	if w.showsBar {
 		w.progress.start(expected)
 	}
 	return w.ctx, w.done
@@ -83,7 +88,8 @@ func (w *watcher) watch(expected func() int64) (context.Context, func()) {
 func (w *watcher) done() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if w.running = false; w.showsBar {
+	w.running = false
+	if w.showsBar {
 		w.progress.hide()
 	}
 	if w.leaving {

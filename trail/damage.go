@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // DamageKind is the likely cause of damage.
@@ -40,9 +41,13 @@ type Damage struct {
 	Previous, Next int64
 }
 
+// OfWholeFile reports whether the fault has no one place in its file.
+func (d *Damage) OfWholeFile() bool {
+	return slices.Contains([]DamageKind{Compressed, NotATrail, WrongSize, EmptyFile, MissingFile, Unreadable}, d.Kind)
+}
+
 func (d *Damage) Error() string {
-	switch d.Kind {
-	case Compressed, NotATrail, WrongSize, EmptyFile, MissingFile, Unreadable:
+	if d.OfWholeFile() {
 		return d.Path + ": " + d.Cause
 	}
 	return fmt.Sprintf("Bad record found at RBA %d in %s: %s; %s, %s", d.RBA, d.Path, d.Cause,

@@ -125,7 +125,7 @@ func BenchmarkSearchThroughDamage(b *testing.B) {
 	record := builder.Bytes[start:]
 	nearMiss := slices.Concat(record[:len(record)-1], []byte{0xff})
 	for name, filler := range map[string][]byte{"zeros": {0}, "near-misses": nearMiss} {
-		for _, size := range []int{16 << 20, 256 << 20} {
+		for _, size := range []int{64 << 20, 1 << 30} {
 			b.Run(fmt.Sprintf("%s-%dMB", name, size>>20), func(b *testing.B) {
 				path := filepath.Join(b.TempDir(), "file")
 				trailtest.WriteFile(b, path, slices.Concat(builder.Bytes, bytes.Repeat(filler, size/len(filler)), record))

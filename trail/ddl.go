@@ -48,7 +48,8 @@ var errNoTags = errors.New("the data is not a list of DDL tags")
 func (r *Record) DDL() (DDLTags, error) {
 	var tags DDLTags
 	for rest := bytes.TrimRight(r.Data(), "\x00"); ; {
-		if rest = bytes.TrimLeft(rest, ","); len(rest) == 0 && tags != nil {
+		rest = bytes.TrimLeft(rest, ",")
+		if len(rest) == 0 && tags != nil {
 			return tags, nil
 		}
 		size := tagLength(rest)

@@ -12,13 +12,15 @@ func (f *File) SeemsEncrypted() bool {
 	return f.index.encrypted
 }
 
+// sample cannot use a Reader, as it is called while one stands on a record.
 func (f *File) sample() {
-	const enough = 32
+	const enough, farthest = 32, 16 << 20
+	limit := min(f.Size(), farthest)
 	var rec Record
 	unreadable, readable := 0, 0
-	for at := f.Header.size(); unreadable+readable < enough && at < f.Size(); {
+	for at := f.Header.size(); unreadable+readable < enough && at < limit; {
 		if !rec.decode(f.data[at:], f.index.order) {
-			at = f.nextClaim(at+1, f.Size(), f.index.order)
+			at = f.nextClaim(at+1, limit, f.index.order)
 			continue
 		}
 		at += int64(len(rec.raw))

@@ -82,7 +82,8 @@ func (f *File) refresh(watch *watcher) (grew bool, err error) {
 	case info.Size() < known.Size():
 		return false, fmt.Errorf("%s shrank from %d to %d bytes: %w", f.Path, known.Size(), info.Size(), ErrChanged)
 	}
-	if grew = info.Size() != f.Size(); grew {
+	grew = info.Size() != f.Size()
+	if grew {
 		data, err := mapFile(f.handle, info.Size())
 		if err != nil {
 			return false, fmt.Errorf("cannot map %s: %w", f.Path, err)
@@ -186,7 +187,8 @@ func (f *File) nameInline(rec *Record) {
 }
 
 func (r *Record) setDefinition(def *definition) {
-	if r.definition, r.Table = def, nil; def != nil {
+	r.definition, r.Table = def, nil
+	if def != nil {
 		r.Table = def.table
 	}
 }

@@ -3,6 +3,9 @@ package trail
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 )
 
 // endFault returns what is wrong with the file as a whole, or nil.
@@ -60,6 +63,32 @@ func (r *Reader) lossIn(f *File) error {
 	}
 	if d := f.endFault(false); d != nil {
 		return d
+	}
+	return nil
+}
+
+// ExpectedAfter says why a series should go on after its newest file, or returns nil.
+func ExpectedAfter(newest string) error {
+	next, numbered := NextPath(newest)
+	info, err := os.Stat(newest)
+	if err == nil && info.Size() == 0 {
+		return fmt.Errorf("%s is still empty", newest)
+	}
+	if _, err := os.Stat(next); err == nil {
+		return fmt.Errorf("the series goes on in %s", next)
+	}
+	if _, closed := ReadHeader(newest).FileSize(); closed {
+		return fmt.Errorf("the header of %s says that the writer moved on, and the next file is missing", newest)
+	}
+	if numbered {
+		entries, _ := os.ReadDir(filepath.Dir(next)) // the series was just found there
+		for _, entry := range entries {
+			stem, _, renamed := strings.Cut(entry.Name(), ".")
+			_, isName := SeqnoOf(stem)
+			if want := filepath.Base(next); renamed && isName && len(stem) == len(want) && stem[:2] == want[:2] && stem >= want {
+				return fmt.Errorf("the next file is missing, and %s seems to be a later one", entry.Name())
+			}
+		}
 	}
 	return nil
 }

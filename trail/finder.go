@@ -57,7 +57,8 @@ func (f *Finder) clearLength(b []byte) int {
 		if skip < 0 {
 			break
 		}
-		if at += skip; b[at] == f.needle[0] && bytes.HasPrefix(b[at:], f.needle) {
+		at += skip
+		if b[at] == f.needle[0] && bytes.HasPrefix(b[at:], f.needle) {
 			return at
 		}
 	}

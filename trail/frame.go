@@ -90,7 +90,8 @@ func isCutRecord(b []byte, order ByteOrder) bool {
 	}
 	for at, end := markerSize, total-markerSize; at+markerSize <= len(b); {
 		id := b[at]
-		if at += markerSize + int(order.Uint16(b[at+2:])); id == 0 || id == PartEnd || at > end {
+		at += markerSize + int(order.Uint16(b[at+2:]))
+		if id == 0 || id == PartEnd || at > end {
 			return false
 		}
 	}

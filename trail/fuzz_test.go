@@ -22,7 +22,8 @@ func inspect(rec *trail.Record) {
 	_, _ = rec.DDL()
 	_, _ = rec.Database()
 	_, _ = rec.Transaction()
-	if rec.File().SeemsEncrypted(); rec.Table != nil {
+	rec.File().SeemsEncrypted()
+	if rec.Table != nil {
 		_, _ = rec.Table.Definition()
 	}
 	for group := range rec.File().Header.Groups() {
@@ -103,7 +104,8 @@ func FuzzMetadata(f *testing.F) {
 		b := trailtest.NewBuilder(trailtest.Release12, 0)
 		rba := b.Add(trailtest.Record{Type: trail.Metadata, Data: data[:min(len(data), 60_000)]})
 		const origNode = 15
-		if b.Bytes[rba+origNode] = byte(trail.TableMetadata); database {
+		b.Bytes[rba+origNode] = byte(trail.TableMetadata)
+		if database {
 			b.Bytes[rba+origNode] = byte(trail.DatabaseMetadata)
 		}
 		checkWalks(t, b.Bytes)

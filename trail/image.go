@@ -71,7 +71,8 @@ func (r *Record) split() (before, after Image, err error) {
 		if prefix == 4 {
 			length = int(r.order.Uint32(data))
 		}
-		if data = data[prefix:]; length > len(data) {
+		data = data[prefix:]
+		if length > len(data) {
 			return Image{}, Image{}, fmt.Errorf("a before image of %d bytes overruns the data", length)
 		}
 		before.Bytes, after.Bytes = data[:length], data[length:]

@@ -61,10 +61,11 @@ func (x *index) stillDescribes(f *File, info fs.FileInfo) bool {
 		}
 		x.sampled = x.sampled && (known.Size() == info.Size() || known.Size() >= settledSize)
 	}
-	// A writer completes the header later, and a network file can show zeros until its data arrives.
-	x.info, x.witnessAt = info, max(f.Size()-witnessSize, f.Header.size())
-	if x.witness = append(x.witness[:0], bytes.TrimRight(f.Bytes(x.witnessAt, witnessSize), "\x00")...); f.Header == nil && !x.ordered {
-		x.witness = nil
+	x.info, x.witness = info, x.witness[:0]
+	if f.Header != nil || x.ordered {
+		// A writer completes the header later, and a network file can show zeros until its data arrives.
+		x.witnessAt = max(f.Size()-witnessSize, f.Header.size())
+		x.witness = append(x.witness, bytes.TrimRight(f.Bytes(x.witnessAt, witnessSize), "\x00")...)
 	}
 	return true
 }
@@ -118,14 +119,16 @@ func (x *index) define(rec *Record, names *registry) {
 		return
 	case TableMetadata:
 	case ReferenceMetadata:
-		if def.base, data = x.table(number, rec.RBA), nil; def.base != nil {
+		def.base, data = x.table(number, rec.RBA), nil
+		if def.base != nil {
 			data = def.base.table.data
 		}
 		number = max(len(x.tables), 1) // not stored: the highest so far, plus one
 	default:
 		return
 	}
-	if def.parent = x.databases[database]; def.parent != nil {
+	def.parent = x.databases[database]
+	if def.parent != nil {
 		def.database = def.parent.database
 	}
 	name, _, _ := bytes.Cut(rec.raw[nameStart:rec.nameEnd], nul)

@@ -126,7 +126,8 @@ func parseDefinition(data []byte, order ByteOrder) (*Definition, error) {
 	for i := range def.Columns {
 		entry := in.part()
 		part := entry.part() // further parts of the entry are skipped
-		if def.Columns[i] = part.column(); in.overrun || entry.overrun || part.overrun {
+		def.Columns[i] = part.column()
+		if in.overrun || entry.overrun || part.overrun {
 			return nil, fmt.Errorf("column %d overruns the table definition", i)
 		}
 	}

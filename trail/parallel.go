@@ -43,7 +43,8 @@ func EachFile[T any](ctx context.Context, t *Trail, from Cursor, newWork func() 
 			defer close(results)
 			for place := first + lane; place < len(files) && ctx.Err() == nil; place += len(lanes) {
 				r := own.Reader(ctx, boundary(Position{Seqno: files[place].seqno}))
-				if r.oneFile = true; place == first {
+				r.oneFile = true
+				if place == first {
 					r.Seek(from)
 				}
 				var o outcome

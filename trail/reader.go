@@ -98,10 +98,11 @@ func (r *Reader) File() (*File, error) {
 }
 
 func (r *Reader) refresh() (grew bool, err error) {
-	if grew, err = r.file.refresh(&r.watch); err != nil {
+	grew, err = r.file.refresh(&r.watch)
+	if err != nil {
 		r.closeFile()
-	} else if grew && r.cursor.After().RBA > r.file.index.scanned {
-		r.ready = false
+	} else if grew {
+		r.ready, r.reported = r.ready && r.cursor.After().RBA <= r.file.index.scanned, 0
 	}
 	return grew, err
 }
@@ -215,7 +216,8 @@ func (r *Reader) align(reverse bool) error {
 		d.Kind, d.RBA, d.Length, d.Previous = InsideRecord, at, s.end-at, s.start
 		d.Cause = fmt.Sprintf("the position lies %d bytes inside a record", at-s.start)
 	}
-	if r.moveTo(s.end); reverse && s.damaged {
+	r.moveTo(s.end)
+	if reverse && s.damaged {
 		r.moveTo(s.start)
 	}
 	return d
@@ -257,7 +259,8 @@ func (r *Reader) crossDamageBackwards(rba int64) error {
 	if r.unfinished, err = r.unfinishedTail(d); err != nil {
 		return err
 	}
-	if r.moveTo(s.start); r.unfinished != nil {
+	r.moveTo(s.start)
+	if r.unfinished != nil {
 		return nil
 	}
 	return d

@@ -37,7 +37,8 @@ func (r *Reader) transaction(rec *Record) (*Transaction, error) {
 	}
 	s.known, s.open = false, false
 	s.reader.watch.ctx = withoutProgress(r.watch.ctx)
-	if s.reader.Seek(boundary(rec.Position)); !rec.Begins() {
+	s.reader.Seek(boundary(rec.Position))
+	if !rec.Begins() {
 		if err := s.reader.rewind(); err != nil {
 			return nil, err
 		}
@@ -101,7 +102,8 @@ func (r *Reader) rewind() error {
 			return err
 		}
 		if rec.Type.IsChange() {
-			if start = r.cursor.Before(); rec.Begins() {
+			start = r.cursor.Before()
+			if rec.Begins() {
 				return nil
 			}
 		}

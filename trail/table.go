@@ -109,7 +109,8 @@ func (g *registry) named(field []byte) *Table {
 	var recent **Table
 	if last := len(field) - 1; last >= tail && field[last] == 0 {
 		hash := (binary.LittleEndian.Uint64(field[last-tail:]) + uint64(last)) * 0x9e3779b97f4a7c15
-		if recent = &g.recent[hash>>56]; *recent != nil && (*recent).Name == string(field[:last]) {
+		recent = &g.recent[hash>>56]
+		if *recent != nil && (*recent).Name == string(field[:last]) {
 			return *recent
 		}
 	}

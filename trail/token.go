@@ -84,7 +84,8 @@ func (t Tokens) first(b []byte) (Token, int) {
 	}
 	start, length := markerSize, int(t.order.Uint16(b[2:]))
 	if t.metadata && b[1] == infoWide {
-		if start += 2; len(b) < start {
+		start += 2
+		if len(b) < start {
 			return Token{}, 0
 		}
 		length = int(t.order.Uint32(b[2:]))

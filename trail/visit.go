@@ -36,7 +36,8 @@ func (t *Trail) Transactions(ctx context.Context, from Cursor, v Visitor) (unfin
 		return nil, err
 	}
 	w := transactionWalk{Visitor: v, reader: r, from: from.Position}
-	if w.bounded = whole != t; w.bounded {
+	w.bounded = whole != t
+	if w.bounded {
 		w.lastSeqno = t.files[len(t.files)-1].seqno
 	}
 	return w.run()
@@ -52,7 +53,8 @@ func (r *Reader) seekWholeTransaction() error {
 			return err
 		}
 		if err != nil || rec.Type.IsChange() || rec.Type == RestartAbend {
-			if r.Seek(from); err == nil && rec.Begins() {
+			r.Seek(from)
+			if err == nil && rec.Begins() {
 				return nil
 			}
 			return r.rewind()

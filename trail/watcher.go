@@ -24,7 +24,8 @@ type watcher struct {
 }
 
 func (w *watcher) advance(bytes int64) error {
-	if w.covered += bytes; w.covered < watchStride {
+	w.covered += bytes
+	if w.covered < watchStride {
 		return nil
 	}
 	return w.check()

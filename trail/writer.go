@@ -79,7 +79,8 @@ func (w *Writer) Copy(rec *Record) error {
 }
 
 func (w *Writer) start(source *Header) {
-	if w.started = true; source == nil {
+	w.started = true
+	if source == nil {
 		source = w.SpareHeader
 	}
 	if source == nil {

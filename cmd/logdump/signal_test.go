@@ -66,11 +66,13 @@ func TestFollowThroughHalfWrittenRecordsAndRollovers(t *testing.T) {
 
 		cmd := command(dir, "aa000000000", "-c", line)
 		output, end, err := os.Pipe()
-		if cmd.Stdout, cmd.Stderr = end, end; err != nil || cmd.Start() != nil || end.Close() != nil {
+		cmd.Stdout, cmd.Stderr = end, end
+		if err != nil || cmd.Start() != nil || end.Close() != nil {
 			t.Fatal(err)
 		}
 		c := converse(t, cmd, nil, output)
-		if c.await(whileOpen); strings.Contains(c.all, "three") || strings.Contains(c.all, `"two"`) {
+		c.await(whileOpen)
+		if strings.Contains(c.all, "three") || strings.Contains(c.all, `"two"`) {
 			t.Errorf("too early: %s", c.all)
 		}
 		b.Roll()
@@ -83,7 +85,8 @@ func TestFollowThroughHalfWrittenRecordsAndRollovers(t *testing.T) {
 		if err := cmd.Process.Signal(os.Interrupt); err != nil {
 			t.Fatal(err)
 		}
-		if c.ends(0); strings.Count(c.all, "two") != 1 || strings.Contains(c.all, "Bad") {
+		c.ends(0)
+		if strings.Count(c.all, "two") != 1 || strings.Contains(c.all, "Bad") {
 			t.Errorf("got %s", c.all)
 		}
 	}

@@ -36,7 +36,8 @@ func converse(t *testing.T, cmd *exec.Cmd, input, output *os.File) *conversation
 		defer close(c.output)
 		for buffer := make([]byte, 1<<16); ; {
 			n, err := output.Read(buffer)
-			if c.output <- string(buffer[:n]); err != nil {
+			c.output <- string(buffer[:n])
+			if err != nil {
 				return
 			}
 		}
@@ -87,7 +88,8 @@ func (c *conversation) await(pattern string) {
 		}
 		select {
 		case more, open := <-c.output:
-			if c.unread, c.all = c.unread+more, c.all+more; open {
+			c.unread, c.all = c.unread+more, c.all+more
+			if open {
 				continue
 			}
 		case <-deadline:
@@ -194,7 +196,8 @@ func TestCtrlCStopsACommandAndKeepsTheSession(t *testing.T) {
 	c.send("\x03", `interrupted.*Logdump 2 >`)
 	c.send("half a line\x03", `\^C.*Logdump 2 >`)
 	c.send("n\r", `FileHeader.*Logdump 3 >`)
-	if c.quit(); strings.Contains(c.all, "timestamp") {
+	c.quit()
+	if strings.Contains(c.all, "timestamp") {
 		t.Error("the rest of the line ran")
 	}
 }

@@ -47,7 +47,7 @@ func (p *Printer) Balance(report BalanceReport) {
 		bytes, records = bytes+t.Bytes, records+t.Records
 		v.nameWidth = max(v.nameWidth, min(width(text.Safe(t.Name)), 36))
 	}
-	p.styledLine(p.colors.strong, "Load balance: %s over %s", text.Count(len(tables), "table"), Processes(len(report.Plan.Processes)))
+	p.styledLine(p.colors.strong, "Load balance: %s over %s", text.Count(len(tables), "table"), processes(len(report.Plan.Processes)))
 	p.field("Sample", "%s to %s (%s)", p.Clock.Seconds(report.Sample.First), p.Clock.Seconds(report.Sample.Last), p.Clock.Zone())
 	p.field("Volume", "%s of data, %s, %s", size(bytes), text.Count(records, "record"), text.Count(report.Sample.Transactions, "transaction"))
 	v.heavyTables(tables)
@@ -61,8 +61,7 @@ func (p *Printer) Balance(report BalanceReport) {
 	}
 }
 
-// Processes spells a number of processes.
-func Processes(n int) string {
+func processes(n int) string {
 	if n == 1 {
 		return "1 process"
 	}
@@ -71,10 +70,10 @@ func Processes(n int) string {
 
 func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
 
-func (v balanceView) weight(t *balance.Table) int64 { return v.Plan.Weight(t.Bytes, t.Records) }
+func (v balanceView) weight(t *balance.Table) int64 { return v.Plan.By.Of(t.Bytes, t.Records) }
 
 func (v balanceView) amount(weight int64) string {
-	if v.Plan.ByRecords {
+	if v.Plan.By == balance.ByRecords {
 		return fmt.Sprint(weight)
 	}
 	return size(weight)
@@ -103,7 +102,7 @@ func (v balanceView) share(weight int64) string {
 }
 
 func (v balanceView) heavyTables(tables []*balance.Table) {
-	v.Heading("Who is heavy, by %s", map[bool]string{false: "bytes", true: "records"}[v.Plan.ByRecords])
+	v.Heading("Who is heavy, by %s", strings.ToLower(cmp.Or(string(v.Plan.By), "bytes")))
 	var rest int64
 	for i, t := range tables {
 		if i < listedTables {
@@ -142,13 +141,14 @@ func (v balanceView) plan() {
 	plan := v.Plan
 	v.Heading("The plan")
 	for i, process := range plan.Processes {
-		weight := plan.Weight(process.Bytes, process.Records)
+		weight := plan.By.Of(process.Bytes, process.Records)
 		v.barLine(v.colors.strong, fmt.Sprintf("Process %d", i+1), v.share(weight), weight, plan.Heaviest)
 		v.Linef("    busiest hour %s, %s", v.hour(process.Peak.Hour), size(process.Peak.Bytes))
 		for _, share := range process.Shares {
 			v.put("    ")
 			v.putCell(v.colors.table, text.Safe(share.Name), v.nameWidth-2)
-			if v.put(" ", v.share(share.Part(v.weight(share.Table)))); share.Spread() {
+			v.put(" ", v.share(share.Part(v.weight(share.Table))))
+			if share.Spread() {
 				v.putf(" range %d of %d, an estimate", share.Range, share.Ranges)
 			}
 			v.put("\n")
@@ -163,7 +163,7 @@ func (v balanceView) plan() {
 	v.Paragraph("  ", verdict)
 	if plan.Limit > 0 {
 		v.Paragraph("  ", fmt.Sprintf("Each process stays within %s an hour. The lower bound is %s. These are trail bytes, which are usually far fewer than redo bytes.",
-			size(plan.Limit), Processes(plan.FewestProcesses)))
+			size(plan.Limit), processes(plan.FewestProcesses)))
 	}
 }
 

@@ -27,7 +27,8 @@ func (p *Printer) Counts(c *analyze.Counts, detail, filtered bool) {
 		p.put("\n")
 		p.flush()
 	}
-	if p.tally(&c.Total, false); filtered {
+	p.tally(&c.Total, false)
+	if filtered {
 		p.putf("Filtering matched %d records \n          suppressed %d records \n", c.Total.Records, c.Suppressed)
 	}
 	if n := c.Transactions; n > 0 {

@@ -19,7 +19,8 @@ func (p *Printer) Dump(ctx context.Context, data []byte, rba int64, ebcdic bool)
 	p.putf("Dump %5d  Bytes at RBA %d \n", len(data), rba)
 	for chunk := range slices.Chunk(data, 100*dumpRow) {
 		p.dump(chunk, ebcdic)
-		if p.flush(); p.err != nil || ctx.Err() != nil {
+		p.flush()
+		if p.err != nil || ctx.Err() != nil {
 			return
 		}
 	}

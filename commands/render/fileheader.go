@@ -28,7 +28,8 @@ func (v recordView) fileHeader() {
 			v.dump(field.Value, v.EBCDICDump)
 		}
 	}
-	if v.put("\n"); v.FileHeader != Detail {
+	v.put("\n")
+	if v.FileHeader != Detail {
 		return
 	}
 	for group := range header.Groups() {

@@ -10,17 +10,13 @@ import (
 
 // Filter writes the filter's state and criteria.
 func (p *Printer) Filter(f *filter.Filter) {
-	p.Linef("Data filters are %s", Enabled(f.Active()))
+	state := "DISABLED"
+	if f.Active() {
+		state = "ENABLED"
+	}
+	p.Linef("Data filters are %s", state)
 	p.criteria("Include", &f.Include)
 	p.criteria("Exclude", &f.Exclude)
-}
-
-// Enabled spells a filter's state.
-func Enabled(enabled bool) string {
-	if enabled {
-		return "ENABLED"
-	}
-	return "DISABLED"
 }
 
 func (p *Printer) criteria(name string, list *filter.List) {

@@ -70,7 +70,8 @@ func (v recordView) table() error {
 	if err != nil {
 		return err
 	}
-	if v.put(columnLegend); v.modern() {
+	v.put(columnLegend)
+	if v.modern() {
 		v.put("25)Remarks\n")
 	}
 	v.putf("*\nTDR version: %d\nDefinition for table %s\n", def.Version, text.Safe(v.rec.Name()))

@@ -138,7 +138,8 @@ func (v recordView) nameAndImage() {
 		v.put("\n", v.colors.after.on, "After  Image:", v.colors.after.off)
 	}
 	v.putBlanks(45)
-	if v.put("Partition "); v.modern() {
+	v.put("Partition ")
+	if v.modern() {
 		v.putf("x%02x", rec.Header().Partition)
 	} else {
 		v.putInt(int64(rec.Header().Partition), 0)
@@ -163,7 +164,8 @@ func (v recordView) body(change *row.Change) {
 		v.values(change)
 		return
 	}
-	if v.dumpData(v.rec.Data()); v.Detail == Off {
+	v.dumpData(v.rec.Data())
+	if v.Detail == Off {
 		return
 	}
 	before, after, err := row.Images(v.rec)
@@ -207,7 +209,8 @@ func (v recordView) columns(image trail.Image, label string, modern bool) {
 
 func (v recordView) tokens() {
 	if tokens := v.rec.Tokens(); v.GGSTokens != Off && len(tokens.Bytes) > 0 {
-		if v.put("  \nGGS tokens: \n"); v.GGSTokens == On || !tokens.WellFormed() {
+		v.put("  \nGGS tokens: \n")
+		if v.GGSTokens == On || !tokens.WellFormed() {
 			v.dump(tokens.Bytes, v.EBCDICDump)
 		} else {
 			for token := range tokens.All() {
@@ -220,7 +223,8 @@ func (v recordView) tokens() {
 	if v.UserTokens == Off || len(tokens) == 0 {
 		return
 	}
-	if v.putf("  \nUser tokens: %4d bytes \n", len(tokens)); v.UserTokens != Detail {
+	v.putf("  \nUser tokens: %4d bytes \n", len(tokens))
+	if v.UserTokens != Detail {
 		return
 	}
 	for name, value := range tokens.All() {

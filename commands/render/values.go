@@ -104,7 +104,8 @@ func (v recordView) valueLine(c *row.Change, index int, images []row.Row) valueL
 	}
 	for i, image := range images {
 		value := image.Get(index)
-		if line.texts = append(line.texts, string(appendValue(nil, value))); value.Kind <= row.Null {
+		line.texts = append(line.texts, string(appendValue(nil, value)))
+		if value.Kind <= row.Null {
 			line.styles[i+1] = v.colors.faint
 		}
 		if c.Schema != nil {

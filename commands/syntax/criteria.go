@@ -101,7 +101,8 @@ func (t *Types) Parse(tokens *lexer.PeekingLexer) error {
 	case "TRUNCATE":
 		one, known = trail.Truncate, true
 	}
-	if t.Values = []trail.IOType{one}; !known {
+	t.Values = []trail.IOType{one}
+	if !known {
 		return Errorf("%s is no record type (SHOW RECTYPE lists them)", Excerpt(name.Value))
 	}
 	return nil

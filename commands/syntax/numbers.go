@@ -34,8 +34,8 @@ func numeral(tokens *lexer.PeekingLexer) (string, error) {
 	}
 }
 
-// ParseInteger reads a decimal number, also with leading zeros or commas between thousands.
-func ParseInteger(typed string) (int64, error) {
+// parseInteger reads a decimal number, also with leading zeros or commas between thousands.
+func parseInteger(typed string) (int64, error) {
 	n, err := strconv.ParseInt(text.Ungroup(typed), 10, 64)
 	switch {
 	case errors.Is(err, strconv.ErrRange):
@@ -47,7 +47,7 @@ func ParseInteger(typed string) (int64, error) {
 }
 
 func parseNatural(typed string) (int64, error) {
-	n, err := ParseInteger(typed)
+	n, err := parseInteger(typed)
 	if n < 0 {
 		return 0, Errorf("%s is negative", Excerpt(typed))
 	}
@@ -61,7 +61,7 @@ type Integer struct{ Value int64 }
 func (n *Integer) Parse(tokens *lexer.PeekingLexer) error {
 	typed, err := numeral(tokens)
 	if err == nil {
-		n.Value, err = ParseInteger(typed)
+		n.Value, err = parseInteger(typed)
 	}
 	return err
 }
@@ -114,7 +114,8 @@ func (s *Size) Parse(tokens *lexer.PeekingLexer) error {
 	}
 	digits := strings.TrimRightFunc(typed, func(r rune) bool { return r > '9' })
 	bytes, err := humanize.ParseBytes(typed)
-	if s.Bytes = int64(bytes); err != nil || bytes == 0 || bytes > math.MaxInt64/2 || strings.Contains(text.Ungroup(digits), ",") {
+	s.Bytes = int64(bytes)
+	if err != nil || bytes == 0 || bytes > math.MaxInt64/2 || strings.Contains(text.Ungroup(digits), ",") {
 		return Errorf("%s is not a size such as 10GB", Excerpt(typed))
 	}
 	return nil

@@ -36,7 +36,8 @@ func Split(line string) iter.Seq[Statement] {
 	return func(yield func(Statement) bool) {
 		for line != "" {
 			var s Statement
-			if s, line = cutStatement(line); s.Name != "" && !yield(s) {
+			s, line = cutStatement(line)
+			if s.Name != "" && !yield(s) {
 				return
 			}
 		}
@@ -61,13 +62,15 @@ func cutStatement(line string) (s Statement, rest string) {
 		rest = strings.TrimLeftFunc(line[end:], isBlank)
 		at = len(line) - len(rest)
 		if remark := (at > end || at == 0) && startsRemark(rest); remark || rest == "" || rest[0] == ';' {
-			if s.Text = line[:end]; remark || rest == "" {
+			s.Text = line[:end]
+			if remark || rest == "" {
 				return s, ""
 			}
 			return s, rest[1:]
 		}
 		kind, size := s.nextToken(rest)
-		if end = at + size; len(s.tokens) < maxTokens {
+		end = at + size
+		if len(s.tokens) < maxTokens {
 			s.tokens = append(s.tokens, lexer.Token{Type: kind, Value: rest[:size], Pos: lexer.Position{Offset: at}})
 		} else if s.err == nil {
 			s.err = fmt.Errorf("the command has more than %d words", maxTokens)
@@ -106,7 +109,8 @@ func (s *Statement) nextToken(text string) (lexer.TokenType, int) {
 				s.err = fmt.Errorf("the quote in %s is not closed", Excerpt(text))
 				return quoted, len(text)
 			}
-			if at += next + len(closing); !strings.HasPrefix(text[at:], closing) {
+			at += next + len(closing)
+			if !strings.HasPrefix(text[at:], closing) {
 				return quoted, at
 			}
 		}

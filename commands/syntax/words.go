@@ -47,7 +47,8 @@ func (t *Text) join(tokens *lexer.PeekingLexer, stop func(*lexer.Token) bool) er
 		value.WriteString(unquote(next))
 		t.Quoted, end = t.Quoted || next.Type == quoted, end+len(next.Value)
 	}
-	if t.Value, t.Typed = value.String(), typed.String(); t.Typed == "" {
+	t.Value, t.Typed = value.String(), typed.String()
+	if t.Typed == "" {
 		return participle.NextMatch
 	}
 	return nil
@@ -99,7 +100,8 @@ func (r *Rest) Parse(tokens *lexer.PeekingLexer) error {
 		value.WriteString(part.Value)
 		typed.WriteString(part.Typed)
 		blanks := strings.Repeat(" ", max(tokens.Peek().Pos.Offset-start-typed.Len(), 0))
-		if part = (Text{}); part.Parse(tokens) != nil {
+		part = (Text{})
+		if part.Parse(tokens) != nil {
 			break
 		}
 		value.WriteString(blanks)
@@ -139,7 +141,8 @@ func (p *Path) Parse(tokens *lexer.PeekingLexer) error {
 		inBrackets = strings.HasSuffix(next.Value, "[")
 		return stop
 	})
-	if p.Value = t.Path(); err == nil && p.Value == "" {
+	p.Value = t.Path()
+	if err == nil && p.Value == "" {
 		return Errorf("the path is empty")
 	}
 	return err

@@ -115,7 +115,8 @@ func (c *Counter) merge(f *fileResult) {
 }
 
 func (g group) addTo(total, changes *Tally) {
-	if total.add(g); g.ioType.IsChange() {
+	total.add(g)
+	if g.ioType.IsChange() {
 		changes.add(g)
 	}
 }
@@ -136,11 +137,9 @@ func (c *Counter) Counts() *Counts {
 	for key, tally := range c.blocks {
 		counts.Blocks = append(counts.Blocks, Block{key.name, key.changes, tally})
 	}
+	rank := map[bool]int{false: 0, true: 1}
 	slices.SortFunc(counts.Blocks, func(a, b Block) int {
-		if a.Name == b.Name && a.Changes {
-			return 1
-		}
-		return cmp.Or(cmp.Compare(a.Name, b.Name), -1)
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(rank[a.Changes], rank[b.Changes]))
 	})
 	length := trail.Timestamp(c.Interval.Microseconds())
 	for _, n := range slices.Sorted(maps.Keys(c.slices)) {

@@ -38,12 +38,14 @@ func TestCountAgreesWithAModelAtAnyCoreCount(t *testing.T) {
 			if !e.Type.IsChange() {
 				continue
 			}
-			if slices[e.Time.Sub(trailtest.Epoch).Truncate(time.Minute)]++; e.CSN != "" {
+			slices[e.Time.Sub(trailtest.Epoch).Truncate(time.Minute)]++
+			if e.CSN != "" {
 				transactions++
 				clear(touched)
 			}
 			if e.Table != nil {
-				if bytes[e.Table.Name] += int64(e.DataLength); !touched[e.Table.Name] {
+				bytes[e.Table.Name] += int64(e.DataLength)
+				if !touched[e.Table.Name] {
 					touched[e.Table.Name], touches = true, touches+1
 				}
 			}

@@ -76,7 +76,8 @@ func (c *fileCounter) add(rec *trail.Record) error {
 	begins := rec.Begins()
 	if c.selector != nil {
 		if taken, err := c.selector(rec); !taken {
-			if c.suppressed++; begins {
+			c.suppressed++
+			if begins {
 				c.begins, c.counted = true, false
 			}
 			return err
@@ -101,7 +102,8 @@ func (c *fileCounter) add(rec *trail.Record) error {
 	v.bytes += int64(rec.Len())
 
 	if table.transaction != c.transaction && rec.Table != nil && rec.Type.IsChange() {
-		if table.transaction = c.transaction; c.counted {
+		table.transaction = c.transaction
+		if c.counted {
 			c.touches++
 		} else if !c.begins {
 			c.head = append(c.head, table.name)
@@ -120,7 +122,8 @@ func (c *fileCounter) makeRoom(rec *trail.Record, table *tableCount, image int) 
 		*slot = uint16(len(c.kinds))
 	}
 	if len(table.volumes) == 0 {
-		if c.seen = append(c.seen, table); rec.Table != nil {
+		c.seen = append(c.seen, table)
+		if rec.Table != nil {
 			table.name = rec.Table.Name
 		}
 	}
@@ -156,7 +159,8 @@ func (c *fileCounter) collect() {
 				c.byName = append(c.byName, namedGroup{table.name, group{c.kinds[slot-1], v}})
 			}
 		}
-		if table.volumes = table.volumes[:0]; c.counted && table.transaction == c.transaction {
+		table.volumes = table.volumes[:0]
+		if c.counted && table.transaction == c.transaction {
 			c.tail[table.name] = true
 		}
 	}

@@ -133,7 +133,8 @@ func survivors(entries []trailtest.Entry, seqno int, hit func(from, to int) bool
 		}
 		known, defined := named[name]
 		whole = whole && (known || !defined || name == "")
-		if open = append(open, fmt.Sprintf("%s %d %x", name, e.TransInd, e.Data)); whole && e.TransInd >= trail.Last {
+		open = append(open, fmt.Sprintf("%s %d %x", name, e.TransInd, e.Data))
+		if whole && e.TransInd >= trail.Last {
 			list = append(list, open...)
 		}
 	}
@@ -156,7 +157,8 @@ func TestVerifyLocatesAndSalvageKeepsWhatIsWhole(t *testing.T) {
 				path := g.Paths[victim.Seqno]
 				original := trailtest.ReadFile(t, path)
 				harmed, hit, at := harm(original, victim, random)
-				if trailtest.WriteFile(t, path, harmed); harmed == nil {
+				trailtest.WriteFile(t, path, harmed)
+				if harmed == nil {
 					_ = os.Remove(path)
 				}
 				what := fmt.Sprintf("seed %d, %s at %s", seed, kind, victim.Position)

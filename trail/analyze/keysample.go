@@ -34,7 +34,8 @@ func (s *keySample) wants() bool {
 	if change < s.next {
 		return false
 	}
-	if s.next = change + 1; change >= sampledKeys {
+	s.next = change + 1
+	if change >= sampledKeys {
 		if change == sampledKeys {
 			s.weight = 1
 		}
@@ -87,7 +88,8 @@ func (s *keySample) judge(t *balance.Table) {
 		counts[hash]++
 		most = max(most, counts[hash])
 	}
-	if t.Keys, t.MaxRanges = s.columns, len(counts); len(counts) > sampledKeys/2 {
+	t.Keys, t.MaxRanges = s.columns, len(counts)
+	if len(counts) > sampledKeys/2 {
 		t.MaxRanges = balance.MaxProcesses
 	}
 	switch {

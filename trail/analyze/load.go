@@ -167,7 +167,8 @@ func (s *Scale) add(t *weighed, rec *trail.Record) {
 	if (t.Records*slight >= s.records || t.Bytes*slight >= s.bytes) && t.keys.wants() {
 		t.keys.add(rec, s.decoder)
 	}
-	if s.taken = true; s.sample.First == 0 || at < s.sample.First {
+	s.taken = true
+	if s.sample.First == 0 || at < s.sample.First {
 		s.sample.First = at
 	}
 	s.sample.Last = max(s.sample.Last, at)
@@ -175,7 +176,8 @@ func (s *Scale) add(t *weighed, rec *trail.Record) {
 
 func (t *weighed) enterHour(n int64) {
 	place, found := slices.BinarySearchFunc(t.Hours, n, func(h balance.HourLoad, n int64) int { return cmp.Compare(h.Hour, n) })
-	if t.hourStart, t.hour = HourStart(n), place; !found {
+	t.hourStart, t.hour = HourStart(n), place
+	if !found {
 		t.Hours = slices.Insert(t.Hours, place, balance.HourLoad{Hour: n})
 	}
 }

@@ -35,7 +35,8 @@ func TestPlansSplitOnlyTheTransactionsThatTheySay(t *testing.T) {
 		var byRanges int64
 		for i, process := range plan.Processes {
 			for _, share := range process.Shares {
-				if homes[share.Name] = fmt.Sprint(i); share.Spread() {
+				homes[share.Name] = fmt.Sprint(i)
+				if share.Spread() {
 					homes[share.Name] = ""
 				}
 				if share.Spread() && share.Range == 1 {

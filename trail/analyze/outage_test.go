@@ -32,7 +32,8 @@ func TestPendingAgreesWithAModel(t *testing.T) {
 		rest := slices.DeleteFunc(slices.Clone(g.Entries[i:]), func(e trailtest.Entry) bool { return !e.Type.IsChange() })
 		var bytes, transactions int64
 		for n, e := range rest {
-			if bytes += int64(e.DataLength); n == 0 || e.CSN != "" {
+			bytes += int64(e.DataLength)
+			if n == 0 || e.CSN != "" {
 				transactions++
 			}
 		}
@@ -95,7 +96,8 @@ func TestSkipIsOfferedOnlyWhereItLosesNothingElse(t *testing.T) {
 	if err := os.Remove(dir + "/aa000000001"); err != nil {
 		t.Fatal(err)
 	}
-	if got = append(got, safe(middle, endOfFile)); !slices.Equal(got, []bool{true, true, false, false, false, false}) {
+	got = append(got, safe(middle, endOfFile))
+	if !slices.Equal(got, []bool{true, true, false, false, false, false}) {
 		t.Errorf("got %v", got)
 	}
 }

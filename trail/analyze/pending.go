@@ -3,9 +3,6 @@ package analyze
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"logdump/trail"
 )
@@ -70,7 +67,8 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor) (*Pendi
 	}
 	paths := t.Paths()
 	p.Tables, p.Newest = tables.sorted(), paths[len(paths)-1]
-	switch p.More = expectedFile(p.Newest); {
+	p.More = trail.ExpectedAfter(p.Newest)
+	switch {
 	case unfinished != nil:
 		p.More = fmt.Errorf("%s ends in an unfinished record at RBA %d", unfinished.Path, unfinished.RBA)
 	case open != nil && p.More == nil:
@@ -86,30 +84,4 @@ func (p *Pending) add(rec *trail.Record) {
 	p.Last = rec.Time()
 	p.Records++
 	p.Bytes += int64(rec.Len())
-}
-
-// expectedFile says why the series should go on after its newest file, or returns nil.
-func expectedFile(newest string) error {
-	next, numbered := trail.NextPath(newest)
-	info, err := os.Stat(newest)
-	if err == nil && info.Size() == 0 {
-		return fmt.Errorf("%s is still empty", newest)
-	}
-	if _, err := os.Stat(next); err == nil {
-		return fmt.Errorf("the series goes on in %s", next)
-	}
-	if _, closed := trail.ReadHeader(newest).FileSize(); closed {
-		return fmt.Errorf("the header of %s says that the writer moved on, and the next file is missing", newest)
-	}
-	if numbered {
-		entries, _ := os.ReadDir(filepath.Dir(next)) // the series was just found there
-		for _, entry := range entries {
-			stem, _, renamed := strings.Cut(entry.Name(), ".")
-			_, isName := trail.SeqnoOf(stem)
-			if want := filepath.Base(next); renamed && isName && len(stem) == len(want) && stem[:2] == want[:2] && stem >= want {
-				return fmt.Errorf("the next file is missing, and %s seems to be a later one", entry.Name())
-			}
-		}
-	}
-	return nil
 }

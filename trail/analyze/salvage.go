@@ -54,7 +54,8 @@ func (s *Salvage) Run(ctx context.Context, t *trail.Trail) error {
 		return err
 	}
 	for _, path := range append(t.Paths(), whole.Paths()...) {
-		if s.Writer.SpareHeader = trail.ReadHeader(path); s.Writer.SpareHeader != nil {
+		s.Writer.SpareHeader = trail.ReadHeader(path)
+		if s.Writer.SpareHeader != nil {
 			break
 		}
 	}

@@ -13,7 +13,8 @@ func CountSplits(ctx context.Context, sources []Source, plan *balance.Plan) (spl
 	homes := map[string]int{}
 	for i, process := range plan.Processes {
 		for _, share := range process.Shares {
-			if homes[share.Name] = i + 1; share.Spread() {
+			homes[share.Name] = i + 1
+			if share.Spread() {
 				homes[share.Name] = spread
 			}
 		}

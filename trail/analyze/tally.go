@@ -102,7 +102,8 @@ type Damages struct {
 
 // Add notes a damaged stretch.
 func (d *Damages) Add(damage *trail.Damage) {
-	if d.Count++; len(d.First) < keptDamage {
+	d.Count++
+	if len(d.First) < keptDamage {
 		d.First = append(d.First, damage)
 	}
 }

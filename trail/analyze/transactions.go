@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/balance"
 )
 
 // Summary is a transaction with the names of its tables, in order of first change.
@@ -52,7 +53,8 @@ func (l Listing) Run(ctx context.Context, t *trail.Trail, from trail.Cursor) (*t
 			if !rec.Type.IsChange() {
 				return nil
 			}
-			if tables.add(rec.Table); !taken && inside {
+			tables.add(rec.Table)
+			if !taken && inside {
 				taken, err = l.Selector.Takes(rec)
 			}
 			return err
@@ -74,27 +76,10 @@ func (l Listing) Run(ctx context.Context, t *trail.Trail, from trail.Cursor) (*t
 	})
 }
 
-// Measure is what size means.
-type Measure string
-
-// The measures.
-const (
-	ByBytes   Measure = "BYTES"
-	ByRecords Measure = "RECORDS"
-)
-
-// Of picks the number that the measure goes by.
-func (m Measure) Of(bytes, records int64) int64 {
-	if m == ByRecords {
-		return records
-	}
-	return bytes
-}
-
 // Largest keeps the N largest transactions. Of equals it keeps the earlier.
 type Largest struct {
 	N  int
-	By Measure
+	By balance.Measure
 
 	kept  []Summary
 	floor int64 // no smaller one can be among them
@@ -107,7 +92,8 @@ func (l *Largest) Offer(s Summary) {
 	if l.size(s) < l.floor {
 		return
 	}
-	if l.kept = append(l.kept, s.Clone()); len(l.kept) >= 2*l.N {
+	l.kept = append(l.kept, s.Clone())
+	if len(l.kept) >= 2*l.N {
 		l.kept = l.Sorted()
 		l.floor = l.size(l.kept[l.N-1]) + 1
 	}

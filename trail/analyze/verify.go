@@ -31,7 +31,11 @@ type Verification struct {
 
 // Verify checks a whole trail and calls report for each fault, in order.
 func (v *Verification) Verify(ctx context.Context, t *trail.Trail, report func(*Fault) error) error {
-	w := &verifier{Verification: v, report: report, named: map[string]bool{}}
+	whole, err := t.Whole()
+	if err != nil {
+		return err
+	}
+	w := &verifier{Verification: v, report: report, oldestFile: whole.Start().Seqno, named: map[missing]bool{}}
 	unfinished, err := t.Transactions(ctx, t.Start(), trail.Visitor{Record: w.record, End: w.end, Damage: w.damage})
 	if err != nil {
 		return err
@@ -42,7 +46,7 @@ func (v *Verification) Verify(ctx context.Context, t *trail.Trail, report func(*
 	case unfinished != nil && unfinished.Path == newest:
 		w.remark("%s ends in an unfinished record at RBA %d, as a file does while it is written", newest, unfinished.RBA)
 	case t.IsSeries():
-		if why := expectedFile(newest); why != nil {
+		if why := trail.ExpectedAfter(newest); why != nil {
 			w.remark("%s", why)
 		}
 	}
@@ -57,12 +61,13 @@ func (v *Verification) Verify(ctx context.Context, t *trail.Trail, report func(*
 
 type verifier struct {
 	*Verification
-	report func(*Fault) error
+	report     func(*Fault) error
+	oldestFile int // on disk
 
 	waiting   []*Fault
 	lastWhole trail.Transaction
 	hasWhole  bool
-	named     map[string]bool // faults of this file that would repeat for every change of a table
+	named     map[missing]bool // faults of this file that would repeat for every change of a table
 	file      *trail.File
 
 	first          trail.Position // of the first change of the open transaction that lies inside
@@ -76,6 +81,12 @@ type verifier struct {
 	firstAbandoned       trail.Position
 }
 
+// missing is a table with no usable definition, known by its index or its name.
+type missing struct {
+	index int
+	table *trail.Table
+}
+
 func (w *verifier) remark(format string, args ...any) {
 	w.Remarks = append(w.Remarks, fmt.Sprintf(format, args...))
 }
@@ -86,28 +97,36 @@ func (w *verifier) record(rec *trail.Record, inside bool) error {
 	if !inside {
 		return nil
 	}
-	if w.Records++; rec.File() != w.file {
-		if w.file = rec.File(); w.file.SeemsEncrypted() {
+	w.Records++
+	if rec.File() != w.file {
+		w.file = rec.File()
+		if w.file.SeemsEncrypted() {
 			w.encrypted++
 		}
 		clear(w.named)
 	}
 	if rec.Type.IsChange() {
-		if w.changes++; w.changes == 1 {
+		w.changes++
+		if w.changes == 1 {
 			w.first, w.firstPath = rec.Position, w.file.Path
 		}
 	}
-	if err == nil || w.named[err.Error()] {
+	if err == nil {
 		return nil
 	}
 	if kind == MissingDefinition {
-		w.named[err.Error()] = true
+		index, _ := rec.TableIndex()
+		if w.named[missing{index, rec.Table}] {
+			return nil
+		}
+		w.named[missing{index, rec.Table}] = true
 	}
 	return w.fault(&Fault{Kind: kind, Path: w.file.Path, Position: rec.Position, Length: int64(len(rec.Bytes())), Message: err.Error()})
 }
 
 func (w *verifier) damage(d *trail.Damage, inside bool) error {
-	if w.explained = true; !inside {
+	w.explained = true
+	if !inside {
 		return nil
 	}
 	return w.fault(&Fault{Kind: FaultKind(d.Kind), Path: d.Path, Position: d.Position, Length: d.Length, Message: d.Cause})
@@ -127,13 +146,14 @@ func (w *verifier) end(tx *trail.Transaction) error {
 		return err
 	case !inside:
 	case tx.Ending == trail.Abandon:
-		if w.abandoned++; w.abandoned == 1 {
+		w.abandoned++
+		if w.abandoned == 1 {
 			w.firstAbandoned = tx.Start
 		}
 	case tx.Ending == trail.CutOff:
 		return w.transactionFault(tx, "a transaction has no end: the next one starts first")
-	case !tx.HasStart && oldest && tx.Start.Seqno > 0:
-		w.remark("the transaction at %s starts in an earlier file, which is not here or is damaged", tx.Start)
+	case !tx.HasStart && oldest && tx.Start.Seqno == w.oldestFile && w.oldestFile > 0:
+		w.remark("the transaction at %s starts in an earlier file, which is not here", tx.Start)
 	case !tx.HasStart && !explained:
 		return w.transactionFault(tx, "a transaction has no start")
 	case tx.Ending == trail.Unfinished:
@@ -152,12 +172,14 @@ func (w *verifier) transactionFault(tx *trail.Transaction, message string) error
 }
 
 func (w *verifier) fault(f *Fault) error {
-	if w.Faults++; len(w.waiting) > 0 {
+	w.Faults++
+	if len(w.waiting) > 0 {
 		f.Before = w.waiting[0].Before
 	} else if w.hasWhole {
 		f.Before = w.lastWhole.Clone()
 	}
-	if w.waiting = append(w.waiting, f); len(w.waiting) < waitingFaults {
+	w.waiting = append(w.waiting, f)
+	if len(w.waiting) < waitingFaults {
 		return nil
 	}
 	return w.flush(nil)

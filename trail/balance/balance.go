@@ -45,7 +45,7 @@ type Request struct {
 	// Processes is how many to use. With Limit, the most bytes in any hour, it is found.
 	Processes int
 	Limit     int64
-	ByRecords bool
+	By        Measure
 	// Together lists sets of tables that must share a process.
 	Together                    [][]*Table
 	Schemas, Uncoupled, NoRange bool
@@ -104,9 +104,15 @@ func (s Share) Part(n int64) int64 {
 	return n / k
 }
 
-// Weight returns the number that the request goes by.
-func (r Request) Weight(bytes, records int64) int64 {
-	if r.ByRecords {
+// Measure is what size means. The zero value is bytes.
+type Measure string
+
+// ByRecords is the measure other than bytes.
+const ByRecords Measure = "RECORDS"
+
+// Of picks the number that the measure goes by.
+func (m Measure) Of(bytes, records int64) int64 {
+	if m == ByRecords {
 		return records
 	}
 	return bytes
@@ -160,9 +166,9 @@ func (p *planner) plan(l *layout) *Plan {
 		peak := slices.Index(hours, slices.Max(hours))
 		process.Peak = HourLoad{p.hours[peak], hours[peak]}
 		slices.SortStableFunc(process.Shares, func(a, b Share) int {
-			return cmp.Compare(b.Part(p.Weight(b.Bytes, b.Records)), a.Part(p.Weight(a.Bytes, a.Records)))
+			return cmp.Compare(b.Part(p.By.Of(b.Bytes, b.Records)), a.Part(p.By.Of(a.Bytes, a.Records)))
 		})
-		plan.Heaviest = max(plan.Heaviest, p.Weight(process.Bytes, process.Records))
+		plan.Heaviest = max(plan.Heaviest, p.By.Of(process.Bytes, process.Records))
 		plan.Processes = append(plan.Processes, process)
 	}
 	return plan

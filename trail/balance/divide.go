@@ -40,7 +40,8 @@ func (p *planner) divide(n int) *layout {
 		}
 		if key := fmt.Sprint(l.ranges[:hot]); !tried[key] && len(tried) < rangeTries {
 			tried[key] = true
-			if p.place(l); best == nil || l.heaviest() < best.heaviest()-best.heaviest()/100 {
+			p.place(l)
+			if best == nil || l.heaviest() < best.heaviest()-best.heaviest()/100 {
 				best = l
 			}
 		}

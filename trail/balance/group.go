@@ -60,7 +60,7 @@ func (t *Table) schema() string { return strings.Join(t.Parts[:len(t.Parts)-1], 
 func newPlanner(load Load, request Request) *planner {
 	p := &planner{Request: request}
 	tables := slices.SortedFunc(slices.Values(load.Tables), func(a, b *Table) int {
-		return cmp.Or(cmp.Compare(p.Weight(b.Bytes, b.Records), p.Weight(a.Bytes, a.Records)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(p.By.Of(b.Bytes, b.Records), p.By.Of(a.Bytes, a.Records)), cmp.Compare(a.Name, b.Name))
 	})
 	sets := p.tie(tables)
 	hours := map[int64]bool{}
@@ -124,7 +124,7 @@ func (p *planner) newGroup(set []*Table, ties map[int]int64) *Group {
 			g.followers = append(g.followers, table)
 			continue
 		}
-		g.Tables, g.Weight = append(g.Tables, table), g.Weight+p.Weight(table.Bytes, table.Records)
+		g.Tables, g.Weight = append(g.Tables, table), g.Weight+p.By.Of(table.Bytes, table.Records)
 		for _, h := range table.Hours {
 			hours[h.Hour] += h.Bytes
 		}

@@ -113,7 +113,8 @@ func (w *parameters) catchers() map[string]int {
 	}
 	catchers := map[string]int{}
 	for schema, score := range scores {
-		if catchers[schema] = slices.Index(score, slices.Max(score)); slices.Max(score) < 0 || schema == "" {
+		catchers[schema] = slices.Index(score, slices.Max(score))
+		if slices.Max(score) < 0 || schema == "" {
 			catchers[schema] = -1
 		}
 	}
@@ -140,7 +141,8 @@ func (w *parameters) separate(target Target, catchers map[string]int) {
 	homes := map[*Table]int{}
 	for i, block := range w.blocks {
 		for _, share := range block {
-			if homes[share.Table] = i; share.Range <= 1 {
+			homes[share.Table] = i
+			if share.Range <= 1 {
 				bySchema[share.schema()] = append(bySchema[share.schema()], share)
 			}
 		}
@@ -209,7 +211,8 @@ func (w *parameters) name(parts []string) string {
 			strings.ContainsFunc(part, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			w.err = cmp.Or(w.err, fmt.Errorf("the name %q cannot be written safely in a parameter file", part))
 		}
-		if quoted[i] = part; part == "" || part[0] < 'A' || part[0] > 'Z' || strings.Trim(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#") != "" {
+		quoted[i] = part
+		if part == "" || part[0] < 'A' || part[0] > 'Z' || strings.Trim(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#") != "" {
 			quoted[i] = `"` + part + `"`
 		}
 	}

@@ -22,7 +22,8 @@ func takers(t *testing.T, parameters, table string) (parts []string) {
 		var taken []string
 		excluded := false
 		for line := range strings.Lines(block) {
-			if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "--") || strings.HasSuffix(line, " records") {
+			line = strings.TrimSpace(line)
+			if line == "" || strings.HasPrefix(line, "--") || strings.HasSuffix(line, " records") {
 				continue
 			}
 			m := statement.FindStringSubmatch(line)
@@ -66,7 +67,8 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 				for i := range got {
 					want = append(want, fmt.Sprint(i+1, "/", len(got)))
 				}
-				if ranged += len(got) - 1; len(got) == 0 || !slices.Equal(got, want) {
+				ranged += len(got) - 1
+				if len(got) == 0 || !slices.Equal(got, want) {
 					t.Fatalf("seed %d: %s goes to %q in\n%s", seed, table.Name, got, parameters)
 				}
 				unseen := takers(t, parameters, table.Parts[0]+".NEW")

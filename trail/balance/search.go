@@ -69,7 +69,8 @@ func (s *search) improve() bool {
 	if give < 0 {
 		return false
 	}
-	if s.move(give, to); take >= 0 {
+	s.move(give, to)
+	if take >= 0 {
 		s.move(take, heavy)
 	}
 	return true
@@ -94,7 +95,8 @@ func (s *search) branch(item int, highest int64) bool {
 		return true
 	}
 	for process, load := range s.trialLoads {
-		if s.steps += 1 + process/8; s.steps > searchSteps && len(s.weights) > exactItems {
+		s.steps += 1 + process/8
+		if s.steps > searchSteps && len(s.weights) > exactItems {
 			return false
 		}
 		if load+s.weights[item] >= s.best || slices.Contains(s.trialLoads[:process], load) {
@@ -102,7 +104,8 @@ func (s *search) branch(item int, highest int64) bool {
 		}
 		s.trialLoads[process], s.trialHomes[item] = load+s.weights[item], process
 		finished := s.branch(item+1, max(highest, s.trialLoads[process]))
-		if s.trialLoads[process] = load; !finished {
+		s.trialLoads[process] = load
+		if !finished {
 			return false
 		}
 	}

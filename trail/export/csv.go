@@ -29,7 +29,8 @@ func CSV(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
 	}
 	sheet := NewSheet(out, AsCSV, slices.Concat(layout.own("op_type", "op_ts", "seqno", "rba", "csn", "xid"),
 		layout.columns, layout.own("null_columns", "absent_columns", "before", "data"))...)
-	if s.Limit = survey.Changes; s.Limit == 0 {
+	s.Limit = survey.Changes
+	if s.Limit == 0 {
 		return survey.Outcome, sheet.Err()
 	}
 	p := s.newPass(ctx)
@@ -102,7 +103,8 @@ func (l *csvLayout) cells(c *row.Change) []Cell {
 	}
 	var nulls, absent []Cell
 	for i, v := range values {
-		switch cells = append(cells, valueCell(v)); v.Kind {
+		cells = append(cells, valueCell(v))
+		switch v.Kind {
 		case row.Null:
 			nulls = append(nulls, Text(l.columns[i]))
 		case row.Absent:

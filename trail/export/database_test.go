@@ -73,11 +73,13 @@ func (s *shop) change() []trailtest.Record {
 		s.rows[table] = slices.Delete(rows, i, i+1)
 		return []trailtest.Record{{Type: trail.Delete, Table: table, Before: before}}
 	}
-	if rows[i] = after; kind == 4 && table == keyed {
+	rows[i] = after
+	if kind == 4 && table == keyed {
 		after[0] = trailtest.V(strconv.Itoa(s.lastID))
 		return []trailtest.Record{{Type: trail.PKUpdate, Table: table, Before: table.KeyOf(before), After: table.KeyOf(after)}}
 	}
-	if after[column] = s.value(column); kind == 5 {
+	after[column] = s.value(column)
+	if kind == 5 {
 		return []trailtest.Record{{Type: trail.Update, Table: table, Before: before}, {Type: trail.Update, Table: table, After: after}}
 	}
 	changed := make(trailtest.Row, len(after))

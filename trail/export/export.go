@@ -85,7 +85,8 @@ func (p *pass) take(c *row.Change) (bool, error) {
 			return false, err
 		}
 	}
-	if p.Changes++; c.Op == row.Raw {
+	p.Changes++
+	if c.Op == row.Raw {
 		p.Raw++
 	} else if c.Doubtful {
 		p.Doubtful++

@@ -131,7 +131,8 @@ func TestTextStaysText(t *testing.T) {
 func TestSQLRefusesBeforeItPrints(t *testing.T) {
 	sound, v := insert(trail.Only, "a"), trailtest.Values
 	only := func(rec trailtest.Record) trailtest.Record {
-		if rec.TransInd = trail.Only; rec.Type != trail.DDL {
+		rec.TransInd = trail.Only
+		if rec.Type != trail.DDL {
 			rec.Table = notes
 		}
 		return rec

@@ -86,7 +86,8 @@ func appendUserTokens(b []byte, tokens trail.UserTokens) []byte {
 	if len(tokens) == 0 {
 		return b
 	}
-	if b = append(b, `,"tokens":`...); !tokens.WellFormed() {
+	b = append(b, `,"tokens":`...)
+	if !tokens.WellFormed() {
 		return appendHex(b, tokens)
 	}
 	separator := byte('{')
@@ -101,7 +102,8 @@ func (e *JSONEncoder) appendRow(b []byte, c *row.Change, cells row.Row) []byte {
 	labels := e.labelsOf(c)
 	separator := byte('{')
 	for _, cell := range cells {
-		if b = append(b, separator); labels != nil {
+		b = append(b, separator)
+		if labels != nil {
 			b = append(b, labels[cell.Index]...)
 		} else {
 			b = append(appendString(b, c.Schema.Name(cell.Index)), ':')
@@ -151,7 +153,8 @@ func appendHex(b, value []byte) []byte {
 // appendString escapes more than JSON demands, so that the line is safe on a terminal.
 func appendString[S string | []byte](b []byte, s S) []byte {
 	plain := text.PlainLength(s, '"', '\\')
-	if b = append(append(b, '"'), s[:plain]...); plain == len(s) {
+	b = append(append(b, '"'), s[:plain]...)
+	if plain == len(s) {
 		return append(b, '"')
 	}
 	for _, r := range string(s[plain:]) {

@@ -139,7 +139,8 @@ func (s *Sheet) Row(cells ...Cell) {
 		s.fields = append(s.fields, cell.csv)
 	}
 	s.line.Reset()
-	if s.err = s.csv.WriteAll([][]string{s.fields}); s.err == nil {
+	s.err = s.csv.WriteAll([][]string{s.fields})
+	if s.err == nil {
 		// RFC 4180 ends rows with CR LF. UseCRLF would also rewrite the line ends inside values.
 		s.line.Truncate(s.line.Len() - 1)
 		s.line.WriteString("\r\n")

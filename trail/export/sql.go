@@ -25,7 +25,7 @@ func (script Script) Write(ctx context.Context, out io.Writer, s Selection) (Out
 	if err != nil {
 		return Outcome{}, err
 	}
-	bounds := transactionBounds{whole: whole, Selection: s}
+	bounds := transactionBounds{whole: whole, Selection: s, holdsFile: map[int]bool{}}
 	check := s.newPass(ctx)
 	defer check.records.Close()
 	check.leaveOut = bounds.leaveOut
@@ -43,7 +43,8 @@ func (script Script) Write(ctx context.Context, out io.Writer, s Selection) (Out
 		return Outcome{}, err
 	}
 
-	if s.Limit = check.Changes; s.Limit == 0 {
+	s.Limit = check.Changes
+	if s.Limit == 0 {
 		return check.Outcome, nil
 	}
 	p := s.newPass(ctx)
@@ -65,9 +66,8 @@ func (script Script) Write(ctx context.Context, out io.Writer, s Selection) (Out
 // transactionBounds lets only whole transactions into a script.
 type transactionBounds struct {
 	Selection
-	whole    *trail.Trail
-	lastFile int // the last sequence number found to be in the selection
-	hasFile  bool
+	whole     *trail.Trail
+	holdsFile map[int]bool // by sequence number
 }
 
 func (b *transactionBounds) leaveOut(c *row.Change) (bool, error) {
@@ -82,13 +82,13 @@ func (b *transactionBounds) leaveOut(c *row.Change) (bool, error) {
 	case tx.Ending != trail.Commit:
 		return true, nil
 	}
-	if !b.hasFile || b.lastFile != tx.End.Seqno {
-		if _, err := b.Trail.Path(tx.End.Seqno); err != nil {
-			return true, nil // it commits in a file that is not open
-		}
-		b.lastFile, b.hasFile = tx.End.Seqno, true
+	inside, known := b.holdsFile[tx.End.Seqno]
+	if !known {
+		_, err := b.Trail.Path(tx.End.Seqno)
+		inside = err == nil
+		b.holdsFile[tx.End.Seqno] = inside
 	}
-	return false, nil
+	return !inside, nil // it may commit in a file that is not open
 }
 
 // checkLimit fails if the transaction of the last change taken has more.

@@ -68,7 +68,8 @@ func (s *statements) statement(c *row.Change) error {
 	case c.Table == nil:
 		return errors.New("the definition that names its table is missing")
 	}
-	if s.table = s.namesOf(c); s.err != nil {
+	s.table = s.namesOf(c)
+	if s.err != nil {
 		return s.err
 	}
 	switch {
@@ -112,7 +113,8 @@ func (s *statements) namesOf(c *row.Change) *sqlNames {
 	if len(parts) > 2 {
 		catalog, parts = parts[0], parts[1:]
 	}
-	if s.catalog = cmp.Or(s.catalog, &catalog); *s.catalog != catalog {
+	s.catalog = cmp.Or(s.catalog, &catalog)
+	if *s.catalog != catalog {
 		s.fail(fmt.Errorf("a script runs in one database, and the selection has tables of %q and %q", *s.catalog, catalog))
 	}
 	for i, part := range parts {
@@ -191,7 +193,8 @@ func (s *statements) where(values row.Row) {
 	schema := s.change.Schema
 	// GoldenGate marks every column as a key where the table has none.
 	unique := len(schema.Keys) > 0 && len(schema.Keys) < len(schema.Columns)
-	if s.found = s.found[:0]; len(schema.Keys) == 0 {
+	s.found = s.found[:0]
+	if len(schema.Keys) == 0 {
 		s.needAll(values, "the table has no key, and the change does not hold")
 		s.found = append(s.found, values...)
 	}

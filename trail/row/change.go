@@ -84,13 +84,13 @@ func (d *Decoder) Decode(rec *trail.Record, c *Change) {
 	}
 }
 
-// ErrEncrypted is the fault of a record in a file none of whose column lists can be read.
-var ErrEncrypted = errors.New("the data seems to be encrypted")
+// errEncrypted is the fault of a record in a file none of whose column lists can be read.
+var errEncrypted = errors.New("the data seems to be encrypted")
 
 // Images is Record.Images, with encryption told from a broken list.
 func Images(rec *trail.Record) (before, after trail.Image, err error) {
 	if before, after, err = rec.Images(); err != nil && rec.HasColumns() && rec.File().SeemsEncrypted() {
-		err = ErrEncrypted
+		err = errEncrypted
 	}
 	return before, after, err
 }
@@ -100,7 +100,8 @@ func (d *Decoder) decodeImages(rec *trail.Record, c *Change) error {
 	if err != nil {
 		return err
 	}
-	switch c.Op = Update; rec.Type {
+	c.Op = Update
+	switch rec.Type {
 	case trail.Insert:
 		c.Op = Insert
 	case trail.Delete:

@@ -156,7 +156,8 @@ func appendTime(dst, b []byte) ([]byte, bool) {
 	if len(b) < 4 || !text.IsPlain(b) || !hasDate && !fitsShape(b, timeShape[hourAt:]) {
 		return dst, false
 	}
-	if dst = append(dst, b...); hasDate && len(b) > hourAt {
+	dst = append(dst, b...)
+	if hasDate && len(b) > hourAt {
 		dst[len(dst)-len(b)+hourAt-1] = ' '
 	}
 	return dst, true

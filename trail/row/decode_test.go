@@ -49,7 +49,8 @@ func changes(t testing.TB, path string, settings row.Settings, selector trail.Se
 	list = collect(r.Next)
 	records.Seek(records.Cursor().After())
 	backward := collect(r.Prev)
-	if slices.Reverse(backward); !slices.Equal(backward, list) {
+	slices.Reverse(backward)
+	if !slices.Equal(backward, list) {
 		t.Errorf("in reverse %q, and forward %q", backward, list)
 	}
 	return list

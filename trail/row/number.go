@@ -18,7 +18,8 @@ func appendScaled(dst, digits []byte, negative bool, scale int) []byte {
 		dst = append(dst, '-')
 	}
 	whole := max(len(digits)-max(scale, 0), 0)
-	if dst = append(dst, digits[:whole]...); whole == 0 {
+	dst = append(dst, digits[:whole]...)
+	if whole == 0 {
 		dst = append(dst, '0')
 	} else {
 		dst = appendZeros(dst, -scale)
@@ -48,7 +49,8 @@ func AppendNumber(dst, number []byte) ([]byte, bool) {
 	digits, scale, point := buffer[:0], 0, false
 	for i, c := range number {
 		if '0' <= c && c <= '9' {
-			if digits = append(digits, c); point {
+			digits = append(digits, c)
+			if point {
 				scale++
 			}
 			continue

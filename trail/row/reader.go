@@ -2,6 +2,7 @@ package row
 
 import (
 	"io"
+	"slices"
 
 	"logdump/trail"
 )
@@ -64,7 +65,8 @@ func (r *Reader) Prev() (*Change, error) {
 			return nil, err
 		}
 		taken, err := r.read(rec)
-		if r.records.Seek(start); taken || err != nil {
+		r.records.Seek(start)
+		if taken || err != nil {
 			return &r.change, err
 		}
 	}
@@ -100,7 +102,8 @@ func (r *Reader) read(rec *trail.Record) (bool, error) {
 	}
 	if second != nil && IsSecondHalf(second) && second.Table.ID == c.Table.ID {
 		// Halves that cannot both be decoded stay apart, so that the bytes of each are shown.
-		if r.decoder.Decode(second, &r.half); c.Op == Update && r.half.Op == Update {
+		r.decoder.Decode(second, &r.half)
+		if c.Op == Update && r.half.Op == Update && sameColumns(c.Schema, r.half.Schema) {
 			r.join()
 			if taken {
 				return true, nil
@@ -112,10 +115,17 @@ func (r *Reader) read(rec *trail.Record) (bool, error) {
 	return taken, nil
 }
 
+func sameColumns(a, b *Schema) bool {
+	return a == b || a != nil && b != nil && slices.EqualFunc(a.Columns, b.Columns, func(x, y Column) bool { return x.Name == y.Name })
+}
+
 func (r *Reader) join() {
 	c, half := &r.change, &r.half
 	r.merged = c.Before.Over(half.Before, r.merged[:0])
-	c.Type, c.Before, c.After = half.Type, r.merged, half.After
+	c.Type, c.After = half.Type, half.After
+	if len(r.merged) > 0 {
+		c.Before = r.merged
+	}
 	if len(c.UserTokens) == 0 {
 		c.UserTokens = half.UserTokens
 	}

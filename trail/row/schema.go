@@ -45,13 +45,13 @@ type schemaResult struct {
 // NewDecoder returns a decoder with those settings.
 func NewDecoder(settings Settings) *Decoder { return &Decoder{settings: settings} }
 
-// ErrNoDefinition is returned for a table that neither the trail nor a DEFGEN file describes.
-var ErrNoDefinition = errors.New("no definition")
+// errNoDefinition is returned for a table that neither the trail nor a DEFGEN file describes.
+var errNoDefinition = errors.New("no definition")
 
 // Schema returns the columns of a record's table, as defined at that record.
 func (d *Decoder) Schema(rec *trail.Record) (*Schema, error) {
 	if rec.Table == nil {
-		return nil, fmt.Errorf("%w of its table comes before it in the file", ErrNoDefinition)
+		return nil, fmt.Errorf("%w of its table comes before it in the file", errNoDefinition)
 	}
 	result, ok := d.schemas.Get(rec.Table)
 	if !ok {
@@ -72,7 +72,7 @@ func (d *Decoder) newSchema(table *trail.Table, header *trail.Header) (*Schema, 
 	if errors.Is(err, trail.ErrUndefined) {
 		described, ok := d.settings.Definitions.find(table.Name)
 		if !ok {
-			return nil, fmt.Errorf("%w of %s; load one with SOURCEDEFS", ErrNoDefinition, table.Name)
+			return nil, fmt.Errorf("%w of %s; load one with SOURCEDEFS", errNoDefinition, table.Name)
 		}
 		if def, err = &described.Definition, nil; described.charset != nil {
 			database = described.charset
@@ -86,7 +86,8 @@ func (d *Decoder) newSchema(table *trail.Table, header *trail.Header) (*Schema, 
 	schema := &Schema{Columns: make([]Column, len(def.Columns))}
 	for i := range def.Columns {
 		column := &def.Columns[i]
-		if schema.Columns[i] = newColumn(column, d.charset(column.Charset, database)); column.Key {
+		schema.Columns[i] = newColumn(column, d.charset(column.Charset, database))
+		if column.Key {
 			schema.Keys = append(schema.Keys, i)
 		}
 	}

@@ -46,7 +46,8 @@ func (l *Lines) Next() (string, error) {
 		}
 		return "", io.EOF
 	}
-	switch l.Number++; {
+	l.Number++
+	switch {
 	case len(l.scanner.Bytes()) > MaxLine:
 		return "", ErrLongLine
 	case bytes.IndexByte(l.scanner.Bytes(), 0) >= 0:
@@ -71,7 +72,8 @@ func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 	for {
 		rest := data[advance:]
 		if l.afterCR && len(rest) > 0 {
-			if l.afterCR = false; rest[0] == '\n' {
+			l.afterCR = false
+			if rest[0] == '\n' {
 				rest, advance = rest[1:], advance+1
 			}
 		}

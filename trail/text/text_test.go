@@ -26,7 +26,8 @@ func TestPlainLengthAgreesWithAByteLoop(t *testing.T) {
 	for range 20_000 {
 		b := make([]byte, random.IntN(30))
 		for i := range b {
-			if b[i] = byte(' ' + random.IntN(95)); random.IntN(20) == 0 {
+			b[i] = byte(' ' + random.IntN(95))
+			if random.IntN(20) == 0 {
 				b[i] = byte(random.IntN(256))
 			}
 		}

@@ -60,7 +60,8 @@ func (b *Builder) noteChange(rec Record) {
 		b.setNumber(b.patches.created, julian(rec.Time))
 		b.setNumber(b.patches.firstTime, julian(rec.Time))
 	}
-	if b.last = rec.Time; rec.CSN == "" {
+	b.last = rec.Time
+	if rec.CSN == "" {
 		return
 	}
 	if b.lastCSN == "" {
