@@ -9,7 +9,7 @@ linters:
   settings:
     misspell:
       ignore-rules:
-        - spelt
+        - committs
     revive:
       rules:
         - name: exported

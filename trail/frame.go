@@ -25,9 +25,10 @@ func (r *Record) decode(b []byte, order ByteOrder) bool {
 	for parts := 0; at < end && parts < maxParts; parts++ {
 		part := b[at : at+markerSize : at+markerSize]
 		next := at + markerSize + int(order.Uint16(part[2:]))
-		if part[0] == PartData {
+		switch part[0] {
+		case PartData:
 			dataAt, dataEnd = at+markerSize, next
-		} else if part[0] == 0 {
+		case 0:
 			return false
 		}
 		at = next

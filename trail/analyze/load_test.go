@@ -57,7 +57,7 @@ func TestPlansSplitOnlyTheTransactionsThatTheySay(t *testing.T) {
 			if home := homes[e.Table.Name]; home != "" {
 				used[home] = true
 			} else {
-				used[e.Position.String()] = true
+				used[e.String()] = true
 			}
 			if e.TransInd == trail.Last && len(used) > 1 {
 				want++

@@ -97,7 +97,8 @@ func (c *Column) unwrap(stored []byte, order trail.ByteOrder, v *Value) error {
 
 // spell turns bare bytes into the value that they stand for, using arena for new text.
 func (c *Column) spell(v *Value, arena *[]byte) error {
-	b, start, ok := v.Bytes, len(*arena), true
+	b, start := v.Bytes, len(*arena)
+	var ok bool
 	switch {
 	case v.Kind == Text:
 		if v.Bytes, ok = c.charset.decode(b); !ok {
