@@ -2,6 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 PREFIX ?= $(HOME)/.local
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PLATFORMS = linux/amd64 linux/arm64 linux/s390x linux/ppc64le aix/ppc64 solaris/amd64 windows/amd64 darwin/amd64 darwin/arm64
+MODULE_DIRS = {{with .Module}}{{if not .Main}}{{.Dir}}{{end}}{{end}}
 FUZZTIME ?= 5m
 
 .PHONY: build demo test lint bench fuzz docs samples install dist clean
@@ -50,8 +51,9 @@ dist:
 		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ ./cmd/logdump; \
 		cp -R README.md CHANGELOG.md LICENSE docs dist/$$name; \
 		cp -R testdata/dirdat testdata/*.def testdata/*.obey dist/$$name/testdata; \
-		GOOS=$$os GOARCH=$$arch go list -deps -f '{{with .Module}}{{if not .Main}}{{.Dir}}{{end}}{{end}}' ./cmd/logdump | sort -u | \
-			while read -r dir; do echo "== $${dir#*/pkg/mod/}"; cat "$$dir"/[LC][IO][CP][EY][NI]*; echo; done > dist/$$name/THIRD-PARTY-LICENSES; \
+		{ go env GOROOT; GOOS=$$os GOARCH=$$arch go list -deps -f '$(MODULE_DIRS)' ./cmd/logdump; } | sort -u | while read -r dir; do \
+			printf '\n== %s\n' "$${dir#*/pkg/mod/}"; cat "$$dir"/[Ll][Ii][Cc]* "$$dir"/COPYING* 2>/dev/null || true; \
+		done > dist/$$name/THIRD-PARTY-LICENSES; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -rf dist/$$name; \
 	done
