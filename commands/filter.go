@@ -76,7 +76,7 @@ func (s *Session) addCriteria(list *filter.List, typed *criterion) error {
 			list.PreferAll()
 		}
 		if s.script == nil && !mixed && list.MixesKindsByDefault() {
-			s.note("a record now passes if ANY criterion holds; FILTER MATCH ALL demands all of them")
+			s.note("any one criterion is now enough; FILTER MATCH ALL demands them all")
 		}
 	}
 	for _, table := range typed.Tables {

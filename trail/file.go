@@ -224,6 +224,7 @@ func (f *File) skipDamage(rba int64, watch *watcher) (int64, error) {
 		if f.mayHoldDefinition(b) {
 			x.doubtDefinitions(rba)
 		}
+		x.nextLandmark -= landmarkSpacing / 8 // a search costs far more than a step, so landmarks draw closer
 		x.pass(end)
 	}
 	return end, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"logdump/trail/row"
 	"logdump/trail/text"
@@ -21,6 +22,9 @@ const (
 	Postgres Dialect = "POSTGRES"
 	MySQL    Dialect = "MYSQL"
 )
+
+// oraclePiece is the most characters in one literal of a script for Oracle.
+const oraclePiece = 120
 
 // preamble makes the script stop and roll back at an error, and fixes how text is read.
 func (d Dialect) preamble() string {
@@ -104,6 +108,9 @@ func (d Dialect) appendValue(b []byte, v row.Value, column *row.Column) ([]byte,
 			return appendOracleTime(b, string(v.Bytes)), nil
 		}
 	}
+	if n := len(v.Bytes); n <= oraclePiece && text.PlainLength(v.Bytes, '\'', '\\') == n {
+		return append(append(append(b, '\''), v.Bytes...), '\''), nil // most text, and the same in every dialect
+	}
 	return d.appendString(b, string(v.Bytes))
 }
 
@@ -173,7 +180,7 @@ func (d Dialect) appendString(b []byte, s string) ([]byte, error) {
 		case text.IsControl(r):
 			b = fmt.Appendf(b, `\u%04x`, r)
 		default:
-			b = append(b, string(r)...)
+			b = utf8.AppendRune(b, r)
 		}
 	}
 	return append(b, '\''), nil
@@ -182,7 +189,7 @@ func (d Dialect) appendString(b []byte, s string) ([]byte, error) {
 // appendOracleString writes ASCII alone, so that NLS_LANG cannot change the
 // text, and in pieces that keep lines short enough for SQL*Plus.
 func appendOracleString(b []byte, s string) []byte {
-	const pieceRunes, longestVarchar = 80, 4000
+	const longestVarchar = 4000
 	if s == "" {
 		return append(b, "''"...)
 	}
@@ -190,7 +197,7 @@ func appendOracleString(b []byte, s string) []byte {
 		b = append(b, "TO_CLOB('') || "...)
 	}
 	separator := ""
-	for piece := range slices.Chunk([]rune(s), pieceRunes) {
+	for piece := range slices.Chunk([]rune(s), oraclePiece) {
 		b, separator = append(b, separator...), "\n  || "
 		if plain := string(piece); text.IsPlain(plain) {
 			b = append(append(append(b, '\''), strings.ReplaceAll(plain, "'", "''")...), '\'')

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/text"
@@ -49,7 +50,7 @@ func Percent(part, whole int64) Cell {
 func Bool(b bool) Cell { return literal(strconv.FormatBool(b)) }
 
 // Time returns a time in UTC.
-func Time(t trail.Timestamp) Cell { return Text(text.DataClock().Format(t)) }
+func Time(t trail.Timestamp) Cell { return Text(t.Time().Format(time.DateTime + ".000000")) }
 
 func literal(s string) Cell { return Cell{s, s} }
 

@@ -16,7 +16,7 @@ import (
 
 // longLine is where a statement goes on in the next line. SQL*Plus drops
 // lines of more than 2499 characters.
-const longLine = 1000
+const longLine = 800
 
 // statements spells changes as SQL.
 type statements struct {
