@@ -11,6 +11,7 @@ build:
 	$(BUILD) -o bin/ ./cmd/...
 
 demo: build
+	@cat testdata/demo.obey; echo
 	cd testdata && ../bin/logdump -c 'obey demo.obey'
 
 test:

@@ -41,5 +41,6 @@ func (s *Session) StartsWithCommand(line string) bool {
 func looksLikePath(arg string) bool {
 	_, numbered := trail.SeqnoOf(arg)
 	_, err := trail.Find(arg)
-	return err == nil || numbered || strings.ContainsAny(arg, `/\.*?`)
+	_, statErr := os.Stat(arg)
+	return err == nil || statErr == nil || numbered || strings.ContainsAny(arg, `/\.*?`)
 }

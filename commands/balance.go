@@ -44,6 +44,7 @@ func (s *Session) balance(args *balanceArgs) error {
 	if err != nil {
 		return err
 	}
+	s.remindOfCursor(sources[0])
 	return s.report(to, sourcePaths(sources...), func(out report) error {
 		result, err := s.makePlan(args, sources, target == balance.Extract)
 		if err != nil {

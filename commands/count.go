@@ -45,6 +45,7 @@ func (s *Session) count(args *countArgs) (err error) {
 	if err := cmp.Or(args.Interval.Within(1, tenYears), job.readOptions(), s.checkColumns(job.sources...)); err != nil {
 		return err
 	}
+	s.remindOfCursor(job.sources[0])
 	return s.report(args.destination, sourcePaths(job.sources...), job.run)
 }
 

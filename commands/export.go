@@ -41,6 +41,7 @@ func (s *Session) export(args *exportArgs) error {
 	if err := cmp.Or(args.N.Within(1, math.MaxInt64), s.checkColumns(source)); err != nil {
 		return err
 	}
+	s.remindOfCursor(source)
 	selection := export.Selection{
 		Trail: source.Trail, From: source.From, Settings: s.decoding, Limit: args.N.Or(0),
 		NewSelector: func() trail.Selector { return s.exportSelector(args.Form == "SQL" || args.Form == "UNDO") },
@@ -84,6 +85,12 @@ func (s *Session) exportSelector(forScript bool) trail.Selector {
 }
 
 func (s *Session) noteOutcome(o export.Outcome) {
+	if o.Cut != nil {
+		s.note("the first transaction starts before the cursor, at %s, so part of it may be missing", o.Cut)
+	}
+	if s.filter.Active() && s.filter.Include.MixesKindsByDefault() && s.script != nil {
+		s.noteAnyIsEnough()
+	}
 	if o.Abandoned > 0 {
 		s.note("left out %s of transactions that a restart abandoned; the trail holds them again after it", text.Count(o.Abandoned, "change"))
 	}

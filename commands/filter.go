@@ -76,7 +76,7 @@ func (s *Session) addCriteria(list *filter.List, typed *criterion) error {
 			list.PreferAll()
 		}
 		if s.script == nil && !mixed && list.MixesKindsByDefault() {
-			s.note("any one criterion is now enough; FILTER MATCH ALL demands them all")
+			s.noteAnyIsEnough()
 		}
 	}
 	for _, table := range typed.Tables {
@@ -88,4 +88,8 @@ func (s *Session) addCriteria(list *filter.List, typed *criterion) error {
 		s.note("the filter is switched off; FILTER ON applies it")
 	}
 	return nil
+}
+
+func (s *Session) noteAnyIsEnough() {
+	s.note("any one criterion is enough; FILTER MATCH ALL demands them all")
 }

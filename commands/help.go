@@ -62,6 +62,7 @@ func (s *Session) overview() {
 	}
 	s.out.Linef("")
 	s.out.Linef("HELP and a command gives its syntax, its meaning and an example.")
+	s.out.Linef("A position is an RBA or seqno:rba. A time is like 2026-03-02 09:30:00.")
 	s.out.Linef("To start: OPEN dirdat/aa; LIST; DETAIL VALUES; NEXT; TRANSACTION")
 }
 

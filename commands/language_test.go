@@ -105,6 +105,8 @@ func TestCriteria(t *testing.T) {
 func TestWhatCannotBeTestedIsSaid(t *testing.T) {
 	inCopyOfSamples(t, false)
 	expect(t, "open dirdat/aa; filter column name = x; list", Success, `could not test \d+ records: the change leaves the column out`)
+	expect(t, "open dirdat/aa; filter filename sales.order; list", Success, `no table that was read matches`)
+	expect(t, "open dirdat/aa; pos 1:6043; export json 1 record", Success, `starts before the cursor, at 1:5432`)
 	expect(t, "cd dirdat; x rm aa000000000; open aa; filter csn > 1; count", Success, `could not test 2 records: the start of the transaction is missing`)
 	expect(t, "open 1a; filter column order_id = 1", Failure, `SOURCEDEFS`)
 	expect(t, "filter column no_such = 1; count aa", Failure, `no table has a column "no_such"`)
@@ -121,7 +123,7 @@ func TestAMistakeGetsOneLineThatNamesTheWord(t *testing.T) {
 		"pos 999999": `RBA 999999 is beyond the end`, "pos 9:0": `no file with sequence number 9`, "tx 1 2": `"2"`, "ghdr detail": `"detail"`,
 		"timeoffset europe/berlin; begin 2026-10-25 02:30": `occurs twice`, "balance 2 together (a.b)": `"a.b", which matches no table`,
 		"save f 1 record 9 bytes": `"9" is a second limit`, "filter column ordered = 01-JAN-96": `"01-JAN-96" is no value of column`,
-		"balance limit 1kB": `no plan stays under 1000 bytes an hour: the group of 3 tables`, "pos eof; balance 2": `no changes to balance`,
+		"balance limit 1kB": `the group of 3 tables .* exceeds the limit of 1000`, "pos eof; balance 2": `no changes to balance`,
 	} {
 		expect(t, "open dirdat/aa\n"+line, Failure, `trail[^\n]*\n(Reading[^\n]*\n|Current[^\n]*\n)*Error: [^\n]*`+want+`[^\n]*\n$`)
 	}

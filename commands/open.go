@@ -25,7 +25,9 @@ func openCommand() action {
 		if statement.Text == "" {
 			return s.showOpen()
 		}
-		s.closeTrail()
+		if s.script != nil {
+			s.closeTrail() // or it would go on in the old trail, if this fails
+		}
 		whole, err := one.Parse(statement)
 		if err != nil {
 			return err

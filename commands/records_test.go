@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"logdump/trail"
+	"logdump/trail/text"
 	"logdump/trail/trailtest"
 )
 
@@ -76,4 +78,36 @@ func TestTotalsAboveFourGigabytes(t *testing.T) {
 	prefix := trailtest.Repeat(t, trailtest.File(t, trailtest.Release11, slices.Repeat([]trailtest.Record{rec}, 200)...), 500)
 	expect(t, "count detail "+prefix+"*", Success,
 		`S.DELETES +Partition 4 \nTotal Data Bytes        5000000000 \n  Avg Bytes/Record           50000 \nDelete +100000 \nBefore Images +100000 \nAfter Images +0 \n$`)
+}
+
+// FuzzEveryReport holds for any bytes: nothing panics, no control character gets out, and JSON is JSON.
+func FuzzEveryReport(f *testing.F) {
+	for seed, form := range trailtest.Forms() {
+		g := trailtest.Temp(f, trailtest.Options{Form: form, Seed: uint64(seed) + 11, Size: 3500, ExtraTables: 4 * (seed / 2)})
+		f.Add(trailtest.ReadFile(f, g.Paths[0]))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		dir := t.TempDir()
+		trailtest.WriteFile(t, dir+"/aa000000", data)
+		var out, lines strings.Builder
+		s := newTestSession(t.Context(), &out)
+		s.RunLines([]string{
+			"open " + dir + "/aa; count detail interval 5; verify; transactions; balance 3 uncoupled; balance limit 1kB as replicat",
+			"salvage " + dir + "/whole; save " + dir + "/saved; export sql; export undo for mysql; pending; sfnt; tx checkpoint 0",
+			"ghdr on; fileheader detail; ggstoken detail; usertoken detail; detail values; pos 0; n 99; sfh; list all; detail data; pos rev; n 99",
+			"pos 0; filter column #0 > 5; count",
+		})
+		s.Close()
+		if strings.ContainsFunc(out.String(), func(r rune) bool { return r != '\n' && text.IsControl(r) }) {
+			t.Errorf("a control character in %q", out.String())
+		}
+		s = newTestSession(t.Context(), &lines)
+		s.RunLines([]string{"open " + dir + "/aa; export json; transactions as json; verify as json; filter file *orders; export csv to " + dir + "/csv"})
+		s.Close()
+		for line := range strings.Lines(lines.String()) {
+			if line[0] == '{' && !json.Valid([]byte(line)) {
+				t.Errorf("no JSON: %s", line)
+			}
+		}
+	})
 }

@@ -38,13 +38,19 @@ func (s *Session) reportUntested() {
 		return
 	}
 	untested := map[filter.Doubt]int64{}
+	var tried, matched bool
 	for _, m := range s.line.matchers {
+		tried, matched = tried || m.NamesTried, matched || m.NameMatched
+		m.NamesTried = false
 		for why, n := range m.Untested {
 			untested[why] += n
 		}
 		clear(m.Untested)
 	}
 	s.line.matchers = s.line.matchers[:0]
+	if tried && !matched && s.filter.NeedsName() {
+		s.note("no table that was read matches the filter's FILENAME")
+	}
 	for _, why := range slices.Sorted(maps.Keys(untested)) {
 		s.note("could not test %s: %s", text.Count(untested[why], "record"), why)
 	}

@@ -62,3 +62,10 @@ func sourcePaths(sources ...analyze.Source) (paths []string) {
 	}
 	return paths
 }
+
+// remindOfCursor tells a person, who may just have listed the whole trail, that a command covers only its rest.
+func (s *Session) remindOfCursor(source analyze.Source) {
+	if s.script == nil && source.From.Position != source.Trail.Start().Position {
+		s.note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
+	}
+}

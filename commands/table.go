@@ -66,13 +66,13 @@ func commandGroups() []group {
 			"  COLUMN name op value            COLUMN name IS [NOT] NULL"),
 		summary: "chooses the records for NEXT, LIST, FOLLOW, COUNT, SAVE, EXPORT, TRANSACTIONS and BALANCE",
 		example: "FILTER INCLUDE FILENAME SALES.ORDERS; FILTER COLUMN ORDER_ID = 1007",
-		help: "A record passes when the include list is empty or holds, and the exclude list does not hold. The filter outlives OPEN.\n" +
-			"A list holds when ANY criterion does, unless set to MATCH ALL. Criteria of different kinds on one line mean ALL. " +
+		help: "A record passes if the INCLUDE criteria hold for it, or there are none, and the EXCLUDE criteria do not. The filter lasts until FILTER CLEAR, also through OPEN.\n" +
+			"Any one criterion is enough, until MATCH ALL demands them all. Including criteria of different kinds on one line sets MATCH ALL too. " +
 			"Table names are always alternatives, and so are types. A lower and an upper bound that enclose a range are one criterion.\n" +
-			"FILE and ANSINAME also mean FILENAME; IOTYPE and TYPE, RECTYPE; LOGCSN, CSN; RESET, CLEAR; ENABLE and DISABLE, ON and OFF.\n" +
+			"An op is =, <>, <, <=, > or >=. The original's other words work too: INC, EXC, FILE, ANSINAME, IOTYPE, TYPE, LOGCSN, RESET, ENABLE and DISABLE.\n" +
 			"Names take * and ?, and ignore case unless quoted. The type UPDATE is every kind of update. BOTH ignores case, and a:b limits a search to those bytes of the data. " +
 			"CSN and TRANSID hold for every change of the transaction. COLUMN compares by type, in either image; #3 is a column by its index.\n" +
-			"Records that cannot be tested are counted on stderr, and are neither included nor excluded on that ground.",
+			"A criterion that cannot be tested on a record does not hold for it, and a note counts such records.",
 	}}}, {"Scan", []command{{
 		names: names("SCANFORHEADER SFH"), usage: usage("SCANFORHEADER [PREV]"), run: with((*Session).scanForHeader), role: steers,
 		summary: "shows the next good record, from any byte, or the one before", example: "POS 3000; SFH",
@@ -112,18 +112,18 @@ func commandGroups() []group {
 	}, {
 		names: names("PENDING"), usage: usage("PENDING [position] " + report), run: with((*Session).pending), role: answers,
 		summary: "counts what is left from a checkpoint or the cursor on, in this file and all later ones", example: "PENDING 2:0",
-		help: "The exit status is 3 if a change is left. Where it cannot be sure that none is, it fails.",
+		help: "It ignores the filter. The exit status is 3 if a change is left. Where it cannot be sure that none is, it fails.",
 	}}}, {"Reports", []command{{
 		names: names("COUNT"), run: with((*Session).count), takes: paths | tables,
-		usage:   usage("COUNT [DETAIL] [START time] [END time] [INTERVAL minutes] [FILE table] [path ...]", "  "+report),
+		usage:   usage("COUNT [DETAIL] [START time] [END time] [INTERVAL minutes] [path ...]", "  [FILE table] "+report),
 		summary: "counts records from the cursor to the end, or in the files named", example: "COUNT DETAIL dirdat/aa*",
 		help: "DETAIL adds a block for each table; as CSV, that is the sheet for load balancing. Intervals start at START, or at midnight. " +
-			"It reports damage, counts the rest, and fails.",
+			"If it meets damage, it reports that, counts the rest, and fails.",
 	}, {
 		names: names("BALANCE"), run: with((*Session).balance), role: answers, takes: paths | tables,
 		usage: usage("BALANCE {n | LIMIT size} [option ...] [path ...]", "  [BY BYTES|RECORDS] [TOGETHER (table, ...)]... [SCHEMAS] [UNCOUPLED] [NORANGE]",
 			"  [AS JSON|CSV|REPLICAT|COORDINATED|EXTRACT] [TO path [!]]"),
-		summary: "divides the tables among n processes, or among the fewest that each stay within so many bytes an hour", example: "BALANCE 3 AS REPLICAT",
+		summary: "divides the tables among n processes, or among the fewest that each stay within a size, such as 10GB, in every hour", example: "BALANCE 3 AS REPLICAT",
 		help: "Tables that change in one transaction stay together unless UNCOUPLED is given, and so do those named by TOGETHER and, with SCHEMAS, those of one schema. " +
 			"A hot table is spread by ranges unless NORANGE is given.",
 	}, {
@@ -149,7 +149,7 @@ func commandGroups() []group {
 		names: names("SAVE"), run: with((*Session).save), role: answers, takes: paths,
 		usage:   usage("SAVE path [! | TRUNCATE | APPEND] [n RECORDS | n BYTES]", "  [TRANSIND FIRST|MIDDLE|END|ONLY|n] [COMMITTS n]"),
 		summary: "copies the records that pass the filter, from the cursor on, to a trail that opens on its own", example: "SAVE zz000000 10 RECORDS",
-		help: "It adds the file header and the definitions that they need. An existing file is refused unless it is to be replaced or extended; " +
+		help: "It adds the file header and the definitions that they need. Those that it adds do not count as records, and those that it meets do. An existing file is refused unless it is to be replaced or extended; " +
 			"a script's later SAVEs extend the file that its first one made. TRANSIND and COMMITTS overwrite that field in every change.",
 	}, {
 		names: names("SALVAGE"), usage: usage("SALVAGE path [!]"), run: with((*Session).salvage), role: answers, takes: paths,

@@ -51,6 +51,7 @@ func (s *Session) transactions(args *transactionsArgs) error {
 	if err != nil {
 		return err
 	}
+	s.remindOfCursor(source)
 	return s.report(args.destination, sourcePaths(source), func(out report) error {
 		write, damage := transactionWriter(out), damageReport{Session: s}
 		largest := analyze.Largest{N: int(args.Top.Or(0)), By: balance.Measure(args.By)}

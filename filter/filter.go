@@ -126,6 +126,17 @@ func (f *Filter) Active() bool {
 	return !f.Disabled && len(f.Include.Criteria)+len(f.Exclude.Criteria) > 0
 }
 
+// NeedsName reports whether no record can pass unless its table is named in the include list.
+func (f *Filter) NeedsName() bool {
+	names := 0
+	for _, c := range f.Include.Criteria {
+		if c.Kind == FileName {
+			names++
+		}
+	}
+	return !f.Disabled && names > 0 && (f.Include.all || names == len(f.Include.Criteria))
+}
+
 // Clear removes the criteria of one kind.
 func (f *Filter) Clear(kind Kind) {
 	for _, list := range []*List{&f.Include, &f.Exclude} {

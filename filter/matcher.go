@@ -33,6 +33,9 @@ type Matcher struct {
 	// Untested counts the records whose outcome hung on a test that could not be made.
 	Untested map[Doubt]int64
 
+	// NamesTried and NameMatched say whether FILENAME criteria have met any table, and one that they name.
+	NamesTried, NameMatched bool
+
 	include, exclude test
 	decoder          *row.Decoder
 	doubt            Doubt

@@ -61,6 +61,7 @@ func Table(pattern TablePattern) Criterion {
 				if !ok {
 					v = verdictOf(pattern.Match(rec.Table.Name))
 					known.Put(rec.Table, v)
+					m.NamesTried, m.NameMatched = true, m.NameMatched || v == yes
 				}
 				return v
 			case rec.Type == trail.DDL:
@@ -68,7 +69,9 @@ func Table(pattern TablePattern) Criterion {
 				if err != nil {
 					return m.doubts("the object of the DDL cannot be read")
 				}
-				return verdictOf(pattern.Match(tags.Object()))
+				v := verdictOf(pattern.Match(tags.Object()))
+				m.NameMatched = m.NameMatched || v == yes
+				return v
 			case rec.LostName():
 				return m.doubts("the definition that names the table is missing")
 			}

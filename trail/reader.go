@@ -214,7 +214,7 @@ func (r *Reader) align(reverse bool) error {
 	d := f.damage(s.start, s.end)
 	if !s.damaged {
 		d.Kind, d.RBA, d.Length, d.Previous = InsideRecord, at, s.end-at, s.start
-		d.Cause = fmt.Sprintf("the position lies %d bytes inside a record", at-s.start)
+		d.Cause = "the position lies inside a record, which is not damaged"
 	}
 	r.moveTo(s.end)
 	if reverse && s.damaged {

@@ -48,7 +48,8 @@ func (p *Printer) Balance(report BalanceReport) {
 		v.nameWidth = max(v.nameWidth, min(width(text.Safe(t.Name)), 36))
 	}
 	p.styledLine(p.colors.strong, "Load balance: %s over %s", text.Count(len(tables), "table"), processes(len(report.Plan.Processes)))
-	p.field("Sample", "%s to %s (%s)", p.Clock.Seconds(report.Sample.First), p.Clock.Seconds(report.Sample.Last), p.Clock.Zone())
+	zone, _ := report.Sample.Last.Time().In(p.Clock.Zone()).Zone()
+	p.field("Sample", "%s to %s (%s)", p.Clock.Seconds(report.Sample.First), p.Clock.Seconds(report.Sample.Last), zone)
 	p.field("Volume", "%s of data, %s, %s", size(bytes), text.Count(records, "record"), text.Count(report.Sample.Transactions, "transaction"))
 	v.heavyTables(tables)
 	v.overTime()

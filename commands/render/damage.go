@@ -59,8 +59,8 @@ func (p *Printer) Lost(l analyze.Loss) {
 func (p *Printer) Salvaged(s *analyze.Salvage, path string) {
 	p.styledLine(p.colors.strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Records, "change"), path)
 	if s.LostTransactions+s.Faults > 0 {
-		p.Paragraph("", fmt.Sprintf("Left out: %s found in part, and %s in which more may have been. The target does not get their changes from this file.",
-			text.Count(s.LostTransactions, "transaction"), text.Count(s.Faults, "fault")))
+		p.Paragraph("", fmt.Sprintf("Left out: %s of transactions, and whatever %s held. The target does not get their changes from this file.",
+			text.Count(s.LostTransactions, "part"), text.Count(s.Faults, "fault")))
 	}
 	for _, part := range s.Stranded {
 		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"logdump/trail"
 	"logdump/trail/text"
@@ -69,6 +70,14 @@ func (v recordView) table() error {
 	def, err := v.rec.Table.Definition()
 	if err != nil {
 		return err
+	}
+	if v.Detail == Values {
+		names := make([]string, len(def.Columns))
+		for i, c := range def.Columns {
+			names[i] = c.Name
+		}
+		v.Paragraph("   ", "Columns: "+strings.Join(names, ", "))
+		return nil
 	}
 	v.put(columnLegend)
 	if v.modern() {

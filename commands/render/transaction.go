@@ -37,7 +37,12 @@ func (l *TransactionList) Add(tx analyze.Summary) {
 	if state := tx.State(); state != trail.StateCommitted {
 		p.put(" ", p.colors.alert.on, "[", string(state), "]", p.colors.alert.off)
 	}
-	p.put(" ", p.colors.table.on, someNames(tx.Tables, 2), p.colors.table.off)
+	const used = len("Position     Time                CSN         Records     Bytes ")
+	names := someNames(tx.Tables, 2)
+	if p.medium.Width != nil && used+width(names) > p.width() {
+		names = someNames(tx.Tables, 1)
+	}
+	p.put(" ", p.colors.table.on, names, p.colors.table.off)
 	p.endLine()
 	p.flush()
 }

@@ -25,8 +25,8 @@ func (g *Group) peak() (bytes int64) {
 func (p *planner) underLimit() (best *layout, fewest int, err error) {
 	for _, g := range p.groups {
 		if ceilDiv(g.peak(), int64(g.maxRanges)) > p.Limit {
-			return nil, 0, fmt.Errorf("no plan stays under %d bytes an hour: %s alone %d in one hour, and %s",
-				p.Limit, g.subject(), g.peak(), cmp.Or(g.noRanges, "it has too few keys for more ranges"))
+			return nil, 0, fmt.Errorf("%s has %d bytes in one hour, which alone exceeds the limit of %d, and %s",
+				g.subject(), g.peak(), p.Limit, g.whyWhole())
 		}
 	}
 	fewest = int(max(ceilDiv(slices.Max(p.allHours()), p.Limit), 1))
@@ -48,14 +48,21 @@ func (p *planner) underLimit() (best *layout, fewest int, err error) {
 }
 
 func (g *Group) subject() string {
-	if len(g.Tables) == 1 {
-		return g.Tables[0].Name + " has"
-	}
 	var names []string
 	for _, table := range g.Tables[:min(len(g.Tables), 5)] {
 		names = append(names, table.Name)
 	}
-	return fmt.Sprintf("the group of %d tables with %s has", len(g.Tables), strings.Join(names, ", "))
+	if len(names) == 1 {
+		return names[0]
+	}
+	return fmt.Sprintf("the group of %d tables with %s", len(g.Tables), strings.Join(names, ", "))
+}
+
+func (g *Group) whyWhole() string {
+	if len(g.Tables) > 1 {
+		return "its tables must stay together"
+	}
+	return cmp.Or(g.noRanges, "it has too few keys for more ranges")
 }
 
 // firstFit gives each group, the highest peak first, to the first processes with room for it.

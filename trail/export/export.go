@@ -28,6 +28,8 @@ type Outcome struct {
 	Abandoned int64
 	// Unended changes belong to transactions whose commit the selection lacks.
 	Unended int64
+	// Cut is the start of the first transaction, if that lies before the cursor.
+	Cut *trail.Position
 	// Raw changes were written as bytes.
 	Raw int64
 	// Doubtful changes were decoded by a definition that may have been replaced.
@@ -42,13 +44,14 @@ type pass struct {
 	records *trail.Reader
 	changes *row.Reader
 	limit   int64
+	from    trail.Position
 	// leaveOut, if set, drops a change and counts it as Unended.
 	leaveOut func(*row.Change) (bool, error)
 }
 
 func (s Selection) newPass(ctx context.Context) *pass {
 	records := s.Trail.Reader(ctx, s.From.Before())
-	return &pass{records: records, changes: row.NewReader(records, row.NewDecoder(s.Settings), s.NewSelector()), limit: s.Limit}
+	return &pass{records: records, changes: row.NewReader(records, row.NewDecoder(s.Settings), s.NewSelector()), limit: s.Limit, from: s.From.Position}
 }
 
 // run visits changes until the limit or the end. Damage is an error.
@@ -84,6 +87,9 @@ func (p *pass) take(c *row.Change) (bool, error) {
 			p.Unended++
 			return false, err
 		}
+	}
+	if p.Changes == 0 && p.records.Trail().Compare(c.Transaction.Start, p.from) < 0 {
+		p.Cut = new(c.Transaction.Start)
 	}
 	p.Changes++
 	if c.Op == row.Raw {
