@@ -5,6 +5,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 
@@ -95,13 +96,19 @@ func (p *Printer) put(parts ...string) {
 
 func (p *Printer) putf(format string, args ...any) { p.buffer = fmt.Appendf(p.buffer, format, args...) }
 
-func (p *Printer) putInt(n int64, width int) { p.buffer = text.AppendInt(p.buffer, n, width, ' ') }
+func (p *Printer) putInt(n int64, width int) {
+	var buffer [20]byte
+	digits := strconv.AppendInt(buffer[:0], n, 10)
+	p.putBlanks(width - len(digits))
+	p.buffer = append(p.buffer, digits...)
+}
 
 func (p *Printer) putBlanks(n int) {
-	const blanks = "                                                  "
-	for ; n > 0; n -= len(blanks) {
-		p.put(blanks[:min(n, len(blanks))])
+	b := p.buffer
+	for range n {
+		b = append(b, ' ')
 	}
+	p.buffer = b
 }
 
 // putCell writes safe text in a style, filled with blanks to that many columns.

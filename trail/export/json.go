@@ -46,9 +46,7 @@ func (e *JSONEncoder) Encode(c *row.Change) error {
 	}
 	b = append(append(append(b, `,"op_type":"`...), c.Op...), `","op_ts":"`...)
 	b = append(e.clock.Append(b, c.Time), `","pos":"`...)
-	b = text.AppendInt(text.AppendInt(b, int64(c.Seqno), 10, '0'), c.RBA, 10, '0')
-	b = strconv.AppendInt(append(b, `","seqno":`...), int64(c.Seqno), 10)
-	b = strconv.AppendInt(append(b, `,"rba":`...), c.RBA, 10)
+	b = appendPosition(b, c.Position)
 	b = appendUserTokens(append(b, e.identify(c.Transaction)...), c.UserTokens)
 	if c.Before != nil {
 		b = e.appendRow(append(b, `,"before":`...), c, c.Before)
@@ -67,6 +65,18 @@ func (e *JSONEncoder) Encode(c *row.Change) error {
 	e.line = append(b, "}\n"...)
 	_, err := e.out.Write(e.line)
 	return err
+}
+
+// appendPosition writes the value of pos, and the fields seqno and rba, which have the same digits.
+func appendPosition(b []byte, p trail.Position) []byte {
+	const zeros = "0000000000"
+	var buffer [40]byte
+	seqno := strconv.AppendInt(buffer[:0], int64(p.Seqno), 10)
+	rba := strconv.AppendInt(buffer[20:20], p.RBA, 10)
+	b = append(append(b, zeros[min(len(seqno), len(zeros)):]...), seqno...)
+	b = append(append(b, zeros[min(len(rba), len(zeros)):]...), rba...)
+	b = append(append(b, `","seqno":`...), seqno...)
+	return append(append(b, `,"rba":`...), rba...)
 }
 
 func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {

@@ -183,12 +183,14 @@ func (c *Change) Key(dst Row) Row {
 	if c.Schema == nil {
 		return dst
 	}
+	dst = slices.Grow(dst, len(c.Schema.Keys))
 	for _, index := range c.Schema.Keys {
-		value := c.Before.Get(index)
-		if value.Kind == Absent && !c.Type.IsKeyUpdate() {
-			value = c.After.Get(index)
+		dst = dst[:len(dst)+1]
+		cell := &dst[len(dst)-1] // filled in place, which is much faster than appending a Cell
+		cell.Index, cell.Value = index, c.Before.Get(index)
+		if cell.Kind == Absent && !c.Type.IsKeyUpdate() {
+			cell.Value = c.After.Get(index)
 		}
-		dst = append(dst, Cell{index, value})
 	}
 	return dst
 }

@@ -75,7 +75,7 @@ func (c *Charset) decode(b []byte) ([]byte, bool) {
 	case c == nil:
 		return b, text.IsPlain(b)
 	case c.encoding == nil:
-		return b, utf8.Valid(b)
+		return b, text.IsPlain(b) || utf8.Valid(b)
 	case c.keepsASCII && text.IsPlain(b):
 		return b, true
 	}

@@ -67,16 +67,6 @@ func Safe(s string) string {
 	return string(AppendSafe(nil, s))
 }
 
-// AppendInt appends n, filled on the left to width.
-func AppendInt(dst []byte, n int64, width int, fill byte) []byte {
-	var buffer [20]byte
-	digits := strconv.AppendInt(buffer[:0], n, 10)
-	for range width - len(digits) {
-		dst = append(dst, fill)
-	}
-	return append(dst, digits...)
-}
-
 // Ungroup drops the commas of a number such as 483,188,832. Other text stays as it is.
 func Ungroup(s string) string {
 	groups := strings.Split(strings.TrimPrefix(s, "-"), ",")
