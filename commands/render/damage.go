@@ -15,7 +15,7 @@ func (p *Printer) Fault(f *analyze.Fault) {
 	p.field("Cause", "%s", f.Message)
 	p.field("Before it", "%s", p.wholeTransaction(f.Before))
 	p.field("After it", "%s", p.wholeTransaction(f.After))
-	p.put("\n")
+	p.Linef("")
 }
 
 func (p *Printer) wholeTransaction(tx *trail.Transaction) string {

@@ -11,21 +11,23 @@ import (
 
 // List writes records a line each. Its columns widen as it meets longer values.
 type List struct {
-	p             *Printer
-	decoder       *row.Decoder
-	change        row.Change
-	key           row.Row
-	scratch       []byte
-	names         trail.TableCache[listedName]
-	positionWidth int
-	nameWidth     int
-	terminalWidth int // 0 where lines are never cut
-	wroteHeading  bool
+	p       *Printer
+	decoder *row.Decoder
+	change  row.Change
+	key     row.Row
+	labels  trail.TableCache[*label]
+
+	positionWidth, nameWidth int
+	terminalWidth            int // 0 where lines are never cut
+	wroteHeading             bool
 }
 
-type listedName struct {
-	safe  string
-	width int
+// label is the operation and the name of a line, laid out. A table's next line mostly has the same.
+type label struct {
+	ioType           trail.IOType
+	before           bool
+	nameWidth, width int
+	text             []byte
 }
 
 // NewList starts a list.
@@ -40,53 +42,62 @@ func (p *Printer) NewList(decoder *row.Decoder) *List {
 // Add writes one record's line.
 func (l *List) Add(rec *trail.Record) {
 	p := l.p
-	l.scratch = strconv.AppendInt(append(strconv.AppendInt(l.scratch[:0], int64(rec.Seqno), 10), ':'), rec.RBA, 10)
-	name := l.name(rec)
-	l.positionWidth, l.nameWidth = max(l.positionWidth, len(l.scratch)), max(l.nameWidth, min(name.width, 40))
+	if rec.Type.IsChange() {
+		l.decoder.Decode(rec, &l.change)
+	}
+	label := l.label(rec)
 	if l.terminalWidth > 0 && !l.wroteHeading {
 		p.putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.colors.faint.on, l.positionWidth, "Position", "Time", "Op", l.nameWidth, "Table", "Len", p.colors.faint.off)
 		l.wroteHeading = true
 	}
-	p.buffer = append(p.buffer, l.scratch...)
-	p.putBlanks(l.positionWidth + 1 - len(l.scratch))
-	p.buffer = p.Clock.AppendSeconds(p.buffer, rec.Time())
+	start := len(p.buffer)
+	p.buffer = strconv.AppendInt(append(strconv.AppendInt(p.buffer, int64(rec.Seqno), 10), ':'), rec.RBA, 10)
+	l.positionWidth = max(l.positionWidth, len(p.buffer)-start)
+	p.putBlanks(start + l.positionWidth + 1 - len(p.buffer))
+	letter := byte('-')
 	if rec.Type.IsChange() {
-		p.put(" ", place(rec), " ")
-	} else {
-		p.put(" - ")
+		letter = place(rec)[0]
 	}
-	operation, style := shortOperation(rec), p.colors.operation(rec.Type)
-	p.put(style.on, operation, style.off)
-	p.putBlanks(max(9-len(operation), 1))
-	p.put(p.colors.table.on, name.safe, p.colors.table.off)
-	p.putBlanks(max(l.nameWidth-name.width, 0) + 1)
+	p.buffer = append(append(p.Clock.AppendSeconds(p.buffer, rec.Time()), ' ', letter, ' '), label.text...)
 	p.putInt(int64(rec.Len()), 4)
-	p.put(" ")
-	l.putKey(rec, l.positionWidth+23+max(9, len(operation)+1)+max(l.nameWidth, name.width)+6)
+	p.buffer = append(p.buffer, ' ')
+	l.putKey(rec, l.positionWidth+len(" 2006/01/02 15:04:05 T ")+label.width+len(" Len "))
 	p.endLine()
 	p.flush()
 }
 
-func (l *List) name(rec *trail.Record) listedName {
-	if rec.Type.IsChange() {
-		l.decoder.Decode(rec, &l.change)
-	}
+func (l *List) label(rec *trail.Record) *label {
 	if rec.Table == nil {
 		name := "-"
 		if rec.Type == trail.DDL && l.change.Name != "" {
-			name = text.Safe(l.change.Name)
+			name = l.change.Name
 		} else if rec.LostName() {
 			name = "(no definition)"
 		}
-		return listedName{name, width(name)}
+		return l.layOut(&label{}, rec, name)
 	}
-	name, ok := l.names.Get(rec.Table)
+	last, ok := l.labels.Get(rec.Table)
 	if !ok {
-		name.safe = text.Safe(rec.Table.Name)
-		name.width = width(name.safe)
-		l.names.Put(rec.Table, name)
+		last = &label{}
+		l.labels.Put(rec.Table, last)
 	}
-	return name
+	if last.ioType == rec.Type && last.before == rec.IsBefore() && last.nameWidth == l.nameWidth {
+		return last
+	}
+	return l.layOut(last, rec, rec.Table.Name)
+}
+
+func (l *List) layOut(into *label, rec *trail.Record, name string) *label {
+	const operationWidth, widestName = 8, 40
+	operation, name := shortOperation(rec), text.Safe(name)
+	l.nameWidth = max(l.nameWidth, min(width(name), widestName))
+	line := Printer{buffer: into.text[:0]}
+	line.putCell(l.p.colors.operation(rec.Type), operation, operationWidth)
+	line.put(" ")
+	line.putCell(l.p.colors.table, name, l.nameWidth)
+	line.put(" ")
+	*into = label{rec.Type, rec.IsBefore(), l.nameWidth, max(len(operation), operationWidth) + max(width(name), l.nameWidth) + 2, line.buffer}
+	return into
 }
 
 func shortOperation(rec *trail.Record) string {
@@ -101,6 +112,10 @@ func shortOperation(rec *trail.Record) string {
 		return "Truncate"
 	case t == trail.DDL:
 		return "DDL"
+	case t == trail.RestartAbend:
+		return "Abend"
+	case t == trail.RestartOK:
+		return "Restart"
 	case t == trail.FileHeader:
 		return "Header"
 	}
@@ -112,7 +127,8 @@ func (l *List) putKey(rec *trail.Record, used int) {
 	if !rec.Type.IsChange() {
 		return
 	}
-	c, b := &l.change, l.scratch[:0]
+	c, b := &l.change, l.p.buffer
+	start := len(b)
 	switch c.Op {
 	case row.DDL:
 		b = text.AppendSafe(b, bytes.Join(bytes.Fields(c.DDL.Get(trail.TagStatement)), []byte(" ")))
@@ -126,11 +142,9 @@ func (l *List) putKey(rec *trail.Record, used int) {
 		}
 		b = appendValue(b, cell.Value)
 	}
-	l.scratch = b
-	if room := max(l.terminalWidth-1-used, 8); l.terminalWidth > 0 && width(string(b)) > room {
-		head, _ := cut(string(b), room-2)
-		l.p.put(head, "..")
-		return
+	if room := max(l.terminalWidth-1-used, 8); l.terminalWidth > 0 && width(string(b[start:])) > room {
+		head, _ := cut(string(b[start:]), room-2)
+		b = append(b[:start+len(head)], ".."...)
 	}
-	l.p.buffer = append(l.p.buffer, b...)
+	l.p.buffer = b
 }

@@ -122,7 +122,7 @@ func (p *Printer) endLine() {
 	for len(p.buffer) > 0 && p.buffer[len(p.buffer)-1] == ' ' {
 		p.buffer = p.buffer[:len(p.buffer)-1]
 	}
-	p.put("\n")
+	p.buffer = append(p.buffer, '\n')
 }
 
 func (p *Printer) flush() {
