@@ -48,7 +48,7 @@ func (p *progress) advance(bytes int64) {
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions64(max(p.expected(), 1),
 			progressbar.OptionSetWriter(&p.screen), progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(30),
-			progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionUseANSICodes(os.Getenv("TERM") != "dumb"),
 			progressbar.OptionSetTheme(progressbar.Theme{Saucer: "=", SaucerPadding: " ", BarStart: "[", BarEnd: "]"}))
 	}
 	_ = p.bar.Set64(min(p.read, p.bar.GetMax64()-1)) // a bar that cannot be drawn is no reason to stop
