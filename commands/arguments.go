@@ -39,8 +39,12 @@ func (s *Session) StartsWithCommand(line string) bool {
 }
 
 func looksLikePath(arg string) bool {
-	_, numbered := trail.SeqnoOf(arg)
-	_, err := trail.Find(arg)
-	_, statErr := os.Stat(arg)
-	return err == nil || statErr == nil || numbered || strings.ContainsAny(arg, `/\.*?`)
+	if _, numbered := trail.SeqnoOf(arg); numbered || strings.ContainsAny(arg, `/\.*?`) {
+		return true
+	}
+	if _, err := os.Stat(arg); err == nil {
+		return true
+	}
+	_, err := trail.Find(arg) // a prefix in the working directory
+	return err == nil
 }

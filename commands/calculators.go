@@ -14,8 +14,10 @@ import (
 
 func (s *Session) computeTimestamp(args *timeArg) error {
 	today := time.Now()
-	if at, ok := s.timeAtCursor(); ok {
-		today = at.Time()
+	if !args.Time.HasDate {
+		if at, ok := s.timeAtCursor(); ok {
+			today = at.Time()
+		}
 	}
 	t, err := args.Time.In(s.zone, today)
 	if err == nil {

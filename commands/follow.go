@@ -33,7 +33,7 @@ func (s *Session) follow(args *followArgs) error {
 	if err != nil {
 		return err
 	}
-	r := whole.Reader(trail.WithProgress(s.ctx, nil), s.cursor.After())
+	r := whole.Reader(trail.WithoutProgress(s.ctx), s.cursor.After())
 	defer r.Close()
 	step := s.followRecords(r, selector)
 	if args.JSON {

@@ -17,7 +17,7 @@ import (
 // What an action returns in place of a failure.
 var (
 	errExit = errors.New("exit")
-	// errNotFound is a scan that has found nothing and said so.
+	// errNotFound is a search that has found nothing and said so.
 	errNotFound = errors.New("nothing found")
 	// errEnough ends a walk that has found what it came for.
 	errEnough = errors.New("enough")

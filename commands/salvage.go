@@ -36,7 +36,7 @@ func (s *Session) salvage(args *salvageArgs) error {
 		return err
 	}
 	s.out.Salvaged(salvage, path)
-	s.noteDoubtful(salvage.Doubtful)
+	s.noteDoubtful(salvage.Writer.Doubtful())
 	if !salvage.Writer.HasHeader() {
 		s.note("the new file has no file header, as no file of the source has a readable one")
 	}

@@ -93,7 +93,7 @@ func (s *Session) save(args *saveArgs) error {
 	if s.script != nil && !s.script.hasSaved(path) {
 		s.script.saved = append(s.script.saved, path)
 	}
-	s.noteDoubtful(job.doubtful)
+	s.noteDoubtful(job.writer.Doubtful())
 	if job.saved == 0 {
 		s.note("no record from %s on was there to save", s.cursor.After().Position)
 	}
@@ -106,11 +106,11 @@ func (s *Session) save(args *saveArgs) error {
 
 type saveJob struct {
 	*Session
-	args            *saveArgs
-	writer          *trail.Writer
-	records, bytes  int64 // left to save
-	saved, doubtful int64
-	parts           partCounter
+	args           *saveArgs
+	writer         *trail.Writer
+	records, bytes int64 // left to save
+	saved          int64
+	parts          partCounter
 }
 
 func (j *saveJob) copyExisting(path string) error {
@@ -118,7 +118,7 @@ func (j *saveJob) copyExisting(path string) error {
 	if err != nil {
 		return err
 	}
-	r := t.Reader(trail.WithProgress(j.ctx, nil), t.Start())
+	r := t.Reader(trail.WithoutProgress(j.ctx), t.Start())
 	defer r.Close()
 	if err := r.Walk(j.writer.Copy, func(d *trail.Damage) error { return d }); err != nil || r.Unfinished() == nil {
 		return err
@@ -146,9 +146,6 @@ func (j *saveJob) run() error {
 			return err
 		}
 		j.saved++
-		if rec.Type.IsChange() && rec.DefinitionInDoubt() {
-			j.doubtful++
-		}
 		j.bytes -= int64(rec.Len())
 		if err := j.writer.Copy(rec); err != nil || j.saved < j.records && j.bytes > 0 {
 			return err

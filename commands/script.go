@@ -20,7 +20,7 @@ type script struct {
 	// mistake is the first failure that left the position, the filter or the decoding in doubt.
 	mistake  error
 	failures int
-	// lost says that the last scan found nothing, and the cursor has not moved since.
+	// lost says that the last search found nothing, and the cursor has not moved since.
 	lost bool
 	// unwinding ends every OBEY file at once, after Ctrl-C or runaway nesting.
 	unwinding  bool

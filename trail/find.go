@@ -201,8 +201,11 @@ func IsTrail(path string) bool {
 func InSeries(path string) bool {
 	absolute, _ := filepath.Abs(path) // with no working directory there is no series either
 	m := memberOf(absolute)
+	if m.digits == 0 {
+		return false
+	}
 	series, _ := listSeries(m.prefix())
-	return m.digits > 0 && len(series) > 0
+	return len(series) > 0
 }
 
 // ReadHeader returns the header of the file at path, or nil if none can be read.

@@ -38,10 +38,13 @@ func (r *Record) HasColumns() bool {
 // Images splits the data into its column lists, and checks their lengths.
 // For a key update, before holds the old key.
 func (r *Record) Images() (before, after Image, err error) {
-	if _, err = r.HighestColumn(); err != nil {
-		return before, after, err
+	if before, after, err = r.split(); err == nil {
+		_, err = highestColumn(before, after)
 	}
-	return r.split()
+	if err != nil {
+		return Image{}, Image{}, err
+	}
+	return before, after, nil
 }
 
 // HighestColumn checks the column lists, and returns the highest index in them, or -1.
@@ -50,6 +53,10 @@ func (r *Record) HighestColumn() (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	return highestColumn(before, after)
+}
+
+func highestColumn(before, after Image) (int, error) {
 	highest, err := before.highest(-1)
 	if err != nil {
 		return 0, err

@@ -36,7 +36,7 @@ func (r *Reader) transaction(rec *Record) (*Transaction, error) {
 		return &s.tx, nil
 	}
 	s.known, s.open = false, false
-	s.reader.watch.ctx = withoutProgress(r.watch.ctx)
+	s.reader.watch.ctx = WithoutProgress(r.watch.ctx)
 	s.reader.Seek(boundary(rec.Position))
 	if !rec.Begins() {
 		if err := s.reader.rewind(); err != nil {
@@ -64,7 +64,7 @@ func (r *Reader) Recheck() error {
 	if s == nil || !s.known || !s.open {
 		return nil
 	}
-	s.reader.watch.ctx = withoutProgress(r.watch.ctx)
+	s.reader.watch.ctx = WithoutProgress(r.watch.ctx)
 	return s.finish()
 }
 

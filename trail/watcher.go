@@ -14,8 +14,8 @@ func WithProgress(ctx context.Context, report func(bytes int64)) context.Context
 	return context.WithValue(ctx, progressKey{}, report)
 }
 
-// withoutProgress is for walks that read a second time what another has reported.
-func withoutProgress(ctx context.Context) context.Context { return WithProgress(ctx, nil) }
+// WithoutProgress is for walks whose bytes are no measure of the job, such as a second reading.
+func WithoutProgress(ctx context.Context) context.Context { return WithProgress(ctx, nil) }
 
 // watcher gives a walk cancellation and progress for one addition a record.
 type watcher struct {

@@ -30,6 +30,7 @@ type Writer struct {
 	flushed int64
 
 	started, ordered, hasChange bool
+	doubtful                    int64
 	header                      *Header
 	order                       ByteOrder
 	tables                      TableCache[int]
@@ -49,6 +50,10 @@ func (w *Writer) Size() int64 { return w.flushed + int64(len(w.buffer)) }
 
 // HasHeader reports whether the new file starts with a header.
 func (w *Writer) HasHeader() bool { return w.header != nil }
+
+// Doubtful returns how many of the changes copied had their DefinitionInDoubt.
+// The new file no longer shows that.
+func (w *Writer) Doubtful() int64 { return w.doubtful }
 
 // Copy writes rec, after whatever it needs. A file has one header, so those
 // of later files are dropped.
@@ -124,6 +129,9 @@ func (w *Writer) copyRecord(rec *Record) error {
 	}
 	if !rec.Type.IsChange() {
 		return nil
+	}
+	if rec.DefinitionInDoubt() {
+		w.doubtful++
 	}
 	if w.TransInd != nil {
 		fields[atTransInd] = byte(*w.TransInd)

@@ -31,8 +31,6 @@ type Salvage struct {
 
 	// The totals of a Run.
 	Transactions, Records, LostTransactions, Faults int64
-	// Doubtful counts the changes kept whose definition damage may have replaced.
-	Doubtful int64
 	// Stranded is where the neighbouring files hold parts of what was left out.
 	Stranded []trail.Position
 
@@ -59,7 +57,7 @@ func (s *Salvage) Run(ctx context.Context, t *trail.Trail) error {
 			break
 		}
 	}
-	s.trail, s.copier = t, t.Reader(trail.WithProgress(ctx, nil), t.Start())
+	s.trail, s.copier = t, t.Reader(trail.WithoutProgress(ctx), t.Start())
 	defer s.copier.Close()
 	unfinished, err := t.Transactions(ctx, t.Start(), trail.Visitor{Record: s.record, End: s.end, Damage: s.damage})
 	if err != nil {
@@ -159,9 +157,6 @@ func (s *Salvage) copy(rec *trail.Record) error {
 	}
 	if err := s.Writer.Copy(rec); err != nil {
 		return err
-	}
-	if rec.Type.IsChange() && rec.DefinitionInDoubt() {
-		s.Doubtful++
 	}
 	k, length := &s.stretch, int64(len(rec.Bytes()))
 	at := s.Writer.Size() - length
