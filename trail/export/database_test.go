@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/dbtest"
 	"logdump/trail/export"
 	"logdump/trail/trailtest"
 )
@@ -119,11 +120,11 @@ func (s *shop) work(t *testing.T, n int) (export.Selection, string) {
 
 func TestSQLOnRealDatabases(t *testing.T) {
 	for dialect, db := range map[export.Dialect]struct {
-		start                         func(*testing.T) client
+		start                         func(*testing.T) dbtest.Client
 		quote, types, asHex, bytesHex string
 	}{
-		export.Postgres: {startPostgres, `"`, "bytea timestamp real", "encode(convert_to(%s::text, 'UTF8'), 'hex')", "encode(%s, 'hex')"},
-		export.MySQL:    {startMariaDB, "`", "varbinary(40) datetime float", "lower(hex(cast(%s AS char CHARACTER SET utf8mb4)))", "lower(hex(%s))"},
+		export.Postgres: {dbtest.Postgres, `"`, "bytea timestamp real", "encode(convert_to(%s::text, 'UTF8'), 'hex')", "encode(%s, 'hex')"},
+		export.MySQL:    {dbtest.MariaDB, "`", "varbinary(40) datetime float", "lower(hex(cast(%s AS char CHARACTER SET utf8mb4)))", "lower(hex(%s))"},
 	} {
 		t.Run(string(dialect), func(t *testing.T) {
 			t.Parallel()

@@ -1,6 +1,7 @@
 //go:build unix
 
-package export_test
+// Package dbtest starts real databases for tests, each private to its test.
+package dbtest
 
 import (
 	"os"
@@ -16,8 +17,19 @@ import (
 	"logdump/trail/trailtest"
 )
 
-// client feeds a script to a database's own command-line client.
-type client func(script string) (string, error)
+// Client feeds a script to a database's own command-line client, and returns
+// all that it prints: bare values, a row a line.
+type Client func(script string) (string, error)
+
+// Must runs a script that has to succeed.
+func (c Client) Must(t *testing.T, script string) string {
+	t.Helper()
+	out, err := c(script)
+	if err != nil || strings.Contains(out, "ERROR") {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return out
+}
 
 func program(t *testing.T, name string) string {
 	t.Helper()
@@ -66,7 +78,7 @@ func (s server) command(words []string) *exec.Cmd {
 }
 
 // start takes three command lines, in which DIR stands for the folder.
-func (s server) start(install, serve, connect string) client {
+func (s server) start(install, serve, connect string) Client {
 	words := func(line string) []string { return strings.Fields(strings.ReplaceAll(line, "DIR", s.dir)) }
 	if out, err := s.command(words(install)).CombinedOutput(); err != nil {
 		s.Fatalf("%v: %s", err, out)
@@ -94,12 +106,14 @@ func (s server) start(install, serve, connect string) client {
 	}
 }
 
-func startPostgres(t *testing.T) client {
+// Postgres starts PostgreSQL, and stops it when the test ends.
+func Postgres(t *testing.T) Client {
 	return newServer(t).start("initdb -D DIR/data -U test -E UTF8 -A trust --no-sync",
 		"postgres -D DIR/data -k DIR -c listen_addresses= -c fsync=off", "psql -h DIR -U test -d postgres -X -q -A -t")
 }
 
-func startMariaDB(t *testing.T) client {
+// MariaDB starts MariaDB, and stops it when the test ends.
+func MariaDB(t *testing.T) Client {
 	return newServer(t).start("mariadb-install-db --no-defaults --datadir=DIR/data --auth-root-authentication-method=normal --skip-test-db",
 		"mariadbd --no-defaults --datadir=DIR/data --socket=DIR/socket --skip-networking --innodb-flush-log-at-trx-commit=0",
 		"mariadb --no-defaults --socket=DIR/socket -u root -N")

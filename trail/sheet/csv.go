@@ -1,0 +1,111 @@
+package sheet
+
+import (
+	"bytes"
+	"encoding/hex"
+	"slices"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+
+	"logdump/trail/text"
+)
+
+// AppendCSV appends text as one field, which no spreadsheet or terminal will act on.
+func AppendCSV[S string | []byte](b []byte, s S) []byte {
+	if len(s) > 0 && s[0] >= '0' && s[0] != '=' && s[0] != '@' && isBare(s) {
+		return append(b, s...)
+	}
+	return QuoteCSV(AppendInert(b, s), len(b))
+}
+
+// bare marks the bytes that call for neither quotes nor an escape.
+var bare = func() (marks [256]bool) {
+	for c := byte(' '); c <= '~'; c++ {
+		marks[c] = c != '"' && c != ',' && c != '\\'
+	}
+	return marks
+}()
+
+func isBare[S string | []byte](s S) bool {
+	for i := range len(s) {
+		if !bare[s[i]] {
+			return false
+		}
+	}
+	return true
+}
+
+// AppendInert appends text without its quotes. A formula gets a ' in front,
+// and control characters other than tabs and line ends become escapes. Text
+// that looks like the result gets the same, so both can be undone.
+func AppendInert[S string | []byte](b []byte, s S) []byte {
+	if needsGuard(s) {
+		b = append(b, '\'')
+	}
+	for {
+		plain := text.PlainLength(s, '\\', '\\')
+		if b = append(b, s[:plain]...); plain == len(s) {
+			return b
+		}
+		s = s[plain:]
+		switch r, size := firstRune(s); {
+		case r == utf8.RuneError && size == 1:
+			b, s = hex.AppendEncode(append(b, `\x`...), []byte{s[0]}), s[1:]
+		case isEscaped(r), r == '\\' && startsWithEscape(string(s[:min(len(s), len(`\u0000`))])):
+			b, s = appendEscape(b, r), s[size:]
+		default:
+			b, s = append(b, s[:size]...), s[size:]
+		}
+	}
+}
+
+func needsGuard[S string | []byte](s S) bool {
+	for i := range len(s) {
+		switch s[i] {
+		case ' ', '\n':
+			continue
+		case '=', '+', '-', '@', '\t', '\r':
+			return true
+		}
+		break
+	}
+	return len(s) > 0 && s[0] == '\''
+}
+
+func isEscaped(r rune) bool { return text.IsControl(r) && r != '\t' && r != '\r' && r != '\n' }
+
+func appendEscape(b []byte, r rune) []byte {
+	if r < utf8.RuneSelf {
+		return hex.AppendEncode(append(b, `\x`...), []byte{byte(r)})
+	}
+	return hex.AppendEncode(append(b, `\u`...), []byte{byte(r >> 8), byte(r)})
+}
+
+// startsWithEscape reports whether s starts with what appendEscape could have written.
+func startsWithEscape(s string) bool {
+	r, _, rest, err := strconv.UnquoteChar(s, 0)
+	return err == nil && (isEscaped(r) || r == '\\') && string(appendEscape(nil, r)) == s[:len(s)-len(rest)]
+}
+
+// QuoteCSV puts the field b[start:] in quotes, if it needs them.
+func QuoteCSV(b []byte, start int) []byte {
+	field := b[start:]
+	first, _ := utf8.DecodeRune(field)
+	// PostgreSQL takes a bare \. for the end of the data.
+	if !bytes.ContainsAny(field, "\",\r\n") && !unicode.IsSpace(first) && string(field) != `\.` {
+		return b
+	}
+	from, added := len(b), bytes.Count(field, []byte{'"'})+2
+	b = slices.Grow(b, added)[:from+added]
+	to := len(b) - 1
+	for b[to] = '"'; from > start; {
+		from, to = from-1, to-1
+		if b[to] = b[from]; b[to] == '"' {
+			to--
+			b[to] = '"'
+		}
+	}
+	b[start] = '"'
+	return b
+}
