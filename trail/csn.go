@@ -2,49 +2,192 @@ package trail
 
 import (
 	"cmp"
+	"math"
+	"math/bits"
 	"strings"
 )
 
-// CSN is a commit sequence number: one or more decimal or hexadecimal parts,
-// in the notation of the source database.
+// CSN is a commit sequence number, in the notation of the source database.
 type CSN string
 
-// Compare orders two CSNs as numbers, part by part. It reports false when
-// they are not of the same shape, and so have no order.
-func (c CSN) Compare(other CSN) (order int, ok bool) {
+// Valid reports whether c has the shape of a CSN.
+func (c CSN) Valid() bool { return ParseCSN(c).Valid() }
+
+// Compare is ParsedCSN.Compare for two texts: c is the trail's.
+func (c CSN) Compare(other CSN) (order int, ok bool) { return ParseCSN(c).Compare(ParseCSN(other)) }
+
+// ParsedCSN is a CSN that is quick to compare, and can be a map's key. The
+// zero value stands for text that is not a CSN.
+type ParsedCSN struct {
+	form csnForm
+	n    uint128 // the number, or a part in each half
+	text string  // only of otherForm
+}
+
+type csnForm uint8
+
+const (
+	notCSN        csnForm = iota
+	numberForm            // 7824137832 or 0x1D25B: Oracle, Db2 z/OS, and SQL Server as one number
+	sqlServerForm         // 0Xd7e:36b:1bd or 3454:875:445, kept as the one number 3454000000087500445
+	dottedForm            // 6644.12345: Db2 LUW, or an SCN as GGSCI prints it
+	postgresForm          // 00000000/0500B4D0
+	mysqlForm             // 000007:000012041
+	otherForm             // any other run of numbers, which is compared only with its like
+)
+
+// What the parts of an LSN of SQL Server count for in its form as one number.
+const (
+	lsnFile  = 1e15
+	lsnBlock = 1e5
+)
+
+// ParseCSN reads a CSN. It allocates nothing for the forms of the known databases.
+func ParseCSN[S ~string | ~[]byte](text S) ParsedCSN {
+	if n, ok := shortDecimal(text); ok {
+		return ParsedCSN{form: numberForm, n: uint128{low: n}}
+	}
+	digits, prefixed := text, len(text) > 2 && text[0] == '0' && text[1]|0x20 == 'x'
+	if prefixed {
+		digits = text[2:]
+	}
+	var parts [3]S
+	count, start, separator, mixed, letters := 0, 0, byte(0), false, false
+	for i := 0; i <= len(digits); i++ {
+		if i < len(digits) {
+			c := digits[i]
+			if digit := hexDigit(c); digit < 16 {
+				letters = letters || digit > 9
+				continue
+			}
+			if strings.IndexByte(csnSeparators, c) < 0 {
+				return ParsedCSN{}
+			}
+			separator, mixed = c, mixed || separator != 0 && separator != c
+		}
+		if i == start {
+			return ParsedCSN{}
+		}
+		parts[min(count, 2)], count, start = digits[start:i], count+1, i+1
+	}
+
+	// SQL Server itself prints its hex parts with these widths, and no prefix.
+	padded := len(parts[0]) == 8 && len(parts[1]) == 8 && len(parts[2]) == 4 && (parts[0][0] == '0' || parts[1][0] == '0' || parts[2][0] == '0')
+	base := uint64(10)
+	if prefixed || separator == '/' || count == 3 && (letters || padded) {
+		base = 16
+	}
+	a, okA := parseUint128(parts[0], base)
+	b, okB := parseUint128(parts[1], base)
+	c, okC := parseUint128(parts[2], base)
+	switch {
+	case mixed || !okA || !okB || !okC:
+	case count == 1:
+		return ParsedCSN{form: numberForm, n: a}
+	case a.high|b.high|c.high != 0:
+	case count == 2 && separator == '.':
+		return ParsedCSN{form: dottedForm, n: uint128{a.low, b.low}}
+	case count == 2 && separator == '/':
+		return ParsedCSN{form: postgresForm, n: uint128{a.low, b.low}}
+	case count == 2 && separator == ':':
+		return ParsedCSN{form: mysqlForm, n: uint128{a.low, b.low}}
+	case count == 3 && separator == ':' && b.low < lsnFile/lsnBlock && c.low < lsnBlock:
+		n, _ := a.timesPlus(lsnFile, b.low*lsnBlock+c.low)
+		return ParsedCSN{form: sqlServerForm, n: n}
+	}
+	return ParsedCSN{form: otherForm, text: strings.ToLower(string(digits))}
+}
+
+// Valid reports whether the text had the shape of a CSN.
+func (c ParsedCSN) Valid() bool { return c.form != notCSN }
+
+// Compare orders a trail's CSN against another, which may have been typed. It
+// reports false when the two cannot be of one database.
+//
+// Only other can be an SCN as wrap.base: in a trail, that form is Db2's.
+func (c ParsedCSN) Compare(other ParsedCSN) (order int, ok bool) {
+	switch {
+	case c.form == otherForm && other.form == otherForm:
+		return compareParts(c.text, other.text)
+	case c.form == other.form && c.Valid(), c.mayBeLSN() && other.mayBeLSN():
+		return c.n.compare(other.n), true
+	case c.form == numberForm && other.form == dottedForm && other.n.high|other.n.low <= math.MaxUint32:
+		return c.n.compare(uint128{low: other.n.high<<32 | other.n.low}), true
+	}
+	return 0, false
+}
+
+// mayBeLSN is false for a number too small to hold the first part of an LSN.
+func (c ParsedCSN) mayBeLSN() bool {
+	return c.form == sqlServerForm || c.form == numberForm && c.n.compare(uint128{low: lsnFile}) >= 0
+}
+
+const csnSeparators = ":/.,-"
+
+// compareParts orders two runs of numbers that have the same separators.
+func compareParts(a, b string) (order int, ok bool) {
 	for {
-		a, restA, moreA := c.cut()
-		b, restB, moreB := other.cut()
-		if a == "" || b == "" || moreA != moreB {
+		i, j := strings.IndexAny(a+":", csnSeparators), strings.IndexAny(b+":", csnSeparators)
+		// With leading zeros gone, this order is the same in either base.
+		x, y := strings.TrimLeft(a[:i], "0"), strings.TrimLeft(b[:j], "0")
+		order = cmp.Or(order, cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
+		switch a, b = a[i:], b[j:]; {
+		case a == "" && b == "":
+			return order, true
+		case a == "" || b == "" || a[0] != b[0]:
 			return 0, false
 		}
-		// With leading zeros gone, this order is the same in either base.
-		a, b = strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")
-		order = cmp.Or(order, cmp.Compare(len(a), len(b)), cmp.Compare(strings.ToLower(a), strings.ToLower(b)))
-		if !moreA {
-			return order, true
-		}
-		c, other = restA, restB
+		a, b = a[1:], b[1:]
 	}
 }
 
-// Valid reports whether c has the shape of a CSN.
-func (c CSN) Valid() bool {
-	_, ok := c.Compare(c)
-	return ok
-}
-
-// cut splits off the first part, which is empty if it is no number.
-func (c CSN) cut() (part string, rest CSN, more bool) {
-	text := strings.TrimPrefix(string(c), "0x")
+// shortDecimal is the quick way for Oracle's form.
+func shortDecimal[S ~string | ~[]byte](text S) (n uint64, ok bool) {
 	for i := range len(text) {
-		switch b := text[i]; {
-		case '0' <= b && b <= '9', 'a' <= b|0x20 && b|0x20 <= 'f':
-		case strings.IndexByte(":/.,-", b) >= 0:
-			return text[:i], CSN(text[i+1:]), true
-		default:
-			return "", "", false
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = n*10 + uint64(digit)
+	}
+	return n, 0 < len(text) && len(text) < 20
+}
+
+// hexDigit returns 16 for what is no digit.
+func hexDigit(c byte) uint64 {
+	switch {
+	case c-'0' <= 9:
+		return uint64(c - '0')
+	case c|0x20-'a' < 6:
+		return uint64(c|0x20-'a') + 10
+	}
+	return 16
+}
+
+type uint128 struct{ high, low uint64 }
+
+func parseUint128[S ~string | ~[]byte](digits S, base uint64) (n uint128, ok bool) {
+	for i := range len(digits) {
+		digit := hexDigit(digits[i])
+		if n, ok = n.timesPlus(base, digit); !ok || digit >= base {
+			return n, false
 		}
 	}
-	return text, "", false
+	return n, true
+}
+
+// timesPlus returns n × factor + term, and whether that fits.
+func (n uint128) timesPlus(factor, term uint64) (uint128, bool) {
+	over, high := bits.Mul64(n.high, factor)
+	middle, low := bits.Mul64(n.low, factor)
+	low, carry := bits.Add64(low, term, 0)
+	high, carry = bits.Add64(high, middle, carry)
+	return uint128{high, low}, over|carry == 0
+}
+
+func (n uint128) compare(other uint128) int {
+	if n.high != other.high {
+		return cmp.Compare(n.high, other.high)
+	}
+	return cmp.Compare(n.low, other.low)
 }

@@ -11,11 +11,18 @@ const (
 	TagObject     = "B4"
 	TagObjectType = "B5"
 	TagOperation  = "B6"
+	TagLoginUser  = "B9"
 	TagStatement  = "C1"
+	// The base object is, for example, the table of an index.
+	TagBaseSchema = "C12"
+	TagBaseObject = "C13"
+	// TagSessionSchema is where the statement's names without a schema belong.
+	TagSessionSchema = "G14"
 )
 
 // DDLTag is one TAG='value' of a DDL record.
 type DDLTag struct {
+	// Name includes any index, as in C17('1').
 	Name  string
 	Value []byte
 }
@@ -34,8 +41,13 @@ func (tags DDLTags) Get(name string) []byte {
 }
 
 // Object returns schema.object, or "" where the record names no object.
-func (tags DDLTags) Object() string {
-	schema, object := tags.Get(TagSchema), tags.Get(TagObject)
+func (tags DDLTags) Object() string { return tags.qualified(TagSchema, TagObject) }
+
+// BaseObject returns the schema.object that the object belongs to, or "".
+func (tags DDLTags) BaseObject() string { return tags.qualified(TagBaseSchema, TagBaseObject) }
+
+func (tags DDLTags) qualified(schemaTag, objectTag string) string {
+	schema, object := tags.Get(schemaTag), tags.Get(objectTag)
 	if len(schema) == 0 || len(object) == 0 {
 		return string(object)
 	}
@@ -72,33 +84,50 @@ func (r *Record) DDL() (DDLTags, error) {
 	}
 }
 
-// tagLength returns the length of the name if b starts like "B3=", or else 0.
+// tagLength returns the length of the name if b starts like B3= or C17('1')=, or else 0.
 func tagLength(b []byte) int {
-	for i, c := range b {
-		switch {
-		case c == '=' && i >= 2:
-			return i
-		case i == 0 && 'A' <= c && c <= 'Z', i > 0 && i < 4 && '0' <= c && c <= '9':
-		default:
-			return 0
+	const maxDigits, maxIndex = 3, 32
+	if len(b) == 0 || b[0] < 'A' || b[0] > 'Z' {
+		return 0
+	}
+	n := 1
+	for n < min(len(b), 1+maxDigits) && b[n]-'0' <= 9 {
+		n++
+	}
+	if n > 1 && bytes.HasPrefix(b[n:], []byte("('")) {
+		if end := bytes.Index(b[n:min(len(b), n+maxIndex)], []byte("')")); end > 0 {
+			n += end + len("')")
 		}
 	}
-	return 0
+	if n == 1 || !bytes.HasPrefix(b[n:], []byte("=")) {
+		return 0
+	}
+	return n
 }
 
 // cutTagValue finds the quote that closes a value: the one that the end or
-// the next tag follows. A statement can hold "',C2='" itself, so only the two
-// commas between whole tags end it.
+// the next tag follows. MySQL's statements are not escaped, and can hold
+// "',C2='" themselves, so only the two commas between whole tags end one.
 func cutTagValue(b []byte, statement bool) (value, rest []byte, ok bool) {
 	for i, c := range b {
 		if c != '\'' {
 			continue
 		}
 		rest = bytes.TrimLeft(b[i+1:], ",")
-		commas := len(b) - i - 1 - len(rest)
-		if len(rest) == 0 || tagLength(rest) > 0 && (commas > 1 || commas == 1 && !statement) {
+		commas, size := len(b)-i-1-len(rest), tagLength(rest)
+		if len(rest) == 0 || size > 0 && (commas > 0 && !statement || commas > 1 && opensValue(rest[size+1:])) {
 			return b[:i], rest, true
 		}
 	}
 	return nil, nil, false
+}
+
+// opensValue tells the quote that opens a tag's value from the quotes inside a
+// string of SQL, which are doubled or follow a backslash.
+func opensValue(b []byte) bool {
+	rest, doubled := bytes.CutPrefix(b, []byte("''"))
+	if doubled {
+		return len(rest) == 0 || rest[0] == ','
+	}
+	return bytes.HasPrefix(b, []byte("'"))
 }

@@ -22,6 +22,7 @@ const (
 	PKUpdate32      IOType = 117
 	UnifiedUpdate   IOType = 134
 	UnifiedPKUpdate IOType = 135
+	Upsert          IOType = 140 // inserts the row, or updates it if it exists
 	RestartAbend    IOType = 150
 	RestartOK       IOType = 151
 	RecoveryEnd     IOType = 152
@@ -43,7 +44,7 @@ var typeNames = [FileHeader + 1]string{
 	102: "GGSCreateFile", 103: "GGSAlterFile", 104: "GGSRenameFile", 105: "GGSSetmode",
 	106: "GGSChangeLabel", 107: "GGSControl", PKUpdate: "GGSPKUpdate", LargeObject: "LargeObject",
 	PKUpdate32: "GGSKeyFieldComp32", 132: "GGSSequenceOp", UnifiedUpdate: "GGSUnifiedUpdate",
-	UnifiedPKUpdate: "GGSUnifiedPKUpdate", RestartAbend: "RestartAbend", RestartOK: "RestartOK",
+	UnifiedPKUpdate: "GGSUnifiedPKUpdate", Upsert: "GGSUpsert", RestartAbend: "RestartAbend", RestartOK: "RestartOK",
 	RecoveryEnd: "RecoveryEnd", DDL: "DDLOP", RecordFragment: "RecordFragment", Metadata: "Metadata",
 	200: "GGSBulkio", 201: "GGSFileClose", 202: "GGSLoggerTS", 203: "GGSExtractTS", 204: "GGSCollectTS",
 	Comment: "GGSComment", FileHeader: "FileHeader",
@@ -67,9 +68,9 @@ func NamedTypes() iter.Seq[IOType] {
 	}
 }
 
-// ParseIOType reads a type's name, in any letter case, or its number.
+// ParseIOType reads a type's name, in any letter case, or its number, as 140 or Type140.
 func ParseIOType(text string) (IOType, bool) {
-	if n, err := strconv.ParseUint(text, 10, 8); err == nil {
+	if n, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "type"), 10, 8); err == nil {
 		return IOType(n), true
 	}
 	for t := range FileHeader + 1 {

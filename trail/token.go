@@ -124,6 +124,7 @@ func PartName(id byte) string {
 
 var tokenNames = [256]string{
 	'R': "ORAROWID", TokenCSN: "LOGCSN", TokenTransactionID: "TRANID", 't': "ORATAG", 'D': "DDL", 'N': "GROUPNAME",
+	'i': "ORATHREADID",
 }
 
 // TokenName names a GoldenGate token, or returns "".

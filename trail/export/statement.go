@@ -63,6 +63,8 @@ func (s *statements) statement(c *row.Change) error {
 		return fmt.Errorf("%w; if it was not altered, export from what SALVAGE writes", row.ErrDoubtful)
 	case s.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
 		return errors.New("it cannot be undone")
+	case c.Type == trail.Upsert:
+		return errors.New("it is an upsert, whose row may or may not have existed")
 	case c.Op == row.DDL:
 		return s.ddl(c.DDL)
 	case c.Table == nil:

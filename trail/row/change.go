@@ -14,7 +14,7 @@ type Operation string
 
 // The operations.
 const (
-	Insert   Operation = "I"
+	Insert   Operation = "I" // also of a trail.Upsert, whose row may exist already
 	Update   Operation = "U"
 	Delete   Operation = "D"
 	Truncate Operation = "T"
@@ -102,7 +102,7 @@ func (d *Decoder) decodeImages(rec *trail.Record, c *Change) error {
 	}
 	c.Op = Update
 	switch rec.Type {
-	case trail.Insert:
+	case trail.Insert, trail.Upsert:
 		c.Op = Insert
 	case trail.Delete:
 		c.Op = Delete
