@@ -11,13 +11,20 @@ import (
 	"logdump/trail"
 )
 
-// Form is the way in which one release writes trails.
+// Form is the way in which one release writes trails, and what it says of the database.
 type Form struct {
 	Release       string
 	Compatibility int
 	Order         trail.ByteOrder
 	Metadata      bool
 	Digits        int
+
+	// MixedOrder writes the column lists in the other byte order than the rest.
+	MixedOrder bool
+	// Charset is the database's. Values are written as they are given.
+	Charset trail.Charset
+	// TimeZone is the database's: GMT if empty.
+	TimeZone string
 }
 
 // The forms that can be written.
@@ -59,6 +66,7 @@ type Builder struct {
 	Written func(Entry)
 
 	order   binary.AppendByteOrder
+	columns binary.AppendByteOrder // the order of column lists
 	indexes map[*Table]int
 	defined int
 	patches headerPatches
@@ -75,9 +83,12 @@ type Entry struct {
 
 // NewBuilder starts a file with its header.
 func NewBuilder(form Form, seqno int) *Builder {
-	b := &Builder{Form: form, Seqno: seqno, order: binary.BigEndian, indexes: map[*Table]int{}}
+	b := &Builder{Form: form, Seqno: seqno, order: binary.BigEndian, columns: binary.BigEndian, indexes: map[*Table]int{}}
 	if form.Order == trail.LittleEndian {
 		b.order = binary.LittleEndian
+	}
+	if (form.Order == trail.LittleEndian) != form.MixedOrder {
+		b.columns = binary.LittleEndian
 	}
 	b.header(Epoch)
 	return b
@@ -110,13 +121,13 @@ func (b *Builder) Add(rec Record) int64 {
 }
 
 func (b *Builder) images(rec Record) []byte {
-	before, after := rec.Table.encode(rec.Before, b.order), rec.Table.encode(rec.After, b.order)
+	before, after := rec.Table.encode(rec.Before, b.columns), rec.Table.encode(rec.After, b.columns)
 	var data []byte
 	switch rec.Type {
 	case trail.PKUpdate:
-		data = b.order.AppendUint16(data, uint16(len(before)))
+		data = b.columns.AppendUint16(data, uint16(len(before)))
 	case trail.PKUpdate32, trail.UnifiedUpdate, trail.UnifiedPKUpdate:
-		data = b.order.AppendUint32(data, uint32(len(before)))
+		data = b.columns.AppendUint32(data, uint32(len(before)))
 	}
 	return append(append(data, before...), after...)
 }

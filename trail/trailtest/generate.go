@@ -10,15 +10,35 @@ import (
 	"logdump/trail"
 )
 
+// Shape is a kind of workload.
+type Shape string
+
+// The shapes.
+const (
+	// Shop has eight believable tables, with every kind of change and some DDL.
+	Shop Shape = "shop"
+	// Narrow repeats the pattern of Oracle's demo trail: two tables, and 190 bytes a record.
+	Narrow Shape = "narrow"
+	// Mixed has many tables of many columns, unified updates, NULLs, text that
+	// is not ASCII, and lengths that differ from one record to the next.
+	Mixed Shape = "mixed"
+)
+
 // Options describe a generated series. The same options give the same bytes.
 type Options struct {
 	Form Form
 	Seed uint64
+	// Shape is Shop if empty.
+	Shape Shape
 	// Size is the least number of bytes in all, and FileSize where a file rolls over.
 	Size, FileSize int64
 	FirstSeqno     int
 	// ExtraTables adds that many tables to the shop's eight.
 	ExtraTables int
+	// Tables and Columns size the Mixed shape: 60 tables, and 4 to 45 columns, if zero.
+	Tables, Columns int
+	// OneTransaction makes the whole series a single transaction.
+	OneTransaction bool
 	// Pace is the average time between transactions: a second if zero.
 	Pace time.Duration
 	// Abends makes the writer crash now and then in the middle of a transaction.
@@ -41,17 +61,25 @@ func Generate(prefix string, o Options) (Series, error) {
 	if err := os.MkdirAll(filepath.Dir(prefix), 0o755); err != nil {
 		return Series{}, err
 	}
-	w := newWorkload(o)
-	g := generator{Options: o, prefix: prefix, series: Series{Defgen: Defgen(w.tables()...)}}
-	g.open(o.FirstSeqno, nil)
+	source := newSource(o)
+	w, err := newWorkload(o, source)
+	if err != nil {
+		return Series{}, err
+	}
+	g := generator{Options: o, prefix: prefix, series: Series{Defgen: defgen(o.Form, w.tables())}}
+	g.open(o.FirstSeqno, make([]byte, 0, min(o.Size, o.FileSize)+1<<20))
 	for g.err == nil && g.written+int64(len(g.file.Bytes)) < o.Size {
-		records := w.transaction()
-		if o.Abends && len(records) > 1 && w.random.IntN(25) == 0 {
+		records := source.transaction(w)
+		if o.Abends && len(records) > 1 && source.random.IntN(25) == 0 {
 			g.add(records[:len(records)/2]...)
 			g.roll()
-			g.add(Record{Type: trail.RestartAbend, TransInd: trail.Only, Time: w.now})
+			g.add(Record{Type: trail.RestartAbend, TransInd: trail.Only, Time: source.now})
 		}
 		g.add(records...)
+	}
+	if source.endless {
+		source.endless = false
+		g.add(source.transaction(w)...)
 	}
 	g.save()
 	return g.series, g.err

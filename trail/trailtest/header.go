@@ -43,7 +43,7 @@ func (b *Builder) header(created time.Time) {
 	group(0x32, func() {
 		token(0x30, 0, be.AppendUint16(nil, 7))
 		token(0x31, 0, text(be, databaseName))
-		token(0x33, 0, be.AppendUint32(nil, 0))
+		token(0x33, 0, be.AppendUint32(nil, uint32(b.Form.Charset)))
 	})
 	group(0x33, func() {
 		token(0x30, 0, text(be, "EXTSALES"))

@@ -2,6 +2,7 @@ package trailtest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -42,10 +43,10 @@ func (b *Builder) metadata(name string, kind byte, index int, at time.Time, data
 }
 
 func (b *Builder) database() []byte {
-	properties := b.token(nil, 1, b.order.AppendUint32(nil, 0))
+	properties := b.token(nil, 1, b.order.AppendUint32(nil, uint32(b.Form.Charset)))
 	properties = b.token(properties, 2, b.order.AppendUint32(nil, 1))
 	properties = b.token(properties, 3, text(b.order, ""))
-	properties = b.token(properties, 4, text(b.order, "GMT"))
+	properties = b.token(properties, 4, text(b.order, cmp.Or(b.Form.TimeZone, "GMT")))
 	properties = b.token(properties, 5, append(b.order.AppendUint32(nil, 16), bytes.Repeat([]byte{0x14}, 16)...))
 	root := b.token(b.token(nil, 1, b.order.AppendUint16(nil, 1)), 2, properties)
 	return b.token(nil, 0x30, b.token(root, 3, text(b.order, databaseName)))
@@ -79,9 +80,11 @@ func (b *Builder) wideToken(out []byte, id byte, value []byte) []byte {
 }
 
 // Defgen returns the DEFGEN file that describes the tables.
-func Defgen(tables ...*Table) string {
+func Defgen(tables ...*Table) string { return defgen(Form{}, tables) }
+
+func defgen(form Form, tables []*Table) string {
 	var out strings.Builder
-	out.WriteString("*+- Defgen version 2.0, Encoding UTF-8\n*\nDatabase type: ORACLE\nCharacter set ID: UTF-8\n" +
+	out.WriteString("*+- Defgen version 2.0, Encoding UTF-8\n*\nDatabase type: ORACLE\nCharacter set ID: " + languages[form.Charset].charset + "\n" +
 		"National character set ID: UTF-16\nLocale: neutral\n")
 	for _, t := range tables {
 		columns := t.withOffsets()

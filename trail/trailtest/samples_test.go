@@ -2,7 +2,9 @@ package trailtest_test
 
 import (
 	"bytes"
+	"maps"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"logdump/trail"
@@ -39,5 +41,39 @@ func TestWorkloadHasEveryKindOfChange(t *testing.T) {
 		if !seen[want] {
 			t.Errorf("no %s", want)
 		}
+	}
+}
+
+func TestShapesAreWhatTheyClaim(t *testing.T) {
+	tally := func(o trailtest.Options) (changes, bytes, unified, begins, ends int, widths map[string]int) {
+		o.Form, o.Size, widths = trailtest.Release19, 2<<20, map[string]int{}
+		for _, e := range trailtest.Temp(t, o).Entries {
+			if !e.Type.IsChange() {
+				continue
+			}
+			changes, bytes, widths[e.Table.Name] = changes+1, bytes+e.Length, len(e.Table.Columns)
+			if e.Type == trail.UnifiedUpdate {
+				unified++
+			}
+			if e.TransInd == trail.First || e.TransInd == trail.Only {
+				begins++
+			}
+			if e.TransInd >= trail.Last {
+				ends++
+			}
+		}
+		return changes, bytes, unified, begins, ends, widths
+	}
+	if changes, bytes, _, _, _, widths := tally(trailtest.Options{Shape: trailtest.Narrow}); bytes/changes/10 != 18 || len(widths) != 2 {
+		t.Errorf("narrow: %d bytes a record, %d tables", bytes/changes, len(widths))
+	}
+	changes, _, unified, _, _, widths := tally(trailtest.Options{Shape: trailtest.Mixed})
+	sorted := slices.Sorted(maps.Values(widths))
+	if share := 100 * unified / changes; share < 36 || share > 43 || len(sorted) != 60 || sorted[0] != 4 || sorted[59] != 45 {
+		t.Errorf("mixed: %d%% unified updates, tables of %v columns", share, sorted)
+	}
+	_, _, _, begins, ends, widths := tally(trailtest.Options{Shape: trailtest.Mixed, Tables: 3, Columns: 300, OneTransaction: true})
+	if begins != 1 || ends != 1 || len(widths) != 3 || widths["MIX.T00003"] != 300 {
+		t.Errorf("%d transactions begin and %d end, in tables %v", begins, ends, widths)
 	}
 }

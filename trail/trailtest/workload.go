@@ -1,247 +1,94 @@
 package trailtest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"time"
 
 	"logdump/trail"
 )
 
-// liveRows bounds the rows that a table remembers for later updates and deletes.
-const liveRows = 64
+// workload invents the changes of one Shape.
+type workload interface {
+	tables() []*Table
+	// act emits the changes of one transaction, or none.
+	act()
+}
 
-// workload invents the transactions of a small shop.
-type workload struct {
+func newWorkload(o Options, s *source) (workload, error) {
+	switch {
+	case o.OneTransaction && o.Abends:
+		return nil, errors.New("a series of one transaction cannot have abends")
+	case o.Shape == Mixed:
+		return newMixed(o, s)
+	case o.Tables != 0 || o.Columns != 0 || o.Form.Charset != UTF8 || o.Shape == Narrow && o.ExtraTables != 0:
+		return nil, errors.New("only the mixed shape has a choice of tables, columns and character set")
+	case o.Shape == Narrow:
+		return newNarrow(s), nil
+	case o.Shape == Shop || o.Shape == "":
+		return newShop(o, s), nil
+	}
+	return nil, fmt.Errorf("unknown shape %q", o.Shape)
+}
+
+// source is the database that a workload runs on: it makes transactions of changes.
+type source struct {
 	random  *rand.Rand
 	form    Form
 	now     time.Time
 	pace    time.Duration
 	csn     int64
 	changes []Record
-
-	orders, lines, payments, customers, events, sessions, heartbeat, employees *liveTable
-	bulk                                                                       []*liveTable
+	// While endless is set, nothing commits.
+	endless, open bool
 }
 
-type liveTable struct {
-	*Table
-	rows   []Row
-	lastID int
-}
-
-func newWorkload(o Options) *workload {
-	table := func(name string, columns ...trail.Column) *liveTable {
-		return &liveTable{Table: &Table{Name: name, Columns: columns}, lastID: 1000}
-	}
-	id := func(name string) trail.Column { return Key(Integer(name, 0)) }
-	w := &workload{
-		random: rand.New(rand.NewPCG(o.Seed, 0)), form: o.Form, now: Epoch, pace: o.Pace, csn: 7_400_000,
-
-		orders:    table("SALES.ORDERS", id("ORDER_ID"), Integer("CUSTOMER_ID", 0), Date("ORDERED"), Varchar("STATUS", 12), Integer("TOTAL", 2), Varchar("NOTE", 200)),
-		lines:     table("SALES.ORDER_LINES", id("ORDER_ID"), id("LINE"), Varchar("PRODUCT", 40), Number("QUANTITY"), Integer("PRICE", 2)),
-		payments:  table("SALES.PAYMENTS", id("PAYMENT_ID"), Integer("ORDER_ID", 0), Integer("AMOUNT", 2), Char("CURRENCY", 3), Raw("RECEIPT", 16)),
-		customers: table("SALES.CUSTOMERS", id("CUSTOMER_ID"), Varchar("NAME", 60), NVarchar("CITY", 80), Char("COUNTRY", 2)),
-		events:    table("APP.EVENTS", id("EVENT_ID"), Date("SEEN"), Varchar("KIND", 12), Varchar("URL", 200)),
-		sessions:  table("APP.SESSIONS", id("SESSION_ID"), Date("STARTED")),
-		heartbeat: table("APP.HEARTBEAT", id("ID"), Date("BEAT")),
-		employees: table("HR.EMPLOYEES", id("EMPLOYEE_ID"), Varchar("TITLE", 30), Integer("SALARY", 2), Integer("MANAGER_ID", 0)),
-	}
-	for i := range o.ExtraTables {
-		t := table(fmt.Sprintf("BULK.T%05d", i+1), id("ID"), Date("LOADED"), Varchar("PAYLOAD", 200))
-		if i%4 == 3 && o.Form.Compatibility >= 7 {
-			t.Like = w.bulk[i-1].Table
-		}
-		w.bulk = append(w.bulk, t)
-	}
-	return w
-}
-
-func (w *workload) tables() []*Table {
-	var tables []*Table
-	for _, t := range append([]*liveTable{w.orders, w.lines, w.payments, w.customers, w.events, w.sessions, w.heartbeat, w.employees}, w.bulk...) {
-		tables = append(tables, t.Table)
-	}
-	return tables
+func newSource(o Options) *source {
+	return &source{random: rand.New(rand.NewPCG(o.Seed, 0)), form: o.Form, now: Epoch, pace: o.Pace, csn: 7_400_000, endless: o.OneTransaction}
 }
 
 // transaction returns the next transaction's records, valid until the next call.
-func (w *workload) transaction() []Record {
-	w.changes = w.changes[:0]
-	w.now = w.now.Add(time.Duration(w.random.Int64N(int64(2*w.pace) + 1))).Truncate(time.Microsecond)
-	for len(w.changes) == 0 {
+func (s *source) transaction(w workload) []Record {
+	if !s.open {
+		s.now = s.now.Add(time.Duration(s.random.Int64N(int64(2*s.pace) + 1))).Truncate(time.Microsecond)
+	}
+	for s.changes = s.changes[:0]; len(s.changes) == 0; {
 		w.act()
 	}
-	w.csn += 1 + w.random.Int64N(40)
-	first := &w.changes[0]
-	first.CSN = strconv.FormatInt(w.csn, 10)
-	first.ID = fmt.Sprintf("%d.%d.%d", 1+w.random.IntN(12), w.random.IntN(34), w.csn/7)
-	for i := range w.changes {
-		w.changes[i].TransInd, w.changes[i].Time, w.changes[i].AuditRBA = trail.Middle, w.now, uint32(w.csn/100_000)
+	s.csn += 1 + s.random.Int64N(40)
+	for i := range s.changes {
+		s.changes[i].TransInd, s.changes[i].Time, s.changes[i].AuditRBA = trail.Middle, s.now, uint32(s.csn/100_000)
 	}
-	first.TransInd, w.changes[len(w.changes)-1].TransInd = trail.First, trail.Last
-	if len(w.changes) == 1 {
-		first.TransInd = trail.Only
+	first, last := &s.changes[0], &s.changes[len(s.changes)-1]
+	if !s.open {
+		first.TransInd, first.CSN = trail.First, strconv.FormatInt(s.csn, 10)
+		first.ID = fmt.Sprintf("%d.%d.%d", 1+s.random.IntN(12), s.random.IntN(34), s.csn/7)
 	}
-	return w.changes
-}
-
-func (w *workload) act() {
-	if len(w.bulk) > 0 && w.random.IntN(2) == 0 {
-		t := w.bulk[int(float64(len(w.bulk))*w.random.Float64()*w.random.Float64())]
-		for range 1 + w.random.IntN(6) {
-			w.insert(t, Values(t.newID(), w.date(), w.url()))
-		}
-		return
-	}
-	switch n := w.random.IntN(100); {
-	case n < 34:
-		for range 1 + w.random.IntN(14) {
-			w.insert(w.events, Values(w.events.newID(), w.date(), w.pick("view", "search", "click", "basket"), w.url()))
-		}
-	case n < 58:
-		w.placeOrder()
-	case n < 70:
-		w.payOrder()
-	case n < 73:
-		w.cancelOrder()
-	case n < 83:
-		w.changeCustomer()
-	case n < 88:
-		for range 1 + w.random.IntN(3) {
-			w.emit(Record{Type: trail.Delete, Table: w.sessions.Table, Before: Values(w.sessions.newID(), w.date())})
-		}
-	case n < 94:
-		w.emit(Record{Type: trail.FieldComp, Table: w.heartbeat.Table, After: Values("1", w.date())})
-	case n < 99:
-		w.changeEmployee()
-	case w.random.IntN(max(w.events.lastID/2000, 1)) == 0: // ever rarer, so large trails have few
-		w.alterCustomers()
-	}
-}
-
-func (w *workload) placeOrder() {
-	id, note := w.orders.newID(), Null
-	if w.random.IntN(4) == 0 {
-		note = V(w.pick("leave at the door", "gift wrap, no invoice", "ring twice; don't knock"))
-	}
-	w.insert(w.orders, append(Values(id, w.number(1001, 400), w.date(), "NEW", w.money()), note))
-	w.changes[0].UserTokens = []string{"TKN-HOST", w.pick("web1", "web2"), "TKN-USER", "SHOP"}
-	for line := range 1 + w.random.IntN(5) {
-		product := w.pick("Espresso machine", "Coffee grinder", "Milk jug, 600 ml", "Filter papers", "Descaler")
-		w.insert(w.lines, Values(id, strconv.Itoa(line+1), product, w.number(1, 9), w.money()))
-	}
-}
-
-func (w *workload) payOrder() {
-	if len(w.orders.rows) == 0 {
-		return
-	}
-	order := w.update(w.orders, 3, V(w.pick("PAID", "SHIPPED")))
-	receipt := string([]byte{0xca, 0xfe, byte(w.random.IntN(256)), byte(w.random.IntN(256))})
-	w.insert(w.payments, Values(w.payments.newID(), order[0].Text, order[4].Text, w.pick("EUR", "USD", "KRW"), receipt))
-}
-
-func (w *workload) cancelOrder() {
-	if t := w.orders; len(t.rows) > 0 {
-		i := w.random.IntN(len(t.rows))
-		w.emit(Record{Type: trail.Delete, Table: t.Table, Before: t.rows[i]})
-		t.rows = slices.Delete(t.rows, i, i+1)
-	}
-}
-
-func (w *workload) changeCustomer() {
-	t, city := w.customers, w.pick("Seattle", "München", "서울", "東京", "São Paulo")
-	switch n := w.random.IntN(4); {
-	case n < 2 || len(t.rows) == 0:
-		name := w.pick("Harbour Cafe", "Baker's Dozen", "Café Nord", "카페 한강", "Bean & Leaf")
-		w.insert(t, Values(t.newID(), name, city, w.pick("US", "DE", "KR", "JP")))
-	case n == 2:
-		w.update(t, 2, V(city))
+	switch s.open = s.endless; {
+	case s.open:
+	case last.TransInd == trail.First:
+		last.TransInd = trail.Only
 	default:
-		w.update(t, 0, V(t.newID()))
+		last.TransInd = trail.Last
 	}
+	return s.changes
 }
 
-func (w *workload) changeEmployee() {
-	t := w.employees
-	if len(t.rows) < 3 {
-		w.insert(t, append(Values(t.newID(), w.pick("Roaster", "Buyer", "Driver"), w.money()), Null))
-		return
-	}
-	// Whole images in two records, as with GETUPDATEBEFORES and NOCOMPRESSUPDATES.
-	row := t.rows[w.random.IntN(len(t.rows))]
-	w.emit(Record{Type: trail.Update, Table: t.Table, Before: slices.Clone(row)})
-	row[2] = V(w.money())
-	w.emit(Record{Type: trail.Update, Table: t.Table, After: slices.Clone(row)})
-}
-
-func (w *workload) alterCustomers() {
-	altered := &Table{Name: w.customers.Name, Columns: slices.Clone(w.customers.Columns)}
-	length := altered.Columns[1].InternalLength + 1
-	altered.Columns[1], w.customers.Table = Varchar("NAME", length), altered
-	statement := fmt.Sprintf("ALTER TABLE SALES.CUSTOMERS MODIFY (NAME VARCHAR2(%d))", length)
-	w.changes = append(w.changes, Record{Type: trail.DDL, Data: DDL("SALES", "CUSTOMERS", "ALTER", statement)})
-}
-
-// DDL returns the data of a DDL record on a table.
-func DDL(schema, table, operation, statement string) []byte {
-	return fmt.Appendf(nil, ",B3='%s',,B4='%s',,B5='TABLE',,B6='%s',,C1='%s',", schema, table, operation, statement)
-}
-
-func (w *workload) insert(t *liveTable, row Row) {
-	w.emit(Record{Type: trail.Insert, Table: t.Table, After: row})
-	if t == w.orders || t == w.customers || t == w.employees {
-		t.rows = append(t.rows[max(len(t.rows)-liveRows, 0):], slices.Clone(row))
-	}
-}
-
-// update sets one column of some row, in the way of the trail's release, and returns the row.
-func (w *workload) update(t *liveTable, column int, value Value) Row {
-	row := t.rows[w.random.IntN(len(t.rows))]
-	before := slices.Clone(row)
-	row[column] = value
-	after := t.KeyOf(row)
-	after[column] = value
-	rec := Record{Type: trail.UnifiedUpdate, Table: t.Table, Before: before, After: after}
-	switch key := t.Columns[column].Key; {
-	case key && w.form.Metadata && w.random.IntN(2) == 0:
-		rec.Type = trail.UnifiedPKUpdate
-	case key:
-		rec.Type, rec.Before = trail.PKUpdate, t.KeyOf(before)
-	case !w.form.Metadata:
-		w.emit(Record{Type: trail.FieldComp, Table: t.Table, Before: before})
-		rec.Type, rec.Before = trail.FieldComp, nil
-	}
-	w.emit(rec)
-	return row
-}
-
-func (w *workload) emit(rec Record) {
+func (s *source) emit(rec Record) {
 	id := []byte("AAASHoAAEAAAAAAAAA\x00\x01")
-	for i, n := 12, w.random.Uint32(); i < 18; i, n = i+1, n/26 {
+	for i, n := 12, s.random.Uint32(); i < 18; i, n = i+1, n/26 {
 		id[i] += byte(n % 26)
 	}
 	rec.RowID = string(id)
-	w.changes = append(w.changes, rec)
+	s.changes = append(s.changes, rec)
 }
 
-func (t *liveTable) newID() string {
-	t.lastID++
-	return strconv.Itoa(t.lastID)
-}
+func (s *source) pick(choices ...string) string { return choices[s.random.IntN(len(choices))] }
 
-func (w *workload) pick(choices ...string) string { return choices[w.random.IntN(len(choices))] }
+func (s *source) number(from, count int) string { return strconv.Itoa(from + s.random.IntN(count)) }
 
-func (w *workload) number(from, count int) string { return strconv.Itoa(from + w.random.IntN(count)) }
+func (s *source) money() string { return s.number(5, 900) + "." + s.pick("00", "50", "95", "99") }
 
-func (w *workload) money() string { return w.number(5, 900) + "." + w.pick("00", "50", "95", "99") }
-
-func (w *workload) date() string { return w.now.Format(time.DateTime) }
-
-func (w *workload) url() string {
-	return "https://shop.example/" + w.pick("catalogue/machines", "catalogue/grinders", "offers/this-week") +
-		"/item?id=" + w.number(100000, 900000) + "&campaign=" + w.pick("spring-sale", "newsletter", "none")
-}
+func (s *source) date() string { return s.now.Format(time.DateTime) }
