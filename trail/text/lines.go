@@ -56,14 +56,18 @@ func (l *Lines) Next() (string, error) {
 	return l.scanner.Text(), nil
 }
 
-func (l *Lines) start() {
-	buffered := bufio.NewReader(l.source)
-	var source io.Reader = buffered
+// Decode returns r's text as UTF-8, by its byte-order mark if it has one.
+func Decode(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(r)
 	// The decoder waits for three bytes, which "n" and its line end are not.
 	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] >= 0xef {
-		source = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+		return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 	}
-	l.scanner = bufio.NewScanner(source)
+	return buffered
+}
+
+func (l *Lines) start() {
+	l.scanner = bufio.NewScanner(Decode(l.source))
 	l.scanner.Buffer(make([]byte, 64<<10), 4*MaxLine)
 	l.scanner.Split(l.split)
 }

@@ -1,0 +1,158 @@
+package info_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"logdump/trail/ogg/info"
+	"logdump/trail/ogg/internal/pasted/pastedtest"
+)
+
+const replicat = `REPLICAT   RSALES    Last Started 2026-03-02 09:00   Status ABENDED
+INTEGRATED
+Checkpoint Lag       00:00:00 (updated 00:00:07 ago)
+Process ID           30815
+Log Read Checkpoint  File /ogg/dirdat/aa000000001
+                     2026-03-02 10:04:56.568260  RBA 4684
+
+`
+
+const showch = `Current Checkpoint Detail:
+
+Read Checkpoint #1
+  GGS Log Trail
+  Startup Checkpoint (starting position in the data source):
+    Sequence #: 0
+    RBA: 0
+    Timestamp: Not Available
+    Extract Trail: /ogg/dirdat/aa
+  Current Checkpoint (position of last record read in the data source):
+    Sequence #: 1
+    RBA: 4684
+    Timestamp: 2026-03-02 10:04:56.000000
+    Extract Trail: /ogg/dirdat/aa
+
+`
+
+const write = `Write Checkpoint #1
+  GGS Log Trail
+  Current Checkpoint (current write position):
+    Sequence #: 3
+    RBA: 1090657
+    Extract Trail: /u01/app/oracle/product/ogg/dirdat/ra
+
+`
+
+const primary = `EXTRACT    EORA      Last Started 2026-03-02 09:00   Status RUNNING
+Checkpoint Lag       00:00:00 (updated 00:00:07 ago)
+Log Read Checkpoint  Oracle Redo Logs
+                     2026-03-02 10:04:56  Thread 1, Seqno 51, RBA 9000
+Log Read Checkpoint  Oracle Redo Logs
+                     2026-03-02 10:04:56  Thread 2, Seqno 61, RBA 9000
+
+`
+
+func redo(thread int) string {
+	text := fmt.Sprintf("Read Checkpoint #%d\n  Oracle Threaded Redo Log\n", thread)
+	for i, kind := range []string{"Startup Checkpoint (starting position in the data source):",
+		"Recovery Checkpoint (position of oldest unprocessed transaction in the data source):",
+		"Current Checkpoint (position of last record read in the data source):", "BR Begin Recovery Checkpoint:"} {
+		text += fmt.Sprintf("  %s\n    Thread #: %d\n    Sequence #: %d\n    RBA: %d,000\n    SCN: 1.%d (429496729%d)\n\n", kind, thread, 10*thread+i, i+1, i, 6+i)
+	}
+	return text
+}
+
+var cases = []struct{ name, text, want string }{
+	{"plain", replicat, "REPLICAT RSALES ABENDED /ogg/dirdat/aa 1:4684"},
+	{"SHOWCH", replicat + showch, "REPLICAT RSALES ABENDED /ogg/dirdat/aa 1:4684"},
+	{"pump", strings.Replace(replicat, "REPLICAT", "Extract", 1) + showch + write,
+		"EXTRACT RSALES ABENDED /ogg/dirdat/aa 1:4684 writes /u01/app/oracle/product/ogg/dirdat/ra 3:1090657 false"},
+	{"several", `Replicat   rs    Initialized   2026-03-02 09:00   Status STOPPED
+COORDINATED  Coordinator  MAXTHREADS 15
+Log Read Checkpoint  File C:\GGS\DIRDAT\RT000000
+                     First Record  RBA 1,234,567
+
+REPLICAT   RP    Last Started 2026-03-02 09:00   Status RUNNING
+Parallel
+Log Read Checkpoint  File ./dirdat/u2000000012
+                     2026-03-02 10:04:56.568260
+
+  Extract Source                          Begin             End
+  ./dirdat/u2000000011                    2026-03-02 09:00  2026-03-02 10:04
+`, "REPLICAT RS STOPPED coordinated C:/GGS/DIRDAT/RT 0:1234567; REPLICAT RP RUNNING parallel ./dirdat/u2 <nil>"},
+	{"DETAIL", primary + `  Target Extract Trails:
+
+  Trail Name                                       Seqno        RBA     Max MB Trail Type
+
+  ./dirdat/aa                                          2      32682        500 EXTTRAIL
+  ./dirdat/bb                                          7          0        500 RMTTRAIL
+`, "EXTRACT EORA RUNNING <nil> no trail writes ./dirdat/aa 2:32682 false writes ./dirdat/bb 7:0 true"},
+	{"RAC", primary + redo(1) + redo(2),
+		"EXTRACT EORA RUNNING <nil> no trail {1 {11 2000 true 4294967297} {12 3000 true 4294967298}} {2 {21 2000 true 4294967297} {22 3000 true 4294967298}}"},
+	{"twice, and INFO ALL", "MANAGER     RUNNING\nREPLICAT    RUNNING     RSALES      00:00:00      00:00:07\nREPLICAT    STOPPED     RX          00:00:00      00:00:07\n\n" +
+		strings.NewReplacer("ABENDED", "RUNNING", "4684", "1").Replace(replicat) + replicat,
+		"REPLICAT RSALES ABENDED /ogg/dirdat/aa 1:4684; REPLICAT RX STOPPED <nil>"},
+}
+
+func facts(processes []*info.Process) string {
+	var all []string
+	for _, p := range processes {
+		s := fmt.Sprintln(p.Kind, p.Name, p.Status, p.Mode, p.Trail, p.Checkpoint)
+		if p.NoTrail {
+			s += "no trail "
+		}
+		for _, w := range p.Writes {
+			s += fmt.Sprintln("writes", w.Trail, w.Position, w.Remote)
+		}
+		for _, thread := range p.Threads {
+			s += fmt.Sprintln(thread)
+		}
+		all = append(all, strings.Join(strings.Fields(s), " "))
+	}
+	return strings.Join(all, "; ")
+}
+
+func TestFormsHoweverPasted(t *testing.T) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			for how, text := range pastedtest.Forms(c.text) {
+				processes, err := info.Read(strings.NewReader(text))
+				if got := facts(processes); err != nil || got != c.want {
+					t.Fatalf("%s: %v\n got %s\nwant %s\n%s", how, err, got, c.want, text)
+				}
+			}
+		})
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	_, headless, _ := strings.Cut(replicat, "\n")
+	for text, want := range map[string]string{
+		"hello": "no process found",
+		"REPLICAT RUNNING RSALES 00:00:00 00:00:07":         "INFO ALL gives no positions",
+		headless + replicat:                                 "the first checkpoint has no line",
+		replicat + headless:                                 "RSALES: a second checkpoint",
+		replicat + strings.Replace(showch, "4684", "99", 1): "is 1:4684, but its Current Checkpoint is 1:99",
+		strings.Replace(replicat, "RSALES", "R;\x1b[2J", 1): "is no name of a process",
+		strings.Repeat(" ", info.MaxSize+1):                 "longer than 16 MB",
+	} {
+		if _, err := info.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, c := range cases {
+		f.Add(c.text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		processes, _ := info.Read(strings.NewReader(text))
+		for _, p := range processes {
+			if !info.IsGroupName(p.Name) || p.Checkpoint != nil && (p.Checkpoint.RBA < 0 || p.Checkpoint.Seqno < 0) {
+				t.Errorf("%+v", p)
+			}
+		}
+	})
+}

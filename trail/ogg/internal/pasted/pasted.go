@@ -1,0 +1,164 @@
+// Package pasted matches GoldenGate's output as people copy it from terminals
+// and web pages: with any blanks, with commas in numbers, and with lines cut
+// at the terminal's width, even inside a word.
+package pasted
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"logdump/trail"
+)
+
+// Text has one character for each run of white space: a blank, or a line end
+// if the run held one. A line end may stand for a blank, or for nothing.
+type Text string
+
+// Normalize makes a Text.
+func Normalize(s string) Text {
+	var b strings.Builder
+	b.Grow(len(s))
+	var gap byte
+	for _, r := range s {
+		switch {
+		case r == '\n' || r == '\r':
+			gap = '\n'
+		case unicode.IsSpace(r):
+			if gap == 0 {
+				gap = ' '
+			}
+		default:
+			if gap != 0 && b.Len() > 0 {
+				b.WriteByte(gap)
+			}
+			gap = 0
+			b.WriteRune(r)
+		}
+	}
+	return Text(b.String())
+}
+
+// Joined returns a field with its cuts closed.
+func (t Text) Joined() string { return strings.ReplaceAll(string(t), "\n", "") }
+
+// Upper returns a field with its cuts closed, in capitals.
+func (t Text) Upper() string { return strings.ToUpper(t.Joined()) }
+
+// Number returns the value of a <number> field.
+func (t Text) Number() int64 {
+	n, _ := strconv.ParseInt(strings.ReplaceAll(t.Joined(), ",", ""), 10, 64) // the pattern admits 18 digits at most
+	return n
+}
+
+// Path returns a field as a path with forward slashes, whatever system wrote it.
+func (t Text) Path() string { return strings.ReplaceAll(t.Joined(), `\`, "/") }
+
+// TrailFile splits the path of a trail's file into the trail, as in
+// ./dirdat/aa, and the sequence number.
+func (t Text) TrailFile() (prefix string, seqno int, ok bool) {
+	file := t.Path()
+	if seqno, ok = trail.SeqnoOf(path.Base(file)); !ok {
+		return "", 0, false
+	}
+	// GoldenGate's own prefixes have two characters, which may be digits.
+	digits := 9
+	if len(path.Base(file)) < 2+digits || strings.Trim(file[len(file)-digits:], "0123456789") != "" {
+		digits = 6
+	}
+	return file[:len(file)-digits], seqno, true
+}
+
+// Position returns the position that two <number> fields give.
+func Position(seqno, rba Text) trail.Position {
+	return trail.Position{Seqno: int(seqno.Number()), RBA: rba.Number()}
+}
+
+// The fields of a pattern. Each but <end> and <...> is returned by Find.
+var fields = map[string]string{
+	"<number>": `(\d(?:\n?\d){0,2}(?:\n?,(?:\n?\d){3}){1,5}|\d(?:\n?\d){0,17})`,
+	"<word>":   `([^ ]+)`,
+	"<table>":  `((?:"[^"]*"|[^ ",'()])+)`,
+	"<path>":   `((?s:.{1,512}?))`,
+	"<date>":   `((?:\d\n?){4}[-/]\n?(?:\d\n?){2}[-/]\n?(?:\d\n?){2}[ \nT][\d:.\n]*\d)`,
+	// Nothing marks the end of a trail's path but that its name has two characters.
+	"<trail>": `((?:[^ ]*[/\\]\n?|\b)\w\n?\w)\b`,
+	"<...>":   `(?s:.*?)`,
+	// A number that ends its line must not take in the date that starts the next.
+	"<end>": `(?:$|[ \n.)]|,[^\d])`,
+}
+
+var patternPart = regexp.MustCompile(`<[a-z.]+>|.`)
+
+// Pattern is a form of output. Its words match in any case. {a|b} is a choice,
+// {a|} is optional, and ^ is the text's start.
+type Pattern struct{ compiled func() *regexp.Regexp }
+
+// New returns a pattern, which is compiled when it is first used.
+func New(form string) Pattern {
+	return Pattern{sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?i)" + patternPart.ReplaceAllStringFunc(form, expression))
+	})}
+}
+
+func expression(part string) string {
+	switch part {
+	case " ":
+		return `[ \n]`
+	case "{":
+		return "(?:"
+	case "}":
+		return ")"
+	case "|", "^":
+		return part
+	}
+	if field, ok := fields[part]; ok {
+		return field
+	}
+	if unicode.IsLetter(rune(part[0])) {
+		return `\n?` + part
+	}
+	return `[ \n]?` + regexp.QuoteMeta(part) + `[ \n]?`
+}
+
+// Match is a place where a pattern fits.
+type Match struct {
+	// Fields has an empty Text for each field of a choice that was not taken.
+	Fields        []Text
+	Before, After Text
+	Whole         Text
+}
+
+// Find returns the first match, or nil.
+func (p Pattern) Find(t Text) *Match {
+	at := p.compiled().FindStringSubmatchIndex(string(t))
+	if at == nil {
+		return nil
+	}
+	m := &Match{Before: t[:at[0]], Whole: t[at[0]:at[1]], After: t[at[1]:], Fields: make([]Text, len(at)/2-1)}
+	for i := range m.Fields {
+		if start := at[2*i+2]; start >= 0 {
+			m.Fields[i] = t[start:at[2*i+3]]
+		}
+	}
+	return m
+}
+
+// In reports whether the pattern occurs in t.
+func (p Pattern) In(t Text) bool { return p.compiled().MatchString(string(t)) }
+
+// Sections cuts t at each match. A section's After ends where the next begins,
+// and head is what comes before the first.
+func (p Pattern) Sections(t Text) (head Text, sections []*Match) {
+	head = t
+	for rest := &head; ; {
+		m := p.Find(*rest)
+		if m == nil {
+			return head, sections
+		}
+		*rest, rest, sections = m.Before, &m.After, append(sections, m)
+	}
+}

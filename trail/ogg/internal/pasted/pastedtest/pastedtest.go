@@ -1,0 +1,45 @@
+// Package pastedtest writes a text again as people paste and save it.
+package pastedtest
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Cut breaks each line at a terminal's width.
+func Cut(text string, width int) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		for ; len(line) > width+1; line = line[width:] {
+			b.WriteString(line[:width] + "\n")
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+// Forms returns the text in many forms, by their names.
+func Forms(text string) map[string]string {
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text) // any UTF-8 can be encoded
+	blanks, trailing := regexp.MustCompile(" +"), regexp.MustCompile(" +\n")
+	forms := map[string]string{
+		"plain": text, "UTF-16": utf16, "no last line end": strings.TrimRight(text, "\n"),
+		"CR LF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"),
+		"single blanks": blanks.ReplaceAllString(text, " "), "tabs": blanks.ReplaceAllString(text, "\t "),
+		"no-break blanks": strings.ReplaceAll(text, " ", "\u00a0"),
+		"indented":        strings.ReplaceAll("\n"+text, "\n", "  \n    "),
+		"double spaced":   strings.ReplaceAll(text, "\n", "\n\n"),
+		"prompts":         "GGSCI (host) 1> view report\n" + strings.ReplaceAll(text, "\n\n", "\nGGSCI (host as ogg@db) 2>\n") + "[oracle@host ogg]$ ",
+	}
+	for width := 32; width <= 132; width++ {
+		cut := Cut(text, width)
+		if width%2 == 0 {
+			cut = trailing.ReplaceAllString(cut, "\n")
+		}
+		forms[fmt.Sprint("cut at ", width)] = cut
+	}
+	return forms
+}

@@ -1,0 +1,236 @@
+package report_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"logdump/trail"
+	"logdump/trail/ogg/internal/pasted/pastedtest"
+	"logdump/trail/ogg/report"
+)
+
+// lines writes messages as a report has them, or with a group as ggserr.log does.
+func lines(group, clock string, messages ...string) string {
+	var b strings.Builder
+	for _, m := range messages {
+		severity, rest, _ := strings.Cut(m, " ")
+		code, words, _ := strings.Cut(rest, " ")
+		if group == "" {
+			fmt.Fprintf(&b, "2026-03-02 %s  %-7s OGG-%s  %s\n\n", clock, severity, code, words)
+		} else {
+			fmt.Fprintf(&b, "2026-03-02T%s.399+0100  %-7s OGG-%s  Oracle GoldenGate Delivery for Oracle, %s.prm:  %s\n", clock, severity, code, group, words)
+		}
+	}
+	return b.String()
+}
+
+const (
+	now      = "10:05:09"
+	opened   = "INFO 02243 Opened trail file /ogg/dirdat/aa000000001 at 2026-03-02 10:00:00.258810."
+	aborted  = "WARNING 01004 Aborted grouped transaction on 'DW.ORDERS', Database error 1403 ()."
+	toGroup  = "WARNING 01003 Repositioning to rba 4684 in seqno 1."
+	noData   = "WARNING 01154 SQL error 1403 mapping SALES.ORDERS to DW.ORDERS No data found."
+	toSingle = "WARNING 01003 Repositioning to rba 5,432 in seqno 1."
+	mapError = "ERROR 01296 Error mapping from SALES.ORDERS to DW.ORDERS."
+	reading  = "INFO 02333 Reading /ogg/dirdat/aa000000001, current RBA 5,675, 2 records, m_file_seqno = 1, m_file_rba = 6,186."
+	abending = "ERROR 01668 PROCESS ABENDING."
+	batch    = "WARNING 01137 BATCHSQL suspended, continuing in normal mode."
+	tooLong  = "ERROR 01163 Bad column length (143) specified for column NOTE in table SALES.ORDERS, maximum allowable length is 25."
+	started  = "INFO 00996 REPLICAT RSALES started."
+)
+
+var missingRow = []string{aborted, toGroup, noData, toSingle, mapError, abending}
+
+// facts is what must not depend on how the text was pasted.
+func facts(a *report.Abend) string {
+	if a == nil {
+		return "no abend"
+	}
+	precision := [...]string{"nowhere", "last", "group", "transaction", "record"}[a.Precision]
+	s := fmt.Sprintln(a.Group, a.Code, a.Cause, a.Table, a.Column, a.Statement, a.Trail, precision, a.At)
+	if a.Limit > 0 {
+		s += fmt.Sprint(a.Found, ">", a.Limit)
+	}
+	if a.LastRead != nil {
+		s += fmt.Sprint(" read ", a.LastRead)
+	}
+	for word, set := range map[string]bool{" again": a.RanAgain, " discarded": a.Discarded, " extract": a.Extract} {
+		if set {
+			s += word
+		}
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
+
+var cases = []struct{ name, text, want string }{
+	{"report", "  Oracle GoldenGate Delivery for Oracle\n" + lines("", "09:00:00", "INFO 03059 Operating system character set identified as UTF-8.") +
+		"replicat rsales -- sales\nMAP SALES.*, TARGET DW.*;\nOpened trail file ./dirdat/aa000000001 at 2026-03-02 10:00:00\n" +
+		lines("", now, missingRow[:5]...) + "Reading ./dirdat/aa000000001, current RBA 5432, 0 records\n" + lines("", now, abending),
+		"RSALES OGG-01296 missing_row SALES.ORDERS ./dirdat/aa transaction 1:5432 read 1:5432"},
+	{"log", lines("rsales", "10:00:00", opened) + lines("rsales", now, missingRow[:3]...) + lines("other", now, "WARNING 01003 Repositioning to rba 9 in seqno 7.") +
+		lines("RSALES", now, missingRow[3:]...) + lines("other", "10:06:00", started),
+		"RSALES OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa transaction 1:5432"},
+	{"microservices", "2026-03-02T10:05:09.399-0300 WARN | WARNING OGG-01003 Oracle GoldenGate Delivery, RSALES.prm: Repositioning to rba 4684 in seqno 1. (main)\n" +
+		"2026-03-02T10:05:09.399-0300 ERROR| ERROR OGG-01296 Oracle GoldenGate Delivery, RSALES.prm: Error mapping from shop.auto to dw.customers. (main)\n",
+		"RSALES OGG-01296 other shop.auto group 1:4684"},
+	{"one repositioning", lines("", now, aborted, toGroup, mapError, reading), "OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa group 1:4684 read 1:5675"},
+	{"a retry earlier", lines("", "09:00:00", aborted, toGroup) + lines("", now, aborted, toSingle, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:5432"},
+	{"after BATCHSQL", lines("", now, batch, toGroup, aborted, toSingle, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:5432"},
+	{"stale warnings", lines("", "09:00:00", aborted, toGroup, noData, toSingle) + lines("", now, mapError), "OGG-01296 other SALES.ORDERS last 1:5432"},
+	{"duplicate", lines("", now, `WARNING 00869 OCI Error ORA-00001: unique constraint (SALES.PK) violated (status = 1), SQL <INSERT INTO "DW"."ORDERS"`+"\n(A) VALUES (:a0)>.",
+		"WARNING 01004 Aborted grouped transaction on DW.ORDERS, Database error 1 (x).", toGroup, toSingle, `ERROR 01296 Error mapping from PDB."Sales".ORDERS to DW.ORDERS.`),
+		"OGG-01296 duplicate_row PDB.Sales.ORDERS INSERT transaction 1:5432"},
+	{"other database", lines("", now, "WARNING 01154 SQL error 100 mapping a.b to c.d.", toGroup, "ERROR 01296 Error mapping from a.b to c.d."), "OGG-01296 missing_row a.b group 1:4684"},
+	{"other error", lines("", now, "WARNING 01154 SQL error 1400 mapping a.b to c.d ORA-01400: cannot insert NULL.", toGroup, "ERROR 01296 Error mapping from a.b to c.d."), "OGG-01296 other a.b group 1:4684"},
+	{"length", lines("r", now, opened, batch, toGroup, tooLong, abending), "R OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa last 1:4684 143>25"},
+	{"length in the target", lines("", now, `WARNING 00869 OCI Error ORA-12899: value too large for column "DW"."ORDERS"."NOTE" (actual: 30, maximum: 25)`, toGroup, toSingle, mapError),
+		"OGG-01296 column_length SALES.ORDERS NOTE transaction 1:5432 30>25"},
+	{"position of an earlier run", lines("r", "09:00:00", missingRow...) + lines("r", now, started, tooLong), "R OGG-01163 column_length SALES.ORDERS NOTE last 1:5432 143>25"},
+	{"a later file", lines("r", now, toGroup, `INFO 02243 Opened trail file C:\GGS\DIRDAT\RT000002 at 2026-03-02 10:00:00.`, tooLong),
+		"R OGG-01163 column_length SALES.ORDERS NOTE C:/GGS/DIRDAT/RT last 2:0 143>25"},
+	{"index", "$ grep OGG-01296 x\nOGG-01161 Bad column index (5) specified for table SALES.ORDERS, max columns = 5.\n", "OGG-01161 column_index SALES.ORDERS nowhere 0:0 5>5"},
+	{"last location", lines("", now, tooLong) + "Last log location read:\n  FILE:  ./dirdat/u2000001\n  SEQNO: 1\n  RBA:   1750\n" + lines("", now, abending),
+		"OGG-01163 column_length SALES.ORDERS NOTE ./dirdat/u2 last 1:1750 143>25 read 1:1750"},
+	{"last good record", lines("", now, tooLong) + "Last record for the last committed transaction is the following:\n____\nTrail name :  ./dirdat/aa000001\nHdr-Ind    :     E  (x45)\n\n" +
+		"2026-03-02 10:05:04.000000 Insert Len 66 RBA 4821\nName: A.B\n", "OGG-01163 column_length SALES.ORDERS NOTE ./dirdat/aa last 1:4821 143>25"},
+	{"DDL", lines("", now, "ERROR 00519 Fatal error executing DDL replication: error [Error code [942], ORA-00942: table or view does not exist SQL alter table x"), "OGG-00519 ddl nowhere 0:0"},
+	{"bad record", lines("", now, "ERROR 02171 Error reading LCR from data source. Status 509, data source type TrailDataSource.",
+		"ERROR 02191 Incompatible record 101 in /ogg/dirdat/aa000000001, rba 5,433 when getting trail header.", abending), "OGG-02191 bad_record /ogg/dirdat/aa record 1:5433"},
+	{"a pump", strings.ReplaceAll(lines("pump", now, "ERROR 01028 Incompatible record (101) in ./dirdat/aa000001, rba 5433 (getting header)."), "Delivery", "Capture"),
+		"PUMP OGG-01028 bad_record ./dirdat/aa record 1:5433 extract"},
+	{"LOB", lines("", now, "ERROR 02188 Unexpected LOB record or record fragment in /ogg/dirdat/aa000000001, rba 1,750."), "OGG-02188 bad_record /ogg/dirdat/aa record 1:1750"},
+	{"unknown error", lines("", now, aborted, toGroup, "ERROR 00664 OCI Error beginning session (status = 1017-ORA-01017: invalid username/password)."), "OGG-00664 other last 1:4684"},
+	{"discard", "Oracle GoldenGate Delivery for Oracle process started, group RSALES discard file opened: 2026-03-02 09:00:00\n" +
+		"OCI Error ORA-00001: unique constraint\nOperation failed at seqno 0 rba 9.\nProblem replicating A.B to C.D\n" +
+		"OCI Error ORA-01403: no data found, SQL <UPDATE x>\nOperation failed at seqno 1 rba 5,432.\nProblem replicating SALES.ORDERS to DW.ORDERS\n",
+		"RSALES missing_row SALES.ORDERS UPDATE record 1:5432"},
+	{"old discard", "Current time: 2026-03-02 10:05:09\nDiscarded record from action ABEND on error 1403\n\nAborting transaction on ./dirdat/aa beginning at seqno 1 rba 5432\n" +
+		"      error at seqno 1 rba 5675\nProblem replicating SALES.PAYMENTS to DW.P\nProcess Abending : 2026-03-02 10:05:09\n", "missing_row SALES.PAYMENTS ./dirdat/aa record 1:5675"},
+	{"discarded", "Operation failed at seqno 1 rba 5432\nDiscarding record on action DISCARD on error 1\nProblem replicating A.B to C.D.\n", "duplicate_row A.B record 1:5432 discarded"},
+	{"harmless retry", lines("", now, batch, toGroup), "no abend"},
+	{"Manager's error", "2026-03-02 10:05:09  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n", "no abend"},
+	{"started again", lines("r", now, missingRow...) + lines("r", now, started), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432 again"},
+	{"ran again", lines("r", now, missingRow...) + lines("r", "10:20:00", opened, batch, toGroup), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432 again"},
+	{"abended again", lines("r", now, missingRow...) + lines("r", now, aborted, toSingle, mapError, abending, reading),
+		"R OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa group 1:5432 read 1:5675"},
+}
+
+func read(t *testing.T, r io.Reader, group string) *report.Report {
+	t.Helper()
+	got, err := report.Read(t.Context(), r, group)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+func TestFormsHoweverPasted(t *testing.T) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			for how, text := range pastedtest.Forms(c.text) {
+				if got := facts(read(t, strings.NewReader(text), "").Abend); got != c.want {
+					t.Fatalf("%s:\n got %s\nwant %s\n%s", how, got, c.want, text)
+				}
+			}
+			text := strings.ReplaceAll(c.text, "\n", "\r\n")
+			if got := facts(read(t, iotest.OneByteReader(strings.NewReader(text)), "").Abend); got != c.want {
+				t.Errorf("a byte at a time: %s", got)
+			}
+		})
+	}
+}
+
+func TestLinesRunTogether(t *testing.T) {
+	text := strings.ReplaceAll(lines("rsales", now, missingRow...), "\n", " ")
+	if a := read(t, strings.NewReader(text), "").Abend; a.At != (trail.Position{Seqno: 1, RBA: 5432}) || a.Precision != report.AtTransaction {
+		t.Error(facts(a))
+	}
+}
+
+func TestWhatWasSaid(t *testing.T) {
+	text := lines("rsales", now, missingRow[1:5]...) + "GGSCI (host) 2> info all\n"
+	want := []report.Message{
+		{Code: "OGG-01154", Text: "SQL error 1403 mapping SALES.ORDERS to DW.ORDERS No data found."},
+		{Code: "OGG-01296", Text: "Error mapping from SALES.ORDERS to DW.ORDERS."},
+	}
+	for _, text := range []string{text, pastedtest.Cut(text, 80), pastedtest.Cut(text, 120)} {
+		a := read(t, strings.NewReader(text), "").Abend
+		if !reflect.DeepEqual(a.Said, want) || a.Target != "DW.ORDERS" || a.Time != "2026-03-02 10:05:09" {
+			t.Errorf("%+v", a)
+		}
+	}
+}
+
+func TestGroups(t *testing.T) {
+	text := lines("a", "08:00:00", tooLong, abending, started) + lines("rs001", "09:00:00", tooLong) + lines("c", now, missingRow...) + lines("d", now, started)
+	got := read(t, strings.NewReader(text), "")
+	if want := []report.Group{{Name: "RS001"}, {Name: "A", RanAgain: true}}; got.Abend.Group != "C" || !reflect.DeepEqual(got.Others, want) {
+		t.Errorf("%+v", got)
+	}
+	if got := read(t, strings.NewReader(text), "rs").Abend; got.Group != "RS001" {
+		t.Error(facts(got))
+	}
+	if got := read(t, strings.NewReader(text), "d"); got.Abend != nil || len(got.Others) != 3 {
+		t.Errorf("%+v", got)
+	}
+	if _, err := report.Read(t.Context(), strings.NewReader(text), "x"); err == nil || !strings.Contains(err.Error(), "it has C, RS001, A, D") {
+		t.Error(err)
+	}
+	if got := read(t, strings.NewReader(lines("", now, tooLong)), "x").Abend; got.Group != "X" {
+		t.Error(facts(got))
+	}
+}
+
+func TestNothingRecognised(t *testing.T) {
+	for _, text := range []string{"", "Reading is fun\n", "$ grep OGG-01296 ggserr.log\n", strings.Repeat("\x00", 1<<20)} {
+		if _, err := report.Read(t.Context(), strings.NewReader(text), ""); !errors.Is(err, report.ErrNotRecognised) {
+			t.Errorf("%.20q: %v", text, err)
+		}
+	}
+}
+
+func busyLog(repeats int) string {
+	noise := lines("other", now, batch, toGroup, opened, reading, "INFO 01021 Command received from GGSCI: STATS.") + lines("rsales", now, "WARNING 06439 No unique key is defined.")
+	return lines("rsales", "09:00:00", opened) + strings.Repeat(noise, repeats) + lines("rsales", now, tooLong) + strings.Repeat(noise, repeats)
+}
+
+func TestLongLogInFlatMemory(t *testing.T) {
+	allocations := func(text string) float64 {
+		return testing.AllocsPerRun(1, func() {
+			if got := facts(read(t, strings.NewReader(text), "").Abend); got != "RSALES OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa last 1:0 143>25" {
+				t.Error(got)
+			}
+		})
+	}
+	if short, long := allocations(busyLog(100)), allocations(busyLog(5000)); long > short+5000 {
+		t.Errorf("%v allocations, then %v", short, long)
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	text := busyLog(20_000)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		if _, err := report.Read(b.Context(), strings.NewReader(text), ""); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, c := range cases {
+		f.Add(c.text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := report.Read(context.Background(), strings.NewReader(text), "")
+		if err == nil && got.Abend != nil && (len(got.Abend.Said) == 0 || got.Abend.At.RBA < 0 || got.Abend.At.Seqno < 0) {
+			t.Errorf("%+v", got.Abend)
+		}
+	})
+}

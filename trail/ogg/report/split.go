@@ -1,0 +1,80 @@
+package report
+
+import (
+	"context"
+	"io"
+)
+
+// maxPrefix is the length of the longest time, severity and code.
+const maxPrefix = 72
+
+// splitter joins lines into messages. One starts at a code such as OGG-01003,
+// or at a line that has a known opening, and runs to the next.
+type splitter struct {
+	each func(*message) error
+	// longest is the length of the longest line, which in pasted text is the terminal's width.
+	longest int
+
+	current message
+	// dated is a short line that starts with a time. It may be a prefix that was cut.
+	dated []byte
+	err   error
+}
+
+func (s *splitter) run(ctx context.Context, r io.Reader) error {
+	if err := eachLine(ctx, r, s.line); err != nil {
+		return err
+	}
+	s.current.addLine(s.dated)
+	s.flush()
+	return s.err
+}
+
+func (s *splitter) line(l line) error {
+	s.longest = max(s.longest, len(l.text))
+	if dated := s.dated; len(dated) > 0 {
+		s.dated = s.dated[:0]
+		if joined := append(dated, l.text...); !startsWithDate(l.text) && findCode(joined[:min(len(joined), maxPrefix)]) >= 0 {
+			l = newLine(joined)
+		} else {
+			s.current.addLine(dated)
+		}
+	}
+	if l.code < 0 {
+		s.uncoded(l.text)
+	}
+	for text, code := l.text, l.code; code >= 0; {
+		s.flush()
+		s.current.start(text[:code], text[code:code+codeLength])
+		text, code = text[code+codeLength:], -1
+		end := len(text)
+		if l.hasOther { // a web page may have run the lines together
+			next := findCode(text)
+			if severity, at := severityAtEnd(text[:max(next, 0)]); severity != noSeverity {
+				end, code = at, next-at
+			}
+		}
+		s.current.add(text[:end])
+		text = text[end:]
+	}
+	return s.err
+}
+
+func (s *splitter) uncoded(text []byte) {
+	if len(text) < maxPrefix && startsWithDate(text) {
+		s.dated = append(s.dated, text...)
+	} else if code := opening(text); code != 0 && !s.current.isUnfinished() {
+		s.flush()
+		s.current.code = code
+		s.current.add(text)
+	} else {
+		s.current.addLine(text)
+	}
+}
+
+func (s *splitter) flush() {
+	if s.current.code != 0 && s.err == nil {
+		s.err = s.each(&s.current)
+	}
+	s.current = message{text: s.current.text[:0]}
+}
