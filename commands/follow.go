@@ -35,6 +35,7 @@ func (s *Session) follow(args *followArgs) error {
 	}
 	r := whole.Reader(trail.WithoutProgress(s.ctx), s.cursor.After())
 	defer r.Close()
+	r.Need = trail.NeedOutcomes
 	step := s.followRecords(r, selector)
 	if args.JSON {
 		step = s.followCommits(r, selector)

@@ -44,6 +44,9 @@ func (s *Session) aim(r **trail.Reader, c trail.Cursor) *trail.Reader {
 	}
 	(*r).SetContext(s.ctx)
 	(*r).Seek(c)
+	if (*r).Need = trail.NeedRecords; s.filter.Active() {
+		(*r).Need = trail.NeedOutcomes
+	}
 	return *r
 }
 

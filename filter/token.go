@@ -46,11 +46,8 @@ func ofTransaction(kind Kind, judge func(*Matcher, *trail.Transaction) verdict) 
 			if !rec.Type.IsChange() {
 				return no
 			}
-			tx, err := rec.Transaction()
-			switch {
-			case err != nil:
-				return m.fails(rec, err)
-			case !tx.HasStart:
+			tx := rec.Transaction()
+			if !tx.HasStart {
 				return m.doubts(noStart)
 			}
 			return judge(m, tx)

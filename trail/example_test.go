@@ -17,6 +17,7 @@ func Example() {
 	}
 	r := t.Reader(ctx, t.Start())
 	defer r.Close()
+	r.Need = trail.NeedChanges
 
 	for shown := 0; shown < 3; {
 		rec, err := r.Next()
@@ -26,9 +27,7 @@ func Example() {
 		if rec.Type != trail.Delete {
 			continue
 		}
-		if tx, err := rec.Transaction(); err == nil {
-			fmt.Println(rec.Position, rec.Name(), tx.CSN())
-		}
+		fmt.Println(rec.Position, rec.Name(), rec.Transaction().CSN())
 		shown++
 	}
 	// Output:

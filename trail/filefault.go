@@ -5,18 +5,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"logdump/trail/internal/series"
 )
 
 // endFault returns what is wrong with the file as a whole, or nil.
-func (f *File) endFault(newest bool) *Damage {
+func (r *Reader) endFault(newest bool) *Damage {
+	f := r.file
 	switch lost := f.Shortfall(); {
 	case f.unreadable != nil:
 		return f.fileDamage(Unreadable, 0, f.unreadable.Error())
 	case f.Size() == 0 && !newest:
 		return f.fileDamage(EmptyFile, 0, "the file is empty, though later ones exist")
-	case lost > f.index.lost+f.index.lostAtEnd:
-		hidden := lost - f.index.lost - f.index.lostAtEnd
+	case lost > r.index.lost+r.index.lostAtEnd:
+		hidden := lost - r.index.lost - r.index.lostAtEnd
 		return f.fileDamage(WrongSize, hidden,
 			fmt.Sprintf("%d bytes are lost without a trace: the file has %d, and its header says %d", hidden, f.Size(), f.Size()+lost))
 	}
@@ -35,59 +37,73 @@ func (f *File) Shortfall() int64 {
 // has lost whole records. A walk sees that only at the file's end, but it may
 // lie anywhere, and join the halves of two transactions.
 func (t *Trail) HiddenLoss(ctx context.Context, from, to Position) error {
-	place, err := t.find(from.Seqno)
+	place, err := t.series.Place(from.Seqno)
 	if err != nil {
 		return err
 	}
 	r := t.Reader(ctx, At(from))
 	defer r.Close()
-	for _, m := range t.files[place:] {
-		r.Seek(boundary(Position{Seqno: m.seqno}))
-		f, err := r.File()
+	for _, m := range t.series.Files[place:] {
+		r.Seek(boundary(Position{Seqno: m.Seqno}))
+		_, err := r.File()
 		if err == nil {
-			err = r.lossIn(f)
+			err = r.hiddenLoss()
 		}
-		if err != nil || m.seqno == to.Seqno {
+		if err != nil || m.Seqno == to.Seqno {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Reader) lossIn(f *File) error {
-	if f.Shortfall() <= 0 {
+func (r *Reader) hiddenLoss() error {
+	if r.file.Shortfall() <= 0 {
 		return nil
 	}
-	if _, err := f.locate(f.Size()-1, &r.watch); err != nil {
+	if _, err := r.locate(r.file.Size() - 1); err != nil {
 		return err
 	}
-	if d := f.endFault(false); d != nil {
+	if d := r.endFault(false); d != nil {
 		return d
 	}
 	return nil
 }
 
-// ExpectedAfter says why a series should go on after its newest file, or returns nil.
-func ExpectedAfter(newest string) error {
-	next, numbered := NextPath(newest)
-	info, err := os.Stat(newest)
-	if err == nil && info.Size() == 0 {
-		return fmt.Errorf("%s is still empty", newest)
+// gap describes the files missing between two of a series, or returns nil.
+func gap(earlier, later series.Member) *Damage {
+	first, missing := earlier.MissingBefore(later)
+	if missing == 0 {
+		return nil
 	}
-	if _, err := os.Stat(next); err == nil {
-		return fmt.Errorf("the series goes on in %s", next)
+	cause := "the file is missing"
+	if missing > 1 {
+		cause = fmt.Sprintf("this file and the next %d are missing", missing-1)
 	}
-	if _, closed := ReadHeader(newest).FileSize(); closed {
-		return fmt.Errorf("the header of %s says that the writer moved on, and the next file is missing", newest)
+	if _, err := os.Stat(first.Path + ".gz"); err == nil {
+		cause += "; unpack " + filepath.Base(first.Path) + ".gz"
 	}
-	if numbered {
-		entries, _ := os.ReadDir(filepath.Dir(next)) // the series was just found there
-		for _, entry := range entries {
-			stem, _, renamed := strings.Cut(entry.Name(), ".")
-			_, isName := SeqnoOf(stem)
-			if want := filepath.Base(next); renamed && isName && len(stem) == len(want) && stem[:2] == want[:2] && stem >= want {
-				return fmt.Errorf("the next file is missing, and %s seems to be a later one", entry.Name())
-			}
+	return &Damage{Kind: MissingFile, Path: first.Path, Position: Position{Seqno: first.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
+}
+
+// ExpectedAfter says why the series should go on after the trail's newest file, or returns nil.
+func (t *Trail) ExpectedAfter() error {
+	newest := t.series.Newest()
+	if info, err := os.Stat(newest.Path); err == nil && info.Size() == 0 {
+		return fmt.Errorf("%s is still empty", newest.Path)
+	}
+	var next series.Member
+	if newest.Numbered() {
+		next = newest.Next()
+	}
+	if _, err := os.Stat(next.Path); err == nil {
+		return fmt.Errorf("the series goes on in %s", next.Path)
+	}
+	if _, closed := ReadHeader(newest.Path).FileSize(); closed {
+		return fmt.Errorf("the header of %s says that the writer moved on, and the next file is missing", newest.Path)
+	}
+	if next.Numbered() {
+		if name := next.Renamed(); name != "" {
+			return fmt.Errorf("the next file is missing, and %s seems to be a later one", name)
 		}
 	}
 	return nil

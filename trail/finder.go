@@ -26,7 +26,7 @@ func NewFinder(needle []byte) *Finder { return &Finder{needle: needle} }
 
 // In reports whether the record's data contains the needle.
 func (f *Finder) In(rec *Record) bool {
-	if rec.file == f.file && f.clearFrom <= rec.RBA && rec.RBA+int64(len(rec.raw)) <= f.clearTo {
+	if rec.file == f.file && f.clearFrom <= rec.RBA && rec.End().RBA <= f.clearTo {
 		return false
 	}
 	return f.search(rec)

@@ -21,7 +21,6 @@ func inspect(rec *trail.Record) {
 	}
 	_, _ = rec.DDL()
 	_, _ = rec.Database()
-	_, _ = rec.Transaction()
 	rec.File().SeemsEncrypted()
 	if rec.Table != nil {
 		_, _ = rec.Table.Definition()
@@ -42,6 +41,7 @@ func checkWalks(t *testing.T, data []byte) {
 	prefix := filepath.Join(dir, "aa")
 	tr := open(t, prefix)
 	r := reader(t, tr, tr.Start())
+	r.Need = trail.NeedOutcomes
 	var covered, records int64
 	for rec, err := r.Next(); err != io.EOF; rec, err = r.Next() {
 		at, length := int64(0), int64(0)
@@ -66,6 +66,7 @@ func checkWalks(t *testing.T, data []byte) {
 	if covered != int64(len(data)) {
 		t.Fatalf("covered %d of %d bytes", covered, len(data))
 	}
+	checkScans(t, prefix, 0, 100)
 	forward, backward := walkAll(t, prefix), walkBack(t, prefix)
 	same(t, "reverse", backward, forward[:min(len(forward), max(len(backward), len(forward)-1))]) // FileSize shows only forward
 	if path, err := copyRecords(t, prefix, func(*trail.Record) bool { return true }); err == nil && records > 0 {

@@ -3,6 +3,8 @@ package trail
 import (
 	"bytes"
 	"iter"
+
+	"logdump/trail/internal/frame"
 )
 
 const signature = "GG\r\nTL\n\r"
@@ -52,9 +54,9 @@ func parseHeader(b []byte) *Header {
 	if len(b) < 2*markerSize || b[0] != partFileStart {
 		return nil
 	}
-	for _, order := range byteOrders {
+	for _, order := range frame.ByteOrders {
 		total := int(order.Uint16(b[2:]))
-		if total <= 2*markerSize || total > len(b) || trailerLength(b[:total], order) != total {
+		if total <= 2*markerSize || total > len(b) || frame.TrailerLength(b[:total], order) != total {
 			continue
 		}
 		if h := (&Header{raw: bytes.Clone(b[:total]), order: order}); h.groups().WellFormed() {
@@ -174,7 +176,7 @@ func (f HeaderField) Text() (string, bool) {
 	case f.Kind() == CSNField && len(f.Value) > 0 && int(f.Value[0]) < len(f.Value):
 		return string(f.Value[1 : 1+int(f.Value[0])]), true
 	case f.Kind() == TextField:
-		in := scanner{rest: f.Value, order: f.order}
+		in := fieldReader{rest: f.Value, order: f.order}
 		text := in.text()
 		return text, !in.overrun
 	}

@@ -32,7 +32,7 @@ type Field struct {
 // HasColumns reports whether the record's data is meant to be one or two column lists.
 func (r *Record) HasColumns() bool {
 	known := r.Type == Insert || r.Type == Delete || r.Type == Upsert || r.Type.IsUpdate() && r.Type != UpdateComp
-	return known && r.fields[atPartition]&flagColumnList != 0 && r.fields[atContinued] == 0
+	return known && r.fields()[atPartition]&flagColumnList != 0 && r.fields()[atContinued] == 0
 }
 
 // Images splits the data into its column lists, and checks their lengths.

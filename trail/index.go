@@ -1,73 +1,35 @@
 package trail
 
 import (
-	"bytes"
-	"io/fs"
+	"slices"
 	"sort"
+
+	"logdump/trail/internal/frame"
 )
 
-// landmarkSpacing bounds the walk that finds what lies at any byte.
-const landmarkSpacing = 32 << 10
+const (
+	// landmarkSpacing bounds the walk that finds what lies at any byte.
+	landmarkSpacing = 32 << 10
+	// cachedIndexes bounds memory on a series of thousands of files.
+	cachedIndexes = 4
+	// farJump is the distance from which a scan reaches a byte sooner than a walk.
+	farJump = 4 << 20
+)
 
 // index is what walks have learnt of one file, from its start up to scanned.
 // It lets a reader name records after a jump, and tell a record from bytes
 // inside a column that only look like one.
 type index struct {
-	info               fs.FileInfo // as last seen, to notice a file that is replaced or shrinks
-	witness            []byte
-	witnessAt          int64
-	order              ByteOrder
-	ordered            bool // a record has shown the order
-	sampled, encrypted bool
+	path string
+	lastLook
 
 	scanned      int64
 	landmarks    []int64 // starts of records and of damaged stretches
 	nextLandmark int64
 
-	tables    [][]*definition    // by table index, each in file order
-	latest    []latestDefinition // the last of each, which is what a forward walk needs
-	databases map[int]*definition
-	metadata  map[int64]*definition // by RBA
-	holed     bool                  // damage may have swallowed a definition
+	catalog catalogBuilder
 	// lost and lostAtEnd are the missing bytes that damage can account for.
 	lost, lostAtEnd int64
-	undoubted       []*definition
-}
-
-// definition is a metadata record's place in its file.
-type definition struct {
-	rba       int64
-	number    int // its index, or 0 where that cannot be told
-	table     *Table
-	database  *Database
-	doubtFrom int64       // where damage may have swallowed its successor, or 0
-	parent    *definition // a table's database record
-	base      *definition // what a reference refers to
-}
-
-type latestDefinition struct {
-	rba        int64
-	table      *Table
-	definition *definition
-}
-
-// stillDescribes reports whether the file has only been appended to since the
-// last look, going by the bytes that it ended in then, and takes another look.
-func (x *index) stillDescribes(f *File, info fs.FileInfo) bool {
-	const witnessSize = 256
-	if known := x.info; known != nil {
-		if !bytes.Equal(x.witness, f.Bytes(x.witnessAt, int64(len(x.witness)))) {
-			return false
-		}
-		x.sampled = x.sampled && (known.Size() == info.Size() || known.Size() >= settledSize)
-	}
-	x.info, x.witness = info, x.witness[:0]
-	if f.Header != nil || x.ordered {
-		// A writer completes the header later, and a network file can show zeros until its data arrives.
-		x.witnessAt = max(f.Size()-witnessSize, f.Header.size())
-		x.witness = append(x.witness, bytes.TrimRight(f.Bytes(x.witnessAt, witnessSize), "\x00")...)
-	}
-	return true
 }
 
 // pass notes that a walk has crossed the stretch that begins at scanned.
@@ -79,13 +41,6 @@ func (x *index) pass(end int64) {
 	x.scanned = end
 }
 
-func (x *index) doubtDefinitions(from int64) {
-	for _, def := range x.undoubted {
-		def.doubtFrom = from
-	}
-	x.undoubted = x.undoubted[:0]
-}
-
 // landmark returns a start of a record or damage at or shortly before rba.
 func (x *index) landmark(rba int64) int64 {
 	if rba >= x.scanned {
@@ -94,53 +49,117 @@ func (x *index) landmark(rba int64) int64 {
 	return x.landmarks[sort.Search(len(x.landmarks), func(i int) bool { return x.landmarks[i] > rba })-1]
 }
 
-// table returns the definition of that index that is in force at rba, or nil.
-func (x *index) table(number int, rba int64) *definition {
-	if number >= len(x.tables) {
-		return nil
+// indexCache is the indexes of the files read last, the most recent at the end.
+type indexCache []*index
+
+func (c *indexCache) of(path string) *index {
+	x := &index{path: path}
+	if i := slices.IndexFunc(*c, func(x *index) bool { return x.path == path }); i >= 0 {
+		x = (*c)[i]
 	}
-	versions := x.tables[number]
-	if i := sort.Search(len(versions), func(i int) bool { return versions[i].rba > rba }); i > 0 {
-		return versions[i-1]
-	}
-	return nil
+	c.put(x)
+	return x
 }
 
-// define enters a metadata record that a walk meets for the first time.
-func (x *index) define(rec *Record, names *registry) {
-	database, number := rec.MetadataIndexes()
-	def := &definition{rba: rec.RBA}
-	data := rec.Data()
-	switch rec.MetadataKind() {
-	case DatabaseMetadata:
-		db, _ := rec.Database() // one that cannot be decoded leaves its tables without
-		def.database, def.number = names.database(db), database
-		x.databases[database], x.metadata[rec.RBA] = def, def
-		return
-	case TableMetadata:
-	case ReferenceMetadata:
-		def.base, data = x.table(number, rec.RBA), nil
-		if def.base != nil {
-			data = def.base.table.data
+func (c *indexCache) put(x *index) {
+	*c = append(slices.DeleteFunc(*c, func(other *index) bool { return other.path == x.path }), x)
+	*c = slices.Delete(*c, 0, max(len(*c)-cachedIndexes, 0))
+}
+
+func (c *indexCache) clone() *indexCache {
+	var clone indexCache
+	for _, x := range *c {
+		own := *x
+		own.landmarks, own.catalog = slices.Clip(x.landmarks), x.catalog.clone()
+		clone = append(clone, &own)
+	}
+	return &clone
+}
+
+// adopt takes what a clone, which is no longer in use, has learnt.
+func (c *indexCache) adopt(clone *indexCache) {
+	for _, learnt := range *clone {
+		if x := c.of(learnt.path); learnt.scanned > x.scanned {
+			*x = *learnt
 		}
-		number = max(len(x.tables), 1) // not stored: the highest so far, plus one
+	}
+}
+
+// read makes rec the record at rba, which is the start of a record or of
+// damage, and reports whether there is one.
+func (r *Reader) read(rba int64, rec *Record) bool {
+	r.touched ^= touchAhead(r.file.data[rba:])
+	if !r.file.read(rba, rec) {
+		return false
+	}
+	if x := r.index; rba == x.scanned {
+		if rec.Type == Metadata {
+			x.catalog.define(rec, r.trail.tables)
+		}
+		x.pass(rec.End().RBA)
+	}
+	r.index.catalog.name(rec, &r.names)
+	return true
+}
+
+// skipDamage returns the end of the damage that begins at rba.
+func (r *Reader) skipDamage(rba int64) (int64, error) {
+	f, x := r.file, r.index
+	end := f.Size()
+	if f.ordered {
+		var err error
+		if end, err = frame.AfterDamage(f.data, rba, f.order, r.progress.advance); err != nil {
+			return 0, err
+		}
+	}
+	switch b := f.data[rba:end]; {
+	case rba != x.scanned:
+	case end == f.Size(): // not learnt: it may be a record yet
+		x.lostAtEnd = f.mayHaveLost(b)
 	default:
-		return
+		x.lost += f.mayHaveLost(b)
+		x.catalog.noteDamage(rba, f.mayHoldDefinition(b))
+		x.nextLandmark -= landmarkSpacing / 8 // a search costs far more than a step, so landmarks draw closer
+		x.pass(end)
 	}
-	def.parent = x.databases[database]
-	if def.parent != nil {
-		def.database = def.parent.database
+	return end, nil
+}
+
+// stretch is a record, or the damage between two records.
+type stretch struct {
+	start, end int64
+	damaged    bool
+}
+
+// locate returns the stretch that holds the byte at rba, as a walk from the
+// start of the file would find it.
+func (r *Reader) locate(rba int64) (stretch, error) {
+	if err := r.indexUpTo(rba); err != nil {
+		return stretch{}, err
 	}
-	name, _, _ := bytes.Cut(rec.raw[nameStart:rec.nameEnd], nul)
-	def.table = names.defined(name, data, rec.order, def.database)
-	x.metadata[rec.RBA] = def
-	if x.holed && rec.MetadataKind() == ReferenceMetadata {
-		return
+	var rec Record
+	for at := r.index.landmark(rba); ; {
+		s := stretch{start: at, damaged: !r.read(at, &rec)}
+		var err error
+		if s.damaged {
+			s.end, err = r.skipDamage(at)
+		} else {
+			s.end = rec.End().RBA
+			err = r.progress.advance(s.end - at)
+		}
+		if err != nil || rba < s.end {
+			return s, err
+		}
+		at = s.end
 	}
-	for number >= len(x.tables) {
-		x.tables, x.latest = append(x.tables, nil), append(x.latest, latestDefinition{})
+}
+
+// indexUpTo has all cores build the index, if rba lies far beyond it.
+func (r *Reader) indexUpTo(rba int64) error {
+	if rba-r.index.scanned < farJump || !r.file.read(r.index.scanned, new(Record)) {
+		return nil
 	}
-	def.number, x.tables[number] = number, append(x.tables[number], def)
-	x.undoubted = append(x.undoubted, def)
-	x.latest[number] = latestDefinition{def.rba, def.table, def}
+	r.trail.indexes.put(r.index) // other readers may have pushed it out
+	scan := Scan{Trail: r.trail, From: boundary(Position{r.file.Seqno, r.index.scanned}), indexUpTo: rba}
+	return Walk(r.progress.ctx, scan, func(*Chunk) error { return nil })
 }

@@ -72,13 +72,13 @@ func (r *Record) MetadataKind() MetadataKind {
 	if r.Type != Metadata {
 		return NoMetadata
 	}
-	return MetadataKind(r.fields[atOrigNode])
+	return MetadataKind(r.fields()[atOrigNode])
 }
 
 // MetadataIndexes returns the numbers in a metadata record's header. In a
 // reference, table is the number of the definition that it refers to.
 func (r *Record) MetadataIndexes() (database, table int) {
-	return int(r.order.Uint16(r.fields[atAuditRBA:])), int(r.order.Uint16(r.fields[atAuditRBA+2:]))
+	return int(r.order.Uint16(r.fields()[atAuditRBA:])), int(r.order.Uint16(r.fields()[atAuditRBA+2:]))
 }
 
 // DefinedIndex returns the index that a metadata record gives its table or
@@ -94,7 +94,7 @@ func (r *Record) DefinedIndex() int {
 func (r *Record) Database() (*Database, error) {
 	root := metadataRoot(r.Data(), r.order)
 	properties := root.inside(metaProperties)
-	in := scanner{order: r.order}
+	in := fieldReader{order: r.order}
 	db := &Database{
 		Version:         in.over(root, metaVersion).uint16(),
 		Name:            in.over(root, metaBody).text(),
@@ -116,7 +116,7 @@ func metadataRoot(data []byte, order ByteOrder) Tokens {
 
 func parseDefinition(data []byte, order ByteOrder) (*Definition, error) {
 	root := metadataRoot(data, order)
-	in := scanner{order: order}
+	in := fieldReader{order: order}
 	def := &Definition{Version: in.over(root, metaVersion).uint16()}
 	count := in.over(root, metaBody).uint16()
 	if in.overrun || count > len(in.rest) {
@@ -137,7 +137,7 @@ func parseDefinition(data []byte, order ByteOrder) (*Definition, error) {
 	return def, nil
 }
 
-func (s *scanner) column() Column {
+func (s *fieldReader) column() Column {
 	c := Column{
 		Name: s.text(), Type: s.uint16(),
 		InternalLength: s.int32(), ExternalLength: s.int32(), BinaryLength: s.int32(), TableLength: s.int32(),

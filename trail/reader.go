@@ -1,10 +1,8 @@
 package trail
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 )
 
 // Reader walks a trail in either direction, across its files.
@@ -13,49 +11,46 @@ import (
 // holds no record. Neither error is final: the next call goes on after the
 // damage, and sees what has been written in the meantime.
 type Reader struct {
-	trail  *Trail
-	cursor Cursor
-	watch  watcher
-	record Record
+	// Need may be changed between steps. Above NeedRecords, a second reader looks around each change.
+	Need Need
+
+	trail    *Trail
+	cursor   Cursor
+	progress progress
+	record   Record
+	names    nameCache
+	touched  byte // keeps the compiler from dropping touchAhead
 
 	file  *File
+	index *index
 	place int  // of file in the trail
 	ready bool // file holds the cursor, which lies between records that the index has reached
 	// reported counts the faults at the end of the file that have been returned.
 	reported   int
 	unfinished *Damage
-	oneFile    bool // stop at the end of the file, for EachFile
+	lastSeqno  int // the file at whose end a scan stops, or -1
 
-	spans *spanFinder
+	lookout *lookout
 }
 
 // Reader returns a reader at c. It must be closed.
 func (t *Trail) Reader(ctx context.Context, c Cursor) *Reader {
-	r := &Reader{trail: t, cursor: c, watch: watcher{ctx: ctx}}
-	r.record.reader = r
-	return r
+	return &Reader{trail: t, cursor: c, progress: progress{ctx: ctx}, names: nameCache{registry: t.tables}, lastSeqno: -1}
 }
 
 // Trail returns the trail being read.
 func (r *Reader) Trail() *Trail { return r.trail }
 
 // SetContext gives a long-lived reader the context of its next job.
-func (r *Reader) SetContext(ctx context.Context) { r.watch.ctx = ctx }
+func (r *Reader) SetContext(ctx context.Context) { r.progress.ctx = ctx }
 
-// Close releases the mapping, and with it every record.
+// Close releases the file, and with it every record.
 func (r *Reader) Close() {
-	if r.spans != nil {
-		r.spans.reader.Close()
-		r.spans = nil
+	if r.lookout != nil {
+		r.lookout.reader.Close()
+		r.lookout = nil
 	}
 	r.closeFile()
-}
-
-func (r *Reader) closeFile() {
-	if r.file != nil {
-		r.file.close()
-	}
-	r.file, r.ready = nil, false
 }
 
 // Cursor returns where the reader is: on the last record returned, if any.
@@ -64,7 +59,7 @@ func (r *Reader) Cursor() Cursor { return r.cursor }
 // Seek moves the reader. What lies there is found out at the next step.
 func (r *Reader) Seek(c Cursor) {
 	r.ready = c.aligned && r.file != nil && r.file.Seqno == c.Seqno &&
-		c.After().RBA <= min(r.file.index.scanned, r.file.Size())
+		c.After().RBA <= min(r.index.scanned, r.file.Size())
 	r.cursor, r.reported = c, 0
 }
 
@@ -74,20 +69,18 @@ func (r *Reader) Unfinished() *Damage { return r.unfinished }
 
 // File returns the file that holds the cursor. It fails if the cursor lies outside the trail.
 func (r *Reader) File() (*File, error) {
-	if r.file == nil || r.file.Seqno != r.cursor.Seqno {
-		place, err := r.trail.find(r.cursor.Seqno)
-		if err != nil {
-			return nil, err
-		}
+	var err error
+	if r.file != nil && r.file.Seqno == r.cursor.Seqno {
+		_, err = r.refresh()
+	} else if r.place, err = r.trail.series.Place(r.cursor.Seqno); err == nil {
+		err = r.openFile(r.trail.series.Files[r.place])
+	} else {
 		r.closeFile()
-		m, memory := r.trail.files[place], r.trail.memory
-		r.file = &File{Path: m.path, Seqno: m.seqno, index: memory.index(m.path), names: &memory.names}
-		r.file.unreadable, r.place = r.file.open(), place
 	}
-	f := r.file
-	if _, err := r.refresh(); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	f := r.file
 	if r.cursor.After().RBA > f.Size() {
 		if f.unreadable != nil {
 			return nil, fmt.Errorf("%s: %w", f.Path, f.unreadable)
@@ -97,32 +90,30 @@ func (r *Reader) File() (*File, error) {
 	return f, nil
 }
 
-func (r *Reader) refresh() (grew bool, err error) {
-	grew, err = r.file.refresh(&r.watch)
-	if err != nil {
-		r.closeFile()
-	} else if grew {
-		r.ready, r.reported = r.ready && r.cursor.After().RBA <= r.file.index.scanned, 0
-	}
-	return grew, err
-}
-
 // Next returns the record after the cursor.
 func (r *Reader) Next() (*Record, error) {
 	for {
 		at := r.cursor.RBA + r.cursor.length
-		if r.ready && r.file.read(at, &r.record) {
-			r.cursor.RBA, r.cursor.length = at, int64(len(r.record.raw))
-			return &r.record, r.watch.advance(r.cursor.length)
+		if r.ready && r.read(at, &r.record) {
+			r.cursor.RBA, r.cursor.length = at, int64(r.record.frame.Length)
+			return r.deliver()
 		}
-		if err := r.overcome(at); err != nil {
+		if err := r.passObstacle(at); err != nil {
 			return nil, err
 		}
 	}
 }
 
-// overcome deals with whatever keeps Next from reading a record at rba.
-func (r *Reader) overcome(rba int64) error {
+func (r *Reader) deliver() (*Record, error) {
+	err := r.progress.advance(r.cursor.length)
+	if err == nil && r.Need != NeedRecords && r.record.IsChange() {
+		err = r.lookAround(&r.record)
+	}
+	return &r.record, err
+}
+
+// passObstacle deals with whatever keeps Next from reading a record at rba.
+func (r *Reader) passObstacle(rba int64) error {
 	switch {
 	case !r.ready:
 		return r.align(false)
@@ -143,9 +134,9 @@ func (r *Reader) Prev() (*Record, error) {
 			err = r.enterPreviousFile()
 		default:
 			// Past what the index has reached lies only a tail that holds no record.
-			if start := r.file.recordBefore(at); start != NoRBA && at <= r.file.index.scanned && r.file.read(start, &r.record) {
+			if start := r.file.recordBefore(at); start != NoRBA && at <= r.index.scanned && r.read(start, &r.record) {
 				r.cursor.RBA, r.cursor.length = start, at-start
-				return &r.record, r.watch.advance(r.cursor.length)
+				return r.deliver()
 			}
 			err = r.crossDamageBackwards(at)
 		}
@@ -165,15 +156,15 @@ func (r *Reader) Step(reverse bool) (*Record, error) {
 
 // SeekEnd moves to the end of the trail, or to before its unfinished record.
 func (r *Reader) SeekEnd() error {
-	if err := r.trail.refresh(); err != nil {
+	if err := r.trail.series.Refresh(); err != nil {
 		return err
 	}
-	r.Seek(boundary(Position{Seqno: r.trail.files[len(r.trail.files)-1].seqno}))
+	r.Seek(boundary(Position{Seqno: r.trail.series.Newest().Seqno}))
 	f, err := r.File()
 	if err != nil || f.Size() == 0 {
 		return err
 	}
-	last, err := f.locate(f.Size()-1, &r.watch)
+	last, err := r.locate(f.Size() - 1)
 	if err != nil {
 		return err
 	}
@@ -189,169 +180,4 @@ func (r *Reader) SeekEnd() error {
 
 func (r *Reader) moveTo(rba int64) {
 	r.cursor, r.reported = boundary(Position{r.file.Seqno, rba}), 0
-}
-
-// align finds out what lies at the cursor. From inside a record it reports
-// that, and moves to where the next step finds the nearest record.
-func (r *Reader) align(reverse bool) error {
-	f, err := r.File()
-	if err != nil {
-		return err
-	}
-	at := r.cursor.After().RBA
-	if at == 0 || r.cursor.aligned && at <= f.index.scanned {
-		r.ready, r.cursor.aligned = true, true
-		return nil
-	}
-	s, err := f.locate(at-1, &r.watch)
-	if err != nil {
-		return err
-	}
-	r.ready, r.cursor.aligned = true, true
-	if s.end == at {
-		return nil
-	}
-	d := f.damage(s.start, s.end)
-	if !s.damaged {
-		d.Kind, d.RBA, d.Length, d.Previous = InsideRecord, at, s.end-at, s.start
-		d.Cause = "the position lies inside a record, which is not damaged"
-	}
-	r.moveTo(s.end)
-	if reverse && s.damaged {
-		r.moveTo(s.start)
-	}
-	return d
-}
-
-// crossDamage is called where no record starts at rba. It returns nil to have
-// the step tried again.
-func (r *Reader) crossDamage(rba int64) error {
-	f := r.file
-	end, err := f.skipDamage(rba, &r.watch)
-	if err != nil {
-		return err
-	}
-	d := f.damage(rba, end)
-	if r.unfinished, err = r.unfinishedTail(d); err != nil {
-		return err
-	}
-	// Last, so that a writer who completes the record and moves on is not taken for damage.
-	if grew, err := r.refresh(); err != nil || grew && d.Next == NoRBA {
-		r.unfinished = nil
-		return err
-	}
-	if r.unfinished != nil {
-		return io.EOF
-	}
-	r.moveTo(end)
-	return d
-}
-
-func (r *Reader) crossDamageBackwards(rba int64) error {
-	if _, err := r.refresh(); err != nil || !r.ready {
-		return err
-	}
-	s, err := r.file.locate(rba-1, &r.watch)
-	if err != nil {
-		return err
-	}
-	d := r.file.damage(s.start, s.end)
-	if r.unfinished, err = r.unfinishedTail(d); err != nil {
-		return err
-	}
-	r.moveTo(s.start)
-	if r.unfinished != nil {
-		return nil
-	}
-	return d
-}
-
-// unfinishedTail returns d if it is a cut record whose writer may still complete it.
-func (r *Reader) unfinishedTail(d *Damage) (*Damage, error) {
-	if _, closed := r.file.Header.FileSize(); closed || d.Kind != CutShort {
-		return nil, nil
-	}
-	if later, err := r.trail.hasFileAfter(r.file.Seqno); later || err != nil {
-		return nil, err
-	}
-	return d, nil
-}
-
-// leaveFile is called at the end of a file. It returns each fault that shows
-// only there, one a call, and nil once it has moved on or the file has grown.
-func (r *Reader) leaveFile() error {
-	t := r.trail
-	r.unfinished = nil
-	if r.place == len(t.files)-1 && !r.oneFile {
-		if err := t.refresh(); err != nil {
-			return err
-		}
-	}
-	// After the look for a later file, so that the last records of this one are not missed.
-	if grew, err := r.refresh(); grew || err != nil {
-		return err
-	}
-	last := r.place == len(t.files)-1
-	if r.reported == 0 {
-		r.reported++
-		if d := r.file.endFault(last); d != nil {
-			return d
-		}
-	}
-	if last {
-		return io.EOF
-	}
-	next := t.files[r.place+1]
-	if r.reported == 1 {
-		r.reported++
-		if d := t.files[r.place].gap(next); d != nil {
-			return d
-		}
-	}
-	if r.oneFile {
-		return io.EOF
-	}
-	r.Seek(boundary(Position{Seqno: next.seqno}))
-	return r.watch.check()
-}
-
-func (r *Reader) enterPreviousFile() error {
-	if r.reported == 0 && r.file.Size() == 0 {
-		r.reported++
-		if d := r.file.endFault(r.place == len(r.trail.files)-1); d != nil {
-			return d
-		}
-	}
-	if r.place == 0 {
-		return io.EOF
-	}
-	previous, current := r.trail.files[r.place-1], r.trail.files[r.place]
-	r.Seek(boundary(Position{Seqno: previous.seqno}))
-	f, err := r.File()
-	if err != nil {
-		return err
-	}
-	r.Seek(At(Position{f.Seqno, f.Size()}))
-	if d := previous.gap(current); d != nil {
-		return d
-	}
-	return cmp.Or(r.watch.check(), r.lossIn(f))
-}
-
-// Walk calls visit for each record from the cursor to the end, and damaged
-// for each *Damage. An error from either ends the walk.
-func (r *Reader) Walk(visit func(*Record) error, damaged func(*Damage) error) error {
-	for {
-		rec, err := r.Next()
-		if err == nil {
-			err = visit(rec)
-		} else if d, ok := err.(*Damage); ok {
-			err = damaged(d)
-		} else if err == io.EOF {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-	}
 }

@@ -227,35 +227,71 @@ func TestFileThatChangesDuringAWalk(t *testing.T) {
 	} {
 		g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Size: 500_000, FileSize: 100_000})
 		tr := open(t, g.Prefix)
-		// Of the two goroutines, the second one makes the change in its own file.
-		err := trail.EachFile(t.Context(), tr, tr.Start(), func() func(*trail.Reader) (int, error) {
-			return func(r *trail.Reader) (int, error) {
-				return 0, r.Walk(func(rec *trail.Record) error {
-					if rec.Seqno == 1 && rec.RBA == 0 {
-						return c.change(g.Paths[1])
-					}
-					return nil
-				}, func(d *trail.Damage) error { return d })
+		var reached trail.Position
+		err := trail.Walk(trail.WithChunks(t.Context(), 2000, 3), trail.Scan{Trail: tr, From: tr.Start()}, func(chunk *trail.Chunk) error {
+			for i := range chunk.Records {
+				rec := &chunk.Records[i]
+				if rec.Position != reached && rec.Position != (trail.Position{Seqno: reached.Seqno + 1}) {
+					t.Errorf("%s: %s follows %s", name, rec.Position, reached)
+				}
+				if reached = rec.End(); rec.Seqno == 1 && rec.RBA == 0 && c.change(g.Paths[1]) != nil {
+					t.Fatal("cannot change the file")
+				}
 			}
-		}, func(int) error { return nil })
+			if chunk.Damage != nil {
+				return chunk.Damage
+			}
+			return nil
+		})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
 
-func TestReplacedFileIsNotReadWithOldNames(t *testing.T) {
-	b := trailtest.NewBuilder(trailtest.Release12, 0)
-	rba := b.Add(insert(orders, trail.Only, ""))
-	path := b.Save(t, t.TempDir())
-	tr := open(t, path)
-	walk(t, reader(t, tr, tr.Start()), false)
-	if err := os.Rename(b.Save(t, t.TempDir()), path); err != nil {
-		t.Fatal(err)
+func TestFileThatIsRenamedOver(t *testing.T) {
+	for _, idle := range []bool{false, true} {
+		for _, table := range []*trailtest.Table{orders, items} {
+			path := trailtest.File(t, trailtest.Release12, insert(orders, trail.Only, ""))
+			r := trailtest.Reader(t, path)
+			walk(t, r, false)
+			if idle {
+				r.Close()
+			}
+			if err := os.Rename(trailtest.File(t, trailtest.Release12, insert(table, trail.Only, ""), insert(table, trail.Only, "new")), path); err != nil {
+				t.Fatal(err)
+			}
+			rec, err := r.Next()
+			if continues := table == orders; continues && (err != nil || !strings.HasSuffix(string(rec.Data()), "new")) || !continues && !errors.Is(err, trail.ErrChanged) {
+				t.Errorf("idle %v, %s: got %v", idle, table.Name, err)
+			}
+		}
 	}
-	if _, err := reader(t, tr, trail.At(trail.Position{RBA: rba})).Next(); !errors.Is(err, trail.ErrChanged) {
-		t.Errorf("got %v", err)
+}
+
+func TestAnyPrefixMakesASeries(t *testing.T) {
+	for _, prefix := range []string{"x1_y", "a", "ext1", "trail.2026", "ext001"} {
+		for _, form := range []trailtest.Form{trailtest.Release11, trailtest.Release12} {
+			dir := t.TempDir()
+			var first string
+			for _, seqno := range []int{385, 384} {
+				b := trailtest.NewBuilder(form, seqno)
+				first = b.Path(filepath.Join(dir, prefix))
+				trailtest.WriteFile(t, first, b.Bytes)
+			}
+			want := []string{"384:0 FileHeader *FileHeader*", "385:0 FileHeader *FileHeader*"}
+			same(t, prefix, walkAll(t, filepath.Join(dir, prefix)), want)
+			whole, err := open(t, first).Whole()
+			if err != nil {
+				t.Fatal(err)
+			}
+			same(t, first, walk(t, reader(t, whole, whole.Start()), false), want)
+		}
 	}
+	// A date is not a sequence number, where the header has another.
+	path := filepath.Join(t.TempDir(), "copy20260302")
+	trailtest.WriteFile(t, path, trailtest.NewBuilder(trailtest.Release12, 7).Bytes)
+	same(t, path, walkAll(t, path), []string{"7:0 FileHeader *FileHeader*"})
 }
 
 func TestCancelledWalkStops(t *testing.T) {

@@ -1,5 +1,16 @@
 package trail
 
+import "logdump/trail/internal/frame"
+
+// ByteOrder is the order of a file's lengths and header fields.
+type ByteOrder = frame.ByteOrder
+
+// The two orders in which trails are written.
+const (
+	BigEndian    = frame.BigEndian
+	LittleEndian = frame.LittleEndian
+)
+
 // Offsets in a record's H part.
 const (
 	atIndicator = iota
@@ -18,10 +29,7 @@ const (
 	atIncomplete = 31
 	atContinued  = 32
 	atRecCount   = 33
-	atName       = 34
-
-	headerStart = 2 * markerSize // of H's value in the record
-	nameStart   = headerStart + atName
+	atName       = frame.NameAt - frame.FieldsAt
 )
 
 // Flags in the Partition field.
@@ -45,32 +53,65 @@ const (
 )
 
 // Record is a view of one record, or of the file header. It and every slice
-// that it returns are valid until the reader's next step.
+// that it returns are valid until the reader's next step, or as long as its chunk.
 type Record struct {
 	Position
-	Type IOType
 	// Table is nil where the record names none, or its definition is lost.
 	Table *Table
 
-	raw                      []byte
-	fields                   *[atName]byte
-	nameEnd, dataAt, dataEnd int
-	order                    ByteOrder
-	file                     *File
-	reader                   *Reader
-	definition               *definition // where Table, or a database, is defined in this file
+	file       *File
+	definition *definition // where Table, or a database, is defined in this file
+	tx         *Transaction
+	other      *Record // half of the same update
+
+	frame    frame.Frame
+	Type     IOType
+	index    uint16
+	order    ByteOrder
+	transInd TransInd
+	flags    recordFlags
 }
 
-// Selector decides whether a job takes a record. A nil Selector takes all.
-type Selector func(*Record) (bool, error)
+// recordFlags spare most jobs a second look at the file.
+type recordFlags uint8
 
-// Takes applies the selector.
-func (s Selector) Takes(rec *Record) (bool, error) {
-	if s == nil {
-		return true, nil
+const (
+	isChange recordFlags = 1 << iota
+	isFirst
+	isLast
+	isBefore
+	isIndexed
+	isInDoubt
+	isOutside
+)
+
+// decode makes r the record that b starts with, but for its place and its table.
+func (r *Record) decode(b []byte, order ByteOrder) bool {
+	if !r.frame.Decode(b, order) {
+		return false
 	}
-	return s(rec)
+	fields := (*[atName + 2]byte)(b[frame.FieldsAt:])
+	r.Type, r.transInd, r.index, r.order = IOType(fields[atIOType]), TransInd(fields[atTransInd]), order.Uint16(fields[atName:]), order
+	var flags recordFlags
+	if r.Type.IsChange() {
+		flags = placeFlags[r.transInd] | isChange
+	}
+	if fields[atBeforeAfter] == 'B' {
+		flags |= isBefore
+	}
+	if fields[atPartition]&flagTableIndex != 0 && r.Type != Metadata && r.frame.NameEnd >= frame.NameAt+2 {
+		flags |= isIndexed
+	}
+	r.flags = flags
+	return true
 }
+
+var placeFlags = [256]recordFlags{First: isFirst, Last: isLast, Only: isFirst | isLast}
+
+// fields returns the fixed part of H. The file header has none.
+func (r *Record) fields() *[atName]byte { return (*[atName]byte)(r.file.data[r.RBA+frame.FieldsAt:]) }
+
+func (r *Record) nameField() []byte { return r.Bytes()[frame.NameAt:r.frame.NameEnd] }
 
 // File returns the file that holds the record.
 func (r *Record) File() *File { return r.file }
@@ -79,40 +120,51 @@ func (r *Record) File() *File { return r.file }
 func (r *Record) Order() ByteOrder { return r.order }
 
 // Bytes returns the whole record, markers included.
-func (r *Record) Bytes() []byte { return r.raw }
+func (r *Record) Bytes() []byte { return r.file.data[r.RBA : r.RBA+int64(r.frame.Length)] }
 
 // End returns the position of the byte after the record.
-func (r *Record) End() Position { return Position{r.Seqno, r.RBA + int64(len(r.raw))} }
+func (r *Record) End() Position { return Position{r.Seqno, r.RBA + int64(r.frame.Length)} }
 
 // Cursor returns a cursor that stands on the record.
 func (r *Record) Cursor() Cursor {
-	return Cursor{Position: r.Position, length: int64(len(r.raw)), aligned: true}
+	return Cursor{Position: r.Position, length: int64(r.frame.Length), aligned: true}
 }
 
 // Data returns the D part.
-func (r *Record) Data() []byte { return r.raw[r.dataAt:r.dataEnd] }
+func (r *Record) Data() []byte {
+	return r.file.data[r.RBA+int64(r.frame.DataAt) : r.RBA+int64(r.frame.DataEnd)]
+}
 
 // Len returns the number of data bytes.
-func (r *Record) Len() int { return r.dataEnd - r.dataAt }
+func (r *Record) Len() int { return int(r.frame.DataEnd - r.frame.DataAt) }
 
 // Time returns the IO time: of the commit on a change, of writing on the rest.
-func (r *Record) Time() Timestamp { return Timestamp(r.order.Uint64(r.fields[atTime:])) }
+func (r *Record) Time() Timestamp {
+	if r.Type == FileHeader {
+		created, _ := r.file.Header.Field(KeyCreationTime).Number()
+		return Timestamp(created)
+	}
+	return Timestamp(r.order.Uint64(r.fields()[atTime:]))
+}
 
 // IsBefore reports whether the record is marked as a before image.
-func (r *Record) IsBefore() bool { return r.fields[atBeforeAfter] == 'B' }
+func (r *Record) IsBefore() bool { return r.flags&isBefore != 0 }
+
+// IsChange reports whether the record belongs to a transaction.
+func (r *Record) IsChange() bool { return r.flags&isChange != 0 }
 
 // TransInd returns the stored field, which means something only on a change.
-func (r *Record) TransInd() TransInd { return TransInd(r.fields[atTransInd]) }
+func (r *Record) TransInd() TransInd { return r.transInd }
 
 // Begins reports whether the record is the first change of a transaction.
-func (r *Record) Begins() bool {
-	return (r.TransInd() == First || r.TransInd() == Only) && r.Type.IsChange()
-}
+func (r *Record) Begins() bool { return r.flags&isFirst != 0 }
 
 // Ends reports whether the record is the last change of a transaction.
-func (r *Record) Ends() bool {
-	return (r.TransInd() == Last || r.TransInd() == Only) && r.Type.IsChange()
-}
+func (r *Record) Ends() bool { return r.flags&isLast != 0 }
+
+// Outside reports whether a scan has read the record only to complete a
+// transaction: it lies before the cursor, or in a neighbouring file.
+func (r *Record) Outside() bool { return r.flags&isOutside != 0 }
 
 // Name returns the name of the record's table, or "".
 func (r *Record) Name() string {
@@ -127,42 +179,29 @@ func (r *Record) Name() string {
 
 // TableIndex returns the number by which the record names its table, if it does.
 func (r *Record) TableIndex() (index int, ok bool) {
-	if !r.isIndexed() {
+	if r.flags&isIndexed == 0 {
 		return 0, false
 	}
-	return r.index(), true
+	return int(r.index), true
 }
-
-func (r *Record) isIndexed() bool {
-	return r.fields[atPartition]&flagTableIndex != 0 && r.Type != Metadata && r.nameEnd >= nameStart+2
-}
-
-func (r *Record) index() int { return int(r.order.Uint16(r.raw[nameStart : nameStart+2])) }
 
 // LostName reports whether the record names a table whose definition is missing.
-func (r *Record) LostName() bool {
-	if r.Table != nil {
-		return false
-	}
-	index, indexed := r.TableIndex()
-	return indexed && index != 0
-}
+func (r *Record) LostName() bool { return r.Table == nil && r.flags&isIndexed != 0 && r.index != 0 }
 
 // DefinitionInDoubt reports whether damage lies between a change and its
 // table's definition that could have held a newer one.
-func (r *Record) DefinitionInDoubt() bool {
-	return r.definition != nil && r.definition.doubtFrom != 0 && r.definition.doubtFrom < r.RBA
-}
+func (r *Record) DefinitionInDoubt() bool { return r.flags&isInDoubt != 0 }
 
 // Parts returns what lies between the markers: H, D, T, U and any others.
 func (r *Record) Parts() Tokens {
-	return Tokens{Bytes: r.raw[markerSize : len(r.raw)-markerSize], order: r.order}
+	return Tokens{Bytes: r.Bytes()[markerSize : r.frame.Length-markerSize], order: r.order}
 }
 
 // Markers returns the opening and the closing marker, which have no value.
 func (r *Record) Markers() (start, end Token) {
-	tail := r.raw[len(r.raw)-markerSize:]
-	return Token{ID: r.raw[0], Info: r.raw[1]}, Token{ID: tail[0], Info: tail[1]}
+	raw := r.Bytes()
+	tail := raw[len(raw)-markerSize:]
+	return Token{ID: raw[0], Info: raw[1]}, Token{ID: tail[0], Info: tail[1]}
 }
 
 // Tokens returns the GoldenGate tokens.
@@ -175,10 +214,14 @@ func (r *Record) UserTokens() UserTokens { return r.part(PartUserTokens) }
 
 // part is Parts().Find for the jobs that ask on every record.
 func (r *Record) part(id byte) []byte {
-	for at := r.nameEnd; at < len(r.raw)-markerSize; {
-		next := at + markerSize + int(r.order.Uint16(r.raw[at+2:]))
-		if r.raw[at] == id && next < len(r.raw) {
-			return r.raw[at+markerSize : next]
+	raw, at := r.Bytes(), int(r.frame.NameEnd)
+	if r.frame.DataAt == r.frame.NameEnd+markerSize {
+		at = int(r.frame.DataEnd)
+	}
+	for at < len(raw)-markerSize {
+		next := at + markerSize + int(r.order.Uint16(raw[at+2:]))
+		if raw[at] == id && next < len(raw) {
+			return raw[at+markerSize : next]
 		}
 		at = next
 	}
@@ -195,7 +238,10 @@ type RecordHeader struct {
 
 // Header decodes the rest of H. It is zero for the file header.
 func (r *Record) Header() RecordHeader {
-	f := r.fields
+	if r.Type == FileHeader {
+		return RecordHeader{}
+	}
+	f := r.fields()
 	return RecordHeader{
 		Indicator: f[atIndicator], Partition: f[atPartition], UndoFlag: f[atUndoFlag],
 		BeforeAfter: f[atBeforeAfter], OrigNode: f[atOrigNode], FormatType: f[atFormatType],

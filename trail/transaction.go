@@ -38,8 +38,11 @@ type Transaction struct {
 	HasStart bool
 	Ending   Ending
 
-	tokens Tokens // a copy of those on the first change
+	tokens Tokens // those on the first change
 }
+
+// Transaction returns the transaction of a change, if the walk has a [Need] for it. Otherwise it is nil.
+func (r *Record) Transaction() *Transaction { return r.tx }
 
 // State returns the transaction's state.
 func (tx *Transaction) State() State {
@@ -72,9 +75,9 @@ func (tx *Transaction) Cursor() Cursor { return boundary(tx.Start) }
 
 // Clone returns a copy that stays valid when the walk moves on.
 func (tx *Transaction) Clone() *Transaction {
-	clone := &Transaction{}
-	tx.CopyTo(clone)
-	return clone
+	clone := *tx
+	clone.tokens.Bytes = bytes.Clone(tx.tokens.Bytes)
+	return &clone
 }
 
 // CopyTo is Clone into memory that is used again.
@@ -84,49 +87,48 @@ func (tx *Transaction) CopyTo(other *Transaction) {
 	other.tokens.Bytes = tokens
 }
 
-// grouper is the one place that turns TransInd into transactions.
-type grouper struct {
-	tx   Transaction
+// follower is the one place that turns TransInd into transactions, for the scan and the cursor.
+type follower struct {
+	tx   *Transaction // where the caller wants the next or the open one
 	open bool
 }
 
 // interruptedBy reports whether rec ends the open transaction without being part of it.
-func (g *grouper) interruptedBy(rec *Record) bool {
+func (f *follower) interruptedBy(rec *Record) bool {
 	switch {
-	case !g.open:
+	case !f.open:
 		return false
 	case rec.Type == RestartAbend:
-		return g.end(Abandon)
+		return f.end(Abandon)
 	}
-	return rec.Begins() && g.end(CutOff)
+	return rec.Begins() && f.end(CutOff)
 }
 
-// add takes in a record, and reports whether it commits the transaction.
-func (g *grouper) add(rec *Record) bool {
-	if !rec.Type.IsChange() {
-		return false
-	}
-	tx := &g.tx
-	if !g.open {
-		g.open = true
-		tx.Start, tx.Time, tx.Records, tx.Bytes = rec.Position, rec.Time(), 0, 0
-		tx.HasStart, tx.Ending = rec.Begins(), Unfinished
-		tx.tokens.Bytes, tx.tokens.order = tx.tokens.Bytes[:0], rec.order
+// add takes in a change, and reports whether it commits the transaction.
+func (f *follower) add(rec *Record) bool {
+	tx := f.tx
+	tx.End, tx.LastTime = rec.End(), Timestamp(rec.order.Uint64(rec.fields()[atTime:]))
+	if !f.open {
+		f.open = true
+		tx.Start, tx.Time, tx.Records, tx.Bytes = rec.Position, tx.LastTime, 0, 0
+		tx.HasStart, tx.Ending, tx.tokens = rec.Begins(), Unfinished, Tokens{}
 		if tx.HasStart {
-			tx.tokens.Bytes = append(tx.tokens.Bytes, rec.Tokens().Bytes...)
+			tx.tokens = rec.Tokens()
 		}
 	}
-	tx.End, tx.LastTime = rec.End(), rec.Time()
 	tx.Records++
 	tx.Bytes += int64(rec.Len())
-	return rec.Ends() && g.end(Commit)
+	return rec.Ends() && f.end(Commit)
 }
 
 // end closes the open transaction, and reports whether there was one.
-func (g *grouper) end(how Ending) bool {
-	if !g.open {
+func (f *follower) end(how Ending) bool {
+	if !f.open {
 		return false
 	}
-	g.open, g.tx.Ending = false, how
+	f.open, f.tx.Ending = false, how
 	return true
 }
+
+// closesAll reports whether no transaction is open after rec, whatever came before it.
+func closesAll(rec *Record) bool { return rec.Ends() || rec.Type == RestartAbend }

@@ -16,10 +16,11 @@ func describe(tx *trail.Transaction) string {
 
 func transactions(t *testing.T, tr *trail.Trail, from trail.Cursor) (found []string) {
 	t.Helper()
-	_, err := tr.Transactions(t.Context(), from, trail.Visitor{
-		Record: func(*trail.Record, bool) error { return nil },
-		End:    func(tx *trail.Transaction) error { found = append(found, describe(tx)); return nil },
-		Damage: func(*trail.Damage, bool) error { return nil },
+	err := trail.Walk(t.Context(), trail.Scan{Trail: tr, From: from, Need: trail.NeedChanges}, func(c *trail.Chunk) error {
+		for _, part := range c.Parts {
+			found = append(found, describe(part.Transaction))
+		}
+		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -77,6 +78,7 @@ func TestTransactionStates(t *testing.T) {
 			walk(t, r, false)
 			r.Seek(r.Cursor().After())
 		}
+		r.Need = trail.NeedChanges
 		var got []string
 		for last := (trail.Position{RBA: -1}); ; {
 			rec, err := r.Step(reverse)
@@ -85,10 +87,7 @@ func TestTransactionStates(t *testing.T) {
 			} else if err != nil || !rec.Type.IsChange() {
 				continue
 			}
-			tx, err := rec.Transaction()
-			if err != nil {
-				t.Fatal(err)
-			}
+			tx := rec.Transaction()
 			if tx.Start != last && reverse {
 				got = append([]string{describe(tx)}, got...)
 			} else if tx.Start != last {

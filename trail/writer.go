@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"logdump/trail/internal/frame"
 )
 
 const (
@@ -42,7 +44,7 @@ type Writer struct {
 // NewWriter returns a writer to the start of out, which it must be able to
 // go back in to complete the header.
 func NewWriter(out io.WriterAt) *Writer {
-	return &Writer{out: out, buffer: make([]byte, 0, writeBufferSize+maxRecord), databases: map[string]int{}}
+	return &Writer{out: out, buffer: make([]byte, 0, writeBufferSize+frame.MaxRecord), databases: map[string]int{}}
 }
 
 // Size returns the number of bytes written, which is the RBA of what comes next.
@@ -96,7 +98,7 @@ func (w *Writer) start(source *Header) {
 		w.header.reset(key, infoUnset)
 	}
 	if w.Seqno != nil {
-		source.order.put(w.header.reset(KeySeqno, 0), uint64(*w.Seqno))
+		source.order.Put(w.header.reset(KeySeqno, 0), uint64(*w.Seqno))
 	}
 	w.buffer = append(w.buffer, w.header.raw...)
 }
@@ -123,9 +125,9 @@ func (w *Writer) copyRecord(rec *Record) error {
 			return err
 		}
 	}
-	fields := w.add(rec.raw)
+	fields := w.add(rec.Bytes())
 	if number > 0 {
-		w.order.put(fields[atName:atName+2], uint64(number))
+		w.order.Put(fields[atName:atName+2], uint64(number))
 	}
 	if !rec.Type.IsChange() {
 		return nil
@@ -137,7 +139,7 @@ func (w *Writer) copyRecord(rec *Record) error {
 		fields[atTransInd] = byte(*w.TransInd)
 	}
 	if w.Time != nil {
-		w.order.put(fields[atTime:atAuditPos], uint64(*w.Time))
+		w.order.Put(fields[atTime:atAuditPos], uint64(*w.Time))
 	}
 	if !w.hasChange && w.header != nil {
 		w.noteFirstChange(rec.CSN(), w.order.Uint64(fields[atTime:]))
@@ -148,7 +150,7 @@ func (w *Writer) copyRecord(rec *Record) error {
 
 func (w *Writer) noteFirstChange(csn CSN, time uint64) {
 	h := w.header
-	h.order.put(h.reset(KeyFirstIOTime, 0), time)
+	h.order.Put(h.reset(KeyFirstIOTime, 0), time)
 	if csn != "" && len(csn) < min(len(h.Field(KeyFirstCSN).Value), math.MaxUint8) {
 		value := h.reset(KeyFirstCSN, 0)
 		value[0] = byte(copy(value[1:], csn))
@@ -159,7 +161,7 @@ func (w *Writer) noteFirstChange(csn CSN, time uint64) {
 func (w *Writer) add(raw []byte) []byte {
 	start := len(w.buffer)
 	w.buffer = append(w.buffer, raw...)
-	return w.buffer[start+headerStart:]
+	return w.buffer[start+frame.FieldsAt:]
 }
 
 // need returns a definition's number in the new file, writing it if it is not there yet.
@@ -184,7 +186,7 @@ func (w *Writer) define(f *File, def *definition) (number int, err error) {
 		return 0, errors.New("it needs metadata, and the new file's header is of a format before 12.2")
 	}
 	var rec Record
-	if !rec.decode(f.data[def.rba:], f.index.order) {
+	if !f.read(def.rba, &rec) {
 		return 0, ErrChanged
 	}
 	database, table := rec.MetadataIndexes()
@@ -216,9 +218,9 @@ func (w *Writer) define(f *File, def *definition) (number int, err error) {
 	if number > math.MaxUint16 {
 		return 0, fmt.Errorf("a file holds at most %d definitions", math.MaxUint16)
 	}
-	fields := w.add(rec.raw)
-	w.order.put(fields[atAuditRBA:atAuditRBA+2], uint64(database))
-	w.order.put(fields[atAuditRBA+2:atTransInd], uint64(table))
+	fields := w.add(rec.Bytes())
+	w.order.Put(fields[atAuditRBA:atAuditRBA+2], uint64(database))
+	w.order.Put(fields[atAuditRBA+2:atTransInd], uint64(table))
 	return number, nil
 }
 

@@ -19,6 +19,7 @@ type Inspection struct {
 func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection, error) {
 	r := t.Reader(ctx, at.Before())
 	defer r.Close()
+	r.Need = trail.NeedOutcomes
 	rec, err := r.Next()
 	for err == nil && !rec.Type.IsChange() {
 		rec, err = r.Next()
@@ -28,10 +29,8 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 	} else if err != nil {
 		return nil, err
 	}
-	tx, err := rec.Transaction()
-	if err != nil {
-		return nil, err
-	}
+	tx := rec.Transaction()
+	r.Need = trail.NeedRecords
 	var tables tableSet
 	var operations tableTallies
 	for r.Seek(tx.Cursor()); r.Cursor().After().Position != tx.End; {

@@ -67,7 +67,7 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor) (*Pendi
 	}
 	paths := t.Paths()
 	p.Tables, p.Newest = tables.sorted(), paths[len(paths)-1]
-	p.More = trail.ExpectedAfter(p.Newest)
+	p.More = t.ExpectedAfter()
 	switch {
 	case unfinished != nil:
 		p.More = fmt.Errorf("%s ends in an unfinished record at RBA %d", unfinished.Path, unfinished.RBA)

@@ -46,7 +46,7 @@ func (v *Verification) Verify(ctx context.Context, t *trail.Trail, report func(*
 	case unfinished != nil && unfinished.Path == newest:
 		w.remark("%s ends in an unfinished record at RBA %d, as a file does while it is written", newest, unfinished.RBA)
 	case t.IsSeries():
-		if why := trail.ExpectedAfter(newest); why != nil {
+		if why := t.ExpectedAfter(); why != nil {
 			w.remark("%s", why)
 		}
 	}

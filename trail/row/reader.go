@@ -20,6 +20,7 @@ type Reader struct {
 
 // NewReader returns the changes of which the selector takes at least one record.
 func NewReader(records *trail.Reader, decoder *Decoder, selector trail.Selector) *Reader {
+	records.Need = trail.NeedOutcomes
 	return &Reader{records: records, decoder: decoder, selector: selector}
 }
 
@@ -91,8 +92,8 @@ func (r *Reader) read(rec *trail.Record) (bool, error) {
 	}
 	c := &r.change
 	r.decoder.Decode(rec, c)
-	if c.Transaction, err = rec.Transaction(); err != nil || !firstHalf {
-		return taken, err
+	if c.Transaction = rec.Transaction(); !firstHalf {
+		return taken, nil
 	}
 	c.detach()
 	alone := rec.Cursor()

@@ -1,4 +1,4 @@
-package trail
+package frame
 
 import (
 	"encoding/binary"
@@ -15,7 +15,8 @@ const (
 	LittleEndian
 )
 
-var byteOrders = [...]ByteOrder{BigEndian, LittleEndian}
+// ByteOrders lists both, for code that tries each.
+var ByteOrders = [...]ByteOrder{BigEndian, LittleEndian}
 
 func (o ByteOrder) String() string {
 	if o == LittleEndian {
@@ -51,8 +52,8 @@ func (o ByteOrder) Uint64(b []byte) uint64 {
 	return v
 }
 
-// put fills b with the low bytes of v.
-func (o ByteOrder) put(b []byte, v uint64) {
+// Put fills b with the low bytes of v.
+func (o ByteOrder) Put(b []byte, v uint64) {
 	for i := range b {
 		at := i
 		if o == BigEndian {

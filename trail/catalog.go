@@ -1,0 +1,166 @@
+package trail
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+)
+
+// definition is a metadata record's place in its file. It never changes.
+type definition struct {
+	rba      int64
+	number   int // its index, or 0 where that cannot be told
+	table    *Table
+	database *Database
+	parent   *definition // a table's database record
+	base     *definition // what a reference refers to
+}
+
+// catalog is the definitions of one file, up to some point. Any goroutine can read a snapshot.
+type catalog struct {
+	tables   []versions    // by table index
+	metadata []*definition // in file order
+	holes    []int64       // where damage may have swallowed a definition
+}
+
+// versions is the definitions of one table index, in file order.
+type versions struct {
+	all []*definition
+	// The last one's, which is what a forward walk needs.
+	last  *definition
+	rba   int64
+	table *Table
+}
+
+// name gives a record its table.
+func (c *catalog) name(rec *Record, names *nameCache) {
+	rec.tx, rec.other = nil, nil
+	switch number := int(rec.index); {
+	case rec.flags&isIndexed == 0:
+		c.nameInline(rec, names)
+	case number < len(c.tables) && c.tables[number].rba < rec.RBA && len(c.holes) == 0:
+		rec.definition, rec.Table = c.tables[number].last, c.tables[number].table
+	default:
+		rec.setDefinition(c.table(number, rec.RBA))
+		if rec.definition != nil && c.hasHole(rec.definition.rba, rec.RBA) {
+			rec.flags |= isInDoubt
+		}
+	}
+}
+
+func (c *catalog) nameInline(rec *Record, names *nameCache) {
+	switch rec.Type {
+	case Metadata:
+		def := lastUpTo(c.metadata, rec.RBA)
+		if def != nil && def.rba != rec.RBA {
+			def = nil
+		}
+		rec.setDefinition(def)
+	case FileHeader:
+		rec.setDefinition(nil)
+	default:
+		rec.definition, rec.Table = nil, names.table(rec.nameField())
+	}
+}
+
+func (r *Record) setDefinition(def *definition) {
+	r.definition, r.Table = def, nil
+	if def != nil {
+		r.Table = def.table
+	}
+}
+
+// table returns the definition of that index that is in force at rba, or nil.
+func (c *catalog) table(number int, rba int64) *definition {
+	if number >= len(c.tables) {
+		return nil
+	}
+	return lastUpTo(c.tables[number].all, rba)
+}
+
+func lastUpTo(definitions []*definition, rba int64) *definition {
+	if i := sort.Search(len(definitions), func(i int) bool { return definitions[i].rba > rba }); i > 0 {
+		return definitions[i-1]
+	}
+	return nil
+}
+
+func (c *catalog) hasHole(from, to int64) bool {
+	i, _ := slices.BinarySearch(c.holes, from)
+	return i < len(c.holes) && c.holes[i] < to
+}
+
+// catalogBuilder adds to a catalog, and leaves its snapshots as they were.
+type catalogBuilder struct {
+	catalog
+	databases []*definition
+	damaged   bool
+	shared    int // how many of the tables a snapshot can see
+}
+
+func (b *catalogBuilder) snapshot() catalog {
+	b.shared = len(b.tables)
+	return b.catalog
+}
+
+func (b *catalogBuilder) clone() catalogBuilder {
+	tables := slices.Clone(b.tables)
+	for i := range tables {
+		tables[i].all = slices.Clip(tables[i].all)
+	}
+	return catalogBuilder{catalog{tables, slices.Clip(b.metadata), slices.Clip(b.holes)}, slices.Clip(b.databases), b.damaged, 0}
+}
+
+func (b *catalogBuilder) noteDamage(rba int64, mayHoldDefinition bool) {
+	b.damaged = true
+	// Only the first hole after a definition matters.
+	if n := len(b.metadata); mayHoldDefinition && n > 0 && !b.hasHole(b.metadata[n-1].rba, rba) {
+		b.holes = append(b.holes, rba)
+	}
+}
+
+// define enters a metadata record that a walk meets for the first time.
+func (b *catalogBuilder) define(rec *Record, tables *registry) {
+	database, number := rec.MetadataIndexes()
+	def := &definition{rba: rec.RBA}
+	data := rec.Data()
+	switch rec.MetadataKind() {
+	case DatabaseMetadata:
+		db, _ := rec.Database() // one that cannot be decoded leaves its tables without
+		def.database, def.number = tables.database(db), database
+		b.databases, b.metadata = append(b.databases, def), append(b.metadata, def)
+		return
+	case TableMetadata:
+	case ReferenceMetadata:
+		def.base, data = b.table(number, rec.RBA), nil
+		if def.base != nil {
+			data = def.base.table.data
+		}
+		number = max(len(b.tables), 1) // not stored: the highest so far, plus one
+	default:
+		return
+	}
+	for _, parent := range slices.Backward(b.databases) {
+		if parent.number == database {
+			def.parent, def.database = parent, parent.database
+			break
+		}
+	}
+	name, _, _ := bytes.Cut(rec.nameField(), nul)
+	def.table = tables.defined(name, data, rec.order, def.database)
+	b.metadata = append(b.metadata, def)
+	if !b.damaged || rec.MetadataKind() != ReferenceMetadata { // after damage, the highest index so far is not known
+		b.number(def, number)
+	}
+}
+
+func (b *catalogBuilder) number(def *definition, number int) {
+	if number < b.shared {
+		b.tables, b.shared = slices.Clone(b.tables), 0
+	}
+	for number >= len(b.tables) {
+		b.tables = append(b.tables, versions{})
+	}
+	def.number = number
+	b.tables[number] = versions{append(b.tables[number].all, def), def, def.rba, def.table}
+}

@@ -1,0 +1,122 @@
+package trail
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+
+	"logdump/trail/internal/frame"
+)
+
+// damage describes the bytes from start to end, in which no record begins.
+func (f *File) damage(start, end int64) *Damage {
+	d := &Damage{Path: f.Path, Position: Position{f.Seqno, start}, Length: end - start, Previous: f.recordBefore(start), Next: end}
+	if end == f.Size() {
+		d.Next = NoRBA
+	}
+	d.Kind, d.Cause = f.diagnose(start, end)
+	return d
+}
+
+// fileDamage describes a fault of the file as a whole, which lies at its end.
+func (f *File) fileDamage(kind DamageKind, length int64, cause string) *Damage {
+	return &Damage{Kind: kind, Path: f.Path, Position: Position{f.Seqno, f.Size()}, Length: length, Cause: cause, Previous: NoRBA, Next: NoRBA}
+}
+
+func (f *File) diagnose(start, end int64) (DamageKind, string) {
+	b, last := f.data[start:end], end == f.Size()
+	whole := start == 0 && last
+	switch {
+	case whole && compressor(b) != "":
+		return Compressed, "not a trail but a file compressed with " + compressor(b) + "; unpack it first"
+	case f.convertedLineEnds():
+		return TextTransfer, fmt.Sprintf("%d bytes are no record: line ends were converted, as by a transfer in text mode", len(b))
+	case whole && isCutHeader(b):
+		return CutShort, fmt.Sprintf("the file ends %d bytes into its header", len(b))
+	case whole && isText(b):
+		return NotATrail, "not a trail but a text file"
+	case last && f.endsInCutRecord(b):
+		return CutShort, fmt.Sprintf("the file ends %d bytes into a record", len(b))
+	case f.isZeroFill(b):
+		return ZeroFill, fmt.Sprintf("%d bytes are no record: zero fill, as after a crash or on a full disk", len(b))
+	case whole && !bytes.Contains(b[:min(len(b), 32)], []byte(signature)):
+		return NotATrail, "not a trail: it has no file header and no record"
+	case start == 0 && b[0] == partFileStart:
+		return BadFrame, fmt.Sprintf("%d bytes are no record: the file header is damaged", len(b))
+	}
+	if claimed := frame.ClaimedLength(b, f.order); claimed > len(b) && frame.TrailerLength(b, f.order) == claimed {
+		return BadFrame, fmt.Sprintf("a record of %d bytes has lost %d of them", claimed, claimed-len(b))
+	}
+	return BadFrame, fmt.Sprintf("%d bytes are no record: their markers and lengths do not agree", len(b))
+}
+
+func (f *File) endsInCutRecord(b []byte) bool {
+	if f.ordered {
+		return frame.IsCut(b, f.order)
+	}
+	return frame.IsCut(b, BigEndian) || frame.IsCut(b, LittleEndian)
+}
+
+// convertedLineEnds looks at the signature, which holds CR LF and LF CR for this purpose.
+func (f *File) convertedLineEnds() bool {
+	head := f.data[:min(len(f.data), 32)]
+	if f.Header != nil || head[0] != partFileStart || bytes.Contains(head, []byte(signature)) {
+		return false
+	}
+	_, rest, _ := bytes.Cut(head, []byte("GG"))
+	letters := bytes.TrimLeft(rest, "\r\n")
+	return len(letters) < len(rest) && bytes.HasPrefix(letters, []byte("TL")) && len(head) == 32
+}
+
+// isZeroFill reports whether zeros stand where a marker should. Zeros in
+// columns are normal, so they alone say nothing.
+func (f *File) isZeroFill(b []byte) bool {
+	marker := b[:min(len(b), markerSize)]
+	if claimed := frame.ClaimedLength(b, f.order); claimed > 0 && claimed <= len(b) {
+		marker = b[claimed-markerSize : claimed]
+	} else if len(b) > frame.FieldsAt {
+		marker = b[markerSize : frame.FieldsAt+1] // H's, since the fill may start just after G
+	}
+	return len(bytes.Trim(marker, "\x00")) == 0
+}
+
+// mayHaveLost returns how many missing bytes a damaged stretch can account for.
+func (f *File) mayHaveLost(b []byte) int64 {
+	claimed, closed := frame.ClaimedLength(b, f.order), frame.TrailerLength(b, f.order)
+	switch {
+	case claimed == len(b) || closed == len(b) || f.isZeroFill(b) && !f.endsInCutRecord(b):
+		return 0 // overwritten in place
+	case claimed == closed && claimed > len(b):
+		return int64(claimed - len(b))
+	}
+	return math.MaxUint32 // any number
+}
+
+// mayHoldDefinition is false for a damaged stretch that is too short, or plainly one other record.
+func (f *File) mayHoldDefinition(b []byte) bool {
+	const smallestDefinition = 120
+	if len(b) < smallestDefinition {
+		return false
+	}
+	oneRecord := frame.ClaimedLength(b, f.order) >= len(b) || frame.TrailerLength(b, f.order) == len(b)
+	return !oneRecord || b[frame.FieldsAt] != 'E' || IOType(b[frame.FieldsAt+atIOType]) == Metadata
+}
+
+func compressor(b []byte) string {
+	for _, c := range [...]struct{ magic, name string }{
+		{"\x1f\x8b", "gzip"}, {"\x1f\x9d", "compress"}, {"BZh", "bzip2"}, {"\xfd7zXZ", "xz"},
+		{"\x28\xb5\x2f\xfd", "zstd"}, {"PK\x03\x04", "zip"},
+	} {
+		if bytes.HasPrefix(b, []byte(c.magic)) {
+			return c.name
+		}
+	}
+	return ""
+}
+
+func isText(b []byte) bool {
+	b = b[:min(len(b), 512)]
+	return len(b) > 2 && !bytes.ContainsFunc(b, func(r rune) bool {
+		return r < ' ' && r != '\t' && r != '\n' && r != '\r'
+	})
+}

@@ -1,0 +1,114 @@
+package trail
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Need says what a walk works out for each record. More costs more.
+type Need uint8
+
+// What a walk can work out. Each includes those before it.
+const (
+	// NeedRecords gives records with their tables.
+	NeedRecords Need = iota
+	// NeedChanges gives [Record.Change], and [Record.Transaction] with its
+	// head: Start, Time, HasStart, CSN and ID. The rest is right in the [Part] that Closes it.
+	NeedChanges
+	// NeedOutcomes gives all of the transaction, even if it is larger than a chunk.
+	NeedOutcomes
+)
+
+// maxApart is how many other records may lie between the halves of an update,
+// such as a new file's header and definitions. It bounds a scan's memory.
+const maxApart = 1000
+
+// Change is one change to a row: a record or, for an update that was written
+// as a before image and an after image, two.
+type Change struct {
+	*Record
+	// Second is the after image of such an update, or nil.
+	Second *Record
+}
+
+// Change returns the change that the record is, or is half of.
+func (r *Record) Change() Change {
+	if r.other != nil && !r.IsBefore() {
+		return Change{r.other, r}
+	}
+	return Change{r, r.other}
+}
+
+// Last returns the change's last record.
+func (c Change) Last() *Record {
+	if c.Second != nil {
+		return c.Second
+	}
+	return c.Record
+}
+
+func (r *Record) mayBeFirstHalf() bool {
+	return r.flags&(isBefore|isLast) == isBefore && (r.Type == Update || r.Type == FieldComp) && r.Table != nil
+}
+
+func (r *Record) mayBeSecondHalf() bool {
+	return r.flags&(isBefore|isFirst) == 0 && r.Type.IsUpdate() && r.Type != UnifiedUpdate && r.Type != UnifiedPKUpdate && r.Table != nil
+}
+
+// pairer is the one place that makes one update of two records, for the scan
+// and the cursor. It belongs to one goroutine.
+type pairer struct {
+	registry *registry
+	keys     TableCache[[]int]
+}
+
+// pair joins two changes that follow each other in a transaction, if they are the halves of one update.
+func (p *pairer) pair(first, second *Record) {
+	if !first.mayBeFirstHalf() || !second.mayBeSecondHalf() || !sameColumns(first.Table, second.Table) {
+		return
+	}
+	keys, known := p.keys.Get(first.Table)
+	if !known {
+		keys = p.registry.keysOf(first.Table)
+		p.keys.Put(first.Table, keys)
+	}
+	before, _, errFirst := first.split()
+	oldKey, after, errSecond := second.split()
+	if !second.Type.IsKeyUpdate() {
+		oldKey = after
+	}
+	if errFirst == nil && errSecond == nil && !differIn(keys, before, oldKey) {
+		first.other, second.other = second, first
+	}
+}
+
+func sameColumns(a, b *Table) bool {
+	if a == b || a.ID != b.ID {
+		return a == b
+	}
+	first, errFirst := a.Definition()
+	second, errSecond := b.Definition()
+	return errFirst == nil && errSecond == nil &&
+		slices.EqualFunc(first.Columns, second.Columns, func(x, y Column) bool { return x.Name == y.Name })
+}
+
+// differIn reports whether both images hold one of the columns, with different values.
+func differIn(columns []int, a, b Image) bool {
+	for _, column := range columns {
+		x, y := valueIn(a, column), valueIn(b, column)
+		bothNull := len(x) > 0 && len(y) > 0 && x[0] != 0 && y[0] != 0 // their filler may differ
+		if x != nil && y != nil && !bothNull && !bytes.Equal(x, y) {
+			return true
+		}
+	}
+	return false
+}
+
+func valueIn(image Image, column int) []byte {
+	for field := range image.Fields() {
+		if field.Index == column {
+			return field.Value
+		}
+	}
+	return nil
+}

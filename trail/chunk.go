@@ -1,0 +1,175 @@
+package trail
+
+import (
+	"iter"
+	"slices"
+
+	"logdump/trail/internal/source"
+)
+
+// Chunk is the records that a job gets at one time. From [NeedChanges] on,
+// chunks are cut at the starts of transactions; one that is larger than a chunk
+// is cut between changes. A chunk is valid until it has been merged.
+type Chunk struct {
+	// Records may come from several files, or be none.
+	Records []Record
+	// Parts is the chunk by transaction, from NeedChanges on.
+	Parts []Part
+	// Damage is what follows the records, or nil.
+	Damage *Damage
+	// Unfinished is, in the last chunk, the record that is still being written, or nil.
+	Unfinished *Damage
+
+	all    []Record // with those that are Outside
+	buffer []Record // the memory of all
+	edges  edges
+	// unnamed is the records that the worker has yet to give their file and their table.
+	unnamed []Record
+	file    *File
+	catalog catalog
+
+	transactions []Transaction
+	held         []*source.Source
+}
+
+// Part is what a chunk holds of one transaction.
+type Part struct {
+	*Transaction
+	// Records runs from a change to a change. Between them may be definitions
+	// and the like, and at the ends of the scan some may be [Record.Outside].
+	Records []Record
+	// Opens and Closes say that no other chunk has an earlier, or a later, part.
+	Opens, Closes bool
+}
+
+// edges is what a chunk's records do not tell of the transactions at its ends.
+type edges struct {
+	// head is what came before of the transaction that the chunk starts in, or nil.
+	head *Transaction
+	// headOutcome and tailOutcome are all of the transactions at either end, if that was looked for.
+	headOutcome, tailOutcome *Transaction
+	// stops says that a transaction cannot go on after the chunk, and ending why.
+	stops  bool
+	ending Ending
+	// outside counts the records at the start that lie before the cursor, and at the end beyond the last file.
+	outside [2]int
+}
+
+// Mark stands for a chunk after the scan has moved on. See Scan.Again.
+type Mark struct {
+	start, end         Position
+	edges              edges
+	damage, unfinished *Damage
+}
+
+// Mark returns what it takes to read the chunk again.
+func (c *Chunk) Mark() Mark {
+	m := Mark{edges: c.edges, damage: c.Damage, unfinished: c.Unfinished}
+	if len(c.all) > 0 {
+		m.start, m.end = c.all[0].Position, c.all[len(c.all)-1].End()
+	}
+	return m
+}
+
+// Changes yields the changes that have a record among Records.
+func (c *Chunk) Changes() iter.Seq[Change] { return changesIn(c.all) }
+
+// Changes yields the part's changes, but for those that lie Outside.
+func (p *Part) Changes() iter.Seq[Change] { return changesIn(p.Records) }
+
+func changesIn(records []Record) iter.Seq[Change] {
+	return func(yield func(Change) bool) {
+		for i := range records {
+			rec := &records[i]
+			if !rec.IsChange() || rec.other != nil && !rec.IsBefore() {
+				continue
+			}
+			if change := (Change{rec, rec.other}); (!rec.Outside() || !change.Last().Outside()) && !yield(change) {
+				return
+			}
+		}
+	}
+}
+
+// complete is the work on a stitched chunk that any core can do.
+func (c *Chunk) complete(need Need, names *nameCache, pairs *pairer) {
+	nameAll(c.unnamed, c.file, &c.catalog, names)
+	from, to := c.edges.outside[0], len(c.all)-c.edges.outside[1]
+	for _, outside := range [...][]Record{c.all[:from], c.all[to:]} {
+		for i := range outside {
+			outside[i].flags |= isOutside
+		}
+	}
+	c.Records, c.Parts = c.all[from:to], c.Parts[:0]
+	if need != NeedRecords {
+		c.findParts(pairs)
+	}
+}
+
+func nameAll(records []Record, f *File, definitions *catalog, names *nameCache) {
+	for i := range records {
+		rec := &records[i]
+		rec.file = f
+		definitions.name(rec, names)
+	}
+}
+
+func (c *Chunk) findParts(pairs *pairer) {
+	// Records point into it, so it must not move.
+	c.transactions = slices.Grow(c.transactions[:0], len(c.all)+1)[:len(c.all)+1]
+	f := follower{tx: &c.transactions[0], open: c.edges.head != nil}
+	if f.open {
+		*f.tx = *c.edges.head
+	}
+	first, last, opens := -1, -1, !f.open
+	closePart := func(closes bool) {
+		if first >= 0 {
+			c.Parts = append(c.Parts, Part{f.tx, c.all[first : last+1], opens, closes})
+		}
+		f.tx, first, opens = &c.transactions[len(c.Parts)], -1, true
+	}
+	for i := range c.all {
+		rec := &c.all[i]
+		if f.interruptedBy(rec) {
+			closePart(true)
+		}
+		if !rec.IsChange() {
+			continue
+		}
+		if first < 0 {
+			first = i
+		} else if previous := &c.all[last]; previous.IsBefore() && i-last-1 <= maxApart {
+			pairs.pair(previous, rec)
+		}
+		rec.tx, last = f.tx, i
+		if f.add(rec) {
+			closePart(true)
+		}
+	}
+	switch outcome := c.edges.tailOutcome; {
+	case !f.open:
+	case outcome != nil:
+		closes := outcome.End == f.tx.End
+		*f.tx = *outcome
+		closePart(closes)
+	default:
+		closePart(c.edges.stops && f.end(c.edges.ending))
+	}
+	if outcome := c.edges.headOutcome; outcome != nil && len(c.Parts) > 0 && !c.Parts[0].Opens {
+		*c.Parts[0].Transaction = *outcome
+	}
+}
+
+func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.Unfinished == nil }
+
+func (c *Chunk) release() {
+	c.held = releaseAll(c.held)
+	c.all, c.unnamed, c.Damage, c.Unfinished, c.edges = nil, nil, nil, nil, edges{}
+}
+
+func releaseAll(held []*source.Source) []*source.Source {
+	for _, s := range held {
+		s.Release()
+	}
+	return held[:0]
+}

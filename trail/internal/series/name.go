@@ -1,0 +1,129 @@
+// Package series knows how the files of a trail are named: which belong
+// together, in what order, and which are missing.
+package series
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+const (
+	oraclePrefix = 2 // the length of the prefixes that GoldenGate itself allows
+	shortDigits  = 6
+	longDigits   = 9
+	shortSeqnos  = 1_000_000
+	longSeqnos   = 1_000_000_000
+)
+
+// Member is a file of a trail, known by its name.
+type Member struct {
+	Path   string
+	Seqno  int
+	digits int // 0 for a name outside any series
+}
+
+// HeaderSeqno returns the sequence number in the header of a file, if it has one.
+type HeaderSeqno func(path string) (int, bool)
+
+// Of returns the file at path as a member of its series. Where the name alone
+// does not say where the prefix ends, as in ext1000012 or copy20260302, the header does.
+func Of(path string, header HeaderSeqno) Member {
+	if m, plain := byName(path); plain {
+		return m
+	}
+	if seqno, ok := header(path); ok {
+		for _, digits := range [...]int{longDigits, shortDigits} {
+			if m := withDigits(path, digits); m.Numbered() && m.Seqno == seqno {
+				return m
+			}
+		}
+	}
+	return Member{Path: path}
+}
+
+// byName reports whether the name alone tells if it has a sequence number, and which.
+func byName(path string) (m Member, plain bool) {
+	base := filepath.Base(path)
+	if m = withDigits(path, len(base)-oraclePrefix); m.Numbered() {
+		return m, true
+	}
+	digits := len(base) - len(strings.TrimRight(base, "0123456789"))
+	m = withDigits(path, digits)
+	// Nine digits that do not start with zeros may be six, after a prefix such as ext001.
+	return m, digits < shortDigits || m.Numbered() && m.Seqno < shortSeqnos
+}
+
+// withDigits takes that many characters at the end of the name for the sequence number, if they can be one.
+func withDigits(path string, digits int) Member {
+	if digits != shortDigits && digits != longDigits || len(filepath.Base(path)) <= digits {
+		return Member{Path: path}
+	}
+	seqno, err := strconv.ParseUint(path[len(path)-digits:], 10, 32)
+	if err != nil {
+		return Member{Path: path}
+	}
+	return Member{path, int(seqno), digits}
+}
+
+// Numbered reports whether the name has a sequence number.
+func (m Member) Numbered() bool { return m.digits > 0 }
+
+// Prefix returns the path without its sequence number.
+func (m Member) Prefix() string { return m.Path[:len(m.Path)-m.digits] }
+
+// Next returns the file that follows m in its series, which may not exist.
+func (m Member) Next() Member {
+	next := m.successor()
+	// An upgrade to 12.2 can lengthen the names in the middle of a series.
+	if long := (Member{fmt.Sprintf("%s%09d", m.Prefix(), m.Seqno+1), m.Seqno + 1, longDigits}); !exists(next.Path) && exists(long.Path) {
+		return long
+	}
+	return next
+}
+
+func (m Member) successor() Member {
+	m.Seqno = (m.Seqno + 1) % m.seqnos()
+	m.Path = fmt.Sprintf("%s%0*d", m.Prefix(), m.digits, m.Seqno)
+	return m
+}
+
+func (m Member) seqnos() int {
+	if m.digits == shortDigits {
+		return shortSeqnos
+	}
+	return longSeqnos
+}
+
+// MissingBefore returns the first of the files that are missing between m and a later one, and their number.
+func (m Member) MissingBefore(later Member) (first Member, missing int) {
+	missing = later.Seqno - m.Seqno - 1
+	if later.Seqno <= m.Seqno {
+		missing += m.seqnos()
+	}
+	if missing > 0 {
+		first = m.successor()
+	}
+	return first, missing
+}
+
+// Renamed returns the name of a file that seems to be m or a later one with something added, or "".
+func (m Member) Renamed() string {
+	dir, want := filepath.Split(m.Path)
+	prefix := want[:len(want)-m.digits]
+	entries, _ := os.ReadDir(dir) // the series was just found there
+	for _, entry := range entries {
+		name := entry.Name()
+		if len(name) > len(want) && name[len(want)] == '.' && strings.HasPrefix(name, prefix) && name >= want && withDigits(name[:len(want)], m.digits).Numbered() {
+			return name
+		}
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

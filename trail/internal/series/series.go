@@ -1,0 +1,175 @@
+package series
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Series is one file, or consecutive files of a series, oldest first.
+type Series struct {
+	Files   []Member
+	pattern string // that a new file's name must match to join; "" if none can
+}
+
+// IsOneFile reports whether it is a single file that no other can join.
+func (s *Series) IsOneFile() bool { return s.pattern == "" && len(s.Files) == 1 }
+
+// IsWhole reports whether it has every file that belongs to it.
+func (s *Series) IsWhole() bool { return s.pattern == "*" || !s.Files[0].Numbered() }
+
+// Newest returns the last file.
+func (s *Series) Newest() Member { return s.Files[len(s.Files)-1] }
+
+// Clone returns a series that grows on its own.
+func (s *Series) Clone() Series { return Series{slices.Clip(s.Files), s.pattern} }
+
+// Name returns the absolute path of the file, or of the series with its wildcard.
+func (s *Series) Name() string {
+	first := s.Files[0]
+	switch {
+	case s.IsOneFile():
+		return first.Path
+	case s.pattern == "" || s.pattern == "*":
+		return first.Prefix() + "*"
+	}
+	return filepath.Join(filepath.Dir(first.Path), s.pattern)
+}
+
+// Age returns how many files after the first one seqno comes, also where six digits have wrapped.
+func (s *Series) Age(seqno int) int {
+	first := s.Files[0]
+	age := seqno - first.Seqno
+	switch {
+	case first.digits != shortDigits || seqno >= shortSeqnos:
+	case age < -shortSeqnos/2:
+		age += shortSeqnos
+	case age > shortSeqnos/2 && s.Newest().digits == shortDigits:
+		age -= shortSeqnos
+	}
+	return age
+}
+
+func (s *Series) search(seqno int) (int, bool) {
+	return slices.BinarySearchFunc(s.Files, s.Age(seqno), func(m Member, age int) int { return cmp.Compare(s.Age(m.Seqno), age) })
+}
+
+// Place returns the index in Files of that sequence number.
+func (s *Series) Place(seqno int) (int, error) {
+	i, ok := s.search(seqno)
+	if !ok && i == len(s.Files) {
+		if err := s.Refresh(); err != nil {
+			return 0, err
+		}
+		i, ok = s.search(seqno)
+	}
+	if !ok {
+		return 0, fmt.Errorf("%s has no file with sequence number %d", s.Name(), seqno)
+	}
+	return i, nil
+}
+
+// Refresh adds the files that have been written since the last look.
+func (s *Series) Refresh() error {
+	if s.pattern == "" {
+		return nil
+	}
+	files, err := s.onDisk()
+	s.extend(files)
+	return err
+}
+
+func (s *Series) extend(onDisk []Member) {
+	newest := s.Age(s.Newest().Seqno)
+	for _, m := range onDisk {
+		if s.Age(m.Seqno) <= newest {
+			continue
+		}
+		if matches, _ := filepath.Match(s.pattern, filepath.Base(m.Path)); !matches {
+			break
+		}
+		s.Files = append(s.Files, m)
+	}
+}
+
+// Whole returns the series with all its other files on disk.
+func (s *Series) Whole() (Series, error) {
+	files, err := s.onDisk()
+	if err != nil {
+		return Series{}, err
+	}
+	older := slices.DeleteFunc(slices.Clone(files), func(m Member) bool { return s.Age(m.Seqno) >= 0 })
+	whole := Series{append(older, s.Files...), "*"}
+	whole.extend(files)
+	return whole, nil
+}
+
+// onDisk lists all the files of the series, oldest first.
+func (s *Series) onDisk() ([]Member, error) {
+	newest := s.Newest()
+	if !newest.Numbered() {
+		return nil, nil
+	}
+	files, err := List(newest.Prefix())
+	if err != nil {
+		return nil, fmt.Errorf("cannot look for the other files of the series: %w", err)
+	}
+	if ordered, err := inSequence(slices.Clone(files)); err == nil {
+		return ordered, nil
+	}
+	// Names of both lengths share numbers, so they are two series.
+	return inSequence(slices.DeleteFunc(files, func(m Member) bool { return m.digits != newest.digits }))
+}
+
+// List returns the files on disk with that prefix, in no particular order.
+func List(prefix string) ([]Member, error) {
+	dir, base := filepath.Split(prefix)
+	if base == "" {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(dir)
+	var files []Member
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), base) {
+			continue
+		}
+		m, plain := byName(dir + entry.Name())
+		if !plain {
+			m = withDigits(m.Path, len(entry.Name())-len(base))
+		}
+		if m.Numbered() && m.Prefix() == prefix {
+			files = append(files, m)
+		}
+	}
+	return files, err
+}
+
+// inSequence sorts the files of one series from oldest to newest.
+func inSequence(files []Member) ([]Member, error) {
+	slices.SortStableFunc(files, func(a, b Member) int { return cmp.Compare(a.Seqno, b.Seqno) })
+	files = slices.CompactFunc(files, func(a, b Member) bool {
+		return a.Seqno == b.Seqno && (a.Path == b.Path || SameFile(a.Path, b.Path))
+	})
+	oldest := 0
+	for i := 1; i < len(files); i++ {
+		a, b := files[i-1], files[i]
+		if a.Seqno == b.Seqno {
+			return nil, fmt.Errorf("%s and %s have the same sequence number; choose with a wildcard such as %s??????",
+				a.Path, filepath.Base(b.Path), a.Prefix())
+		}
+		if b.digits == shortDigits && b.Seqno-a.Seqno > shortSeqnos/2 {
+			oldest = i // six digits wrap from 999999 to 0
+		}
+	}
+	return slices.Concat(files[oldest:], files[:oldest]), nil
+}
+
+// SameFile reports whether two paths lead to one file, by any name or link.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

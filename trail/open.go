@@ -1,0 +1,116 @@
+package trail
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"logdump/trail/internal/frame"
+	"logdump/trail/internal/series"
+	"logdump/trail/internal/source"
+)
+
+// Open opens one file, or as one trail the series that a prefix such as
+// "dirdat/aa" or a wildcard names. It fails for a file that is no trail.
+func Open(ctx context.Context, path string, more ...string) (*Trail, error) {
+	found, err := Find(append([]string{path}, more...)...)
+	if err != nil {
+		return nil, err
+	}
+	t := found.Trails[0]
+	if len(found.Trails) > 1 {
+		return nil, fmt.Errorf("%s and %s are not one run of one series, so they cannot be read as one trail",
+			t.Paths()[0], found.Trails[1].Paths()[0])
+	}
+	t.Skipped = found.Skipped
+	if t.IsSeries() {
+		return t, nil
+	}
+	return t, Guard(func() error { return t.checkFirstFile(ctx) })
+}
+
+func (t *Trail) checkFirstFile(ctx context.Context) error {
+	r := t.Reader(ctx, t.Start())
+	defer r.Close()
+	f, err := r.File()
+	switch {
+	case err != nil:
+		return err
+	case f.unreadable != nil:
+		return fmt.Errorf("%s: %w", f.Path, f.unreadable)
+	case f.Size() == 0:
+		return fmt.Errorf("%s: the file is empty", f.Path)
+	case f.Header == nil && !f.ordered:
+		return fmt.Errorf("%s: %s", f.Path, f.damage(0, f.Size()).Cause)
+	}
+	return nil
+}
+
+// Found is what a list of paths stands for.
+type Found struct {
+	// Trails has one entry for each run of files of one series, and for each other file.
+	Trails []*Trail
+	// Skipped lists what a wildcard matched beside trail names, such as aa000012.bak.
+	Skipped []string
+}
+
+// Find resolves paths, prefixes and wildcards. One that matches nothing is an
+// error. The files are not checked: a walk reports those that are no trail.
+func Find(paths ...string) (Found, error) {
+	all, skipped, err := series.Find(paths, headerSeqno)
+	found := Found{Skipped: skipped}
+	for _, s := range all {
+		found.Trails = append(found.Trails, &Trail{series: s, tables: newRegistry(), sources: &source.Pool{}, indexes: &indexCache{}})
+	}
+	return found, err
+}
+
+func headerSeqno(path string) (int, bool) {
+	seqno, ok := ReadHeader(path).Field(KeySeqno).Number()
+	return max(int(seqno), 0), ok
+}
+
+// SeqnoOf returns the sequence number in a trail file's name, if it has one.
+func SeqnoOf(path string) (int, bool) {
+	m := series.Of(path, headerSeqno)
+	return m.Seqno, m.Numbered()
+}
+
+// NextPath returns the name of the file that follows path in its series.
+func NextPath(path string) (string, bool) {
+	m := series.Of(path, headerSeqno)
+	if !m.Numbered() {
+		return "", false
+	}
+	return m.Next().Path, true
+}
+
+// InSeries reports whether path is named like a file of a series that exists.
+func InSeries(path string) bool {
+	absolute, _ := filepath.Abs(path) // with no working directory there is no series either
+	m := series.Of(absolute, headerSeqno)
+	if !m.Numbered() {
+		return false
+	}
+	files, _ := series.List(m.Prefix())
+	for _, file := range files {
+		// Longer prefixes are also those of reports with a date, such as count_260302.
+		if len(filepath.Base(m.Prefix())) <= 2 || IsTrail(file.Path) {
+			return true
+		}
+	}
+	return false
+}
+
+// SameFile reports whether two paths lead to one file, by any name or link.
+func SameFile(a, b string) bool { return series.SameFile(a, b) }
+
+// IsTrail reports whether the file at path starts with a file header or a record.
+func IsTrail(path string) bool {
+	start := source.ReadStart(path, frame.MaxRecord)
+	_, hasRecord := frame.OrderOf(start)
+	return hasRecord || parseHeader(start) != nil
+}
+
+// ReadHeader returns the header of the file at path, or nil if none can be read.
+func ReadHeader(path string) *Header { return parseHeader(source.ReadStart(path, frame.MaxRecord)) }

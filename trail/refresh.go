@@ -1,0 +1,115 @@
+package trail
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+
+	"logdump/trail/internal/series"
+	"logdump/trail/internal/source"
+)
+
+// lastLook is what a file was like when it was last read, to notice one that is no longer the same.
+type lastLook struct {
+	info   os.FileInfo
+	size   int64
+	tail   []byte // its last bytes
+	tailAt int64
+	style
+}
+
+// openFile makes m the reader's file. One that cannot be opened is no error, but damage.
+func (r *Reader) openFile(m series.Member) error {
+	r.closeFile()
+	r.file, r.index = &File{Path: m.Path, Seqno: m.Seqno}, r.trail.indexes.of(m.Path)
+	opened, err := r.trail.sources.Open(r.progress.ctx, m.Path)
+	if err != nil {
+		r.file.unreadable = err
+		return r.progress.ctx.Err()
+	}
+	return r.takeSource(opened)
+}
+
+// refresh takes in what has been written since the last look.
+func (r *Reader) refresh() (grew bool, err error) {
+	old := r.file
+	if old.source == nil {
+		return false, nil
+	}
+	latest, err := old.source.Latest(r.progress.ctx)
+	if err != nil {
+		r.closeFile()
+		return false, fmt.Errorf("%s: %w", old.Path, err)
+	}
+	if err := r.takeSource(latest); err != nil {
+		return false, err
+	}
+	if grew = r.file.Size() != old.Size(); grew {
+		r.ready, r.reported = r.ready && r.cursor.After().RBA <= r.index.scanned, 0
+	}
+	return grew, nil
+}
+
+// takeSource goes on in newer bytes of the reader's file. It closes the file if they do not continue the old ones.
+func (r *Reader) takeSource(latest *source.Source) (err error) {
+	old, look := r.file, &r.index.lastLook
+	defer old.source.Release()
+	if latest != old.source {
+		r.file = &File{Path: old.Path, Seqno: old.Seqno, source: latest, data: latest.Data, style: look.style}
+		r.file.Header = parseHeader(latest.Data)
+	}
+	f := r.file
+	if err = look.check(f, old); err == nil && f != old {
+		err = f.detectOrder(&r.progress)
+	}
+	if err != nil {
+		r.closeFile()
+		return err
+	}
+	if f != old && look.size < settledSize {
+		f.encrypted = f.sampleIsEncrypted()
+	}
+	look.take(f)
+	return nil
+}
+
+// check fails unless the file has only grown since the last look. A longer
+// copy may have been renamed over it, as rsync does.
+func (l *lastLook) check(f, old *File) error {
+	if l.info == nil {
+		return nil
+	}
+	continues := f.Size() >= l.size && bytes.Equal(l.tail, f.Bytes(l.tailAt, int64(len(l.tail))))
+	switch replaced := !os.SameFile(l.info, f.source.Info); {
+	case replaced && (!continues || !f.startsWith(old)):
+		return fmt.Errorf("%s was replaced by another file: %w", f.Path, ErrChanged)
+	case f.Size() < l.size:
+		return fmt.Errorf("%s shrank from %d to %d bytes: %w", f.Path, l.size, f.Size(), ErrChanged)
+	case !continues:
+		return fmt.Errorf("%s was overwritten: %w", f.Path, ErrChanged)
+	}
+	return nil
+}
+
+// startsWith leaves out the header, which a writer completes later.
+func (f *File) startsWith(old *File) bool {
+	start := min(f.Header.size(), old.Size())
+	return bytes.HasPrefix(f.data[start:], old.data[start:])
+}
+
+func (l *lastLook) take(f *File) {
+	const tailSize = 256
+	*l = lastLook{info: f.source.Info, size: f.Size(), style: f.style}
+	if f.Header != nil || f.ordered {
+		// A network file can show zeros until its data arrives.
+		l.tailAt = max(f.Size()-tailSize, f.Header.size())
+		l.tail = bytes.Clone(bytes.TrimRight(f.Bytes(l.tailAt, tailSize), "\x00"))
+	}
+}
+
+func (r *Reader) closeFile() {
+	if r.file != nil {
+		r.file.source.Release()
+	}
+	r.file, r.ready = nil, false
+}

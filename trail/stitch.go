@@ -1,0 +1,201 @@
+package trail
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"logdump/trail/internal/source"
+)
+
+// stitcher makes chunks of framed ranges, one worker at a time and in order.
+// It is a Reader that may leap: it takes a range's records only from one that
+// starts where its own walk stands, so bytes in a column never pass for a
+// record. All else, such as damage and the ends of files, it reads step by step.
+type stitcher struct {
+	reader *Reader
+	need   Need
+	size   int64
+	from   Position
+	// lastSeqno is the last file asked for, or -1 if that is the whole series.
+	lastSeqno int
+	// end, if set, is where the scan stops, and unfinished what lies beyond.
+	end        *Position
+	unfinished *Damage
+	finished   bool
+
+	// pending is the records read but not yet in a chunk, and held their files.
+	pending []Record
+	held    []*source.Source
+	// head is what earlier chunks hold of the transaction that is open before
+	// pending, and outcome all of the last transaction that was looked ahead for.
+	head, outcome *Transaction
+}
+
+func (s *stitcher) position() Position { return s.reader.cursor.After().Position }
+
+func (s *stitcher) reached(p Position) bool { return s.reader.trail.Compare(s.position(), p) >= 0 }
+
+// next fills c, which may stay empty, and reports whether the range is used up.
+func (s *stitcher) next(c *Chunk, b *byteRange) (done bool, err error) {
+	if b.mark != nil {
+		return true, s.again(c, b)
+	}
+	passed := func() bool { return b.source != nil && s.reached(Position{b.seqno, b.to}) }
+	var damage *Damage
+	for read := int64(0); read < s.size && damage == nil && !s.finished && !passed(); {
+		if s.end != nil && s.reached(*s.end) {
+			s.finished, c.Unfinished = true, s.unfinished
+			break
+		}
+		if s.leap(c, b) {
+			break
+		}
+		rec, err := s.reader.Next()
+		switch damage = AsDamage(err); {
+		case err == nil:
+			s.keep(rec)
+			read += rec.weight()
+		case err == io.EOF:
+			if err := s.atEnd(c); err != nil {
+				return true, err
+			}
+		case damage == nil || damage.Kind == InsideRecord:
+			return true, err
+		}
+	}
+	s.collect(c)
+	if damage != nil && s.reader.trail.Compare(Position{damage.Seqno, damage.RBA + damage.Length}, s.from) >= 0 {
+		c.Damage = damage
+	}
+	if c.edges.stops = damage != nil || s.finished; damage != nil {
+		c.edges.ending = Hidden
+	}
+	if s.need != NeedRecords {
+		err = s.cut(c)
+	}
+	return s.finished || b.source == nil || passed(), cmp.Or(err, s.reader.progress.check())
+}
+
+// weight is what a record counts for in the size of a chunk. A header stands for a file that is held open.
+func (r *Record) weight() int64 {
+	const file = 32 << 10
+	if r.Type == FileHeader {
+		return file
+	}
+	return int64(r.frame.Length)
+}
+
+func (s *stitcher) keep(rec *Record) {
+	s.pending = append(s.pending, *rec)
+	s.hold(rec.file)
+}
+
+func (s *stitcher) hold(f *File) {
+	if n := len(s.held); n == 0 || s.held[n-1] != f.source {
+		s.held = append(s.held, f.source.Hold())
+	}
+}
+
+// leap gives c the pending records and those of the range, if the walk stands on one of these.
+func (s *stitcher) leap(c *Chunk, b *byteRange) bool {
+	r := s.reader
+	if !r.ready || !b.hasRecordAt(s.position()) || !b.fits(r.file) {
+		return false
+	}
+	run := b.buffer[b.next:]
+	if s.end != nil && s.end.Seqno == b.seqno {
+		n, _ := slices.BinarySearchFunc(run, s.end.RBA, func(rec Record, rba int64) int { return cmp.Compare(rec.RBA, rba) })
+		run = run[:n]
+	}
+	r.leap(b.buffer[:b.next+len(run)], b.next, b.metadata)
+	s.hold(r.file)
+	c.file, c.catalog = r.file, r.index.catalog.snapshot()
+	if start := b.next - len(s.pending); start >= 0 {
+		c.all = b.buffer[start : b.next+len(run)]
+		copy(c.all, s.pending)
+		c.buffer, b.buffer = b.buffer, c.buffer
+	} else {
+		c.buffer = append(append(c.buffer[:0], s.pending...), run...)
+		c.all = c.buffer
+	}
+	c.unnamed, s.pending = c.all[len(s.pending):], s.pending[:0]
+	b.clear()
+	return true
+}
+
+// leap moves the reader past records[from:], which start at its cursor, as if it had read each.
+func (r *Reader) leap(records []Record, from int, metadata []int) {
+	const landmarkEvery = 32 // records
+	x, start, end := r.index, records[from].RBA, records[len(records)-1].End().RBA
+	for _, i := range metadata {
+		if from <= i && i < len(records) && records[i].RBA >= x.scanned {
+			records[i].file = r.file
+			x.catalog.define(&records[i], r.trail.tables)
+		}
+	}
+	for i := from; i < len(records); i += landmarkEvery {
+		if records[i].RBA > x.scanned {
+			x.pass(records[i].RBA)
+		}
+	}
+	if end > x.scanned {
+		x.pass(end)
+	}
+	r.moveTo(end)
+	r.progress.covered += end - start
+}
+
+// collect gives c the pending records, unless a leap has, and their files.
+func (s *stitcher) collect(c *Chunk) {
+	if c.all == nil {
+		c.buffer, s.pending = s.pending, c.buffer[:0]
+		c.all = c.buffer
+	}
+	c.held, s.held = s.held, c.held
+}
+
+// atEnd finishes the scan, unless a transaction goes on in a file beyond those asked for.
+func (s *stitcher) atEnd(c *Chunk) error {
+	s.finished, c.Unfinished = true, s.reader.Unfinished()
+	start := s.openFrom(s.pending)
+	if s.lastSeqno < 0 || s.end != nil || start < 0 {
+		return nil
+	}
+	if err := s.lookAhead(s.follow(s.pending, start)); err != nil {
+		return err
+	}
+	if c.Unfinished == nil {
+		s.finished, s.end, s.reader.lastSeqno = false, &s.outcome.End, -1
+	}
+	return nil
+}
+
+// again reads the chunk of a mark.
+func (s *stitcher) again(c *Chunk, b *byteRange) error {
+	m := b.mark
+	s.reader.Seek(boundary(m.start))
+	for m.start != m.end && !s.reached(m.end) {
+		if s.leap(c, b) {
+			break
+		}
+		rec, err := s.reader.Next()
+		if err == io.EOF || AsDamage(err) != nil {
+			break
+		} else if err != nil {
+			return err
+		}
+		s.keep(rec)
+	}
+	s.collect(c)
+	if s.position() != m.end {
+		return changedSince(m.start)
+	}
+	c.edges, c.Damage, c.Unfinished = m.edges, m.damage, m.unfinished
+	return s.reader.progress.check()
+}
+
+func (s *stitcher) close() {
+	s.held = releaseAll(s.held)
+	s.reader.Close()
+}
