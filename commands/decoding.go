@@ -5,14 +5,15 @@ import (
 	"io"
 
 	"logdump/commands/syntax"
-	"logdump/trail/row"
+	"logdump/trail/charset"
+	"logdump/trail/ogg/defgen"
 	"logdump/trail/text"
 )
 
 func (s *Session) sourceDefs(args *pathArgs) error {
 	path := args.Path.Path()
 	return readText(path, func(file io.Reader) error {
-		definitions, err := row.ReadDefgen(file)
+		definitions, err := defgen.Read(file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
@@ -29,11 +30,11 @@ type charsetArgs struct {
 func (s *Session) charset(args *charsetArgs) error {
 	switch {
 	case args.Name != nil:
-		charset, err := row.LookupCharset(args.Name.Value)
+		set, err := charset.Lookup(args.Name.Value)
 		if err != nil {
 			return err
 		}
-		s.decoding.Charset, s.derived = charset, derived{}
+		s.decoding.Charset, s.derived = set, derived{}
 	case s.decoding.Charset == nil:
 		s.out.Linef("Charset is not set ")
 	default:

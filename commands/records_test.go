@@ -48,7 +48,7 @@ func TestRealTrailWithEverySwitchOn(t *testing.T) {
 
 func TestValuesFitEightyColumnsAndStayText(t *testing.T) {
 	table := &trailtest.Table{Name: "S.\x1b[2JT", Columns: []trail.Column{
-		trailtest.Key(trailtest.Varchar("열쇠\x07", 9)), trailtest.Varchar("BODY", 999), trailtest.Varchar("GONE", 9), {Name: "ODD", Type: 200},
+		trailtest.Key(trailtest.Varchar("열쇠\x07", 9)), trailtest.Varchar("BODY", 999), trailtest.Varchar("GONE", 9), {Name: "ODD", Type: 250},
 	}}
 	before := trailtest.Values("\x1b]0;x\x07", strings.Repeat("東京", 40), "NULL", "?")
 	path := trailtest.File(t, trailtest.Release12,
@@ -62,7 +62,7 @@ func TestValuesFitEightyColumnsAndStayText(t *testing.T) {
 			t.Errorf("too wide: %s", line)
 		}
 	}
-	if want := `(?s)>  BODY +'東京.* NULL\n.*GONE +'NULL' +\(absent\)\n.*data type 200.*has 4 columns.* 0009 0002 .*Statement  DROP\n`; strings.Count(out, "東") != 80 ||
+	if want := `(?s)>  BODY +'東京.* NULL\n.*GONE +'NULL' +\(absent\)\n.*data type 250.*has 4 columns.* 0009 0002 .*Statement  DROP\n`; strings.Count(out, "東") != 80 ||
 		!regexp.MustCompile(want).MatchString(out) {
 		t.Errorf("got\n%s", out)
 	}

@@ -39,7 +39,7 @@ func (n ColumnName) matches(index int, c trail.Column) bool {
 
 func (n ColumnName) in(schema *row.Schema) (indexes []int) {
 	for i, c := range schema.Columns {
-		if n.matches(i, *c.Column) {
+		if n.matches(i, trail.Column{Name: c.Name}) {
 			indexes = append(indexes, i)
 		}
 	}

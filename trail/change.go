@@ -72,8 +72,8 @@ func (p *pairer) pair(first, second *Record) {
 		keys = p.registry.keysOf(first.Table)
 		p.keys.Put(first.Table, keys)
 	}
-	before, _, errFirst := first.split()
-	oldKey, after, errSecond := second.split()
+	before, _, errFirst := first.UncheckedImages()
+	oldKey, after, errSecond := second.UncheckedImages()
 	if !second.Type.IsKeyUpdate() {
 		oldKey = after
 	}

@@ -38,7 +38,7 @@ func (r *Record) HasColumns() bool {
 // Images splits the data into its column lists, and checks their lengths.
 // For a key update, before holds the old key.
 func (r *Record) Images() (before, after Image, err error) {
-	if before, after, err = r.split(); err == nil {
+	if before, after, err = r.UncheckedImages(); err == nil {
 		_, err = highestColumn(before, after)
 	}
 	if err != nil {
@@ -49,7 +49,7 @@ func (r *Record) Images() (before, after Image, err error) {
 
 // HighestColumn checks the column lists, and returns the highest index in them, or -1.
 func (r *Record) HighestColumn() (int, error) {
-	before, after, err := r.split()
+	before, after, err := r.UncheckedImages()
 	if err != nil {
 		return 0, err
 	}
@@ -64,7 +64,8 @@ func highestColumn(before, after Image) (int, error) {
 	return after.highest(highest)
 }
 
-func (r *Record) split() (before, after Image, err error) {
+// UncheckedImages is Images for a caller that checks the lists as it reads them.
+func (r *Record) UncheckedImages() (before, after Image, err error) {
 	if !r.HasColumns() {
 		return before, after, ErrNoColumns
 	}

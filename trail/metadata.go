@@ -34,12 +34,8 @@ const (
 // Charset is GoldenGate's code for a character set.
 type Charset int32
 
-// The codes whose meaning is known.
-const (
-	DatabaseCharset Charset = -1 // on a column: that of its database
-	UTF8            Charset = 0
-	UTF16BE         Charset = 1 // seen only as a national character set
-)
+// DatabaseCharset, on a column, stands for that of its database.
+const DatabaseCharset Charset = -1
 
 // Database is what a trail says of a source database.
 type Database struct {

@@ -3,6 +3,7 @@ package trail
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 )
 
 // ErrUndefined is returned for a table whose columns the trail does not give.
@@ -17,6 +18,8 @@ type Table struct {
 	Name string
 	// Database is nil where the trail does not describe it.
 	Database *Database
+	// Compiled is where package row keeps the table's schema, for all workers to share.
+	Compiled atomic.Value
 
 	data  []byte
 	order ByteOrder

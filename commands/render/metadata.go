@@ -3,10 +3,10 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/charset"
 	"logdump/trail/text"
 )
 
@@ -44,21 +44,11 @@ func (v recordView) database() error {
 	}
 	v.putf("Database Name: %s \n*\nDDR Version: %d\n", text.Safe(db.Name), db.Version)
 	v.putf("Database type: %s\n", vendor(v.rec.File().Header.Field(trail.KeyVendor)))
-	v.putf("Character set ID: %s\n", charsetName(db.Charset, false))
-	v.putf("National character set ID: %s\n", charsetName(db.NationalCharset, true))
+	v.putf("Character set ID: %s\n", charset.Name(db.Charset))
+	v.putf("National character set ID: %s\n", charset.Name(db.NationalCharset))
 	v.putf("Locale: %s\nCase sensitivity: % x\n", cmp.Or(text.Safe(db.Locale), "neutral"), db.CaseRules)
 	v.putf("TimeZone: %s\n*\n", text.Safe(db.TimeZone))
 	return nil
-}
-
-func charsetName(code trail.Charset, national bool) string {
-	switch {
-	case code == trail.UTF8:
-		return "UTF-8"
-	case code == trail.UTF16BE && national:
-		return "UTF-16BE"
-	}
-	return strconv.Itoa(int(code))
 }
 
 func (v recordView) table() error {

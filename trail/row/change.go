@@ -1,9 +1,7 @@
 package row
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"logdump/trail"
@@ -49,6 +47,8 @@ type Change struct {
 	Fault error
 	// Doubtful says that damage may have swallowed a newer definition than Schema.
 	Doubtful bool
+	// NoDecoder says what to type, where text is BadText for want of a decoder. It is worth one note.
+	NoDecoder string
 	// Transaction is set by a Reader.
 	Transaction *trail.Transaction
 
@@ -57,113 +57,8 @@ type Change struct {
 
 	cells Row
 	arena []byte
-}
-
-// Decode makes c the change in rec. What cannot be decoded becomes Raw.
-func (d *Decoder) Decode(rec *trail.Record, c *Change) {
-	c.Position, c.Type, c.Time, c.Table, c.Name = rec.Position, rec.Type, rec.Time(), rec.Table, rec.Name()
-	c.Schema, c.Before, c.After, c.DDL, c.Fault = nil, nil, nil, nil, nil
-	c.Data, c.UserTokens, c.cells, c.arena = rec.Data(), rec.UserTokens(), c.cells[:0], c.arena[:0]
-	c.Doubtful = rec.DefinitionInDoubt()
-	var err error
-	switch {
-	case rec.HasColumns():
-		err = d.decodeImages(rec, c)
-	case rec.Type == trail.Truncate:
-		c.Op = Truncate
-	case rec.Type == trail.LargeObject || rec.Type == trail.RecordFragment || rec.Header().Continued != 0:
-		err = ErrPiece
-	case rec.Type == trail.DDL:
-		c.DDL, err = rec.DDL()
-		c.Op, c.Name = DDL, c.DDL.Object()
-	default:
-		err = fmt.Errorf("the layout of this %s record is not known", rec.Type)
-	}
-	if err != nil {
-		c.Op, c.Fault, c.Schema, c.Before, c.After = Raw, err, nil, nil, nil
-	}
-}
-
-// errEncrypted is the fault of a record in a file none of whose column lists can be read.
-var errEncrypted = errors.New("the data seems to be encrypted")
-
-// Images is Record.Images, with encryption told from a broken list.
-func Images(rec *trail.Record) (before, after trail.Image, err error) {
-	if before, after, err = rec.Images(); err != nil && rec.HasColumns() && rec.File().SeemsEncrypted() {
-		err = errEncrypted
-	}
-	return before, after, err
-}
-
-func (d *Decoder) decodeImages(rec *trail.Record, c *Change) error {
-	before, after, err := Images(rec)
-	if err != nil {
-		return err
-	}
-	c.Op = Update
-	switch rec.Type {
-	case trail.Insert, trail.Upsert:
-		c.Op = Insert
-	case trail.Delete:
-		c.Op = Delete
-	}
-	c.Schema, c.Fault = d.Schema(rec)
-	if c.Before, err = c.decodeImage(before); err != nil {
-		return err
-	}
-	c.After, err = c.decodeImage(after)
-	return err
-}
-
-func (c *Change) decodeImage(image trail.Image) (Row, error) {
-	if len(image.Bytes) == 0 {
-		return nil, nil
-	}
-	start, ordered, last := len(c.cells), true, -1
-	for field := range image.Fields() {
-		ordered, last = ordered && field.Index > last, field.Index
-		if err := c.decodeField(field, image.Order); err != nil {
-			return nil, err
-		}
-	}
-	row := c.cells[start:]
-	if ordered {
-		return row, nil
-	}
-	slices.SortStableFunc(row, func(a, b Cell) int { return cmp.Compare(a.Index, b.Index) })
-	row = slices.CompactFunc(row, func(a, b Cell) bool { return a.Index == b.Index && a.Equal(b.Value) })
-	for i := 1; i < len(row); i++ {
-		if row[i].Index == row[i-1].Index {
-			return nil, fmt.Errorf("column %s has two values in one image", c.Schema.Name(row[i].Index))
-		}
-	}
-	return row, nil
-}
-
-func (c *Change) decodeField(field trail.Field, order trail.ByteOrder) error {
-	if c.Schema == nil {
-		c.cells = append(c.cells, Cell{field.Index, Value{Opaque, field.Value}})
-		return nil
-	}
-	if field.Index >= len(c.Schema.Columns) {
-		return fmt.Errorf("the definition does not fit: it has %d columns, and the record has column #%d", len(c.Schema.Columns), field.Index)
-	}
-	n, column := len(c.cells), &c.Schema.Columns[field.Index]
-	c.cells = slices.Grow(c.cells, 1)[:n+1]
-	cell := &c.cells[n]
-	cell.Index = field.Index
-	err := column.unwrap(field.Value, order, &cell.Value)
-	switch {
-	case err != nil:
-	case c.KeysOnly && !column.Key:
-		c.cells = c.cells[:n]
-	default:
-		err = column.spell(&cell.Value, &c.arena)
-	}
-	if err != nil {
-		return fmt.Errorf("the definition does not fit the value of %s: %w", column.Name, err)
-	}
-	return nil
+	// The column at which decoding failed, by cause, or -1.
+	misspelt, doubled int
 }
 
 // detach copies what c holds of its record, so that it outlives it.

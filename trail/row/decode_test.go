@@ -101,6 +101,8 @@ func TestEveryValueType(t *testing.T) {
 		{64, 4, 0, "0000 LL 00ff", "binary:00ff"},
 		{64, 2, 0, "0000 LL" + ascii("99999999999999999999999999999999999999"), "number:99999999999999999999999999999999999999"},
 		{64, 3, 0, "0000 LL" + ascii("-.50"), "number:-0.50"},
+		{64, 2, 0, "0000 LL" + ascii("007."), "number:7"},
+		{64, 2, 0, "0000 LL" + ascii("0.10"), "number:0.10"},
 		{64, 27, 0, "0000 LL" + ascii("+1.25E+3"), "number:1250"},
 		{64, 37, 0, "0000 LL" + ascii("12e-4"), "number:0.0012"},
 		{130, 0, 0, "0000 fffe", "number:-2"},
@@ -118,7 +120,13 @@ func TestEveryValueType(t *testing.T) {
 		{192, 0, 0, "0000" + ascii("2020-01-02:03:04:05.120000000 +09:00  "), "time:2020-01-02 03:04:05.120000000 +09:00"},
 		{191, 0, 0, "0000 LL" + ascii("2020-01-02"), "time:2020-01-02"},
 		{192, 0, 0, "0000" + ascii("15:33:00"), "time:15:33:00"},
-		{200, 0, 0, "0000 0102", "opaque:0102"},
+		{64, 6, 0, "0000 LL 41", "text:A"},
+		{0, 8, 0, "0000" + ascii("6F9619FF-8B86"), "text:6F9619FF-8B86"},
+		{64, 10, 0, "0000 LL" + ascii("<é/>"), "text:<é/>"},
+		{64, 12, 0, "0000 LL" + ascii("<p>"), "text:<p>"},
+		{195, 0, 0, "0000" + ascii("-02"), "text:-02"},
+		{212, 0, 0, "0000" + ascii("3 04:05:06.7"), "text:3 04:05:06.7"},
+		{213, 0, 0, "0000 0102", "opaque:0102"},
 		{64, 99, 0, "0000 LL 41", "opaque:41"},
 
 		{134, 0, 0, "0000 00000001", misfit},
@@ -126,6 +134,12 @@ func TestEveryValueType(t *testing.T) {
 		{64, 0, 0, "0101 LL 41", misfit},
 		{64, 2, 0, "0000 LL" + ascii("WILL"), misfit},
 		{192, 0, 0, "0000" + ascii("SEATTLE"), misfit},
+		{192, 0, 0, "0000" + ascii("1994-09-30:15:33:0:"), misfit},
+		{192, 0, 0, "0000" + ascii("1994.09-30:15:33:00"), misfit},
+		{0, 0, 0, "0000" + ascii(strings.Repeat("a", 41)), misfit},
+		{64, 0, 0, "0000 00", misfit},
+		{64, 0, 0, "00ff LL", misfit},
+		{64, 0, 0, "00", misfit},
 	} {
 		for _, form := range []trailtest.Form{trailtest.Release12, trailtest.Release19} {
 			column := trail.Column{Type: c.dataType, SubType: c.subType, Scale: c.scale, Charset: trail.DatabaseCharset}
@@ -133,30 +147,6 @@ func TestEveryValueType(t *testing.T) {
 				t.Errorf("%s, type %d/%d, %s: got %q, want %q", form.Order, c.dataType, c.subType, c.stored, got, c.want)
 			}
 		}
-	}
-}
-
-func TestCharacterSets(t *testing.T) {
-	form, unknown := trailtest.Release12, trail.Column{Type: 64, Charset: 42}
-	for _, c := range [][3]string{
-		{"", "41", "text:A"}, {"", "c3a9", "badtext:c3a9"}, {"AL32UTF8", "c3a9", "text:é"}, {"we8mswin1252", "80", "text:€"},
-		{"WE8ISO8859P1", "e980", "text:é\u0080"}, {"EE8ISO8859P2", "b3", "text:ł"}, {"ZHS16GBK", "d6d0", "text:中"},
-		{"JA16SJIS", "93fa", "text:日"}, {"JA16SJIS", "93", "badtext:93"}, {"KO16MSWIN949", "bcad", "text:서"},
-		{"CL8MSWIN1251", "df", "text:Я"}, {"IBM037", "c1", "text:A"}, {"US7ASCII", "e9", "badtext:e9"},
-	} {
-		var settings row.Settings
-		if c[0] != "" {
-			var err error
-			if settings.Charset, err = row.LookupCharset(c[0]); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if got := decodeOne(t, form, unknown, settings, columnList(t, form, "0000 LL"+c[1])); got != c[2] {
-			t.Errorf("%s %s: got %q, want %q", c[0], c[1], got, c[2])
-		}
-	}
-	if _, err := row.LookupCharset("KLINGON"); err == nil {
-		t.Error("KLINGON is known")
 	}
 }
 

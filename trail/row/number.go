@@ -3,6 +3,8 @@ package row
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 )
 
@@ -28,6 +30,39 @@ func appendScaled(dst, digits []byte, negative bool, scale int) []byte {
 		dst = append(appendZeros(append(dst, '.'), scale-len(digits)), digits[whole:]...)
 	}
 	return dst
+}
+
+// appendShort is appendScaled for up to eight digits and seven decimal places.
+func appendShort(dst []byte, n uint32, scale uint) []byte {
+	// Halve the digits three times, in all lanes of one word at once. The first digit ends up in the lowest byte.
+	x := uint64(n/10000) | uint64(n%10000)<<32
+	hundreds := x * 10486 >> 20 & 0x0000007f0000007f
+	x = hundreds | (x-100*hundreds)<<16
+	tens := x * 103 >> 10 & 0x000f000f000f000f
+	x = tens | (x-10*tens)<<8
+
+	zeros := min(uint(bits.TrailingZeros64(x))/8, 7-scale)
+	x |= 0x3030303030303030
+	point := len(dst) + int(8-zeros-scale)
+	dst = binary.LittleEndian.AppendUint64(dst, x>>(8*zeros&63))[:point]
+	if scale == 0 {
+		return dst
+	}
+	return binary.LittleEndian.AppendUint64(append(dst, '.'), x>>(8*(8-scale)&63))[:point+1+int(scale)]
+}
+
+// isPlainNumber reports whether a number is positive and needs nothing of AppendNumber, as most do not.
+func isPlainNumber(b []byte) bool {
+	point := -1
+	for i, c := range b {
+		if c-'0' > 9 {
+			if c != '.' || point >= 0 || i == 0 {
+				return false
+			}
+			point = i
+		}
+	}
+	return point != len(b)-1 && (b[0] != '0' || len(b) == 1 || point == 1)
 }
 
 func appendZeros(dst []byte, n int) []byte {

@@ -3,12 +3,16 @@ package row
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"logdump/trail"
+	"logdump/trail/charset"
 )
 
-// Schema is a table's columns, ready for decoding.
+// Schema is a table's definition, compiled for decoding. It is immutable, and
+// all the decoders with the same settings share it.
 type Schema struct {
 	Columns []Column
 	// Keys lists the indexes of the key columns.
@@ -23,83 +27,100 @@ func (s *Schema) Name(index int) string {
 	return s.Columns[index].Name
 }
 
-// Settings is what the user knows that a trail may not say.
-type Settings struct {
-	// Definitions is for the tables that the trail does not define.
-	Definitions Definitions
-	// Charset is for text whose character set is not known otherwise.
-	Charset *Charset
+// Charsets returns the different character sets of the text columns. One that is not known is nil.
+func (s *Schema) Charsets() (sets []*charset.Charset) {
+	for _, c := range s.Columns {
+		if c.Kind == Text && !slices.Contains(sets, c.charset) {
+			sets = append(sets, c.charset)
+		}
+	}
+	return sets
 }
 
-// Decoder decodes records. It belongs to one goroutine.
-type Decoder struct {
-	settings Settings
-	schemas  trail.TableCache[schemaResult]
-}
+// ErrNoDefinition is in the error for a table that neither the trail nor a DEFGEN file describes.
+var ErrNoDefinition = errors.New("no definition")
 
-type schemaResult struct {
+var errLostDefinition = fmt.Errorf("%w of its table comes before it in the file", ErrNoDefinition)
+
+// compiled is what a table keeps for all decoders.
+type compiled struct {
+	from   sources
 	schema *Schema
 	err    error
 }
 
-// NewDecoder returns a decoder with those settings.
-func NewDecoder(settings Settings) *Decoder { return &Decoder{settings: settings} }
-
-// errNoDefinition is returned for a table that neither the trail nor a DEFGEN file describes.
-var errNoDefinition = errors.New("no definition")
+// sources is all that a schema depends on.
+type sources struct {
+	table           *trail.Table
+	described       *Described
+	database, typed *charset.Charset
+}
 
 // Schema returns the columns of a record's table, as defined at that record.
 func (d *Decoder) Schema(rec *trail.Record) (*Schema, error) {
 	if rec.Table == nil {
-		return nil, fmt.Errorf("%w of its table comes before it in the file", errNoDefinition)
+		return nil, errLostDefinition
 	}
-	result, ok := d.schemas.Get(rec.Table)
-	if !ok {
-		result.schema, result.err = d.newSchema(rec.Table, rec.File().Header)
-		d.schemas.Put(rec.Table, result)
+	if c, ok := d.schemas.Get(rec.Table); ok {
+		return c.schema, c.err
 	}
-	return result.schema, result.err
+	return d.TableSchema(rec.Table, rec.File().Header)
 }
 
-func (d *Decoder) newSchema(table *trail.Table, header *trail.Header) (*Schema, error) {
-	database := d.settings.Charset
-	if code, ok := header.Field(trail.KeyDatabaseCharset).Number(); table.Database != nil {
-		database = d.charset(table.Database.Charset, database)
-	} else if ok {
-		database = d.charset(trail.Charset(code), database)
-	}
-	def, err := table.Definition()
-	if errors.Is(err, trail.ErrUndefined) {
-		described, ok := d.settings.Definitions.find(table.Name)
-		if !ok {
-			return nil, fmt.Errorf("%w of %s; load one with SOURCEDEFS", errNoDefinition, table.Name)
-		}
-		if def, err = &described.Definition, nil; described.charset != nil {
-			database = described.charset
-		} else if described.namesCharset {
-			database = d.settings.Charset
+// TableSchema returns the columns of a table. The header, which may be nil,
+// gives the character set where the trail has no database record.
+func (d *Decoder) TableSchema(table *trail.Table, header *trail.Header) (*Schema, error) {
+	from := sources{table, d.settings.Definitions.find(table.Name), d.settings.databaseCharset(table.Database, header), d.settings.Charset}
+	c, _ := table.Compiled.Load().(*compiled)
+	if c == nil || c.from != from {
+		fresh := &compiled{from: from}
+		fresh.schema, fresh.err = d.settings.compile(from)
+		if c = fresh.keep(table); c.from != from {
+			c = fresh
 		}
 	}
-	if err != nil {
+	d.schemas.Put(table, c)
+	return c.schema, c.err
+}
+
+// keep stores c in the table, unless another worker was quicker, and returns what is stored.
+func (c *compiled) keep(table *trail.Table) *compiled {
+	old := table.Compiled.Load()
+	if other, ok := old.(*compiled); !ok || other.from != c.from {
+		table.Compiled.CompareAndSwap(old, c)
+	}
+	return table.Compiled.Load().(*compiled)
+}
+
+func (s Settings) compile(from sources) (*Schema, error) {
+	def, err := from.table.Definition()
+	database := from.database
+	switch {
+	case errors.Is(err, trail.ErrUndefined) && from.described == nil:
+		return nil, fmt.Errorf("%w of %s; load one with SOURCEDEFS", ErrNoDefinition, from.table.Name)
+	case errors.Is(err, trail.ErrUndefined):
+		if def = &from.described.Definition; from.described.Charset != nil {
+			database = s.orTyped(from.described.Charset)
+		}
+	case err != nil:
 		return nil, err
 	}
+	names := make([]string, len(def.Columns))
+	for i := range def.Columns {
+		names[i] = def.Columns[i].Name
+	}
+	joined := strings.Join(names, "") // one string takes less memory than many
 	schema := &Schema{Columns: make([]Column, len(def.Columns))}
 	for i := range def.Columns {
-		column := &def.Columns[i]
-		schema.Columns[i] = newColumn(column, d.charset(column.Charset, database))
+		column, set := &def.Columns[i], database
+		if column.Charset != trail.DatabaseCharset {
+			set = s.orTyped(charset.ByCode(column.Charset))
+		}
+		schema.Columns[i] = Column{Name: joined[:len(column.Name)], ColumnType: newColumnType(column, set).shared()}
+		joined = joined[len(column.Name):]
 		if column.Key {
 			schema.Keys = append(schema.Keys, i)
 		}
 	}
 	return schema, nil
-}
-
-func (d *Decoder) charset(code trail.Charset, database *Charset) *Charset {
-	switch code {
-	case trail.UTF8:
-		return utf8Charset
-	case trail.DatabaseCharset:
-		return database
-	}
-	return d.settings.Charset
 }

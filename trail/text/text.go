@@ -3,6 +3,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"strconv"
 	"strings"
@@ -18,6 +19,22 @@ func IsControl(r rune) bool {
 
 // IsPlain reports whether s is printable ASCII.
 func IsPlain[S string | []byte](s S) bool { return PlainLength(s, ' '-1, ' '-1) == len(s) }
+
+// IsASCII reports whether no byte of b has its top bit set.
+func IsASCII(b []byte) bool {
+	const tops = 0x8080808080808080
+	var all uint64
+	for ; len(b) > 8; b = b[8:] {
+		all |= binary.LittleEndian.Uint64(b)
+	}
+	if cap(b) >= 8 { // reading past the end and masking is faster than a loop
+		return (all|binary.LittleEndian.Uint64(b[:8])&(1<<(8*uint(len(b)))-1))&tops == 0
+	}
+	for _, c := range b {
+		all |= uint64(c)
+	}
+	return all&tops == 0
+}
 
 // PlainLength returns how much of s is printable ASCII other than a and b.
 func PlainLength[S string | []byte](s S, a, b byte) int {

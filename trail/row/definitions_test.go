@@ -8,13 +8,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"logdump/trail"
+	"logdump/trail/ogg/defgen"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
 )
 
 func readDefgen(t *testing.T, content string) row.Definitions {
 	t.Helper()
-	definitions, err := row.ReadDefgen(strings.NewReader(content))
+	definitions, err := defgen.Read(strings.NewReader(content))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,26 +72,4 @@ func TestDefgenNamesTheCharacterSet(t *testing.T) {
 	if with[0] != "I > NAME=text:é" || without[0] != "I > #0=opaque:00000001e9" {
 		t.Errorf("got %q and %q", with, without)
 	}
-}
-
-func TestBrokenDefgenNamesItsLine(t *testing.T) {
-	for _, c := range [][3]string{
-		{"64 9 0", "64 nine 0", "line 5: field 3"}, {" 0 1 0\n", "\n", "line 5: a column line has at least 19"},
-		{"Columns: 1", "Columns: 2", "line 6: S.T has 1 column lines"}, {"End of definition\n", "", "line 5: the file ends inside"},
-		{"Definition for", "Definitoin for", "line 3: "}, {smallDefgen, "", "not a DEFGEN file"},
-	} {
-		if _, err := row.ReadDefgen(strings.NewReader(strings.Replace(smallDefgen, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
-			t.Errorf("%q: got %v, want %q", c[1], err, c[2])
-		}
-	}
-}
-
-func FuzzDefgen(f *testing.F) {
-	f.Add(smallDefgen)
-	f.Add(strings.Replace(smallDefgen, "NAME", `"a b"`, 1))
-	f.Fuzz(func(t *testing.T, content string) {
-		if definitions, err := row.ReadDefgen(strings.NewReader(content)); (err == nil) == (len(definitions) == 0) {
-			t.Errorf("%d tables, and error %v", len(definitions), err)
-		}
-	})
 }

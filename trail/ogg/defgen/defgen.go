@@ -1,15 +1,17 @@
-package row
+// Package defgen reads the files in which DEFGEN describes the tables of a trail without metadata.
+package defgen
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"logdump/trail"
+	"logdump/trail/charset"
+	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
@@ -18,46 +20,9 @@ const (
 	maxColumnFields = 24 // remarks may follow
 )
 
-// Definitions is the tables of DEFGEN files, by name.
-type Definitions map[string]*Described
-
-// Described is one table of a DEFGEN file.
-type Described struct {
-	trail.Definition
-	charset      *Charset
-	namesCharset bool // also where the name is not known here
-}
-
-// With returns the tables of both, those of newer first.
-func (d Definitions) With(newer Definitions) Definitions {
-	both := Definitions{}
-	maps.Copy(both, d)
-	maps.Copy(both, newer)
-	return both
-}
-
-// find takes the table of that name, or the only one that differs in case alone.
-func (d Definitions) find(name string) (found *Described, ok bool) {
-	name = plainName(name)
-	if found, ok = d[name]; ok {
-		return found, true
-	}
-	for other, described := range d {
-		if strings.EqualFold(other, name) {
-			if found != nil {
-				return nil, false
-			}
-			found = described
-		}
-	}
-	return found, found != nil
-}
-
-func plainName(name string) string { return strings.Join(trail.SplitName(name), ".") }
-
-// ReadDefgen reads a file that DEFGEN wrote. An error names its line.
-func ReadDefgen(r io.Reader) (Definitions, error) {
-	p := defgenParser{tables: Definitions{}}
+// Read reads a file that DEFGEN wrote. An error names its line.
+func Read(r io.Reader) (row.Definitions, error) {
+	p := parser{tables: row.Definitions{}}
 	lines := text.NewLines(r)
 	for line, err := lines.Next(); err != io.EOF; line, err = lines.Next() {
 		if err == nil {
@@ -76,26 +41,26 @@ func ReadDefgen(r io.Reader) (Definitions, error) {
 	return p.tables, nil
 }
 
-type defgenParser struct {
-	tables   Definitions
-	encoding *Charset // of the file itself
-	template Described
+type parser struct {
+	tables   row.Definitions
+	encoding *charset.Charset // of the file itself
+	template row.Described
 
-	table   *Described
+	table   *row.Described
 	name    string
 	columns int // as declared, or -1 before the line that does
 }
 
-func (p *defgenParser) line(raw []byte) error {
+func (p *parser) line(raw []byte) error {
 	// An editor may have saved the file as UTF-8 and left the first line as it was.
-	if decoded, ok := p.encoding.decode(raw); ok && !utf8.Valid(raw) {
+	if decoded, ok := p.encoding.Decode(raw); ok && !utf8.Valid(raw) {
 		raw = decoded
 	}
 	line := strings.TrimSpace(strings.Trim(string(raw), "\x1a\ufeff"))
 	words := strings.Join(strings.Fields(line), " ")
 	if strings.HasPrefix(words, "*+-") {
 		if _, name, ok := strings.Cut(words, "Encoding "); ok {
-			p.encoding, _ = LookupCharset(name) // an unknown one matters only for lines beyond ASCII
+			p.encoding = charset.ByName(name) // an unknown one matters only for lines beyond ASCII
 		}
 	}
 	switch name, starts := cutPrefixFold(words, "Definition for table "); {
@@ -105,21 +70,20 @@ func (p *defgenParser) line(raw []byte) error {
 	case starts && p.table != nil:
 		return fmt.Errorf(`the definition of %s has no "End of definition"`, p.name)
 	case starts:
-		p.table, p.name, p.columns = new(p.template), plainName(name), -1
+		p.table, p.name, p.columns = new(p.template), row.PlainName(name), -1
 	case p.table != nil:
 		return p.tableLine(line, words)
 	case !strings.Contains(line, ":"):
 		return fmt.Errorf("%.40q stands outside any definition", line)
 	default:
 		if name, ok := cutPrefixFold(words, "Character set ID:"); ok {
-			p.template.charset, _ = LookupCharset(strings.TrimSpace(name)) // unknown: CHARSET applies
-			p.template.namesCharset = true
+			p.template.Charset = charset.ByName(strings.TrimSpace(name))
 		}
 	}
 	return nil
 }
 
-func (p *defgenParser) tableLine(line, words string) (err error) {
+func (p *parser) tableLine(line, words string) (err error) {
 	count, counts := cutPrefixFold(words, "Columns:")
 	switch {
 	case strings.EqualFold(words, "End of definition"):

@@ -1,0 +1,146 @@
+package row
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"logdump/trail"
+	"logdump/trail/charset"
+	"logdump/trail/text"
+)
+
+// Decoder decodes records. It belongs to one goroutine, and allocates nothing
+// for a change that fits its table's definition.
+type Decoder struct {
+	settings Settings
+	schemas  trail.TableCache[*compiled]
+	text     charset.Decoder
+	checked  Change
+}
+
+// NewDecoder returns a decoder with those settings.
+func NewDecoder(settings Settings) *Decoder { return &Decoder{settings: settings} }
+
+// Decode makes c the change in rec. What cannot be decoded becomes Raw.
+func (d *Decoder) Decode(rec *trail.Record, c *Change) {
+	wanted := columnSet{all: true}
+	if c.KeysOnly {
+		if schema, err := d.Schema(rec); err == nil {
+			wanted = columnSet{indexes: schema.Keys}
+		}
+	}
+	d.decode(rec, wanted, c)
+}
+
+// Pick is Decode for some columns, whose indexes must ascend. Of the others it only checks the lengths.
+func (d *Decoder) Pick(rec *trail.Record, indexes []int, c *Change) {
+	d.decode(rec, columnSet{indexes: indexes}, c)
+}
+
+// Check says whether the column lists of a record that HasColumns are sound, and
+// their indexes and lengths fit the table's definition, if it has one. If only
+// the latter fails, the error holds ErrMisfit.
+func (d *Decoder) Check(rec *trail.Record) error {
+	c := &d.checked
+	c.cells = c.cells[:0]
+	if c.Schema, _ = d.Schema(rec); c.Schema == nil {
+		_, _, err := Images(rec)
+		return err
+	}
+	return d.decodeImages(rec, columnSet{}, c)
+}
+
+func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
+	c.Position, c.Type, c.Time, c.Table, c.Name = rec.Position, rec.Type, rec.Time(), rec.Table, rec.Name()
+	c.Schema, c.Before, c.After, c.DDL, c.Fault, c.NoDecoder = nil, nil, nil, nil, nil, ""
+	c.Data, c.UserTokens, c.cells, c.arena = rec.Data(), rec.UserTokens(), slices.Grow(c.cells[:0], 1), c.arena[:0]
+	c.Doubtful = rec.DefinitionInDoubt()
+	if len(c.UserTokens) > 0 {
+		c.UserTokens = d.looseText(rec, c.UserTokens, c)
+	}
+	var err error
+	switch {
+	case rec.HasColumns():
+		c.Op = operationOf(rec.Type)
+		c.Schema, c.Fault = d.Schema(rec)
+		err = d.decodeImages(rec, wanted, c)
+	case rec.Type == trail.Truncate:
+		c.Op = Truncate
+	case rec.Type == trail.LargeObject || rec.Type == trail.RecordFragment || rec.Header().Continued != 0:
+		err = ErrPiece
+	case rec.Type == trail.DDL:
+		c.DDL, err = rec.DDL()
+		for i := range c.DDL {
+			c.DDL[i].Value = d.looseText(rec, c.DDL[i].Value, c)
+		}
+		c.Op, c.Name = DDL, c.DDL.Object()
+	default:
+		err = fmt.Errorf("the layout of this %s record is not known", rec.Type)
+	}
+	if err != nil {
+		c.Op, c.Fault, c.Schema, c.Before, c.After = Raw, err, nil, nil, nil
+	}
+}
+
+func operationOf(t trail.IOType) Operation {
+	switch t {
+	case trail.Insert, trail.Upsert:
+		return Insert
+	case trail.Delete:
+		return Delete
+	}
+	return Update
+}
+
+// decodeImages sets c.Before and c.After by c.Schema.
+func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) error {
+	before, after, err := rec.UncheckedImages()
+	if err != nil || c.Schema == nil {
+		if _, _, err := Images(rec); err != nil {
+			return err
+		}
+	}
+	c.misspelt, c.doubled = -1, -1
+	failed := before
+	ok := d.decodeInto(&c.Before, before, wanted, c)
+	if ok {
+		failed, ok = after, d.decodeInto(&c.After, after, wanted, c)
+	}
+	if ok {
+		return nil
+	}
+	if _, _, err := Images(rec); err != nil {
+		return err
+	}
+	return c.misfit(failed)
+}
+
+func (d *Decoder) decodeInto(cells *Row, image trail.Image, wanted columnSet, c *Change) (ok bool) {
+	switch {
+	case len(image.Bytes) == 0:
+		*cells, ok = nil, true
+	case c.Schema == nil:
+		*cells, ok = c.opaqueImage(image)
+	default:
+		*cells, ok = d.decodeImage(image, wanted, c)
+	}
+	return ok
+}
+
+// looseText returns DDL or user tokens as UTF-8. The trail does not give their
+// character set, so what is not UTF-8 is tried in the database's, or left as it is.
+func (d *Decoder) looseText(rec *trail.Record, b []byte, c *Change) []byte {
+	if text.IsASCII(b) || utf8.Valid(b) {
+		return b
+	}
+	var db *trail.Database
+	if rec.Table != nil {
+		db = rec.Table.Database
+	}
+	set := d.settings.databaseCharset(db, rec.File().Header)
+	if decoded, ok := d.text.Decode(set, b, &c.arena); ok && set.ExtendsASCII() {
+		return decoded
+	}
+	return b
+}

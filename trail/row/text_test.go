@@ -1,0 +1,85 @@
+package row_test
+
+import (
+	"strings"
+	"testing"
+
+	"logdump/trail"
+	"logdump/trail/charset"
+	"logdump/trail/row"
+	"logdump/trail/trailtest"
+)
+
+func TestWhichCharacterSetApplies(t *testing.T) {
+	const inherit, utf8, utf16, utf16LE, ascii, western, greekPC, ebcdic, gbk, unknown = -1, 0, 2, 3, 1000, 1003, 1013, 1049, 5027, 0x20000000
+	for _, c := range []struct {
+		database, column trail.Charset
+		subType, native  int
+		typed            string
+		stored, want     string
+	}{
+		{western, inherit, 0, 0, "", "4dfc6c6c6572", "text:Müller"},
+		{utf8, utf16, 0, 0, "", "4e2d6548", "text:中效"},
+		{western, gbk, 0, 0, "", "d6d0", "text:中"},
+		{western, inherit, 7, 0, "", "c3a9", "text:é"},
+		{utf8, utf16LE, 1, 0, "", "e900", "text:é"},
+		{utf16, inherit, 8, 0, "", "3646", "text:6F"},
+
+		{utf8, utf8, 4, 253, "", "626f62", "text:bob"},
+		{utf8, western, 4, 253, "", "fc", "text:ü"},
+		{utf8, inherit, 4, 253, "", "626f62", "binary:626f62"},
+		{utf8, utf8, 4, 23, "", "626f62", "binary:626f62"},
+
+		{greekPC, inherit, 0, 0, "", "41", "text:A"},
+		{greekPC, inherit, 0, 0, "", "4180", "badtext:4180"},
+		{ebcdic, inherit, 0, 0, "", "4b", "badtext:4b"},
+		{unknown, inherit, 0, 0, "", "41", "text:A"},
+		{unknown, inherit, 0, 0, "", "c3a9", "badtext:c3a9"},
+
+		{ebcdic, inherit, 0, 0, "IBM037", "4b", "text:."},
+		{utf8, 42, 0, 0, "JA16SJIS", "93fa", "text:日"},
+		{ascii, inherit, 0, 0, "ZHS16GBK", "d6d0", "text:中"},
+		{utf8, inherit, 0, 0, "ZHS16GBK", "c3a9", "text:é"},
+		{utf8, western, 0, 0, "ZHS16GBK", "fc", "text:ü"},
+	} {
+		var settings row.Settings
+		if c.typed != "" {
+			settings.Charset = charset.ByName(c.typed)
+		}
+		form, column := trailtest.Release12, trail.Column{Type: 64, SubType: c.subType, NativeType: c.native, Charset: c.column}
+		form.Charset = c.database
+		if got := decodeOne(t, form, column, settings, columnList(t, form, "0000 LL"+c.stored)); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+// decodeLast returns the last change of a file with those records.
+func decodeLast(t *testing.T, form trailtest.Form, records ...trailtest.Record) *row.Change {
+	c, decoder := new(row.Change), row.NewDecoder(row.Settings{})
+	eachChange(t, trailtest.File(t, form, records...), func(rec *trail.Record) { decoder.Decode(rec, c) })
+	return c
+}
+
+func TestTextOutsideColumnsIsInTheDatabasesSet(t *testing.T) {
+	form := trailtest.Release12
+	form.Charset = trailtest.Windows1252
+	for _, name := range []string{"M\xfcller", "Müller"} {
+		c := decodeLast(t, form, trailtest.Record{Type: trail.DDL, Data: trailtest.DDL("S", name, "DROP", "drop table "+name), UserTokens: []string{"BY", name}})
+		if c.Name != "S.Müller" || string(c.DDL.Get(trail.TagStatement)) != "drop table Müller" || string(c.UserTokens) != "BY\x00Müller\x00" {
+			t.Errorf("%q: %q, %q, %q", name, c.Name, c.DDL, c.UserTokens)
+		}
+	}
+}
+
+func TestOnlyAMissingDecoderAsksForCHARSET(t *testing.T) {
+	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}
+	for code, asks := range map[trail.Charset]bool{trailtest.UTF8: false, 1013: true, 0x20000000: true} {
+		form := trailtest.Release12
+		form.Charset = code
+		c := decodeLast(t, form, trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("\x80")})
+		if c.After[0].Kind != row.BadText || strings.Contains(c.NoDecoder, "CHARSET") != asks {
+			t.Errorf("character set %d: %q", code, c.NoDecoder)
+		}
+	}
+}
