@@ -158,6 +158,6 @@ func (s *Session) decode(rec *trail.Record) (*row.Change, error) {
 			return change, err
 		}
 	}
-	s.decoder().Decode(rec, &s.derived.change)
+	s.decoder().Decode(trail.Change{Record: rec}, &s.derived.change)
 	return &s.derived.change, nil
 }

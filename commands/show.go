@@ -45,7 +45,7 @@ func (s *Session) showEnvironment() error {
 	} else if f, err := s.currentFile(); err != nil {
 		line("LogTrail", "%s", err)
 	} else {
-		order = f.Order()
+		order = f.ColumnOrder()
 		line("LogTrail", "%s", f.Path)
 		line("Trail Format", "New")
 		line("End of File", "%d", f.Size())

@@ -99,7 +99,7 @@ func (t *columnTest) test(rec *trail.Record) verdict {
 		return t.trusted(rec, no)
 	}
 	c := &t.change
-	t.decoder.Decode(rec, c)
+	t.decoder.Decode(trail.Change{Record: rec}, c)
 	switch {
 	case errors.Is(c.Fault, row.ErrPiece):
 		return t.doubts(LargeValue)

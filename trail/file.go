@@ -27,6 +27,8 @@ type style struct {
 	order     ByteOrder
 	ordered   bool // a record has shown the order
 	encrypted bool
+	// columnOrder is that of the lengths in the data of changes.
+	columnOrder ByteOrder
 }
 
 // Size returns the number of bytes.

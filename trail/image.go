@@ -66,18 +66,22 @@ func highestColumn(before, after Image) (int, error) {
 
 // UncheckedImages is Images for a caller that checks the lists as it reads them.
 func (r *Record) UncheckedImages() (before, after Image, err error) {
+	return r.imagesIn(r.file.columnOrder)
+}
+
+func (r *Record) imagesIn(order ByteOrder) (before, after Image, err error) {
 	if !r.HasColumns() {
 		return before, after, ErrNoColumns
 	}
 	data := r.Data()
-	before.Order, after.Order = r.order, r.order
+	before.Order, after.Order = order, order
 	switch prefix := r.Type.BeforeLengthSize(); {
 	case prefix > len(data):
 		return Image{}, Image{}, errors.New("the data is too short for two images")
 	case prefix > 0:
-		length := int(r.order.Uint16(data))
+		length := int(order.Uint16(data))
 		if prefix == 4 {
-			length = int(r.order.Uint32(data))
+			length = int(order.Uint32(data))
 		}
 		data = data[prefix:]
 		if length > len(data) {

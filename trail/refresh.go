@@ -67,7 +67,7 @@ func (r *Reader) takeSource(latest *source.Source) (err error) {
 		return err
 	}
 	if f != old && look.size < settledSize {
-		f.encrypted = f.sampleIsEncrypted()
+		f.sampleLists()
 	}
 	look.take(f)
 	return nil

@@ -32,6 +32,8 @@ type Writer struct {
 	flushed int64
 
 	started, ordered, hasChange bool
+	hasColumns                  bool
+	columnOrder                 ByteOrder
 	doubtful                    int64
 	header                      *Header
 	order                       ByteOrder
@@ -70,6 +72,13 @@ func (w *Writer) Copy(rec *Record) error {
 		return fmt.Errorf("the record at %s is %s, and those before it in the new file are %s", rec.Position, rec.order, w.order)
 	}
 	w.order, w.ordered = rec.order, true
+	if rec.HasColumns() && rec.Len() > 0 {
+		order := rec.file.columnOrder
+		if w.hasColumns && order != w.columnOrder {
+			return fmt.Errorf("the columns of the record at %s are %s, and those before it in the new file are %s", rec.Position, order, w.columnOrder)
+		}
+		w.columnOrder, w.hasColumns = order, true
+	}
 	var err error
 	if rec.Type == Metadata && rec.definition != nil {
 		_, err = w.define(rec.file, rec.definition)

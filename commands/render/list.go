@@ -43,7 +43,7 @@ func (p *Printer) NewList(decoder *row.Decoder) *List {
 func (l *List) Add(rec *trail.Record) {
 	p := l.p
 	if rec.Type.IsChange() {
-		l.decoder.Decode(rec, &l.change)
+		l.decoder.Decode(trail.Change{Record: rec}, &l.change)
 	}
 	label := l.label(rec)
 	if l.terminalWidth > 0 && !l.wroteHeading {

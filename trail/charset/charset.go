@@ -22,7 +22,7 @@ type Charset struct {
 
 	encoding     encoding.Encoding // nil where there is no decoder
 	extendsASCII bool
-	surrogates   bool // CESU-8
+	surrogates   bool   // CESU-8
 	noDecoder    string // what to tell the user, made once
 }
 

@@ -49,14 +49,18 @@ type Change struct {
 	Doubtful bool
 	// NoDecoder says what to type, where text is BadText for want of a decoder. It is worth one note.
 	NoDecoder string
-	// Transaction is set by a Reader.
+	// Apart says that this is an update of two records which is Raw because of
+	// either. To show what each holds, decode each as a trail.Change of its own.
+	Apart bool
+	// Transaction is that of the record, which may be nil.
 	Transaction *trail.Transaction
 
 	// KeysOnly, set by the caller, leaves the other columns out once their lengths are checked.
 	KeysOnly bool
 
-	cells Row
-	arena []byte
+	second        *Change // the after image, if that is a record of its own
+	cells, merged Row
+	arena         []byte
 	// The column at which decoding failed, by cause, or -1.
 	misspelt, doubled int
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -33,26 +32,21 @@ func describeRow(c *row.Change, cells row.Row) string {
 }
 
 // changes describes each change of a trail as "op before > after".
-func changes(t testing.TB, path string, settings row.Settings, selector trail.Selector) (list []string) {
+func changes(t testing.TB, path string, settings row.Settings) (list []string) {
 	t.Helper()
-	records := trailtest.Reader(t, path)
-	r := row.NewReader(records, row.NewDecoder(settings), selector)
-	collect := func(step func() (*row.Change, error)) (list []string) {
-		for c, err := step(); err != io.EOF; c, err = step() {
-			if err != nil {
-				t.Fatal(err)
-			}
-			list = append(list, strings.Join(strings.Fields(fmt.Sprint(c.Op, " ", describeRow(c, c.Before))), " ")+" > "+describeRow(c, c.After))
+	decoder, c := row.NewDecoder(settings), new(row.Change)
+	eachChange(t, path, func(rec *trail.Record) {
+		change := rec.Change()
+		if change.Second == rec {
+			return
 		}
-		return list
-	}
-	list = collect(r.Next)
-	records.Seek(records.Cursor().After())
-	backward := collect(r.Prev)
-	slices.Reverse(backward)
-	if !slices.Equal(backward, list) {
-		t.Errorf("in reverse %q, and forward %q", backward, list)
-	}
+		decoder.Decode(change, c)
+		line := strings.TrimSpace(fmt.Sprint(c.Op, " ", describeRow(c, c.Before))) + " > " + describeRow(c, c.After)
+		if c.Apart {
+			line += "apart"
+		}
+		list = append(list, line)
+	})
 	return list
 }
 
@@ -79,7 +73,7 @@ func decodeOne(t testing.TB, form trailtest.Form, column trail.Column, settings 
 	column.Name, column.InternalLength = "C", 40
 	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{column}}
 	path := trailtest.File(t, form, trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, Data: data})
-	return strings.TrimPrefix(changes(t, path, settings, nil)[0], "I > C=")
+	return strings.TrimPrefix(changes(t, path, settings)[0], "I > C=")
 }
 
 func TestEveryValueType(t *testing.T) {
@@ -185,6 +179,8 @@ func TestTwoRecordsMakeOneUpdate(t *testing.T) {
 		{Type: trail.PKUpdate, Table: table, Before: v("1"), After: v("2")},
 		{Type: trail.FieldComp, Table: table, Before: v("2", "b")},
 		{Type: trail.FieldComp, Table: other, After: v("9", "z")},
+		{Type: trail.FieldComp, Table: table, Before: v("2", "b")},
+		{Type: trail.FieldComp, Table: table, Data: []byte{0, 7, 0, 2, 0xff, 0xff}},
 	} {
 		rec.TransInd = trail.Middle
 		b.Add(rec)
@@ -192,14 +188,24 @@ func TestTwoRecordsMakeOneUpdate(t *testing.T) {
 	b.Save(t, dir)
 	want := []string{
 		"U K=number:1 V=text:a > K=number:1 V=text:b", "U K=number:1 V=text:b > K=number:2",
-		"U K=number:2 V=text:b > ", "U > K=number:9 V=text:z",
+		"U K=number:2 V=text:b > ", "U > K=number:9 V=text:z", "RAW > apart",
 	}
-	if got := changes(t, dir+"/aa", row.Settings{}, nil); !slices.Equal(got, want) {
+	if got := changes(t, dir+"/aa", row.Settings{}); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	second := func(rec *trail.Record) (bool, error) { return rec.Type == trail.PKUpdate, nil }
-	if got := changes(t, dir+"/aa", row.Settings{}, second); !slices.Equal(got, want[1:2]) {
-		t.Errorf("a filter that passes one half gives %q", got)
+}
+
+func TestColumnListsInTheOtherByteOrder(t *testing.T) {
+	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Char("PAD", 255), trailtest.Varchar("V", 9)}}
+	pad := strings.Repeat("x", 255) // alone, its list is sound in both orders
+	for _, form := range []trailtest.Form{trailtest.Release12, trailtest.Release19} {
+		form.MixedOrder = true
+		path := trailtest.File(t, form,
+			trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values(pad)},
+			trailtest.Record{Type: trail.UnifiedUpdate, Table: table, Before: trailtest.Row{{}, trailtest.V("a")}, After: trailtest.Row{{}, trailtest.V("b")}})
+		if got := changes(t, path, row.Settings{}); !slices.Equal(got, []string{"I > PAD=text:" + pad, "U V=text:a > V=text:b"}) {
+			t.Errorf("%s: got %q", form.Order, got)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package row
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -22,20 +23,47 @@ type Decoder struct {
 // NewDecoder returns a decoder with those settings.
 func NewDecoder(settings Settings) *Decoder { return &Decoder{settings: settings} }
 
-// Decode makes c the change in rec. What cannot be decoded becomes Raw.
-func (d *Decoder) Decode(rec *trail.Record, c *Change) {
+// Decode makes c that change. What cannot be decoded becomes Raw.
+func (d *Decoder) Decode(change trail.Change, c *Change) {
 	wanted := columnSet{all: true}
 	if c.KeysOnly {
-		if schema, err := d.Schema(rec); err == nil {
+		if schema, err := d.Schema(change.Record); err == nil {
 			wanted = columnSet{indexes: schema.Keys}
 		}
 	}
-	d.decode(rec, wanted, c)
+	d.decodeHalves(change, wanted, c)
 }
 
 // Pick is Decode for some columns, whose indexes must ascend. Of the others it only checks the lengths.
-func (d *Decoder) Pick(rec *trail.Record, indexes []int, c *Change) {
-	d.decode(rec, columnSet{indexes: indexes}, c)
+func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
+	d.decodeHalves(change, columnSet{indexes: indexes}, c)
+}
+
+func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change) {
+	d.decode(change.Record, wanted, c)
+	if change.Second == nil {
+		return
+	}
+	if c.second == nil {
+		c.second = new(Change)
+	}
+	second := c.second
+	d.decode(change.Second, wanted, second)
+	if c.Apart = c.Op == Raw || second.Op == Raw; c.Apart {
+		if c.Op != Raw {
+			c.giveUp(second.Fault)
+		}
+		return
+	}
+	c.Type, c.After = second.Type, second.After
+	c.Doubtful, c.NoDecoder = c.Doubtful || second.Doubtful, cmp.Or(c.NoDecoder, second.NoDecoder)
+	if second.Before != nil { // the old key
+		c.merged = c.Before.Over(second.Before, slices.Grow(c.merged[:0], 1))
+		c.Before = c.merged
+	}
+	if len(c.UserTokens) == 0 {
+		c.UserTokens = second.UserTokens
+	}
 }
 
 // Check says whether the column lists of a record that HasColumns are sound, and
@@ -55,7 +83,7 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	c.Position, c.Type, c.Time, c.Table, c.Name = rec.Position, rec.Type, rec.Time(), rec.Table, rec.Name()
 	c.Schema, c.Before, c.After, c.DDL, c.Fault, c.NoDecoder = nil, nil, nil, nil, nil, ""
 	c.Data, c.UserTokens, c.cells, c.arena = rec.Data(), rec.UserTokens(), slices.Grow(c.cells[:0], 1), c.arena[:0]
-	c.Doubtful = rec.DefinitionInDoubt()
+	c.Transaction, c.Doubtful, c.Apart = rec.Transaction(), rec.DefinitionInDoubt(), false
 	if len(c.UserTokens) > 0 {
 		c.UserTokens = d.looseText(rec, c.UserTokens, c)
 	}
@@ -79,8 +107,12 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 		err = fmt.Errorf("the layout of this %s record is not known", rec.Type)
 	}
 	if err != nil {
-		c.Op, c.Fault, c.Schema, c.Before, c.After = Raw, err, nil, nil, nil
+		c.giveUp(err)
 	}
+}
+
+func (c *Change) giveUp(fault error) {
+	c.Op, c.Fault, c.Schema, c.Before, c.After = Raw, fault, nil, nil, nil
 }
 
 func operationOf(t trail.IOType) Operation {

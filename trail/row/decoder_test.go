@@ -3,7 +3,6 @@ package row_test
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -17,14 +16,17 @@ import (
 
 func eachChange(t testing.TB, path string, visit func(*trail.Record)) {
 	t.Helper()
-	records := trailtest.Reader(t, path)
-	for rec, err := records.Next(); err != io.EOF; rec, err = records.Next() {
-		if err != nil {
-			t.Fatal(err)
+	opened := trailtest.Open(t, path)
+	err := trail.Walk(t.Context(), trail.Scan{Trail: opened, From: opened.Start(), Need: trail.NeedChanges}, func(c *trail.Chunk) error {
+		for i := range c.Records {
+			if c.Records[i].IsChange() {
+				visit(&c.Records[i])
+			}
 		}
-		if rec.Type.IsChange() {
-			visit(rec)
-		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -48,10 +50,10 @@ func TestDecodingGivesWhatWasGenerated(t *testing.T) {
 		eachChange(t, g.Prefix, func(rec *trail.Record) {
 			want, picked := written[0], []int{random.IntN(3), 3 + random.IntN(20)}
 			written = written[1:]
-			if decoder.Decode(rec, c); !same(c.Before, want.Before, nil) || !same(c.After, want.After, nil) || decoder.Check(rec) != nil {
+			if decoder.Decode(rec.Change(), c); !same(c.Before, want.Before, nil) || !same(c.After, want.After, nil) || decoder.Check(rec) != nil {
 				t.Fatalf("%s: %s > %s, %v", rec.Position, describeRow(c, c.Before), describeRow(c, c.After), c.Fault)
 			}
-			if decoder.Pick(rec, picked, c); !same(c.Before, want.Before, picked) || !same(c.After, want.After, picked) {
+			if decoder.Pick(rec.Change(), picked, c); !same(c.Before, want.Before, picked) || !same(c.After, want.After, picked) {
 				t.Fatalf("%s: columns %v are %s > %s", rec.Position, picked, describeRow(c, c.Before), describeRow(c, c.After))
 			}
 		})
@@ -72,7 +74,7 @@ func TestIntegersAgreeWithBigRat(t *testing.T) {
 	}
 	decoder, c := row.NewDecoder(row.Settings{}), new(row.Change)
 	eachChange(t, trailtest.File(t, trailtest.Release12, records...), func(rec *trail.Record) {
-		decoder.Decode(rec, c)
+		decoder.Decode(rec.Change(), c)
 		for scale, unit := 0, int64(1); scale < 11; scale, unit = scale+1, unit*10 {
 			if want := big.NewRat(numbers[0], unit).FloatString(scale); string(c.After[scale].Bytes) != want {
 				t.Fatalf("got %s, want %s", c.After[scale].Bytes, want)
@@ -99,10 +101,10 @@ func TestListsThatAreOddOrDoNotFit(t *testing.T) {
 	} {
 		decoder, change := row.NewDecoder(row.Settings{}), new(row.Change)
 		eachChange(t, trailtest.File(t, trailtest.Release12, trailtest.Record{Type: trail.Insert, Table: table, Data: []byte(c.data)}), func(rec *trail.Record) {
-			if decoder.Decode(rec, change); !strings.Contains(fmt.Sprint(describeRow(change, change.After), change.Fault), c.want) {
+			if decoder.Decode(rec.Change(), change); !strings.Contains(fmt.Sprint(describeRow(change, change.After), change.Fault), c.want) {
 				t.Errorf("%q: %s, %v", c.data, describeRow(change, change.After), change.Fault)
 			}
-			if decoder.Pick(rec, []int{0}, change); describeRow(change, change.After) != c.picked {
+			if decoder.Pick(rec.Change(), []int{0}, change); describeRow(change, change.After) != c.picked {
 				t.Errorf("%q: picked %s", c.data, describeRow(change, change.After))
 			}
 			if err := decoder.Check(rec); (err != nil) != (c.broken || c.misfit) || errors.Is(err, row.ErrMisfit) != c.misfit {
@@ -114,7 +116,7 @@ func TestListsThatAreOddOrDoNotFit(t *testing.T) {
 
 func TestAnUpsertIsAnInsertOfItsOwnType(t *testing.T) {
 	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}
-	c := decodeLast(t, trailtest.Release19, trailtest.Record{Type: 140, Table: table, After: trailtest.Values("a")})
+	c := decodeFirst(t, trailtest.Release19, trailtest.Record{Type: 140, Table: table, After: trailtest.Values("a")})
 	if c.Op != row.Insert || c.Type != trail.Upsert || describeRow(c, c.After) != "V=text:a" {
 		t.Errorf("%s %s %s", c.Op, c.Type, describeRow(c, c.After))
 	}
@@ -126,8 +128,8 @@ func TestDecodersShareSchemasAndAllocateNothing(t *testing.T) {
 	first, second, c := row.NewDecoder(row.Settings{}), row.NewDecoder(row.Settings{}), new(row.Change)
 	eachChange(t, trailtest.Temp(t, trailtest.Options{Form: form, Shape: trailtest.Mixed, Size: 150 << 10}).Prefix, func(rec *trail.Record) {
 		schema, _ := first.Schema(rec)
-		second.Decode(rec, c)
-		if n := testing.AllocsPerRun(1, func() { second.Decode(rec, c) }); n > 0 || c.Schema != schema {
+		second.Decode(rec.Change(), c)
+		if n := testing.AllocsPerRun(1, func() { second.Decode(rec.Change(), c) }); n > 0 || c.Schema != schema {
 			t.Fatalf("%s: %v allocations, schemas %p and %p", rec.Position, n, schema, c.Schema)
 		}
 	})
@@ -140,8 +142,8 @@ func BenchmarkDecoder(b *testing.B) {
 	for name, job := range map[string]func(*trail.Record){
 		"walk":   func(*trail.Record) {},
 		"check":  func(rec *trail.Record) { _ = decoder.Check(rec) },
-		"pick":   func(rec *trail.Record) { decoder.Pick(rec, picked, c) },
-		"decode": func(rec *trail.Record) { decoder.Decode(rec, c) },
+		"pick":   func(rec *trail.Record) { decoder.Pick(rec.Change(), picked, c) },
+		"decode": func(rec *trail.Record) { decoder.Decode(rec.Change(), c) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(size)

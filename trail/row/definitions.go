@@ -18,6 +18,18 @@ type Settings struct {
 	Charset *charset.Charset
 }
 
+// Keys returns the indexes of the key columns that the DEFGEN files give a table.
+func (s Settings) Keys(table string) (keys []int) {
+	if described := s.Definitions.find(table); described != nil {
+		for i := range described.Columns {
+			if described.Columns[i].Key {
+				keys = append(keys, i)
+			}
+		}
+	}
+	return keys
+}
+
 // Definitions is the tables of DEFGEN files, by their PlainName.
 type Definitions map[string]*Described
 

@@ -41,7 +41,7 @@ func TestRealDefgenFilesDecodeHandBuiltRecords(t *testing.T) {
 		path := trailtest.File(t, trailtest.Release11, trailtest.Record{
 			Type: trail.Insert, Table: &trailtest.Table{Name: c.table}, Data: columnList(t, trailtest.Release11, c.values...),
 		})
-		if got := changes(t, path, row.Settings{Definitions: definitions}, nil); len(definitions) != c.tables || got[0] != "I > "+c.want {
+		if got := changes(t, path, row.Settings{Definitions: definitions}); len(definitions) != c.tables || got[0] != "I > "+c.want {
 			t.Errorf("%s: %d tables, %q", c.file, len(definitions), got)
 		}
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(content)
@@ -68,7 +68,7 @@ func TestDefgenNamesTheCharacterSet(t *testing.T) {
 	path := trailtest.File(t, trailtest.Release11, trailtest.Record{
 		Type: trail.Insert, Table: &trailtest.Table{Name: "S.T"}, Data: columnList(t, trailtest.Release11, "0000 LL e9"),
 	})
-	with, without := changes(t, path, row.Settings{Definitions: readDefgen(t, smallDefgen)}, nil), changes(t, path, row.Settings{}, nil)
+	with, without := changes(t, path, row.Settings{Definitions: readDefgen(t, smallDefgen)}), changes(t, path, row.Settings{})
 	if with[0] != "I > NAME=text:é" || without[0] != "I > #0=opaque:00000001e9" {
 		t.Errorf("got %q and %q", with, without)
 	}

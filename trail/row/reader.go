@@ -91,7 +91,7 @@ func (r *Reader) read(rec *trail.Record) (bool, error) {
 		return false, err
 	}
 	c := &r.change
-	r.decoder.Decode(rec, c)
+	r.decoder.Decode(trail.Change{Record: rec}, c)
 	if c.Transaction = rec.Transaction(); !firstHalf {
 		return taken, nil
 	}
@@ -103,7 +103,7 @@ func (r *Reader) read(rec *trail.Record) (bool, error) {
 	}
 	if second != nil && IsSecondHalf(second) && second.Table.ID == c.Table.ID {
 		// Halves that cannot both be decoded stay apart, so that the bytes of each are shown.
-		r.decoder.Decode(second, &r.half)
+		r.decoder.Decode(trail.Change{Record: second}, &r.half)
 		if c.Op == Update && r.half.Op == Update && sameColumns(c.Schema, r.half.Schema) {
 			r.join()
 			if taken {

@@ -54,18 +54,27 @@ func TestWhichCharacterSetApplies(t *testing.T) {
 	}
 }
 
-// decodeLast returns the last change of a file with those records.
-func decodeLast(t *testing.T, form trailtest.Form, records ...trailtest.Record) *row.Change {
+// decodeFirst returns the first change of a file with those records.
+func decodeFirst(t *testing.T, form trailtest.Form, records ...trailtest.Record) *row.Change {
 	c, decoder := new(row.Change), row.NewDecoder(row.Settings{})
-	eachChange(t, trailtest.File(t, form, records...), func(rec *trail.Record) { decoder.Decode(rec, c) })
-	return c
+	reader := trailtest.Reader(t, trailtest.File(t, form, records...))
+	for {
+		rec, err := reader.Next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rec.IsChange() {
+			decoder.Decode(rec.Change(), c)
+			return c
+		}
+	}
 }
 
 func TestTextOutsideColumnsIsInTheDatabasesSet(t *testing.T) {
 	form := trailtest.Release12
 	form.Charset = trailtest.Windows1252
 	for _, name := range []string{"M\xfcller", "Müller"} {
-		c := decodeLast(t, form, trailtest.Record{Type: trail.DDL, Data: trailtest.DDL("S", name, "DROP", "drop table "+name), UserTokens: []string{"BY", name}})
+		c := decodeFirst(t, form, trailtest.Record{Type: trail.DDL, Data: trailtest.DDL("S", name, "DROP", "drop table "+name), UserTokens: []string{"BY", name}})
 		if c.Name != "S.Müller" || string(c.DDL.Get(trail.TagStatement)) != "drop table Müller" || string(c.UserTokens) != "BY\x00Müller\x00" {
 			t.Errorf("%q: %q, %q, %q", name, c.Name, c.DDL, c.UserTokens)
 		}
@@ -77,7 +86,7 @@ func TestOnlyAMissingDecoderAsksForCHARSET(t *testing.T) {
 	for code, asks := range map[trail.Charset]bool{trailtest.UTF8: false, 1013: true, 0x20000000: true} {
 		form := trailtest.Release12
 		form.Charset = code
-		c := decodeLast(t, form, trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("\x80")})
+		c := decodeFirst(t, form, trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("\x80")})
 		if c.After[0].Kind != row.BadText || strings.Contains(c.NoDecoder, "CHARSET") != asks {
 			t.Errorf("character set %d: %q", code, c.NoDecoder)
 		}

@@ -1,5 +1,5 @@
 // Package row decodes the data of records into typed values, by the trail's
-// own definitions or by DEFGEN files, and pairs records into changes.
+// own definitions or by DEFGEN files.
 package row
 
 import (
