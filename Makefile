@@ -22,8 +22,9 @@ lint:
 	go vet ./...
 	go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
 
+# JOBS picks jobs by name, and after a slash their trails: make bench JOBS='(export|list)/mixed'.
 bench:
-	go test -run '^$$' -bench Jobs -benchtime 5x -timeout 2h ./cmd/logdump $(BENCHFLAGS)
+	go test -run '^$$' -bench 'Jobs/$(JOBS)' -benchtime 5x -timeout 2h ./cmd/logdump $(BENCHFLAGS)
 
 fuzz:
 	@set -e; for file in $$(grep -rl '^func Fuzz' --include '*_test.go' .); do \

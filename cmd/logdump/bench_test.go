@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,72 +19,90 @@ import (
 )
 
 var (
-	benchBytes  = flag.Int64("bytes", 1e9, "the size of the trails that BenchmarkJobs reads")
-	benchFile   = flag.Int64("file-bytes", 2e9, "the size of their files at most")
-	benchTables = flag.Int("tables", 0, "the tables that it adds to the usual eight")
+	benchBytes = flag.Int64("bytes", 1e9, "the size of the trails that BenchmarkJobs reads")
+	benchFile  = flag.Int64("file-bytes", 2e9, "the size of their files at most")
+	benchSeed  = flag.Uint64("seed", 1, "the seed of their contents")
 )
-
-// A job is a shell command. Its folder has the trails one/aa and old/aa, of 12.2 and 11.2, and many/aa, in eight files or more.
-var jobs = []struct {
-	name, command, yardstick string
-	target                   float64
-}{
-	{"count-files", "./logdump -c 'count detail many/aa*'", "wc -l many/*", 1.25},
-	{"count-file", "./logdump -c 'count detail one/aa*'", "wc -l one/*", 2},
-	{"count-11.2", "./logdump -c 'count detail old/aa*'", "wc -l old/*", 2},
-	// grep writes to a file, as it stops at the first match when it writes to /dev/null.
-	{"search-word", `./logdump one/aa -c 'filter string "no such customer"; n'`, "grep -a -c -F 'no such customer' one/* > found", 1.5},
-	{"search-rare-bytes", "./logdump one/aa -c 'filter string zzzq; n'", "grep -a -c -F zzzq one/* > found", 1.5},
-	{"save", "./logdump one/aa -c 'save copy/saved'", "sh -c 'cp one/* copy && sync'", 2},
-	{"piped-next", "./logdump one/aa < nexts", "./logdump one/aa -c 'next 200000'", 2},
-	{"jump", "./logdump one/aa000000000 -c 'pos last; n'", "./logdump one/aa000000000 -c count", 1},
-	{"jump-1000-times", "./logdump one/aa000000000 < jumps", "./logdump one/aa000000000 -c count", 1},
-	{"start-up", "./logdump -c exit", "./empty", 3},
-	{"list", "./logdump one/aa -c 'list all'", "wc -l one/*", 20},
-	{"export-json", "./logdump one/aa -c 'export json'", "wc -l one/*", 35},
-	{"transactions", "./logdump one/aa -c 'transactions top 10'", "wc -l one/*", 3},
-	{"verify", "./logdump one/aa -c verify", "wc -l one/*", 5},
-	{"balance", "./logdump one/aa -c 'balance 4'", "wc -l one/*", 4},
-}
 
 // BenchmarkJobs runs each job as a whole process, in turn with its yardstick,
 // on a warm cache. "ratio" is that of their median times.
 func BenchmarkJobs(b *testing.B) {
-	dir := prepareJobs(b)
+	site := benchSite{dir: prepareJobs(b), words: map[string]*strings.Replacer{}}
 	for _, job := range jobs {
 		b.Run(job.name, func(b *testing.B) {
-			generateFor(b, dir, job.command)
-			timeJob(b, dir, job.yardstick)
-			memory := ownMemory(b, dir, job.command)
-			var times, yardsticks []time.Duration
-			for b.Loop() {
-				times, yardsticks = append(times, timeJob(b, dir, job.command)), append(yardsticks, timeJob(b, dir, job.yardstick))
+			for _, trail := range slices.Sorted(maps.Keys(job.targets)) {
+				b.Run(trail, func(b *testing.B) {
+					runJob(b, site.dir, site.fill(b, trail, job.command), site.fill(b, trail, job.yardstick), job.targets[trail])
+				})
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(median(times)*1000, "job-ms")
-			b.ReportMetric(median(times)/median(yardsticks), "ratio")
-			b.ReportMetric(job.target, "target")
-			b.ReportMetric(memory, "own-MB")
 		})
 	}
 }
 
-// generateFor makes the trail that a job reads, unless an earlier job has.
-func generateFor(b *testing.B, dir, command string) {
-	for name, o := range map[string]trailtest.Options{
-		"one/aa":  {Form: trailtest.Release12, FileSize: *benchFile},
-		"old/aa":  {Form: trailtest.Release11, FileSize: *benchFile},
-		"many/aa": {Form: trailtest.Release12, FileSize: min(*benchFile, *benchBytes/8)},
-	} {
-		if _, err := os.Stat(filepath.Join(dir, filepath.Dir(name))); err == nil || !strings.Contains(command, name) {
-			continue
-		}
-		o.Size, o.ExtraTables, o.Pace = *benchBytes, *benchTables, 50*time.Millisecond
-		if _, err := trailtest.Generate(filepath.Join(dir, name), o); err != nil {
-			b.Fatal(err)
-		}
-		timeJob(b, dir, "sync")
+func runJob(b *testing.B, dir, command, yardstick string, target float64) {
+	timeJob(b, dir, yardstick)
+	memory := ownMemory(b, dir, command)
+	var times, yardsticks []time.Duration
+	for b.Loop() {
+		times, yardsticks = append(times, timeJob(b, dir, command)), append(yardsticks, timeJob(b, dir, yardstick))
 	}
+	ratio := median(times) / median(yardsticks)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(times)*1000, "job-ms")
+	b.ReportMetric(ratio, "ratio")
+	b.ReportMetric(memory, "own-MB")
+	if target != noTarget {
+		b.ReportMetric(target, "target")
+	}
+	if target != noTarget && ratio > target || memory > memoryTarget {
+		b.ReportMetric(1, "target-MISSED")
+	}
+}
+
+// benchSite is a folder with the program, and the inputs that jobs have asked for so far.
+type benchSite struct {
+	dir   string
+	words map[string]*strings.Replacer
+}
+
+// fill makes what a command reads, and returns it with the trail's words filled in.
+func (s benchSite) fill(b *testing.B, trail, command string) string {
+	command = s.generate(b, trail).Replace(command)
+	for name := range benchTrails {
+		if strings.Contains(command, name+"/") {
+			s.generate(b, name)
+		}
+	}
+	for name, recipe := range benchInputs {
+		if _, err := os.Stat(filepath.Join(s.dir, name)); err != nil && strings.Contains(command, name) {
+			timeJob(b, s.dir, "sh -ec '"+s.fill(b, trail, strings.ReplaceAll(recipe, "$@", "made"))+"; mv made "+name+"; sync'")
+		}
+	}
+	return command
+}
+
+func (s benchSite) generate(b *testing.B, name string) *strings.Replacer {
+	if s.words[name] != nil {
+		return s.words[name]
+	}
+	o, last := benchTrails[name], trailtest.Entry{}
+	o.Seed, o.Size, o.FileSize, o.Pace = *benchSeed, *benchBytes, *benchFile, 50*time.Millisecond
+	if name == "eight-files" {
+		o.FileSize = min(o.FileSize, o.Size/8)
+	}
+	o.Written = func(e trailtest.Entry) {
+		if e.CSN != "" {
+			last = e
+		}
+	}
+	if _, err := trailtest.Generate(filepath.Join(s.dir, name, "aa"), o); err != nil {
+		b.Fatal(err)
+	}
+	timeJob(b, s.dir, "sync")
+	s.words[name] = strings.NewReplacer(append([]string{
+		"{trail}", name, "{last-csn}", last.CSN, "{last-time}", last.Time.Format(time.DateTime), "{last-position}", last.Position.String(),
+	}, shapeWords[o.Shape]...)...)
+	return s.words[name]
 }
 
 func prepareJobs(b *testing.B) string {
@@ -107,13 +126,14 @@ func jobCommand(b *testing.B, dir, command string) *exec.Cmd {
 	if words := strings.Fields(command); !strings.ContainsAny(command, "'<>*") {
 		cmd = exec.Command(words[0], words[1:]...) // a shell would take as long as a start-up
 	}
-	cmd.Dir = dir
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "TZ=UTC")
 	return cmd
 }
 
 func timeJob(b *testing.B, dir, command string) time.Duration {
 	cmd, start := jobCommand(b, dir, command), time.Now()
-	if err := cmd.Run(); err != nil && !strings.HasPrefix(command, "grep") {
+	const found = 3 // the status of a report that has something to say
+	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != found {
 		b.Fatalf("%s: %v", command, err)
 	}
 	return time.Since(start)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"logdump/trail"
@@ -49,7 +48,7 @@ func (d *Decoder) decodeImage(image trail.Image, wanted columnSet, c *Change) (c
 		}
 		// Without branches, since the types and NULLs of a row follow no pattern that a processor can learn.
 		t := columns[index].ColumnType
-		_, outside := bits.Sub32(t.slack, length-t.shortest, 0)
+		outside := uint32((uint64(t.slack) - uint64(length-t.shortest)) >> 32)
 		if (outside|(own^(length-t.prefix))&t.ownLength)&^uint32(null) != 0 {
 			return nil, false
 		}

@@ -45,3 +45,9 @@ func FindCharset(name string) (trail.Charset, bool) {
 	}
 	return 0, false
 }
+
+// In returns the form for a database in that character set.
+func (f Form) In(charset trail.Charset) Form {
+	f.Charset = charset
+	return f
+}

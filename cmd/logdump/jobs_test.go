@@ -1,0 +1,75 @@
+package main
+
+import "logdump/trail/trailtest"
+
+// benchTrails are the trails that jobs read, each as aa in a folder of that name.
+var benchTrails = map[string]trailtest.Options{
+	"narrow":          {Form: trailtest.Release12, Shape: trailtest.Narrow},
+	"mixed":           {Form: trailtest.Release19, Shape: trailtest.Mixed},
+	"10000-tables":    {Form: trailtest.Release19, Shape: trailtest.Mixed, Tables: 10_000, Columns: 30},
+	"one-transaction": {Form: trailtest.Release19, Shape: trailtest.Mixed, OneTransaction: true},
+	"windows-1252":    {Form: trailtest.Release19.In(trailtest.Windows1252), Shape: trailtest.Mixed},
+	"gbk":             {Form: trailtest.Release19.In(trailtest.GBK), Shape: trailtest.Mixed},
+	"eight-files":     {Form: trailtest.Release12, Shape: trailtest.Narrow},
+	"release-11.2":    {Form: trailtest.Release11, Shape: trailtest.Shop},
+}
+
+// shapeWords name each shape's busiest table, and a column with one of its values.
+var shapeWords = map[trailtest.Shape][]string{
+	trailtest.Narrow: {"{table}", "SHOWROOM.PURCHASE", "{column}", "PRODUCT_CODE", "{value}", "TRUCK"},
+	trailtest.Mixed:  {"{table}", "MIX.T00001", "{column}", "STATUS", "{value}", "PAID"},
+}
+
+// benchInputs are other files that jobs read, with the shell command that writes each to $@.
+var benchInputs = map[string]string{}
+
+// targets has, for each trail that a job runs on, the most that it should take as a multiple of its yardstick.
+type targets map[string]float64
+
+const (
+	noTarget     = 0  // the job runs on this trail to show its memory
+	memoryTarget = 64 // MB, for every job
+
+	lines = "wc -l {trail}/*"
+	count = "./logdump {trail}/aa -c count"
+)
+
+func bothShapes(target float64) targets { return targets{"narrow": target, "mixed": target} }
+
+// andMemory adds the trails that take the most memory.
+func (t targets) andMemory() targets {
+	t["10000-tables"], t["one-transaction"] = noTarget, noTarget
+	return t
+}
+
+func typed(commands string) string { return "./logdump {trail}/aa -c '" + commands + "'" }
+
+// jobs are shell commands, in which words in braces are filled in from the trail.
+var jobs = []struct {
+	name, command, yardstick string
+	targets                  targets
+}{
+	{"count", typed("count detail"), lines, targets{"narrow": 0.8, "mixed": 1.2, "eight-files": 0.8, "release-11.2": 1.2}.andMemory()},
+	{"transactions-top", typed("transactions top 10"), lines, bothShapes(1.5)},
+	{"pending", typed("pending 0:0"), lines, bothShapes(1.5)},
+	{"filter-string", typed(`filter string "no such customer"; count`), lines, bothShapes(1.5)},
+	{"filter-string-next", typed("filter string zzzq; n"), lines, bothShapes(1.5)},
+	{"verify", typed("verify"), lines, bothShapes(2.5).andMemory()},
+	{"balance", typed("balance 4"), lines, bothShapes(2.5).andMemory()},
+	{"filter-column", typed("filter column {column} = {value}; count"), lines, bothShapes(2.5)},
+	{"transactions-json", typed("transactions as json"), lines, bothShapes(4)},
+	{"list", typed("list all"), lines, bothShapes(5).andMemory()},
+	{"export-json", typed("export json"), lines, bothShapes(9).andMemory()},
+	{"export-csv", typed("filter filename {table}; export csv"), lines, bothShapes(9)},
+	{"export-sql", typed("export sql"), lines, bothShapes(20).andMemory()},
+	{"export-undo", typed("export undo"), lines, bothShapes(25).andMemory()},
+	{"export-charset", typed("export json"), "./logdump mixed/aa -c 'export json'", targets{"windows-1252": 1.5, "gbk": 1.5}},
+
+	{"sfcsn", typed("sfcsn {last-csn}"), count, bothShapes(1)},
+	{"begin", typed("begin {last-time}"), count, bothShapes(1)},
+	{"pos-last", typed("pos last; n"), count, bothShapes(1)},
+	{"pos-last-1000-times", "./logdump {trail}/aa < jumps", count, targets{"narrow": 1}},
+	{"piped-next", "./logdump {trail}/aa < nexts", typed("next 200000"), targets{"narrow": 2}},
+	{"save", typed("save copy/saved"), "sh -c 'cp {trail}/* copy && sync'", targets{"narrow": 2}},
+	{"start-up", "./logdump -c exit", "./empty", targets{"narrow": 3}},
+}
