@@ -56,6 +56,9 @@ func (t *Trail) SetKeys(keys func(table string) []int) { t.tables.setKeys(keys) 
 // Start returns the point before the first byte.
 func (t *Trail) Start() Cursor { return boundary(Position{Seqno: t.series.Files[0].Seqno}) }
 
+// NewestSeqno returns the sequence number of the last file.
+func (t *Trail) NewestSeqno() int { return t.series.Newest().Seqno }
+
 // BytesAround returns how many bytes of the trail lie before and after p.
 func (t *Trail) BytesAround(p Position) (before, after int64) {
 	for _, m := range t.series.Files {

@@ -63,12 +63,32 @@ func (tx *Transaction) CSN() CSN { return CSN(tx.token(TokenCSN)) }
 // ID returns the source's transaction id, or "" if the trail does not give it.
 func (tx *Transaction) ID() string { return string(tx.token(TokenTransactionID)) }
 
+// Identity is CSN and ID for jobs that ask for every transaction. The bytes are valid as long as it is.
+func (tx *Transaction) Identity() (csn, id []byte) {
+	return tx.token(TokenCSN), tx.token(TokenTransactionID)
+}
+
 func (tx *Transaction) token(id byte) []byte { return tx.tokens.text(id) }
 
 // CSN returns the commit sequence number on a transaction's first change, or "".
 func (r *Record) CSN() CSN { return CSN(r.Tokens().text(TokenCSN)) }
 
-func (t Tokens) text(id byte) []byte { return bytes.TrimRight(t.inside(id).Bytes, "\x00") }
+func (t Tokens) text(id byte) []byte {
+	for rest := t.Bytes; len(rest) >= markerSize && rest[0] != 0; {
+		end := markerSize + int(t.order.Uint16(rest[2:]))
+		if end > len(rest) {
+			break
+		}
+		if rest[0] == id {
+			for end > markerSize && rest[end-1] == 0 {
+				end--
+			}
+			return rest[markerSize:end]
+		}
+		rest = rest[end:]
+	}
+	return nil
+}
 
 // Cursor returns the point before the transaction's first change.
 func (tx *Transaction) Cursor() Cursor { return boundary(tx.Start) }

@@ -16,6 +16,8 @@ import (
 	"logdump/trail/trailtest"
 )
 
+var open = trailtest.Open
+
 func verify(t *testing.T, path string) (faults []*analyze.Fault) {
 	t.Helper()
 	err := new(analyze.Verification).Verify(t.Context(), open(t, path), func(f *analyze.Fault) error {

@@ -1,0 +1,117 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// Kind is a trail.DamageKind, or one of the faults of records whose frames are good.
+type Kind string
+
+// The faults beyond damage.
+const (
+	BadHeader         Kind = "header"
+	BadSequence       Kind = "sequence_number"
+	BadDefinition     Kind = "definition"
+	MissingDefinition Kind = "missing_definition"
+	BadColumns        Kind = "column_list"
+	BadTokens         Kind = "tokens"
+	BadTransaction    Kind = "transaction"
+	Repeated          Kind = "repeated"
+	OutOfOrder        Kind = "out_of_order"
+)
+
+// Checker looks inside records. It belongs to one goroutine.
+type Checker struct {
+	decoder     *row.Decoder
+	definitions trail.TableCache[error]
+}
+
+// NewChecker returns a checker that also holds records against the definitions of those settings.
+func NewChecker(settings row.Settings) *Checker { return &Checker{decoder: row.NewDecoder(settings)} }
+
+// Check returns a nil error for a sound record.
+func (c *Checker) Check(rec *trail.Record) (Kind, error) {
+	switch {
+	case rec.Type == trail.FileHeader:
+		return CheckHeader(rec.File())
+	case rec.MetadataKind() == trail.DatabaseMetadata:
+		_, err := rec.Database()
+		return BadDefinition, err
+	case rec.MetadataKind() == trail.TableMetadata || rec.MetadataKind() == trail.ReferenceMetadata:
+		if err := c.definitionError(rec.Table); errors.Is(err, trail.ErrUndefined) {
+			return MissingDefinition, fmt.Errorf("the definition that %s refers to is missing", rec.Name())
+		} else if err != nil {
+			return BadDefinition, fmt.Errorf("%s: %w", rec.Name(), err)
+		}
+	case rec.LostName():
+		index, _ := rec.TableIndex()
+		return MissingDefinition, fmt.Errorf("table index %d has no definition before it in the file", index)
+	case rec.IsChange() && rec.TransInd() > trail.Only:
+		return BadTransaction, fmt.Errorf("TransInd is %d, not 0 to 3", rec.TransInd())
+	case !rec.Tokens().WellFormed():
+		return BadTokens, errors.New("the GoldenGate tokens do not fill their part of the record")
+	case rec.HasColumns() && !rec.File().SeemsEncrypted():
+		return c.checkColumns(rec)
+	}
+	return "", nil
+}
+
+func (c *Checker) definitionError(table *trail.Table) error {
+	if table == nil {
+		return trail.ErrUndefined
+	}
+	err, known := c.definitions.Get(table)
+	if !known {
+		_, err = table.Definition()
+		c.definitions.Put(table, err)
+	}
+	return err
+}
+
+func (c *Checker) checkColumns(rec *trail.Record) (Kind, error) {
+	err, undefined := c.decoder.Check(rec), c.definitionError(rec.Table)
+	switch {
+	case err == nil && undefined == nil:
+		return "", nil
+	case err != nil && !errors.Is(err, row.ErrMisfit):
+		return BadColumns, err
+	case undefined == nil:
+		return BadColumns, misfit(rec, err)
+	case !errors.Is(undefined, trail.ErrUndefined):
+		return MissingDefinition, fmt.Errorf("the definition of %s cannot be read", rec.Name())
+	case err != nil:
+		return BadDefinition, fmt.Errorf("%s, as SOURCEDEFS describes it: %w", rec.Name(), err)
+	}
+	return "", nil
+}
+
+func misfit(rec *trail.Record, err error) error {
+	def, _ := rec.Table.Definition() // it has been read before
+	if highest, _ := rec.HighestColumn(); highest >= len(def.Columns) {
+		return fmt.Errorf("%s has %d columns, and the record has column #%d", rec.Name(), len(def.Columns), highest)
+	}
+	return fmt.Errorf("%s: %w", rec.Name(), err)
+}
+
+// CheckHeader returns a nil error for a file whose header agrees with it.
+func CheckHeader(f *trail.File) (Kind, error) {
+	for group := range f.Header.Groups() {
+		if !group.WellFormed() {
+			return BadHeader, fmt.Errorf("the tokens of group x%02x do not fill it", group.ID)
+		}
+	}
+	if !f.Header.HasSignature() {
+		return BadHeader, errors.New("the signature is wrong, as after a transfer in text mode")
+	}
+	if seqno, ok := f.Header.Field(trail.KeySeqno).Number(); ok && seqno%1_000_000 != int64(f.Seqno%1_000_000) {
+		return BadSequence, fmt.Errorf("the name says sequence number %d, and the header %d: the file was renamed", f.Seqno, seqno)
+	}
+	if extra := -f.Shortfall(); extra > 0 {
+		return Kind(trail.WrongSize), fmt.Errorf("the file is %d bytes longer than its header says", extra)
+	}
+	return "", nil
+}
