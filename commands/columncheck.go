@@ -37,8 +37,8 @@ func (s *Session) checkColumn(name filter.ColumnName, t *trail.Trail) error {
 		def, err := table.Definition()
 		return err == nil && takes(def)
 	}
-	for _, described := range s.decoding.Definitions {
-		if takes(&described.Definition) {
+	for _, described := range s.decoding.Definitions.All() {
+		if takes(described.Definition()) {
 			return nil
 		}
 	}

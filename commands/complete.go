@@ -111,8 +111,8 @@ func (s *Session) knownNames(columns bool) []string {
 			}
 		}
 	}
-	for name, described := range s.decoding.Definitions {
-		add(name, &described.Definition)
+	for _, described := range s.decoding.Definitions.All() {
+		add(described.Name, described.Definition())
 	}
 	if s.trail != nil {
 		s.learnTables()

@@ -18,7 +18,7 @@ func (s *Session) sourceDefs(args *pathArgs) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		s.decoding.Definitions, s.derived = s.decoding.Definitions.With(definitions), derived{}
-		s.reply("Loaded %s from %s ", text.Count(len(definitions), "definition"), path)
+		s.reply("Loaded %s from %s ", text.Count(len(definitions.All()), "definition"), path)
 		return nil
 	})
 }

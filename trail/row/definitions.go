@@ -1,94 +1,105 @@
 package row
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 	"strings"
+	"unique"
 
 	"logdump/trail"
 	"logdump/trail/charset"
 )
 
-// Settings is what the user knows that a trail may not say.
-type Settings struct {
-	// Definitions is for the tables that the trail does not define.
-	Definitions Definitions
-	// Charset is for text whose character set is not known, or has no decoder.
-	// It also stands in for a database's set that is not Unicode, since
-	// programs do store text of one set in a database of another.
-	Charset *charset.Charset
-}
-
-// Keys returns the indexes of the key columns that the DEFGEN files give a table.
-func (s Settings) Keys(table string) (keys []int) {
-	if described := s.Definitions.find(table); described != nil {
-		for i := range described.Columns {
-			if described.Columns[i].Key {
-				keys = append(keys, i)
-			}
-		}
-	}
-	return keys
-}
-
-// Definitions is the tables of DEFGEN files, by their PlainName.
-type Definitions map[string]*Described
-
 // Described is one table of a DEFGEN file.
 type Described struct {
-	trail.Definition
+	// Name has no quotes.
+	Name string
 	// Charset is the database's, or nil if the file names none.
 	Charset *charset.Charset
+
+	columns []describedColumn
+}
+
+// describedColumn shares what many columns have in common, as a file may describe thousands of wide tables.
+type describedColumn struct {
+	name string
+	rest unique.Handle[trail.Column]
+}
+
+// Describe returns a table with those columns. It does not keep their fetch offsets.
+func Describe(name string, set *charset.Charset, columns []trail.Column) *Described {
+	d := &Described{Name: plainName(name), Charset: set, columns: make([]describedColumn, len(columns))}
+	for i, c := range columns {
+		d.columns[i].name = strings.Clone(c.Name)
+		c.Name, c.FetchOffset = "", 0
+		d.columns[i].rest = unique.Make(c)
+	}
+	return d
+}
+
+// Definition returns the table's columns, made anew at each call.
+func (d *Described) Definition() *trail.Definition {
+	def := &trail.Definition{Columns: make([]trail.Column, len(d.columns))}
+	for i, c := range d.columns {
+		def.Columns[i] = c.rest.Value()
+		def.Columns[i].Name = c.name
+	}
+	return def
+}
+
+// Definitions is the tables of DEFGEN files. The zero value has none.
+type Definitions struct {
+	tables map[string][]*Described // by name in upper case
+}
+
+// Add puts in a table, and reports whether it replaces one with other columns.
+// Definitions that a decoder has must not be added to: use With.
+func (d *Definitions) Add(table *Described) (differs bool) {
+	if d.tables == nil {
+		d.tables = map[string][]*Described{}
+	}
+	key, alike := strings.ToUpper(table.Name), []*Described{table}
+	for _, other := range d.tables[key] {
+		if other.Name != table.Name {
+			alike = append(alike, other)
+		} else {
+			differs = !slices.Equal(other.columns, table.columns)
+		}
+	}
+	d.tables[key] = alike
+	return differs
 }
 
 // With returns the tables of both, those of newer first.
 func (d Definitions) With(newer Definitions) Definitions {
-	both := Definitions{}
-	maps.Copy(both, d)
-	maps.Copy(both, newer)
+	both := Definitions{maps.Clone(d.tables)}
+	for _, table := range newer.All() {
+		both.Add(table)
+	}
 	return both
 }
 
-// find returns the table of that name, or the only one that differs in case alone, or nil.
-func (d Definitions) find(name string) (found *Described) {
-	if len(d) == 0 {
+// All returns the tables in the order of their names.
+func (d Definitions) All() []*Described {
+	all := slices.Concat(slices.Collect(maps.Values(d.tables))...)
+	slices.SortFunc(all, func(a, b *Described) int { return cmp.Compare(a.Name, b.Name) })
+	return all
+}
+
+// Find returns the table of that name, or the only one that differs in case alone, or nil.
+func (d Definitions) Find(name string) *Described {
+	if d.tables == nil {
 		return nil
 	}
-	name = PlainName(name)
-	if found = d[name]; found != nil {
-		return found
-	}
-	for other, described := range d {
-		if strings.EqualFold(other, name) {
-			if found != nil {
-				return nil
-			}
-			found = described
+	name = plainName(name)
+	alike := d.tables[strings.ToUpper(name)]
+	for _, table := range alike {
+		if table.Name == name || len(alike) == 1 {
+			return table
 		}
 	}
-	return found
+	return nil
 }
 
-// PlainName returns a table's name without quotes.
-func PlainName(name string) string { return strings.Join(trail.SplitName(name), ".") }
-
-// databaseCharset returns the set of a table's database, which may be nil, or failing that of the file's.
-func (s Settings) databaseCharset(db *trail.Database, header *trail.Header) *charset.Charset {
-	var stated *charset.Charset
-	if db != nil {
-		stated = charset.ByCode(db.Charset)
-	} else if code, ok := header.Field(trail.KeyDatabaseCharset).Number(); ok {
-		stated = charset.ByCode(trail.Charset(code))
-	}
-	if s.Charset == nil || stated.IsUnicode() {
-		return stated
-	}
-	return s.Charset
-}
-
-// orTyped returns the user's set in place of one that cannot be decoded.
-func (s Settings) orTyped(stated *charset.Charset) *charset.Charset {
-	if s.Charset == nil || stated.HasDecoder() {
-		return stated
-	}
-	return s.Charset
-}
+func plainName(name string) string { return strings.Join(trail.SplitName(name), ".") }

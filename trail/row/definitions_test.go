@@ -41,8 +41,8 @@ func TestRealDefgenFilesDecodeHandBuiltRecords(t *testing.T) {
 		path := trailtest.File(t, trailtest.Release11, trailtest.Record{
 			Type: trail.Insert, Table: &trailtest.Table{Name: c.table}, Data: columnList(t, trailtest.Release11, c.values...),
 		})
-		if got := changes(t, path, row.Settings{Definitions: definitions}); len(definitions) != c.tables || got[0] != "I > "+c.want {
-			t.Errorf("%s: %d tables, %q", c.file, len(definitions), got)
+		if got := changes(t, path, row.Settings{Definitions: definitions}); len(definitions.All()) != c.tables || got[0] != "I > "+c.want {
+			t.Errorf("%s: %d tables, %q", c.file, len(definitions.All()), got)
 		}
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(content)
 		for _, saved := range []string{
@@ -71,5 +71,22 @@ func TestDefgenNamesTheCharacterSet(t *testing.T) {
 	with, without := changes(t, path, row.Settings{Definitions: readDefgen(t, smallDefgen)}), changes(t, path, row.Settings{})
 	if with[0] != "I > NAME=text:é" || without[0] != "I > #0=opaque:00000001e9" {
 		t.Errorf("got %q and %q", with, without)
+	}
+}
+
+func TestFindingADescribedTable(t *testing.T) {
+	var older, newer row.Definitions
+	for _, name := range []string{"S.ONE", `S."Two"`, "S.TWO"} {
+		older.Add(row.Describe(name, nil, []trail.Column{trailtest.Key(trailtest.Date("A")), trailtest.Date("B")}))
+	}
+	newer.Add(row.Describe("S.TWO", nil, []trail.Column{trailtest.Date("A"), trailtest.Key(trailtest.Date("B"))}))
+	both := row.Settings{Definitions: older.With(newer)}
+	for name, want := range map[string][]int{"s.one": {0}, "S.Two": {0}, `"S"."TWO"`: {1}, "S.two": nil, "S.SIX": nil} {
+		if got := both.Keys(name); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s has the key %v", name, got)
+		}
+	}
+	if got := (row.Settings{Definitions: older}).Keys("S.TWO"); got[0] != 0 {
+		t.Error("With changed the older definitions")
 	}
 }

@@ -70,7 +70,7 @@ func (d *Decoder) Schema(rec *trail.Record) (*Schema, error) {
 // TableSchema returns the columns of a table. The header, which may be nil,
 // gives the character set where the trail has no database record.
 func (d *Decoder) TableSchema(table *trail.Table, header *trail.Header) (*Schema, error) {
-	from := sources{table, d.settings.Definitions.find(table.Name), d.settings.databaseCharset(table.Database, header), d.settings.Charset}
+	from := sources{table, d.settings.Definitions.Find(table.Name), d.settings.databaseCharset(table.Database, header), d.settings.Charset}
 	c, _ := table.Compiled.Load().(*compiled)
 	if c == nil || c.from != from {
 		fresh := &compiled{from: from}
@@ -99,7 +99,7 @@ func (s Settings) compile(from sources) (*Schema, error) {
 	case errors.Is(err, trail.ErrUndefined) && from.described == nil:
 		return nil, fmt.Errorf("%w of %s; load one with SOURCEDEFS", ErrNoDefinition, from.table.Name)
 	case errors.Is(err, trail.ErrUndefined):
-		if def = &from.described.Definition; from.described.Charset != nil {
+		if def = from.described.Definition(); from.described.Charset != nil {
 			database = s.orTyped(from.described.Charset)
 		}
 	case err != nil:

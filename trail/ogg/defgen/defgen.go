@@ -22,21 +22,21 @@ const (
 
 // Read reads a file that DEFGEN wrote. An error names its line.
 func Read(r io.Reader) (row.Definitions, error) {
-	p := parser{tables: row.Definitions{}}
+	p := parser{}
 	lines := text.NewLines(r)
 	for line, err := lines.Next(); err != io.EOF; line, err = lines.Next() {
 		if err == nil {
 			err = p.line([]byte(line))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", lines.Number, err)
+			return row.Definitions{}, fmt.Errorf("line %d: %w", lines.Number, err)
 		}
 	}
 	switch {
-	case p.table != nil:
-		return nil, fmt.Errorf("line %d: the file ends inside the definition of %s", lines.Number, p.name)
-	case len(p.tables) == 0:
-		return nil, errors.New(`no "Definition for table" line: not a DEFGEN file`)
+	case p.name != "":
+		return row.Definitions{}, fmt.Errorf("line %d: the file ends inside the definition of %s", lines.Number, p.name)
+	case len(p.tables.All()) == 0:
+		return row.Definitions{}, errors.New(`no "Definition for table" line: not a DEFGEN file`)
 	}
 	return p.tables, nil
 }
@@ -44,11 +44,11 @@ func Read(r io.Reader) (row.Definitions, error) {
 type parser struct {
 	tables   row.Definitions
 	encoding *charset.Charset // of the file itself
-	template row.Described
+	charset  *charset.Charset // of the data
 
-	table   *row.Described
-	name    string
-	columns int // as declared, or -1 before the line that does
+	name    string // of the table being read, if any
+	columns []trail.Column
+	count   int // as declared, or -1 before the line that does
 }
 
 func (p *parser) line(raw []byte) error {
@@ -67,17 +67,17 @@ func (p *parser) line(raw []byte) error {
 	case line == "" || line[0] == '*':
 	case !utf8.ValidString(line):
 		return errors.New("it is neither UTF-8 nor in an encoding that the first line names")
-	case starts && p.table != nil:
+	case starts && p.name != "":
 		return fmt.Errorf(`the definition of %s has no "End of definition"`, p.name)
 	case starts:
-		p.table, p.name, p.columns = new(p.template), row.PlainName(name), -1
-	case p.table != nil:
+		p.name, p.columns, p.count = name, p.columns[:0], -1
+	case p.name != "":
 		return p.tableLine(line, words)
 	case !strings.Contains(line, ":"):
 		return fmt.Errorf("%.40q stands outside any definition", line)
 	default:
 		if name, ok := cutPrefixFold(words, "Character set ID:"); ok {
-			p.template.Charset = charset.ByName(strings.TrimSpace(name))
+			p.charset = charset.ByName(strings.TrimSpace(name))
 		}
 	}
 	return nil
@@ -87,19 +87,19 @@ func (p *parser) tableLine(line, words string) (err error) {
 	count, counts := cutPrefixFold(words, "Columns:")
 	switch {
 	case strings.EqualFold(words, "End of definition"):
-		if p.columns != len(p.table.Columns) {
-			return fmt.Errorf(`%s has %d column lines, which its "Columns:" line does not say`, p.name, len(p.table.Columns))
+		if p.count != len(p.columns) {
+			return fmt.Errorf(`%s has %d column lines, which its "Columns:" line does not say`, p.name, len(p.columns))
 		}
-		if old := p.tables[p.name]; old != nil && fmt.Sprint(old.Columns) != fmt.Sprint(p.table.Columns) {
+		if p.tables.Add(row.Describe(p.name, p.charset, p.columns)) {
 			return fmt.Errorf("%s is defined twice, in different ways", p.name)
 		}
-		p.tables[p.name], p.table = p.table, nil
-	case p.columns >= 0:
+		p.name = ""
+	case p.count >= 0:
 		column, err := parseColumn(line)
-		p.table.Columns = append(p.table.Columns, column)
+		p.columns = append(p.columns, column)
 		return err
 	case counts:
-		if p.columns, err = strconv.Atoi(strings.TrimSpace(count)); err != nil || p.columns < 0 {
+		if p.count, err = strconv.Atoi(strings.TrimSpace(count)); err != nil || p.count < 0 {
 			return fmt.Errorf("%q is no number of columns", strings.TrimSpace(count))
 		}
 	case !strings.Contains(line, ":"):

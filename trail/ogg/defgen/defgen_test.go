@@ -19,6 +19,7 @@ func TestBrokenDefgenNamesItsLine(t *testing.T) {
 	for _, c := range [][3]string{
 		{"64 9 0", "64 nine 0", "line 5: field 3"}, {" 0 1 0\n", "\n", "line 5: a column line has at least 19"},
 		{"Columns: 1", "Columns: 2", "line 6: S.T has 1 column lines"}, {"End of definition\n", "", "line 5: the file ends inside"},
+		{"End of definition\n", "End of definition\n" + strings.Replace(smallDefgen, "NAME", "N", 1), "line 12: S.T is defined twice"},
 		{"Definition for", "Definitoin for", "line 3: "}, {smallDefgen, "", "not a DEFGEN file"},
 	} {
 		if _, err := defgen.Read(strings.NewReader(strings.Replace(smallDefgen, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
@@ -31,8 +32,8 @@ func FuzzDefgen(f *testing.F) {
 	f.Add(smallDefgen)
 	f.Add(strings.Replace(smallDefgen, "NAME", `"a b"`, 1))
 	f.Fuzz(func(t *testing.T, content string) {
-		if definitions, err := defgen.Read(strings.NewReader(content)); (err == nil) == (len(definitions) == 0) {
-			t.Errorf("%d tables, and error %v", len(definitions), err)
+		if definitions, err := defgen.Read(strings.NewReader(content)); (err == nil) == (len(definitions.All()) == 0) {
+			t.Errorf("%d tables, and error %v", len(definitions.All()), err)
 		}
 	})
 }
