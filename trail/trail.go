@@ -28,6 +28,11 @@ func (t *Trail) IsSeries() bool { return !t.series.IsOneFile() }
 // Name returns the absolute path of the file, or of the series with its wildcard.
 func (t *Trail) Name() string { return t.series.Name() }
 
+// Prefix returns the path that the names of the trail's files start with, as /ogg/dirdat/aa, if they are numbered.
+func (t *Trail) Prefix() (string, bool) {
+	return t.series.Newest().Prefix(), t.series.Newest().Numbered()
+}
+
 // Paths returns the files, oldest first.
 func (t *Trail) Paths() []string {
 	paths := make([]string, len(t.series.Files))

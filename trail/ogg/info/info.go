@@ -63,6 +63,8 @@ type Process struct {
 	Recovery *trail.Position
 	// NoTrail is set where it is known to read something else, as a primary Extract does.
 	NoTrail bool
+	// OnlyListed says that it is known only from INFO ALL, which gives no trail.
+	OnlyListed bool
 	// Threads are a primary Extract's checkpoints, from SHOWCH.
 	Threads []Thread
 	Writes  []Output
@@ -103,8 +105,7 @@ var (
 )
 
 // Read returns the processes in the order of the text. Of one that is shown
-// twice, the later showing counts. One that only INFO ALL lists has just its
-// name, kind and status.
+// twice, the later showing counts.
 func Read(r io.Reader) ([]*Process, error) {
 	data, err := io.ReadAll(io.LimitReader(text.Decode(r), MaxSize+1))
 	if err != nil {
@@ -138,6 +139,7 @@ func Read(r io.Reader) ([]*Process, error) {
 	}
 	for _, line := range lines {
 		if p := newProcess(line, line.Whole); byName[p.Name] == nil {
+			p.OnlyListed = true
 			byName[p.Name], processes = p, append(processes, p)
 		}
 	}
