@@ -1,0 +1,155 @@
+package diagnose
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"logdump/trail"
+	"logdump/trail/ogg/report"
+)
+
+// groupRecords is the default of GROUPTRANSOPS: Replicat commits at the first
+// end of a transaction after that many records.
+const groupRecords = 1000
+
+// collector gathers the table's changes in the transactions that may have failed.
+type collector struct {
+	*job
+	tables  *tableMatcher
+	lengths *lengthFinder
+	// By how well they fit the error: the table's, those of the right kind, and those that the text itself points at.
+	levels [3]level
+	// record is the change at the text's position.
+	record trail.Position
+	// unnamed says that some change's table is not known.
+	unnamed bool
+}
+
+type level struct {
+	candidates          []*Candidate
+	count, transactions int
+	last                trail.Position // the start of the last transaction counted
+}
+
+// collect finds the candidates of an error that comes with a position.
+func (j *job) collect(ctx context.Context) error {
+	first, record, err := j.transactionAt(ctx, j.At)
+	if j.Precision == report.LastKnown && errors.Is(err, errAtEnd) {
+		return nil // it had read on to the end
+	} else if err != nil {
+		return err
+	}
+	c := &collector{job: j, tables: j.newTableMatcher(), lengths: j.newLengthFinder(), record: record}
+	var records int64
+	err = trail.Walk(ctx, trail.Scan{Trail: j.trail, From: first.Cursor(), Need: trail.NeedOutcomes}, func(chunk *trail.Chunk) error {
+		for _, part := range chunk.Parts {
+			if part.Ending == trail.Abandon && j.Precision == report.AtGroup {
+				continue
+			}
+			for change := range part.Changes() {
+				c.add(change)
+			}
+			if !part.Closes {
+				continue
+			}
+			if records += part.Transaction.Records; part.Ending != trail.Hidden && c.isDone(part.End, records) {
+				return trail.ErrStop
+			}
+		}
+		if j.Doubt = chunk.Damage; j.Doubt != nil {
+			return trail.ErrStop
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return c.choose(first)
+}
+
+func (c *collector) isDone(end trail.Position, records int64) bool {
+	if c.Precision != report.AtGroup || records >= groupRecords {
+		return true
+	}
+	// It cannot fail on what it has not read. But a last position at the group's start is only the rollback's.
+	return c.LastRead != nil && *c.LastRead != c.At && c.trail.Compare(end, *c.LastRead) > 0 && c.levels[1].count > 0
+}
+
+func (c *collector) add(change trail.Change) {
+	c.unnamed = c.unnamed || change.LostName()
+	if !c.tables.matches(change.Table) {
+		return
+	}
+	length, _ := c.lengths.find(change) // a column that cannot be found leaves all the changes candidates
+	fits := c.fits(change, length)
+	named := fits && c.Statement != "" && c.Statement == verb(change)
+	if c.Precision == report.AtRecord {
+		named = change.Position == c.record
+	}
+	for i, takes := range [...]bool{true, fits, named} {
+		if takes {
+			c.levels[i].add(change, length)
+		}
+	}
+}
+
+func (l *level) add(change trail.Change, length int) {
+	tx := change.Transaction()
+	if l.count++; l.count == 1 || l.last != tx.Start {
+		l.transactions, l.last = l.transactions+1, tx.Start
+	}
+	if l.count <= MaxCandidates {
+		l.candidates = append(l.candidates, newCandidate(change, length))
+	}
+}
+
+func newCandidate(change trail.Change, length int) *Candidate {
+	return &Candidate{Cursor: change.Cursor(), Length: length, transaction: change.Transaction().Clone()}
+}
+
+// fits reports whether a change is of a kind that gives the error.
+func (c *collector) fits(change trail.Change, length int) bool {
+	switch c.Cause {
+	case report.MissingRow:
+		return change.Type == trail.Delete || change.Type.IsUpdate()
+	case report.DuplicateRow:
+		// An update that keeps its key can still break another unique index.
+		return change.Type == trail.Insert && c.Statement != "UPDATE" || change.Last().Type.IsKeyUpdate() || change.Type.IsUpdate() && c.Statement == "UPDATE"
+	case report.ColumnLength:
+		return length > 0
+	}
+	return change.Type != trail.LargeObject && change.Type != trail.RecordFragment
+}
+
+func verb(change trail.Change) string {
+	switch {
+	case change.Type == trail.Insert:
+		return "INSERT"
+	case change.Type == trail.Delete:
+		return "DELETE"
+	case change.Type.IsUpdate():
+		return "UPDATE"
+	}
+	return ""
+}
+
+func (c *collector) choose(first *trail.Transaction) error {
+	for i := len(c.levels) - 1; i >= 0; i-- {
+		if l := c.levels[i]; l.count > 0 {
+			c.Candidates, c.Count, c.Transactions, c.Fitting = l.candidates, l.count, l.transactions, i > 0
+			return nil
+		}
+	}
+	switch {
+	case c.Doubt != nil:
+		return fmt.Errorf("cannot tell which change of %s failed: %w", c.Table, c.Doubt)
+	case c.unnamed:
+		return fmt.Errorf("cannot tell which change of %s failed: damage has taken the names of tables in the transaction at %s", c.Table, first.Start)
+	case c.Precision == report.LastKnown:
+		return nil
+	case c.Precision == report.AtGroup:
+		return fmt.Errorf("%w: neither the transaction at %s nor those that follow within %d records change %s", ErrOtherTrail, first.Start, groupRecords, c.Table)
+	}
+	return fmt.Errorf("%w: the transaction at %s does not change %s", ErrOtherTrail, first.Start, c.Table)
+}

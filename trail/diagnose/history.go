@@ -1,0 +1,210 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/ogg/report"
+	"logdump/trail/row"
+)
+
+// History is what the trail holds of a candidate's row before it.
+type History struct {
+	// Key is the columns by which the row was looked for, and Names their names.
+	Key   row.Row
+	Names []string
+	// Unknown says why the row cannot be looked for, or is nil.
+	Unknown error
+	// Last is the last earlier change to the row, or nil if the trail has none.
+	Last *Earlier
+	// Doubt is damage that may hide a later change than Last, or nil.
+	Doubt *trail.Damage
+}
+
+// Earlier is a change to a row.
+type Earlier struct {
+	trail.Position
+	Time trail.Timestamp
+	Op   row.Operation
+	// Exists says that the row is there afterwards.
+	Exists bool
+}
+
+// Explains reports whether the trail itself leaves the row in the state that gives the error.
+func (h *History) Explains(cause report.Cause) bool {
+	return h != nil && h.Last != nil && h.Last.Exists == (cause == report.DuplicateRow)
+}
+
+// touch is an earlier change to one candidate's row, or with no key to all.
+type touch struct {
+	key string
+	Earlier
+}
+
+// historian looks for the last earlier change to each candidate's row.
+type historian struct {
+	*job
+	// wanted has the candidates by their keys. Workers only read it.
+	wanted map[string][]*Candidate
+}
+
+// findHistories reads back in stretches that double, as the change is mostly near and the trail can be vast.
+func (j *job) findHistories(ctx context.Context) error {
+	h := &historian{j, map[string][]*Candidate{}}
+	if err := trail.Guard(func() error { return h.readKeys(ctx) }); err != nil || len(h.wanted) == 0 {
+		return err
+	}
+	until, paths := j.Candidates[len(j.Candidates)-1].Position, j.trail.Paths()
+	path, err := j.trail.Path(until.Seqno)
+	end := slices.Index(paths, path) + 1
+	for files := 1; err == nil && end > 0 && len(h.wanted) > 0; files *= 2 {
+		end = max(end-files, 0)
+		from := j.trail.Start()
+		if seqno, ok := trail.SeqnoOf(paths[end]); ok {
+			from = trail.At(trail.Position{Seqno: seqno})
+		}
+		err = h.read(ctx, from, until)
+		until = from.Position
+	}
+	return err
+}
+
+func (h *historian) readKeys(ctx context.Context) error {
+	r := h.trail.Reader(trail.WithoutProgress(ctx), h.trail.Start())
+	defer r.Close()
+	r.Need = trail.NeedChanges
+	keys := &keyReader{decoder: row.NewDecoder(h.settings)}
+	for _, c := range h.Candidates {
+		r.Seek(c.Before())
+		rec, err := r.Next()
+		if err != nil {
+			return err
+		}
+		c.History = &History{}
+		old, now, err := keys.read(rec.Change())
+		key := old
+		if old == nil || h.Cause == report.DuplicateRow && now != nil {
+			key = now
+		}
+		if c.History.Unknown = err; err != nil {
+			continue
+		}
+		for _, cell := range key {
+			cell.Bytes = slices.Clone(cell.Bytes)
+			c.History.Key, c.History.Names = append(c.History.Key, cell), append(c.History.Names, keys.change.Schema.Name(cell.Index))
+		}
+		spelt := string(appendKey(nil, key))
+		h.wanted[spelt] = append(h.wanted[spelt], c)
+	}
+	return nil
+}
+
+// read takes in the changes of one stretch. All later stretches have been read.
+func (h *historian) read(ctx context.Context, from trail.Cursor, until trail.Position) error {
+	before := func(at trail.Position, c *Candidate) bool {
+		return h.trail.Compare(at, until) < 0 && h.trail.Compare(at, c.Position) < 0
+	}
+	var damage *trail.Damage // the stretch's last
+	scan := trail.Scan{Trail: h.trail, From: from, Need: trail.NeedOutcomes}
+	err := trail.Run(ctx, scan, h.newWorker, func(chunk *trail.Chunk, touches *[]touch) error {
+		for _, t := range *touches {
+			candidates := h.wanted[t.key]
+			if t.key == "" {
+				candidates = h.Candidates
+			}
+			for _, c := range candidates {
+				if last := c.History.Last; before(t.Position, c) && (last == nil || h.trail.Compare(last.Position, t.Position) <= 0) {
+					c.History.Last = &t.Earlier
+				}
+			}
+		}
+		if n := len(chunk.Records); n > 0 && h.trail.Compare(chunk.Records[n-1].Position, until) >= 0 {
+			return trail.ErrStop
+		}
+		damage = cmp.Or(chunk.Damage, damage)
+		return nil
+	})
+	for key, candidates := range h.wanted {
+		for _, c := range candidates {
+			if damage != nil && (c.History.Last == nil || h.trail.Compare(c.History.Last.Position, damage.Position) < 0) {
+				c.History.Doubt = cmp.Or(c.History.Doubt, damage)
+			}
+		}
+		if !slices.ContainsFunc(candidates, func(c *Candidate) bool { return c.History.Last == nil }) {
+			delete(h.wanted, key)
+		}
+	}
+	return err
+}
+
+func (h *historian) newWorker() trail.Work[[]touch] {
+	tables, keys := h.newTableMatcher(), &keyReader{decoder: row.NewDecoder(h.settings)}
+	var spelt []byte
+	return func(chunk *trail.Chunk, touches *[]touch) error {
+		*touches = (*touches)[:0]
+		for change := range chunk.Changes() {
+			if !tables.matches(change.Table) || change.Transaction().Ending == trail.Abandon {
+				continue
+			}
+			if change.Type == trail.Truncate {
+				*touches = append(*touches, touch{"", Earlier{change.Position, change.Time(), row.Truncate, false}})
+				continue
+			}
+			old, now, _ := keys.read(change) // a change with no key is no row's
+			for i, key := range [...]row.Row{old, now} {
+				if spelt = appendKey(spelt[:0], key); key != nil && h.wanted[string(spelt)] != nil {
+					*touches = append(*touches, touch{string(spelt), Earlier{change.Position, change.Time(), keys.change.Op, i == 1}})
+				}
+			}
+		}
+		return nil
+	}
+}
+
+// keyReader reads a change's key. It belongs to one goroutine.
+type keyReader struct {
+	decoder  *row.Decoder
+	change   row.Change
+	old, now row.Row
+}
+
+var errNoKey = errors.New("the change does not hold the whole of a key")
+
+// read returns the row's key before the change and after it, nil where there is no such row.
+func (k *keyReader) read(change trail.Change) (old, now row.Row, err error) {
+	c := &k.change
+	c.KeysOnly = true
+	if k.decoder.Decode(change, c); c.Schema == nil {
+		return nil, nil, cmp.Or(c.Fault, errNoKey)
+	} else if len(c.Schema.Keys) == 0 {
+		return nil, nil, fmt.Errorf("the definition of %s marks no key", c.Name)
+	}
+	k.old = c.Key(k.old[:0])
+	k.now = append(k.now[:0], k.old...)
+	for i, cell := range k.now {
+		if cell.Kind == row.Absent {
+			return nil, nil, errNoKey
+		} else if value := c.After.Get(cell.Index); value.Kind != row.Absent {
+			k.now[i].Value = value
+		}
+	}
+	switch c.Op {
+	case row.Insert:
+		return nil, k.now, nil
+	case row.Delete:
+		return k.old, nil, nil
+	}
+	return k.old, k.now, nil
+}
+
+func appendKey(b []byte, key row.Row) []byte {
+	for _, cell := range key {
+		b = append(binary.AppendUvarint(append(b, byte(cell.Kind)), uint64(len(cell.Bytes))), cell.Bytes...)
+	}
+	return b
+}

@@ -1,0 +1,143 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/ogg/report"
+)
+
+// Search says how a candidate was looked for, where the messages give no position.
+type Search struct {
+	From trail.Position
+	// FromText is false where the search began at the cursor.
+	FromText bool
+	// Exact says that the candidate has the very length that was reported, or is DDL on an object that the message names.
+	Exact bool
+	// PassedOver is an earlier change that would fit too, though not exactly, or nil.
+	PassedOver *trail.Position
+}
+
+func isSearch(a *report.Abend) bool {
+	return a.Precision <= report.LastKnown && (a.Cause == report.ColumnLength || a.Cause == report.ColumnIndex || a.Cause == report.DDL)
+}
+
+// finds is the first change of a stretch that fits, and the first that fits exactly.
+type finds struct {
+	first, exact *Candidate
+	// unknown says why a change of the table could not be looked at.
+	unknown error
+}
+
+func (j *job) search(ctx context.Context, cursor trail.Cursor) error {
+	from, err := j.searchStart(ctx, cursor)
+	if err == nil {
+		err = j.searchFrom(ctx, from)
+	}
+	// The last record read may lie past the one that failed.
+	if file := trail.At(trail.Position{Seqno: from.Seqno}); err == nil && j.Count == 0 && j.LastRead != nil && from.RBA > 0 {
+		err = j.searchFrom(ctx, file)
+	}
+	return err
+}
+
+func (j *job) searchStart(ctx context.Context, cursor trail.Cursor) (trail.Cursor, error) {
+	if j.Precision == report.Nowhere {
+		return cursor.Before(), nil
+	} else if start := j.trail.Start(); j.trail.Compare(j.At, start.Position) < 0 {
+		return start, nil // the text's last position may be days old
+	}
+	tx, _, err := j.transactionAt(ctx, j.At)
+	switch {
+	case errors.Is(err, errAtEnd) || trail.AsDamage(err) != nil || err == nil && j.trail.Compare(tx.Start, j.At) >= 0:
+		return trail.At(j.At), nil
+	case err != nil:
+		return cursor, err
+	}
+	return tx.Cursor(), nil
+}
+
+func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
+	j.Search, j.Doubt = &Search{From: from.Position, FromText: j.Precision != report.Nowhere && (from.RBA > 0 || from.Position == j.At)}, nil
+	var all finds
+	var damage *trail.Damage
+	scan := trail.Scan{Trail: j.trail, From: from, Need: trail.NeedOutcomes}
+	err := trail.Run(ctx, scan, j.newSearcher, func(c *trail.Chunk, f *finds) error {
+		all = finds{cmp.Or(all.first, f.first), f.exact, cmp.Or(all.unknown, f.unknown)}
+		if all.exact != nil {
+			return trail.ErrStop
+		}
+		damage = cmp.Or(damage, c.Damage)
+		return nil
+	})
+	found := cmp.Or(all.exact, all.first)
+	switch j.Doubt = damage; {
+	case err != nil:
+		return err
+	case found == nil && all.unknown != nil:
+		return fmt.Errorf("cannot look for a long %s: %w", j.Column, all.unknown)
+	case found == nil:
+		return nil
+	case found != all.first:
+		j.Search.PassedOver = &all.first.Position
+	}
+	j.Candidates, j.Count, j.Transactions, j.Search.Exact = []*Candidate{found}, 1, 1, all.exact != nil
+	return nil
+}
+
+func (j *job) newSearcher() trail.Work[finds] {
+	tables, lengths := j.newTableMatcher(), j.newLengthFinder()
+	return func(c *trail.Chunk, f *finds) error {
+		*f = finds{}
+		for change := range c.Changes() {
+			if !tables.matches(change.Table) || change.Transaction().Ending == trail.Abandon {
+				continue
+			}
+			length, err := lengths.find(change)
+			fits, exact := length > 0, lengths.isReported(length)
+			switch j.Cause {
+			case report.ColumnIndex:
+				fits = highestColumn(change.Record) >= j.Limit || highestColumn(change.Last()) >= j.Limit
+				exact = fits
+			case report.DDL:
+				fits = change.Type == trail.DDL
+				exact = fits && j.namesObject(change.Record)
+			}
+			if f.unknown = cmp.Or(f.unknown, err); fits && f.first == nil {
+				f.first = newCandidate(change, length)
+			}
+			if exact {
+				if f.exact = f.first; f.first.Position != change.Position {
+					f.exact = newCandidate(change, length)
+				}
+				break
+			}
+		}
+		return nil
+	}
+}
+
+func highestColumn(rec *trail.Record) int {
+	highest, err := rec.HighestColumn()
+	if err != nil {
+		return -1
+	}
+	return highest
+}
+
+// namesObject reports whether the message quotes the object of a DDL record. Its schema may have been mapped.
+func (j *job) namesObject(rec *trail.Record) bool {
+	tags, _ := rec.DDL() // with no tags there is no object
+	object := string(tags.Get(trail.TagObject))
+	_, statement, _ := strings.Cut(j.Said[len(j.Said)-1].Text, " SQL ")
+	for word := range strings.FieldsFuncSeq(statement, func(r rune) bool { return strings.ContainsRune(` ."(),;]`+"`", r) }) {
+		if strings.EqualFold(word, object) {
+			return true
+		}
+	}
+	return false
+}
