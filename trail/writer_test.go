@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"logdump/trail"
@@ -81,5 +82,19 @@ func TestChangeWithNoDefinitionIsNotCopied(t *testing.T) {
 	b.Add(insert(items, trail.Only, ""))
 	if _, err := copyRecords(t, b.Save(t, t.TempDir()), func(*trail.Record) bool { return true }); err == nil {
 		t.Error("it was copied under an index that another table may take")
+	}
+}
+
+func TestAFileHasOneOrderOfColumnLists(t *testing.T) {
+	table, dir := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}, t.TempDir()
+	for seqno, form := range []trailtest.Form{trailtest.Release12, trailtest.Release12} {
+		form.MixedOrder = seqno == 1
+		b := trailtest.NewBuilder(form, seqno)
+		b.Add(trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("a")})
+		b.Save(t, dir)
+	}
+	_, err := copyRecords(t, dir+"/aa", func(*trail.Record) bool { return true })
+	if !strings.Contains(fmt.Sprint(err), "the columns of the record at 1:") {
+		t.Error(err)
 	}
 }

@@ -15,7 +15,7 @@ import (
 // for a change that fits its table's definition.
 type Decoder struct {
 	settings Settings
-	schemas  trail.TableCache[*compiled]
+	schemas  trail.TableCache[inFile]
 	text     charset.Decoder
 	checked  Change
 }

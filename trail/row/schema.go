@@ -49,6 +49,12 @@ type compiled struct {
 	err    error
 }
 
+// inFile is a schema with the header that it was chosen by, since the next file may name another character set.
+type inFile struct {
+	*compiled
+	header *trail.Header
+}
+
 // sources is all that a schema depends on.
 type sources struct {
 	table           *trail.Table
@@ -61,7 +67,7 @@ func (d *Decoder) Schema(rec *trail.Record) (*Schema, error) {
 	if rec.Table == nil {
 		return nil, errLostDefinition
 	}
-	if c, ok := d.schemas.Get(rec.Table); ok {
+	if c, ok := d.schemas.Get(rec.Table); ok && (rec.Table.Database != nil || c.header == rec.File().Header) {
 		return c.schema, c.err
 	}
 	return d.TableSchema(rec.Table, rec.File().Header)
@@ -79,7 +85,7 @@ func (d *Decoder) TableSchema(table *trail.Table, header *trail.Header) (*Schema
 			c = fresh
 		}
 	}
-	d.schemas.Put(table, c)
+	d.schemas.Put(table, inFile{c, header})
 	return c.schema, c.err
 }
 

@@ -92,3 +92,17 @@ func TestOnlyAMissingDecoderAsksForCHARSET(t *testing.T) {
 		}
 	}
 }
+
+func TestEachFileOfAnOldTrailNamesItsCharacterSet(t *testing.T) {
+	table, dir := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}, t.TempDir()
+	for seqno, code := range []trail.Charset{trailtest.Windows1252, trailtest.UTF8} {
+		b := trailtest.NewBuilder(trailtest.Release11.In(code), seqno)
+		b.Add(trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values([]string{"\xe9", "é"}[seqno])})
+		b.Save(t, dir)
+	}
+	var settings row.Settings
+	settings.Definitions.Add(row.Describe(table.Name, nil, table.Columns))
+	if got := changes(t, dir+"/aa", settings); len(got) != 2 || got[0] != "I > V=text:é" || got[1] != got[0] {
+		t.Errorf("got %q", got)
+	}
+}
