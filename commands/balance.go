@@ -8,8 +8,10 @@ import (
 
 	"logdump/commands/render"
 	"logdump/commands/syntax"
+	"logdump/trail"
 	"logdump/trail/analyze"
 	"logdump/trail/balance"
+	"logdump/trail/balance/weigh"
 	"logdump/trail/export"
 )
 
@@ -46,7 +48,7 @@ func (s *Session) balance(args *balanceArgs) error {
 	}
 	s.remindOfCursor(sources[0])
 	return s.report(to, sourcePaths(sources...), func(out report) error {
-		result, err := s.makePlan(args, sources, target == balance.Extract)
+		result, err := s.makePlan(args, sources, target)
 		if err != nil {
 			return fmt.Errorf("no plan: %w", err)
 		}
@@ -58,7 +60,10 @@ func (s *Session) balance(args *balanceArgs) error {
 		if target == "" {
 			return writePlan(out, result.Plan)
 		}
-		parameters, err := result.Plan.Parameters(target)
+		parameters, notes, err := result.Plan.Parameters()
+		for _, note := range notes {
+			s.note("%s", note)
+		}
 		if err == nil {
 			_, err = io.WriteString(out.out, parameters)
 		}
@@ -66,10 +71,10 @@ func (s *Session) balance(args *balanceArgs) error {
 	})
 }
 
-func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, noRange bool) (result render.BalanceReport, err error) {
+func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, target balance.Target) (result render.BalanceReport, err error) {
 	request := balance.Request{
 		Processes: int(args.N.Or(0)), By: balance.Measure(args.By),
-		Schemas: args.Schemas, Uncoupled: args.Uncoupled, NoRange: args.NoRange || noRange,
+		Schemas: args.Schemas, Uncoupled: args.Uncoupled, NoRange: args.NoRange, Target: target,
 	}
 	if args.Limit != nil {
 		request.Limit = args.Limit.Bytes
@@ -77,11 +82,12 @@ func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, noRange 
 	if args.Uncoupled {
 		s.expectPasses(2, sources...)
 	}
-	scale := analyze.Scale{
-		Selector: s.newMatcher(&s.filter).Selector(), Settings: s.decoding,
-		Largest: analyze.Largest{N: 5, By: request.By},
+	var selections []trail.Selection
+	for _, source := range sources {
+		selections = append(selections, trail.Selection{Trail: source.Trail, From: source.From, NewSelector: func() trail.Selector { return s.newMatcher(&s.filter).Selector() }})
 	}
-	if result.Sample, err = scale.Weigh(s.ctx, sources); err != nil {
+	options := weigh.Options{Settings: s.decoding, By: request.By}
+	if result.Sample, err = weigh.Trails(s.ctx, selections, options); err != nil {
 		return result, err
 	}
 	s.mentionUnfinished(result.Sample.Unfinished)
@@ -98,7 +104,7 @@ func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, noRange 
 		result.Free, err = balance.Make(result.Sample.Load, free)
 	}
 	if err == nil && args.Uncoupled {
-		result.Splits, err = analyze.CountSplits(s.ctx, sources, result.Plan)
+		result.Splits, err = weigh.Splits(s.ctx, selections, result.Plan)
 	}
 	return result, err
 }

@@ -20,6 +20,7 @@ const (
 	PKUpdate        IOType = 115
 	LargeObject     IOType = 116
 	PKUpdate32      IOType = 117
+	SequenceOp      IOType = 132
 	UnifiedUpdate   IOType = 134
 	UnifiedPKUpdate IOType = 135
 	Upsert          IOType = 140 // inserts the row, or updates it if it exists
@@ -43,7 +44,7 @@ var typeNames = [FileHeader + 1]string{
 	89: "SQL/MX DDL OP", 90: "GGSSQLCol", Truncate: "GGSPurgedata", 101: "GGSPurgeFile",
 	102: "GGSCreateFile", 103: "GGSAlterFile", 104: "GGSRenameFile", 105: "GGSSetmode",
 	106: "GGSChangeLabel", 107: "GGSControl", PKUpdate: "GGSPKUpdate", LargeObject: "LargeObject",
-	PKUpdate32: "GGSKeyFieldComp32", 132: "GGSSequenceOp", UnifiedUpdate: "GGSUnifiedUpdate",
+	PKUpdate32: "GGSKeyFieldComp32", SequenceOp: "GGSSequenceOp", UnifiedUpdate: "GGSUnifiedUpdate",
 	UnifiedPKUpdate: "GGSUnifiedPKUpdate", Upsert: "GGSUpsert", RestartAbend: "RestartAbend", RestartOK: "RestartOK",
 	RecoveryEnd: "RecoveryEnd", DDL: "DDLOP", RecordFragment: "RecordFragment", Metadata: "Metadata",
 	200: "GGSBulkio", 201: "GGSFileClose", 202: "GGSLoggerTS", 203: "GGSExtractTS", 204: "GGSCollectTS",

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"logdump/trail/analyze"
 	"logdump/trail/balance"
+	"logdump/trail/balance/weigh"
 	"logdump/trail/text"
 )
 
@@ -21,7 +21,7 @@ const (
 
 // BalanceReport is everything that BALANCE has found.
 type BalanceReport struct {
-	Sample *analyze.Sample
+	Sample *weigh.Sample
 	Plan   *balance.Plan
 	// Free is the plan with nothing held together, to show what coupling costs. It may be nil.
 	Free *balance.Plan
@@ -118,7 +118,7 @@ func (v balanceView) heavyTables(tables []*balance.Table) {
 }
 
 func (v balanceView) hour(n int64) string {
-	return v.Clock.Seconds(analyze.HourStart(n))[:len("2006/01/02 15:04")]
+	return v.Clock.Seconds(weigh.HourStart(n))[:len("2006/01/02 15:04")]
 }
 
 // overTime shows every hour, or of a long sample the busiest of each stretch.
@@ -224,6 +224,9 @@ func (r BalanceReport) Risks() (risks []string) {
 func UnusedProcesses(plan *balance.Plan) string {
 	if len(plan.Processes) >= plan.Request.Processes {
 		return ""
+	}
+	if most := plan.Target.MaxProcesses(); len(plan.Processes) == most {
+		return fmt.Sprintf("a limit of %d threads in a coordinated Replicat", most)
 	}
 	return fmt.Sprintf("work for only %d of the %d processes asked for", len(plan.Processes), plan.Request.Processes)
 }

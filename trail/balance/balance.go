@@ -5,6 +5,7 @@ package balance
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 )
 
@@ -25,7 +26,14 @@ type Table struct {
 	Transactions int64
 	// Coupling is the same for all tables that transactions tie together, and 0 for a table tied to none.
 	Coupling int
+	// Sequence says that it is no table but a sequence, and Truncated that the trail has a truncate record for it.
+	Sequence, Truncated bool
+	// Today lists who has it now, where a plan starts from groups that exist.
+	Today []Holder
 }
+
+// Holder is one of Request.Today, with the table's Range-th part or, if Ranges is 1, all of it.
+type Holder struct{ Group, Range, Ranges int }
 
 // Weighed reports whether any of the table's changes passed the filter.
 func (t *Table) Weighed() bool { return t.Records > 0 }
@@ -38,6 +46,9 @@ type Load struct {
 	Tables []*Table
 	// Ties counts, for each Coupling, the transactions that change several of its tables.
 	Ties map[int]int64
+	// HasDDL says that the trails hold DDL. Altered is the tables of which they hold nothing else.
+	HasDDL  bool
+	Altered []*Table
 }
 
 // Request is what is asked of a plan.
@@ -49,11 +60,16 @@ type Request struct {
 	// Together lists sets of tables that must share a process.
 	Together                    [][]*Table
 	Schemas, Uncoupled, NoRange bool
+	// Target is the kind of process, where that is known. It limits their number, and the use of ranges.
+	Target Target
+	// Today is the number of groups that exist. Of the plans near the best, the one that moves the least from them is taken.
+	Today int
 }
 
 // Plan says which process takes which tables.
 type Plan struct {
 	Request
+	Load      Load
 	Processes []*Process
 	// Groups is the sets of several tables that stay together, heaviest first.
 	Groups []*Group
@@ -61,6 +77,8 @@ type Plan struct {
 	Unspread []Reason
 	// LeftOut is the tables none of whose changes passed the filter.
 	LeftOut []*Table
+	// Idle is those of them that follow no process, in the sets that must stay together.
+	Idle [][]*Table
 	// Hours is the load of all tables, in order.
 	Hours []HourLoad
 	// Total, Heaviest and LowerBound are in bytes or records, as asked.
@@ -71,6 +89,28 @@ type Plan struct {
 	Optimal bool
 }
 
+// Home says where a table's changes go. Above 0, it is one process or one set of them.
+type Home int
+
+// The homes of a table that nobody takes, and of one that is spread.
+const (
+	Nowhere Home = 0
+	Several Home = -1
+)
+
+// Homes returns a function that finds tables in the plan by name.
+func (p *Plan) Homes() func(*Table) (Home, error) {
+	homes := map[string]Home{}
+	for i, process := range p.Processes {
+		for _, share := range process.Shares {
+			if homes[share.Name] = Home(i + 1); share.Spread() {
+				homes[share.Name] = Several
+			}
+		}
+	}
+	return func(t *Table) (Home, error) { return homes[t.Name], nil }
+}
+
 // Reason says why a table is not spread.
 type Reason struct {
 	*Table
@@ -79,6 +119,10 @@ type Reason struct {
 
 // Process is one Replicat, thread or Extract.
 type Process struct {
+	// Number counts from 0. Those below Request.Today are the groups that exist.
+	Number int
+	// Group is its name, where it has one.
+	Group          string
 	Shares         []Share
 	Bytes, Records int64
 	Peak           HourLoad
@@ -104,6 +148,9 @@ func (s Share) Part(n int64) int64 {
 	return n / k
 }
 
+// Weight returns the share's load.
+func (s Share) Weight(by Measure) int64 { return s.Part(by.Of(s.Bytes, s.Records)) }
+
 // Measure is what size means. The zero value is bytes.
 type Measure string
 
@@ -124,50 +171,53 @@ func Make(load Load, request Request) (*Plan, error) {
 	if len(p.groups) == 0 {
 		return nil, errors.New("there are no changes to balance")
 	}
-	if request.Limit == 0 {
-		return p.plan(p.divide(request.Processes)), nil
-	}
-	layout, fewest, err := p.underLimit()
+	best, fewest, err := p.best()
 	if err != nil {
 		return nil, err
 	}
-	plan := p.plan(layout)
-	plan.FewestProcesses = fewest
+	processes := len(best.weights)
+	if request.Today > 0 && request.Target != Coordinated {
+		best = p.leastMoves(best)
+	}
+	plan := p.plan(best, processes)
+	plan.Load, plan.FewestProcesses = load, fewest
 	return plan, nil
 }
 
+func (p *planner) best() (l *layout, fewest int, err error) {
+	if p.Limit > 0 {
+		return p.underLimit()
+	}
+	return p.divide(min(p.Processes, p.Target.MaxProcesses())), 0, nil
+}
+
 // plan turns a layout into processes, without those that have no work.
-func (p *planner) plan(l *layout) *Plan {
-	plan := &Plan{Request: p.Request, LeftOut: p.leftOut, Total: p.total, Optimal: l.optimal, Hours: p.hourLoads(p.allHours())}
+func (p *planner) plan(l *layout, allowed int) *Plan {
+	plan := &Plan{Request: p.Request, LeftOut: p.leftOut, Idle: p.idle, Total: p.total, Optimal: l.optimal, Hours: p.hourLoads(p.allHours())}
 	processes := make([]*Process, len(l.weights))
 	for i := range processes {
-		processes[i] = &Process{}
+		processes[i] = &Process{Number: i}
 	}
-	fair := ceilDiv(p.total, int64(len(processes)))
+	fair := ceilDiv(p.total, int64(allowed))
 	plan.LowerBound = fair
 	for i, g := range p.groups {
-		ranges := l.ranges[i]
-		for n := range ranges {
-			processes[l.homes[i]+n].take(g, n+1, ranges)
+		ranges := len(l.homes[i])
+		for n, home := range l.homes[i] {
+			processes[home].take(g, n+1, ranges)
 		}
 		if len(g.Tables) > 1 {
 			plan.Groups = append(plan.Groups, g)
 		}
-		plan.LowerBound = max(plan.LowerBound, ceilDiv(g.Weight, int64(min(g.maxRanges, len(processes)))))
+		plan.LowerBound = max(plan.LowerBound, ceilDiv(g.Weight, int64(min(g.maxRanges, allowed))))
 		if g.Weight > fair && ranges == 1 && len(g.Tables) == 1 && g.noRanges != "" {
 			plan.Unspread = append(plan.Unspread, Reason{g.Tables[0], g.noRanges})
 		}
 	}
-	for i, hours := range p.hoursOf(l) {
-		process := processes[i]
+	for _, process := range processes {
 		if len(process.Shares) == 0 {
 			continue
 		}
-		peak := slices.Index(hours, slices.Max(hours))
-		process.Peak = HourLoad{p.hours[peak], hours[peak]}
-		slices.SortStableFunc(process.Shares, func(a, b Share) int {
-			return cmp.Compare(b.Part(p.By.Of(b.Bytes, b.Records)), a.Part(p.By.Of(a.Bytes, a.Records)))
-		})
+		process.Sum(p.By)
 		plan.Heaviest = max(plan.Heaviest, p.By.Of(process.Bytes, process.Records))
 		plan.Processes = append(plan.Processes, process)
 	}
@@ -176,12 +226,27 @@ func (p *planner) plan(l *layout) *Plan {
 
 func (p *Process) take(g *Group, n, ranges int) {
 	for _, table := range g.Tables {
-		share := Share{table, n, ranges}
-		p.Shares = append(p.Shares, share)
-		p.Bytes += share.Part(table.Bytes)
-		p.Records += share.Part(table.Records)
+		p.Shares = append(p.Shares, Share{table, n, ranges})
 	}
 	p.Followers = append(p.Followers, g.followers...)
+}
+
+// Sum works out the process's totals and busiest hour from its shares, and puts the heaviest of them first.
+func (p *Process) Sum(by Measure) {
+	hours := map[int64]int64{}
+	for _, share := range p.Shares {
+		p.Bytes += share.Part(share.Bytes)
+		p.Records += share.Part(share.Records)
+		for _, h := range share.Hours {
+			hours[h.Hour] += share.Part(h.Bytes)
+		}
+	}
+	for i, hour := range slices.Sorted(maps.Keys(hours)) {
+		if i == 0 || hours[hour] > p.Peak.Bytes {
+			p.Peak = HourLoad{hour, hours[hour]}
+		}
+	}
+	slices.SortStableFunc(p.Shares, func(a, b Share) int { return cmp.Compare(b.Weight(by), a.Weight(by)) })
 }
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

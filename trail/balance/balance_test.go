@@ -163,3 +163,73 @@ func TestFewerRangesCanBeMoreEven(t *testing.T) {
 		t.Errorf("the heaviest has %d", plan.Heaviest)
 	}
 }
+
+// fewestMoves tries every placing on today's groups and n new ones.
+func fewestMoves(tables []*balance.Table, loads []int64, n int, ceiling int64) int64 {
+	if used := len(slices.DeleteFunc(slices.Clone(loads), func(l int64) bool { return l == 0 })); used > n || slices.Max(loads) > ceiling {
+		return math.MaxInt32
+	}
+	if len(tables) == 0 {
+		return 0
+	}
+	best := int64(math.MaxInt32)
+	for i := range loads {
+		loads[i] += tables[0].Bytes
+		moved := fewestMoves(tables[1:], loads, n, ceiling)
+		if loads[i] -= tables[0].Bytes; i != tables[0].Today[0].Group {
+			moved += tables[0].Bytes
+		}
+		best = min(best, moved)
+	}
+	return best
+}
+
+func movedBy(plan *balance.Plan) (moved int64) {
+	for _, process := range plan.Processes {
+		for _, share := range process.Shares {
+			if share.Today[0].Group != process.Number {
+				moved += share.Bytes
+			}
+		}
+	}
+	return moved
+}
+
+func placedLoad(random *rand.Rand, tables, groups int) balance.Load {
+	load := randomLoad(random, tables, func() int64 { return 1 + random.Int64N(100) })
+	for _, table := range load.Tables {
+		table.Coupling, table.Today = 0, []balance.Holder{{Group: random.IntN(1 + random.IntN(groups)), Range: 1, Ranges: 1}}
+	}
+	return load
+}
+
+func TestPlansFromTodayMoveTheLeastWithinTwoPercent(t *testing.T) {
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 4))
+		request := balance.Request{Processes: 1 + random.IntN(3), Today: 1 + random.IntN(3), NoRange: true}
+		load := placedLoad(random, 1+random.IntN(8), request.Today)
+		best, plan := bruteForce(groupWeights(load), nil, request.Processes), mustMake(t, load, request)
+		want := fewestMoves(load.Tables, make([]int64, max(request.Today, request.Processes)), request.Processes, best*102/100)
+		if movedBy(plan) != want || plan.Heaviest > best*102/100 || len(plan.Processes) > request.Processes {
+			t.Fatalf("seed %d: moves %d, want %d; heaviest %d, best %d", seed, movedBy(plan), want, plan.Heaviest, best)
+		}
+	}
+}
+
+func TestLargePlansMoveLittleMoreThanTheyMust(t *testing.T) {
+	for _, processes := range []int{3, 8, 12} {
+		load := placedLoad(rand.New(rand.NewPCG(1, 5)), 3000, 8)
+		plan, today := mustMake(t, load, balance.Request{Processes: processes, Today: 8}), make([]int64, 8)
+		for _, table := range load.Tables {
+			today[table.Today[0].Group] += table.Bytes
+		}
+		slices.Sort(today)
+		must := plan.Total
+		for _, weight := range today[max(8-processes, 0):] {
+			must -= min(weight, plan.LowerBound*102/100)
+		}
+		if movedBy(plan) > must+plan.Total/100 || plan.Heaviest > plan.LowerBound*103/100 {
+			t.Errorf("%d processes: moves %d where %d must; heaviest %d, bound %d", processes, movedBy(plan), must, plan.Heaviest, plan.LowerBound)
+		}
+	}
+}

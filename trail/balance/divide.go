@@ -5,17 +5,23 @@ import (
 	"slices"
 )
 
-// layout places each group: its ranges go to the processes from its home on,
-// since THREADRANGE takes consecutive threads only.
+// layout places each group.
 type layout struct {
-	homes, ranges []int   // by group
-	weights       []int64 // by process
-	optimal       bool
+	homes   [][]int // by group, the process of each of its ranges
+	weights []int64 // by process
+	optimal bool
 }
 
 func (p *planner) newLayout(processes int) *layout {
-	n := len(p.groups)
-	return &layout{homes: make([]int, n), ranges: slices.Repeat([]int{1}, n), weights: make([]int64, processes)}
+	return &layout{homes: make([][]int, len(p.groups)), weights: make([]int64, processes)}
+}
+
+// put gives a group's k ranges to consecutive processes, since THREADRANGE takes no others.
+func (l *layout) put(group int, weight int64, first, k int) {
+	for n := range k {
+		l.homes[group] = append(l.homes[group], first+n)
+		l.weights[first+n] += Share{Range: n + 1, Ranges: k}.Part(weight)
+	}
 }
 
 func (l *layout) heaviest() int64 { return slices.Max(l.weights) }
@@ -32,17 +38,16 @@ func (p *planner) divide(n int) *layout {
 		hot++
 	}
 	var best *layout
+	var bestRanges []int
 	tried := map[string]bool{}
 	try := func(ranges []int) {
-		l := p.newLayout(n)
 		for i, k := range ranges {
-			l.ranges[i] = max(min(k, n, p.groups[i].maxRanges), 1)
+			ranges[i] = max(min(k, n, p.groups[i].maxRanges), 1)
 		}
-		if key := fmt.Sprint(l.ranges[:hot]); !tried[key] && len(tried) < rangeTries {
+		if key := fmt.Sprint(ranges); !tried[key] && len(tried) < rangeTries {
 			tried[key] = true
-			p.place(l)
-			if best == nil || l.heaviest() < best.heaviest()-best.heaviest()/100 {
-				best = l
+			if l := p.place(n, ranges); best == nil || l.heaviest() < best.heaviest()-best.heaviest()/100 {
+				best, bestRanges = l, ranges
 			}
 		}
 	}
@@ -56,7 +61,7 @@ func (p *planner) divide(n int) *layout {
 	}
 	for i := range hot {
 		for _, step := range []int{-2, -1, 1, 2} {
-			ranges := slices.Clone(best.ranges[:hot])
+			ranges := slices.Clone(bestRanges)
 			ranges[i] += step
 			try(ranges)
 		}
@@ -64,25 +69,23 @@ func (p *planner) divide(n int) *layout {
 	return best
 }
 
-// place puts the ranges first, then the whole groups on top of them.
-func (p *planner) place(l *layout) {
+// place puts the ranges of the hot groups first, then the whole groups on top of them.
+func (p *planner) place(processes int, ranges []int) *layout {
+	l := p.newLayout(processes)
 	s := search{loads: l.weights}
 	var whole []int
 	for i, g := range p.groups {
-		k := l.ranges[i]
-		if k == 1 {
+		if i < len(ranges) && ranges[i] > 1 {
+			l.put(i, g.Weight, lightestWindow(l.weights, ranges[i]), ranges[i])
+		} else {
 			whole, s.weights = append(whole, i), append(s.weights, g.Weight)
-			continue
-		}
-		l.homes[i] = lightestWindow(l.weights, k)
-		for n := range k {
-			l.weights[l.homes[i]+n] += Share{Range: n + 1, Ranges: k}.Part(g.Weight)
 		}
 	}
 	l.optimal = s.run()
-	for item, home := range s.homes {
-		l.homes[whole[item]] = home
+	for item, group := range whole {
+		l.homes[group] = s.homes[item : item+1]
 	}
+	return l
 }
 
 // lightestWindow returns the first of k consecutive processes whose heaviest is lightest.

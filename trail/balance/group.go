@@ -30,6 +30,7 @@ type planner struct {
 	Request
 	groups  []*Group // heaviest first
 	leftOut []*Table
+	idle    [][]*Table
 	hours   []int64
 	total   int64
 }
@@ -78,6 +79,8 @@ func newPlanner(load Load, request Request) *planner {
 	for _, set := range members {
 		if g := p.newGroup(set, load.Ties); len(g.Tables) > 0 {
 			p.groups, p.total = append(p.groups, g), p.total+g.Weight
+		} else if len(set) > 0 {
+			p.idle = append(p.idle, set)
 		}
 	}
 	slices.SortStableFunc(p.groups, func(a, b *Group) int { return cmp.Compare(b.Weight, a.Weight) })
@@ -136,7 +139,7 @@ func (p *planner) newGroup(set []*Table, ties map[int]int64) *Group {
 	switch {
 	case len(set) != 1:
 		g.noRanges = "it must stay with other tables"
-	case p.NoRange:
+	case p.NoRange || p.Target == Extract:
 		g.noRanges = "ranges are not to be used"
 	case p.Schemas:
 		g.noRanges = "its schema is to stay in one process"

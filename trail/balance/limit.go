@@ -10,6 +10,14 @@ import (
 // MaxProcesses is the most processes that a plan can have.
 const MaxProcesses = 1000
 
+// MaxProcesses returns the most processes of this kind. GoldenGate allows a coordinated Replicat 500 threads.
+func (t Target) MaxProcesses() int {
+	if t == Coordinated {
+		return 500
+	}
+	return MaxProcesses
+}
+
 // evenTries bounds the numbers of processes for which an even division is tried under a limit.
 const evenTries = 8
 
@@ -30,11 +38,11 @@ func (p *planner) underLimit() (best *layout, fewest int, err error) {
 		}
 	}
 	fewest = int(max(ceilDiv(slices.Max(p.allHours()), p.Limit), 1))
-	if fewest <= MaxProcesses {
+	if fewest <= p.Target.MaxProcesses() {
 		best = p.firstFit()
 	}
-	if best == nil || len(best.weights) > MaxProcesses {
-		return nil, 0, fmt.Errorf("staying under %d bytes an hour takes more than %d processes", p.Limit, MaxProcesses)
+	if best == nil {
+		return nil, 0, fmt.Errorf("staying under %d bytes an hour takes more than %d processes", p.Limit, p.Target.MaxProcesses())
 	}
 	// First fit fills some processes to the brim. An even division is better where it fits, and may need fewer.
 	for n := len(best.weights); n >= max(fewest, len(best.weights)-evenTries); n-- {
@@ -83,24 +91,24 @@ func (p *planner) firstFit() *layout {
 				home = at + 1
 			}
 		}
-		if home+k > MaxProcesses {
+		if home+k > p.Target.MaxProcesses() {
 			return nil
 		}
 		for len(hours) < home+k {
 			hours, l.weights = append(hours, make([]int64, len(p.hours))), append(l.weights, 0)
 		}
-		l.homes[i], l.ranges[i] = home, k
-		g.addTo(hours[home : home+k])
+		l.put(i, g.Weight, home, k)
+		g.addTo(hours, l.homes[i]...)
 	}
 	return l
 }
 
-// addTo divides the group's hours among those processes.
-func (g *Group) addTo(processes [][]int64) {
-	for n, hours := range processes {
-		share := Share{Range: n + 1, Ranges: len(processes)}
+// addTo divides the group's hours among its homes.
+func (g *Group) addTo(hours [][]int64, homes ...int) {
+	for n, home := range homes {
+		share := Share{Range: n + 1, Ranges: len(homes)}
 		for _, h := range g.hours {
-			hours[h.place] += share.Part(h.bytes)
+			hours[home][h.place] += share.Part(h.bytes)
 		}
 	}
 }
@@ -116,7 +124,7 @@ func (p *planner) hoursOf(l *layout) [][]int64 {
 		hours[i] = make([]int64, len(p.hours))
 	}
 	for i, g := range p.groups {
-		g.addTo(hours[l.homes[i] : l.homes[i]+l.ranges[i]])
+		g.addTo(hours, l.homes[i]...)
 	}
 	return hours
 }
@@ -124,7 +132,7 @@ func (p *planner) hoursOf(l *layout) [][]int64 {
 func (p *planner) allHours() []int64 {
 	all := [][]int64{make([]int64, len(p.hours))}
 	for _, g := range p.groups {
-		g.addTo(all)
+		g.addTo(all, 0)
 	}
 	return all[0]
 }

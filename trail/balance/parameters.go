@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"logdump/trail/ogg/params"
 )
 
 // Target is a kind of parameter file.
@@ -20,19 +20,23 @@ const (
 	Extract     Target = "EXTRACT"
 )
 
-// Parameters returns the plan as GoldenGate parameters. A plan for Extract must have no ranges.
-func (p *Plan) Parameters(target Target) (string, error) {
-	w := &parameters{Plan: p, blocks: make([][]Share, len(p.Processes))}
+// Parameters returns the plan as parameters for its Target, and what its user must know of the tables that the sample never saw.
+func (p *Plan) Parameters() (text string, notes []string, err error) {
+	w := &parameters{Plan: p, blocks: make([][]Share, len(p.Processes)), bySchema: map[string][]Share{}, homes: map[*Table]int{}}
 	for i, process := range p.Processes {
 		w.blocks[i] = slices.Clone(process.Shares)
 	}
-	unmapped := w.placeLeftOut()
-	var catchers map[string]int
-	if target == Replicat {
-		catchers = w.catchers()
+	unmapped := w.placeUnweighed()
+	for i, block := range w.blocks {
+		for _, share := range block {
+			if w.homes[share.Table] = i; share.Range <= 1 {
+				w.bySchema[share.schema()] = append(w.bySchema[share.schema()], share)
+			}
+		}
 	}
-	w.warnOfUnseen(target, catchers)
-	if target == Extract {
+	w.pickCatchers()
+	w.warnOfUnseen()
+	if p.Target == Extract {
 		w.line("-- Assumes that every table in the trail is to be captured.")
 	} else {
 		w.line("-- Assumes that each target has the name of its source, and that every table in the trail is replicated.")
@@ -40,26 +44,32 @@ func (p *Plan) Parameters(target Target) (string, error) {
 	for _, table := range unmapped {
 		w.line("-- Left out by the filter, and not mapped: %s", w.name(table.Parts))
 	}
-	if target == Coordinated {
+	if p.Target == Coordinated {
 		w.coordinated()
 	} else {
-		w.separate(target, catchers)
+		w.separate()
 	}
-	return w.out.String(), w.err
+	return w.out.String(), w.notes, w.err
 }
 
 type parameters struct {
 	*Plan
-	blocks [][]Share
-	out    strings.Builder
-	err    error
+	blocks   [][]Share
+	bySchema map[string][]Share
+	homes    map[*Table]int
+	// catchers gives, for each schema of the plan, the block that takes its unseen tables by a wildcard.
+	// Where none can it is len(blocks), a spare process.
+	catchers map[string]int
+	out      strings.Builder
+	notes    []string
+	err      error
 }
 
 func (w *parameters) line(format string, args ...any) { fmt.Fprintf(&w.out, format+"\n", args...) }
 
-// placeLeftOut maps the tables that the filter left out, if their schema has
-// a place in the plan or a transaction ties them to it. It returns the others.
-func (w *parameters) placeLeftOut() (unmapped []*Table) {
+// placeUnweighed maps the tables that have only DDL, and those that the filter left
+// out if their schema has a place in the plan or a transaction ties them to it. It returns the others.
+func (w *parameters) placeUnweighed() (unmapped []*Table) {
 	homes, placed := map[string]int{}, map[*Table]bool{}
 	for i, process := range w.Processes {
 		for _, share := range process.Shares {
@@ -86,106 +96,164 @@ func (w *parameters) placeLeftOut() (unmapped []*Table) {
 			unmapped = append(unmapped, table)
 		}
 	}
+	for _, table := range w.Load.Altered {
+		w.blocks[homes[table.schema()]] = append(w.blocks[homes[table.schema()]], Share{Table: table})
+	}
 	return unmapped
 }
 
-// catchers picks, for each schema of the plan, the block that takes its unseen
-// tables by a wildcard, or -1. A block with a range on one of the schema's
-// tables cannot: the wildcard would map that table twice, and MAPEXCLUDE would
-// cancel the range.
-func (w *parameters) catchers() map[string]int {
+// pickCatchers gives each schema to the block with most of its tables. A block with a range on one of them cannot
+// have it: the wildcard would map that table twice, and MAPEXCLUDE would cancel the range. Threads share one file,
+// so there a block must have them all. An Extract gets no wildcard, which would capture tables that nobody asked for.
+func (w *parameters) pickCatchers() {
 	scores := map[string][]int{}
 	for i, block := range w.blocks {
 		for _, share := range block {
 			schema := share.schema()
-			if !share.Weighed() {
+			if !share.Weighed() || schema == "" || w.Target == Extract {
 				continue // a schema that the filter left out gets no wildcard
 			}
 			if scores[schema] == nil {
 				scores[schema] = make([]int, len(w.blocks))
 			}
-			if score := &scores[schema][i]; share.Spread() || schema == "" {
+			if score := &scores[schema][i]; share.Spread() {
 				*score = -1
 			} else if *score >= 0 {
 				*score++
 			}
 		}
 	}
-	catchers := map[string]int{}
+	w.catchers = map[string]int{}
 	for schema, score := range scores {
-		catchers[schema] = slices.Index(score, slices.Max(score))
-		if slices.Max(score) < 0 || schema == "" {
-			catchers[schema] = -1
+		best := slices.Index(score, slices.Max(score))
+		elsewhere := func(s Share) bool { return s.Spread() || w.homes[s.Table] != best }
+		if score[best] < 0 || w.Target == Coordinated && slices.ContainsFunc(w.bySchema[schema], elsewhere) {
+			best = len(w.blocks)
 		}
+		w.catchers[schema] = best
 	}
-	return catchers
 }
 
-func (w *parameters) warnOfUnseen(target Target, catchers map[string]int) {
-	if target != Replicat {
+func (w *parameters) caughtBy(block int) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(w.catchers)), func(schema string) bool { return w.catchers[schema] != block })
+}
+
+func (w *parameters) warnOfUnseen() {
+	switch {
+	case w.Target == Extract:
 		w.line("-- Tables that the sample never saw are NOT covered: no block here can take a wildcard. Add them by hand.")
+		w.notes = append(w.notes, "tables that the sample never saw are not captured; USING today's parameter files keeps them")
+		return
+	case w.bySchema[""] != nil:
+		w.line("-- Tables without a schema that the sample never saw are NOT covered. Add them by hand.")
 	}
-	for _, schema := range slices.Sorted(maps.Keys(catchers)) {
-		switch {
-		case schema == "":
-			w.line("-- Tables without a schema that the sample never saw are NOT covered. Add them by hand.")
-		case catchers[schema] < 0:
-			w.line("-- Tables of %s that the sample never saw are NOT covered: every process has a range on one of its tables,", w.schemaName(schema))
-			w.line("-- so none can take a wildcard. Add them by hand, or use NORANGE.")
+	for _, schema := range w.caughtBy(len(w.blocks)) {
+		if w.Target == Coordinated {
+			w.line("-- Tables of %s that the sample never saw are NOT covered by these threads: see the end.", w.schemaName(schema))
 		}
+		w.notes = append(w.notes, fmt.Sprintf("the tables of %s that the sample never saw need one more Replicat, which comes last", w.schemaName(schema)))
 	}
 }
 
-func (w *parameters) separate(target Target, catchers map[string]int) {
-	bySchema := map[string][]Share{}
-	homes := map[*Table]int{}
-	for i, block := range w.blocks {
-		for _, share := range block {
-			homes[share.Table] = i
-			if share.Range <= 1 {
-				bySchema[share.schema()] = append(bySchema[share.schema()], share)
-			}
-		}
-	}
-	schemas := slices.Sorted(maps.Keys(catchers))
+func (w *parameters) separate() {
 	for i, block := range w.blocks {
 		process := w.Processes[i]
 		w.line("\n-- Process %d of %d: %d bytes, %d records", i+1, len(w.blocks), process.Bytes, process.Records)
+		w.ddl(block, i == 0)
+		w.truncates(block)
 		for _, share := range block {
-			switch catcher, caught := catchers[share.schema()]; {
-			case target == Extract:
+			switch {
+			case w.Target == Extract && share.Sequence:
+				w.line("SEQUENCE %s;", w.name(share.Parts))
+			case w.Target == Extract:
 				w.line("TABLE %s;", w.name(share.Parts))
 			case share.Spread():
-				w.mapLine(share.Parts, fmt.Sprintf(", FILTER (@RANGE (%d, %d%s))", share.Range, share.Ranges, w.keys(share)))
-			case !caught || catcher != i:
+				filter := params.Range{Number: share.Range, Of: share.Ranges, Columns: w.keys(share)}.Clause()
+				w.mapLine(share.Parts, ", "+filter.String())
+			case !w.isCaught(share, i):
 				w.mapLine(share.Parts, "")
 			}
 		}
-		for _, schema := range schemas {
-			if catchers[schema] != i {
-				continue
-			}
-			for _, share := range bySchema[schema] {
-				if homes[share.Table] != i {
-					w.line("MAPEXCLUDE %s", w.name(share.Parts))
-				}
-			}
-			parts := strings.Split(schema, "\x00")
-			w.line("MAP %s.*, TARGET %s.*;", w.name(parts), w.name(parts[len(parts)-1:]))
-		}
+		w.wildcards(i, "", "")
+	}
+	if spare := len(w.blocks); len(w.caughtBy(spare)) > 0 {
+		w.line("\n-- Process %d, a spare: it takes the tables that the sample never saw, which no process with a range can", spare+1)
+		w.ddl(nil, false)
+		w.wildcards(spare, "", "")
 	}
 }
 
 func (w *parameters) coordinated() {
 	w.line("-- Add the Replicat with: COORDINATED MAXTHREADS %d\n", len(w.blocks))
+	spare := len(w.blocks)
+	if len(w.caughtBy(spare)) > 0 {
+		w.ddl(nil, true)
+	}
+	w.truncates(slices.Concat(w.blocks...))
 	for i, block := range w.blocks {
+		thread := ", " + Threads(i+1, 1, nil).String()
 		for _, share := range block {
-			if !share.Spread() {
-				w.mapLine(share.Parts, fmt.Sprintf(", THREAD (%d)", i+1))
-			} else if share.Range == 1 {
-				w.mapLine(share.Parts, fmt.Sprintf(", THREADRANGE (%d-%d%s)", i+1, i+share.Ranges, w.keys(share)))
+			if share.Range <= 1 && !w.isCaught(share, i) {
+				w.mapLine(share.Parts, ", "+Threads(i+1, share.Ranges, w.keys(share)).String())
 			}
 		}
+		w.wildcards(i, "", thread)
+	}
+	if len(w.caughtBy(spare)) > 0 {
+		w.line("\n-- For the tables that the sample never saw, add a second Replicat with these lines. In this file they would cancel the others.")
+		if w.Load.HasDDL {
+			w.line("-- DDL INCLUDE MAPPED")
+		}
+		w.wildcards(spare, "-- ", "")
+	}
+}
+
+// Threads returns the clause that gives a table to one thread of a coordinated Replicat, or to several from the first on.
+func Threads(first, count int, keys []string) params.Clause {
+	if count <= 1 {
+		return params.Clause{Keyword: "THREAD", Value: fmt.Sprintf("(%d)", first)}
+	}
+	return params.Clause{Keyword: "THREADRANGE", Value: fmt.Sprintf("(%d-%d, %s)", first, first+count-1, strings.Join(keys, ", "))}
+}
+
+// ddl makes each statement run once. With no DDL parameter, every Replicat would apply all of them.
+func (w *parameters) ddl(block []Share, first bool) {
+	if !w.Load.HasDDL {
+		return
+	}
+	line := "DDL INCLUDE MAPPED"
+	if first {
+		line += " INCLUDE OTHER"
+	}
+	for _, share := range block {
+		if share.Range > 1 {
+			line += " &\n  EXCLUDE OBJNAME " + w.name(share.Parts)
+		}
+	}
+	w.line("%s", line)
+}
+
+// truncates turns on what GoldenGate ignores by default.
+func (w *parameters) truncates(block []Share) {
+	if slices.ContainsFunc(block, func(s Share) bool { return s.Truncated }) {
+		w.line("GETTRUNCATES")
+	}
+}
+
+func (w *parameters) isCaught(share Share, block int) bool {
+	catcher, ok := w.catchers[share.schema()]
+	return ok && catcher == block
+}
+
+func (w *parameters) wildcards(block int, prefix, options string) {
+	for _, schema := range w.caughtBy(block) {
+		for _, share := range w.bySchema[schema] {
+			if w.homes[share.Table] != block {
+				w.line("%sMAPEXCLUDE %s", prefix, w.name(share.Parts))
+			}
+		}
+		parts := strings.Split(schema, "\x00")
+		w.line("%sMAP %s.*, TARGET %s.*%s;", prefix, w.name(parts), w.name(parts[len(parts)-1:]), options)
 	}
 }
 
@@ -193,28 +261,32 @@ func (w *parameters) mapLine(parts []string, options string) {
 	w.line("MAP %s, TARGET %s%s;", w.name(parts), w.name(parts[max(len(parts)-2, 0):]), options)
 }
 
-func (w *parameters) keys(share Share) (list string) {
-	for _, key := range share.Keys {
-		list += ", " + w.name([]string{key})
+func (w *parameters) keys(share Share) []string {
+	if !share.Spread() {
+		return nil
 	}
-	return list
+	keys, err := share.KeyNames()
+	w.err = cmp.Or(w.err, err)
+	return keys
+}
+
+// KeyNames spells the key columns for a parameter file.
+func (t *Table) KeyNames() ([]string, error) {
+	names := make([]string, len(t.Keys))
+	for i, key := range t.Keys {
+		name, err := params.NameOf(key)
+		if err != nil {
+			return nil, err
+		}
+		names[i] = name.String()
+	}
+	return names, nil
 }
 
 func (w *parameters) schemaName(schema string) string { return w.name(strings.Split(schema, "\x00")) }
 
-// name quotes the parts that GoldenGate would otherwise fold to upper case or misread.
 func (w *parameters) name(parts []string) string {
-	quoted := make([]string, len(parts))
-	for i, part := range parts {
-		// Quotes do not protect against wildcards, and comments are stripped before them.
-		if part == "" || !utf8.ValidString(part) || strings.ContainsAny(part, `"*?\`) || strings.Contains(part, "--") ||
-			strings.ContainsFunc(part, func(r rune) bool { return !unicode.IsPrint(r) }) {
-			w.err = cmp.Or(w.err, fmt.Errorf("the name %q cannot be written safely in a parameter file", part))
-		}
-		quoted[i] = part
-		if part == "" || part[0] < 'A' || part[0] > 'Z' || strings.Trim(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#") != "" {
-			quoted[i] = `"` + part + `"`
-		}
-	}
-	return strings.Join(quoted, ".")
+	name, err := params.NameOf(parts...)
+	w.err = cmp.Or(w.err, err)
+	return name.String()
 }

@@ -23,7 +23,7 @@ func takers(t *testing.T, parameters, table string) (parts []string) {
 		excluded := false
 		for line := range strings.Lines(block) {
 			line = strings.TrimSpace(line)
-			if line == "" || strings.HasPrefix(line, "--") || strings.HasSuffix(line, " records") {
+			if line == "" || strings.HasPrefix(line, "--") || line[0] <= '9' {
 				continue
 			}
 			m := statement.FindStringSubmatch(line)
@@ -57,8 +57,8 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 3))
 		load := randomLoad(random, 1+random.IntN(15), skewed(random))
 		for _, target := range []balance.Target{balance.Replicat, balance.Coordinated, balance.Extract} {
-			plan := mustMake(t, load, balance.Request{Processes: 1 + random.IntN(6), NoRange: target == balance.Extract})
-			parameters, err := plan.Parameters(target)
+			plan := mustMake(t, load, balance.Request{Processes: 1 + random.IntN(6), Target: target})
+			parameters, _, err := plan.Parameters()
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -73,7 +73,7 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 				}
 				unseen := takers(t, parameters, table.Parts[0]+".NEW")
 				warned := strings.HasPrefix(parameters, "-- Tables") &&
-					(target != balance.Replicat || strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
+					(target == balance.Extract || target == balance.Coordinated && strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
 				if warned {
 					uncovered++
 				} else if !slices.Equal(unseen, []string{"1/1"}) {
@@ -89,11 +89,11 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 
 func TestNamesInParameters(t *testing.T) {
 	for name, want := range map[string]string{
-		"PDB.HR.EMP$1": "MAP PDB.HR.EMP$1, TARGET HR.EMP$1, THREAD (1);", "hr.My Table": `MAP "hr"."My Table", TARGET "hr"."My Table", THREAD (1);`,
+		"PDB.HR.EMP$1": "TABLE PDB.HR.EMP$1;", "hr.My Table": `TABLE "hr"."My Table";`,
 		"HR.A;\nSHELL rm": "", `HR.A"`: "", "HR.*": "",
 	} {
 		table := &balance.Table{Name: name, Parts: strings.Split(name, "."), Records: 1, Hours: []balance.HourLoad{{}}}
-		got, err := mustMake(t, balance.Load{Tables: []*balance.Table{table}}, balance.Request{Processes: 1}).Parameters(balance.Coordinated)
+		got, _, err := mustMake(t, balance.Load{Tables: []*balance.Table{table}}, balance.Request{Processes: 1, Target: balance.Extract}).Parameters()
 		if (err != nil) != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%q: got %v and\n%s", name, err, got)
 		}
@@ -105,7 +105,7 @@ func TestTablesThatAFilterLeftOut(t *testing.T) {
 		return &balance.Table{Name: name, Parts: strings.Split(name, "."), Records: records, Coupling: coupling, Hours: []balance.HourLoad{{}}}
 	}
 	load := balance.Load{Tables: []*balance.Table{table("S.A", 1, 1), table("S.QUIET", 0, 0), table("T.TIED", 0, 1), table("T.OTHER", 0, 0)}}
-	parameters, err := mustMake(t, load, balance.Request{Processes: 2}).Parameters(balance.Replicat)
+	parameters, _, err := mustMake(t, load, balance.Request{Processes: 2, Target: balance.Replicat}).Parameters()
 	for name, want := range map[string]int{"S.A": 1, "S.QUIET": 1, "T.TIED": 1, "T.OTHER": 0} {
 		if got := takers(t, parameters, name); err != nil || len(got) != want || !strings.Contains(parameters, "not mapped: T.OTHER") {
 			t.Errorf("%s goes to %q in\n%s", name, got, parameters)

@@ -82,7 +82,7 @@ func (d *DDL) narrow(include bool, words []string) {
 		d.Unclear = true
 		return
 	}
-	d.Rules = append(d.Rules, rule.Keyword+" "+rule.Value)
+	d.Rules = append(d.Rules, rule.String())
 }
 
 func isLoginWord(word string) bool { return isLogin(strings.ToUpper(word)) }

@@ -32,6 +32,8 @@ type Statement struct {
 // Clause is a keyword in upper case, and the text that belongs to it.
 type Clause struct{ Keyword, Value string }
 
+func (c Clause) String() string { return strings.TrimSuffix(c.Keyword+" "+c.Value, " ") }
+
 // Range is the Number-th of Of parts of a table's rows. The zero value is all rows.
 type Range struct {
 	Number, Of int
@@ -173,7 +175,7 @@ func (s *Statement) Text() (string, error) {
 		case !utf8.ValidString(c.Value) || strings.ContainsFunc(c.Value, isControl):
 			return "", s.Errorf("its %s has control characters, or is not in UTF-8, so it cannot be printed", c.Keyword)
 		}
-		b.WriteString(strings.TrimRight(", "+c.Keyword+" "+c.Value, " "))
+		b.WriteString(", " + c.String())
 	}
 	return b.String() + ";", nil
 }

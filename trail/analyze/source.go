@@ -1,0 +1,9 @@
+package analyze
+
+import "logdump/trail"
+
+// Source is a trail from some point on.
+type Source struct {
+	Trail *trail.Trail
+	From  trail.Cursor
+}

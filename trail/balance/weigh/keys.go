@@ -1,0 +1,99 @@
+package weigh
+
+import (
+	"encoding/binary"
+
+	"logdump/trail/balance"
+)
+
+// obstacle is why a table cannot be spread by ranges. Of several, the highest is the one that is told.
+type obstacle uint8
+
+const (
+	none obstacle = iota
+	hotKey
+	keyUnreadable
+	keyUnknown
+	nullKey
+	noKey
+	keyRedefined
+	altered
+	truncated
+	keyUpdated
+	sequence
+)
+
+var reasons = [...]string{
+	hotKey:        "its changes fall mostly on one key",
+	keyUnreadable: "its key cannot be read in every change",
+	keyUnknown:    "its key is not known; SOURCEDEFS loads the definition",
+	nullKey:       "the trail shows a NULL in its key, on which @RANGE abends",
+	noKey:         "it has no key, and @RANGE abends without a column",
+	keyRedefined:  "its key is not the same in all its definitions",
+	altered:       "the trail has DDL on it, which must run once, between the changes before and after it",
+	truncated:     "the trail shows it being truncated",
+	keyUpdated:    "the trail shows its key being updated",
+	sequence:      "it is a sequence",
+}
+
+// mix hashes a key's columns. It has no random seed, so that plans repeat.
+func mix(hash uint64, b []byte) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	for ; len(b) >= 8; b = b[8:] {
+		hash = (hash ^ binary.BigEndian.Uint64(b)) * odd
+		hash ^= hash >> 32
+	}
+	for _, c := range b {
+		hash = (hash ^ uint64(c)) * odd
+	}
+	return hash ^ hash>>32
+}
+
+func bucketOf(hash uint64) uint8 { return uint8(hash * 0xd6e8feb86659fd93 >> 56) }
+
+// keyCounts counts every change of a table in one of 256 buckets, by its key. Keys that share a
+// bucket look like one, so it can take a table for less fit for ranges than it is, but never for more.
+type keyCounts struct {
+	// With thousands of tables, most need only the low byte of each count.
+	low  [256]uint8
+	high *[256]int64
+}
+
+func (k *keyCounts) add(bucket uint8) {
+	if k.low[bucket]++; k.low[bucket] > 0 {
+		return
+	}
+	if k.high == nil {
+		k.high = new([256]int64)
+	}
+	k.high[bucket] += 1 << 8
+}
+
+func (k *keyCounts) count(bucket int) int64 {
+	if k.high == nil {
+		return int64(k.low[bucket])
+	}
+	return k.high[bucket] + int64(k.low[bucket])
+}
+
+// manyKeys is the number of buckets that about 128 keys fill. With more, keys do not limit the ranges.
+const manyKeys = 100
+
+// judgeRanges says what ranges can do for the table.
+func (t *weighed) judgeRanges() {
+	if t.keys != nil {
+		var all, most int64
+		for bucket := range t.keys.low {
+			count := t.keys.count(bucket)
+			all, most = all+count, max(most, count)
+			t.MaxRanges += int(min(count, 1))
+		}
+		if t.MaxRanges > manyKeys {
+			t.MaxRanges = balance.MaxProcesses
+		}
+		if 2*most > all {
+			t.obstacle = max(t.obstacle, hotKey)
+		}
+	}
+	t.NoRanges = reasons[t.obstacle]
+}

@@ -1,0 +1,132 @@
+package weigh
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// reading is what the scale needs of a record, so that only workers touch its bytes.
+type reading struct {
+	// table is nil for DDL, and for what is no change to a table.
+	table *trail.Table
+	time  trail.Timestamp
+	bytes uint16
+	taken bool
+	// isRow is false for the before image of an update.
+	isRow, hasKey bool
+	bucket        uint8 // of the key
+	obstacle      obstacle
+}
+
+// reader is a worker.
+type reader struct {
+	selector trail.Selector
+	decoder  *row.Decoder
+	// The keys of the table of the last change, which the next one mostly shares.
+	table *trail.Table
+	keys  []int
+	known bool
+}
+
+// read gives a reading for each record of each part. An abandoned transaction is sent again, so it has none.
+func (w *reader) read(c *trail.Chunk, result *[]reading) (err error) {
+	*result = (*result)[:0]
+	for i := range c.Parts {
+		part := &c.Parts[i]
+		if part.Ending == trail.Abandon {
+			continue
+		}
+		start := len(*result)
+		*result = slices.Grow(*result, len(part.Records))[:start+len(part.Records)]
+		for j := range part.Records {
+			if err := w.readRecord(&part.Records[j], &(*result)[start+j]); err != nil {
+				*result = (*result)[:start]
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *reader) readRecord(rec *trail.Record, r *reading) (err error) {
+	*r = reading{}
+	switch {
+	case !rec.IsChange():
+		return nil
+	case rec.Outside():
+	case rec.LostName():
+		return fmt.Errorf("the change at %s has no name: its table's definition is missing", rec.Position)
+	case rec.Table != nil || rec.Type == trail.DDL:
+		r.taken, err = w.selector.Takes(rec)
+	}
+	if rec.Table != nil && rec.Type != trail.DDL {
+		r.table, r.time, r.bytes, r.isRow = rec.Table, rec.Time(), uint16(rec.Len()), !rec.IsBefore() || !rec.Type.IsUpdate()
+		r.obstacle = w.readKey(rec, r)
+	}
+	return err
+}
+
+// readKey finds the record's key, and returns what it shows against ranges.
+func (w *reader) readKey(rec *trail.Record, r *reading) obstacle {
+	if rec.Table != w.table {
+		schema, _ := w.decoder.Schema(rec)
+		if w.table, w.keys, w.known = rec.Table, nil, schema != nil; w.known {
+			w.keys = schema.Keys
+		}
+	}
+	switch {
+	case rec.Type.IsKeyUpdate():
+		return keyUpdated
+	case rec.Type == trail.Truncate:
+		return truncated
+	case rec.Type == trail.SequenceOp:
+		return sequence
+	case rec.Type == trail.LargeObject: // it goes where its row has gone
+		return none
+	case !w.known:
+		return keyUnknown
+	case len(w.keys) == 0:
+		return noKey
+	}
+	before, after, err := rec.UncheckedImages()
+	if err != nil {
+		return keyUnreadable
+	}
+	// The scan pairs the halves of an update unless their keys differ, or the second is yet to be written.
+	if !r.isRow && after.Bytes == nil && rec.Change().Second == nil && rec.End() != rec.Transaction().End {
+		return keyUpdated
+	}
+	var hash uint64
+	for _, index := range w.keys {
+		value, old := valueOf(after, index), valueOf(before, index)
+		switch {
+		case value == nil:
+			value = old
+		case old != nil && !bytes.Equal(value, old):
+			return keyUpdated
+		}
+		switch {
+		case len(value) < 2 || value[0] != value[1]:
+			return keyUnreadable
+		case value[0] != 0:
+			return nullKey
+		}
+		hash = mix(hash, value[2:])
+	}
+	r.hasKey, r.bucket = true, bucketOf(hash)
+	return none
+}
+
+// valueOf returns a column with its null indicator, or nil.
+func valueOf(image trail.Image, index int) []byte {
+	for field := range image.Fields() {
+		if field.Index == index {
+			return field.Value
+		}
+	}
+	return nil
+}
