@@ -35,16 +35,30 @@ type versions struct {
 // name gives a record its table.
 func (c *catalog) name(rec *Record, names *nameCache) {
 	rec.tx, rec.other = nil, nil
-	switch number := int(rec.index); {
-	case rec.flags&isIndexed == 0:
+	if rec.flags&isIndexed == 0 {
 		c.nameInline(rec, names)
-	case number < len(c.tables) && c.tables[number].rba < rec.RBA && len(c.holes) == 0:
-		rec.definition, rec.Table = c.tables[number].last, c.tables[number].table
-	default:
-		rec.setDefinition(c.table(number, rec.RBA))
-		if rec.definition != nil && c.hasHole(rec.definition.rba, rec.RBA) {
-			rec.flags |= isInDoubt
+		return
+	}
+	rec.setDefinition(c.table(int(rec.index), rec.RBA))
+	if rec.definition != nil && c.hasHole(rec.definition.rba, rec.RBA) {
+		rec.flags |= isInDoubt
+	}
+}
+
+// nameAll is name for the records of a range, most of which need no search.
+func (c *catalog) nameAll(records []Record, f *File, names *nameCache) {
+	tables := c.tables
+	if len(c.holes) > 0 {
+		tables = nil
+	}
+	for i := range records {
+		rec := &records[i]
+		if number := int(rec.index); rec.flags&isIndexed != 0 && number < len(tables) && tables[number].rba < rec.RBA {
+			rec.Table, rec.file, rec.definition, rec.tx, rec.other = tables[number].table, f, tables[number].last, nil, nil
+			continue
 		}
+		rec.file = f
+		c.name(rec, names)
 	}
 }
 
@@ -79,10 +93,14 @@ func (c *catalog) table(number int, rba int64) *definition {
 }
 
 func lastUpTo(definitions []*definition, rba int64) *definition {
-	if i := sort.Search(len(definitions), func(i int) bool { return definitions[i].rba > rba }); i > 0 {
-		return definitions[i-1]
+	i := len(definitions)
+	if i > 0 && definitions[i-1].rba > rba {
+		i = sort.Search(i, func(i int) bool { return definitions[i].rba > rba })
 	}
-	return nil
+	if i == 0 {
+		return nil
+	}
+	return definitions[i-1]
 }
 
 func (c *catalog) hasHole(from, to int64) bool {

@@ -93,7 +93,7 @@ func changesIn(records []Record) iter.Seq[Change] {
 
 // complete is the work on a stitched chunk that any core can do.
 func (c *Chunk) complete(need Need, names *nameCache, pairs *pairer) {
-	nameAll(c.unnamed, c.file, &c.catalog, names)
+	c.catalog.nameAll(c.unnamed, c.file, names)
 	from, to := c.edges.outside[0], len(c.all)-c.edges.outside[1]
 	for _, outside := range [...][]Record{c.all[:from], c.all[to:]} {
 		for i := range outside {
@@ -103,14 +103,6 @@ func (c *Chunk) complete(need Need, names *nameCache, pairs *pairer) {
 	c.Records, c.Parts = c.all[from:to], c.Parts[:0]
 	if need != NeedRecords {
 		c.findParts(pairs)
-	}
-}
-
-func nameAll(records []Record, f *File, definitions *catalog, names *nameCache) {
-	for i := range records {
-		rec := &records[i]
-		rec.file = f
-		definitions.name(rec, names)
 	}
 }
 

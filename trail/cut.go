@@ -132,7 +132,7 @@ func (s *stitcher) outcomeOf(head *Transaction) *Transaction {
 // name does the worker's part for the records from start on, which the cut looks at.
 func (s *stitcher) name(c *Chunk, start int) {
 	left := max(len(c.unnamed)-(len(c.all)-start), 0)
-	nameAll(c.unnamed[left:], c.file, &c.catalog, &s.reader.names)
+	c.catalog.nameAll(c.unnamed[left:], c.file, &s.reader.names)
 	c.unnamed = c.unnamed[:left]
 }
 

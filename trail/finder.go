@@ -4,7 +4,7 @@ import "bytes"
 
 const (
 	// finderStride is how far ahead a Finder looks: no further than the walk has had fetched.
-	finderStride = lookAhead - 512
+	finderStride = prefetchDistance - 512
 	// finderSample is how much of the first file decides which byte of the needle is the rarest.
 	finderSample = 256 << 10
 )

@@ -88,7 +88,7 @@ func (c *indexCache) adopt(clone *indexCache) {
 // read makes rec the record at rba, which is the start of a record or of
 // damage, and reports whether there is one.
 func (r *Reader) read(rba int64, rec *Record) bool {
-	r.touched ^= touchAhead(r.file.data[rba:])
+	r.ahead.keepAhead(r.file.data, rba)
 	if !r.file.read(rba, rec) {
 		return false
 	}

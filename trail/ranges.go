@@ -24,21 +24,31 @@ type byteRange struct {
 	buffer   []Record // headroom, then the records
 	next     int      // the first in buffer that the stitcher has not passed
 	metadata []int    // the places of such records in buffer
-	touched  byte
+	ahead    prefetcher
 }
 
-// A record's place is known only from the one before it, so the processor
-// cannot fetch ahead on its own. Touching later bytes makes it do so.
-const (
-	lookAhead = 4 << 10
-	cacheLine = 64
-)
+// prefetcher reads a byte of each cache line ahead of a walk. A record's place is known
+// only from the one before it, so the processor would otherwise wait for memory at each.
+type prefetcher struct {
+	reached int64
+	sum     byte // keeps the compiler from dropping the loads
+}
 
-func touchAhead(rest []byte) byte {
-	if len(rest) <= lookAhead+3*cacheLine {
-		return 0
+const prefetchDistance, prefetchBlock = 8 << 10, 512
+
+func (p *prefetcher) keepAhead(data []byte, at int64) {
+	if p.reached < at+prefetchDistance {
+		p.fetch(data, at)
 	}
-	return rest[lookAhead] ^ rest[lookAhead+cacheLine] ^ rest[lookAhead+2*cacheLine]
+}
+
+func (p *prefetcher) fetch(data []byte, at int64) {
+	next, sum := max(p.reached, at), p.sum
+	for ; next < at+prefetchDistance && next+prefetchBlock <= int64(len(data)); next += prefetchBlock {
+		b := (*[prefetchBlock]byte)(data[next:])
+		sum ^= b[0] ^ b[64] ^ b[128] ^ b[192] ^ b[256] ^ b[320] ^ b[384] ^ b[448]
+	}
+	p.reached, p.sum = next, sum
 }
 
 // frame finds a run of good records that start in the range.
@@ -59,12 +69,16 @@ func (b *byteRange) clear() {
 }
 
 func (b *byteRange) frameFrom(at int64, order ByteOrder) (end int64) {
-	data, records, touched := b.source.Data, b.buffer, b.touched
+	data, records := b.source.Data, b.buffer
+	b.ahead.reached = at
 	for at < b.to {
 		n := len(records)
-		records = slices.Grow(records, 1)[:n+1]
+		if n == cap(records) {
+			records = slices.Grow(records, n)
+		}
+		records = records[:n+1]
 		rec, rest := &records[n], data[at:]
-		touched ^= touchAhead(rest)
+		b.ahead.keepAhead(data, at)
 		if !rec.decode(rest, order) {
 			records = records[:n]
 			break
@@ -75,7 +89,7 @@ func (b *byteRange) frameFrom(at int64, order ByteOrder) (end int64) {
 		rec.Position = Position{b.seqno, at}
 		at += int64(rec.frame.Length)
 	}
-	b.buffer, b.touched = records, touched
+	b.buffer = records
 	return at
 }
 

@@ -19,7 +19,7 @@ type Reader struct {
 	progress progress
 	record   Record
 	names    nameCache
-	touched  byte // keeps the compiler from dropping touchAhead
+	ahead    prefetcher
 
 	file  *File
 	index *index
@@ -61,6 +61,9 @@ func (r *Reader) Seek(c Cursor) {
 	r.ready = c.aligned && r.file != nil && r.file.Seqno == c.Seqno &&
 		c.After().RBA <= min(r.index.scanned, r.file.Size())
 	r.cursor, r.reported = c, 0
+	if c.RBA+2*prefetchDistance < r.ahead.reached {
+		r.ahead.reached = 0
+	}
 }
 
 // Unfinished describes, after io.EOF, the record that the writer of the newest

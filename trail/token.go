@@ -64,16 +64,17 @@ func (t Tokens) Find(id byte) (Token, bool) {
 	return Token{}, false
 }
 
-// WellFormed reports whether the tokens fill the run exactly.
+// WellFormed reports whether the tokens fill the run exactly. It is not for metadata, whose lengths may be wide.
 func (t Tokens) WellFormed() bool {
-	for rest := t.Bytes; len(rest) > 0; {
-		_, size := t.first(rest)
-		if size == 0 {
+	rest := t.Bytes
+	for len(rest) >= markerSize && rest[0] != 0 {
+		end := markerSize + int(t.order.Uint16(rest[2:]))
+		if end > len(rest) {
 			return false
 		}
-		rest = rest[size:]
+		rest = rest[end:]
 	}
-	return true
+	return len(rest) == 0
 }
 
 // first returns the token that b starts with, and its size, or 0 for none.

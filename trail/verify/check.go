@@ -35,6 +35,27 @@ func NewChecker(settings row.Settings) *Checker { return &Checker{decoder: row.N
 
 // Check returns a nil error for a sound record.
 func (c *Checker) Check(rec *trail.Record) (Kind, error) {
+	if !rec.IsChange() {
+		if kind, err := c.checkDescription(rec); err != nil || rec.Type == trail.FileHeader {
+			return kind, err
+		}
+	}
+	switch {
+	case rec.LostName():
+		index, _ := rec.TableIndex()
+		return MissingDefinition, fmt.Errorf("table index %d has no definition before it in the file", index)
+	case rec.IsChange() && rec.TransInd() > trail.Only:
+		return BadTransaction, fmt.Errorf("TransInd is %d, not 0 to 3", rec.TransInd())
+	case !rec.Tokens().WellFormed():
+		return BadTokens, errors.New("the GoldenGate tokens do not fill their part of the record")
+	case rec.HasColumns() && !rec.File().SeemsEncrypted():
+		return c.checkColumns(rec)
+	}
+	return "", nil
+}
+
+// checkDescription looks at a header or a definition.
+func (c *Checker) checkDescription(rec *trail.Record) (Kind, error) {
 	switch {
 	case rec.Type == trail.FileHeader:
 		return CheckHeader(rec.File())
@@ -47,15 +68,6 @@ func (c *Checker) Check(rec *trail.Record) (Kind, error) {
 		} else if err != nil {
 			return BadDefinition, fmt.Errorf("%s: %w", rec.Name(), err)
 		}
-	case rec.LostName():
-		index, _ := rec.TableIndex()
-		return MissingDefinition, fmt.Errorf("table index %d has no definition before it in the file", index)
-	case rec.IsChange() && rec.TransInd() > trail.Only:
-		return BadTransaction, fmt.Errorf("TransInd is %d, not 0 to 3", rec.TransInd())
-	case !rec.Tokens().WellFormed():
-		return BadTokens, errors.New("the GoldenGate tokens do not fill their part of the record")
-	case rec.HasColumns() && !rec.File().SeemsEncrypted():
-		return c.checkColumns(rec)
 	}
 	return "", nil
 }

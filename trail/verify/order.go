@@ -89,10 +89,13 @@ func (s span) mayOverlap(other span) bool {
 
 // check takes in a committed transaction. It returns the fault of a stretch that starts with it, or nil.
 func (o *order) check(tx *trail.Transaction, id *identity) (started *Fault) {
-	if id.csn.Valid() {
-		o.chunk.include(id.csn)
-	}
 	if !id.csn.Valid() || !o.goesBack(id) {
+		if !o.chunk.high.Valid() {
+			o.chunk.low = id.csn
+		}
+		if id.csn.Valid() {
+			o.chunk.high = id.csn // the highest so far
+		}
 		if o.current != nil {
 			o.ended, o.current = append(o.ended, o.current.Fault), nil
 		}
@@ -106,6 +109,7 @@ func (o *order) check(tx *trail.Transaction, id *identity) (started *Fault) {
 	o.current.end = tx.End
 	o.suspects = append(o.suspects, suspect{id.key(), tx.Start, o.current})
 	o.suspected.include(id.csn)
+	o.chunk.include(id.csn)
 	return started
 }
 
