@@ -76,6 +76,8 @@ func (s *Session) expectedAfter(c *command, before []string, typed string) (keyw
 		last -= 2
 	}
 	switch previous := before[last]; {
+	case c.names[0] == "EXPORT" && (previous == "RENAME" || before[len(before)-1] == "," && slices.Contains(before, "RENAME")):
+		return nil, s.knownNames(false), false
 	case last > 0 && (previous == "TO" || previous == "LOG" || previous == "LOGTRAIL"):
 		return nil, nil, true
 	case previous == "COLUMN":

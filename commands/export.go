@@ -1,64 +1,115 @@
 package commands
 
 import (
-	"cmp"
+	"context"
+	"io"
 	"math"
+	"os"
 
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/export"
 	"logdump/trail/row"
+	"logdump/trail/sql"
 	"logdump/trail/text"
 )
 
 type exportArgs struct {
-	Form    syntax.Keyword `parser:"'AS'? @('JSON' | 'CSV' | 'SQL' | 'UNDO')"`
-	Dialect syntax.Keyword `parser:"( 'FOR' @('ORACLE' | 'POSTGRES' | 'POSTGRESQL' | 'MYSQL' | 'MARIADB')"`
-	To      *syntax.Path   `parser:"| 'TO' @@"`
-	Replace bool           `parser:"| @'!'"`
-	N       *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS') )*"`
+	Form      syntax.Keyword `parser:"'AS'? @('JSON' | 'CSV' | 'SQL' | 'UNDO')"`
+	Dialect   syntax.Keyword `parser:"( 'FOR' @('ORACLE' | 'POSTGRES' | 'POSTGRESQL' | 'MYSQL' | 'MARIADB')"`
+	To        *syntax.Path   `parser:"| 'TO' @@"`
+	Replace   bool           `parser:"| @'!'"`
+	Whole     bool           `parser:"| @'WHOLE'"`
+	Overwrite bool           `parser:"| @'OVERWRITE'"`
+	Renames   []renameArgs   `parser:"| 'RENAME' @@ ( (?= ',' (?! 'TO' | 'WHOLE' | 'OVERWRITE') ~',' 'TO') ',' @@ )*"`
+	N         *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS') )*"`
 }
 
-func (a *exportArgs) dialect() export.Dialect {
-	switch a.Dialect {
-	case "POSTGRESQL":
-		return export.Postgres
-	case "MARIADB":
-		return export.MySQL
+type renameArgs struct {
+	From syntax.Table `parser:"@@ 'TO'"`
+	To   syntax.Table `parser:"@@"`
+}
+
+func (a *exportArgs) isScript() bool { return a.Form == "SQL" || a.Form == "UNDO" }
+
+func (a *exportArgs) toFolder() bool {
+	return a.To != nil && a.To.Value != "" && os.IsPathSeparator(a.To.Value[len(a.To.Value)-1])
+}
+
+func (a *exportArgs) check() error {
+	switch {
+	case a.Dialect != "" && !a.isScript():
+		return syntax.Errorf(`"FOR" applies to SQL and UNDO only`)
+	case a.Overwrite && a.Form != "UNDO":
+		return syntax.Errorf(`"OVERWRITE" applies to UNDO only; to replace a file, add !`)
+	case a.toFolder() && a.Form != "CSV":
+		return syntax.Errorf("%s names a folder, and only CSV writes a file for each table", syntax.Excerpt(a.To.Value))
 	}
-	return cmp.Or(export.Dialect(a.Dialect), export.Oracle)
+	return a.N.Within(1, math.MaxInt64)
+}
+
+func (a *exportArgs) writer() func(context.Context, io.Writer, export.Selection) (export.Outcome, error) {
+	options := sql.Options{Dialect: sql.Oracle, Undo: a.Form == "UNDO", Overwrite: a.Overwrite}
+	switch a.Dialect {
+	case "POSTGRES", "POSTGRESQL":
+		options.Dialect = sql.Postgres
+	case "MYSQL", "MARIADB":
+		options.Dialect = sql.MySQL
+	}
+	switch a.Form {
+	case "JSON":
+		return export.JSON
+	case "CSV":
+		return export.CSV
+	}
+	return func(ctx context.Context, out io.Writer, s export.Selection) (export.Outcome, error) {
+		return export.Script(ctx, out, s, options)
+	}
 }
 
 func (s *Session) export(args *exportArgs) error {
-	if args.Dialect != "" && (args.Form == "JSON" || args.Form == "CSV") {
-		return syntax.Errorf(`"FOR" applies to SQL and UNDO only`)
+	if err := args.check(); err != nil {
+		return err
 	}
 	source, err := s.here()
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(args.N.Within(1, math.MaxInt64), s.checkColumns(source)); err != nil {
+	if err := s.checkColumns(source); err != nil {
 		return err
+	}
+	selection := export.Selection{
+		Selection: trail.Selection{
+			Trail: source.Trail, From: source.From,
+			NewSelector: func() trail.Selector { return exportSelector(s.filter.Matcher(s.decoding), args.isScript()) },
+		},
+		NewMainSelector: func() trail.Selector { return exportSelector(s.newMatcher(&s.filter), args.isScript()) },
+		Settings:        s.decoding, Limit: args.N.Or(0), Whole: args.Whole,
+	}
+	for _, typed := range args.Renames {
+		rename, err := export.NewRename(typed.From.Text, typed.From.Match, typed.To.Text)
+		if err != nil {
+			return syntax.Errorf("%s", err)
+		}
+		selection.Renames = append(selection.Renames, rename)
 	}
 	s.remindOfCursor(source)
-	selection := export.Selection{
-		Trail: source.Trail, From: source.From, Settings: s.decoding, Limit: args.N.Or(0),
-		NewSelector: func() trail.Selector { return s.exportSelector(args.Form == "SQL" || args.Form == "UNDO") },
-	}
-	write := export.JSON
 	if args.Form != "JSON" {
 		s.expectPasses(2, source)
-		write = export.CSV
-		if args.Form != "CSV" {
-			write = export.Script{Dialect: args.dialect(), Undo: args.Form == "UNDO"}.Write
-		}
 	}
 	var outcome export.Outcome
-	err = s.report(destination{To: args.To, Replace: args.Replace}, sourcePaths(source), func(out report) (err error) {
-		outcome, err = write(s.ctx, out.out, selection)
-		return err
-	})
+	if args.toFolder() {
+		err = s.writeFolder(outputFile{args.To.Value, args.Replace, sourcePaths(source)}, func(dir string, permit func([]string) error) (err error) {
+			outcome, err = export.CSVFiles(s.ctx, dir, selection, permit)
+			return err
+		})
+	} else {
+		err = s.report(destination{To: args.To, Replace: args.Replace}, sourcePaths(source), func(out report) (err error) {
+			outcome, err = args.writer()(s.ctx, out.out, selection)
+			return err
+		})
+	}
 	if err == nil {
 		s.noteOutcome(outcome)
 	}
@@ -68,11 +119,7 @@ func (s *Session) export(args *exportArgs) error {
 // exportSelector returns the filter for one pass. For a script it also takes a
 // piece of a large value that it cannot test, which then fails the export:
 // the piece may belong to a row that the script writes.
-func (s *Session) exportSelector(forScript bool) trail.Selector {
-	m := s.filter.Matcher(s.decoding)
-	if len(s.line.matchers) == 0 {
-		s.line.matchers = append(s.line.matchers, m) // the first pass says what cannot be tested
-	}
+func exportSelector(m *filter.Matcher, forScript bool) trail.Selector {
 	selector := m.Selector()
 	if !forScript || selector == nil {
 		return selector
@@ -94,9 +141,16 @@ func (s *Session) noteOutcome(o export.Outcome) {
 	if o.Abandoned > 0 {
 		s.note("left out %s of transactions that a restart abandoned; the trail holds them again after it", text.Count(o.Abandoned, "change"))
 	}
-	if o.Unended > 0 {
-		s.note("left out %s of transactions that do not end in the open trail", text.Count(o.Unended, "change"))
+	for _, omission := range o.Omissions() {
+		s.note("%s", omission)
 	}
+	if o.Uncompared > 0 {
+		s.note("floats and large values are not compared, so for %s the script would not notice that one was changed later", text.Count(o.Uncompared, "change"))
+	}
+	for _, pattern := range o.UnusedRenames {
+		s.note("RENAME %s matches no table that was exported", pattern)
+	}
+	s.noteNoDecoder(o.NoDecoder)
 	if o.Raw > 0 {
 		s.note("wrote %s as RAW, as they cannot be decoded", text.Count(o.Raw, "change"))
 	}
@@ -104,6 +158,12 @@ func (s *Session) noteOutcome(o export.Outcome) {
 	s.mentionUnfinished(o.Unfinished)
 	if o.Changes == 0 {
 		s.note("there are no changes to export from %s on", s.cursor.Position)
+	}
+}
+
+func (s *Session) noteNoDecoder(problem string) {
+	if problem != "" {
+		s.note("some text is written in hex: %s", problem)
 	}
 }
 

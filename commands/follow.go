@@ -98,34 +98,51 @@ func (s *Session) followRecords(r *trail.Reader, selector trail.Selector) func()
 
 // followCommits waits in front of a transaction until it has ended, and so holds none of it in memory.
 func (s *Session) followCommits(r *trail.Reader, selector trail.Selector) func() error {
-	changes, encoder := row.NewReader(r, s.decoder(), selector), export.NewJSONEncoder(s.streams.stdout())
-	waiting, noted, warned := false, trail.Position{RBA: trail.NoRBA}, false
+	decoder, encoder := s.decoder(), export.NewJSONEncoder()
+	var decoded row.Change
+	var line []byte
+	waiting, noted, warned, lacksDecoder := false, trail.Position{RBA: trail.NoRBA}, false, false
 	return func() error {
 		if waiting {
 			if err := r.Recheck(); err != nil {
 				return err
 			}
 		}
-		c, err := changes.Next()
-		if err != nil {
+		rec, err := r.Next()
+		if err != nil || !rec.IsChange() {
 			return err
 		}
-		waiting = c.Transaction.Ending == trail.Unfinished
-		if waiting {
-			r.Seek(trail.At(c.Position))
+		tx, change := rec.Transaction(), rec.Change()
+		if waiting = tx.Ending == trail.Unfinished; waiting {
+			r.Seek(trail.At(rec.Position))
 			return io.EOF
 		}
-		if c.Transaction.Ending != trail.Commit {
-			if noted != c.Transaction.Start {
-				noted = c.Transaction.Start
-				s.note("left out the transaction at %s, which is %s", noted, c.Transaction.State())
+		if change.Last() != rec {
+			return nil // an update is written at its second half
+		}
+		if taken, err := selector.Takes(change.Record); !taken || err != nil {
+			return err
+		}
+		if tx.Ending != trail.Commit {
+			if noted != tx.Start {
+				noted = tx.Start
+				s.note("left out the transaction at %s, which is %s", noted, tx.State())
 			}
 			return nil
 		}
-		if c.Doubtful && !warned {
-			warned = true
-			s.note("from %s on, %s", c.Position, row.ErrDoubtful)
+		line = line[:0]
+		for c := range decoder.Each(change, &decoded) {
+			if c.Doubtful && !warned {
+				warned = true
+				s.note("from %s on, %s", c.Position, row.ErrDoubtful)
+			}
+			if c.NoDecoder != "" && !lacksDecoder {
+				lacksDecoder = true
+				s.noteNoDecoder(c.NoDecoder)
+			}
+			line = encoder.Append(line, c)
 		}
-		return encoder.Encode(c)
+		_, err = s.streams.stdout().Write(line)
+		return err
 	}
 }

@@ -152,10 +152,15 @@ func (s *Session) show(rec *trail.Record) error {
 
 // decode returns a record's values, with those of its before image if that is the previous record.
 func (s *Session) decode(rec *trail.Record) (*row.Change, error) {
-	if row.IsSecondHalf(rec) {
-		change, err := row.NewReader(s.aim(&s.peeker, rec.Cursor().After()), s.decoder(), nil).Prev()
-		if err != nil || change.After != nil {
-			return change, err
+	if rec.Type.IsUpdate() && !rec.IsBefore() && !rec.Begins() {
+		r := s.aim(&s.peeker, rec.Cursor().Before())
+		r.Need = trail.NeedChanges
+		again, err := r.Next()
+		if err != nil {
+			return nil, err
+		}
+		if s.decoder().Decode(again.Change(), &s.derived.change); !s.derived.change.Apart {
+			return &s.derived.change, nil
 		}
 	}
 	s.decoder().Decode(trail.Change{Record: rec}, &s.derived.change)

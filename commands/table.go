@@ -142,9 +142,12 @@ func commandGroups() []group {
 		run:     numberSetting("TransByteLimit", math.MaxInt64, func(s *Session) *int64 { return &s.largest.bytes }),
 		summary: "sets the bytes that TRANSHIST asks for, 100000 by default", example: "TRANSBYTELIMIT 2000",
 	}}}, {"Write", []command{{
-		names: names("EXPORT"), usage: usage("EXPORT JSON|CSV|SQL|UNDO [FOR ORACLE|POSTGRES|MYSQL] [n RECORDS] [TO path [!]]"),
-		run: with((*Session).export), role: answers, summary: "writes the changes that pass the filter, from the cursor on", example: "EXPORT JSON 2 RECORDS",
-		help: "CSV takes one table. SQL replays the changes and UNDO reverts them, last first; both refuse where they would have to guess.",
+		names: names("EXPORT"),
+		usage: usage("EXPORT JSON|CSV|SQL|UNDO [FOR ORACLE|POSTGRES|MYSQL] [WHOLE] [OVERWRITE]", "  [RENAME from TO to [, from TO to]...] [n RECORDS] [TO path [!]]"),
+		run:   with((*Session).export), role: answers, summary: "writes the changes that pass the filter, from the cursor on", example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
+		help: "CSV takes one table, or writes a file for each TO folder/. SQL replays the changes and UNDO reverts them, last first. Both refuse where they would have to guess, " +
+			"and their scripts stop unless each change finds one row. UNDO also stops at a row that was changed later, unless OVERWRITE is typed. " +
+			"WHOLE takes every change of each transaction that has a match. RENAME gives tables other names, as MAP does.",
 	}, {
 		names: names("SAVE"), run: with((*Session).save), role: answers, takes: paths,
 		usage:   usage("SAVE path [! | TRUNCATE | APPEND] [n RECORDS | n BYTES]", "  [TRANSIND FIRST|MIDDLE|END|ONLY|n] [COMMITTS n]"),

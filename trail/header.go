@@ -25,6 +25,7 @@ const (
 	KeyLastIOTime      HeaderKey = 0x303d
 	KeyVendor          HeaderKey = 0x3230
 	KeyDatabaseCharset HeaderKey = 0x3233
+	KeyDatabaseZone    HeaderKey = 0x323d
 	KeyProducer        HeaderKey = 0x3330
 )
 

@@ -6,134 +6,183 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/sheet"
+	"logdump/trail/text"
 )
 
-// CSV writes one table's changes, a row each. A first pass finds the columns,
-// which are those of all the table's definitions.
+// CSV writes one table's changes, a row each.
 func CSV(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
-	survey := s.newPass(ctx)
-	defer survey.records.Close()
-	layout := csvLayout{tables: map[string]bool{}, places: map[string]int{}}
-	if err := survey.run(survey.changes.Next, layout.learn); err != nil {
+	j, err := newJob(ctx, s, false)
+	if err != nil {
 		return Outcome{}, err
 	}
-	if len(layout.tables) > 1 {
-		return Outcome{}, fmt.Errorf("CSV holds one table, and the selection has %d: %s; choose one with FILTER INCLUDE FILENAME",
-			len(layout.tables), strings.Join(slices.Sorted(maps.Keys(layout.tables)), ", "))
-	}
-	sheet := NewSheet(out, AsCSV, slices.Concat(layout.own("op_type", "op_ts", "seqno", "rba", "csn", "xid"),
-		layout.columns, layout.own("null_columns", "absent_columns", "before", "data"))...)
-	s.Limit = survey.Changes
-	if s.Limit == 0 {
-		return survey.Outcome, sheet.Err()
-	}
-	p := s.newPass(ctx)
-	defer p.records.Close()
-	return survey.Outcome, p.run(p.changes.Next, func(c *row.Change) error {
-		sheet.Row(layout.cells(c)...)
-		return sheet.Err()
-	})
-}
-
-type csvLayout struct {
-	tables  map[string]bool
-	columns []string
-	places  map[string]int
-	learnt  *row.Schema
-}
-
-func (l *csvLayout) learn(c *row.Change) error {
-	l.tables[cmp.Or(c.Name, "(no name)")] = true
+	found, err := j.survey(ctx)
 	switch {
-	case len(l.tables) > 1:
-	case c.Schema == nil:
-		for _, cell := range c.After.Over(c.Before, nil) {
-			l.add(c.Schema.Name(cell.Index))
-		}
-	case c.Schema != l.learnt:
-		for _, column := range c.Schema.Columns {
-			l.add(column.Name)
-		}
-		l.learnt = c.Schema
+	case err != nil:
+		return Outcome{}, err
+	case len(found.layouts) > 1:
+		return Outcome{}, severalTables(found.layouts)
+	case len(found.layouts) == 0:
+		found.layouts = []*layout{{}}
 	}
-	return nil
+	if err := write(out, found.layouts[0].appendHeader(nil)); err != nil {
+		return Outcome{}, err
+	}
+	return j.writeRows(ctx, found, func(b *batch[[]stretch]) error { return write(out, b.text) })
 }
 
-func (l *csvLayout) add(name string) {
-	if _, known := l.places[name]; !known {
-		l.places[name], l.columns = len(l.columns), append(l.columns, name)
-	}
-}
-
-// own returns the names of our own columns, changed where the table has one of the same name.
-func (l *csvLayout) own(names ...string) []string {
-	for i := range names {
-		for slices.ContainsFunc(l.columns, func(column string) bool { return strings.EqualFold(column, names[i]) }) {
-			names[i] = "_" + names[i]
-		}
-	}
-	return names
-}
-
-func (l *csvLayout) cells(c *row.Change) []Cell {
-	image, before, data := c.After, Null(), Null()
-	switch c.Op {
-	case row.Delete:
-		image = c.Before
-	case row.Update:
-		before = beforeCell(c)
-	case row.DDL:
-		data = Text(string(c.DDL.Get(trail.TagStatement)))
-	case row.Raw:
-		data = hexCell(c.Data)
-	}
-	values := make([]row.Value, len(l.columns))
-	for _, cell := range image {
-		values[l.places[c.Schema.Name(cell.Index)]] = cell.Value
-	}
-	cells := []Cell{
-		literal(string(c.Op)), Time(c.Time), Int(c.Seqno), Int(c.RBA),
-		Text(string(c.Transaction.CSN())), Text(c.Transaction.ID()),
-	}
-	var nulls, absent []Cell
-	for i, v := range values {
-		cells = append(cells, valueCell(v))
-		switch v.Kind {
-		case row.Null:
-			nulls = append(nulls, Text(l.columns[i]))
-		case row.Absent:
-			absent = append(absent, Text(l.columns[i]))
-		}
-	}
-	return append(cells, List(nulls...), List(absent...), before, data)
-}
-
-func beforeCell(c *row.Change) Cell {
-	if c.Before == nil {
-		return Null()
-	}
+func severalTables(layouts []*layout) error {
+	const listed = 20
 	var names []string
-	var cells []Cell
-	for _, cell := range c.Before {
-		names, cells = append(names, c.Schema.Name(cell.Index)), append(cells, Cell{json: string(appendValue(nil, cell.Value))})
+	for _, l := range layouts {
+		names = append(names, cmp.Or(l.name, "(no name)"))
 	}
-	return Object(names, cells...)
+	if slices.Sort(names); len(names) > listed {
+		names = append(names[:listed], "...")
+	}
+	return fmt.Errorf("CSV holds one table, and the selection has %d: %s; choose one with FILTER INCLUDE FILENAME, or add TO folder/ for a file each",
+		len(layouts), strings.Join(names, ", "))
 }
 
-func valueCell(v row.Value) Cell {
-	switch {
-	case v.IsBytes():
-		return hexCell(v.Bytes)
-	case v.IsFinite():
-		return Cell{csv: string(v.Bytes)}
+// stretch is a run of one table's rows in a batch. It starts where the last one ends.
+type stretch struct{ table, end int }
+
+func (j *job) writeRows(ctx context.Context, found survey, merge func(*batch[[]stretch]) error) (Outcome, error) {
+	if len(found.chunks) == 0 {
+		return found.Outcome, nil
 	}
-	return Cell{csv: inert(string(v.Bytes))}
+	written, err := run(ctx, pass{job: j, again: found.chunks}, func(w *worker) format[[]stretch] {
+		e := &csvEncoder{layouts: found.byName, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+		return func(changes []trail.Change, b *batch[[]stretch]) error {
+			b.extra = b.extra[:0]
+			for _, change := range changes {
+				for c := range w.decode(change) {
+					table := e.tableOf(c)
+					if table.layout == nil || !e.arrange(c, table) {
+						return trail.ErrChanged
+					}
+					b.text = e.appendRow(b.text, c, table.layout)
+					b.extra = append(b.extra, stretch{table.number, len(b.text)})
+				}
+			}
+			return nil
+		}
+	}, func(_ *trail.Chunk, b *batch[[]stretch]) error { return merge(b) })
+	found.Raw, found.Doubtful, found.NoDecoder = written.Raw, written.Doubtful, written.NoDecoder
+	return found.Outcome, err
 }
 
-func hexCell(b []byte) Cell { return Cell{csv: "0x" + hex.EncodeToString(b)} }
+type csvEncoder struct {
+	layouts map[string]*layout
+	tables  trail.TableCache[csvTable]
+	clock   *text.Clock
+	labels  labeller
+	values  []*row.Value // of the current row by column, nil where absent
+
+	transaction trail.Position
+	identity    []byte // its CSN and id
+}
+
+// csvTable is where one definition's columns go.
+type csvTable struct {
+	*layout
+	places []int
+}
+
+func (e *csvEncoder) tableOf(c *row.Change) csvTable {
+	if c.Schema == nil {
+		return csvTable{layout: e.layouts[c.Name]}
+	}
+	t, known := e.tables.Get(c.Table)
+	if !known {
+		if t.layout = e.layouts[c.Name]; t.layout != nil {
+			t.places = t.placesOf(c.Schema)
+		}
+		e.tables.Put(c.Table, t)
+	}
+	return t
+}
+
+// arrange fills e.values. It fails for a column that the survey did not see.
+func (e *csvEncoder) arrange(c *row.Change, t csvTable) bool {
+	e.values = append(e.values[:0], make([]*row.Value, len(t.columns))...)
+	image := c.After
+	if c.Op == row.Delete {
+		image = c.Before
+	}
+	for i := range image {
+		place := image[i].Index
+		if c.Schema == nil {
+			place = t.place(c.Schema.Name(place), place)
+		} else if t.places != nil {
+			place = t.places[place]
+		}
+		if place < 0 {
+			return false
+		}
+		e.values[place] = &image[i].Value
+	}
+	return true
+}
+
+func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
+	tx := c.Transaction
+	if tx.Start != e.transaction {
+		csn, id := tx.Identity()
+		e.transaction = tx.Start
+		e.identity = sheet.AppendCSV(append(sheet.AppendCSV(append(e.identity[:0], ','), csn), ','), id)
+	}
+	b = append(e.clock.Append(append(append(b, c.Op...), ','), c.Time), ',')
+	b = strconv.AppendInt(append(strconv.AppendInt(b, int64(c.Seqno), 10), ','), c.RBA, 10)
+	b = append(b, e.identity...)
+	for _, v := range e.values {
+		switch b = append(b, ','); {
+		case v == nil || v.Kind == row.Null:
+		case v.IsBytes():
+			b = hex.AppendEncode(append(b, "0x"...), v.Bytes)
+		case v.IsFinite():
+			b = append(b, v.Bytes...)
+		default:
+			b = sheet.AppendCSV(b, v.Bytes)
+		}
+	}
+	b = e.appendNames(append(b, ','), l, row.Null)
+	b = e.appendNames(append(b, ','), l, row.Absent)
+	if b = append(b, ','); c.Op == row.Update && c.Before != nil {
+		b = sheet.QuoteCSV(e.labels.appendRow(b, c, c.Before), len(b))
+	}
+	switch b = append(b, ','); {
+	case c.Op == row.DDL:
+		b = sheet.AppendCSV(b, c.DDL.Get(trail.TagStatement))
+	case c.Op == row.Raw:
+		b = hex.AppendEncode(append(b, "0x"...), c.Data)
+	case isUpsert(c):
+		b = append(b, "upsert"...)
+	}
+	if l.hasState {
+		if b = append(b, ','); tx.Ending != trail.Commit {
+			b = append(b, tx.State()...)
+		}
+	}
+	return append(b, "\r\n"...)
+}
+
+// appendNames appends the field that lists the columns of that kind.
+func (e *csvEncoder) appendNames(b []byte, l *layout, kind row.Kind) []byte {
+	start := len(b)
+	for i, v := range e.values {
+		if v == nil && kind == row.Absent || v != nil && v.Kind == kind {
+			b = append(sheet.AppendInert(b, l.columns[i]), ' ')
+		}
+	}
+	if len(b) == start {
+		return b
+	}
+	return sheet.QuoteCSV(b[:len(b)-1], start)
+}

@@ -15,6 +15,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/dbtest"
 	"logdump/trail/export"
+	"logdump/trail/sql"
 	"logdump/trail/trailtest"
 )
 
@@ -40,7 +41,7 @@ var (
 // shop is the model: plain rows in memory, changed in step with the trail.
 type shop struct {
 	random *rand.Rand
-	rows   map[*trailtest.Table][]trailtest.Row
+	rows   tableRows
 	lastID int
 }
 
@@ -101,12 +102,60 @@ func (s *shop) work(t *testing.T, n int) (export.Selection, string) {
 		}
 		records[len(records)-1].TransInd = trail.Last
 	}
+	return selection(t, trailtest.File(t, trailtest.Release19, records...)), spellRows(s.rows)
+}
+
+// database is a server with the schema S, and the words in which it differs.
+type database struct {
+	dbtest.Client
+	dialect sql.Dialect
+	words   *strings.Replacer
+	// asHex and bytesHex show a column.
+	asHex, bytesHex string
+}
+
+// own runs SQL of the test's own, which is written for PostgreSQL.
+func (db database) own(t *testing.T, script string) string {
+	t.Helper()
+	return db.Must(t, db.words.Replace(script))
+}
+
+func (db database) script(t *testing.T, s export.Selection, options sql.Options) string {
+	t.Helper()
+	options.Dialect = db.dialect
+	out, _ := run(t, script(options), s)
+	return out
+}
+
+func (db database) replay(t *testing.T, form trailtest.Form, records ...trailtest.Record) string {
+	t.Helper()
+	return db.script(t, selection(t, trailtest.File(t, form, records...)), sql.Options{})
+}
+
+// rows returns the tables' rows as spellRows does.
+func (db database) rows(t *testing.T, tables ...*trailtest.Table) string {
+	t.Helper()
+	var query string
+	for _, table := range tables {
+		fields := []string{"'" + table.Name[2:3] + "'"}
+		for _, column := range table.Columns {
+			format := cmp.Or(map[string]string{"DATA": db.bytesHex}[column.Name], db.asHex)
+			fields = append(fields, "coalesce("+fmt.Sprintf(format, `"`+column.Name+`"`)+", '-')")
+		}
+		query += fmt.Sprintf(`SELECT concat_ws(',', %s) FROM "S"."%s";`, strings.Join(fields, ", "), table.Name[2:])
+	}
+	return strings.Join(slices.Sorted(strings.Lines(db.own(t, query))), "")
+}
+
+type tableRows map[*trailtest.Table][]trailtest.Row
+
+func spellRows(all tableRows) string {
 	var lines []string
-	for _, rows := range s.rows {
+	for table, rows := range all {
 		for _, row := range rows {
-			var fields []string
+			fields := []string{table.Name[2:3]}
 			for i, v := range row {
-				if i == 3 {
+				if table.Columns[i].Name == "CODE" {
 					v.Text = strings.TrimRight(v.Text, " ") // both databases give CHAR values without padding
 				}
 				fields = append(fields, map[bool]string{true: "-", false: hex.EncodeToString([]byte(v.Text))}[v.Null])
@@ -115,78 +164,117 @@ func (s *shop) work(t *testing.T, n int) (export.Selection, string) {
 		}
 	}
 	slices.Sort(lines)
-	return selection(t, trailtest.File(t, trailtest.Release19, records...)), strings.Join(lines, "")
+	return strings.Join(lines, "")
 }
 
 func TestSQLOnRealDatabases(t *testing.T) {
-	for dialect, db := range map[export.Dialect]struct {
-		start                         func(*testing.T) dbtest.Client
-		quote, types, asHex, bytesHex string
-	}{
-		export.Postgres: {dbtest.Postgres, `"`, "bytea timestamp real", "encode(convert_to(%s::text, 'UTF8'), 'hex')", "encode(%s, 'hex')"},
-		export.MySQL:    {dbtest.MariaDB, "`", "varbinary(40) datetime float", "lower(hex(cast(%s AS char CHARACTER SET utf8mb4)))", "lower(hex(%s))"},
+	for name, start := range map[string]func(*testing.T) database{
+		"PostgreSQL": func(t *testing.T) database {
+			return database{dbtest.Postgres(t), sql.Postgres, strings.NewReplacer(), "encode(convert_to(%s::text, 'UTF8'), 'hex')", "encode(%s, 'hex')"}
+		},
+		"MariaDB": func(t *testing.T) database {
+			return database{dbtest.MariaDB(t), sql.MySQL, strings.NewReplacer(
+				`SCHEMA "S"`, "SCHEMA S CHARACTER SET utf8mb4", `"`, "`", "bytea", "varbinary(40)", "timestamptz", "timestamp(6) NULL", "timestamp", "datetime",
+				"real", "float", "xml", "text", "GENERATED ALWAYS AS IDENTITY", "", "SET TIME ZONE 'UTC'", "SET time_zone = '+00:00'",
+			), "lower(hex(cast(%s AS char CHARACTER SET utf8mb4)))", "lower(hex(%s))"}
+		},
 	} {
-		t.Run(string(dialect), func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			client := db.start(t)
-			must := func(script string) string {
-				t.Helper()
-				out, err := client(script)
-				if err != nil || strings.Contains(out, "ERROR") {
-					t.Fatalf("%v: %s", err, out)
-				}
-				return out
-			}
-			own := func(script string) string { return must(strings.ReplaceAll(script, `"`, db.quote)) }
-			types := strings.Fields(db.types)
-			columns := fmt.Sprintf(`"BODY" varchar(400), "WIDE" varchar(400), "CODE" char(3), "DATA" %s, "BIG" decimal(38), "PRICE" decimal(10,2), "SEEN" %s, "RATE" %s`,
-				types[0], types[1], types[2])
-			own(fmt.Sprintf(`CREATE SCHEMA "S" %s; CREATE TABLE "S"."odd ' name;" ("ID" bigint PRIMARY KEY, %s); CREATE TABLE "S"."KEYLESS" ("ID" bigint, %[2]s);`,
-				map[export.Dialect]string{export.MySQL: "CHARACTER SET utf8mb4"}[dialect], columns))
-			var fields []string
-			for _, column := range keyed.Columns {
-				format := cmp.Or(map[string]string{"DATA": db.bytesHex}[column.Name], db.asHex)
-				fields = append(fields, "coalesce("+fmt.Sprintf(format, `"`+column.Name+`"`)+", '-')")
-			}
-			check := func(when, want string) {
-				t.Helper()
-				out := own(fmt.Sprintf(`SELECT concat_ws(',', %s) FROM "S"."odd ' name;" UNION ALL SELECT concat_ws(',', %[1]s) FROM "S"."KEYLESS";`, strings.Join(fields, ", ")))
-				if got := strings.Join(slices.Sorted(strings.Lines(out)), ""); got != want {
-					t.Fatalf("%s, the rows are\n%swant\n%s", when, got, want)
-				}
-			}
-			script := func(s export.Selection, undo bool) string {
-				out, _ := run(t, export.Script{Dialect: dialect, Undo: undo}.Write, s)
-				return out
-			}
-
-			model := &shop{random: rand.New(rand.NewPCG(7, 7)), rows: map[*trailtest.Table][]trailtest.Row{}}
-			first, start := model.work(t, 30)
-			second, end := model.work(t, 200)
-			must(script(first, false))
-			check("at the start", start)
-			must(script(second, false))
-			check("after SQL", end)
-			must(script(second, true))
-			check("after UNDO", start)
-
-			// A duplicate key in the middle of a transaction must undo its start and stop the rest.
-			row := trailtest.Values("-5")
-			failing := script(selection(t, trailtest.File(t, trailtest.Release12,
-				trailtest.Record{Type: trail.Insert, Table: keyed, After: row}, trailtest.Record{Type: trail.Insert, Table: keyed, After: row, TransInd: trail.Last},
-				trailtest.Record{Type: trail.Insert, Table: keyless, After: row, TransInd: trail.Only})), false)
-			if out, err := client(failing); err == nil {
-				t.Errorf("the script did not fail: %s", out)
-			}
-			check("after an error", start)
-
-			ddl := strings.ReplaceAll(`ALTER TABLE "KEYLESS"`+"\n"+`ADD "MORE" varchar(9) DEFAULT 'a;b'`, `"`, db.quote)
-			must(script(selection(t, trailtest.File(t, trailtest.Release12,
-				trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: trailtest.DDL("S", "KEYLESS", "ALTER", ddl)},
-				trailtest.Record{Type: trail.Truncate, TransInd: trail.Only, Table: keyed})), false))
-			if got := own(`SELECT max("MORE") FROM "S"."KEYLESS"; SELECT count(*) FROM "S"."odd ' name;";`); got != "a;b\n0\n" {
-				t.Errorf("after DDL and a truncate: %q", got)
-			}
+			db := start(t)
+			db.own(t, `CREATE SCHEMA "S"; CREATE SCHEMA "OTHER";`)
+			t.Run("every kind of value", db.testValues)
+			t.Run("rows that have drifted", db.testDrift)
+			t.Run("times", db.testTimes)
+			t.Run("identity", db.testIdentity)
+			t.Run("DDL", db.testDDL)
 		})
+	}
+}
+
+func (db database) testValues(t *testing.T) {
+	const columns = `"BODY" varchar(400), "WIDE" varchar(400), "CODE" char(3), "DATA" bytea, "BIG" decimal(38), "PRICE" decimal(10,2), "SEEN" timestamp, "RATE" real`
+	db.own(t, `CREATE TABLE "S"."odd ' name;" ("ID" bigint PRIMARY KEY, `+columns+`); CREATE TABLE "S"."KEYLESS" ("ID" bigint, `+columns+`);`)
+	check := func(when, want string) {
+		t.Helper()
+		if got := db.rows(t, keyed, keyless); got != want {
+			t.Fatalf("%s, the rows are\n%swant\n%s", when, got, want)
+		}
+	}
+	model := &shop{random: rand.New(rand.NewPCG(7, 7)), rows: tableRows{}}
+	first, start := model.work(t, 30)
+	second, end := model.work(t, 200)
+	db.Must(t, db.script(t, first, sql.Options{}))
+	check("at the start", start)
+	db.Must(t, db.script(t, second, sql.Options{}))
+	check("after SQL", end)
+	db.Must(t, db.script(t, second, sql.Options{Undo: true}))
+	check("after UNDO", start)
+
+	// A duplicate key must undo all of its transaction, even a truncate, and stop the rest.
+	row := trailtest.Values("-5")
+	if out, err := db.Client(db.replay(t, trailtest.Release12,
+		trailtest.Record{Type: trail.Insert, Table: keyed, After: row}, trailtest.Record{Type: trail.Truncate, Table: keyless, TransInd: trail.Middle},
+		trailtest.Record{Type: trail.Insert, Table: keyed, After: row, TransInd: trail.Last},
+		trailtest.Record{Type: trail.Insert, Table: keyless, After: row, TransInd: trail.Only})); err == nil {
+		t.Errorf("the script did not fail: %s", out)
+	}
+	check("after an error", start)
+}
+
+func (db database) testTimes(t *testing.T) {
+	at := trailtest.Date("AT")
+	at.InternalLength = 50
+	table := &trailtest.Table{Name: "S.TIMES", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), at}}
+	db.own(t, `CREATE TABLE "S"."TIMES" ("ID" bigint, "AT" timestamptz);`)
+	for _, c := range []struct{ zone, value, utc string }{
+		{"+09:00", "2024-03-01 12:00:00", "2024-03-01 03:00:00"},
+		{"GMT-03:30", "2024-03-01 12:00:00.123456000", "2024-03-01 15:30:00.123456"},
+		{"GMT", "2024-03-01 12:00:00.5 +09:00", "2024-03-01 03:00:00.5"},
+		{"+02:00", "2024-03-01 23:00:00.123456499 -05:00", "2024-03-02 04:00:00.123456"},
+		{"+02:00", "2024-07-01 12:00:00 Europe/London", "2024-07-01 11:00:00"},
+		{" ", "2024-03-01 12:00:00.25+09", "2024-03-01 03:00:00.25"},
+	} {
+		form := trailtest.Release19
+		form.TimeZone = c.zone
+		s := selection(t, trailtest.File(t, form, trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, After: trailtest.Values("1", c.value)}))
+		client := map[sql.Dialect]string{sql.Postgres: "SET TIME ZONE 'America/Lima';\n", sql.MySQL: "SET time_zone = '-05:00';\n"}[db.dialect]
+		db.Must(t, client+db.script(t, s, sql.Options{}))
+		if got := db.own(t, `SET TIME ZONE 'UTC'; SELECT count(*) FROM "S"."TIMES" WHERE "AT" = '`+c.utc+`';`); got != "1\n" {
+			t.Errorf("%+v: %s", c, db.own(t, `SET TIME ZONE 'UTC'; SELECT "AT" FROM "S"."TIMES";`))
+		}
+		db.Must(t, client+db.script(t, s, sql.Options{Undo: true}))
+	}
+}
+
+func (db database) testIdentity(t *testing.T) {
+	table := &trailtest.Table{Name: "S.SERIAL", Columns: []trail.Column{
+		trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Integer("N", 0), trailtest.Varchar("V", 9),
+	}}
+	db.own(t, `CREATE TABLE "S"."SERIAL" ("ID" bigint GENERATED ALWAYS AS IDENTITY, "N" bigint GENERATED ALWAYS AS IDENTITY, "V" text);`)
+	a, b := trailtest.Values("7", "8", "a"), trailtest.Values("7", "8", "b")
+	s := selection(t, trailtest.File(t, trailtest.Release12, trailtest.Record{Type: trail.Insert, Table: table, After: a},
+		trailtest.Record{Type: trail.UnifiedUpdate, Table: table, Before: a[:1], After: a[:1], TransInd: trail.Middle},
+		trailtest.Record{Type: trail.UnifiedUpdate, Table: table, Before: a, After: b, TransInd: trail.Last}))
+	db.Must(t, db.script(t, s, sql.Options{}))
+	if got := db.rows(t, table); got != spellRows(tableRows{table: {b}}) {
+		t.Errorf("after SQL: %s", got)
+	}
+	if db.Must(t, db.script(t, s, sql.Options{Undo: true})); db.rows(t, table) != "" {
+		t.Error("UNDO has left the row")
+	}
+}
+
+func (db database) testDDL(t *testing.T) {
+	db.own(t, `CREATE TABLE "S"."SOURCE" ("A" int); INSERT INTO "S"."SOURCE" VALUES (1); CREATE TABLE "OTHER"."SOURCE" ("A" int); INSERT INTO "OTHER"."SOURCE" VALUES (2);`)
+	ddl := func(statement, moreTags string) trailtest.Record {
+		return trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: append([]byte(moreTags), trailtest.DDL("S", "COPY", "ALTER", db.words.Replace(statement))...)}
+	}
+	db.Must(t, db.replay(t, trailtest.Release12,
+		ddl(`CREATE TABLE "S"."COPY" AS SELECT * FROM "SOURCE"`, ",G14='OTHER',"),
+		ddl(`ALTER TABLE "COPY"`+"\n"+`ADD "MORE" varchar(9) DEFAULT 'a;b'`, ""),
+		trailtest.Record{Type: trail.Truncate, TransInd: trail.Only, Table: &trailtest.Table{Name: "S.SOURCE", Columns: notes.Columns}}))
+	if got := db.own(t, `SELECT concat("A", "MORE") FROM "S"."COPY"; SELECT count(*) FROM "S"."SOURCE";`); got != "2a;b\n0\n" {
+		t.Errorf("got %q", got)
 	}
 }

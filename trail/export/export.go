@@ -1,10 +1,9 @@
-// Package export writes changes as JSON, CSV and SQL, and reports as JSON and
-// CSV. Everything streams: memory does not grow with a trail or a transaction.
+// Package export writes changes as JSON, CSV and SQL. Workers format them, and
+// memory does not grow with a trail or a transaction.
 package export
 
 import (
-	"context"
-	"io"
+	"cmp"
 
 	"logdump/trail"
 	"logdump/trail/row"
@@ -12,13 +11,17 @@ import (
 
 // Selection is the changes to export.
 type Selection struct {
-	Trail *trail.Trail
-	From  trail.Cursor
-	// NewSelector is called for each pass over the trail.
-	NewSelector func() trail.Selector
-	Settings    row.Settings
+	trail.Selection
+	// NewMainSelector, if set, stands in for NewSelector in the one pass that
+	// tests each change of the export once. What a filter counts there is exact.
+	NewMainSelector func() trail.Selector
+	Settings        row.Settings
 	// Limit is the most changes to take, or 0 for all.
 	Limit int64
+	// Whole takes every change of each transaction that has a match, also past the Limit.
+	Whole bool
+	// Renames give tables other names. The first that matches counts.
+	Renames []Rename
 }
 
 // Outcome counts what an export wrote and what it left out.
@@ -26,7 +29,7 @@ type Outcome struct {
 	Changes int64
 	// Abandoned changes are in the trail again, after the restart.
 	Abandoned int64
-	// Unended changes belong to transactions whose commit the selection lacks.
+	// Unended changes were left out of a script, as the selection lacks their commit.
 	Unended int64
 	// Cut is the start of the first transaction, if that lies before the cursor.
 	Cut *trail.Position
@@ -34,68 +37,25 @@ type Outcome struct {
 	Raw int64
 	// Doubtful changes were decoded by a definition that may have been replaced.
 	Doubtful int64
+	// NoDecoder says what to type, if some text was written as bytes for want of a decoder.
+	NoDecoder string
+	// Partial counts the transactions of a script of which the filter leaves changes out.
+	Partial int64
+	// Uncompared changes are undone without comparing a float or a large value.
+	Uncompared int64
+	// UnusedRenames is the patterns that matched no table.
+	UnusedRenames []string
 	// Unfinished is the record that is still being written, if the export reached it.
 	Unfinished *trail.Damage
 }
 
-// pass is one walk over a selection.
-type pass struct {
-	Outcome
-	records *trail.Reader
-	changes *row.Reader
-	limit   int64
-	from    trail.Position
-	// leaveOut, if set, drops a change and counts it as Unended.
-	leaveOut func(*row.Change) (bool, error)
-}
-
-func (s Selection) newPass(ctx context.Context) *pass {
-	records := s.Trail.Reader(ctx, s.From.Before())
-	return &pass{records: records, changes: row.NewReader(records, row.NewDecoder(s.Settings), s.NewSelector()), limit: s.Limit, from: s.From.Position}
-}
-
-// run visits changes until the limit or the end. Damage is an error.
-func (p *pass) run(step func() (*row.Change, error), visit func(*row.Change) error) error {
-	for p.limit == 0 || p.Changes < p.limit {
-		c, err := step()
-		if err == io.EOF {
-			p.Unfinished = p.records.Unfinished()
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if taken, err := p.take(c); err != nil {
-			return err
-		} else if !taken {
-			continue
-		}
-		if err := visit(c); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *pass) take(c *row.Change) (bool, error) {
-	if c.Transaction.Ending == trail.Abandon {
-		p.Abandoned++
-		return false, nil
-	}
-	if p.leaveOut != nil {
-		if out, err := p.leaveOut(c); out || err != nil {
-			p.Unended++
-			return false, err
-		}
-	}
-	if p.Changes == 0 && p.records.Trail().Compare(c.Transaction.Start, p.from) < 0 {
-		p.Cut = new(c.Transaction.Start)
-	}
-	p.Changes++
-	if c.Op == row.Raw {
-		p.Raw++
-	} else if c.Doubtful {
-		p.Doubtful++
-	}
-	return true, nil
+func (o *Outcome) add(more *Outcome) {
+	o.Changes += more.Changes
+	o.Abandoned += more.Abandoned
+	o.Unended += more.Unended
+	o.Raw += more.Raw
+	o.Doubtful += more.Doubtful
+	o.Uncompared += more.Uncompared
+	o.NoDecoder = cmp.Or(o.NoDecoder, more.NoDecoder)
+	o.Cut = cmp.Or(o.Cut, more.Cut)
 }

@@ -12,6 +12,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/export"
+	"logdump/trail/sql"
 	"logdump/trail/trailtest"
 )
 
@@ -19,7 +20,13 @@ type exporter func(context.Context, io.Writer, export.Selection) (export.Outcome
 
 func selection(t *testing.T, path string) export.Selection {
 	tr := trailtest.Open(t, path)
-	return export.Selection{Trail: tr, From: tr.Start(), NewSelector: func() trail.Selector { return nil }}
+	return export.Selection{Selection: trail.Selection{Trail: tr, From: tr.Start()}}
+}
+
+func script(options sql.Options) exporter {
+	return func(ctx context.Context, out io.Writer, s export.Selection) (export.Outcome, error) {
+		return export.Script(ctx, out, s, options)
+	}
 }
 
 func run(t *testing.T, write exporter, s export.Selection) (string, export.Outcome) {
@@ -108,14 +115,14 @@ func TestTextStaysText(t *testing.T) {
 	if err != nil || !strings.Contains(out, "data\r\n") || !strings.Contains(out, "a\r\n/\nhost") {
 		t.Fatalf("%v in %.300q", err, out)
 	}
-	for i, want := range []string{"'=1+1", values[1], "&name", `\x1b[2J\u009b`, "a\n/\nhost ls\n.\n", "' @x"} {
+	for i, want := range []string{"'=1+1", "'" + values[1], "&name", `\x1b[2J\u009b`, "a\n/\nhost ls\n.\n", "' @x"} {
 		if got := rows[i+1][6:8]; got[0] != "-1" || got[1] != want {
 			t.Errorf("CSV has %q, want %q", got, want)
 		}
 	}
 
 	// For SQL*Plus: no substitution, no line that could be its own command, and none too long for it.
-	out, _ = run(t, export.Script{Dialect: export.Oracle}.Write, s)
+	out, _ = run(t, script(sql.Options{Dialect: sql.Oracle}), s)
 	for line := range strings.Lines(out[strings.Index(out, "SET DEFINE OFF\n"):]) {
 		starts := []string{"SET ", "\n", "-- 0:", "INSERT INTO ", "COMMIT;", "  || "}
 		if !slices.ContainsFunc(starts, func(s string) bool { return strings.HasPrefix(line, s) }) || len(line) > 2499 ||
@@ -150,13 +157,15 @@ func TestSQLRefusesBeforeItPrints(t *testing.T) {
 		{want: "key column ID", records: []trailtest.Record{only(trailtest.Record{Type: trail.FieldComp, After: trailtest.Row{{}, trailtest.V("x")}})}},
 		{want: "cannot be undone", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.Truncate})}},
 		{want: "cannot be undone", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.DDL, Data: trailtest.DDL("S", "T", "DROP", "x")})}},
+		{want: "upsert cannot be undone", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.Upsert, After: v("1", "x")})}},
+		{want: "with OVERWRITE it is not compared", undo: true, records: []trailtest.Record{insert(trail.Only, "\xff")}},
 		{want: "old value of BODY", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.Delete, Before: v("1")})}},
 		{want: "old value of BODY", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.FieldComp, After: v("1", "x")})}},
 	} {
 		s := selection(t, trailtest.File(t, trailtest.Release12, append([]trailtest.Record{sound}, c.records...)...))
 		s.Limit = c.limit
 		var out strings.Builder
-		_, err := export.Script{Dialect: export.Postgres, Undo: c.undo}.Write(t.Context(), &out, s)
+		_, err := script(sql.Options{Dialect: sql.Postgres, Undo: c.undo})(t.Context(), &out, s)
 		if err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "RBA") || out.Len() > 0 {
 			t.Errorf("want %q, got %v after %q", c.want, err, out.String())
 		}
@@ -167,8 +176,8 @@ func TestSQLLeavesOutWhatHasNoEnd(t *testing.T) {
 	s := selection(t, trailtest.File(t, trailtest.Release12,
 		insert(trail.First, "cut off"), insert(trail.Only, "whole"), insert(trail.First, "open"), insert(trail.Middle, "open")))
 	for _, undo := range []bool{false, true} {
-		out, outcome := run(t, export.Script{Dialect: export.MySQL, Undo: undo}.Write, s)
-		if strings.Count(out, "`S`.`NOTES`") != 1 || outcome.Unended != 3 || !strings.HasSuffix(out, "COMMIT;\n") {
+		out, outcome := run(t, script(sql.Options{Dialect: sql.MySQL, Undo: undo}), s)
+		if strings.Count(out, "START TRANSACTION") != 1 || !strings.HasPrefix(out, "-- Note: left out 3 changes") || outcome.Unended != 3 || !strings.HasSuffix(out, "COMMIT;\n") {
 			t.Errorf("%+v in\n%s", outcome, out)
 		}
 	}
@@ -183,7 +192,7 @@ func TestSQLDoesNotTrustADefinitionAcrossDamage(t *testing.T) {
 	clear(b.Bytes[hole:after])
 	s := selection(t, b.Save(t, t.TempDir()))
 	s.From = trail.At(trail.Position{RBA: after})
-	if _, err := (export.Script{}).Write(t.Context(), io.Discard, s); err == nil || !strings.Contains(err.Error(), "newer definition") {
+	if _, err := script(sql.Options{Dialect: sql.Oracle})(t.Context(), io.Discard, s); err == nil || !strings.Contains(err.Error(), "newer definition") {
 		t.Errorf("got %v", err)
 	}
 	if _, outcome := run(t, export.JSON, s); outcome.Doubtful != 1 {

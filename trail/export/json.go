@@ -9,50 +9,69 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/sheet"
 	"logdump/trail/text"
 )
 
 // JSON writes an object a line for each change.
 func JSON(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
-	p := s.newPass(ctx)
-	defer p.records.Close()
-	err := p.run(p.changes.Next, NewJSONEncoder(out).Encode)
-	return p.Outcome, err
+	j, err := newJob(ctx, s, false)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return run(ctx, pass{job: j, isMain: true}, func(w *worker) format[struct{}] {
+		encoder := NewJSONEncoder()
+		return func(changes []trail.Change, b *batch[struct{}]) error {
+			for _, change := range changes {
+				for c := range w.decode(change) {
+					b.text = encoder.Append(b.text, c)
+				}
+			}
+			return nil
+		}
+	}, func(_ *trail.Chunk, b *batch[struct{}]) error { return write(out, b.text) })
 }
 
-// JSONEncoder writes changes with the field names of GoldenGate's own JSON formatter.
+func write(out io.Writer, b []byte) (err error) {
+	if len(b) > 0 {
+		_, err = out.Write(b)
+	}
+	return err
+}
+
+// JSONEncoder spells changes with the field names of GoldenGate's own JSON formatter.
 type JSONEncoder struct {
-	out    io.Writer
-	line   []byte
 	clock  *text.Clock
-	labels trail.TableCache[[][]byte]
+	labels labeller
 
 	transaction trail.Position
 	identity    []byte // the fields that all changes of that transaction share
 }
 
-// NewJSONEncoder returns an encoder that makes one Write for each change.
-func NewJSONEncoder(out io.Writer) *JSONEncoder {
-	return &JSONEncoder{out: out, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+// NewJSONEncoder returns an encoder for one goroutine.
+func NewJSONEncoder() *JSONEncoder {
+	return &JSONEncoder{clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
 }
 
-// Encode writes one change that a row.Reader gave.
-func (e *JSONEncoder) Encode(c *row.Change) error {
-	b := append(e.line[:0], `{"table":`...)
+// Append appends the line for a change, whose transaction has its outcome.
+func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 	if c.Name == "" {
-		b = append(b, "null"...)
+		b = append(b, `{"table":null`...)
 	} else {
-		b = appendString(b, c.Name)
+		b = sheet.AppendJSON(append(b, `{"table":`...), c.Name)
 	}
 	b = append(append(append(b, `,"op_type":"`...), c.Op...), `","op_ts":"`...)
 	b = append(e.clock.Append(b, c.Time), `","pos":"`...)
-	b = appendPosition(b, c.Position)
-	b = appendUserTokens(append(b, e.identify(c.Transaction)...), c.UserTokens)
+	b = append(appendPosition(b, c.Position), e.identify(c.Transaction)...)
+	if isUpsert(c) {
+		b = append(b, `,"upsert":true`...)
+	}
+	b = appendUserTokens(b, c.UserTokens)
 	if c.Before != nil {
-		b = e.appendRow(append(b, `,"before":`...), c, c.Before)
+		b = e.labels.appendRow(append(b, `,"before":`...), c, c.Before)
 	}
 	if c.After != nil {
-		b = e.appendRow(append(b, `,"after":`...), c, c.After)
+		b = e.labels.appendRow(append(b, `,"after":`...), c, c.After)
 	}
 	switch c.Op {
 	case row.DDL:
@@ -60,12 +79,12 @@ func (e *JSONEncoder) Encode(c *row.Change) error {
 	case row.Raw:
 		b = strconv.AppendInt(append(b, `,"io_type":`...), int64(c.Type), 10)
 		b = append(hex.AppendEncode(append(b, `,"data":"`...), c.Data), '"')
-		b = appendString(append(b, `,"reason":`...), c.Fault.Error())
+		b = sheet.AppendJSON(append(b, `,"reason":`...), c.Fault.Error())
 	}
-	e.line = append(b, "}\n"...)
-	_, err := e.out.Write(e.line)
-	return err
+	return append(b, "}\n"...)
 }
+
+func isUpsert(c *row.Change) bool { return c.Type == trail.Upsert && c.Op == row.Insert }
 
 // appendPosition writes the value of pos, and the fields seqno and rba, which have the same digits.
 func appendPosition(b []byte, p trail.Position) []byte {
@@ -80,16 +99,22 @@ func appendPosition(b []byte, p trail.Position) []byte {
 }
 
 func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {
-	if tx.Start != e.transaction {
-		e.transaction, e.identity = tx.Start, e.identity[:0]
-		if csn := tx.CSN(); csn != "" {
-			e.identity = appendString(append(e.identity, `,"csn":`...), string(csn))
-		}
-		if id := tx.ID(); id != "" {
-			e.identity = appendString(append(e.identity, `,"xid":`...), id)
-		}
+	if tx.Start == e.transaction {
+		return e.identity
 	}
-	return e.identity
+	b := e.identity[:0]
+	csn, id := tx.Identity()
+	if len(csn) > 0 {
+		b = sheet.AppendJSON(append(b, `,"csn":`...), csn)
+	}
+	if len(id) > 0 {
+		b = sheet.AppendJSON(append(b, `,"xid":`...), id)
+	}
+	if tx.Ending != trail.Commit {
+		b = sheet.AppendJSON(append(b, `,"tx_state":`...), string(tx.State()))
+	}
+	e.transaction, e.identity = tx.Start, b
+	return b
 }
 
 func appendUserTokens(b []byte, tokens trail.UserTokens) []byte {
@@ -102,42 +127,46 @@ func appendUserTokens(b []byte, tokens trail.UserTokens) []byte {
 	}
 	separator := byte('{')
 	for name, value := range tokens.All() {
-		b = appendText(append(appendString(append(b, separator), name), ':'), value)
+		b = appendText(append(sheet.AppendJSON(append(b, separator), name), ':'), value)
 		separator = ','
 	}
 	return append(b, '}')
 }
 
-func (e *JSONEncoder) appendRow(b []byte, c *row.Change, cells row.Row) []byte {
-	labels := e.labelsOf(c)
-	separator := byte('{')
-	for _, cell := range cells {
-		b = append(b, separator)
-		if labels != nil {
-			b = append(b, labels[cell.Index]...)
+// labeller writes rows as objects. It keeps no labels, only which tables have
+// none that needs an escape, so that thousands of tables take little memory.
+type labeller struct{ plain trail.TableCache[bool] }
+
+func (l *labeller) appendRow(b []byte, c *row.Change, cells row.Row) []byte {
+	plain, separator := l.hasPlainNames(c), byte('{')
+	for i := range cells {
+		if name := c.Schema.Name(cells[i].Index); plain {
+			b = append(append(append(b, separator, '"'), name...), '"', ':')
 		} else {
-			b = append(appendString(b, c.Schema.Name(cell.Index)), ':')
+			b = append(sheet.AppendJSON(append(b, separator), name), ':')
 		}
-		b, separator = appendValue(b, cell.Value), ','
+		b, separator = appendValue(b, &cells[i].Value), ','
 	}
 	return append(b, '}')
 }
 
-func (e *JSONEncoder) labelsOf(c *row.Change) [][]byte {
+func (l *labeller) hasPlainNames(c *row.Change) bool {
 	if c.Schema == nil {
-		return nil
+		return true
 	}
-	labels, ok := e.labels.Get(c.Table)
-	if !ok {
-		for _, column := range c.Schema.Columns {
-			labels = append(labels, append(appendString(nil, column.Name), ':'))
+	plain, known := l.plain.Get(c.Table)
+	if !known {
+		plain = true
+		for i := range c.Schema.Columns {
+			name := c.Schema.Name(i)
+			plain = plain && text.PlainLength(name, '"', '\\') == len(name)
 		}
-		e.labels.Put(c.Table, labels)
+		l.plain.Put(c.Table, plain)
 	}
-	return labels
+	return plain
 }
 
-func appendValue(b []byte, v row.Value) []byte {
+func appendValue(b []byte, v *row.Value) []byte {
 	switch {
 	case v.Kind == row.Null:
 		return append(b, "null"...)
@@ -146,38 +175,16 @@ func appendValue(b []byte, v row.Value) []byte {
 	case v.IsFinite():
 		return append(b, v.Bytes...)
 	}
-	return appendString(b, v.Bytes)
+	return sheet.AppendJSON(b, v.Bytes)
 }
 
 func appendText(b, value []byte) []byte {
 	if !utf8.Valid(value) {
 		return appendHex(b, value)
 	}
-	return appendString(b, value)
+	return sheet.AppendJSON(b, value)
 }
 
 func appendHex(b, value []byte) []byte {
 	return append(hex.AppendEncode(append(b, `{"hex":"`...), value), `"}`...)
-}
-
-// appendString escapes more than JSON demands, so that the line is safe on a terminal.
-func appendString[S string | []byte](b []byte, s S) []byte {
-	plain := text.PlainLength(s, '"', '\\')
-	b = append(append(b, '"'), s[:plain]...)
-	if plain == len(s) {
-		return append(b, '"')
-	}
-	for _, r := range string(s[plain:]) {
-		switch {
-		case r == '"' || r == '\\':
-			b = append(b, '\\', byte(r))
-		case r == '\n':
-			b = append(b, `\n`...)
-		case text.IsControl(r):
-			b = hex.AppendEncode(append(b, `\u`...), []byte{byte(r >> 8), byte(r)})
-		default:
-			b = utf8.AppendRune(b, r)
-		}
-	}
-	return append(b, '"')
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"logdump/trail"
-	"logdump/trail/text"
+	"logdump/trail/sheet"
 )
 
 // Format is a form of report that programs read.
@@ -28,7 +28,9 @@ type Cell struct{ json, csv string }
 func Null() Cell { return Cell{json: "null"} }
 
 // Text returns a cell that no spreadsheet or terminal will act on.
-func Text(s string) Cell { return Cell{string(appendString(nil, s)), inert(s)} }
+func Text(s string) Cell {
+	return Cell{string(sheet.AppendJSON(nil, s)), string(sheet.AppendInert(nil, s))}
+}
 
 // OptionalText is Text, or Null for "".
 func OptionalText(s string) Cell {
@@ -79,27 +81,9 @@ func Object(names []string, cells ...Cell) Cell {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = append(append(appendString(b, names[i]), ':'), cell.json...)
+		b = append(append(sheet.AppendJSON(b, names[i]), ':'), cell.json...)
 	}
 	return literal(string(append(b, '}')))
-}
-
-// inert makes text safe in a CSV file. Tabs and line ends stay, as quotes protect them.
-func inert(s string) string {
-	var b []byte
-	if first := strings.TrimLeft(s, " \n"); first != "" && strings.IndexByte("=+-@\t\r", first[0]) >= 0 {
-		b = append(b, '\'')
-	} else if text.IsPlain(s) {
-		return s
-	}
-	for s != "" {
-		end := strings.IndexAny(s, "\t\r\n")
-		if end < 0 {
-			return string(text.AppendSafe(b, s))
-		}
-		b, s = append(text.AppendSafe(b, s[:end]), s[end]), s[end+1:]
-	}
-	return string(b)
 }
 
 // Sheet writes the rows of a report: an object a line, or CSV with a header row.

@@ -65,18 +65,6 @@ type Change struct {
 	misspelt, doubled int
 }
 
-// detach copies what c holds of its record, so that it outlives it.
-func (c *Change) detach() {
-	keep := func(b []byte) []byte {
-		c.arena = append(c.arena, b...)
-		return c.arena[len(c.arena)-len(b):]
-	}
-	c.Data, c.UserTokens = keep(c.Data), keep(c.UserTokens)
-	for i := range c.Before {
-		c.Before[i].Bytes = keep(c.Before[i].Bytes)
-	}
-}
-
 // Key appends to dst the key under which the change finds its row.
 func (c *Change) Key(dst Row) Row {
 	if c.Schema == nil {

@@ -3,6 +3,7 @@ package row
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"unicode/utf8"
 
@@ -32,6 +33,21 @@ func (d *Decoder) Decode(change trail.Change, c *Change) {
 		}
 	}
 	d.decodeHalves(change, wanted, c)
+}
+
+// Each decodes a change into c, and yields it: whole or, if it is Apart, each half on its own.
+func (d *Decoder) Each(change trail.Change, c *Change) iter.Seq[*Change] {
+	return func(yield func(*Change) bool) {
+		if d.Decode(change, c); change.Second == nil || !c.Apart {
+			yield(c)
+			return
+		}
+		for _, half := range [...]*trail.Record{change.Record, change.Second} {
+			if d.Decode(trail.Change{Record: half}, c); !yield(c) {
+				return
+			}
+		}
+	}
 }
 
 // Pick is Decode for some columns, whose indexes must ascend. Of the others it only checks the lengths.

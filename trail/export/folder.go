@@ -1,0 +1,156 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"logdump/trail/text"
+)
+
+// CSVFiles writes a CSV file for each table into an empty folder. Before it
+// writes a row, it asks permit about the names that the files will have.
+func CSVFiles(ctx context.Context, dir string, s Selection, permit func(names []string) error) (Outcome, error) {
+	j, err := newJob(ctx, s, false)
+	if err != nil {
+		return Outcome{}, err
+	}
+	found, err := j.survey(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	names := fileNames(found.layouts)
+	if err := permit(names); err != nil {
+		return Outcome{}, err
+	}
+	f := &folder{dir: dir, names: names, layouts: found.layouts, queues: make([]queue, len(names)), out: bufio.NewWriterSize(nil, 256<<10)}
+	outcome, err := j.writeRows(ctx, found, func(b *batch[[]stretch]) error {
+		if len(f.rows)+len(b.text) > folderBuffer {
+			if err := f.flush(ctx, false); err != nil {
+				return err
+			}
+		}
+		f.add(b.text, b.extra)
+		return nil
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	return outcome, f.flush(ctx, true)
+}
+
+// folderBuffer is how many bytes of rows wait, for all tables together.
+const folderBuffer = 6 << 20
+
+// folder sorts rows into their files, of which it has one open at a time.
+type folder struct {
+	dir     string
+	names   []string
+	layouts []*layout
+	out     *bufio.Writer
+
+	rows   []byte
+	pieces []piece
+	queues []queue // by table
+}
+
+// piece is rows[start:end]. Pieces are numbered from 1.
+type piece struct{ start, end, next int32 }
+
+// queue links the pieces that wait for one file.
+type queue struct {
+	first, last int32
+	hasHeader   bool
+}
+
+func (f *folder) add(rows []byte, stretches []stretch) {
+	if f.rows == nil {
+		f.rows = make([]byte, 0, folderBuffer)
+	}
+	base := len(f.rows)
+	f.rows = append(f.rows, rows...)
+	start := base
+	for _, s := range stretches {
+		f.pieces = append(f.pieces, piece{start: int32(start), end: int32(base + s.end)})
+		q, number := &f.queues[s.table], int32(len(f.pieces))
+		if q.first == 0 {
+			q.first = number
+		} else {
+			f.pieces[q.last-1].next = number
+		}
+		q.last, start = number, base+s.end
+	}
+}
+
+func (f *folder) flush(ctx context.Context, final bool) error {
+	for table := range f.queues {
+		if f.queues[table].first != 0 || final {
+			if err := cmp.Or(ctx.Err(), f.flushTable(table, final)); err != nil {
+				return err
+			}
+		}
+	}
+	f.rows, f.pieces = f.rows[:0], f.pieces[:0]
+	return nil
+}
+
+func (f *folder) flushTable(table int, final bool) error {
+	file, err := os.OpenFile(filepath.Join(f.dir, f.names[table]), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	f.out.Reset(file) // it keeps an error for Flush
+	q := &f.queues[table]
+	if !q.hasHeader {
+		_, _ = f.out.Write(f.layouts[table].appendHeader(nil))
+	}
+	for number := q.first; number != 0; number = f.pieces[number-1].next {
+		_, _ = f.out.Write(f.rows[f.pieces[number-1].start:f.pieces[number-1].end])
+	}
+	*q = queue{hasHeader: true}
+	if err = f.out.Flush(); err == nil && final {
+		err = file.Sync()
+	}
+	return cmp.Or(err, file.Close())
+}
+
+// fileNames gives each table a name that stays in the folder, and differs from
+// the others also where the file system ignores case.
+func fileNames(layouts []*layout) []string {
+	names, uses := make([]string, len(layouts)), map[string]int{}
+	for i, l := range layouts {
+		name := safeFileName(cmp.Or(l.name, "(no name)"))
+		key := strings.ToLower(strings.ToUpper(name))
+		if uses[key]++; uses[key] > 1 {
+			name = fmt.Sprintf("%s~%d", name, uses[key])
+		}
+		names[i] = name + ".csv"
+	}
+	return names
+}
+
+// windowsDevice matches the names that are devices on Windows, whatever follows the dot.
+var windowsDevice = regexp.MustCompile(`^(?i:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|COM.|LPT.)(\.|$)`)
+
+// safeFileName spells all but letters, digits and _ # $ . - as % and hex.
+func safeFileName(table string) string {
+	const longest = 200
+	var b []byte
+	for i := 0; i < len(table) && len(b) < longest; {
+		r, size := utf8.DecodeRuneInString(table[i:])
+		isSafe := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '#' || r == '$' || i > 0 && (r == '.' || r == '-')
+		if isSafe && !text.IsControl(r) && (i > 0 || !windowsDevice.MatchString(table)) {
+			b, i = append(b, table[i:i+size]...), i+size
+		} else {
+			b, i = fmt.Appendf(b, "%%%02X", table[i]), i+1
+		}
+	}
+	return string(b)
+}

@@ -1,0 +1,78 @@
+package export
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"logdump/trail"
+)
+
+// Rename gives the tables that match a pattern another name, as MAP does.
+type Rename struct {
+	from  string
+	match func(name string) bool
+	to    []string
+}
+
+// NewRename reads a target, in which * stands for the same part of the table's
+// own name, counted from the end. Match is the test of the pattern from.
+func NewRename(from string, match func(name string) bool, to string) (Rename, error) {
+	parts := trail.SplitName(to)
+	isBad := func(part string) bool {
+		return part == "" || strings.ContainsAny(part, `?"`) || strings.Count(part, "*") > 1
+	}
+	if len(parts) > 3 || slices.ContainsFunc(parts, isBad) {
+		return Rename{}, fmt.Errorf("%q is not a name to rename to; write one like DW.ORDERS, DW.* or DW.OLD_*", to)
+	}
+	return Rename{from, match, parts}, nil
+}
+
+func (r Rename) apply(name string) string {
+	own := trail.SplitName(name)
+	var parts []string
+	for i, part := range r.to {
+		if at := len(own) - len(r.to) + i; at >= 0 {
+			part = strings.Replace(part, "*", own[at], 1)
+		} else if strings.Contains(part, "*") {
+			continue // the table has no such part
+		}
+		if strings.Contains(part, ".") {
+			part = `"` + part + `"`
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ".")
+}
+
+// renamer applies the renames for all workers, and remembers which were of use.
+type renamer struct {
+	renames []Rename
+	used    []atomic.Bool
+	missed  atomic.Bool // a table has kept its name
+}
+
+func newRenamer(renames []Rename) *renamer {
+	return &renamer{renames: renames, used: make([]atomic.Bool, len(renames))}
+}
+
+func (r *renamer) apply(name string) string {
+	for i, rename := range r.renames {
+		if name != "" && rename.match(name) {
+			r.used[i].Store(true)
+			return rename.apply(name)
+		}
+	}
+	r.missed.Store(true)
+	return name
+}
+
+func (r *renamer) unused() (patterns []string) {
+	for i, rename := range r.renames {
+		if !r.used[i].Load() {
+			patterns = append(patterns, rename.from)
+		}
+	}
+	return patterns
+}

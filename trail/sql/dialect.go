@@ -1,0 +1,87 @@
+package sql
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"logdump/trail/row"
+	"logdump/trail/text"
+)
+
+// The dialects.
+var (
+	Oracle   Dialect = oracle{}
+	Postgres Dialect = postgres{}
+	MySQL    Dialect = mysql{}
+)
+
+// Dialect is a database's SQL, as its own command-line client takes it.
+type Dialect interface {
+	preamble() string
+	appendZone(b []byte, zone Zone) []byte
+	begin() string
+	useSchema() string
+	// appendDDL hands the statement to the server as a string, so that the
+	// client finds no command of its own in it.
+	appendDDL(b []byte, statement string) ([]byte, error)
+	truncateCommits() bool
+	// overriding lets an insert give the value of an identity column.
+	overriding() string
+	// fromNothing ends a SELECT of no table.
+	fromNothing() string
+	// appendChecked appends s, so that the script fails unless it finds one row.
+	appendChecked(b []byte, s *statement) []byte
+
+	quote() byte
+	notInNames() string
+	// exactText returns a value as it is to be compared, and what must stand
+	// around the column so that only that very text is equal to it.
+	exactText(value []byte, column *row.Column) (compared []byte, before, after string)
+	// appendValue appends text, a time, a float or binary data.
+	appendValue(b []byte, v row.Value, column *row.Column, zone *Zone) ([]byte, error)
+}
+
+// isBare reports whether text needs no escape in any dialect, as most does not.
+func isBare(value []byte) bool { return text.PlainLength(value, '\'', '\\') == len(value) }
+
+func appendBare(b, value []byte) []byte { return append(append(append(b, '\''), value...), '\'') }
+
+// appendEscaped writes a literal with backslash escapes, which stays on its
+// line and holds no control character.
+func appendEscaped(b, value []byte) []byte {
+	b = append(b, '\'')
+	for {
+		plain := text.PlainLength(value, '\'', '\\')
+		if b = append(b, value[:plain]...); plain == len(value) {
+			return append(b, '\'')
+		}
+		r, size := utf8.DecodeRune(value[plain:])
+		switch value = value[plain+size:]; {
+		case r == '\'' || r == '\\':
+			b = append(b, byte(r), byte(r))
+		case r == '\n':
+			b = append(b, `\n`...)
+		case text.IsControl(r):
+			b = fmt.Appendf(b, `\u%04x`, r)
+		default:
+			b = utf8.AppendRune(b, r)
+		}
+	}
+}
+
+func spellFloat(v row.Value) string { return strings.Replace(string(v.Bytes), "Inf", "Infinity", 1) }
+
+func appendAll(b []byte, parts ...string) []byte {
+	for _, part := range parts {
+		b = append(b, part...)
+	}
+	return b
+}
+
+func appendOrder(b []byte, s *statement) []byte {
+	if len(s.order) > 0 {
+		b = append(append(b, " ORDER BY "...), s.order...)
+	}
+	return append(b, " LIMIT 1"...)
+}

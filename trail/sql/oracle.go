@@ -1,0 +1,167 @@
+package sql
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"logdump/trail/row"
+	"logdump/trail/text"
+)
+
+// oracle is Oracle, through SQL*Plus.
+type oracle struct{}
+
+// Without EXITCOMMIT OFF, a script that was cut short would commit half a transaction.
+func (oracle) preamble() string {
+	return "WHENEVER SQLERROR EXIT FAILURE ROLLBACK\nWHENEVER OSERROR EXIT FAILURE ROLLBACK\nSET DEFINE OFF\nSET AUTOCOMMIT OFF\nSET EXITCOMMIT OFF\n"
+}
+
+func (oracle) appendZone(b []byte, zone Zone) []byte {
+	if zone.name == "" {
+		return b
+	}
+	return appendAll(b, "ALTER SESSION SET TIME_ZONE = '", zone.name, "';\n")
+}
+
+func (oracle) begin() string         { return "" }
+func (oracle) useSchema() string     { return "ALTER SESSION SET CURRENT_SCHEMA = " }
+func (oracle) truncateCommits() bool { return true }
+func (oracle) overriding() string    { return "" }
+func (oracle) fromNothing() string   { return " FROM DUAL" }
+func (oracle) quote() byte           { return '"' }
+func (oracle) notInNames() string    { return `"` }
+
+func (o oracle) appendDDL(b []byte, statement string) ([]byte, error) {
+	return append(o.appendText(append(b, "BEGIN EXECUTE IMMEDIATE TO_CLOB("...), []byte(statement), false), "); END;\n/\n"...), nil
+}
+
+func (oracle) appendChecked(b []byte, s *statement) []byte {
+	b = append(append(b, "BEGIN\n"...), s.action...)
+	if len(s.action) > longLine/4 {
+		b = append(b, "\n "...)
+	}
+	if b = append(append(b, " WHERE "...), s.where...); s.anyTwin {
+		b = append(b, " AND ROWNUM = 1"...)
+	}
+	test := "<> 1"
+	if s.mayBeMissing {
+		test = "> 1"
+	}
+	b = appendPosition(appendAll(b, ";\nIF SQL%ROWCOUNT ", test, " THEN RAISE_APPLICATION_ERROR(-20001, 'the change at "), s.at)
+	return append(b, " finds ' || SQL%ROWCOUNT || ' rows'); END IF;\nEND;\n/\n"...)
+}
+
+func (oracle) exactText(value []byte, _ *row.Column) (compared []byte, before, after string) {
+	return value, "", ""
+}
+
+func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) ([]byte, error) {
+	switch {
+	case v.Kind == row.Text:
+		return o.appendText(b, v.Bytes, column.SubType == nationalSubType), nil
+	case v.Kind == row.Time:
+		return o.appendTime(b, v.Bytes), nil
+	case v.Kind == row.Binary && isLong(v):
+		return b, fmt.Errorf("it has %d bytes, and Oracle's SQL can spell %d; EXPORT JSON has them all", len(v.Bytes), longestBinary)
+	case v.Kind == row.Binary:
+		return append(o.appendText(append(b, "HEXTORAW("...), hex.AppendEncode(nil, v.Bytes), false), ')'), nil
+	}
+	size := "DOUBLE"
+	if column.IsSingle() {
+		size = "FLOAT"
+	}
+	if v.IsFinite() {
+		return append(append(b, v.Bytes...), size[0]), nil
+	}
+	return fmt.Appendf(b, "TO_BINARY_%s('%s')", size, strings.ToUpper(string(v.Bytes))), nil
+}
+
+func (o oracle) appendTime(b, value []byte) []byte {
+	const date, second = len("0000-00-00"), len("0000-00-00 00:00:00")
+	switch {
+	case len(value) < date || value[4] != '-':
+		return o.appendText(b, value, false)
+	case len(value) <= second:
+		return append(o.appendText(append(b, "TO_DATE("...), value, false), ", 'YYYY-MM-DD HH24:MI:SS')"...)
+	}
+	return o.appendQuoted(append(b, "TIMESTAMP "...), value)
+}
+
+// pieceLength is the most characters in one literal.
+const pieceLength = 120
+
+// appendText writes ASCII alone, so that NLS_LANG cannot change the text, and
+// in pieces that keep lines short enough for SQL*Plus.
+func (o oracle) appendText(b, value []byte, national bool) []byte {
+	if len(value) <= pieceLength && isBare(value) {
+		return appendBare(b, value)
+	}
+	// One UNISTR makes the whole national text, whose 4000 bytes hold only 2000 characters.
+	fitsNational := len(value) <= longestText/2 || len(value) <= longestText && len(utf16.Encode(bytes.Runes(value))) <= longestText/2
+	switch {
+	case national && !fitsNational:
+		b = append(b, "TO_NCLOB('') || "...)
+	case len(value) > longestText:
+		b = append(b, "TO_CLOB('') || "...)
+	}
+	for {
+		end, ascii := 0, true
+		for n := 0; n < pieceLength && end < len(value); n++ {
+			r, size := utf8.DecodeRune(value[end:])
+			end, ascii = end+size, ascii && r < utf8.RuneSelf
+		}
+		switch piece := value[:end]; {
+		case text.IsPlain(piece):
+			b = o.appendQuoted(b, piece)
+		case national || fitsNational:
+			b = o.appendUnistr(b, piece)
+		case ascii:
+			b = o.appendWithChr(b, piece)
+		default:
+			b = append(o.appendUnistr(append(b, "TO_CHAR("...), piece), ')')
+		}
+		if value = value[end:]; len(value) == 0 {
+			return b
+		}
+		b = append(b, "\n  || "...)
+	}
+}
+
+func (oracle) appendQuoted(b, plain []byte) []byte {
+	if bytes.IndexByte(plain, '\'') >= 0 {
+		plain = bytes.ReplaceAll(plain, []byte("'"), []byte("''"))
+	}
+	return appendBare(b, plain)
+}
+
+func (oracle) appendUnistr(b, piece []byte) []byte {
+	b = append(b, "UNISTR('"...)
+	for _, r := range string(piece) {
+		if ' ' <= r && r <= '~' && r != '\\' && r != '\'' {
+			b = append(b, byte(r))
+			continue
+		}
+		const digits = "0123456789ABCDEF"
+		for _, unit := range utf16.AppendRune(make([]uint16, 0, 2), r) {
+			b = append(b, '\\', digits[unit>>12], digits[unit>>8&15], digits[unit>>4&15], digits[unit&15])
+		}
+	}
+	return append(b, "')"...)
+}
+
+// appendWithChr writes ASCII that has control characters.
+func (o oracle) appendWithChr(b, piece []byte) []byte {
+	for separator := ""; len(piece) > 0; separator = " || " {
+		plain := text.PlainLength(piece, 0, 0)
+		if b = append(b, separator...); plain > 0 {
+			b, piece = o.appendQuoted(b, piece[:plain]), piece[plain:]
+		} else {
+			b, piece = fmt.Appendf(b, "CHR(%d)", piece[0]), piece[1:]
+		}
+	}
+	return b
+}

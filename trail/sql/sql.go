@@ -1,0 +1,169 @@
+// Package sql spells changes as statements for a database's own command-line
+// client. Each UPDATE and DELETE comes with a check that it finds one row.
+package sql
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"logdump/trail"
+	"logdump/trail/row"
+	"logdump/trail/text"
+)
+
+// Options say what kind of script is wanted.
+type Options struct {
+	Dialect Dialect
+	// Undo reverts changes in place of replaying them.
+	Undo bool
+	// Overwrite lets Undo touch a row that no longer holds what the change left there.
+	Overwrite bool
+}
+
+// Commit ends a transaction.
+const Commit = "COMMIT;\n"
+
+// AppendPreamble appends the start of a script, which makes it stop and roll
+// back at an error, and fixes how text and times are read.
+func (o Options) AppendPreamble(b []byte, zone Zone) []byte {
+	return o.Dialect.appendZone(append(b, o.Dialect.preamble()...), zone)
+}
+
+// Writer spells changes. It belongs to one goroutine.
+type Writer struct {
+	Options
+	// Uncompared counts the changes that Undo reverts without comparing a float or a large value.
+	Uncompared int64
+
+	clock  *text.Clock
+	tables trail.TableCache[*Table]
+
+	// The current change, and memory that is used again for each.
+	change        *row.Change
+	table         *Table
+	err           error
+	statement     statement
+	key, old, set row.Row
+	left, now     row.Row
+}
+
+// NewWriter returns a writer with those options.
+func NewWriter(o Options) *Writer { return &Writer{Options: o, clock: text.DataClock()} }
+
+// AppendBegin appends the start of a transaction.
+func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction) []byte {
+	b = appendPosition(append(b, "\n-- "...), tx.Start)
+	b = append(w.clock.Append(append(b, " at "...), tx.Time), " UTC"...)
+	// Only what is known to be digits: a client may run text that it finds in a comment.
+	if csn, _ := tx.Identity(); trail.ParseCSN(csn).Valid() {
+		b = append(append(b, ", CSN "...), csn...)
+	}
+	return append(append(b, '\n'), w.Dialect.begin()...)
+}
+
+func appendPosition(b []byte, p trail.Position) []byte {
+	return strconv.AppendInt(append(strconv.AppendInt(b, int64(p.Seqno), 10), ':'), p.RBA, 10)
+}
+
+// Append appends the statements for the change c, which starts with rec and
+// has its outcome. It also returns the change's table, which is nil for DDL.
+func (w *Writer) Append(b []byte, rec *trail.Record, c *row.Change) ([]byte, *Table, error) {
+	if err := w.refusal(c); err != nil {
+		return b, nil, err
+	}
+	if c.Op == row.DDL {
+		b, err := w.appendDDL(b, c.DDL)
+		return b, nil, err
+	}
+	w.change, w.table = c, w.tableOf(rec, c)
+	if w.err = w.table.err; w.err != nil {
+		return b, nil, w.err
+	}
+	switch {
+	case c.Op == row.Truncate && c.Transaction.Records > 1 && w.Dialect.truncateCommits():
+		b = append(append(append(b, "DELETE FROM "...), w.table.name...), ";\n"...)
+	case c.Op == row.Truncate:
+		b = append(append(append(b, "TRUNCATE TABLE "...), w.table.name...), ";\n"...)
+	case c.Op == row.Update && w.Undo:
+		b = w.undoUpdate(b)
+	case c.Op == row.Update:
+		b = w.update(b)
+	case c.Type == trail.Upsert:
+		b = w.upsert(b)
+	case c.Op == row.Insert && w.Undo:
+		b = w.delete(b, c.After, c.After)
+	case c.Op == row.Insert:
+		b = w.insert(b, c.After)
+	case w.Undo:
+		b = w.undoDelete(b)
+	default:
+		b = w.delete(b, c.Before, nil)
+	}
+	return b, w.table, w.err
+}
+
+func (w *Writer) refusal(c *row.Change) error {
+	switch {
+	case c.Fault != nil:
+		return c.Fault
+	case c.Doubtful:
+		return fmt.Errorf("%w; if it was not altered, export from what SALVAGE writes", row.ErrDoubtful)
+	case w.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
+		return errors.New("it cannot be undone")
+	case w.Undo && c.Type == trail.Upsert:
+		return errors.New("an upsert cannot be undone, as it does not say whether the row existed, or what it held")
+	case c.Op != row.DDL && c.Table == nil:
+		return errors.New("the definition that names its table is missing")
+	case c.Op == row.Update && c.After == nil:
+		return errors.New("it is a before image with no after image")
+	}
+	return nil
+}
+
+// fail keeps the first fault of the current change.
+func (w *Writer) fail(format string, args ...any) {
+	if w.err == nil {
+		w.err = fmt.Errorf(format, args...)
+	}
+}
+
+// appendDDL runs the statement where its names without a schema belong.
+func (w *Writer) appendDDL(b []byte, tags trail.DDLTags) ([]byte, error) {
+	statement := bytes.TrimSpace(tags.Get(trail.TagStatement))
+	if len(statement) == 0 || !utf8.Valid(statement) {
+		return b, errors.New("its statement is missing, or is not UTF-8")
+	}
+	schema := string(tags.Get(trail.TagSessionSchema))
+	if len(tags.Get(trail.TagObject)) > 0 {
+		schema = cmp.Or(schema, string(tags.Get(trail.TagSchema)))
+	}
+	if schema != "" {
+		if err := checkName(w.Dialect, schema); err != nil {
+			return b, err
+		}
+		b = append(appendName(append(b, w.Dialect.useSchema()...), w.Dialect.quote(), schema), ";\n"...)
+	}
+	return w.Dialect.appendDDL(b, string(statement))
+}
+
+func checkName(d Dialect, name string) error {
+	if name == "" || text.Safe(name) != name || strings.ContainsAny(name, d.notInNames()) {
+		return fmt.Errorf("the name %q cannot be written safely in this dialect", name)
+	}
+	return nil
+}
+
+func appendName(b []byte, quote byte, name string) []byte {
+	b = append(b, quote)
+	for i := range len(name) {
+		if b = append(b, name[i]); name[i] == quote {
+			b = append(b, quote)
+		}
+	}
+	return append(b, quote)
+}

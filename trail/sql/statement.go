@@ -1,0 +1,181 @@
+package sql
+
+import (
+	"bytes"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// statement is an UPDATE or a DELETE in parts, which a dialect puts together with its check.
+type statement struct {
+	at    trail.Position
+	table string
+	// action is all before WHERE. If it is empty, the row is only checked.
+	action []byte
+	where  []byte
+	// anyTwin says that the rows that where finds are alike, and one is taken:
+	// the first by order, if that is not empty.
+	anyTwin bool
+	order   []byte
+	// mayBeMissing says that no row is as good as one.
+	mayBeMissing bool
+}
+
+// start returns the statement, empty.
+func (w *Writer) start() *statement {
+	s := &w.statement
+	s.at, s.table, s.anyTwin, s.mayBeMissing = w.change.Position, w.table.name, false, false
+	s.action, s.where, s.order = s.action[:0], s.where[:0], s.order[:0]
+	return s
+}
+
+func (w *Writer) insert(b []byte, values row.Row) []byte {
+	return append(w.appendValues(append(w.appendInto(b, values), "VALUES ("...), values), ");\n"...)
+}
+
+func (w *Writer) appendInto(b []byte, values row.Row) []byte {
+	if len(values) == 0 {
+		w.fail("it has no columns")
+	}
+	start := len(b)
+	b = append(append(append(b, "INSERT INTO "...), w.table.name...), " ("...)
+	for i, cell := range values {
+		b = w.table.appendColumn(separate(b, start, i > 0, ", "), cell.Index)
+	}
+	return append(append(b, ") "...), w.Dialect.overriding()...)
+}
+
+func (w *Writer) appendValues(b []byte, values row.Row) []byte {
+	start := bytes.LastIndexByte(b, '\n') + 1
+	for i := range values {
+		b = w.appendValue(separate(b, start, i > 0, ", "), &values[i])
+	}
+	return b
+}
+
+// longLine is where a statement goes on in the next line. SQL*Plus drops
+// lines of more than 2499 characters.
+const longLine = 800
+
+// separate comes before each item of a list, in a statement that begins at b[start].
+func separate(b []byte, start int, more bool, separator string) []byte {
+	if more {
+		b = append(b, separator...)
+	}
+	if len(b)-start > longLine && bytes.IndexByte(b[len(b)-longLine:], '\n') < 0 {
+		b = append(b, "\n  "...)
+	}
+	return b
+}
+
+func (w *Writer) undoDelete(b []byte) []byte {
+	c := w.change
+	for i := range c.Schema.Columns {
+		if c.Before.Get(i).Kind == row.Absent {
+			w.fail("the delete does not hold the old value of %s", c.Schema.Name(i))
+		}
+	}
+	return w.insert(b, c.Before)
+}
+
+func (w *Writer) delete(b []byte, known, left row.Row) []byte {
+	s := w.start()
+	s.action = append(append(s.action, "DELETE FROM "...), s.table...)
+	w.find(s, known, left)
+	return w.Dialect.appendChecked(b, s)
+}
+
+// oldValues returns what is known of an update's row before it. An ordinary
+// update may carry its key in the after image alone.
+func (w *Writer) oldValues() row.Row {
+	w.key = slices.DeleteFunc(w.change.Key(w.key[:0]), func(cell row.Cell) bool { return cell.Kind == row.Absent })
+	w.old = w.key.Over(w.change.Before, w.old[:0])
+	return w.old
+}
+
+func (w *Writer) update(b []byte) []byte {
+	c, old := w.change, w.oldValues()
+	// A column that takes OVERRIDING in an insert cannot be set at all, and any integer may be one.
+	hasIdentities := w.Dialect.overriding() != ""
+	w.set = w.set[:0]
+	for _, cell := range c.After {
+		isIdentity := hasIdentities && cell.Kind == row.Number && bytes.IndexByte(cell.Bytes, '.') < 0
+		if !c.Schema.Columns[cell.Index].Key && !isIdentity || !old.Get(cell.Index).Equal(cell.Value) {
+			w.set = append(w.set, cell)
+		}
+	}
+	if len(w.set) == 0 && !hasIdentities {
+		w.set = append(w.set, c.After...) // it changes nothing but its own key, to the same value
+	}
+	s := w.startUpdate(w.set)
+	w.find(s, old, nil)
+	return w.Dialect.appendChecked(b, s)
+}
+
+func (w *Writer) undoUpdate(b []byte) []byte {
+	c, old := w.change, w.oldValues()
+	w.set, w.left = w.set[:0], w.left[:0]
+	for _, cell := range c.After {
+		if was := old.Get(cell.Index); was.Kind == row.Absent {
+			w.fail("the update does not hold the old value of %s", c.Schema.Name(cell.Index))
+		} else if !was.Equal(cell.Value) {
+			w.set, w.left = append(w.set, row.Cell{Index: cell.Index, Value: was}), append(w.left, cell)
+		}
+	}
+	if len(w.set) == 0 {
+		return append(appendPosition(append(b, "-- The update at "...), c.Position), " changed nothing.\n"...)
+	}
+	s := w.startUpdate(w.set)
+	w.now = c.After.Over(old, w.now[:0])
+	w.find(s, w.now, w.left)
+	return w.Dialect.appendChecked(b, s)
+}
+
+func (w *Writer) startUpdate(set row.Row) *statement {
+	s := w.start()
+	if len(set) == 0 {
+		return s
+	}
+	b := append(append(append(s.action, "UPDATE "...), s.table...), " SET "...)
+	for i := range set {
+		b = w.appendValue(append(w.table.appendColumn(separate(b, 0, i > 0, ", "), set[i].Index), " = "...), &set[i])
+	}
+	s.action = b
+	return s
+}
+
+// upsert updates the row if it exists, and inserts it if not. Unlike each
+// database's own form, that needs no unique index, and heeds no other.
+func (w *Writer) upsert(b []byte) []byte {
+	values := w.change.After
+	w.set = slices.DeleteFunc(append(w.set[:0], values...), func(cell row.Cell) bool { return w.identifies(cell.Index) })
+	s := w.startUpdate(w.set)
+	s.mayBeMissing = true
+	if w.find(s, values, nil); len(w.set) > 0 {
+		b = w.Dialect.appendChecked(b, s)
+	}
+	b = append(w.appendValues(append(w.appendInto(b, values), "SELECT "...), values), w.Dialect.fromNothing()...)
+	b = append(append(append(b, "\n  WHERE NOT EXISTS (SELECT 1 FROM "...), s.table...), " WHERE "...)
+	return append(append(b, s.where...), ");\n"...)
+}
+
+func (w *Writer) appendValue(b []byte, cell *row.Cell) []byte {
+	switch cell.Kind {
+	case row.Null, row.Absent:
+		return append(b, "NULL"...)
+	case row.Number:
+		return append(b, cell.Bytes...)
+	}
+	column := &w.change.Schema.Columns[cell.Index]
+	if cell.Kind > row.Binary {
+		w.fail("the value of %s: %s", w.change.Schema.Name(cell.Index), column.WhyBytes(cell.Value))
+		return b
+	}
+	b, err := w.Dialect.appendValue(b, cell.Value, column, &w.table.Zone)
+	if err != nil {
+		w.fail("the value of %s: %w", w.change.Schema.Name(cell.Index), err)
+	}
+	return b
+}

@@ -1,0 +1,109 @@
+package sql
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// Table is what a script needs to know of a table. It holds nothing for each
+// column, so that thousands of tables take little memory.
+type Table struct {
+	// Catalog is the part of the name that statements leave out.
+	Catalog string
+	// Zone is that of its times: none if it has no times, or the trail does not say.
+	Zone Zone
+
+	name   string
+	schema *row.Schema
+	err    error
+	quote  byte
+	// quotesInNames says that a column's name holds the quote.
+	quotesInNames bool
+	// realKey is false where GoldenGate may have marked every column that it
+	// could, which it does for a table that has no key.
+	realKey bool
+}
+
+func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *Table {
+	t, ok := w.tables.Get(c.Table)
+	if !ok || c.Schema != nil && t.schema == nil { // a truncate has no schema
+		t = newTable(w.Dialect, rec, c)
+		w.tables.Put(c.Table, t)
+	}
+	return t
+}
+
+func newTable(d Dialect, rec *trail.Record, c *row.Change) *Table {
+	t := &Table{schema: c.Schema, quote: d.quote()}
+	parts := trail.SplitName(c.Name)
+	if len(parts) > 2 {
+		t.Catalog, parts = parts[0], parts[1:]
+	}
+	for i, part := range parts {
+		t.err, parts[i] = cmp.Or(t.err, checkName(d, part)), string(appendName(nil, t.quote, part))
+	}
+	if t.name = strings.Join(parts, "."); c.Schema == nil {
+		return t
+	}
+	hasTimes := false
+	for i := range c.Schema.Columns {
+		column, name := &c.Schema.Columns[i], c.Schema.Name(i)
+		t.err = cmp.Or(t.err, checkName(d, name))
+		t.quotesInNames = t.quotesInNames || strings.IndexByte(name, t.quote) >= 0
+		t.realKey = t.realKey || len(c.Schema.Keys) > 0 && !column.Key && isComparable(column)
+		hasTimes = hasTimes || column.Kind == row.Time
+	}
+	if hasTimes && t.err == nil {
+		t.Zone, t.err = parseZone(sourceZone(rec))
+	}
+	return t
+}
+
+func sourceZone(rec *trail.Record) string {
+	if db := rec.Table.Database; db != nil && db.TimeZone != "" {
+		return db.TimeZone
+	}
+	zone, _ := rec.File().Header.Field(trail.KeyDatabaseZone).Text()
+	return zone
+}
+
+func (t *Table) appendColumn(b []byte, index int) []byte {
+	if t.quotesInNames {
+		return appendName(b, t.quote, t.schema.Name(index))
+	}
+	return append(append(append(b, t.quote), t.schema.Name(index)...), t.quote)
+}
+
+func isComparable(c *row.Column) bool { return c.Kind != row.Float && !isLarge(c) }
+
+// largeTypes are the source databases' own codes for large objects and documents.
+var largeTypes = []int{
+	8, 24, 108, 109, 112, 113, 114, // Oracle: LONG, LONG RAW, objects, CLOB, BLOB, BFILE
+	245, 249, 250, 251, 252, // MySQL: JSON, and TEXT and BLOB in four sizes
+	-1, -4, -10, // ODBC: long text, binary and national text
+}
+
+// GoldenGate's sub-types of text.
+const (
+	nationalSubType = 1
+	guidSubType     = 8
+)
+
+// isLarge reports whether a column is of a type that = may not work on.
+func isLarge(c *row.Column) bool {
+	return (c.Kind == row.Text || c.Kind == row.Binary) && (c.IsXML() || slices.Contains(largeTypes, c.NativeType))
+}
+
+// The most bytes in one of Oracle's VARCHAR2 and RAW values.
+const (
+	longestText   = 4000
+	longestBinary = 2000
+)
+
+func isLong(v row.Value) bool {
+	return len(v.Bytes) > longestText || v.Kind == row.Binary && len(v.Bytes) > longestBinary
+}
