@@ -8,6 +8,7 @@ import (
 
 	"logdump/commands/render"
 	"logdump/commands/syntax"
+	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/analyze"
 	"logdump/trail/balance"
@@ -40,10 +41,7 @@ func (s *Session) balance(args *balanceArgs) error {
 		target = ""
 	}
 	sources, err := s.sources(syntax.Paths(args.Paths), s.cursor.Before())
-	if err = cmp.Or(args.N.Within(1, balance.MaxProcesses), err); err == nil {
-		err = s.checkColumns(sources...)
-	}
-	if err != nil {
+	if err = cmp.Or(args.N.Within(1, balance.MaxProcesses), err); err != nil {
 		return err
 	}
 	s.remindOfCursor(sources[0])
@@ -82,9 +80,13 @@ func (s *Session) makePlan(args *balanceArgs, sources []analyze.Source, target b
 	if args.Uncoupled {
 		s.expectPasses(2, sources...)
 	}
+	program, err := s.compile(filter.Options{}, s.filter, trailsOf(sources...))
+	if err = cmp.Or(err, s.filter.Unambiguous()); err != nil {
+		return result, err
+	}
 	var selections []trail.Selection
 	for _, source := range sources {
-		selections = append(selections, trail.Selection{Trail: source.Trail, From: source.From, NewSelector: func() trail.Selector { return s.newMatcher(&s.filter).Selector() }})
+		selections = append(selections, trail.Selection{Trail: source.Trail, From: source.From, Need: program.Need(), NewSelector: func() trail.Selector { return s.newMatcher(program).Selector() }})
 	}
 	options := weigh.Options{Settings: s.decoding, By: request.By}
 	if result.Sample, err = weigh.Trails(s.ctx, selections, options); err != nil {

@@ -39,6 +39,7 @@ const (
 	tables
 	types
 	commandNames
+	condition
 )
 
 type action func(*Session, syntax.Statement) error

@@ -34,6 +34,10 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 			return typed, nil
 		}
 	}
+	if len(before) > 0 && c.takes&condition != 0 {
+		typed, candidates = s.completeWhere(line[len(before[0]):])
+		return typed, slices.Compact(slices.Sorted(slices.Values(candidates)))
+	}
 	keywords, names, takesPath := s.expectedAfter(c, before, typed)
 	if typed != strings.ToUpper(typed) || typed == "" && line != strings.ToUpper(line) {
 		for i, keyword := range keywords {
@@ -80,9 +84,9 @@ func (s *Session) expectedAfter(c *command, before []string, typed string) (keyw
 		return nil, s.knownNames(false), false
 	case last > 0 && (previous == "TO" || previous == "LOG" || previous == "LOGTRAIL"):
 		return nil, nil, true
-	case previous == "COLUMN":
+	case previous == "COLUMN", previous == "BY" && c.names[0] == "COUNT":
 		return nil, s.knownNames(true), false
-	case c.takes&tables != 0 && (slices.Contains([]string{"FILENAME", "FILE", "ANSINAME", "("}, previous) || len(c.keywords()) == 0 && len(before) > 1):
+	case c.takes&tables != 0 && (slices.Contains([]string{"FILENAME", "FILE", "ANSINAME", "TABLE", "("}, previous) || len(c.keywords()) == 0 && len(before) > 1):
 		return nil, s.knownNames(false), false
 	case c.takes&types != 0 && (len(c.keywords()) == 0 || slices.Contains([]string{"RECTYPE", "IOTYPE", "TYPE"}, previous)):
 		for t := range trail.NamedTypes() {

@@ -18,11 +18,13 @@ import (
 type historySettings struct{ n, records, bytes int64 }
 
 type countArgs struct {
-	Detail   bool           `parser:"( @'DETAIL' 'ON'?"`
-	Start    *syntax.Time   `parser:"| ('START' | 'STARTTIME') @@"`
-	End      *syntax.Time   `parser:"| ('END' | 'ENDTIME') @@"`
-	Interval *syntax.Number `parser:"| ('INT' | 'INTERVAL') @@"`
-	Tables   []syntax.Table `parser:"| ('FILE' | 'FILENAME') @@"`
+	Detail   bool            `parser:"( @'DETAIL' 'ON'?"`
+	Start    *syntax.Time    `parser:"| ('START' | 'STARTTIME') @@"`
+	End      *syntax.Time    `parser:"| ('END' | 'ENDTIME') @@"`
+	Interval *syntax.Number  `parser:"| ('INT' | 'INTERVAL') @@"`
+	Tables   []syntax.Table  `parser:"| ('FILE' | 'FILENAME') @@"`
+	By       *syntax.Columns `parser:"| 'BY' @@"`
+	Top      *syntax.Number  `parser:"| 'TOP' @@"`
 	destination
 	Paths []syntax.Path `parser:"| ',' | ('LOG' | 'LOGTRAIL') @@ | @@ )*"`
 }
@@ -32,7 +34,7 @@ type countJob struct {
 	*Session
 	args    *countArgs
 	sources []analyze.Source
-	options filter.Filter // START, END and FILE
+	program *filter.Program
 	damage  damageReport
 }
 
@@ -41,46 +43,40 @@ func (s *Session) count(args *countArgs) (err error) {
 	if job.sources, err = s.sources(syntax.Paths(args.Paths), s.cursor.After()); err != nil {
 		return err
 	}
+	if args.By != nil {
+		return job.countBy()
+	} else if args.Top != nil {
+		return syntax.Errorf(`"TOP" needs BY`)
+	}
 	const tenYears = 10 * 366 * 24 * 60
-	if err := cmp.Or(args.Interval.Within(1, tenYears), job.readOptions(), s.checkColumns(job.sources...)); err != nil {
+	if err := cmp.Or(args.Interval.Within(1, tenYears), job.compileFilter(filter.Options{EachRecord: true})); err != nil {
 		return err
 	}
 	s.remindOfCursor(job.sources[0])
 	return s.report(args.destination, sourcePaths(job.sources...), job.run)
 }
 
-func (j *countJob) readOptions() error {
-	list := &j.options.Include
-	list.SetMode(filter.All)
+// compileFilter joins START, END and FILE to the session's filter.
+func (j *countJob) compileFilter(how filter.Options) (err error) {
+	options := filter.Filter{Include: filter.List{Match: filter.MatchAll}}
 	for _, table := range j.args.Tables {
-		list.Criteria = append(list.Criteria, filter.Table(table.TablePattern))
+		options.Add(&options.Include, 0, filter.Table(table.TablePattern))
 	}
-	add := func(typed *syntax.Time, build func(*syntax.Time) (filter.Criterion, error)) error {
+	add := func(typed *syntax.Time, bound func(filter.Time) filter.Criterion) error {
 		if typed == nil {
 			return nil
 		}
-		criterion, err := build(typed)
-		list.Criteria = append(list.Criteria, criterion)
+		criterion, err := j.timeBound(typed, bound)
+		options.Add(&options.Include, 0, criterion)
 		return err
 	}
-	return cmp.Or(add(j.args.Start, j.startTime), add(j.args.End, j.endTime))
+	if err = cmp.Or(add(j.args.Start, filter.From), add(j.args.End, filter.Until)); err == nil {
+		j.program, err = j.compile(how, j.filter, trailsOf(j.sources...), options)
+	}
+	return err
 }
 
-func (j *countJob) newSelector() trail.Selector {
-	options, filtered := j.newMatcher(&j.options).Selector(), j.newMatcher(&j.filter).Selector()
-	switch {
-	case options == nil:
-		return filtered
-	case filtered == nil:
-		return options
-	}
-	return func(rec *trail.Record) (bool, error) {
-		if taken, err := options(rec); !taken {
-			return false, err
-		}
-		return filtered(rec)
-	}
-}
+func (j *countJob) newSelector() trail.Selector { return j.newMatcher(j.program).Selector() }
 
 func (j *countJob) run(out report) error {
 	counter := analyze.Counter{
@@ -157,7 +153,7 @@ func (j *countJob) mayBeAbsent(d *trail.Damage) bool {
 // origin returns where slices are counted from: START, or else midnight before the first change.
 func (j *countJob) origin() trail.Timestamp {
 	if j.args.Start != nil {
-		at, _ := j.timestamp(j.args.Start) // readOptions has checked it
+		at, _ := j.timestamp(j.args.Start) // compileFilter has checked it
 		return at
 	}
 	r := j.sources[0].Trail.Reader(j.ctx, j.sources[0].From)

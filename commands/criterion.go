@@ -11,7 +11,7 @@ import (
 )
 
 type criterion struct {
-	Tables  []syntax.Table    `parser:"  ('FILENAME' | 'FILE' | 'ANSINAME') @@ (',' @@)*"`
+	Tables  []syntax.Table    `parser:"  ('FILENAME' | 'FILE' | 'ANSINAME' | 'TABLE') @@ (',' @@)*"`
 	Types   []syntax.Types    `parser:"| ('RECTYPE' | 'IOTYPE' | 'TYPE') @@ (',' @@)*"`
 	String  *stringCriterion  `parser:"| 'STRING' @@"`
 	Hex     *hexCriterion     `parser:"| 'HEX' @@"`
@@ -19,8 +19,8 @@ type criterion struct {
 	Start   *syntax.Time      `parser:"| 'STARTTIME' @@"`
 	End     *syntax.Time      `parser:"| 'ENDTIME' @@"`
 	Field   *fieldCriterion   `parser:"| @@"`
-	CSN     *comparedText     `parser:"| ('CSN' | 'LOGCSN') @@"`
-	TransID *comparedText     `parser:"| 'TRANSID' @@"`
+	CSN     *comparedList     `parser:"| ('CSN' | 'LOGCSN' | 'SCN') @@"`
+	TransID *comparedList     `parser:"| ('TRANSID' | 'XID') @@"`
 	Token   *tokenCriterion   `parser:"| @@"`
 	Column  *columnCriterion  `parser:"| 'COLUMN' @@"`
 	NonStop syntax.Keyword    `parser:"| @('PROCESS' | 'SYSKEY')"`
@@ -44,15 +44,15 @@ func (c *criterion) build(s *Session) ([]filter.Criterion, error) {
 		}
 		one = filter.Types(types...)
 	case c.String != nil:
-		one, err = c.String.build(s.ebcdic)
+		return c.String.build(s.ebcdic)
 	case c.Hex != nil:
 		one, err = c.Hex.build()
 	case c.Integer != nil:
 		one, err = filter.Integer(filter.Kind(c.Integer.Kind), c.Integer.N.Value)
 	case c.Start != nil:
-		one, err = s.startTime(c.Start)
+		one, err = s.timeBound(c.Start, filter.From)
 	case c.End != nil:
-		one, err = s.endTime(c.End)
+		one, err = s.timeBound(c.End, filter.Until)
 	case c.Field != nil:
 		one, err = c.Field.build()
 	case c.CSN != nil:
@@ -70,16 +70,43 @@ func (c *criterion) build(s *Session) ([]filter.Criterion, error) {
 }
 
 type stringCriterion struct {
+	First soughtText `parser:"@@"`
+	More  []struct {
+		Within *syntax.Offsets `parser:"',' ( @@"` // of the text before the comma
+		Next   *soughtText     `parser:"    | @@ )?"`
+	} `parser:"@@*"`
+}
+
+type soughtText struct {
 	Both   bool            `parser:"@'BOTH'?"`
-	Text   syntax.Text     `parser:"@@ ','?"`
+	Text   syntax.Text     `parser:"@@"`
 	Within *syntax.Offsets `parser:"@@?"`
 }
 
-func (c *stringCriterion) build(ebcdic bool) (filter.Criterion, error) {
-	if c.Text.Value == "" {
-		return filter.Criterion{}, syntax.Errorf("%s is empty, and every record contains that", c.Text.Typed)
+func (c *stringCriterion) build(ebcdic bool) (criteria []filter.Criterion, err error) {
+	texts := []soughtText{c.First}
+	for _, more := range c.More {
+		switch last := &texts[len(texts)-1]; {
+		case more.Next != nil:
+			texts = append(texts, *more.Next)
+		case more.Within != nil && last.Within != nil:
+			return nil, syntax.Errorf("%s has two ranges of offsets", last.Text.Typed)
+		case more.Within != nil:
+			last.Within = more.Within
+		}
 	}
-	return filter.TextSearch{Text: c.Text.Value, IgnoreCase: c.Both, EBCDIC: ebcdic, Within: c.Within.Range()}.Criterion()
+	for _, t := range texts {
+		if t.Text.Value == "" {
+			return nil, syntax.Errorf("%s is empty, and every record contains that", t.Text.Typed)
+		}
+		search := filter.TextSearch{Text: t.Text.Value, IgnoreCase: t.Both || c.First.Both, EBCDIC: ebcdic, Within: t.Within.Range(), Listed: len(texts) > 1}
+		one, err := search.Criterion()
+		if err != nil {
+			return nil, err
+		}
+		criteria = append(criteria, one)
+	}
+	return criteria, nil
 }
 
 // hexCriterion takes the digits in groups too, as they are copied from a dump.
@@ -108,36 +135,61 @@ type integerCriterion struct {
 type fieldCriterion struct {
 	Kind   syntax.Keyword     `parser:"@('RECLEN' | 'AUDITRBA' | 'RBA' | 'TRANSIND' | 'UNDOFLAG' | 'SYSKEYLEN')"`
 	Before *syntax.Comparison `parser:"@@?"`
-	N      syntax.Number      `parser:"@@"`
+	N      []syntax.Number    `parser:"@@ (',' @@)*"`
 	After  *syntax.Comparison `parser:"@@?"`
 }
 
 func (c *fieldCriterion) build() (filter.Criterion, error) {
+	var numbers []int64
+	for _, n := range c.N {
+		numbers = append(numbers, n.Value)
+	}
+	comparison, err := listComparison(c.Before, c.After, len(numbers))
+	return filter.Field(filter.Kind(c.Kind), comparison, numbers...), err
+}
+
+// listComparison returns the comparison typed before or after n values.
+func listComparison(before, after *syntax.Comparison, n int) (filter.Comparison, error) {
+	comparison, err := syntax.Either(before, after)
+	if n > 1 && comparison.Orders() {
+		err = syntax.Errorf("%q takes one value, not a list", comparison)
+	}
+	return comparison, err
+}
+
+type comparedList struct {
+	Before *syntax.Comparison `parser:"@@?"`
+	Values syntax.Operands    `parser:"@@"`
+	After  *syntax.Comparison `parser:"@@?"`
+}
+
+func (c *comparedList) commitNumber() (filter.Criterion, error) {
+	comparison, err := listComparison(c.Before, c.After, len(c.Values.Texts))
+	csns := make([]trail.CSN, len(c.Values.Texts))
+	for i, typed := range c.Values.Texts {
+		if err == nil {
+			csns[i], err = typed.CSN()
+		}
+	}
+	return filter.CommitNumber(comparison, csns...), err
+}
+
+func (c *comparedList) transactionID() (filter.Criterion, error) {
 	comparison, err := syntax.Either(c.Before, c.After)
-	return filter.Field(filter.Kind(c.Kind), comparison, c.N.Value), err
+	if comparison.Orders() {
+		err = syntax.Errorf("%q does not apply: transaction ids have no order", comparison)
+	}
+	var ids []string
+	for _, typed := range c.Values.Texts {
+		ids = append(ids, typed.Value)
+	}
+	return filter.TransactionID(comparison, ids...), err
 }
 
 type comparedText struct {
 	Before *syntax.Comparison `parser:"@@?"`
 	Value  syntax.Operand     `parser:"@@"`
 	After  *syntax.Comparison `parser:"@@?"`
-}
-
-func (c *comparedText) commitNumber() (filter.Criterion, error) {
-	comparison, err := syntax.Either(c.Before, c.After)
-	if err != nil {
-		return filter.Criterion{}, err
-	}
-	csn, err := c.Value.CSN()
-	return filter.CommitNumber(comparison, csn), err
-}
-
-func (c *comparedText) transactionID() (filter.Criterion, error) {
-	comparison, err := syntax.Either(c.Before, c.After)
-	if err == nil && comparison != filter.Equal && comparison != filter.NotEqual {
-		err = syntax.Errorf("%q does not apply: transaction ids have no order", comparison)
-	}
-	return filter.TransactionID(c.Value.Value, comparison == filter.Equal), err
 }
 
 type tokenCriterion struct {

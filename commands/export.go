@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -76,15 +77,17 @@ func (s *Session) export(args *exportArgs) error {
 	if err != nil {
 		return err
 	}
-	if err := s.checkColumns(source); err != nil {
+	// A piece of a large value may belong to a row that a script writes, and must then fail the export.
+	program, err := s.compile(filter.Options{KeepPieces: args.isScript()}, s.filter, trailsOf(source))
+	if err = cmp.Or(err, s.filter.Unambiguous()); err != nil {
 		return err
 	}
 	selection := export.Selection{
 		Selection: trail.Selection{
-			Trail: source.Trail, From: source.From,
-			NewSelector: func() trail.Selector { return exportSelector(s.filter.Matcher(s.decoding), args.isScript()) },
+			Trail: source.Trail, From: source.From, Need: program.Need(),
+			NewSelector: func() trail.Selector { return program.Matcher().Selector() },
 		},
-		NewMainSelector: func() trail.Selector { return exportSelector(s.newMatcher(&s.filter), args.isScript()) },
+		NewMainSelector: func() trail.Selector { return s.newMatcher(program).Selector() },
 		Settings:        s.decoding, Limit: args.N.Or(0), Whole: args.Whole,
 	}
 	for _, typed := range args.Renames {
@@ -116,27 +119,9 @@ func (s *Session) export(args *exportArgs) error {
 	return err
 }
 
-// exportSelector returns the filter for one pass. For a script it also takes a
-// piece of a large value that it cannot test, which then fails the export:
-// the piece may belong to a row that the script writes.
-func exportSelector(m *filter.Matcher, forScript bool) trail.Selector {
-	selector := m.Selector()
-	if !forScript || selector == nil {
-		return selector
-	}
-	return func(rec *trail.Record) (bool, error) {
-		pieces := m.Untested[filter.LargeValue]
-		taken, err := selector(rec)
-		return taken || m.Untested[filter.LargeValue] > pieces, err
-	}
-}
-
 func (s *Session) noteOutcome(o export.Outcome) {
 	if o.Cut != nil {
 		s.note("the first transaction starts before the cursor, at %s, so part of it may be missing", o.Cut)
-	}
-	if s.filter.Active() && s.filter.Include.MixesKindsByDefault() && s.script != nil {
-		s.noteAnyIsEnough()
 	}
 	if o.Abandoned > 0 {
 		s.note("left out %s of transactions that a restart abandoned; the trail holds them again after it", text.Count(o.Abandoned, "change"))

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"logdump/commands/syntax"
+	"logdump/filter/where"
 	"logdump/trail"
 )
 
@@ -44,6 +45,9 @@ func (s *Session) printError(err error) {
 		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call
 	}
 	s.errs.Alertf("%s%s%s", s.script.place(), label, err)
+	if mistake, ok := errors.AsType[*where.Mistake](err); ok {
+		s.errs.Pointer(mistake.Text, mistake.Offset)
+	}
 }
 
 // found notes that VERIFY or PENDING has found something.

@@ -6,6 +6,7 @@ import (
 
 	"logdump/commands/syntax"
 	"logdump/filter"
+	"logdump/trail"
 )
 
 type filterArgs struct {
@@ -24,20 +25,20 @@ type rule struct {
 }
 
 func (s *Session) setFilter(args *filterArgs) error {
-	s.derived.matcher = nil
+	s.derived.matchers = nil
 	list := &s.filter.Include
 	if strings.HasPrefix(string(args.List), "EXC") {
 		list = &s.filter.Exclude
 	}
 	switch rule := cmp.Or(args.Listed, args.Rule); {
 	case args.Switch != "":
-		s.filter.Disabled = args.Switch == "OFF" || args.Switch == "DISABLE"
+		s.filter.Switch(args.Switch == "ON" || args.Switch == "ENABLE")
 	case args.Clear:
 		return s.clearFilter(args.Kind)
 	case rule == nil:
 		s.out.Filter(&s.filter)
 	case rule.Match != "":
-		list.SetMode(filter.Mode(rule.Match))
+		list.Match = filter.Mode(rule.Match)
 	default:
 		return s.addCriteria(list, rule.Criterion)
 	}
@@ -46,12 +47,12 @@ func (s *Session) setFilter(args *filterArgs) error {
 
 func (s *Session) clearFilter(word syntax.Keyword) error {
 	if word == "" || word == "ALL" {
-		s.filter, s.line.included = filter.Filter{}, ""
+		s.filter = filter.Filter{}
 		return nil
 	}
 	kind, ok := filter.ParseKind(string(word))
 	if !ok {
-		return syntax.Errorf("%s is no kind of criterion", syntax.Excerpt(string(word)))
+		return syntax.Errorf("%s is not a kind of criterion", syntax.Excerpt(string(word)))
 	}
 	s.filter.Clear(kind)
 	return nil
@@ -62,34 +63,19 @@ func (s *Session) addCriteria(list *filter.List, typed *criterion) error {
 	if err != nil {
 		return err
 	}
-	if column := criteria[0].Column; column != nil && s.trail != nil {
-		if err := s.checkColumn(*column, s.trail); err != nil {
+	if s.trail != nil {
+		var alone filter.Filter
+		alone.Add(&alone.Include, 0, criteria...)
+		if _, err := s.compile(filter.Options{}, alone, []*trail.Trail{s.trail}); err != nil {
 			return err
 		}
 	}
-	mixed := list.MixesKindsByDefault()
-	list.Criteria = append(list.Criteria, criteria...)
-	if kind := criteria[0].Kind.Family(); list == &s.filter.Include {
-		// Tutorials string criteria together on one line to mean "all of them".
-		s.line.included = cmp.Or(s.line.included, kind)
-		if s.line.included != kind {
-			list.PreferAll()
-		}
-		if s.script == nil && !mixed && list.MixesKindsByDefault() {
-			s.noteAnyIsEnough()
-		}
-	}
-	for _, table := range typed.Tables {
-		if !strings.ContainsAny(table.Text, ".*") {
-			s.note("%s has no schema, so it matches only a table that has none; *.%[1]s matches it in any", table.Text)
-		}
-	}
-	if s.filter.Disabled {
+	s.filter.Add(list, s.line.number, criteria...)
+	switch err := s.filter.Unambiguous(); {
+	case s.filter.Disabled():
 		s.note("the filter is switched off; FILTER ON applies it")
+	case err != nil && s.script == nil && list == &s.filter.Include:
+		s.note("%v", err)
 	}
 	return nil
-}
-
-func (s *Session) noteAnyIsEnough() {
-	s.note("any one criterion is enough; FILTER MATCH ALL demands them all")
 }

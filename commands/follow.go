@@ -25,7 +25,7 @@ func (s *Session) follow(args *followArgs) error {
 	if err := s.script.permitsAnswer("FOLLOW AS JSON"); err != nil && args.JSON {
 		return err
 	}
-	selector, err := s.selector()
+	selector, err := s.selector(false)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"logdump/trail/row"
 )
 
-func (s *Session) next(args *countArg) error { return s.read(args.N.Or(1), true, s.show) }
+func (s *Session) next(args *countArg) error { return s.read(args.N.Or(1), true, true, s.show) }
 
 type skipArgs struct {
 	N      *syntax.Number `parser:"@@?"`
@@ -19,7 +19,7 @@ type skipArgs struct {
 }
 
 func (s *Session) skip(args *skipArgs) error {
-	err := s.read(args.N.Or(1), args.Filter, func(*trail.Record) error { return nil })
+	err := s.read(args.N.Or(1), args.Filter, true, func(*trail.Record) error { return nil })
 	if s.listed {
 		s.moveTo(s.beyond(s.cursor)) // nothing was shown, so the cursor stands on nothing
 	}
@@ -37,7 +37,7 @@ func (s *Session) list(args *listArgs) error {
 		n = math.MaxInt64
 	}
 	list := s.out.NewList(s.decoder())
-	return s.read(n, true, func(rec *trail.Record) error {
+	return s.read(n, true, false, func(rec *trail.Record) error {
 		list.Add(rec)
 		return s.out.Err()
 	})
@@ -53,17 +53,17 @@ type fruitless struct {
 
 // read visits up to n records in the reading direction, and moves the cursor
 // with them. It stops in front of damage.
-func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) error {
+func (s *Session) read(n int64, filtered, eachRecord bool, visit func(*trail.Record) error) error {
 	r, err := s.readerAt(s.cursor)
 	var selector trail.Selector
 	if err == nil && filtered {
-		selector, err = s.selector()
+		selector, err = s.selector(eachRecord)
 	}
 	if err != nil {
 		return err
 	}
 	start, known := s.cursor, s.derived.fruitless
-	if selector != nil && known == (fruitless{start, known.to, s.reverse, s.derived.matcher}) {
+	if selector != nil && known == (fruitless{start, known.to, s.reverse, s.derived.matchers[eachRecord]}) {
 		r.Seek(known.to)
 	}
 	var suppressed int64
@@ -76,7 +76,7 @@ func (s *Session) read(n int64, filtered bool, visit func(*trail.Record) error) 
 		rec, err := s.nextTaken(r, selector, &suppressed)
 		if err == io.EOF {
 			if selector != nil {
-				s.derived.fruitless = fruitless{s.cursor, r.Cursor(), s.reverse, s.derived.matcher}
+				s.derived.fruitless = fruitless{s.cursor, r.Cursor(), s.reverse, s.derived.matchers[eachRecord]}
 			}
 			return s.reachedEnd(r, selector != nil && start == s.cursor)
 		} else if err != nil {

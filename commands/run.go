@@ -27,8 +27,8 @@ var (
 
 // lineState is what lasts for one line of commands.
 type lineState struct {
-	included filter.Kind // the kind of the first criterion that the line included
-	recalled bool        // the line comes from FC
+	number   int  // counts the lines run
+	recalled bool // the line comes from FC
 	matchers []*filter.Matcher
 }
 
@@ -97,7 +97,7 @@ func (s *Session) Banner() {
 }
 
 func (s *Session) runLine(line string) {
-	s.line.included = ""
+	s.line.number++
 	for statement := range syntax.Split(line) {
 		if s.ended {
 			return

@@ -132,7 +132,7 @@ func (j *saveJob) run() error {
 		return err
 	}
 	r := j.aim(&j.reader, j.cursor.After())
-	selector, err := j.selector()
+	selector, err := j.selector(false)
 	if err != nil {
 		return err
 	}

@@ -55,9 +55,13 @@ func (s *Session) find(from trail.Cursor, reverse bool, q search, found func(*tr
 	var named filter.Filter
 	if q.table != nil {
 		q.sought += " in table " + q.table.Text
-		named.Include.Criteria = []filter.Criterion{filter.Table(q.table.TablePattern)}
+		named.Add(&named.Include, 0, filter.Table(q.table.TablePattern))
 	}
-	inTable, damage := s.newMatcher(&named).Selector(), damageReport{Session: s}
+	program, err := s.compile(filter.Options{}, named, []*trail.Trail{s.trail})
+	if err != nil {
+		return err
+	}
+	inTable, damage := s.newMatcher(program).Selector(), damageReport{Session: s}
 	for scanned := int64(1); ; scanned++ {
 		rec, err := r.Step(reverse)
 		if d, damaged := err.(*trail.Damage); damaged {

@@ -1,57 +1,59 @@
 package commands
 
 import (
-	"maps"
-	"slices"
-
 	"logdump/filter"
+	"logdump/filter/where"
 	"logdump/trail"
 	"logdump/trail/analyze"
-	"logdump/trail/text"
 )
+
+// compile returns the program for a command, once it has checked what the filters name against the trails.
+func (s *Session) compile(options filter.Options, f filter.Filter, trails []*trail.Trail, narrower ...filter.Filter) (*filter.Program, error) {
+	options.Decoding = s.decoding
+	program, err := filter.Compile(options, f, narrower...)
+	if err != nil {
+		return nil, err
+	}
+	if err = program.Check(s.ctx, trails...); f.Where != nil {
+		err = where.Locate(err, f.Where.Text)
+	}
+	return program, err
+}
+
+func trailsOf(sources ...analyze.Source) (trails []*trail.Trail) {
+	for _, source := range sources {
+		trails = append(trails, source.Trail)
+	}
+	return trails
+}
 
 // selector returns the filter for a walk of the open trail. It is kept from
 // command to command, as a script may send a NEXT for every record.
-func (s *Session) selector() (trail.Selector, error) {
+func (s *Session) selector(eachRecord bool) (trail.Selector, error) {
 	if !s.filter.Active() {
 		return nil, nil
 	}
-	if s.derived.matcher == nil {
-		if err := s.checkColumns(analyze.Source{Trail: s.trail}); err != nil {
+	if s.derived.matchers[eachRecord] == nil {
+		program, err := s.compile(filter.Options{EachRecord: eachRecord}, s.filter, []*trail.Trail{s.trail})
+		if err != nil {
 			return nil, err
 		}
-		s.derived.matcher = s.filter.Matcher(s.decoding)
+		s.derived.matchers = map[bool]*filter.Matcher{eachRecord: program.Matcher()}
 	}
-	s.line.matchers = append(s.line.matchers, s.derived.matcher)
-	return s.derived.matcher.Selector(), nil
+	s.line.matchers = append(s.line.matchers, s.derived.matchers[eachRecord])
+	return s.derived.matchers[eachRecord].Selector(), nil
 }
 
-// newMatcher compiles a filter for one goroutine. What it cannot test is reported when the command ends.
-func (s *Session) newMatcher(f *filter.Filter) *filter.Matcher {
-	m := f.Matcher(s.decoding)
+// newMatcher returns a matcher for one goroutine. What it cannot test is reported when the command ends.
+func (s *Session) newMatcher(program *filter.Program) *filter.Matcher {
+	m := program.Matcher()
 	s.line.matchers = append(s.line.matchers, m)
 	return m
 }
 
 func (s *Session) reportUntested() {
-	if len(s.line.matchers) == 0 {
-		return
-	}
-	untested := map[filter.Doubt]int64{}
-	var tried, matched bool
-	for _, m := range s.line.matchers {
-		tried, matched = tried || m.NamesTried, matched || m.NameMatched
-		m.NamesTried = false
-		for why, n := range m.Untested {
-			untested[why] += n
-		}
-		clear(m.Untested)
+	for _, note := range filter.Notes(s.line.matchers...) {
+		s.note("%s", note)
 	}
 	s.line.matchers = s.line.matchers[:0]
-	if tried && !matched && s.filter.NeedsName() {
-		s.note("no table that was read matches the filter's FILENAME")
-	}
-	for _, why := range slices.Sorted(maps.Keys(untested)) {
-		s.note("could not test %s: %s", text.Count(untested[why], "record"), why)
-	}
 }

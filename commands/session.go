@@ -99,7 +99,7 @@ type Session struct {
 
 // derived is what is worked out from the filter, the decoding and the trail, and kept until one changes.
 type derived struct {
-	matcher   *filter.Matcher
+	matchers  map[bool]*filter.Matcher // by filter.Options.EachRecord
 	decoder   *row.Decoder
 	change    row.Change
 	fruitless fruitless

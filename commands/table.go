@@ -58,21 +58,34 @@ func commandGroups() []group {
 		names: names("FILTER"), run: with((*Session).setFilter), role: steers, takes: tables | types,
 		usage: usage("FILTER [INCLUDE|EXCLUDE] criterion", "FILTER [INCLUDE|EXCLUDE] MATCH ANY|ALL", "FILTER [SHOW | ON | OFF | CLEAR [kind]]",
 			"  FILENAME table [, table]        RECTYPE type [, type]",
-			`  STRING [BOTH] "text" [a:b]      HEX "digits" [a:b]      INT16|INT32|INT64 n`,
-			"  STARTTIME time                  ENDTIME time",
-			"  RECLEN|AUDITRBA|RBA|TRANSIND|UNDOFLAG|SYSKEYLEN [op] n",
-			"  CSN [op] value                  TRANSID value",
+			`  STRING [BOTH] "text" [a:b] [, "text"]      HEX "digits" [a:b]`,
+			"  STARTTIME time      ENDTIME time           INT16|INT32|INT64 n",
+			"  RECLEN|AUDITRBA|RBA|TRANSIND|UNDOFLAG|SYSKEYLEN [op] n [, n]",
+			"  CSN [op] value [, value]        TRANSID value [, value]",
 			"  GGSTOKEN|USERTOKEN name [op] [value]",
 			"  COLUMN name op value            COLUMN name IS [NOT] NULL"),
 		summary: "chooses the records for NEXT, LIST, FOLLOW, COUNT, SAVE, EXPORT, TRANSACTIONS and BALANCE",
 		example: "FILTER INCLUDE FILENAME SALES.ORDERS; FILTER COLUMN ORDER_ID = 1007",
 		help: "A record passes if the INCLUDE criteria hold for it, or there are none, and the EXCLUDE criteria do not. The filter lasts until FILTER CLEAR, also through OPEN.\n" +
-			"Any one criterion is enough, until MATCH ALL demands them all. Including criteria of different kinds on one line sets MATCH ALL too. " +
-			"Table names are always alternatives, and so are types. A lower and an upper bound that enclose a range are one criterion.\n" +
-			"An op is =, <>, <, <=, > or >=. The original's other words work too: INC, EXC, FILE, ANSINAME, IOTYPE, TYPE, LOGCSN, RESET, ENABLE and DISABLE.\n" +
+			"Until MATCH is typed, INCLUDE goes by this rule. Equalities on one subject, such as two tables, two CSNs or two values of a column, are alternatives. " +
+			"COLUMN always narrows. Other subjects must all hold if they share a line; on separate lines any one is enough, and EXPORT and BALANCE ask you to type MATCH. " +
+			"A lower and an upper bound are one range, and are refused if they enclose nothing. Of the EXCLUDE criteria any one is enough.\n" +
+			"An op is =, <>, <, <=, > or >=. Other words work too: INC, EXC, TABLE, FILE, ANSINAME, IOTYPE, TYPE, SCN, LOGCSN, XID, RESET, ENABLE and DISABLE.\n" +
 			"Names take * and ?, and ignore case unless quoted. The type UPDATE is every kind of update. BOTH ignores case, and a:b limits a search to those bytes of the data. " +
 			"CSN and TRANSID hold for every change of the transaction. COLUMN compares by type, in either image; #3 is a column by its index.\n" +
 			"A criterion that cannot be tested on a record does not hold for it, and a note counts such records.",
+	}, {
+		names: names("WHERE"), run: (*Session).setWhere, role: steers, takes: condition,
+		usage: usage("WHERE [condition | OFF]",
+			"  a = b (also <> < <= > >=)       a IS [NOT] NULL      CHANGED(column)",
+			"  a [NOT] IN (b, ...)             a [NOT] IN FILE 'path'",
+			"  a [NOT] BETWEEN b AND c         a [NOT] LIKE 'pattern' [ESCAPE 'c']"),
+		summary: "narrows what FILTER selects, by a condition in SQL",
+		example: "WHERE STATUS IN ('PAID', 'SENT') AND CHANGED(STATUS)",
+		help: "Tests join with AND, OR, NOT and parentheses. A new condition replaces the last, and WHERE OFF or FILTER CLEAR drops it.\n" +
+			"A column is read after the change, or before it where the after image lacks it. BEFORE.column and AFTER.column name the image, and LENGTH(column) is its bytes. " +
+			"@TABLE, @OP, @TIME, @CSN and @XID are as in EXPORT JSON, with times in the TIMEOFFSET zone; @TABLE matches as FILENAME does. IN FILE reads a value a line, up to a million.\n" +
+			"Text and times stand in 'single quotes', and a name in \"double quotes\" keeps its case. A column that a change leaves out is unknown, and a note counts such changes.",
 	}}}, {"Scan", []command{{
 		names: names("SCANFORHEADER SFH"), usage: usage("SCANFORHEADER [PREV]"), run: with((*Session).scanForHeader), role: steers,
 		summary: "shows the next good record, from any byte, or the one before", example: "POS 3000; SFH",
@@ -115,10 +128,12 @@ func commandGroups() []group {
 		help: "It ignores the filter. The exit status is 3 if a change is left. Where it cannot be sure that none is, it fails.",
 	}}}, {"Reports", []command{{
 		names: names("COUNT"), run: with((*Session).count), takes: paths | tables,
-		usage:   usage("COUNT [DETAIL] [START time] [END time] [INTERVAL minutes] [path ...]", "  [FILE table] "+report),
+		usage: usage("COUNT [DETAIL] [START time] [END time] [INTERVAL minutes] [path ...]", "  [FILE table] "+report,
+			"COUNT BY column [, column] [TOP n] [path ...] "+report),
 		summary: "counts records from the cursor to the end, or in the files named", example: "COUNT DETAIL dirdat/aa*",
 		help: "DETAIL adds a block for each table; as CSV, that is the sheet for load balancing. Intervals start at START, or at midnight. " +
-			"If it meets damage, it reports that, counts the rest, and fails.",
+			"If it meets damage, it reports that, counts the rest, and fails.\n" +
+			"BY gives the commonest values, 20 by default, of columns or of anything else that WHERE can read, such as @TABLE. Past 2 million different values it refuses.",
 	}, {
 		names: names("BALANCE"), run: with((*Session).balance), role: answers, takes: paths | tables,
 		usage: usage("BALANCE {n | LIMIT size} [option ...] [path ...]", "  [BY BYTES|RECORDS] [TOGETHER (table, ...)]... [SCHEMAS] [UNCOUPLED] [NORANGE]",

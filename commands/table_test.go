@@ -62,6 +62,7 @@ var effects = []struct{ names, line, want string }{
 	{"fileheader", "@ detail; n", `TokenID x31 '1' Compatibility    Info x00  Length    2 \n 0005 .*Instance: ora1120i\n`},
 	{"headertoken", "@ on; pos 1956; n", `TokenID x44 'D' Data             Info x00  Length   58 `},
 	{"ggstoken", "@ detail on; pos 1956; n", `TokenID x4c 'L' LOGCSN .*\| 7824137832  `},
+	{"where", "@ state = 'NY'; @; n; @ off; @", `WHERE state = 'NY'\n.*RBA 5100 .*WHERE is OFF`},
 	{"usertoken", "@ detail; open dirdat/aa; filter usertoken tkn-user; n", `GU b .*TKN-USER            : SHOP `},
 	{"reclen", "@ 2; n", `Reclen set to 2 .*\n 3000 +\| 0.  \n\n$`},
 	{"timeoffset", "@ asia/seoul; pos 1956; n; @ gmt -3:30; n", `2015/11/06 03:45:36.*2015/11/05 15:15:36`},

@@ -47,17 +47,10 @@ func nearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
 	}
 }
 
-func (s *Session) startTime(typed *syntax.Time) (filter.Criterion, error) {
+// timeBound makes filter.From or filter.Until of a typed time.
+func (s *Session) timeBound(typed *syntax.Time, bound func(filter.Time) filter.Criterion) (filter.Criterion, error) {
 	at, err := s.timestamp(typed)
-	return filter.From(at, s.out.Clock.Format(at)), err
-}
-
-func (s *Session) endTime(typed *syntax.Time) (filter.Criterion, error) {
-	at, err := s.timestamp(typed)
-	if !typed.HasFraction {
-		at += 999_999 // the whole second
-	}
-	return filter.Until(at, s.out.Clock.Format(at)), err
+	return bound(filter.Time{At: at, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: s.out.Clock.Format}), err
 }
 
 type zoneArgs struct {

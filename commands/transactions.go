@@ -47,7 +47,7 @@ func (s *Session) transactions(args *transactionsArgs) error {
 	if err = cmp.Or(args.Top.Within(1, maxLargest), err); err != nil {
 		return err
 	}
-	selector, err := s.selector()
+	selector, err := s.selector(false)
 	if err != nil {
 		return err
 	}

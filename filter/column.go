@@ -1,152 +1,113 @@
 package filter
 
 import (
-	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
-// LargeValue is the doubt about a record that holds only a piece of one.
-const LargeValue Doubt = "the record is a piece of a large value"
-
-// ColumnName names a column, or gives its index as in "#3".
-type ColumnName struct {
-	Text string
-	// Exact keeps the case, for a name that was quoted.
-	Exact bool
-
-	value *literal // that the column is compared with, if any
-}
-
-// index returns the index that the name gives, if it is one.
-func (n ColumnName) index() (int, bool) {
-	digits, ok := strings.CutPrefix(n.Text, "#")
-	index, err := strconv.ParseUint(digits, 10, 16)
-	return int(index), ok && !n.Exact && err == nil
-}
-
-// matches reports whether the name stands for the column at that index.
-func (n ColumnName) matches(index int, c trail.Column) bool {
-	if wanted, ok := n.index(); ok {
-		return wanted == index
-	}
-	return c.Name == n.Text || !n.Exact && strings.EqualFold(c.Name, n.Text)
-}
-
-func (n ColumnName) in(schema *row.Schema) (indexes []int) {
-	for i, c := range schema.Columns {
-		if n.matches(i, trail.Column{Name: c.Name}) {
-			indexes = append(indexes, i)
-		}
-	}
-	return indexes
+// columnTest is what a COLUMN criterion asks.
+type columnTest struct {
+	name      ColumnName
+	predicate Predicate
+	bound     *literal // of a comparison that orders
 }
 
 // ColumnIsNull holds when the column is NULL in either image, or with null false, when it is not.
 func ColumnIsNull(name ColumnName, null bool) Criterion {
-	text := " IS NOT NULL"
 	if null {
-		text = " IS NULL"
+		return ofColumn(columnTest{name: name, predicate: IsNull(true)}, Equal, " IS NULL")
 	}
-	return ofColumn(name, text, func(_ *Matcher, _ *row.Column, v row.Value) verdict {
-		return verdictOf(v.Kind == row.Null == null)
-	})
+	return ofColumn(columnTest{name: name, predicate: IsNull(false)}, NotEqual, " IS NOT NULL")
 }
 
-// ColumnValue compares the column, by its type, in either image.
-func ColumnValue(name ColumnName, comparison Comparison, value string) Criterion {
-	typed := newLiteral(comparison, value)
-	c := ofColumn(name, fmt.Sprintf(" %s %q", comparison, value), typed.judge)
-	c.Column.value, c.bound = typed, comparison.bound(string(Column)+strings.ToUpper(name.Text), value, compareLiterals)
+// ColumnValue compares the column, by its type, in either image. It is Compared,
+// with wildcards, commas in numbers, and a date that stands for its whole day.
+func ColumnValue(name ColumnName, comparison Comparison, typed string) Criterion {
+	first, grouped := newLiteral(typed), newLiteral(text.Ungroup(typed))
+	first[row.Number], first[row.Float] = grouped[row.Number], grouped[row.Float]
+	last := *first
+	if first[row.Time].Kind == row.Time {
+		last[row.Time] = first[row.Time].LastInstant()
+	}
+	// "After" a day is after its start: of the two readings, that one hides fewer rows.
+	t := columnTest{name: name, bound: first}
+	if comparison == LessEqual {
+		t.bound = &last
+	}
+	t.predicate = t.bound.compared(comparison, typed)
+	switch {
+	case comparison.Orders():
+	case strings.ContainsAny(typed, "*?"):
+		pattern, _ := newGlob(typed, '*', '?', 0) // only an escape can be wrong
+		t.predicate = pattern.predicate(comparison == Equal, true)
+	case first[row.Time].Kind != row.Time:
+	case comparison == Equal:
+		t.predicate = t.predicate.forKind(row.Time, joinPredicates(no, first.compared(GreaterEqual, typed), last.compared(LessEqual, typed)))
+	default:
+		t.predicate = t.predicate.forKind(row.Time, joinPredicates(yes, first.compared(Less, typed), last.compared(Greater, typed)))
+	}
+	c := ofColumn(t, comparison, fmt.Sprintf(" %s %q", comparison, typed))
+	c.limit = comparison.limit(typed, compareTyped)
 	return c
 }
 
-func ofColumn(name ColumnName, text string, judge func(*Matcher, *row.Column, row.Value) verdict) Criterion {
-	return Criterion{Kind: Column, Text: name.Text + text, Column: &name, compile: func(m *Matcher) test {
-		t := &columnTest{Matcher: m, name: name, judge: judge}
-		return t.test
-	}}
+func ofColumn(t columnTest, comparison Comparison, text string) Criterion {
+	return Criterion{
+		Kind: Column, Text: t.name.Text + text, name: strings.ToUpper(t.name.Text), column: &t,
+		comparison: comparison, alternative: byDefault.ifEqual(comparison), condition: inEitherImage(t.name, t.predicate),
+	}
 }
 
-type columnTest struct {
-	*Matcher
-	name    ColumnName
-	judge   func(*Matcher, *row.Column, row.Value) verdict
-	indexes trail.TableCache[[]int]
-	change  row.Change
-}
-
-func (t *columnTest) test(rec *trail.Record) verdict {
-	if !rec.Type.IsChange() || rec.Table == nil && !rec.LostName() || rec.Len() == 0 || rec.Type == trail.DDL {
-		return no
+// inOneImage joins the criteria on one column: one of the equalities, and all
+// the others. An update from 1 to 20 is thus not between 5 and 10.
+func inOneImage(criteria []Criterion) Condition {
+	predicates := func(criteria []Criterion) (all []Predicate) {
+		for _, c := range criteria {
+			all = append(all, c.column.predicate)
+		}
+		return all
 	}
-	schema, err := t.decoder.Schema(rec)
-	if err != nil && rec.HasColumns() {
-		return t.undecodable(rec, err)
-	} else if err != nil {
-		return t.doubts("the record holds no column list")
+	equalities, others := splitAlternatives(criteria, byDefault)
+	terms := predicates(others)
+	if equalities != nil {
+		terms = append(terms, joinPredicates(yes, predicates(equalities)...))
 	}
-	indexes, ok := t.indexes.Get(rec.Table)
-	if !ok {
-		indexes = t.name.in(schema)
-		t.indexes.Put(rec.Table, indexes)
-	}
-	if len(indexes) == 0 {
-		return t.trusted(rec, no)
-	}
-	c := &t.change
-	t.decoder.Decode(trail.Change{Record: rec}, c)
-	switch {
-	case errors.Is(c.Fault, row.ErrPiece):
-		return t.doubts(LargeValue)
-	case c.Fault != nil:
-		return t.undecodable(rec, c.Fault)
-	}
-	result, present := no, false
-	for _, index := range indexes {
-		for _, v := range [...]row.Value{c.Before.Get(index), c.After.Get(index)} {
-			if v.Kind != row.Absent {
-				result, present = max(result, t.judge(t.Matcher, &schema.Columns[index], v)), true
+	all := joinPredicates(no, terms...)
+	return inEitherImage(criteria[0].column.name, Predicate{bind: all.bind, accepts: func(kind row.Kind) error {
+		if err := all.Accepts(kind); err != nil {
+			return err
+		}
+		return eachRange(others, func(lower, upper Criterion) error {
+			order, err := row.Compare(lower.column.bound[kind], upper.column.bound[kind], false)
+			if err == nil && kind != row.Opaque && isEmpty(lower, upper, order) {
+				return emptyRange(lower, upper, outsideRange)
 			}
+			return nil
+		})
+	}})
+}
+
+func inEitherImage(name ColumnName, p Predicate) Condition {
+	return Operand{column: &name}.condition(p.accepts, func(m *Matcher) test {
+		c, judge, v := m.column(name), p.bind(m), new(Value)
+		return func(rec *trail.Record) verdict {
+			if result := c.load(rec); result != yes {
+				return result
+			}
+			result, present := no, false
+			for side := Before; side <= After && result != yes; side++ {
+				if c.read(side, v); v.Kind != row.Absent {
+					result, present = max(result, judge(v)), true
+				}
+			}
+			if !present {
+				return m.doubts(leftOut)
+			}
+			return result
 		}
-	}
-	if !present {
-		return t.doubts("the change leaves the column out")
-	}
-	return t.trusted(rec, result)
-}
-
-// trusted turns a no into doubt where the definition may have been replaced.
-func (t *columnTest) trusted(rec *trail.Record, v verdict) verdict {
-	if v == no && rec.DefinitionInDoubt() {
-		return t.doubts(Doubt(row.ErrDoubtful.Error()))
-	}
-	return v
-}
-
-func (t *columnTest) undecodable(rec *trail.Record, err error) verdict {
-	return t.fails(rec, fmt.Errorf("cannot test column %s of the record at %s: %w", t.name.Text, rec.Position, err))
-}
-
-// Among reports whether one of the columns goes by that name, and whether one
-// that does has a type that the criterion's value can be read as.
-func (n ColumnName) Among(columns []trail.Column) (named, fits bool) {
-	for i, c := range columns {
-		if n.matches(i, c) {
-			named, fits = true, fits || n.value == nil || n.value.fits(row.KindOf(c))
-		}
-	}
-	return named, fits
-}
-
-// Value returns what the column is compared with.
-func (n ColumnName) Value() string {
-	if n.value == nil {
-		return ""
-	}
-	return string(n.value.text)
+	})
 }

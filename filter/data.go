@@ -1,32 +1,22 @@
 package filter
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
-	"regexp"
-	"strings"
-	"unicode"
-
-	"golang.org/x/text/encoding/charmap"
+	"slices"
 
 	"logdump/trail"
-	"logdump/trail/text"
+	"logdump/trail/charset"
 )
 
 // Offsets limits a search to those bytes of the data, both included.
 type Offsets struct{ First, Last int }
 
-type holds func(*trail.Record) bool
-
-func (o *Offsets) limit(found func(data []byte) bool) holds {
-	return func(rec *trail.Record) bool {
-		data := rec.Data()
-		if o != nil {
-			data = data[min(o.First, len(data)):min(o.Last+1, len(data))]
-		}
-		return found(data)
+func (o *Offsets) of(data []byte) []byte {
+	if o == nil {
+		return data
 	}
+	return data[min(o.First, len(data)):min(o.Last+1, len(data))]
 }
 
 func (o *Offsets) String() string {
@@ -37,16 +27,14 @@ func (o *Offsets) String() string {
 }
 
 // Bytes holds when the data contains those bytes.
-func Bytes(needle []byte, within *Offsets) Criterion {
-	c := search(Hex, func() holds { return within.limit(func(data []byte) bool { return bytes.Contains(data, needle) }) })
-	if within == nil {
-		c.compile = func(m *Matcher) test {
-			finder := trail.NewFinder(needle)
-			return func(rec *trail.Record) verdict { return m.searched(rec, finder.In(rec)) }
-		}
+func Bytes(bytes []byte, within *Offsets) Criterion {
+	return Criterion{
+		Kind: Hex, Text: fmt.Sprintf("(%2d)%s", len(bytes), within), Bytes: bytes, ofRecord: true,
+		condition: Condition{bind: func(m *Matcher) test {
+			f := newFinder(needle{{bytes}}, within)
+			return func(rec *trail.Record) verdict { return m.searched(rec, f.in(rec)) }
+		}},
 	}
-	c.Text, c.Bytes = fmt.Sprintf("(%2d)%s", len(needle), within), needle
-	return c
 }
 
 // Integer holds when the data contains n as a big-endian integer. The kind is
@@ -67,69 +55,102 @@ type TextSearch struct {
 	IgnoreCase bool
 	EBCDIC     bool
 	Within     *Offsets
+	// Listed says that it is one of several in one command, which are alternatives.
+	Listed bool
 }
 
-// Criterion returns the search as a criterion.
+// Criterion returns the search as a criterion. It looks for the text as typed,
+// and in each character set in which the record's table stores text.
 func (s TextSearch) Criterion() (Criterion, error) {
-	needle, toRune := []byte(s.Text), func(b byte) rune { return rune(b) }
+	typed := charset.UTF8
 	if s.EBCDIC {
-		var err error
-		if needle, err = charmap.CodePage037.NewEncoder().Bytes(needle); err != nil {
-			return Criterion{}, fmt.Errorf("%q cannot be written in EBCDIC", s.Text)
-		}
-		toRune = charmap.CodePage037.DecodeByte
+		typed = charset.ByName("IBM037")
 	}
-	c := Bytes(needle, s.Within)
-	switch {
-	case !s.IgnoreCase:
-	case s.EBCDIC || text.IsPlain(s.Text):
-		c = search(String, func() holds { return s.Within.limit(foldedSearch(needle, toRune)) })
-	default:
-		folded := regexp.MustCompile("(?i)" + regexp.QuoteMeta(strings.ToValidUTF8(s.Text, "\ufffd")))
-		c = search(String, func() holds { return s.Within.limit(folded.Match) })
+	asTyped := newNeedle(s.Text, typed, s.IgnoreCase)
+	if asTyped == nil {
+		return Criterion{}, fmt.Errorf("%q cannot be written in EBCDIC", s.Text)
 	}
-	c.Kind, c.Text, c.Bytes = String, fmt.Sprintf("%q%s", s.Text, s.Within), nil
+	c := Criterion{Kind: String, Text: fmt.Sprintf("%q%s", s.Text, s.Within), ofRecord: true}
 	if s.IgnoreCase {
 		c.Text += ", in any case"
+	}
+	if s.Listed {
+		c.alternative = byDefault
+	}
+	c.condition.bind = func(m *Matcher) test {
+		t := &textTest{TextSearch: s, matcher: m, bySet: map[*charset.Charset]*finder{}}
+		t.asTyped = &textForms{finders: []*finder{newFinder(asTyped, s.Within)}}
+		return t.test
 	}
 	return c, nil
 }
 
-// foldedSearch ignores the case of ASCII letters, many times faster than a regular expression.
-func foldedSearch(needle []byte, toRune func(byte) rune) func([]byte) bool {
-	var lower [256]byte
-	for b := range lower {
-		r := toRune(byte(b))
-		if r <= unicode.MaxASCII {
-			r = unicode.ToLower(r)
-		}
-		lower[b] = byte(r)
-	}
-	fold := func(dst, src []byte) []byte {
-		dst = append(dst[:0], src...)
-		for i, b := range dst {
-			dst[i] = lower[b]
-		}
-		return dst
-	}
-	needle = fold(nil, needle)
-	var buffer []byte
-	return func(data []byte) bool {
-		buffer = fold(buffer, data)
-		return bytes.Contains(buffer, needle)
-	}
+type textTest struct {
+	TextSearch
+	matcher *Matcher
+	asTyped *textForms
+	bySet   map[*charset.Charset]*finder // nil for a set in which the text cannot be written
+	byTable trail.TableCache[*textForms]
 }
 
-func search(kind Kind, newFinder func() holds) Criterion {
-	return Criterion{Kind: kind, compile: func(m *Matcher) test {
-		found := newFinder()
-		return func(rec *trail.Record) verdict { return m.searched(rec, found(rec)) }
-	}}
+// textForms is the ways in which a table may store the text.
+type textForms struct {
+	finders []*finder
+	unknown bool // it has one more, in a character set with no decoder
+}
+
+func (t *textTest) test(rec *trail.Record) verdict {
+	forms := t.asTyped
+	if rec.Table != nil {
+		var known bool
+		if forms, known = t.byTable.Get(rec.Table); !known {
+			forms = t.formsIn(rec)
+			t.byTable.Put(rec.Table, forms)
+		}
+	} else if rec.Type == trail.DDL {
+		forms = t.formsIn(rec)
+	}
+	for _, f := range forms.finders {
+		if f.in(rec) {
+			return t.matcher.searched(rec, true)
+		}
+	}
+	if forms.unknown && rec.HasColumns() {
+		return t.matcher.doubts("the text cannot be written in the table's character set, which is not known; name it with CHARSET")
+	}
+	return t.matcher.searched(rec, false)
+}
+
+func (t *textTest) formsIn(rec *trail.Record) *textForms {
+	if t.EBCDIC {
+		return t.asTyped // the user has said how text is stored
+	}
+	sets := []*charset.Charset{t.matcher.decoder.DatabaseCharset(rec)}
+	if schema, err := t.matcher.decoder.Schema(rec); err == nil {
+		sets = schema.Charsets()
+	}
+	forms := &textForms{finders: slices.Clone(t.asTyped.finders)}
+	for _, set := range sets {
+		f, known := t.bySet[set]
+		if !known {
+			if n := newNeedle(t.Text, set, t.IgnoreCase); n != nil {
+				f = newFinder(n, t.Within)
+			}
+			t.bySet[set] = f
+		}
+		switch {
+		case f != nil && !slices.ContainsFunc(forms.finders, f.sameAs):
+			forms.finders = append(forms.finders, f)
+		case f == nil && !set.HasDecoder():
+			forms.unknown = true
+		}
+	}
+	return forms
 }
 
 // searched judges a search of the data. In cipher text, neither outcome means anything.
 func (m *Matcher) searched(rec *trail.Record, found bool) verdict {
-	if rec.File().SeemsEncrypted() && rec.Type.IsChange() {
+	if rec.File().SeemsEncrypted() && rec.IsChange() {
 		return m.doubts("the data seems to be encrypted")
 	}
 	return verdictOf(found)

@@ -17,14 +17,18 @@ func Types(types ...trail.IOType) Criterion {
 	for _, t := range slices.Compact(slices.Sorted(slices.Values(types))) {
 		verdicts[t], names = yes, append(names, t.String())
 	}
-	return Criterion{Kind: RecType, Text: strings.Join(names, ", "), compile: func(*Matcher) test {
-		return func(rec *trail.Record) verdict { return verdicts[rec.Type] }
-	}}
+	return Criterion{
+		Kind: RecType, Text: strings.Join(names, ", "), alternative: always,
+		// The halves of an update are both updates, so other types need no pairing.
+		ofRecord:  slices.ContainsFunc(types, trail.IOType.IsUpdate),
+		condition: stateless(func(rec *trail.Record) verdict { return verdicts[rec.Type] }),
+	}
 }
 
 // Field compares a number in the record's header. The kind is one of RecLen,
-// AuditRBA, RBA, TransInd, UndoFlag and SyskeyLen.
-func Field(kind Kind, comparison Comparison, n int64) Criterion {
+// AuditRBA, RBA, TransInd, UndoFlag and SyskeyLen. With several numbers, the
+// comparison is Equal, to any, or NotEqual, to all.
+func Field(kind Kind, comparison Comparison, numbers ...int64) Criterion {
 	read := func(rec *trail.Record) int64 { return rec.RBA }
 	switch kind {
 	case RecLen:
@@ -38,37 +42,72 @@ func Field(kind Kind, comparison Comparison, n int64) Criterion {
 	case SyskeyLen:
 		read = func(rec *trail.Record) int64 { return int64(rec.Header().SyskeyLen) }
 	}
-	c := compared(kind, comparison, n, func(rec *trail.Record) (int64, bool) {
-		return read(rec), rec.Type != trail.FileHeader || kind == RBA || kind == RecLen
-	})
-	c.Text = fmt.Sprintf("%s %d", comparison, n)
-	return c
-}
-
-// From holds for records at or after a time, which text describes.
-func From(t trail.Timestamp, text string) Criterion { return timed(StartTime, GreaterEqual, t, text) }
-
-// Until holds for records at or before a time, which text describes.
-func Until(t trail.Timestamp, text string) Criterion { return timed(EndTime, LessEqual, t, text) }
-
-func timed(kind Kind, comparison Comparison, t trail.Timestamp, text string) Criterion {
-	c := compared(kind, comparison, int64(t), func(rec *trail.Record) (int64, bool) { return int64(rec.Time()), true })
-	c.Text = text
-	return c
-}
-
-func compared(kind Kind, comparison Comparison, n int64, read func(*trail.Record) (int64, bool)) Criterion {
-	accepted := comparison.accepted()
+	var texts []string
+	for _, n := range numbers {
+		texts = append(texts, strconv.FormatInt(n, 10))
+	}
+	holds, inFileHeader := amongOrdered(comparison, numbers), kind == RBA || kind == RecLen
 	return Criterion{
-		Kind:  kind,
-		bound: comparison.bound(string(kind.Family()), strconv.FormatInt(n, 10), compareLiterals),
-		compile: func(*Matcher) test {
-			return func(rec *trail.Record) verdict {
-				if value, ok := read(rec); ok {
-					return accepted.of(cmp.Compare(value, n))
-				}
+		Kind: kind, Text: fmt.Sprintf("%s %s", comparison, strings.Join(texts, ", ")), ofRecord: true,
+		comparison: comparison, alternative: inInclude.ifEqual(comparison), limit: comparison.limit(texts[0], compareTyped),
+		condition: stateless(func(rec *trail.Record) verdict {
+			if rec.Type == trail.FileHeader && !inFileHeader {
 				return no
 			}
-		},
+			return holds(read(rec))
+		}),
 	}
+}
+
+// amongOrdered compares with one number, or looks among several.
+func amongOrdered[N cmp.Ordered](comparison Comparison, numbers []N) func(N) verdict {
+	accepted, sorted := comparison.accepted(), slices.Sorted(slices.Values(numbers))
+	if len(sorted) == 1 {
+		return func(n N) verdict { return accepted.of(cmp.Compare(n, sorted[0])) }
+	}
+	return func(n N) verdict {
+		_, found := slices.BinarySearch(sorted, n)
+		return verdictOf(found == (comparison == Equal))
+	}
+}
+
+// Time is a time that was typed.
+type Time struct {
+	At trail.Timestamp
+	// HasClock and HasFraction say how much of it was.
+	HasClock, HasFraction bool
+	// Format shows a time as the user reads it.
+	Format func(trail.Timestamp) string
+}
+
+// From holds for records at or after a time.
+func From(t Time) Criterion { return timed(StartTime, GreaterEqual, t, t.At) }
+
+// Until holds for records at or before a time, and to the end of a second with no fraction.
+func Until(t Time) Criterion {
+	if t.HasFraction {
+		return timed(EndTime, LessEqual, t, t.At)
+	}
+	return timed(EndTime, LessEqual, t, t.At+999_999)
+}
+
+func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criterion {
+	return Criterion{
+		Kind: kind, Text: t.Format(at), ofRecord: true, comparison: comparison, condition: timeIs(comparison, []trail.Timestamp{at}),
+		limit: &limit{typed: strconv.FormatInt(int64(at), 10), compare: compareTyped, instant: t.At, bareDate: !t.HasClock},
+	}
+}
+
+func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
+	holds := amongOrdered(comparison, times)
+	return stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
+}
+
+// TimeIs compares a change's time with one, or with several as Field does.
+func TimeIs(comparison Comparison, times ...trail.Timestamp) Condition {
+	c := timeIs(comparison, times).wrapped(func(_ *Matcher, t test) test {
+		return func(rec *trail.Record) verdict { return t(rec.Change().Record) }
+	})
+	c.need = trail.NeedChanges
+	return c
 }

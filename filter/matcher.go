@@ -1,58 +1,72 @@
 package filter
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
-
-type verdict uint8
-
-// In this order, "all" is the least of its verdicts and "any" the greatest.
-const (
-	no verdict = iota
-	cannotTell
-	yes
-)
-
-func verdictOf(holds bool) verdict {
-	if holds {
-		return yes
-	}
-	return no
-}
-
-type test func(*trail.Record) verdict
 
 // Doubt is a reason why records could not be tested.
 type Doubt string
 
-// Matcher applies a filter. It belongs to one goroutine.
+// The doubts that several tests have.
+const (
+	largeValue Doubt = "the record is a piece of a large value"
+	leftOut    Doubt = "the change leaves the column out"
+	otherType  Doubt = "the value typed is not of the column's type"
+	noStart    Doubt = "the start of the transaction is missing"
+)
+
+// doubt is why a test could not be made.
+type doubt struct {
+	why     Doubt
+	failure error // in place of a reason, where the search must end
+}
+
+func (d doubt) outweighs(other doubt) bool {
+	return other.failure == nil && (d.failure != nil || d.why == largeValue)
+}
+
+// Matcher runs a program. It belongs to one goroutine.
 type Matcher struct {
 	// Untested counts the records whose outcome hung on a test that could not be made.
 	Untested map[Doubt]int64
 
-	// NamesTried and NameMatched say whether FILENAME criteria have met any table, and one that they name.
-	NamesTried, NameMatched bool
+	// Whether FILENAME criteria have met any table, and one that they name.
+	namesTried, nameMatched bool
 
+	program          *Program
 	include, exclude test
+	readers          []reader // of Options.Reads
+	value            Value
+	values           []row.Value
 	decoder          *row.Decoder
-	doubt            Doubt
-	failure          error // in place of a doubt that must end the search
-	failedAt         trail.Position
+	picker           picker
+	change           row.Change
+	scratch          []byte
+	doubt            doubt // behind the last cannotTell
 }
 
-// Matcher compiles the filter as it is now.
-func (f *Filter) Matcher(settings row.Settings) *Matcher {
-	m := &Matcher{Untested: map[Doubt]int64{}, decoder: row.NewDecoder(settings)}
-	if !f.Disabled {
-		m.include, m.exclude = f.Include.compile(m), f.Exclude.compile(m)
+// Matcher returns a new matcher.
+func (p *Program) Matcher() *Matcher {
+	m := &Matcher{Untested: map[Doubt]int64{}, program: p, decoder: row.NewDecoder(p.options.Decoding)}
+	if p.include != nil {
+		m.include = p.include.bind(m)
+	}
+	if p.exclude != nil {
+		m.exclude = p.exclude.bind(m)
+	}
+	for _, o := range p.options.Reads {
+		m.readers, m.values = append(m.readers, o.bind(m)), append(m.values, row.Value{})
 	}
 	return m
 }
 
-// Selector returns the filter as a function, or nil if it passes everything.
+// Selector returns the matcher as a function, or nil if it passes everything.
 func (m *Matcher) Selector() trail.Selector {
 	if m.include == nil && m.exclude == nil {
 		return nil
@@ -63,98 +77,86 @@ func (m *Matcher) Selector() trail.Selector {
 // passes neither includes nor excludes a record on a test that cannot be made.
 func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 	included, excluded := yes, no
+	m.picker.loaded = false
 	if m.include != nil {
-		included = m.include(rec)
-		if included == no {
+		if included = m.include(rec); included == no {
 			return false, nil
 		}
 	}
+	d := m.doubt
 	if m.exclude != nil {
-		excluded = m.exclude(rec)
-		if excluded == yes {
+		if excluded = m.exclude(rec); excluded == yes {
 			return false, nil
 		}
 	}
-	if included == cannotTell || excluded == cannotTell {
-		if m.failedAt == rec.Position && m.failure != nil {
-			return false, m.failure
-		}
-		m.Untested[m.doubt]++
+	if included == yes && excluded == no {
+		return true, nil
 	}
-	return included == yes, nil
+	if included == yes || excluded == cannotTell && m.doubt.outweighs(d) {
+		d = m.doubt
+	}
+	if err := m.note(d); err != nil {
+		return false, err
+	}
+	return included == yes || d.why == largeValue && m.program.options.KeepPieces, nil
+}
+
+// Read returns the values of Options.Reads in a change, trimmed and valid until the
+// next call. They are nil if the change does not pass, or lacks one of them.
+func (m *Matcher) Read(change trail.Change) ([]row.Value, error) {
+	if passes, err := m.passes(change.Record); !passes {
+		return nil, err
+	}
+	result := yes
+	for i, read := range m.readers {
+		v := read(change.Record, &m.value)
+		if result = min(result, v); v == no {
+			return nil, nil
+		} else if v == yes {
+			m.values[i] = m.value.Trimmed(m.value.padded())
+		}
+	}
+	if result == cannotTell {
+		return nil, m.note(m.doubt)
+	}
+	return m.values, nil
+}
+
+// Notes returns what a user should know of the matchers' work since the last call.
+func Notes(matchers ...*Matcher) (notes []string) {
+	untested := map[Doubt]int64{}
+	var tried, matched bool
+	for _, m := range matchers {
+		tried, matched = tried || m.namesTried && m.program.needsName, matched || m.nameMatched
+		for why, n := range m.Untested {
+			untested[why] += n
+		}
+		m.namesTried = false
+		clear(m.Untested)
+	}
+	if tried && !matched {
+		notes = append(notes, "no table that was read matches the filter's FILENAME")
+	}
+	for _, why := range slices.Sorted(maps.Keys(untested)) {
+		notes = append(notes, fmt.Sprintf("could not test %s: %s", text.Count(untested[why], "record"), why))
+	}
+	return notes
+}
+
+// note counts a record as untested, unless that is a failure.
+func (m *Matcher) note(d doubt) error {
+	if d.failure == nil {
+		m.Untested[d.why]++
+	}
+	return d.failure
 }
 
 func (m *Matcher) doubts(why Doubt) verdict {
-	m.doubt = why
+	m.doubt = doubt{why: why}
 	return cannotTell
 }
 
-func (m *Matcher) fails(rec *trail.Record, err error) verdict {
-	m.failure, m.failedAt = err, rec.Position
+func (m *Matcher) fails(err error) verdict {
+	m.doubt = doubt{failure: err}
 	return cannotTell
-}
-
-func (l *List) compile(m *Matcher) test {
-	var tests, names, types []test
-	criteria := slices.Clone(l.Criteria)
-	for len(criteria) > 0 {
-		c := criteria[0]
-		criteria = criteria[1:]
-		t := c.compile(m)
-		if i := partner(c, criteria); i >= 0 {
-			t = allOf([]test{t, criteria[i].compile(m)})
-			criteria = slices.Delete(criteria, i, i+1)
-		}
-		switch c.Kind {
-		case FileName:
-			names = append(names, t)
-		case RecType:
-			types = append(types, t)
-		default:
-			tests = append(tests, t)
-		}
-	}
-	// Names and types go first: they are cheap, and alternatives among themselves in either mode.
-	tests = slices.DeleteFunc(append([]test{anyOf(names), anyOf(types)}, tests...), func(t test) bool { return t == nil })
-	if l.all {
-		return allOf(tests)
-	}
-	return anyOf(tests)
-}
-
-// partner returns the place of the bound that closes c's range, or -1. Only
-// the next bound on the same subject can, so that ranges pair up as typed.
-func partner(c Criterion, later []Criterion) int {
-	i := slices.IndexFunc(later, func(other Criterion) bool {
-		return c.bound != nil && other.bound != nil && other.bound.subject == c.bound.subject
-	})
-	if i < 0 || !c.bound.encloses(later[i].bound) {
-		return -1
-	}
-	return i
-}
-
-func allOf(tests []test) test { return combine(tests, no, yes) }
-
-func anyOf(tests []test) test { return combine(tests, yes, no) }
-
-// combine gives decisive if any test does, and otherwise only if all give that.
-func combine(tests []test, decisive, otherwise verdict) test {
-	switch len(tests) {
-	case 0:
-		return nil
-	case 1:
-		return tests[0]
-	}
-	return func(rec *trail.Record) verdict {
-		result := otherwise
-		for _, t := range tests {
-			if v := t(rec); v == decisive {
-				return v
-			} else if v == cannotTell {
-				result = v
-			}
-		}
-		return result
-	}
 }

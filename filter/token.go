@@ -3,57 +3,14 @@ package filter
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
-
-const noStart Doubt = "the start of the transaction is missing"
-
-// CommitNumber compares the CSN of a change's transaction.
-func CommitNumber(comparison Comparison, csn trail.CSN) Criterion {
-	accepted := comparison.accepted()
-	c := ofTransaction(CSN, func(m *Matcher, tx *trail.Transaction) verdict {
-		if order, ok := tx.CSN().Compare(csn); ok {
-			return accepted.of(order)
-		}
-		return m.doubts("the transaction has no CSN of that form")
-	})
-	c.Text, c.bound = fmt.Sprintf("%s %s", comparison, csn), comparison.bound(string(CSN), string(csn), compareCSNs)
-	return c
-}
-
-// TransactionID holds for every change of that transaction or, with equal false, of all others.
-func TransactionID(id string, equal bool) Criterion {
-	c := ofTransaction(TransID, func(m *Matcher, tx *trail.Transaction) verdict {
-		if tx.ID() == "" {
-			return m.doubts("the transaction has no id")
-		}
-		return verdictOf(strings.EqualFold(tx.ID(), id) == equal)
-	})
-	c.Text = id
-	if !equal {
-		c.Text = "<> " + id
-	}
-	return c
-}
-
-func ofTransaction(kind Kind, judge func(*Matcher, *trail.Transaction) verdict) Criterion {
-	return Criterion{Kind: kind, compile: func(m *Matcher) test {
-		return func(rec *trail.Record) verdict {
-			if !rec.Type.IsChange() {
-				return no
-			}
-			tx := rec.Transaction()
-			if !tx.HasStart {
-				return m.doubts(noStart)
-			}
-			return judge(m, tx)
-		}
-	}}
-}
 
 // TokenTest describes a test of a GoldenGate token or a user token.
 type TokenTest struct {
@@ -65,73 +22,113 @@ type TokenTest struct {
 
 // GGSToken returns the test for a GoldenGate token, known by its name or its one-letter id.
 func (t TokenTest) GGSToken() (Criterion, error) {
-	id := -1
-	for candidate := range 256 {
-		if strings.EqualFold(trail.TokenName(byte(candidate)), t.Name) || t.Name == string(rune(candidate)) {
-			id = candidate
-		}
+	id, err := tokenID(t.Name)
+	if err != nil {
+		return Criterion{}, err
 	}
-	if id < 0 || t.Name == "" {
-		return Criterion{}, fmt.Errorf("unknown GoldenGate token %q", t.Name)
+	alternative, holds := byDefault, t.valueTest()
+	if id == trail.TokenCSN || id == trail.TokenTransactionID {
+		alternative = inInclude // the others may repeat
 	}
-	holds := t.valueTest()
-	return t.criterion(GGSToken, func(rec *trail.Record) verdict {
+	if id == trail.TokenCSN && t.Comparison != "" && trail.CSN(text.Ungroup(t.Value)).Valid() {
+		holds = t.csnTest()
+	}
+	return t.criterion(GGSToken, string(id), alternative, func(m *Matcher, rec *trail.Record) verdict {
 		for token := range rec.Tokens().All() {
+			if token.ID != id {
+				continue
+			}
 			// A row id is followed by a NUL and a flag, which nobody types.
-			if value, _, _ := bytes.Cut(token.Value, []byte{0}); token.ID == byte(id) && holds(value) {
-				return yes
+			value, _, _ := bytes.Cut(token.Value, []byte{0})
+			if v := holds(m, value); v != no {
+				return v
 			}
 		}
 		return no
 	}), nil
 }
 
+func tokenID(name string) (byte, error) {
+	var known []string
+	for id := range 256 {
+		title := trail.TokenName(byte(id))
+		if name == string(rune(id)) || title != "" && strings.EqualFold(title, name) {
+			return byte(id), nil
+		} else if title != "" {
+			known = append(known, title)
+		}
+	}
+	if upper := strings.ToUpper(name); slices.Contains([]string{"MARKER", "FETCHEDDATA", "FORCEDCOMMIT", "VAMSEQID"}, upper) {
+		return 0, fmt.Errorf("the id under which a trail stores the token %s is not known; "+
+			"GGSTOKEN DETAIL shows a record's ids, and FILTER GGSTOKEN takes such a letter", upper)
+	}
+	slices.Sort(known)
+	return 0, fmt.Errorf("unknown GoldenGate token %q; the known ones are %s", name, strings.Join(known, ", "))
+}
+
 // UserToken returns the test for a user token.
 func (t TokenTest) UserToken() Criterion {
-	holds := t.valueTest()
-	c := t.criterion(UserToken, nil)
-	c.compile = func(m *Matcher) test {
-		return func(rec *trail.Record) verdict {
-			tokens := rec.UserTokens()
-			if !tokens.WellFormed() {
-				return m.doubts("the user tokens cannot be read")
-			}
-			for name, value := range tokens.All() {
-				if bytes.EqualFold(name, []byte(t.Name)) && holds(value) {
-					return yes
-				}
-			}
-			return no
+	holds, wanted := t.valueTest(), []byte(t.Name)
+	return t.criterion(UserToken, strings.ToUpper(t.Name), inInclude, func(m *Matcher, rec *trail.Record) verdict {
+		tokens := rec.UserTokens()
+		if !tokens.WellFormed() {
+			return m.doubts("the user tokens cannot be read")
 		}
+		if !utf8.Valid(tokens) {
+			m.decoder.Pick(trail.Change{Record: rec}, nil, &m.change)
+			tokens = m.change.UserTokens
+		}
+		for name, value := range tokens.All() {
+			if bytes.EqualFold(name, wanted) && holds(m, value) == yes {
+				return yes
+			}
+		}
+		return no
+	})
+}
+
+func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*Matcher, *trail.Record) verdict) Criterion {
+	c := Criterion{
+		Kind: kind, Text: t.Name, ofRecord: true, name: name, comparison: t.Comparison,
+		alternative: a.ifEqual(t.Comparison), limit: t.Comparison.limit(t.Value, compareTyped),
+		condition: Condition{bind: func(m *Matcher) test {
+			return func(rec *trail.Record) verdict { return judge(m, rec) }
+		}},
+	}
+	if t.Comparison != "" {
+		c.Text += fmt.Sprintf(" %s %q", t.Comparison, t.Value)
+	}
+	if c.limit != nil && kind == GGSToken && name[0] == trail.TokenCSN {
+		c.limit.typed, c.limit.compare, c.limit.isCSN = text.Ungroup(t.Value), compareCSNs, true
 	}
 	return c
 }
 
-func (t TokenTest) criterion(kind Kind, holds test) Criterion {
-	c := Criterion{Kind: kind, Text: t.Name, compile: func(*Matcher) test { return holds }}
-	if t.Comparison != "" {
-		c.Text += fmt.Sprintf(" %s %q", t.Comparison, t.Value)
-		c.bound = t.Comparison.bound(string(kind)+strings.ToUpper(t.Name), t.Value, compareLiterals)
+func (t TokenTest) csnTest() func(*Matcher, []byte) verdict {
+	accepted, typed := t.Comparison.accepted(), trail.ParseCSN(text.Ungroup(t.Value))
+	return func(m *Matcher, value []byte) verdict {
+		if order, ok := trail.ParseCSN(value).Compare(typed); ok {
+			return accepted.of(order)
+		}
+		return m.fails(otherForm(trail.CSN(t.Value), trail.CSN(value)))
 	}
-	return c
 }
 
 // valueTest compares numbers and CSNs as such, and anything else as text.
-func (t TokenTest) valueTest() func([]byte) bool {
+func (t TokenTest) valueTest() func(*Matcher, []byte) verdict {
 	accepted := t.Comparison.accepted()
 	number, isNumber := row.AppendNumber(nil, []byte(text.Ungroup(t.Value)))
-	return func(value []byte) bool {
+	return func(m *Matcher, value []byte) verdict {
 		order, ok := 0, false
 		if isNumber {
-			var stored []byte
-			stored, ok = row.AppendNumber(nil, value)
-			order = row.CompareNumbers(stored, number)
+			m.scratch, ok = row.AppendNumber(m.scratch[:0], value)
+			order = row.CompareNumbers(m.scratch, number)
 		} else if strings.ContainsAny(t.Value, ":/") {
-			order, ok = compareCSNs(string(value), t.Value)
+			order, ok = trail.ParseCSN(value).Compare(trail.ParseCSN(t.Value))
 		}
 		if !ok {
 			order = strings.Compare(string(value), t.Value)
 		}
-		return t.Comparison == "" || accepted.of(order) == yes
+		return verdictOf(t.Comparison == "" || accepted.of(order) == yes)
 	}
 }

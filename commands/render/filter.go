@@ -6,23 +6,27 @@ import (
 	"strings"
 
 	"logdump/filter"
+	"logdump/trail/text"
 )
 
 // Filter writes the filter's state and criteria.
 func (p *Printer) Filter(f *filter.Filter) {
 	state := "DISABLED"
-	if f.Active() {
+	if f.Active() && !f.Disabled() {
 		state = "ENABLED"
 	}
 	p.Linef("Data filters are %s", state)
-	p.criteria("Include", &f.Include)
-	p.criteria("Exclude", &f.Exclude)
+	p.criteria("Include", f, &f.Include)
+	p.criteria("Exclude", f, &f.Exclude)
+	if f.Where != nil {
+		p.Where(f.Where)
+	}
 }
 
-func (p *Printer) criteria(name string, list *filter.List) {
-	p.Linef("%s  Match %s", name, list.Mode())
+func (p *Printer) criteria(name string, f *filter.Filter, list *filter.List) {
+	p.Linef("%s  Match %s", name, f.Mode(list))
 	var types []string
-	for _, c := range list.Criteria {
+	for _, c := range list.Criteria() {
 		if c.Kind == filter.RecType && !slices.Contains(types, c.Text) {
 			types = append(types, c.Text)
 		}
@@ -31,13 +35,16 @@ func (p *Printer) criteria(name string, list *filter.List) {
 		p.Linef("Rectypes   : %s", strings.Join(types, ", "))
 	}
 	numbers := map[filter.Kind]int{filter.FileName: 0, filter.Hex: 0, filter.String: 0}
-	for _, c := range list.Criteria {
+	for _, c := range list.Criteria() {
 		label := string(c.Kind)
 		if c.Kind != filter.Hex && c.Kind != filter.RBA && c.Kind != filter.CSN {
 			label = label[:1] + strings.ToLower(label[1:])
 		}
 		if n, numbered := numbers[c.Kind]; numbered {
 			label, numbers[c.Kind] = fmt.Sprintf("%s-%d", label, n), n+1
+		}
+		if c.Kind == filter.Column && list == &f.Include && f.NarrowsAlternatives() {
+			c.Text += ", which must hold as well"
 		}
 		if c.Kind != filter.RecType {
 			p.Linef("%-11s: %s", label, c.Text)
@@ -50,4 +57,30 @@ func (p *Printer) criteria(name string, list *filter.List) {
 			p.flush()
 		}
 	}
+}
+
+// Where writes the WHERE condition, which may be nil.
+func (p *Printer) Where(w *filter.Where) {
+	if w == nil {
+		p.Linef("WHERE is OFF")
+	} else {
+		p.Linef("WHERE %s", w.Text)
+	}
+}
+
+// Pointer writes as much of a typed text as fits a line, with a mark under the byte at an offset.
+func (p *Printer) Pointer(typed string, offset int) {
+	const indent, more = "  ", "..."
+	room := p.width() - len(indent) - 2*len(more) - 1
+	before, after := text.Safe(strings.ReplaceAll(typed[:offset], "\t", " ")), text.Safe(strings.ReplaceAll(typed[offset:], "\t", " "))
+	if keep := max(room*2/3, room-width(after)); width(before) > keep {
+		_, before = cut(before, width(before)-keep)
+		before = more + before
+	}
+	if head, rest := cut(after, room+len(more)-width(before)); rest != "" {
+		after = head + more
+	}
+	p.put(indent, before, after, "\n", indent)
+	p.putBlanks(width(before))
+	p.Alertf("^")
 }

@@ -113,14 +113,64 @@ type Table struct{ filter.TablePattern }
 
 // Parse implements participle.Parseable.
 func (t *Table) Parse(tokens *lexer.PeekingLexer) error {
-	const longest = 1000
 	var name Name
-	if err := name.Parse(tokens); err != nil {
+	err := name.Parse(tokens)
+	if err != nil {
 		return err
 	}
-	if len(name.Typed) > longest {
-		return Errorf("%s is too long for a table's name", Excerpt(name.Typed))
+	if t.TablePattern, err = filter.ParseTablePattern(name.Typed); err != nil {
+		return Errorf("%v", err)
 	}
-	t.TablePattern = filter.NewTablePattern(strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'").Replace(name.Typed))
 	return nil
+}
+
+// Operands is a list of operands. A comma with no blank after it is part of one, as in 7,400,383.
+type Operands struct{ Texts []Text }
+
+// Parse implements participle.Parseable.
+func (l *Operands) Parse(tokens *lexer.PeekingLexer) error {
+	for more := true; more; {
+		var o Operand
+		if err := o.Parse(tokens); err != nil && l.Texts != nil {
+			return Errorf("something is missing after the last comma")
+		} else if err != nil {
+			return err
+		}
+		if !o.Quoted {
+			o.Value, more = strings.CutSuffix(o.Value, ",")
+		}
+		if o.Quoted || !more {
+			if more = tokens.Peek().Value == ","; more {
+				tokens.Next()
+			}
+		}
+		l.Texts = append(l.Texts, o.Text)
+	}
+	return nil
+}
+
+// Columns is a list of what WHERE can test, kept as text for its grammar.
+type Columns struct{ Text string }
+
+// Parse takes words, each with any parentheses after it, as long as commas join them.
+func (c *Columns) Parse(tokens *lexer.PeekingLexer) error {
+	for {
+		var name Name
+		if err := name.Parse(tokens); err != nil {
+			return Errorf("a column is missing")
+		}
+		c.Text += name.Typed
+		for open := tokens.Peek().Value == "("; open && !tokens.Peek().EOF(); open = !strings.HasSuffix(c.Text, ")") {
+			c.Text += tokens.Next().Value
+		}
+		before := tokens.MakeCheckpoint()
+		if tokens.Next().Value != "," {
+			tokens.LoadCheckpoint(before)
+			return nil
+		}
+		if len(c.Text) > 1000 {
+			return Errorf("there are too many columns")
+		}
+		c.Text += ", "
+	}
 }

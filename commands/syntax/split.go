@@ -5,6 +5,7 @@ package syntax
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -134,10 +135,11 @@ func (s *Statement) nextToken(text string) (lexer.TokenType, int) {
 
 // slashedLength returns the length of /text/, which is quoted after STRING and a path elsewhere.
 func (s *Statement) slashedLength(text string) int {
-	if text[0] != '/' || len(s.tokens) == 0 || len(s.tokens) > 3 {
+	seeksText := func(t lexer.Token) bool { return strings.EqualFold(t.Value, "STRING") }
+	if text[0] != '/' || !slices.ContainsFunc(s.tokens[:min(len(s.tokens), 2)], seeksText) {
 		return 0
 	}
-	if last := s.tokens[len(s.tokens)-1].Value; !strings.EqualFold(last, "STRING") && !strings.EqualFold(last, "BOTH") {
+	if last := s.tokens[len(s.tokens)-1]; !seeksText(last) && !strings.EqualFold(last.Value, "BOTH") && last.Value != "," {
 		return 0
 	}
 	for i := 1; i < len(text); i++ {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/alecthomas/participle/v2"
@@ -13,8 +14,8 @@ import (
 // Time is a date, a time of day or both, not yet placed in a zone.
 type Time struct {
 	Typed string
-	// HasDate and HasFraction say which parts were typed.
-	HasDate, HasFraction bool
+	// HasDate, HasClock and HasFraction say which parts were typed.
+	HasDate, HasClock, HasFraction bool
 
 	wall time.Time // as if in UTC
 }
@@ -30,12 +31,25 @@ func (t *Time) Parse(tokens *lexer.PeekingLexer) error {
 	if hour, _, _ := strings.Cut(tokens.Peek().Value, ":"); isDate && isDigits(hour) {
 		t.Typed += " " + tokens.Next().Value
 	}
-	shape := regexp.MustCompile(`^(?:(\d{4}|\d\d)[-/](\d\d?)[-/](\d\d?)(?:\s+|[Tt:]|$))?(?:(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d{3}\.\d{3}|\d{1,9}))?)?)?)?$`)
-	parts := shape.FindStringSubmatch(t.Typed)
+	return t.read()
+}
+
+// ParseTime reads a time that stands alone.
+func ParseTime(typed string) (*Time, error) {
+	t := &Time{Typed: strings.TrimSpace(typed)}
+	return t, t.read()
+}
+
+var timeShape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(\d{4}|\d\d)[-/](\d\d?)[-/](\d\d?)(?:\s+|[Tt:]|$))?(?:(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d{3}\.\d{3}|\d{1,9}))?)?)?)?$`)
+})
+
+func (t *Time) read() error {
+	parts := timeShape().FindStringSubmatch(t.Typed)
 	if parts == nil || t.Typed == "" {
 		return Errorf("%s is not a time such as 2026-03-02 09:30:00", Excerpt(t.Typed))
 	}
-	t.HasDate, t.HasFraction = parts[1] != "", parts[7] != ""
+	t.HasDate, t.HasClock, t.HasFraction = parts[1] != "", parts[4] != "", parts[7] != ""
 	parts[7] = (strings.ReplaceAll(parts[7], ".", "") + "000000")[:6]
 	var n [8]int
 	for i := 1; i < len(n); i++ {

@@ -150,6 +150,9 @@ func (c *ColumnType) IsSingle() bool { return c.Kind == Float && c.shortest-c.pr
 // IsXML reports whether the column holds XML, which databases cannot compare.
 func (c *ColumnType) IsXML() bool { return c.Kind == Text && c.SubType == subTypeXML }
 
+// StoredLength returns the bytes that a value of this column takes in the trail, without its prefix.
+func (c *ColumnType) StoredLength(field trail.Field) int { return len(field.Value) - int(c.prefix) }
+
 // Charset returns the character set of a column of text, or nil if it is not known.
 func (c *ColumnType) Charset() *charset.Charset { return c.charset }
 

@@ -176,17 +176,22 @@ func (d *Decoder) decodeInto(cells *Row, image trail.Image, wanted columnSet, c 
 	return ok
 }
 
+// DatabaseCharset returns the character set of a record's database, or nil if it is not known.
+func (d *Decoder) DatabaseCharset(rec *trail.Record) *charset.Charset {
+	var db *trail.Database
+	if rec.Table != nil {
+		db = rec.Table.Database
+	}
+	return d.settings.databaseCharset(db, rec.File().Header)
+}
+
 // looseText returns DDL or user tokens as UTF-8. The trail does not give their
 // character set, so what is not UTF-8 is tried in the database's, or left as it is.
 func (d *Decoder) looseText(rec *trail.Record, b []byte, c *Change) []byte {
 	if text.IsASCII(b) || utf8.Valid(b) {
 		return b
 	}
-	var db *trail.Database
-	if rec.Table != nil {
-		db = rec.Table.Database
-	}
-	set := d.settings.databaseCharset(db, rec.File().Header)
+	set := d.DatabaseCharset(rec)
 	if decoded, ok := d.text.Decode(set, b, &c.arena); ok && set.ExtendsASCII() {
 		return decoded
 	}

@@ -1,7 +1,9 @@
 package filter
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"logdump/trail"
@@ -36,6 +38,15 @@ func NewTablePattern(typed string) TablePattern {
 	return TablePattern{typed, anchored(expression.String())}
 }
 
+// ParseTablePattern is NewTablePattern for a name of any length, and with curly quotes.
+func ParseTablePattern(typed string) (TablePattern, error) {
+	const longest = 1000
+	if len(typed) > longest {
+		return TablePattern{}, fmt.Errorf("%.60q... is too long for a table's name", typed)
+	}
+	return NewTablePattern(strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'").Replace(typed)), nil
+}
+
 // Match reports whether the pattern stands for that table.
 func (p TablePattern) Match(name string) bool {
 	return p.regexp.MatchString(strings.Join(trail.SplitName(name), "."))
@@ -52,30 +63,49 @@ func anchored(expression string) *regexp.Regexp {
 
 // Table holds for a table's changes and definitions, and for DDL on it.
 func Table(pattern TablePattern) Criterion {
-	return Criterion{Kind: FileName, Text: pattern.Text, compile: func(m *Matcher) test {
+	return Criterion{Kind: FileName, Text: pattern.Text, alternative: always, condition: TableIs(pattern)}
+}
+
+// TableIs is the condition of Table, for any of those patterns.
+func TableIs(patterns ...TablePattern) Condition {
+	var c Condition
+	for _, p := range patterns {
+		if !strings.Contains(p.Text, ".") {
+			c.bare = append(c.bare, p)
+		}
+	}
+	c.bind = func(m *Matcher) test {
+		matches := func(name string) verdict {
+			matched := slices.ContainsFunc(patterns, func(p TablePattern) bool { return p.Match(name) })
+			m.nameMatched = m.nameMatched || matched
+			return verdictOf(matched)
+		}
 		var known trail.TableCache[verdict]
 		return func(rec *trail.Record) verdict {
 			switch {
 			case rec.Table != nil && rec.Type != trail.DDL:
 				v, ok := known.Get(rec.Table)
 				if !ok {
-					v = verdictOf(pattern.Match(rec.Table.Name))
+					v, m.namesTried = matches(rec.Table.Name), true
 					known.Put(rec.Table, v)
-					m.NamesTried, m.NameMatched = true, m.NameMatched || v == yes
 				}
 				return v
 			case rec.Type == trail.DDL:
 				tags, err := rec.DDL()
 				if err != nil {
-					return m.doubts("the object of the DDL cannot be read")
+					return m.doubts(noObject)
 				}
-				v := verdictOf(pattern.Match(tags.Object()))
-				m.NameMatched = m.NameMatched || v == yes
-				return v
+				return matches(tags.Object())
 			case rec.LostName():
-				return m.doubts("the definition that names the table is missing")
+				return m.doubts(lostName)
 			}
 			return no
 		}
-	}}
+	}
+	return c
 }
+
+const (
+	noObject Doubt = "the object of the DDL cannot be read"
+	lostName Doubt = "the definition that names the table is missing"
+)

@@ -1,0 +1,162 @@
+package filter
+
+// Kind is the keyword of a criterion.
+type Kind string
+
+// The kinds of criterion.
+const (
+	FileName  Kind = "FILENAME"
+	RecType   Kind = "RECTYPE"
+	String    Kind = "STRING"
+	Hex       Kind = "HEX"
+	Int16     Kind = "INT16"
+	Int32     Kind = "INT32"
+	Int64     Kind = "INT64"
+	StartTime Kind = "STARTTIME"
+	EndTime   Kind = "ENDTIME"
+	RecLen    Kind = "RECLEN"
+	AuditRBA  Kind = "AUDITRBA"
+	RBA       Kind = "RBA"
+	TransInd  Kind = "TRANSIND"
+	UndoFlag  Kind = "UNDOFLAG"
+	SyskeyLen Kind = "SYSKEYLEN"
+	CSN       Kind = "CSN"
+	TransID   Kind = "TRANSID"
+	GGSToken  Kind = "GGSTOKEN"
+	UserToken Kind = "USERTOKEN"
+	Column    Kind = "COLUMN"
+)
+
+// ParseKind reads a criterion's keyword, or one of its aliases, in upper case.
+func ParseKind(word string) (Kind, bool) {
+	switch kind := Kind(word); kind {
+	case "FILE", "ANSINAME", "TABLE":
+		return FileName, true
+	case "IOTYPE", "TYPE":
+		return RecType, true
+	case "LOGCSN", "SCN":
+		return CSN, true
+	case "XID":
+		return TransID, true
+	case FileName, RecType, String, Hex, Int16, Int32, Int64, StartTime, EndTime, RecLen, AuditRBA, RBA,
+		TransInd, UndoFlag, SyskeyLen, CSN, TransID, GGSToken, UserToken, Column:
+		return kind, true
+	}
+	return "", false
+}
+
+// Criterion is what one FILTER command asks of a record.
+type Criterion struct {
+	Kind Kind
+	// Text describes what it looks for.
+	Text string
+	// Bytes is what HEX looks for.
+	Bytes []byte
+
+	condition   Condition
+	ofRecord    bool   // the condition looks at one record, not at the whole change
+	name        string // of the column or token, in upper case
+	comparison  Comparison
+	alternative alternative
+	limit       *limit      // of a comparison that can be one end of a range
+	column      *columnTest // of COLUMN
+}
+
+// alternative says where criteria on one subject are alternatives, even though the others must all hold.
+type alternative uint8
+
+const (
+	never     alternative = iota
+	byDefault             // unless MATCH ALL was typed: a change can hold several such values
+	inInclude             // a record has only one such value
+	always
+)
+
+// ifEqual returns a for an equality.
+func (a alternative) ifEqual(c Comparison) alternative {
+	if c == Equal {
+		return a
+	}
+	return never
+}
+
+// subject is what a criterion is about.
+type subject struct {
+	kind Kind
+	name string
+}
+
+func (c Criterion) subject() subject {
+	if c.Kind == EndTime {
+		return subject{kind: StartTime}
+	}
+	return subject{c.Kind, c.name}
+}
+
+// narrows reports whether two criteria that share a line are both meant to hold.
+// As an alternative, a <> would let nearly everything pass.
+func (c Criterion) narrows(other Criterion) bool {
+	differ := c.subject() != other.subject() || c.comparison == NotEqual || other.comparison == NotEqual
+	return differ && (c.Kind != Column || other.Kind != Column)
+}
+
+// ofChange returns the condition for a whole change. Of an update that is two
+// records, one is enough, and for <> that means that neither is equal.
+func (c Criterion) ofChange() Condition {
+	switch {
+	case !c.ofRecord:
+		return c.condition
+	case c.comparison == NotEqual && c.name == "": // a token stands on one of them
+		return c.condition.onHalves(no)
+	}
+	return c.condition.onHalves(yes)
+}
+
+func (c Criterion) String() string { return string(c.Kind) + " " + c.Text }
+
+// Comparison is how a value must relate to another.
+type Comparison string
+
+// The comparisons.
+const (
+	Equal        Comparison = "="
+	NotEqual     Comparison = "<>"
+	Less         Comparison = "<"
+	LessEqual    Comparison = "<="
+	Greater      Comparison = ">"
+	GreaterEqual Comparison = ">="
+)
+
+// Opposite returns the comparison that holds where this one does not.
+func (c Comparison) Opposite() Comparison {
+	return map[Comparison]Comparison{
+		Equal: NotEqual, NotEqual: Equal, Less: GreaterEqual, GreaterEqual: Less, Greater: LessEqual, LessEqual: Greater,
+	}[c]
+}
+
+// Mirrored returns the same comparison for operands that have changed sides.
+func (c Comparison) Mirrored() Comparison {
+	return map[Comparison]Comparison{
+		Equal: Equal, NotEqual: NotEqual, Less: Greater, Greater: Less, LessEqual: GreaterEqual, GreaterEqual: LessEqual,
+	}[c]
+}
+
+// Orders reports whether the comparison needs more than equality.
+func (c Comparison) Orders() bool { return c.isLower() || c.isUpper() }
+
+func (c Comparison) isLower() bool { return c == Greater || c == GreaterEqual }
+
+func (c Comparison) isUpper() bool { return c == Less || c == LessEqual }
+
+// accepted returns the verdicts for an order below, at and above zero.
+func (c Comparison) accepted() orderVerdicts {
+	return orderVerdicts{
+		verdictOf(c.isUpper() || c == NotEqual),
+		verdictOf(c == Equal || c == LessEqual || c == GreaterEqual),
+		verdictOf(c.isLower() || c == NotEqual),
+	}
+}
+
+type orderVerdicts [3]verdict
+
+func (v *orderVerdicts) of(order int) verdict { return v[order+1] }

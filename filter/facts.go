@@ -1,0 +1,99 @@
+package filter
+
+import (
+	"time"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// fact returns an operand that is no column. Its function appends the value, or nothing for NULL.
+func fact(kind row.Kind, read func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict)) Operand {
+	return Operand{Kind: kind, bind: func(m *Matcher) reader {
+		var buffer []byte
+		return func(rec *trail.Record, v *Value) (result verdict) {
+			buffer, result = read(m, rec, buffer[:0])
+			*v = Value{Value: row.Value{Kind: kind, Bytes: buffer}}
+			if len(buffer) == 0 {
+				v.Kind = row.Null
+			}
+			return result
+		}
+	}}
+}
+
+// TableName is the name of a change's table, or of the object of DDL.
+func TableName() Operand {
+	return fact(row.Text, func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		if rec.LostName() {
+			return dst, m.doubts(lostName)
+		} else if rec.Type != trail.DDL {
+			return append(dst, rec.Name()...), yes
+		}
+		tags, err := rec.DDL()
+		if err != nil {
+			return dst, m.doubts(noObject)
+		}
+		return append(dst, tags.Object()...), yes
+	})
+}
+
+// Operation is a change's op_type in EXPORT JSON. Only with decoded is a row's data
+// read to see whether it is RAW; otherwise the record's type decides.
+func Operation(decoded bool) Operand {
+	return fact(row.Text, func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		op := row.Raw
+		switch t := rec.Type; {
+		case decoded:
+			m.decoder.Decode(rec.Change(), &m.change)
+			op = m.change.Op
+		case t == trail.DDL:
+			op = row.DDL
+		case t == trail.Truncate:
+			op = row.Truncate
+		case t == trail.Insert || t == trail.Upsert:
+			op = row.Insert
+		case t == trail.Delete:
+			op = row.Delete
+		case t.IsUpdate():
+			op = row.Update
+		}
+		return append(dst, op...), yes
+	})
+}
+
+// CommitTime is a change's time as a clock in that zone shows it.
+func CommitTime(zone *time.Location) Operand {
+	return fact(row.Time, func(_ *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		return rec.Change().Time().Time().In(zone).AppendFormat(dst, "2006-01-02 15:04:05.000000"), yes
+	})
+}
+
+// CSNText is the CSN of a change's transaction, as text.
+func CSNText() Operand {
+	return transactionFact(func(tx *trail.Transaction, dst []byte) []byte { return append(dst, tx.CSN()...) })
+}
+
+// XID is the id of a change's transaction.
+func XID() Operand {
+	return transactionFact(func(tx *trail.Transaction, dst []byte) []byte { return append(dst, tx.ID()...) })
+}
+
+func transactionFact(read func(*trail.Transaction, []byte) []byte) Operand {
+	return fact(row.Text, func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		if tx := rec.Transaction(); tx.HasStart {
+			return read(tx, dst), yes
+		}
+		return dst, m.doubts(noStart)
+	})
+}
+
+// Constant is an operand that always has that value.
+func Constant(value row.Value) Operand {
+	return Operand{Kind: value.Kind, bind: func(*Matcher) reader {
+		return func(_ *trail.Record, v *Value) verdict {
+			*v = Value{Value: value}
+			return yes
+		}
+	}}
+}

@@ -1,0 +1,75 @@
+// Package keys numbers byte strings. With a million of them, a map is several times larger and slower.
+package keys
+
+import (
+	"bytes"
+	"hash/maphash"
+)
+
+// Set is a hash table in which a miss touches only one byte of each slot. The
+// zero value is empty. It holds under 4 GB, and any number of goroutines may read it.
+type Set struct {
+	seed    maphash.Seed
+	tags    []byte   // of each slot: a part of the hash, or 0 if it is empty
+	numbers []uint32 // of each slot
+	ends    []uint32 // of each key in text
+	text    []byte
+}
+
+// Len returns the number of keys.
+func (s *Set) Len() int { return len(s.ends) }
+
+// Size returns the sum of their lengths.
+func (s *Set) Size() int { return len(s.text) }
+
+// Key returns the key with that number.
+func (s *Set) Key(number int) []byte {
+	if number == 0 {
+		return s.text[:s.ends[0]]
+	}
+	return s.text[s.ends[number-1]:s.ends[number]]
+}
+
+// Has reports whether the set holds the key.
+func (s *Set) Has(key []byte) bool {
+	if s.tags == nil {
+		return false
+	}
+	slot, _ := s.find(key)
+	return s.tags[slot] != 0
+}
+
+// Add returns the key's number, which for a new one is the next from 0 on.
+func (s *Set) Add(key []byte) int {
+	if 2*len(s.ends) >= len(s.tags) {
+		s.grow()
+	}
+	slot, tag := s.find(key)
+	if s.tags[slot] == 0 {
+		s.tags[slot], s.numbers[slot] = tag, uint32(len(s.ends))
+		s.text = append(s.text, key...)
+		s.ends = append(s.ends, uint32(len(s.text)))
+	}
+	return int(s.numbers[slot])
+}
+
+func (s *Set) grow() {
+	size := max(2*len(s.tags), 64)
+	s.seed, s.tags, s.numbers = maphash.MakeSeed(), make([]byte, size), make([]uint32, size)
+	for number := range s.ends {
+		slot, tag := s.find(s.Key(number))
+		s.tags[slot], s.numbers[slot] = tag, uint32(number)
+	}
+}
+
+// find returns the slot that holds the key, or the empty one where it belongs.
+func (s *Set) find(key []byte) (slot int, tag byte) {
+	hash, mask := maphash.Bytes(s.seed, key), len(s.tags)-1
+	tag = max(byte(hash>>56), 1)
+	for slot = int(hash) & mask; s.tags[slot] != 0; slot = (slot + 1) & mask {
+		if s.tags[slot] == tag && bytes.Equal(s.Key(int(s.numbers[slot])), key) {
+			break
+		}
+	}
+	return slot, tag
+}

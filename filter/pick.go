@@ -1,0 +1,184 @@
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// ColumnName names a column, or gives its index as in "#3".
+type ColumnName struct {
+	Text string
+	// Exact keeps the case, for a name that was quoted.
+	Exact bool
+	// At is where the name stands in a WHERE condition, from 1, or 0 outside one.
+	At int
+}
+
+// find returns the index of the column among n, or -1. One in the case typed comes first.
+func (c ColumnName) find(n int, name func(int) string) int {
+	if digits, ok := strings.CutPrefix(c.Text, "#"); ok && !c.Exact {
+		if index, err := strconv.ParseUint(digits, 10, 16); err == nil && int(index) < n {
+			return int(index)
+		}
+	}
+	found := -1
+	for i := n - 1; i >= 0; i-- {
+		if name(i) == c.Text {
+			return i
+		} else if !c.Exact && strings.EqualFold(name(i), c.Text) {
+			found = i
+		}
+	}
+	return found
+}
+
+// Side says which image of a change a column is read from.
+type Side uint8
+
+// The sides.
+const (
+	Latest Side = iota // after the change, or before it where the after image lacks the column
+	Before
+	After
+)
+
+// picker decodes the columns that a program names, and no others, once for each change.
+type picker struct {
+	names  []ColumnName
+	tables trail.TableCache[*places]
+
+	loaded bool // change is that of the record being judged
+	change row.Change
+}
+
+// places is where a table has the columns.
+type places struct {
+	byName    []int // -1 for a column that it lacks
+	ascending []int
+}
+
+// pickedColumn is one of those columns.
+type pickedColumn struct {
+	*Matcher
+	slot  int // in picker.names
+	index int // in the change last loaded
+}
+
+func (m *Matcher) column(name ColumnName) *pickedColumn {
+	name.At = 0
+	slot := slices.Index(m.picker.names, name)
+	if slot < 0 {
+		slot, m.picker.names = len(m.picker.names), append(m.picker.names, name)
+	}
+	return &pickedColumn{Matcher: m, slot: slot}
+}
+
+// load gets ready to read the column. It answers no for a record that cannot have it.
+func (c *pickedColumn) load(rec *trail.Record) verdict {
+	if !rec.IsChange() || rec.Table == nil && !rec.LostName() || rec.Len() == 0 || rec.Type == trail.DDL {
+		return no
+	}
+	p := &c.picker
+	var at *places
+	if rec.Table != nil {
+		at, _ = p.tables.Get(rec.Table)
+	}
+	if at == nil {
+		schema, err := c.decoder.Schema(rec)
+		if err != nil {
+			return c.undecodable(rec, err)
+		}
+		at = p.placesIn(schema)
+		p.tables.Put(rec.Table, at)
+	}
+	if c.index = at.byName[c.slot]; c.index < 0 {
+		return no
+	}
+	if !p.loaded {
+		c.decoder.Pick(rec.Change(), at.ascending, &p.change)
+		p.loaded = true
+	}
+	if p.change.Fault != nil {
+		return c.undecodable(rec, p.change.Fault)
+	}
+	return yes
+}
+
+func (p *picker) placesIn(schema *row.Schema) *places {
+	at := new(places)
+	for _, name := range p.names {
+		at.byName = append(at.byName, name.find(len(schema.Columns), schema.Name))
+	}
+	at.ascending = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(at.byName))), func(index int) bool { return index < 0 })
+	return at
+}
+
+func (c *pickedColumn) undecodable(rec *trail.Record, err error) verdict {
+	switch {
+	case errors.Is(err, row.ErrPiece):
+		return c.doubts(largeValue)
+	case errors.Is(err, row.ErrNoDefinition) && !rec.HasColumns():
+		return c.doubts("the record holds no column list")
+	}
+	return c.fails(fmt.Errorf("cannot test column %s of the record at %s: %w", c.picker.names[c.slot].Text, rec.Position, err))
+}
+
+// read reads the column after load. The value is Absent where the change leaves it out.
+func (c *pickedColumn) read(side Side, v *Value) {
+	change := &c.picker.change
+	v.Column, v.Kind = &change.Schema.Columns[c.index], row.Absent
+	if side != Before {
+		find(change.After, c.index, &v.Value)
+	}
+	if side != After && v.Kind == row.Absent {
+		find(change.Before, c.index, &v.Value)
+	}
+}
+
+// find is Row.Get for a row of a few cells.
+func find(cells row.Row, index int, v *row.Value) {
+	for i := range cells {
+		if cells[i].Index == index {
+			v.Kind, v.Bytes = cells[i].Kind, cells[i].Bytes
+		}
+	}
+}
+
+// present loads a change and reads the column, which the change must have on that side.
+func (c *pickedColumn) present(rec *trail.Record, side Side, v *Value) verdict {
+	if result := c.load(rec); result != yes {
+		return result
+	}
+	c.read(side, v)
+	switch op := c.picker.change.Op; {
+	case v.Kind != row.Absent:
+		return yes
+	case side == Before && op == row.Insert, side == After && op == row.Delete:
+		return no // there was no row, or there is none
+	}
+	return c.doubts(leftOut)
+}
+
+// storedLength returns the bytes in the trail of a value that is present.
+func (c *pickedColumn) storedLength(change trail.Change, side Side, v *Value) int {
+	oldKey, after, _ := change.Last().UncheckedImages() // load has checked them
+	before, _, _ := change.UncheckedImages()
+	images := []trail.Image{after, before, oldKey}
+	if side == Before {
+		images = images[1:]
+	}
+	for _, image := range images {
+		for field := range image.Fields() {
+			if field.Index == c.index {
+				return v.Column.StoredLength(field)
+			}
+		}
+	}
+	return 0
+}

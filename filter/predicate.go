@@ -1,0 +1,126 @@
+package filter
+
+import (
+	"fmt"
+
+	"logdump/trail/row"
+)
+
+// judge tests a value that is present.
+type judge = func(*Value) verdict
+
+// Predicate is a test of one value. Only IsNull holds for NULL.
+type Predicate struct {
+	// accepts says why it cannot test values of a kind. Nil accepts all.
+	accepts func(row.Kind) error
+	bind    func(*Matcher) judge
+}
+
+// Accepts says why the predicate cannot test values of that kind.
+func (p Predicate) Accepts(kind row.Kind) error {
+	if p.accepts == nil {
+		return nil
+	}
+	return p.accepts(kind)
+}
+
+// IsNull holds for NULL or, with null false, for all else.
+func IsNull(null bool) Predicate {
+	return Predicate{bind: func(*Matcher) judge {
+		return func(v *Value) verdict { return verdictOf(v.Kind == row.Null == null) }
+	}}
+}
+
+// literal is a typed value as read for each kind that a column may turn out to have. It is Absent where it cannot be one.
+type literal [row.Opaque + 1]row.Value
+
+var comparableKinds = [...]row.Kind{row.Text, row.Number, row.Float, row.Time, row.Binary}
+
+func newLiteral(typed string) *literal {
+	var l literal
+	for _, kind := range comparableKinds {
+		if v, ok := row.Parse(kind, typed); ok {
+			l[kind] = v
+		}
+	}
+	return &l
+}
+
+// notOfKind is the error for a typed value that cannot be read as a column's kind.
+type notOfKind struct {
+	value string
+	kind  row.Kind
+}
+
+func (e notOfKind) Error() string { return e.of("that type") }
+
+func (e notOfKind) of(column string) string {
+	advice := map[row.Kind]string{row.Time: "write times as 2026-03-02 09:30:00", row.Binary: "write binary data in hex"}[e.kind]
+	if advice == "" {
+		advice = "write numbers in digits"
+	}
+	return fmt.Sprintf("%s is no value of %s: %s", e.value, column, advice)
+}
+
+// Compared compares a value with what was typed, read as the value's type.
+func Compared(comparison Comparison, typed string) Predicate {
+	return newLiteral(typed).compared(comparison, typed)
+}
+
+func (l *literal) compared(comparison Comparison, typed string) Predicate {
+	accepted := comparison.accepted()
+	return Predicate{
+		accepts: func(kind row.Kind) error {
+			if kind != row.Opaque && l[kind].Kind == row.Absent {
+				return notOfKind{fmt.Sprintf("%q", typed), kind}
+			}
+			return nil
+		},
+		bind: func(m *Matcher) judge {
+			return func(v *Value) verdict {
+				if v.Kind == row.Null {
+					return no
+				}
+				order, err := row.Compare(v.Value, l[v.Kind], v.padded())
+				if err != nil {
+					return m.incomparable(err, v)
+				}
+				return accepted.of(order)
+			}
+		},
+	}
+}
+
+// joinPredicates is All or Any for predicates.
+func joinPredicates(decisive verdict, predicates ...Predicate) Predicate {
+	return Predicate{
+		accepts: func(kind row.Kind) error {
+			for _, p := range predicates {
+				if err := p.Accepts(kind); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+		bind: func(m *Matcher) judge {
+			judges := make([]judge, len(predicates))
+			for i, p := range predicates {
+				judges[i] = p.bind(m)
+			}
+			return combine(m, judges, decisive)
+		},
+	}
+}
+
+// forKind applies special to values of one kind, and p to the others.
+func (p Predicate) forKind(kind row.Kind, special Predicate) Predicate {
+	return Predicate{accepts: p.accepts, bind: func(m *Matcher) judge {
+		usual, other := p.bind(m), special.bind(m)
+		return func(v *Value) verdict {
+			if v.Kind == kind {
+				return other(v)
+			}
+			return usual(v)
+		}
+	}}
+}

@@ -1,0 +1,127 @@
+package filter
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/trail"
+)
+
+// CommitNumber compares the CSN of a change's transaction, with several as Field does.
+func CommitNumber(comparison Comparison, csns ...trail.CSN) Criterion {
+	texts := make([]string, len(csns))
+	for i, csn := range csns {
+		texts[i] = string(csn)
+	}
+	c := Criterion{
+		Kind: CSN, Text: fmt.Sprintf("%s %s", comparison, strings.Join(texts, ", ")), condition: CSNIs(comparison, csns...),
+		comparison: comparison, alternative: inInclude.ifEqual(comparison), limit: comparison.limit(texts[0], compareCSNs),
+	}
+	if c.limit != nil {
+		c.limit.isCSN = true
+	}
+	return c
+}
+
+// compareCSNs orders two CSNs either of which may have been typed.
+func compareCSNs(a, b string) (int, bool) {
+	if order, ok := trail.CSN(a).Compare(trail.CSN(b)); ok {
+		return order, true
+	}
+	order, ok := trail.CSN(b).Compare(trail.CSN(a))
+	return -order, ok
+}
+
+// CSNIs is the condition of CommitNumber. It fails on a CSN that has no order with the trail's.
+func CSNIs(comparison Comparison, csns ...trail.CSN) Condition {
+	type typedCSN struct {
+		trail.ParsedCSN
+		text trail.CSN
+	}
+	// Each form is sorted apart, as two forms may have no order between them.
+	var forms [][]typedCSN
+	for _, csn := range csns {
+		typed := typedCSN{trail.ParseCSN(csn), csn}
+		form := slices.IndexFunc(forms, func(form []typedCSN) bool {
+			_, forth := typed.Compare(form[0].ParsedCSN)
+			_, back := form[0].Compare(typed.ParsedCSN)
+			return forth && back
+		})
+		if form < 0 {
+			form, forms = len(forms), append(forms, nil)
+		}
+		forms[form] = append(forms[form], typed)
+	}
+	for _, form := range forms {
+		slices.SortFunc(form, func(a, b typedCSN) int {
+			order, _ := a.Compare(b.ParsedCSN)
+			return order
+		})
+	}
+	accepted := comparison.accepted()
+	return ofTransaction(func(m *Matcher, tx *trail.Transaction) verdict {
+		if tx.CSN() == "" {
+			return m.doubts("the transaction has no CSN")
+		}
+		stored, order := trail.ParseCSN(tx.CSN()), 1
+		for _, form := range forms {
+			at, _ := slices.BinarySearchFunc(form, stored, func(typed typedCSN, stored trail.ParsedCSN) int {
+				order, _ := stored.Compare(typed.ParsedCSN)
+				return -order
+			})
+			nearest := form[min(at, len(form)-1)]
+			next, ok := stored.Compare(nearest.ParsedCSN)
+			if !ok {
+				return m.fails(otherForm(nearest.text, tx.CSN()))
+			}
+			if order != 0 {
+				order = next
+			}
+		}
+		return accepted.of(order)
+	})
+}
+
+func otherForm(typed, stored trail.CSN) error {
+	return fmt.Errorf("CSN %s cannot be compared with those of the trail, such as %s; type it in that form", typed, stored)
+}
+
+// TransactionID holds for every change of those transactions or, with NotEqual, of all others.
+func TransactionID(comparison Comparison, ids ...string) Criterion {
+	c := Criterion{Kind: TransID, Text: strings.Join(ids, ", "), comparison: comparison, alternative: inInclude.ifEqual(comparison)}
+	if comparison == NotEqual {
+		c.Text = "<> " + c.Text
+	}
+	c.condition = ofTransaction(func(m *Matcher, tx *trail.Transaction) verdict {
+		stored := tx.ID()
+		if stored == "" {
+			return m.doubts("the transaction has no id")
+		}
+		return verdictOf(slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(stored, id) }) == (comparison == Equal))
+	})
+	return c
+}
+
+// ofTransaction judges each transaction once.
+func ofTransaction(judge func(*Matcher, *trail.Transaction) verdict) Condition {
+	return Condition{need: trail.NeedChanges, bind: func(m *Matcher) test {
+		var last struct {
+			file    *trail.File
+			start   trail.Position
+			verdict verdict
+		}
+		return func(rec *trail.Record) verdict {
+			tx := rec.Transaction()
+			switch {
+			case tx == nil:
+				return no
+			case !tx.HasStart:
+				return m.doubts(noStart)
+			case last.start != tx.Start || last.file != rec.File() || last.verdict == cannotTell:
+				last.file, last.start, last.verdict = rec.File(), tx.Start, judge(m, tx)
+			}
+			return last.verdict
+		}
+	}}
+}

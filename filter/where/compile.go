@@ -1,0 +1,263 @@
+package where
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"logdump/filter"
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// Environment is what a condition's text is read in.
+type Environment struct {
+	// Zone is that of @TIME, and Time reads a time in it. HasDate says whether one was typed.
+	Zone *time.Location
+	Time func(typed string) (at trail.Timestamp, hasDate bool, err error)
+	// Values reads the file of an IN FILE.
+	Values func(path string) (*filter.Values, error)
+}
+
+// Compile reads a condition. An error in its text is a *Mistake.
+func Compile(text string, env Environment) (filter.Condition, error) {
+	tree, err := parse(conditionParser(), text)
+	if err != nil {
+		return filter.Condition{}, Locate(err, text)
+	}
+	c := compiler{Environment: env}
+	condition := c.disjunction(tree, true)
+	return condition, Locate(c.err, text)
+}
+
+// Operand is an operand with its text.
+type Operand struct {
+	filter.Operand
+	Text string
+}
+
+// Operands reads a list of columns, or of other things that a condition can test.
+func Operands(text string, env Environment) ([]Operand, error) {
+	tree, err := parse(operandsParser(), text)
+	if err != nil {
+		return nil, Locate(err, text)
+	}
+	c := compiler{Environment: env}
+	operands, end := make([]Operand, len(tree.Operands)), len(text)
+	for i, o := range slices.Backward(tree.Operands) {
+		if o.Value != nil || o.Null {
+			c.fail(errorAt(o.Pos, "this is a value, where a column is needed"))
+		}
+		operands[i], end = Operand{c.operand(&o), strings.TrimRight(text[o.Pos.Offset:end], ", \t")}, o.Pos.Offset
+	}
+	return operands, Locate(c.err, text)
+}
+
+// compiler turns a tree into a condition. Each method takes the outcome that is
+// wanted, so that NOT reaches the comparisons, where NULL fails either way.
+type compiler struct {
+	Environment
+	tests int
+	err   error // the first
+}
+
+func (c *compiler) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// allOrAny joins the parts of an AND that is to hold or, with all false, of one that is to fail.
+func allOrAny(all bool, parts ...filter.Condition) filter.Condition {
+	if all {
+		return filter.All(parts...)
+	}
+	return filter.Any(parts...)
+}
+
+func (c *compiler) disjunction(d *disjunction, holds bool) filter.Condition {
+	var terms []filter.Condition
+	for _, term := range d.Terms {
+		var factors []filter.Condition
+		for _, f := range term.Factors {
+			factors = append(factors, c.factor(&f, holds == (len(f.Nots)%2 == 0)))
+		}
+		terms = append(terms, allOrAny(holds, factors...))
+	}
+	return allOrAny(!holds, terms...)
+}
+
+func (c *compiler) factor(f *factor, holds bool) filter.Condition {
+	switch p := f.Test; {
+	case f.Group != nil:
+		return c.disjunction(f.Group, holds)
+	case f.Changed != nil:
+		c.count(f.Changed.Token)
+		return filter.Changed(f.Changed.name(), holds)
+	case p.Comparison != nil:
+		return c.comparison(&p.Left, comparisonOf(p.Comparison.Value), p.Right, holds)
+	case p.Is:
+		return c.is(&p.Left, filter.IsNull(holds != p.IsNot))
+	case p.Low != nil:
+		return c.between(p, holds != p.Not)
+	case p.Pattern != nil:
+		return c.like(p, holds != p.Not)
+	case p.File != nil:
+		return c.inFile(p, holds != p.Not)
+	default:
+		return c.inList(p, holds != p.Not)
+	}
+}
+
+func (c *compiler) count(at token) {
+	if c.tests++; c.tests > MaxTests {
+		c.fail(errorAt(at.Pos, "a condition has %d comparisons at most; IN takes a list of values as one", MaxTests))
+	}
+}
+
+func comparisonOf(typed string) filter.Comparison {
+	return filter.Comparison(strings.NewReplacer("==", "=", "!=", "<>").Replace(typed))
+}
+
+func (c *compiler) comparison(left *operand, comparison filter.Comparison, right *operand, holds bool) filter.Condition {
+	if !holds {
+		comparison = comparison.Opposite()
+	}
+	if left.Value != nil && right.Value == nil || left.Null {
+		left, comparison, right = right, comparison.Mirrored(), left
+	}
+	switch {
+	case right.Null:
+		c.fail(errorAt(right.Pos, "no value compares with NULL; use IS NULL or IS NOT NULL"))
+	case right.Value == nil && left.Fact != nil && right.Column != nil && left.fact() != factTime:
+		c.fail(errorAt(right.Pos, "%s is compared with 'text' in single quotes", left.fact()))
+	case right.Value == nil:
+		c.count(token{Pos: left.Pos})
+		return c.operand(left).Against(comparison, c.operand(right))
+	case left.Fact != nil:
+		values := new(filter.Values)
+		values.Add(c.value(left, right))
+		return c.factIs(left, comparison, values, right)
+	default:
+		return c.isAt(left, filter.Compared(comparison, c.value(left, right)), right)
+	}
+	return filter.Condition{}
+}
+
+func (c *compiler) between(p *predicate, holds bool) filter.Condition {
+	if p.Left.fact() == factTime && p.Low.Value != nil && p.High.Value != nil {
+		low, _, _ := c.Time(unquote(*p.Low.Value)) // the comparisons report what cannot be read
+		if high, hasDate, err := c.Time(unquote(*p.High.Value)); err == nil && !hasDate && high < low {
+			c.fail(errorAt(p.High.Pos, "%s and %s enclose nothing; give each its date if midnight lies between", p.Low.Value, p.High.Value))
+		}
+	}
+	return allOrAny(holds, c.comparison(&p.Left, filter.GreaterEqual, p.Low, holds), c.comparison(&p.Left, filter.LessEqual, p.High, holds))
+}
+
+func (c *compiler) like(p *predicate, holds bool) filter.Condition {
+	var escape rune
+	if p.Escape != nil {
+		typed := unquote(*p.Escape)
+		if escape, _ = utf8.DecodeRuneInString(typed); utf8.RuneCountInString(typed) != 1 {
+			c.fail(errorAt(p.Escape.Pos, "ESCAPE takes one character"))
+		}
+	}
+	like, err := filter.Like(unquote(*p.Pattern), escape, holds)
+	if err != nil {
+		c.fail(errorAt(p.Pattern.Pos, "%v", err))
+	}
+	return c.is(&p.Left, like)
+}
+
+func (c *compiler) inList(p *predicate, holds bool) filter.Condition {
+	var parts []filter.Condition
+	values := new(filter.Values)
+	for _, item := range p.List {
+		switch {
+		case item.Value != nil:
+			values.Add(c.value(&p.Left, &item))
+		case item.Null:
+			parts = append(parts, filter.Any()) // unknown, with NOT as without
+		default:
+			parts = append(parts, c.comparison(&p.Left, filter.Equal, &item, holds))
+		}
+	}
+	if values.Len() > 0 {
+		parts = append(parts, c.in(&p.Left, values, holds, &p.List[0]))
+	}
+	return allOrAny(!holds, parts...)
+}
+
+func (c *compiler) inFile(p *predicate, holds bool) filter.Condition {
+	if c.err != nil {
+		return filter.Condition{}
+	}
+	values, err := c.Values(unquote(*p.File))
+	if err != nil {
+		c.fail(errorAt(p.File.Pos, "%v", err))
+		return filter.Condition{}
+	}
+	return c.in(&p.Left, values, holds, &operand{Pos: p.File.Pos})
+}
+
+func (c *compiler) in(left *operand, values *filter.Values, holds bool, at *operand) filter.Condition {
+	switch {
+	case left.Fact == nil:
+		return c.isAt(left, filter.In(values, holds), at)
+	case holds:
+		return c.factIs(left, filter.Equal, values, at)
+	}
+	return c.factIs(left, filter.NotEqual, values, at)
+}
+
+func (c *compiler) is(o *operand, p filter.Predicate) filter.Condition { return c.isAt(o, p, o) }
+
+// isAt applies a predicate. If that cannot test the operand, the mistake is at the other one.
+func (c *compiler) isAt(o *operand, p filter.Predicate, other *operand) filter.Condition {
+	c.count(token{Pos: o.Pos})
+	compiled := c.operand(o)
+	if compiled.Kind != row.Absent {
+		if err := p.Accepts(compiled.Kind); err != nil {
+			c.fail(errorAt(other.Pos, "%v", err))
+		}
+	}
+	return compiled.Is(p)
+}
+
+// value returns the text of a value that left is compared with.
+func (c *compiler) value(left, o *operand) string {
+	typed := unquote(*o.Value)
+	// A CSN or an id may look like anything, but 2026-03-02 is a subtraction in SQL.
+	if is(*o.Value, "Number") && left.Fact == nil && !strings.HasPrefix(strings.ToLower(typed), "0x") {
+		if _, ok := row.Parse(row.Number, typed); !ok {
+			c.fail(errorAt(o.Pos, "%.60s is not a number; a date or other text needs single quotes", typed))
+		}
+	}
+	return typed
+}
+
+func (c *compiler) operand(o *operand) filter.Operand {
+	switch {
+	case o.Column != nil:
+		return filter.ColumnOperand(o.Column.Name.name(), o.Column.side())
+	case o.Length != nil:
+		return filter.Length(o.Length.Name.name(), o.Length.side())
+	case o.Fact != nil:
+		return c.factOperand(o)
+	case o.Null:
+		return filter.Constant(row.Value{Kind: row.Null})
+	}
+	if number, ok := row.Parse(row.Number, o.Value.Value); ok {
+		return filter.Constant(number)
+	}
+	return filter.Constant(row.Value{Kind: row.Text, Bytes: []byte(unquote(*o.Value))})
+}
+
+func (n *columnName) name() filter.ColumnName {
+	return filter.ColumnName{Text: unquote(n.Token), Exact: is(n.Token, "QuotedName"), At: n.Token.Pos.Offset + 1}
+}
+
+func (c *column) side() filter.Side {
+	return map[string]filter.Side{"": filter.Latest, "BEFORE.": filter.Before, "AFTER.": filter.After}[strings.ToUpper(c.Side)]
+}

@@ -1,0 +1,115 @@
+package where
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/filter"
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// fact is something about a change that is not in its row.
+type fact string
+
+const (
+	factTable fact = "@TABLE"
+	factOp    fact = "@OP"
+	factTime  fact = "@TIME"
+	factCSN   fact = "@CSN"
+	factXID   fact = "@XID"
+)
+
+// maxTables bounds a list of table names, each of which is a pattern to try on every table.
+const maxTables = 10_000
+
+func (o *operand) fact() fact {
+	if o.Fact == nil {
+		return ""
+	}
+	return fact(strings.ToUpper(o.Fact.Value))
+}
+
+func (c *compiler) factOperand(o *operand) filter.Operand {
+	switch o.fact() {
+	case factTable:
+		return filter.TableName()
+	case factOp:
+		return filter.Operation(true)
+	case factTime:
+		return filter.CommitTime(c.Zone)
+	case factCSN:
+		return filter.CSNText()
+	case factXID:
+		return filter.XID()
+	}
+	c.fail(errorAt(o.Pos, "unknown %.60s; there are @TABLE, @OP, @TIME, @CSN and @XID", o.Fact.Value))
+	return filter.Constant(row.Value{Kind: row.Null})
+}
+
+// factIs compares a fact with one value, or looks among several with = or <>.
+func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *filter.Values, at *operand) filter.Condition {
+	c.count(token{Pos: left.Pos})
+	switch fact := left.fact(); {
+	case fact == factTime:
+		return filter.TimeIs(comparison, readAll(c, values, at, func(typed string) (trail.Timestamp, error) {
+			t, _, err := c.Time(typed)
+			return t, err
+		})...)
+	case fact == factCSN:
+		return filter.CSNIs(comparison, readAll(c, values, at, readCSN)...)
+	case comparison.Orders() && (fact == factTable || fact == factOp || fact == factXID):
+		c.fail(errorAt(left.Pos, "%s has no order; use =, <>, IN or LIKE", fact))
+	case fact == factTable && values.Len() > maxTables:
+		c.fail(errorAt(at.Pos, "a list has %d tables at most", maxTables))
+	case fact == factTable:
+		named := filter.TableIs(readAll(c, values, at, filter.ParseTablePattern)...)
+		if comparison == filter.NotEqual {
+			return filter.Not(named)
+		}
+		return named
+	case fact == factOp:
+		ops, letters := readAll(c, values, at, readOperation), new(filter.Values)
+		for _, op := range ops {
+			letters.Add(string(op))
+		}
+		return filter.Operation(slices.Contains(ops, row.Raw)).Is(filter.In(letters, comparison == filter.Equal))
+	default:
+		return c.factOperand(left).Is(filter.In(values, comparison == filter.Equal))
+	}
+	return filter.Condition{}
+}
+
+func readAll[T any](c *compiler, values *filter.Values, at *operand, read func(string) (T, error)) (all []T) {
+	for line, typed := range values.All() {
+		value, err := read(typed)
+		if err != nil && values.Source != "" {
+			err = fmt.Errorf("%s, line %d: %w", values.Source, line, err)
+		}
+		if err != nil {
+			c.fail(errorAt(at.Pos, "%v", err))
+			return nil
+		}
+		all = append(all, value)
+	}
+	return all
+}
+
+func readCSN(typed string) (trail.CSN, error) {
+	if !trail.CSN(typed).Valid() || strings.Contains(typed, ",") {
+		return "", fmt.Errorf("%.60q is not a CSN", typed)
+	}
+	return trail.CSN(typed), nil
+}
+
+func readOperation(typed string) (row.Operation, error) {
+	for op, word := range map[row.Operation]string{
+		row.Insert: "INSERT", row.Update: "UPDATE", row.Delete: "DELETE", row.Truncate: "TRUNCATE", row.DDL: "DDL", row.Raw: "RAW",
+	} {
+		if strings.EqualFold(typed, string(op)) || strings.EqualFold(typed, word) {
+			return op, nil
+		}
+	}
+	return "", fmt.Errorf("%.60q is not an operation; @OP is 'I', 'U', 'D', 'T', 'DDL' or 'RAW'", typed)
+}

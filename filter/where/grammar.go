@@ -1,0 +1,183 @@
+// Package where reads a condition in SQL's notation, and compiles it to a filter.Condition.
+package where
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// The limits on a condition.
+const (
+	MaxDepth  = 100    // of parentheses
+	MaxTokens = 50_000 // words, values and punctuation
+	MaxTests  = 1000   // comparisons; a list of values is one
+)
+
+type disjunction struct {
+	Terms []conjunction `parser:"@@ ('OR' @@)*"`
+}
+
+type conjunction struct {
+	Factors []factor `parser:"@@ ('AND' @@)*"`
+}
+
+type factor struct {
+	Nots    []string     `parser:"@'NOT'*"`
+	Group   *disjunction `parser:"( '(' @@ ')'"`
+	Changed *columnName  `parser:"| 'CHANGED(' @@ ')'"`
+	Test    *predicate   `parser:"| @@ )"`
+}
+
+type predicate struct {
+	Left       operand   `parser:"@@"`
+	Comparison *token    `parser:"( @Comparison"`
+	Right      *operand  `parser:"  @@"`
+	Is         bool      `parser:"| @'IS'"`
+	IsNot      bool      `parser:"  @'NOT'? 'NULL'"`
+	Not        bool      `parser:"| @'NOT'?"`
+	File       *token    `parser:"  ( 'IN' ( 'FILE' @(Text | QuotedName)"`
+	List       []operand `parser:"         | '(' @@ (',' @@)* ')' )"`
+	Low        *operand  `parser:"  | 'BETWEEN' @@"`
+	High       *operand  `parser:"    'AND' @@"`
+	Pattern    *token    `parser:"  | 'LIKE' @Text"`
+	Escape     *token    `parser:"    ('ESCAPE' @Text)? ) )"`
+}
+
+type operand struct {
+	Pos    lexer.Position
+	Value  *token  `parser:"  @(Text | Number)"`
+	Null   bool    `parser:"| @'NULL'"`
+	Fact   *token  `parser:"| @Fact"`
+	Length *column `parser:"| 'LENGTH(' @@ ')'"`
+	Column *column `parser:"| @@"`
+}
+
+type column struct {
+	Side string     `parser:"@Side?"`
+	Name columnName `parser:"@@"`
+}
+
+type columnName struct {
+	Token token `parser:"@(Name | QuotedName)"`
+}
+
+type operandList struct {
+	Operands []operand `parser:"@@ (',' @@)*"`
+}
+
+type token = lexer.Token
+
+// quotedBy matches text in those quotes, in which a doubled one stands for one.
+func quotedBy(opening, closing string) string {
+	return opening + "(?:[^" + closing + "]|" + closing + closing + ")*" + closing
+}
+
+// Documents and chat programs put in curly quotes and other blanks.
+var language = sync.OnceValue(func() *lexer.StatefulDefinition {
+	return lexer.MustSimple([]lexer.SimpleRule{
+		{Name: "blank", Pattern: `[\s\p{Z}\x{feff}\x{200b}]+`},
+		{Name: "Punctuation", Pattern: `[(),]`},
+		{Name: "Number", Pattern: `[-+]?\.?\d[\w.:/+-]*`},
+		{Name: "Text", Pattern: `(?i:(?:DATE|TIMESTAMP)\s*|[XN])?(?:` + quotedBy("'", "'") + "|" + quotedBy("‘", "’") + ")"},
+		{Name: "QuotedName", Pattern: quotedBy(`"`, `"`) + "|" + quotedBy("“", "”")},
+		{Name: "Comparison", Pattern: `==|<>|!=|<=|>=|[=<>]`},
+		{Name: "Function", Pattern: `(?i)(?:CHANGED|LENGTH)\s*\(`},
+		{Name: "Side", Pattern: `(?i)(?:BEFORE|AFTER)\.`},
+		{Name: "Fact", Pattern: `@\w*`},
+		{Name: "Name", Pattern: `[\pL_#$][\pL\pM\pN_#$]*`},
+		{Name: "Keyword", Pattern: `\x00`}, // tokenize makes these of names
+		{Name: "Other", Pattern: `(?s).`},
+	})
+})
+
+// reserved is the words that name a column only in quotes.
+var reserved = []string{"AND", "OR", "NOT", "IN", "BETWEEN", "LIKE", "IS", "NULL"}
+
+func is(t token, kind string) bool { return t.Type == language().Symbols()[kind] }
+
+// tokenize cuts a text into tokens, and holds it to the limits.
+func tokenize(text string) ([]token, error) {
+	stream, err := language().LexString("", text)
+	var tokens []token
+	for depth := 0; err == nil; {
+		var t token
+		if t, err = stream.Next(); err != nil || t.EOF() {
+			return append(tokens, t), err
+		}
+		if upper := strings.ToUpper(t.Value); is(t, "Name") && slices.Contains(reserved, upper) {
+			t.Type = language().Symbols()["Keyword"]
+		} else if is(t, "Function") {
+			t.Value = strings.Join(strings.Fields(upper), "")
+		}
+		if t.Value == "(" {
+			depth++
+		} else if t.Value == ")" {
+			depth--
+		} else if is(t, "Function") {
+			depth++
+		}
+		switch tokens = append(tokens, t); {
+		case depth > MaxDepth:
+			return nil, errorAt(t.Pos, "parentheses can be %d deep at most", MaxDepth)
+		case len(tokens) > MaxTokens:
+			return nil, errorAt(t.Pos, "a condition has %d words at most; put a long list in a file, for IN FILE", MaxTokens)
+		case is(t, "Other") && strings.ContainsAny(t.Value, `'"‘“`):
+			return nil, errorAt(t.Pos, "this quote is not closed")
+		}
+	}
+	return nil, err
+}
+
+func newParser[G any]() *participle.Parser[G] {
+	return participle.MustBuild[G](participle.Lexer(language()), participle.CaseInsensitive("Keyword", "Name"), participle.UseLookahead(0))
+}
+
+var (
+	conditionParser = sync.OnceValue(newParser[disjunction])
+	operandsParser  = sync.OnceValue(newParser[operandList])
+)
+
+func parse[G any](parser *participle.Parser[G], text string) (*G, error) {
+	tokens, err := tokenize(text)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := lexer.Upgrade(&tokenStream{tokens})
+	if err != nil {
+		return nil, err
+	}
+	tree, err := parser.ParseFromLexer(stream)
+	// Participle's own messages print the grammar, so only their position is used.
+	if failure, ok := errors.AsType[participle.Error](err); ok {
+		at := slices.IndexFunc(tokens, func(t token) bool { return t.EOF() || t.Pos.Offset >= failure.Position().Offset })
+		return nil, unexpected(tokens, at)
+	}
+	return tree, err
+}
+
+type tokenStream struct{ rest []token }
+
+func (s *tokenStream) Next() (token, error) {
+	next := s.rest[0]
+	if !next.EOF() {
+		s.rest = s.rest[1:]
+	}
+	return next, nil
+}
+
+// unquote returns the text in a token's quotes, or all of it if it has none.
+func unquote(t token) string {
+	at := strings.IndexAny(t.Value, `'"‘“`)
+	if at < 0 {
+		return t.Value
+	}
+	runes := []rune(t.Value[at:])
+	closing := string(runes[len(runes)-1])
+	inside := t.Value[at+len(string(runes[0])) : len(t.Value)-len(closing)]
+	return strings.ReplaceAll(inside, closing+closing, closing)
+}

@@ -1,0 +1,52 @@
+package where
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"logdump/filter"
+	"logdump/trail/text"
+)
+
+// The limits on the file of an IN FILE.
+const (
+	MaxValues    = 1_000_000
+	MaxFileBytes = 256 << 20
+)
+
+// ReadValues reads a value a line. Blanks around a value, and quotes around
+// all of it, are no part of it. Name is that of the file.
+func ReadValues(r io.Reader, name string) (*filter.Values, error) {
+	values, lines := &filter.Values{Source: name}, text.NewLines(r)
+	for size := 0; ; {
+		line, err := lines.Next()
+		size += len(line) + 1
+		switch {
+		case err == io.EOF && values.Len() == 0:
+			return nil, fmt.Errorf("%s holds no values", name)
+		case err == io.EOF:
+			return values, nil
+		case err != nil:
+			return nil, fmt.Errorf("%s, line %d: %w", name, max(lines.Number, 1), err)
+		case !utf8.ValidString(line):
+			return nil, fmt.Errorf("%s, line %d: this is not UTF-8; save the file in that encoding", name, lines.Number)
+		case size > MaxFileBytes:
+			return nil, fmt.Errorf("%s is larger than %d MB", name, MaxFileBytes>>20)
+		}
+		if values.Add(bareValue(line)); values.Len() > MaxValues {
+			return nil, fmt.Errorf("%s has more than a million values", name)
+		}
+	}
+}
+
+func bareValue(line string) string {
+	// Joined files have a byte-order mark inside, and old editors end one with Ctrl-Z.
+	line = strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a' })
+	if n := len(line); n >= 2 && (line[0] == '"' || line[0] == '\'') && line[n-1] == line[0] {
+		return strings.ReplaceAll(line[1:n-1], line[:1]+line[:1], line[:1])
+	}
+	return line
+}
