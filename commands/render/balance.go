@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"logdump/trail/analyze"
 	"logdump/trail/balance"
 	"logdump/trail/balance/weigh"
 	"logdump/trail/text"
@@ -58,7 +59,7 @@ func (p *Printer) Balance(report BalanceReport) {
 	p.Heading("Largest transactions")
 	list := p.NewTransactionList()
 	for _, tx := range report.Sample.Largest {
-		list.Add(tx)
+		list.Add(analyze.Summary(tx))
 	}
 }
 

@@ -28,6 +28,8 @@ type Table struct {
 	Coupling int
 	// Sequence says that it is no table but a sequence, and Truncated that the trail has a truncate record for it.
 	Sequence, Truncated bool
+	// Unseen says that the trail does not have it, and only a file names it.
+	Unseen bool
 	// Today lists who has it now, where a plan starts from groups that exist.
 	Today []Holder
 }

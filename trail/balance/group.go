@@ -68,7 +68,7 @@ func newPlanner(load Load, request Request) *planner {
 	members := make([][]*Table, len(tables))
 	for i, table := range tables {
 		members[sets.Find(i)] = append(members[sets.Find(i)], table)
-		if !table.Weighed() {
+		if !table.Weighed() && !table.Unseen {
 			p.leftOut = append(p.leftOut, table)
 		}
 		for _, h := range table.Hours {
@@ -100,9 +100,12 @@ func (p *planner) tie(tables []*Table) *Sets {
 			joinFirst(sets, schemas, table.schema(), i)
 		}
 	}
-	for _, together := range p.Together {
+	asked := map[int]int{}
+	for n, together := range p.Together {
 		for _, table := range together {
-			sets.Join(places[together[0]], places[table])
+			if place, planned := places[table]; planned {
+				joinFirst(sets, asked, n, place)
+			}
 		}
 	}
 	return sets

@@ -76,7 +76,9 @@ func (w *parameters) placeUnweighed() (unmapped []*Table) {
 			homes[share.schema()] = i
 		}
 		for _, table := range process.Followers {
-			w.blocks[i], placed[table] = append(w.blocks[i], Share{Table: table}), true
+			if !table.Unseen || w.Target != Extract {
+				w.blocks[i], placed[table] = append(w.blocks[i], Share{Table: table}), true
+			}
 		}
 	}
 	couplings := map[int]int{} // left-out tables that are tied to each other stay together too

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"logdump/trail"
-	"logdump/trail/analyze"
 	"logdump/trail/balance"
 	"logdump/trail/row"
+	"logdump/trail/transactions"
 )
 
 // Sample is what weighing trails has shown.
@@ -21,7 +21,7 @@ type Sample struct {
 	// Splits counts the transactions whose rows may have several homes.
 	Splits      int64
 	First, Last trail.Timestamp
-	Largest     []analyze.Summary
+	Largest     []transactions.Summary
 	// Unfinished is a record that was still being written.
 	Unfinished *trail.Damage
 }
@@ -42,7 +42,7 @@ const largestKept = 5
 // Trails weighs the changes that the selections take, and finds ties and obstacles to ranges in all. Any damage
 // is an error, as a plan needs the whole sample. Memory depends on the number of tables and hours only.
 func Trails(ctx context.Context, selections []trail.Selection, options Options) (*Sample, error) {
-	s := &scale{Options: options, byName: map[string]*weighed{}, largest: analyze.Largest{N: largestKept, By: options.By}}
+	s := &scale{Options: options, byName: map[string]*weighed{}, largest: transactions.Largest{N: largestKept, ByRecords: options.By == balance.ByRecords}}
 	for _, selection := range selections {
 		s.byID = s.byID[:0]
 		s.decoder = row.NewDecoder(options.Settings)
@@ -74,7 +74,7 @@ type scale struct {
 	Options
 	sample  Sample
 	decoder *row.Decoder
-	largest analyze.Largest
+	largest transactions.Largest
 	byName  map[string]*weighed
 	byID    []*weighed // of the current trail
 	tables  []*weighed
@@ -249,7 +249,7 @@ func (s *scale) end(tx *trail.Transaction) {
 	}
 	if s.taken {
 		s.sample.Transactions++
-		s.largest.Offer(analyze.Summary{Transaction: tx, Tables: s.names})
+		s.largest.Offer(transactions.Summary{Transaction: tx, Tables: s.names})
 	}
 	s.touched, s.names, s.taken = s.touched[:0], s.names[:0], false
 }

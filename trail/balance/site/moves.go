@@ -1,0 +1,127 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/trail/balance"
+	"logdump/trail/ogg/params"
+)
+
+// placed is a table's seat in a block.
+type placed struct {
+	*block
+	seat
+}
+
+func (p *Proposal) seats() map[*table][]placed {
+	seats := make(map[*table][]placed, len(p.tables))
+	for _, b := range p.blocks {
+		for t, seat := range b.tables {
+			seats[t] = append(seats[t], placed{b, seat})
+		}
+	}
+	return seats
+}
+
+func withRange(group string, n, of int) string {
+	if of <= 1 {
+		return group
+	}
+	return fmt.Sprintf("%s (range %d of %d)", group, n, of)
+}
+
+func (p *Proposal) listMoves() {
+	seats, files := p.seats(), p.Site.Files
+	for _, t := range p.tables {
+		move := Move{Table: t.Name}
+		for _, h := range t.Today {
+			move.From = append(move.From, withRange(files[h.Group].Group, h.Range, h.Ranges))
+		}
+		for _, at := range seats[t] {
+			share := at.Share
+			if at.thread > 0 || !share.Spread() {
+				share.Range, share.Ranges = 1, 1
+			}
+			moving := share.Weight(p.By)
+			for _, h := range t.Today {
+				if h.Group == at.today {
+					moving -= min(h.Part(share, p.By), moving)
+				}
+			}
+			move.To, move.Weight = append(move.To, withRange(at.name, share.Range, share.Ranges)), move.Weight+moving
+		}
+		if len(move.From) > 0 && !slices.Equal(move.From, move.To) {
+			p.Moves, p.Moved = append(p.Moves, move), p.Moved+move.Weight
+		}
+	}
+	for _, b := range p.blocks {
+		for _, w := range b.wildcards {
+			for _, m := range w.statements {
+				if m.group != b.today || m.Range.Of > 1 {
+					from := withRange(files[m.group].Group, m.Range.Number, m.Range.Of)
+					p.Moves = append(p.Moves, Move{Table: "the rest of " + m.Source.String(), From: []string{from}, To: []string{b.name}})
+				}
+			}
+		}
+		if b.today < 0 {
+			p.Added = append(p.Added, b.name)
+		}
+	}
+	for group, f := range files {
+		if p.blockOf(group) == nil {
+			p.Retired = append(p.Retired, f.Group)
+		} else {
+			p.Kept = append(p.Kept, f.Group)
+		}
+	}
+	slices.SortStableFunc(p.Moves, func(a, b Move) int { return cmp.Compare(b.Weight, a.Weight) })
+}
+
+// compareSettings looks at what holds for a whole file, wherever a statement goes from one file to another.
+func (p *Proposal) compareSettings() error {
+	for _, b := range p.blocks {
+		to, gives := p.Site.Files[b.parent], make([]bool, len(p.Site.Files))
+		for t := range b.tables {
+			for _, h := range t.Today {
+				gives[h.Group] = true
+			}
+		}
+		for _, w := range b.wildcards {
+			gives[w.statements[0].group] = true
+		}
+		for group, from := range p.Site.Files {
+			if gives[group] && from != to {
+				if err := p.compare(from, to, b.name); err != nil {
+					return err
+				}
+			}
+		}
+		if hasThreads(to) && p.Target != balance.Coordinated {
+			p.Notes = append(p.Notes, fmt.Sprintf("%s gets no THREAD or THREADRANGE, so it runs as one thread; AS COORDINATED plans threads", b.name))
+		}
+	}
+	return nil
+}
+
+func (p *Proposal) compare(from, to *params.File, name string) error {
+	if p.writesDDL() && (from.DDL.Mapped != to.DDL.Mapped || !slices.Equal(from.DDL.Rules, to.DDL.Rules)) {
+		return fmt.Errorf("tables would go from %s to %s, which take different DDL: make the DDL parameters of %s and %s alike", from.Group, name, from.Paths[0], to.Paths[0])
+	}
+	var differing []string
+	for _, setting := range slices.Concat(from.Settings, to.Settings) {
+		switch {
+		case slices.ContainsFunc(from.Settings, setting.Same) && slices.ContainsFunc(to.Settings, setting.Same):
+		case setting.ChangesRows:
+			return setting.Errorf("tables would go from %s to %s, which differ in %s, and that changes what is applied: make their files alike", from.Group, name, setting.Keyword)
+		case !slices.Contains(differing, setting.Keyword):
+			differing = append(differing, setting.Keyword)
+		}
+	}
+	if differing != nil {
+		p.Notes = append(p.Notes, fmt.Sprintf("tables go from %s to %s, whose files differ in %s: check that this suits them", from.Group, name, strings.Join(differing, ", ")))
+	}
+	return nil
+}

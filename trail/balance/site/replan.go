@@ -1,0 +1,199 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/trail/balance"
+	"logdump/trail/ogg/params"
+)
+
+// Proposal is a plan for a site, with what it takes to get there.
+type Proposal struct {
+	*balance.Plan
+	Site *Site
+	// Moves is heaviest first, and Moved the sum of their weights.
+	Moves []Move
+	Moved int64
+	// Kept, Added and Retired name the groups that the plan keeps, needs and can do without.
+	Kept, Added, Retired []string
+	// Notes is what its user must know.
+	Notes []string
+
+	tables []*table
+	blocks []*block
+	hasDDL bool
+}
+
+// Move is a table, or some of its ranges, going to other groups.
+type Move struct {
+	Table    string
+	From, To []string
+	Weight   int64
+}
+
+// Replan plans for the tables that the site maps. The load must hold no others.
+func (s *Site) Replan(load balance.Load, request balance.Request) (*Proposal, error) {
+	tables, err := s.tables(load)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(s.checkTarget(request.Target), s.checkTables(tables)); err != nil {
+		return nil, err
+	}
+	planned := balance.Load{Ties: load.Ties, HasDDL: load.HasDDL}
+	for _, t := range tables {
+		if t.isMapped() && !t.name.IsPattern() {
+			t.Today, t.NoRanges = t.holders(), cmp.Or(t.NoRanges, t.whyWhole())
+			planned.Tables = append(planned.Tables, t.Table)
+		}
+	}
+	request.Today, request.Target = len(s.Files), cmp.Or(request.Target, balance.Target(s.Kind))
+	request.Together = slices.Concat(among(request.Together, planned.Tables), sharingATarget(tables))
+	p := &Proposal{Site: s, tables: tables, hasDDL: load.HasDDL}
+	if p.Plan, err = balance.Make(planned, request); err != nil {
+		return nil, err
+	}
+	p.LeftOut = nil // they stay mapped
+	p.arrange()
+	p.listMoves()
+	return p, cmp.Or(p.checkDDL(), p.compareSettings())
+}
+
+// Named returns the mapped tables that the files name in full, and the trail does not have.
+func (s *Site) Named(load balance.Load) (named []*balance.Table, err error) {
+	tables, err := s.tables(load)
+	for _, t := range tables {
+		if t.name != nil && !t.name.IsPattern() && t.isMapped() {
+			named = append(named, t.Table)
+		}
+	}
+	return named, err
+}
+
+func (s *Site) checkTarget(target balance.Target) error {
+	if target != "" && (target == balance.Extract) != (s.Kind == params.Extract) {
+		return fmt.Errorf("%s is for a group of the kind %s, so the plan must be AS %s", s.Files[0].Paths[0], s.Kind, s.Kind)
+	}
+	for _, f := range s.Files {
+		if f.Trails > 1 {
+			return fmt.Errorf("%s writes %d trails, and a table that moves would have to keep its own: plan it by hand", f.Paths[0], f.Trails)
+		}
+	}
+	return nil
+}
+
+// checkTables refuses what is wrong today, and what one file could not say.
+func (s *Site) checkTables(tables []*table) error {
+	var today Survey
+	spellings := make(map[string]*table, len(tables))
+	for _, t := range tables {
+		if s.check(t, &today); len(today.Faults) > 0 {
+			return fmt.Errorf("%s; mend that first, or name the file that is missing", today.Faults[0])
+		}
+		upper := strings.ToUpper(strings.Join(t.Parts, "\x00"))
+		if twin := spellings[upper]; twin != nil && len(twin.mappings)+len(t.mappings) > 0 {
+			return fmt.Errorf("the names %s and %s differ only in case, so cannot tell which of them a statement means", twin.Name, t.Name)
+		}
+		spellings[upper] = t
+		if len(t.mappings) < 2 {
+			continue
+		}
+		kept := t.statements()
+		for _, same := range t.byTarget(func(m mapping) bool { return !m.OnlyEvents && slices.Contains(kept, m) }) {
+			if a, b := same[0], same[len(same)-1]; a.group != b.group {
+				return fmt.Errorf("%s and %s map %s to %s through different clauses or switches, which one group cannot take over: make them alike, or plan without one of these files",
+					s.describe(a), s.describe(b), t.Name, t.targetKey(a))
+			}
+		}
+	}
+	return nil
+}
+
+// statements returns what a group needs in order to take all of the table: one statement for each set of ranges.
+func (t *table) statements() []mapping {
+	if len(t.mappings) < 2 {
+		return t.mappings
+	}
+	var kept []mapping
+	firsts := map[string]mapping{}
+	for _, m := range t.mappings {
+		key := t.signature(m)
+		if first, ok := firsts[key]; !ok || first.group == m.group && first.Range.Number == m.Range.Number {
+			kept, firsts[key] = append(kept, m), m
+		}
+	}
+	return kept
+}
+
+// signature is the same for statements that do the same to the table's rows, in whichever range or thread.
+func (t *table) signature(m mapping) string {
+	var clauses []string
+	for _, c := range withoutThreads(m.Clauses) {
+		clauses = append(clauses, canonical(c))
+	}
+	return fmt.Sprint(m.Keyword, t.targetKey(m), clauses, m.Switches)
+}
+
+func withoutThreads(clauses []params.Clause) []params.Clause {
+	return slices.DeleteFunc(slices.Clone(clauses), func(c params.Clause) bool { return c.Keyword == "THREAD" || c.Keyword == "THREADRANGE" })
+}
+
+// whyWhole says why the table's statements rule out ranges, if they do.
+func (t *table) whyWhole() string {
+	for _, m := range t.mappings {
+		keys := m.KeyColumns()
+		switch {
+		case m.Has("SQLEXEC", "EVENTACTIONS", "COORDINATED"):
+			return fmt.Sprintf("its statement at %s may depend on the order of all its changes", m.Place)
+		case m.appliesRows() && m.Has("KEYCOLS") && slices.ContainsFunc(t.Keys, func(key string) bool { return !slices.Contains(keys, key) }):
+			return fmt.Sprintf("KEYCOLS at %s leaves out a part of the source's key, so two ranges could change one row of the target", m.Place)
+		}
+	}
+	return ""
+}
+
+// sharingATarget finds the tables that one group writes into one table, where the order of their changes may matter.
+func sharingATarget(tables []*table) (sets [][]*balance.Table) {
+	type target struct {
+		name  string
+		group int
+	}
+	firsts := make(map[target]*balance.Table, len(tables))
+	for _, t := range tables {
+		for _, m := range t.mappings {
+			if !m.appliesRows() || m.Target == nil || t.name.IsPattern() {
+				continue
+			}
+			if key := (target{t.targetKey(m), m.group}); firsts[key] == nil {
+				firsts[key] = t.Table
+			} else if firsts[key] != t.Table {
+				sets = append(sets, []*balance.Table{firsts[key], t.Table})
+			}
+		}
+	}
+	return sets
+}
+
+// among takes the tables that are not planned out of the sets.
+func among(sets [][]*balance.Table, planned []*balance.Table) (kept [][]*balance.Table) {
+	if len(sets) == 0 {
+		return nil
+	}
+	byName := map[string]*balance.Table{}
+	for _, t := range planned {
+		byName[t.Name] = t
+	}
+	for _, set := range sets {
+		var members []*balance.Table
+		for _, t := range set {
+			if byName[t.Name] != nil {
+				members = append(members, byName[t.Name])
+			}
+		}
+		kept = append(kept, members)
+	}
+	return kept
+}

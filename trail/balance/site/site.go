@@ -1,0 +1,198 @@
+// Package site starts from the groups that exist. It weighs the layout that their
+// parameter files give, and plans a better one that keeps each table's statements.
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/trail/balance"
+	"logdump/trail/ogg/params"
+)
+
+// Site is the groups that share one load.
+type Site struct {
+	Files []*params.File
+	Kind  params.Kind
+
+	known map[string]*table // by name in the trail
+	homes map[string]balance.Home
+}
+
+// mapping is a statement in one of the site's files.
+type mapping struct {
+	*params.Statement
+	group int
+}
+
+// table is one that the trail has, or that a file names. A wildcard counts as
+// the name of a table too, which stands for those that nobody has seen or named.
+type table struct {
+	*balance.Table
+	// name is as a file spells it, for a table that the trail does not have.
+	name     params.Name
+	mappings []mapping
+}
+
+// New takes the files of Replicats, or those of Extracts.
+func New(files []*params.File) (*Site, error) {
+	for _, f := range files {
+		if f.Kind != files[0].Kind {
+			return nil, fmt.Errorf("%s is for a group of the kind %s, and %s for one of the kind %s: name only the groups that share the load",
+				files[0].Paths[0], files[0].Kind, f.Paths[0], f.Kind)
+		}
+	}
+	return &Site{Files: files, Kind: files[0].Kind, known: map[string]*table{}, homes: map[string]balance.Home{}}, nil
+}
+
+// Paths returns every file that was read.
+func (s *Site) Paths() (paths []string) {
+	for _, f := range s.Files {
+		paths = append(paths, f.Paths...)
+	}
+	return paths
+}
+
+func (s *Site) lookUp(parts []string) (*table, error) {
+	t := &table{}
+	for group, f := range s.Files {
+		statements, err := f.StatementsFor(parts)
+		if err != nil {
+			return nil, err
+		}
+		for _, statement := range statements {
+			t.mappings = append(t.mappings, mapping{statement, group})
+		}
+	}
+	return t, nil
+}
+
+func (s *Site) seen(load *balance.Table) (t *table, err error) {
+	if t = s.known[load.Name]; t == nil {
+		if t, err = s.lookUp(load.Parts); err != nil {
+			return nil, err
+		}
+		s.known[load.Name] = t
+	}
+	t.Table = load
+	return t, nil
+}
+
+// Home says where a table's changes go today. Tables that go to the same groups have the same home.
+func (s *Site) Home(load *balance.Table) (balance.Home, error) {
+	t, err := s.seen(load)
+	if err != nil {
+		return 0, err
+	}
+	var groups []byte
+	for _, holder := range t.holders() {
+		if holder.Ranges > 1 && holder.Group != t.mappings[0].group {
+			return balance.Several, nil
+		}
+		groups = append(groups, s.Files[holder.Group].Group+" "...)
+	}
+	if len(groups) > 0 && s.homes[string(groups)] == balance.Nowhere {
+		s.homes[string(groups)] = balance.Home(len(s.homes) + 1)
+	}
+	return s.homes[string(groups)], nil
+}
+
+// tables returns those of the trail, then those that only the files name.
+func (s *Site) tables(load balance.Load) (all []*table, err error) {
+	listed := make(map[string]bool, len(load.Tables))
+	for _, seen := range slices.Concat(load.Tables, load.Altered) {
+		t, err := s.seen(seen)
+		if err != nil {
+			return nil, err
+		}
+		all, listed[strings.Join(t.Parts, "\x00")] = append(all, t), true
+	}
+	// A name without quotes also stands for a table in another case.
+	anyCase := map[string]bool{}
+	for key := range listed {
+		if upper := strings.ToUpper(key); upper != key {
+			anyCase[upper] = true
+		}
+	}
+	for _, name := range s.names() {
+		key := name.Key()
+		if listed[key] || anyCase[strings.ToUpper(key)] && slices.ContainsFunc(all, func(t *table) bool { return name.Matches(t.Parts) }) {
+			continue
+		}
+		t, err := s.lookUp(name.Folded())
+		if err != nil {
+			return nil, err
+		}
+		t.Table, t.name = &balance.Table{Name: strings.Join(name.Folded(), "."), Parts: name.Folded(), Unseen: true}, name
+		all, listed[key] = append(all, t), true
+	}
+	return all, nil
+}
+
+func (s *Site) names() (names []params.Name) {
+	for _, f := range s.Files {
+		for _, statement := range f.Statements {
+			names = append(names, statement.Source)
+		}
+		for _, e := range f.Exclusions {
+			// One that has no catalog where the statements do, or the reverse, is judged on the tables that it meets.
+			if len(e.Tables) == len(f.Statements[0].Source) {
+				names = append(names, e.Tables)
+			}
+		}
+		for _, name := range f.DDL.Excluded {
+			if len(name) == len(f.Statements[0].Source) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// appliesRows is false for a statement that takes only failed rows, or only triggers an action.
+func (m mapping) appliesRows() bool { return !m.OnlyEvents && !m.Has("EXCEPTIONSONLY") }
+
+func (t *table) isMapped() bool { return slices.ContainsFunc(t.mappings, mapping.appliesRows) }
+
+// holders lists each group that has the whole table, and each range that a group has.
+func (t *table) holders() (holders []balance.Holder) {
+	for _, m := range t.mappings {
+		h := balance.Holder{Group: m.group, Range: max(m.Range.Number, 1), Ranges: max(m.Range.Of, 1)}
+		if m.appliesRows() && !slices.Contains(holders, h) {
+			holders = append(holders, h)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(holders), func(h balance.Holder) bool {
+		return h.Ranges > 1 && slices.Contains(holders, balance.Holder{Group: h.Group, Range: 1, Ranges: 1})
+	})
+}
+
+// target returns the table that a statement writes the table's rows to.
+func (t *table) target(m mapping) params.Name {
+	if m.Target != nil {
+		return m.Target.For(t.Parts)
+	}
+	name := make(params.Name, len(t.Parts))
+	for i, part := range t.Parts {
+		name[i] = params.Part{Text: part, Quoted: true}
+	}
+	return name
+}
+
+// targetKey is the same for two statements that write to one table. A Replicat logs in to one catalog.
+func (t *table) targetKey(m mapping) string {
+	target := t.target(m)
+	parts := target[max(len(target)-2, 0):].Folded()
+	for i := 1; i <= min(len(parts), len(t.Parts)); i++ {
+		parts[len(parts)-i] = strings.Replace(parts[len(parts)-i], "*", strings.ToUpper(t.Parts[len(t.Parts)-i]), 1)
+	}
+	return strings.Join(parts, ".")
+}
+
+func (s *Site) describe(m mapping) string {
+	return fmt.Sprintf("%s (%s)", s.Files[m.group].Group, m.Place)
+}
+
+func inFileOrder(a, b mapping) int { return cmp.Or(a.group-b.group, a.Number-b.Number) }

@@ -1,0 +1,177 @@
+package balance
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/ogg/params"
+	"logdump/trail/text"
+)
+
+// maxTogetherFile bounds the size of a file of tables that stay together.
+const maxTogetherFile = 16 << 20
+
+// TogetherFile is a CSV file in which each row names tables that must stay together, such as the two ends of a foreign key.
+type TogetherFile struct {
+	Path string
+	rows [][]string
+}
+
+var (
+	// The separators of spreadsheets in other countries, and of psql, count as commas.
+	separators = regexp.MustCompile(` *[,;|\t]`)
+	quotes     = strings.NewReplacer(`"`, "", "`", "")
+	twoNames   = regexp.MustCompile(`\S\.\S+\s+\S+\.\S`)
+)
+
+// ReadTogether reads such a file.
+func ReadTogether(path string) (*TogetherFile, error) {
+	source, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	f, size := &TogetherFile{Path: path}, 0
+	for lines := text.NewLines(source); ; {
+		line, err := lines.Next()
+		if err == io.EOF {
+			return f, nil
+		}
+		if size += len(line) + 1; err == nil && size > maxTogetherFile {
+			err = fmt.Errorf("the file passes the limit of %d MB", maxTogetherFile>>20)
+		}
+		if err == nil {
+			err = f.add(line)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, lines.Number, err)
+		}
+	}
+}
+
+func (f *TogetherFile) add(line string) error {
+	cells := csv.NewReader(strings.NewReader(separators.ReplaceAllString(line, ",")))
+	cells.LazyQuotes, cells.TrimLeadingSpace = true, true
+	row, err := cells.Read()
+	if err == io.EOF {
+		return nil
+	}
+	var names []string
+	for _, cell := range row {
+		// A cell's quotes only guard blanks and commas, as a name here ignores case.
+		if cell = strings.Trim(quotes.Replace(strings.TrimSpace(cell)), " '"); twoNames.MatchString(cell) {
+			return fmt.Errorf("cannot tell whether %q is one name or two: put commas between the tables", cell)
+		} else if cell != "" {
+			names = append(names, cell)
+		}
+	}
+	f.rows = append(f.rows, names)
+	return err
+}
+
+// Ties is what a TogetherFile says of some tables.
+type Ties struct {
+	// Sets has the tables that must stay together, also through tables that are not among them.
+	Sets [][]*Table
+	// Unseen is those in the sets that are new: the file names them, in a schema of the others.
+	Unseen []*Table
+	// Unknown lists the names, with a dot, that match no table. Other such cells are taken for headings.
+	Unknown []string
+}
+
+// Tie finds the file's names among the tables. A table that a row names twice refers to itself, so it gets no ranges.
+func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
+	t := &tier{numbers: map[string]int{}, byLastPart: map[string][]int{}, schemas: map[string][]string{}, tables: slices.Clone(tables)}
+	for i, table := range tables {
+		last := len(table.Parts) - 1
+		t.byLastPart[strings.ToUpper(table.Parts[last])] = append(t.byLastPart[strings.ToUpper(table.Parts[last])], i)
+		if last > 0 {
+			t.schemas[table.Parts[last-1]] = table.Parts[:last]
+		}
+	}
+	t.known = len(tables)
+	for _, row := range f.rows {
+		for i, name := range row {
+			number := t.number(name)
+			t.sets.Join(t.number(row[0]), number)
+			if table := t.tables[number]; table != nil && table.NoRanges == "" && slices.Contains(row[:i], name) {
+				table.NoRanges = fmt.Sprintf("%s ties its rows to each other", f.Path)
+			}
+		}
+	}
+	if !t.found && slices.ContainsFunc(f.rows, func(row []string) bool { return len(row) > 0 }) {
+		return Ties{}, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.Path)
+	}
+	sets := make([][]*Table, len(t.tables))
+	for i, table := range t.tables {
+		// The lowest number stands for a set, so this leaves out the sets of new tables alone.
+		if set := t.sets.Find(i); table != nil && set < t.known {
+			if sets[set] = append(sets[set], table); i >= t.known {
+				t.Unseen = append(t.Unseen, table)
+			}
+		}
+	}
+	t.Sets = slices.DeleteFunc(sets, func(set []*Table) bool { return len(set) < 2 })
+	return t.Ties, nil
+}
+
+// tier numbers the names of a file.
+type tier struct {
+	Ties
+	tables     []*Table // by number; nil for a name that only passes a tie on
+	known      int      // how many of them were given
+	sets       Sets
+	numbers    map[string]int
+	byLastPart map[string][]int
+	schemas    map[string][]string // the parts before a table's own, by the last of them
+	found      bool
+}
+
+func (t *tier) number(name string) int {
+	key := strings.ToUpper(name)
+	if _, ok := t.numbers[key]; !ok {
+		t.numbers[key] = t.lookUp(name)
+	}
+	return t.numbers[key]
+}
+
+func (t *tier) lookUp(name string) int {
+	parts := trail.SplitName(name)
+	pattern, last := make(params.Name, len(parts)), len(parts)-1
+	for i, part := range parts {
+		pattern[i].Text = part
+	}
+	candidates, first := t.byLastPart[strings.ToUpper(parts[last])], -1
+	if pattern[last].IsPattern() {
+		candidates = slices.Concat(slices.Collect(maps.Values(t.byLastPart))...)
+	}
+	for _, i := range candidates {
+		if pattern.MatchesEnd(t.tables[i].Parts) {
+			if first < 0 {
+				first, t.found = i, true
+			}
+			t.sets.Join(first, i)
+		}
+	}
+	if first >= 0 {
+		return first
+	}
+	var unseen *Table
+	if last > 0 && parts[last] != "" {
+		t.Unknown = append(t.Unknown, name)
+		if schema := t.schemas[parts[last-1]]; schema != nil && !pattern.IsPattern() {
+			if parts = append(slices.Clone(schema), parts[last]); pattern.MatchesEnd(parts) {
+				unseen = &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}
+			}
+		}
+	}
+	t.tables = append(t.tables, unseen)
+	return len(t.tables) - 1
+}
