@@ -117,15 +117,16 @@ func (s *Site) tables(load balance.Load) (all []*table, err error) {
 		}
 	}
 	for _, name := range s.names() {
-		key := name.Key()
+		parts := name.Folded()
+		key := strings.Join(parts, "\x00")
 		if listed[key] || anyCase[strings.ToUpper(key)] && slices.ContainsFunc(all, func(t *table) bool { return name.Matches(t.Parts) }) {
 			continue
 		}
-		t, err := s.lookUp(name.Folded())
+		t, err := s.lookUp(parts)
 		if err != nil {
 			return nil, err
 		}
-		t.Table, t.name = &balance.Table{Name: strings.Join(name.Folded(), "."), Parts: name.Folded(), Unseen: true}, name
+		t.Table, t.name = &balance.Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}, name
 		all, listed[key] = append(all, t), true
 	}
 	return all, nil
@@ -163,6 +164,9 @@ func (t *table) holders() (holders []balance.Holder) {
 		if m.appliesRows() && !slices.Contains(holders, h) {
 			holders = append(holders, h)
 		}
+	}
+	if len(holders) < 2 {
+		return holders
 	}
 	return slices.DeleteFunc(slices.Clone(holders), func(h balance.Holder) bool {
 		return h.Ranges > 1 && slices.Contains(holders, balance.Holder{Group: h.Group, Range: 1, Ranges: 1})

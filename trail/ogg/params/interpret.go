@@ -13,7 +13,8 @@ import (
 
 // interpreter builds a File from one parameter after another.
 type interpreter struct {
-	file *File
+	file   *File
+	parser statementParser
 	// What holds for the statements that follow.
 	catalog  Name
 	switches []Switch
@@ -127,7 +128,7 @@ func (in *interpreter) inCatalog(name Name) Name {
 }
 
 func (in *interpreter) statement(at Place, keyword, value string) error {
-	s, err := parseStatement(at, keyword, value)
+	s, err := in.parser.parse(at, keyword, value)
 	if err != nil {
 		return err
 	}

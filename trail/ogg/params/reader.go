@@ -40,7 +40,7 @@ type reader struct {
 
 func newReader(path string) *reader {
 	r := &reader{macros: map[string]*macro{}, left: maxText}
-	r.file, r.at.Path = &File{}, path
+	r.file, r.at.Path, r.parser.accepted = &File{}, path, map[string]bool{}
 	return r
 }
 

@@ -46,7 +46,6 @@ func (r Range) Clause() Clause {
 	return Clause{"FILTER", fmt.Sprintf("(@RANGE (%s))", strings.Join(append([]string{fmt.Sprintf("%d, %d", r.Number, r.Of)}, r.Columns...), ", "))}
 }
 
-// statementGrammar is flat, as a struct for each clause makes parsing several times slower.
 type statementGrammar struct {
 	Words []string `parser:"@Word ( ',' | @BeforeWord @Word | @BeforeList @List | @Alone )*"`
 }
@@ -77,16 +76,43 @@ var (
 // maxRanges bounds the ranges of one set.
 const maxRanges = 10_000
 
-func parseStatement(at Place, keyword, value string) (*Statement, error) {
-	parsed := parseClauses(&tokens{rest: value, clauses: true})
-	if parsed == nil {
+// statementParser remembers the sequences of kinds of token that the grammar has accepted. Thousands
+// of statements have a handful of those, and parsing each would take as long as reading the trail.
+type statementParser struct {
+	accepted map[string]bool
+	words    []string
+}
+
+// split returns a statement's tokens without the commas, until the next call, or nil if the grammar refuses them.
+func (p *statementParser) split(value string) []string {
+	shape, stream := make([]byte, 0, 32), tokens{rest: value, clauses: true}
+	p.words = p.words[:0]
+	for token, _ := stream.Next(); !token.EOF(); token, _ = stream.Next() {
+		if token.Value == "," {
+			shape = append(shape, ',')
+		} else {
+			shape, p.words = append(shape, byte(token.Type)), append(p.words, token.Value)
+		}
+	}
+	if !p.accepted[string(shape)] {
+		if parseClauses(&tokens{rest: value, clauses: true}) == nil {
+			return nil
+		}
+		p.accepted[string(shape)] = true
+	}
+	return p.words
+}
+
+func (p *statementParser) parse(at Place, keyword, value string) (*Statement, error) {
+	words := p.split(value)
+	if words == nil {
 		return nil, at.Errorf("this %s is not understood: look for a missing ; or parenthesis, or a misspelt clause", keyword)
 	}
-	s := &Statement{Place: at, Keyword: keyword, Source: parseName(parsed.Words[0])}
+	s := &Statement{Place: at, Keyword: keyword, Source: parseName(words[0])}
 	if s.Source == nil {
 		return nil, at.Errorf("the name after %s is not understood; outside ASCII, the file must be in UTF-8", keyword)
 	}
-	for words := parsed.Words[1:]; len(words) > 0; words = words[1:] {
+	for words = words[1:]; len(words) > 0; words = words[1:] {
 		clause := Clause{Keyword: strings.ToUpper(words[0])}
 		if clauseKinds[clause.Keyword] != alone {
 			clause.Value, words = words[1], words[1:]
