@@ -42,6 +42,9 @@ type Part struct {
 	Opens, Closes bool
 }
 
+// Commits reports whether the part completes a transaction that is whole.
+func (p *Part) Commits() bool { return p.Closes && p.HasStart && p.Ending == Commit }
+
 // edges is what a chunk's records do not tell of the transactions at its ends.
 type edges struct {
 	// head is what came before of the transaction that the chunk starts in, or nil.

@@ -71,7 +71,10 @@ func (tx *Transaction) Identity() (csn, id []byte) {
 func (tx *Transaction) token(id byte) []byte { return tx.tokens.text(id) }
 
 // CSN returns the commit sequence number on a transaction's first change, or "".
-func (r *Record) CSN() CSN { return CSN(r.Tokens().text(TokenCSN)) }
+func (r *Record) CSN() CSN { return CSN(r.CSNBytes()) }
+
+// CSNBytes is CSN without a copy.
+func (r *Record) CSNBytes() []byte { return r.Tokens().text(TokenCSN) }
 
 func (t Tokens) text(id byte) []byte {
 	for rest := t.Bytes; len(rest) >= markerSize && rest[0] != 0; {

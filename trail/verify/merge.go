@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/history"
 	"logdump/trail/text"
 )
 
@@ -47,7 +48,7 @@ func (m *merger) merge(c *trail.Chunk, found *findings) error {
 			m.recordFault(faults[0])
 		}
 		if part.Closes {
-			m.end(part.Transaction, &found.parts[i].identity)
+			m.end(part.Transaction, &found.parts[i].id)
 		}
 	}
 	for _, f := range faults {
@@ -58,7 +59,7 @@ func (m *merger) merge(c *trail.Chunk, found *findings) error {
 		m.explained = true
 		m.queue.add(&Fault{Kind: Kind(d.Kind), Path: d.Path, Position: d.Position, Length: d.Length, Message: d.Cause})
 	}
-	return m.queue.endChunk(c)
+	return m.queue.endChunk(c, found.span)
 }
 
 func (m *merger) countEncrypted(files []*trail.File) {
@@ -96,7 +97,7 @@ func (m *merger) recordFault(f recordFault) {
 	m.queue.add(&Fault{Kind: f.kind, Path: rec.File().Path, Position: rec.Position, Length: int64(len(rec.Bytes())), Message: f.err.Error()})
 }
 
-func (m *merger) end(tx *trail.Transaction, id *identity) {
+func (m *merger) end(tx *trail.Transaction, id *history.Identity) {
 	inside, explained, oldest := m.open.path != "", m.explained, !m.anyEnded
 	m.explained, m.anyEnded = false, true
 	committed := tx.HasStart && tx.Ending == trail.Commit

@@ -1,6 +1,9 @@
 package verify
 
-import "logdump/trail"
+import (
+	"logdump/trail"
+	"logdump/trail/history"
+)
 
 // maxWaiting bounds the faults that wait for what comes after them.
 const maxWaiting = 10_000
@@ -18,7 +21,7 @@ type queue struct {
 	before    *trail.Transaction // a copy of it, once a fault has needed one
 }
 
-func (q *queue) isBefore(a, b trail.Position) bool { return q.order.scan.Trail.Compare(a, b) < 0 }
+func (q *queue) isBefore(a, b trail.Position) bool { return q.order.index.Scan.Trail.Compare(a, b) < 0 }
 
 func (q *queue) add(f *Fault) {
 	q.keepLastWhole()
@@ -47,7 +50,7 @@ func (q *queue) whole(tx *trail.Transaction) {
 	q.order.ended = q.order.ended[:0]
 }
 
-func (q *queue) checkOrder(tx *trail.Transaction, id *identity, path string, first trail.Position) {
+func (q *queue) checkOrder(tx *trail.Transaction, id *history.Identity, path string, first trail.Position) {
 	if started := q.order.check(tx, id); started != nil {
 		started.Path, started.Position = path, first
 		q.add(started)
@@ -55,9 +58,9 @@ func (q *queue) checkOrder(tx *trail.Transaction, id *identity, path string, fir
 }
 
 // endChunk reports the faults that are complete.
-func (q *queue) endChunk(c *trail.Chunk) error {
+func (q *queue) endChunk(c *trail.Chunk, span history.Span) error {
 	q.keepLastWhole()
-	q.order.endChunk(c)
+	q.order.index.Add(c, span)
 	switch {
 	case len(q.waiting)-q.lackAfter >= maxWaiting:
 		return q.reportUpTo(len(q.waiting))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/history"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -38,7 +39,7 @@ func (v *Verification) Verify(ctx context.Context, t *trail.Trail, report func(*
 	}
 	scan := trail.Scan{Trail: t, From: t.Start(), Need: trail.NeedChanges}
 	m := &merger{Verification: v, oldestFile: whole.Start().Seqno, reportedOnce: map[tableFault]bool{}}
-	m.queue = queue{report: report, order: order{ctx: ctx, scan: scan}}
+	m.queue = queue{report: report, order: order{ctx: ctx, index: history.Index{Scan: scan}}}
 	err = trail.Run(ctx, scan, func() trail.Work[findings] { return NewChecker(v.Settings).checkChunk }, m.merge)
 	if err != nil {
 		return err
@@ -54,6 +55,7 @@ func (v *Verification) Verify(ctx context.Context, t *trail.Trail, report func(*
 type findings struct {
 	faults []recordFault // in order
 	parts  []partCheck   // one for each of the chunk's
+	span   history.Span
 	files  []*trail.File // in which records lie
 }
 
@@ -64,12 +66,13 @@ type recordFault struct {
 }
 
 type partCheck struct {
-	identity
+	id     history.Identity
 	flawed bool // one of its changes has a fault
 }
 
 func (c *Checker) checkChunk(chunk *trail.Chunk, found *findings) error {
 	found.faults, found.parts, found.files = found.faults[:0], found.parts[:0], found.files[:0]
+	found.span = history.Span{}
 	var file *trail.File
 	for i := range chunk.Records {
 		rec := &chunk.Records[i]
@@ -82,7 +85,8 @@ func (c *Checker) checkChunk(chunk *trail.Chunk, found *findings) error {
 	}
 	for i := range chunk.Parts {
 		part := &chunk.Parts[i]
-		found.parts = append(found.parts, partCheck{identityOf(part.Transaction), c.flawedOutside(part.Records)})
+		found.parts = append(found.parts, partCheck{history.IdentityOf(part.Transaction), c.flawedOutside(part.Records)})
+		found.span.Include(found.parts[i].id.CSN)
 	}
 	return nil
 }
