@@ -42,19 +42,51 @@ func newNeedle(text string, set *charset.Charset, ignoreCase bool) needle {
 }
 
 func (n needle) startsAt(b []byte) bool {
+pieces:
 	for _, spellings := range n {
-		i := slices.IndexFunc(spellings, func(spelt []byte) bool { return bytes.HasPrefix(b, spelt) })
-		if i < 0 {
-			return false
+		for _, spelt := range spellings {
+			if len(b) > 0 && b[0] == spelt[0] && bytes.HasPrefix(b, spelt) {
+				b = b[len(spelt):]
+				continue pieces
+			}
 		}
-		b = b[len(spellings[i]):]
+		return false
 	}
 	return true
 }
 
+// rarest returns the place in the needle at which a sample has fewest candidates, and the bytes that can stand there.
+func (n needle) rarest(sample []byte) (place int, candidates []byte) {
+	var counts [256]int
+	for _, b := range sample {
+		counts[b]++
+	}
+	least, start := len(sample)+1, 0
+	for _, spellings := range n {
+		shortest := len(slices.MinFunc(spellings, func(a, b []byte) int { return len(a) - len(b) }))
+		for i := range shortest {
+			var here []byte
+			count := 0
+			for _, spelt := range spellings {
+				if !slices.Contains(here, spelt[i]) {
+					here, count = append(here, spelt[i]), count+counts[spelt[i]]
+				}
+			}
+			if count < least {
+				least, place, candidates = count, start+i, here
+			}
+		}
+		if slices.ContainsFunc(spellings, func(spelt []byte) bool { return len(spelt) > shortest }) {
+			break // what follows has no fixed place
+		}
+		start += shortest
+	}
+	return place, candidates
+}
+
 const (
 	// finderStride is how far ahead a finder looks.
-	finderStride = 32 << 10
+	finderStride = 8 << 10
 	// finderSample is how much of the first file decides which byte of the needle is the rarest.
 	finderSample = 64 << 10
 )
@@ -65,25 +97,16 @@ const (
 type finder struct {
 	needle needle
 	within *Offsets
-	exact  []byte    // the needle, if it has only one spelling
-	rare   int       // the place in exact of the byte to look for
-	starts [256]bool // otherwise the bytes that it can start with
+	// It looks for the candidates, which stand at that place in a match.
+	place      int
+	candidates []byte
 
 	file *trail.File
 	// No match lies wholly between clearFrom and clearTo.
 	clearFrom, clearTo int64
 }
 
-func newFinder(n needle, within *Offsets) *finder {
-	f := &finder{needle: n, within: within}
-	if len(n) == 1 && len(n[0]) == 1 {
-		f.exact = n[0][0]
-	}
-	for _, spelt := range n[0] {
-		f.starts[spelt[0]] = true
-	}
-	return f
-}
+func newFinder(n needle, within *Offsets) *finder { return &finder{needle: n, within: within} }
 
 func (f *finder) sameAs(other *finder) bool { return reflect.DeepEqual(f.needle, other.needle) }
 
@@ -96,59 +119,35 @@ func (f *finder) in(rec *trail.Record) bool {
 }
 
 func (f *finder) search(rec *trail.Record) bool {
-	if f.exact == nil || f.within != nil {
-		return f.contains(f.within.of(rec.Data()))
-	}
 	if f.file == nil {
-		f.rare = rarest(f.exact, rec.File().Bytes(rec.RBA, finderSample))
+		f.place, f.candidates = f.needle.rarest(rec.File().Bytes(rec.RBA, finderSample))
 	}
 	// Not in reverse, where it would search the same stretch for every record.
 	if end := rec.End().RBA; end > f.clearTo || rec.File() != f.file {
 		f.file = rec.File()
-		f.clearFrom, f.clearTo = rec.RBA, rec.RBA+int64(f.clearLength(f.file.Bytes(rec.RBA, finderStride)))
+		f.clearFrom, f.clearTo = rec.RBA, rec.RBA+int64(f.index(f.file.Bytes(rec.RBA, finderStride)))
 		if end <= f.clearTo {
 			return false
 		}
 	}
-	return bytes.Contains(rec.Data(), f.exact)
+	data := f.within.of(rec.Data())
+	return f.index(data) < len(data)
 }
 
-func (f *finder) contains(data []byte) bool {
-	if f.exact != nil {
-		return bytes.Contains(data, f.exact)
-	}
-	for i, b := range data {
-		if f.starts[b] && f.needle.startsAt(data[i:]) {
-			return true
+// index returns where the first match in b starts, or the length of b.
+func (f *finder) index(b []byte) int {
+	first := len(b)
+	for _, candidate := range f.candidates {
+		for at, end := f.place, min(first+f.place, len(b)); at < end; at++ {
+			skip := bytes.IndexByte(b[at:end], candidate)
+			if skip < 0 {
+				break
+			}
+			if at += skip; f.needle.startsAt(b[at-f.place:]) {
+				first = at - f.place
+				break
+			}
 		}
 	}
-	return false
-}
-
-// clearLength returns a length of b that holds no match.
-func (f *finder) clearLength(b []byte) int {
-	last := len(b) - len(f.exact)
-	for at := 0; at <= last; at++ {
-		skip := bytes.IndexByte(b[at+f.rare:last+f.rare+1], f.exact[f.rare])
-		if skip < 0 {
-			break
-		}
-		if at += skip; b[at] == f.exact[0] && bytes.HasPrefix(b[at:], f.exact) {
-			return at
-		}
-	}
-	return len(b)
-}
-
-func rarest(needle, sample []byte) (place int) {
-	var counts [256]int
-	for _, b := range sample {
-		counts[b]++
-	}
-	for i, b := range needle {
-		if counts[b] < counts[needle[place]] {
-			place = i
-		}
-	}
-	return place
+	return first
 }

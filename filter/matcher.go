@@ -95,7 +95,7 @@ func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 	if included == yes || excluded == cannotTell && m.doubt.outweighs(d) {
 		d = m.doubt
 	}
-	if err := m.note(d); err != nil {
+	if err := m.note(rec, d); err != nil {
 		return false, err
 	}
 	return included == yes || d.why == largeValue && m.program.options.KeepPieces, nil
@@ -117,7 +117,7 @@ func (m *Matcher) Read(change trail.Change) ([]row.Value, error) {
 		}
 	}
 	if result == cannotTell {
-		return nil, m.note(m.doubt)
+		return nil, m.note(change.Record, m.doubt)
 	}
 	return m.values, nil
 }
@@ -143,10 +143,15 @@ func Notes(matchers ...*Matcher) (notes []string) {
 	return notes
 }
 
-// note counts a record as untested, unless that is a failure.
-func (m *Matcher) note(d doubt) error {
-	if d.failure == nil {
+// note counts a record as untested, unless that is a failure. The first half of an
+// update counts for both, as a job may ask about each or about the first alone.
+func (m *Matcher) note(rec *trail.Record, d doubt) error {
+	switch change := rec.Change(); {
+	case d.failure != nil:
+	case change.Second == nil || m.program.options.EachRecord:
 		m.Untested[d.why]++
+	case change.Record == rec:
+		m.Untested[d.why] += 2
 	}
 	return d.failure
 }

@@ -59,6 +59,7 @@ type picker struct {
 
 // places is where a table has the columns.
 type places struct {
+	schema    *row.Schema
 	byName    []int // -1 for a column that it lacks
 	ascending []int
 }
@@ -101,7 +102,7 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 		return no
 	}
 	if !p.loaded {
-		c.decoder.Pick(rec.Change(), at.ascending, &p.change)
+		c.decoder.PickValues(rec.Change(), at.schema, at.ascending, &p.change)
 		p.loaded = true
 	}
 	if p.change.Fault != nil {
@@ -111,7 +112,7 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 }
 
 func (p *picker) placesIn(schema *row.Schema) *places {
-	at := new(places)
+	at := &places{schema: schema}
 	for _, name := range p.names {
 		at.byName = append(at.byName, name.find(len(schema.Columns), schema.Name))
 	}

@@ -55,6 +55,19 @@ func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
 	d.decodeHalves(change, columnSet{indexes: indexes}, c)
 }
 
+// PickValues is Pick for a search, which knows the record's schema. It need
+// set no more of c than Op, Type, Schema, Before, After and Fault.
+func (d *Decoder) PickValues(change trail.Change, schema *Schema, indexes []int, c *Change) {
+	if change.Second == nil {
+		c.Op, c.Type, c.Schema, c.Fault = operationOf(change.Type), change.Type, schema, nil
+		c.cells, c.arena = slices.Grow(c.cells[:0], 1), c.arena[:0]
+		if d.decodeImages(change.Record, columnSet{indexes: indexes}, c) == nil {
+			return
+		}
+	}
+	d.Pick(change, indexes, c)
+}
+
 func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change) {
 	d.decode(change.Record, wanted, c)
 	if change.Second == nil {
