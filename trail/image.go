@@ -29,10 +29,14 @@ type Field struct {
 	Value []byte
 }
 
+var holdsColumns = [FileHeader + 1]bool{
+	Insert: true, Delete: true, Upsert: true, Update: true, FieldComp: true,
+	PKUpdate: true, PKUpdate32: true, UnifiedUpdate: true, UnifiedPKUpdate: true,
+}
+
 // HasColumns reports whether the record's data is meant to be one or two column lists.
 func (r *Record) HasColumns() bool {
-	known := r.Type == Insert || r.Type == Delete || r.Type == Upsert || r.Type.IsUpdate() && r.Type != UpdateComp
-	return known && r.fields()[atPartition]&flagColumnList != 0 && r.fields()[atContinued] == 0
+	return holdsColumns[r.Type] && r.fields()[atPartition]&flagColumnList != 0 && r.fields()[atContinued] == 0
 }
 
 // Images splits the data into its column lists, and checks their lengths.
@@ -73,11 +77,22 @@ func (r *Record) imagesIn(order ByteOrder) (before, after Image, err error) {
 	if !r.HasColumns() {
 		return before, after, ErrNoColumns
 	}
-	data := r.Data()
 	before.Order, after.Order = order, order
+	before.Bytes, after.Bytes, err = r.listsIn(order)
+	return before, after, err
+}
+
+// ColumnLists is the quickest way to the unchecked bytes of a record that
+// HasColumns. They are in the file's ColumnOrder.
+func (r *Record) ColumnLists() (before, after []byte, err error) {
+	return r.listsIn(r.file.columnOrder)
+}
+
+func (r *Record) listsIn(order ByteOrder) (before, after []byte, err error) {
+	data := r.Data()
 	switch prefix := r.Type.BeforeLengthSize(); {
 	case prefix > len(data):
-		return Image{}, Image{}, errors.New("the data is too short for two images")
+		return nil, nil, errors.New("the data is too short for two images")
 	case prefix > 0:
 		length := int(order.Uint16(data))
 		if prefix == 4 {
@@ -85,15 +100,13 @@ func (r *Record) imagesIn(order ByteOrder) (before, after Image, err error) {
 		}
 		data = data[prefix:]
 		if length > len(data) {
-			return Image{}, Image{}, fmt.Errorf("a before image of %d bytes overruns the data", length)
+			return nil, nil, fmt.Errorf("a before image of %d bytes overruns the data", length)
 		}
-		before.Bytes, after.Bytes = data[:length], data[length:]
+		return data[:length], data[length:], nil
 	case r.Type == Delete || r.IsBefore():
-		before.Bytes = data
-	default:
-		after.Bytes = data
+		return data, nil, nil
 	}
-	return before, after, nil
+	return nil, data, nil
 }
 
 // BeforeLengthSize returns the size of the length that stands before the two

@@ -61,8 +61,7 @@ type Change struct {
 	second        *Change // the after image, if that is a record of its own
 	cells, merged Row
 	arena         []byte
-	// The column at which decoding failed, by cause, or -1.
-	misspelt, doubled int
+	doubled       int // a column with two values in one image, or -1
 }
 
 // Key appends to dst the key under which the change finds its row.

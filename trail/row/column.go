@@ -26,9 +26,10 @@ type ColumnType struct {
 
 	storage storage
 	signed  bool
-	// A stored value that is not NULL has a prefix, and from shortest to shortest+slack bytes with it.
-	prefix, shortest, slack uint32
-	ownLength               uint32 // all ones where the prefix ends with the length of the rest
+	// A stored value that is not NULL starts with a prefix. Its length, less
+	// any that the prefix gives, is from shortest to shortest+slack.
+	prefix, shortest, slack uint64
+	ownLength               uint64 // all ones where the prefix ends with the length of the rest
 	charset                 *charset.Charset
 
 	// These are as in the definition.
@@ -39,12 +40,14 @@ type ColumnType struct {
 type storage uint8
 
 const (
-	asBytes storage = iota
+	asBytes storage = iota // which need no spelling, like a NULL
 	asText
 	asInteger
 	asDigits
 	asFloat
 	asTime
+
+	storages = 8 // rounded up to a power of two
 )
 
 // GoldenGate's sub-types of character data.
@@ -77,7 +80,7 @@ func newColumnType(def *trail.Column, set *charset.Charset) ColumnType {
 		c.Padded = t < 64 || def.SubType == subTypePadded
 		c.readSubType(def, set)
 		if t < 64 && c.Kind == Text {
-			c.slack = uint32(min(max(def.InternalLength, def.ExternalLength, def.BinaryLength, 0), math.MaxUint16))
+			c.slack = uint64(min(max(def.InternalLength, def.ExternalLength, def.BinaryLength, 0), math.MaxUint16))
 		}
 	case 130 <= t && t <= 135 && -maxScale <= def.Scale && def.Scale <= maxScale:
 		c.Kind, c.storage, c.signed, width = Number, asInteger, t%2 == 0, 2<<((t-130)/2)
@@ -89,9 +92,9 @@ func newColumnType(def *trail.Column, set *charset.Charset) ColumnType {
 		c.Kind, c.storage, c.Padded, c.charset = Text, asText, true, charset.UTF8
 	}
 	if def.HasOwnLength() {
-		c.prefix, c.ownLength = nullIndicatorSize+2, math.MaxUint32
+		c.prefix, c.ownLength = nullIndicatorSize+2, math.MaxUint64
 	}
-	if c.shortest = c.prefix + uint32(width); width > 0 {
+	if c.shortest = c.prefix + uint64(width); width > 0 || def.HasOwnLength() {
 		c.slack = 0
 	}
 	return c

@@ -18,7 +18,7 @@ type Decoder struct {
 	settings Settings
 	schemas  trail.TableCache[inFile]
 	text     charset.Decoder
-	checked  Change
+	scratch  scratch
 }
 
 // NewDecoder returns a decoder with those settings.
@@ -99,13 +99,16 @@ func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change)
 // their indexes and lengths fit the table's definition, if it has one. If only
 // the latter fails, the error holds ErrMisfit.
 func (d *Decoder) Check(rec *trail.Record) error {
-	c := &d.checked
-	c.cells = c.cells[:0]
-	if c.Schema, _ = d.Schema(rec); c.Schema == nil {
+	schema, _ := d.Schema(rec)
+	if schema == nil {
 		_, _, err := Images(rec)
 		return err
 	}
-	return d.decodeImages(rec, columnSet{}, c)
+	before, after, err := rec.ColumnLists()
+	if order := rec.File().ColumnOrder(); err == nil && d.scratch.locate(before, order, schema.Columns)|d.scratch.locate(after, order, schema.Columns) >= 0 {
+		return nil
+	}
+	return d.decodeImages(rec, columnSet{}, &Change{Schema: schema}) // for the cause
 }
 
 func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
@@ -156,37 +159,32 @@ func operationOf(t trail.IOType) Operation {
 
 // decodeImages sets c.Before and c.After by c.Schema.
 func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) error {
-	before, after, err := rec.UncheckedImages()
+	before, after, err := rec.ColumnLists()
 	if err != nil || c.Schema == nil {
 		if _, _, err := Images(rec); err != nil {
 			return err
 		}
 	}
-	c.misspelt, c.doubled = -1, -1
-	failed := before
-	ok := d.decodeInto(&c.Before, before, wanted, c)
-	if ok {
-		failed, ok = after, d.decodeInto(&c.After, after, wanted, c)
+	c.doubled = -1
+	order, rows := rec.File().ColumnOrder(), [...]*Row{&c.Before, &c.After}
+	for i, list := range [...][]byte{before, after} {
+		ok := true
+		switch {
+		case len(list) == 0:
+		case c.Schema == nil:
+			*rows[i], ok = c.opaqueImage(trail.Image{Bytes: list, Order: order})
+		default:
+			*rows[i], ok = d.decodeImage(list, order, wanted, c)
+		}
+		if !ok {
+			_, _, err := Images(rec)
+			if err == nil {
+				err = c.misfit(trail.Image{Bytes: list, Order: order})
+			}
+			return err
+		}
 	}
-	if ok {
-		return nil
-	}
-	if _, _, err := Images(rec); err != nil {
-		return err
-	}
-	return c.misfit(failed)
-}
-
-func (d *Decoder) decodeInto(cells *Row, image trail.Image, wanted columnSet, c *Change) (ok bool) {
-	switch {
-	case len(image.Bytes) == 0:
-		*cells, ok = nil, true
-	case c.Schema == nil:
-		*cells, ok = c.opaqueImage(image)
-	default:
-		*cells, ok = d.decodeImage(image, wanted, c)
-	}
-	return ok
+	return nil
 }
 
 // DatabaseCharset returns the character set of a record's database, or nil if it is not known.

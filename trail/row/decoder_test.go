@@ -1,6 +1,7 @@
 package row_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"logdump/trail"
 	"logdump/trail/row"
@@ -110,6 +112,58 @@ func TestListsThatAreOddOrDoNotFit(t *testing.T) {
 			if err := decoder.Check(rec); (err != nil) != (c.broken || c.misfit) || errors.Is(err, row.ErrMisfit) != c.misfit {
 				t.Errorf("%q: the check gives %v", c.data, err)
 			}
+		})
+	}
+}
+
+// The quick loops must agree with the plain ones, which name the faults.
+func TestAlteredListsAreJudgedAsByThePlainRules(t *testing.T) {
+	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{
+		trailtest.Integer("I", 2), trailtest.Char("C", 2), trailtest.Varchar("V", 70), trailtest.Number("N"), trailtest.Date("D"),
+	}}
+	random := rand.New(rand.NewPCG(3, 3))
+	for _, form := range []trailtest.Form{trailtest.Release12, trailtest.Release19} {
+		b := trailtest.NewBuilder(form, 0)
+		for i := range 8000 {
+			digits := make([]byte, random.IntN(19))
+			for j := range digits {
+				digits[j] = "0000123456789999../:-"[random.IntN(21)]
+			}
+			values := trailtest.Values("7", "ab", strings.Repeat("x", random.IntN(70)), cmp.Or(string(digits), "1"), "2020-01-02 03:04:05")
+			values[random.IntN(5)] = []trailtest.Value{trailtest.Null, {}}[i%2]
+			b.Written = func(e trailtest.Entry) {
+				if i > 0 && e.Type == trail.Insert { // the first shows the byte order
+					b.Bytes[len(b.Bytes)-4-1-random.IntN(e.DataLength)] ^= []byte{0, 1, 2, 0x80, 0xff}[random.IntN(5)]
+				}
+			}
+			b.Add(trailtest.Record{Type: trail.Insert, Table: table, After: values})
+		}
+		decoder, c := row.NewDecoder(row.Settings{}), new(row.Change)
+		eachChange(t, b.Save(t, t.TempDir()), func(rec *trail.Record) {
+			_, image, err := rec.Images()
+			fits, isNumber, number := err == nil, true, []byte(nil)
+			for f := range image.Fields() {
+				switch size := len(f.Value) - 2; {
+				case f.Index > 4:
+					fits = false
+				case f.Value[0] != 0:
+				case f.Index == 2 || f.Index == 3:
+					if fits = fits && size >= 2 && int(form.Order.Uint16(f.Value[2:])) == size-2; fits && f.Index == 3 {
+						number, isNumber = row.AppendNumber(nil, f.Value[4:])
+					}
+				default:
+					fits = fits && (f.Index == 0 && size == 8 || f.Index == 1 && size <= 2 || f.Index == 4)
+				}
+			}
+			decoder.Decode(rec.Change(), c)
+			text := c.After.Get(2)
+			switch {
+			case (decoder.Check(rec) == nil) != fits, c.Fault == row.ErrMisfit, c.Fault == nil && (!fits || !isNumber):
+			case c.Fault == nil && (string(c.After.Get(3).Bytes) != string(number) || (text.Kind == row.BadText) == utf8.Valid(text.Bytes)):
+			default:
+				return
+			}
+			t.Fatalf("%x: %s, %v", rec.Data(), describeRow(c, c.After), c.Fault)
 		})
 	}
 }

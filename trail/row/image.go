@@ -3,16 +3,70 @@ package row
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"slices"
 
 	"logdump/trail"
-	"logdump/trail/text"
 )
 
-// fieldPrefix is the size of a column's index and length.
-const fieldPrefix = 4
+// An image is decoded in steps, each a loop with no branch that depends on the
+// data: the types and NULLs of a row follow no pattern that a processor can
+// learn, and a wrong guess costs more than a column. The steps only say whether
+// all went well. misfit finds the cause.
+
+const (
+	fieldPrefix   = 4 // a column's index and length
+	shortestField = fieldPrefix + nullIndicatorSize
+)
+
+// field is four 16-bit numbers: a column's index, its length, its null indicator and where that lies in the list.
+type field uint64
+
+func (f field) index() int     { return int(uint16(f)) }
+func (f field) length() uint64 { return uint64(uint32(f) >> 16) }
+func (f field) null() uint64   { return uint64(int16(f >> 32)) } // all ones or all zeros, in a sound list
+func (f field) at() uint64     { return uint64(f >> 48) }
+
+// maxFields is a power of two, and more than a record can hold.
+const maxFields = 1 << 14
+
+// scratch is the memory that the steps share.
+type scratch struct {
+	fields [maxFields]field
+	// These chain the cells that are stored alike. A link is a cell's place plus one, or 0 at the end.
+	first [storages]uint16
+	next  [maxFields]uint16
+}
+
+// locate checks a column list, and its lengths against the columns. It returns
+// how many fields it has put into s, or -1 for a fault.
+func (s *scratch) locate(list []byte, order trail.ByteOrder, columns []Column) int {
+	const headSize = 8 // index, length, null indicator and any length of the value's own
+	if len(list) == 0 {
+		return 0
+	}
+	size := len(list) + headSize - shortestField // a record goes on after its data
+	list = list[:size:size]
+	at, n := uint64(0), uint(0)
+	for ; at+headSize <= uint64(len(list)); n++ {
+		head := field(binary.LittleEndian.Uint64(list[at : at+headSize]))
+		if order == trail.BigEndian {
+			head = head&0x00ff00ff00ff00ff<<8 | head>>8&0x00ff00ff00ff00ff
+		}
+		s.fields[n%maxFields] = head<<16>>16 | field(at+fieldPrefix)<<48
+		at += fieldPrefix + head.length()
+		if head.index() >= len(columns) || head.null()+1 > 1 || head.length() < nullIndicatorSize {
+			return -1
+		}
+		t := columns[head.index()].ColumnType
+		if (head.length()-uint64(head>>48)&t.ownLength-t.shortest)&^head.null() > t.slack {
+			return -1
+		}
+	}
+	if at+headSize-shortestField != uint64(len(list)) {
+		return -1
+	}
+	return int(n)
+}
 
 // columnSet says which columns of an image to decode.
 type columnSet struct {
@@ -20,78 +74,57 @@ type columnSet struct {
 	indexes []int // ascending
 }
 
-// decodeImage appends the wanted columns of a list to c.cells, and returns
-// them. In the same pass it checks the list, and all lengths against the
-// schema. It is the hot loop of every job that looks at values, and so only
-// says whether all went well: misfit finds the cause.
-func (d *Decoder) decodeImage(image trail.Image, wanted columnSet, c *Change) (cells Row, ok bool) {
-	data, columns, big := image.Bytes, c.Schema.Columns, image.Order == trail.BigEndian
-	start, last, ordered := len(c.cells), -1, true
-	next, ahead := 0, wanted.indexes // no column below next is wanted
-	for len(data) > 0 {
-		// The first eight bytes hold index, length, null indicator and any length of the value's own.
-		var head uint64
-		if cap(data) >= 8 {
-			head = binary.LittleEndian.Uint64(data[:8])
-		} else {
-			var padded [8]byte
-			copy(padded[:], data)
-			head = binary.LittleEndian.Uint64(padded[:])
-		}
-		if big {
-			head = head&0x00ff00ff00ff00ff<<8 | head>>8&0x00ff00ff00ff00ff
-		}
-		index, length, null, own := int(uint16(head)), uint32(head)>>16, int32(int16(head>>32)), uint32(head>>48)
-		end := fieldPrefix + int(length)
-		if index >= len(columns) || end > len(data) || length < nullIndicatorSize || uint32(null+1) > 1 {
-			return nil, false
-		}
-		// Without branches, since the types and NULLs of a row follow no pattern that a processor can learn.
-		t := columns[index].ColumnType
-		outside := uint32((uint64(t.slack) - uint64(length-t.shortest)) >> 32)
-		if (outside|(own^(length-t.prefix))&t.ownLength)&^uint32(null) != 0 {
-			return nil, false
-		}
-		stored := data[fieldPrefix:end]
-		data = data[end:]
-
-		if index <= last {
-			ordered, next, ahead = false, 0, wanted.indexes
-		}
-		if last = index; index < next {
-			continue
-		}
-		if !wanted.all {
-			for len(ahead) > 0 && ahead[0] < index {
-				ahead = ahead[1:]
+// of returns the wanted ones of some fields, in their place.
+func (s columnSet) of(fields []field) []field {
+	if s.all {
+		return fields
+	}
+	n := 0
+	if len(s.indexes) > 0 {
+		lowest, spread := s.indexes[0], uint(s.indexes[len(s.indexes)-1]-s.indexes[0])
+		for _, f := range fields {
+			if uint(f.index()-lowest) <= spread && (spread < uint(len(s.indexes)) || slices.Contains(s.indexes, f.index())) {
+				fields[n] = f
+				n++
 			}
-			if next = len(columns); len(ahead) > 0 {
-				next = ahead[0]
-			}
-			if index != next {
-				continue
-			}
-		}
-		n := len(c.cells)
-		c.cells = slices.Grow(c.cells, 1)[:n+1]
-		cell := &c.cells[n] // filled in place, which is much faster than appending
-		cell.Index, cell.Kind = index, t.Kind
-		if null != 0 {
-			cell.Kind, cell.Bytes = Null, nil
-			continue
-		}
-		b := stored[t.prefix:]
-		if t.storage == asText && t.charset.ExtendsASCII() && text.IsASCII(b) {
-			cell.Bytes = b
-		} else if !d.spell(t, b, &cell.Value, c) {
-			c.misspelt = index
-			return nil, false
 		}
 	}
-	if cells = c.cells[start:]; !ordered {
-		return c.sorted(cells)
+	return fields[:n]
+}
+
+// decodeImage appends the wanted columns of a list to c.cells, and returns them.
+func (d *Decoder) decodeImage(list []byte, order trail.ByteOrder, wanted columnSet, c *Change) (Row, bool) {
+	n := d.scratch.locate(list, order, c.Schema.Columns)
+	if n < 0 {
+		return nil, false
+	}
+	fields, start := wanted.of(d.scratch.fields[:n]), len(c.cells)
+	c.cells = slices.Grow(c.cells, len(fields))[:start+len(fields)]
+	cells := c.cells[start:]
+	d.scratch.fill(cells, list, c.Schema.Columns)
+	if !d.spell(cells, c) {
+		return nil, false
+	}
+	for i := 1; i < len(fields); i++ {
+		if fields[i].index() <= fields[i-1].index() {
+			return c.sorted(cells)
+		}
 	}
 	return cells, true
+}
+
+// fill gives the cells the kinds and stored bytes of the first fields, and chains them.
+func (s *scratch) fill(cells Row, list []byte, columns []Column) {
+	s.first = [storages]uint16{}
+	for i := range cells {
+		f := s.fields[uint(i)%maxFields]
+		t, cell, end := columns[f.index()].ColumnType, &cells[i], f.at()+f.length()
+		from, kind, stored := f.at()+t.prefix, t.Kind, t.storage
+		cell.Index, cell.Kind = f.index(), kind&^Kind(f.null())|Null&Kind(f.null())
+		cell.Bytes = list[from&^f.null() : end&^f.null()]
+		first := &s.first[stored&^storage(f.null())%storages]
+		s.next[uint(i)%maxFields], *first = *first, uint16(i+1)
+	}
 }
 
 // sorted puts cells in column order. It fails if a column has two values.
@@ -114,51 +147,4 @@ func (c *Change) opaqueImage(image trail.Image) (Row, bool) {
 		c.cells = append(c.cells, Cell{Index: field.Index, Value: Value{Kind: Opaque, Bytes: field.Value}})
 	}
 	return c.sorted(c.cells[start:])
-}
-
-// errEncrypted is the fault of a record in a file none of whose column lists can be read.
-var errEncrypted = errors.New("the data seems to be encrypted")
-
-// Images is Record.Images, with encryption told from a broken list.
-func Images(rec *trail.Record) (before, after trail.Image, err error) {
-	if before, after, err = rec.Images(); err != nil && rec.HasColumns() && rec.File().SeemsEncrypted() {
-		err = errEncrypted
-	}
-	return before, after, err
-}
-
-// ErrMisfit is in the fault of a sound column list that its table's definition does not describe.
-var ErrMisfit = errors.New("the definition does not fit")
-
-// misfit says why an image, which is a sound list, could not be decoded.
-func (c *Change) misfit(image trail.Image) error {
-	if c.doubled >= 0 {
-		return fmt.Errorf("column %s has two values in one image", c.Schema.Name(c.doubled))
-	}
-	for field := range image.Fields() {
-		if field.Index >= len(c.Schema.Columns) {
-			return fmt.Errorf("%w: it has %d columns, and the record has column #%d", ErrMisfit, len(c.Schema.Columns), field.Index)
-		}
-		column := &c.Schema.Columns[field.Index]
-		if why := column.misfit(field.Value, image.Order, field.Index == c.misspelt); why != "" {
-			return fmt.Errorf("%w the value of %s: %s", ErrMisfit, column.Name, why)
-		}
-	}
-	return ErrMisfit
-}
-
-func (c *ColumnType) misfit(stored []byte, order trail.ByteOrder, misspelt bool) string {
-	size, width := len(stored)-int(c.prefix), int(c.shortest-c.prefix)
-	switch {
-	case stored[0] != 0:
-	case c.ownLength != 0 && (size < 0 || int(order.Uint16(stored[nullIndicatorSize:])) != size):
-		return "its own length does not match the column's"
-	case size < width || size > width+int(c.slack):
-		return fmt.Sprintf("it has %d bytes, not %d", size, cmp.Or(width, c.InternalLength))
-	case misspelt && c.Kind == Time:
-		return "it is no date or time"
-	case misspelt:
-		return "it is no number"
-	}
-	return ""
 }

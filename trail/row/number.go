@@ -51,18 +51,24 @@ func appendShort(dst []byte, n uint32, scale uint) []byte {
 	return binary.LittleEndian.AppendUint64(append(dst, '.'), x>>(8*(8-scale)&63))[:point+1+int(scale)]
 }
 
-// isPlainNumber reports whether a number is positive and needs nothing of AppendNumber, as most do not.
+// isPlainNumber reports whether a number is short, positive and needs nothing of AppendNumber, as most are.
 func isPlainNumber(b []byte) bool {
-	point := -1
-	for i, c := range b {
-		if c-'0' > 9 {
-			if c != '.' || point >= 0 || i == 0 {
-				return false
-			}
-			point = i
-		}
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	if len(b) == 0 || len(b) > 16 || cap(b) < 16 {
+		return false
 	}
-	return point != len(b)-1 && (b[0] != '0' || len(b) == 1 || point == 1)
+	// A bit for each byte that is no digit.
+	others := func(word []byte) uint64 {
+		x := binary.LittleEndian.Uint64(word) ^ '0'*ones
+		return (x | (x&^tops + 0x76*ones)) & tops >> 7 * 0x0102040810204080 >> 56
+	}
+	points := (others(b[:8]) | others(b[8:16])<<8) & (1<<len(b) - 1)
+	whole := bits.TrailingZeros64(points | 1<<len(b))
+	if points&(points-1) != 0 || whole == 0 || whole == len(b)-1 || b[0] == '0' && whole > 1 {
+		return false
+	}
+	last := b[min(whole, len(b)-1)] // the point, or failing that a digit
+	return last-'.' <= '9'-'.' && last != '/'
 }
 
 func appendZeros(dst []byte, n int) []byte {

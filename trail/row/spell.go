@@ -6,40 +6,61 @@ import (
 	"slices"
 	"strconv"
 
+	"logdump/trail/charset"
 	"logdump/trail/text"
 )
 
-// spell makes v the value that stored bytes of the right length stand for. New
-// text goes into the change's arena. It fails if they are no number or time.
-func (d *Decoder) spell(t *ColumnType, b []byte, v *Value, c *Change) (ok bool) {
-	start := len(c.arena)
-	switch t.storage {
-	case asInteger:
-		c.arena, ok = t.appendInteger(c.arena, b), true
-	case asTime:
-		c.arena, ok = appendTime(c.arena, b)
-	case asDigits:
-		if isPlainNumber(b) {
-			v.Bytes = b
-			return true
+// spell turns the stored bytes of cells into the values that they stand for, a
+// kind at a time. New text goes into the change's arena. It fails if some bytes
+// are no number or time.
+func (d *Decoder) spell(cells Row, c *Change) bool {
+	columns, first, next := c.Schema.Columns, &d.scratch.first, &d.scratch.next
+	for i := first[asText]; i != 0; i = next[i-1] {
+		cell := &cells[i-1]
+		if set := columns[cell.Index].charset; !set.ExtendsASCII() || !text.IsASCII(cell.Bytes) {
+			d.spellText(&cell.Value, set, c)
 		}
-		c.arena, ok = AppendNumber(c.arena, b)
-	case asFloat:
-		c.arena, ok = appendFloat(c.arena, b), true
-	case asText:
-		if v.Bytes, ok = d.text.Decode(t.charset, b, &c.arena); !ok {
-			v.Kind, v.Bytes = BadText, b
-			if !t.charset.HasDecoder() {
-				c.NoDecoder = t.charset.Problem()
-			}
-		}
-		return true
-	default:
-		v.Bytes = b
-		return true
 	}
-	v.Bytes = c.arena[start:]
-	return ok
+	arena := c.arena
+	for i := first[asInteger]; i != 0; i = next[i-1] {
+		cell, start := &cells[i-1], len(arena)
+		arena = columns[cell.Index].appendInteger(arena, cell.Bytes)
+		cell.Bytes = arena[start:]
+	}
+	for i := first[asFloat]; i != 0; i = next[i-1] {
+		cell, start := &cells[i-1], len(arena)
+		arena = appendFloat(arena, cell.Bytes)
+		cell.Bytes = arena[start:]
+	}
+	var ok bool
+	for i := first[asDigits]; i != 0; i = next[i-1] {
+		if cell, start := &cells[i-1], len(arena); !isPlainNumber(cell.Bytes) {
+			if arena, ok = AppendNumber(arena, cell.Bytes); !ok {
+				return false
+			}
+			cell.Bytes = arena[start:]
+		}
+	}
+	for i := first[asTime]; i != 0; i = next[i-1] {
+		cell, start := &cells[i-1], len(arena)
+		if arena, ok = appendTime(arena, cell.Bytes); !ok {
+			return false
+		}
+		cell.Bytes = arena[start:]
+	}
+	c.arena = arena
+	return true
+}
+
+func (d *Decoder) spellText(v *Value, set *charset.Charset, c *Change) {
+	if decoded, ok := d.text.Decode(set, v.Bytes, &c.arena); ok {
+		v.Bytes = decoded
+		return
+	}
+	v.Kind = BadText
+	if !set.HasDecoder() {
+		c.NoDecoder = set.Problem()
+	}
 }
 
 func appendFloat(dst, b []byte) []byte {

@@ -3,6 +3,7 @@
 package text
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"strconv"
@@ -22,19 +23,24 @@ func IsPlain[S string | []byte](s S) bool { return PlainLength(s, ' '-1, ' '-1) 
 
 // IsASCII reports whether no byte of b has its top bit set.
 func IsASCII(b []byte) bool {
-	const tops = 0x8080808080808080
-	var all uint64
-	for ; len(b) > 8; b = b[8:] {
-		all |= binary.LittleEndian.Uint64(b)
-	}
-	if cap(b) >= 8 { // reading past the end and masking is faster than a loop
-		return (all|binary.LittleEndian.Uint64(b[:8])&(1<<(8*uint(len(b)))-1))&tops == 0
+	const block = len(topBits) / 2
+	var found uint64
+	// Reading past the end and masking spares most values a loop, whose end the processor cannot foresee.
+	for ; cap(b) >= block; b = b[block:] {
+		mask, le := topBits[block-min(len(b), block):][:block], binary.LittleEndian
+		found |= le.Uint64(b[:8])&le.Uint64(mask) | le.Uint64(b[8:16])&le.Uint64(mask[8:]) |
+			le.Uint64(b[16:24])&le.Uint64(mask[16:]) | le.Uint64(b[24:32])&le.Uint64(mask[24:])
+		if len(b) <= block {
+			return found == 0
+		}
 	}
 	for _, c := range b {
-		all |= uint64(c)
+		found |= uint64(c & 0x80)
 	}
-	return all&tops == 0
+	return found == 0
 }
+
+var topBits = [64]byte(append(bytes.Repeat([]byte{0x80}, 32), make([]byte, 32)...))
 
 // PlainLength returns how much of s is printable ASCII other than a and b.
 func PlainLength[S string | []byte](s S, a, b byte) int {
