@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -178,14 +179,14 @@ func (c *check) failure() error {
 // nearest returns the column whose name is most like that one, or "" if none comes close.
 func (c *check) nearest(typed string) (nearest string) {
 	typed = strings.ToUpper(typed[:min(len(typed), 128)])
-	least := 1 + max(len(typed)/2, 1)
+	least := 1 + utf8.RuneCountInString(typed)/2
 	for _, name := range slices.Sorted(maps.Keys(c.columnNames)) {
 		upper := strings.ToUpper(name)
 		distance := levenshtein.ComputeDistance(typed, upper)
 		if len(typed) > 2 && strings.Contains(upper, typed) {
 			distance = min(distance, 2)
 		}
-		if distance < least {
+		if distance < min(least, utf8.RuneCountInString(name)) {
 			nearest, least = name, distance
 		}
 	}

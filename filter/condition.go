@@ -31,6 +31,7 @@ type test = func(*trail.Record) verdict
 type Condition struct {
 	need    trail.Need
 	ofPairs bool // it needs trail.NeedChanges, unless each record is judged alone
+	named   bool // it holds only for a table that it names
 	columns []columnUse
 	bare    []TablePattern // the names without a schema
 	// bind makes a test with its own caches, for one matcher.
@@ -50,6 +51,10 @@ func join(conditions []Condition, decisive verdict) (joined Condition) {
 	for _, c := range conditions {
 		joined.need, joined.ofPairs = max(joined.need, c.need), joined.ofPairs || c.ofPairs
 		joined.columns, joined.bare = append(joined.columns, c.columns...), append(joined.bare, c.bare...)
+	}
+	joined.named = slices.ContainsFunc(conditions, func(c Condition) bool { return c.named })
+	if decisive == yes && slices.ContainsFunc(conditions, func(c Condition) bool { return !c.named }) {
+		joined.named = false
 	}
 	conditions = slices.Clone(conditions)
 	joined.bind = func(m *Matcher) test {
@@ -86,6 +91,7 @@ func combine[T any](m *Matcher, tests []func(T) verdict, decisive verdict) func(
 
 // Not holds where c does not. It is only for conditions that know no NULL.
 func Not(c Condition) Condition {
+	c.named = false
 	return c.wrapped(func(_ *Matcher, t test) test {
 		return func(rec *trail.Record) verdict { return yes - t(rec) }
 	})

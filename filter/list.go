@@ -146,11 +146,3 @@ func conditions(criteria []Criterion) []Condition {
 	}
 	return all
 }
-
-// needsName reports whether no record passes the include list unless its table is named there.
-func (l *List) needsName() bool {
-	named := func(c Criterion) bool { return c.Kind == FileName }
-	otherwise := func(c Criterion) bool { return !named(c) && (l.Match != "" || !isColumn(c)) }
-	all := l.Match == MatchAll || l.Match == "" && l.joined
-	return slices.ContainsFunc(l.criteria, named) && (all || !slices.ContainsFunc(l.criteria, otherwise))
-}

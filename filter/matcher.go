@@ -127,7 +127,7 @@ func Notes(matchers ...*Matcher) (notes []string) {
 	untested := map[Doubt]int64{}
 	var tried, matched bool
 	for _, m := range matchers {
-		tried, matched = tried || m.namesTried && m.program.needsName, matched || m.nameMatched
+		tried, matched = tried || m.namesTried && m.include != nil && m.program.include.named, matched || m.nameMatched
 		for why, n := range m.Untested {
 			untested[why] += n
 		}

@@ -24,7 +24,6 @@ type Program struct {
 	options Options
 	// Each is nil where it would pass everything.
 	include, exclude *Condition
-	needsName        bool // no record can pass unless FILENAME names its table
 }
 
 // Compile returns the program that passes what all the filters pass. Only the
@@ -38,7 +37,7 @@ func Compile(options Options, f Filter, narrower ...Filter) (*Program, error) {
 			if err != nil {
 				return nil, err
 			}
-			terms, p.needsName = append(terms, included), p.needsName || f.Include.needsName()
+			terms = append(terms, included)
 		}
 		if f.Where != nil {
 			terms = append(terms, f.Where.Condition.onChanges())

@@ -60,6 +60,7 @@ type keySet struct {
 
 func newKeySet(values *Values, kind row.Kind, padded bool) *keySet {
 	s := new(keySet)
+	s.keys.Reserve(values.n, len(values.packed))
 	var key []byte
 	for line, typed := range values.All() {
 		v, ok := row.Parse(kind, typed)

@@ -68,7 +68,7 @@ func Table(pattern TablePattern) Criterion {
 
 // TableIs is the condition of Table, for any of those patterns.
 func TableIs(patterns ...TablePattern) Condition {
-	var c Condition
+	c := Condition{named: true}
 	for _, p := range patterns {
 		if !strings.Contains(p.Text, ".") {
 			c.bare = append(c.bare, p)

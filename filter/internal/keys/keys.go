@@ -4,6 +4,8 @@ package keys
 import (
 	"bytes"
 	"hash/maphash"
+	"math/bits"
+	"slices"
 )
 
 // Set is a hash table in which a miss touches only one byte of each slot. The
@@ -42,7 +44,7 @@ func (s *Set) Has(key []byte) bool {
 // Add returns the key's number, which for a new one is the next from 0 on.
 func (s *Set) Add(key []byte) int {
 	if 2*len(s.ends) >= len(s.tags) {
-		s.grow()
+		s.rehash(len(s.tags) + 1)
 	}
 	slot, tag := s.find(key)
 	if s.tags[slot] == 0 {
@@ -53,8 +55,15 @@ func (s *Set) Add(key []byte) int {
 	return int(s.numbers[slot])
 }
 
-func (s *Set) grow() {
-	size := max(2*len(s.tags), 64)
+// Reserve makes room for n keys of that size in all.
+func (s *Set) Reserve(n, size int) {
+	s.ends, s.text = slices.Grow(s.ends, n), slices.Grow(s.text, size)
+	s.rehash(2 * (len(s.ends) + n))
+}
+
+// rehash makes at least that many slots.
+func (s *Set) rehash(slots int) {
+	size := 1 << bits.Len(uint(max(slots, 64)-1))
 	s.seed, s.tags, s.numbers = maphash.MakeSeed(), make([]byte, size), make([]uint32, size)
 	for number := range s.ends {
 		slot, tag := s.find(s.Key(number))
