@@ -154,7 +154,7 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 	}
 	b = e.appendNames(append(b, ','), l, row.Null)
 	b = e.appendNames(append(b, ','), l, row.Absent)
-	if b = append(b, ','); c.Op == row.Update && c.Before != nil {
+	if b = append(b, ','); c.Op == row.Update && len(c.Before) > 0 {
 		b = sheet.QuoteCSV(e.labels.appendRow(b, c, c.Before), len(b))
 	}
 	switch b = append(b, ','); {

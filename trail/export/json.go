@@ -67,10 +67,10 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 		b = append(b, `,"upsert":true`...)
 	}
 	b = appendUserTokens(b, c.UserTokens)
-	if c.Before != nil {
+	if len(c.Before) > 0 {
 		b = e.labels.appendRow(append(b, `,"before":`...), c, c.Before)
 	}
-	if c.After != nil {
+	if len(c.After) > 0 {
 		b = e.labels.appendRow(append(b, `,"after":`...), c, c.After)
 	}
 	switch c.Op {
@@ -133,56 +133,11 @@ func appendUserTokens(b []byte, tokens trail.UserTokens) []byte {
 	return append(b, '}')
 }
 
-// labeller writes rows as objects. It keeps no labels, only which tables have
-// none that needs an escape, so that thousands of tables take little memory.
-type labeller struct{ plain trail.TableCache[bool] }
-
-func (l *labeller) appendRow(b []byte, c *row.Change, cells row.Row) []byte {
-	plain, separator := l.hasPlainNames(c), byte('{')
-	for i := range cells {
-		if name := c.Schema.Name(cells[i].Index); plain {
-			b = append(append(append(b, separator, '"'), name...), '"', ':')
-		} else {
-			b = append(sheet.AppendJSON(append(b, separator), name), ':')
-		}
-		b, separator = appendValue(b, &cells[i].Value), ','
-	}
-	return append(b, '}')
-}
-
-func (l *labeller) hasPlainNames(c *row.Change) bool {
-	if c.Schema == nil {
-		return true
-	}
-	plain, known := l.plain.Get(c.Table)
-	if !known {
-		plain = true
-		for i := range c.Schema.Columns {
-			name := c.Schema.Name(i)
-			plain = plain && text.PlainLength(name, '"', '\\') == len(name)
-		}
-		l.plain.Put(c.Table, plain)
-	}
-	return plain
-}
-
-func appendValue(b []byte, v *row.Value) []byte {
-	switch {
-	case v.Kind == row.Null:
-		return append(b, "null"...)
-	case v.IsBytes():
-		return appendHex(b, v.Bytes)
-	case v.IsFinite():
-		return append(b, v.Bytes...)
-	}
-	return sheet.AppendJSON(b, v.Bytes)
-}
-
 func appendText(b, value []byte) []byte {
 	if !utf8.Valid(value) {
 		return appendHex(b, value)
 	}
-	return sheet.AppendJSON(b, value)
+	return sheet.AppendValidJSON(b, value)
 }
 
 func appendHex(b, value []byte) []byte {

@@ -14,7 +14,7 @@ import (
 	"logdump/trail/text"
 )
 
-// Script writes the selection as SQL. A first pass makes every statement and
+// Script writes the selection as SQL. A first pass checks every statement and
 // prints none, so that a script is either whole or not begun.
 func Script(ctx context.Context, out io.Writer, s Selection, options sql.Options) (Outcome, error) {
 	j, err := newJob(ctx, s, true)
@@ -22,7 +22,7 @@ func Script(ctx context.Context, out io.Writer, s Selection, options sql.Options
 		return Outcome{}, err
 	}
 	check := &scriptCheck{job: j, end: j.From.Position}
-	outcome, err := run(ctx, pass{job: j, isMain: true}, scriptFormat(options, false), check.merge)
+	outcome, err := run(ctx, pass{job: j, isMain: true}, scriptFormat(options, true), check.merge)
 	if err == nil {
 		err = check.finish(ctx, &outcome)
 	}
@@ -44,7 +44,7 @@ func Script(ctx context.Context, out io.Writer, s Selection, options sql.Options
 		slices.Reverse(check.chunks)
 	}
 	var open *trail.Position // the transaction that has yet to get its commit
-	_, err = run(ctx, pass{job: j, again: check.chunks}, scriptFormat(options, options.Undo), func(_ *trail.Chunk, b *batch[statements]) error {
+	_, err = run(ctx, pass{job: j, again: check.chunks}, scriptFormat(options, false), func(_ *trail.Chunk, b *batch[statements]) error {
 		parts, skip := b.extra.parts, 0
 		switch {
 		case len(parts) == 0:
@@ -90,13 +90,14 @@ type scriptPart struct {
 	records int64
 }
 
-func scriptFormat(options sql.Options, reverse bool) func(*worker) format[statements] {
+func scriptFormat(options sql.Options, onlyCheck bool) func(*worker) format[statements] {
 	return func(w *worker) format[statements] {
 		writer := sql.NewWriter(options)
+		writer.OnlyCheck = onlyCheck
 		return func(changes []trail.Change, b *batch[statements]) error {
 			s := &b.extra
 			s.parts, s.catalogs, s.zones, writer.Uncompared = s.parts[:0], s.catalogs[:0], s.zones[:0], 0
-			if reverse {
+			if options.Undo && !onlyCheck {
 				slices.Reverse(changes)
 			}
 			for _, change := range changes {
@@ -116,7 +117,10 @@ func (w *worker) appendStatement(b *batch[statements], writer *sql.Writer, chang
 		if err := w.boundsFault(tx); err != nil {
 			return err
 		}
-		if b.text = writer.AppendBegin(append(b.text, sql.Commit...), tx); len(s.parts) == 0 {
+		if !writer.OnlyCheck {
+			b.text = writer.AppendBegin(append(b.text, sql.Commit...), tx)
+		}
+		if len(s.parts) == 0 {
 			s.afterBegin = len(b.text)
 		}
 		csn, _ := tx.Identity()

@@ -49,7 +49,7 @@ func AppendInert[S string | []byte](b []byte, s S) []byte {
 			return b
 		}
 		s = s[plain:]
-		switch r, size := firstRune(s); {
+		switch r, size := utf8.DecodeRune([]byte(s[:min(len(s), utf8.UTFMax)])); {
 		case r == utf8.RuneError && size == 1:
 			b, s = hex.AppendEncode(append(b, `\x`...), []byte{s[0]}), s[1:]
 		case isEscaped(r), r == '\\' && startsWithEscape(string(s[:min(len(s), len(`\u0000`))])):
@@ -93,7 +93,7 @@ func QuoteCSV(b []byte, start int) []byte {
 	field := b[start:]
 	first, _ := utf8.DecodeRune(field)
 	// PostgreSQL takes a bare \. for the end of the data.
-	if !bytes.ContainsAny(field, "\",\r\n") && !unicode.IsSpace(first) && string(field) != `\.` {
+	if !slices.ContainsFunc(field, func(c byte) bool { return c == '"' || c == ',' || c == '\r' || c == '\n' }) && !unicode.IsSpace(first) && string(field) != `\.` {
 		return b
 	}
 	from, added := len(b), bytes.Count(field, []byte{'"'})+2

@@ -3,11 +3,13 @@ package sheet_test
 import (
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+	"unicode"
 
 	"logdump/trail"
 	"logdump/trail/sheet"
@@ -64,6 +66,22 @@ func TestAnyTextCanBeReadBack(t *testing.T) {
 		})
 		if fromJSON != value || fromCSV != value {
 			t.Fatalf("%q comes back as %q and %q", value, fromJSON, fromCSV)
+		}
+	}
+}
+
+func TestJSONEscapesExactlyTheControlCharacters(t *testing.T) {
+	for r := range rune(0x3000) {
+		want := string(r)
+		switch {
+		case r == '"' || r == '\\' || r == '\n':
+			want = `\` + strings.Replace(want, "\n", "n", 1)
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			want = fmt.Sprintf(`\u%04x`, r)
+		}
+		before := strings.Repeat("é!", int(r%4))
+		if got := string(sheet.AppendValidJSON(nil, []byte(before+string(r)+"北"))); got != `"`+before+want+`北"` {
+			t.Fatalf("%U gives %s", r, got)
 		}
 	}
 }

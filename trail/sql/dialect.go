@@ -38,6 +38,8 @@ type Dialect interface {
 	// exactText returns a value as it is to be compared, and what must stand
 	// around the column so that only that very text is equal to it.
 	exactText(value []byte, column *row.Column) (compared []byte, before, after string)
+	// mayRefuse is true of at least the values for which appendValue fails.
+	mayRefuse(v row.Value) bool
 	// appendValue appends text, a time, a float or binary data.
 	appendValue(b []byte, v row.Value, column *row.Column, zone *Zone) ([]byte, error)
 }
@@ -52,12 +54,11 @@ func appendBare(b, value []byte) []byte { return append(append(append(b, '\''), 
 func appendEscaped(b, value []byte) []byte {
 	b = append(b, '\'')
 	for {
-		plain := text.PlainLength(value, '\'', '\\')
-		if b = append(b, value[:plain]...); plain == len(value) {
+		if b, value = text.AppendPlain(b, value, '\'', '\\'); len(value) == 0 {
 			return append(b, '\'')
 		}
-		r, size := utf8.DecodeRune(value[plain:])
-		switch value = value[plain+size:]; {
+		r, size := utf8.DecodeRune(value)
+		switch value = value[size:]; {
 		case r == '\'' || r == '\\':
 			b = append(b, byte(r), byte(r))
 		case r == '\n':

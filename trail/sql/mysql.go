@@ -73,6 +73,10 @@ func (mysql) exactText(value []byte, column *row.Column) (compared []byte, befor
 	return value, "CAST(CONVERT(", " USING utf8mb4) AS BINARY)"
 }
 
+func (mysql) mayRefuse(v row.Value) bool {
+	return v.Kind == row.Float || v.Kind == row.Time && (len(v.Bytes) != len(time.DateTime) || v.Bytes[2] == ':')
+}
+
 func (m mysql) appendValue(b []byte, v row.Value, column *row.Column, zone *Zone) ([]byte, error) {
 	switch {
 	case v.Kind == row.Binary:

@@ -59,6 +59,8 @@ func (oracle) exactText(value []byte, _ *row.Column) (compared []byte, before, a
 	return value, "", ""
 }
 
+func (oracle) mayRefuse(v row.Value) bool { return v.Kind == row.Binary && isLong(v) }
+
 func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) ([]byte, error) {
 	switch {
 	case v.Kind == row.Text:
@@ -109,17 +111,20 @@ func (o oracle) appendText(b, value []byte, national bool) []byte {
 		b = append(b, "TO_CLOB('') || "...)
 	}
 	for {
-		end, ascii := 0, true
-		for n := 0; n < pieceLength && end < len(value); n++ {
-			r, size := utf8.DecodeRune(value[end:])
-			end, ascii = end+size, ascii && r < utf8.RuneSelf
+		end := len(value)
+		if end > pieceLength {
+			end = 0
+			for n := 0; n < pieceLength && end < len(value); n++ {
+				_, size := utf8.DecodeRune(value[end:])
+				end += size
+			}
 		}
 		switch piece := value[:end]; {
 		case text.IsPlain(piece):
 			b = o.appendQuoted(b, piece)
 		case national || fitsNational:
 			b = o.appendUnistr(b, piece)
-		case ascii:
+		case text.IsASCII(piece):
 			b = o.appendWithChr(b, piece)
 		default:
 			b = append(o.appendUnistr(append(b, "TO_CHAR("...), piece), ')')
@@ -140,17 +145,17 @@ func (oracle) appendQuoted(b, plain []byte) []byte {
 
 func (oracle) appendUnistr(b, piece []byte) []byte {
 	b = append(b, "UNISTR('"...)
-	for _, r := range string(piece) {
-		if ' ' <= r && r <= '~' && r != '\\' && r != '\'' {
-			b = append(b, byte(r))
-			continue
+	for {
+		if b, piece = text.AppendPlain(b, piece, '\'', '\\'); len(piece) == 0 {
+			return append(b, "')"...)
 		}
+		r, size := utf8.DecodeRune(piece)
+		piece = piece[size:]
 		const digits = "0123456789ABCDEF"
 		for _, unit := range utf16.AppendRune(make([]uint16, 0, 2), r) {
 			b = append(b, '\\', digits[unit>>12], digits[unit>>8&15], digits[unit>>4&15], digits[unit&15])
 		}
 	}
-	return append(b, "')"...)
 }
 
 // appendWithChr writes ASCII that has control characters.

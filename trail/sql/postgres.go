@@ -76,6 +76,10 @@ func (postgres) exactText(value []byte, column *row.Column) (compared []byte, be
 	return value, "", ""
 }
 
+func (postgres) mayRefuse(v row.Value) bool {
+	return v.Kind == row.Text && bytes.IndexByte(v.Bytes, 0) >= 0
+}
+
 func (p postgres) appendValue(b []byte, v row.Value, _ *row.Column, _ *Zone) ([]byte, error) {
 	switch v.Kind {
 	case row.Float:

@@ -37,6 +37,8 @@ func (o Options) AppendPreamble(b []byte, zone Zone) []byte {
 // Writer spells changes. It belongs to one goroutine.
 type Writer struct {
 	Options
+	// OnlyCheck makes it find every fault, but leave most of the text out.
+	OnlyCheck bool
 	// Uncompared counts the changes that Undo reverts without comparing a float or a large value.
 	Uncompared int64
 

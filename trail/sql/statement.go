@@ -6,6 +6,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
 // statement is an UPDATE or a DELETE in parts, which a dialect puts together with its check.
@@ -31,13 +32,23 @@ func (w *Writer) start() *statement {
 	return s
 }
 
+func (w *Writer) appendChecked(b []byte, s *statement) []byte {
+	if w.OnlyCheck {
+		return b
+	}
+	return w.Dialect.appendChecked(b, s)
+}
+
 func (w *Writer) insert(b []byte, values row.Row) []byte {
-	return append(w.appendValues(append(w.appendInto(b, values), "VALUES ("...), values), ");\n"...)
+	return append(w.appendValues(append(w.appendInto(b, values), "VALUES ("...), len(b), values), ");\n"...)
 }
 
 func (w *Writer) appendInto(b []byte, values row.Row) []byte {
 	if len(values) == 0 {
 		w.fail("it has no columns")
+	}
+	if w.OnlyCheck {
+		return b
 	}
 	start := len(b)
 	b = append(append(append(b, "INSERT INTO "...), w.table.name...), " ("...)
@@ -47,8 +58,10 @@ func (w *Writer) appendInto(b []byte, values row.Row) []byte {
 	return append(append(b, ") "...), w.Dialect.overriding()...)
 }
 
-func (w *Writer) appendValues(b []byte, values row.Row) []byte {
-	start := bytes.LastIndexByte(b, '\n') + 1
+func (w *Writer) appendValues(b []byte, start int, values row.Row) []byte {
+	if w.OnlyCheck {
+		return w.checkValues(b, values)
+	}
 	for i := range values {
 		b = w.appendValue(separate(b, start, i > 0, ", "), &values[i])
 	}
@@ -64,7 +77,14 @@ func separate(b []byte, start int, more bool, separator string) []byte {
 	if more {
 		b = append(b, separator...)
 	}
-	if len(b)-start > longLine && bytes.IndexByte(b[len(b)-longLine:], '\n') < 0 {
+	if len(b)-start > longLine {
+		return wrap(b)
+	}
+	return b
+}
+
+func wrap(b []byte) []byte {
+	if bytes.IndexByte(b[len(b)-longLine:], '\n') < 0 {
 		b = append(b, "\n  "...)
 	}
 	return b
@@ -84,7 +104,7 @@ func (w *Writer) delete(b []byte, known, left row.Row) []byte {
 	s := w.start()
 	s.action = append(append(s.action, "DELETE FROM "...), s.table...)
 	w.find(s, known, left)
-	return w.Dialect.appendChecked(b, s)
+	return w.appendChecked(b, s)
 }
 
 // oldValues returns what is known of an update's row before it. An ordinary
@@ -111,7 +131,7 @@ func (w *Writer) update(b []byte) []byte {
 	}
 	s := w.startUpdate(w.set)
 	w.find(s, old, nil)
-	return w.Dialect.appendChecked(b, s)
+	return w.appendChecked(b, s)
 }
 
 func (w *Writer) undoUpdate(b []byte) []byte {
@@ -130,12 +150,16 @@ func (w *Writer) undoUpdate(b []byte) []byte {
 	s := w.startUpdate(w.set)
 	w.now = c.After.Over(old, w.now[:0])
 	w.find(s, w.now, w.left)
-	return w.Dialect.appendChecked(b, s)
+	return w.appendChecked(b, s)
 }
 
 func (w *Writer) startUpdate(set row.Row) *statement {
 	s := w.start()
 	if len(set) == 0 {
+		return s
+	}
+	if w.OnlyCheck {
+		s.action = w.checkValues(s.action, set)
 		return s
 	}
 	b := append(append(append(s.action, "UPDATE "...), s.table...), " SET "...)
@@ -154,11 +178,25 @@ func (w *Writer) upsert(b []byte) []byte {
 	s := w.startUpdate(w.set)
 	s.mayBeMissing = true
 	if w.find(s, values, nil); len(w.set) > 0 {
-		b = w.Dialect.appendChecked(b, s)
+		b = w.appendChecked(b, s)
 	}
-	b = append(w.appendValues(append(w.appendInto(b, values), "SELECT "...), values), w.Dialect.fromNothing()...)
+	b = append(w.appendValues(append(w.appendInto(b, values), "SELECT "...), len(b), values), w.Dialect.fromNothing()...)
 	b = append(append(append(b, "\n  WHERE NOT EXISTS (SELECT 1 FROM "...), s.table...), " WHERE "...)
 	return append(append(b, s.where...), ");\n"...)
+}
+
+// checkValues spells only the values for which that might fail.
+func (w *Writer) checkValues(b []byte, cells row.Row) []byte {
+	for i := range cells {
+		if w.mayFail(&cells[i].Value) {
+			b = w.appendValue(b, &cells[i])
+		}
+	}
+	return b
+}
+
+func (w *Writer) mayFail(v *row.Value) bool {
+	return v.Kind > row.Binary || v.Kind > row.Null && v.Kind != row.Number && w.Dialect.mayRefuse(*v)
 }
 
 func (w *Writer) appendValue(b []byte, cell *row.Cell) []byte {
@@ -167,6 +205,12 @@ func (w *Writer) appendValue(b []byte, cell *row.Cell) []byte {
 		return append(b, "NULL"...)
 	case row.Number:
 		return append(b, cell.Bytes...)
+	case row.Text: // most of it is the same in every dialect
+		if len(cell.Bytes) <= pieceLength {
+			if quoted, rest := text.AppendPlain(append(b, '\''), cell.Bytes, '\'', '\\'); len(rest) == 0 {
+				return append(quoted, '\'')
+			}
+		}
 	}
 	column := &w.change.Schema.Columns[cell.Index]
 	if cell.Kind > row.Binary {

@@ -2,7 +2,6 @@ package sql
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"logdump/trail"
@@ -75,17 +74,10 @@ func (t *Table) appendColumn(b []byte, index int) []byte {
 	if t.quotesInNames {
 		return appendName(b, t.quote, t.schema.Name(index))
 	}
-	return append(append(append(b, t.quote), t.schema.Name(index)...), t.quote)
+	return append(append(append(b, t.quote), t.schema.Columns[index].Name...), t.quote)
 }
 
 func isComparable(c *row.Column) bool { return c.Kind != row.Float && !isLarge(c) }
-
-// largeTypes are the source databases' own codes for large objects and documents.
-var largeTypes = []int{
-	8, 24, 108, 109, 112, 113, 114, // Oracle: LONG, LONG RAW, objects, CLOB, BLOB, BFILE
-	245, 249, 250, 251, 252, // MySQL: JSON, and TEXT and BLOB in four sizes
-	-1, -4, -10, // ODBC: long text, binary and national text
-}
 
 // GoldenGate's sub-types of text.
 const (
@@ -95,7 +87,13 @@ const (
 
 // isLarge reports whether a column is of a type that = may not work on.
 func isLarge(c *row.Column) bool {
-	return (c.Kind == row.Text || c.Kind == row.Binary) && (c.IsXML() || slices.Contains(largeTypes, c.NativeType))
+	switch c.NativeType {
+	case 8, 24, 108, 109, 112, 113, 114, // Oracle: LONG, LONG RAW, objects, CLOB, BLOB, BFILE
+		245, 249, 250, 251, 252, // MySQL: JSON, and TEXT and BLOB in four sizes
+		-1, -4, -10: // ODBC: long text, binary and national text
+		return c.Kind == row.Text || c.Kind == row.Binary
+	}
+	return c.IsXML()
 }
 
 // The most bytes in one of Oracle's VARCHAR2 and RAW values.

@@ -51,7 +51,7 @@ func (w *Writer) findAmongTwins(s *statement, known row.Row) {
 			w.require(s, cell, exactly)
 		case isComparable(column):
 			s.anyTwin = false
-		case cell.Kind != row.Absent && w.err == nil:
+		case cell.Kind != row.Absent && w.err == nil && !w.OnlyCheck:
 			order := append(separate(s.order, 0, len(s.order) > 0, ", "), "CASE WHEN "...)
 			if order = append(w.appendCondition(order, &cell, exactly), " THEN 0 ELSE 1 END"...); w.err == nil {
 				s.order = order
@@ -68,9 +68,9 @@ func (w *Writer) findAmongTwins(s *statement, known row.Row) {
 func (w *Writer) guard(s *statement, left row.Row, onlyKeyIsCompared bool) {
 	skipped := false
 	for _, cell := range left {
-		switch column := &w.change.Schema.Columns[cell.Index]; {
-		case w.identifies(cell.Index), isComparable(column) && !onlyKeyIsCompared:
-		case !isComparable(column) || isLong(cell.Value):
+		switch canCompare := isComparable(&w.change.Schema.Columns[cell.Index]); {
+		case w.identifies(cell.Index), canCompare && !onlyKeyIsCompared:
+		case !canCompare || isLong(cell.Value):
 			skipped = true
 		default:
 			w.require(s, cell, exactly)
@@ -91,8 +91,11 @@ func (w *Writer) require(s *statement, cell row.Cell, how comparison) {
 		w.fail("the change does not hold the key column %s", schema.Name(cell.Index))
 	case cell.Kind == row.Absent:
 		w.fail("the table has no key, and the change does not hold %s", schema.Name(cell.Index))
-	case w.Dialect == Oracle && isLong(cell.Value):
+	case isLong(cell.Value) && w.Dialect == Oracle:
 		w.fail("its row is found by %s, whose value is too long for Oracle to compare", schema.Name(cell.Index))
+	}
+	if w.OnlyCheck && len(s.where) > 0 && !w.mayFail(&cell.Value) {
+		return
 	}
 	s.where = w.appendCondition(separate(s.where, 0, len(s.where) > 0, " AND "), &cell, how)
 }
