@@ -1,21 +1,13 @@
 package commands
 
 import (
-	"context"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/text"
 )
-
-// completionPatience is how long Tab may read the open file to learn its tables.
-const completionPatience = time.Second
 
 // Complete returns the word that ends a line, and the words that it could
 // become. Letter case does not matter. A finished word ends in a blank.
@@ -27,15 +19,15 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 	}
 	typed = line[start:]
 	before := strings.Fields(strings.ToUpper(strings.NewReplacer(",", " , ", "(", " ( ").Replace(line[:start])))
-	var c *command
+	var c *call.Command
 	if len(before) > 0 {
 		c = s.table.find(before[0])
 		if c == nil {
 			return typed, nil
 		}
 	}
-	if len(before) > 0 && c.takes&condition != 0 {
-		typed, candidates = s.completeWhere(line[len(before[0]):])
+	if len(before) > 0 && c.Complete != nil {
+		typed, candidates = c.Complete(s.newCall(), line[len(before[0]):])
 		return typed, slices.Compact(slices.Sorted(slices.Values(candidates)))
 	}
 	keywords, names, takesPath := s.expectedAfter(c, before, typed)
@@ -49,27 +41,27 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 		if strings.HasPrefix(typed, `"`) && word[0] != '"' {
 			word = `"` + word + `"`
 		}
-		if hasPrefixFold(word, typed) {
+		if call.HasPrefixFold(word, typed) {
 			candidates = append(candidates, word+" ")
 		}
 	}
 	if takesPath && (typed != "" || len(keywords) == 0) {
-		candidates = append(candidates, completePath(typed)...)
+		candidates = append(candidates, call.CompletePath(typed)...)
 	}
 	slices.Sort(candidates)
 	return typed, slices.Compact(candidates)
 }
 
 // expectedAfter returns what can follow the words typed so far.
-func (s *Session) expectedAfter(c *command, before []string, typed string) (keywords, names []string, takesPath bool) {
-	if c == nil || c.takes&commandNames != 0 {
+func (s *Session) expectedAfter(c *call.Command, before []string, typed string) (keywords, names []string, takesPath bool) {
+	if c == nil || c.Takes&call.CommandNames != 0 {
 		var aliases []string
 		for _, g := range s.table.groups {
-			for _, c := range g.commands {
-				keywords, aliases = append(keywords, c.names[0]), append(aliases, c.names[1:]...)
+			for _, c := range g.Commands {
+				keywords, aliases = append(keywords, c.Name()), append(aliases, c.Aliases()...)
 			}
 		}
-		if !slices.ContainsFunc(keywords, func(name string) bool { return hasPrefixFold(name, typed) }) {
+		if !slices.ContainsFunc(keywords, func(name string) bool { return call.HasPrefixFold(name, typed) }) {
 			keywords = aliases
 		}
 		return keywords, nil, false
@@ -80,94 +72,27 @@ func (s *Session) expectedAfter(c *command, before []string, typed string) (keyw
 		last -= 2
 	}
 	switch previous := before[last]; {
-	case c.names[0] == "EXPORT" && (previous == "RENAME" || before[len(before)-1] == "," && slices.Contains(before, "RENAME")):
-		return nil, s.knownNames(false), false
+	case c.Name() == "EXPORT" && (previous == "RENAME" || before[len(before)-1] == "," && slices.Contains(before, "RENAME")):
+		return nil, s.newCall().KnownNames(false), false
 	case last > 0 && (previous == "TO" || previous == "LOG" || previous == "LOGTRAIL"):
 		return nil, nil, true
-	case previous == "COLUMN", previous == "BY" && c.names[0] == "COUNT":
-		return nil, s.knownNames(true), false
-	case c.takes&tables != 0 && (slices.Contains([]string{"FILENAME", "FILE", "ANSINAME", "TABLE", "("}, previous) || len(c.keywords()) == 0 && len(before) > 1):
-		return nil, s.knownNames(false), false
-	case c.takes&types != 0 && (len(c.keywords()) == 0 || slices.Contains([]string{"RECTYPE", "IOTYPE", "TYPE"}, previous)):
+	case previous == "COLUMN", previous == "BY" && c.Name() == "COUNT":
+		return nil, s.newCall().KnownNames(true), false
+	case c.Takes&call.Tables != 0 && (slices.Contains([]string{"FILENAME", "FILE", "ANSINAME", "TABLE", "("}, previous) || len(keywordsOf(c)) == 0 && len(before) > 1):
+		return nil, s.newCall().KnownNames(false), false
+	case c.Takes&call.Types != 0 && (len(keywordsOf(c)) == 0 || slices.Contains([]string{"RECTYPE", "IOTYPE", "TYPE"}, previous)):
 		for t := range trail.NamedTypes() {
 			names = append(names, t.String())
 		}
 		return nil, names, false
 	}
-	return c.keywords(), nil, c.takes&paths != 0
+	return keywordsOf(c), nil, c.Takes&call.Paths != 0
 }
 
-// keywords returns the words in capitals of the command's usage.
-func (c *command) keywords() []string {
-	words := strings.FieldsFunc(strings.Join(c.usage, " "), func(r rune) bool { return strings.ContainsRune(" []{}|(),.", r) })
+// keywordsOf returns the words in capitals of the command's usage.
+func keywordsOf(c *call.Command) []string {
+	words := strings.FieldsFunc(strings.Join(c.Usage, " "), func(r rune) bool { return strings.ContainsRune(" []{}|(),.", r) })
 	return slices.DeleteFunc(words, func(word string) bool {
-		return word == c.names[0] || word[0] < 'A' || word[0] > 'Z' || word != strings.ToUpper(word)
+		return word == c.Name() || word[0] < 'A' || word[0] > 'Z' || word != strings.ToUpper(word)
 	})
-}
-
-// knownNames returns the tables of the open file and of SOURCEDEFS, or their columns.
-func (s *Session) knownNames(columns bool) []string {
-	names := map[string]bool{}
-	add := func(table string, def *trail.Definition) {
-		if !columns {
-			names[table] = true
-		} else if def != nil {
-			for _, column := range def.Columns {
-				names[column.Name] = true
-			}
-		}
-	}
-	for _, described := range s.decoding.Definitions.All() {
-		add(described.Name, described.Definition())
-	}
-	if s.trail != nil {
-		s.learnTables()
-		for _, table := range s.trail.Tables() {
-			def, _ := table.Definition() // without one it has no columns to offer
-			add(table.Name, def)
-		}
-	}
-	maps.DeleteFunc(names, func(name string, _ bool) bool { return name == "" || text.Safe(name) != name })
-	return slices.Collect(maps.Keys(names))
-}
-
-// learnTables reads the file at the cursor as far as time allows. The next Tab goes on from there.
-func (s *Session) learnTables() {
-	ctx, cancel := context.WithTimeout(context.Background(), completionPatience)
-	defer cancel()
-	_ = trail.Guard(func() error { // completion offers what was learnt, whatever went wrong
-		r := s.trail.Reader(ctx, s.cursor)
-		defer r.Close()
-		f, err := r.File()
-		if err == nil {
-			r.Seek(trail.At(trail.Position{Seqno: f.Seqno, RBA: f.Size()}))
-			_, err = r.Prev()
-		}
-		return err
-	})
-}
-
-func completePath(typed string) (candidates []string) {
-	path, quoted := strings.CutPrefix(typed, `"`)
-	dir, prefix := filepath.Split(path)
-	entries, _ := os.ReadDir(syntax.Text{Value: dir + "."}.Path()) // a folder that cannot be read offers nothing
-	for _, entry := range entries {
-		name := entry.Name()
-		if !hasPrefixFold(name, prefix) || name[0] == '.' && prefix == "" || text.Safe(name) != name {
-			continue
-		}
-		open, end := "", " "
-		if quoted || syntax.Quote(dir+name) != dir+name {
-			open, end = `"`, `" `
-		}
-		if info, err := os.Stat(syntax.Text{Value: dir + name}.Path()); err == nil && info.IsDir() {
-			end = string(filepath.Separator)
-		}
-		candidates = append(candidates, open+dir+name+end)
-	}
-	return candidates
-}
-
-func hasPrefixFold(s, prefix string) bool {
-	return strings.HasPrefix(strings.ToLower(s), strings.ToLower(prefix))
 }

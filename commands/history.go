@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 )
 
@@ -19,6 +20,8 @@ const (
 type history struct {
 	count int
 	lines []numberedLine
+	// recalling says that the running line comes from FC.
+	recalling bool
 }
 
 type numberedLine struct {
@@ -48,11 +51,11 @@ type historyArgs struct {
 	Clear bool           `parser:"@'CLEAR'?"`
 }
 
-func (s *Session) listHistory(args *historyArgs) error {
+func (s *Session) listHistory(_ *call.Call, args *historyArgs) error {
 	lines := s.history.lines
 	if !args.Clear || args.N != nil {
 		for _, line := range lines[len(lines)-int(min(args.N.Or(keptLines), int64(len(lines)))):] {
-			s.out.Linef("%d> %s", line.number, line.text)
+			s.state.Out.Linef("%d> %s", line.number, line.text)
 		}
 	}
 	if !args.Clear {
@@ -70,8 +73,8 @@ type recallArgs struct {
 	Prefix *syntax.Rest    `parser:"| @@ )?"`
 }
 
-func (s *Session) recall(args *recallArgs) error {
-	if s.line.recalled {
+func (s *Session) recall(_ *call.Call, args *recallArgs) error {
+	if s.history.recalling {
 		return errors.New("FC cannot run another FC")
 	}
 	wanted, typed := func(line numberedLine) bool { return !strings.EqualFold(strings.Fields(line.text)[0], "FC") }, "FC"
@@ -93,12 +96,12 @@ func (s *Session) recall(args *recallArgs) error {
 		switch {
 		case !wanted(line):
 			continue
-		case s.editor != nil && s.script == nil:
+		case s.editor != nil && s.state.Script == nil:
 			s.editor.Prefill(line.text)
 		default:
-			s.line.recalled = true
+			s.history.recalling = true
 			s.runLine(line.text)
-			s.line.recalled = false
+			s.history.recalling = false
 		}
 		return nil
 	}

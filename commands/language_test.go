@@ -4,9 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"logdump/trail/analyze"
-	"logdump/trail/export"
 )
 
 // shown returns the RBAs of the records that lines show on the real trail.
@@ -146,18 +143,5 @@ func TestAScriptGivesNoAnswerAfterAMistake(t *testing.T) {
 	out, status := typed(t, "open dirdat/aa\npos x; ctime 1\nsft 100; ctime 2\nfilter type 3\nfilter rba 1\ntx", true)
 	if status != Success || strings.Contains(out, "timestamp") || !strings.Contains(out, "MATCH ALL") || !strings.Contains(out, "Transaction at") {
 		t.Errorf("on a terminal: status %d and\n%s", status, out)
-	}
-}
-
-func TestBalancingSheet(t *testing.T) {
-	var out strings.Builder
-	counts := &analyze.Counts{}
-	for name, bytes := range map[string]int64{"S.A": 1439493623, "PDB.S.B": 1504432167, "=S.C": 117001} {
-		counts.Blocks = append(counts.Blocks, analyze.Block{Name: name, Changes: true, Tally: &analyze.Tally{Bytes: bytes}})
-	}
-	want := "Ownername,Tablename,Bytes,Insert,Delete,Update,PKUpdate,After,Before,%ofTotal,RunTotal\r\n" +
-		"PDB.S,B,1504432167,0,0,0,0,0,0,51.10,51.10\r\nS,A,1439493623,0,0,0,0,0,0,48.90,100.00\r\n'=S,C,117001,0,0,0,0,0,0,0.00,100.00\r\n"
-	if err := writeCounts(report{out: &out, format: export.AsCSV}, counts, true, false); err != nil || out.String() != want {
-		t.Errorf("got %v and\n%s", err, out.String())
 	}
 }

@@ -47,7 +47,8 @@ func newTestSession(ctx context.Context, out io.Writer) *Session {
 		Stdout: out, Stderr: out, BeforeWrite: func() {}, Version: "test",
 		Watch: func(func() int64) (context.Context, func()) { return ctx, func() {} },
 	})
-	s.setZone(time.UTC)
+	s.settings.Zone = time.UTC
+	s.state.Apply(s.settings)
 	return s
 }
 

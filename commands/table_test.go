@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail/trailtest"
 )
@@ -101,7 +102,7 @@ var effects = []struct{ names, line, want string }{
 
 func TestEveryCommandAndAlias(t *testing.T) {
 	inCopyOfSamples(t, true)
-	untested := newCommandTable().byName
+	untested := newCommandTable(nil).byName
 	delete(untested, "FOLLOW") // it ends only at Ctrl-C, so a test of the program covers it
 	for _, e := range effects {
 		for name := range strings.FieldsSeq(e.names) {
@@ -126,11 +127,11 @@ func TestEveryCommandAndAlias(t *testing.T) {
 }
 
 func TestExamplesInTheHelpRun(t *testing.T) {
-	for _, g := range commandGroups() {
-		for _, c := range g.commands {
+	for _, g := range newCommandTable(nil).groups {
+		for _, c := range g.Commands {
 			inCopyOfSamples(t, false)
-			if out, status := typed(t, "open dirdat/aa\n"+strings.TrimSuffix(c.example, "; FOLLOW"), false); status == Failure || strings.Contains(out, "Found no") {
-				t.Errorf("%s: %s", c.example, out)
+			if out, status := typed(t, "open dirdat/aa\n"+strings.TrimSuffix(c.Example, "; FOLLOW"), false); status == Failure || strings.Contains(out, "Found no") {
+				t.Errorf("%s: %s", c.Example, out)
 			}
 		}
 	}
@@ -149,7 +150,7 @@ func TestCompletion(t *testing.T) {
 	s.RunLines([]string{"open dirdat/aa"})
 	defer s.Close()
 	for line, want := range map[string]string{
-		"gh": "ghdr ", "n; SCANFORE": "SCANFORENDTRANS ", "detail v": "values ", "help ver": "verify ", "open DIR": "dirdat/",
+		"gh": "ghdr ", "n; SCANFORE": "SCANFORENDTRANS ", "detail v": "values ", "help ver": "verify ", "open DIRD": "dirdat/",
 		"count to dirdat/L": "dirdat/le000000000 ", "filter rectype 5, ins": "Insert ", "sft del": "Delete ", "sft 3, app.s": "APP.SESSIONS ",
 		"filter inc filename sales.ord": "SALES.ORDERS |SALES.ORDER_LINES ", "filter column stat": "STATUS ",
 		"balance 2 together (app.h": "APP.HEARTBEAT ", `obey "de`: `"demo.obey" `, "nonsense x": "",
@@ -161,9 +162,9 @@ func TestCompletion(t *testing.T) {
 }
 
 func FuzzCommandLine(f *testing.F) {
-	for _, g := range commandGroups() {
-		for _, c := range g.commands {
-			f.Add(c.example)
+	for _, g := range newCommandTable(nil).groups {
+		for _, c := range g.Commands {
+			f.Add(c.Example)
 		}
 	}
 	f.Add(`filter exc string both /a;b/ 0:9; filter hex "00 ff"; filter column #1 is not null; filter csn>=1,000; n`)
@@ -177,7 +178,7 @@ func FuzzCommandLine(f *testing.F) {
 		defer s.Close()
 		for statement := range syntax.Split(line) {
 			c := s.table.find(statement.Name)
-			if c != nil && (c.takes == paths || c.role == nests || c.names[0] == "FOLLOW" || c.takes&paths != 0 && strings.ContainsAny(line, "/~")) || unsafe.MatchString(line) {
+			if c != nil && (c.Takes == call.Paths || c.Role == call.RunsOthers || c.Name() == "FOLLOW" || c.Takes&call.Paths != 0 && strings.ContainsAny(line, "/~")) || unsafe.MatchString(line) {
 				t.Skip()
 			}
 		}

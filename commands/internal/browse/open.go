@@ -1,0 +1,95 @@
+package browse
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/trail"
+)
+
+func openCommands() []call.Command {
+	return []call.Command{{
+		Names: "OPEN FROM LOGTRAIL", Usage: []string{"OPEN [path]"}, Run: openAction(), Takes: call.Paths,
+		Summary: "opens a trail at RBA 0, reading forward", Example: "OPEN dirdat/aa",
+		Help: "A prefix such as dirdat/aa, or a wildcard, opens the whole series as one trail. One file stays one file. Alone, it shows what is open.",
+	}, {
+		Names: "NEXTTRAIL NT", Usage: []string{"NEXTTRAIL"}, Run: call.NoArguments(nextTrail),
+		Summary: "goes to the file with the next sequence number", Example: "NT",
+	}}
+}
+
+type openArgs struct {
+	Paths []syntax.Text `parser:"@@*"`
+}
+
+func openAction() call.Action {
+	var list syntax.Grammar[openArgs]
+	var one syntax.Grammar[call.PathArg]
+	return func(c *call.Call, statement syntax.Statement) error {
+		if statement.Text == "" {
+			return c.ShowOpen()
+		}
+		if c.Script != nil {
+			c.CloseTrail() // or it would go on in the old trail, if this fails
+		}
+		whole, err := one.Parse(statement)
+		if err != nil {
+			return err
+		}
+		// Several words are one path with blanks, unless they are what a shell made of a wildcard.
+		words, _ := list.Parse(statement)
+		var paths []string
+		for _, word := range words.Paths {
+			paths = append(paths, word.Path())
+		}
+		if slices.ContainsFunc(paths, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
+			paths = []string{whole.Path.Path()}
+		}
+		return open(c, paths)
+	}
+}
+
+func open(c *call.Call, paths []string) error {
+	t, err := trail.Open(c.Ctx, paths[0], paths[1:]...)
+	if err != nil {
+		return err
+	}
+	c.NoteSkipped(t.Skipped)
+	c.Use(t, t.Start())
+	c.Reverse = false
+	if c.Quiet {
+		return nil
+	}
+	return c.ShowOpen()
+}
+
+func nextTrail(c *call.Call) error {
+	if c.Trail == nil {
+		return call.ErrNotOpen
+	}
+	path, err := c.Trail.Path(c.Cursor.Seqno)
+	if err != nil {
+		return err
+	}
+	next, ok := trail.NextPath(path)
+	if !ok {
+		return fmt.Errorf("%s has no sequence number in its name", path)
+	}
+	if seqno, _ := trail.SeqnoOf(next); c.Trail.IsSeries() {
+		if _, err := c.Trail.Path(seqno); err == nil {
+			c.MoveTo(trail.At(trail.Position{Seqno: seqno}))
+			c.Reverse = false
+			c.AnnounceFile(seqno)
+			return nil
+		}
+	}
+	// A script must not go on in the old file as if it were the new one. A person can see that it failed.
+	if _, err := os.Stat(next); err == nil || c.Script != nil {
+		c.CloseTrail()
+		c.Reply("LogTrail %s closed ", path)
+	}
+	return open(c, []string{next})
+}

@@ -1,0 +1,114 @@
+// Package call is all that a command may touch. A family of commands lists each
+// as a [Command], whose action gets a [Call]: the open trail and the cursor, a
+// copy of the settings, and the output.
+package call
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"logdump/commands/render"
+	"logdump/filter"
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// What an action may return in place of a failure of its own.
+var (
+	ErrNotOpen = errors.New("no trail is open; use OPEN")
+	// ErrNotFound is a search that has found nothing and said so.
+	ErrNotFound = errors.New("nothing found")
+	// ErrReported is a failure whose causes are on the screen already.
+	ErrReported = errors.New("reported")
+)
+
+// Call is one run of one command.
+type Call struct {
+	*State
+	// Settings is a copy. See [Command.ChangesSettings].
+	Settings
+	// Ctx ends at Ctrl-C.
+	Ctx context.Context
+	// Line numbers the lines run, so that commands can tell whether they share one.
+	Line int
+	// Finding is set by a command that has found what makes a script end with status 3.
+	Finding bool
+
+	expected func() int64
+	matchers []*filter.Matcher
+}
+
+// State is what outlives a command, apart from the settings.
+type State struct {
+	Place
+	Output
+	// Script is nil while a person is typing.
+	Script *Script
+
+	cache cache
+}
+
+// Settings is what commands such as DETAIL and FILTER set.
+type Settings struct {
+	Filter   filter.Filter
+	Decoding row.Settings
+	Display  render.Display
+	Zone     *time.Location
+	// EBCDIC is the encoding of later STRING criteria.
+	EBCDIC bool
+	// Notify is NOTIFY and SCANSCROLLING.
+	Notify struct {
+		Every     int64
+		Scrolling bool
+	}
+	History TransactionHistory
+}
+
+// TransactionHistory is TRANSHIST and its limits.
+type TransactionHistory struct{ N, Records, Bytes int64 }
+
+// MaxLargest bounds the transactions that TOP and TRANSHIST keep in memory.
+const MaxLargest = 10_000
+
+// DefaultSettings returns those of a new session.
+func DefaultSettings() Settings {
+	return Settings{Display: render.DefaultDisplay(), Zone: time.Local, History: TransactionHistory{Records: 100, Bytes: 100_000}}
+}
+
+// Apply brings the state in line with settings that have changed.
+func (s *State) Apply(settings Settings) {
+	s.cache = cache{}
+	s.setZone(settings.Zone)
+	if s.Trail != nil {
+		s.CloseReaders()
+		s.Trail.SetKeys(settings.Decoding.Keys)
+	}
+}
+
+// Run runs an action, and then says what the filter could not test.
+func (c *Call) Run(action func() error) error {
+	err := trail.Guard(action)
+	if errors.Is(err, trail.ErrChanged) {
+		c.CloseReaders() // their mappings reach past the end of the file
+	}
+	for _, note := range filter.Notes(c.matchers...) {
+		c.Note("%s", note)
+	}
+	return err
+}
+
+// ExpectedBytes returns how much the command is likely to read, for the progress bar.
+func (c *Call) ExpectedBytes() int64 {
+	if c.expected != nil {
+		return c.expected()
+	}
+	if c.Trail == nil {
+		return 0
+	}
+	before, after := c.Trail.BytesAround(c.Cursor.Position)
+	if c.Reverse {
+		return before
+	}
+	return after
+}

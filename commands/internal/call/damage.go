@@ -1,0 +1,54 @@
+package call
+
+import (
+	"fmt"
+
+	"logdump/trail"
+	"logdump/trail/analyze"
+)
+
+// listedDamage bounds the messages for a trail that is damaged throughout.
+const listedDamage = 20
+
+// DamageReport tells of damage as a command meets it, and makes the command fail in the end.
+type DamageReport struct {
+	call  *Call
+	count int
+}
+
+// NewDamageReport returns an empty report.
+func (c *Call) NewDamageReport() DamageReport { return DamageReport{call: c} }
+
+// Add reports one stretch.
+func (r *DamageReport) Add(d *trail.Damage) {
+	r.count++
+	if r.count <= listedDamage {
+		r.call.PrintError(d)
+	}
+}
+
+// AddAll reports what a job has gathered.
+func (r *DamageReport) AddAll(damages analyze.Damages) {
+	for _, d := range damages.First {
+		r.Add(d)
+	}
+	r.count += damages.Count - len(damages.First)
+}
+
+// Err ends the report. It is what the command returns.
+func (r *DamageReport) Err() error {
+	if r.count == 0 {
+		return nil
+	}
+	if r.count > listedDamage {
+		r.call.PrintError(fmt.Errorf("and %d more damaged stretches; VERIFY lists them all", r.count-listedDamage))
+	}
+	return ErrReported
+}
+
+// NoteNoDecoder says why some text is hex, if any is.
+func (c *Call) NoteNoDecoder(problem string) {
+	if problem != "" {
+		c.Note("some text is written in hex: %s", problem)
+	}
+}

@@ -1,0 +1,80 @@
+package call
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"logdump/trail/text"
+)
+
+// WriteFolder is write for several files. Fill writes them into a temporary
+// folder, once permit has passed their names, and they are moved when all are complete.
+func (c *Call) WriteFolder(target Target, fill func(dir string, permit func(names []string) error) error) error {
+	folder := filepath.Clean(target.Path)
+	info, err := os.Stat(folder)
+	exists, near := err == nil, folder
+	if !exists {
+		near = filepath.Dir(folder)
+	} else if !info.IsDir() {
+		return fmt.Errorf("%s is not a folder", folder)
+	}
+	staging, err := os.MkdirTemp(near, ".logdump.*.tmp")
+	if err != nil {
+		return writeError(target.Path, err)
+	}
+	defer func() { _ = os.RemoveAll(staging) }()
+
+	var names []string
+	permit := func(files []string) error {
+		for names = files; exists && len(files) > 0; files = files[1:] {
+			path := filepath.Join(folder, files[0])
+			if _, err := os.Lstat(path); err != nil {
+				continue
+			}
+			if _, err := c.checkTarget(Target{path, target.Replace, target.Sources}); err != nil {
+				return err
+			}
+			if err := RefuseTrail(path); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	err = fill(staging, permit)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && filepath.Dir(pathErr.Path) == staging {
+		return writeError(filepath.Join(folder, filepath.Base(pathErr.Path)), pathErr)
+	}
+	if err := cmp.Or(err, c.Ctx.Err(), permit(names)); err != nil { // another program may have made one meanwhile
+		return err
+	}
+	if exists {
+		err = moveFiles(names, staging, folder)
+	} else {
+		err = os.Rename(staging, folder)
+	}
+	if err != nil {
+		return writeError(target.Path, err)
+	}
+	c.Reply("Wrote %s to %s ", text.Count(len(names), "file"), target.Path)
+	return nil
+}
+
+// moveFiles keeps the mode of each file that it replaces.
+func moveFiles(names []string, from, to string) error {
+	for _, name := range names {
+		source, target := filepath.Join(from, name), filepath.Join(to, name)
+		if old, err := os.Lstat(target); err == nil && old.Mode().IsRegular() {
+			if err := os.Chmod(source, old.Mode().Perm()); err != nil {
+				return err
+			}
+		}
+		if err := os.Rename(source, target); err != nil {
+			return err
+		}
+	}
+	return nil
+}

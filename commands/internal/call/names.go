@@ -1,0 +1,87 @@
+package call
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+// completionPatience is how long Tab may read the open file to learn its tables.
+const completionPatience = time.Second
+
+// KnownNames returns the tables of the open file and of SOURCEDEFS, or their columns.
+func (c *Call) KnownNames(columns bool) []string {
+	names := map[string]bool{}
+	add := func(table string, def *trail.Definition) {
+		if !columns {
+			names[table] = true
+		} else if def != nil {
+			for _, column := range def.Columns {
+				names[column.Name] = true
+			}
+		}
+	}
+	for _, described := range c.Decoding.Definitions.All() {
+		add(described.Name, described.Definition())
+	}
+	if c.Trail != nil {
+		c.learnTables()
+		for _, table := range c.Trail.Tables() {
+			def, _ := table.Definition() // without one it has no columns to offer
+			add(table.Name, def)
+		}
+	}
+	maps.DeleteFunc(names, func(name string, _ bool) bool { return name == "" || text.Safe(name) != name })
+	return slices.Collect(maps.Keys(names))
+}
+
+// learnTables reads the file at the cursor as far as time allows. The next Tab goes on from there.
+func (c *Call) learnTables() {
+	ctx, cancel := context.WithTimeout(context.Background(), completionPatience)
+	defer cancel()
+	_ = trail.Guard(func() error { // completion offers what was learnt, whatever went wrong
+		r := c.Trail.Reader(ctx, c.Cursor)
+		defer r.Close()
+		f, err := r.File()
+		if err == nil {
+			r.Seek(trail.At(trail.Position{Seqno: f.Seqno, RBA: f.Size()}))
+			_, err = r.Prev()
+		}
+		return err
+	})
+}
+
+// CompletePath returns the paths that a word could become.
+func CompletePath(typed string) (candidates []string) {
+	path, quoted := strings.CutPrefix(typed, `"`)
+	dir, prefix := filepath.Split(path)
+	entries, _ := os.ReadDir(syntax.Text{Value: dir + "."}.Path()) // a folder that cannot be read offers nothing
+	for _, entry := range entries {
+		name := entry.Name()
+		if !HasPrefixFold(name, prefix) || name[0] == '.' && prefix == "" || text.Safe(name) != name {
+			continue
+		}
+		open, end := "", " "
+		if quoted || syntax.Quote(dir+name) != dir+name {
+			open, end = `"`, `" `
+		}
+		if info, err := os.Stat(syntax.Text{Value: dir + name}.Path()); err == nil && info.IsDir() {
+			end = string(filepath.Separator)
+		}
+		candidates = append(candidates, open+dir+name+end)
+	}
+	return candidates
+}
+
+// HasPrefixFold is strings.HasPrefix in any letter case.
+func HasPrefixFold(s, prefix string) bool {
+	return strings.HasPrefix(strings.ToLower(s), strings.ToLower(prefix))
+}

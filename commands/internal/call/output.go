@@ -1,0 +1,81 @@
+package call
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"time"
+
+	"logdump/commands/render"
+	"logdump/filter/where"
+	"logdump/trail"
+)
+
+// Console is what a session runs in.
+type Console struct {
+	Stdin          io.Reader // only for the programs that X runs
+	Stdout, Stderr io.Writer
+	// BeforeWrite is called before either is written to, to clear a progress bar away.
+	BeforeWrite          func()
+	OutMedium, ErrMedium render.Medium
+	// Watch is called around each command. Its context ends at Ctrl-C, and may
+	// show progress against the bytes that expected says there are to read.
+	Watch   func(expected func() int64) (ctx context.Context, done func())
+	Version string
+}
+
+// Output is where commands write.
+type Output struct {
+	Console Console
+	// Out is for results, and Errs for stderr.
+	Out, Errs *render.Printer
+	// Quiet leaves out replies, so that stdout is only results.
+	Quiet bool
+
+	*streams
+}
+
+// NewState returns a state with no trail open.
+func NewState(console Console, settings Settings) *State {
+	s := &State{Output: Output{Console: console, streams: newStreams(console)}}
+	s.Apply(settings)
+	return s
+}
+
+func (o *Output) setZone(zone *time.Location) {
+	o.Out = render.NewPrinter(o.Stdout(), o.Console.OutMedium, zone)
+	o.Errs = render.NewPrinter(o.stderr(), o.Console.ErrMedium, zone)
+}
+
+// Flush writes what is buffered. Call it before waiting.
+func (s *State) Flush() {
+	s.flush()
+	s.waited = true
+}
+
+// Reply writes what confirms a command and is no result.
+func (o *Output) Reply(format string, args ...any) {
+	if !o.Quiet {
+		o.Out.Linef(format, args...)
+	}
+}
+
+// Note tells the user something on stderr that is no failure.
+func (o *Output) Note(format string, args ...any) { o.Errs.Hintf("Note: "+format, args...) }
+
+// PrintError reports a failure that the command does not return.
+func (s *State) PrintError(err error) {
+	label := "Error: "
+	if d, ok := err.(*trail.Damage); ok && !d.OfWholeFile() {
+		label = "" // scripts know the words that it starts with from the original
+	}
+	if pathErr, ok := err.(*fs.PathError); ok {
+		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call
+	}
+	s.Errs.Alertf("%s%s%s", s.Script.Place(), label, err)
+	if mistake, ok := errors.AsType[*where.Mistake](err); ok {
+		s.Errs.Pointer(mistake.Text, mistake.Offset)
+	}
+}

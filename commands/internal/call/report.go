@@ -1,0 +1,74 @@
+package call
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"logdump/commands/render"
+	"logdump/commands/syntax"
+	"logdump/trail/export"
+)
+
+// ReportUsage is Destination in a command's usage.
+const ReportUsage = "[AS JSON|CSV] [TO path [!]]"
+
+// Destination is the options that every report takes. It is a run of
+// alternatives, to be embedded in the grammar's own.
+type Destination struct {
+	As      syntax.Keyword `parser:"| 'AS' @Word"`
+	To      *syntax.Path   `parser:"| 'TO' @@"`
+	Replace bool           `parser:"| @'!'"`
+}
+
+// format returns the form that programs read, or "" for text.
+func (d Destination) format() (export.Format, error) {
+	if format := export.Format(d.As); format == "" || format == export.AsJSON || format == export.AsCSV {
+		return format, nil
+	}
+	return "", syntax.Errorf("%s is neither JSON nor CSV", syntax.Excerpt(string(d.As)))
+}
+
+// Report is where a command writes its result.
+type Report struct {
+	*render.Printer
+	Writer io.Writer
+	// Format is "" for text.
+	Format export.Format
+}
+
+// Sheet starts the form that programs read.
+func (r Report) Sheet(columns ...string) *export.Sheet {
+	return export.NewSheet(r.Writer, r.Format, columns...)
+}
+
+// Report calls write with stdout or, after TO, with a file that is kept only if write succeeds.
+func (c *Call) Report(d Destination, sources []string, write func(Report) error) error {
+	format, err := d.format()
+	switch {
+	case err != nil:
+		return err
+	case d.To == nil && d.Replace:
+		return syntax.Errorf(`unexpected "!"`)
+	case d.To == nil:
+		return write(Report{c.Out, c.Stdout(), format})
+	}
+	if err := RefuseTrail(d.To.Value); err != nil {
+		return err
+	}
+	err = c.WriteFile(Target{d.To.Value, d.Replace, sources}, func(file *os.File) error {
+		buffered := bufio.NewWriterSize(file, 256<<10)
+		if err := write(Report{render.NewPrinter(buffered, render.Medium{}, c.Zone), buffered, format}); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
+	if errors.Is(err, ErrReported) {
+		return fmt.Errorf("%s was not written, as the result is incomplete", d.To.Value)
+	} else if err == nil {
+		c.Reply("Wrote %s ", d.To.Value)
+	}
+	return err
+}

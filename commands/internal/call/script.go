@@ -1,0 +1,84 @@
+package call
+
+import (
+	"fmt"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+// Script is the state of input that nobody is watching. It goes on after a
+// failure, as with the original, but then gives no answer that the failure
+// could have made wrong. Its methods do nothing on nil, which is a terminal.
+type Script struct {
+	// Mistake is the first failure that left the position, the filter or the decoding in doubt.
+	Mistake  error
+	Failures int
+	// Lost says that the last search found nothing, and the cursor has not moved since.
+	Lost bool
+	// Unwinding ends every OBEY file at once, after Ctrl-C or runaway nesting.
+	Unwinding  bool
+	Files      []ObeyFile
+	OnTerminal bool // a person started it with OBEY
+
+	saved []string // the files that its SAVEs have made
+}
+
+// ObeyFile is a file of commands that is being run.
+type ObeyFile struct {
+	Path  string
+	Lines *text.Lines
+}
+
+// FoundNothing notes that a search has left the cursor where it was.
+func (s *Script) FoundNothing() {
+	if s != nil {
+		s.Lost = true
+	}
+}
+
+func (s *Script) cursorMoved() {
+	if s != nil {
+		s.Lost = false
+	}
+}
+
+// PermitsAnswer fails if something earlier could have made the command's answer wrong.
+func (s *Script) PermitsAnswer(command string) error {
+	switch {
+	case s == nil:
+		return nil
+	case s.Mistake != nil:
+		return fmt.Errorf("%s refuses to run after an earlier failure in this script: %.80s", command, s.Mistake.Error())
+	case s.Lost:
+		return fmt.Errorf("%s refuses to run: the last search found nothing, so the cursor is not where the script expects", command)
+	}
+	return nil
+}
+
+// Place returns the file and line being obeyed, as the start of a message.
+func (s *Script) Place() string {
+	if s == nil || len(s.Files) == 0 {
+		return ""
+	}
+	file := s.Files[len(s.Files)-1]
+	return fmt.Sprintf("%s:%d: ", file.Path, file.Lines.Number)
+}
+
+// IsObeying reports whether path is a file of commands that is being run.
+func (s *Script) IsObeying(path string) bool {
+	return s != nil && slices.ContainsFunc(s.Files, func(f ObeyFile) bool { return trail.SameFile(f.Path, path) })
+}
+
+// HasSaved reports whether an earlier SAVE of the script made that file.
+func (s *Script) HasSaved(path string) bool {
+	return s != nil && slices.ContainsFunc(s.saved, func(saved string) bool { return trail.SameFile(saved, path) })
+}
+
+// AddSaved notes a file that SAVE has made.
+func (s *Script) AddSaved(path string) {
+	if s != nil && !s.HasSaved(path) {
+		s.saved = append(s.saved, path)
+	}
+}

@@ -1,0 +1,80 @@
+package call
+
+import (
+	"logdump/commands/syntax"
+	"logdump/trail"
+)
+
+// Sources returns the trails that paths name or, with none, the open one from that point.
+func (c *Call) Sources(paths []string, from trail.Cursor) ([]trail.Selection, error) {
+	var sources []trail.Selection
+	switch {
+	case len(paths) > 0:
+		found, err := trail.Find(paths...)
+		if err != nil {
+			return nil, err
+		}
+		c.NoteSkipped(found.Skipped)
+		for _, t := range found.Trails {
+			t.SetKeys(c.Decoding.Keys)
+			sources = append(sources, trail.Selection{Trail: t, From: t.Start()})
+		}
+	case c.Trail == nil:
+		return nil, ErrNotOpen
+	default:
+		sources = []trail.Selection{{Trail: c.Trail, From: from}}
+	}
+	c.ExpectPasses(1, sources...)
+	return sources, nil
+}
+
+// FromCursor returns the open trail from the cursor on, the record that it stands on included.
+func (c *Call) FromCursor() (trail.Selection, error) {
+	sources, err := c.Sources(nil, c.Cursor.Before())
+	if err != nil {
+		return trail.Selection{}, err
+	}
+	return sources[0], nil
+}
+
+// ExpectPasses tells the progress bar how much will be read.
+func (c *Call) ExpectPasses(passes int64, sources ...trail.Selection) {
+	c.expected = func() (total int64) {
+		for _, source := range sources {
+			_, after := source.Trail.BytesAround(source.From.Position)
+			total += passes * after
+		}
+		return total
+	}
+}
+
+// SourcePaths returns every file of the sources.
+func SourcePaths(sources ...trail.Selection) (paths []string) {
+	for _, source := range sources {
+		paths = append(paths, source.Trail.Paths()...)
+	}
+	return paths
+}
+
+// NoteStart tells a person, who may just have listed the whole trail, that a command covers only its rest.
+func (c *Call) NoteStart(source trail.Selection) {
+	if c.Script == nil && source.From.Position != source.Trail.Start().Position {
+		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
+	}
+}
+
+// InSeries returns the open trail with its neighbours, and a typed position or else the cursor.
+func (c *Call) InSeries(typed []syntax.Position) (trail.Selection, error) {
+	source, err := c.FromCursor()
+	switch {
+	case len(typed) > 1:
+		return source, syntax.Errorf("%q is a second position; write one as seqno:rba", typed[1].Typed)
+	case err != nil:
+		return source, err
+	case len(typed) == 1:
+		source.From = trail.At(typed[0].In(c.Cursor.Seqno))
+	}
+	source.Trail, err = source.Trail.Whole()
+	c.ExpectPasses(1, source)
+	return source, err
+}

@@ -1,0 +1,76 @@
+package call
+
+import (
+	"fmt"
+	"time"
+
+	"logdump/commands/syntax"
+	"logdump/filter"
+	"logdump/trail"
+	"logdump/trail/text"
+)
+
+// Timestamp places a typed time in the session's zone. Without a date, it is
+// on the day of the record at the cursor.
+func (c *Call) Timestamp(typed *syntax.Time) (trail.Timestamp, error) {
+	var today time.Time
+	if !typed.HasDate {
+		at, ok := c.TimeAtCursor()
+		today = at.Time()
+		if !ok {
+			return 0, fmt.Errorf("%s needs a date, as there is no record at the cursor to take it from", syntax.Excerpt(typed.Typed))
+		}
+	}
+	t, err := typed.In(c.Zone, today)
+	return trail.TimestampOf(t), err
+}
+
+// TimeAtCursor goes by the nearest change, as a header's time may be days from that of its changes.
+func (c *Call) TimeAtCursor() (trail.Timestamp, bool) {
+	if c.Trail == nil {
+		return 0, false
+	}
+	at, ok := NearestChangeTime(c.SecondReader(c.Cursor.Before()), false)
+	if !ok {
+		at, ok = NearestChangeTime(c.SecondReader(c.Cursor.Before()), true)
+	}
+	return at, ok
+}
+
+// NearestChangeTime returns the time of the next change that a reader meets.
+func NearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
+	for {
+		rec, err := r.Step(reverse)
+		if _, damaged := err.(*trail.Damage); err != nil && !damaged {
+			return 0, false
+		} else if err == nil && rec.Type.IsChange() {
+			return rec.Time(), true
+		}
+	}
+}
+
+// TimeBound makes filter.From or filter.Until of a typed time.
+func (c *Call) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.Criterion) (filter.Criterion, error) {
+	at, err := c.Timestamp(typed)
+	return bound(filter.Time{At: at, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}), err
+}
+
+// LastTime is the last that has four digits in its year.
+var LastTime = time.Date(9999, time.December, 31, 23, 59, 59, 999_999_999, time.UTC)
+
+// CheckTimestamp fails if a number was typed that is not a Julian timestamp.
+func CheckTimestamp(n *syntax.Number) error {
+	return n.Within(int64(trail.TimestampOf(time.Time{})), int64(trail.TimestampOf(LastTime)))
+}
+
+// PrintTimes shows a time in GMT and in the session's zone.
+func (c *Call) PrintTimes(t trail.Timestamp) {
+	c.Out.Linef("%s GMT", text.ScreenClock(time.UTC).Format(t))
+	c.Out.Linef("%s LCT", c.Out.Clock.Format(t))
+}
+
+// ShowTime shows the present time.
+func ShowTime(c *Call) error {
+	c.PrintTimes(trail.TimestampOf(time.Now()))
+	return nil
+}

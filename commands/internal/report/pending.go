@@ -1,0 +1,71 @@
+package report
+
+import (
+	"fmt"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/trail/analyze"
+	"logdump/trail/export"
+)
+
+func pendingCommands() []call.Command {
+	return []call.Command{{
+		Names: "PENDING", Usage: []string{"PENDING [position] " + call.ReportUsage}, Run: call.With(runPending), Role: call.Answers,
+		Summary: "counts what is left from a checkpoint or the cursor on, in this file and all later ones", Example: "PENDING 2:0",
+		Help: "It ignores the filter. The exit status is 3 if a change is left. Where it cannot be sure that none is, it fails.",
+	}}
+}
+
+type pendingArgs struct {
+	At []syntax.Position `parser:"( @@"`
+	call.Destination
+	Comma bool `parser:"| @',' )*"`
+}
+
+func runPending(c *call.Call, args *pendingArgs) error {
+	source, err := c.InSeries(args.At)
+	if err != nil {
+		return err
+	}
+	p, err := analyze.FindPending(c.Ctx, source.Trail, source.From)
+	if err != nil {
+		return err
+	}
+	damage := c.NewDamageReport()
+	damage.AddAll(p.Damages)
+	// A count that may be short must not look like an answer, least of all a count of none.
+	switch {
+	case damage.Err() != nil:
+		if args.Destination == (call.Destination{}) && p.Records > 0 {
+			c.Out.Pending(p)
+		}
+		return fmt.Errorf("cannot tell what is pending from %s: damage hides part of the trail", p.From)
+	case p.More != nil && p.Records == 0:
+		return fmt.Errorf("cannot tell whether anything is pending from %s: %w", p.From, p.More)
+	case p.More != nil:
+		defer c.Note("more is to come: %s", p.More)
+	}
+	if p.Records > 0 {
+		c.Finding = true
+	}
+	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
+		if out.Format == "" {
+			out.Pending(p)
+			return nil
+		}
+		first, last, names := export.Null(), export.Null(), []string{}
+		if p.Records > 0 {
+			first, last = export.Time(p.First), export.Time(p.Last)
+		}
+		for _, table := range p.Tables {
+			if table.Name != "" {
+				names = append(names, table.Name)
+			}
+		}
+		sheet := out.Sheet("records", "transactions", "bytes", "mid_transaction", "abandoned", "tables", "first_time", "last_time")
+		sheet.Row(export.Int(p.Records), export.Int(p.Transactions), export.Int(p.Bytes), export.Bool(p.Inside != nil),
+			export.Int(p.Abandoned), export.Texts(names), first, last)
+		return sheet.Err()
+	})
+}

@@ -1,0 +1,73 @@
+package settings
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/trail/charset"
+	"logdump/trail/ogg/defgen"
+	"logdump/trail/text"
+)
+
+func decodingCommands() []call.Command {
+	return []call.Command{{
+		Names: "SOURCEDEFS", Usage: []string{"SOURCEDEFS path"}, ChangesSettings: true, Run: call.With(sourceDefs), Role: call.SetsUp, Takes: call.Paths,
+		Summary: "loads a DEFGEN file, for tables that the trail does not define", Example: "SOURCEDEFS 1a.def", Help: "Several files add up.",
+	}, {
+		Names: "CHARSET", Usage: []string{"CHARSET [name]"}, ChangesSettings: true, Run: call.With(setCharset), Role: call.SetsUp, Example: "CHARSET WE8MSWIN1252",
+		Summary: "names the character set of text whose code in the trail is not known, by its IANA or Oracle name",
+	}}
+}
+
+func sourceDefs(c *call.Call, args *call.PathArg) error {
+	path := args.Path.Path()
+	return call.ReadText(path, func(file io.Reader) error {
+		definitions, err := defgen.Read(file)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		c.Decoding.Definitions = c.Decoding.Definitions.With(definitions)
+		c.Reply("Loaded %s from %s ", text.Count(len(definitions.All()), "definition"), path)
+		return nil
+	})
+}
+
+type charsetArgs struct {
+	Name *syntax.Text `parser:"@@?"`
+}
+
+func setCharset(c *call.Call, args *charsetArgs) error {
+	switch {
+	case args.Name != nil:
+		set, err := charset.Lookup(args.Name.Value)
+		if err != nil {
+			return err
+		}
+		c.Decoding.Charset = set
+	case c.Decoding.Charset == nil:
+		c.Out.Linef("Charset is not set ")
+	default:
+		c.Out.Linef("Charset is %s ", c.Decoding.Charset.Name)
+	}
+	return nil
+}
+
+// ebcdicCommands is the original's three pairs of switches between ASCII and EBCDIC.
+func ebcdicCommands() []call.Command {
+	pair := func(suffix, what string, field func(*call.Call) *bool) []call.Command {
+		one := func(name, as string, ebcdic bool) call.Command {
+			return call.Command{
+				Names: name, Usage: []string{name + " [ON|OFF]"}, ChangesSettings: true, Run: flagSwitch(name, ebcdic, field),
+				Summary: "reads " + what + " as " + as, Example: name + " ON",
+			}
+		}
+		return []call.Command{one("ASCII"+suffix, "ASCII, which is the default", false), one("EBCDIC"+suffix, "EBCDIC, in code page 37", true)}
+	}
+	return slices.Concat(
+		pair("DATA", "the text of later STRING criteria", func(c *call.Call) *bool { return &c.EBCDIC }),
+		pair("DUMP", "the text column of dumps", func(c *call.Call) *bool { return &c.Display.EBCDICDump }),
+		pair("HEADER", "the names that NEXT shows", func(c *call.Call) *bool { return &c.Display.EBCDICHeader }))
+}

@@ -1,0 +1,127 @@
+package settings
+
+import (
+	"math"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/render"
+	"logdump/commands/syntax"
+)
+
+func displayCommands() []call.Command {
+	return []call.Command{{
+		Names: "TRANSHIST", Usage: []string{"TRANSHIST [n]"}, ChangesSettings: true, Run: numberSetting("TransHist", call.MaxLargest, func(c *call.Call) *int64 { return &c.History.N }),
+		Summary: "makes COUNT end with the n largest transactions that reach one of the two limits", Example: "TRANSHIST 5", Help: "The default is 0, for none.",
+	}, {
+		Names: "TRANSRECLIMIT", Usage: []string{"TRANSRECLIMIT [n]"},
+		ChangesSettings: true, Run: numberSetting("TransRecLimit", math.MaxInt64, func(c *call.Call) *int64 { return &c.History.Records }),
+		Summary: "sets the records that TRANSHIST asks for, 100 by default", Example: "TRANSRECLIMIT 10",
+	}, {
+		Names: "TRANSBYTELIMIT", Usage: []string{"TRANSBYTELIMIT [n]"},
+		ChangesSettings: true, Run: numberSetting("TransByteLimit", math.MaxInt64, func(c *call.Call) *int64 { return &c.History.Bytes }),
+		Summary: "sets the bytes that TRANSHIST asks for, 100000 by default", Example: "TRANSBYTELIMIT 2000",
+	}, {
+		Names: "DETAIL DET", Usage: []string{"DETAIL [ON | OFF | DATA | VALUES]"}, Example: "DETAIL VALUES",
+		ChangesSettings: true, Run: levelSwitch[detailArgs]("Detail", func(d *render.Display) *render.Level { return &d.Detail }),
+		Summary: "shows a record's columns: their lengths, also their bytes (DATA), or their names and values",
+		Help:    "Under VALUES, * marks a key and > a value that changes. Any level but OFF also makes COUNT detailed.",
+	}, {
+		Names: "GHDR", Usage: []string{"GHDR [ON|OFF]"}, Summary: "shows each record's header", Example: "GHDR ON",
+		ChangesSettings: true, Run: levelSwitch[onOffArgs]("Ghdr", func(d *render.Display) *render.Level { return &d.Ghdr }),
+	}, {
+		Names: "FILEHEADER", Usage: []string{"FILEHEADER [ON|OFF|DETAIL]"}, Example: "FILEHEADER DETAIL; POS 0; N",
+		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("FileHeader", func(d *render.Display) *render.Level { return &d.FileHeader }),
+		Summary: "shows the file header's tokens, and with DETAIL their values",
+	}, {
+		Names: "HEADERTOKEN", Usage: []string{"HEADERTOKEN [ON|OFF|DETAIL]"}, Summary: "shows the parts that a record is made of", Example: "HEADERTOKEN ON",
+		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("HeaderToken", func(d *render.Display) *render.Level { return &d.HeaderTokens }),
+	}, {
+		Names: "GGSTOKEN", Usage: []string{"GGSTOKEN [ON|OFF|DETAIL]"}, Summary: "shows GoldenGate's tokens, such as the CSN", Example: "GGSTOKEN DETAIL",
+		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("GGSToken", func(d *render.Display) *render.Level { return &d.GGSTokens }),
+	}, {
+		Names: "USERTOKEN", Usage: []string{"USERTOKEN [ON|OFF|DETAIL]"}, Summary: "shows user tokens", Example: "USERTOKEN DETAIL",
+		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("UserToken", func(d *render.Display) *render.Level { return &d.UserTokens }),
+	}, {
+		Names: "RECLEN", Usage: []string{"RECLEN [n]"}, ChangesSettings: true, Run: call.With(recLen),
+		Summary: "limits each dump of data to n bytes, 140 by default", Example: "RECLEN 1000",
+	}, {
+		Names: "NOTIFY NOTIFYINTERVAL", Usage: []string{"NOTIFY [n]"}, Summary: "prints a line for every n records of a scan", Example: "NOTIFY 100000",
+		ChangesSettings: true, Run: numberSetting("Notify", math.MaxInt64, func(c *call.Call) *int64 { return &c.Notify.Every }),
+	}, {
+		Names: "SCANSCROLLING", Usage: []string{"SCANSCROLLING [ON|OFF]"}, Summary: "makes NOTIFY rewrite one line", Example: "SCANSCROLLING ON",
+		ChangesSettings: true, Run: flagSwitch("ScanScrolling", true, func(c *call.Call) *bool { return &c.Notify.Scrolling }),
+	}}
+}
+
+type onOffArgs struct {
+	State syntax.Keyword `parser:"@('ON' | 'OFF')?"`
+}
+
+type tokenLevelArgs struct {
+	State syntax.Keyword `parser:"@('ON' | 'OFF' | 'DETAIL')?"`
+}
+
+type detailArgs struct {
+	State syntax.Keyword `parser:"@('ON' | 'OFF' | 'DATA' | 'VALUES')?"`
+}
+
+func (a onOffArgs) level() render.Level      { return render.Level(a.State) }
+func (a tokenLevelArgs) level() render.Level { return render.Level(a.State) }
+func (a detailArgs) level() render.Level     { return render.Level(a.State) }
+
+// levelSwitch makes the action of a switch that prints its state when given none.
+func levelSwitch[G interface{ level() render.Level }](name string, field func(*render.Display) *render.Level) call.Action {
+	return call.With(func(c *call.Call, args *G) error {
+		if level := (*args).level(); level != "" {
+			*field(&c.Display) = level
+		} else {
+			c.Out.Linef("%s is %s ", name, *field(&c.Display))
+		}
+		return nil
+	})
+}
+
+// flagSwitch makes the action of a switch whose ON sets a flag to meansOn.
+func flagSwitch(name string, meansOn bool, field func(*call.Call) *bool) call.Action {
+	return call.With(func(c *call.Call, args *onOffArgs) error {
+		if args.State != "" {
+			*field(c) = args.State == "ON" == meansOn
+		} else {
+			c.Out.Linef("%s is %s ", name, onOff(*field(c) == meansOn))
+		}
+		return nil
+	})
+}
+
+func onOff(on bool) render.Level {
+	if on {
+		return render.On
+	}
+	return render.Off
+}
+
+// numberSetting makes the action of a number that prints its value when given none.
+func numberSetting(name string, most int64, field func(*call.Call) *int64) call.Action {
+	return call.With(func(c *call.Call, args *call.CountArg) error {
+		if args.N == nil {
+			c.Out.Linef("%s is %d ", name, *field(c))
+		} else if err := args.N.Within(0, most); err != nil {
+			return err
+		}
+		*field(c) = args.N.Or(*field(c))
+		return nil
+	})
+}
+
+func recLen(c *call.Call, args *call.CountArg) error {
+	if args.N == nil {
+		c.Out.Linef("Reclen is %d ", c.Display.RecLen)
+		return nil
+	}
+	if err := args.N.Within(0, math.MaxInt32); err != nil {
+		return err
+	}
+	c.Display.RecLen = int(args.N.Value)
+	c.Reply("Reclen set to %d ", args.N.Value)
+	return nil
+}

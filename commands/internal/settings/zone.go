@@ -1,0 +1,36 @@
+package settings
+
+import (
+	"time"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+)
+
+func zoneCommands() []call.Command {
+	return []call.Command{{
+		Names: "TIMEOFFSET", Usage: []string{"TIMEOFFSET [LOCAL | GMT [+hh[:mm]] | zone]"}, ChangesSettings: true, Run: call.With(timeOffset), Role: call.SetsUp,
+		Summary: "sets the zone in which times are shown and typed", Example: "TIMEOFFSET Asia/Seoul",
+	}}
+}
+
+type zoneArgs struct {
+	Zone *syntax.Rest `parser:"@@?"`
+}
+
+func timeOffset(c *call.Call, args *zoneArgs) error {
+	if args.Zone == nil {
+		c.Out.Linef("Timeoffset is %s ", zoneName(c))
+		return nil
+	}
+	var err error
+	c.Zone, err = syntax.ParseZone(args.Zone.Value)
+	return err
+}
+
+func zoneName(c *call.Call) string {
+	if c.Zone == time.Local {
+		return "LOCAL"
+	}
+	return c.Zone.String()
+}

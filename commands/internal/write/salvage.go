@@ -1,0 +1,54 @@
+package write
+
+import (
+	"cmp"
+	"os"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/analyze"
+)
+
+func salvageCommands() []call.Command {
+	return []call.Command{{
+		Names: "SALVAGE", Usage: []string{"SALVAGE path [!]"}, Run: call.With(runSalvage), Role: call.Answers, Takes: call.Paths,
+		Summary: "copies every whole transaction of the open trail to a new one, and lists what it leaves out", Example: "SALVAGE whole",
+		Help: "RBAs shift, so it gives the old and the new position of each stretch that it keeps.",
+	}}
+}
+
+type salvageArgs struct {
+	Path    syntax.Path `parser:"@@"`
+	Replace bool        `parser:"@'!'?"`
+}
+
+func runSalvage(c *call.Call, args *salvageArgs) error {
+	sources, err := c.Sources(nil, c.Start())
+	if err != nil {
+		return err
+	}
+	path, err := call.TargetPath(args.Path)
+	if err != nil {
+		return err
+	}
+	whole, err := c.Trail.Whole() // its neighbours are read too
+	if err != nil {
+		return err
+	}
+	salvage := &analyze.Salvage{Kept: c.Out.Kept, Lost: c.Out.Lost}
+	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace, Sources: call.SourcePaths(trail.Selection{Trail: whole})}, func(file *os.File) error {
+		salvage.Writer = newWriter(file, path)
+		// Without its list of losses, the new file would be taken for complete.
+		return cmp.Or(salvage.Run(c.Ctx, sources[0].Trail), c.Out.Err())
+	})
+	if err != nil {
+		return err
+	}
+	c.Out.Salvaged(salvage, path)
+	noteDoubtful(c, salvage.Writer.Doubtful())
+	if !salvage.Writer.HasHeader() {
+		c.Note("the new file has no file header, as no file of the source has a readable one")
+	}
+	return nil
+}

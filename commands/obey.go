@@ -1,0 +1,55 @@
+package commands
+
+import (
+	"fmt"
+	"io"
+
+	"logdump/commands/internal/call"
+	"logdump/trail/text"
+)
+
+const maxObeyDepth = 16
+
+func (s *Session) obey(_ *call.Call, args *call.PathArg) error {
+	path := args.Path.Path()
+	if s.state.Script == nil {
+		s.state.Script = &call.Script{OnTerminal: true}
+		defer func() { s.state.Script = nil }()
+	}
+	script := s.state.Script
+	switch {
+	case script.IsObeying(path):
+		return fmt.Errorf("OBEY files form a loop: %s is being obeyed already", path)
+	case len(script.Files) == maxObeyDepth:
+		script.Unwinding = true
+		return fmt.Errorf("OBEY files are nested more than %d deep", maxObeyDepth)
+	case s.state.IsLog(path):
+		return fmt.Errorf("%s is the open log", path)
+	}
+	return call.ReadText(path, func(file io.Reader) error { return s.obeyLines(path, text.NewLines(file)) })
+}
+
+func (s *Session) obeyLines(path string, lines *text.Lines) error {
+	script, failures := s.state.Script, s.state.Script.Failures
+	script.Files = append(script.Files, call.ObeyFile{Path: path, Lines: lines})
+	for !s.ended && !script.Unwinding {
+		line, err := lines.Next()
+		if err != nil {
+			if err != io.EOF {
+				s.fail(err, call.SetsUp)
+			}
+			break
+		}
+		s.state.LogLine(script.Place(), line)
+		s.runLine(line)
+	}
+	script.Files = script.Files[:len(script.Files)-1]
+	script.Unwinding = script.Unwinding && len(script.Files) > 0
+	if script.Failures > failures {
+		return call.ErrReported
+	}
+	if script.Lost {
+		return call.ErrNotFound
+	}
+	return nil
+}
