@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"os"
 	"strings"
 
@@ -45,6 +46,6 @@ func looksLikePath(arg string) bool {
 	if _, err := os.Stat(arg); err == nil {
 		return true
 	}
-	_, err := trail.Find(arg) // a prefix in the working directory
+	_, err := trail.Find(context.Background(), arg) // a prefix in the working directory
 	return err == nil
 }

@@ -6,15 +6,19 @@ import (
 	"math"
 
 	"logdump/trail/internal/frame"
+	"logdump/trail/internal/source"
 )
 
 // damage describes the bytes from start to end, in which no record begins.
 func (f *File) damage(start, end int64) *Damage {
 	d := &Damage{Path: f.Path, Position: Position{f.Seqno, start}, Length: end - start, Previous: f.recordBefore(start), Next: end}
+	d.Kind, d.Cause = f.diagnose(start, end)
 	if end == f.Size() {
 		d.Next = NoRBA
+		if f.fault != nil {
+			d.Cause += ": " + f.fault.Error()
+		}
 	}
-	d.Kind, d.Cause = f.diagnose(start, end)
 	return d
 }
 
@@ -27,8 +31,8 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 	b, last := f.data[start:end], end == f.Size()
 	whole := start == 0 && last
 	switch {
-	case whole && compressor(b) != "":
-		return Compressed, "not a trail but a file compressed with " + compressor(b) + "; unpack it first"
+	case whole && packaging(b) != "":
+		return Compressed, "not a trail but " + packaging(b) + "; unpack it first"
 	case f.convertedLineEnds():
 		return TextTransfer, fmt.Sprintf("%d bytes are no record: line ends were converted, as by a transfer in text mode", len(b))
 	case whole && isCutHeader(b):
@@ -39,6 +43,8 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 		return CutShort, fmt.Sprintf("the file ends %d bytes into a record", len(b))
 	case f.isZeroFill(b):
 		return ZeroFill, fmt.Sprintf("%d bytes are no record: zero fill, as after a crash or on a full disk", len(b))
+	case whole && source.Suffix(f.Path) != "" && source.CompressorOf(f.Path) == "":
+		return Compressed, "not a trail, or compressed in an unknown way: only gzip, zstd and bzip2 are read"
 	case whole && !bytes.Contains(b[:min(len(b), 32)], []byte(signature)):
 		return NotATrail, "not a trail: it has no file header and no record"
 	case start == 0 && b[0] == partFileStart:
@@ -102,14 +108,14 @@ func (f *File) mayHoldDefinition(b []byte) bool {
 	return !oneRecord || b[frame.FieldsAt] != 'E' || IOType(b[frame.FieldsAt+atIOType]) == Metadata
 }
 
-func compressor(b []byte) string {
-	for _, c := range [...]struct{ magic, name string }{
-		{"\x1f\x8b", "gzip"}, {"\x1f\x9d", "compress"}, {"BZh", "bzip2"}, {"\xfd7zXZ", "xz"},
-		{"\x28\xb5\x2f\xfd", "zstd"}, {"PK\x03\x04", "zip"},
-	} {
-		if bytes.HasPrefix(b, []byte(c.magic)) {
-			return c.name
-		}
+// packaging names what b is wrapped in, or returns "". Records may show through, but not at their RBAs.
+func packaging(b []byte) string {
+	const tarMagicAt = 257
+	if name := source.Compressor(b); name != "" {
+		return "a file compressed with " + name
+	}
+	if _, isTrail := frame.OrderOf(b); !isTrail && bytes.HasPrefix(b[min(len(b), tarMagicAt):], []byte("ustar")) {
+		return "a tar archive"
 	}
 	return ""
 }

@@ -18,8 +18,8 @@ type File struct {
 	source *source.Source
 	data   []byte
 	style
-	// unreadable is why the file could not be opened. A walk reports it and goes on.
-	unreadable error
+	// fault is why the file could not be opened, or not unpacked to its end. A walk reports it and goes on.
+	fault error
 }
 
 // style is what a file's first records show of all the others.
@@ -54,7 +54,7 @@ func (f *File) Bytes(rba, n int64) []byte {
 // detectOrder takes the order in which the file's first good record is one.
 func (f *File) detectOrder(p *progress) error {
 	start := f.Header.size()
-	if f.ordered || f.Header == nil && compressor(f.data) != "" {
+	if f.ordered || f.Header == nil && packaging(f.data) != "" {
 		return nil
 	}
 	if f.order, f.ordered = frame.OrderOf(f.data[start:]); f.ordered {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"logdump/trail/internal/series"
 )
@@ -13,8 +12,10 @@ import (
 func (r *Reader) endFault(newest bool) *Damage {
 	f := r.file
 	switch lost := f.Shortfall(); {
-	case f.unreadable != nil:
-		return f.fileDamage(Unreadable, 0, f.unreadable.Error())
+	case f.source == nil:
+		return f.fileDamage(Unreadable, 0, f.fault.Error())
+	case f.fault != nil:
+		return f.fileDamage(Compressed, 0, f.fault.Error())
 	case f.Size() == 0 && !newest:
 		return f.fileDamage(EmptyFile, 0, "the file is empty, though later ones exist")
 	case lost > r.index.lost+r.index.lostAtEnd:
@@ -57,7 +58,10 @@ func (t *Trail) HiddenLoss(ctx context.Context, from, to Position) error {
 }
 
 func (r *Reader) hiddenLoss() error {
-	if r.file.Shortfall() <= 0 {
+	switch f := r.file; {
+	case f.fault != nil && f.recordBefore(f.Size()) == NoRBA:
+		return nil // the damage at its end names the fault
+	case f.fault == nil && f.Shortfall() <= 0:
 		return nil
 	}
 	if _, err := r.locate(r.file.Size() - 1); err != nil {
@@ -79,16 +83,13 @@ func gap(earlier, later series.Member) *Damage {
 	if missing > 1 {
 		cause = fmt.Sprintf("this file and the next %d are missing", missing-1)
 	}
-	if _, err := os.Stat(first.Path + ".gz"); err == nil {
-		cause += "; unpack " + filepath.Base(first.Path) + ".gz"
-	}
 	return &Damage{Kind: MissingFile, Path: first.Path, Position: Position{Seqno: first.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
 }
 
 // ExpectedAfter says why the series should go on after the trail's newest file, or returns nil.
 func (t *Trail) ExpectedAfter() error {
 	newest := t.series.Newest()
-	if info, err := os.Stat(newest.Path); err == nil && info.Size() == 0 {
+	if _, err := os.Stat(newest.Path); err == nil && sources.Size(newest.Path) == 0 {
 		return fmt.Errorf("%s is still empty", newest.Path)
 	}
 	var next series.Member

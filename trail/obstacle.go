@@ -57,7 +57,9 @@ func (r *Reader) crossDamage(rba int64) error {
 	if r.unfinished != nil {
 		return io.EOF
 	}
-	r.moveTo(end)
+	if r.moveTo(end); d.Next == NoRBA && f.fault != nil {
+		r.reported++ // d names the file's fault
+	}
 	return d
 }
 
@@ -82,7 +84,7 @@ func (r *Reader) crossDamageBackwards(rba int64) error {
 
 // unfinishedTail returns d if it is a cut record whose writer may still complete it.
 func (r *Reader) unfinishedTail(d *Damage) (*Damage, error) {
-	if _, closed := r.file.Header.FileSize(); closed || d.Kind != CutShort {
+	if _, closed := r.file.Header.FileSize(); closed || d.Kind != CutShort || r.file.fault != nil {
 		return nil, nil
 	}
 	if later, err := r.trail.hasFileAfter(r.file.Seqno); later || err != nil {

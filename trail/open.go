@@ -4,16 +4,23 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"logdump/trail/internal/frame"
 	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
 )
 
-// Open opens one file, or as one trail the series that a prefix such as
-// "dirdat/aa" or a wildcard names. It fails for a file that is no trail.
+// sources serves all trails, as the temporary folder and standard input are the whole process's.
+var sources source.Pool
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Open opens one file or pipe, or as one trail the series that a prefix such as
+// "dirdat/aa", a folder or a wildcard names. It fails for a file that is no trail.
 func Open(ctx context.Context, path string, more ...string) (*Trail, error) {
-	found, err := Find(append([]string{path}, more...)...)
+	found, err := Find(ctx, append([]string{path}, more...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +43,10 @@ func (t *Trail) checkFirstFile(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case f.unreadable != nil:
-		return fmt.Errorf("%s: %w", f.Path, f.unreadable)
+	case f.fault != nil && f.Header == nil && !f.ordered:
+		return fmt.Errorf("%s: %w", f.Path, f.fault)
+	case f.Size() == 0 && source.IsPipe(f.Path):
+		return fmt.Errorf("%s: nothing came through the pipe", f.Path)
 	case f.Size() == 0:
 		return fmt.Errorf("%s: the file is empty", f.Path)
 	case f.Header == nil && !f.ordered:
@@ -54,15 +63,40 @@ type Found struct {
 	Skipped []string
 }
 
-// Find resolves paths, prefixes and wildcards. One that matches nothing is an
-// error. The files are not checked: a walk reports those that are no trail.
-func Find(paths ...string) (Found, error) {
-	all, skipped, err := series.Find(paths, headerSeqno)
+// Find resolves paths, prefixes, folders and wildcards. One that matches nothing is
+// an error. Pipes are read to their end. The files are not checked: a walk
+// reports those that are no trail.
+func Find(ctx context.Context, paths ...string) (Found, error) {
+	paths, err := readPipes(ctx, paths)
+	if err != nil {
+		return Found{}, err
+	}
+	all, skipped, err := series.Find(paths, headerSeqno, IsTrail)
 	found := Found{Skipped: skipped}
 	for _, s := range all {
-		found.Trails = append(found.Trails, &Trail{series: s, tables: newRegistry(), sources: &source.Pool{}, indexes: &indexCache{}})
+		found.Trails = append(found.Trails, &Trail{series: s, tables: newRegistry(), indexes: &indexCache{}})
 	}
 	return found, err
+}
+
+// readPipes returns the paths, with those of pipes as sources knows them.
+func readPipes(ctx context.Context, typed []string) ([]string, error) {
+	paths := slices.Clone(typed)
+	for i, path := range typed {
+		if path == Stdin {
+			path = source.Stdin
+		} else {
+			path, _ = filepath.Abs(path) // series.Find reports a failure
+		}
+		if !source.IsPipe(path) {
+			continue
+		}
+		if err := sources.ReadPipe(ctx, path); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		paths[i] = path
+	}
+	return paths, nil
 }
 
 func headerSeqno(path string) (int, bool) {
@@ -93,24 +127,21 @@ func InSeries(path string) bool {
 		return false
 	}
 	files, _ := series.List(m.Prefix())
-	for _, file := range files {
-		// Longer prefixes are also those of reports with a date, such as count_260302.
-		if len(filepath.Base(m.Prefix())) <= 2 || IsTrail(file.Path) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(files, func(file series.Member) bool { return file.SeemsReal(IsTrail) })
 }
 
 // SameFile reports whether two paths lead to one file, by any name or link.
 func SameFile(a, b string) bool { return series.SameFile(a, b) }
 
-// IsTrail reports whether the file at path starts with a file header or a record.
+// CompressorOf returns the name of the program that compressed the file at path, or "".
+func CompressorOf(path string) string { return source.CompressorOf(path) }
+
+// IsTrail reports whether the file at path, once unpacked, starts with a file header or a record.
 func IsTrail(path string) bool {
-	start := source.ReadStart(path, frame.MaxRecord)
+	start := sources.ReadStart(path, frame.MaxRecord)
 	_, hasRecord := frame.OrderOf(start)
 	return hasRecord || parseHeader(start) != nil
 }
 
 // ReadHeader returns the header of the file at path, or nil if none can be read.
-func ReadHeader(path string) *Header { return parseHeader(source.ReadStart(path, frame.MaxRecord)) }
+func ReadHeader(path string) *Header { return parseHeader(sources.ReadStart(path, frame.MaxRecord)) }

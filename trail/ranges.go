@@ -1,12 +1,10 @@
 package trail
 
 import (
-	"context"
 	"os"
 	"slices"
 
 	"logdump/trail/internal/frame"
-	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
 )
 
@@ -108,64 +106,4 @@ func (b *byteRange) hasRecordAt(p Position) bool {
 func (b *byteRange) fits(f *File) bool {
 	last := &b.buffer[len(b.buffer)-1]
 	return last.order == f.order && last.End().RBA <= f.Size() && (b.source == f.source || os.SameFile(b.source.Info, f.source.Info))
-}
-
-// planner cuts files into ranges, in order.
-type planner struct {
-	sources *source.Pool
-	size    int64
-	files   []series.Member // from the current one on
-	at      int64           // in the current one
-	current *source.Source
-
-	again *Trail // if set, marks are planned in place of files
-	marks []Mark
-}
-
-// plan gives b the next stretch, whose source must be released. It reports false when no mark is left.
-func (p *planner) plan(ctx context.Context, b *byteRange) bool {
-	b.source, b.from, b.to = nil, 0, 0
-	if p.again != nil {
-		return p.planMark(ctx, b)
-	}
-	for ; len(p.files) > 0; p.files, p.at = p.files[1:], 0 {
-		if p.current == nil {
-			p.current, _ = p.sources.Open(ctx, p.files[0].Path) // the stitcher reports one that cannot be read
-		}
-		if p.current != nil && p.at < int64(len(p.current.Data)) {
-			b.source, b.seqno = p.current.Hold(), p.files[0].Seqno
-			b.from, b.to = p.at, min(p.at+p.size, int64(len(p.current.Data)))
-			p.at = b.to
-			break
-		}
-		p.close()
-	}
-	return true
-}
-
-func (p *planner) planMark(ctx context.Context, b *byteRange) bool {
-	if len(p.marks) == 0 {
-		return false
-	}
-	b.mark, p.marks = &p.marks[0], p.marks[1:]
-	start, end := b.mark.start, b.mark.end
-	path, err := p.again.Path(end.Seqno)
-	if err == nil && start != end {
-		b.source, _ = p.sources.Open(ctx, path)
-	}
-	if b.source == nil {
-		return true // the stitcher says why
-	}
-	p.close()
-	p.current = b.source.Hold() // the next mark is likely to be in the same file
-	b.seqno, b.to = end.Seqno, min(end.RBA, int64(len(b.source.Data)))
-	if start.Seqno == end.Seqno {
-		b.from = start.RBA
-	}
-	return true
-}
-
-func (p *planner) close() {
-	p.current.Release()
-	p.current = nil
 }

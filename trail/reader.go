@@ -85,8 +85,8 @@ func (r *Reader) File() (*File, error) {
 	}
 	f := r.file
 	if r.cursor.After().RBA > f.Size() {
-		if f.unreadable != nil {
-			return nil, fmt.Errorf("%s: %w", f.Path, f.unreadable)
+		if f.fault != nil {
+			return nil, fmt.Errorf("%s: %w", f.Path, f.fault)
 		}
 		return nil, fmt.Errorf("RBA %d is beyond the end of %s, which has %d bytes", r.cursor.RBA, f.Path, f.Size())
 	}

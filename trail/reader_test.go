@@ -188,11 +188,11 @@ func TestRecordsWrittenLaterAreSeen(t *testing.T) {
 
 func TestOpenRefusesWhatIsNoTrail(t *testing.T) {
 	dir := t.TempDir()
-	for name, content := range map[string]string{"empty": "", "text": "GGSCI> info all\n", "gzip": "\x1f\x8b\x08\x00rest", "noise": "\x01\x02\x03G\x00"} {
+	for name, content := range map[string]string{"empty": "", "text": "GGSCI> info all\n", "xz": "\xfd7zXZ\x00", "noise": "\x01\x02\x03G\x00"} {
 		trailtest.WriteFile(t, filepath.Join(dir, name), []byte(content))
 	}
 	for name, want := range map[string]string{
-		"empty": "is empty", "text": "a text file", "gzip": "compressed with gzip", "noise": "not a trail",
+		"empty": "is empty", "text": "a text file", "xz": "compressed with xz", "noise": "not a trail",
 		"missing": "no such file", ".": "a directory", "zz*": "matches no file",
 	} {
 		if _, err := trail.Open(t.Context(), filepath.Join(dir, name)); err == nil || !strings.Contains(err.Error(), want) {

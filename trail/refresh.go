@@ -22,12 +22,19 @@ type lastLook struct {
 func (r *Reader) openFile(m series.Member) error {
 	r.closeFile()
 	r.file, r.index = &File{Path: m.Path, Seqno: m.Seqno}, r.trail.indexes.of(m.Path)
-	opened, err := r.trail.sources.Open(r.progress.ctx, m.Path)
-	if err != nil {
-		r.file.unreadable = err
+	opened, err := sources.Open(r.progress.ctx, m.Path)
+	switch {
+	case err == nil:
+		return r.takeSource(opened)
+	case r.progress.ctx.Err() != nil:
+		r.closeFile()
 		return r.progress.ctx.Err()
+	case source.IsRefusal(err): // the file is sound, so nothing may pass over it
+		r.closeFile()
+		return fmt.Errorf("%s: %w", m.Path, err)
 	}
-	return r.takeSource(opened)
+	r.file.fault = err
+	return nil
 }
 
 // refresh takes in what has been written since the last look.
@@ -55,7 +62,7 @@ func (r *Reader) takeSource(latest *source.Source) (err error) {
 	old, look := r.file, &r.index.lastLook
 	defer old.source.Release()
 	if latest != old.source {
-		r.file = &File{Path: old.Path, Seqno: old.Seqno, source: latest, data: latest.Data, style: look.style}
+		r.file = &File{Path: old.Path, Seqno: old.Seqno, source: latest, data: latest.Data, fault: latest.Fault, style: look.style}
 		r.file.Header = parseHeader(latest.Data)
 	}
 	f := r.file
@@ -81,6 +88,8 @@ func (l *lastLook) check(f, old *File) error {
 	}
 	continues := f.Size() >= l.size && bytes.Equal(l.tail, f.Bytes(l.tailAt, int64(len(l.tail))))
 	switch replaced := !os.SameFile(l.info, f.source.Info); {
+	case f.fault != nil && f.Size() < l.size:
+		return fmt.Errorf("%s: %w: %w", f.Path, f.fault, ErrChanged)
 	case replaced && (!continues || !f.startsWith(old)):
 		return fmt.Errorf("%s was replaced by another file: %w", f.Path, ErrChanged)
 	case f.Size() < l.size:

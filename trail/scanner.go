@@ -66,7 +66,7 @@ func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Sca
 	how = chunking{cmp.Or(how.size, rangeSize), cmp.Or(how.workers, runtime.GOMAXPROCS(0))}
 	s := &Scanner[R]{scan: scan, lastTurn: make(chan struct{}), turns: make(chan chan *slot[R], how.workers*slotsPerWorker)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	if s.err = Guard(func() error { return s.prepare(how.size) }); s.err != nil {
+	if s.err = Guard(func() error { return s.prepare(how) }); s.err != nil {
 		return s
 	}
 	close(s.lastTurn)
@@ -82,7 +82,7 @@ func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Sca
 }
 
 // prepare gives the workers a trail of their own, so that the caller can go on using its one.
-func (s *Scanner[R]) prepare(size int64) error {
+func (s *Scanner[R]) prepare(how chunking) error {
 	asked, from := s.scan.Trail, s.scan.From.After()
 	err := asked.series.Refresh()
 	read := asked
@@ -92,8 +92,8 @@ func (s *Scanner[R]) prepare(size int64) error {
 	if err != nil {
 		return err
 	}
-	st := &stitcher{reader: read.fork().Reader(s.ctx, from), need: s.scan.Need, size: size, from: from.Position, lastSeqno: -1}
-	s.stitcher, s.planner = st, planner{sources: asked.sources, size: size, at: from.RBA}
+	st := &stitcher{reader: read.fork().Reader(s.ctx, from), need: s.scan.Need, size: how.size, from: from.Position, lastSeqno: -1}
+	s.stitcher, s.planner = st, planner{unpacking: map[string]func(){}, cores: how.workers, size: how.size, at: from.RBA}
 	if s.scan.Again != nil {
 		s.planner.again, s.planner.marks = &Trail{series: read.series.Clone()}, s.scan.Again
 		return nil
@@ -109,6 +109,7 @@ func (s *Scanner[R]) prepare(size int64) error {
 	if s.scan.Need == NeedRecords {
 		return nil
 	}
+	s.planner.unpackAhead(s.planner.files)
 	err = st.reader.seekWholeTransaction()
 	if read != asked {
 		st.lastSeqno = asked.series.Newest().Seqno

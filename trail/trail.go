@@ -2,10 +2,8 @@ package trail
 
 import (
 	"cmp"
-	"os"
 
 	"logdump/trail/internal/series"
-	"logdump/trail/internal/source"
 )
 
 // Trail is one file, or consecutive files of a series. It holds none of them
@@ -17,9 +15,7 @@ type Trail struct {
 	series  series.Series
 	whole   *Trail
 	indexes *indexCache
-	// These are safe for any goroutine.
-	tables  *registry
-	sources *source.Pool
+	tables  *registry // safe for any goroutine
 }
 
 // IsSeries reports whether the trail goes on from file to file.
@@ -64,20 +60,16 @@ func (t *Trail) Start() Cursor { return boundary(Position{Seqno: t.series.Files[
 // NewestSeqno returns the sequence number of the last file.
 func (t *Trail) NewestSeqno() int { return t.series.Newest().Seqno }
 
-// BytesAround returns how many bytes of the trail lie before and after p.
+// BytesAround returns how many bytes of the trail lie before and after p. For compressed files it is an estimate.
 func (t *Trail) BytesAround(p Position) (before, after int64) {
 	for _, m := range t.series.Files {
-		info, err := os.Stat(m.Path)
-		if err != nil {
-			continue
-		}
 		if t.Compare(Position{Seqno: m.Seqno}, Position{Seqno: p.Seqno}) < 0 {
-			before += info.Size()
+			before += sources.Size(m.Path)
 		} else {
-			after += info.Size()
+			after += sources.Size(m.Path)
 		}
 	}
-	return before + p.RBA, after - p.RBA
+	return before + p.RBA, max(after-p.RBA, 0)
 }
 
 // Compare orders two positions, also where six digits have wrapped.
@@ -99,14 +91,14 @@ func (t *Trail) Whole() (*Trail, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.whole = &Trail{series: files, indexes: t.indexes, tables: t.tables, sources: t.sources}
+		t.whole = &Trail{series: files, indexes: t.indexes, tables: t.tables}
 	}
 	return t.whole, nil
 }
 
 // fork returns the same trail for another goroutine. It starts with all that t has learnt.
 func (t *Trail) fork() *Trail {
-	return &Trail{series: t.series.Clone(), indexes: t.indexes.clone(), tables: t.tables, sources: t.sources}
+	return &Trail{series: t.series.Clone(), indexes: t.indexes.clone(), tables: t.tables}
 }
 
 // hasFileAfter reports whether the series goes on after that file, in this trail or only on disk.

@@ -10,7 +10,7 @@ func (c *Call) Sources(paths []string, from trail.Cursor) ([]trail.Selection, er
 	var sources []trail.Selection
 	switch {
 	case len(paths) > 0:
-		found, err := trail.Find(paths...)
+		found, err := trail.Find(c.Ctx, paths...)
 		if err != nil {
 			return nil, err
 		}

@@ -10,11 +10,11 @@ import (
 	"logdump/trail/internal/source"
 )
 
-// Find resolves paths, prefixes and wildcards into a Series for each run of
+// Find resolves paths, prefixes, folders and wildcards into a Series for each run of
 // files, and for each other file. Skipped is what a wildcard matched beside
 // trail names. A path that matches nothing is an error.
-func Find(paths []string, header HeaderSeqno) (found []Series, skipped []string, err error) {
-	f := finder{header: header}
+func Find(paths []string, header HeaderSeqno, isTrail IsTrail) (found []Series, skipped []string, err error) {
+	f := finder{header: header, isTrail: isTrail}
 	var groups [][]Member
 	groupOf, growth := map[string]int{}, ""
 	for _, path := range paths {
@@ -48,6 +48,7 @@ func Find(paths []string, header HeaderSeqno) (found []Series, skipped []string,
 
 type finder struct {
 	header  HeaderSeqno
+	isTrail IsTrail
 	skipped []string
 }
 
@@ -62,6 +63,9 @@ func (f *finder) series(files []Member, pattern string) Series {
 // expand returns the files that path stands for and, unless it names one
 // file, the pattern that files written later must match to join them.
 func (f *finder) expand(path string) (matched []Member, pattern string, err error) {
+	if path == source.Stdin {
+		return []Member{{Path: path}}, "", nil
+	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, "", err
@@ -74,7 +78,10 @@ func (f *finder) expand(path string) (matched []Member, pattern string, err erro
 		return files, "*", nil
 	}
 	if statErr == nil {
-		return nil, "", fmt.Errorf("%s: not a trail but a directory", absolute)
+		return f.expandFolder(absolute)
+	}
+	if archived, exists := Of(absolute, f.header).onDisk(); exists && source.Rank(archived.Path) > source.Rank(absolute) {
+		return []Member{Of(archived.Path, f.header)}, "", nil
 	}
 	if !strings.ContainsAny(path, "*?[") {
 		return nil, "", fmt.Errorf("%s: %w", absolute, source.WithoutPath(statErr))
@@ -84,11 +91,30 @@ func (f *finder) expand(path string) (matched []Member, pattern string, err erro
 	return matched, filepath.Base(path), err
 }
 
+func (f *finder) expandFolder(folder string) (matched []Member, pattern string, err error) {
+	path, err := f.onlyTrailIn(folder)
+	if err != nil {
+		return nil, "", err
+	}
+	if files, _ := List(path); len(files) > 0 {
+		return files, "*", nil
+	}
+	return []Member{Of(path, f.header)}, "", nil
+}
+
 // glob takes the path as typed, since the working directory's own name is no pattern.
 func (f *finder) glob(path string) (matched []Member, err error) {
 	matches, err := filepath.Glob(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if !strings.HasSuffix(path, "*") {
+		// aa00000001? stands for aa000000012.gz too.
+		archived, _ := filepath.Glob(path + ".*") // the pattern has passed
+		matches = append(matches, slices.DeleteFunc(archived, func(match string) bool {
+			fits, _ := filepath.Match(filepath.Base(path), filepath.Base(source.PlainName(match)))
+			return source.Suffix(match) == "" || !fits
+		})...)
 	}
 	if len(matches) == 0 {
 		return nil, fmt.Errorf("%s matches no file", path)
@@ -115,7 +141,11 @@ func (f *finder) glob(path string) (matched []Member, err error) {
 func splitRuns(files []Member) (runs [][]Member) {
 	start := 0
 	for i := 1; i < len(files); i++ {
-		if first, missing := files[i-1].MissingBefore(files[i]); missing > 0 && exists(first.Path) {
+		first, missing := files[i-1].MissingBefore(files[i])
+		if missing == 0 {
+			continue
+		}
+		if _, exists := first.onDisk(); exists {
 			runs, start = append(runs, files[start:i:i]), i
 		}
 	}

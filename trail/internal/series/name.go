@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"logdump/trail/internal/source"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 	longSeqnos   = 1_000_000_000
 )
 
-// Member is a file of a trail, known by its name.
+// Member is a file of a trail, known by its name, which may end as aa000000012.gz does.
 type Member struct {
 	Path   string
 	Seqno  int
@@ -46,7 +48,7 @@ func Of(path string, header HeaderSeqno) Member {
 
 // byName reports whether the name alone tells if it has a sequence number, and which.
 func byName(path string) (m Member, plain bool) {
-	base := filepath.Base(path)
+	base := filepath.Base(source.PlainName(path))
 	if m = withDigits(path, len(base)-oraclePrefix); m.Numbered() {
 		return m, true
 	}
@@ -58,10 +60,11 @@ func byName(path string) (m Member, plain bool) {
 
 // withDigits takes that many characters at the end of the name for the sequence number, if they can be one.
 func withDigits(path string, digits int) Member {
-	if digits != shortDigits && digits != longDigits || len(filepath.Base(path)) <= digits {
+	plain := source.PlainName(path)
+	if digits != shortDigits && digits != longDigits || len(filepath.Base(plain)) <= digits {
 		return Member{Path: path}
 	}
-	seqno, err := strconv.ParseUint(path[len(path)-digits:], 10, 32)
+	seqno, err := strconv.ParseUint(plain[len(plain)-digits:], 10, 32)
 	if err != nil {
 		return Member{Path: path}
 	}
@@ -72,16 +75,32 @@ func withDigits(path string, digits int) Member {
 func (m Member) Numbered() bool { return m.digits > 0 }
 
 // Prefix returns the path without its sequence number.
-func (m Member) Prefix() string { return m.Path[:len(m.Path)-m.digits] }
+func (m Member) Prefix() string {
+	if !m.Numbered() {
+		return m.Path
+	}
+	plain := source.PlainName(m.Path)
+	return plain[:len(plain)-m.digits]
+}
 
 // Next returns the file that follows m in its series, which may not exist.
 func (m Member) Next() Member {
-	next := m.successor()
+	next, exists := m.successor().onDisk()
+	if exists {
+		return next
+	}
 	// An upgrade to 12.2 can lengthen the names in the middle of a series.
-	if long := (Member{fmt.Sprintf("%s%09d", m.Prefix(), m.Seqno+1), m.Seqno + 1, longDigits}); !exists(next.Path) && exists(long.Path) {
+	if long, exists := (Member{fmt.Sprintf("%s%09d", m.Prefix(), m.Seqno+1), m.Seqno + 1, longDigits}).onDisk(); exists {
 		return long
 	}
 	return next
+}
+
+// onDisk returns the file in the form that it has there, plain or compressed.
+func (m Member) onDisk() (_ Member, exists bool) {
+	m.Path, _, _ = source.Locate(m.Path) // one that cannot be read still exists
+	_, err := os.Lstat(m.Path)
+	return m, err == nil
 }
 
 func (m Member) successor() Member {
@@ -121,9 +140,4 @@ func (m Member) Renamed() string {
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"logdump/trail/internal/source"
 )
 
 // Series is one file, or consecutive files of a series, oldest first.
@@ -88,11 +90,16 @@ func (s *Series) extend(onDisk []Member) {
 		if s.Age(m.Seqno) <= newest {
 			continue
 		}
-		if matches, _ := filepath.Match(s.pattern, filepath.Base(m.Path)); !matches {
+		if !s.matches(m.Path) && !s.matches(source.PlainName(m.Path)) {
 			break
 		}
 		s.Files = append(s.Files, m)
 	}
+}
+
+func (s *Series) matches(path string) bool {
+	matches, _ := filepath.Match(s.pattern, filepath.Base(path)) // Find has checked the pattern
+	return matches
 }
 
 // Whole returns the series with all its other files on disk.
@@ -138,7 +145,7 @@ func List(prefix string) ([]Member, error) {
 		}
 		m, plain := byName(dir + entry.Name())
 		if !plain {
-			m = withDigits(m.Path, len(entry.Name())-len(base))
+			m = withDigits(m.Path, len(source.PlainName(entry.Name()))-len(base))
 		}
 		if m.Numbered() && m.Prefix() == prefix {
 			files = append(files, m)
@@ -147,11 +154,16 @@ func List(prefix string) ([]Member, error) {
 	return files, err
 }
 
-// inSequence sorts the files of one series from oldest to newest.
+// inSequence sorts the files of one series from oldest to newest. Of a file in several forms it keeps one.
 func inSequence(files []Member) ([]Member, error) {
-	slices.SortStableFunc(files, func(a, b Member) int { return cmp.Compare(a.Seqno, b.Seqno) })
+	slices.SortStableFunc(files, func(a, b Member) int {
+		if a.Seqno != b.Seqno {
+			return cmp.Compare(a.Seqno, b.Seqno)
+		}
+		return cmp.Or(cmp.Compare(a.digits, b.digits), cmp.Compare(source.Rank(a.Path), source.Rank(b.Path)))
+	})
 	files = slices.CompactFunc(files, func(a, b Member) bool {
-		return a.Seqno == b.Seqno && (a.Path == b.Path || SameFile(a.Path, b.Path))
+		return a.Seqno == b.Seqno && (source.PlainName(a.Path) == source.PlainName(b.Path) || SameFile(a.Path, b.Path))
 	})
 	oldest := 0
 	for i := 1; i < len(files); i++ {

@@ -1,0 +1,130 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+)
+
+const (
+	bufferSize = 256 << 10
+	// edgeSize covers a file header, and the last record.
+	edgeSize = 64 << 10
+)
+
+// copying is the making of a Source's copy.
+type copying struct {
+	done   chan struct{}
+	cancel context.CancelFunc
+	packed bool
+	// These are guarded by the pool until done is closed.
+	finished bool
+	err      error
+}
+
+func (c *copying) wait(ctx context.Context) error {
+	if c == nil {
+		return nil
+	}
+	select {
+	case <-c.done:
+		return c.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// copyFile takes what the file held when it was opened. If to has its earlier part, it adds only the rest.
+func (s *Source) copyFile(ctx context.Context, file *os.File, to *spool) error {
+	if statedSize(file) > to.limit {
+		to.discard()
+		return to.tooLarge()
+	}
+	if to.file != nil && !to.resume(file) {
+		to.discard()
+	}
+	rest := s.Info.Size() - to.size
+	return s.fill(ctx, io.NewSectionReader(file, to.size, rest), int(min(4*rest, bufferSize)), to)
+}
+
+// resume reports whether the spool still ends as the file does there. It takes the header again, which a writer completes later.
+func (to *spool) resume(file *os.File) bool {
+	ours, theirs := make([]byte, edgeSize), make([]byte, edgeSize)
+	_, errOurs := to.file.ReadAt(ours, to.size-edgeSize)
+	_, errTheirs := file.ReadAt(theirs, to.size-edgeSize)
+	if errOurs != nil || errTheirs != nil || !bytes.Equal(ours, theirs) {
+		return false
+	}
+	_, err := io.CopyN(io.NewOffsetWriter(to.file, 0), io.NewSectionReader(file, 0, edgeSize), edgeSize)
+	return err == nil
+}
+
+// fill makes s what from holds. One goroutine unpacks while another writes.
+func (s *Source) fill(ctx context.Context, from io.Reader, buffer int, to *spool) error {
+	tail := &tailReader{from: from}
+	in := bufio.NewReaderSize(tail, max(buffer, magicSize))
+	var how *format
+	if start, _ := in.Peek(magicSize); to.size == 0 { // an error shows again below
+		how = formatOf(start)
+	}
+	var checked int64
+	var failure error
+	reader, writer := io.Pipe()
+	go func() {
+		out := bufio.NewWriterSize(writer, in.Size())
+		checked, failure = how.unpackTo(out, in)
+		writer.CloseWithError(out.Flush())
+	}()
+	defer context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })()
+	_, err := io.CopyBuffer(to, reader, make([]byte, in.Size()))
+	_ = reader.Close() // it stops the other goroutine, and never fails
+	if err == nil {
+		if errors.Is(failure, io.ErrUnexpectedEOF) && how.endsWhole(tail.last, to.size-checked) {
+			failure = errors.New("it runs past its own end")
+		}
+		err = s.take(to, how, checked, failure)
+	}
+	if err != nil {
+		to.discard()
+	}
+	return err
+}
+
+// tailReader remembers the last four bytes read, as a little-endian number.
+type tailReader struct {
+	from io.Reader
+	last uint32
+}
+
+func (r *tailReader) Read(b []byte) (int, error) {
+	n, err := r.from.Read(b)
+	for _, c := range b[max(n-4, 0):n] {
+		r.last = r.last>>8 | uint32(c)<<24
+	}
+	return n, err
+}
+
+// take gives s the part of the spool that can be trusted.
+func (s *Source) take(to *spool, how *format, checked int64, failure error) error {
+	if _, unreadable := errors.AsType[*os.PathError](failure); unreadable || failure != nil && !how.isReadable() {
+		return WithoutPath(failure)
+	}
+	var size int64
+	size, s.Fault = how.judge(failure, to.size, checked)
+	if to.file == nil || size == 0 {
+		s.Data = to.memory[:size:size]
+		to.discard()
+		return nil
+	}
+	if err := to.file.Truncate(size); err != nil {
+		return noRoom(err)
+	}
+	if err := s.mapAll(to.file, size); err != nil {
+		return noRoom(err)
+	}
+	s.file = to.file
+	return nil
+}

@@ -1,0 +1,158 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+// format is a kind of compression, known by a file's first bytes. A nil *format is none.
+type format struct {
+	name, magic string
+	// unpack is nil for a kind that is only named. Checked is how many of the bytes written a checksum has confirmed, if it fails.
+	unpack func(out io.Writer, in *bufio.Reader) (checked int64, err error)
+}
+
+const (
+	gzipMagic = "\x1f\x8b"
+	magicSize = zstd.HeaderMaxSize
+)
+
+var formats = [...]format{
+	{"gzip", gzipMagic, unpackGzip},
+	{"zstd", "\x28\xb5\x2f\xfd", unpackZstd},
+	{"zstd", "\x50\x2a\x4d\x18", unpackZstd}, // as pzstd starts
+	{"bzip2", "BZh", unpackBzip2},
+	{"compress", "\x1f\x9d", nil},
+	{"pack", "\x1f\x1e", nil},
+	{"xz", "\xfd7zXZ", nil},
+	{"lzma", "\x5d\x00\x00", nil},
+	{"lzip", "LZIP", nil},
+	{"lzop", "\x89LZO", nil},
+	{"lz4", "\x04\x22\x4d\x18", nil},
+	{"zip", "PK\x03\x04", nil},
+	{"7-Zip", "7z\xbc\xaf", nil},
+}
+
+func formatOf(start []byte) *format {
+	for i := range formats {
+		if bytes.HasPrefix(start, []byte(formats[i].magic)) {
+			return &formats[i]
+		}
+	}
+	return nil
+}
+
+func firstBytes(file *os.File) []byte {
+	start := make([]byte, magicSize)
+	n, _ := file.ReadAt(start, 0) // a short read is judged by what it holds
+	return start[:n]
+}
+
+func formatOfFile(file *os.File) *format { return formatOf(firstBytes(file)) }
+
+// Compressor returns the name of the program that wrote bytes which start so, or "".
+func Compressor(start []byte) string {
+	if f := formatOf(start); f != nil {
+		return f.name
+	}
+	return ""
+}
+
+func (f *format) isReadable() bool { return f != nil && f.unpack != nil }
+
+// unpackTo passes on as it is what it cannot unpack.
+func (f *format) unpackTo(out io.Writer, in *bufio.Reader) (checked int64, err error) {
+	if !f.isReadable() {
+		return pour(out, in)
+	}
+	return f.unpack(out, in)
+}
+
+// pour hides a reader's WriteTo, so that it reads straight into the writer's buffer.
+func pour(out io.Writer, in io.Reader) (int64, error) { return io.Copy(out, struct{ io.Reader }{in}) }
+
+var errTrailing = errors.New("is followed by other bytes")
+
+// unpackGzip takes the members one by one, as each has a checksum of its own.
+func unpackGzip(out io.Writer, in *bufio.Reader) (checked int64, err error) {
+	var member gzip.Reader
+	for more := true; more; {
+		if err := member.Reset(in); err == io.EOF {
+			return checked, io.ErrUnexpectedEOF
+		} else if err != nil {
+			return checked, err
+		}
+		member.Multistream(false)
+		n, err := pour(out, &member)
+		if err != nil {
+			return checked, err
+		}
+		checked += n
+		next, _ := in.Peek(len(gzipMagic)) // an error shows again below
+		more = string(next) == gzipMagic
+	}
+	// Tapes and dd pad with zeros, which gzip allows.
+	for {
+		switch b, err := in.ReadByte(); {
+		case err == io.EOF:
+			return checked, nil
+		case err != nil:
+			return checked, err
+		case b != 0:
+			return checked, errTrailing
+		}
+	}
+}
+
+func unpackZstd(out io.Writer, in *bufio.Reader) (checked int64, err error) {
+	frames, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return 0, err
+	}
+	defer frames.Close()
+	_, err = pour(out, frames)
+	return 0, err
+}
+
+func unpackBzip2(out io.Writer, in *bufio.Reader) (checked int64, err error) {
+	_, err = pour(out, bzip2.NewReader(in))
+	return 0, err
+}
+
+// endsWhole tells from a cut stream one with a false bit near its end, which
+// also runs out of input: that one still ends in gzip's count of about those bytes.
+func (f *format) endsWhole(count uint32, unpacked int64) bool {
+	off := int64(int32(count - uint32(unpacked)))
+	return f.isReadable() && f.magic == gzipMagic && unpacked > 0 && max(off, -off) < min(unpacked/4+1<<10, 1<<20)
+}
+
+// judge returns how many of the bytes unpacked can be trusted, and what is wrong with the rest.
+//
+// A stream that is cut is right as far as it goes. One that is corrupt can go
+// wrong long before that shows, and yield sound records with false values.
+func (f *format) judge(failure error, size, checked int64) (trusted int64, fault error) {
+	switch {
+	case failure == nil:
+		return size, nil
+	case errors.Is(failure, io.ErrUnexpectedEOF):
+		return size, fmt.Errorf("the %s stream is cut short", f.name)
+	case errors.Is(failure, errTrailing):
+		return size, fmt.Errorf("the %s stream %w", f.name, failure)
+	case errors.Is(failure, zstd.ErrWindowSizeExceeded), errors.Is(failure, zstd.ErrUnknownDictionary):
+		return 0, fmt.Errorf("the zstd stream is corrupt, or needs options to unpack (%w); unpack it first", failure)
+	}
+	what := "it"
+	if checked > 0 {
+		what = fmt.Sprintf("what follows RBA %d", checked)
+	}
+	return checked, fmt.Errorf("the %s stream is corrupt (%w), so %s may hold false values and is not read; "+
+		"get another copy, or see what %[1]s -dc gives", f.name, failure, what)
+}

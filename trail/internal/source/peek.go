@@ -1,0 +1,102 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// This file tells what can be told of a file without unpacking all of it.
+
+// ReadStart returns up to n plain bytes from the start of a file, or none if it cannot be read.
+func (p *Pool) ReadStart(path string, n int) []byte {
+	if s := p.finishedPipe(path); s != nil {
+		defer s.Release()
+		return bytes.Clone(s.Data[:min(n, len(s.Data))])
+	}
+	start := make(prefix, 0, n)
+	peek(path, func(file *os.File, _ int64) {
+		_, _ = formatOfFile(file).unpackTo(&start, bufio.NewReader(file)) // a short read is judged by what it holds
+	})
+	return start
+}
+
+// prefix is a writer that fails once it is full.
+type prefix []byte
+
+func (p *prefix) Write(b []byte) (int, error) {
+	n := min(len(b), cap(*p)-len(*p))
+	if *p = append(*p, b[:n]...); len(*p) == cap(*p) {
+		return n, io.ErrShortWrite
+	}
+	return n, nil
+}
+
+func (p *Pool) finishedPipe(path string) *Source {
+	s := p.pipe(path)
+	if s == nil {
+		return nil
+	}
+	select {
+	case <-s.copy.done:
+		return s
+	default:
+		s.Release()
+		return nil
+	}
+}
+
+// CompressorOf returns the name of the program that compressed the file at path, or "".
+func CompressorOf(path string) (name string) {
+	peek(path, func(file *os.File, _ int64) { name = Compressor(firstBytes(file)) })
+	return name
+}
+
+// Size returns the number of plain bytes in a file, or 0. For a compressed one it is an estimate.
+func (p *Pool) Size(path string) (size int64) {
+	if s := p.finishedPipe(path); s != nil {
+		defer s.Release()
+		return int64(len(s.Data))
+	}
+	if info, err := os.Stat(path); err == nil && Suffix(path) == "" {
+		return info.Size()
+	}
+	path, _, _ = Locate(path) // peek passes over one that is gone
+	peek(path, func(file *os.File, onDisk int64) {
+		const usualRatio, bestRatio = 8, 1032
+		var last [4]byte // gzip's count, which is noise in a file that is cut
+		if size = statedSize(file); bytes.HasPrefix(firstBytes(file), []byte(gzipMagic)) {
+			_, _ = file.ReadAt(last[:], onDisk-int64(len(last))) // zeros count as unknown
+			size = int64(binary.LittleEndian.Uint32(last[:]))
+		}
+		if size == 0 || size > bestRatio*onDisk {
+			size = usualRatio * onDisk
+		}
+	})
+	return size
+}
+
+// statedSize returns the size that a zstd file gives at its start, or 0.
+func statedSize(file *os.File) int64 {
+	var header zstd.Header
+	if header.Decode(firstBytes(file)) != nil {
+		return 0
+	}
+	return int64(min(header.FrameContentSize, 2*maxSize))
+}
+
+// peek calls look unless the file cannot be opened.
+func peek(path string, look func(file *os.File, size int64)) {
+	info, err := statRegular(path)
+	if err != nil {
+		return
+	}
+	if file, err := os.Open(path); err == nil {
+		look(file, info.Size())
+		_ = file.Close() // it was only read
+	}
+}

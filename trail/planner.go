@@ -1,0 +1,115 @@
+package trail
+
+import (
+	"context"
+	"slices"
+
+	"logdump/trail/internal/series"
+	"logdump/trail/internal/source"
+)
+
+// planner cuts files into ranges, in order.
+type planner struct {
+	size    int64
+	files   []series.Member // from the current one on
+	at      int64           // in the current one
+	current *source.Source
+	// unpacking ends the interest in the compressed ones among the first few files, of which there are cores at most.
+	unpacking map[string]func()
+	cores     int
+
+	again *Trail // if set, marks are planned in place of files
+	marks []Mark
+	seqno int // of the last mark's file, which is the current one
+}
+
+// plan gives b the next stretch, whose source must be released. It reports false when no mark is left.
+func (p *planner) plan(ctx context.Context, b *byteRange) bool {
+	b.source, b.from, b.to = nil, 0, 0
+	if p.again != nil {
+		return p.planMark(ctx, b)
+	}
+	for ; len(p.files) > 0; p.files, p.at = p.files[1:], 0 {
+		if p.current == nil && !p.open(ctx, p.files) {
+			p.close()
+			p.files = nil // the stitcher goes on alone, one file at a time, or says why it cannot
+			break
+		}
+		if p.current != nil && p.at < int64(len(p.current.Data)) {
+			b.source, b.seqno = p.current.Hold(), p.files[0].Seqno
+			b.from, b.to = p.at, min(p.at+p.size, int64(len(p.current.Data)))
+			p.at = b.to
+			break
+		}
+		p.leaveFile()
+	}
+	return true
+}
+
+// open makes the first of files the current one, and reports whether the scan can go on so.
+func (p *planner) open(ctx context.Context, files []series.Member) bool {
+	p.unpackAhead(files)
+	path := files[0].Path
+	var err error
+	p.current, err = sources.Open(ctx, path) // the stitcher reports one that cannot be read
+	if done := p.unpacking[path]; done != nil {
+		done()
+		delete(p.unpacking, path)
+	}
+	return ctx.Err() == nil && !source.IsRefusal(err)
+}
+
+// unpackAhead sets other cores to the files that come next, as one stream cannot be shared out.
+func (p *planner) unpackAhead(files []series.Member) {
+	for _, m := range files[:min(len(files), p.cores, source.MaxCopies)] {
+		if source.Suffix(m.Path) == "" || p.unpacking[m.Path] != nil {
+			continue
+		}
+		if done, started := sources.Prepare(m.Path); started {
+			p.unpacking[m.Path] = done
+		}
+	}
+}
+
+func (p *planner) planMark(ctx context.Context, b *byteRange) bool {
+	if len(p.marks) == 0 {
+		return false
+	}
+	b.mark, p.marks = &p.marks[0], p.marks[1:]
+	start, end := b.mark.start, b.mark.end
+	place, err := p.again.series.Place(end.Seqno)
+	if err != nil || start == end {
+		return true // the stitcher says why
+	}
+	if files := p.again.series.Files; p.current == nil || p.seqno != end.Seqno {
+		next := files[place:]
+		if len(p.marks) > 0 && p.again.Compare(p.marks[0].start, start) < 0 {
+			next = slices.Clone(files[max(place+1-source.MaxCopies, 0) : place+1])
+			slices.Reverse(next)
+		}
+		p.leaveFile()
+		p.open(ctx, next)
+		p.seqno = end.Seqno
+	}
+	if b.source = p.current.Hold(); b.source == nil {
+		return true
+	}
+	b.seqno, b.to = end.Seqno, min(end.RBA, int64(len(b.source.Data)))
+	if start.Seqno == end.Seqno {
+		b.from = start.RBA
+	}
+	return true
+}
+
+func (p *planner) close() {
+	p.leaveFile()
+	for _, done := range p.unpacking {
+		done()
+	}
+	clear(p.unpacking)
+}
+
+func (p *planner) leaveFile() {
+	p.current.Release()
+	p.current = nil
+}
