@@ -123,6 +123,9 @@ type saveJob struct {
 }
 
 func (j *saveJob) copyExisting(path string) error {
+	if name := trail.CompressorOf(path); name != "" {
+		return fmt.Errorf("%s is compressed with %s; unpack it first, or save to another file", path, name)
+	}
 	t, err := trail.Open(j.Ctx, path)
 	if err != nil {
 		return err
