@@ -10,6 +10,7 @@ import (
 
 	"logdump/trail/analyze"
 	"logdump/trail/balance"
+	"logdump/trail/balance/advice"
 	"logdump/trail/balance/weigh"
 	"logdump/trail/text"
 )
@@ -20,47 +21,54 @@ const (
 	barWidth     = 20
 )
 
-// BalanceReport is everything that BALANCE has found.
-type BalanceReport struct {
-	Sample *weigh.Sample
-	Plan   *balance.Plan
-	// Free is the plan with nothing held together, to show what coupling costs. It may be nil.
-	Free *balance.Plan
-	// Splits is how many transactions an UNCOUPLED plan can split.
-	Splits int64
-}
-
 type balanceView struct {
 	*Printer
-	BalanceReport
+	*advice.Answer
+	by        balance.Measure
+	total     int64
 	nameWidth int
 }
 
-// Balance writes the report for people.
-func (p *Printer) Balance(report BalanceReport) {
-	v := balanceView{Printer: p, BalanceReport: report, nameWidth: 20}
-	tables := slices.DeleteFunc(slices.Clone(report.Sample.Tables), func(t *balance.Table) bool { return !t.Weighed() })
-	slices.SortFunc(tables, func(a, b *balance.Table) int {
-		return cmp.Or(cmp.Compare(v.weight(b), v.weight(a)), cmp.Compare(a.Name, b.Name))
-	})
-	var bytes, records int64
-	for _, t := range tables {
-		bytes, records = bytes+t.Bytes, records+t.Records
-		v.nameWidth = max(v.nameWidth, min(width(text.Safe(t.Name)), 36))
+// Balance writes the report for people. The trail is as they would name it in a command.
+func (p *Printer) Balance(answer *advice.Answer, trail string) {
+	if answer.Survey != nil {
+		p.survey(answer)
+		return
 	}
-	p.styledLine(p.colors.strong, "Load balance: %s over %s", text.Count(len(tables), "table"), processes(len(report.Plan.Processes)))
-	zone, _ := report.Sample.Last.Time().In(p.Clock.Zone()).Zone()
-	p.field("Sample", "%s to %s (%s)", p.Clock.Seconds(report.Sample.First), p.Clock.Seconds(report.Sample.Last), zone)
-	p.field("Volume", "%s of data, %s, %s", size(bytes), text.Count(records, "record"), text.Count(report.Sample.Transactions, "transaction"))
-	v.heavyTables(tables)
+	v := &balanceView{Printer: p, Answer: answer, by: answer.Plan.By}
+	v.heavyTables(v.sample("Load balance", processes(len(answer.Plan.Processes))))
 	v.overTime()
 	v.plan()
 	v.limits()
 	p.Heading("Largest transactions")
 	list := p.NewTransactionList()
-	for _, tx := range report.Sample.Largest {
+	for _, tx := range answer.Sample.Largest {
 		list.Add(analyze.Summary(tx))
 	}
+	if answer.Proposal != nil {
+		v.moves(trail)
+	}
+}
+
+// sample writes the head of a report, and returns the tables that were weighed, heaviest first.
+func (v *balanceView) sample(title, over string) []*balance.Table {
+	tables := slices.DeleteFunc(slices.Clone(v.Sample.Tables), func(t *balance.Table) bool { return !t.Weighed() })
+	slices.SortFunc(tables, func(a, b *balance.Table) int {
+		return cmp.Or(cmp.Compare(v.weight(b), v.weight(a)), cmp.Compare(a.Name, b.Name))
+	})
+	var bytes, records int64
+	v.nameWidth = 20
+	for _, t := range tables {
+		bytes, records = bytes+t.Bytes, records+t.Records
+		v.nameWidth = max(v.nameWidth, min(width(text.Safe(t.Name)), 36))
+	}
+	v.total = v.by.Of(bytes, records)
+	v.styledLine(v.colors.strong, "%s: %s over %s", title, text.Count(len(tables), "table"), over)
+	if zone, _ := v.Sample.Last.Time().In(v.Clock.Zone()).Zone(); records > 0 {
+		v.field("Sample", "%s to %s (%s)", v.Clock.Seconds(v.Sample.First), v.Clock.Seconds(v.Sample.Last), zone)
+	}
+	v.field("Volume", "%s of data, %s, %s", size(bytes), text.Count(records, "record"), text.Count(v.Sample.Transactions, "transaction"))
+	return tables
 }
 
 func processes(n int) string {
@@ -72,21 +80,21 @@ func processes(n int) string {
 
 func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
 
-func (v balanceView) weight(t *balance.Table) int64 { return v.Plan.By.Of(t.Bytes, t.Records) }
+func (v *balanceView) weight(t *balance.Table) int64 { return v.by.Of(t.Bytes, t.Records) }
 
-func (v balanceView) amount(weight int64) string {
-	if v.Plan.By == balance.ByRecords {
+func (v *balanceView) amount(weight int64) string {
+	if v.by == balance.ByRecords {
 		return fmt.Sprint(weight)
 	}
 	return size(weight)
 }
 
-func (v balanceView) percent(weight int64) float64 {
-	return 100 * float64(weight) / float64(max(v.Plan.Total, 1))
+func (v *balanceView) percent(weight int64) float64 {
+	return 100 * float64(weight) / float64(max(v.total, 1))
 }
 
 // barLine writes a label, an amount and a bar of part against whole.
-func (v balanceView) barLine(s style, label, amount string, part, whole int64) {
+func (v *balanceView) barLine(s style, label, amount string, part, whole int64) {
 	block := "#"
 	if v.medium.Unicode {
 		block = "█"
@@ -99,12 +107,12 @@ func (v balanceView) barLine(s style, label, amount string, part, whole int64) {
 	v.flush()
 }
 
-func (v balanceView) share(weight int64) string {
+func (v *balanceView) share(weight int64) string {
 	return fmt.Sprintf("%9s %5.1f%%", v.amount(weight), v.percent(weight))
 }
 
-func (v balanceView) heavyTables(tables []*balance.Table) {
-	v.Heading("Who is heavy, by %s", strings.ToLower(cmp.Or(string(v.Plan.By), "bytes")))
+func (v *balanceView) heavyTables(tables []*balance.Table) {
+	v.Heading("Who is heavy, by %s", strings.ToLower(cmp.Or(string(v.by), "bytes")))
 	var rest int64
 	for i, t := range tables {
 		if i < listedTables {
@@ -118,12 +126,12 @@ func (v balanceView) heavyTables(tables []*balance.Table) {
 	}
 }
 
-func (v balanceView) hour(n int64) string {
+func (v *balanceView) hour(n int64) string {
 	return v.Clock.Seconds(weigh.HourStart(n))[:len("2006/01/02 15:04")]
 }
 
 // overTime shows every hour, or of a long sample the busiest of each stretch.
-func (v balanceView) overTime() {
+func (v *balanceView) overTime() {
 	hours := v.Plan.Hours
 	byBytes := func(a, b balance.HourLoad) int { return cmp.Compare(a.Bytes, b.Bytes) }
 	stretch := (len(hours) + listedHours - 1) / listedHours
@@ -139,22 +147,29 @@ func (v balanceView) overTime() {
 	}
 }
 
-func (v balanceView) plan() {
+func (v *balanceView) process(label string, process *balance.Process, heaviest int64) {
+	weight := v.by.Of(process.Bytes, process.Records)
+	v.barLine(v.colors.strong, label, v.share(weight), weight, heaviest)
+	if process.Records > 0 {
+		v.Linef("    busiest hour %s, %s", v.hour(process.Peak.Hour), size(process.Peak.Bytes))
+	}
+	for _, share := range process.Shares {
+		v.put("    ")
+		v.putCell(v.colors.table, text.Safe(share.Name), v.nameWidth-2)
+		v.put(" ", v.share(share.Weight(v.by)))
+		if share.Spread() {
+			v.putf(" range %d of %d, an estimate", share.Range, share.Ranges)
+		}
+		v.put("\n")
+	}
+	v.flush()
+}
+
+func (v *balanceView) plan() {
 	plan := v.Plan
 	v.Heading("The plan")
 	for i, process := range plan.Processes {
-		weight := plan.By.Of(process.Bytes, process.Records)
-		v.barLine(v.colors.strong, fmt.Sprintf("Process %d", i+1), v.share(weight), weight, plan.Heaviest)
-		v.Linef("    busiest hour %s, %s", v.hour(process.Peak.Hour), size(process.Peak.Bytes))
-		for _, share := range process.Shares {
-			v.put("    ")
-			v.putCell(v.colors.table, text.Safe(share.Name), v.nameWidth-2)
-			v.put(" ", v.share(share.Part(v.weight(share.Table))))
-			if share.Spread() {
-				v.putf(" range %d of %d, an estimate", share.Range, share.Ranges)
-			}
-			v.put("\n")
-		}
+		v.process(cmp.Or(process.Group, fmt.Sprintf("Process %d", i+1)), process, plan.Heaviest)
 	}
 	v.put("\n")
 	verdict := fmt.Sprintf("The heaviest process has %.1f%% of the load (%s). The lower bound is %.1f%% (%s).",
@@ -169,7 +184,7 @@ func (v balanceView) plan() {
 	}
 }
 
-func (v balanceView) limits() {
+func (v *balanceView) limits() {
 	plan := v.Plan
 	v.Heading("What limits it")
 	say := func(format string, args ...any) { v.Paragraph("  ", fmt.Sprintf(format, args...)) }
@@ -181,29 +196,35 @@ func (v balanceView) limits() {
 		if g.Ties == 0 {
 			why = "kept together as asked"
 		}
+		if g.Ties == 0 && v.Proposal != nil {
+			why += ", or for a target that they share"
+		}
 		say("Group of %.1f%%, %s: %s", v.percent(g.Weight), why, someNames(names(g.Tables), listedTables))
 	}
 	if more := len(plan.Groups) - listedTables; more > 0 {
 		say("And %s.", text.Count(more, "lighter group"))
 	}
-	switch {
-	case v.Free == nil:
-	case v.Free.Heaviest+v.Free.Heaviest/1000 < plan.Heaviest:
-		say("With no table held to another, the heaviest process would have %.1f%%, not %.1f%%.", v.percent(v.Free.Heaviest), v.percent(plan.Heaviest))
+	switch free := v.Untied(); {
+	case free == nil:
+	case free.Heaviest+free.Heaviest/1000 < plan.Heaviest:
+		say("With no table held to another, the heaviest process would have %.1f%%, not %.1f%%.", v.percent(free.Heaviest), v.percent(plan.Heaviest))
 	default:
 		say("Keeping these together costs no balance.")
 	}
 	for _, reason := range plan.Unspread {
 		say("%s is heavier than a fair share and is not spread: %s.", reason.Name, reason.Why)
 	}
-	for _, risk := range v.Risks() {
+	for _, risk := range BalanceRisks(v.Answer) {
 		say("%s.", risk)
 	}
 	say("Coupling is only what this sample shows. Foreign keys that it does not exercise need TOGETHER.")
 }
 
-// Risks says what a user of the plan must know, whatever form it is written in.
-func (r BalanceReport) Risks() (risks []string) {
+// BalanceRisks says what a user of the answer must know, whatever form it is written in.
+func BalanceRisks(r *advice.Answer) (risks []string) {
+	if r.Survey != nil {
+		return slices.Concat(r.Survey.Faults, r.Survey.Doubts, r.Notes)
+	}
 	for _, process := range r.Plan.Processes {
 		for _, share := range process.Shares {
 			if share.Spread() && share.Range == 1 {
@@ -218,12 +239,12 @@ func (r BalanceReport) Risks() (risks []string) {
 	if left := r.Plan.LeftOut; len(left) > 0 {
 		risks = append(risks, "Left out by the filter: "+strings.Join(names(left), " "))
 	}
-	return risks
+	return append(risks, r.Notes...)
 }
 
 // UnusedProcesses says that a plan has fewer processes than were asked for, or returns "".
 func UnusedProcesses(plan *balance.Plan) string {
-	if len(plan.Processes) >= plan.Request.Processes {
+	if plan == nil || len(plan.Processes) >= plan.Request.Processes {
 		return ""
 	}
 	if most := plan.Target.MaxProcesses(); len(plan.Processes) == most {

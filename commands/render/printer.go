@@ -64,13 +64,13 @@ func (p *Printer) Heading(format string, args ...any) {
 	p.styledLine(p.colors.strong, format, args...)
 }
 
-// Paragraph writes text that is wrapped at blanks to fit.
+// Paragraph writes text that is wrapped at blanks to fit. An indent such as "1. " stands on the first line only.
 func (p *Printer) Paragraph(indent, paragraph string) {
 	line := indent
 	for word := range strings.FieldsSeq(text.Safe(paragraph)) {
-		if line != indent && width(line)+width(word) >= min(p.width(), 100) {
+		if len(line) > len(indent) && width(line)+width(word) >= min(p.width(), 100) {
 			p.put(strings.TrimRight(line, " "), "\n")
-			line = indent
+			line = strings.Repeat(" ", width(indent))
 		}
 		line += word + " "
 	}

@@ -72,7 +72,9 @@ func (f *TogetherFile) add(line string) error {
 			names = append(names, cell)
 		}
 	}
-	f.rows = append(f.rows, names)
+	if names != nil {
+		f.rows = append(f.rows, names)
+	}
 	return err
 }
 
@@ -82,7 +84,7 @@ type Ties struct {
 	Sets [][]*Table
 	// Unseen is those in the sets that are new: the file names them, in a schema of the others.
 	Unseen []*Table
-	// Unknown lists the names, with a dot, that match no table. Other such cells are taken for headings.
+	// Unknown lists the names, with a dot, that match no table.
 	Unknown []string
 }
 
@@ -98,6 +100,7 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 	}
 	t.known = len(tables)
 	for _, row := range f.rows {
+		row = slices.DeleteFunc(slices.Clone(row), func(name string) bool { return t.number(name) == noName })
 		for i, name := range row {
 			number := t.number(name)
 			t.sets.Join(t.number(row[0]), number)
@@ -106,7 +109,7 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 			}
 		}
 	}
-	if !t.found && slices.ContainsFunc(f.rows, func(row []string) bool { return len(row) > 0 }) {
+	if !t.found && (len(f.rows) > 1 || len(t.Unknown) > 0) {
 		return Ties{}, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.Path)
 	}
 	sets := make([][]*Table, len(t.tables))
@@ -121,6 +124,9 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 	t.Sets = slices.DeleteFunc(sets, func(set []*Table) bool { return len(set) < 2 })
 	return t.Ties, nil
 }
+
+// noName is the number of a cell that is no table's name, such as a heading or a remark.
+const noName = -1
 
 // tier numbers the names of a file.
 type tier struct {
@@ -163,13 +169,14 @@ func (t *tier) lookUp(name string) int {
 	if first >= 0 {
 		return first
 	}
+	if last == 0 || parts[last] == "" {
+		return noName
+	}
 	var unseen *Table
-	if last > 0 && parts[last] != "" {
-		t.Unknown = append(t.Unknown, name)
-		if schema := t.schemas[parts[last-1]]; schema != nil && !pattern.IsPattern() {
-			if parts = append(slices.Clone(schema), parts[last]); pattern.MatchesEnd(parts) {
-				unseen = &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}
-			}
+	t.Unknown = append(t.Unknown, name)
+	if schema := t.schemas[parts[last-1]]; schema != nil && !pattern.IsPattern() {
+		if parts = append(slices.Clone(schema), parts[last]); pattern.MatchesEnd(parts) {
+			unseen = &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}
 		}
 	}
 	t.tables = append(t.tables, unseen)

@@ -50,6 +50,8 @@ func TestTogetherFile(t *testing.T) {
 		"S.A\tT.X\nS.C\tT.X\nT.Y\tT.Z":                                            "[AC]",
 		"S.A,S.NEW\nS.E,S.F":                                                      "[ANEW]",
 		"P.S.A,Q.S.B,S.D":                                                         "[AD]",
+		"S.A,S.B,yes\nS.C,S.D,yes":                                                "[AB CD]",
+		"child,parent":                                                            "[]",
 		"S.*":                                                                     "[ABCD]",
 		"S.A,S.A":                                                                 "[whole P.S.A]",
 		"":                                                                        "[]",

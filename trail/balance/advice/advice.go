@@ -109,7 +109,9 @@ func (a *Answer) together(q Question, load *balance.Load) (sets [][]*balance.Tab
 			return nil, err
 		}
 		sets, tables, load.Tables = append(sets, ties.Sets...), append(tables, ties.Unseen...), slices.Concat(load.Tables, ties.Unseen)
-		if n := len(ties.Unknown); n > 0 {
+		if len(ties.Sets) == 0 {
+			a.Notes = append(a.Notes, f.Path+" ties none of these tables to another")
+		} else if n := len(ties.Unknown); n > 0 {
 			a.Notes = append(a.Notes, fmt.Sprintf("%s names %s that the sample never saw, such as %s",
 				f.Path, text.Count(n, "table"), strings.Join(ties.Unknown[:min(n, 3)], ", ")))
 		}

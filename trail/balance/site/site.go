@@ -36,8 +36,12 @@ type table struct {
 	mappings []mapping
 }
 
-// New takes the files of Replicats, or those of Extracts.
-func New(files []*params.File) (*Site, error) {
+// Read reads the parameter files of Replicats, or those of Extracts.
+func Read(paths ...string) (*Site, error) {
+	files, err := params.ReadAll(paths...)
+	if err != nil {
+		return nil, err
+	}
 	for _, f := range files {
 		if f.Kind != files[0].Kind {
 			return nil, fmt.Errorf("%s is for a group of the kind %s, and %s for one of the kind %s: name only the groups that share the load",

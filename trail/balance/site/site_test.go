@@ -12,7 +12,6 @@ import (
 	"logdump/trail/balance"
 	"logdump/trail/balance/site"
 	"logdump/trail/balance/weigh"
-	"logdump/trail/ogg/params"
 	"logdump/trail/trailtest"
 )
 
@@ -26,11 +25,7 @@ func newSite(t *testing.T, names, texts []string) *site.Site {
 	for i, text := range texts {
 		trailtest.WriteFile(t, filepath.Join(dir, names[i]+".prm"), []byte(text))
 	}
-	files, err := params.ReadAll(filepath.Join(dir, "*.prm"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := site.New(files)
+	s, err := site.Read(filepath.Join(dir, "*.prm"))
 	if err != nil {
 		t.Fatal(err)
 	}

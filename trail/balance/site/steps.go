@@ -2,6 +2,7 @@ package site
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func (p *Proposal) replicatSteps(trail string) []Step {
 	steps := []Step{
 		{"Stop the Extract or pump that writes the trail. Let each group reach the end, and stop it.", p.each("STOP", p.Kept, p.Retired)},
 		{"Save the output of INFO as info.txt, and check it. Go on only if CUTOVER says that the trail is consumed.",
-			append(p.each("INFO", p.Kept, p.Retired), fmt.Sprintf("logdump %s -c 'cutover from info.txt'", trail))},
+			append(p.each("INFO", p.Kept, p.Retired), fmt.Sprintf("logdump %s -c 'cutover from info.txt'", shellWord(trail)))},
 		p.editStep(),
 	}
 	add := Step{Text: "Add the new groups, with the checkpoint table of the old ones, at the position of CUTOVER's merge."}
@@ -57,10 +58,23 @@ func (p *Proposal) replicatSteps(trail string) []Step {
 				fmt.Sprintf("ALTER REPLICAT %s, EXTSEQNO <seqno>, EXTRBA <rba>", b.name))
 		}
 	}
+	if p.Target == balance.Coordinated && p.blocks[0].today >= 0 {
+		steps = append(steps, Step{Text: fmt.Sprintf("If INFO shows a MAXTHREADS below %d, delete %s and add it again with that many, at the position of CUTOVER's merge.",
+			len(p.Processes), p.blocks[0].name)})
+	}
 	if add.Commands != nil {
 		steps = append(steps, add)
 	}
 	return steps
+}
+
+var plainPath = regexp.MustCompile(`^[\w./:\\-]+$`)
+
+func shellWord(path string) string {
+	if plainPath.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 func (p *Proposal) extractSteps() []Step {

@@ -72,6 +72,8 @@ func (in *interpreter) other(at Place, keyword, value string) error {
 		return at.Errorf("%s stands outside a statement: look for a stray ; before it", keyword)
 	case keyword == "MACROCHAR", keyword == "EXCLUDEWILDCARDOBJECTSONLY":
 		return at.Errorf("%s changes how the mapping is read, and cannot be followed", keyword)
+	case !isPrintable(keyword):
+		return at.Errorf("the line starts with a control character, such as a terminal's colour code, or with text that is not UTF-8")
 	case suspectKeyword.MatchString(keyword), restOfName.MatchString(value), isMisspeltStatement(keyword, value):
 		return at.Errorf("this parameter is not known, and may bear on mapping")
 	}
