@@ -145,21 +145,30 @@ func TestCountBy(t *testing.T) {
 }
 
 func TestUntestedRecordsDoNotDependOnTheScan(t *testing.T) {
-	inCopyOfSamples(t, false)
-	for _, command := range []string{"count", "count by @op", "export json", "export json 1 record", "export sql", "export undo 1 record",
-		"export csv", "transactions", "balance 2 uncoupled", "n", "list 2", "list all", "save f!", "save f! 3 records", "transhist 3; count"} {
-		var first string
+	t.Chdir(t.TempDir())
+	// Before each of ten rows that match, ten updates of two records leave the column out.
+	table, b := &tt.Table{Name: "S.A", Columns: []trail.Column{tt.Key(tt.Integer("ID", 0)), tt.Varchar("V", 9), tt.Varchar("W", 9)}}, tt.NewBuilder(tt.Release12, 0)
+	for i := range 100 {
+		id := fmt.Sprint(i)
+		b.Add(tt.Record{Type: trail.FieldComp, TransInd: trail.First, Table: table, CSN: fmt.Sprint(2 * i), Before: tt.Values(id, "a")})
+		b.Add(tt.Record{Type: trail.FieldComp, TransInd: trail.Last, Table: table, After: tt.Values(id, "b")})
+		if i%10 == 9 {
+			b.Add(tt.Record{Type: trail.Insert, TransInd: trail.Only, Table: table, CSN: fmt.Sprint(2*i + 1), After: tt.Values(id, "a", "x")})
+		}
+	}
+	b.Save(t, ".")
+	for command, want := range map[string]int{
+		"count": 200, "transhist 3; count": 200, "count by v": 200, "transactions": 200, "balance 2 uncoupled": 200, "list all": 200, "save f!": 200,
+		"export json": 200, "export csv": 200, "export sql": 200, "export undo": 200, "export json whole": 200,
+		"n": 20, "n 2": 40, "list 2": 40, "export json 2 records": 40, "export undo 2 records": 40, "save f! 2 records": 40, "pos eof; pos rev; n 2": 20,
+	} {
 		for _, size := range [][2]int{{1 << 20, 1}, {300, 1}, {300, 4}, {5000, 2}} {
 			var out strings.Builder
 			s := newTestSession(trail.WithChunks(t.Context(), size[0], size[1]), &out)
-			s.RunLines([]string{"open dirdat/aa; where @table = 'SALES.ORDERS' and after.status = 'NEW' and customer_id > 5 or ordered is null", command})
+			s.RunLines([]string{"open aa; where w = 'x'", command})
 			s.Close()
-			notes := fmt.Sprint(regexp.MustCompile(`could not test.*`).FindAllString(out.String(), -1))
-			if first == "" {
-				first = notes
-				t.Log(command, notes)
-			} else if notes != first {
-				t.Errorf("%s: %s with chunks and cores %v, but %s with one chunk", command, notes, size, first)
+			if got := regexp.MustCompile(`could not test \d+`).FindAllString(out.String(), -1); fmt.Sprint(got) != fmt.Sprintf("[could not test %d]", want) {
+				t.Errorf("%s, with chunks and cores %v: got %s, want %d", command, size, got, want)
 			}
 		}
 	}

@@ -58,10 +58,10 @@ func Compare(stored, other Value, padded bool) (int, error) {
 // AppendKey appends bytes that are the same for values of one kind that are
 // equal, for use in a set. The zone of a time is left out.
 func AppendKey(dst []byte, v Value, padded bool) []byte {
-	switch {
-	case v.Kind == Float:
+	switch v.Kind {
+	case Float:
 		return strconv.AppendUint(dst, math.Float64bits(parseFloat(v.Bytes)+0), 16) // the sum makes -0 into 0
-	case v.Kind == Time:
+	case Time:
 		m := readMoment(v.Bytes)
 		return append(dst, trimEnd(m.digits[:], '0')...)
 	}

@@ -95,11 +95,12 @@ func addCriteria(c *call.Call, list *filter.List, typed *criterion) error {
 		}
 	}
 	c.Filter.Add(list, c.Line, criteria...)
-	switch err := c.Filter.Unambiguous(); {
-	case c.Filter.Disabled():
+	if c.Filter.Disabled() {
 		c.Note("the filter is switched off; FILTER ON applies it")
-	case err != nil && c.Script == nil && list == &c.Filter.Include:
-		c.Note("%v", err)
+	} else if c.Script == nil && list == &c.Filter.Include {
+		if err := c.Filter.Unambiguous(); err != nil {
+			c.Note("%v", err)
+		}
 	}
 	return nil
 }

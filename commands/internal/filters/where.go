@@ -31,7 +31,7 @@ func setWhere(c *call.Call, statement syntax.Statement) error {
 	case statement.Text == "":
 		c.Out.Where(c.Filter.Where)
 		return nil
-	case strings.EqualFold(statement.Text, "OFF"):
+	case strings.EqualFold(statement.Text, "OFF"), strings.EqualFold(statement.Text, "CLEAR"):
 		c.Filter.Where = nil
 		return nil
 	}
