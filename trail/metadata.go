@@ -34,7 +34,7 @@ const (
 // Charset is GoldenGate's code for a character set.
 type Charset int32
 
-// DatabaseCharset, on a column, stands for that of its database.
+// DatabaseCharset on a column stands for that of its database.
 const DatabaseCharset Charset = -1
 
 // Database is what a trail says of a source database.

@@ -75,7 +75,7 @@ func (s benchSite) fill(b *testing.B, trail, command string) string {
 	}
 	for name, recipe := range benchInputs {
 		if _, err := os.Stat(filepath.Join(s.dir, name)); err != nil && strings.Contains(command, name) {
-			timeJob(b, s.dir, "sh -ec '"+s.fill(b, trail, strings.ReplaceAll(recipe, "$@", "made"))+"; mv made "+name+"; sync'")
+			timeJob(b, s.dir, "sh -ec "+quoted(s.fill(b, trail, strings.ReplaceAll(recipe, "$@", "made"))+"; mv made "+name+"; sync"))
 		}
 	}
 	return command
@@ -100,7 +100,7 @@ func (s benchSite) generate(b *testing.B, name string) *strings.Replacer {
 	}
 	timeJob(b, s.dir, "sync")
 	s.words[name] = strings.NewReplacer(append([]string{
-		"{trail}", name, "{last-csn}", last.CSN, "{last-time}", last.Time.Format(time.DateTime), "{last-position}", last.Position.String(),
+		"{trail}", name, "{last-csn}", last.CSN, "{last-time}", last.Time.Format(time.DateTime), "{last-position}", last.String(),
 	}, shapeWords[o.Shape]...)...)
 	return s.words[name]
 }

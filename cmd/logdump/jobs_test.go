@@ -1,6 +1,10 @@
 package main
 
-import "logdump/trail/trailtest"
+import (
+	"strings"
+
+	"logdump/trail/trailtest"
+)
 
 // benchTrails are the trails that jobs read, each as aa in a folder of that name.
 var benchTrails = map[string]trailtest.Options{
@@ -21,7 +25,11 @@ var shapeWords = map[trailtest.Shape][]string{
 }
 
 // benchInputs are other files that jobs read, with the shell command that writes each to $@.
-var benchInputs = map[string]string{}
+var benchInputs = map[string]string{
+	"mixed-gz": "mkdir $@; for f in mixed/*; do gzip -c $f > $@/${f#*/}.gz; done",
+	"eight-gz": "mkdir $@; for f in eight-files/*; do gzip -c $f > $@/${f#*/}.gz; done",
+	"ids.txt":  "seq 1 7 7000000 > $@",
+}
 
 // targets has, for each trail that a job runs on, the most that it should take as a multiple of its yardstick.
 type targets map[string]float64
@@ -42,7 +50,9 @@ func (t targets) andMemory() targets {
 	return t
 }
 
-func typed(commands string) string { return "./logdump {trail}/aa -c '" + commands + "'" }
+func typed(commands string) string { return "./logdump {trail}/aa -c " + quoted(commands) }
+
+func quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // jobs are shell commands, in which words in braces are filled in from the trail.
 var jobs = []struct {
@@ -64,6 +74,12 @@ var jobs = []struct {
 	{"export-sql", typed("export sql"), lines, bothShapes(20).andMemory()},
 	{"export-undo", typed("export undo"), lines, bothShapes(25).andMemory()},
 	{"export-charset", typed("export json"), "./logdump mixed/aa -c 'export json'", targets{"windows-1252": 1.5, "gbk": 1.5}},
+	{"export-folder", typed("export csv to copy/tables/"), lines, targets{"mixed": 25}},
+	{"where", typed(`where (STATUS = 'PAID' or AMOUNT > 800) and ID > 2000; count`), lines, targets{"mixed": 3}},
+	{"where-in-file", typed(`where ID in file 'ids.txt'; count`), lines, targets{"mixed": 3}}, // loading included
+	{"count-by", typed("count by STATUS"), lines, targets{"mixed": 5}},
+	{"gzip", "./logdump mixed-gz/aa -c 'count detail'", "gzip -t mixed-gz/*", targets{"mixed": 0.6}},
+	{"gzip-files", "./logdump eight-gz/aa -c 'count detail'", "gzip -t eight-gz/*", targets{"eight-files": 0.6}},
 
 	{"sfcsn", typed("sfcsn {last-csn}"), count, bothShapes(1)},
 	{"begin", typed("begin {last-time}"), count, bothShapes(1)},

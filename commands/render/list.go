@@ -108,6 +108,8 @@ func shortOperation(rec *trail.Record) string {
 		return "Before"
 	case t.IsUpdate():
 		return "Update"
+	case t == trail.Upsert:
+		return "Upsert"
 	case t == trail.Truncate:
 		return "Truncate"
 	case t == trail.DDL:

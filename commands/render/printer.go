@@ -183,7 +183,7 @@ func newPalette() palette {
 
 func (c *palette) operation(t trail.IOType) style {
 	switch {
-	case t == trail.Insert:
+	case t == trail.Insert || t == trail.Upsert:
 		return c.insert
 	case t == trail.Delete || t == trail.Truncate || t == trail.RestartAbend:
 		return c.remove

@@ -18,7 +18,8 @@ func decodingCommands() []call.Command {
 		Summary: "loads a DEFGEN file, for tables that the trail does not define", Example: "SOURCEDEFS 1a.def", Help: "Several files add up.",
 	}, {
 		Names: "CHARSET", Usage: []string{"CHARSET [name]"}, ChangesSettings: true, Run: call.With(setCharset), Role: call.SetsUp, Example: "CHARSET WE8MSWIN1252",
-		Summary: "names the character set of text whose code in the trail is not known, by its IANA or Oracle name",
+		Summary: "names the character set of text that is shown in hex, by its IANA or Oracle name",
+		Help:    "It is for a trail that states no character set, or one with no decoder. It also replaces a database's set that is not Unicode, in case programs stored other text in it.",
 	}}
 }
 
