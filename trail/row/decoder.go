@@ -165,7 +165,7 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 			return err
 		}
 	}
-	c.doubled = -1
+	c.Before, c.After, c.doubled = nil, nil, -1
 	order, rows := rec.File().ColumnOrder(), [...]*Row{&c.Before, &c.After}
 	for i, list := range [...][]byte{before, after} {
 		ok := true

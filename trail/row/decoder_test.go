@@ -207,3 +207,20 @@ func BenchmarkDecoder(b *testing.B) {
 		})
 	}
 }
+
+func TestPickValuesKeepsNothingOfTheChangeBefore(t *testing.T) {
+	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}
+	path := trailtest.File(t, trailtest.Release12,
+		trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("a")},
+		trailtest.Record{Type: trail.Delete, Table: table, Before: trailtest.Values("b")},
+		trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("c")})
+	decoder, c, got := row.NewDecoder(row.Settings{}), new(row.Change), ""
+	eachChange(t, path, func(rec *trail.Record) {
+		schema, _ := decoder.Schema(rec)
+		decoder.PickValues(rec.Change(), schema, []int{0}, c)
+		got += "(" + describeRow(c, c.Before) + ">" + describeRow(c, c.After) + ")"
+	})
+	if got != "(>V=text:a)(V=text:b>)(>V=text:c)" {
+		t.Error(got)
+	}
+}
