@@ -30,7 +30,10 @@ Exit status: 0; 1 if a command of a script failed; 2 for bad flags;
 "logdump -c help" lists the commands.
 `
 
-func main() { os.Exit(int(run())) }
+func main() {
+	limitMemory()
+	os.Exit(int(run()))
+}
 
 func run() commands.Status {
 	flags := pflag.NewFlagSet("logdump", pflag.ContinueOnError)

@@ -178,7 +178,7 @@ func (e *csvEncoder) appendNames(b []byte, l *layout, kind row.Kind) []byte {
 	start := len(b)
 	for i, v := range e.values {
 		if v == nil && kind == row.Absent || v != nil && v.Kind == kind {
-			b = append(sheet.AppendInert(b, l.columns[i]), ' ')
+			b = append(sheet.AppendInert(b, l.columns[i].Name), ' ')
 		}
 	}
 	if len(b) == start {

@@ -12,6 +12,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/sync/errgroup"
+
 	"logdump/trail/text"
 )
 
@@ -33,17 +35,20 @@ func CSVFiles(ctx context.Context, dir string, s Selection, permit func(names []
 	f := &folder{dir: dir, names: names, layouts: found.layouts, queues: make([]queue, len(names)), out: bufio.NewWriterSize(nil, 256<<10)}
 	outcome, err := j.writeRows(ctx, found, func(b *batch[[]stretch]) error {
 		if len(f.rows)+len(b.text) > folderBuffer {
-			if err := f.flush(ctx, false); err != nil {
+			if err := f.flush(ctx); err != nil {
 				return err
 			}
 		}
 		f.add(b.text, b.extra)
 		return nil
 	})
-	if err != nil {
-		return Outcome{}, err
+	if err == nil {
+		err = f.flush(ctx)
 	}
-	return outcome, f.flush(ctx, true)
+	if err == nil {
+		err = f.sync(ctx)
+	}
+	return outcome, err
 }
 
 // folderBuffer is how many bytes of rows wait, for all tables together.
@@ -89,10 +94,10 @@ func (f *folder) add(rows []byte, stretches []stretch) {
 	}
 }
 
-func (f *folder) flush(ctx context.Context, final bool) error {
+func (f *folder) flush(ctx context.Context) error {
 	for table := range f.queues {
-		if f.queues[table].first != 0 || final {
-			if err := cmp.Or(ctx.Err(), f.flushTable(table, final)); err != nil {
+		if f.queues[table].first != 0 {
+			if err := cmp.Or(ctx.Err(), f.flushTable(table)); err != nil {
 				return err
 			}
 		}
@@ -101,7 +106,7 @@ func (f *folder) flush(ctx context.Context, final bool) error {
 	return nil
 }
 
-func (f *folder) flushTable(table int, final bool) error {
+func (f *folder) flushTable(table int) error {
 	file, err := os.OpenFile(filepath.Join(f.dir, f.names[table]), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -109,16 +114,33 @@ func (f *folder) flushTable(table int, final bool) error {
 	f.out.Reset(file) // it keeps an error for Flush
 	q := &f.queues[table]
 	if !q.hasHeader {
-		_, _ = f.out.Write(f.layouts[table].appendHeader(nil))
+		_, _ = f.out.Write(f.layouts[table].appendHeader(f.out.AvailableBuffer()))
 	}
 	for number := q.first; number != 0; number = f.pieces[number-1].next {
 		_, _ = f.out.Write(f.rows[f.pieces[number-1].start:f.pieces[number-1].end])
 	}
 	*q = queue{hasHeader: true}
-	if err = f.out.Flush(); err == nil && final {
-		err = file.Sync()
+	return cmp.Or(f.out.Flush(), file.Close())
+}
+
+// sync waits for several files at a time, which lets the disk take them together.
+func (f *folder) sync(ctx context.Context) error {
+	const together = 16
+	var group errgroup.Group
+	group.SetLimit(together)
+	for _, name := range f.names {
+		group.Go(func() error {
+			file, err := os.OpenFile(filepath.Join(f.dir, name), os.O_WRONLY, 0)
+			if err != nil {
+				return err
+			}
+			if err = ctx.Err(); err == nil {
+				err = file.Sync()
+			}
+			return cmp.Or(err, file.Close())
+		})
 	}
-	return cmp.Or(err, file.Close())
+	return group.Wait()
 }
 
 // fileNames gives each table a name that stays in the folder, and differs from

@@ -12,9 +12,10 @@ import (
 
 // layout is the columns of one table's CSV: those of all its definitions.
 type layout struct {
-	name    string
-	number  int
-	columns []string
+	name   string
+	number int
+	// columns is that of the first definition, not a copy, until another adds to it. Only the names count.
+	columns []row.Column
 	// hasState says that some change is not seen to commit, and so there is a tx_state.
 	hasState bool
 }
@@ -30,7 +31,7 @@ type survey struct {
 // sighting is what a worker has newly seen of a table.
 type sighting struct {
 	name     string
-	columns  []string
+	columns  []row.Column
 	hasState bool
 }
 
@@ -71,10 +72,10 @@ func newSurveyor(w *worker) format[[]sighting] {
 				seen := sighting{name: c.Name, hasState: hasState}
 				if c.Schema == nil {
 					for _, cell := range c.After.Over(c.Before, nil) {
-						seen.columns = append(seen.columns, c.Schema.Name(cell.Index))
+						seen.columns = append(seen.columns, row.Column{Name: c.Schema.Name(cell.Index)})
 					}
 				} else if !known {
-					seen.columns = columnNames(c.Schema)
+					seen.columns = slices.Clip(c.Schema.Columns)
 					reported.Put(c.Table, true)
 				}
 				b.extra = append(b.extra, seen)
@@ -84,63 +85,56 @@ func newSurveyor(w *worker) format[[]sighting] {
 	}
 }
 
-func columnNames(schema *row.Schema) []string {
-	names := make([]string, len(schema.Columns))
-	for i := range names {
-		names[i] = schema.Name(i)
-	}
-	return names
-}
-
-func (l *layout) add(names []string) {
+func (l *layout) add(columns []row.Column) {
 	if l.columns == nil {
-		l.columns = names
+		l.columns = columns
 	}
-	for i, name := range names {
-		if l.place(name, i) < 0 {
-			l.columns = append(l.columns, name)
+	for i, column := range columns {
+		if l.place(column.Name, i) < 0 {
+			l.columns = append(l.columns, column)
 		}
 	}
 }
 
 // place returns where a column is, or -1. It is usually where its definition has it.
 func (l *layout) place(name string, usual int) int {
-	if usual < len(l.columns) && l.columns[usual] == name {
+	if usual < len(l.columns) && l.columns[usual].Name == name {
 		return usual
 	}
-	return slices.Index(l.columns, name)
+	return slices.IndexFunc(l.columns, func(c row.Column) bool { return c.Name == name })
 }
 
 // placesOf returns the place of each column of a definition, or nil if each has its own.
-func (l *layout) placesOf(schema *row.Schema) []int {
-	names := columnNames(schema)
-	if len(names) <= len(l.columns) && slices.Equal(names, l.columns[:len(names)]) {
-		return nil
-	}
-	places := make([]int, len(names))
-	for i, name := range names {
-		places[i] = l.place(name, i)
+func (l *layout) placesOf(schema *row.Schema) (places []int) {
+	for i, column := range schema.Columns {
+		if l.place(column.Name, i) != i {
+			for i, column := range schema.Columns {
+				places = append(places, l.place(column.Name, i))
+			}
+			break
+		}
 	}
 	return places
 }
 
 func (l *layout) appendHeader(b []byte) []byte {
-	last := l.own("null_columns", "absent_columns", "before", "data")
-	if l.hasState {
-		last = append(last, l.own("tx_state")...)
+	b = l.appendOwn(b, "op_type", "op_ts", "seqno", "rba", "csn", "xid")
+	for _, column := range l.columns {
+		b = append(sheet.AppendCSV(b, column.Name), ',')
 	}
-	for _, name := range slices.Concat(l.own("op_type", "op_ts", "seqno", "rba", "csn", "xid"), l.columns, last) {
-		b = append(sheet.AppendCSV(b, name), ',')
+	if b = l.appendOwn(b, "null_columns", "absent_columns", "before", "data"); l.hasState {
+		b = l.appendOwn(b, "tx_state")
 	}
 	return append(b[:len(b)-1], "\r\n"...)
 }
 
-// own returns the names of our own columns, changed where the table has one of the same name.
-func (l *layout) own(names ...string) []string {
-	for i := range names {
-		for slices.ContainsFunc(l.columns, func(column string) bool { return strings.EqualFold(column, names[i]) }) {
-			names[i] = "_" + names[i]
+// appendOwn appends the names of our own columns, changed where the table has one of the same name.
+func (l *layout) appendOwn(b []byte, names ...string) []byte {
+	for _, name := range names {
+		for slices.ContainsFunc(l.columns, func(c row.Column) bool { return strings.EqualFold(c.Name, name) }) {
+			name = "_" + name
 		}
+		b = append(append(b, name...), ',')
 	}
-	return names
+	return b
 }

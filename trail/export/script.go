@@ -138,8 +138,8 @@ func (w *worker) appendStatement(b *batch[statements], writer *sql.Writer, chang
 	}
 	var table *sql.Table
 	if b.text, table, err = writer.Append(b.text, change.Record, c); table != nil {
-		if s.catalogs = addDistinct(s.catalogs, table.Catalog); table.Zone != (sql.Zone{}) {
-			s.zones = addDistinct(s.zones, table.Zone)
+		if s.catalogs = addDistinct(s.catalogs, table.Catalog); table.Zone != nil {
+			s.zones = addDistinct(s.zones, *table.Zone)
 		}
 	}
 	return err

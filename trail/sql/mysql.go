@@ -114,7 +114,7 @@ func (m mysql) appendTime(b, value []byte, session *Zone) ([]byte, error) {
 	switch {
 	case err != nil:
 		return b, err
-	case session.isOffset:
+	case session != nil && session.isOffset:
 		return fmt.Appendf(b, "'%s%s'", at.In(session.location()).Format(layout), fraction), nil
 	case at.Year() <= 1970 || at.Year() >= 2038: // CONVERT_TZ would leave it as it is
 		return b, fmt.Errorf("MySQL cannot convert %s to the session's zone", value)

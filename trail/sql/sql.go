@@ -44,6 +44,7 @@ type Writer struct {
 
 	clock  *text.Clock
 	tables trail.TableCache[*Table]
+	zones  map[string]*Zone
 
 	// The current change, and memory that is used again for each.
 	change        *row.Change
@@ -55,7 +56,9 @@ type Writer struct {
 }
 
 // NewWriter returns a writer with those options.
-func NewWriter(o Options) *Writer { return &Writer{Options: o, clock: text.DataClock()} }
+func NewWriter(o Options) *Writer {
+	return &Writer{Options: o, clock: text.DataClock(), zones: map[string]*Zone{}}
+}
 
 // AppendBegin appends the start of a transaction.
 func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction) []byte {

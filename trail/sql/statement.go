@@ -217,7 +217,7 @@ func (w *Writer) appendValue(b []byte, cell *row.Cell) []byte {
 		w.fail("the value of %s: %s", w.change.Schema.Name(cell.Index), column.WhyBytes(cell.Value))
 		return b
 	}
-	b, err := w.Dialect.appendValue(b, cell.Value, column, &w.table.Zone)
+	b, err := w.Dialect.appendValue(b, cell.Value, column, w.table.Zone)
 	if err != nil {
 		w.fail("the value of %s: %w", w.change.Schema.Name(cell.Index), err)
 	}

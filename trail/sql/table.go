@@ -13,8 +13,8 @@ import (
 type Table struct {
 	// Catalog is the part of the name that statements leave out.
 	Catalog string
-	// Zone is that of its times: none if it has no times, or the trail does not say.
-	Zone Zone
+	// Zone is that of its times. It is nil if it has none, or the trail does not say.
+	Zone *Zone
 
 	name   string
 	schema *row.Schema
@@ -30,13 +30,14 @@ type Table struct {
 func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *Table {
 	t, ok := w.tables.Get(c.Table)
 	if !ok || c.Schema != nil && t.schema == nil { // a truncate has no schema
-		t = newTable(w.Dialect, rec, c)
+		t = w.newTable(rec, c)
 		w.tables.Put(c.Table, t)
 	}
 	return t
 }
 
-func newTable(d Dialect, rec *trail.Record, c *row.Change) *Table {
+func (w *Writer) newTable(rec *trail.Record, c *row.Change) *Table {
+	d := w.Dialect
 	t := &Table{schema: c.Schema, quote: d.quote()}
 	parts := trail.SplitName(c.Name)
 	if len(parts) > 2 {
@@ -56,8 +57,11 @@ func newTable(d Dialect, rec *trail.Record, c *row.Change) *Table {
 		t.realKey = t.realKey || len(c.Schema.Keys) > 0 && !column.Key && isComparable(column)
 		hasTimes = hasTimes || column.Kind == row.Time
 	}
-	if hasTimes && t.err == nil {
-		t.Zone, t.err = parseZone(sourceZone(rec))
+	if name := strings.TrimSpace(sourceZone(rec)); hasTimes && name != "" && t.err == nil {
+		if w.zones[name] == nil {
+			w.zones[name], t.err = parseZone(name)
+		}
+		t.Zone = w.zones[name]
 	}
 	return t
 }

@@ -26,16 +26,14 @@ var (
 )
 
 // parseZone reads the forms that trails have: GMT, +09:00, GMT+09:00 and Asia/Seoul.
-func parseZone(name string) (Zone, error) {
+func parseZone(name string) (*Zone, error) {
 	name = strings.TrimSpace(name)
 	offset := offsetPattern.FindStringSubmatch(name)
 	switch {
-	case name == "":
-		return Zone{}, nil
 	case offset == nil && regionPattern.MatchString(name):
-		return Zone{name: name}, nil
+		return &Zone{name: name}, nil
 	case offset == nil:
-		return Zone{}, fmt.Errorf("the time zone %q is neither an offset nor a region", name)
+		return nil, fmt.Errorf("the time zone %q is neither an offset nor a region", name)
 	}
 	hours, _ := strconv.Atoi(offset[2]) // what is left out is 0
 	minutes, _ := strconv.Atoi(offset[3])
@@ -43,7 +41,7 @@ func parseZone(name string) (Zone, error) {
 	if offset[1] == "-" && seconds > 0 {
 		sign, seconds = "-", -seconds
 	}
-	return Zone{name: fmt.Sprintf("%s%02d:%02d", sign, hours, minutes), isOffset: true, seconds: seconds}, nil
+	return &Zone{name: fmt.Sprintf("%s%02d:%02d", sign, hours, minutes), isOffset: true, seconds: seconds}, nil
 }
 
 // cutTime splits a value after its seconds, and after their fraction.

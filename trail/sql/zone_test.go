@@ -10,9 +10,9 @@ func FuzzZone(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if zone, _ := parseZone(text); strings.ContainsAny(zone.name, "'\\\n") {
+		if zone, err := parseZone(text); err == nil && strings.ContainsAny(zone.name, "'\\\n") {
 			t.Errorf("%q would leave its quotes", zone.name)
 		}
-		_, _ = mysql{}.appendTime(nil, []byte(text), &Zone{})
+		_, _ = mysql{}.appendTime(nil, []byte(text), nil)
 	})
 }

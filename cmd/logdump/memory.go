@@ -1,0 +1,34 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// memoryGoal is what the program tries to stay under, as a database runs on the same host.
+const memoryGoal = 56 << 20
+
+// limitMemory makes the collector work harder near the goal, where it would
+// otherwise let the heap grow to twice what is in use. A job that needs more
+// gets it: the limit follows what was in use after each collection.
+func limitMemory() {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	const leastRoom = 12 << 20 // for garbage, and the runtime's own needs
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	var adjust func(struct{})
+	adjust = func(struct{}) {
+		metrics.Read(sample)
+		live := int64(sample[0].Value.Uint64())
+		limit := max(memoryGoal, live+leastRoom)
+		if live > memoryGoal {
+			limit = 3 * live // it is out of reach, so speed counts
+		}
+		debug.SetMemoryLimit(limit)
+		runtime.AddCleanup(new([64]byte), adjust, struct{}{}) // runs after the next collection
+	}
+	adjust(struct{}{})
+}
