@@ -20,6 +20,8 @@ type Scan struct {
 	// Again, if not nil, is the only chunks to visit, in this order. They come
 	// from an earlier scan of the same trail with the same Need.
 	Again []Mark
+	// ChunkSize, if set, is for a job whose results are several times the size of their chunks.
+	ChunkSize int64
 
 	indexUpTo int64 // if set, the scan ends at this RBA of its first file
 }

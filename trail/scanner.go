@@ -63,7 +63,7 @@ type slot[R any] struct {
 // Start begins a scan, which must be closed. See [Run].
 func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Scanner[R] {
 	how, _ := ctx.Value(chunksKey{}).(chunking)
-	how = chunking{cmp.Or(how.size, rangeSize), cmp.Or(how.workers, runtime.GOMAXPROCS(0))}
+	how = chunking{cmp.Or(how.size, scan.ChunkSize, rangeSize), cmp.Or(how.workers, runtime.GOMAXPROCS(0))}
 	s := &Scanner[R]{scan: scan, lastTurn: make(chan struct{}), turns: make(chan chan *slot[R], how.workers*slotsPerWorker)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	if s.err = Guard(func() error { return s.prepare(how) }); s.err != nil {

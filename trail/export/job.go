@@ -58,11 +58,14 @@ type pass struct {
 	again []trail.Mark
 }
 
+// chunkSize keeps the text that waits for its turn small, and in the cache.
+const chunkSize = 256 << 10
+
 // run ends with the selection. Damage is an error, once what precedes it is merged.
 func run[Extra any](ctx context.Context, p pass, newFormat func(*worker) format[Extra], merge func(*trail.Chunk, *batch[Extra]) error) (Outcome, error) {
 	var total Outcome
 	scan := p.Scan(trail.NeedOutcomes)
-	scan.Again = p.again
+	scan.Again, scan.ChunkSize = p.again, chunkSize
 	err := trail.Run(ctx, scan, func() trail.Work[batch[Extra]] {
 		w := p.newWorker()
 		write := newFormat(w)
