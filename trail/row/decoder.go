@@ -60,7 +60,7 @@ func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
 func (d *Decoder) PickValues(change trail.Change, schema *Schema, indexes []int, c *Change) {
 	if change.Second == nil {
 		c.Op, c.Type, c.Schema, c.Fault = operationOf(change.Type), change.Type, schema, nil
-		c.cells, c.arena = slices.Grow(c.cells[:0], 1), c.arena[:0]
+		c.Before, c.After, c.cells, c.arena = nil, nil, slices.Grow(c.cells[:0], 1), c.arena[:0]
 		if d.decodeImages(change.Record, columnSet{indexes: indexes}, c) == nil {
 			return
 		}
