@@ -2,6 +2,7 @@ package trail
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"sort"
 )
@@ -14,6 +15,8 @@ type definition struct {
 	database *Database
 	parent   *definition // a table's database record
 	base     *definition // what a reference refers to
+	// doubtFrom is where a Writer has marked that damage lay in its source, or 0.
+	doubtFrom int64
 }
 
 // catalog is the definitions of one file, up to some point. Any goroutine can read a snapshot.
@@ -40,7 +43,7 @@ func (c *catalog) name(rec *Record, names *nameCache) {
 		return
 	}
 	rec.setDefinition(c.table(int(rec.index), rec.RBA))
-	if rec.definition != nil && c.hasHole(rec.definition.rba, rec.RBA) {
+	if def := rec.definition; def != nil && (c.hasHole(def.rba, rec.RBA) || 0 < def.doubtFrom && def.doubtFrom <= rec.RBA) {
 		rec.flags |= isInDoubt
 	}
 }
@@ -140,7 +143,7 @@ func (b *catalogBuilder) noteDamage(rba int64, mayHoldDefinition bool) {
 // define enters a metadata record that a walk meets for the first time.
 func (b *catalogBuilder) define(rec *Record, tables *registry) {
 	database, number := rec.MetadataIndexes()
-	def := &definition{rba: rec.RBA}
+	def := &definition{rba: rec.RBA, doubtFrom: rec.doubtFrom()}
 	data := rec.Data()
 	switch rec.MetadataKind() {
 	case DatabaseMetadata:
@@ -181,4 +184,7 @@ func (b *catalogBuilder) number(def *definition, number int) {
 	}
 	def.number = number
 	b.tables[number] = versions{append(b.tables[number].all, def), def, def.rba, def.table}
+	if def.doubtFrom > 0 {
+		b.tables[number].rba = math.MaxInt64 // no record is named the quick way
+	}
 }

@@ -60,7 +60,7 @@ func parseHeader(b []byte) *Header {
 		if total <= 2*markerSize || total > len(b) || frame.TrailerLength(b[:total], order) != total {
 			continue
 		}
-		if h := (&Header{raw: bytes.Clone(b[:total]), order: order}); h.groups().WellFormed() {
+		if h := (&Header{raw: bytes.Clone(b[:total]), order: order}); h.Tokens().WellFormed() {
 			return h
 		}
 	}
@@ -85,7 +85,8 @@ func isCutHeader(b []byte) bool {
 	return string(seen) == signature[:len(seen)] && int(order.Uint16(b[2:])) > len(b)
 }
 
-func (h *Header) groups() Tokens {
+// Tokens returns the groups, as tokens that hold tokens.
+func (h *Header) Tokens() Tokens {
 	if h == nil {
 		return Tokens{}
 	}
@@ -100,10 +101,16 @@ func (h *Header) size() int64 {
 	return int64(len(h.raw))
 }
 
+// Bytes returns the whole header, markers included.
+func (h *Header) Bytes() []byte { return h.raw }
+
+// Order returns the byte order of the header's lengths and numbers.
+func (h *Header) Order() ByteOrder { return h.order }
+
 // Groups yields the header's groups.
 func (h *Header) Groups() iter.Seq[HeaderGroup] {
 	return func(yield func(HeaderGroup) bool) {
-		for token := range h.groups().All() {
+		for token := range h.Tokens().All() {
 			if !yield(HeaderGroup{token, h.order}) {
 				return
 			}
@@ -129,7 +136,7 @@ func (g HeaderGroup) Fields() iter.Seq[HeaderField] {
 
 // Field returns that token, which is not IsSet if the header lacks it.
 func (h *Header) Field(key HeaderKey) HeaderField {
-	groups := h.groups()
+	groups := h.Tokens()
 	token, _ := groups.inside(byte(key >> 8)).Find(byte(key))
 	return HeaderField{token, key, groups.order}
 }

@@ -106,6 +106,11 @@ func (r *Record) Database() (*Database, error) {
 	return db, nil
 }
 
+// MetadataTokens returns the data of a metadata record.
+func (r *Record) MetadataTokens() Tokens {
+	return Tokens{Bytes: r.Data(), order: r.order, metadata: true}
+}
+
 func metadataRoot(data []byte, order ByteOrder) Tokens {
 	return Tokens{Bytes: data, order: order, metadata: true}.inside(metaRoot)
 }

@@ -104,6 +104,12 @@ func (t Tokens) inside(id byte) Tokens {
 	return t
 }
 
+// Of returns the tokens held by one of t's.
+func (t Tokens) Of(token Token) Tokens {
+	t.Bytes = token.Value
+	return t
+}
+
 // PartName names a marker or part of a record, or returns "".
 func PartName(id byte) string {
 	switch id {

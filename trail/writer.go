@@ -6,18 +6,16 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"logdump/trail/internal/frame"
 )
 
-const (
-	writeBufferSize   = 1 << 20
-	firstWithMetadata = 5 // the Compatibility of release 12.2
-)
+const writeBufferSize = 1 << 20
 
 // Writer copies records into a new trail file that opens on its own. It adds
 // the file header and the definitions that the records need, and numbers the
-// definitions from 1. Apart from those numbers, records keep every byte.
+// definitions from 1. Unless told otherwise, records keep every other byte.
 type Writer struct {
 	// Seqno, if set, replaces that of the source's header.
 	Seqno *int
@@ -26,27 +24,42 @@ type Writer struct {
 	Time     *Timestamp
 	// SpareHeader is used when the first record's file has none.
 	SpareHeader *Header
+	// Rewriter, if set, gives the bytes of all that is written, unless an Edit does.
+	Rewriter Rewriter
 
 	out     io.WriterAt
 	buffer  []byte
 	flushed int64
 
-	started, ordered, hasChange bool
-	hasColumns                  bool
-	columnOrder                 ByteOrder
-	doubtful                    int64
-	header                      *Header
-	order                       ByteOrder
-	tables                      TableCache[int]
-	lastTable                   int
-	databases                   map[string]int // by their whole description
-	lastDatabase                int
+	started, ordered, hasColumns bool
+	order, columnOrder           ByteOrder
+	header                       *Header
+	written                      writtenDefinitions
+	doubtful                     int64
+	// lastChangeAt is where the H fields of the last change lie, or 0.
+	lastChangeAt     int64
+	lastChangeBegins bool
 }
 
-// NewWriter returns a writer to the start of out, which it must be able to
-// go back in to complete the header.
+// Rewriter gives other bytes of the same layout, which are valid until its next call.
+type Rewriter interface {
+	Header(*Header) []byte
+	Record(*Record) []byte
+}
+
+// Edit is how the copy of one record is to differ.
+type Edit struct {
+	// Bytes, if set, is the record as a Rewriter has given it.
+	Bytes []byte
+	// Begin makes a change the first of its transaction, with the CSN and the id. It takes [NeedChanges].
+	Begin bool
+	// Certain clears a change's DefinitionInDoubt, which the new file would otherwise show too.
+	Certain bool
+}
+
+// NewWriter returns a writer to the start of out, which it must be able to go back in.
 func NewWriter(out io.WriterAt) *Writer {
-	return &Writer{out: out, buffer: make([]byte, 0, writeBufferSize+frame.MaxRecord), databases: map[string]int{}}
+	return &Writer{out: out, buffer: make([]byte, 0, writeBufferSize+frame.MaxRecord)}
 }
 
 // Size returns the number of bytes written, which is the RBA of what comes next.
@@ -55,41 +68,48 @@ func (w *Writer) Size() int64 { return w.flushed + int64(len(w.buffer)) }
 // HasHeader reports whether the new file starts with a header.
 func (w *Writer) HasHeader() bool { return w.header != nil }
 
-// Doubtful returns how many of the changes copied had their DefinitionInDoubt.
-// The new file no longer shows that.
+// Doubtful returns how many changes were copied with their DefinitionInDoubt.
 func (w *Writer) Doubtful() int64 { return w.doubtful }
 
 // Copy writes rec, after whatever it needs. A file has one header, so those
 // of later files are dropped.
-func (w *Writer) Copy(rec *Record) error {
+func (w *Writer) Copy(rec *Record, edit Edit) error {
 	if !w.started {
 		w.start(rec.file.Header)
 	}
 	if rec.Type == FileHeader {
 		return nil
 	}
-	if w.ordered && rec.order != w.order {
-		return fmt.Errorf("the record at %s is %s, and those before it in the new file are %s", rec.Position, rec.order, w.order)
+	err := w.checkOrder(rec)
+	if err != nil {
+		return err
 	}
-	w.order, w.ordered = rec.order, true
-	if rec.HasColumns() && rec.Len() > 0 {
-		order := rec.file.columnOrder
-		if w.hasColumns && order != w.columnOrder {
-			return fmt.Errorf("the columns of the record at %s are %s, and those before it in the new file are %s", rec.Position, order, w.columnOrder)
-		}
-		w.columnOrder, w.hasColumns = order, true
-	}
-	var err error
 	if rec.Type == Metadata && rec.definition != nil {
 		_, err = w.define(rec.file, rec.definition)
 	} else {
-		err = w.copyRecord(rec)
+		err = w.copyRecord(rec, edit)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot copy the record at %s: %w", rec.Position, err)
 	}
 	if len(w.buffer) >= writeBufferSize {
 		return w.flush()
+	}
+	return nil
+}
+
+func (w *Writer) checkOrder(rec *Record) error {
+	if w.ordered && rec.order != w.order {
+		return fmt.Errorf("the record at %s is %s, and those before it in the new file are %s", rec.Position, rec.order, w.order)
+	}
+	w.order, w.ordered = rec.order, true
+	order := rec.file.columnOrder
+	switch {
+	case w.hasColumns && order == w.columnOrder, !rec.HasColumns(), rec.Len() == 0:
+	case w.hasColumns:
+		return fmt.Errorf("the columns of the record at %s are %s, and those before it in the new file are %s", rec.Position, order, w.columnOrder)
+	default:
+		w.columnOrder, w.hasColumns = order, true
 	}
 	return nil
 }
@@ -102,7 +122,11 @@ func (w *Writer) start(source *Header) {
 	if source == nil {
 		return
 	}
-	w.header = &Header{raw: bytes.Clone(source.raw), order: source.order}
+	raw := source.raw
+	if w.Rewriter != nil {
+		raw = w.Rewriter.Header(source)
+	}
+	w.header = &Header{raw: bytes.Clone(raw), order: source.order}
 	for _, key := range []HeaderKey{KeyFileSize, KeyFirstCSN, KeyLastCSN, KeyFirstIOTime, KeyLastIOTime} {
 		w.header.reset(key, infoUnset)
 	}
@@ -123,26 +147,30 @@ func (h *Header) reset(key HeaderKey, info byte) []byte {
 	return value
 }
 
-func (w *Writer) copyRecord(rec *Record) error {
+func (w *Writer) copyRecord(rec *Record, edit Edit) (err error) {
 	if rec.LostName() {
 		return errors.New("its table's definition is missing, so it would have no name or a wrong one")
 	}
 	number := 0
 	if rec.definition != nil {
-		var err error
 		if number, err = w.need(rec.file, rec.definition); err != nil {
 			return err
 		}
 	}
-	fields := w.add(rec.Bytes())
+	start := w.Size()
+	fields := w.add(rec, edit.Bytes)
 	if number > 0 {
 		w.order.Put(fields[atName:atName+2], uint64(number))
 	}
-	if !rec.Type.IsChange() {
+	if !rec.IsChange() {
 		return nil
 	}
-	if rec.DefinitionInDoubt() {
-		w.doubtful++
+	csn := rec.CSN
+	if edit.Begin {
+		if fields, err = w.begin(rec); err != nil {
+			return err
+		}
+		csn = rec.tx.CSN
 	}
 	if w.TransInd != nil {
 		fields[atTransInd] = byte(*w.TransInd)
@@ -150,11 +178,68 @@ func (w *Writer) copyRecord(rec *Record) error {
 	if w.Time != nil {
 		w.order.Put(fields[atTime:atAuditPos], uint64(*w.Time))
 	}
-	if !w.hasChange && w.header != nil {
-		w.noteFirstChange(rec.CSN(), w.order.Uint64(fields[atTime:]))
+	if w.lastChangeAt == 0 && w.header != nil {
+		w.noteFirstChange(csn(), w.order.Uint64(fields[atTime:]))
 	}
-	w.hasChange = true
+	w.lastChangeAt, w.lastChangeBegins = start+frame.FieldsAt, edit.Begin || rec.Begins()
+	if rec.DefinitionInDoubt() && !edit.Certain {
+		w.doubtful++
+		return w.markDoubt(rec.Table, start)
+	}
 	return nil
+}
+
+// begin makes the change that was just added the first of its transaction, and returns it as add does.
+func (w *Writer) begin(rec *Record) ([]byte, error) {
+	start := len(w.buffer) - int(rec.frame.Length)
+	var tokens []byte
+	for _, id := range [...]byte{TokenCSN, TokenTransactionID} {
+		token, found := rec.tx.tokens.Find(id)
+		if _, has := rec.Tokens().Find(id); found && !has {
+			tokens = append(w.appendMarker(tokens, id, token.Info, len(token.Value)), token.Value...)
+		}
+	}
+	at := start + int(max(rec.frame.NameEnd, rec.frame.DataEnd))
+	if own := rec.part(PartTokens); own != nil {
+		at = start + cap(rec.Bytes()) - cap(own)
+		w.order.Put(w.buffer[at-2:at], uint64(len(own)+len(tokens)))
+		at += len(own)
+	} else if tokens != nil {
+		tokens = append(w.appendMarker(nil, PartTokens, 0, len(tokens)), tokens...)
+	}
+	w.buffer = slices.Insert(w.buffer, at, tokens...)
+	raw := w.buffer[start:]
+	w.order.Put(raw[2:markerSize], uint64(len(raw)))
+	w.order.Put(raw[len(raw)-2:], uint64(len(raw)))
+	if frame.Length(raw, w.order) != len(raw) {
+		return nil, errors.New("it has no room for the CSN and the id of its transaction, whose first change is left out")
+	}
+	raw[frame.FieldsAt+atTransInd] = byte(placeOf(true, rec.Ends()))
+	return raw[frame.FieldsAt:], nil
+}
+
+func (w *Writer) appendMarker(b []byte, id, info byte, length int) []byte {
+	b = append(b, id, info, 0, 0)
+	w.order.Put(b[len(b)-2:], uint64(length))
+	return b
+}
+
+// Commit makes the last change that was copied the last of its transaction.
+func (w *Writer) Commit() error {
+	if w.TransInd != nil {
+		return nil
+	}
+	return w.patch(w.lastChangeAt+atTransInd, []byte{byte(placeOf(w.lastChangeBegins, true))})
+}
+
+func placeOf(begins, ends bool) TransInd {
+	switch {
+	case begins && ends:
+		return Only
+	case begins:
+		return First
+	}
+	return Last
 }
 
 func (w *Writer) noteFirstChange(csn CSN, time uint64) {
@@ -167,79 +252,27 @@ func (w *Writer) noteFirstChange(csn CSN, time uint64) {
 }
 
 // add appends a record, and returns it from its H fields on, for patching.
-func (w *Writer) add(raw []byte) []byte {
+func (w *Writer) add(rec *Record, raw []byte) []byte {
+	switch {
+	case raw != nil:
+	case w.Rewriter != nil:
+		raw = w.Rewriter.Record(rec)
+	default:
+		raw = rec.Bytes()
+	}
 	start := len(w.buffer)
 	w.buffer = append(w.buffer, raw...)
 	return w.buffer[start+frame.FieldsAt:]
 }
 
-// need returns a definition's number in the new file, writing it if it is not there yet.
-func (w *Writer) need(f *File, def *definition) (int, error) {
-	if number := w.numberOf(def); number > 0 {
-		return number, nil
+// patch overwrites part of a record that was added earlier.
+func (w *Writer) patch(at int64, b []byte) (err error) {
+	if at >= w.flushed {
+		copy(w.buffer[at-w.flushed:], b)
+	} else {
+		_, err = w.out.WriteAt(b, at)
 	}
-	return w.define(f, def)
-}
-
-func (w *Writer) numberOf(def *definition) int {
-	if def.table == nil {
-		return w.databases[fmt.Sprint(def.database)]
-	}
-	number, _ := w.tables.Get(def.table)
-	return number
-}
-
-// define writes a metadata record, and returns its number in the new file.
-func (w *Writer) define(f *File, def *definition) (number int, err error) {
-	if level := w.header.Compatibility(); level > 0 && level < firstWithMetadata {
-		return 0, errors.New("it needs metadata, and the new file's header is of a format before 12.2")
-	}
-	var rec Record
-	if !f.read(def.rba, &rec) {
-		return 0, ErrChanged
-	}
-	database, table := rec.MetadataIndexes()
-	if def.parent != nil {
-		if database, err = w.need(f, def.parent); err != nil {
-			return 0, err
-		}
-	}
-	number = w.numberOf(def)
-	switch rec.MetadataKind() {
-	case DatabaseMetadata:
-		if number == 0 {
-			w.lastDatabase++
-			number = w.lastDatabase
-		}
-		w.databases[fmt.Sprint(def.database)], database = number, number
-	case ReferenceMetadata:
-		if def.base == nil {
-			return 0, errors.New("the definition that it refers to is missing")
-		}
-		if table, err = w.need(f, def.base); err != nil {
-			return 0, err
-		}
-		number = w.numberTable(def, 0) // a reference always takes the next number
-	default:
-		number = w.numberTable(def, number)
-		table = number
-	}
-	if number > math.MaxUint16 {
-		return 0, fmt.Errorf("a file holds at most %d definitions", math.MaxUint16)
-	}
-	fields := w.add(rec.Bytes())
-	w.order.Put(fields[atAuditRBA:atAuditRBA+2], uint64(database))
-	w.order.Put(fields[atAuditRBA+2:atTransInd], uint64(table))
-	return number, nil
-}
-
-func (w *Writer) numberTable(def *definition, number int) int {
-	if number == 0 {
-		w.lastTable++
-		number = w.lastTable
-	}
-	w.tables.Put(def.table, number)
-	return number
+	return err
 }
 
 func (w *Writer) flush() error {

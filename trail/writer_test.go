@@ -24,7 +24,7 @@ func copyRecords(t testing.TB, source string, keep func(*trail.Record) bool) (st
 		if !keep(rec) {
 			return nil
 		}
-		return w.Copy(rec)
+		return w.Copy(rec, trail.Edit{})
 	}, func(*trail.Damage) error { return nil })
 	return file.Name(), cmp.Or(err, w.Close(), file.Close())
 }

@@ -40,29 +40,3 @@ func (p *Printer) Verification(v *analyze.Verification) {
 	}
 	p.Paragraph("", NoChecksum)
 }
-
-// Kept writes a stretch that SALVAGE copied.
-func (p *Printer) Kept(k analyze.Kept) {
-	p.Linef("Kept      %s to %d, now RBA %d to %d", k.Old, k.Old.RBA+k.Length, k.NewRBA, k.NewRBA+k.Length)
-}
-
-// Lost writes what SALVAGE left out.
-func (p *Printer) Lost(l analyze.Loss) {
-	if tx := l.Transaction; tx != nil {
-		p.Hintf("Left out  %s to %s, %s, CSN %s: %s", tx.Start, tx.End, text.Count(tx.Records, "change"), cmp.Or(tx.CSN(), "unknown"), l.Why)
-	} else {
-		p.Alertf("Left out  %s: %s", l.Position, l.Why)
-	}
-}
-
-// Salvaged writes SALVAGE's conclusion.
-func (p *Printer) Salvaged(s *analyze.Salvage, path string) {
-	p.styledLine(p.colors.strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Records, "change"), path)
-	if s.LostTransactions+s.Faults > 0 {
-		p.Paragraph("", fmt.Sprintf("Left out: %s of transactions, and whatever %s held. The target does not get their changes from this file.",
-			text.Count(s.LostTransactions, "part"), text.Count(s.Faults, "fault")))
-	}
-	for _, part := range s.Stranded {
-		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))
-	}
-}

@@ -88,7 +88,7 @@ func newColumnType(def *trail.Column, set *charset.Charset) ColumnType {
 		c.Kind, c.storage, width = Float, asFloat, 4<<(t-142)
 	case t == 191, t == 192:
 		c.Kind, c.storage = Time, asTime
-	case 195 <= t && t <= 212: // intervals
+	case c.IsInterval():
 		c.Kind, c.storage, c.Padded, c.charset = Text, asText, true, charset.UTF8
 	}
 	if def.HasOwnLength() {
@@ -149,6 +149,15 @@ func KindOf(def trail.Column) Kind { return newColumnType(&def, nil).Kind }
 
 // IsSingle reports whether the column holds 4-byte floats.
 func (c *ColumnType) IsSingle() bool { return c.Kind == Float && c.shortest-c.prefix == 4 }
+
+// IsInteger reports whether the column holds binary integers, and whether those have a sign.
+func (c *ColumnType) IsInteger() (is, signed bool) { return c.storage == asInteger, c.signed }
+
+// IsInterval reports whether the column holds intervals, which are text.
+func (c *ColumnType) IsInterval() bool { return 195 <= c.Type && c.Type <= 212 }
+
+// IsGUID reports whether the column holds GUIDs as text.
+func (c *ColumnType) IsGUID() bool { return c.Kind == Text && c.SubType == subTypeGUID }
 
 // IsXML reports whether the column holds XML, which databases cannot compare.
 func (c *ColumnType) IsXML() bool { return c.Kind == Text && c.SubType == subTypeXML }

@@ -127,7 +127,7 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 		err = d.decodeImages(rec, wanted, c)
 	case rec.Type == trail.Truncate:
 		c.Op = Truncate
-	case rec.Type == trail.LargeObject || rec.Type == trail.RecordFragment || rec.Header().Continued != 0:
+	case rec.IsPiece():
 		err = ErrPiece
 	case rec.Type == trail.DDL:
 		c.DDL, err = rec.DDL()

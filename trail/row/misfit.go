@@ -58,3 +58,11 @@ func (c *ColumnType) misfit(stored []byte, order trail.ByteOrder) string {
 	}
 	return ""
 }
+
+// Payload returns a value without its null indicator and its own length. It fails if the lengths do not fit the column.
+func (c *ColumnType) Payload(stored []byte, order trail.ByteOrder) ([]byte, bool) {
+	if len(stored) < int(c.prefix) || c.misfit(stored, order) != "" {
+		return nil, false
+	}
+	return stored[c.prefix:], true
+}

@@ -17,6 +17,8 @@ type Schema struct {
 	Columns []Column
 	// Keys lists the indexes of the key columns.
 	Keys []int
+	// Charset is the database's, or nil if it is not known.
+	Charset *charset.Charset
 }
 
 // Name returns a column's name, or "#3" where a nil schema cannot give it.
@@ -116,7 +118,7 @@ func (s Settings) compile(from sources) (*Schema, error) {
 		names[i] = def.Columns[i].Name
 	}
 	joined := strings.Join(names, "") // one string takes less memory than many
-	schema := &Schema{Columns: make([]Column, len(def.Columns))}
+	schema := &Schema{Columns: make([]Column, len(def.Columns)), Charset: database}
 	for i := range def.Columns {
 		column, set := &def.Columns[i], database
 		if column.Charset != trail.DatabaseCharset {

@@ -117,7 +117,7 @@ func (w *Writer) refusal(c *row.Change) error {
 	case c.Fault != nil:
 		return c.Fault
 	case c.Doubtful:
-		return fmt.Errorf("%w; if it was not altered, export from what SALVAGE writes", row.ErrDoubtful)
+		return fmt.Errorf("%w; if it was not altered, export from what SALVAGE path UNALTERED writes", row.ErrDoubtful)
 	case w.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
 		return errors.New("it cannot be undone")
 	case w.Undo && c.Type == trail.Upsert:

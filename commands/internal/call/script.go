@@ -76,6 +76,13 @@ func (s *Script) HasSaved(path string) bool {
 	return s != nil && slices.ContainsFunc(s.saved, func(saved string) bool { return trail.SameFile(saved, path) })
 }
 
+// ForgetSaved keeps the script's later SAVEs from extending that file.
+func (s *Script) ForgetSaved(path string) {
+	if s != nil {
+		s.saved = slices.DeleteFunc(s.saved, func(saved string) bool { return trail.SameFile(saved, path) })
+	}
+}
+
 // AddSaved notes a file that SAVE has made.
 func (s *Script) AddSaved(path string) {
 	if s != nil && !s.HasSaved(path) {

@@ -7,20 +7,22 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/analyze"
+	"logdump/trail/save"
 )
 
 func salvageCommands() []call.Command {
 	return []call.Command{{
-		Names: "SALVAGE", Usage: []string{"SALVAGE path [!]"}, Run: call.With(runSalvage), Role: call.Answers, Takes: call.Paths,
+		Names: "SALVAGE", Usage: []string{"SALVAGE path [!] [UNALTERED]"}, Run: call.With(runSalvage), Role: call.Answers, Takes: call.Paths,
 		Summary: "copies every whole transaction of the open trail to a new one, and lists what it leaves out", Example: "SALVAGE whole",
-		Help: "RBAs shift, so it gives the old and the new position of each stretch that it keeps.",
+		Help: "RBAs shift, so it gives the old and the new position of each stretch that it keeps. " +
+			"Where damage may have held a table's new definition, the new file is marked so, and EXPORT SQL refuses those changes. UNALTERED is your word that it held none.",
 	}}
 }
 
 type salvageArgs struct {
-	Path    syntax.Path `parser:"@@"`
-	Replace bool        `parser:"@'!'?"`
+	Path      syntax.Path `parser:"@@"`
+	Replace   bool        `parser:"( @'!'"`
+	Unaltered bool        `parser:"| @'UNALTERED' )*"`
 }
 
 func runSalvage(c *call.Call, args *salvageArgs) error {
@@ -36,18 +38,19 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 	if err != nil {
 		return err
 	}
-	salvage := &analyze.Salvage{Kept: c.Out.Kept, Lost: c.Out.Lost}
-	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace, Sources: call.SourcePaths(trail.Selection{Trail: whole})}, func(file *os.File) error {
-		salvage.Writer = newWriter(file, path)
+	var salvage *save.Salvaged
+	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace, Sources: call.SourcePaths(trail.Selection{Trail: whole})}, func(file *os.File) (err error) {
+		salvage, err = save.Salvage(c.Ctx, save.Target{File: file, Path: path},
+			save.SalvageOptions{Trail: sources[0].Trail, Unaltered: args.Unaltered, Kept: c.Out.Kept, Lost: c.Out.Lost})
 		// Without its list of losses, the new file would be taken for complete.
-		return cmp.Or(salvage.Run(c.Ctx, sources[0].Trail), c.Out.Err())
+		return cmp.Or(err, c.Out.Err())
 	})
 	if err != nil {
 		return err
 	}
 	c.Out.Salvaged(salvage, path)
-	noteDoubtful(c, salvage.Writer.Doubtful())
-	if !salvage.Writer.HasHeader() {
+	noteDoubtful(c, salvage.Doubtful)
+	if !salvage.HasHeader {
 		c.Note("the new file has no file header, as no file of the source has a readable one")
 	}
 	return nil

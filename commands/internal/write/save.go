@@ -4,22 +4,32 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
+	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/mask"
+	"logdump/trail/save"
 	"logdump/trail/text"
 )
 
 func saveCommands() []call.Command {
 	return []call.Command{{
 		Names: "SAVE", Run: call.With(runSave), Role: call.Answers, Takes: call.Paths,
-		Usage:   []string{"SAVE path [! | TRUNCATE | APPEND] [n RECORDS | n BYTES]", "  [TRANSIND FIRST|MIDDLE|END|ONLY|n] [COMMITTS n]"},
-		Summary: "copies the records that pass the filter, from the cursor on, to a trail that opens on its own", Example: "SAVE zz000000 10 RECORDS",
-		Help: "It adds the file header and the definitions that they need. Those that it adds do not count as records, and those that it meets do. An existing file is refused unless it is to be replaced or extended; " +
-			"a script's later SAVEs extend the file that its first one made. TRANSIND and COMMITTS overwrite that field in every change.",
+		Usage: []string{
+			"SAVE path [! | TRUNCATE | APPEND] [n RECORDS | n CHANGES | n BYTES] [WHOLE]",
+			"  [MASK [KEEP (column [, column]...)]]",
+			"  [TRANSIND FIRST|MIDDLE|END|ONLY|n] [COMMITTS n]",
+		},
+		Summary: "copies the records that pass the filter, from the cursor on, to a trail that opens on its own", Example: "SAVE zz000000 100 CHANGES MASK KEEP (STATUS)",
+		Help: "It adds the file header and the definitions that they need. Those that it meets count as records, but not as changes. " +
+			"What the filter leaves of a transaction stays one, with its CSN and id; WHOLE takes all of each transaction that has a match. " +
+			"MASK replaces every value by another of its type, for a trail that is to be shared. " +
+			"An existing file is refused unless it is to be replaced or extended; a script's later SAVEs extend the file that its first one made, unless either masks. " +
+			"TRANSIND and COMMITTS overwrite that field in every change.",
 	}}
 }
 
@@ -27,6 +37,9 @@ type saveArgs struct {
 	Path     syntax.Path    `parser:"@@"`
 	Replace  bool           `parser:"( @('!' | 'TRUNCATE')"`
 	Append   bool           `parser:"| @'APPEND'"`
+	Whole    bool           `parser:"| @'WHOLE'"`
+	Mask     bool           `parser:"| @'MASK'"`
+	Keep     []syntax.Name  `parser:"| 'KEEP' '(' @@ ( ',' @@ )* ')'"`
 	Place    syntax.Keyword `parser:"| 'TRANSIND' ( @('FIRST' | 'MIDDLE' | 'END' | 'ONLY')"`
 	TransInd *syntax.Number `parser:"  | @@ )"`
 	CommitTS *syntax.Number `parser:"| 'COMMITTS' @@"`
@@ -36,8 +49,8 @@ type saveArgs struct {
 }
 
 type saveLimit struct {
-	N     syntax.Number `parser:"@@"`
-	Bytes bool          `parser:"( 'RECORD' | 'RECORDS' | @('BYTE' | 'BYTES') )"`
+	N    syntax.Number  `parser:"@@"`
+	Unit syntax.Keyword `parser:"@('RECORD' | 'RECORDS' | 'CHANGE' | 'CHANGES' | 'BYTE' | 'BYTES')"`
 }
 
 func (a *saveArgs) check() error {
@@ -50,6 +63,10 @@ func (a *saveArgs) check() error {
 		return fmt.Errorf("%s %s", a.Refused, call.NonStopOnly)
 	case a.Replace && a.Append:
 		return syntax.Errorf(`"APPEND" keeps the file that ! or TRUNCATE would replace`)
+	case a.Mask && a.Append:
+		return syntax.Errorf(`"APPEND" cannot go with MASK: what the file holds would not be masked, or under another key; save it all in one command`)
+	case a.Keep != nil && !a.Mask:
+		return syntax.Errorf(`"KEEP" names the columns that MASK leaves alone; type MASK KEEP (...)`)
 	case len(a.Limits) > 1:
 		return syntax.Errorf(`"%d" is a second limit`, a.Limits[1].N.Value)
 	case len(a.Limits) == 1 && a.Limits[0].N.Value == 0:
@@ -58,13 +75,41 @@ func (a *saveArgs) check() error {
 	return cmp.Or(a.TransInd.Within(0, int64(trail.Only)), call.CheckTimestamp(a.CommitTS))
 }
 
-// newWriter starts a trail file whose Seqno follows its name.
-func newWriter(file *os.File, path string) *trail.Writer {
-	w := trail.NewWriter(file)
-	if seqno, ok := trail.SeqnoOf(path); ok {
-		w.Seqno = &seqno
+func (a *saveArgs) kept() (columns []string) {
+	for _, name := range a.Keep {
+		columns = append(columns, name.Typed)
 	}
-	return w
+	return columns
+}
+
+func (a *saveArgs) options(c *call.Call, source trail.Selection) (o save.Options, err error) {
+	side, err := c.Compile(filter.Options{}, c.Filter, call.TrailsOf(source))
+	if err != nil {
+		return o, err
+	}
+	main, err := filter.Compile(filter.Options{Decoding: c.Decoding, KeepPieces: !a.Whole}, c.Filter)
+	if err != nil {
+		return o, err
+	}
+	source.Need, source.NewSelector = main.Need(), func() trail.Selector { return c.NewMatcher(main).Selector() }
+	o = save.Options{Selection: source, NewSideSelector: func() trail.Selector { return side.Matcher().Selector() }, Whole: a.Whole}
+	for _, limit := range a.Limits {
+		units := map[string]save.Unit{"RECORD": save.Records, "CHANGE": save.Changes, "BYTE": save.Bytes}
+		o.Limit = save.Limit{N: limit.N.Value, Unit: units[strings.TrimSuffix(string(limit.Unit), "S")]}
+	}
+	places := map[syntax.Keyword]trail.TransInd{"FIRST": trail.First, "MIDDLE": trail.Middle, "END": trail.Last, "ONLY": trail.Only}
+	if place, ok := places[a.Place]; ok {
+		o.TransInd = &place
+	} else if a.TransInd != nil {
+		o.TransInd = new(trail.TransInd(a.TransInd.Value))
+	}
+	if a.CommitTS != nil {
+		o.Time = new(trail.Timestamp(a.CommitTS.Value))
+	}
+	if a.Mask {
+		o.Mask = mask.New(c.Decoding, a.kept())
+	}
+	return o, nil
 }
 
 func runSave(c *call.Call, args *saveArgs) error {
@@ -79,144 +124,49 @@ func runSave(c *call.Call, args *saveArgs) error {
 	if err != nil {
 		return err
 	}
-	job := saveJob{Call: c, args: args, records: math.MaxInt64, bytes: math.MaxInt64}
-	for _, limit := range args.Limits {
-		if limit.Bytes {
-			job.bytes = limit.N.Value
-		} else {
-			job.records = limit.N.Value
-		}
+	options, err := args.options(c, sources[0])
+	if err != nil {
+		return err
+	}
+	if args.Whole && c.Filter.Active() {
+		c.ExpectPasses(2, sources...)
 	}
 	info, err := os.Stat(path)
-	extend := err == nil && !args.Replace && (args.Append || c.Script.HasSaved(path))
-	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace || extend, Sources: call.SourcePaths(sources...)}, func(file *os.File) error {
-		job.writer = newWriter(file, path)
-		if extend && info.Size() > 0 {
-			if err := job.copyExisting(path); err != nil {
-				return fmt.Errorf("cannot extend the file: %w", err)
-			}
-		}
-		return job.run()
+	extend := err == nil && !args.Replace && !args.Mask && (args.Append || c.Script.HasSaved(path))
+	options.Extend = extend && info.Size() > 0
+	var outcome *save.Outcome
+	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace || extend, Sources: call.SourcePaths(sources...)}, func(file *os.File) (err error) {
+		outcome, err = save.Save(c.Ctx, save.Target{File: file, Path: path}, options)
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	c.Script.AddSaved(path)
-	noteDoubtful(c, job.writer.Doubtful())
-	if job.saved == 0 {
-		c.Note("no record from %s on was there to save", c.Cursor.After().Position)
-	}
-	c.Reply("Saved %d records to %s ", job.saved, path)
-	if job.parts.partial > 0 {
-		c.Note("%s saved only in part", text.Count(job.parts.partial, "transaction"))
+	reportSave(c, outcome, options.Limit, path)
+	if args.Mask {
+		c.Script.ForgetSaved(path) // real data must not follow unasked
+		c.Out.Masked(&outcome.Masked, args.kept())
+	} else {
+		c.Script.AddSaved(path)
 	}
 	return nil
 }
 
-type saveJob struct {
-	*call.Call
-	args           *saveArgs
-	writer         *trail.Writer
-	records, bytes int64 // left to save
-	saved          int64
-	parts          partCounter
-}
-
-func (j *saveJob) copyExisting(path string) error {
-	if name := trail.CompressorOf(path); name != "" {
-		return fmt.Errorf("%s is compressed with %s; unpack it first, or save to another file", path, name)
+func reportSave(c *call.Call, o *save.Outcome, limit save.Limit, path string) {
+	c.NoteUnfinished(o.Unfinished)
+	noteDoubtful(c, o.Doubtful)
+	if o.Records == 0 {
+		c.Note("no record from %s on was there to save", c.Cursor.After().Position)
 	}
-	t, err := trail.Open(j.Ctx, path)
-	if err != nil {
-		return err
+	c.Reply("Saved %d records to %s ", o.Records, path)
+	c.Reply("That is %s ", text.Count(o.Changes, "change"))
+	if c.Quiet && limit.Unit == save.Records && limit.N == o.Records && o.Changes < o.Records {
+		c.Note("that is %s in %s; n CHANGES counts only those", text.Count(o.Changes, "change"), text.Count(o.Records, "record"))
 	}
-	r := t.Reader(trail.WithoutProgress(j.Ctx), t.Start())
-	defer r.Close()
-	if err := r.Walk(j.writer.Copy, func(d *trail.Damage) error { return d }); err != nil || r.Unfinished() == nil {
-		return err
+	if o.Partial > 0 {
+		c.Note("%s saved only in part", text.Count(o.Partial, "transaction"))
 	}
-	return r.Unfinished()
-}
-
-func (j *saveJob) run() error {
-	f, err := j.CurrentFile()
-	if err != nil {
-		return err
+	if o.Abandoned > 0 {
+		c.Note("left out %s that a restart abandoned, and that the writer sends again", text.Count(o.Abandoned, "change"))
 	}
-	r := j.SecondReader(j.Cursor.After())
-	if j.Filter.Active() {
-		r.Need = trail.NeedOutcomes
-	}
-	selector, err := j.Selector()
-	if err != nil {
-		return err
-	}
-	j.writer.SpareHeader = f.Header
-	j.overwriteFields()
-	err = r.Walk(func(rec *trail.Record) error {
-		// A file has one header, so that of a later file is neither saved nor counted.
-		taken, err := selector.Takes(rec)
-		j.parts.add(rec, taken)
-		if !taken || rec.Type == trail.FileHeader && j.writer.Size() > 0 {
-			return err
-		}
-		j.saved++
-		j.bytes -= int64(rec.Len())
-		if err := j.writer.Copy(rec); err != nil || j.saved < j.records && j.bytes > 0 {
-			return err
-		}
-		return trail.ErrStop
-	}, func(d *trail.Damage) error {
-		if d.Kind == trail.InsideRecord {
-			return d
-		}
-		return fmt.Errorf("%w; nothing was saved, and SALVAGE copies what is whole", d)
-	})
-	if err != nil && err != trail.ErrStop {
-		return err
-	}
-	j.parts.end(false)
-	if err == nil {
-		j.NoteUnfinished(r.Unfinished())
-	}
-	return j.writer.Close()
-}
-
-func (j *saveJob) overwriteFields() {
-	places := map[syntax.Keyword]trail.TransInd{"FIRST": trail.First, "MIDDLE": trail.Middle, "END": trail.Last, "ONLY": trail.Only}
-	if place, ok := places[j.args.Place]; ok {
-		j.writer.TransInd = &place
-	} else if j.args.TransInd != nil {
-		j.writer.TransInd = new(trail.TransInd(j.args.TransInd.Value))
-	}
-	if j.args.CommitTS != nil {
-		j.writer.Time = new(trail.Timestamp(j.args.CommitTS.Value))
-	}
-}
-
-// partCounter counts the transactions of which some changes were saved, but not all.
-type partCounter struct {
-	partial      int64
-	saved, whole bool
-}
-
-func (c *partCounter) add(rec *trail.Record, saved bool) {
-	if !rec.Type.IsChange() {
-		return
-	}
-	if rec.Begins() {
-		c.end(false)
-		c.whole = true
-	}
-	c.saved, c.whole = c.saved || saved, c.whole && saved
-	if rec.Ends() {
-		c.end(true)
-	}
-}
-
-func (c *partCounter) end(committed bool) {
-	if c.saved && (!c.whole || !committed) {
-		c.partial++
-	}
-	c.saved, c.whole = false, false
 }

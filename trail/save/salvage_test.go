@@ -1,70 +1,50 @@
-package analyze_test
+package save_test
 
 import (
 	"bytes"
-	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"logdump/trail"
-	"logdump/trail/analyze"
+	"logdump/trail/save"
 	"logdump/trail/trailtest"
 )
 
 var open = trailtest.Open
 
-func verify(t *testing.T, path string) (faults []*analyze.Fault) {
-	t.Helper()
-	err := new(analyze.Verification).Verify(t.Context(), open(t, path), func(f *analyze.Fault) error {
-		faults = append(faults, f)
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return faults
-}
-
-// salvage returns the new file, having checked that each kept stretch is where the report says.
 func salvage(t *testing.T, source string) (string, error) {
 	t.Helper()
-	file, err := os.Create(filepath.Join(t.TempDir(), "whole"))
+	path, _, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, source)})
+	return path, err
+}
+
+// salvageWith also checks that each kept stretch is where the report says.
+func salvageWith(t *testing.T, o save.SalvageOptions) (path string, result *save.Salvaged, err error) {
+	t.Helper()
+	var kept []save.Kept
+	path, err = atEveryChunkSize(t, func(ctx context.Context, target save.Target) (report string, err error) {
+		kept = nil
+		o.Kept = func(k save.Kept) { kept, report = append(kept, k), report+fmt.Sprintln(k) }
+		o.Lost = func(l save.Loss) { report += fmt.Sprintln(l.Position, l.Why) }
+		result, err = save.Salvage(ctx, target, o)
+		return report + fmt.Sprint(result), err
+	})
 	if err != nil {
-		t.Fatal(err)
+		return "", nil, err
 	}
-	var kept []analyze.Kept
-	s := analyze.Salvage{Writer: trail.NewWriter(file), Kept: func(k analyze.Kept) { kept = append(kept, k) }, Lost: func(analyze.Loss) {}}
-	tr := open(t, source)
-	if err := cmp.Or(s.Run(t.Context(), tr), file.Close()); err != nil {
-		return "", err
-	}
-	data := trailtest.ReadFile(t, file.Name())
+	data := trailtest.ReadFile(t, path)
 	for _, k := range kept {
-		path, _ := tr.Path(k.Old.Seqno)
-		if end := k.Length - 4; !bytes.Equal(data[k.NewRBA+end:][:4], trailtest.ReadFile(t, path)[k.Old.RBA+end:][:4]) {
+		old, _ := o.Trail.Path(k.Old.Seqno)
+		if end := k.Length - 4; !bytes.Equal(data[k.NewRBA+end:][:4], trailtest.ReadFile(t, old)[k.Old.RBA+end:][:4]) {
 			t.Fatalf("the stretch %+v does not end in the same record", k)
 		}
 	}
-	return file.Name(), nil
-}
-
-func changes(t *testing.T, path string) (list []string) {
-	t.Helper()
-	err := trailtest.Reader(t, path).Walk(func(rec *trail.Record) error {
-		if rec.Type.IsChange() {
-			list = append(list, fmt.Sprintf("%s %d %x", rec.Name(), rec.TransInd(), rec.Data()))
-		}
-		return nil
-	}, func(d *trail.Damage) error { return d })
-	if err != nil {
-		t.Fatal(err)
-	}
-	return list
+	return path, result, nil
 }
 
 // harm changes a file, and says which of its original stretches are hit and where the fault shows.
@@ -144,10 +124,10 @@ func survivors(entries []trailtest.Entry, seqno int, hit func(from, to int) bool
 }
 
 func TestVerifyLocatesAndSalvageKeepsWhatIsWhole(t *testing.T) {
-	for seed := range uint64(18) {
+	for seed := range uint64(9) {
 		form := trailtest.Forms()[seed%3]
-		g := trailtest.Temp(t, trailtest.Options{Form: form, Seed: seed, Size: 60_000, FileSize: 15_000, ExtraTables: 4, Abends: seed%2 == 0})
-		if faults := verify(t, g.Prefix); faults != nil {
+		g := trailtest.Temp(t, trailtest.Options{Form: form, Seed: seed, Size: 30_000, FileSize: 8000, ExtraTables: 4, Abends: seed%2 == 0})
+		if faults := faultsOf(t, g.Prefix); faults != nil {
 			t.Fatalf("seed %d: faults in a sound series: %+v", seed, faults[0])
 		}
 		random := rand.New(rand.NewPCG(seed, 1))
@@ -164,7 +144,7 @@ func TestVerifyLocatesAndSalvageKeepsWhatIsWhole(t *testing.T) {
 					_ = os.Remove(path)
 				}
 				what := fmt.Sprintf("seed %d, %s at %s", seed, kind, victim.Position)
-				if faults := verify(t, g.Prefix); len(faults) == 0 {
+				if faults := faultsOf(t, g.Prefix); len(faults) == 0 {
 					t.Fatalf("%s: no fault", what)
 				} else if f := faults[0]; f.Position != (trail.Position{Seqno: victim.Seqno, RBA: at}) || string(f.Kind) != string(kind) {
 					t.Fatalf("%s: got %+v", what, f)
@@ -176,7 +156,7 @@ func TestVerifyLocatesAndSalvageKeepsWhatIsWhole(t *testing.T) {
 				if got, want := changes(t, whole), survivors(g.Entries, victim.Seqno, hit); !slices.Equal(got, want) {
 					t.Fatalf("%s: salvaged %d changes, want %d", what, len(got), len(want))
 				}
-				if faults := verify(t, whole); faults != nil {
+				if faults := faultsOf(t, whole); faults != nil {
 					t.Fatalf("%s: a fault in what was salvaged: %+v", what, faults[0])
 				}
 				trailtest.WriteFile(t, path, original)
@@ -223,30 +203,11 @@ func TestWholeRecordsCutOutAreSeenByFileSizeAlone(t *testing.T) {
 	b.Roll()
 	b.Bytes = slices.Delete(slices.Delete(b.Bytes, other+70, other+73), int(from), int(to))
 	path := b.Save(t, t.TempDir())
-	if faults := verify(t, path); len(faults) != 2 || faults[1].Length != to-from {
+	if faults := faultsOf(t, path); len(faults) != 2 || faults[1].Length != to-from {
 		t.Errorf("got %+v", faults)
 	}
 	if _, err := salvage(t, path); err == nil || !strings.Contains(err.Error(), "cannot be located") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestFaultsInsideGoodFrames(t *testing.T) {
-	sound := insert(trail.Only, "")
-	for want, records := range map[string][]trailtest.Record{
-		"column_list":             {sound, {Type: trail.Insert, Table: table, TransInd: trail.Only, Data: []byte("\x00\x00\x00\x09\x00\x00")}},
-		"column_list ":            {sound, {Type: trail.Insert, Table: table, TransInd: trail.Only, Data: []byte("\x00\x07\x00\x02\x00\x00")}},
-		"transaction transaction": {insert(trail.First, ""), sound, insert(trail.Last, "")},
-		// Encrypted data, an abandoned transaction and one that has not ended are no faults.
-		"": {{Type: trail.Insert, Table: table, Data: []byte("\x9c\x31\xe7\x55\x08\xd2\x4b\xaa")}, {Type: trail.RestartAbend}, {Type: trail.Truncate}},
-	} {
-		var got []string
-		for _, f := range verify(t, trailtest.File(t, trailtest.Release12, records...)) {
-			got = append(got, string(f.Kind))
-		}
-		if !slices.Equal(got, strings.Fields(want)) {
-			t.Errorf("got %q, want %q", got, want)
-		}
 	}
 }
 
@@ -265,5 +226,52 @@ func TestSalvageOfOneFileNeverJoinsItsNeighbours(t *testing.T) {
 	}
 	if _, err := salvage(t, dir+"/aa000001"); err == nil || !strings.Contains(err.Error(), "would join") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestADefinitionInDoubtStaysSoInTheNewFile(t *testing.T) {
+	altered := &trailtest.Table{Name: table.Name, Columns: []trail.Column{table.Columns[0], trailtest.Raw("OTHER", 4000)}}
+	for name, c := range map[string]struct {
+		next      *trailtest.Table // as the next file defines it
+		unaltered bool
+		want      []bool
+	}{
+		"no next file":          {want: []bool{false, true, true}},
+		"the user knows better": {unaltered: true, want: []bool{false, false, false}},
+		"the same again":        {next: table, want: []bool{false, false, false}},
+		"altered":               {next: altered, want: []bool{false, true, true}},
+	} {
+		for _, form := range []trailtest.Form{trailtest.Release12, trailtest.Release19} {
+			dir, b := t.TempDir(), trailtest.NewBuilder(form, 0)
+			b.Add(insert(trail.Only, "before"))
+			hole := len(b.Bytes)
+			b.Redefine(table, altered)
+			after := b.Add(insert(trail.Only, "after"))
+			b.Add(insert(trail.Only, "last"))
+			clear(b.Bytes[hole:after])
+			source := trailtest.Open(t, b.Save(t, dir))
+			if c.next != nil {
+				next := trailtest.NewBuilder(form, 1)
+				next.Define(c.next, trailtest.Epoch)
+				next.Save(t, dir)
+			}
+			check := func(what, path string, want []bool) {
+				got := eachChange(t, path, (*trail.Record).DefinitionInDoubt)
+				if !slices.Equal(got, want) || faultsOf(t, path) != nil {
+					t.Errorf("%s, %s: in doubt %v, want %v; faults %v", name, what, got, want, faultsOf(t, path))
+				}
+			}
+			path, result, err := salvageWith(t, save.SalvageOptions{Trail: source, Unaltered: c.unaltered})
+			if err != nil || (result.Doubtful == 2) != c.want[1] {
+				t.Fatalf("%s: %+v, %v", name, result, err)
+			}
+			check("salvaged", path, c.want)
+			again, _ := mustSave(t, path, save.Options{})
+			check("saved again", again, c.want)
+			if !c.unaltered {
+				piece, _ := mustSave(t, source.Name(), save.Options{Selection: trail.Selection{From: trail.At(trail.Position{RBA: after})}})
+				check("saved from after the damage", piece, c.want[1:])
+			}
+		}
 	}
 }

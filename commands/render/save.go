@@ -1,0 +1,56 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+
+	"logdump/trail/mask"
+	"logdump/trail/save"
+	"logdump/trail/text"
+)
+
+// Masked says what a masked trail still shows. Kept is the columns that were not masked.
+func (p *Printer) Masked(tally *mask.Tally, kept []string) {
+	p.styledLine(p.colors.strong, "Everything is masked but:")
+	for _, item := range mask.Kept {
+		p.Linef("  %s", item)
+	}
+	for _, column := range kept {
+		p.Linef("  the values of %s", column)
+	}
+	p.Paragraph("", "Equal values are still equal, so how often a value occurs stays visible. That can give away a flag or a status, "+
+		"and a number that can be guessed in one column, such as a rising id, is known in all.")
+	if tally.Untyped > 0 {
+		p.Paragraph("", fmt.Sprintf("In %s, values that no definition describes were masked as plain bytes. With SOURCEDEFS, those of a trail before 12.2 keep their types.",
+			text.Count(tally.Untyped, "record")))
+	}
+	if tally.Zeroed > 0 {
+		p.Paragraph("", fmt.Sprintf("In %s, data that could not be taken apart became zeros.", text.Count(tally.Zeroed, "record")))
+	}
+}
+
+// Kept writes a stretch that SALVAGE copied.
+func (p *Printer) Kept(k save.Kept) {
+	p.Linef("Kept      %s to %d, now RBA %d to %d", k.Old, k.Old.RBA+k.Length, k.NewRBA, k.NewRBA+k.Length)
+}
+
+// Lost writes what SALVAGE left out.
+func (p *Printer) Lost(l save.Loss) {
+	if tx := l.Transaction; tx != nil {
+		p.Hintf("Left out  %s to %s, %s, CSN %s: %s", tx.Start, tx.End, text.Count(tx.Records, "change"), cmp.Or(tx.CSN(), "unknown"), l.Why)
+	} else {
+		p.Alertf("Left out  %s: %s", l.Position, l.Why)
+	}
+}
+
+// Salvaged writes SALVAGE's conclusion.
+func (p *Printer) Salvaged(s *save.Salvaged, path string) {
+	p.styledLine(p.colors.strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Changes, "change"), path)
+	if s.LostTransactions+s.Faults > 0 {
+		p.Paragraph("", fmt.Sprintf("Left out: %s of transactions, and whatever %s held. The target does not get their changes from this file.",
+			text.Count(s.LostTransactions, "part"), text.Count(s.Faults, "fault")))
+	}
+	for _, part := range s.Stranded {
+		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))
+	}
+}

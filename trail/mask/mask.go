@@ -1,0 +1,164 @@
+// Package mask rewrites records so that a trail can be shared.
+//
+// A masked record starts as zeros. Only what is on the list of [Kept] things is
+// copied into it, so whatever this package does not know stays out. Values are
+// replaced by a keyed permutation of all the values of their type and length:
+// equal ones stay equal and different ones different, with no table of those seen.
+package mask
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/charset"
+	"logdump/trail/row"
+)
+
+// Kept lists, for the user, all that is not masked.
+var Kept = []string{
+	"the format's own structure, with each record's type and log position",
+	"the names and types of tables and columns",
+	"the times of records, the time zone, CSNs and transaction ids",
+	"lengths, and which values are NULL",
+	"of a number or a time, its sign and how many digits it has",
+	"character sets and releases",
+}
+
+// Mask is a key, and what to do with it. All goroutines can share it.
+type Mask struct {
+	secret   *secret
+	settings row.Settings
+	keep     []string
+}
+
+// New returns a mask with a fresh key, which lives in memory alone. The
+// columns named in keep, as COLUMN or TABLE.COLUMN, are not masked.
+func New(settings row.Settings, keep []string) *Mask {
+	var key [2 * keySize]byte
+	rand.Read(key[:])
+	return &Mask{secret: newSecret(key), settings: settings, keep: keep}
+}
+
+// Outcome is what masking did to one record.
+type Outcome struct {
+	// Zeroed says that some of it could not be taken apart, and became zeros.
+	Zeroed bool
+	// Untyped says that no definition describes some of its values, which were masked as bytes.
+	Untyped bool
+
+	kept *keptColumns
+}
+
+// Tally sums up the outcomes of the records that were written.
+type Tally struct {
+	Zeroed, Untyped int64
+
+	matched map[int]bool // the indexes in Mask.keep that a table had
+	last    *keptColumns
+}
+
+// Add counts one record.
+func (t *Tally) Add(o Outcome) {
+	if o.Zeroed {
+		t.Zeroed++
+	}
+	if o.Untyped {
+		t.Untyped++
+	}
+	if o.kept == nil || o.kept == t.last {
+		return
+	}
+	if t.last = o.kept; t.matched == nil {
+		t.matched = map[int]bool{}
+	}
+	for _, i := range o.kept.matched {
+		t.matched[i] = true
+	}
+}
+
+// CheckKept fails if a column that was to be kept is in none of the tables written.
+func (m *Mask) CheckKept(t *Tally) error {
+	var missing []string
+	for i, name := range m.keep {
+		if !t.matched[i] {
+			missing = append(missing, name)
+		}
+	}
+	if missing != nil {
+		return fmt.Errorf("nothing was saved: KEEP names %s, and no table to be saved is known to have such a column", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+// Masker masks records. It belongs to one goroutine.
+type Masker struct {
+	mask    *Mask
+	cipher  cipher
+	decoder *row.Decoder
+	kept    trail.TableCache[*keptColumns]
+	buffer  []byte
+
+	// source is what is being masked, and out its counterpart.
+	source, out []byte
+	outcome     Outcome
+
+	// These are room to work in.
+	digits      []digit
+	runes       []rune
+	classes     []*class
+	charsets    charset.Decoder
+	text, arena []byte
+}
+
+// NewMasker returns a masker for one more goroutine.
+func (m *Mask) NewMasker() *Masker {
+	return &Masker{mask: m, cipher: m.secret.newCipher(), decoder: row.NewDecoder(m.settings)}
+}
+
+// start appends zeros to dst, as many as source has bytes.
+func (m *Masker) start(dst, source []byte) []byte {
+	dst = slices.Grow(dst, len(source))[:len(dst)+len(source)]
+	m.source, m.out, m.outcome = source, dst[len(dst)-len(source):], Outcome{}
+	clear(m.out)
+	return dst
+}
+
+// offset returns where a slice of the source starts in it. Both end where the array does.
+func (m *Masker) offset(part []byte) int { return cap(m.source) - cap(part) }
+
+// at returns the counterpart of a slice of the source.
+func (m *Masker) at(part []byte) []byte { return m.out[m.offset(part):][:len(part)] }
+
+// keep is the one way in which the source's own bytes reach the result.
+func (m *Masker) keep(part []byte) { copy(m.at(part), part) }
+
+// keepFirst keeps a field of known size, and nothing that may follow it.
+func (m *Masker) keepFirst(part []byte, size int) { m.keep(part[:min(size, len(part))]) }
+
+// replace puts letters and digits in the place of text that has no type.
+func (m *Masker) replace(part []byte) { m.cipher.letters(m.at(part), part) }
+
+// giveUp leaves a part as zeros.
+func (m *Masker) giveUp(part []byte) { m.outcome.Zeroed = m.outcome.Zeroed || len(part) > 0 }
+
+// tokens keeps the id and the length of each token, and leaves its value to
+// visit. Where they do not fill their run, even those might be data.
+func (m *Masker) tokens(run trail.Tokens, visit func(trail.Token)) {
+	at := m.offset(run.Bytes)
+	end := at
+	for token := range run.All() {
+		end = m.offset(token.Value) + len(token.Value)
+	}
+	if end != at+len(run.Bytes) {
+		m.giveUp(run.Bytes)
+		return
+	}
+	for token := range run.All() {
+		m.keep(m.source[at:m.offset(token.Value)])
+		visit(token)
+		at = m.offset(token.Value) + len(token.Value)
+	}
+}

@@ -1,0 +1,140 @@
+package mask
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strconv"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// A number keeps its sign, and how many digits it has on each side of the
+// point. It is then replaced in the same way however it is stored, and still
+// fits its column.
+
+// integerLimits are where the integer types end. No whole number crosses one.
+var integerLimits = [...]uint64{math.MaxInt16, math.MaxUint16, math.MaxInt32, math.MaxUint32, math.MaxInt64}
+
+// number is the digits of a decimal number, as text that is masked in place.
+type number struct {
+	whole, fraction []byte
+	negative        bool
+}
+
+// significant leaves out the zeros at either end, but for that of the number 0.
+func (n number) significant() number {
+	whole, fraction := bytes.TrimLeft(n.whole, "0"), bytes.TrimRight(n.fraction, "0")
+	if len(whole)+len(fraction) == 0 {
+		whole = n.whole[max(len(n.whole)-1, 0):]
+	}
+	return number{whole, fraction, n.negative && (len(fraction) > 0 || string(whole) != "0")}
+}
+
+// integerType returns how many of the integer types are too small for a whole number.
+func (n number) integerType() int {
+	if len(n.fraction) > 0 || len(n.whole) < len("32767") || len(n.whole) > len("18446744073709551615") {
+		return 0
+	}
+	value, ok := valueOf(n.whole)
+	if !ok {
+		return len(integerLimits) + 1
+	}
+	if n.negative {
+		value--
+	}
+	tooSmall, _ := slices.BinarySearch(integerLimits[:], value)
+	return tooSmall
+}
+
+func valueOf(digits []byte) (value uint64, ok bool) {
+	for _, c := range digits {
+		next := value*10 + uint64(c-'0')
+		if value > math.MaxUint64/10 || next < value*10 {
+			return 0, false
+		}
+		value = next
+	}
+	return value, true
+}
+
+func (m *Masker) maskNumber(n number) {
+	n = n.significant()
+	m.digits = m.digits[:0]
+	for _, side := range [...][]byte{n.whole, n.fraction} {
+		for _, c := range side {
+			m.digits = append(m.digits, digit{uint32(c - '0'), 10})
+		}
+	}
+	// A digit that must not become 0 has nine values, and 9 takes the place of 0.
+	nonZero := func(d *digit) { d.value, d.radix = d.value%9, 9 }
+	if len(n.whole) > 1 || len(n.whole) == 1 && (n.negative || len(n.fraction) > 0) {
+		nonZero(&m.digits[0])
+	}
+	if len(n.fraction) > 0 {
+		nonZero(&m.digits[len(m.digits)-1])
+	}
+	for integerType := n.integerType(); ; {
+		m.cipher.permute(m.digits, ofNumber+domain(len(n.fraction)))
+		rest := m.digits
+		for _, side := range [...][]byte{n.whole, n.fraction} {
+			for i := range side {
+				if side[i] = '0' + byte(rest[i].value); rest[i] == (digit{0, 9}) {
+					side[i] = '9'
+				}
+			}
+			rest = rest[len(side):]
+		}
+		if n.integerType() == integerType {
+			return
+		}
+	}
+}
+
+// maskDecimal masks a number that is stored as text.
+func (m *Masker) maskDecimal(value []byte) bool {
+	var isNumber bool
+	if m.text, isNumber = row.AppendNumber(m.text[:0], value); !isNumber {
+		return false
+	}
+	m.keep(value) // for the sign, the point and the exponent
+	mantissa, negative := bytes.CutPrefix(bytes.Trim(m.at(value), " +"), []byte("-"))
+	if exponent := slices.IndexFunc(mantissa, func(c byte) bool { return c > '9' }); exponent >= 0 {
+		mantissa = mantissa[:exponent]
+	}
+	whole, fraction, _ := bytes.Cut(mantissa, []byte("."))
+	m.maskNumber(number{whole, fraction, negative})
+	return true
+}
+
+// maskInteger masks big-endian bytes, which stand for that integer divided by 10^scale.
+func (m *Masker) maskInteger(value []byte, signed bool, scale int) {
+	var size uint64
+	for _, b := range value {
+		size = size<<8 | uint64(b)
+	}
+	largest := uint64(math.MaxUint64) >> (64 - 8*len(value))
+	negative := signed && value[0] >= 0x80
+	switch {
+	case negative:
+		size, largest = -size&largest, largest/2+1
+	case signed:
+		largest /= 2
+	}
+	scale = max(scale, 0)
+	m.text = m.text[:0]
+	for range scale {
+		m.text = append(m.text, '0')
+	}
+	m.text = strconv.AppendUint(m.text, size, 10)
+	point := len(m.text) - scale
+	for fits := false; !fits; fits = fits && size <= largest {
+		m.maskNumber(number{m.text[:point], m.text[point:], negative})
+		size, fits = valueOf(m.text)
+	}
+	if negative {
+		size = -size
+	}
+	trail.BigEndian.Put(m.at(value), size)
+}

@@ -1,0 +1,128 @@
+package mask
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"logdump/trail"
+	"logdump/trail/charset"
+)
+
+const (
+	markerSize = 4
+	fieldsSize = 34 // what H holds before the name
+)
+
+// Record returns a masked record, which is valid until the next call.
+func (m *Masker) Record(rec *trail.Record) []byte {
+	m.buffer, _ = m.Append(m.buffer[:0], rec)
+	return m.buffer
+}
+
+// Append appends a masked record, which must not be the file header.
+func (m *Masker) Append(dst []byte, rec *trail.Record) ([]byte, Outcome) {
+	dst = m.start(dst, rec.Bytes())
+	m.keepMarkers()
+	parts := rec.Parts()
+	m.tokens(parts, func(part trail.Token) {
+		switch at := m.offset(part.Value); {
+		case part.ID == trail.PartHeader && at == 2*markerSize:
+			m.keep(part.Value[:fieldsSize])
+			m.name(rec, part.Value[fieldsSize:])
+		case part.ID == trail.PartData && at == m.offset(rec.Data()):
+			m.data(rec)
+		case part.ID == trail.PartTokens:
+			m.tokens(parts.Of(part), m.ggsToken)
+		case part.ID == trail.PartUserTokens:
+			m.userTokens(part.Value)
+		default:
+			m.giveUp(part.Value)
+		}
+	})
+	return dst, m.outcome
+}
+
+func (m *Masker) keepMarkers() {
+	m.keep(m.source[:markerSize])
+	m.keep(m.source[len(m.source)-markerSize:])
+}
+
+func (m *Masker) name(rec *trail.Record, field []byte) {
+	name, _, _ := bytes.Cut(field, []byte{0})
+	_, indexed := rec.TableIndex()
+	switch kind := rec.MetadataKind(); {
+	case indexed:
+		m.keepFirst(field, 2)
+	case rec.IsChange() || kind == trail.TableMetadata || kind == trail.ReferenceMetadata:
+		m.keep(name)
+	default: // it names no table
+		m.replace(name)
+	}
+}
+
+func (m *Masker) data(rec *trail.Record) {
+	switch {
+	case rec.HasColumns():
+		m.columns(rec)
+	case rec.Type == trail.DDL:
+		m.ddl(rec)
+	case rec.MetadataKind() == trail.DatabaseMetadata:
+		m.metadata(rec.MetadataTokens(), databaseLayout, rec.Order())
+	case rec.MetadataKind() == trail.TableMetadata:
+		m.metadata(rec.MetadataTokens(), tableLayout, rec.Order())
+	default:
+		m.giveUp(rec.Data())
+	}
+}
+
+func (m *Masker) ggsToken(token trail.Token) {
+	if token.ID == trail.TokenCSN || token.ID == trail.TokenTransactionID {
+		m.keep(token.Value)
+	} else {
+		m.replace(token.Value)
+	}
+}
+
+func (m *Masker) userTokens(tokens trail.UserTokens) {
+	if !tokens.WellFormed() {
+		m.giveUp(tokens)
+		return
+	}
+	for rest := []byte(tokens); len(rest) > 0; {
+		end := bytes.IndexByte(rest, 0)
+		if text := rest[:end]; utf8.Valid(text) {
+			m.maskText(text, charset.UTF8, nil) // as in a column, whose value it often is
+		} else {
+			m.replace(text)
+		}
+		rest = rest[end+1:]
+	}
+}
+
+// ddl keeps the tags' names, and the name of a table that the statement is about.
+func (m *Masker) ddl(rec *trail.Record) {
+	tags, err := rec.DDL()
+	if err != nil {
+		m.giveUp(rec.Data())
+		return
+	}
+	namesTable := string(tags.Get(trail.TagObjectType)) == "TABLE"
+	at := m.offset(rec.Data())
+	for _, tag := range tags {
+		syntax := m.source[at:m.offset(tag.Value)]
+		m.keep(syntax)
+		if _, index, ok := strings.Cut(tag.Name, "('"); ok {
+			m.replace(syntax[:len(syntax)-len("')='")][len(syntax)-len("='")-len(index):])
+		}
+		// What seems to be a tag after the statement may be a piece of it.
+		namesTable = namesTable && tag.Name != trail.TagStatement
+		if namesTable && (tag.Name == trail.TagSchema || tag.Name == trail.TagObject) {
+			m.keep(tag.Value)
+		} else {
+			m.replace(tag.Value)
+		}
+		at = m.offset(tag.Value) + len(tag.Value)
+	}
+	m.keep(m.source[at : m.offset(rec.Data())+rec.Len()]) // the last quote, and commas
+}

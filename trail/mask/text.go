@@ -1,0 +1,131 @@
+package mask
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"logdump/trail/charset"
+	"logdump/trail/text"
+)
+
+// maxPermutedText is the most characters that are permuted. Longer text is hashed, mostly to letters and digits.
+const maxPermutedText = 16
+
+// padding stays at the end of text, so that a CHAR and a VARCHAR are replaced alike.
+const padding = " \x00"
+
+// maskText replaces characters by others that take as many bytes, in this set and in the database's.
+func (m *Masker) maskText(value []byte, set, database *charset.Charset) {
+	decoded, valid := m.decode(set, value)
+	if !valid { // and so is the result, or it could be that of some valid text
+		m.maskBytes(value, func(b []byte) bool {
+			_, valid := m.decode(set, b)
+			return !valid
+		})
+		return
+	}
+	legacy := set
+	if set.IsUnicode() {
+		legacy = database
+	}
+	content := bytes.TrimRight(decoded, padding)
+	if m.text = m.text[:0]; len(content) > maxPermutedText && text.IsASCII(content) {
+		m.text = append(m.text, content...)
+		m.cipher.letters(m.text, content)
+	} else if len(content) > 0 {
+		m.maskRunes(content, legacy)
+	}
+	m.text = append(m.text, decoded[len(content):]...)
+	encoded := m.text
+	if set != charset.UTF8 && (!set.ExtendsASCII() || !text.IsASCII(encoded)) {
+		encoded, valid = set.Encode(string(encoded))
+	}
+	if valid && len(encoded) == len(value) {
+		copy(m.at(value), encoded)
+	} else { // a set with shift codes, or with two spellings of a character
+		m.replace(value)
+	}
+}
+
+func (m *Masker) decode(set *charset.Charset, b []byte) ([]byte, bool) {
+	m.arena = m.arena[:0]
+	return m.charsets.Decode(set, b, &m.arena)
+}
+
+// maskRunes appends the replacement of UTF-8 text to m.text. Their classes end
+// up in another order, as the old one would show the lengths of words.
+func (m *Masker) maskRunes(content []byte, legacy *charset.Charset) {
+	m.digits, m.classes = m.digits[:0], m.classes[:0]
+	letters, mixed := asciiAlphabet, false
+	if !text.IsASCII(content) {
+		letters = alphabetOf(legacy)
+	}
+	for _, r := range string(content) {
+		c, place := letters.find(r)
+		m.digits, m.classes = append(m.digits, digit{place, c.size}), append(m.classes, c)
+		mixed = mixed || c != m.classes[0]
+	}
+	if len(m.digits) > maxPermutedText {
+		m.hashRunes(content)
+		return
+	}
+	for last, again := len(m.digits)-1, true; again; again = strings.ContainsRune(padding, m.classes[last].at(m.digits[last].value)) {
+		if m.cipher.permute(m.digits, ofText); mixed {
+			m.shuffle()
+		}
+	}
+	for i, c := range m.classes {
+		m.text = utf8.AppendRune(m.text, c.at(m.digits[i].value))
+	}
+}
+
+// shuffle goes by which characters there are, whatever their order, and so is one to one.
+func (m *Masker) shuffle() {
+	m.runes = m.runes[:0]
+	for i, c := range m.classes {
+		m.runes = append(m.runes, c.at(m.digits[i].value))
+	}
+	slices.Sort(m.runes)
+	m.cipher.seed(ofOrder, []byte(string(m.runes)))
+	m.cipher.random.Shuffle(len(m.digits), func(i, j int) {
+		m.digits[i], m.digits[j] = m.digits[j], m.digits[i]
+		m.classes[i], m.classes[j] = m.classes[j], m.classes[i]
+	})
+}
+
+func (m *Masker) hashRunes(content []byte) {
+	m.cipher.seed(ofText, content)
+	others := slices.DeleteFunc(m.classes, func(c *class) bool { return c.first < utf8.RuneSelf })
+	m.text = append(m.text, make([]byte, len(m.digits)-len(others))...)
+	m.cipher.moreLetters(m.text)
+	slices.SortFunc(others, func(a, b *class) int { return cmp.Compare(a.first, b.first) })
+	for _, c := range others {
+		m.text = utf8.AppendRune(m.text, c.at(m.cipher.random.Uint32N(c.size)))
+	}
+}
+
+var guid = regexp.MustCompile(`^\{?[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}\}? *$`)
+
+// maskGUID fails for text that is none.
+func (m *Masker) maskGUID(value []byte) bool {
+	if !guid.Match(value) {
+		return false
+	}
+	var random [16]byte
+	m.cipher.seed(ofGUID, bytes.ToLower(bytes.Trim(value, "{} ")))
+	_, _ = m.cipher.stream.Read(random[:]) // never fails
+	digits, out := hex.EncodeToString(random[:]), m.at(value)
+	for i, c := range value {
+		if strings.IndexByte("{-} ", c) >= 0 {
+			m.keep(value[i : i+1])
+		} else {
+			out[i], digits = digits[0], digits[1:]
+		}
+	}
+	return true
+}

@@ -1,0 +1,176 @@
+package mask
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+const (
+	timeShape = "0000-00-00:00:00:00"
+	dateSize  = len("0000-00-00")
+)
+
+// field is a run of decimal digits that counts up to radix.
+type field struct {
+	text  []byte
+	radix uint32
+}
+
+func (f field) value() (value uint32) {
+	for _, c := range f.text {
+		value = value*10 + uint32(c-'0')
+	}
+	return value
+}
+
+// maskFields permutes the fields in place until done. Each must be below its radix.
+func (m *Masker) maskFields(fields []field, d domain, done func() bool) {
+	m.digits = m.digits[:0]
+	for _, f := range fields {
+		m.digits = append(m.digits, digit{f.value(), f.radix})
+	}
+	for again := true; again; again = !done() {
+		m.cipher.permute(m.digits, d)
+		for i, f := range fields {
+			for at, value := len(f.text)-1, m.digits[i].value; at >= 0; at, value = at-1, value/10 {
+				f.text[at] = '0' + byte(value%10)
+			}
+		}
+	}
+}
+
+// splitFields appends the numbers in b. One of two digits has the radix that
+// radixAt gives, if it is below that. Otherwise each digit is a field.
+func splitFields(fields []field, b []byte, radixAt func(at int) uint32) []field {
+	for at := 0; at < len(b); at++ {
+		length := countDigits(b[at:])
+		if f := (field{b[at : at+length], radixAt(at)}); length == 2 && f.value() < f.radix {
+			fields = append(fields, f)
+		} else {
+			for i := range length {
+				fields = append(fields, field{b[at+i:][:1], 10})
+			}
+		}
+		at += length
+	}
+	return fields
+}
+
+func countDigits(b []byte) (n int) {
+	for n < len(b) && b[n]-'0' <= 9 {
+		n++
+	}
+	return n
+}
+
+// maskTime masks a date, a time or both. Zeros at the end, such as the midnight
+// of a plain date, stay, so that a time is replaced alike at any precision.
+func (m *Masker) maskTime(value []byte) bool {
+	start := 0 // of the value in timeShape
+	if len(value) > 2 && value[2]-'0' > 9 {
+		start = dateSize + 1
+	}
+	size := fitting(value, timeShape[start:])
+	if size < len("0000") {
+		return false
+	}
+	if start+size == len(timeShape) && size < len(value) && value[size] == '.' {
+		size += 1 + countDigits(value[size+1:])
+	}
+	m.keep(value[:size]) // for the separators
+	out := m.at(value[:size])
+	length, wasReal := significantLength(out, start), isRealDate(out, start)
+	var room [32]field
+	fields := splitFields(room[:0], out[:length], func(at int) uint32 {
+		return [len(timeShape) + 1]uint32{5: 13, 8: 32, 11: 24, 14: 60, 17: 60}[min(start+at, len(timeShape))]
+	})
+	m.maskFields(fields, ofTime, func() bool { return significantLength(out, start) == length && isRealDate(out, start) == wasReal })
+	m.maskZone(value[size:])
+	return true
+}
+
+// fitting returns how many bytes at the start of b have that shape.
+func fitting(b []byte, shape string) int {
+	for i, c := range b[:min(len(b), len(shape))] {
+		if c-'0' <= 9 {
+			c = '0'
+		}
+		if c != shape[i] && (c != ' ' || shape[i] != ':') {
+			return i
+		}
+	}
+	return min(len(b), len(shape))
+}
+
+func significantLength(b []byte, start int) int {
+	switch length := len(bytes.TrimRight(b, "0.: ")); {
+	case start+length > len(timeShape):
+		return length
+	case start+length > dateSize || start > 0:
+		return min(len(b), len(timeShape)-start)
+	}
+	return min(len(b), dateSize)
+}
+
+// isRealDate reports whether the calendar has as much of the date as b gives.
+func isRealDate(b []byte, start int) bool {
+	if start > 0 {
+		return true
+	}
+	date := [dateSize]byte([]byte("0001-01-01"))
+	copy(date[:], bytes.TrimRight(b[:min(len(b), dateSize)], "-"))
+	year, month, day := field{text: date[:4]}.value(), field{text: date[5:7]}.value(), field{text: date[8:]}.value()
+	return year > 0 && 1 <= month && month <= 12 && 1 <= day &&
+		(day <= 28 || time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC).Day() == int(day))
+}
+
+var zoneOffset = regexp.MustCompile(`^( ?)([+-]\d\d)(?:(:?)(00|15|30|45))?$`)
+
+// maskZone masks what follows a time. An offset becomes another, and a name UTC.
+func (m *Masker) maskZone(rest []byte) {
+	const westmost, eastmost = -12, 13
+	zone := bytes.TrimRight(rest, " \x00")
+	m.keep(rest[len(zone):]) // padding
+	if len(zone) == 0 {
+		return
+	}
+	out := m.at(zone)
+	for i := range out {
+		out[i] = ' '
+	}
+	parts := zoneOffset.FindSubmatch(zone)
+	if parts == nil {
+		if len(out) >= len(" UTC") {
+			copy(out, " UTC")
+		}
+		return
+	}
+	hours, _ := strconv.Atoi(string(parts[2]))
+	m.digits = append(m.digits[:0], digit{uint32(min(max(hours, westmost), eastmost) - westmost), eastmost - westmost + 1})
+	if len(parts[4]) > 0 {
+		m.digits = append(m.digits, digit{field{text: parts[4]}.value() / 15, 4})
+	}
+	m.cipher.permute(m.digits, ofZone)
+	quarters := m.digits[len(m.digits)-1].value // cut off below, if the offset has no minutes
+	copy(out, fmt.Sprintf("%s%+03d%s%02d", parts[1], int(m.digits[0].value)+westmost, parts[3], 15*quarters))
+}
+
+// maskInterval masks text such as +02 10:30:00.5 or -01-06, and fails for any other.
+func (m *Masker) maskInterval(value []byte) bool {
+	if len(bytes.Trim(value, "0123456789+-:. ")) > 0 {
+		return false
+	}
+	m.keep(value) // for the sign and the separators
+	out := m.at(value)
+	first := bytes.IndexAny(out, "0123456789")
+	m.maskFields(splitFields(nil, out, func(at int) uint32 {
+		if at <= first || first < 0 {
+			return 0
+		}
+		return [256]uint32{'-': 12, ' ': 24, ':': 60}[out[at-1]]
+	}), ofInterval, func() bool { return true })
+	return true
+}

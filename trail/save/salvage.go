@@ -1,0 +1,297 @@
+package save
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"logdump/trail"
+	"logdump/trail/row"
+	"logdump/trail/transactions"
+	"logdump/trail/verify"
+)
+
+// Kept is a stretch that a salvage copied unbroken.
+type Kept struct {
+	Old            trail.Position
+	NewRBA, Length int64
+}
+
+// Loss is something that a salvage left out.
+type Loss struct {
+	// Transaction is nil for bytes that belong to none.
+	Transaction *trail.Transaction
+	trail.Position
+	Why string
+}
+
+// SalvageOptions says what to salvage, and whom to tell.
+type SalvageOptions struct {
+	Trail *trail.Trail
+	// Unaltered is the user's word that the damage has swallowed no new definition of a table.
+	Unaltered bool
+	// Kept and Lost are called in the order of the source.
+	Kept func(Kept)
+	Lost func(Loss)
+}
+
+// Salvaged is what a salvage did.
+type Salvaged struct {
+	Transactions, Changes, LostTransactions, Faults int64
+	// Doubtful is as in Outcome.
+	Doubtful  int64
+	HasHeader bool
+	// Stranded is where the neighbouring files hold parts of what was left out.
+	Stranded []trail.Position
+}
+
+type salvage struct {
+	SalvageOptions
+	Salvaged
+	writer  *trail.Writer
+	checker *verify.Checker
+	later   laterDefinitions
+	// behind reads a transaction again that has proved whole, and is larger than a chunk.
+	behind  *trail.Reader
+	stretch Kept
+	keptTo  trail.Position
+
+	// A record between changes shares the fate of the transaction that is open.
+	open        bool
+	first, last trail.Cursor // that transaction's records, as far as they lie in the trail
+	changes     int64        // among them
+	flaw        error
+}
+
+// Salvage copies every whole transaction of a trail. It fails for a loss that cannot be located.
+func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, error) {
+	series, err := o.Trail.Whole()
+	if err != nil {
+		return nil, err
+	}
+	s := &salvage{SalvageOptions: o, writer: target.newWriter(), checker: newChecker(), later: laterDefinitions{ctx: ctx, trail: o.Trail}}
+	for _, path := range append(o.Trail.Paths(), series.Paths()...) {
+		if s.writer.SpareHeader = trail.ReadHeader(path); s.writer.SpareHeader != nil {
+			break
+		}
+	}
+	s.behind = o.Trail.Reader(trail.WithoutProgress(ctx), o.Trail.Start())
+	defer s.behind.Close()
+	if err := trail.Run(ctx, trail.Scan{Trail: o.Trail, From: o.Trail.Start(), Need: trail.NeedChanges}, newFlawFinder, s.merge); err != nil {
+		return nil, err
+	}
+	s.endStretch()
+	s.checkNextFile(ctx, series)
+	if len(s.Stranded) == 2 && s.Transactions == 0 {
+		return nil, fmt.Errorf("nothing was written: in the old file's place, the result would join the part of a transaction at %s to the part at %s; "+
+			"OPEN the prefix and salvage the whole series", s.Stranded[0], s.Stranded[1])
+	}
+	err = cmp.Or(ctx.Err(), s.writer.Close())
+	s.Doubtful, s.HasHeader = s.writer.Doubtful(), s.writer.HasHeader()
+	return &s.Salvaged, err
+}
+
+// newChecker goes by the trail alone: a wrong SOURCEDEFS file must not cost sound transactions.
+func newChecker() *verify.Checker { return verify.NewChecker(row.Settings{}) }
+
+// newFlawFinder returns the work that gives each part's first faulty change, or nil.
+func newFlawFinder() trail.Work[[]error] {
+	checker := newChecker()
+	flawOf := func(part *trail.Part) error {
+		for i := range part.Records {
+			if rec := &part.Records[i]; rec.IsChange() {
+				if _, err := checker.Check(rec); err != nil {
+					return fmt.Errorf("the record at %s is faulty: %w", rec.Position, err)
+				}
+			}
+		}
+		return nil
+	}
+	return func(c *trail.Chunk, flaws *[]error) error {
+		*flaws = (*flaws)[:0]
+		for i := range c.Parts {
+			*flaws = append(*flaws, flawOf(&c.Parts[i]))
+		}
+		return nil
+	}
+}
+
+func (s *salvage) merge(c *trail.Chunk, flaws *[]error) error {
+	rest := c.Records
+	for i := range c.Parts {
+		part, before := &c.Parts[i], 0
+		for before < len(rest) && s.Trail.Compare(rest[before].Position, part.Records[0].Position) < 0 {
+			before++
+		}
+		if err := s.between(rest[:before]); err != nil {
+			return err
+		}
+		inside, err := s.part(part, (*flaws)[i])
+		if rest = rest[before+inside:]; err != nil {
+			return err
+		}
+	}
+	if err := s.between(rest); err != nil {
+		return err
+	}
+	switch d := c.Damage; {
+	case d == nil:
+	case d.Kind == trail.WrongSize:
+		return fmt.Errorf("%w; the loss cannot be located, so no transaction of that file is known to be whole", d)
+	case d.Kind == trail.Unreadable:
+		return d
+	default:
+		s.open = false
+		s.fault(d.Position, d.Cause)
+	}
+	if d := c.Unfinished; d != nil && s.holds(d.Position) {
+		s.fault(d.Position, d.Cause)
+	}
+	return nil
+}
+
+// between takes records that lie in no part.
+func (s *salvage) between(records []trail.Record) error {
+	for i := range records {
+		rec := &records[i]
+		s.open = s.open && rec.Type != trail.RestartAbend
+		if err := s.take(rec); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *salvage) take(rec *trail.Record) error {
+	if !s.open || rec.Type == trail.FileHeader {
+		return s.copy(rec)
+	}
+	s.first, s.last = cmp.Or(s.first, rec.Cursor()), rec.Cursor()
+	if rec.IsChange() {
+		s.changes++
+	}
+	return nil
+}
+
+// part returns how many of the part's records lie in the trail.
+func (s *salvage) part(part *trail.Part, flaw error) (inside int, err error) {
+	if part.Opens {
+		s.open, s.first, s.changes, s.flaw = true, trail.Cursor{}, 0, nil
+	}
+	s.flaw = cmp.Or(s.flaw, flaw)
+	for i := range part.Records {
+		if rec := &part.Records[i]; !rec.Outside() {
+			if err := s.take(rec); err != nil {
+				return 0, err
+			}
+			inside++
+		}
+	}
+	if part.Closes {
+		s.open, err = part.Ending != trail.Commit, s.end(part)
+	}
+	return inside, err
+}
+
+func (s *salvage) end(part *trail.Part) error {
+	tx := part.Transaction
+	flaw := cmp.Or(transactions.Incomplete(tx), s.flaw)
+	if flaw != nil && tx.Ending != trail.Abandon && s.Stranded == nil && !s.holds(tx.Start) {
+		s.Stranded = append(s.Stranded, tx.Start)
+	}
+	switch {
+	case !s.first.OnRecord():
+		return nil
+	case flaw != nil:
+		s.LostTransactions++
+		s.lose(Loss{tx, tx.Start, flaw.Error()})
+		return nil
+	}
+	s.Transactions++
+	s.Changes, s.keptTo = s.Changes+s.changes, tx.End
+	if !part.Opens {
+		return s.copyAgain()
+	}
+	for i := range part.Records {
+		if rec := &part.Records[i]; !rec.Outside() {
+			if err := s.copy(rec); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *salvage) copyAgain() error {
+	for s.behind.Seek(s.first.Before()); s.behind.Cursor() != s.last; {
+		rec, err := s.behind.Next()
+		if err == nil {
+			err = s.copy(rec)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkNextFile looks for the rest of a transaction that was left out.
+func (s *salvage) checkNextFile(ctx context.Context, series *trail.Trail) {
+	paths := s.Trail.Paths()
+	next, numbered := trail.NextPath(paths[len(paths)-1])
+	if seqno, _ := trail.SeqnoOf(next); numbered {
+		start := trail.Position{Seqno: seqno}
+		tx, err := transactions.Inspect(ctx, series, trail.At(start)) // fails where there is no such file, or no change in it
+		if err == nil && tx.Ending != trail.Abandon && tx.End != s.keptTo && (!tx.HasStart || series.Compare(tx.Start, start) < 0) {
+			s.Stranded = append(s.Stranded, start)
+		}
+	}
+}
+
+func (s *salvage) holds(p trail.Position) bool {
+	_, err := s.Trail.Path(p.Seqno)
+	return err == nil
+}
+
+func (s *salvage) copy(rec *trail.Record) error {
+	if rec.Type == trail.FileHeader && s.writer.Size() > 0 {
+		return nil
+	}
+	// A faulty change has already cost its transaction. A header's faults do not reach the new one.
+	if !rec.IsChange() && rec.Type != trail.FileHeader {
+		if _, err := s.checker.Check(rec); err != nil {
+			s.fault(rec.Position, err.Error())
+			return nil
+		}
+	}
+	if err := s.writer.Copy(rec, trail.Edit{Certain: s.Unaltered || s.later.confirm(rec)}); err != nil {
+		return err
+	}
+	k, length := &s.stretch, int64(len(rec.Bytes()))
+	at := s.writer.Size() - length
+	if k.Old.Seqno != rec.Seqno || k.Old.RBA+k.Length != rec.RBA || k.NewRBA+k.Length != at {
+		s.endStretch()
+	}
+	if k.Length == 0 {
+		k.Old, k.NewRBA = rec.Position, at
+	}
+	k.Length += length
+	return nil
+}
+
+func (s *salvage) fault(at trail.Position, why string) {
+	s.Faults++
+	s.lose(Loss{Position: at, Why: why})
+}
+
+func (s *salvage) lose(l Loss) {
+	s.endStretch()
+	s.Lost(l)
+}
+
+func (s *salvage) endStretch() {
+	if s.stretch.Length > 0 {
+		s.Kept(s.stretch)
+	}
+	s.stretch = Kept{}
+}
