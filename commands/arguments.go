@@ -40,7 +40,7 @@ func (s *Session) StartsWithCommand(line string) bool {
 }
 
 func looksLikePath(arg string) bool {
-	if _, numbered := trail.SeqnoOf(arg); numbered || strings.ContainsAny(arg, `/\.*?`) {
+	if _, numbered := trail.SeqnoOf(arg); numbered || arg == trail.Stdin || strings.ContainsAny(arg, `/\.*?`) {
 		return true
 	}
 	if _, err := os.Stat(arg); err == nil {

@@ -10,6 +10,7 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/trail"
 	"logdump/trail/text"
 )
 
@@ -20,6 +21,7 @@ var errExit = errors.New("exit")
 // empty, is a line from the program's arguments.
 func (s *Session) Run(input Input, first string) {
 	s.editor, _ = input.(Editor)
+	s.readsStdin = true
 	if !input.Interactive() {
 		s.state.Script = &call.Script{}
 	}
@@ -128,6 +130,9 @@ func (s *Session) execute(command *call.Command, statement syntax.Statement) err
 	var done func()
 	c.Ctx, done = c.Console.Watch(c.ExpectedBytes)
 	defer done()
+	if s.readsStdin {
+		c.Ctx = trail.WithoutStdin(c.Ctx)
+	}
 	err := c.Run(func() error { return command.Run(c, statement) })
 	if err == nil && command.ChangesSettings {
 		s.settings = c.Settings
@@ -135,6 +140,9 @@ func (s *Session) execute(command *call.Command, statement syntax.Statement) err
 	}
 	if c.Script == nil {
 		return err
+	}
+	if errors.Is(err, trail.ErrStdinInUse) && !c.Script.OnTerminal {
+		s.ended = true // or a trail's bytes would be run as commands
 	}
 	if c.Finding && s.status == Success {
 		s.status = Finding

@@ -49,6 +49,8 @@ type Session struct {
 	line     int // counts the lines run
 	status   Status
 	ended    bool
+	// readsStdin says that the lines come from standard input, so no trail can.
+	readsStdin bool
 }
 
 // NewSession returns a session with no trail open.

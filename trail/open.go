@@ -14,9 +14,6 @@ import (
 // sources serves all trails, as the temporary folder and standard input are the whole process's.
 var sources source.Pool
 
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
-
 // Open opens one file or pipe, or as one trail the series that a prefix such as
 // "dirdat/aa", a folder or a wildcard names. It fails for a file that is no trail.
 func Open(ctx context.Context, path string, more ...string) (*Trail, error) {
@@ -79,26 +76,6 @@ func Find(ctx context.Context, paths ...string) (Found, error) {
 	return found, err
 }
 
-// readPipes returns the paths, with those of pipes as sources knows them.
-func readPipes(ctx context.Context, typed []string) ([]string, error) {
-	paths := slices.Clone(typed)
-	for i, path := range typed {
-		if path == Stdin {
-			path = source.Stdin
-		} else {
-			path, _ = filepath.Abs(path) // series.Find reports a failure
-		}
-		if !source.IsPipe(path) {
-			continue
-		}
-		if err := sources.ReadPipe(ctx, path); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		paths[i] = path
-	}
-	return paths, nil
-}
-
 func headerSeqno(path string) (int, bool) {
 	seqno, ok := ReadHeader(path).Field(KeySeqno).Number()
 	return max(int(seqno), 0), ok
@@ -128,6 +105,13 @@ func InSeries(path string) bool {
 	}
 	files, _ := series.List(m.Prefix())
 	return slices.ContainsFunc(files, func(file series.Member) bool { return file.SeemsReal(IsTrail) })
+}
+
+// OtherForm returns the file that is the same member of a series as path, which
+// does not exist, but plain or compressed otherwise. Only one of the two would be read.
+func OtherForm(path string) (other string, exists bool) {
+	other, _, _ = source.Locate(path) // which returns path itself if it fails
+	return other, other != path && series.Of(other, headerSeqno).Numbered()
 }
 
 // SameFile reports whether two paths lead to one file, by any name or link.

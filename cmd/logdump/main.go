@@ -22,6 +22,9 @@ Usage:
   logdump [command | path]        run that, then commands from the terminal or a pipe
   logdump [path] -c 'commands'    run the commands, print only their results, and exit
 
+A path is a file, a series such as dirdat/aa, or a folder; files may be compressed
+with gzip, zstd or bzip2. With -c, the path - is standard input.
+
 Flags:
 %s
 Exit status: 0; 1 if a command of a script failed; 2 for bad flags;

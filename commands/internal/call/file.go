@@ -77,6 +77,9 @@ func (c *Call) checkTarget(target Target) (fs.FileMode, error) {
 			mode = 0o600 // the source's group may not be ours
 		}
 	}
+	if other, exists := trail.OtherForm(target.Path); exists {
+		return 0, fmt.Errorf("%s is the same file of the series as %s, and only one would be read; choose another name", other, filepath.Base(target.Path))
+	}
 	existing, err := os.Stat(target.Path)
 	for _, path := range target.Sources {
 		if source, err := os.Stat(path); err == nil {

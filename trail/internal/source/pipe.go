@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"strings"
@@ -59,6 +60,9 @@ func (s *Source) copyPipe() (err error) {
 	}
 	if s.Info, err = file.Stat(); err != nil {
 		return WithoutPath(err)
+	}
+	if s.Info.Mode()&fs.ModeCharDevice != 0 {
+		return errors.New("nothing is piped to it")
 	}
 	return s.fill(context.Background(), file, bufferSize, s.pool.newSpool())
 }
