@@ -9,6 +9,7 @@ import (
 	"logdump/commands/internal/browse"
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/filters"
+	"logdump/commands/internal/outage"
 	"logdump/commands/internal/report"
 	"logdump/commands/internal/settings"
 	"logdump/commands/internal/tools"
@@ -29,6 +30,7 @@ func newCommandTable(s *Session) *commandTable {
 		browse.Groups(),
 		filters.Groups(),
 		report.Groups(),
+		outage.Groups(),
 		write.Groups(),
 		settings.Groups(),
 		s.groups(),

@@ -49,6 +49,8 @@ var effects = []struct{ names, line, want string }{
 	{"transaction tx", "@ 4586", `RBA 4300\n.*RBA 5272 `},
 	{"transactions", "@ top 1", `Tables\n0:4300 [^\n]* 4 +621 [^\n]*\n$`},
 	{"pending", "@ 5660", `Nothing is pending`},
+	{"diagnose", "open dirdat/aa; @ dirrpt/RSALES.rpt; list 1", `a row is missing.*\n1:5432 `},
+	{"cutover", "@ a 5660, b 0:5660", `ALTER REPLICAT <name>, EXTSEQNO 0, EXTRBA 5660\n`},
 	{"count", "pos 5272; @", `has 2 records `},
 	{"balance", "@ 1 as extract", `TABLE QASOURCE.TCUSTORD;\nTABLE QASOURCE.TCUSTMER;`},
 	{"verify", "@", `No faults in 1 file: 20 records, 5 whole`},
@@ -139,7 +141,7 @@ func TestExamplesInTheHelpRun(t *testing.T) {
 
 func TestHelpFitsOneScreen(t *testing.T) {
 	out, _ := typed(t, "help", false)
-	if lines := strings.Split(out, "\n"); len(lines) > 23 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 79 }) {
+	if lines := strings.Split(out, "\n"); len(lines) > 24 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 79 }) {
 		t.Errorf("got\n%s", out)
 	}
 }

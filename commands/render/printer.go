@@ -65,16 +65,18 @@ func (p *Printer) Heading(format string, args ...any) {
 }
 
 // Paragraph writes text that is wrapped at blanks to fit. An indent such as "1. " stands on the first line only.
-func (p *Printer) Paragraph(indent, paragraph string) {
+func (p *Printer) Paragraph(indent, paragraph string) { p.styledParagraph(style{}, indent, paragraph) }
+
+func (p *Printer) styledParagraph(s style, indent, paragraph string) {
 	line := indent
 	for word := range strings.FieldsSeq(text.Safe(paragraph)) {
 		if len(line) > len(indent) && width(line)+width(word) >= min(p.width(), 100) {
-			p.put(strings.TrimRight(line, " "), "\n")
+			p.put(s.on, strings.TrimRight(line, " "), s.off, "\n")
 			line = strings.Repeat(" ", width(indent))
 		}
 		line += word + " "
 	}
-	p.put(strings.TrimRight(line, " "), "\n")
+	p.put(s.on, strings.TrimRight(line, " "), s.off, "\n")
 	p.flush()
 }
 

@@ -70,12 +70,12 @@ func (j *job) addRecord(rec *trail.Record) {
 
 // findDamage looks for the first damage, where the messages do not say where it is.
 func (j *job) findDamage(ctx context.Context, cursor trail.Cursor) error {
-	from, err := j.searchStart(ctx, cursor)
+	from, start, err := j.searchStart(ctx, cursor)
 	if err != nil {
 		return err
 	}
 	b := &BadRecord{At: from.Position}
-	j.BadRecord, j.Search = b, &Search{From: from.Position, FromText: j.Precision != report.Nowhere}
+	j.BadRecord, j.Search = b, &Search{From: from.Position, Start: start}
 	err = trail.Walk(ctx, trail.Scan{Trail: j.trail, From: from}, func(c *trail.Chunk) error {
 		if b.Damage, b.Unfinished = cmp.Or(c.Damage, c.Unfinished), c.Damage == nil && c.Unfinished != nil; b.Damage != nil {
 			return trail.ErrStop

@@ -13,14 +13,24 @@ import (
 
 // Search says how a candidate was looked for, where the messages give no position.
 type Search struct {
-	From trail.Position
-	// FromText is false where the search began at the cursor.
-	FromText bool
+	From  trail.Position
+	Start Start
 	// Exact says that the candidate has the very length that was reported, or is DDL on an object that the message names.
 	Exact bool
 	// PassedOver is an earlier change that would fit too, though not exactly, or nil.
 	PassedOver *trail.Position
 }
+
+// Start says why a search began where it did.
+type Start string
+
+// The starts.
+const (
+	AtCursor       Start = "the cursor"
+	AtLastPosition Start = "the last position in the text"
+	AtFileStart    Start = "the start of the last file read"
+	AtOldestFile   Start = "the oldest file left"
+)
 
 func isSearch(a *report.Abend) bool {
 	return a.Precision <= report.LastKnown && (a.Cause == report.ColumnLength || a.Cause == report.ColumnIndex || a.Cause == report.DDL)
@@ -34,35 +44,35 @@ type finds struct {
 }
 
 func (j *job) search(ctx context.Context, cursor trail.Cursor) error {
-	from, err := j.searchStart(ctx, cursor)
+	from, start, err := j.searchStart(ctx, cursor)
 	if err == nil {
-		err = j.searchFrom(ctx, from)
+		err = j.searchFrom(ctx, from, start)
 	}
 	// The last record read may lie past the one that failed.
 	if file := trail.At(trail.Position{Seqno: from.Seqno}); err == nil && j.Count == 0 && j.LastRead != nil && from.RBA > 0 {
-		err = j.searchFrom(ctx, file)
+		err = j.searchFrom(ctx, file, AtFileStart)
 	}
 	return err
 }
 
-func (j *job) searchStart(ctx context.Context, cursor trail.Cursor) (trail.Cursor, error) {
+func (j *job) searchStart(ctx context.Context, cursor trail.Cursor) (trail.Cursor, Start, error) {
 	if j.Precision == report.Nowhere {
-		return cursor.Before(), nil
+		return cursor.Before(), AtCursor, nil
 	} else if start := j.trail.Start(); j.trail.Compare(j.At, start.Position) < 0 {
-		return start, nil // the text's last position may be days old
+		return start, AtOldestFile, nil // the text's last position may be days old
 	}
 	tx, _, err := j.transactionAt(ctx, j.At)
 	switch {
 	case errors.Is(err, errAtEnd) || trail.AsDamage(err) != nil || err == nil && j.trail.Compare(tx.Start, j.At) >= 0:
-		return trail.At(j.At), nil
+		return trail.At(j.At), AtLastPosition, nil
 	case err != nil:
-		return cursor, err
+		return cursor, AtCursor, err
 	}
-	return tx.Cursor(), nil
+	return tx.Cursor(), AtLastPosition, nil
 }
 
-func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
-	j.Search, j.Doubt = &Search{From: from.Position, FromText: j.Precision != report.Nowhere && (from.RBA > 0 || from.Position == j.At)}, nil
+func (j *job) searchFrom(ctx context.Context, from trail.Cursor, start Start) error {
+	j.Search, j.Doubt = &Search{From: from.Position, Start: start}, nil
 	var all finds
 	var damage *trail.Damage
 	scan := trail.Scan{Trail: j.trail, From: from, Need: trail.NeedOutcomes}

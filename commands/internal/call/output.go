@@ -15,7 +15,7 @@ import (
 
 // Console is what a session runs in.
 type Console struct {
-	Stdin          io.Reader // only for the programs that X runs
+	Stdin          io.Reader // for the programs that X runs, and under -c for the path -
 	Stdout, Stderr io.Writer
 	// BeforeWrite is called before either is written to, to clear a progress bar away.
 	BeforeWrite          func()

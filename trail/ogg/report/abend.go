@@ -40,8 +40,7 @@ func readsAsError(m *message) bool {
 }
 
 func (m *message) normalized() pasted.Text {
-	_, _, start := m.origin(nil)
-	return pasted.Normalize(string(m.text[start:]))
+	return pasted.Normalize(string(m.text[m.start():]))
 }
 
 // parse reads the group's last abend. Width is that of the text's longest line.
@@ -56,9 +55,9 @@ func (g *groupLog) parse(width int) *Abend {
 			continue
 		}
 		t := m.normalized()
-		// Of the warnings that repeat the database's error, the first has its own words.
+		// Of the warnings that repeat the database's error, one with the database's own words says most.
 		if cause, ok := a.readDatabaseError(t); ok {
-			if database == nil || a.Cause != cause && cause != Other || oracleError.In(t) && !oracleError.In(database.normalized()) {
+			if database == nil || a.Cause != cause && cause != Other || !oracleError.In(database.normalized()) {
 				database = m
 			}
 			if cause != Other {
@@ -187,7 +186,7 @@ func (m *message) spelt() string {
 
 // said returns the message's own words, without the unrelated lines that follow it in a report.
 func (m *message) said(width int) Message {
-	_, _, start := m.origin(nil)
+	start := m.start()
 	var words strings.Builder
 	at := 0
 	for line := range strings.SplitSeq(string(m.text), "\n") {

@@ -23,7 +23,13 @@ type history struct {
 	current    *groupLog
 	recognised bool
 	count      int64
-	buffer     []byte
+	// writers saves reading the same few heads again and again.
+	writers map[string]writer
+}
+
+type writer struct {
+	program program
+	group   *groupLog // nil if it names none
 }
 
 // groupLog is a group's present run, and the last one that ended in an abend.
@@ -46,7 +52,9 @@ type run struct {
 	ended    bool
 }
 
-func newHistory() *history { return &history{groups: map[string]*groupLog{}} }
+func newHistory() *history {
+	return &history{groups: map[string]*groupLog{}, writers: map[string]writer{}}
+}
 
 var (
 	discardHeading = pasted.New("process started,group <word> discard")
@@ -56,8 +64,6 @@ var (
 
 func (h *history) add(m *message) error {
 	h.count++
-	program, name, _ := m.origin(h.buffer[:0])
-	h.buffer = name
 	switch m.code {
 	case groupParameter:
 		line, _, _ := bytes.Cut(m.text, []byte("\n"))
@@ -78,14 +84,13 @@ func (h *history) add(m *message) error {
 		m.severity = failure
 	}
 	h.recognised = h.recognised || m.severity != noSeverity || m.code == discardOpened || m.code <= operationFailed
-	if program == otherProgram {
+	switch w := h.writerOf(m); {
+	case w.program == otherProgram:
 		return nil
-	}
-	if h.current == nil || len(name) > 0 && string(name) != h.current.name {
-		h.choose(name)
-	}
-	if program != unnamed {
-		h.current.extract = program == extract
+	case w.group != nil:
+		h.current, w.group.extract = w.group, w.program == extract
+	case h.current == nil:
+		h.current = h.group("")
 	}
 	h.current.add(m, h.count)
 	return h.check()
@@ -98,11 +103,27 @@ func (h *history) check() error {
 	return nil
 }
 
-func (h *history) choose(name []byte) {
-	if h.current = h.groups[string(name)]; h.current == nil {
-		h.current = &groupLog{name: string(name)}
-		h.groups[h.current.name] = h.current
+func (h *history) writerOf(m *message) writer {
+	head := m.head()
+	w, known := h.writers[string(head)]
+	if known || m.code < 0 {
+		return w
 	}
+	program, name := writerOf(head)
+	if w.program = program; name != "" {
+		w.group = h.group(name)
+	}
+	if program != unnamed && len(h.writers) < maxGroups {
+		h.writers[string(head)] = w
+	}
+	return w
+}
+
+func (h *history) group(name string) *groupLog {
+	if h.groups[name] == nil {
+		h.groups[name] = &groupLog{name: name}
+	}
+	return h.groups[name]
 }
 
 // name takes a report's own word for its group, which comes after its first messages.
@@ -111,7 +132,7 @@ func (h *history) name(name string) {
 		delete(h.groups, "")
 		g.name, h.groups[name] = name, g
 	}
-	h.choose([]byte(name))
+	h.current = h.group(name)
 }
 
 func (m *message) isFailure() bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 
 	"logdump/trail/text"
 )
@@ -19,16 +20,16 @@ type block struct {
 	err error
 }
 
-// line is a line without its end, and where its first code starts, or -1.
+// line is a line without its end. Its prefix is zero if it has no code.
 type line struct {
+	prefix
 	text     []byte
-	code     int
 	hasOther bool // it has a second code
 }
 
 // eachLine reads and cuts on one core, while each runs on another. It does not
 // wait for a read once ctx is done, so a silent pipe can be interrupted.
-func eachLine(ctx context.Context, r io.Reader, each func(line) error) error {
+func eachLine(ctx context.Context, r io.Reader, each func(*line) error) error {
 	const blocks = 4
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -42,8 +43,8 @@ func eachLine(ctx context.Context, r io.Reader, each func(line) error) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case b := <-full:
-			for _, l := range b.lines {
-				if err := each(l); err != nil {
+			for i := range b.lines {
+				if err := each(&b.lines[i]); err != nil {
 					return err
 				}
 			}
@@ -108,12 +109,16 @@ func (b *block) add(text []byte) {
 	if n := len(text); n > 0 && text[n-1] == '\r' {
 		text = text[:n-1]
 	}
-	b.lines = append(b.lines, newLine(text))
+	b.lines = slices.Grow(b.lines, 1)[:len(b.lines)+1]
+	b.lines[len(b.lines)-1].set(text)
 }
 
-func newLine(text []byte) line {
-	code := findCode(text)
-	return line{text, code, code >= 0 && findCode(text[code+codeLength:]) >= 0}
+func (l *line) set(text []byte) {
+	*l = line{text: text}
+	if at := findCode(text); at >= 0 {
+		l.read(text, at)
+		l.hasOther = findCode(text[l.lead:]) >= 0
+	}
 }
 
 const codeLength = len("OGG-01003")

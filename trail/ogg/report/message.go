@@ -114,20 +114,27 @@ const maxMessage = 2 << 10
 
 // message is one message, not yet parsed.
 type message struct {
-	code     code
-	severity severity
-	stamp    stamp
-	// text is what follows the code, with its line ends. The first line had lead bytes before that.
+	prefix
+	// text is what follows the prefix, with its line ends.
 	text []byte
-	lead int
 }
 
-func (m *message) start(prefix, spelt []byte) {
-	for _, digit := range spelt[len("OGG-"):] {
+// prefix is a message's line up to the end of its code, which takes lead bytes.
+type prefix struct {
+	code     code
+	lead     int
+	severity severity
+	stamp    stamp
+}
+
+// read takes the prefix of a line whose code starts there.
+func (m *prefix) read(line []byte, at int) {
+	*m = prefix{lead: at + codeLength}
+	prefix := line[:at]
+	for _, digit := range line[at+len("OGG-") : m.lead] {
 		m.code = m.code*10 + code(digit-'0')
 	}
 	m.severity, _ = severityAtEnd(prefix)
-	m.lead = len(prefix) + len(spelt)
 	for ; len(prefix) >= len(m.stamp); prefix = prefix[1:] {
 		if !startsWithDate(prefix) {
 			continue
@@ -173,29 +180,38 @@ const (
 	otherProgram // Manager, GGSCI and the like
 )
 
-// origin reads "Oracle GoldenGate Delivery for Oracle, rsales.prm:". It appends
-// the group to name, in capitals, and returns where the message proper starts.
-func (m *message) origin(name []byte) (p program, group []byte, start int) {
+// head returns the text up to the first colon, which in ggserr.log names the writer.
+func (m *message) head() []byte {
 	const longest = 200
-	colon := bytes.IndexByte(m.text[:min(len(m.text), longest)], ':')
-	if colon < 0 || m.severity == noSeverity && m.code < 0 {
-		return unnamed, name, 0
+	return m.text[:max(bytes.IndexByte(m.text[:min(len(m.text), longest)], ':'), 0)]
+}
+
+// start returns where the message proper starts.
+func (m *message) start() int {
+	if p, _ := writerOf(m.head()); p != unnamed && m.code > 0 {
+		return len(m.head()) + 1
 	}
-	head, ok := cutWord(m.text[:colon], "Oracle GoldenGate ")
+	return 0
+}
+
+// writerOf reads "Oracle GoldenGate Delivery for Oracle, rsales.prm". The group is in capitals.
+func writerOf(head []byte) (p program, group string) {
+	head, ok := cutWord(head, "Oracle GoldenGate ")
 	if !ok {
-		return unnamed, name, 0
+		return unnamed, ""
 	}
 	if _, ok = cutWord(head, "Delivery"); ok {
 		p = replicat
 	} else if _, ok = cutWord(head, "Capture"); ok {
 		p = extract
 	} else {
-		return otherProgram, name, colon + 1
+		return otherProgram, ""
 	}
 	file := len(head)
 	for file > 0 && head[file-1] != ',' && head[file-1] != '/' && head[file-1] != '\\' {
 		file--
 	}
+	var name []byte
 	for _, c := range head[file:] {
 		if isLetter(c) {
 			name = append(name, c&^0x20)
@@ -204,19 +220,13 @@ func (m *message) origin(name []byte) (p program, group []byte, start int) {
 		}
 	}
 	if name, ok = bytes.CutSuffix(name, []byte(".PRM")); !ok {
-		name = name[:0]
+		return p, ""
 	}
-	return p, name, colon + 1
+	return p, string(name)
 }
 
 // cutWord is bytes.CutPrefix that passes over blanks and cuts.
 func cutWord(b []byte, word string) ([]byte, bool) {
-	for len(b) > 0 && b[0] == ' ' {
-		b = b[1:]
-	}
-	if len(b) >= len(word) && string(b[:len(word)]) == word {
-		return b[len(word):], true
-	}
 	for _, c := range []byte(word) {
 		for len(b) > 0 && (b[0] <= ' ' || b[0] >= 0x7f) {
 			b = b[1:]

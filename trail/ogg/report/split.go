@@ -30,32 +30,32 @@ func (s *splitter) run(ctx context.Context, r io.Reader) error {
 	return s.err
 }
 
-func (s *splitter) line(l line) error {
+func (s *splitter) line(l *line) error {
 	s.longest = max(s.longest, len(l.text))
 	if dated := s.dated; len(dated) > 0 {
 		s.dated = s.dated[:0]
 		if joined := append(dated, l.text...); !startsWithDate(l.text) && findCode(joined[:min(len(joined), maxPrefix)]) >= 0 {
-			l = newLine(joined)
+			l.set(joined)
 		} else {
 			s.current.addLine(dated)
 		}
 	}
-	if l.code < 0 {
+	if l.lead == 0 {
 		s.uncoded(l.text)
 	}
-	for text, code := l.text, l.code; code >= 0; {
+	for l.lead > 0 {
 		s.flush()
-		s.current.start(text[:code], text[code:code+codeLength])
-		text, code = text[code+codeLength:], -1
-		end := len(text)
+		s.current.prefix = l.prefix
+		text := l.text[l.lead:]
 		if l.hasOther { // a web page may have run the lines together
-			next := findCode(text)
-			if severity, at := severityAtEnd(text[:max(next, 0)]); severity != noSeverity {
-				end, code = at, next-at
+			if severity, at := severityAtEnd(text[:findCode(text)]); severity != noSeverity {
+				s.current.add(text[:at])
+				l.set(text[at:])
+				continue
 			}
 		}
-		s.current.add(text[:end])
-		text = text[end:]
+		s.current.add(text)
+		break
 	}
 	return s.err
 }
@@ -76,5 +76,5 @@ func (s *splitter) flush() {
 	if s.current.code != 0 && s.err == nil {
 		s.err = s.each(&s.current)
 	}
-	s.current = message{text: s.current.text[:0]}
+	s.current.prefix, s.current.text = prefix{}, s.current.text[:0]
 }

@@ -18,8 +18,11 @@ import (
 // if the run held one. A line end may stand for a blank, or for nothing.
 type Text string
 
-// Normalize makes a Text.
+var colorCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })
+
+// Normalize makes a Text. It drops the colours of a recorded terminal.
 func Normalize(s string) Text {
+	s = colorCode().ReplaceAllString(s, "")
 	var b strings.Builder
 	b.Grow(len(s))
 	var gap byte
@@ -27,7 +30,7 @@ func Normalize(s string) Text {
 		switch {
 		case r == '\n' || r == '\r':
 			gap = '\n'
-		case unicode.IsSpace(r):
+		case unicode.IsSpace(r) || r == 0:
 			if gap == 0 {
 				gap = ' '
 			}

@@ -31,6 +31,7 @@ func Forms(text string) map[string]string {
 		"single blanks": blanks.ReplaceAllString(text, " "), "tabs": blanks.ReplaceAllString(text, "\t "),
 		"no-break blanks": strings.ReplaceAll(text, " ", "\u00a0"),
 		"indented":        strings.ReplaceAll("\n"+text, "\n", "  \n    "),
+		"colours":         strings.ReplaceAll(text, "\n", "\x1b[0m\n"),
 		"double spaced":   strings.ReplaceAll(text, "\n", "\n\n"),
 		"prompts":         "GGSCI (host) 1> view report\n" + strings.ReplaceAll(text, "\n\n", "\nGGSCI (host as ogg@db) 2>\n") + "[oracle@host ogg]$ ",
 	}

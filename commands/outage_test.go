@@ -1,0 +1,85 @@
+package commands
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"logdump/trail/trailtest"
+)
+
+func saveText(t *testing.T, path string, lines ...string) {
+	t.Helper()
+	trailtest.WriteFile(t, path, []byte(strings.Join(lines, "\n")+"\n"))
+}
+
+func TestDiagnose(t *testing.T) {
+	inCopyOfSamples(t, false)
+	const mapping = "ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS."
+	const missing = "WARNING OGG-01154 SQL error 1403 mapping SALES.ORDERS to DW.ORDERS No data found."
+	to := func(rba int) string { return fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 1.", rba) }
+	for _, c := range []struct {
+		text   []string
+		status Status
+		want   string
+	}{
+		{[]string{to(4684), missing, to(5432), mapping}, Success, `The cause is.*ORDER_ID = 1002 was inserted at 0:6020.*TRANSACTION 1:5432 CHECKPOINT.*\n1:5432 `},
+		{[]string{missing, to(4684), mapping}, Success, `cannot\s+tell\s+which\s+failed.*Further candidates.*GROUPTRANSOPS 1.*\n1:5432 `},
+		{[]string{to(4684), missing, to(4821), mapping}, Failure, `another trail: the transaction at 1:4821 does not change SALES.ORDERS`},
+		{[]string{missing, mapping}, Failure, `Cannot tell which change failed`},
+		{[]string{to(4684)}, Success, `has no abend`},
+		{[]string{to(5432), mapping, "INFO OGG-00996 REPLICAT R started."}, Success, `has run since`},
+		{[]string{"hello"}, Failure, `text: nothing .* looked for`},
+		{[]string{"ERROR OGG-00664 OCI \x1b[2J\xff."}, Success, `OCI \\x1b\[2J.*nothing to add`},
+		{[]string{"ERROR OGG-02191 Incompatible record 101 in /x/aa000000001, rba 5,433 when"}, Success, `inside a record.*RBA 5432\n.*RBA 5655\n`},
+		{[]string{"ERROR OGG-01161 Bad column index (5) specified for table SALES.ORDERS, max columns = 5."}, Success, `began at 0:0 \(the cursor\).*ORDER_ID +1001`},
+		{[]string{"ERROR OGG-01161 Bad column index (9) specified for table SALES.ORDERS, max columns = 9."}, Failure, `there is no change`},
+	} {
+		saveText(t, "text", c.text...)
+		expect(t, "open dirdat/aa; diagnose text; list 1", c.status, c.want)
+	}
+	saveText(t, "text", to(4684))
+	expect(t, "diagnose text as json", Success, `"cause":null.*"candidates":\[\]}\nNote: The text has no abend`)
+	expect(t, "open dirdat/aa; diagnose text; export json", Failure, `EXPORT refuses`)
+	expect(t, "diagnose -", Failure, `standard input holds the commands`)
+	expect(t, "diagnose dirrpt/RSALES.rpt to dirrpt/RSALES.rpt !", Failure, `RSALES.rpt`)
+	expect(t, "open dirdat/aa000000002; diagnose dirrpt/RSALES.rpt as csv; list 1", Success, `missing_row,SALES.ORDERS,,1,5432,1:5432\r\n1:5432 `)
+	expect(t, "cd dirprm; diagnose ../dirrpt/ggserr.log group rcrm as json", Success,
+		`{"group":"RCRM","code":"OGG-01296","cause":"duplicate_row","table":"SALES.CUSTOMERS","column":null,"seqno":1,"rba":4524,"candidates":\[{"seqno":1,"rba":4524}\]}\n.*RAUDIT`)
+}
+
+func TestDiagnoseFitsOneScreen(t *testing.T) {
+	inCopyOfSamples(t, false)
+	if out, _ := typed(t, "diagnose dirrpt/RSALES.rpt", false); strings.Count(out, "\n") > 23 {
+		t.Error(out)
+	}
+}
+
+func TestCutover(t *testing.T) {
+	inCopyOfSamples(t, false)
+	process := func(heading, status, file string, rba int) string {
+		return fmt.Sprintf("%s Last Started 2026-03-02 09:00 Status %s\nLog Read Checkpoint File %s\n2026-03-02 10:04:56.568260 RBA %d", heading, status, file, rba)
+	}
+	const writer = "EXTRACT E Last Started 2026-03-02 09:00 Status RUNNING\nLog Read Checkpoint Oracle Redo Logs\nTrail Name Seqno RBA Max MB Trail Type\n./dirdat/aa 2 32682 500 EXTTRAIL"
+	a, b := process("REPLICAT A", "STOPPED", "./dirdat/aa000000002", 32682), process("REPLICAT B", "ABENDED", "/far/dirdat/aa000000002", 32682)
+	saveText(t, "info", a, b, writer, process("EXTRACT P", "STOPPED", "./dirdat/le000000000", 0))
+	expect(t, "open dirdat/aa; cutover from info", Success, `Yes.*writer E is running.*EXTSEQNO 2, EXTRBA 32682\n.*2 files.*P \(reads ./dirdat/le\)`)
+	expect(t, "cutover from info as json", Finding, `/aa","readers":\[{"name":"A".*{"name":"B","seqno":2,"rba":32682,"records":0,"transactions":0,"mid_transaction":false}\],`+
+		`"consumed":true,"merge":{"seqno":2,"rba":32682},"purgeable":\["aa000000000","aa000000001"\]}\n.*/le".*"consumed":false`)
+	expect(t, "open dirdat/1a; cutover from info", Failure, `no process of the text reads .* A \(reads ./dirdat/aa\)`)
+	saveText(t, "info", a, process("REPLICAT C", "STOPPED", "./dirdat/zz000000002", 0))
+	expect(t, "cutover from info", Failure, `Consumed +Yes.*Error: the text names the trail ./dirdat/zz`)
+
+	expect(t, "open dirdat/aa; cutover a 1:5,432,b 1:4994", Finding, `EXTSEQNO 1, EXTRBA 5432\n.*only if none of these is running`)
+	expect(t, "open dirdat/aa; cutover a 1:5432, b 1:4821", Finding, `No command.*B must first apply 1 change, up to 1:5432`)
+	expect(t, "open dirdat/aa; cutover a 1:5432, rhr 1:4821 using dirprm/*.prm as json", Finding, `"merge":{"seqno":1,"rba":5432}`)
+	expect(t, "open dirdat/aa; cutover a 1:5432, rsales 1:4821 using dirprm/rsales.prm, dirprm/rhr.prm as json", Finding, `"merge":null`)
+	expect(t, "open dirdat/aa; cutover a 5432", Failure, `needs its sequence number`)
+	expect(t, "open dirdat/aa; cutover a 1:5432, A 2:0", Failure, `named twice`)
+	expect(t, "open dirdat/aa; cutover", Failure, `give either FROM`)
+	if err := os.Remove("dirdat/aa000000001"); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "open dirdat/aa; cutover a 0:6020, b 2:0 as json", Failure, `"records":null.*"merge":null.*cannot tell all that is pending for A`)
+}

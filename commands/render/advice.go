@@ -1,0 +1,85 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+
+	"logdump/trail"
+	"logdump/trail/diagnose"
+	"logdump/trail/ogg/report"
+)
+
+var remedies = map[report.Cause]string{
+	report.MissingRow:   "Put the row back in the target",
+	report.DuplicateRow: "Compare the target's row with this one, remove it if it is stale",
+	report.ColumnLength: "Widen the column in the target, renew any SOURCEDEFS file",
+	report.ColumnIndex:  "Add the new columns to the target, renew any SOURCEDEFS file",
+	report.DDL:          "Mend what the statement needs in the target, or exclude it with the DDL parameter",
+	report.Other:        "Mend the target or the mapping",
+}
+
+// advice says what can be done about the candidates. It offers no skip itself, as that takes the checkpoint.
+func (p *Printer) advice(d *diagnose.Diagnosis) {
+	p.put("\n")
+	group := cmp.Or(d.Group, "name")
+	switch {
+	case d.Discarded:
+		p.Paragraph("", "The target never got this change. Repair the row from the source.")
+	case d.Extract:
+		p.Paragraph("", fmt.Sprintf("Mend the definition or the TABLE statement, and START EXTRACT %s.", group))
+	case d.Transactions > 1 || d.Precision == report.LastKnown && d.Search == nil:
+		p.Paragraph("", fmt.Sprintf("To learn which transaction fails, set GROUPTRANSOPS 1, START REPLICAT %s, and diagnose its next report.", group))
+	default:
+		p.Paragraph("", fmt.Sprintf("%s, and START REPLICAT %s. Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):", remedies[d.Cause], group))
+		p.styledLine(p.colors.strong, "  TRANSACTION %s CHECKPOINT seqno:rba REPLICAT %s", d.Transaction.Start, group)
+	}
+}
+
+func (p *Printer) badRecord(d *diagnose.Diagnosis) {
+	b := d.BadRecord
+	switch damage := b.Damage; {
+	case damage == nil && d.Search != nil:
+		p.Paragraph("", fmt.Sprintf("The message gives no position, and there is no damage from %s (%s) on. Check that this is the trail that it reads.", b.At, d.Search.Start))
+	case damage == nil && d.Count == 0:
+		p.Paragraph("", fmt.Sprintf("This trail ends at %s, with no damage there. If it is a copy, take a newer one.", b.At))
+	case damage == nil && b.Piece:
+		p.Paragraph("", fmt.Sprintf("There is no damage at %s. The record there is a piece of a large value, which cannot be read without the row before it.", b.At))
+		p.repositioning(d)
+	case damage == nil:
+		p.Paragraph("", fmt.Sprintf("There is no damage at %s: a good record starts there. If this is the very file that it reads, it may have been read while it was written, or be of a newer format than the reader. Start it again.", b.At))
+	case damage.Kind == trail.InsideRecord:
+		p.Paragraph("", fmt.Sprintf("There is no damage: %s merely lies inside a record, as after an ALTER to a wrong RBA.", b.At))
+		p.goodRecords(damage, "It starts at", "The next at")
+		p.repositioning(d)
+	case b.Unfinished:
+		p.Paragraph("", fmt.Sprintf("The trail ends in an unfinished record at %s. If its writer is running, start the reader again once the file has grown. If not, start the writer first.", damage.Position))
+		p.goodRecords(damage, "Good before", "Good after")
+	default:
+		p.Paragraph("", fmt.Sprintf("The trail is damaged at %s: %s.", damage.Position, damage.Cause))
+		p.goodRecords(damage, "Good before", "Good after")
+		p.put("\n")
+		p.Paragraph("", "If a pump wrote this trail, let it write the file again: stop it, move this file and all later ones away, and start it. "+
+			"That takes release 12.1.2.1.8, one earlier file here, and the pump's own input. "+
+			"Otherwise VERIFY names the transactions on either side, and SALVAGE keeps what is whole. An ALTER past the damage loses changes.")
+	}
+}
+
+func (p *Printer) goodRecords(d *trail.Damage, before, after string) {
+	for i, rba := range [...]int64{d.Previous, d.Next} {
+		if label := [...]string{before, after}[i]; rba != trail.NoRBA {
+			p.field(label, "%s", spelt(trail.Position{Seqno: d.Seqno, RBA: rba}))
+		} else if !d.OfWholeFile() {
+			p.field(label, "none in this file")
+		}
+	}
+}
+
+func (p *Printer) repositioning(d *diagnose.Diagnosis) {
+	p.put("\n")
+	const rule = "Set the reader to the start of the first transaction that it has not applied."
+	if tx := d.Transaction; tx != nil {
+		p.Paragraph("", fmt.Sprintf("%s The record is in the one at %s, which ends at %s. The text cannot tell whether that was applied: look at the target.", rule, transactionBrief(tx), tx.End))
+	} else {
+		p.Paragraph("", rule+" TRANSACTIONS lists them.")
+	}
+}

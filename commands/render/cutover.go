@@ -1,0 +1,258 @@
+package render
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"logdump/trail/cutover"
+	"logdump/trail/ogg/info"
+	"logdump/trail/text"
+)
+
+// newGroup stands in a GGSCI command for the group that takes over.
+const newGroup = "<name>"
+
+// Site writes CUTOVER's answer. Extracts may be nil, and using says that parameter files were given.
+func (p *Printer) Site(results []*cutover.Result, extracts *cutover.Extracts, others string, using bool) {
+	gap := ""
+	for _, r := range results {
+		p.put(gap)
+		p.cutover(r, using)
+		gap = "\n"
+	}
+	if extracts != nil {
+		p.put(gap)
+		p.extracts(extracts)
+		gap = "\n"
+	}
+	if others != "" && len(results) > 0 {
+		p.put(gap)
+		p.Paragraph("", others)
+	}
+}
+
+func (p *Printer) cutover(r *cutover.Result, using bool) {
+	p.styledLine(p.colors.strong, "Trail %s", r.Trail.Name())
+	p.readers(r)
+	p.put("\n")
+	p.consumed(r)
+	p.put("\n")
+	p.merge(r, using)
+	p.put("\n")
+	p.purge(r)
+}
+
+func (p *Printer) readers(r *cutover.Result) {
+	names, places := len("Reader"), len("Checkpoint")
+	for _, s := range r.Readers {
+		names, places = max(names, len(s.Name)), max(places, len(s.Checkpoint.String()))
+	}
+	const layout = "%-*s  %-8s %-*s %11s %12s  %s"
+	p.styledLine(p.colors.faint, layout, names, "Reader", "Status", places, "Checkpoint", "Changes", "Transactions", "Behind")
+	for _, s := range r.Readers {
+		status, atLeast, behind := "-", "", "-"
+		if s.Process != nil && s.Process.Status != info.Unknown {
+			status = string(s.Process.Status)
+		}
+		if s.Hidden != nil {
+			atLeast = ">="
+		}
+		if s.Records > 0 {
+			behind = fmt.Sprintf("%02d:%02d:%02d", s.Behind/time.Hour, s.Behind/time.Minute%60, s.Behind/time.Second%60)
+		}
+		if s.Inside != nil {
+			behind += "  mid-transaction"
+		}
+		p.Linef(layout, names, s.Name, status, places, s.Checkpoint, fmt.Sprint(atLeast, s.Records), fmt.Sprint(atLeast, s.Transactions), behind)
+	}
+}
+
+// verdict writes a label, and a text that wraps beside it.
+func (p *Printer) verdict(label, format string, args ...any) {
+	p.Paragraph(fmt.Sprintf("%-10s", label), fmt.Sprintf(format, args...))
+}
+
+func readerNames(r *cutover.Result, is func(*cutover.Standing) bool) (names []string) {
+	for _, s := range r.Readers {
+		if is(s) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+func (p *Printer) consumed(r *cutover.Result) {
+	switch consumed, doubt := r.Consumed(); {
+	case doubt != nil:
+		p.verdict("Consumed", "Cannot tell: %s.", doubt)
+	case consumed:
+		p.verdict("Consumed", "Yes: nothing follows any of these checkpoints.")
+	default:
+		p.verdict("Consumed", "No: changes are pending for %s.", firstFew(readerNames(r, func(s *cutover.Standing) bool { return s.Records > 0 }), 8))
+		if r.More != nil {
+			p.verdict("", "More is to come: %s.", r.More)
+		}
+	}
+	for _, w := range r.Writers {
+		if !w.Status.IsDown() {
+			p.verdict("", "The writer %s is running, so more may come at any time.", w.Name)
+		}
+	}
+}
+
+func isPump(s *cutover.Standing) bool { return s.Process != nil && s.Process.Kind == info.Extract }
+
+func (p *Printer) merge(r *cutover.Result, using bool) {
+	pumps, at := readerNames(r, isPump), r.Merge()
+	mixed := len(pumps) > 0 && len(pumps) < len(r.Readers)
+	if at == nil {
+		p.verdict("Merge", "No command is offered.")
+		for _, o := range r.Obstacles {
+			p.verdict("", "%s", obstacle(r, o, using))
+		}
+		if mixed {
+			p.verdict("", "To leave out the pumps (%s), type the Replicats' positions.", firstFew(pumps, 8))
+		}
+		return
+	}
+	kind, noun := info.Replicat, "Replicat"
+	if len(pumps) == len(r.Readers) {
+		kind, noun = info.Extract, "pump"
+	}
+	p.verdict("Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
+	p.styledLine(p.colors.strong, "          ALTER %s %s, EXTSEQNO %d, EXTRBA %d", kind, newGroup, at.Seqno, at.RBA)
+	if idle := readerNames(r, func(s *cutover.Standing) bool { return s.Records > r.Furthest.Records }); len(idle) > 0 {
+		p.verdict("", "The changes on the way there are to tables that the parameters of %s do not map.", firstFew(idle, 8))
+	}
+	if mixed {
+		p.verdict("", "It does not take the place of the pumps (%s).", firstFew(pumps, 8))
+	}
+	if r.Readers[0].Process == nil {
+		p.verdict("", "That holds only if none of these is running, and any coordinated or parallel Replicat was stopped cleanly.")
+	}
+}
+
+func obstacle(r *cutover.Result, o cutover.Obstacle, using bool) string {
+	s, goal := o.Reader, r.Furthest.Checkpoint
+	switch o.Kind {
+	case cutover.Running:
+		if s.Process.Status == info.Unknown {
+			return fmt.Sprintf("The text does not show that %s is stopped.", s.Name)
+		}
+		return fmt.Sprintf("%s is running: stop it, and save INFO again.", s.Name)
+	case cutover.NotClean:
+		remedy := "start it, and stop it cleanly"
+		if s.Process.Mode == info.Coordinated {
+			remedy = "run SYNCHRONIZE REPLICAT " + s.Name
+		}
+		return fmt.Sprintf("%s is %s and did not stop cleanly, so its threads may stand at different places: %s.", s.Name, s.Process.Mode, remedy)
+	case cutover.MidTransaction:
+		if !s.Inside.HasStart {
+			return fmt.Sprintf("%s stands inside a transaction whose start is missing.", s.Name)
+		}
+		return fmt.Sprintf("%s stands inside the transaction at %s: let it finish that.", s.Name, s.Inside.Start)
+	case cutover.Damaged:
+		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: damage lies between.", s.Name, goal)
+	}
+	owed, hint := text.Count(s.Owed, "change"), ""
+	if s.OwedDDL > 0 {
+		owed += fmt.Sprintf(" (%d DDL)", s.OwedDDL)
+	}
+	if s.Maps == nil && using {
+		hint = " USING has no file for it, so every table counts."
+	} else if s.Maps == nil && o == lastLagging(r) {
+		hint = " With USING, only the tables that a reader maps count."
+	}
+	return fmt.Sprintf("%s must first apply %s, up to %s, where %s stands.%s", s.Name, owed, goal, r.Furthest.Name, hint)
+}
+
+func lastLagging(r *cutover.Result) (last cutover.Obstacle) {
+	for _, o := range r.Obstacles {
+		if o.Kind == cutover.Lagging {
+			last = o
+		}
+	}
+	return last
+}
+
+func (p *Printer) purge(r *cutover.Result) {
+	switch n := len(r.Purgeable); {
+	case n == 0 && r.Holder.HasUnseenThreads():
+		p.verdict("Purge", "Cannot tell: INFO shows only one of the threads of %s.", r.Holder.Name)
+	case n == 0:
+		p.verdict("Purge", "No file: %s still needs the oldest.", r.Holder.Name)
+	default:
+		names := filepath.Base(r.Purgeable[0])
+		if n > 1 {
+			names += map[bool]string{true: " and ", false: " to "}[n == 2] + filepath.Base(r.Purgeable[n-1])
+		}
+		p.verdict("Purge", "These readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
+			text.Count(n, "file"), humanize.Bytes(uint64(r.PurgeableBytes)), names)
+	}
+}
+
+// extracts writes whether a new primary Extract can take over.
+func (p *Printer) extracts(e *cutover.Extracts) {
+	p.styledLine(p.colors.strong, "Primary Extracts")
+	const layout = "%-8s  %-8s %6s  %-24s %s"
+	p.styledLine(p.colors.faint, layout, "Extract", "Status", "Thread", "Recovery", "Current")
+	for _, x := range e.All {
+		for _, t := range x.Threads {
+			p.Linef(layout, x.Name, x.Status, fmt.Sprint(max(t.Number, 1)), logPosition(t.Recovery), logPosition(t.Current))
+		}
+	}
+	p.put("\n")
+	agree := ""
+	if e.Agree && len(e.All) > 1 {
+		agree = "Their checkpoints agree. "
+	}
+	if e.Obstacle != nil {
+		p.verdict("Merge", "%sNo command is offered: %s.", agree, e.Obstacle)
+		return
+	}
+	p.verdict("Merge", "%sA new Extract gets the same checkpoints from:", agree)
+	for _, command := range e.Commands(newGroup) {
+		p.styledLine(p.colors.strong, "          %s", command)
+	}
+	p.verdict("", "Keep that order. Oracle calls IOEXTSEQNO unsupported.")
+}
+
+func logPosition(at info.LogPosition) string {
+	switch {
+	case at.HasSequence:
+		return fmt.Sprintf("%d:%d", at.Sequence, at.RBA)
+	case at.SCN != "":
+		return "SCN " + at.SCN
+	}
+	return "not in the text"
+}
+
+// OtherProcesses names the processes of an INFO text that no result counts, or returns "".
+func OtherProcesses(all []*info.Process, results []*cutover.Result) string {
+	var names []string
+	for _, x := range all {
+		counted := slices.ContainsFunc(results, func(r *cutover.Result) bool {
+			return slices.ContainsFunc(r.Readers, func(s *cutover.Standing) bool { return s.Process == x })
+		})
+		switch {
+		case counted:
+		case x.OnlyListed:
+			names = append(names, x.Name+" (the text does not say what it reads)")
+		case x.Trail != "":
+			names = append(names, x.Name+" (reads "+x.Trail+")")
+		case len(x.Writes) > 0:
+			names = append(names, x.Name+" (writes "+x.Writes[0].Trail+")")
+		default:
+			names = append(names, x.Name+" (reads no trail)")
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Not counted as readers: " + strings.Join(names, ", ") + "."
+}

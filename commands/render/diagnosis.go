@@ -1,0 +1,305 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/diagnose"
+	"logdump/trail/ogg/report"
+	"logdump/trail/row"
+	"logdump/trail/text"
+)
+
+const (
+	// shownCandidates are shown with their values, and listedCandidates more get a line each.
+	shownCandidates  = 5
+	listedCandidates = 15
+	longestMessage   = 300
+)
+
+// NoAbend says that a text leaves nothing to diagnose.
+func NoAbend(r *report.Report, group string) string {
+	a := r.Abend
+	switch {
+	case a != nil:
+		return fmt.Sprintf("%s abended%s%s, but has run since, with no further abend in this text.", process(a), when(a), inBrackets(a.Code))
+	case group != "":
+		return fmt.Sprintf("The text has no abend of %s.", strings.ToUpper(group))
+	}
+	return "The text has no abend: no Replicat or Extract reports an error in it. A repositioning alone is a harmless retry."
+}
+
+// AbendBrief starts an error's message with what was read.
+func AbendBrief(a *report.Abend) string {
+	return fmt.Sprintf("%s failed with %s%s, but", cmp.Or(a.Group, "the process"), cmp.Or(a.Code, "a discard"), inBrackets(meaning(a)))
+}
+
+// OtherAbends names the groups that were not diagnosed, or returns "".
+func OtherAbends(groups []report.Group) string {
+	if len(groups) == 0 {
+		return ""
+	}
+	var names []string
+	for _, g := range groups {
+		if names = append(names, g.Name); g.RanAgain {
+			names[len(names)-1] += " (has run since)"
+		}
+	}
+	return fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", firstFew(names, 20))
+}
+
+func firstFew(names []string, n int) string {
+	if len(names) > n {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:n], ", "), len(names)-n)
+	}
+	return strings.Join(names, ", ")
+}
+
+func process(a *report.Abend) string { return cmp.Or(a.Group, "The process") }
+
+func when(a *report.Abend) string {
+	if a.Time == "" {
+		return ""
+	}
+	return " at " + a.Time
+}
+
+func inBrackets(s string) string {
+	if s == "" {
+		return ""
+	}
+	return " (" + s + ")"
+}
+
+// Abend writes what GoldenGate said, and what that means.
+func (p *Printer) Abend(a *report.Abend) {
+	did := "abended"
+	if a.Discarded {
+		did = "did not abend, but discarded a change"
+	}
+	p.styledParagraph(p.colors.strong, "", fmt.Sprintf("%s %s%s: %s.", process(a), did, when(a), meaning(a)))
+	for _, m := range a.Said {
+		words, rest := cut(text.Safe(m.Text), longestMessage)
+		if rest != "" {
+			words += " ..."
+		}
+		p.Paragraph(strings.TrimRight("  "+m.Code, " ")+"  ", words)
+	}
+}
+
+func meaning(a *report.Abend) string {
+	target := cmp.Or(a.Target, "the target")
+	switch a.Cause {
+	case report.MissingRow:
+		return "a row is missing in " + target
+	case report.DuplicateRow:
+		return "a row is already in " + target
+	case report.ColumnLength:
+		return fmt.Sprintf("a value of %s is longer than the %d allowed", a.Column, a.Limit)
+	case report.ColumnIndex:
+		return fmt.Sprintf("the trail has more columns of %s than the %d of its definition", a.Table, a.Limit)
+	case report.DDL:
+		return "the target refused a DDL statement"
+	case report.BadRecord:
+		return "it could not read a record of the trail"
+	}
+	if a.Table != "" {
+		return "a change could not be applied to " + target
+	}
+	return "the error names no table and no record"
+}
+
+// Diagnosis writes what the trail adds to an Abend. Show writes a candidate as DETAIL VALUES does.
+func (p *Printer) Diagnosis(d *diagnose.Diagnosis, show func(*diagnose.Candidate) error) error {
+	p.put("\n")
+	if d.BadRecord != nil {
+		p.badRecord(d)
+		return nil
+	}
+	p.Paragraph("", finding(d))
+	// Where there are many, those that the trail itself explains come first.
+	candidates := slices.Clone(d.Candidates)
+	if len(candidates) > shownCandidates {
+		slices.SortStableFunc(candidates, func(a, b *diagnose.Candidate) int { return rank(d, a) - rank(d, b) })
+	}
+	for i, c := range candidates[:min(len(candidates), shownCandidates+listedCandidates)] {
+		if i >= shownCandidates {
+			p.candidateLine(c, i == shownCandidates)
+			continue
+		}
+		if err := show(c); err != nil {
+			return err
+		}
+		if c.History != nil {
+			p.Paragraph("", p.history(d, c.History))
+		}
+	}
+	if more := d.Count - shownCandidates - listedCandidates; more > 0 {
+		p.Linef("  and %d more; AS JSON lists the first %d", more, len(d.Candidates))
+	}
+	if d.Doubt != nil {
+		p.put("\n")
+		p.styledParagraph(p.colors.alert, "", fmt.Sprintf("Cannot tell whether damage at %s hides another: %s.", d.Doubt.Position, d.Doubt.Cause))
+	}
+	if d.Count > 0 {
+		p.advice(d)
+	}
+	return nil
+}
+
+func rank(d *diagnose.Diagnosis, c *diagnose.Candidate) int {
+	if c.History.Explains(d.Cause) {
+		return 0
+	}
+	return 1
+}
+
+// finding says where the candidates are, and how sure that is.
+func finding(d *diagnose.Diagnosis) string {
+	switch {
+	case d.Search != nil:
+		return searchFinding(d)
+	case d.Count == 0 && d.Table == "":
+		return "So the trail has nothing to add. The lines before the error in the process's report may say more."
+	case d.Count == 0:
+		return "Cannot tell which change failed: the text gives no position for it. Diagnose the whole report, with its OGG-01003 lines, or the discard file."
+	}
+	tx := transactionBrief(d.Transaction)
+	kind := map[report.Cause]string{report.MissingRow: "update or delete", report.DuplicateRow: "new key", report.ColumnLength: "such value"}[d.Cause]
+	if kind == "" || !d.Fitting || d.Statement == "UPDATE" && d.Cause == report.DuplicateRow {
+		kind = "change"
+	} else if d.Statement != "" && d.Cause != report.ColumnLength {
+		kind = strings.ToLower(d.Statement)
+	}
+	kind += " in " + cmp.Or(d.Table, "any table")
+	sure := d.Count == 1 && d.Doubt == nil && d.Transaction.State() == trail.StateCommitted
+	switch {
+	case d.Precision == report.LastKnown:
+		return fmt.Sprintf("The text gives only the last record read, which need not be the one that failed. In its transaction, %s, %s could be the cause:", tx, text.Count(d.Count, "change"))
+	case d.Precision == report.AtRecord && d.Count == 1:
+		return fmt.Sprintf("The text points at this change, in the transaction at %s:", tx)
+	case !d.Fitting && d.Cause != report.Other:
+		return fmt.Sprintf("No change of %s from %s is of a kind that gives this error, unless the parameters convert it. %s could be the cause:", d.Table, tx, text.Count(d.Count, "change"))
+	case d.Precision == report.AtGroup && sure:
+		return fmt.Sprintf("The text gives only the start of a group of transactions, %s. The one candidate, its only %s, is in the transaction at %s:", d.At, kind, tx)
+	case d.Precision == report.AtGroup:
+		return fmt.Sprintf("The text gives only the start of a group of transactions, %s, so cannot tell which failed. There %s in %s, from %s on:",
+			d.At, areCandidates(d.Count), text.Count(d.Transactions, "transaction"), d.Transaction.Start)
+	case sure:
+		return fmt.Sprintf("The transaction at %s failed. The cause is its only %s:", tx, kind)
+	}
+	return fmt.Sprintf("The transaction at %s failed. The text does not say on which change. There %s:", tx, areCandidates(d.Count))
+}
+
+func areCandidates(n int) string {
+	if n == 1 {
+		return "is 1 candidate"
+	}
+	return fmt.Sprintf("are %d candidates", n)
+}
+
+func transactionBrief(tx *trail.Transaction) string {
+	facts := []string{text.Count(tx.Records, "record")}
+	if csn := tx.CSN(); csn != "" {
+		facts = append([]string{"CSN " + string(csn)}, facts...)
+	}
+	if state := tx.State(); state != trail.StateCommitted {
+		facts = append(facts, string(state))
+	}
+	return tx.Start.String() + inBrackets(strings.Join(facts, ", "))
+}
+
+func searchFinding(d *diagnose.Diagnosis) string {
+	s := d.Search
+	sought := "DDL"
+	switch d.Cause {
+	case report.ColumnLength:
+		sought = fmt.Sprintf("change of %s with over %d bytes in %s", d.Table, d.Limit, d.Column)
+	case report.ColumnIndex:
+		sought = fmt.Sprintf("change of %s with a column past the first %d", d.Table, d.Limit)
+	}
+	start := fmt.Sprintf("The message gives no position, so the search began at %s (%s).", s.From, s.Start)
+	switch {
+	case d.Count == 0:
+		return fmt.Sprintf("%s From there on there is no %s.", start, sought)
+	case d.Cause == report.ColumnLength:
+		sought += fmt.Sprintf(" has %d", d.Candidates[0].Length)
+		if !s.Exact {
+			sought += fmt.Sprintf(", and none has the %d reported", d.Found)
+		}
+		sought += ". It"
+	case d.Cause == report.DDL && s.Exact:
+		sought += " on an object that the message names"
+	}
+	found := fmt.Sprintf("%s The first %s is in the transaction at %s:", start, sought, transactionBrief(d.Transaction))
+	if s.PassedOver == nil {
+		return found
+	} else if d.Cause == report.DDL {
+		return fmt.Sprintf("%s Other DDL comes first, at %s.%s", start, s.PassedOver, found[len(start):])
+	}
+	return fmt.Sprintf("%s The %s at %s is too long as well, but the first of the length reported is in the transaction at %s:",
+		start, d.Column, s.PassedOver, transactionBrief(d.Transaction))
+}
+
+func keyText(h *diagnose.History) string {
+	var parts []string
+	for i, cell := range h.Key {
+		parts = append(parts, h.Names[i]+" = "+string(appendValue(nil, cell.Value)))
+	}
+	return firstFew(parts, 4)
+}
+
+func pastTense(e *diagnose.Earlier) string {
+	if e.Op == row.Update && !e.Exists {
+		return "given another key"
+	}
+	return map[row.Operation]string{row.Insert: "inserted", row.Update: "last updated", row.Delete: "deleted", row.Truncate: "truncated away"}[e.Op]
+}
+
+func (p *Printer) candidateLine(c *diagnose.Candidate, first bool) {
+	if first {
+		p.Heading("Further candidates")
+	}
+	switch h := c.History; {
+	case h == nil || h.Unknown != nil:
+		p.Linef("  %s", c.Position)
+	case h.Last == nil || h.Doubt != nil:
+		p.Linef("  %-12s %s", c.Position, keyText(h))
+	default:
+		p.Linef("  %-12s %s, %s at %s", c.Position, keyText(h), pastTense(h.Last), h.Last.Position)
+	}
+}
+
+// history says what the trail did to the row before, and what follows from that.
+func (p *Printer) history(d *diagnose.Diagnosis, h *diagnose.History) string {
+	if h.Unknown != nil {
+		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", h.Unknown)
+	}
+	fact := fmt.Sprintf("The trail has no earlier change to the row with %s.", keyText(h))
+	if h.Last != nil {
+		fact = fmt.Sprintf("Before this, the row with %s was %s at %s, on %s.", keyText(h), pastTense(h.Last), h.Last.Position, p.Clock.Seconds(h.Last.Time))
+	}
+	if h.Doubt != nil {
+		return fmt.Sprintf("%s Cannot tell whether damage at %s hides a change to it: %s.", fact, h.Doubt.Position, h.Doubt.Cause)
+	}
+	missing, why := d.Cause == report.MissingRow, ""
+	switch {
+	case h.Explains(d.Cause) && missing:
+		why = "So by the trail itself it is gone: changes may have come twice, which VERIFY finds, or its insert was not captured."
+	case h.Explains(d.Cause):
+		why = "So by the trail itself it exists: changes may have come twice, which VERIFY finds, or its delete was not captured."
+	case d.Count > 1:
+	case h.Last == nil && missing:
+		why = "So it is older than these files: the initial load missed it, or it was removed at the target."
+	case h.Last == nil:
+		why = "So it came another way: by the initial load, by a write at the target, or from applying this transaction before. Or another unique index clashes."
+	case missing:
+		why = "So the target skipped a change, or lost or altered the row."
+	default:
+		why = "So the target skipped that change, or got the row back another way."
+	}
+	return fact + " " + why
+}
