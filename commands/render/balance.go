@@ -8,7 +8,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"logdump/trail/analyze"
 	"logdump/trail/balance"
 	"logdump/trail/balance/advice"
 	"logdump/trail/balance/weigh"
@@ -43,7 +42,7 @@ func (p *Printer) Balance(answer *advice.Answer, trail string) {
 	p.Heading("Largest transactions")
 	list := p.NewTransactionList()
 	for _, tx := range answer.Sample.Largest {
-		list.Add(analyze.Summary(tx))
+		list.Add(tx)
 	}
 	if answer.Proposal != nil {
 		v.moves(trail)

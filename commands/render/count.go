@@ -5,8 +5,9 @@ import (
 	"time"
 
 	"logdump/trail"
-	"logdump/trail/analyze"
+	"logdump/trail/count"
 	"logdump/trail/text"
+	"logdump/trail/transactions"
 )
 
 // RecordOverhead is what the original adds to each record's data in Bytes/Trans.
@@ -19,7 +20,7 @@ func (p *Printer) FileCount(name string, records int64) {
 
 // Counts writes COUNT's report. Nothing may be added to it: one known parser
 // adds up every line of a block that it does not recognise.
-func (p *Printer) Counts(c *analyze.Counts, detail, filtered bool) {
+func (p *Printer) Counts(c *count.Counts, detail, filtered bool) {
 	for _, slice := range c.Slices {
 		p.putf("Interval from %s to %s, \n", p.milliseconds(slice.From), p.milliseconds(slice.To))
 		p.counter("Recs", slice.Total.Records)
@@ -31,7 +32,7 @@ func (p *Printer) Counts(c *analyze.Counts, detail, filtered bool) {
 	if filtered {
 		p.putf("Filtering matched %d records \n          suppressed %d records \n", c.Total.Records, c.Suppressed)
 	}
-	if n := c.Transactions; n > 0 {
+	if n := c.Starts; n > 0 {
 		p.putf("\nAverage of %d Transactions \n", n)
 		p.perTransaction("    ", (c.Total.Bytes+RecordOverhead*c.Total.Records)/n, c.Total.Records/n, c.TablesTouched/n)
 	}
@@ -59,7 +60,7 @@ func (p *Printer) milliseconds(t trail.Timestamp) string {
 
 // tally leaves out zeros, except the first and last line of a table's block,
 // by which load-balancing scripts find their way.
-func (p *Printer) tally(t *analyze.Tally, ofTable bool) {
+func (p *Printer) tally(t *count.Tally, ofTable bool) {
 	optional := func(label string, n int64, needed bool) {
 		if n > 0 || needed {
 			p.counter(label, n)
@@ -85,7 +86,7 @@ func (p *Printer) perTransaction(indent string, bytes, records, tables int64) {
 }
 
 // TransactionHistory writes the end of COUNT's report after TRANSHIST.
-func (p *Printer) TransactionHistory(largest []analyze.Summary, records, bytes int64) {
+func (p *Printer) TransactionHistory(largest []transactions.Summary, records, bytes int64) {
 	p.putf("\nTransactions with at least %d records or %d bytes \n", records, bytes)
 	for _, tx := range largest {
 		p.putf("%s    %s, Seq %d, RBA %d \n", p.Clock.Format(tx.Time), duration(tx.LastTime-tx.Time), tx.Start.Seqno, tx.Start.RBA)

@@ -7,10 +7,11 @@ import (
 	"logdump/trail"
 	"logdump/trail/analyze"
 	"logdump/trail/text"
+	"logdump/trail/verify"
 )
 
 // Fault writes one finding of VERIFY.
-func (p *Printer) Fault(f *analyze.Fault) {
+func (p *Printer) Fault(f *verify.Fault) {
 	p.Alertf("Fault in %s at RBA %d (%s), %s", f.Path, f.RBA, f.Position, text.Count(f.Length, "byte"))
 	p.field("Cause", "%s", f.Message)
 	p.field("Before it", "%s", p.wholeTransaction(f.Before))
@@ -29,7 +30,7 @@ func (p *Printer) wholeTransaction(tx *trail.Transaction) string {
 const NoChecksum = "The format has no checksum, so a changed value, or whole records cut out, may not be seen."
 
 // Verification writes VERIFY's conclusion.
-func (p *Printer) Verification(v *analyze.Verification) {
+func (p *Printer) Verification(v *verify.Verification) {
 	found, color := "No faults", p.colors.insert
 	if v.Faults > 0 {
 		found, color = text.Count(v.Faults, "fault"), p.colors.alert

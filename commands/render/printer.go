@@ -46,6 +46,16 @@ func NewPrinter(out io.Writer, medium Medium, zone *time.Location) *Printer {
 	return p
 }
 
+// To returns a printer of the same kind for another goroutine, which writes to out.
+func (p *Printer) To(out io.Writer) *Printer {
+	other := NewPrinter(out, p.medium, p.Clock.Zone())
+	if p.medium.Width != nil {
+		columns := p.medium.Width()
+		other.medium.Width = func() int { return columns } // asking the terminal takes a system call
+	}
+	return other
+}
+
 // Err returns the first error in writing.
 func (p *Printer) Err() error { return p.err }
 

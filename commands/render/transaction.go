@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"logdump/trail"
-	"logdump/trail/analyze"
+	"logdump/trail/count"
 	"logdump/trail/text"
+	"logdump/trail/transactions"
 )
 
 // TransactionList writes transactions a line each, under a heading.
@@ -20,16 +22,39 @@ type TransactionList struct {
 // NewTransactionList starts a list.
 func (p *Printer) NewTransactionList() *TransactionList { return &TransactionList{p: p} }
 
-// Add writes one transaction's line. The state is shown where it is not "committed".
-func (l *TransactionList) Add(tx analyze.Summary) {
-	p := l.p
-	if !l.started {
+func (l *TransactionList) start() {
+	if p := l.p; !l.started {
 		p.put(p.colors.faint.on, "Position     Time                CSN         Records     Bytes Tables", p.colors.faint.off, "\n")
+		p.flush()
 		l.started = true
 	}
-	p.putCell(style{}, tx.Start.String(), 12)
+}
+
+// Add writes one transaction's line.
+func (l *TransactionList) Add(tx transactions.Summary) {
+	l.start()
+	_ = l.p.TransactionLine(tx) // the printer keeps the error
+}
+
+// Write takes lines that TransactionLine has made elsewhere.
+func (l *TransactionList) Write(lines []byte) (int, error) {
+	l.start()
+	return l.p.out.Write(lines)
+}
+
+// TransactionLine writes a line of a TransactionList. The state is shown where it is not "committed".
+func (p *Printer) TransactionLine(tx transactions.Summary) error {
+	const positionWidth, csnWidth = 12, 11
+	start := len(p.buffer)
+	p.buffer = strconv.AppendInt(append(strconv.AppendInt(p.buffer, int64(tx.Start.Seqno), 10), ':'), tx.Start.RBA, 10)
+	p.putBlanks(start + positionWidth - len(p.buffer))
 	p.buffer = append(p.Clock.AppendSeconds(append(p.buffer, ' '), tx.Time), ' ')
-	p.putCell(style{}, cmp.Or(text.Safe(string(tx.CSN())), "-"), 11)
+	if csn, _ := tx.Identity(); len(csn) > 0 && text.IsPlain(csn) {
+		p.buffer = append(p.buffer, csn...)
+		p.putBlanks(csnWidth - len(csn))
+	} else {
+		p.putCell(style{}, cmp.Or(text.Safe(string(csn)), "-"), csnWidth)
+	}
 	p.put(" ")
 	p.putInt(tx.Records, 7)
 	p.put(" ")
@@ -45,13 +70,14 @@ func (l *TransactionList) Add(tx analyze.Summary) {
 	p.put(" ", p.colors.table.on, names, p.colors.table.off)
 	p.endLine()
 	p.flush()
+	return p.err
 }
 
 // someNames lists the first n names, and counts the rest.
 func someNames(names []string, n int) string {
 	list := text.Safe(strings.Join(names[:min(n, len(names))], " "))
 	if len(names) > n {
-		list += fmt.Sprintf(" +%d", len(names)-n)
+		list += " +" + strconv.Itoa(len(names)-n)
 	}
 	return list
 }
@@ -61,7 +87,7 @@ func (p *Printer) field(label, format string, args ...any) {
 }
 
 // Transaction writes what is known of one transaction.
-func (p *Printer) Transaction(tx *analyze.Inspection) {
+func (p *Printer) Transaction(tx *transactions.Inspection) {
 	p.styledLine(p.colors.strong, "Transaction at %s: %s", tx.Start, tx.State())
 	if tx.HasStart {
 		p.field("Starts", "%s", spelt(tx.Start))
@@ -85,7 +111,7 @@ func (p *Printer) Transaction(tx *analyze.Inspection) {
 
 func spelt(p trail.Position) string { return fmt.Sprintf("seqno %d, RBA %d", p.Seqno, p.RBA) }
 
-func (p *Printer) operations(tables []*analyze.TableTally) {
+func (p *Printer) operations(tables []count.Table) {
 	longest := len("(no table)")
 	for _, table := range tables {
 		longest = max(longest, width(text.Safe(table.Name)))
@@ -109,7 +135,7 @@ func SkipCommand(replicat string, tx *trail.Transaction) string {
 }
 
 // Skip writes how to skip a transaction, or why that is not offered. Skip is nil without a checkpoint.
-func (p *Printer) Skip(tx *analyze.Inspection, skip *analyze.Skip, replicat string) {
+func (p *Printer) Skip(tx *transactions.Inspection, skip *transactions.Skip, replicat string) {
 	p.put("\n")
 	switch {
 	case skip == nil:
@@ -140,7 +166,7 @@ func (p *Printer) Skip(tx *analyze.Inspection, skip *analyze.Skip, replicat stri
 		return
 	}
 	p.put("\n")
-	if !slices.ContainsFunc(skip.Between, func(s analyze.Summary) bool { return s.State() == trail.StateCommitted }) {
+	if !slices.ContainsFunc(skip.Between, func(s transactions.Summary) bool { return s.State() == trail.StateCommitted }) {
 		p.Paragraph("", "None of them commits, so the checkpoint may never pass them. If you judge that they can go too, ask again with this transaction's start as the checkpoint.")
 		return
 	}
@@ -148,13 +174,13 @@ func (p *Printer) Skip(tx *analyze.Inspection, skip *analyze.Skip, replicat stri
 }
 
 // Pending writes what is left to apply. With damage, the numbers are lower bounds.
-func (p *Printer) Pending(pending *analyze.Pending) {
+func (p *Printer) Pending(pending *transactions.Pending) {
 	if pending.Records == 0 {
 		p.styledLine(p.colors.insert, "Nothing is pending from %s to the end of %s", pending.From, pending.Newest)
 		return
 	}
 	atLeast := ""
-	if pending.Damages.Count > 0 {
+	if pending.Damaged {
 		atLeast = "at least "
 	}
 	p.styledLine(p.colors.strong, "Pending from %s: %s%s in %s", pending.From, atLeast,
@@ -164,7 +190,7 @@ func (p *Printer) Pending(pending *analyze.Pending) {
 	p.field("Last", "%s", p.Clock.Format(pending.Last))
 	p.field("Newest file", "%s", pending.Newest)
 	if pending.Abandoned > 0 {
-		p.field("Abandoned", "%d of the changes, by a restart; the writer sends those again", pending.Abandoned)
+		p.field("Abandoned", "%s more, by a restart; the writer sends those again", text.Count(pending.Abandoned, "change"))
 	}
 	p.operations(pending.Tables)
 	switch tx := pending.Inside; {

@@ -31,6 +31,17 @@ func (t *Tally) Of(types ...trail.IOType) (records int64) {
 	return records
 }
 
+// Inserts returns the number of inserts and upserts.
+func (t *Tally) Inserts() int64 { return t.Of(trail.Insert, trail.Upsert) }
+
+// Updates returns the number of records of updates that keep the key.
+func (t *Tally) Updates() int64 { return t.Of(trail.Update, trail.FieldComp, trail.UnifiedUpdate) }
+
+// KeyUpdates returns the number of updates that change the key.
+func (t *Tally) KeyUpdates() int64 {
+	return t.Of(trail.PKUpdate, trail.PKUpdate32, trail.UnifiedPKUpdate)
+}
+
 // kind is a type of record with one kind of image.
 type kind struct {
 	ioType trail.IOType

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"logdump/trail"
-	"logdump/trail/analyze"
 )
 
 // listedDamage bounds the messages for a trail that is damaged throughout.
@@ -25,14 +24,6 @@ func (r *DamageReport) Add(d *trail.Damage) {
 	if r.count <= listedDamage {
 		r.call.PrintError(d)
 	}
-}
-
-// AddAll reports what a job has gathered.
-func (r *DamageReport) AddAll(damages analyze.Damages) {
-	for _, d := range damages.First {
-		r.Add(d)
-	}
-	r.count += damages.Count - len(damages.First)
 }
 
 // Err ends the report. It is what the command returns.

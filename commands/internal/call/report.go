@@ -9,7 +9,7 @@ import (
 
 	"logdump/commands/render"
 	"logdump/commands/syntax"
-	"logdump/trail/export"
+	"logdump/trail/sheet"
 )
 
 // ReportUsage is Destination in a command's usage.
@@ -24,8 +24,8 @@ type Destination struct {
 }
 
 // format returns the form that programs read, or "" for text.
-func (d Destination) format() (export.Format, error) {
-	if format := export.Format(d.As); format == "" || format == export.AsJSON || format == export.AsCSV {
+func (d Destination) format() (sheet.Format, error) {
+	if format := sheet.Format(d.As); format == "" || format == sheet.JSON || format == sheet.CSV {
 		return format, nil
 	}
 	return "", syntax.Errorf("%s is neither JSON nor CSV", syntax.Excerpt(string(d.As)))
@@ -36,12 +36,12 @@ type Report struct {
 	*render.Printer
 	Writer io.Writer
 	// Format is "" for text.
-	Format export.Format
+	Format sheet.Format
 }
 
 // Sheet starts the form that programs read.
-func (r Report) Sheet(columns ...string) *export.Sheet {
-	return export.NewSheet(r.Writer, r.Format, columns...)
+func (r Report) Sheet(columns ...string) *sheet.Sheet {
+	return sheet.New(r.Writer, r.Format, columns...)
 }
 
 // Report calls write with stdout or, after TO, with a file that is kept only if write succeeds.

@@ -133,7 +133,7 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 			out.Balance(answer, prefix)
 			return nil
 		}
-		notes, err := writeAnswer(out.Writer, sheet.Format(out.Format), answer)
+		notes, err := writeAnswer(out.Writer, out.Format, answer)
 		for _, note := range notes {
 			c.Note("%s", note)
 		}

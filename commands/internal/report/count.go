@@ -12,7 +12,8 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
-	"logdump/trail/analyze"
+	"logdump/trail/count"
+	"logdump/trail/transactions"
 )
 
 func countCommands() []call.Command {
@@ -46,10 +47,12 @@ type countJob struct {
 	sources []trail.Selection
 	program *filter.Program
 	damage  call.DamageReport
+	scanned call.Scanned
+	out     call.Report
 }
 
 func runCount(c *call.Call, args *countArgs) (err error) {
-	job := &countJob{Call: c, args: args, damage: c.NewDamageReport()}
+	job := &countJob{Call: c, args: args, damage: c.NewDamageReport(), scanned: c.NewScanned()}
 	if job.sources, err = c.Sources(syntax.Paths(args.Paths), c.Cursor.After()); err != nil {
 		return err
 	}
@@ -89,19 +92,21 @@ func (j *countJob) compileFilter(how filter.Options) (err error) {
 func (j *countJob) newSelector() trail.Selector { return j.NewMatcher(j.program).Selector() }
 
 func (j *countJob) run(out call.Report) error {
-	counter := analyze.Counter{
-		NewSelector: j.newSelector,
-		FileDone:    func(f analyze.FileCount) error { return j.fileDone(out, f) },
-	}
-	if j.args.Interval != nil {
-		counter.Interval, counter.Origin = time.Duration(j.args.Interval.Value)*time.Minute, j.origin()
+	detail := j.args.Detail || j.Display.Detail != render.Off
+	counter := count.Counter{Events: j, WholeTransactions: out.Format != "" && !detail && j.args.Interval == nil}
+	if j.out = out; j.args.Interval != nil {
+		counter.Slicing = &count.Slicing{Origin: j.origin().Time().In(j.Zone), Length: time.Duration(j.args.Interval.Value) * time.Minute}
 	}
 	for _, source := range j.sources {
-		if err := counter.Count(j.Ctx, source.Trail, source.From); err != nil {
+		source.Need, source.NewSelector = j.program.Need(), j.newSelector
+		if err := counter.Count(j.Ctx, source); err != nil {
 			return err
 		}
 	}
-	counts, detail := counter.Counts(), j.args.Detail || j.Display.Detail != render.Off
+	if !j.listsFiles() {
+		j.scanned.End()
+	}
+	counts := counter.Counts()
 	if out.Format != "" {
 		return cmp.Or(writeCounts(out, counts, detail, j.args.Interval != nil), j.damage.Err())
 	}
@@ -124,26 +129,41 @@ func (j *countJob) name() string {
 	return strings.Join(names, ",")
 }
 
-func (j *countJob) fileDone(out call.Report, f analyze.FileCount) error {
-	listed := len(j.args.Paths) > 0 && out.Format == ""
-	if listed && j.args.To == nil {
-		j.Reply("Current LogTrail is %s ", f.Path)
-		defer j.Reply("LogTrail %s closed ", f.Path)
+// listsFiles reports whether each file gets lines of its own.
+func (j *countJob) listsFiles() bool { return len(j.args.Paths) > 0 && j.out.Format == "" }
+
+// StartFile and the four after it implement count.Events.
+func (j *countJob) StartFile(path string) {
+	if j.listsFiles() && j.args.To == nil {
+		j.Reply("Current LogTrail is %s ", path)
 	}
-	f.Damages.First = slices.DeleteFunc(f.Damages.First, func(d *trail.Damage) bool {
-		excused := j.mayBeAbsent(d)
-		if excused {
-			f.Damages.Count--
-			j.Note("%s", d)
+}
+
+func (j *countJob) Read(records []trail.Record) {
+	if j.out.Format == "" {
+		j.scanned.Add(records)
+	}
+}
+
+func (j *countJob) Damaged(d *trail.Damage) {
+	if j.mayBeAbsent(d) {
+		j.Note("%s", d)
+	} else {
+		j.damage.Add(d)
+	}
+}
+
+func (j *countJob) Unfinished(d *trail.Damage) { j.NoteUnfinishedAgain(d) }
+
+func (j *countJob) EndFile(path string, records int64) error {
+	if j.listsFiles() {
+		j.scanned.End()
+		j.out.FileCount(path, records)
+		if j.args.To == nil {
+			j.Reply("LogTrail %s closed ", path)
 		}
-		return excused
-	})
-	j.damage.AddAll(f.Damages)
-	j.NoteUnfinishedAgain(f.Unfinished)
-	if listed {
-		out.FileCount(f.Path, f.Records)
 	}
-	return out.Err()
+	return j.out.Err()
 }
 
 // mayBeAbsent reports whether a file's absence is no fault of the count: it
@@ -178,20 +198,19 @@ func (j *countJob) transactionHistory(out call.Report) error {
 	if settings.N == 0 {
 		return nil
 	}
-	largest := analyze.Largest{N: int(settings.N)}
-	listing := analyze.Listing{
-		Selector: j.program.Matcher().Selector(),           // the count has said what cannot be tested
-		Damaged:  func(*trail.Damage) error { return nil }, // and what is damaged
-		Each: func(tx analyze.Summary) error {
+	largest := transactions.Largest{N: int(settings.N)}
+	for _, source := range j.sources {
+		// The count has said what cannot be tested, and what is damaged.
+		source.Need, source.NewSelector = j.program.Need(), func() trail.Selector { return j.program.Matcher().Selector() }
+		listing := transactions.Listing{Selection: source, Damaged: func(*trail.Damage) error { return nil }}
+		err := listing.Each(j.Ctx, func(tx transactions.Summary) error {
 			tx.Bytes += render.RecordOverhead * tx.Records
 			if tx.Records >= settings.Records || tx.Bytes >= settings.Bytes {
 				largest.Offer(tx)
 			}
 			return nil
-		},
-	}
-	for _, source := range j.sources {
-		if _, err := listing.Run(j.Ctx, source.Trail, source.From); err != nil {
+		})
+		if err != nil {
 			return err
 		}
 	}

@@ -1,20 +1,19 @@
 package report
 
 import (
-	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/trail"
-	"logdump/trail/analyze"
-	"logdump/trail/export"
+	"logdump/trail/count"
+	"logdump/trail/sheet"
 )
 
 // writeCounts writes COUNT for programs: a row for each slice, or for each table, or one of totals.
-func writeCounts(out call.Report, counts *analyze.Counts, detail, sliced bool) error {
+func writeCounts(out call.Report, counts *count.Counts, detail, sliced bool) error {
 	// CSV has the headings of Oracle's sheet.
 	heading := func(first ...string) []string {
-		if out.Format == export.AsJSON {
+		if out.Format == sheet.JSON {
 			return append(first, "records", "bytes", "insert", "delete", "update", "pk_update", "after", "before")
 		}
 		for i, name := range first {
@@ -22,30 +21,30 @@ func writeCounts(out call.Report, counts *analyze.Counts, detail, sliced bool) e
 		}
 		return append(first, "Records", "Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before")
 	}
-	var sheet *export.Sheet
+	var rows *sheet.Sheet
 	switch {
 	case sliced:
-		sheet = out.Sheet(heading("from", "to")...)
+		rows = out.Sheet(heading("from", "to")...)
 		for _, slice := range counts.Slices {
-			sheet.Row(tallyCells(&slice.Changes, export.Time(slice.From), export.Time(slice.To))...)
+			_ = withTally(rows.Time(slice.From).Time(slice.To), &slice.Changes).End() // rows keeps the error
 		}
 	case !detail:
-		sheet = out.Sheet(heading("files", "transactions")...)
-		sheet.Row(tallyCells(&counts.Changes, export.Int(counts.Files), export.Int(counts.Transactions))...)
-	case out.Format == export.AsJSON:
-		sheet = out.Sheet(heading("table")...)
+		rows = out.Sheet(heading("files", "transactions")...)
+		return withTally(rows.Int(int64(counts.Files)).Int(counts.Transactions), &counts.Changes).End()
+	case out.Format == sheet.JSON:
+		rows = out.Sheet(heading("table")...)
 		for _, table := range counts.Tables() {
-			sheet.Row(tallyCells(table.Tally, export.Text(table.Name))...)
+			_ = withTally(rows.Text(table.Name), table.Tally).End()
 		}
 	default:
-		sheet = out.Sheet("Ownername", "Tablename", "Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before", "%ofTotal", "RunTotal")
-		writeBalancingSheet(sheet, counts.Tables())
+		rows = out.Sheet("Ownername", "Tablename", "Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before", "%ofTotal", "RunTotal")
+		writeBalancingSheet(rows, counts.Tables())
 	}
-	return sheet.Err()
+	return rows.Err()
 }
 
 // writeBalancingSheet writes the sheet of Oracle's load-balancing method.
-func writeBalancingSheet(sheet *export.Sheet, tables []analyze.Block) {
+func writeBalancingSheet(rows *sheet.Sheet, tables []count.Block) {
 	var total, running int64
 	for _, table := range tables {
 		total += table.Bytes
@@ -53,16 +52,15 @@ func writeBalancingSheet(sheet *export.Sheet, tables []analyze.Block) {
 	for _, table := range tables {
 		running += table.Bytes
 		parts := trail.SplitName(table.Name)
-		owner, name := strings.Join(parts[:len(parts)-1], "."), parts[len(parts)-1]
-		numbers := tallyCells(table.Tally)[1:]
-		sheet.Row(slices.Concat([]export.Cell{export.Text(owner), export.Text(name)}, numbers,
-			[]export.Cell{export.Percent(table.Bytes, total), export.Percent(running, total)})...)
+		rows.Text(strings.Join(parts[:len(parts)-1], ".")).Text(parts[len(parts)-1]).Int(table.Bytes)
+		_ = withOperations(rows, table.Tally).Percent(table.Bytes, total).Percent(running, total).End() // rows keeps the error
 	}
 }
 
-func tallyCells(t *analyze.Tally, first ...export.Cell) []export.Cell {
-	return append(first, export.Int(t.Records), export.Int(t.Bytes), export.Int(t.Of(trail.Insert)), export.Int(t.Of(trail.Delete)),
-		export.Int(t.Of(trail.Update, trail.FieldComp, trail.UnifiedUpdate)),
-		export.Int(t.Of(trail.PKUpdate, trail.PKUpdate32, trail.UnifiedPKUpdate)),
-		export.Int(t.AfterImages), export.Int(t.BeforeImages))
+func withTally(row *sheet.Sheet, t *count.Tally) *sheet.Sheet {
+	return withOperations(row.Int(t.Records).Int(t.Bytes), t)
+}
+
+func withOperations(row *sheet.Sheet, t *count.Tally) *sheet.Sheet {
+	return row.Int(t.Inserts()).Int(t.Of(trail.Delete)).Int(t.Updates()).Int(t.KeyUpdates()).Int(t.AfterImages).Int(t.BeforeImages)
 }

@@ -5,15 +5,14 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
-	"logdump/trail/analyze"
-	"logdump/trail/export"
+	"logdump/trail/transactions"
 )
 
 func pendingCommands() []call.Command {
 	return []call.Command{{
 		Names: "PENDING", Usage: []string{"PENDING [position] " + call.ReportUsage}, Run: call.With(runPending), Role: call.Answers,
 		Summary: "counts what is left from a checkpoint or the cursor on, in this file and all later ones", Example: "PENDING 2:0",
-		Help: "It ignores the filter. The exit status is 3 if a change is left. Where it cannot be sure that none is, it fails.",
+		Help: "It ignores the filter, and leaves out what a restart abandoned. The exit status is 3 if a change is left. Where it cannot be sure that none is, it fails.",
 	}}
 }
 
@@ -28,12 +27,11 @@ func runPending(c *call.Call, args *pendingArgs) error {
 	if err != nil {
 		return err
 	}
-	p, err := analyze.FindPending(c.Ctx, source.Trail, source.From)
+	damage := c.NewDamageReport()
+	p, err := transactions.FindPending(c.Ctx, source.Trail, source.From, damage.Add)
 	if err != nil {
 		return err
 	}
-	damage := c.NewDamageReport()
-	damage.AddAll(p.Damages)
 	// A count that may be short must not look like an answer, least of all a count of none.
 	switch {
 	case damage.Err() != nil:
@@ -54,18 +52,17 @@ func runPending(c *call.Call, args *pendingArgs) error {
 			out.Pending(p)
 			return nil
 		}
-		first, last, names := export.Null(), export.Null(), []string{}
-		if p.Records > 0 {
-			first, last = export.Time(p.First), export.Time(p.Last)
-		}
+		var names []string
 		for _, table := range p.Tables {
 			if table.Name != "" {
 				names = append(names, table.Name)
 			}
 		}
-		sheet := out.Sheet("records", "transactions", "bytes", "mid_transaction", "abandoned", "tables", "first_time", "last_time")
-		sheet.Row(export.Int(p.Records), export.Int(p.Transactions), export.Int(p.Bytes), export.Bool(p.Inside != nil),
-			export.Int(p.Abandoned), export.Texts(names), first, last)
-		return sheet.Err()
+		row := out.Sheet("records", "transactions", "bytes", "mid_transaction", "abandoned", "tables", "first_time", "last_time")
+		row.Int(p.Records).Int(p.Transactions).Int(p.Bytes).Bool(p.Inside != nil).Int(p.Abandoned).Texts(names)
+		if p.Records == 0 {
+			return row.Null().Null().End()
+		}
+		return row.Time(p.First).Time(p.Last).End()
 	})
 }

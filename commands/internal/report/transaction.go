@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -10,8 +9,7 @@ import (
 	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/analyze"
-	"logdump/trail/export"
+	"logdump/trail/transactions"
 )
 
 func transactionCommands() []call.Command {
@@ -44,10 +42,10 @@ func runTransaction(c *call.Call, args *transactionArgs) error {
 	if err != nil {
 		return err
 	}
-	tx, err := analyze.Inspect(c.Ctx, source.Trail, source.From)
-	var skip *analyze.Skip
+	tx, err := transactions.Inspect(c.Ctx, source.Trail, source.From)
+	var skip *transactions.Skip
 	if err == nil && args.Checkpoint != nil {
-		skip, err = analyze.PlanSkip(c.Ctx, source.Trail, tx.Transaction, args.Checkpoint.In(c.Cursor.Seqno))
+		skip, err = transactions.PlanSkip(c.Ctx, source.Trail, tx.Transaction, args.Checkpoint.In(c.Cursor.Seqno))
 	}
 	if err != nil {
 		return err
@@ -63,27 +61,25 @@ func runTransaction(c *call.Call, args *transactionArgs) error {
 	})
 }
 
-func writeTransaction(out call.Report, tx *analyze.Inspection, skip *analyze.Skip, replicat string) error {
-	columns, cells := transactionColumns(), transactionCells(tx.Summary)
-	if skip != nil {
-		command := ""
-		if skip.Safe() {
-			command = render.SkipCommand(replicat, tx.Transaction)
-		}
-		columns, cells = append(columns, "skip", "between"), append(cells, export.OptionalText(command), export.Int(skip.BetweenCount))
+func writeTransaction(out call.Report, tx *transactions.Inspection, skip *transactions.Skip, replicat string) error {
+	if skip == nil {
+		return withTransaction(out.Sheet(transactionColumns()...), tx.Summary).End()
 	}
-	sheet := out.Sheet(columns...)
-	sheet.Row(cells...)
-	return sheet.Err()
+	command := ""
+	if skip.Safe() {
+		command = render.SkipCommand(replicat, tx.Transaction)
+	}
+	row := out.Sheet(append(transactionColumns(), "skip", "between")...)
+	return withTransaction(row, tx.Summary).OptionalText(command).Int(skip.BetweenCount).End()
 }
 
 // damageIn returns an error where damage leaves the answer in doubt.
-func damageIn(tx *trail.Transaction, skip *analyze.Skip) error {
+func damageIn(tx *trail.Transaction, skip *transactions.Skip) error {
 	if tx.Ending == trail.Hidden {
-		return fmt.Errorf("%w; VERIFY says more", analyze.ErrHidden)
+		return fmt.Errorf("%w; VERIFY says more", transactions.ErrHidden)
 	}
 	if skip != nil {
-		if d, damaged := errors.AsType[*trail.Damage](skip.Obstacle); damaged {
+		if d := trail.AsDamage(skip.Obstacle); d != nil {
 			return d
 		}
 	}

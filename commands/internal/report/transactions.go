@@ -2,14 +2,14 @@ package report
 
 import (
 	"cmp"
+	"io"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/analyze"
-	"logdump/trail/balance"
-	"logdump/trail/export"
+	"logdump/trail/sheet"
 	"logdump/trail/text"
+	"logdump/trail/transactions"
 )
 
 func transactionsCommands() []call.Command {
@@ -24,19 +24,17 @@ func spanColumns() []string {
 	return []string{"seqno", "rba", "end_seqno", "end_rba", "csn", "xid", "time"}
 }
 
-func spanCells(tx *trail.Transaction) []export.Cell {
-	return []export.Cell{
-		export.Int(tx.Start.Seqno), export.Int(tx.Start.RBA), export.Int(tx.End.Seqno), export.Int(tx.End.RBA),
-		export.OptionalText(string(tx.CSN())), export.OptionalText(tx.ID()), export.Time(tx.Time),
-	}
+func withSpan(row *sheet.Sheet, tx *trail.Transaction) *sheet.Sheet {
+	csn, id := tx.Identity()
+	return row.Position(tx.Start).Position(tx.End).OptionalText(string(csn)).OptionalText(string(id)).Time(tx.Time)
 }
 
 func transactionColumns() []string {
 	return append(spanColumns(), "records", "bytes", "tables", "state")
 }
 
-func transactionCells(tx analyze.Summary) []export.Cell {
-	return append(spanCells(tx.Transaction), export.Int(tx.Records), export.Int(tx.Bytes), export.Texts(tx.Tables), export.Text(string(tx.State())))
+func withTransaction(row *sheet.Sheet, tx transactions.Summary) *sheet.Sheet {
+	return withSpan(row, tx.Transaction).Int(tx.Records).Int(tx.Bytes).Texts(tx.Tables).Text(string(tx.State()))
 }
 
 type transactionsArgs struct {
@@ -53,53 +51,42 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 	if err = cmp.Or(args.Top.Within(1, call.MaxLargest), err); err != nil {
 		return err
 	}
-	selector, err := c.Selector()
-	if err != nil {
+	sources := []trail.Selection{source}
+	if err := c.ApplyFilter(sources); err != nil {
 		return err
 	}
 	c.NoteStart(source)
-	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
-		write, damage := transactionWriter(out), c.NewDamageReport()
-		largest := analyze.Largest{N: int(args.Top.Or(0)), By: balance.Measure(args.By)}
-		var cutOff int64
-		unfinished, err := analyze.Listing{
-			Selector: selector,
-			Damaged:  func(d *trail.Damage) error { damage.Add(d); return nil },
-			Each: func(tx analyze.Summary) error {
-				if tx.Ending == trail.CutOff {
-					cutOff++
+	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) (err error) {
+		damage := c.NewDamageReport()
+		listing := transactions.Listing{Selection: sources[0], Damaged: func(d *trail.Damage) error { damage.Add(d); return nil }}
+		to, newWriter := transactionWriters(out)
+		if args.Top == nil {
+			err = listing.Write(c.Ctx, to, newWriter)
+		} else {
+			largest, write := transactions.Largest{N: int(args.Top.Value), ByRecords: args.By == "RECORDS"}, newWriter(to)
+			err = listing.Each(c.Ctx, func(tx transactions.Summary) error { largest.Offer(tx); return nil })
+			for _, tx := range largest.Sorted() {
+				if err == nil {
+					err = write(tx)
 				}
-				if args.Top == nil {
-					return write(tx)
-				}
-				largest.Offer(tx)
-				return nil
-			},
-		}.Run(c.Ctx, source.Trail, source.From)
-		for _, tx := range largest.Sorted() {
-			if err == nil {
-				err = write(tx)
 			}
 		}
-		c.NoteUnfinished(unfinished)
-		if cutOff > 0 {
-			c.Note("the next one's start cuts off %s, which is a fault; VERIFY says more", text.Count(cutOff, "open transaction"))
+		c.NoteUnfinished(listing.Unfinished)
+		if listing.CutOff > 0 {
+			c.Note("the next one's start cuts off %s, which is a fault; VERIFY says more", text.Count(listing.CutOff, "open transaction"))
 		}
 		return cmp.Or(err, damage.Err())
 	})
 }
 
-func transactionWriter(out call.Report) func(analyze.Summary) error {
+// transactionWriters returns where the lines go, and what makes them on any goroutine.
+func transactionWriters(out call.Report) (io.Writer, func(io.Writer) transactions.Visit) {
 	if out.Format == "" {
-		list := out.NewTransactionList()
-		return func(tx analyze.Summary) error {
-			list.Add(tx)
-			return out.Err()
-		}
+		return out.NewTransactionList(), func(to io.Writer) transactions.Visit { return out.Printer.To(to).TransactionLine }
 	}
-	sheet := out.Sheet(transactionColumns()...)
-	return func(tx analyze.Summary) error {
-		sheet.Row(transactionCells(tx)...)
-		return sheet.Err()
+	all := out.Sheet(transactionColumns()...)
+	return out.Writer, func(to io.Writer) transactions.Visit {
+		rows := all.To(to)
+		return func(tx transactions.Summary) error { return withTransaction(rows, tx).End() }
 	}
 }

@@ -5,15 +5,14 @@ import (
 	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/analyze"
-	"logdump/trail/export"
+	"logdump/trail/verify"
 )
 
 func verifyCommands() []call.Command {
 	return []call.Command{{
 		Names: "VERIFY", Usage: []string{"VERIFY [path ...] " + call.ReportUsage}, Run: call.With(runVerify), Takes: call.Paths,
 		Summary: "checks the whole open trail, or the files named, and locates each fault", Example: "VERIFY dirdat/aa",
-		Help: "The exit status is 3 if it finds one.",
+		Help: "It checks frames, headers, definitions, the lengths of columns, transactions, and that the CSN never goes back. The exit status is 3 if it finds a fault.",
 	}}
 }
 
@@ -30,7 +29,7 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 	}
 	return c.Report(args.Destination, call.SourcePaths(sources...), func(out call.Report) error {
 		write := faultWriter(out)
-		var v analyze.Verification
+		v := verify.Verification{Settings: c.Decoding}
 		for _, source := range sources {
 			if err := v.Verify(c.Ctx, source.Trail, write); err != nil {
 				return err
@@ -50,23 +49,23 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 	})
 }
 
-func faultWriter(out call.Report) func(*analyze.Fault) error {
+func faultWriter(out call.Report) func(*verify.Fault) error {
 	if out.Format == "" {
-		return func(f *analyze.Fault) error {
+		return func(f *verify.Fault) error {
 			out.Fault(f)
 			return out.Err()
 		}
 	}
-	sheet := out.Sheet("file", "seqno", "rba", "length", "kind", "message", "last_before", "first_after")
-	neighbour := func(tx *trail.Transaction) export.Cell {
-		if tx == nil {
-			return export.Null()
+	rows := out.Sheet("file", "seqno", "rba", "length", "kind", "message", "last_before", "first_after")
+	return func(f *verify.Fault) error {
+		rows.Text(f.Path).Position(f.Position).Int(f.Length).Text(string(f.Kind)).Text(f.Message)
+		for _, tx := range []*trail.Transaction{f.Before, f.After} {
+			if tx == nil {
+				rows.Null()
+			} else {
+				rows.Object(spanColumns(), func() { withSpan(rows, tx) })
+			}
 		}
-		return export.Object(spanColumns(), spanCells(tx)...)
-	}
-	return func(f *analyze.Fault) error {
-		sheet.Row(export.Text(f.Path), export.Int(f.Seqno), export.Int(f.RBA), export.Int(f.Length),
-			export.Text(string(f.Kind)), export.Text(f.Message), neighbour(f.Before), neighbour(f.After))
-		return sheet.Err()
+		return rows.End()
 	}
 }
