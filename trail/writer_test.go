@@ -20,12 +20,12 @@ func copyRecords(t testing.TB, source string, keep func(*trail.Record) bool) (st
 		t.Fatal(err)
 	}
 	tr, w := open(t, source), trail.NewWriter(file)
-	err = reader(t, tr, tr.Start()).Walk(func(rec *trail.Record) error {
+	err = eachRecord(t, tr, func(rec *trail.Record) error {
 		if !keep(rec) {
 			return nil
 		}
 		return w.Copy(rec, trail.Edit{})
-	}, func(*trail.Damage) error { return nil })
+	})
 	return file.Name(), cmp.Or(err, w.Close(), file.Close())
 }
 
@@ -60,12 +60,12 @@ func TestCopyAcrossFilesRenumbersDefinitions(t *testing.T) {
 				}
 			}
 			tr := open(t, path)
-			err = reader(t, tr, tr.Start()).Walk(func(rec *trail.Record) error {
+			err = eachRecord(t, tr, func(rec *trail.Record) error {
 				if rec.Type.IsChange() && rec.Type != trail.DDL {
 					got = append(got, fmt.Sprintf("%s %x", rec.Name(), rec.Data()))
 				}
 				return nil
-			}, func(d *trail.Damage) error { return d })
+			})
 			if _, closed := trail.ReadHeader(path).FileSize(); err != nil || closed {
 				t.Fatalf("error %v, FileSize set %v", err, closed)
 			}
@@ -97,4 +97,16 @@ func TestAFileHasOneOrderOfColumnLists(t *testing.T) {
 	if !strings.Contains(fmt.Sprint(err), "the columns of the record at 1:") {
 		t.Error(err)
 	}
+}
+
+// eachRecord visits a trail's records.
+func eachRecord(t testing.TB, tr *trail.Trail, visit func(*trail.Record) error) error {
+	return trail.Walk(t.Context(), trail.Scan{Trail: tr, From: tr.Start()}, func(c *trail.Chunk) error {
+		for i := range c.Records {
+			if err := visit(&c.Records[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"logdump/trail"
-	"logdump/trail/analyze"
 	"logdump/trail/text"
 	"logdump/trail/verify"
 )

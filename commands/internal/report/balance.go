@@ -9,7 +9,6 @@ import (
 	"logdump/trail/balance"
 	"logdump/trail/balance/advice"
 	"logdump/trail/balance/site"
-	"logdump/trail/sheet"
 )
 
 func balanceCommands() []call.Command {
