@@ -211,7 +211,7 @@ func (v *balanceView) limits() {
 		say("Keeping these together costs no balance.")
 	}
 	for _, reason := range plan.Unspread {
-		say("%s is heavier than a fair share and is not spread: %s.", reason.Name, reason.Why)
+		say("%s.", reason)
 	}
 	for _, risk := range BalanceRisks(v.Answer) {
 		say("%s.", risk)

@@ -119,6 +119,10 @@ type Reason struct {
 	Why string
 }
 
+func (r Reason) String() string {
+	return r.Name + " is heavier than a fair share and is not spread: " + r.Why
+}
+
 // Process is one Replicat, thread or Extract.
 type Process struct {
 	// Number counts from 0. Those below Request.Today are the groups that exist.

@@ -29,6 +29,13 @@ func writeAnswer(out io.Writer, format sheet.Format, a *advice.Answer) (notes []
 	if unused := render.UnusedProcesses(a.Plan); unused != "" {
 		notes = append(notes, "there is "+unused)
 	}
+	if a.Plan != nil {
+		for _, reason := range a.Plan.Unspread {
+			if reason.Why == reason.NoRanges { // and not what was asked for
+				notes = append(notes, reason.String())
+			}
+		}
+	}
 	_, err = io.WriteString(out, parameters)
 	return append(notes, render.BalanceRisks(a)...), err
 }
