@@ -28,6 +28,8 @@ type Table struct {
 	Coupling int
 	// Sequence says that it is no table but a sequence, and Truncated that the trail has a truncate record for it.
 	Sequence, Truncated bool
+	// OnlyDDL says that the trail has DDL on it, and no other change.
+	OnlyDDL bool
 	// Unseen says that the trail does not have it, and only a file names it.
 	Unseen bool
 	// Today lists who has it now, where a plan starts from groups that exist.
@@ -47,10 +49,8 @@ type HourLoad struct{ Hour, Bytes int64 }
 type Load struct {
 	Tables []*Table
 	// Ties counts, for each Coupling, the transactions that change several of its tables.
-	Ties map[int]int64
-	// HasDDL says that the trails hold DDL. Altered is the tables of which they hold nothing else.
-	HasDDL  bool
-	Altered []*Table
+	Ties   map[int]int64
+	HasDDL bool
 }
 
 // Request is what is asked of a plan.

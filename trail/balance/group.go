@@ -68,7 +68,7 @@ func newPlanner(load Load, request Request) *planner {
 	members := make([][]*Table, len(tables))
 	for i, table := range tables {
 		members[sets.Find(i)] = append(members[sets.Find(i)], table)
-		if !table.Weighed() && !table.Unseen {
+		if !table.Weighed() && !table.Unseen && !table.OnlyDDL {
 			p.leftOut = append(p.leftOut, table)
 		}
 		for _, h := range table.Hours {
@@ -77,7 +77,8 @@ func newPlanner(load Load, request Request) *planner {
 	}
 	p.hours = slices.Sorted(maps.Keys(hours))
 	for _, set := range members {
-		if g := p.newGroup(set, load.Ties); len(g.Tables) > 0 {
+		if slices.ContainsFunc(set, (*Table).Weighed) {
+			g := p.newGroup(set, load.Ties)
 			p.groups, p.total = append(p.groups, g), p.total+g.Weight
 		} else if len(set) > 0 {
 			p.idle = append(p.idle, set)
@@ -90,7 +91,7 @@ func newPlanner(load Load, request Request) *planner {
 // tie joins the tables that must share a process.
 func (p *planner) tie(tables []*Table) *Sets {
 	sets := &Sets{}
-	places, couplings, schemas := map[*Table]int{}, map[int]int{}, map[string]int{}
+	places, couplings, schemas := make(map[*Table]int, len(tables)), map[int]int{}, map[string]int{}
 	for i, table := range tables {
 		places[table] = i
 		if table.Coupling != 0 && !p.Uncoupled {

@@ -98,8 +98,10 @@ func (w *parameters) placeUnweighed() (unmapped []*Table) {
 			unmapped = append(unmapped, table)
 		}
 	}
-	for _, table := range w.Load.Altered {
-		w.blocks[homes[table.schema()]] = append(w.blocks[homes[table.schema()]], Share{Table: table})
+	for _, table := range w.Load.Tables {
+		if home := homes[table.schema()]; table.OnlyDDL && !placed[table] {
+			w.blocks[home] = append(w.blocks[home], Share{Table: table})
+		}
 	}
 	return unmapped
 }

@@ -91,7 +91,7 @@ func (a *Answer) together(q Question, load *balance.Load) (sets [][]*balance.Tab
 			return nil, err
 		}
 	}
-	tables := slices.Concat(load.Tables, load.Altered, named)
+	tables := slices.Concat(load.Tables, named)
 	for _, patterns := range q.Together {
 		var set []*balance.Table
 		for _, pattern := range patterns {

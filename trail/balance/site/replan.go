@@ -34,7 +34,7 @@ type Move struct {
 	Weight   int64
 }
 
-// Replan plans for the tables that the site maps. The load must hold no others.
+// Replan plans for the tables that the site maps. The load must give no weight to others.
 func (s *Site) Replan(load balance.Load, request balance.Request) (*Proposal, error) {
 	tables, err := s.tables(load)
 	if err != nil {
@@ -51,7 +51,7 @@ func (s *Site) Replan(load balance.Load, request balance.Request) (*Proposal, er
 		}
 	}
 	request.Today, request.Target = len(s.Files), cmp.Or(request.Target, balance.Target(s.Kind))
-	request.Together = slices.Concat(among(request.Together, planned.Tables), sharingATarget(tables))
+	request.Together = slices.Concat(request.Together, sharingATarget(tables))
 	p := &Proposal{Site: s, tables: tables, hasDDL: load.HasDDL}
 	if p.Plan, err = balance.Make(planned, request); err != nil {
 		return nil, err
@@ -175,25 +175,4 @@ func sharingATarget(tables []*table) (sets [][]*balance.Table) {
 		}
 	}
 	return sets
-}
-
-// among takes the tables that are not planned out of the sets.
-func among(sets [][]*balance.Table, planned []*balance.Table) (kept [][]*balance.Table) {
-	if len(sets) == 0 {
-		return nil
-	}
-	byName := map[string]*balance.Table{}
-	for _, t := range planned {
-		byName[t.Name] = t
-	}
-	for _, set := range sets {
-		var members []*balance.Table
-		for _, t := range set {
-			if byName[t.Name] != nil {
-				members = append(members, byName[t.Name])
-			}
-		}
-		kept = append(kept, members)
-	}
-	return kept
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"logdump/trail/balance"
 	"logdump/trail/ogg/params"
@@ -19,6 +20,7 @@ type Site struct {
 
 	known map[string]*table // by name in the trail
 	homes map[string]balance.Home
+	named func() []namedTable
 }
 
 // mapping is a statement in one of the site's files.
@@ -48,7 +50,10 @@ func Read(paths ...string) (*Site, error) {
 				files[0].Paths[0], files[0].Kind, f.Paths[0], f.Kind)
 		}
 	}
-	return &Site{Files: files, Kind: files[0].Kind, known: map[string]*table{}, homes: map[string]balance.Home{}}, nil
+	s := &Site{Files: files, Kind: files[0].Kind, known: map[string]*table{}, homes: map[string]balance.Home{}}
+	s.named = sync.OnceValue(s.lookUpNames)
+	go s.named() // while the trail is read
+	return s, nil
 }
 
 // Paths returns every file that was read.
@@ -59,23 +64,23 @@ func (s *Site) Paths() (paths []string) {
 	return paths
 }
 
-func (s *Site) lookUp(parts []string) (*table, error) {
-	t := &table{}
+func (s *Site) lookUp(parts []string) (mappings []mapping, err error) {
 	for group, f := range s.Files {
 		statements, err := f.StatementsFor(parts)
 		if err != nil {
 			return nil, err
 		}
 		for _, statement := range statements {
-			t.mappings = append(t.mappings, mapping{statement, group})
+			mappings = append(mappings, mapping{statement, group})
 		}
 	}
-	return t, nil
+	return mappings, nil
 }
 
 func (s *Site) seen(load *balance.Table) (t *table, err error) {
 	if t = s.known[load.Name]; t == nil {
-		if t, err = s.lookUp(load.Parts); err != nil {
+		t = &table{}
+		if t.mappings, err = s.lookUp(load.Parts); err != nil {
 			return nil, err
 		}
 		s.known[load.Name] = t
@@ -106,7 +111,7 @@ func (s *Site) Home(load *balance.Table) (balance.Home, error) {
 // tables returns those of the trail, then those that only the files name.
 func (s *Site) tables(load balance.Load) (all []*table, err error) {
 	listed := make(map[string]bool, len(load.Tables))
-	for _, seen := range slices.Concat(load.Tables, load.Altered) {
+	for _, seen := range load.Tables {
 		t, err := s.seen(seen)
 		if err != nil {
 			return nil, err
@@ -120,20 +125,37 @@ func (s *Site) tables(load balance.Load) (all []*table, err error) {
 			anyCase[upper] = true
 		}
 	}
-	for _, name := range s.names() {
-		parts := name.Folded()
-		key := strings.Join(parts, "\x00")
-		if listed[key] || anyCase[strings.ToUpper(key)] && slices.ContainsFunc(all, func(t *table) bool { return name.Matches(t.Parts) }) {
-			continue
+	for _, n := range s.named() {
+		switch {
+		case listed[n.key], anyCase[strings.ToUpper(n.key)] && slices.ContainsFunc(all, func(t *table) bool { return n.name.Matches(t.Parts) }):
+		case n.err != nil:
+			return nil, n.err
+		default:
+			all = append(all, n.table)
 		}
-		t, err := s.lookUp(parts)
-		if err != nil {
-			return nil, err
-		}
-		t.Table, t.name = &balance.Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}, name
-		all, listed[key] = append(all, t), true
 	}
 	return all, nil
+}
+
+// namedTable is a name in the files. Its error counts only if the trail has no table for it.
+type namedTable struct {
+	*table
+	key string
+	err error
+}
+
+func (s *Site) lookUpNames() []namedTable {
+	names := s.names()
+	named, listed := make([]namedTable, 0, len(names)), make(map[string]bool, len(names))
+	for _, name := range names {
+		parts := name.Folded()
+		if key := strings.Join(parts, "\x00"); !listed[key] {
+			mappings, err := s.lookUp(parts)
+			t := &table{&balance.Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}, name, mappings}
+			named, listed[key] = append(named, namedTable{t, key, err}), true
+		}
+	}
+	return named
 }
 
 func (s *Site) names() (names []params.Name) {

@@ -85,7 +85,7 @@ func (d *ddlSeen) others(tables []*balance.Table) (others []*balance.Table) {
 			catalog = catalogs[objectOf(tables[0].Parts)[0]]
 		}
 		if parts := slices.Concat(catalog, o.parts); o.taken && !isHeartbeat(parts) {
-			others = append(others, &balance.Table{Name: strings.Join(parts, "."), Parts: parts, Sequence: o.sequence, NoRanges: reasons[altered]})
+			others = append(others, &balance.Table{Name: strings.Join(parts, "."), Parts: parts, Sequence: o.sequence, OnlyDDL: true})
 		}
 	}
 	slices.SortFunc(others, func(a, b *balance.Table) int { return strings.Compare(a.Name, b.Name) })

@@ -2,9 +2,52 @@ package weigh
 
 import (
 	"encoding/binary"
+	"strings"
+	"sync"
 
+	"logdump/trail"
 	"logdump/trail/balance"
+	"logdump/trail/row"
 )
+
+// key is a table's key columns.
+type key struct {
+	indexes []int
+	names   []string
+}
+
+// keyring finds the keys of one trail's tables for all workers. It keeps
+// nothing else of a definition, as thousands of wide tables would take much memory.
+type keyring struct {
+	mutex   sync.Mutex
+	decoder *row.Decoder
+	known   trail.TableCache[*key]
+}
+
+// of returns nil for a table with no definition.
+func (r *keyring) of(rec *trail.Record) *key {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	k, ok := r.known.Get(rec.Table)
+	if ok {
+		return k
+	}
+	if def, err := rec.Table.Definition(); err == nil {
+		k = &key{}
+		for i, column := range def.Columns {
+			if column.Key {
+				k.indexes, k.names = append(k.indexes, i), append(k.names, strings.Clone(column.Name))
+			}
+		}
+	} else if schema, _ := r.decoder.Schema(rec); schema != nil {
+		k = &key{indexes: schema.Keys}
+		for _, i := range schema.Keys {
+			k.names = append(k.names, schema.Name(i))
+		}
+	}
+	r.known.Put(rec.Table, k)
+	return k
+}
 
 // obstacle is why a table cannot be spread by ranges. Of several, the highest is the one that is told.
 type obstacle uint8

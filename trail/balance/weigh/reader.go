@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"logdump/trail"
-	"logdump/trail/row"
 )
 
 // reading is what the scale needs of a record, so that only workers touch its bytes.
@@ -25,11 +24,8 @@ type reading struct {
 // reader is a worker.
 type reader struct {
 	selector trail.Selector
-	decoder  *row.Decoder
-	// The keys of the table of the last change, which the next one mostly shares.
-	table *trail.Table
-	keys  []int
-	known bool
+	keyring  *keyring
+	keys     trail.TableCache[*key]
 }
 
 // read gives a reading for each record of each part. An abandoned transaction is sent again, so it has none.
@@ -72,11 +68,10 @@ func (w *reader) readRecord(rec *trail.Record, r *reading) (err error) {
 
 // readKey finds the record's key, and returns what it shows against ranges.
 func (w *reader) readKey(rec *trail.Record, r *reading) obstacle {
-	if rec.Table != w.table {
-		schema, _ := w.decoder.Schema(rec)
-		if w.table, w.keys, w.known = rec.Table, nil, schema != nil; w.known {
-			w.keys = schema.Keys
-		}
+	key, ok := w.keys.Get(rec.Table)
+	if !ok {
+		key = w.keyring.of(rec)
+		w.keys.Put(rec.Table, key)
 	}
 	switch {
 	case rec.Type.IsKeyUpdate():
@@ -87,9 +82,9 @@ func (w *reader) readKey(rec *trail.Record, r *reading) obstacle {
 		return sequence
 	case rec.Type == trail.LargeObject: // it goes where its row has gone
 		return none
-	case !w.known:
+	case key == nil:
 		return keyUnknown
-	case len(w.keys) == 0:
+	case len(key.indexes) == 0:
 		return noKey
 	}
 	before, after, err := rec.UncheckedImages()
@@ -101,7 +96,7 @@ func (w *reader) readKey(rec *trail.Record, r *reading) obstacle {
 		return keyUpdated
 	}
 	var hash uint64
-	for _, index := range w.keys {
+	for _, index := range key.indexes {
 		value, old := valueOf(after, index), valueOf(before, index)
 		switch {
 		case value == nil:

@@ -45,9 +45,9 @@ func Trails(ctx context.Context, selections []trail.Selection, options Options) 
 	s := &scale{Options: options, byName: map[string]*weighed{}, largest: transactions.Largest{N: largestKept, ByRecords: options.By == balance.ByRecords}}
 	for _, selection := range selections {
 		s.byID = s.byID[:0]
-		s.decoder = row.NewDecoder(options.Settings)
+		s.keyring = &keyring{decoder: row.NewDecoder(options.Settings)}
 		newWorker := func() trail.Work[[]reading] {
-			return (&reader{selector: selection.Selector(), decoder: row.NewDecoder(options.Settings)}).read
+			return (&reader{selector: selection.Selector(), keyring: s.keyring}).read
 		}
 		if err := trail.Run(ctx, selection.Scan(trail.NeedOutcomes), newWorker, s.merge); err != nil {
 			return nil, err
@@ -73,7 +73,7 @@ func Splits(ctx context.Context, selections []trail.Selection, plan *balance.Pla
 type scale struct {
 	Options
 	sample  Sample
-	decoder *row.Decoder
+	keyring *keyring
 	largest transactions.Largest
 	byName  map[string]*weighed
 	byID    []*weighed // of the current trail
@@ -171,10 +171,8 @@ func (s *scale) add(rec *trail.Record, r *reading) (err error) {
 // meet takes note of a table that is new, or newly defined.
 func (s *scale) meet(rec *trail.Record) (t *weighed, err error) {
 	var keys []string
-	if schema, _ := s.decoder.Schema(rec); schema != nil {
-		for _, index := range schema.Keys {
-			keys = append(keys, schema.Name(index))
-		}
+	if key := s.keyring.of(rec); key != nil {
+		keys = key.names
 	}
 	if t = s.byName[rec.Table.Name]; t == nil {
 		t = &weighed{Table: balance.Table{Name: rec.Table.Name, Parts: trail.SplitName(rec.Table.Name), Keys: keys}, number: len(s.tables), home: 1}
@@ -274,6 +272,6 @@ func (s *scale) finish() *Sample {
 			sample.Tables = append(sample.Tables, &t.Table)
 		}
 	}
-	sample.HasDDL, sample.Altered = s.ddl.objects != nil, s.ddl.others(sample.Tables)
+	sample.HasDDL, sample.Tables = s.ddl.objects != nil, append(sample.Tables, s.ddl.others(sample.Tables)...)
 	return &sample
 }

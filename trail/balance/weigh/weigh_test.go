@@ -170,7 +170,8 @@ func TestWhatKeepsATableFromRanges(t *testing.T) {
 		{"DDL", records{ddl("alter table a add x int")}},
 	} {
 		_, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release12, append(inserts(keyed, 3000), c.odd...)...))
-		if got := sample.Tables[len(sample.Tables)-1].NoRanges; !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+		changed := slices.DeleteFunc(sample.Tables, func(t *balance.Table) bool { return t.OnlyDDL })
+		if got := changed[len(changed)-1].NoRanges; !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("case %d: got %q, want %q", i, got, c.want)
 		}
 	}

@@ -65,6 +65,7 @@ func endsBareName(r rune) bool {
 
 func (n Name) String() string {
 	var b strings.Builder
+	b.Grow(32)
 	for i, part := range n {
 		if i > 0 {
 			b.WriteByte('.')
@@ -96,7 +97,7 @@ func (n Name) Key() string { return strings.Join(n.Folded(), "\x00") }
 func (n Name) IsPattern() bool { return slices.ContainsFunc(n, Part.IsPattern) }
 
 // IsPattern reports whether the part has a wildcard.
-func (p Part) IsPattern() bool { return strings.ContainsAny(p.Text, "*?") }
+func (p Part) IsPattern() bool { return strings.Contains(p.Text, "*") || strings.Contains(p.Text, "?") }
 
 // Matches reports whether the name stands for that table.
 func (n Name) Matches(table []string) bool { return len(n) == len(table) && n.MatchesEnd(table) }
@@ -113,6 +114,9 @@ func (n Name) MatchesEnd(table []string) bool {
 
 func (p Part) matches(text string) bool {
 	pattern := p.Text
+	if pattern == text {
+		return true
+	}
 	if !p.Quoted {
 		pattern, text = strings.ToUpper(pattern), strings.ToUpper(text)
 	}
@@ -159,6 +163,9 @@ func (p Part) mayOverlap(other Part) bool {
 // For returns a target's name for one source table: a * stands for the whole
 // of the source's part. It is left in where the target database decides the case.
 func (n Name) For(table []string) Name {
+	if !n.IsPattern() {
+		return n
+	}
 	target := slices.Clone(n)
 	for i := 1; i <= min(len(n), len(table)); i++ {
 		if part, source := &target[len(n)-i], table[len(table)-i]; part.Quoted || isPlain(source) {
@@ -170,34 +177,38 @@ func (n Name) For(table []string) Name {
 
 // index finds, among thousands of names, the few that a table may match.
 type index struct {
-	byTable, bySchema map[string][]int
-	others            []int
+	// numbers is by schema and table in upper case, with "" for a table that has a wildcard.
+	numbers map[[2]string][]int
+	others  []int
 }
 
 func (x *index) add(n Name, number int) {
-	if x.byTable == nil {
-		x.byTable, x.bySchema = map[string][]int{}, map[string][]int{}
-	}
-	switch last := len(n) - 1; {
-	case last == 0 || n[last-1].IsPattern():
+	last := len(n) - 1
+	if last == 0 || n[last-1].IsPattern() {
 		x.others = append(x.others, number)
-	case n[last].IsPattern():
-		key := strings.ToUpper(n[last-1].Text)
-		x.bySchema[key] = append(x.bySchema[key], number)
-	default:
-		key := strings.ToUpper(n[last-1].Text + "." + n[last].Text)
-		x.byTable[key] = append(x.byTable[key], number)
+		return
 	}
+	key := [2]string{strings.ToUpper(n[last-1].Text)}
+	if !n[last].IsPattern() {
+		key[1] = strings.ToUpper(n[last].Text)
+	}
+	if x.numbers == nil {
+		x.numbers = map[[2]string][]int{}
+	}
+	x.numbers[key] = append(x.numbers[key], number)
 }
 
 // candidates returns their numbers in order.
 func (x *index) candidates(table []string) []int {
 	last := len(table) - 1
-	if last < 1 {
+	if last < 1 || x.numbers == nil {
 		return x.others
 	}
 	schema := strings.ToUpper(table[last-1])
-	numbers := slices.Concat(x.others, x.bySchema[schema], x.byTable[schema+"."+strings.ToUpper(table[last])])
-	slices.Sort(numbers)
+	numbers := x.numbers[[2]string{schema, strings.ToUpper(table[last])}]
+	if patterns := x.numbers[[2]string{schema}]; len(patterns)+len(x.others) > 0 {
+		numbers = slices.Concat(numbers, patterns, x.others)
+		slices.Sort(numbers)
+	}
 	return numbers
 }

@@ -186,6 +186,7 @@ var secret = regexp.MustCompile(`(?im)IDENTIFIED\s+BY|\bSHELL\b.*(\w/\S+@|sqlplu
 // Text returns the statement for a parameter file. It fails for one that is not safe to print.
 func (s *Statement) Text() (string, error) {
 	var b strings.Builder
+	b.Grow(128)
 	b.WriteString(s.Keyword + " " + s.Source.String())
 	if s.Target != nil {
 		b.WriteString(", TARGET " + s.Target.String())
