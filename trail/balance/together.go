@@ -37,7 +37,7 @@ func ReadTogether(path string) (*TogetherFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer source.Close()
+	defer func() { _ = source.Close() }() // it was only read
 	f, size := &TogetherFile{Path: path}, 0
 	for lines := text.NewLines(source); ; {
 		line, err := lines.Next()

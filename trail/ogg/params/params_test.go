@@ -199,7 +199,7 @@ func TestIncludesAndPatterns(t *testing.T) {
 	var got []string
 	for _, f := range files {
 		for _, s := range f.Statements {
-			got = append(got, fmt.Sprint(f.Kind, " ", f.Group, " ", s.Source, " ", filepath.Base(s.Place.String())))
+			got = append(got, fmt.Sprint(f.Kind, " ", f.Group, " ", s.Source, " ", filepath.Base(s.String())))
 		}
 	}
 	if want := []string{"REPLICAT RA s.c lib.prm:2", "REPLICAT RA s.a more maps.inc:2", "REPLICAT RA s.b ra.prm:3", "EXTRACT EB s.* x.prm:2"}; !slices.Equal(got, want) {
