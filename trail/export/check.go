@@ -15,11 +15,11 @@ func (j *job) boundsFault(tx *trail.Transaction) error {
 	case !tx.HasStart:
 		return errors.New("the start of its transaction is missing")
 	case j.isCut(tx):
-		return fmt.Errorf("the cursor cuts its transaction, which starts at %s", tx.Start)
+		return fmt.Errorf("the cursor cuts its transaction, which starts at %s; POS there, or add WHOLE", tx.Start)
 	case tx.Ending == trail.Hidden:
 		return errors.New("damage hides the end of its transaction")
 	case j.cutByLimit != nil && *j.cutByLimit == tx.Start:
-		return fmt.Errorf("%d RECORDS cuts its transaction, which starts at %s", j.Limit, tx.Start)
+		return fmt.Errorf("%d RECORDS cuts its transaction, which starts at %s; WHOLE goes on to its end", j.Limit, tx.Start)
 	}
 	return nil
 }

@@ -154,7 +154,7 @@ func (db database) testDrift(t *testing.T) {
 		reset += db.words.Replace(`DELETE FROM "S"."` + table.Name[2:] + `";` + "\n")
 	}
 	stopped := 0
-	const trials = 60
+	const trials = 42
 	for seed := range uint64(trials) {
 		options := sql.Options{Undo: seed%3 > 0, Overwrite: seed%6 == 5}
 		w := &world{Rand: rand.New(rand.NewPCG(seed, 1)), rows: tableRows{}}

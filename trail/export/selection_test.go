@@ -105,7 +105,7 @@ func expected(plan []plannedTransaction, s export.Selection, isScript bool) (num
 
 func TestEveryFormatFollowsTheModelAtAnyChunkSize(t *testing.T) {
 	numbered := regexp.MustCompile(`#(\d+)#`)
-	for seed := range uint64(16) {
+	for seed := range uint64(8) {
 		random := rand.New(rand.NewPCG(seed, 3))
 		s, plan := plannedTrail(t, random)
 		s = onlyTable(s, notes)

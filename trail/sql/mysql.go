@@ -44,18 +44,18 @@ func (m mysql) appendDDL(b []byte, statement string) ([]byte, error) {
 // appendChecked counts first, as ROW_COUNT() is 0 for an update that changes
 // nothing. A plain script has no SIGNAL, so it fails by setting sql_mode to the message.
 func (mysql) appendChecked(b []byte, s *statement) []byte {
-	b = append(appendAll(b, "SELECT COUNT(*) INTO @n FROM ", s.table, " WHERE "), s.where...)
-	test := "@n = 1"
-	switch {
-	case s.anyTwin && s.mayBeMissing:
-		test = "@n >= 0"
-	case s.anyTwin:
-		test = "@n >= 1"
-	case s.mayBeMissing:
-		test = "@n <= 1"
+	if !s.anyTwin || !s.mayBeMissing {
+		test := "@n = 1"
+		if s.anyTwin {
+			test = "@n >= 1"
+		} else if s.mayBeMissing {
+			test = "@n <= 1"
+		}
+		b = append(appendAll(b, "SELECT COUNT(*) INTO @n FROM ", s.table, " WHERE "), s.where...)
+		b = appendPosition(appendAll(b, " FOR UPDATE;\nSET sql_mode = IF(", test, ", @@sql_mode, CONCAT('the change at "), s.at)
+		b = append(b, " finds ', @n, ' rows'));\n"...)
 	}
-	b = appendPosition(appendAll(b, " FOR UPDATE;\nSET sql_mode = IF(", test, ", @@sql_mode, CONCAT('the change at "), s.at)
-	b = append(append(append(append(b, " finds ', @n, ' rows'));\n"...), s.action...), " WHERE "...), s.where...)
+	b = append(append(append(b, s.action...), " WHERE "...), s.where...)
 	if s.anyTwin {
 		b = appendOrder(b, s)
 	}
