@@ -69,7 +69,7 @@ func First(ctx context.Context, s trail.Selection) (*trail.Transaction, trail.Cu
 // Takes reports whether the part's transaction has a change that the worker's selector takes.
 func (s *Selection) Takes(selector trail.Selector, part *trail.Part) (bool, error) {
 	match, err := hasMatch(selector, part)
-	return match || !(part.Opens && part.Closes) && s.large[part.Start], err
+	return match || (!part.Opens || !part.Closes) && s.large[part.Start], err
 }
 
 // hasMatch tests every change, so that what a filter counts does not depend on where chunks are cut.
