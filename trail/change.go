@@ -95,20 +95,11 @@ func sameColumns(a, b *Table) bool {
 // differIn reports whether both images hold one of the columns, with different values.
 func differIn(columns []int, a, b Image) bool {
 	for _, column := range columns {
-		x, y := valueIn(a, column), valueIn(b, column)
+		x, y := a.Value(column), b.Value(column)
 		bothNull := len(x) > 0 && len(y) > 0 && x[0] != 0 && y[0] != 0 // their filler may differ
 		if x != nil && y != nil && !bothNull && !bytes.Equal(x, y) {
 			return true
 		}
 	}
 	return false
-}
-
-func valueIn(image Image, column int) []byte {
-	for field := range image.Fields() {
-		if field.Index == column {
-			return field.Value
-		}
-	}
-	return nil
 }

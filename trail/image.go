@@ -150,3 +150,13 @@ func (im Image) Fields() iter.Seq[Field] {
 		}
 	}
 }
+
+// Value returns a column's value with its null indicator, or nil if the image leaves it out.
+func (im Image) Value(index int) []byte {
+	for field := range im.Fields() {
+		if field.Index == index {
+			return field.Value
+		}
+	}
+	return nil
+}

@@ -142,6 +142,7 @@ func TestPlans(t *testing.T) {
 		{a + "MAP s.b, TARGET t.a;", "A B", 2, "=RA " + a + " MAP s.b, TARGET t.a;"},
 		{"MAP s.*, TARGET t.*;\nMAPEXCLUDE s.a|" + a, "A B B", 1, "=RA MAP s.*, TARGET t.*;"},
 		{"EXTTRAIL aa\nTABLE s.*;SEQUENCE q.n;", "A A B", 2, "=RA TABLEEXCLUDE S.B TABLE s.*; SEQUENCE q.n; =RA2 TABLE S.B;"},
+		{"MAP s.*, TARGET t.*;", "AA A B C C", 2, "=RA MAP S.A, TARGET t.A; =RA2 MAPEXCLUDE S.A MAP s.*, TARGET t.*;"},
 		{"DDL INCLUDE ALL EXCLUDE OBJNAME s.v\n" + a + b, "A B", 2,
 			"=RA DDL INCLUDE MAPPED & INCLUDE OTHER & EXCLUDE OBJNAME s.v " + a + " =RA2 DDL INCLUDE MAPPED & EXCLUDE OBJNAME s.v " + b},
 

@@ -90,7 +90,7 @@ func (p *Proposal) extractSteps() []Step {
 		p.editStep(),
 	}
 	if len(p.Added) > 0 {
-		steps = append(steps, Step{Text: "Add " + strings.Join(p.Added, ", ") + ", each with a trail of its own, and give each the ALTER commands that CUTOVER printed."})
+		steps = append(steps, Step{Text: "Add " + strings.Join(p.Added, ", ") + ". A new group needs a trail of its own, and the ALTER commands that CUTOVER printed."})
 	}
 	return append(steps, Step{Text: "A table that moves goes to another trail. Let the readers of today's trails reach the end, then make a reader of its new trail map it."})
 }

@@ -103,12 +103,21 @@ func (w *wildcard) mayTake(name params.Name) bool {
 	return slices.ContainsFunc(w.statements, func(m mapping) bool { return m.Source.MayOverlap(name) })
 }
 
-// seatWildcard tries its own group, then the others. If none can hold it, a group with no load must.
+// seatWildcard tries first the groups with most of the tables that it takes today, and of equals its own.
+// If none can hold it, a group with no load must.
 func (p *Proposal) seatWildcard(w *wildcard) {
 	first := w.statements[0]
 	own := p.blockOf(first.group)
-	for _, b := range slices.Concat([]*block{own}, p.blocks) {
-		if b != nil && b.canHold(w) {
+	scores := map[*block]int{own: 1}
+	for t, taken := range w.covers {
+		for _, b := range p.blocks {
+			if _, here := b.tables[t]; here && slices.Contains(t.mappings, taken[0]) {
+				scores[b] += 2
+			}
+		}
+	}
+	for _, b := range slices.SortedStableFunc(slices.Values(p.blocks), func(a, b *block) int { return scores[b] - scores[a] }) {
+		if b.canHold(w) {
 			b.wildcards = append(b.wildcards, w)
 			return
 		}

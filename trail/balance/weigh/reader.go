@@ -97,7 +97,7 @@ func (w *reader) readKey(rec *trail.Record, r *reading) obstacle {
 	}
 	var hash uint64
 	for _, index := range key.indexes {
-		value, old := valueOf(after, index), valueOf(before, index)
+		value, old := after.Value(index), before.Value(index)
 		switch {
 		case value == nil:
 			value = old
@@ -114,14 +114,4 @@ func (w *reader) readKey(rec *trail.Record, r *reading) obstacle {
 	}
 	r.hasKey, r.bucket = true, bucketOf(hash)
 	return none
-}
-
-// valueOf returns a column with its null indicator, or nil.
-func valueOf(image trail.Image, index int) []byte {
-	for field := range image.Fields() {
-		if field.Index == index {
-			return field.Value
-		}
-	}
-	return nil
 }
