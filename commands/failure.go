@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"syscall"
 
 	"logdump/commands/internal/call"
@@ -43,9 +44,14 @@ func (s *Session) checkStreams() {
 	}
 	if err := s.state.TakeError(); err != nil {
 		s.ended = true
-		if !errors.Is(err, syscall.EPIPE) {
+		if s.status = ClosedPipe; !isClosedPipe(err) {
 			s.state.PrintError(fmt.Errorf("cannot write the output: %w", err))
 			s.status = Failure
 		}
 	}
+}
+
+func isClosedPipe(err error) bool {
+	const brokenPipe, noData syscall.Errno = 109, 232 // on Windows
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))
 }

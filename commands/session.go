@@ -37,6 +37,7 @@ const (
 	Misuse      Status = 2 // bad flags
 	Finding     Status = 3 // VERIFY found a fault, or PENDING found changes
 	Interrupted Status = 130
+	ClosedPipe  Status = 141 // the output is incomplete, and so is the verdict
 )
 
 // Session is what outlives a command.
@@ -64,8 +65,12 @@ func (s *Session) newCall() *call.Call {
 	return &call.Call{State: s.state, Settings: s.settings, Line: s.line}
 }
 
-// Flush writes what is buffered. An input calls it before it waits.
-func (s *Session) Flush() { s.state.Flush() }
+// Flush writes what is buffered and lets go of every file, so that Manager can
+// purge them. An input calls it before it waits.
+func (s *Session) Flush() {
+	s.state.Flush()
+	s.state.CloseReaders()
+}
 
 // Close ends the session and returns the exit status.
 func (s *Session) Close() Status {

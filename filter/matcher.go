@@ -31,13 +31,31 @@ func (d doubt) outweighs(other doubt) bool {
 	return other.failure == nil && (d.failure != nil || d.why == largeValue)
 }
 
-// Matcher runs a program. It belongs to one goroutine.
-type Matcher struct {
+// Tally is what a matcher has met that its user should know of. See [Notes].
+type Tally struct {
 	// Untested counts the records whose outcome hung on a test that could not be made.
 	Untested map[Doubt]int64
 
 	// Whether FILENAME criteria have met any table, and one that they name.
 	namesTried, nameMatched bool
+}
+
+// MoveTo adds the tally to another, and empties it.
+func (t *Tally) MoveTo(other *Tally) {
+	if other.Untested == nil {
+		other.Untested = map[Doubt]int64{}
+	}
+	for why, n := range t.Untested {
+		other.Untested[why] += n
+	}
+	other.namesTried, other.nameMatched = other.namesTried || t.namesTried, other.nameMatched || t.nameMatched
+	clear(t.Untested)
+	t.namesTried, t.nameMatched = false, false
+}
+
+// Matcher runs a program. It belongs to one goroutine.
+type Matcher struct {
+	Tally
 
 	program          *Program
 	include, exclude test
@@ -53,7 +71,7 @@ type Matcher struct {
 
 // Matcher returns a new matcher.
 func (p *Program) Matcher() *Matcher {
-	m := &Matcher{Untested: map[Doubt]int64{}, program: p, decoder: row.NewDecoder(p.options.Decoding)}
+	m := &Matcher{Tally: Tally{Untested: map[Doubt]int64{}}, program: p, decoder: row.NewDecoder(p.options.Decoding)}
 	if p.include != nil {
 		m.include = p.include.bind(m)
 	}

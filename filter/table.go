@@ -85,8 +85,8 @@ func TableIs(patterns ...TablePattern) Condition {
 			switch {
 			case rec.Table != nil && rec.Type != trail.DDL:
 				v, ok := known.Get(rec.Table)
-				if !ok {
-					v, m.namesTried = matches(rec.Table.Name), true
+				if m.namesTried = true; !ok {
+					v = matches(rec.Table.Name)
 					known.Put(rec.Table, v)
 				}
 				return v

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 
 	"logdump/trail"
@@ -17,10 +18,16 @@ type List struct {
 	key     row.Row
 	labels  trail.TableCache[*label]
 
-	positionWidth, nameWidth int
-	terminalWidth            int // 0 where lines are never cut
-	wroteHeading             bool
+	ListWidths
+	// NoDecoder says why a key was shown in hex, if one was.
+	NoDecoder string
+
+	terminalWidth int // 0 where lines are never cut
+	wroteHeading  bool
 }
+
+// ListWidths is how wide a list's columns have become.
+type ListWidths struct{ positionWidth, nameWidth int }
 
 // label is the operation and the name of a line, laid out. A table's next line mostly has the same.
 type label struct {
@@ -32,22 +39,49 @@ type label struct {
 
 // NewList starts a list.
 func (p *Printer) NewList(decoder *row.Decoder) *List {
-	l := &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, positionWidth: 8, nameWidth: 17}
+	l := &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, ListWidths: ListWidths{8, 17}}
 	if p.medium.Width != nil {
 		l.terminalWidth = p.width()
 	}
 	return l
 }
 
+// Fork returns a list of the same look, with which another goroutine can Append.
+func (l *List) Fork(decoder *row.Decoder) *List {
+	p := &Printer{Clock: text.ScreenClock(l.p.Clock.Zone()), colors: l.p.colors}
+	return &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, terminalWidth: l.terminalWidth, wroteHeading: true}
+}
+
 // Add writes one record's line.
 func (l *List) Add(rec *trail.Record) {
+	l.put(rec)
+	l.p.flush()
+}
+
+// Append adds one record's line to those in lines.
+func (l *List) Append(lines []byte, rec *trail.Record) []byte {
+	l.p.buffer = lines
+	l.put(rec)
+	return l.p.buffer
+}
+
+// AddLines writes what a fork has appended, and goes on from its state.
+func (l *List) AddLines(lines []byte, widths ListWidths, noDecoder string) {
+	l.ListWidths, l.NoDecoder = widths, cmp.Or(l.NoDecoder, noDecoder)
+	l.p.write(lines)
+}
+
+func (l *List) put(rec *trail.Record) {
 	p := l.p
 	if rec.Type.IsChange() {
 		l.decoder.Decode(trail.Change{Record: rec}, &l.change)
+		if l.NoDecoder == "" {
+			l.NoDecoder = l.change.NoDecoder
+		}
 	}
 	label := l.label(rec)
 	if l.terminalWidth > 0 && !l.wroteHeading {
-		p.putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.colors.faint.on, l.positionWidth, "Position", "Time", "Op", l.nameWidth, "Table", "Len", p.colors.faint.off)
+		p.putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.colors.faint.on, l.positionWidth, "Position", p.timeHeading(rec.Time()), "Op", l.nameWidth, "Table", "Len", p.colors.faint.off)
 		l.wroteHeading = true
 	}
 	start := len(p.buffer)
@@ -63,7 +97,6 @@ func (l *List) Add(rec *trail.Record) {
 	p.buffer = append(p.buffer, ' ')
 	l.putKey(rec, l.positionWidth+len(" 2006/01/02 15:04:05 T ")+label.width+len(" Len "))
 	p.endLine()
-	p.flush()
 }
 
 func (l *List) label(rec *trail.Record) *label {
@@ -149,4 +182,10 @@ func (l *List) putKey(rec *trail.Record, used int) {
 		b = append(b[:start+len(head)], ".."...)
 	}
 	l.p.buffer = b
+}
+
+// timeHeading names the zone in which a time is shown.
+func (p *Printer) timeHeading(t trail.Timestamp) string {
+	zone, _ := t.Time().In(p.Clock.Zone()).Zone()
+	return "Time (" + text.Safe(zone) + ")"
 }

@@ -3,6 +3,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -138,10 +139,14 @@ func (p *Printer) endLine() {
 }
 
 func (p *Printer) flush() {
-	if p.err == nil {
-		_, p.err = p.out.Write(p.buffer)
-	}
+	p.write(p.buffer)
 	p.buffer = p.buffer[:0]
+}
+
+func (p *Printer) write(b []byte) {
+	if p.err = cmp.Or(p.err, p.Clock.Err()); p.err == nil {
+		_, p.err = p.out.Write(b)
+	}
 }
 
 func (p *Printer) width() int {

@@ -241,6 +241,6 @@ func (p *Printer) Scanned(records int64, rec *trail.Record, scrolling bool) {
 	if scrolling {
 		end = "\r"
 	}
-	p.putf("Scanned %d records, RBA %d,%s%s", records, rec.RBA, p.Clock.Format(rec.Time()), end)
+	p.putf("Scanned %9d records, RBA %10d, %s%s", records, rec.RBA, p.Clock.Format(rec.Time()), end)
 	p.flush()
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"logdump/trail/text"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 )
@@ -74,6 +76,9 @@ func (t *Time) read() error {
 // that the zone skips or has twice, when its clocks change, is an error.
 func (t *Time) In(zone *time.Location, today time.Time) (time.Time, error) {
 	wall := t.wall
+	if err := text.CheckZone(zone); err != nil {
+		return wall, err
+	}
 	if !t.HasDate {
 		year, month, day := today.In(zone).Date()
 		wall = time.Date(year, month, day, wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), time.UTC)
@@ -100,7 +105,7 @@ func (t *Time) In(zone *time.Location, today time.Time) (time.Time, error) {
 func ParseZone(typed string) (*time.Location, error) {
 	compact := strings.ToUpper(strings.Join(strings.Fields(typed), ""))
 	if compact == "LOCAL" {
-		return time.Local, nil
+		return text.LocalZone(), nil
 	}
 	if parts := regexp.MustCompile(`^(?:GMT|UTC)?(?:([-+])(\d\d?)(?::?([0-5]\d))?)?$`).FindStringSubmatch(compact); parts != nil {
 		hours, _ := strconv.Atoi(parts[2])
@@ -121,5 +126,8 @@ func ParseZone(typed string) (*time.Location, error) {
 			return zone, nil
 		}
 	}
-	return nil, Errorf("%s is no time zone", Excerpt(typed))
+	if zone, ok := text.POSIXZone(typed); ok {
+		return zone, nil
+	}
+	return nil, Errorf("%s is not a time zone such as Asia/Seoul or GMT+9", Excerpt(typed))
 }

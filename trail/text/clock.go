@@ -27,6 +27,14 @@ func DataClock() *Clock { return &Clock{zone: time.UTC, layout: time.DateTime} }
 // Zone returns the clock's zone.
 func (c *Clock) Zone() *time.Location { return c.zone }
 
+// Err fails if the clock has written a time in a zone that is not known.
+func (c *Clock) Err() error {
+	if c.text == nil {
+		return nil
+	}
+	return CheckZone(c.zone)
+}
+
 // AppendSeconds appends the time without its fraction.
 func (c *Clock) AppendSeconds(dst []byte, t trail.Timestamp) []byte {
 	if at := t.Time(); c.text == nil || at.Unix() != c.second {

@@ -10,8 +10,8 @@ import (
 // Groups returns the family's commands, in the order of HELP.
 func Groups() []call.Group {
 	return []call.Group{
-		{Title: "Move", Commands: slices.Concat(openCommands(), positionCommands())},
-		{Title: "Read", Commands: slices.Concat(nextCommands(), followCommands(), dumpCommands())},
+		{Title: "Move", Commands: slices.Concat(openCommands(), positionCommands(), beginCommands())},
+		{Title: "Read", Commands: slices.Concat(nextCommands(), listCommands(), followCommands(), dumpCommands())},
 		{Title: "Search", Commands: scanCommands()},
 	}
 }

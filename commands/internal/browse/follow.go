@@ -15,9 +15,9 @@ import (
 
 func followCommands() []call.Command {
 	return []call.Command{{
-		Names: "FOLLOW", Usage: []string{"FOLLOW [AS JSON]"}, Run: call.With(follow),
+		Names: "FOLLOW", Usage: []string{"FOLLOW [AS JSON]"}, Run: call.With(follow), Role: call.Answers, Live: true,
 		Summary: "is LIST that waits for new records and new files until Ctrl-C", Example: "POS EOF; FOLLOW",
-		Help: "AS JSON gives the objects of EXPORT JSON, when their transaction has committed.",
+		Help: "AS JSON gives the objects of EXPORT JSON, when their transaction has committed. It leaves the cursor at the end, reading forward.",
 	}}
 }
 
@@ -30,9 +30,6 @@ type followArgs struct {
 func follow(c *call.Call, args *followArgs) error {
 	if c.Trail == nil {
 		return call.ErrNotOpen
-	}
-	if err := c.Script.PermitsAnswer("FOLLOW AS JSON"); err != nil && args.JSON {
-		return err
 	}
 	selector, err := c.Selector()
 	if err != nil {
@@ -68,9 +65,10 @@ func follow(c *call.Call, args *followArgs) error {
 	}
 	if _, outside := c.Trail.Path(reached.Seqno); outside != nil {
 		c.Use(whole, reached)
-	} else if c.Reverse = false; reached != c.Cursor {
+	} else if reached != c.Cursor {
 		c.MoveTo(reached)
 	}
+	c.Reverse = false
 	if errors.Is(err, context.Canceled) {
 		err = nil // Ctrl-C is how it is meant to end
 	}

@@ -2,13 +2,10 @@ package browse
 
 import (
 	"io"
-	"math"
 
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/row"
 )
 
 func nextCommands() []call.Command {
@@ -19,15 +16,7 @@ func nextCommands() []call.Command {
 		Names: "NEXT N RECORD REC", Usage: []string{"NEXT [n]"}, Run: call.With(next), Role: call.SetsUp,
 		Summary: "shows the next n records that pass the filter", Example: "N 3",
 		Help: "It stops in front of damage, and names the good records on either side. It sees records written since OPEN.",
-	}, {
-		Names: "LIST", Usage: []string{"LIST [n | ALL]"}, Run: call.With(list), Role: call.SetsUp,
-		Summary: "is NEXT with one line a record, 20 by default", Example: "LIST ALL",
-		Help: "A line has the position, the time, the place in the transaction (begin, middle, end or single), the operation, the table, the length and the key.",
 	}}
-}
-
-func next(c *call.Call, args *call.CountArg) error {
-	return read(c, args.N.Or(1), true, true, func(rec *trail.Record) error { return show(c, rec) })
 }
 
 type skipArgs struct {
@@ -36,147 +25,103 @@ type skipArgs struct {
 }
 
 func skip(c *call.Call, args *skipArgs) error {
-	err := read(c, args.N.Or(1), args.Filter, true, func(*trail.Record) error { return nil })
+	r := reading{left: args.N.Or(1), filtered: args.Filter, eachRecord: true, visit: func(*trail.Record) error { return nil }}
+	err := r.run(c)
 	if c.Shown {
 		c.MoveTo(c.Beyond(c.Cursor)) // nothing was shown, so the cursor stands on nothing
 	}
 	return err
 }
 
-type listArgs struct {
-	All bool           `parser:"( @'ALL'"`
-	N   *syntax.Number `parser:"| @@ )?"`
+func next(c *call.Call, args *call.CountArg) error {
+	r := reading{left: args.N.Or(1), filtered: true, eachRecord: true, visit: func(rec *trail.Record) error { return show(c, rec) }}
+	return r.run(c)
 }
 
-func list(c *call.Call, args *listArgs) error {
-	n := args.N.Or(20)
-	if args.All {
-		n = math.MaxInt64
-	}
-	list := c.Out.NewList(c.Decoder())
-	return read(c, n, true, false, func(rec *trail.Record) error {
-		list.Add(rec)
-		return c.Out.Err()
-	})
+// reading is a NEXT, SKIP or LIST. It visits records in the reading direction,
+// moves the cursor with them, and stops in front of damage.
+type reading struct {
+	left, shown int64
+	// eachRecord is filter.Options.EachRecord, for the original's commands.
+	filtered, eachRecord bool
+	// stays leaves the cursor where it is.
+	stays  bool
+	visit  func(*trail.Record) error
+	inBulk bulkVisitor
 }
 
-// read visits up to n records in the reading direction, and moves the cursor
-// with them. It stops in front of damage.
-func read(c *call.Call, n int64, filtered, eachRecord bool, visit func(*trail.Record) error) error {
-	r, err := c.Reader(c.Cursor)
-	var selector trail.Selector
-	var f *call.CursorFilter
-	if err == nil && filtered {
-		f, err = c.CursorFilter(eachRecord)
+func (r *reading) run(c *call.Call) (err error) {
+	if c.Trail == nil {
+		return call.ErrNotOpen
 	}
-	if err != nil {
+	w, from := walk{Call: c, reverse: c.Reverse, inBulk: r.inBulk}, c.Cursor
+	if r.filtered {
+		w.filter, err = c.CursorFilter(r.eachRecord)
+	}
+	if err != nil || r.left == 0 {
 		return err
 	}
-	start := c.Cursor
-	if f != nil {
-		selector, r.Need = f.Selector, f.Need()
-		if f.NoMatch.From == start && f.NoMatch.Reverse == c.Reverse && f.NoMatch.To != (trail.Cursor{}) {
-			r.Seek(f.NoMatch.To)
-		}
+	if w.filter != nil {
+		from = w.filter.SkipSearched(from, c.Reverse)
 	}
-	var suppressed int64
-	defer func() {
-		if suppressed > 0 {
-			c.Reply("Filtering suppressed %d records ", suppressed)
-		}
-	}()
-	for ; n > 0; n-- {
-		rec, err := nextTaken(c, r, selector, &suppressed)
-		if err == io.EOF {
-			if selector != nil {
-				f.NoMatch.From, f.NoMatch.To, f.NoMatch.Reverse = c.Cursor, r.Cursor(), c.Reverse
-			}
-			return reachedEnd(c, r, selector != nil && start == c.Cursor)
-		} else if err != nil {
+	if w.filter != nil && r.eachRecord {
+		w.scanned = c.NewScanned()
+	}
+	w.visit = func(rec *trail.Record) error {
+		if err := r.visit(rec); err != nil {
 			return err
 		}
-		if err := visit(rec); err != nil {
-			return err
+		if r.count(c, 1, rec); r.left == 0 {
+			return trail.ErrStop
 		}
-		c.MoveTo(rec.Cursor())
-		c.Shown = true
+		return nil
 	}
-	return nil
+	w.damaged = func(d *trail.Damage) error {
+		if w.last != c.Cursor && !r.stays {
+			c.MoveTo(trail.At(c.Beyond(w.last).Position)) // up to the damage, so that SFH crosses it
+		}
+		return d
+	}
+	if err = w.run(from); err == io.EOF {
+		err = r.reachedEnd(&w)
+	}
+	if suppressed := w.scanned.Records - w.passed; suppressed > 0 {
+		c.Reply("Filtering suppressed %6d records ", suppressed)
+	}
+	return err
 }
 
-// nextTaken steps to the next record that passes the filter. Where it meets
-// damage first, it moves the cursor up to that, so that SFH crosses it.
-func nextTaken(c *call.Call, r *trail.Reader, selector trail.Selector, suppressed *int64) (*trail.Record, error) {
-	edge, moved := c.Beyond(r.Cursor()).Position, r.Cursor() != c.Cursor
-	for reverse := c.Reverse; ; *suppressed++ {
-		rec, err := r.Step(reverse)
-		if _, damaged := err.(*trail.Damage); damaged && moved {
-			c.MoveTo(trail.At(edge))
-		}
-		if err != nil {
-			return nil, err
-		}
-		if taken, err := selector.Takes(rec); taken || err != nil {
-			return rec, err
-		}
-		edge, moved = rec.End(), true
-		if reverse {
-			edge.RBA = rec.RBA
-		}
+// count takes note of n records that were visited.
+func (r *reading) count(c *call.Call, n int64, last *trail.Record) {
+	if r.left, r.shown = r.left-n, r.shown+n; !r.stays {
+		c.MoveTo(last.Cursor())
+		c.Shown = true
 	}
 }
 
 // reachedEnd leaves the cursor on the last record shown. A search that has
 // shown none is like a scan that finds nothing: nothing may act as if it had.
-func reachedEnd(c *call.Call, r *trail.Reader, foundNothing bool) error {
+func (r *reading) reachedEnd(w *walk) error {
+	c, foundNothing := w.Call, w.filter != nil && r.shown == 0
 	if !c.Reverse {
-		c.NoteUnfinished(r.Unfinished())
+		c.NoteUnfinished(w.unfinished)
+	}
+	if w.filter != nil && (foundNothing || !r.stays) {
+		w.filter.Searched(c.Cursor, w.last, c.Reverse)
 	}
 	switch {
-	case foundNothing && c.Script == nil:
+	case c.Script != nil:
+	case foundNothing:
 		c.Errs.Hintf("No more records pass the filter; the cursor stays at %s", c.Cursor.Position)
-	case c.Script == nil && c.Reverse:
+	case r.stays && r.shown > 0:
+	case c.Reverse:
 		c.Errs.Hintf("Start of the trail")
-	case c.Script == nil:
+	default:
 		c.Errs.Hintf("End of the trail")
 	}
-	if foundNothing {
+	if foundNothing && !r.stays {
 		c.Script.FoundNothing()
 		return call.ErrNotFound
 	}
 	return nil
-}
-
-// show writes a record as the display switches say.
-func show(c *call.Call, rec *trail.Record) error {
-	if rec.Seqno != c.Cursor.Seqno {
-		c.AnnounceFile(rec.Seqno)
-	}
-	var change *row.Change
-	if c.Display.Detail == render.Values && rec.Type.IsChange() {
-		var err error
-		if change, err = decode(c, rec); err != nil {
-			return err
-		}
-	}
-	c.Out.Record(rec, &c.Display, change)
-	return c.Out.Err()
-}
-
-// decode returns a record's values, with those of its before image if that is the previous record.
-func decode(c *call.Call, rec *trail.Record) (*row.Change, error) {
-	change := new(row.Change)
-	if rec.Type.IsUpdate() && !rec.IsBefore() && !rec.Begins() {
-		r := c.SecondReader(rec.Cursor().Before())
-		r.Need = trail.NeedChanges
-		again, err := r.Next()
-		if err != nil {
-			return nil, err
-		}
-		if c.Decoder().Decode(again.Change(), change); !change.Apart {
-			return change, nil
-		}
-	}
-	c.Decoder().Decode(trail.Change{Record: rec}, change)
-	return change, nil
 }

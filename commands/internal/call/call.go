@@ -12,6 +12,7 @@ import (
 	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
 // What an action may return in place of a failure of its own.
@@ -73,7 +74,7 @@ const MaxLargest = 10_000
 
 // DefaultSettings returns those of a new session.
 func DefaultSettings() Settings {
-	return Settings{Display: render.DefaultDisplay(), Zone: time.Local, History: TransactionHistory{Records: 100, Bytes: 100_000}}
+	return Settings{Display: render.DefaultDisplay(), Zone: text.LocalZone(), History: TransactionHistory{Records: 100, Bytes: 100_000}}
 }
 
 // Apply brings the state in line with settings that have changed.
@@ -91,6 +92,10 @@ func (c *Call) Run(action func() error) error {
 	err := trail.Guard(action)
 	if errors.Is(err, trail.ErrChanged) {
 		c.CloseReaders() // their mappings reach past the end of the file
+	}
+	if unknown := c.Out.Clock.Err(); unknown != nil {
+		err = unknown
+		c.setZone(c.Zone) // a printer keeps its first error
 	}
 	for _, note := range filter.Notes(c.matchers...) {
 		c.Note("%s", note)

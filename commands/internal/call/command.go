@@ -25,6 +25,8 @@ type Command struct {
 	Role    Role
 	// ChangesSettings makes the session keep the call's settings, if the command succeeds.
 	ChangesSettings bool
+	// Live keeps the pager away from output that must be seen as it comes.
+	Live bool
 	// Takes says what Tab offers besides keywords, unless Complete does the job.
 	Takes    Argument
 	Complete func(c *Call, arguments string) (typed string, candidates []string)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"logdump/commands/syntax"
 	"logdump/trail"
@@ -24,17 +25,17 @@ type Target struct {
 }
 
 // WriteFile is the one way in which results reach a file: under a temporary name,
-// synced, then renamed. So the target is complete or untouched.
+// synced, then renamed. So the target is complete or untouched. Only its owner can read a new one.
 func (c *Call) WriteFile(target Target, fill func(*os.File) error) (err error) {
 	if resolved, err := filepath.EvalSymlinks(target.Path); err == nil {
 		target.Path = resolved
 	}
-	mode, err := c.checkTarget(target)
+	old, err := c.checkTarget(target)
 	if err != nil {
 		return err
 	}
 	dir, name := filepath.Split(target.Path)
-	file, err := os.OpenFile(fmt.Sprintf("%s.%.100s.%08x.tmp", dir, name, rand.Uint32()), os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	file, err := os.OpenFile(fmt.Sprintf("%s.%.100s.%08x.tmp", dir, name, rand.Uint32()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return writeError(target.Path, err)
 	}
@@ -48,13 +49,74 @@ func (c *Call) WriteFile(target Target, fill func(*os.File) error) (err error) {
 	if err := fill(file); err != nil {
 		return err
 	}
-	if err := cmp.Or(file.Sync(), file.Close(), c.Ctx.Err()); err != nil {
+	if err := cmp.Or(keepAccess(file.Name(), old), file.Sync(), file.Close(), c.Ctx.Err()); err != nil {
 		return err
 	}
-	if _, err := c.checkTarget(target); err != nil { // another program may have made it meanwhile
+	unlock, err := c.lock(fmt.Sprintf("%s.%.100s.lock", dir, name))
+	if err != nil {
 		return err
+	}
+	defer unlock()
+	now, err := c.checkTarget(target)
+	if err != nil {
+		return err
+	}
+	if now != nil && (old == nil || !os.SameFile(old, now) || old.Size() != now.Size() || !old.ModTime().Equal(now.ModTime())) {
+		return fmt.Errorf("another program wrote %s meanwhile, so it is left as that made it; run the command again", target.Path)
 	}
 	return os.Rename(file.Name(), target.Path)
+}
+
+// lock makes the last look at a target and the rename one step, among programs that write it at once.
+// It is a file, as not every system and file system has locks.
+func (c *Call) lock(path string) (unlock func(), err error) {
+	const tries, pause = 100, 20 * time.Millisecond
+	for range tries {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err == nil {
+			return func() { _, _ = file.Close(), os.Remove(path) }, nil
+		} else if !errors.Is(err, fs.ErrExist) || c.Ctx.Err() != nil {
+			return nil, cmp.Or(c.Ctx.Err(), err)
+		}
+		time.Sleep(pause)
+	}
+	return nil, fmt.Errorf("%s shows that another logdump is writing the file; if none is running, delete it", path)
+}
+
+// keepAccess gives a new file the group and the mode of the one that it replaces, if any.
+func keepAccess(path string, old fs.FileInfo) error {
+	if old == nil {
+		return nil
+	}
+	mode := old.Mode().Perm()
+	if !keepGroup(path, old) {
+		mode &^= 0o070 // those rights were meant for other people
+	}
+	return os.Chmod(path, mode)
+}
+
+// checkTarget returns the file that would be replaced, or nil.
+func (c *Call) checkTarget(target Target) (fs.FileInfo, error) {
+	if other, exists := trail.OtherForm(target.Path); exists {
+		return nil, fmt.Errorf("%s is the same file of the series as %s, and only one would be read; choose another name", other, filepath.Base(target.Path))
+	}
+	existing, err := os.Stat(target.Path)
+	if c.Trail != nil {
+		target.Sources = slices.Concat(target.Sources, c.Trail.Paths())
+	}
+	switch isTarget := func(path string) bool { return trail.SameFile(path, target.Path) }; {
+	case err != nil:
+		return nil, nil
+	case !existing.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", target.Path)
+	case slices.ContainsFunc(target.Sources, isTarget) || c.Script.IsObeying(target.Path):
+		return nil, fmt.Errorf("%s is being read, so it cannot be the target", target.Path)
+	case c.IsLog(target.Path):
+		return nil, fmt.Errorf("%s is the open log", target.Path)
+	case !target.Replace:
+		return nil, fmt.Errorf("%s exists; add ! to replace it", target.Path)
+	}
+	return existing, nil
 }
 
 // TargetPath returns the absolute path of a file to be written.
@@ -69,44 +131,11 @@ func writeError(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
 
-// checkTarget returns the mode for the new file: readable by others only if every source is.
-func (c *Call) checkTarget(target Target) (fs.FileMode, error) {
-	mode := fs.FileMode(0o666)
-	restrict := func(info fs.FileInfo) {
-		if info.Mode()&0o044 != 0o044 {
-			mode = 0o600 // the source's group may not be ours
-		}
-	}
-	if other, exists := trail.OtherForm(target.Path); exists {
-		return 0, fmt.Errorf("%s is the same file of the series as %s, and only one would be read; choose another name", other, filepath.Base(target.Path))
-	}
-	existing, err := os.Stat(target.Path)
-	for _, path := range target.Sources {
-		if source, err := os.Stat(path); err == nil {
-			restrict(source)
-		}
-	}
-	if c.Trail != nil {
-		target.Sources = slices.Concat(target.Sources, c.Trail.Paths())
-	}
-	switch isTarget := func(path string) bool { return trail.SameFile(path, target.Path) }; {
-	case err != nil:
-		return mode, nil
-	case !existing.Mode().IsRegular():
-		return 0, fmt.Errorf("%s is not a regular file", target.Path)
-	case slices.ContainsFunc(target.Sources, isTarget) || c.Script.IsObeying(target.Path):
-		return 0, fmt.Errorf("%s is being read, so it cannot be the target", target.Path)
-	case c.IsLog(target.Path):
-		return 0, fmt.Errorf("%s is the open log", target.Path)
-	case !target.Replace:
-		return 0, fmt.Errorf("%s exists; add ! to replace it", target.Path)
-	}
-	restrict(existing)
-	return mode, nil
-}
-
 // RefuseTrail keeps text out of a trail, and out of a name that would make it part of one.
 func RefuseTrail(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return fmt.Errorf("%s is a pipe, not a regular file", path) // opening it could wait for ever
+	}
 	if trail.IsTrail(path) || trail.InSeries(path) {
 		return fmt.Errorf("%s is a trail, and text must not be written to it", path)
 	}

@@ -68,7 +68,7 @@ func moveFiles(names []string, from, to string) error {
 	for _, name := range names {
 		source, target := filepath.Join(from, name), filepath.Join(to, name)
 		if old, err := os.Lstat(target); err == nil && old.Mode().IsRegular() {
-			if err := os.Chmod(source, old.Mode().Perm()); err != nil {
+			if err := keepAccess(source, old); err != nil {
 				return err
 			}
 		}

@@ -4,33 +4,43 @@ import "logdump/trail"
 
 // Scanned counts the records of a search or a count, and prints the lines that NOTIFY asks for.
 type Scanned struct {
-	call    *Call
-	records int64
+	Records int64
+
+	call     *Call // nil where NOTIFY does not apply
+	scrolled bool  // the last line is not ended
 }
 
 // NewScanned starts at no records.
-func (c *Call) NewScanned() Scanned { return Scanned{call: c} }
-
-func (s *Scanned) every() int64 {
-	if s.call.Quiet {
-		return 0
+func (c *Call) NewScanned() Scanned {
+	if c.Quiet || c.Notify.Every == 0 {
+		return Scanned{}
 	}
-	return s.call.Notify.Every
+	return Scanned{call: c}
+}
+
+// AddOne counts a record.
+func (s *Scanned) AddOne(rec *trail.Record) {
+	if s.Records++; s.call != nil && s.Records%s.call.Notify.Every == 0 {
+		s.scrolled = s.call.Notify.Scrolling
+		s.call.Out.Scanned(s.Records, rec, s.scrolled)
+	}
 }
 
 // Add counts records that follow each other.
 func (s *Scanned) Add(records []trail.Record) {
-	if every := s.every(); every > 0 {
-		for i := every - s.records%every - 1; i >= 0 && i < int64(len(records)); i += every {
-			s.call.Out.Scanned(s.records+i+1, &records[i], s.call.Notify.Scrolling)
-		}
+	if s.call == nil {
+		s.Records += int64(len(records))
+		return
 	}
-	s.records += int64(len(records))
+	for i := range records {
+		s.AddOne(&records[i])
+	}
 }
 
-// End finishes the line that SCANSCROLLING rewrites.
+// End finishes the line that SCANSCROLLING rewrites, before other output.
 func (s *Scanned) End() {
-	if every := s.every(); s.call.Notify.Scrolling && every > 0 && s.records >= every {
+	if s.scrolled {
+		s.scrolled = false
 		s.call.Reply("")
 	}
 }

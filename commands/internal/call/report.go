@@ -2,6 +2,7 @@ package call
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -60,7 +61,8 @@ func (c *Call) Report(d Destination, sources []string, write func(Report) error)
 	}
 	err = c.WriteFile(Target{d.To.Value, d.Replace, sources}, func(file *os.File) error {
 		buffered := bufio.NewWriterSize(file, 256<<10)
-		if err := write(Report{render.NewPrinter(buffered, render.Medium{}, c.Zone), buffered, format}); err != nil {
+		printer := render.NewPrinter(buffered, render.Medium{}, c.Zone)
+		if err := cmp.Or(write(Report{printer, buffered, format}), printer.Err()); err != nil {
 			return err
 		}
 		return buffered.Flush()

@@ -44,19 +44,6 @@ func (s *Script) cursorMoved() {
 	}
 }
 
-// PermitsAnswer fails if something earlier could have made the command's answer wrong.
-func (s *Script) PermitsAnswer(command string) error {
-	switch {
-	case s == nil:
-		return nil
-	case s.Mistake != nil:
-		return fmt.Errorf("%s refuses to run after an earlier failure in this script: %.80s", command, s.Mistake.Error())
-	case s.Lost:
-		return fmt.Errorf("%s refuses to run: the last search found nothing, so the cursor is not where the script expects", command)
-	}
-	return nil
-}
-
 // Place returns the file and line being obeyed, as the start of a message.
 func (s *Script) Place() string {
 	if s == nil || len(s.Files) == 0 {
@@ -88,4 +75,20 @@ func (s *Script) AddSaved(path string) {
 	if s != nil && !s.HasSaved(path) {
 		s.saved = append(s.saved, path)
 	}
+}
+
+// CheckMistake fails after a mistake that could make the command select other records than were meant.
+func (s *Script) CheckMistake(command string) error {
+	if s == nil || s.Mistake == nil {
+		return nil
+	}
+	return fmt.Errorf("%s refuses to run after an earlier failure in this script: %.80s", command, s.Mistake.Error())
+}
+
+// PermitsAnswer is CheckMistake that also fails after a search that found nothing.
+func (s *Script) PermitsAnswer(command string) error {
+	if s != nil && s.Mistake == nil && s.Lost {
+		return fmt.Errorf("%s refuses to run: the last search found nothing, so the cursor is not where the script expects", command)
+	}
+	return s.CheckMistake(command)
 }

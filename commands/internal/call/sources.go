@@ -56,13 +56,6 @@ func SourcePaths(sources ...trail.Selection) (paths []string) {
 	return paths
 }
 
-// NoteStart tells a person, who may just have listed the whole trail, that a command covers only its rest.
-func (c *Call) NoteStart(source trail.Selection) {
-	if c.Script == nil && source.From.Position != source.Trail.Start().Position {
-		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
-	}
-}
-
 // InSeries returns the open trail with its neighbours, and a typed position or else the cursor.
 func (c *Call) InSeries(typed []syntax.Position) (trail.Selection, error) {
 	source, err := c.FromCursor()
@@ -77,4 +70,11 @@ func (c *Call) InSeries(typed []syntax.Position) (trail.Selection, error) {
 	source.Trail, err = source.Trail.Whole()
 	c.ExpectPasses(1, source)
 	return source, err
+}
+
+// NoteStart says that a command covers only the rest of the trail, if that is so.
+func (c *Call) NoteStart(source trail.Selection) {
+	if source.From.Position != source.Trail.Start().Position {
+		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
+	}
 }

@@ -56,6 +56,11 @@ func runCount(c *call.Call, args *countArgs) (err error) {
 	if job.sources, err = c.Sources(syntax.Paths(args.Paths), c.Cursor.After()); err != nil {
 		return err
 	}
+	// The original's COUNT goes on after a mistake, and scripts parse all that it prints.
+	isOriginals := args.By == nil && args.Destination == call.Destination{}
+	if err := c.Script.CheckMistake("COUNT"); err != nil && !isOriginals {
+		return err
+	}
 	if args.By != nil {
 		return job.countBy()
 	} else if args.Top != nil {
@@ -65,7 +70,9 @@ func runCount(c *call.Call, args *countArgs) (err error) {
 	if err := cmp.Or(args.Interval.Within(1, tenYears), job.compileFilter(filter.Options{EachRecord: true})); err != nil {
 		return err
 	}
-	c.NoteStart(job.sources[0])
+	if c.Script == nil || !isOriginals {
+		c.NoteStart(job.sources[0])
+	}
 	return c.Report(args.Destination, call.SourcePaths(job.sources...), job.run)
 }
 

@@ -1,10 +1,9 @@
 package settings
 
 import (
-	"time"
-
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/trail/text"
 )
 
 func zoneCommands() []call.Command {
@@ -29,7 +28,7 @@ func timeOffset(c *call.Call, args *zoneArgs) error {
 }
 
 func zoneName(c *call.Call) string {
-	if c.Zone == time.Local {
+	if c.Zone == text.LocalZone() {
 		return "LOCAL"
 	}
 	return c.Zone.String()

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -68,7 +69,7 @@ func interpretInterval(c *call.Call, args *numberArg) error {
 }
 
 func ctime(c *call.Call, args *numberArg) error {
-	if err := args.N.Within(0, call.LastTime.Unix()); err != nil {
+	if err := cmp.Or(args.N.Within(0, call.LastTime.Unix()), text.CheckZone(c.Zone)); err != nil {
 		return err
 	}
 	t := time.Unix(args.N.Value, 0)
@@ -93,7 +94,7 @@ func float(c *call.Call, args *floatArgs) error {
 	if args.Format != nil {
 		format = args.Format.Value
 		if !regexp.MustCompile(`^%[-+ 0#]*\d{0,2}(\.\d{1,2})?l?[eEfFgG]$`).MatchString(format) {
-			return syntax.Errorf("%s is no format for a float, such as %%.3e", syntax.Excerpt(format))
+			return syntax.Errorf("%s is not a format for a float, such as %%.3e", syntax.Excerpt(format))
 		}
 	}
 	value, err := strconv.ParseFloat(text.Ungroup(digits), bits)
@@ -109,7 +110,7 @@ func float(c *call.Call, args *floatArgs) error {
 		}
 	}
 	if err != nil {
-		return syntax.Errorf("%s is no float of %d bits", syntax.Excerpt(args.Value.Value), bits)
+		return syntax.Errorf("%s is not a float of %d bits", syntax.Excerpt(args.Value.Value), bits)
 	}
 	c.Out.Linef("%0*x  "+strings.Replace(format, "l", "", 1), bits/4, pattern, value)
 	return nil

@@ -21,7 +21,7 @@ func systemCommands() []call.Command {
 		Names: "FILES FI DIR FILEINFO", Usage: []string{"FILES [pattern]"}, Run: call.With(files), Takes: call.Paths,
 		Summary: "lists files with their size and time, and for a trail what its header says", Example: "FILES dirdat",
 	}, {
-		Names: "X", Usage: []string{"X program [argument ...]"}, Run: call.Verbatim(runProgram), Takes: call.Paths,
+		Names: "X", Usage: []string{"X program [argument ...]"}, Run: call.Verbatim(runProgram), Live: true, Takes: call.Paths,
 		Summary: "runs a program, with no shell", Example: "X ls -l dirdat",
 	}}
 }
