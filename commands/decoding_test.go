@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -67,4 +68,10 @@ func TestADatabaseRecordNamesItsCharacterSets(t *testing.T) {
 		open := openRows(t, trailtest.Release12.In(code), trail.Insert, trailtest.Varchar("V", 9), "a")
 		expect(t, open+"n 2", 0, "\nCharacter set ID: "+name+"\nNational character set ID: UTF-16\n")
 	}
+}
+
+func TestVerifyHoldsRecordsAgainstSOURCEDEFS(t *testing.T) {
+	open, path := openRows(t, trailtest.Release11, trail.Insert, trailtest.Varchar("V", 9), "a"), filepath.Join(t.TempDir(), "a.def")
+	trailtest.WriteFile(t, path, []byte(trailtest.Defgen(&trailtest.Table{Name: "S.A", Columns: []trail.Column{trailtest.Integer("ID", 0)}})))
+	expect(t, open+"sourcedefs '"+path+"'; verify as json", 3, `"definition".*S\.A`)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"strings"
+	"unique"
 )
 
 // CSN is a commit sequence number, in the notation of the source database.
@@ -20,8 +21,8 @@ func (c CSN) Compare(other CSN) (order int, ok bool) { return ParseCSN(c).Compar
 // zero value stands for text that is not a CSN.
 type ParsedCSN struct {
 	form csnForm
-	n    uint128 // the number, or a part in each half
-	text string  // only of otherForm
+	n    uint128               // the number, or a part in each half
+	text unique.Handle[string] // only of otherForm; as a handle, two values fit in registers
 }
 
 type csnForm uint8
@@ -95,7 +96,7 @@ func ParseCSN[S ~string | ~[]byte](text S) ParsedCSN {
 		n, _ := a.timesPlus(lsnFile, b.low*lsnBlock+c.low)
 		return ParsedCSN{form: sqlServerForm, n: n}
 	}
-	return ParsedCSN{form: otherForm, text: strings.ToLower(string(digits))}
+	return ParsedCSN{form: otherForm, text: unique.Make(strings.ToLower(string(digits)))}
 }
 
 // Valid reports whether the text had the shape of a CSN.
@@ -108,7 +109,7 @@ func (c ParsedCSN) Valid() bool { return c.form != notCSN }
 func (c ParsedCSN) Compare(other ParsedCSN) (order int, ok bool) {
 	switch {
 	case c.form == otherForm && other.form == otherForm:
-		return compareParts(c.text, other.text)
+		return compareParts(c.text.Value(), other.text.Value())
 	case c.form == other.form && c.Valid(), c.mayBeLSN() && other.mayBeLSN():
 		return c.n.compare(other.n), true
 	case c.form == numberForm && other.form == dottedForm && other.n.high|other.n.low <= math.MaxUint32:

@@ -101,6 +101,7 @@ func (s benchSite) generate(b *testing.B, name string) *strings.Replacer {
 	timeJob(b, s.dir, "sync")
 	s.words[name] = strings.NewReplacer(append([]string{
 		"{trail}", name, "{last-csn}", last.CSN, "{last-time}", last.Time.Format(time.DateTime), "{last-position}", last.String(),
+		"{bytes}", fmt.Sprint(o.Size), "{testdata}", quoted(filepath.Join(trailtest.Root(), "testdata")),
 	}, shapeWords[o.Shape]...)...)
 	return s.words[name]
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"logdump/trail/trailtest"
@@ -28,6 +29,9 @@ var shapeWords = map[trailtest.Shape][]string{
 var benchInputs = map[string]string{
 	"mixed-gz": "mkdir $@; for f in mixed/*; do gzip -c $f > $@/${f#*/}.gz; done",
 	"eight-gz": "mkdir $@; for f in eight-files/*; do gzip -c $f > $@/${f#*/}.gz; done",
+	"long.log": `yes "2026-03-01 10:00:00  INFO    OGG-02232  Oracle GoldenGate Delivery for Oracle, rapp.prm:  Switching to next trail file." |
+		head -n $(({bytes} / 120)) > $@; cat {testdata}/dirrpt/ggserr.log >> $@`,
+	"maps.prm": `echo "REPLICAT RMIX" > $@; seq -f "MAP MIX.T%05g, TARGET DW.*;" 10000 >> $@`,
 	"ids.txt":  "seq 1 7 7000000 > $@",
 }
 
@@ -54,6 +58,14 @@ func typed(commands string) string { return "./logdump {trail}/aa -c " + quoted(
 
 func quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
+func fiftyReaders() string {
+	readers := "R0 0:0"
+	for i := 1; i < 50; i++ {
+		readers += fmt.Sprintf(", R%d {last-position}", i)
+	}
+	return readers
+}
+
 // jobs are shell commands, in which words in braces are filled in from the trail.
 var jobs = []struct {
 	name, command, yardstick string
@@ -78,6 +90,9 @@ var jobs = []struct {
 	{"where", typed(`where (STATUS = 'PAID' or AMOUNT > 800) and ID > 2000; count`), lines, targets{"mixed": 3}},
 	{"where-in-file", typed(`where ID in file 'ids.txt'; count`), lines, targets{"mixed": 3}}, // loading included
 	{"count-by", typed("count by STATUS"), lines, targets{"mixed": 5}},
+	{"diagnose", "./logdump {testdata}/dirdat/aa -c 'diagnose long.log'", "wc -l long.log", targets{"narrow": 5}},
+	{"cutover", typed("cutover " + fiftyReaders()), typed("pending 0:0"), targets{"mixed": 1.5}}, // one pass, not two
+	{"balance-using", typed("balance 4 using maps.prm"), typed("balance 4"), targets{"10000-tables": 1.5}},
 	{"gzip", "./logdump mixed-gz/aa -c 'count detail'", "gzip -t mixed-gz/*", targets{"mixed": 0.6}},
 	{"gzip-files", "./logdump eight-gz/aa -c 'count detail'", "gzip -t eight-gz/*", targets{"eight-files": 0.6}},
 
