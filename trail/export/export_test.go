@@ -199,3 +199,14 @@ func TestSQLDoesNotTrustADefinitionAcrossDamage(t *testing.T) {
 		t.Errorf("got %+v", outcome)
 	}
 }
+
+func TestHalvesThatCannotBeDecodedAsOneAreBothWritten(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(trailtest.Record{Type: trail.Update, Table: notes, Before: trailtest.Values("1", "old")})
+	b.Add(trailtest.Record{Type: trail.Update, Table: notes, Data: []byte{0, 9, 0, 2, 0, 0}, TransInd: trail.Last})
+	s := selection(t, b.Save(t, t.TempDir()))
+	if out, outcome := run(t, export.JSON, s); !strings.Contains(out, `"BODY":"old"`) || !strings.Contains(out, `"data":"000900020000"`) || outcome.Raw != 1 {
+		t.Errorf("got %s%+v", out, outcome)
+	}
+	refusal(t, replay, s, "does not fit")
+}
