@@ -13,6 +13,7 @@ import (
 	"logdump/commands/internal/report"
 	"logdump/commands/internal/settings"
 	"logdump/commands/internal/tools"
+	"logdump/commands/internal/twotrails"
 	"logdump/commands/internal/write"
 	"logdump/commands/syntax"
 )
@@ -31,6 +32,7 @@ func newCommandTable(s *Session) *commandTable {
 		filters.Groups(),
 		report.Groups(),
 		outage.Groups(),
+		twotrails.Groups(),
 		write.Groups(),
 		settings.Groups(),
 		s.groups(),

@@ -53,6 +53,8 @@ var effects = []struct{ names, line, want string }{
 	{"cutover", "@ a 5660, b 0:5660", `ALTER REPLICAT <name>, EXTSEQNO 0, EXTRBA 5660\n`},
 	{"count", "pos 5272; @", `has 2 records `},
 	{"balance", "@ 1 as extract", `TABLE QASOURCE.TCUSTORD;\nTABLE QASOURCE.TCUSTMER;`},
+	{"compare", "@ real", `No differences\n.*5 transactions, CSN 7824137832 to `},
+	{"locate", "@ 4300 in real extract PUMP", `ALTER EXTRACT PUMP, EXTSEQNO 0, EXTRBA 4300\n`},
 	{"verify", "@", `No faults in 1 file: 20 records, 5 whole`},
 	{"transhist", "@ 1; transreclimit 4; count", `18:45:39.000.000    00:00:00.000, Seq 0, RBA 4300 \n   Bytes/Trans .....        813 `},
 	{"transreclimit", "transhist 9; @ 4; count", `at least 4 records or 100000 bytes .*RBA 4300 .*RBA 1956 [^R]*Records[^R]*$`},

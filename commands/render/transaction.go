@@ -131,7 +131,12 @@ func (p *Printer) operations(tables []count.Table) {
 
 // SkipCommand returns the GGSCI command that sets a Replicat past a transaction.
 func SkipCommand(replicat string, tx *trail.Transaction) string {
-	return fmt.Sprintf("ALTER REPLICAT %s, EXTSEQNO %d, EXTRBA %d", cmp.Or(replicat, "<name>"), tx.End.Seqno, tx.End.RBA)
+	return AlterCommand("REPLICAT", replicat, tx.End)
+}
+
+// AlterCommand returns the GGSCI command that sets a REPLICAT or an EXTRACT to a position.
+func AlterCommand(process, name string, at trail.Position) string {
+	return fmt.Sprintf("ALTER %s %s, EXTSEQNO %d, EXTRBA %d", process, cmp.Or(name, "<name>"), at.Seqno, at.RBA)
 }
 
 // Skip writes how to skip a transaction, or why that is not offered. Skip is nil without a checkpoint.

@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"logdump/trail"
+	"logdump/trail/ogg/info"
 	"logdump/trail/text"
 )
 
@@ -155,4 +156,30 @@ func Paths(paths []Path) []string {
 		values[i] = path.Value
 	}
 	return values
+}
+
+// Group is the name of a Replicat or an Extract. It goes into lines that will be pasted into GGSCI.
+type Group struct{ Value string }
+
+// Parse implements participle.Parseable.
+func (g *Group) Parse(tokens *lexer.PeekingLexer) error {
+	var name Name
+	if err := name.Parse(tokens); err != nil {
+		return err
+	}
+	if g.Value = name.Value; !info.IsGroupName(g.Value) {
+		return Errorf("%s is not the name of a group", Excerpt(g.Value))
+	}
+	return nil
+}
+
+// QuoteTable returns a table's name as a criterion that matches it in its own letter case.
+func QuoteTable(name string) string {
+	parts := trail.SplitName(name)
+	for i, part := range parts {
+		if strings.Trim(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#") != "" {
+			parts[i] = `"` + part + `"`
+		}
+	}
+	return strings.Join(parts, ".")
 }

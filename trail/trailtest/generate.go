@@ -43,6 +43,8 @@ type Options struct {
 	Pace time.Duration
 	// Abends makes the writer crash now and then in the middle of a transaction.
 	Abends bool
+	// LostCSN, if set, is that of a transaction which is left out, as by a faulty pump.
+	LostCSN string
 	// Written, if set, is told of every record.
 	Written func(Entry)
 }
@@ -70,6 +72,9 @@ func Generate(prefix string, o Options) (Series, error) {
 	g.open(o.FirstSeqno, make([]byte, 0, min(o.Size, o.FileSize)+1<<20))
 	for g.err == nil && g.written+int64(len(g.file.Bytes)) < o.Size {
 		records := source.transaction(w)
+		if o.LostCSN != "" && records[0].CSN == o.LostCSN {
+			continue
+		}
 		if o.Abends && len(records) > 1 && source.random.IntN(25) == 0 {
 			g.add(records[:len(records)/2]...)
 			g.roll()
@@ -133,13 +138,15 @@ func (b *Builder) Path(prefix string) string {
 // WriteSamples writes the trails that the documentation and the tests use.
 func WriteSamples(dir string) error {
 	for prefix, o := range map[string]Options{
-		"aa": {Form: Release12, Seed: 1, Size: 120 << 10, FileSize: 44 << 10, Pace: 75 * time.Second},
-		"1a": {Form: Release11, Seed: 2, Size: 30 << 10, FileSize: 16 << 10},
-		"le": {Form: Release19, Seed: 3, Size: 24 << 10, ExtraTables: 4},
+		"dirdat/aa": {Form: Release12, Seed: 1, Size: 120 << 10, FileSize: 44 << 10, Pace: 75 * time.Second},
+		"dirdat/1a": {Form: Release11, Seed: 2, Size: 30 << 10, FileSize: 16 << 10},
+		// What a pump on another machine has made of aa so far.
+		"remote/rt": {Form: Release19, Seed: 1, Size: 110 << 10, FileSize: 60 << 10, Pace: 75 * time.Second, FirstSeqno: 7, LostCSN: "7401047"},
+		"dirdat/le": {Form: Release19, Seed: 3, Size: 24 << 10, ExtraTables: 4},
 	} {
-		series, err := Generate(filepath.Join(dir, "dirdat", prefix), o)
+		series, err := Generate(filepath.Join(dir, prefix), o)
 		if err == nil && !o.Form.Metadata {
-			err = os.WriteFile(filepath.Join(dir, prefix+".def"), []byte(series.Defgen), 0o644)
+			err = os.WriteFile(filepath.Join(dir, filepath.Base(prefix)+".def"), []byte(series.Defgen), 0o644)
 		}
 		if err != nil {
 			return err

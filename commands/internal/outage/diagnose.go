@@ -15,7 +15,6 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/diagnose"
-	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/report"
 	"logdump/trail/row"
 	"logdump/trail/sheet"
@@ -34,18 +33,13 @@ func diagnoseCommands() []call.Command {
 
 type diagnoseArgs struct {
 	Path  syntax.Path  `parser:"@@"`
-	Group *syntax.Name `parser:"( 'GROUP' @@"`
+	Group syntax.Group `parser:"( 'GROUP' @@"`
 	call.Destination
 	Comma bool `parser:"| @',' )*"`
 }
 
 func runDiagnose(c *call.Call, args *diagnoseArgs) error {
-	var group string
-	if args.Group != nil {
-		if group = args.Group.Value; !info.IsGroupName(group) {
-			return syntax.Errorf("%s is not the name of a group", syntax.Excerpt(group))
-		}
-	}
+	group := args.Group.Value
 	var found *report.Report
 	err := readText(c, args.Path.Value, func(r io.Reader) (err error) {
 		found, err = report.Read(c.Ctx, r, group)

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
@@ -24,20 +23,13 @@ func transactionCommands() []call.Command {
 
 type transactionArgs struct {
 	Checkpoint *syntax.Position `parser:"( ',' | 'CHECKPOINT' @@"`
-	Replicat   *syntax.Name     `parser:"| 'REPLICAT' @@"`
+	Replicat   syntax.Group     `parser:"| 'REPLICAT' @@"`
 	call.Destination
 	At []syntax.Position `parser:"| @@ )*"`
 }
 
 func runTransaction(c *call.Call, args *transactionArgs) error {
-	replicat := ""
-	if args.Replicat != nil {
-		// It goes into a line that will be pasted into GGSCI.
-		replicat = args.Replicat.Value
-		if strings.Trim(strings.ToUpper(replicat), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#-") != "" {
-			return syntax.Errorf("%s is no name of a Replicat", syntax.Excerpt(replicat))
-		}
-	}
+	replicat := args.Replicat.Value
 	source, err := c.InSeries(args.At)
 	if err != nil {
 		return err

@@ -1,0 +1,170 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/compare"
+	"logdump/trail/row"
+	"logdump/trail/text"
+)
+
+// Comparison writes COMPARE's report as the differences are found.
+type Comparison struct {
+	p      *Printer
+	names  [2]string
+	summed int64 // differences that only the list of absent tables shows
+}
+
+// NewComparison starts the report on two trails.
+func (p *Printer) NewComparison(first, second string) *Comparison {
+	return &Comparison{p: p, names: [2]string{first, second}}
+}
+
+// Add writes one difference.
+func (c *Comparison) Add(d *compare.Difference) error {
+	if d.ByAbsentTables {
+		c.summed++
+		return nil
+	}
+	p, tx := c.p, d.Transaction()
+	p.Alertf("%s: CSN %s, id %s, %s", capitalised(string(d.Kind)), tx.CSN(), cmp.Or(tx.ID(), "unknown"), p.Clock.Seconds(tx.Time))
+	for i, tx := range []*trail.Transaction{d.First, d.Second} {
+		switch label := [...]string{"First", "Second"}[i]; {
+		case tx == nil:
+			p.field(label, "not there")
+		case tx.Records == 0 && d.Kind == compare.Repeated:
+			p.field(label, "at %s", tx.Start)
+		default:
+			p.field(label, "at %s, %s", tx.Start, text.Count(tx.Records, "change"))
+		}
+	}
+	if len(d.Changes) == 0 {
+		p.field("Tables", "%s", someNames(d.Tables, 3))
+	}
+	for _, change := range d.Changes {
+		c.change(change)
+	}
+	p.Linef("")
+	return p.Err()
+}
+
+func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+func (c *Comparison) change(d compare.ChangeDifference) {
+	p := c.p
+	if len(d.Values) == 0 {
+		p.field("First has", "%s", changeName(d.First))
+		p.field("Second has", "%s", changeName(d.Second))
+		return
+	}
+	p.field("Change", "%s", changeName(d.First))
+	for _, v := range d.Values {
+		column := v.Column
+		if v.Before {
+			column += " (before)"
+		}
+		p.Linef("    %s: %s in the first, %s in the second", column, spelling(v.First), spelling(v.Second))
+	}
+}
+
+func spelling(v row.Value) string { return string(appendValue(nil, v)) }
+
+func changeName(c *compare.ChangeName) string {
+	if c == nil {
+		return "no more changes"
+	}
+	var key []string
+	for _, v := range c.Key {
+		key = append(key, spelling(v))
+	}
+	return strings.Join(strings.Fields(c.Operation+" "+c.Table), " ") + strings.TrimRight(" "+strings.Join(key, ","), " ") + " at " + c.Position.String()
+}
+
+// ComparedStretch says in one line what both trails cover.
+func ComparedStretch(r *compare.Result) string {
+	line := fmt.Sprintf("both trails hold %s from CSN %s to %s", text.Count(r.Compared, "transaction"), r.From[0].CSN(), r.To[0].CSN())
+	if behind := r.Later[0].Transactions; behind > 0 {
+		line += "; the second is behind by " + text.Count(behind, "transaction")
+	}
+	return line
+}
+
+// Conclude writes the sum of it. Certain is false where something could not be compared.
+func (c *Comparison) Conclude(r *compare.Result, certain bool) {
+	p := c.p
+	var total int64
+	var kinds []string
+	for _, kind := range []compare.Kind{compare.Missing, compare.Extra, compare.Repeated, compare.Different} {
+		if n := r.Differences[kind]; n > 0 {
+			total, kinds = total+n, append(kinds, fmt.Sprint(n, " ", kind))
+		}
+	}
+	switch {
+	case total > 0:
+		p.Alertf("%s: %s", text.Count(total, "difference"), strings.Join(kinds, ", "))
+	case certain:
+		p.styledLine(p.colors.insert, "No differences")
+	default:
+		p.Hintf("Not all could be compared; the rest has no differences")
+	}
+	for i, label := range []string{"First", "Second"} {
+		p.field(label, "%s, from %s to %s", c.names[i], r.From[i].Start, r.To[i].End)
+	}
+	p.field("In both", "%s, CSN %s to %s", text.Count(r.Compared, "transaction"), r.From[0].CSN(), r.To[0].CSN())
+	p.field("Times", "%s to %s", p.Clock.Seconds(r.From[0].Time), p.Clock.Seconds(r.To[0].Time))
+	for i, which := range []string{"first", "second"} {
+		if n := r.Earlier[i].Transactions; n > 0 {
+			p.field("Earlier", "the %s has %s from before the other starts", which, text.Count(n, "transaction"))
+		}
+	}
+	if later := r.Later[0]; later.Transactions > 0 {
+		lag := time.Duration(max(later.Latest-r.To[0].Time, 0)) * time.Microsecond
+		p.field("Behind", "the second, by %s and %s", text.Count(later.Transactions, "transaction"), lag.Round(time.Second))
+	} else if ahead := r.Later[1].Transactions; ahead > 0 {
+		p.field("Behind", "the first, by %s", text.Count(ahead, "transaction"))
+	} else {
+		p.field("Behind", "neither")
+	}
+	c.absentTables(r.AbsentTables)
+}
+
+func (c *Comparison) absentTables(changes map[string]int64) {
+	if len(changes) == 0 {
+		return
+	}
+	p, names := c.p, slices.Sorted(maps.Keys(changes))
+	p.Heading("The second trail never has %s", text.Count(len(names), "table"))
+	for i, name := range names {
+		p.Linef("  %s, %s", name, text.Count(changes[name], "change"))
+		names[i] = syntax.QuoteTable(name)
+	}
+	p.Paragraph("", fmt.Sprintf("That alone makes %d of the differences, which are not listed above. If the pump is meant to leave them out, compare again after:", c.summed))
+	p.Linef("  FILTER EXCLUDE FILENAME %s", strings.Join(names, ", "))
+}
+
+// Location writes LOCATE's answer. Process is REPLICAT or EXTRACT.
+func (p *Printer) Location(l *compare.Location, asked trail.Position, other, process, name string) {
+	if l.Exact {
+		p.styledLine(p.colors.strong, "%s is %s in %s", asked, l.Position, other)
+	} else {
+		p.Hintf("%s has no exact match in %s; the next is %s", asked, other, l.Position)
+		p.field("Lacking", "CSN %s, id %s, %s", l.Source.CSN(), cmp.Or(l.Source.ID(), "unknown"), p.Clock.Seconds(l.Source.Time))
+	}
+	side := "Starts with"
+	if l.AtEnd {
+		side = "Just after"
+	}
+	p.field(side, "CSN %s, id %s, %s", l.Found.CSN(), cmp.Or(l.Found.ID(), "unknown"), p.Clock.Seconds(l.Found.Time))
+	p.Heading("%s", AlterCommand(process, name, l.Position))
+	if !l.Exact {
+		p.Linef("")
+		p.Paragraph("", "It is inexact: a reader that starts there never gets what the other trail lacks. That is right if a pump filtered it out. COMPARE shows what it is.")
+	}
+}
