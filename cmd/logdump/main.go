@@ -28,12 +28,13 @@ with gzip, zstd or bzip2. With -c, the path - is standard input.
 Flags:
 %s
 Exit status: 0; 1 if a command of a script failed; 2 for bad flags;
-3 if VERIFY found a fault or PENDING found changes.
+3 for a finding, such as a fault, a pending change or a difference.
 
 "logdump -c help" lists the commands.
 `
 
 func main() {
+	limitCores()
 	limitMemory()
 	os.Exit(int(run()))
 }

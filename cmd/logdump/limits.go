@@ -32,3 +32,11 @@ func limitMemory() {
 	}
 	adjust(struct{}{})
 }
+
+// limitCores leaves most of a large host to the database that runs there. Memory grows with the cores in use, too.
+func limitCores() {
+	const most = 8
+	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) > most {
+		runtime.GOMAXPROCS(most)
+	}
+}
