@@ -3,6 +3,7 @@ package commands
 import (
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -129,6 +130,21 @@ func TestAmbiguousFiltersAreRefused(t *testing.T) {
 		expect(t, "open midnight; "+script, Failure, want)
 	}
 	expect(t, "open midnight; filter table S.A\nfilter csn 101\ncount", Success, `has 5 records`)
+}
+
+func TestAFilterThatReachesIntoPurgedFilesIsNoted(t *testing.T) {
+	inCopyOfSamples(t, false)
+	if err := os.Remove("dirdat/aa000000000"); err != nil {
+		t.Fatal(err)
+	}
+	for script, notes := range map[string]int{
+		"filter csn >= 7400383; export json": 1, "filter starttime 2026-03-02; list": 1, "where @csn in (7401049, 7400383); transactions": 1,
+		"filter csn 7401049; export json": 0, "filter csn <= 7401049; list": 0, "filter exclude csn 7400383; list": 0, "count start 2026-03-02": 0,
+	} {
+		if out, _ := typed(t, "open dirdat/aa; "+script, false); strings.Count(out, "may be purged") != notes {
+			t.Errorf("%s: want %d notes, got\n%.500s", script, notes, out)
+		}
+	}
 }
 
 func TestCountBy(t *testing.T) {

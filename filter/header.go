@@ -100,7 +100,11 @@ func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criteri
 
 func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
 	holds := amongOrdered(comparison, times)
-	return stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
+	c := stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
+	if comparison.looksBack() {
+		c.since.times = times
+	}
+	return c
 }
 
 // TimeIs compares a change's time with one, or with several as Field does.

@@ -60,7 +60,7 @@ func CSNIs(comparison Comparison, csns ...trail.CSN) Condition {
 		})
 	}
 	accepted := comparison.accepted()
-	return ofTransaction(func(m *Matcher, tx *trail.Transaction) verdict {
+	c := ofTransaction(func(m *Matcher, tx *trail.Transaction) verdict {
 		if tx.CSN() == "" {
 			return m.doubts("the transaction has no CSN")
 		}
@@ -81,6 +81,12 @@ func CSNIs(comparison Comparison, csns ...trail.CSN) Condition {
 		}
 		return accepted.of(order)
 	})
+	for _, form := range forms {
+		if comparison.looksBack() {
+			c.since.csns = append(c.since.csns, form[0].ParsedCSN)
+		}
+	}
+	return c
 }
 
 func otherForm(typed, stored trail.CSN) error {

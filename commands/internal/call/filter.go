@@ -12,6 +12,25 @@ import (
 
 // Compile returns the program for a command, once it has checked what the filters name against the trails.
 func (c *Call) Compile(options filter.Options, f filter.Filter, trails []*trail.Trail, narrower ...filter.Filter) (*filter.Program, error) {
+	program, err := c.checked(options, f, trails, narrower...)
+	for _, t := range trails {
+		// Nothing is added to what the original's NEXT and COUNT print.
+		if err == nil && !options.EachRecord && program.ReachesPurged(c.Ctx, t) {
+			c.Note("the oldest file, number %d, starts later than the filter does, so part of what you asked for may be purged", t.Start().Seqno)
+		}
+	}
+	return program, err
+}
+
+// CheckFilter checks what has just been typed against the open trail, if there is one.
+func (c *Call) CheckFilter(f filter.Filter) (err error) {
+	if c.Trail != nil {
+		_, err = c.checked(filter.Options{}, f, []*trail.Trail{c.Trail})
+	}
+	return err
+}
+
+func (c *Call) checked(options filter.Options, f filter.Filter, trails []*trail.Trail, narrower ...filter.Filter) (*filter.Program, error) {
 	options.Decoding = c.Decoding
 	program, err := filter.Compile(options, f, narrower...)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/filter"
-	"logdump/trail"
 )
 
 func filterCommands() []call.Command {
@@ -87,12 +86,10 @@ func addCriteria(c *call.Call, list *filter.List, typed *criterion) error {
 	if err != nil {
 		return err
 	}
-	if c.Trail != nil {
-		var alone filter.Filter
-		alone.Add(&alone.Include, 0, criteria...)
-		if _, err := c.Compile(filter.Options{}, alone, []*trail.Trail{c.Trail}); err != nil {
-			return err
-		}
+	var alone filter.Filter
+	alone.Add(&alone.Include, 0, criteria...)
+	if err := c.CheckFilter(alone); err != nil {
+		return err
 	}
 	c.Filter.Add(list, c.Line, criteria...)
 	if c.Filter.Disabled() {

@@ -7,7 +7,6 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/filter/where"
-	"logdump/trail"
 )
 
 func whereCommands() []call.Command {
@@ -37,8 +36,8 @@ func setWhere(c *call.Call, statement syntax.Statement) error {
 	}
 	condition, err := where.Compile(statement.Text, c.WhereEnvironment())
 	typed := &filter.Where{Text: statement.Text, Condition: condition}
-	if err == nil && c.Trail != nil {
-		_, err = c.Compile(filter.Options{}, filter.Filter{Where: typed}, []*trail.Trail{c.Trail})
+	if err == nil {
+		err = c.CheckFilter(filter.Filter{Where: typed})
 	}
 	if err == nil {
 		c.Filter.Where = typed

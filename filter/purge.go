@@ -1,0 +1,41 @@
+package filter
+
+import (
+	"context"
+	"slices"
+
+	"logdump/trail"
+)
+
+// since is the CSNs and times that a condition asks for, or asks for all that follows.
+type since struct {
+	csns  []trail.ParsedCSN
+	times []trail.Timestamp
+}
+
+// looksBack reports whether a comparison passes its value and nothing much before it.
+func (c Comparison) looksBack() bool { return c == Equal || c.isLower() }
+
+// ReachesPurged reports whether the program asks for a CSN or a time before the
+// first transaction of a series whose first files are gone.
+func (p *Program) ReachesPurged(ctx context.Context, t *trail.Trail) bool {
+	if p.include == nil || len(p.include.since.csns)+len(p.include.since.times) == 0 || !t.IsSeries() || t.Start().Seqno == 0 {
+		return false
+	}
+	r := t.Reader(ctx, t.Start())
+	defer r.Close()
+	for {
+		rec, err := r.Next()
+		if err != nil && trail.AsDamage(err) == nil {
+			return false // the end, or a failure that is the command's to report
+		} else if err != nil || !rec.Begins() {
+			continue
+		}
+		first, asked := trail.ParseCSN(rec.CSN()), p.include.since
+		return slices.ContainsFunc(asked.times, func(at trail.Timestamp) bool { return at < rec.Time() }) ||
+			slices.ContainsFunc(asked.csns, func(csn trail.ParsedCSN) bool {
+				order, _ := first.Compare(csn)
+				return order > 0
+			})
+	}
+}
