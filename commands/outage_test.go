@@ -30,6 +30,7 @@ func TestDiagnose(t *testing.T) {
 		{[]string{missing, mapping}, Failure, `Cannot tell which change failed`},
 		{[]string{to(4684)}, Success, `has no abend`},
 		{[]string{to(5432), mapping, "INFO OGG-00996 REPLICAT R started."}, Success, `has run since`},
+		{[]string{"\x1f\x8b\x08\x00"}, Failure, `not text; if it is a compressed log`},
 		{[]string{"hello"}, Failure, `text: nothing .* looked for`},
 		{[]string{"ERROR OGG-00664 OCI \x1b[2J\xff."}, Success, `OCI \\x1b\[2J.*nothing to add`},
 		{[]string{"ERROR OGG-02191 Incompatible record 101 in /x/aa000000001, rba 5,433 when"}, Success, `inside a record.*RBA 5432\n.*RBA 5655\n`},
@@ -68,6 +69,9 @@ func TestCutover(t *testing.T) {
 	expect(t, "cutover from info as json", Finding, `/aa","readers":\[{"name":"A".*{"name":"B","seqno":2,"rba":32682,"records":0,"transactions":0,"mid_transaction":false}\],`+
 		`"consumed":true,"merge":{"seqno":2,"rba":32682},"purgeable":\["aa000000000","aa000000001"\]}\n.*/le".*"consumed":false`)
 	expect(t, "open dirdat/1a; cutover from info", Failure, `no process of the text reads .* A \(reads ./dirdat/aa\)`)
+	const redo = "Read Checkpoint #1\nOracle Redo Log\nRecovery Checkpoint (oldest):\nSequence #: 50\nRBA: 8,000\nCurrent Checkpoint (last):\nSequence #: 51\nRBA: 9000"
+	saveText(t, "info", strings.Replace(writer, "RUNNING", "STOPPED", 1), redo)
+	expect(t, "cutover from info", Success, `EXTSEQNO 51, EXTRBA 9000\n +ALTER EXTRACT <name>, IOEXTSEQNO 50, IOEXTRBA 8000\n`)
 	saveText(t, "info", a, process("REPLICAT C", "STOPPED", "./dirdat/zz000000002", 0))
 	expect(t, "cutover from info", Failure, `Consumed +Yes.*Error: the text names the trail ./dirdat/zz`)
 

@@ -1,11 +1,11 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 
 	"logdump/trail"
 	"logdump/trail/diagnose"
+	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/report"
 )
 
@@ -21,7 +21,10 @@ var remedies = map[report.Cause]string{
 // advice says what can be done about the candidates. It offers no skip itself, as that takes the checkpoint.
 func (p *Printer) advice(d *diagnose.Diagnosis) {
 	p.put("\n")
-	group := cmp.Or(d.Group, "name")
+	group := d.Group
+	if !info.IsGroupName(group) { // it goes into lines that will be pasted
+		group = anyGroup
+	}
 	switch {
 	case d.Discarded:
 		p.Paragraph("", "The target never got this change. Repair the row from the source.")
@@ -41,7 +44,7 @@ func (p *Printer) badRecord(d *diagnose.Diagnosis) {
 	case damage == nil && d.Search != nil:
 		p.Paragraph("", fmt.Sprintf("The message gives no position, and there is no damage from %s (%s) on. Check that this is the trail that it reads.", b.At, d.Search.Start))
 	case damage == nil && d.Count == 0:
-		p.Paragraph("", fmt.Sprintf("This trail ends at %s, with no damage there. If it is a copy, take a newer one.", b.At))
+		p.Paragraph("", fmt.Sprintf("The file ends at %s, with no damage there. If it is a copy, take a newer one.", b.At))
 	case damage == nil && b.Piece:
 		p.Paragraph("", fmt.Sprintf("There is no damage at %s. The record there is a piece of a large value, which cannot be read without the row before it.", b.At))
 		p.repositioning(d)

@@ -14,8 +14,8 @@ import (
 	"logdump/trail/text"
 )
 
-// newGroup stands in a GGSCI command for the group that takes over.
-const newGroup = "<name>"
+// anyGroup stands in a GGSCI command for a group whose name is not known.
+const anyGroup = "<name>"
 
 // Site writes CUTOVER's answer. Extracts may be nil, and using says that parameter files were given.
 func (p *Printer) Site(results []*cutover.Result, extracts *cutover.Extracts, others string, using bool) {
@@ -125,7 +125,7 @@ func (p *Printer) merge(r *cutover.Result, using bool) {
 		kind, noun = info.Extract, "pump"
 	}
 	p.verdict("Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
-	p.styledLine(p.colors.strong, "          ALTER %s %s, EXTSEQNO %d, EXTRBA %d", kind, newGroup, at.Seqno, at.RBA)
+	p.styledLine(p.colors.strong, "          ALTER %s %s, EXTSEQNO %d, EXTRBA %d", kind, anyGroup, at.Seqno, at.RBA)
 	if idle := readerNames(r, func(s *cutover.Standing) bool { return s.Records > r.Furthest.Records }); len(idle) > 0 {
 		p.verdict("", "The changes on the way there are to tables that the parameters of %s do not map.", firstFew(idle, 8))
 	}
@@ -216,7 +216,7 @@ func (p *Printer) extracts(e *cutover.Extracts) {
 		return
 	}
 	p.verdict("Merge", "%sA new Extract gets the same checkpoints from:", agree)
-	for _, command := range e.Commands(newGroup) {
+	for _, command := range e.Commands(anyGroup) {
 		p.styledLine(p.colors.strong, "          %s", command)
 	}
 	p.verdict("", "Keep that order. Oracle calls IOEXTSEQNO unsupported.")

@@ -9,7 +9,6 @@ import (
 	"logdump/trail"
 	"logdump/trail/diagnose"
 	"logdump/trail/ogg/report"
-	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
@@ -79,6 +78,8 @@ func (p *Printer) Abend(a *report.Abend) {
 	did := "abended"
 	if a.Discarded {
 		did = "did not abend, but discarded a change"
+	} else if a.Code == "" { // a discard file need not say whether it went on
+		did = "failed on a change"
 	}
 	p.styledParagraph(p.colors.strong, "", fmt.Sprintf("%s %s%s: %s.", process(a), did, when(a), meaning(a)))
 	for _, m := range a.Said {
@@ -242,64 +243,4 @@ func searchFinding(d *diagnose.Diagnosis) string {
 	}
 	return fmt.Sprintf("%s The %s at %s is too long as well, but the first of the length reported is in the transaction at %s:",
 		start, d.Column, s.PassedOver, transactionBrief(d.Transaction))
-}
-
-func keyText(h *diagnose.History) string {
-	var parts []string
-	for i, cell := range h.Key {
-		parts = append(parts, h.Names[i]+" = "+string(appendValue(nil, cell.Value)))
-	}
-	return firstFew(parts, 4)
-}
-
-func pastTense(e *diagnose.Earlier) string {
-	if e.Op == row.Update && !e.Exists {
-		return "given another key"
-	}
-	return map[row.Operation]string{row.Insert: "inserted", row.Update: "last updated", row.Delete: "deleted", row.Truncate: "truncated away"}[e.Op]
-}
-
-func (p *Printer) candidateLine(c *diagnose.Candidate, first bool) {
-	if first {
-		p.Heading("Further candidates")
-	}
-	switch h := c.History; {
-	case h == nil || h.Unknown != nil:
-		p.Linef("  %s", c.Position)
-	case h.Last == nil || h.Doubt != nil:
-		p.Linef("  %-12s %s", c.Position, keyText(h))
-	default:
-		p.Linef("  %-12s %s, %s at %s", c.Position, keyText(h), pastTense(h.Last), h.Last.Position)
-	}
-}
-
-// history says what the trail did to the row before, and what follows from that.
-func (p *Printer) history(d *diagnose.Diagnosis, h *diagnose.History) string {
-	if h.Unknown != nil {
-		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", h.Unknown)
-	}
-	fact := fmt.Sprintf("The trail has no earlier change to the row with %s.", keyText(h))
-	if h.Last != nil {
-		fact = fmt.Sprintf("Before this, the row with %s was %s at %s, on %s.", keyText(h), pastTense(h.Last), h.Last.Position, p.Clock.Seconds(h.Last.Time))
-	}
-	if h.Doubt != nil {
-		return fmt.Sprintf("%s Cannot tell whether damage at %s hides a change to it: %s.", fact, h.Doubt.Position, h.Doubt.Cause)
-	}
-	missing, why := d.Cause == report.MissingRow, ""
-	switch {
-	case h.Explains(d.Cause) && missing:
-		why = "So by the trail itself it is gone: changes may have come twice, which VERIFY finds, or its insert was not captured."
-	case h.Explains(d.Cause):
-		why = "So by the trail itself it exists: changes may have come twice, which VERIFY finds, or its delete was not captured."
-	case d.Count > 1:
-	case h.Last == nil && missing:
-		why = "So it is older than these files: the initial load missed it, or it was removed at the target."
-	case h.Last == nil:
-		why = "So it came another way: by the initial load, by a write at the target, or from applying this transaction before. Or another unique index clashes."
-	case missing:
-		why = "So the target skipped a change, or lost or altered the row."
-	default:
-		why = "So the target skipped that change, or got the row back another way."
-	}
-	return fact + " " + why
 }

@@ -225,10 +225,10 @@ func TestStatesOfProcesses(t *testing.T) {
 func TestSelect(t *testing.T) {
 	prefix, _, _ := site(t)
 	for trails, want := range map[string]string{
-		"/ogg/dirdat/aa ./dirdat/aa ./dirdat/bb": "R0 R1",
-		"C:/GGS/DIRDAT/AA /ogg/dirdat/AA":        "R0",
-		"/ogg/dirdat/aa " + prefix:               "R1",
-		"/east/dirdat/aa /west/dirdat/aa":        "cannot tell which",
+		"/ogg/dirdat/aa ./dirdat/aa ./dirdat/bb":      "R0 R1",
+		"C:/GGS/DIRDAT/AA /ogg/dirdat/AA ./DIRDAT/AA": "R0 R2",
+		"/ogg/dirdat/aa " + prefix:                    "R1",
+		"/east/dirdat/aa /west/dirdat/aa":             "cannot tell which",
 	} {
 		var processes []*info.Process
 		for i, name := range strings.Fields(trails) {

@@ -85,7 +85,7 @@ func parts(name string) []string {
 // sharedEnd counts the parts that two paths end with alike. Windows shows them in capitals.
 func sharedEnd(a, b string) (n int) {
 	x, y := parts(a), parts(b)
-	windows := strings.Contains(a+b, ":/")
+	windows := strings.Contains(a+b, ":/") || a == strings.ToUpper(a)
 	for ; n < min(len(x), len(y)); n++ {
 		if p, q := x[len(x)-1-n], y[len(y)-1-n]; p != q && (!windows || !strings.EqualFold(p, q)) {
 			break

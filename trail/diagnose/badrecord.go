@@ -38,7 +38,9 @@ func (j *job) examine(ctx context.Context, cursor trail.Cursor) error {
 			r.Seek(trail.At(trail.Position{Seqno: j.At.Seqno, RBA: b.Damage.Previous}))
 			rec, err = r.Next()
 		}
-		if err == nil {
+		if err == nil && rec.Seqno != j.At.Seqno {
+			return nil
+		} else if err == nil {
 			j.addRecord(rec)
 			if b.Damage != nil {
 				return nil

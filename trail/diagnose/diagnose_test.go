@@ -167,8 +167,9 @@ func TestBadRecord(t *testing.T) {
 	damage := fmt.Sprint(s.at["insert1"].RBA, s.at["insert3"].RBA)
 	for at, want := range map[trail.Position][]string{
 		s.at["insert2"]: {"", damage}, s.at["insert1"]: {"", damage}, {RBA: s.at["insert2"].RBA + 9}: {"", damage},
-		{Seqno: 3, RBA: s.at["update2"].RBA + 1}: {"update1: update2", fmt.Sprint(s.at["update2"].RBA, s.at["delete3"].RBA)},
-		s.at["update2"]:                          {"update1: update2", "sound"},
+		{Seqno: 3, RBA: s.at["update2"].RBA + 1}:                       {"update1: update2", fmt.Sprint(s.at["update2"].RBA, s.at["delete3"].RBA)},
+		{Seqno: 1, RBA: int64(len(trailtest.ReadFile(t, s.paths[1])))}: {"", "sound"},
+		s.at["update2"]: {"update1: update2", "sound"},
 	} {
 		d, err := s.run(report.Abend{Cause: report.BadRecord, Precision: report.AtRecord, At: at})
 		if err != nil {

@@ -198,7 +198,7 @@ func (s *site) write(out call.Report) error {
 }
 
 func (s *site) writeSheet(out call.Report) error {
-	rows := sheet.New(out.Writer, sheet.Format(out.Format), "trail", "readers", "consumed", "merge", "purgeable")
+	rows := out.Sheet("trail", "readers", "consumed", "merge", "purgeable")
 	for _, r := range s.results {
 		name, ok := r.Trail.Prefix()
 		if !ok {

@@ -173,7 +173,7 @@ func (d *diagnosis) show(out call.Report, c *diagnose.Candidate) error {
 }
 
 func writeDiagnosis(out call.Report, d *diagnose.Diagnosis) error {
-	s := sheet.New(out.Writer, sheet.Format(out.Format), "group", "code", "cause", "table", "column", "seqno", "rba", "candidates")
+	s := out.Sheet("group", "code", "cause", "table", "column", "seqno", "rba", "candidates")
 	s.OptionalText(d.Group).OptionalText(d.Code).OptionalText(string(d.Cause)).OptionalText(d.Table).OptionalText(d.Column)
 	if d.Transaction != nil {
 		s.Position(d.Transaction.Start)
@@ -189,7 +189,7 @@ func writeDiagnosis(out call.Report, d *diagnose.Diagnosis) error {
 
 // addPosition adds a position as one cell: an object in JSON, and as it is typed in CSV.
 func addPosition(s *sheet.Sheet, out call.Report, at trail.Position) {
-	if sheet.Format(out.Format) == sheet.CSV {
+	if out.Format == sheet.CSV {
 		s.Text(at.String())
 	} else {
 		s.Object([]string{"seqno", "rba"}, func() { s.Position(at) })

@@ -20,7 +20,9 @@ const (
 type history struct {
 	groups map[string]*groupLog
 	// current is the group of the messages that name none.
-	current    *groupLog
+	current *groupLog
+	// inReport says that a report has named its group, so that a later line such as "Replicat statistics" does not.
+	inReport   bool
 	recognised bool
 	count      int64
 	// writers saves reading the same few heads again and again.
@@ -68,14 +70,15 @@ func (h *history) add(m *message) error {
 	case groupParameter:
 		line, _, _ := bytes.Cut(m.text, []byte("\n"))
 		line, _, _ = bytes.Cut(line, []byte("--"))
-		if words := strings.Fields(strings.ToUpper(string(line))); len(words) == 2 && (words[0] == "REPLICAT" || words[0] == "EXTRACT") {
+		if words := strings.Fields(strings.ToUpper(string(line))); len(words) == 2 && !h.inReport && (words[0] == "REPLICAT" || words[0] == "EXTRACT") {
 			h.name(words[1])
-			h.current.extract = words[0] == "EXTRACT"
+			h.current.extract, h.inReport = words[0] == "EXTRACT", true
 		}
 		return h.check()
 	case discardOpened:
 		heading := discardHeading.Find(pasted.Normalize(string(m.text)))
-		if heading == nil {
+		if heading == nil { // the banner of a report
+			h.inReport = false
 			return nil
 		}
 		h.name(heading.Fields[0].Upper())
@@ -93,6 +96,7 @@ func (h *history) add(m *message) error {
 		h.current = h.group("")
 	}
 	h.current.add(m, h.count)
+	h.inReport = h.inReport && m.code != abending
 	return h.check()
 }
 

@@ -96,9 +96,9 @@ func (s stamp) String() string {
 	return string(s[:])
 }
 
-// since returns the time from an earlier stamp, or 0 if either is unknown.
+// since returns the time from an earlier stamp, or 0 if either is unknown or it is not earlier.
 func (s stamp) since(earlier stamp) time.Duration {
-	if s == earlier {
+	if bytes.Compare(s[:], earlier[:]) <= 0 || earlier[0] == 0 {
 		return 0
 	}
 	a, errA := time.Parse(time.DateTime, s.String())

@@ -106,7 +106,13 @@ func Read(ctx context.Context, r io.Reader, group string) (*Report, error) {
 	if err := s.run(ctx, r); err != nil {
 		return nil, err
 	}
-	if !h.recognised {
+	switch {
+	case h.recognised:
+	case s.binary:
+		return nil, fmt.Errorf("this is not text; if it is a compressed log, unpack it into standard input; %w", ErrNotRecognised)
+	case s.longest == 0:
+		return nil, fmt.Errorf("it is empty; %w", ErrNotRecognised)
+	default:
 		return nil, ErrNotRecognised
 	}
 	group = strings.ToUpper(group)

@@ -70,7 +70,7 @@ func facts(a *report.Abend) string {
 
 var cases = []struct{ name, text, want string }{
 	{"report", "  Oracle GoldenGate Delivery for Oracle\n" + lines("", "09:00:00", "INFO 03059 Operating system character set identified as UTF-8.") +
-		"replicat rsales -- sales\nMAP SALES.*, TARGET DW.*;\nOpened trail file ./dirdat/aa000000001 at 2026-03-02 10:00:00\n" +
+		"replicat rsales -- sales\nMAP SALES.*, TARGET DW.*;\nReplicat statistics\nOpened trail file ./dirdat/aa000000001 at 2026-03-02 10:00:00\n" +
 		lines("", now, missingRow[:5]...) + "Reading ./dirdat/aa000000001, current RBA 5432, 0 records\n" + lines("", now, abending),
 		"RSALES OGG-01296 missing_row SALES.ORDERS ./dirdat/aa transaction 1:5432 read 1:5432"},
 	{"log", lines("rsales", "10:00:00", opened) + lines("rsales", now, missingRow[:3]...) + lines("other", now, "WARNING 01003 Repositioning to rba 9 in seqno 7.") +

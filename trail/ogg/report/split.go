@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"context"
 	"io"
 )
@@ -14,6 +15,8 @@ type splitter struct {
 	each func(*message) error
 	// longest is the length of the longest line, which in pasted text is the terminal's width.
 	longest int
+	// binary says that the first line holds a NUL.
+	binary bool
 
 	current message
 	// dated is a short line that starts with a time. It may be a prefix that was cut.
@@ -31,6 +34,9 @@ func (s *splitter) run(ctx context.Context, r io.Reader) error {
 }
 
 func (s *splitter) line(l *line) error {
+	if s.longest == 0 {
+		s.binary = bytes.IndexByte(l.text, 0) >= 0
+	}
 	s.longest = max(s.longest, len(l.text))
 	if dated := s.dated; len(dated) > 0 {
 		s.dated = s.dated[:0]
