@@ -131,7 +131,8 @@ func Read(r io.Reader) ([]*Process, error) {
 		if err := p.read(section.After); err != nil {
 			return nil, fmt.Errorf("%s %s: %w", p.Kind, p.Name, err)
 		}
-		if earlier := byName[p.Name]; earlier != nil {
+		// Texts from two installations may use one name for two groups.
+		if earlier := byName[p.Name]; earlier != nil && earlier.Kind == p.Kind && earlier.Trail == p.Trail {
 			earlier.replace(p)
 		} else {
 			byName[p.Name], processes = p, append(processes, p)

@@ -65,6 +65,7 @@ func redo(thread int) string {
 
 var cases = []struct{ name, text, want string }{
 	{"plain", replicat, "REPLICAT RSALES ABENDED /ogg/dirdat/aa 1:4684"},
+	{"one name, two trails", replicat + strings.Replace(replicat, "/aa", "/bb", 1), "REPLICAT RSALES ABENDED /ogg/dirdat/aa 1:4684; REPLICAT RSALES ABENDED /ogg/dirdat/bb 1:4684"},
 	{"SHOWCH", replicat + showch, "REPLICAT RSALES ABENDED /ogg/dirdat/aa 1:4684"},
 	{"pump", strings.Replace(replicat, "REPLICAT", "Extract", 1) + showch + write,
 		"EXTRACT RSALES ABENDED /ogg/dirdat/aa 1:4684 writes /u01/app/oracle/product/ogg/dirdat/ra 3:1090657 false"},
