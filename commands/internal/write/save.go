@@ -131,11 +131,11 @@ func runSave(c *call.Call, args *saveArgs) error {
 	if args.Whole && c.Filter.Active() {
 		c.ExpectPasses(2, sources...)
 	}
-	info, err := os.Stat(path)
-	extend := err == nil && !args.Replace && !args.Mask && (args.Append || c.Script.HasSaved(path))
-	options.Extend = extend && info.Size() > 0
+	extend := !args.Replace && !args.Mask && (args.Append || c.Script.HasSaved(path))
 	var outcome *save.Outcome
-	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace || extend, Sources: call.SourcePaths(sources...)}, func(file *os.File) (err error) {
+	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace || extend, Sources: call.SourcePaths(sources...)}, func(file *os.File) error {
+		info, err := os.Stat(path) // only now, since WriteFile fails if the file changes from here on
+		options.Extend = extend && err == nil && info.Size() > 0
 		outcome, err = save.Save(c.Ctx, save.Target{File: file, Path: path}, options)
 		return err
 	})
