@@ -11,20 +11,6 @@ import (
 	"logdump/trail/verify"
 )
 
-// Kept is a stretch that a salvage copied unbroken.
-type Kept struct {
-	Old            trail.Position
-	NewRBA, Length int64
-}
-
-// Loss is something that a salvage left out.
-type Loss struct {
-	// Transaction is nil for bytes that belong to none.
-	Transaction *trail.Transaction
-	trail.Position
-	Why string
-}
-
 // SalvageOptions says what to salvage, and whom to tell.
 type SalvageOptions struct {
 	Trail *trail.Trail
@@ -61,6 +47,8 @@ type salvage struct {
 	first, last trail.Cursor // that transaction's records, as far as they lie in the trail
 	changes     int64        // among them
 	flaw        error
+	// earlier is a transaction of the file before that has no end, until it costs this file a record.
+	earlier *Loss
 }
 
 // Salvage copies every whole transaction of a trail. It fails for a loss that cannot be located.
@@ -166,6 +154,9 @@ func (s *salvage) take(rec *trail.Record) error {
 	if !s.open || rec.Type == trail.FileHeader {
 		return s.copy(rec)
 	}
+	if s.earlier != nil {
+		s.lose(*s.earlier)
+	}
 	s.first, s.last = cmp.Or(s.first, rec.Cursor()), rec.Cursor()
 	if rec.IsChange() {
 		s.changes++
@@ -176,7 +167,7 @@ func (s *salvage) take(rec *trail.Record) error {
 // part returns how many of the part's records lie in the trail.
 func (s *salvage) part(part *trail.Part, flaw error) (inside int, err error) {
 	if part.Opens {
-		s.open, s.first, s.changes, s.flaw = true, trail.Cursor{}, 0, nil
+		s.open, s.first, s.changes, s.flaw, s.earlier = true, trail.Cursor{}, 0, nil, nil
 	}
 	s.flaw = cmp.Or(s.flaw, flaw)
 	for i := range part.Records {
@@ -200,11 +191,13 @@ func (s *salvage) end(part *trail.Part) error {
 		s.Stranded = append(s.Stranded, tx.Start)
 	}
 	switch {
-	case !s.first.OnRecord():
+	case flaw != nil && s.first.OnRecord():
+		s.lose(Loss{tx, tx.Start, flaw.Error()})
 		return nil
 	case flaw != nil:
-		s.LostTransactions++
-		s.lose(Loss{tx, tx.Start, flaw.Error()})
+		s.earlier = &Loss{tx.Clone(), tx.Start, flaw.Error()}
+		return nil
+	case !s.first.OnRecord():
 		return nil
 	}
 	s.Transactions++
@@ -251,47 +244,4 @@ func (s *salvage) checkNextFile(ctx context.Context, series *trail.Trail) {
 func (s *salvage) holds(p trail.Position) bool {
 	_, err := s.Trail.Path(p.Seqno)
 	return err == nil
-}
-
-func (s *salvage) copy(rec *trail.Record) error {
-	if rec.Type == trail.FileHeader && s.writer.Size() > 0 {
-		return nil
-	}
-	// A faulty change has already cost its transaction. A header's faults do not reach the new one.
-	if !rec.IsChange() && rec.Type != trail.FileHeader {
-		if _, err := s.checker.Check(rec); err != nil {
-			s.fault(rec.Position, err.Error())
-			return nil
-		}
-	}
-	if err := s.writer.Copy(rec, trail.Edit{Certain: s.Unaltered || s.later.confirm(rec)}); err != nil {
-		return err
-	}
-	k, length := &s.stretch, int64(len(rec.Bytes()))
-	at := s.writer.Size() - length
-	if k.Old.Seqno != rec.Seqno || k.Old.RBA+k.Length != rec.RBA || k.NewRBA+k.Length != at {
-		s.endStretch()
-	}
-	if k.Length == 0 {
-		k.Old, k.NewRBA = rec.Position, at
-	}
-	k.Length += length
-	return nil
-}
-
-func (s *salvage) fault(at trail.Position, why string) {
-	s.Faults++
-	s.lose(Loss{Position: at, Why: why})
-}
-
-func (s *salvage) lose(l Loss) {
-	s.endStretch()
-	s.Lost(l)
-}
-
-func (s *salvage) endStretch() {
-	if s.stretch.Length > 0 {
-		s.Kept(s.stretch)
-	}
-	s.stretch = Kept{}
 }
