@@ -113,7 +113,7 @@ func (m *Masker) maskValue(value []byte, t *row.ColumnType, schema *row.Schema) 
 		m.maskBytes(value, isFinite)
 	case t.Kind == row.Time:
 		return m.maskTime(value)
-	case t.IsInterval() && m.maskInterval(value), t.IsGUID() && m.maskGUID(value):
+	case t.IsInterval() && m.maskInterval(value), t.IsGUID() && m.maskGUID(value), t.IsXML() && m.maskXML(value, t.Charset()):
 	case t.Kind == row.Text:
 		m.maskText(value, t.Charset(), schema.Charset)
 	default:

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -89,6 +90,7 @@ func TestDifferentValuesStayDifferentAndOfTheirType(t *testing.T) {
 			return fmt.Sprintf("2024-02-29:23:59:59.%03d000 %+03d:30  ", i/20, i%20-10)
 		}, parses("2006-01-02 15:04:05.000000 -07:00")},
 		"intervals": {typed(204, 0, 12), 0, 1440, func(i int) string { return fmt.Sprintf("+01 %02d:%02d:00", i/60, i%60) }, matches(`^\+\d\d ([01]\d|2[0-3])(:[0-5]\d){2}$`)},
+		"XML":       {typed(64, 10, 99), 0, 40, func(i int) string { return counted("<a" + strings.Repeat("b", i) + "/>") }, matches(`^(<[a-z]\w*/>|<x>\w+</x>)$`)},
 		"GUIDs":     {typed(64, 8, 36), 0, 50, func(i int) string { return counted(fmt.Sprintf("123e4567-e89b-12d3-a456-%012d", i)) }, matches(`^[0-9a-f]{8}(-[0-9a-f]{4}){4}[0-9a-f]{8}$`)},
 	} {
 		source := rows(t, c.set, []trail.Column{c.column}, c.count, func(i int) []string { return []string{c.value(i)} })
@@ -251,6 +253,36 @@ func BenchmarkMask(b *testing.B) {
 	for b.Loop() {
 		if _, _, err := saved(b, g.Prefix, mask.New(row.Settings{}, nil), 1<<19); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestOddValuesThatDecodeStillDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, c := range []struct {
+		column trail.Column
+		value  string
+	}{
+		{typed(191, 0, 99), "2024-02-29:23:59:59.120 +09:00 "}, {typed(191, 0, 99), "0000-00-00 00:00:00.000 Asia/Seoul"}, {typed(191, 0, 99), "10:00:00.5-03"},
+		{typed(64, 2, 50), " -0012.500E+10"}, {typed(64, 2, 50), "18446744073709551615"}, {typed(64, 2, 50), "-.0"},
+		{typed(204, 0, 99), "-01 23:59:60.5"}, {typed(64, 10, 99), "<a>é</a>"}, {typed(64, 0, 99), "a\x00é\n中😀 "}, {typed(64, 1, 99), "\x00a\x4e\x2d\xd8\x3d\xde\x00\x00 "},
+	} {
+		source := rows(t, 0, []trail.Column{c.column}, 1500, func(int) []string {
+			value := []byte(c.value[:1+random.IntN(len(c.value))])
+			for range random.IntN(3) {
+				value[random.IntN(len(value))] = "0019 .:-+E\x00\xff"[random.IntN(12)]
+			}
+			if c.column.HasOwnLength() {
+				return []string{counted(string(value))}
+			}
+			return []string{string(value)}
+		})
+		path, _ := masked(t, source)
+		after := decode(t, path, row.Settings{})
+		for i, d := range decode(t, source, row.Settings{}) {
+			if len(d.kinds) > 0 && d.kinds[0] < row.BadText && !slices.Equal(d.kinds, after[i].kinds) {
+				t.Fatalf("%q became %q", d.values, after[i].values)
+			}
 		}
 	}
 }

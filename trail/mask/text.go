@@ -129,3 +129,27 @@ func (m *Masker) maskGUID(value []byte) bool {
 	}
 	return true
 }
+
+// maskXML gives one element, and fails where there is no room for one.
+func (m *Masker) maskXML(value []byte, set *charset.Charset) bool {
+	const longestName = 20
+	bracket, ok := set.Encode("<")
+	if !ok || len(value)%len(bracket) != 0 || len(value) < len(bracket)*len("<x/>") {
+		return false
+	}
+	m.text = append(m.text[:0], make([]byte, len(value)/len(bracket))...)
+	m.cipher.seed(ofText, value)
+	for encoded := value; bytes.Equal(encoded, value); copy(m.at(value), encoded) {
+		m.cipher.moreLetters(m.text)
+		start, end := "<x>", "</x>"
+		if len(m.text) <= longestName {
+			start, end = "<"+string('a'+m.cipher.random.Int32N(26)), "/>"
+		}
+		copy(m.text, start)
+		copy(m.text[len(m.text)-len(end):], end)
+		if encoded, ok = set.Encode(string(m.text)); !ok || len(encoded) != len(value) {
+			return false
+		}
+	}
+	return true
+}
