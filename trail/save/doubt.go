@@ -8,7 +8,7 @@ import (
 )
 
 // laterDefinitions settles whether damage has swallowed a newer definition of a
-// table. It has not if the next file starts with the same one.
+// table. It has not if the next file defines the table as before.
 type laterDefinitions struct {
 	ctx   context.Context
 	trail *trail.Trail

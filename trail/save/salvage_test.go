@@ -15,8 +15,6 @@ import (
 	"logdump/trail/trailtest"
 )
 
-var open = trailtest.Open
-
 func salvage(t *testing.T, source string) (string, error) {
 	t.Helper()
 	path, _, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, source)})
