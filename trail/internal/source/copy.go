@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	bufferSize = 256 << 10
+	bufferSize, smallBuffer = 256 << 10, 4 << 10
 	// edgeSize covers a file header, and the last record.
 	edgeSize = 64 << 10
 )
@@ -46,8 +46,9 @@ func (s *Source) copyFile(ctx context.Context, file *os.File, to *spool) error {
 	if to.file != nil && !to.resume(file) {
 		to.discard()
 	}
-	rest := s.Info.Size() - to.size
-	return s.fill(ctx, io.NewSectionReader(file, to.size, rest), int(min(4*rest, bufferSize)), to)
+	likely := likelySize(file, s.Info.Size())
+	to.expect(likely)
+	return s.fill(ctx, io.NewSectionReader(file, to.size, s.Info.Size()-to.size), int(min(likely, bufferSize)), to)
 }
 
 // resume reports whether the spool still ends as the file does there. It takes the header again, which a writer completes later.
@@ -65,7 +66,7 @@ func (to *spool) resume(file *os.File) bool {
 // fill makes s what from holds. One goroutine unpacks while another writes.
 func (s *Source) fill(ctx context.Context, from io.Reader, buffer int, to *spool) error {
 	tail := &tailReader{from: from}
-	in := bufio.NewReaderSize(tail, max(buffer, magicSize))
+	in := bufio.NewReaderSize(tail, max(buffer, smallBuffer))
 	var how *format
 	if start, _ := in.Peek(magicSize); to.size == 0 { // an error shows again below
 		how = formatOf(start)

@@ -66,17 +66,25 @@ func (p *Pool) Size(path string) (size int64) {
 		return info.Size()
 	}
 	path, _, _ = Locate(path) // peek passes over one that is gone
-	peek(path, func(file *os.File, onDisk int64) {
-		const usualRatio, bestRatio = 8, 1032
-		var last [4]byte // gzip's count, which is noise in a file that is cut
-		if size = statedSize(file); bytes.HasPrefix(firstBytes(file), []byte(gzipMagic)) {
-			_, _ = file.ReadAt(last[:], onDisk-int64(len(last))) // zeros count as unknown
-			size = int64(binary.LittleEndian.Uint32(last[:]))
-		}
-		if size == 0 || size > bestRatio*onDisk {
-			size = usualRatio * onDisk
-		}
-	})
+	peek(path, func(file *os.File, onDisk int64) { size = likelySize(file, onDisk) })
+	return size
+}
+
+func likelySize(file *os.File, onDisk int64) int64 {
+	const usualRatio, bestRatio = 8, 1032
+	f := formatOfFile(file)
+	if !f.isReadable() {
+		return onDisk
+	}
+	size := statedSize(file)
+	if f.magic == gzipMagic {
+		var last [4]byte                                     // gzip's count, which is noise in a file that is cut
+		_, _ = file.ReadAt(last[:], onDisk-int64(len(last))) // zeros count as unknown
+		size = int64(binary.LittleEndian.Uint32(last[:]))
+	}
+	if size == 0 || size > bestRatio*onDisk {
+		return usualRatio * onDisk
+	}
 	return size
 }
 

@@ -31,6 +31,14 @@ type spool struct {
 	memory      []byte
 	file        *os.File
 	size, limit int64
+	isLarge     bool
+}
+
+// expect saves the garbage of a slice that grows.
+func (s *spool) expect(size int64) {
+	if s.isLarge = size > maxInMemory; !s.isLarge {
+		s.memory = make([]byte, 0, size)
+	}
 }
 
 func (s *spool) tooLarge() error {
@@ -44,7 +52,7 @@ func (s *spool) Write(b []byte) (n int, err error) {
 	switch s.size += int64(len(b)); {
 	case s.size > s.limit:
 		return 0, s.tooLarge()
-	case s.file == nil && s.size <= maxInMemory:
+	case s.file == nil && s.size <= maxInMemory && !s.isLarge:
 		s.memory = append(s.memory, b...)
 		return len(b), nil
 	case s.file == nil:
