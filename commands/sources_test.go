@@ -102,5 +102,7 @@ func TestArchivedFilesAreNotHarmed(t *testing.T) {
 		expect(t, script, Failure, refusal)
 	}
 	expect(t, "open dirdat/aa000000000; pos eof; pending", Finding, "")
+	trailtest.WriteFile(t, "dirdat/aa000000003.xz", []byte("\xfd7zXZ\x00"))
+	expect(t, "open dirdat/aa; pos eof; pending", Failure, "cannot tell where the trail ends: .*xz; unpack it first")
 	expect(t, "files dirdat/aa", Success, `aa000000001.gz +\d+ [^\n]* format `)
 }

@@ -26,6 +26,19 @@ func (r *Reader) endFault(newest bool) *Damage {
 	return nil
 }
 
+// isOpaque reports whether the file may hold records of which none can be read.
+func (f *File) isOpaque() bool {
+	return f.Header == nil && !f.ordered && (f.fault != nil || f.Size() > 0 && f.damage(0, f.Size()).Kind == Compressed)
+}
+
+// wholeFault says why a file holds no record.
+func (f *File) wholeFault() error {
+	if f.fault != nil {
+		return fmt.Errorf("%s: %w", f.Path, f.fault)
+	}
+	return fmt.Errorf("%s: %s", f.Path, f.damage(0, f.Size()).Cause)
+}
+
 // Shortfall returns how many bytes fewer the file has than its header says.
 func (f *File) Shortfall() int64 {
 	if size, ok := f.Header.FileSize(); ok {

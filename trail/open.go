@@ -40,14 +40,14 @@ func (t *Trail) checkFirstFile(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case f.fault != nil && f.Header == nil && !f.ordered:
-		return fmt.Errorf("%s: %w", f.Path, f.fault)
+	case f.isOpaque():
+		return f.wholeFault()
 	case f.Size() == 0 && source.IsPipe(f.Path):
 		return fmt.Errorf("%s: nothing came through the pipe", f.Path)
 	case f.Size() == 0:
 		return fmt.Errorf("%s: the file is empty", f.Path)
 	case f.Header == nil && !f.ordered:
-		return fmt.Errorf("%s: %s", f.Path, f.damage(0, f.Size()).Cause)
+		return f.wholeFault()
 	}
 	return nil
 }

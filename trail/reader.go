@@ -164,6 +164,9 @@ func (r *Reader) SeekEnd() error {
 	}
 	r.Seek(boundary(Position{Seqno: r.trail.series.Newest().Seqno}))
 	f, err := r.File()
+	if err == nil && f.isOpaque() {
+		return fmt.Errorf("cannot tell where the trail ends: %w", f.wholeFault())
+	}
 	if err != nil || f.Size() == 0 {
 		return err
 	}
