@@ -14,8 +14,8 @@ import (
 	"logdump/trail/trailtest"
 )
 
-// aboutTheDisk are the commands that show the clock, or files as they lie on disk.
-var aboutTheDisk = []string{"FILES", "X", "SHOW", "ENV", "TIME", "LOG", "WRITELOG"}
+// aboutTheDisk are the commands that show files as they lie on disk.
+var aboutTheDisk = []string{"FILES", "X", "SHOW", "ENV"}
 
 // exampleScripts runs each command's example from the start, from the middle, and in reverse.
 func exampleScripts() (scripts []string) {
@@ -35,7 +35,8 @@ func exampleScripts() (scripts []string) {
 	return scripts
 }
 
-// results returns the output and status of each script, and each file that they leave, without the compressors' suffixes.
+// results returns the output and status of each script, and each file that they leave.
+// It takes out the compressors' suffixes, and rounded sizes, which may be those on disk.
 func results(t *testing.T, scripts []string, prepare func()) map[string]string {
 	inCopyOfSamples(t, false)
 	dir, err := os.Getwd()
@@ -44,7 +45,7 @@ func results(t *testing.T, scripts []string, prepare func()) map[string]string {
 	}
 	prepare()
 	got := map[string]string{}
-	suffix, blanks := regexp.MustCompile(`(\d)\.(gz|zst|bz2)`), regexp.MustCompile(`\s+`)
+	suffix, blanks := regexp.MustCompile(`(\d)\.(gz|zst|bz2)`), regexp.MustCompile(`\s+([\d.]+\s+kB\b)?`)
 	plain := func(text string) string {
 		return blanks.ReplaceAllString(suffix.ReplaceAllString(strings.ReplaceAll(text, dir, ""), "$1"), " ")
 	}
@@ -67,6 +68,11 @@ func results(t *testing.T, scripts []string, prepare func()) map[string]string {
 func TestCompressedMembersChangeNoResult(t *testing.T) {
 	scripts, suffixes := exampleScripts(), slices.Sorted(maps.Keys(trailtest.Compressors))
 	want := results(t, scripts, func() {})
+	// What shows the clock, or is keyed afresh, differs between any two runs.
+	again := results(t, scripts, func() {})
+	if maps.DeleteFunc(want, func(what, result string) bool { return result != again[what] }); len(want) < len(scripts)*3/4 {
+		t.Fatalf("only %d of %d results can be compared", len(want), len(scripts))
+	}
 	for seed := range uint64(2) {
 		got := results(t, scripts, func() {
 			random := rand.New(rand.NewPCG(seed, 0))
