@@ -76,7 +76,7 @@ func (s *Session) expectedAfter(c *call.Command, before []string, typed string) 
 		return nil, s.newCall().KnownNames(false), false
 	case last > 0 && (previous == "TO" || previous == "LOG" || previous == "LOGTRAIL"):
 		return nil, nil, true
-	case previous == "COLUMN", previous == "BY" && c.Name() == "COUNT":
+	case previous == "COLUMN", previous == "BY" && c.Name() == "COUNT", previous == "(" && c.Name() == "SAVE":
 		return nil, s.newCall().KnownNames(true), false
 	case c.Takes&call.Tables != 0 && (slices.Contains([]string{"FILENAME", "FILE", "ANSINAME", "TABLE", "("}, previous) || len(keywordsOf(c)) == 0 && len(before) > 1):
 		return nil, s.newCall().KnownNames(false), false

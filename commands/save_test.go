@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"io"
+	"slices"
 	"testing"
 
 	"logdump/trail"
@@ -52,6 +54,13 @@ func TestSaveMask(t *testing.T) {
 	// A script's SAVEs never mix masked and real data.
 	expect(t, open+"save d 1 change; save d mask", Failure, `d exists`)
 	expect(t, open+"save e 1 change; save e! mask; save e", Failure, `e exists`)
+
+	s := newTestSession(t.Context(), io.Discard)
+	defer s.Close()
+	s.RunLines([]string{open})
+	if _, got := s.Complete("save f mask keep (id, statu"); !slices.Equal(got, []string{"STATUS "}) {
+		t.Errorf("Tab offers %q", got)
+	}
 }
 
 func TestSalvagedChangesInDoubtAreNotTurnedIntoSQL(t *testing.T) {
