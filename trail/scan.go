@@ -31,7 +31,7 @@ type Scan struct {
 // holds is merged first.
 type Work[R any] func(c *Chunk, result *R) error
 
-// ErrStop, returned by a merge, ends a scan early and with no error.
+// ErrStop is what a merge returns to end a scan early, with no error.
 var ErrStop = errors.New("the scan has found what it came for")
 
 // Run does a job. It calls newWorker once for each core, and merge with each

@@ -27,7 +27,7 @@ const (
 // Checker looks inside records. It belongs to one goroutine.
 type Checker struct {
 	decoder     *row.Decoder
-	definitions trail.TableCache[error]
+	definitions trail.TableCache[described]
 }
 
 // NewChecker returns a checker that also holds records against the definitions of those settings.
@@ -63,7 +63,7 @@ func (c *Checker) checkDescription(rec *trail.Record) (Kind, error) {
 		_, err := rec.Database()
 		return BadDefinition, err
 	case rec.MetadataKind() == trail.TableMetadata || rec.MetadataKind() == trail.ReferenceMetadata:
-		if err := c.definitionError(rec.Table); errors.Is(err, trail.ErrUndefined) {
+		if err := c.describe(rec.Table).err; errors.Is(err, trail.ErrUndefined) {
 			return MissingDefinition, fmt.Errorf("the definition that %s refers to is missing", rec.Name())
 		} else if err != nil {
 			return BadDefinition, fmt.Errorf("%s: %w", rec.Name(), err)
@@ -72,41 +72,44 @@ func (c *Checker) checkDescription(rec *trail.Record) (Kind, error) {
 	return "", nil
 }
 
-func (c *Checker) definitionError(table *trail.Table) error {
+// described is what a table's own definition says: its number of columns, or why there is none.
+type described struct {
+	columns int
+	err     error
+}
+
+func (c *Checker) describe(table *trail.Table) described {
 	if table == nil {
-		return trail.ErrUndefined
+		return described{err: trail.ErrUndefined}
 	}
-	err, known := c.definitions.Get(table)
+	d, known := c.definitions.Get(table)
 	if !known {
-		_, err = table.Definition()
-		c.definitions.Put(table, err)
+		def, err := table.Definition()
+		if d.err = err; err == nil {
+			d.columns = len(def.Columns)
+		}
+		c.definitions.Put(table, d)
 	}
-	return err
+	return d
 }
 
 func (c *Checker) checkColumns(rec *trail.Record) (Kind, error) {
-	err, undefined := c.decoder.Check(rec), c.definitionError(rec.Table)
+	err, own := c.decoder.Check(rec), c.describe(rec.Table)
 	switch {
-	case err == nil && undefined == nil:
-		return "", nil
+	case err == nil && own.err == nil:
 	case err != nil && !errors.Is(err, row.ErrMisfit):
 		return BadColumns, err
-	case undefined == nil:
-		return BadColumns, misfit(rec, err)
-	case !errors.Is(undefined, trail.ErrUndefined):
+	case own.err == nil:
+		// A value that does not fit its type is no fault: how each type is stored is not certain enough to lose a transaction for.
+		if highest, _ := rec.HighestColumn(); highest >= own.columns {
+			return BadColumns, fmt.Errorf("%s has %d columns, and the record has column #%d", rec.Name(), own.columns, highest)
+		}
+	case !errors.Is(own.err, trail.ErrUndefined):
 		return MissingDefinition, fmt.Errorf("the definition of %s cannot be read", rec.Name())
 	case err != nil:
 		return BadDefinition, fmt.Errorf("%s, as SOURCEDEFS describes it: %w", rec.Name(), err)
 	}
 	return "", nil
-}
-
-func misfit(rec *trail.Record, err error) error {
-	def, _ := rec.Table.Definition() // it has been read before
-	if highest, _ := rec.HighestColumn(); highest >= len(def.Columns) {
-		return fmt.Errorf("%s has %d columns, and the record has column #%d", rec.Name(), len(def.Columns), highest)
-	}
-	return fmt.Errorf("%s: %w", rec.Name(), err)
 }
 
 // CheckHeader returns a nil error for a file whose header agrees with it.
