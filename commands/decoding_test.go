@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
 // openRows returns the line that opens a trail with a transaction for each value of that column.
-func openRows(t *testing.T, form trailtest.Form, operation trail.IOType, column trail.Column, values ...string) string {
-	table := &trailtest.Table{Name: "S.A", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), column}}
+func openRows(t *testing.T, form trailtest.Form, operation trail.IOType, column format.Column, values ...string) string {
+	table := &trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), column}}
 	var records []trailtest.Record
 	for _, value := range values {
 		records = append(records, trailtest.Record{Type: operation, TransInd: trail.Only, Table: table, After: trailtest.Values("1", value)})
@@ -27,7 +28,7 @@ func TestTextNeedsNoCHARSET(t *testing.T) {
 	xml.SubType, mixedOrder.MixedOrder = 10, true
 	for _, c := range []struct {
 		form         trailtest.Form
-		column       trail.Column
+		column       format.Column
 		stored, text string
 	}{
 		{trailtest.Release12.In(trailtest.Windows1252), plain, "M\xfcller", "Müller"},
@@ -64,7 +65,7 @@ func TestUpserts(t *testing.T) {
 }
 
 func TestADatabaseRecordNamesItsCharacterSets(t *testing.T) {
-	for code, name := range map[trail.Charset]string{0: "UTF-8", 2: "UTF-16BE", 1003: "windows-1252", 10203: "we8iso8859p1", 4242: "4242"} {
+	for code, name := range map[format.Charset]string{0: "UTF-8", 2: "UTF-16BE", 1003: "windows-1252", 10203: "we8iso8859p1", 4242: "4242"} {
 		open := openRows(t, trailtest.Release12.In(code), trail.Insert, trailtest.Varchar("V", 9), "a")
 		expect(t, open+"n 2", 0, "\nCharacter set ID: "+name+"\nNational character set ID: UTF-16\n")
 	}
@@ -72,6 +73,6 @@ func TestADatabaseRecordNamesItsCharacterSets(t *testing.T) {
 
 func TestVerifyHoldsRecordsAgainstSOURCEDEFS(t *testing.T) {
 	open, path := openRows(t, trailtest.Release11, trail.Insert, trailtest.Varchar("V", 9), "a"), filepath.Join(t.TempDir(), "a.def")
-	trailtest.WriteFile(t, path, []byte(trailtest.Defgen(&trailtest.Table{Name: "S.A", Columns: []trail.Column{trailtest.Integer("ID", 0)}})))
+	trailtest.WriteFile(t, path, []byte(trailtest.Defgen(&trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Integer("ID", 0)}})))
 	expect(t, open+"sourcedefs '"+path+"'; verify as json", 3, `"definition".*S\.A`)
 }

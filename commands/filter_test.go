@@ -10,14 +10,15 @@ import (
 	"time"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
 )
 
 // inCopyWithFilterCases adds small trails to a copy of the samples. Each has the table S.A of ID and V.
 func inCopyWithFilterCases(t *testing.T) {
 	inCopyOfSamples(t, false)
-	write := func(name string, form tt.Form, v trail.Column, records ...tt.Record) {
-		table, b := &tt.Table{Name: "S.A", Columns: []trail.Column{tt.Key(tt.Integer("ID", 0)), v}}, tt.NewBuilder(form, 0)
+	write := func(name string, form tt.Form, v format.Column, records ...tt.Record) {
+		table, b := &tt.Table{Name: "S.A", Columns: []format.Column{tt.Key(tt.Integer("ID", 0)), v}}, tt.NewBuilder(form, 0)
 		for _, rec := range records {
 			rec.Table = table
 			b.Add(rec)
@@ -163,7 +164,7 @@ func TestCountBy(t *testing.T) {
 func TestUntestedRecordsDoNotDependOnTheScan(t *testing.T) {
 	t.Chdir(t.TempDir())
 	// Before each of ten rows that match, ten updates of two records leave the column out.
-	table, b := &tt.Table{Name: "S.A", Columns: []trail.Column{tt.Key(tt.Integer("ID", 0)), tt.Varchar("V", 9), tt.Varchar("W", 9)}}, tt.NewBuilder(tt.Release12, 0)
+	table, b := &tt.Table{Name: "S.A", Columns: []format.Column{tt.Key(tt.Integer("ID", 0)), tt.Varchar("V", 9), tt.Varchar("W", 9)}}, tt.NewBuilder(tt.Release12, 0)
 	for i := range 100 {
 		id := fmt.Sprint(i)
 		b.Add(tt.Record{Type: trail.FieldComp, TransInd: trail.First, Table: table, CSN: fmt.Sprint(2 * i), Before: tt.Values(id, "a")})

@@ -10,6 +10,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/text"
 	"logdump/trail/trailtest"
 )
@@ -47,7 +48,7 @@ func TestRealTrailWithEverySwitchOn(t *testing.T) {
 }
 
 func TestValuesFitEightyColumnsAndStayText(t *testing.T) {
-	table := &trailtest.Table{Name: "S.\x1b[2JT", Columns: []trail.Column{
+	table := &trailtest.Table{Name: "S.\x1b[2JT", Columns: []format.Column{
 		trailtest.Key(trailtest.Varchar("열쇠\x07", 9)), trailtest.Varchar("BODY", 999), trailtest.Varchar("GONE", 9), {Name: "ODD", Type: 250},
 	}}
 	before := trailtest.Values("\x1b]0;x\x07", strings.Repeat("東京", 40), "NULL", "?")
@@ -73,7 +74,7 @@ func TestValuesFitEightyColumnsAndStayText(t *testing.T) {
 }
 
 func TestTotalsAboveFourGigabytes(t *testing.T) {
-	table := &trailtest.Table{Name: "S.DELETES", Columns: []trail.Column{trailtest.Raw("DATA", 60_000)}}
+	table := &trailtest.Table{Name: "S.DELETES", Columns: []format.Column{trailtest.Raw("DATA", 60_000)}}
 	rec := trailtest.Record{Type: trail.Delete, Table: table, TransInd: trail.Only, Before: trailtest.Values(strings.Repeat("x", 49_992))}
 	prefix := trailtest.Repeat(t, trailtest.File(t, trailtest.Release11, slices.Repeat([]trailtest.Record{rec}, 200)...), 500)
 	expect(t, "count detail "+prefix+"*", Success,

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
 func TestSaveKeepsChangesAndTransactionsTogether(t *testing.T) {
-	columns := []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("V", 9)}
+	columns := []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("V", 9)}
 	debit, credit := &trailtest.Table{Name: "S.DEBIT", Columns: columns}, &trailtest.Table{Name: "S.CREDIT", Columns: columns}
 	insert := func(table *trailtest.Table, place trail.TransInd, csn, id string) trailtest.Record {
 		return trailtest.Record{Type: trail.Insert, Table: table, TransInd: place, CSN: csn, After: trailtest.Values(id, "x")}
@@ -64,7 +65,7 @@ func TestSaveMask(t *testing.T) {
 }
 
 func TestSalvagedChangesInDoubtAreNotTurnedIntoSQL(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
 	insert := trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, After: trailtest.Values("1")}
 	b := trailtest.NewBuilder(trailtest.Release12, 0)
 	b.Add(insert)

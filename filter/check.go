@@ -12,6 +12,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -131,7 +132,7 @@ func (c *check) meet(table *trail.Table) {
 	}
 }
 
-func (c *check) meetColumns(columns []trail.Column) {
+func (c *check) meetColumns(columns []format.Column) {
 	left := c.columns[:0]
 	for _, sought := range c.columns {
 		if index := sought.name.find(len(columns), func(i int) string { return columns[i].Name }); index >= 0 {

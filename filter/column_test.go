@@ -8,11 +8,12 @@ import (
 
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
 )
 
 func TestColumnReadsAValueAsItsType(t *testing.T) {
-	table := &tt.Table{Name: "S.T", Columns: []trail.Column{tt.Date("D"), tt.Integer("N", 2), tt.Char("C", 6), tt.Raw("B", 2), tt.Varchar("c", 10)}}
+	table := &tt.Table{Name: "S.T", Columns: []format.Column{tt.Date("D"), tt.Integer("N", 2), tt.Char("C", 6), tt.Raw("B", 2), tt.Varchar("c", 10)}}
 	b := tt.NewBuilder(tt.Release12, 0)
 	var rbas []int64
 	for _, row := range []tt.Row{

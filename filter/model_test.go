@@ -12,6 +12,7 @@ import (
 
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
 )
 
@@ -29,8 +30,8 @@ const null = -1
 
 func randomTrail(t *testing.T, r *rand.Rand) (*trail.Trail, []change) {
 	tables := []*tt.Table{
-		{Name: "S.A", Columns: []trail.Column{tt.Key(tt.Integer("ID", 0)), tt.Integer("N", 0), tt.Varchar("V", 9)}},
-		{Name: "S.B", Columns: []trail.Column{tt.Key(tt.Number("ID")), tt.Number("M"), tt.Varchar("V", 9)}},
+		{Name: "S.A", Columns: []format.Column{tt.Key(tt.Integer("ID", 0)), tt.Integer("N", 0), tt.Varchar("V", 9)}},
+		{Name: "S.B", Columns: []format.Column{tt.Key(tt.Number("ID")), tt.Number("M"), tt.Varchar("V", 9)}},
 	}
 	b := tt.NewBuilder(tt.Forms()[1+r.IntN(2)], 0)
 	var changes []change
@@ -100,7 +101,7 @@ func (c typed) criterion() filter.Criterion {
 		criterion, _ := filter.TextSearch{Text: c.text}.Criterion()
 		return criterion
 	case c.subject == "CSN":
-		return filter.CommitNumber(c.op, trail.CSN(fmt.Sprint(c.n)))
+		return filter.CommitNumber(c.op, format.CSN(fmt.Sprint(c.n)))
 	case c.subject == "RBA":
 		return filter.Field(filter.RBA, c.op, c.n)
 	case c.n == null:

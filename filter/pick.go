@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -170,7 +171,7 @@ func (c *pickedColumn) present(rec *trail.Record, side Side, v *Value) verdict {
 func (c *pickedColumn) storedLength(change trail.Change, side Side, v *Value) int {
 	oldKey, after, _ := change.Last().UncheckedImages() // load has checked them
 	before, _, _ := change.UncheckedImages()
-	images := []trail.Image{after, before, oldKey}
+	images := []format.Image{after, before, oldKey}
 	if side == Before {
 		images = images[1:]
 	}

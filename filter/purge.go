@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // since is the CSNs and times that a condition asks for, or asks for all that follows.
 type since struct {
-	csns  []trail.ParsedCSN
+	csns  []format.ParsedCSN
 	times []trail.Timestamp
 }
 
@@ -31,9 +32,9 @@ func (p *Program) ReachesPurged(ctx context.Context, t *trail.Trail) bool {
 		} else if err != nil || !rec.Begins() {
 			continue
 		}
-		first, asked := trail.ParseCSN(rec.CSN()), p.include.since
+		first, asked := format.ParseCSN(rec.CSN()), p.include.since
 		return slices.ContainsFunc(asked.times, func(at trail.Timestamp) bool { return at < rec.Time() }) ||
-			slices.ContainsFunc(asked.csns, func(csn trail.ParsedCSN) bool {
+			slices.ContainsFunc(asked.csns, func(csn format.ParsedCSN) bool {
 				order, _ := first.Compare(csn)
 				return order > 0
 			})

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -27,10 +28,10 @@ func (t TokenTest) GGSToken() (Criterion, error) {
 		return Criterion{}, err
 	}
 	alternative, holds := byDefault, t.valueTest()
-	if id == trail.TokenCSN || id == trail.TokenTransactionID {
+	if id == format.TokenCSN || id == format.TokenTransactionID {
 		alternative = inInclude // the others may repeat
 	}
-	if id == trail.TokenCSN && t.Comparison != "" && trail.CSN(text.Ungroup(t.Value)).Valid() {
+	if id == format.TokenCSN && t.Comparison != "" && format.CSN(text.Ungroup(t.Value)).Valid() {
 		holds = t.csnTest()
 	}
 	return t.criterion(GGSToken, string(id), alternative, func(m *Matcher, rec *trail.Record) verdict {
@@ -51,7 +52,7 @@ func (t TokenTest) GGSToken() (Criterion, error) {
 func tokenID(name string) (byte, error) {
 	var known []string
 	for id := range 256 {
-		title := trail.TokenName(byte(id))
+		title := format.TokenName(byte(id))
 		if name == string(rune(id)) || title != "" && strings.EqualFold(title, name) {
 			return byte(id), nil
 		} else if title != "" {
@@ -98,19 +99,19 @@ func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*
 	if t.Comparison != "" {
 		c.Text += fmt.Sprintf(" %s %q", t.Comparison, t.Value)
 	}
-	if c.limit != nil && kind == GGSToken && name[0] == trail.TokenCSN {
+	if c.limit != nil && kind == GGSToken && name[0] == format.TokenCSN {
 		c.limit.typed, c.limit.compare, c.limit.isCSN = text.Ungroup(t.Value), compareCSNs, true
 	}
 	return c
 }
 
 func (t TokenTest) csnTest() func(*Matcher, []byte) verdict {
-	accepted, typed := t.Comparison.accepted(), trail.ParseCSN(text.Ungroup(t.Value))
+	accepted, typed := t.Comparison.accepted(), format.ParseCSN(text.Ungroup(t.Value))
 	return func(m *Matcher, value []byte) verdict {
-		if order, ok := trail.ParseCSN(value).Compare(typed); ok {
+		if order, ok := format.ParseCSN(value).Compare(typed); ok {
 			return accepted.of(order)
 		}
-		return m.fails(otherForm(trail.CSN(t.Value), trail.CSN(value)))
+		return m.fails(otherForm(format.CSN(t.Value), format.CSN(value)))
 	}
 }
 
@@ -124,7 +125,7 @@ func (t TokenTest) valueTest() func(*Matcher, []byte) verdict {
 			m.scratch, ok = row.AppendNumber(m.scratch[:0], value)
 			order = row.CompareNumbers(m.scratch, number)
 		} else if strings.ContainsAny(t.Value, ":/") {
-			order, ok = trail.ParseCSN(value).Compare(trail.ParseCSN(t.Value))
+			order, ok = format.ParseCSN(value).Compare(format.ParseCSN(t.Value))
 		}
 		if !ok {
 			order = strings.Compare(string(value), t.Value)

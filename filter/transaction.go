@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // CommitNumber compares the CSN of a change's transaction, with several as Field does.
-func CommitNumber(comparison Comparison, csns ...trail.CSN) Criterion {
+func CommitNumber(comparison Comparison, csns ...format.CSN) Criterion {
 	texts := make([]string, len(csns))
 	for i, csn := range csns {
 		texts[i] = string(csn)
@@ -26,23 +27,23 @@ func CommitNumber(comparison Comparison, csns ...trail.CSN) Criterion {
 
 // compareCSNs orders two CSNs either of which may have been typed.
 func compareCSNs(a, b string) (int, bool) {
-	if order, ok := trail.CSN(a).Compare(trail.CSN(b)); ok {
+	if order, ok := format.CSN(a).Compare(format.CSN(b)); ok {
 		return order, true
 	}
-	order, ok := trail.CSN(b).Compare(trail.CSN(a))
+	order, ok := format.CSN(b).Compare(format.CSN(a))
 	return -order, ok
 }
 
 // CSNIs is the condition of CommitNumber. It fails on a CSN that has no order with the trail's.
-func CSNIs(comparison Comparison, csns ...trail.CSN) Condition {
+func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 	type typedCSN struct {
-		trail.ParsedCSN
-		text trail.CSN
+		format.ParsedCSN
+		text format.CSN
 	}
 	// Each form is sorted apart, as two forms may have no order between them.
 	var forms [][]typedCSN
 	for _, csn := range csns {
-		typed := typedCSN{trail.ParseCSN(csn), csn}
+		typed := typedCSN{format.ParseCSN(csn), csn}
 		form := slices.IndexFunc(forms, func(form []typedCSN) bool {
 			_, forth := typed.Compare(form[0].ParsedCSN)
 			_, back := form[0].Compare(typed.ParsedCSN)
@@ -64,9 +65,9 @@ func CSNIs(comparison Comparison, csns ...trail.CSN) Condition {
 		if tx.CSN() == "" {
 			return m.doubts("the transaction has no CSN")
 		}
-		stored, order := trail.ParseCSN(tx.CSN()), 1
+		stored, order := format.ParseCSN(tx.CSN()), 1
 		for _, form := range forms {
-			at, _ := slices.BinarySearchFunc(form, stored, func(typed typedCSN, stored trail.ParsedCSN) int {
+			at, _ := slices.BinarySearchFunc(form, stored, func(typed typedCSN, stored format.ParsedCSN) int {
 				order, _ := stored.Compare(typed.ParsedCSN)
 				return -order
 			})
@@ -89,7 +90,7 @@ func CSNIs(comparison Comparison, csns ...trail.CSN) Condition {
 	return c
 }
 
-func otherForm(typed, stored trail.CSN) error {
+func otherForm(typed, stored format.CSN) error {
 	return fmt.Errorf("CSN %s cannot be compared with those of the trail, such as %s; type it in that form", typed, stored)
 }
 

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"logdump/trail/format"
 )
 
 // definition is a metadata record's place in its file. It never changes.
@@ -12,7 +14,7 @@ type definition struct {
 	rba      int64
 	number   int // its index, or 0 where that cannot be told
 	table    *Table
-	database *Database
+	database *format.Database
 	parent   *definition // a table's database record
 	base     *definition // what a reference refers to
 	// doubtFrom is where a Writer has marked that damage lay in its source, or 0.
@@ -167,7 +169,7 @@ func (b *catalogBuilder) define(rec *Record, tables *registry) {
 			break
 		}
 	}
-	name, _, _ := bytes.Cut(rec.nameField(), nul)
+	name, _, _ := bytes.Cut(rec.nameField(), []byte{0})
 	def.table = tables.defined(name, data, rec.order, def.database)
 	b.metadata = append(b.metadata, def)
 	if !b.damaged || rec.MetadataKind() != ReferenceMetadata { // after damage, the highest index so far is not known

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"logdump/trail/format"
 	"logdump/trail/internal/frame"
 	"logdump/trail/internal/source"
 )
@@ -35,7 +36,7 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 		return Compressed, "not a trail but " + packaging(b) + "; unpack it first"
 	case f.convertedLineEnds():
 		return TextTransfer, fmt.Sprintf("%d bytes are no record: line ends were converted, as by a transfer in text mode", len(b))
-	case whole && isCutHeader(b):
+	case whole && format.IsCutHeader(b):
 		return CutShort, fmt.Sprintf("the file ends %d bytes into its header", len(b))
 	case whole && isText(b):
 		return NotATrail, "not a trail but a text file"
@@ -45,9 +46,9 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 		return ZeroFill, fmt.Sprintf("%d bytes are no record: zero fill, as after a crash or on a full disk", len(b))
 	case whole && source.Suffix(f.Path) != "" && source.CompressorOf(f.Path) == "":
 		return Compressed, "not a trail, or compressed in an unknown way: only gzip, zstd and bzip2 are read"
-	case whole && !bytes.Contains(b[:min(len(b), 32)], []byte(signature)):
+	case whole && !bytes.Contains(b[:min(len(b), 32)], []byte(format.Signature)):
 		return NotATrail, "not a trail: it has no file header and no record"
-	case start == 0 && b[0] == partFileStart:
+	case start == 0 && b[0] == format.PartFileStart:
 		return BadFrame, fmt.Sprintf("%d bytes are no record: the file header is damaged", len(b))
 	}
 	if claimed := frame.ClaimedLength(b, f.order); claimed > len(b) && frame.TrailerLength(b, f.order) == claimed {
@@ -60,13 +61,13 @@ func (f *File) endsInCutRecord(b []byte) bool {
 	if f.ordered {
 		return frame.IsCut(b, f.order)
 	}
-	return frame.IsCut(b, BigEndian) || frame.IsCut(b, LittleEndian)
+	return frame.IsCut(b, format.BigEndian) || frame.IsCut(b, format.LittleEndian)
 }
 
 // convertedLineEnds looks at the signature, which holds CR LF and LF CR for this purpose.
 func (f *File) convertedLineEnds() bool {
 	head := f.data[:min(len(f.data), 32)]
-	if f.Header != nil || head[0] != partFileStart || bytes.Contains(head, []byte(signature)) {
+	if f.Header != nil || head[0] != format.PartFileStart || bytes.Contains(head, []byte(format.Signature)) {
 		return false
 	}
 	_, rest, _ := bytes.Cut(head, []byte("GG"))
@@ -77,11 +78,11 @@ func (f *File) convertedLineEnds() bool {
 // isZeroFill reports whether zeros stand where a marker should. Zeros in
 // columns are normal, so they alone say nothing.
 func (f *File) isZeroFill(b []byte) bool {
-	marker := b[:min(len(b), markerSize)]
+	marker := b[:min(len(b), format.MarkerSize)]
 	if claimed := frame.ClaimedLength(b, f.order); claimed > 0 && claimed <= len(b) {
-		marker = b[claimed-markerSize : claimed]
+		marker = b[claimed-format.MarkerSize : claimed]
 	} else if len(b) > frame.FieldsAt {
-		marker = b[markerSize : frame.FieldsAt+1] // H's, since the fill may start just after G
+		marker = b[format.MarkerSize : frame.FieldsAt+1] // H's, since the fill may start just after G
 	}
 	return len(bytes.Trim(marker, "\x00")) == 0
 }

@@ -3,6 +3,8 @@ package trail
 import (
 	"bytes"
 	"slices"
+
+	"logdump/trail/format"
 )
 
 // Need says what a walk works out for each record. More costs more.
@@ -89,11 +91,11 @@ func sameColumns(a, b *Table) bool {
 	first, errFirst := a.Definition()
 	second, errSecond := b.Definition()
 	return errFirst == nil && errSecond == nil &&
-		slices.EqualFunc(first.Columns, second.Columns, func(x, y Column) bool { return x.Name == y.Name })
+		slices.EqualFunc(first.Columns, second.Columns, func(x, y format.Column) bool { return x.Name == y.Name })
 }
 
 // differIn reports whether both images hold one of the columns, with different values.
-func differIn(columns []int, a, b Image) bool {
+func differIn(columns []int, a, b format.Image) bool {
 	for _, column := range columns {
 		x, y := a.Value(column), b.Value(column)
 		bothNull := len(x) > 0 && len(y) > 0 && x[0] != 0 && y[0] != 0 // their filler may differ

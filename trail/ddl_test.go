@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
-func ddlTags(t *testing.T, data string) (trail.DDLTags, error) {
+func ddlTags(t *testing.T, data string) (format.DDLTags, error) {
 	records := trailtest.Reader(t, trailtest.File(t, trailtest.Release11, trailtest.Record{Type: trail.DDL, Data: []byte(data)}))
 	for {
 		rec, err := records.Next()

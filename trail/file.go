@@ -3,6 +3,7 @@ package trail
 import (
 	"time"
 
+	"logdump/trail/format"
 	"logdump/trail/internal/frame"
 	"logdump/trail/internal/source"
 )
@@ -13,7 +14,7 @@ type File struct {
 	Path  string
 	Seqno int
 	// Header is nil before release 10, and where it is damaged.
-	Header *Header
+	Header *format.Header
 
 	source *source.Source
 	data   []byte
@@ -24,11 +25,11 @@ type File struct {
 
 // style is what a file's first records show of all the others.
 type style struct {
-	order     ByteOrder
+	order     format.ByteOrder
 	ordered   bool // a record has shown the order
 	encrypted bool
 	// columnOrder is that of the lengths in the data of changes.
-	columnOrder ByteOrder
+	columnOrder format.ByteOrder
 }
 
 // Size returns the number of bytes.
@@ -43,7 +44,7 @@ func (f *File) ModTime() time.Time {
 }
 
 // Order returns the byte order of the file's records.
-func (f *File) Order() ByteOrder { return f.order }
+func (f *File) Order() format.ByteOrder { return f.order }
 
 // Bytes returns up to n raw bytes from rba on, valid as long as the file's records.
 func (f *File) Bytes(rba, n int64) []byte {
@@ -53,7 +54,7 @@ func (f *File) Bytes(rba, n int64) []byte {
 
 // detectOrder takes the order in which the file's first good record is one.
 func (f *File) detectOrder(p *progress) error {
-	start := f.Header.size()
+	start := f.Header.Size()
 	if f.ordered || f.Header == nil && packaging(f.data) != "" {
 		return nil
 	}
@@ -61,7 +62,7 @@ func (f *File) detectOrder(p *progress) error {
 		return nil
 	}
 	first := f.Size()
-	for _, order := range frame.ByteOrders {
+	for _, order := range format.ByteOrders {
 		at, err := frame.AfterDamage(f.data, start, order, p.advance)
 		if err != nil {
 			return err
@@ -80,9 +81,9 @@ func (f *File) read(rba int64, rec *Record) bool {
 		if rba != 0 || f.Header == nil {
 			return false
 		}
-		size := uint16(f.Header.size()) // it has no parts
-		rec.frame = frame.Frame{Length: size, NameEnd: size, DataAt: markerSize, DataEnd: size - markerSize}
-		rec.Type, rec.order, rec.transInd, rec.flags = FileHeader, f.Header.order, 0, 0
+		size := uint16(f.Header.Size()) // it has no parts
+		rec.frame = frame.Frame{Length: size, NameEnd: size, DataAt: format.MarkerSize, DataEnd: size - format.MarkerSize}
+		rec.Type, rec.order, rec.transInd, rec.flags = FileHeader, f.Header.Order(), 0, 0
 	}
 	rec.Position, rec.file = Position{f.Seqno, rba}, f
 	return true
@@ -90,12 +91,12 @@ func (f *File) read(rba int64, rec *Record) bool {
 
 // recordBefore returns the start of the good record that ends at end, or NoRBA.
 func (f *File) recordBefore(end int64) int64 {
-	if end > 0 && end == f.Header.size() {
+	if end > 0 && end == f.Header.Size() {
 		return 0
 	}
 	length := frame.TrailerLength(f.data[:end], f.order)
 	start := end - int64(length)
-	if length == 0 || start < f.Header.size() || frame.Length(f.data[start:end], f.order) != length {
+	if length == 0 || start < f.Header.Size() || frame.Length(f.data[start:end], f.order) != length {
 		return NoRBA
 	}
 	return start

@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
 // inspect calls everything that parses a record further.
 func inspect(rec *trail.Record) {
 	before, after, _ := rec.Images()
-	for _, image := range []trail.Image{before, after} {
+	for _, image := range []format.Image{before, after} {
 		_ = slices.Collect(image.Fields())
 	}
 	_ = slices.Collect(rec.Tokens().All())

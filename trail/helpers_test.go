@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
 var (
-	orders = &trailtest.Table{Name: "S.ORDERS", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Raw("BODY", 4000)}}
+	orders = &trailtest.Table{Name: "S.ORDERS", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Raw("BODY", 4000)}}
 	items  = &trailtest.Table{Name: "S.ITEMS", Columns: orders.Columns}
 )
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"logdump/trail/format"
 	"logdump/trail/internal/frame"
 	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
@@ -77,7 +78,7 @@ func Find(ctx context.Context, paths ...string) (Found, error) {
 }
 
 func headerSeqno(path string) (int, bool) {
-	seqno, ok := ReadHeader(path).Field(KeySeqno).Number()
+	seqno, ok := ReadHeader(path).Field(format.KeySeqno).Number()
 	return max(int(seqno), 0), ok
 }
 
@@ -124,8 +125,10 @@ func CompressorOf(path string) string { return source.CompressorOf(path) }
 func IsTrail(path string) bool {
 	start := sources.ReadStart(path, frame.MaxRecord)
 	_, hasRecord := frame.OrderOf(start)
-	return hasRecord || parseHeader(start) != nil
+	return hasRecord || format.ParseHeader(start) != nil
 }
 
 // ReadHeader returns the header of the file at path, or nil if none can be read.
-func ReadHeader(path string) *Header { return parseHeader(sources.ReadStart(path, frame.MaxRecord)) }
+func ReadHeader(path string) *format.Header {
+	return format.ParseHeader(sources.ReadStart(path, frame.MaxRecord))
+}

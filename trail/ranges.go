@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"logdump/trail/format"
 	"logdump/trail/internal/frame"
 	"logdump/trail/internal/source"
 )
@@ -66,7 +67,7 @@ func (b *byteRange) clear() {
 	b.buffer, b.next, b.metadata = slices.Grow(b.buffer[:0], headroom)[:headroom], headroom, b.metadata[:0]
 }
 
-func (b *byteRange) frameFrom(at int64, order ByteOrder) (end int64) {
+func (b *byteRange) frameFrom(at int64, order format.ByteOrder) (end int64) {
 	data, records := b.source.Data, b.buffer
 	b.ahead.reached = at
 	for at < b.to {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -31,7 +32,7 @@ func TestRealTrail(t *testing.T) {
 	same(t, "reverse", walkBack(t, path), want)
 
 	header := trail.ReadHeader(path)
-	csn, _ := header.Field(trail.KeyFirstCSN).Text()
+	csn, _ := header.Field(format.KeyFirstCSN).Text()
 	if _, closed := header.FileSize(); header.Compatibility() != 5 || csn != "7824137832" || closed {
 		t.Errorf("header: level %d, first CSN %q, closed %v", header.Compatibility(), csn, closed)
 	}
@@ -41,9 +42,9 @@ func TestHandBuiltRecordInEitherOrderWithNoHeader(t *testing.T) {
 	// 0x0101 bytes long, so that the frame's length does not give the order away.
 	const record = "47 00 0101  48 00 %[1]s  45 04 00 41 %[2]s 05 ff %[3]s 0000000000000000 00000000 03 52 00 00 00 01 412e4200" +
 		"44 00 %[2]s %[4]s  5a 00 0101"
-	for order, fields := range map[trail.ByteOrder][]any{
-		trail.BigEndian:    {"0026", "00cb", "02f24a02fd116400"},
-		trail.LittleEndian: {"2600", "cb00", "006411fd024af202"},
+	for order, fields := range map[format.ByteOrder][]any{
+		format.BigEndian:    {"0026", "00cb", "02f24a02fd116400"},
+		format.LittleEndian: {"2600", "cb00", "006411fd024af202"},
 	} {
 		data, err := hex.DecodeString(strings.ReplaceAll(fmt.Sprintf(record, append(fields, strings.Repeat("61", 0xcb))...), " ", ""))
 		if err != nil {

@@ -1,14 +1,8 @@
 package trail
 
-import "logdump/trail/internal/frame"
-
-// ByteOrder is the order of a file's lengths and header fields.
-type ByteOrder = frame.ByteOrder
-
-// The two orders in which trails are written.
-const (
-	BigEndian    = frame.BigEndian
-	LittleEndian = frame.LittleEndian
+import (
+	"logdump/trail/format"
+	"logdump/trail/internal/frame"
 )
 
 // Offsets in a record's H part.
@@ -67,7 +61,7 @@ type Record struct {
 	frame    frame.Frame
 	Type     IOType
 	index    uint16
-	order    ByteOrder
+	order    format.ByteOrder
 	transInd TransInd
 	flags    recordFlags
 }
@@ -86,7 +80,7 @@ const (
 )
 
 // decode makes r the record that b starts with, but for its place and its table.
-func (r *Record) decode(b []byte, order ByteOrder) bool {
+func (r *Record) decode(b []byte, order format.ByteOrder) bool {
 	if !r.frame.Decode(b, order) {
 		return false
 	}
@@ -117,7 +111,7 @@ func (r *Record) nameField() []byte { return r.Bytes()[frame.NameAt:r.frame.Name
 func (r *Record) File() *File { return r.file }
 
 // Order returns the byte order of the record's lengths.
-func (r *Record) Order() ByteOrder { return r.order }
+func (r *Record) Order() format.ByteOrder { return r.order }
 
 // Bytes returns the whole record, markers included.
 func (r *Record) Bytes() []byte { return r.file.data[r.RBA : r.RBA+int64(r.frame.Length)] }
@@ -141,7 +135,7 @@ func (r *Record) Len() int { return int(r.frame.DataEnd - r.frame.DataAt) }
 // Time returns the IO time: of the commit on a change, of writing on the rest.
 func (r *Record) Time() Timestamp {
 	if r.Type == FileHeader {
-		created, _ := r.file.Header.Field(KeyCreationTime).Number()
+		created, _ := r.file.Header.Field(format.KeyCreationTime).Number()
 		return Timestamp(created)
 	}
 	return Timestamp(r.order.Uint64(r.fields()[atTime:]))
@@ -198,35 +192,35 @@ func (r *Record) LostName() bool { return r.Table == nil && r.flags&isIndexed !=
 func (r *Record) DefinitionInDoubt() bool { return r.flags&isInDoubt != 0 }
 
 // Parts returns what lies between the markers: H, D, T, U and any others.
-func (r *Record) Parts() Tokens {
-	return Tokens{Bytes: r.Bytes()[markerSize : r.frame.Length-markerSize], order: r.order}
+func (r *Record) Parts() format.Tokens {
+	return format.NewTokens(r.Bytes()[format.MarkerSize:r.frame.Length-format.MarkerSize], r.order)
 }
 
 // Markers returns the opening and the closing marker, which have no value.
-func (r *Record) Markers() (start, end Token) {
+func (r *Record) Markers() (start, end format.Token) {
 	raw := r.Bytes()
-	tail := raw[len(raw)-markerSize:]
-	return Token{ID: raw[0], Info: raw[1]}, Token{ID: tail[0], Info: tail[1]}
+	tail := raw[len(raw)-format.MarkerSize:]
+	return format.Token{ID: raw[0], Info: raw[1]}, format.Token{ID: tail[0], Info: tail[1]}
 }
 
 // Tokens returns the GoldenGate tokens.
-func (r *Record) Tokens() Tokens {
-	return Tokens{Bytes: r.part(PartTokens), order: r.order}
+func (r *Record) Tokens() format.Tokens {
+	return format.NewTokens(r.part(format.PartTokens), r.order)
 }
 
 // UserTokens returns the tokens that a TOKENS clause added.
-func (r *Record) UserTokens() UserTokens { return r.part(PartUserTokens) }
+func (r *Record) UserTokens() format.UserTokens { return r.part(format.PartUserTokens) }
 
 // part is Parts().Find for the jobs that ask on every record.
 func (r *Record) part(id byte) []byte {
 	raw, at := r.Bytes(), int(r.frame.NameEnd)
-	if r.frame.DataAt == r.frame.NameEnd+markerSize {
+	if r.frame.DataAt == r.frame.NameEnd+format.MarkerSize {
 		at = int(r.frame.DataEnd)
 	}
-	for at < len(raw)-markerSize {
-		next := at + markerSize + int(r.order.Uint16(raw[at+2:]))
+	for at < len(raw)-format.MarkerSize {
+		next := at + format.MarkerSize + int(r.order.Uint16(raw[at+2:]))
 		if raw[at] == id && next < len(raw) {
-			return raw[at+markerSize : next]
+			return raw[at+format.MarkerSize : next]
 		}
 		at = next
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"logdump/trail/format"
 	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
 )
@@ -63,7 +64,7 @@ func (r *Reader) takeSource(latest *source.Source) (err error) {
 	defer old.source.Release()
 	if latest != old.source {
 		r.file = &File{Path: old.Path, Seqno: old.Seqno, source: latest, data: latest.Data, fault: latest.Fault, style: look.style}
-		r.file.Header = parseHeader(latest.Data)
+		r.file.Header = format.ParseHeader(latest.Data)
 	}
 	f := r.file
 	if err = look.check(f, old); err == nil && f != old {
@@ -102,7 +103,7 @@ func (l *lastLook) check(f, old *File) error {
 
 // startsWith leaves out the header, which a writer completes later.
 func (f *File) startsWith(old *File) bool {
-	start := min(f.Header.size(), old.Size())
+	start := min(f.Header.Size(), old.Size())
 	return bytes.HasPrefix(f.data[start:], old.data[start:])
 }
 
@@ -111,7 +112,7 @@ func (l *lastLook) take(f *File) {
 	*l = lastLook{info: f.source.Info, size: f.Size(), style: f.style}
 	if f.Header != nil || f.ordered {
 		// A network file can show zeros until its data arrives.
-		l.tailAt = max(f.Size()-tailSize, f.Header.size())
+		l.tailAt = max(f.Size()-tailSize, f.Header.Size())
 		l.tail = bytes.Clone(bytes.TrimRight(f.Bytes(l.tailAt, tailSize), "\x00"))
 	}
 }

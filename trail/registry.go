@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"hash/maphash"
 	"sync"
+
+	"logdump/trail/format"
 )
 
 // registry makes equal definitions share one value, so that memory depends on
@@ -14,7 +16,7 @@ type registry struct {
 	mutex     sync.Mutex
 	names     map[string]*tableName
 	versions  map[version]*Table
-	databases map[string]*Database
+	databases map[string]*format.Database
 	seed      maphash.Seed
 	keys      func(table string) []int
 }
@@ -27,12 +29,12 @@ type tableName struct {
 type version struct {
 	id       int
 	hash     uint64 // of the definition
-	order    ByteOrder
-	database *Database
+	order    format.ByteOrder
+	database *format.Database
 }
 
 func newRegistry() *registry {
-	return &registry{names: map[string]*tableName{}, versions: map[version]*Table{}, databases: map[string]*Database{}, seed: maphash.MakeSeed()}
+	return &registry{names: map[string]*tableName{}, versions: map[version]*Table{}, databases: map[string]*format.Database{}, seed: maphash.MakeSeed()}
 }
 
 func (g *registry) name(name []byte) *tableName {
@@ -50,7 +52,7 @@ func (g *registry) undefined(name []byte) *Table {
 	return &g.name(name).undefined
 }
 
-func (g *registry) defined(name, data []byte, order ByteOrder, db *Database) *Table {
+func (g *registry) defined(name, data []byte, order format.ByteOrder, db *format.Database) *Table {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	known := g.name(name)
@@ -64,7 +66,7 @@ func (g *registry) defined(name, data []byte, order ByteOrder, db *Database) *Ta
 	return t
 }
 
-func (g *registry) database(db *Database) *Database {
+func (g *registry) database(db *format.Database) *format.Database {
 	if db == nil {
 		return nil
 	}
@@ -134,7 +136,7 @@ func (c *nameCache) table(field []byte) *Table {
 			return *recent
 		}
 	}
-	name, _, _ := bytes.Cut(field, nul)
+	name, _, _ := bytes.Cut(field, []byte{0})
 	if len(name) == 0 {
 		return nil
 	}

@@ -1,6 +1,9 @@
 package trail
 
-import "logdump/trail/internal/frame"
+import (
+	"logdump/trail/format"
+	"logdump/trail/internal/frame"
+)
 
 // settledSize is the size up to which a file that grows is sampled again.
 const settledSize = 1 << 20
@@ -10,19 +13,19 @@ const settledSize = 1 << 20
 func (f *File) SeemsEncrypted() bool { return f.encrypted }
 
 // ColumnOrder returns the byte order of the file's column lists, which need not be that of its records.
-func (f *File) ColumnOrder() ByteOrder { return f.columnOrder }
+func (f *File) ColumnOrder() format.ByteOrder { return f.columnOrder }
 
 // sampleLists decides from the first column lists their byte order, and whether they are encrypted.
 func (f *File) sampleLists() {
 	const enough, farthest = 32, 16 << 20
-	limit, other := min(f.Size(), farthest), BigEndian
-	if f.order == BigEndian {
-		other = LittleEndian
+	limit, other := min(f.Size(), farthest), format.BigEndian
+	if f.order == format.BigEndian {
+		other = format.LittleEndian
 	}
 	f.columnOrder, f.encrypted = f.order, false
 	var rec Record
 	lists, random := 0, 0
-	for at := f.Header.size(); lists < enough && at < limit; {
+	for at := f.Header.Size(); lists < enough && at < limit; {
 		if !f.read(at, &rec) {
 			at = frame.NextClaim(f.data, at+1, limit, f.order)
 			continue
@@ -46,10 +49,10 @@ func (f *File) sampleLists() {
 	f.encrypted = lists > 0 && random == lists
 }
 
-func (r *Record) isSoundIn(order ByteOrder) bool {
+func (r *Record) isSoundIn(order format.ByteOrder) bool {
 	before, after, err := r.imagesIn(order)
 	if err == nil {
-		_, err = highestColumn(before, after)
+		_, err = format.HighestColumn(before, after)
 	}
 	return err == nil
 }

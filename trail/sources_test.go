@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -135,7 +136,7 @@ func TestCompressedFilesByPath(t *testing.T) {
 	packed := trailtest.Archive(t, g.Paths[1], ".gz")
 	next, _ := trail.NextPath(g.Paths[0])
 	last, _ := trail.NextPath(packed)
-	seqno, _ := trail.ReadHeader(packed).Field(trail.KeySeqno).Number()
+	seqno, _ := trail.ReadHeader(packed).Field(format.KeySeqno).Number()
 	_, sizeNow := open(t, g.Prefix).BytesAround(trail.Position{})
 	same(t, "answers",
 		[]string{next, last, fmt.Sprint(seqno, sizeNow, trail.IsTrail(packed), trail.InSeries(g.Paths[1])), trail.CompressorOf(packed), fmt.Sprint(open(t, g.Paths[0]).ExpectedAfter())},

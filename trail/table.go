@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"sync/atomic"
+
+	"logdump/trail/format"
 )
 
 // ErrUndefined is returned for a table whose columns the trail does not give.
@@ -17,21 +19,21 @@ type Table struct {
 	ID   int
 	Name string
 	// Database is nil where the trail does not describe it.
-	Database *Database
+	Database *format.Database
 	// Compiled is where package row keeps the table's schema, for all workers to share.
 	Compiled atomic.Value
 
 	data  []byte
-	order ByteOrder
+	order format.ByteOrder
 }
 
 // Definition returns the table's columns. It decodes them at each call, as
 // thousands of wide tables would otherwise take much memory.
-func (t *Table) Definition() (*Definition, error) {
+func (t *Table) Definition() (*format.Definition, error) {
 	if t.data == nil {
 		return nil, ErrUndefined
 	}
-	return parseDefinition(t.data, t.order)
+	return format.ParseDefinition(t.data, t.order)
 }
 
 // SplitName cuts a table's name into catalog, schema and table, or as many

@@ -1,6 +1,10 @@
 package trail
 
-import "bytes"
+import (
+	"bytes"
+
+	"logdump/trail/format"
+)
 
 // Ending says how a transaction's run of changes stops.
 type Ending uint8
@@ -38,7 +42,7 @@ type Transaction struct {
 	HasStart bool
 	Ending   Ending
 
-	tokens Tokens // those on the first change
+	tokens format.Tokens // those on the first change
 }
 
 // Transaction returns the transaction of a change, if the walk has a [Need] for it. Otherwise it is nil.
@@ -58,40 +62,23 @@ func (tx *Transaction) State() State {
 }
 
 // CSN returns the commit sequence number, or "" if the trail does not give it.
-func (tx *Transaction) CSN() CSN { return CSN(tx.token(TokenCSN)) }
+func (tx *Transaction) CSN() format.CSN { return format.CSN(tx.token(format.TokenCSN)) }
 
 // ID returns the source's transaction id, or "" if the trail does not give it.
-func (tx *Transaction) ID() string { return string(tx.token(TokenTransactionID)) }
+func (tx *Transaction) ID() string { return string(tx.token(format.TokenTransactionID)) }
 
 // Identity is CSN and ID for jobs that ask for every transaction. The bytes are valid as long as it is.
 func (tx *Transaction) Identity() (csn, id []byte) {
-	return tx.token(TokenCSN), tx.token(TokenTransactionID)
+	return tx.token(format.TokenCSN), tx.token(format.TokenTransactionID)
 }
 
-func (tx *Transaction) token(id byte) []byte { return tx.tokens.text(id) }
+func (tx *Transaction) token(id byte) []byte { return tx.tokens.Text(id) }
 
 // CSN returns the commit sequence number on a transaction's first change, or "".
-func (r *Record) CSN() CSN { return CSN(r.CSNBytes()) }
+func (r *Record) CSN() format.CSN { return format.CSN(r.CSNBytes()) }
 
 // CSNBytes is CSN without a copy.
-func (r *Record) CSNBytes() []byte { return r.Tokens().text(TokenCSN) }
-
-func (t Tokens) text(id byte) []byte {
-	for rest := t.Bytes; len(rest) >= markerSize && rest[0] != 0; {
-		end := markerSize + int(t.order.Uint16(rest[2:]))
-		if end > len(rest) {
-			break
-		}
-		if rest[0] == id {
-			for end > markerSize && rest[end-1] == 0 {
-				end--
-			}
-			return rest[markerSize:end]
-		}
-		rest = rest[end:]
-	}
-	return nil
-}
+func (r *Record) CSNBytes() []byte { return r.Tokens().Text(format.TokenCSN) }
 
 // Cursor returns the point before the transaction's first change.
 func (tx *Transaction) Cursor() Cursor { return boundary(tx.Start) }
@@ -134,7 +121,7 @@ func (f *follower) add(rec *Record) bool {
 	if !f.open {
 		f.open = true
 		tx.Start, tx.Time, tx.Records, tx.Bytes = rec.Position, tx.LastTime, 0, 0
-		tx.HasStart, tx.Ending, tx.tokens = rec.Begins(), Unfinished, Tokens{}
+		tx.HasStart, tx.Ending, tx.tokens = rec.Begins(), Unfinished, format.Tokens{}
 		if tx.HasStart {
 			tx.tokens = rec.Tokens()
 		}

@@ -1,13 +1,13 @@
 package trail
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 
+	"logdump/trail/format"
 	"logdump/trail/internal/frame"
 )
 
@@ -23,7 +23,7 @@ type Writer struct {
 	TransInd *TransInd
 	Time     *Timestamp
 	// SpareHeader is used when the first record's file has none.
-	SpareHeader *Header
+	SpareHeader *format.Header
 	// Rewriter, if set, gives the bytes of all that is written, unless an Edit does.
 	Rewriter Rewriter
 
@@ -32,8 +32,8 @@ type Writer struct {
 	flushed int64
 
 	started, ordered, hasColumns bool
-	order, columnOrder           ByteOrder
-	header                       *Header
+	order, columnOrder           format.ByteOrder
+	header                       *format.Header
 	written                      writtenDefinitions
 	doubtful                     int64
 	// lastChangeAt is where the H fields of the last change lie, or 0.
@@ -43,7 +43,7 @@ type Writer struct {
 
 // Rewriter gives other bytes of the same layout, which are valid until its next call.
 type Rewriter interface {
-	Header(*Header) []byte
+	Header(*format.Header) []byte
 	Record(*Record) []byte
 }
 
@@ -114,7 +114,7 @@ func (w *Writer) checkOrder(rec *Record) error {
 	return nil
 }
 
-func (w *Writer) start(source *Header) {
+func (w *Writer) start(source *format.Header) {
 	w.started = true
 	if source == nil {
 		source = w.SpareHeader
@@ -122,29 +122,18 @@ func (w *Writer) start(source *Header) {
 	if source == nil {
 		return
 	}
-	raw := source.raw
+	raw := source.Bytes()
 	if w.Rewriter != nil {
 		raw = w.Rewriter.Header(source)
 	}
-	w.header = &Header{raw: bytes.Clone(raw), order: source.order}
-	for _, key := range []HeaderKey{KeyFileSize, KeyFirstCSN, KeyLastCSN, KeyFirstIOTime, KeyLastIOTime} {
-		w.header.reset(key, infoUnset)
+	w.header = source.WithBytes(raw)
+	for _, key := range []format.HeaderKey{format.KeyFileSize, format.KeyFirstCSN, format.KeyLastCSN, format.KeyFirstIOTime, format.KeyLastIOTime} {
+		w.header.Unset(key)
 	}
 	if w.Seqno != nil {
-		source.order.Put(w.header.reset(KeySeqno, 0), uint64(*w.Seqno))
+		source.Order().Put(w.header.Set(format.KeySeqno), uint64(*w.Seqno))
 	}
-	w.buffer = append(w.buffer, w.header.raw...)
-}
-
-// reset zeroes a token in place, and returns its value for filling in.
-func (h *Header) reset(key HeaderKey, info byte) []byte {
-	value := h.Field(key).Value
-	if value != nil {
-		clear(value)
-		// Both slices end where the array does, so their capacities give the offset.
-		h.raw[cap(h.raw)-cap(value)-markerSize+1] = info
-	}
-	return value
+	w.buffer = append(w.buffer, w.header.Bytes()...)
 }
 
 func (w *Writer) copyRecord(rec *Record, edit Edit) (err error) {
@@ -193,26 +182,26 @@ func (w *Writer) copyRecord(rec *Record, edit Edit) (err error) {
 func (w *Writer) begin(rec *Record) ([]byte, error) {
 	start := len(w.buffer) - int(rec.frame.Length)
 	var tokens []byte
-	for _, id := range [...]byte{TokenCSN, TokenTransactionID} {
+	for _, id := range [...]byte{format.TokenCSN, format.TokenTransactionID} {
 		token, found := rec.tx.tokens.Find(id)
 		if _, has := rec.Tokens().Find(id); found && !has {
 			tokens = append(w.appendMarker(tokens, id, token.Info, len(token.Value)), token.Value...)
 		}
 	}
 	at := start + int(max(rec.frame.NameEnd, rec.frame.DataEnd))
-	if own := rec.part(PartTokens); own != nil {
+	if own := rec.part(format.PartTokens); own != nil {
 		at = start + cap(rec.Bytes()) - cap(own)
 		w.order.Put(w.buffer[at-2:at], uint64(len(own)+len(tokens)))
 		at += len(own)
 	} else if tokens != nil {
-		tokens = append(w.appendMarker(nil, PartTokens, 0, len(tokens)), tokens...)
+		tokens = append(w.appendMarker(nil, format.PartTokens, 0, len(tokens)), tokens...)
 	}
 	w.buffer = slices.Insert(w.buffer, at, tokens...)
 	raw := w.buffer[start:]
-	w.order.Put(raw[2:markerSize], uint64(len(raw)))
+	w.order.Put(raw[2:format.MarkerSize], uint64(len(raw)))
 	w.order.Put(raw[len(raw)-2:], uint64(len(raw)))
 	if frame.Length(raw, w.order) != len(raw) {
-		return nil, errors.New("it has no room for the CSN and the id of its transaction, whose first change is left out")
+		return nil, errors.New("it has no room for the format.CSN and the id of its transaction, whose first change is left out")
 	}
 	raw[frame.FieldsAt+atTransInd] = byte(placeOf(true, rec.Ends()))
 	return raw[frame.FieldsAt:], nil
@@ -242,11 +231,11 @@ func placeOf(begins, ends bool) TransInd {
 	return Last
 }
 
-func (w *Writer) noteFirstChange(csn CSN, time uint64) {
+func (w *Writer) noteFirstChange(csn format.CSN, time uint64) {
 	h := w.header
-	h.order.Put(h.reset(KeyFirstIOTime, 0), time)
-	if csn != "" && len(csn) < min(len(h.Field(KeyFirstCSN).Value), math.MaxUint8) {
-		value := h.reset(KeyFirstCSN, 0)
+	h.Order().Put(h.Set(format.KeyFirstIOTime), time)
+	if csn != "" && len(csn) < min(len(h.Field(format.KeyFirstCSN).Value), math.MaxUint8) {
+		value := h.Set(format.KeyFirstCSN)
 		value[0] = byte(copy(value[1:], csn))
 	}
 }
@@ -290,6 +279,6 @@ func (w *Writer) Close() error {
 	if err := w.flush(); err != nil || w.header == nil {
 		return err
 	}
-	_, err := w.out.WriteAt(w.header.raw, 0)
+	_, err := w.out.WriteAt(w.header.Bytes(), 0)
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -86,7 +87,7 @@ func TestChangeWithNoDefinitionIsNotCopied(t *testing.T) {
 }
 
 func TestAFileHasOneOrderOfColumnLists(t *testing.T) {
-	table, dir := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}, t.TempDir()
+	table, dir := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Varchar("V", 9)}}, t.TempDir()
 	for seqno, form := range []trailtest.Form{trailtest.Release12, trailtest.Release12} {
 		form.MixedOrder = seqno == 1
 		b := trailtest.NewBuilder(form, seqno)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"logdump/trail/format"
 )
 
 const firstWithMetadata = 5 // the Compatibility of release 12.2
@@ -61,7 +63,7 @@ func (d *writtenDefinitions) addTable(def *definition, number int, rba int64) in
 		d.lastTable++
 		number = d.lastTable
 	}
-	d.tables.Put(def.table, writtenTable{number, rba + 2*markerSize + atAuditPos})
+	d.tables.Put(def.table, writtenTable{number, rba + 2*format.MarkerSize + atAuditPos})
 	return number
 }
 

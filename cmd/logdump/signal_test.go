@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -42,7 +43,7 @@ func TestAStoppedWriteLeavesTheTargetUntouched(t *testing.T) {
 }
 
 func TestFollowThroughHalfWrittenRecordsAndRollovers(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Key(trailtest.Varchar("K", 9))}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Varchar("K", 9))}}
 	for line, whileOpen := range map[string]string{"follow": `'two'`, "follow as json": `"one"`} {
 		dir := t.TempDir()
 		b := trailtest.NewBuilder(trailtest.Release19, 0)

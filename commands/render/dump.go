@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"logdump/trail"
+	"logdump/trail/format"
 )
 
 const (
@@ -55,6 +55,6 @@ func printable(b byte) byte {
 	return b
 }
 
-func (p *Printer) tokenLine(label string, token trail.Token, name string, length int) {
+func (p *Printer) tokenLine(label string, token format.Token, name string, length int) {
 	p.putf("%s x%02x '%c' %-16s Info x%02x  Length %4d \n", label, token.ID, printable(token.ID), name, token.Info, length)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/text"
 )
 
@@ -41,7 +42,7 @@ func (v recordView) fileHeader() {
 	v.put("\n")
 }
 
-func (p *Printer) headerValue(field trail.HeaderField) string {
+func (p *Printer) headerValue(field format.HeaderField) string {
 	const longestHex = 24
 	number, isNumber := field.Number()
 	value, isText := field.Text()
@@ -50,13 +51,13 @@ func (p *Printer) headerValue(field trail.HeaderField) string {
 		return "not set"
 	case isText:
 		return text.Safe(value)
-	case isNumber && field.Kind() == trail.TimeField:
+	case isNumber && field.Kind() == format.TimeField:
 		return p.Clock.Format(trail.Timestamp(number))
-	case isNumber && field.Key == trail.KeyVendor:
+	case isNumber && field.Key == format.KeyVendor:
 		return vendor(field)
-	case isNumber && field.Key == trail.KeyCompatibility:
+	case isNumber && field.Key == format.KeyCompatibility:
 		return fmt.Sprintf("%d (%s)", number, release(int(number)))
-	case isNumber && field.Kind() == trail.NumberField:
+	case isNumber && field.Kind() == format.NumberField:
 		return strconv.FormatInt(number, 10)
 	case len(field.Value) > longestHex:
 		return text.Count(len(field.Value), "byte")
@@ -64,7 +65,7 @@ func (p *Printer) headerValue(field trail.HeaderField) string {
 	return "0x" + hex.EncodeToString(field.Value)
 }
 
-func vendor(field trail.HeaderField) string {
+func vendor(field format.HeaderField) string {
 	const oracle = 7
 	switch code, ok := field.Number(); {
 	case !ok:
@@ -83,12 +84,12 @@ func release(level int) string {
 }
 
 // HeaderSummary says in one line what a file header holds.
-func (p *Printer) HeaderSummary(header *trail.Header) string {
+func (p *Printer) HeaderSummary(header *format.Header) string {
 	summary := "format " + release(header.Compatibility())
 	for _, part := range []struct {
 		label string
-		key   trail.HeaderKey
-	}{{", by ", trail.KeyProducer}, {", CSN ", trail.KeyFirstCSN}, {" to ", trail.KeyLastCSN}} {
+		key   format.HeaderKey
+	}{{", by ", format.KeyProducer}, {", CSN ", format.KeyFirstCSN}, {" to ", format.KeyLastCSN}} {
 		if value, ok := header.Field(part.key).Text(); ok {
 			summary += part.label + value
 		}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -166,7 +167,7 @@ func (l *List) putKey(rec *trail.Record, used int) {
 	start := len(b)
 	switch c.Op {
 	case row.DDL:
-		b = text.AppendSafe(b, bytes.Join(bytes.Fields(c.DDL.Get(trail.TagStatement)), []byte(" ")))
+		b = text.AppendSafe(b, bytes.Join(bytes.Fields(c.DDL.Get(format.TagStatement)), []byte(" ")))
 	case row.Raw:
 		b = append(b, "(not decoded)"...)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 	"logdump/trail/text"
 )
 
@@ -43,7 +44,7 @@ func (v recordView) database() error {
 		return err
 	}
 	v.putf("Database Name: %s \n*\nDDR Version: %d\n", text.Safe(db.Name), db.Version)
-	v.putf("Database type: %s\n", vendor(v.rec.File().Header.Field(trail.KeyVendor)))
+	v.putf("Database type: %s\n", vendor(v.rec.File().Header.Field(format.KeyVendor)))
 	v.putf("Character set ID: %s\n", charset.Name(db.Charset))
 	v.putf("National character set ID: %s\n", charset.Name(db.NationalCharset))
 	v.putf("Locale: %s\nCase sensitivity: % x\n", cmp.Or(text.Safe(db.Locale), "neutral"), db.CaseRules)
@@ -90,7 +91,7 @@ func (v recordView) table() error {
 	return nil
 }
 
-func (v recordView) recordLength(columns []trail.Column) int {
+func (v recordView) recordLength(columns []format.Column) int {
 	if len(columns) == 0 {
 		return 0
 	}

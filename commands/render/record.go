@@ -6,6 +6,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -72,14 +73,14 @@ func (v recordView) parts() {
 		return
 	}
 	start, end := v.rec.Markers()
-	v.tokenLine("TokenID", start, trail.PartName(start.ID), len(v.rec.Bytes()))
+	v.tokenLine("TokenID", start, format.PartName(start.ID), len(v.rec.Bytes()))
 	for part := range v.rec.Parts().All() {
-		v.tokenLine("TokenID", part, trail.PartName(part.ID), len(part.Value))
-		if part.ID == trail.PartHeader && v.HeaderTokens == Detail {
+		v.tokenLine("TokenID", part, format.PartName(part.ID), len(part.Value))
+		if part.ID == format.PartHeader && v.HeaderTokens == Detail {
 			v.dump(part.Value, v.EBCDICDump)
 		}
 	}
-	v.tokenLine("TokenID", end, trail.PartName(end.ID), len(v.rec.Bytes()))
+	v.tokenLine("TokenID", end, format.PartName(end.ID), len(v.rec.Bytes()))
 }
 
 func (v recordView) ghdr() {
@@ -194,7 +195,7 @@ func (v recordView) cannot(what string, why error) {
 	v.put(v.colors.hint.on, "Cannot ", what, ": ", text.Safe(why.Error()), v.colors.hint.off, "\n")
 }
 
-func (v recordView) columns(image trail.Image, label string, modern bool) {
+func (v recordView) columns(image format.Image, label string, modern bool) {
 	for field := range image.Fields() {
 		if modern {
 			v.putf("Column %d (0x%04[1]x), Length %d (0x%04[2]x).\n", field.Index, len(field.Value))
@@ -214,7 +215,7 @@ func (v recordView) tokens() {
 			v.dump(tokens.Bytes, v.EBCDICDump)
 		} else {
 			for token := range tokens.All() {
-				v.tokenLine("TokenID", token, trail.TokenName(token.ID), len(token.Value))
+				v.tokenLine("TokenID", token, format.TokenName(token.ID), len(token.Value))
 				v.dump(token.Value, v.EBCDICDump)
 			}
 		}

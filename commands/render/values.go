@@ -6,7 +6,7 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -47,17 +47,17 @@ func (v recordView) values(c *row.Change) {
 	}
 }
 
-func (v recordView) ddl(tags trail.DDLTags) {
+func (v recordView) ddl(tags format.DDLTags) {
 	labels := map[string]string{
-		trail.TagSchema: "Schema", trail.TagObject: "Object", trail.TagObjectType: "Type", trail.TagOperation: "Operation",
+		format.TagSchema: "Schema", format.TagObject: "Object", format.TagObjectType: "Type", format.TagOperation: "Operation",
 	}
 	for _, tag := range tags {
-		if tag.Name != trail.TagStatement && len(tag.Value) > 0 {
+		if tag.Name != format.TagStatement && len(tag.Value) > 0 {
 			v.putf("  %-10s %s\n", cmp.Or(labels[tag.Name], tag.Name), text.AppendSafe(nil, tag.Value))
 		}
 	}
 	label := "Statement"
-	for line := range bytes.Lines(tags.Get(trail.TagStatement)) {
+	for line := range bytes.Lines(tags.Get(format.TagStatement)) {
 		line = bytes.ReplaceAll(bytes.TrimRight(line, "\r\n"), []byte("\t"), []byte("    "))
 		v.putf("  %-10s %s\n", label, text.AppendSafe(nil, line))
 		label = ""

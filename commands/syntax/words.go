@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/ogg/info"
 	"logdump/trail/text"
 )
@@ -122,8 +123,8 @@ func (t Text) Path() string {
 }
 
 // CSN returns the text as a commit sequence number.
-func (t Text) CSN() (trail.CSN, error) {
-	csn := trail.CSN(text.Ungroup(t.Value))
+func (t Text) CSN() (format.CSN, error) {
+	csn := format.CSN(text.Ungroup(t.Value))
 	if !csn.Valid() || strings.ContainsAny(string(csn), ",") || !strings.ContainsAny(string(csn), "0123456789") {
 		return "", Errorf("%s is no CSN", Excerpt(t.Value))
 	}

@@ -9,12 +9,13 @@ import (
 	"logdump/filter"
 	"logdump/filter/countby"
 	"logdump/trail"
+	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
 )
 
 func TestTopAgreesWithAMap(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	table := &tt.Table{Name: "S.T", Columns: []trail.Column{tt.Number("N"), tt.Char("C", 3)}}
+	table := &tt.Table{Name: "S.T", Columns: []format.Column{tt.Number("N"), tt.Char("C", 3)}}
 	b, counts := tt.NewBuilder(tt.Release19, 0), map[string]int64{}
 	var met []string
 	for range 5000 {

@@ -7,6 +7,7 @@ import (
 
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -96,11 +97,11 @@ func readAll[T any](c *compiler, values *filter.Values, at *operand, read func(s
 	return all
 }
 
-func readCSN(typed string) (trail.CSN, error) {
-	if !trail.CSN(typed).Valid() || strings.Contains(typed, ",") {
+func readCSN(typed string) (format.CSN, error) {
+	if !format.CSN(typed).Valid() || strings.Contains(typed, ",") {
 		return "", fmt.Errorf("%.60q is not a CSN", typed)
 	}
-	return trail.CSN(typed), nil
+	return format.CSN(typed), nil
 }
 
 func readOperation(typed string) (row.Operation, error) {

@@ -10,12 +10,13 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/dbtest"
+	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
 )
 
 // sample is a column, with its type in PostgreSQL and the values that rows and conditions draw from.
 type sample struct {
-	trail.Column
+	format.Column
 	sqlType, family string
 	values          []string
 }
@@ -136,7 +137,7 @@ func (g generator) condition(depth int) both {
 
 // rows writes changes to a trail, and to a table with each column before, after, and as last known.
 func (g generator) rows(t *testing.T) (path, script string) {
-	table, columns := &tt.Table{Name: "S.T", Columns: []trail.Column{tt.Key(tt.Integer("ID", 0))}}, ""
+	table, columns := &tt.Table{Name: "S.T", Columns: []format.Column{tt.Key(tt.Integer("ID", 0))}}, ""
 	for _, s := range g.samples {
 		table.Columns = append(table.Columns, s.Column)
 		columns += fmt.Sprintf(", b%[1]s %[2]s, a%[1]s %[2]s, l%[1]s %[2]s, changed%[1]s bool", s.Name, s.sqlType)

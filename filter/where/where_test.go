@@ -12,6 +12,7 @@ import (
 	"logdump/filter"
 	"logdump/filter/where"
 	"logdump/trail"
+	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
 )
 
@@ -62,8 +63,8 @@ func selected(t testing.TB, opened *trail.Trail, text string) (rbas []int64, unt
 func shop(t testing.TB) (*trail.Trail, []int64) {
 	stamp := tt.Date("AT")
 	stamp.InternalLength = 36
-	orders := &tt.Table{Name: "S.ORDERS", Columns: []trail.Column{tt.Key(tt.Integer("ID", 0)), tt.Varchar("STATUS", 9), tt.NVarchar("Länge", 20), stamp}}
-	other := &tt.Table{Name: "S.OTHER", Columns: []trail.Column{tt.Key(tt.Integer("ID", 0)), tt.Varchar("IN", 9), tt.Varchar("LENGTH", 9)}}
+	orders := &tt.Table{Name: "S.ORDERS", Columns: []format.Column{tt.Key(tt.Integer("ID", 0)), tt.Varchar("STATUS", 9), tt.NVarchar("Länge", 20), stamp}}
+	other := &tt.Table{Name: "S.OTHER", Columns: []format.Column{tt.Key(tt.Integer("ID", 0)), tt.Varchar("IN", 9), tt.Varchar("LENGTH", 9)}}
 	b := tt.NewBuilder(tt.Release12, 0)
 	var rbas []int64
 	for i, rec := range []tt.Record{

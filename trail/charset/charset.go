@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 
-	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // Charset is a character set. It is immutable. A nil *Charset is one that
@@ -37,19 +37,19 @@ var (
 )
 
 // unstated has the numbers that name no set.
-var unstated = map[trail.Charset]string{
-	trail.DatabaseCharset: "-1", 0x20000000: "unknown", 0x40000000: "default", -0x40000000: "default, escaped",
+var unstated = map[format.Charset]string{
+	format.DatabaseCharset: "-1", 0x20000000: "unknown", 0x40000000: "default", -0x40000000: "default, escaped",
 }
 
 // Name returns the name of the set with that number, or the number if it has none.
-func Name(code trail.Charset) string {
+func Name(code format.Charset) string {
 	if name, ok := unstated[code]; ok {
 		return name
 	}
 	return entryOf(code).name
 }
 
-func entryOf(code trail.Charset) entry {
+func entryOf(code format.Charset) entry {
 	for _, run := range known {
 		if i := int(code) - run.first; 0 <= i && i < len(run.entries) {
 			return run.entries[i]
@@ -60,7 +60,7 @@ func entryOf(code trail.Charset) entry {
 
 // ByCode returns the set with that number, or nil if the number names none.
 // The same number gives the same pointer.
-func ByCode(code trail.Charset) *Charset {
+func ByCode(code format.Charset) *Charset {
 	if _, ok := unstated[code]; ok {
 		return nil
 	}

@@ -9,15 +9,15 @@ import (
 
 	"golang.org/x/text/encoding/ianaindex"
 
-	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
 func TestTextInEachKindOfSet(t *testing.T) {
 	const none = "(bytes)"
 	for _, c := range []struct {
-		code               trail.Charset
+		code               format.Charset
 		name, stored, text string
 	}{
 		{0, "UTF-8", "c3a9", "é"}, {0, "UTF-8", "e9", none},
@@ -66,7 +66,7 @@ func TestTableAgreesWithOraclesNumbers(t *testing.T) {
 	for _, line := range lines[1 : len(lines)-1] {
 		fields := append(strings.Split(line, "\t"), "")
 		code, _ := strconv.Atoi(fields[0])
-		set, decoder := charset.ByCode(trail.Charset(code)), strings.TrimSuffix(fields[2], "~")
+		set, decoder := charset.ByCode(format.Charset(code)), strings.TrimSuffix(fields[2], "~")
 		if set.HasDecoder() != (decoder != "") || code >= 10000 && set != nil && !strings.EqualFold(set.Name, fields[1]) {
 			t.Errorf("%s: got %+v", line, set)
 		}
@@ -89,7 +89,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(code, []byte("a\xed\xa0\xbd\xed\xb8\x80~{"))
 	}
 	f.Fuzz(func(t *testing.T, code int16, stored []byte) {
-		if text, ok := charset.ByCode(trail.Charset(code)).Decode(stored); ok && !utf8.Valid(text) {
+		if text, ok := charset.ByCode(format.Charset(code)).Decode(stored); ok && !utf8.Valid(text) {
 			t.Errorf("%q is not UTF-8", text)
 		}
 	})

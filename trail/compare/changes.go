@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -19,7 +20,7 @@ type changeReader struct {
 	decoder  *row.Decoder
 	tx       *trail.Transaction // whose Records counts the changes read
 	change   row.Change
-	order    trail.ByteOrder
+	order    format.ByteOrder
 	hidden   bool // the change's data seems to be encrypted
 }
 

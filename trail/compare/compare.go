@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/history"
 	"logdump/trail/row"
 )
@@ -91,7 +92,7 @@ type join struct {
 
 	queue     []doubt
 	batch     int // the length at which the queue is settled
-	firstCSN  trail.ParsedCSN
+	firstCSN  format.ParsedCSN
 	skippedTo *trail.Position // in the second trail, if it starts earlier
 	from, to  [2]trail.Position
 	common    bool

@@ -12,11 +12,12 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/compare"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
 var (
-	columns = []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("BODY", 40)}
+	columns = []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("BODY", 40)}
 	tables  = []*trailtest.Table{{Name: "S.A", Columns: columns}, {Name: "S.B", Columns: columns}, {Name: "LOCAL.C", Columns: columns}}
 )
 

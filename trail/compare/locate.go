@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/history"
 	"logdump/trail/text"
 )
@@ -130,7 +131,7 @@ func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (foun
 		return func(c *trail.Chunk, starts *[]trail.Position) error {
 			*starts = (*starts)[:0]
 			for i := range c.Records {
-				if rec := &c.Records[i]; rec.Begins() && trail.ParseCSN(rec.CSNBytes()) == wanted.CSN {
+				if rec := &c.Records[i]; rec.Begins() && format.ParseCSN(rec.CSNBytes()) == wanted.CSN {
 					*starts = append(*starts, rec.Position)
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/history"
 )
 
@@ -19,7 +20,7 @@ type survey struct {
 
 type surveyed struct {
 	span        history.Span
-	first, last trail.ParsedCSN
+	first, last format.ParsedCSN
 }
 
 func newSurvey(ctx context.Context, t *trail.Trail) (*survey, error) {
@@ -34,7 +35,7 @@ func newSurvey(ctx context.Context, t *trail.Trail) (*survey, error) {
 			return nil
 		}
 	}
-	var last trail.ParsedCSN
+	var last format.ParsedCSN
 	inHole := false
 	err := trail.Run(trail.WithoutProgress(ctx), s.index.Scan, newWorker, func(c *trail.Chunk, r *surveyed) error {
 		s.index.Add(c, r.span)
@@ -64,7 +65,7 @@ func (r *surveyed) fill(c *trail.Chunk) {
 	for i := range c.Parts {
 		if part := &c.Parts[i]; part.Commits() {
 			csn, _ := part.Identity()
-			r.last = trail.ParseCSN(csn)
+			r.last = format.ParseCSN(csn)
 			if r.span.Include(r.last); !r.first.Valid() {
 				r.first = r.last
 			}
@@ -84,7 +85,7 @@ func noteTables(c *trail.Chunk, byID *[]*trail.Table) {
 }
 
 // mayHide reports whether damage lies where a transaction with that CSN would be.
-func (s *survey) mayHide(csn trail.ParsedCSN) bool {
+func (s *survey) mayHide(csn format.ParsedCSN) bool {
 	return slices.ContainsFunc(s.holes, history.Span{Low: csn, High: csn}.MayOverlap)
 }
 

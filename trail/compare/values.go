@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -75,7 +76,7 @@ func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, un
 	}
 	switch {
 	case a.Op == row.DDL && b.Op == row.DDL:
-		differ("statement", row.Text, a.DDL.Get(trail.TagStatement), b.DDL.Get(trail.TagStatement))
+		differ("statement", row.Text, a.DDL.Get(format.TagStatement), b.DDL.Get(format.TagStatement))
 	case a.Op == row.Raw || b.Op == row.Raw || (a.Schema == nil) != (b.Schema == nil):
 		if a.Type != b.Type || a.Apart || b.Apart || ordersDiffer && !bytes.Equal(a.Data, b.Data) {
 			return &ChangeDifference{}, "a change is stored in another form, and cannot be decoded in both; SOURCEDEFS may help"
@@ -149,5 +150,5 @@ func equal(a, b row.Value) bool {
 		return false
 	}
 	own := uint16(len(x) - prefix)
-	return trail.BigEndian.Uint16(x[2:]) == own || trail.BigEndian.Uint16(y[2:]) == own
+	return format.BigEndian.Uint16(x[2:]) == own || format.BigEndian.Uint16(y[2:]) == own
 }

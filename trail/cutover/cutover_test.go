@@ -10,6 +10,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/cutover"
+	"logdump/trail/format"
 	"logdump/trail/ogg/info"
 	"logdump/trail/trailtest"
 )
@@ -145,7 +146,7 @@ func reachesAllOnce(changes []modelChange, old cutover.Reader, merge trail.Posit
 
 // site is four files of three one-change transactions each.
 func site(t *testing.T) (prefix string, paths []string, at []trail.Position) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Key(trailtest.Number("ID"))}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Number("ID"))}}
 	dir := t.TempDir()
 	for seqno := range 4 {
 		b := trailtest.NewBuilder(trailtest.Release12, seqno)

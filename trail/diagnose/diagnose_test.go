@@ -10,13 +10,14 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/diagnose"
+	"logdump/trail/format"
 	"logdump/trail/ogg/report"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
 )
 
 var (
-	orders = &trailtest.Table{Name: "PDB.S.ORDERS", Columns: []trail.Column{trailtest.Key(trailtest.Number("ID")), trailtest.Varchar("NOTE", 200), trailtest.Number("N")}}
+	orders = &trailtest.Table{Name: "PDB.S.ORDERS", Columns: []format.Column{trailtest.Key(trailtest.Number("ID")), trailtest.Varchar("NOTE", 200), trailtest.Number("N")}}
 	other  = &trailtest.Table{Name: "PDB.S.OTHER", Columns: orders.Columns}
 )
 

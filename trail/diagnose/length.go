@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/ogg/report"
 	"logdump/trail/row"
 )
@@ -37,7 +38,7 @@ func (f *lengthFinder) find(change trail.Change) (length int, err error) {
 			continue
 		}
 		before, after, _ := rec.Images() // what cannot be split has no fields
-		for _, image := range [...]trail.Image{before, after} {
+		for _, image := range [...]format.Image{before, after} {
 			for field := range image.Fields() {
 				if n := len(field.Value) - column.prefix; field.Index == column.index && n > f.Limit && field.Value[0] == 0 && !f.isReported(length) {
 					length = n
@@ -63,7 +64,7 @@ func (f *lengthFinder) column(rec *trail.Record) storedColumn {
 		column.index = slices.IndexFunc(schema.Columns, func(c row.Column) bool { return strings.EqualFold(c.Name, f.Column) })
 		if column.prefix = 2; column.index < 0 {
 			column.err = fmt.Errorf("%s has no column %s here", rec.Name(), f.Column)
-		} else if (trail.Column{Type: schema.Columns[column.index].Type}).HasOwnLength() {
+		} else if (format.Column{Type: schema.Columns[column.index].Type}).HasOwnLength() {
 			column.prefix = 4
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/ogg/report"
 )
 
@@ -142,7 +143,7 @@ func highestColumn(rec *trail.Record) int {
 // namesObject reports whether the message quotes the object of a DDL record. Its schema may have been mapped.
 func (j *job) namesObject(rec *trail.Record) bool {
 	tags, _ := rec.DDL() // with no tags there is no object
-	object := string(tags.Get(trail.TagObject))
+	object := string(tags.Get(format.TagObject))
 	_, statement, _ := strings.Cut(j.Said[len(j.Said)-1].Text, " SQL ")
 	for word := range strings.FieldsFuncSeq(statement, func(r rune) bool { return strings.ContainsRune(` ."(),;]`+"`", r) }) {
 		if strings.EqualFold(word, object) {

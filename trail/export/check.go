@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/sql"
 )
 
@@ -85,7 +86,7 @@ const maxSharing = 100_000
 // csnOrder finds the first stretch in which the CSN goes back or a transaction
 // comes again. Several transactions may share a CSN, as on RAC.
 type csnOrder struct {
-	highest trail.ParsedCSN
+	highest format.ParsedCSN
 	top     trail.Transaction // the first one with that CSN
 	sharing map[string]bool   // the ids of the others
 	// first and last are the ends of the stretch.
@@ -93,7 +94,7 @@ type csnOrder struct {
 }
 
 // add returns the refusal once the stretch has ended.
-func (o *csnOrder) add(tx *trail.Transaction, csn trail.ParsedCSN) error {
+func (o *csnOrder) add(tx *trail.Transaction, csn format.ParsedCSN) error {
 	order, comparable := csn.Compare(o.highest)
 	switch {
 	case !csn.Valid():

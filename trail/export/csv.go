@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/sheet"
 	"logdump/trail/text"
@@ -57,7 +58,7 @@ func (j *job) writeRows(ctx context.Context, found survey, merge func(*batch[[]s
 	if len(found.chunks) == 0 {
 		return found.Outcome, nil
 	}
-	written, err := run(ctx, pass{job: j, again: found.chunks}, func(w *worker) format[[]stretch] {
+	written, err := run(ctx, pass{job: j, again: found.chunks}, func(w *worker) formatter[[]stretch] {
 		e := &csvEncoder{layouts: found.byName, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
 		return func(changes []trail.Change, b *batch[[]stretch]) error {
 			b.extra = b.extra[:0]
@@ -159,7 +160,7 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 	}
 	switch b = append(b, ','); {
 	case c.Op == row.DDL:
-		b = sheet.AppendCSV(b, c.DDL.Get(trail.TagStatement))
+		b = sheet.AppendCSV(b, c.DDL.Get(format.TagStatement))
 	case c.Op == row.Raw:
 		b = hex.AppendEncode(append(b, "0x"...), c.Data)
 	case isUpsert(c):

@@ -15,17 +15,18 @@ import (
 	"logdump/trail"
 	"logdump/trail/dbtest"
 	"logdump/trail/export"
+	"logdump/trail/format"
 	"logdump/trail/sql"
 	"logdump/trail/trailtest"
 )
 
 var (
-	valueColumns = []trail.Column{
+	valueColumns = []format.Column{
 		trailtest.Varchar("BODY", 400), trailtest.NVarchar("WIDE", 400), trailtest.Char("CODE", 3), trailtest.Raw("DATA", 40),
 		trailtest.Number("BIG"), trailtest.Integer("PRICE", 2), trailtest.Date("SEEN"), {Name: "RATE", Type: 142},
 	}
-	keyed   = &trailtest.Table{Name: "S.odd ' name;", Columns: append([]trail.Column{trailtest.Key(trailtest.Integer("ID", 0))}, valueColumns...)}
-	keyless = &trailtest.Table{Name: "S.KEYLESS", Columns: append([]trail.Column{trailtest.Integer("ID", 0)}, valueColumns...)}
+	keyed   = &trailtest.Table{Name: "S.odd ' name;", Columns: append([]format.Column{trailtest.Key(trailtest.Integer("ID", 0))}, valueColumns...)}
+	keyless = &trailtest.Table{Name: "S.KEYLESS", Columns: append([]format.Column{trailtest.Integer("ID", 0)}, valueColumns...)}
 
 	texts = []string{
 		"a", "A", "a ", "", "it's", `back\slash\`, "two\nlines\r\n", "'; DROP TABLE t; --", `\! echo`, "&name :var $$ %s", "\x1b[2J\t",
@@ -225,7 +226,7 @@ func (db database) testValues(t *testing.T) {
 func (db database) testTimes(t *testing.T) {
 	at := trailtest.Date("AT")
 	at.InternalLength = 50
-	table := &trailtest.Table{Name: "S.TIMES", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), at}}
+	table := &trailtest.Table{Name: "S.TIMES", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), at}}
 	db.own(t, `CREATE TABLE "S"."TIMES" ("ID" bigint, "AT" timestamptz);`)
 	for _, c := range []struct{ zone, value, utc string }{
 		{"+09:00", "2024-03-01 12:00:00", "2024-03-01 03:00:00"},
@@ -248,7 +249,7 @@ func (db database) testTimes(t *testing.T) {
 }
 
 func (db database) testIdentity(t *testing.T) {
-	table := &trailtest.Table{Name: "S.SERIAL", Columns: []trail.Column{
+	table := &trailtest.Table{Name: "S.SERIAL", Columns: []format.Column{
 		trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Integer("N", 0), trailtest.Varchar("V", 9),
 	}}
 	db.own(t, `CREATE TABLE "S"."SERIAL" ("ID" bigint GENERATED ALWAYS AS IDENTITY, "N" bigint GENERATED ALWAYS AS IDENTITY, "V" text);`)

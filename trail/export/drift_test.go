@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/sql"
 	"logdump/trail/trailtest"
 )
@@ -26,7 +27,7 @@ var (
 const doc = 3
 
 func driftTable(name string, keys int) *trailtest.Table {
-	columns := []trail.Column{trailtest.Integer("ID", 0), trailtest.Varchar("A", 9), trailtest.Varchar("B", 9), trailtest.Varchar("DOC", 4000)}
+	columns := []format.Column{trailtest.Integer("ID", 0), trailtest.Varchar("A", 9), trailtest.Varchar("B", 9), trailtest.Varchar("DOC", 4000)}
 	columns[doc].NativeType = 112
 	for i := range keys {
 		columns[i].Key = true

@@ -12,6 +12,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/export"
+	"logdump/trail/format"
 	"logdump/trail/sql"
 	"logdump/trail/trailtest"
 )
@@ -69,7 +70,7 @@ func TestJSONOfTheRealTrail(t *testing.T) {
 	}
 }
 
-var notes = &trailtest.Table{Name: "S.NOTES", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("BODY", 4000)}}
+var notes = &trailtest.Table{Name: "S.NOTES", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("BODY", 4000)}}
 
 func insert(place trail.TransInd, body string) trailtest.Record {
 	return trailtest.Record{Type: trail.Insert, Table: notes, TransInd: place, After: trailtest.Values("-1", body)}

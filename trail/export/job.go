@@ -46,8 +46,8 @@ type batch[Extra any] struct {
 	err error
 }
 
-// format turns the changes that a worker has picked from a chunk into a batch.
-type format[Extra any] func(changes []trail.Change, b *batch[Extra]) error
+// formatter turns the changes that a worker has picked from a chunk into a batch.
+type formatter[Extra any] func(changes []trail.Change, b *batch[Extra]) error
 
 // pass is one scan of a job.
 type pass struct {
@@ -62,7 +62,7 @@ type pass struct {
 const chunkSize = 256 << 10
 
 // run ends with the selection. Damage is an error, once what precedes it is merged.
-func run[Extra any](ctx context.Context, p pass, newFormat func(*worker) format[Extra], merge func(*trail.Chunk, *batch[Extra]) error) (Outcome, error) {
+func run[Extra any](ctx context.Context, p pass, newFormat func(*worker) formatter[Extra], merge func(*trail.Chunk, *batch[Extra]) error) (Outcome, error) {
 	var total Outcome
 	scan := p.Scan(trail.NeedOutcomes)
 	scan.Again, scan.ChunkSize = p.again, chunkSize
@@ -100,7 +100,7 @@ func (j *job) isPastEnd(p trail.Position) bool {
 func (j *job) findEnd(ctx context.Context) error {
 	var end, last trail.Position
 	left, seen := j.Limit, j.From.Position
-	_, err := run(ctx, pass{job: j}, func(*worker) format[[]trail.Change] {
+	_, err := run(ctx, pass{job: j}, func(*worker) formatter[[]trail.Change] {
 		return func(changes []trail.Change, b *batch[[]trail.Change]) error {
 			b.extra = append(b.extra[:0], changes...)
 			return nil

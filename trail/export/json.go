@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/sheet"
 	"logdump/trail/text"
@@ -19,7 +20,7 @@ func JSON(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	return run(ctx, pass{job: j, isMain: true}, func(w *worker) format[struct{}] {
+	return run(ctx, pass{job: j, isMain: true}, func(w *worker) formatter[struct{}] {
 		encoder := NewJSONEncoder()
 		return func(changes []trail.Change, b *batch[struct{}]) error {
 			for _, change := range changes {
@@ -75,7 +76,7 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 	}
 	switch c.Op {
 	case row.DDL:
-		b = appendText(append(b, `,"ddl":`...), c.DDL.Get(trail.TagStatement))
+		b = appendText(append(b, `,"ddl":`...), c.DDL.Get(format.TagStatement))
 	case row.Raw:
 		b = strconv.AppendInt(append(b, `,"io_type":`...), int64(c.Type), 10)
 		b = append(hex.AppendEncode(append(b, `,"data":"`...), c.Data), '"')
@@ -117,7 +118,7 @@ func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {
 	return b
 }
 
-func appendUserTokens(b []byte, tokens trail.UserTokens) []byte {
+func appendUserTokens(b []byte, tokens format.UserTokens) []byte {
 	if len(tokens) == 0 {
 		return b
 	}

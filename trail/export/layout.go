@@ -56,7 +56,7 @@ func (j *job) survey(ctx context.Context) (s survey, err error) {
 }
 
 // newSurveyor reports a definition once: a worker's chunks are merged in the order in which it had them.
-func newSurveyor(w *worker) format[[]sighting] {
+func newSurveyor(w *worker) formatter[[]sighting] {
 	var reported trail.TableCache[bool]
 	return func(changes []trail.Change, b *batch[[]sighting]) error {
 		b.extra = b.extra[:0]

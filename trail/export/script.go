@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/sql"
 	"logdump/trail/text"
@@ -86,12 +87,12 @@ type statements struct {
 // scriptPart is what a batch has of one transaction.
 type scriptPart struct {
 	tx      *trail.Transaction
-	csn     trail.ParsedCSN
+	csn     format.ParsedCSN
 	records int64
 }
 
-func scriptFormat(options sql.Options, onlyCheck bool) func(*worker) format[statements] {
-	return func(w *worker) format[statements] {
+func scriptFormat(options sql.Options, onlyCheck bool) func(*worker) formatter[statements] {
+	return func(w *worker) formatter[statements] {
 		writer := sql.NewWriter(options)
 		writer.OnlyCheck = onlyCheck
 		return func(changes []trail.Change, b *batch[statements]) error {
@@ -124,7 +125,7 @@ func (w *worker) appendStatement(b *batch[statements], writer *sql.Writer, chang
 			s.afterBegin = len(b.text)
 		}
 		csn, _ := tx.Identity()
-		s.parts = append(s.parts, scriptPart{tx: tx, csn: trail.ParseCSN(csn)})
+		s.parts = append(s.parts, scriptPart{tx: tx, csn: format.ParseCSN(csn)})
 	}
 	part := &s.parts[len(s.parts)-1]
 	if part.records++; change.Second != nil {

@@ -14,6 +14,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/export"
+	"logdump/trail/format"
 	"logdump/trail/sql"
 	"logdump/trail/trailtest"
 )
@@ -270,7 +271,7 @@ func TestCSVFilesEqualTheCSVOfEachTable(t *testing.T) {
 	for i := range 2000 { // more than is held in memory
 		b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: tables[i%len(tables)], After: trailtest.Values(strconv.Itoa(i), strings.Repeat("x", 4000))})
 	}
-	altered := &trailtest.Table{Name: "S.A", Columns: []trail.Column{trailtest.Varchar("NEW", 9), notes.Columns[0]}}
+	altered := &trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Varchar("NEW", 9), notes.Columns[0]}}
 	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: altered, After: trailtest.Values("new", "5")})
 	s, dir := selection(t, b.Save(t, t.TempDir())), t.TempDir()
 	if _, err := export.CSVFiles(t.Context(), dir, s, func([]string) error { return io.EOF }); err != io.EOF {

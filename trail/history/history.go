@@ -8,6 +8,7 @@ import (
 	"hash/maphash"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // maxSharing bounds the transactions that are remembered for sharing one CSN.
@@ -17,7 +18,7 @@ var seed = maphash.MakeSeed()
 
 // Identity names a transaction in any trail: only CSN and id together do. It can be compared with ==.
 type Identity struct {
-	CSN trail.ParsedCSN
+	CSN format.ParsedCSN
 	id  uint64 // a hash, or 0 if there is none
 }
 
@@ -26,7 +27,7 @@ func IdentityOf(tx *trail.Transaction) Identity { return NewIdentity(tx.Identity
 
 // NewIdentity returns the identity with that CSN and id.
 func NewIdentity(csn, id []byte) Identity {
-	identity := Identity{CSN: trail.ParseCSN(csn)}
+	identity := Identity{CSN: format.ParseCSN(csn)}
 	if len(id) > 0 {
 		identity.id = maphash.Bytes(seed, id) | 1
 	}
@@ -38,7 +39,7 @@ func (i *Identity) Key() uint64 { return maphash.Comparable(seed, *i) }
 
 // Order follows a trail's committed transactions. The zero value has seen none.
 type Order struct {
-	highest trail.ParsedCSN
+	highest format.ParsedCSN
 	firstID uint64          // of the transactions with that CSN
 	sharing map[uint64]bool // the ids of the others
 }
@@ -64,10 +65,10 @@ func (o *Order) GoesBack(tx *Identity) bool {
 }
 
 // Span is a range of CSNs. The zero value is empty.
-type Span struct{ Low, High trail.ParsedCSN }
+type Span struct{ Low, High format.ParsedCSN }
 
 // Include widens the span to hold a CSN.
-func (s *Span) Include(csn trail.ParsedCSN) {
+func (s *Span) Include(csn format.ParsedCSN) {
 	switch order, ok := csn.Compare(s.High); {
 	case !csn.Valid():
 	case !ok:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -34,7 +35,7 @@ func (m *Masker) columns(rec *trail.Record) {
 	if m.outcome.kept != nil && !rec.DefinitionInDoubt() && m.decoder.Check(rec) == nil {
 		kept = m.outcome.kept.byIndex
 	}
-	for _, image := range [...]trail.Image{before, after} {
+	for _, image := range [...]format.Image{before, after} {
 		for field := range image.Fields() {
 			at := m.offset(field.Value)
 			m.keep(m.source[at-fieldPrefix : at+nullIndicatorSize])
@@ -75,7 +76,7 @@ func names(typed, table, column string) bool {
 }
 
 // field masks what follows a value's null indicator.
-func (m *Masker) field(field trail.Field, order trail.ByteOrder, schema *row.Schema, keep bool) {
+func (m *Masker) field(field format.Field, order format.ByteOrder, schema *row.Schema, keep bool) {
 	stored := field.Value[nullIndicatorSize:]
 	var value []byte
 	fits := schema != nil && field.Index < len(schema.Columns)
@@ -124,9 +125,9 @@ func (m *Masker) maskValue(value []byte, t *row.ColumnType, schema *row.Schema) 
 
 func isFinite(b []byte) bool {
 	if len(b) == 4 {
-		return math.Abs(float64(math.Float32frombits(trail.BigEndian.Uint32(b)))) <= math.MaxFloat32
+		return math.Abs(float64(math.Float32frombits(format.BigEndian.Uint32(b)))) <= math.MaxFloat32
 	}
-	return math.Abs(math.Float64frombits(trail.BigEndian.Uint64(b))) <= math.MaxFloat64
+	return math.Abs(math.Float64frombits(format.BigEndian.Uint64(b))) <= math.MaxFloat64
 }
 
 // maskBytes gives any bytes or, unless that is nil, some that are suitable.

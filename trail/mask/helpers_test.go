@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/mask"
 	"logdump/trail/row"
 	"logdump/trail/save"
@@ -42,7 +43,7 @@ type decoded struct {
 	rba, length int64
 	name        string
 	op          row.Operation
-	csn         trail.CSN
+	csn         format.CSN
 	time        trail.Timestamp
 	kinds       []row.Kind
 	values      []string
@@ -80,7 +81,7 @@ func faults(t *testing.T, path string, settings row.Settings) int64 {
 	return v.Faults
 }
 
-func typed(dataType, subType, length int) trail.Column {
+func typed(dataType, subType, length int) format.Column {
 	c := trailtest.Char("C", length)
 	c.Type, c.SubType = dataType, subType
 	return c

@@ -12,6 +12,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 	"logdump/trail/mask"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
@@ -77,7 +78,7 @@ func (p *planter) header() {
 		token(0x39, texts("an unknown group", 0x30)))
 }
 
-func (p *planter) definitions(columns []trail.Column) {
+func (p *planter) definitions(columns []format.Column) {
 	properties := token(1, "\x00\x00\x00\x00") + token(2, "\x00\x00\x00\x01") + token(3, p.text("locale")) + token(4, p.text("time zone")) +
 		token(5, "\x00\x00\x00\x10", strings.Repeat("\x14", 16), p.word("after the case rules")) + token(9, p.word("a database's property"))
 	p.record(trail.Metadata, 0, 1, p.word("a database record's name")+"\x00",
@@ -95,7 +96,7 @@ func (p *planter) definitions(columns []trail.Column) {
 	p.record(trail.Metadata, 0, 9, p.word("unknown metadata's name")+"\x00", p.word("unknown metadata"))
 }
 
-var plantedColumns = []trail.Column{
+var plantedColumns = []format.Column{
 	typed(0, 0, 20), typed(64, 0, 99), typed(64, 0, 99), typed(64, 7, 99), typed(64, 1, 99), typed(64, 4, 99), typed(64, 99, 99), typed(64, 10, 99), typed(64, 8, 99),
 	typed(64, 2, 50), typed(134, 3, 8), typed(133, 3, 4), typed(143, 0, 8), typed(142, 0, 4), typed(192, 0, 99), typed(191, 0, 99), typed(204, 0, 30), typed(77, 0, 99),
 }

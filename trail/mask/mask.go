@@ -14,6 +14,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -146,7 +147,7 @@ func (m *Masker) giveUp(part []byte) { m.outcome.Zeroed = m.outcome.Zeroed || le
 
 // tokens keeps the id and the length of each token, and leaves its value to
 // visit. Where they do not fill their run, even those might be data.
-func (m *Masker) tokens(run trail.Tokens, visit func(trail.Token)) {
+func (m *Masker) tokens(run format.Tokens, visit func(format.Token)) {
 	at := m.offset(run.Bytes)
 	end := at
 	for token := range run.All() {

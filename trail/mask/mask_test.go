@@ -18,6 +18,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 	"logdump/trail/mask"
 	"logdump/trail/ogg/defgen"
 	"logdump/trail/row"
@@ -25,7 +26,7 @@ import (
 )
 
 // rows writes an insert for each row of stored values.
-func rows(t *testing.T, set trail.Charset, columns []trail.Column, count int, rowAt func(int) []string) string {
+func rows(t *testing.T, set format.Charset, columns []format.Column, count int, rowAt func(int) []string) string {
 	t.Helper()
 	form := trailtest.Release12
 	form.Charset = set
@@ -40,7 +41,7 @@ func integer(n int64, size int) string {
 	return string(binary.BigEndian.AppendUint64(nil, uint64(n))[8-size:])
 }
 
-func scaled(c trail.Column, scale int) trail.Column {
+func scaled(c format.Column, scale int) format.Column {
 	c.Scale = scale
 	return c
 }
@@ -62,8 +63,8 @@ func TestDifferentValuesStayDifferentAndOfTheirType(t *testing.T) {
 	day := func(i int) time.Time { return time.Date(1999, 1, 1+i, 0, 0, 0, 0, time.UTC) }
 	gbk, matches := charset.ByName("GBK"), func(pattern string) func(string) bool { return regexp.MustCompile(pattern).MatchString }
 	for name, c := range map[string]struct {
-		column trail.Column
-		set    trail.Charset
+		column format.Column
+		set    format.Charset
 		count  int
 		value  func(i int) string
 		valid  func(string) bool
@@ -93,7 +94,7 @@ func TestDifferentValuesStayDifferentAndOfTheirType(t *testing.T) {
 		"XML":       {typed(64, 10, 99), 0, 40, func(i int) string { return counted("<a" + strings.Repeat("b", i) + "/>") }, matches(`^(<[a-z]\w*/>|<x>\w+</x>)$`)},
 		"GUIDs":     {typed(64, 8, 36), 0, 50, func(i int) string { return counted(fmt.Sprintf("123e4567-e89b-12d3-a456-%012d", i)) }, matches(`^[0-9a-f]{8}(-[0-9a-f]{4}){4}[0-9a-f]{8}$`)},
 	} {
-		source := rows(t, c.set, []trail.Column{c.column}, c.count, func(i int) []string { return []string{c.value(i)} })
+		source := rows(t, c.set, []format.Column{c.column}, c.count, func(i int) []string { return []string{c.value(i)} })
 		path, outcome := masked(t, source)
 		before, after, seen := decode(t, source, row.Settings{}), decode(t, path, row.Settings{}), map[string]bool{}
 		for i, d := range after {
@@ -114,17 +115,17 @@ func TestEqualValuesStayEqualAcrossColumns(t *testing.T) {
 	numbers := []int64{0, 7, -7, 1004, 32767, -32000}
 	latin := charset.ByCode(trailtest.Windows1252)
 	for name, c := range map[string]struct {
-		columns []trail.Column
+		columns []format.Column
 		count   int
 		row     func(int) []string
 	}{
-		"text": {[]trail.Column{typed(0, 0, 40), typed(64, 0, 40), typed(64, 1, 80), typed(64, 7, 80)}, len(texts), func(i int) []string {
+		"text": {[]format.Column{typed(0, 0, 40), typed(64, 0, 40), typed(64, 1, 80), typed(64, 7, 80)}, len(texts), func(i int) []string {
 			return []string{encoded(latin, fmt.Sprintf("%-40s", texts[i]))[2:], encoded(latin, texts[i]), encoded(charset.UTF16BE, texts[i]), counted(texts[i])}
 		}},
-		"numbers": {[]trail.Column{typed(130, 3, 2), typed(134, 3, 8), scaled(typed(132, 3, 4), 2), typed(64, 2, 50)}, len(numbers), func(i int) []string {
+		"numbers": {[]format.Column{typed(130, 3, 2), typed(134, 3, 8), scaled(typed(132, 3, 4), 2), typed(64, 2, 50)}, len(numbers), func(i int) []string {
 			return []string{integer(numbers[i], 2), integer(numbers[i], 8), integer(100*numbers[i], 4), counted(fmt.Sprint(numbers[i]))}
 		}},
-		"times": {[]trail.Column{typed(192, 0, 19), typed(192, 0, 29)}, 1, func(int) []string { return []string{"2024-03-01:10:20:30", "2024-03-01:10:20:30.000000000"} }},
+		"times": {[]format.Column{typed(192, 0, 19), typed(192, 0, 29)}, 1, func(int) []string { return []string{"2024-03-01:10:20:30", "2024-03-01:10:20:30.000000000"} }},
 	} {
 		path, _ := masked(t, rows(t, trailtest.Windows1252, c.columns, c.count, c.row))
 		for _, d := range decode(t, path, row.Settings{}) {
@@ -143,7 +144,7 @@ func TestTheLengthsOfWordsDoNotShow(t *testing.T) {
 		return regexp.MustCompile(`[^\x00-\x7f]`).ReplaceAllString(regexp.MustCompile(`[ -~]`).ReplaceAllString(s, "."), "x")
 	}
 	cryptotest.SetGlobalRandom(t, 1)
-	path, _ := masked(t, rows(t, 0, []trail.Column{typed(64, 0, 99)}, len(texts), func(i int) []string { return []string{counted(texts[i])} }))
+	path, _ := masked(t, rows(t, 0, []format.Column{typed(64, 0, 99)}, len(texts), func(i int) []string { return []string{counted(texts[i])} }))
 	for i, d := range decode(t, path, row.Settings{}) {
 		if shape(d.values[0]) == shape(texts[i]) {
 			t.Errorf("%q became %q", texts[i], d.values[0])
@@ -188,7 +189,7 @@ func TestAMaskedTrailTellsTheSameStory(t *testing.T) {
 	for seed, form := range trailtest.Forms() {
 		for _, shape := range []trailtest.Shape{trailtest.Shop, trailtest.Mixed} {
 			if shape == trailtest.Mixed {
-				form.Charset = []trail.Charset{trailtest.GBK, trailtest.Windows1252, trailtest.UTF8}[seed]
+				form.Charset = []format.Charset{trailtest.GBK, trailtest.Windows1252, trailtest.UTF8}[seed]
 			}
 			g := trailtest.Temp(t, trailtest.Options{Form: form, Shape: shape, Seed: uint64(seed), Size: 150_000, FileSize: 60_000, Abends: true})
 			definitions, err := defgen.Read(strings.NewReader(g.Defgen))
@@ -215,7 +216,7 @@ func TestTrailsFromOutside(t *testing.T) {
 }
 
 func TestKeep(t *testing.T) {
-	columns := []trail.Column{trailtest.Varchar("STATUS", 9), trailtest.Varchar("Name", 9), trailtest.Varchar("NAME", 9)}
+	columns := []format.Column{trailtest.Varchar("STATUS", 9), trailtest.Varchar("Name", 9), trailtest.Varchar("NAME", 9)}
 	values := []string{"PAID", "Jones", "Smith"}
 	first, second := &trailtest.Table{Name: "S.A", Columns: columns}, &trailtest.Table{Name: "S.B", Columns: columns}
 	source := trailtest.File(t, trailtest.Release12,
@@ -238,7 +239,7 @@ func TestKeep(t *testing.T) {
 }
 
 func TestEachMaskHasItsOwnKey(t *testing.T) {
-	source := rows(t, 0, []trail.Column{typed(64, 0, 99)}, 1, func(int) []string { return []string{counted("Elizabeth")} })
+	source := rows(t, 0, []format.Column{typed(64, 0, 99)}, 1, func(int) []string { return []string{counted("Elizabeth")} })
 	first, _ := masked(t, source)
 	second, _ := masked(t, source)
 	if a, b := decode(t, first, row.Settings{}), decode(t, second, row.Settings{}); a[0].values[0] == b[0].values[0] {
@@ -260,14 +261,14 @@ func BenchmarkMask(b *testing.B) {
 func TestOddValuesThatDecodeStillDo(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, c := range []struct {
-		column trail.Column
+		column format.Column
 		value  string
 	}{
 		{typed(191, 0, 99), "2024-02-29:23:59:59.120 +09:00 "}, {typed(191, 0, 99), "0000-00-00 00:00:00.000 Asia/Seoul"}, {typed(191, 0, 99), "10:00:00.5-03"},
 		{typed(64, 2, 50), " -0012.500E+10"}, {typed(64, 2, 50), "18446744073709551615"}, {typed(64, 2, 50), "-.0"},
 		{typed(204, 0, 99), "-01 23:59:60.5"}, {typed(64, 10, 99), "<a>é</a>"}, {typed(64, 0, 99), "a\x00é\n中😀 "}, {typed(64, 1, 99), "\x00a\x4e\x2d\xd8\x3d\xde\x00\x00 "},
 	} {
-		source := rows(t, 0, []trail.Column{c.column}, 1500, func(int) []string {
+		source := rows(t, 0, []format.Column{c.column}, 1500, func(int) []string {
 			value := []byte(c.value[:1+random.IntN(len(c.value))])
 			for range random.IntN(3) {
 				value[random.IntN(len(value))] = "0019 .:-+E\x00\xff"[random.IntN(12)]

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"time"
 
-	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // layout says what to do with each token of a run. Any other stays zeros.
@@ -13,14 +13,14 @@ type layout map[byte]rule
 // rule is either the tokens that a token holds, or how its value is treated.
 type rule struct {
 	holds layout
-	treat func(m *Masker, value []byte, order trail.ByteOrder)
+	treat func(m *Masker, value []byte, order format.ByteOrder)
 }
 
 var (
-	maskedText = rule{treat: func(m *Masker, value []byte, order trail.ByteOrder) { m.replace(m.counted(&value, order)) }}
-	keptText   = rule{treat: func(m *Masker, value []byte, order trail.ByteOrder) { m.keep(m.counted(&value, order)) }}
+	maskedText = rule{treat: func(m *Masker, value []byte, order format.ByteOrder) { m.replace(m.counted(&value, order)) }}
+	keptText   = rule{treat: func(m *Masker, value []byte, order format.ByteOrder) { m.keep(m.counted(&value, order)) }}
 	timeZone   = rule{treat: (*Masker).timeZone}
-	keptCSN    = rule{treat: func(m *Masker, value []byte, _ trail.ByteOrder) {
+	keptCSN    = rule{treat: func(m *Masker, value []byte, _ format.ByteOrder) {
 		if len(value) > 0 {
 			m.keepFirst(value, 1+int(value[0]))
 		}
@@ -29,7 +29,7 @@ var (
 )
 
 func keptBytes(size int) rule {
-	return rule{treat: func(m *Masker, value []byte, _ trail.ByteOrder) { m.keepFirst(value, size) }}
+	return rule{treat: func(m *Masker, value []byte, _ format.ByteOrder) { m.keepFirst(value, size) }}
 }
 
 var databaseLayout = layout{0x30: {holds: layout{
@@ -73,16 +73,16 @@ var headerLayout = layout{
 }
 
 // Header returns a masked file header, which is valid until the next call.
-func (m *Masker) Header(h *trail.Header) []byte {
+func (m *Masker) Header(h *format.Header) []byte {
 	m.buffer = m.start(m.buffer[:0], h.Bytes())
 	m.keepMarkers()
 	m.metadata(h.Tokens(), headerLayout, h.Order())
 	return m.buffer
 }
 
-func (m *Masker) metadata(run trail.Tokens, known layout, order trail.ByteOrder) {
+func (m *Masker) metadata(run format.Tokens, known layout, order format.ByteOrder) {
 	const unset = 0xff
-	m.tokens(run, func(token trail.Token) {
+	m.tokens(run, func(token format.Token) {
 		switch rule := known[token.ID]; {
 		case rule.holds != nil:
 			m.metadata(run.Of(token), rule.holds, order)
@@ -94,7 +94,7 @@ func (m *Masker) metadata(run trail.Tokens, known layout, order trail.ByteOrder)
 
 // counted takes a 2-byte length, which it keeps, and that many bytes from the
 // start of *b. If they are not there, it takes all of *b and returns none of it.
-func (m *Masker) counted(b *[]byte, order trail.ByteOrder) []byte {
+func (m *Masker) counted(b *[]byte, order format.ByteOrder) []byte {
 	all := *b
 	if len(all) < 2 || int(order.Uint16(all)) > len(all)-2 {
 		m.giveUp(all)
@@ -110,7 +110,7 @@ func (m *Masker) counted(b *[]byte, order trail.ByteOrder) []byte {
 var offsetZone = regexp.MustCompile(`^(GMT|UTC)?([+-]\d\d?(:?\d\d)?)?$`)
 
 // timeZone keeps what is one, since it is needed to read the times.
-func (m *Masker) timeZone(value []byte, order trail.ByteOrder) {
+func (m *Masker) timeZone(value []byte, order format.ByteOrder) {
 	name := m.counted(&value, order)
 	if _, err := time.LoadLocation(string(name)); err == nil || offsetZone.Match(name) {
 		m.keep(name)
@@ -120,7 +120,7 @@ func (m *Masker) timeZone(value []byte, order trail.ByteOrder) {
 }
 
 // columnDefinitions keeps each column's name and type, and of further parts their lengths.
-func (m *Masker) columnDefinitions(list []byte, order trail.ByteOrder) {
+func (m *Masker) columnDefinitions(list []byte, order format.ByteOrder) {
 	const typeSize = 2 + 7*4 + 5*2 + 4
 	m.keepFirst(list, 2) // their number
 	for list = list[min(2, len(list)):]; len(list) > 0; {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -136,5 +136,5 @@ func (m *Masker) maskInteger(value []byte, signed bool, scale int) {
 	if negative {
 		size = -size
 	}
-	trail.BigEndian.Put(m.at(value), size)
+	format.BigEndian.Put(m.at(value), size)
 }

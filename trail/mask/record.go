@@ -7,6 +7,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 )
 
 const (
@@ -25,16 +26,16 @@ func (m *Masker) Append(dst []byte, rec *trail.Record) ([]byte, Outcome) {
 	dst = m.start(dst, rec.Bytes())
 	m.keepMarkers()
 	parts := rec.Parts()
-	m.tokens(parts, func(part trail.Token) {
+	m.tokens(parts, func(part format.Token) {
 		switch at := m.offset(part.Value); {
-		case part.ID == trail.PartHeader && at == 2*markerSize:
+		case part.ID == format.PartHeader && at == 2*markerSize:
 			m.keep(part.Value[:fieldsSize])
 			m.name(rec, part.Value[fieldsSize:])
-		case part.ID == trail.PartData && at == m.offset(rec.Data()):
+		case part.ID == format.PartData && at == m.offset(rec.Data()):
 			m.data(rec)
-		case part.ID == trail.PartTokens:
+		case part.ID == format.PartTokens:
 			m.tokens(parts.Of(part), m.ggsToken)
-		case part.ID == trail.PartUserTokens:
+		case part.ID == format.PartUserTokens:
 			m.userTokens(part.Value)
 		default:
 			m.giveUp(part.Value)
@@ -76,15 +77,15 @@ func (m *Masker) data(rec *trail.Record) {
 	}
 }
 
-func (m *Masker) ggsToken(token trail.Token) {
-	if token.ID == trail.TokenCSN || token.ID == trail.TokenTransactionID {
+func (m *Masker) ggsToken(token format.Token) {
+	if token.ID == format.TokenCSN || token.ID == format.TokenTransactionID {
 		m.keep(token.Value)
 	} else {
 		m.replace(token.Value)
 	}
 }
 
-func (m *Masker) userTokens(tokens trail.UserTokens) {
+func (m *Masker) userTokens(tokens format.UserTokens) {
 	if !tokens.WellFormed() {
 		m.giveUp(tokens)
 		return
@@ -107,7 +108,7 @@ func (m *Masker) ddl(rec *trail.Record) {
 		m.giveUp(rec.Data())
 		return
 	}
-	namesTable := string(tags.Get(trail.TagObjectType)) == "TABLE"
+	namesTable := string(tags.Get(format.TagObjectType)) == "TABLE"
 	at := m.offset(rec.Data())
 	for _, tag := range tags {
 		syntax := m.source[at:m.offset(tag.Value)]
@@ -116,8 +117,8 @@ func (m *Masker) ddl(rec *trail.Record) {
 			m.replace(syntax[:len(syntax)-len("')='")][len(syntax)-len("='")-len(index):])
 		}
 		// What seems to be a tag after the statement may be a piece of it.
-		namesTable = namesTable && tag.Name != trail.TagStatement
-		if namesTable && (tag.Name == trail.TagSchema || tag.Name == trail.TagObject) {
+		namesTable = namesTable && tag.Name != format.TagStatement
+		if namesTable && (tag.Name == format.TagSchema || tag.Name == format.TagObject) {
 			m.keep(tag.Value)
 		} else {
 			m.replace(tag.Value)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // Operation is what a change does, by the letter that GoldenGate's JSON gives it.
@@ -40,9 +41,9 @@ type Change struct {
 	Schema *Schema
 	// Before and After are nil where the change has no such image.
 	Before, After Row
-	DDL           trail.DDLTags
+	DDL           format.DDLTags
 	Data          []byte
-	UserTokens    trail.UserTokens
+	UserTokens    format.UserTokens
 	// Fault says why Op is Raw, or why Schema is nil.
 	Fault error
 	// Doubtful says that damage may have swallowed a newer definition than Schema.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"sync"
 
-	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 )
 
 // Column is a column with what it takes to decode its values.
@@ -69,7 +69,7 @@ const (
 )
 
 // newColumnType reads GoldenGate's codes for data types and sub-types.
-func newColumnType(def *trail.Column, set *charset.Charset) ColumnType {
+func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 	c := ColumnType{
 		Kind: Opaque, Key: def.Key, Nullable: def.Nullable, prefix: nullIndicatorSize, slack: math.MaxUint16,
 		Type: def.Type, SubType: def.SubType, NativeType: def.NativeType, Scale: def.Scale, InternalLength: def.InternalLength,
@@ -100,11 +100,11 @@ func newColumnType(def *trail.Column, set *charset.Charset) ColumnType {
 	return c
 }
 
-func (c *ColumnType) readSubType(def *trail.Column, set *charset.Charset) {
+func (c *ColumnType) readSubType(def *format.Column, set *charset.Charset) {
 	switch def.SubType {
 	case subTypeDefault, subTypePadded, subTypeXML, subTypeHTML:
 	case subTypeUTF16:
-		if set != charset.UTF16LE || def.Charset == trail.DatabaseCharset {
+		if set != charset.UTF16LE || def.Charset == format.DatabaseCharset {
 			set = charset.UTF16BE
 		}
 	case subTypeUTF8:
@@ -145,7 +145,7 @@ func (c ColumnType) shared() *ColumnType {
 }
 
 // KindOf returns the kind of a column's values.
-func KindOf(def trail.Column) Kind { return newColumnType(&def, nil).Kind }
+func KindOf(def format.Column) Kind { return newColumnType(&def, nil).Kind }
 
 // IsSingle reports whether the column holds 4-byte floats.
 func (c *ColumnType) IsSingle() bool { return c.Kind == Float && c.shortest-c.prefix == 4 }
@@ -163,7 +163,7 @@ func (c *ColumnType) IsGUID() bool { return c.Kind == Text && c.SubType == subTy
 func (c *ColumnType) IsXML() bool { return c.Kind == Text && c.SubType == subTypeXML }
 
 // StoredLength returns the bytes that a value of this column takes in the trail, without its prefix.
-func (c *ColumnType) StoredLength(field trail.Field) int { return len(field.Value) - int(c.prefix) }
+func (c *ColumnType) StoredLength(field format.Field) int { return len(field.Value) - int(c.prefix) }
 
 // Charset returns the character set of a column of text, or nil if it is not known.
 func (c *ColumnType) Charset() *charset.Charset { return c.charset }

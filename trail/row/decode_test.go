@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
 )
@@ -52,7 +53,7 @@ func changes(t testing.TB, path string, settings row.Settings) (list []string) {
 
 // columnList makes data of values in hex, in which LL stands for the length of the rest of the value.
 func columnList(t testing.TB, form trailtest.Form, values ...string) (data []byte) {
-	order := map[trail.ByteOrder]binary.AppendByteOrder{trail.BigEndian: binary.BigEndian, trail.LittleEndian: binary.LittleEndian}[form.Order]
+	order := map[format.ByteOrder]binary.AppendByteOrder{format.BigEndian: binary.BigEndian, format.LittleEndian: binary.LittleEndian}[form.Order]
 	for i, value := range values {
 		value = strings.ReplaceAll(value, " ", "")
 		if head, rest, ok := strings.Cut(value, "LL"); ok {
@@ -69,9 +70,9 @@ func columnList(t testing.TB, form trailtest.Form, values ...string) (data []byt
 
 func ascii(s string) string { return hex.EncodeToString([]byte(s)) }
 
-func decodeOne(t testing.TB, form trailtest.Form, column trail.Column, settings row.Settings, data []byte) string {
+func decodeOne(t testing.TB, form trailtest.Form, column format.Column, settings row.Settings, data []byte) string {
 	column.Name, column.InternalLength = "C", 40
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{column}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{column}}
 	path := trailtest.File(t, form, trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, Data: data})
 	return strings.TrimPrefix(changes(t, path, settings)[0], "I > C=")
 }
@@ -136,7 +137,7 @@ func TestEveryValueType(t *testing.T) {
 		{64, 0, 0, "00", misfit},
 	} {
 		for _, form := range []trailtest.Form{trailtest.Release12, trailtest.Release19} {
-			column := trail.Column{Type: c.dataType, SubType: c.subType, Scale: c.scale, Charset: trail.DatabaseCharset}
+			column := format.Column{Type: c.dataType, SubType: c.subType, Scale: c.scale, Charset: format.DatabaseCharset}
 			if got := decodeOne(t, form, column, row.Settings{}, columnList(t, form, c.stored)); got != c.want {
 				t.Errorf("%s, type %d/%d, %s: got %q, want %q", form.Order, c.dataType, c.subType, c.stored, got, c.want)
 			}
@@ -165,7 +166,7 @@ func TestNumbersAgreeWithBigRat(t *testing.T) {
 }
 
 func TestTwoRecordsMakeOneUpdate(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Key(trailtest.Integer("K", 0)), trailtest.Varchar("V", 9)}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("K", 0)), trailtest.Varchar("V", 9)}}
 	other := &trailtest.Table{Name: "S.U", Columns: table.Columns}
 	v := trailtest.Values
 	dir := t.TempDir()
@@ -196,7 +197,7 @@ func TestTwoRecordsMakeOneUpdate(t *testing.T) {
 }
 
 func TestColumnListsInTheOtherByteOrder(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Char("PAD", 255), trailtest.Varchar("V", 9)}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Char("PAD", 255), trailtest.Varchar("V", 9)}}
 	pad := strings.Repeat("x", 255) // alone, its list is sound in both orders
 	for _, form := range []trailtest.Form{trailtest.Release12, trailtest.Release19} {
 		form.MixedOrder = true
@@ -215,7 +216,7 @@ func FuzzColumnValues(f *testing.F) {
 		f.Add(dataType, uint8(1), int16(-1), []byte("\x00\x002020-01-02:03"))
 	}
 	f.Fuzz(func(t *testing.T, dataType, subType uint8, scale int16, stored []byte) {
-		column := trail.Column{Type: int(dataType), SubType: int(subType), Scale: int(scale)}
+		column := format.Column{Type: int(dataType), SubType: int(subType), Scale: int(scale)}
 		data := columnList(t, trailtest.Release12, hex.EncodeToString(stored[:min(len(stored), 9999)]))
 		kind, value, _ := strings.Cut(decodeOne(t, trailtest.Release12, column, row.Settings{}, data), ":")
 		if kind == "number" && !json.Valid([]byte(value)) || !utf8.ValidString(value) {

@@ -9,6 +9,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 	"logdump/trail/text"
 )
 
@@ -172,14 +173,14 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 		switch {
 		case len(list) == 0:
 		case c.Schema == nil:
-			*rows[i], ok = c.opaqueImage(trail.Image{Bytes: list, Order: order})
+			*rows[i], ok = c.opaqueImage(format.Image{Bytes: list, Order: order})
 		default:
 			*rows[i], ok = d.decodeImage(list, order, wanted, c)
 		}
 		if !ok {
 			_, _, err := Images(rec)
 			if err == nil {
-				err = c.misfit(trail.Image{Bytes: list, Order: order})
+				err = c.misfit(format.Image{Bytes: list, Order: order})
 			}
 			return err
 		}
@@ -189,7 +190,7 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 
 // DatabaseCharset returns the character set of a record's database, or nil if it is not known.
 func (d *Decoder) DatabaseCharset(rec *trail.Record) *charset.Charset {
-	var db *trail.Database
+	var db *format.Database
 	if rec.Table != nil {
 		db = rec.Table.Database
 	}

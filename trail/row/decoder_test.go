@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
 )
@@ -87,7 +88,7 @@ func TestIntegersAgreeWithBigRat(t *testing.T) {
 }
 
 func TestListsThatAreOddOrDoNotFit(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Char("A", 1), trailtest.Char("B", 1), trailtest.Number("N")}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Char("A", 1), trailtest.Char("B", 1), trailtest.Number("N")}}
 	const a, b, otherB = "\x00\x00\x00\x03\x00\x00a", "\x00\x01\x00\x03\x00\x00b", "\x00\x01\x00\x03\x00\x00x"
 	for _, c := range []struct {
 		data, want, picked string
@@ -118,7 +119,7 @@ func TestListsThatAreOddOrDoNotFit(t *testing.T) {
 
 // The quick loops must agree with the plain ones, which name the faults.
 func TestAlteredListsAreJudgedAsByThePlainRules(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{
 		trailtest.Integer("I", 2), trailtest.Char("C", 2), trailtest.Varchar("V", 70), trailtest.Number("N"), trailtest.Date("D"),
 	}}
 	random := rand.New(rand.NewPCG(3, 3))
@@ -169,7 +170,7 @@ func TestAlteredListsAreJudgedAsByThePlainRules(t *testing.T) {
 }
 
 func TestAnUpsertIsAnInsertOfItsOwnType(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Varchar("V", 9)}}
 	c := decodeFirst(t, trailtest.Release19, trailtest.Record{Type: 140, Table: table, After: trailtest.Values("a")})
 	if c.Op != row.Insert || c.Type != trail.Upsert || describeRow(c, c.After) != "V=text:a" {
 		t.Errorf("%s %s %s", c.Op, c.Type, describeRow(c, c.After))
@@ -209,7 +210,7 @@ func BenchmarkDecoder(b *testing.B) {
 }
 
 func TestPickValuesKeepsNothingOfTheChangeBefore(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Varchar("V", 9)}}
 	path := trailtest.File(t, trailtest.Release12,
 		trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("a")},
 		trailtest.Record{Type: trail.Delete, Table: table, Before: trailtest.Values("b")},

@@ -9,6 +9,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 )
 
 // Described is one table of a DEFGEN file.
@@ -24,11 +25,11 @@ type Described struct {
 // describedColumn shares what many columns have in common, as a file may describe thousands of wide tables.
 type describedColumn struct {
 	name string
-	rest unique.Handle[trail.Column]
+	rest unique.Handle[format.Column]
 }
 
 // Describe returns a table with those columns. It does not keep their fetch offsets.
-func Describe(name string, set *charset.Charset, columns []trail.Column) *Described {
+func Describe(name string, set *charset.Charset, columns []format.Column) *Described {
 	d := &Described{Name: plainName(name), Charset: set, columns: make([]describedColumn, len(columns))}
 	for i, c := range columns {
 		d.columns[i].name = strings.Clone(c.Name)
@@ -39,8 +40,8 @@ func Describe(name string, set *charset.Charset, columns []trail.Column) *Descri
 }
 
 // Definition returns the table's columns, made anew at each call.
-func (d *Described) Definition() *trail.Definition {
-	def := &trail.Definition{Columns: make([]trail.Column, len(d.columns))}
+func (d *Described) Definition() *format.Definition {
+	def := &format.Definition{Columns: make([]format.Column, len(d.columns))}
 	for i, c := range d.columns {
 		def.Columns[i] = c.rest.Value()
 		def.Columns[i].Name = c.name

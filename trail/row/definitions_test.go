@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/ogg/defgen"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
@@ -77,9 +78,9 @@ func TestDefgenNamesTheCharacterSet(t *testing.T) {
 func TestFindingADescribedTable(t *testing.T) {
 	var older, newer row.Definitions
 	for _, name := range []string{"S.ONE", `S."Two"`, "S.TWO"} {
-		older.Add(row.Describe(name, nil, []trail.Column{trailtest.Key(trailtest.Date("A")), trailtest.Date("B")}))
+		older.Add(row.Describe(name, nil, []format.Column{trailtest.Key(trailtest.Date("A")), trailtest.Date("B")}))
 	}
-	newer.Add(row.Describe("S.TWO", nil, []trail.Column{trailtest.Date("A"), trailtest.Key(trailtest.Date("B"))}))
+	newer.Add(row.Describe("S.TWO", nil, []format.Column{trailtest.Date("A"), trailtest.Key(trailtest.Date("B"))}))
 	both := row.Settings{Definitions: older.With(newer)}
 	for name, want := range map[string][]int{"s.one": {0}, "S.Two": {0}, `"S"."TWO"`: {1}, "S.two": nil, "S.SIX": nil} {
 		if got := both.Keys(name); !reflect.DeepEqual(got, want) {

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // An image is decoded in steps, each a loop with no branch that depends on the
@@ -39,7 +39,7 @@ type scratch struct {
 
 // locate checks a column list, and its lengths against the columns. It returns
 // how many fields it has put into s, or -1 for a fault.
-func (s *scratch) locate(list []byte, order trail.ByteOrder, columns []Column) int {
+func (s *scratch) locate(list []byte, order format.ByteOrder, columns []Column) int {
 	const headSize = 8 // index, length, null indicator and any length of the value's own
 	if len(list) == 0 {
 		return 0
@@ -49,7 +49,7 @@ func (s *scratch) locate(list []byte, order trail.ByteOrder, columns []Column) i
 	at, n := uint64(0), uint(0)
 	for ; at+headSize <= uint64(len(list)); n++ {
 		head := field(binary.LittleEndian.Uint64(list[at : at+headSize]))
-		if order == trail.BigEndian {
+		if order == format.BigEndian {
 			head = head&0x00ff00ff00ff00ff<<8 | head>>8&0x00ff00ff00ff00ff
 		}
 		s.fields[n%maxFields] = head<<16>>16 | field(at+fieldPrefix)<<48
@@ -93,7 +93,7 @@ func (s columnSet) of(fields []field) []field {
 }
 
 // decodeImage appends the wanted columns of a list to c.cells, and returns them.
-func (d *Decoder) decodeImage(list []byte, order trail.ByteOrder, wanted columnSet, c *Change) (Row, bool) {
+func (d *Decoder) decodeImage(list []byte, order format.ByteOrder, wanted columnSet, c *Change) (Row, bool) {
 	n := d.scratch.locate(list, order, c.Schema.Columns)
 	if n < 0 {
 		return nil, false
@@ -141,7 +141,7 @@ func (c *Change) sorted(cells Row) (Row, bool) {
 }
 
 // opaqueImage is decodeImage with no schema, for a list that has been checked.
-func (c *Change) opaqueImage(image trail.Image) (Row, bool) {
+func (c *Change) opaqueImage(image format.Image) (Row, bool) {
 	start := len(c.cells)
 	for field := range image.Fields() {
 		c.cells = append(c.cells, Cell{Index: field.Index, Value: Value{Kind: Opaque, Bytes: field.Value}})

@@ -6,13 +6,14 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // errEncrypted is the fault of a record in a file none of whose column lists can be read.
 var errEncrypted = errors.New("the data seems to be encrypted")
 
 // Images is Record.Images, with encryption told from a broken list.
-func Images(rec *trail.Record) (before, after trail.Image, err error) {
+func Images(rec *trail.Record) (before, after format.Image, err error) {
 	if before, after, err = rec.Images(); err != nil && rec.HasColumns() && rec.File().SeemsEncrypted() {
 		err = errEncrypted
 	}
@@ -23,7 +24,7 @@ func Images(rec *trail.Record) (before, after trail.Image, err error) {
 var ErrMisfit = errors.New("the definition does not fit")
 
 // misfit says why an image, which is a sound list, could not be decoded.
-func (c *Change) misfit(image trail.Image) error {
+func (c *Change) misfit(image format.Image) error {
 	if c.doubled >= 0 {
 		return fmt.Errorf("column %s has two values in one image", c.Schema.Name(c.doubled))
 	}
@@ -39,7 +40,7 @@ func (c *Change) misfit(image trail.Image) error {
 	return ErrMisfit
 }
 
-func (c *ColumnType) misfit(stored []byte, order trail.ByteOrder) string {
+func (c *ColumnType) misfit(stored []byte, order format.ByteOrder) string {
 	size, width := len(stored)-int(c.prefix), int(c.shortest-c.prefix)
 	switch {
 	case stored[0] != 0:
@@ -60,7 +61,7 @@ func (c *ColumnType) misfit(stored []byte, order trail.ByteOrder) string {
 }
 
 // Payload returns a value without its null indicator and its own length. It fails if the lengths do not fit the column.
-func (c *ColumnType) Payload(stored []byte, order trail.ByteOrder) ([]byte, bool) {
+func (c *ColumnType) Payload(stored []byte, order format.ByteOrder) ([]byte, bool) {
 	if len(stored) < int(c.prefix) || c.misfit(stored, order) != "" {
 		return nil, false
 	}

@@ -9,6 +9,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 )
 
 // Schema is a table's definition, compiled for decoding. It is immutable, and
@@ -54,7 +55,7 @@ type compiled struct {
 // inFile is a schema with the header that it was chosen by, since the next file may name another character set.
 type inFile struct {
 	*compiled
-	header *trail.Header
+	header *format.Header
 }
 
 // sources is all that a schema depends on.
@@ -77,7 +78,7 @@ func (d *Decoder) Schema(rec *trail.Record) (*Schema, error) {
 
 // TableSchema returns the columns of a table. The header, which may be nil,
 // gives the character set where the trail has no database record.
-func (d *Decoder) TableSchema(table *trail.Table, header *trail.Header) (*Schema, error) {
+func (d *Decoder) TableSchema(table *trail.Table, header *format.Header) (*Schema, error) {
 	from := sources{table, d.settings.Definitions.Find(table.Name), d.settings.databaseCharset(table.Database, header), d.settings.Charset}
 	c, _ := table.Compiled.Load().(*compiled)
 	if c == nil || c.from != from {
@@ -121,7 +122,7 @@ func (s Settings) compile(from sources) (*Schema, error) {
 	schema := &Schema{Columns: make([]Column, len(def.Columns)), Charset: database}
 	for i := range def.Columns {
 		column, set := &def.Columns[i], database
-		if column.Charset != trail.DatabaseCharset {
+		if column.Charset != format.DatabaseCharset {
 			set = s.orTyped(charset.ByCode(column.Charset))
 		}
 		schema.Columns[i] = Column{Name: joined[:len(column.Name)], ColumnType: newColumnType(column, set).shared()}

@@ -1,8 +1,8 @@
 package row
 
 import (
-	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 )
 
 // Settings is what the user knows that a trail may not say.
@@ -28,12 +28,12 @@ func (s Settings) Keys(table string) (keys []int) {
 }
 
 // databaseCharset returns the set of a table's database, which may be nil, or failing that of the file's.
-func (s Settings) databaseCharset(db *trail.Database, header *trail.Header) *charset.Charset {
+func (s Settings) databaseCharset(db *format.Database, header *format.Header) *charset.Charset {
 	var stated *charset.Charset
 	if db != nil {
 		stated = charset.ByCode(db.Charset)
-	} else if code, ok := header.Field(trail.KeyDatabaseCharset).Number(); ok {
-		stated = charset.ByCode(trail.Charset(code))
+	} else if code, ok := header.Field(format.KeyDatabaseCharset).Number(); ok {
+		stated = charset.ByCode(format.Charset(code))
 	}
 	if s.Charset == nil || stated.IsUnicode() {
 		return stated

@@ -6,6 +6,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
 )
@@ -13,7 +14,7 @@ import (
 func TestWhichCharacterSetApplies(t *testing.T) {
 	const inherit, utf8, utf16, utf16LE, ascii, western, greekPC, ebcdic, gbk, unknown = -1, 0, 2, 3, 1000, 1003, 1013, 1049, 5027, 0x20000000
 	for _, c := range []struct {
-		database, column trail.Charset
+		database, column format.Charset
 		subType, native  int
 		typed            string
 		stored, want     string
@@ -46,7 +47,7 @@ func TestWhichCharacterSetApplies(t *testing.T) {
 		if c.typed != "" {
 			settings.Charset = charset.ByName(c.typed)
 		}
-		form, column := trailtest.Release12, trail.Column{Type: 64, SubType: c.subType, NativeType: c.native, Charset: c.column}
+		form, column := trailtest.Release12, format.Column{Type: 64, SubType: c.subType, NativeType: c.native, Charset: c.column}
 		form.Charset = c.database
 		if got := decodeOne(t, form, column, settings, columnList(t, form, "0000 LL"+c.stored)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
@@ -75,15 +76,15 @@ func TestTextOutsideColumnsIsInTheDatabasesSet(t *testing.T) {
 	form.Charset = trailtest.Windows1252
 	for _, name := range []string{"M\xfcller", "Müller"} {
 		c := decodeFirst(t, form, trailtest.Record{Type: trail.DDL, Data: trailtest.DDL("S", name, "DROP", "drop table "+name), UserTokens: []string{"BY", name}})
-		if c.Name != "S.Müller" || string(c.DDL.Get(trail.TagStatement)) != "drop table Müller" || string(c.UserTokens) != "BY\x00Müller\x00" {
+		if c.Name != "S.Müller" || string(c.DDL.Get(format.TagStatement)) != "drop table Müller" || string(c.UserTokens) != "BY\x00Müller\x00" {
 			t.Errorf("%q: %q, %q, %q", name, c.Name, c.DDL, c.UserTokens)
 		}
 	}
 }
 
 func TestOnlyAMissingDecoderAsksForCHARSET(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}
-	for code, asks := range map[trail.Charset]bool{trailtest.UTF8: false, 1013: true, 0x20000000: true} {
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Varchar("V", 9)}}
+	for code, asks := range map[format.Charset]bool{trailtest.UTF8: false, 1013: true, 0x20000000: true} {
 		form := trailtest.Release12
 		form.Charset = code
 		c := decodeFirst(t, form, trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("\x80")})
@@ -94,8 +95,8 @@ func TestOnlyAMissingDecoderAsksForCHARSET(t *testing.T) {
 }
 
 func TestEachFileOfAnOldTrailNamesItsCharacterSet(t *testing.T) {
-	table, dir := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Varchar("V", 9)}}, t.TempDir()
-	for seqno, code := range []trail.Charset{trailtest.Windows1252, trailtest.UTF8} {
+	table, dir := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Varchar("V", 9)}}, t.TempDir()
+	for seqno, code := range []format.Charset{trailtest.Windows1252, trailtest.UTF8} {
 		b := trailtest.NewBuilder(trailtest.Release11.In(code), seqno)
 		b.Add(trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values([]string{"\xe9", "é"}[seqno])})
 		b.Save(t, dir)

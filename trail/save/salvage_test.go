@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/save"
 	"logdump/trail/trailtest"
 )
@@ -163,7 +164,7 @@ func TestVerifyLocatesAndSalvageKeepsWhatIsWhole(t *testing.T) {
 	}
 }
 
-var table = &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Raw("BODY", 4000)}}
+var table = &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Raw("BODY", 4000)}}
 
 func insert(place trail.TransInd, body string) trailtest.Record {
 	return trailtest.Record{Type: trail.Insert, Table: table, TransInd: place, After: trailtest.Values("1", body)}
@@ -228,7 +229,7 @@ func TestSalvageOfOneFileNeverJoinsItsNeighbours(t *testing.T) {
 }
 
 func TestADefinitionInDoubtStaysSoInTheNewFile(t *testing.T) {
-	altered := &trailtest.Table{Name: table.Name, Columns: []trail.Column{table.Columns[0], trailtest.Raw("OTHER", 4000)}}
+	altered := &trailtest.Table{Name: table.Name, Columns: []format.Column{table.Columns[0], trailtest.Raw("OTHER", 4000)}}
 	for name, c := range map[string]struct {
 		next      *trailtest.Table // as the next file defines it
 		unaltered bool

@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/save"
 	"logdump/trail/trailtest"
 )
 
-var notes = &trailtest.Table{Name: "S.NOTES", Columns: []trail.Column{trailtest.Key(trailtest.Char("ID", 1)), trailtest.Char("V", 1)}}
+var notes = &trailtest.Table{Name: "S.NOTES", Columns: []format.Column{trailtest.Key(trailtest.Char("ID", 1)), trailtest.Char("V", 1)}}
 
 // build writes a trail from words such as "a0": a change whose last value is a,
 // with TransInd 0. "a<1" and "a>1" are the halves of an update, and "!" a restart.
@@ -43,7 +44,7 @@ func build(t *testing.T, form trailtest.Form, words string) (path string, rbas [
 func letterOf(rec *trail.Record) string { return string(rec.Data()[max(rec.Len()-1, 0):]) }
 
 func identity(rec *trail.Record) string {
-	id, _ := rec.Tokens().Find(trail.TokenTransactionID)
+	id, _ := rec.Tokens().Find(format.TokenTransactionID)
 	return string(rec.CSN()) + string(id.Value)
 }
 

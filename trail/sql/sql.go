@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -65,7 +66,7 @@ func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction) []byte {
 	b = appendPosition(append(b, "\n-- "...), tx.Start)
 	b = append(w.clock.Append(append(b, " at "...), tx.Time), " UTC"...)
 	// Only what is known to be digits: a client may run text that it finds in a comment.
-	if csn, _ := tx.Identity(); trail.ParseCSN(csn).Valid() {
+	if csn, _ := tx.Identity(); format.ParseCSN(csn).Valid() {
 		b = append(append(b, ", CSN "...), csn...)
 	}
 	return append(append(b, '\n'), w.Dialect.begin()...)
@@ -138,14 +139,14 @@ func (w *Writer) fail(format string, args ...any) {
 }
 
 // appendDDL runs the statement where its names without a schema belong.
-func (w *Writer) appendDDL(b []byte, tags trail.DDLTags) ([]byte, error) {
-	statement := bytes.TrimSpace(tags.Get(trail.TagStatement))
+func (w *Writer) appendDDL(b []byte, tags format.DDLTags) ([]byte, error) {
+	statement := bytes.TrimSpace(tags.Get(format.TagStatement))
 	if len(statement) == 0 || !utf8.Valid(statement) {
 		return b, errors.New("its statement is missing, or is not UTF-8")
 	}
-	schema := string(tags.Get(trail.TagSessionSchema))
-	if len(tags.Get(trail.TagObject)) > 0 {
-		schema = cmp.Or(schema, string(tags.Get(trail.TagSchema)))
+	schema := string(tags.Get(format.TagSessionSchema))
+	if len(tags.Get(format.TagObject)) > 0 {
+		schema = cmp.Or(schema, string(tags.Get(format.TagSchema)))
 	}
 	if schema != "" {
 		if err := checkName(w.Dialect, schema); err != nil {

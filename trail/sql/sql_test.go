@@ -6,16 +6,17 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/export"
+	"logdump/trail/format"
 	"logdump/trail/sql"
 	"logdump/trail/trailtest"
 )
 
 // spell returns the script for one change of a table with a key and those columns, or the refusal.
-func spell(t *testing.T, o sql.Options, zone string, rec trailtest.Record, columns ...trail.Column) string {
+func spell(t *testing.T, o sql.Options, zone string, rec trailtest.Record, columns ...format.Column) string {
 	t.Helper()
 	form := trailtest.Release19
 	form.TimeZone, rec.TransInd = zone, trail.Only
-	rec.Table = &trailtest.Table{Name: "S.T", Columns: append([]trail.Column{trailtest.Key(trailtest.Integer("ID", 0))}, columns...)}
+	rec.Table = &trailtest.Table{Name: "S.T", Columns: append([]format.Column{trailtest.Key(trailtest.Integer("ID", 0))}, columns...)}
 	tr := trailtest.Open(t, trailtest.File(t, form, rec))
 	var out strings.Builder
 	if _, err := export.Script(t.Context(), &out, export.Selection{Selection: trail.Selection{Trail: tr, From: tr.Start()}}, o); err != nil {
@@ -31,7 +32,7 @@ func insert(values ...string) trailtest.Record {
 func TestUndoSetsAndComparesOnlyWhatChanged(t *testing.T) {
 	clob := trailtest.Varchar("DOC", 4000)
 	clob.NativeType = 112
-	columns := []trail.Column{trailtest.Varchar("A", 9), trailtest.Varchar("B", 9), {Name: "F", Type: 143}, clob, trailtest.Raw("R", 4000)}
+	columns := []format.Column{trailtest.Varchar("A", 9), trailtest.Varchar("B", 9), {Name: "F", Type: 143}, clob, trailtest.Raw("R", 4000)}
 	update := trailtest.Record{
 		Type: trail.UnifiedUpdate, Before: trailtest.Values("1", "a", "same", "0.5", "x", "\x01"), After: trailtest.Values("1", "b", "same", "1.5", "y", strings.Repeat("r", 2001)),
 	}
@@ -47,7 +48,7 @@ func TestUndoSetsAndComparesOnlyWhatChanged(t *testing.T) {
 }
 
 func TestAKeyOfNULLDoesNotNameARow(t *testing.T) {
-	columns := []trail.Column{trailtest.Varchar("A", 9), trailtest.Varchar("B", 9)}
+	columns := []format.Column{trailtest.Varchar("A", 9), trailtest.Varchar("B", 9)}
 	for want, before := range map[string]trailtest.Row{
 		`WHERE "ID" IS NULL AND "A" = 'a' AND "B" = 'b' AND ROWNUM = 1;`: {trailtest.Null, trailtest.V("a"), trailtest.V("b")},
 		`WHERE "ID" IS NULL AND "A" = 'a';`:                              {trailtest.Null, trailtest.V("a")},
@@ -61,7 +62,7 @@ func TestAKeyOfNULLDoesNotNameARow(t *testing.T) {
 func TestOracleStaysWithinItsLimits(t *testing.T) {
 	x, text, national, raw := strings.Repeat("x", 2500), trailtest.Varchar("V", 9000), trailtest.NVarchar("V", 9000), trailtest.Raw("V", 9000)
 	for _, c := range []struct {
-		column              trail.Column
+		column              format.Column
 		value, want, banned string
 	}{
 		{text, "a\n" + x, `(1, 'a' || CHR(10) || 'xx`, "UNISTR"},

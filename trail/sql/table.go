@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -70,7 +71,7 @@ func sourceZone(rec *trail.Record) string {
 	if db := rec.Table.Database; db != nil && db.TimeZone != "" {
 		return db.TimeZone
 	}
-	zone, _ := rec.File().Header.Field(trail.KeyDatabaseZone).Text()
+	zone, _ := rec.File().Header.Field(format.KeyDatabaseZone).Text()
 	return zone
 }
 

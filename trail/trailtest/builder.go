@@ -9,20 +9,21 @@ import (
 	"time"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // Form is the way in which one release writes trails, and what it says of the database.
 type Form struct {
 	Release       string
 	Compatibility int
-	Order         trail.ByteOrder
+	Order         format.ByteOrder
 	Metadata      bool
 	Digits        int
 
 	// MixedOrder writes the column lists in the other byte order than the rest.
 	MixedOrder bool
 	// Charset is the database's. Values are written as they are given.
-	Charset trail.Charset
+	Charset format.Charset
 	// TimeZone is the database's: GMT if empty.
 	TimeZone string
 }
@@ -31,7 +32,7 @@ type Form struct {
 var (
 	Release11 = Form{Release: "11.2", Compatibility: 3, Digits: 6}
 	Release12 = Form{Release: "12.2", Compatibility: 5, Digits: 9, Metadata: true}
-	Release19 = Form{Release: "19", Compatibility: 7, Digits: 9, Metadata: true, Order: trail.LittleEndian}
+	Release19 = Form{Release: "19", Compatibility: 7, Digits: 9, Metadata: true, Order: format.LittleEndian}
 )
 
 // Forms lists every form.
@@ -84,10 +85,10 @@ type Entry struct {
 // NewBuilder starts a file with its header.
 func NewBuilder(form Form, seqno int) *Builder {
 	b := &Builder{Form: form, Seqno: seqno, order: binary.BigEndian, columns: binary.BigEndian, indexes: map[*Table]int{}}
-	if form.Order == trail.LittleEndian {
+	if form.Order == format.LittleEndian {
 		b.order = binary.LittleEndian
 	}
-	if (form.Order == trail.LittleEndian) != form.MixedOrder {
+	if (form.Order == format.LittleEndian) != form.MixedOrder {
 		b.columns = binary.LittleEndian
 	}
 	b.header(Epoch)

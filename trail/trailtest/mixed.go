@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // The limits of the Mixed shape: a table's index and a record's length have two bytes.
@@ -58,9 +59,9 @@ func newMixed(o Options, s *source) (*mixed, error) {
 }
 
 func (w *mixed) newTable(name string, width int) *liveTable {
-	columns := []trail.Column{Key(Integer("ID", 0)), Varchar("STATUS", 12), Integer("AMOUNT", 2), Date("UPDATED")}
+	columns := []format.Column{Key(Integer("ID", 0)), Varchar("STATUS", 12), Integer("AMOUNT", 2), Date("UPDATED")}
 	for i := len(columns); i < width; i++ {
-		kinds := [...]trail.Column{
+		kinds := [...]format.Column{
 			Varchar("NAME", 200), Varchar("NOTE", 200), Varchar("ADDRESS", 200), Varchar("LABEL", 200), Char("CODE", 3),
 			Integer("REF_ID", 0), Integer("PRICE", 2), Number("QUANTITY"), Number("RATE"), Date("CREATED"),
 		}

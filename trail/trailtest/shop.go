@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // liveRows bounds the rows that a table remembers for later updates and deletes.
@@ -26,10 +27,10 @@ type liveTable struct {
 }
 
 func newShop(o Options, s *source) *shop {
-	table := func(name string, columns ...trail.Column) *liveTable {
+	table := func(name string, columns ...format.Column) *liveTable {
 		return &liveTable{Table: &Table{Name: name, Columns: columns}, lastID: 1000}
 	}
-	id := func(name string) trail.Column { return Key(Integer(name, 0)) }
+	id := func(name string) format.Column { return Key(Integer(name, 0)) }
 	w := &shop{
 		source: s,
 

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // Table is a table to write records for.
 type Table struct {
 	Name    string
-	Columns []trail.Column
+	Columns []format.Column
 	// Like is a table with the same columns, to which a reference may refer.
 	Like *Table
 }
@@ -44,45 +44,45 @@ func Values(texts ...string) Row {
 	return row
 }
 
-func column(name string, dataType, subType, length int) trail.Column {
-	return trail.Column{
-		Name: name, Type: dataType, SubType: subType, Charset: trail.DatabaseCharset,
+func column(name string, dataType, subType, length int) format.Column {
+	return format.Column{
+		Name: name, Type: dataType, SubType: subType, Charset: format.DatabaseCharset,
 		InternalLength: length, ExternalLength: length, BinaryLength: length,
 	}
 }
 
 // Char returns a column of fixed-width text.
-func Char(name string, length int) trail.Column { return column(name, 0, 0, length) }
+func Char(name string, length int) format.Column { return column(name, 0, 0, length) }
 
 // Varchar returns a column of text.
-func Varchar(name string, length int) trail.Column { return column(name, 64, 0, length) }
+func Varchar(name string, length int) format.Column { return column(name, 64, 0, length) }
 
 // NVarchar returns a column of UTF-16 text.
-func NVarchar(name string, length int) trail.Column { return column(name, 64, 1, length) }
+func NVarchar(name string, length int) format.Column { return column(name, 64, 1, length) }
 
 // Raw returns a column of binary data.
-func Raw(name string, length int) trail.Column { return column(name, 64, 4, length) }
+func Raw(name string, length int) format.Column { return column(name, 64, 4, length) }
 
 // Number returns a column that holds a number as text.
-func Number(name string) trail.Column { return column(name, 64, 2, 50) }
+func Number(name string) format.Column { return column(name, 64, 2, 50) }
 
 // Date returns a column of dates and times.
-func Date(name string) trail.Column { return column(name, 192, 0, 19) }
+func Date(name string) format.Column { return column(name, 192, 0, 19) }
 
 // Integer returns a column of 8-byte integers with that many decimal places.
-func Integer(name string, scale int) trail.Column {
+func Integer(name string, scale int) format.Column {
 	c := column(name, 134, 3, 8)
 	c.Scale = scale
 	return c
 }
 
 // Key marks a column as part of the key.
-func Key(c trail.Column) trail.Column {
+func Key(c format.Column) format.Column {
 	c.Key = true
 	return c
 }
 
-func (t *Table) withOffsets() []trail.Column {
+func (t *Table) withOffsets() []format.Column {
 	columns, offset := slices.Clone(t.Columns), 0
 	for i := range columns {
 		columns[i].FetchOffset = offset
@@ -122,7 +122,7 @@ func (t *Table) encode(row Row, order binary.AppendByteOrder) []byte {
 	return out
 }
 
-func appendValue(out []byte, c trail.Column, text string, order binary.AppendByteOrder) []byte {
+func appendValue(out []byte, c format.Column, text string, order binary.AppendByteOrder) []byte {
 	switch c.Type {
 	case 134:
 		n, _ := strconv.ParseInt(strings.Replace(text, ".", "", 1), 10, 64) // a NULL's filler is 0

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -122,7 +123,7 @@ func CheckHeader(f *trail.File) (Kind, error) {
 	if !f.Header.HasSignature() {
 		return BadHeader, errors.New("the signature is wrong, as after a transfer in text mode")
 	}
-	if seqno, ok := f.Header.Field(trail.KeySeqno).Number(); ok && seqno%1_000_000 != int64(f.Seqno%1_000_000) {
+	if seqno, ok := f.Header.Field(format.KeySeqno).Number(); ok && seqno%1_000_000 != int64(f.Seqno%1_000_000) {
 		return BadSequence, fmt.Errorf("the name says sequence number %d, and the header %d: the file was renamed", f.Seqno, seqno)
 	}
 	if extra := -f.Shortfall(); extra > 0 {

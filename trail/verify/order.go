@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/history"
 	"logdump/trail/text"
 )
@@ -29,7 +30,7 @@ type order struct {
 // stretch is a run of transactions that go back.
 type stretch struct {
 	*Fault
-	firstCSN           trail.CSN
+	firstCSN           format.CSN
 	end                trail.Position
 	transactions, held int64
 }

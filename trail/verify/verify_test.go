@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/ogg/defgen"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
@@ -37,7 +38,7 @@ func faults(t *testing.T, path string, settings row.Settings) (found []verify.Fa
 	return found
 }
 
-var table = &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Raw("BODY", 4000)}}
+var table = &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Raw("BODY", 4000)}}
 
 func insert(place trail.TransInd) trailtest.Record {
 	return trailtest.Record{Type: trail.Insert, Table: table, TransInd: place, After: trailtest.Values("1", "")}

@@ -5,12 +5,13 @@ import (
 	"testing"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 	"logdump/trail/whole"
 )
 
 func TestAMatchTakesItsTransactionAtAnyChunkSize(t *testing.T) {
-	table := &trailtest.Table{Name: "S.T", Columns: []trail.Column{trailtest.Integer("ID", 0)}}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Integer("ID", 0)}}
 	b := trailtest.NewBuilder(trailtest.Release12, 0)
 	var all []int64
 	for i := range 40 { // four transactions of ten

@@ -6,6 +6,7 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/text"
 )
 
@@ -53,9 +54,9 @@ func scanForCSN(c *call.Call, args *scanCSNArgs) error {
 	if err != nil {
 		return err
 	}
-	csn, untested := trail.ParseCSN(typed), 0
+	csn, untested := format.ParseCSN(typed), 0
 	compare := func(rec *trail.Record) (int, bool) {
-		return trail.ParseCSN(rec.CSNBytes()).Compare(csn)
+		return format.ParseCSN(rec.CSNBytes()).Compare(csn)
 	}
 	q := search{
 		sought: fmt.Sprint("transaction at or after CSN ", typed),

@@ -11,6 +11,7 @@ import (
 
 	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/text"
 )
 
@@ -20,7 +21,7 @@ const completionPatience = time.Second
 // KnownNames returns the tables of the open file and of SOURCEDEFS, or their columns.
 func (c *Call) KnownNames(columns bool) []string {
 	names := map[string]bool{}
-	add := func(table string, def *trail.Definition) {
+	add := func(table string, def *format.Definition) {
 		if !columns {
 			names[table] = true
 		} else if def != nil {

@@ -9,6 +9,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 type criterion struct {
@@ -166,7 +167,7 @@ type comparedList struct {
 
 func (c *comparedList) commitNumber() (filter.Criterion, error) {
 	comparison, err := listComparison(c.Before, c.After, len(c.Values.Texts))
-	csns := make([]trail.CSN, len(c.Values.Texts))
+	csns := make([]format.CSN, len(c.Values.Texts))
 	for i, typed := range c.Values.Texts {
 		if err == nil {
 			csns[i], err = typed.CSN()

@@ -10,6 +10,7 @@ import (
 	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 func showCommands() []call.Command {
@@ -49,7 +50,7 @@ func showEnvironment(c *call.Call) error {
 	dir, _ := os.Getwd() // blank if it is gone
 	line("Version", "logdump %s", c.Console.Version)
 	line("Current Directory", "%s", dir)
-	order := trail.BigEndian
+	order := format.BigEndian
 	if c.Trail == nil {
 		line("LogTrail", "*Not Open*")
 	} else if f, err := c.CurrentFile(); err != nil {
@@ -68,7 +69,7 @@ func showEnvironment(c *call.Call) error {
 	line("Show Ghdr", "%s", titled(c.Display.Ghdr))
 	line("Detail", "%s", titled(c.Display.Detail))
 	line("Trans History", "%d Transactions, Records %d, Bytes %d", c.History.N, c.History.Records, c.History.Bytes)
-	line("Local System", "%s", trail.ByteOrder(binary.NativeEndian.Uint16([]byte{1, 0})&1))
+	line("Local System", "%s", format.ByteOrder(binary.NativeEndian.Uint16([]byte{1, 0})&1))
 	line("Logtrail Data", "%s/%s", order, charset[c.EBCDIC])
 	line("Logtrail Headers", "%s", charset[c.Display.EBCDICHeader])
 	line("Dump", "%s", charset[c.Display.EBCDICDump])

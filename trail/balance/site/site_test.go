@@ -12,11 +12,12 @@ import (
 	"logdump/trail/balance"
 	"logdump/trail/balance/site"
 	"logdump/trail/balance/weigh"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
 func newTable(name string) *trailtest.Table {
-	return &trailtest.Table{Name: name, Columns: []trail.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("V", 10)}}
+	return &trailtest.Table{Name: name, Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("V", 10)}}
 }
 
 func newSite(t *testing.T, names, texts []string) *site.Site {

@@ -8,6 +8,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/balance"
+	"logdump/trail/format"
 )
 
 // ddlSeen collects what DDL is about. Its records name no catalog.
@@ -42,13 +43,13 @@ func (d *ddlSeen) add(rec *trail.Record, taken bool) {
 		d.objects, d.words = map[object]*ddlObject{}, map[string]bool{}
 	}
 	tags, err := rec.DDL()
-	statement, kind := tags.Get(trail.TagStatement), strings.ToUpper(string(tags.Get(trail.TagObjectType)))
+	statement, kind := tags.Get(format.TagStatement), strings.ToUpper(string(tags.Get(format.TagObjectType)))
 	if err != nil {
 		statement = rec.Data()
 	}
-	schema, name := tags.Get(trail.TagBaseSchema), tags.Get(trail.TagBaseObject)
+	schema, name := tags.Get(format.TagBaseSchema), tags.Get(format.TagBaseObject)
 	if kind == "TABLE" || kind == "SEQUENCE" || kind == "" && len(name) == 0 {
-		schema, name = tags.Get(trail.TagSchema), tags.Get(trail.TagObject)
+		schema, name = tags.Get(format.TagSchema), tags.Get(format.TagObject)
 	}
 	if len(schema) > 0 && len(name) > 0 {
 		parts := []string{string(schema), string(name)}

@@ -13,6 +13,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/balance"
 	"logdump/trail/balance/weigh"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -107,7 +108,7 @@ func TestSampleIsTheSameAtAnyChunkSizeAndLeavesOutAbandonedChanges(t *testing.T)
 }
 
 func newTable(name string, keys ...int) *trailtest.Table {
-	table := &trailtest.Table{Name: name, Columns: []trail.Column{trailtest.Integer("ID", 0), trailtest.Varchar("V", 10)}}
+	table := &trailtest.Table{Name: name, Columns: []format.Column{trailtest.Integer("ID", 0), trailtest.Varchar("V", 10)}}
 	for _, key := range keys {
 		table.Columns[key].Key = true
 	}

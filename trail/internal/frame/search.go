@@ -1,6 +1,10 @@
 package frame
 
-import "bytes"
+import (
+	"bytes"
+
+	"logdump/trail/format"
+)
 
 // searchStride is how far a search goes between reports of its progress.
 const searchStride = 4 << 20
@@ -9,7 +13,7 @@ const searchStride = 4 << 20
 // start, or the length of data. A column can hold bytes that are themselves a
 // record, so a candidate must not lie inside a damaged one. An error from
 // searched ends the search.
-func AfterDamage(data []byte, start int64, order ByteOrder, searched func(bytes int64) error) (int64, error) {
+func AfterDamage(data []byte, start int64, order format.ByteOrder, searched func(bytes int64) error) (int64, error) {
 	reach, size := int64(0), int64(len(data)) // reach is that of the broken records passed, by their own claims
 	for at := start; at < size; {
 		from, limit := at, min(at+searchStride, size)
@@ -35,9 +39,9 @@ func AfterDamage(data []byte, start int64, order ByteOrder, searched func(bytes 
 
 // Guess returns the first offset from at on where a good record starts, in
 // either order, or limit. It may be part of a column's value.
-func Guess(data []byte, at, limit int64) (int64, ByteOrder) {
+func Guess(data []byte, at, limit int64) (int64, format.ByteOrder) {
 	for ; at < limit; at++ {
-		skip := bytes.IndexByte(data[at:limit], Start)
+		skip := bytes.IndexByte(data[at:limit], format.PartStart)
 		if skip < 0 {
 			break
 		}
@@ -46,14 +50,14 @@ func Guess(data []byte, at, limit int64) (int64, ByteOrder) {
 			return at, order
 		}
 	}
-	return limit, BigEndian
+	return limit, format.BigEndian
 }
 
 // NextClaim returns the first offset from at on that starts like a record, or one at or past limit.
-func NextClaim(data []byte, at, limit int64, order ByteOrder) int64 {
+func NextClaim(data []byte, at, limit int64, order format.ByteOrder) int64 {
 	for ; at < limit; at++ {
-		if data[at] != Start {
-			skip := bytes.IndexByte(data[at:limit], Start)
+		if data[at] != format.PartStart {
+			skip := bytes.IndexByte(data[at:limit], format.PartStart)
 			if skip < 0 {
 				return limit
 			}
@@ -67,7 +71,7 @@ func NextClaim(data []byte, at, limit int64, order ByteOrder) int64 {
 }
 
 // chainEnd follows good records from at, until they are more than any record could hold.
-func chainEnd(data []byte, at int64, order ByteOrder) int64 {
+func chainEnd(data []byte, at int64, order format.ByteOrder) int64 {
 	end := at
 	for end-at <= MaxRecord {
 		length := Length(data[end:], order)
@@ -81,7 +85,7 @@ func chainEnd(data []byte, at int64, order ByteOrder) int64 {
 
 // startsValue reports whether b ends in what stands before a column's value of
 // at least that length: the column's length, a null indicator, and its own length.
-func startsValue(b []byte, length int, order ByteOrder) bool {
+func startsValue(b []byte, length int, order format.ByteOrder) bool {
 	const prefix = 6
 	if len(b) < prefix {
 		return false
@@ -93,13 +97,13 @@ func startsValue(b []byte, length int, order ByteOrder) bool {
 
 // underTrailer reports whether the records from start to end lie inside a
 // record of which only the closing marker is left.
-func underTrailer(data []byte, start, end int64, order ByteOrder) bool {
+func underTrailer(data []byte, start, end int64, order format.ByteOrder) bool {
 	const maxCandidates = 16 // keeps the search linear
 	size := int64(len(data))
 	limit := min(start+MaxRecord, size)
 	for at, n := end, 0; at < limit && n < maxCandidates; n++ {
 		at = NextClaim(data, at+1, limit, order)
-		if length := int64(TrailerLength(data[:at], order)); length > 0 && at-MarkerSize >= end {
+		if length := int64(TrailerLength(data[:at], order)); length > 0 && at-format.MarkerSize >= end {
 			return at-length < start && (at == size || Length(data[at:], order) > 0)
 		}
 		at = max(at, chainEnd(data, at, order))

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"logdump/trail"
 	"logdump/trail/charset"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -47,7 +47,7 @@ type parser struct {
 	charset  *charset.Charset // of the data
 
 	name    string // of the table being read, if any
-	columns []trail.Column
+	columns []format.Column
 	count   int // as declared, or -1 before the line that does
 }
 
@@ -108,26 +108,26 @@ func (p *parser) tableLine(line, words string) (err error) {
 	return nil
 }
 
-func parseColumn(line string) (trail.Column, error) {
+func parseColumn(line string) (format.Column, error) {
 	fields := strings.Fields(line)
 	if name, rest, closed := strings.Cut(line[1:], `"`); closed && line[0] == '"' {
 		fields = append([]string{name}, strings.Fields(rest)...)
 	}
 	if len(fields) < minColumnFields {
-		return trail.Column{}, fmt.Errorf("a column line has at least %d fields, and this has %d", minColumnFields, len(fields))
+		return format.Column{}, fmt.Errorf("a column line has at least %d fields, and this has %d", minColumnFields, len(fields))
 	}
-	n := [maxColumnFields + 1]int{21: int(trail.DatabaseCharset)} // numbered from 1, as the file's own legend is
+	n := [maxColumnFields + 1]int{21: int(format.DatabaseCharset)} // numbered from 1, as the file's own legend is
 	for i := 2; i <= min(len(fields), maxColumnFields); i++ {
 		value, err := strconv.ParseInt(fields[i-1], 10, 32)
 		if err != nil {
-			return trail.Column{}, fmt.Errorf("field %d of column %s, %q, is no number", i, fields[0], fields[i-1])
+			return format.Column{}, fmt.Errorf("field %d of column %s, %q, is no number", i, fields[0], fields[i-1])
 		}
 		n[i] = int(value)
 	}
-	return trail.Column{
+	return format.Column{
 		Name: fields[0], Type: n[2], ExternalLength: n[3], FetchOffset: n[4], Scale: n[5], Nullable: n[7] != 0,
 		InternalLength: n[9], BinaryLength: n[10], TableLength: n[11], MostSignificant: n[12], LeastSignificant: n[13],
-		Elementary: n[16] != 0, Key: n[18] != 0, SubType: n[19], NativeType: n[20], Charset: trail.Charset(n[21]), CharLength: n[22],
+		Elementary: n[16] != 0, Key: n[18] != 0, SubType: n[19], NativeType: n[20], Charset: format.Charset(n[21]), CharLength: n[22],
 	}, nil
 }
 

@@ -1,4 +1,4 @@
-package trail
+package format
 
 import (
 	"bytes"
@@ -6,7 +6,8 @@ import (
 )
 
 const (
-	markerSize = 4    // id, info and a 2-byte length
+	// MarkerSize is that of a token's start.
+	MarkerSize = 4    // id, info and a 2-byte length
 	infoWide   = 0x40 // inside metadata: the length has 4 bytes
 	infoUnset  = 0xff // inside the file header: no value yet
 )
@@ -19,7 +20,7 @@ const (
 	PartTokens     = 'T'
 	PartUserTokens = 'U'
 	PartEnd        = 'Z'
-	partFileStart  = 'F'
+	PartFileStart  = 'F'
 )
 
 // The GoldenGate tokens that stand on a transaction's first record.
@@ -39,6 +40,27 @@ type Tokens struct {
 	Bytes    []byte
 	order    ByteOrder
 	metadata bool
+}
+
+// NewTokens returns the tokens of a record, or of one of its parts.
+func NewTokens(b []byte, order ByteOrder) Tokens { return Tokens{Bytes: b, order: order} }
+
+// Text returns the value of the first token with that id, without the NULs at its end, or nil.
+func (t Tokens) Text(id byte) []byte {
+	for rest := t.Bytes; len(rest) >= MarkerSize && rest[0] != 0; {
+		end := MarkerSize + int(t.order.Uint16(rest[2:]))
+		if end > len(rest) {
+			break
+		}
+		if rest[0] == id {
+			for end > MarkerSize && rest[end-1] == 0 {
+				end--
+			}
+			return rest[MarkerSize:end]
+		}
+		rest = rest[end:]
+	}
+	return nil
 }
 
 // All yields the tokens, up to the first that overruns the run.
@@ -67,8 +89,8 @@ func (t Tokens) Find(id byte) (Token, bool) {
 // WellFormed reports whether the tokens fill the run exactly. It is not for metadata, whose lengths may be wide.
 func (t Tokens) WellFormed() bool {
 	rest := t.Bytes
-	for len(rest) >= markerSize && rest[0] != 0 {
-		end := markerSize + int(t.order.Uint16(rest[2:]))
+	for len(rest) >= MarkerSize && rest[0] != 0 {
+		end := MarkerSize + int(t.order.Uint16(rest[2:]))
 		if end > len(rest) {
 			return false
 		}
@@ -80,10 +102,10 @@ func (t Tokens) WellFormed() bool {
 // first returns the token that b starts with, and its size, or 0 for none.
 // No token has id 0, and zero fill would otherwise read as empty tokens.
 func (t Tokens) first(b []byte) (Token, int) {
-	if len(b) < markerSize || b[0] == 0 {
+	if len(b) < MarkerSize || b[0] == 0 {
 		return Token{}, 0
 	}
-	start, length := markerSize, int(t.order.Uint16(b[2:]))
+	start, length := MarkerSize, int(t.order.Uint16(b[2:]))
 	if t.metadata && b[1] == infoWide {
 		start += 2
 		if len(b) < start {

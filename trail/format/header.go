@@ -1,13 +1,12 @@
-package trail
+package format
 
 import (
 	"bytes"
 	"iter"
-
-	"logdump/trail/internal/frame"
 )
 
-const signature = "GG\r\nTL\n\r"
+// Signature is the bytes that mark a trail. Its line ends show a transfer in text mode.
+const Signature = "GG\r\nTL\n\r"
 
 // HeaderKey identifies a token of the file header: its group's id, then its own.
 type HeaderKey uint16
@@ -49,15 +48,15 @@ type HeaderField struct {
 	order ByteOrder
 }
 
-// parseHeader returns the header that b starts with, or nil. Its byte order
+// ParseHeader returns the header that b starts with, or nil. Its byte order
 // is the one that puts the closing marker where the length says.
-func parseHeader(b []byte) *Header {
-	if len(b) < 2*markerSize || b[0] != partFileStart {
+func ParseHeader(b []byte) *Header {
+	if len(b) < 2*MarkerSize || b[0] != PartFileStart {
 		return nil
 	}
-	for _, order := range frame.ByteOrders {
+	for _, order := range ByteOrders {
 		total := int(order.Uint16(b[2:]))
-		if total <= 2*markerSize || total > len(b) || frame.TrailerLength(b[:total], order) != total {
+		if total <= 2*MarkerSize || total > len(b) || b[total-MarkerSize] != PartEnd || int(order.Uint16(b[total-2:])) != total {
 			continue
 		}
 		if h := (&Header{raw: bytes.Clone(b[:total]), order: order}); h.Tokens().WellFormed() {
@@ -67,22 +66,23 @@ func parseHeader(b []byte) *Header {
 	return nil
 }
 
-// isCutHeader reports whether b could be the beginning of a longer header.
-func isCutHeader(b []byte) bool {
-	const signatureAt = 3 * markerSize
-	if b[0] != partFileStart || len(b) > 1 && b[1] >= ' ' {
+// IsCutHeader reports whether b could be the beginning of a longer header.
+func IsCutHeader(b []byte) bool {
+	// Signature is the bytes that mark a trail. Its line ends show a transfer in text mode.
+	const signatureAt = 3 * MarkerSize
+	if b[0] != PartFileStart || len(b) > 1 && b[1] >= ' ' {
 		return false
 	}
 	if len(b) <= signatureAt {
 		return true
 	}
-	seen := b[signatureAt:min(len(b), signatureAt+len(signature))]
+	seen := b[signatureAt:min(len(b), signatureAt+len(Signature))]
 	// The first group's first token is the signature, so its length gives the order.
 	order := BigEndian
 	if b[signatureAt-1] == 0 {
 		order = LittleEndian
 	}
-	return string(seen) == signature[:len(seen)] && int(order.Uint16(b[2:])) > len(b)
+	return string(seen) == Signature[:len(seen)] && int(order.Uint16(b[2:])) > len(b)
 }
 
 // Tokens returns the groups, as tokens that hold tokens.
@@ -90,11 +90,11 @@ func (h *Header) Tokens() Tokens {
 	if h == nil {
 		return Tokens{}
 	}
-	return Tokens{Bytes: h.raw[markerSize : len(h.raw)-markerSize], order: h.order}
+	return Tokens{Bytes: h.raw[MarkerSize : len(h.raw)-MarkerSize], order: h.order}
 }
 
-// size returns the number of bytes that the header takes in its file.
-func (h *Header) size() int64 {
+// Size returns the number of bytes that the header takes in its file.
+func (h *Header) Size() int64 {
 	if h == nil {
 		return 0
 	}
@@ -142,7 +142,7 @@ func (h *Header) Field(key HeaderKey) HeaderField {
 }
 
 // HasSignature reports whether the header holds the bytes that mark a trail.
-func (h *Header) HasSignature() bool { return string(h.Field(keySignature).Value) == signature }
+func (h *Header) HasSignature() bool { return string(h.Field(keySignature).Value) == Signature }
 
 // Compatibility returns the level of the format, or 0 if it is not known.
 func (h *Header) Compatibility() int {
@@ -189,4 +189,23 @@ func (f HeaderField) Text() (string, bool) {
 		return text, !in.overrun
 	}
 	return "", false
+}
+
+// WithBytes returns a header of its own, in the same order, for a writer to complete.
+func (h *Header) WithBytes(raw []byte) *Header { return &Header{raw: bytes.Clone(raw), order: h.order} }
+
+// Unset marks a token as having no value yet.
+func (h *Header) Unset(key HeaderKey) { h.reset(key, infoUnset) }
+
+// Set zeroes a token, and returns its value for filling in.
+func (h *Header) Set(key HeaderKey) []byte { return h.reset(key, 0) }
+
+func (h *Header) reset(key HeaderKey, info byte) []byte {
+	value := h.Field(key).Value
+	if value != nil {
+		clear(value)
+		// Both slices end where the array does, so their capacities give the offset.
+		h.raw[cap(h.raw)-cap(value)-MarkerSize+1] = info
+	}
+	return value
 }

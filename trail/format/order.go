@@ -1,4 +1,4 @@
-package frame
+package format
 
 import (
 	"encoding/binary"

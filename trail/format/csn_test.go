@@ -1,4 +1,4 @@
-package trail_test
+package format_test
 
 import (
 	"cmp"
@@ -7,12 +7,12 @@ import (
 	"slices"
 	"testing"
 
-	"logdump/trail"
+	"logdump/trail/format"
 )
 
 func TestCSNOrder(t *testing.T) {
 	for _, c := range []struct {
-		stored, other trail.CSN
+		stored, other format.CSN
 		want          int
 	}{
 		{"999", "1000", -1}, {"007", "7", 0}, {"99999999999999999999998", "99999999999999999999999", -1},
@@ -33,7 +33,7 @@ func TestCSNOrder(t *testing.T) {
 }
 
 func TestCSNsOfTwoDatabasesHaveNoOrder(t *testing.T) {
-	for _, c := range [][2]trail.CSN{
+	for _, c := range [][2]format.CSN{
 		{"", ""}, {"xyz", "xyz"}, {"1:", "1:"}, {"0x", "0"}, {"1", "1:2"}, {"1", "1a"}, {"7400383", "1:2:3"}, {"0X1:2:3", "100"},
 		{"0/10", "16"}, {"0/10", "0:10"}, {"6644.9", "6644"}, {"5", "0.4294967296"}, {"1-2", "1-2-3"}, {"1-2", "1,2"},
 	} {
@@ -45,10 +45,10 @@ func TestCSNsOfTwoDatabasesHaveNoOrder(t *testing.T) {
 
 func TestEveryFormOfAnLSNOrdersAsItsParts(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	lsn := func() ([]uint32, trail.CSN) {
+	lsn := func() ([]uint32, format.CSN) {
 		parts := []uint32{1 + random.Uint32N(2)<<random.IntN(32), random.Uint32N(3) << random.IntN(31), random.Uint32N(1 << 16)}
-		format := []string{"0X%08x:%08x:%04x", "0X%X:%X:%X", "%010d:%010d:%05d", "%d:%d:%d", "%d%010d%05d"}[random.IntN(5)]
-		return parts, trail.CSN(fmt.Sprintf(format, parts[0], parts[1], parts[2]))
+		shape := []string{"0X%08x:%08x:%04x", "0X%X:%X:%X", "%010d:%010d:%05d", "%d:%d:%d", "%d%010d%05d"}[random.IntN(5)]
+		return parts, format.CSN(fmt.Sprintf(shape, parts[0], parts[1], parts[2]))
 	}
 	for range 5000 {
 		partsA, a := lsn()
@@ -62,7 +62,7 @@ func TestEveryFormOfAnLSNOrdersAsItsParts(t *testing.T) {
 func TestParsingACSNAllocatesNothing(t *testing.T) {
 	for _, text := range []string{"7824137832", "0X00000D7E:0000036B:01BD", "00000000/0500B4D0", "000000000000000000007:000000000012041"} {
 		stored, order := []byte(text), 0
-		if testing.AllocsPerRun(10, func() { order, _ = trail.ParseCSN(stored).Compare(trail.ParseCSN(text)) }) > 0 || order != 0 {
+		if testing.AllocsPerRun(10, func() { order, _ = format.ParseCSN(stored).Compare(format.ParseCSN(text)) }) > 0 || order != 0 {
 			t.Errorf("%s allocates, or differs from itself", text)
 		}
 	}
@@ -72,7 +72,7 @@ func FuzzCSN(f *testing.F) {
 	f.Add("0Xd7e:36b:1bd", "3454000000087500445")
 	f.Add("1-a.2", "1-b.2")
 	f.Fuzz(func(t *testing.T, a, b string) {
-		x, y := trail.ParseCSN(a), trail.ParseCSN(b)
+		x, y := format.ParseCSN(a), format.ParseCSN(b)
 		if order, ok := x.Compare(x); order != 0 || ok != x.Valid() {
 			t.Errorf("%q against itself: %d, %v", a, order, ok)
 		}

@@ -1,4 +1,4 @@
-package trail
+package format
 
 import (
 	"cmp"

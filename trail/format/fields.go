@@ -1,4 +1,4 @@
-package trail
+package format
 
 // fieldReader reads fields in turn. Past the end it gives zeros and remembers the
 // overrun, so that a caller checks once.

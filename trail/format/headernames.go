@@ -1,4 +1,4 @@
-package trail
+package format
 
 // FieldKind says how a header token's value is stored.
 type FieldKind uint8

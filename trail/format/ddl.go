@@ -1,4 +1,4 @@
-package trail
+package format
 
 import (
 	"bytes"
@@ -56,10 +56,10 @@ func (tags DDLTags) qualified(schemaTag, objectTag string) string {
 
 var errNoTags = errors.New("the data is not a list of DDL tags")
 
-// DDL splits the data of a DDL record into its tags.
-func (r *Record) DDL() (DDLTags, error) {
+// ParseDDL splits the data of a DDL record into its tags.
+func ParseDDL(data []byte) (DDLTags, error) {
 	var tags DDLTags
-	for rest := bytes.TrimRight(r.Data(), "\x00"); ; {
+	for rest := bytes.TrimRight(data, "\x00"); ; {
 		rest = bytes.TrimLeft(rest, ",")
 		if len(rest) == 0 && tags != nil {
 			return tags, nil

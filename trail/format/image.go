@@ -1,0 +1,76 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+)
+
+const (
+	fieldPrefix       = 4 // a column's index and length
+	nullIndicatorSize = 2
+)
+
+// Image is a column list: the values of a row before or after a change.
+// A column that it leaves out is unknown, not NULL.
+type Image struct {
+	// Bytes is nil where the record has no such image.
+	Bytes []byte
+	Order ByteOrder
+}
+
+// Field is one column of an image.
+type Field struct {
+	Index int
+	// Value starts with the 2-byte null indicator.
+	Value []byte
+}
+
+func (im Image) highest(highest int) (int, error) {
+	for rest := im.Bytes; len(rest) > 0; {
+		if len(rest) < fieldPrefix {
+			return 0, errors.New("the column list ends inside a column's index and length")
+		}
+		index, length := int(im.Order.Uint16(rest)), int(im.Order.Uint16(rest[2:]))
+		if length < nullIndicatorSize || length > len(rest)-fieldPrefix {
+			return 0, fmt.Errorf("column %d claims %d bytes where %d are left", index, length, len(rest)-fieldPrefix)
+		}
+		if null := rest[fieldPrefix]; null != rest[fieldPrefix+1] || null+1 > 1 {
+			return 0, fmt.Errorf("column %d has no null indicator", index)
+		}
+		highest, rest = max(highest, index), rest[fieldPrefix+length:]
+	}
+	return highest, nil
+}
+
+// Fields yields the columns in their stored order.
+func (im Image) Fields() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		for rest := im.Bytes; len(rest) >= fieldPrefix; {
+			end := fieldPrefix + int(im.Order.Uint16(rest[2:]))
+			if end > len(rest) || !yield(Field{Index: int(im.Order.Uint16(rest)), Value: rest[fieldPrefix:end]}) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+// Value returns a column's value with its null indicator, or nil if the image leaves it out.
+func (im Image) Value(index int) []byte {
+	for field := range im.Fields() {
+		if field.Index == index {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// HighestColumn checks the lengths in two lists, and returns the highest index in them, or -1.
+func HighestColumn(before, after Image) (int, error) {
+	highest, err := before.highest(-1)
+	if err != nil {
+		return 0, err
+	}
+	return after.highest(highest)
+}
