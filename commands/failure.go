@@ -16,7 +16,7 @@ import (
 // fail reports a failed command, and keeps a script from acting on what it left undone.
 func (s *Session) fail(err error, r call.Role) {
 	_, misread := errors.AsType[*syntax.Error](err)
-	_, damaged := errors.AsType[*trail.Damage](err)
+	damaged := trail.AsDamage(err) != nil
 	interrupted := errors.Is(err, context.Canceled)
 	if interrupted {
 		err = errors.New("interrupted")

@@ -58,7 +58,7 @@ func (t *Trail) HiddenLoss(ctx context.Context, from, to Position) error {
 	r := t.Reader(ctx, At(from))
 	defer r.Close()
 	for _, m := range t.series.Files[place:] {
-		r.Seek(boundary(Position{Seqno: m.Seqno}))
+		r.Seek(Between(Position{Seqno: m.Seqno}))
 		_, err := r.File()
 		if err == nil {
 			err = r.hiddenLoss()

@@ -160,6 +160,6 @@ func (r *Reader) indexUpTo(rba int64) error {
 		return nil
 	}
 	r.trail.indexes.put(r.index) // other readers may have pushed it out
-	scan := Scan{Trail: r.trail, From: boundary(Position{r.file.Seqno, r.index.scanned}), indexUpTo: rba}
+	scan := Scan{Trail: r.trail, From: Between(Position{r.file.Seqno, r.index.scanned}), indexUpTo: rba}
 	return Walk(r.progress.ctx, scan, func(*Chunk) error { return nil })
 }

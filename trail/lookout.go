@@ -46,7 +46,7 @@ func (l *lookout) findTransaction(rec *Record) error {
 	t := l.reader.trail
 	if !l.known || t.Compare(rec.Position, l.tx.Start) < 0 || !l.open && t.Compare(rec.Position, l.tx.End) >= 0 {
 		l.known, l.follower = false, follower{tx: new(Transaction)}
-		l.reader.Seek(boundary(rec.Position))
+		l.reader.Seek(Between(rec.Position))
 		if !rec.Begins() {
 			if err := l.reader.rewind(); err != nil {
 				return err
@@ -107,7 +107,7 @@ func (r *Reader) outcome(head *Transaction) (*Transaction, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.follower, l.resume = follower{head.Clone(), true}, boundary(head.End)
+	l.follower, l.resume = follower{head.Clone(), true}, Between(head.End)
 	return l.tx, l.finish()
 }
 

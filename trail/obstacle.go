@@ -124,7 +124,7 @@ func (r *Reader) leaveFile() error {
 			return d
 		}
 	}
-	r.Seek(boundary(Position{Seqno: next.Seqno}))
+	r.Seek(Between(Position{Seqno: next.Seqno}))
 	return r.progress.check()
 }
 
@@ -139,7 +139,7 @@ func (r *Reader) enterPreviousFile() error {
 		return io.EOF
 	}
 	previous, current := r.trail.series.Files[r.place-1], r.trail.series.Files[r.place]
-	r.Seek(boundary(Position{Seqno: previous.Seqno}))
+	r.Seek(Between(Position{Seqno: previous.Seqno}))
 	f, err := r.File()
 	if err != nil {
 		return err

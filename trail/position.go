@@ -39,7 +39,4 @@ func (c Cursor) After() Cursor {
 }
 
 // Between returns a cursor at a position that a walk has shown to lie between records, which spares a search.
-func Between(p Position) Cursor { return boundary(p) }
-
-// boundary returns a cursor at a position that a walk has reached.
-func boundary(p Position) Cursor { return Cursor{Position: p, aligned: true} }
+func Between(p Position) Cursor { return Cursor{Position: p, aligned: true} }

@@ -162,7 +162,7 @@ func (r *Reader) SeekEnd() error {
 	if err := r.trail.series.Refresh(); err != nil {
 		return err
 	}
-	r.Seek(boundary(Position{Seqno: r.trail.series.Newest().Seqno}))
+	r.Seek(Between(Position{Seqno: r.trail.series.Newest().Seqno}))
 	f, err := r.File()
 	if err == nil && f.isOpaque() {
 		return fmt.Errorf("cannot tell where the trail ends: %w", f.wholeFault())
@@ -185,5 +185,5 @@ func (r *Reader) SeekEnd() error {
 }
 
 func (r *Reader) moveTo(rba int64) {
-	r.cursor, r.reported = boundary(Position{r.file.Seqno, rba}), 0
+	r.cursor, r.reported = Between(Position{r.file.Seqno, rba}), 0
 }

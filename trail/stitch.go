@@ -174,7 +174,7 @@ func (s *stitcher) atEnd(c *Chunk) error {
 // again reads the chunk of a mark.
 func (s *stitcher) again(c *Chunk, b *byteRange) error {
 	m := b.mark
-	s.reader.Seek(boundary(m.start))
+	s.reader.Seek(Between(m.start))
 	for m.start != m.end && !s.reached(m.end) {
 		if s.leap(c, b) {
 			break

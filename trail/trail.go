@@ -55,7 +55,7 @@ func (t *Trail) Tables() []*Table { return t.tables.latest() }
 func (t *Trail) SetKeys(keys func(table string) []int) { t.tables.setKeys(keys) }
 
 // Start returns the point before the first byte.
-func (t *Trail) Start() Cursor { return boundary(Position{Seqno: t.series.Files[0].Seqno}) }
+func (t *Trail) Start() Cursor { return Between(Position{Seqno: t.series.Files[0].Seqno}) }
 
 // NewestSeqno returns the sequence number of the last file.
 func (t *Trail) NewestSeqno() int { return t.series.Newest().Seqno }

@@ -81,7 +81,7 @@ func (r *Record) CSN() format.CSN { return format.CSN(r.CSNBytes()) }
 func (r *Record) CSNBytes() []byte { return r.Tokens().Text(format.TokenCSN) }
 
 // Cursor returns the point before the transaction's first change.
-func (tx *Transaction) Cursor() Cursor { return boundary(tx.Start) }
+func (tx *Transaction) Cursor() Cursor { return Between(tx.Start) }
 
 // Clone returns a copy that stays valid when the walk moves on.
 func (tx *Transaction) Clone() *Transaction {
