@@ -113,7 +113,7 @@ func TestAMistakeGetsOneLineThatNamesTheWord(t *testing.T) {
 	inCopyOfSamples(t, false)
 	for line, want := range map[string]string{
 		"ghr on": `"ghr"; did you mean GHDR\?`, "conut": `COUNT\?`, "pos abc": `"abc"; usage: POS`, "pos 12x": `"12x"`, "pos 1,23": `"1,23"`,
-		"filter rectype nonsense": `"nonsense" is no record type`, "reclen -1": `"-1" is negative`, `filter string "open`: `"open is not closed`,
+		"filter rectype nonsense": `"nonsense" is not a record type`, "reclen -1": `"-1" is negative`, `filter string "open`: `"open is not closed`,
 		"begin 2026-02-30": `"2026-02-30" does not exist`, "n 99999999999999999999": `"99999999999999999999" is too large`,
 		"filter hex abc": `"abc"`, "filter int16 70000": `70000`, "filter reclen > 1 <": `"<"`, "save": `missing`, "save f 2": `missing after "2"`,
 		"count as xml": `"XML"`, "balance 0": `"0" is too small`, "balance limit 5XB": `"5XB"`, "timeoffset mars/base": `"mars/base"`,

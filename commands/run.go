@@ -49,13 +49,31 @@ func (s *Session) readLine(input Input) (string, error) {
 	prompt := "Logdump " + strconv.Itoa(s.history.next()) + " >"
 	if s.editor != nil {
 		s.Flush()
-		s.editor.SetPrompt(prompt)
+		s.editor.SetPrompt(s.whereabouts() + prompt)
 	} else {
 		s.state.Prompt(prompt)
 	}
 	line, err := input.ReadLine()
 	s.state.LogLine(prompt, line)
 	return line, err
+}
+
+// whereabouts is what a person sees before the prompt: what the next command will act on.
+func (s *Session) whereabouts() string {
+	var words []string
+	if s.state.Trail != nil {
+		words = append(words, s.state.Cursor.Position.String())
+	}
+	if s.state.Trail != nil && s.state.Reverse {
+		words = append(words, "reverse")
+	}
+	if s.settings.Filter.Active() {
+		words = append(words, "filter")
+	}
+	if words == nil {
+		return ""
+	}
+	return "[" + strings.Join(words, " ") + "] "
 }
 
 // RunLines runs lines as a script, with no prompts and no replies.
@@ -111,6 +129,8 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 	s.checkStreams()
 	switch {
 	case err == nil, errors.Is(err, call.ErrNotFound), s.state.StdoutFailed():
+	case errors.Is(err, call.ErrPagerClosed):
+		s.state.Errs.Hintf("%s %s", c.Name(), call.ErrPagerClosed)
 	case errors.Is(err, errExit):
 		s.ended = true
 	default:
@@ -132,6 +152,9 @@ func (s *Session) execute(command *call.Command, statement syntax.Statement) err
 	defer done()
 	if s.readsStdin {
 		c.Ctx = trail.WithoutStdin(c.Ctx)
+	}
+	if s.editor != nil && !command.Live {
+		defer c.Page()()
 	}
 	err := c.Run(func() error { return command.Run(c, statement) })
 	if err == nil && command.ChangesSettings {

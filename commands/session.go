@@ -10,6 +10,9 @@ import "logdump/commands/internal/call"
 // Console is what a session runs in.
 type Console = call.Console
 
+// ErrPagerClosed is what a console's pager returns once the user has left it.
+var ErrPagerClosed = call.ErrPagerClosed
+
 // Input is where lines come from.
 type Input interface {
 	// ReadLine returns the next line, or io.EOF. After text.ErrLongLine it can go on.

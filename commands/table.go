@@ -63,15 +63,17 @@ func (s *Session) groups() []call.Group {
 		Names: "FC", Usage: []string{"FC [n | -n | prefix]"}, Run: call.With(s.recall), Role: call.RunsOthers,
 		Summary: "puts an earlier line, by default the last, up for editing; in a script, runs it", Example: "FC -1",
 	}, {
-		Names: "EXIT QUIT", Usage: []string{"EXIT"}, Run: call.NoArguments(func(*call.Call) error { return errExit }),
+		Names: "EXIT QUIT Q", Usage: []string{"EXIT"}, Run: call.NoArguments(func(*call.Call) error { return errExit }),
 		Summary: "ends the session, as Ctrl-D does", Example: "EXIT",
 	}}}}
 }
 
 func (t *commandTable) find(name string) *call.Command {
 	name = strings.ToUpper(name)
-	if strings.HasPrefix(name, "TMF") {
-		name = "TMF"
+	for _, family := range [...]string{"TMF", "NOTMF"} {
+		if strings.HasPrefix(name, family) {
+			name = family
+		}
 	}
 	return t.byName[name]
 }

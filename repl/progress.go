@@ -44,7 +44,9 @@ func (p *progress) start(expected func() int64) {
 func (p *progress) advance(bytes int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.read += bytes
+	if p.read += bytes; p.expected == nil {
+		return
+	}
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions64(max(p.expected(), 1),
 			progressbar.OptionSetWriter(&p.screen), progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(30),
@@ -52,6 +54,12 @@ func (p *progress) advance(bytes int64) {
 			progressbar.OptionSetTheme(progressbar.Theme{Saucer: "=", SaucerPadding: " ", BarStart: "[", BarEnd: "]"}))
 	}
 	_ = p.bar.Set64(min(p.read, p.bar.GetMax64()-1)) // a bar that cannot be drawn is no reason to stop
+}
+
+// stop does without the bar for the rest of the command, as a pager has the screen.
+func (p *progress) stop() {
+	p.hide()
+	p.start(nil)
 }
 
 // hide clears the bar away for other output. It comes back after another silence.

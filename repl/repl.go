@@ -25,7 +25,7 @@ func New(version string) *Shell {
 	w := newWatcher(isTerminal(os.Stderr))
 	return &Shell{watcher: w, Session: commands.NewSession(commands.Console{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, OutMedium: medium(os.Stdout), ErrMedium: medium(os.Stderr),
-		Watch: w.watch, BeforeWrite: w.progress.hide, Version: version,
+		Watch: w.watch, Page: w.page, BeforeWrite: w.progress.hide, Version: version,
 	})}
 }
 

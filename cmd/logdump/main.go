@@ -28,7 +28,8 @@ with gzip, zstd or bzip2. With -c, the path - is standard input.
 Flags:
 %s
 Exit status: 0; 1 if a command of a script failed; 2 for bad flags;
-3 for a finding, such as a fault, a pending change or a difference.
+3 for a finding, such as a fault, a pending change or a difference;
+130 after a signal; 141 if stdout was closed.
 
 "logdump -c help" lists the commands.
 `

@@ -16,9 +16,11 @@ func (v recordView) fileHeader() {
 	v.putName("Name: ")
 	v.put("\n")
 	header := v.rec.File().Header
-	if v.FileHeader == Off {
+	if v.FileHeader != On {
 		v.dumpData(v.rec.Data())
 		v.put("\n")
+	}
+	if v.FileHeader == Off {
 		return
 	}
 	// RECLEN does not apply: parsers take a token's value from its dump.

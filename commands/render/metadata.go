@@ -62,7 +62,7 @@ func (v recordView) table() error {
 	if err != nil {
 		return err
 	}
-	if v.Detail == Values {
+	if v.Detail.Decodes() {
 		names := make([]string, len(def.Columns))
 		for i, c := range def.Columns {
 			names[i] = c.Name

@@ -156,6 +156,16 @@ func (p *Printer) width() int {
 	return max(p.medium.Width(), 40)
 }
 
+// Width returns the columns that a line of output takes on a terminal.
+func Width(line string) (columns int) {
+	for line != "" {
+		plain, rest, _ := strings.Cut(line, "\x1b[")
+		_, line, _ = strings.Cut(rest, "m")
+		columns += width(plain)
+	}
+	return columns
+}
+
 func width(s string) int {
 	if text.IsPlain(s) {
 		return len(s)

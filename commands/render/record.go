@@ -14,14 +14,18 @@ import (
 // Level is how much of something is shown.
 type Level string
 
-// The levels. Data and Values are those of DETAIL alone.
+// The levels. Data, Values and Changes are those of DETAIL alone.
 const (
-	Off    Level = "OFF"
-	On     Level = "ON"
-	Detail Level = "DETAIL"
-	Data   Level = "DATA"
-	Values Level = "VALUES"
+	Off     Level = "OFF"
+	On      Level = "ON"
+	Detail  Level = "DETAIL"
+	Data    Level = "DATA"
+	Values  Level = "VALUES"
+	Changes Level = "CHANGES"
 )
+
+// Decodes reports whether the level shows columns by name and value.
+func (l Level) Decodes() bool { return l == Values || l == Changes }
 
 // Display is the switches that decide how a record is shown.
 type Display struct {
@@ -161,7 +165,7 @@ func place(rec *trail.Record) string {
 func (v recordView) dumpData(data []byte) { v.dump(data[:min(len(data), v.RecLen)], v.EBCDICDump) }
 
 func (v recordView) body(change *row.Change) {
-	if v.Detail == Values && change != nil {
+	if v.Detail.Decodes() && change != nil {
 		v.values(change)
 		return
 	}

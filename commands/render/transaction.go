@@ -139,6 +139,18 @@ func AlterCommand(process, name string, at trail.Position) string {
 	return fmt.Sprintf("ALTER %s %s, EXTSEQNO %d, EXTRBA %d", process, cmp.Or(name, "<name>"), at.Seqno, at.RBA)
 }
 
+// skipAdvice follows the ALTER command of a safe skip.
+func (p *Printer) skipAdvice(replicat string, records int64) {
+	replicat = cmp.Or(replicat, "<name>")
+	p.Paragraph("", "Or, in place of that and the next START, have Replicat pass over the first transaction after its checkpoint:")
+	p.Heading("START REPLICAT %s, SKIPTRANSACTION", replicat)
+	p.put("\n")
+	p.Paragraph("", fmt.Sprintf("Either loses the %s above: the target never gets them. After an abend, the threads of a coordinated Replicat stand at different places. "+
+		"Align them first, and ask again with the new checkpoint:", text.Count(records, "record")))
+	p.Linef("  SYNCHRONIZE REPLICAT %s", replicat)
+	p.Paragraph("", "A parallel Replicat must have stopped cleanly.")
+}
+
 // Skip writes how to skip a transaction, or why that is not offered. Skip is nil without a checkpoint.
 func (p *Printer) Skip(tx *transactions.Inspection, skip *transactions.Skip, replicat string) {
 	p.put("\n")
@@ -149,8 +161,7 @@ func (p *Printer) Skip(tx *transactions.Inspection, skip *transactions.Skip, rep
 		p.Paragraph("", "No change lies between the checkpoint and this transaction. To skip it, in GGSCI:")
 		p.Heading("%s", SkipCommand(replicat, tx.Transaction))
 		p.put("\n")
-		p.Paragraph("", fmt.Sprintf("Skipping loses the %s above: the target never gets them. A coordinated or parallel Replicat must be stopped cleanly first.",
-			text.Count(tx.Records, "record")))
+		p.skipAdvice(replicat, tx.Records)
 	case skip.Obstacle != nil:
 		p.Paragraph("", fmt.Sprintf("No skip is offered: %s.", skip.Obstacle))
 	default:

@@ -82,19 +82,44 @@ func (v recordView) rowTable(c *row.Change) {
 		images, lines[0].texts = images[:1], []string{"Column", "Before"}
 	}
 	lines[0].styles = []style{v.colors.faint, v.colors.faint, v.colors.faint}
+	leftOut := 0
+	add := func(index int) {
+		if v.Detail == Changes && !isKeyOrChanged(c, index) {
+			leftOut++
+		} else {
+			lines = append(lines, v.valueLine(c, index, images))
+		}
+	}
 	if c.Schema != nil {
 		for index := range c.Schema.Columns {
-			lines = append(lines, v.valueLine(c, index, images))
+			add(index)
 		}
 	} else {
 		for _, cell := range c.After.Over(c.Before, nil) {
-			lines = append(lines, v.valueLine(c, cell.Index, images))
+			add(cell.Index)
 		}
 	}
 	widths := v.fitColumns(lines)
 	for _, line := range lines {
 		v.putWrapped(line, widths)
 	}
+	if leftOut > 0 {
+		v.put(v.colors.faint.on, "   (", text.Count(leftOut, "other column"), ")", v.colors.faint.off, "\n")
+	}
+}
+
+// isKeyOrChanged counts a value as changed where the old one is unknown.
+func isKeyOrChanged(c *row.Change, index int) bool {
+	before, after := c.Before.Get(index), c.After.Get(index)
+	switch {
+	case c.Schema != nil && c.Schema.Columns[index].Key:
+		return true
+	case c.Op == row.Insert && c.Type != trail.Upsert:
+		return after.Kind > row.Null
+	case c.After == nil:
+		return before.Kind > row.Null
+	}
+	return after.Kind != row.Absent && !before.Equal(after)
 }
 
 func (v recordView) valueLine(c *row.Change, index int, images []row.Row) valueLine {

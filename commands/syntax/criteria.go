@@ -103,7 +103,7 @@ func (t *Types) Parse(tokens *lexer.PeekingLexer) error {
 	}
 	t.Values = []trail.IOType{one}
 	if !known {
-		return Errorf("%s is no record type (SHOW RECTYPE lists them)", Excerpt(name.Value))
+		return Errorf("%s is not a record type (SHOW RECTYPE lists them)", Excerpt(name.Value))
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 	"github.com/dustin/go-humanize"
 
-	"logdump/trail"
 	"logdump/trail/text"
 )
 
@@ -22,13 +21,18 @@ func numeral(tokens *lexer.PeekingLexer) (string, error) {
 	if digits := strings.TrimLeft(first.Value, "+-"); first.Type != word || digits == "" || !isDigits(digits[:1]) {
 		return "", participle.NextMatch
 	}
-	typed := tokens.Next().Value
-	for {
+	return withThousands(tokens), nil
+}
+
+// withThousands takes a word, and the groups of digits that commas join to it.
+func withThousands(tokens *lexer.PeekingLexer) string {
+	first := tokens.Next()
+	for typed := first.Value; ; {
 		before := tokens.MakeCheckpoint()
 		comma, group := tokens.Next(), tokens.Next()
 		if comma.Value != "," || group.Pos.Offset != first.Pos.Offset+len(typed)+1 || group.EOF() || !isDigits(group.Value[:1]) {
 			tokens.LoadCheckpoint(before)
-			return typed, nil
+			return typed
 		}
 		typed += "," + group.Value
 	}
@@ -119,47 +123,4 @@ func (s *Size) Parse(tokens *lexer.PeekingLexer) error {
 		return Errorf("%s is not a size such as 10GB", Excerpt(typed))
 	}
 	return nil
-}
-
-// Position is seqno:rba, a plain RBA, or the 20 digits of an exported pos.
-type Position struct {
-	Typed string
-
-	seqno *int
-	rba   int64
-}
-
-// Parse implements participle.Parseable.
-func (p *Position) Parse(tokens *lexer.PeekingLexer) error {
-	const half = 10
-	var typed string
-	var err error
-	if next := tokens.Peek(); next.Type == quoted {
-		typed = unquote(tokens.Next())
-	} else if typed, err = numeral(tokens); err != nil {
-		return err
-	}
-	p.Typed = typed
-	seqno, rba, both := strings.Cut(typed, ":")
-	if len(typed) == 2*half && isDigits(typed) {
-		seqno, rba, both = typed[:half], typed[half:], true
-	}
-	if !both {
-		p.rba, err = parseNatural(typed)
-		return err
-	}
-	n, errSeqno := parseNatural(seqno)
-	if p.rba, err = parseNatural(rba); err != nil || errSeqno != nil || n > math.MaxInt32 {
-		return Errorf("%s is not a position such as 97:3828", Excerpt(typed))
-	}
-	p.seqno = new(int(n))
-	return nil
-}
-
-// In returns the position, with a plain RBA taken to lie in that file.
-func (p *Position) In(seqno int) trail.Position {
-	if p.seqno != nil {
-		seqno = *p.seqno
-	}
-	return trail.Position{Seqno: seqno, RBA: p.rba}
 }

@@ -49,20 +49,23 @@ func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '
 
 func endsWord(r rune) bool { return r == ';' || isBlank(r) }
 
+// endsName lets a comma follow a command's name, as in the manual's "COUNT, DETAIL".
+func endsName(r rune) bool { return r == ',' || endsWord(r) }
+
 func cutStatement(line string) (s Statement, rest string) {
 	line = strings.TrimLeftFunc(line, isBlank)
 	if strings.HasPrefix(line, "--") || strings.HasPrefix(line, "#") {
 		return s, ""
 	}
-	end := strings.IndexFunc(line, endsWord)
-	if end < 0 {
+	end := strings.IndexFunc(line, endsName)
+	if end < 0 || line[0] == ',' {
 		return Statement{Name: line}, ""
 	}
-	s.Name, line = line[:end], strings.TrimLeftFunc(line[end:], isBlank)
+	s.Name, line = line[:end], strings.TrimLeftFunc(strings.TrimPrefix(line[end:], ","), isBlank)
 	for at, end := 0, 0; ; {
 		rest = strings.TrimLeftFunc(line[end:], isBlank)
 		at = len(line) - len(rest)
-		if remark := (at > end || at == 0) && startsRemark(rest); remark || rest == "" || rest[0] == ';' {
+		if remark := (at > end || at == 0) && s.startsRemark(rest); remark || rest == "" || rest[0] == ';' {
 			s.Text = line[:end]
 			if remark || rest == "" {
 				return s, ""
@@ -79,13 +82,29 @@ func cutStatement(line string) (s Statement, rest string) {
 	}
 }
 
-func startsRemark(text string) bool {
+func (s *Statement) startsRemark(text string) bool {
+	if strings.HasPrefix(text, "---") && !s.expectsText() {
+		return true
+	}
 	rest, ok := strings.CutPrefix(text, "--")
 	if !ok {
 		rest, ok = strings.CutPrefix(text, "#")
 	}
 	first, _ := utf8.DecodeRuneInString(rest)
 	return ok && (rest == "" || isBlank(first))
+}
+
+// expectsText reports whether the next word is the user's own, whatever it looks like.
+func (s *Statement) expectsText() bool {
+	if n := len(s.tokens); n > 0 && (s.tokens[n-1].Type == punctuation && s.tokens[n-1].Value != "!" && s.tokens[n-1].Value != ")" || s.followsString()) {
+		return true
+	}
+	return strings.EqualFold(s.Name, "X") || strings.EqualFold(s.Name, "WRITELOG")
+}
+
+func (s *Statement) followsString() bool {
+	last := s.tokens[len(s.tokens)-1].Value
+	return strings.EqualFold(last, "STRING") || strings.EqualFold(last, "BOTH")
 }
 
 // closingQuote includes the curly quotes that documents and chat programs put in.

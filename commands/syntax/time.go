@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -19,7 +21,8 @@ type Time struct {
 	// HasDate, HasClock and HasFraction say which parts were typed.
 	HasDate, HasClock, HasFraction bool
 
-	wall time.Time // as if in UTC
+	wall time.Time      // as if in UTC
+	zone *time.Location // if one was typed
 }
 
 // Parse implements participle.Parseable.
@@ -29,12 +32,25 @@ func (t *Time) Parse(tokens *lexer.PeekingLexer) error {
 		return participle.NextMatch
 	}
 	t.Typed = strings.TrimSpace(unquote(tokens.Next()))
-	isDate := first.Type == word && strings.ContainsAny(t.Typed, "-/") && !strings.ContainsAny(t.Typed, "Tt:")
-	if hour, _, _ := strings.Cut(tokens.Peek().Value, ":"); isDate && isDigits(hour) {
-		t.Typed += " " + tokens.Next().Value
+	if first.Type != word {
+		return t.read()
+	}
+	// The other parts may be words of their own: the clock, AM or PM, and the zone.
+	for _, part := range laterParts() {
+		if next := tokens.Peek(); next.Type == word && part.MatchString(t.Typed+" "+next.Value) {
+			t.Typed += " " + tokens.Next().Value
+		}
 	}
 	return t.read()
 }
+
+var laterParts = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`^\d+[-/]\w+[-/]\d+ \d+([:.].*)?$`),
+		regexp.MustCompile(`(?i)[:.]\d+ [AP]M$`),
+		regexp.MustCompile(`(?i)[:.]\d+( ?[AP]M)? ` + zoneShape + `$`),
+	}
+})
 
 // ParseTime reads a time that stands alone.
 func ParseTime(typed string) (*Time, error) {
@@ -42,12 +58,40 @@ func ParseTime(typed string) (*Time, error) {
 	return t, t.read()
 }
 
-var timeShape = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(\d{4}|\d\d)[-/](\d\d?)[-/](\d\d?)(?:\s+|[Tt:]|$))?(?:(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d{3}\.\d{3}|\d{1,9}))?)?)?)?$`)
-})
+const zoneShape = `(Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?)`
 
-func (t *Time) read() error {
-	parts := timeShape().FindStringSubmatch(t.Typed)
+var (
+	timeShape = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(?:(\d{4}|\d\d)[-/](\d\d?)[-/](\d\d?)(?:\s+|[T:]|$))?` +
+			`(?:(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d{3}\.\d{3}|\d{1,9}))?)?\s*([AP]M)?\s*` + zoneShape + `?)?)?$`)
+	})
+	// oracleShape is how Oracle's tools show a date, as in 02-MAR-26 02.05.00.000000 PM.
+	oracleShape = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(\d\d?)[-/]([A-Z]{3})[-/](\d{4}|\d\d)(?:(?:\s+|:)(\d\d?)[.:](\d\d)[.:]?|$|\s)`)
+	})
+)
+
+// yearFirst rewrites Oracle's form of a time as ours.
+func yearFirst(typed string) string {
+	parts := oracleShape().FindStringSubmatch(typed)
+	if parts == nil {
+		return typed
+	}
+	month, err := time.Parse("Jan", parts[2])
+	if err != nil {
+		return typed
+	}
+	clock := parts[4] + ":" + parts[5]
+	if parts[4] == "" {
+		clock = ""
+	} else if strings.ContainsAny(parts[0][len(parts[0])-1:], ".:") {
+		clock += ":"
+	}
+	return fmt.Sprintf("%s-%d-%s %s%s", parts[3], month.Month(), parts[1], clock, typed[len(parts[0]):])
+}
+
+func (t *Time) read() (err error) {
+	parts := timeShape().FindStringSubmatch(yearFirst(t.Typed))
 	if parts == nil || t.Typed == "" {
 		return Errorf("%s is not a time such as 2026-03-02 09:30:00", Excerpt(t.Typed))
 	}
@@ -65,17 +109,27 @@ func (t *Time) read() error {
 	case len(parts[1]) == 2:
 		n[1] += 1900
 	}
+	if half := strings.ToUpper(parts[8]); half != "" && (n[4] == 0 || n[4] > 12) {
+		return Errorf("%s has an hour that %s does not go with", Excerpt(t.Typed), half)
+	} else if half == "PM" {
+		n[4] = n[4]%12 + 12
+	} else if half == "AM" {
+		n[4] %= 12
+	}
 	t.wall = time.Date(n[1], time.Month(n[2]), n[3], n[4], n[5], n[6], n[7]*1000, time.UTC)
 	if int(t.wall.Month()) != n[2] || t.wall.Day() != n[3] || n[4] > 23 || n[5] > 59 || n[6] > 59 {
 		return Errorf("%s does not exist in the calendar", Excerpt(t.Typed))
 	}
-	return nil
+	if parts[9] != "" {
+		t.zone, err = ParseZone(parts[9])
+	}
+	return err
 }
 
-// In places the time in a zone, on the day of today if it has no date. A time
+// In places the time in a zone, unless it has its own, on the day of today if it has no date. A time
 // that the zone skips or has twice, when its clocks change, is an error.
 func (t *Time) In(zone *time.Location, today time.Time) (time.Time, error) {
-	wall := t.wall
+	wall, zone := t.wall, cmp.Or(t.zone, zone)
 	if err := text.CheckZone(zone); err != nil {
 		return wall, err
 	}
@@ -95,7 +149,7 @@ func (t *Time) In(zone *time.Location, today time.Time) (time.Time, error) {
 	case 0:
 		return wall, Errorf("%s does not exist in zone %s, whose clocks skip it", Excerpt(t.Typed), zone)
 	case 2:
-		return wall, Errorf("%s occurs twice in zone %s; choose with TIMEOFFSET GMT %s or GMT %s",
+		return wall, Errorf("%s occurs twice in zone %s; add %s or %s to choose",
 			Excerpt(t.Typed), zone, found[0].Format("-07:00"), found[1].Format("-07:00"))
 	}
 	return found[0], nil
@@ -107,7 +161,7 @@ func ParseZone(typed string) (*time.Location, error) {
 	if compact == "LOCAL" {
 		return text.LocalZone(), nil
 	}
-	if parts := regexp.MustCompile(`^(?:GMT|UTC)?(?:([-+])(\d\d?)(?::?([0-5]\d))?)?$`).FindStringSubmatch(compact); parts != nil {
+	if parts := regexp.MustCompile(`^(?:GMT|UTC|Z$)?(?:([-+])(\d\d?)(?::?([0-5]\d))?)?$`).FindStringSubmatch(compact); parts != nil {
 		hours, _ := strconv.Atoi(parts[2])
 		minutes, _ := strconv.Atoi(parts[3])
 		offset := hours*3600 + minutes*60

@@ -1,9 +1,12 @@
 package syntax
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2"
@@ -113,8 +116,24 @@ func (r *Rest) Parse(tokens *lexer.PeekingLexer) error {
 	return nil
 }
 
-// Path returns the text as a file's path, with a leading ~ as the home folder.
+var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+|\{\w+\})`) })
+
+// Path returns the text as a file's path, with ~ and $NAME replaced. A name that is
+// not set stays, and so does all of the path if a file has that very name.
 func (t Text) Path() string {
+	path := t.WithHome()
+	if !strings.Contains(path, "$") {
+		return path
+	} else if _, err := os.Lstat(path); err == nil {
+		return path
+	}
+	return variable().ReplaceAllStringFunc(path, func(name string) string {
+		return cmp.Or(os.Getenv(strings.Trim(name, "${}")), name)
+	})
+}
+
+// WithHome returns the text, with a leading ~ as the home folder.
+func (t Text) WithHome() string {
 	rest, ok := strings.CutPrefix(t.Value, "~")
 	if home, err := os.UserHomeDir(); ok && err == nil && (rest == "" || os.IsPathSeparator(rest[0])) {
 		return filepath.Join(home, rest)
@@ -126,7 +145,7 @@ func (t Text) Path() string {
 func (t Text) CSN() (format.CSN, error) {
 	csn := format.CSN(text.Ungroup(t.Value))
 	if !csn.Valid() || strings.ContainsAny(string(csn), ",") || !strings.ContainsAny(string(csn), "0123456789") {
-		return "", Errorf("%s is no CSN", Excerpt(t.Value))
+		return "", Errorf("%s is not a CSN such as 7400383", Excerpt(t.Value))
 	}
 	return csn, nil
 }

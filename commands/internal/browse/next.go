@@ -13,6 +13,9 @@ func nextCommands() []call.Command {
 		Names: "SKIP", Usage: []string{"SKIP [n] [FILTER]"}, Run: call.With(skip), Role: call.SetsUp,
 		Summary: "passes over n records, or with FILTER, n that pass it", Example: "SKIP 100",
 	}, {
+		Names: "PREV PREVIOUS", Usage: []string{"PREV [n]"}, Run: call.With(previous), Role: call.SetsUp,
+		Summary: "is NEXT towards the start of the trail; the reading direction stays as it is", Example: "N 3; PREV",
+	}, {
 		Names: "NEXT N RECORD REC", Usage: []string{"NEXT [n]"}, Run: call.With(next), Role: call.SetsUp,
 		Summary: "shows the next n records that pass the filter", Example: "N 3",
 		Help: "It stops in front of damage, and names the good records on either side. It sees records written since OPEN.",
@@ -36,6 +39,12 @@ func skip(c *call.Call, args *skipArgs) error {
 func next(c *call.Call, args *call.CountArg) error {
 	r := reading{left: args.N.Or(1), filtered: true, eachRecord: true, visit: func(rec *trail.Record) error { return show(c, rec) }}
 	return r.run(c)
+}
+
+func previous(c *call.Call, args *call.CountArg) error {
+	defer func(reverse bool) { c.Reverse = reverse }(c.Reverse)
+	c.Reverse = true
+	return next(c, args)
 }
 
 // reading is a NEXT, SKIP or LIST. It visits records in the reading direction,

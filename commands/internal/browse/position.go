@@ -14,7 +14,7 @@ func positionCommands() []call.Command {
 	return []call.Command{{
 		Names: "POSITION POS", Usage: []string{"POSITION [rba | seqno:rba | FIRST | LAST | EOF] [REVERSE | FORWARD]"},
 		Run: call.With(position), Role: call.SetsUp, Summary: "sets the cursor or the direction", Example: "POS 0:3,828",
-		Help: "0 and FIRST also set the direction to forward. After LAST, NEXT shows the last record. The 20 digits of an exported pos are a position too. REV and FOR are enough.",
+		Help: "0 and FIRST also set the direction to forward. After LAST, NEXT shows the last record. The 20 digits of an exported pos are a position too, and so are aa000000001:5432 and EXTSEQNO 1, EXTRBA 5432. REV and FOR are enough.",
 	}}
 }
 
@@ -34,7 +34,11 @@ func position(c *call.Call, args *positionArgs) error {
 	case args.Place == "FIRST":
 		target, reverse = c.Trail.Start(), false
 	case args.At != nil:
-		target = trail.At(args.At.In(c.Cursor.Seqno))
+		var at trail.Position
+		if at, err = c.Position(args.At); err != nil {
+			return err
+		}
+		target = trail.At(at)
 		reverse = reverse && target.RBA != 0
 		r.Seek(target)
 		if !c.Trail.IsSeries() && target.Seqno != c.Cursor.Seqno {

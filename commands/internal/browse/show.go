@@ -13,7 +13,7 @@ func show(c *call.Call, rec *trail.Record) error {
 		c.AnnounceFile(rec.Seqno)
 	}
 	var change *row.Change
-	if c.Display.Detail == render.Values && rec.Type.IsChange() {
+	if c.Display.Detail.Decodes() && rec.Type.IsChange() {
 		var err error
 		if change, err = decode(c, rec); err != nil {
 			return err
@@ -24,9 +24,10 @@ func show(c *call.Call, rec *trail.Record) error {
 }
 
 // decode returns a record's values, with those of its before image if that is the previous record.
+// To tell what changes, a before image needs its other half too.
 func decode(c *call.Call, rec *trail.Record) (*row.Change, error) {
 	change := new(row.Change)
-	if rec.Type.IsUpdate() && !rec.IsBefore() && !rec.Begins() {
+	if rec.Type.IsUpdate() && (!rec.IsBefore() && !rec.Begins() || c.Display.Detail == render.Changes) {
 		r := c.SecondReader(rec.Cursor().Before())
 		r.Need = trail.NeedChanges
 		again, err := r.Next()

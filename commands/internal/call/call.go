@@ -22,6 +22,8 @@ var (
 	ErrNotFound = errors.New("nothing found")
 	// ErrReported is a failure whose causes are on the screen already.
 	ErrReported = errors.New("reported")
+	// ErrPagerClosed is what writing gives once the user has left the pager.
+	ErrPagerClosed = errors.New("stopped, as the pager was closed")
 )
 
 // Call is one run of one command.
@@ -56,6 +58,7 @@ type Settings struct {
 	Decoding row.Settings
 	Display  render.Display
 	Zone     *time.Location
+	NoPager  bool
 	// EBCDIC is the encoding of later STRING criteria.
 	EBCDIC bool
 	// Notify is NOTIFY and SCANSCROLLING.

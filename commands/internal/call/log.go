@@ -10,8 +10,8 @@ import (
 )
 
 // StartLog copies all later output to the end of a file.
-func (s *State) StartLog(path string) error {
-	path, err := filepath.Abs(path)
+func (s *State) StartLog(typed string) error {
+	path, err := filepath.Abs(typed)
 	if err != nil {
 		return err
 	}
@@ -27,6 +27,7 @@ func (s *State) StartLog(path string) error {
 	}
 	s.StopLog()
 	s.startLog(file)
+	s.logName = typed
 	s.markLog("opened")
 	return nil
 }
@@ -40,7 +41,7 @@ func (s *State) StopLog() {
 }
 
 func (s *State) markLog(event string) {
-	line := fmt.Sprintf("--- Session log %s %s %s --- ", s.log.Name(), event, s.Out.Clock.Format(trail.TimestampOf(time.Now())))
+	line := fmt.Sprintf("--- Session log %s %s %s --- ", s.logName, event, s.Out.Clock.Format(trail.TimestampOf(time.Now())))
 	s.Reply("%s", line)
 	if s.Quiet {
 		s.LogLine("", line)

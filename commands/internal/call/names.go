@@ -15,10 +15,10 @@ import (
 	"logdump/trail/text"
 )
 
-// completionPatience is how long Tab may read the open file to learn its tables.
+// completionPatience is how long Tab may read the open trail to learn its tables.
 const completionPatience = time.Second
 
-// KnownNames returns the tables of the open file and of SOURCEDEFS, or their columns.
+// KnownNames returns the tables of the open trail and of SOURCEDEFS, or their columns.
 func (c *Call) KnownNames(columns bool) []string {
 	names := map[string]bool{}
 	add := func(table string, def *format.Definition) {
@@ -44,19 +44,19 @@ func (c *Call) KnownNames(columns bool) []string {
 	return slices.Collect(maps.Keys(names))
 }
 
-// learnTables reads the file at the cursor as far as time allows. The next Tab goes on from there.
+// learnTables reads the open trail as far as time allows. The next Tab goes on from there.
 func (c *Call) learnTables() {
 	ctx, cancel := context.WithTimeout(context.Background(), completionPatience)
 	defer cancel()
-	_ = trail.Guard(func() error { // completion offers what was learnt, whatever went wrong
-		r := c.Trail.Reader(ctx, c.Cursor)
-		defer r.Close()
-		f, err := r.File()
-		if err == nil {
-			r.Seek(trail.At(trail.Position{Seqno: f.Seqno, RBA: f.Size()}))
-			_, err = r.Prev()
+	if c.learnt == nil {
+		c.learnt = new(c.Trail.Start())
+	}
+	// Completion offers what was learnt, whatever went wrong.
+	_ = trail.Walk(ctx, trail.Scan{Trail: c.Trail, From: *c.learnt}, func(chunk *trail.Chunk) error {
+		if n := len(chunk.Records); n > 0 {
+			*c.learnt = chunk.Records[n-1].Cursor()
 		}
-		return err
+		return nil
 	})
 }
 

@@ -22,7 +22,9 @@ type Console struct {
 	OutMedium, ErrMedium render.Medium
 	// Watch is called around each command. Its context ends at Ctrl-C, and may
 	// show progress against the bytes that expected says there are to read.
-	Watch   func(expected func() int64) (ctx context.Context, done func())
+	Watch func(expected func() int64) (ctx context.Context, done func())
+	// Page, if set, is called around a command that a person has typed. Its output goes to the writers returned.
+	Page    func() (stdout, stderr io.Writer, done func())
 	Version string
 }
 
@@ -53,6 +55,23 @@ func (o *Output) setZone(zone *time.Location) {
 func (s *State) Flush() {
 	s.flush()
 	s.waited = true
+}
+
+// Page sends output through the console's pager until the function returned is called.
+func (c *Call) Page() (done func()) {
+	if c.Console.Page == nil || c.NoPager || c.Script != nil {
+		return func() {}
+	}
+	stdout, stderr, closePager := c.Console.Page()
+	c.direct(c.Console, stdout, stderr)
+	return func() {
+		closePager()
+		c.direct(c.Console, c.Console.Stdout, c.Console.Stderr)
+		if errors.Is(c.err, ErrPagerClosed) {
+			c.err = nil
+			c.setZone(c.Out.Clock.Zone()) // a printer keeps its first error
+		}
+	}
 }
 
 // Reply writes what confirms a command and is no result.

@@ -1,8 +1,11 @@
 package call
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 
+	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/text"
 )
@@ -22,6 +25,8 @@ type Place struct {
 	waited bool
 	// unfinished is the unfinished record that the user has been told of.
 	unfinished trail.Position
+	// learnt is how far completion has read for the names of tables, or nil.
+	learnt *trail.Cursor
 }
 
 // Use makes t the open trail.
@@ -35,7 +40,7 @@ func (c *Call) Use(t *trail.Trail, at trail.Cursor) {
 // CloseTrail leaves no trail open.
 func (s *State) CloseTrail() {
 	s.CloseReaders()
-	s.Trail, s.cache, s.unfinished = nil, cache{}, trail.Position{RBA: trail.NoRBA}
+	s.Trail, s.learnt, s.cache, s.unfinished = nil, nil, cache{}, trail.Position{RBA: trail.NoRBA}
 }
 
 // CloseReaders lets go of every file. The trail and the cursor stay.
@@ -149,4 +154,14 @@ func (s *State) NoteUnfinishedAgain(d *trail.Damage) {
 		s.unfinished = d.Position
 		s.Note("%s ends in an unfinished record at RBA %d: it is still being written, or this is an early copy", d.Path, d.RBA)
 	}
+}
+
+// Position places a typed position in the open trail. One that names a file of another trail is refused.
+func (p *Place) Position(typed *syntax.Position) (trail.Position, error) {
+	prefix, _ := p.Trail.Prefix()
+	rest, named := strings.CutPrefix(filepath.Base(typed.File), filepath.Base(prefix))
+	if digits, _, _ := strings.Cut(rest, "."); typed.File != "" && (!named || strings.Trim(digits, "0123456789") != "") {
+		return trail.Position{}, fmt.Errorf("%s is not a file of the open trail, %s; OPEN it first", typed.File, p.Trail.Name())
+	}
+	return typed.In(p.Cursor.Seqno), nil
 }

@@ -65,7 +65,10 @@ func (c *Call) InSeries(typed []syntax.Position) (trail.Selection, error) {
 	case err != nil:
 		return source, err
 	case len(typed) == 1:
-		source.From = trail.At(typed[0].In(c.Cursor.Seqno))
+		at, err := c.Position(&typed[0])
+		if source.From = trail.At(at); err != nil {
+			return source, err
+		}
 	}
 	source.Trail, err = source.Trail.Whole()
 	c.ExpectPasses(1, source)

@@ -20,24 +20,30 @@ type streams struct {
 	reported bool
 
 	log      *os.File
+	logName  string // as typed
 	logged   *bufio.Writer
 	logError error
 	colors   *regexp.Regexp
 }
 
 func newStreams(console Console) *streams {
+	s := &streams{out: bufio.NewWriterSize(nil, 64<<10), eager: console.OutMedium.Width != nil}
+	s.direct(console, console.Stdout, console.Stderr)
+	return s
+}
+
+// direct sets where output goes. None may be waiting in the buffer.
+func (s *streams) direct(console Console, stdout, stderr io.Writer) {
 	cleared := func(w io.Writer) io.Writer {
 		return writerFunc(func(b []byte) (int, error) {
 			console.BeforeWrite()
 			return w.Write(b)
 		})
 	}
-	s := &streams{errs: cleared(console.Stderr), eager: console.OutMedium.Width != nil}
-	s.out = bufio.NewWriterSize(console.Stdout, 64<<10)
-	if s.eager {
-		s.out.Reset(cleared(console.Stdout))
+	if s.errs = cleared(stderr); s.eager {
+		stdout = cleared(stdout)
 	}
-	return s
+	s.out.Reset(stdout)
 }
 
 type writerFunc func([]byte) (int, error)

@@ -41,6 +41,13 @@ func Legacy() []call.Command {
 		ignored("BIO"), ignored("HASHSTATS"), ignored("HASHCLEAR"), ignored("HASHRESET"),
 		onlyDefault("TRAILFORMAT", "NEW", "OLD", call.OldFormat), onlyDefault("SAVEFILECOMMENT", "OFF", "ON", call.NoComments),
 		onlyDefault("DECRYPT", "OFF", "ON", call.NoCiphers), onlyDefault("ENCRYPT", "OFF", "ON", call.NoCiphers),
+		{
+			Names: "NOTMF", Usage: []string{"NOTMF"}, Summary: "has no effect, nor has any name that starts so: it switches off what " + call.NonStopOnly,
+			Run: func(c *call.Call, s syntax.Statement) error {
+				c.Note("%s has no effect: it switches off what %s", strings.ToUpper(s.Name), call.NonStopOnly)
+				return nil
+			},
+		},
 		refused("OLDFORMAT", call.OldFormat), refused("COMMENT", call.NoComments),
 		refused("DEBUG", "traces the original's internals, which this program does not have"),
 		refused("COLUMNDATA", "is not supported: use DETAIL VALUES"),

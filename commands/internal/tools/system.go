@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +21,8 @@ func systemCommands() []call.Command {
 	}, {
 		Names: "FILES FI DIR FILEINFO", Usage: []string{"FILES [pattern]"}, Run: call.With(files), Takes: call.Paths,
 		Summary: "lists files with their size and time, and for a trail what its header says", Example: "FILES dirdat",
+	}, {
+		Names: "CLEAR CLS", Usage: []string{"CLEAR"}, Run: call.NoArguments(clearScreen), Summary: "clears a terminal's screen", Example: "CLEAR",
 	}, {
 		Names: "X", Usage: []string{"X program [argument ...]"}, Run: call.Verbatim(runProgram), Live: true, Takes: call.Paths,
 		Summary: "runs a program, with no shell", Example: "X ls -l dirdat",
@@ -98,7 +101,7 @@ type programArgs struct {
 func runProgram(c *call.Call, args *programArgs) error {
 	var words []string
 	for _, word := range args.Words {
-		words = append(words, word.Path())
+		words = append(words, word.WithHome())
 	}
 	program := exec.CommandContext(c.Ctx, words[0], words[1:]...)
 	program.WaitDelay = time.Second // for a child that it leaves behind with our pipes
@@ -113,6 +116,17 @@ func runProgram(c *call.Call, args *programArgs) error {
 	c.Flush()
 	if err := program.Run(); err != nil {
 		return cmp.Or(c.Ctx.Err(), fmt.Errorf("%s: %w", words[0], err))
+	}
+	return nil
+}
+
+func clearScreen(c *call.Call) error {
+	if c.Script == nil && c.Console.OutMedium.Width != nil {
+		_, err := io.WriteString(c.Console.Stdout, "\x1b[H\x1b[2J")
+		return err
+	}
+	if c.Filter.Active() {
+		c.Note("CLEAR is for the screen, so the filter stays; FILTER CLEAR drops it")
 	}
 	return nil
 }

@@ -1,0 +1,102 @@
+package syntax
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/trail"
+)
+
+// Position is seqno:rba, file:rba, a plain RBA, the 20 digits of an exported pos,
+// or GoldenGate's words, as in "EXTSEQNO 1, EXTRBA 5432".
+type Position struct {
+	Typed string
+	// File is the name that the sequence number was taken from, if any.
+	File string
+
+	seqno *int
+	rba   int64
+}
+
+// Parse implements participle.Parseable.
+func (p *Position) Parse(tokens *lexer.PeekingLexer) (err error) {
+	seqno, hasSeqno := labelled(tokens, "SEQNO", "EXTSEQNO", "SEQUENCE", "SEQ")
+	before := tokens.MakeCheckpoint()
+	if hasSeqno && tokens.Peek().Value == "," {
+		tokens.Next()
+	}
+	rba, hasRBA := labelled(tokens, "RBA", "EXTRBA")
+	if !hasRBA {
+		tokens.LoadCheckpoint(before)
+	}
+	switch next := tokens.Peek(); {
+	case hasSeqno:
+		p.Typed = seqno + ":" + cmp.Or(rba, "0")
+	case hasRBA:
+		p.Typed = rba
+	case next.Type == quoted:
+		p.Typed = unquote(tokens.Next())
+	case next.Type == word && fileOf(next.Value) != "":
+		p.Typed = withThousands(tokens)
+	default:
+		if p.Typed, err = numeral(tokens); err != nil {
+			return err
+		}
+	}
+	return p.read()
+}
+
+// labelled takes one of some keywords with the number after it, or nothing.
+func labelled(tokens *lexer.PeekingLexer, keywords ...string) (string, bool) {
+	before := tokens.MakeCheckpoint()
+	if slices.Contains(keywords, strings.ToUpper(tokens.Next().Value)) {
+		if typed, err := numeral(tokens); err == nil {
+			return typed, true
+		}
+	}
+	tokens.LoadCheckpoint(before)
+	return "", false
+}
+
+// fileOf returns the file of a position such as aa000000001:5432, or "".
+func fileOf(typed string) string {
+	file := typed[:max(strings.LastIndexByte(typed, ':'), 0)]
+	if _, numbered := trail.SeqnoOf(file); !numbered || isDigits(file) {
+		return ""
+	}
+	return file
+}
+
+func (p *Position) read() (err error) {
+	const half = 10
+	seqno, rba, both := strings.Cut(p.Typed, ":")
+	if p.File = fileOf(p.Typed); p.File != "" {
+		n, _ := trail.SeqnoOf(p.File)
+		seqno, rba = strconv.Itoa(n), p.Typed[len(p.File)+1:]
+	} else if len(p.Typed) == 2*half && isDigits(p.Typed) {
+		seqno, rba, both = p.Typed[:half], p.Typed[half:], true
+	}
+	if !both {
+		p.rba, err = parseNatural(p.Typed)
+		return err
+	}
+	n, errSeqno := parseNatural(seqno)
+	if p.rba, err = parseNatural(rba); err != nil || errSeqno != nil || n > math.MaxInt32 {
+		return Errorf("%s is not a position such as 97:3828", Excerpt(p.Typed))
+	}
+	p.seqno = new(int(n))
+	return nil
+}
+
+// In returns the position, with a plain RBA taken to lie in that file.
+func (p *Position) In(seqno int) trail.Position {
+	if p.seqno != nil {
+		seqno = *p.seqno
+	}
+	return trail.Position{Seqno: seqno, RBA: p.rba}
+}
