@@ -61,6 +61,9 @@ func (s *Session) expectedAfter(c *call.Command, before []string, typed string) 
 				keywords, aliases = append(keywords, c.Name()), append(aliases, c.Aliases()...)
 			}
 		}
+		if c != nil {
+			keywords = append(keywords, keywordsOf(c)...)
+		}
 		if !slices.ContainsFunc(keywords, func(name string) bool { return call.HasPrefixFold(name, typed) }) {
 			keywords = aliases
 		}

@@ -18,7 +18,16 @@ func (s *Session) help(_ *call.Call, args *helpArgs) error {
 		s.overview()
 		return nil
 	}
-	c := s.table.find(args.Name.Value)
+	name := strings.ToUpper(args.Name.Value)
+	if name == "COMMANDS" || name == "ALL" {
+		s.listCommands()
+		return nil
+	}
+	if paragraphs, ok := topics[name]; ok {
+		s.explain("", paragraphs)
+		return nil
+	}
+	c := s.table.find(name)
 	if c == nil {
 		return fmt.Errorf("%s", s.table.unknown(args.Name.Value))
 	}
@@ -26,10 +35,8 @@ func (s *Session) help(_ *call.Call, args *helpArgs) error {
 		s.state.Out.Linef("%s", usage)
 	}
 	s.state.Out.Linef("")
-	for paragraph := range strings.SplitSeq(description(c), "\n") {
-		s.state.Out.Paragraph("  ", paragraph)
-		s.state.Out.Linef("")
-	}
+	s.explain("  ", description(c))
+	s.state.Out.Linef("")
 	if len(c.Aliases()) > 0 {
 		s.state.Out.Linef("  Also: %s", strings.Join(c.Aliases(), ", "))
 	}
@@ -43,50 +50,48 @@ func description(c *call.Command) string {
 	return strings.TrimSpace(strings.ToUpper(c.Summary[:1]) + c.Summary[1:] + ". " + c.Help)
 }
 
-// overview fits every command on one screen of 24 lines.
-func (s *Session) overview() {
-	const titleWidth, lineWidth = 13, 79
-	for _, g := range s.table.groups {
-		line := fmt.Sprintf("%-*s", titleWidth, g.Title)
-		for _, c := range g.Commands {
-			name := c.Name()
-			if len(c.Aliases()) > 0 && len(c.Aliases()[0]) < len(name) {
-				name += "(" + c.Aliases()[0] + ")"
-			}
-			if len(line)+1+len(name) > lineWidth {
-				s.state.Out.Linef("%s", line)
-				line = strings.Repeat(" ", titleWidth)
-			}
-			line += " " + name
+// explain writes paragraphs, one for each line of text.
+func (s *Session) explain(indent, text string) {
+	for i, paragraph := range strings.Split(text, "\n") {
+		if i > 0 {
+			s.state.Out.Linef("")
 		}
-		s.state.Out.Linef("%s", line)
+		s.state.Out.Paragraph(indent, paragraph)
 	}
-	s.state.Out.Linef("")
-	s.state.Out.Linef("HELP and a command gives its syntax, its meaning and an example.")
-	s.state.Out.Linef("A position is an RBA or seqno:rba. A time is like 2026-03-02 09:30:00.")
-	s.state.Out.Linef("To start: OPEN dirdat/aa; LIST; DETAIL VALUES; NEXT; TRANSACTION")
 }
 
-// Reference returns the reference of all commands, in Markdown.
-func Reference() string {
-	var b strings.Builder
-	b.WriteString("# Commands\n\n<!-- Made from the command table by \"make docs\". -->\n\n" +
-		"[The language](language.md) says what holds for all of them: numbers, times, paths, the cursor and scripts.\n")
-	table := newCommandTable(nil)
-	escape := strings.NewReplacer("*", `\*`, "<", `\<`, "\n", "\n\n")
-	for _, g := range table.groups {
-		fmt.Fprintf(&b, "\n## %s\n", g.Title)
-		for _, c := range g.Commands {
-			fmt.Fprintf(&b, "\n### %s\n\n```\n%s\n```\n\n%s\n\n", c.Name(), strings.Join(c.Usage, "\n"), escape.Replace(description(&c)))
-			if len(c.Aliases()) > 0 {
-				fmt.Fprintf(&b, "Also: %s. ", strings.Join(c.Aliases(), ", "))
-			}
-			fmt.Fprintf(&b, "Example: `%s`\n", c.Example)
+// overview fits the questions, and every command that they leave out, on one screen of 24 lines.
+func (s *Session) overview() {
+	named := map[*call.Command]bool{s.table.find("HELP"): true}
+	for _, q := range questions {
+		s.state.Out.Paragraph(fmt.Sprintf("%-36s", q.asked), q.typed)
+		for statement := range syntax.Split(q.typed) {
+			named[s.table.find(statement.Name)] = true
 		}
 	}
-	b.WriteString("\n## Known by name only\n\n| Command | State |\n|---|---|\n")
-	for _, c := range table.legacy {
-		fmt.Fprintf(&b, "| %s | %s |\n", c.Name(), c.Summary)
+	others := "Also:"
+	for _, g := range s.table.groups {
+		for i, c := range g.Commands {
+			if !named[&g.Commands[i]] {
+				others += " " + c.Name()
+			}
+		}
 	}
-	return b.String()
+	s.state.Out.Linef("")
+	s.state.Out.Paragraph("", others)
+	s.state.Out.Linef("")
+	s.state.Out.Linef("More: HELP and a command, or COMMANDS, POSITIONS, TIMES, FILTERS or SCRIPTS")
+}
+
+func (s *Session) listCommands() {
+	for _, g := range s.table.groups {
+		s.state.Out.Heading("%s", g.Title)
+		for _, c := range g.Commands {
+			name := c.Name()
+			if aliases := c.Aliases(); len(aliases) > 0 && len(aliases[0]) < len(name) {
+				name += " (" + aliases[0] + ")"
+			}
+			s.state.Out.Paragraph(fmt.Sprintf("  %-25s", name), c.Summary)
+		}
+	}
 }

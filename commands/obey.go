@@ -10,7 +10,7 @@ import (
 
 const maxObeyDepth = 16
 
-func (s *Session) obey(_ *call.Call, args *call.PathArg) error {
+func (s *Session) obey(c *call.Call, args *call.PathArg) error {
 	path := args.Path.Path()
 	if s.state.Script == nil {
 		s.state.Script = &call.Script{OnTerminal: true}
@@ -26,7 +26,14 @@ func (s *Session) obey(_ *call.Call, args *call.PathArg) error {
 	case s.state.IsLog(path):
 		return fmt.Errorf("%s is the open log", path)
 	}
-	return call.ReadText(path, func(file io.Reader) error { return s.obeyLines(path, text.NewLines(file)) })
+	ctx, done := c.Console.Watch(c.ExpectedBytes)
+	file, err := call.OpenText(ctx, path)
+	if done(); err != nil {
+		s.ended = s.ended || ctx.Err() != nil && !script.OnTerminal
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return s.obeyLines(path, text.NewLines(file))
 }
 
 func (s *Session) obeyLines(path string, lines *text.Lines) error {

@@ -51,8 +51,8 @@ func newCommandTable(s *Session) *commandTable {
 // groups is the commands that need the table or the history, and so cannot stand in a family.
 func (s *Session) groups() []call.Group {
 	return []call.Group{{Title: "Session", Commands: []call.Command{{
-		Names: "HELP ?", Usage: []string{"HELP [command]"}, Run: call.With(s.help), Takes: call.CommandNames,
-		Summary: "lists the commands, or explains one", Example: "HELP FILTER",
+		Names: "HELP ?", Usage: []string{"HELP [command | COMMANDS | POSITIONS | TIMES | FILTERS | SCRIPTS]"}, Run: call.With(s.help), Takes: call.CommandNames,
+		Summary: "says which command answers which question, or explains a command or a topic", Example: "HELP FILTER",
 	}, {
 		Names: "OBEY O SOURCE", Usage: []string{"OBEY path"}, Run: call.With(s.obey), Role: call.RunsOthers, Takes: call.Paths,
 		Summary: "runs a file of commands as a script", Example: "OBEY demo.obey", Help: "Such files nest 16 deep at most, and never in a loop.",

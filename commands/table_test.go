@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"io"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -145,20 +146,13 @@ func TestExamplesInTheHelpRun(t *testing.T) {
 	}
 }
 
-func TestHelpFitsOneScreen(t *testing.T) {
-	out, _ := typed(t, "help", false)
-	if lines := strings.Split(out, "\n"); len(lines) > 30 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 79 }) {
-		t.Errorf("got\n%s", out)
-	}
-}
-
 func TestCompletion(t *testing.T) {
 	inCopyOfSamples(t, false)
 	s := newTestSession(t.Context(), io.Discard)
 	s.RunLines([]string{"open dirdat/aa"})
 	defer s.Close()
 	for line, want := range map[string]string{
-		"gh": "ghdr ", "n; SCANFORE": "SCANFORENDTRANS ", "detail v": "values ", "help ver": "verify ", "open DIRD": "dirdat/",
+		"gh": "ghdr ", "n; SCANFORE": "SCANFORENDTRANS ", "detail v": "values ", "help ver": "verify ", "help scr": "scripts ", "open DIRD": "dirdat/",
 		"count to dirdat/L": "dirdat/le000000000 ", "filter rectype 5, ins": "Insert ", "sft del": "Delete ", "sft 3, app.s": "APP.SESSIONS ",
 		"filter inc filename sales.ord": "SALES.ORDERS |SALES.ORDER_LINES ", "filter column stat": "STATUS ",
 		"balance 2 together (app.h": "APP.HEARTBEAT ", `obey "de`: `"demo.obey" `, "nonsense x": "",
@@ -197,4 +191,33 @@ func FuzzCommandLine(f *testing.F) {
 			t.Errorf("an escape reached the output: %q", out.String())
 		}
 	})
+}
+
+func TestHelpFitsOneScreen(t *testing.T) {
+	for _, topic := range append(slices.Collect(maps.Keys(topics)), "") {
+		out, _ := typed(t, "help "+topic, false)
+		if lines := strings.Split(out, "\n"); len(lines) > 24 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 79 }) {
+			t.Errorf("got\n%s", out)
+		}
+	}
+}
+
+func TestHelpNamesEveryCommandAndOnlyThose(t *testing.T) {
+	table := newCommandTable(nil)
+	overview, _ := typed(t, "help", false)
+	all, _ := typed(t, "help commands", false)
+	for _, g := range table.groups {
+		for _, c := range g.Commands {
+			if word := regexp.MustCompile(`\b` + c.Name() + `\b`); !word.MatchString(overview) || !word.MatchString(all) {
+				t.Errorf("HELP lacks %s", c.Name())
+			}
+		}
+	}
+	for _, q := range questions {
+		for statement := range syntax.Split(q.typed) {
+			if table.find(statement.Name) == nil {
+				t.Errorf("HELP names %s", statement.Name)
+			}
+		}
+	}
 }

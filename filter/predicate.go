@@ -59,7 +59,7 @@ func (e notOfKind) of(column string) string {
 	if advice == "" {
 		advice = "write numbers in digits"
 	}
-	return fmt.Sprintf("%s is no value of %s: %s", e.value, column, advice)
+	return fmt.Sprintf("%s is not a value of %s: %s", e.value, column, advice)
 }
 
 // Compared compares a value with what was typed, read as the value's type.

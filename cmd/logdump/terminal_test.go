@@ -47,7 +47,7 @@ func converse(t *testing.T, cmd *exec.Cmd, input, output *os.File) *conversation
 
 func command(home string, args ...string) *exec.Cmd {
 	cmd := exec.Command("logdump", args...)
-	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TERM=xterm", "TZ=UTC"}
+	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TERM=xterm", "PAGER=", "TZ=UTC"}
 	return cmd
 }
 
@@ -123,10 +123,17 @@ func (c *conversation) quit() {
 func TestTabCompletesInAnyCase(t *testing.T) {
 	home, _ := newHome(t)
 	c := onTerminal(t, home, "NO_COLOR=1")
-	c.send("OPE\tDIRD\tLE\t\r", `Current LogTrail is \S+/dirdat/le000000000 .*Logdump 2 >`)
-	c.send("filt\tfilen\tapp.ev\t; filter rect\tdel\t; filter\r", `Rectypes   : Delete.*Filename-0 : APP.EVENTS.*Logdump 3 >`)
+	c.send("OPE\t", `OPEN `)
+	c.send("DIRD\t", `dirdat/`)
+	c.send("LE\t", `le000000000`)
+	c.send("\r", `Current LogTrail is \S+/dirdat/le000000000 .*Logdump 2 >`)
+	c.send("filter filen\t", `filename `)
+	c.send("app.ev\t", `APP.EVENTS `)
+	c.send("; filter rectype del\t", `Delete `)
+	c.send("; filter\r", `Rectypes   : Delete.*Filename-0 : APP.EVENTS.*Logdump 3 >`)
 	c.send("scanfort\t", `ime.*ype`)
-	c.send("y\t5\r", `Insert .*Logdump 4 >`)
+	c.send("y\t", `scanfortype `)
+	c.send("5\r", `Insert .*Logdump 4 >`)
 	c.quit()
 }
 
@@ -200,4 +207,35 @@ func TestCtrlCStopsACommandAndKeepsTheSession(t *testing.T) {
 	if strings.Contains(c.all, "timestamp") {
 		t.Error("the rest of the line ran")
 	}
+}
+
+func TestAPastedTabIsABlankAndThePromptShowsTheState(t *testing.T) {
+	home, _ := newHome(t)
+	c := onTerminal(t, home, "NO_COLOR=1", "TZ=Asia/Seoul")
+	c.send("open dirdat/aa\t;\tpos\t1:5432\t\r", `Reading 3 files.*\[1:5432\] Logdump 2 >`)
+	c.send("filter type 5; list 1; pos rev\r", `Time \(KST\).*\[1:\d+ reverse filter\] Logdump 3 >`)
+	c.quit()
+}
+
+func TestPager(t *testing.T) {
+	home, _ := newHome(t)
+	trailtest.WriteFile(t, filepath.Join(home, "list.obey"), []byte("list all\n"))
+	c := onTerminal(t, home, "NO_COLOR=1", "PAGER=sed 's/^/paged /'")
+	c.send("open dirdat/aa; list 20\r", `\n0:\d+ .*Logdump 2 >`)
+	c.send("obey list.obey\r", `\n2:\d+ .*Logdump 3 >`)
+	c.send("pager off; list all; pager on\r", `\n2:\d+ .*Logdump 4 >`)
+	if strings.Contains(c.all, "paged") {
+		t.Errorf("got %s", c.all)
+	}
+	c.send("list 9999\r", `paged Position.*\npaged 2:\d+ .*\nEnd of the trail.*Logdump 5 >`)
+	c.quit()
+
+	c = onTerminal(t, home, "PAGER=head -2")
+	c.send("open "+endless(t)+"; list all\r", `LIST stopped, as the pager was closed.*Logdump 2 >`)
+	c.send("n\r", `FileHeader.*Logdump 3 >`)
+	c.quit()
+
+	c = onTerminal(t, home, "PAGER=no-such-pager")
+	c.send("open dirdat/aa; list all\r", `\n0:0 .*\n2:\d+ .*Logdump 2 >`)
+	c.quit()
 }

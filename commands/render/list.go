@@ -49,8 +49,7 @@ func (p *Printer) NewList(decoder *row.Decoder) *List {
 
 // Fork returns a list of the same look, with which another goroutine can Append.
 func (l *List) Fork(decoder *row.Decoder) *List {
-	p := &Printer{Clock: text.ScreenClock(l.p.Clock.Zone()), colors: l.p.colors}
-	return &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, terminalWidth: l.terminalWidth, wroteHeading: true}
+	return &List{p: l.p.To(nil), decoder: decoder, change: row.Change{KeysOnly: true}, terminalWidth: l.terminalWidth, wroteHeading: true}
 }
 
 // Add writes one record's line.

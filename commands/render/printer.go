@@ -49,7 +49,7 @@ func NewPrinter(out io.Writer, medium Medium, zone *time.Location) *Printer {
 
 // To returns a printer of the same kind for another goroutine, which writes to out.
 func (p *Printer) To(out io.Writer) *Printer {
-	other := NewPrinter(out, p.medium, p.Clock.Zone())
+	other := &Printer{out: out, medium: p.medium, colors: p.colors, Clock: p.Clock.Fork()}
 	if p.medium.Width != nil {
 		columns := p.medium.Width()
 		other.medium.Width = func() int { return columns } // asking the terminal takes a system call

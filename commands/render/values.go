@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"

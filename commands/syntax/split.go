@@ -158,7 +158,7 @@ func (s *Statement) slashedLength(text string) int {
 	if text[0] != '/' || !slices.ContainsFunc(s.tokens[:min(len(s.tokens), 2)], seeksText) {
 		return 0
 	}
-	if last := s.tokens[len(s.tokens)-1]; !seeksText(last) && !strings.EqualFold(last.Value, "BOTH") && last.Value != "," {
+	if last := s.tokens[len(s.tokens)-1]; !s.followsString() && last.Value != "," {
 		return 0
 	}
 	for i := 1; i < len(text); i++ {

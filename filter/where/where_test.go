@@ -166,7 +166,7 @@ func TestMistakesArePointedAt(t *testing.T) {
 		"id > 0 and ^stauts = 'X'":                 `no table has a column "stauts"; did you mean STATUS?`,
 		`^"status" = 'X'`:                          "did you mean STATUS?",
 		"status = ^PAID":                           "text needs single quotes: 'PAID'",
-		"^id = 'one'":                              `"one" is no value of column id`,
+		"^id = 'one'":                              `"one" is not a value of column id`,
 		"^at = '2026-13-01'":                       "write times as",
 		"^id in file 'header'":                     `"ID", on line 1 of header, is no value`,
 		"id in file ^'blank'":                      "holds no values",

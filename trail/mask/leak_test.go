@@ -124,7 +124,7 @@ func (p *planter) changes() {
 	}
 	change(trail.Insert, p.image(),
 		token('T', token('L', "100"), token('6', "1.2.3"), token('R', p.word("row id")), token('t', p.word("tag")), token('N', p.word("group")), token('?', p.word("unknown token"))),
-		token('U', p.word("user token's name"), "\x00", p.word("user token"), "\x00n\x00\xff", p.word("user token that is no text"), "\x00"),
+		token('U', p.word("user token's name"), "\x00", p.word("user token"), "\x00n\x00\xff", p.word("user token that is not text"), "\x00"),
 		token('X', p.word("unknown part")), token('H', p.word("a second H")))
 	change(trail.Delete, p.image(), token('T', p.word("broken tokens")), token('U', p.word("broken user tokens")))
 	for _, kind := range []trail.IOType{trail.FieldComp, trail.Upsert} {

@@ -96,7 +96,7 @@ func TestListsThatAreOddOrDoNotFit(t *testing.T) {
 	}{
 		{data: b + a + b, want: "A=text:a B=text:b", picked: "A=text:a"},
 		{data: b + otherB + a, want: "column B has two values", picked: "A=text:a"},
-		{data: a + "\x00\x02\x00\x05\x00\x00\x00\x01z", want: "value of N: it is no number", picked: "A=text:a"},
+		{data: a + "\x00\x02\x00\x05\x00\x00\x00\x01z", want: "value of N: it is not a number", picked: "A=text:a"},
 		{data: a + "\x00\x03\x00\x02\xff\xff", want: "it has 3 columns, and the record has column #3", misfit: true},
 		{data: a + "\x00\x01\x00\x04\x00\x00bb", want: "value of B: it has 2 bytes, not 1", misfit: true},
 		{data: a + "\x00\x02\x00\x05\x00\x00\x00\x027", want: "value of N: its own length", misfit: true},

@@ -50,11 +50,11 @@ func (c *ColumnType) misfit(stored []byte, order format.ByteOrder) string {
 		return fmt.Sprintf("it has %d bytes, not %d", size, cmp.Or(width, c.InternalLength))
 	case c.storage == asTime:
 		if _, ok := appendTime(nil, stored[c.prefix:]); !ok {
-			return "it is no date or time"
+			return "it is not a date or time"
 		}
 	case c.storage == asDigits:
 		if _, ok := AppendNumber(nil, stored[c.prefix:]); !ok {
-			return "it is no number"
+			return "it is not a number"
 		}
 	}
 	return ""

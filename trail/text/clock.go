@@ -1,6 +1,7 @@
 package text
 
 import (
+	"sync/atomic"
 	"time"
 
 	"logdump/trail"
@@ -14,11 +15,13 @@ type Clock struct {
 	grouped bool
 	second  int64
 	text    []byte
+	// misled is set once the clock, or a fork of it, has written a time in a zone that is not known.
+	misled *atomic.Bool
 }
 
 // ScreenClock writes times as 2006/01/02 15:04:05.000.000.
 func ScreenClock(zone *time.Location) *Clock {
-	return &Clock{zone: zone, layout: "2006/01/02 15:04:05", grouped: true}
+	return &Clock{zone: zone, layout: "2006/01/02 15:04:05", grouped: true, misled: new(atomic.Bool)}
 }
 
 // DataClock writes times as 2006-01-02 15:04:05.000000, in UTC.
@@ -27,9 +30,14 @@ func DataClock() *Clock { return &Clock{zone: time.UTC, layout: time.DateTime} }
 // Zone returns the clock's zone.
 func (c *Clock) Zone() *time.Location { return c.zone }
 
-// Err fails if the clock has written a time in a zone that is not known.
+// Fork returns a clock for another goroutine.
+func (c *Clock) Fork() *Clock {
+	return &Clock{zone: c.zone, layout: c.layout, grouped: c.grouped, misled: c.misled}
+}
+
+// Err fails if the clock, or a fork of it, has written a time in a zone that is not known.
 func (c *Clock) Err() error {
-	if c.text == nil {
+	if c.misled == nil || !c.misled.Load() {
 		return nil
 	}
 	return CheckZone(c.zone)
@@ -39,6 +47,9 @@ func (c *Clock) Err() error {
 func (c *Clock) AppendSeconds(dst []byte, t trail.Timestamp) []byte {
 	if at := t.Time(); c.text == nil || at.Unix() != c.second {
 		c.second, c.text = at.Unix(), at.In(c.zone).AppendFormat(c.text[:0], c.layout)
+		if c.zone == unreadableZone {
+			c.misled.Store(true)
+		}
 	}
 	return append(dst, c.text...)
 }

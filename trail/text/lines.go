@@ -16,7 +16,7 @@ const MaxLine = 1 << 20
 // Errors for one line. Reading can go on after them.
 var (
 	ErrLongLine = errors.New("the line is longer than 1 MB")
-	ErrNotText  = errors.New("the line holds a NUL: this is no text, or it is UTF-16 without a byte-order mark")
+	ErrNotText  = errors.New("the line holds a NUL: this is not text, or it is UTF-16 without a byte-order mark")
 )
 
 // Lines reads a text file as an editor may have saved it: with any kind of

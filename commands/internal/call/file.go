@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -140,17 +139,4 @@ func RefuseTrail(path string) error {
 		return fmt.Errorf("%s is a trail, and text must not be written to it", path)
 	}
 	return nil
-}
-
-// ReadText calls read with a file that is meant to hold text.
-func ReadText(path string, read func(io.Reader) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a directory", path)
-	}
-	return read(file)
 }

@@ -70,7 +70,7 @@ func (c *Call) WhereEnvironment() where.Environment {
 			return at, typed.HasDate, err
 		},
 		Values: func(typed string) (values *filter.Values, err error) {
-			err = ReadText(syntax.Text{Value: typed}.Path(), func(file io.Reader) error {
+			err = c.ReadText(syntax.Text{Value: typed}.Path(), func(file io.Reader) error {
 				values, err = where.ReadValues(file, typed)
 				return err
 			})

@@ -93,7 +93,11 @@ func (s *site) checkTyped(typed []typedReader) error {
 		} else if s.Trail.IsSeries() && r.At.In(0) != r.At.In(1) {
 			return syntax.Errorf("the checkpoint of %s needs its sequence number, as in 2:%s", r.Name.Value, r.At.Typed)
 		}
-		readers = append(readers, cutover.Reader{Name: strings.ToUpper(r.Name.Value), Checkpoint: r.At.In(s.Cursor.Seqno)})
+		checkpoint, err := s.Position(&r.At)
+		if err != nil {
+			return err
+		}
+		readers = append(readers, cutover.Reader{Name: strings.ToUpper(r.Name.Value), Checkpoint: checkpoint})
 	}
 	return s.check(source.Trail, readers, nil)
 }

@@ -30,7 +30,7 @@ func readText(c *call.Call, path string, read func(io.Reader) error) error {
 	}
 	switch {
 	case path != "-":
-		return call.ReadText(path, named)
+		return c.ReadText(path, named)
 	case !c.Quiet || c.Console.Stdin == nil:
 		return errors.New("standard input holds the commands; save the text to a file, or give the command with -c")
 	}

@@ -13,6 +13,7 @@ import (
 	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/count"
+	"logdump/trail/text"
 	"logdump/trail/transactions"
 )
 
@@ -102,6 +103,9 @@ func (j *countJob) run(out call.Report) error {
 	detail := j.args.Detail || j.Display.Detail != render.Off
 	counter := count.Counter{Events: j, WholeTransactions: out.Format != "" && !detail && j.args.Interval == nil}
 	if j.out = out; j.args.Interval != nil {
+		if err := text.CheckZone(j.Zone); err != nil {
+			return err
+		}
 		counter.Slicing = &count.Slicing{Origin: j.origin().Time().In(j.Zone), Length: time.Duration(j.args.Interval.Value) * time.Minute}
 	}
 	for _, source := range j.sources {

@@ -37,7 +37,10 @@ func runTransaction(c *call.Call, args *transactionArgs) error {
 	tx, err := transactions.Inspect(c.Ctx, source.Trail, source.From)
 	var skip *transactions.Skip
 	if err == nil && args.Checkpoint != nil {
-		skip, err = transactions.PlanSkip(c.Ctx, source.Trail, tx.Transaction, args.Checkpoint.In(c.Cursor.Seqno))
+		var checkpoint trail.Position
+		if checkpoint, err = c.Position(args.Checkpoint); err == nil {
+			skip, err = transactions.PlanSkip(c.Ctx, source.Trail, tx.Transaction, checkpoint)
+		}
 	}
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ func decodingCommands() []call.Command {
 
 func sourceDefs(c *call.Call, args *call.PathArg) error {
 	path := args.Path.Path()
-	return call.ReadText(path, func(file io.Reader) error {
+	return c.ReadText(path, func(file io.Reader) error {
 		definitions, err := defgen.Read(file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)

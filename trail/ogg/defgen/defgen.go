@@ -100,7 +100,7 @@ func (p *parser) tableLine(line, words string) (err error) {
 		return err
 	case counts:
 		if p.count, err = strconv.Atoi(strings.TrimSpace(count)); err != nil || p.count < 0 {
-			return fmt.Errorf("%q is no number of columns", strings.TrimSpace(count))
+			return fmt.Errorf("%q is not a number of columns", strings.TrimSpace(count))
 		}
 	case !strings.Contains(line, ":"):
 		return fmt.Errorf(`%s has no "Columns:" line before its columns`, p.name)
@@ -120,7 +120,7 @@ func parseColumn(line string) (format.Column, error) {
 	for i := 2; i <= min(len(fields), maxColumnFields); i++ {
 		value, err := strconv.ParseInt(fields[i-1], 10, 32)
 		if err != nil {
-			return format.Column{}, fmt.Errorf("field %d of column %s, %q, is no number", i, fields[0], fields[i-1])
+			return format.Column{}, fmt.Errorf("field %d of column %s, %q, is not a number", i, fields[0], fields[i-1])
 		}
 		n[i] = int(value)
 	}

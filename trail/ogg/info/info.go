@@ -145,7 +145,7 @@ func Read(r io.Reader) ([]*Process, error) {
 		}
 	}
 	if i := slices.IndexFunc(processes, func(p *Process) bool { return !IsGroupName(p.Name) }); i >= 0 {
-		return nil, fmt.Errorf("%.40q is no name of a process", processes[i].Name)
+		return nil, fmt.Errorf("%.40q is not the name of a process", processes[i].Name)
 	}
 	return processes, nil
 }

@@ -135,7 +135,7 @@ func TestRefusals(t *testing.T) {
 		headless + replicat:                                 "the first checkpoint has no line",
 		replicat + headless:                                 "RSALES: a second checkpoint",
 		replicat + strings.Replace(showch, "4684", "99", 1): "is 1:4684, but its Current Checkpoint is 1:99",
-		strings.Replace(replicat, "RSALES", "R;\x1b[2J", 1): "is no name of a process",
+		strings.Replace(replicat, "RSALES", "R;\x1b[2J", 1): "is not the name of a process",
 		strings.Repeat(" ", info.MaxSize+1):                 "longer than 16 MB",
 	} {
 		if _, err := info.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
