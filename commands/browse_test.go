@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
 )
 
 // writeInserts makes file seqno of the series aa, with a transaction an hour from the CSN first on.
 func writeInserts(t *testing.T, seqno int, table string, first int) {
 	b := tt.NewBuilder(tt.Release12, seqno)
-	def := &tt.Table{Name: table, Columns: []trail.Column{tt.Key(tt.Integer("ID", 0))}}
+	def := &tt.Table{Name: table, Columns: []format.Column{tt.Key(tt.Integer("ID", 0))}}
 	for i := range 3 {
 		csn := fmt.Sprint(first + i)
 		b.Add(tt.Record{Type: trail.Insert, TransInd: trail.Only, Table: def, After: tt.Values(csn), CSN: csn, Time: tt.Epoch.Add(time.Duration(i) * time.Hour)})
@@ -117,7 +118,7 @@ func TestLayouts(t *testing.T) {
 }
 
 func TestDetailChanges(t *testing.T) {
-	table := &tt.Table{Name: "S.WIDE", Columns: []trail.Column{tt.Key(tt.Integer("ID", 0))}}
+	table := &tt.Table{Name: "S.WIDE", Columns: []format.Column{tt.Key(tt.Integer("ID", 0))}}
 	before := tt.Values("7")
 	for i := range 299 {
 		table.Columns, before = append(table.Columns, tt.Varchar(fmt.Sprint("C", i), 9)), append(before, tt.Null)

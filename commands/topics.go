@@ -8,6 +8,7 @@ var questions = []struct{ asked, typed string }{
 	{"Where are the changes that I want?", "BEGIN 09:30; WHERE ORDER_ID = 1004; LIST"},
 	{"Where does the load come from?", "COUNT DETAIL; TRANSACTIONS TOP 10"},
 	{"Is the trail damaged?", "VERIFY; SALVAGE whole"},
+	{"Did the pump lose anything?", "COMPARE remote/rt; LOCATE 2:0 IN remote/rt"},
 	{"Has everything been applied?", "PENDING 2:0; CUTOVER FROM info.txt"},
 	{"How do I split the load?", "BALANCE 3"},
 	{"How do I get changes out, or back?", "EXPORT JSON; EXPORT UNDO; SAVE piece MASK"},

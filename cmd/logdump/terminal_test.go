@@ -132,7 +132,7 @@ func TestTabCompletesInAnyCase(t *testing.T) {
 	c.send("; filter rectype del\t", `Delete `)
 	c.send("; filter\r", `Rectypes   : Delete.*Filename-0 : APP.EVENTS.*Logdump 3 >`)
 	c.send("scanfort\t", `ime.*ype`)
-	c.send("y\t", `scanfortype `)
+	c.send("y\t", `>scanfortype `)
 	c.send("5\r", `Insert .*Logdump 4 >`)
 	c.quit()
 }

@@ -15,7 +15,7 @@ import (
 
 func followCommands() []call.Command {
 	return []call.Command{{
-		Names: "FOLLOW", Usage: []string{"FOLLOW [AS JSON]"}, Run: call.With(follow), Role: call.Answers, Live: true,
+		Names: "FOLLOW", Usage: []string{"FOLLOW [AS JSON]"}, Run: call.With(follow), Live: true,
 		Summary: "is LIST that waits for new records and new files until Ctrl-C", Example: "POS EOF; FOLLOW",
 		Help: "AS JSON gives the objects of EXPORT JSON, when their transaction has committed. It leaves the cursor at the end, reading forward.",
 	}}
@@ -30,6 +30,13 @@ type followArgs struct {
 func follow(c *call.Call, args *followArgs) error {
 	if c.Trail == nil {
 		return call.ErrNotOpen
+	}
+	mayRun := c.Script.CheckMistake
+	if args.JSON {
+		mayRun = c.Script.PermitsAnswer
+	}
+	if err := mayRun("FOLLOW"); err != nil {
+		return err
 	}
 	selector, err := c.Selector()
 	if err != nil {
@@ -96,8 +103,10 @@ func followRecords(c *call.Call, r *trail.Reader, selector trail.Selector) func(
 			return err
 		}
 		taken, err := selector.Takes(rec)
-		if taken {
-			list.Add(rec)
+		if known := list.NoDecoder != ""; taken {
+			if list.Add(rec); !known {
+				c.NoteNoDecoder(list.NoDecoder)
+			}
 		}
 		return cmp.Or(err, c.Out.Err())
 	}
