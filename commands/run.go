@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +22,7 @@ var errExit = errors.New("exit")
 // empty, is a line from the program's arguments.
 func (s *Session) Run(input Input, first string) {
 	s.editor, _ = input.(Editor)
-	s.readsStdin = true
+	s.reserveStdin()
 	if !input.Interactive() {
 		s.state.Script = &call.Script{}
 	}
@@ -42,6 +43,19 @@ func (s *Session) Run(input Input, first string) {
 			s.history.add(line)
 		}
 		s.checkStreams()
+	}
+}
+
+// reserveStdin keeps commands from reading a trail from where the lines come.
+func (s *Session) reserveStdin() {
+	var last, reserved context.Context // one context serves command after command
+	watch := s.state.Console.Watch
+	s.state.Console.Watch = func(expected func() int64) (context.Context, func()) {
+		ctx, done := watch(expected)
+		if ctx != last {
+			last, reserved = ctx, trail.WithoutStdin(ctx)
+		}
+		return reserved, done
 	}
 }
 
@@ -143,16 +157,14 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 }
 
 func (s *Session) execute(command *call.Command, statement syntax.Statement) error {
-	c := s.newCall()
 	if command.Role == call.RunsOthers {
-		return command.Run(c, statement) // each command inside is watched on its own
+		return command.Run(s.newCall(), statement) // each command inside is watched on its own
 	}
+	c := &s.running
+	*c = *s.newCall()
 	var done func()
-	c.Ctx, done = c.Console.Watch(c.ExpectedBytes)
+	c.Ctx, done = c.Console.Watch(s.expected)
 	defer done()
-	if s.readsStdin {
-		c.Ctx = trail.WithoutStdin(c.Ctx)
-	}
 	if s.editor != nil && !command.Live {
 		defer c.Page()()
 	}

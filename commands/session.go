@@ -48,19 +48,21 @@ type Session struct {
 	table    *commandTable
 	state    *call.State
 	settings call.Settings
+	// running is the memory of each command's call, as a script may send a NEXT for every record.
+	running  call.Call
+	expected func() int64 // running.ExpectedBytes
 	editor   Editor
 	history  history
 	line     int // counts the lines run
 	status   Status
 	ended    bool
-	// readsStdin says that the lines come from standard input, so no trail can.
-	readsStdin bool
 }
 
 // NewSession returns a session with no trail open.
 func NewSession(console Console) *Session {
 	s := &Session{settings: call.DefaultSettings()}
 	s.table, s.state = newCommandTable(s), call.NewState(console, s.settings)
+	s.expected = s.running.ExpectedBytes
 	return s
 }
 

@@ -213,7 +213,7 @@ func TestAPastedTabIsABlankAndThePromptShowsTheState(t *testing.T) {
 	home, _ := newHome(t)
 	c := onTerminal(t, home, "NO_COLOR=1", "TZ=Asia/Seoul")
 	c.send("open dirdat/aa\t;\tpos\t1:5432\t\r", `Reading 3 files.*\[1:5432\] Logdump 2 >`)
-	c.send("filter type 5; list 1; pos rev\r", `Time \(KST\).*\[1:\d+ reverse filter\] Logdump 3 >`)
+	c.send("filter type 5; list 1; pos rev\r", `Time \(KST \+09:00\).*\[1:\d+ reverse filter\] Logdump 3 >`)
 	c.quit()
 }
 

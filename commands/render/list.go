@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"strconv"
+	"strings"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -17,7 +18,9 @@ type List struct {
 	decoder *row.Decoder
 	change  row.Change
 	key     row.Row
-	labels  trail.TableCache[*label]
+	names   trail.TableCache[*label]
+	// operations is by whether the record is a before image, and by its type.
+	operations [2][trail.FileHeader + 1]*label
 
 	ListWidths
 	// NoDecoder says why a key was shown in hex, if one was.
@@ -27,20 +30,20 @@ type List struct {
 	wroteHeading  bool
 }
 
+var firstWidths = ListWidths{positionWidth: 8, nameWidth: 17}
+
 // ListWidths is how wide a list's columns have become.
 type ListWidths struct{ positionWidth, nameWidth int }
 
-// label is the operation and the name of a line, laid out. A table's next line mostly has the same.
+// label is an operation or a name, laid out in at least so many columns.
 type label struct {
-	ioType           trail.IOType
-	before           bool
-	nameWidth, width int
-	text             []byte
+	least, width int
+	text         []byte
 }
 
 // NewList starts a list.
 func (p *Printer) NewList(decoder *row.Decoder) *List {
-	l := &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, ListWidths: ListWidths{8, 17}}
+	l := &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, ListWidths: firstWidths}
 	if p.medium.Width != nil {
 		l.terminalWidth = p.width()
 	}
@@ -79,7 +82,7 @@ func (l *List) put(rec *trail.Record) {
 			l.NoDecoder = l.change.NoDecoder
 		}
 	}
-	label := l.label(rec)
+	operation, name := l.operation(rec), l.name(rec)
 	if l.terminalWidth > 0 && !l.wroteHeading {
 		p.putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.colors.faint.on, l.positionWidth, "Position", p.timeHeading(rec.Time()), "Op", l.nameWidth, "Table", "Len", p.colors.faint.off)
 		l.wroteHeading = true
@@ -92,45 +95,63 @@ func (l *List) put(rec *trail.Record) {
 	if rec.Type.IsChange() {
 		letter = place(rec)[0]
 	}
-	p.buffer = append(append(p.Clock.AppendSeconds(p.buffer, rec.Time()), ' ', letter, ' '), label.text...)
+	p.buffer = append(append(p.Clock.AppendSeconds(p.buffer, rec.Time()), ' ', letter, ' '), operation.text...)
+	p.buffer = append(p.buffer, name.text...)
 	p.putInt(int64(rec.Len()), 4)
 	p.buffer = append(p.buffer, ' ')
-	l.putKey(rec, l.positionWidth+len(" 2006/01/02 15:04:05 T ")+label.width+len(" Len "))
+	l.putKey(rec, l.positionWidth+len(" 2006/01/02 15:04:05 T ")+operation.width+name.width+len(" Len "))
 	p.endLine()
 }
 
-func (l *List) label(rec *trail.Record) *label {
-	if rec.Table == nil {
-		name := "-"
-		if rec.Type == trail.DDL && l.change.Name != "" {
-			name = l.change.Name
-		} else if rec.LostName() {
-			name = "(no definition)"
-		}
-		return l.layOut(&label{}, rec, name)
+func (l *List) operation(rec *trail.Record) *label {
+	const operationWidth = 8
+	side := 0
+	if rec.IsBefore() {
+		side = 1
 	}
-	last, ok := l.labels.Get(rec.Table)
-	if !ok {
-		last = &label{}
-		l.labels.Put(rec.Table, last)
+	known := &l.operations[side][rec.Type]
+	if *known == nil {
+		*known = newLabel(l.p.colors.operation(rec.Type), shortOperation(rec), operationWidth)
 	}
-	if last.ioType == rec.Type && last.before == rec.IsBefore() && last.nameWidth == l.nameWidth {
-		return last
-	}
-	return l.layOut(last, rec, rec.Table.Name)
+	return *known
 }
 
-func (l *List) layOut(into *label, rec *trail.Record, name string) *label {
-	const operationWidth, widestName = 8, 40
-	operation, name := shortOperation(rec), text.Safe(name)
-	l.nameWidth = max(l.nameWidth, min(width(name), widestName))
-	line := Printer{buffer: into.text[:0]}
-	line.putCell(l.p.colors.operation(rec.Type), operation, operationWidth)
-	line.put(" ")
-	line.putCell(l.p.colors.table, name, l.nameWidth)
-	line.put(" ")
-	*into = label{rec.Type, rec.IsBefore(), l.nameWidth, max(len(operation), operationWidth) + max(width(name), l.nameWidth) + 2, line.buffer}
-	return into
+func (l *List) name(rec *trail.Record) *label {
+	switch {
+	case rec.Table != nil:
+		known, ok := l.names.Get(rec.Table)
+		if !ok || known.least != l.nameWidth {
+			known = l.layOutName(rec.Table.Name)
+			l.names.Put(rec.Table, known)
+		}
+		return known
+	case rec.Type == trail.DDL && l.change.Name != "":
+		return l.layOutName(l.change.Name)
+	case rec.LostName():
+		return l.layOutName("(no definition)")
+	}
+	return l.layOutName("-")
+}
+
+// layOutName widens the column for a name. On a terminal it keeps only the end of one that would not fit the line.
+func (l *List) layOutName(name string) *label {
+	const restOfLine = 56 // with a short key
+	name, widest := text.Safe(name), 40
+	if l.terminalWidth > 0 {
+		widest = max(l.terminalWidth-restOfLine, firstWidths.nameWidth)
+		if excess := width(name) - widest; excess > 0 {
+			_, end := cut(name, excess+len("..")+1) // one more, as a character may take two columns
+			name = ".." + end
+		}
+	}
+	l.nameWidth = max(l.nameWidth, min(width(name), widest))
+	return newLabel(l.p.colors.table, name, l.nameWidth)
+}
+
+func newLabel(s style, safe string, least int) *label {
+	var line Printer
+	line.putCell(s, safe, least)
+	return &label{least, max(width(safe), least) + 1, append(line.buffer, ' ')}
 }
 
 func shortOperation(rec *trail.Record) string {
@@ -186,6 +207,10 @@ func (l *List) putKey(rec *trail.Record, used int) {
 
 // timeHeading names the zone in which a time is shown.
 func (p *Printer) timeHeading(t trail.Timestamp) string {
-	zone, _ := t.Time().In(p.Clock.Zone()).Zone()
+	at := t.Time().In(p.Clock.Zone())
+	zone, offset := at.Zone()
+	if offset != 0 && !strings.ContainsAny(zone, "+-") {
+		zone += at.Format(" -07:00") // CST is both China's and Chicago's
+	}
 	return "Time (" + text.Safe(zone) + ")"
 }

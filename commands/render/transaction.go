@@ -142,13 +142,12 @@ func AlterCommand(process, name string, at trail.Position) string {
 // skipAdvice follows the ALTER command of a safe skip.
 func (p *Printer) skipAdvice(replicat string, records int64) {
 	replicat = cmp.Or(replicat, "<name>")
-	p.Paragraph("", "Or, in place of that and the next START, have Replicat pass over the first transaction after its checkpoint:")
-	p.Heading("START REPLICAT %s, SKIPTRANSACTION", replicat)
+	p.Linef("or else")
+	p.styledLine(p.colors.strong, "START REPLICAT %s, SKIPTRANSACTION", replicat)
 	p.put("\n")
-	p.Paragraph("", fmt.Sprintf("Either loses the %s above: the target never gets them. After an abend, the threads of a coordinated Replicat stand at different places. "+
-		"Align them first, and ask again with the new checkpoint:", text.Count(records, "record")))
-	p.Linef("  SYNCHRONIZE REPLICAT %s", replicat)
-	p.Paragraph("", "A parallel Replicat must have stopped cleanly.")
+	p.Paragraph("", fmt.Sprintf("Either loses the %s above: the target never gets them. Do not use both. A parallel Replicat must have stopped cleanly.", text.Count(records, "record")))
+	p.Linef("If a coordinated one abended, first run SYNCHRONIZE REPLICAT %s", replicat)
+	p.Linef("to align its threads, and ask again with the new checkpoint.")
 }
 
 // Skip writes how to skip a transaction, or why that is not offered. Skip is nil without a checkpoint.
@@ -160,7 +159,6 @@ func (p *Printer) Skip(tx *transactions.Inspection, skip *transactions.Skip, rep
 	case skip.Safe():
 		p.Paragraph("", "No change lies between the checkpoint and this transaction. To skip it, in GGSCI:")
 		p.Heading("%s", SkipCommand(replicat, tx.Transaction))
-		p.put("\n")
 		p.skipAdvice(replicat, tx.Records)
 	case skip.Obstacle != nil:
 		p.Paragraph("", fmt.Sprintf("No skip is offered: %s.", skip.Obstacle))

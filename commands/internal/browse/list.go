@@ -30,14 +30,14 @@ func list(c *call.Call, args *listArgs) error {
 		return err
 	}
 	l := &lister{list: c.Out.NewList(c.Decoder())}
-	l.reading = reading{left: args.N.Or(20), filtered: true, stays: args.All, inBulk: l, visit: l.add}
-	if l.call = c; args.All {
+	l.reading = reading{walk: walk{inBulk: l}, left: args.N.Or(20), filtered: true, stays: args.All, show: l.add}
+	if args.All {
 		l.left = math.MaxInt64
 	}
 	if args.All && c.Trail != nil && !c.Reverse {
 		c.NoteStart(trail.Selection{Trail: c.Trail, From: c.Cursor})
 	}
-	err := l.run(c)
+	err := l.read(c)
 	c.NoteNoDecoder(l.list.NoDecoder)
 	return err
 }
@@ -46,7 +46,6 @@ func list(c *call.Call, args *listArgs) error {
 // workers use the latest widths, and a chunk whose widths were out of date is laid out again.
 type lister struct {
 	reading
-	call   *call.Call
 	list   *render.List
 	widths atomic.Pointer[render.ListWidths]
 }
@@ -58,13 +57,13 @@ type listedLines struct {
 	noDecoder     string
 }
 
-func (l *lister) add(rec *trail.Record) error {
+func (l *lister) add(c *call.Call, rec *trail.Record) error {
 	l.list.Add(rec)
-	return l.call.Out.Err()
+	return c.Out.Err()
 }
 
 func (l *lister) newWorker() func(*chunkResult) {
-	own := l.list.Fork(row.NewDecoder(l.call.Decoding))
+	own := l.list.Fork(row.NewDecoder(l.Decoding))
 	l.widths.Store(new(l.list.ListWidths))
 	return func(result *chunkResult) {
 		lines := &result.lines
@@ -79,11 +78,11 @@ func (l *lister) newWorker() func(*chunkResult) {
 
 func (l *lister) commit(result *chunkResult) (bool, error) {
 	lines, n := &result.lines, int64(len(result.passing))
-	usable := lines.before == l.list.ListWidths && n < l.left && l.shown > 0 // the first line brings the heading
+	usable := lines.before == l.list.ListWidths && n < l.left && l.passed > 0 // the first line brings the heading
 	if usable {
 		l.list.AddLines(lines.text, lines.after, lines.noDecoder)
-		l.count(l.call, n, &result.records[result.passing[n-1]])
+		l.count(n, &result.records[result.passing[n-1]])
 	}
 	l.widths.Store(new(l.list.ListWidths))
-	return usable, l.call.Out.Err()
+	return usable, l.Out.Err()
 }

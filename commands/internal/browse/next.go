@@ -28,8 +28,7 @@ type skipArgs struct {
 }
 
 func skip(c *call.Call, args *skipArgs) error {
-	r := reading{left: args.N.Or(1), filtered: args.Filter, eachRecord: true, visit: func(*trail.Record) error { return nil }}
-	err := r.run(c)
+	err := (&reading{left: args.N.Or(1), filtered: args.Filter, eachRecord: true}).read(c)
 	if c.Shown {
 		c.MoveTo(c.Beyond(c.Cursor)) // nothing was shown, so the cursor stands on nothing
 	}
@@ -37,8 +36,7 @@ func skip(c *call.Call, args *skipArgs) error {
 }
 
 func next(c *call.Call, args *call.CountArg) error {
-	r := reading{left: args.N.Or(1), filtered: true, eachRecord: true, visit: func(rec *trail.Record) error { return show(c, rec) }}
-	return r.run(c)
+	return (&reading{left: args.N.Or(1), filtered: true, eachRecord: true, show: show}).read(c)
 }
 
 func previous(c *call.Call, args *call.CountArg) error {
@@ -50,79 +48,83 @@ func previous(c *call.Call, args *call.CountArg) error {
 // reading is a NEXT, SKIP or LIST. It visits records in the reading direction,
 // moves the cursor with them, and stops in front of damage.
 type reading struct {
-	left, shown int64
+	walk
+	left int64
 	// eachRecord is filter.Options.EachRecord, for the original's commands.
 	filtered, eachRecord bool
 	// stays leaves the cursor where it is.
-	stays  bool
-	visit  func(*trail.Record) error
-	inBulk bulkVisitor
+	stays bool
+	show  func(*call.Call, *trail.Record) error // or nil
 }
 
-func (r *reading) run(c *call.Call) (err error) {
+func (r *reading) read(c *call.Call) (err error) {
 	if c.Trail == nil {
 		return call.ErrNotOpen
 	}
-	w, from := walk{Call: c, reverse: c.Reverse, inBulk: r.inBulk}, c.Cursor
-	if r.filtered {
-		w.filter, err = c.CursorFilter(r.eachRecord)
+	if r.Call, r.reverse, r.visitor = c, c.Reverse, r; r.filtered {
+		r.filter, err = c.CursorFilter(r.eachRecord)
 	}
 	if err != nil || r.left == 0 {
 		return err
 	}
-	if w.filter != nil {
-		from = w.filter.SkipSearched(from, c.Reverse)
+	from := c.Cursor
+	if r.filter != nil {
+		from = r.filter.SkipSearched(from, c.Reverse)
 	}
-	if w.filter != nil && r.eachRecord {
-		w.scanned = c.NewScanned()
+	if r.filter != nil && r.eachRecord {
+		r.scanned = c.NewScanned()
 	}
-	w.visit = func(rec *trail.Record) error {
-		if err := r.visit(rec); err != nil {
-			return err
-		}
-		if r.count(c, 1, rec); r.left == 0 {
-			return trail.ErrStop
-		}
-		return nil
+	if err = r.run(from); err == io.EOF {
+		err = r.reachedEnd()
 	}
-	w.damaged = func(d *trail.Damage) error {
-		if w.last != c.Cursor && !r.stays {
-			c.MoveTo(trail.At(c.Beyond(w.last).Position)) // up to the damage, so that SFH crosses it
-		}
-		return d
-	}
-	if err = w.run(from); err == io.EOF {
-		err = r.reachedEnd(&w)
-	}
-	if suppressed := w.scanned.Records - w.passed; suppressed > 0 {
+	if suppressed := r.scanned.Records - r.passed; suppressed > 0 {
 		c.Reply("Filtering suppressed %6d records ", suppressed)
 	}
 	return err
 }
 
+func (r *reading) visit(rec *trail.Record) error {
+	if r.show != nil {
+		if err := r.show(r.Call, rec); err != nil {
+			return err
+		}
+	}
+	if r.count(1, rec); r.left == 0 {
+		return trail.ErrStop
+	}
+	return nil
+}
+
+func (r *reading) damaged(d *trail.Damage) error {
+	if r.last != r.Cursor && !r.stays {
+		r.MoveTo(trail.At(r.Beyond(r.last).Position)) // up to the damage, so that SFH crosses it
+	}
+	return d
+}
+
 // count takes note of n records that were visited.
-func (r *reading) count(c *call.Call, n int64, last *trail.Record) {
-	if r.left, r.shown = r.left-n, r.shown+n; !r.stays {
-		c.MoveTo(last.Cursor())
-		c.Shown = true
+func (r *reading) count(n int64, last *trail.Record) {
+	if r.left -= n; !r.stays {
+		r.MoveTo(last.Cursor())
+		r.Shown = true
 	}
 }
 
 // reachedEnd leaves the cursor on the last record shown. A search that has
 // shown none is like a scan that finds nothing: nothing may act as if it had.
-func (r *reading) reachedEnd(w *walk) error {
-	c, foundNothing := w.Call, w.filter != nil && r.shown == 0
+func (r *reading) reachedEnd() error {
+	c, foundNothing := r.Call, r.filter != nil && r.passed == 0
 	if !c.Reverse {
-		c.NoteUnfinished(w.unfinished)
+		c.NoteUnfinished(r.unfinished)
 	}
-	if w.filter != nil && (foundNothing || !r.stays) {
-		w.filter.Searched(c.Cursor, w.last, c.Reverse)
+	if r.filter != nil && (foundNothing || !r.stays) {
+		r.filter.Searched(c.Cursor, r.last, c.Reverse)
 	}
 	switch {
 	case c.Script != nil:
 	case foundNothing:
 		c.Errs.Hintf("No more records pass the filter; the cursor stays at %s", c.Cursor.Position)
-	case r.stays && r.shown > 0:
+	case r.stays && r.passed > 0:
 	case c.Reverse:
 		c.Errs.Hintf("Start of the trail")
 	default:

@@ -47,37 +47,48 @@ func find(c *call.Call, from trail.Cursor, reverse bool, q search, found func(*t
 	if !reverse {
 		c.ExpectPasses(1, trail.Selection{Trail: c.Trail, From: from})
 	}
-	w, damage := walk{Call: c, reverse: reverse, matches: q.matches, scanned: c.NewScanned()}, c.NewDamageReport()
+	s := &searching{search: q, onFound: found, call: c, damage: c.NewDamageReport()}
+	w := walk{Call: c, reverse: reverse, matches: q.matches, visitor: s, scanned: c.NewScanned()}
 	if q.table != nil {
 		q.sought += " in table " + q.table.Text
 		if w.filter, err = c.TableFilter(q.table.TablePattern); err != nil {
 			return err
 		}
 	}
-	w.damaged = func(d *trail.Damage) error {
-		switch {
-		case d.Kind == trail.InsideRecord:
-		case q.quietly:
-			c.Note("passed over %s: %s", d.Position, d.Cause)
-		default:
-			damage.Add(d)
-		}
-		return nil
-	}
-	w.visit = func(rec *trail.Record) error {
-		if q.accepts != nil {
-			if ok, err := q.accepts(rec); !ok {
-				return err
-			}
-		}
-		return cmp.Or(found(rec), trail.ErrStop)
-	}
 	if err = w.run(from); err != io.EOF {
-		return cmp.Or(err, damage.Err())
+		return cmp.Or(err, s.damage.Err())
 	}
 	c.NoteUnfinished(w.unfinished)
 	sayNotFound(c, "Found no "+q.sought)
-	return cmp.Or(damage.Err(), call.ErrNotFound)
+	return cmp.Or(s.damage.Err(), call.ErrNotFound)
+}
+
+// searching is a search under way.
+type searching struct {
+	search
+	call    *call.Call
+	onFound func(*trail.Record) error
+	damage  call.DamageReport
+}
+
+func (s *searching) visit(rec *trail.Record) error {
+	if s.accepts != nil {
+		if ok, err := s.accepts(rec); !ok {
+			return err
+		}
+	}
+	return cmp.Or(s.onFound(rec), trail.ErrStop)
+}
+
+func (s *searching) damaged(d *trail.Damage) error {
+	switch {
+	case d.Kind == trail.InsideRecord:
+	case s.quietly:
+		s.call.Note("passed over %s: %s", d.Position, d.Cause)
+	default:
+		s.damage.Add(d)
+	}
+	return nil
 }
 
 // sayNotFound says why the cursor has not moved, and keeps a script from acting as if it had.

@@ -19,9 +19,7 @@ type walk struct {
 	// matches may be called from any goroutine. It and filter are nil where all pass.
 	matches func(*trail.Record) bool
 	filter  *call.CursorFilter
-	// visit and damaged return trail.ErrStop to end the walk.
-	visit   func(*trail.Record) error
-	damaged func(*trail.Damage) error
+	visitor visitor
 	// inBulk, if set, can do the work of visit for a whole chunk.
 	inBulk  bulkVisitor
 	scanned call.Scanned
@@ -29,6 +27,12 @@ type walk struct {
 	last       trail.Cursor // on the last record read
 	passed     int64
 	unfinished *trail.Damage
+}
+
+// visitor is what a walk is for. Its methods return trail.ErrStop to end the walk.
+type visitor interface {
+	visit(*trail.Record) error
+	damaged(*trail.Damage) error
 }
 
 // bulkVisitor visits on all cores.
@@ -72,7 +76,7 @@ func (w *walk) step(r *trail.Reader) error {
 	for bytes := int64(0); w.reverse || bytes < cursorStretch; {
 		rec, err := r.Step(w.reverse)
 		if d, damaged := err.(*trail.Damage); damaged {
-			if err = w.damaged(d); err == nil {
+			if err = w.visitor.damaged(d); err == nil {
 				continue
 			}
 		}
@@ -116,7 +120,7 @@ func (w *walk) scan() error {
 	err := trail.Run(w.Ctx, scan, w.newWorker, func(chunk *trail.Chunk, result *chunkResult) error {
 		err := w.merge(result)
 		if w.unfinished = chunk.Unfinished; err == nil && chunk.Damage != nil && len(result.records) == len(chunk.Records) {
-			err = w.damaged(chunk.Damage)
+			err = w.visitor.damaged(chunk.Damage)
 		}
 		if err == trail.ErrStop {
 			ended = err
@@ -193,5 +197,5 @@ func (w *walk) passOver(records []trail.Record) {
 func (w *walk) take(rec *trail.Record) error {
 	w.scanned.End()
 	w.passed++
-	return w.visit(rec)
+	return w.visitor.visit(rec)
 }

@@ -100,6 +100,9 @@ func (c *Call) Run(action func() error) error {
 		err = unknown
 		c.setZone(c.Zone) // a printer keeps its first error
 	}
+	if c.matchers == nil {
+		return err
+	}
 	for _, note := range filter.Notes(c.matchers...) {
 		c.Note("%s", note)
 	}
