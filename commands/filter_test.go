@@ -141,6 +141,8 @@ func TestAFilterThatReachesIntoPurgedFilesIsNoted(t *testing.T) {
 	for script, notes := range map[string]int{
 		"filter csn >= 7400383; export json": 1, "filter starttime 2026-03-02; list": 1, "where @csn in (7401049, 7400383); transactions": 1,
 		"filter csn 7401049; export json": 0, "filter csn <= 7401049; list": 0, "filter exclude csn 7400383; list": 0, "count start 2026-03-02": 0,
+		"filter csn <= 7400383; list": 1, "filter endtime 2026-03-02 09:30; list": 1, "filter csn <> 7400383; list": 0, "count start 2026-03-02 as json": 1,
+		"filter csn >= 7400383; filter csn <= 7401049; filter table HR.*, SALES.PAYMENTS; export undo": 2, // also at the head of the script
 	} {
 		if out, _ := typed(t, "open dirdat/aa; "+script, false); strings.Count(out, "may be purged") != notes {
 			t.Errorf("%s: want %d notes, got\n%.500s", script, notes, out)
@@ -148,11 +150,21 @@ func TestAFilterThatReachesIntoPurgedFilesIsNoted(t *testing.T) {
 	}
 }
 
+func TestAnEmptyFileOfValuesMatchesNothing(t *testing.T) {
+	inCopyWithFilterCases(t)
+	tt.WriteFile(t, "none", []byte("\n"))
+	for _, operand := range []string{"id", "v", "length(v)", "@table", "@op", "@time", "@csn", "@xid"} {
+		expect(t, "open midnight; where "+operand+" in file 'none'; count as json", Success, `none holds no values.*"records":0,`)
+		expect(t, "open midnight; where "+operand+" not in file 'none'; count as json", Success, `none holds no values.*"records":4,`)
+	}
+}
+
 func TestCountBy(t *testing.T) {
 	inCopyWithFilterCases(t)
 	for script, want := range map[string]string{
 		"open halves; count by v as json":                        `{"values":["SENT"],"records":2,"bytes":52}` + "\n" + `{"values":["PAID"],"records":2,"bytes":51}` + "\n",
-		"open halves; count by before.v, length(v) top 1 as csv": "values,records,bytes\r\nPAID 4,2,52\r\n",
+		"open halves; count by before.v, length(v) top 1 as csv": "values,records,bytes\r\n" + `"[""PAID"",4]",2,52` + "\r\n",
+		"open halves; count by v top 1 as csv":                   "values,records,bytes\r\nSENT,2,52\r\n",
 		"count by @op, v midnight start 2026-03-03 as json":      `{"values":["I","x"],"records":2,"bytes":46}` + "\n",
 		"open midnight; where id > 0; count by id top 1": "   Records   Share         Bytes  id\n         1   33.3%            23  1\n" +
 			"The commonest 1 of 3 different values in 3 records\n",

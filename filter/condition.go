@@ -34,7 +34,7 @@ type Condition struct {
 	named   bool // it holds only for a table that it names
 	columns []columnUse
 	bare    []TablePattern // the names without a schema
-	since   since
+	asked   asked
 	// bind makes a test with its own caches, for one matcher.
 	bind func(*Matcher) test
 }
@@ -52,7 +52,7 @@ func join(conditions []Condition, decisive verdict) (joined Condition) {
 	for _, c := range conditions {
 		joined.need, joined.ofPairs = max(joined.need, c.need), joined.ofPairs || c.ofPairs
 		joined.columns, joined.bare = append(joined.columns, c.columns...), append(joined.bare, c.bare...)
-		joined.since = since{append(joined.since.csns, c.since.csns...), append(joined.since.times, c.since.times...)}
+		joined.asked = asked{append(joined.asked.csns, c.asked.csns...), append(joined.asked.times, c.asked.times...)}
 	}
 	joined.named = slices.ContainsFunc(conditions, func(c Condition) bool { return c.named })
 	if decisive == yes && slices.ContainsFunc(conditions, func(c Condition) bool { return !c.named }) {

@@ -101,8 +101,8 @@ func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criteri
 func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
 	holds := amongOrdered(comparison, times)
 	c := stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
-	if comparison.looksBack() {
-		c.since.times = times
+	if comparison != NotEqual {
+		c.asked.times = times
 	}
 	return c
 }

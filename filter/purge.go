@@ -8,19 +8,16 @@ import (
 	"logdump/trail/format"
 )
 
-// since is the CSNs and times that a condition asks for, or asks for all that follows.
-type since struct {
+// asked is the CSNs and times that a condition asks for, or has as bounds.
+type asked struct {
 	csns  []format.ParsedCSN
 	times []trail.Timestamp
 }
 
-// looksBack reports whether a comparison passes its value and nothing much before it.
-func (c Comparison) looksBack() bool { return c == Equal || c.isLower() }
-
 // ReachesPurged reports whether the program asks for a CSN or a time before the
 // first transaction of a series whose first files are gone.
 func (p *Program) ReachesPurged(ctx context.Context, t *trail.Trail) bool {
-	if p.include == nil || len(p.include.since.csns)+len(p.include.since.times) == 0 || !t.IsSeries() || t.Start().Seqno == 0 {
+	if p.include == nil || len(p.include.asked.csns)+len(p.include.asked.times) == 0 || !t.IsSeries() || t.Start().Seqno == 0 {
 		return false
 	}
 	r := t.Reader(ctx, t.Start())
@@ -32,7 +29,7 @@ func (p *Program) ReachesPurged(ctx context.Context, t *trail.Trail) bool {
 		} else if err != nil || !rec.Begins() {
 			continue
 		}
-		first, asked := format.ParseCSN(rec.CSN()), p.include.since
+		first, asked := format.ParseCSN(rec.CSN()), p.include.asked
 		return slices.ContainsFunc(asked.times, func(at trail.Timestamp) bool { return at < rec.Time() }) ||
 			slices.ContainsFunc(asked.csns, func(csn format.ParsedCSN) bool {
 				order, _ := first.Compare(csn)

@@ -83,8 +83,8 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 		return accepted.of(order)
 	})
 	for _, form := range forms {
-		if comparison.looksBack() {
-			c.since.csns = append(c.since.csns, form[0].ParsedCSN)
+		if comparison != NotEqual {
+			c.asked.csns = append(c.asked.csns, form[0].ParsedCSN)
 		}
 	}
 	return c

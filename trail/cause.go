@@ -48,6 +48,8 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 		return Compressed, "not a trail, or compressed in an unknown way: only gzip, zstd and bzip2 are read"
 	case whole && !bytes.Contains(b[:min(len(b), 32)], []byte(format.Signature)):
 		return NotATrail, "not a trail: it has no file header and no record"
+	case start > 0 && b[0] == format.PartFileStart && bytes.Contains(b[:min(len(b), 32)], []byte(format.Signature)):
+		return BadFrame, fmt.Sprintf("%d bytes are no record but another file's header: files were joined, as by cat, and must be read one by one", len(b))
 	case start == 0 && b[0] == format.PartFileStart:
 		return BadFrame, fmt.Sprintf("%d bytes are no record: the file header is damaged", len(b))
 	}

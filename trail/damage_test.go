@@ -137,3 +137,17 @@ func BenchmarkSearchThroughDamage(b *testing.B) {
 		}
 	}
 }
+
+func TestJoinedFilesAreNamedAsTheCause(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(insert(orders, trail.Only, ""))
+	b.Bytes = slices.Concat(b.Bytes, b.Bytes)
+	r := trailtest.Reader(t, b.Save(t, t.TempDir()))
+	var err error
+	for err == nil {
+		_, err = r.Next()
+	}
+	if d := trail.AsDamage(err); d == nil || d.RBA != int64(len(b.Bytes)/2) || !strings.Contains(d.Cause, "files were joined") {
+		t.Errorf("got %v", err)
+	}
+}

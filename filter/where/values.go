@@ -25,8 +25,6 @@ func ReadValues(r io.Reader, name string) (*filter.Values, error) {
 		line, err := lines.Next()
 		size += len(line) + 1
 		switch {
-		case err == io.EOF && values.Len() == 0:
-			return nil, fmt.Errorf("%s holds no values", name)
 		case err == io.EOF:
 			return values, nil
 		case err != nil:

@@ -17,7 +17,7 @@ import (
 )
 
 var files = map[string]string{
-	"ids": "\ufeff 1 \r\n\r\n\"3.0\"\r\n", "header": "ID\n1\n", "blank": "\n \n", "latin1": "M\xfcller\n", "csns": "30\n10\n0.20\n",
+	"ids": "\ufeff 1 \r\n\r\n\"3.0\"\r\n", "header": "ID\n1\n", "latin1": "M\xfcller\n", "csns": "30\n10\n0.20\n",
 }
 
 var environment = where.Environment{
@@ -169,7 +169,6 @@ func TestMistakesArePointedAt(t *testing.T) {
 		"^id = 'one'":                              `"one" is not a value of column id`,
 		"^at = '2026-13-01'":                       "write times as",
 		"^id in file 'header'":                     `"ID", on line 1 of header, is no value`,
-		"id in file ^'blank'":                      "holds no values",
 		"id in file ^'latin1'":                     "line 1: this is not UTF-8",
 		strings.Repeat("(", 100) + "^(id = 1)":     "100 deep",
 		strings.Repeat("id=1 or ", 1000) + "^id=1": "1000 comparisons",

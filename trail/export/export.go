@@ -22,6 +22,8 @@ type Selection struct {
 	Whole bool
 	// Renames give tables other names. The first that matches counts.
 	Renames []Rename
+	// Warnings about the selection go at the head of a script.
+	Warnings []string
 }
 
 // Outcome counts what an export wrote and what it left out.
@@ -43,6 +45,8 @@ type Outcome struct {
 	Partial int64
 	// Uncompared changes are undone without comparing a float or a large value.
 	Uncompared int64
+	// Later is what happened afterwards to the rows of an UNDO.
+	Later Later
 	// UnusedRenames is the patterns that matched no table.
 	UnusedRenames []string
 	// Unfinished is the record that is still being written, if the export reached it.

@@ -33,9 +33,14 @@ func Script(ctx context.Context, out io.Writer, s Selection, options sql.Options
 	if outcome.Changes == 0 {
 		return outcome, nil
 	}
+	if options.Undo && j.Selector() != nil && outcome.Changes <= MaxFollowed {
+		if outcome.Later, err = check.findLater(ctx); err != nil {
+			return Outcome{}, err
+		}
+	}
 
 	var head []byte
-	for _, warning := range outcome.Omissions() {
+	for _, warning := range slices.Concat(s.Warnings, outcome.Omissions()) {
 		head = fmt.Appendf(head, "-- Note: %s.\n", warning)
 	}
 	if err := write(out, options.AppendPreamble(head, cmp.Or(check.zones...))); err != nil {
@@ -71,6 +76,10 @@ func (o Outcome) Omissions() (notes []string) {
 	}
 	if o.Unended > 0 {
 		notes = append(notes, fmt.Sprintf("left out %s of transactions that do not end in the open trail", text.Count(o.Unended, "change")))
+	}
+	if o.Later.Changes > 0 {
+		notes = append(notes, fmt.Sprintf("the trail has %s to the same rows, which the script does not revert; the first is %s, on the row of %s",
+			text.Count(o.Later.Changes, "later change"), o.Later.First, o.Later.Reverted))
 	}
 	return notes
 }

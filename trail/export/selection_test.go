@@ -255,6 +255,14 @@ func TestRename(t *testing.T) {
 	}
 	s.Renames = renames(t, "SS.*", "DW.*")
 	refusal(t, replay, s, "RENAME SS.* matches no table")
+
+	// A pattern for a table that the filter leaves out is no slip.
+	s = onlyTable(selection(t, trailtest.File(t, trailtest.Release12, insert(trail.Only, "x"),
+		trailtest.Record{Type: trail.Truncate, TransInd: trail.Only, Table: other})), notes)
+	s.Renames = renames(t, "S.OTHER", "DW.*")
+	if out, _ := run(t, replay, s); !strings.Contains(out, `INSERT INTO "S"."NOTES"`) {
+		t.Errorf("got %s", out)
+	}
 }
 
 func TestCSVFilesEqualTheCSVOfEachTable(t *testing.T) {

@@ -178,9 +178,13 @@ func (s *Sheet) Texts(values []string) *Sheet {
 // List adds an array of the cells that fill adds. CSV gives them with blanks between.
 func (s *Sheet) List(fill func()) *Sheet {
 	if s.in.format == JSON {
-		return s.nest(level{format: JSON, separator: ','}, "[", "]", fill)
+		return s.array(fill)
 	}
 	return s.nest(level{format: CSV, separator: ' '}, "", "", fill)
+}
+
+func (s *Sheet) array(fill func()) *Sheet {
+	return s.nest(level{format: JSON, separator: ','}, "[", "]", fill)
 }
 
 // Object adds the cells that fill adds, under those names, which CSV gives as

@@ -21,3 +21,16 @@ func (s *Sheet) Value(v row.Value) *Sheet {
 	}
 	return s.Text("0x" + hex.EncodeToString(v.Bytes))
 }
+
+// Values adds a list of values. CSV gives one as it is, and several as JSON,
+// since a value may be empty or hold blanks.
+func (s *Sheet) Values(values []row.Value) *Sheet {
+	if s.in.format == CSV && len(values) == 1 {
+		return s.Value(values[0])
+	}
+	return s.array(func() {
+		for _, v := range values {
+			s.Value(v)
+		}
+	})
+}

@@ -120,7 +120,7 @@ func (w *Writer) refusal(c *row.Change) error {
 	case c.Doubtful:
 		return fmt.Errorf("%w; if it was not altered, export from what SALVAGE path UNALTERED writes", row.ErrDoubtful)
 	case w.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
-		return errors.New("it cannot be undone")
+		return fmt.Errorf("it cannot be undone; to revert the rest all the same, type FILTER EXCLUDE RECTYPE %s", c.Type)
 	case w.Undo && c.Type == trail.Upsert:
 		return errors.New("an upsert cannot be undone, as it does not say whether the row existed, or what it held")
 	case c.Op != row.DDL && c.Table == nil:

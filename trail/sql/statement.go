@@ -90,11 +90,15 @@ func wrap(b []byte) []byte {
 	return b
 }
 
+func (w *Writer) lacksOldValue(operation string, index int) {
+	w.fail("the %s does not hold the old value of %s; to revert the other tables, leave this one out with FILTER EXCLUDE FILENAME", operation, w.change.Schema.Name(index))
+}
+
 func (w *Writer) undoDelete(b []byte) []byte {
 	c := w.change
 	for i := range c.Schema.Columns {
 		if c.Before.Get(i).Kind == row.Absent {
-			w.fail("the delete does not hold the old value of %s", c.Schema.Name(i))
+			w.lacksOldValue("delete", i)
 		}
 	}
 	return w.insert(b, c.Before)
@@ -139,7 +143,7 @@ func (w *Writer) undoUpdate(b []byte) []byte {
 	w.set, w.left = w.set[:0], w.left[:0]
 	for _, cell := range c.After {
 		if was := old.Get(cell.Index); was.Kind == row.Absent {
-			w.fail("the update does not hold the old value of %s", c.Schema.Name(cell.Index))
+			w.lacksOldValue("update", cell.Index)
 		} else if !was.Equal(cell.Value) {
 			w.set, w.left = append(w.set, row.Cell{Index: cell.Index, Value: was}), append(w.left, cell)
 		}

@@ -2,6 +2,7 @@ package call
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"logdump/commands/syntax"
@@ -13,13 +14,27 @@ import (
 // Compile returns the program for a command, once it has checked what the filters name against the trails.
 func (c *Call) Compile(options filter.Options, f filter.Filter, trails []*trail.Trail, narrower ...filter.Filter) (*filter.Program, error) {
 	program, err := c.checked(options, f, trails, narrower...)
-	for _, t := range trails {
-		// Nothing is added to what the original's NEXT and COUNT print.
-		if err == nil && !options.EachRecord && program.ReachesPurged(c.Ctx, t) {
-			c.Note("the oldest file, number %d, starts later than the filter does, so part of what you asked for may be purged", t.Start().Seqno)
-		}
+	if err == nil && !options.EachRecord { // nothing is added to what the original's NEXT and COUNT print
+		c.NotePurged(program, trails)
 	}
 	return program, err
+}
+
+// NotePurged gives the PurgeWarnings.
+func (c *Call) NotePurged(program *filter.Program, trails []*trail.Trail) {
+	for _, warning := range c.PurgeWarnings(program, trails) {
+		c.Note("%s", warning)
+	}
+}
+
+// PurgeWarnings has a line for each trail that has lost files which the program asks about.
+func (c *Call) PurgeWarnings(program *filter.Program, trails []*trail.Trail) (warnings []string) {
+	for _, t := range trails {
+		if program.ReachesPurged(c.Ctx, t) {
+			warnings = append(warnings, fmt.Sprintf("the oldest file, number %d, starts later than the filter does, so what you asked for may be purged", t.Start().Seqno))
+		}
+	}
+	return warnings
 }
 
 // CheckFilter checks what has just been typed against the open trail, if there is one.
@@ -74,6 +89,9 @@ func (c *Call) WhereEnvironment() where.Environment {
 				values, err = where.ReadValues(file, typed)
 				return err
 			})
+			if err == nil && values.Len() == 0 {
+				c.Note("%s holds no values", typed)
+			}
 			return values, err
 		},
 	}

@@ -18,7 +18,7 @@ func (c *Call) WriteFolder(target Target, fill func(dir string, permit func(name
 	info, err := os.Stat(folder)
 	exists, near := err == nil, folder
 	if !exists {
-		near = filepath.Dir(folder)
+		near = nearestExisting(folder)
 	} else if !info.IsDir() {
 		return fmt.Errorf("%s is not a folder", folder)
 	}
@@ -53,7 +53,7 @@ func (c *Call) WriteFolder(target Target, fill func(dir string, permit func(name
 	}
 	if exists {
 		err = moveFiles(names, staging, folder)
-	} else {
+	} else if err = os.MkdirAll(filepath.Dir(folder), 0o700); err == nil {
 		err = os.Rename(staging, folder)
 	}
 	if err != nil {
@@ -61,6 +61,15 @@ func (c *Call) WriteFolder(target Target, fill func(dir string, permit func(name
 	}
 	c.Reply("Wrote %s to %s ", text.Count(len(names), "file"), target.Path)
 	return nil
+}
+
+// nearestExisting returns the closest folder above path that is there.
+func nearestExisting(path string) string {
+	parent := filepath.Dir(path)
+	if _, err := os.Stat(parent); errors.Is(err, fs.ErrNotExist) && parent != path {
+		return nearestExisting(parent)
+	}
+	return parent
 }
 
 // moveFiles keeps the mode of each file that it replaces.

@@ -71,6 +71,9 @@ func runCount(c *call.Call, args *countArgs) (err error) {
 	if err := cmp.Or(args.Interval.Within(1, tenYears), job.compileFilter(filter.Options{EachRecord: true})); err != nil {
 		return err
 	}
+	if !isOriginals {
+		c.NotePurged(job.program, call.TrailsOf(job.sources...))
+	}
 	if c.Script == nil || !isOriginals {
 		c.NoteStart(job.sources[0])
 	}

@@ -74,12 +74,7 @@ func (j *countJob) countValues() (*countby.Counter, error) {
 func writeGroups(out call.Report, groups []countby.Group) error {
 	s := sheet.New(out.Writer, sheet.Format(out.Format), "values", "records", "bytes")
 	for _, g := range groups {
-		s.List(func() {
-			for _, v := range g.Values {
-				s.Value(v)
-			}
-		})
-		if err := s.Int(g.Records).Int(g.Bytes).End(); err != nil {
+		if err := s.Values(g.Values).Int(g.Records).Int(g.Bytes).End(); err != nil {
 			return err
 		}
 	}

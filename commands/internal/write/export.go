@@ -23,7 +23,7 @@ func exportCommands() []call.Command {
 		Usage: []string{"EXPORT JSON|CSV|SQL|UNDO [FOR ORACLE|POSTGRES|MYSQL] [WHOLE] [OVERWRITE]", "  [RENAME from TO to [, from TO to]...] [n RECORDS] [TO path [!]]"},
 		Run:   call.With(runExport), Role: call.Answers, Summary: "writes the changes that pass the filter, from the cursor on", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
 		Help: "CSV takes one table, or writes a file for each TO folder/. SQL replays the changes and UNDO reverts them, last first. Both refuse where they would have to guess, " +
-			"and their scripts stop unless each change finds one row. UNDO also stops at a row that was changed later, unless OVERWRITE is typed. " +
+			"and their scripts stop unless each change finds one row. UNDO also stops where a value that it would revert was changed later, unless OVERWRITE is typed. " +
 			"WHOLE takes every change of each transaction that has a match. RENAME gives tables other names, as MAP does.",
 	}}
 }
@@ -36,7 +36,7 @@ type exportArgs struct {
 	Whole     bool           `parser:"| @'WHOLE'"`
 	Overwrite bool           `parser:"| @'OVERWRITE'"`
 	Renames   []renameArgs   `parser:"| 'RENAME' @@ ( (?= ',' (?! 'TO' | 'WHOLE' | 'OVERWRITE') ~',' 'TO') ',' @@ )*"`
-	N         *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS') )*"`
+	N         *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS' | 'CHANGE' | 'CHANGES') )*"`
 }
 
 type renameArgs struct {
@@ -46,8 +46,13 @@ type renameArgs struct {
 
 func (a *exportArgs) isScript() bool { return a.Form == "SQL" || a.Form == "UNDO" }
 
+// toFolder reports whether TO names a folder: by its last character, or because it is one.
 func (a *exportArgs) toFolder() bool {
-	return a.To != nil && a.To.Value != "" && os.IsPathSeparator(a.To.Value[len(a.To.Value)-1])
+	if a.To == nil || a.To.Value == "" {
+		return false
+	}
+	info, err := os.Stat(a.To.Value)
+	return os.IsPathSeparator(a.To.Value[len(a.To.Value)-1]) || err == nil && info.IsDir()
 }
 
 func (a *exportArgs) check() error {
@@ -101,6 +106,7 @@ func runExport(c *call.Call, args *exportArgs) error {
 		},
 		NewMainSelector: func() trail.Selector { return c.NewMatcher(program).Selector() },
 		Settings:        c.Decoding, Limit: args.N.Or(0), Whole: args.Whole,
+		Warnings: c.PurgeWarnings(program, call.TrailsOf(source)),
 	}
 	for _, typed := range args.Renames {
 		rename, err := export.NewRename(typed.From.Text, typed.From.Match, typed.To.Text)

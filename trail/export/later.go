@@ -1,0 +1,127 @@
+package export
+
+import (
+	"context"
+	"encoding/binary"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// MaxFollowed is the most changes of an UNDO whose rows are followed through the rest of the trail.
+const MaxFollowed = 100_000
+
+// Later is the changes that an UNDO leaves in place, on rows that it reverts
+// from before them. The script cannot notice one that left the reverted values as they were.
+type Later struct {
+	Changes int64
+	// First is the first of them, and Reverted the first change of the script on that row.
+	First, Reverted trail.Position
+}
+
+// findLater reads the selection's chunks for its rows, and then what the filter leaves out after them.
+func (s *scriptCheck) findLater(ctx context.Context) (later Later, err error) {
+	rows, err := s.revertedRows(ctx)
+	if err != nil || len(rows.tables) == 0 {
+		return later, err
+	}
+	unfiltered := *s.job
+	unfiltered.From, unfiltered.NewSelector, unfiltered.whole = s.first, nil, nil
+	_, err = run(ctx, pass{job: &unfiltered}, rows.newFinder, func(_ *trail.Chunk, b *batch[Later]) error {
+		if later.Changes == 0 {
+			later = b.extra
+		} else {
+			later.Changes += b.extra.Changes
+		}
+		return nil
+	})
+	return later, err
+}
+
+// revertedRows is what an UNDO touches.
+type revertedRows struct {
+	tables  map[string]bool
+	changes map[trail.Position]bool
+	// since holds the first change of each row, by the name that the change leaves it with.
+	since map[string]trail.Position
+}
+
+// touch is a change, with its table and the name of its row.
+type touch struct {
+	at         trail.Position
+	table, row string
+}
+
+func (s *scriptCheck) revertedRows(ctx context.Context) (*revertedRows, error) {
+	rows := &revertedRows{map[string]bool{}, map[trail.Position]bool{}, map[string]trail.Position{}}
+	_, err := run(ctx, pass{job: s.job, again: s.chunks}, func(w *worker) formatter[[]touch] {
+		namer := rowNamer{decoder: w.decoder}
+		return func(changes []trail.Change, b *batch[[]touch]) error {
+			b.extra = b.extra[:0]
+			for _, change := range changes {
+				if name := namer.name(change, true); name != nil {
+					b.extra = append(b.extra, touch{change.Position, change.Table.Name, string(name)})
+				}
+			}
+			return nil
+		}
+	}, func(_ *trail.Chunk, b *batch[[]touch]) error {
+		for _, t := range b.extra {
+			rows.tables[t.table], rows.changes[t.at] = true, true
+			if _, known := rows.since[t.row]; !known {
+				rows.since[t.row] = t.at
+			}
+		}
+		return nil
+	})
+	return rows, err
+}
+
+func (r *revertedRows) newFinder(w *worker) formatter[Later] {
+	namer := rowNamer{decoder: w.decoder}
+	return func(changes []trail.Change, b *batch[Later]) error {
+		b.extra = Later{}
+		for _, change := range changes {
+			if change.Table == nil || !r.tables[change.Table.Name] {
+				continue
+			}
+			since, isReverted := r.since[string(namer.name(change, false))]
+			if !isReverted || r.changes[change.Position] || w.Trail.Compare(change.Position, since) < 0 {
+				continue
+			}
+			if b.extra.Changes++; b.extra.Changes == 1 {
+				b.extra.First, b.extra.Reverted = change.Position, since
+			}
+		}
+		return nil
+	}
+}
+
+// rowNamer names rows by their table and key.
+type rowNamer struct {
+	decoder *row.Decoder
+	change  row.Change
+	key     row.Row
+	bytes   []byte
+}
+
+// name returns the name of the row that a change finds or, with after, leaves. It is nil without a key.
+func (n *rowNamer) name(change trail.Change, after bool) []byte {
+	c := &n.change
+	c.KeysOnly = true
+	n.decoder.Decode(change, c)
+	if n.key = c.Key(n.key[:0]); c.Fault != nil || len(n.key) == 0 {
+		return nil
+	}
+	b := append(n.bytes[:0], c.Name...)
+	for _, cell := range n.key {
+		if now := c.After.Get(cell.Index); after && now.Kind != row.Absent {
+			cell.Value = now
+		}
+		start := len(b)
+		b = row.AppendKey(append(b, byte(cell.Kind)), cell.Value, c.Schema.Columns[cell.Index].Padded)
+		b = binary.AppendUvarint(b, uint64(len(b)-start))
+	}
+	n.bytes = b
+	return b
+}
