@@ -168,7 +168,7 @@ func TestMistakesArePointedAt(t *testing.T) {
 		"status = ^PAID":                           "text needs single quotes: 'PAID'",
 		"^id = 'one'":                              `"one" is not a value of column id`,
 		"^at = '2026-13-01'":                       "write times as",
-		"^id in file 'header'":                     `"ID", on line 1 of header, is no value`,
+		"^id in file 'header'":                     `"ID", on line 1 of header, is not a value`,
 		"id in file ^'latin1'":                     "line 1: this is not UTF-8",
 		strings.Repeat("(", 100) + "^(id = 1)":     "100 deep",
 		strings.Repeat("id=1 or ", 1000) + "^id=1": "1000 comparisons",
