@@ -13,7 +13,9 @@ import (
 func (j *job) boundsFault(tx *trail.Transaction) error {
 	switch {
 	case !tx.HasStart:
-		return errors.New("the start of its transaction is missing")
+		return fmt.Errorf("the start of its transaction is missing; POS %s leaves the transaction out", tx.End)
+	case j.Trail.Compare(tx.Start, j.Trail.Start().Position) < 0:
+		return fmt.Errorf("its transaction starts at %s, in a file that is not open; OPEN the trail's prefix and POS there, or POS %s to leave it out", tx.Start, tx.End)
 	case j.isCut(tx):
 		return fmt.Errorf("the cursor cuts its transaction, which starts at %s; POS there, or add WHOLE", tx.Start)
 	case tx.Ending == trail.Hidden:
@@ -51,7 +53,7 @@ func (s *scriptCheck) merge(c *trail.Chunk, b *batch[statements]) error {
 		if i > 0 || s.chunks == nil || part.tx.Start != s.start {
 			s.closeTransaction()
 			s.start, s.end, s.lacking = part.tx.Start, part.tx.End, part.tx.Records
-			if err := s.order.add(part.tx, part.csn); err != nil {
+			if err := s.order.add(part.tx, &part.id); err != nil {
 				return err
 			}
 		}

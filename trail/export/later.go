@@ -8,8 +8,8 @@ import (
 	"logdump/trail/row"
 )
 
-// MaxFollowed is the most changes of an UNDO whose rows are followed through the rest of the trail.
-const MaxFollowed = 100_000
+// maxFollowed is the most changes of an UNDO whose rows are followed through the rest of the trail.
+const maxFollowed = 100_000
 
 // Later is the changes that an UNDO leaves in place, on rows that it reverts
 // from before them. The script cannot notice one that left the reverted values as they were.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"logdump/trail"
-	"logdump/trail/format"
+	"logdump/trail/history"
 	"logdump/trail/row"
 	"logdump/trail/sql"
 	"logdump/trail/text"
@@ -33,7 +33,7 @@ func Script(ctx context.Context, out io.Writer, s Selection, options sql.Options
 	if outcome.Changes == 0 {
 		return outcome, nil
 	}
-	if options.Undo && j.Selector() != nil && outcome.Changes <= MaxFollowed {
+	if options.Undo && j.Selector() != nil && outcome.Changes <= maxFollowed {
 		if outcome.Later, err = check.findLater(ctx); err != nil {
 			return Outcome{}, err
 		}
@@ -96,7 +96,7 @@ type statements struct {
 // scriptPart is what a batch has of one transaction.
 type scriptPart struct {
 	tx      *trail.Transaction
-	csn     format.ParsedCSN
+	id      history.Identity
 	records int64
 }
 
@@ -133,8 +133,7 @@ func (w *worker) appendStatement(b *batch[statements], writer *sql.Writer, chang
 		if len(s.parts) == 0 {
 			s.afterBegin = len(b.text)
 		}
-		csn, _ := tx.Identity()
-		s.parts = append(s.parts, scriptPart{tx: tx, csn: format.ParseCSN(csn)})
+		s.parts = append(s.parts, scriptPart{tx: tx, id: history.IdentityOf(tx)})
 	}
 	part := &s.parts[len(s.parts)-1]
 	if part.records++; change.Second != nil {

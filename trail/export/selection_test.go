@@ -167,10 +167,10 @@ func TestAPartialTransactionIsAnnounced(t *testing.T) {
 
 func TestAScriptRefusesACSNThatGoesBack(t *testing.T) {
 	for transactions, want := range map[string]string{
-		"1a 2b 3c 2b 3c 4d": "from #3 (CSN 2) to #4 (CSN 3) follow CSN 3 at #2, so a script might apply changes twice or out of order. VERIFY says which; export what comes before them with n RECORDS, and the rest after POS #5",
-		"5a 4b":             "from #1 (CSN 4) to #1 (CSN 4) follow CSN 5 at #0",
-		"5a 5a":             "from #1 (CSN 5)",
-		"5a 5b 5c 5b 5d":    "from #3 (CSN 5) to #3",
+		"1a 2b 3c 2b 3c 4d": "from #3 (CSN 2) to #4 (CSN 3) follow CSN 3 at #2, so a script might apply changes twice or out of order. VERIFY says which; export what comes before with n RECORDS, and the rest after POS #5",
+		"5a 4b":             "at #1 (CSN 4) follows CSN 5 at #0",
+		"5a 5a":             "at #1 (CSN 5)",
+		"5a 5b 5c 5b 5d":    "at #3 (CSN 5) follows CSN 5 at #2",
 		"5a 5b 6a 10c":      "",
 	} {
 		b := trailtest.NewBuilder(trailtest.Release12, 0)
