@@ -72,7 +72,7 @@ func (j *countJob) countValues() (*countby.Counter, error) {
 }
 
 func writeGroups(out call.Report, groups []countby.Group) error {
-	s := sheet.New(out.Writer, sheet.Format(out.Format), "values", "records", "bytes")
+	s := sheet.New(out.Writer, out.Format, "values", "records", "bytes")
 	for _, g := range groups {
 		if err := s.Values(g.Values).Int(g.Records).Int(g.Bytes).End(); err != nil {
 			return err
