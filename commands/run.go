@@ -76,7 +76,7 @@ func (s *Session) readLine(input Input) (string, error) {
 func (s *Session) whereabouts() string {
 	var words []string
 	if s.state.Trail != nil {
-		words = append(words, s.state.Cursor.Position.String())
+		words = append(words, s.state.Cursor.String())
 	}
 	if s.state.Trail != nil && s.state.Reverse {
 		words = append(words, "reverse")

@@ -115,3 +115,23 @@ func TestZoneFromTheEnvironment(t *testing.T) {
 		}
 	}
 }
+
+func TestOneSignalEndsTheWaitForAPipe(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "fifo")
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range []string{"sourcedefs fifo", "obey fifo"} {
+		c := &conversation{T: t, cmd: command(dir, "-c", line)}
+		if err := c.cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		silent, err := os.OpenFile(path, os.O_WRONLY, 0) // returns once the program has opened the other end
+		if err != nil || c.cmd.Process.Signal(os.Interrupt) != nil {
+			t.Fatal(err)
+		}
+		c.ends(130)
+		_ = silent.Close()
+	}
+}

@@ -192,11 +192,11 @@ func (l *List) putKey(rec *trail.Record, used int) {
 		b = append(b, "(not decoded)"...)
 	}
 	l.key = c.Key(l.key[:0])
-	for i, cell := range l.key {
+	for i := range l.key {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = appendValue(b, cell.Value)
+		b = appendValue(b, l.key[i].Value)
 	}
 	if room := max(l.terminalWidth-1-used, 8); l.terminalWidth > 0 && width(string(b[start:])) > room {
 		head, _ := cut(string(b[start:]), room-2)

@@ -72,12 +72,16 @@ func (c *Change) Key(dst Row) Row {
 	}
 	dst = slices.Grow(dst, len(c.Schema.Keys))
 	for _, index := range c.Schema.Keys {
+		var v Value
+		if c.Before != nil {
+			v = c.Before.Get(index)
+		}
+		if v.Kind == Absent && !c.Type.IsKeyUpdate() {
+			v = c.After.Get(index)
+		}
 		dst = dst[:len(dst)+1]
 		cell := &dst[len(dst)-1] // filled in place, which is much faster than appending a Cell
-		cell.Index, cell.Value = index, c.Before.Get(index)
-		if cell.Kind == Absent && !c.Type.IsKeyUpdate() {
-			cell.Value = c.After.Get(index)
-		}
+		cell.Index, cell.Kind, cell.Bytes = index, v.Kind, v.Bytes
 	}
 	return dst
 }

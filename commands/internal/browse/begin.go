@@ -95,7 +95,7 @@ func scanForCSN(c *call.Call, args *scanCSNArgs) error {
 // Later, if set, says that the trail starts after what is sought.
 func findFirst(c *call.Call, q search, later string, found func(*trail.Record) error) error {
 	if later != "" && c.Trail.IsSeries() {
-		sayNotFound(c, fmt.Sprintf("Found no first %s: %s. POS FIRST goes to what is left", q.sought, later))
+		sayNotFound(c, fmt.Sprintf("Found no %s that is sure to be the first: %s. POS FIRST goes to what is left", q.sought, later))
 		return call.ErrNotFound
 	} else if later != "" {
 		c.Note("%s", later)
