@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -168,5 +169,32 @@ func TestAnIdlePromptHoldsNoFile(t *testing.T) {
 	}
 	if strings.Contains(held, dir) {
 		t.Errorf("it holds a file of %s:\n%s", dir, held)
+	}
+}
+
+// cancelAt is output that ends a command once some text has been written.
+type cancelAt struct {
+	text   string
+	cancel context.CancelFunc
+}
+
+func (c cancelAt) Write(b []byte) (int, error) {
+	if strings.Contains(string(b), c.text) {
+		c.cancel()
+	}
+	return len(b), nil
+}
+
+func TestFollowEndsReadingForwardInAnyFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeInserts(t, 0, "S.EARLY", 1)
+	writeInserts(t, 1, "S.LATE", 4)
+	for _, path := range []string{"aa", "aa000000000"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		s := newTestSession(ctx, cancelAt{"S.LATE", cancel})
+		s.RunLines([]string{"open " + path + "; pos rev; follow"})
+		if s.state.Reverse || s.state.Cursor.Seqno != 1 || s.Close() != Success {
+			t.Errorf("%s: reverse is %v at %s", path, s.state.Reverse, s.state.Cursor)
+		}
 	}
 }
