@@ -32,6 +32,7 @@ var benchInputs = map[string]string{
 	"long.log": `yes "2026-03-01 10:00:00  INFO    OGG-02232  Oracle GoldenGate Delivery for Oracle, rapp.prm:  Switching to next trail file." |
 		head -n $(({bytes} / 120)) > $@; cat {testdata}/dirrpt/ggserr.log >> $@`,
 	"maps.prm": `echo "REPLICAT RMIX" > $@; seq -f "MAP MIX.T%05g, TARGET DW.*;" 10000 >> $@`,
+	"twin":     "cp -R mixed/ $@",
 	"ids.txt":  "seq 1 7 7000000 > $@",
 }
 
@@ -91,6 +92,8 @@ var jobs = []struct {
 	{"where-in-file", typed(`where ID in file 'ids.txt'; count`), lines, targets{"mixed": 3}}, // loading included
 	{"count-by", typed("count by STATUS"), lines, targets{"mixed": 5}},
 	{"diagnose", "./logdump {testdata}/dirdat/aa -c 'diagnose long.log'", "wc -l long.log", targets{"narrow": 5}},
+	{"compare", typed("compare twin/aa"), lines, targets{"mixed": 6}},
+	{"locate", typed("locate {last-position} in twin/aa"), typed("count; open twin/aa; count"), targets{"mixed": 1}},
 	{"cutover", typed("cutover " + fiftyReaders()), typed("pending 0:0"), targets{"mixed": 1.5}}, // one pass, not two
 	{"balance-using", typed("balance 4 using maps.prm"), typed("balance 4"), targets{"10000-tables": 1.5}},
 	{"gzip", "./logdump mixed-gz/aa -c 'count detail'", "gzip -t mixed-gz/*", targets{"mixed": 0.6}},

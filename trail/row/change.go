@@ -70,6 +70,13 @@ func (c *Change) Key(dst Row) Row {
 	if c.Schema == nil {
 		return dst
 	}
+	image := c.Before
+	if image == nil && !c.Type.IsKeyUpdate() {
+		image = c.After
+	}
+	if c.KeysOnly && len(image) == len(c.Schema.Keys) {
+		return append(dst, image...)
+	}
 	dst = slices.Grow(dst, len(c.Schema.Keys))
 	for _, index := range c.Schema.Keys {
 		var v Value
