@@ -66,6 +66,14 @@ type Request struct {
 	Target Target
 	// Today is the number of groups that exist. Of the plans near the best, the one that moves the least from them is taken.
 	Today int
+	// Caps gives some tables fewer ranges than their keys allow.
+	Caps map[*Table]Cap
+}
+
+// Cap is the most ranges that a table may have, and the reason.
+type Cap struct {
+	Ranges int
+	Why    string
 }
 
 // Plan says which process takes which tables.

@@ -151,6 +151,9 @@ func (p *planner) newGroup(set []*Table, ties map[int]int64) *Group {
 		g.noRanges = set[0].NoRanges
 	default:
 		g.maxRanges = max(set[0].MaxRanges, 1)
+		if limit, ok := p.Caps[set[0]]; ok && limit.Ranges < g.maxRanges {
+			g.maxRanges, g.noRanges = limit.Ranges, limit.Why
+		}
 	}
 	return g
 }

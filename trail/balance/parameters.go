@@ -58,7 +58,7 @@ type parameters struct {
 	bySchema map[string][]Share
 	homes    map[*Table]int
 	// catchers gives, for each schema of the plan, the block that takes its unseen tables by a wildcard.
-	// Where none can it is len(blocks), a spare process.
+	// Where none can it is len(blocks).
 	catchers map[string]int
 	out      strings.Builder
 	notes    []string
@@ -152,10 +152,14 @@ func (w *parameters) warnOfUnseen() {
 		w.line("-- Tables without a schema that the sample never saw are NOT covered. Add them by hand.")
 	}
 	for _, schema := range w.caughtBy(len(w.blocks)) {
+		name := w.schemaName(schema)
 		if w.Target == Coordinated {
-			w.line("-- Tables of %s that the sample never saw are NOT covered by these threads: see the end.", w.schemaName(schema))
+			w.line("-- Tables of %s that the sample never saw are NOT covered by these threads: see the end.", name)
+		} else {
+			w.line("-- Tables of %s that the sample never saw are NOT covered: every process has a range on one of its tables,", name)
+			w.line("-- so none can take a wildcard. Add them by hand, or use NORANGE.")
 		}
-		w.notes = append(w.notes, fmt.Sprintf("the tables of %s that the sample never saw need one more Replicat, which comes last", w.schemaName(schema)))
+		w.notes = append(w.notes, fmt.Sprintf("the tables of %s that the sample never saw are not mapped; the comment at the top says what to do", name))
 	}
 }
 
@@ -180,19 +184,11 @@ func (w *parameters) separate() {
 		}
 		w.wildcards(i, "", "")
 	}
-	if spare := len(w.blocks); len(w.caughtBy(spare)) > 0 {
-		w.line("\n-- Process %d, a spare: it takes the tables that the sample never saw, which no process with a range can", spare+1)
-		w.ddl(nil, false)
-		w.wildcards(spare, "", "")
-	}
 }
 
 func (w *parameters) coordinated() {
 	w.line("-- Add the Replicat with: COORDINATED MAXTHREADS %d\n", len(w.blocks))
-	spare := len(w.blocks)
-	if len(w.caughtBy(spare)) > 0 {
-		w.ddl(nil, true)
-	}
+	w.ddl(nil, true)
 	w.truncates(slices.Concat(w.blocks...))
 	for i, block := range w.blocks {
 		thread := ", " + Threads(i+1, 1, nil).String()
@@ -203,12 +199,12 @@ func (w *parameters) coordinated() {
 		}
 		w.wildcards(i, "", thread)
 	}
-	if len(w.caughtBy(spare)) > 0 {
+	if none := len(w.blocks); len(w.caughtBy(none)) > 0 {
 		w.line("\n-- For the tables that the sample never saw, add a second Replicat with these lines. In this file they would cancel the others.")
 		if w.Load.HasDDL {
 			w.line("-- DDL INCLUDE MAPPED")
 		}
-		w.wildcards(spare, "-- ", "")
+		w.wildcards(none, "-- ", "")
 	}
 }
 

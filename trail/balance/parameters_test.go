@@ -62,6 +62,9 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			if blocks := strings.Count(parameters, "-- Process"); blocks > plan.Request.Processes {
+				t.Fatalf("seed %d: %d processes were asked for:\n%s", seed, plan.Request.Processes, parameters)
+			}
 			for _, table := range load.Tables {
 				got, want := takers(t, parameters, table.Name), []string{}
 				for i := range got {
@@ -73,7 +76,7 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 				}
 				unseen := takers(t, parameters, table.Parts[0]+".NEW")
 				warned := strings.HasPrefix(parameters, "-- Tables") &&
-					(target == balance.Extract || target == balance.Coordinated && strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
+					(target == balance.Extract || strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
 				if warned {
 					uncovered++
 				} else if !slices.Equal(unseen, []string{"1/1"}) {

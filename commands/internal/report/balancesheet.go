@@ -31,7 +31,7 @@ func writeAnswer(out io.Writer, format sheet.Format, a *advice.Answer) (notes []
 	}
 	if a.Plan != nil {
 		for _, reason := range a.Plan.Unspread {
-			if reason.Why == reason.NoRanges { // and not what was asked for
+			if reason.Why == reason.NoRanges || reason.Why == a.Plan.Caps[reason.Table].Why { // and not what was asked for
 				notes = append(notes, reason.String())
 			}
 		}

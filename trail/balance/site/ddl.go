@@ -10,7 +10,7 @@ import (
 
 // writesDDL reports whether the blocks must say which DDL they take.
 func (p *Proposal) writesDDL() bool {
-	return p.hasDDL && p.Site.Kind == params.Replicat || slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Given() })
+	return p.Load.HasDDL && p.Site.Kind == params.Replicat || slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Given() })
 }
 
 // ddl makes each statement that runs today run once.

@@ -158,7 +158,9 @@ func TestEveryMappedChangeArrivesOnceThroughTheSameClauses(t *testing.T) {
 		}
 		proposal, err := replan(t, s, sample, request)
 		if err != nil {
-			if seen["refusal"]++; !strings.Contains(err.Error(), "no changes to balance") {
+			// Only a merge can leave a wildcard no place.
+			noPlace := strings.Contains(err.Error(), "needs a group of its own") && request.Processes < len(names)
+			if seen["refusal"]++; !noPlace && !strings.Contains(err.Error(), "no changes to balance") {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
 			continue
@@ -199,6 +201,9 @@ func TestEveryMappedChangeArrivesOnceThroughTheSameClauses(t *testing.T) {
 			apply(t, file, changes[:split(readers[i].Checkpoint.RBA)], got)
 		}
 		blocks := strings.Split(text, "-- Process")[1:]
+		if len(blocks) > request.Processes {
+			t.Fatalf("seed %d: %d processes were asked for:\n%s", seed, request.Processes, text)
+		}
 		for _, block := range blocks {
 			apply(t, "--"+block, changes[split(from.RBA):], got)
 		}
@@ -209,14 +214,14 @@ func TestEveryMappedChangeArrivesOnceThroughTheSameClauses(t *testing.T) {
 		}
 		for what, happened := range map[string]bool{
 			"range": strings.Contains(text, "@RANGE"), "threads": strings.Contains(text, "THREADRANGE"), "split": len(proposal.Added) > 0,
-			"merge": len(proposal.Retired) > 0, "spare": len(blocks) > request.Processes,
+			"merge": len(proposal.Retired) > 0, "room for a wildcard": proposal.Caps != nil,
 		} {
 			if happened {
 				seen[what]++
 			}
 		}
 	}
-	if t.Log(seen); len(seen) < 7 || seen["refusal"] > 10 {
+	if t.Log(seen); len(seen) < 7 || seen["refusal"] > 50 {
 		t.Errorf("the model has only met %v", seen)
 	}
 }

@@ -116,12 +116,21 @@ func (p *Proposal) compare(from, to *params.File, name string) error {
 		case slices.ContainsFunc(from.Settings, setting.Same) && slices.ContainsFunc(to.Settings, setting.Same):
 		case setting.ChangesRows:
 			return setting.Errorf("tables would go from %s to %s, which differ in %s, and that changes what is applied: make their files alike", from.Group, name, setting.Keyword)
-		case !slices.Contains(differing, setting.Keyword):
+		case !setting.IsLogin() && !slices.Contains(differing, setting.Keyword):
 			differing = append(differing, setting.Keyword)
 		}
+	}
+	if !sameLogin(from, to) {
+		p.Notes = append(p.Notes, fmt.Sprintf("tables go from %s to %s, whose logins differ: if those are to different databases, do not use this plan", from.Group, name))
 	}
 	if differing != nil {
 		p.Notes = append(p.Notes, fmt.Sprintf("tables go from %s to %s, whose files differ in %s: check that this suits them", from.Group, name, strings.Join(differing, ", ")))
 	}
 	return nil
+}
+
+func sameLogin(a, b *params.File) bool {
+	return !slices.ContainsFunc(slices.Concat(a.Settings, b.Settings), func(s params.Setting) bool {
+		return s.IsLogin() && (!slices.ContainsFunc(a.Settings, s.Same) || !slices.ContainsFunc(b.Settings, s.Same))
+	})
 }

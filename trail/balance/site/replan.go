@@ -24,7 +24,8 @@ type Proposal struct {
 
 	tables []*table
 	blocks []*block
-	hasDDL bool
+	// alone is the wildcards that no group with a load can hold.
+	alone []*wildcard
 }
 
 // Move is a table, or some of its ranges, going to other groups.
@@ -43,23 +44,40 @@ func (s *Site) Replan(load balance.Load, request balance.Request) (*Proposal, er
 	if err := cmp.Or(s.checkTarget(request.Target), s.checkTables(tables)); err != nil {
 		return nil, err
 	}
-	planned := balance.Load{Ties: load.Ties, HasDDL: load.HasDDL}
 	for _, t := range tables {
-		if t.isMapped() && !t.name.IsPattern() {
+		if t.isPlanned() {
 			t.Today, t.NoRanges = t.holders(), cmp.Or(t.NoRanges, t.whyWhole())
-			planned.Tables = append(planned.Tables, t.Table)
 		}
 	}
 	request.Today, request.Target = len(s.Files), cmp.Or(request.Target, balance.Target(s.Kind))
 	request.Together = slices.Concat(request.Together, sharingATarget(tables))
-	p := &Proposal{Site: s, tables: tables, hasDDL: load.HasDDL}
-	if p.Plan, err = balance.Make(planned, request); err != nil {
+	p, err := s.propose(tables, load, request)
+	if err == nil && request.Processes > 0 && p.size() > request.Processes {
+		p, err = p.makeRoom()
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.listMoves()
+	return p, cmp.Or(p.checkDDL(), p.compareSettings())
+}
+
+func (t *table) isPlanned() bool { return t.isMapped() && !t.name.IsPattern() }
+
+func (s *Site) propose(tables []*table, load balance.Load, request balance.Request) (p *Proposal, err error) {
+	load.Tables = nil
+	for _, t := range tables {
+		if t.isPlanned() {
+			load.Tables = append(load.Tables, t.Table)
+		}
+	}
+	p = &Proposal{Site: s, tables: tables}
+	if p.Plan, err = balance.Make(load, request); err != nil {
 		return nil, err
 	}
 	p.LeftOut = nil // they stay mapped
 	p.arrange()
-	p.listMoves()
-	return p, cmp.Or(p.checkDDL(), p.compareSettings())
+	return p, nil
 }
 
 // Named returns the mapped tables that the files name in full, and the trail does not have.

@@ -86,6 +86,7 @@ func TestSurveyFindsRowsAppliedTwiceOrNever(t *testing.T) {
 	const a = "MAP s.a, TARGET t.a"
 	for texts, want := range map[string]string{
 		a + ";|MAP S.*, TARGET T.*;":                                             "fault: RA.*ra.prm:1.*RB.*S.A to T.A.*twice",
+		"USERIDALIAS x\n" + a + ";|USERIDALIAS y\n" + a + ";":                    "fault: .*twice, unless their logins",
 		a + ";|" + a + ", WHERE (V = 'x');":                                      "fault: .*twice",
 		a + ", where (v='x');|" + a + ", WHERE (V = 'x');":                       "fault: .*twice",
 		a + ", WHERE (V = 'X');|" + a + ", WHERE (V = 'x');":                     "doubt: .*cannot tell",
@@ -144,10 +145,14 @@ func TestPlans(t *testing.T) {
 		{"MAP s.*, TARGET t.*;\nMAPEXCLUDE s.a|" + a, "A B B", 1, "=RA MAP s.*, TARGET t.*;"},
 		{"EXTTRAIL aa\nTABLE s.*;SEQUENCE q.n;", "A A B", 2, "=RA TABLEEXCLUDE S.B TABLE s.*; SEQUENCE q.n; =RA2 TABLE S.B;"},
 		{"MAP s.*, TARGET t.*;", "AA A B C C", 2, "=RA MAP S.A, TARGET t.A; =RA2 MAPEXCLUDE S.A MAP s.*, TARGET t.*;"},
+		{"MAP s.*, TARGET t.*;", hot + "B", 2, "=RA MAPEXCLUDE S.B MAP s.*, TARGET t.*; =RA2 MAP S.B, TARGET t.B;"},
+		{"MAP s.*, TARGET t.*;", hot + "B", 3, "=RA MAP S.A, TARGET t.A, FILTER (@RANGE (1, 2, ID)); =RA2 MAP S.A, TARGET t.A, FILTER (@RANGE (2, 2, ID)); " +
+			"=RA3 MAPEXCLUDE S.A MAP s.*, TARGET t.*;"},
 		{"DDL INCLUDE ALL EXCLUDE OBJNAME s.v\n" + a + b, "A B", 2,
 			"=RA DDL INCLUDE MAPPED & INCLUDE OTHER & EXCLUDE OBJNAME s.v " + a + " =RA2 DDL INCLUDE MAPPED & EXCLUDE OBJNAME s.v " + b},
 
 		{a + "|" + a, "A", 2, "applied twice"},
+		{"MAP s.*, TARGET t.*;\nMAPEXCLUDE s.b*|MAP s.b*, TARGET u.*;", "A B", 1, "needs a group of its own"},
 		{ranged("s.a", 1, 2, "") + "|INSERTUPDATES\n" + ranged("s.a", 2, 2, ""), "A", 1, "different clauses or switches"},
 		{"SOURCECHARSET utf-8\n" + a + "|" + b, "A B", 1, "ra.prm:1: tables would go from RB to RA, which differ in SOURCECHARSET"},
 		{"DDL EXCLUDE ALL\n" + a + "|" + b, "A B", 1, "different DDL"},

@@ -94,6 +94,8 @@ func (s *Site) overlap(t *table, same []mapping) (fault, doubt string) {
 				doubt = both + ": cannot tell whether their conditions let the same rows through"
 			case a.Range.Of > 1 && b.Range.Of > 1 && !sameSet(t, a.Range, b.Range):
 				return both + ", in ranges that differ in number or columns, so that rows are applied twice or never", ""
+			case !sameLogin(s.Files[a.group], s.Files[b.group]):
+				return both + ", so rows are applied twice, unless their logins, which differ, are to different databases", ""
 			default:
 				return both + ", so rows are applied twice", ""
 			}

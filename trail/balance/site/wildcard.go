@@ -127,9 +127,14 @@ func (p *Proposal) seatWildcard(w *wildcard) {
 		spare.name, spare.today = p.newName(first.group, maxName), -1
 	}
 	spare.wildcards, w.thread = []*wildcard{w}, 0
-	p.Notes = append(p.Notes, fmt.Sprintf("%s is one more group, with no load: it keeps %s %s (%s) for the tables that the sample never saw. "+
-		"In any other group that would map a table twice, or its exclusions would cancel a statement. To do without it, name the tables in that file",
-		spare.name, first.Keyword, first.Source, first.Place))
+	p.alone = append(p.alone, w)
+	p.Notes = append(p.Notes, fmt.Sprintf("%s has no load: it keeps %s for the tables that the sample never saw. "+
+		"In any other group that would map a table twice, or its exclusions would cancel a statement. To do without it, name the tables in that file", spare.name, w))
+}
+
+func (w *wildcard) String() string {
+	first := w.statements[0]
+	return fmt.Sprintf("%s %s (%s)", first.Keyword, first.Source, first.Place)
 }
 
 // canHold reports whether the wildcard leaves each of the block's tables mapped as planned. It sets the wildcard's thread.

@@ -48,6 +48,9 @@ func (s Setting) Same(other Setting) bool {
 	return s.Keyword == other.Keyword && s.value == other.value
 }
 
+// IsLogin reports whether it says which database the group connects to, or as whom.
+func (s Setting) IsLogin() bool { return isLogin(s.Keyword) }
+
 // String keeps the value out of every message.
 func (s Setting) String() string { return s.Keyword + " at " + s.Place.String() }
 
