@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -24,7 +26,12 @@ func TestDiagnose(t *testing.T) {
 		status Status
 		want   string
 	}{
-		{[]string{to(4684), missing, to(5432), mapping}, Success, `The cause is.*ORDER_ID = 1002 was inserted at 0:6020.*TRANSACTION 1:5432 CHECKPOINT.*\n1:5432 `},
+		{[]string{to(4684), missing, to(5432), mapping}, Success, `The cause is.*ORDER_ID = 1002 was inserted at 0:6020.*TRANSACTION 1:5432 CHECKPOINT.*: ROW SALES.ORDERS 1002\n1:5432 `},
+		{[]string{"> REPLICAT rq", "> " + to(4684), "> " + missing, "> " + to(5432), "> " + mapping}, Success, `RQ abended`},
+		{[]string{"Operation failed at seqno 1 rba 5432.", "Problem replicating SALES.ORDERS to DW.ORDERS"}, Success, `points at this change`},
+		{[]string{"Operation failed at seqno 1 rba 6043.", "Problem replicating SALES.ORDERS to DW.ORDERS"}, Success, `The transaction at 1:5432 .* failed`},
+		{[]string{"ERROR OGG-00519 Fatal error executing DDL replication: error [SQL alter table foo add x]"}, Success, `Cannot\s+tell\s+which\s+statement.*it reads.\n1:25553 `},
+		{[]string{"ERROR OGG-02191 Incompatible record 101 in /x/zz000000001, rba 5,433 when"}, Failure, `/x/zz.*another trail: this one has another name`},
 		{[]string{missing, to(4684), mapping}, Success, `cannot\s+tell\s+which\s+failed.*Further candidates.*GROUPTRANSOPS 1.*\n1:5432 `},
 		{[]string{to(4684), missing, to(4821), mapping}, Failure, `another trail: the transaction at 1:4821 does not change SALES.ORDERS`},
 		{[]string{missing, mapping}, Failure, `Cannot tell which change failed`},
@@ -50,6 +57,16 @@ func TestDiagnose(t *testing.T) {
 		`{"group":"RCRM","code":"OGG-01296","cause":"duplicate_row","table":"SALES.CUSTOMERS","column":null,"seqno":1,"rba":4524,"candidates":\[{"seqno":1,"rba":4524}\]}\n.*RAUDIT`)
 }
 
+func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
+	inCopyOfSamples(t, false)
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Varchar("ID", 9))}}
+	b, gone := trailtest.NewBuilder(trailtest.Release12, 0), trailtest.Record{Type: trail.Delete, TransInd: trail.Only, Table: table, Before: trailtest.Values("a; b")}
+	b.Add(gone)
+	saveText(t, "text", "OCI Error ORA-01403: no data found", fmt.Sprintf("Operation failed at seqno 0 rba %d.", b.Add(gone)), "Problem replicating S.T to D.T")
+	b.Save(t, ".")
+	expect(t, "open aa; diagnose text", Success, `was deleted at.*Leave the target alone.*COMPARE.*: ROW S.T 'a; b'\n`)
+}
+
 func TestDiagnoseFitsOneScreen(t *testing.T) {
 	inCopyOfSamples(t, false)
 	if out, _ := typed(t, "diagnose dirrpt/RSALES.rpt", false); strings.Count(out, "\n") > 23 {
@@ -72,6 +89,8 @@ func TestCutover(t *testing.T) {
 	const redo = "Read Checkpoint #1\nOracle Redo Log\nRecovery Checkpoint (oldest):\nSequence #: 50\nRBA: 8,000\nCurrent Checkpoint (last):\nSequence #: 51\nRBA: 9000"
 	saveText(t, "info", strings.Replace(writer, "RUNNING", "STOPPED", 1), redo)
 	expect(t, "cutover from info", Success, `EXTSEQNO 51, EXTRBA 9000\n +ALTER EXTRACT <name>, IOEXTSEQNO 50, IOEXTRBA 8000\n`)
+	saveText(t, "info", process("REPLICAT I", "ABENDED\nINTEGRATED", "./dirdat/aa000000001", 5432))
+	expect(t, "cutover from info", Finding, `EXTRBA 5432\n +But an integrated Replicat that abended \(I\)`)
 	saveText(t, "info", a, process("REPLICAT C", "STOPPED", "./dirdat/zz000000002", 0))
 	expect(t, "cutover from info", Failure, `Consumed +Yes.*Error: the text names the trail ./dirdat/zz`)
 
@@ -81,6 +100,9 @@ func TestCutover(t *testing.T) {
 	expect(t, "open dirdat/aa; cutover a 1:5432, rsales 1:4821 using dirprm/rsales.prm, dirprm/rhr.prm as json", Finding, `"merge":null`)
 	expect(t, "open dirdat/aa; cutover a 5432", Failure, `needs its sequence number`)
 	expect(t, "open dirdat/aa; cutover a 1:5432, A 2:0", Failure, `named twice`)
+	expect(t, "open dirdat/aa; cutover dirout/today.txt", Failure, `FROM before it`)
+	expect(t, "open dirdat/aa; cutover a 1:5432, b 1:4994 as csv", Finding,
+		`trail,name,seqno,rba,records,transactions,mid_transaction,consumed,merge,purgeable\r\n.*aa,A,1,5432,.*aa,B,1,4994,345,82,false,false,1:5432,aa000000000\r\n`)
 	expect(t, "open dirdat/aa; cutover", Failure, `give either FROM`)
 	if err := os.Remove("dirdat/aa000000001"); err != nil {
 		t.Fatal(err)

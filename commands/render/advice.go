@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"logdump/trail"
 	"logdump/trail/diagnose"
@@ -25,17 +26,33 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 	if !info.IsGroupName(group) { // it goes into lines that will be pasted
 		group = anyGroup
 	}
+	// The row to look at is one that the trail itself puts in the wrong state, or else the first.
+	suspect := slices.MinFunc(d.Candidates, func(a, b *diagnose.Candidate) int { return rank(d, a) - rank(d, b) })
 	switch {
 	case d.Discarded:
 		p.Paragraph("", "The target never got this change. Repair the row from the source.")
 	case d.Extract:
 		p.Paragraph("", fmt.Sprintf("Mend the definition or the TABLE statement, and START EXTRACT %s.", group))
+	case d.Cause == report.DDL && d.Search != nil && !d.Search.Exact:
+		p.Paragraph("", "Compare it with the statement in the report. If they differ, check that this is the trail that it reads.")
 	case d.Transactions > 1 || d.Precision == report.LastKnown && d.Search == nil:
 		p.Paragraph("", fmt.Sprintf("To learn which transaction fails, set GROUPTRANSOPS 1, START REPLICAT %s, and diagnose its next report.", group))
 	default:
-		p.Paragraph("", fmt.Sprintf("%s, and START REPLICAT %s. Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):", remedies[d.Cause], group))
+		p.Paragraph("", remedy(d, suspect, group)+" Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):")
 		p.styledLine(p.colors.strong, "  TRANSACTION %s CHECKPOINT seqno:rba REPLICAT %s", d.Transaction.Start, group)
 	}
+	if command := rowCommand(suspect.History); command != "" {
+		p.Linef("For the row's whole life: %s", command)
+	}
+}
+
+func remedy(d *diagnose.Diagnosis, suspect *diagnose.Candidate, group string) string {
+	// To make the target fit a trail that contradicts itself could bring back a deleted row, or remove a good one.
+	if suspect.History.Explains(d.Cause) {
+		return "Leave the target alone until the cause is known. VERIFY finds changes that came twice, and COMPARE with a pump's input those that it lost. " +
+			"Then make the row as it is in the source."
+	}
+	return fmt.Sprintf("%s, and START REPLICAT %s.", remedies[d.Cause], group)
 }
 
 func (p *Printer) badRecord(d *diagnose.Diagnosis) {
@@ -63,6 +80,7 @@ func (p *Printer) badRecord(d *diagnose.Diagnosis) {
 		p.put("\n")
 		p.Paragraph("", "If a pump wrote this trail, let it write the file again: stop it, move this file and all later ones away, and start it. "+
 			"That takes release 12.1.2.1.8, one earlier file here, and the pump's own input. "+
+			"RBAs may then differ, so LOCATE each reader's checkpoint in the new files. "+
 			"Otherwise VERIFY names the transactions on either side, and SALVAGE keeps what is whole. An ALTER past the damage loses changes.")
 	}
 }

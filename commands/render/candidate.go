@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"strings"
+	"unicode"
 
 	"logdump/trail/diagnose"
 	"logdump/trail/ogg/report"
@@ -14,6 +16,26 @@ func keyText(h *diagnose.History) string {
 		parts = append(parts, h.Names[i]+" = "+string(appendValue(nil, cell.Value)))
 	}
 	return firstFew(parts, 4)
+}
+
+// rowCommand returns the line that tells the row's life, or "" if its name or key is not safe to paste.
+func rowCommand(h *diagnose.History) string {
+	if h == nil || h.Unknown != nil || strings.ContainsFunc(h.Table, isOddInName) {
+		return ""
+	}
+	var values []string
+	for _, cell := range h.Key {
+		value := string(appendValue(nil, cell.Value))
+		if strings.Contains(value, `\`) || strings.Count(value, "'") > 2 {
+			return ""
+		}
+		values = append(values, value)
+	}
+	return "ROW " + h.Table + " " + strings.Join(values, ", ")
+}
+
+func isOddInName(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._$#", r)
 }
 
 func pastTense(e *diagnose.Earlier) string {
@@ -52,12 +74,12 @@ func (p *Printer) history(d *diagnose.Diagnosis, h *diagnose.History) string {
 	missing, why := d.Cause == report.MissingRow, ""
 	switch {
 	case h.Explains(d.Cause) && missing:
-		why = "So by the trail itself it is gone: changes may have come twice, which VERIFY finds, or its insert was not captured."
+		why = "So by the trail itself it is gone: changes may have come twice, or its insert was lost or not captured."
 	case h.Explains(d.Cause):
-		why = "So by the trail itself it exists: changes may have come twice, which VERIFY finds, or its delete was not captured."
+		why = "So by the trail itself it exists: changes may have come twice, or its delete was lost or not captured."
 	case d.Count > 1:
 	case h.Last == nil && missing:
-		why = "So it is older than these files: the initial load missed it, or it was removed at the target."
+		why = "So it is older than these files, and the initial load missed it or it was removed at the target. Or a pump lost its insert: COMPARE with the pump's input shows that."
 	case h.Last == nil:
 		why = "So it came another way: by the initial load, by a write at the target, or from applying this transaction before. Or another unique index clashes."
 	case missing:

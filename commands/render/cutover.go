@@ -107,6 +107,10 @@ func (p *Printer) consumed(r *cutover.Result) {
 
 func isPump(s *cutover.Standing) bool { return s.Process != nil && s.Process.Kind == info.Extract }
 
+func mayBeAhead(s *cutover.Standing) bool {
+	return s.Process != nil && s.Process.Integrated && s.Process.Status != info.Stopped && s.Records > 0
+}
+
 func (p *Printer) merge(r *cutover.Result, using bool) {
 	pumps, at := readerNames(r, isPump), r.Merge()
 	mixed := len(pumps) > 0 && len(pumps) < len(r.Readers)
@@ -131,6 +135,9 @@ func (p *Printer) merge(r *cutover.Result, using bool) {
 	}
 	if mixed {
 		p.verdict("", "It does not take the place of the pumps (%s).", firstFew(pumps, 8))
+	}
+	if ahead := readerNames(r, mayBeAhead); len(ahead) > 0 {
+		p.verdict("", "But an integrated Replicat that abended (%s) may have applied changes beyond its checkpoint. To be sure, start it and stop it cleanly.", firstFew(ahead, 8))
 	}
 	if r.Readers[0].Process == nil {
 		p.verdict("", "That holds only if none of these is running, and any coordinated or parallel Replicat was stopped cleanly.")

@@ -115,8 +115,8 @@ func meaning(a *report.Abend) string {
 
 // Diagnosis writes what the trail adds to an Abend. Show writes a candidate as DETAIL VALUES does.
 func (p *Printer) Diagnosis(d *diagnose.Diagnosis, show func(*diagnose.Candidate) error) error {
-	p.put("\n")
 	if d.BadRecord != nil {
+		p.put("\n")
 		p.badRecord(d)
 		return nil
 	}
@@ -180,7 +180,7 @@ func finding(d *diagnose.Diagnosis) string {
 	switch {
 	case d.Precision == report.LastKnown:
 		return fmt.Sprintf("The text gives only the last record read, which need not be the one that failed. In its transaction, %s, %s could be the cause:", tx, text.Count(d.Count, "change"))
-	case d.Precision == report.AtRecord && d.Count == 1:
+	case d.Pointed:
 		return fmt.Sprintf("The text points at this change, in the transaction at %s:", tx)
 	case !d.Fitting && d.Cause != report.Other:
 		return fmt.Sprintf("No change of %s from %s is of a kind that gives this error, unless the parameters convert it. %s could be the cause:", d.Table, tx, text.Count(d.Count, "change"))
@@ -223,6 +223,9 @@ func searchFinding(d *diagnose.Diagnosis) string {
 		sought = fmt.Sprintf("change of %s with a column past the first %d", d.Table, d.Limit)
 	}
 	start := fmt.Sprintf("The message gives no position, so the search began at %s (%s).", s.From, s.Start)
+	if s.Start == diagnose.AtCursor {
+		start += " If the checkpoint is later, POS there and ask again."
+	}
 	switch {
 	case d.Count == 0:
 		return fmt.Sprintf("%s From there on there is no %s.", start, sought)
@@ -234,6 +237,8 @@ func searchFinding(d *diagnose.Diagnosis) string {
 		sought += ". It"
 	case d.Cause == report.DDL && s.Exact:
 		sought += " on an object that the message names"
+	case d.Cause == report.DDL:
+		start += " Cannot tell which statement failed: none from there on is on an object that the message names."
 	}
 	found := fmt.Sprintf("%s The first %s is in the transaction at %s:", start, sought, transactionBrief(d.Transaction))
 	if s.PassedOver == nil {

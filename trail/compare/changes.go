@@ -24,10 +24,14 @@ type changeReader struct {
 	hidden   bool // the change's data seems to be encrypted
 }
 
-func newChangeReader(ctx context.Context, s trail.Selection, settings row.Settings) *changeReader {
-	r := &changeReader{reader: s.Trail.Reader(trail.WithoutProgress(ctx), s.From), selector: s.Selector(), decoder: row.NewDecoder(settings)}
+func newChangeReader(ctx context.Context, s trail.Selection, settings row.Settings) (*changeReader, error) {
+	whole, err := s.Trail.Whole() // a transaction may reach into a file that was not named
+	if err != nil {
+		return nil, err
+	}
+	r := &changeReader{reader: whole.Reader(trail.WithoutProgress(ctx), s.From), selector: s.Selector(), decoder: row.NewDecoder(settings)}
 	r.reader.Need = trail.NeedOutcomes
-	return r
+	return r, nil
 }
 
 // start goes to a transaction, and returns it.

@@ -106,7 +106,11 @@ func (c Comparison) Run(ctx context.Context) (*Result, error) {
 	newHasher := func() *hasher { return &hasher{byValue: &j.byValue, decoder: row.NewDecoder(c.Settings)} }
 	for i, s := range []trail.Selection{c.First, c.Second} {
 		s.From = s.Trail.Start()
-		j.sides[i] = &side{Selection: s, stream: newStream(ctx, s, newHasher, c.Damaged), changes: newChangeReader(ctx, s, c.Settings)}
+		changes, err := newChangeReader(ctx, s, c.Settings)
+		if err != nil {
+			return nil, err
+		}
+		j.sides[i] = &side{Selection: s, stream: newStream(ctx, s, newHasher, c.Damaged), changes: changes}
 		defer j.sides[i].stream.scanner.Close()
 		defer j.sides[i].changes.reader.Close()
 	}

@@ -138,6 +138,7 @@ func (c *collector) choose(first *trail.Transaction) error {
 	for i := len(c.levels) - 1; i >= 0; i-- {
 		if l := c.levels[i]; l.count > 0 {
 			c.Candidates, c.Count, c.Transactions, c.Fitting = l.candidates, l.count, l.transactions, i > 0
+			c.Pointed = l.count == 1 && c.Precision == report.AtRecord && l.candidates[0].Position == c.record
 			return nil
 		}
 	}

@@ -28,6 +28,8 @@ type Diagnosis struct {
 	Count, Transactions int
 	// Fitting is false where no change of the table is of the kind that the error calls for, so that all are candidates.
 	Fitting bool
+	// Pointed says that the one candidate is the very record at the text's position.
+	Pointed bool
 
 	// Search is set where the messages give no position, and BadRecord for that cause.
 	Search    *Search

@@ -15,6 +15,8 @@ import (
 
 // History is what the trail holds of a candidate's row before it.
 type History struct {
+	// Table is the trail's name for the row's table.
+	Table string
 	// Key is the columns by which the row was looked for, and Names their names.
 	Key   row.Row
 	Names []string
@@ -85,8 +87,8 @@ func (h *historian) readKeys(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		c.History = &History{}
 		old, now, err := keys.read(rec.Change())
+		c.History = &History{Table: keys.change.Name}
 		key := old
 		if old == nil || h.Cause == report.DuplicateRow && now != nil {
 			key = now

@@ -144,6 +144,14 @@ func (s *Sheet) Int(n int64) *Sheet {
 // Position adds two cells: the sequence number and the RBA.
 func (s *Sheet) Position(p trail.Position) *Sheet { return s.Int(int64(p.Seqno)).Int(p.RBA) }
 
+// PositionCell adds a position as one cell: an object in JSON, and as it is typed in CSV.
+func (s *Sheet) PositionCell(p trail.Position) *Sheet {
+	if s.columns.format == CSV {
+		return s.Text(p.String())
+	}
+	return s.Object([]string{"seqno", "rba"}, func() { s.Position(p) })
+}
+
 // Percent adds part as a percentage of whole, with two decimals.
 func (s *Sheet) Percent(part, whole int64) *Sheet {
 	s.line = strconv.AppendFloat(s.next(), 100*float64(part)/float64(max(whole, 1)), 'f', 2, 64)

@@ -3,7 +3,6 @@ package outage
 import (
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"logdump/trail/cutover"
 	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/params"
-	"logdump/trail/sheet"
 )
 
 func cutoverCommands() []call.Command {
@@ -39,8 +37,8 @@ type cutoverArgs struct {
 }
 
 type typedReader struct {
-	Name syntax.Name     `parser:"@@"`
-	At   syntax.Position `parser:"@@"`
+	Name syntax.Name      `parser:"@@"`
+	At   *syntax.Position `parser:"@@?"`
 }
 
 // site is the answer to one CUTOVER.
@@ -54,7 +52,9 @@ type site struct {
 }
 
 func runCutover(c *call.Call, args *cutoverArgs) (err error) {
-	if (args.From == nil) == (len(args.Readers) == 0) {
+	if i := slices.IndexFunc(args.Readers, func(r typedReader) bool { return r.At == nil }); i >= 0 {
+		return syntax.Errorf("%s needs a position after it or, if it is the one file of INFO output, FROM before it", syntax.Excerpt(args.Readers[i].Name.Value))
+	} else if (args.From == nil) == (len(args.Readers) == 0) {
 		return syntax.Errorf("give either FROM and a file, or the readers' names and positions")
 	}
 	s := &site{Call: c}
@@ -93,7 +93,7 @@ func (s *site) checkTyped(typed []typedReader) error {
 		} else if s.Trail.IsSeries() && r.At.In(0) != r.At.In(1) {
 			return syntax.Errorf("the checkpoint of %s needs its sequence number, as in 2:%s", r.Name.Value, r.At.Typed)
 		}
-		checkpoint, err := s.Position(&r.At)
+		checkpoint, err := s.Position(r.At)
 		if err != nil {
 			return err
 		}
@@ -199,55 +199,4 @@ func (s *site) write(out call.Report) error {
 		return call.ErrReported
 	}
 	return nil
-}
-
-func (s *site) writeSheet(out call.Report) error {
-	rows := out.Sheet("trail", "readers", "consumed", "merge", "purgeable")
-	for _, r := range s.results {
-		name, ok := r.Trail.Prefix()
-		if !ok {
-			name = r.Trail.Name()
-		}
-		rows.Text(name).List(func() {
-			for _, reader := range r.Readers {
-				addReader(rows, reader)
-			}
-		})
-		if consumed, doubt := r.Consumed(); doubt == nil {
-			rows.Bool(consumed)
-		} else {
-			rows.Null()
-		}
-		if at := r.Merge(); at != nil {
-			addPosition(rows, out, *at)
-		} else {
-			rows.Null()
-		}
-		err := rows.List(func() {
-			for _, path := range r.Purgeable {
-				rows.Text(filepath.Base(path))
-			}
-		}).End()
-		if err != nil {
-			return err
-		}
-		for _, w := range r.Writers {
-			if !w.Status.IsDown() {
-				s.Note("the writer %s is running, so more may come at any time", w.Name)
-			}
-		}
-	}
-	return rows.Err()
-}
-
-func addReader(s *sheet.Sheet, r *cutover.Standing) {
-	s.Object([]string{"name", "seqno", "rba", "records", "transactions", "mid_transaction"}, func() {
-		// A count that may be short must not look like an answer.
-		if s.Text(r.Name).Position(r.Checkpoint); r.Hidden == nil {
-			s.Int(r.Records).Int(r.Transactions)
-		} else {
-			s.Null().Null()
-		}
-		s.Bool(r.Inside != nil)
-	})
 }

@@ -17,7 +17,6 @@ import (
 	"logdump/trail/diagnose"
 	"logdump/trail/ogg/report"
 	"logdump/trail/row"
-	"logdump/trail/sheet"
 )
 
 func diagnoseCommands() []call.Command {
@@ -84,7 +83,19 @@ func (d *diagnosis) run(textPath string) (err error) {
 	if err := d.chooseTrail(a.Trail, textPath); err != nil {
 		return err
 	}
-	if d.result, err = diagnose.Run(d.Ctx, d.trail, d.Cursor, a, d.Decoding); err != nil || d.result.Count == 0 {
+	prefix, named := d.trail.Prefix()
+	otherName := named && a.Trail != "" && !strings.EqualFold(filepath.Base(prefix), path.Base(a.Trail))
+	if otherName {
+		d.Note("the text is about the trail %s, and %s is open", a.Trail, prefix)
+	}
+	d.result, err = diagnose.Run(d.Ctx, d.trail, d.Cursor, a, d.Decoding)
+	// A trail of another name may be a copy, but finding no damage in it proves nothing.
+	if b := d.result.BadRecord; err == nil && otherName && b != nil && (b.Damage == nil || b.Damage.Kind == trail.InsideRecord) {
+		err = fmt.Errorf("%w: this one has another name, and no damage there", diagnose.ErrOtherTrail)
+	}
+	if errors.Is(err, diagnose.ErrOtherTrail) {
+		return fmt.Errorf("%w; OPEN the trail that INFO shows for the process", err)
+	} else if err != nil || d.result.Count == 0 {
 		return err
 	}
 	first := d.result.Candidates[0].Before()
@@ -106,9 +117,6 @@ func (d *diagnosis) chooseTrail(named, textPath string) (err error) {
 			return err
 		}
 		d.Use(t, t.Start())
-	}
-	if prefix, ok := d.Trail.Prefix(); ok && named != "" && !strings.EqualFold(filepath.Base(prefix), path.Base(named)) {
-		d.Note("the text is about the trail %s, and %s is open", named, prefix)
 	}
 	d.trail, err = d.Trail.Whole()
 	return err
@@ -182,16 +190,7 @@ func writeDiagnosis(out call.Report, d *diagnose.Diagnosis) error {
 	}
 	return s.List(func() {
 		for _, c := range d.Candidates {
-			addPosition(s, out, c.Position)
+			s.PositionCell(c.Position)
 		}
 	}).End()
-}
-
-// addPosition adds a position as one cell: an object in JSON, and as it is typed in CSV.
-func addPosition(s *sheet.Sheet, out call.Report, at trail.Position) {
-	if out.Format == sheet.CSV {
-		s.Text(at.String())
-	} else {
-		s.Object([]string{"seqno", "rba"}, func() { s.Position(at) })
-	}
 }

@@ -1,5 +1,5 @@
 // Package outage is the commands that join a trail with what lies outside it:
-// GoldenGate's reports, the checkpoints of its processes, and other trails.
+// GoldenGate's reports, and the checkpoints of its processes.
 package outage
 
 import (
@@ -32,7 +32,7 @@ func readText(c *call.Call, path string, read func(io.Reader) error) error {
 	case path != "-":
 		return c.ReadText(path, named)
 	case !c.Quiet || c.Console.Stdin == nil:
-		return errors.New("standard input holds the commands; save the text to a file, or give the command with -c")
+		return errors.New("standard input holds the commands; name a file, or give this command with logdump -c, then paste the text and press Ctrl-D")
 	}
 	return named(c.Console.Stdin)
 }

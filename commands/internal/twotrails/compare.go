@@ -95,14 +95,14 @@ func undecided(result *compare.Result) error {
 }
 
 func differenceWriter(out call.Report) func(*compare.Difference) error {
-	rows, position := out.Sheet("kind", "csn", "xid", "first", "second"), []string{"seqno", "rba"}
+	rows := out.Sheet("kind", "csn", "xid", "first", "second")
 	return func(d *compare.Difference) error {
 		rows.Text(string(d.Kind)).Text(string(d.Transaction().CSN())).OptionalText(d.Transaction().ID())
 		for _, tx := range []*trail.Transaction{d.First, d.Second} {
 			if tx == nil {
 				rows.Null()
 			} else {
-				rows.Object(position, func() { rows.Position(tx.Start) })
+				rows.PositionCell(tx.Start)
 			}
 		}
 		return rows.End()

@@ -43,8 +43,10 @@ func (p *Proposal) makeRoom() (*Proposal, error) {
 		return nil, fmt.Errorf("%s needs a group of its own, as in any other it would map a table twice, or its exclusions would cancel a statement: "+
 			"ask for %d processes, or name its tables in that file", p.alone[0], p.size())
 	}
-	best.Notes = append(best.Notes, fmt.Sprintf("the plan leaves room for %s, which maps the tables that the sample never saw, and so may be less even. "+
-		"To do without it, name the tables in that file", p.alone[0]))
+	if best.alone == nil {
+		best.Notes = append(best.Notes, fmt.Sprintf("the plan leaves room for %s, which maps the tables that the sample never saw, and so may be less even. "+
+			"To do without it, name the tables in that file", p.alone[0]))
+	}
 	return best, nil
 }
 

@@ -13,6 +13,7 @@ import (
 var (
 	coordinated    = pasted.New("^<word> {INTEGRATED |}COORDINATED")
 	parallel       = pasted.New("^<word> {INTEGRATED |}Parallel")
+	integrated     = pasted.New("^<word> INTEGRATED")
 	readCheckpoint = pasted.New("{Log|VAM} Read Checkpoint ")
 	inFile         = pasted.New("^File ")
 	fileAndRBA     = pasted.New("^<path> {First Record|<date>|Not Available}{ RBA <number><end>|}")
@@ -48,6 +49,7 @@ func (p *Process) read(t pasted.Text) error {
 	case parallel.In(t):
 		p.Mode = Parallel
 	}
+	p.Integrated = integrated.In(t)
 	summary, blocks := block.Sections(t)
 	if err := p.readSummary(t); err != nil {
 		return err

@@ -55,6 +55,8 @@ type Process struct {
 	Kind   Kind
 	Status Status
 	Mode   Mode
+	// Integrated says that the database applies for it, and may commit ahead of its checkpoint.
+	Integrated bool
 	// Trail is the one that it reads, as in ./dirdat/aa, or "".
 	Trail string
 	// Checkpoint is the next byte of Trail that it reads. It is nil where the text does not say.

@@ -70,7 +70,7 @@ func (h *history) add(m *message) error {
 	case groupParameter:
 		line, _, _ := bytes.Cut(m.text, []byte("\n"))
 		line, _, _ = bytes.Cut(line, []byte("--"))
-		if words := strings.Fields(strings.ToUpper(string(line))); len(words) == 2 && !h.inReport && (words[0] == "REPLICAT" || words[0] == "EXTRACT") {
+		if words := strings.Fields(strings.ToUpper(strings.TrimLeft(string(line), "> "))); len(words) == 2 && !h.inReport && (words[0] == "REPLICAT" || words[0] == "EXTRACT") {
 			h.name(words[1])
 			h.current.extract, h.inReport = words[0] == "EXTRACT", true
 		}
