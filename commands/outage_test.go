@@ -65,6 +65,8 @@ func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
 	saveText(t, "text", "OCI Error ORA-01403: no data found", fmt.Sprintf("Operation failed at seqno 0 rba %d.", b.Add(gone)), "Problem replicating S.T to D.T")
 	b.Save(t, ".")
 	expect(t, "open aa; diagnose text", Success, `was deleted at.*Leave the target alone.*COMPARE.*: ROW S.T 'a; b'\n`)
+	saveText(t, "text", "OCI Error ORA-00001: unique constraint", "Operation failed at seqno 0 rba 0.", "Problem replicating S.T to D.T")
+	expect(t, "open aa; diagnose text", Success, `Mend the target or the mapping`) // a delete makes no duplicate
 }
 
 func TestDiagnoseFitsOneScreen(t *testing.T) {

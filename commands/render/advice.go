@@ -42,7 +42,7 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 		p.styledLine(p.colors.strong, "  TRANSACTION %s CHECKPOINT seqno:rba REPLICAT %s", d.Transaction.Start, group)
 	}
 	if command := rowCommand(suspect.History); command != "" {
-		p.Linef("For the row's whole life: %s", command)
+		p.Linef("For a row's whole life: %s", command)
 	}
 }
 
@@ -52,7 +52,13 @@ func remedy(d *diagnose.Diagnosis, suspect *diagnose.Candidate, group string) st
 		return "Leave the target alone until the cause is known. VERIFY finds changes that came twice, and COMPARE with a pump's input those that it lost. " +
 			"Then make the row as it is in the source."
 	}
-	return fmt.Sprintf("%s, and START REPLICAT %s.", remedies[d.Cause], group)
+	step := remedies[d.Cause]
+	if suspect.History != nil && !d.Fitting {
+		step = remedies[report.Other]
+	} else if suspect.History != nil && d.Count > 1 {
+		step = "Look each of these rows up in the target, make it as the change expects"
+	}
+	return fmt.Sprintf("%s, and START REPLICAT %s.", step, group)
 }
 
 func (p *Printer) badRecord(d *diagnose.Diagnosis) {

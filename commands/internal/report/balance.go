@@ -106,11 +106,14 @@ func (args *balanceArgs) question() (q advice.Question, read []string, err error
 }
 
 func runBalance(c *call.Call, args *balanceArgs) error {
+	trails, parameters, _ := args.paths()
+	if c.Trail == nil && trails == nil && parameters != nil {
+		return fmt.Errorf("%w first, as all the paths after USING are parameter files", call.ErrNotOpen)
+	}
 	q, read, err := args.question()
 	if err != nil {
 		return err
 	}
-	trails, _, _ := args.paths()
 	if q.Selections, err = c.Sources(trails, c.Cursor.Before()); err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func Read(paths ...string) (*Site, error) {
 	}
 	for _, f := range files {
 		if f.Kind != files[0].Kind {
-			return nil, fmt.Errorf("%s is for a group of the kind %s, and %s for one of the kind %s: name only the groups that share the load",
+			return nil, fmt.Errorf("%s is a file for %s, and %s for %s: name only the groups that share the load",
 				files[0].Paths[0], files[0].Kind, f.Paths[0], f.Kind)
 		}
 	}

@@ -90,7 +90,7 @@ func isMisspeltStatement(keyword, value string) bool {
 
 func (in *interpreter) onlyIn(kind Kind, at Place, keyword string) error {
 	if in.file.Kind = cmp.Or(in.file.Kind, kind); in.file.Kind != kind {
-		return at.Errorf("%s is not understood in the file of a group that is a %s", keyword, in.file.Kind)
+		return at.Errorf("%s is not understood in a file for %s", keyword, in.file.Kind)
 	}
 	return nil
 }
