@@ -48,7 +48,7 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 
 func remedy(d *diagnose.Diagnosis, suspect *diagnose.Candidate, group string) string {
 	// To make the target fit a trail that contradicts itself could bring back a deleted row, or remove a good one.
-	if suspect.History.Explains(d.Cause) {
+	if d.Fitting && suspect.History.Explains(d.Cause) {
 		return "Leave the target alone until the cause is known. VERIFY finds changes that came twice, and COMPARE with a pump's input those that it lost. " +
 			"Then make the row as it is in the source."
 	}

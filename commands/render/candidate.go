@@ -73,6 +73,7 @@ func (p *Printer) history(d *diagnose.Diagnosis, h *diagnose.History) string {
 	}
 	missing, why := d.Cause == report.MissingRow, ""
 	switch {
+	case !d.Fitting:
 	case h.Explains(d.Cause) && missing:
 		why = "So by the trail itself it is gone: changes may have come twice, or its insert was lost or not captured."
 	case h.Explains(d.Cause):

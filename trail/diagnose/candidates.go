@@ -85,7 +85,9 @@ func (c *collector) add(change trail.Change) {
 	fits := c.fits(change, length)
 	named := fits && c.Statement != "" && c.Statement == verb(change)
 	if c.Precision == report.AtRecord {
-		named = change.Position == c.record
+		if named = change.Position == c.record; named {
+			c.Pointed, c.Fitting = true, fits
+		}
 	}
 	for i, takes := range [...]bool{true, fits, named} {
 		if takes {
@@ -137,8 +139,9 @@ func verb(change trail.Change) string {
 func (c *collector) choose(first *trail.Transaction) error {
 	for i := len(c.levels) - 1; i >= 0; i-- {
 		if l := c.levels[i]; l.count > 0 {
-			c.Candidates, c.Count, c.Transactions, c.Fitting = l.candidates, l.count, l.transactions, i > 0
-			c.Pointed = l.count == 1 && c.Precision == report.AtRecord && l.candidates[0].Position == c.record
+			if c.Candidates, c.Count, c.Transactions = l.candidates, l.count, l.transactions; !c.Pointed {
+				c.Fitting = i > 0
+			}
 			return nil
 		}
 	}

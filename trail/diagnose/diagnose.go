@@ -26,7 +26,7 @@ type Diagnosis struct {
 	// Candidates is the first of the Count changes that can be the cause. They lie in Transactions transactions.
 	Candidates          []*Candidate
 	Count, Transactions int
-	// Fitting is false where no change of the table is of the kind that the error calls for, so that all are candidates.
+	// Fitting is false where the candidates are not of the kind that the error calls for.
 	Fitting bool
 	// Pointed says that the one candidate is the very record at the text's position.
 	Pointed bool

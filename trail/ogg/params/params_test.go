@@ -157,7 +157,7 @@ func TestRefusalsNameTheLineAndNoPassword(t *testing.T) {
 		"HANDLECOLLISIONS THREADS (1)": "follows HANDLECOLLISIONS",
 		"EXCLUDEWILDCARDOBJECTSONLY":   "cannot be followed",
 		"MAPEXCLUDE s.a, s.b":          "one name",
-		"TABLEEXCLUDE s.a":             "is a REPLICAT",
+		"TABLEEXCLUDE s.a":             "for REPLICAT",
 		"INCLUDE MAPPED":               "part of DDL",
 		"INCLUDE x.inc &\n" + login:    "one file",
 		"INCLUDE none.inc":             "is missing",
