@@ -84,7 +84,7 @@ func changeName(c *compare.ChangeName) string {
 	for _, v := range c.Key {
 		key = append(key, spelling(v))
 	}
-	return strings.Join(strings.Fields(c.Operation+" "+c.Table), " ") + strings.TrimRight(" "+strings.Join(key, ","), " ") + " at " + c.Position.String()
+	return strings.Join(strings.Fields(c.Operation+" "+c.Table), " ") + strings.TrimRight(" "+strings.Join(key, ","), " ") + " at " + c.String()
 }
 
 // ComparedStretch says in one line what both trails cover.
