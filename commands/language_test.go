@@ -4,9 +4,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"logdump/trail/trailtest"
 )
 
-// shown returns the RBAs of the records that lines show on the real trail.
+// shown returns the RBAs of the records that lines show on the demo trail.
 func shown(t *testing.T, lines string) string {
 	t.Helper()
 	out, status := typed(t, "open real\n"+lines, false)
@@ -20,8 +22,9 @@ func shown(t *testing.T, lines string) string {
 	return strings.Join(rbas, " ")
 }
 
-func TestCursor(t *testing.T) {
-	inCopyOfSamples(t, true)
+func TestCursor(t *testing.T) { onDemoTrails(t, testCursor) }
+
+func testCursor(t *testing.T, _ trailtest.Demo) {
 	for lines, want := range map[string]string{
 		"pos 2126; n; pos rev; n":                      "2126 1956",
 		"pos eof; pos rev; n; pos for; n":              "5480",
@@ -48,8 +51,9 @@ func TestCursor(t *testing.T) {
 	}
 }
 
-func TestCriteria(t *testing.T) {
-	inCopyOfSamples(t, true)
+func TestCriteria(t *testing.T) { onDemoTrails(t, testCriteria) }
+
+func testCriteria(t *testing.T, demo trailtest.Demo) {
 	for criteria, want := range map[string]string{
 		"filter include filename QASOURCE.TCUSTMER; filter rectype 5; filter include iotype 134":       "1956 2126 3286 3462 3600 5100",
 		"filter filename *mer\nfilter type delete":                                                     "1548 1956 2126 3286 3462 3600 5100 5272 5480",
@@ -90,7 +94,7 @@ func TestCriteria(t *testing.T) {
 		"filter type 3; filter off; filter on; filter rba 5272; filter clear rba":                      "5272 5480",
 		"filter type 3; filter rba 0; filter reset\nfilter type 3\nfilter rba 0":                       "0 5272 5480",
 	} {
-		if got := shown(t, criteria+"\nn 99"); got != want {
+		if got := shown(t, demo.Reword(criteria)+"\nn 99"); got != want {
 			t.Errorf("%q: got %s, want %s", criteria, got, want)
 		}
 	}

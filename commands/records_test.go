@@ -29,8 +29,9 @@ func TestPublishedOutput(t *testing.T) {
 	}
 }
 
-func TestRealTrailWithEverySwitchOn(t *testing.T) {
-	inCopyOfSamples(t, true)
+func TestEverySwitchOn(t *testing.T) { onDemoTrails(t, testEverySwitchOn) }
+
+func testEverySwitchOn(t *testing.T, _ trailtest.Demo) {
 	const switches = "open real; ghdr on; fileheader detail; headertoken detail; ggstoken detail; usertoken detail; reclen 999\n"
 	for _, detail := range []string{"detail data\n", "detail values\n"} {
 		forward, _ := typed(t, switches+detail+"pos eof; pos first; n 99", false)

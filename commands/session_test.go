@@ -13,17 +13,23 @@ import (
 	"logdump/trail/trailtest"
 )
 
-// inCopyOfSamples makes the working directory a copy of testdata, with the real trail as "real" if it is asked for.
-func inCopyOfSamples(t *testing.T, withRealTrail bool) {
+// inCopyOfSamples makes the working directory a copy of testdata.
+func inCopyOfSamples(t *testing.T, _ bool) {
 	t.Helper()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(trailtest.Root(), "testdata"))); err != nil {
 		t.Fatal(err)
 	}
-	if withRealTrail {
-		trailtest.WriteFile(t, filepath.Join(dir, "real"), trailtest.ReadFile(t, trailtest.RealTrail(t)))
-	}
 	t.Chdir(dir)
+}
+
+// onDemoTrails runs a test in a copy of testdata, in which "real" is first the twin of Oracle's demo trail and then that trail.
+func onDemoTrails(t *testing.T, test func(*testing.T, trailtest.Demo)) {
+	trailtest.OnDemoTrails(t, func(t *testing.T, demo trailtest.Demo) {
+		inCopyOfSamples(t, false)
+		trailtest.WriteFile(t, "real", trailtest.ReadFile(t, demo.Path))
+		test(t, demo)
+	})
 }
 
 type lineInput struct {

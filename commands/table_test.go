@@ -28,7 +28,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
-// Each line runs on the real trail, once for each name in place of @.
+// Each line runs on Oracle's demo trail and on its twin, once for each name in place of @.
 var effects = []struct{ names, line, want string }{
 	{"open from logtrail", "@ dirdat/1a000001; @", `1a000001 \n.*1a000001 \n$`},
 	{"nexttrail nt", "open dirdat/1a000000; @", `1a000000 closed \nCurrent LogTrail is \S+1a000001 `},
@@ -109,13 +109,14 @@ var effects = []struct{ names, line, want string }{
 	{"savefilecomment decrypt encrypt", "@ off", `real \n$`},
 }
 
-func TestEveryCommandAndAlias(t *testing.T) {
-	inCopyOfSamples(t, true)
+func TestEveryCommandAndAlias(t *testing.T) { onDemoTrails(t, testEveryCommandAndAlias) }
+
+func testEveryCommandAndAlias(t *testing.T, demo trailtest.Demo) {
 	untested := newCommandTable(nil).byName
 	delete(untested, "FOLLOW") // it ends only at Ctrl-C, so a test of the program covers it
 	for _, e := range effects {
 		for name := range strings.FieldsSeq(e.names) {
-			expect(t, "open real\n"+strings.ReplaceAll(e.line, "@", name), Success, e.want)
+			expect(t, "open real\n"+demo.Reword(strings.ReplaceAll(e.line, "@", name)), Success, demo.Reword(e.want))
 			delete(untested, strings.ToUpper(name))
 		}
 	}

@@ -18,8 +18,10 @@ import (
 	"logdump/trail/trailtest"
 )
 
-func TestRealTrail(t *testing.T) {
-	path := trailtest.RealTrail(t)
+func TestDemoTrail(t *testing.T) { trailtest.OnDemoTrails(t, testDemoTrail) }
+
+func testDemoTrail(t *testing.T, demo trailtest.Demo) {
+	path := demo.Path
 	const mer, ord = " QASOURCE.TCUSTMER", " QASOURCE.TCUSTORD"
 	want := []string{
 		"0:0 FileHeader *FileHeader*", "0:1414 Metadata ", "0:1548 Metadata" + mer, "0:1956 Insert" + mer, "0:2126 Insert" + mer,

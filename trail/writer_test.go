@@ -30,8 +30,10 @@ func copyRecords(t testing.TB, source string, keep func(*trail.Record) bool) (st
 	return file.Name(), cmp.Or(err, w.Close(), file.Close())
 }
 
-func TestCopyOfTheRealTrailIsTheSameBytes(t *testing.T) {
-	source := trailtest.RealTrail(t)
+func TestCopyIsTheSameBytes(t *testing.T) { trailtest.OnDemoTrails(t, testCopyIsTheSameBytes) }
+
+func testCopyIsTheSameBytes(t *testing.T, demo trailtest.Demo) {
+	source := demo.Path
 	// With only its changes given, the writer adds what Extract wrote, where Extract wrote it.
 	for _, keep := range []func(*trail.Record) bool{
 		func(*trail.Record) bool { return true },

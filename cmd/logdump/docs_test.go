@@ -32,7 +32,7 @@ func TestDocsShowRealOutput(t *testing.T) {
 				rerun := "```console\n"
 				for _, line := range regexp.MustCompile(`(?m)^\$ (?:.*\\\n)*.*\n`).FindAllString(block, -1) {
 					cmd := exec.Command("sh", "-c", line[len("$ "):])
-					cmd.Dir, cmd.Env = dir, append(os.Environ(), "TZ=UTC")
+					cmd.Dir, cmd.Env = dir, append(os.Environ(), testEnv...)
 					out, _ := cmd.CombinedOutput() // a failure shows in the output
 					rerun += line + regexp.MustCompile(`[ \r]+\n`).ReplaceAllString(strings.ReplaceAll(string(out), dir, "/ogg"), "\n")
 				}

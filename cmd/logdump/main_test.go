@@ -16,6 +16,9 @@ import (
 // TestMain puts this test binary on the PATH as "logdump".
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"logdump": main}) }
 
+// testEnv is for every run of the program. Under the race detector each would otherwise sleep a second before it exits.
+var testEnv = []string{"TZ=UTC", "GORACE=atexit_sleep_ms=0"}
+
 func testdata(name string) string { return filepath.Join(trailtest.Root(), "testdata", name) }
 
 func copySamples(dir string) error { return os.CopyFS(dir, os.DirFS(testdata("."))) }
@@ -24,7 +27,7 @@ func runScripts(t *testing.T, dir string, env ...string) {
 	testscript.Run(t, testscript.Params{
 		Dir: testdata(dir), RequireExplicitExec: true,
 		Setup: func(e *testscript.Env) error {
-			e.Vars = append(append(e.Vars, "TZ=UTC"), env...)
+			e.Vars = append(append(e.Vars, testEnv...), env...)
 			return copySamples(e.WorkDir)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -49,6 +52,8 @@ func exitStatus(err error) int {
 
 func TestScripts(t *testing.T) { runScripts(t, "scripts") }
 
-func TestScriptsOnTheRealTrail(t *testing.T) {
-	runScripts(t, "scripts/real", "REAL="+trailtest.RealTrail(t))
+func TestScriptsOnTheDemoTrail(t *testing.T) {
+	trailtest.OnDemoTrails(t, func(t *testing.T, demo trailtest.Demo) {
+		runScripts(t, "scripts/demo", "DEMO="+demo.Path, "FIRST_CUSTOMERS="+demo.Reword("WILL.*JANE"))
+	})
 }

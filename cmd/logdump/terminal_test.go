@@ -47,7 +47,7 @@ func converse(t *testing.T, cmd *exec.Cmd, input, output *os.File) *conversation
 
 func command(home string, args ...string) *exec.Cmd {
 	cmd := exec.Command("logdump", args...)
-	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TERM=xterm", "PAGER=", "TZ=UTC"}
+	cmd.Dir, cmd.Env = home, append([]string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TERM=xterm", "PAGER="}, testEnv...)
 	return cmd
 }
 

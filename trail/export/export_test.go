@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +70,26 @@ func TestJSONOfTheRealTrail(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)
 	}
+}
+
+func TestJSONOfEachKindOfChangeInTheDemoTrail(t *testing.T) {
+	trailtest.OnDemoTrails(t, func(t *testing.T, demo trailtest.Demo) {
+		out, _ := run(t, export.JSON, selection(t, demo.Path))
+		got := objects(t, out)
+		if len(got) != 16 || got[1]["pos"] != "00000000000000002126" || got[1]["csn"] != "7824137832" || got[1]["xid"] != "2.3.228025" {
+			t.Fatalf("got %s", out)
+		}
+		for i, want := range map[int]string{
+			2:  `I 2015-11-05 18:45:36.000000 <nil> map\[CUST_CODE:WILL ORDER_DATE:1994-09-30 15:33:00 ORDER_ID:\d{3} .*PRICE:\d{5}\.00 `,
+			13: `U .* map\[CITY:\w+ CUST_CODE:ANN NAME:ANN'S \w+ STATE:WA\] map\[CITY:NEW YORK CUST_CODE:ANN STATE:NY\]$`,
+			15: `D .* map\[CUST_CODE:JANE .*\] <nil>$`,
+		} {
+			change := fmt.Sprintf("%v %v %v %v", got[i]["op_type"], got[i]["op_ts"], got[i]["before"], got[i]["after"])
+			if !regexp.MustCompile(demo.Reword(want)).MatchString(change) {
+				t.Errorf("change %d is %s", i, change)
+			}
+		}
+	})
 }
 
 var notes = &trailtest.Table{Name: "S.NOTES", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("BODY", 4000)}}

@@ -203,14 +203,20 @@ func TestAMaskedTrailTellsTheSameStory(t *testing.T) {
 }
 
 func TestTrailsFromOutside(t *testing.T) {
-	checkAlike(t, trailtest.RealTrail(t), row.Settings{})
 	cases, _ := filepath.Glob(filepath.Join(trailtest.Shared(t, "cases"), "*"))
 	for _, dir := range cases {
 		checkAlike(t, filepath.Join(dir, "*"), row.Settings{})
 	}
-	path, _ := masked(t, trailtest.RealTrail(t))
+}
+
+func TestDemoTrail(t *testing.T) { trailtest.OnDemoTrails(t, testDemoTrail) }
+
+func testDemoTrail(t *testing.T, demo trailtest.Demo) {
+	checkAlike(t, demo.Path, row.Settings{})
+	path, _ := masked(t, demo.Path)
 	result, _ := os.ReadFile(path)
-	if found := regexp.MustCompile(`(?i)slcaa|ora1120|qastaf|dirdat|ETEST|el6|WILL|JANE|SEATTLE|AAKif|1994-09`).Find(result); found != nil {
+	const ofReal, ofTwin = `slcaa|ora1120|qastaf|ETEST|el6|WILL|JANE|SEATTLE|AAKif|1994-09`, `example|showroom|EDEMO|3\.10|BELL|RUTH|SPOKANE|AABcd|2004-06`
+	if found := regexp.MustCompile(`(?i)dirdat|` + ofReal + "|" + ofTwin).Find(result); found != nil {
 		t.Errorf("it still holds %s", found)
 	}
 }

@@ -53,6 +53,7 @@ type Record struct {
 	Time          time.Time // Epoch if zero
 	CSN, ID       string
 	RowID         string
+	EmptyTag      bool     // an ORATAG token with no value
 	UserTokens    []string // name, value, name, value
 	AuditRBA      uint32
 }
@@ -164,6 +165,9 @@ func (b *Builder) frame(h header) int64 {
 	out := b.token(append(b.Bytes, 'G', marker, 0, 0), 'H', append(fields, h.name...))
 	out = b.optionalToken(out, 'D', h.Data)
 	tokens := b.optionalToken(nil, 'R', []byte(h.RowID))
+	if h.EmptyTag {
+		tokens = append(tokens, 't', 1, 0, 0)
+	}
 	tokens = b.optionalToken(b.optionalToken(tokens, 'L', []byte(h.CSN)), '6', []byte(h.ID))
 	out = b.optionalToken(out, 'T', tokens)
 	var user []byte

@@ -16,7 +16,7 @@ const databaseName = "SHOP"
 // it is Like a table that the file has.
 func (b *Builder) Define(t *Table, at time.Time) {
 	if b.defined == 0 {
-		b.metadata("", 1, 0, at, b.database())
+		b.metadata("", 1, 0, at, b.database(databaseName))
 	}
 	b.defined++
 	b.indexes[t] = b.defined
@@ -42,14 +42,14 @@ func (b *Builder) metadata(name string, kind byte, index int, at time.Time, data
 	b.frame(header{Record: rec, origNode: kind, name: append([]byte(name), 0), indexes: indexes})
 }
 
-func (b *Builder) database() []byte {
+func (b *Builder) database(name string) []byte {
 	properties := b.token(nil, 1, b.order.AppendUint32(nil, uint32(b.Form.Charset)))
 	properties = b.token(properties, 2, b.order.AppendUint32(nil, 1))
 	properties = b.token(properties, 3, text(b.order, ""))
 	properties = b.token(properties, 4, text(b.order, cmp.Or(b.Form.TimeZone, "GMT")))
 	properties = b.token(properties, 5, append(b.order.AppendUint32(nil, 16), bytes.Repeat([]byte{0x14}, 16)...))
 	root := b.token(b.token(nil, 1, b.order.AppendUint16(nil, 1)), 2, properties)
-	return b.token(nil, 0x30, b.token(root, 3, text(b.order, databaseName)))
+	return b.token(nil, 0x30, b.token(root, 3, text(b.order, name)))
 }
 
 func (b *Builder) definition(t *Table) []byte {

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"logdump/trail"
-	"logdump/trail/format"
 )
 
 // narrow goes round five transactions of 16 changes in all, whose types and
@@ -18,16 +17,9 @@ type narrow struct {
 }
 
 func newNarrow(s *source) *narrow {
-	return &narrow{
-		source: s,
-		customers: &Table{Name: "SHOWROOM.CUSTOMER", Columns: []format.Column{
-			Key(Varchar("CUST_CODE", 4)), Varchar("NAME", 30), Varchar("CITY", 20), Char("STATE", 2),
-		}},
-		orders: &Table{Name: "SHOWROOM.PURCHASE", Columns: []format.Column{
-			Key(Varchar("CUST_CODE", 4)), Key(Date("ORDER_DATE")), Key(Varchar("PRODUCT_CODE", 8)), Key(Number("ORDER_ID")),
-			Integer("PRODUCT_PRICE", 2), Integer("PRODUCT_AMOUNT", 0), Number("TRANSACTION_ID"),
-		}},
-	}
+	w := &narrow{source: s}
+	w.customers, w.orders = demoTables("SHOWROOM.CUSTOMER", "SHOWROOM.PURCHASE")
+	return w
 }
 
 func (w *narrow) tables() []*Table { return []*Table{w.customers, w.orders} }
