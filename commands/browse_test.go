@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
@@ -196,5 +197,112 @@ func TestFollowEndsReadingForwardInAnyFile(t *testing.T) {
 		if s.state.Reverse || s.state.Cursor.Seqno != 1 || s.Close() != Success {
 			t.Errorf("%s: reverse is %v at %s", path, s.state.Reverse, s.state.Cursor)
 		}
+	}
+}
+
+func TestASearchThatEndsJustAfterDamageIsNotActedOn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeInserts(t, 0, "S.A", 1)
+	writeInserts(t, 2, "S.A", 7)
+	expect(t, "open aa; sfcsn 5; export json", Failure, `missing.*EXPORT refuses to run: the last search ended just after damage`)
+	expect(t, "open aa; sfcsn 8; export json", Failure, `missing.*"ID":8`)
+	expect(t, "open aa; sfcsn 7; export json", Failure, `missing.*"ID":7`)
+	inCopyOfSamples(t, false)
+	if err := os.Remove("dirdat/aa000000001"); err != nil {
+		t.Fatal(err)
+	}
+	for _, search := range []string{"begin", "sfts"} {
+		expect(t, "open dirdat/aa; "+search+" 10:30; save f", Failure, `SAVE refuses`)
+		expect(t, "open dirdat/aa; "+search+" 11:30; save f!", Failure, `Saved`)
+	}
+}
+
+// closedFile returns the sample's second file, whose header gives its size, and the RBA of its last record.
+func closedFile(t *testing.T) (whole []byte, last int) {
+	whole = tt.ReadFile(t, tt.Root()+"/testdata/dirdat/aa000000001")
+	t.Chdir(t.TempDir())
+	return whole, 44944
+}
+
+func TestPosLastNamesTheDamageThatItPasses(t *testing.T) {
+	whole, last := closedFile(t)
+	for cause, file := range map[string][]byte{
+		"ends 50 bytes into a record": whole[:last+50], "lost without a trace": whole[:last],
+		"zero fill": append(whole[:last:last], make([]byte, len(whole)-last)...),
+	} {
+		tt.WriteFile(t, "aa000000001", file)
+		expect(t, "open aa; pos last; list 1", Success, `\nNote: passed over damage at 1:44944: [^\n]*`+cause+`[^\n]*\nReading forward from RBA 44798 `)
+	}
+}
+
+// onWait is a context that acts each time FOLLOW waits.
+type onWait struct {
+	context.Context
+	act func()
+}
+
+func (c onWait) Done() <-chan struct{} {
+	c.act()
+	return c.Context.Done()
+}
+
+func TestFollowWaitsForACopyOfAClosedFile(t *testing.T) {
+	whole, last := closedFile(t)
+	follow := func(line string, cut int) string {
+		tt.WriteFile(t, "aa000000001", whole[:cut])
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var out strings.Builder
+		steps := []func(){func() { tt.WriteFile(t, "copy", whole); _ = os.Rename("copy", "aa000000001") }, cancel}
+		s := newTestSession(onWait{ctx, func() {
+			if len(steps) > 0 {
+				steps[0]()
+				steps = steps[1:]
+			}
+		}}, &out)
+		if s.RunLines([]string{"open aa; " + line}); s.Close() != Success {
+			t.Errorf("%s, cut at %d: %s", line, cut, &out)
+		}
+		return out.String()
+	}
+	for _, cut := range []int{last, last + 50} {
+		if got := follow("pos eof; follow", cut); !strings.HasPrefix(got, "1:44944 ") {
+			t.Errorf("cut at %d: got %q", cut, got)
+		}
+	}
+	// These cuts lie in a transaction of two changes.
+	want := follow("pos 5432; follow as json", len(whole))
+	for _, cut := range []int{6043, 6100} {
+		if got := follow("pos 5432; follow as json", cut); got != want || !strings.Contains(got, `"rba":6043`) {
+			t.Errorf("cut at %d: got %.500s", cut, got)
+		}
+	}
+}
+
+func TestSlipsGetAHint(t *testing.T) {
+	inCopyOfSamples(t, false)
+	for line, want := range map[string]string{
+		"ls": `try FILES\n`, "filter filname SALES.ORDERS": `did you mean FILENAME\?`, "save f masked": `did you mean MASK\?`, "save f 1 page": `HELP SAVE has the rest`,
+		"pos 1 2; list": `in this script: unexpected "2"\n`, "begin 02/03/26 10:00": `would be in 2002, and the trail is of 2026`, "filter starttime 03-02-26": `would be in 2003`,
+	} {
+		expect(t, "open dirdat/aa\n"+line, Failure, want)
+	}
+	expect(t, "open dirdat/aa; begin 26/03/02 10:00; begin 26-FEB-25; begin 25-03-02; pos eof rev; sfts 10:00", Success, `RBA 4351 .*BEGIN goes to the first`)
+	for _, meant := range guesses {
+		for statement := range syntax.Split(meant) {
+			if newCommandTable(nil).find(statement.Name) == nil {
+				t.Errorf("%s is no command", statement.Name)
+			}
+		}
+	}
+}
+
+func TestNotifyLeavesResultsAlone(t *testing.T) {
+	inCopyOfSamples(t, false)
+	var out, errs strings.Builder
+	s := NewSession(Console{Stdout: &out, Stderr: &errs, BeforeWrite: func() {}, Watch: func(func() int64) (context.Context, func()) { return t.Context(), func() {} }})
+	s.RunLines([]string{"open dirdat/aa; notify 100; count"})
+	if s.Close() != Success || strings.Contains(out.String(), "Scanned") || strings.Count(errs.String(), "Scanned") != 6 {
+		t.Errorf("stdout has %s, and stderr %s", &out, &errs)
 	}
 }

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/text"
 )
 
 // fail reports a failed command, and keeps a script from acting on what it left undone.
@@ -34,6 +36,30 @@ func (s *Session) fail(err error, r call.Role) {
 	}
 	if misread || (r == call.SetsUp || r == call.RunsOthers) && !damaged && !errors.Is(err, call.ErrReported) {
 		s.state.Script.Mistake = cmp.Or(s.state.Script.Mistake, err)
+	}
+}
+
+// dropTypedAhead treats what was typed or pasted ahead of a failure like the rest of its line.
+// It is called before the failure is shown, and what it returns is called after, to say so.
+func (s *Session) dropTypedAhead() (report func()) {
+	if s.keyboard == nil || s.state.Script != nil {
+		return func() {}
+	}
+	var dropped []string
+	leave := false // or a program that drives the terminal would wait for ever
+	for line := range strings.Lines(s.keyboard.TakeTypedAhead()) {
+		const ctrlD = "\x04"
+		typed := strings.TrimSpace(line)
+		if leave = strings.HasPrefix(line, ctrlD) || s.table.find(strings.TrimSuffix(typed, ";")) == s.table.find("EXIT"); leave {
+			break
+		} else if typed != "" {
+			dropped = append(dropped, typed)
+		}
+	}
+	return func() {
+		if s.ended = s.ended || leave; dropped != nil {
+			s.state.Note("did not run %s typed ahead, from %s on", text.Count(len(dropped), "line"), syntax.Excerpt(dropped[0]))
+		}
 	}
 }
 

@@ -55,7 +55,7 @@ func (s *Session) obeyLines(path string, lines *text.Lines) error {
 	if script.Failures > failures {
 		return call.ErrReported
 	}
-	if script.Lost {
+	if script.Lost != "" {
 		return call.ErrNotFound
 	}
 	return nil

@@ -22,6 +22,7 @@ var errExit = errors.New("exit")
 // empty, is a line from the program's arguments.
 func (s *Session) Run(input Input, first string) {
 	s.editor, _ = input.(Editor)
+	s.keyboard, _ = input.(Keyboard)
 	s.reserveStdin()
 	if !input.Interactive() {
 		s.state.Script = &call.Script{}
@@ -130,6 +131,7 @@ func (s *Session) runLine(line string) {
 func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 	c := s.table.find(statement.Name)
 	if c == nil {
+		defer s.dropTypedAhead()()
 		s.fail(s.table.unknown(statement.Name), call.SetsUp)
 		return false
 	}
@@ -141,6 +143,9 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 		err = s.execute(c, statement)
 	}
 	s.checkStreams()
+	if err != nil && !errors.Is(err, errExit) {
+		defer s.dropTypedAhead()()
+	}
 	switch {
 	case err == nil, errors.Is(err, call.ErrNotFound), s.state.StdoutFailed():
 	case errors.Is(err, call.ErrPagerClosed):
@@ -148,8 +153,8 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 	case errors.Is(err, errExit):
 		s.ended = true
 	default:
-		if _, misread := errors.AsType[*syntax.Error](err); misread {
-			err = fmt.Errorf("%w; usage: %s", err, c.Usage[0])
+		if misread, ok := errors.AsType[*syntax.Error](err); ok {
+			err = withUsage(err, misread, c)
 		}
 		s.fail(err, c.Role)
 	}

@@ -76,3 +76,16 @@ func TestSalvagedChangesInDoubtAreNotTurnedIntoSQL(t *testing.T) {
 	expect(t, open+"salvage f; open f; export sql", Failure, `may have held a newer definition.*SALVAGE path UNALTERED`)
 	expect(t, "open f; salvage g unaltered; open g; export sql", Success, `INSERT.*INSERT`)
 }
+
+func TestSaveRefusesTargetsThatWouldHarm(t *testing.T) {
+	inCopyOfSamples(t, false)
+	const open = "open dirdat/aa; "
+	expect(t, open+"save mask", Failure, `would write real data to a file named mask`)
+	expect(t, open+"save -", Failure, `standard output`)
+	for _, command := range []string{"save", "salvage"} {
+		expect(t, open+command+" dirdat/aa000000003 !", Failure, `would become part of the open trail`)
+		expect(t, open+command+" to aa000000003 !; "+command+" dirdat/ab000000003 !", Success, ``)
+	}
+	expect(t, open+"save to ./mask mask keep status, total", Success, `values of status\n.*values of total\n`)
+	expect(t, "open dirdat/aa000000002; save dirdat/aa000000003", Success, `Saved`)
+}

@@ -21,6 +21,12 @@ type Input interface {
 	Interactive() bool
 }
 
+// Keyboard is an Input on which lines can be typed or pasted ahead.
+type Keyboard interface {
+	// TakeTypedAhead returns the text that waits to be read, which then is not.
+	TakeTypedAhead() string
+}
+
 // Editor is an Input on which a person edits the line. It shows the prompt itself.
 type Editor interface {
 	Input
@@ -52,6 +58,7 @@ type Session struct {
 	running  call.Call
 	expected func() int64 // running.ExpectedBytes
 	editor   Editor
+	keyboard Keyboard
 	history  history
 	line     int // counts the lines run
 	status   Status

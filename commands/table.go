@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"logdump/commands/internal/browse"
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/filters"
@@ -15,7 +13,6 @@ import (
 	"logdump/commands/internal/tools"
 	"logdump/commands/internal/twotrails"
 	"logdump/commands/internal/write"
-	"logdump/commands/syntax"
 )
 
 type commandTable struct {
@@ -76,32 +73,4 @@ func (t *commandTable) find(name string) *call.Command {
 		}
 	}
 	return t.byName[name]
-}
-
-// unknown returns the error for a word that is no command, with the nearest one's name.
-func (t *commandTable) unknown(typed string) error {
-	word := strings.ToUpper(typed[:min(len(typed), 40)])
-	nearest, least := "", 1+max(len(word)/3, 1)
-	for _, g := range t.groups {
-		for _, c := range g.Commands {
-			for _, name := range strings.Fields(c.Names) {
-				distance := levenshtein.ComputeDistance(word, name)
-				if len(word) > 2 && strings.HasPrefix(name, word) || sameLetters(word, name) {
-					distance = 1
-				}
-				if distance < least && len(name) > 2 {
-					nearest, least = name, distance
-				}
-			}
-		}
-	}
-	if nearest == "" {
-		return syntax.Errorf("unknown command %s; HELP lists them", syntax.Excerpt(typed))
-	}
-	return syntax.Errorf("unknown command %s; did you mean %s?", syntax.Excerpt(typed), nearest)
-}
-
-// sameLetters catches two letters swapped, which counts as two edits.
-func sameLetters(a, b string) bool {
-	return len(a) == len(b) && strings.Trim(a, b) == "" && strings.Trim(b, a) == "" && levenshtein.ComputeDistance(a, b) == 2
 }

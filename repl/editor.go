@@ -1,10 +1,8 @@
 package repl
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -16,15 +14,16 @@ import (
 // editor is the one place that knows readline.
 type editor struct {
 	*readline.Instance
+	*keyboard
 	history historyFile
 	prefill string
 }
 
 func newEditor(historyPath string, complete completeFunc) (*editor, error) {
-	c, e := &completer{complete: complete}, &editor{history: historyFile{historyPath}}
+	c, e := &completer{complete: complete}, &editor{keyboard: &keyboard{terminal: readline.Stdin}, history: historyFile{historyPath}}
 	var err error
 	e.Instance, err = readline.NewEx(&readline.Config{
-		Stdin: readline.NewCancelableStdin(pasteReader{readline.Stdin}), AutoComplete: c, Listener: c, InterruptPrompt: "^C", EOFPrompt: "\n",
+		Stdin: readline.NewCancelableStdin(e.keyboard), AutoComplete: c, Listener: c, InterruptPrompt: "^C", EOFPrompt: "\n",
 		HistoryLimit: historyLines, HistorySearchFold: true, DisableAutoSaveHistory: true, FuncFilterInputRune: e.leaveModes,
 	})
 	if err != nil {
@@ -36,19 +35,6 @@ func newEditor(historyPath string, complete completeFunc) (*editor, error) {
 		_ = e.SaveHistory(line) // fails only with a file of readline's own
 	}
 	return e, nil
-}
-
-// pasteReader makes a blank of a tab that arrives together with more text: that is pasted, not typed.
-type pasteReader struct{ io.Reader }
-
-func (r pasteReader) Read(b []byte) (int, error) {
-	n, err := r.Reader.Read(b)
-	for i, c := range bytes.TrimRight(b[:n], "\t") {
-		if c == '\t' {
-			b[i] = ' '
-		}
-	}
-	return n, err
 }
 
 // leaveModes makes Ctrl-C clear the line also during completion or a search,

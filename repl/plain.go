@@ -12,6 +12,12 @@ type plainInput struct {
 	interactive bool
 }
 
+// plainKeyboard is a person's lines while the output is not on the terminal.
+type plainKeyboard struct {
+	plainInput
+	*keyboard
+}
+
 // flushingReader has the prompt written only when no input is waiting, so
 // that a script of a line for every record costs no system call for each.
 type flushingReader struct {

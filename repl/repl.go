@@ -34,8 +34,13 @@ func (s *Shell) Read(first string) error {
 	interactive := isTerminal(os.Stdin)
 	s.watcher.interactive.Store(interactive)
 	// On a pipe readline mangles input and is slow, and into a file it writes escape codes.
-	if !interactive || !isTerminal(os.Stdout) {
-		s.Run(newPlainInput(os.Stdin, interactive, s.Flush), first)
+	switch {
+	case !interactive:
+		s.Run(newPlainInput(os.Stdin, false, s.Flush), first)
+		return nil
+	case !isTerminal(os.Stdout):
+		keys := &keyboard{terminal: os.Stdin}
+		s.Run(plainKeyboard{newPlainInput(keys, true, s.Flush), keys}, first)
 		return nil
 	}
 	editor, err := newEditor(configPath("history"), s.Complete)

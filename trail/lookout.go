@@ -22,6 +22,7 @@ func (r *Reader) startLookout() (*lookout, error) {
 		}
 		r.lookout = &lookout{reader: whole.Reader(r.progress.ctx, r.cursor), pairer: pairer{registry: r.trail.tables}}
 	}
+	r.lookout.reader.AwaitsCopy = r.AwaitsCopy
 	r.lookout.reader.progress = progress{ctx: r.progress.ctx, covered: r.lookout.reader.progress.covered, silent: true}
 	return r.lookout, nil
 }

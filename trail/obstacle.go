@@ -22,13 +22,19 @@ func (r *Reader) align(reverse bool) error {
 		return err
 	}
 	r.ready, r.cursor.aligned = true, true
+	if s.damaged && r.AwaitsCopy {
+		if tail, err := r.unfinishedTail(f.damage(s.start, s.end)); tail != nil || err != nil {
+			r.moveTo(s.start)
+			return err
+		}
+	}
 	if s.end == at {
 		return nil
 	}
 	d := f.damage(s.start, s.end)
 	if !s.damaged {
 		d.Kind, d.RBA, d.Length, d.Previous = InsideRecord, at, s.end-at, s.start
-		d.Cause = "the position lies inside a record, which is not damaged"
+		d.Cause = "the position is inside a record, not at its start, and is no sign of damage"
 	}
 	r.moveTo(s.end)
 	if reverse && s.damaged {
@@ -84,7 +90,7 @@ func (r *Reader) crossDamageBackwards(rba int64) error {
 
 // unfinishedTail returns d if it is a cut record whose writer may still complete it.
 func (r *Reader) unfinishedTail(d *Damage) (*Damage, error) {
-	if _, closed := r.file.Header.FileSize(); closed || d.Kind != CutShort || r.file.fault != nil {
+	if _, closed := r.file.Header.FileSize(); closed && !r.AwaitsCopy || d.Kind != CutShort || r.file.fault != nil {
 		return nil, nil
 	}
 	if later, err := r.trail.hasFileAfter(r.file.Seqno); later || err != nil {
@@ -109,8 +115,11 @@ func (r *Reader) leaveFile() error {
 	}
 	last := r.place == len(t.Files)-1
 	if r.reported == 0 {
-		r.reported++
-		if d := r.endFault(last); d != nil {
+		d := r.endFault(last)
+		if d != nil && d.Kind == WrongSize && last && r.AwaitsCopy {
+			return io.EOF
+		}
+		if r.reported++; d != nil {
 			return d
 		}
 	}

@@ -108,6 +108,12 @@ func InSeries(path string) bool {
 	return slices.ContainsFunc(files, func(file series.Member) bool { return file.SeemsReal(IsTrail) })
 }
 
+// WouldTakeIn reports whether the trail is a series of which a file of that name would be a member.
+func (t *Trail) WouldTakeIn(path string) bool {
+	m, newest := series.Of(path, headerSeqno), t.series.Newest()
+	return t.IsSeries() && m.Numbered() && filepath.Base(m.Prefix()) == filepath.Base(newest.Prefix()) && SameFile(filepath.Dir(path), filepath.Dir(newest.Path))
+}
+
 // OtherForm returns the file that is the same member of a series as path, which
 // does not exist, but plain or compressed otherwise. Only one of the two would be read.
 func OtherForm(path string) (other string, exists bool) {

@@ -13,6 +13,8 @@ import (
 type Reader struct {
 	// Need may be changed between steps. Above NeedRecords, a second reader looks around each change.
 	Need Need
+	// AwaitsCopy takes a newest file that is shorter than its header says for a copy under way, not for damage.
+	AwaitsCopy bool
 
 	trail    *Trail
 	cursor   Cursor

@@ -217,6 +217,20 @@ func TestAPastedTabIsABlankAndThePromptShowsTheState(t *testing.T) {
 	c.quit()
 }
 
+func TestLinesTypedAheadOfAFailureAreNotRun(t *testing.T) {
+	home, _ := newHome(t)
+	c := onTerminal(t, home, "NO_COLOR=1")
+	c.send("open dirdat/aa\rfilter filname SALES.ORDERS\r\nsave a\rsave b", `filname.*did not run 2 lines typed ahead, from "save a" on.*Logdump 3 >`)
+	c.send("\rbegin 2030-01-01\r"+strings.Repeat("save c\r", 500), `Found no change.*did not run 500 lines.*Logdump 4 >`)
+	c.send("x sh -c 'echo started; read line; false'\r", `\nstarted`)
+	c.send("for the program\rsave d\r", `from "save d" on.*Logdump 5 >`)
+	c.send("oops\rsave e\rexit\r", `did not run 1 line`)
+	c.ends(0)
+	if saved, _ := filepath.Glob(filepath.Join(home, "[a-e]")); saved != nil {
+		t.Errorf("it wrote %s", saved)
+	}
+}
+
 func TestPager(t *testing.T) {
 	home, _ := newHome(t)
 	trailtest.WriteFile(t, filepath.Join(home, "list.obey"), []byte("list all\n"))

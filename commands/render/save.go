@@ -47,8 +47,8 @@ func (p *Printer) Lost(l save.Loss) {
 func (p *Printer) Salvaged(s *save.Salvaged, path string) {
 	p.styledLine(p.colors.strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Changes, "change"), path)
 	if s.LostTransactions+s.Faults > 0 {
-		p.Paragraph("", fmt.Sprintf("Left out: %s of transactions, and whatever %s held. The target does not get their changes from this file.",
-			text.Count(s.LostTransactions, "part"), text.Count(s.Faults, "fault")))
+		p.Paragraph("", fmt.Sprintf("Left out: %s and %s. The new file lacks their changes, so repair those rows from the source.",
+			text.Count(s.LostTransactions, "partial transaction"), text.Count(s.Faults, "damaged place")))
 	}
 	for _, part := range s.Stranded {
 		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))

@@ -12,12 +12,16 @@ import (
 )
 
 // Error is a command that was not understood.
-type Error struct{ Reason string }
+type Error struct {
+	Reason string
+	// Unexpected is the word that did not fit, if that is the reason.
+	Unexpected string
+}
 
 func (e *Error) Error() string { return e.Reason }
 
 // Errorf returns an *Error.
-func Errorf(format string, args ...any) error { return &Error{fmt.Sprintf(format, args...)} }
+func Errorf(format string, args ...any) error { return &Error{Reason: fmt.Sprintf(format, args...)} }
 
 // Grammar parses a command's arguments into the participle grammar G, which
 // must decide by one token. It is built on first use, as building one for
@@ -33,7 +37,7 @@ type Grammar[G any] struct {
 // Parse returns the arguments, which the caller must not change, or an *Error.
 func (g *Grammar[G]) Parse(s Statement) (*G, error) {
 	if s.err != nil {
-		return nil, &Error{s.err.Error()}
+		return nil, &Error{Reason: s.err.Error()}
 	}
 	if len(s.tokens) == 0 && g.empty != nil {
 		return g.empty, nil
@@ -75,7 +79,7 @@ func (g *Grammar[G]) parse(tokens []lexer.Token, end int) (*G, error) {
 	case at < 0:
 		return nil, Errorf("something is missing after %s", Excerpt(tokens[len(tokens)-1].Value))
 	}
-	return nil, Errorf("unexpected %s", Excerpt(tokens[at].Value))
+	return nil, &Error{Reason: "unexpected " + Excerpt(tokens[at].Value), Unexpected: tokens[at].Value}
 }
 
 // tokenTypes tells participle the names of the tokens that Split makes.

@@ -21,8 +21,9 @@ type Time struct {
 	// HasDate, HasClock and HasFraction say which parts were typed.
 	HasDate, HasClock, HasFraction bool
 
-	wall time.Time      // as if in UTC
-	zone *time.Location // if one was typed
+	shortDate bool           // three numbers of two digits
+	wall      time.Time      // as if in UTC
+	zone      *time.Location // if one was typed
 }
 
 // Parse implements participle.Parseable.
@@ -96,6 +97,7 @@ func (t *Time) read() (err error) {
 		return Errorf("%s is not a time such as 2026-03-02 09:30:00", Excerpt(t.Typed))
 	}
 	t.HasDate, t.HasClock, t.HasFraction = parts[1] != "", parts[4] != "", parts[7] != ""
+	t.shortDate = len(parts[1]) == 2 && len(parts[3]) == 2 && !oracleShape().MatchString(t.Typed)
 	parts[7] = (strings.ReplaceAll(parts[7], ".", "") + "000000")[:6]
 	var n [8]int
 	for i := 1; i < len(n); i++ {
@@ -124,6 +126,18 @@ func (t *Time) read() (err error) {
 		t.zone, err = ParseZone(parts[9])
 	}
 	return err
+}
+
+// CheckYear fails for a date such as 02/03/26 whose last number, and not its first, is the year
+// that the function gives. It was probably typed with the year last.
+func (t *Time) CheckYear(likely func() (year int, ok bool)) error {
+	if !t.shortDate {
+		return nil
+	}
+	if year, ok := likely(); ok && t.wall.Day() == year%100 && t.wall.Year() != year {
+		return Errorf("%s would be in %d, and the trail is of %d; type the year first, with four digits", Excerpt(t.Typed), t.wall.Year(), year)
+	}
+	return nil
 }
 
 // In places the time in a zone, unless it has its own, on the day of today if it has no date. A time

@@ -28,6 +28,8 @@ func changesFrom(c *call.Call, at trail.Timestamp) search {
 	return search{
 		sought:  "change at or after " + c.Out.Clock.Format(at),
 		matches: func(rec *trail.Record) bool { return rec.Time() >= at && rec.IsChange() },
+		ordered: (*trail.Record).IsChange,
+		isExact: func(rec *trail.Record) bool { return rec.Time() == at },
 	}
 }
 
@@ -59,7 +61,9 @@ func scanForCSN(c *call.Call, args *scanCSNArgs) error {
 		return format.ParseCSN(rec.CSNBytes()).Compare(csn)
 	}
 	q := search{
-		sought: fmt.Sprint("transaction at or after CSN ", typed),
+		sought:  fmt.Sprint("transaction at or after CSN ", typed),
+		ordered: (*trail.Record).Begins,
+		isExact: func(rec *trail.Record) bool { order, _ := compare(rec); return order == 0 },
 		matches: func(rec *trail.Record) bool {
 			if !rec.Begins() {
 				return false

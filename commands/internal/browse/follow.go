@@ -17,7 +17,7 @@ func followCommands() []call.Command {
 	return []call.Command{{
 		Names: "FOLLOW", Usage: []string{"FOLLOW [AS JSON]"}, Run: call.With(follow), Live: true,
 		Summary: "is LIST that waits for new records and new files until Ctrl-C", Example: "POS EOF; FOLLOW",
-		Help: "AS JSON gives the objects of EXPORT JSON, when their transaction has committed. It leaves the cursor at the end, reading forward.",
+		Help: "AS JSON gives the objects of EXPORT JSON, when their transaction has committed. It waits in front of a newest file that is cut short, as a copy may be under way. It leaves the cursor at the end, reading forward.",
 	}}
 }
 
@@ -48,7 +48,7 @@ func follow(c *call.Call, args *followArgs) error {
 	}
 	r := whole.Reader(trail.WithoutProgress(c.Ctx), c.Cursor.After())
 	defer r.Close()
-	r.Need = trail.NeedOutcomes
+	r.Need, r.AwaitsCopy = trail.NeedOutcomes, true
 	step := followRecords(c, r, selector)
 	if args.JSON {
 		step = followCommits(c, r, selector)
@@ -76,6 +76,7 @@ func follow(c *call.Call, args *followArgs) error {
 		c.MoveTo(reached)
 	}
 	c.Reverse = false
+	c.NoteUnfinished(r.Unfinished())
 	if errors.Is(err, context.Canceled) {
 		err = nil // Ctrl-C is how it is meant to end
 	}

@@ -14,7 +14,7 @@ func positionCommands() []call.Command {
 	return []call.Command{{
 		Names: "POSITION POS", Usage: []string{"POSITION [rba | seqno:rba | FIRST | LAST | EOF] [REVERSE | FORWARD]"},
 		Run: call.With(position), Role: call.SetsUp, Summary: "sets the cursor or the direction", Example: "POS 0:3,828",
-		Help: "0 and FIRST also set the direction to forward. After LAST, NEXT shows the last record. The 20 digits of an exported pos are a position too, and so are aa000000001:5432 and EXTSEQNO 1, EXTRBA 5432. REV and FOR are enough.",
+		Help: "0 and FIRST also set the direction to forward. After LAST, NEXT shows the last good record; a note names any damage behind it. The 20 digits of an exported pos are a position too, and so are aa000000001:5432 and EXTSEQNO 1, EXTRBA 5432. REV and FOR are enough.",
 	}}
 }
 
@@ -54,7 +54,7 @@ func position(c *call.Call, args *positionArgs) error {
 		reverse = args.Direction[0] == 'R'
 	}
 	if err == nil && args.Place == "LAST" {
-		target, err = lastRecord(r, reverse)
+		target, err = lastRecord(c, r, reverse)
 	}
 	if err != nil {
 		return err
@@ -79,10 +79,16 @@ func position(c *call.Call, args *positionArgs) error {
 }
 
 // lastRecord returns the point from which the next step shows the last good record.
-func lastRecord(r *trail.Reader, reverse bool) (trail.Cursor, error) {
-	for {
+func lastRecord(c *call.Call, r *trail.Reader, reverse bool) (trail.Cursor, error) {
+	end := r.Cursor()
+	// A fault of the whole file, such as a copy cut between two records, shows only to a step forward.
+	if _, err := r.Next(); trail.AsDamage(err) != nil {
+		notePassedOver(c, trail.AsDamage(err))
+	}
+	for r.Seek(end); ; {
 		rec, err := r.Prev()
-		if _, damaged := errors.AsType[*trail.Damage](err); damaged {
+		if d := trail.AsDamage(err); d != nil {
+			notePassedOver(c, d)
 			continue
 		}
 		switch {

@@ -83,7 +83,10 @@ func scanForTime(c *call.Call, args *scanTimeArgs) error {
 	}
 	q := changesFrom(c, at)
 	q.table = args.Table
-	if !c.Reverse && c.Cursor.Position == c.Start().Position {
+	if c.Reverse {
+		q.ordered = nil
+		c.Note("in reverse too, it stops at a change at or after that time; BEGIN goes to the first of them")
+	} else if c.Cursor.Position == c.Start().Position {
 		if later := startsAfterTime(c, at); later != "" {
 			c.Note("%s", later)
 		}

@@ -18,6 +18,9 @@ type search struct {
 	table *syntax.Table
 	// accepts, if set, has the last word on the records that match, in their order.
 	accepts func(*trail.Record) (bool, error)
+	// ordered, if set, picks the records whose rising times or CSNs the search goes by,
+	// and isExact tells one that has the very time or CSN sought.
+	ordered, isExact func(*trail.Record) bool
 	// found, if set, is the reply that comes before the record, with its RBA.
 	found string
 	// quietly says that crossing damage is the purpose, and no failure.
@@ -66,9 +69,10 @@ func find(c *call.Call, from trail.Cursor, reverse bool, q search, found func(*t
 // searching is a search under way.
 type searching struct {
 	search
-	call    *call.Call
-	onFound func(*trail.Record) error
-	damage  call.DamageReport
+	call      *call.Call
+	onFound   func(*trail.Record) error
+	damage    call.DamageReport
+	metDamage bool
 }
 
 func (s *searching) visit(rec *trail.Record) error {
@@ -77,18 +81,37 @@ func (s *searching) visit(rec *trail.Record) error {
 			return err
 		}
 	}
-	return cmp.Or(s.onFound(rec), trail.ErrStop)
+	inDoubt := s.metDamage && s.ordered != nil && !s.isExact(rec) && s.followsDamage(rec)
+	err := s.onFound(rec)
+	if inDoubt {
+		s.call.Script.FoundAfterDamage()
+	}
+	return cmp.Or(err, trail.ErrStop)
+}
+
+// followsDamage reports whether no record between the damage and rec shows that what is sought lies after it.
+func (s *searching) followsDamage(rec *trail.Record) bool {
+	for r := s.call.SecondReader(rec.Cursor()); ; {
+		if earlier, err := r.Prev(); err != nil || s.ordered(earlier) {
+			return err != nil
+		}
+	}
 }
 
 func (s *searching) damaged(d *trail.Damage) error {
 	switch {
 	case d.Kind == trail.InsideRecord:
 	case s.quietly:
-		s.call.Note("passed over %s: %s", d.Position, d.Cause)
+		notePassedOver(s.call, d)
 	default:
+		s.metDamage = true
 		s.damage.Add(d)
 	}
 	return nil
+}
+
+func notePassedOver(c *call.Call, d *trail.Damage) {
+	c.Note("passed over damage at %s: %s", d.Position, d.Cause)
 }
 
 // sayNotFound says why the cursor has not moved, and keeps a script from acting as if it had.

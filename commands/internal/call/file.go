@@ -118,12 +118,19 @@ func (c *Call) checkTarget(target Target) (fs.FileInfo, error) {
 	return existing, nil
 }
 
-// TargetPath returns the absolute path of a file to be written.
-func TargetPath(typed syntax.Path) (string, error) {
+// NewTrailPath returns the absolute path of a trail to be written from the open one.
+func (c *Call) NewTrailPath(typed syntax.Path) (string, error) {
 	if _, name := filepath.Split(typed.Value); name == "" {
 		return "", fmt.Errorf("%s names a directory, not a file", typed.Value)
 	}
-	return filepath.Abs(typed.Value)
+	if typed.Value == "-" {
+		return "", errors.New("a trail cannot be written to standard output; name a file")
+	}
+	path, err := filepath.Abs(typed.Value)
+	if _, missing := os.Stat(path); missing != nil && c.Trail.WouldTakeIn(path) {
+		return "", fmt.Errorf("%s would become part of the open trail, whose readers would get those changes twice; choose another prefix or folder", path)
+	}
+	return path, err
 }
 
 func writeError(path string, err error) error {

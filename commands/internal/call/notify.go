@@ -1,28 +1,35 @@
 package call
 
-import "logdump/trail"
+import (
+	"logdump/commands/render"
+	"logdump/trail"
+)
 
 // Scanned counts the records of a search or a count, and prints the lines that NOTIFY asks for.
 type Scanned struct {
 	Records int64
 
 	call     *Call // nil where NOTIFY does not apply
-	scrolled bool  // the last line is not ended
+	out      *render.Printer
+	scrolled bool // the last line is not ended
 }
 
 // NewScanned starts at no records.
 func (c *Call) NewScanned() Scanned {
-	if c.Quiet || c.Notify.Every == 0 {
+	if c.Notify.Every == 0 {
 		return Scanned{}
 	}
-	return Scanned{call: c}
+	if c.Quiet { // stdout is only results
+		return Scanned{call: c, out: c.Errs}
+	}
+	return Scanned{call: c, out: c.Out}
 }
 
 // AddOne counts a record.
 func (s *Scanned) AddOne(rec *trail.Record) {
 	if s.Records++; s.call != nil && s.Records%s.call.Notify.Every == 0 {
 		s.scrolled = s.call.Notify.Scrolling
-		s.call.Out.Scanned(s.Records, rec, s.scrolled)
+		s.out.Scanned(s.Records, rec, s.scrolled)
 	}
 }
 
@@ -41,6 +48,6 @@ func (s *Scanned) Add(records []trail.Record) {
 func (s *Scanned) End() {
 	if s.scrolled {
 		s.scrolled = false
-		s.call.Reply("")
+		s.out.Linef("")
 	}
 }

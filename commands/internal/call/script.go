@@ -3,6 +3,7 @@ package call
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"logdump/trail"
 	"logdump/trail/text"
@@ -15,8 +16,8 @@ type Script struct {
 	// Mistake is the first failure that left the position, the filter or the decoding in doubt.
 	Mistake  error
 	Failures int
-	// Lost says that the last search found nothing, and the cursor has not moved since.
-	Lost bool
+	// Lost says how the last search missed, if it did and the cursor has not moved since.
+	Lost string
 	// Unwinding ends every OBEY file at once, after Ctrl-C or runaway nesting.
 	Unwinding  bool
 	Files      []ObeyFile
@@ -34,13 +35,20 @@ type ObeyFile struct {
 // FoundNothing notes that a search has left the cursor where it was.
 func (s *Script) FoundNothing() {
 	if s != nil {
-		s.Lost = true
+		s.Lost = "found nothing"
+	}
+}
+
+// FoundAfterDamage notes that a search has stopped behind damage that may have held what it sought.
+func (s *Script) FoundAfterDamage() {
+	if s != nil {
+		s.Lost = "ended just after damage, which may hold what it sought"
 	}
 }
 
 func (s *Script) cursorMoved() {
 	if s != nil {
-		s.Lost = false
+		s.Lost = ""
 	}
 }
 
@@ -82,13 +90,14 @@ func (s *Script) CheckMistake(command string) error {
 	if s == nil || s.Mistake == nil {
 		return nil
 	}
-	return fmt.Errorf("%s refuses to run after an earlier failure in this script: %.80s", command, s.Mistake.Error())
+	cause, _, _ := strings.Cut(s.Mistake.Error(), "; ") // its advice has been shown
+	return fmt.Errorf("%s refuses to run after an earlier failure in this script: %s", command, cause)
 }
 
 // PermitsAnswer is CheckMistake that also fails after a search that found nothing.
 func (s *Script) PermitsAnswer(command string) error {
-	if s != nil && s.Mistake == nil && s.Lost {
-		return fmt.Errorf("%s refuses to run: the last search found nothing, so the cursor is not where the script expects", command)
+	if s != nil && s.Mistake == nil && s.Lost != "" {
+		return fmt.Errorf("%s refuses to run: the last search %s, so the cursor is not where the script expects", command, s.Lost)
 	}
 	return s.CheckMistake(command)
 }

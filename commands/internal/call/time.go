@@ -21,8 +21,16 @@ func (c *Call) Timestamp(typed *syntax.Time) (trail.Timestamp, error) {
 			return 0, fmt.Errorf("%s needs a date, as there is no record at the cursor to take it from", syntax.Excerpt(typed.Typed))
 		}
 	}
+	if err := typed.CheckYear(c.yearAtCursor); err != nil {
+		return 0, err
+	}
 	t, err := typed.In(c.Zone, today)
 	return trail.TimestampOf(t), err
+}
+
+func (c *Call) yearAtCursor() (int, bool) {
+	at, ok := c.TimeAtCursor()
+	return at.Time().In(c.Zone).Year(), ok
 }
 
 // TimeAtCursor goes by the nearest change, as a header's time may be days from that of its changes.

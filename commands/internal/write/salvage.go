@@ -20,7 +20,7 @@ func salvageCommands() []call.Command {
 }
 
 type salvageArgs struct {
-	Path      syntax.Path `parser:"@@"`
+	Path      syntax.Path `parser:"'TO'? @@"`
 	Replace   bool        `parser:"( @'!'"`
 	Unaltered bool        `parser:"| @'UNALTERED' )*"`
 }
@@ -30,7 +30,7 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 	if err != nil {
 		return err
 	}
-	path, err := call.TargetPath(args.Path)
+	path, err := c.NewTrailPath(args.Path)
 	if err != nil {
 		return err
 	}

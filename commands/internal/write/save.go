@@ -34,12 +34,12 @@ func saveCommands() []call.Command {
 }
 
 type saveArgs struct {
-	Path     syntax.Path    `parser:"@@"`
+	Path     syntax.Path    `parser:"'TO'? @@"`
 	Replace  bool           `parser:"( @('!' | 'TRUNCATE')"`
 	Append   bool           `parser:"| @'APPEND'"`
 	Whole    bool           `parser:"| @'WHOLE'"`
 	Mask     bool           `parser:"| @'MASK'"`
-	Keep     []syntax.Name  `parser:"| 'KEEP' '(' @@ ( ',' @@ )* ')'"`
+	Keep     []syntax.Name  `parser:"| 'KEEP' ( '(' @@ ( ',' @@ )* ')' | @@ ( ',' @@ )* )"`
 	Place    syntax.Keyword `parser:"| 'TRANSIND' ( @('FIRST' | 'MIDDLE' | 'END' | 'ONLY')"`
 	TransInd *syntax.Number `parser:"  | @@ )"`
 	CommitTS *syntax.Number `parser:"| 'COMMITTS' @@"`
@@ -61,6 +61,8 @@ func (a *saveArgs) check() error {
 		return errors.New("COMMENT " + call.NoComments)
 	case a.Refused != "":
 		return fmt.Errorf("%s %s", a.Refused, call.NonStopOnly)
+	case strings.EqualFold(a.Path.Value, "MASK") && !a.Mask:
+		return syntax.Errorf("that would write real data to a file named %s; type SAVE path MASK, or ./%[1]s for such a file", a.Path.Value)
 	case a.Replace && a.Append:
 		return syntax.Errorf(`"APPEND" keeps the file that ! or TRUNCATE would replace`)
 	case a.Mask && a.Append:
@@ -120,7 +122,7 @@ func runSave(c *call.Call, args *saveArgs) error {
 	if err != nil {
 		return err
 	}
-	path, err := call.TargetPath(args.Path)
+	path, err := c.NewTrailPath(args.Path)
 	if err != nil {
 		return err
 	}
@@ -156,7 +158,7 @@ func reportSave(c *call.Call, o *save.Outcome, limit save.Limit, path string) {
 	c.NoteUnfinished(o.Unfinished)
 	noteDoubtful(c, o.Doubtful)
 	if o.Records == 0 {
-		c.Note("no record from %s on was there to save", c.Cursor.After().Position)
+		c.Note("found no record to save from %s on", c.Cursor.After().Position)
 	}
 	c.Reply("Saved %d records to %s ", o.Records, path)
 	c.Reply("That is %s ", text.Count(o.Changes, "change"))

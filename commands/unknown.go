@@ -1,0 +1,83 @@
+package commands
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+)
+
+// guesses is words that people know from other programs, with what to type here.
+var guesses = map[string]string{
+	"SELECT QUERY":          "WHERE condition; LIST",
+	"FIND SEARCH GREP":      `FILTER STRING "text"; LIST`,
+	"GOTO GO SEEK JUMP":     "POSITION seqno:rba",
+	"REWIND TOP START":      "POSITION FIRST",
+	"HEAD":                  "POSITION FIRST; LIST",
+	"TAIL":                  "POSITION LAST; FOLLOW",
+	"BACK":                  "PREV",
+	"LS":                    "FILES",
+	"PWD STATUS":            "ENV",
+	"STATS":                 "COUNT DETAIL",
+	"CHECK VALIDATE":        "VERIFY",
+	"REPAIR FIX RECOVER":    "SALVAGE path",
+	"UNDO ROLLBACK REVERT":  "EXPORT UNDO",
+	"DIFF":                  "COMPARE path",
+	"SPOOL":                 "LOG path",
+	"MASK ANONYMIZE REDACT": "SAVE path MASK",
+}
+
+// unknown returns the error for a word that is no command, with what was probably meant.
+func (t *commandTable) unknown(typed string) error {
+	for words, meant := range guesses {
+		if slices.Contains(strings.Fields(words), strings.ToUpper(typed)) {
+			return syntax.Errorf("unknown command %s; try %s", syntax.Excerpt(typed), meant)
+		}
+	}
+	var names []string
+	for _, g := range t.groups {
+		for _, c := range g.Commands {
+			names = append(names, strings.Fields(c.Names)...)
+		}
+	}
+	if name := nearest(typed, names); name != "" {
+		return syntax.Errorf("unknown command %s; did you mean %s?", syntax.Excerpt(typed), name)
+	}
+	return syntax.Errorf("unknown command %s; HELP lists them", syntax.Excerpt(typed))
+}
+
+// withUsage adds to arguments that were not understood what can be typed.
+func withUsage(err error, misread *syntax.Error, c *call.Command) error {
+	if keyword := nearest(misread.Unexpected, keywordsOf(c)); keyword != "" && !strings.EqualFold(keyword, misread.Unexpected) {
+		return fmt.Errorf("%w; did you mean %s?", err, keyword)
+	}
+	if len(c.Usage) > 1 {
+		return fmt.Errorf("%w; usage: %s; HELP %s has the rest", err, c.Usage[0], c.Name())
+	}
+	return fmt.Errorf("%w; usage: %s", err, c.Usage[0])
+}
+
+// nearest returns the name that typed is a slip for, or "".
+func nearest(typed string, names []string) (found string) {
+	word := strings.ToUpper(typed[:min(len(typed), 40)])
+	least := 1 + max(len(word)/3, 1)
+	for _, name := range names {
+		distance := levenshtein.ComputeDistance(word, name)
+		if len(word) > 2 && strings.HasPrefix(name, word) || sameLetters(word, name) {
+			distance = 1
+		}
+		if distance < least && len(name) > 2 {
+			found, least = name, distance
+		}
+	}
+	return found
+}
+
+// sameLetters catches two letters swapped, which counts as two edits.
+func sameLetters(a, b string) bool {
+	return len(a) == len(b) && strings.Trim(a, b) == "" && strings.Trim(b, a) == "" && levenshtein.ComputeDistance(a, b) == 2
+}
