@@ -71,6 +71,9 @@ func TestLinesAsPeopleTypeThem(t *testing.T) {
 		"ghdr on; ghdr":               {"ghdr on ---a remark; ghdr off\nghdr"},
 		"pos 842":                     {"pos RBA 842", "pos extrba 842"},
 		"pos 1:5432; n":               {"pos seqno 1 rba 5,432; n", "pos aa000000001:5432; n", "pos extseqno 1, extrba 5432; n", "pos dirdat/aa000000001:5,432; n"},
+		"pos 1:6043; n":               {"pos File ./dirdat/aa000000001 RBA 6043; n", "pos dirdat/aa000000001, rba 6,043; n"},
+		"pos eof; pos first":          {"pos end; pos start"},
+		"charset":                     {"charset cp1252; charset off; charset"},
 		"tx 1:5432 checkpoint 1:5432": {"tx seqno 1, rba 5432, checkpoint aa000000001:5432"},
 		"sft 5":                       {"sfr -1"},
 		"transreclimit 2; transbytelimit 100; env": {"TRANSRECLIMIT 2 records; TRANSBYTELIMIT 100 bytes; env"},
@@ -96,7 +99,8 @@ func TestLinesAsPeopleTypeThem(t *testing.T) {
 		}
 	}
 	for line, want := range map[string]string{
-		"pos le000000001:5432": `not a file of the open trail`, "open $NOT_SET/aa": `\$NOT_SET`, "transreclimit 2 bytes": `unexpected "BYTES"`,
+		"pos le000000001 rba 5432": `not a file of the open trail`,
+		"pos le000000001:5432":     `not a file of the open trail`, "open $NOT_SET/aa": `\$NOT_SET`, "transreclimit 2 bytes": `unexpected "BYTES"`,
 		"begin 02-XYZ-26": `not a time`, "begin 14:05 PM": `PM does not go`, "sfr -2": `negative`, ",n": `unknown command`,
 	} {
 		expect(t, "open dirdat/aa\n"+line, Failure, want)

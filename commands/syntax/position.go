@@ -13,7 +13,7 @@ import (
 )
 
 // Position is seqno:rba, file:rba, a plain RBA, the 20 digits of an exported pos,
-// or GoldenGate's words, as in "EXTSEQNO 1, EXTRBA 5432".
+// or GoldenGate's words, as in "EXTSEQNO 1, EXTRBA 5432" and "File aa000000001 RBA 5432".
 type Position struct {
 	Typed string
 	// File is the name that the sequence number was taken from, if any.
@@ -26,6 +26,9 @@ type Position struct {
 // Parse implements participle.Parseable.
 func (p *Position) Parse(tokens *lexer.PeekingLexer) (err error) {
 	seqno, hasSeqno := labelled(tokens, "SEQNO", "EXTSEQNO", "SEQUENCE", "SEQ")
+	if !hasSeqno {
+		seqno, hasSeqno = fileBeforeRBA(tokens)
+	}
 	before := tokens.MakeCheckpoint()
 	if hasSeqno && tokens.Peek().Value == "," {
 		tokens.Next()
@@ -58,6 +61,25 @@ func labelled(tokens *lexer.PeekingLexer, keywords ...string) (string, bool) {
 		if typed, err := numeral(tokens); err == nil {
 			return typed, true
 		}
+	}
+	tokens.LoadCheckpoint(before)
+	return "", false
+}
+
+// fileBeforeRBA takes the name of a trail file that the word RBA follows, or nothing.
+func fileBeforeRBA(tokens *lexer.PeekingLexer) (string, bool) {
+	before := tokens.MakeCheckpoint()
+	file := unquote(tokens.Next())
+	if strings.EqualFold(file, "FILE") {
+		file = unquote(tokens.Next())
+	}
+	after := tokens.MakeCheckpoint()
+	if tokens.Peek().Value == "," {
+		tokens.Next()
+	}
+	if _, hasRBA := labelled(tokens, "RBA"); hasRBA && fileOf(file+":") != "" {
+		tokens.LoadCheckpoint(after)
+		return file, true
 	}
 	tokens.LoadCheckpoint(before)
 	return "", false

@@ -100,6 +100,7 @@ func (e entry) newCharset() *Charset {
 // aliases are Oracle's names for sets that GoldenGate numbers under another.
 var aliases = map[string]string{
 	"AL32UTF8": "UTF-8", "UTF8": "CESU-8", "AL16UTF16": "UTF-16BE", "UTF-16": "UTF-16BE", "ZHS32GB18030": "GB18030",
+	"CP1250": "windows-1250", "CP1251": "windows-1251", "CP1252": "windows-1252",
 }
 
 // ByName finds a set by its IANA or its Oracle name. A name that is not known

@@ -14,12 +14,12 @@ func positionCommands() []call.Command {
 	return []call.Command{{
 		Names: "POSITION POS", Usage: []string{"POSITION [rba | seqno:rba | FIRST | LAST | EOF] [REVERSE | FORWARD]"},
 		Run: call.With(position), Role: call.SetsUp, Summary: "sets the cursor or the direction", Example: "POS 0:3,828",
-		Help: "0 and FIRST also set the direction to forward. After LAST, NEXT shows the last good record; a note names any damage behind it. The 20 digits of an exported pos are a position too, and so are aa000000001:5432 and EXTSEQNO 1, EXTRBA 5432. REV and FOR are enough.",
+		Help: "0 and FIRST also set the direction to forward. After LAST, NEXT shows the last good record; a note names any damage behind it. The 20 digits of an exported pos are a position too, and so are aa000000001:5432 and EXTSEQNO 1, EXTRBA 5432. START is FIRST, END is EOF, and REV and FOR are enough.",
 	}}
 }
 
 type positionArgs struct {
-	Place     syntax.Keyword   `parser:"( @('FIRST' | 'LAST' | 'EOF')"`
+	Place     syntax.Keyword   `parser:"( @('FIRST' | 'START' | 'LAST' | 'EOF' | 'END')"`
 	At        *syntax.Position `parser:"| @@ )?"`
 	Direction syntax.Keyword   `parser:"@('REV' | 'REVERSE' | 'FOR' | 'FORWARD')?"`
 }
@@ -31,7 +31,7 @@ func position(c *call.Call, args *positionArgs) error {
 	}
 	target, reverse := c.Cursor, c.Reverse
 	switch {
-	case args.Place == "FIRST":
+	case args.Place == "FIRST", args.Place == "START":
 		target, reverse = c.Trail.Start(), false
 	case args.At != nil:
 		var at trail.Position

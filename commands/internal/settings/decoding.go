@@ -17,9 +17,9 @@ func decodingCommands() []call.Command {
 		Names: "SOURCEDEFS", Usage: []string{"SOURCEDEFS path"}, ChangesSettings: true, Run: call.With(sourceDefs), Role: call.SetsUp, Takes: call.Paths,
 		Summary: "loads a DEFGEN file, for tables that the trail does not define", Example: "SOURCEDEFS 1a.def", Help: "Several files add up.",
 	}, {
-		Names: "CHARSET", Usage: []string{"CHARSET [name]"}, ChangesSettings: true, Run: call.With(setCharset), Role: call.SetsUp, Example: "CHARSET WE8MSWIN1252",
+		Names: "CHARSET", Usage: []string{"CHARSET [name | OFF]"}, ChangesSettings: true, Run: call.With(setCharset), Role: call.SetsUp, Example: "CHARSET WE8MSWIN1252",
 		Summary: "names the character set of text that is shown in hex, by its IANA or Oracle name",
-		Help:    "It is for a trail that states no character set, or one with no decoder. It also replaces a database's set that is not Unicode, in case programs stored other text in it.",
+		Help:    "It is for a trail that states no character set, or one with no decoder. It also replaces a database's set that is not Unicode, in case programs stored other text in it. It lasts until CHARSET OFF, also through OPEN.",
 	}}
 }
 
@@ -37,11 +37,14 @@ func sourceDefs(c *call.Call, args *call.PathArg) error {
 }
 
 type charsetArgs struct {
-	Name *syntax.Text `parser:"@@?"`
+	Off  bool         `parser:"( @'OFF'"`
+	Name *syntax.Text `parser:"| @@ )?"`
 }
 
 func setCharset(c *call.Call, args *charsetArgs) error {
 	switch {
+	case args.Off:
+		c.Decoding.Charset = nil
 	case args.Name != nil:
 		set, err := charset.Lookup(args.Name.Value)
 		if err != nil {
