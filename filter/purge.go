@@ -22,18 +22,14 @@ func (p *Program) ReachesPurged(ctx context.Context, t *trail.Trail) bool {
 	}
 	r := t.Reader(ctx, t.Start())
 	defer r.Close()
-	for {
-		rec, err := r.Next()
-		if err != nil && trail.AsDamage(err) == nil {
-			return false // the end, or a failure that is the command's to report
-		} else if err != nil || !rec.Begins() {
-			continue
-		}
-		first, asked := format.ParseCSN(rec.CSN()), p.include.asked
-		return slices.ContainsFunc(asked.times, func(at trail.Timestamp) bool { return at < rec.Time() }) ||
-			slices.ContainsFunc(asked.csns, func(csn format.ParsedCSN) bool {
-				order, _ := first.Compare(csn)
-				return order > 0
-			})
+	rec, err := r.StepTo((*trail.Record).Begins, false)
+	if err != nil {
+		return false // the end, or a failure that is the command's to report
 	}
+	first, asked := format.ParseCSN(rec.CSN()), p.include.asked
+	return slices.ContainsFunc(asked.times, func(at trail.Timestamp) bool { return at < rec.Time() }) ||
+		slices.ContainsFunc(asked.csns, func(csn format.ParsedCSN) bool {
+			order, _ := first.Compare(csn)
+			return order > 0
+		})
 }

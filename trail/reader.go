@@ -151,6 +151,15 @@ func (r *Reader) Prev() (*Record, error) {
 	}
 }
 
+// StepTo steps to the first record that matches, and passes over damage on the way.
+func (r *Reader) StepTo(matches func(*Record) bool, reverse bool) (*Record, error) {
+	for {
+		if rec, err := r.Step(reverse); err == nil && matches(rec) || err != nil && AsDamage(err) == nil {
+			return rec, err
+		}
+	}
+}
+
 // Step is Prev when reverse is set, and otherwise Next.
 func (r *Reader) Step(reverse bool) (*Record, error) {
 	if reverse {

@@ -117,14 +117,11 @@ func firstAfterPurge(c *call.Call, isOfKind func(*trail.Record) bool) *trail.Rec
 	if c.Start().Seqno == 0 {
 		return nil
 	}
-	for r := c.SecondReader(c.Start()); ; {
-		// Any other failure is the search's to report.
-		if rec, err := r.Next(); err == nil && isOfKind(rec) {
-			return rec
-		} else if err != nil && trail.AsDamage(err) == nil {
-			return nil
-		}
+	rec, err := c.SecondReader(c.Start()).StepTo(isOfKind, false)
+	if err != nil {
+		return nil // the end, or a failure that is the search's to report
 	}
+	return rec
 }
 
 func startsAfterTime(c *call.Call, at trail.Timestamp) string {

@@ -59,11 +59,10 @@ func follow(c *call.Call, args *followArgs) error {
 	damage, reached := c.NewDamageReport(), c.Cursor
 	for err == nil {
 		err = step()
-		d, damaged := err.(*trail.Damage)
 		if err == nil || err == io.EOF {
 			reached = r.Cursor()
 		}
-		if damaged && d.Kind != trail.InsideRecord {
+		if d := trail.AsDamage(err); d != nil && d.Kind != trail.InsideRecord {
 			damage.Add(d)
 			err = nil
 		} else if err == io.EOF {

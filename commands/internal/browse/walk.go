@@ -75,7 +75,7 @@ func (w *walk) step(r *trail.Reader) error {
 	selector := w.ownSelector()
 	for bytes := int64(0); w.reverse || bytes < cursorStretch; {
 		rec, err := r.Step(w.reverse)
-		if d, damaged := err.(*trail.Damage); damaged {
+		if d := trail.AsDamage(err); d != nil {
 			if err = w.visitor.damaged(d); err == nil {
 				continue
 			}

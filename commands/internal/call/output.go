@@ -87,6 +87,7 @@ func (o *Output) Note(format string, args ...any) { o.Errs.Hintf("Note: "+format
 // PrintError reports a failure that the command does not return.
 func (s *State) PrintError(err error) {
 	label := "Error: "
+	// Not AsDamage: an error that wraps damage starts with other words.
 	if d, ok := err.(*trail.Damage); ok && !d.OfWholeFile() {
 		label = "" // scripts know the words that it starts with from the original
 	}

@@ -47,14 +47,11 @@ func (c *Call) TimeAtCursor() (trail.Timestamp, bool) {
 
 // NearestChangeTime returns the time of the next change that a reader meets.
 func NearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
-	for {
-		rec, err := r.Step(reverse)
-		if _, damaged := err.(*trail.Damage); err != nil && !damaged {
-			return 0, false
-		} else if err == nil && rec.Type.IsChange() {
-			return rec.Time(), true
-		}
+	rec, err := r.StepTo((*trail.Record).IsChange, reverse)
+	if err != nil {
+		return 0, false
 	}
+	return rec.Time(), true
 }
 
 // TimeBound makes filter.From or filter.Until of a typed time.
