@@ -8,6 +8,7 @@ import (
 	"logdump/trail/diagnose"
 	"logdump/trail/ogg/report"
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
 func keyText(h *diagnose.History) string {
@@ -15,7 +16,7 @@ func keyText(h *diagnose.History) string {
 	for i, cell := range h.Key {
 		parts = append(parts, h.Names[i]+" = "+string(appendValue(nil, cell.Value)))
 	}
-	return firstFew(parts, 4)
+	return text.FirstFew(parts, 4)
 }
 
 // rowCommand returns the line that tells the row's life, or "" if its name or key is not safe to paste.

@@ -11,6 +11,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/compare"
+	"logdump/trail/ogg/info"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -150,7 +151,7 @@ func (c *Comparison) absentTables(changes map[string]int64) {
 }
 
 // Location writes LOCATE's answer. Process is REPLICAT or EXTRACT.
-func (p *Printer) Location(l *compare.Location, asked trail.Position, other, process, name string) {
+func (p *Printer) Location(l *compare.Location, asked trail.Position, other string, process info.Kind, name string) {
 	if l.Exact {
 		p.styledLine(p.colors.strong, "%s is %s in %s", asked, l.Position, other)
 	} else {
@@ -162,7 +163,7 @@ func (p *Printer) Location(l *compare.Location, asked trail.Position, other, pro
 		side = "Just after"
 	}
 	p.field(side, "CSN %s, id %s, %s", l.Found.CSN(), cmp.Or(l.Found.ID(), "unknown"), p.Clock.Seconds(l.Found.Time))
-	p.Heading("%s", AlterCommand(process, name, l.Position))
+	p.Heading("%s", alterCommand(process, name, l.Position))
 	if !l.Exact {
 		p.Linef("")
 		p.Paragraph("", "It is inexact: a reader that starts there never gets what the other trail lacks. That is right if a pump filtered it out. COMPARE shows what it is.")

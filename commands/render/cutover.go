@@ -14,9 +14,6 @@ import (
 	"logdump/trail/text"
 )
 
-// anyGroup stands in a GGSCI command for a group whose name is not known.
-const anyGroup = "<name>"
-
 // Site writes CUTOVER's answer. Extracts may be nil, and using says that parameter files were given.
 func (p *Printer) Site(results []*cutover.Result, extracts *cutover.Extracts, others string, using bool) {
 	gap := ""
@@ -93,7 +90,7 @@ func (p *Printer) consumed(r *cutover.Result) {
 	case consumed:
 		p.verdict("Consumed", "Yes: nothing follows any of these checkpoints.")
 	default:
-		p.verdict("Consumed", "No: changes are pending for %s.", firstFew(readerNames(r, func(s *cutover.Standing) bool { return s.Records > 0 }), 8))
+		p.verdict("Consumed", "No: changes are pending for %s.", text.FirstFew(readerNames(r, func(s *cutover.Standing) bool { return s.Records > 0 }), 8))
 		if r.More != nil {
 			p.verdict("", "More is to come: %s.", r.More)
 		}
@@ -120,7 +117,7 @@ func (p *Printer) merge(r *cutover.Result, using bool) {
 			p.verdict("", "%s", obstacle(r, o, using))
 		}
 		if mixed {
-			p.verdict("", "To leave out the pumps (%s), type the Replicats' positions.", firstFew(pumps, 8))
+			p.verdict("", "To leave out the pumps (%s), type the Replicats' positions.", text.FirstFew(pumps, 8))
 		}
 		return
 	}
@@ -129,15 +126,15 @@ func (p *Printer) merge(r *cutover.Result, using bool) {
 		kind, noun = info.Extract, "pump"
 	}
 	p.verdict("Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
-	p.styledLine(p.colors.strong, "          ALTER %s %s, EXTSEQNO %d, EXTRBA %d", kind, anyGroup, at.Seqno, at.RBA)
+	p.styledLine(p.colors.strong, "          %s", alterCommand(kind, anyGroup, *at))
 	if idle := readerNames(r, func(s *cutover.Standing) bool { return s.Records > r.Furthest.Records }); len(idle) > 0 {
-		p.verdict("", "The changes on the way there are to tables that the parameters of %s do not map.", firstFew(idle, 8))
+		p.verdict("", "The changes on the way there are to tables that the parameters of %s do not map.", text.FirstFew(idle, 8))
 	}
 	if mixed {
-		p.verdict("", "It does not take the place of the pumps (%s).", firstFew(pumps, 8))
+		p.verdict("", "It does not take the place of the pumps (%s).", text.FirstFew(pumps, 8))
 	}
 	if ahead := readerNames(r, mayBeAhead); len(ahead) > 0 {
-		p.verdict("", "But an integrated Replicat that abended (%s) may have applied changes beyond its checkpoint. To be sure, start it and stop it cleanly.", firstFew(ahead, 8))
+		p.verdict("", "But an integrated Replicat that abended (%s) may have applied changes beyond its checkpoint. To be sure, start it and stop it cleanly.", text.FirstFew(ahead, 8))
 	}
 	if r.Readers[0].Process == nil {
 		p.verdict("", "That holds only if none of these is running, and any coordinated or parallel Replicat was stopped cleanly.")

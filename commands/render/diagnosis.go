@@ -47,14 +47,7 @@ func OtherAbends(groups []report.Group) string {
 			names[len(names)-1] += " (has run since)"
 		}
 	}
-	return fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", firstFew(names, 20))
-}
-
-func firstFew(names []string, n int) string {
-	if len(names) > n {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:n], ", "), len(names)-n)
-	}
-	return strings.Join(names, ", ")
+	return fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", text.FirstFew(names, 20))
 }
 
 func process(a *report.Abend) string { return cmp.Or(a.Group, "The process") }

@@ -129,16 +129,6 @@ func (p *Printer) operations(tables []count.Table) {
 	p.flush()
 }
 
-// SkipCommand returns the GGSCI command that sets a Replicat past a transaction.
-func SkipCommand(replicat string, tx *trail.Transaction) string {
-	return AlterCommand("REPLICAT", replicat, tx.End)
-}
-
-// AlterCommand returns the GGSCI command that sets a REPLICAT or an EXTRACT to a position.
-func AlterCommand(process, name string, at trail.Position) string {
-	return fmt.Sprintf("ALTER %s %s, EXTSEQNO %d, EXTRBA %d", process, cmp.Or(name, "<name>"), at.Seqno, at.RBA)
-}
-
 // skipAdvice follows the ALTER command of a safe skip.
 func (p *Printer) skipAdvice(replicat string, records int64) {
 	replicat = cmp.Or(replicat, "<name>")

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/text"
 )
 
 // Cause is the kind of an abend.
@@ -157,11 +158,8 @@ func someNames(groups []*groupLog) string {
 			names = append(names, g.name)
 		}
 	}
-	switch {
-	case len(names) == 0:
+	if len(names) == 0 {
 		return ""
-	case len(names) > most:
-		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
-	return "; it has " + strings.Join(names, ", ")
+	return "; it has " + text.FirstFew(names, most)
 }
