@@ -42,21 +42,10 @@ func TableName() Operand {
 // read to see whether it is RAW; otherwise the record's type decides.
 func Operation(decoded bool) Operand {
 	return fact(row.Text, func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
-		op := row.Raw
-		switch t := rec.Type; {
-		case decoded:
+		op := row.OperationOf(rec.Type)
+		if decoded {
 			m.decoder.Decode(rec.Change(), &m.change)
 			op = m.change.Op
-		case t == trail.DDL:
-			op = row.DDL
-		case t == trail.Truncate:
-			op = row.Truncate
-		case t == trail.Insert || t == trail.Upsert:
-			op = row.Insert
-		case t == trail.Delete:
-			op = row.Delete
-		case t.IsUpdate():
-			op = row.Update
 		}
 		return append(dst, op...), yes
 	})

@@ -60,7 +60,7 @@ func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
 // set no more of c than Op, Type, Schema, Before, After and Fault.
 func (d *Decoder) PickValues(change trail.Change, schema *Schema, indexes []int, c *Change) {
 	if change.Second == nil {
-		c.Op, c.Type, c.Schema, c.Fault = operationOf(change.Type), change.Type, schema, nil
+		c.Op, c.Type, c.Schema, c.Fault = OperationOf(change.Type), change.Type, schema, nil
 		c.Before, c.After, c.cells, c.arena = nil, nil, slices.Grow(c.cells[:0], 1), c.arena[:0]
 		if d.decodeImages(change.Record, columnSet{indexes: indexes}, c) == nil {
 			return
@@ -123,7 +123,7 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	var err error
 	switch {
 	case rec.HasColumns():
-		c.Op = operationOf(rec.Type)
+		c.Op = OperationOf(rec.Type)
 		c.Schema, c.Fault = d.Schema(rec)
 		err = d.decodeImages(rec, wanted, c)
 	case rec.Type == trail.Truncate:
@@ -148,14 +148,21 @@ func (c *Change) giveUp(fault error) {
 	c.Op, c.Fault, c.Schema, c.Before, c.After = Raw, fault, nil, nil, nil
 }
 
-func operationOf(t trail.IOType) Operation {
-	switch t {
-	case trail.Insert, trail.Upsert:
+// OperationOf returns that of a type of record, provided that its data can be decoded.
+func OperationOf(t trail.IOType) Operation {
+	switch {
+	case t == trail.Insert || t == trail.Upsert:
 		return Insert
-	case trail.Delete:
+	case t == trail.Delete:
 		return Delete
+	case t.IsUpdate():
+		return Update
+	case t == trail.Truncate:
+		return Truncate
+	case t == trail.DDL:
+		return DDL
 	}
-	return Update
+	return Raw
 }
 
 // decodeImages sets c.Before and c.After by c.Schema.
