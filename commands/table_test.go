@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"flag"
 	"io"
 	"maps"
 	"path/filepath"
@@ -15,18 +14,6 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail/trailtest"
 )
-
-var update = flag.Bool("update", false, "rewrite the reference")
-
-func TestReferenceIsCurrent(t *testing.T) {
-	path := filepath.Join(trailtest.Root(), "docs", "commands.md")
-	if *update {
-		trailtest.WriteFile(t, path, []byte(Reference()))
-	}
-	if string(trailtest.ReadFile(t, path)) != Reference() {
-		t.Error("docs/commands.md is stale; run make docs")
-	}
-}
 
 // Each line runs on Oracle's demo trail and on its twin, once for each name in place of @.
 var effects = []struct{ names, line, want string }{

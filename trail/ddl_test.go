@@ -46,7 +46,8 @@ func TestDDLTags(t *testing.T) {
 
 func TestDDLNamesItsObjects(t *testing.T) {
 	tags, _ := ddlTags(t, ",B3='HR',,B4='IX',,C12='HR',,C13='EMP',")
-	if tags.Object() != "HR.IX" || tags.BaseObject() != "HR.EMP" {
-		t.Errorf("%q on %q", tags.Object(), tags.BaseObject())
+	base := string(tags.Get(format.TagBaseSchema)) + "." + string(tags.Get(format.TagBaseObject))
+	if tags.Object() != "HR.IX" || base != "HR.EMP" {
+		t.Errorf("%q on %q", tags.Object(), base)
 	}
 }

@@ -43,9 +43,6 @@ func (f *File) ModTime() time.Time {
 	return f.source.Info.ModTime()
 }
 
-// Order returns the byte order of the file's records.
-func (f *File) Order() format.ByteOrder { return f.order }
-
 // Bytes returns up to n raw bytes from rba on, valid as long as the file's records.
 func (f *File) Bytes(rba, n int64) []byte {
 	rest := f.data[min(rba, f.Size()):]

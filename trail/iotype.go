@@ -26,7 +26,7 @@ const (
 	Upsert          IOType = 140 // inserts the row, or updates it if it exists
 	RestartAbend    IOType = 150
 	RestartOK       IOType = 151
-	RecoveryEnd     IOType = 152
+	recoveryEnd     IOType = 152
 	DDL             IOType = 160
 	RecordFragment  IOType = 161
 	Metadata        IOType = 170
@@ -46,7 +46,7 @@ var typeNames = [FileHeader + 1]string{
 	106: "GGSChangeLabel", 107: "GGSControl", PKUpdate: "GGSPKUpdate", LargeObject: "LargeObject",
 	PKUpdate32: "GGSKeyFieldComp32", SequenceOp: "GGSSequenceOp", UnifiedUpdate: "GGSUnifiedUpdate",
 	UnifiedPKUpdate: "GGSUnifiedPKUpdate", Upsert: "GGSUpsert", RestartAbend: "RestartAbend", RestartOK: "RestartOK",
-	RecoveryEnd: "RecoveryEnd", DDL: "DDLOP", RecordFragment: "RecordFragment", Metadata: "Metadata",
+	recoveryEnd: "RecoveryEnd", DDL: "DDLOP", RecordFragment: "RecordFragment", Metadata: "Metadata",
 	200: "GGSBulkio", 201: "GGSFileClose", 202: "GGSLoggerTS", 203: "GGSExtractTS", 204: "GGSCollectTS",
 	Comment: "GGSComment", FileHeader: "FileHeader",
 }
@@ -84,7 +84,7 @@ func ParseIOType(text string) (IOType, bool) {
 
 // IsChange reports whether records of this type belong to a transaction.
 func (t IOType) IsChange() bool {
-	return t < RestartAbend || t > RecoveryEnd && t != Metadata && t != Comment && t != FileHeader
+	return t < RestartAbend || t > recoveryEnd && t != Metadata && t != Comment && t != FileHeader
 }
 
 // IsUpdate reports whether this is any kind of update.

@@ -40,9 +40,6 @@ func (t *Trail) Reader(ctx context.Context, c Cursor) *Reader {
 	return &Reader{trail: t, cursor: c, progress: progress{ctx: ctx}, names: nameCache{registry: t.tables}, lastSeqno: -1}
 }
 
-// Trail returns the trail being read.
-func (r *Reader) Trail() *Trail { return r.trail }
-
 // SetContext gives a long-lived reader the context of its next job.
 func (r *Reader) SetContext(ctx context.Context) { r.progress.ctx = ctx }
 

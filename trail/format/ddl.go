@@ -11,7 +11,6 @@ const (
 	TagObject     = "B4"
 	TagObjectType = "B5"
 	TagOperation  = "B6"
-	TagLoginUser  = "B9"
 	TagStatement  = "C1"
 	// The base object is, for example, the table of an index.
 	TagBaseSchema = "C12"
@@ -41,13 +40,8 @@ func (tags DDLTags) Get(name string) []byte {
 }
 
 // Object returns schema.object, or "" where the record names no object.
-func (tags DDLTags) Object() string { return tags.qualified(TagSchema, TagObject) }
-
-// BaseObject returns the schema.object that the object belongs to, or "".
-func (tags DDLTags) BaseObject() string { return tags.qualified(TagBaseSchema, TagBaseObject) }
-
-func (tags DDLTags) qualified(schemaTag, objectTag string) string {
-	schema, object := tags.Get(schemaTag), tags.Get(objectTag)
+func (tags DDLTags) Object() string {
+	schema, object := tags.Get(TagSchema), tags.Get(TagObject)
 	if len(schema) == 0 || len(object) == 0 {
 		return string(object)
 	}

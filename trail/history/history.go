@@ -23,10 +23,8 @@ type Identity struct {
 }
 
 // IdentityOf returns that of a transaction. Its CSN is not Valid if the trail does not give one.
-func IdentityOf(tx *trail.Transaction) Identity { return NewIdentity(tx.Identity()) }
-
-// NewIdentity returns the identity with that CSN and id.
-func NewIdentity(csn, id []byte) Identity {
+func IdentityOf(tx *trail.Transaction) Identity {
+	csn, id := tx.Identity()
 	identity := Identity{CSN: format.ParseCSN(csn)}
 	if len(id) > 0 {
 		identity.id = maphash.Bytes(seed, id) | 1

@@ -137,8 +137,8 @@ func writeError(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
 
-// RefuseTrail keeps text out of a trail, and out of a name that would make it part of one.
-func RefuseTrail(path string) error {
+// refuseTrail keeps text out of a trail, and out of a name that would make it part of one.
+func refuseTrail(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return fmt.Errorf("%s is a pipe, not a regular file", path) // opening it could wait for ever
 	}

@@ -15,7 +15,7 @@ func (s *State) StartLog(typed string) error {
 	if err != nil {
 		return err
 	}
-	if err := RefuseTrail(path); err != nil {
+	if err := refuseTrail(path); err != nil {
 		return err
 	}
 	if s.Script.IsObeying(path) {

@@ -18,9 +18,6 @@ type Set struct {
 	text    []byte
 }
 
-// Len returns the number of keys.
-func (s *Set) Len() int { return len(s.ends) }
-
 // Size returns the sum of their lengths.
 func (s *Set) Size() int { return len(s.text) }
 

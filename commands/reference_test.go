@@ -1,12 +1,28 @@
 package commands
 
 import (
+	"flag"
 	"fmt"
+	"logdump/trail/trailtest"
+	"path/filepath"
 	"strings"
+	"testing"
 )
 
-// Reference returns the reference of all commands, in Markdown.
-func Reference() string {
+var update = flag.Bool("update", false, "rewrite the reference")
+
+func TestReferenceIsCurrent(t *testing.T) {
+	path := filepath.Join(trailtest.Root(), "docs", "commands.md")
+	if *update {
+		trailtest.WriteFile(t, path, []byte(reference()))
+	}
+	if string(trailtest.ReadFile(t, path)) != reference() {
+		t.Error("docs/commands.md is stale; run make docs")
+	}
+}
+
+// reference returns the reference of all commands, in Markdown.
+func reference() string {
 	var b strings.Builder
 	b.WriteString("# Commands\n\n<!-- Made from the command table by \"make docs\". -->\n\n" +
 		"[The language](language.md) says what holds for all of them: numbers, times, paths, the cursor and scripts.\n")
