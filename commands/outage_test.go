@@ -66,7 +66,7 @@ func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
 	b.Save(t, ".")
 	expect(t, "open aa; diagnose text", Success, `was deleted at.*Leave the target alone.*COMPARE.*: ROW S.T 'a; b'\n`)
 	saveText(t, "text", "OCI Error ORA-00001: unique constraint", "Operation failed at seqno 0 rba 0.", "Problem replicating S.T to D.T")
-	expect(t, "open aa; diagnose text", Success, `Mend the target or the mapping`) // a delete makes no duplicate
+	expect(t, "open aa; diagnose text", Success, `Fix the target or the mapping`) // a delete makes no duplicate
 }
 
 func TestDiagnoseFitsOneScreen(t *testing.T) {
@@ -87,7 +87,7 @@ func TestCutover(t *testing.T) {
 	expect(t, "open dirdat/aa; cutover from info", Success, `Yes.*writer E is running.*EXTSEQNO 2, EXTRBA 32682\n.*2 files.*P \(reads ./dirdat/le\)`)
 	expect(t, "cutover from info as json", Finding, `/aa","readers":\[{"name":"A".*{"name":"B","seqno":2,"rba":32682,"records":0,"transactions":0,"mid_transaction":false}\],`+
 		`"consumed":true,"merge":{"seqno":2,"rba":32682},"purgeable":\["aa000000000","aa000000001"\]}\n.*/le".*"consumed":false`)
-	expect(t, "open dirdat/1a; cutover from info", Failure, `no process of the text reads .* A \(reads ./dirdat/aa\)`)
+	expect(t, "open dirdat/1a; cutover from info", Failure, `no process in the text reads .* A \(reads ./dirdat/aa\)`)
 	const redo = "Read Checkpoint #1\nOracle Redo Log\nRecovery Checkpoint (oldest):\nSequence #: 50\nRBA: 8,000\nCurrent Checkpoint (last):\nSequence #: 51\nRBA: 9000"
 	saveText(t, "info", strings.Replace(writer, "RUNNING", "STOPPED", 1), redo)
 	expect(t, "cutover from info", Success, `EXTSEQNO 51, EXTRBA 9000\n +ALTER EXTRACT <name>, IOEXTSEQNO 50, IOEXTRBA 8000\n`)

@@ -125,7 +125,7 @@ func (c Condition) onHalves(decisive verdict) Condition {
 	})
 }
 
-// onChanges makes a condition false for the records that are no changes.
+// onChanges makes a condition false for the records that are not changes.
 func (c Condition) onChanges() Condition {
 	return c.wrapped(func(_ *Matcher, t test) test {
 		return func(rec *trail.Record) verdict {

@@ -7,7 +7,7 @@ import (
 	"logdump/trail/row"
 )
 
-// fact returns an operand that is no column. Its function appends the value, or nothing for NULL.
+// fact returns an operand that is not a column. Its function appends the value, or nothing for NULL.
 func fact(kind row.Kind, read func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict)) Operand {
 	return Operand{Kind: kind, bind: func(m *Matcher) reader {
 		var buffer []byte

@@ -53,7 +53,7 @@ func (p *progress) advance(bytes int64) {
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionUseANSICodes(os.Getenv("TERM") != "dumb"),
 			progressbar.OptionSetTheme(progressbar.Theme{Saucer: "=", SaucerPadding: " ", BarStart: "[", BarEnd: "]"}))
 	}
-	_ = p.bar.Set64(min(p.read, p.bar.GetMax64()-1)) // a bar that cannot be drawn is no reason to stop
+	_ = p.bar.Set64(min(p.read, p.bar.GetMax64()-1)) // a bar that cannot be drawn is not a reason to stop
 }
 
 // stop does without the bar for the rest of the command, as a pager has the screen.

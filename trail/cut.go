@@ -30,7 +30,7 @@ func (s *stitcher) cut(c *Chunk) error {
 func (s *stitcher) cutOpen(c *Chunk, start int) (keep int, err error) {
 	last := lastChange(c.all)
 	isSmall := !s.continues(c.all, start) && weightOf(c.all[start:]) <= s.size
-	stalled := len(c.all)-last-1 > maxApart // by records that are no changes, which must not pile up
+	stalled := len(c.all)-last-1 > maxApart // by records that are not changes, which must not pile up
 	switch {
 	case c.edges.stops:
 		c.edges.tailOutcome, s.head = s.outcomeOf(s.follow(c.all, start)), nil

@@ -22,7 +22,7 @@ const (
 	MissingFile  DamageKind = "missing_file"
 	Unreadable   DamageKind = "unreadable"
 
-	// InsideRecord is no fault of the file: the cursor was set inside a record.
+	// InsideRecord is not a fault of the file: the cursor was set inside a record.
 	InsideRecord DamageKind = "inside_record"
 )
 

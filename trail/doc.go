@@ -7,7 +7,7 @@
 //     [Chunk] to a job on any core, and merges the results in order.
 //   - A [Reader] is the cursor. It steps in either direction, and sees what is written later.
 //
-// Bytes that are no record are [Damage], after which both go on. A [Writer]
+// Bytes that are not a record are [Damage], after which both go on. A [Writer]
 // copies records into a new file. Package format decodes what a record holds.
 //
 // Files are memory-mapped, so a record is a view, which is valid as long as its

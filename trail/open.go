@@ -12,7 +12,7 @@ import (
 var sources source.Pool
 
 // Open opens one file or pipe, or as one trail the series that a prefix such as
-// "dirdat/aa", a folder or a wildcard names. It fails for a file that is no trail.
+// "dirdat/aa", a folder or a wildcard names. It fails for a file that is not a trail.
 func Open(ctx context.Context, path string, more ...string) (*Trail, error) {
 	found, err := Find(ctx, append([]string{path}, more...)...)
 	if err != nil {
@@ -59,7 +59,7 @@ type Found struct {
 
 // Find resolves paths, prefixes, folders and wildcards. One that matches nothing is
 // an error. Pipes are read to their end. The files are not checked: a walk
-// reports those that are no trail.
+// reports those that are not trails.
 func Find(ctx context.Context, paths ...string) (Found, error) {
 	paths, err := readPipes(ctx, paths)
 	if err != nil {

@@ -14,7 +14,7 @@ func WithProgress(ctx context.Context, report func(bytes int64)) context.Context
 	return context.WithValue(ctx, progressKey{}, report)
 }
 
-// WithoutProgress is for walks whose bytes are no measure of the job, such as a second reading.
+// WithoutProgress is for walks whose bytes are not a measure of the job, such as a second reading.
 func WithoutProgress(ctx context.Context) context.Context { return WithProgress(ctx, nil) }
 
 // progress gives a walk cancellation and progress for one addition a record.

@@ -66,7 +66,7 @@ func (r *Reader) Seek(c Cursor) {
 }
 
 // Unfinished describes, after io.EOF, the record that the writer of the newest
-// file has only begun. That is no damage, and is otherwise nil.
+// file has only begun. That is not damage, and is otherwise nil.
 func (r *Reader) Unfinished() *Damage { return r.unfinished }
 
 // File returns the file that holds the cursor. It fails if the cursor lies outside the trail.

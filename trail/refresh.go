@@ -19,7 +19,7 @@ type lastLook struct {
 	style
 }
 
-// openFile makes m the reader's file. One that cannot be opened is no error, but damage.
+// openFile makes m the reader's file. One that cannot be opened is not an error, but damage.
 func (r *Reader) openFile(m series.Member) error {
 	r.closeFile()
 	r.file, r.index = &File{Path: m.Path, Seqno: m.Seqno}, r.trail.indexes.of(m.Path)

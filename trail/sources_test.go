@@ -107,7 +107,7 @@ func TestCutStreamIsDamageAfterWhatCameBefore(t *testing.T) {
 
 		packed := trailtest.Compress(t, ".gz", trailtest.ReadFile(t, g.Paths[2])[:cut+into])
 		trailtest.WriteFile(t, g.Paths[2], packed[:len(packed)-8])
-		same(t, "the newest file", walkAll(t, g.Prefix), want) // it is no record still being written
+		same(t, "the newest file", walkAll(t, g.Prefix), want) // it is not a record still being written
 		trailtest.NewBuilder(trailtest.Release19, 3).Save(t, filepath.Dir(g.Prefix))
 		sameEveryWay(t, g.Prefix, append(want, "3:0 FileHeader *FileHeader*"))
 	}

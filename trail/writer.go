@@ -201,7 +201,7 @@ func (w *Writer) begin(rec *Record) ([]byte, error) {
 	w.order.Put(raw[2:format.MarkerSize], uint64(len(raw)))
 	w.order.Put(raw[len(raw)-2:], uint64(len(raw)))
 	if frame.Length(raw, w.order) != len(raw) {
-		return nil, errors.New("it has no room for the format.CSN and the id of its transaction, whose first change is left out")
+		return nil, errors.New("it has no room for the CSN and the id of its transaction, whose first change is left out")
 	}
 	raw[frame.FieldsAt+atTransInd] = byte(placeOf(true, rec.Ends()))
 	return raw[frame.FieldsAt:], nil

@@ -15,8 +15,8 @@ var remedies = map[report.Cause]string{
 	report.DuplicateRow: "Compare the target's row with this one, remove it if it is stale",
 	report.ColumnLength: "Widen the column in the target, renew any SOURCEDEFS file",
 	report.ColumnIndex:  "Add the new columns to the target, renew any SOURCEDEFS file",
-	report.DDL:          "Mend what the statement needs in the target, or exclude it with the DDL parameter",
-	report.Other:        "Mend the target or the mapping",
+	report.DDL:          "Fix what the statement needs in the target, or exclude it with the DDL parameter",
+	report.Other:        "Fix the target or the mapping",
 }
 
 // advice says what can be done about the candidates. It offers no skip itself, as that takes the checkpoint.
@@ -32,7 +32,7 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 	case d.Discarded:
 		p.Paragraph("", "The target never got this change. Repair the row from the source.")
 	case d.Extract:
-		p.Paragraph("", fmt.Sprintf("Mend the definition or the TABLE statement, and START EXTRACT %s.", group))
+		p.Paragraph("", fmt.Sprintf("Fix the definition or the TABLE statement, and START EXTRACT %s.", group))
 	case d.Cause == report.DDL && d.Search != nil && !d.Search.Exact:
 		p.Paragraph("", "Compare it with the statement in the report. If they differ, check that this is the trail that it reads.")
 	case d.Transactions > 1 || d.Precision == report.LastKnown && d.Search == nil:

@@ -18,7 +18,7 @@ const (
 )
 
 // ReadValues reads a value a line. Blanks around a value, and quotes around
-// all of it, are no part of it. Name is that of the file.
+// all of it, are not part of it. Name is that of the file.
 func ReadValues(r io.Reader, name string) (*filter.Values, error) {
 	values, lines := &filter.Values{Source: name}, text.NewLines(r)
 	for size := 0; ; {

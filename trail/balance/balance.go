@@ -26,7 +26,7 @@ type Table struct {
 	Transactions int64
 	// Coupling is the same for all tables that transactions tie together, and 0 for a table tied to none.
 	Coupling int
-	// Sequence says that it is no table but a sequence, and Truncated that the trail has a truncate record for it.
+	// Sequence says that it is not a table but a sequence, and Truncated that the trail has a truncate record for it.
 	Sequence, Truncated bool
 	// OnlyDDL says that the trail has DDL on it, and no other change.
 	OnlyDDL bool

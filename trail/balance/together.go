@@ -125,7 +125,7 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 	return t.Ties, nil
 }
 
-// noName is the number of a cell that is no table's name, such as a heading or a remark.
+// noName is the number of a cell that is not a table's name, such as a heading or a remark.
 const noName = -1
 
 // tier numbers the names of a file.

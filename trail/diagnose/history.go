@@ -157,7 +157,7 @@ func (h *historian) newWorker() trail.Work[[]touch] {
 				*touches = append(*touches, touch{"", Earlier{change.Position, change.Time(), row.Truncate, false}})
 				continue
 			}
-			old, now, _ := keys.read(change) // a change with no key is no row's
+			old, now, _ := keys.read(change) // a change with no key is not a row's
 			for i, key := range [...]row.Row{old, now} {
 				if spelt = appendKey(spelt[:0], key); key != nil && h.wanted[string(spelt)] != nil {
 					*touches = append(*touches, touch{string(spelt), Earlier{change.Position, change.Time(), keys.change.Op, i == 1}})

@@ -256,7 +256,7 @@ func TestRename(t *testing.T) {
 	s.Renames = renames(t, "SS.*", "DW.*")
 	refusal(t, replay, s, "RENAME SS.* matches no table")
 
-	// A pattern for a table that the filter leaves out is no slip.
+	// A pattern for a table that the filter leaves out is not a slip.
 	s = onlyTable(selection(t, trailtest.File(t, trailtest.Release12, insert(trail.Only, "x"),
 		trailtest.Record{Type: trail.Truncate, TransInd: trail.Only, Table: other})), notes)
 	s.Renames = renames(t, "S.OTHER", "DW.*")

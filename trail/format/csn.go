@@ -154,7 +154,7 @@ func shortDecimal[S ~string | ~[]byte](text S) (n uint64, ok bool) {
 	return n, 0 < len(text) && len(text) < 20
 }
 
-// hexDigit returns 16 for what is no digit.
+// hexDigit returns 16 for what is not a digit.
 func hexDigit(c byte) uint64 {
 	switch {
 	case c-'0' <= 9:

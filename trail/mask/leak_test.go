@@ -205,7 +205,7 @@ func TestNoMarkerIsLeft(t *testing.T) {
 		if found := p.found(result); found != nil {
 			t.Errorf("seed %d: left in %q", seed, found)
 		}
-		// A reference, unknown metadata, two records by their parts, three lists, six types, two that are no changes, and DDL.
+		// A reference, unknown metadata, two records by their parts, three lists, six types, two that are not changes, and DDL.
 		if len(result) != len(p.file) || outcome.Masked.Zeroed != 2+2+3+6+2+1 {
 			t.Errorf("seed %d: %d bytes for %d, %+v", seed, len(result), len(p.file), outcome.Masked)
 		}

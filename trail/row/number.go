@@ -57,7 +57,7 @@ func isPlainNumber(b []byte) bool {
 	if len(b) == 0 || len(b) > 16 || cap(b) < 16 {
 		return false
 	}
-	// A bit for each byte that is no digit.
+	// A bit for each byte that is not a digit.
 	others := func(word []byte) uint64 {
 		x := binary.LittleEndian.Uint64(word) ^ '0'*ones
 		return (x | (x&^tops + 0x76*ones)) & tops >> 7 * 0x0102040810204080 >> 56

@@ -12,7 +12,7 @@ import (
 
 // spell turns the stored bytes of cells into the values that they stand for, a
 // kind at a time. New text goes into the change's arena. It fails if some bytes
-// are no number or time.
+// are not numbers or times.
 func (d *Decoder) spell(cells Row, c *Change) bool {
 	columns, first, next := c.Schema.Columns, &d.scratch.first, &d.scratch.next
 	for i := first[asText]; i != 0; i = next[i-1] {

@@ -16,7 +16,7 @@ type transaction struct {
 	// began says that its first change was read, and saved that any was saved.
 	began, saved bool
 	thinned      bool // some change was not
-	rowTaken     bool // the last one that is no piece was
+	rowTaken     bool // the last one that is not a piece was
 	dropped      bool // it is abandoned, and none is to be saved
 }
 

@@ -101,7 +101,7 @@ func (c *Checker) checkColumns(rec *trail.Record) (Kind, error) {
 	case err != nil && !errors.Is(err, row.ErrMisfit):
 		return BadColumns, err
 	case own.err == nil:
-		// A value that does not fit its type is no fault: how each type is stored is not certain enough to lose a transaction for.
+		// A value that does not fit its type is not a fault: how each type is stored is not certain enough to lose a transaction for.
 		if highest, _ := rec.HighestColumn(); highest >= own.columns {
 			return BadColumns, fmt.Errorf("%s has %d columns, and the record has column #%d", rec.Name(), own.columns, highest)
 		}

@@ -51,7 +51,7 @@ func TestFaultsInsideGoodFrames(t *testing.T) {
 		"column_list ":            {sound, {Type: trail.Insert, Table: table, TransInd: trail.Only, Data: []byte("\x00\x07\x00\x02\x00\x00")}},
 		" ":                       {sound, {Type: trail.Insert, Table: table, TransInd: trail.Only, Data: []byte("\x00\x00\x00\x03\x00\x00\x07")}}, // an integer of one byte
 		"transaction transaction": {insert(trail.First), sound, insert(trail.Last)},
-		// Encrypted data, an abandoned transaction and one that has not ended are no faults.
+		// Encrypted data, an abandoned transaction and one that has not ended are not faults.
 		"": {{Type: trail.Insert, Table: table, Data: []byte("\x9c\x31\xe7\x55\x08\xd2\x4b\xaa")}, {Type: trail.RestartAbend}, {Type: trail.Truncate}},
 	} {
 		var got []string

@@ -14,12 +14,12 @@ func beginCommands() []call.Command {
 	const purged = "In a series that starts later and has lost its first files, it finds nothing: what was asked for may be purged."
 	return []call.Command{{
 		Names: "BEGIN", Usage: []string{"BEGIN time"}, Run: call.With(begin), Role: call.SetsUp,
-		Summary: "stands before the trail's first change at or after a time, reading forward", Example: "BEGIN 2026-03-02 09:30",
+		Summary: "puts the cursor before the trail's first change at or after a time, reading forward", Example: "BEGIN 2026-03-02 09:30",
 		Help: purged,
 	}, {
 		Names: "SCANFORCSN SFCSN", Usage: []string{"SCANFORCSN csn"}, Run: call.With(scanForCSN), Role: call.SetsUp,
 		Summary: "shows the first change of the trail's first transaction at or after a CSN", Example: "SFCSN 7400500",
-		Help: "Like BEGIN, it searches from the start and then stands before that change, reading forward. " + purged,
+		Help: "Like BEGIN, it searches from the start and then puts the cursor before that change, reading forward. " + purged,
 	}}
 }
 

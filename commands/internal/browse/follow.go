@@ -16,7 +16,7 @@ import (
 func followCommands() []call.Command {
 	return []call.Command{{
 		Names: "FOLLOW", Usage: []string{"FOLLOW [AS JSON]"}, Run: call.With(follow), Live: true,
-		Summary: "is LIST that waits for new records and new files until Ctrl-C", Example: "POS EOF; FOLLOW",
+		Summary: "works like LIST, but waits for new records and new files until Ctrl-C", Example: "POS EOF; FOLLOW",
 		Help: "AS JSON gives the objects of EXPORT JSON, when their transaction has committed. It waits in front of a newest file that is cut short, as a copy may be under way. It leaves the cursor at the end, reading forward.",
 	}}
 }

@@ -14,7 +14,7 @@ import (
 func listCommands() []call.Command {
 	return []call.Command{{
 		Names: "LIST", Usage: []string{"LIST [n | ALL]"}, Run: call.With(list), Role: call.SetsUp,
-		Summary: "is NEXT with one line a record, 20 by default", Example: "LIST ALL",
+		Summary: "works like NEXT, with one line a record, 20 by default", Example: "LIST ALL",
 		Help: "A line has the position, the time, the place in the transaction (begin, middle, end or single), the operation, the table, the length and the key. " +
 			"LIST ALL is a report: it leaves the cursor where it is.",
 	}}

@@ -14,7 +14,7 @@ func nextCommands() []call.Command {
 		Summary: "passes over n records, or with FILTER, n that pass it", Example: "SKIP 100",
 	}, {
 		Names: "PREV PREVIOUS", Usage: []string{"PREV [n]"}, Run: call.With(previous), Role: call.SetsUp,
-		Summary: "is NEXT towards the start of the trail; the reading direction stays as it is", Example: "N 3; PREV",
+		Summary: "works like NEXT, towards the start of the trail; the reading direction stays as it is", Example: "N 3; PREV",
 	}, {
 		Names: "NEXT N RECORD REC", Usage: []string{"NEXT [n]"}, Run: call.With(next), Role: call.SetsUp,
 		Summary: "shows the next n records that pass the filter", Example: "N 3",

@@ -74,14 +74,14 @@ func (c *Call) Page() (done func()) {
 	}
 }
 
-// Reply writes what confirms a command and is no result.
+// Reply writes what confirms a command and is not a result.
 func (o *Output) Reply(format string, args ...any) {
 	if !o.Quiet {
 		o.Out.Linef(format, args...)
 	}
 }
 
-// Note tells the user something on stderr that is no failure.
+// Note tells the user something on stderr that is not a failure.
 func (o *Output) Note(format string, args ...any) { o.Errs.Hintf("Note: "+format, args...) }
 
 // PrintError reports a failure that the command does not return.

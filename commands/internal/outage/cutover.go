@@ -133,7 +133,7 @@ func (s *site) checkText(path string) error {
 		if s.Trail != nil {
 			what = s.Trail.Name()
 		}
-		return fmt.Errorf("no process of the text reads %s. %s", what, render.OtherProcesses(s.processes, nil))
+		return fmt.Errorf("no process in the text reads %s. %s", what, render.OtherProcesses(s.processes, nil))
 	}
 	return s.Ctx.Err()
 }

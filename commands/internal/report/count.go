@@ -180,7 +180,7 @@ func (j *countJob) EndFile(path string, records int64) error {
 	return j.out.Err()
 }
 
-// mayBeAbsent reports whether a file's absence is no fault of the count: it
+// mayBeAbsent reports whether a file's absence is not a fault of the count: it
 // is empty, and so has no records, or lies between files that were named one by one.
 func (j *countJob) mayBeAbsent(d *trail.Damage) bool {
 	isPattern := func(p syntax.Path) bool {

@@ -73,7 +73,7 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 		}
 		c.NoteUnfinished(listing.Unfinished)
 		if listing.CutOff > 0 {
-			c.Note("the next one's start cuts off %s, which is a fault; VERIFY says more", text.Count(listing.CutOff, "open transaction"))
+			c.Note("found %s cut off by the start of the next, which is a fault; VERIFY says more", text.Count(listing.CutOff, "open transaction"))
 		}
 		return cmp.Or(err, damage.Err())
 	})

@@ -18,7 +18,7 @@ func compareCommands() []call.Command {
 	return []call.Command{{
 		Names: "COMPARE", Usage: []string{"COMPARE path [path] " + call.ReportUsage}, Run: call.With(runCompare), Role: call.Answers, Takes: call.Paths,
 		Summary: "says whether all of the open trail, or of the first path, arrived in another: once, and unchanged", Example: "COMPARE remote/rt",
-		Help: "It compares the stretch that both cover, whatever the cursor: being behind, or purged further, is no difference. " +
+		Help: "It compares the stretch that both cover, whatever the cursor: being behind, or purged further, is not a difference. " +
 			"Byte order, file cuts, restarts and the form of an update do not matter. The filter applies to both trails.\n" +
 			"A transaction is missing, extra, repeated or different. The exit status is 3 if one is. " +
 			"It fails where it cannot tell: with damage, or with no transaction in common.",

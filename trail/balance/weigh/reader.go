@@ -10,7 +10,7 @@ import (
 
 // reading is what the scale needs of a record, so that only workers touch its bytes.
 type reading struct {
-	// table is nil for DDL, and for what is no change to a table.
+	// table is nil for DDL, and for what is not a change to a table.
 	table *trail.Table
 	time  trail.Timestamp
 	bytes uint16

@@ -102,7 +102,7 @@ func (f *finder) expandFolder(folder string) (matched []Member, pattern string, 
 	return []Member{Of(path, f.header)}, "", nil
 }
 
-// glob takes the path as typed, since the working directory's own name is no pattern.
+// glob takes the path as typed, since the working directory's own name is not a pattern.
 func (f *finder) glob(path string) (matched []Member, err error) {
 	matches, err := filepath.Glob(path)
 	if err != nil {

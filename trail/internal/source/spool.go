@@ -19,7 +19,7 @@ var (
 	errNoRoom   = errors.New("cannot keep a private copy in the temporary folder")
 )
 
-// IsRefusal reports whether an error of Open lies with this host or its limits, and is no fault of the file.
+// IsRefusal reports whether an error of Open lies with this host or its limits, and is not a fault of the file.
 func IsRefusal(err error) bool { return errors.Is(err, errTooLarge) || errors.Is(err, errNoRoom) }
 
 func noRoom(cause error) error {

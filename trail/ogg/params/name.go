@@ -38,7 +38,7 @@ func isPlain(part string) bool {
 	return part != "" && 'A' <= part[0] && part[0] <= 'Z' && strings.Trim(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#") == ""
 }
 
-// parseName returns nil for what is no name. A leading ? asks for a value from the environment.
+// parseName returns nil for what is not a name. A leading ? asks for a value from the environment.
 func parseName(word string) Name {
 	name := make(Name, 0, 3)
 	for more := true; more; {
