@@ -52,6 +52,8 @@ func TestSaveMask(t *testing.T) {
 	expect(t, open+"save c mask keep (statsu)", Failure, `KEEP names statsu`)
 	expect(t, open+"save c keep (status)", Failure, `type MASK KEEP`)
 	expect(t, open+"save a append mask", Failure, `cannot go with MASK`)
+	expect(t, open+"save a append", Failure, `a is masked, and real data must not`)
+	expect(t, "open a; save piece 1 change; save piece append 1 change", Success, `Saved.*Saved`)
 	// A script's SAVEs never mix masked and real data.
 	expect(t, open+"save d 1 change; save d mask", Failure, `d exists`)
 	expect(t, open+"save e 1 change; save e! mask; save e", Failure, `e exists`)

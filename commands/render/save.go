@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"logdump/trail/mask"
 	"logdump/trail/save"
@@ -46,9 +47,15 @@ func (p *Printer) Lost(l save.Loss) {
 // Salvaged writes SALVAGE's conclusion.
 func (p *Printer) Salvaged(s *save.Salvaged, path string) {
 	p.styledLine(p.colors.strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Changes, "change"), path)
-	if s.LostTransactions+s.Faults > 0 {
-		p.Paragraph("", fmt.Sprintf("Left out: %s and %s. The new file lacks their changes, so repair those rows from the source.",
-			text.Count(s.LostTransactions, "partial transaction"), text.Count(s.Faults, "damaged place")))
+	var lost []string
+	if s.LostTransactions > 0 {
+		lost = append(lost, text.Count(s.LostTransactions, "partial transaction"))
+	}
+	if s.Faults > 0 {
+		lost = append(lost, text.Count(s.Faults, "unreadable place"))
+	}
+	if lost != nil {
+		p.Paragraph("", "Left out: "+strings.Join(lost, " and ")+". The target does not get those changes from this file.")
 	}
 	for _, part := range s.Stranded {
 		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))

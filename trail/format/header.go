@@ -16,6 +16,7 @@ const (
 	keySignature       HeaderKey = 0x3030
 	KeyCompatibility   HeaderKey = 0x3031
 	KeyCreationTime    HeaderKey = 0x3033
+	KeyURI             HeaderKey = 0x3034
 	KeySeqno           HeaderKey = 0x3038
 	KeyFileSize        HeaderKey = 0x3039
 	KeyFirstCSN        HeaderKey = 0x303a

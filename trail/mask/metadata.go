@@ -2,6 +2,7 @@ package mask
 
 import (
 	"regexp"
+	"strings"
 	"time"
 
 	"logdump/trail/format"
@@ -18,9 +19,14 @@ type rule struct {
 
 var (
 	maskedText = rule{treat: func(m *Masker, value []byte, order format.ByteOrder) { m.replace(m.counted(&value, order)) }}
-	keptText   = rule{treat: func(m *Masker, value []byte, order format.ByteOrder) { m.keep(m.counted(&value, order)) }}
-	timeZone   = rule{treat: (*Masker).timeZone}
-	keptCSN    = rule{treat: func(m *Masker, value []byte, _ format.ByteOrder) {
+	markedText = rule{treat: func(m *Masker, value []byte, order format.ByteOrder) {
+		text := m.counted(&value, order)
+		m.replace(text)
+		copy(m.at(text), mark)
+	}}
+	keptText = rule{treat: func(m *Masker, value []byte, order format.ByteOrder) { m.keep(m.counted(&value, order)) }}
+	timeZone = rule{treat: (*Masker).timeZone}
+	keptCSN  = rule{treat: func(m *Masker, value []byte, _ format.ByteOrder) {
 		if len(value) > 0 {
 			m.keepFirst(value, 1+int(value[0]))
 		}
@@ -51,7 +57,7 @@ var tableLayout = layout{0x30: {holds: layout{
 var headerLayout = layout{
 	0x30: {holds: layout{
 		0x30: keptBytes(8), 0x31: keptBytes(2), 0x32: keptBytes(4), 0x33: keptBytes(8), // Signature to CreationTime
-		0x34: maskedText, 0x36: maskedText, // URI, Filename
+		0x34: markedText, 0x36: maskedText, // URI, Filename
 		0x37: keptBytes(1), 0x38: keptBytes(4), // MultiPart, Seqno; the writer sets the next five
 		0x3e: keptCSN, 0x3f: keptBytes(8), // LOGBSN, BITFLAGS
 	}},
@@ -70,6 +76,15 @@ var headerLayout = layout{
 		0x32: keptBytes(2), 0x33: keptBytes(2), 0x34: keptBytes(2), 0x35: keptBytes(2), 0x36: keptBytes(2), 0x37: keptText, // release
 	}},
 	0x34: {holds: layout{0x30: keptBytes(4)}}, // RecoveryMode
+}
+
+// mark starts the URI of a masked header.
+const mark = "masked:"
+
+// IsMasked reports whether a header, which may be nil, is marked as that of a masked trail.
+func IsMasked(h *format.Header) bool {
+	uri, _ := h.Field(format.KeyURI).Text()
+	return strings.HasPrefix(uri, mark)
 }
 
 // Header returns a masked file header, which is valid until the next call.

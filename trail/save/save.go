@@ -103,6 +103,9 @@ func (j *job) prepare(target Target) (err error) {
 		j.writer.Rewriter = j.Mask.NewMasker()
 	}
 	if j.Extend {
+		if mask.IsMasked(trail.ReadHeader(target.Path)) && !mask.IsMasked(trail.ReadHeader(j.Trail.Paths()[0])) {
+			return fmt.Errorf("%s is masked, and real data must not be added to it; save it all in one command, with MASK", target.Path)
+		}
 		if err := target.copyExisting(j.ctx, j.writer); err != nil {
 			return fmt.Errorf("cannot extend the file: %w", err)
 		}
