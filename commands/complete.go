@@ -75,6 +75,8 @@ func (s *Session) expectedAfter(c *call.Command, before []string, typed string) 
 		last -= 2
 	}
 	switch previous := before[last]; {
+	case c.Takes&call.TableFirst != 0 && len(before) == 1:
+		return nil, s.newCall().KnownNames(false), false
 	case c.Name() == "EXPORT" && (previous == "RENAME" || before[len(before)-1] == "," && slices.Contains(before, "RENAME")):
 		return nil, s.newCall().KnownNames(false), false
 	case last > 0 && (previous == "TO" || previous == "LOG" || previous == "LOGTRAIL"):

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/commands/internal/ask"
 	"logdump/commands/internal/browse"
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/filters"
@@ -27,6 +28,7 @@ func newCommandTable(s *Session) *commandTable {
 	t := &commandTable{legacy: tools.Legacy(), byName: make(map[string]*call.Command, 256), groups: slices.Concat(
 		browse.Groups(),
 		filters.Groups(),
+		ask.Groups(),
 		report.Groups(),
 		outage.Groups(),
 		twotrails.Groups(),

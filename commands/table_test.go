@@ -47,6 +47,11 @@ var effects = []struct{ names, line, want string }{
 	{"balance", "@ 1 as extract", `TABLE QASOURCE.TCUSTORD;\nTABLE QASOURCE.TCUSTMER;`},
 	{"compare", "@ real", `No differences\n.*5 transactions, CSN 7824137832 to `},
 	{"locate", "@ 4300 in real extract PUMP", `ALTER EXTRACT PUMP, EXTSEQNO 0, EXTRBA 4300\n`},
+	{"info", "@", `Files +1, real\nGaps +none\n.*5660 bytes.*First change +2015/11/05 18:45:36 UTC, CSN 7824137832\n.*Format +12.2\n`},
+	{"tables", "@ tcustord as json", `\n{"table":"QASOURCE.TCUSTORD","records":10,"bytes":\d+,"insert":5,"delete":2,"update":3,.*"key":\["CUST_CODE","ORDER_DATE","PRODUCT_CODE","ORDER_ID"\],"definitions":1,[^\n]*\n$`},
+	{"describe desc", "@ tcustmer", `CUST_CODE +VARCHAR\(4\) +key\n.*STATE +CHAR\(2\)\n`},
+	{"row", "open dirdat/aa; @ sales.orders 1004", `Insert.*\n1:25748 .*As last known`},
+	{"timeline", "@ 1 as csv", `\n2015-11-05 18:45:00.000000,2015-11-05 18:46:00.000000,16,\d+,QASOURCE.TCUSTORD,10,\d+,true\r\n$`},
 	{"verify", "@", `No faults in 1 file: 20 records, 5 whole`},
 	{"transhist", "@ 1; transreclimit 4; count", `18:45:39.000.000    00:00:00.000, Seq 0, RBA 4300 \n   Bytes/Trans .....        813 `},
 	{"transreclimit", "transhist 9; @ 4; count", `at least 4 records or 100000 bytes .*RBA 4300 .*RBA 1956 [^R]*Records[^R]*$`},
@@ -144,6 +149,7 @@ func TestCompletion(t *testing.T) {
 		"count to dirdat/L": "dirdat/le000000000 ", "filter rectype 5, ins": "Insert ", "sft del": "Delete ", "sft 3, app.s": "APP.SESSIONS ",
 		"filter inc filename sales.ord": "SALES.ORDERS |SALES.ORDER_LINES ", "filter column stat": "STATUS ",
 		"balance 2 together (app.h": "APP.HEARTBEAT ", `obey "de`: `"demo.obey" `, "nonsense x": "",
+		"row app.h": "APP.HEARTBEAT ", "desc hr": "HR.EMPLOYEES ", "tables app.events a": "as ",
 	} {
 		if _, got := s.Complete(line); strings.Join(got, "|") != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)

@@ -2,11 +2,12 @@ package commands
 
 // questions is what HELP leads with.
 var questions = []struct{ asked, typed string }{
-	{"What is in this trail?", "OPEN dirdat/aa; LIST"},
+	{"What is in this trail?", "OPEN dirdat/aa; INFO; TABLES; LIST"},
 	{"Why did Replicat abend?", "DIAGNOSE dirrpt/RSALES.rpt"},
 	{"What is at this position?", "POSITION 1:5432; TRANSACTION; NEXT"},
 	{"Where are the changes that I want?", "BEGIN 09:30; WHERE ORDER_ID = 1004; LIST"},
-	{"Where does the load come from?", "COUNT DETAIL; TRANSACTIONS TOP 10"},
+	{"What happened to this row?", "DESCRIBE ORDERS; ROW ORDERS 1004"},
+	{"Where does the load come from?", "TIMELINE; COUNT DETAIL; TRANSACTIONS TOP 10"},
 	{"Is the trail damaged?", "VERIFY; SALVAGE whole"},
 	{"Did the pump lose anything?", "COMPARE remote/rt; LOCATE 2:0 IN remote/rt"},
 	{"Has everything been applied?", "PENDING 2:0; CUTOVER FROM info.txt"},
@@ -27,7 +28,7 @@ var topics = map[string]string{
 		"Times are typed and shown in the zone that TIMEOFFSET sets, at first that of TZ or of this host, which need not be the database's. JSON and CSV have UTC. " +
 		"A change carries the time of its commit.",
 	"FILTERS": "FILTER and WHERE choose the records for NEXT, LIST, FOLLOW, COUNT, SAVE, EXPORT and the reports. They last until FILTER CLEAR, also through OPEN, " +
-		"and the prompt shows \"filter\" meanwhile. The SCANFOR commands, VERIFY and PENDING ignore them.\n" +
+		"and the prompt shows \"filter\" meanwhile. The SCANFOR commands, VERIFY, PENDING, INFO, DESCRIBE and ROW ignore them.\n" +
 		"WHERE takes a condition in SQL, and a new one replaces the last: WHERE @TABLE = 'SALES.ORDERS' AND (STATUS = 'PAID' OR CHANGED(AMOUNT))\n" +
 		"FILTER is the original's, and its criteria add up: FILTER FILENAME SALES.ORDERS; FILTER RECTYPE DELETE. On one line they must all hold. " +
 		"On separate lines any one is enough, until FILTER MATCH ALL.\n" +

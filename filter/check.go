@@ -163,7 +163,7 @@ func (c *check) failure() error {
 	}
 	name, refusal := c.columns[0].name, c.columns[0].refusal
 	reason := fmt.Sprintf("no table has a column %q", name.Text)
-	nearest := c.nearest(name.Text)
+	nearest := Nearest(name.Text, slices.Sorted(maps.Keys(c.columnNames)))
 	switch wrong, ofKind := errors.AsType[notOfKind](refusal); {
 	case ofKind:
 		reason = wrong.of("column " + name.Text)
@@ -177,11 +177,11 @@ func (c *check) failure() error {
 	return &ColumnError{Name: name, Reason: reason, Unknown: refusal == nil && len(c.columnNames) > 0}
 }
 
-// nearest returns the column whose name is most like that one, or "" if none comes close.
-func (c *check) nearest(typed string) (nearest string) {
+// Nearest returns the first of the names that is most like the typed one, or "" if none comes close.
+func Nearest(typed string, names []string) (nearest string) {
 	typed = strings.ToUpper(typed[:min(len(typed), 128)])
 	least := 1 + utf8.RuneCountInString(typed)/2
-	for _, name := range slices.Sorted(maps.Keys(c.columnNames)) {
+	for _, name := range names {
 		upper := strings.ToUpper(name)
 		distance := levenshtein.ComputeDistance(typed, upper)
 		if len(typed) > 2 && strings.Contains(upper, typed) {

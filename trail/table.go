@@ -53,6 +53,12 @@ func SplitName(name string) []string {
 	return parts
 }
 
+// WithoutCatalog returns a table's name as DDL gives it: schema.table, with no quotes.
+func WithoutCatalog(name string) string {
+	parts := SplitName(name)
+	return strings.Join(parts[max(len(parts)-2, 0):], ".")
+}
+
 // TableCache remembers a value for each table, faster than a map would.
 // The zero value is empty. It belongs to one goroutine.
 type TableCache[T any] struct{ entries []cached[T] }

@@ -91,6 +91,9 @@ var jobs = []struct {
 	{"where", typed(`where (STATUS = 'PAID' or AMOUNT > 800) and ID > 2000; count`), lines, targets{"mixed": 3}},
 	{"where-in-file", typed(`where ID in file 'ids.txt'; count`), lines, targets{"mixed": 3}}, // loading included
 	{"count-by", typed("count by STATUS"), lines, targets{"mixed": 5}},
+	{"tables", typed("tables"), lines, targets{"mixed": 1.5}.andMemory()},
+	{"timeline", typed("timeline"), lines, targets{"mixed": 1.5}.andMemory()},
+	{"row", typed("row MIX.T00001 2000"), lines, targets{"mixed": 5}.andMemory()},
 	{"diagnose", "./logdump {testdata}/dirdat/aa -c 'diagnose long.log'", "wc -l long.log", targets{"narrow": 5}},
 	{"compare", typed("compare twin/aa"), lines, targets{"mixed": 6}},
 	{"locate", typed("locate {last-position} in twin/aa"), typed("count; open twin/aa; count"), targets{"mixed": 1}},

@@ -94,14 +94,9 @@ func (v *balanceView) percent(weight int64) float64 {
 
 // barLine writes a label, an amount and a bar of part against whole.
 func (v *balanceView) barLine(s style, label, amount string, part, whole int64) {
-	block := "#"
-	if v.medium.Unicode {
-		block = "█"
-	}
-	blocks := int((float64(part)*barWidth)/float64(max(whole, 1)) + 0.5)
 	v.put("  ")
 	v.putCell(s, text.Safe(label), v.nameWidth)
-	v.put(" ", amount, " ", v.colors.bar.on, strings.Repeat(block, blocks), v.colors.bar.off)
+	v.put(" ", amount, " ", v.colors.bar.on, v.bar(part, whole, barWidth), v.colors.bar.off)
 	v.endLine()
 	v.flush()
 }

@@ -207,10 +207,14 @@ func (l *List) putKey(rec *trail.Record, used int) {
 
 // timeHeading names the zone in which a time is shown.
 func (p *Printer) timeHeading(t trail.Timestamp) string {
+	return "Time (" + p.zoneName(t) + ")"
+}
+
+func (p *Printer) zoneName(t trail.Timestamp) string {
 	at := t.Time().In(p.Clock.Zone())
 	zone, offset := at.Zone()
 	if offset != 0 && !strings.ContainsAny(zone, "+-") {
 		zone += at.Format(" -07:00") // CST is both China's and Chicago's
 	}
-	return "Time (" + text.Safe(zone) + ")"
+	return text.Safe(zone)
 }

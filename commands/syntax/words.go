@@ -79,6 +79,24 @@ func (n *Name) Parse(tokens *lexer.PeekingLexer) error {
 	return n.join(tokens, func(next *lexer.Token) bool { return next.Type == punctuation })
 }
 
+// Words is an item of a list that may hold blanks without quotes, as a date with its time does.
+type Words struct{ Text }
+
+// Parse takes everything up to the next punctuation, AS or TO.
+func (w *Words) Parse(tokens *lexer.PeekingLexer) error {
+	var name Name
+	err := name.Parse(tokens)
+	for w.Text = name.Text; err == nil && !w.Quoted; {
+		next := tokens.Peek()
+		if next.Type != word || strings.EqualFold(next.Value, "AS") || strings.EqualFold(next.Value, "TO") {
+			break
+		}
+		tokens.Next()
+		w.Value, w.Typed = w.Value+" "+next.Value, w.Typed+" "+next.Value
+	}
+	return err
+}
+
 // Operand is a Text that a comparison may follow without a blank.
 type Operand struct{ Text }
 

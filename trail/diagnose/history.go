@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"slices"
 
 	"logdump/trail"
@@ -80,15 +78,15 @@ func (h *historian) readKeys(ctx context.Context) error {
 	r := h.trail.Reader(trail.WithoutProgress(ctx), h.trail.Start())
 	defer r.Close()
 	r.Need = trail.NeedChanges
-	keys := &keyReader{decoder: row.NewDecoder(h.settings)}
+	keys := row.NewKeyReader(h.settings)
 	for _, c := range h.Candidates {
 		r.Seek(c.Before())
 		rec, err := r.Next()
 		if err != nil {
 			return err
 		}
-		old, now, err := keys.read(rec.Change())
-		c.History = &History{Table: keys.change.Name}
+		old, now, err := keys.Read(rec.Change())
+		c.History = &History{Table: keys.Change.Name}
 		key := old
 		if old == nil || h.Cause == report.DuplicateRow && now != nil {
 			key = now
@@ -98,7 +96,7 @@ func (h *historian) readKeys(ctx context.Context) error {
 		}
 		for _, cell := range key {
 			cell.Bytes = slices.Clone(cell.Bytes)
-			c.History.Key, c.History.Names = append(c.History.Key, cell), append(c.History.Names, keys.change.Schema.Name(cell.Index))
+			c.History.Key, c.History.Names = append(c.History.Key, cell), append(c.History.Names, keys.Change.Schema.Name(cell.Index))
 		}
 		spelt := string(appendKey(nil, key))
 		h.wanted[spelt] = append(h.wanted[spelt], c)
@@ -145,7 +143,7 @@ func (h *historian) read(ctx context.Context, from trail.Cursor, until trail.Pos
 }
 
 func (h *historian) newWorker() trail.Work[[]touch] {
-	tables, keys := h.newTableMatcher(), &keyReader{decoder: row.NewDecoder(h.settings)}
+	tables, keys := h.newTableMatcher(), row.NewKeyReader(h.settings)
 	var spelt []byte
 	return func(chunk *trail.Chunk, touches *[]touch) error {
 		*touches = (*touches)[:0]
@@ -157,51 +155,15 @@ func (h *historian) newWorker() trail.Work[[]touch] {
 				*touches = append(*touches, touch{"", Earlier{change.Position, change.Time(), row.Truncate, false}})
 				continue
 			}
-			old, now, _ := keys.read(change) // a change with no key is not a row's
+			old, now, _ := keys.Read(change) // a change with no key is not a row's
 			for i, key := range [...]row.Row{old, now} {
 				if spelt = appendKey(spelt[:0], key); key != nil && h.wanted[string(spelt)] != nil {
-					*touches = append(*touches, touch{string(spelt), Earlier{change.Position, change.Time(), keys.change.Op, i == 1}})
+					*touches = append(*touches, touch{string(spelt), Earlier{change.Position, change.Time(), keys.Change.Op, i == 1}})
 				}
 			}
 		}
 		return nil
 	}
-}
-
-// keyReader reads a change's key. It belongs to one goroutine.
-type keyReader struct {
-	decoder  *row.Decoder
-	change   row.Change
-	old, now row.Row
-}
-
-var errNoKey = errors.New("the change does not hold the whole of a key")
-
-// read returns the row's key before the change and after it, nil where there is no such row.
-func (k *keyReader) read(change trail.Change) (old, now row.Row, err error) {
-	c := &k.change
-	c.KeysOnly = true
-	if k.decoder.Decode(change, c); c.Schema == nil {
-		return nil, nil, cmp.Or(c.Fault, errNoKey)
-	} else if len(c.Schema.Keys) == 0 {
-		return nil, nil, fmt.Errorf("the definition of %s marks no key", c.Name)
-	}
-	k.old = c.Key(k.old[:0])
-	k.now = append(k.now[:0], k.old...)
-	for i, cell := range k.now {
-		if cell.Kind == row.Absent {
-			return nil, nil, errNoKey
-		} else if value := c.After.Get(cell.Index); value.Kind != row.Absent {
-			k.now[i].Value = value
-		}
-	}
-	switch c.Op {
-	case row.Insert:
-		return nil, k.now, nil
-	case row.Delete:
-		return k.old, nil, nil
-	}
-	return k.old, k.now, nil
 }
 
 func appendKey(b []byte, key row.Row) []byte {

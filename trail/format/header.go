@@ -23,10 +23,13 @@ const (
 	KeyLastCSN         HeaderKey = 0x303b
 	KeyFirstIOTime     HeaderKey = 0x303c
 	KeyLastIOTime      HeaderKey = 0x303d
+	KeyHost            HeaderKey = 0x3131
 	KeyVendor          HeaderKey = 0x3230
+	KeyDatabaseName    HeaderKey = 0x3231
 	KeyDatabaseCharset HeaderKey = 0x3233
 	KeyDatabaseZone    HeaderKey = 0x323d
 	KeyProducer        HeaderKey = 0x3330
+	KeyProducerVersion HeaderKey = 0x3337
 )
 
 // Header is a copy of a file header. A nil *Header, as files before release

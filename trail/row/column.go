@@ -144,6 +144,9 @@ func (c ColumnType) shared() *ColumnType {
 	return known
 }
 
+// TypeOf returns a column's type, but for the character set.
+func TypeOf(def format.Column) *ColumnType { return new(newColumnType(&def, nil)) }
+
 // KindOf returns the kind of a column's values.
 func KindOf(def format.Column) Kind { return newColumnType(&def, nil).Kind }
 

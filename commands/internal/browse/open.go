@@ -8,6 +8,7 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/summary"
 )
 
 func openCommands() []call.Command {
@@ -49,7 +50,14 @@ func openAction() call.Action {
 		if slices.ContainsFunc(paths, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
 			paths = []string{whole.Path.Path()}
 		}
-		return open(c, paths)
+		if err := open(c, paths); err != nil || c.Script != nil || c.Console.OutMedium.Width == nil {
+			return err
+		}
+		// What cannot be summed up is for the commands that read it to report.
+		if brief, err := summary.Brief(c.Ctx, c.Trail); err == nil {
+			c.Out.BriefSummary(brief)
+		}
+		return nil
 	}
 }
 

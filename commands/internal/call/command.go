@@ -62,6 +62,7 @@ const (
 	Tables
 	Types
 	CommandNames
+	TableFirst // the first argument is a table
 )
 
 // Why a command or an option of the original is refused.

@@ -54,6 +54,18 @@ func NearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
 	return rec.Time(), true
 }
 
+// FirstMidnight returns the midnight before a source's first change, from which slices of time are counted.
+func (c *Call) FirstMidnight(source trail.Selection) time.Time {
+	r := source.Trail.Reader(c.Ctx, source.From)
+	defer r.Close()
+	first, ok := NearestChangeTime(r, false)
+	if !ok {
+		first = trail.UnixEpoch
+	}
+	year, month, day := first.Time().In(c.Zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, c.Zone)
+}
+
 // TimeBound makes filter.From or filter.Until of a typed time.
 func (c *Call) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.Criterion) (filter.Criterion, error) {
 	at, err := c.Timestamp(typed)

@@ -197,14 +197,7 @@ func (j *countJob) origin() trail.Timestamp {
 		at, _ := j.Timestamp(j.args.Start) // compileFilter has checked it
 		return at
 	}
-	r := j.sources[0].Trail.Reader(j.Ctx, j.sources[0].From)
-	defer r.Close()
-	first, ok := call.NearestChangeTime(r, false)
-	if !ok {
-		first = trail.UnixEpoch
-	}
-	year, month, day := first.Time().In(j.Zone).Date()
-	return trail.TimestampOf(time.Date(year, month, day, 0, 0, 0, 0, j.Zone))
+	return trail.TimestampOf(j.FirstMidnight(j.sources[0]))
 }
 
 func (j *countJob) transactionHistory(out call.Report) error {

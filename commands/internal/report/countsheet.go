@@ -14,7 +14,7 @@ func writeCounts(out call.Report, counts *count.Counts, detail, sliced bool) err
 	// CSV has the headings of Oracle's sheet.
 	heading := func(first ...string) []string {
 		if out.Format == sheet.JSON {
-			return append(first, "records", "bytes", "insert", "delete", "update", "pk_update", "after", "before")
+			return append(first, call.TallyColumns()...)
 		}
 		for i, name := range first {
 			first[i] = strings.ToUpper(name[:1]) + name[1:]
@@ -26,15 +26,15 @@ func writeCounts(out call.Report, counts *count.Counts, detail, sliced bool) err
 	case sliced:
 		rows = out.Sheet(heading("from", "to")...)
 		for _, slice := range counts.Slices {
-			_ = withTally(rows.Time(slice.From).Time(slice.To), &slice.Changes).End() // rows keeps the error
+			_ = call.WithTally(rows.Time(slice.From).Time(slice.To), &slice.Changes).End() // rows keeps the error
 		}
 	case !detail:
 		rows = out.Sheet(heading("files", "transactions")...)
-		return withTally(rows.Int(int64(counts.Files)).Int(counts.Transactions), &counts.Changes).End()
+		return call.WithTally(rows.Int(int64(counts.Files)).Int(counts.Transactions), &counts.Changes).End()
 	case out.Format == sheet.JSON:
 		rows = out.Sheet(heading("table")...)
 		for _, table := range counts.Tables() {
-			_ = withTally(rows.Text(table.Name), table.Tally).End()
+			_ = call.WithTally(rows.Text(table.Name), table.Tally).End()
 		}
 	default:
 		rows = out.Sheet("Ownername", "Tablename", "Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before", "%ofTotal", "RunTotal")
@@ -53,14 +53,6 @@ func writeBalancingSheet(rows *sheet.Sheet, tables []count.Block) {
 		running += table.Bytes
 		parts := trail.SplitName(table.Name)
 		rows.Text(strings.Join(parts[:len(parts)-1], ".")).Text(parts[len(parts)-1]).Int(table.Bytes)
-		_ = withOperations(rows, table.Tally).Percent(table.Bytes, total).Percent(running, total).End() // rows keeps the error
+		_ = call.WithOperations(rows, table.Tally).Percent(table.Bytes, total).Percent(running, total).End() // rows keeps the error
 	}
-}
-
-func withTally(row *sheet.Sheet, t *count.Tally) *sheet.Sheet {
-	return withOperations(row.Int(t.Records).Int(t.Bytes), t)
-}
-
-func withOperations(row *sheet.Sheet, t *count.Tally) *sheet.Sheet {
-	return row.Int(t.Inserts()).Int(t.Of(trail.Delete)).Int(t.Updates()).Int(t.KeyUpdates()).Int(t.AfterImages).Int(t.BeforeImages)
 }

@@ -1,0 +1,141 @@
+package commands
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/trailtest"
+)
+
+var askedTable = &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("V", 9), trailtest.Varchar("W", 9)}}
+
+// openStory writes a change a minute, each a transaction, for words such as "I1a": an operation, a key and a value.
+// "|" starts the next file, "||" skips one, and "~" is damage. It returns the command that opens the trail.
+func openStory(t *testing.T, story string) string {
+	dir, b := t.TempDir(), trailtest.NewBuilder(trailtest.Release12, 0)
+	for i, word := range strings.Split(story, " ") {
+		rec := trailtest.Record{Table: askedTable, TransInd: trail.Only, CSN: fmt.Sprint(100 + i), Time: trailtest.Epoch.Add(time.Duration(i) * time.Minute)}
+		switch word[0] {
+		case '|':
+			b.Roll()
+			b.Save(t, dir)
+			b = trailtest.NewBuilder(b.Form, b.Seqno+len(word))
+			continue
+		case '~':
+			b.Bytes = append(b.Bytes, make([]byte, 40)...)
+			continue
+		case 'I':
+			rec.Type, rec.After = trail.Insert, trailtest.Values(word[1:2], word[2:], "w")
+		case 'S':
+			rec.Type, rec.After = trail.Upsert, trailtest.Values(word[1:2], word[2:], "w")
+		case 'U':
+			rec.Type, rec.After = trail.FieldComp, trailtest.Values(word[1:2], word[2:])
+		case 'O':
+			rec.Type, rec.After, rec.TransInd = trail.FieldComp, trailtest.Values(word[1:2], word[2:]), trail.First
+		case 'K':
+			rec.Type, rec.Before, rec.After = trail.PKUpdate, trailtest.Values(word[1:2]), trailtest.Values(word[2:])
+		case 'D':
+			rec.Type, rec.Before = trail.Delete, trailtest.Values(word[1:])
+		case 'T':
+			rec.Type, rec.Data = trail.Truncate, []byte{}
+		case 'L':
+			rec.Type, rec.Data = trail.LargeObject, []byte("piece")
+		case 'X':
+			rec.Type, rec.Data = trail.FieldComp, []byte{0, 0, 0, 9, 0}
+		case 'Q':
+			words := strings.Split(word[1:], "_")
+			rec.Type, rec.Table, rec.Data = trail.DDL, nil, trailtest.DDL("S", "T", words[0], strings.Join(words, " "))
+		}
+		b.Add(rec)
+	}
+	b.Save(t, dir)
+	return "open " + filepath.Join(dir, "aa") + "\n"
+}
+
+func TestRowPointsOutConflictsAndDoubts(t *testing.T) {
+	for _, c := range []struct {
+		story  string
+		status Status
+		want   string
+	}{
+		{"I1a I1b", Success, `! A Replicat would abend: a row with this key exists, as it was inserted.*1 change that`},
+		{"I1a D1 U1b D1", Success, `would abend: the row is gone.*would abend: the row is gone.*2 changes that`},
+		{"I1a D1 U1b", Success, `Cannot tell whether the row exists`},
+		{"T U1b", Success, `would abend: the row is gone, as it was removed`},
+		{"I2a D2 K21", Success, `Update of the key.*would abend: the row is gone, as it was deleted`},
+		{"I1a K12 U1b", Success, `would abend: the row is gone, as it was given another key`},
+		{"I1a K12 D2 U2b", Success, `ID = 2\n.*would abend`},
+		{"I1a I2b K21", Success, `would abend: a row with this key exists.*Cannot tell how the row ends`},
+		{"I1a S1b D1 I1c", Success, `^[^!]*Upsert[^!]*V: 'a' -> 'b'[^!]*exists[^!]*'c'[^!]*$`},
+		{"I1a QTRUNCATE_TABLE_S.T I1b", Success, `^[^!]*TRUNCATE TABLE[^!]*$`},
+		{"I1a QALTER_TABLE_S.T_DROP_PARTITION_P", Success, `Cannot tell how the row ends.*DDL`},
+		{"I1a L", Success, `piece of a large value.* \? +V +'a'`},
+		{"I1a I2a L", Success, `^[^?]*$`},
+		{"I1a O1b", Success, `exists; .*not\s+seen\s+to\s+commit`},
+		{"I2a T", Success, `no change to a row of S.T with ID = 1, and all`},
+		{"I1a || I1b", Failure, `Cannot tell whether a Replicat would abend.*file 1 is missing`},
+		{"I1a || U1b", Failure, `V: \(not known\) -> 'b'.*exists.*\n +V +'b'\n +\? +W +'w'`},
+		{"I1a ~ I2a", Failure, `Cannot tell how the row ends.*damage`},
+		{"I2a || I3a", Failure, `Cannot tell: the trail shows no change`},
+		{"I1a X", Failure, `Cannot tell how the row ends.*cannot tell the row of 1 change`},
+	} {
+		expect(t, openStory(t, c.story)+"row t 1", c.status, c.want)
+	}
+}
+
+func TestQuestionsThatAreRefused(t *testing.T) {
+	inCopyOfSamples(t, false)
+	for line, want := range map[string]string{
+		"row sales.* 1": "stands for 4: SALES.CUSTOMERS", "row orders x": "ORDER_ID of the key takes a number", "row orders 1,004": "type 1 value, not 2",
+		"row sales.ordres 1": "did you mean SALES.ORDERS", "desc nothing": "TABLES lists them", "row orders": "missing", "timeline 0": "Error", "tables a b": "unexpected",
+		"open dirdat/1a; desc events": "load one with SOURCEDEFS", "open dirdat/1a; row events 1001": "load one with SOURCEDEFS",
+	} {
+		expect(t, "open dirdat/aa\n"+line, Failure, want)
+	}
+	expect(t, "open dirdat/1a; sourcedefs 1a.def; desc events; row events 1001", Success, `EVENT_ID .* key\n.*from SOURCEDEFS.*Insert`)
+}
+
+func TestInfoAtDamagedEnds(t *testing.T) {
+	for story, want := range map[string]string{
+		"I1a | I2a |": `First change +2026/03/02 09:00:00 UTC, CSN 100\nLast change +2026/03/02 09:02:00 UTC, CSN 102\n`,
+		"| |":         `First change +none\nLast change +none\n`,
+		"I1a || I2a":  `Gaps +file 1 is missing\n.*Last change +2026`,
+		"I1a ||":      `Last change +cannot tell`,
+		"I1a I2a ~":   `Last change +cannot tell: 2026/03/02 09:01:00 UTC, CSN 101 .*Damage +aa000000000 at RBA`,
+		"~ I1a":       `First change +cannot tell.*Last change +2026`,
+		"I1a ~ | I2a": `Last change +2026/03/02 09:03:00.*Damage +aa000000000`,
+	} {
+		expect(t, openStory(t, story)+"info", Success, want)
+	}
+}
+
+func TestInfoReadsOnlyTheEnds(t *testing.T) {
+	var last trailtest.Entry
+	csn := ""
+	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release19, Size: 2 << 20, FileSize: 4 << 20, Written: func(e trailtest.Entry) {
+		if e.Type.IsChange() {
+			last = e
+		}
+		if e.CSN != "" {
+			csn = e.CSN
+		}
+	}})
+	file, err := os.OpenFile(g.Paths[0], os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := file.WriteAt(make([]byte, 1<<20), 1<<19); err != nil || file.Close() != nil {
+		t.Fatal(err)
+	}
+	expect(t, "open "+g.Prefix+"; info as json", Success, `"damage":\[\],.*"last_time":"`+last.Time.Format("2006-01-02 15:04:05.000000")+`","last_csn":"`+csn+`"`)
+}
+
+func TestTimelineTellsSilenceFromDamage(t *testing.T) {
+	expect(t, openStory(t, "I1a | | I2a I3a || ~ I4a")+"timeline 1", Failure, `09:01 +0 +0 B\n.*09:03 +1 .*09:05 +0\? +0 B +\(cannot tell\)\n`)
+}

@@ -1,0 +1,96 @@
+// Package ask has the commands that answer questions about a trail: what it is, its tables, one row, and its course in time.
+package ask
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/filter"
+	"logdump/trail"
+)
+
+// Groups returns the family's commands.
+func Groups() []call.Group {
+	return []call.Group{{Title: "Questions", Commands: []call.Command{infoCommand(), tablesCommand(), describeCommand(), rowCommand(), timelineCommand()}}}
+}
+
+// asking is one run of a command that reads the open trail.
+type asking struct {
+	*call.Call
+	source  trail.Selection
+	damage  call.DamageReport
+	damaged bool
+}
+
+// wholeTrail is for a question that neither the cursor nor the filter bears on.
+func wholeTrail(c *call.Call) (*asking, error) {
+	sources, err := c.Sources(nil, c.Start())
+	if err != nil {
+		return nil, err
+	}
+	return &asking{Call: c, source: sources[0], damage: c.NewDamageReport()}, nil
+}
+
+// selected is for a report, which takes what passes the filter from the cursor on.
+func selected(c *call.Call) (*asking, error) {
+	source, err := c.FromCursor()
+	if err != nil {
+		return nil, err
+	}
+	sources := []trail.Selection{source}
+	if err := c.ApplyFilter(sources); err != nil {
+		return nil, err
+	}
+	c.NoteStart(source)
+	return &asking{Call: c, source: sources[0], damage: c.NewDamageReport()}, nil
+}
+
+// read tells of a chunk's damage.
+func (a *asking) read(c *trail.Chunk) {
+	if c.Damage != nil {
+		a.damaged = true
+		a.damage.Add(c.Damage)
+	}
+	a.NoteUnfinishedAgain(c.Unfinished)
+}
+
+// report is Call.Report for a result that damage makes incomplete.
+func (a *asking) report(d call.Destination, write func(call.Report) error) error {
+	return a.Report(d, call.SourcePaths(a.source), func(out call.Report) error {
+		err := write(out)
+		return cmp.Or(err, out.Err(), a.damage.Err())
+	})
+}
+
+// matcher matches as FILENAME does, and a name with no schema in any schema.
+func matcher(table *syntax.Table) func(name string) bool {
+	if table == nil {
+		return func(string) bool { return true }
+	} else if strings.Contains(table.Text, ".") {
+		return table.Match
+	}
+	anySchema := filter.NewTablePattern("*." + table.Text)
+	return func(name string) bool { return table.Match(name) || anySchema.Match(name) }
+}
+
+// noTable is the error for a name that a pass over the whole trail has not met.
+func (a *asking) noTable(table syntax.Table) error {
+	if a.damaged {
+		return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", table.Text)
+	}
+	var names []string
+	for _, t := range a.Trail.Tables() {
+		if names = append(names, t.Name); !strings.Contains(table.Text, ".") {
+			parts := trail.SplitName(t.Name)
+			names[len(names)-1] = parts[len(parts)-1]
+		}
+	}
+	if nearest := filter.Nearest(table.Text, slices.Sorted(slices.Values(names))); nearest != "" {
+		return fmt.Errorf("the trail has no table %s; did you mean %s?", table.Text, nearest)
+	}
+	return fmt.Errorf("the trail has no table %s; TABLES lists them", table.Text)
+}

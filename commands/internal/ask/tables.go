@@ -1,0 +1,53 @@
+package ask
+
+import (
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/trail/tables"
+	"logdump/trail/text"
+)
+
+func tablesCommand() call.Command {
+	return call.Command{
+		Names: "TABLES", Usage: []string{"TABLES [pattern] " + call.ReportUsage}, Run: call.With(runTables), Role: call.Answers, Takes: call.TableFirst,
+		Summary: "gives a line for each table: its changes, bytes, key, and first and last time", Example: "TABLES SALES.*",
+		Help: "It takes the changes that pass the filter, from the cursor on.",
+	}
+}
+
+type tablesArgs struct {
+	Comma bool `parser:"( @','"`
+	call.Destination
+	Patterns []syntax.Table `parser:"| @@ )*"`
+}
+
+func runTables(c *call.Call, args *tablesArgs) error {
+	var pattern *syntax.Table
+	if len(args.Patterns) > 1 {
+		return syntax.Errorf("unexpected %s", syntax.Excerpt(args.Patterns[1].Text))
+	} else if len(args.Patterns) == 1 {
+		pattern = &args.Patterns[0]
+	}
+	a, err := selected(c)
+	if err != nil {
+		return err
+	}
+	return a.report(args.Destination, func(out call.Report) error {
+		list, err := tables.Question{Selection: a.source, Definitions: c.Decoding.Definitions, Match: matcher(pattern), Read: a.read}.Answer(c.Ctx)
+		if err != nil {
+			return err
+		}
+		if list.Nameless > 0 {
+			c.Note("cannot tell the table of %s, as the definition is lost", text.Count(list.Nameless, "change"))
+		}
+		if out.Format == "" {
+			out.Tables(list.Tables, a.damaged)
+			return nil
+		}
+		rows := out.Sheet(append(append([]string{"table"}, call.TallyColumns()...), "key", "definitions", "first_time", "last_time")...)
+		for _, t := range list.Tables {
+			_ = call.WithTally(rows.Text(t.Name), t.Tally).Texts(t.Key).Int(int64(t.Definitions)).Time(t.First).Time(t.Last).End() // rows keeps the error
+		}
+		return rows.Err()
+	})
+}

@@ -1,0 +1,185 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/row"
+	"logdump/trail/rowlife"
+	"logdump/trail/text"
+)
+
+const stepIndent = 4
+
+func assignment(column string, v row.Value) string { return text.Safe(column) + " = " + spelling(v) }
+
+func assignments(values []rowlife.Value) (items []string) {
+	for _, v := range values {
+		items = append(items, assignment(v.Column, v.Value))
+	}
+	return items
+}
+
+// RowSteps starts ROW, and returns what writes each change.
+func (p *Printer) RowSteps(s *rowlife.Search) func(*rowlife.Step) error {
+	started := false
+	return func(step *rowlife.Step) error {
+		if !started {
+			items := assignments(s.Key)
+			items[0] = text.Safe(s.Table) + " with " + items[0]
+			p.putFlow(0, p.colors.strong, append(items, "times in "+p.zoneName(step.Time)))
+			p.put("\n")
+			started = true
+		}
+		p.rowStep(step)
+		return p.Err()
+	}
+}
+
+func (p *Printer) rowStep(step *rowlife.Step) {
+	operation, look := stepName(step), p.colors.operation(step.Type)
+	p.put(step.Position.String(), "  ", p.Clock.Seconds(step.Time), "  ", look.on, operation, look.off)
+	if csn := step.Transaction.CSN(); csn != "" {
+		p.put("  CSN ", text.Safe(string(csn)))
+	}
+	p.endLine()
+	if step.Key != nil {
+		items := assignments(step.Key)
+		items[0] = "of the row with " + items[0]
+		p.putFlow(stepIndent, p.colors.faint, items)
+	}
+	var items []string
+	for _, a := range step.Altered {
+		switch {
+		case step.Op == row.Insert && a.Before.Kind == row.Absent:
+			items = append(items, assignment(a.Column, a.After))
+		case a.Before.Kind == row.Absent:
+			p.putFlow(stepIndent, style{}, []string{text.Safe(a.Column) + ": (not known) -> " + spelling(a.After)})
+		default:
+			p.putFlow(stepIndent, style{}, []string{text.Safe(a.Column) + ": " + spelling(a.Before) + " -> " + spelling(a.After)})
+		}
+	}
+	indent := strings.Repeat(" ", stepIndent)
+	switch {
+	case items != nil:
+		p.putFlow(stepIndent, style{}, items)
+	case step.Op == row.DDL:
+		p.statement(string(step.DDL.Get(format.TagStatement)))
+	case step.Altered == nil && step.After != nil:
+		p.styledParagraph(p.colors.faint, indent, "no value changes")
+	}
+	if step.Conflict != nil {
+		p.styledParagraph(p.colors.alert, "  ! ", capitalised(Conflict(step)))
+	}
+	if step.Doubt != nil {
+		p.styledParagraph(p.colors.hint, "  ? ", capitalised(step.Doubt.Reason))
+	}
+	if tx := step.Transaction; tx.Ending != trail.Commit {
+		p.styledParagraph(p.colors.hint, "  ? ", fmt.Sprintf("Its transaction, at %s, is not seen to commit", tx.Start))
+	}
+	p.flush()
+}
+
+func stepName(step *rowlife.Step) string {
+	switch {
+	case step.Moves:
+		return "Update of the key"
+	case step.Type == trail.Upsert:
+		return "Upsert"
+	case step.Op == row.Raw:
+		return step.Type.String()
+	}
+	return map[row.Operation]string{row.Insert: "Insert", row.Update: "Update", row.Delete: "Delete", row.Truncate: "Truncate", row.DDL: "DDL"}[step.Op]
+}
+
+// Conflict says why a Replicat would abend on a change, or is "".
+func Conflict(step *rowlife.Step) string {
+	c := step.Conflict
+	if c == nil {
+		return ""
+	}
+	why := fmt.Sprintf("the row is gone, as it was %s at %s", c.Earlier.Fate, c.Earlier.Position)
+	if c.Earlier.Leaves() {
+		why = fmt.Sprintf("a row with this key exists, as it was %s at %s", c.Earlier.Fate, c.Earlier.Position)
+	}
+	if c.Doubt != nil {
+		return fmt.Sprintf("cannot tell whether a Replicat would abend: %s, but %s", why, c.Doubt.Reason)
+	}
+	return "a Replicat would abend: " + why
+}
+
+// KeyVerdict says how things stand for the key that was asked for.
+func KeyVerdict(s *rowlife.Search, o *rowlife.Outcome) string {
+	key := strings.Join(assignments(s.Key), ", ")
+	verdict := fmt.Sprintf("the row with %s was %s at %s", key, o.Last.Fate, o.Last.Position)
+	switch {
+	case o.Steps == 0 && o.Last.Fate == rowlife.Truncated:
+		verdict = fmt.Sprintf("the trail shows no change to a row of %s with %s, and all its rows were removed at %s", s.Table, key, o.Last.Position)
+	case o.Steps == 0:
+		verdict = fmt.Sprintf("the trail shows no change to a row of %s with %s", s.Table, key)
+	}
+	if o.Doubt != nil {
+		return fmt.Sprintf("cannot tell: %s, but %s", verdict, o.Doubt.Reason)
+	}
+	return verdict
+}
+
+// RowOutcome ends ROW with the rows as last known.
+func (p *Printer) RowOutcome(s *rowlife.Search, o *rowlife.Outcome) {
+	if o.Steps > 0 && (o.Last.Fate == rowlife.Moved || len(o.Rows) == 0) {
+		p.put("\n")
+	}
+	if o.Last.Fate == rowlife.Moved || len(o.Rows) == 0 {
+		p.Paragraph("", capitalised(KeyVerdict(s, o)))
+	}
+	for _, r := range o.Rows {
+		p.put("\n")
+		p.lastKnown(r)
+	}
+	if o.Conflicts > 0 {
+		p.put("\n")
+		p.Alertf("Marked with !: %s that a Replicat may abend on", text.Count(o.Conflicts, "change"))
+	}
+}
+
+func (p *Printer) lastKnown(r *rowlife.Row) {
+	which := "the row"
+	if !r.Asked {
+		which = "the row, under its new key,"
+	}
+	title, look := fmt.Sprintf("As last known, %s exists; it was %s at %s", which, r.Last.Fate, r.Last.Position), p.colors.strong
+	if !r.Last.Leaves() {
+		title = fmt.Sprintf("As last known, %s is gone; it was %s at %s with these values", which, r.Last.Fate, r.Last.Position)
+	}
+	switch {
+	case r.Contradicted && r.Last.Leaves():
+		title, look = fmt.Sprintf("Cannot tell whether %s exists: it was gone, and yet %s at %s", which, r.Last.Fate, r.Last.Position), p.colors.alert
+	case r.Doubt != nil:
+		title, look = fmt.Sprintf("Cannot tell how %s ends: it was %s at %s, but %s", which, r.Last.Fate, r.Last.Position, r.Doubt.Reason), p.colors.alert
+	case r.Uncommitted:
+		title += ", in a transaction that is not seen to commit"
+	}
+	p.styledParagraph(look, "", title)
+	g := newGrid(gridColumn{}, gridColumn{heading: "Column", wraps: true}, gridColumn{heading: "Value", wraps: true})
+	var unknown []string
+	stale := false
+	for _, cell := range r.Cells {
+		if cell.Kind == row.Absent {
+			unknown = append(unknown, text.Safe(cell.Column))
+			continue
+		}
+		mark := map[bool]string{true: "*"}[cell.Key] + map[bool]string{true: "?"}[cell.Stale]
+		g.add(fmt.Sprintf("%2s", cmp.Or(mark, " ")), text.Safe(cell.Column), spelling(cell.Value.Value))
+		stale = stale || cell.Stale
+	}
+	if p.putGrid(g, nil); unknown != nil {
+		unknown[0] = "Not in the trail: " + unknown[0]
+		p.putFlow(stepIndent, p.colors.faint, unknown)
+	}
+	if stale {
+		p.Hintf("A value marked ? may have changed where the trail cannot be read")
+	}
+}

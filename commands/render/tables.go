@@ -1,0 +1,130 @@
+package render
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/tables"
+	"logdump/trail/text"
+)
+
+// incomplete ends a report that has met damage.
+func (p *Printer) incomplete(damaged bool, what string) {
+	if damaged {
+		p.styledParagraph(p.colors.alert, "", "Part of the trail cannot be read, so this cannot tell "+what+".")
+	}
+}
+
+// tablesLayout is what TABLES gives up to fit a terminal.
+type tablesLayout uint8
+
+const (
+	fullTables   tablesLayout = iota
+	shortTimes                // to the minute, with key updates among the updates
+	twoLineTable              // the key and the times stand on a line of their own
+)
+
+// Tables writes TABLES.
+func (p *Printer) Tables(all []tables.Table, damaged bool) {
+	defer p.incomplete(damaged, "whether there are more changes or tables")
+	if len(all) == 0 {
+		p.Linef("No table has a change")
+		return
+	}
+	first, last, records, bytes := all[0].First, all[0].Last, int64(0), int64(0)
+	var altered []string
+	for _, t := range all {
+		first, last, records, bytes = min(first, t.First), max(last, t.Last), records+t.Records, bytes+t.Bytes
+		if t.Definitions > 1 {
+			altered = append(altered, t.Name)
+		}
+	}
+	oneDay := p.Clock.Seconds(first)[:len("2006/01/02")] == p.Clock.Seconds(last)[:len("2006/01/02")]
+	layout, g := fullTables, p.tablesGrid(all, fullTables, oneDay)
+	for ; layout < twoLineTable && !p.fits(g); g = p.tablesGrid(all, layout, oneDay) {
+		layout++
+	}
+	p.putGrid(g, func(i int) {
+		if t := all[i]; layout == twoLineTable {
+			items := append([]string{p.Clock.Seconds(t.First) + " to " + p.Clock.Seconds(t.Last)}, keyNames(t)...)
+			items[1] = "key " + items[1]
+			p.putFlow(2, p.colors.faint, items)
+		}
+	})
+	when := "; times in "
+	if oneDay {
+		when = " on " + p.Clock.Seconds(first)[:len("2006/01/02")] + when
+	}
+	p.Linef("%s, %s, %s%s%s", text.Count(len(all), "table"), text.Count(records, "record"), size(bytes), when, p.zoneName(last))
+	if altered != nil {
+		p.styledParagraph(p.colors.hint, "", "The definition changes for "+firstFew(altered, 5)+"; DESCRIBE shows how")
+	}
+}
+
+func keyNames(t tables.Table) []string {
+	switch {
+	case t.Definitions == 0:
+		return []string{"(not defined)"}
+	case len(t.Key) == 0:
+		return []string{"(none)"}
+	}
+	names := slices.Clone(t.Key)
+	for i := range names {
+		names[i] = text.Safe(names[i])
+	}
+	return names
+}
+
+func (p *Printer) tablesGrid(all []tables.Table, layout tablesLayout, oneDay bool) *grid {
+	updates := func(t tables.Table) int64 { return t.Updates() + t.Of(trail.UpdateComp) }
+	other := func(t tables.Table) int64 {
+		return t.Records - t.Inserts() - updates(t) - t.KeyUpdates() - t.Of(trail.Delete)
+	}
+	var columns []gridColumn
+	var cells []func(tables.Table) string
+	column := func(c gridColumn, cell func(tables.Table) string) {
+		columns, cells = append(columns, c), append(cells, cell)
+	}
+	number := func(heading string, of func(tables.Table) int64) {
+		column(gridColumn{heading: heading, right: true}, func(t tables.Table) string { return strconv.FormatInt(of(t), 10) })
+	}
+	clock := func(at trail.Timestamp) string {
+		shown := p.Clock.Seconds(at)
+		if layout == shortTimes {
+			shown = shown[len("2006/") : len(shown)-len(":05")]
+		}
+		if oneDay {
+			_, shown, _ = strings.Cut(shown, " ")
+		}
+		return shown
+	}
+	column(gridColumn{heading: "Table", wraps: true, look: p.colors.table}, func(t tables.Table) string { return text.Safe(t.Name) })
+	number("Insert", tables.Table.Inserts)
+	if layout == fullTables {
+		number("Update", updates)
+		number("PKUpdate", tables.Table.KeyUpdates)
+	} else {
+		number("Update", func(t tables.Table) int64 { return updates(t) + t.KeyUpdates() })
+	}
+	number("Delete", func(t tables.Table) int64 { return t.Of(trail.Delete) })
+	if slices.ContainsFunc(all, func(t tables.Table) bool { return other(t) > 0 }) {
+		number("Other", other)
+	}
+	column(gridColumn{heading: "Bytes", right: true}, func(t tables.Table) string { return size(t.Bytes) })
+	if layout != twoLineTable {
+		column(gridColumn{heading: "First"}, func(t tables.Table) string { return clock(t.First) })
+		column(gridColumn{heading: "Last"}, func(t tables.Table) string { return clock(t.Last) })
+		column(gridColumn{heading: "Key"}, func(t tables.Table) string { return firstFew(keyNames(t), 8) })
+	}
+	g := newGrid(columns...)
+	for _, t := range all {
+		line := make([]string, len(cells))
+		for i, cell := range cells {
+			line[i] = cell(t)
+		}
+		g.add(line...)
+	}
+	return g
+}

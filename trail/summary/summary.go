@@ -1,0 +1,165 @@
+// Package summary says what a trail is, from the ends of its files alone.
+package summary
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/format"
+)
+
+const (
+	// glance is how much of a file's end is read at first. It holds any two records.
+	glance = 128 << 10
+	// farthest is how far from the trail's ends a change and a CSN are sought.
+	farthest = 32 << 20
+)
+
+// Summary is what the ends of a trail's files show.
+type Summary struct {
+	Files []trail.Member
+	// Bytes is the size on disk, and Compressed the number of files that are.
+	Bytes      int64
+	Compressed int
+	// First and Last are in the trail's order, which times and CSNs need not follow.
+	First, Last End
+	// Origins has an entry for each run of files whose headers say the same.
+	Origins []Origin
+	// Damage is the faults at the ends of the files. Gaps are in Files.
+	Damage     []*trail.Damage
+	Unfinished *trail.Damage
+}
+
+// End is the first or the last change of a trail.
+type End struct {
+	// Time is 0 and CSN "" where they were not found.
+	Time trail.Timestamp
+	CSN  format.CSN
+	// Doubt says that damage may hide a change that lies further out.
+	Doubt bool
+	// Empty says that all of the trail was seen, and it has no change.
+	Empty bool
+}
+
+// Read looks at the ends of every file. Of compressed files it unpacks only the
+// start, but for the one that holds the trail's last change.
+func Read(ctx context.Context, t *trail.Trail) (*Summary, error) { return read(ctx, t, false) }
+
+// Brief is Read for the oldest and the newest files alone. It unpacks no member of a series.
+func Brief(ctx context.Context, t *trail.Trail) (*Summary, error) { return read(ctx, t, true) }
+
+type reader struct {
+	*Summary
+	ctx   context.Context
+	trail *trail.Trail
+	brief bool
+}
+
+func read(ctx context.Context, t *trail.Trail, brief bool) (*Summary, error) {
+	files, err := t.Members()
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{&Summary{Files: files}, trail.WithoutProgress(ctx), t, brief}
+	return r.Summary, trail.Guard(func() (err error) {
+		if r.First, err = r.seek(1, r.head); err != nil {
+			return err
+		}
+		if r.Last, err = r.seek(-1, r.tail); err != nil {
+			return err
+		}
+		for i, m := range files {
+			if r.Bytes += m.Size; !brief || i == 0 || i == len(files)-1 {
+				if err := r.check(m); err != nil {
+					return err
+				}
+			}
+		}
+		slices.SortFunc(r.Damage, func(a, b *trail.Damage) int { return t.Compare(a.Position, b.Position) })
+		return nil
+	})
+}
+
+// check notes who wrote a file, and whether its ends are sound.
+func (r *reader) check(m trail.Member) error {
+	head, err := r.head(m, glance)
+	if err != nil {
+		return err
+	}
+	r.note(head)
+	r.addOrigin(m, head)
+	if trail.CompressorOf(m.Path) != "" {
+		if r.Compressed++; r.brief || head.Header != nil || head.Change != nil {
+			return nil
+		}
+	}
+	for n := int64(glance); ; n *= 16 {
+		tail, err := r.trail.Tail(r.ctx, m, n)
+		if err != nil || tail.Damage == nil || tail.Change != nil || tail.Whole || n >= farthest {
+			r.note(tail)
+			return err
+		}
+	}
+}
+
+func (r *reader) note(g trail.Glimpse) {
+	r.Unfinished = cmp.Or(r.Unfinished, g.Unfinished)
+	if d := g.Damage; d != nil && !slices.ContainsFunc(r.Damage, func(known *trail.Damage) bool { return known.Position == d.Position }) {
+		r.Damage = append(r.Damage, d)
+	}
+}
+
+func (r *reader) head(m trail.Member, n int64) (trail.Glimpse, error) {
+	g, err := m.Head(r.ctx, n)
+	if err == nil && g.Whole && g.Change == nil && g.Damage == nil && (!r.brief || trail.CompressorOf(m.Path) == "") {
+		var tail trail.Glimpse // knows why a file shows nothing
+		tail, err = r.trail.Tail(r.ctx, m, n)
+		g.Damage = tail.Damage
+	}
+	return g, err
+}
+
+func (r *reader) tail(m trail.Member, n int64) (trail.Glimpse, error) {
+	if r.brief && r.trail.IsSeries() && trail.CompressorOf(m.Path) != "" { // a single file was unpacked when it was opened
+		return trail.Glimpse{Bytes: farthest}, nil
+	}
+	return r.trail.Tail(r.ctx, m, n)
+}
+
+// seek goes inwards from one end of the trail, until it has a change and the start of a transaction.
+func (r *reader) seek(step int, look func(trail.Member, int64) (trail.Glimpse, error)) (end End, err error) {
+	i, left := 0, int64(farthest)
+	if step < 0 {
+		i = len(r.Files) - 1
+	}
+	for ; 0 <= i && i < len(r.Files); i += step {
+		var g trail.Glimpse
+		for n := int64(glance); g.Start == nil && !g.Whole && g.Bytes < left && n <= farthest; n *= 16 {
+			if g, err = look(r.Files[i], n); err != nil {
+				return end, err
+			}
+		}
+		r.note(g)
+		// Across damage, a transaction's start is not that of the change found before.
+		broken := g.Damage != nil && end.Time != 0
+		if end.Time == 0 {
+			end.Doubt = end.Doubt || g.Damage != nil
+			if g.Change != nil {
+				end.Time = g.Change.Time
+			}
+		}
+		if g.Start != nil && !broken {
+			end.CSN = g.Start.CSN
+		}
+		next := max(i, i+step)
+		gap := next < len(r.Files) && r.Files[next].Gap != nil
+		if left -= g.Bytes; g.Start != nil || !g.Whole || left <= 0 || broken || gap && end.Time != 0 {
+			return end, nil
+		}
+		end.Doubt = end.Doubt || gap
+	}
+	end.Empty = end.Time == 0 && !end.Doubt
+	return end, nil
+}
