@@ -2,7 +2,6 @@ package trail
 
 import (
 	"context"
-	"os"
 
 	"logdump/trail/format"
 	"logdump/trail/internal/frame"
@@ -19,6 +18,8 @@ type Glimpse struct {
 	// Whole says that all of the file was seen, and Bytes how much that was.
 	Whole bool
 	Bytes int64
+	// FileSize is set by Tail.
+	FileSize int64
 	// Damage lies between Change and that end. Unfinished is a last record that is still being written.
 	Damage, Unfinished *Damage
 }
@@ -34,7 +35,7 @@ type Sighting struct {
 type Member struct {
 	Path  string
 	Seqno int
-	// Size is that on disk.
+	// Size is that of the plain file. For a compressed one it is an estimate.
 	Size int64
 	// Gap is the files that are missing before this one, or nil, and Missing their number.
 	Gap     *Damage
@@ -50,11 +51,7 @@ func (t *Trail) Members() ([]Member, error) {
 	for i, file := range t.series.Files {
 		m := &members[i]
 		m.Path, _, _ = source.Locate(file.Path) // a glimpse tells of one that is gone
-		if info, err := os.Stat(m.Path); err == nil && info.Mode().IsRegular() {
-			m.Size = info.Size()
-		} else {
-			m.Size = sources.Size(file.Path)
-		}
+		m.Size = sources.Size(file.Path)
 		if m.Seqno = file.Seqno; i > 0 {
 			m.Gap = gap(t.series.Files[i-1], file)
 			_, m.Missing = t.series.Files[i-1].MissingBefore(file)
@@ -99,7 +96,7 @@ func (t *Trail) Tail(ctx context.Context, m Member, n int64) (Glimpse, error) {
 		return Glimpse{}, err
 	}
 	from := max(f.Size()-n, f.Header.Size())
-	g := Glimpse{Header: f.Header, Whole: from == f.Header.Size(), Bytes: f.Size() - from}
+	g := Glimpse{Header: f.Header, Whole: from == f.Header.Size(), Bytes: f.Size() - from, FileSize: f.Size()}
 	if !g.Whole && f.ordered { // it starts inside some record
 		if at, err := frame.AfterDamage(f.data, from, f.order, r.progress.advance); err != nil {
 			return g, err

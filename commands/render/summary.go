@@ -30,11 +30,11 @@ func (p *Printer) Summary(name string, s *summary.Summary) {
 	}
 	line("Files", files)
 	line("Gaps", cmp.Or(firstFew(gaps(s), listedFaults), "none"))
-	onDisk := fmt.Sprintf("%s (%s)", size(s.Bytes), text.Count(s.Bytes, "byte"))
-	if s.Compressed > 0 {
-		onDisk += fmt.Sprintf(" on disk, with %s compressed", text.Count(s.Compressed, "file"))
+	if s.Estimated {
+		line("Size", "about "+size(s.Bytes)+" once unpacked")
+	} else {
+		line("Size", fmt.Sprintf("%s (%s)", size(s.Bytes), text.Count(s.Bytes, "byte")))
 	}
-	line("Size", onDisk)
 	line("First change", p.trailEnd(s.First, "earlier"))
 	line("Last change", p.trailEnd(s.Last, "later"))
 	o := s.Newest()

@@ -20,9 +20,9 @@ const (
 // Summary is what the ends of a trail's files show.
 type Summary struct {
 	Files []trail.Member
-	// Bytes is the size on disk, and Compressed the number of files that are.
-	Bytes      int64
-	Compressed int
+	// Bytes is the size of the plain files. Estimated says that some compressed one does not state it.
+	Bytes     int64
+	Estimated bool
 	// First and Last are in the trail's order, which times and CSNs need not follow.
 	First, Last End
 	// Origins has an entry for each run of files whose headers say the same.
@@ -55,6 +55,7 @@ type reader struct {
 	ctx   context.Context
 	trail *trail.Trail
 	brief bool
+	sizes map[int]int64 // those that are known exactly, by file
 }
 
 func read(ctx context.Context, t *trail.Trail, brief bool) (*Summary, error) {
@@ -62,7 +63,7 @@ func read(ctx context.Context, t *trail.Trail, brief bool) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{&Summary{Files: files}, trail.WithoutProgress(ctx), t, brief}
+	r := &reader{&Summary{Files: files}, trail.WithoutProgress(ctx), t, brief, map[int]int64{}}
 	return r.Summary, trail.Guard(func() (err error) {
 		if r.First, err = r.seek(1, r.head); err != nil {
 			return err
@@ -71,11 +72,14 @@ func read(ctx context.Context, t *trail.Trail, brief bool) (*Summary, error) {
 			return err
 		}
 		for i, m := range files {
-			if r.Bytes += m.Size; !brief || i == 0 || i == len(files)-1 {
+			if !brief || i == 0 || i == len(files)-1 {
 				if err := r.check(m); err != nil {
 					return err
 				}
 			}
+			size, exact := r.sizes[m.Seqno]
+			r.Bytes += cmp.Or(size, m.Size)
+			r.Estimated = r.Estimated || !exact && (brief || trail.CompressorOf(m.Path) != "")
 		}
 		slices.SortFunc(r.Damage, func(a, b *trail.Damage) int { return t.Compare(a.Position, b.Position) })
 		return nil
@@ -91,7 +95,10 @@ func (r *reader) check(m trail.Member) error {
 	r.note(head)
 	r.addOrigin(m, head)
 	if trail.CompressorOf(m.Path) != "" {
-		if r.Compressed++; r.brief || head.Header != nil || head.Change != nil {
+		if size, stated := head.Header.FileSize(); stated && r.sizes[m.Seqno] == 0 {
+			r.sizes[m.Seqno] = size
+		}
+		if r.brief || head.Header != nil || head.Change != nil {
 			return nil
 		}
 	}
@@ -125,7 +132,9 @@ func (r *reader) tail(m trail.Member, n int64) (trail.Glimpse, error) {
 	if r.brief && r.trail.IsSeries() && trail.CompressorOf(m.Path) != "" { // a single file was unpacked when it was opened
 		return trail.Glimpse{Bytes: farthest}, nil
 	}
-	return r.trail.Tail(r.ctx, m, n)
+	g, err := r.trail.Tail(r.ctx, m, n)
+	r.sizes[m.Seqno] = g.FileSize
+	return g, err
 }
 
 // seek goes inwards from one end of the trail, until it has a change and the start of a transaction.

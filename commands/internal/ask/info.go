@@ -40,10 +40,10 @@ func runInfo(c *call.Call, args *infoArgs) error {
 }
 
 func writeSummary(out call.Report, name string, s *summary.Summary) error {
-	rows := out.Sheet("trail", "files", "first_seqno", "last_seqno", "bytes", "compressed", "gaps", "damage",
+	rows := out.Sheet("trail", "files", "first_seqno", "last_seqno", "bytes", "bytes_estimated", "gaps", "damage",
 		"first_time", "first_csn", "last_time", "last_csn", "producer", "host", "release", "compatibility", "database", "charset", "time_zone")
 	rows.Text(name).Int(int64(len(s.Files))).Int(int64(s.Files[0].Seqno)).Int(int64(s.Files[len(s.Files)-1].Seqno))
-	rows.Int(s.Bytes).Int(int64(s.Compressed)).List(func() {
+	rows.Int(s.Bytes).Bool(s.Estimated).List(func() {
 		for _, m := range s.Files {
 			if m.Gap != nil {
 				rows.Object([]string{"seqno", "files"}, func() { rows.Int(int64(m.Gap.Seqno)).Int(int64(m.Missing)) })
