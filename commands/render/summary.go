@@ -29,7 +29,7 @@ func (p *Printer) Summary(name string, s *summary.Summary) {
 		files += " to " + filepath.Base(s.Files[len(s.Files)-1].Path)
 	}
 	line("Files", files)
-	line("Gaps", cmp.Or(firstFew(gaps(s), listedFaults), "none"))
+	line("Gaps", cmp.Or(text.FirstFew(gaps(s), listedFaults), "none"))
 	if s.Estimated {
 		line("Size", "about "+size(s.Bytes)+" once unpacked")
 	} else {
@@ -74,7 +74,7 @@ func (p *Printer) BriefSummary(s *summary.Summary) {
 	p.styledParagraph(p.colors.faint, "  ", span)
 	p.styledParagraph(p.colors.faint, "  ", joined(", ", size(s.Bytes), origin(s.Newest())))
 	if missing := gaps(s); missing != nil {
-		p.styledParagraph(p.colors.alert, "  ", "Gaps: "+firstFew(missing, 3))
+		p.styledParagraph(p.colors.alert, "  ", "Gaps: "+text.FirstFew(missing, 3))
 	}
 	if len(s.Damage) > 0 {
 		p.styledParagraph(p.colors.alert, "  ", "Damage in "+damagePlace(s.Damage[0])+"; INFO says more")

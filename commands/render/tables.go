@@ -59,7 +59,7 @@ func (p *Printer) Tables(all []tables.Table, damaged bool) {
 	}
 	p.Linef("%s, %s, %s%s%s", text.Count(len(all), "table"), text.Count(records, "record"), size(bytes), when, p.zoneName(last))
 	if altered != nil {
-		p.styledParagraph(p.colors.hint, "", "The definition changes for "+firstFew(altered, 5)+"; DESCRIBE shows how")
+		p.styledParagraph(p.colors.hint, "", "The definition changes for "+text.FirstFew(altered, 5)+"; DESCRIBE shows how")
 	}
 }
 
@@ -116,7 +116,7 @@ func (p *Printer) tablesGrid(all []tables.Table, layout tablesLayout, oneDay boo
 	if layout != twoLineTable {
 		column(gridColumn{heading: "First"}, func(t tables.Table) string { return clock(t.First) })
 		column(gridColumn{heading: "Last"}, func(t tables.Table) string { return clock(t.Last) })
-		column(gridColumn{heading: "Key"}, func(t tables.Table) string { return firstFew(keyNames(t), 8) })
+		column(gridColumn{heading: "Key"}, func(t tables.Table) string { return text.FirstFew(keyNames(t), 8) })
 	}
 	g := newGrid(columns...)
 	for _, t := range all {
