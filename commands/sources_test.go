@@ -45,9 +45,12 @@ func results(t *testing.T, scripts []string, prepare func()) map[string]string {
 	}
 	prepare()
 	got := map[string]string{}
-	suffix, blanks := regexp.MustCompile(`(\d)\.(gz|zst|bz2)`), regexp.MustCompile(`\s+([\d.]+\s+kB\b)?`)
+	names, sizes := strings.NewReplacer(dir, "", ".gz", "", ".zst", "", ".bz2", ""), regexp.MustCompile(` [\d.]+ kB\b`)
 	plain := func(text string) string {
-		return blanks.ReplaceAllString(suffix.ReplaceAllString(strings.ReplaceAll(text, dir, ""), "$1"), " ")
+		if text = strings.Join(strings.Fields(names.Replace(text)), " "); strings.Contains(text, " kB") {
+			return sizes.ReplaceAllString(text, " ")
+		}
+		return text
 	}
 	for _, script := range scripts {
 		t.Chdir(dir)

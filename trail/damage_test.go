@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,8 +22,10 @@ func TestCutAtEveryByte(t *testing.T) {
 		for _, e := range g.Entries {
 			ends = append(ends, e.RBA+int64(e.Length))
 		}
-		for size := range int64(len(data)) {
-			trailtest.WriteFile(t, g.Paths[0], data[:size])
+		for size := int64(len(data)) - 1; size >= 0; size-- {
+			if err := os.Truncate(g.Paths[0], size); err != nil {
+				t.Fatal(err)
+			}
 			whole, atBoundary := slices.BinarySearch(ends, size)
 			if atBoundary {
 				whole++

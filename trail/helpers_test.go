@@ -55,6 +55,7 @@ func walkAll(t testing.TB, path string) []string {
 func walkBack(t testing.TB, path string) []string {
 	t.Helper()
 	r := trailtest.Reader(t, path)
+	defer r.Close() // thousands of mappings would slow a test that walks that often
 	if err := r.SeekEnd(); err != nil {
 		t.Fatal(err)
 	}

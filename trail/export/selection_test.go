@@ -113,6 +113,7 @@ func TestEveryFormatFollowsTheModelAtAnyChunkSize(t *testing.T) {
 		if s.Whole = seed%2 == 0; seed%4 >= 2 {
 			s.Limit = 1 + random.Int64N(25)
 		}
+		tiny := []int{1, 300}[seed/4] // each with and without WHOLE and a limit
 		for name, write := range map[string]exporter{"JSON": export.JSON, "CSV": export.CSV, "SQL": replay, "UNDO": undo} {
 			if name == "CSV" {
 				s.Renames = renames(t, "S.*", "S.BOTH")
@@ -123,7 +124,7 @@ func TestEveryFormatFollowsTheModelAtAnyChunkSize(t *testing.T) {
 				slices.Reverse(want)
 			}
 			var first string
-			for _, size := range []int{1 << 20, 1, 300, 1500} {
+			for _, size := range []int{1 << 20, tiny, 1500} {
 				var out strings.Builder
 				outcome, err := write(trail.WithChunks(t.Context(), size, 1+size%7), &out, s)
 				if all := fmt.Sprint(out.String(), outcome, err); first == "" {

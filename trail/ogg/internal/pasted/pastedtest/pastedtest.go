@@ -35,12 +35,15 @@ func Forms(text string) map[string]string {
 		"double spaced":   strings.ReplaceAll(text, "\n", "\n\n"),
 		"prompts":         "GGSCI (host) 1> view report\n" + strings.ReplaceAll(text, "\n\n", "\nGGSCI (host as ogg@db) 2>\n") + "[oracle@host ogg]$ ",
 	}
+	seen := map[string]bool{} // widths beyond the longest line all give the same
 	for width := 32; width <= 132; width++ {
 		cut := Cut(text, width)
 		if width%2 == 0 {
 			cut = trailing.ReplaceAllString(cut, "\n")
 		}
-		forms[fmt.Sprint("cut at ", width)] = cut
+		if !seen[cut] {
+			forms[fmt.Sprint("cut at ", width)], seen[cut] = cut, true
+		}
 	}
 	return forms
 }
