@@ -41,7 +41,7 @@ func (p *Printer) RowSteps(s *rowlife.Search) func(*rowlife.Step) error {
 
 func (p *Printer) rowStep(step *rowlife.Step) {
 	operation, look := stepName(step), p.colors.operation(step.Type)
-	p.put(step.Position.String(), "  ", p.Clock.Seconds(step.Time), "  ", look.on, operation, look.off)
+	p.put(step.String(), "  ", p.Clock.Seconds(step.Time), "  ", look.on, operation, look.off)
 	if csn := step.Transaction.CSN(); csn != "" {
 		p.put("  CSN ", text.Safe(string(csn)))
 	}
