@@ -139,3 +139,20 @@ func TestInfoReadsOnlyTheEnds(t *testing.T) {
 func TestTimelineTellsSilenceFromDamage(t *testing.T) {
 	expect(t, openStory(t, "I1a | | I2a I3a || ~ I4a")+"timeline 1", Failure, `09:01 +0 +0 B\n.*09:03 +1 .*09:05 +0\? +0 B +\(cannot tell\)\n`)
 }
+
+func TestQuestionsAsPeopleTypeThem(t *testing.T) {
+	inCopyOfSamples(t, false)
+	const open = "open dirdat/aa\n"
+	expect(t, open+"row order_lines line=1, ORDER_ID = 1004", Success, `with ORDER_ID = 1004, LINE = 1,.*0:14828 `)
+	expect(t, open+"row order_lines where order_id = 1004 and line = 1", Success, `0:14828 `)
+	for _, key := range []string{"line = 1, 1004", "line = 1, line = 2", "line = 1, price = 2"} {
+		expect(t, open+"row order_lines "+key, Failure, `the key of SALES.ORDER_LINES is \(ORDER_ID, LINE\); name each`)
+	}
+	expect(t, "open dirdat/aa000000001; row orders 1016", Success, `covers 1 of the series' 3 files.*the row exists`)
+	expect(t, open+"sft 100; row orders 1016; desc orders", Success, `the row is gone.*Null\?`)
+	expect(t, open+"charset nonsense; row orders 1016; desc orders", Failure, `ROW refuses.*DESCRIBE refuses`)
+	expect(t, "info dirdat/1a", Success, `2, 1a000000 to 1a000001`)
+	expect(t, "info dirdat/1a dirdat/aa", Failure, `2 trails; name one`)
+	expect(t, open+"tables order", Success, `no change has a table that matches order`)
+	expect(t, open+"show tables", Failure, `TABLES is a command of its own`)
+}

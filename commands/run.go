@@ -154,7 +154,7 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 		s.ended = true
 	default:
 		if misread, ok := errors.AsType[*syntax.Error](err); ok {
-			err = withUsage(err, misread, c)
+			err = s.table.withUsage(err, misread, c)
 		}
 		s.fail(err, c.Role)
 	}

@@ -17,7 +17,7 @@ var questions = []struct{ asked, typed string }{
 
 // topics is what holds for many commands. Each line is a paragraph.
 var topics = map[string]string{
-	"POSITIONS": "A position is seqno:rba, as in 1:5432, or a plain RBA in the current file. These work too: aa000000001:5432, " +
+	"POSITIONS": "A position is seqno:rba, as in 1:5432, or a plain RBA in the current file. These work too: aa000000001:5432, aa000000001 RBA 5432, " +
 		"SEQNO 1 RBA 5,432, EXTSEQNO 1, EXTRBA 5432, and the 20 digits of an exported pos.\n" +
 		"After OPEN or POS the cursor is a point between bytes. Otherwise it stands on the record last shown. " +
 		"POS FIRST goes to the start of the trail, and POS 0 to that of the current file.\n" +

@@ -51,9 +51,14 @@ func (t *commandTable) unknown(typed string) error {
 }
 
 // withUsage adds to arguments that were not understood what can be typed.
-func withUsage(err error, misread *syntax.Error, c *call.Command) error {
-	if keyword := nearest(misread.Unexpected, keywordsOf(c)); keyword != "" && !strings.EqualFold(keyword, misread.Unexpected) {
+func (t *commandTable) withUsage(err error, misread *syntax.Error, c *call.Command) error {
+	word, keywords := strings.ToUpper(misread.Unexpected), keywordsOf(c)
+	switch other, keyword := t.find(word), nearest(word, keywords); {
+	case slices.Contains(keywords, word):
+	case keyword != "":
 		return fmt.Errorf("%w; did you mean %s?", err, keyword)
+	case other != nil && other != c && len(word) > 2:
+		return fmt.Errorf("%w; %s is a command of its own", err, other.Name())
 	}
 	if len(c.Usage) > 1 {
 		return fmt.Errorf("%w; usage: %s; HELP %s has the rest", err, c.Usage[0], c.Name())

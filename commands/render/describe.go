@@ -22,9 +22,9 @@ func (p *Printer) Descriptions(tables []*describe.Table, damaged bool) {
 func (p *Printer) description(t *describe.Table) {
 	p.styledLine(p.colors.table, "%s", t.Name)
 	g := newGrid(gridColumn{heading: "#", right: true, look: p.colors.faint}, gridColumn{heading: "Column", wraps: true},
-		gridColumn{heading: "Type", wraps: true}, gridColumn{heading: "Nullable"}, gridColumn{heading: "Key", look: p.colors.key})
+		gridColumn{heading: "Type", wraps: true}, gridColumn{heading: "Null?"}, gridColumn{heading: "Key", look: p.colors.key})
 	for i, c := range t.Versions[len(t.Versions)-1].Columns() {
-		g.add(strconv.Itoa(i), text.Safe(c.Name), describe.TypeOf(c), map[bool]string{false: "not null"}[c.Nullable], map[bool]string{true: "key"}[c.Key])
+		g.add(strconv.Itoa(i), text.Safe(c.Name), describe.TypeOf(c), map[bool]string{false: "NOT NULL"}[c.Nullable], map[bool]string{true: "key"}[c.Key])
 	}
 	p.putGrid(g, nil)
 	p.put("\n")

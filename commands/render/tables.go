@@ -30,7 +30,7 @@ const (
 func (p *Printer) Tables(all []tables.Table, damaged bool) {
 	defer p.incomplete(damaged, "whether there are more changes or tables")
 	if len(all) == 0 {
-		p.Linef("No table has a change")
+		p.Linef("No changes")
 		return
 	}
 	first, last, records, bytes := all[0].First, all[0].Last, int64(0), int64(0)

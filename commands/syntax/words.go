@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -82,13 +83,13 @@ func (n *Name) Parse(tokens *lexer.PeekingLexer) error {
 // Words is an item of a list that may hold blanks without quotes, as a date with its time does.
 type Words struct{ Text }
 
-// Parse takes everything up to the next punctuation, AS or TO.
+// Parse takes everything up to the next punctuation, AND, AS or TO.
 func (w *Words) Parse(tokens *lexer.PeekingLexer) error {
 	var name Name
 	err := name.Parse(tokens)
 	for w.Text = name.Text; err == nil && !w.Quoted; {
 		next := tokens.Peek()
-		if next.Type != word || strings.EqualFold(next.Value, "AS") || strings.EqualFold(next.Value, "TO") {
+		if next.Type != word || slices.Contains([]string{"AND", "AS", "TO"}, strings.ToUpper(next.Value)) {
 			break
 		}
 		tokens.Next()

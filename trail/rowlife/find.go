@@ -107,6 +107,10 @@ func (s *Search) newShape(table string, schema *row.Schema, undefined error) *sh
 }
 
 func (sh *shape) readKey(typed []Typed) error {
+	typed, err := sh.inKeyOrder(typed)
+	if err != nil {
+		return err
+	}
 	var key row.Row
 	for i, index := range sh.schema.Keys {
 		kind := sh.schema.Columns[index].Kind
@@ -125,6 +129,27 @@ func (sh *shape) readKey(typed []Typed) error {
 	}
 	sh.spelt = sh.spell(nil, key)
 	return nil
+}
+
+// inKeyOrder sorts values that are named. There are as many as the key has columns.
+func (sh *shape) inKeyOrder(typed []Typed) ([]Typed, error) {
+	if !slices.ContainsFunc(typed, func(t Typed) bool { return t.Column != "" }) {
+		return typed, nil
+	}
+	var sorted []Typed
+	typed = slices.Clone(typed)
+	for _, name := range sh.names {
+		i := slices.IndexFunc(typed, func(t Typed) bool { return t.Column == name })
+		if i < 0 {
+			i = slices.IndexFunc(typed, func(t Typed) bool { return strings.EqualFold(t.Column, name) })
+		}
+		if i < 0 {
+			return nil, fmt.Errorf("the key of %s is (%s); name each of those columns, or none; WHERE finds changes by any other", sh.table, strings.Join(sh.names, ", "))
+		}
+		sorted = append(sorted, typed[i])
+		typed = slices.Delete(typed, i, i+1)
+	}
+	return sorted, nil
 }
 
 // spell appends bytes that are the same for keys that a database takes for equal. They are never those of asked.

@@ -25,7 +25,7 @@ type Question struct {
 	Decoding row.Settings
 	// Match must hold for just one table. It may be called from any goroutine.
 	Match func(table string) bool
-	// Key has a value for each column of the key, in their order in the table.
+	// Key has a value for each column of the key, in their order in the table unless they are named.
 	Key []Typed
 	// Read is given each chunk once, in order, for its damage.
 	Read func(*trail.Chunk)
@@ -33,8 +33,10 @@ type Question struct {
 
 // Typed is a value as a person typed it.
 type Typed struct {
-	Text string
-	Null bool
+	// Column is its name, or "" if its place tells.
+	Column string
+	Text   string
+	Null   bool
 }
 
 // Search is a question that has been checked against the trail.
@@ -88,7 +90,7 @@ const (
 	Updated   Fate = "updated"
 	Deleted   Fate = "deleted"
 	Moved     Fate = "given another key"
-	Truncated Fate = "removed with all of the table's"
+	Truncated Fate = "removed with all the other rows"
 )
 
 // Event is a change, and what it did to a key. Its zero value is none.

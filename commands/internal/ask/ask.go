@@ -27,12 +27,34 @@ type asking struct {
 }
 
 // wholeTrail is for a question that neither the cursor nor the filter bears on.
-func wholeTrail(c *call.Call) (*asking, error) {
-	sources, err := c.Sources(nil, c.Start())
+func wholeTrail(c *call.Call, paths ...string) (*asking, error) {
+	sources, err := c.Sources(paths, c.Start())
+	if err != nil {
+		return nil, err
+	} else if len(sources) > 1 {
+		return nil, fmt.Errorf("those are %d trails; name one, such as %s", len(sources), sources[0].Trail.Name())
+	}
+	return &asking{Call: c, source: sources[0], damage: c.NewDamageReport()}, nil
+}
+
+// wholeHistory is wholeTrail for a question whose answer the other files of a series could change.
+func wholeHistory(c *call.Call, command string) (*asking, error) {
+	if err := c.Script.CheckMistake(command); err != nil {
+		return nil, err
+	}
+	a, err := wholeTrail(c)
 	if err != nil {
 		return nil, err
 	}
-	return &asking{Call: c, source: sources[0], damage: c.NewDamageReport()}, nil
+	series, err := c.Trail.Whole()
+	if err != nil {
+		return nil, err
+	}
+	if open, all := len(c.Trail.Paths()), len(series.Paths()); open < all {
+		prefix, _ := series.Prefix()
+		c.Note("this covers %d of the series' %d files; OPEN %s for the whole story", open, all, syntax.Quote(prefix))
+	}
+	return a, nil
 }
 
 // selected is for a report, which takes what passes the filter from the cursor on.

@@ -12,7 +12,7 @@ import (
 
 func describeCommand() call.Command {
 	return call.Command{
-		Names: "DESCRIBE DESC", Usage: []string{"DESCRIBE table " + call.ReportUsage}, Run: call.With(runDescribe), Role: call.Answers, Takes: call.TableFirst,
+		Names: "DESCRIBE DESC", Usage: []string{"DESCRIBE table " + call.ReportUsage}, Run: call.With(runDescribe), Takes: call.TableFirst,
 		Summary: "lists a table's columns, and each change of its definition", Example: "DESCRIBE SALES.CUSTOMERS",
 		Help: "It reads the whole open trail, whatever the cursor and the filter. A pattern describes each table that it matches.",
 	}
@@ -25,7 +25,7 @@ type describeArgs struct {
 }
 
 func runDescribe(c *call.Call, args *describeArgs) error {
-	a, err := wholeTrail(c)
+	a, err := wholeHistory(c, "DESCRIBE")
 	if err != nil {
 		return err
 	}

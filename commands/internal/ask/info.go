@@ -2,14 +2,15 @@ package ask
 
 import (
 	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
 	"logdump/trail/sheet"
 	"logdump/trail/summary"
 )
 
 func infoCommand() call.Command {
 	return call.Command{
-		Names: "INFO", Usage: []string{"INFO " + call.ReportUsage}, Run: call.With(runInfo),
-		Summary: "says what the open trail is: its files, gaps, times, CSNs, writer and database", Example: "INFO",
+		Names: "INFO", Usage: []string{"INFO [path] " + call.ReportUsage}, Run: call.With(runInfo), Takes: call.Paths,
+		Summary: "says what the open trail, or the one named, is: its files, gaps, times, CSNs, writer and database", Example: "INFO",
 		Help: "It reads only the ends of the files. VERIFY reads the rest.",
 	}
 }
@@ -17,25 +18,25 @@ func infoCommand() call.Command {
 type infoArgs struct {
 	Comma bool `parser:"( @','"`
 	call.Destination
-	End bool `parser:")*"`
+	Paths []syntax.Path `parser:"| @@ )*"`
 }
 
 func runInfo(c *call.Call, args *infoArgs) error {
-	a, err := wholeTrail(c)
+	a, err := wholeTrail(c, syntax.Paths(args.Paths)...)
 	if err != nil {
 		return err
 	}
 	return a.report(args.Destination, func(out call.Report) error {
-		s, err := summary.Read(c.Ctx, c.Trail)
+		s, err := summary.Read(c.Ctx, a.source.Trail)
 		if err != nil {
 			return err
 		}
 		if out.Format == "" {
-			out.Summary(c.Trail.Name(), s)
+			out.Summary(a.source.Trail.Name(), s)
 			return nil
 		}
 		c.NoteUnfinishedAgain(s.Unfinished)
-		return writeSummary(out, c.Trail.Name(), s)
+		return writeSummary(out, a.source.Trail.Name(), s)
 	})
 }
 

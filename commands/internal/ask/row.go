@@ -17,29 +17,43 @@ import (
 
 func rowCommand() call.Command {
 	return call.Command{
-		Names: "ROW", Usage: []string{"ROW table value [, value]... " + call.ReportUsage}, Run: call.With(runRow), Role: call.Answers, Takes: call.TableFirst,
+		Names: "ROW", Usage: []string{"ROW table value [, value]... " + call.ReportUsage}, Run: call.With(runRow), Takes: call.TableFirst,
 		Summary: "tells one row's life, by the values of its key", Example: "ROW SALES.ORDERS 1004",
 		Help: "It reads the whole open trail, whatever the cursor and the filter, and follows changes of the key both ways. " +
 			"It points out what would abend a Replicat: an insert of a row that exists, an update or delete of one that is gone.\n" +
-			"The values stand in the order in which DESCRIBE lists the key's columns. A comma always separates them. AS JSON gives EXPORT's objects.",
+			"The values stand in the order in which DESCRIBE lists the key's columns, unless each is named, as in LINE = 1. A comma always separates them. AS JSON gives EXPORT's objects.",
 	}
 }
 
 type rowArgs struct {
-	Table  syntax.Table   `parser:"@@"`
-	Values []syntax.Words `parser:"@@ ( ',' @@"`
+	Table  syntax.Table `parser:"@@"`
+	Values []keyValue   `parser:"'WHERE'? @@ ( ( ',' | 'AND' ) @@"`
 	call.Destination
 	End bool `parser:")*"`
 }
 
+// keyValue is a value, or a column and its value as ROW prints them.
+type keyValue struct {
+	First  syntax.Words  `parser:"@@"`
+	Second *syntax.Words `parser:"( '=' @@ )?"`
+}
+
+func (v keyValue) typed() rowlife.Typed {
+	column, value := "", v.First
+	if v.Second != nil {
+		column, value = v.First.Value, *v.Second
+	}
+	return rowlife.Typed{Column: column, Text: value.Value, Null: strings.EqualFold(value.Typed, "NULL")}
+}
+
 func runRow(c *call.Call, args *rowArgs) error {
-	a, err := wholeTrail(c)
+	a, err := wholeHistory(c, "ROW")
 	if err != nil {
 		return err
 	}
 	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: matcher(&args.Table), Read: a.read}
 	for _, v := range args.Values {
-		question.Key = append(question.Key, rowlife.Typed{Text: v.Value, Null: strings.EqualFold(v.Typed, "NULL")})
+		question.Key = append(question.Key, v.typed())
 	}
 	return a.report(args.Destination, func(out call.Report) error {
 		search, err := question.Find(c.Ctx)

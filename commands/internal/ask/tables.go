@@ -40,6 +40,9 @@ func runTables(c *call.Call, args *tablesArgs) error {
 		if list.Nameless > 0 {
 			c.Note("cannot tell the table of %s, as the definition is lost", text.Count(list.Nameless, "change"))
 		}
+		if len(list.Tables) == 0 && pattern != nil {
+			c.Note("no change has a table that matches %s; * stands for any text, as in TABLES *ORDER*", pattern.Text)
+		}
 		if out.Format == "" {
 			out.Tables(list.Tables, a.damaged)
 			return nil
