@@ -116,43 +116,55 @@ func (c *Chunk) findParts(pairs *pairer) {
 	if f.open {
 		*f.tx = *c.edges.head
 	}
-	first, last, opens := -1, -1, !f.open
-	closePart := func(closes bool) {
-		if first >= 0 {
-			c.Parts = append(c.Parts, Part{f.tx, c.all[first : last+1], opens, closes})
+	for rest := c.all; len(rest) > 0; {
+		if f.interruptedBy(&rest[0]); !rest[0].IsChange() {
+			rest = rest[1:]
+			continue
 		}
-		f.tx, first, opens = &c.transactions[len(c.Parts)], -1, true
+		f.tx = &c.transactions[len(c.Parts)]
+		opens := !f.open
+		if opens {
+			f.start(&rest[0])
+		}
+		records, next := f.takePart(rest, pairs)
+		c.Parts, rest = append(c.Parts, Part{f.tx, records, opens, !f.open}), next
 	}
-	for i := range c.all {
-		rec := &c.all[i]
-		if f.interruptedBy(rec) {
-			closePart(true)
-		}
+	if len(c.Parts) == 0 {
+		return
+	}
+	first, last := &c.Parts[0], &c.Parts[len(c.Parts)-1]
+	switch outcome := c.edges.tailOutcome; {
+	case last.Closes:
+	case outcome != nil:
+		last.Closes, *last.Transaction = outcome.End == last.End, *outcome
+	default:
+		last.Closes = c.edges.stops && f.end(c.edges.ending)
+	}
+	if outcome := c.edges.headOutcome; outcome != nil && !first.Opens {
+		*first.Transaction = *outcome
+	}
+}
+
+// takePart is add for a run of records that starts with a change of the open transaction.
+// It returns them up to its last change, and those that it has not looked at.
+func (f *follower) takePart(records []Record, pairs *pairer) (part, rest []Record) {
+	tx, last, next := f.tx, 0, 1
+	changes, bytes := int64(1), int64(records[0].Len())
+	records[0].tx = tx
+	for ; next < len(records) && !records[last].Ends() && !f.interruptedBy(&records[next]); next++ {
+		rec := &records[next]
 		if !rec.IsChange() {
 			continue
 		}
-		if first < 0 {
-			first = i
-		} else if previous := &c.all[last]; previous.IsBefore() && i-last-1 <= maxApart {
-			pairs.pair(previous, rec)
+		if records[last].IsBefore() && next-last-1 <= maxApart {
+			pairs.pair(&records[last], rec)
 		}
-		rec.tx, last = f.tx, i
-		if f.add(rec) {
-			closePart(true)
-		}
+		rec.tx, last, changes, bytes = tx, next, changes+1, bytes+int64(rec.Len())
 	}
-	switch outcome := c.edges.tailOutcome; {
-	case !f.open:
-	case outcome != nil:
-		closes := outcome.End == f.tx.End
-		*f.tx = *outcome
-		closePart(closes)
-	default:
-		closePart(c.edges.stops && f.end(c.edges.ending))
+	if f.extend(&records[last], changes, bytes); records[last].Ends() {
+		f.end(Commit)
 	}
-	if outcome := c.edges.headOutcome; outcome != nil && len(c.Parts) > 0 && !c.Parts[0].Opens {
-		*c.Parts[0].Transaction = *outcome
-	}
+	return records[:last+1], records[next:]
 }
 
 func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.Unfinished == nil }

@@ -138,8 +138,10 @@ func (r *Record) Time() Timestamp {
 		created, _ := r.file.Header.Field(format.KeyCreationTime).Number()
 		return Timestamp(created)
 	}
-	return Timestamp(r.order.Uint64(r.fields()[atTime:]))
+	return r.ioTime()
 }
+
+func (r *Record) ioTime() Timestamp { return Timestamp(r.order.Uint64(r.fields()[atTime:])) }
 
 // IsBefore reports whether the record is marked as a before image.
 func (r *Record) IsBefore() bool { return r.flags&isBefore != 0 }

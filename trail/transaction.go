@@ -105,30 +105,38 @@ type follower struct {
 
 // interruptedBy reports whether rec ends the open transaction without being part of it.
 func (f *follower) interruptedBy(rec *Record) bool {
-	switch {
-	case !f.open:
+	if !f.open || !rec.Begins() && rec.Type != RestartAbend {
 		return false
-	case rec.Type == RestartAbend:
-		return f.end(Abandon)
 	}
-	return rec.Begins() && f.end(CutOff)
+	f.open, f.tx.Ending = false, Abandon
+	if rec.Begins() {
+		f.tx.Ending = CutOff
+	}
+	return true
 }
 
 // add takes in a change, and reports whether it commits the transaction.
 func (f *follower) add(rec *Record) bool {
-	tx := f.tx
-	tx.End, tx.LastTime = rec.End(), Timestamp(rec.order.Uint64(rec.fields()[atTime:]))
 	if !f.open {
-		f.open = true
-		tx.Start, tx.Time, tx.Records, tx.Bytes = rec.Position, tx.LastTime, 0, 0
-		tx.HasStart, tx.Ending, tx.tokens = rec.Begins(), Unfinished, format.Tokens{}
-		if tx.HasStart {
-			tx.tokens = rec.Tokens()
-		}
+		f.start(rec)
 	}
-	tx.Records++
-	tx.Bytes += int64(rec.Len())
+	f.extend(rec, 1, int64(rec.Len()))
 	return rec.Ends() && f.end(Commit)
+}
+
+func (f *follower) start(first *Record) {
+	tx := f.tx
+	tx.Start, tx.Time, tx.Records, tx.Bytes = first.Position, first.ioTime(), 0, 0
+	f.open, tx.HasStart, tx.Ending, tx.tokens = true, first.Begins(), Unfinished, format.Tokens{}
+	if tx.HasStart {
+		tx.tokens = first.Tokens()
+	}
+}
+
+// extend counts changes of the open transaction, up to and with the last one.
+func (f *follower) extend(last *Record, changes, bytes int64) {
+	tx := f.tx
+	tx.End, tx.LastTime, tx.Records, tx.Bytes = last.End(), last.ioTime(), tx.Records+changes, tx.Bytes+bytes
 }
 
 // end closes the open transaction, and reports whether there was one.
