@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -114,70 +111,9 @@ func checkScans(t testing.TB, path string, from int64, sizes ...int) {
 	}
 }
 
-// unruly writes a series with all that a scan must get right: transactions of
-// any size and ending, halves, altered tables, values that look like records, and damage.
-func unruly(t *testing.T, seed uint64) (prefix string, starts map[string][]int64) {
-	random, dir := rand.New(rand.NewPCG(seed, 11)), t.TempDir()
-	form, table := trailtest.Forms()[seed%3], orders
-	fake := trailtest.NewBuilder(form, 0)
-	fakeAt := fake.Add(insert(items, trail.Only, "fake"))
-	starts = map[string][]int64{}
-	left := 0 // changes of the open transaction
-	for seqno := range 7 {
-		b := trailtest.NewBuilder(form, seqno)
-		path := b.Path(filepath.Join(dir, "aa"))
-		for range random.IntN(120) {
-			rec := insert([]*trailtest.Table{table, table, items}[random.IntN(3)], trail.Middle, "")
-			rec.After[0] = trailtest.V(strconv.Itoa(random.IntN(2)))
-			switch n := random.IntN(100); {
-			case n < 2:
-				b.Add(trailtest.Record{Type: trail.RestartAbend})
-				left = 0
-			case n < 4:
-				left = 0
-			case n < 7:
-				b.Add(trailtest.Record{Type: trail.RestartOK})
-			case n < 9 && form.Metadata:
-				altered := &trailtest.Table{Name: table.Name, Columns: append(slices.Clone(orders.Columns), trailtest.Date("ADDED"))[:2+n%2]}
-				b.Add(insert(table, trail.Middle, ""))
-				b.Redefine(table, altered)
-				table = altered
-				continue
-			case n < 20:
-				rec.After[1] = trailtest.V(strings.Repeat(string(fake.Bytes[fakeAt:]), 1+random.IntN(9)))
-			case n < 50:
-				rec.Type, rec.Before, rec.After = trail.FieldComp, rec.After, nil
-			case n < 80:
-				rec.Type = trail.FieldComp
-			}
-			if left == 0 {
-				left, rec.TransInd, rec.CSN = 1+random.IntN([]int{3, 3, 10, 200}[random.IntN(4)]), trail.First, strconv.Itoa(len(b.Bytes))
-			}
-			if left--; left == 0 {
-				rec.TransInd = map[trail.TransInd]trail.TransInd{trail.First: trail.Only, trail.Middle: trail.Last}[rec.TransInd]
-			}
-			starts[path] = append(starts[path], b.Add(rec))
-		}
-		switch at := random.IntN(len(b.Bytes)); random.IntN(9) {
-		case 0:
-			clear(b.Bytes[at:min(at+300, len(b.Bytes))])
-			starts[path] = nil
-		case 1:
-			b.Bytes, starts[path] = b.Bytes[:at], nil
-		case 2:
-			if seqno > 0 {
-				delete(starts, path)
-				continue
-			}
-		}
-		b.Save(t, dir)
-	}
-	return filepath.Join(dir, "aa"), starts
-}
-
 func TestScanIsTheSameAtAnyChunkSizeAndCoreCount(t *testing.T) {
 	for seed := range uint64(12) {
-		prefix, starts := unruly(t, seed)
+		prefix, starts := trailtest.Unruly(t, seed, true)
 		checkScans(t, prefix, 0, 1<<20, 3000, 700, 90)
 		for path, rbas := range starts {
 			if len(rbas) > 0 {

@@ -131,10 +131,12 @@ func runExport(c *call.Call, args *exportArgs) error {
 			return err
 		})
 	}
-	if err == nil {
-		noteOutcome(c, outcome)
+	if err != nil {
+		c.DropFilterNotes()
+		return err
 	}
-	return err
+	noteOutcome(c, outcome)
+	return nil
 }
 
 func noteOutcome(c *call.Call, o export.Outcome) {

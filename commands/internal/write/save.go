@@ -142,6 +142,7 @@ func runSave(c *call.Call, args *saveArgs) error {
 		return err
 	})
 	if err != nil {
+		c.DropFilterNotes()
 		return err
 	}
 	reportSave(c, outcome, options.Limit, path)
