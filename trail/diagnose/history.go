@@ -166,6 +166,7 @@ func (h *historian) newWorker() trail.Work[[]touch] {
 	}
 }
 
+// appendKey spells a key exactly. Unlike Schema.AppendKey, which must match typed values, it keeps the zone of a time.
 func appendKey(b []byte, key row.Row) []byte {
 	for _, cell := range key {
 		b = append(binary.AppendUvarint(append(b, byte(cell.Kind)), uint64(len(cell.Bytes))), cell.Bytes...)

@@ -2,7 +2,6 @@ package export
 
 import (
 	"context"
-	"encoding/binary"
 
 	"logdump/trail"
 	"logdump/trail/row"
@@ -55,7 +54,7 @@ type touch struct {
 func (s *scriptCheck) revertedRows(ctx context.Context) (*revertedRows, error) {
 	rows := &revertedRows{map[string]bool{}, map[trail.Position]bool{}, map[string]trail.Position{}}
 	_, err := run(ctx, pass{job: s.job, again: s.chunks}, func(w *worker) formatter[[]touch] {
-		namer := rowNamer{decoder: w.decoder}
+		namer := rowNamer{keys: row.NewKeyReader(w.Settings)}
 		return func(changes []trail.Change, b *batch[[]touch]) error {
 			b.extra = b.extra[:0]
 			for _, change := range changes {
@@ -78,7 +77,7 @@ func (s *scriptCheck) revertedRows(ctx context.Context) (*revertedRows, error) {
 }
 
 func (r *revertedRows) newFinder(w *worker) formatter[Later] {
-	namer := rowNamer{decoder: w.decoder}
+	namer := rowNamer{keys: row.NewKeyReader(w.Settings)}
 	return func(changes []trail.Change, b *batch[Later]) error {
 		b.extra = Later{}
 		for _, change := range changes {
@@ -99,29 +98,19 @@ func (r *revertedRows) newFinder(w *worker) formatter[Later] {
 
 // rowNamer names rows by their table and key.
 type rowNamer struct {
-	decoder *row.Decoder
-	change  row.Change
-	key     row.Row
-	bytes   []byte
+	keys  *row.KeyReader
+	bytes []byte
 }
 
 // name returns the name of the row that a change finds or, with after, leaves. It is nil without a key.
 func (n *rowNamer) name(change trail.Change, after bool) []byte {
-	c := &n.change
-	c.KeysOnly = true
-	n.decoder.Decode(change, c)
-	if n.key = c.Key(n.key[:0]); c.Fault != nil || len(n.key) == 0 {
+	key, now, err := n.keys.Read(change)
+	if err != nil {
 		return nil
+	} else if key == nil || after && now != nil {
+		key = now
 	}
-	b := append(n.bytes[:0], c.Name...)
-	for _, cell := range n.key {
-		if now := c.After.Get(cell.Index); after && now.Kind != row.Absent {
-			cell.Value = now
-		}
-		start := len(b)
-		b = row.AppendKey(append(b, byte(cell.Kind)), cell.Value, c.Schema.Columns[cell.Index].Padded)
-		b = binary.AppendUvarint(b, uint64(len(b)-start))
-	}
-	n.bytes = b
-	return b
+	c := &n.keys.Change
+	n.bytes = c.Schema.AppendKey(append(append(n.bytes[:0], c.Name...), 0), key)
+	return n.bytes
 }

@@ -49,3 +49,18 @@ func (k *KeyReader) Read(change trail.Change) (old, now Row, err error) {
 	}
 	return k.old, k.now, nil
 }
+
+// AppendKey appends bytes that are the same for keys that a database takes for equal. Each column adds at least three.
+func (s *Schema) AppendKey(b []byte, key Row) []byte {
+	for _, cell := range key {
+		start := len(b)
+		if cell.Kind == Null {
+			b = append(b, 0xff, 0xff, 0xff)
+			continue
+		}
+		b = AppendKey(b, cell.Value, s.Columns[cell.Index].Padded)
+		n := len(b) - start
+		b = append(b, byte(n), byte(n>>8), byte(n>>16))
+	}
+	return b
+}

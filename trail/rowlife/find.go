@@ -59,11 +59,7 @@ func (q Question) Find(ctx context.Context) (*Search, error) {
 	case len(names) == 0:
 		return nil, ErrNoTable
 	case len(names) > 1:
-		const listed = 5
-		if len(names) > listed {
-			names = append(names[:listed], "...")
-		}
-		return nil, fmt.Errorf("a row has one table, and the name stands for %d: %s; type one in full", len(tables), strings.Join(names, ", "))
+		return nil, fmt.Errorf("a row has one table, and the name stands for %d: %s; type one in full", len(names), text.FirstFew(names, 5))
 	case fitting == nil:
 		return nil, other.misfit
 	}
@@ -127,7 +123,7 @@ func (sh *shape) readKey(typed []Typed) error {
 		}
 		key, sh.key = append(key, row.Cell{Index: index, Value: value}), append(sh.key, Value{sh.names[i], value})
 	}
-	sh.spelt = sh.spell(nil, key)
+	sh.spelt = sh.schema.AppendKey(nil, key)
 	return nil
 }
 
@@ -150,19 +146,4 @@ func (sh *shape) inKeyOrder(typed []Typed) ([]Typed, error) {
 		typed = slices.Delete(typed, i, i+1)
 	}
 	return sorted, nil
-}
-
-// spell appends bytes that are the same for keys that a database takes for equal. They are never those of asked.
-func (sh *shape) spell(b []byte, key row.Row) []byte {
-	for _, cell := range key {
-		start := len(b)
-		if cell.Kind == row.Null {
-			b = append(b, 0xff, 0xff, 0xff)
-			continue
-		}
-		b = row.AppendKey(b, cell.Value, sh.schema.Columns[cell.Index].Padded)
-		n := len(b) - start
-		b = append(b, byte(n), byte(n>>8), byte(n>>16))
-	}
-	return b
 }

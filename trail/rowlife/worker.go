@@ -11,7 +11,7 @@ import (
 	"logdump/trail/row"
 )
 
-// asked stands for the key asked for, however a definition spells it.
+// asked stands for the key asked for, however a definition spells it. It is too short to be any other key.
 const asked = "?"
 
 type touchKind uint8
@@ -164,7 +164,7 @@ func (w *worker) readKeys(t *touch) error {
 // spell adds a key, and reports whether it is the one asked for.
 func (f *touches) spell(sh *shape, key row.Row) bool {
 	start := len(f.spelling)
-	if f.spelling = sh.spell(f.spelling, key); !bytes.Equal(f.spelling[start:], sh.spelt) {
+	if f.spelling = sh.schema.AppendKey(f.spelling, key); !bytes.Equal(f.spelling[start:], sh.spelt) {
 		return false
 	}
 	f.spelling = append(f.spelling[:start], asked...)
