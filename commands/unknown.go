@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/trail/text"
 )
 
 // guesses is words that people know from other programs, with what to type here.
@@ -66,23 +65,7 @@ func (t *commandTable) withUsage(err error, misread *syntax.Error, c *call.Comma
 	return fmt.Errorf("%w; usage: %s", err, c.Usage[0])
 }
 
-// nearest returns the name that typed is a slip for, or "".
-func nearest(typed string, names []string) (found string) {
-	word := strings.ToUpper(typed[:min(len(typed), 40)])
-	least := 1 + max(len(word)/3, 1)
-	for _, name := range names {
-		distance := levenshtein.ComputeDistance(word, name)
-		if len(word) > 2 && strings.HasPrefix(name, word) || sameLetters(word, name) {
-			distance = 1
-		}
-		if distance < least && len(name) > 2 {
-			found, least = name, distance
-		}
-	}
-	return found
-}
-
-// sameLetters catches two letters swapped, which counts as two edits.
-func sameLetters(a, b string) bool {
-	return len(a) == len(b) && strings.Trim(a, b) == "" && strings.Trim(b, a) == "" && levenshtein.ComputeDistance(a, b) == 2
+// nearest returns the word of the language that typed is a slip for, or "". Short aliases are like too many words.
+func nearest(typed string, words []string) string {
+	return text.Nearest(typed, slices.DeleteFunc(slices.Clone(words), func(word string) bool { return len(word) <= 2 }), text.Closely)
 }

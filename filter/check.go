@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"unicode/utf8"
-
-	"github.com/agnivade/levenshtein"
 
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
 // columnUse is a column that a program tests.
@@ -163,7 +160,7 @@ func (c *check) failure() error {
 	}
 	name, refusal := c.columns[0].name, c.columns[0].refusal
 	reason := fmt.Sprintf("no table has a column %q", name.Text)
-	nearest := Nearest(name.Text, slices.Sorted(maps.Keys(c.columnNames)))
+	nearest := text.Nearest(name.Text, slices.Sorted(maps.Keys(c.columnNames)), text.Loosely)
 	switch wrong, ofKind := errors.AsType[notOfKind](refusal); {
 	case ofKind:
 		reason = wrong.of("column " + name.Text)
@@ -175,21 +172,4 @@ func (c *check) failure() error {
 		reason += fmt.Sprintf("; did you mean %s?", nearest)
 	}
 	return &ColumnError{Name: name, Reason: reason, Unknown: refusal == nil && len(c.columnNames) > 0}
-}
-
-// Nearest returns the first of the names that is most like the typed one, or "" if none comes close.
-func Nearest(typed string, names []string) (nearest string) {
-	typed = strings.ToUpper(typed[:min(len(typed), 128)])
-	least := 1 + utf8.RuneCountInString(typed)/2
-	for _, name := range names {
-		upper := strings.ToUpper(name)
-		distance := levenshtein.ComputeDistance(typed, upper)
-		if len(typed) > 2 && strings.Contains(upper, typed) {
-			distance = min(distance, 2)
-		}
-		if distance < min(least, utf8.RuneCountInString(name)) {
-			nearest, least = name, distance
-		}
-	}
-	return nearest
 }

@@ -11,6 +11,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/text"
 )
 
 // Groups returns the family's commands.
@@ -111,7 +112,7 @@ func (a *asking) noTable(table syntax.Table) error {
 			names[len(names)-1] = parts[len(parts)-1]
 		}
 	}
-	if nearest := filter.Nearest(table.Text, slices.Sorted(slices.Values(names))); nearest != "" {
+	if nearest := text.Nearest(table.Text, slices.Sorted(slices.Values(names)), text.Loosely); nearest != "" {
 		return fmt.Errorf("the trail has no table %s; did you mean %s?", table.Text, nearest)
 	}
 	return fmt.Errorf("the trail has no table %s; TABLES lists them", table.Text)

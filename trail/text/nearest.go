@@ -1,0 +1,42 @@
+package text
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Likeness is how like a name must be to be suggested: one letter in so many may be wrong.
+type Likeness int
+
+// The language's words are few and short, so they must match more closely than a database's names.
+const (
+	Loosely Likeness = 2
+	Closely Likeness = 3
+)
+
+// Nearest returns the first of the names that is most like the typed one, in any letter case, or "" if none comes close.
+func Nearest(typed string, names []string, likeness Likeness) (nearest string) {
+	typed = strings.ToUpper(typed[:min(len(typed), 128)])
+	least := 1 + max(utf8.RuneCountInString(typed)/int(likeness), 1)
+	for _, name := range names {
+		if n := slips(typed, strings.ToUpper(name)); n < min(least, utf8.RuneCountInString(name)) {
+			nearest, least = name, n
+		}
+	}
+	return nearest
+}
+
+// slips is the edit distance, except that a part of the name, or two letters swapped, count for less.
+func slips(typed, name string) int {
+	n := levenshtein.ComputeDistance(typed, name)
+	swapped := n == 2 && len(typed) == len(name) && strings.Trim(typed, name) == "" && strings.Trim(name, typed) == ""
+	switch {
+	case swapped || len(typed) > 2 && strings.HasPrefix(name, typed):
+		return min(n, 1)
+	case len(typed) > 2 && strings.Contains(name, typed):
+		return min(n, 2)
+	}
+	return n
+}
