@@ -60,16 +60,11 @@ func wholeHistory(c *call.Call, command string) (*asking, error) {
 
 // selected is for a report, which takes what passes the filter from the cursor on.
 func selected(c *call.Call) (*asking, error) {
-	source, err := c.FromCursor()
+	source, err := c.Filtered()
 	if err != nil {
 		return nil, err
 	}
-	sources := []trail.Selection{source}
-	if err := c.ApplyFilter(sources); err != nil {
-		return nil, err
-	}
-	c.NoteStart(source)
-	return &asking{Call: c, source: sources[0], damage: c.NewDamageReport()}, nil
+	return &asking{Call: c, source: source, damage: c.NewDamageReport()}, nil
 }
 
 // read tells of a chunk's damage.

@@ -37,6 +37,19 @@ func (c *Call) FromCursor() (trail.Selection, error) {
 	return sources[0], nil
 }
 
+// Filtered is FromCursor for a report, which takes what passes the filter and says where it starts.
+func (c *Call) Filtered() (trail.Selection, error) {
+	sources, err := c.Sources(nil, c.Cursor.Before())
+	if err == nil {
+		err = c.ApplyFilter(sources)
+	}
+	if err != nil {
+		return trail.Selection{}, err
+	}
+	c.NoteStart(sources[0])
+	return sources[0], nil
+}
+
 // ExpectPasses tells the progress bar how much will be read.
 func (c *Call) ExpectPasses(passes int64, sources ...trail.Selection) {
 	c.expected = func() (total int64) {

@@ -9,7 +9,6 @@ import (
 	"logdump/filter/countby"
 	"logdump/filter/where"
 	"logdump/trail"
-	"logdump/trail/sheet"
 )
 
 // defaultTop is how many values COUNT BY shows unless TOP is typed.
@@ -72,7 +71,7 @@ func (j *countJob) countValues() (*countby.Counter, error) {
 }
 
 func writeGroups(out call.Report, groups []countby.Group) error {
-	s := sheet.New(out.Writer, out.Format, "values", "records", "bytes")
+	s := out.Sheet("values", "records", "bytes")
 	for _, g := range groups {
 		if err := s.Values(g.Values).Int(g.Records).Int(g.Bytes).End(); err != nil {
 			return err

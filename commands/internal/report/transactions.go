@@ -47,18 +47,16 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 	if args.By != "" && args.Top == nil {
 		return syntax.Errorf(`"BY" needs TOP`)
 	}
-	source, err := c.FromCursor()
-	if err = cmp.Or(args.Top.Within(1, call.MaxLargest), err); err != nil {
+	if err := args.Top.Within(1, call.MaxLargest); err != nil {
 		return err
 	}
-	sources := []trail.Selection{source}
-	if err := c.ApplyFilter(sources); err != nil {
+	source, err := c.Filtered()
+	if err != nil {
 		return err
 	}
-	c.NoteStart(source)
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) (err error) {
 		damage := c.NewDamageReport()
-		listing := transactions.Listing{Selection: sources[0], Damaged: func(d *trail.Damage) error { damage.Add(d); return nil }}
+		listing := transactions.Listing{Selection: source, Damaged: func(d *trail.Damage) error { damage.Add(d); return nil }}
 		to, newWriter := transactionWriters(out)
 		if args.Top == nil {
 			err = listing.Write(c.Ctx, to, newWriter)
