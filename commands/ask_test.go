@@ -90,7 +90,7 @@ func TestRowPointsOutConflictsAndDoubts(t *testing.T) {
 }
 
 func TestQuestionsThatAreRefused(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	for line, want := range map[string]string{
 		"row sales.* 1": "stands for 4: SALES.CUSTOMERS", "row orders x": "ORDER_ID of the key takes a number", "row orders 1,004": "type 1 value, not 2",
 		"row sales.ordres 1": "did you mean SALES.ORDERS", "desc nothing": "TABLES lists them", "row orders": "missing", "timeline 0": "Error", "tables a b": "unexpected",

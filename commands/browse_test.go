@@ -28,7 +28,7 @@ func writeInserts(t *testing.T, seqno int, table string, first int) {
 }
 
 func TestReportsStartWhereTheUserExpects(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	const open, note = "open dirdat/aa; ", `Note: from the cursor at 2:0 on; POS FIRST goes`
 	alone, _ := typed(t, open+"filter filename SALES.PAYMENTS; export json", false)
 	after, _ := typed(t, open+"filter filename SALES.PAYMENTS; list all; export json", false)
@@ -62,7 +62,7 @@ func TestASearchBeforeAPurgedSeriesFindsNothing(t *testing.T) {
 }
 
 func TestLinesAsPeopleTypeThem(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	t.Setenv("OGG_HOME", ".")
 	for plain, others := range map[string][]string{
 		"detail off; detail":          {"detail data; DETAIL DATA OFF; detail", "detail values; detail values off; detail"},
@@ -109,7 +109,7 @@ func TestLinesAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestLayouts(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	const scanned = `\nScanned        10 records, RBA       \d{4}, 2026/03/02 [\d:.]{16}\n`
 	for _, line := range []string{"filter type 100; n", "filter type 3; count", "sft 100"} {
 		expect(t, "open dirdat/aa; notify 10; "+line, Success, scanned)
@@ -159,7 +159,7 @@ func TestAnIdlePromptHoldsNoFile(t *testing.T) {
 	if _, err := os.Stat("/proc/self/maps"); err != nil {
 		t.Skip("the system does not list a process's mappings")
 	}
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	dir, _ := os.Getwd()
 	s := newTestSession(t.Context(), io.Discard)
 	defer s.Close()
@@ -211,7 +211,7 @@ func TestASearchThatEndsJustAfterDamageIsNotActedOn(t *testing.T) {
 	expect(t, "open aa; sfcsn 5; export json", Failure, `missing.*EXPORT refuses to run: the last search ended just after damage`)
 	expect(t, "open aa; sfcsn 8; export json", Failure, `missing.*"ID":8`)
 	expect(t, "open aa; sfcsn 7; export json", Failure, `missing.*"ID":7`)
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	if err := os.Remove("dirdat/aa000000001"); err != nil {
 		t.Fatal(err)
 	}
@@ -284,7 +284,7 @@ func TestFollowWaitsForACopyOfAClosedFile(t *testing.T) {
 }
 
 func TestSlipsGetAHint(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	for line, want := range map[string]string{
 		"ls": `try FILES\n`, "filter filname SALES.ORDERS": `did you mean FILENAME\?`, "save f masked": `did you mean MASK\?`, "save f 1 page": `HELP SAVE has the rest`,
 		"pos 1 2; list": `in this script: unexpected "2"\n`, "begin 02/03/26 10:00": `would be in 2002, and the trail is of 2026`, "filter starttime 03-02-26": `would be in 2003`,
@@ -302,7 +302,7 @@ func TestSlipsGetAHint(t *testing.T) {
 }
 
 func TestNotifyLeavesResultsAlone(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	var out, errs strings.Builder
 	s := NewSession(Console{Stdout: &out, Stderr: &errs, BeforeWrite: func() {}, Watch: func(func() int64) (context.Context, func()) { return t.Context(), func() {} }})
 	s.RunLines([]string{"open dirdat/aa; notify 100; count"})

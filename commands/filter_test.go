@@ -16,7 +16,7 @@ import (
 
 // inCopyWithFilterCases adds small trails to a copy of the samples. Each has the table S.A of ID and V.
 func inCopyWithFilterCases(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	write := func(name string, form tt.Form, v format.Column, records ...tt.Record) {
 		table, b := &tt.Table{Name: "S.A", Columns: []format.Column{tt.Key(tt.Integer("ID", 0)), v}}, tt.NewBuilder(form, 0)
 		for _, rec := range records {
@@ -134,7 +134,7 @@ func TestAmbiguousFiltersAreRefused(t *testing.T) {
 }
 
 func TestAFilterThatReachesIntoPurgedFilesIsNoted(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	if err := os.Remove("dirdat/aa000000000"); err != nil {
 		t.Fatal(err)
 	}
@@ -204,7 +204,7 @@ func TestUntestedRecordsDoNotDependOnTheScan(t *testing.T) {
 }
 
 func TestCompletionInWhere(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	s := newTestSession(t.Context(), io.Discard)
 	s.RunLines([]string{"open dirdat/aa"})
 	defer s.Close()

@@ -104,7 +104,7 @@ func testCriteria(t *testing.T, demo trailtest.Demo) {
 }
 
 func TestWhatCannotBeTestedIsSaid(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	expect(t, "open dirdat/aa; filter column name = x; list", Success, `could not test \d+ records: the change leaves the column out`)
 	expect(t, "open dirdat/aa; filter filename sales.order; list", Success, `no table that was read matches`)
 	expect(t, "open dirdat/aa; pos 1:6043; export json 1 record", Success, `starts before the cursor, at 1:5432`)
@@ -114,7 +114,7 @@ func TestWhatCannotBeTestedIsSaid(t *testing.T) {
 }
 
 func TestAMistakeGetsOneLineThatNamesTheWord(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	for line, want := range map[string]string{
 		"ghr on": `"ghr"; did you mean GHDR\?`, "conut": `COUNT\?`, "pos abc": `"abc"; usage: POS`, "pos 12x": `"12x"`, "pos 1,23": `"1,23"`,
 		"filter rectype nonsense": `"nonsense" is not a record type`, "reclen -1": `"-1" is negative`, `filter string "open`: `"open is not closed`,
@@ -131,7 +131,7 @@ func TestAMistakeGetsOneLineThatNamesTheWord(t *testing.T) {
 }
 
 func TestAScriptGivesNoAnswerAfterAMistake(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	for _, mistake := range []string{"fitler rectype 5", "filter rectype x", "pos 99999999", "sourcedefs missing", "obey missing", "decrypt on"} {
 		for _, answer := range []string{"save f", "salvage f", "export json", "tx", "pending", "balance 2"} {
 			expect(t, "open dirdat/aa\n"+mistake+"\npos 0; n; "+answer, Failure, `RBA 0 .*refuses to run`)

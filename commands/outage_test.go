@@ -17,7 +17,7 @@ func saveText(t *testing.T, path string, lines ...string) {
 }
 
 func TestDiagnose(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	const mapping = "ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS."
 	const missing = "WARNING OGG-01154 SQL error 1403 mapping SALES.ORDERS to DW.ORDERS No data found."
 	to := func(rba int) string { return fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 1.", rba) }
@@ -58,7 +58,7 @@ func TestDiagnose(t *testing.T) {
 }
 
 func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Varchar("ID", 9))}}
 	b, gone := trailtest.NewBuilder(trailtest.Release12, 0), trailtest.Record{Type: trail.Delete, TransInd: trail.Only, Table: table, Before: trailtest.Values("a; b")}
 	b.Add(gone)
@@ -70,14 +70,14 @@ func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
 }
 
 func TestDiagnoseFitsOneScreen(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	if out, _ := typed(t, "diagnose dirrpt/RSALES.rpt", false); strings.Count(out, "\n") > 23 {
 		t.Error(out)
 	}
 }
 
 func TestCutover(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	process := func(heading, status, file string, rba int) string {
 		return fmt.Sprintf("%s Last Started 2026-03-02 09:00 Status %s\nLog Read Checkpoint File %s\n2026-03-02 10:04:56.568260 RBA %d", heading, status, file, rba)
 	}

@@ -44,7 +44,7 @@ func TestSaveKeepsChangesAndTransactionsTogether(t *testing.T) {
 }
 
 func TestSaveMask(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	const open = "open dirdat/aa; "
 	expect(t, open+"save a mask keep (status, SALES.ORDERS.ORDER_ID); open a; filter column status = NEW; filter column order_id = 1004; list 1; filter clear; verify", Success,
 		`Everything is masked but:.*the values of status\n.*how often a value occurs.* 1004\n.*No faults`)
@@ -80,7 +80,7 @@ func TestSalvagedChangesInDoubtAreNotTurnedIntoSQL(t *testing.T) {
 }
 
 func TestSaveRefusesTargetsThatWouldHarm(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	const open = "open dirdat/aa; "
 	expect(t, open+"save mask", Failure, `would write real data to a file named mask`)
 	expect(t, open+"save -", Failure, `standard output`)

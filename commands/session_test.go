@@ -14,7 +14,7 @@ import (
 )
 
 // inCopyOfSamples makes the working directory a copy of testdata.
-func inCopyOfSamples(t *testing.T, _ bool) {
+func inCopyOfSamples(t *testing.T) {
 	t.Helper()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(trailtest.Root(), "testdata"))); err != nil {
@@ -26,7 +26,7 @@ func inCopyOfSamples(t *testing.T, _ bool) {
 // onDemoTrails runs a test in a copy of testdata, in which "real" is first the twin of Oracle's demo trail and then that trail.
 func onDemoTrails(t *testing.T, test func(*testing.T, trailtest.Demo)) {
 	trailtest.OnDemoTrails(t, func(t *testing.T, demo trailtest.Demo) {
-		inCopyOfSamples(t, false)
+		inCopyOfSamples(t)
 		trailtest.WriteFile(t, "real", trailtest.ReadFile(t, demo.Path))
 		test(t, demo)
 	})

@@ -38,7 +38,7 @@ func exampleScripts() (scripts []string) {
 // results returns the output and status of each script, and each file that they leave.
 // It takes out the compressors' suffixes, and rounded sizes, which may be those on disk.
 func results(t *testing.T, scripts []string, prepare func()) map[string]string {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	dir, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
@@ -100,7 +100,7 @@ func TestCompressedMembersChangeNoResult(t *testing.T) {
 }
 
 func TestArchivedFilesAreNotHarmed(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	trailtest.Archive(t, "dirdat/aa000000001", ".gz")
 	for script, refusal := range map[string]string{
 		"open dirdat/le; save dirdat/aa000000001.gz append":    "compressed with gzip",

@@ -131,7 +131,7 @@ func testEveryCommandAndAlias(t *testing.T, demo trailtest.Demo) {
 func TestExamplesInTheHelpRun(t *testing.T) {
 	for _, g := range newCommandTable(nil).groups {
 		for _, c := range g.Commands {
-			inCopyOfSamples(t, false)
+			inCopyOfSamples(t)
 			if out, status := typed(t, "open dirdat/aa\n"+strings.TrimSuffix(c.Example, "; FOLLOW"), false); status == Failure || strings.Contains(out, "Found no") {
 				t.Errorf("%s: %s", c.Example, out)
 			}
@@ -140,7 +140,7 @@ func TestExamplesInTheHelpRun(t *testing.T) {
 }
 
 func TestCompletion(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	s := newTestSession(t.Context(), io.Discard)
 	s.RunLines([]string{"open dirdat/aa"})
 	defer s.Close()

@@ -30,7 +30,7 @@ var guesses = map[string]string{
 	"MASK ANONYMIZE REDACT": "SAVE path MASK",
 }
 
-// unknown returns the error for a word that is no command, with what was probably meant.
+// unknown returns the error for a word that is not a command, with what was probably meant.
 func (t *commandTable) unknown(typed string) error {
 	for words, meant := range guesses {
 		if slices.Contains(strings.Fields(words), strings.ToUpper(typed)) {

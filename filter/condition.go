@@ -27,7 +27,7 @@ type test = func(*trail.Record) verdict
 
 // Condition is a piece of a program: what criteria and WHERE both compile to.
 // It is immutable. SQL's NULL needs no verdict of its own, as NOT is applied to
-// the comparisons themselves, and a comparison with NULL is no either way.
+// the comparisons themselves, and a comparison with NULL gives "no" either way.
 type Condition struct {
 	need    trail.Need
 	ofPairs bool // it needs trail.NeedChanges, unless each record is judged alone

@@ -34,7 +34,7 @@ func (r *Reader) align(reverse bool) error {
 	d := f.damage(s.start, s.end)
 	if !s.damaged {
 		d.Kind, d.RBA, d.Length, d.Previous = InsideRecord, at, s.end-at, s.start
-		d.Cause = "the position is inside a record, not at its start, and is no sign of damage"
+		d.Cause = "the position is inside a record, not at its start, which does not mean damage"
 	}
 	r.moveTo(s.end)
 	if reverse && s.damaged {

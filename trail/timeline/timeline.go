@@ -43,7 +43,7 @@ type Question struct {
 // Timeline is the answer.
 type Timeline struct {
 	Length time.Duration
-	// Timeless counts the changes that are left out because their time is no date.
+	// Timeless counts the changes that are left out because their time is not a valid date.
 	Timeless int64
 	// Slices runs from the earliest change to the latest, empty ones included.
 	Slices []*Slice

@@ -40,7 +40,7 @@ func runTimeline(c *call.Call, args *timelineArgs) error {
 			return err
 		}
 		if t.Timeless > 0 {
-			c.Note("left out %s with a time that is no date", text.Count(t.Timeless, "change"))
+			c.Note("left out %s whose time is not a valid date", text.Count(t.Timeless, "change"))
 		}
 		if out.Format == "" {
 			out.Timeline(t, a.damaged)
