@@ -141,7 +141,7 @@ func TestTimelineTellsSilenceFromDamage(t *testing.T) {
 }
 
 func TestQuestionsAsPeopleTypeThem(t *testing.T) {
-	inCopyOfSamples(t, false)
+	inCopyOfSamples(t)
 	const open = "open dirdat/aa\n"
 	expect(t, open+"row order_lines line=1, ORDER_ID = 1004", Success, `with ORDER_ID = 1004, LINE = 1,.*0:14828 `)
 	expect(t, open+"row order_lines where order_id = 1004 and line = 1", Success, `0:14828 `)

@@ -110,8 +110,8 @@ func timeType(c format.Column) string {
 	return "DATETIME"
 }
 
-// Declaration returns a column's type and what else holds for it.
-func Declaration(c format.Column) string {
+// declaration returns a column's type and what else holds for it.
+func declaration(c format.Column) string {
 	declaration := TypeOf(c)
 	if !c.Nullable {
 		declaration += " NOT NULL"
@@ -152,13 +152,13 @@ func differences(old, now Columns) (all []Difference) {
 		if _, stays := places[c.Name]; stays {
 			before[c.Name], order = c, append(order, c.Name)
 		} else {
-			all = append(all, Difference{Dropped, c.Name, Declaration(c), ""})
+			all = append(all, Difference{Dropped, c.Name, declaration(c), ""})
 		}
 	}
 	for i, c := range now {
 		was, known := before[c.Name]
 		if !known {
-			all = append(all, Difference{Added, c.Name, "", Declaration(c)})
+			all = append(all, Difference{Added, c.Name, "", declaration(c)})
 			continue
 		}
 		if was != c {
@@ -176,7 +176,7 @@ func differences(old, now Columns) (all []Difference) {
 
 // changed falls back on GoldenGate's own numbers where the types read alike.
 func changed(old, now format.Column) Difference {
-	d := Difference{Changed, now.Name, Declaration(old), Declaration(now)}
+	d := Difference{Changed, now.Name, declaration(old), declaration(now)}
 	if d.Before != d.After {
 		return d
 	}

@@ -38,15 +38,15 @@ func (c *Call) TimeAtCursor() (trail.Timestamp, bool) {
 	if c.Trail == nil {
 		return 0, false
 	}
-	at, ok := NearestChangeTime(c.SecondReader(c.Cursor.Before()), false)
+	at, ok := nearestChangeTime(c.SecondReader(c.Cursor.Before()), false)
 	if !ok {
-		at, ok = NearestChangeTime(c.SecondReader(c.Cursor.Before()), true)
+		at, ok = nearestChangeTime(c.SecondReader(c.Cursor.Before()), true)
 	}
 	return at, ok
 }
 
-// NearestChangeTime returns the time of the next change that a reader meets.
-func NearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
+// nearestChangeTime returns the time of the next change that a reader meets.
+func nearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
 	rec, err := r.StepTo((*trail.Record).IsChange, reverse)
 	if err != nil {
 		return 0, false
@@ -58,7 +58,7 @@ func NearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
 func (c *Call) FirstMidnight(source trail.Selection) time.Time {
 	r := source.Trail.Reader(c.Ctx, source.From)
 	defer r.Close()
-	first, ok := NearestChangeTime(r, false)
+	first, ok := nearestChangeTime(r, false)
 	if !ok {
 		first = trail.UnixEpoch
 	}

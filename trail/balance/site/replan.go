@@ -109,7 +109,7 @@ func (s *Site) checkTables(tables []*table) error {
 	spellings := make(map[string]*table, len(tables))
 	for _, t := range tables {
 		if s.check(t, &today); len(today.Faults) > 0 {
-			return fmt.Errorf("%s; mend that first, or name the file that is missing", today.Faults[0])
+			return fmt.Errorf("%s; fix that first, or name the file that is missing", today.Faults[0])
 		}
 		upper := strings.ToUpper(strings.Join(t.Parts, "\x00"))
 		if twin := spellings[upper]; twin != nil && len(twin.mappings)+len(t.mappings) > 0 {
