@@ -57,6 +57,9 @@ func runCompare(c *call.Call, args *compareArgs) error {
 		} else {
 			c.Note("%s", render.ComparedStretch(result))
 		}
+		if c.Filter.Active() {
+			c.Note("only the changes that pass the filter were compared; FILTER CLEAR drops it")
+		}
 		return doubt
 	})
 }
