@@ -129,7 +129,7 @@ func (f *follower) take(t *touch, found *touches) error {
 // await starts to follow the keys that a change frees for a row that will get the one asked for.
 func (f *follower) await(t *touch, fate Fate) {
 	for _, key := range f.earlier.after[t.Position] {
-		f.places[key] = &place{last: Event{fate, t.Position, t.Time()}, doubts: f.doubts, awaited: true}
+		f.places[key] = &place{last: Event{fate, t.Position}, doubts: f.doubts, awaited: true}
 	}
 }
 
@@ -146,7 +146,7 @@ func (f *follower) removeAll(t *touch) (err error) {
 	if f.hasRows() {
 		err = f.tell(f.newStep(t))
 	}
-	event := Event{Truncated, t.Position, t.Time()}
+	event := Event{Truncated, t.Position}
 	for key, p := range f.places {
 		if p.row != nil && p.row.Last.Leaves() {
 			p.row.Last, p.row.Contradicted, p.row.Uncommitted = event, false, t.Transaction().Ending != trail.Commit
@@ -209,7 +209,7 @@ func (f *follower) changeRow(t *touch, old, now []byte) error {
 	}
 	r := f.rowOf(step, from, to)
 	step.Altered, f.current = r.apply(step.Change, f.doubts), r
-	r.Last, r.Uncommitted = Event{Updated, t.Position, t.Time()}, t.Transaction().Ending != trail.Commit
+	r.Last, r.Uncommitted = Event{Updated, t.Position}, t.Transaction().Ending != trail.Commit
 	collides := step.Moves && to != nil && to.last.Leaves()
 	if !isHalf {
 		f.move(r, old, now)

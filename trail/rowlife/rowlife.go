@@ -97,7 +97,6 @@ const (
 type Event struct {
 	Fate
 	trail.Position
-	Time trail.Timestamp
 }
 
 // Leaves reports whether a row has the key after the event.

@@ -20,8 +20,8 @@ var (
 	table = &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Raw("BODY", 4000)}}
 )
 
-func insert(place trail.TransInd, body string) trailtest.Record {
-	return trailtest.Record{Type: trail.Insert, Table: table, TransInd: place, After: trailtest.Values("1", body)}
+func insert(place trail.TransInd) trailtest.Record {
+	return trailtest.Record{Type: trail.Insert, Table: table, TransInd: place, After: trailtest.Values("1", "")}
 }
 
 // committed is the model: the changes, less those that a restart abandoned.
@@ -116,7 +116,7 @@ func TestPendingIsNeverSureOfNothingWhereItCannotBe(t *testing.T) {
 		"zero fill":           func(b *trailtest.Builder, _ string) { b.Bytes = append(b.Bytes, make([]byte, 512)...) },
 		"the writer moved on": func(b *trailtest.Builder, _ string) { b.Roll() },
 		"a resend to come": func(b *trailtest.Builder, _ string) {
-			b.Add(insert(trail.First, ""))
+			b.Add(insert(trail.First))
 			b.Add(trailtest.Record{Type: trail.RestartAbend})
 		},
 		"a missing file":     func(b *trailtest.Builder, dir string) { trailtest.NewBuilder(b.Form, 2).Save(t, dir) },
@@ -124,7 +124,7 @@ func TestPendingIsNeverSureOfNothingWhereItCannotBe(t *testing.T) {
 		"a packed next file": func(_ *trailtest.Builder, dir string) { trailtest.WriteFile(t, dir+"/aa000001.gz", nil) },
 	} {
 		b, dir := trailtest.NewBuilder(trailtest.Release11, 0), t.TempDir()
-		b.Add(insert(trail.Only, ""))
+		b.Add(insert(trail.Only))
 		end := trail.Position{RBA: int64(len(b.Bytes))}
 		change(b, dir)
 		p := pending(t, b.Save(t, dir), end)
@@ -137,13 +137,13 @@ func TestPendingIsNeverSureOfNothingWhereItCannotBe(t *testing.T) {
 func TestSkipIsOfferedOnlyWhereItLosesNothingElse(t *testing.T) {
 	dir := t.TempDir()
 	b := trailtest.NewBuilder(trailtest.Release12, 0)
-	innocent := trail.Position{RBA: b.Add(insert(trail.Only, ""))}
+	innocent := trail.Position{RBA: b.Add(insert(trail.Only))}
 	endOfFile := trail.Position{RBA: int64(len(b.Bytes))}
 	b.Save(t, dir)
 	trailtest.NewBuilder(trailtest.Release12, 1).Save(t, dir)
 	b = trailtest.NewBuilder(trailtest.Release12, 2)
 	at := func(place trail.TransInd) trail.Position {
-		return trail.Position{Seqno: 2, RBA: b.Add(insert(place, ""))}
+		return trail.Position{Seqno: 2, RBA: b.Add(insert(place))}
 	}
 	start, middle, unended := at(trail.First), at(trail.Last), at(trail.First)
 	b.Save(t, dir)
