@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"logdump/trail"
 	"logdump/trail/trailtest"
 )
 
@@ -190,10 +192,18 @@ func TestColour(t *testing.T) {
 	}
 }
 
-// endless returns a series of 200 GB, which takes no room.
+// endless returns a series of 200 GB, which takes the room of one file.
 func endless(t *testing.T) string {
-	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Size: 10 << 20, Written: func(trailtest.Entry) {}})
-	return trailtest.Repeat(t, g.Paths[0], 20_000)
+	path := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Size: 256 << 10}).Paths[0]
+	records := trailtest.ReadFile(t, path)[trail.ReadHeader(path).Size():]
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+	for i := 1; i < 400 && err == nil; i++ {
+		_, err = file.Write(records)
+	}
+	if err = cmp.Or(err, file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return trailtest.Repeat(t, path, 2000)
 }
 
 func TestCtrlCStopsACommandAndKeepsTheSession(t *testing.T) {
