@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -203,6 +204,41 @@ func TestFarJumpFindsTheSameRecordAsAWalk(t *testing.T) {
 		rec, err := reader(t, tr, trail.At(e.Position)).Next()
 		if err != nil || rec.Position != e.Position || rec.Name() != e.Table.Name {
 			t.Errorf("at %s: got %v, %v", e.Position, rec, err)
+		}
+	}
+}
+
+func TestScanThroughARollover(t *testing.T) {
+	for pattern, wantFiles := range map[string]int{"aa": 2, "aa00000000?": 1} {
+		dir := t.TempDir()
+		first, second := trailtest.NewBuilder(trailtest.Release12, 0), trailtest.NewBuilder(trailtest.Release12, 1)
+		for range 200 {
+			first.Add(insert(orders, trail.Only, ""))
+		}
+		first.Add(insert(orders, trail.First, ""))
+		second.Add(insert(orders, trail.Last, ""))
+		first.Save(t, dir)
+		tr, ctx := open(t, filepath.Join(dir, pattern)), trail.WithChunks(t.Context(), 500, 1)
+		scan := trail.Scan{Trail: tr, From: tr.Start(), Need: trail.NeedOutcomes}
+		var marks []trail.Mark
+		var last trail.Record
+		visit := func(c *trail.Chunk) error {
+			if marks = append(marks, c.Mark()); len(marks) == 1 {
+				second.Save(t, dir)
+			}
+			if n := len(c.Records); n > 0 {
+				last = c.Records[n-1]
+			}
+			if tr.HasFile(1) != (wantFiles == 2) {
+				t.Errorf("%s: HasFile disagrees with the records", pattern)
+			}
+			return nil
+		}
+		for range 2 {
+			if err := trail.Walk(ctx, scan, visit); err != nil || last.Seqno != wantFiles-1 || len(tr.Paths()) != wantFiles {
+				t.Errorf("%s: read up to %s of %v: %v", pattern, last.Position, tr.Paths(), err)
+			}
+			scan.Again = slices.Clone(marks)
 		}
 	}
 }

@@ -84,7 +84,10 @@ func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Sca
 // prepare gives the workers a trail of their own, so that the caller can go on using its one.
 func (s *Scanner[R]) prepare(how chunking) error {
 	asked, from := s.scan.Trail, s.scan.From.After()
-	err := asked.series.Refresh()
+	var err error
+	if s.scan.Again == nil { // else its files stay those of the earlier scan
+		err = asked.series.Refresh()
+	}
 	read := asked
 	if err == nil && s.scan.Need != NeedRecords {
 		read, err = asked.Whole()
@@ -227,6 +230,9 @@ func (s *Scanner[R]) Close() {
 	if st := s.stitcher; st != nil {
 		st.close()
 		s.scan.Trail.indexes.adopt(st.reader.trail.indexes)
+		if st.lastSeqno < 0 && s.scan.Again == nil {
+			s.scan.Trail.series.CatchUp(st.reader.trail.series, st.position().Seqno) // the writer may have rolled over
+		}
 	}
 	s.stitcher, s.err = nil, cmp.Or(s.err, context.Canceled)
 }

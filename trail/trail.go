@@ -47,6 +47,10 @@ func (t *Trail) Path(seqno int) (string, error) {
 	return t.series.Files[i].Path, nil
 }
 
+// HasFile reports whether a file that a walk has met is one of the trail's, not a neighbour.
+// Unlike Path it changes nothing, so a scan's workers may call it.
+func (t *Trail) HasFile(seqno int) bool { return t.series.Has(seqno) }
+
 // Tables returns, in no order, the latest form of each table that walks have met so far.
 func (t *Trail) Tables() []*Table { return t.tables.latest() }
 

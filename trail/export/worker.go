@@ -84,13 +84,8 @@ func (j *job) isCut(tx *trail.Transaction) bool {
 
 // isUnended is false for a transaction that a script refuses.
 func (j *job) isUnended(tx *trail.Transaction) bool {
-	if tx.Ending == trail.Commit {
-		if tx.End.Seqno == tx.Start.Seqno {
-			return false
-		}
-		if _, notOpen := j.Trail.Path(tx.End.Seqno); notOpen == nil {
-			return false
-		}
+	if tx.Ending == trail.Commit && (tx.End.Seqno == tx.Start.Seqno || j.Trail.HasFile(tx.End.Seqno)) {
+		return false
 	}
 	return j.boundsFault(tx) == nil
 }

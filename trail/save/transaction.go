@@ -90,7 +90,7 @@ func (j *job) mustDrop(tx *trail.Transaction) (bool, error) {
 	if tx.Ending != trail.Abandon || !j.mayDropAbandoned() {
 		return false, nil
 	}
-	if _, notOpen := j.Trail.Path(tx.End.Seqno); j.TransInd != nil || notOpen != nil {
+	if j.TransInd != nil || !j.Trail.HasFile(tx.End.Seqno) {
 		return true, nil
 	}
 	r := j.Trail.Reader(trail.WithoutProgress(j.ctx), trail.At(tx.End))

@@ -84,6 +84,19 @@ func (s *Series) Refresh() error {
 	return err
 }
 
+// CatchUp adds the files of a clone, up to that sequence number.
+func (s *Series) CatchUp(clone Series, seqno int) {
+	if i, ok := clone.search(seqno); ok {
+		s.extend(clone.Files[:i+1])
+	}
+}
+
+// Has reports whether a file is part of the series, without a look at the disk. A whole series has those to come, too.
+func (s *Series) Has(seqno int) bool {
+	i, ok := s.search(seqno)
+	return ok || i == len(s.Files) && s.IsWhole()
+}
+
 func (s *Series) extend(onDisk []Member) {
 	newest := s.Age(s.Newest().Seqno)
 	for _, m := range onDisk {
