@@ -54,6 +54,7 @@ func (p *progress) advance(bytes int64) {
 			progressbar.OptionSetTheme(progressbar.Theme{Saucer: "=", SaucerPadding: " ", BarStart: "[", BarEnd: "]"}))
 	}
 	_ = p.bar.Set64(min(p.read, p.bar.GetMax64()-1)) // a bar that cannot be drawn is not a reason to stop
+	_ = p.bar.RenderBlank()                          // by itself it is drawn only at each whole percent
 }
 
 // stop does without the bar for the rest of the command, as a pager has the screen.

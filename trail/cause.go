@@ -35,7 +35,7 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 	case whole && packaging(b) != "":
 		return Compressed, "not a trail but " + packaging(b) + "; unpack it first"
 	case f.convertedLineEnds():
-		return TextTransfer, fmt.Sprintf("%d bytes are not a record: line ends were converted, as by a transfer in text mode", len(b))
+		return TextTransfer, fmt.Sprintf("%d bytes are no record: line ends were converted, as by a transfer in text mode", len(b))
 	case whole && format.IsCutHeader(b):
 		return CutShort, fmt.Sprintf("the file ends %d bytes into its header", len(b))
 	case whole && isText(b):
@@ -43,7 +43,7 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 	case last && f.endsInCutRecord(b):
 		return CutShort, fmt.Sprintf("the file ends %d bytes into a record", len(b))
 	case f.isZeroFill(b):
-		return ZeroFill, fmt.Sprintf("%d bytes are not a record: zero fill, as after a crash or on a full disk", len(b))
+		return ZeroFill, fmt.Sprintf("%d bytes are no record: zero fill, as after a crash or on a full disk", len(b))
 	case whole && source.Suffix(f.Path) != "" && source.CompressorOf(f.Path) == "":
 		return Compressed, "not a trail, or compressed in an unknown way: only gzip, zstd and bzip2 are read"
 	case whole && !bytes.Contains(b[:min(len(b), 32)], []byte(format.Signature)):
@@ -51,12 +51,12 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 	case start > 0 && b[0] == format.PartFileStart && bytes.Contains(b[:min(len(b), 32)], []byte(format.Signature)):
 		return BadFrame, fmt.Sprintf("%d bytes are another file's header, not a record: files were joined, as by cat, and must be read one by one", len(b))
 	case start == 0 && b[0] == format.PartFileStart:
-		return BadFrame, fmt.Sprintf("%d bytes are not a record: the file header is damaged", len(b))
+		return BadFrame, fmt.Sprintf("%d bytes are no record: the file header is damaged", len(b))
 	}
 	if claimed := frame.ClaimedLength(b, f.order); claimed > len(b) && frame.TrailerLength(b, f.order) == claimed {
 		return BadFrame, fmt.Sprintf("a record of %d bytes has lost %d of them", claimed, claimed-len(b))
 	}
-	return BadFrame, fmt.Sprintf("%d bytes are not a record: their markers and lengths do not agree", len(b))
+	return BadFrame, fmt.Sprintf("%d bytes are no record: their markers and lengths do not agree", len(b))
 }
 
 func (f *File) endsInCutRecord(b []byte) bool {
