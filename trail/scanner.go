@@ -95,7 +95,7 @@ func (s *Scanner[R]) prepare(how chunking) error {
 	if err != nil {
 		return err
 	}
-	st := &stitcher{reader: read.fork().Reader(s.ctx, from), need: s.scan.Need, size: how.size, from: from.Position, lastSeqno: -1}
+	st := &stitcher{reader: read.Fork().Reader(s.ctx, from), need: s.scan.Need, size: how.size, from: from.Position, lastSeqno: -1}
 	s.stitcher, s.planner = st, planner{unpacking: map[string]func(){}, cores: how.workers, size: how.size, at: from.RBA}
 	if s.scan.Again != nil {
 		s.planner.again, s.planner.marks = &Trail{series: read.series.Clone()}, s.scan.Again

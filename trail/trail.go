@@ -100,8 +100,8 @@ func (t *Trail) Whole() (*Trail, error) {
 	return t.whole, nil
 }
 
-// fork returns the same trail for another goroutine. It starts with all that t has learnt.
-func (t *Trail) fork() *Trail {
+// Fork returns the same trail for another goroutine, or to gain files on its own. It starts with all that t has learnt.
+func (t *Trail) Fork() *Trail {
 	return &Trail{series: t.series.Clone(), indexes: t.indexes.clone(), tables: t.tables}
 }
 

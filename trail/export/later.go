@@ -25,6 +25,7 @@ func (s *scriptCheck) findLater(ctx context.Context) (later Later, err error) {
 		return later, err
 	}
 	unfiltered := *s.job
+	unfiltered.Trail = s.Trail.Fork() // the last pass must have the files that the first one had
 	unfiltered.From, unfiltered.NewSelector, unfiltered.whole = s.first, nil, nil
 	_, err = run(ctx, pass{job: &unfiltered}, rows.newFinder, func(_ *trail.Chunk, b *batch[Later]) error {
 		if later.Changes == 0 {

@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"math/rand/v2"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -54,5 +55,22 @@ func TestUndoNamesLaterChangesToItsRows(t *testing.T) {
 	}
 	if noted < 10 {
 		t.Errorf("only %d scripts had a later change", noted)
+	}
+}
+
+func TestUndoUnderAWildcardLeavesOutWhatEndsInAFileThatCameMeanwhile(t *testing.T) {
+	dir, first, second := t.TempDir(), trailtest.NewBuilder(trailtest.Release12, 0), trailtest.NewBuilder(trailtest.Release12, 1)
+	first.Add(insert(trail.Only, "a"))
+	first.Add(insert(trail.First, strings.Repeat("b", 1500)))
+	first.Add(insert(trail.Middle, strings.Repeat("c", 1500)))
+	second.Add(insert(trail.Last, "d"))
+	first.Save(t, dir)
+	s := onlyTable(selection(t, filepath.Join(dir, "aa00000000?")), notes)
+	s.NewMainSelector = func() trail.Selector { second.Save(t, dir); return nil } // once the first pass has its files
+	var out strings.Builder
+	outcome, err := undo(trail.WithChunks(t.Context(), 3000, 1), &out, s)
+	t.Log(s.Trail.Paths(), out.String(), outcome)
+	if err != nil || outcome.Unended != 2 || strings.Count(out.String(), "DELETE FROM") != 1 {
+		t.Errorf("got %+v and %v, in\n%s", outcome, err, &out)
 	}
 }
