@@ -80,6 +80,7 @@ func TestDifferentValuesStayDifferentAndOfTheirType(t *testing.T) {
 		"bytes":          {typed(64, 4, 9), 0, 256, func(i int) string { return counted(string([]byte{byte(i)})) }, nil},
 		"small integers": {typed(130, 3, 2), 0, 1 << 16, func(i int) string { return integer(int64(i), 2) }, nil},
 		"near the limit": {scaled(typed(130, 3, 2), 2), 0, 3000, func(i int) string { return integer(int64(31268+i), 2) }, nil},
+		"a large scale":  {scaled(typed(130, 3, 2), 32), 0, 3000, func(i int) string { return integer(int64(i-1500), 2) }, nil},
 		"huge integers":  {typed(134, 3, 8), 0, 200, func(i int) string { return integer(math.MaxInt64-100+int64(i), 8) }, nil},
 		"unsigned":       {typed(135, 3, 8), 0, 200, func(i int) string { return integer(int64(-1-i), 8) }, nil},
 		"decimals":       {typed(64, 2, 50), 0, 4000, func(i int) string { return counted(fmt.Sprint(float64(i-2000) / 100)) }, nil},
