@@ -122,9 +122,9 @@ func (m *Masker) maskInteger(value []byte, signed bool, scale int) {
 	case signed:
 		largest /= 2
 	}
-	// Zeros that every value of the type has behind the point stay, or hardly any replacement would fit.
-	m.text = strconv.AppendUint(m.text[:0], largest, 10)
-	scale = min(max(scale, 0), len(m.text))
+	if m.text = strconv.AppendUint(m.text[:0], largest, 10); scale < 0 || scale >= len(m.text) {
+		scale = 0 // of the numbers with so many decimals, hardly any would fit the type
+	}
 	m.text = m.text[:0]
 	for range scale {
 		m.text = append(m.text, '0')
