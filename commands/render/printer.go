@@ -175,6 +175,9 @@ func width(s string) int {
 
 // cut splits s after as many whole characters as fit in that many columns, and at least one.
 func cut(s string, columns int) (head, rest string) {
+	if n := min(max(columns, 1), len(s)); text.IsPlain(s[:min(n+1, len(s))]) { // one more, which could be an accent
+		return s[:n], s[n:]
+	}
 	used, state := 0, -1
 	for rest = s; rest != ""; {
 		_, after, w, next := uniseg.FirstGraphemeClusterInString(rest, state)
