@@ -6,9 +6,10 @@ import (
 	"iter"
 )
 
+// What stands before a column's value, in bytes.
 const (
-	fieldPrefix       = 4 // a column's index and length
-	nullIndicatorSize = 2
+	FieldPrefix       = 4 // a column's index and length
+	NullIndicatorSize = 2
 )
 
 // Image is a column list: the values of a row before or after a change.
@@ -28,17 +29,17 @@ type Field struct {
 
 func (im Image) highest(highest int) (int, error) {
 	for rest := im.Bytes; len(rest) > 0; {
-		if len(rest) < fieldPrefix {
+		if len(rest) < FieldPrefix {
 			return 0, errors.New("the column list ends inside a column's index and length")
 		}
 		index, length := int(im.Order.Uint16(rest)), int(im.Order.Uint16(rest[2:]))
-		if length < nullIndicatorSize || length > len(rest)-fieldPrefix {
-			return 0, fmt.Errorf("column %d claims %d bytes where %d are left", index, length, len(rest)-fieldPrefix)
+		if length < NullIndicatorSize || length > len(rest)-FieldPrefix {
+			return 0, fmt.Errorf("column %d claims %d bytes where %d are left", index, length, len(rest)-FieldPrefix)
 		}
-		if null := rest[fieldPrefix]; null != rest[fieldPrefix+1] || null+1 > 1 {
+		if null := rest[FieldPrefix]; null != rest[FieldPrefix+1] || null+1 > 1 {
 			return 0, fmt.Errorf("column %d has no null indicator", index)
 		}
-		highest, rest = max(highest, index), rest[fieldPrefix+length:]
+		highest, rest = max(highest, index), rest[FieldPrefix+length:]
 	}
 	return highest, nil
 }
@@ -46,9 +47,9 @@ func (im Image) highest(highest int) (int, error) {
 // Fields yields the columns in their stored order.
 func (im Image) Fields() iter.Seq[Field] {
 	return func(yield func(Field) bool) {
-		for rest := im.Bytes; len(rest) >= fieldPrefix; {
-			end := fieldPrefix + int(im.Order.Uint16(rest[2:]))
-			if end > len(rest) || !yield(Field{Index: int(im.Order.Uint16(rest)), Value: rest[fieldPrefix:end]}) {
+		for rest := im.Bytes; len(rest) >= FieldPrefix; {
+			end := FieldPrefix + int(im.Order.Uint16(rest[2:]))
+			if end > len(rest) || !yield(Field{Index: int(im.Order.Uint16(rest)), Value: rest[FieldPrefix:end]}) {
 				return
 			}
 			rest = rest[end:]

@@ -10,11 +10,6 @@ import (
 	"logdump/trail/row"
 )
 
-const (
-	fieldPrefix       = 4 // a column's index and length
-	nullIndicatorSize = 2
-)
-
 // keptColumns is the columns of one table that the user wants unmasked.
 type keptColumns struct {
 	byIndex []bool
@@ -38,7 +33,7 @@ func (m *Masker) columns(rec *trail.Record) {
 	for _, image := range [...]format.Image{before, after} {
 		for field := range image.Fields() {
 			at := m.offset(field.Value)
-			m.keep(m.source[at-fieldPrefix : at+nullIndicatorSize])
+			m.keep(m.source[at-format.FieldPrefix : at+format.NullIndicatorSize])
 			m.field(field, image.Order, schema, kept != nil && kept[field.Index])
 		}
 	}
@@ -77,7 +72,7 @@ func names(typed, table, column string) bool {
 
 // field masks what follows a value's null indicator.
 func (m *Masker) field(field format.Field, order format.ByteOrder, schema *row.Schema, keep bool) {
-	stored := field.Value[nullIndicatorSize:]
+	stored := field.Value[format.NullIndicatorSize:]
 	var value []byte
 	fits := schema != nil && field.Index < len(schema.Columns)
 	if fits {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	"logdump/trail/row"
 )
 
 const (
@@ -73,7 +75,7 @@ func (m *Masker) maskTime(value []byte) bool {
 	if len(value) > 2 && value[2]-'0' > 9 {
 		start = dateSize + 1
 	}
-	size := fitting(value, timeShape[start:])
+	size := row.ShapedLength(value, timeShape[start:])
 	if size < len("0000") {
 		return false
 	}
@@ -90,19 +92,6 @@ func (m *Masker) maskTime(value []byte) bool {
 	m.maskFields(fields, ofTime, func() bool { return significantLength(out, start) == length && isRealDate(out, start) == wasReal })
 	m.maskZone(value[size:])
 	return true
-}
-
-// fitting returns how many bytes at the start of b have that shape.
-func fitting(b []byte, shape string) int {
-	for i, c := range b[:min(len(b), len(shape))] {
-		if c-'0' <= 9 {
-			c = '0'
-		}
-		if c != shape[i] && (c != ' ' || shape[i] != ':') {
-			return i
-		}
-	}
-	return min(len(b), len(shape))
 }
 
 func significantLength(b []byte, start int) int {

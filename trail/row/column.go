@@ -64,14 +64,13 @@ const (
 )
 
 const (
-	nullIndicatorSize = 2
-	mysqlVarchar      = 253 // a native type
+	mysqlVarchar = 253 // a native type
 )
 
 // newColumnType reads GoldenGate's codes for data types and sub-types.
 func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 	c := ColumnType{
-		Kind: Opaque, Key: def.Key, Nullable: def.Nullable, prefix: nullIndicatorSize, slack: math.MaxUint16,
+		Kind: Opaque, Key: def.Key, Nullable: def.Nullable, prefix: format.NullIndicatorSize, slack: math.MaxUint16,
 		Type: def.Type, SubType: def.SubType, NativeType: def.NativeType, Scale: def.Scale, InternalLength: def.InternalLength,
 	}
 	width := 0
@@ -92,7 +91,7 @@ func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 		c.Kind, c.storage, c.Padded, c.charset = Text, asText, true, charset.UTF8
 	}
 	if def.HasOwnLength() {
-		c.prefix, c.ownLength = nullIndicatorSize+2, math.MaxUint64
+		c.prefix, c.ownLength = format.NullIndicatorSize+2, math.MaxUint64
 	}
 	if c.shortest = c.prefix + uint64(width); width > 0 || def.HasOwnLength() {
 		c.slack = 0

@@ -14,8 +14,7 @@ import (
 // all went well. misfit finds the cause.
 
 const (
-	fieldPrefix   = 4 // a column's index and length
-	shortestField = fieldPrefix + nullIndicatorSize
+	shortestField = format.FieldPrefix + format.NullIndicatorSize
 )
 
 // field is four 16-bit numbers: a column's index, its length, its null indicator and where that lies in the list.
@@ -52,9 +51,9 @@ func (s *scratch) locate(list []byte, order format.ByteOrder, columns []Column) 
 		if order == format.BigEndian {
 			head = head&0x00ff00ff00ff00ff<<8 | head>>8&0x00ff00ff00ff00ff
 		}
-		s.fields[n%maxFields] = head<<16>>16 | field(at+fieldPrefix)<<48
-		at += fieldPrefix + head.length()
-		if head.index() >= len(columns) || head.null()+1 > 1 || head.length() < nullIndicatorSize {
+		s.fields[n%maxFields] = head<<16>>16 | field(at+format.FieldPrefix)<<48
+		at += format.FieldPrefix + head.length()
+		if head.index() >= len(columns) || head.null()+1 > 1 || head.length() < format.NullIndicatorSize {
 			return -1
 		}
 		t := columns[head.index()].ColumnType

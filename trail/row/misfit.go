@@ -44,7 +44,7 @@ func (c *ColumnType) misfit(stored []byte, order format.ByteOrder) string {
 	size, width := len(stored)-int(c.prefix), int(c.shortest-c.prefix)
 	switch {
 	case stored[0] != 0:
-	case c.ownLength != 0 && (size < 0 || int(order.Uint16(stored[nullIndicatorSize:])) != size):
+	case c.ownLength != 0 && (size < 0 || int(order.Uint16(stored[format.NullIndicatorSize:])) != size):
 		return "its own length does not match the column's"
 	case c.ownLength == 0 && (size < width || size > width+int(c.slack)):
 		return fmt.Sprintf("it has %d bytes, not %d", size, cmp.Or(width, c.InternalLength))

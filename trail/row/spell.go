@@ -134,13 +134,18 @@ func isWholeTime(b []byte) bool {
 }
 
 func fitsShape(b []byte, shape string) bool {
+	return ShapedLength(b, shape) == min(len(b), len(shape))
+}
+
+// ShapedLength returns how many bytes at the start of b have that shape, in which 0 is any digit and a colon may be a blank.
+func ShapedLength(b []byte, shape string) int {
 	for i, c := range b[:min(len(b), len(shape))] {
 		if c-'0' <= 9 {
 			c = '0'
 		}
 		if c != shape[i] && (c != ' ' || shape[i] != ':') {
-			return false
+			return i
 		}
 	}
-	return true
+	return min(len(b), len(shape))
 }
