@@ -6,7 +6,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/diagnose"
-	"logdump/trail/ogg/info"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/report"
 )
 
@@ -23,7 +23,7 @@ var remedies = map[report.Cause]string{
 func (p *Printer) advice(d *diagnose.Diagnosis) {
 	p.put("\n")
 	group := d.Group
-	if !info.IsGroupName(group) { // it goes into lines that will be pasted
+	if !ogg.IsGroupName(group) { // it goes into lines that will be pasted
 		group = anyGroup
 	}
 	// The row to look at is one that the trail itself puts in the wrong state, or else the first.

@@ -11,7 +11,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/compare"
-	"logdump/trail/ogg/info"
+	"logdump/trail/ogg"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -151,7 +151,7 @@ func (c *Comparison) absentTables(changes map[string]int64) {
 }
 
 // Location writes LOCATE's answer. Process is REPLICAT or EXTRACT.
-func (p *Printer) Location(l *compare.Location, asked trail.Position, other string, process info.Kind, name string) {
+func (p *Printer) Location(l *compare.Location, asked trail.Position, other string, process ogg.Kind, name string) {
 	if l.Exact {
 		p.styledLine(p.colors.strong, "%s is %s in %s", asked, l.Position, other)
 	} else {

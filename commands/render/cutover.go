@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"logdump/trail/cutover"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 	"logdump/trail/text"
 )
@@ -102,7 +103,7 @@ func (p *Printer) consumed(r *cutover.Result) {
 	}
 }
 
-func isPump(s *cutover.Standing) bool { return s.Process != nil && s.Process.Kind == info.Extract }
+func isPump(s *cutover.Standing) bool { return s.Process != nil && s.Process.Kind == ogg.Extract }
 
 func mayBeAhead(s *cutover.Standing) bool {
 	return s.Process != nil && s.Process.Integrated && s.Process.Status != info.Stopped && s.Records > 0
@@ -121,9 +122,9 @@ func (p *Printer) merge(r *cutover.Result, using bool) {
 		}
 		return
 	}
-	kind, noun := info.Replicat, "Replicat"
+	kind, noun := ogg.Replicat, "Replicat"
 	if len(pumps) == len(r.Readers) {
-		kind, noun = info.Extract, "pump"
+		kind, noun = ogg.Extract, "pump"
 	}
 	p.verdict("Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
 	p.styledLine(p.colors.strong, "          %s", alterCommand(kind, anyGroup, *at))

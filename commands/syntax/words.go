@@ -15,7 +15,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/format"
-	"logdump/trail/ogg/info"
+	"logdump/trail/ogg"
 	"logdump/trail/text"
 )
 
@@ -206,7 +206,7 @@ func (g *Group) Parse(tokens *lexer.PeekingLexer) error {
 	if err := name.Parse(tokens); err != nil {
 		return err
 	}
-	if g.Value = name.Value; !info.IsGroupName(g.Value) {
+	if g.Value = name.Value; !ogg.IsGroupName(g.Value) {
 		return Errorf("%s is not the name of a group", Excerpt(g.Value))
 	}
 	return nil

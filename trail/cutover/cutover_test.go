@@ -11,6 +11,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/cutover"
 	"logdump/trail/format"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 	"logdump/trail/trailtest"
 )
@@ -254,7 +255,7 @@ func TestExtracts(t *testing.T) {
 		return info.LogPosition{Sequence: sequence, RBA: rba, HasSequence: true}
 	}
 	extract := func(status info.Status, threads ...info.Thread) *info.Process {
-		return &info.Process{Name: "E", Kind: info.Extract, NoTrail: true, Status: status, Threads: threads}
+		return &info.Process{Name: "E", Kind: ogg.Extract, NoTrail: true, Status: status, Threads: threads}
 	}
 	one, two := info.Thread{Number: 1, Recovery: at(5, 10), Current: at(6, 20)}, info.Thread{Number: 2, Recovery: at(7, 30), Current: at(8, 40)}
 	scn := info.Thread{Recovery: info.LogPosition{SCN: "5"}, Current: info.LogPosition{SCN: "6"}}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 )
 
@@ -21,7 +22,7 @@ type Extracts struct {
 func CompareExtracts(processes []*info.Process) *Extracts {
 	e := &Extracts{}
 	for _, p := range processes {
-		if p.Kind == info.Extract && p.NoTrail {
+		if p.Kind == ogg.Extract && p.NoTrail {
 			e.All = append(e.All, p)
 		}
 	}

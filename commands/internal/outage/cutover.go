@@ -11,6 +11,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/cutover"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/params"
 )
@@ -88,7 +89,7 @@ func (s *site) checkTyped(typed []typedReader) error {
 	}
 	var readers []cutover.Reader
 	for _, r := range typed {
-		if !info.IsGroupName(r.Name.Value) {
+		if !ogg.IsGroupName(r.Name.Value) {
 			return syntax.Errorf("%s is not the name of a group", syntax.Excerpt(r.Name.Value))
 		} else if s.Trail.IsSeries() && r.At.In(0) != r.At.In(1) {
 			return syntax.Errorf("the checkpoint of %s needs its sequence number, as in 2:%s", r.Name.Value, r.At.Typed)

@@ -7,7 +7,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/compare"
-	"logdump/trail/ogg/info"
+	"logdump/trail/ogg"
 )
 
 func locateCommands() []call.Command {
@@ -53,7 +53,7 @@ func runLocate(c *call.Call, args *locateArgs) error {
 	}
 	return c.Report(args.Destination, call.SourcePaths(source, target), func(out call.Report) error {
 		if out.Format == "" {
-			out.Location(l, source.From.Position, other.Name(), cmp.Or(info.Kind(args.Process), info.Replicat), args.Name.Value)
+			out.Location(l, source.From.Position, other.Name(), cmp.Or(ogg.Kind(args.Process), ogg.Replicat), args.Name.Value)
 			return nil
 		}
 		row := out.Sheet("seqno", "rba", "csn", "xid", "exact")

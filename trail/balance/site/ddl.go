@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
 )
 
 // writesDDL reports whether the blocks must say which DDL they take.
 func (p *Proposal) writesDDL() bool {
-	return p.Load.HasDDL && p.Site.Kind == params.Replicat || slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Given() })
+	return p.Load.HasDDL && p.Site.Kind == ogg.Replicat || slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Given() })
 }
 
 // ddl makes each statement that runs today run once.
@@ -31,7 +32,7 @@ func (w *writer) ddl(b *block, own []*table) {
 	}
 	options = append(options, today.Rules...)
 	if !slices.ContainsFunc(options, func(option string) bool { return strings.HasPrefix(option, "INCLUDE") }) {
-		if w.Site.Kind == params.Replicat {
+		if w.Site.Kind == ogg.Replicat {
 			w.line("DDL EXCLUDE ALL")
 		}
 		return

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"logdump/trail/balance"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
 )
 
@@ -92,7 +93,7 @@ func (s *Site) Named(load balance.Load) (named []*balance.Table, err error) {
 }
 
 func (s *Site) checkTarget(target balance.Target) error {
-	if target != "" && (target == balance.Extract) != (s.Kind == params.Extract) {
+	if target != "" && (target == balance.Extract) != (s.Kind == ogg.Extract) {
 		return fmt.Errorf("%s is a file for %s, so the plan must be AS %s", s.Files[0].Paths[0], s.Kind, s.Kind)
 	}
 	for _, f := range s.Files {

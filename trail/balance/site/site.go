@@ -10,13 +10,14 @@ import (
 	"sync"
 
 	"logdump/trail/balance"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
 )
 
 // Site is the groups that share one load.
 type Site struct {
 	Files []*params.File
-	Kind  params.Kind
+	Kind  ogg.Kind
 
 	known map[string]*table // by name in the trail
 	homes map[string]balance.Home

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"logdump/trail/balance"
-	"logdump/trail/ogg/params"
+	"logdump/trail/ogg"
 )
 
 // Step is one thing to do, with its commands.
@@ -22,7 +22,7 @@ func (p *Proposal) Steps(trail string) []Step {
 		return nil
 	}
 	var steps []Step
-	if p.Site.Kind == params.Extract {
+	if p.Site.Kind == ogg.Extract {
 		steps = p.extractSteps()
 	} else {
 		steps = p.replicatSteps(trail)

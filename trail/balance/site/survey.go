@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"logdump/trail/balance"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
 )
 
@@ -198,7 +199,7 @@ func (s *Site) checkTogether(tables []*table, sets [][]*balance.Table, v *Survey
 
 func (s *Site) checkDDL(load balance.Load, v *Survey) {
 	for _, f := range s.Files {
-		if load.HasDDL && len(s.Files) > 1 && f.DDL.Unmapped && s.Kind == params.Replicat {
+		if load.HasDDL && len(s.Files) > 1 && f.DDL.Unmapped && s.Kind == ogg.Replicat {
 			v.Doubts = append(v.Doubts, fmt.Sprintf("the trail has DDL, and %s also applies that of the other groups' tables: give it DDL INCLUDE MAPPED", f.Group))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"logdump/trail/balance"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
 )
 
@@ -75,7 +76,7 @@ func (w *writer) block(b *block) {
 	w.ddl(b, own)
 	slices.Sort(excluded)
 	for _, name := range slices.Compact(excluded) {
-		w.line("%s %s", map[params.Kind]string{params.Replicat: "MAPEXCLUDE", params.Extract: "TABLEEXCLUDE"}[w.Site.Kind], name)
+		w.line("%s %s", map[ogg.Kind]string{ogg.Replicat: "MAPEXCLUDE", ogg.Extract: "TABLEEXCLUDE"}[w.Site.Kind], name)
 	}
 	slices.SortStableFunc(statements, inFileOrder)
 	var inForce []params.Switch

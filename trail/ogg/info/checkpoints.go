@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/internal/pasted"
 )
 
@@ -131,7 +132,7 @@ func (p *Process) readBlock(b *pasted.Match) error {
 		if name := trailIn(current); name != "" && at != nil {
 			p.addOutput(Output{name, *at, remote.In(current)})
 		}
-	case !isTrail.In(b.After) && p.Trail == "" && p.Kind == Extract:
+	case !isTrail.In(b.After) && p.Trail == "" && p.Kind == ogg.Extract:
 		t := Thread{Recovery: logPositionIn(recovery), Current: logPositionIn(current)}
 		if m := thread.Find(b.After); m != nil {
 			t.Number = int(m.Fields[0].Number())

@@ -9,21 +9,13 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/internal/pasted"
 	"logdump/trail/text"
 )
 
 // MaxSize is the length of the longest text that Read takes.
 const MaxSize = 16 << 20
-
-// Kind is a process's kind, as GGSCI's commands name it.
-type Kind string
-
-// The kinds. A pump is an Extract.
-const (
-	Replicat Kind = "REPLICAT"
-	Extract  Kind = "EXTRACT"
-)
 
 // Status is a process's state.
 type Status string
@@ -52,7 +44,7 @@ const (
 // Process is what the text says of one group.
 type Process struct {
 	Name   string
-	Kind   Kind
+	Kind   ogg.Kind
 	Status Status
 	Mode   Mode
 	// Integrated says that the database applies for it, and may commit ahead of its checkpoint.
@@ -146,23 +138,16 @@ func Read(r io.Reader) ([]*Process, error) {
 			byName[p.Name], processes = p, append(processes, p)
 		}
 	}
-	if i := slices.IndexFunc(processes, func(p *Process) bool { return !IsGroupName(p.Name) }); i >= 0 {
+	if i := slices.IndexFunc(processes, func(p *Process) bool { return !ogg.IsGroupName(p.Name) }); i >= 0 {
 		return nil, fmt.Errorf("%.40q is not the name of a process", processes[i].Name)
 	}
 	return processes, nil
 }
 
-// IsGroupName reports whether a name can go into a GGSCI command as it is.
-func IsGroupName(name string) bool {
-	return name != "" && !slices.ContainsFunc([]byte(name), func(c byte) bool {
-		return (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9') && c != '_' && c != '$' && c != '#' && c != '-'
-	})
-}
-
 func newProcess(m *pasted.Match, status pasted.Text) *Process {
-	p := &Process{Name: m.Fields[0].Upper(), Kind: Extract, heading: m.Fields[1].Joined()}
+	p := &Process{Name: m.Fields[0].Upper(), Kind: ogg.Extract, heading: m.Fields[1].Joined()}
 	if isReplicat.In(m.Whole) {
-		p.Kind = Replicat
+		p.Kind = ogg.Replicat
 	}
 	for s, pattern := range statuses {
 		if pattern.In(status) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/internal/pasted/pastedtest"
 )
@@ -151,7 +152,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		processes, _ := info.Read(strings.NewReader(text))
 		for _, p := range processes {
-			if !info.IsGroupName(p.Name) || p.Checkpoint != nil && (p.Checkpoint.RBA < 0 || p.Checkpoint.Seqno < 0) {
+			if !ogg.IsGroupName(p.Name) || p.Checkpoint != nil && (p.Checkpoint.RBA < 0 || p.Checkpoint.Seqno < 0) {
 				t.Errorf("%+v", p)
 			}
 		}

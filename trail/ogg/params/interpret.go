@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/trail/ogg"
+
 	"github.com/agnivade/levenshtein"
 )
 
@@ -21,8 +23,6 @@ type interpreter struct {
 	colmatch Switch
 }
 
-var groupName = regexp.MustCompile(`^[\w$#-]+$`)
-
 func (in *interpreter) interpret(at Place, keyword, value string) error {
 	f := in.file
 	switch keyword {
@@ -34,12 +34,12 @@ func (in *interpreter) interpret(at Place, keyword, value string) error {
 		return f.DDL.read(at, value)
 	case "COLMATCH":
 		return in.columnRule(at, value)
-	case string(Replicat), string(Extract):
-		if f.Group != "" || !groupName.MatchString(value) {
+	case string(ogg.Replicat), string(ogg.Extract):
+		if f.Group != "" || !ogg.IsGroupName(value) {
 			return at.Errorf("a file must name one group, once, on a line of its own")
 		}
 		f.Group = strings.ToUpper(value)
-		return in.onlyIn(Kind(keyword), at, keyword)
+		return in.onlyIn(ogg.Kind(keyword), at, keyword)
 	case "SOURCECATALOG":
 		if in.catalog = parseName(value); len(in.catalog) != 1 {
 			return at.Errorf("SOURCECATALOG takes one name")
@@ -88,7 +88,7 @@ func isMisspeltStatement(keyword, value string) bool {
 		func(known string) bool { return len(keyword) < 16 && levenshtein.ComputeDistance(keyword, known) <= 2 })
 }
 
-func (in *interpreter) onlyIn(kind Kind, at Place, keyword string) error {
+func (in *interpreter) onlyIn(kind ogg.Kind, at Place, keyword string) error {
 	if in.file.Kind = cmp.Or(in.file.Kind, kind); in.file.Kind != kind {
 		return at.Errorf("%s is not understood in a file for %s", keyword, in.file.Kind)
 	}
@@ -140,12 +140,12 @@ func (in *interpreter) statement(at Place, keyword, value string) error {
 	f.statements.add(s.Source, s.Number)
 	switch {
 	case keyword == "MAP":
-		return in.onlyIn(Replicat, at, keyword)
-	case s.Has("EVENTACTIONS") && f.Kind != Extract: // a Replicat takes such a TABLE too
+		return in.onlyIn(ogg.Replicat, at, keyword)
+	case s.Has("EVENTACTIONS") && f.Kind != ogg.Extract: // a Replicat takes such a TABLE too
 		s.OnlyEvents = true
 		return nil
 	}
-	return in.onlyIn(Extract, at, keyword)
+	return in.onlyIn(ogg.Extract, at, keyword)
 }
 
 func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
@@ -155,9 +155,9 @@ func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
 	name, all := parseName(strings.TrimRight(value, ", ")), Part{Text: "*"}
 	switch {
 	case keyword == "MAPEXCLUDE" && name != nil:
-		err = in.onlyIn(Replicat, at, keyword)
+		err = in.onlyIn(ogg.Replicat, at, keyword)
 	case keyword == "TABLEEXCLUDE" && name != nil:
-		err = in.onlyIn(Extract, at, keyword)
+		err = in.onlyIn(ogg.Extract, at, keyword)
 	case keyword == "SCHEMAEXCLUDE" && (len(name) == 1 || len(name) == 2):
 		name = append(name, all)
 	case keyword == "CATALOGEXCLUDE" && len(name) == 1:
@@ -178,11 +178,11 @@ func (in *interpreter) finish() (*File, error) {
 	}
 	base := filepath.Base(f.Paths[0])
 	f.Group = cmp.Or(f.Group, strings.ToUpper(strings.TrimSuffix(base, filepath.Ext(base))))
-	if !groupName.MatchString(f.Group) {
+	if !ogg.IsGroupName(f.Group) {
 		return nil, fmt.Errorf("%s: no REPLICAT or EXTRACT line names its group, and the file's name is not that of a group", f.Paths[0])
 	}
-	f.Kind = cmp.Or(f.Kind, Replicat)
-	if !f.DDL.Given() && f.Kind == Replicat {
+	f.Kind = cmp.Or(f.Kind, ogg.Replicat)
+	if !f.DDL.Given() && f.Kind == ogg.Replicat {
 		f.DDL.includeAll()
 	}
 	return f, nil

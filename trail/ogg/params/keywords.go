@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"logdump/trail/ogg"
 )
 
 // Switch is a parameter that holds for the statements after it, and is not at its default.
@@ -79,7 +81,7 @@ func isLogin(keyword string) bool { return slices.Contains(logins, keyword) }
 // bearsOnMapping reports whether the parameter's text is read, and not passed over.
 func bearsOnMapping(keyword string) bool {
 	switch keyword {
-	case "MAP", "TABLE", "SEQUENCE", "SOURCECATALOG", "DDL", "COLMATCH", "INCLUDE", "OBEY", string(Replicat), string(Extract):
+	case "MAP", "TABLE", "SEQUENCE", "SOURCECATALOG", "DDL", "COLMATCH", "INCLUDE", "OBEY", string(ogg.Replicat), string(ogg.Extract):
 		return true
 	}
 	return strings.HasSuffix(keyword, "EXCLUDE")

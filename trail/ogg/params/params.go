@@ -16,15 +16,7 @@ import (
 	"sync"
 
 	"logdump/trail"
-)
-
-// Kind is a kind of process.
-type Kind string
-
-// The kinds of process.
-const (
-	Replicat Kind = "REPLICAT"
-	Extract  Kind = "EXTRACT"
+	"logdump/trail/ogg"
 )
 
 // File is one group's parameters, with includes followed and macros expanded.
@@ -33,7 +25,7 @@ type File struct {
 	Paths []string
 	// Group is in upper case. Where no line names it, the file's name does.
 	Group      string
-	Kind       Kind
+	Kind       ogg.Kind
 	Statements []*Statement
 	Exclusions []*Exclusion
 	// Trails counts the trails that an Extract writes.
