@@ -26,7 +26,7 @@ func diagnoseCommands() []call.Command {
 		Summary: "goes from the last abend in a report, ggserr.log or discard file to the row", Example: "DIAGNOSE dirrpt/RSALES.rpt",
 		Help: "It shows what failed, the changes that can be the cause, what the trail did to those rows before, and what can be done. " +
 			"It leaves the cursor on the first such change, and ignores the filter. With no trail open, it opens the one that the text names. " +
-			"Pasted text will do, and under -c the path - is standard input. GROUP picks one process out of ggserr.log.",
+			"The file may be compressed. Pasted text will do, and under -c the path - is standard input. GROUP picks one process out of ggserr.log.",
 	}}
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"logdump/trail/internal/source"
 	"logdump/trail/text"
 )
 
@@ -59,9 +60,15 @@ func eachLine(ctx context.Context, r io.Reader, each func(*line) error) error {
 }
 
 func fill(ctx context.Context, r io.Reader, free <-chan *block, full chan<- *block) {
-	r = text.Decode(r)
+	plain, err := source.Unpack(r)
+	if err != nil {
+		full <- &block{err: err}
+		return
+	}
+	defer func() { _ = plain.Close() }() // it only stops the unpacking
+	r = text.Decode(plain)
 	var rest []byte
-	for err := error(nil); err == nil; {
+	for err == nil {
 		var b *block
 		select {
 		case <-ctx.Done():

@@ -100,7 +100,7 @@ type Group struct {
 var ErrNotRecognised = errors.New(`nothing of GoldenGate's was recognised: looked for messages such as "ERROR OGG-01296 ...", ` +
 	`as in a report or ggserr.log, and for a discard file's "Operation failed at seqno ..." or "Aborting transaction on ..."`)
 
-// Read finds the last abend of a group, or with "" of any. Its memory does not grow with the text.
+// Read finds the last abend of a group, or with "" of any. The text may be compressed, and memory does not grow with it.
 func Read(ctx context.Context, r io.Reader, group string) (*Report, error) {
 	h := newHistory()
 	s := &splitter{each: h.add}
@@ -110,7 +110,7 @@ func Read(ctx context.Context, r io.Reader, group string) (*Report, error) {
 	switch {
 	case h.recognised:
 	case s.binary:
-		return nil, fmt.Errorf("this is not text; if it is a compressed log, unpack it into standard input; %w", ErrNotRecognised)
+		return nil, fmt.Errorf("this is not text; %w", ErrNotRecognised)
 	case s.longest == 0:
 		return nil, fmt.Errorf("it is empty; %w", ErrNotRecognised)
 	default:

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/ogg/internal/pasted/pastedtest"
 	"logdump/trail/ogg/report"
+	"logdump/trail/trailtest"
 )
 
 // lines writes messages as a report has them, or with a group as ggserr.log does.
@@ -195,6 +197,8 @@ func TestNothingRecognised(t *testing.T) {
 	}
 }
 
+const busyLogsAbend = "RSALES OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa last 1:0 143>25"
+
 func busyLog(repeats int) string {
 	noise := lines("other", now, batch, toGroup, opened, reading, "INFO 01021 Command received from GGSCI: STATS.") + lines("rsales", now, "WARNING 06439 No unique key is defined.")
 	return lines("rsales", "09:00:00", opened) + strings.Repeat(noise, repeats) + lines("rsales", now, tooLong) + strings.Repeat(noise, repeats)
@@ -203,13 +207,36 @@ func busyLog(repeats int) string {
 func TestLongLogInFlatMemory(t *testing.T) {
 	allocations := func(text string) float64 {
 		return testing.AllocsPerRun(1, func() {
-			if got := facts(read(t, strings.NewReader(text), "").Abend); got != "RSALES OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa last 1:0 143>25" {
+			if got := facts(read(t, strings.NewReader(text), "").Abend); got != busyLogsAbend {
 				t.Error(got)
 			}
 		})
 	}
 	if short, long := allocations(busyLog(100)), allocations(busyLog(5000)); long > short+5000 {
 		t.Errorf("%v allocations, then %v", short, long)
+	}
+}
+
+func TestCompressedLog(t *testing.T) {
+	text := []byte(busyLog(500)) // several blocks
+	for suffix, program := range trailtest.Compressors {
+		t.Run(program, func(t *testing.T) {
+			packed := trailtest.Compress(t, suffix, text)
+			if got := facts(read(t, bytes.NewReader(packed), "").Abend); got != busyLogsAbend {
+				t.Error(got)
+			}
+			// What is lost may hold a later abend, so the one before the cut is no answer.
+			flipped := bytes.Clone(packed)
+			flipped[len(flipped)-3] ^= 0xff
+			for _, bad := range [][]byte{packed[:len(packed)-9], flipped} {
+				if _, err := report.Read(t.Context(), bytes.NewReader(bad), ""); err == nil || !strings.Contains(err.Error(), program+" stream is cut short or corrupt") {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	if _, err := report.Read(t.Context(), strings.NewReader("\xfd7zXZ\x00"), ""); err == nil || !strings.Contains(err.Error(), "compressed with xz") {
+		t.Error(err)
 	}
 }
 
