@@ -13,6 +13,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/ogg/info"
+	"logdump/trail/transactions"
 )
 
 // Reader is a process that reads the trail.
@@ -93,7 +94,7 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, writers []Writ
 		return nil, err
 	}
 	r.Furthest = p.stops[len(p.stops)-1].Standing
-	r.More = cmp.Or(p.more(), r.writtenBeyond(p.end))
+	r.More = cmp.Or(transactions.MoreToCome(t, p.tail, p.lastTx), r.writtenBeyond(p.end))
 	for _, s := range r.Readers {
 		r.judge(s, p)
 	}

@@ -2,7 +2,6 @@ package cutover
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -235,20 +234,4 @@ func (p *pass) mayLieBefore(from, to trail.Position) bool {
 		}
 		return p.liesAfter(d, from) && p.trail.Compare(start, to) < 0
 	})
-}
-
-// more says why the trail is expected to go on, or returns nil.
-func (p *pass) more() error {
-	if p.tail != nil {
-		return fmt.Errorf("%s ends in an unfinished record at RBA %d", p.tail.Path, p.tail.RBA)
-	}
-	err := p.trail.ExpectedAfter()
-	switch {
-	case err != nil || p.lastTx == nil:
-	case p.lastTx.Ending == trail.Unfinished:
-		err = fmt.Errorf("the transaction at %s has not ended yet", p.lastTx.Start)
-	case p.lastTx.Ending == trail.Abandon:
-		err = errors.New("a restart abandoned the last transaction, and the writer has yet to send it again")
-	}
-	return err
 }

@@ -56,7 +56,7 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor, damaged
 		p.Records, p.Bytes = p.Records+table.Records, p.Bytes+table.Bytes
 	}
 	p.Newest, _ = t.Path(t.NewestSeqno())
-	p.More = m.more()
+	p.More = MoreToCome(t, m.unfinished, m.last)
 	return p, nil
 }
 
@@ -86,8 +86,8 @@ type pendingMerge struct {
 	damaged func(*trail.Damage)
 
 	transactions count.Transactions
-	started      bool              // the first transaction that concerns From has been seen
-	last         trail.Transaction // of which only the start and the ending are used
+	started      bool // the first transaction that concerns From has been seen
+	last         *trail.Transaction
 	unfinished   *trail.Damage
 }
 
@@ -108,7 +108,7 @@ func (m *pendingMerge) merge(c *trail.Chunk, r *pendingPart) error {
 	m.transactions.Join(r.transactions)
 	m.Abandoned += r.abandoned
 	if n := len(c.Parts); n > 0 {
-		m.last = *c.Parts[n-1].Transaction
+		m.last = c.Parts[n-1].Clone()
 	}
 	if m.unfinished = c.Unfinished; c.Damage != nil {
 		m.Damaged = true
@@ -117,16 +117,18 @@ func (m *pendingMerge) merge(c *trail.Chunk, r *pendingPart) error {
 	return nil
 }
 
-func (m *pendingMerge) more() error {
-	switch expected := m.trail.ExpectedAfter(); {
-	case m.unfinished != nil:
-		return fmt.Errorf("%s ends in an unfinished record at RBA %d", m.unfinished.Path, m.unfinished.RBA)
-	case expected != nil || m.last.Records == 0:
+// MoreToCome says why a trail that was read to its end is expected to go on, or returns nil.
+// Unfinished is the record that it ends in, and last its last transaction. Either may be nil.
+func MoreToCome(t *trail.Trail, unfinished *trail.Damage, last *trail.Transaction) error {
+	switch expected := t.ExpectedAfter(); {
+	case unfinished != nil:
+		return fmt.Errorf("%s ends in an unfinished record at RBA %d", unfinished.Path, unfinished.RBA)
+	case expected != nil || last == nil:
 		return expected
-	case m.last.Ending == trail.Unfinished:
-		return fmt.Errorf("the transaction at %s has not ended yet", m.last.Start)
-	case m.last.Ending == trail.Abandon:
-		return fmt.Errorf("a restart abandoned the transaction at %s, and the writer has not sent it again yet", m.last.Start)
+	case last.Ending == trail.Unfinished:
+		return fmt.Errorf("the transaction at %s has not ended yet", last.Start)
+	case last.Ending == trail.Abandon:
+		return fmt.Errorf("a restart abandoned the transaction at %s, and the writer has not sent it again yet", last.Start)
 	}
 	return nil
 }
