@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"logdump/trail"
+	"logdump/trail/charset"
 	"logdump/trail/format"
 	"logdump/trail/ogg/defgen"
 	"logdump/trail/row"
@@ -88,19 +89,13 @@ func (c defgenCase) check(t *testing.T, content string) {
 	}
 }
 
-const smallDefgen = `*+- Defgen version 2.0, Encoding UTF-8
-Character set ID: we8iso8859p1
-Definition for table S.T
-Columns: 1
-NAME 64 9 0 0 0 1 0 9 9 0 0 0 0 0 1 0 1 0
-End of definition
-`
-
-func TestDefgenNamesTheCharacterSet(t *testing.T) {
+func TestADescribedTableHasItsCharacterSet(t *testing.T) {
+	var latin row.Definitions
+	latin.Add(row.Describe("S.T", charset.ByName("ISO-8859-1"), []format.Column{trailtest.Varchar("NAME", 9)}))
 	path := trailtest.File(t, trailtest.Release11, trailtest.Record{
 		Type: trail.Insert, Table: &trailtest.Table{Name: "S.T"}, Data: columnList(t, trailtest.Release11, "0000 LL e9"),
 	})
-	with, without := changes(t, path, row.Settings{Definitions: readDefgen(t, smallDefgen)}), changes(t, path, row.Settings{})
+	with, without := changes(t, path, row.Settings{Definitions: latin}), changes(t, path, row.Settings{})
 	if with[0] != "I > NAME=text:é" || without[0] != "I > #0=opaque:00000001e9" {
 		t.Errorf("got %q and %q", with, without)
 	}

@@ -15,6 +15,20 @@ NAME 64 9 0 0 0 1 0 9 9 0 0 0 0 0 1 0 1 0
 End of definition
 `
 
+func TestCharacterSetsOfTheDataAndOfTheFile(t *testing.T) {
+	inLatin := strings.NewReplacer("Encoding UTF-8", "Encoding ISO-8859-1", "NAME", "N\xc9").Replace(smallDefgen)
+	for _, content := range []string{inLatin, strings.Replace(inLatin, "\xc9", "É", 1)} { // the second as an editor saves it
+		definitions, err := defgen.Read(strings.NewReader(content))
+		if err != nil {
+			t.Fatal(err)
+		}
+		table := definitions.Find("S.T")
+		if data, _ := table.Charset.Decode([]byte{0xe9}); string(data) != "é" || table.Definition().Columns[0].Name != "NÉ" {
+			t.Errorf("got the value %q, and %+v", data, table.Definition())
+		}
+	}
+}
+
 func TestBrokenDefgenNamesItsLine(t *testing.T) {
 	for _, c := range [][3]string{
 		{"64 9 0", "64 nine 0", "line 5: field 3"}, {" 0 1 0\n", "\n", "line 5: a column line has at least 19"},
