@@ -137,6 +137,24 @@ func TestCandidates(t *testing.T) {
 	}
 }
 
+// A text need not name the table, and another table may have a row with the same key.
+func TestHistoryIsOfTheCandidatesOwnTable(t *testing.T) {
+	s := &sample{t: t, dir: t.TempDir(), b: trailtest.NewBuilder(trailtest.Release12, 0), at: map[string]trail.Position{}}
+	twin, one := &trailtest.Table{Name: "PDB2.S.ORDERS", Columns: orders.Columns}, trailtest.Values("1", "x")
+	s.add("insert", trail.Insert, trail.Only, orders, nil, one)
+	s.add("otherDelete", trail.Delete, trail.Only, other, one, nil)
+	s.add("twinDelete", trail.Delete, trail.Only, twin, one, nil)
+	s.add("twinTruncate", trail.Truncate, trail.Only, twin, nil, nil)
+	s.add("delete", trail.Delete, trail.Only, orders, one, nil)
+	s.nextFile()
+	for _, table := range []string{"", "S.ORDERS"} {
+		d, err := s.run(report.Abend{Cause: report.MissingRow, Precision: report.AtRecord, At: s.at["delete"], Table: table})
+		if got := s.summary(d); err != nil || got != "delete: delete<insert" {
+			t.Errorf("%q: %s, %v", table, got, err)
+		}
+	}
+}
+
 func TestAnotherTrail(t *testing.T) {
 	s := newSample(t)
 	for _, at := range []trail.Position{s.at["group"], {Seqno: 3, RBA: s.at["update1"].RBA + 1}} {

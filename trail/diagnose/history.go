@@ -40,22 +40,22 @@ func (h *History) Explains(cause report.Cause) bool {
 	return h != nil && h.Last != nil && h.Last.Exists == (cause == report.DuplicateRow)
 }
 
-// touch is an earlier change to one candidate's row, or with no key to all.
-type touch struct {
-	key string
+// rowChange is an earlier change to a candidate's row. A truncate has no key, and changes all the table's rows.
+type rowChange struct {
+	table, key string
 	Earlier
 }
 
-// historian looks for the last earlier change to each candidate's row.
-type historian struct {
+// historyFinder looks for the last earlier change to each candidate's row.
+type historyFinder struct {
 	*job
-	// wanted has the candidates by their keys. Workers only read it.
+	// wanted has the candidates by appendKey. Workers only read it.
 	wanted map[string][]*Candidate
 }
 
 // findHistories reads back in stretches that double, as the change is mostly near and the trail can be vast.
 func (j *job) findHistories(ctx context.Context) error {
-	h := &historian{j, map[string][]*Candidate{}}
+	h := &historyFinder{j, map[string][]*Candidate{}}
 	if err := trail.Guard(func() error { return h.readKeys(ctx) }); err != nil || len(h.wanted) == 0 {
 		return err
 	}
@@ -68,13 +68,13 @@ func (j *job) findHistories(ctx context.Context) error {
 		if seqno, ok := trail.SeqnoOf(paths[end]); ok {
 			from = trail.At(trail.Position{Seqno: seqno})
 		}
-		err = h.read(ctx, from, until)
+		err = h.readStretch(ctx, from, until)
 		until = from.Position
 	}
 	return err
 }
 
-func (h *historian) readKeys(ctx context.Context) error {
+func (h *historyFinder) readKeys(ctx context.Context) error {
 	r := h.trail.Reader(trail.WithoutProgress(ctx), h.trail.Start())
 	defer r.Close()
 	r.Need = trail.NeedChanges
@@ -98,28 +98,31 @@ func (h *historian) readKeys(ctx context.Context) error {
 			cell.Bytes = slices.Clone(cell.Bytes)
 			c.History.Key, c.History.Names = append(c.History.Key, cell), append(c.History.Names, keys.Change.Schema.Name(cell.Index))
 		}
-		spelt := string(appendKey(nil, key))
-		h.wanted[spelt] = append(h.wanted[spelt], c)
+		id := string(appendKey(nil, c.History.Table, key))
+		h.wanted[id] = append(h.wanted[id], c)
 	}
 	return nil
 }
 
-// read takes in the changes of one stretch. All later stretches have been read.
-func (h *historian) read(ctx context.Context, from trail.Cursor, until trail.Position) error {
+// readStretch takes in the changes of one stretch. All later stretches have been read.
+func (h *historyFinder) readStretch(ctx context.Context, from trail.Cursor, until trail.Position) error {
 	before := func(at trail.Position, c *Candidate) bool {
 		return h.trail.Compare(at, until) < 0 && h.trail.Compare(at, c.Position) < 0
 	}
 	var damage *trail.Damage // the stretch's last
 	scan := trail.Scan{Trail: h.trail, From: from, Need: trail.NeedOutcomes}
-	err := trail.Run(ctx, scan, h.newWorker, func(chunk *trail.Chunk, touches *[]touch) error {
-		for _, t := range *touches {
-			candidates := h.wanted[t.key]
-			if t.key == "" {
+	err := trail.Run(ctx, scan, h.newWorker, func(chunk *trail.Chunk, found *[]rowChange) error {
+		for _, change := range *found {
+			candidates := h.wanted[change.key]
+			if change.key == "" {
 				candidates = h.Candidates
 			}
 			for _, c := range candidates {
-				if last := c.History.Last; before(t.Position, c) && (last == nil || h.trail.Compare(last.Position, t.Position) <= 0) {
-					c.History.Last = &t.Earlier
+				if c.History.Table != change.table || !before(change.Position, c) {
+					continue
+				}
+				if last := c.History.Last; last == nil || h.trail.Compare(last.Position, change.Position) <= 0 {
+					c.History.Last = &change.Earlier
 				}
 			}
 		}
@@ -142,23 +145,23 @@ func (h *historian) read(ctx context.Context, from trail.Cursor, until trail.Pos
 	return err
 }
 
-func (h *historian) newWorker() trail.Work[[]touch] {
+func (h *historyFinder) newWorker() trail.Work[[]rowChange] {
 	tables, keys := h.newTableMatcher(), row.NewKeyReader(h.settings)
-	var spelt []byte
-	return func(chunk *trail.Chunk, touches *[]touch) error {
-		*touches = (*touches)[:0]
+	var id []byte
+	return func(chunk *trail.Chunk, found *[]rowChange) error {
+		*found = (*found)[:0]
 		for change := range chunk.Changes() {
 			if !tables.matches(change.Table) || change.Transaction().Ending == trail.Abandon {
 				continue
 			}
 			if change.Type == trail.Truncate {
-				*touches = append(*touches, touch{"", Earlier{change.Position, change.Time(), row.Truncate, false}})
+				*found = append(*found, rowChange{change.Name(), "", Earlier{change.Position, change.Time(), row.Truncate, false}})
 				continue
 			}
 			old, now, _ := keys.Read(change) // a change with no key is not a row's
 			for i, key := range [...]row.Row{old, now} {
-				if spelt = appendKey(spelt[:0], key); key != nil && h.wanted[string(spelt)] != nil {
-					*touches = append(*touches, touch{string(spelt), Earlier{change.Position, change.Time(), keys.Change.Op, i == 1}})
+				if id = appendKey(id[:0], change.Name(), key); key != nil && h.wanted[string(id)] != nil {
+					*found = append(*found, rowChange{change.Name(), string(id), Earlier{change.Position, change.Time(), keys.Change.Op, i == 1}})
 				}
 			}
 		}
@@ -166,8 +169,9 @@ func (h *historian) newWorker() trail.Work[[]touch] {
 	}
 }
 
-// appendKey spells a key exactly. Unlike Schema.AppendKey, which must match typed values, it keeps the zone of a time.
-func appendKey(b []byte, key row.Row) []byte {
+// appendKey spells a row's table and key exactly. Unlike Schema.AppendKey, which must match typed values, it keeps the zone of a time.
+func appendKey(b []byte, table string, key row.Row) []byte {
+	b = append(append(b, table...), 0)
 	for _, cell := range key {
 		b = append(binary.AppendUvarint(append(b, byte(cell.Kind)), uint64(len(cell.Bytes))), cell.Bytes...)
 	}
