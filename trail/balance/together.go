@@ -104,7 +104,8 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 		for i, name := range row {
 			number := t.number(name)
 			t.sets.Join(t.number(row[0]), number)
-			if table := t.tables[number]; table != nil && table.NoRanges == "" && slices.Contains(row[:i], name) {
+			twice := slices.ContainsFunc(row[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) })
+			if table := t.tables[number]; table != nil && table.NoRanges == "" && twice {
 				table.NoRanges = fmt.Sprintf("%s ties its rows to each other", f.Path)
 			}
 		}
@@ -172,13 +173,20 @@ func (t *tier) lookUp(name string) int {
 	if last == 0 || parts[last] == "" {
 		return noName
 	}
-	var unseen *Table
-	t.Unknown = append(t.Unknown, name)
-	if schema := t.schemas[parts[last-1]]; schema != nil && !pattern.IsPattern() {
-		if parts = append(slices.Clone(schema), parts[last]); pattern.MatchesEnd(parts) {
-			unseen = &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}
+	t.Unknown, t.tables = append(t.Unknown, name), append(t.tables, t.unseen(pattern))
+	return len(t.tables) - 1
+}
+
+// unseen returns a new table for a name in a known schema, or nil. The file may come from a
+// database that folds names the other way, so the table takes the case in which its schema is found.
+func (t *tier) unseen(name params.Name) *Table {
+	schema, table := name[len(name)-2].Text, name[len(name)-1].Text
+	for _, fold := range []func(string) string{strings.Clone, strings.ToUpper, strings.ToLower} {
+		if known := t.schemas[fold(schema)]; known != nil && !name.IsPattern() {
+			if parts := append(slices.Clone(known), fold(table)); name.MatchesEnd(parts) {
+				return &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}
+			}
 		}
 	}
-	t.tables = append(t.tables, unseen)
-	return len(t.tables) - 1
+	return nil
 }

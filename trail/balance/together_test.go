@@ -53,6 +53,8 @@ func TestTogetherFile(t *testing.T) {
 		"S.A,S.B,yes\nS.C,S.D,yes":                                                "[AB CD]",
 		"child,parent":                                                            "[]",
 		"S.*":                                                                     "[ABCD]",
+		"s.a,s.new":                                                               "[ANEW]",
+		"S.A,s.a":                                                                 "[whole P.S.A]",
 		"S.A,S.A":                                                                 "[whole P.S.A]",
 		"":                                                                        "[]",
 		"S.A,S.B\nS.C S.D":                                                        "keys.csv:2: cannot tell",
