@@ -20,7 +20,8 @@ type BadRecord struct {
 	Piece bool
 }
 
-func (j *job) examine(ctx context.Context, cursor trail.Cursor) error {
+// checkBadRecord tells damage from a position that is merely wrong.
+func (j *job) checkBadRecord(ctx context.Context, cursor trail.Cursor) error {
 	if j.Precision != report.AtRecord {
 		return j.findDamage(ctx, cursor)
 	}

@@ -18,15 +18,16 @@ type collector struct {
 	*job
 	tables  *tableMatcher
 	lengths *lengthFinder
-	// By how well they fit the error: the table's, those of the right kind, and those that the text itself points at.
-	levels [3]level
+	// Each list is narrower than the last: the table's changes, those of a kind
+	// that gives the error, and those whose position or statement the text gives.
+	ofTable, fitting, named candidateList
 	// record is the change at the text's position.
 	record trail.Position
-	// unnamed says that some change's table is not known.
-	unnamed bool
+	// lostNames says that damage took the name of some change's table.
+	lostNames bool
 }
 
-type level struct {
+type candidateList struct {
 	candidates          []*Candidate
 	count, transactions int
 	last                trail.Position // the start of the last transaction counted
@@ -35,7 +36,7 @@ type level struct {
 // collect finds the candidates of an error that comes with a position.
 func (j *job) collect(ctx context.Context) error {
 	first, record, err := j.transactionAt(ctx, j.At)
-	if j.Precision == report.LastKnown && errors.Is(err, errAtEnd) {
+	if j.Precision == report.LastKnown && errors.Is(err, errPastEnd) {
 		return nil // it had read on to the end
 	} else if err != nil {
 		return err
@@ -68,16 +69,17 @@ func (j *job) collect(ctx context.Context) error {
 	return c.choose(first)
 }
 
+// isDone reports whether no transaction after the one that ends there can have failed.
 func (c *collector) isDone(end trail.Position, records int64) bool {
 	if c.Precision != report.AtGroup || records >= groupRecords {
 		return true
 	}
 	// It cannot fail on what it has not read. But a last position at the group's start is only the rollback's.
-	return c.LastRead != nil && *c.LastRead != c.At && c.trail.Compare(end, *c.LastRead) > 0 && c.levels[1].count > 0
+	return c.LastRead != nil && *c.LastRead != c.At && c.trail.Compare(end, *c.LastRead) > 0 && c.fitting.count > 0
 }
 
 func (c *collector) add(change trail.Change) {
-	c.unnamed = c.unnamed || change.LostName()
+	c.lostNames = c.lostNames || change.LostName()
 	if !c.tables.matches(change.Table) {
 		return
 	}
@@ -89,19 +91,21 @@ func (c *collector) add(change trail.Change) {
 			c.Pointed, c.Fitting = true, fits
 		}
 	}
-	for i, takes := range [...]bool{true, fits, named} {
-		if takes {
-			c.levels[i].add(change, length)
-		}
+	c.ofTable.add(change, length)
+	if fits {
+		c.fitting.add(change, length)
+	}
+	if named {
+		c.named.add(change, length)
 	}
 }
 
-func (l *level) add(change trail.Change, length int) {
+func (l *candidateList) add(change trail.Change, length int) {
 	tx := change.Transaction()
 	if l.count++; l.count == 1 || l.last != tx.Start {
 		l.transactions, l.last = l.transactions+1, tx.Start
 	}
-	if l.count <= MaxCandidates {
+	if l.count <= maxCandidates {
 		l.candidates = append(l.candidates, newCandidate(change, length))
 	}
 }
@@ -136,19 +140,21 @@ func verb(change trail.Change) string {
 	return ""
 }
 
+// choose takes the narrowest list that has a change, or says why there is none.
 func (c *collector) choose(first *trail.Transaction) error {
-	for i := len(c.levels) - 1; i >= 0; i-- {
-		if l := c.levels[i]; l.count > 0 {
-			if c.Candidates, c.Count, c.Transactions = l.candidates, l.count, l.transactions; !c.Pointed {
-				c.Fitting = i > 0
-			}
+	if !c.Pointed {
+		c.Fitting = c.fitting.count > 0
+	}
+	for _, l := range []candidateList{c.named, c.fitting, c.ofTable} {
+		if l.count > 0 {
+			c.Candidates, c.Count, c.Transactions = l.candidates, l.count, l.transactions
 			return nil
 		}
 	}
 	switch {
 	case c.Doubt != nil:
 		return fmt.Errorf("cannot tell which change of %s failed: %w", c.Table, c.Doubt)
-	case c.unnamed:
+	case c.lostNames:
 		return fmt.Errorf("cannot tell which change of %s failed: damage has taken the names of tables in the transaction at %s", c.Table, first.Start)
 	case c.Precision == report.LastKnown:
 		return nil

@@ -15,8 +15,8 @@ import (
 	"logdump/trail/row"
 )
 
-// MaxCandidates bounds the list that a Diagnosis keeps.
-const MaxCandidates = 10_000
+// maxCandidates bounds the list that a Diagnosis keeps.
+const maxCandidates = 10_000
 
 // Diagnosis is what the trail says of an abend.
 type Diagnosis struct {
@@ -52,12 +52,15 @@ type Candidate struct {
 // ErrOtherTrail marks a position that does not fit the trail.
 var ErrOtherTrail = errors.New("the text seems to be about another trail")
 
+// errPastEnd is ErrOtherTrail for a position that no change follows.
+var errPastEnd = fmt.Errorf("%w", ErrOtherTrail)
+
 // NeedsTrail reports whether a trail has anything to add to the messages.
 func NeedsTrail(a *report.Abend) bool {
-	return a.Cause == report.BadRecord || isSearch(a) || a.Precision > report.LastKnown || a.LastRead != nil && a.Table != ""
+	return a.Cause == report.BadRecord || needsSearch(a) || a.Precision > report.LastKnown || a.LastRead != nil && a.Table != ""
 }
 
-// job is one diagnosis at work.
+// job fills in one Diagnosis.
 type job struct {
 	*Diagnosis
 	trail    *trail.Trail
@@ -70,8 +73,8 @@ func Run(ctx context.Context, t *trail.Trail, cursor trail.Cursor, a *report.Abe
 	var err error
 	switch {
 	case a.Cause == report.BadRecord:
-		err = j.examine(ctx, cursor)
-	case isSearch(a):
+		err = j.checkBadRecord(ctx, cursor)
+	case needsSearch(a):
 		err = j.search(ctx, cursor)
 	case NeedsTrail(a):
 		err = j.collect(ctx)
@@ -106,7 +109,7 @@ func (j *job) transactionAt(ctx context.Context, at trail.Position) (tx *trail.T
 	})
 	switch d := trail.AsDamage(err); {
 	case err == io.EOF:
-		err = fmt.Errorf("%w, or this copy is too short: it has no change at or after %s", errAtEnd, at)
+		err = fmt.Errorf("%w, or this copy is too short: it has no change at or after %s", errPastEnd, at)
 	case d != nil && d.Kind == trail.InsideRecord:
 		err = fmt.Errorf("%w: here %s lies inside the record at RBA %d", ErrOtherTrail, at, d.Previous)
 	case d != nil:
@@ -114,8 +117,6 @@ func (j *job) transactionAt(ctx context.Context, at trail.Position) (tx *trail.T
 	}
 	return tx, change, err
 }
-
-var errAtEnd = fmt.Errorf("%w", ErrOtherTrail)
 
 // checkFile says so if the trail does not reach a position of the text.
 func (j *job) checkFile(at trail.Position) error {

@@ -33,12 +33,13 @@ const (
 	AtOldestFile   Start = "the oldest file left"
 )
 
-func isSearch(a *report.Abend) bool {
+// needsSearch reports whether the error says what to look for, but not where.
+func needsSearch(a *report.Abend) bool {
 	return a.Precision <= report.LastKnown && (a.Cause == report.ColumnLength || a.Cause == report.ColumnIndex || a.Cause == report.DDL)
 }
 
-// finds is the first change of a stretch that fits, and the first that fits exactly.
-type finds struct {
+// matches holds the first change of a stretch that fits, and the first that fits exactly.
+type matches struct {
 	first, exact *Candidate
 	// unknown says why a change of the table could not be looked at.
 	unknown error
@@ -64,7 +65,7 @@ func (j *job) searchStart(ctx context.Context, cursor trail.Cursor) (trail.Curso
 	}
 	tx, _, err := j.transactionAt(ctx, j.At)
 	switch {
-	case errors.Is(err, errAtEnd) || trail.AsDamage(err) != nil || err == nil && j.trail.Compare(tx.Start, j.At) >= 0:
+	case errors.Is(err, errPastEnd) || trail.AsDamage(err) != nil || err == nil && j.trail.Compare(tx.Start, j.At) >= 0:
 		return trail.At(j.At), AtLastPosition, nil
 	case err != nil:
 		return cursor, AtCursor, err
@@ -74,11 +75,11 @@ func (j *job) searchStart(ctx context.Context, cursor trail.Cursor) (trail.Curso
 
 func (j *job) searchFrom(ctx context.Context, from trail.Cursor, start Start) error {
 	j.Search, j.Doubt = &Search{From: from.Position, Start: start}, nil
-	var all finds
+	var all matches
 	var damage *trail.Damage
 	scan := trail.Scan{Trail: j.trail, From: from, Need: trail.NeedOutcomes}
-	err := trail.Run(ctx, scan, j.newSearcher, func(c *trail.Chunk, f *finds) error {
-		all = finds{cmp.Or(all.first, f.first), f.exact, cmp.Or(all.unknown, f.unknown)}
+	err := trail.Run(ctx, scan, j.newSearcher, func(c *trail.Chunk, m *matches) error {
+		all = matches{cmp.Or(all.first, m.first), m.exact, cmp.Or(all.unknown, m.unknown)}
 		if all.exact != nil {
 			return trail.ErrStop
 		}
@@ -100,10 +101,10 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor, start Start) er
 	return nil
 }
 
-func (j *job) newSearcher() trail.Work[finds] {
+func (j *job) newSearcher() trail.Work[matches] {
 	tables, lengths := j.newTableMatcher(), j.newLengthFinder()
-	return func(c *trail.Chunk, f *finds) error {
-		*f = finds{}
+	return func(c *trail.Chunk, m *matches) error {
+		*m = matches{}
 		for change := range c.Changes() {
 			if !tables.matches(change.Table) || change.Transaction().Ending == trail.Abandon {
 				continue
@@ -118,12 +119,12 @@ func (j *job) newSearcher() trail.Work[finds] {
 				fits = change.Type == trail.DDL
 				exact = fits && j.namesObject(change.Record)
 			}
-			if f.unknown = cmp.Or(f.unknown, err); fits && f.first == nil {
-				f.first = newCandidate(change, length)
+			if m.unknown = cmp.Or(m.unknown, err); fits && m.first == nil {
+				m.first = newCandidate(change, length)
 			}
 			if exact {
-				if f.exact = f.first; f.first.Position != change.Position {
-					f.exact = newCandidate(change, length)
+				if m.exact = m.first; m.first.Position != change.Position {
+					m.exact = newCandidate(change, length)
 				}
 				break
 			}
