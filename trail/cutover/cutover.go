@@ -75,7 +75,7 @@ type ObstacleKind int
 const (
 	Running        ObstacleKind = iota // or not known to be down
 	NotClean                           // its threads may stand at different places
-	MidTransaction                     //
+	MidTransaction                     // its checkpoint lies inside a transaction
 	Lagging                            // it owes changes
 	Damaged                            // damage lies between it and the furthest
 )
@@ -93,15 +93,15 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, writers []Writ
 	if err := p.run(ctx); err != nil {
 		return nil, err
 	}
-	r.Furthest = p.stops[len(p.stops)-1].Standing
-	r.More = cmp.Or(transactions.MoreToCome(t, p.tail, p.lastTx), r.writtenBeyond(p.end))
+	r.Furthest = p.checkpoints[len(p.checkpoints)-1].Standing
+	r.More = cmp.Or(transactions.MoreToCome(t, p.unfinished, p.lastTx), r.writtenBeyond(p.end))
 	for _, s := range r.Readers {
-		r.judge(s, p)
+		r.findObstacles(s, p)
 	}
 	return r, r.findPurgeable()
 }
 
-func (r *Result) judge(s *Standing, p *pass) {
+func (r *Result) findObstacles(s *Standing, p *pass) {
 	against := func(kind ObstacleKind) { r.Obstacles = append(r.Obstacles, Obstacle{kind, s}) }
 	switch {
 	case s.Process == nil:
@@ -159,8 +159,8 @@ func (r *Result) writtenBeyond(end trail.Position) error {
 	return nil
 }
 
-// needs returns the earliest position that the reader may go back to.
-func (r *Result) needs(s *Standing) trail.Position {
+// oldestNeeded returns the earliest position that the reader may go back to.
+func (r *Result) oldestNeeded(s *Standing) trail.Position {
 	places := []trail.Position{s.Checkpoint}
 	if s.Inside != nil {
 		places = append(places, s.Inside.Start)
@@ -175,8 +175,8 @@ func (r *Result) needs(s *Standing) trail.Position {
 }
 
 func (r *Result) findPurgeable() error {
-	r.Holder = slices.MinFunc(r.Readers, func(a, b *Standing) int { return r.Trail.Compare(r.needs(a), r.needs(b)) })
-	needed := trail.Position{Seqno: r.needs(r.Holder).Seqno}
+	r.Holder = slices.MinFunc(r.Readers, func(a, b *Standing) int { return r.Trail.Compare(r.oldestNeeded(a), r.oldestNeeded(b)) })
+	needed := trail.Position{Seqno: r.oldestNeeded(r.Holder).Seqno}
 	for _, path := range r.Trail.Paths() {
 		if seqno, ok := trail.SeqnoOf(path); !ok || r.Trail.Compare(trail.Position{Seqno: seqno}, needed) >= 0 {
 			break

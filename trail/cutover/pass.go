@@ -14,17 +14,18 @@ import (
 // of readers adds nothing to the work for a record.
 type pass struct {
 	trail *trail.Trail
-	// stops is the readers, oldest checkpoint first. Those before reached have been passed, and those before met have met a change.
-	stops        []*stop
-	reached, met int
+	// checkpoints has one for each reader, oldest first.
+	checkpoints []*checkpoint
+	// reached counts those that the walk has come to, and begun those whose first change it has seen.
+	reached, begun int
 
 	totals
-	tables  []tableTotal // by Table.ID
-	last    trail.Timestamp
-	end     trail.Position
-	lastTx  *trail.Transaction // if it does not commit
-	damages []*trail.Damage    // the first after each checkpoint, and those of whole files
-	tail    *trail.Damage
+	tables     []tableTotal       // by Table.ID
+	last       trail.Timestamp    // of the last change
+	end        trail.Position     // of the last record
+	lastTx     *trail.Transaction // if it does not commit
+	damages    []*trail.Damage    // the first after each checkpoint, and those of whole files
+	unfinished *trail.Damage
 }
 
 type totals struct {
@@ -38,43 +39,44 @@ type tableTotal struct {
 	records int64
 }
 
-type stop struct {
+type checkpoint struct {
 	*Standing
+	// before is the totals on reaching it, and mapped how many of those changes its reader may apply.
 	before totals
 	mapped int64
-	first  trail.Timestamp
-	// proven says that a record starts or ends at the checkpoint.
-	proven bool
+	first  trail.Timestamp // of its first pending change
+	// onBoundary says that a record starts or ends at the checkpoint.
+	onBoundary bool
 }
 
 func newPass(t *trail.Trail, readers []*Standing) *pass {
 	p := &pass{trail: t}
 	for _, s := range readers {
-		p.stops = append(p.stops, &stop{Standing: s})
+		p.checkpoints = append(p.checkpoints, &checkpoint{Standing: s})
 	}
-	slices.SortStableFunc(p.stops, func(a, b *stop) int { return t.Compare(a.Checkpoint, b.Checkpoint) })
-	p.end = p.stops[0].Checkpoint
+	slices.SortStableFunc(p.checkpoints, func(a, b *checkpoint) int { return t.Compare(a.Checkpoint, b.Checkpoint) })
+	p.end = p.checkpoints[0].Checkpoint
 	return p
 }
 
 func (p *pass) run(ctx context.Context) error {
-	for _, s := range p.stops {
+	for _, s := range p.checkpoints {
 		if err := p.checkFile(s); err != nil {
 			return err
 		}
 	}
-	if err := p.checkBoundary(ctx, p.stops[0]); err != nil {
+	if err := p.checkBoundary(ctx, p.checkpoints[0]); err != nil {
 		return err
 	}
 	scan := trail.Scan{Trail: p.trail, From: trail.At(p.end), Need: trail.NeedOutcomes}
 	if err := trail.Walk(ctx, scan, p.add); err != nil {
 		return err
 	}
-	for p.reached < len(p.stops) {
+	for p.reached < len(p.checkpoints) {
 		p.reach(p.end)
 	}
-	for i, s := range p.stops {
-		if !s.proven {
+	for i, s := range p.checkpoints {
+		if !s.onBoundary {
 			if err := p.checkBoundary(ctx, s); err != nil {
 				return err
 			}
@@ -83,7 +85,7 @@ func (p *pass) run(ctx context.Context) error {
 		if s.Records > 0 {
 			s.Behind = max(p.last.Time().Sub(s.first.Time()), 0)
 		}
-		if i >= p.met && p.lastTx != nil && p.lastTx.Ending == trail.Unfinished {
+		if i >= p.begun && p.lastTx != nil && p.lastTx.Ending == trail.Unfinished {
 			s.Inside = p.lastTx
 		}
 		if i := slices.IndexFunc(p.damages, func(d *trail.Damage) bool { return p.liesAfter(d, s.Checkpoint) }); i >= 0 {
@@ -93,7 +95,7 @@ func (p *pass) run(ctx context.Context) error {
 	return nil
 }
 
-func (p *pass) checkFile(s *stop) error {
+func (p *pass) checkFile(s *checkpoint) error {
 	if _, err := p.trail.Path(s.Checkpoint.Seqno); err == nil {
 		return nil
 	} else if start := p.trail.Start(); p.trail.Compare(s.Checkpoint, start.Position) < 0 {
@@ -103,7 +105,7 @@ func (p *pass) checkFile(s *stop) error {
 }
 
 // checkBoundary looks at a checkpoint that the walk does not vouch for.
-func (p *pass) checkBoundary(ctx context.Context, s *stop) error {
+func (p *pass) checkBoundary(ctx context.Context, s *checkpoint) error {
 	r := p.trail.Reader(trail.WithoutProgress(ctx), trail.At(s.Checkpoint))
 	defer r.Close()
 	err := trail.Guard(func() error {
@@ -120,14 +122,14 @@ func (p *pass) checkBoundary(ctx context.Context, s *stop) error {
 	case !d.OfWholeFile() && p.trail.Compare(d.Position, s.Checkpoint) < 0:
 		return fmt.Errorf("the checkpoint of %s, %s, lies in damage: %w", s.Name, s.Checkpoint, d)
 	}
-	s.proven = true
+	s.onBoundary = true
 	return nil
 }
 
 func (p *pass) add(c *trail.Chunk) error {
 	for i := range c.Records {
 		rec := &c.Records[i]
-		for p.reached < len(p.stops) && p.trail.Compare(p.stops[p.reached].Checkpoint, rec.Position) <= 0 {
+		for p.reached < len(p.checkpoints) && p.trail.Compare(p.checkpoints[p.reached].Checkpoint, rec.Position) <= 0 {
 			p.reach(rec.Position)
 		}
 		if p.end = rec.End(); rec.IsChange() {
@@ -142,25 +144,25 @@ func (p *pass) add(c *trail.Chunk) error {
 	if c.Damage != nil {
 		p.addDamage(c.Damage)
 	}
-	p.tail = c.Unfinished
+	p.unfinished = c.Unfinished
 	return nil
 }
 
 // reach notes the totals at the next checkpoint. The next record starts at next.
 func (p *pass) reach(next trail.Position) {
-	s := p.stops[p.reached]
-	s.before, s.proven = p.totals, s.proven || s.Checkpoint == next || s.Checkpoint == p.end
+	s := p.checkpoints[p.reached]
+	s.before, s.onBoundary = p.totals, s.onBoundary || s.Checkpoint == next || s.Checkpoint == p.end
 	s.mapped = p.mappedBy(s)
-	if p.reached++; p.reached < len(p.stops) {
+	if p.reached++; p.reached < len(p.checkpoints) {
 		return
 	}
-	for _, s := range p.stops {
+	for _, s := range p.checkpoints {
 		s.Owed, s.OwedDDL = p.mappedBy(s)-s.mapped, p.ddl-s.before.ddl
 	}
 }
 
 // mappedBy counts the changes so far that a reader may apply.
-func (p *pass) mappedBy(s *stop) int64 {
+func (p *pass) mappedBy(s *checkpoint) int64 {
 	if s.Maps == nil {
 		return p.records
 	}
@@ -175,19 +177,19 @@ func (p *pass) mappedBy(s *stop) int64 {
 
 func (p *pass) addChange(rec *trail.Record) {
 	tx := rec.Transaction()
-	void, opens := tx.Ending == trail.Abandon, rec.Position == tx.Start
-	for ; p.met < p.reached; p.met++ {
-		s := p.stops[p.met]
+	abandoned, opens := tx.Ending == trail.Abandon, rec.Position == tx.Start
+	for ; p.begun < p.reached; p.begun++ {
+		s := p.checkpoints[p.begun]
 		s.first = rec.Time()
 		// After damage, a missing start says nothing of the checkpoint.
 		if !opens || !tx.HasStart && len(p.damages) == 0 {
 			s.Inside = tx.Clone()
 		}
-		if !opens && !void {
+		if !opens && !abandoned {
 			s.Transactions = 1
 		}
 	}
-	if void {
+	if abandoned {
 		return
 	}
 	p.records++
@@ -196,7 +198,7 @@ func (p *pass) addChange(rec *trail.Record) {
 	}
 	p.last = tx.LastTime
 	switch {
-	case p.reached == len(p.stops):
+	case p.reached == len(p.checkpoints):
 	case rec.Type == trail.DDL:
 		p.ddl++
 		p.unnamed++
@@ -215,7 +217,9 @@ func (p *pass) addChange(rec *trail.Record) {
 func (p *pass) addDamage(d *trail.Damage) {
 	n := len(p.damages)
 	if n == 0 || d.OfWholeFile() ||
-		slices.ContainsFunc(p.stops, func(s *stop) bool { return p.liesAfter(d, s.Checkpoint) && !p.liesAfter(p.damages[n-1], s.Checkpoint) }) {
+		slices.ContainsFunc(p.checkpoints, func(s *checkpoint) bool {
+			return p.liesAfter(d, s.Checkpoint) && !p.liesAfter(p.damages[n-1], s.Checkpoint)
+		}) {
 		p.damages = append(p.damages, d)
 	}
 }

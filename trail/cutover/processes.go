@@ -28,7 +28,7 @@ func Select(t *trail.Trail, processes []*info.Process) (readers []Reader, writer
 	if !ok {
 		return nil, nil, fmt.Errorf("%s is not named as a trail's files are, so cannot tell which processes read it; type their positions", t.Name())
 	}
-	own, err := spellings(prefix, processes)
+	own, err := pathsOfTrail(prefix, processes)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,8 +49,8 @@ func Select(t *trail.Trail, processes []*info.Process) (readers []Reader, writer
 	return readers, writers, nil
 }
 
-// spellings returns the paths by which the readers of the text mean the trail at prefix.
-func spellings(prefix string, processes []*info.Process) ([]string, error) {
+// pathsOfTrail returns the paths by which the readers of the text mean the trail at prefix.
+func pathsOfTrail(prefix string, processes []*info.Process) ([]string, error) {
 	var named, best []string
 	most := 1
 	for _, p := range processes {
@@ -99,8 +99,8 @@ func mayBeSame(a, b string) bool {
 	return sharedEnd(a, b) == max(min(len(parts(a)), len(parts(b))), 1)
 }
 
-// Use gives each reader the mapping of its parameter file, where there is one.
-func Use(readers []Reader, files []*params.File) {
+// SetMappings gives each reader the mapping of its parameter file, where there is one.
+func SetMappings(readers []Reader, files []*params.File) {
 	for i, r := range readers {
 		at := slices.IndexFunc(files, func(f *params.File) bool { return f.Group == r.Name })
 		if at < 0 {

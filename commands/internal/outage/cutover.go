@@ -42,8 +42,8 @@ type typedReader struct {
 	At   *syntax.Position `parser:"@@?"`
 }
 
-// site is the answer to one CUTOVER.
-type site struct {
+// cutoverAnswer is the answer to one CUTOVER.
+type cutoverAnswer struct {
 	*call.Call
 	files     []*params.File
 	processes []*info.Process
@@ -58,32 +58,32 @@ func runCutover(c *call.Call, args *cutoverArgs) (err error) {
 	} else if (args.From == nil) == (len(args.Readers) == 0) {
 		return syntax.Errorf("give either FROM and a file, or the readers' names and positions")
 	}
-	s := &site{Call: c}
+	a := &cutoverAnswer{Call: c}
 	if len(args.Using) > 0 {
-		if s.files, err = params.ReadAll(syntax.Paths(args.Using)...); err != nil {
+		if a.files, err = params.ReadAll(syntax.Paths(args.Using)...); err != nil {
 			return err
 		}
 	}
 	var sources []string
 	if args.From == nil {
-		err = s.checkTyped(args.Readers)
+		err = a.checkTyped(args.Readers)
 	} else {
-		sources, err = append(sources, args.From.Value), s.checkText(args.From.Value)
+		sources, err = append(sources, args.From.Value), a.checkText(args.From.Value)
 	}
 	if err != nil {
 		return err
 	}
-	for _, r := range s.results {
+	for _, r := range a.results {
 		sources = append(sources, r.Trail.Paths()...)
 	}
-	for _, f := range s.files {
+	for _, f := range a.files {
 		sources = append(sources, f.Paths...)
 	}
-	return c.Report(args.Destination, sources, s.write)
+	return c.Report(args.Destination, sources, a.write)
 }
 
-func (s *site) checkTyped(typed []typedReader) error {
-	source, err := s.InSeries(nil)
+func (a *cutoverAnswer) checkTyped(typed []typedReader) error {
+	source, err := a.InSeries(nil)
 	if err != nil {
 		return err
 	}
@@ -91,112 +91,112 @@ func (s *site) checkTyped(typed []typedReader) error {
 	for _, r := range typed {
 		if !ogg.IsGroupName(r.Name.Value) {
 			return syntax.Errorf("%s is not the name of a group", syntax.Excerpt(r.Name.Value))
-		} else if s.Trail.IsSeries() && r.At.In(0) != r.At.In(1) {
+		} else if a.Trail.IsSeries() && r.At.In(0) != r.At.In(1) {
 			return syntax.Errorf("the checkpoint of %s needs its sequence number, as in 2:%s", r.Name.Value, r.At.Typed)
 		}
-		checkpoint, err := s.Position(r.At)
+		checkpoint, err := a.Position(r.At)
 		if err != nil {
 			return err
 		}
 		readers = append(readers, cutover.Reader{Name: strings.ToUpper(r.Name.Value), Checkpoint: checkpoint})
 	}
-	return s.check(source.Trail, readers, nil)
+	return a.check(source.Trail, readers, nil)
 }
 
-func (s *site) check(t *trail.Trail, readers []cutover.Reader, writers []cutover.Writer) error {
-	oldest := slices.MinFunc(readers, func(a, b cutover.Reader) int { return t.Compare(a.Checkpoint, b.Checkpoint) })
-	s.ExpectPasses(1, trail.Selection{Trail: t, From: trail.At(oldest.Checkpoint)})
-	cutover.Use(readers, s.files)
-	r, err := cutover.Check(s.Ctx, t, readers, writers)
+func (a *cutoverAnswer) check(t *trail.Trail, readers []cutover.Reader, writers []cutover.Writer) error {
+	oldest := slices.MinFunc(readers, func(x, y cutover.Reader) int { return t.Compare(x.Checkpoint, y.Checkpoint) })
+	a.ExpectPasses(1, trail.Selection{Trail: t, From: trail.At(oldest.Checkpoint)})
+	cutover.SetMappings(readers, a.files)
+	r, err := cutover.Check(a.Ctx, t, readers, writers)
 	if err == nil {
-		s.results = append(s.results, r)
+		a.results = append(a.results, r)
 	}
 	return err
 }
 
-func (s *site) checkText(path string) error {
-	err := readText(s.Call, path, func(r io.Reader) (err error) {
-		s.processes, err = info.Read(r)
+func (a *cutoverAnswer) checkText(path string) error {
+	err := readText(a.Call, path, func(r io.Reader) (err error) {
+		a.processes, err = info.Read(r)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if s.Trail == nil {
-		s.checkNamedTrails(path)
-	} else if source, err := s.InSeries(nil); err != nil {
+	if a.Trail == nil {
+		a.checkNamedTrails(path)
+	} else if source, err := a.InSeries(nil); err != nil {
 		return err
-	} else if _, err := s.checkReaders(source.Trail); err != nil {
+	} else if _, err := a.checkReaders(source.Trail); err != nil {
 		return err
 	}
-	if len(s.results)+len(s.failures) == 0 && cutover.CompareExtracts(s.processes) == nil {
+	if len(a.results)+len(a.failures) == 0 && cutover.CompareExtracts(a.processes) == nil {
 		what := "a trail"
-		if s.Trail != nil {
-			what = s.Trail.Name()
+		if a.Trail != nil {
+			what = a.Trail.Name()
 		}
-		return fmt.Errorf("no process in the text reads %s. %s", what, render.OtherProcesses(s.processes, nil))
+		return fmt.Errorf("no process in the text reads %s. %s", what, render.OtherProcesses(a.processes, nil))
 	}
-	return s.Ctx.Err()
+	return a.Ctx.Err()
 }
 
-func (s *site) checkReaders(t *trail.Trail) ([]cutover.Reader, error) {
-	readers, writers, err := cutover.Select(t, s.processes)
+func (a *cutoverAnswer) checkReaders(t *trail.Trail) ([]cutover.Reader, error) {
+	readers, writers, err := cutover.Select(t, a.processes)
 	if err != nil || len(readers) == 0 {
 		return nil, err
 	}
-	return readers, s.check(t, readers, writers)
+	return readers, a.check(t, readers, writers)
 }
 
 // checkNamedTrails reports each trail once, however many ways the text spells it.
-func (s *site) checkNamedTrails(textPath string) {
+func (a *cutoverAnswer) checkNamedTrails(textPath string) {
 	var opened, covered []string
 	missing := map[string]error{}
-	for _, p := range s.processes {
+	for _, p := range a.processes {
 		if p.Trail == "" || missing[p.Trail] != nil || slices.Contains(covered, p.Trail) {
 			continue
 		}
-		t, err := openNamed(s.Call, p.Trail, textPath)
+		t, err := openNamed(a.Call, p.Trail, textPath)
 		if missing[p.Trail] = err; err != nil || slices.Contains(opened, t.Name()) {
 			continue
 		}
-		readers, err := s.checkReaders(t)
+		readers, err := a.checkReaders(t)
 		opened, covered = append(opened, t.Name()), append(covered, p.Trail)
 		for _, r := range readers {
 			covered = append(covered, r.Process.Trail)
 		}
 		if err != nil {
-			s.failures = append(s.failures, err)
+			a.failures = append(a.failures, err)
 		}
 	}
-	for _, p := range s.processes {
+	for _, p := range a.processes {
 		if err := missing[p.Trail]; err != nil && !slices.Contains(covered, p.Trail) {
-			s.failures, covered = append(s.failures, err), append(covered, p.Trail)
+			a.failures, covered = append(a.failures, err), append(covered, p.Trail)
 		}
 	}
 }
 
-func (s *site) write(out call.Report) error {
-	others := render.OtherProcesses(s.processes, s.results)
+func (a *cutoverAnswer) write(out call.Report) error {
+	others := render.OtherProcesses(a.processes, a.results)
 	if out.Format == "" {
-		out.Site(s.results, cutover.CompareExtracts(s.processes), others, s.files != nil)
-	} else if err := s.writeSheet(out); err != nil {
+		out.Site(a.results, cutover.CompareExtracts(a.processes), others, a.files != nil)
+	} else if err := a.writeSheet(out); err != nil {
 		return err
 	} else if others != "" {
-		s.Note("%s", others)
+		a.Note("%s", others)
 	}
-	for _, r := range s.results {
+	for _, r := range a.results {
 		consumed, doubt := r.Consumed()
-		s.Finding = s.Finding || !consumed
-		if i := slices.IndexFunc(r.Readers, func(s *cutover.Standing) bool { return s.Hidden != nil }); i >= 0 {
-			s.failures = append(s.failures, fmt.Errorf("cannot tell all that is pending for %s: %w", r.Readers[i].Name, r.Readers[i].Hidden))
+		a.Finding = a.Finding || !consumed
+		if i := slices.IndexFunc(r.Readers, func(reader *cutover.Standing) bool { return reader.Hidden != nil }); i >= 0 {
+			a.failures = append(a.failures, fmt.Errorf("cannot tell all that is pending for %s: %w", r.Readers[i].Name, r.Readers[i].Hidden))
 		} else if doubt != nil {
-			s.failures = append(s.failures, fmt.Errorf("cannot tell whether %s is consumed: %w", r.Trail.Name(), doubt))
+			a.failures = append(a.failures, fmt.Errorf("cannot tell whether %s is consumed: %w", r.Trail.Name(), doubt))
 		}
 	}
-	for _, err := range s.failures {
-		s.PrintError(err)
+	for _, err := range a.failures {
+		a.PrintError(err)
 	}
-	if len(s.failures) > 0 {
+	if len(a.failures) > 0 {
 		return call.ErrReported
 	}
 	return nil

@@ -12,13 +12,13 @@ import (
 var readerColumns = []string{"name", "seqno", "rba", "records", "transactions", "mid_transaction"}
 
 // writeSheet writes an object for each trail, or a CSV row for each reader.
-func (s *site) writeSheet(out call.Report) error {
+func (a *cutoverAnswer) writeSheet(out call.Report) error {
 	readers := []string{"readers"}
 	if out.Format == sheet.CSV {
 		readers = readerColumns
 	}
 	rows := out.Sheet(slices.Concat([]string{"trail"}, readers, []string{"consumed", "merge", "purgeable"})...)
-	for _, r := range s.results {
+	for _, r := range a.results {
 		if out.Format == sheet.CSV {
 			for _, reader := range r.Readers {
 				addTrail(rows, r, func() { addReader(rows, reader) })
@@ -28,7 +28,7 @@ func (s *site) writeSheet(out call.Report) error {
 		}
 		for _, w := range r.Writers {
 			if !w.Status.IsDown() {
-				s.Note("the writer %s is running, so more may come at any time", w.Name)
+				a.Note("the writer %s is running, so more may come at any time", w.Name)
 			}
 		}
 	}

@@ -22,9 +22,13 @@ func Groups() []call.Group {
 
 // readText reads a file or, for "-", standard input. Its errors say which.
 func readText(c *call.Call, path string, read func(io.Reader) error) error {
+	name := path
+	if path == "-" {
+		name = "standard input"
+	}
 	named := func(r io.Reader) error {
 		if err := read(r); err != nil && c.Ctx.Err() == nil {
-			return fmt.Errorf("%s: %w", map[bool]string{true: "standard input", false: path}[path == "-"], err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 		return c.Ctx.Err()
 	}

@@ -175,7 +175,7 @@ func TestEveryMappedChangeArrivesOnceThroughTheSameClauses(t *testing.T) {
 		for _, name := range names {
 			readers = append(readers, cutover.Reader{Name: name, Checkpoint: trail.Position{RBA: starts[110+random.IntN(3)]}})
 		}
-		cutover.Use(readers, s.Files)
+		cutover.SetMappings(readers, s.Files)
 		check := func() *trail.Position {
 			result, err := cutover.Check(t.Context(), trailtest.Open(t, whole), readers, nil)
 			if err != nil {
