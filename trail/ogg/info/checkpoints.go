@@ -25,7 +25,6 @@ var (
 var (
 	outputHeading = pasted.New("Trail Name Seqno RBA Max MB{ Trail Type|}")
 	outputRow     = pasted.New("<trail> <number> <number> <number>{ EXTTRAIL| RMTTRAIL|}")
-	remote        = pasted.New("RMTTRAIL")
 )
 
 // What SHOWCH adds.
@@ -101,14 +100,14 @@ func (p *Process) readOutputs(t pasted.Text) {
 		// The path starts a line, so what comes before that is the end of another.
 		name := string(m.Fields[0])
 		name = name[strings.LastIndexByte(name[:strings.IndexAny(name+"/", `/\`)], '\n')+1:]
-		p.addOutput(Output{pasted.Text(name).Path(), pasted.Position(m.Fields[1], m.Fields[2]), remote.In(m.Whole)})
+		p.addOutput(Output{pasted.Text(name).Path(), pasted.Position(m.Fields[1], m.Fields[2])})
 	}
 }
 
 func (p *Process) addOutput(o Output) {
 	for i, known := range p.Writes {
 		if known.Trail == o.Trail {
-			p.Writes[i].Position, p.Writes[i].Remote = o.Position, o.Remote || known.Remote
+			p.Writes[i] = o
 			return
 		}
 	}
@@ -130,7 +129,7 @@ func (p *Process) readBlock(b *pasted.Match) error {
 	switch {
 	case isWrite.In(b.Whole):
 		if name := trailIn(current); name != "" && at != nil {
-			p.addOutput(Output{name, *at, remote.In(current)})
+			p.addOutput(Output{name, *at})
 		}
 	case !isTrail.In(b.After) && p.Trail == "" && p.Kind == ogg.Extract:
 		t := Thread{Recovery: logPositionIn(recovery), Current: logPositionIn(current)}

@@ -14,8 +14,8 @@ import (
 	"logdump/trail/text"
 )
 
-// MaxSize is the length of the longest text that Read takes.
-const MaxSize = 16 << 20
+// maxSize is the length of the longest text that Read takes.
+const maxSize = 16 << 20
 
 // Status is a process's state.
 type Status string
@@ -63,14 +63,13 @@ type Process struct {
 	Threads []Thread
 	Writes  []Output
 
-	heading string
+	lastStarted string // tells one run from the next
 }
 
 // Output is a trail that an Extract writes, and how far it has got.
 type Output struct {
 	Trail string
 	trail.Position
-	Remote bool
 }
 
 // Thread is where a primary Extract stands in one thread of the database's log.
@@ -101,10 +100,10 @@ var (
 // Read returns the processes in the order of the text. Of one that is shown
 // twice, the later showing counts.
 func Read(r io.Reader) ([]*Process, error) {
-	data, err := io.ReadAll(io.LimitReader(text.Decode(r), MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(text.Decode(r), maxSize+1))
 	if err != nil {
 		return nil, err
-	} else if len(data) > MaxSize {
+	} else if len(data) > maxSize {
 		return nil, errors.New("the text is longer than 16 MB, which is too long for the output of INFO")
 	}
 	whole := pasted.Normalize(string(data))
@@ -145,7 +144,7 @@ func Read(r io.Reader) ([]*Process, error) {
 }
 
 func newProcess(m *pasted.Match, status pasted.Text) *Process {
-	p := &Process{Name: m.Fields[0].Upper(), Kind: ogg.Extract, heading: m.Fields[1].Joined()}
+	p := &Process{Name: m.Fields[0].Upper(), Kind: ogg.Extract, lastStarted: m.Fields[1].Joined()}
 	if isReplicat.In(m.Whole) {
 		p.Kind = ogg.Replicat
 	}
@@ -162,7 +161,7 @@ func (p *Process) replace(later *Process) {
 	if len(later.Writes) == 0 {
 		later.Writes = p.Writes
 	}
-	if len(later.Threads) == 0 && p.Status.IsDown() && p.Status == later.Status && p.heading == later.heading {
+	if len(later.Threads) == 0 && p.Status.IsDown() && p.Status == later.Status && p.lastStarted == later.lastStarted {
 		later.Threads = p.Threads
 	}
 	*p = *later

@@ -69,7 +69,7 @@ var cases = []struct{ name, text, want string }{
 	{"one name, two trails", replicat + strings.Replace(replicat, "/aa", "/bb", 1), "REPLICAT RSALES ABENDED /ogg/dirdat/aa 1:4684; REPLICAT RSALES ABENDED /ogg/dirdat/bb 1:4684"},
 	{"SHOWCH", replicat + showch, "REPLICAT RSALES ABENDED /ogg/dirdat/aa 1:4684"},
 	{"pump", strings.Replace(replicat, "REPLICAT", "Extract", 1) + showch + write,
-		"EXTRACT RSALES ABENDED /ogg/dirdat/aa 1:4684 writes /u01/app/oracle/product/ogg/dirdat/ra 3:1090657 false"},
+		"EXTRACT RSALES ABENDED /ogg/dirdat/aa 1:4684 writes /u01/app/oracle/product/ogg/dirdat/ra 3:1090657"},
 	{"several", `Replicat   rs    Initialized   2026-03-02 09:00   Status STOPPED
 COORDINATED  Coordinator  MAXTHREADS 15
 Log Read Checkpoint  File C:\GGS\DIRDAT\RT000000
@@ -89,7 +89,7 @@ Log Read Checkpoint  File ./dirdat/u2000000012
 
   ./dirdat/aa                                          2      32682        500 EXTTRAIL
   ./dirdat/bb                                          7          0        500 RMTTRAIL
-`, "EXTRACT EORA RUNNING <nil> no trail writes ./dirdat/aa 2:32682 false writes ./dirdat/bb 7:0 true"},
+`, "EXTRACT EORA RUNNING <nil> no trail writes ./dirdat/aa 2:32682 writes ./dirdat/bb 7:0"},
 	{"RAC", primary + redo(1) + redo(2),
 		"EXTRACT EORA RUNNING <nil> no trail {1 {11 2000 true 4294967297} {12 3000 true 4294967298}} {2 {21 2000 true 4294967297} {22 3000 true 4294967298}}"},
 	{"twice, and INFO ALL", "MANAGER     RUNNING\nREPLICAT    RUNNING     RSALES      00:00:00      00:00:07\nREPLICAT    STOPPED     RX          00:00:00      00:00:07\n\n" +
@@ -105,7 +105,7 @@ func facts(processes []*info.Process) string {
 			s += "no trail "
 		}
 		for _, w := range p.Writes {
-			s += fmt.Sprintln("writes", w.Trail, w.Position, w.Remote)
+			s += fmt.Sprintln("writes", w.Trail, w.Position)
 		}
 		for _, thread := range p.Threads {
 			s += fmt.Sprintln(thread)
@@ -137,7 +137,7 @@ func TestRefusals(t *testing.T) {
 		replicat + headless:                                 "RSALES: a second checkpoint",
 		replicat + strings.Replace(showch, "4684", "99", 1): "is 1:4684, but its Current Checkpoint is 1:99",
 		strings.Replace(replicat, "RSALES", "R;\x1b[2J", 1): "is not the name of a process",
-		strings.Repeat(" ", info.MaxSize+1):                 "longer than 16 MB",
+		strings.Repeat(" ", 16<<20+1):                       "longer than 16 MB",
 	} {
 		if _, err := info.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -38,7 +38,7 @@ func (d *DDL) read(at Place, value string) error {
 	switch {
 	case d.Given():
 		return at.Errorf("there is already a DDL parameter, at %s", d.Place)
-	case parsed == nil || suspectValue.MatchString(quotedText.ReplaceAllString(value, "x")):
+	case parsed == nil || holdsStatement(value):
 		return at.Errorf("this DDL parameter is not understood")
 	case len(parsed.Options) == 0:
 		d.includeAll()
@@ -59,7 +59,7 @@ func (d *DDL) read(at Place, value string) error {
 		case words == "ALL":
 			excludesAll = true
 		default:
-			d.narrow(include, option.Words)
+			d.narrow(strings.ToUpper(option.Verb), option.Words)
 		}
 	}
 	if excludesAll {
@@ -69,14 +69,15 @@ func (d *DDL) read(at Place, value string) error {
 }
 
 // narrow takes an option that is more than a scope.
-func (d *DDL) narrow(include bool, words []string) {
+func (d *DDL) narrow(verb string, words []string) {
+	include := verb == "INCLUDE"
 	if !include && len(words) == 2 && strings.EqualFold(words[0], "OBJNAME") {
 		if name := parseName(words[1]); name != nil && !name.IsPattern() {
 			d.Excluded = append(d.Excluded, name)
 			return
 		}
 	}
-	rule := Clause{map[bool]string{true: "INCLUDE", false: "EXCLUDE"}[include], strings.Join(words, " ")}
+	rule := Clause{verb, strings.Join(words, " ")}
 	mapped := slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, "MAPPED") })
 	if include && !mapped || len(words) == 0 || !isPrintable(rule.Value) || mayHoldLogin(rule) || slices.ContainsFunc(words, isLoginWord) {
 		d.Unclear = true

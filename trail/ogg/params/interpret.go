@@ -52,7 +52,7 @@ func (in *interpreter) interpret(at Place, keyword, value string) error {
 		if value != "" {
 			return at.Errorf("what follows %s on its line is not understood", keyword)
 		}
-		in.turn(s, keyword == s.Set)
+		in.setSwitch(s, keyword == s.Set)
 		return nil
 	}
 	return in.other(at, keyword, value)
@@ -62,7 +62,7 @@ func (in *interpreter) interpret(at Place, keyword, value string) error {
 func (in *interpreter) other(at Place, keyword, value string) error {
 	changesRows := slices.Contains(rowSettings, keyword)
 	switch {
-	case suspectValue.MatchString(quotedText.ReplaceAllString(value, "x")):
+	case holdsStatement(value):
 		return at.Errorf("this parameter seems to hold a statement: look for a misspelt MAP, or for a stray & or ;")
 	case changesRows || slices.Contains(otherSettings, keyword):
 		value = strings.ToUpper(strings.Join(strings.FieldsFunc(value, isSeparator), ""))
@@ -95,8 +95,8 @@ func (in *interpreter) onlyIn(kind ogg.Kind, at Place, keyword string) error {
 	return nil
 }
 
-// turn replaces the list, which earlier statements share.
-func (in *interpreter) turn(s Switch, on bool) {
+// setSwitch replaces the list, which earlier statements share.
+func (in *interpreter) setSwitch(s Switch, on bool) {
 	in.switches = slices.DeleteFunc(slices.Clone(in.switches), func(other Switch) bool { return other.Reset == s.Reset })
 	if on {
 		in.switches = append(in.switches, s)
@@ -118,7 +118,7 @@ func (in *interpreter) columnRule(at Place, rule string) error {
 	default:
 		in.colmatch = Switch{strings.TrimSpace(in.colmatch.Set + "\nCOLMATCH " + rule), "COLMATCH RESET"}
 	}
-	in.turn(in.colmatch, in.colmatch.Set != "")
+	in.setSwitch(in.colmatch, in.colmatch.Set != "")
 	return nil
 }
 

@@ -69,12 +69,16 @@ var (
 	harmless = strings.Fields("COMMENT GETENV MAP_PARALLELISM")
 
 	suspectKeyword = regexp.MustCompile(`^(NO)?(MAP|TABLE|SEQUENCE|GET|IGNORE|INSERT|UPDATE|MACRO)|EXCLUDE|INCLUDE|CATALOG|^[^A-Z_]`)
-	// suspectValue finds a statement in the line of another parameter, as after a stray & or a misspelt MAP.
-	suspectValue = regexp.MustCompile(`(?i)(^|[\s,])(TARGET\s+\S+\.|(MAP|TABLE|SEQUENCE|MAPEXCLUDE|TABLEEXCLUDE)\s+\S+\.\S+\s*(,|$))`)
-	quotedText   = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"`)
+	statementText  = regexp.MustCompile(`(?i)(^|[\s,])(TARGET\s+\S+\.|(MAP|TABLE|SEQUENCE|MAPEXCLUDE|TABLEEXCLUDE)\s+\S+\.\S+\s*(,|$))`)
+	quotedText     = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"`)
 	// restOfName finds a line that starts with a table, as after a stray semicolon.
 	restOfName = regexp.MustCompile(`^\.[\w"*]`)
 )
+
+// holdsStatement finds a statement in the line of another parameter, as after a stray & or a misspelt MAP.
+func holdsStatement(value string) bool {
+	return statementText.MatchString(quotedText.ReplaceAllString(value, "x"))
+}
 
 func isLogin(keyword string) bool { return slices.Contains(logins, keyword) }
 

@@ -25,7 +25,7 @@ func (r *reader) define(s string) (int, error) {
 		n = max(identifierLength(rest), quotedLength(rest), 1)
 		if strings.EqualFold(rest[:n], "END") && at > 0 && strings.IndexByte(" \t\n;)", s[at-1]) >= 0 {
 			if after, ends := strings.CutPrefix(strings.TrimLeft(rest[n:], " \t\n"), ";"); ends {
-				return len(s) - len(after), r.keep(text.String())
+				return len(s) - len(after), r.addMacro(text.String())
 			}
 		}
 		text.WriteString(rest[:n])
@@ -35,7 +35,7 @@ func (r *reader) define(s string) (int, error) {
 
 var nestedMacro = regexp.MustCompile(`(?im)^\s*MACRO\s+#`)
 
-func (r *reader) keep(definition string) error {
+func (r *reader) addMacro(definition string) error {
 	head := macroHead.FindStringSubmatch(definition)
 	if head == nil {
 		return r.start.Errorf("a macro must have the form MACRO #name [PARAMS (#a, #b)] BEGIN ... END;")
@@ -135,5 +135,5 @@ func (r *reader) substitute(m *macro, arguments []string) (string, error) {
 		}
 		body.WriteString(s[:n])
 	}
-	return body.String(), r.spend(callCost + max(body.Len(), len(m.body)))
+	return body.String(), r.charge(callCost + max(body.Len(), len(m.body)))
 }

@@ -44,7 +44,8 @@ func newReader(path string) *reader {
 	return r
 }
 
-func (r *reader) spend(bytes int) error {
+// charge counts bytes against maxText.
+func (r *reader) charge(bytes int) error {
 	if r.left -= bytes; r.left < 0 {
 		return r.at.Errorf("with includes and macros expanded, the parameters pass the limit of %d MB", maxText>>20)
 	}
@@ -86,7 +87,7 @@ func (r *reader) read(path string, source io.Reader) error {
 		if r.at = (Place{path, lines.Number}); err != nil {
 			return r.at.Errorf("%w", err)
 		}
-		if err := r.spend(len(line) + 1); err != nil {
+		if err := r.charge(len(line) + 1); err != nil {
 			return err
 		}
 		all.WriteString(strings.TrimPrefix(line, "\ufeff") + "\n") // a byte-order mark, where files were joined
@@ -120,7 +121,7 @@ func (r *reader) include(name string) error {
 		case !info.Mode().IsRegular():
 			return r.start.Errorf("%s is not a file", path)
 		}
-		if err := r.spend(includeCost); err != nil {
+		if err := r.charge(includeCost); err != nil {
 			return err
 		}
 		return r.readFile(path)
@@ -238,8 +239,8 @@ func (r *reader) end() error {
 
 var (
 	ddlOption = regexp.MustCompile(`(?i)^(MAPPED|UNMAPPED|OTHER|ALL|OBJNAME|OBJTYPE|OPTYPE|INSTR\w*)($|[\s,])`)
-	// swallowed finds a parameter inside a string, which a missing quote has made run on.
-	swallowed = regexp.MustCompile(`(?im)\n\s*(MAP|MAPEXCLUDE|TABLE|TABLEEXCLUDE|SEQUENCE|INCLUDE|OBEY|USERID|USERIDALIAS|SOURCEDB|TARGETDB)\s`)
+	// parameterInString finds a parameter inside a string, which a missing quote has made run on.
+	parameterInString = regexp.MustCompile(`(?im)\n\s*(MAP|MAPEXCLUDE|TABLE|TABLEEXCLUDE|SEQUENCE|INCLUDE|OBEY|USERID|USERIDALIAS|SOURCEDB|TARGETDB)\s`)
 )
 
 // quotedLength returns the length of the string that s starts with, or 0 if its line has no closing quote.
@@ -257,7 +258,7 @@ func quotedLength(s string) int {
 func (r *reader) quoted(s string) (int, error) {
 	n := max(quotedLength(s), 1)
 	if n == 1 && r.inStatement() {
-		if n = strings.IndexByte(s[1:], s[0]) + 2; n == 1 || swallowed.MatchString(s[:n]) {
+		if n = strings.IndexByte(s[1:], s[0]) + 2; n == 1 || parameterInString.MatchString(s[:n]) {
 			return 0, r.at.Errorf("a quote is not closed")
 		}
 	}

@@ -48,7 +48,7 @@ func (g *groupLog) parse(width int) *Abend {
 	r := &g.abend
 	failed := &r.messages[r.failure]
 	a := &Abend{Group: g.name, Extract: g.extract, RanAgain: g.ranAgain, Time: failed.stamp.String(), Cause: Other}
-	var database, chief *message
+	var database, fatal *message // the target's error, and the one that ended the run
 	for i := r.firstOfAbend(); i < len(r.messages); i++ {
 		m := &r.messages[i]
 		if m.code == readingFile || m.code == lastLocation || m.code == lastCommitted {
@@ -64,19 +64,19 @@ func (g *groupLog) parse(width int) *Abend {
 				a.Cause = cause
 			}
 		}
-		if m.isFailure() && (chief == nil || chief.code == abending || badRecord.In(t) && m.code > 0) {
-			chief = m
+		if m.isFailure() && (fatal == nil || fatal.code == abending || badRecord.In(t) && m.code > 0) {
+			fatal = m
 		}
 		a.readTables(t)
 	}
-	a.readError(chief.normalized())
-	a.Code = chief.spelt()
-	if database != nil && database != chief && (a.Table != "" || a.Target != "") {
+	a.readError(fatal.normalized())
+	a.Code = fatal.codeText()
+	if database != nil && database != fatal && (a.Table != "" || a.Target != "") {
 		a.Said = append(a.Said, database.said(width))
 	}
-	a.Said = append(a.Said, chief.said(width))
+	a.Said = append(a.Said, fatal.said(width))
 	a.Discarded = a.Discarded && !r.ended
-	r.locate(a, chief)
+	r.locate(a, fatal)
 	return a
 }
 
@@ -177,7 +177,7 @@ func lastName(t pasted.Text) string {
 	return strings.TrimSuffix(tableName(pasted.Text(name)), ".")
 }
 
-func (m *message) spelt() string {
+func (m *message) codeText() string {
 	if m.code < 0 {
 		return ""
 	}
@@ -192,7 +192,7 @@ func (m *message) said(width int) Message {
 	for line := range strings.SplitSeq(string(m.text), "\n") {
 		length := len(line)
 		if at == 0 {
-			length += m.lead
+			length += m.prefixLength
 		}
 		words.WriteString(line[min(max(start-at, 0), len(line)):])
 		at += len(line) + 1
@@ -207,5 +207,5 @@ func (m *message) said(width int) Message {
 			words.WriteByte(' ')
 		}
 	}
-	return Message{m.spelt(), strings.TrimSuffix(strings.Join(strings.Fields(words.String()), " "), " (main)")}
+	return Message{m.codeText(), strings.TrimSuffix(strings.Join(strings.Fields(words.String()), " "), " (main)")}
 }

@@ -24,8 +24,8 @@ type block struct {
 // line is a line without its end. Its prefix is zero if it has no code.
 type line struct {
 	prefix
-	text     []byte
-	hasOther bool // it has a second code
+	text          []byte
+	hasSecondCode bool
 }
 
 // eachLine reads and cuts on one core, while each runs on another. It does not
@@ -124,7 +124,7 @@ func (l *line) set(text []byte) {
 	*l = line{text: text}
 	if at := findCode(text); at >= 0 {
 		l.read(text, at)
-		l.hasOther = findCode(text[l.lead:]) >= 0
+		l.hasSecondCode = findCode(text[l.prefixLength:]) >= 0
 	}
 }
 

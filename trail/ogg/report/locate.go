@@ -20,9 +20,9 @@ var (
 )
 
 // locate finds the position that says most about the failure.
-func (r *run) locate(a *Abend, chief *message) {
+func (r *run) locate(a *Abend, fatal *message) {
 	r.lastKnown(a)
-	t := chief.normalized()
+	t := fatal.normalized()
 	if m := badRecord.Find(t); m != nil {
 		if at := a.inFile(m.Fields[0], m.Fields[1]); at != nil {
 			a.At, a.Precision = *at, AtRecord

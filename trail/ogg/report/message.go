@@ -119,19 +119,19 @@ type message struct {
 	text []byte
 }
 
-// prefix is a message's line up to the end of its code, which takes lead bytes.
+// prefix is a message's line up to the end of its code.
 type prefix struct {
-	code     code
-	lead     int
-	severity severity
-	stamp    stamp
+	code         code
+	prefixLength int // 0 for a line with no code
+	severity     severity
+	stamp        stamp
 }
 
 // read takes the prefix of a line whose code starts there.
 func (m *prefix) read(line []byte, at int) {
-	*m = prefix{lead: at + codeLength}
+	*m = prefix{prefixLength: at + codeLength}
 	prefix := line[:at]
-	for _, digit := range line[at+len("OGG-") : m.lead] {
+	for _, digit := range line[at+len("OGG-") : m.prefixLength] {
 		m.code = m.code*10 + code(digit-'0')
 	}
 	m.severity, _ = severityAtEnd(prefix)
@@ -160,7 +160,7 @@ func (m *message) addLine(line []byte) {
 // isUnfinished reports whether the next line must be m's own, whatever it starts with.
 func (m *message) isUnfinished() bool {
 	text := bytes.TrimSpace(m.text)
-	return m.lead > 0 && (len(text) == 0 || text[len(text)-1] == ':' || bytes.HasSuffix(text, []byte("Error")))
+	return m.prefixLength > 0 && (len(text) == 0 || text[len(text)-1] == ':' || bytes.HasSuffix(text, []byte("Error")))
 }
 
 // set makes m a copy of other, in its own memory.
@@ -168,75 +168,4 @@ func (m *message) set(other *message) {
 	text := append(m.text[:0], other.text...)
 	*m = *other
 	m.text = text
-}
-
-// program is the writer of a line of ggserr.log.
-type program uint8
-
-const (
-	unnamed program = iota // as in a report
-	replicat
-	extract
-	otherProgram // Manager, GGSCI and the like
-)
-
-// head returns the text up to the first colon, which in ggserr.log names the writer.
-func (m *message) head() []byte {
-	const longest = 200
-	return m.text[:max(bytes.IndexByte(m.text[:min(len(m.text), longest)], ':'), 0)]
-}
-
-// start returns where the message proper starts.
-func (m *message) start() int {
-	if p, _ := writerOf(m.head()); p != unnamed && m.code > 0 {
-		return len(m.head()) + 1
-	}
-	return 0
-}
-
-// writerOf reads "Oracle GoldenGate Delivery for Oracle, rsales.prm". The group is in capitals.
-func writerOf(head []byte) (p program, group string) {
-	head, ok := cutWord(head, "Oracle GoldenGate ")
-	if !ok {
-		return unnamed, ""
-	}
-	if _, ok = cutWord(head, "Delivery"); ok {
-		p = replicat
-	} else if _, ok = cutWord(head, "Capture"); ok {
-		p = extract
-	} else {
-		return otherProgram, ""
-	}
-	file := len(head)
-	for file > 0 && head[file-1] != ',' && head[file-1] != '/' && head[file-1] != '\\' {
-		file--
-	}
-	var name []byte
-	for _, c := range head[file:] {
-		if isLetter(c) {
-			name = append(name, c&^0x20)
-		} else if c > ' ' && c < 0x7f {
-			name = append(name, c)
-		}
-	}
-	if name, ok = bytes.CutSuffix(name, []byte(".PRM")); !ok {
-		return p, ""
-	}
-	return p, string(name)
-}
-
-// cutWord is bytes.CutPrefix that passes over blanks and cuts.
-func cutWord(b []byte, word string) ([]byte, bool) {
-	for _, c := range []byte(word) {
-		for len(b) > 0 && (b[0] <= ' ' || b[0] >= 0x7f) {
-			b = b[1:]
-		}
-		if c == ' ' {
-			continue
-		} else if len(b) == 0 || b[0] != c {
-			return nil, false
-		}
-		b = b[1:]
-	}
-	return b, true
 }

@@ -2,8 +2,8 @@
 // a discard file, or in text pasted from one of them.
 //
 // A log can have gigabytes, so it is read in three steps. lines.go and
-// split.go cut it into messages, history.go keeps the last few of each group as
-// bytes, and abend.go and locate.go parse only those of the one abend that is asked for.
+// split.go cut it into messages, groups.go and run.go keep the last few of each group
+// as bytes, and abend.go and locate.go parse only those of the one abend that is asked for.
 package report
 
 import (
@@ -102,13 +102,13 @@ var ErrNotRecognised = errors.New(`nothing of GoldenGate's was recognised: looke
 
 // Read finds the last abend of a group, or with "" of any. The text may be compressed, and memory does not grow with it.
 func Read(ctx context.Context, r io.Reader, group string) (*Report, error) {
-	h := newHistory()
-	s := &splitter{each: h.add}
+	logs := newGroupLogs()
+	s := &splitter{each: logs.add}
 	if err := s.run(ctx, r); err != nil {
 		return nil, err
 	}
 	switch {
-	case h.recognised:
+	case logs.recognised:
 	case s.binary:
 		return nil, fmt.Errorf("this is not text; %w", ErrNotRecognised)
 	case s.longest == 0:
@@ -117,10 +117,10 @@ func Read(ctx context.Context, r io.Reader, group string) (*Report, error) {
 		return nil, ErrNotRecognised
 	}
 	group = strings.ToUpper(group)
-	if group != "" && len(h.groups) == 1 && h.groups[""] != nil {
-		h.name(group)
+	if group != "" && len(logs.groups) == 1 && logs.groups[""] != nil {
+		logs.name(group)
 	}
-	groups := slices.Collect(maps.Values(h.groups))
+	groups := slices.Collect(maps.Values(logs.groups))
 	for _, g := range groups {
 		g.endRun()
 	}

@@ -46,14 +46,14 @@ func (s *splitter) line(l *line) error {
 			s.current.addLine(dated)
 		}
 	}
-	if l.lead == 0 {
-		s.uncoded(l.text)
+	if l.prefixLength == 0 {
+		s.lineWithoutCode(l.text)
 	}
-	for l.lead > 0 {
+	for l.prefixLength > 0 {
 		s.flush()
 		s.current.prefix = l.prefix
-		text := l.text[l.lead:]
-		if l.hasOther { // a web page may have run the lines together
+		text := l.text[l.prefixLength:]
+		if l.hasSecondCode { // a web page may have run the lines together
 			if severity, at := severityAtEnd(text[:findCode(text)]); severity != noSeverity {
 				s.current.add(text[:at])
 				l.set(text[at:])
@@ -66,7 +66,7 @@ func (s *splitter) line(l *line) error {
 	return s.err
 }
 
-func (s *splitter) uncoded(text []byte) {
+func (s *splitter) lineWithoutCode(text []byte) {
 	if len(text) < maxPrefix && startsWithDate(text) {
 		s.dated = append(s.dated, text...)
 	} else if code := opening(text); code != 0 && !s.current.isUnfinished() {

@@ -2,37 +2,12 @@ package report
 
 import (
 	"bytes"
-	"errors"
 	"slices"
-	"strings"
 	"time"
-
-	"logdump/trail/ogg/internal/pasted"
 )
 
-const (
-	maxGroups = 20_000
-	// keptMessages is how many messages of a run are kept before its error, at least, and after it.
-	keptMessages = 24
-)
-
-// history follows the runs of each group through a text.
-type history struct {
-	groups map[string]*groupLog
-	// current is the group of the messages that name none.
-	current *groupLog
-	// inReport says that a report has named its group, so that a later line such as "Replicat statistics" does not.
-	inReport   bool
-	recognised bool
-	count      int64
-	// writers saves reading the same few heads again and again.
-	writers map[string]writer
-}
-
-type writer struct {
-	program program
-	group   *groupLog // nil if it names none
-}
+// keptMessages is how many messages of a run are kept before its error, at least, and after it.
+const keptMessages = 24
 
 // groupLog is a group's present run, and the last one that ended in an abend.
 type groupLog struct {
@@ -52,91 +27,6 @@ type run struct {
 	failedAt int64
 	failure  int
 	ended    bool
-}
-
-func newHistory() *history {
-	return &history{groups: map[string]*groupLog{}, writers: map[string]writer{}}
-}
-
-var (
-	discardHeading = pasted.New("process started,group <word> discard")
-	// Without its severity, a code may be part of a command, as in grep OGG-01296.
-	fatalCodes = []code{519, 1028, 1161, 1163, 1296, abending, 2171, 2188, 2191}
-)
-
-func (h *history) add(m *message) error {
-	h.count++
-	switch m.code {
-	case groupParameter:
-		line, _, _ := bytes.Cut(m.text, []byte("\n"))
-		line, _, _ = bytes.Cut(line, []byte("--"))
-		if words := strings.Fields(strings.ToUpper(strings.TrimLeft(string(line), "> "))); len(words) == 2 && !h.inReport && (words[0] == "REPLICAT" || words[0] == "EXTRACT") {
-			h.name(words[1])
-			h.current.extract, h.inReport = words[0] == "EXTRACT", true
-		}
-		return h.check()
-	case discardOpened:
-		heading := discardHeading.Find(pasted.Normalize(string(m.text)))
-		if heading == nil { // the banner of a report
-			h.inReport = false
-			return nil
-		}
-		h.name(heading.Fields[0].Upper())
-	}
-	if m.severity == noSeverity && slices.Contains(fatalCodes, m.code) && readsAsError(m) {
-		m.severity = failure
-	}
-	h.recognised = h.recognised || m.severity != noSeverity || m.code == discardOpened || m.code <= operationFailed
-	switch w := h.writerOf(m); {
-	case w.program == otherProgram:
-		return nil
-	case w.group != nil:
-		h.current, w.group.extract = w.group, w.program == extract
-	case h.current == nil:
-		h.current = h.group("")
-	}
-	h.current.add(m, h.count)
-	h.inReport = h.inReport && m.code != abending
-	return h.check()
-}
-
-func (h *history) check() error {
-	if len(h.groups) > maxGroups {
-		return errors.New("the text names more than 20,000 groups")
-	}
-	return nil
-}
-
-func (h *history) writerOf(m *message) writer {
-	head := m.head()
-	w, known := h.writers[string(head)]
-	if known || m.code < 0 {
-		return w
-	}
-	program, name := writerOf(head)
-	if w.program = program; name != "" {
-		w.group = h.group(name)
-	}
-	if program != unnamed && len(h.writers) < maxGroups {
-		h.writers[string(head)] = w
-	}
-	return w
-}
-
-func (h *history) group(name string) *groupLog {
-	if h.groups[name] == nil {
-		h.groups[name] = &groupLog{name: name}
-	}
-	return h.groups[name]
-}
-
-// name takes a report's own word for its group, which comes after its first messages.
-func (h *history) name(name string) {
-	if g := h.current; g != nil && g.name == "" && h.groups[name] == nil {
-		delete(h.groups, "")
-		g.name, h.groups[name] = name, g
-	}
-	h.current = h.group(name)
 }
 
 func (m *message) isFailure() bool {
@@ -211,6 +101,7 @@ func (r *run) hasDetail() bool {
 	return slices.ContainsFunc(r.messages[r.failure:], func(m message) bool { return isProblemLine(&m) })
 }
 
+// keep adds a message, and bounds their number before the error and after it.
 func (r *run) keep(m *message) {
 	n := len(r.messages)
 	switch {
