@@ -1,5 +1,6 @@
 // Package balance divides weighed tables among processes, and writes the
-// parameters for a plan. It knows nothing of the trail format.
+// parameters for a plan. It reads no trail: weigh does that, site plans for
+// the groups that exist, and advice puts them together for BALANCE.
 package balance
 
 import (
@@ -8,50 +9,6 @@ import (
 	"maps"
 	"slices"
 )
-
-// Table is a table's load.
-type Table struct {
-	Name string
-	// Parts is the name as catalog, schema and table, or as many of them as it has.
-	Parts          []string
-	Bytes, Records int64
-	// Hours lists the hours in which it has bytes.
-	Hours []HourLoad
-	// Keys names the key columns, where they are known.
-	Keys []string
-	// MaxRanges is how many ranges its keys can fill. NoRanges says why it must have none.
-	MaxRanges int
-	NoRanges  string
-	// Transactions counts those that change several of its rows, which ranges can split.
-	Transactions int64
-	// Coupling is the same for all tables that transactions tie together, and 0 for a table tied to none.
-	Coupling int
-	// Sequence says that it is not a table but a sequence, and Truncated that the trail has a truncate record for it.
-	Sequence, Truncated bool
-	// OnlyDDL says that the trail has DDL on it, and no other change.
-	OnlyDDL bool
-	// Unseen says that the trail does not have it, and only a file names it.
-	Unseen bool
-	// Today lists who has it now, where a plan starts from groups that exist.
-	Today []Holder
-}
-
-// Holder is one of Request.Today, with the table's Range-th part or, if Ranges is 1, all of it.
-type Holder struct{ Group, Range, Ranges int }
-
-// Weighed reports whether any of the table's changes passed the filter.
-func (t *Table) Weighed() bool { return t.Records > 0 }
-
-// HourLoad is the bytes of one hour, counted from 1970.
-type HourLoad struct{ Hour, Bytes int64 }
-
-// Load is what a sample of trails shows.
-type Load struct {
-	Tables []*Table
-	// Ties counts, for each Coupling, the transactions that change several of its tables.
-	Ties   map[int]int64
-	HasDDL bool
-}
 
 // Request is what is asked of a plan.
 type Request struct {
@@ -68,6 +25,27 @@ type Request struct {
 	Today int
 	// Caps gives some tables fewer ranges than their keys allow.
 	Caps map[*Table]Cap
+}
+
+// Target is the kind of process that a plan is for.
+type Target string
+
+// The targets.
+const (
+	Replicat    Target = "REPLICAT"
+	Coordinated Target = "COORDINATED"
+	Extract     Target = "EXTRACT"
+)
+
+// MaxProcesses is the most processes that a plan can have.
+const MaxProcesses = 1000
+
+// MaxProcesses returns the most processes of this kind. GoldenGate allows a coordinated Replicat 500 threads.
+func (t Target) MaxProcesses() int {
+	if t == Coordinated {
+		return 500
+	}
+	return MaxProcesses
 }
 
 // Cap is the most ranges that a table may have, and the reason.
@@ -142,41 +120,6 @@ type Process struct {
 	Peak           HourLoad
 	// Followers are left-out tables that transactions tie to this process's tables.
 	Followers []*Table
-}
-
-// Share is a table, or with Ranges above 1, the Range-th part of it.
-type Share struct {
-	*Table
-	Range, Ranges int
-}
-
-// Spread reports whether the share is one of several.
-func (s Share) Spread() bool { return s.Ranges > 1 }
-
-// Part returns the share's part of one of its table's numbers. The parts add up exactly.
-func (s Share) Part(n int64) int64 {
-	k := int64(max(s.Ranges, 1))
-	if int64(s.Range) <= n%k {
-		return n/k + 1
-	}
-	return n / k
-}
-
-// Weight returns the share's load.
-func (s Share) Weight(by Measure) int64 { return s.Part(by.Of(s.Bytes, s.Records)) }
-
-// Measure is what size means. The zero value is bytes.
-type Measure string
-
-// ByRecords is the measure other than bytes.
-const ByRecords Measure = "RECORDS"
-
-// Of picks the number that the measure goes by.
-func (m Measure) Of(bytes, records int64) int64 {
-	if m == ByRecords {
-		return records
-	}
-	return bytes
 }
 
 // Make finds a plan. The same input always gives the same one.

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 )
 
-// Group is tables that stay in one process.
+// Group is tables that stay in one process. A field called Group, though, is one of GoldenGate's: a Replicat or an Extract.
 type Group struct {
 	Tables []*Table
 	Weight int64
@@ -26,6 +25,7 @@ type hourBytes struct {
 	bytes int64
 }
 
+// planner holds the groups of tables that a plan must place.
 type planner struct {
 	Request
 	groups  []*Group // heaviest first
@@ -34,29 +34,6 @@ type planner struct {
 	hours   []int64
 	total   int64
 }
-
-// Sets is a union-find structure over the numbers from 0 on.
-type Sets struct{ parents []int }
-
-// Find returns the number that stands for n's set.
-func (s *Sets) Find(n int) int {
-	for n >= len(s.parents) {
-		s.parents = append(s.parents, len(s.parents))
-	}
-	for s.parents[n] != n {
-		s.parents[n] = s.parents[s.parents[n]]
-		n = s.parents[n]
-	}
-	return n
-}
-
-// Join merges the sets of a and b.
-func (s *Sets) Join(a, b int) {
-	a, b = s.Find(a), s.Find(b)
-	s.parents[max(a, b)] = min(a, b)
-}
-
-func (t *Table) schema() string { return strings.Join(t.Parts[:len(t.Parts)-1], "\x00") }
 
 func newPlanner(load Load, request Request) *planner {
 	p := &planner{Request: request}
@@ -110,14 +87,6 @@ func (p *planner) tie(tables []*Table) *Sets {
 		}
 	}
 	return sets
-}
-
-func joinFirst[K comparable](sets *Sets, firsts map[K]int, key K, n int) {
-	if first, ok := firsts[key]; ok {
-		sets.Join(first, n)
-	} else {
-		firsts[key] = n
-	}
 }
 
 func (p *planner) newGroup(set []*Table, ties map[int]int64) *Group {

@@ -7,17 +7,6 @@ import (
 	"strings"
 )
 
-// MaxProcesses is the most processes that a plan can have.
-const MaxProcesses = 1000
-
-// MaxProcesses returns the most processes of this kind. GoldenGate allows a coordinated Replicat 500 threads.
-func (t Target) MaxProcesses() int {
-	if t == Coordinated {
-		return 500
-	}
-	return MaxProcesses
-}
-
 // evenTries bounds the numbers of processes for which an even division is tried under a limit.
 const evenTries = 8
 

@@ -20,15 +20,15 @@ func (p *planner) leastMoves(best *layout) *layout {
 			present[i], mixed[i] = today[0].Ranges, today[0].Ranges
 		}
 	}
-	m.cut(planned)
-	m.rename(best)
+	m.startTrial(planned)
+	m.matchToToday(best)
 	for _, ranges := range slices.CompactFunc([][]int{present, mixed, planned}, slices.Equal) {
 		if p.Today > m.allowed {
-			m.cut(ranges)
+			m.startTrial(ranges)
 			m.closeLightest()
 			m.branch(0, 0)
 		}
-		m.cut(ranges)
+		m.startTrial(ranges)
 		m.branch(0, 0)
 	}
 	m.result.optimal = best.optimal && m.result.heaviest() <= best.heaviest()
@@ -79,8 +79,8 @@ type mover struct {
 	steps  int
 }
 
-// cut starts a trial with that many ranges for each group.
-func (m *mover) cut(ranges []int) {
+// startTrial cuts each group into that many ranges, and places none.
+func (m *mover) startTrial(ranges []int) {
 	processes := max(m.allowed, m.Today)
 	m.trial, m.counts, m.waiting, m.used = m.newLayout(processes), make([]int, processes), make([]int64, processes), 0
 	if m.Limit > 0 {
@@ -100,7 +100,7 @@ func (m *mover) cut(ranges []int) {
 		if len(c.stays) > 0 {
 			m.forced[i] -= c.stays[0].weight
 		}
-		m.await(&c, 1)
+		m.addWaiting(&c, 1)
 	}
 	m.steps = moveSteps + len(m.pieces)*processes
 	if len(m.pieces) <= exactItems {
@@ -133,18 +133,7 @@ func (m *mover) newPiece(group int, share Share) piece {
 	return c
 }
 
-// Part estimates how much of a share the holder has today.
-func (h Holder) Part(share Share, by Measure) int64 {
-	switch {
-	case h.Ranges != share.Ranges:
-		return Share{Range: h.Range, Ranges: h.Ranges}.Part(share.Weight(by))
-	case h.Range == share.Range:
-		return share.Weight(by)
-	}
-	return 0
-}
-
-func (m *mover) await(c *piece, sign int64) {
+func (m *mover) addWaiting(c *piece, sign int64) {
 	if len(c.stays) == 1 {
 		m.waiting[c.stays[0].process] += sign * c.stays[0].weight
 	}
@@ -163,7 +152,7 @@ func (m *mover) put(c *piece, process int) {
 	}
 }
 
-func (m *mover) lift(c *piece) (process int) {
+func (m *mover) remove(c *piece) (process int) {
 	process, m.trial.homes[c.group][c.Range-1] = m.trial.homes[c.group][c.Range-1], -1
 	if m.add(c, process, -1); m.counts[process] == 0 {
 		m.used--
@@ -181,16 +170,16 @@ func (m *mover) add(c *piece, process int, sign int64) {
 	}
 }
 
-func (m *mover) keep(moved int64) {
+func (m *mover) keepTrial(moved int64) {
 	m.moved, m.result = moved, &layout{weights: slices.Clone(m.trial.weights)}
 	for _, homes := range m.trial.homes {
 		m.result.homes = append(m.result.homes, slices.Clone(homes))
 	}
 }
 
-// rename makes a first result of the best layout: each of its processes becomes
+// matchToToday makes a first result of the best layout: each of its processes becomes
 // the group with which it has most in common, and what fits goes back home.
-func (m *mover) rename(best *layout) {
+func (m *mover) matchToToday(best *layout) {
 	type pair struct{ planned, today int }
 	common := map[pair]int64{}
 	for _, c := range m.pieces {
@@ -218,14 +207,14 @@ func (m *mover) rename(best *layout) {
 	var moved int64
 	for i := range m.pieces {
 		c := &m.pieces[i]
-		process := m.lift(c)
+		process := m.remove(c)
 		if len(c.stays) > 0 && m.fits(c, c.stays[0].process) {
 			process = c.stays[0].process
 		}
 		m.put(c, process)
 		moved += c.weight - c.staying(process)
 	}
-	m.keep(moved)
+	m.keepTrial(moved)
 }
 
 // branch tries each place for a piece and those after it that could move less than the result.
@@ -238,20 +227,20 @@ func (m *mover) branch(item int, moved int64) {
 	case bound >= m.moved:
 		return
 	case item == len(m.pieces):
-		m.keep(moved)
+		m.keepTrial(moved)
 		m.steps -= len(m.pieces)
 		return
 	}
 	c := &m.pieces[item]
-	m.await(c, -1)
-	defer m.await(c, 1)
+	m.addWaiting(c, -1)
+	defer m.addWaiting(c, 1)
 	for _, process := range m.places(c) {
 		if m.steps < 0 {
 			return
 		}
 		m.put(c, process)
 		m.branch(item+1, moved+c.weight-c.staying(process))
-		m.lift(c)
+		m.remove(c)
 	}
 }
 

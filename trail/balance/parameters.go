@@ -10,19 +10,9 @@ import (
 	"logdump/trail/ogg/params"
 )
 
-// Target is a kind of parameter file.
-type Target string
-
-// The kinds of parameters.
-const (
-	Replicat    Target = "REPLICAT"
-	Coordinated Target = "COORDINATED"
-	Extract     Target = "EXTRACT"
-)
-
 // Parameters returns the plan as parameters for its Target, and what its user must know of the tables that the sample never saw.
 func (p *Plan) Parameters() (text string, notes []string, err error) {
-	w := &parameters{Plan: p, blocks: make([][]Share, len(p.Processes)), bySchema: map[string][]Share{}, homes: map[*Table]int{}}
+	w := &writer{Plan: p, blocks: make([][]Share, len(p.Processes)), bySchema: map[string][]Share{}, homes: map[*Table]int{}}
 	for i, process := range p.Processes {
 		w.blocks[i] = slices.Clone(process.Shares)
 	}
@@ -34,7 +24,7 @@ func (p *Plan) Parameters() (text string, notes []string, err error) {
 			}
 		}
 	}
-	w.pickCatchers()
+	w.placeWildcards()
 	w.warnOfUnseen()
 	if p.Target == Extract {
 		w.line("-- Assumes that every table in the trail is to be captured.")
@@ -52,24 +42,25 @@ func (p *Plan) Parameters() (text string, notes []string, err error) {
 	return w.out.String(), w.notes, w.err
 }
 
-type parameters struct {
+// writer writes a block of parameters for each process.
+type writer struct {
 	*Plan
 	blocks   [][]Share
 	bySchema map[string][]Share
 	homes    map[*Table]int
-	// catchers gives, for each schema of the plan, the block that takes its unseen tables by a wildcard.
+	// wildcardBlocks gives, for each schema of the plan, the block that takes its unseen tables by a wildcard.
 	// Where none can it is len(blocks).
-	catchers map[string]int
-	out      strings.Builder
-	notes    []string
-	err      error
+	wildcardBlocks map[string]int
+	out            strings.Builder
+	notes          []string
+	err            error
 }
 
-func (w *parameters) line(format string, args ...any) { fmt.Fprintf(&w.out, format+"\n", args...) }
+func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.out, format+"\n", args...) }
 
 // placeUnweighed maps the tables that have only DDL, and those that the filter left
 // out if their schema has a place in the plan or a transaction ties them to it. It returns the others.
-func (w *parameters) placeUnweighed() (unmapped []*Table) {
+func (w *writer) placeUnweighed() (unmapped []*Table) {
 	homes, placed := map[string]int{}, map[*Table]bool{}
 	for i, process := range w.Processes {
 		for _, share := range process.Shares {
@@ -106,10 +97,10 @@ func (w *parameters) placeUnweighed() (unmapped []*Table) {
 	return unmapped
 }
 
-// pickCatchers gives each schema to the block with most of its tables. A block with a range on one of them cannot
+// placeWildcards gives each schema to the block with most of its tables. A block with a range on one of them cannot
 // have it: the wildcard would map that table twice, and MAPEXCLUDE would cancel the range. Threads share one file,
 // so there a block must have them all. An Extract gets no wildcard, which would capture tables that nobody asked for.
-func (w *parameters) pickCatchers() {
+func (w *writer) placeWildcards() {
 	scores := map[string][]int{}
 	for i, block := range w.blocks {
 		for _, share := range block {
@@ -127,22 +118,22 @@ func (w *parameters) pickCatchers() {
 			}
 		}
 	}
-	w.catchers = map[string]int{}
+	w.wildcardBlocks = map[string]int{}
 	for schema, score := range scores {
 		best := slices.Index(score, slices.Max(score))
 		elsewhere := func(s Share) bool { return s.Spread() || w.homes[s.Table] != best }
 		if score[best] < 0 || w.Target == Coordinated && slices.ContainsFunc(w.bySchema[schema], elsewhere) {
 			best = len(w.blocks)
 		}
-		w.catchers[schema] = best
+		w.wildcardBlocks[schema] = best
 	}
 }
 
-func (w *parameters) caughtBy(block int) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(w.catchers)), func(schema string) bool { return w.catchers[schema] != block })
+func (w *writer) wildcardSchemas(block int) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(w.wildcardBlocks)), func(schema string) bool { return w.wildcardBlocks[schema] != block })
 }
 
-func (w *parameters) warnOfUnseen() {
+func (w *writer) warnOfUnseen() {
 	switch {
 	case w.Target == Extract:
 		w.line("-- Tables that the sample never saw are NOT covered: no block here can take a wildcard. Add them by hand.")
@@ -151,7 +142,7 @@ func (w *parameters) warnOfUnseen() {
 	case w.bySchema[""] != nil:
 		w.line("-- Tables without a schema that the sample never saw are NOT covered. Add them by hand.")
 	}
-	for _, schema := range w.caughtBy(len(w.blocks)) {
+	for _, schema := range w.wildcardSchemas(len(w.blocks)) {
 		name := w.schemaName(schema)
 		if w.Target == Coordinated {
 			w.line("-- Tables of %s that the sample never saw are NOT covered by these threads: see the end.", name)
@@ -163,7 +154,7 @@ func (w *parameters) warnOfUnseen() {
 	}
 }
 
-func (w *parameters) separate() {
+func (w *writer) separate() {
 	for i, block := range w.blocks {
 		process := w.Processes[i]
 		w.line("\n-- Process %d of %d: %d bytes, %d records", i+1, len(w.blocks), process.Bytes, process.Records)
@@ -178,7 +169,7 @@ func (w *parameters) separate() {
 			case share.Spread():
 				filter := params.Range{Number: share.Range, Of: share.Ranges, Columns: w.keys(share)}.Clause()
 				w.mapLine(share.Parts, ", "+filter.String())
-			case !w.isCaught(share, i):
+			case !w.isUnderWildcard(share, i):
 				w.mapLine(share.Parts, "")
 			}
 		}
@@ -186,20 +177,20 @@ func (w *parameters) separate() {
 	}
 }
 
-func (w *parameters) coordinated() {
+func (w *writer) coordinated() {
 	w.line("-- Add the Replicat with: COORDINATED MAXTHREADS %d\n", len(w.blocks))
 	w.ddl(nil, true)
 	w.truncates(slices.Concat(w.blocks...))
 	for i, block := range w.blocks {
 		thread := ", " + Threads(i+1, 1, nil).String()
 		for _, share := range block {
-			if share.Range <= 1 && !w.isCaught(share, i) {
+			if share.Range <= 1 && !w.isUnderWildcard(share, i) {
 				w.mapLine(share.Parts, ", "+Threads(i+1, share.Ranges, w.keys(share)).String())
 			}
 		}
 		w.wildcards(i, "", thread)
 	}
-	if none := len(w.blocks); len(w.caughtBy(none)) > 0 {
+	if none := len(w.blocks); len(w.wildcardSchemas(none)) > 0 {
 		w.line("\n-- For the tables that the sample never saw, add a second Replicat with these lines. In this file they would cancel the others.")
 		if w.Load.HasDDL {
 			w.line("-- DDL INCLUDE MAPPED")
@@ -217,7 +208,7 @@ func Threads(first, count int, keys []string) params.Clause {
 }
 
 // ddl makes each statement run once. With no DDL parameter, every Replicat would apply all of them.
-func (w *parameters) ddl(block []Share, first bool) {
+func (w *writer) ddl(block []Share, first bool) {
 	if !w.Load.HasDDL {
 		return
 	}
@@ -234,19 +225,19 @@ func (w *parameters) ddl(block []Share, first bool) {
 }
 
 // truncates turns on what GoldenGate ignores by default.
-func (w *parameters) truncates(block []Share) {
+func (w *writer) truncates(block []Share) {
 	if slices.ContainsFunc(block, func(s Share) bool { return s.Truncated }) {
 		w.line("GETTRUNCATES")
 	}
 }
 
-func (w *parameters) isCaught(share Share, block int) bool {
-	catcher, ok := w.catchers[share.schema()]
-	return ok && catcher == block
+func (w *writer) isUnderWildcard(share Share, block int) bool {
+	home, ok := w.wildcardBlocks[share.schema()]
+	return ok && home == block
 }
 
-func (w *parameters) wildcards(block int, prefix, options string) {
-	for _, schema := range w.caughtBy(block) {
+func (w *writer) wildcards(block int, prefix, options string) {
+	for _, schema := range w.wildcardSchemas(block) {
 		for _, share := range w.bySchema[schema] {
 			if w.homes[share.Table] != block {
 				w.line("%sMAPEXCLUDE %s", prefix, w.name(share.Parts))
@@ -257,11 +248,11 @@ func (w *parameters) wildcards(block int, prefix, options string) {
 	}
 }
 
-func (w *parameters) mapLine(parts []string, options string) {
+func (w *writer) mapLine(parts []string, options string) {
 	w.line("MAP %s, TARGET %s%s;", w.name(parts), w.name(parts[max(len(parts)-2, 0):]), options)
 }
 
-func (w *parameters) keys(share Share) []string {
+func (w *writer) keys(share Share) []string {
 	if !share.Spread() {
 		return nil
 	}
@@ -270,22 +261,9 @@ func (w *parameters) keys(share Share) []string {
 	return keys
 }
 
-// KeyNames spells the key columns for a parameter file.
-func (t *Table) KeyNames() ([]string, error) {
-	names := make([]string, len(t.Keys))
-	for i, key := range t.Keys {
-		name, err := params.NameOf(key)
-		if err != nil {
-			return nil, err
-		}
-		names[i] = name.String()
-	}
-	return names, nil
-}
+func (w *writer) schemaName(schema string) string { return w.name(strings.Split(schema, "\x00")) }
 
-func (w *parameters) schemaName(schema string) string { return w.name(strings.Split(schema, "\x00")) }
-
-func (w *parameters) name(parts []string) string {
+func (w *writer) name(parts []string) string {
 	name, err := params.NameOf(parts...)
 	w.err = cmp.Or(w.err, err)
 	return name.String()

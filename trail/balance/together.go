@@ -90,47 +90,47 @@ type Ties struct {
 
 // Tie finds the file's names among the tables. A table that a row names twice refers to itself, so it gets no ranges.
 func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
-	t := &tier{numbers: map[string]int{}, byLastPart: map[string][]int{}, schemas: map[string][]string{}, tables: slices.Clone(tables)}
+	x := &nameIndex{numbers: map[string]int{}, byLastPart: map[string][]int{}, schemas: map[string][]string{}, tables: slices.Clone(tables)}
 	for i, table := range tables {
 		last := len(table.Parts) - 1
-		t.byLastPart[strings.ToUpper(table.Parts[last])] = append(t.byLastPart[strings.ToUpper(table.Parts[last])], i)
+		x.byLastPart[strings.ToUpper(table.Parts[last])] = append(x.byLastPart[strings.ToUpper(table.Parts[last])], i)
 		if last > 0 {
-			t.schemas[table.Parts[last-1]] = table.Parts[:last]
+			x.schemas[table.Parts[last-1]] = table.Parts[:last]
 		}
 	}
-	t.known = len(tables)
+	x.known = len(tables)
 	for _, row := range f.rows {
-		row = slices.DeleteFunc(slices.Clone(row), func(name string) bool { return t.number(name) == noName })
+		row = slices.DeleteFunc(slices.Clone(row), func(name string) bool { return x.number(name) == noName })
 		for i, name := range row {
-			number := t.number(name)
-			t.sets.Join(t.number(row[0]), number)
+			number := x.number(name)
+			x.sets.Join(x.number(row[0]), number)
 			twice := slices.ContainsFunc(row[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) })
-			if table := t.tables[number]; table != nil && table.NoRanges == "" && twice {
+			if table := x.tables[number]; table != nil && table.NoRanges == "" && twice {
 				table.NoRanges = fmt.Sprintf("%s ties its rows to each other", f.Path)
 			}
 		}
 	}
-	if !t.found && (len(f.rows) > 1 || len(t.Unknown) > 0) {
+	if !x.found && (len(f.rows) > 1 || len(x.Unknown) > 0) {
 		return Ties{}, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.Path)
 	}
-	sets := make([][]*Table, len(t.tables))
-	for i, table := range t.tables {
+	sets := make([][]*Table, len(x.tables))
+	for i, table := range x.tables {
 		// The lowest number stands for a set, so this leaves out the sets of new tables alone.
-		if set := t.sets.Find(i); table != nil && set < t.known {
-			if sets[set] = append(sets[set], table); i >= t.known {
-				t.Unseen = append(t.Unseen, table)
+		if set := x.sets.Find(i); table != nil && set < x.known {
+			if sets[set] = append(sets[set], table); i >= x.known {
+				x.Unseen = append(x.Unseen, table)
 			}
 		}
 	}
-	t.Sets = slices.DeleteFunc(sets, func(set []*Table) bool { return len(set) < 2 })
-	return t.Ties, nil
+	x.Sets = slices.DeleteFunc(sets, func(set []*Table) bool { return len(set) < 2 })
+	return x.Ties, nil
 }
 
 // noName is the number of a cell that is not a table's name, such as a heading or a remark.
 const noName = -1
 
-// tier numbers the names of a file.
-type tier struct {
+// nameIndex numbers the names of a file. The tables that were given come first.
+type nameIndex struct {
 	Ties
 	tables     []*Table // by number; nil for a name that only passes a tie on
 	known      int      // how many of them were given
@@ -141,30 +141,30 @@ type tier struct {
 	found      bool
 }
 
-func (t *tier) number(name string) int {
+func (x *nameIndex) number(name string) int {
 	key := strings.ToUpper(name)
-	if _, ok := t.numbers[key]; !ok {
-		t.numbers[key] = t.lookUp(name)
+	if _, ok := x.numbers[key]; !ok {
+		x.numbers[key] = x.lookUp(name)
 	}
-	return t.numbers[key]
+	return x.numbers[key]
 }
 
-func (t *tier) lookUp(name string) int {
+func (x *nameIndex) lookUp(name string) int {
 	parts := trail.SplitName(name)
 	pattern, last := make(params.Name, len(parts)), len(parts)-1
 	for i, part := range parts {
 		pattern[i].Text = part
 	}
-	candidates, first := t.byLastPart[strings.ToUpper(parts[last])], -1
+	candidates, first := x.byLastPart[strings.ToUpper(parts[last])], -1
 	if pattern[last].IsPattern() {
-		candidates = slices.Concat(slices.Collect(maps.Values(t.byLastPart))...)
+		candidates = slices.Concat(slices.Collect(maps.Values(x.byLastPart))...)
 	}
 	for _, i := range candidates {
-		if pattern.MatchesEnd(t.tables[i].Parts) {
+		if pattern.MatchesEnd(x.tables[i].Parts) {
 			if first < 0 {
-				first, t.found = i, true
+				first, x.found = i, true
 			}
-			t.sets.Join(first, i)
+			x.sets.Join(first, i)
 		}
 	}
 	if first >= 0 {
@@ -173,16 +173,16 @@ func (t *tier) lookUp(name string) int {
 	if last == 0 || parts[last] == "" {
 		return noName
 	}
-	t.Unknown, t.tables = append(t.Unknown, name), append(t.tables, t.unseen(pattern))
-	return len(t.tables) - 1
+	x.Unknown, x.tables = append(x.Unknown, name), append(x.tables, x.unseen(pattern))
+	return len(x.tables) - 1
 }
 
 // unseen returns a new table for a name in a known schema, or nil. The file may come from a
 // database that folds names the other way, so the table takes the case in which its schema is found.
-func (t *tier) unseen(name params.Name) *Table {
+func (x *nameIndex) unseen(name params.Name) *Table {
 	schema, table := name[len(name)-2].Text, name[len(name)-1].Text
 	for _, fold := range []func(string) string{strings.Clone, strings.ToUpper, strings.ToLower} {
-		if known := t.schemas[fold(schema)]; known != nil && !name.IsPattern() {
+		if known := x.schemas[fold(schema)]; known != nil && !name.IsPattern() {
 			if parts := append(slices.Clone(known), fold(table)); name.MatchesEnd(parts) {
 				return &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}
 			}

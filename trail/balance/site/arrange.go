@@ -21,12 +21,12 @@ type block struct {
 	// parent is the group whose other parameters a new one should start from.
 	parent         int
 	bytes, records int64
-	tables         map[*table]seat
+	tables         map[*table]slot
 	wildcards      []*wildcard
 }
 
-// seat is a table's place in a block.
-type seat struct {
+// slot is a table's place in a block.
+type slot struct {
 	balance.Share
 	thread int // the first, in a coordinated Replicat
 }
@@ -44,12 +44,12 @@ func (p *Proposal) arrange() {
 		}
 		process.Group, b.bytes, b.records = b.name, b.bytes+process.Bytes, b.records+process.Records
 		for _, share := range process.Shares {
-			if _, seated := b.tables[known[share.Table]]; !seated {
-				b.tables[known[share.Table]] = seat{share, thread}
+			if _, placed := b.tables[known[share.Table]]; !placed {
+				b.tables[known[share.Table]] = slot{share, thread}
 			}
 		}
 		for _, follower := range process.Followers {
-			b.tables[known[follower]] = seat{balance.Share{Table: follower}, thread}
+			b.tables[known[follower]] = slot{balance.Share{Table: follower}, thread}
 		}
 	}
 	// A group that has no load in this sample stays, if there is room for it.
@@ -58,15 +58,15 @@ func (p *Proposal) arrange() {
 			p.addBlock(f.Group, group, group)
 		}
 	}
-	p.seatIdleTables()
+	p.placeIdleTables()
 	for _, w := range p.findWildcards() {
-		p.seatWildcard(w)
+		p.placeWildcard(w)
 	}
 	p.blocks = slices.DeleteFunc(p.blocks, func(b *block) bool { return len(b.tables)+len(b.wildcards) == 0 })
 }
 
 func (p *Proposal) addBlock(name string, today, parent int) *block {
-	b := &block{name: name, today: today, parent: parent, tables: map[*table]seat{}}
+	b := &block{name: name, today: today, parent: parent, tables: map[*table]slot{}}
 	p.blocks = append(p.blocks, b)
 	return b
 }
@@ -115,53 +115,53 @@ func (p *Proposal) newName(parent, length int) string {
 	}
 }
 
-// heirs returns, for each of today's groups, itself or else the block that gets most of its load.
-func (p *Proposal) heirs() []*block {
-	heirs, most := slices.Repeat(p.blocks[:1], len(p.Site.Files)), make([]int64, len(p.Site.Files))
+// successors returns, for each of today's groups, itself or else the block that gets most of its load.
+func (p *Proposal) successors() []*block {
+	successors, most := slices.Repeat(p.blocks[:1], len(p.Site.Files)), make([]int64, len(p.Site.Files))
 	for _, b := range p.blocks {
-		gets := make([]int64, len(heirs))
-		for t, seat := range b.tables {
+		gets := make([]int64, len(successors))
+		for t, slot := range b.tables {
 			for _, h := range t.Today {
-				gets[h.Group] += seat.Weight(p.By)
+				gets[h.Group] += slot.Weight(p.By)
 			}
 		}
 		for group, weight := range gets {
 			if weight > most[group] {
-				heirs[group], most[group] = b, weight
+				successors[group], most[group] = b, weight
 			}
 		}
 	}
-	for group := range heirs {
-		heirs[group] = cmp.Or(p.blockOf(group), heirs[group])
+	for group := range successors {
+		successors[group] = cmp.Or(p.blockOf(group), successors[group])
 	}
-	return heirs
+	return successors
 }
 
-// seatIdleTables leaves the tables with no load where they are, with those that they must stay with.
+// placeIdleTables leaves the tables with no load where they are, with those that they must stay with.
 // A table that only triggers actions, such as a marker to stop on, goes to the new groups as well.
-func (p *Proposal) seatIdleTables() {
-	heirs, seated, thread := p.heirs(), map[*table]bool{}, 0
+func (p *Proposal) placeIdleTables() {
+	successors, placed, thread := p.successors(), map[*table]bool{}, 0
 	if p.Target == balance.Coordinated {
 		thread = 1
 	}
 	for _, b := range p.blocks {
 		for t := range b.tables {
-			seated[t] = true
+			placed[t] = true
 		}
 	}
 	homes := map[*balance.Table]*block{}
 	for _, set := range p.Idle {
 		for _, t := range set {
-			homes[t] = heirs[set[0].Today[0].Group]
+			homes[t] = successors[set[0].Today[0].Group]
 		}
 	}
 	for _, t := range p.tables {
-		idle := seat{balance.Share{Table: t.Table}, thread}
+		idle := slot{balance.Share{Table: t.Table}, thread}
 		if home := homes[t.Table]; home != nil {
 			home.tables[t] = idle
-		} else if !seated[t] && !t.name.IsPattern() {
+		} else if !placed[t] && !t.name.IsPattern() {
 			for _, b := range p.blocks {
-				if slices.ContainsFunc(t.mappings, func(m mapping) bool { return heirs[m.group] == b || m.group == b.parent }) {
+				if slices.ContainsFunc(t.mappings, func(m mapping) bool { return successors[m.group] == b || m.group == b.parent }) {
 					b.tables[t] = idle
 				}
 			}

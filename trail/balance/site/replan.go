@@ -8,7 +8,6 @@ import (
 
 	"logdump/trail/balance"
 	"logdump/trail/ogg"
-	"logdump/trail/ogg/params"
 )
 
 // Proposal is a plan for a site, with what it takes to get there.
@@ -25,8 +24,8 @@ type Proposal struct {
 
 	tables []*table
 	blocks []*block
-	// alone is the wildcards that no group with a load can hold.
-	alone []*wildcard
+	// loneWildcards is the wildcards that no group with a load can hold.
+	loneWildcards []*wildcard
 }
 
 // Move is a table, or some of its ranges, going to other groups.
@@ -47,7 +46,7 @@ func (s *Site) Replan(load balance.Load, request balance.Request) (*Proposal, er
 	}
 	for _, t := range tables {
 		if t.isPlanned() {
-			t.Today, t.NoRanges = t.holders(), cmp.Or(t.NoRanges, t.whyWhole())
+			t.Today, t.NoRanges = t.holders(), cmp.Or(t.NoRanges, t.whyNoRanges())
 		}
 	}
 	request.Today, request.Target = len(s.Files), cmp.Or(request.Target, balance.Target(s.Kind))
@@ -62,8 +61,6 @@ func (s *Site) Replan(load balance.Load, request balance.Request) (*Proposal, er
 	p.listMoves()
 	return p, cmp.Or(p.checkDDL(), p.compareSettings())
 }
-
-func (t *table) isPlanned() bool { return t.isMapped() && !t.name.IsPattern() }
 
 func (s *Site) propose(tables []*table, load balance.Load, request balance.Request) (p *Proposal, err error) {
 	load.Tables = nil
@@ -109,7 +106,7 @@ func (s *Site) checkTables(tables []*table) error {
 	var today Survey
 	spellings := make(map[string]*table, len(tables))
 	for _, t := range tables {
-		if s.check(t, &today); len(today.Faults) > 0 {
+		if s.checkRows(t, &today); len(today.Faults) > 0 {
 			return fmt.Errorf("%s; fix that first, or name the file that is missing", today.Faults[0])
 		}
 		upper := strings.ToUpper(strings.Join(t.Parts, "\x00"))
@@ -129,49 +126,6 @@ func (s *Site) checkTables(tables []*table) error {
 		}
 	}
 	return nil
-}
-
-// statements returns what a group needs in order to take all of the table: one statement for each set of ranges.
-func (t *table) statements() []mapping {
-	if len(t.mappings) < 2 {
-		return t.mappings
-	}
-	var kept []mapping
-	firsts := map[string]mapping{}
-	for _, m := range t.mappings {
-		key := t.signature(m)
-		if first, ok := firsts[key]; !ok || first.group == m.group && first.Range.Number == m.Range.Number {
-			kept, firsts[key] = append(kept, m), m
-		}
-	}
-	return kept
-}
-
-// signature is the same for statements that do the same to the table's rows, in whichever range or thread.
-func (t *table) signature(m mapping) string {
-	var clauses []string
-	for _, c := range withoutThreads(m.Clauses) {
-		clauses = append(clauses, canonical(c))
-	}
-	return fmt.Sprint(m.Keyword, t.targetKey(m), clauses, m.Switches)
-}
-
-func withoutThreads(clauses []params.Clause) []params.Clause {
-	return slices.DeleteFunc(slices.Clone(clauses), func(c params.Clause) bool { return c.Keyword == "THREAD" || c.Keyword == "THREADRANGE" })
-}
-
-// whyWhole says why the table's statements rule out ranges, if they do.
-func (t *table) whyWhole() string {
-	for _, m := range t.mappings {
-		keys := m.KeyColumns()
-		switch {
-		case m.Has("SQLEXEC", "EVENTACTIONS", "COORDINATED"):
-			return fmt.Sprintf("its statement at %s may depend on the order of all its changes", m.Place)
-		case m.appliesRows() && m.Has("KEYCOLS") && slices.ContainsFunc(t.Keys, func(key string) bool { return !slices.Contains(keys, key) }):
-			return fmt.Sprintf("KEYCOLS at %s leaves out a part of the source's key, so two ranges could change one row of the target", m.Place)
-		}
-	}
-	return ""
 }
 
 // sharingATarget finds the tables that one group writes into one table, where the order of their changes may matter.

@@ -19,7 +19,7 @@ func (p *Proposal) size() int {
 // lose the tables that the sample never saw, so the plan gives up as little balance as it can.
 func (p *Proposal) makeRoom() (*Proposal, error) {
 	asked := p.Request.Processes
-	fewer, whole := p.Request, p.capped(1)
+	fewer, whole := p.Request, p.withRangeCaps(1)
 	fewer.Processes -= p.size() - asked
 	// As a last resort each wildcard keeps today's tables, and so can stand beside them as it does today.
 	asToday := whole
@@ -27,7 +27,7 @@ func (p *Proposal) makeRoom() (*Proposal, error) {
 		asToday.Together = append(slices.Clip(asToday.Together), p.takenBy(w))
 	}
 	var best *Proposal
-	for _, request := range []balance.Request{p.capped(max(asked-1, 1)), whole, fewer, asToday} {
+	for _, request := range []balance.Request{p.withRangeCaps(max(asked-1, 1)), whole, fewer, asToday} {
 		if request.Processes < 1 {
 			continue
 		}
@@ -41,17 +41,17 @@ func (p *Proposal) makeRoom() (*Proposal, error) {
 	}
 	if best == nil {
 		return nil, fmt.Errorf("%s needs a group of its own, as in any other it would map a table twice, or its exclusions would cancel a statement: "+
-			"ask for %d processes, or name its tables in that file", p.alone[0], p.size())
+			"ask for %d processes, or name its tables in that file", p.loneWildcards[0], p.size())
 	}
-	if best.alone == nil {
+	if best.loneWildcards == nil {
 		best.Notes = append(best.Notes, fmt.Sprintf("the plan leaves room for %s, which maps the tables that the sample never saw, and so may be less even. "+
-			"To do without it, name the tables in that file", p.alone[0]))
+			"To do without it, name the tables in that file", p.loneWildcards[0]))
 	}
 	return best, nil
 }
 
-// capped returns the request with so many ranges at most for the tables that a wildcard would take.
-func (p *Proposal) capped(ranges int) balance.Request {
+// withRangeCaps returns the request with so many ranges at most for the tables that a wildcard would take.
+func (p *Proposal) withRangeCaps(ranges int) balance.Request {
 	request := p.Request
 	request.Caps = map[*balance.Table]balance.Cap{}
 	for _, w := range p.findWildcards() {

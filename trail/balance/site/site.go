@@ -3,7 +3,6 @@
 package site
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,21 +21,6 @@ type Site struct {
 	known map[string]*table // by name in the trail
 	homes map[string]balance.Home
 	named func() []namedTable
-}
-
-// mapping is a statement in one of the site's files.
-type mapping struct {
-	*params.Statement
-	group int
-}
-
-// table is one that the trail has, or that a file names. A wildcard counts as
-// the name of a table too, which stands for those that nobody has seen or named.
-type table struct {
-	*balance.Table
-	// name is as a file spells it, for a table that the trail does not have.
-	name     params.Name
-	mappings []mapping
 }
 
 // Read reads the parameter files of Replicats, or those of Extracts.
@@ -78,7 +62,7 @@ func (s *Site) lookUp(parts []string) (mappings []mapping, err error) {
 	return mappings, nil
 }
 
-func (s *Site) seen(load *balance.Table) (t *table, err error) {
+func (s *Site) tableOf(load *balance.Table) (t *table, err error) {
 	if t = s.known[load.Name]; t == nil {
 		t = &table{}
 		if t.mappings, err = s.lookUp(load.Parts); err != nil {
@@ -92,7 +76,7 @@ func (s *Site) seen(load *balance.Table) (t *table, err error) {
 
 // Home says where a table's changes go today. Tables that go to the same groups have the same home.
 func (s *Site) Home(load *balance.Table) (balance.Home, error) {
-	t, err := s.seen(load)
+	t, err := s.tableOf(load)
 	if err != nil {
 		return 0, err
 	}
@@ -113,7 +97,7 @@ func (s *Site) Home(load *balance.Table) (balance.Home, error) {
 func (s *Site) tables(load balance.Load) (all []*table, err error) {
 	listed := make(map[string]bool, len(load.Tables))
 	for _, seen := range load.Tables {
-		t, err := s.seen(seen)
+		t, err := s.tableOf(seen)
 		if err != nil {
 			return nil, err
 		}
@@ -179,51 +163,6 @@ func (s *Site) names() (names []params.Name) {
 	return names
 }
 
-// appliesRows is false for a statement that takes only failed rows, or only triggers an action.
-func (m mapping) appliesRows() bool { return !m.OnlyEvents && !m.Has("EXCEPTIONSONLY") }
-
-func (t *table) isMapped() bool { return slices.ContainsFunc(t.mappings, mapping.appliesRows) }
-
-// holders lists each group that has the whole table, and each range that a group has.
-func (t *table) holders() (holders []balance.Holder) {
-	for _, m := range t.mappings {
-		h := balance.Holder{Group: m.group, Range: max(m.Range.Number, 1), Ranges: max(m.Range.Of, 1)}
-		if m.appliesRows() && !slices.Contains(holders, h) {
-			holders = append(holders, h)
-		}
-	}
-	if len(holders) < 2 {
-		return holders
-	}
-	return slices.DeleteFunc(slices.Clone(holders), func(h balance.Holder) bool {
-		return h.Ranges > 1 && slices.Contains(holders, balance.Holder{Group: h.Group, Range: 1, Ranges: 1})
-	})
-}
-
-// target returns the table that a statement writes the table's rows to.
-func (t *table) target(m mapping) params.Name {
-	if m.Target != nil {
-		return m.Target.For(t.Parts)
-	}
-	name := make(params.Name, len(t.Parts))
-	for i, part := range t.Parts {
-		name[i] = params.Part{Text: part, Quoted: true}
-	}
-	return name
-}
-
-// targetKey is the same for two statements that write to one table. A Replicat logs in to one catalog.
-func (t *table) targetKey(m mapping) string {
-	target := t.target(m)
-	parts := target[max(len(target)-2, 0):].Folded()
-	for i := 1; i <= min(len(parts), len(t.Parts)); i++ {
-		parts[len(parts)-i] = strings.Replace(parts[len(parts)-i], "*", strings.ToUpper(t.Parts[len(t.Parts)-i]), 1)
-	}
-	return strings.Join(parts, ".")
-}
-
 func (s *Site) describe(m mapping) string {
 	return fmt.Sprintf("%s (%s)", s.Files[m.group].Group, m.Place)
 }
-
-func inFileOrder(a, b mapping) int { return cmp.Or(a.group-b.group, a.Number-b.Number) }

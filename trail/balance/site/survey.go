@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"logdump/trail/balance"
 	"logdump/trail/ogg"
@@ -32,7 +31,7 @@ func (s *Site) Survey(load balance.Load, request balance.Request) (*Survey, erro
 		v.Groups = append(v.Groups, &balance.Process{Number: i, Group: f.Group})
 	}
 	for _, t := range tables {
-		if s.check(t, v); !t.Weighed() {
+		if s.checkRows(t, v); !t.Weighed() {
 			continue
 		}
 		for _, h := range t.holders() {
@@ -50,15 +49,15 @@ func (s *Site) Survey(load balance.Load, request balance.Request) (*Survey, erro
 	return v, nil
 }
 
-// check looks at the statements that write one table's rows to each of its targets.
-func (s *Site) check(t *table, v *Survey) {
+// checkRows looks at the statements that write one table's rows to each of its targets.
+func (s *Site) checkRows(t *table, v *Survey) {
 	if len(t.mappings) == 1 && t.mappings[0].Range.Of <= 1 {
 		return
 	}
 	for _, same := range t.byTarget(mapping.appliesRows) {
 		fault, doubt := s.overlap(t, same)
 		if fault == "" {
-			fault = s.hole(t, same)
+			fault = s.missingRange(t, same)
 		}
 		if fault != "" {
 			v.Faults = append(v.Faults, fault)
@@ -68,32 +67,17 @@ func (s *Site) check(t *table, v *Survey) {
 	}
 }
 
-func (t *table) byTarget(wanted func(mapping) bool) (sets [][]mapping) {
-	places := map[string]int{}
-	for _, m := range t.mappings {
-		if !wanted(m) {
-			continue
-		}
-		key := t.targetKey(m)
-		if _, ok := places[key]; !ok {
-			places[key], sets = len(sets), append(sets, nil)
-		}
-		sets[places[key]] = append(sets[places[key]], m)
-	}
-	return sets
-}
-
 func (s *Site) overlap(t *table, same []mapping) (fault, doubt string) {
 	for i, a := range same {
 		for _, b := range same[:i] {
-			if a.group == b.group || sameSet(t, a.Range, b.Range) && a.Range.Number != b.Range.Number || !shareAnOperation(a, b) {
+			if a.group == b.group || cutAlike(t, a.Range, b.Range) && a.Range.Number != b.Range.Number || !shareAnOperation(a, b) {
 				continue
 			}
 			both := fmt.Sprintf("%s and %s both map %s to %s", s.describe(b), s.describe(a), t.Name, t.targetKey(a))
 			switch x, y := conditions(a), conditions(b); {
 			case x != "" && y != "" && x != y:
 				doubt = both + ": cannot tell whether their conditions let the same rows through"
-			case a.Range.Of > 1 && b.Range.Of > 1 && !sameSet(t, a.Range, b.Range):
+			case a.Range.Of > 1 && b.Range.Of > 1 && !cutAlike(t, a.Range, b.Range):
 				return both + ", in ranges that differ in number or columns, so that rows are applied twice or never", ""
 			case !sameLogin(s.Files[a.group], s.Files[b.group]):
 				return both + ", so rows are applied twice, unless their logins, which differ, are to different databases", ""
@@ -105,8 +89,8 @@ func (s *Site) overlap(t *table, same []mapping) (fault, doubt string) {
 	return "", doubt
 }
 
-// sameSet reports whether two ranges cut the rows in the same way. With no columns named, @RANGE takes the key.
-func sameSet(t *table, a, b params.Range) bool {
+// cutAlike reports whether two ranges cut the rows in the same way. With no columns named, @RANGE takes the key.
+func cutAlike(t *table, a, b params.Range) bool {
 	columns := func(r params.Range) []string {
 		if len(r.Columns) == 0 {
 			return t.Keys
@@ -134,31 +118,10 @@ func conditions(m mapping) (text string) {
 	return text
 }
 
-// canonical is the same for clauses that differ only in their blanks, and in case outside strings.
-func canonical(c params.Clause) string {
-	var b strings.Builder
-	var quote rune
-	for _, r := range c.Keyword + c.Value {
-		switch {
-		case r == quote:
-			quote = 0
-		case quote != 0:
-		case r == '\'', r == '"':
-			quote = r
-		case r == ' ', r == '\n':
-			continue
-		default:
-			r = unicode.ToUpper(r)
-		}
-		b.WriteRune(r)
-	}
-	return b.String()
-}
-
-func (s *Site) hole(t *table, same []mapping) string {
+func (s *Site) missingRange(t *table, same []mapping) string {
 	var checked []params.Range
 	for _, m := range same {
-		inSet := func(r params.Range) bool { return sameSet(t, m.Range, r) }
+		inSet := func(r params.Range) bool { return cutAlike(t, m.Range, r) }
 		if m.Range.Of <= 1 || slices.ContainsFunc(checked, inSet) {
 			continue
 		}

@@ -16,9 +16,9 @@ type wildcard struct {
 	exclusions []params.Name // those with wildcards
 	// covers gives the known tables that it would take, and through which statements.
 	covers map[*table][]mapping
-	// bars lists the known tables that its exclusions would take away from any statement.
-	bars   []*table
-	thread int
+	// excluded lists the known tables that its exclusions would take away from any statement.
+	excluded []*table
+	thread   int
 }
 
 func (p *Proposal) findWildcards() (wildcards []*wildcard) {
@@ -36,7 +36,7 @@ func (p *Proposal) findWildcards() (wildcards []*wildcard) {
 			for _, e := range f.Exclusions {
 				if e.Tables.IsPattern() && w.mayTake(e.Tables) {
 					w.exclusions = append(w.exclusions, e.Tables)
-					w.bars = append(w.bars, slices.DeleteFunc(slices.Clone(inSchemaOf(e.Tables)), func(t *table) bool { return !e.Tables.MatchesEnd(t.Parts) })...)
+					w.excluded = append(w.excluded, slices.DeleteFunc(slices.Clone(inSchemaOf(e.Tables)), func(t *table) bool { return !e.Tables.MatchesEnd(t.Parts) })...)
 				}
 			}
 			for _, m := range w.statements {
@@ -46,7 +46,7 @@ func (p *Proposal) findWildcards() (wildcards []*wildcard) {
 					}
 				}
 			}
-			for _, t := range w.bars {
+			for _, t := range w.excluded {
 				delete(w.covers, t)
 			}
 			wildcards = append(wildcards, w)
@@ -103,9 +103,9 @@ func (w *wildcard) mayTake(name params.Name) bool {
 	return slices.ContainsFunc(w.statements, func(m mapping) bool { return m.Source.MayOverlap(name) })
 }
 
-// seatWildcard tries first the groups with most of the tables that it takes today, and of equals its own.
+// placeWildcard tries first the groups with most of the tables that it takes today, and of equals its own.
 // If none can hold it, a group with no load must.
-func (p *Proposal) seatWildcard(w *wildcard) {
+func (p *Proposal) placeWildcard(w *wildcard) {
 	first := w.statements[0]
 	own := p.blockOf(first.group)
 	scores := map[*block]int{own: 1}
@@ -127,7 +127,7 @@ func (p *Proposal) seatWildcard(w *wildcard) {
 		spare.name, spare.today = p.newName(first.group, maxName), -1
 	}
 	spare.wildcards, w.thread = []*wildcard{w}, 0
-	p.alone = append(p.alone, w)
+	p.loneWildcards = append(p.loneWildcards, w)
 	p.Notes = append(p.Notes, fmt.Sprintf("%s has no load: it keeps %s for the tables that the sample never saw. "+
 		"In any other group that would map a table twice, or its exclusions would cancel a statement. To do without it, name the tables in that file", spare.name, w))
 }
@@ -139,21 +139,21 @@ func (w *wildcard) String() string {
 
 // canHold reports whether the wildcard leaves each of the block's tables mapped as planned. It sets the wildcard's thread.
 func (b *block) canHold(w *wildcard) bool {
-	if slices.ContainsFunc(w.bars, func(t *table) bool { _, here := b.tables[t]; return here }) ||
+	if slices.ContainsFunc(w.excluded, func(t *table) bool { _, here := b.tables[t]; return here }) ||
 		slices.ContainsFunc(b.wildcards, func(other *wildcard) bool { return w.cancels(other) || other.cancels(w) }) {
 		return false
 	}
 	w.thread = 0
 	for t, taken := range w.covers {
-		seat, here := b.tables[t]
+		slot, here := b.tables[t]
 		if !here {
 			continue
 		}
 		for _, other := range b.wildcards {
 			taken = slices.Concat(other.covers[t], taken)
 		}
-		_, fits := t.beside(taken)
-		if w.thread = cmp.Or(w.thread, seat.thread); !fits || seat.Spread() || seat.thread != w.thread {
+		_, fits := t.neededBeside(taken)
+		if w.thread = cmp.Or(w.thread, slot.thread); !fits || slot.Spread() || slot.thread != w.thread {
 			return false
 		}
 	}
@@ -167,8 +167,8 @@ func (w *wildcard) cancels(other *wildcard) bool {
 	})
 }
 
-// beside returns the statements that the table needs in addition to the wildcards that take it, and whether any will do.
-func (t *table) beside(wildcards []mapping) (needed []mapping, ok bool) {
+// neededBeside returns the statements that the table needs in addition to the wildcards that take it, and whether any will do.
+func (t *table) neededBeside(wildcards []mapping) (needed []mapping, ok bool) {
 	own := t.statements()
 	needed = slices.DeleteFunc(slices.Clone(own), func(m mapping) bool { return slices.Contains(wildcards, m) })
 	if len(needed) == len(own)-len(wildcards) {

@@ -45,6 +45,8 @@ func (w *writer) name(t *table) params.Name {
 	return name
 }
 
+var excludeKeyword = map[ogg.Kind]string{ogg.Replicat: "MAPEXCLUDE", ogg.Extract: "TABLEEXCLUDE"}
+
 // block writes the statements in the order that they have today, which decides between two for one table.
 func (w *writer) block(b *block) {
 	var statements []mapping
@@ -52,7 +54,7 @@ func (w *writer) block(b *block) {
 	covers := map[*table][]mapping{}
 	for _, wild := range b.wildcards {
 		for _, m := range wild.statements {
-			statements = append(statements, w.rewrite(m, nil, seat{thread: wild.thread}))
+			statements = append(statements, w.rewrite(m, nil, slot{thread: wild.thread}))
 		}
 		for t, taken := range wild.covers {
 			covers[t] = append(covers[t], taken...)
@@ -63,11 +65,11 @@ func (w *writer) block(b *block) {
 	}
 	var own []*table
 	for _, t := range w.tables {
-		if seat, here := b.tables[t]; here {
+		if slot, here := b.tables[t]; here {
 			own = append(own, t)
-			needed, _ := t.beside(covers[t])
+			needed, _ := t.neededBeside(covers[t])
 			for _, m := range needed {
-				statements = append(statements, w.rewrite(m, t, seat))
+				statements = append(statements, w.rewrite(m, t, slot))
 			}
 		} else if covers[t] != nil {
 			excluded = append(excluded, w.name(t).String())
@@ -76,7 +78,7 @@ func (w *writer) block(b *block) {
 	w.ddl(b, own)
 	slices.Sort(excluded)
 	for _, name := range slices.Compact(excluded) {
-		w.line("%s %s", map[ogg.Kind]string{ogg.Replicat: "MAPEXCLUDE", ogg.Extract: "TABLEEXCLUDE"}[w.Site.Kind], name)
+		w.line("%s %s", excludeKeyword[w.Site.Kind], name)
 	}
 	slices.SortStableFunc(statements, inFileOrder)
 	var inForce []params.Switch
@@ -103,7 +105,7 @@ func (w *writer) switchTo(from, to []params.Switch) {
 }
 
 // rewrite gives a statement its new range or thread and, unless t is nil, that table in place of a wildcard.
-func (w *writer) rewrite(m mapping, t *table, at seat) mapping {
+func (w *writer) rewrite(m mapping, t *table, at slot) mapping {
 	s := *m.Statement
 	s.Clauses, s.Range = withoutThreads(s.Clauses), params.Range{}
 	if t != nil && s.Source.IsPattern() {

@@ -1,0 +1,113 @@
+package balance
+
+import (
+	"strings"
+
+	"logdump/trail/ogg/params"
+)
+
+// Table is a table's load.
+type Table struct {
+	Name string
+	// Parts is the name as catalog, schema and table, or as many of them as it has.
+	Parts          []string
+	Bytes, Records int64
+	// Hours lists the hours in which it has bytes.
+	Hours []HourLoad
+	// Keys names the key columns, where they are known.
+	Keys []string
+	// MaxRanges is how many ranges its keys can fill. NoRanges says why it must have none.
+	MaxRanges int
+	NoRanges  string
+	// Transactions counts those that change several of its rows, which ranges can split.
+	Transactions int64
+	// Coupling is the same for all tables that transactions tie together, and 0 for a table tied to none.
+	Coupling int
+	// Sequence says that it is not a table but a sequence, and Truncated that the trail has a truncate record for it.
+	Sequence, Truncated bool
+	// OnlyDDL says that the trail has DDL on it, and no other change.
+	OnlyDDL bool
+	// Unseen says that the trail does not have it, and only a file names it.
+	Unseen bool
+	// Today lists who has it now, where a plan starts from groups that exist.
+	Today []Holder
+}
+
+// Holder is one of Request.Today, with the table's Range-th part or, if Ranges is 1, all of it.
+type Holder struct{ Group, Range, Ranges int }
+
+// Weighed reports whether any of the table's changes passed the filter.
+func (t *Table) Weighed() bool { return t.Records > 0 }
+
+// HourLoad is the bytes of one hour, counted from 1970.
+type HourLoad struct{ Hour, Bytes int64 }
+
+// Load is what a sample of trails shows.
+type Load struct {
+	Tables []*Table
+	// Ties counts, for each Coupling, the transactions that change several of its tables.
+	Ties   map[int]int64
+	HasDDL bool
+}
+
+// Share is a table, or with Ranges above 1, the Range-th part of it.
+type Share struct {
+	*Table
+	Range, Ranges int
+}
+
+// Spread reports whether the share is one of several.
+func (s Share) Spread() bool { return s.Ranges > 1 }
+
+// Part returns the share's part of one of its table's numbers. The parts add up exactly.
+func (s Share) Part(n int64) int64 {
+	k := int64(max(s.Ranges, 1))
+	if int64(s.Range) <= n%k {
+		return n/k + 1
+	}
+	return n / k
+}
+
+// Weight returns the share's load.
+func (s Share) Weight(by Measure) int64 { return s.Part(by.Of(s.Bytes, s.Records)) }
+
+// Measure is what size means. The zero value is bytes.
+type Measure string
+
+// ByRecords is the measure other than bytes.
+const ByRecords Measure = "RECORDS"
+
+// Of picks the number that the measure goes by.
+func (m Measure) Of(bytes, records int64) int64 {
+	if m == ByRecords {
+		return records
+	}
+	return bytes
+}
+
+// schema returns the parts before the table's own, as a key for maps.
+func (t *Table) schema() string { return strings.Join(t.Parts[:len(t.Parts)-1], "\x00") }
+
+// Part estimates how much of a share the holder has today.
+func (h Holder) Part(share Share, by Measure) int64 {
+	switch {
+	case h.Ranges != share.Ranges:
+		return Share{Range: h.Range, Ranges: h.Ranges}.Part(share.Weight(by))
+	case h.Range == share.Range:
+		return share.Weight(by)
+	}
+	return 0
+}
+
+// KeyNames spells the key columns for a parameter file.
+func (t *Table) KeyNames() ([]string, error) {
+	names := make([]string, len(t.Keys))
+	for i, key := range t.Keys {
+		name, err := params.NameOf(key)
+		if err != nil {
+			return nil, err
+		}
+		names[i] = name.String()
+	}
+	return names, nil
+}
