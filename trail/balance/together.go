@@ -43,6 +43,8 @@ func ReadTogether(path string) (*TogetherFile, error) {
 		line, err := lines.Next()
 		if err == io.EOF {
 			return f, nil
+		} else if lines.Number == 0 { // it could not be read at all
+			return nil, err
 		}
 		if size += len(line) + 1; err == nil && size > maxTogetherFile {
 			err = fmt.Errorf("the file passes the limit of %d MB", maxTogetherFile>>20)
