@@ -14,7 +14,7 @@ import (
 func keyText(h *diagnose.History) string {
 	var parts []string
 	for i, cell := range h.Key {
-		parts = append(parts, h.Names[i]+" = "+string(appendValue(nil, cell.Value)))
+		parts = append(parts, h.Names[i]+" = "+valueText(cell.Value))
 	}
 	return text.FirstFew(parts, 4)
 }
@@ -26,7 +26,7 @@ func rowCommand(h *diagnose.History) string {
 	}
 	var values []string
 	for _, cell := range h.Key {
-		value := string(appendValue(nil, cell.Value))
+		value := valueText(cell.Value)
 		if strings.Contains(value, `\`) || strings.Count(value, "'") > 2 {
 			return ""
 		}

@@ -12,7 +12,6 @@ import (
 	"logdump/trail"
 	"logdump/trail/compare"
 	"logdump/trail/ogg"
-	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
@@ -71,11 +70,9 @@ func (c *Comparison) change(d compare.ChangeDifference) {
 		if v.Before {
 			column += " (before)"
 		}
-		p.Linef("    %s: %s in the first, %s in the second", column, spelling(v.First), spelling(v.Second))
+		p.Linef("    %s: %s in the first, %s in the second", column, valueText(v.First), valueText(v.Second))
 	}
 }
-
-func spelling(v row.Value) string { return string(appendValue(nil, v)) }
 
 func changeName(c *compare.ChangeName) string {
 	if c == nil {
@@ -83,7 +80,7 @@ func changeName(c *compare.ChangeName) string {
 	}
 	var key []string
 	for _, v := range c.Key {
-		key = append(key, spelling(v))
+		key = append(key, valueText(v))
 	}
 	return strings.Join(strings.Fields(c.Operation+" "+c.Table), " ") + strings.TrimRight(" "+strings.Join(key, ","), " ") + " at " + c.String()
 }

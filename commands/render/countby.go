@@ -15,7 +15,7 @@ func (p *Printer) Commonest(headings []string, groups []countby.Group, counter *
 	for _, g := range groups {
 		var cells []string
 		for _, v := range g.Values {
-			cells = append(cells, string(appendValue(nil, v)))
+			cells = append(cells, valueText(v))
 		}
 		lines = append(lines, cells)
 	}

@@ -28,33 +28,40 @@ func (p *Printer) Dump(ctx context.Context, data []byte, rba int64, ebcdic bool)
 }
 
 func (p *Printer) dump(data []byte, ebcdic bool) {
+	const blankLine = "                                                   |                       \n"
+	const textColumn = len(blankLine) - dumpRow - len("  \n")
 	for row := range slices.Chunk(data, dumpRow) {
 		start := len(p.buffer)
+		p.buffer = append(p.buffer, blankLine...)
+		line := (*[len(blankLine)]byte)(p.buffer[start:])
 		for i, b := range row {
-			if i%2 == 0 {
-				p.buffer = append(p.buffer, ' ')
-			}
-			p.buffer = append(p.buffer, hexDigits[b>>4], hexDigits[b&15])
-		}
-		p.putBlanks(start + 51 - len(p.buffer))
-		p.put("| ")
-		for _, b := range row {
+			at := 1 + 2*i + i/2 // a blank after every two bytes
+			line[at], line[at+1] = hexDigits[b>>4], hexDigits[b&15]
 			if ebcdic {
 				b = byte(charmap.CodePage037.DecodeByte(b))
 			}
-			p.buffer = append(p.buffer, printable(b))
+			line[textColumn+i] = printable(b)
 		}
-		p.put("  \n")
+		p.buffer = p.buffer[:start+textColumn+len(row)+len("  \n")]
+		p.buffer[len(p.buffer)-1] = '\n'
 	}
 }
 
 func printable(b byte) byte {
-	if b < ' ' || b > '~' {
-		return '.'
+	if b-' ' > '~'-' ' {
+		b = '.'
 	}
 	return b
 }
 
 func (p *Printer) tokenLine(label string, token format.Token, name string, length int) {
-	p.putf("%s x%02x '%c' %-16s Info x%02x  Length %4d \n", label, token.ID, printable(token.ID), name, token.Info, length)
+	p.put(label, " x")
+	p.putHex(uint64(token.ID), 2)
+	p.buffer = append(p.buffer, ' ', '\'', printable(token.ID), '\'', ' ')
+	p.putCell(style{}, name, 16)
+	p.put(" Info x")
+	p.putHex(uint64(token.Info), 2)
+	p.put("  Length ")
+	p.putInt(int64(length), 4)
+	p.put(" \n")
 }

@@ -198,8 +198,8 @@ func (l *List) putKey(rec *trail.Record, used int) {
 		}
 		b = appendValue(b, l.key[i].Value)
 	}
-	if room := max(l.terminalWidth-1-used, 8); l.terminalWidth > 0 && width(string(b[start:])) > room {
-		head, _ := cut(string(b[start:]), room-2)
+	if room := max(l.terminalWidth-1-used, 8); l.terminalWidth > 0 && width(b[start:]) > room {
+		head, _ := cut(b[start:], room-2)
 		b = append(b[:start+len(head)], ".."...)
 	}
 	l.p.buffer = b

@@ -6,14 +6,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math/bits"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/fatih/color"
-	"github.com/rivo/uniseg"
-
-	"logdump/trail"
 	"logdump/trail/text"
 )
 
@@ -31,11 +28,12 @@ type Medium struct {
 type Printer struct {
 	Clock *text.Clock
 
-	out    io.Writer
-	medium Medium
-	colors palette
-	buffer []byte
-	err    error
+	out        io.Writer
+	medium     Medium
+	colors     palette
+	buffer     []byte
+	valueTable valueTable
+	err        error
 }
 
 // NewPrinter returns a printer that shows times in that zone.
@@ -116,12 +114,20 @@ func (p *Printer) putInt(n int64, width int) {
 	p.buffer = append(p.buffer, digits...)
 }
 
-func (p *Printer) putBlanks(n int) {
+// putHex writes n in at least that many digits.
+func (p *Printer) putHex(n uint64, digits int) {
 	b := p.buffer
-	for range n {
-		b = append(b, ' ')
+	for i := max(digits, (bits.Len64(n)+3)/4) - 1; i >= 0; i-- {
+		b = append(b, hexDigits[n>>(4*i)&15])
 	}
 	p.buffer = b
+}
+
+func (p *Printer) putBlanks(n int) {
+	const blanks = "                                                                "
+	for ; n > 0; n -= len(blanks) {
+		p.buffer = append(p.buffer, blanks[:min(n, len(blanks))]...)
+	}
 }
 
 // putCell writes safe text in a style, filled with blanks to that many columns.
@@ -154,73 +160,4 @@ func (p *Printer) width() int {
 		return defaultWidth
 	}
 	return max(p.medium.Width(), 40)
-}
-
-// Width returns the columns that a line of output takes on a terminal.
-func Width(line string) (columns int) {
-	for line != "" {
-		plain, rest, _ := strings.Cut(line, "\x1b[")
-		_, line, _ = strings.Cut(rest, "m")
-		columns += width(plain)
-	}
-	return columns
-}
-
-func width(s string) int {
-	if text.IsPlain(s) {
-		return len(s)
-	}
-	return uniseg.StringWidth(s)
-}
-
-// cut splits s after as many whole characters as fit in that many columns, and at least one.
-func cut(s string, columns int) (head, rest string) {
-	if n := min(max(columns, 1), len(s)); text.IsPlain(s[:min(n+1, len(s))]) { // one more, which could be an accent
-		return s[:n], s[n:]
-	}
-	used, state := 0, -1
-	for rest = s; rest != ""; {
-		_, after, w, next := uniseg.FirstGraphemeClusterInString(rest, state)
-		if used > 0 && used+w > columns {
-			break
-		}
-		rest, used, state = after, used+w, next
-	}
-	return s[:len(s)-len(rest)], rest
-}
-
-// style is the codes that switch a colour on and off. Its zero value is plain.
-type style struct{ on, off string }
-
-type palette struct {
-	insert, update, remove, ddl, table, before, after, key, faint, strong, alert, hint, bar style
-}
-
-func newPalette() palette {
-	of := func(attributes ...color.Attribute) style {
-		c := color.New(attributes...)
-		c.EnableColor() // the caller has decided, for this stream
-		on, off, _ := strings.Cut(c.Sprint("|"), "|")
-		return style{on, off}
-	}
-	return palette{
-		insert: of(color.FgGreen), update: of(color.FgYellow), remove: of(color.FgRed), ddl: of(color.FgMagenta),
-		table: of(color.FgCyan), before: of(color.FgRed), after: of(color.FgGreen), key: of(color.Bold),
-		faint: of(color.Faint), strong: of(color.Bold), alert: of(color.FgRed, color.Bold), hint: of(color.FgYellow),
-		bar: of(color.FgBlue),
-	}
-}
-
-func (c *palette) operation(t trail.IOType) style {
-	switch {
-	case t == trail.Insert || t == trail.Upsert:
-		return c.insert
-	case t == trail.Delete || t == trail.Truncate || t == trail.RestartAbend:
-		return c.remove
-	case t.IsUpdate():
-		return c.update
-	case t.IsChange():
-		return c.ddl
-	}
-	return c.faint
 }

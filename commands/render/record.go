@@ -2,6 +2,7 @@ package render
 
 import (
 	"errors"
+	"strconv"
 
 	"golang.org/x/text/encoding/charmap"
 
@@ -10,34 +11,6 @@ import (
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
-
-// Level is how much of something is shown.
-type Level string
-
-// The levels. Data, Values and Changes are those of DETAIL alone.
-const (
-	Off     Level = "OFF"
-	On      Level = "ON"
-	Detail  Level = "DETAIL"
-	Data    Level = "DATA"
-	Values  Level = "VALUES"
-	Changes Level = "CHANGES"
-)
-
-// Decodes reports whether the level shows columns by name and value.
-func (l Level) Decodes() bool { return l == Values || l == Changes }
-
-// Display is the switches that decide how a record is shown.
-type Display struct {
-	Ghdr, Detail, FileHeader, HeaderTokens, GGSTokens, UserTokens Level
-	RecLen                                                        int
-	EBCDICDump, EBCDICHeader                                      bool
-}
-
-// DefaultDisplay returns the switches as a session starts with them.
-func DefaultDisplay() Display {
-	return Display{Ghdr: Off, Detail: Off, FileHeader: Off, HeaderTokens: Off, GGSTokens: Off, UserTokens: Off, RecLen: 140}
-}
 
 // firstModern is the Compatibility from which the original changed a few labels.
 const firstModern = 7
@@ -87,30 +60,6 @@ func (v recordView) parts() {
 	v.tokenLine("TokenID", end, format.PartName(end.ID), len(v.rec.Bytes()))
 }
 
-func (v recordView) ghdr() {
-	if v.Ghdr == Off {
-		return
-	}
-	rec, h := v.rec, v.rec.Header()
-	letters := func(format string, a, b byte) { v.putf(format, printable(a), a, printable(b), b) }
-	v.put("___________________________________________________________________ \n")
-	letters("Hdr-Ind    :     %c  (x%02x)     Partition  :     %c  (x%02x)  \n", h.Indicator, h.Partition)
-	letters("UndoFlag   :     %c  (x%02x)     BeforeAfter:     %c  (x%02x)  \n", h.UndoFlag, h.BeforeAfter)
-	v.putf("RecLength  : %5d  (x%04[1]x)   IO Time    : %s   \n", rec.Len(), v.Clock.Format(rec.Time()))
-	v.putf("IOType     : %5d  (x%02[1]x)     OrigNode   : %5d  (x%02[2]x) \n", uint16(rec.Type), h.OrigNode)
-	letters("TransInd   :     %c  (x%02x)     FormatType :     %c  (x%02x) \n", byte(rec.TransInd()), h.FormatType)
-	v.putf("SyskeyLen  : %5d  (x%02[1]x)     Incomplete :     %c  (x%02x) \n", h.SyskeyLen, printable(h.Incomplete), h.Incomplete)
-	switch database, table := rec.MetadataIndexes(); {
-	case rec.Type != trail.Metadata:
-		v.putf("AuditRBA   : %10d       AuditPos   : %d \n", h.AuditRBA, h.AuditPos)
-	case v.modern():
-		v.putf("DDR/TDR index:   (%03d, %03d)     AuditPos   : %d \n", database, table, h.AuditPos)
-	default:
-		v.putf("DDR/TDR Idx:   (%03d, %03d)     AuditPos   : %d \n", database, table, h.AuditPos)
-	}
-	v.putf("Continued  :     %c  (x%02x)     RecCount   : %5d  (x%02[3]x) \n", "NY"[min(h.Continued, 1)], h.Continued, h.RecCount)
-}
-
 func (v recordView) summary(lengthWidth int) {
 	v.buffer = append(v.Clock.Append(append(v.buffer, '\n'), v.rec.Time()), ' ')
 	v.putCell(v.colors.operation(v.rec.Type), v.rec.Type.String(), 20)
@@ -145,7 +94,8 @@ func (v recordView) nameAndImage() {
 	v.putBlanks(45)
 	v.put("Partition ")
 	if v.modern() {
-		v.putf("x%02x", rec.Header().Partition)
+		v.put("x")
+		v.putHex(uint64(rec.Header().Partition), 2)
 	} else {
 		v.putInt(int64(rec.Header().Partition), 0)
 	}
@@ -187,10 +137,10 @@ func (v recordView) body(change *row.Change) {
 		if v.rec.Type == trail.UnifiedUpdate || v.rec.Type == trail.UnifiedPKUpdate {
 			lengthLabel, columnLabel = "BeforeColumnLen", "Column"
 		}
-		v.putf("Before Image          Len %5d (x%08[1]x) \n", len(before.Bytes)+prefix)
-		v.putf("%s %5d (x%08[2]x) \n", lengthLabel, len(before.Bytes))
+		v.putNumber("Before Image          Len", len(before.Bytes)+prefix, 8, " \n")
+		v.putNumber(lengthLabel, len(before.Bytes), 8, " \n")
 		v.columns(before, columnLabel, false)
-		v.putf("\nAfter Image           Len %5d (x%08[1]x) \n", len(after.Bytes))
+		v.putNumber("\nAfter Image           Len", len(after.Bytes), 8, " \n")
 		v.columns(after, "Column", false)
 	}
 }
@@ -202,14 +152,32 @@ func (v recordView) cannot(what string, why error) {
 func (v recordView) columns(image format.Image, label string, modern bool) {
 	for field := range image.Fields() {
 		if modern {
-			v.putf("Column %d (0x%04[1]x), Length %d (0x%04[2]x).\n", field.Index, len(field.Value))
+			v.putModernNumber("Column", field.Index, ", ")
+			v.putModernNumber("Length", len(field.Value), ".\n")
 		} else {
-			v.putf("%s %5d (x%04[2]x), Len %5d (x%04[3]x)  \n", label, field.Index, len(field.Value))
+			v.putNumber(label, field.Index, 4, ", ")
+			v.putNumber("Len", len(field.Value), 4, "  \n")
 		}
 		if v.Detail == Data {
 			v.dumpData(field.Value)
 		}
 	}
+}
+
+// putNumber writes a number in decimal and in hex, as in "Len    10 (x000a)".
+func (p *Printer) putNumber(label string, n, digits int, after string) {
+	p.buffer = append(append(p.buffer, label...), ' ')
+	p.putInt(int64(n), 5)
+	p.buffer = append(p.buffer, " (x"...)
+	p.putHex(uint64(n), digits)
+	p.buffer = append(append(p.buffer, ')'), after...)
+}
+
+// putModernNumber is putNumber as recent releases have it: "Length 10 (0x000a)".
+func (p *Printer) putModernNumber(label string, n int, after string) {
+	p.buffer = append(strconv.AppendInt(append(append(p.buffer, label...), ' '), int64(n), 10), " (0x"...)
+	p.putHex(uint64(n), 4)
+	p.buffer = append(append(p.buffer, ')'), after...)
 }
 
 func (v recordView) tokens() {

@@ -14,7 +14,7 @@ import (
 
 const stepIndent = 4
 
-func assignment(column string, v row.Value) string { return text.Safe(column) + " = " + spelling(v) }
+func assignment(column string, v row.Value) string { return text.Safe(column) + " = " + valueText(v) }
 
 func assignments(values []rowlife.Value) (items []string) {
 	for _, v := range values {
@@ -57,9 +57,9 @@ func (p *Printer) rowStep(step *rowlife.Step) {
 		case step.Op == row.Insert && a.Before.Kind == row.Absent:
 			items = append(items, assignment(a.Column, a.After))
 		case a.Before.Kind == row.Absent:
-			p.putFlow(stepIndent, style{}, []string{text.Safe(a.Column) + ": (not known) -> " + spelling(a.After)})
+			p.putFlow(stepIndent, style{}, []string{text.Safe(a.Column) + ": (not known) -> " + valueText(a.After)})
 		default:
-			p.putFlow(stepIndent, style{}, []string{text.Safe(a.Column) + ": " + spelling(a.Before) + " -> " + spelling(a.After)})
+			p.putFlow(stepIndent, style{}, []string{text.Safe(a.Column) + ": " + valueText(a.Before) + " -> " + valueText(a.After)})
 		}
 	}
 	indent := strings.Repeat(" ", stepIndent)
@@ -172,7 +172,7 @@ func (p *Printer) lastKnown(r *rowlife.Row) {
 			continue
 		}
 		mark := map[bool]string{true: "*"}[cell.Key] + map[bool]string{true: "?"}[cell.Stale]
-		g.add(fmt.Sprintf("%2s", cmp.Or(mark, " ")), text.Safe(cell.Column), spelling(cell.Value.Value))
+		g.add(fmt.Sprintf("%2s", cmp.Or(mark, " ")), text.Safe(cell.Column), valueText(cell.Value.Value))
 		stale = stale || cell.Stale
 	}
 	if p.putGrid(g, nil); unknown != nil {

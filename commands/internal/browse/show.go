@@ -26,8 +26,9 @@ func show(c *call.Call, rec *trail.Record) error {
 // decode returns a record's values, with those of its before image if that is the previous record.
 // To tell what changes, a before image needs its other half too.
 func decode(c *call.Call, rec *trail.Record) (*row.Change, error) {
-	change := new(row.Change)
-	if rec.Type.IsUpdate() && (!rec.IsBefore() && !rec.Begins() || c.Display.Detail == render.Changes) {
+	change := c.ScratchChange()
+	isWhole := rec.Type == trail.UnifiedUpdate || rec.Type == trail.UnifiedPKUpdate
+	if rec.Type.IsUpdate() && !isWhole && (!rec.IsBefore() && !rec.Begins() || c.Display.Detail == render.Changes) {
 		r := c.SecondReader(rec.Cursor().Before())
 		r.Need = trail.NeedChanges
 		again, err := r.Next()

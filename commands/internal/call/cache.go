@@ -10,6 +10,7 @@ import (
 // until either changes, as a script may send a NEXT for every record.
 type cache struct {
 	decoder *row.Decoder
+	change  row.Change
 	filters map[bool]*CursorFilter // by filter.Options.EachRecord
 }
 
@@ -87,3 +88,6 @@ func (c *Call) Decoder() *row.Decoder {
 	}
 	return c.cache.decoder
 }
+
+// ScratchChange returns a change to decode into, whose memory serves record after record.
+func (c *Call) ScratchChange() *row.Change { return &c.cache.change }
