@@ -292,7 +292,7 @@ func TestSlipsGetAHint(t *testing.T) {
 		expect(t, "open dirdat/aa\n"+line, Failure, want)
 	}
 	expect(t, "open dirdat/aa; begin 26/03/02 10:00; begin 26-FEB-25; begin 25-03-02; pos eof rev; sfts 10:00", Success, `RBA 4351 .*BEGIN goes to the first`)
-	for _, meant := range guesses {
+	for _, meant := range synonyms {
 		for statement := range syntax.Split(meant) {
 			if newCommandTable(nil).find(statement.Name) == nil {
 				t.Errorf("%s is no command", statement.Name)

@@ -17,7 +17,7 @@ import (
 
 // fail reports a failed command, and keeps a script from acting on what it left undone.
 func (s *Session) fail(err error, r call.Role) {
-	_, misread := errors.AsType[*syntax.Error](err)
+	_, syntaxErr := errors.AsType[*syntax.Error](err)
 	damaged := trail.AsDamage(err) != nil
 	interrupted := errors.Is(err, context.Canceled)
 	if interrupted {
@@ -34,7 +34,7 @@ func (s *Session) fail(err error, r call.Role) {
 	if interrupted && s.ended {
 		s.status = Interrupted
 	}
-	if misread || (r == call.SetsUp || r == call.RunsOthers) && !damaged && !errors.Is(err, call.ErrReported) {
+	if syntaxErr || (r == call.SetsUp || r == call.RunsOthers) && !damaged && !errors.Is(err, call.ErrReported) {
 		s.state.Script.Mistake = cmp.Or(s.state.Script.Mistake, err)
 	}
 }

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -29,7 +30,7 @@ func (s *Session) help(_ *call.Call, args *helpArgs) error {
 	}
 	c := s.table.find(name)
 	if c == nil {
-		return fmt.Errorf("%s", s.table.unknown(args.Name.Value))
+		return errors.New(s.table.unknown(args.Name.Value).Error()) // no syntax error, which would stop a script's exports
 	}
 	for _, usage := range c.Usage {
 		s.state.Out.Linef("%s", usage)

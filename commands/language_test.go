@@ -130,6 +130,13 @@ func TestAMistakeGetsOneLineThatNamesTheWord(t *testing.T) {
 	}
 }
 
+func TestAFailedMoveLeavesAScriptNothingToActOn(t *testing.T) {
+	inCopyOfSamples(t)
+	trailtest.WriteFile(t, "unnumbered", trailtest.ReadFile(t, "dirdat/aa000000000"))
+	expect(t, "open unnumbered; nexttrail; export json", Failure, `no sequence number in its name\nError: no trail is open; use OPEN\n$`)
+	expect(t, "open dirdat/aa; n 5; filter string nowhere; skip 1 filter; filter clear; export json", Failure, `EXPORT refuses to run: the last search found nothing[^\n]*\n$`)
+}
+
 func TestAScriptGivesNoAnswerAfterAMistake(t *testing.T) {
 	inCopyOfSamples(t)
 	for _, mistake := range []string{"fitler rectype 5", "filter rectype x", "pos 99999999", "sourcedefs missing", "obey missing", "decrypt on"} {

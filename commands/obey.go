@@ -47,7 +47,7 @@ func (s *Session) obeyLines(path string, lines *text.Lines) error {
 			}
 			break
 		}
-		s.state.LogLine(script.Place(), line)
+		s.state.LogLine(script.FileAndLine(), line)
 		s.runLine(line)
 	}
 	script.Files = script.Files[:len(script.Files)-1]
@@ -55,7 +55,7 @@ func (s *Session) obeyLines(path string, lines *text.Lines) error {
 	if script.Failures > failures {
 		return call.ErrReported
 	}
-	if script.Lost != "" {
+	if script.MissedSearch != "" {
 		return call.ErrNotFound
 	}
 	return nil

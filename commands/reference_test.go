@@ -3,10 +3,11 @@ package commands
 import (
 	"flag"
 	"fmt"
-	"logdump/trail/trailtest"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"logdump/trail/trailtest"
 )
 
 var update = flag.Bool("update", false, "rewrite the reference")

@@ -61,20 +61,20 @@ func (s *Session) reserveStdin() {
 }
 
 func (s *Session) readLine(input Input) (string, error) {
-	prompt := "Logdump " + strconv.Itoa(s.history.next()) + " >"
+	s.prompt = append(strconv.AppendInt(append(s.prompt[:0], "Logdump "...), int64(s.history.next()), 10), " >"...)
 	if s.editor != nil {
 		s.Flush()
-		s.editor.SetPrompt(s.whereabouts() + prompt)
+		s.editor.SetPrompt(s.promptState() + string(s.prompt))
 	} else {
-		s.state.Prompt(prompt)
+		s.state.Prompt(s.prompt)
 	}
 	line, err := input.ReadLine()
-	s.state.LogLine(prompt, line)
+	s.state.LogLine(string(s.prompt), line)
 	return line, err
 }
 
-// whereabouts is what a person sees before the prompt: what the next command will act on.
-func (s *Session) whereabouts() string {
+// promptState is what a person sees before the prompt: what the next command will act on.
+func (s *Session) promptState() string {
 	var words []string
 	if s.state.Trail != nil {
 		words = append(words, s.state.Cursor.String())
@@ -137,7 +137,7 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 	}
 	var err error
 	if c.Role == call.Answers {
-		err = s.state.Script.PermitsAnswer(c.Name())
+		err = s.state.Script.CheckMistakeAndSearch(c.Name())
 	}
 	if err == nil {
 		err = s.execute(c, statement)
@@ -153,8 +153,8 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 	case errors.Is(err, errExit):
 		s.ended = true
 	default:
-		if misread, ok := errors.AsType[*syntax.Error](err); ok {
-			err = s.table.withUsage(err, misread, c)
+		if syntaxErr, ok := errors.AsType[*syntax.Error](err); ok {
+			err = s.table.withUsage(err, syntaxErr, c)
 		}
 		s.fail(err, c.Role)
 	}

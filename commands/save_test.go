@@ -91,3 +91,10 @@ func TestSaveRefusesTargetsThatWouldHarm(t *testing.T) {
 	expect(t, open+"save to ./mask mask keep status, total", Success, `values of status\n.*values of total\n`)
 	expect(t, "open dirdat/aa000000002; save dirdat/aa000000003", Success, `Saved`)
 }
+
+func TestAMissingFolderIsNamed(t *testing.T) {
+	inCopyOfSamples(t)
+	for _, command := range []string{"save", "salvage", "log", "count to", "export json to"} {
+		expect(t, "open dirdat/aa; "+command+" absent/out", Failure, `Error: cannot write \S*out: the folder \S*absent does not exist\n$`)
+	}
+}

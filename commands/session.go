@@ -44,7 +44,7 @@ const (
 	Success     Status = 0
 	Failure     Status = 1 // a command of a script failed
 	Misuse      Status = 2 // bad flags
-	Finding     Status = 3 // VERIFY found a fault, or PENDING found changes
+	Finding     Status = 3 // such as a fault, a pending change or a difference
 	Interrupted Status = 130
 	ClosedPipe  Status = 141 // the output is incomplete, and so is the verdict
 )
@@ -54,12 +54,13 @@ type Session struct {
 	table    *commandTable
 	state    *call.State
 	settings call.Settings
-	// running is the memory of each command's call, as a script may send a NEXT for every record.
+	// running is used again for each command, as a script may send a NEXT for every record.
 	running  call.Call
 	expected func() int64 // running.ExpectedBytes
 	editor   Editor
 	keyboard Keyboard
 	history  history
+	prompt   []byte
 	line     int // counts the lines run
 	status   Status
 	ended    bool

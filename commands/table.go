@@ -21,6 +21,11 @@ type commandTable struct {
 	// legacy is the original's commands that are known here by name only.
 	legacy []call.Command
 	byName map[string]*call.Command
+	// last is what find was last asked for.
+	last struct {
+		typed   string
+		command *call.Command
+	}
 }
 
 // newCommandTable lists the families, in the order of HELP and of the reference.
@@ -67,12 +72,17 @@ func (s *Session) groups() []call.Group {
 	}}}}
 }
 
-func (t *commandTable) find(name string) *call.Command {
-	name = strings.ToUpper(name)
+// find returns the command of a name in any letter case, or nil. TMF and NOTMF stand for all names that start so.
+func (t *commandTable) find(typed string) *call.Command {
+	if typed == t.last.typed { // a script may send a NEXT for every record
+		return t.last.command
+	}
+	name := strings.ToUpper(typed)
 	for _, family := range [...]string{"TMF", "NOTMF"} {
 		if strings.HasPrefix(name, family) {
 			name = family
 		}
 	}
-	return t.byName[name]
+	t.last.typed, t.last.command = typed, t.byName[name]
+	return t.last.command
 }

@@ -28,7 +28,7 @@ var topics = map[string]string{
 		"Times are typed and shown in the zone that TIMEOFFSET sets, at first that of TZ or of this host, which need not be the database's. JSON and CSV have UTC. " +
 		"A change carries the time of its commit.",
 	"FILTERS": "FILTER and WHERE choose the records for NEXT, LIST, FOLLOW, COUNT, SAVE, EXPORT and the reports. They last until FILTER CLEAR, also through OPEN, " +
-		"and the prompt shows \"filter\" meanwhile. The SCANFOR commands, VERIFY, PENDING, INFO, DESCRIBE and ROW ignore them.\n" +
+		"and the prompt shows \"filter\" meanwhile. The SCANFOR commands, BEGIN, VERIFY, SALVAGE, PENDING, CUTOVER, DIAGNOSE, INFO, DESCRIBE and ROW ignore them.\n" +
 		"WHERE takes a condition in SQL, and a new one replaces the last: WHERE @TABLE = 'SALES.ORDERS' AND (STATUS = 'PAID' OR CHANGED(AMOUNT))\n" +
 		"FILTER is the original's, and its criteria add up: FILTER FILENAME SALES.ORDERS; FILTER RECTYPE DELETE. On one line they must all hold. " +
 		"On separate lines any one is enough, until FILTER MATCH ALL.\n" +

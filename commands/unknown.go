@@ -10,8 +10,8 @@ import (
 	"logdump/trail/text"
 )
 
-// guesses is words that people know from other programs, with what to type here.
-var guesses = map[string]string{
+// synonyms is words that people know from other programs, with what to type here.
+var synonyms = map[string]string{
 	"SELECT QUERY":          "WHERE condition; LIST",
 	"FIND SEARCH GREP":      `FILTER STRING "text"; LIST`,
 	"GOTO GO SEEK JUMP":     "POSITION seqno:rba",
@@ -32,7 +32,7 @@ var guesses = map[string]string{
 
 // unknown returns the error for a word that is not a command, with what was probably meant.
 func (t *commandTable) unknown(typed string) error {
-	for words, meant := range guesses {
+	for words, meant := range synonyms {
 		if slices.Contains(strings.Fields(words), strings.ToUpper(typed)) {
 			return syntax.Errorf("unknown command %s; try %s", syntax.Excerpt(typed), meant)
 		}
@@ -50,8 +50,8 @@ func (t *commandTable) unknown(typed string) error {
 }
 
 // withUsage adds to arguments that were not understood what can be typed.
-func (t *commandTable) withUsage(err error, misread *syntax.Error, c *call.Command) error {
-	word, keywords := strings.ToUpper(misread.Unexpected), keywordsOf(c)
+func (t *commandTable) withUsage(err error, syntaxErr *syntax.Error, c *call.Command) error {
+	word, keywords := strings.ToUpper(syntaxErr.Unexpected), keywordsOf(c)
 	switch other, keyword := t.find(word), nearest(word, keywords); {
 	case slices.Contains(keywords, word):
 	case keyword != "":

@@ -27,21 +27,21 @@ type pager struct {
 	progress      *progress
 	columns, rows int
 
-	mutex   sync.Mutex
-	held    []byte // all output so far, until the program runs
-	shown   int    // how much of it is on the screen
-	lines   int
-	timer   *time.Timer
-	program *exec.Cmd
-	input   io.WriteCloser
-	notes   []byte // stderr, which waits while the program has the screen
-	isOver  bool   // no program can be run, so all goes to the screen
+	mutex     sync.Mutex
+	held      []byte // all output so far, until the program runs
+	shown     int    // how much of it is on the screen
+	lines     int
+	timer     *time.Timer
+	program   *exec.Cmd
+	input     io.WriteCloser
+	notes     []byte // stderr, which waits while the program has the screen
+	noProgram bool   // no program can be run, so all goes to the screen
 }
 
 func (w *watcher) page() (stdout, stderr io.Writer, done func()) {
 	p := &pager{progress: &w.progress}
 	p.columns, p.rows, _ = term.GetSize(int(os.Stdout.Fd()))
-	p.isOver = p.columns <= 0 || p.rows <= 0
+	p.noProgram = p.columns <= 0 || p.rows <= 0
 	p.timer = time.AfterFunc(holdTime, func() {
 		p.mutex.Lock()
 		defer p.mutex.Unlock()
@@ -55,18 +55,18 @@ func (p *pager) Write(b []byte) (n int, err error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	switch {
-	case p.isOver:
+	case p.noProgram:
 		return os.Stdout.Write(b)
 	case p.program != nil:
 		return len(b), p.feed(b)
 	}
 	p.held = append(p.held, b...)
 	if p.lines += screenLines(b, p.columns, p.rows); p.lines >= p.rows { // the prompt needs one
-		if p.isOver = !p.start(); !p.isOver {
+		if p.noProgram = !p.start(); !p.noProgram {
 			return len(b), p.feed(p.held)
 		}
 	}
-	if p.isOver || p.timer == nil {
+	if p.noProgram || p.timer == nil {
 		err = p.show()
 	}
 	return len(b), err

@@ -8,8 +8,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 )
 
-// patience is how long a command may be silent before its bar is shown.
-const patience = time.Second
+// barDelay is how long a command may be silent before its bar is shown.
+const barDelay = time.Second
 
 // progress shows a bar on stderr. Its methods may be called from any goroutine.
 type progress struct {
@@ -17,18 +17,18 @@ type progress struct {
 	expected func() int64
 	read     int64
 	bar      *progressbar.ProgressBar
-	screen   lateScreen
+	screen   delayedScreen
 }
 
-// lateScreen drops the bar's first drawings. The bar runs from the start all
+// delayedScreen drops the bar's first drawings. The bar runs from the start all
 // the same, or its rate and time left would be wrong.
-type lateScreen struct {
+type delayedScreen struct {
 	quiet time.Time // since when nothing else has been printed
 	drawn bool
 }
 
-func (s *lateScreen) Write(b []byte) (int, error) {
-	s.drawn = s.drawn || time.Since(s.quiet) >= patience
+func (s *delayedScreen) Write(b []byte) (int, error) {
+	s.drawn = s.drawn || time.Since(s.quiet) >= barDelay
 	if !s.drawn {
 		return len(b), nil
 	}
@@ -38,7 +38,7 @@ func (s *lateScreen) Write(b []byte) (int, error) {
 func (p *progress) start(expected func() int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.expected, p.read, p.bar, p.screen = expected, 0, nil, lateScreen{quiet: time.Now()}
+	p.expected, p.read, p.bar, p.screen = expected, 0, nil, delayedScreen{quiet: time.Now()}
 }
 
 func (p *progress) advance(bytes int64) {
@@ -70,5 +70,5 @@ func (p *progress) hide() {
 	if p.screen.drawn {
 		_ = p.bar.Clear()
 	}
-	p.screen = lateScreen{quiet: time.Now()}
+	p.screen = delayedScreen{quiet: time.Now()}
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"logdump/trail/balance"
 	"logdump/trail/balance/advice"
 	"logdump/trail/balance/weigh"
@@ -76,8 +74,6 @@ func processes(n int) string {
 	}
 	return fmt.Sprintf("%d processes", n)
 }
-
-func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
 
 func (v *balanceView) weight(t *balance.Table) int64 { return v.by.Of(t.Bytes, t.Records) }
 

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/compare"
-	"logdump/trail/ogg"
 	"logdump/trail/text"
 )
 
@@ -34,7 +32,7 @@ func (c *Comparison) Add(d *compare.Difference) error {
 		return nil
 	}
 	p, tx := c.p, d.Transaction()
-	p.Alertf("%s: CSN %s, id %s, %s", capitalised(string(d.Kind)), tx.CSN(), cmp.Or(tx.ID(), "unknown"), p.Clock.Seconds(tx.Time))
+	p.Alertf("%s: %s", capitalised(string(d.Kind)), p.identity(tx))
 	for i, tx := range []*trail.Transaction{d.First, d.Second} {
 		switch label := [...]string{"First", "Second"}[i]; {
 		case tx == nil:
@@ -54,8 +52,6 @@ func (c *Comparison) Add(d *compare.Difference) error {
 	p.Linef("")
 	return p.Err()
 }
-
-func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 func (c *Comparison) change(d compare.ChangeDifference) {
 	p := c.p
@@ -145,24 +141,4 @@ func (c *Comparison) absentTables(changes map[string]int64) {
 	}
 	p.Paragraph("", fmt.Sprintf("That alone makes %d of the differences, which are not listed above. If the pump is meant to leave them out, compare again after:", c.summed))
 	p.Linef("  FILTER EXCLUDE FILENAME %s", strings.Join(names, ", "))
-}
-
-// Location writes LOCATE's answer. Process is REPLICAT or EXTRACT.
-func (p *Printer) Location(l *compare.Location, asked trail.Position, other string, process ogg.Kind, name string) {
-	if l.Exact {
-		p.styledLine(p.colors.strong, "%s is %s in %s", asked, l.Position, other)
-	} else {
-		p.Hintf("%s has no exact match in %s; the next is %s", asked, other, l.Position)
-		p.field("Lacking", "CSN %s, id %s, %s", l.Source.CSN(), cmp.Or(l.Source.ID(), "unknown"), p.Clock.Seconds(l.Source.Time))
-	}
-	side := "Starts with"
-	if l.AtEnd {
-		side = "Just after"
-	}
-	p.field(side, "CSN %s, id %s, %s", l.Found.CSN(), cmp.Or(l.Found.ID(), "unknown"), p.Clock.Seconds(l.Found.Time))
-	p.Heading("%s", alterCommand(process, name, l.Position))
-	if !l.Exact {
-		p.Linef("")
-		p.Paragraph("", "It is inexact: a reader that starts there never gets what the other trail lacks. That is right if a pump filtered it out. COMPARE shows what it is.")
-	}
 }

@@ -5,8 +5,8 @@ import (
 	"logdump/trail/text"
 )
 
-// Commonest writes the result of COUNT BY: some groups of all that the counter has.
-func (p *Printer) Commonest(headings []string, groups []countby.Group, counter *countby.Counter) {
+// CountBy writes the result of COUNT BY: some groups of all that the counter has.
+func (p *Printer) CountBy(headings []string, groups []countby.Group, counter *countby.Counter) {
 	const numbers, format = 10 + 1 + 7 + 1 + 13, "%10s %7s %13s"
 	lines, widths := [][]string{make([]string, len(headings))}, make([]int, len(headings))
 	for i, heading := range headings {

@@ -7,20 +7,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"logdump/trail/cutover"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 	"logdump/trail/text"
 )
 
-// Site writes CUTOVER's answer. Extracts may be nil, and using says that parameter files were given.
-func (p *Printer) Site(results []*cutover.Result, extracts *cutover.Extracts, others string, using bool) {
+// Cutover writes CUTOVER's answer. Extracts may be nil, and using says that parameter files were given.
+func (p *Printer) Cutover(results []*cutover.Result, extracts *cutover.Extracts, others string, using bool) {
 	gap := ""
 	for _, r := range results {
 		p.put(gap)
-		p.cutover(r, using)
+		p.trailCutover(r, using)
 		gap = "\n"
 	}
 	if extracts != nil {
@@ -34,7 +32,7 @@ func (p *Printer) Site(results []*cutover.Result, extracts *cutover.Extracts, ot
 	}
 }
 
-func (p *Printer) cutover(r *cutover.Result, using bool) {
+func (p *Printer) trailCutover(r *cutover.Result, using bool) {
 	p.styledLine(p.colors.strong, "Trail %s", r.Trail.Name())
 	p.readers(r)
 	p.put("\n")
@@ -197,7 +195,7 @@ func (p *Printer) purge(r *cutover.Result) {
 			names += map[bool]string{true: " and ", false: " to "}[n == 2] + filepath.Base(r.Purgeable[n-1])
 		}
 		p.verdict("Purge", "These readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
-			text.Count(n, "file"), humanize.Bytes(uint64(r.PurgeableBytes)), names)
+			text.Count(n, "file"), size(r.PurgeableBytes), names)
 	}
 }
 

@@ -59,13 +59,6 @@ func when(a *report.Abend) string {
 	return " at " + a.Time
 }
 
-func inBrackets(s string) string {
-	if s == "" {
-		return ""
-	}
-	return " (" + s + ")"
-}
-
 // Abend writes what GoldenGate said, and what that means.
 func (p *Printer) Abend(a *report.Abend) {
 	did := "abended"

@@ -38,7 +38,7 @@ func (p *Printer) criteria(name string, f *filter.Filter, list *filter.List) {
 	for _, c := range list.Criteria() {
 		label := string(c.Kind)
 		if c.Kind != filter.Hex && c.Kind != filter.RBA && c.Kind != filter.CSN {
-			label = label[:1] + strings.ToLower(label[1:])
+			label = capitalised(strings.ToLower(label))
 		}
 		if n, numbered := numbers[c.Kind]; numbered {
 			label, numbers[c.Kind] = fmt.Sprintf("%s-%d", label, n), n+1

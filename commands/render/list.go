@@ -93,7 +93,7 @@ func (l *List) put(rec *trail.Record) {
 	p.putBlanks(start + l.positionWidth + 1 - len(p.buffer))
 	letter := byte('-')
 	if rec.Type.IsChange() {
-		letter = place(rec)[0]
+		letter = transIndLetter(rec)[0]
 	}
 	p.buffer = append(append(p.Clock.AppendSeconds(p.buffer, rec.Time()), ' ', letter, ' '), operation.text...)
 	p.buffer = append(p.buffer, name.text...)

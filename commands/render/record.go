@@ -103,11 +103,11 @@ func (v recordView) nameAndImage() {
 	if len(rec.UserTokens()) > 0 {
 		user = "U"
 	}
-	v.put("   G", user, " ", place(rec), "   \n")
+	v.put("   G", user, " ", transIndLetter(rec), "   \n")
 }
 
-// place is the letter for a record's TransInd: begin, middle, end or single.
-func place(rec *trail.Record) string {
+// transIndLetter is the letter for a record's TransInd: begin, middle, end or single.
+func transIndLetter(rec *trail.Record) string {
 	i := min(rec.TransInd(), 4)
 	return "bmes?"[i : i+1]
 }

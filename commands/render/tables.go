@@ -10,13 +10,6 @@ import (
 	"logdump/trail/text"
 )
 
-// incomplete ends a report that has met damage.
-func (p *Printer) incomplete(damaged bool, what string) {
-	if damaged {
-		p.styledParagraph(p.colors.alert, "", "Part of the trail cannot be read, so this cannot tell "+what+".")
-	}
-}
-
 // tablesLayout is what TABLES gives up to fit a terminal.
 type tablesLayout uint8
 

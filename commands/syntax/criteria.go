@@ -65,8 +65,8 @@ func (c *Comparison) Parse(tokens *lexer.PeekingLexer) error {
 	return nil
 }
 
-// Either returns the comparison typed before or after a value, or Equal.
-func Either(before, after *Comparison) (filter.Comparison, error) {
+// OneComparison returns the comparison typed before or after a value, or Equal.
+func OneComparison(before, after *Comparison) (filter.Comparison, error) {
 	switch {
 	case before != nil && after != nil:
 		return "", Errorf("%q is a second comparison", after.Value)

@@ -45,7 +45,10 @@ func Split(line string) iter.Seq[Statement] {
 	}
 }
 
-func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a' }
+// isBlank includes what editors add unseen: a byte-order mark, a space of no width, and DOS's end of file.
+func isBlank(r rune) bool {
+	return (r <= ' ' || r > '~') && (unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a')
+}
 
 func endsWord(r rune) bool { return r == ';' || isBlank(r) }
 

@@ -1,13 +1,8 @@
 package syntax
 
 import (
-	"cmp"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2"
@@ -135,31 +130,6 @@ func (r *Rest) Parse(tokens *lexer.PeekingLexer) error {
 	return nil
 }
 
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+|\{\w+\})`) })
-
-// Path returns the text as a file's path, with ~ and $NAME replaced. A name that is
-// not set stays, and so does all of the path if a file has that very name.
-func (t Text) Path() string {
-	path := t.WithHome()
-	if !strings.Contains(path, "$") {
-		return path
-	} else if _, err := os.Lstat(path); err == nil {
-		return path
-	}
-	return variable().ReplaceAllStringFunc(path, func(name string) string {
-		return cmp.Or(os.Getenv(strings.Trim(name, "${}")), name)
-	})
-}
-
-// WithHome returns the text, with a leading ~ as the home folder.
-func (t Text) WithHome() string {
-	rest, ok := strings.CutPrefix(t.Value, "~")
-	if home, err := os.UserHomeDir(); ok && err == nil && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return filepath.Join(home, rest)
-	}
-	return t.Value
-}
-
 // CSN returns the text as a commit sequence number.
 func (t Text) CSN() (format.CSN, error) {
 	csn := format.CSN(text.Ungroup(t.Value))
@@ -167,34 +137,6 @@ func (t Text) CSN() (format.CSN, error) {
 		return "", Errorf("%s is not a CSN such as 7400383", Excerpt(t.Value))
 	}
 	return csn, nil
-}
-
-// Path is a file's path among other arguments. One with a blank, a comma or a ! needs quotes.
-type Path struct{ Value string }
-
-// Parse implements participle.Parseable.
-func (p *Path) Parse(tokens *lexer.PeekingLexer) error {
-	var t Text
-	inBrackets := false // where ! negates, as in aa00000[!0]
-	err := t.join(tokens, func(next *lexer.Token) bool {
-		stop := next.Value == "," || next.Value == "!" && !inBrackets
-		inBrackets = strings.HasSuffix(next.Value, "[")
-		return stop
-	})
-	p.Value = t.Path()
-	if err == nil && p.Value == "" {
-		return Errorf("the path is empty")
-	}
-	return err
-}
-
-// Paths returns the values of a list of paths.
-func Paths(paths []Path) []string {
-	values := make([]string, len(paths))
-	for i, path := range paths {
-		values[i] = path.Value
-	}
-	return values
 }
 
 // Group is the name of a Replicat or an Extract. It goes into lines that will be pasted into GGSCI.

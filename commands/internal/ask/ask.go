@@ -22,9 +22,8 @@ func Groups() []call.Group {
 // asking is one run of a command that reads the open trail.
 type asking struct {
 	*call.Call
-	source  trail.Selection
-	damage  call.DamageReport
-	damaged bool
+	source trail.Selection
+	damage call.DamageReport
 }
 
 // wholeTrail is for a question that neither the cursor nor the filter bears on.
@@ -58,8 +57,8 @@ func wholeHistory(c *call.Call, command string) (*asking, error) {
 	return a, nil
 }
 
-// selected is for a report, which takes what passes the filter from the cursor on.
-func selected(c *call.Call) (*asking, error) {
+// filtered is for a report, which takes what passes the filter from the cursor on.
+func filtered(c *call.Call) (*asking, error) {
 	source, err := c.Filtered()
 	if err != nil {
 		return nil, err
@@ -67,10 +66,9 @@ func selected(c *call.Call) (*asking, error) {
 	return &asking{Call: c, source: source, damage: c.NewDamageReport()}, nil
 }
 
-// read tells of a chunk's damage.
-func (a *asking) read(c *trail.Chunk) {
+// noteDamage tells of a chunk's damage.
+func (a *asking) noteDamage(c *trail.Chunk) {
 	if c.Damage != nil {
-		a.damaged = true
 		a.damage.Add(c.Damage)
 	}
 	a.NoteUnfinishedAgain(c.Unfinished)
@@ -84,8 +82,8 @@ func (a *asking) report(d call.Destination, write func(call.Report) error) error
 	})
 }
 
-// matcher matches as FILENAME does, and a name with no schema in any schema.
-func matcher(table *syntax.Table) func(name string) bool {
+// tableMatcher matches as FILENAME does, and a name with no schema in any schema.
+func tableMatcher(table *syntax.Table) func(name string) bool {
 	if table == nil {
 		return func(string) bool { return true }
 	} else if strings.Contains(table.Text, ".") {
@@ -97,7 +95,7 @@ func matcher(table *syntax.Table) func(name string) bool {
 
 // noTable is the error for a name that a pass over the whole trail has not met.
 func (a *asking) noTable(table syntax.Table) error {
-	if a.damaged {
+	if a.damage.Any() {
 		return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", table.Text)
 	}
 	var names []string

@@ -30,7 +30,7 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 		return err
 	}
 	return a.report(args.Destination, func(out call.Report) error {
-		found, err := describe.Question{Trail: c.Trail, Decoding: c.Decoding, Match: matcher(&args.Table), Read: a.read}.Answer(c.Ctx)
+		found, err := describe.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(&args.Table), Read: a.noteDamage}.Answer(c.Ctx)
 		switch {
 		case err != nil:
 			return err
@@ -51,7 +51,7 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 		case sheet.CSV:
 			return writeColumns(out, found)
 		}
-		out.Descriptions(found, a.damaged)
+		out.Descriptions(found, a.damage.Any())
 		return nil
 	})
 }

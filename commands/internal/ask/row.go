@@ -18,7 +18,7 @@ import (
 func rowCommand() call.Command {
 	return call.Command{
 		Names: "ROW", Usage: []string{"ROW table value [, value]... " + call.ReportUsage}, Run: call.With(runRow), Takes: call.TableFirst,
-		Summary: "tells one row's life, by the values of its key", Example: "ROW SALES.ORDERS 1004",
+		Summary: "shows every change to one row, found by the values of its key", Example: "ROW SALES.ORDERS 1004",
 		Help: "It reads the whole open trail, whatever the cursor and the filter, and follows changes of the key both ways. " +
 			"It points out what would abend a Replicat: an insert of a row that exists, an update or delete of one that is gone.\n" +
 			"The values stand in the order in which DESCRIBE lists the key's columns, unless each is named, as in LINE = 1. A comma always separates them. AS JSON gives EXPORT's objects.",
@@ -51,7 +51,7 @@ func runRow(c *call.Call, args *rowArgs) error {
 	if err != nil {
 		return err
 	}
-	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: matcher(&args.Table), Read: a.read}
+	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(&args.Table), Read: a.noteDamage}
 	for _, v := range args.Values {
 		question.Key = append(question.Key, v.typed())
 	}

@@ -28,12 +28,12 @@ func runTables(c *call.Call, args *tablesArgs) error {
 	} else if len(args.Patterns) == 1 {
 		pattern = &args.Patterns[0]
 	}
-	a, err := selected(c)
+	a, err := filtered(c)
 	if err != nil {
 		return err
 	}
 	return a.report(args.Destination, func(out call.Report) error {
-		list, err := tables.Question{Selection: a.source, Definitions: c.Decoding.Definitions, Match: matcher(pattern), Read: a.read}.Answer(c.Ctx)
+		list, err := tables.Question{Selection: a.source, Definitions: c.Decoding.Definitions, Match: tableMatcher(pattern), Read: a.noteDamage}.Answer(c.Ctx)
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func runTables(c *call.Call, args *tablesArgs) error {
 			c.Note("no change has a table that matches %s; * stands for any text, as in TABLES *ORDER*", pattern.Text)
 		}
 		if out.Format == "" {
-			out.Tables(list.Tables, a.damaged)
+			out.Tables(list.Tables, a.damage.Any())
 			return nil
 		}
 		rows := out.Sheet(append(append([]string{"table"}, call.TallyColumns()...), "key", "definitions", "first_time", "last_time")...)

@@ -14,7 +14,7 @@ func timelineCommand() call.Command {
 	return call.Command{
 		Names: "TIMELINE", Usage: []string{"TIMELINE [minutes] " + call.ReportUsage}, Run: call.With(runTimeline), Role: call.Answers,
 		Summary: "shows the bursts and the silences: a bar for each slice of time, with its heaviest table", Example: "TIMELINE 15",
-		Help: "It takes the changes that pass the filter, from the cursor on. By default the slices fit a screen. It refuses more than 200000.",
+		Help: "It takes the changes that pass the filter, from the cursor on. By default the slices fit a screen. It refuses to make more than 200000.",
 	}
 }
 
@@ -25,17 +25,16 @@ type timelineArgs struct {
 }
 
 func runTimeline(c *call.Call, args *timelineArgs) error {
-	const tenYears = 10 * 366 * 24 * 60
-	if err := args.Minutes.Within(1, tenYears); err != nil {
+	if err := args.Minutes.Within(1, call.MaxSliceMinutes); err != nil {
 		return err
 	}
-	a, err := selected(c)
+	a, err := filtered(c)
 	if err != nil {
 		return err
 	}
 	slicing := count.Slicing{Origin: c.FirstMidnight(a.source), Length: time.Duration(args.Minutes.Or(0)) * time.Minute}
 	return a.report(args.Destination, func(out call.Report) error {
-		t, err := timeline.Question{Selection: a.source, Slicing: slicing, Read: a.read}.Answer(c.Ctx)
+		t, err := timeline.Question{Selection: a.source, Slicing: slicing, Read: a.noteDamage}.Answer(c.Ctx)
 		if err != nil {
 			return err
 		}
@@ -43,7 +42,7 @@ func runTimeline(c *call.Call, args *timelineArgs) error {
 			c.Note("left out %s whose time is not a valid date", text.Count(t.Timeless, "change"))
 		}
 		if out.Format == "" {
-			out.Timeline(t, a.damaged)
+			out.Timeline(t, a.damage.Any())
 			return nil
 		}
 		rows := out.Sheet("from", "to", "records", "bytes", "table", "table_records", "table_bytes", "complete")

@@ -11,7 +11,7 @@ import (
 )
 
 func beginCommands() []call.Command {
-	const purged = "In a series that starts later and has lost its first files, it finds nothing: what was asked for may be purged."
+	const purged = "If the series has lost its first files and now starts later than what was asked for, it finds nothing, as that may be purged."
 	return []call.Command{{
 		Names: "BEGIN", Usage: []string{"BEGIN time"}, Run: call.With(begin), Role: call.SetsUp,
 		Summary: "puts the cursor before the trail's first change at or after a time, reading forward", Example: "BEGIN 2026-03-02 09:30",
@@ -81,13 +81,13 @@ func scanForCSN(c *call.Call, args *scanCSNArgs) error {
 			return ok, nil
 		},
 	}
-	later := ""
+	lateStart := ""
 	if first := firstAfterPurge(c, (*trail.Record).Begins); first != nil {
 		if order, ok := compare(first); ok && order > 0 {
-			later = startsLater(c, fmt.Sprint("CSN ", first.CSN()))
+			lateStart = startsLater(c, fmt.Sprint("CSN ", first.CSN()))
 		}
 	}
-	err = findFirst(c, q, later, func(rec *trail.Record) error { return show(c, rec) })
+	err = findFirst(c, q, lateStart, func(rec *trail.Record) error { return show(c, rec) })
 	if untested > 0 {
 		c.Note("could not test %s: they have no CSN", text.Count(untested, "transaction"))
 	}
@@ -96,13 +96,13 @@ func scanForCSN(c *call.Call, args *scanCSNArgs) error {
 
 // findFirst searches from the start, as from the cursor it could give a later
 // record as if it were the first. Then it stands before the record, reading forward.
-// Later, if set, says that the trail starts after what is sought.
-func findFirst(c *call.Call, q search, later string, found func(*trail.Record) error) error {
-	if later != "" && c.Trail.IsSeries() {
-		sayNotFound(c, fmt.Sprintf("Found no %s that is sure to be the first: %s. POS FIRST goes to what is left", q.sought, later))
+// LateStart, if set, says that the trail starts after what is sought.
+func findFirst(c *call.Call, q search, lateStart string, found func(*trail.Record) error) error {
+	if lateStart != "" && c.Trail.IsSeries() {
+		sayNotFound(c, fmt.Sprintf("Found no %s that is sure to be the first: %s. POS FIRST goes to what is left", q.sought, lateStart))
 		return call.ErrNotFound
-	} else if later != "" {
-		c.Note("%s", later)
+	} else if lateStart != "" {
+		c.Note("%s", lateStart)
 	}
 	return find(c, c.Start(), false, q, func(rec *trail.Record) error {
 		err := found(rec)

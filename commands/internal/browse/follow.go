@@ -33,7 +33,7 @@ func follow(c *call.Call, args *followArgs) error {
 	}
 	mayRun := c.Script.CheckMistake
 	if args.JSON {
-		mayRun = c.Script.PermitsAnswer
+		mayRun = c.Script.CheckMistakeAndSearch
 	}
 	if err := mayRun("FOLLOW"); err != nil {
 		return err

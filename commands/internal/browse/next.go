@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"errors"
 	"io"
 
 	"logdump/commands/internal/call"
@@ -10,15 +11,15 @@ import (
 
 func nextCommands() []call.Command {
 	return []call.Command{{
-		Names: "SKIP", Usage: []string{"SKIP [n] [FILTER]"}, Run: call.With(skip), Role: call.SetsUp,
-		Summary: "passes over n records, or with FILTER, n that pass it", Example: "SKIP 100",
+		Names: "NEXT N RECORD REC", Usage: []string{"NEXT [n]"}, Run: call.With(next), Role: call.SetsUp,
+		Summary: "shows the next n records that pass the filter", Example: "N 3",
+		Help: "It stops in front of damage, and names the good records on either side. It sees records written since OPEN.",
 	}, {
 		Names: "PREV PREVIOUS", Usage: []string{"PREV [n]"}, Run: call.With(previous), Role: call.SetsUp,
 		Summary: "works like NEXT, towards the start of the trail; the reading direction stays as it is", Example: "N 3; PREV",
 	}, {
-		Names: "NEXT N RECORD REC", Usage: []string{"NEXT [n]"}, Run: call.With(next), Role: call.SetsUp,
-		Summary: "shows the next n records that pass the filter", Example: "N 3",
-		Help: "It stops in front of damage, and names the good records on either side. It sees records written since OPEN.",
+		Names: "SKIP", Usage: []string{"SKIP [n] [FILTER]"}, Run: call.With(skip), Role: call.SetsUp,
+		Summary: "passes over n records, or with FILTER, n that pass it", Example: "SKIP 100",
 	}}
 }
 
@@ -29,7 +30,7 @@ type skipArgs struct {
 
 func skip(c *call.Call, args *skipArgs) error {
 	err := (&reading{left: args.N.Or(1), filtered: args.Filter, eachRecord: true}).read(c)
-	if c.Shown {
+	if c.Shown && !errors.Is(err, call.ErrNotFound) {
 		c.MoveTo(c.Beyond(c.Cursor)) // nothing was shown, so the cursor stands on nothing
 	}
 	return err

@@ -62,11 +62,10 @@ func openAction() call.Action {
 }
 
 func open(c *call.Call, paths []string) error {
-	t, err := trail.Open(c.Ctx, paths[0], paths[1:]...)
+	t, err := c.OpenTrail(paths[0], paths[1:]...)
 	if err != nil {
 		return err
 	}
-	c.NoteSkipped(t.Skipped)
 	c.Use(t, t.Start())
 	c.Reverse = false
 	if c.Quiet {
@@ -79,6 +78,14 @@ func nextTrail(c *call.Call) error {
 	if c.Trail == nil {
 		return call.ErrNotOpen
 	}
+	err := openNextFile(c)
+	if err != nil && c.Script != nil {
+		c.CloseTrail() // or it would go on in the old file as if it were the new one
+	}
+	return err
+}
+
+func openNextFile(c *call.Call) error {
 	path, err := c.Trail.Path(c.Cursor.Seqno)
 	if err != nil {
 		return err
@@ -95,7 +102,7 @@ func nextTrail(c *call.Call) error {
 			return nil
 		}
 	}
-	// A script must not go on in the old file as if it were the new one. A person can see that it failed.
+	// A person keeps the old file if there is no new one.
 	if _, err := os.Stat(next); err == nil || c.Script != nil {
 		c.CloseTrail()
 		c.Reply("LogTrail %s closed ", path)

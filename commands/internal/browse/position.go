@@ -14,7 +14,8 @@ func positionCommands() []call.Command {
 	return []call.Command{{
 		Names: "POSITION POS", Usage: []string{"POSITION [rba | seqno:rba | FIRST | LAST | EOF] [REVERSE | FORWARD]"},
 		Run: call.With(position), Role: call.SetsUp, Summary: "sets the cursor or the direction", Example: "POS 0:3,828",
-		Help: "0 and FIRST also set the direction to forward. After LAST, NEXT shows the last good record; a note names any damage behind it. The 20 digits of an exported pos are a position too, and so are aa000000001:5432 and EXTSEQNO 1, EXTRBA 5432. START is FIRST, END is EOF, and REV and FOR are enough.",
+		Help: "FIRST is the start of the trail, and 0 that of the current file; both also set the direction to forward. After LAST, NEXT shows the last good record; a note names any damage behind it. " +
+			"START is FIRST, END is EOF, and REV and FOR are enough. A position may be pasted as GoldenGate prints it: see HELP POSITIONS.",
 	}}
 }
 

@@ -40,7 +40,7 @@ type scanHeaderArgs struct {
 
 func scanForHeader(c *call.Call, args *scanHeaderArgs) error {
 	return scanFrom(c, c.Cursor, c.Reverse || args.Prev, search{
-		sought: "good record", matches: func(*trail.Record) bool { return true }, quietly: true,
+		sought: "good record", matches: func(*trail.Record) bool { return true }, crossesDamage: true,
 	})
 }
 

@@ -23,8 +23,8 @@ type search struct {
 	ordered, isExact func(*trail.Record) bool
 	// found, if set, is the reply that comes before the record, with its RBA.
 	found string
-	// quietly says that crossing damage is the purpose, and no failure.
-	quietly bool
+	// crossesDamage says that damage is no failure, as getting past it is the purpose.
+	crossesDamage bool
 }
 
 // scan shows the next record that matches, and stands on it.
@@ -69,10 +69,9 @@ func find(c *call.Call, from trail.Cursor, reverse bool, q search, found func(*t
 // searching is a search under way.
 type searching struct {
 	search
-	call      *call.Call
-	onFound   func(*trail.Record) error
-	damage    call.DamageReport
-	metDamage bool
+	call    *call.Call
+	onFound func(*trail.Record) error
+	damage  call.DamageReport
 }
 
 func (s *searching) visit(rec *trail.Record) error {
@@ -81,7 +80,7 @@ func (s *searching) visit(rec *trail.Record) error {
 			return err
 		}
 	}
-	inDoubt := s.metDamage && s.ordered != nil && !s.isExact(rec) && s.followsDamage(rec)
+	inDoubt := s.damage.Any() && s.ordered != nil && !s.isExact(rec) && s.followsDamage(rec)
 	err := s.onFound(rec)
 	if inDoubt {
 		s.call.Script.FoundAfterDamage()
@@ -101,10 +100,9 @@ func (s *searching) followsDamage(rec *trail.Record) bool {
 func (s *searching) damaged(d *trail.Damage) error {
 	switch {
 	case d.Kind == trail.InsideRecord:
-	case s.quietly:
+	case s.crossesDamage:
 		notePassedOver(s.call, d)
 	default:
-		s.metDamage = true
 		s.damage.Add(d)
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 	"logdump/trail"
 )
 
-// cursorStretch is how many bytes a walk reads by itself before it starts a scan, which costs about as much.
-var cursorStretch int64 = 4 << 20
+// bytesBeforeScan is how many bytes a walk reads by itself before it starts a scan, which costs about as much.
+var bytesBeforeScan int64 = 4 << 20
 
 // walk visits the records that pass a test, in order. It starts on the cursor's
 // reader, and goes on with a scan on all cores if it has far to go forward.
@@ -73,7 +73,7 @@ func (w *walk) run(from trail.Cursor) error {
 // step reads with the cursor, and returns nil where a scan should take over.
 func (w *walk) step(r *trail.Reader) error {
 	selector := w.ownSelector()
-	for bytes := int64(0); w.reverse || bytes < cursorStretch; {
+	for bytes := int64(0); w.reverse || bytes < bytesBeforeScan; {
 		rec, err := r.Step(w.reverse)
 		if d := trail.AsDamage(err); d != nil {
 			if err = w.visitor.damaged(d); err == nil {

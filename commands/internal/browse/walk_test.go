@@ -45,7 +45,7 @@ func transcript(ctx context.Context, line string, medium render.Medium) string {
 }
 
 func TestAScanShowsWhatTheCursorShows(t *testing.T) {
-	defer func(stretch int64) { cursorStretch = stretch }(cursorStretch)
+	defer func(stretch int64) { bytesBeforeScan = stretch }(bytesBeforeScan)
 	steps := []string{
 		"list all", "list 150", "n 3", "n 70", "skip 200", "skip 30 filter", "sfh", "sfet", "sfnt", "sft delete, *.sessions", "sft 100", "sfmd", "sfr 99999",
 		"sfcsn 7410000", "begin 2026-03-02 09:01", "sfts 2026-03-02 09:02", "pos first", "pos first", "notify 37", "scanscrolling on", "filter clear",
@@ -67,9 +67,9 @@ func TestAScanShowsWhatTheCursorShows(t *testing.T) {
 		for range 30 {
 			line += "; " + steps[random.IntN(len(steps))]
 		}
-		cursorStretch = math.MaxInt64
+		bytesBeforeScan = math.MaxInt64
 		want := transcript(t.Context(), line, medium)
-		cursorStretch = 1 + random.Int64N(500)
+		bytesBeforeScan = 1 + random.Int64N(500)
 		got := transcript(trail.WithChunks(t.Context(), 200+random.IntN(6000), 1+random.IntN(4)), line, medium)
 		if got != want {
 			at := 0

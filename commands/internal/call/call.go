@@ -59,14 +59,14 @@ type Settings struct {
 	Display  render.Display
 	Zone     *time.Location
 	NoPager  bool
-	// EBCDIC is the encoding of later STRING criteria.
-	EBCDIC bool
+	// EBCDICData is the encoding of later STRING criteria.
+	EBCDICData bool
 	// Notify is NOTIFY and SCANSCROLLING.
 	Notify struct {
 		Every     int64
 		Scrolling bool
 	}
-	History TransactionHistory
+	TransHist TransactionHistory
 }
 
 // TransactionHistory is TRANSHIST and its limits.
@@ -77,7 +77,7 @@ const MaxLargest = 10_000
 
 // DefaultSettings returns those of a new session.
 func DefaultSettings() Settings {
-	return Settings{Display: render.DefaultDisplay(), Zone: text.LocalZone(), History: TransactionHistory{Records: 100, Bytes: 100_000}}
+	return Settings{Display: render.DefaultDisplay(), Zone: text.LocalZone(), TransHist: TransactionHistory{Records: 100, Bytes: 100_000}}
 }
 
 // Apply brings the state in line with settings that have changed.

@@ -26,6 +26,9 @@ func (r *DamageReport) Add(d *trail.Damage) {
 	}
 }
 
+// Any reports whether there was damage.
+func (r *DamageReport) Any() bool { return r.count > 0 }
+
 // Err ends the report. It is what the command returns.
 func (r *DamageReport) Err() error {
 	if r.count == 0 {
@@ -35,11 +38,4 @@ func (r *DamageReport) Err() error {
 		r.call.PrintError(fmt.Errorf("and %d more damaged stretches; VERIFY lists them all", r.count-listedDamage))
 	}
 	return ErrReported
-}
-
-// NoteNoDecoder says why some text is hex, if any is.
-func (c *Call) NoteNoDecoder(problem string) {
-	if problem != "" {
-		c.Note("some text is written in hex: %s", problem)
-	}
 }

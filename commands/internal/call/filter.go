@@ -2,7 +2,6 @@ package call
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
 	"logdump/commands/syntax"
@@ -18,23 +17,6 @@ func (c *Call) Compile(options filter.Options, f filter.Filter, trails []*trail.
 		c.NotePurged(program, trails)
 	}
 	return program, err
-}
-
-// NotePurged gives the PurgeWarnings.
-func (c *Call) NotePurged(program *filter.Program, trails []*trail.Trail) {
-	for _, warning := range c.PurgeWarnings(program, trails) {
-		c.Note("%s", warning)
-	}
-}
-
-// PurgeWarnings has a line for each trail that has lost files which the program asks about.
-func (c *Call) PurgeWarnings(program *filter.Program, trails []*trail.Trail) (warnings []string) {
-	for _, t := range trails {
-		if program.ReachesPurged(c.Ctx, t) {
-			warnings = append(warnings, fmt.Sprintf("the oldest file, number %d, starts later than the filter does, so what you asked for may be purged", t.Start().Seqno))
-		}
-	}
-	return warnings
 }
 
 // CheckFilter checks what has just been typed against the open trail, if there is one.

@@ -1,13 +1,26 @@
 package call
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"logdump/trail"
+	"logdump/trail/text"
 )
+
+// sessionLog is the file that LOG has opened, if any.
+type sessionLog struct {
+	logFile   *os.File
+	logName   string // as typed
+	logBuffer *bufio.Writer
+	colors    *regexp.Regexp
+	logErr    error
+}
 
 // StartLog copies all later output to the end of a file.
 func (s *State) StartLog(typed string) error {
@@ -23,20 +36,19 @@ func (s *State) StartLog(typed string) error {
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600) // it will hold rows of any trail opened later
 	if err != nil {
-		return err
+		return writeError(path, err)
 	}
 	s.StopLog()
-	s.startLog(file)
-	s.logName = typed
+	s.logFile, s.logName, s.logBuffer, s.colors = file, typed, bufio.NewWriter(file), regexp.MustCompile("\x1b\\[[0-9;]*m")
 	s.markLog("opened")
 	return nil
 }
 
 // StopLog closes the LOG, if one is open.
 func (s *State) StopLog() {
-	if s.log != nil {
+	if s.logFile != nil {
 		s.markLog("closed")
-		s.stopLog()
+		s.closeLog()
 	}
 }
 
@@ -46,4 +58,51 @@ func (s *State) markLog(event string) {
 	if s.Quiet {
 		s.LogLine("", line)
 	}
+}
+
+// LogPath returns the open LOG, or "".
+func (l *sessionLog) LogPath() string {
+	if l.logFile == nil {
+		return ""
+	}
+	return l.logFile.Name()
+}
+
+// IsLog reports whether path is the open LOG.
+func (l *sessionLog) IsLog(path string) bool {
+	return l.logFile != nil && trail.SameFile(l.logFile.Name(), path)
+}
+
+// LogLine writes a line to the LOG alone.
+func (l *sessionLog) LogLine(prompt, line string) {
+	if l.logFile != nil {
+		l.toLog(append(text.AppendSafe([]byte(prompt), line), '\n'))
+	}
+}
+
+// toLog copies output without its colours. No other escape can be in it, as a trail's are spelt out.
+func (l *sessionLog) toLog(b []byte) {
+	if l.logFile != nil {
+		_, l.logErr = l.logBuffer.Write(l.colors.ReplaceAll(b, nil))
+	}
+}
+
+func (l *sessionLog) flushLog() {
+	if l.logFile != nil {
+		l.logErr = l.logBuffer.Flush()
+	}
+}
+
+func (l *sessionLog) closeLog() {
+	l.logErr = cmp.Or(l.logBuffer.Flush(), l.logFile.Close())
+	l.logFile = nil
+}
+
+// TakeLogError returns a failure of the log, once, and stops the log.
+func (l *sessionLog) TakeLogError() (err error) {
+	if l.logErr != nil && l.logFile != nil {
+		l.closeLog()
+	}
+	err, l.logErr = l.logErr, nil
+	return err
 }

@@ -54,7 +54,7 @@ func (o *Output) setZone(zone *time.Location) {
 // Flush writes what is buffered. Call it before waiting.
 func (s *State) Flush() {
 	s.flush()
-	s.waited = true
+	s.mayBeStale = true
 }
 
 // Page sends output through the console's pager until the function returned is called.
@@ -63,10 +63,10 @@ func (c *Call) Page() (done func()) {
 		return func() {}
 	}
 	stdout, stderr, closePager := c.Console.Page()
-	c.direct(c.Console, stdout, stderr)
+	c.redirect(c.Console, stdout, stderr)
 	return func() {
 		closePager()
-		c.direct(c.Console, c.Console.Stdout, c.Console.Stderr)
+		c.redirect(c.Console, c.Console.Stdout, c.Console.Stderr)
 		if errors.Is(c.err, ErrPagerClosed) {
 			c.err = nil
 			c.setZone(c.Out.Clock.Zone()) // a printer keeps its first error
@@ -94,7 +94,7 @@ func (s *State) PrintError(err error) {
 	if pathErr, ok := err.(*fs.PathError); ok {
 		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call
 	}
-	s.Errs.Alertf("%s%s%s", s.Script.Place(), label, err)
+	s.Errs.Alertf("%s%s%s", s.Script.FileAndLine(), label, err)
 	if mistake, ok := errors.AsType[*where.Mistake](err); ok {
 		s.Errs.Pointer(mistake.Text, mistake.Offset)
 	}

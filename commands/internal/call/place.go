@@ -21,12 +21,12 @@ type Place struct {
 	Shown bool
 
 	reader, second *trail.Reader // kept, so that a NEXT costs no mapping
-	// waited says that time has passed since the reader last looked at its file.
-	waited bool
+	// mayBeStale says that time has passed since the reader last looked at its file.
+	mayBeStale bool
 	// unfinished is the unfinished record that the user has been told of.
 	unfinished trail.Position
-	// learnt is how far completion has read for the names of tables, or nil.
-	learnt *trail.Cursor
+	// namesReadTo is how far completion has read for the names of tables, or nil.
+	namesReadTo *trail.Cursor
 }
 
 // Use makes t the open trail.
@@ -40,7 +40,7 @@ func (c *Call) Use(t *trail.Trail, at trail.Cursor) {
 // CloseTrail leaves no trail open.
 func (s *State) CloseTrail() {
 	s.CloseReaders()
-	s.Trail, s.learnt, s.cache, s.unfinished = nil, nil, cache{}, trail.Position{RBA: trail.NoRBA}
+	s.Trail, s.namesReadTo, s.cache, s.unfinished = nil, nil, cache{}, trail.Position{RBA: trail.NoRBA}
 }
 
 // CloseReaders lets go of every file. The trail and the cursor stay.
@@ -81,11 +81,11 @@ func (c *Call) Reader(at trail.Cursor) (*trail.Reader, error) {
 		return nil, ErrNotOpen
 	}
 	r := c.seek(&c.reader, at)
-	if !c.waited {
+	if !c.mayBeStale {
 		return r, nil
 	}
 	_, err := r.File() // it may have been overwritten meanwhile
-	c.waited = err != nil
+	c.mayBeStale = err != nil
 	return r, err
 }
 
@@ -131,28 +131,6 @@ func (s *State) ShowOpen() error {
 func (s *State) AnnounceFile(seqno int) {
 	if path, err := s.Trail.Path(seqno); err == nil {
 		s.Reply("Current LogTrail is %s ", path)
-	}
-}
-
-// NoteSkipped names the files that a wildcard matched beside a trail's.
-func (s *State) NoteSkipped(paths []string) {
-	for _, path := range paths {
-		s.Note("skipped %s, which is not named like a trail file", path)
-	}
-}
-
-// NoteUnfinished says, once, that the newest record is still being written.
-func (s *State) NoteUnfinished(d *trail.Damage) {
-	if d != nil && d.Position != s.unfinished {
-		s.NoteUnfinishedAgain(d)
-	}
-}
-
-// NoteUnfinishedAgain is NoteUnfinished for a result that is short by that record every time.
-func (s *State) NoteUnfinishedAgain(d *trail.Damage) {
-	if d != nil {
-		s.unfinished = d.Position
-		s.Note("%s ends in an unfinished record at RBA %d: it is still being written, or this is an early copy", d.Path, d.RBA)
 	}
 }
 

@@ -16,8 +16,9 @@ import (
 // ReportUsage is Destination in a command's usage.
 const ReportUsage = "[AS JSON|CSV] [TO path [!]]"
 
-// Destination is the options that every report takes. It is a run of
-// alternatives, to be embedded in the grammar's own.
+// Destination is the options that every report takes. It is a run of alternatives, to be
+// embedded among the grammar's own. A grammar needs a field to open that group and one to
+// close it, which is all that those named Comma and End are for.
 type Destination struct {
 	As      syntax.Keyword `parser:"| 'AS' @Word"`
 	To      *syntax.Path   `parser:"| 'TO' @@"`

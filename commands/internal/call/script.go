@@ -16,8 +16,8 @@ type Script struct {
 	// Mistake is the first failure that left the position, the filter or the decoding in doubt.
 	Mistake  error
 	Failures int
-	// Lost says how the last search missed, if it did and the cursor has not moved since.
-	Lost string
+	// MissedSearch says how the last search missed, if it did and the cursor has not moved since.
+	MissedSearch string
 	// Unwinding ends every OBEY file at once, after Ctrl-C or runaway nesting.
 	Unwinding  bool
 	Files      []ObeyFile
@@ -35,25 +35,25 @@ type ObeyFile struct {
 // FoundNothing notes that a search has left the cursor where it was.
 func (s *Script) FoundNothing() {
 	if s != nil {
-		s.Lost = "found nothing"
+		s.MissedSearch = "found nothing"
 	}
 }
 
 // FoundAfterDamage notes that a search has stopped behind damage that may have held what it sought.
 func (s *Script) FoundAfterDamage() {
 	if s != nil {
-		s.Lost = "ended just after damage, which may hold what it sought"
+		s.MissedSearch = "ended just after damage, which may hold what it sought"
 	}
 }
 
 func (s *Script) cursorMoved() {
 	if s != nil {
-		s.Lost = ""
+		s.MissedSearch = ""
 	}
 }
 
-// Place returns the file and line being obeyed, as the start of a message.
-func (s *Script) Place() string {
+// FileAndLine returns the file and line being obeyed, as the start of a message.
+func (s *Script) FileAndLine() string {
 	if s == nil || len(s.Files) == 0 {
 		return ""
 	}
@@ -94,10 +94,10 @@ func (s *Script) CheckMistake(command string) error {
 	return fmt.Errorf("%s refuses to run after an earlier failure in this script: %s", command, cause)
 }
 
-// PermitsAnswer is CheckMistake that also fails after a search that found nothing.
-func (s *Script) PermitsAnswer(command string) error {
-	if s != nil && s.Mistake == nil && s.Lost != "" {
-		return fmt.Errorf("%s refuses to run: the last search %s, so the cursor is not where the script expects", command, s.Lost)
+// CheckMistakeAndSearch is CheckMistake that also fails after a search that found nothing.
+func (s *Script) CheckMistakeAndSearch(command string) error {
+	if s != nil && s.Mistake == nil && s.MissedSearch != "" {
+		return fmt.Errorf("%s refuses to run: the last search %s, so the cursor is not where the script expects", command, s.MissedSearch)
 	}
 	return s.CheckMistake(command)
 }

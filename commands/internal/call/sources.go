@@ -69,8 +69,8 @@ func SourcePaths(sources ...trail.Selection) (paths []string) {
 	return paths
 }
 
-// InSeries returns the open trail with its neighbours, and a typed position or else the cursor.
-func (c *Call) InSeries(typed []syntax.Position) (trail.Selection, error) {
+// SeriesFrom returns the open trail with its neighbours, and a typed position or else the cursor.
+func (c *Call) SeriesFrom(typed []syntax.Position) (trail.Selection, error) {
 	source, err := c.FromCursor()
 	switch {
 	case len(typed) > 1:
@@ -88,9 +88,12 @@ func (c *Call) InSeries(typed []syntax.Position) (trail.Selection, error) {
 	return source, err
 }
 
-// NoteStart says that a command covers only the rest of the trail, if that is so.
-func (c *Call) NoteStart(source trail.Selection) {
-	if source.From.Position != source.Trail.Start().Position {
-		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
+// OpenTrail opens a trail to be read with the session's settings. It does not become the open one.
+func (c *Call) OpenTrail(path string, more ...string) (*trail.Trail, error) {
+	t, err := trail.Open(c.Ctx, path, more...)
+	if err == nil {
+		c.NoteSkipped(t.Skipped)
+		t.SetKeys(c.Decoding.Keys)
 	}
+	return t, err
 }

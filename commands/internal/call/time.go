@@ -66,6 +66,9 @@ func (c *Call) FirstMidnight(source trail.Selection) time.Time {
 	return time.Date(year, month, day, 0, 0, 0, 0, c.Zone)
 }
 
+// MaxSliceMinutes is the longest slice of time: ten years.
+const MaxSliceMinutes = 10 * 366 * 24 * 60
+
 // TimeBound makes filter.From or filter.Until of a typed time.
 func (c *Call) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.Criterion) (filter.Criterion, error) {
 	at, err := c.Timestamp(typed)

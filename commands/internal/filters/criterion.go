@@ -46,7 +46,7 @@ func (typed *criterion) build(c *call.Call) ([]filter.Criterion, error) {
 		}
 		one = filter.Types(types...)
 	case typed.String != nil:
-		return typed.String.build(c.EBCDIC)
+		return typed.String.build(c.EBCDICData)
 	case typed.Hex != nil:
 		one, err = typed.Hex.build()
 	case typed.Integer != nil:
@@ -152,7 +152,7 @@ func (c *fieldCriterion) build() (filter.Criterion, error) {
 
 // listComparison returns the comparison typed before or after n values.
 func listComparison(before, after *syntax.Comparison, n int) (filter.Comparison, error) {
-	comparison, err := syntax.Either(before, after)
+	comparison, err := syntax.OneComparison(before, after)
 	if n > 1 && comparison.Orders() {
 		err = syntax.Errorf("%q takes one value, not a list", comparison)
 	}
@@ -177,7 +177,7 @@ func (c *comparedList) commitNumber() (filter.Criterion, error) {
 }
 
 func (c *comparedList) transactionID() (filter.Criterion, error) {
-	comparison, err := syntax.Either(c.Before, c.After)
+	comparison, err := syntax.OneComparison(c.Before, c.After)
 	if comparison.Orders() {
 		err = syntax.Errorf("%q does not apply: transaction ids have no order", comparison)
 	}
@@ -204,7 +204,7 @@ func (c *tokenCriterion) build() (_ filter.Criterion, err error) {
 	test := filter.TokenTest{Name: c.Name.Value}
 	if c.Value != nil {
 		test.Value = c.Value.Value.Value
-		if test.Comparison, err = syntax.Either(c.Value.Before, c.Value.After); err != nil {
+		if test.Comparison, err = syntax.OneComparison(c.Value.Before, c.Value.After); err != nil {
 			return filter.Criterion{}, err
 		}
 	}
@@ -236,6 +236,6 @@ func (c *columnCriterion) build() (filter.Criterion, error) {
 	if strings.EqualFold(c.Value.Typed, "NULL") {
 		return filter.Criterion{}, syntax.Errorf(`no value compares with "NULL": use IS NULL, or quotes for the text`)
 	}
-	comparison, err := syntax.Either(c.Before, c.After)
+	comparison, err := syntax.OneComparison(c.Before, c.After)
 	return filter.ColumnValue(name, comparison, value), err
 }

@@ -83,7 +83,7 @@ func runCutover(c *call.Call, args *cutoverArgs) (err error) {
 }
 
 func (a *cutoverAnswer) checkTyped(typed []typedReader) error {
-	source, err := a.InSeries(nil)
+	source, err := a.SeriesFrom(nil)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (a *cutoverAnswer) checkText(path string) error {
 	}
 	if a.Trail == nil {
 		a.checkNamedTrails(path)
-	} else if source, err := a.InSeries(nil); err != nil {
+	} else if source, err := a.SeriesFrom(nil); err != nil {
 		return err
 	} else if _, err := a.checkReaders(source.Trail); err != nil {
 		return err
@@ -178,7 +178,7 @@ func (a *cutoverAnswer) checkNamedTrails(textPath string) {
 func (a *cutoverAnswer) write(out call.Report) error {
 	others := render.OtherProcesses(a.processes, a.results)
 	if out.Format == "" {
-		out.Site(a.results, cutover.CompareExtracts(a.processes), others, a.files != nil)
+		out.Cutover(a.results, cutover.CompareExtracts(a.processes), others, a.files != nil)
 	} else if err := a.writeSheet(out); err != nil {
 		return err
 	} else if others != "" {

@@ -76,7 +76,7 @@ func (d *diagnosis) run(textPath string) (err error) {
 		return nil
 	}
 	if d.Script != nil && (d.Script.Mistake != nil || a.Precision == report.Nowhere) {
-		if err := d.Script.PermitsAnswer("DIAGNOSE"); err != nil {
+		if err := d.Script.CheckMistakeAndSearch("DIAGNOSE"); err != nil {
 			return err
 		}
 	}

@@ -67,8 +67,7 @@ func runCount(c *call.Call, args *countArgs) (err error) {
 	} else if args.Top != nil {
 		return syntax.Errorf(`"TOP" needs BY`)
 	}
-	const tenYears = 10 * 366 * 24 * 60
-	if err := cmp.Or(args.Interval.Within(1, tenYears), job.compileFilter(filter.Options{EachRecord: true})); err != nil {
+	if err := cmp.Or(args.Interval.Within(1, call.MaxSliceMinutes), job.compileFilter(filter.Options{EachRecord: true})); err != nil {
 		return err
 	}
 	if !isOriginals {
@@ -201,7 +200,7 @@ func (j *countJob) origin() trail.Timestamp {
 }
 
 func (j *countJob) transactionHistory(out call.Report) error {
-	settings := j.History
+	settings := j.TransHist
 	if settings.N == 0 {
 		return nil
 	}

@@ -43,7 +43,7 @@ func (j *countJob) countBy() error {
 		}
 		groups := counter.Top(int(args.Top.Or(defaultTop)))
 		if out.Format == "" {
-			out.Commonest(headings, groups, counter)
+			out.CountBy(headings, groups, counter)
 			return cmp.Or(out.Err(), j.damage.Err())
 		}
 		return cmp.Or(writeGroups(out, groups), j.damage.Err())
@@ -56,12 +56,10 @@ func (j *countJob) countValues() (*countby.Counter, error) {
 	for _, source := range j.sources {
 		scan := trail.Scan{Trail: source.Trail, From: source.From, Need: j.program.Need()}
 		err := counter.Count(j.Ctx, scan, newMatcher, func(c *trail.Chunk) {
-			if c.Damage != nil && j.mayBeAbsent(c.Damage) {
-				j.Note("%s", c.Damage)
-			} else if c.Damage != nil {
-				j.damage.Add(c.Damage)
+			if c.Damage != nil {
+				j.Damaged(c.Damage)
 			}
-			j.NoteUnfinished(c.Unfinished)
+			j.Unfinished(c.Unfinished)
 		})
 		if err != nil {
 			return nil, err

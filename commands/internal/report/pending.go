@@ -23,7 +23,7 @@ type pendingArgs struct {
 }
 
 func runPending(c *call.Call, args *pendingArgs) error {
-	source, err := c.InSeries(args.At)
+	source, err := c.SeriesFrom(args.At)
 	if err != nil {
 		return err
 	}
@@ -44,9 +44,7 @@ func runPending(c *call.Call, args *pendingArgs) error {
 	case p.More != nil:
 		defer c.Note("more is to come: %s", p.More)
 	}
-	if p.Records > 0 {
-		c.Finding = true
-	}
+	c.Finding = p.Records > 0
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if out.Format == "" {
 			out.Pending(p)

@@ -30,7 +30,7 @@ type transactionArgs struct {
 
 func runTransaction(c *call.Call, args *transactionArgs) error {
 	replicat := args.Replicat.Value
-	source, err := c.InSeries(args.At)
+	source, err := c.SeriesFrom(args.At)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ func transactionsCommands() []call.Command {
 	return []call.Command{{
 		Names: "TRANSACTIONS", Usage: []string{"TRANSACTIONS [TOP n [BY BYTES|RECORDS]] " + call.ReportUsage}, Run: call.With(runTransactions), Role: call.Answers,
 		Summary: "lists, from the cursor on, the transactions with a change that passes the filter", Example: "TRANSACTIONS TOP 10",
-		Help: "TOP takes 10000 at most.",
+		Help: "TOP gives the n largest, by bytes unless BY says otherwise, and 10000 at most.",
 	}}
 }
 

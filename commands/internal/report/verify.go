@@ -35,9 +35,7 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 				return err
 			}
 		}
-		if v.Faults > 0 {
-			c.Finding = true
-		}
+		c.Finding = v.Faults > 0
 		if out.Format == "" {
 			out.Verification(&v)
 			return nil

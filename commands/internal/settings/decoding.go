@@ -71,7 +71,7 @@ func ebcdicCommands() []call.Command {
 		return []call.Command{one("ASCII"+suffix, "ASCII, which is the default", false), one("EBCDIC"+suffix, "EBCDIC, in code page 37", true)}
 	}
 	return slices.Concat(
-		pair("DATA", "the text of later STRING criteria", func(c *call.Call) *bool { return &c.EBCDIC }),
+		pair("DATA", "the text of later STRING criteria", func(c *call.Call) *bool { return &c.EBCDICData }),
 		pair("DUMP", "the text column of dumps", func(c *call.Call) *bool { return &c.Display.EBCDICDump }),
 		pair("HEADER", "the names that NEXT shows", func(c *call.Call) *bool { return &c.Display.EBCDICHeader }))
 }

@@ -5,25 +5,13 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
-	"logdump/commands/syntax"
 )
 
 func displayCommands() []call.Command {
 	return []call.Command{{
-		Names: "TRANSHIST", Usage: []string{"TRANSHIST [n]"}, ChangesSettings: true, Run: numberSetting("TransHist", "TRANSACTIONS", call.MaxLargest, func(c *call.Call) *int64 { return &c.History.N }),
-		Summary: "makes COUNT end with the n largest transactions that reach one of the two limits", Example: "TRANSHIST 5", Help: "The default is 0, for none.",
-	}, {
-		Names: "TRANSRECLIMIT", Usage: []string{"TRANSRECLIMIT [n]"},
-		ChangesSettings: true, Run: numberSetting("TransRecLimit", "RECORDS", math.MaxInt64, func(c *call.Call) *int64 { return &c.History.Records }),
-		Summary: "sets the records that TRANSHIST asks for, 100 by default", Example: "TRANSRECLIMIT 10",
-	}, {
-		Names: "TRANSBYTELIMIT", Usage: []string{"TRANSBYTELIMIT [n]"},
-		ChangesSettings: true, Run: numberSetting("TransByteLimit", "BYTES", math.MaxInt64, func(c *call.Call) *int64 { return &c.History.Bytes }),
-		Summary: "sets the bytes that TRANSHIST asks for, 100000 by default", Example: "TRANSBYTELIMIT 2000",
-	}, {
 		Names: "DETAIL DET", Usage: []string{"DETAIL [ON | OFF | DATA | VALUES | CHANGES]"}, Example: "DETAIL VALUES",
 		ChangesSettings: true, Run: levelSwitch[detailArgs]("Detail", func(d *render.Display) *render.Level { return &d.Detail }),
-		Summary: "shows a record's columns: their lengths, also their bytes (DATA), or their names and values",
+		Summary: "makes NEXT show a record's columns: their lengths (ON), also their bytes (DATA), or their names and values (VALUES)",
 		Help:    "Under VALUES, * marks a key and > a value that changes. CHANGES is VALUES with only the key and what changed, for wide tables: of an insert or a delete, the columns that are not NULL. Any level but OFF also makes COUNT detailed.",
 	}, {
 		Names: "GHDR", Usage: []string{"GHDR [ON|OFF]"}, Summary: "shows each record's header", Example: "GHDR ON",
@@ -54,85 +42,18 @@ func displayCommands() []call.Command {
 	}, {
 		Names: "SCANSCROLLING", Usage: []string{"SCANSCROLLING [ON|OFF]"}, Summary: "makes NOTIFY rewrite one line", Example: "SCANSCROLLING ON",
 		ChangesSettings: true, Run: flagSwitch("ScanScrolling", true, func(c *call.Call) *bool { return &c.Notify.Scrolling }),
+	}, {
+		Names: "TRANSHIST", Usage: []string{"TRANSHIST [n]"}, ChangesSettings: true, Run: numberSetting("TransHist", "TRANSACTIONS", call.MaxLargest, func(c *call.Call) *int64 { return &c.TransHist.N }),
+		Summary: "makes COUNT end with the n largest transactions that reach TRANSRECLIMIT or TRANSBYTELIMIT", Example: "TRANSHIST 5", Help: "The default is 0, for none.",
+	}, {
+		Names: "TRANSRECLIMIT", Usage: []string{"TRANSRECLIMIT [n]"},
+		ChangesSettings: true, Run: numberSetting("TransRecLimit", "RECORDS", math.MaxInt64, func(c *call.Call) *int64 { return &c.TransHist.Records }),
+		Summary: "sets how many records make a transaction large for TRANSHIST, 100 by default", Example: "TRANSRECLIMIT 10",
+	}, {
+		Names: "TRANSBYTELIMIT", Usage: []string{"TRANSBYTELIMIT [n]"},
+		ChangesSettings: true, Run: numberSetting("TransByteLimit", "BYTES", math.MaxInt64, func(c *call.Call) *int64 { return &c.TransHist.Bytes }),
+		Summary: "sets how many bytes make a transaction large for TRANSHIST, 100000 by default", Example: "TRANSBYTELIMIT 2000",
 	}}
-}
-
-type onOffArgs struct {
-	State syntax.Keyword `parser:"@('ON' | 'OFF')?"`
-}
-
-type tokenLevelArgs struct {
-	State syntax.Keyword `parser:"( @('ON' | 'OFF') | @'DETAIL'"`
-	Off   bool           `parser:"@'OFF'? )?"`
-}
-
-type detailArgs struct {
-	State syntax.Keyword `parser:"( @('ON' | 'OFF') | @('DATA' | 'VALUES' | 'CHANGES')"`
-	Off   bool           `parser:"@'OFF'? )?"`
-}
-
-func (a onOffArgs) level() render.Level      { return render.Level(a.State) }
-func (a tokenLevelArgs) level() render.Level { return levelOrOff(a.State, a.Off) }
-func (a detailArgs) level() render.Level     { return levelOrOff(a.State, a.Off) }
-
-// levelOrOff takes DETAIL DATA OFF as the opposite of DETAIL DATA ON.
-func levelOrOff(level syntax.Keyword, off bool) render.Level {
-	if off {
-		return render.Off
-	}
-	return render.Level(level)
-}
-
-// levelSwitch makes the action of a switch that prints its state when given none.
-func levelSwitch[G interface{ level() render.Level }](name string, field func(*render.Display) *render.Level) call.Action {
-	return call.With(func(c *call.Call, args *G) error {
-		if level := (*args).level(); level != "" {
-			*field(&c.Display) = level
-		} else {
-			c.Out.Linef("%s is %s ", name, *field(&c.Display))
-		}
-		return nil
-	})
-}
-
-// flagSwitch makes the action of a switch whose ON sets a flag to meansOn.
-func flagSwitch(name string, meansOn bool, field func(*call.Call) *bool) call.Action {
-	return call.With(func(c *call.Call, args *onOffArgs) error {
-		if args.State != "" {
-			*field(c) = args.State == "ON" == meansOn
-		} else {
-			c.Out.Linef("%s is %s ", name, onOff(*field(c) == meansOn))
-		}
-		return nil
-	})
-}
-
-func onOff(on bool) render.Level {
-	if on {
-		return render.On
-	}
-	return render.Off
-}
-
-type amountArgs struct {
-	N    *syntax.Number `parser:"( @@"`
-	Unit syntax.Keyword `parser:"  @Word? )?"`
-}
-
-// numberSetting makes the action of a number that prints its value when given none.
-func numberSetting(name string, unit syntax.Keyword, most int64, field func(*call.Call) *int64) call.Action {
-	return call.With(func(c *call.Call, args *amountArgs) error {
-		if args.Unit != "" && args.Unit != unit && args.Unit+"S" != unit {
-			return syntax.Errorf("unexpected %s", syntax.Excerpt(string(args.Unit)))
-		}
-		if args.N == nil {
-			c.Out.Linef("%s is %d ", name, *field(c))
-		} else if err := args.N.Within(0, most); err != nil {
-			return err
-		}
-		*field(c) = args.N.Or(*field(c))
-		return nil
-	})
 }
 
 func recLen(c *call.Call, args *call.CountArg) error {

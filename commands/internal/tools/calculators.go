@@ -14,7 +14,7 @@ import (
 	"logdump/trail/text"
 )
 
-func calculatorsCommands() []call.Command {
+func calculatorCommands() []call.Command {
 	return []call.Command{{
 		Names: "TIME", Usage: []string{"TIME"}, Run: call.NoArguments(call.ShowTime), Summary: "shows the time in GMT and in the TIMEOFFSET zone", Example: "TIME",
 	}, {

@@ -17,7 +17,7 @@ import (
 func systemCommands() []call.Command {
 	return []call.Command{{
 		Names: "CD VOLUME VOL V", Usage: []string{"CD [directory]"}, Run: call.With(changeDirectory), Role: call.SetsUp, Takes: call.Paths,
-		Summary: "changes the working directory", Example: "CD dirdat",
+		Summary: "changes the working directory, or shows it", Example: "CD dirdat",
 	}, {
 		Names: "FILES FI DIR FILEINFO", Usage: []string{"FILES [pattern]"}, Run: call.With(files), Takes: call.Paths,
 		Summary: "lists files with their size and time, and for a trail what its header says", Example: "FILES dirdat",

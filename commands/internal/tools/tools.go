@@ -11,6 +11,6 @@ import (
 func Groups() []call.Group {
 	return []call.Group{
 		{Title: "System", Commands: slices.Concat(logCommands(), systemCommands())},
-		{Title: "Calculators", Commands: calculatorsCommands()},
+		{Title: "Calculators", Commands: calculatorCommands()},
 	}
 }

@@ -76,7 +76,7 @@ func openBoth(c *call.Call, paths []syntax.Path) (sides []trail.Selection, err e
 		sides = append(sides, trail.Selection{Trail: c.Trail, From: c.Trail.Start()})
 	}
 	for _, path := range paths {
-		t, err := open(c, path)
+		t, err := c.OpenTrail(path.Value)
 		if err != nil {
 			return nil, err
 		}

@@ -31,11 +31,11 @@ type locateArgs struct {
 }
 
 func runLocate(c *call.Call, args *locateArgs) error {
-	source, err := c.InSeries([]syntax.Position{args.At})
+	source, err := c.SeriesFrom([]syntax.Position{args.At})
 	if err != nil {
 		return err
 	}
-	other, err := open(c, args.Path)
+	other, err := c.OpenTrail(args.Path.Value)
 	if err == nil {
 		other, err = other.Whole() // the transaction may come again in a file that was not named
 	}

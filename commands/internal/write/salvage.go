@@ -6,7 +6,6 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
-	"logdump/trail"
 	"logdump/trail/save"
 )
 
@@ -15,7 +14,7 @@ func salvageCommands() []call.Command {
 		Names: "SALVAGE", Usage: []string{"SALVAGE path [!] [UNALTERED]"}, Run: call.With(runSalvage), Role: call.Answers, Takes: call.Paths,
 		Summary: "copies every whole transaction of the open trail to a new one, and lists what it leaves out", Example: "SALVAGE whole",
 		Help: "RBAs shift, so it gives the old and the new position of each stretch that it keeps. " +
-			"Where damage may have held a table's new definition, the new file is marked so, and EXPORT SQL refuses those changes. UNALTERED is your word that it held none.",
+			"Where damage may have held a table's new definition, the new file is marked so, and EXPORT SQL refuses those changes. Add UNALTERED if you know that no table was altered there.",
 	}}
 }
 
@@ -39,7 +38,7 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 		return err
 	}
 	var salvage *save.Salvaged
-	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace, Sources: call.SourcePaths(trail.Selection{Trail: whole})}, func(file *os.File) (err error) {
+	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace, Sources: whole.Paths()}, func(file *os.File) (err error) {
 		salvage, err = save.Salvage(c.Ctx, save.Target{File: file, Path: path},
 			save.SalvageOptions{Trail: sources[0].Trail, Unaltered: args.Unaltered, Kept: c.Out.Kept, Lost: c.Out.Lost})
 		// Without its list of losses, the new file would be taken for complete.

@@ -25,7 +25,7 @@ func saveCommands() []call.Command {
 			"  [TRANSIND FIRST|MIDDLE|END|ONLY|n] [COMMITTS n]",
 		},
 		Summary: "copies the records that pass the filter, from the cursor on, to a trail that opens on its own", Example: "SAVE zz000000 10 CHANGES",
-		Help: "It adds the file header and the definitions that they need. Those that it meets count as records, but not as changes. " +
+		Help: "It adds the file header and the definitions that they need. Those in the stretch copied count towards n RECORDS, but not n CHANGES. " +
 			"What the filter leaves of a transaction stays one, with its CSN and id; WHOLE takes all of each transaction that has a match. " +
 			"MASK replaces every value by another of its type, for a trail that is to be shared. " +
 			"An existing file is refused unless it is to be replaced or extended; a script's later SAVEs extend the file that its first one made, unless either masks. " +

@@ -133,7 +133,12 @@ func (c *Call) NewTrailPath(typed syntax.Path) (string, error) {
 	return path, err
 }
 
+// writeError names the path that was typed, not the temporary file, and the folder if that is the cause.
 func writeError(path string, err error) error {
+	folder := filepath.Dir(path)
+	if _, missing := os.Stat(folder); errors.Is(missing, fs.ErrNotExist) && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write %s: the folder %s does not exist", path, folder)
+	}
 	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
 

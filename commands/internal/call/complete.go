@@ -15,8 +15,8 @@ import (
 	"logdump/trail/text"
 )
 
-// completionPatience is how long Tab may read the open trail to learn its tables.
-const completionPatience = time.Second
+// completionTime is how long Tab may read the open trail to learn its tables.
+const completionTime = time.Second
 
 // KnownNames returns the tables of the open trail and of SOURCEDEFS, or their columns.
 func (c *Call) KnownNames(columns bool) []string {
@@ -46,15 +46,15 @@ func (c *Call) KnownNames(columns bool) []string {
 
 // learnTables reads the open trail as far as time allows. The next Tab goes on from there.
 func (c *Call) learnTables() {
-	ctx, cancel := context.WithTimeout(context.Background(), completionPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), completionTime)
 	defer cancel()
-	if c.learnt == nil {
-		c.learnt = new(c.Trail.Start())
+	if c.namesReadTo == nil {
+		c.namesReadTo = new(c.Trail.Start())
 	}
 	// Completion offers what was learnt, whatever went wrong.
-	_ = trail.Walk(ctx, trail.Scan{Trail: c.Trail, From: *c.learnt}, func(chunk *trail.Chunk) error {
+	_ = trail.Walk(ctx, trail.Scan{Trail: c.Trail, From: *c.namesReadTo}, func(chunk *trail.Chunk) error {
 		if n := len(chunk.Records); n > 0 {
-			*c.learnt = chunk.Records[n-1].Cursor()
+			*c.namesReadTo = chunk.Records[n-1].Cursor()
 		}
 		return nil
 	})

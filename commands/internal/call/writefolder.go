@@ -11,7 +11,7 @@ import (
 	"logdump/trail/text"
 )
 
-// WriteFolder is write for several files. Fill writes them into a temporary
+// WriteFolder is WriteFile for several files. Fill writes them into a temporary
 // folder, once permit has passed their names, and they are moved when all are complete.
 func (c *Call) WriteFolder(target Target, fill func(dir string, permit func(names []string) error) error) error {
 	folder := filepath.Clean(target.Path)
@@ -30,8 +30,9 @@ func (c *Call) WriteFolder(target Target, fill func(dir string, permit func(name
 
 	var names []string
 	permit := func(files []string) error {
-		for names = files; exists && len(files) > 0; files = files[1:] {
-			path := filepath.Join(folder, files[0])
+		names = files
+		for _, name := range names {
+			path := filepath.Join(folder, name)
 			if _, err := os.Lstat(path); err != nil {
 				continue
 			}

@@ -94,7 +94,7 @@ func (p *Printer) badRecord(d *diagnose.Diagnosis) {
 func (p *Printer) goodRecords(d *trail.Damage, before, after string) {
 	for i, rba := range [...]int64{d.Previous, d.Next} {
 		if label := [...]string{before, after}[i]; rba != trail.NoRBA {
-			p.field(label, "%s", spelt(trail.Position{Seqno: d.Seqno, RBA: rba}))
+			p.field(label, "%s", seqnoAndRBA(trail.Position{Seqno: d.Seqno, RBA: rba}))
 		} else if !d.OfWholeFile() {
 			p.field(label, "none in this file")
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -144,9 +142,4 @@ func origin(o summary.Origin) string {
 		return line
 	}
 	return joined(", ", line, "format "+release(o.Compatibility))
-}
-
-// joined joins the parts that are not empty.
-func joined(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

@@ -1,0 +1,27 @@
+package render
+
+import (
+	"logdump/trail"
+	"logdump/trail/compare"
+	"logdump/trail/ogg"
+)
+
+// Location writes LOCATE's answer. Process is REPLICAT or EXTRACT.
+func (p *Printer) Location(l *compare.Location, asked trail.Position, other string, process ogg.Kind, name string) {
+	if l.Exact {
+		p.styledLine(p.colors.strong, "%s is %s in %s", asked, l.Position, other)
+	} else {
+		p.Hintf("%s has no exact match in %s; the next is %s", asked, other, l.Position)
+		p.field("Lacking", "%s", p.identity(l.Source))
+	}
+	side := "Starts with"
+	if l.AtEnd {
+		side = "Just after"
+	}
+	p.field(side, "%s", p.identity(l.Found))
+	p.Heading("%s", alterCommand(process, name, l.Position))
+	if !l.Exact {
+		p.Linef("")
+		p.Paragraph("", "It is inexact: a reader that starts there never gets what the other trail lacks. That is right if a pump filtered it out. COMPARE shows what it is.")
+	}
+}
