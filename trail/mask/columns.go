@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/charset"
 	"logdump/trail/format"
 	"logdump/trail/row"
 )
@@ -30,12 +31,20 @@ func (m *Masker) columns(rec *trail.Record) {
 	if m.outcome.kept != nil && !rec.DefinitionInDoubt() && m.decoder.Check(rec) == nil {
 		kept = m.outcome.kept.byIndex
 	}
+	m.queue = m.queue[:0]
 	for _, image := range [...]format.Image{before, after} {
 		for field := range image.Fields() {
 			at := m.offset(field.Value)
 			m.keep(m.source[at-format.FieldPrefix : at+format.NullIndicatorSize])
-			m.field(field, image.Order, schema, kept != nil && kept[field.Index])
+			t := valueType{order: image.Order}
+			if schema != nil && field.Index < len(schema.Columns) {
+				t.column, t.database = schema.Columns[field.Index].ColumnType, schema.Charset
+			}
+			m.field(field.Value, t, kept != nil && kept[field.Index])
 		}
+	}
+	for i := range m.queue {
+		m.maskValue(&m.queue[i])
 	}
 }
 
@@ -49,7 +58,7 @@ func (m *Masker) keptColumns(table *trail.Table, schema *row.Schema) *keptColumn
 	}
 	for i, wanted := range m.mask.keep {
 		for index, column := range schema.Columns {
-			if !names(wanted, table.Name, column.Name) {
+			if !namesColumn(wanted, table.Name, column.Name) {
 				continue
 			}
 			if kept == nil {
@@ -62,44 +71,70 @@ func (m *Masker) keptColumns(table *trail.Table, schema *row.Schema) *keptColumn
 	return kept
 }
 
-// names reports whether typed is the end of the column's full name. Only a part in quotes keeps its case.
-func names(typed, table, column string) bool {
+// namesColumn reports whether typed is the end of the column's full name. Only a part in quotes keeps its case.
+func namesColumn(typed, table, column string) bool {
 	parts, full := trail.SplitName(typed), append(trail.SplitName(table), column)
 	return len(parts) <= len(full) && slices.EqualFunc(parts, full[len(full)-len(parts):], func(part, name string) bool {
 		return part == name || strings.EqualFold(part, name) && !strings.Contains(typed, `"`+part+`"`)
 	})
 }
 
-// field masks what follows a value's null indicator.
-func (m *Masker) field(field format.Field, order format.ByteOrder, schema *row.Schema, keep bool) {
-	stored := field.Value[format.NullIndicatorSize:]
-	var value []byte
-	fits := schema != nil && field.Index < len(schema.Columns)
-	if fits {
-		value, fits = schema.Columns[field.Index].Payload(field.Value, order)
-	}
-	ownLength := stored[:len(stored)-len(value)]
-	switch isNull := field.Value[0] != 0; {
+// queuedValue is a value, with its null indicator, whose slot is being loaded.
+type queuedValue struct {
+	valueType
+	field []byte
+	slot  *recentValue
+}
+
+// field deals with what follows a null indicator, or leaves it to maskValue.
+func (m *Masker) field(field []byte, t valueType, keep bool) {
+	stored := field[format.NullIndicatorSize:]
+	switch isNull := field[0] != 0; {
+	case isNull && t.column == nil:
 	case isNull: // its filler may be an earlier value
-		if fits && len(ownLength) > 0 && int(order.Uint16(ownLength)) == len(value) {
+		filler, fits := t.column.Payload(field, t.order)
+		if ownLength := stored[:len(stored)-len(filler)]; fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(filler) {
 			m.keep(ownLength)
 		}
-	case !fits:
-		m.outcome.Untyped = true
-		m.maskBytes(stored, nil)
-	case keep:
+	case t.column == nil:
+		m.maskUntyped(stored)
+	case keep && fits(field, t):
 		m.keep(stored)
 	default:
-		m.keep(ownLength)
-		if !m.maskValue(value, schema.Columns[field.Index].ColumnType, schema) {
-			m.outcome.Untyped = true
-			m.maskBytes(value, nil)
-		}
+		m.queue = append(m.queue, queuedValue{t, field, m.recent.slot(stored, t.column)})
 	}
 }
 
-// maskValue fails for a value that is not of its column's type.
-func (m *Masker) maskValue(value []byte, t *row.ColumnType, schema *row.Schema) bool {
+func fits(field []byte, t valueType) bool {
+	_, fits := t.column.Payload(field, t.order)
+	return fits
+}
+
+func (m *Masker) maskValue(v *queuedValue) {
+	stored := v.field[format.NullIndicatorSize:]
+	if v.slot.get(m.at(stored), stored, v.valueType) {
+		return
+	}
+	payload, fits := v.column.Payload(v.field, v.order)
+	if !fits {
+		m.maskUntyped(stored)
+		return
+	}
+	m.keep(stored[:len(stored)-len(payload)]) // its own length
+	if m.maskByType(payload, v.column, v.database) {
+		v.slot.put(m.at(stored), stored, v.valueType)
+	} else {
+		m.maskUntyped(payload)
+	}
+}
+
+func (m *Masker) maskUntyped(value []byte) {
+	m.outcome.Untyped = true
+	m.maskBytes(value, nil)
+}
+
+// maskByType fails for a value that is not of its column's type.
+func (m *Masker) maskByType(value []byte, t *row.ColumnType, database *charset.Charset) bool {
 	switch isInteger, signed := t.IsInteger(); {
 	case isInteger:
 		m.maskInteger(value, signed, t.Scale)
@@ -111,7 +146,7 @@ func (m *Masker) maskValue(value []byte, t *row.ColumnType, schema *row.Schema) 
 		return m.maskTime(value)
 	case t.IsInterval() && m.maskInterval(value), t.IsGUID() && m.maskGUID(value), t.IsXML() && m.maskXML(value, t.Charset()):
 	case t.Kind == row.Text:
-		m.maskText(value, t.Charset(), schema.Charset)
+		m.maskText(value, t.Charset(), database)
 	default:
 		m.maskBytes(value, nil)
 	}
@@ -125,12 +160,12 @@ func isFinite(b []byte) bool {
 	return math.Abs(math.Float64frombits(format.BigEndian.Uint64(b))) <= math.MaxFloat64
 }
 
-// maskBytes gives any bytes or, unless that is nil, some that are suitable.
+// maskBytes replaces a value by bytes that are suitable. With nil, any are.
 func (m *Masker) maskBytes(value []byte, suitable func([]byte) bool) {
 	out := m.at(value)
 	for from := value; ; from = out {
 		if len(from) > maxPermutedBytes {
-			m.cipher.bytes(out, from)
+			m.cipher.hashToBytes(out, ofBytes, from)
 		} else {
 			m.digits = m.digits[:0]
 			for _, b := range from {

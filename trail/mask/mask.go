@@ -7,7 +7,6 @@
 package mask
 
 import (
-	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,9 +37,7 @@ type Mask struct {
 // New returns a mask with a fresh key, which lives in memory alone. The
 // columns named in keep, as COLUMN or TABLE.COLUMN, are not masked.
 func New(settings row.Settings, keep []string) *Mask {
-	var key [2 * keySize]byte
-	rand.Read(key[:])
-	return &Mask{secret: newSecret(key), settings: settings, keep: keep}
+	return &Mask{secret: newSecret(), settings: settings, keep: keep}
 }
 
 // Outcome is what masking did to one record.
@@ -97,16 +94,18 @@ func (m *Mask) CheckKept(t *Tally) error {
 // Masker masks records. It belongs to one goroutine.
 type Masker struct {
 	mask    *Mask
-	cipher  cipher
+	cipher  *cipher
 	decoder *row.Decoder
 	kept    trail.TableCache[*keptColumns]
+	recent  *recent
 	buffer  []byte
 
 	// source is what is being masked, and out its counterpart.
 	source, out []byte
 	outcome     Outcome
 
-	// These are room to work in.
+	// These are scratch space.
+	queue       []queuedValue
 	digits      []digit
 	runes       []rune
 	classes     []*class
@@ -116,7 +115,7 @@ type Masker struct {
 
 // NewMasker returns a masker for one more goroutine.
 func (m *Mask) NewMasker() *Masker {
-	return &Masker{mask: m, cipher: m.secret.newCipher(), decoder: row.NewDecoder(m.settings)}
+	return &Masker{mask: m, cipher: m.secret.newCipher(), recent: new(recent), decoder: row.NewDecoder(m.settings)}
 }
 
 // start appends zeros to dst, as many as source has bytes.
@@ -140,7 +139,7 @@ func (m *Masker) keep(part []byte) { copy(m.at(part), part) }
 func (m *Masker) keepFirst(part []byte, size int) { m.keep(part[:min(size, len(part))]) }
 
 // replace puts letters and digits in the place of text that has no type.
-func (m *Masker) replace(part []byte) { m.cipher.letters(m.at(part), part) }
+func (m *Masker) replace(part []byte) { m.cipher.hashToLetters(m.at(part), part) }
 
 // giveUp leaves a part as zeros.
 func (m *Masker) giveUp(part []byte) { m.outcome.Zeroed = m.outcome.Zeroed || len(part) > 0 }

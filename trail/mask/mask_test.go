@@ -210,6 +210,39 @@ func TestTrailsFromOutside(t *testing.T) {
 	}
 }
 
+// These have what generated workloads lack.
+func TestUnusualTrails(t *testing.T) {
+	text := func(name string, subType, nativeType int) format.Column {
+		c := typed(64, subType, 40)
+		c.Name, c.NativeType, c.Charset = name, nativeType, trailtest.UTF8
+		return c
+	}
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{text("A", 0, 0), text("B", 4, 253), text("C", 6, 0), text("D", 12, 0), trailtest.Integer("N", 0)}}
+	values := append(trailtest.Values("Smith", "bob", "plain", "<p>x</p>"), trailtest.Null)
+	for _, form := range []trailtest.Form{trailtest.Release19, {Compatibility: 5, Digits: 9, Metadata: true, MixedOrder: true, TimeZone: "+09:00"}} {
+		checkAlike(t, trailtest.File(t, form,
+			trailtest.Record{Type: trail.Upsert, Table: table, TransInd: trail.Only, CSN: "0000003454:0000000875:00445", After: values},
+			trailtest.Record{Type: trail.DDL, TransInd: trail.Only, CSN: "7", Data: trailtest.DDL("S", "T", "TRUNCATE", "TRUNCATE TABLE S.T")},
+			trailtest.Record{Type: trail.Truncate, Table: table, TransInd: trail.Only, CSN: "7"},
+			trailtest.Record{Type: trail.Delete, Table: table, CSN: "5", Before: values},
+		), row.Settings{})
+	}
+	for seed := range uint64(3) { // halves, restarts, altered tables, CSNs that go back, and transactions with no end
+		prefix, _ := trailtest.Unruly(t, seed, false)
+		checkAlike(t, prefix, row.Settings{})
+	}
+	const utf16Database = 1
+	wide := []string{"Smith", "Müller", "中效"}
+	checkAlike(t, rows(t, utf16Database, []format.Column{typed(64, 0, 40)}, len(wide), func(i int) []string {
+		return []string{encoded(charset.UTF16BE, wide[i])}
+	}), row.Settings{})
+}
+
+func TestEqualBytesOfOtherTypesAreMaskedByTheirOwn(t *testing.T) {
+	columns := []format.Column{typed(64, 0, 40), typed(64, 2, 40), typed(64, 4, 40)}
+	checkAlike(t, rows(t, 0, columns, 2000, func(i int) []string { return slices.Repeat([]string{counted(fmt.Sprint(i))}, 3) }), row.Settings{})
+}
+
 func TestDemoTrail(t *testing.T) { trailtest.OnDemoTrails(t, testDemoTrail) }
 
 func testDemoTrail(t *testing.T, demo trailtest.Demo) {

@@ -36,7 +36,7 @@ func (m *Masker) maskText(value []byte, set, database *charset.Charset) {
 	content := bytes.TrimRight(decoded, padding)
 	if m.text = m.text[:0]; len(content) > maxPermutedText && text.IsASCII(content) {
 		m.text = append(m.text, content...)
-		m.cipher.letters(m.text, content)
+		m.cipher.hashToLetters(m.text, content)
 	} else if len(content) > 0 {
 		m.maskRunes(content, legacy)
 	}
@@ -102,7 +102,7 @@ func (m *Masker) hashRunes(content []byte) {
 	m.cipher.seed(ofText, content)
 	others := slices.DeleteFunc(m.classes, func(c *class) bool { return c.first < utf8.RuneSelf })
 	m.text = append(m.text, make([]byte, len(m.digits)-len(others))...)
-	m.cipher.moreLetters(m.text)
+	m.cipher.fillWithLetters(m.text)
 	slices.SortFunc(others, func(a, b *class) int { return cmp.Compare(a.first, b.first) })
 	for _, c := range others {
 		m.text = utf8.AppendRune(m.text, c.at(m.cipher.random.Uint32N(c.size)))
@@ -111,14 +111,13 @@ func (m *Masker) hashRunes(content []byte) {
 
 var guid = regexp.MustCompile(`^\{?[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}\}? *$`)
 
-// maskGUID fails for text that is none.
+// maskGUID fails for text that is not a GUID.
 func (m *Masker) maskGUID(value []byte) bool {
 	if !guid.Match(value) {
 		return false
 	}
 	var random [16]byte
-	m.cipher.seed(ofGUID, bytes.ToLower(bytes.Trim(value, "{} ")))
-	_, _ = m.cipher.stream.Read(random[:]) // never fails
+	m.cipher.hashToBytes(random[:], ofGUID, bytes.ToLower(bytes.Trim(value, "{} ")))
 	digits, out := hex.EncodeToString(random[:]), m.at(value)
 	for i, c := range value {
 		if strings.IndexByte("{-} ", c) >= 0 {
@@ -140,7 +139,7 @@ func (m *Masker) maskXML(value []byte, set *charset.Charset) bool {
 	m.text = append(m.text[:0], make([]byte, len(value)/len(bracket))...)
 	m.cipher.seed(ofText, value)
 	for encoded := value; bytes.Equal(encoded, value); copy(m.at(value), encoded) {
-		m.cipher.moreLetters(m.text)
+		m.cipher.fillWithLetters(m.text)
 		start, end := "<x>", "</x>"
 		if len(m.text) <= longestName {
 			start, end = "<"+string('a'+m.cipher.random.Int32N(26)), "/>"
