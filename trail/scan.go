@@ -74,6 +74,14 @@ func (s Selector) Takes(rec *Record) (bool, error) {
 	return s(rec)
 }
 
+// TakesChange is Takes for a job that looks at changes alone.
+func (s Selector) TakesChange(rec *Record) (bool, error) {
+	if is := rec.IsChange(); !is || s == nil {
+		return is, nil
+	}
+	return s(rec)
+}
+
 // Selection is what a job is to look at: a trail from some point on, through a filter.
 type Selection struct {
 	Trail *Trail

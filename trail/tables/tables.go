@@ -86,10 +86,7 @@ func (q Question) Answer(ctx context.Context) (*List, error) {
 func (w *worker) count(c *trail.Chunk, _ *struct{}) error {
 	for i := range c.Records {
 		rec := &c.Records[i]
-		if !rec.IsChange() {
-			continue
-		}
-		if taken, err := w.selector.Takes(rec); err != nil {
+		if taken, err := w.selector.TakesChange(rec); err != nil {
 			return err
 		} else if !taken {
 			continue

@@ -34,10 +34,7 @@ func (w *worker) count(c *trail.Chunk, result *[]share) error {
 	run := 0 // where the shares of the current slice start
 	for i := range c.Records {
 		rec := &c.Records[i]
-		if !rec.IsChange() {
-			continue
-		}
-		if taken, err := w.selector.Takes(rec); err != nil {
+		if taken, err := w.selector.TakesChange(rec); err != nil {
 			return err
 		} else if !taken {
 			continue
