@@ -13,15 +13,23 @@ import (
 // shownChanges bounds the differing changes that are kept of one transaction.
 const shownChanges = 5
 
+// selects takes an update of two records once, by its first.
+func selects(selector trail.Selector, rec *trail.Record) (bool, error) {
+	if rec.Change().Record != rec {
+		return false, nil
+	}
+	return selector.TakesChange(rec)
+}
+
 // changeReader reads the selected changes of one transaction again.
 type changeReader struct {
-	reader   *trail.Reader
-	selector trail.Selector
-	decoder  *row.Decoder
-	tx       *trail.Transaction // whose Records counts the changes read
-	change   row.Change
-	order    format.ByteOrder
-	hidden   bool // the change's data seems to be encrypted
+	reader    *trail.Reader
+	selector  trail.Selector
+	decoder   *row.Decoder
+	tx        *trail.Transaction // whose Records counts the changes read
+	change    row.Change
+	order     format.ByteOrder
+	encrypted bool // or so the change's data seems
 }
 
 func newChangeReader(ctx context.Context, s trail.Selection, settings row.Settings) (*changeReader, error) {
@@ -54,14 +62,11 @@ func (r *changeReader) next() (*row.Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !rec.IsChange() || rec.Change().Record != rec {
-			continue
-		}
-		if taken, err := r.selector.Takes(rec); err != nil {
+		if taken, err := selects(r.selector, rec); err != nil {
 			return nil, err
 		} else if taken {
 			r.tx.Records++
-			r.order, r.hidden = rec.Order(), rec.File().SeemsEncrypted()
+			r.order, r.encrypted = rec.Order(), rec.File().SeemsEncrypted()
 			r.decoder.Decode(rec.Change(), &r.change)
 			return &r.change, nil
 		}
@@ -127,7 +132,7 @@ func (j *join) compareChanges(first, second trail.Position) (err error) {
 			break
 		}
 		difference, why := compareChange(x, y, a.order != b.order)
-		if difference != nil && (a.hidden || b.hidden) {
+		if difference != nil && (a.encrypted || b.encrypted) {
 			why = "their data seems to be encrypted"
 		}
 		if unknown = cmp.Or(unknown, why); why == "" && difference != nil && aligned && len(d.Changes) < shownChanges {
@@ -157,7 +162,7 @@ func (j *join) nextOfFirst(second *row.Change, d *Difference, absent *int64) (*r
 		if d.Tables = withTable(d.Tables, c); c.Table == nil || second != nil && tableOf(second) == c.Table.Name {
 			return c, nil
 		}
-		survey, err := j.sides[1].surveyed(j.ctx)
+		survey, err := j.sides[1].needSurvey(j.ctx)
 		if err != nil || survey.tables[c.Table.Name] {
 			return c, err
 		}

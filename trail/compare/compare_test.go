@@ -204,6 +204,21 @@ func TestEachPlantedDifferenceIsFoundAndNoOther(t *testing.T) {
 	}
 }
 
+func TestTheOrderOfTransactionsIsNoDifference(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	all := invent(random, 400)
+	lost, altered := all[100], transaction{all[200].csn, all[200].id, all[0].changes}
+	sent := slices.Concat(all[:100], all[101:200], []transaction{altered}, all[201:])
+	random.Shuffle(len(sent)-2, func(i, j int) { sent[i+1], sent[j+1] = sent[j+1], sent[i+1] })
+	a, b := write(t, random, all), write(t, random, sent)
+	for _, size := range []int{300, 1 << 20} {
+		got, result, err := run(t, size, a, b, nil)
+		if slices.Sort(got); err != nil || !slices.Equal(got, []string{"different " + altered.name(), "missing " + lost.name()}) || result.Compared != 399 {
+			t.Errorf("got %v, %q, %+v", err, got, result)
+		}
+	}
+}
+
 func TestWhatCannotBeTold(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	all := invent(random, 60)

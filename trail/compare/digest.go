@@ -38,16 +38,12 @@ func (h *hasher) digest(part *trail.Part, selector trail.Selector) (digest, erro
 	d, byValue := digest{weight: 1}, h.byValue.Load()
 	for i := range part.Records {
 		rec := &part.Records[i]
-		change := rec.Change()
-		if !rec.IsChange() || rec != change.Record {
-			continue
-		}
-		if taken, err := selector.Takes(rec); err != nil {
+		if taken, err := selects(selector, rec); err != nil {
 			return d, err
 		} else if !taken {
 			continue
 		}
-		sum := h.name(rec)
+		change, sum := rec.Change(), h.name(rec)
 		if byValue {
 			sum += h.values(change)
 		} else if sum += bytesOf(rec); change.Second != nil {

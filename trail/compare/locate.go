@@ -12,8 +12,14 @@ import (
 	"logdump/trail/text"
 )
 
-// followers bounds the transactions after a lacking one that are looked for in the other trail.
-const followers = 100_000
+const (
+	// maxFollowers bounds the transactions after a lacking one that are looked for in the other trail.
+	maxFollowers = 100_000
+	// maxCandidates bounds the transactions with the wanted CSN that wait to be inspected.
+	maxCandidates = 100_000
+	// maxMatches bounds what a search remembers of a trail that repeats itself, or is damaged throughout.
+	maxMatches = 100
+)
 
 // Location is the position in another trail from which reading goes on with the same change.
 type Location struct {
@@ -36,12 +42,12 @@ func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *
 	}
 	wanted := history.IdentityOf(l.Source)
 	if !wanted.CSN.Valid() {
-		return nil, fmt.Errorf("cannot tell: the transaction at %s has no CSN, and only CSN and id join two trails", l.Source.Start)
+		return nil, noCSNError(l.Source.Start.String())
 	}
 	found, err := search(ctx, other, &wanted)
 	if l.Exact = len(found.transactions) > 0; err == nil && !l.Exact {
 		l.AtEnd = false
-		if wanted, err = nextOneThere(ctx, source, l.Source, other, found.damages); err == nil {
+		if wanted, err = nextInOther(ctx, source, l.Source, other, found.damages); err == nil {
 			found, err = search(ctx, other, &wanted)
 		}
 	}
@@ -100,7 +106,7 @@ func insideError(at trail.Position, tx *trail.Transaction) error {
 	return fmt.Errorf("%s lies inside the transaction that starts at %s, and a reader must not start there; LOCATE that position", at, tx.Start)
 }
 
-// nearest passes over what a restart abandoned, which the trail holds again.
+// nearest returns the next transaction in that direction. It passes over what a restart abandoned, which the trail holds again.
 func nearest(r *trail.Reader, reverse bool) (*trail.Transaction, error) {
 	for {
 		rec, err := r.Step(reverse)
@@ -113,16 +119,13 @@ func nearest(r *trail.Reader, reverse bool) (*trail.Transaction, error) {
 	}
 }
 
-// keptFinds bounds what a search remembers of a trail that repeats itself, or is damaged throughout.
-const keptFinds = 100
-
-type searched struct {
+type matches struct {
 	transactions []*trail.Transaction // that commit
 	damages      []*trail.Damage
 }
 
 // search reads all of a trail, since it may hold the transaction again.
-func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (found searched, err error) {
+func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (found matches, err error) {
 	r := t.Reader(trail.WithoutProgress(ctx), t.Start())
 	defer r.Close()
 	r.Need = trail.NeedOutcomes
@@ -146,7 +149,7 @@ func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (foun
 			if err != nil {
 				return err
 			}
-			if tx := rec.Transaction(); history.IdentityOf(tx) == *wanted && tx.Ending == trail.Commit && len(found.transactions) < keptFinds {
+			if tx := rec.Transaction(); history.IdentityOf(tx) == *wanted && tx.Ending == trail.Commit && len(found.transactions) < maxMatches {
 				found.transactions = append(found.transactions, tx.Clone())
 			}
 		}
@@ -154,10 +157,10 @@ func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (foun
 		return nil
 	}
 	err = trail.Run(ctx, trail.Scan{Trail: t, From: t.Start()}, newWorker, func(c *trail.Chunk, more *[]trail.Position) error {
-		if c.Damage != nil && len(found.damages) < keptFinds {
+		if c.Damage != nil && len(found.damages) < maxMatches {
 			found.damages = append(found.damages, c.Damage)
 		}
-		if starts = append(starts, *more...); len(starts) < followers {
+		if starts = append(starts, *more...); len(starts) < maxCandidates {
 			return nil
 		}
 		return inspect()
@@ -168,8 +171,8 @@ func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (foun
 	return found, err
 }
 
-// nextOneThere returns the first transaction of the other trail that comes after one which it lacks.
-func nextOneThere(ctx context.Context, source *trail.Trail, lacking *trail.Transaction, other *trail.Trail, damages []*trail.Damage) (next history.Identity, err error) {
+// nextInOther returns the first transaction of the other trail that comes after one which it lacks.
+func nextInOther(ctx context.Context, source *trail.Trail, lacking *trail.Transaction, other *trail.Trail, damages []*trail.Damage) (next history.Identity, err error) {
 	lacks := fmt.Sprintf("%s lacks the transaction with CSN %s", other.Name(), lacking.CSN())
 	if len(damages) > 0 {
 		return next, fmt.Errorf("cannot tell: %s, but damage may hide it: %w", lacks, damages[0])
@@ -180,7 +183,7 @@ func nextOneThere(ctx context.Context, source *trail.Trail, lacking *trail.Trans
 	err = eachCommitted(ctx, source, trail.Between(lacking.End), func(id history.Identity) bool {
 		later[id.Key()] = true
 		highest.Include(id.CSN)
-		return len(later) < followers
+		return len(later) < maxFollowers
 	})
 	var earlier, unknown int64
 	if err == nil {

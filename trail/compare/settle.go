@@ -2,58 +2,49 @@ package compare
 
 import (
 	"cmp"
+	"slices"
 
 	"logdump/trail"
-	"logdump/trail/history"
 )
 
 // The queue is first settled early, to learn whether digests of bytes serve, and then in ever larger batches.
-const firstBatch, largestBatch = 16, 40_000
+const firstBatch, usualBatch = 16, 40_000
 
-// doubt is a transaction that was not paired off, or whose digests differ.
-type doubt struct {
+// batchAfter returns how many transactions to look up at once, when the last lookup read one trail for the sake
+// of a stretch of so many. Where CSNs are in no order it reads all, and batches of a fixed size would take quadratic time.
+func batchAfter(visited, stretch int) int { return max(usualBatch, (visited-stretch)/4) }
+
+// queued is a transaction that was not paired off, or whose digests differ.
+type queued struct {
 	entry
 	side   int
 	paired bool
 	second trail.Position // if paired
-	nth    int            // which of its trail's occurrences it is, from 1
+	// If it is not, found is where each trail holds it, and nth which of its own trail's occurrences it is, from 1.
+	found [2]*occurrences
+	nth   int
 }
 
-func (j *join) enqueue(d doubt) error {
-	if j.queue = append(j.queue, d); len(j.queue) < j.batch {
+func (j *join) enqueue(q queued) error {
+	if j.queue = append(j.queue, q); len(j.queue) < j.batch {
 		return nil
 	}
-	j.batch = min(4*j.batch, largestBatch)
 	return j.settle()
 }
 
 // settle looks up the queue's transactions in all of both trails, as one that was lost and sent later is not missing.
 func (j *join) settle() error {
-	var ids []*history.Identity
-	places := [2]map[trail.Position]*doubt{{}, {}}
-	for i := range j.queue {
-		if d := &j.queue[i]; !d.paired {
-			ids, places[d.side][d.start] = append(ids, &d.id), d
-		}
-	}
-	var found [2]map[uint64]*occurrences
-	for i, s := range j.sides {
-		var err error
-		found[i], err = s.find(j.ctx, ids, func(start trail.Position, nth int) {
-			if d := places[i][start]; d != nil {
-				d.nth = nth
-			}
-		})
-		if err != nil {
+	for side := range j.sides {
+		if err := j.lookUp(side); err != nil {
 			return err
 		}
 	}
-	if err := j.checkRelated(found); err != nil {
+	j.batch, j.walked = min(4*j.batch, batchAfter(max(j.sides[0].visited, j.sides[1].visited), j.walked)), 0
+	if err := j.checkRelated(); err != nil {
 		return err
 	}
 	for i := range j.queue {
-		d := &j.queue[i]
-		if err := j.judge(d, found[0][d.id.Key()], found[1][d.id.Key()]); err != nil {
+		if err := j.judge(&j.queue[i]); err != nil {
 			return err
 		}
 	}
@@ -61,12 +52,35 @@ func (j *join) settle() error {
 	return nil
 }
 
-// checkRelated keeps two trails of different sources from being reported as all missing and extra.
-func (j *join) checkRelated(found [2]map[uint64]*occurrences) error {
-	for key, first := range found[0] {
-		j.related = j.related || first.count > 0 && found[1][key].count > 0
+func (j *join) lookUp(side int) error {
+	var own []*queued // in the trail's order
+	l := lookup{each: func(start trail.Position, nth int) {
+		for ; len(own) > 0 && j.sides[side].Trail.Compare(own[0].start, start) <= 0; own = own[1:] {
+			if own[0].start == start {
+				own[0].nth = nth
+			}
+		}
+	}}
+	for i := range j.queue {
+		q := &j.queue[i]
+		if q.paired {
+			continue
+		}
+		if q.found[side] = l.add(&q.id); q.side == side {
+			own = append(own, q)
+		} else {
+			q.found[side].wantsDigest = true
+		}
 	}
-	if j.related || j.common || len(j.queue) == 0 {
+	return j.sides[side].find(j.ctx, &l)
+}
+
+// checkRelated keeps two trails of different sources from being reported as all missing and extra.
+func (j *join) checkRelated() error {
+	if j.related || j.hasPair || len(j.queue) == 0 {
+		return nil
+	}
+	if j.related = slices.ContainsFunc(j.queue, func(q queued) bool { return q.found[1-q.side].count > 0 }); j.related {
 		return nil
 	}
 	related, err := shareAny(j.ctx, j.sides[0], j.sides[1])
@@ -76,57 +90,68 @@ func (j *join) checkRelated(found [2]map[uint64]*occurrences) error {
 	return err
 }
 
-func (j *join) judge(d *doubt, first, second *occurrences) error {
+func (j *join) judge(q *queued) error {
+	first, second := q.found[0], q.found[1]
 	switch {
-	case d.paired:
-		return j.compareChanges(d.start, d.second)
-	case d.side == 0 && d.nth > 1:
+	case q.paired:
+		return j.compareChanges(q.start, q.second)
+	case q.side == 0 && q.nth > 1:
 		return nil // the first trail repeats itself, which VERIFY reports
-	case d.side == 0 && second.count == 0:
-		return j.reportAlone(Missing, d)
-	case d.side == 0:
-		// It is compared from the second's side, unless that one was passed over.
-		if skipped := j.skippedTo != nil && j.Second.Trail.Compare(second.first, *j.skippedTo) <= 0; !skipped {
-			if selected, err := j.sides[1].changes.hasAny(second.first); selected || err != nil {
-				return err
-			}
+	case q.side == 0 && second.count == 0:
+		return j.reportAlone(Missing, q)
+	case q.side == 0:
+		if there, err := j.isQueuedInSecond(second); there || err != nil {
+			return err // it is compared from there
 		}
-		j.noteCommon(d.start, second.first, 1)
-		return j.compareChanges(d.start, second.first)
-	case d.nth <= first.count:
-		j.noteCommon(first.first, d.start, 1)
-		return j.compareChanges(first.first, d.start)
-	case d.nth > 1:
-		return j.reportRepeated(d, first)
+		j.notePair(q.start, second.first, 1)
+		return j.compareChanges(q.start, second.first)
+	case q.nth <= first.count:
+		if j.notePair(first.first, q.start, 1); first.digest == q.digest {
+			return nil
+		}
+		return j.compareChanges(first.first, q.start)
+	case q.nth > 1:
+		return j.reportRepeated(q, first)
 	}
-	if order, _ := d.id.CSN.Compare(j.firstCSN); order < 0 {
-		j.Earlier[1].add(&d.entry) // the first trail is purged that far
+	if order, _ := q.id.CSN.Compare(j.firstCSN); order < 0 {
+		j.Earlier[1].add(&q.entry) // the first trail is purged that far
 		return nil
 	}
-	return j.reportAlone(Extra, d)
+	return j.reportAlone(Extra, q)
 }
 
-func (j *join) reportRepeated(d *doubt, first *occurrences) (err error) {
+// isQueuedInSecond is false for a transaction that the walk passes over: before the common start, or with no selected change.
+func (j *join) isQueuedInSecond(o *occurrences) (bool, error) {
+	switch {
+	case j.skippedTo != nil && j.Second.Trail.Compare(o.first, *j.skippedTo) <= 0:
+		return false, nil
+	case o.digest != digest{}:
+		return o.changes > 0, nil
+	}
+	return j.sides[1].changes.hasAny(o.first)
+}
+
+func (j *join) reportRepeated(q *queued, first *occurrences) (err error) {
 	difference := &Difference{Kind: Repeated}
 	if first.count > 0 {
 		difference.First, err = j.sides[0].changes.start(first.first)
 	}
 	if err == nil {
-		difference.Second, difference.Tables, err = j.sides[1].changes.summary(d.start, func(string) {})
+		difference.Second, difference.Tables, err = j.sides[1].changes.summary(q.start, func(string) {})
 	}
 	return j.report(difference, err)
 }
 
 // reportAlone reports a transaction that the other trail lacks.
-func (j *join) reportAlone(kind Kind, d *doubt) error {
-	other := j.sides[1-d.side].survey
-	if other.mayHide(d.id.CSN) {
+func (j *join) reportAlone(kind Kind, q *queued) error {
+	other := j.sides[1-q.side]
+	if other.mayHide(q.id.CSN) {
 		j.Undecided["damage lies where the other trail would have them"]++
 		return nil
 	}
 	difference := &Difference{Kind: kind, ByAbsentTables: kind == Missing}
-	tx, tables, err := j.sides[d.side].changes.summary(d.start, func(table string) {
-		if kind == Missing && table != "" && !other.tables[table] {
+	tx, tables, err := j.sides[q.side].changes.summary(q.start, func(table string) {
+		if kind == Missing && table != "" && !other.survey.tables[table] {
 			j.AbsentTables[table]++
 		} else {
 			difference.ByAbsentTables = false

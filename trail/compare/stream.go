@@ -62,7 +62,7 @@ func (s *stream) advance() error {
 				continue
 			}
 			if !e.id.CSN.Valid() {
-				return fmt.Errorf("cannot tell: the transaction at %s of %s has no CSN, and only CSN and id join two trails", e.start, part.Records[0].File().Path)
+				return noCSNError(fmt.Sprintf("%s of %s", e.start, part.Records[0].File().Path))
 			}
 			s.head, e.goesBack = e, s.order.GoesBack(&e.id)
 			return nil

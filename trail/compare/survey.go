@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"slices"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -18,18 +17,19 @@ type survey struct {
 	holes []history.Span
 }
 
-type surveyed struct {
+// chunkCSNs is those of the transactions that commit in a chunk.
+type chunkCSNs struct {
 	span        history.Span
 	first, last format.ParsedCSN
 }
 
-func newSurvey(ctx context.Context, t *trail.Trail) (*survey, error) {
-	s := &survey{index: history.Index{Scan: trail.Scan{Trail: t, From: t.Start(), Need: trail.NeedChanges}}, tables: map[string]bool{}}
+func newSurvey(ctx context.Context, scan trail.Scan) (*survey, error) {
+	s := &survey{index: history.Index{Scan: scan}, tables: map[string]bool{}}
 	var tables []*[]*trail.Table
-	newWorker := func() trail.Work[surveyed] {
+	newWorker := func() trail.Work[chunkCSNs] {
 		seen := new([]*trail.Table)
 		tables = append(tables, seen)
-		return func(c *trail.Chunk, r *surveyed) error {
+		return func(c *trail.Chunk, r *chunkCSNs) error {
 			r.fill(c)
 			noteTables(c, seen)
 			return nil
@@ -37,7 +37,7 @@ func newSurvey(ctx context.Context, t *trail.Trail) (*survey, error) {
 	}
 	var last format.ParsedCSN
 	inHole := false
-	err := trail.Run(trail.WithoutProgress(ctx), s.index.Scan, newWorker, func(c *trail.Chunk, r *surveyed) error {
+	err := trail.Run(trail.WithoutProgress(ctx), scan, newWorker, func(c *trail.Chunk, r *chunkCSNs) error {
 		s.index.Add(c, r.span)
 		if r.first.Valid() {
 			if inHole {
@@ -60,8 +60,8 @@ func newSurvey(ctx context.Context, t *trail.Trail) (*survey, error) {
 	return s, err
 }
 
-func (r *surveyed) fill(c *trail.Chunk) {
-	*r = surveyed{}
+func (r *chunkCSNs) fill(c *trail.Chunk) {
+	*r = chunkCSNs{}
 	for i := range c.Parts {
 		if part := &c.Parts[i]; part.Commits() {
 			csn, _ := part.Identity()
@@ -82,77 +82,4 @@ func noteTables(c *trail.Chunk, byID *[]*trail.Table) {
 			(*byID)[rec.Table.ID] = rec.Table
 		}
 	}
-}
-
-// mayHide reports whether damage lies where a transaction with that CSN would be.
-func (s *survey) mayHide(csn format.ParsedCSN) bool {
-	return slices.ContainsFunc(s.holes, history.Span{Low: csn, High: csn}.MayOverlap)
-}
-
-// occurrences is where a trail holds one transaction.
-type occurrences struct {
-	count int
-	first trail.Position
-}
-
-// side is one of the two trails.
-type side struct {
-	trail.Selection
-	stream  *stream
-	survey  *survey
-	changes *changeReader
-}
-
-func (s *side) surveyed(ctx context.Context) (_ *survey, err error) {
-	if s.survey == nil {
-		s.survey, err = newSurvey(ctx, s.Trail)
-	}
-	return s.survey, err
-}
-
-// find looks the transactions up by their keys. Each is also told of every occurrence, with its number from 1.
-func (s *side) find(ctx context.Context, ids []*history.Identity, each func(start trail.Position, nth int)) (map[uint64]*occurrences, error) {
-	found, all, span := make(map[uint64]*occurrences, len(ids)), make([]occurrences, len(ids)), history.Span{}
-	for i, id := range ids {
-		found[id.Key()] = &all[i]
-		span.Include(id.CSN)
-	}
-	if len(ids) == 0 {
-		return found, nil
-	}
-	survey, err := s.surveyed(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return found, survey.index.Visit(ctx, span, func(tx *trail.Transaction, key uint64) error {
-		if o := found[key]; o != nil {
-			if o.count++; o.count == 1 {
-				o.first = tx.Start
-			}
-			each(tx.Start, o.count)
-		}
-		return nil
-	})
-}
-
-// shareAny reports whether two trails have a transaction in common.
-func shareAny(ctx context.Context, a, b *side) (shared bool, err error) {
-	var ids []*history.Identity
-	lookUp := func() error {
-		_, err := b.find(ctx, ids, func(trail.Position, int) { shared = true })
-		if ids = ids[:0]; err == nil && shared {
-			return trail.ErrStop
-		}
-		return err
-	}
-	err = a.survey.index.Visit(ctx, history.Span{}, func(tx *trail.Transaction, _ uint64) error {
-		if ids = append(ids, new(history.IdentityOf(tx))); len(ids) < largestBatch {
-			return nil
-		}
-		return lookUp()
-	})
-	if err == nil && !shared {
-		_, err = b.find(ctx, ids, func(trail.Position, int) { shared = true })
-	}
-	return shared, err
 }

@@ -53,14 +53,14 @@ func nameOf(c *row.Change) *ChangeName {
 	}
 	name := &ChangeName{Position: c.Position, Table: c.Name, Operation: operation(c)}
 	for _, cell := range c.Key(nil) {
-		name.Key = append(name.Key, kept(cell.Value))
+		name.Key = append(name.Key, cloned(cell.Value))
 	}
 	return name
 }
 
-func kept(v row.Value) row.Value { return row.Value{Kind: v.Kind, Bytes: bytes.Clone(v.Bytes)} }
+func cloned(v row.Value) row.Value { return row.Value{Kind: v.Kind, Bytes: bytes.Clone(v.Bytes)} }
 
-// compareChange returns nil for equal changes. Unknown, if set, says why the difference may be none.
+// compareChange returns nil for equal changes. Unknown, if set, says why a difference may be only one of form.
 func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, unknown string) {
 	if a == nil || b == nil || a.Name != b.Name || operation(a) != operation(b) && a.Op != row.Raw && b.Op != row.Raw {
 		if a != nil && b != nil && (a.Name == "" && a.Op != row.DDL || b.Name == "" && b.Op != row.DDL) {
@@ -71,7 +71,7 @@ func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, un
 	var values []ValueDifference
 	differ := func(what string, kind row.Kind, x, y []byte) {
 		if !bytes.Equal(x, y) {
-			values = append(values, ValueDifference{Column: what, First: kept(row.Value{Kind: kind, Bytes: x}), Second: kept(row.Value{Kind: kind, Bytes: y})})
+			values = append(values, ValueDifference{Column: what, First: cloned(row.Value{Kind: kind, Bytes: x}), Second: cloned(row.Value{Kind: kind, Bytes: y})})
 		}
 	}
 	switch {
@@ -93,8 +93,8 @@ func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, un
 	return d, ""
 }
 
-// differingValues takes a column that one form of an update leaves out of its
-// before image for no difference, unless that hides a change of the key.
+// differingValues ignores a column that only one of two updates has in its
+// before image, unless that hides a change of the key.
 func differingValues(a, b *row.Change) (values []ValueDifference) {
 	update := a.Op == row.Update
 	for _, before := range []bool{true, false} {
@@ -107,7 +107,7 @@ func differingValues(a, b *row.Change) (values []ValueDifference) {
 		}
 		add := func(column string, first, second row.Value) {
 			if optional := before && update && (first.Kind == row.Absent || second.Kind == row.Absent); !optional && !equal(first, second) {
-				values = append(values, ValueDifference{column, before && update, kept(first), kept(second)})
+				values = append(values, ValueDifference{column, before && update, cloned(first), cloned(second)})
 			}
 		}
 		for _, cell := range x {

@@ -105,9 +105,9 @@ func (x *Index) Add(c *trail.Chunk, span Span) {
 	}
 }
 
-// Visit reads again the chunks that can hold a CSN of the span, and visits
-// all the transactions that commit in them, in order, until trail.ErrStop.
-func (x *Index) Visit(ctx context.Context, span Span, visit func(tx *trail.Transaction, key uint64) error) error {
+// Visit reads again the chunks that can hold a CSN of the span, and visits the last
+// part of each transaction that commits in them, in order, until trail.ErrStop.
+func (x *Index) Visit(ctx context.Context, span Span, visit func(last *trail.Part, key uint64) error) error {
 	scan := x.Scan
 	scan.Again = []trail.Mark{}
 	for _, c := range x.chunks {
@@ -119,7 +119,7 @@ func (x *Index) Visit(ctx context.Context, span Span, visit func(tx *trail.Trans
 		for i := range c.Parts {
 			if part := &c.Parts[i]; part.Commits() {
 				id := IdentityOf(part.Transaction)
-				if err := visit(part.Transaction, id.Key()); err != nil {
+				if err := visit(part, id.Key()); err != nil {
 					return err
 				}
 			}

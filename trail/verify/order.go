@@ -88,7 +88,7 @@ func (o *order) earliest() (map[uint64]trail.Position, error) {
 		earliest[s.key] = trail.Position{RBA: trail.NoRBA}
 	}
 	missing := len(earliest)
-	return earliest, o.index.Visit(o.ctx, o.suspected, func(tx *trail.Transaction, key uint64) error {
+	return earliest, o.index.Visit(o.ctx, o.suspected, func(tx *trail.Part, key uint64) error {
 		if earliest[key].RBA != trail.NoRBA {
 			return nil
 		}
