@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// glance is how much of a file's end is read at first. It holds any two records.
-	glance = 128 << 10
+	// usualRead is how much of a file's end shows that it is sound, as a rule.
+	usualRead = 8 << 10
+	// fullRead is how much is read otherwise, and at the trail's ends. It holds any two records.
+	fullRead = 128 << 10
 	// farthest is how far from the trail's ends a change and a CSN are sought.
 	farthest = 32 << 20
 )
@@ -65,36 +67,46 @@ func read(ctx context.Context, t *trail.Trail, brief bool) (*Summary, error) {
 	}
 	r := &reader{&Summary{Files: files}, trail.WithoutProgress(ctx), t, brief, map[int]int64{}}
 	return r.Summary, trail.Guard(func() (err error) {
-		if r.First, err = r.seek(1, r.head); err != nil {
+		if r.First, err = r.findEnd(1, r.head); err != nil {
 			return err
 		}
-		if r.Last, err = r.seek(-1, r.tail); err != nil {
+		if r.Last, err = r.findEnd(-1, r.tail); err != nil {
 			return err
 		}
 		for i, m := range files {
-			if !brief || i == 0 || i == len(files)-1 {
-				if err := r.check(m); err != nil {
-					return err
-				}
+			if brief && 0 < i && i < len(files)-1 {
+				r.addSize(m, false)
+				continue
 			}
-			size, exact := r.sizes[m.Seqno]
-			r.Bytes += cmp.Or(size, m.Size)
-			r.Estimated = r.Estimated || !exact && (brief || trail.CompressorOf(m.Path) != "")
+			compressed := trail.CompressorOf(m.Path) != ""
+			if err := r.check(m, compressed); err != nil {
+				return err
+			}
+			r.addSize(m, !brief && !compressed)
 		}
 		slices.SortFunc(r.Damage, func(a, b *trail.Damage) int { return t.Compare(a.Position, b.Position) })
 		return nil
 	})
 }
 
+func (r *reader) addSize(m trail.Member, knownPlain bool) {
+	size, exact := r.sizes[m.Seqno]
+	r.Bytes += cmp.Or(size, m.Size)
+	r.Estimated = r.Estimated || !exact && !knownPlain
+}
+
 // check notes who wrote a file, and whether its ends are sound.
-func (r *reader) check(m trail.Member) error {
-	head, err := r.head(m, glance)
+func (r *reader) check(m trail.Member, compressed bool) error {
+	head, err := r.head(m, usualRead)
+	if err == nil && (head.Start == nil || head.Damage != nil) {
+		head, err = r.head(m, fullRead)
+	}
 	if err != nil {
 		return err
 	}
-	r.note(head)
+	r.noteDamage(head)
 	r.addOrigin(m, head)
-	if trail.CompressorOf(m.Path) != "" {
+	if compressed {
 		if size, stated := head.Header.FileSize(); stated && r.sizes[m.Seqno] == 0 {
 			r.sizes[m.Seqno] = size
 		}
@@ -102,16 +114,19 @@ func (r *reader) check(m trail.Member) error {
 			return nil
 		}
 	}
-	for n := int64(glance); ; n *= 16 {
+	if tail, err := r.trail.Tail(r.ctx, m, usualRead); err != nil || tail.Change != nil && tail.Damage == nil && tail.Unfinished == nil {
+		return err
+	}
+	for n := int64(fullRead); ; n *= 16 {
 		tail, err := r.trail.Tail(r.ctx, m, n)
 		if err != nil || tail.Damage == nil || tail.Change != nil || tail.Whole || n >= farthest {
-			r.note(tail)
+			r.noteDamage(tail)
 			return err
 		}
 	}
 }
 
-func (r *reader) note(g trail.Glimpse) {
+func (r *reader) noteDamage(g trail.Glimpse) {
 	r.Unfinished = cmp.Or(r.Unfinished, g.Unfinished)
 	if d := g.Damage; d != nil && !slices.ContainsFunc(r.Damage, func(known *trail.Damage) bool { return known.Position == d.Position }) {
 		r.Damage = append(r.Damage, d)
@@ -121,7 +136,7 @@ func (r *reader) note(g trail.Glimpse) {
 func (r *reader) head(m trail.Member, n int64) (trail.Glimpse, error) {
 	g, err := m.Head(r.ctx, n)
 	if err == nil && g.Whole && g.Change == nil && g.Damage == nil && (!r.brief || trail.CompressorOf(m.Path) == "") {
-		var tail trail.Glimpse // knows why a file shows nothing
+		var tail trail.Glimpse // only Tail tells why a file has no record
 		tail, err = r.trail.Tail(r.ctx, m, n)
 		g.Damage = tail.Damage
 	}
@@ -137,20 +152,20 @@ func (r *reader) tail(m trail.Member, n int64) (trail.Glimpse, error) {
 	return g, err
 }
 
-// seek goes inwards from one end of the trail, until it has a change and the start of a transaction.
-func (r *reader) seek(step int, look func(trail.Member, int64) (trail.Glimpse, error)) (end End, err error) {
+// findEnd goes inwards from one end of the trail, until it has a change and the start of a transaction.
+func (r *reader) findEnd(step int, look func(trail.Member, int64) (trail.Glimpse, error)) (end End, err error) {
 	i, left := 0, int64(farthest)
 	if step < 0 {
 		i = len(r.Files) - 1
 	}
 	for ; 0 <= i && i < len(r.Files); i += step {
 		var g trail.Glimpse
-		for n := int64(glance); g.Start == nil && !g.Whole && g.Bytes < left && n <= farthest; n *= 16 {
+		for n := int64(fullRead); g.Start == nil && !g.Whole && g.Bytes < left && n <= farthest; n *= 16 {
 			if g, err = look(r.Files[i], n); err != nil {
 				return end, err
 			}
 		}
-		r.note(g)
+		r.noteDamage(g)
 		// Across damage, a transaction's start is not that of the change found before.
 		broken := g.Damage != nil && end.Time != 0
 		if end.Time == 0 {
