@@ -70,8 +70,8 @@ type job struct {
 	ddl    []trail.Mark // the chunks that have some
 }
 
-// sightings is what a chunk has.
-type sightings struct {
+// chunkTables is what a chunk has.
+type chunkTables struct {
 	tables []*trail.Record // each names a table in another form than the one before
 	hasDDL bool
 }
@@ -83,11 +83,7 @@ func (q Question) Answer(ctx context.Context) ([]*Table, error) {
 	if err := trail.Run(ctx, scan, j.newWorker, j.merge); err != nil {
 		return nil, err
 	}
-	for _, described := range q.Decoding.Definitions.All() {
-		if q.Match(described.Name) && j.tables[described.Name] == nil {
-			j.addUnused(described)
-		}
-	}
+	j.addDefgenOnly()
 	tables := slices.SortedFunc(maps.Values(j.tables), func(a, b *Table) int { return cmp.Compare(a.Name, b.Name) })
 	if len(j.ddl) == 0 || len(tables) == 0 {
 		return tables, nil
@@ -96,14 +92,14 @@ func (q Question) Answer(ctx context.Context) ([]*Table, error) {
 	return tables, j.readDDL(trail.WithoutProgress(ctx), scan, tables)
 }
 
-func (j *job) newWorker() trail.Work[sightings] {
+func (j *job) newWorker() trail.Work[chunkTables] {
 	type state struct {
 		matches bool
 		chunk   int // the last in which it was passed on
 	}
 	var known trail.TableCache[state]
 	chunk := 0
-	return func(c *trail.Chunk, s *sightings) error {
+	return func(c *trail.Chunk, s *chunkTables) error {
 		s.tables, s.hasDDL = s.tables[:0], false
 		chunk++
 		for i := range c.Records {
@@ -114,18 +110,18 @@ func (j *job) newWorker() trail.Work[sightings] {
 			table, ok := known.Get(rec.Table)
 			if !ok {
 				table.matches = j.Match(rec.Table.Name)
+			} else if !table.matches || table.chunk == chunk {
+				continue
 			}
-			if isNew := table.matches && table.chunk != chunk; isNew || !ok {
-				if known.Put(rec.Table, state{table.matches, chunk}); isNew {
-					s.tables = append(s.tables, rec)
-				}
+			if known.Put(rec.Table, state{table.matches, chunk}); table.matches {
+				s.tables = append(s.tables, rec)
 			}
 		}
 		return nil
 	}
 }
 
-func (j *job) merge(c *trail.Chunk, s *sightings) error {
+func (j *job) merge(c *trail.Chunk, s *chunkTables) error {
 	for _, rec := range s.tables {
 		j.add(rec.Table, rec.Position, rec.Time())
 	}
@@ -153,14 +149,17 @@ func (j *job) add(table *trail.Table, at trail.Position, time trail.Timestamp) {
 	}
 }
 
-// addUnused adds a table that only the DEFGEN files have.
-func (j *job) addUnused(described *row.Described) {
+// addDefgenOnly adds the tables that only the DEFGEN files have.
+func (j *job) addDefgenOnly() {
+	used := map[*row.Described]bool{}
 	for name := range j.tables {
-		if j.Decoding.Definitions.Find(name) == described {
-			return
+		used[j.Decoding.Definitions.Find(name)] = true
+	}
+	for _, described := range j.Decoding.Definitions.All() {
+		if j.Match(described.Name) && j.tables[described.Name] == nil && !used[described] {
+			j.add(&trail.Table{Name: described.Name}, trail.Position{RBA: trail.NoRBA}, 0)
 		}
 	}
-	j.add(&trail.Table{Name: described.Name}, trail.Position{RBA: trail.NoRBA}, 0)
 }
 
 // readDDL gives each statement to the first version that follows it.

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// Screenful is the most slices there are where no length is given.
-	Screenful = 20
-	// MaxSlices bounds the slices of a given length.
-	MaxSlices = 200_000
+	// screenful is the most slices there are where no length is given.
+	screenful = 20
+	// maxSlices bounds the slices of a given length.
+	maxSlices = 200_000
 
 	day = 24 * time.Hour
 )
@@ -71,21 +71,21 @@ func (v Volume) plus(more Volume) Volume {
 
 type job struct {
 	Question
-	length   atomic.Int64 // the slices' so far, for the workers
-	timeless atomic.Int64
-	fits     bool
+	length       atomic.Int64 // the slices' so far, for the workers
+	timeless     atomic.Int64
+	chooseLength bool // none was given
 
 	slices           map[trail.Timestamp]*Slice
 	earliest, latest trail.Timestamp
-	shares           int
+	shares           int // in all slices; past maxShares they are left to a second pass
 	holes            holes
 	marks            []trail.Mark
 }
 
 // Answer reads the selection: once or, with very many slices and tables, twice.
 func (q Question) Answer(ctx context.Context) (*Timeline, error) {
-	j := &job{Question: q, fits: q.Slicing.Length == 0, slices: map[trail.Timestamp]*Slice{}, earliest: math.MaxInt64, latest: math.MinInt64}
-	if j.fits {
+	j := &job{Question: q, chooseLength: q.Slicing.Length == 0, slices: map[trail.Timestamp]*Slice{}, earliest: math.MaxInt64, latest: math.MinInt64}
+	if j.chooseLength {
 		j.Slicing.Length = lengths[0]
 	}
 	j.length.Store(int64(j.Slicing.Length))
@@ -96,7 +96,7 @@ func (q Question) Answer(ctx context.Context) (*Timeline, error) {
 	timeless := j.timeless.Load()
 	if err == nil && j.shares > maxShares {
 		scan.Again = j.marks
-		err = trail.Run(trail.WithoutProgress(ctx), scan, newWorker, j.weigher())
+		err = trail.Run(trail.WithoutProgress(ctx), scan, newWorker, j.secondPass())
 	}
 	if err != nil {
 		return nil, err
@@ -104,7 +104,7 @@ func (q Question) Answer(ctx context.Context) (*Timeline, error) {
 	t := &Timeline{Length: j.Slicing.Length, Timeless: timeless}
 	for at := j.earliest; at <= j.latest; {
 		s := j.slice(at)
-		s.settle()
+		s.pickHeaviest()
 		t.Slices, at = append(t.Slices, s), s.To
 	}
 	j.holes.mark(t.Slices)
@@ -139,25 +139,25 @@ func (j *job) merge(c *trail.Chunk, shares *[]share) error {
 // fit makes the slices longer until they fit a screen, or refuses too many of a given length.
 func (j *job) fit() error {
 	for _, longer := range lengths {
-		if j.fits && longer > j.Slicing.Length && j.needed() > Screenful {
-			j.join(longer)
+		if j.chooseLength && longer > j.Slicing.Length && j.sliceCount() > screenful {
+			j.lengthen(longer)
 		}
 	}
-	if j.needed() > MaxSlices {
+	if j.sliceCount() > maxSlices {
 		return fmt.Errorf("the changes run from %s to %s, which takes more than %d slices; type more minutes, or narrow it with FILTER STARTTIME and ENDTIME",
-			j.earliest.Time().Format(time.DateOnly), j.latest.Time().Format(time.DateOnly), MaxSlices)
+			j.earliest.Time().Format(time.DateOnly), j.latest.Time().Format(time.DateOnly), maxSlices)
 	}
 	return nil
 }
 
-// needed returns the number of slices from the earliest change to the latest.
-func (j *job) needed() float64 {
+// sliceCount returns the number of slices from the earliest change to the latest.
+func (j *job) sliceCount() float64 {
 	from, _ := j.Slicing.Around(j.earliest)
 	_, to := j.Slicing.Around(j.latest)
 	return math.Round((float64(to) - float64(from)) / float64(j.Slicing.Length.Microseconds()))
 }
 
-func (j *job) join(length time.Duration) {
+func (j *job) lengthen(length time.Duration) {
 	short, counted := j.slices, j.shares <= maxShares
 	j.Slicing.Length, j.slices = length, map[trail.Timestamp]*Slice{}
 	j.length.Store(int64(length))
@@ -173,8 +173,8 @@ func (j *job) join(length time.Duration) {
 	}
 }
 
-// weigher returns the merge of a second pass. That knows when a slice is complete, and then keeps only its heaviest table.
-func (j *job) weigher() func(*trail.Chunk, *[]share) error {
+// secondPass returns the merge of a second pass. That knows when a slice is complete, and then keeps only its heaviest table.
+func (j *job) secondPass() func(*trail.Chunk, *[]share) error {
 	seen := map[*Slice]int64{}
 	for _, s := range j.slices {
 		s.shares = nil
@@ -184,7 +184,7 @@ func (j *job) weigher() func(*trail.Chunk, *[]share) error {
 			s := j.slice(share.time)
 			s.add(share.table, share.Volume)
 			if seen[s] += share.Records; seen[s] == s.Records {
-				s.settle()
+				s.pickHeaviest()
 				delete(seen, s)
 			}
 		}
@@ -213,7 +213,7 @@ func (s *Slice) add(table string, v Volume) int {
 	return len(s.shares) - before
 }
 
-func (s *Slice) settle() {
+func (s *Slice) pickHeaviest() {
 	for table, v := range s.shares {
 		if cmp.Or(cmp.Compare(v.Bytes, s.Share.Bytes), cmp.Compare(v.Records, s.Share.Records), cmp.Compare(s.Heaviest, table)) > 0 {
 			s.Heaviest, s.Share = table, v

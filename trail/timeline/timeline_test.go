@@ -18,7 +18,7 @@ func TestSlicesHoldWhatWasWritten(t *testing.T) {
 		slicing := count.Slicing{Origin: trailtest.Epoch.Truncate(day), Length: []time.Duration{0, 7 * time.Minute}[i/2%2]}
 		ctx := trail.WithChunks(t.Context(), []int{300, 5000, 1 << 20}[i/4], 1+i%3)
 		got, err := Question{trail.Selection{Trail: opened, From: opened.Start()}, slicing, func(*trail.Chunk) {}}.Answer(ctx)
-		if err != nil || slicing.Length == 0 && (len(got.Slices) > Screenful || len(got.Slices) < 4) {
+		if err != nil || slicing.Length == 0 && (len(got.Slices) > screenful || len(got.Slices) < 4) {
 			t.Fatalf("%v, %+v", err, got)
 		}
 		left := len(g.Entries)
