@@ -23,7 +23,11 @@ type SalvageOptions struct {
 
 // Salvaged is what a salvage did.
 type Salvaged struct {
-	Transactions, Changes, LostTransactions, Faults int64
+	// Transactions lie whole in the new file, and have that many Changes.
+	Transactions, Changes int64
+	// Shared ones are whole only together with a neighbouring file. SharedChanges are those in the new one.
+	Shared, SharedChanges    int64
+	LostTransactions, Faults int64
 	// Doubtful is as in Outcome.
 	Doubtful  int64
 	HasHeader bool
@@ -37,8 +41,8 @@ type salvage struct {
 	writer  *trail.Writer
 	checker *verify.Checker
 	later   laterDefinitions
-	// behind reads a transaction again that has proved whole, and is larger than a chunk.
-	behind  *trail.Reader
+	// again rereads a transaction that has proved whole, and is larger than a chunk.
+	again   *trail.Reader
 	stretch Kept
 	keptTo  trail.Position
 
@@ -57,20 +61,24 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 	if err != nil {
 		return nil, err
 	}
-	s := &salvage{SalvageOptions: o, writer: target.newWriter(), checker: newChecker(), later: laterDefinitions{ctx: ctx, trail: o.Trail}}
+	writer, err := target.newWriter()
+	if err != nil {
+		return nil, err
+	}
+	s := &salvage{SalvageOptions: o, writer: writer, checker: newChecker(), later: laterDefinitions{ctx: ctx, trail: o.Trail}}
 	for _, path := range append(o.Trail.Paths(), series.Paths()...) {
 		if s.writer.SpareHeader = trail.ReadHeader(path); s.writer.SpareHeader != nil {
 			break
 		}
 	}
-	s.behind = o.Trail.Reader(trail.WithoutProgress(ctx), o.Trail.Start())
-	defer s.behind.Close()
+	s.again = o.Trail.Reader(trail.WithoutProgress(ctx), o.Trail.Start())
+	defer s.again.Close()
 	if err := trail.Run(ctx, trail.Scan{Trail: o.Trail, From: o.Trail.Start(), Need: trail.NeedChanges}, newFlawFinder, s.merge); err != nil {
 		return nil, err
 	}
 	s.endStretch()
 	s.checkNextFile(ctx, series)
-	if len(s.Stranded) == 2 && s.Transactions == 0 {
+	if len(s.Stranded) == 2 && s.Transactions+s.Shared == 0 {
 		return nil, fmt.Errorf("nothing was written: in the old file's place, the result would join the part of a transaction at %s to the part at %s; "+
 			"OPEN the prefix and salvage the whole series", s.Stranded[0], s.Stranded[1])
 	}
@@ -150,6 +158,7 @@ func (s *salvage) between(records []trail.Record) error {
 	return nil
 }
 
+// take copies a record at once, unless it has to wait for the end of the open transaction.
 func (s *salvage) take(rec *trail.Record) error {
 	if !s.open || rec.Type == trail.FileHeader {
 		return s.copy(rec)
@@ -184,6 +193,7 @@ func (s *salvage) part(part *trail.Part, flaw error) (inside int, err error) {
 	return inside, err
 }
 
+// end copies a transaction that is whole, and reports any other as lost.
 func (s *salvage) end(part *trail.Part) error {
 	tx := part.Transaction
 	flaw := cmp.Or(transactions.Incomplete(tx), s.flaw)
@@ -200,9 +210,12 @@ func (s *salvage) end(part *trail.Part) error {
 	case !s.first.OnRecord():
 		return nil
 	}
-	s.Transactions++
-	s.Changes, s.keptTo = s.Changes+s.changes, tx.End
-	if !part.Opens {
+	if s.holds(tx.Start) && s.holds(tx.End) {
+		s.Transactions, s.Changes = s.Transactions+1, s.Changes+s.changes
+	} else {
+		s.Shared, s.SharedChanges = s.Shared+1, s.SharedChanges+s.changes
+	}
+	if s.keptTo = tx.End; !part.Opens {
 		return s.copyAgain()
 	}
 	for i := range part.Records {
@@ -216,8 +229,8 @@ func (s *salvage) end(part *trail.Part) error {
 }
 
 func (s *salvage) copyAgain() error {
-	for s.behind.Seek(s.first.Before()); s.behind.Cursor() != s.last; {
-		rec, err := s.behind.Next()
+	for s.again.Seek(s.first.Before()); s.again.Cursor() != s.last; {
+		rec, err := s.again.Next()
 		if err == nil {
 			err = s.copy(rec)
 		}
@@ -241,7 +254,5 @@ func (s *salvage) checkNextFile(ctx context.Context, series *trail.Trail) {
 	}
 }
 
-func (s *salvage) holds(p trail.Position) bool {
-	_, err := s.Trail.Path(p.Seqno)
-	return err == nil
-}
+// holds is false for a position in a neighbouring file.
+func (s *salvage) holds(p trail.Position) bool { return s.Trail.HasFile(p.Seqno) }

@@ -193,6 +193,34 @@ func TestSalvageOfOneSoundFileCanTakeItsPlace(t *testing.T) {
 	}
 }
 
+func TestSalvageCountsAsWholeOnlyWhatTheNewFileHoldsWhole(t *testing.T) {
+	dir := t.TempDir()
+	for seqno, places := range [][]trail.TransInd{{trail.First}, {trail.Last, trail.Only, trail.First, trail.Middle}, {trail.Last}} {
+		b := trailtest.NewBuilder(trailtest.Release11, seqno)
+		for _, place := range places {
+			b.Add(insert(place, ""))
+		}
+		b.Save(t, dir)
+	}
+	for source, want := range map[string][4]int64{"aa000001": {1, 1, 2, 3}, "aa": {3, 6, 0, 0}} {
+		_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, dir+"/"+source)})
+		if err != nil || [...]int64{s.Transactions, s.Changes, s.Shared, s.SharedChanges} != want {
+			t.Errorf("%s: got %+v, %v", source, s, err)
+		}
+	}
+}
+
+func TestACompressedNameIsRefused(t *testing.T) {
+	opened, target := trailtest.Open(t, trailtest.File(t, trailtest.Release11, insert(trail.Only, ""))), save.Target{Path: "zz000000.gz"}
+	_, saveErr := save.Save(t.Context(), target, save.Options{Selection: trail.Selection{Trail: opened, From: opened.Start()}})
+	_, salvageErr := save.Salvage(t.Context(), target, save.SalvageOptions{Trail: opened})
+	for _, err := range []error{saveErr, salvageErr} {
+		if err == nil || !strings.Contains(err.Error(), "write zz000000, and compress that") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestWholeRecordsCutOutAreSeenByFileSizeAlone(t *testing.T) {
 	b := trailtest.NewBuilder(trailtest.Release11, 0)
 	b.Add(insert(trail.First, ""))

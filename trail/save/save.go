@@ -28,7 +28,7 @@ type Limit struct {
 // Options says what to save, and how.
 type Options struct {
 	trail.Selection
-	// NewSideSelector, if set, gives the filter for looks aside of the main pass.
+	// NewSideSelector, if set, gives the filter for the records that are tested outside the main pass.
 	// The main one may then pass the pieces of large values that it cannot test: they go with their row.
 	NewSideSelector func() trail.Selector
 	Limit           Limit
@@ -67,8 +67,8 @@ type job struct {
 	whole  *whole.Selection
 	later  laterDefinitions
 	// These are for this goroutine.
-	own  *picker
-	side trail.Selector
+	picker *picker
+	side   trail.Selector
 
 	tx transaction
 	// unended is the start of the transaction that the new file leaves open, or nil.
@@ -78,8 +78,11 @@ type job struct {
 
 // Save copies the selected records to a trail that opens on its own. It fails at damage.
 func Save(ctx context.Context, target Target, o Options) (*Outcome, error) {
-	j := &job{Options: o, ctx: ctx, writer: target.newWriter(), later: laterDefinitions{ctx: ctx, trail: o.Trail}}
-	if err := j.prepare(target); err != nil {
+	j := &job{Options: o, ctx: ctx, later: laterDefinitions{ctx: ctx, trail: o.Trail}}
+	if err := j.startFile(target); err != nil {
+		return nil, err
+	}
+	if err := j.prepare(); err != nil {
 		return nil, err
 	}
 	need := trail.NeedChanges
@@ -98,18 +101,28 @@ func Save(ctx context.Context, target Target, o Options) (*Outcome, error) {
 	return &j.Outcome, j.writer.Close()
 }
 
-func (j *job) prepare(target Target) (err error) {
+func (j *job) startFile(target Target) (err error) {
+	if j.Extend {
+		if err := target.checkExtendable(j.Trail); err != nil {
+			return err
+		}
+	}
+	if j.writer, err = target.newWriter(); err != nil {
+		return err
+	}
 	if j.Mask != nil {
 		j.writer.Rewriter = j.Mask.NewMasker()
 	}
 	if j.Extend {
-		if mask.IsMasked(trail.ReadHeader(target.Path)) && !mask.IsMasked(trail.ReadHeader(j.Trail.Paths()[0])) {
-			return fmt.Errorf("%s is masked, and real data must not be added to it; save it all in one command, with MASK", target.Path)
-		}
 		if err := target.copyExisting(j.ctx, j.writer); err != nil {
 			return fmt.Errorf("cannot extend the file: %w", err)
 		}
 	}
+	return nil
+}
+
+// prepare finds where to start, and what to select.
+func (j *job) prepare() (err error) {
 	side := j.Selection
 	if j.NewSideSelector != nil {
 		side.NewSelector = j.NewSideSelector
@@ -127,7 +140,7 @@ func (j *job) prepare(target Target) (err error) {
 		return err
 	}
 	j.writer.SpareHeader, j.writer.TransInd, j.writer.Time = f.Header, j.TransInd, j.Time
-	j.own, j.side = j.newPicker(), side.Selector()
+	j.picker, j.side = j.newPicker(), side.Selector()
 	return nil
 }
 
@@ -140,7 +153,7 @@ func (j *job) newWorker() trail.Work[picks] {
 
 func (j *job) merge(c *trail.Chunk, result *picks) error {
 	if j.Limit.N > 0 {
-		if err := j.own.each(c, result, j.take); err != nil {
+		if err := j.picker.each(c, result, j.take); err != nil {
 			return err
 		}
 	} else if complete, err := result.each(c, j.take); !complete {
@@ -160,24 +173,29 @@ func (j *job) merge(c *trail.Chunk, result *picks) error {
 // take is called with every record, picked or not. Past the limit it goes on
 // only to see how the last transaction ends.
 func (j *job) take(rec *trail.Record, p pick) (err error) {
-	switch {
-	case rec.IsChange():
+	if rec.IsChange() {
 		err = j.takeChange(rec, p)
-	case rec.Type == trail.RestartAbend:
-		if j.endTransaction(false); p.taken && !j.full {
-			j.unended = nil
-		}
-		fallthrough
-	default:
-		// A file has one header, so that of a later file is neither saved nor counted.
-		if p.taken && !j.full && (rec.Type != trail.FileHeader || j.writer.Size() == 0) {
-			err = j.write(rec, p, false)
-		}
+	} else {
+		err = j.takeOther(rec, p)
 	}
 	if err == nil && j.full && (!j.tx.saved || !j.Whole && j.side == nil) {
 		return trail.ErrStop
 	}
 	return err
+}
+
+func (j *job) takeOther(rec *trail.Record, p pick) error {
+	// A file has one header, so that of a later file is neither saved nor counted.
+	saved := p.taken && !j.full && (rec.Type != trail.FileHeader || j.writer.Size() == 0)
+	if rec.Type == trail.RestartAbend {
+		if j.endTransaction(false); saved {
+			j.unended = nil
+		}
+	}
+	if !saved {
+		return nil
+	}
+	return j.write(rec, p, false)
 }
 
 func (j *job) write(rec *trail.Record, p pick, begin bool) error {

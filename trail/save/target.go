@@ -7,8 +7,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"logdump/trail"
+	"logdump/trail/internal/source"
+	"logdump/trail/mask"
 )
 
 // Target is the file to write.
@@ -18,19 +21,30 @@ type Target struct {
 	Path string
 }
 
-func (t Target) newWriter() *trail.Writer {
+func (t Target) newWriter() (*trail.Writer, error) {
+	if suffix := source.Suffix(t.Path); suffix != "" {
+		return nil, fmt.Errorf("%s ends in %s, but the file would not be compressed; write %s, and compress that", t.Path, suffix, filepath.Base(source.PlainName(t.Path)))
+	}
 	w := trail.NewWriter(t.File)
 	if seqno, ok := trail.SeqnoOf(t.Path); ok {
 		w.Seqno = &seqno
 	}
-	return w
+	return w, nil
+}
+
+// checkExtendable fails for a compressed file, and for a masked one unless the source is masked too.
+func (t Target) checkExtendable(from *trail.Trail) error {
+	if name := trail.CompressorOf(t.Path); name != "" {
+		return fmt.Errorf("cannot extend the file: %s is compressed with %s; unpack it first, or save to another file", t.Path, name)
+	}
+	if mask.IsMasked(trail.ReadHeader(t.Path)) && !mask.IsMasked(trail.ReadHeader(from.Paths()[0])) {
+		return fmt.Errorf("%s is masked, and real data must not be added to it; save it all in one command, with MASK", t.Path)
+	}
+	return nil
 }
 
 // copyExisting writes what the target's name holds now.
 func (t Target) copyExisting(ctx context.Context, w *trail.Writer) error {
-	if name := trail.CompressorOf(t.Path); name != "" {
-		return fmt.Errorf("%s is compressed with %s; unpack it first, or save to another file", t.Path, name)
-	}
 	existing, err := trail.Open(ctx, t.Path)
 	if err != nil {
 		return err

@@ -9,14 +9,14 @@ import (
 
 // transaction is what a save has done so far with the one that it is reading.
 // Where the filter takes away its first or last change, those that stay get
-// their marks. A cut by the cursor or the limit stays, as people join such pieces.
+// its TransInd, CSN and id. A cut by the cursor or the limit stays, as people join such pieces.
 type transaction struct {
 	open  bool
 	start trail.Position
 	// began says that its first change was read, and saved that any was saved.
 	began, saved bool
-	thinned      bool // some change was not
-	rowTaken     bool // the last one that is not a piece was
+	filtered     bool // the filter has left out some change
+	rowTaken     bool // the last change that is not a piece was picked
 	dropped      bool // it is abandoned, and none is to be saved
 }
 
@@ -42,7 +42,7 @@ func (j *job) takeChange(rec *trail.Record, p pick) (err error) {
 	}
 	switch {
 	case !p.taken:
-		if j.tx.thinned = true; rec.Ends() && j.tx.saved {
+		if j.tx.filtered = true; rec.Ends() && j.tx.saved {
 			err = j.writer.Commit()
 		}
 	case j.tx.dropped:
@@ -72,7 +72,7 @@ func (j *job) saveChange(rec *trail.Record, p pick) error {
 
 func (j *job) endTransaction(committed bool) {
 	if tx := &j.tx; tx.saved {
-		if tx.thinned || !tx.began || !committed {
+		if tx.filtered || !tx.began || !committed {
 			j.Partial++
 		}
 		if j.unended = nil; !committed {
