@@ -59,6 +59,9 @@ func (s *Schema) AppendKey(b []byte, key Row) []byte {
 			continue
 		}
 		b = AppendKey(b, cell.Value, s.Columns[cell.Index].Padded)
+		if cell.Kind == Time {
+			b = withZone(b, start, cell.Bytes)
+		}
 		n := len(b) - start
 		b = append(b, byte(n), byte(n>>8), byte(n>>16))
 	}

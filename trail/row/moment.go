@@ -66,6 +66,15 @@ func (m *moment) moveTo(zone []byte) bool {
 	return true
 }
 
+// withZone makes the key of a time, from start on in b, that of its instant. A zone that is not an offset counts by its name.
+func withZone(b []byte, start int, value []byte) []byte {
+	m := readMoment(value)
+	if len(m.zone) > 0 && m.moveTo([]byte("Z")) {
+		return append(append(b[:start], trimEnd(m.digits[:], '0')...), 'Z')
+	}
+	return append(b, m.zone...)
+}
+
 func zoneOffset(zone []byte) (time.Duration, bool) {
 	if name := string(zone); name == "Z" || name == "UTC" || name == "GMT" {
 		return 0, true

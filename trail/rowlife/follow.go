@@ -9,8 +9,8 @@ import (
 	"logdump/trail/row"
 )
 
-// place is what is known of a key that is followed.
-type place struct {
+// keyState is what is known of a key that is followed.
+type keyState struct {
 	// last is the last event. A change of a row that is gone does not count, as it would fail on the target.
 	last   Event
 	doubts int64
@@ -26,9 +26,9 @@ type place struct {
 type follower struct {
 	*Search
 	Outcome
-	visit   func(*Step) error
-	earlier earlierKeys
-	places  map[string]*place
+	visit    func(*Step) error
+	earlier  earlierKeys
+	followed map[string]*keyState
 
 	decoder *row.Decoder
 	change  row.Change
@@ -44,9 +44,9 @@ type follower struct {
 }
 
 func newFollower(s *Search, earlier earlierKeys, visit func(*Step) error) *follower {
-	f := &follower{Search: s, visit: visit, earlier: earlier, decoder: row.NewDecoder(s.Decoding), places: map[string]*place{asked: {awaited: true}}}
+	f := &follower{Search: s, visit: visit, earlier: earlier, decoder: row.NewDecoder(s.Decoding), followed: map[string]*keyState{asked: {awaited: true}}}
 	for key := range earlier.fromStart {
-		f.places[key] = &place{awaited: true}
+		f.followed[key] = &keyState{awaited: true}
 	}
 	return f
 }
@@ -63,11 +63,11 @@ func (f *follower) doubtSince(doubts int64) *Doubt {
 	return f.doubt
 }
 
-func (f *follower) merge(c *trail.Chunk, found *touches) error {
+func (f *follower) merge(c *trail.Chunk, found *mentions) error {
 	for i := range found.all {
 		if err := f.take(&found.all[i], found); err != nil {
 			return err
-		} else if len(f.places) > 3*MaxRows {
+		} else if len(f.followed) > 3*maxRows {
 			return errTooMany
 		}
 	}
@@ -86,11 +86,11 @@ func (f *follower) merge(c *trail.Chunk, found *touches) error {
 	return nil
 }
 
-func (f *follower) take(t *touch, found *touches) error {
-	if t.shape != nil && t.shape.schema != nil && t.shape.schema != f.schema {
-		f.schema = t.shape.schema
-		for _, p := range f.places {
-			p.row.reshape(f.schema)
+func (f *follower) take(t *mention, found *mentions) error {
+	if t.tableKey != nil && t.tableKey.schema != nil && t.tableKey.schema != f.schema {
+		f.schema = t.tableKey.schema
+		for _, p := range f.followed {
+			p.row.redefine(f.schema)
 		}
 	}
 	switch t.kind {
@@ -98,9 +98,9 @@ func (f *follower) take(t *touch, found *touches) error {
 		old, now := found.keys(t)
 		err := f.changeRow(t, old, now)
 		if now == nil {
-			f.await(t, Deleted)
+			f.watchFreedKeys(t, Deleted)
 		} else {
-			f.await(t, Moved)
+			f.watchFreedKeys(t, Moved)
 		}
 		return err
 	case removesAll:
@@ -108,14 +108,14 @@ func (f *follower) take(t *touch, found *touches) error {
 	case mayRemove:
 		step := f.newStep(t)
 		if step.Doubt = f.addDoubt(t.Position, fmt.Sprintf("the DDL at %s may have removed or brought rows", t.Position)); f.hasRows() {
-			return f.tell(step)
+			return f.report(step)
 		}
 	case piece:
 		if f.current != nil {
 			step := f.newStep(t)
 			step.Doubt = &Doubt{t.Position, "a piece of a large value or row, which cannot be read"}
 			f.current.distrustLarge()
-			return f.tell(step)
+			return f.report(step)
 		}
 	case unreadable:
 		f.Unreadable++
@@ -126,15 +126,15 @@ func (f *follower) take(t *touch, found *touches) error {
 	return nil
 }
 
-// await starts to follow the keys that a change frees for a row that will get the one asked for.
-func (f *follower) await(t *touch, fate Fate) {
+// watchFreedKeys starts to follow the keys that a change frees for a row that will get the one asked for.
+func (f *follower) watchFreedKeys(t *mention, fate Fate) {
 	for _, key := range f.earlier.after[t.Position] {
-		f.places[key] = &place{last: Event{fate, t.Position}, doubts: f.doubts, awaited: true}
+		f.followed[key] = &keyState{last: Event{fate, t.Position}, doubts: f.doubts, awaited: true}
 	}
 }
 
 func (f *follower) hasRows() bool {
-	for _, p := range f.places {
+	for _, p := range f.followed {
 		if p.row != nil && p.row.Last.Leaves() {
 			return true
 		}
@@ -142,15 +142,15 @@ func (f *follower) hasRows() bool {
 	return false
 }
 
-func (f *follower) removeAll(t *touch) (err error) {
+func (f *follower) removeAll(t *mention) (err error) {
 	if f.hasRows() {
-		err = f.tell(f.newStep(t))
+		err = f.report(f.newStep(t))
 	}
 	event := Event{Truncated, t.Position}
-	for key, p := range f.places {
+	for key, p := range f.followed {
 		if p.row != nil && p.row.Last.Leaves() {
 			p.row.Last, p.row.Contradicted, p.row.Uncommitted = event, false, t.Transaction().Ending != trail.Commit
-			p.row.freeze(f.doubts)
+			p.row.markStale(f.doubts)
 			p.last = event
 		} else if p.last.Fate == "" || p.doubts != f.doubts {
 			p.last = event
@@ -158,23 +158,23 @@ func (f *follower) removeAll(t *touch) (err error) {
 		p.doubts, p.awaited = f.doubts, key == asked
 	}
 	f.current = nil
-	f.await(t, Truncated)
+	f.watchFreedKeys(t, Truncated)
 	return err
 }
 
-func (f *follower) newStep(t *touch) *Step {
+func (f *follower) newStep(t *mention) *Step {
 	if tx := t.Transaction(); f.open != nil && *f.open != tx.Start {
 		f.addDoubt(*f.open, fmt.Sprintf("the transaction at %s is not seen to commit", *f.open))
 		f.open = nil
 	}
-	if f.lossy[t.Seqno] {
+	if f.shortFiles[t.Seqno] {
 		f.addDoubt(t.Position, fmt.Sprintf("file %d is not whole", t.Seqno))
 	}
 	f.decoder.Decode(t.Change, &f.change)
 	return &Step{Change: &f.change}
 }
 
-func (f *follower) tell(step *Step) error {
+func (f *follower) report(step *Step) error {
 	if f.Steps++; step.Conflict != nil {
 		f.Conflicts++
 	}
@@ -185,11 +185,11 @@ func (f *follower) tell(step *Step) error {
 	return f.visit(step)
 }
 
-func (f *follower) changeRow(t *touch, old, now []byte) error {
-	from, to := f.places[string(old)], f.places[string(now)]
+func (f *follower) changeRow(t *mention, old, now []byte) error {
+	from, to := f.followed[string(old)], f.followed[string(now)]
 	if f.current = nil; from == nil && (to == nil || !to.awaited && !to.last.Leaves()) {
 		if to != nil {
-			delete(f.places, string(now)) // another row has it now
+			delete(f.followed, string(now)) // another row has it now
 		}
 		return nil
 	}
@@ -226,11 +226,11 @@ func (f *follower) changeRow(t *touch, old, now []byte) error {
 	case step.Doubtful:
 		step.Doubt = f.addDoubt(t.Position, fmt.Sprintf("at %s, %v", t.Position, row.ErrDoubtful))
 	}
-	return f.tell(step)
+	return f.report(step)
 }
 
 // rowOf returns the row that a change is made to.
-func (f *follower) rowOf(step *Step, from, to *place) *Row {
+func (f *follower) rowOf(step *Step, from, to *keyState) *Row {
 	if step.Type == trail.Upsert {
 		from = to
 	}
@@ -238,19 +238,19 @@ func (f *follower) rowOf(step *Step, from, to *place) *Row {
 		return from.row
 	}
 	r := &Row{number: f.Steps, Contradicted: step.Conflict != nil && !step.Conflict.Earlier.Leaves() && step.Conflict.Doubt == nil}
-	r.reshape(f.schema)
+	r.redefine(f.schema)
 	return r
 }
 
 // move puts the row under its new key, and frees the old one.
 func (f *follower) move(r *Row, old, now []byte) {
-	from, left := f.places[string(old)], string(old)
+	from, left := f.followed[string(old)], string(old)
 	switch {
 	case old == nil:
 		r.Last.Fate, r.Contradicted = Inserted, false
 	case now == nil:
 		r.Last.Fate = Deleted
-		r.freeze(f.doubts)
+		r.markStale(f.doubts)
 	case left == string(now):
 		if from.row = r; !r.Contradicted || from.last.Leaves() {
 			from.last, from.doubts = r.Last, f.doubts
@@ -258,29 +258,29 @@ func (f *follower) move(r *Row, old, now []byte) {
 		return
 	}
 	if from != nil {
-		if p := f.places[from.left]; p != nil && p.row == nil && !p.awaited && now != nil {
-			delete(f.places, from.left)
+		if p := f.followed[from.left]; p != nil && p.row == nil && !p.awaited && now != nil {
+			delete(f.followed, from.left)
 		}
-		*from = place{last: r.Last, doubts: f.doubts, row: r, awaited: left == asked}
+		*from = keyState{last: r.Last, doubts: f.doubts, row: r, awaited: left == asked}
 		if now != nil {
 			from.last.Fate, from.row = Moved, nil
 		}
 	}
 	if now != nil {
-		f.places[string(now)] = &place{last: r.Last, doubts: f.doubts, row: r, awaited: string(now) == asked, left: left}
+		f.followed[string(now)] = &keyState{last: r.Last, doubts: f.doubts, row: r, awaited: string(now) == asked, left: left}
 	}
 }
 
 func (f *follower) finish() *Outcome {
-	ours := f.places[asked]
+	ours := f.followed[asked]
 	f.Last, f.Doubt = ours.last, f.doubtSince(ours.doubts)
-	for _, p := range f.places {
+	for _, p := range f.followed {
 		r := p.row
 		if r == nil || p != ours && !r.Last.Leaves() && ours.last.Fate != Moved {
 			continue
 		}
 		if r.Asked, r.Doubt = p == ours, f.doubtSince(p.doubts); r.Last.Leaves() {
-			r.freeze(f.doubts)
+			r.markStale(f.doubts)
 		}
 		f.Rows = append(f.Rows, r)
 	}

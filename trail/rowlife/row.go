@@ -7,8 +7,8 @@ import (
 	"logdump/trail/row"
 )
 
-// reshape carries the values over to another definition, by the columns' names. A row that is gone stays as it was.
-func (r *Row) reshape(schema *row.Schema) {
+// redefine carries the values over to another definition, by the columns' names. A row that is gone stays as it was.
+func (r *Row) redefine(schema *row.Schema) {
 	if r == nil || r.schema == schema || r.schema != nil && !r.Last.Leaves() {
 		return
 	}
@@ -55,8 +55,8 @@ func (r *Row) distrustLarge() {
 	}
 }
 
-// freeze marks the values that a doubt has followed.
-func (r *Row) freeze(doubts int64) {
+// markStale marks the values that a doubt has followed.
+func (r *Row) markStale(doubts int64) {
 	for i := range r.Cells {
 		cell := &r.Cells[i]
 		cell.Stale = cell.Kind != row.Absent && cell.doubts != doubts

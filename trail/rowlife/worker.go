@@ -11,47 +11,52 @@ import (
 	"logdump/trail/row"
 )
 
-// asked stands for the key asked for, however a definition spells it. It is too short to be any other key.
+// asked stands for the key asked for, however a definition encodes it. It is too short to be any other key.
 const asked = "?"
 
-type touchKind uint8
+type mentionKind uint8
 
 const (
-	changesRow touchKind = iota
-	removesAll           // a truncate, or DDL that empties the table
-	mayRemove            // DDL that may have moved rows
-	piece                // of a large value of the row before
+	changesRow mentionKind = iota
+	removesAll             // a truncate, or DDL that empties the table
+	mayRemove              // DDL that may have moved rows
+	piece                  // of a large value of the row before
 	redefines
 	unreadable
 )
 
-// touch is a record that bears on the table.
-type touch struct {
+// mention is a record that concerns the table.
+type mention struct {
 	trail.Change
-	kind  touchKind
-	shape *shape
-	why   error // it is unreadable
+	kind     mentionKind
+	tableKey *tableKey
+	why      error // it is unreadable
 	// The old key is the bytes from start to middle, and the new one those up to end.
 	start, middle, end int
 }
 
-// touches is what a chunk holds.
-type touches struct {
-	all      []touch
-	spelling []byte
+// mentions is what a chunk holds.
+type mentions struct {
+	all      []mention
+	keyBytes []byte
 
 	// These are all that the first pass needs.
-	shapes                                       []*shape
-	matters, moves, movesIn, hasRows, endsInOurs bool
+	tableKeys  []*tableKey
+	otherZones zoneKeys
+	// hasRows says that some row of the table changes, hasOurs the one asked for, and endsInOurs that this comes last.
+	hasRows, hasOurs, endsInOurs bool
+	// moves says that an update gives the key or takes it away, and movesIn the former.
+	moves, movesIn bool
+	matters        bool // as in chunkNote
 }
 
 // keys returns a change's key before and after, nil where there is no such row.
-func (f *touches) keys(t *touch) (old, now []byte) {
+func (f *mentions) keys(t *mention) (old, now []byte) {
 	if t.start < t.middle {
-		old = f.spelling[t.start:t.middle]
+		old = f.keyBytes[t.start:t.middle]
 	}
 	if t.middle < t.end {
-		now = f.spelling[t.middle:t.end]
+		now = f.keyBytes[t.middle:t.end]
 	}
 	return old, now
 }
@@ -59,9 +64,9 @@ func (f *touches) keys(t *touch) (old, now []byte) {
 type worker struct {
 	*Search
 	reader *row.KeyReader
-	// shapes has nil for other tables.
-	shapes trail.TableCache[*shape]
-	found  *touches
+	// tableKeys has nil for other tables.
+	tableKeys trail.TableCache[*tableKey]
+	found     *mentions
 }
 
 var (
@@ -69,70 +74,70 @@ var (
 	errNoDecoder = errors.New("its key is in a character set that cannot be decoded; see CHARSET")
 )
 
-func (s *Search) newWorker() trail.Work[touches] {
+func (s *Search) newWorker() trail.Work[mentions] {
 	w := &worker{Search: s, reader: row.NewKeyReader(s.Decoding)}
-	return func(c *trail.Chunk, found *touches) error {
-		*found, w.found = touches{all: found.all[:0], spelling: found.spelling[:0], shapes: found.shapes[:0]}, found
+	return func(c *trail.Chunk, found *mentions) error {
+		*found, w.found = mentions{all: found.all[:0], keyBytes: found.keyBytes[:0], tableKeys: found.tableKeys[:0]}, found
 		for i := range c.Records {
 			rec := &c.Records[i]
-			var sh *shape
+			var k *tableKey
 			if rec.Table != nil && rec.Type != trail.DDL {
-				if sh = w.shapeOf(rec); sh == nil {
+				if k = w.keyOf(rec); k == nil {
 					continue
 				}
 			}
 			change := rec.Change()
 			switch {
-			case rec.Type == trail.Metadata && sh != nil:
-				w.add(touch{Change: change, kind: redefines, shape: sh})
+			case rec.Type == trail.Metadata && k != nil:
+				w.add(mention{Change: change, kind: redefines, tableKey: k})
 			case !rec.IsChange() || rec.Transaction().Ending == trail.Abandon:
 			case change.Record != rec && !change.Outside(): // the second half of an update
-			case sh != nil:
-				w.readChange(change, sh)
+			case k != nil:
+				w.readChange(change, k)
 			case rec.Type == trail.DDL:
 				w.readDDL(change)
 			case rec.LostName():
-				w.add(touch{Change: change, kind: unreadable, why: errLostName})
+				w.add(mention{Change: change, kind: unreadable, why: errLostName})
 			}
 		}
 		return nil
 	}
 }
 
-func (w *worker) shapeOf(rec *trail.Record) *shape {
-	sh, known := w.shapes.Get(rec.Table)
-	if known && sh == nil || !known && !w.Match(rec.Table.Name) {
+func (w *worker) keyOf(rec *trail.Record) *tableKey {
+	k, known := w.tableKeys.Get(rec.Table)
+	if known && k == nil || !known && !w.Match(rec.Table.Name) {
 		if !known {
-			w.shapes.Put(rec.Table, nil)
+			w.tableKeys.Put(rec.Table, nil)
 		}
 		return nil
 	}
-	if schema, err := w.reader.Schema(rec); !known || schema != sh.schema {
-		sh = w.newShape(rec.Table.Name, schema, err)
-		w.shapes.Put(rec.Table, sh)
+	if schema, err := w.reader.Schema(rec); !known || schema != k.schema {
+		k = w.newTableKey(rec.Table.Name, schema, err)
+		w.tableKeys.Put(rec.Table, k)
 	}
-	if shapes := w.found.shapes; len(shapes) == 0 || shapes[len(shapes)-1] != sh {
-		w.found.shapes = append(shapes, sh)
+	if tableKeys := w.found.tableKeys; len(tableKeys) == 0 || tableKeys[len(tableKeys)-1] != k {
+		w.found.tableKeys = append(tableKeys, k)
 	}
-	return sh
+	return k
 }
 
-func (w *worker) add(t touch) {
+func (w *worker) add(t mention) {
 	w.found.matters = w.found.matters || t.kind != changesRow && t.kind != piece
 	if w.Table != "" {
 		w.found.all = append(w.found.all, t)
 	}
 }
 
-func (w *worker) readChange(change trail.Change, sh *shape) {
-	t := touch{Change: change, shape: sh}
+func (w *worker) readChange(change trail.Change, k *tableKey) {
+	t := mention{Change: change, tableKey: k}
 	switch {
 	case change.Type == trail.Truncate:
 		t.kind = removesAll
 	case change.IsPiece():
 		t.kind = piece
-	case sh.misfit != nil:
-		t.kind, t.why = unreadable, sh.misfit
+	case k.misfit != nil:
+		t.kind, t.why = unreadable, k.misfit
 	default:
 		if t.why = w.readKeys(&t); t.why != nil {
 			t.kind = unreadable
@@ -141,7 +146,7 @@ func (w *worker) readChange(change trail.Change, sh *shape) {
 	w.add(t)
 }
 
-func (w *worker) readKeys(t *touch) error {
+func (w *worker) readKeys(t *mention) error {
 	old, now, err := w.reader.Read(t.Change)
 	if err != nil {
 		return err
@@ -149,25 +154,28 @@ func (w *worker) readKeys(t *touch) error {
 		return errNoDecoder
 	}
 	f := w.found
-	t.start = len(f.spelling)
-	was := f.spell(t.shape, old)
-	t.middle = len(f.spelling)
-	is := f.spell(t.shape, now)
-	t.end = len(f.spelling)
-	f.hasRows, f.endsInOurs, f.matters = true, was || is, f.matters || was || is
+	t.start = len(f.keyBytes)
+	was := f.addKey(t.tableKey, old)
+	t.middle = len(f.keyBytes)
+	is := f.addKey(t.tableKey, now)
+	t.end = len(f.keyBytes)
+	f.hasRows, f.endsInOurs, f.hasOurs, f.matters = true, was || is, f.hasOurs || was || is, f.matters || was || is
 	if was != is && old != nil && now != nil {
 		f.moves, f.movesIn = true, f.movesIn || is
 	}
 	return nil
 }
 
-// spell adds a key, and reports whether it is the one asked for.
-func (f *touches) spell(sh *shape, key row.Row) bool {
-	start := len(f.spelling)
-	if f.spelling = sh.schema.AppendKey(f.spelling, key); !bytes.Equal(f.spelling[start:], sh.spelt) {
+// addKey adds a key, and reports whether it is the one asked for.
+func (f *mentions) addKey(k *tableKey, key row.Row) bool {
+	start := len(f.keyBytes)
+	if f.keyBytes = k.schema.AppendKey(f.keyBytes, key); !bytes.Equal(f.keyBytes[start:], k.encoded) {
+		if k.differsByZone(key) {
+			f.otherZones.add(zoneKey{string(f.keyBytes[start:]), k.named(key)})
+		}
 		return false
 	}
-	f.spelling = append(f.spelling[:start], asked...)
+	f.keyBytes = append(f.keyBytes[:start], asked...)
 	return true
 }
 
@@ -187,9 +195,9 @@ func (w *worker) readDDL(change trail.Change) {
 	}
 	empties := len(words) > 0 && (words[0] == "TRUNCATE" || words[0] == "DROP")
 	switch inPart := has("PARTITION", "SUBPARTITION", "PARTITIONS", "SUBPARTITIONS"); {
-	case empties && !inPart && !w.twin:
-		w.add(touch{Change: change, kind: removesAll})
+	case empties && !inPart && !w.hasNamesake:
+		w.add(mention{Change: change, kind: removesAll})
 	case empties, inPart && has("TRUNCATE", "DROP", "EXCHANGE", "DETACH", "SWITCH"), has("FLASHBACK"), has("RENAME") && !has("COLUMN", "CONSTRAINT") && !inPart:
-		w.add(touch{Change: change, kind: mayRemove})
+		w.add(mention{Change: change, kind: mayRemove})
 	}
 }
