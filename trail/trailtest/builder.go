@@ -6,6 +6,7 @@ package trailtest
 
 import (
 	"encoding/binary"
+	"fmt"
 	"time"
 
 	"logdump/trail"
@@ -58,6 +59,11 @@ type Record struct {
 	AuditRBA      uint32
 }
 
+// DDL returns the data of a DDL record on a table.
+func DDL(schema, table, operation, statement string) []byte {
+	return fmt.Appendf(nil, ",B3='%s',,B4='%s',,B5='TABLE',,B6='%s',,C1='%s',", schema, table, operation, statement)
+}
+
 // Builder assembles one file in memory.
 type Builder struct {
 	Form  Form
@@ -92,7 +98,7 @@ func NewBuilder(form Form, seqno int) *Builder {
 	if (form.Order == format.LittleEndian) != form.MixedOrder {
 		b.columns = binary.LittleEndian
 	}
-	b.header(Epoch)
+	b.writeFileHeader(Epoch)
 	return b
 }
 
@@ -105,7 +111,7 @@ func (b *Builder) Add(rec Record) int64 {
 	if rec.Data == nil && rec.Table != nil {
 		rec.Data = b.images(rec)
 	}
-	h := header{Record: rec, origNode: 255, name: []byte{0}}
+	h := recordHeader{Record: rec, origNode: 255, name: []byte{0}}
 	switch {
 	case rec.Table == nil:
 	case b.Form.Metadata:
@@ -134,14 +140,15 @@ func (b *Builder) images(rec Record) []byte {
 	return append(append(data, before...), after...)
 }
 
-type header struct {
+// recordHeader is a record with what its H part needs besides.
+type recordHeader struct {
 	Record
 	partition, origNode byte
 	name                []byte
 	indexes             []byte // in place of AuditRBA
 }
 
-func (b *Builder) frame(h header) int64 {
+func (b *Builder) frame(h recordHeader) int64 {
 	image, count, marker := byte('A'), byte(1), byte(0)
 	if h.Before != nil && h.After == nil {
 		image = 'B'

@@ -10,8 +10,8 @@ const csnSize = 129
 // headerPatches holds the offsets of the header tokens that are set later.
 type headerPatches struct{ created, fileSize, firstCSN, lastCSN, firstTime, lastTime int }
 
-// header writes the file header, which is big-endian in every form.
-func (b *Builder) header(created time.Time) {
+// writeFileHeader is big-endian in every form.
+func (b *Builder) writeFileHeader(created time.Time) {
 	be := binary.BigEndian
 	out := []byte{'F', 0, 0, 0}
 	token := func(id, info byte, value []byte) int {

@@ -39,7 +39,7 @@ func (b *Builder) metadata(name string, kind byte, index int, at time.Time, data
 		rec.Table = &Table{Name: name}
 	}
 	indexes := b.order.AppendUint16(b.order.AppendUint16(nil, 1), uint16(index))
-	b.frame(header{Record: rec, origNode: kind, name: append([]byte(name), 0), indexes: indexes})
+	b.frame(recordHeader{Record: rec, origNode: kind, name: append([]byte(name), 0), indexes: indexes})
 }
 
 func (b *Builder) database(name string) []byte {

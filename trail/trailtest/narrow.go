@@ -39,7 +39,7 @@ func (w *narrow) act() {
 		w.addOrders("VAN", "CANOE", "TRUCK")
 	case 4:
 		for _, order := range w.placed[:3] {
-			before := append(slices.Clone(order[:4]), order[4])
+			before := slices.Clone(order[:5])
 			order[4] = V(w.number(10000, 90000) + ".00")
 			w.emit(Record{Type: trail.UnifiedUpdate, Table: w.orders, Before: before, After: order[:5]})
 		}

@@ -20,12 +20,6 @@ type shop struct {
 	bulk                                                                       []*liveTable
 }
 
-type liveTable struct {
-	*Table
-	rows   []Row
-	lastID int
-}
-
 func newShop(o Options, s *source) *shop {
 	table := func(name string, columns ...format.Column) *liveTable {
 		return &liveTable{Table: &Table{Name: name, Columns: columns}, lastID: 1000}
@@ -159,11 +153,6 @@ func (w *shop) alterCustomers() {
 	w.changes = append(w.changes, Record{Type: trail.DDL, Data: DDL("SALES", "CUSTOMERS", "ALTER", statement)})
 }
 
-// DDL returns the data of a DDL record on a table.
-func DDL(schema, table, operation, statement string) []byte {
-	return fmt.Appendf(nil, ",B3='%s',,B4='%s',,B5='TABLE',,B6='%s',,C1='%s',", schema, table, operation, statement)
-}
-
 func (w *shop) insert(t *liveTable, row Row) {
 	w.emit(Record{Type: trail.Insert, Table: t.Table, After: row})
 	if t == w.orders || t == w.customers || t == w.employees {
@@ -190,11 +179,6 @@ func (w *shop) update(t *liveTable, column int, value Value) Row {
 	}
 	w.emit(rec)
 	return row
-}
-
-func (t *liveTable) newID() string {
-	t.lastID++
-	return strconv.Itoa(t.lastID)
 }
 
 func (w *shop) url() string {

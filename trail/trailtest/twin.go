@@ -29,7 +29,7 @@ func twin() *Builder {
 		data = b.wideToken(nil, 0x30, b.token(data, 9, make([]byte, length-len(data)-10)))
 		b.defined++
 		b.indexes[t] = b.defined
-		b.frame(header{
+		b.frame(recordHeader{
 			Record:   Record{Type: trail.Metadata, TransInd: place, Time: at, Data: data, Table: &Table{Name: t.Name}},
 			origNode: 2, name: append([]byte(t.Name), 0), indexes: []byte{0, 1, 0, byte(b.defined)},
 		})

@@ -33,6 +33,18 @@ func newWorkload(o Options, s *source) (workload, error) {
 	return nil, fmt.Errorf("unknown shape %q", o.Shape)
 }
 
+// liveTable is a table with some of its rows, for later updates and deletes.
+type liveTable struct {
+	*Table
+	rows   []Row
+	lastID int
+}
+
+func (t *liveTable) newID() string {
+	t.lastID++
+	return strconv.Itoa(t.lastID)
+}
+
 // source is the database that a workload runs on: it makes transactions of changes.
 type source struct {
 	random  *rand.Rand
