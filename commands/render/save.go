@@ -48,7 +48,7 @@ func (p *Printer) Lost(l save.Loss) {
 func (p *Printer) Salvaged(s *save.Salvaged, path string) {
 	p.styledLine(p.colors.strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Changes, "change"), path)
 	if s.Shared > 0 {
-		p.Paragraph("", fmt.Sprintf("It also has its part (%s) of %s whose rest is in a neighbouring file.", text.Count(s.SharedChanges, "change"), text.Count(s.Shared, "transaction")))
+		p.Paragraph("", fmt.Sprintf("It also has %s of %s whose rest is in a neighbouring file.", text.Count(s.SharedChanges, "change"), text.Count(s.Shared, "transaction")))
 	}
 	var lost []string
 	if s.LostTransactions > 0 {
