@@ -10,10 +10,7 @@ import (
 	"logdump/trail/row"
 )
 
-const (
-	timeShape = "0000-00-00:00:00:00"
-	dateSize  = len("0000-00-00")
-)
+const dateSize = len("0000-00-00")
 
 // field is a run of decimal digits that counts up to radix.
 type field struct {
@@ -71,15 +68,15 @@ func countDigits(b []byte) (n int) {
 // maskTime masks a date, a time or both. Zeros at the end, such as the midnight
 // of a plain date, stay, so that a time is replaced alike at any precision.
 func (m *Masker) maskTime(value []byte) bool {
-	start := 0 // of the value in timeShape
+	start := 0 // of the value in row.TimeShape
 	if len(value) > 2 && value[2]-'0' > 9 {
 		start = dateSize + 1
 	}
-	size := row.ShapedLength(value, timeShape[start:])
+	size := row.ShapedLength(value, row.TimeShape[start:])
 	if size < len("0000") {
 		return false
 	}
-	if start+size == len(timeShape) && size < len(value) && value[size] == '.' {
+	if start+size == len(row.TimeShape) && size < len(value) && value[size] == '.' {
 		size += 1 + countDigits(value[size+1:])
 	}
 	m.keep(value[:size]) // for the separators
@@ -87,7 +84,7 @@ func (m *Masker) maskTime(value []byte) bool {
 	length, wasReal := significantLength(out, start), isRealDate(out, start)
 	var room [32]field
 	fields := splitFields(room[:0], out[:length], func(at int) uint32 {
-		return [len(timeShape) + 1]uint32{5: 13, 8: 32, 11: 24, 14: 60, 17: 60}[min(start+at, len(timeShape))]
+		return [len(row.TimeShape) + 1]uint32{5: 13, 8: 32, 11: 24, 14: 60, 17: 60}[min(start+at, len(row.TimeShape))]
 	})
 	m.maskFields(fields, ofTime, func() bool { return significantLength(out, start) == length && isRealDate(out, start) == wasReal })
 	m.maskZone(value[size:])
@@ -96,10 +93,10 @@ func (m *Masker) maskTime(value []byte) bool {
 
 func significantLength(b []byte, start int) int {
 	switch length := len(bytes.TrimRight(b, "0.: ")); {
-	case start+length > len(timeShape):
+	case start+length > len(row.TimeShape):
 		return length
 	case start+length > dateSize || start > 0:
-		return min(len(b), len(timeShape)-start)
+		return min(len(b), len(row.TimeShape)-start)
 	}
 	return min(len(b), dateSize)
 }

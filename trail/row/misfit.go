@@ -49,11 +49,11 @@ func (c *ColumnType) misfit(stored []byte, order format.ByteOrder) string {
 	case c.ownLength == 0 && (size < width || size > width+int(c.slack)):
 		return fmt.Sprintf("it has %d bytes, not %d", size, cmp.Or(width, c.InternalLength))
 	case c.storage == asTime:
-		if _, ok := appendTime(nil, stored[c.prefix:]); !ok {
+		if _, ok := appendTime(make([]byte, 0, 64), stored[c.prefix:]); !ok {
 			return "it is not a date or time"
 		}
 	case c.storage == asDigits:
-		if _, ok := AppendNumber(nil, stored[c.prefix:]); !ok {
+		if _, ok := AppendNumber(make([]byte, 0, 64), stored[c.prefix:]); !ok {
 			return "it is not a number"
 		}
 	}

@@ -92,25 +92,25 @@ func (c *ColumnType) appendInteger(dst, b []byte) []byte {
 	return appendScaled(dst, strconv.AppendUint(digits[:0], n, 10), negative, c.Scale)
 }
 
-// timeShape is a whole date and time. A value may be the start or the end of it.
+// TimeShape is a whole date and time. A value may be the start or the end of it.
 const (
-	timeShape = "0000-00-00:00:00:00"
+	TimeShape = "0000-00-00:00:00:00"
 	hourAt    = len("0000-00-00:")
 )
 
 func appendTime(dst, b []byte) ([]byte, bool) {
-	if len(b) == len(timeShape) && isWholeTime(b) {
-		dst = slices.Grow(dst, len(timeShape))[:len(dst)+len(timeShape)]
-		spelt := (*[len(timeShape)]byte)(dst[len(dst)-len(timeShape):])
-		*spelt = [len(timeShape)]byte(b)
+	if len(b) == len(TimeShape) && isWholeTime(b) {
+		dst = slices.Grow(dst, len(TimeShape))[:len(dst)+len(TimeShape)]
+		spelt := (*[len(TimeShape)]byte)(dst[len(dst)-len(TimeShape):])
+		*spelt = [len(TimeShape)]byte(b)
 		spelt[hourAt-1] = ' '
 		return dst, true
 	}
 	for len(b) > 0 && b[len(b)-1]&^' ' == 0 { // blanks and NULs
 		b = b[:len(b)-1]
 	}
-	hasDate := len(b) >= len(timeShape) && isWholeTime(b) || fitsShape(b, timeShape)
-	if len(b) < 4 || !text.IsPlain(b) || !hasDate && !fitsShape(b, timeShape[hourAt:]) {
+	hasDate := len(b) >= len(TimeShape) && isWholeTime(b) || fitsShape(b, TimeShape)
+	if len(b) < 4 || !text.IsPlain(b) || !hasDate && !fitsShape(b, TimeShape[hourAt:]) {
 		return dst, false
 	}
 	dst = append(dst, b...)
