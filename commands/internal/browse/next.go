@@ -3,6 +3,7 @@ package browse
 import (
 	"errors"
 	"io"
+	"sync"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
@@ -36,8 +37,14 @@ func skip(c *call.Call, args *skipArgs) error {
 	return err
 }
 
+// spareReadings keeps the collector idle while a script sends a NEXT for every record.
+var spareReadings = sync.Pool{New: func() any { return new(reading) }}
+
 func next(c *call.Call, args *call.CountArg) error {
-	return (&reading{left: args.N.Or(1), filtered: true, eachRecord: true, show: show}).read(c)
+	r, _ := spareReadings.Get().(*reading)
+	defer spareReadings.Put(r)
+	*r = reading{left: args.N.Or(1), filtered: true, eachRecord: true, show: show}
+	return r.read(c)
 }
 
 func previous(c *call.Call, args *call.CountArg) error {
