@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/trail/text"
 )
 
 // Path is a file's path among other arguments. One with a blank, a comma or a ! needs quotes.
@@ -39,7 +39,7 @@ func Paths(paths []Path) []string {
 	return values
 }
 
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+|\{\w+\})`) })
+var variable = text.LazyRegexp(`\$(\w+|\{\w+\})`)
 
 // Path returns the text as a file's path, with ~ and $NAME replaced. A name that is
 // not set stays, and so does all of the path if a file has that very name.

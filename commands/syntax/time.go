@@ -62,14 +62,10 @@ func ParseTime(typed string) (*Time, error) {
 const zoneShape = `(Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?)`
 
 var (
-	timeShape = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:(\d{4}|\d\d)[-/](\d\d?)[-/](\d\d?)(?:\s+|[T:]|$))?` +
-			`(?:(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d{3}\.\d{3}|\d{1,9}))?)?\s*([AP]M)?\s*` + zoneShape + `?)?)?$`)
-	})
+	timeShape = text.LazyRegexp(`(?i)^(?:(\d{4}|\d\d)[-/](\d\d?)[-/](\d\d?)(?:\s+|[T:]|$))?` +
+		`(?:(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d{3}\.\d{3}|\d{1,9}))?)?\s*([AP]M)?\s*` + zoneShape + `?)?)?$`)
 	// oracleShape is how Oracle's tools show a date, as in 02-MAR-26 02.05.00.000000 PM.
-	oracleShape = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(\d\d?)[-/]([A-Z]{3})[-/](\d{4}|\d\d)(?:(?:\s+|:)(\d\d?)[.:](\d\d)[.:]?|$|\s)`)
-	})
+	oracleShape = text.LazyRegexp(`(?i)^(\d\d?)[-/]([A-Z]{3})[-/](\d{4}|\d\d)(?:(?:\s+|:)(\d\d?)[.:](\d\d)[.:]?|$|\s)`)
 )
 
 // yearFirst rewrites Oracle's form of a time as ours.

@@ -3,13 +3,12 @@ package where
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"logdump/filter"
+	"logdump/trail/text"
 )
 
 // Mistake is an error at one place of a condition.
@@ -42,7 +41,7 @@ func Locate(err error, text string) error {
 	return mistake
 }
 
-var expectsValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:[=<>]|\bIN\s*\([^()]*|\bBETWEEN)\s*$`) })
+var expectsValue = text.LazyRegexp(`(?i)(?:[=<>]|\bIN\s*\([^()]*|\bBETWEEN)\s*$`)
 
 // unexpected explains the token at which the grammar stopped, by the one before it.
 func unexpected(tokens []token, at int) error {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,9 +25,9 @@ type TogetherFile struct {
 
 var (
 	// The separators of spreadsheets in other countries, and of psql, count as commas.
-	separators = regexp.MustCompile(` *[,;|\t]`)
+	separators = text.LazyRegexp(` *[,;|\t]`)
 	quotes     = strings.NewReplacer(`"`, "", "`", "")
-	twoNames   = regexp.MustCompile(`\S\.\S+\s+\S+\.\S`)
+	twoNames   = text.LazyRegexp(`\S\.\S+\s+\S+\.\S`)
 )
 
 // ReadTogether reads such a file.
@@ -59,7 +58,7 @@ func ReadTogether(path string) (*TogetherFile, error) {
 }
 
 func (f *TogetherFile) add(line string) error {
-	cells := csv.NewReader(strings.NewReader(separators.ReplaceAllString(line, ",")))
+	cells := csv.NewReader(strings.NewReader(separators().ReplaceAllString(line, ",")))
 	cells.LazyQuotes, cells.TrimLeadingSpace = true, true
 	row, err := cells.Read()
 	if err == io.EOF {
@@ -68,7 +67,7 @@ func (f *TogetherFile) add(line string) error {
 	var names []string
 	for _, cell := range row {
 		// A cell's quotes only guard blanks and commas, as a name here ignores case.
-		if cell = strings.Trim(quotes.Replace(strings.TrimSpace(cell)), " '"); twoNames.MatchString(cell) {
+		if cell = strings.Trim(quotes.Replace(strings.TrimSpace(cell)), " '"); twoNames().MatchString(cell) {
 			return fmt.Errorf("cannot tell whether %q is one name or two: put commas between the tables", cell)
 		} else if cell != "" {
 			names = append(names, cell)

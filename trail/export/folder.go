@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -159,7 +158,7 @@ func fileNames(layouts []*layout) []string {
 }
 
 // windowsDevice matches the names that are devices on Windows, whatever follows the dot.
-var windowsDevice = regexp.MustCompile(`^(?i:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|COM.|LPT.)(\.|$)`)
+var windowsDevice = text.LazyRegexp(`^(?i:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|COM.|LPT.)(\.|$)`)
 
 // safeFileName spells all but letters, digits and _ # $ . - as % and hex.
 func safeFileName(table string) string {
@@ -168,7 +167,7 @@ func safeFileName(table string) string {
 	for i := 0; i < len(table) && len(b) < longest; {
 		r, size := utf8.DecodeRuneInString(table[i:])
 		isSafe := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '#' || r == '$' || i > 0 && (r == '.' || r == '-')
-		if isSafe && !text.IsControl(r) && (i > 0 || !windowsDevice.MatchString(table)) {
+		if isSafe && !text.IsControl(r) && (i > 0 || !windowsDevice().MatchString(table)) {
 			b, i = append(b, table[i:i+size]...), i+size
 		} else {
 			b, i = fmt.Appendf(b, "%%%02X", table[i]), i+1

@@ -1,11 +1,11 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
 	"logdump/trail/format"
+	"logdump/trail/text"
 )
 
 // layout says what to do with each token of a run. Any other stays zeros.
@@ -122,12 +122,12 @@ func (m *Masker) counted(b *[]byte, order format.ByteOrder) []byte {
 	return all[2:end]
 }
 
-var offsetZone = regexp.MustCompile(`^(GMT|UTC)?([+-]\d\d?(:?\d\d)?)?$`)
+var offsetZone = text.LazyRegexp(`^(GMT|UTC)?([+-]\d\d?(:?\d\d)?)?$`)
 
 // timeZone keeps what is one, since it is needed to read the times.
 func (m *Masker) timeZone(value []byte, order format.ByteOrder) {
 	name := m.counted(&value, order)
-	if _, err := time.LoadLocation(string(name)); err == nil || offsetZone.Match(name) {
+	if _, err := time.LoadLocation(string(name)); err == nil || offsetZone().Match(name) {
 		m.keep(name)
 	} else {
 		m.replace(name)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/hex"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -109,11 +108,11 @@ func (m *Masker) hashRunes(content []byte) {
 	}
 }
 
-var guid = regexp.MustCompile(`^\{?[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}\}? *$`)
+var guid = text.LazyRegexp(`^\{?[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}\}? *$`)
 
 // maskGUID fails for text that is not a GUID.
 func (m *Masker) maskGUID(value []byte) bool {
-	if !guid.Match(value) {
+	if !guid().Match(value) {
 		return false
 	}
 	var random [16]byte

@@ -3,11 +3,11 @@ package mask
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
 	"time"
 
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
 const dateSize = len("0000-00-00")
@@ -113,7 +113,7 @@ func isRealDate(b []byte, start int) bool {
 		(day <= 28 || time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC).Day() == int(day))
 }
 
-var zoneOffset = regexp.MustCompile(`^( ?)([+-]\d\d)(?:(:?)(00|15|30|45))?$`)
+var zoneOffset = text.LazyRegexp(`^( ?)([+-]\d\d)(?:(:?)(00|15|30|45))?$`)
 
 // maskZone masks what follows a time. An offset becomes another, and a name UTC.
 func (m *Masker) maskZone(rest []byte) {
@@ -127,7 +127,7 @@ func (m *Masker) maskZone(rest []byte) {
 	for i := range out {
 		out[i] = ' '
 	}
-	parts := zoneOffset.FindSubmatch(zone)
+	parts := zoneOffset().FindSubmatch(zone)
 	if parts == nil {
 		if len(out) >= len(" UTC") {
 			copy(out, " UTC")

@@ -2,7 +2,9 @@
 // below it each read one kind of file.
 package ogg
 
-import "regexp"
+import (
+	"logdump/trail/text"
+)
 
 // Kind is a kind of process, as GGSCI's commands and parameter files name it.
 type Kind string
@@ -13,7 +15,7 @@ const (
 	Extract  Kind = "EXTRACT"
 )
 
-var groupName = regexp.MustCompile(`^[\w$#-]+$`)
+var groupName = text.LazyRegexp(`^[\w$#-]+$`)
 
 // IsGroupName reports whether a name can go into a GGSCI command as it is.
-func IsGroupName(name string) bool { return groupName.MatchString(name) }
+func IsGroupName(name string) bool { return groupName().MatchString(name) }

@@ -3,10 +3,11 @@ package sql
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"logdump/trail/text"
 )
 
 // Zone is a time zone: an offset or a region. The zero Zone is none.
@@ -21,16 +22,16 @@ func (z Zone) String() string { return z.name }
 func (z Zone) location() *time.Location { return time.FixedZone(z.name, z.seconds) }
 
 var (
-	offsetPattern = regexp.MustCompile(`^(?i:(?:GMT|UTC|Z) *)?(?:([+-]?)([01]?\d)(?::?([0-5]\d))?)?$`)
-	regionPattern = regexp.MustCompile(`^[A-Za-z][\w/+-]{0,63}$`)
+	offsetPattern = text.LazyRegexp(`^(?i:(?:GMT|UTC|Z) *)?(?:([+-]?)([01]?\d)(?::?([0-5]\d))?)?$`)
+	regionPattern = text.LazyRegexp(`^[A-Za-z][\w/+-]{0,63}$`)
 )
 
 // parseZone reads the forms that trails have: GMT, +09:00, GMT+09:00 and Asia/Seoul.
 func parseZone(name string) (*Zone, error) {
 	name = strings.TrimSpace(name)
-	offset := offsetPattern.FindStringSubmatch(name)
+	offset := offsetPattern().FindStringSubmatch(name)
 	switch {
-	case offset == nil && regionPattern.MatchString(name):
+	case offset == nil && regionPattern().MatchString(name):
 		return &Zone{name: name}, nil
 	case offset == nil:
 		return nil, fmt.Errorf("the time zone %q is neither an offset nor a region", name)

@@ -2,12 +2,12 @@ package site
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"logdump/trail/balance"
 	"logdump/trail/ogg"
+	"logdump/trail/text"
 )
 
 // Step is one thing to do, with its commands.
@@ -68,10 +68,10 @@ func (p *Proposal) replicatSteps(trail string) []Step {
 	return steps
 }
 
-var plainPath = regexp.MustCompile(`^[\w./:\\-]+$`)
+var plainPath = text.LazyRegexp(`^[\w./:\\-]+$`)
 
 func shellWord(path string) string {
-	if plainPath.MatchString(path) {
+	if plainPath().MatchString(path) {
 		return path
 	}
 	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"

@@ -2,13 +2,13 @@ package weigh
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"logdump/trail"
 	"logdump/trail/balance"
 	"logdump/trail/format"
+	"logdump/trail/text"
 )
 
 // ddlSeen collects what DDL is about. Its records name no catalog.
@@ -34,8 +34,8 @@ type ddlObject struct {
 }
 
 var (
-	word           = regexp.MustCompile(`[\pL\pN_$#]+`)
-	touchesSeveral = regexp.MustCompile(`(?i)\b(RENAME|EXCHANGE|CASCADE)\b|^\s*(DROP|TRUNCATE)\b.*,`)
+	word           = text.LazyRegexp(`[\pL\pN_$#]+`)
+	touchesSeveral = text.LazyRegexp(`(?i)\b(RENAME|EXCHANGE|CASCADE)\b|^\s*(DROP|TRUNCATE)\b.*,`)
 )
 
 func (d *ddlSeen) add(rec *trail.Record, taken bool) {
@@ -59,8 +59,8 @@ func (d *ddlSeen) add(rec *trail.Record, taken bool) {
 		o := d.objects[objectOf(parts)]
 		o.taken = o.taken || taken && (kind == "TABLE" || kind == "SEQUENCE")
 	}
-	if unplaced := len(schema) == 0 || len(name) == 0; unplaced && (kind == "" || kind == "TABLE" || kind == "INDEX") || touchesSeveral.Match(statement) {
-		for _, w := range word.FindAll(statement, -1) {
+	if unplaced := len(schema) == 0 || len(name) == 0; unplaced && (kind == "" || kind == "TABLE" || kind == "INDEX") || touchesSeveral().Match(statement) {
+		for _, w := range word().FindAll(statement, -1) {
 			d.words[strings.ToUpper(string(w))] = true
 		}
 	}

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"logdump/trail/ogg"
 
 	"github.com/agnivade/levenshtein"
+
+	"logdump/trail/text"
 )
 
 // interpreter builds a File from one parameter after another.
@@ -74,7 +75,7 @@ func (in *interpreter) other(at Place, keyword, value string) error {
 		return at.Errorf("%s changes how the mapping is read, and cannot be followed", keyword)
 	case !isPrintable(keyword):
 		return at.Errorf("the line starts with a control character, such as a terminal's colour code, or with text that is not UTF-8")
-	case suspectKeyword.MatchString(keyword), restOfName.MatchString(value), isMisspeltStatement(keyword, value):
+	case suspectKeyword().MatchString(keyword), restOfName().MatchString(value), isMisspeltStatement(keyword, value):
 		return at.Errorf("this parameter is not known, and may bear on mapping")
 	}
 	return nil
@@ -104,12 +105,12 @@ func (in *interpreter) setSwitch(s Switch, on bool) {
 	}
 }
 
-var columnRule = regexp.MustCompile(`(?i)^(NAMES\s+[^\s=]+\s*=\s*\S+|(PREFIX|SUFFIX)\s+\S+|RESET)$`)
+var columnRule = text.LazyRegexp(`(?i)^(NAMES\s+[^\s=]+\s*=\s*\S+|(PREFIX|SUFFIX)\s+\S+|RESET)$`)
 
 // columnRule takes a COLMATCH. The rules add up until RESET, and count as one switch.
 func (in *interpreter) columnRule(at Place, rule string) error {
 	switch {
-	case !columnRule.MatchString(rule) || !isPrintable(rule):
+	case !columnRule().MatchString(rule) || !isPrintable(rule):
 		return at.Errorf("COLMATCH takes NAMES a = b, PREFIX, SUFFIX or RESET")
 	case len(in.colmatch.Set) > 64<<10:
 		return at.Errorf("the COLMATCH rules pass the limit of 64 kB")

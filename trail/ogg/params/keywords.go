@@ -1,11 +1,11 @@
 package params
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"logdump/trail/ogg"
+	"logdump/trail/text"
 )
 
 // Switch is a parameter that holds for the statements after it, and is not at its default.
@@ -68,16 +68,16 @@ var (
 	// harmless lists the parameters that look as if they bore on mapping.
 	harmless = strings.Fields("COMMENT GETENV MAP_PARALLELISM")
 
-	suspectKeyword = regexp.MustCompile(`^(NO)?(MAP|TABLE|SEQUENCE|GET|IGNORE|INSERT|UPDATE|MACRO)|EXCLUDE|INCLUDE|CATALOG|^[^A-Z_]`)
-	statementText  = regexp.MustCompile(`(?i)(^|[\s,])(TARGET\s+\S+\.|(MAP|TABLE|SEQUENCE|MAPEXCLUDE|TABLEEXCLUDE)\s+\S+\.\S+\s*(,|$))`)
-	quotedText     = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"`)
+	suspectKeyword = text.LazyRegexp(`^(NO)?(MAP|TABLE|SEQUENCE|GET|IGNORE|INSERT|UPDATE|MACRO)|EXCLUDE|INCLUDE|CATALOG|^[^A-Z_]`)
+	statementText  = text.LazyRegexp(`(?i)(^|[\s,])(TARGET\s+\S+\.|(MAP|TABLE|SEQUENCE|MAPEXCLUDE|TABLEEXCLUDE)\s+\S+\.\S+\s*(,|$))`)
+	quotedText     = text.LazyRegexp(`'[^'\n]*'|"[^"\n]*"`)
 	// restOfName finds a line that starts with a table, as after a stray semicolon.
-	restOfName = regexp.MustCompile(`^\.[\w"*]`)
+	restOfName = text.LazyRegexp(`^\.[\w"*]`)
 )
 
 // holdsStatement finds a statement in the line of another parameter, as after a stray & or a misspelt MAP.
 func holdsStatement(value string) bool {
-	return statementText.MatchString(quotedText.ReplaceAllString(value, "x"))
+	return statementText().MatchString(quotedText().ReplaceAllString(value, "x"))
 }
 
 func isLogin(keyword string) bool { return slices.Contains(logins, keyword) }

@@ -1,8 +1,9 @@
 package params
 
 import (
-	"regexp"
 	"strings"
+
+	"logdump/trail/text"
 )
 
 type macro struct {
@@ -10,7 +11,7 @@ type macro struct {
 	body       string
 }
 
-var macroHead = regexp.MustCompile(`(?i)^\s*#(\w+)[\s&]*(?:PARAMS\s*\(([\s&,#\w]*)\)[\s&]*)?\bBEGIN\b`)
+var macroHead = text.LazyRegexp(`(?i)^\s*#(\w+)[\s&]*(?:PARAMS\s*\(([\s&,#\w]*)\)[\s&]*)?\bBEGIN\b`)
 
 // define reads what follows the word MACRO, and returns its length.
 func (r *reader) define(s string) (int, error) {
@@ -33,10 +34,10 @@ func (r *reader) define(s string) (int, error) {
 	return 0, r.start.Errorf("this MACRO has no END;")
 }
 
-var nestedMacro = regexp.MustCompile(`(?im)^\s*MACRO\s+#`)
+var nestedMacro = text.LazyRegexp(`(?im)^\s*MACRO\s+#`)
 
 func (r *reader) addMacro(definition string) error {
-	head := macroHead.FindStringSubmatch(definition)
+	head := macroHead().FindStringSubmatch(definition)
 	if head == nil {
 		return r.start.Errorf("a macro must have the form MACRO #name [PARAMS (#a, #b)] BEGIN ... END;")
 	}
@@ -46,7 +47,7 @@ func (r *reader) addMacro(definition string) error {
 	}
 	name := strings.ToUpper(head[1])
 	switch earlier := r.macros[name]; {
-	case nestedMacro.MatchString(m.body):
+	case nestedMacro().MatchString(m.body):
 		return r.start.Errorf("this MACRO has no END; before the next one")
 	case earlier != nil && earlier.body != m.body:
 		return r.start.Errorf("this macro is already defined, with another text")

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -229,7 +228,7 @@ func (r *reader) end() error {
 		return nil
 	case keyword != "INCLUDE" && keyword != "OBEY":
 		return r.interpret(r.start, keyword, rest)
-	case ddlOption.MatchString(rest):
+	case ddlOption().MatchString(rest):
 		return r.start.Errorf("this INCLUDE is a part of DDL, so the line before it must end with &")
 	case rest == "" || strings.ContainsAny(rest, " \n") && quotedLength(rest) != len(rest):
 		return r.start.Errorf("%s takes the name of one file", keyword)
@@ -238,9 +237,9 @@ func (r *reader) end() error {
 }
 
 var (
-	ddlOption = regexp.MustCompile(`(?i)^(MAPPED|UNMAPPED|OTHER|ALL|OBJNAME|OBJTYPE|OPTYPE|INSTR\w*)($|[\s,])`)
+	ddlOption = text.LazyRegexp(`(?i)^(MAPPED|UNMAPPED|OTHER|ALL|OBJNAME|OBJTYPE|OPTYPE|INSTR\w*)($|[\s,])`)
 	// parameterInString finds a parameter inside a string, which a missing quote has made run on.
-	parameterInString = regexp.MustCompile(`(?im)\n\s*(MAP|MAPEXCLUDE|TABLE|TABLEEXCLUDE|SEQUENCE|INCLUDE|OBEY|USERID|USERIDALIAS|SOURCEDB|TARGETDB)\s`)
+	parameterInString = text.LazyRegexp(`(?im)\n\s*(MAP|MAPEXCLUDE|TABLE|TABLEEXCLUDE|SEQUENCE|INCLUDE|OBEY|USERID|USERIDALIAS|SOURCEDB|TARGETDB)\s`)
 )
 
 // quotedLength returns the length of the string that s starts with, or 0 if its line has no closing quote.
@@ -258,7 +257,7 @@ func quotedLength(s string) int {
 func (r *reader) quoted(s string) (int, error) {
 	n := max(quotedLength(s), 1)
 	if n == 1 && r.inStatement() {
-		if n = strings.IndexByte(s[1:], s[0]) + 2; n == 1 || parameterInString.MatchString(s[:n]) {
+		if n = strings.IndexByte(s[1:], s[0]) + 2; n == 1 || parameterInString().MatchString(s[:n]) {
 			return 0, r.at.Errorf("a quote is not closed")
 		}
 	}

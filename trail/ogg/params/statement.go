@@ -2,7 +2,6 @@ package params
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -70,7 +69,7 @@ var (
 	parseItems   = grammar[itemsGrammar]()
 	parseRange   = grammar[rangeGrammar]()
 
-	ignoringEvent = regexp.MustCompile(`(?i)[(,\s](IGNORE|DISCARD)\b`)
+	ignoringEvent = text.LazyRegexp(`(?i)[(,\s](IGNORE|DISCARD)\b`)
 )
 
 // maxRanges bounds the ranges of one set.
@@ -138,7 +137,7 @@ func (s *Statement) add(c Clause) error {
 	case (c.Keyword == "FILTER" || c.Keyword == "WHERE") && strings.Contains(strings.ToUpper(c.Value), "@RANGE"):
 		return s.setRange(c)
 	case c.Keyword == "EVENTACTIONS":
-		s.OnlyEvents = s.OnlyEvents || ignoringEvent.MatchString(quotedText.ReplaceAllString(c.Value, ""))
+		s.OnlyEvents = s.OnlyEvents || ignoringEvent().MatchString(quotedText().ReplaceAllString(c.Value, ""))
 	}
 	s.Clauses = append(s.Clauses, c)
 	return nil
@@ -180,7 +179,7 @@ func (s *Statement) KeyColumns() (columns []string) {
 }
 
 // secret finds a login inside a clause: in a shell command, in SQL, or on a line that a missing parenthesis took in.
-var secret = regexp.MustCompile(`(?im)IDENTIFIED\s+BY|\bSHELL\b.*(\w/\S+@|sqlplus|\s-p\S|passw|pwd)|^(USERID|SOURCEDB|TARGETDB)\s+\w|` +
+var secret = text.LazyRegexp(`(?im)IDENTIFIED\s+BY|\bSHELL\b.*(\w/\S+@|sqlplus|\s-p\S|passw|pwd)|^(USERID|SOURCEDB|TARGETDB)\s+\w|` +
 	`['"][^'"]*(passw\w*|pwd)\s*=\s*[^\s:?'"]|PASSWORD\s+["'\w][^\s,]*\s*($|,|\)|ENCRYPTKEY|AES|BLOWFISH)`)
 
 // Text returns the statement for a parameter file. It fails for one that is not safe to print.
@@ -212,7 +211,7 @@ func isControl(r rune) bool { return r != '\n' && r != '\t' && text.IsControl(r)
 func mayHoldLogin(c Clause) bool {
 	// The plain search spares most clauses the slow one.
 	upper := strings.ToUpper(c.Value)
-	return slices.ContainsFunc(loginWords, func(w string) bool { return strings.Contains(upper, w) }) && secret.MatchString(c.Value)
+	return slices.ContainsFunc(loginWords, func(w string) bool { return strings.Contains(upper, w) }) && secret().MatchString(c.Value)
 }
 
 var loginWords = slices.Concat(logins, []string{"IDENTIFIED", "SHELL", "PASSW", "PWD"})

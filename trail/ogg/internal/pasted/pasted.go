@@ -12,13 +12,14 @@ import (
 	"unicode"
 
 	"logdump/trail"
+	"logdump/trail/text"
 )
 
 // Text has one character for each run of white space: a blank, or a line end
 // if the run held one. A line end may stand for a blank, or for nothing.
 type Text string
 
-var colorCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })
+var colorCode = text.LazyRegexp("\x1b\\[[0-9;]*[mK]")
 
 // Normalize makes a Text. It drops the colours of a recorded terminal.
 func Normalize(s string) Text {
@@ -94,7 +95,7 @@ var fields = map[string]string{
 	"<end>": `(?:$|[ \n.)]|,[^\d])`,
 }
 
-var patternPart = regexp.MustCompile(`<[a-z.]+>|.`)
+var patternPart = text.LazyRegexp(`<[a-z.]+>|.`)
 
 // Pattern is a form of output. Its words match in any case. {a|b} is a choice,
 // {a|} is optional, and ^ is the text's start.
@@ -103,7 +104,7 @@ type Pattern struct{ compiled func() *regexp.Regexp }
 // New returns a pattern, which is compiled when it is first used.
 func New(form string) Pattern {
 	return Pattern{sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)" + patternPart.ReplaceAllStringFunc(form, expression))
+		return regexp.MustCompile("(?i)" + patternPart().ReplaceAllStringFunc(form, expression))
 	})}
 }
 
