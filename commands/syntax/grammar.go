@@ -89,11 +89,8 @@ func (tokenTypes) Symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{"EOF": lexer.EOF, "Word": word, "Quoted": quoted, "Punctuation": punctuation}
 }
 
-func (tokenTypes) Lex(_ string, r io.Reader) (lexer.Lexer, error) {
-	text, err := io.ReadAll(r)
-	s, _ := cutStatement("command " + string(text))
-	return &tokenStream{s.tokens, len(s.Text)}, errors.Join(err, s.err)
-}
+// Lex is never called: a parser is given Split's tokens.
+func (tokenTypes) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, errors.ErrUnsupported }
 
 type tokenStream struct {
 	tokens []lexer.Token
