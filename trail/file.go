@@ -43,6 +43,11 @@ func (f *File) ModTime() time.Time {
 	return f.source.Info.ModTime()
 }
 
+func (f *File) created() Timestamp {
+	created, _ := f.Header.Field(format.KeyCreationTime).Number()
+	return Timestamp(created)
+}
+
 // Bytes returns up to n raw bytes from rba on, valid as long as the file's records.
 func (f *File) Bytes(rba, n int64) []byte {
 	rest := f.data[min(rba, f.Size()):]
@@ -74,10 +79,12 @@ func (f *File) detectOrder(p *progress) error {
 
 // read makes rec the record at rba, but for its table, and reports whether there is one.
 func (f *File) read(rba int64, rec *Record) bool {
-	if !rec.decode(f.data[rba:], f.order) {
-		if rba != 0 || f.Header == nil {
-			return false
-		}
+	switch shape := rec.frame.Decode(f.data[rba:], f.order); {
+	case shape != frame.Bad:
+		rec.readFields((*recordStart)(f.data[rba:]), shape, f.order)
+	case rba != 0 || f.Header == nil:
+		return false
+	default:
 		size := uint16(f.Header.Size()) // it has no parts
 		rec.frame = frame.Frame{Length: size, NameEnd: size, DataAt: format.MarkerSize, DataEnd: size - format.MarkerSize}
 		rec.Type, rec.order, rec.transInd, rec.flags = FileHeader, f.Header.Order(), 0, 0

@@ -10,15 +10,12 @@ import (
 // ErrNoColumns is returned for a record whose data is not meant to be a column list.
 var ErrNoColumns = errors.New("the record holds no column list")
 
-var holdsColumns = [FileHeader + 1]bool{
-	Insert: true, Delete: true, Upsert: true, Update: true, FieldComp: true,
-	PKUpdate: true, PKUpdate32: true, UnifiedUpdate: true, UnifiedPKUpdate: true,
+func (t IOType) holdsColumns() bool {
+	return t == Insert || t == Delete || t == Upsert || t.IsUpdate() && t != UpdateComp
 }
 
 // HasColumns reports whether the record's data is meant to be one or two column lists.
-func (r *Record) HasColumns() bool {
-	return holdsColumns[r.Type] && r.fields()[atPartition]&flagColumnList != 0 && r.fields()[atContinued] == 0
-}
+func (r *Record) HasColumns() bool { return r.flags&hasColumns != 0 }
 
 // Images splits the data into its column lists, and checks their lengths.
 // For a key update, before holds the old key.

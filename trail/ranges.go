@@ -24,6 +24,8 @@ type byteRange struct {
 	next     int      // the first in buffer that the stitcher has not passed
 	metadata []int    // the places of such records in buffer
 	ahead    prefetcher
+	// isDense says that the last range had short records, whose walk the processor foresees by itself.
+	isDense bool
 }
 
 // prefetcher reads a byte of each cache line ahead of a walk. A record's place is known
@@ -58,9 +60,11 @@ func (b *byteRange) frame() {
 		b.clear()
 		// A run that breaks off this early may be a value that looks like records.
 		if at = b.frameFrom(start, order); at-b.from > frame.MaxRecord {
-			return
+			break
 		}
 	}
+	const shortRecord = 256 // four cache lines
+	b.isDense = int64(len(b.buffer)-headroom)*shortRecord > b.to-b.from
 }
 
 func (b *byteRange) clear() {
@@ -68,28 +72,37 @@ func (b *byteRange) clear() {
 }
 
 func (b *byteRange) frameFrom(at int64, order format.ByteOrder) (end int64) {
-	data, records := b.source.Data, b.buffer
 	b.ahead.reached = at
-	for at < b.to {
-		n := len(records)
-		if n == cap(records) {
-			records = slices.Grow(records, n)
+	for {
+		if len(b.buffer) == cap(b.buffer) {
+			b.buffer = slices.Grow(b.buffer, len(b.buffer))
 		}
-		records = records[:n+1]
-		rec, rest := &records[n], data[at:]
-		b.ahead.keepAhead(data, at)
-		if !rec.decode(rest, order) {
-			records = records[:n]
+		n, end := b.fill(b.buffer[len(b.buffer):cap(b.buffer)], at, order)
+		if b.buffer, at = b.buffer[:len(b.buffer)+n], end; len(b.buffer) < cap(b.buffer) {
+			return at
+		}
+	}
+}
+
+// fill frames records into the free end of the buffer. It returns how many, and where the last one ends.
+func (b *byteRange) fill(records []Record, at int64, order format.ByteOrder) (n int, end int64) {
+	data := b.source.Data
+	for ; n < len(records) && at < b.to; n++ {
+		if !b.isDense {
+			b.ahead.keepAhead(data, at)
+		}
+		rec, rest := &records[n], data[at:len(data):len(data)]
+		rec.Position = Position{b.seqno, at}
+		shape := rec.frame.Decode(rest, order)
+		if shape == frame.Bad {
 			break
 		}
-		if rec.Type == Metadata {
-			b.metadata = append(b.metadata, n)
+		rec.readFields((*recordStart)(rest), shape, order)
+		if at += int64(rec.frame.Length); rec.Type == Metadata {
+			b.metadata = append(b.metadata, len(b.buffer)+n)
 		}
-		rec.Position = Position{b.seqno, at}
-		at += int64(rec.frame.Length)
 	}
-	b.buffer = records
-	return at
+	return n, at
 }
 
 // hasRecordAt reports whether one of the records starts at p. Positions are asked for in order.

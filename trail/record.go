@@ -67,40 +67,60 @@ type Record struct {
 }
 
 // recordFlags spare most jobs a second look at the file.
-type recordFlags uint8
+type recordFlags uint16
 
 const (
 	isChange recordFlags = 1 << iota
+	isBefore
+	hasColumns // in the place of flagColumnList
+	isIndexed  // in the place of flagTableIndex
 	isFirst
 	isLast
-	isBefore
-	isIndexed
+	isUsual // its frame has that shape
 	isInDoubt
 	isOutside
 )
 
-// decode makes r the record that b starts with, but for its place and its table.
-func (r *Record) decode(b []byte, order format.ByteOrder) bool {
-	if !r.frame.Decode(b, order) {
-		return false
-	}
-	fields := (*[atName + 2]byte)(b[frame.FieldsAt:])
-	r.Type, r.transInd, r.index, r.order = IOType(fields[atIOType]), TransInd(fields[atTransInd]), order.Uint16(fields[atName:]), order
-	var flags recordFlags
-	if r.Type.IsChange() {
-		flags = placeFlags[r.transInd] | isChange
-	}
-	if fields[atBeforeAfter] == 'B' {
+// recordStart reaches to the end of a table's index.
+type recordStart [frame.NameAt + 2]byte
+
+// readFields completes a record whose frame b starts with, but for its place and its table.
+func (r *Record) readFields(b *recordStart, shape frame.Shape, order format.ByteOrder) {
+	fields := b[frame.FieldsAt:]
+	flags := isChange | placeFlags[fields[atTransInd]] | recordFlags(fields[atPartition]&(flagColumnList|flagTableIndex))
+	if flags &= typeFlags[fields[atIOType]]; fields[atBeforeAfter] == 'B' {
 		flags |= isBefore
 	}
-	if fields[atPartition]&flagTableIndex != 0 && r.Type != Metadata && r.frame.NameEnd >= frame.NameAt+2 {
-		flags |= isIndexed
+	if shape == frame.Usual {
+		flags |= isUsual
 	}
-	r.flags = flags
-	return true
+	if fields[atContinued] != 0 {
+		flags &^= hasColumns
+	}
+	if r.frame.NameEnd < frame.NameAt+2 {
+		flags &^= isIndexed
+	}
+	r.Type, r.transInd, r.index = IOType(fields[atIOType]), TransInd(fields[atTransInd]), order.Uint16(fields[atName:])
+	r.order, r.flags = order, flags
 }
 
 var placeFlags = [256]recordFlags{First: isFirst, Last: isLast, Only: isFirst | isLast}
+
+// typeFlags is those that a record of each type can have.
+var typeFlags = func() (flags [256]recordFlags) {
+	for t := range FileHeader {
+		if t != Metadata {
+			flags[t] = isIndexed
+		}
+		if t.IsChange() {
+			flags[t] |= isChange | isFirst | isLast
+		}
+		if t.holdsColumns() {
+			flags[t] |= hasColumns
+		}
+	}
+	return flags
+}()
 
 // fields returns the fixed part of H. The file header has none.
 func (r *Record) fields() *[atName]byte { return (*[atName]byte)(r.file.data[r.RBA+frame.FieldsAt:]) }
@@ -135,8 +155,7 @@ func (r *Record) Len() int { return int(r.frame.DataEnd - r.frame.DataAt) }
 // Time returns the IO time: of the commit on a change, of writing on the rest.
 func (r *Record) Time() Timestamp {
 	if r.Type == FileHeader {
-		created, _ := r.file.Header.Field(format.KeyCreationTime).Number()
-		return Timestamp(created)
+		return r.file.created()
 	}
 	return r.ioTime()
 }
@@ -207,26 +226,27 @@ func (r *Record) Markers() (start, end format.Token) {
 
 // Tokens returns the GoldenGate tokens.
 func (r *Record) Tokens() format.Tokens {
-	return format.NewTokens(r.part(format.PartTokens), r.order)
+	if r.flags&isUsual == 0 {
+		return format.NewTokens(r.part(format.PartTokens), r.order)
+	}
+	end := r.RBA + int64(r.frame.Length) - format.MarkerSize
+	return format.NewTokens(r.file.data[min(r.RBA+int64(r.frame.DataEnd)+format.MarkerSize, end):end], r.order)
 }
 
 // UserTokens returns the tokens that a TOKENS clause added.
-func (r *Record) UserTokens() format.UserTokens { return r.part(format.PartUserTokens) }
+func (r *Record) UserTokens() format.UserTokens {
+	if r.flags&isUsual != 0 {
+		return nil
+	}
+	return r.part(format.PartUserTokens)
+}
 
-// part is Parts().Find for the jobs that ask on every record.
 func (r *Record) part(id byte) []byte {
-	raw, at := r.Bytes(), int(r.frame.NameEnd)
-	if r.frame.DataAt == r.frame.NameEnd+format.MarkerSize {
-		at = int(r.frame.DataEnd)
+	if r.Type == FileHeader {
+		return nil
 	}
-	for at < len(raw)-format.MarkerSize {
-		next := at + format.MarkerSize + int(r.order.Uint16(raw[at+2:]))
-		if raw[at] == id && next < len(raw) {
-			return raw[at+format.MarkerSize : next]
-		}
-		at = next
-	}
-	return nil
+	token, _ := r.Parts().Find(id)
+	return token.Value
 }
 
 // RecordHeader holds the fields of H that Record has no method for.

@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"cmp"
-	"strconv"
 	"strings"
 
 	"logdump/trail"
@@ -88,7 +87,7 @@ func (l *List) put(rec *trail.Record) {
 		l.wroteHeading = true
 	}
 	start := len(p.buffer)
-	p.buffer = strconv.AppendInt(append(strconv.AppendInt(p.buffer, int64(rec.Seqno), 10), ':'), rec.RBA, 10)
+	p.buffer = text.AppendPosition(p.buffer, rec.Position)
 	l.positionWidth = max(l.positionWidth, len(p.buffer)-start)
 	p.putBlanks(start + l.positionWidth + 1 - len(p.buffer))
 	letter := byte('-')
@@ -196,7 +195,14 @@ func (l *List) putKey(rec *trail.Record, used int) {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = appendValue(b, l.key[i].Value)
+		switch v := &l.key[i].Value; {
+		case !v.Bare:
+			b = appendValue(b, *v)
+		case v.Kind == row.Text:
+			b = append(append(append(b, '\''), v.Bytes...), '\'')
+		default:
+			b = append(b, v.Bytes...)
+		}
 	}
 	if room := max(l.terminalWidth-1-used, 8); l.terminalWidth > 0 && width(b[start:]) > room {
 		head, _ := cut(b[start:], room-2)

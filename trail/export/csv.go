@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"logdump/trail"
@@ -59,7 +58,7 @@ func (j *job) writeRows(ctx context.Context, found survey, merge func(*batch[[]s
 		return found.Outcome, nil
 	}
 	written, err := run(ctx, pass{job: j, again: found.chunks}, func(w *worker) formatter[[]stretch] {
-		e := &csvEncoder{layouts: found.byName, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+		e := &csvEncoder{layouts: found.byName, labels: labeller{inCSV: true}, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
 		return func(changes []trail.Change, b *batch[[]stretch]) error {
 			b.extra = b.extra[:0]
 			for _, change := range changes {
@@ -140,23 +139,33 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 		e.identity = sheet.AppendCSV(append(sheet.AppendCSV(append(e.identity[:0], ','), csn), ','), id)
 	}
 	b = append(e.clock.Append(append(append(b, c.Op...), ','), c.Time), ',')
-	b = strconv.AppendInt(append(strconv.AppendInt(b, int64(c.Seqno), 10), ','), c.RBA, 10)
+	b = text.AppendInt(append(text.AppendInt(b, int64(c.Seqno)), ','), c.RBA)
 	b = append(b, e.identity...)
+	hasNulls, hasAbsent := false, false
 	for _, v := range e.values {
 		switch b = append(b, ','); {
-		case v == nil || v.Kind == row.Null:
+		case v == nil:
+			hasAbsent = true
+		case v.Kind == row.Null:
+			hasNulls = true
 		case v.IsBytes():
 			b = hex.AppendEncode(append(b, "0x"...), v.Bytes)
 		case v.IsFinite():
 			b = append(b, v.Bytes...)
+		case v.Bare:
+			b = sheet.AppendBareCSV(b, v.Bytes)
 		default:
 			b = sheet.AppendCSV(b, v.Bytes)
 		}
 	}
-	b = e.appendNames(append(b, ','), l, row.Null)
-	b = e.appendNames(append(b, ','), l, row.Absent)
+	if b = append(b, ','); hasNulls {
+		b = e.appendNames(b, l, row.Null)
+	}
+	if b = append(b, ','); hasAbsent {
+		b = e.appendNames(b, l, row.Absent)
+	}
 	if b = append(b, ','); c.Op == row.Update && len(c.Before) > 0 {
-		b = sheet.QuoteCSV(e.labels.appendRow(b, c, c.Before), len(b))
+		b = append(e.labels.appendRow(append(b, '"'), c, c.Before), '"')
 	}
 	switch b = append(b, ','); {
 	case c.Op == row.DDL:
@@ -174,16 +183,20 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 	return append(b, "\r\n"...)
 }
 
-// appendNames appends the field that lists the columns of that kind.
+// appendNames appends the field that lists the columns of that kind, of which there are some.
 func (e *csvEncoder) appendNames(b []byte, l *layout, kind row.Kind) []byte {
 	start := len(b)
 	for i, v := range e.values {
 		if v == nil && kind == row.Absent || v != nil && v.Kind == kind {
-			b = append(sheet.AppendInert(b, l.columns[i].Name), ' ')
+			if name := l.columns[i].Name; l.hasPlainNames {
+				b = append(append(b, name...), ' ')
+			} else {
+				b = append(sheet.AppendInert(b, name), ' ')
+			}
 		}
 	}
-	if len(b) == start {
-		return b
+	if l.hasPlainNames {
+		return b[:len(b)-1]
 	}
 	return sheet.QuoteCSV(b[:len(b)-1], start)
 }

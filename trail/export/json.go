@@ -3,6 +3,7 @@ package export
 import (
 	"context"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"strconv"
 	"unicode/utf8"
@@ -44,6 +45,10 @@ func write(out io.Writer, b []byte) (err error) {
 type JSONEncoder struct {
 	clock  *text.Clock
 	labels labeller
+	heads  trail.TableCache[string]
+
+	seqno           int
+	pos, seqnoField string // what those fields have of it
 
 	transaction trail.Position
 	identity    []byte // the fields that all changes of that transaction share
@@ -56,14 +61,9 @@ func NewJSONEncoder() *JSONEncoder {
 
 // Append appends the line for a change, whose transaction has its outcome.
 func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
-	if c.Name == "" {
-		b = append(b, `{"table":null`...)
-	} else {
-		b = sheet.AppendJSON(append(b, `{"table":`...), c.Name)
-	}
-	b = append(append(append(b, `,"op_type":"`...), c.Op...), `","op_ts":"`...)
-	b = append(e.clock.Append(b, c.Time), `","pos":"`...)
-	b = append(appendPosition(b, c.Position), e.identify(c.Transaction)...)
+	b = append(append(e.appendTable(b, c), c.Op...), `","op_ts":"`...)
+	b = e.clock.Append(b, c.Time)
+	b = append(e.appendPosition(b, c.Position), e.identify(c.Transaction)...)
 	if isUpsert(c) {
 		b = append(b, `,"upsert":true`...)
 	}
@@ -87,16 +87,35 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 
 func isUpsert(c *row.Change) bool { return c.Type == trail.Upsert && c.Op == row.Insert }
 
-// appendPosition writes the value of pos, and the fields seqno and rba, which have the same digits.
-func appendPosition(b []byte, p trail.Position) []byte {
+// appendTable starts the line, up to the value of op_type.
+func (e *JSONEncoder) appendTable(b []byte, c *row.Change) []byte {
+	if c.Schema != nil {
+		if head, known := e.heads.Get(c.Table); known {
+			return append(b, head...)
+		}
+	}
+	start := len(b)
+	if c.Name == "" {
+		b = append(b, `{"table":null`...)
+	} else {
+		b = sheet.AppendJSON(append(b, `{"table":`...), c.Name)
+	}
+	if b = append(b, `,"op_type":"`...); c.Schema != nil {
+		e.heads.Put(c.Table, string(b[start:]))
+	}
+	return b
+}
+
+// appendPosition writes the fields pos, seqno and rba. The first has the digits of the others, ten of each.
+func (e *JSONEncoder) appendPosition(b []byte, p trail.Position) []byte {
+	if e.seqno != p.Seqno || e.pos == "" {
+		e.seqno, e.pos, e.seqnoField = p.Seqno, fmt.Sprintf(`","pos":"%010d`, p.Seqno), fmt.Sprintf(`","seqno":%d,"rba":`, p.Seqno)
+	}
 	const zeros = "0000000000"
-	var buffer [40]byte
-	seqno := strconv.AppendInt(buffer[:0], int64(p.Seqno), 10)
-	rba := strconv.AppendInt(buffer[20:20], p.RBA, 10)
-	b = append(append(b, zeros[min(len(seqno), len(zeros)):]...), seqno...)
-	b = append(append(b, zeros[min(len(rba), len(zeros)):]...), rba...)
-	b = append(append(b, `","seqno":`...), seqno...)
-	return append(append(b, `,"rba":`...), rba...)
+	var buffer [64]byte
+	digits := text.AppendInt(append(buffer[:0], zeros...), p.RBA)
+	b = append(append(b, e.pos...), digits[min(len(digits)-len(zeros), len(zeros)):]...)
+	return append(append(b, e.seqnoField...), digits[len(zeros):]...)
 }
 
 func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {

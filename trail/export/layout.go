@@ -18,6 +18,8 @@ type layout struct {
 	columns []row.Column
 	// hasState says that some change is not seen to commit, and so there is a tx_state.
 	hasState bool
+	// hasPlainNames says that CSV spells the name of every column as it is.
+	hasPlainNames bool
 }
 
 // survey is what a first pass finds, which decodes next to nothing.
@@ -52,6 +54,9 @@ func (j *job) survey(ctx context.Context) (s survey, err error) {
 		}
 		return nil
 	})
+	for _, l := range s.layouts {
+		l.hasPlainNames = !slices.ContainsFunc(l.columns, func(c row.Column) bool { return !sheet.IsBareCSV(c.Name) })
+	}
 	return s, err
 }
 

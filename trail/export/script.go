@@ -91,6 +91,7 @@ type statements struct {
 	parts      []scriptPart
 	catalogs   []string
 	zones      []sql.Zone
+	lastTable  *sql.Table
 }
 
 // scriptPart is what a batch has of one transaction.
@@ -103,10 +104,10 @@ type scriptPart struct {
 func scriptFormat(options sql.Options, onlyCheck bool) func(*worker) formatter[statements] {
 	return func(w *worker) formatter[statements] {
 		writer := sql.NewWriter(options)
-		writer.OnlyCheck = onlyCheck
+		writer.OnlyCheck, w.change.RawIntegers = onlyCheck, onlyCheck
 		return func(changes []trail.Change, b *batch[statements]) error {
 			s := &b.extra
-			s.parts, s.catalogs, s.zones, writer.Uncompared = s.parts[:0], s.catalogs[:0], s.zones[:0], 0
+			s.parts, s.catalogs, s.zones, s.lastTable, writer.Uncompared = s.parts[:0], s.catalogs[:0], s.zones[:0], nil, 0
 			if options.Undo && !onlyCheck {
 				slices.Reverse(changes)
 			}
@@ -133,7 +134,9 @@ func (w *worker) appendStatement(b *batch[statements], writer *sql.Writer, chang
 		if len(s.parts) == 0 {
 			s.afterBegin = len(b.text)
 		}
-		s.parts = append(s.parts, scriptPart{tx: tx, id: history.IdentityOf(tx)})
+		if s.parts = append(s.parts, scriptPart{tx: tx}); writer.OnlyCheck {
+			s.parts[len(s.parts)-1].id = history.IdentityOf(tx)
+		}
 	}
 	part := &s.parts[len(s.parts)-1]
 	if part.records++; change.Second != nil {
@@ -146,7 +149,8 @@ func (w *worker) appendStatement(b *batch[statements], writer *sql.Writer, chang
 		return errors.New("RENAME cannot change the names inside DDL; run it by hand, and leave it out with FILTER EXCLUDE RECTYPE DDLOP")
 	}
 	var table *sql.Table
-	if b.text, table, err = writer.Append(b.text, change.Record, c); table != nil {
+	if b.text, table, err = writer.Append(b.text, change.Record, c); table != nil && writer.OnlyCheck && table != s.lastTable {
+		s.lastTable = table
 		if s.catalogs = addDistinct(s.catalogs, table.Catalog); table.Zone != nil {
 			s.zones = addDistinct(s.zones, *table.Zone)
 		}

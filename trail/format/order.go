@@ -34,6 +34,17 @@ func (o ByteOrder) Uint16(b []byte) uint16 {
 	return v
 }
 
+// Swapper reads 16-bit numbers in one order with no branch, for the hottest loops.
+type Swapper int
+
+// Swapper returns the one for this order.
+func (o ByteOrder) Swapper() Swapper { return Swapper(o^LittleEndian) << 3 }
+
+// Int reads the first two bytes of b.
+func (s Swapper) Int(b []byte) int {
+	return int(bits.RotateLeft16(binary.LittleEndian.Uint16(b), int(s)))
+}
+
 // Uint32 reads the first four bytes of b.
 func (o ByteOrder) Uint32(b []byte) uint32 {
 	v := binary.LittleEndian.Uint32(b)

@@ -58,6 +58,8 @@ type Change struct {
 
 	// KeysOnly, set by the caller, leaves the other columns out once their lengths are checked.
 	KeysOnly bool
+	// RawIntegers, set by a caller that only compares values, leaves binary integers as they are stored.
+	RawIntegers bool
 
 	second        *Change // the after image, if that is a record of its own
 	cells, merged Row
@@ -79,16 +81,13 @@ func (c *Change) Key(dst Row) Row {
 	}
 	dst = slices.Grow(dst, len(c.Schema.Keys))
 	for _, index := range c.Schema.Keys {
-		var v Value
-		if c.Before != nil {
-			v = c.Before.Get(index)
-		}
+		v := c.Before.Find(index)
 		if v.Kind == Absent && !c.Type.IsKeyUpdate() {
-			v = c.After.Get(index)
+			v = c.After.Find(index)
 		}
 		dst = dst[:len(dst)+1]
 		cell := &dst[len(dst)-1] // filled in place, which is much faster than appending a Cell
-		cell.Index, cell.Kind, cell.Bytes = index, v.Kind, v.Bytes
+		cell.Index, cell.Kind, cell.Bare, cell.Bytes = index, v.Kind, v.Bare, v.Bytes
 	}
 	return dst
 }

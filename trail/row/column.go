@@ -28,8 +28,8 @@ type ColumnType struct {
 	signed  bool
 	// A stored value that is not NULL starts with a prefix. Its length, less
 	// any that the prefix gives, is from shortest to shortest+slack.
-	prefix, shortest, slack uint64
-	ownLength               uint64 // all ones where the prefix ends with the length of the rest
+	prefix, shortest, slack uint
+	ownLength               int // all ones where the prefix ends with the length of the rest
 	charset                 *charset.Charset
 
 	// These are as in the definition.
@@ -40,14 +40,16 @@ type ColumnType struct {
 type storage uint8
 
 const (
-	asBytes storage = iota // which need no spelling, like a NULL
-	asText
+	asBytes storage = iota // which need no spelling
+	asText                 // in a set that extends ASCII
+	asOtherText
 	asInteger
 	asDigits
 	asFloat
 	asTime
+	asNull // of any column; it has all the bits of the others
 
-	storages = 8 // rounded up to a power of two
+	storages = 8
 )
 
 // GoldenGate's sub-types of character data.
@@ -63,9 +65,7 @@ const (
 	subTypeHTML    = 12
 )
 
-const (
-	mysqlVarchar = 253 // a native type
-)
+const mysqlVarchar = 253 // a native type
 
 // newColumnType reads GoldenGate's codes for data types and sub-types.
 func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
@@ -79,7 +79,7 @@ func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 		c.Padded = t < 64 || def.SubType == subTypePadded
 		c.readSubType(def, set)
 		if t < 64 && c.Kind == Text {
-			c.slack = uint64(min(max(def.InternalLength, def.ExternalLength, def.BinaryLength, 0), math.MaxUint16))
+			c.slack = uint(min(max(def.InternalLength, def.ExternalLength, def.BinaryLength, 0), math.MaxUint16))
 		}
 	case 130 <= t && t <= 135 && -maxScale <= def.Scale && def.Scale <= maxScale:
 		c.Kind, c.storage, c.signed, width = Number, asInteger, t%2 == 0, 2<<((t-130)/2)
@@ -90,10 +90,13 @@ func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 	case c.IsInterval():
 		c.Kind, c.storage, c.Padded, c.charset = Text, asText, true, charset.UTF8
 	}
-	if def.HasOwnLength() {
-		c.prefix, c.ownLength = format.NullIndicatorSize+2, math.MaxUint64
+	if c.storage == asText && !c.charset.ExtendsASCII() {
+		c.storage = asOtherText
 	}
-	if c.shortest = c.prefix + uint64(width); width > 0 || def.HasOwnLength() {
+	if def.HasOwnLength() {
+		c.prefix, c.ownLength = format.NullIndicatorSize+2, -1
+	}
+	if c.shortest = c.prefix + uint(width); width > 0 || def.HasOwnLength() {
 		c.slack = 0
 	}
 	return c

@@ -19,7 +19,7 @@ type Decoder struct {
 	settings Settings
 	schemas  trail.TableCache[inFile]
 	text     charset.Decoder
-	scratch  scratch
+	found    locator
 }
 
 // NewDecoder returns a decoder with those settings.
@@ -27,10 +27,10 @@ func NewDecoder(settings Settings) *Decoder { return &Decoder{settings: settings
 
 // Decode makes c that change. What cannot be decoded becomes Raw.
 func (d *Decoder) Decode(change trail.Change, c *Change) {
-	wanted := columnSet{all: true}
+	wanted := columnSet{extent: allColumns}
 	if c.KeysOnly {
 		if schema, err := d.Schema(change.Record); err == nil {
-			wanted = columnSet{indexes: schema.Keys}
+			wanted = columnSet{wantedColumns, schema.Keys}
 		}
 	}
 	d.decodeHalves(change, wanted, c)
@@ -51,9 +51,9 @@ func (d *Decoder) Each(change trail.Change, c *Change) iter.Seq[*Change] {
 	}
 }
 
-// Pick is Decode for some columns, whose indexes must ascend. Of the others it only checks the lengths.
+// Pick is Decode for some columns, by index. Of the others it only checks the lengths.
 func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
-	d.decodeHalves(change, columnSet{indexes: indexes}, c)
+	d.decodeHalves(change, columnSet{wantedColumns, indexes}, c)
 }
 
 // PickValues is Pick for a search, which knows the record's schema. It need
@@ -61,8 +61,8 @@ func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
 func (d *Decoder) PickValues(change trail.Change, schema *Schema, indexes []int, c *Change) {
 	if change.Second == nil {
 		c.Op, c.Type, c.Schema, c.Fault = OperationOf(change.Type), change.Type, schema, nil
-		c.Before, c.After, c.cells, c.arena = nil, nil, slices.Grow(c.cells[:0], 1), c.arena[:0]
-		if d.decodeImages(change.Record, columnSet{indexes: indexes}, c) == nil {
+		c.Before, c.After, c.cells, c.arena = nil, nil, c.cells[:0], c.arena[:0]
+		if d.decodeImages(change.Record, columnSet{wantedColumns, indexes}, c) == nil {
 			return
 		}
 	}
@@ -78,6 +78,7 @@ func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change)
 		c.second = new(Change)
 	}
 	second := c.second
+	second.RawIntegers = c.RawIntegers
 	d.decode(change.Second, wanted, second)
 	if c.Apart = c.Op == Raw || second.Op == Raw; c.Apart {
 		if c.Op != Raw {
@@ -105,17 +106,22 @@ func (d *Decoder) Check(rec *trail.Record) error {
 		_, _, err := Images(rec)
 		return err
 	}
+	return d.decodeImages(rec, columnSet{}, &Change{Schema: schema})
+}
+
+// Fits is a quick Check, which is false also where the table has no definition.
+func (d *Decoder) Fits(rec *trail.Record) bool {
+	schema, _ := d.Schema(rec)
 	before, after, err := rec.ColumnLists()
-	if order := rec.File().ColumnOrder(); err == nil && d.scratch.locate(before, order, schema.Columns)|d.scratch.locate(after, order, schema.Columns) >= 0 {
-		return nil
-	}
-	return d.decodeImages(rec, columnSet{}, &Change{Schema: schema}) // for the cause
+	locate := locators[rec.File().ColumnOrder()][noColumns]
+	return schema != nil && err == nil &&
+		(len(before) == 0 || locate(&d.found, before, schema.Columns) >= 0) && (len(after) == 0 || locate(&d.found, after, schema.Columns) >= 0)
 }
 
 func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	c.Position, c.Type, c.Time, c.Table, c.Name = rec.Position, rec.Type, rec.Time(), rec.Table, rec.Name()
 	c.Schema, c.Before, c.After, c.DDL, c.Fault, c.NoDecoder = nil, nil, nil, nil, nil, ""
-	c.Data, c.UserTokens, c.cells, c.arena = rec.Data(), rec.UserTokens(), slices.Grow(c.cells[:0], 1), c.arena[:0]
+	c.Data, c.UserTokens, c.cells, c.arena = rec.Data(), rec.UserTokens(), c.cells[:0], c.arena[:0]
 	c.Transaction, c.Doubtful, c.Apart = rec.Transaction(), rec.DefinitionInDoubt(), false
 	if len(c.UserTokens) > 0 {
 		c.UserTokens = d.looseText(rec, c.UserTokens, c)
@@ -163,36 +169,6 @@ func OperationOf(t trail.IOType) Operation {
 		return DDL
 	}
 	return Raw
-}
-
-// decodeImages sets c.Before and c.After by c.Schema.
-func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) error {
-	before, after, err := rec.ColumnLists()
-	if err != nil || c.Schema == nil {
-		if _, _, err := Images(rec); err != nil {
-			return err
-		}
-	}
-	c.Before, c.After, c.doubled = nil, nil, -1
-	order, rows := rec.File().ColumnOrder(), [...]*Row{&c.Before, &c.After}
-	for i, list := range [...][]byte{before, after} {
-		ok := true
-		switch {
-		case len(list) == 0:
-		case c.Schema == nil:
-			*rows[i], ok = c.opaqueImage(format.Image{Bytes: list, Order: order})
-		default:
-			*rows[i], ok = d.decodeImage(list, order, wanted, c)
-		}
-		if !ok {
-			_, _, err := Images(rec)
-			if err == nil {
-				err = c.misfit(format.Image{Bytes: list, Order: order})
-			}
-			return err
-		}
-	}
-	return nil
 }
 
 // DatabaseCharset returns the character set of a record's database, or nil if it is not known.

@@ -2,128 +2,57 @@ package row
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 
+	"logdump/trail"
 	"logdump/trail/format"
 )
 
-// An image is decoded in steps, each a loop with no branch that depends on the
-// data: the types and NULLs of a row follow no pattern that a processor can
-// learn, and a wrong guess costs more than a column. The steps only say whether
-// all went well. misfit finds the cause.
-
-const (
-	shortestField = format.FieldPrefix + format.NullIndicatorSize
-)
-
-// field is four 16-bit numbers: a column's index, its length, its null indicator and where that lies in the list.
-type field uint64
-
-func (f field) index() int     { return int(uint16(f)) }
-func (f field) length() uint64 { return uint64(uint32(f) >> 16) }
-func (f field) null() uint64   { return uint64(int16(f >> 32)) } // all ones or all zeros, in a sound list
-func (f field) at() uint64     { return uint64(f >> 48) }
-
-// maxFields is a power of two, and more than a record can hold.
-const maxFields = 1 << 14
-
-// scratch is the memory that the steps share.
-type scratch struct {
-	fields [maxFields]field
-	// These chain the cells that are stored alike. A link is a cell's place plus one, or 0 at the end.
-	first [storages]uint16
-	next  [maxFields]uint16
-}
-
-// locate checks a column list, and its lengths against the columns. It returns
-// how many fields it has put into s, or -1 for a fault.
-func (s *scratch) locate(list []byte, order format.ByteOrder, columns []Column) int {
-	const headSize = 8 // index, length, null indicator and any length of the value's own
-	if len(list) == 0 {
-		return 0
-	}
-	size := len(list) + headSize - shortestField // a record goes on after its data
-	list = list[:size:size]
-	at, n := uint64(0), uint(0)
-	for ; at+headSize <= uint64(len(list)); n++ {
-		head := field(binary.LittleEndian.Uint64(list[at : at+headSize]))
-		if order == format.BigEndian {
-			head = head&0x00ff00ff00ff00ff<<8 | head>>8&0x00ff00ff00ff00ff
-		}
-		s.fields[n%maxFields] = head<<16>>16 | field(at+format.FieldPrefix)<<48
-		at += format.FieldPrefix + head.length()
-		if head.index() >= len(columns) || head.null()+1 > 1 || head.length() < format.NullIndicatorSize {
-			return -1
-		}
-		t := columns[head.index()].ColumnType
-		if (head.length()-uint64(head>>48)&t.ownLength-t.shortest)&^head.null() > t.slack {
-			return -1
-		}
-	}
-	if at+headSize-shortestField != uint64(len(list)) {
-		return -1
-	}
-	return int(n)
-}
-
 // columnSet says which columns of an image to decode.
 type columnSet struct {
-	all     bool
-	indexes []int // ascending
+	extent
+	indexes []int // of the wanted ones
 }
 
-// of returns the wanted ones of some fields, in their place.
-func (s columnSet) of(fields []field) []field {
-	if s.all {
-		return fields
+// decodeImages sets c.Before and c.After by c.Schema.
+func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) error {
+	before, after, err := rec.ColumnLists()
+	if err != nil || c.Schema == nil {
+		return c.opaqueImages(rec)
 	}
-	n := 0
-	if len(s.indexes) > 0 {
-		lowest, spread := s.indexes[0], uint(s.indexes[len(s.indexes)-1]-s.indexes[0])
-		for _, f := range fields {
-			if uint(f.index()-lowest) <= spread && (spread < uint(len(s.indexes)) || slices.Contains(s.indexes, f.index())) {
-				fields[n] = f
-				n++
-			}
-		}
+	c.doubled = -1
+	order, list, ok := rec.File().ColumnOrder(), before, true
+	d.found.want(wanted.indexes, true)
+	if len(before) > 0 {
+		c.Before, ok = d.decodeImage(before, order, wanted.extent, c)
 	}
-	return fields[:n]
+	if len(after) > 0 && ok {
+		list = after
+		c.After, ok = d.decodeImage(after, order, wanted.extent, c)
+	}
+	if d.found.want(wanted.indexes, false); ok {
+		return nil
+	}
+	if _, _, err := Images(rec); err != nil {
+		return err
+	}
+	return c.misfit(format.Image{Bytes: list, Order: order})
 }
 
-// decodeImage appends the wanted columns of a list to c.cells, and returns them.
-func (d *Decoder) decodeImage(list []byte, order format.ByteOrder, wanted columnSet, c *Change) (Row, bool) {
-	n := d.scratch.locate(list, order, c.Schema.Columns)
+// decodeImage appends columns of a list to c.cells, and returns them.
+func (d *Decoder) decodeImage(list []byte, order format.ByteOrder, take extent, c *Change) (Row, bool) {
+	n, start := locators[order][take](&d.found, list, c.Schema.Columns), len(c.cells)
 	if n < 0 {
 		return nil, false
 	}
-	fields, start := wanted.of(d.scratch.fields[:n]), len(c.cells)
-	c.cells = slices.Grow(c.cells, len(fields))[:start+len(fields)]
+	c.cells = slices.Grow(c.cells, n+1)[:start+n] // an image with no wanted column is not nil
 	cells := c.cells[start:]
-	d.scratch.fill(cells, list, c.Schema.Columns)
-	if !d.spell(cells, c) {
+	if !d.spell(cells, list, c) {
 		return nil, false
-	}
-	for i := 1; i < len(fields); i++ {
-		if fields[i].index() <= fields[i-1].index() {
-			return c.sorted(cells)
-		}
+	} else if d.found.unordered {
+		return c.sorted(cells)
 	}
 	return cells, true
-}
-
-// fill gives the cells the kinds and stored bytes of the first fields, and chains them.
-func (s *scratch) fill(cells Row, list []byte, columns []Column) {
-	s.first = [storages]uint16{}
-	for i := range cells {
-		f := s.fields[uint(i)%maxFields]
-		t, cell, end := columns[f.index()].ColumnType, &cells[i], f.at()+f.length()
-		from, kind, stored := f.at()+t.prefix, t.Kind, t.storage
-		cell.Index, cell.Kind = f.index(), kind&^Kind(f.null())|Null&Kind(f.null())
-		cell.Bytes = list[from&^f.null() : end&^f.null()]
-		first := &s.first[stored&^storage(f.null())%storages]
-		s.next[uint(i)%maxFields], *first = *first, uint16(i+1)
-	}
 }
 
 // sorted puts cells in column order. It fails if a column has two values.
@@ -139,11 +68,29 @@ func (c *Change) sorted(cells Row) (Row, bool) {
 	return cells, true
 }
 
-// opaqueImage is decodeImage with no schema, for a list that has been checked.
-func (c *Change) opaqueImage(image format.Image) (Row, bool) {
+// opaqueImages is decodeImages with no schema. It also says why a record's lists cannot be found.
+func (c *Change) opaqueImages(rec *trail.Record) error {
+	before, after, err := Images(rec)
+	if err == nil {
+		c.Before, err = c.opaqueImage(before)
+	}
+	if err == nil {
+		c.After, err = c.opaqueImage(after)
+	}
+	return err
+}
+
+func (c *Change) opaqueImage(image format.Image) (Row, error) {
+	if len(image.Bytes) == 0 {
+		return nil, nil
+	}
 	start := len(c.cells)
 	for field := range image.Fields() {
 		c.cells = append(c.cells, Cell{Index: field.Index, Value: Value{Kind: Opaque, Bytes: field.Value}})
 	}
-	return c.sorted(c.cells[start:])
+	cells, ok := c.sorted(c.cells[start:])
+	if !ok {
+		return nil, c.misfit(image)
+	}
+	return cells, nil
 }

@@ -32,25 +32,6 @@ func appendScaled(dst, digits []byte, negative bool, scale int) []byte {
 	return dst
 }
 
-// appendShort is appendScaled for up to eight digits and seven decimal places.
-func appendShort(dst []byte, n uint32, scale uint) []byte {
-	// Halve the digits three times, in all lanes of one word at once. The first digit ends up in the lowest byte.
-	x := uint64(n/10000) | uint64(n%10000)<<32
-	hundreds := x * 10486 >> 20 & 0x0000007f0000007f
-	x = hundreds | (x-100*hundreds)<<16
-	tens := x * 103 >> 10 & 0x000f000f000f000f
-	x = tens | (x-10*tens)<<8
-
-	zeros := min(uint(bits.TrailingZeros64(x))/8, 7-scale)
-	x |= 0x3030303030303030
-	point := len(dst) + int(8-zeros-scale)
-	dst = binary.LittleEndian.AppendUint64(dst, x>>(8*zeros&63))[:point]
-	if scale == 0 {
-		return dst
-	}
-	return binary.LittleEndian.AppendUint64(append(dst, '.'), x>>(8*(8-scale)&63))[:point+1+int(scale)]
-}
-
 // isPlainNumber reports whether a number is short, positive and needs nothing of AppendNumber, as most are.
 func isPlainNumber(b []byte) bool {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
@@ -62,8 +43,12 @@ func isPlainNumber(b []byte) bool {
 		x := binary.LittleEndian.Uint64(word) ^ '0'*ones
 		return (x | (x&^tops + 0x76*ones)) & tops >> 7 * 0x0102040810204080 >> 56
 	}
-	points := (others(b[:8]) | others(b[8:16])<<8) & (1<<len(b) - 1)
-	whole := bits.TrailingZeros64(points | 1<<len(b))
+	points := others(b[:8])
+	if len(b) > 8 {
+		points |= others(b[8:16]) << 8
+	}
+	points &= 1<<(len(b)&31) - 1
+	whole := bits.TrailingZeros64(points | 1<<(len(b)&31))
 	if points&(points-1) != 0 || whole == 0 || whole == len(b)-1 || b[0] == '0' && whole > 1 {
 		return false
 	}
@@ -115,18 +100,29 @@ func AppendNumber(dst, number []byte) ([]byte, bool) {
 
 // CompareNumbers orders two numbers in the notation of AppendNumber.
 func CompareNumbers(a, b []byte) int {
-	a, negativeA := bytes.CutPrefix(a, []byte("-"))
-	b, negativeB := bytes.CutPrefix(b, []byte("-"))
-	switch {
-	case negativeA && !negativeB:
-		return -1
-	case negativeB && !negativeA:
-		return 1
+	sign := 1
+	switch negativeA, negativeB := len(a) > 0 && a[0] == '-', len(b) > 0 && b[0] == '-'; {
+	case negativeA && negativeB:
+		sign = -1
 	case negativeA:
-		a, b = b, a
+		return -1
+	case negativeB:
+		return 1
 	}
-	wholeA, fractionA, _ := bytes.Cut(a, []byte("."))
-	wholeB, fractionB, _ := bytes.Cut(b, []byte("."))
-	return cmp.Or(cmp.Compare(len(wholeA), len(wholeB)), bytes.Compare(wholeA, wholeB),
-		bytes.Compare(bytes.TrimRight(fractionA, "0"), bytes.TrimRight(fractionB, "0")))
+	// Up to the first point or end, the longer one is greater. Failing that, the first digit that differs decides.
+	order, i := 0, 0
+	for ; i < len(a) && a[i] != '.' && i < len(b) && b[i] != '.'; i++ {
+		if order == 0 {
+			order = cmp.Compare(a[i], b[i])
+		}
+	}
+	switch {
+	case i < len(a) && a[i] != '.':
+		return sign
+	case i < len(b) && b[i] != '.':
+		return -sign
+	case order == 0:
+		order = bytes.Compare(trimEnd(a[min(i+1, len(a)):], '0'), trimEnd(b[min(i+1, len(b)):], '0'))
+	}
+	return sign * order
 }

@@ -3,56 +3,116 @@ package row
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 	"strconv"
 
-	"logdump/trail/charset"
 	"logdump/trail/text"
 )
 
-// spell turns the stored bytes of cells into the values that they stand for, a
-// kind at a time. New text goes into the change's arena. It fails if some bytes
-// are not numbers or times.
-func (d *Decoder) spell(cells Row, c *Change) bool {
-	columns, first, next := c.Schema.Columns, &d.scratch.first, &d.scratch.next
-	for i := first[asText]; i != 0; i = next[i-1] {
-		cell := &cells[i-1]
-		if set := columns[cell.Index].charset; !set.ExtendsASCII() || !text.IsASCII(cell.Bytes) {
-			d.spellText(&cell.Value, set, c)
+// spell makes cells of the fields that were found in a list. New text goes into the
+// change's arena. It fails if some bytes are not numbers or times.
+func (d *Decoder) spell(cells Row, list []byte, c *Change) bool {
+	l := &d.found
+	for at := l.first[asNull]; at != 0; at = l.field(at).next() {
+		cells[at.place()].set(l.field(at), Null, false, list[:0])
+	}
+	if l.first[asText] != 0 {
+		d.spellTexts(cells, list, c)
+	}
+	if l.first[asInteger] != 0 {
+		l.spellIntegers(cells, list, c)
+	}
+	if l.first[asBytes]|l.first[asOtherText]|l.first[asFloat] != 0 {
+		d.spellRareKinds(cells, list, c)
+	}
+	return (l.first[asDigits] == 0 || l.spellDigits(cells, list, c)) && (l.first[asTime] == 0 || l.spellTimes(cells, list, c))
+}
+
+// set fills a cell in place, which is much faster than assigning a Cell.
+func (cell *Cell) set(f field, kind Kind, bare bool, b []byte) {
+	cell.Index, cell.Kind, cell.Bare, cell.Bytes = f.index(), kind, bare, b
+}
+
+func (d *Decoder) spellTexts(cells Row, list []byte, c *Change) {
+	for at := d.found.first[asText]; at != 0; {
+		f, cell := d.found.field(at), &cells[at.place()]
+		at = f.next()
+		if cell.set(f, Text, true, f.value(list)); text.IsBare(cell.Bytes) {
+			continue
+		}
+		if cell.Bare = false; !text.IsASCII(cell.Bytes) {
+			d.spellText(cell, c)
 		}
 	}
-	arena := c.arena
-	for i := first[asInteger]; i != 0; i = next[i-1] {
-		cell, start := &cells[i-1], len(arena)
-		arena = columns[cell.Index].appendInteger(arena, cell.Bytes)
-		cell.Bytes = arena[start:]
+}
+
+func (l *locator) spellIntegers(cells Row, list []byte, c *Change) {
+	for at := l.first[asInteger]; at != 0; {
+		f, cell := l.field(at), &cells[at.place()]
+		b, start := f.value(list), len(c.arena)
+		if at = f.next(); c.RawIntegers {
+			cell.set(f, Number, true, b)
+			continue
+		}
+		if t := c.Schema.Columns[f.index()].ColumnType; len(b) == 8 && binary.BigEndian.Uint64(b) < 1e8 && uint(t.Scale) < 8 {
+			c.arena = text.AppendDecimal(c.arena, binary.BigEndian.Uint32(b[4:]), uint(t.Scale))
+		} else {
+			c.arena = t.appendInteger(c.arena, b)
+		}
+		cell.set(f, Number, true, c.arena[start:])
 	}
-	for i := first[asFloat]; i != 0; i = next[i-1] {
-		cell, start := &cells[i-1], len(arena)
-		arena = appendFloat(arena, cell.Bytes)
-		cell.Bytes = arena[start:]
-	}
-	var ok bool
-	for i := first[asDigits]; i != 0; i = next[i-1] {
-		if cell, start := &cells[i-1], len(arena); !isPlainNumber(cell.Bytes) {
-			if arena, ok = AppendNumber(arena, cell.Bytes); !ok {
+}
+
+func (l *locator) spellDigits(cells Row, list []byte, c *Change) (ok bool) {
+	for at := l.first[asDigits]; at != 0; {
+		f, cell := l.field(at), &cells[at.place()]
+		at = f.next()
+		if cell.set(f, Number, true, f.value(list)); !isPlainNumber(cell.Bytes) {
+			start := len(c.arena)
+			if c.arena, ok = AppendNumber(c.arena, cell.Bytes); !ok {
 				return false
 			}
-			cell.Bytes = arena[start:]
+			cell.Bytes = c.arena[start:]
 		}
 	}
-	for i := first[asTime]; i != 0; i = next[i-1] {
-		cell, start := &cells[i-1], len(arena)
-		if arena, ok = appendTime(arena, cell.Bytes); !ok {
+	return true
+}
+
+func (l *locator) spellTimes(cells Row, list []byte, c *Change) (ok bool) {
+	arena := c.arena
+	for at := l.first[asTime]; at != 0; {
+		f, start := l.field(at), len(arena)
+		b := f.value(list)
+		isWhole := len(b) == len(TimeShape) && isWholeTime((*wholeTime)(b))
+		if isWhole {
+			arena = appendWholeTime(arena, (*wholeTime)(b))
+		} else if arena, ok = appendTime(arena, b); !ok {
 			return false
 		}
-		cell.Bytes = arena[start:]
+		cells[at.place()].set(f, Time, isWhole, arena[start:])
+		at = f.next()
 	}
 	c.arena = arena
 	return true
 }
 
-func (d *Decoder) spellText(v *Value, set *charset.Charset, c *Change) {
+func (d *Decoder) spellRareKinds(cells Row, list []byte, c *Change) {
+	l := &d.found
+	for _, stored := range [...]storage{asBytes, asOtherText, asFloat} {
+		for at := l.first[stored]; at != 0; at = l.field(at).next() {
+			f, cell, start := l.field(at), &cells[at.place()], len(c.arena)
+			switch cell.set(f, c.Schema.Columns[f.index()].Kind, false, f.value(list)); stored {
+			case asOtherText:
+				d.spellText(cell, c)
+			case asFloat:
+				c.arena = appendFloat(c.arena, cell.Bytes)
+				cell.Bytes = c.arena[start:]
+			}
+		}
+	}
+}
+
+func (d *Decoder) spellText(v *Cell, c *Change) {
+	set := c.Schema.Columns[v.Index].charset
 	if decoded, ok := d.text.Decode(set, v.Bytes, &c.arena); ok {
 		v.Bytes = decoded
 		return
@@ -86,66 +146,8 @@ func (c *ColumnType) appendInteger(dst, b []byte) []byte {
 		n = -(n | math.MaxUint64<<(8*len(b)))
 	}
 	if n < 1e8 && uint(c.Scale) < 8 && !negative {
-		return appendShort(dst, uint32(n), uint(c.Scale))
+		return text.AppendDecimal(dst, uint32(n), uint(c.Scale))
 	}
 	var digits [20]byte
 	return appendScaled(dst, strconv.AppendUint(digits[:0], n, 10), negative, c.Scale)
-}
-
-// TimeShape is a whole date and time. A value may be the start or the end of it.
-const (
-	TimeShape = "0000-00-00:00:00:00"
-	hourAt    = len("0000-00-00:")
-)
-
-func appendTime(dst, b []byte) ([]byte, bool) {
-	if len(b) == len(TimeShape) && isWholeTime(b) {
-		dst = slices.Grow(dst, len(TimeShape))[:len(dst)+len(TimeShape)]
-		spelt := (*[len(TimeShape)]byte)(dst[len(dst)-len(TimeShape):])
-		*spelt = [len(TimeShape)]byte(b)
-		spelt[hourAt-1] = ' '
-		return dst, true
-	}
-	for len(b) > 0 && b[len(b)-1]&^' ' == 0 { // blanks and NULs
-		b = b[:len(b)-1]
-	}
-	hasDate := len(b) >= len(TimeShape) && isWholeTime(b) || fitsShape(b, TimeShape)
-	if len(b) < 4 || !text.IsPlain(b) || !hasDate && !fitsShape(b, TimeShape[hourAt:]) {
-		return dst, false
-	}
-	dst = append(dst, b...)
-	if hasDate && len(b) > hourAt {
-		dst[len(dst)-len(b)+hourAt-1] = ' '
-	}
-	return dst, true
-}
-
-// isWholeTime is a quick fitsShape for the usual value, eight bytes at a time.
-func isWholeTime(b []byte) bool {
-	// XOR with the shape leaves 0 to 9 of a digit, and 0 of a separator. The
-	// sum then sets the top bit of each byte that is more.
-	wrong := func(at int, shape, room uint64) uint64 {
-		x := binary.BigEndian.Uint64(b[at:]) ^ shape
-		return x | (x + room)
-	}
-	return (wrong(0, 0x303030302d30302d, 0x767676767f76767f)| // 0000-00-
-		wrong(8, 0x30303a30303a3030, 0x76767f76767f7676)| // 00:00:00
-		wrong(11, 0x30303a30303a3030, 0x76767f76767f7676))&0x8080808080808080 == 0
-}
-
-func fitsShape(b []byte, shape string) bool {
-	return ShapedLength(b, shape) == min(len(b), len(shape))
-}
-
-// ShapedLength returns how many bytes at the start of b have that shape, in which 0 is any digit and a colon may be a blank.
-func ShapedLength(b []byte, shape string) int {
-	for i, c := range b[:min(len(b), len(shape))] {
-		if c-'0' <= 9 {
-			c = '0'
-		}
-		if c != shape[i] && (c != ' ' || shape[i] != ':') {
-			return i
-		}
-	}
-	return min(len(b), len(shape))
 }

@@ -2,11 +2,6 @@
 // own definitions or by DEFGEN files.
 package row
 
-import (
-	"cmp"
-	"slices"
-)
-
 // Kind says what a Value holds.
 type Kind uint8
 
@@ -25,7 +20,10 @@ const (
 
 // Value is one column's value. Its bytes are valid as long as its change.
 type Value struct {
-	Kind  Kind
+	Kind Kind
+	// Bare, if set, spares writers a look at the bytes: they are a Number, text that is
+	// text.IsBare, or a date and time to the second.
+	Bare  bool
 	Bytes []byte
 }
 
@@ -52,15 +50,25 @@ type Cell struct {
 type Row []Cell
 
 // Get returns a column's value, which is Absent if the row lacks it.
-func (r Row) Get(index int) Value {
-	if index < len(r) && r[index].Index == index {
-		return r[index].Value
+func (r Row) Get(index int) Value { return *r.Find(index) }
+
+// Find is Get with no copy. The value must not be changed.
+func (r Row) Find(index int) *Value {
+	low, high := 0, min(index+1, len(r)) // the indexes ascend, so a cell's place is its index at most
+	for at := high - 1; low < high; at = (low + high) / 2 {
+		switch {
+		case r[at].Index == index:
+			return &r[at].Value
+		case r[at].Index < index:
+			low = at + 1
+		default:
+			high = at
+		}
 	}
-	if i, ok := slices.BinarySearchFunc(r, index, func(c Cell, index int) int { return cmp.Compare(c.Index, index) }); ok {
-		return r[i].Value
-	}
-	return Value{}
+	return &absent
 }
+
+var absent Value
 
 // Over appends to dst the cells of r, and those of base that r lacks.
 func (r Row) Over(base, dst Row) Row {

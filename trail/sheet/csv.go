@@ -13,11 +13,21 @@ import (
 
 // AppendCSV appends text as one field, which no spreadsheet or terminal will act on.
 func AppendCSV[S string | []byte](b []byte, s S) []byte {
-	if len(s) > 0 && s[0] >= '0' && s[0] != '=' && s[0] != '@' && isBare(s) {
+	if IsBareCSV(s) {
 		return append(b, s...)
 	}
 	return QuoteCSV(AppendInert(b, s), len(b))
 }
+
+// AppendBareCSV is AppendCSV for text that is text.IsBare.
+func AppendBareCSV(b, s []byte) []byte {
+	if len(s) > 0 && startsSafely(s[0]) && bytes.IndexByte(s, ',') < 0 {
+		return append(b, s...)
+	}
+	return AppendCSV(b, s)
+}
+
+func startsSafely(c byte) bool { return c >= '0' && c != '=' && c != '@' }
 
 // bare marks the bytes that call for neither quotes nor an escape.
 var bare = func() (marks [256]bool) {
@@ -27,13 +37,14 @@ var bare = func() (marks [256]bool) {
 	return marks
 }()
 
-func isBare[S string | []byte](s S) bool {
+// IsBareCSV reports that s is a field as it is.
+func IsBareCSV[S string | []byte](s S) bool {
 	for i := range len(s) {
 		if !bare[s[i]] {
 			return false
 		}
 	}
-	return true
+	return len(s) > 0 && startsSafely(s[0])
 }
 
 // AppendInert appends text without its quotes. A formula gets a ' in front,
@@ -96,16 +107,19 @@ func QuoteCSV(b []byte, start int) []byte {
 	if !slices.ContainsFunc(field, func(c byte) bool { return c == '"' || c == ',' || c == '\r' || c == '\n' }) && !unicode.IsSpace(first) && string(field) != `\.` {
 		return b
 	}
-	from, added := len(b), bytes.Count(field, []byte{'"'})+2
+	return append(slices.Insert(DoubleQuotes(b, start), start, '"'), '"')
+}
+
+// DoubleQuotes doubles those in b[start:], as inside a field that is in quotes.
+func DoubleQuotes(b []byte, start int) []byte {
+	from, added := len(b), bytes.Count(b[start:], []byte{'"'})
 	b = slices.Grow(b, added)[:from+added]
-	to := len(b) - 1
-	for b[to] = '"'; from > start; {
+	for to := len(b); to > from; {
 		from, to = from-1, to-1
 		if b[to] = b[from]; b[to] == '"' {
 			to--
 			b[to] = '"'
 		}
 	}
-	b[start] = '"'
 	return b
 }

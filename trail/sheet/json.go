@@ -18,26 +18,29 @@ func AppendJSON[S string | []byte](b []byte, s S) []byte {
 	return AppendValidJSON(b, []byte(string([]rune(string(s))))) // which has U+FFFD for each bad byte
 }
 
-// AppendValidJSON is AppendJSON for text that is known to be UTF-8. It is the
-// hot loop of an export, and copies eight bytes at a time as it tests them.
+// AppendValidJSON is AppendJSON for text that is known to be UTF-8.
 func AppendValidJSON(b, s []byte) []byte {
+	const word = 8
+	if cap(s)-len(s) < word {
+		s = slices.Grow(slices.Clip(s), word)
+	}
 	b = append(b, '"')
 	for len(s) > 0 {
-		var word uint64
-		if cap(s) >= 8 {
-			word = binary.LittleEndian.Uint64(s[:8])
-		} else {
-			var padded [8]byte
-			copy(padded[:], s)
-			word = binary.LittleEndian.Uint64(padded[:])
+		// With room at both ends it copies whole words as it tests them.
+		b = slices.Grow(b, len(s)+word)
+		from, to, n := s[:len(s)+word], b[len(b):len(b)+len(s)+word], 0
+		for ; n < len(s); n += word {
+			x := binary.LittleEndian.Uint64(from[n : n+word])
+			binary.LittleEndian.PutUint64(to[n:n+word], x)
+			if marks := suspects(x); marks != 0 {
+				n += bits.TrailingZeros64(marks) / 8
+				break
+			}
 		}
-		marks := suspects(word)
-		n := min(bits.TrailingZeros64(marks)/8, len(s))
-		b = slices.Grow(b, 8)
-		binary.LittleEndian.PutUint64(b[len(b):len(b)+8], word)
-		if b, s = b[:len(b)+n], s[n:]; len(s) > 0 && marks != 0 {
-			b, s = appendRune(b, s)
+		if n >= len(s) {
+			return append(b[:len(b)+len(s)], '"')
 		}
+		b, s = appendRune(b[:len(b)+n], s[n:])
 	}
 	return append(b, '"')
 }

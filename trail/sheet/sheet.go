@@ -137,7 +137,7 @@ func (s *Sheet) OptionalText(value string) *Sheet {
 
 // Int adds a whole number.
 func (s *Sheet) Int(n int64) *Sheet {
-	s.line = strconv.AppendInt(s.next(), n, 10)
+	s.line = text.AppendInt(s.next(), n)
 	return s
 }
 

@@ -52,7 +52,7 @@ func (mysql) appendChecked(b []byte, s *statement) []byte {
 			test = "@n <= 1"
 		}
 		b = append(appendAll(b, "SELECT COUNT(*) INTO @n FROM ", s.table, " WHERE "), s.where...)
-		b = appendPosition(appendAll(b, " FOR UPDATE;\nSET sql_mode = IF(", test, ", @@sql_mode, CONCAT('the change at "), s.at)
+		b = text.AppendPosition(appendAll(b, " FOR UPDATE;\nSET sql_mode = IF(", test, ", @@sql_mode, CONCAT('the change at "), s.at)
 		b = append(b, " finds ', @n, ' rows'));\n"...)
 	}
 	b = append(append(append(b, s.action...), " WHERE "...), s.where...)

@@ -51,7 +51,7 @@ func (oracle) appendChecked(b []byte, s *statement) []byte {
 	if s.mayBeMissing {
 		test = "> 1"
 	}
-	b = appendPosition(appendAll(b, ";\nIF SQL%ROWCOUNT ", test, " THEN RAISE_APPLICATION_ERROR(-20001, 'the change at "), s.at)
+	b = text.AppendPosition(appendAll(b, ";\nIF SQL%ROWCOUNT ", test, " THEN RAISE_APPLICATION_ERROR(-20001, 'the change at "), s.at)
 	return append(b, " finds ' || SQL%ROWCOUNT || ' rows'); END IF;\nEND;\n/\n"...)
 }
 
@@ -59,15 +59,17 @@ func (oracle) exactText(value []byte, _ *row.Column) (compared []byte, before, a
 	return value, "", ""
 }
 
-func (oracle) mayRefuse(v row.Value) bool { return v.Kind == row.Binary && isLong(v) }
+func (oracle) mayRefuse(v row.Value) bool { return v.Kind == row.Binary && isLong(&v) }
 
 func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) ([]byte, error) {
 	switch {
 	case v.Kind == row.Text:
 		return o.appendText(b, v.Bytes, column.SubType == nationalSubType), nil
+	case v.Kind == row.Time && v.Bare:
+		return append(append(append(b, "TO_DATE('"...), v.Bytes...), "'"+dateFormat...), nil
 	case v.Kind == row.Time:
 		return o.appendTime(b, v.Bytes), nil
-	case v.Kind == row.Binary && isLong(v):
+	case v.Kind == row.Binary && isLong(&v):
 		return b, fmt.Errorf("it has %d bytes, and Oracle's SQL can spell %d; EXPORT JSON has them all", len(v.Bytes), longestBinary)
 	case v.Kind == row.Binary:
 		return append(o.appendText(append(b, "HEXTORAW("...), hex.AppendEncode(nil, v.Bytes), false), ')'), nil
@@ -82,13 +84,15 @@ func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) 
 	return fmt.Appendf(b, "TO_BINARY_%s('%s')", size, strings.ToUpper(string(v.Bytes))), nil
 }
 
+const dateFormat = ", 'YYYY-MM-DD HH24:MI:SS')"
+
 func (o oracle) appendTime(b, value []byte) []byte {
 	const date, second = len("0000-00-00"), len("0000-00-00 00:00:00")
 	switch {
 	case len(value) < date || value[4] != '-':
 		return o.appendText(b, value, false)
 	case len(value) <= second:
-		return append(o.appendText(append(b, "TO_DATE("...), value, false), ", 'YYYY-MM-DD HH24:MI:SS')"...)
+		return append(o.appendText(append(b, "TO_DATE("...), value, false), dateFormat...)
 	}
 	return o.appendQuoted(append(b, "TIMESTAMP "...), value)
 }

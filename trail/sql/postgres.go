@@ -49,7 +49,7 @@ func (p postgres) appendDDL(b []byte, statement string) ([]byte, error) {
 
 func (p postgres) appendChecked(b []byte, s *statement) []byte {
 	if len(s.action) == 0 {
-		b = appendPosition(append(b, "SELECT pg_temp.one_row(count(*), '"...), s.at)
+		b = text.AppendPosition(append(b, "SELECT pg_temp.one_row(count(*), '"...), s.at)
 		return append(p.appendWhere(appendAll(b, "') FROM ", s.table), s), " \\gset\n"...)
 	}
 	b = append(p.appendWhere(append(b, s.action...), s), ";\nSELECT pg_temp.one_row("...)
@@ -58,7 +58,7 @@ func (p postgres) appendChecked(b []byte, s *statement) []byte {
 	} else {
 		b = append(b, ":ROW_COUNT, '"...)
 	}
-	return append(appendPosition(b, s.at), "') \\gset\n"...)
+	return append(text.AppendPosition(b, s.at), "') \\gset\n"...)
 }
 
 func (postgres) appendWhere(b []byte, s *statement) []byte {

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -46,6 +45,7 @@ type Writer struct {
 	clock  *text.Clock
 	tables trail.TableCache[*Table]
 	zones  map[string]*Zone
+	kept   int // bytes that the tables keep for inserts
 
 	// The current change, and memory that is used again for each.
 	change        *row.Change
@@ -54,6 +54,7 @@ type Writer struct {
 	statement     statement
 	key, old, set row.Row
 	left, now     row.Row
+	compared      row.Value
 }
 
 // NewWriter returns a writer with those options.
@@ -63,17 +64,13 @@ func NewWriter(o Options) *Writer {
 
 // AppendBegin appends the start of a transaction.
 func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction) []byte {
-	b = appendPosition(append(b, "\n-- "...), tx.Start)
+	b = text.AppendPosition(append(b, "\n-- "...), tx.Start)
 	b = append(w.clock.Append(append(b, " at "...), tx.Time), " UTC"...)
 	// Only what is known to be digits: a client may run text that it finds in a comment.
 	if csn, _ := tx.Identity(); format.ParseCSN(csn).Valid() {
 		b = append(append(b, ", CSN "...), csn...)
 	}
 	return append(append(b, '\n'), w.Dialect.begin()...)
-}
-
-func appendPosition(b []byte, p trail.Position) []byte {
-	return strconv.AppendInt(append(strconv.AppendInt(b, int64(p.Seqno), 10), ':'), p.RBA, 10)
 }
 
 // Append appends the statements for the change c, which starts with rec and

@@ -14,8 +14,9 @@ type statement struct {
 	at    trail.Position
 	table string
 	// action is all before WHERE. If it is empty, the row is only checked.
-	action []byte
-	where  []byte
+	action       []byte
+	where        []byte
+	hasCondition bool
 	// anyTwin says that the rows that where finds are alike, and one is taken:
 	// the first by order, if that is not empty.
 	anyTwin bool
@@ -27,7 +28,7 @@ type statement struct {
 // start returns the statement, empty.
 func (w *Writer) start() *statement {
 	s := &w.statement
-	s.at, s.table, s.anyTwin, s.mayBeMissing = w.change.Position, w.table.name, false, false
+	s.at, s.table, s.hasCondition, s.anyTwin, s.mayBeMissing = w.change.Position, w.table.name, false, false, false
 	s.action, s.where, s.order = s.action[:0], s.where[:0], s.order[:0]
 	return s
 }
@@ -43,6 +44,9 @@ func (w *Writer) insert(b []byte, values row.Row) []byte {
 	return append(w.appendValues(append(w.appendInto(b, values), "VALUES ("...), len(b), values), ");\n"...)
 }
 
+// maxKept bounds what a writer keeps of inserts. The tables that come later are a little slower.
+const maxKept = 1 << 20
+
 func (w *Writer) appendInto(b []byte, values row.Row) []byte {
 	if len(values) == 0 {
 		w.fail("it has no columns")
@@ -50,12 +54,19 @@ func (w *Writer) appendInto(b []byte, values row.Row) []byte {
 	if w.OnlyCheck {
 		return b
 	}
-	start := len(b)
+	t, start := w.table, len(b)
+	isWhole := len(values) == len(t.uses)
+	if isWhole && t.into != nil {
+		return append(b, t.into...)
+	}
 	b = append(append(append(b, "INSERT INTO "...), w.table.name...), " ("...)
 	for i, cell := range values {
 		b = w.table.appendColumn(separate(b, start, i > 0, ", "), cell.Index)
 	}
-	return append(append(b, ") "...), w.Dialect.overriding()...)
+	if b = append(append(b, ") "...), w.Dialect.overriding()...); isWhole && w.kept < maxKept {
+		t.into, w.kept = bytes.Clone(b[start:]), w.kept+len(b)-start
+	}
+	return b
 }
 
 func (w *Writer) appendValues(b []byte, start int, values row.Row) []byte {
@@ -63,7 +74,7 @@ func (w *Writer) appendValues(b []byte, start int, values row.Row) []byte {
 		return w.checkValues(b, values)
 	}
 	for i := range values {
-		b = w.appendValue(separate(b, start, i > 0, ", "), &values[i])
+		b = w.appendValue(separate(b, start, i > 0, ", "), values[i].Index, &values[i].Value)
 	}
 	return b
 }
@@ -97,7 +108,7 @@ func (w *Writer) lacksOldValue(operation string, index int) {
 func (w *Writer) undoDelete(b []byte) []byte {
 	c := w.change
 	for i := range c.Schema.Columns {
-		if c.Before.Get(i).Kind == row.Absent {
+		if c.Before.Find(i).Kind == row.Absent {
 			w.lacksOldValue("delete", i)
 		}
 	}
@@ -124,10 +135,11 @@ func (w *Writer) update(b []byte) []byte {
 	// A column that takes OVERRIDING in an insert cannot be set at all, and any integer may be one.
 	hasIdentities := w.Dialect.overriding() != ""
 	w.set = w.set[:0]
-	for _, cell := range c.After {
+	for i := range c.After {
+		cell := &c.After[i]
 		isIdentity := hasIdentities && cell.Kind == row.Number && bytes.IndexByte(cell.Bytes, '.') < 0
-		if !c.Schema.Columns[cell.Index].Key && !isIdentity || !old.Get(cell.Index).Equal(cell.Value) {
-			w.set = append(w.set, cell)
+		if !c.Schema.Columns[cell.Index].Key && !isIdentity || !old.Find(cell.Index).Equal(cell.Value) {
+			w.set = append(w.set, *cell)
 		}
 	}
 	if len(w.set) == 0 && !hasIdentities {
@@ -141,15 +153,16 @@ func (w *Writer) update(b []byte) []byte {
 func (w *Writer) undoUpdate(b []byte) []byte {
 	c, old := w.change, w.oldValues()
 	w.set, w.left = w.set[:0], w.left[:0]
-	for _, cell := range c.After {
-		if was := old.Get(cell.Index); was.Kind == row.Absent {
+	for i := range c.After {
+		cell := &c.After[i]
+		if was := old.Find(cell.Index); was.Kind == row.Absent {
 			w.lacksOldValue("update", cell.Index)
 		} else if !was.Equal(cell.Value) {
-			w.set, w.left = append(w.set, row.Cell{Index: cell.Index, Value: was}), append(w.left, cell)
+			w.set, w.left = append(w.set, row.Cell{Index: cell.Index, Value: *was}), append(w.left, *cell)
 		}
 	}
 	if len(w.set) == 0 {
-		return append(appendPosition(append(b, "-- The update at "...), c.Position), " changed nothing.\n"...)
+		return append(text.AppendPosition(append(b, "-- The update at "...), c.Position), " changed nothing.\n"...)
 	}
 	s := w.startUpdate(w.set)
 	w.now = c.After.Over(old, w.now[:0])
@@ -168,7 +181,7 @@ func (w *Writer) startUpdate(set row.Row) *statement {
 	}
 	b := append(append(append(s.action, "UPDATE "...), s.table...), " SET "...)
 	for i := range set {
-		b = w.appendValue(append(w.table.appendColumn(separate(b, 0, i > 0, ", "), set[i].Index), " = "...), &set[i])
+		b = w.appendValue(append(w.table.appendColumn(separate(b, 0, i > 0, ", "), set[i].Index), " = "...), set[i].Index, &set[i].Value)
 	}
 	s.action = b
 	return s
@@ -178,7 +191,7 @@ func (w *Writer) startUpdate(set row.Row) *statement {
 // database's own form, that needs no unique index, and heeds no other.
 func (w *Writer) upsert(b []byte) []byte {
 	values := w.change.After
-	w.set = slices.DeleteFunc(append(w.set[:0], values...), func(cell row.Cell) bool { return w.identifies(cell.Index) })
+	w.set = slices.DeleteFunc(append(w.set[:0], values...), func(cell row.Cell) bool { return w.table.identifies(cell.Index) })
 	s := w.startUpdate(w.set)
 	s.mayBeMissing = true
 	if w.find(s, values, nil); len(w.set) > 0 {
@@ -193,37 +206,33 @@ func (w *Writer) upsert(b []byte) []byte {
 func (w *Writer) checkValues(b []byte, cells row.Row) []byte {
 	for i := range cells {
 		if w.mayFail(&cells[i].Value) {
-			b = w.appendValue(b, &cells[i])
+			b = w.appendValue(b, cells[i].Index, &cells[i].Value)
 		}
 	}
 	return b
 }
 
 func (w *Writer) mayFail(v *row.Value) bool {
-	return v.Kind > row.Binary || v.Kind > row.Null && v.Kind != row.Number && w.Dialect.mayRefuse(*v)
+	return !v.Bare && v.Kind > row.Null && (v.Kind > row.Binary || w.Dialect.mayRefuse(*v))
 }
 
-func (w *Writer) appendValue(b []byte, cell *row.Cell) []byte {
-	switch cell.Kind {
-	case row.Null, row.Absent:
+func (w *Writer) appendValue(b []byte, index int, v *row.Value) []byte {
+	switch {
+	case v.Kind == row.Number:
+		return append(b, v.Bytes...)
+	case v.Kind <= row.Null:
 		return append(b, "NULL"...)
-	case row.Number:
-		return append(b, cell.Bytes...)
-	case row.Text: // most of it is the same in every dialect
-		if len(cell.Bytes) <= pieceLength {
-			if quoted, rest := text.AppendPlain(append(b, '\''), cell.Bytes, '\'', '\\'); len(rest) == 0 {
-				return append(quoted, '\'')
-			}
-		}
+	case v.Kind == row.Text && v.Bare && len(v.Bytes) <= pieceLength: // the same in every dialect
+		return appendBare(b, v.Bytes)
 	}
-	column := &w.change.Schema.Columns[cell.Index]
-	if cell.Kind > row.Binary {
-		w.fail("the value of %s: %s", w.change.Schema.Name(cell.Index), column.WhyBytes(cell.Value))
+	column := &w.change.Schema.Columns[index]
+	if v.Kind > row.Binary {
+		w.fail("the value of %s: %s", column.Name, column.WhyBytes(*v))
 		return b
 	}
-	b, err := w.Dialect.appendValue(b, cell.Value, column, w.table.Zone)
+	b, err := w.Dialect.appendValue(b, *v, column, w.table.Zone)
 	if err != nil {
-		w.fail("the value of %s: %w", w.change.Schema.Name(cell.Index), err)
+		w.fail("the value of %s: %w", column.Name, err)
 	}
 	return b
 }

@@ -9,7 +9,7 @@ import (
 	"logdump/trail/row"
 )
 
-// Table is what a script needs to know of a table. It holds nothing for each
+// Table is what a script needs to know of a table. It holds one byte for each
 // column, so that thousands of tables take little memory.
 type Table struct {
 	// Catalog is the part of the name that statements leave out.
@@ -26,7 +26,31 @@ type Table struct {
 	// realKey is false where GoldenGate may have marked every column that it
 	// could, which it does for a table that has no key.
 	realKey bool
+	uses    []use // by column
+	// into starts an insert of all columns. It is nil until there is one, and past maxKept.
+	into []byte
 }
+
+// use is what a column can do in a WHERE.
+type use uint8
+
+const (
+	identifies use = 1 << iota // rows are found by it
+	compares                   // = works on it
+)
+
+func useOf(c *row.Column, hasKeys bool) (u use) {
+	if c.Key || !hasKeys && !isLarge(c) {
+		u |= identifies
+	}
+	if c.Kind != row.Float && !isLarge(c) {
+		u |= compares
+	}
+	return u
+}
+
+func (t *Table) identifies(index int) bool { return t.uses[index]&identifies != 0 }
+func (t *Table) compares(index int) bool   { return t.uses[index]&compares != 0 }
 
 func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *Table {
 	t, ok := w.tables.Get(c.Table)
@@ -51,11 +75,13 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *Table {
 		return t
 	}
 	hasTimes := false
+	t.uses = make([]use, len(c.Schema.Columns))
 	for i := range c.Schema.Columns {
 		column, name := &c.Schema.Columns[i], c.Schema.Name(i)
 		t.err = cmp.Or(t.err, checkName(d, name))
 		t.quotesInNames = t.quotesInNames || strings.IndexByte(name, t.quote) >= 0
-		t.realKey = t.realKey || len(c.Schema.Keys) > 0 && !column.Key && isComparable(column)
+		t.uses[i] = useOf(column, len(c.Schema.Keys) > 0)
+		t.realKey = t.realKey || len(c.Schema.Keys) > 0 && !column.Key && t.compares(i)
 		hasTimes = hasTimes || column.Kind == row.Time
 	}
 	if name := strings.TrimSpace(sourceZone(rec)); hasTimes && name != "" && t.err == nil {
@@ -82,8 +108,6 @@ func (t *Table) appendColumn(b []byte, index int) []byte {
 	return append(append(append(b, t.quote), t.schema.Columns[index].Name...), t.quote)
 }
 
-func isComparable(c *row.Column) bool { return c.Kind != row.Float && !isLarge(c) }
-
 // GoldenGate's sub-types of text.
 const (
 	nationalSubType = 1
@@ -107,6 +131,6 @@ const (
 	longestBinary = 2000
 )
 
-func isLong(v row.Value) bool {
+func isLong(v *row.Value) bool {
 	return len(v.Bytes) > longestText || v.Kind == row.Binary && len(v.Bytes) > longestBinary
 }

@@ -12,23 +12,17 @@ const (
 	exactly                        // letter case and blanks at the end count
 )
 
-// identifies reports whether a column is one by which rows are found.
-func (w *Writer) identifies(index int) bool {
-	schema := w.change.Schema
-	return schema.Columns[index].Key || len(schema.Keys) == 0 && !isLarge(&schema.Columns[index])
-}
-
 // find gives s the condition for the row that has the known values. Left is
 // those of them that the change to be undone left there.
 func (w *Writer) find(s *statement, known, left row.Row) {
 	schema := w.change.Schema
 	unique := w.table.realKey
 	for _, index := range schema.Keys {
-		unique = unique && known.Get(index).Kind != row.Null // any number of rows may have NULL
+		unique = unique && known.Find(index).Kind != row.Null // any number of rows may have NULL
 	}
 	if unique {
 		for _, index := range schema.Keys {
-			w.require(s, row.Cell{Index: index, Value: known.Get(index)}, byIndex)
+			w.require(s, index, known.Find(index), byIndex)
 		}
 	} else {
 		w.findAmongTwins(s, known)
@@ -43,23 +37,22 @@ func (w *Writer) find(s *statement, known, left row.Row) {
 func (w *Writer) findAmongTwins(s *statement, known row.Row) {
 	s.anyTwin = true
 	for i := range w.change.Schema.Columns {
-		column, cell := &w.change.Schema.Columns[i], row.Cell{Index: i, Value: known.Get(i)}
-		switch {
-		case column.Key:
-			w.require(s, cell, byIndex|exactly)
-		case w.identifies(i), isComparable(column) && cell.Kind != row.Absent:
-			w.require(s, cell, exactly)
-		case isComparable(column):
+		switch v := known.Find(i); {
+		case w.change.Schema.Columns[i].Key:
+			w.require(s, i, v, byIndex|exactly)
+		case w.table.identifies(i), w.table.compares(i) && v.Kind != row.Absent:
+			w.require(s, i, v, exactly)
+		case w.table.compares(i):
 			s.anyTwin = false
-		case cell.Kind != row.Absent && w.err == nil && !w.OnlyCheck:
+		case v.Kind != row.Absent && w.err == nil && !w.OnlyCheck:
 			order := append(separate(s.order, 0, len(s.order) > 0, ", "), "CASE WHEN "...)
-			if order = append(w.appendCondition(order, &cell, exactly), " THEN 0 ELSE 1 END"...); w.err == nil {
+			if order = append(w.appendCondition(order, i, v, exactly), " THEN 0 ELSE 1 END"...); w.err == nil {
 				s.order = order
 			}
 			w.err = nil // a value that the database cannot hold is in none of the rows
 		}
 	}
-	if len(s.where) == 0 {
+	if !s.hasCondition {
 		w.fail("the table has no key, and no column that can be compared")
 	}
 }
@@ -67,13 +60,13 @@ func (w *Writer) findAmongTwins(s *statement, known row.Row) {
 // guard makes the statement miss a row that was changed again later.
 func (w *Writer) guard(s *statement, left row.Row, onlyKeyIsCompared bool) {
 	skipped := false
-	for _, cell := range left {
-		switch canCompare := isComparable(&w.change.Schema.Columns[cell.Index]); {
-		case w.identifies(cell.Index), canCompare && !onlyKeyIsCompared:
-		case !canCompare || isLong(cell.Value):
+	for i := range left {
+		switch cell, canCompare := &left[i], w.table.compares(left[i].Index); {
+		case w.table.identifies(cell.Index), canCompare && !onlyKeyIsCompared:
+		case !canCompare || isLong(&cell.Value):
 			skipped = true
 		default:
-			w.require(s, cell, exactly)
+			w.require(s, cell.Index, &cell.Value, exactly)
 		}
 	}
 	if skipped {
@@ -85,36 +78,50 @@ func (w *Writer) guard(s *statement, left row.Row, onlyKeyIsCompared bool) {
 	}
 }
 
-func (w *Writer) require(s *statement, cell row.Cell, how comparison) {
-	switch schema := w.change.Schema; {
-	case cell.Kind == row.Absent && len(schema.Keys) > 0:
-		w.fail("the change does not hold the key column %s", schema.Name(cell.Index))
-	case cell.Kind == row.Absent:
-		w.fail("the table has no key, and the change does not hold %s", schema.Name(cell.Index))
-	case isLong(cell.Value) && w.Dialect == Oracle:
-		w.fail("its row is found by %s, whose value is too long for Oracle to compare", schema.Name(cell.Index))
-	}
-	if w.OnlyCheck && len(s.where) > 0 && !w.mayFail(&cell.Value) {
+func (w *Writer) require(s *statement, index int, v *row.Value, how comparison) {
+	hadCondition := s.hasCondition
+	switch s.hasCondition = true; {
+	case !v.Bare || len(v.Bytes) > pieceLength:
+		w.checkCompared(index, v)
+	case w.OnlyCheck:
 		return
 	}
-	s.where = w.appendCondition(separate(s.where, 0, len(s.where) > 0, " AND "), &cell, how)
+	if !w.OnlyCheck || w.mayFail(v) {
+		s.where = w.appendCondition(separate(s.where, 0, hadCondition, " AND "), index, v, how)
+	}
 }
 
-func (w *Writer) appendCondition(b []byte, cell *row.Cell, how comparison) []byte {
-	if cell.Kind == row.Null || len(cell.Bytes) == 0 && w.Dialect == Oracle {
-		return append(w.table.appendColumn(b, cell.Index), " IS NULL"...)
+func (w *Writer) checkCompared(index int, v *row.Value) {
+	switch schema := w.change.Schema; {
+	case v.Kind == row.Absent && len(schema.Keys) > 0:
+		w.fail("the change does not hold the key column %s", schema.Name(index))
+	case v.Kind == row.Absent:
+		w.fail("the table has no key, and the change does not hold %s", schema.Name(index))
+	case isLong(v) && w.Dialect == Oracle:
+		w.fail("its row is found by %s, whose value is too long for Oracle to compare", schema.Name(index))
+	}
+}
+
+func (w *Writer) appendCondition(b []byte, index int, v *row.Value, how comparison) []byte {
+	if v.Kind == row.Null || len(v.Bytes) == 0 && w.Dialect == Oracle {
+		return append(w.table.appendColumn(b, index), " IS NULL"...)
+	}
+	if v.Kind == row.Number {
+		return append(append(w.table.appendColumn(b, index), " = "...), v.Bytes...)
 	}
 	var before, after string
-	if cell.Kind == row.Text {
-		cell.Bytes, before, after = w.Dialect.exactText(cell.Bytes, &w.change.Schema.Columns[cell.Index])
+	if v.Kind == row.Text {
+		w.compared.Kind, w.compared.Bare = row.Text, v.Bare
+		w.compared.Bytes, before, after = w.Dialect.exactText(v.Bytes, &w.change.Schema.Columns[index])
+		v = &w.compared
 	}
 	if after == "" || how&byIndex != 0 {
-		b = w.appendValue(append(w.table.appendColumn(b, cell.Index), " = "...), cell)
+		b = w.appendValue(append(w.table.appendColumn(b, index), " = "...), index, v)
 		if after == "" || how&exactly == 0 {
 			return b
 		}
 		b = append(b, " AND "...)
 	}
-	b = append(w.table.appendColumn(append(b, before...), cell.Index), after...)
-	return w.appendValue(append(b, " = "...), cell)
+	b = append(w.table.appendColumn(append(b, before...), index), after...)
+	return w.appendValue(append(b, " = "...), index, v)
 }

@@ -13,7 +13,7 @@ type Clock struct {
 	zone    *time.Location
 	layout  string
 	grouped bool
-	second  int64
+	second  trail.Timestamp
 	text    []byte
 	// misled is set once the clock, or a fork of it, has written a time in a zone that is not known.
 	misled *atomic.Bool
@@ -43,25 +43,31 @@ func (c *Clock) Err() error {
 	return CheckZone(c.zone)
 }
 
+// enter remembers the second that holds t.
+func (c *Clock) enter(t trail.Timestamp) {
+	at := t.Time()
+	c.second, c.text = t-trail.Timestamp(at.Nanosecond()/1000), at.In(c.zone).AppendFormat(c.text[:0], c.layout)
+	if c.zone == unreadableZone {
+		c.misled.Store(true)
+	}
+}
+
 // AppendSeconds appends the time without its fraction.
 func (c *Clock) AppendSeconds(dst []byte, t trail.Timestamp) []byte {
-	if at := t.Time(); c.text == nil || at.Unix() != c.second {
-		c.second, c.text = at.Unix(), at.In(c.zone).AppendFormat(c.text[:0], c.layout)
-		if c.zone == unreadableZone {
-			c.misled.Store(true)
-		}
+	if c.text == nil || uint64(t-c.second) >= 1e6 {
+		c.enter(t)
 	}
 	return append(dst, c.text...)
 }
 
 // Append appends the time to the microsecond.
 func (c *Clock) Append(dst []byte, t trail.Timestamp) []byte {
-	micros := t.Time().Nanosecond() / 1000
-	dst = appendThousand(append(c.AppendSeconds(dst, t), '.'), micros/1000)
-	if c.grouped {
+	dst = c.AppendSeconds(dst, t)
+	x := eightDigits(uint32(t-c.second)) | zeroDigits
+	if dst = append(dst, '.', byte(x>>16), byte(x>>24), byte(x>>32)); c.grouped {
 		dst = append(dst, '.')
 	}
-	return appendThousand(dst, micros%1000)
+	return append(dst, byte(x>>40), byte(x>>48), byte(x>>56))
 }
 
 // Format returns the time to the microsecond.
@@ -69,7 +75,3 @@ func (c *Clock) Format(t trail.Timestamp) string { return string(c.Append(nil, t
 
 // Seconds returns the time without its fraction.
 func (c *Clock) Seconds(t trail.Timestamp) string { return string(c.AppendSeconds(nil, t)) }
-
-func appendThousand(dst []byte, n int) []byte {
-	return append(dst, byte('0'+n/100), byte('0'+n/10%10), byte('0'+n%10))
-}

@@ -3,10 +3,7 @@
 package text
 
 import (
-	"bytes"
-	"encoding/binary"
 	"encoding/hex"
-	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,72 +14,6 @@ import (
 // That includes the marks that reorder the text around them.
 func IsControl(r rune) bool {
 	return r < ' ' || r >= 0x7f && (r < 0xa0 || (r == 0x61c || r>>7 == 0x2000>>7) && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
-}
-
-// IsPlain reports whether s is printable ASCII.
-func IsPlain[S string | []byte](s S) bool { return PlainLength(s, ' '-1, ' '-1) == len(s) }
-
-// IsASCII reports whether no byte of b has its top bit set.
-func IsASCII(b []byte) bool {
-	const block = len(topBits) / 2
-	var found uint64
-	// Reading past the end and masking spares most values a loop, whose end the processor cannot foresee.
-	for ; cap(b) >= block; b = b[block:] {
-		mask, le := topBits[block-min(len(b), block):][:block], binary.LittleEndian
-		found |= le.Uint64(b[:8])&le.Uint64(mask) | le.Uint64(b[8:16])&le.Uint64(mask[8:]) |
-			le.Uint64(b[16:24])&le.Uint64(mask[16:]) | le.Uint64(b[24:32])&le.Uint64(mask[24:])
-		if len(b) <= block {
-			return found == 0
-		}
-	}
-	for _, c := range b {
-		found |= uint64(c & 0x80)
-	}
-	return found == 0
-}
-
-var topBits = [64]byte(append(bytes.Repeat([]byte{0x80}, 32), make([]byte, 32)...))
-
-// PlainLength returns how much of s is printable ASCII other than a and b.
-func PlainLength[S string | []byte](s S, a, b byte) int {
-	n := 0
-	for ; n+8 <= len(s); n += 8 {
-		w := s[n : n+8]
-		x := uint64(w[0]) | uint64(w[1])<<8 | uint64(w[2])<<16 | uint64(w[3])<<24 |
-			uint64(w[4])<<32 | uint64(w[5])<<40 | uint64(w[6])<<48 | uint64(w[7])<<56
-		if notPlain(x, a, b) != 0 {
-			break
-		}
-	}
-	for n < len(s) && s[n]-' ' <= '~'-' ' && s[n] != a && s[n] != b {
-		n++
-	}
-	return n
-}
-
-// notPlain tests eight bytes at once. The lowest bit that it sets is in the
-// first byte that is too low, too high, a or b.
-func notPlain(x uint64, a, b byte) uint64 {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	return (x | (x - ' '*ones) | (x + ones) | ((x ^ ones*uint64(a)) - ones) | ((x ^ ones*uint64(b)) - ones)) & tops
-}
-
-// AppendPlain moves from s to dst what PlainLength counts, and returns the rest of s.
-func AppendPlain(dst, s []byte, a, b byte) (more, rest []byte) {
-	if cap(s)-len(s) < 8 || cap(dst)-len(dst) < len(s)+8 {
-		n := PlainLength(s, a, b)
-		return append(dst, s[:n]...), s[n:]
-	}
-	// With room at both ends it copies whole words as it tests them, and has no loop for the last bytes.
-	from, to := s[:len(s)+8], dst[len(dst):len(dst)+len(s)+8]
-	for n := 0; ; n += 8 {
-		x := binary.LittleEndian.Uint64(from[n:])
-		binary.LittleEndian.PutUint64(to[n:], x)
-		if marks := notPlain(x, a, b); marks != 0 || n+8 >= len(s) {
-			n = min(n+bits.TrailingZeros64(marks)/8, len(s))
-			return dst[:len(dst)+n], s[n:]
-		}
-	}
 }
 
 // AppendSafe appends s with control characters, and bytes that are not UTF-8, as escapes.

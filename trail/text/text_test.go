@@ -2,12 +2,16 @@ package text_test
 
 import (
 	"io"
+	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
+	"logdump/trail"
 	"logdump/trail/text"
 )
 
@@ -71,6 +75,57 @@ func TestLines(t *testing.T) {
 			}
 			if strings.Join(got, "|") != want {
 				t.Errorf("%.30q: got %.30q, want %q", in, got, want)
+			}
+		}
+	}
+}
+
+// mostlyPrintable returns bytes that are followed by anything, or by nothing at all.
+func mostlyPrintable(random *rand.Rand) []byte {
+	b := make([]byte, random.IntN(70))
+	for i := range b {
+		if b[i] = byte('(' + random.IntN(50)); random.IntN(25) == 0 {
+			b[i] = byte(random.IntN(256))
+		}
+	}
+	return b[:random.IntN(len(b)+1)]
+}
+
+func TestIsBareAndIsASCIIAgreeWithAByteLoop(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 50_000 {
+		b := mostlyPrintable(random)
+		bare := !slices.ContainsFunc(b, func(c byte) bool { return c < ' ' || c > '~' || strings.IndexByte(`"'\#&`, c) >= 0 })
+		ascii := !slices.ContainsFunc(b, func(c byte) bool { return c > 127 })
+		if text.IsBare(b) != bare || text.IsASCII(b) != ascii {
+			t.Fatalf("%q: bare should be %v, and ASCII %v", b, bare, ascii)
+		}
+	}
+}
+
+func TestAppendIntAgreesWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	numbers := []int64{math.MinInt64, math.MaxInt64}
+	for n := int64(1); n < 1e12; n *= 10 {
+		numbers = append(numbers, n-1, n, -n)
+		for range 500 {
+			numbers = append(numbers, random.Int64N(n))
+		}
+	}
+	for _, n := range numbers {
+		if got := string(text.AppendInt([]byte("="), n)); got != "="+strconv.FormatInt(n, 10) {
+			t.Fatalf("%d: got %s", n, got)
+		}
+	}
+}
+
+func TestAClockAgreesWithPackageTime(t *testing.T) {
+	random, clock := rand.New(rand.NewPCG(7, 8)), text.DataClock()
+	for _, at := range []time.Time{time.Unix(0, 0), time.Unix(-4e9, 0), time.Unix(2e9, 0)} {
+		for range 2000 {
+			at = at.Add(time.Duration(random.IntN(1e6)-5e5) * time.Microsecond)
+			if got, want := clock.Format(trail.TimestampOf(at)), at.UTC().Format("2006-01-02 15:04:05.000000"); got != want {
+				t.Fatalf("got %s, want %s", got, want)
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func (c *Checker) Check(rec *trail.Record) (Kind, error) {
 		return BadTransaction, fmt.Errorf("TransInd is %d, not 0 to 3", rec.TransInd())
 	case !rec.Tokens().WellFormed():
 		return BadTokens, errors.New("the GoldenGate tokens do not fill their part of the record")
-	case rec.HasColumns() && !rec.File().SeemsEncrypted():
+	case rec.HasColumns() && !rec.File().SeemsEncrypted() && !c.decoder.Fits(rec):
 		return c.checkColumns(rec)
 	}
 	return "", nil

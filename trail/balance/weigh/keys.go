@@ -7,6 +7,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/balance"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -14,6 +15,34 @@ import (
 type key struct {
 	indexes []int
 	names   []string
+}
+
+// span is where a value lies in its column list. It starts at 0 if the list lacks it.
+type span struct{ start, end uint16 }
+
+func (s span) of(list []byte) []byte { return list[s.start:s.end] }
+
+// findIn finds the first value of each key column, in one walk that ends with the last of them.
+func (k *key) findIn(list []byte, order format.ByteOrder, found []span) {
+	clear(found)
+	swap, place := order.Swapper(), 0
+	for at, missing := 0, len(found); missing > 0 && at+format.FieldPrefix <= len(list); {
+		head, start := (*[format.FieldPrefix]byte)(list[at:at+format.FieldPrefix]), at+format.FieldPrefix
+		if at = start + swap.Int(head[2:]); at > len(list) {
+			return
+		}
+		// Columns mostly ascend, as the key's do.
+		index := swap.Int(head[:])
+		for place > 0 && k.indexes[place] > index {
+			place--
+		}
+		for place < len(found)-1 && k.indexes[place] < index {
+			place++
+		}
+		if k.indexes[place] == index && found[place].start == 0 {
+			found[place], missing = span{uint16(start), uint16(at)}, missing-1
+		}
+	}
 }
 
 // keyring finds the keys of one trail's tables for all workers. It keeps

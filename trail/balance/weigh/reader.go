@@ -26,6 +26,7 @@ type reader struct {
 	selector trail.Selector
 	keyring  *keyring
 	keys     trail.TableCache[*key]
+	old, now []span // of the current record's key
 }
 
 // read gives a reading for each record of each part. An abandoned transaction is sent again, so it has none.
@@ -87,21 +88,30 @@ func (w *reader) readKey(rec *trail.Record, r *reading) obstacle {
 	case len(key.indexes) == 0:
 		return noKey
 	}
-	before, after, err := rec.UncheckedImages()
+	if !rec.HasColumns() {
+		return keyUnreadable
+	}
+	before, after, err := rec.ColumnLists()
 	if err != nil {
 		return keyUnreadable
 	}
 	// The scan pairs the halves of an update unless their keys differ, or the second is yet to be written.
-	if !r.isRow && after.Bytes == nil && rec.Change().Second == nil && rec.End() != rec.Transaction().End {
+	if !r.isRow && after == nil && rec.Change().Second == nil && rec.End() != rec.Transaction().End {
 		return keyUpdated
 	}
+	if len(w.now) < len(key.indexes) {
+		w.now, w.old = make([]span, len(key.indexes)), make([]span, len(key.indexes))
+	}
+	order, n := rec.File().ColumnOrder(), len(key.indexes)
+	key.findIn(after, order, w.now[:n])
+	key.findIn(before, order, w.old[:n])
 	var hash uint64
-	for _, index := range key.indexes {
-		value, old := after.Value(index), before.Value(index)
-		switch {
-		case value == nil:
-			value = old
-		case old != nil && !bytes.Equal(value, old):
+	for i, now := range w.now[:n] {
+		value := now.of(after)
+		switch old := w.old[i]; {
+		case now.start == 0:
+			value = old.of(before)
+		case old.start != 0 && !bytes.Equal(value, old.of(before)):
 			return keyUpdated
 		}
 		switch {

@@ -20,38 +20,60 @@ const (
 // Frame is a record's length, and where its parts lie.
 type Frame struct{ Length, NameEnd, DataAt, DataEnd uint16 }
 
-// Decode makes f the frame that b starts with. It reports false unless both
+// Shape says which parts a frame has.
+type Shape uint8
+
+// The shapes.
+const (
+	Bad   Shape = iota // it is no record
+	Usual              // H, D, perhaps T, and nothing else
+	Other
+)
+
+// Decode makes f the frame that b starts with. That is Bad unless both
 // markers agree, the parts fill the frame, and H states the length of D.
-func (f *Frame) Decode(b []byte, order format.ByteOrder) bool {
+func (f *Frame) Decode(b []byte, order format.ByteOrder) Shape {
 	if len(b) < minRecord {
-		return false
+		return Bad
 	}
-	start := (*[minRecord]byte)(b) // an array, so that its fields need no bounds checks
-	total, nameEnd := int(order.Uint16(start[2:])), FieldsAt+int(order.Uint16(start[FieldsAt-2:]))
+	start, swap := (*[minRecord]byte)(b), order.Swapper() // an array, so that its fields need no bounds checks
+	total, nameEnd := swap.Int(start[2:]), FieldsAt+swap.Int(start[FieldsAt-2:])
 	if !startsLikeRecord(start[:]) || !fits(nameEnd, total) || total > len(b) {
-		return false
+		return Bad
 	}
-	b = b[:total]
-	at, end := nameEnd, total-format.MarkerSize
-	dataAt, dataEnd := 0, 0
+	end, dataLength := total-format.MarkerSize, swap.Int(start[recLengthAt:])
+	if trailer := markerAt(b, end); trailer[0] != format.PartEnd || swap.Int(trailer[2:]) != total {
+		return Bad
+	}
+	data, dataEnd := markerAt(b, nameEnd), nameEnd+format.MarkerSize+dataLength
+	if dataEnd <= end && data[0] == format.PartData && swap.Int(data[2:]) == dataLength {
+		if next := markerAt(b, dataEnd); dataEnd == end || next[0] == format.PartTokens && dataEnd+format.MarkerSize+swap.Int(next[2:]) == end {
+			*f = Frame{uint16(total), uint16(nameEnd), uint16(nameEnd + format.MarkerSize), uint16(dataEnd)}
+			return Usual
+		}
+	}
+	found := Frame{Length: uint16(total), NameEnd: uint16(nameEnd)}
+	at := nameEnd
 	for parts := 0; at < end && parts < maxParts; parts++ {
-		part := b[at : at+format.MarkerSize : at+format.MarkerSize]
-		next := at + format.MarkerSize + int(order.Uint16(part[2:]))
+		part := markerAt(b, at)
+		next := at + format.MarkerSize + swap.Int(part[2:])
 		switch part[0] {
 		case format.PartData:
-			dataAt, dataEnd = at+format.MarkerSize, next
+			found.DataAt, found.DataEnd = uint16(at+format.MarkerSize), uint16(next)
 		case 0:
-			return false
+			return Bad
 		}
 		at = next
 	}
-	trailer := b[end : end+format.MarkerSize : end+format.MarkerSize]
-	if at != end || trailer[0] != format.PartEnd || [2]byte(trailer[2:]) != [2]byte(start[2:]) ||
-		int(order.Uint16(start[recLengthAt:])) != dataEnd-dataAt {
-		return false
+	if at != end || int(found.DataEnd-found.DataAt) != dataLength {
+		return Bad
 	}
-	*f = Frame{uint16(total), uint16(nameEnd), uint16(dataAt), uint16(dataEnd)}
-	return true
+	*f = found
+	return Other
+}
+
+func markerAt(b []byte, at int) *[format.MarkerSize]byte {
+	return (*[format.MarkerSize]byte)(b[at : at+format.MarkerSize : at+format.MarkerSize])
 }
 
 func startsLikeRecord(b []byte) bool {

@@ -1,0 +1,45 @@
+package export_test
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"logdump/trail"
+	"logdump/trail/export"
+	"logdump/trail/trailtest"
+)
+
+// Names and values of up to some length take a quicker way than the others.
+func TestNamesAndValuesOfEveryLengthCanBeReadBack(t *testing.T) {
+	table := &trailtest.Table{Name: "S.T"}
+	var values []string
+	want := map[string]string{}
+	for n := 1; n <= 70; n++ {
+		for _, letter := range []string{"x", `"`, ","} {
+			name, value := "C"+strings.Repeat(letter, n), "v"+strings.Repeat(letter, 70-n)
+			table.Columns, values, want[name] = append(table.Columns, trailtest.Varchar(name, 99)), append(values, value), value
+		}
+	}
+	image := trailtest.Values(values...)
+	s := selection(t, trailtest.File(t, trailtest.Release19, trailtest.Record{Type: trail.UnifiedUpdate, TransInd: trail.Only, Table: table, Before: image, After: image}))
+
+	out, _ := run(t, export.JSON, s)
+	var change struct{ Before, After map[string]string }
+	if err := json.Unmarshal([]byte(out), &change); err != nil || !maps.Equal(change.Before, want) || !maps.Equal(change.After, want) {
+		t.Errorf("JSON is %s: %v", out, err)
+	}
+
+	out, _ = run(t, export.CSV, s)
+	rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var before map[string]string
+	if err := json.Unmarshal([]byte(rows[1][slices.Index(rows[0], "before")]), &before); err != nil || !maps.Equal(before, want) || !slices.Equal(rows[1][6:6+len(values)], values) {
+		t.Errorf("CSV is %s: %v", out, err)
+	}
+}

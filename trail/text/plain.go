@@ -1,0 +1,109 @@
+package text
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// The tests here look at eight bytes at once. These have a bit in each.
+const ones, tops = 0x0101010101010101, 0x8080808080808080
+
+// IsPlain reports whether s is printable ASCII.
+func IsPlain[S string | []byte](s S) bool { return PlainLength(s, ' '-1, ' '-1) == len(s) }
+
+// IsASCII reports whether no byte of b has its top bit set.
+func IsASCII(b []byte) bool {
+	const block = 16
+	var found uint64
+	// Reading past the end and masking spares most values a loop, whose end the processor cannot foresee.
+	for ; cap(b) >= block; b = b[block:] {
+		mask, le := &firstTops[min(uint(len(b)), block)], binary.LittleEndian
+		if found |= le.Uint64(b[:8])&mask[0] | le.Uint64(b[8:16])&mask[1]; len(b) <= block || found != 0 {
+			return found == 0
+		}
+	}
+	for _, c := range b {
+		found |= uint64(c & 0x80)
+	}
+	return found == 0
+}
+
+// PlainLength returns how much of s is printable ASCII other than a and b.
+func PlainLength[S string | []byte](s S, a, b byte) int {
+	n := 0
+	for ; n+8 <= len(s); n += 8 {
+		w := s[n : n+8]
+		x := uint64(w[0]) | uint64(w[1])<<8 | uint64(w[2])<<16 | uint64(w[3])<<24 |
+			uint64(w[4])<<32 | uint64(w[5])<<40 | uint64(w[6])<<48 | uint64(w[7])<<56
+		if notPlain(x, a, b) != 0 {
+			break
+		}
+	}
+	for n < len(s) && s[n]-' ' <= '~'-' ' && s[n] != a && s[n] != b {
+		n++
+	}
+	return n
+}
+
+// notPlain tests eight bytes at once. The lowest bit that it sets is in the
+// first byte that is too low, too high, a or b.
+func notPlain(x uint64, a, b byte) uint64 {
+	return (x | (x - ' '*ones) | (x + ones) | ((x ^ ones*uint64(a)) - ones) | ((x ^ ones*uint64(b)) - ones)) & tops
+}
+
+// AppendPlain moves from s to dst what PlainLength counts, and returns the rest of s.
+func AppendPlain(dst, s []byte, a, b byte) (more, rest []byte) {
+	if cap(s)-len(s) < 8 || cap(dst)-len(dst) < len(s)+8 {
+		n := PlainLength(s, a, b)
+		return append(dst, s[:n]...), s[n:]
+	}
+	// With room at both ends it copies whole words as it tests them, and has no loop for the last bytes.
+	from, to := s[:len(s)+8], dst[len(dst):len(dst)+len(s)+8]
+	for n := 0; ; n += 8 {
+		x := binary.LittleEndian.Uint64(from[n:])
+		binary.LittleEndian.PutUint64(to[n:], x)
+		if marks := notPlain(x, a, b); marks != 0 || n+8 >= len(s) {
+			n = min(n+bits.TrailingZeros64(marks)/8, len(s))
+			return dst[:len(dst)+n], s[n:]
+		}
+	}
+}
+
+// IsBare reports that b can stand in the quotes of JSON and of any SQL as it is: it is
+// printable ASCII with no quote or backslash. It is also false for # and &, which saves a step.
+func IsBare(b []byte) bool {
+	const block = 16
+	for ; cap(b) >= block; b = b[block:] {
+		mask, le := &firstTops[min(uint(len(b)), block)], binary.LittleEndian
+		if notBare(le.Uint64(b[:8]))&mask[0]|notBare(le.Uint64(b[8:16]))&mask[1] != 0 {
+			return false
+		} else if len(b) <= block {
+			return true
+		}
+	}
+	var last [block]byte
+	return IsBare(last[:copy(last[:], b)])
+}
+
+// firstTops has, for each n, the top bits of the first n of 16 bytes.
+var firstTops = func() (masks [17][2]uint64) {
+	for n := range 16 {
+		masks[n+1] = masks[n]
+		masks[n+1][n/8] |= 0x80 << (n % 8 * 8)
+	}
+	return masks
+}()
+
+func notBare(x uint64) uint64 {
+	return x | (x - ' '*ones) | (x + ones) | ((x | 5*ones) ^ '\''*ones - ones) | (x ^ '\\'*ones - ones)
+}
+
+// Few is the most bytes that CopyFew copies.
+const Few = 32
+
+// CopyFew is copy with no call and no branch. It reads and writes Few bytes whatever the lengths, so both need that capacity.
+func CopyFew(dst, src []byte) {
+	to, from := (*[Few]byte)(dst[:Few]), (*[Few]byte)(src[:Few])
+	*(*[16]byte)(to[:]) = [16]byte(from[:])
+	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
+}
