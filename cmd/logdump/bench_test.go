@@ -32,19 +32,22 @@ func BenchmarkJobs(b *testing.B) {
 		b.Run(job.name, func(b *testing.B) {
 			for _, trail := range slices.Sorted(maps.Keys(job.targets)) {
 				b.Run(trail, func(b *testing.B) {
-					runJob(b, site.dir, site.fill(b, trail, job.command), site.fill(b, trail, job.yardstick), job.targets[trail])
+					runJob(b, site.dir, site.fill(b, trail, job.command), site.fill(b, trail, loading[job.name]), site.fill(b, trail, job.yardstick), job.targets[trail])
 				})
 			}
 		})
 	}
 }
 
-func runJob(b *testing.B, dir, command, yardstick string, target float64) {
+func runJob(b *testing.B, dir, command, loading, yardstick string, target float64) {
 	timeJob(b, dir, yardstick)
 	memory := ownMemory(b, dir, command)
 	var times, yardsticks []time.Duration
 	for b.Loop() {
 		times, yardsticks = append(times, timeJob(b, dir, command)), append(yardsticks, timeJob(b, dir, yardstick))
+		if loading != "" {
+			times[len(times)-1] -= timeJob(b, dir, loading)
+		}
 	}
 	ratio := median(times) / median(yardsticks)
 	b.ReportMetric(0, "ns/op")

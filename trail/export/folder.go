@@ -4,16 +4,10 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
-
-	"logdump/trail/text"
 )
 
 // CSVFiles writes a CSV file for each table into an empty folder. Before it
@@ -32,6 +26,7 @@ func CSVFiles(ctx context.Context, dir string, s Selection, permit func(names []
 		return Outcome{}, err
 	}
 	f := &folder{dir: dir, names: names, layouts: found.layouts, queues: make([]queue, len(names)), out: bufio.NewWriterSize(nil, 256<<10)}
+	f.syncing.SetLimit(syncsAtOnce)
 	outcome, err := j.writeRows(ctx, found, func(b *batch[[]stretch]) error {
 		if len(f.rows)+len(b.text) > folderBuffer {
 			if err := f.flush(ctx); err != nil {
@@ -44,14 +39,20 @@ func CSVFiles(ctx context.Context, dir string, s Selection, permit func(names []
 	if err == nil {
 		err = f.flush(ctx)
 	}
-	if err == nil {
-		err = f.sync(ctx)
+	for i := 0; i < len(names) && err == nil; i++ {
+		f.syncing.Go(func() error { return f.sync(ctx, i) })
 	}
-	return outcome, err
+	return outcome, cmp.Or(err, f.syncing.Wait())
 }
 
-// folderBuffer is how many bytes of rows wait, for all tables together.
-const folderBuffer = 6 << 20
+const (
+	// folderBuffer is how many bytes of rows wait, for all tables together.
+	folderBuffer = 6 << 20
+	// syncEvery is how many bytes of a file wait for the disk, which so works while rows are made.
+	syncEvery = 8 << 20
+	// syncsAtOnce lets the disk take several files together.
+	syncsAtOnce = 16
+)
 
 // folder sorts rows into their files, of which it has one open at a time.
 type folder struct {
@@ -59,6 +60,7 @@ type folder struct {
 	names   []string
 	layouts []*layout
 	out     *bufio.Writer
+	syncing errgroup.Group
 
 	rows   []byte
 	pieces []piece
@@ -72,6 +74,7 @@ type piece struct{ start, end, next int32 }
 type queue struct {
 	first, last int32
 	hasHeader   bool
+	unsynced    int32
 }
 
 func (f *folder) add(rows []byte, stretches []stretch) {
@@ -96,7 +99,7 @@ func (f *folder) add(rows []byte, stretches []stretch) {
 func (f *folder) flush(ctx context.Context) error {
 	for table := range f.queues {
 		if f.queues[table].first != 0 {
-			if err := cmp.Or(ctx.Err(), f.flushTable(table)); err != nil {
+			if err := cmp.Or(ctx.Err(), f.flushTable(ctx, table)); err != nil {
 				return err
 			}
 		}
@@ -105,7 +108,7 @@ func (f *folder) flush(ctx context.Context) error {
 	return nil
 }
 
-func (f *folder) flushTable(table int) error {
+func (f *folder) flushTable(ctx context.Context, table int) error {
 	file, err := os.OpenFile(filepath.Join(f.dir, f.names[table]), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -116,62 +119,24 @@ func (f *folder) flushTable(table int) error {
 		_, _ = f.out.Write(f.layouts[table].appendHeader(f.out.AvailableBuffer()))
 	}
 	for number := q.first; number != 0; number = f.pieces[number-1].next {
-		_, _ = f.out.Write(f.rows[f.pieces[number-1].start:f.pieces[number-1].end])
+		n, _ := f.out.Write(f.rows[f.pieces[number-1].start:f.pieces[number-1].end])
+		q.unsynced += int32(n)
 	}
-	*q = queue{hasHeader: true}
+	q.first, q.last, q.hasHeader = 0, 0, true
+	if q.unsynced >= syncEvery {
+		q.unsynced = 0
+		f.syncing.TryGo(func() error { return f.sync(ctx, table) })
+	}
 	return cmp.Or(f.out.Flush(), file.Close())
 }
 
-// sync waits for several files at a time, which lets the disk take them together.
-func (f *folder) sync(ctx context.Context) error {
-	const together = 16
-	var group errgroup.Group
-	group.SetLimit(together)
-	for _, name := range f.names {
-		group.Go(func() error {
-			file, err := os.OpenFile(filepath.Join(f.dir, name), os.O_WRONLY, 0)
-			if err != nil {
-				return err
-			}
-			if err = ctx.Err(); err == nil {
-				err = file.Sync()
-			}
-			return cmp.Or(err, file.Close())
-		})
+func (f *folder) sync(ctx context.Context, table int) error {
+	file, err := os.OpenFile(filepath.Join(f.dir, f.names[table]), os.O_WRONLY, 0)
+	if err != nil {
+		return err
 	}
-	return group.Wait()
-}
-
-// fileNames gives each table a name that stays in the folder, and differs from
-// the others also where the file system ignores case.
-func fileNames(layouts []*layout) []string {
-	names, uses := make([]string, len(layouts)), map[string]int{}
-	for i, l := range layouts {
-		name := safeFileName(cmp.Or(l.name, "(no name)"))
-		key := strings.ToLower(strings.ToUpper(name))
-		if uses[key]++; uses[key] > 1 {
-			name = fmt.Sprintf("%s~%d", name, uses[key])
-		}
-		names[i] = name + ".csv"
+	if err = ctx.Err(); err == nil {
+		err = file.Sync()
 	}
-	return names
-}
-
-// windowsDevice matches the names that are devices on Windows, whatever follows the dot.
-var windowsDevice = text.LazyRegexp(`^(?i:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|COM.|LPT.)(\.|$)`)
-
-// safeFileName spells all but letters, digits and _ # $ . - as % and hex.
-func safeFileName(table string) string {
-	const longest = 200
-	var b []byte
-	for i := 0; i < len(table) && len(b) < longest; {
-		r, size := utf8.DecodeRuneInString(table[i:])
-		isSafe := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '#' || r == '$' || i > 0 && (r == '.' || r == '-')
-		if isSafe && !text.IsControl(r) && (i > 0 || !windowsDevice().MatchString(table)) {
-			b, i = append(b, table[i:i+size]...), i+size
-		} else {
-			b, i = fmt.Appendf(b, "%%%02X", table[i]), i+1
-		}
-	}
-	return string(b)
+	return cmp.Or(err, file.Close())
 }
