@@ -28,30 +28,6 @@ type byteRange struct {
 	isDense bool
 }
 
-// prefetcher reads a byte of each cache line ahead of a walk. A record's place is known
-// only from the one before it, so the processor would otherwise wait for memory at each.
-type prefetcher struct {
-	reached int64
-	sum     byte // keeps the compiler from dropping the loads
-}
-
-const prefetchDistance, prefetchBlock = 8 << 10, 512
-
-func (p *prefetcher) keepAhead(data []byte, at int64) {
-	if p.reached < at+prefetchDistance {
-		p.fetch(data, at)
-	}
-}
-
-func (p *prefetcher) fetch(data []byte, at int64) {
-	next, sum := max(p.reached, at), p.sum
-	for ; next < at+prefetchDistance && next+prefetchBlock <= int64(len(data)); next += prefetchBlock {
-		b := (*[prefetchBlock]byte)(data[next:])
-		sum ^= b[0] ^ b[64] ^ b[128] ^ b[192] ^ b[256] ^ b[320] ^ b[384] ^ b[448]
-	}
-	p.reached, p.sum = next, sum
-}
-
 // frame finds a run of good records that start in the range.
 func (b *byteRange) frame() {
 	b.clear()
@@ -72,7 +48,7 @@ func (b *byteRange) clear() {
 }
 
 func (b *byteRange) frameFrom(at int64, order format.ByteOrder) (end int64) {
-	b.ahead.reached = at
+	b.ahead.to = at
 	for {
 		if len(b.buffer) == cap(b.buffer) {
 			b.buffer = slices.Grow(b.buffer, len(b.buffer))

@@ -60,8 +60,8 @@ func (r *Reader) Seek(c Cursor) {
 	r.ready = c.aligned && r.file != nil && r.file.Seqno == c.Seqno &&
 		c.After().RBA <= min(r.index.scanned, r.file.Size())
 	r.cursor, r.reported = c, 0
-	if c.RBA+2*prefetchDistance < r.ahead.reached {
-		r.ahead.reached = 0
+	if c.RBA+2*prefetchDistance < r.ahead.to {
+		r.ahead.to = 0
 	}
 }
 
@@ -135,6 +135,7 @@ func (r *Reader) Prev() (*Record, error) {
 		case at == 0:
 			err = r.enterPreviousFile()
 		default:
+			r.ahead.keepBehind(r.file.data, at)
 			// Past what the index has reached lies only a tail that holds no record.
 			if start := r.file.recordBefore(at); start != NoRBA && at <= r.index.scanned && r.read(start, &r.record) {
 				r.cursor.RBA, r.cursor.length = start, at-start

@@ -37,6 +37,7 @@ Exit status: 0; 1 if a command of a script failed; 2 for bad flags;
 func main() {
 	limitCores()
 	limitMemory()
+	widenStdout()
 	os.Exit(int(run()))
 }
 
