@@ -148,23 +148,26 @@ func (c *Chunk) findParts(pairs *pairer) {
 // takePart is add for a run of records that starts with a change of the open transaction.
 // It returns them up to its last change, and those that it has not looked at.
 func (f *follower) takePart(records []Record, pairs *pairer) (part, rest []Record) {
-	tx, last, next := f.tx, 0, 1
-	changes, bytes := int64(1), int64(records[0].Len())
-	records[0].tx = tx
-	for ; next < len(records) && !records[last].Ends() && !f.interruptedBy(&records[next]); next++ {
+	tx, last, lastAt, next := f.tx, &records[0], 0, 1
+	changes, bytes := int64(1), int64(last.Len())
+	last.tx = tx
+	for ; next < len(records) && !last.Ends(); next++ {
 		rec := &records[next]
-		if !rec.IsChange() {
+		if rec.flags&(isChange|isFirst) != isChange {
+			if f.interruptedBy(rec) {
+				break
+			}
 			continue
 		}
-		if records[last].IsBefore() && next-last-1 <= maxApart {
-			pairs.pair(&records[last], rec)
+		if last.mayBeFirstHalf() && next-lastAt-1 <= maxApart {
+			pairs.pair(last, rec)
 		}
-		rec.tx, last, changes, bytes = tx, next, changes+1, bytes+int64(rec.Len())
+		rec.tx, last, lastAt, changes, bytes = tx, rec, next, changes+1, bytes+int64(rec.Len())
 	}
-	if f.extend(&records[last], changes, bytes); records[last].Ends() {
+	if f.extend(last, changes, bytes); last.Ends() {
 		f.end(Commit)
 	}
-	return records[:last+1], records[next:]
+	return records[:lastAt+1], records[next:]
 }
 
 func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.Unfinished == nil }

@@ -59,24 +59,28 @@ func (r *Record) ColumnLists() (before, after []byte, err error) {
 }
 
 func (r *Record) listsIn(order format.ByteOrder) (before, after []byte, err error) {
-	data := r.Data()
-	switch prefix := r.Type.BeforeLengthSize(); {
-	case prefix > len(data):
-		return nil, nil, errors.New("the data is too short for two images")
+	data, prefix := r.Data(), r.Type.BeforeLengthSize()
+	switch {
 	case prefix > 0:
-		length := int(order.Uint16(data))
-		if prefix == 4 {
-			length = int(order.Uint32(data))
-		}
-		data = data[prefix:]
-		if length > len(data) {
-			return nil, nil, fmt.Errorf("a before image of %d bytes overruns the data", length)
-		}
-		return data[:length], data[length:], nil
+		return splitImages(data, prefix, order)
 	case r.Type == Delete || r.IsBefore():
 		return data, nil, nil
 	}
 	return nil, data, nil
+}
+
+func splitImages(data []byte, prefix int, order format.ByteOrder) (before, after []byte, err error) {
+	if prefix > len(data) {
+		return nil, nil, errors.New("the data is too short for two images")
+	}
+	length := int(order.Uint16(data))
+	if prefix == 4 {
+		length = int(order.Uint32(data))
+	}
+	if data = data[prefix:]; length > len(data) {
+		return nil, nil, fmt.Errorf("a before image of %d bytes overruns the data", length)
+	}
+	return data[:length], data[length:], nil
 }
 
 // BeforeLengthSize returns the size of the length that stands before the two

@@ -1,6 +1,10 @@
 package count
 
-import "logdump/trail"
+import (
+	"sort"
+
+	"logdump/trail"
+)
 
 // worker is one core's share of a count. It keeps the totals that need no order.
 type worker struct {
@@ -31,31 +35,45 @@ type fileCount struct {
 func (w *worker) count(c *trail.Chunk, r *result) error {
 	*r = result{files: r.files[:0], head: r.head[:0], tail: r.tail[:0]}
 	w.transaction++
-	file := &fileCount{seqno: -1}
-	for i := range c.Records {
-		rec := &c.Records[i]
-		if rec.Seqno != file.seqno {
-			r.files = append(r.files, fileCount{seqno: rec.Seqno})
-			file = &r.files[len(r.files)-1]
+	for rest := c.Records; len(rest) > 0; {
+		seqno := rest[0].Seqno
+		n := sort.Search(len(rest), func(i int) bool { return rest[i].Seqno != seqno })
+		suppressed, err := w.countRecords(rest[:n], r)
+		r.files, rest = append(r.files, fileCount{seqno, int64(n) - suppressed}), rest[n:]
+		if w.suppressed += suppressed; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// countRecords counts records of one file. With an error, it takes those that it has not come to for suppressed.
+func (w *worker) countRecords(records []trail.Record, r *result) (suppressed int64, err error) {
+	isPlain := w.selector == nil && w.slices == nil && !w.whole
+	for i := range records {
+		rec := &records[i]
+		taken := isPlain
+		if !taken {
+			if taken, err = w.take(rec, r); err != nil {
+				return suppressed + int64(len(records)-i), err
+			}
 		}
 		if rec.Begins() {
 			w.transaction++
-			r.begins, r.counted, r.tail = true, false, r.tail[:0]
-		}
-		if w.selector != nil {
-			if taken, err := w.selector(rec); err != nil {
-				return err
-			} else if !taken {
-				w.suppressed++
-				continue
+			r.begins, r.counted, r.tail = true, taken, r.tail[:0]
+			if taken {
+				w.starts++
 			}
 		}
-		file.records++
-		if rec.Begins() {
-			w.starts++
-			r.counted = true
+		if !taken {
+			suppressed++
+			continue
 		}
-		if table := w.tables.add(rec); table.transaction != w.transaction && rec.Table != nil && rec.IsChange() {
+		table, slot := w.tables.find(rec)
+		if table == nil || slot >= len(table.volumes) {
+			table, slot = w.tables.makeRoom(rec)
+		}
+		if table.volumes[slot].add(rec); table.transaction != w.transaction && rec.Table != nil && rec.IsChange() {
 			table.transaction = w.transaction
 			if r.counted {
 				w.touches++
@@ -64,14 +82,22 @@ func (w *worker) count(c *trail.Chunk, r *result) error {
 				r.head = append(r.head, rec.Table)
 			}
 		}
-		if w.slices != nil {
-			w.slices.add(rec)
-		}
-		if w.whole && rec.IsChange() {
-			r.transactions.Add(rec.Transaction())
-		}
 	}
-	return nil
+	return suppressed, nil
+}
+
+// take applies the filter, and counts a record that passes in the ways that most counts do without.
+func (w *worker) take(rec *trail.Record, r *result) (bool, error) {
+	if taken, err := w.selector.Takes(rec); !taken || err != nil {
+		return false, err
+	}
+	if w.slices != nil {
+		w.slices.add(rec)
+	}
+	if w.whole && rec.IsChange() {
+		r.transactions.Add(rec.Transaction())
+	}
+	return true, nil
 }
 
 // merger goes through one trail's chunks in order.

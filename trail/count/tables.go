@@ -12,8 +12,8 @@ import (
 // costs no search and no map. The zero value is empty; it belongs to one goroutine.
 type ByTable struct {
 	tables []tableCount                    // by the table's ID, after one for records with no table
-	slots  [trail.FileHeader + 1][2]uint16 // 0 for a kind not seen yet
-	kinds  []kind                          // by slot, less one
+	slots  [trail.FileHeader + 1][2]uint16 // plus one, or 0 for a kind not seen yet
+	kinds  []kind                          // by slot
 }
 
 type tableCount struct {
@@ -23,30 +23,37 @@ type tableCount struct {
 }
 
 // Add counts a record.
-func (b *ByTable) Add(rec *trail.Record) { b.add(rec) }
-
-func (b *ByTable) add(rec *trail.Record) *tableCount {
-	id, image := 0, 0
-	if rec.Table != nil {
-		id = rec.Table.ID + 1
+func (b *ByTable) Add(rec *trail.Record) {
+	table, slot := b.find(rec)
+	if table == nil || slot >= len(table.volumes) {
+		table, slot = b.makeRoom(rec)
 	}
-	if rec.IsBefore() {
-		image = 1
-	}
-	slot := int(b.slots[rec.Type][image])
-	if id >= len(b.tables) || slot == 0 || slot >= len(b.tables[id].volumes) {
-		slot = b.makeRoom(rec, id, image)
-	}
-	table := &b.tables[id]
 	table.volumes[slot].add(rec)
-	return table
 }
 
-func (b *ByTable) makeRoom(rec *trail.Record, id, image int) int {
-	slot := &b.slots[rec.Type][image]
+// find returns where a record is counted. Either may be yet to make. It is small enough to be inlined.
+func (b *ByTable) find(rec *trail.Record) (table *tableCount, slot int) {
+	if t := rec.Table; t != nil && uint(t.ID+1) < uint(len(b.tables)) {
+		table = &b.tables[t.ID+1]
+	}
+	return table, int(b.slots[rec.Type][side(rec)] - 1)
+}
+
+func side(rec *trail.Record) (before int) {
+	if rec.IsBefore() {
+		before = 1
+	}
+	return before
+}
+
+func (b *ByTable) makeRoom(rec *trail.Record) (*tableCount, int) {
+	id, slot := 0, &b.slots[rec.Type][side(rec)]
 	if *slot == 0 {
 		b.kinds = append(b.kinds, kind{rec.Type, rec.IsBefore()})
 		*slot = uint16(len(b.kinds))
+	}
+	if rec.Table != nil {
+		id = rec.Table.ID + 1
 	}
 	for id >= len(b.tables) {
 		b.tables = append(b.tables, tableCount{})
@@ -55,17 +62,17 @@ func (b *ByTable) makeRoom(rec *trail.Record, id, image int) int {
 	if rec.Table != nil {
 		table.name = rec.Table.Name
 	}
-	for int(*slot) >= len(table.volumes) {
+	for int(*slot) > len(table.volumes) {
 		table.volumes = append(table.volumes, volume{})
 	}
-	return int(*slot)
+	return table, int(*slot) - 1
 }
 
 func (b *ByTable) each(visit func(table string, k kind, v volume)) {
 	for _, table := range b.tables {
 		for slot, v := range table.volumes {
 			if v.records > 0 {
-				visit(table.name, b.kinds[slot-1], v)
+				visit(table.name, b.kinds[slot], v)
 			}
 		}
 	}
