@@ -75,7 +75,7 @@ func (l *List) AddLines(lines []byte, widths ListWidths, noDecoder string) {
 
 func (l *List) put(rec *trail.Record) {
 	p := l.p
-	if rec.Type.IsChange() {
+	if rec.IsChange() {
 		l.decoder.Decode(trail.Change{Record: rec}, &l.change)
 		if l.NoDecoder == "" {
 			l.NoDecoder = l.change.NoDecoder
@@ -86,18 +86,20 @@ func (l *List) put(rec *trail.Record) {
 		p.putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.colors.faint.on, l.positionWidth, "Position", p.timeHeading(rec.Time()), "Op", l.nameWidth, "Table", "Len", p.colors.faint.off)
 		l.wroteHeading = true
 	}
-	start := len(p.buffer)
-	p.buffer = text.AppendPosition(p.buffer, rec.Position)
-	l.positionWidth = max(l.positionWidth, len(p.buffer)-start)
-	p.putBlanks(start + l.positionWidth + 1 - len(p.buffer))
+	b := text.AppendPosition(p.buffer, rec.Position)
+	l.positionWidth = max(l.positionWidth, len(b)-len(p.buffer))
+	for len(b) <= len(p.buffer)+l.positionWidth {
+		b = append(b, ' ')
+	}
 	letter := byte('-')
-	if rec.Type.IsChange() {
+	if rec.IsChange() {
 		letter = transIndLetter(rec)[0]
 	}
-	p.buffer = append(append(p.Clock.AppendSeconds(p.buffer, rec.Time()), ' ', letter, ' '), operation.text...)
-	p.buffer = append(p.buffer, name.text...)
-	p.putInt(int64(rec.Len()), 4)
-	p.buffer = append(p.buffer, ' ')
+	b = append(append(append(p.Clock.AppendSeconds(b, rec.Time()), ' ', letter, ' '), operation.text...), name.text...)
+	for digit := 1000; digit > max(rec.Len(), 1); digit /= 10 {
+		b = append(b, ' ')
+	}
+	p.buffer = append(text.AppendInt(b, int64(rec.Len())), ' ')
 	l.putKey(rec, l.positionWidth+len(" 2006/01/02 15:04:05 T ")+operation.width+name.width+len(" Len "))
 	p.endLine()
 }
@@ -179,7 +181,7 @@ func shortOperation(rec *trail.Record) string {
 
 // putKey writes the key's values. On a terminal it cuts them to fit the line.
 func (l *List) putKey(rec *trail.Record, used int) {
-	if !rec.Type.IsChange() {
+	if !rec.IsChange() {
 		return
 	}
 	c, b := &l.change, l.p.buffer
@@ -190,12 +192,16 @@ func (l *List) putKey(rec *trail.Record, used int) {
 	case row.Raw:
 		b = append(b, "(not decoded)"...)
 	}
-	l.key = c.Key(l.key[:0])
-	for i := range l.key {
+	key := c.WholeKey()
+	if key == nil {
+		l.key = c.Key(l.key[:0])
+		key = l.key
+	}
+	for i := range key {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		switch v := &l.key[i].Value; {
+		switch v := &key[i].Value; {
 		case !v.Bare:
 			b = appendValue(b, *v)
 		case v.Kind == row.Text:

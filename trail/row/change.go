@@ -67,17 +67,25 @@ type Change struct {
 	doubled       int // a column with two values in one image, or -1
 }
 
+// WholeKey is Key with no copy, for a change with KeysOnly. It is nil unless one image has all of the key.
+func (c *Change) WholeKey() Row {
+	image := c.Before
+	if image == nil && !c.Type.IsKeyUpdate() {
+		image = c.After
+	}
+	if !c.KeysOnly || c.Schema == nil || len(image) != len(c.Schema.Keys) {
+		return nil
+	}
+	return image
+}
+
 // Key appends to dst the key under which the change finds its row.
 func (c *Change) Key(dst Row) Row {
 	if c.Schema == nil {
 		return dst
 	}
-	image := c.Before
-	if image == nil && !c.Type.IsKeyUpdate() {
-		image = c.After
-	}
-	if c.KeysOnly && len(image) == len(c.Schema.Keys) {
-		return append(dst, image...)
+	if key := c.WholeKey(); key != nil {
+		return append(dst, key...)
 	}
 	dst = slices.Grow(dst, len(c.Schema.Keys))
 	for _, index := range c.Schema.Keys {
