@@ -107,6 +107,8 @@ func TestArchivedFilesAreNotHarmed(t *testing.T) {
 		"open dirdat/aa; save dirdat/aa000000001.gz !":         "is being read",
 		"open dirdat/le; save dirdat/aa000000001 !":            `aa000000001.gz is the same file of the series`,
 		"open dirdat/le; export json to dirdat/aa000000009.gz": "is a trail",
+		"open dirdat/le; export json to out.json.gz":           "write out.json, and compress that",
+		"open dirdat/le; count as csv to out.zst":              "would not be compressed",
 	} {
 		expect(t, script, Failure, refusal)
 	}

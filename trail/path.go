@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -61,6 +62,14 @@ func SameFile(a, b string) bool { return series.SameFile(a, b) }
 
 // CompressorOf returns the name of the program that compressed the file at path, or "".
 func CompressorOf(path string) string { return source.CompressorOf(path) }
+
+// CheckPlainName fails for a name that promises compression, as nothing is written compressed.
+func CheckPlainName(path string) error {
+	if suffix := source.Suffix(path); suffix != "" {
+		return fmt.Errorf("%s ends in %s, but the file would not be compressed; write %s, and compress that", path, suffix, filepath.Base(source.PlainName(path)))
+	}
+	return nil
+}
 
 // IsTrail reports whether the file at path, once unpacked, starts with a file header or a record.
 func IsTrail(path string) bool {

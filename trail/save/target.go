@@ -7,10 +7,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"logdump/trail"
-	"logdump/trail/internal/source"
 	"logdump/trail/mask"
 )
 
@@ -22,8 +20,8 @@ type Target struct {
 }
 
 func (t Target) newWriter() (*trail.Writer, error) {
-	if suffix := source.Suffix(t.Path); suffix != "" {
-		return nil, fmt.Errorf("%s ends in %s, but the file would not be compressed; write %s, and compress that", t.Path, suffix, filepath.Base(source.PlainName(t.Path)))
+	if err := trail.CheckPlainName(t.Path); err != nil {
+		return nil, err
 	}
 	w := trail.NewWriter(t.File)
 	if seqno, ok := trail.SeqnoOf(t.Path); ok {

@@ -28,7 +28,7 @@ func (s *State) StartLog(typed string) error {
 	if err != nil {
 		return err
 	}
-	if err := refuseTrail(path); err != nil {
+	if err := checkTextName(path); err != nil {
 		return err
 	}
 	if s.Script.IsObeying(path) {

@@ -57,7 +57,7 @@ func (c *Call) Report(d Destination, sources []string, write func(Report) error)
 	case d.To == nil:
 		return write(Report{c.Out, c.Stdout(), format})
 	}
-	if err := refuseTrail(d.To.Value); err != nil {
+	if err := checkTextName(d.To.Value); err != nil {
 		return err
 	}
 	err = c.WriteFile(Target{d.To.Value, d.Replace, sources}, func(file *os.File) error {

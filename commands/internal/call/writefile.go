@@ -142,13 +142,13 @@ func writeError(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
 
-// refuseTrail keeps text out of a trail, and out of a name that would make it part of one.
-func refuseTrail(path string) error {
+// checkTextName keeps text out of a trail, and out of a name that would pass for a trail or an archive.
+func checkTextName(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return fmt.Errorf("%s is a pipe, not a regular file", path) // opening it could wait for ever
 	}
 	if trail.IsTrail(path) || trail.InSeries(path) {
 		return fmt.Errorf("%s is a trail, and text must not be written to it", path)
 	}
-	return nil
+	return trail.CheckPlainName(path)
 }

@@ -39,7 +39,7 @@ func (c *Call) WriteFolder(target Target, fill func(dir string, permit func(name
 			if _, err := c.checkTarget(Target{path, target.Replace, target.Sources}); err != nil {
 				return err
 			}
-			if err := refuseTrail(path); err != nil {
+			if err := checkTextName(path); err != nil {
 				return err
 			}
 		}
