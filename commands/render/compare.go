@@ -37,6 +37,8 @@ func (c *Comparison) Add(d *compare.Difference) error {
 		switch label := [...]string{"First", "Second"}[i]; {
 		case tx == nil:
 			p.field(label, "not there")
+		case i == 0 && d.RepeatedInFirst:
+			p.field(label, "again at %s, %s", tx.Start, text.Count(tx.Records, "change"))
 		case tx.Records == 0 && d.Kind == compare.Repeated:
 			p.field(label, "at %s", tx.Start)
 		default:

@@ -20,7 +20,7 @@ type Kind string
 const (
 	Missing   Kind = "missing"   // the second trail lacks it
 	Extra     Kind = "extra"     // the first trail lacks it
-	Repeated  Kind = "repeated"  // the second has it more often than the first
+	Repeated  Kind = "repeated"  // one has it more often than the other
 	Different Kind = "different" // its changes are not the same
 )
 
@@ -33,6 +33,8 @@ type Difference struct {
 	Tables []string
 	// Changes is the first few that differ, where the kind is Different.
 	Changes []ChangeDifference
+	// RepeatedInFirst says that it is the first trail which has it once more.
+	RepeatedInFirst bool
 	// ByAbsentTables says that all that differs is changes to tables that the second trail never has.
 	ByAbsentTables bool
 }

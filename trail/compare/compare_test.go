@@ -219,6 +219,27 @@ func TestTheOrderOfTransactionsIsNoDifference(t *testing.T) {
 	}
 }
 
+func TestRepeatsAreFoundInEitherTrail(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	all := invent(random, 30)
+	once, resent := write(t, random, all), slices.Concat(all[:20], all[18:])
+	want := []string{"repeated " + all[18].name(), "repeated " + all[19].name()}
+	for name, c := range map[string]struct {
+		a, b written
+		want []string
+	}{
+		"in the second":    {once, write(t, random, resent), want},
+		"in the first":     {write(t, random, resent), once, want},
+		"at the first end": {write(t, random, resent[:22]), once, want},
+		"in both":          {write(t, random, resent), write(t, random, resent), nil},
+		"not sent on yet":  {write(t, random, resent), write(t, random, resent[:20]), nil},
+	} {
+		if got, _, err := run(t, 500, c.a, c.b, nil); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %v, %q", name, err, got)
+		}
+	}
+}
+
 func TestWhatCannotBeTold(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	all := invent(random, 60)
@@ -274,6 +295,30 @@ func TestLocateAgreesWithAModel(t *testing.T) {
 		if l, err := compare.Locate(t.Context(), b.Trail, b.ends[len(sent)-1], a.Trail); err != nil || l.Position != a.ends[last] || !l.Exact {
 			t.Errorf("seed %d, at the end: got %v, %+v", seed, err, l)
 		}
+	}
+}
+
+func TestLocateRefusesAPositionInAStretchThatCameTwice(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	all := invent(random, 12)
+	for i := range all {
+		all[i].csn = strconv.Itoa(100 + i/2)
+	}
+	source, resent := write(t, random, all), write(t, random, slices.Concat(all[:8], all[3:]))
+	for i, at := range resent.starts {
+		l, err := compare.Locate(trail.WithChunks(t.Context(), 400, 2), resent.Trail, at, source.Trail)
+		switch {
+		case i >= 8 && i < 13:
+			if want := fmt.Sprintf("starting at %s gives it changes a second time, and starting at %s skips", source.starts[i-5], source.ends[7]); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("transaction %d: got %v, want %q", i, err, want)
+			}
+		case err != nil || l.Position != source.starts[i-i/13*5]:
+			t.Errorf("transaction %d: got %v, %+v", i, err, l)
+		}
+	}
+	stopped := write(t, random, slices.Concat(all[:8], all[3:5]))
+	if l, err := compare.Locate(t.Context(), stopped.Trail, stopped.ends[9], source.Trail); err == nil {
+		t.Errorf("at the end of half a resend: got %+v", l)
 	}
 }
 

@@ -36,6 +36,10 @@ type Location struct {
 
 // Locate finds a position of one trail in another. It fails where no one position is right. Both should be Whole.
 func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *trail.Trail) (l *Location, err error) {
+	passed, err := furthestBefore(ctx, source, at) // first, as it also indexes the file on all cores
+	if err != nil {
+		return nil, err
+	}
 	l = &Location{}
 	if l.Source, l.AtEnd, err = transactionAt(ctx, source, at); err != nil {
 		return nil, err
@@ -70,7 +74,7 @@ func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *
 			l.Damage = d
 		}
 	}
-	return l, nil
+	return l, checkNotAgain(ctx, passed, other, l)
 }
 
 // transactionAt returns the transaction that reading goes on with. Where the

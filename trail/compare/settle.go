@@ -95,8 +95,10 @@ func (j *join) judge(q *queued) error {
 	switch {
 	case q.paired:
 		return j.compareChanges(q.start, q.second)
+	case q.side == 0 && q.nth > 1 && (second.count == 0 || q.nth <= second.count):
+		return nil // it is judged where it first comes, or from the second trail
 	case q.side == 0 && q.nth > 1:
-		return nil // the first trail repeats itself, which VERIFY reports
+		return j.reportRepeated(q)
 	case q.side == 0 && second.count == 0:
 		return j.reportAlone(Missing, q)
 	case q.side == 0:
@@ -111,7 +113,7 @@ func (j *join) judge(q *queued) error {
 		}
 		return j.compareChanges(first.first, q.start)
 	case q.nth > 1:
-		return j.reportRepeated(q, first)
+		return j.reportRepeated(q)
 	}
 	if order, _ := q.id.CSN.Compare(j.firstCSN); order < 0 {
 		j.Earlier[1].add(&q.entry) // the first trail is purged that far
@@ -131,14 +133,17 @@ func (j *join) isQueuedInSecond(o *occurrences) (bool, error) {
 	return j.sides[1].changes.hasAny(o.first)
 }
 
-func (j *join) reportRepeated(q *queued, first *occurrences) (err error) {
-	difference := &Difference{Kind: Repeated}
-	if first.count > 0 {
-		difference.First, err = j.sides[0].changes.start(first.first)
+// reportRepeated reports a transaction that one trail has more often than the other.
+func (j *join) reportRepeated(q *queued) (err error) {
+	var both [2]*trail.Transaction
+	difference := &Difference{Kind: Repeated, RepeatedInFirst: q.side == 0}
+	if other := q.found[1-q.side]; other.count > 0 {
+		both[1-q.side], err = j.sides[1-q.side].changes.start(other.first)
 	}
 	if err == nil {
-		difference.Second, difference.Tables, err = j.sides[1].changes.summary(q.start, func(string) {})
+		both[q.side], difference.Tables, err = j.sides[q.side].changes.summary(q.start, func(string) {})
 	}
+	difference.First, difference.Second = both[0], both[1]
 	return j.report(difference, err)
 }
 

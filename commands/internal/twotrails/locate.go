@@ -17,7 +17,7 @@ func locateCommands() []call.Command {
 		Summary: "finds the position in another trail from which reading goes on with the same change", Example: "LOCATE 1:5432 IN remote/rt REPLICAT RSALES",
 		Help: "It prints the ALTER command for it. A position at the trail's end, or where damage starts, maps to the byte after the transaction before it. " +
 			"If the other trail lacks the transaction, as after a pump's filter, the answer is the next that it has, and is marked inexact.\n" +
-			"It fails if the other trail starts later, ends earlier or holds the transaction twice, and for a position inside a transaction.",
+			"It fails if the other trail starts later, ends earlier or holds the transaction twice, and for a position inside a transaction or in a stretch that came twice.",
 	}}
 }
 
@@ -43,7 +43,7 @@ func runLocate(c *call.Call, args *locateArgs) error {
 		return err
 	}
 	target := trail.Selection{Trail: other, From: other.Start()}
-	c.ExpectPasses(1, target)
+	c.ExpectPasses(1, trail.Selection{Trail: source.Trail, From: source.Trail.Start()}, target)
 	l, err := compare.Locate(c.Ctx, source.Trail, source.From.Position, other)
 	if err != nil {
 		return err
