@@ -90,7 +90,7 @@ type textTest struct {
 	matcher *Matcher
 	asTyped *textForms
 	bySet   map[*charset.Charset]*finder // nil for a set in which the text cannot be written
-	byTable trail.TableCache[*textForms]
+	byTable trail.CharsetCache[*textForms]
 }
 
 // textForms is the ways in which a table may store the text.
@@ -103,9 +103,9 @@ func (t *textTest) test(rec *trail.Record) verdict {
 	forms := t.asTyped
 	if rec.Table != nil {
 		var known bool
-		if forms, known = t.byTable.Get(rec.Table); !known {
+		if forms, known = t.byTable.Get(rec); !known {
 			forms = t.formsIn(rec)
-			t.byTable.Put(rec.Table, forms)
+			t.byTable.Put(rec, forms)
 		}
 	} else if rec.Type == trail.DDL {
 		forms = t.formsIn(rec)

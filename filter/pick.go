@@ -52,7 +52,7 @@ const (
 // picker decodes the columns that a program names, and no others, once for each change.
 type picker struct {
 	names  []ColumnName
-	tables trail.TableCache[*places]
+	tables trail.CharsetCache[*places]
 
 	loaded bool // change is that of the record being judged
 	change row.Change
@@ -88,16 +88,17 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 	}
 	p := &c.picker
 	var at *places
+	var known bool
 	if rec.Table != nil {
-		at, _ = p.tables.Get(rec.Table)
+		at, known = p.tables.Get(rec)
 	}
-	if at == nil {
+	if !known {
 		schema, err := c.decoder.Schema(rec)
 		if err != nil {
 			return c.undecodable(rec, err)
 		}
 		at = p.placesIn(schema)
-		p.tables.Put(rec.Table, at)
+		p.tables.Put(rec, at)
 	}
 	if c.index = at.byName[c.slot]; c.index < 0 {
 		return no

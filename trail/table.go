@@ -58,28 +58,3 @@ func WithoutCatalog(name string) string {
 	parts := SplitName(name)
 	return strings.Join(parts[max(len(parts)-2, 0):], ".")
 }
-
-// TableCache remembers a value for each table, faster than a map would.
-// The zero value is empty. It belongs to one goroutine.
-type TableCache[T any] struct{ entries []cached[T] }
-
-type cached[T any] struct {
-	table *Table
-	value T
-}
-
-// Get returns the value stored for this very table, if there is one.
-func (c *TableCache[T]) Get(t *Table) (value T, ok bool) {
-	if t.ID < len(c.entries) && c.entries[t.ID].table == t {
-		return c.entries[t.ID].value, true
-	}
-	return value, false
-}
-
-// Put stores a value, in place of that of the table's earlier definition.
-func (c *TableCache[T]) Put(t *Table, value T) {
-	for t.ID >= len(c.entries) {
-		c.entries = append(c.entries, cached[T]{})
-	}
-	c.entries[t.ID] = cached[T]{t, value}
-}

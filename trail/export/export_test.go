@@ -15,6 +15,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/export"
 	"logdump/trail/format"
+	"logdump/trail/row"
 	"logdump/trail/sql"
 	"logdump/trail/trailtest"
 )
@@ -232,4 +233,26 @@ func TestHalvesThatCannotBeDecodedAsOneAreBothWritten(t *testing.T) {
 		t.Errorf("got %s%+v", out, outcome)
 	}
 	refusal(t, replay, s, "does not fit")
+}
+
+// Without a database record the zone is that of the file's header, and the table is the same in both files.
+func TestAScriptTakesTheZoneOfEachFileHeader(t *testing.T) {
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Date("AT")}}
+	for second, want := range map[string]string{"0900": "SET TIME ZONE INTERVAL '+09:00'", "0100": "has times of +09:00 and +01:00"} {
+		dir := t.TempDir()
+		for seqno, zone := range []string{"0900", second} {
+			b := trailtest.NewBuilder(trailtest.Release11, seqno)
+			b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: table, After: trailtest.Values("2026-03-02 09:00:00")})
+			// DbTimeZone takes the place of the database's name.
+			b.Bytes = []byte(strings.Replace(string(b.Bytes), "\x31\x00\x00\x06\x00\x04SHOP", "\x3d\x00\x00\x06\x00\x04"+zone, 1))
+			b.Save(t, dir)
+		}
+		s := selection(t, dir)
+		s.Settings.Definitions.Add(row.Describe(table.Name, nil, table.Columns))
+		var out strings.Builder
+		_, err := export.Script(trail.WithChunks(t.Context(), 1<<20, 1), &out, s, sql.Options{Dialect: sql.Postgres})
+		if got := fmt.Sprint(out.String(), err); !strings.Contains(got, want) {
+			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
 }

@@ -17,7 +17,7 @@ import (
 // for a change that fits its table's definition.
 type Decoder struct {
 	settings Settings
-	schemas  trail.TableCache[inFile]
+	schemas  trail.CharsetCache[*compiled]
 	text     charset.Decoder
 	found    locator
 }

@@ -52,12 +52,6 @@ type compiled struct {
 	err    error
 }
 
-// inFile is a schema with the header that it was chosen by, since the next file may name another character set.
-type inFile struct {
-	*compiled
-	header *format.Header
-}
-
 // sources is all that a schema depends on.
 type sources struct {
 	table           *trail.Table
@@ -70,26 +64,27 @@ func (d *Decoder) Schema(rec *trail.Record) (*Schema, error) {
 	if rec.Table == nil {
 		return nil, errLostDefinition
 	}
-	if c, ok := d.schemas.Get(rec.Table); ok && (rec.Table.Database != nil || c.header == rec.File().Header) {
-		return c.schema, c.err
+	c, ok := d.schemas.Get(rec)
+	if !ok {
+		c = d.settings.compiledFor(rec.Table, rec.File().Header)
+		d.schemas.Put(rec, c)
 	}
-	return d.TableSchema(rec.Table, rec.File().Header)
+	return c.schema, c.err
 }
 
-// TableSchema returns the columns of a table. The header, which may be nil,
-// gives the character set where the trail has no database record.
-func (d *Decoder) TableSchema(table *trail.Table, header *format.Header) (*Schema, error) {
-	from := sources{table, d.settings.Definitions.Find(table.Name), d.settings.databaseCharset(table.Database, header), d.settings.Charset}
+// compiledFor returns what the table keeps, if that is from the same sources. The
+// header, which may be nil, gives the character set where the trail has no database record.
+func (s Settings) compiledFor(table *trail.Table, header *format.Header) *compiled {
+	from := sources{table, s.Definitions.Find(table.Name), s.databaseCharset(table.Database, header), s.Charset}
 	c, _ := table.Compiled.Load().(*compiled)
 	if c == nil || c.from != from {
 		fresh := &compiled{from: from}
-		fresh.schema, fresh.err = d.settings.compile(from)
+		fresh.schema, fresh.err = s.compile(from)
 		if c = fresh.keep(table); c.from != from {
 			c = fresh
 		}
 	}
-	d.schemas.Put(table, inFile{c, header})
-	return c.schema, c.err
+	return c
 }
 
 // keep stores c in the table, unless another worker was quicker, and returns what is stored.

@@ -21,6 +21,9 @@ type Table struct {
 	schema *row.Schema
 	err    error
 	quote  byte
+	// With no database record the zone is that of each file's header.
+	header   *format.Header
+	zoneName string
 	// quotesInNames says that a column's name holds the quote.
 	quotesInNames bool
 	// realKey is false where GoldenGate may have marked every column that it
@@ -54,16 +57,23 @@ func (t *Table) compares(index int) bool   { return t.uses[index]&compares != 0 
 
 func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *Table {
 	t, ok := w.tables.Get(c.Table)
-	if !ok || c.Schema != nil && t.schema == nil { // a truncate has no schema
+	if !ok || c.Schema != nil && t.schema == nil || // a truncate has no schema
+		t.header != rec.File().Header && !t.enterFile(rec) {
 		t = w.newTable(rec, c)
 		w.tables.Put(c.Table, t)
 	}
 	return t
 }
 
+// enterFile reports whether the table's zone is the same in the file of rec.
+func (t *Table) enterFile(rec *trail.Record) bool {
+	t.header = rec.File().Header
+	return sourceZone(rec) == t.zoneName
+}
+
 func (w *Writer) newTable(rec *trail.Record, c *row.Change) *Table {
 	d := w.Dialect
-	t := &Table{schema: c.Schema, quote: d.quote()}
+	t := &Table{schema: c.Schema, quote: d.quote(), header: rec.File().Header, zoneName: sourceZone(rec)}
 	parts := trail.SplitName(c.Name)
 	if len(parts) > 2 {
 		t.Catalog, parts = parts[0], parts[1:]
@@ -84,7 +94,7 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *Table {
 		t.realKey = t.realKey || len(c.Schema.Keys) > 0 && !column.Key && t.compares(i)
 		hasTimes = hasTimes || column.Kind == row.Time
 	}
-	if name := strings.TrimSpace(sourceZone(rec)); hasTimes && name != "" && t.err == nil {
+	if name := strings.TrimSpace(t.zoneName); hasTimes && name != "" && t.err == nil {
 		if w.zones[name] == nil {
 			w.zones[name], t.err = parseZone(name)
 		}
