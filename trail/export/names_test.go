@@ -10,6 +10,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/export"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -41,5 +42,20 @@ func TestNamesAndValuesOfEveryLengthCanBeReadBack(t *testing.T) {
 	var before map[string]string
 	if err := json.Unmarshal([]byte(rows[1][slices.Index(rows[0], "before")]), &before); err != nil || !maps.Equal(before, want) || !slices.Equal(rows[1][6:6+len(values)], values) {
 		t.Errorf("CSV is %s: %v", out, err)
+	}
+}
+
+// The halves of an update pair up by their columns' names, so each value has the kind that its own definition gives it.
+func TestHalvesOfTwoDefinitionsKeepTheirKinds(t *testing.T) {
+	old := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Number("A"), trailtest.Varchar("B", 9)}}
+	altered := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Varchar("A", 9), trailtest.Number("B")}}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(trailtest.Record{Type: trail.Update, TransInd: trail.First, Table: old, Before: trailtest.Values("1", "two")})
+	b.Redefine(old, altered)
+	b.Add(trailtest.Record{Type: trail.Update, TransInd: trail.Last, Table: altered, After: trailtest.Values("one", "2")})
+	b.Add(trailtest.Record{Type: trail.RestartOK}) // the last values of a file never take the quick way
+	out, _ := run(t, export.JSON, selection(t, b.Save(t, t.TempDir())))
+	if want := `"before":{"A":1,"B":"two"},"after":{"A":"one","B":2}}` + "\n"; !strings.HasSuffix(out, want) {
+		t.Errorf("got %swant %s", out, want)
 	}
 }

@@ -15,7 +15,7 @@ type label [text.Few]byte
 // After its text, a label has these.
 const (
 	labelLength = text.Few - 2 // without the value's quote; 0 if the name is too long
-	labelQuotes = text.Few - 1 // how many stand on each side of the column's values
+	labelQuotes = text.Few - 1 // how many stand on each side of a value that is not a number
 )
 
 // maxLabels bounds a worker's labels. The tables that come after them are a little slower.
@@ -67,6 +67,9 @@ func appendShort(b []byte, labels []label, cells row.Row) ([]byte, row.Row) {
 		own, to := &labels[cell.Index], (*[shortRoom]byte)(b[at:at+shortRoom])
 		text.CopyFew(to[:], own[:])
 		length, quotes := int(own[labelLength]%text.Few), int(own[labelQuotes]%4)
+		if cell.Kind == row.Number { // not by its column: an after image may have another definition
+			quotes = 0
+		}
 		switch value := cell.Bytes; {
 		case cell.Bare && len(value) <= text.Few && cap(value) >= text.Few && length > 0:
 			text.CopyFew(to[length+quotes:], value)
@@ -106,9 +109,7 @@ func (l *labeller) newLabels(schema *row.Schema) []label {
 		if whole := append(l.escape(appendLabel(own[:0:labelLength], schema.Name(i)), 0), quote...); len(whole) <= labelLength {
 			own[labelLength] = byte(copy(own[:], whole) - len(quote))
 		}
-		if schema.Columns[i].Kind != row.Number {
-			own[labelQuotes] = byte(len(quote))
-		}
+		own[labelQuotes] = byte(len(quote))
 	}
 	return labels
 }
