@@ -22,7 +22,7 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 	}
 	c.doubled = -1
 	order, list, ok := rec.File().ColumnOrder(), before, true
-	d.found.want(wanted.indexes, true)
+	d.found.want(wanted.indexes)
 	if len(before) > 0 {
 		c.Before, ok = d.decodeImage(before, order, wanted.extent, c)
 	}
@@ -30,7 +30,7 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 		list = after
 		c.After, ok = d.decodeImage(after, order, wanted.extent, c)
 	}
-	if d.found.want(wanted.indexes, false); ok {
+	if ok {
 		return nil
 	}
 	if _, _, err := Images(rec); err != nil {

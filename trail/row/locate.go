@@ -15,6 +15,7 @@ import (
 type locator struct {
 	// wanted says, by index, which columns to take where only some are asked for.
 	wanted [1 << 16]bool
+	marked []uint16 // the indexes that are set in it
 
 	fields [maxFields]field
 	first  [storages]link
@@ -99,9 +100,14 @@ func locate[Order, Extent constant](l *locator, list []byte, columns []Column) (
 	return n
 }
 
-// want makes locate take those columns, or with on false, leave them again.
-func (l *locator) want(indexes []int, on bool) {
+// want makes locate take those columns and no others. It clears the last ones
+// only now, as a file that is cut can end a decoding at any point.
+func (l *locator) want(indexes []int) {
+	for _, index := range l.marked {
+		l.wanted[index] = false
+	}
+	l.marked = l.marked[:0]
 	for _, index := range indexes {
-		l.wanted[uint16(index)] = on
+		l.wanted[uint16(index)], l.marked = true, append(l.marked, uint16(index))
 	}
 }
