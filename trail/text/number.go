@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strconv"
+	"strings"
 
 	"logdump/trail"
 )
@@ -53,4 +54,17 @@ func AppendInt(dst []byte, n int64) []byte {
 // AppendPosition appends a position as it is typed: seqno:rba.
 func AppendPosition(dst []byte, p trail.Position) []byte {
 	return AppendInt(append(AppendInt(dst, int64(p.Seqno)), ':'), p.RBA)
+}
+
+// Ungroup drops the commas of a number such as 483,188,832. Other text stays as it is.
+func Ungroup(s string) string {
+	groups := strings.Split(strings.TrimPrefix(s, "-"), ",")
+	last := len(groups) - 1
+	groups[last], _, _ = strings.Cut(groups[last], ".")
+	for i, group := range groups {
+		if group == "" || len(group) > 3 || i > 0 && len(group) < 3 || strings.Trim(group, "0123456789") != "" {
+			return s
+		}
+	}
+	return strings.ReplaceAll(s, ",", "")
 }

@@ -5,7 +5,6 @@ package text
 import (
 	"encoding/hex"
 	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -43,33 +42,4 @@ func Safe(s string) string {
 		return s
 	}
 	return string(AppendSafe(nil, s))
-}
-
-// Ungroup drops the commas of a number such as 483,188,832. Other text stays as it is.
-func Ungroup(s string) string {
-	groups := strings.Split(strings.TrimPrefix(s, "-"), ",")
-	last := len(groups) - 1
-	groups[last], _, _ = strings.Cut(groups[last], ".")
-	for i, group := range groups {
-		if group == "" || len(group) > 3 || i > 0 && len(group) < 3 || strings.Trim(group, "0123456789") != "" {
-			return s
-		}
-	}
-	return strings.ReplaceAll(s, ",", "")
-}
-
-// FirstFew lists the first n names and counts the rest, as in "A, B and 3 more".
-func FirstFew(names []string, n int) string {
-	if len(names) > n {
-		return strings.Join(names[:n], ", ") + " and " + strconv.Itoa(len(names)-n) + " more"
-	}
-	return strings.Join(names, ", ")
-}
-
-// Count returns a number with its noun, as in "1 change" and "2 changes".
-func Count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.FormatInt(int64(n), 10) + " " + noun
 }

@@ -1,0 +1,52 @@
+package filter
+
+import (
+	"strconv"
+
+	"logdump/trail"
+)
+
+// Time is a time that was typed.
+type Time struct {
+	At trail.Timestamp
+	// HasClock and HasFraction say how much of it was.
+	HasClock, HasFraction bool
+	// Format shows a time as the user reads it.
+	Format func(trail.Timestamp) string
+}
+
+// From holds for records at or after a time.
+func From(t Time) Criterion { return timed(StartTime, GreaterEqual, t, t.At) }
+
+// Until holds for records at or before a time, and to the end of a second with no fraction.
+func Until(t Time) Criterion {
+	if t.HasFraction {
+		return timed(EndTime, LessEqual, t, t.At)
+	}
+	return timed(EndTime, LessEqual, t, t.At+999_999)
+}
+
+func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criterion {
+	return Criterion{
+		Kind: kind, Text: t.Format(at), ofRecord: true, comparison: comparison, condition: timeIs(comparison, []trail.Timestamp{at}),
+		limit: &limit{typed: strconv.FormatInt(int64(at), 10), compare: compareTyped, instant: t.At, bareDate: !t.HasClock},
+	}
+}
+
+func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
+	holds := amongOrdered(comparison, times)
+	c := stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
+	if comparison != NotEqual {
+		c.asked.times = times
+	}
+	return c
+}
+
+// TimeIs compares a change's time with one, or with several as Field does.
+func TimeIs(comparison Comparison, times ...trail.Timestamp) Condition {
+	c := timeIs(comparison, times).wrapped(func(_ *Matcher, t test) test {
+		return func(rec *trail.Record) verdict { return t(rec.Change().Record) }
+	})
+	c.need = trail.NeedChanges
+	return c
+}
