@@ -1,8 +1,6 @@
 package filter
 
-import (
-	"slices"
-)
+import "slices"
 
 // Mode says how many of a list's criteria must hold.
 type Mode string

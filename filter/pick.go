@@ -60,9 +60,9 @@ type picker struct {
 
 // places is where a table has the columns.
 type places struct {
-	schema    *row.Schema
-	byName    []int // -1 for a column that it lacks
-	ascending []int
+	schema  *row.Schema
+	byName  []int // -1 for a column that it lacks
+	present []int // the same without those
 }
 
 // pickedColumn is one of those columns.
@@ -104,7 +104,7 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 		return no
 	}
 	if !p.loaded {
-		c.decoder.PickValues(rec.Change(), at.schema, at.ascending, &p.change)
+		c.decoder.PickValues(rec.Change(), at.schema, at.present, &p.change)
 		p.loaded = true
 	}
 	if p.change.Fault != nil {
@@ -118,7 +118,7 @@ func (p *picker) placesIn(schema *row.Schema) *places {
 	for _, name := range p.names {
 		at.byName = append(at.byName, name.find(len(schema.Columns), schema.Name))
 	}
-	at.ascending = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(at.byName))), func(index int) bool { return index < 0 })
+	at.present = slices.DeleteFunc(slices.Clone(at.byName), func(index int) bool { return index < 0 })
 	return at
 }
 

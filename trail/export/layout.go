@@ -55,7 +55,7 @@ func (j *job) survey(ctx context.Context) (s survey, err error) {
 		return nil
 	})
 	for _, l := range s.layouts {
-		l.hasPlainNames = !slices.ContainsFunc(l.columns, func(c row.Column) bool { return !sheet.IsBareCSV(c.Name) })
+		l.hasPlainNames = !slices.ContainsFunc(l.columns, func(c row.Column) bool { return !sheet.IsPlainCSV(c.Name) })
 	}
 	return s, err
 }

@@ -72,7 +72,6 @@ func ParseHeader(b []byte) *Header {
 
 // IsCutHeader reports whether b could be the beginning of a longer header.
 func IsCutHeader(b []byte) bool {
-	// Signature is the bytes that mark a trail. Its line ends show a transfer in text mode.
 	const signatureAt = 3 * MarkerSize
 	if b[0] != PartFileStart || len(b) > 1 && b[1] >= ' ' {
 		return false

@@ -164,6 +164,9 @@ func (c *ColumnType) IsInterval() bool { return 195 <= c.Type && c.Type <= 212 }
 // IsGUID reports whether the column holds GUIDs as text.
 func (c *ColumnType) IsGUID() bool { return c.Kind == Text && c.SubType == subTypeGUID }
 
+// IsNational reports whether the column holds text in the national character set, as NVARCHAR2 does.
+func (c *ColumnType) IsNational() bool { return c.Kind == Text && c.SubType == subTypeUTF16 }
+
 // IsXML reports whether the column holds XML, which databases cannot compare.
 func (c *ColumnType) IsXML() bool { return c.Kind == Text && c.SubType == subTypeXML }
 

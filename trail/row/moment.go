@@ -2,11 +2,11 @@ package row
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"logdump/trail/text"
 )
 
 // The layouts of a moment's digits. A fraction follows.
@@ -86,10 +86,8 @@ func zoneOffset(zone []byte) (time.Duration, bool) {
 	return offset, err == nil
 }
 
-var typedMoment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T:]+|$))?` +
-		`(?:(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.(\d{1,12}))?)?)?( [-+A-Z]\S*|[-+]\d\d:\d\d|Z)?)?$`)
-})
+var typedMoment = text.LazyRegexp(`^(?:(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T:]+|$))?` +
+	`(?:(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.(\d{1,12}))?)?)?( [-+A-Z]\S*|[-+]\d\d:\d\d|Z)?)?$`)
 
 // parseMoment puts a typed date or time in the form of a stored one.
 func parseMoment(typed string) ([]byte, bool) {

@@ -13,7 +13,7 @@ import (
 
 // AppendCSV appends text as one field, which no spreadsheet or terminal will act on.
 func AppendCSV[S string | []byte](b []byte, s S) []byte {
-	if IsBareCSV(s) {
+	if IsPlainCSV(s) {
 		return append(b, s...)
 	}
 	return QuoteCSV(AppendInert(b, s), len(b))
@@ -29,18 +29,18 @@ func AppendBareCSV(b, s []byte) []byte {
 
 func startsSafely(c byte) bool { return c >= '0' && c != '=' && c != '@' }
 
-// bare marks the bytes that call for neither quotes nor an escape.
-var bare = func() (marks [256]bool) {
+// plainInCSV marks the bytes that call for neither quotes nor an escape.
+var plainInCSV = func() (marks [256]bool) {
 	for c := byte(' '); c <= '~'; c++ {
 		marks[c] = c != '"' && c != ',' && c != '\\'
 	}
 	return marks
 }()
 
-// IsBareCSV reports that s is a field as it is.
-func IsBareCSV[S string | []byte](s S) bool {
+// IsPlainCSV reports that s is a field as it is.
+func IsPlainCSV[S string | []byte](s S) bool {
 	for i := range len(s) {
-		if !bare[s[i]] {
+		if !plainInCSV[s[i]] {
 			return false
 		}
 	}

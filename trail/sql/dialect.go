@@ -44,8 +44,8 @@ type Dialect interface {
 	appendValue(b []byte, v row.Value, column *row.Column, zone *Zone) ([]byte, error)
 }
 
-// isBare reports whether text needs no escape in any dialect, as most does not.
-func isBare(value []byte) bool { return text.PlainLength(value, '\'', '\\') == len(value) }
+// needsNoEscape holds for most text, in every dialect. Unlike text.IsBare it allows ", # and &.
+func needsNoEscape(value []byte) bool { return text.PlainLength(value, '\'', '\\') == len(value) }
 
 func appendBare(b, value []byte) []byte { return append(append(append(b, '\''), value...), '\'') }
 

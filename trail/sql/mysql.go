@@ -65,7 +65,7 @@ func (mysql) appendChecked(b []byte, s *statement) []byte {
 // exactText gets around the usual collations, which take 'a' and 'A ' for the same.
 func (mysql) exactText(value []byte, column *row.Column) (compared []byte, before, after string) {
 	switch {
-	case column.SubType == guidSubType:
+	case column.IsGUID():
 		return value, "", ""
 	case column.Padded: // a CHAR column gives its values without the padding
 		return bytes.TrimRight(value, " "), "CAST(RTRIM(CONVERT(", " USING utf8mb4)) AS BINARY)"
@@ -95,7 +95,7 @@ func (m mysql) appendValue(b []byte, v row.Value, column *row.Column, zone *Zone
 
 func (mysql) appendText(b, value []byte) []byte {
 	switch {
-	case isBare(value):
+	case needsNoEscape(value):
 		return appendBare(b, value)
 	case bytes.ContainsFunc(value, func(r rune) bool { return text.IsControl(r) && r != '\n' }):
 		return append(hex.AppendEncode(append(b, "_utf8mb4 X'"...), value), '\'')

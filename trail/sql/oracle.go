@@ -64,7 +64,7 @@ func (oracle) mayRefuse(v row.Value) bool { return v.Kind == row.Binary && isLon
 func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) ([]byte, error) {
 	switch {
 	case v.Kind == row.Text:
-		return o.appendText(b, v.Bytes, column.SubType == nationalSubType), nil
+		return o.appendText(b, v.Bytes, column.IsNational()), nil
 	case v.Kind == row.Time && v.Bare:
 		return append(append(append(b, "TO_DATE('"...), v.Bytes...), "'"+dateFormat...), nil
 	case v.Kind == row.Time:
@@ -103,7 +103,7 @@ const pieceLength = 120
 // appendText writes ASCII alone, so that NLS_LANG cannot change the text, and
 // in pieces that keep lines short enough for SQL*Plus.
 func (o oracle) appendText(b, value []byte, national bool) []byte {
-	if len(value) <= pieceLength && isBare(value) {
+	if len(value) <= pieceLength && needsNoEscape(value) {
 		return appendBare(b, value)
 	}
 	// One UNISTR makes the whole national text, whose 4000 bytes hold only 2000 characters.

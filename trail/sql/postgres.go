@@ -92,7 +92,7 @@ func (p postgres) appendValue(b []byte, v row.Value, _ *row.Column, _ *Zone) ([]
 
 func (postgres) appendText(b, value []byte) ([]byte, error) {
 	switch {
-	case isBare(value):
+	case needsNoEscape(value):
 		return appendBare(b, value), nil
 	case bytes.IndexByte(value, 0) >= 0:
 		return b, errors.New("PostgreSQL cannot store a NUL character in text")

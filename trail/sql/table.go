@@ -118,12 +118,6 @@ func (t *Table) appendColumn(b []byte, index int) []byte {
 	return append(append(append(b, t.quote), t.schema.Columns[index].Name...), t.quote)
 }
 
-// GoldenGate's sub-types of text.
-const (
-	nationalSubType = 1
-	guidSubType     = 8
-)
-
 // isLarge reports whether a column is of a type that = may not work on.
 func isLarge(c *row.Column) bool {
 	switch c.NativeType {
