@@ -52,7 +52,7 @@ const (
 // picker decodes the columns that a program names, and no others, once for each change.
 type picker struct {
 	names  []ColumnName
-	tables trail.TableCache[*places]
+	tables trail.CharsetCache[*places]
 
 	loaded bool // change is that of the record being judged
 	change row.Change
@@ -60,9 +60,9 @@ type picker struct {
 
 // places is where a table has the columns.
 type places struct {
-	schema    *row.Schema
-	byName    []int // -1 for a column that it lacks
-	ascending []int
+	schema  *row.Schema
+	byName  []int // -1 for a column that it lacks
+	present []int // the same without those
 }
 
 // pickedColumn is one of those columns.
@@ -88,22 +88,23 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 	}
 	p := &c.picker
 	var at *places
+	var known bool
 	if rec.Table != nil {
-		at, _ = p.tables.Get(rec.Table)
+		at, known = p.tables.Get(rec)
 	}
-	if at == nil {
+	if !known {
 		schema, err := c.decoder.Schema(rec)
 		if err != nil {
 			return c.undecodable(rec, err)
 		}
 		at = p.placesIn(schema)
-		p.tables.Put(rec.Table, at)
+		p.tables.Put(rec, at)
 	}
 	if c.index = at.byName[c.slot]; c.index < 0 {
 		return no
 	}
 	if !p.loaded {
-		c.decoder.PickValues(rec.Change(), at.schema, at.ascending, &p.change)
+		c.decoder.PickValues(rec.Change(), at.schema, at.present, &p.change)
 		p.loaded = true
 	}
 	if p.change.Fault != nil {
@@ -117,7 +118,7 @@ func (p *picker) placesIn(schema *row.Schema) *places {
 	for _, name := range p.names {
 		at.byName = append(at.byName, name.find(len(schema.Columns), schema.Name))
 	}
-	at.ascending = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(at.byName))), func(index int) bool { return index < 0 })
+	at.present = slices.DeleteFunc(slices.Clone(at.byName), func(index int) bool { return index < 0 })
 	return at
 }
 
