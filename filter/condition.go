@@ -58,7 +58,9 @@ func join(conditions []Condition, decisive verdict) (joined Condition) {
 	if decisive == yes && slices.ContainsFunc(conditions, func(c Condition) bool { return !c.named }) {
 		joined.named = false
 	}
+	// Tables are tested first: that is cheapest, and only so does the note that none matched hold for all that was read.
 	conditions = slices.Clone(conditions)
+	slices.SortStableFunc(conditions, func(a, b Condition) int { return int(verdictOf(b.named)) - int(verdictOf(a.named)) })
 	joined.bind = func(m *Matcher) test {
 		tests := make([]test, len(conditions))
 		for i, c := range conditions {

@@ -43,7 +43,7 @@ func Notes(matchers ...*Matcher) (notes []string) {
 		clear(m.Untested)
 	}
 	if tried && !matched {
-		notes = append(notes, "no table that was read matches the filter's FILENAME")
+		notes = append(notes, "no table that was read matches the filter's FILENAME or @TABLE")
 	}
 	for _, why := range slices.Sorted(maps.Keys(untested)) {
 		notes = append(notes, fmt.Sprintf("could not test %s: %s", text.Count(untested[why], "record"), why))

@@ -9,8 +9,8 @@ import (
 // Time is a time that was typed.
 type Time struct {
 	At trail.Timestamp
-	// HasClock and HasFraction say how much of it was.
-	HasClock, HasFraction bool
+	// These say how much of it was.
+	HasDate, HasClock, HasSeconds, HasFraction bool
 	// Format shows a time as the user reads it.
 	Format func(trail.Timestamp) string
 }
@@ -43,10 +43,27 @@ func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
 }
 
 // TimeIs compares a change's time with one, or with several as Field does.
-func TimeIs(comparison Comparison, times ...trail.Timestamp) Condition {
-	c := timeIs(comparison, times).wrapped(func(_ *Matcher, t test) test {
-		return func(rec *trail.Record) verdict { return t(rec.Change().Record) }
+func TimeIs(comparison Comparison, typed ...Time) Condition {
+	var times, seconds []trail.Timestamp
+	for _, t := range typed {
+		// LIST shows no fractions, so people who copy a time from it mean the whole second, and SQL its first instant.
+		if times = append(times, t.At); t.HasSeconds && !t.HasFraction && (comparison == Equal || comparison == LessEqual) {
+			seconds = append(seconds, t.At)
+		}
+	}
+	inSecond := amongOrdered(Equal, seconds)
+	c := timeIs(comparison, times).wrapped(func(m *Matcher, t test) test {
+		return func(rec *trail.Record) verdict {
+			rec = rec.Change().Record
+			v := t(rec)
+			if v == no && seconds != nil && inSecond(rec.Time()-rec.Time()%1_000_000) == yes {
+				return m.doubts(laterInSecond)
+			}
+			return v
+		}
 	})
 	c.need = trail.NeedChanges
 	return c
 }
+
+const laterInSecond Doubt = "@TIME lies later in the very second that was typed; to take in all of it, end the range with .999999"

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"context"
+	"slices"
 
 	"logdump/trail/format"
 	"logdump/trail/internal/frame"
@@ -85,6 +86,17 @@ func (m Member) Head(ctx context.Context, n int64) (Glimpse, error) {
 		}
 	})
 	return g, err
+}
+
+// LastTime returns the time of a change near the trail's end, if a glimpse at its last files finds one.
+func (t *Trail) LastTime(ctx context.Context) (Timestamp, bool) {
+	const files = 3 // the newest may have no change yet
+	for _, file := range slices.Backward(t.series.Files[max(len(t.series.Files)-files, 0):]) {
+		if g, err := t.Tail(ctx, Member{Path: file.Path, Seqno: file.Seqno}, 2*frame.MaxRecord); err == nil && g.Change != nil {
+			return g.Change.Time, true
+		}
+	}
+	return 0, false
 }
 
 // Tail looks at the last n bytes of a file. It has to unpack all of a compressed one.

@@ -7,15 +7,14 @@ import (
 	"unicode/utf8"
 
 	"logdump/filter"
-	"logdump/trail"
 	"logdump/trail/row"
 )
 
 // Environment is what a condition's text is read in.
 type Environment struct {
-	// Zone is that of @TIME, and Time reads a time in it. HasDate says whether one was typed.
+	// Zone is that of @TIME, and Time reads a time in it.
 	Zone *time.Location
-	Time func(typed string) (at trail.Timestamp, hasDate bool, err error)
+	Time func(typed string) (filter.Time, error)
 	// Values reads the file of an IN FILE.
 	Values func(path string) (*filter.Values, error)
 }
@@ -147,8 +146,8 @@ func (c *compiler) comparison(left *operand, comparison filter.Comparison, right
 
 func (c *compiler) between(p *predicate, holds bool) filter.Condition {
 	if p.Left.fact() == factTime && p.Low.Value != nil && p.High.Value != nil {
-		low, _, _ := c.Time(unquote(*p.Low.Value)) // the comparisons report what cannot be read
-		if high, hasDate, err := c.Time(unquote(*p.High.Value)); err == nil && !hasDate && high < low {
+		low, _ := c.Time(unquote(*p.Low.Value)) // the comparisons report what cannot be read
+		if high, err := c.Time(unquote(*p.High.Value)); err == nil && !high.HasDate && high.At < low.At {
 			c.fail(errorAt(p.High.Pos, "%s and %s enclose nothing; give each its date if midnight lies between", p.Low.Value, p.High.Value))
 		}
 	}
@@ -166,6 +165,9 @@ func (c *compiler) like(p *predicate, holds bool) filter.Condition {
 	like, err := filter.Like(unquote(*p.Pattern), escape, holds)
 	if err != nil {
 		c.fail(errorAt(p.Pattern.Pos, "%v", err))
+	}
+	if p.Left.fact() == factTable {
+		return c.tableLike(p, escape, holds)
 	}
 	return c.is(&p.Left, like)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"logdump/filter"
-	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
 )
@@ -54,10 +53,7 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 	c.count(token{Pos: left.Pos})
 	switch fact := left.fact(); {
 	case fact == factTime:
-		return filter.TimeIs(comparison, readAll(c, values, at, func(typed string) (trail.Timestamp, error) {
-			t, _, err := c.Time(typed)
-			return t, err
-		})...)
+		return filter.TimeIs(comparison, readAll(c, values, at, c.Time)...)
 	case fact == factCSN:
 		return filter.CSNIs(comparison, readAll(c, values, at, readCSN)...)
 	case comparison.Orders() && (fact == factTable || fact == factOp || fact == factXID):
@@ -80,6 +76,17 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 		return c.factOperand(left).Is(filter.In(values, comparison == filter.Equal))
 	}
 	return filter.Condition{}
+}
+
+// tableLike spells a pattern of LIKE as FILENAME takes it, so that a table is named in one way everywhere.
+func (c *compiler) tableLike(p *predicate, escape rune, holds bool) filter.Condition {
+	pairs := []string{"%", "*", "_", "?"}
+	if e := string(escape); escape != 0 {
+		pairs = append([]string{e + "%", "%", e + "_", "_", e + e, e, e, ""}, pairs...)
+	}
+	values := new(filter.Values)
+	values.Add(strings.NewReplacer(pairs...).Replace(unquote(*p.Pattern)))
+	return c.in(&p.Left, values, holds, &operand{Pos: p.Pattern.Pos})
 }
 
 func readAll[T any](c *compiler, values *filter.Values, at *operand, read func(string) (T, error)) (all []T) {

@@ -22,12 +22,12 @@ var files = map[string]string{
 
 var environment = where.Environment{
 	Zone: time.UTC,
-	Time: func(typed string) (trail.Timestamp, bool, error) {
+	Time: func(typed string) (filter.Time, error) {
 		t, err := time.Parse("2006-01-02 15:04", typed)
 		if err != nil {
 			t, err = time.Parse("2006-01-02 15:04", "2026-03-02 "+typed)
 		}
-		return trail.TimestampOf(t), len(typed) > 5, err
+		return filter.Time{At: trail.TimestampOf(t), HasDate: len(typed) > 5}, err
 	},
 	Values: func(path string) (*filter.Values, error) {
 		return where.ReadValues(strings.NewReader(files[path]), path)

@@ -35,6 +35,9 @@ type Outcome struct {
 	Unended int64
 	// Cut is the start of the first transaction, if that lies before the cursor.
 	Cut *trail.Position
+	// GoingBack changes are of transactions whose CSN goes back or repeats, the first of them at GoesBackAt.
+	GoingBack  int64
+	GoesBackAt trail.Position
 	// Raw changes were written as bytes.
 	Raw int64
 	// Doubtful changes were decoded by a definition that may have been replaced.

@@ -41,6 +41,7 @@ func newJob(ctx context.Context, s Selection, forScript bool) (j *job, err error
 type batch[Extra any] struct {
 	Outcome
 	text  []byte
+	taken []takenPart // if the pass counts repeats
 	extra Extra
 	// err is what stopped the worker, after the changes that the batch has.
 	err error
@@ -64,6 +65,7 @@ const chunkSize = 256 << 10
 // run ends with the selection. Damage is an error, once what precedes it is merged.
 func run[Extra any](ctx context.Context, p pass, newFormat func(*worker) formatter[Extra], merge func(*trail.Chunk, *batch[Extra]) error) (Outcome, error) {
 	var total Outcome
+	repeats := repeatCount{Outcome: &total}
 	scan := p.Scan(trail.NeedOutcomes)
 	scan.Again, scan.ChunkSize = p.again, chunkSize
 	err := trail.Run(ctx, scan, func() trail.Work[batch[Extra]] {
@@ -72,11 +74,15 @@ func run[Extra any](ctx context.Context, p pass, newFormat func(*worker) formatt
 		return func(c *trail.Chunk, b *batch[Extra]) error {
 			b.Outcome, b.text, w.outcome = Outcome{}, b.text[:0], &b.Outcome
 			pickErr := w.pick(c)
+			if b.taken = b.taken[:0]; p.isMain && !p.forScript {
+				b.taken = appendTaken(b.taken, w.changes)
+			}
 			b.err = cmp.Or(write(w.changes, b), pickErr)
 			return nil
 		}
 	}, func(c *trail.Chunk, b *batch[Extra]) error {
 		total.add(&b.Outcome)
+		repeats.add(b.taken)
 		switch err := cmp.Or(merge(c, b), b.err); {
 		case err != nil, p.again != nil:
 			return err

@@ -190,6 +190,25 @@ func TestAScriptRefusesACSNThatGoesBack(t *testing.T) {
 	}
 }
 
+func TestJSONAndCSVCountWhatGoesBack(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	var starts []int64
+	for _, csn := range strings.Fields("1 2 3 2 3 4") {
+		first := insert(trail.First, "x")
+		first.CSN, first.ID = csn, "id"+csn
+		starts = append(starts, b.Add(first))
+		for range 2000 { // more than a chunk
+			b.Add(insert(trail.Middle, strings.Repeat("x", 100)))
+		}
+		b.Add(insert(trail.Last, "x"))
+	}
+	for _, write := range []exporter{export.JSON, export.CSV} {
+		if _, o := run(t, write, selection(t, b.Save(t, t.TempDir()))); o.Changes != 6*2002 || o.GoingBack != 2*2002 || o.GoesBackAt.RBA != starts[3] {
+			t.Errorf("got %+v", o)
+		}
+	}
+}
+
 func TestTheCursorOnAnAfterImageTakesTheWholeUpdate(t *testing.T) {
 	b := trailtest.NewBuilder(trailtest.Release12, 0)
 	b.Add(trailtest.Record{Type: trail.Update, Table: notes, Before: trailtest.Values("1", "old")})

@@ -46,15 +46,7 @@ func wholeHistory(c *call.Call, command string) (*asking, error) {
 	if err != nil {
 		return nil, err
 	}
-	series, err := c.Trail.Whole()
-	if err != nil {
-		return nil, err
-	}
-	if open, all := len(c.Trail.Paths()), len(series.Paths()); open < all {
-		prefix, _ := series.Prefix()
-		c.Note("this covers %d of the series' %d files; OPEN %s for the whole story", open, all, syntax.Quote(prefix))
-	}
-	return a, nil
+	return a, c.NoteOtherFiles(c.Trail)
 }
 
 // filtered is for a report, which takes what passes the filter from the cursor on.

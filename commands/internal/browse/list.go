@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"math"
 	"sync/atomic"
 
@@ -16,7 +17,7 @@ func listCommands() []call.Command {
 		Names: "LIST", Usage: []string{"LIST [n | ALL]"}, Run: call.With(list), Role: call.SetsUp,
 		Summary: "works like NEXT, with one line a record, 20 by default", Example: "LIST ALL",
 		Help: "A line has the position, the time, the place in the transaction (begin, middle, end or single), the operation, the table, the length and the key. " +
-			"LIST ALL is a report: it leaves the cursor where it is.",
+			"LIST ALL is a report: it leaves the cursor where it is. After any other LIST, a filtered EXPORT or SAVE refuses until POS says where it is to start.",
 	}}
 }
 
@@ -37,7 +38,11 @@ func list(c *call.Call, args *listArgs) error {
 	if args.All && c.Trail != nil && !c.Reverse {
 		c.NoteStart(trail.Selection{Trail: c.Trail, From: c.Cursor})
 	}
+	from, listedFrom := c.Cursor.Position, c.ListedFrom
 	err := l.read(c)
+	if !args.All && !c.Reverse && (l.passed > 1 || listedFrom != nil) {
+		c.ListedFrom = cmp.Or(listedFrom, &from)
+	}
 	c.NoteNoDecoder(l.list.NoDecoder)
 	return err
 }

@@ -40,6 +40,7 @@ type Call struct {
 
 	expected func() int64
 	matchers []*filter.Matcher
+	dayNoted bool
 }
 
 // State is what outlives a command, apart from the settings.

@@ -61,13 +61,12 @@ func (c *Call) DropFilterNotes() { c.matchers = nil }
 func (c *Call) WhereEnvironment() where.Environment {
 	return where.Environment{
 		Zone: c.Zone,
-		Time: func(text string) (trail.Timestamp, bool, error) {
+		Time: func(text string) (filter.Time, error) {
 			typed, err := syntax.ParseTime(text)
 			if err != nil {
-				return 0, false, errors.New(err.Error()) // WHERE points at it, in place of the usage
+				return filter.Time{}, errors.New(err.Error()) // WHERE points at it, in place of the usage
 			}
-			at, err := c.Timestamp(typed)
-			return at, typed.HasDate, err
+			return c.filterTime(typed)
 		},
 		Values: func(typed string) (values *filter.Values, err error) {
 			err = c.ReadText(syntax.Text{Value: typed}.Path(), func(file io.Reader) error {

@@ -2,16 +2,10 @@ package call
 
 import (
 	"fmt"
+
 	"logdump/filter"
 	"logdump/trail"
 )
-
-// NoteStart says that a command covers only the rest of the trail, if that is so.
-func (c *Call) NoteStart(source trail.Selection) {
-	if source.From.Position != source.Trail.Start().Position {
-		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
-	}
-}
 
 // NoteSkipped names the files that a wildcard matched beside a trail's.
 func (s *State) NoteSkipped(paths []string) {

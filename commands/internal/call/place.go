@@ -19,6 +19,8 @@ type Place struct {
 	Reverse bool
 	// Shown says that the cursor stands on a record that NEXT or LIST showed.
 	Shown bool
+	// ListedFrom is where the LISTs began that have brought the cursor here, if they showed more than one record.
+	ListedFrom *trail.Position
 
 	reader, second *trail.Reader // kept, so that a NEXT costs no mapping
 	// mayBeStale says that time has passed since the reader last looked at its file.
@@ -55,7 +57,7 @@ func (p *Place) CloseReaders() {
 
 // MoveTo sets the cursor.
 func (s *State) MoveTo(to trail.Cursor) {
-	s.Cursor, s.Shown = to, false
+	s.Cursor, s.Shown, s.ListedFrom = to, false, nil
 	s.Script.cursorMoved()
 }
 

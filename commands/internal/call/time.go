@@ -20,12 +20,27 @@ func (c *Call) Timestamp(typed *syntax.Time) (trail.Timestamp, error) {
 		if !ok {
 			return 0, fmt.Errorf("%s needs a date, as there is no record at the cursor to take it from", syntax.Excerpt(typed.Typed))
 		}
+		c.noteDay(at)
 	}
 	if err := typed.CheckYear(c.yearAtCursor); err != nil {
 		return 0, err
 	}
 	t, err := typed.In(c.Zone, today)
 	return trail.TimestampOf(t), err
+}
+
+// noteDay says, once, which day a time with no date is taken to be on, if the trail has others.
+func (c *Call) noteDay(at trail.Timestamp) {
+	if c.dayNoted {
+		return
+	}
+	c.dayNoted = true
+	dayOf := func(t trail.Timestamp) string { return t.Time().In(c.Zone).Format("2006-01-02") }
+	first, hasFirst := nearestChangeTime(c.SecondReader(c.Start()), false)
+	last, hasLast := c.Trail.LastTime(c.Ctx)
+	if day := dayOf(at); hasFirst && dayOf(first) != day || hasLast && dayOf(last) != day {
+		c.Note("a time with no date is on %s, the day at the cursor; the trail has other days too", day)
+	}
 }
 
 func (c *Call) yearAtCursor() (int, bool) {
@@ -71,8 +86,13 @@ const MaxSliceMinutes = 10 * 366 * 24 * 60
 
 // TimeBound makes filter.From or filter.Until of a typed time.
 func (c *Call) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.Criterion) (filter.Criterion, error) {
+	t, err := c.filterTime(typed)
+	return bound(t), err
+}
+
+func (c *Call) filterTime(typed *syntax.Time) (filter.Time, error) {
 	at, err := c.Timestamp(typed)
-	return bound(filter.Time{At: at, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}), err
+	return filter.Time{At: at, HasDate: typed.HasDate, HasClock: typed.HasClock, HasSeconds: typed.HasSeconds, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}, err
 }
 
 // LastTime is the last that has four digits in its year.

@@ -118,7 +118,11 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 		return err
 	}
 	q.Settings = c.Decoding
-	c.NoteStart(q.Selections[0])
+	if c.NoteStart(q.Selections[0]); trails == nil {
+		if err := c.NoteOtherFiles(c.Trail); err != nil {
+			return err
+		}
+	}
 	to := args.Destination
 	if q.Request.Target != "" {
 		to.As = ""

@@ -73,7 +73,7 @@ func runCount(c *call.Call, args *countArgs) (err error) {
 	if !isOriginals {
 		c.NotePurged(job.program, call.TrailsOf(job.sources...))
 	}
-	if c.Script == nil || !isOriginals {
+	if c.Script == nil || !isOriginals || c.ListedFrom != nil {
 		c.NoteStart(job.sources[0])
 	}
 	return c.Report(args.Destination, call.SourcePaths(job.sources...), job.run)

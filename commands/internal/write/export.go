@@ -87,7 +87,7 @@ func (a *exportArgs) writer() func(context.Context, io.Writer, export.Selection)
 }
 
 func runExport(c *call.Call, args *exportArgs) error {
-	if err := args.check(); err != nil {
+	if err := cmp.Or(args.check(), c.CheckListed("EXPORT")); err != nil {
 		return err
 	}
 	source, err := c.FromCursor()
@@ -116,6 +116,16 @@ func runExport(c *call.Call, args *exportArgs) error {
 		selection.Renames = append(selection.Renames, rename)
 	}
 	c.NoteStart(source)
+	// A person may have opened just the file that a report names. UNDO must see what came later.
+	if args.Form == "UNDO" || c.Script == nil {
+		warning, err := call.OtherFiles(source.Trail)
+		if err != nil {
+			return err
+		} else if warning != "" {
+			c.Note("%s", warning)
+			selection.Warnings = append(selection.Warnings, warning)
+		}
+	}
 	if args.Form != "JSON" {
 		c.ExpectPasses(2, source)
 	}
@@ -135,6 +145,9 @@ func runExport(c *call.Call, args *exportArgs) error {
 		c.DropFilterNotes()
 		return err
 	}
+	if args.To != nil && c.Script == nil {
+		c.Reply("That is %s", text.Count(outcome.Changes, "change"))
+	}
 	noteOutcome(c, outcome)
 	return nil
 }
@@ -145,6 +158,9 @@ func noteOutcome(c *call.Call, o export.Outcome) {
 	}
 	if o.Abandoned > 0 {
 		c.Note("left out %s of transactions that a restart abandoned; the trail holds them again after it", text.Count(o.Abandoned, "change"))
+	}
+	if o.GoingBack > 0 {
+		c.Note("the CSN goes back or repeats at %s, so %s may be in the export twice; VERIFY says which", o.GoesBackAt, text.Count(o.GoingBack, "change"))
 	}
 	for _, omission := range o.Omissions() {
 		c.Note("%s", omission)

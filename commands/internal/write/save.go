@@ -115,7 +115,7 @@ func (a *saveArgs) options(c *call.Call, source trail.Selection) (o save.Options
 }
 
 func runSave(c *call.Call, args *saveArgs) error {
-	if err := args.check(); err != nil {
+	if err := cmp.Or(args.check(), c.CheckListed("SAVE")); err != nil {
 		return err
 	}
 	sources, err := c.Sources(nil, c.Cursor.After())

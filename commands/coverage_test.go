@@ -1,0 +1,58 @@
+package commands
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAFilteredExportRefusesToLeaveOutWhatWasListed(t *testing.T) {
+	inCopyWithFilterCases(t)
+	for _, command := range []string{"export undo", "export csv", "save piece"} {
+		for _, before := range []string{"where id > 0; list", "where id > 0; list 2; list 1", "list 3; where id > 0"} {
+			expect(t, "open midnight; "+before+"; "+command, Failure, `LIST has moved the cursor, .* Type POS 0:0 to take them too`)
+		}
+	}
+	for script, want := range map[string]int{
+		"where id > 0; list; pos 0:0": 3, "where id > 0; list all": 3, "where id > 1; list 1": 2, "where id > 0; n 2": 2, "list all; list": 1,
+	} {
+		if out, status := typed(t, "open midnight; "+script+"; export json", false); status != Success || strings.Count(out, `"after"`) != want {
+			t.Errorf("%s: want %d changes, got\n%s", script, want, out)
+		}
+	}
+	expect(t, "open midnight; list; count", Success, `from the cursor at`)
+}
+
+func TestOneFileOfASeriesIsSaidToBeOne(t *testing.T) {
+	inCopyOfSamples(t)
+	const note = `this covers 1 of the series' 3 files; OPEN \S+aa for`
+	expect(t, "open dirdat/aa000000000; where @csn = 7400576; export undo", Success, `-- Note: `+note)
+	expect(t, "open dirdat/aa000000001; balance 2", Success, note)
+	for interactive, want := range map[bool]int{true: 1, false: 0} {
+		out, _ := typed(t, "open dirdat/aa000000001; filter csn 7401049; export json to out.json !", interactive)
+		if strings.Count(out, "this covers") != want || strings.Count(out, "That is 2 changes") != want {
+			t.Errorf("on a terminal %v: got\n%s", interactive, out)
+		}
+	}
+}
+
+func TestWhatATypedTimeLeavesOpenIsSaid(t *testing.T) {
+	inCopyWithFilterCases(t)
+	const day, second = "a time with no date is on 2026-03-02", "could not test 2 records: @TIME lies later in the very second"
+	// The transaction at 1:5432 has two changes, at 10:05:09.399166.
+	for script, want := range map[string]string{
+		"open midnight; where @time between '00:00' and '07:00'":                   day,
+		"open midnight; filter starttime 00:00":                                    day,
+		"open midnight; where @time > '2026-03-03 00:00'":                          "",
+		"open dirdat/aa; where @time = '10:05:09'":                                 second,
+		"open dirdat/aa; where @time between '10:05:05' and '10:05:09'":            second,
+		"open dirdat/aa; where @time between '10:05:05' and '10:05:09.999999'":     "",
+		"open dirdat/aa; where @time <= '10:05:09.0'":                              "",
+		"open dirdat/aa; where @time < '10:05:09'":                                 "",
+		"open dirdat/aa; where @op = 'D' and @table = 'HR.EMPLOYEES' and @csn = 1": "",
+	} {
+		out, status := typed(t, script+"; list all", false)
+		if status != Success || !strings.Contains(out, want) || strings.Count(out, "Note:") != min(len(want), 1) {
+			t.Errorf("%s: want %q, got\n%.800s", script, want, out)
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package call
+
+import (
+	"fmt"
+
+	"logdump/commands/syntax"
+	"logdump/trail"
+)
+
+// NoteStart says that a command covers only the rest of the trail, if that is so.
+func (c *Call) NoteStart(source trail.Selection) {
+	if source.From.Position != source.Trail.Start().Position {
+		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
+	}
+}
+
+// NoteOtherFiles gives the OtherFiles warning.
+func (c *Call) NoteOtherFiles(t *trail.Trail) error {
+	warning, err := OtherFiles(t)
+	if warning != "" {
+		c.Note("%s", warning)
+	}
+	return err
+}
+
+// OtherFiles says that a trail is only a part of its series, or returns "".
+func OtherFiles(t *trail.Trail) (warning string, err error) {
+	series, err := t.Whole()
+	if err != nil || len(t.Paths()) >= len(series.Paths()) {
+		return "", err
+	}
+	prefix, _ := series.Prefix()
+	return fmt.Sprintf("this covers %d of the series' %d files; OPEN %s for the whole story", len(t.Paths()), len(series.Paths()), syntax.Quote(prefix)), nil
+}
+
+// CheckListed fails where LIST has moved the cursor over records that a filtered command would
+// then leave out. People list what a filter finds in order to act on those very records.
+func (c *Call) CheckListed(command string) error {
+	if c.ListedFrom == nil || !c.Filter.Active() {
+		return nil
+	}
+	return fmt.Errorf("LIST has moved the cursor, so %s would leave out the records that it showed. "+
+		"Type POS %s to take them too, or POS %s to start at the last one; LIST ALL leaves the cursor alone", command, c.ListedFrom, c.Cursor.Position)
+}
