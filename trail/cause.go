@@ -14,6 +14,7 @@ import (
 func (f *File) damage(start, end int64) *Damage {
 	d := &Damage{Path: f.Path, Position: Position{f.Seqno, start}, Length: end - start, Previous: f.recordBefore(start), Next: end}
 	d.Kind, d.Cause = f.diagnose(start, end)
+	d.Cause += f.sizeOfLoss(d)
 	if end == f.Size() {
 		d.Next = NoRBA
 		if f.fault != nil {
@@ -21,6 +22,22 @@ func (f *File) damage(start, end int64) *Damage {
 		}
 	}
 	return d
+}
+
+// sizeOfLoss says what the header knows of a loss that the damage accounts for, as no WrongSize will.
+func (f *File) sizeOfLoss(d *Damage) string {
+	short := f.Shortfall()
+	if short <= 0 || f.source == nil { // with no source, it is a glimpse of the file's start
+		return ""
+	}
+	sizes := fmt.Sprintf("the file has %d, and its header says %d", f.Size(), f.Size()+short)
+	switch {
+	case f.mayHaveLost(f.data[d.RBA:][:d.Length]) != anyNumber:
+		return ""
+	case d.Kind == CutShort:
+		return fmt.Sprintf("; with that record, %d bytes are lost: %s", d.Length+short, sizes)
+	}
+	return fmt.Sprintf("; %d more bytes are lost, here or elsewhere: %s", short, sizes)
 }
 
 // fileDamage describes a fault of the file as a whole, which lies at its end.
@@ -89,6 +106,9 @@ func (f *File) isZeroFill(b []byte) bool {
 	return len(bytes.Trim(marker, "\x00")) == 0
 }
 
+// anyNumber is more bytes than a file has.
+const anyNumber = math.MaxUint32
+
 // mayHaveLost returns how many missing bytes a damaged stretch can account for.
 func (f *File) mayHaveLost(b []byte) int64 {
 	claimed, closed := frame.ClaimedLength(b, f.order), frame.TrailerLength(b, f.order)
@@ -98,7 +118,7 @@ func (f *File) mayHaveLost(b []byte) int64 {
 	case claimed == closed && claimed > len(b):
 		return int64(claimed - len(b))
 	}
-	return math.MaxUint32 // any number
+	return anyNumber
 }
 
 // mayHoldDefinition is false for a damaged stretch that is too short, or plainly one other record.
