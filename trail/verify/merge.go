@@ -14,21 +14,17 @@ type merger struct {
 	queue      queue
 	oldestFile int // on disk
 
-	path         string // of the file being read
-	reportedOnce map[tableFault]bool
-	open         openTransaction
-	explained    bool // damage comes just before the open transaction, which accounts for a missing start
-	anyEnded     bool
+	path      string // of the file being read
+	open      openTransaction
+	explained bool // damage comes just before the open transaction, which accounts for a missing start
+	anyEnded  bool
 
 	abandoned, encrypted int64
 	firstAbandoned       trail.Position
 	unfinished           *trail.Damage
-}
-
-// tableFault would repeat for every change of a table in a file. The table is known by its index or its name.
-type tableFault struct {
-	seqno, index int
-	table        *trail.Table
+	// unlisted counts the records that repeat a fault of their table.
+	unlisted    int64
+	unlistedEnd trail.Position
 }
 
 type openTransaction struct {
@@ -86,15 +82,17 @@ func (m *merger) enter(part *trail.Part, flawed bool) {
 func (m *merger) recordFault(f recordFault) {
 	rec := f.rec
 	m.open.flawed = m.open.flawed || rec.IsChange()
+	var started *run
 	if f.kind == MissingDefinition || f.kind == BadDefinition && rec.IsChange() {
 		index, _ := rec.TableIndex()
 		key := tableFault{rec.Seqno, index, rec.Table}
-		if m.reportedOnce[key] {
+		if m.queue.extendRun(key, rec.End()) {
+			m.unlisted, m.unlistedEnd = m.unlisted+1, rec.End()
 			return
 		}
-		m.reportedOnce[key] = true
+		started = &run{key, 1, rec.End()}
 	}
-	m.queue.add(&Fault{Kind: f.kind, Path: rec.File().Path, Position: rec.Position, Length: int64(len(rec.Bytes())), Message: f.err.Error()})
+	m.queue.add(&Fault{Kind: f.kind, Path: rec.File().Path, Position: rec.Position, Length: int64(len(rec.Bytes())), Message: f.err.Error(), run: started})
 }
 
 func (m *merger) end(tx *trail.Transaction, id *history.Identity) {

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"logdump/trail"
 	"logdump/trail/history"
 )
@@ -10,6 +12,7 @@ const maxWaiting = 10_000
 
 // queue holds each fault back until the whole transaction after it is known,
 // and for a stretch that goes back in time, which kind of fault it is.
+// A run waits for the end of its file.
 type queue struct {
 	report func(*Fault) error
 	order  order
@@ -19,6 +22,10 @@ type queue struct {
 	lackAfter int                // the first in waiting that has no After
 	lastWhole *trail.Transaction // may point into the chunk
 	before    *trail.Transaction // a copy of it, once a fault has needed one
+
+	runs     map[tableFault]*Fault // those in waiting
+	extended []*Fault              // runs that need a new After
+	seqno    int                   // of the file being read
 }
 
 func (q *queue) isBefore(a, b trail.Position) bool { return q.order.index.Scan.Trail.Compare(a, b) < 0 }
@@ -27,6 +34,9 @@ func (q *queue) add(f *Fault) {
 	q.keepLastWhole()
 	f.Before, q.waiting = q.before, append(q.waiting, f)
 	q.faults++
+	if f.run != nil {
+		q.runs[f.run.key] = f
+	}
 }
 
 func (q *queue) keepLastWhole() {
@@ -47,7 +57,11 @@ func (q *queue) whole(tx *trail.Transaction) {
 		q.keepLastWhole()
 		f.After = q.before
 	}
-	q.order.ended = q.order.ended[:0]
+	for _, f := range q.extended {
+		q.keepLastWhole()
+		f.After = q.before
+	}
+	q.order.ended, q.extended = q.order.ended[:0], q.extended[:0]
 }
 
 func (q *queue) checkOrder(tx *trail.Transaction, id *history.Identity, path string, first trail.Position) {
@@ -61,16 +75,25 @@ func (q *queue) checkOrder(tx *trail.Transaction, id *history.Identity, path str
 func (q *queue) endChunk(c *trail.Chunk, span history.Span) error {
 	q.keepLastWhole()
 	q.order.index.Add(c, span)
-	switch {
-	case len(q.waiting)-q.lackAfter >= maxWaiting:
+	if n := len(c.Records); n > 0 {
+		q.seqno = c.Records[n-1].Seqno
+	}
+	ready := slices.IndexFunc(q.waiting[:q.lackAfter], q.isOpenRun)
+	if ready < 0 {
+		ready = q.lackAfter
+	}
+	switch limit := maxWaiting + len(q.runs); { // the tables of a file bound its runs
+	case len(q.waiting)-q.lackAfter >= limit:
 		return q.reportUpTo(len(q.waiting))
 	case len(q.order.ended) > 0:
-	case len(q.waiting) >= maxWaiting:
+	case q.lackAfter-ready >= limit: // the rest of a run becomes a fault of its own
 		return q.reportUpTo(q.lackAfter)
+	case len(q.waiting) >= limit:
+		return q.reportUpTo(ready)
 	case len(q.order.suspects) >= maxSuspects:
 		return q.order.lookBack()
 	case len(q.order.suspects) == 0 && q.order.current == nil:
-		return q.reportUpTo(q.lackAfter)
+		return q.reportUpTo(ready)
 	}
 	return nil
 }
@@ -87,12 +110,15 @@ func (q *queue) reportUpTo(n int) error {
 	}
 	var kept []*Fault
 	for _, f := range q.waiting[:n] {
+		if f.run != nil {
+			q.closeRun(f)
+		}
 		if q.order.current != nil && f == q.order.current.Fault {
 			kept = append(kept, f)
 		} else if err := q.report(f); err != nil {
 			return err
 		}
 	}
-	q.waiting, q.lackAfter = append(kept, q.waiting[n:]...), len(kept)
+	q.waiting, q.lackAfter = append(kept, q.waiting[n:]...), len(kept)+max(q.lackAfter-n, 0)
 	return nil
 }

@@ -19,7 +19,10 @@ type Fault struct {
 	Length  int64
 	Message string
 	// Before and After are the nearest whole transactions, or nil if none was found.
+	// Where the fault stands for many records, After follows the last of them.
 	Before, After *trail.Transaction
+
+	run *run // until it is reported
 }
 
 // Verification is what a check of one or more trails has covered.
@@ -38,8 +41,8 @@ func (v *Verification) Verify(ctx context.Context, t *trail.Trail, report func(*
 		return err
 	}
 	scan := trail.Scan{Trail: t, From: t.Start(), Need: trail.NeedChanges}
-	m := &merger{Verification: v, oldestFile: whole.Start().Seqno, reportedOnce: map[tableFault]bool{}}
-	m.queue = queue{report: report, order: order{ctx: ctx, index: history.Index{Scan: scan}}}
+	m := &merger{Verification: v, oldestFile: whole.Start().Seqno}
+	m.queue = queue{report: report, runs: map[tableFault]*Fault{}, order: order{ctx: ctx, index: history.Index{Scan: scan}}}
 	err = trail.Run(ctx, scan, func() trail.Work[findings] { return NewChecker(v.Settings).checkChunk }, m.merge)
 	if err != nil {
 		return err
@@ -113,6 +116,9 @@ func (m *merger) addRemarks(t *trail.Trail) {
 		if why := t.ExpectedAfter(); why != nil {
 			m.remark("%s", why)
 		}
+	}
+	if m.unlisted > 0 {
+		m.remark("a usable definition is missing for %s, up to %s; a reader that starts before that meets some", text.Count(m.unlisted, "more record"), m.unlistedEnd)
 	}
 	if m.abandoned > 0 {
 		m.remark("restarts abandoned %s, the first at %s; the writer sends those again", text.Count(m.abandoned, "transaction"), m.firstAbandoned)

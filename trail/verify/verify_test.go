@@ -134,3 +134,84 @@ func TestStretchesThatGoBackAgreeWithAModel(t *testing.T) {
 		}
 	}
 }
+
+func TestDamageGivesTheLossThatTheHeaderShows(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release11, 0)
+	var at []int
+	for range 5 {
+		at = append(at, int(b.Add(insert(trail.Only))))
+	}
+	b.Roll()
+	whole := b.Bytes
+	for want, harmed := range map[string][]byte{
+		fmt.Sprintf("ends 50 bytes into a record; with that record, %d bytes are lost", len(whole)-at[1]): whole[:at[1]+50],
+		fmt.Sprintf("; %d more bytes are lost", at[3]-at[1]-20):                                           slices.Concat(whole[:at[1]+20], whole[at[3]:]),
+	} {
+		b.Bytes = harmed
+		if got := faults(t, b.Save(t, t.TempDir()), row.Settings{}); len(got) != 1 || !strings.Contains(got[0].Message, want) {
+			t.Errorf("got %+v, want %q", got, want)
+		}
+	}
+}
+
+func TestAfterFollowsTheLastRecordThatLacksTheDefinition(t *testing.T) {
+	sound, dir := insert(trail.Only), t.TempDir()
+	sound.Table = &trailtest.Table{Name: "S.SOUND", Columns: table.Columns}
+	var want []string
+	for seqno := range 2 {
+		b := trailtest.NewBuilder(trailtest.Release12, seqno)
+		b.Add(sound)
+		hole := len(b.Bytes)
+		first := b.Add(insert(trail.Only))
+		for range 20 {
+			b.Add(sound)
+			b.Add(insert(trail.Only))
+		}
+		after := trail.Position{Seqno: seqno, RBA: b.Add(sound)}
+		clear(b.Bytes[hole:first])
+		b.Save(t, dir)
+		want = append(want, fmt.Sprintf("table index 2 has no definition before it in the file (21 records, up to %s) %[1]s", after))
+	}
+	var got []string
+	for _, f := range faults(t, dir+"/aa", row.Settings{}) {
+		if f.Kind == verify.MissingDefinition {
+			got = append(got, fmt.Sprint(f.Message, " ", f.After.Start))
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestNoRecordGoesUncountedWhenTooManyFaultsWait(t *testing.T) {
+	const rounds = 25_000
+	sound := insert(trail.Only)
+	sound.Table = &trailtest.Table{Name: "S.SOUND", Columns: table.Columns}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(sound)
+	hole := len(b.Bytes)
+	first := b.Add(insert(trail.Only))
+	for range rounds {
+		b.Add(trailtest.Record{Type: trail.Insert, Table: sound.Table, TransInd: trail.Only, Data: []byte("\x00\x07\x00\x02\x00\x00")})
+		b.Add(sound)
+		b.Add(insert(trail.Only))
+	}
+	clear(b.Bytes[hole:first])
+	var runs, records int
+	last := int64(-1)
+	err := new(verify.Verification).Verify(t.Context(), trailtest.Open(t, b.Save(t, t.TempDir())), func(f *verify.Fault) error {
+		if f.RBA <= last {
+			t.Fatalf("%+v comes after RBA %d", f, last)
+		}
+		if last = f.RBA; f.Kind == verify.MissingDefinition {
+			n := 1
+			_, count, _ := strings.Cut(f.Message, "(")
+			_, _ = fmt.Sscan(count, &n)
+			runs, records = runs+1, records+n
+		}
+		return nil
+	})
+	if err != nil || runs < 2 || records != rounds+1 {
+		t.Errorf("got %d records in %d faults, %v", records, runs, err)
+	}
+}
