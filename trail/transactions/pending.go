@@ -13,7 +13,9 @@ type Pending struct {
 	From                         trail.Position
 	Records, Bytes, Transactions int64
 	// Abandoned counts the changes that a restart made void. They are in no other number.
-	Abandoned   int64
+	Abandoned int64
+	// Nameless counts those of the Records whose table's definition is missing.
+	Nameless    int64
 	First, Last trail.Timestamp
 	Tables      []count.Table
 	// Inside is the transaction that From lies in the middle of, or nil.
@@ -31,6 +33,7 @@ type Pending struct {
 type pendingPart struct {
 	transactions count.Transactions
 	abandoned    int64
+	nameless     int64
 	first, last  *trail.Record
 }
 
@@ -75,7 +78,9 @@ func (r *pendingPart) fill(c *trail.Chunk, tables *count.ByTable) {
 				r.transactions.Add(rec.Transaction())
 			}
 			r.last = rec
-			tables.Add(rec)
+			if tables.Add(rec); rec.LostName() {
+				r.nameless++
+			}
 		}
 	}
 }
@@ -107,6 +112,7 @@ func (m *pendingMerge) merge(c *trail.Chunk, r *pendingPart) error {
 	}
 	m.transactions.Join(r.transactions)
 	m.Abandoned += r.abandoned
+	m.Nameless += r.nameless
 	if n := len(c.Parts); n > 0 {
 		m.last = c.Parts[n-1].Clone()
 	}

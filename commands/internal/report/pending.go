@@ -5,6 +5,7 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/trail/text"
 	"logdump/trail/transactions"
 )
 
@@ -31,6 +32,9 @@ func runPending(c *call.Call, args *pendingArgs) error {
 	p, err := transactions.FindPending(c.Ctx, source.Trail, source.From, damage.Add)
 	if err != nil {
 		return err
+	}
+	if p.Nameless > 0 {
+		defer c.Note("cannot tell the table of %s: the file lacks the definition, as after damage; VERIFY says where", text.Count(p.Nameless, "change"))
 	}
 	// A count that may be short must not look like an answer, least of all a count of none.
 	switch {
