@@ -51,8 +51,14 @@ func (p *Printer) Salvaged(s *save.Salvaged, path string) {
 		p.Paragraph("", fmt.Sprintf("It also has %s of %s whose rest is in a neighbouring file.", text.Count(s.SharedChanges, "change"), text.Count(s.Shared, "transaction")))
 	}
 	var lost []string
-	if s.LostTransactions > 0 {
-		lost = append(lost, text.Count(s.LostTransactions, "partial transaction"))
+	if s.Partial > 0 {
+		lost = append(lost, text.Count(s.Partial, "partial transaction"))
+	}
+	if s.Undefined > 0 {
+		lost = append(lost, text.Count(s.Undefined, "complete transaction")+" with a table's definition missing")
+	}
+	if s.Faulty > 0 {
+		lost = append(lost, text.Count(s.Faulty, "complete transaction")+" with a faulty record")
 	}
 	if s.Faults > 0 {
 		lost = append(lost, text.Count(s.Faults, "unreadable place"))
@@ -63,4 +69,20 @@ func (p *Printer) Salvaged(s *save.Salvaged, path string) {
 	for _, part := range s.Stranded {
 		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))
 	}
+	for _, file := range s.Short {
+		p.Paragraph("", shortFileDoubt(file))
+	}
+	if s.Backward > 0 {
+		p.Paragraph("", fmt.Sprintf("Kept, though repeated or out of CSN order: %s, the first at %s. VERIFY the new file to see which, as a repeat may be applied twice.",
+			text.Count(s.Backward, "transaction"), s.FirstBackward))
+	}
+}
+
+func shortFileDoubt(file save.ShortFile) string {
+	const risk = "a kept transaction may lack changes, be the halves of two, or have an outdated definition. The new file does not show that."
+	if file.LastCSN == "" {
+		return fmt.Sprintf("In doubt: cannot tell where file %d lost its bytes. Unless it was at its end, %s", file.Seqno, risk)
+	}
+	return fmt.Sprintf("In doubt: file %d has lost its end, as its header says that it went on to CSN %s. Cannot tell whether that is all. If it also lost records in the middle, %s",
+		file.Seqno, file.LastCSN, risk)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/history"
 	"logdump/trail/row"
 	"logdump/trail/transactions"
 	"logdump/trail/verify"
@@ -16,6 +17,8 @@ type SalvageOptions struct {
 	Trail *trail.Trail
 	// Unaltered is the user's word that the damage has swallowed no new definition of a table.
 	Unaltered bool
+	// Anyway accepts a file whose loss cannot be located.
+	Anyway bool
 	// Kept and Lost are called in the order of the source.
 	Kept func(Kept)
 	Lost func(Loss)
@@ -26,8 +29,15 @@ type Salvaged struct {
 	// Transactions lie whole in the new file, and have that many Changes.
 	Transactions, Changes int64
 	// Shared ones are whole only together with a neighbouring file. SharedChanges are those in the new one.
-	Shared, SharedChanges    int64
-	LostTransactions, Faults int64
+	Shared, SharedChanges int64
+	// These were left out: transactions that lack a part, complete ones that
+	// lack a definition or have another faulty record, and unreadable places.
+	Partial, Undefined, Faulty, Faults int64
+	// Backward counts the kept transactions that come again or whose CSN goes back.
+	Backward      int64
+	FirstBackward trail.Position
+	// Short is the files that have lost whole records, and of which transactions were kept.
+	Short []ShortFile
 	// Doubtful is as in Outcome.
 	Doubtful  int64
 	HasHeader bool
@@ -45,6 +55,10 @@ type salvage struct {
 	again   *trail.Reader
 	stretch Kept
 	keptTo  trail.Position
+	order   history.Order // of what is kept
+	// csns and lastTime are of all transactions so far, kept or not.
+	csns     history.Span
+	lastTime trail.Timestamp
 
 	// A record between changes shares the fate of the transaction that is open.
 	open        bool
@@ -55,7 +69,7 @@ type salvage struct {
 	earlier *Loss
 }
 
-// Salvage copies every whole transaction of a trail. It fails for a loss that cannot be located.
+// Salvage copies every whole transaction of a trail. It fails for a loss that cannot be located, unless told Anyway.
 func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, error) {
 	series, err := o.Trail.Whole()
 	if err != nil {
@@ -90,14 +104,25 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 // newChecker goes by the trail alone: a wrong SOURCEDEFS file must not cost sound transactions.
 func newChecker() *verify.Checker { return verify.NewChecker(row.Settings{}) }
 
+// faultyRecord is the flaw of a transaction that may have all its records.
+type faultyRecord struct {
+	at   trail.Position
+	kind verify.Kind
+	err  error
+}
+
+func (f *faultyRecord) Error() string {
+	return fmt.Sprintf("the record at %s is faulty: %v", f.at, f.err)
+}
+
 // newFlawFinder returns the work that gives each part's first faulty change, or nil.
 func newFlawFinder() trail.Work[[]error] {
 	checker := newChecker()
 	flawOf := func(part *trail.Part) error {
 		for i := range part.Records {
 			if rec := &part.Records[i]; rec.IsChange() {
-				if _, err := checker.Check(rec); err != nil {
-					return fmt.Errorf("the record at %s is faulty: %w", rec.Position, err)
+				if kind, err := checker.Check(rec); err != nil {
+					return &faultyRecord{rec.Position, kind, err}
 				}
 			}
 		}
@@ -132,11 +157,12 @@ func (s *salvage) merge(c *trail.Chunk, flaws *[]error) error {
 	}
 	switch d := c.Damage; {
 	case d == nil:
-	case d.Kind == trail.WrongSize:
-		return fmt.Errorf("%w; the loss cannot be located, so no transaction of that file is known to be whole", d)
 	case d.Kind == trail.Unreadable:
 		return d
 	default:
+		if err := s.checkShort(d); err != nil {
+			return err
+		}
 		s.open = false
 		s.fault(d.Position, d.Cause)
 	}
@@ -196,16 +222,19 @@ func (s *salvage) part(part *trail.Part, flaw error) (inside int, err error) {
 // end copies a transaction that is whole, and reports any other as lost.
 func (s *salvage) end(part *trail.Part) error {
 	tx := part.Transaction
+	id := history.IdentityOf(tx)
+	s.csns.Include(id.CSN)
+	s.lastTime = tx.LastTime
 	flaw := cmp.Or(transactions.Incomplete(tx), s.flaw)
 	if flaw != nil && tx.Ending != trail.Abandon && s.Stranded == nil && !s.holds(tx.Start) {
 		s.Stranded = append(s.Stranded, tx.Start)
 	}
 	switch {
 	case flaw != nil && s.first.OnRecord():
-		s.lose(Loss{tx, tx.Start, flaw.Error()})
+		s.lose(Loss{tx, tx.Start, flaw})
 		return nil
 	case flaw != nil:
-		s.earlier = &Loss{tx.Clone(), tx.Start, flaw.Error()}
+		s.earlier = &Loss{tx.Clone(), tx.Start, flaw}
 		return nil
 	case !s.first.OnRecord():
 		return nil
@@ -214,6 +243,11 @@ func (s *salvage) end(part *trail.Part) error {
 		s.Transactions, s.Changes = s.Transactions+1, s.Changes+s.changes
 	} else {
 		s.Shared, s.SharedChanges = s.Shared+1, s.SharedChanges+s.changes
+	}
+	if s.order.GoesBack(&id) {
+		if s.Backward++; s.Backward == 1 {
+			s.FirstBackward = tx.Start
+		}
 	}
 	if s.keptTo = tx.End; !part.Opens {
 		return s.copyAgain()

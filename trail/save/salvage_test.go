@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -300,5 +301,78 @@ func TestADefinitionInDoubtStaysSoInTheNewFile(t *testing.T) {
 				check("saved from after the damage", piece, c.want[1:])
 			}
 		}
+	}
+}
+
+// numbered returns a change of the nth transaction, whose CSN is n.
+func numbered(n int, place trail.TransInd) trailtest.Record {
+	rec := insert(place, "")
+	if rec.Time = trailtest.Epoch.Add(time.Duration(n) * time.Second); place == trail.First || place == trail.Only {
+		rec.CSN = fmt.Sprint(n)
+	}
+	return rec
+}
+
+func TestAShortFileIsSalvagedIfItsEndIsKnownToBeGone(t *testing.T) {
+	for name, c := range map[string]struct {
+		from, to int // the records cut out, of three transactions with two each
+		refused  bool
+		kept     int64
+		lastCSN  format.CSN
+	}{
+		"the last transaction":           {from: 4, to: 6, kept: 2, lastCSN: "3"},
+		"from inside a transaction":      {from: 3, to: 6, kept: 1, lastCSN: "3"},
+		"all that could be kept":         {from: 1, to: 6},
+		"the middle":                     {from: 2, to: 4, kept: 2, refused: true},
+		"a hole that takes the last CSN": {from: 3, to: 5, kept: 2, refused: true},
+	} {
+		b := trailtest.NewBuilder(trailtest.Release12, 0)
+		var at []int64
+		for n := 1; n <= 3; n++ {
+			at = append(at, b.Add(numbered(n, trail.First)), b.Add(numbered(n, trail.Last)))
+		}
+		at = append(at, int64(len(b.Bytes)))
+		b.Roll()
+		b.Bytes = slices.Delete(b.Bytes, int(at[c.from]), int(at[c.to]))
+		path := b.Save(t, t.TempDir())
+		if _, err := salvage(t, path); (err != nil) != c.refused || c.refused && !strings.Contains(err.Error(), "SALVAGE path ANYWAY") {
+			t.Errorf("%s: got %v", name, err)
+		}
+		var want []save.ShortFile
+		if c.kept > 0 {
+			want = []save.ShortFile{{LastCSN: c.lastCSN}}
+		}
+		_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, path), Anyway: c.refused})
+		if err != nil || s.Transactions != c.kept || s.Faults != 1 || !slices.Equal(s.Short, want) {
+			t.Errorf("%s: got %+v, %v", name, s, err)
+		}
+	}
+}
+
+func TestSalvageCountsLossesByCause(t *testing.T) {
+	other, b := &trailtest.Table{Name: "S.U", Columns: table.Columns}, trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(insert(trail.First, ""))
+	hole := len(b.Bytes)
+	undefined := trailtest.Record{Type: trail.Insert, Table: other, TransInd: trail.Only, After: trailtest.Values("1", "")}
+	clearTo := b.Add(undefined)
+	b.Add(undefined)
+	b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, Data: []byte("\x00\x07\x00\x02\x00\x00")})
+	clear(b.Bytes[hole:clearTo])
+	_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, b.Save(t, t.TempDir()))})
+	if err != nil || [...]int64{s.Partial, s.Undefined, s.Faulty, s.Faults} != [...]int64{1, 2, 1, 1} {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestSalvageKeepsAndCountsWhatGoesBack(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(numbered(9, trail.First)) // it is left out, so nothing goes back from it
+	var at []int64
+	for _, n := range []int{1, 2, 3, 1, 2, 4} {
+		at = append(at, b.Add(numbered(n, trail.Only)))
+	}
+	_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, b.Save(t, t.TempDir()))})
+	if err != nil || s.Transactions != 6 || s.Backward != 2 || s.FirstBackward.RBA != at[3] {
+		t.Errorf("got %+v, %v", s, err)
 	}
 }

@@ -162,6 +162,8 @@ func (j *job) merge(c *trail.Chunk, result *picks) error {
 	switch d := c.Damage; {
 	case j.full && d != nil && !j.Whole:
 		return trail.ErrStop
+	case d != nil && d.Kind == trail.Unreadable: // SALVAGE fails there too
+		return fmt.Errorf("%w; nothing was saved", d)
 	case d != nil:
 		return fmt.Errorf("%w; nothing was saved, and SALVAGE copies what is whole", d)
 	case !j.full:

@@ -1,6 +1,11 @@
 package save
 
-import "logdump/trail"
+import (
+	"errors"
+
+	"logdump/trail"
+	"logdump/trail/verify"
+)
 
 // Kept is a stretch that a salvage copied unbroken.
 type Kept struct {
@@ -13,7 +18,7 @@ type Loss struct {
 	// Transaction is nil for bytes that belong to none.
 	Transaction *trail.Transaction
 	trail.Position
-	Why string
+	Why error
 }
 
 func (s *salvage) copy(rec *trail.Record) error {
@@ -44,12 +49,20 @@ func (s *salvage) copy(rec *trail.Record) error {
 
 func (s *salvage) fault(at trail.Position, why string) {
 	s.Faults++
-	s.lose(Loss{Position: at, Why: why})
+	s.lose(Loss{Position: at, Why: errors.New(why)})
 }
 
 func (s *salvage) lose(l Loss) {
 	if l.Transaction != nil {
-		s.LostTransactions, s.earlier = s.LostTransactions+1, nil
+		s.earlier = nil
+		switch rec, complete := errors.AsType[*faultyRecord](l.Why); {
+		case !complete:
+			s.Partial++
+		case rec.kind == verify.MissingDefinition:
+			s.Undefined++
+		default:
+			s.Faulty++
+		}
 	}
 	s.endStretch()
 	s.Lost(l)
