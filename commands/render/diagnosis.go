@@ -107,7 +107,7 @@ func (p *Printer) Diagnosis(d *diagnose.Diagnosis, show func(*diagnose.Candidate
 		return nil
 	}
 	p.Paragraph("", finding(d))
-	// Where there are many, those that the trail itself explains come first.
+	// Where there are many, the likelier ones come first.
 	candidates := slices.Clone(d.Candidates)
 	if len(candidates) > shownCandidates {
 		slices.SortStableFunc(candidates, func(a, b *diagnose.Candidate) int { return rank(d, a) - rank(d, b) })
@@ -137,11 +137,15 @@ func (p *Printer) Diagnosis(d *diagnose.Diagnosis, show func(*diagnose.Candidate
 	return nil
 }
 
+// rank puts the last record read first, and then those that the trail itself explains.
 func rank(d *diagnose.Diagnosis, c *diagnose.Candidate) int {
-	if c.History.Explains(d.Cause) {
+	switch {
+	case c.ReadLast:
 		return 0
+	case c.History.Explains(d.Cause):
+		return 1
 	}
-	return 1
+	return 2
 }
 
 // finding says where the candidates are, and how sure that is.
@@ -163,6 +167,7 @@ func finding(d *diagnose.Diagnosis) string {
 	}
 	kind += " in " + cmp.Or(d.Table, "any table")
 	sure := d.Count == 1 && d.Doubt == nil && d.Transaction.State() == trail.StateCommitted
+	doubt, read := whyAnyTransaction(d), lastRead(d)
 	switch {
 	case d.Precision == report.LastKnown:
 		return fmt.Sprintf("The text gives only the last record read, which need not be the one that failed. In its transaction, %s, %s could be the cause:", tx, text.Count(d.Count, "change"))
@@ -170,15 +175,45 @@ func finding(d *diagnose.Diagnosis) string {
 		return fmt.Sprintf("The text points at this change, in the transaction at %s:", tx)
 	case !d.Fitting && d.Cause != report.Other:
 		return fmt.Sprintf("No change of %s from %s is of a kind that gives this error, unless the parameters convert it. %s could be the cause:", d.Table, tx, text.Count(d.Count, "change"))
-	case d.Precision == report.AtGroup && sure:
-		return fmt.Sprintf("The text gives only the start of a group of transactions, %s. The one candidate, its only %s, is in the transaction at %s:", d.At, kind, tx)
-	case d.Precision == report.AtGroup:
-		return fmt.Sprintf("The text gives only the start of a group of transactions, %s, so cannot tell which failed. There %s in %s, from %s on:",
-			d.At, areCandidates(d.Count), text.Count(d.Transactions, "transaction"), d.Transaction.Start)
+	case doubt != "" && sure:
+		return fmt.Sprintf("%s.%s The one candidate, the only %s, is in the transaction at %s:", doubt, read, kind, tx)
+	case doubt != "":
+		return fmt.Sprintf("%s, so cannot tell which failed.%s There %s in %s, from %s on:",
+			doubt, read, areCandidates(d.Count), text.Count(d.Transactions, "transaction"), d.Transaction.Start)
 	case sure:
 		return fmt.Sprintf("The transaction at %s failed. The cause is its only %s:", tx, kind)
 	}
-	return fmt.Sprintf("The transaction at %s failed. The text does not say on which change. There %s:", tx, areCandidates(d.Count))
+	return fmt.Sprintf("The transaction at %s failed. The text does not say on which change.%s There %s:", tx, read, areCandidates(d.Count))
+}
+
+// whyAnyTransaction says why the text does not settle which transaction failed, or returns "" if it does.
+func whyAnyTransaction(d *diagnose.Diagnosis) string {
+	switch {
+	case d.Twice && d.Reach == diagnose.ReadWithin && d.Transactions == 1:
+		return ""
+	case d.Twice && d.Precision == report.AtGroup:
+		return fmt.Sprintf("Both repositionings give %s, which may be only the start of a group of transactions", d.At)
+	case d.Precision == report.AtGroup:
+		return fmt.Sprintf("The text gives only the start of a group of transactions, %s", d.At)
+	case d.Reach == diagnose.ReadPast:
+		return fmt.Sprintf("Replicat went back to the transaction at %s, but it had read later ones too", d.At)
+	case d.Reach == diagnose.ReadShort:
+		return fmt.Sprintf("Replicat went back to the transaction at %s, but the text's positions disagree", d.At)
+	}
+	return ""
+}
+
+// lastRead returns a sentence on the last record read, after a blank, or "" if that adds nothing.
+func lastRead(d *diagnose.Diagnosis) string {
+	switch {
+	case d.Reach == diagnose.ReadUnknown:
+		return ""
+	case d.Reach == diagnose.ReadShort:
+		return fmt.Sprintf(" The last record read, %s, lies before every candidate.", d.LastRead)
+	case slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.ReadLast }):
+		return fmt.Sprintf(" The last record read, %s, is a candidate, but need not be the one that failed.", d.LastRead)
+	}
+	return fmt.Sprintf(" The last record read is %s.", d.LastRead)
 }
 
 func areCandidates(n int) string {

@@ -26,7 +26,6 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 	if !ogg.IsGroupName(group) { // it goes into lines that will be pasted
 		group = anyGroup
 	}
-	// The row to look at is one that the trail itself puts in the wrong state, or else the first.
 	suspect := slices.MinFunc(d.Candidates, func(a, b *diagnose.Candidate) int { return rank(d, a) - rank(d, b) })
 	switch {
 	case d.Discarded:
@@ -36,7 +35,8 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 	case d.Cause == report.DDL && d.Search != nil && !d.Search.Exact:
 		p.Paragraph("", "Compare it with the statement in the report. If they differ, check that this is the trail that it reads.")
 	case d.Transactions > 1 || d.Precision == report.LastKnown && d.Search == nil:
-		p.Paragraph("", fmt.Sprintf("To learn which transaction fails, set GROUPTRANSOPS 1, START REPLICAT %s, and diagnose its next report.", group))
+		p.Paragraph("", fmt.Sprintf("To learn which transaction fails, diagnose the discard file. Or set GROUPTRANSOPS 1 and START REPLICAT %s: "+
+			"with no groups, the last OGG-01003 gives that very transaction.", group))
 	default:
 		p.Paragraph("", remedy(d, suspect, group)+" Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):")
 		p.styledLine(p.colors.strong, "  TRANSACTION %s CHECKPOINT seqno:rba REPLICAT %s", d.Transaction.Start, group)
@@ -48,7 +48,7 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 
 func remedy(d *diagnose.Diagnosis, suspect *diagnose.Candidate, group string) string {
 	// To make the target fit a trail that contradicts itself could bring back a deleted row, or remove a good one.
-	if d.Fitting && suspect.History.Explains(d.Cause) {
+	if d.Fitting && slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.History.Explains(d.Cause) }) {
 		return "Leave the target alone until the cause is known. VERIFY finds changes that came twice, and COMPARE with a pump's input those that it lost. " +
 			"Then make the row as it is in the source."
 	}

@@ -23,6 +23,8 @@ type collector struct {
 	ofTable, fitting, named candidateList
 	// record is the change at the text's position.
 	record trail.Position
+	// first is the transaction there.
+	first *trail.Transaction
 	// lostNames says that damage took the name of some change's table.
 	lostNames bool
 }
@@ -41,11 +43,12 @@ func (j *job) collect(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	c := &collector{job: j, tables: j.newTableMatcher(), lengths: j.newLengthFinder(), record: record}
+	c := &collector{job: j, tables: j.newTableMatcher(), lengths: j.newLengthFinder(), record: record, first: first}
+	j.Reach = c.reach()
 	var records int64
 	err = trail.Walk(ctx, trail.Scan{Trail: j.trail, From: first.Cursor(), Need: trail.NeedOutcomes}, func(chunk *trail.Chunk) error {
 		for _, part := range chunk.Parts {
-			if part.Ending == trail.Abandon && j.Precision == report.AtGroup {
+			if part.Ending == trail.Abandon && (j.Precision == report.AtGroup || part.Transaction.Start != first.Start) {
 				continue
 			}
 			for change := range part.Changes() {
@@ -66,16 +69,43 @@ func (j *job) collect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.choose(first)
+	return c.choose()
+}
+
+// reach places the last record read. Only a repositioning leaves it anything to add.
+func (c *collector) reach() Reach {
+	switch {
+	case c.LastRead == nil || c.Precision != report.AtGroup && c.Precision != report.AtTransaction:
+		return ReadUnknown
+	case *c.LastRead == c.At || *c.LastRead == c.first.Start:
+		return ReadUnknown
+	case c.trail.Compare(*c.LastRead, c.first.Start) < 0:
+		return ReadShort
+	case c.trail.Compare(*c.LastRead, c.first.End) < 0:
+		return ReadWithin
+	}
+	return ReadPast
 }
 
 // isDone reports whether no transaction after the one that ends there can have failed.
 func (c *collector) isDone(end trail.Position, records int64) bool {
+	// What a repositioning means is only inferred, so all that was read after it stays in doubt.
+	if c.Reach == ReadPast && c.trail.Compare(end, *c.LastRead) <= 0 {
+		return false
+	}
 	if c.Precision != report.AtGroup || records >= groupRecords {
 		return true
 	}
-	// It cannot fail on what it has not read. But a last position at the group's start is only the rollback's.
-	return c.LastRead != nil && *c.LastRead != c.At && c.trail.Compare(end, *c.LastRead) > 0 && c.fitting.count > 0
+	// It cannot fail on what it has not read. But if nothing that it read gives the error, that is no bound.
+	if c.Statement != "" {
+		return c.hasRead(c.named)
+	}
+	return c.hasRead(c.fitting)
+}
+
+// hasRead reports whether the text shows that Replicat got as far as a change of the list.
+func (c *collector) hasRead(l candidateList) bool {
+	return c.Reach >= ReadWithin && l.count > 0 && c.trail.Compare(l.candidates[0].Position, *c.LastRead) <= 0
 }
 
 func (c *collector) add(change trail.Change) {
@@ -91,22 +121,25 @@ func (c *collector) add(change trail.Change) {
 			c.Pointed, c.Fitting = true, fits
 		}
 	}
-	c.ofTable.add(change, length)
+	readLast := c.Reach >= ReadWithin && (change.Position == *c.LastRead || change.Last().Position == *c.LastRead)
+	c.ofTable.add(change, length, readLast)
 	if fits {
-		c.fitting.add(change, length)
+		c.fitting.add(change, length, readLast)
 	}
 	if named {
-		c.named.add(change, length)
+		c.named.add(change, length, readLast)
 	}
 }
 
-func (l *candidateList) add(change trail.Change, length int) {
+func (l *candidateList) add(change trail.Change, length int, readLast bool) {
 	tx := change.Transaction()
 	if l.count++; l.count == 1 || l.last != tx.Start {
 		l.transactions, l.last = l.transactions+1, tx.Start
 	}
 	if l.count <= maxCandidates {
-		l.candidates = append(l.candidates, newCandidate(change, length))
+		c := newCandidate(change, length)
+		c.ReadLast = readLast
+		l.candidates = append(l.candidates, c)
 	}
 }
 
@@ -141,13 +174,16 @@ func verb(change trail.Change) string {
 }
 
 // choose takes the narrowest list that has a change, or says why there is none.
-func (c *collector) choose(first *trail.Transaction) error {
+func (c *collector) choose() error {
 	if !c.Pointed {
 		c.Fitting = c.fitting.count > 0
 	}
 	for _, l := range []candidateList{c.named, c.fitting, c.ofTable} {
 		if l.count > 0 {
 			c.Candidates, c.Count, c.Transactions = l.candidates, l.count, l.transactions
+			if c.Reach != ReadUnknown && !c.hasRead(l) {
+				c.Reach = ReadShort
+			}
 			return nil
 		}
 	}
@@ -155,11 +191,11 @@ func (c *collector) choose(first *trail.Transaction) error {
 	case c.Doubt != nil:
 		return fmt.Errorf("cannot tell which change of %s failed: %w", c.Table, c.Doubt)
 	case c.lostNames:
-		return fmt.Errorf("cannot tell which change of %s failed: damage has taken the names of tables in the transaction at %s", c.Table, first.Start)
+		return fmt.Errorf("cannot tell which change of %s failed: damage has taken the names of tables in the transaction at %s", c.Table, c.first.Start)
 	case c.Precision == report.LastKnown:
 		return nil
 	case c.Precision == report.AtGroup:
-		return fmt.Errorf("%w: neither the transaction at %s nor those that follow within %d records change %s", ErrOtherTrail, first.Start, groupRecords, c.Table)
+		return fmt.Errorf("%w: neither the transaction at %s nor those that follow within %d records change %s", ErrOtherTrail, c.first.Start, groupRecords, c.Table)
 	}
-	return fmt.Errorf("%w: the transaction at %s does not change %s", ErrOtherTrail, first.Start, c.Table)
+	return fmt.Errorf("%w: the transaction at %s does not change %s", ErrOtherTrail, c.first.Start, c.Table)
 }

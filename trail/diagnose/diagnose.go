@@ -30,6 +30,8 @@ type Diagnosis struct {
 	Fitting bool
 	// Pointed says that the one candidate is the very record at the text's position.
 	Pointed bool
+	// Reach says what the last record read adds to a repositioning.
+	Reach Reach
 
 	// Search is set where the messages give no position, and BadRecord for that cause.
 	Search    *Search
@@ -38,11 +40,24 @@ type Diagnosis struct {
 	Doubt *trail.Damage
 }
 
+// Reach says how far Replicat had read, from the transaction that it went back to.
+type Reach int
+
+// The reaches.
+const (
+	ReadUnknown Reach = iota // the text does not say, or gives only where the rollback left it
+	ReadShort                // not as far as any candidate, so the text disagrees with itself
+	ReadWithin               // into that transaction
+	ReadPast                 // into a later one
+)
+
 // Candidate is a change that can be the cause.
 type Candidate struct {
 	trail.Cursor
 	// Length is that of a value that is too long.
 	Length int
+	// ReadLast marks the last record read, which need not be the one that failed.
+	ReadLast bool
 	// History is set for a missing or a duplicate row.
 	History *History
 

@@ -41,8 +41,9 @@ func (r *run) locate(a *Abend, fatal *message) {
 			a.Trail = m.Fields[0].Path()
 			if m.Fields[3] != "" {
 				a.At, a.Precision = pasted.Position(m.Fields[3], m.Fields[4]), AtRecord
-			} else if a.Precision < AtRecord {
-				a.At, a.Precision = pasted.Position(m.Fields[1], m.Fields[2]), AtTransaction
+			} else if a.Precision < AtTransaction {
+				// What was aborted is the target's transaction, which can be a whole group.
+				a.At, a.Precision = pasted.Position(m.Fields[1], m.Fields[2]), AtGroup
 			}
 		}
 	}
@@ -50,7 +51,7 @@ func (r *run) locate(a *Abend, fatal *message) {
 
 // lastKnown finds the trail, and the group's last position in it.
 func (r *run) lastKnown(a *Abend) {
-	var file, place, good *trail.Position
+	var file, place, good, read *trail.Position
 	if m := opened.Find(r.file.normalized()); m != nil {
 		file = a.inFile(m.Fields[0], "")
 	}
@@ -68,13 +69,16 @@ func (r *run) lastKnown(a *Abend) {
 			good = a.inFile(f.Fields[0], f.Fields[2])
 		}
 		if place = cmp.Or(at, place); at != nil && i > r.failure {
-			a.LastRead = at
+			// Of two that differ, the nearer may be only where a rollback left it.
+			if read = at; a.LastRead == nil || isBefore(*a.LastRead, *at) {
+				a.LastRead = at
+			}
 		}
 	}
 	if r.fileIsLater && file != nil && place != nil && file.Seqno != place.Seqno {
 		place = nil
 	}
-	if at := cmp.Or(a.LastRead, good, place, file); at != nil {
+	if at := cmp.Or(read, good, place, file); at != nil {
 		a.At, a.Precision = *at, LastKnown
 	}
 }
@@ -87,6 +91,10 @@ func (a *Abend) inFile(file, rba pasted.Text) *trail.Position {
 	}
 	a.Trail = prefix
 	return &trail.Position{Seqno: seqno, RBA: rba.Number()}
+}
+
+func isBefore(a, b trail.Position) bool {
+	return a.Seqno < b.Seqno || a.Seqno == b.Seqno && a.RBA < b.RBA
 }
 
 // rolledBack reads the repositionings. Replicat goes back to the start of its
@@ -106,7 +114,10 @@ func (r *run) rolledBack(a *Abend) {
 		at, afterBatch := pasted.Position(f.Fields[1], f.Fields[0]), i > 0 && r.messages[i-1].code == batchSuspended
 		if last != nil {
 			earlier := groupedSince && last.stamp.since(m.stamp) > sameAbend
-			if !afterBatch && !earlier && cmp.Or(cmp.Compare(at.Seqno, a.At.Seqno), cmp.Compare(at.RBA, a.At.RBA)) <= 0 {
+			if afterBatch || earlier {
+				return
+			}
+			if a.Twice = at == a.At; isBefore(at, a.At) {
 				a.Precision = AtTransaction
 			}
 			return

@@ -62,7 +62,7 @@ func facts(a *report.Abend) string {
 	if a.LastRead != nil {
 		s += fmt.Sprint(" read ", a.LastRead)
 	}
-	for word, set := range map[string]bool{" again": a.RanAgain, " discarded": a.Discarded, " extract": a.Extract} {
+	for word, set := range map[string]bool{" twice": a.Twice, " again": a.RanAgain, " discarded": a.Discarded, " extract": a.Extract} {
 		if set {
 			s += word
 		}
@@ -82,6 +82,9 @@ var cases = []struct{ name, text, want string }{
 		"2026-03-02T10:05:09.399-0300 ERROR| ERROR OGG-01296 Oracle GoldenGate Delivery, RSALES.prm: Error mapping from shop.auto to dw.customers. (main)\n",
 		"RSALES OGG-01296 other shop.auto group 1:4684"},
 	{"one repositioning", lines("", now, aborted, toGroup, mapError, reading), "OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa group 1:4684 read 1:5675"},
+	{"the same repositioning twice", lines("", now, aborted, toGroup, noData, toGroup, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:4684 twice"},
+	{"two last records", lines("", now, missingRow[:5]...) + "Last log location read:\n  FILE:  /ogg/dirdat/aa000000001\n  SEQNO: 1\n  RBA:   7000\n" + lines("", now, reading, abending),
+		"OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa transaction 1:5432 read 1:7000"},
 	{"a retry earlier", lines("", "09:00:00", aborted, toGroup) + lines("", now, aborted, toSingle, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:5432"},
 	{"after BATCHSQL", lines("", now, batch, toGroup, aborted, toSingle, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:5432"},
 	{"stale warnings", lines("", "09:00:00", aborted, toGroup, noData, toSingle) + lines("", now, mapError), "OGG-01296 other SALES.ORDERS last 1:5432"},
@@ -114,6 +117,7 @@ var cases = []struct{ name, text, want string }{
 		"RSALES missing_row SALES.ORDERS UPDATE record 1:5432"},
 	{"old discard", "Current time: 2026-03-02 10:05:09\nDiscarded record from action ABEND on error 1403\n\nAborting transaction on ./dirdat/aa beginning at seqno 1 rba 5432\n" +
 		"      error at seqno 1 rba 5675\nProblem replicating SALES.PAYMENTS to DW.P\nProcess Abending : 2026-03-02 10:05:09\n", "missing_row SALES.PAYMENTS ./dirdat/aa record 1:5675"},
+	{"old discard without the record", "Aborting transaction on ./dirdat/aa beginning at seqno 1 rba 5432\nProblem replicating A.B to C.D.\n", "other A.B ./dirdat/aa group 1:5432"},
 	{"discarded", "Operation failed at seqno 1 rba 5432\nDiscarding record on action DISCARD on error 1\nProblem replicating A.B to C.D.\n", "duplicate_row A.B record 1:5432 discarded"},
 	{"harmless retry", lines("", now, batch, toGroup), "no abend"},
 	{"Manager's error", "2026-03-02 10:05:09  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n", "no abend"},

@@ -1,0 +1,79 @@
+package commands
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/trailtest"
+)
+
+var (
+	abendTable = &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Number("ID"))}}
+	otherTable = &trailtest.Table{Name: "S.OTHER", Columns: abendTable.Columns}
+)
+
+// saveAbend writes a report of a database error in S.T, with two repositionings, and the last record read unless that is 0.
+func saveAbend(t *testing.T, code, seqno int, first, second, read int64) {
+	t.Helper()
+	lines := []string{
+		fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno %d.", first, seqno),
+		fmt.Sprintf("WARNING OGG-01154 SQL error %d mapping S.T to D.T.", code),
+		fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno %d.", second, seqno),
+		"ERROR OGG-01296 Error mapping from S.T to D.T.",
+	}
+	if read > 0 {
+		lines = append(lines, "Last log location read:", "  FILE: ./aa000000000", fmt.Sprint("  SEQNO: ", seqno), fmt.Sprint("  RBA: ", read))
+	}
+	saveText(t, "text", lines...)
+}
+
+// expectDiagnosis matches the answer as one line, so that a pattern need not know where it is wrapped.
+func expectDiagnosis(t *testing.T, pattern string) {
+	t.Helper()
+	out, status := typed(t, "open aa; diagnose text", false)
+	if status != Success || !regexp.MustCompile(pattern).MatchString(strings.Join(strings.Fields(out), " ")) {
+		t.Errorf("want %q, got status %d and\n%s", pattern, status, out)
+	}
+}
+
+func TestDiagnoseWeighsAllPositions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	remove := func(table *trailtest.Table, ind trail.TransInd, id string) int64 {
+		return b.Add(trailtest.Record{Type: trail.Delete, TransInd: ind, Table: table, Before: trailtest.Values(id)})
+	}
+	start, before := remove(otherTable, trail.Only, "1"), remove(otherTable, trail.Only, "2")
+	a, aEnd := remove(abendTable, trail.First, "1"), remove(otherTable, trail.Last, "3")
+	b1, b2, _ := remove(abendTable, trail.First, "2"), remove(abendTable, trail.Middle, "3"), remove(abendTable, trail.Last, "4")
+	for range 1000 {
+		remove(otherTable, trail.Only, "4")
+	}
+	remove(abendTable, trail.Only, "5")
+	far := remove(abendTable, trail.Only, "6")
+	b.Save(t, ".")
+	for name, c := range map[string]struct {
+		first, second, read int64
+		want                string
+	}{
+		"tried singly":            {start, a, 0, `failed\. The cause is its only`},
+		"read is the rollback's":  {start, a, a, `failed\. The cause is its only`},
+		"read on":                 {start, a, b2, fmt.Sprintf(`had read later ones too, so cannot tell which failed\. The last record read, 0:%d, is a candidate.* 4 candidates in 2 `, b2)},
+		"read too little":         {start, a, before, `positions disagree\. .* lies before every candidate\. The one candidate`},
+		"twice, another table":    {start, start, 0, fmt.Sprintf(`Both repositionings give 0:%d.* 4 candidates in 2 transactions, from 0:%d on`, start, a)},
+		"twice, the table":        {a, a, 0, `cannot tell which failed\. There are 4 candidates`},
+		"twice, read on":          {a, a, b1, fmt.Sprintf(`cannot tell which failed\. The last record read, 0:%d, is a candidate.*ROW S.T 2$`, b1)},
+		"twice, read no further":  {a, a, aEnd, `failed\. The cause is its only`},
+		"twice, read a candidate": {b1, b1, b2, fmt.Sprintf(`not say on which change\. The last record read, 0:%d, is a candidate, but need not .* 3 candidates:`, b2)},
+		"twice, read none":        {start, start, before, `lies before every candidate\. There are 4 candidates`},
+		"a group of over 1,000":   {a, a, far, fmt.Sprintf(`6 candidates in 4 transactions, from 0:%d on: \S+ \S+ Delete Len \d+ RBA %d `, a, far)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			saveAbend(t, 1403, 0, c.first, c.second, c.read)
+			expectDiagnosis(t, c.want)
+		})
+	}
+}
