@@ -48,7 +48,7 @@ func (j *job) collect(ctx context.Context) error {
 	var records int64
 	err = trail.Walk(ctx, trail.Scan{Trail: j.trail, From: first.Cursor(), Need: trail.NeedOutcomes}, func(chunk *trail.Chunk) error {
 		for _, part := range chunk.Parts {
-			if part.Ending == trail.Abandon && (j.Precision == report.AtGroup || part.Transaction.Start != first.Start) {
+			if part.Ending == trail.Abandon && (j.Precision == report.AtGroup || part.Start != first.Start) {
 				continue
 			}
 			for change := range part.Changes() {
