@@ -58,7 +58,8 @@ func (p *Printer) skipAdvice(replicat string, records int64) {
 	p.Linef("or else")
 	p.styledLine(p.colors.strong, "START REPLICAT %s, SKIPTRANSACTION", replicat)
 	p.put("\n")
-	p.Paragraph("", fmt.Sprintf("Either loses the %s above: the target never gets them. Do not use both. A parallel Replicat must have stopped cleanly.", text.Count(records, "record")))
+	p.Paragraph("", fmt.Sprintf("Either loses the %s above, unless this transaction was sent twice, which VERIFY looks for. Do not use both.", text.Count(records, "record")))
+	p.Linef("A parallel Replicat must have stopped cleanly.")
 	p.Linef("If a coordinated one abended, first run SYNCHRONIZE REPLICAT %s", replicat)
 	p.Linef("to align its threads, and ask again with the new checkpoint.")
 }
