@@ -77,3 +77,41 @@ func TestDiagnoseWeighsAllPositions(t *testing.T) {
 		})
 	}
 }
+
+func TestDiagnoseProvesThatATransactionCameTwice(t *testing.T) {
+	insert := func(ind trail.TransInd, csn, id string) trailtest.Record {
+		return trailtest.Record{Type: trail.Insert, TransInd: ind, Table: abendTable, After: trailtest.Values("1"), CSN: csn, ID: id}
+	}
+	update := trailtest.Record{Type: trail.UnifiedUpdate, TransInd: trail.Only, Table: abendTable, Before: trailtest.Values("1"), After: trailtest.Values("1"), CSN: "11", ID: "1.2"}
+	whole := insert(trail.Only, "10", "1.1")
+	for name, c := range map[string]struct {
+		files  []trailtest.Record // one in each; the last fails
+		proved bool
+	}{
+		"same CSN and id":     {[]trailtest.Record{whole, whole}, true},
+		"updated in between":  {[]trailtest.Record{whole, update, update, update, whole}, true},
+		"another id":          {[]trailtest.Record{insert(trail.Only, "10", "1.9"), whole}, false},
+		"another CSN":         {[]trailtest.Record{insert(trail.Only, "9", "1.1"), whole}, false},
+		"no id":               {[]trailtest.Record{insert(trail.Only, "10", ""), insert(trail.Only, "10", "")}, false},
+		"no CSN":              {[]trailtest.Record{insert(trail.Only, "", "1.1"), insert(trail.Only, "", "1.1")}, false},
+		"first never commits": {[]trailtest.Record{insert(trail.First, "10", "1.1"), whole}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			var at []int64
+			for seqno, rec := range c.files {
+				b := trailtest.NewBuilder(trailtest.Release12, seqno)
+				at = append(at, b.Add(rec))
+				b.Save(t, ".")
+			}
+			last := len(at) - 1
+			saveAbend(t, 1, last, at[last], at[last], 0)
+			if !c.proved {
+				expectDiagnosis(t, `may have come twice`)
+				return
+			}
+			expectDiagnosis(t, fmt.Sprintf(`came twice: the one at 0:%d has the same CSN and id\. Leave the target alone.* VERIFY shows the whole stretch`, at[0]))
+			expect(t, fmt.Sprintf("open aa; transaction %[1]d:%[2]d checkpoint %[1]d:%[2]d", last, at[last]), Success, `above,\s+unless\s+this\s+transaction\s+was\s+sent\s+twice`)
+		})
+	}
+}

@@ -28,6 +28,13 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 	}
 	suspect := slices.MinFunc(d.Candidates, func(a, b *diagnose.Candidate) int { return rank(d, a) - rank(d, b) })
 	switch {
+	case slices.ContainsFunc(d.Candidates, (*diagnose.Candidate).CameTwice):
+		// To mend the row or skip one transaction would only move the abend to the next that came twice.
+		p.Paragraph("", "Leave the target alone: the trail holds changes twice. VERIFY shows the whole stretch, and where it ends. "+
+			"If Replicat applied the first copies, the target has these already.")
+		if !d.Discarded && d.Transactions > 1 && slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return !c.CameTwice() }) {
+			p.Paragraph("", "Not every candidate is known to have come twice. The discard file names the one that failed.")
+		}
 	case d.Discarded:
 		p.Paragraph("", "The target never got this change. Repair the row from the source.")
 	case d.Extract:

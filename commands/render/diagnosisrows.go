@@ -69,6 +69,9 @@ func (p *Printer) history(d *diagnose.Diagnosis, h *diagnose.History) string {
 	if h.Last != nil {
 		fact = fmt.Sprintf("Before this, the row with %s was %s at %s, on %s.", keyText(h), pastTense(h.Last), h.Last.Position, p.Clock.Seconds(h.Last.Time))
 	}
+	if h.Original != nil {
+		return fmt.Sprintf("%s This transaction came twice: the one at %s has the same CSN and id.", fact, h.Original)
+	}
 	if h.Doubt != nil {
 		return fmt.Sprintf("%s Cannot tell whether damage at %s hides a change to it: %s.", fact, h.Doubt.Position, h.Doubt.Cause)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/history"
 	"logdump/trail/ogg/report"
 	"logdump/trail/row"
 )
@@ -22,6 +23,9 @@ type History struct {
 	Unknown error
 	// Last is the last earlier change to the row, or nil if the trail has none.
 	Last *Earlier
+	// Original is the start of an earlier transaction with the candidate's CSN and id, or nil.
+	// It proves that the candidate came twice.
+	Original *trail.Position
 	// Doubt is damage that may hide a later change than Last, or nil.
 	Doubt *trail.Damage
 }
@@ -33,12 +37,41 @@ type Earlier struct {
 	Op   row.Operation
 	// Exists says that the row is there afterwards.
 	Exists bool
+
+	// These are of its transaction.
+	start     trail.Position
+	identity  history.Identity
+	committed bool
+}
+
+func newEarlier(change trail.Change, op row.Operation, exists bool) Earlier {
+	tx := change.Transaction()
+	return Earlier{change.Position, change.Time(), op, exists, tx.Start, history.IdentityOf(tx), tx.State() == trail.StateCommitted}
+}
+
+// isCopyOf reports whether the change belongs to another, whole copy of a transaction. Several can share a CSN, so it takes the id too.
+func (e *Earlier) isCopyOf(tx *trail.Transaction) bool {
+	return e.committed && e.start != tx.Start && e.identity.CSN.Valid() && e.identity == history.IdentityOf(tx) && tx.ID() != ""
+}
+
+// needsOlder reports whether older files can add to a candidate's history.
+func needsOlder(c *Candidate) bool {
+	h := c.History
+	if h.Last == nil {
+		return true
+	}
+	// A row last changed at a higher CSN shows that the trail went back, so a first copy may lie before that change.
+	order, ok := h.Last.identity.CSN.Compare(history.IdentityOf(c.transaction).CSN)
+	return h.Original == nil && ok && order > 0
 }
 
 // Explains reports whether the trail itself leaves the row in the state that gives the error.
 func (h *History) Explains(cause report.Cause) bool {
 	return h != nil && h.Last != nil && h.Last.Exists == (cause == report.DuplicateRow)
 }
+
+// CameTwice reports whether the trail is known to hold the candidate's transaction earlier too.
+func (c *Candidate) CameTwice() bool { return c.History != nil && c.History.Original != nil }
 
 // rowChange is an earlier change to a candidate's row. A truncate has no key, and changes all the table's rows.
 type rowChange struct {
@@ -124,6 +157,9 @@ func (h *historyFinder) readStretch(ctx context.Context, from trail.Cursor, unti
 				if last := c.History.Last; last == nil || h.trail.Compare(last.Position, change.Position) <= 0 {
 					c.History.Last = &change.Earlier
 				}
+				if c.History.Original == nil && change.isCopyOf(c.transaction) {
+					c.History.Original = &change.start
+				}
 			}
 		}
 		if n := len(chunk.Records); n > 0 && h.trail.Compare(chunk.Records[n-1].Position, until) >= 0 {
@@ -138,7 +174,7 @@ func (h *historyFinder) readStretch(ctx context.Context, from trail.Cursor, unti
 				c.History.Doubt = cmp.Or(c.History.Doubt, damage)
 			}
 		}
-		if !slices.ContainsFunc(candidates, func(c *Candidate) bool { return c.History.Last == nil }) {
+		if !slices.ContainsFunc(candidates, needsOlder) {
 			delete(h.wanted, key)
 		}
 	}
@@ -155,13 +191,13 @@ func (h *historyFinder) newWorker() trail.Work[[]rowChange] {
 				continue
 			}
 			if change.Type == trail.Truncate {
-				*found = append(*found, rowChange{change.Name(), "", Earlier{change.Position, change.Time(), row.Truncate, false}})
+				*found = append(*found, rowChange{change.Name(), "", newEarlier(change, row.Truncate, false)})
 				continue
 			}
 			old, now, _ := keys.Read(change) // a change with no key is not a row's
 			for i, key := range [...]row.Row{old, now} {
 				if id = appendKey(id[:0], change.Name(), key); key != nil && h.wanted[string(id)] != nil {
-					*found = append(*found, rowChange{change.Name(), string(id), Earlier{change.Position, change.Time(), keys.Change.Op, i == 1}})
+					*found = append(*found, rowChange{change.Name(), string(id), newEarlier(change, keys.Change.Op, i == 1)})
 				}
 			}
 		}
