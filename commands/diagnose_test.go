@@ -3,6 +3,7 @@ package commands
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ var (
 	otherTable = &trailtest.Table{Name: "S.OTHER", Columns: abendTable.Columns}
 )
 
-// saveAbend writes a report of a database error in S.T, with two repositionings, and the last record read unless that is 0.
+// saveAbend writes a report of a database error in S.T, with two repositionings and the last record read. The last two are left out if 0.
 func saveAbend(t *testing.T, code, seqno int, first, second, read int64) {
 	t.Helper()
 	lines := []string{
@@ -24,6 +25,9 @@ func saveAbend(t *testing.T, code, seqno int, first, second, read int64) {
 		fmt.Sprintf("WARNING OGG-01154 SQL error %d mapping S.T to D.T.", code),
 		fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno %d.", second, seqno),
 		"ERROR OGG-01296 Error mapping from S.T to D.T.",
+	}
+	if second == 0 {
+		lines = slices.Delete(lines, 2, 3)
 	}
 	if read > 0 {
 		lines = append(lines, "Last log location read:", "  FILE: ./aa000000000", fmt.Sprint("  SEQNO: ", seqno), fmt.Sprint("  RBA: ", read))
@@ -59,17 +63,17 @@ func TestDiagnoseWeighsAllPositions(t *testing.T) {
 		first, second, read int64
 		want                string
 	}{
-		"tried singly":            {start, a, 0, `failed\. The cause is its only`},
-		"read is the rollback's":  {start, a, a, `failed\. The cause is its only`},
-		"read on":                 {start, a, b2, fmt.Sprintf(`had read later ones too, so cannot tell which failed\. The last record read, 0:%d, is a candidate.* 4 candidates in 2 `, b2)},
-		"read too little":         {start, a, before, `positions disagree\. .* lies before every candidate\. The one candidate`},
-		"twice, another table":    {start, start, 0, fmt.Sprintf(`Both repositionings give 0:%d.* 4 candidates in 2 transactions, from 0:%d on`, start, a)},
-		"twice, the table":        {a, a, 0, `cannot tell which failed\. There are 4 candidates`},
-		"twice, read on":          {a, a, b1, fmt.Sprintf(`cannot tell which failed\. The last record read, 0:%d, is a candidate.*ROW S.T 2$`, b1)},
-		"twice, read no further":  {a, a, aEnd, `failed\. The cause is its only`},
-		"twice, read a candidate": {b1, b1, b2, fmt.Sprintf(`not say on which change\. The last record read, 0:%d, is a candidate, but need not .* 3 candidates:`, b2)},
-		"twice, read none":        {start, start, before, `lies before every candidate\. There are 4 candidates`},
-		"a group of over 1,000":   {a, a, far, fmt.Sprintf(`6 candidates in 4 transactions, from 0:%d on: \S+ \S+ Delete Len \d+ RBA %d `, a, far)},
+		"tried singly":           {start, a, 0, `failed\. The cause is its only`},
+		"read is the rollback's": {start, a, a, `failed\. The cause is its only`},
+		"read on":                {start, a, b2, fmt.Sprintf(`failed\. Replicat had read on to 0:%d, so check with the discard file.* The one candidate`, b2)},
+		"read too little":        {start, a, before, `positions disagree\. .* lies before every candidate\. The one candidate`},
+		"the group's first":      {a, a, 0, `failed\. The cause is its only`},
+		"read no further":        {a, a, aEnd, `failed\. The cause is its only`},
+		"read a candidate":       {b1, b1, b2, fmt.Sprintf(`not say on which change\. The last record read, 0:%d, is a candidate, but need not .* 3 candidates:`, b2)},
+		"a group":                {start, 0, 0, fmt.Sprintf(`cannot tell which failed\. There are 4 candidates in 2 transactions, from 0:%d on`, a)},
+		"a group, read on":       {a, 0, b1, fmt.Sprintf(`cannot tell which failed\. The last record read, 0:%d, is a candidate.*ROW S.T 2$`, b1)},
+		"a group, read none":     {start, 0, before, `lies before every candidate\. There are 4 candidates`},
+		"a group of over 1,000":  {a, 0, far, fmt.Sprintf(`6 candidates in 4 transactions, from 0:%d on: \S+ \S+ Delete Len \d+ RBA %d `, a, far)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			saveAbend(t, 1403, 0, c.first, c.second, c.read)

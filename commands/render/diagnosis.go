@@ -180,6 +180,8 @@ func finding(d *diagnose.Diagnosis) string {
 	case doubt != "":
 		return fmt.Sprintf("%s, so cannot tell which failed.%s There %s in %s, from %s on:",
 			doubt, read, areCandidates(d.Count), text.Count(d.Transactions, "transaction"), d.Transaction.Start)
+	case sure && d.Reach == diagnose.ReadPast:
+		return fmt.Sprintf("The transaction at %s failed.%s The one candidate is its only %s:", tx, read, kind)
 	case sure:
 		return fmt.Sprintf("The transaction at %s failed. The cause is its only %s:", tx, kind)
 	}
@@ -189,14 +191,8 @@ func finding(d *diagnose.Diagnosis) string {
 // whyAnyTransaction says why the text does not settle which transaction failed, or returns "" if it does.
 func whyAnyTransaction(d *diagnose.Diagnosis) string {
 	switch {
-	case d.Twice && d.Reach == diagnose.ReadWithin && d.Transactions == 1:
-		return ""
-	case d.Twice && d.Precision == report.AtGroup:
-		return fmt.Sprintf("Both repositionings give %s, which may be only the start of a group of transactions", d.At)
 	case d.Precision == report.AtGroup:
 		return fmt.Sprintf("The text gives only the start of a group of transactions, %s", d.At)
-	case d.Reach == diagnose.ReadPast:
-		return fmt.Sprintf("Replicat went back to the transaction at %s, but it had read later ones too", d.At)
 	case d.Reach == diagnose.ReadShort:
 		return fmt.Sprintf("Replicat went back to the transaction at %s, but the text's positions disagree", d.At)
 	}
@@ -210,6 +206,8 @@ func lastRead(d *diagnose.Diagnosis) string {
 		return ""
 	case d.Reach == diagnose.ReadShort:
 		return fmt.Sprintf(" The last record read, %s, lies before every candidate.", d.LastRead)
+	case d.Reach == diagnose.ReadPast && d.Precision == report.AtTransaction:
+		return fmt.Sprintf(" Replicat had read on to %s, so check with the discard file, which names the record.", d.LastRead)
 	case slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.ReadLast }):
 		return fmt.Sprintf(" The last record read, %s, is a candidate, but need not be the one that failed.", d.LastRead)
 	}

@@ -42,8 +42,7 @@ func (p *Printer) advice(d *diagnose.Diagnosis) {
 	case d.Cause == report.DDL && d.Search != nil && !d.Search.Exact:
 		p.Paragraph("", "Compare it with the statement in the report. If they differ, check that this is the trail that it reads.")
 	case d.Transactions > 1 || d.Precision == report.LastKnown && d.Search == nil:
-		p.Paragraph("", fmt.Sprintf("To learn which transaction fails, diagnose the discard file. Or set GROUPTRANSOPS 1 and START REPLICAT %s: "+
-			"with no groups, the last OGG-01003 gives that very transaction.", group))
+		p.Paragraph("", fmt.Sprintf("To learn which transaction fails, diagnose the discard file. Or set GROUPTRANSOPS 1, START REPLICAT %s, and diagnose its next report.", group))
 	default:
 		p.Paragraph("", remedy(d, suspect, group)+" Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):")
 		p.styledLine(p.colors.strong, "  TRANSACTION %s CHECKPOINT seqno:rba REPLICAT %s", d.Transaction.Start, group)

@@ -2,10 +2,11 @@ package render
 
 import (
 	"cmp"
+	"strconv"
+
 	"logdump/trail"
 	"logdump/trail/text"
 	"logdump/trail/transactions"
-	"strconv"
 )
 
 // TransactionList writes transactions a line each, under a heading.

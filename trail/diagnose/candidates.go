@@ -48,7 +48,7 @@ func (j *job) collect(ctx context.Context) error {
 	var records int64
 	err = trail.Walk(ctx, trail.Scan{Trail: j.trail, From: first.Cursor(), Need: trail.NeedOutcomes}, func(chunk *trail.Chunk) error {
 		for _, part := range chunk.Parts {
-			if part.Ending == trail.Abandon && (j.Precision == report.AtGroup || part.Start != first.Start) {
+			if part.Ending == trail.Abandon && j.Precision == report.AtGroup {
 				continue
 			}
 			for change := range part.Changes() {
@@ -89,11 +89,12 @@ func (c *collector) reach() Reach {
 
 // isDone reports whether no transaction after the one that ends there can have failed.
 func (c *collector) isDone(end trail.Position, records int64) bool {
-	// What a repositioning means is only inferred, so all that was read after it stays in doubt.
-	if c.Reach == ReadPast && c.trail.Compare(end, *c.LastRead) <= 0 {
-		return false
-	}
-	if c.Precision != report.AtGroup || records >= groupRecords {
+	switch {
+	case c.Precision != report.AtGroup:
+		return true
+	case c.Reach == ReadPast && c.trail.Compare(end, *c.LastRead) <= 0:
+		return false // the group is at least what was read
+	case records >= groupRecords:
 		return true
 	}
 	// It cannot fail on what it has not read. But if nothing that it read gives the error, that is no bound.

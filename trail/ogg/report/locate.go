@@ -114,10 +114,7 @@ func (r *run) rolledBack(a *Abend) {
 		at, afterBatch := pasted.Position(f.Fields[1], f.Fields[0]), i > 0 && r.messages[i-1].code == batchSuspended
 		if last != nil {
 			earlier := groupedSince && last.stamp.since(m.stamp) > sameAbend
-			if afterBatch || earlier {
-				return
-			}
-			if a.Twice = at == a.At; isBefore(at, a.At) {
+			if !afterBatch && !earlier && !isBefore(a.At, at) {
 				a.Precision = AtTransaction
 			}
 			return

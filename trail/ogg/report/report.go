@@ -78,9 +78,6 @@ type Abend struct {
 	Trail     string
 	At        trail.Position
 	Precision Precision
-	// Twice says that both repositionings give At. Either the group's first transaction
-	// failed, or the others were never tried singly, so the Precision is AtGroup.
-	Twice bool
 	// LastRead is how far it had read when it stopped, or nil.
 	LastRead *trail.Position
 }

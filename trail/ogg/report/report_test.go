@@ -62,7 +62,7 @@ func facts(a *report.Abend) string {
 	if a.LastRead != nil {
 		s += fmt.Sprint(" read ", a.LastRead)
 	}
-	for word, set := range map[string]bool{" twice": a.Twice, " again": a.RanAgain, " discarded": a.Discarded, " extract": a.Extract} {
+	for word, set := range map[string]bool{" again": a.RanAgain, " discarded": a.Discarded, " extract": a.Extract} {
 		if set {
 			s += word
 		}
@@ -82,7 +82,7 @@ var cases = []struct{ name, text, want string }{
 		"2026-03-02T10:05:09.399-0300 ERROR| ERROR OGG-01296 Oracle GoldenGate Delivery, RSALES.prm: Error mapping from shop.auto to dw.customers. (main)\n",
 		"RSALES OGG-01296 other shop.auto group 1:4684"},
 	{"one repositioning", lines("", now, aborted, toGroup, mapError, reading), "OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa group 1:4684 read 1:5675"},
-	{"the same repositioning twice", lines("", now, aborted, toGroup, noData, toGroup, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:4684 twice"},
+	{"the same repositioning twice", lines("", now, aborted, toGroup, noData, toGroup, mapError), "OGG-01296 missing_row SALES.ORDERS transaction 1:4684"},
 	{"two last records", lines("", now, missingRow[:5]...) + "Last log location read:\n  FILE:  /ogg/dirdat/aa000000001\n  SEQNO: 1\n  RBA:   7000\n" + lines("", now, reading, abending),
 		"OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa transaction 1:5432 read 1:7000"},
 	{"a retry earlier", lines("", "09:00:00", aborted, toGroup) + lines("", now, aborted, toSingle, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:5432"},
