@@ -112,3 +112,47 @@ func TestCutover(t *testing.T) {
 	}
 	expect(t, "open dirdat/aa; cutover a 0:6020, b 2:0 as json", Failure, `"records":null.*"merge":null.*cannot tell all that is pending for A`)
 }
+
+func TestCutoverWithGroupsThatHaveNoCheckpoint(t *testing.T) {
+	open := openStory(t, "I1a | I2a |")
+	t.Chdir(t.TempDir())
+	replicat := func(name, file string) string {
+		return "REPLICAT " + name + " Last Started 2026-03-02 09:00 Status STOPPED\nLog Read Checkpoint File ./dirdat/" + file + "\nFirst Record RBA 0"
+	}
+	// The words of a verdict wrap anywhere.
+	check := func(line string, status Status, words string) {
+		t.Helper()
+		expect(t, open+line, status, strings.ReplaceAll(words, " ", `\s+`))
+	}
+	done := replicat("RA", "aa000000002")
+	const listed = "REPLICAT STOPPED RA 00:00:00 00:00:07\nREPLICAT ABENDED RB 00:00:00 01:21:49"
+	saveText(t, "ra.prm", "MAP S.*, TARGET T.*;")
+	saveText(t, "rb.prm", "MAP H.*, TARGET T.*;")
+
+	saveText(t, "info", done)
+	check("cutover from info using *.prm", Success,
+		`Yes, by these readers.*also names RB,.*INFO REPLICAT RB.*ALTER.*not take the place of RB,.*Purge Not before you have checked RB,`)
+	check("cutover from info using *.prm as json", Success, `also names RB,`)
+	check("cutover ra 2:0 using *.prm", Success, `also names RB,.*as in RB seqno:rba`)
+
+	saveText(t, "info", done, listed)
+	check("cutover from info", Failure, `Consumed Cannot tell: RB may read.*INFO REPLICAT RB.*not take the place of RB,.*Purge Cannot tell: RB `)
+	check("cutover from info using *.prm as json", Failure, `"consumed":null,"merge":{"seqno":2,"rba":0},"purgeable":\[\]`)
+	saveText(t, "info", replicat("RA", "aa000000001"), listed)
+	check("cutover from info as json", Finding, `"consumed":false,.*"purgeable":\[\]`)
+	check("cutover from info as csv", Finding, `cannot tell which files .* RB may read`)
+	for line, command := range map[string]string{
+		"EXTRACT STOPPED PUMP 00:00:00 00:00:07":           "EXTRACT PUMP",
+		"REPLICAT STOPPED RB 00:00:00 unknown":             "REPLICAT RB",
+		"REPLICAT STOPPED RB INTEGRATED 00:00:00 00:00:07": "REPLICAT RB",
+	} {
+		saveText(t, "info", done, line)
+		check("cutover from info", Failure, `Purge Cannot tell.*INFO `+command+` to`)
+	}
+
+	// What the messages ask for settles it.
+	saveText(t, "info", done, listed, replicat("RB", "bb000000000"))
+	check("cutover from info using *.prm", Success, `Consumed Yes: .*EXTRBA 0 Purge These readers have finished 2 files`)
+	saveText(t, "info", done, listed, replicat("RB", "aa000000001"))
+	check("cutover from info using *.prm", Finding, `pending for RB.*Purge These readers have finished 1 file`)
+}

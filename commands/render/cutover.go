@@ -86,6 +86,8 @@ func (p *Printer) consumed(r *cutover.Result) {
 	switch consumed, doubt := r.Consumed(); {
 	case doubt != nil:
 		p.verdict("Consumed", "Cannot tell: %s.", doubt)
+	case consumed && len(r.Unplaced.InFiles) > 0:
+		p.verdict("Consumed", "Yes, by these readers: nothing follows any of their checkpoints.")
 	case consumed:
 		p.verdict("Consumed", "Yes: nothing follows any of these checkpoints.")
 	default:
@@ -94,11 +96,25 @@ func (p *Printer) consumed(r *cutover.Result) {
 			p.verdict("", "More is to come: %s.", r.More)
 		}
 	}
+	if len(r.Unplaced.InFiles) > 0 {
+		p.verdict("", "%s.", OnlyInFiles(r))
+	}
 	for _, w := range r.Writers {
 		if !w.Status.IsDown() {
 			p.verdict("", "The writer %s is running, so more may come at any time.", w.Name)
 		}
 	}
+}
+
+// OnlyInFiles names the groups that are known only from USING, and says how to settle whether they count.
+func OnlyInFiles(r *cutover.Result) string {
+	groups := r.Unplaced.InFiles
+	remedy := fmt.Sprintf("Add the output of %s to the text", cutover.InfoCommands(groups))
+	if r.Readers[0].Process == nil {
+		remedy = fmt.Sprintf("Type each reader's position, as in %s seqno:rba", groups[0].Name)
+	}
+	return fmt.Sprintf("USING also names %s, which may read this trail, but no checkpoint is given. %s, or leave out of USING any group that is retired or reads another trail",
+		cutover.Names(groups), remedy)
 }
 
 func isPump(s *cutover.Standing) bool { return s.Process != nil && s.Process.Kind == ogg.Extract }
@@ -131,6 +147,9 @@ func (p *Printer) merge(r *cutover.Result, using bool) {
 	}
 	if mixed {
 		p.verdict("", "It does not take the place of the pumps (%s).", text.FirstFew(pumps, 8))
+	}
+	if unplaced := slices.Concat(r.Unplaced.Listed, r.Unplaced.InFiles); len(unplaced) > 0 {
+		p.verdict("", "It does not take the place of %s, for which no checkpoint is given.", cutover.Names(unplaced))
 	}
 	if ahead := readerNames(r, mayBeAhead); len(ahead) > 0 {
 		p.verdict("", "But an integrated Replicat that abended (%s) may have applied changes beyond its checkpoint. To be sure, start it and stop it cleanly.", text.FirstFew(ahead, 8))
@@ -185,6 +204,8 @@ func lastLagging(r *cutover.Result) (last cutover.Obstacle) {
 
 func (p *Printer) purge(r *cutover.Result) {
 	switch n := len(r.Purgeable); {
+	case r.Unplaced.Doubt() != nil:
+		p.verdict("Purge", "Cannot tell: %s.", r.Unplaced.Doubt())
 	case n == 0 && r.Holder.HasUnseenThreads():
 		p.verdict("Purge", "Cannot tell: INFO shows only one of the threads of %s.", r.Holder.Name)
 	case n == 0:
@@ -194,8 +215,12 @@ func (p *Printer) purge(r *cutover.Result) {
 		if n > 1 {
 			names += map[bool]string{true: " and ", false: " to "}[n == 2] + filepath.Base(r.Purgeable[n-1])
 		}
-		p.verdict("Purge", "These readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
-			text.Count(n, "file"), size(r.PurgeableBytes), names)
+		warning := ""
+		if groups := r.Unplaced.InFiles; len(groups) > 0 {
+			warning = fmt.Sprintf("Not before you have checked %s, which may still need any file. ", cutover.Names(groups))
+		}
+		p.verdict("Purge", "%sThese readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
+			warning, text.Count(n, "file"), size(r.PurgeableBytes), names)
 	}
 }
 
@@ -243,7 +268,7 @@ func OtherProcesses(all []*info.Process, results []*cutover.Result) string {
 			return slices.ContainsFunc(r.Readers, func(s *cutover.Standing) bool { return s.Process == x })
 		})
 		switch {
-		case counted:
+		case counted, x.OnlyListed && len(results) > 0: // the verdicts name it
 		case x.OnlyListed:
 			names = append(names, x.Name+" (the text does not say what it reads)")
 		case x.Trail != "":

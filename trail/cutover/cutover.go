@@ -47,6 +47,8 @@ type Result struct {
 	// Readers is in the order given.
 	Readers []*Standing
 	Writers []Writer
+	// Unplaced may be readers too.
+	Unplaced Unplaced
 	// More says why more changes are to come than the trail holds, or is nil.
 	More error
 
@@ -140,7 +142,8 @@ func (r *Result) Consumed() (bool, error) {
 			return false, fmt.Errorf("INFO shows only one of the threads of %s", s.Name)
 		}
 	}
-	return r.More == nil, r.More
+	doubt := cmp.Or(r.More, r.Unplaced.Doubt())
+	return doubt == nil, doubt
 }
 
 // HasUnseenThreads reports whether part of the reader may stand before its checkpoint.

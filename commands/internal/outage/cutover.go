@@ -25,6 +25,7 @@ func cutoverCommands() []call.Command {
 			"It gives what is pending for each reader, the ALTER command for one Replicat that takes over from them all if that loses and doubles nothing, " +
 			"and the files that they have all finished. It deletes nothing, and ignores the filter. " +
 			"With USING and their parameter files, only DDL and the tables that a lagging reader maps stand in the way of a merge. " +
+			"A group that only INFO ALL lists may read the trail, so then it cannot tell what is consumed or can be purged; one that only USING names is pointed out. " +
 			"The exit status is 3 if the trail is not consumed. Where it cannot tell, it fails.",
 	}}
 }
@@ -109,6 +110,7 @@ func (a *cutoverAnswer) check(t *trail.Trail, readers []cutover.Reader, writers 
 	cutover.SetMappings(readers, a.files)
 	r, err := cutover.Check(a.Ctx, t, readers, writers)
 	if err == nil {
+		r.SetUnplaced(cutover.FindUnplaced(readers, a.processes, a.files))
 		a.results = append(a.results, r)
 	}
 	return err

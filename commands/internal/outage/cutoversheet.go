@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/trail/cutover"
 	"logdump/trail/sheet"
 )
@@ -25,6 +26,12 @@ func (a *cutoverAnswer) writeSheet(out call.Report) error {
 			}
 		} else {
 			addTrail(rows, r, func() { addReaders(rows, r.Readers) })
+		}
+		if _, doubt := r.Consumed(); doubt == nil && r.Unplaced.Doubt() != nil { // otherwise the command fails
+			a.Note("cannot tell which files of %s can be purged: %s", r.Trail.Name(), r.Unplaced.Doubt())
+		}
+		if len(r.Unplaced.InFiles) > 0 {
+			a.Note("for %s: %s", r.Trail.Name(), render.OnlyInFiles(r))
 		}
 		for _, w := range r.Writers {
 			if !w.Status.IsDown() {

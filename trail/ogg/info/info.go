@@ -88,8 +88,9 @@ type LogPosition struct {
 
 var (
 	heading = pasted.New("{Replicat|Extract} <word> {Last Started|Initialized} {<date>|Not Available} Status ")
-	// INFO ALL's lines.
-	listed     = pasted.New("{Replicat|Extract} {RUNNING|STARTING|STOPPED|ABENDED} <word> <number>:<number>:<number> <number>:")
+	// INFO ALL's lines. One that is missed would hide a reader, so a column of types and unknown times are allowed for.
+	listed = pasted.New("{Replicat|Extract} {RUNNING|STARTING|STOPPED|ABENDED} <word> {CLASSIC |INTEGRATED |NONINTEGRATED |COORDINATED |PARALLEL |}" +
+		"{<number>:<number>:<number>|unknown} {<number>:|unknown}")
 	isReplicat = pasted.New("^Replicat")
 	statuses   = map[Status]pasted.Pattern{
 		Running: pasted.New("^{Replicat |Extract |}RUNNING"), Starting: pasted.New("^{Replicat |Extract |}STARTING"),
