@@ -36,13 +36,17 @@ func (in *interpreter) interpret(at Place, keyword, value string) error {
 	case "COLMATCH":
 		return in.columnRule(at, value)
 	case string(ogg.Replicat), string(ogg.Extract):
-		if f.Group != "" || !ogg.IsGroupName(value) {
+		if variable().MatchString(value) {
+			return nameError(at, keyword, value)
+		} else if f.Group != "" || !ogg.IsGroupName(value) {
 			return at.Errorf("a file must name one group, once, on a line of its own")
 		}
 		f.Group = strings.ToUpper(value)
 		return in.onlyIn(ogg.Kind(keyword), at, keyword)
 	case "SOURCECATALOG":
-		if in.catalog = parseName(value); len(in.catalog) != 1 {
+		if in.catalog = parseName(value); in.catalog == nil {
+			return nameError(at, keyword, value)
+		} else if len(in.catalog) != 1 {
 			return at.Errorf("SOURCECATALOG takes one name")
 		}
 		return nil
@@ -155,9 +159,11 @@ func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
 	}
 	name, all := parseName(strings.TrimRight(value, ", ")), Part{Text: "*"}
 	switch {
-	case keyword == "MAPEXCLUDE" && name != nil:
+	case name == nil:
+		return nameError(at, keyword, value)
+	case keyword == "MAPEXCLUDE":
 		err = in.onlyIn(ogg.Replicat, at, keyword)
-	case keyword == "TABLEEXCLUDE" && name != nil:
+	case keyword == "TABLEEXCLUDE":
 		err = in.onlyIn(ogg.Extract, at, keyword)
 	case keyword == "SCHEMAEXCLUDE" && (len(name) == 1 || len(name) == 2):
 		name = append(name, all)

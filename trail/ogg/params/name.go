@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"logdump/trail/text"
 )
 
 // Name is a table's name or a pattern: catalog, schema and table, or as many as it has.
@@ -40,6 +42,9 @@ func isPlain(part string) bool {
 
 // parseName returns nil for what is not a name. A leading ? asks for a value from the environment.
 func parseName(word string) Name {
+	if strings.Contains(word, "${") { // in quotes it would pass for a name, and match no table
+		return nil
+	}
 	name := make(Name, 0, 3)
 	for more := true; more; {
 		var part Part
@@ -57,6 +62,20 @@ func parseName(word string) Name {
 		name = append(name, part)
 	}
 	return name
+}
+
+// variable finds GoldenGate's own ?NAME, and those that a deployment script fills in.
+var variable = text.LazyRegexp(`^\?|\$\{|\{\{|%\w+%`)
+
+// nameError says why a word was refused as the name after a keyword. It quotes nothing, as any word may be a password.
+func nameError(at Place, keyword, word string) error {
+	switch {
+	case variable().MatchString(word):
+		return at.Errorf("the name after %s has a variable, such as ${NAME} or ?NAME, which logdump cannot resolve: use a copy of the file with the value in its place", keyword)
+	case !utf8.ValidString(word):
+		return at.Errorf("the name after %s is not understood; outside ASCII, the file must be in UTF-8", keyword)
+	}
+	return at.Errorf("the name after %s is not understood: it takes one name; look for a stray dot, or a character that needs double quotes", keyword)
 }
 
 func endsBareName(r rune) bool {

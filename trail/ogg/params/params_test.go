@@ -178,6 +178,29 @@ func TestRefusalsNameTheLineAndNoPassword(t *testing.T) {
 	}
 }
 
+func TestARefusedNameGetsItsOwnCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"MAP ${s3cret}.ORDERS, TARGET DW.*;": "after MAP has a variable",
+		`MAP "${s3cret}".a, TARGET t.a;`:     "after MAP has a variable",
+		"MAP ?s3cret.a, TARGET t.a;":         "after MAP has a variable",
+		"MAP s.a, TARGET %s3cret%.a;":        "after TARGET has a variable",
+		"TABLE s.T_{{s3cret}};":              "after TABLE has a variable",
+		"MAPEXCLUDE ${s3cret}.a":             "after MAPEXCLUDE has a variable",
+		"SOURCECATALOG ${s3cret}":            "after SOURCECATALOG has a variable",
+		"REPLICAT ${s3cret}":                 "after REPLICAT has a variable",
+		"MAP s..s3cret, TARGET t.a;":         "stray dot",
+		"MAP s.Größe€, TARGET t.a;":          "double quotes",
+		"MAP s.\xfc, TARGET t.a;":            "UTF-8",
+		"MAP s.a, TARGET t.\xfc;":            "UTF-8",
+		"MAP s.a, TARGET t.a, TARGET t.b;":   "second TARGET",
+	} {
+		_, err := parse(text)
+		if got := fmt.Sprint(err); !strings.Contains(got, want) || strings.Contains(got, "UTF-8") != (want == "UTF-8") || strings.Contains(got, "s3cret") {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
 func TestClausesWithPasswordsOrEscapesAreNotPrinted(t *testing.T) {
 	for _, clause := range []string{
 		"EVENTACTIONS (SHELL 'sqlplus ggs/s3cret@db @x')", "SQLEXEC (ID a, QUERY 'alter user u identified by s3cret')",

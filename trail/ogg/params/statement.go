@@ -109,7 +109,7 @@ func (p *statementParser) parse(at Place, keyword, value string) (*Statement, er
 	}
 	s := &Statement{Place: at, Keyword: keyword, Source: parseName(words[0])}
 	if s.Source == nil {
-		return nil, at.Errorf("the name after %s is not understood; outside ASCII, the file must be in UTF-8", keyword)
+		return nil, nameError(at, keyword, words[0])
 	}
 	for words = words[1:]; len(words) > 0; words = words[1:] {
 		clause := Clause{Keyword: strings.ToUpper(words[0])}
@@ -129,9 +129,10 @@ func (p *statementParser) parse(at Place, keyword, value string) (*Statement, er
 func (s *Statement) add(c Clause) error {
 	switch {
 	case c.Keyword == "TARGET":
-		again := s.Target != nil
-		if s.Target = parseName(c.Value); again || s.Target == nil {
-			return s.Errorf("its TARGET is not understood")
+		if s.Target != nil {
+			return s.Errorf("it has a second TARGET")
+		} else if s.Target = parseName(c.Value); s.Target == nil {
+			return nameError(s.Place, c.Keyword, c.Value)
 		}
 		return nil
 	case (c.Keyword == "FILTER" || c.Keyword == "WHERE") && strings.Contains(strings.ToUpper(c.Value), "@RANGE"):
