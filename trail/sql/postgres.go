@@ -70,7 +70,7 @@ func (postgres) appendWhere(b []byte, s *statement) []byte {
 }
 
 func (postgres) exactText(value []byte, column *row.Column) (compared []byte, before, after string) {
-	if isLarge(column) {
+	if column.IsLarge() {
 		return value, "", "::text" // xml and json have no =
 	}
 	return value, "", ""

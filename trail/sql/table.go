@@ -23,10 +23,7 @@ type Table struct {
 	quote  byte
 	// quotesInNames says that a column's name holds the quote.
 	quotesInNames bool
-	// realKey is false where GoldenGate may have marked every column that it
-	// could, which it does for a table that has no key.
-	realKey bool
-	uses    []use // by column
+	uses          []use // by column
 	// into starts an insert of all columns. It is nil until there is one, and past maxKept.
 	into []byte
 }
@@ -40,10 +37,10 @@ const (
 )
 
 func useOf(c *row.Column, hasKeys bool) (u use) {
-	if c.Key || !hasKeys && !isLarge(c) {
+	if c.Key || !hasKeys && !c.IsLarge() {
 		u |= identifies
 	}
-	if c.Kind != row.Float && !isLarge(c) {
+	if c.Compares() {
 		u |= compares
 	}
 	return u
@@ -81,7 +78,6 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *Table {
 		t.err = cmp.Or(t.err, checkName(d, name))
 		t.quotesInNames = t.quotesInNames || strings.IndexByte(name, t.quote) >= 0
 		t.uses[i] = useOf(column, len(c.Schema.Keys) > 0)
-		t.realKey = t.realKey || len(c.Schema.Keys) > 0 && !column.Key && t.compares(i)
 		hasTimes = hasTimes || column.Kind == row.Time
 	}
 	if name := strings.TrimSpace(sourceZone(rec)); hasTimes && name != "" && t.err == nil {
@@ -113,17 +109,6 @@ const (
 	nationalSubType = 1
 	guidSubType     = 8
 )
-
-// isLarge reports whether a column is of a type that = may not work on.
-func isLarge(c *row.Column) bool {
-	switch c.NativeType {
-	case 8, 24, 108, 109, 112, 113, 114, // Oracle: LONG, LONG RAW, objects, CLOB, BLOB, BFILE
-		245, 249, 250, 251, 252, // MySQL: JSON, and TEXT and BLOB in four sizes
-		-1, -4, -10: // ODBC: long text, binary and national text
-		return c.Kind == row.Text || c.Kind == row.Binary
-	}
-	return c.IsXML()
-}
 
 // The most bytes in one of Oracle's VARCHAR2 and RAW values.
 const (

@@ -16,10 +16,7 @@ const (
 // those of them that the change to be undone left there.
 func (w *Writer) find(s *statement, known, left row.Row) {
 	schema := w.change.Schema
-	unique := w.table.realKey
-	for _, index := range schema.Keys {
-		unique = unique && known.Find(index).Kind != row.Null // any number of rows may have NULL
-	}
+	unique := !schema.MayHaveTwins(known)
 	if unique {
 		for _, index := range schema.Keys {
 			w.require(s, index, known.Find(index), byIndex)
