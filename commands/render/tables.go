@@ -28,9 +28,10 @@ func (p *Printer) Tables(all []tables.Table, damaged bool) {
 	}
 	first, last, records, bytes := all[0].First, all[0].Last, int64(0), int64(0)
 	var altered []string
+	var befores int64
 	for _, t := range all {
 		first, last, records, bytes = min(first, t.First), max(last, t.Last), records+t.Records, bytes+t.Bytes
-		if t.Definitions > 1 {
+		if befores += t.UpdateBefores; t.Definitions > 1 {
 			altered = append(altered, t.Name)
 		}
 	}
@@ -53,6 +54,9 @@ func (p *Printer) Tables(all []tables.Table, damaged bool) {
 	p.Linef("%s, %s, %s%s%s", text.Count(len(all), "table"), text.Count(records, "record"), size(bytes), when, p.zoneName(last))
 	if altered != nil {
 		p.styledParagraph(p.colors.hint, "", "The definition changes for "+text.FirstFew(altered, 5)+"; DESCRIBE shows how")
+	}
+	if befores > 0 {
+		p.styledParagraph(p.colors.hint, "", "The numbers are records, not changes: Update includes "+text.Count(befores, "before image"))
 	}
 }
 

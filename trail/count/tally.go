@@ -11,6 +11,8 @@ import (
 type Tally struct {
 	Records, Bytes            int64
 	BeforeImages, AfterImages int64
+	// UpdateBefores counts the before images of updates that are records of their own.
+	UpdateBefores int64
 	// Types is in numeric order.
 	Types []TypeCount
 }
@@ -62,6 +64,9 @@ func (t *Tally) add(k kind, v volume) {
 	case k.ioType == trail.FileHeader || k.ioType == trail.Metadata:
 	case k.before:
 		t.BeforeImages += v.records
+		if k.ioType == trail.Update || k.ioType == trail.UpdateComp || k.ioType == trail.FieldComp {
+			t.UpdateBefores += v.records
+		}
 	default:
 		t.AfterImages += v.records
 	}

@@ -10,8 +10,9 @@ import (
 func tablesCommand() call.Command {
 	return call.Command{
 		Names: "TABLES", Usage: []string{"TABLES [pattern] " + call.ReportUsage}, Run: call.With(runTables), Role: call.Answers, Takes: call.TableFirst,
-		Summary: "gives a line for each table: its changes, bytes, key, and first and last time", Example: "TABLES SALES.*",
-		Help: "It takes the changes that pass the filter, from the cursor on.",
+		Summary: "gives a line for each table: its records, bytes, key, and first and last time", Example: "TABLES SALES.*",
+		Help: "It takes the changes that pass the filter, from the cursor on. " +
+			"The numbers are records, as COUNT's are: an update that is written as a before and an after image counts twice, and what a restart abandoned counts too.",
 	}
 }
 
