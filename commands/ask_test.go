@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,10 +18,12 @@ var askedTable = &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtes
 
 // openStory writes a change a minute, each a transaction, for words such as "I1a": an operation, a key and a value.
 // "|" starts the next file, "||" skips one, and "~" is damage. It returns the command that opens the trail.
-func openStory(t *testing.T, story string) string {
+func openStory(t *testing.T, story string) string { return openStoryOf(t, askedTable, story) }
+
+func openStoryOf(t *testing.T, table *trailtest.Table, story string) string {
 	dir, b := t.TempDir(), trailtest.NewBuilder(trailtest.Release12, 0)
 	for i, word := range strings.Split(story, " ") {
-		rec := trailtest.Record{Table: askedTable, TransInd: trail.Only, CSN: fmt.Sprint(100 + i), Time: trailtest.Epoch.Add(time.Duration(i) * time.Minute)}
+		rec := trailtest.Record{Table: table, TransInd: trail.Only, CSN: fmt.Sprint(100 + i), Time: trailtest.Epoch.Add(time.Duration(i) * time.Minute)}
 		switch word[0] {
 		case '|':
 			b.Roll()
@@ -87,6 +90,41 @@ func TestRowPointsOutConflictsAndDoubts(t *testing.T) {
 	} {
 		expect(t, openStory(t, c.story)+"row t 1", c.status, c.want)
 	}
+}
+
+func TestRowCountsTwins(t *testing.T) {
+	// Every column that can be compared is marked, as in a table with no key.
+	table := &trailtest.Table{Name: "S.T", Columns: slices.Clone(askedTable.Columns)}
+	const clob = 112
+	table.Columns[1].NativeType, table.Columns[2].NativeType = clob, clob
+	for story, want := range map[string]string{
+		"I1a I1a D1":         `^[^!]*joins 1 twin[^!]*leaves 1 twin[^!]*exists once; a twin was deleted[^!]*V +'a'[^!]*$`,
+		"I1a I1a I1a":        `^[^!]*joins 2 twins[^!]*exists 3 times[^!]*$`,
+		"I1a I1a D1 D1":      `^[^!]*is gone[^!]*not\s+counted[^!]*$`,
+		"I1a I1b D1":         `exists once.*W +'w'\n +Cannot tell, as the twins may differ: V\n`,
+		"I1a I1a U1b":        `V: 'a' -> 'b'.*exists 2 times; a twin was updated.*may differ: V\n`,
+		"I1a I1a S1a":        `exists 2 times`,
+		"I1a I1a K12":        `^[^!]*exists once; a twin was given another key[^!]*under its new key, exists;[^!]*$`,
+		"I1a I2a K21":        `^[^!?]*exists 2 times[^!?]*$`,
+		"I2a I2a K21 K21":    `^[^!]*exists 2 times[^!]*$`,
+		"I2a I2a K21":        `untouched\n\nAs last known, the row exists;[^\n]*\n( [^\n]*\n)+\nRows can be twins`,
+		"I2a I2a D2 K21":     `^[^!]*the row exists;[^!]*$`,
+		"I1a I1a T I1a":      `^[^!]*the row exists;[^!]*$`,
+		"I1a D1 D1":          `Cannot tell whether a Replicat would abend.*may\s+have\s+a\s+twin`,
+		"I1a I1a T D1":       `! A Replicat would abend: the row is gone`,
+		"I1a I1a K12 D1 K21": `^[^!]*the row exists;[^!]*$`,
+	} {
+		expect(t, openStoryOf(t, table, story)+"row t 1", Success, want)
+	}
+	expect(t, openStoryOf(t, table, "I1a || I1a")+"row t 1", Failure, `Cannot tell how the row ends.*file 1\s+is\s+missing`)
+	expect(t, openStoryOf(t, table, "I1a I1a")+"row t 1 as json", Success, `the row joins 1 twin`)
+
+	// A real key does not keep apart rows that have NULL in it.
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	for range 2 {
+		b.Add(trailtest.Record{Type: trail.Insert, Table: askedTable, TransInd: trail.Only, After: trailtest.Row{trailtest.Null, trailtest.V("a"), trailtest.V("w")}})
+	}
+	expect(t, "open "+b.Save(t, t.TempDir())+"; row t null", Success, `^[^!]*exists 2 times[^!]*$`)
 }
 
 func TestQuestionsThatAreRefused(t *testing.T) {

@@ -71,6 +71,12 @@ func (p *Printer) rowStep(step *rowlife.Step) {
 	case step.Altered == nil && step.After != nil:
 		p.styledParagraph(p.colors.faint, indent, "no value changes")
 	}
+	if step.TwinsLeft > 0 {
+		p.styledParagraph(p.colors.faint, indent, "leaves "+text.Count(step.TwinsLeft, "twin")+" untouched")
+	}
+	if step.TwinsMet > 0 {
+		p.styledParagraph(p.colors.hint, indent, Twin(step))
+	}
 	if step.Conflict != nil {
 		p.styledParagraph(p.colors.alert, "  ! ", capitalised(Conflict(step)))
 	}
@@ -93,6 +99,11 @@ func stepName(step *rowlife.Step) string {
 		return step.Type.String()
 	}
 	return map[row.Operation]string{row.Insert: "Insert", row.Update: "Update", row.Delete: "Delete", row.Truncate: "Truncate", row.DDL: "DDL"}[step.Op]
+}
+
+// Twin describes a change that brings a twin. A real key that has all of a table's columns looks like none, hence the condition.
+func Twin(step *rowlife.Step) string {
+	return "joins " + text.Count(step.TwinsMet, "twin") + ", which is legal unless the target has these columns as a unique key"
 }
 
 // Conflict says why a Replicat would abend on a change, or is "".
@@ -139,6 +150,10 @@ func (p *Printer) RowOutcome(s *rowlife.Search, o *rowlife.Outcome) {
 		p.put("\n")
 		p.lastKnown(r)
 	}
+	if s.MayHaveTwins && o.Steps > 0 {
+		p.put("\n")
+		p.styledParagraph(p.colors.hint, "", "Rows can be twins here, as the key has a NULL or is all the columns that can be compared. Twins that the trail does not change are not counted")
+	}
 	if o.Conflicts > 0 {
 		p.put("\n")
 		p.Alertf("Marked with !: %s that a Replicat may abend on", text.Count(o.Conflicts, "change"))
@@ -153,6 +168,12 @@ func (p *Printer) lastKnown(r *rowlife.Row) {
 	title, look := fmt.Sprintf("As last known, %s exists; it was %s at %s", which, r.Last.Fate, r.Last.Position), p.colors.strong
 	if !r.Last.Leaves() {
 		title = fmt.Sprintf("As last known, %s is gone; it was %s at %s with these values", which, r.Last.Fate, r.Last.Position)
+	} else if twin := r.LastOfTwin; twin.Fate != "" {
+		times := "once"
+		if r.Twins > 0 {
+			times = fmt.Sprint(r.Twins+1, " times")
+		}
+		title = fmt.Sprintf("As last known, %s exists %s; a twin was %s at %s", which, times, twin.Fate, twin.Position)
 	}
 	switch {
 	case r.Contradicted && r.Last.Leaves():
@@ -164,10 +185,13 @@ func (p *Printer) lastKnown(r *rowlife.Row) {
 	}
 	p.styledParagraph(look, "", title)
 	g := newGrid(gridColumn{}, gridColumn{heading: "Column", wraps: true}, gridColumn{heading: "Value", wraps: true})
-	var unknown []string
+	var unknown, differing []string
 	stale := false
 	for _, cell := range r.Cells {
-		if cell.Kind == row.Absent {
+		if cell.Differs {
+			differing = append(differing, text.Safe(cell.Column))
+			continue
+		} else if cell.Kind == row.Absent {
 			unknown = append(unknown, text.Safe(cell.Column))
 			continue
 		}
@@ -178,6 +202,10 @@ func (p *Printer) lastKnown(r *rowlife.Row) {
 	if p.putGrid(g, nil); unknown != nil {
 		unknown[0] = "Not in the trail: " + unknown[0]
 		p.putFlow(stepIndent, p.colors.faint, unknown)
+	}
+	if differing != nil {
+		differing[0] = "Cannot tell, as the twins may differ: " + differing[0]
+		p.putFlow(stepIndent, p.colors.faint, differing)
 	}
 	if stale {
 		p.Hintf("A value marked ? may have changed where the trail cannot be read")

@@ -74,7 +74,7 @@ func (q Question) find(ctx context.Context, zoned []Value) (*Search, error) {
 		q.Read = func(*trail.Chunk) {} // it has seen them all
 		return q.find(trail.WithoutProgress(ctx), zoned)
 	}
-	s.Table, s.Key, s.names = fitting.table, fitting.key, fitting.names
+	s.Table, s.Key, s.names, s.MayHaveTwins = fitting.table, fitting.key, fitting.names, fitting.mayHaveTwins
 	s.hasNamesake = slices.ContainsFunc(q.Trail.Tables(), func(t *trail.Table) bool {
 		return t.Name != s.Table && trail.WithoutCatalog(t.Name) == trail.WithoutCatalog(s.Table)
 	})

@@ -129,7 +129,14 @@ func (f *follower) take(t *mention, found *mentions) error {
 // watchFreedKeys starts to follow the keys that a change frees for a row that will get the one asked for.
 func (f *follower) watchFreedKeys(t *mention, fate Fate) {
 	for _, key := range f.earlier.after[t.Position] {
-		f.followed[key] = &keyState{last: Event{fate, t.Position}, doubts: f.doubts, awaited: true}
+		switch p := f.followed[key]; {
+		case !t.oldHasTwins:
+			f.followed[key] = &keyState{last: Event{fate, t.Position}, doubts: f.doubts, awaited: true}
+		case p != nil:
+			p.awaited = true
+		default: // a twin may still have it
+			f.followed[key] = &keyState{doubts: f.doubts, awaited: true}
+		}
 	}
 }
 
@@ -150,6 +157,7 @@ func (f *follower) removeAll(t *mention) (err error) {
 	for key, p := range f.followed {
 		if p.row != nil && p.row.Last.Leaves() {
 			p.row.Last, p.row.Contradicted, p.row.Uncommitted = event, false, t.Transaction().Ending != trail.Commit
+			p.row.Twins, p.row.LastOfTwin = 0, Event{}
 			p.row.markStale(f.doubts)
 			p.last = event
 		} else if p.last.Fate == "" || p.doubts != f.doubts {
@@ -199,7 +207,10 @@ func (f *follower) changeRow(t *mention, old, now []byte) error {
 	switch {
 	case from != nil && from.last.Fate != "" && !from.last.Leaves() && !isHalf:
 		step.Conflict = &Conflict{from.last, f.doubtSince(from.doubts)}
-	case to != nil && to != from && to.last.Leaves() && !isUpsert:
+		if t.oldHasTwins && from.last.Fate != Truncated {
+			step.Conflict.Doubt = cmp.Or(step.Conflict.Doubt, &Doubt{t.Position, "it may have a twin that the trail has not shown"})
+		}
+	case to != nil && to != from && to.last.Leaves() && !isUpsert && !t.newHasTwins:
 		step.Conflict = &Conflict{to.last, f.doubtSince(to.doubts)}
 	}
 	if string(old) != asked && (old != nil || string(now) != asked) {
@@ -207,12 +218,16 @@ func (f *follower) changeRow(t *mention, old, now []byte) error {
 			step.Key = append(step.Key, Value{step.Schema.Name(cell.Index), cell.Value})
 		}
 	}
-	r := f.rowOf(step, from, to)
+	r, rest := f.rowOf(step, from, to), (*Row)(nil)
+	if !isHalf {
+		r, rest = r.takeOne()
+	}
+	r.hadKey = r.hadKey || string(old) == asked || string(now) == asked
 	step.Altered, f.current = r.apply(step.Change, f.doubts), r
 	r.Last, r.Uncommitted = Event{Updated, t.Position}, t.Transaction().Ending != trail.Commit
-	collides := step.Moves && to != nil && to.last.Leaves()
+	collides := step.Moves && to != nil && to.last.Leaves() && !t.newHasTwins
 	if !isHalf {
-		f.move(r, old, now)
+		f.moveAmongTwins(step, t, r, rest, old, now)
 	} else if from.row = r; from.last.Fate == "" {
 		from.last = r.Last
 	}
@@ -276,7 +291,7 @@ func (f *follower) finish() *Outcome {
 	f.Last, f.Doubt = ours.last, f.doubtSince(ours.doubts)
 	for _, p := range f.followed {
 		r := p.row
-		if r == nil || p != ours && !r.Last.Leaves() && ours.last.Fate != Moved {
+		if r == nil || r.leftBehind && !r.hadKey || p != ours && !r.Last.Leaves() && ours.last.Fate != Moved {
 			continue
 		}
 		if r.Asked, r.Doubt = p == ours, f.doubtSince(p.doubts); r.Last.Leaves() {

@@ -19,6 +19,8 @@ type tableKey struct {
 	key     []Value
 	encoded []byte
 	hasTime bool
+	// mayHaveTwins says that several rows may have the key.
+	mayHaveTwins bool
 }
 
 func (s *Search) newTableKey(table string, schema *row.Schema, undefined error) *tableKey {
@@ -68,7 +70,7 @@ func (k *tableKey) readKey(typed []Typed, zoned []Value) error {
 		}
 		key, k.key = append(key, row.Cell{Index: index, Value: value}), append(k.key, Value{k.names[i], value})
 	}
-	k.encoded = k.schema.AppendKey(nil, key)
+	k.encoded, k.mayHaveTwins = k.schema.AppendKey(nil, key), k.schema.MayHaveTwins(key)
 	return nil
 }
 

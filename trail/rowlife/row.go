@@ -43,7 +43,7 @@ func (r *Row) apply(c *row.Change, doubts int64) (altered []Alteration) {
 }
 
 func (c *Cell) set(v row.Value, doubts int64) {
-	c.Kind, c.Bytes, c.doubts = v.Kind, bytes.Clone(v.Bytes), doubts
+	c.Kind, c.Bytes, c.doubts, c.Differs = v.Kind, bytes.Clone(v.Bytes), doubts, false
 }
 
 // distrustLarge follows a piece of a large value. The piece does not say its column, so it may be any of text or bytes.

@@ -43,6 +43,8 @@ type Search struct {
 	Table string
 	// Key is the typed values, in their columns.
 	Key []Value
+	// MayHaveTwins says that several rows may have it at one time.
+	MayHaveTwins bool
 
 	Question
 	names       []string // of the key's columns

@@ -14,6 +14,8 @@ type Step struct {
 	Moves bool
 	// Altered is all the values of an insert, and of an update those that it may have changed.
 	Altered []Alteration
+	// TwinsLeft counts the other rows with the key that the change leaves alone, and TwinsMet those that have the key it gives.
+	TwinsLeft, TwinsMet int64
 	// Conflict is what a Replicat would abend on, or nil.
 	Conflict *Conflict
 	// Doubt says why the change's effect on the row is not known, or is nil.
@@ -76,10 +78,14 @@ type Outcome struct {
 	NoDecoder string
 }
 
-// Row is a row as last known.
+// Row is a row as last known. It also stands for its twins, as a change does not say which of them it takes.
 type Row struct {
 	// Last is its last change.
 	Last Event
+	// Twins counts the other rows that the trail shows to have its key.
+	Twins int64
+	// LastOfTwin is the last change to one of several, unless the row has changed on its own since.
+	LastOfTwin Event
 	// Asked says that it has, or last had, the key asked for.
 	Asked bool
 	// Contradicted says that it was changed after it was gone.
@@ -93,6 +99,8 @@ type Row struct {
 
 	schema *row.Schema
 	number int64 // in the order of appearance
+	// hadKey says that it has had the key asked for, and leftBehind that a twin has gone on without it.
+	hadKey, leftBehind bool
 }
 
 // Cell is a column's last known value, which is Absent if no change has given one.
@@ -101,6 +109,8 @@ type Cell struct {
 	Key bool
 	// Stale says that a doubt lies after the change that gave the value.
 	Stale bool
+	// Differs says that the value is Absent because it is not the same in all the twins.
+	Differs bool
 
 	doubts int64
 }

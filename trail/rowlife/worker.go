@@ -33,6 +33,8 @@ type mention struct {
 	why      error // it is unreadable
 	// The old key is the bytes from start to middle, and the new one those up to end.
 	start, middle, end int
+	// These say that several rows may have the old key, and the new one.
+	oldHasTwins, newHasTwins bool
 }
 
 // mentions is what a chunk holds.
@@ -159,6 +161,10 @@ func (w *worker) readKeys(t *mention) error {
 	t.middle = len(f.keyBytes)
 	is := f.addKey(t.tableKey, now)
 	t.end = len(f.keyBytes)
+	if w.Table != "" { // the first pass has no use for it
+		schema := t.tableKey.schema
+		t.oldHasTwins, t.newHasTwins = old != nil && schema.MayHaveTwins(old), now != nil && schema.MayHaveTwins(now)
+	}
 	f.hasRows, f.endsInOurs, f.hasOurs, f.matters = true, was || is, f.hasOurs || was || is, f.matters || was || is
 	if was != is && old != nil && now != nil {
 		f.moves, f.movesIn = true, f.movesIn || is

@@ -20,7 +20,7 @@ func rowCommand() call.Command {
 		Names: "ROW", Usage: []string{"ROW table value [, value]... " + call.ReportUsage}, Run: call.With(runRow), Takes: call.TableFirst,
 		Summary: "shows every change to one row, found by the values of its key", Example: "ROW SALES.ORDERS 1004",
 		Help: "It reads the whole open trail, whatever the cursor and the filter, and follows changes of the key both ways. " +
-			"It points out what would abend a Replicat: an insert of a row that exists, an update or delete of one that is gone.\n" +
+			"It points out what would abend a Replicat: an insert of a row that exists, an update or delete of one that is gone. In a table with no real key, it counts twins.\n" +
 			"The values stand in the order in which DESCRIBE lists the key's columns, unless each is named, as in LINE = 1. A comma always separates them. AS JSON gives EXPORT's objects.",
 	}
 }
@@ -89,6 +89,7 @@ func (a *asking) stepWriter(out call.Report, search *rowlife.Search) func(*rowli
 			if step.Conflict != nil {
 				a.Note("at %s: %s", step.Position, render.Conflict(step))
 			}
+			a.noteTwin(step)
 			line = encoder.Append(line[:0], step.Change)
 			_, err := out.Writer.Write(line)
 			return err
@@ -96,6 +97,7 @@ func (a *asking) stepWriter(out call.Report, search *rowlife.Search) func(*rowli
 	case sheet.CSV:
 		rows := out.Sheet("table", "op_type", "op_ts", "seqno", "rba", "csn", "xid", "before", "after", "conflict", "tx_state")
 		return func(step *rowlife.Step) error {
+			a.noteTwin(step)
 			tx := step.Transaction
 			rows.Text(search.Table).Text(string(step.Op)).Time(step.Time).Position(step.Position).OptionalText(string(tx.CSN())).OptionalText(tx.ID())
 			withImage(withImage(rows, step.Schema, step.Before), step.Schema, step.After)
@@ -103,6 +105,13 @@ func (a *asking) stepWriter(out call.Report, search *rowlife.Search) func(*rowli
 		}
 	}
 	return out.RowSteps(search)
+}
+
+// noteTwin notes only the first twin of a key, as a table of logs may have millions.
+func (a *asking) noteTwin(step *rowlife.Step) {
+	if step.TwinsMet == 1 {
+		a.Note("at %s: the row %s", step.Position, render.Twin(step))
+	}
 }
 
 func withImage(rows *sheet.Sheet, schema *row.Schema, image row.Row) *sheet.Sheet {
