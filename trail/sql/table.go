@@ -26,10 +26,7 @@ type Table struct {
 	zoneName string
 	// quotesInNames says that a column's name holds the quote.
 	quotesInNames bool
-	// realKey is false where GoldenGate may have marked every column that it
-	// could, which it does for a table that has no key.
-	realKey bool
-	uses    []use // by column
+	uses          []use // by column
 	// into starts an insert of all columns. It is nil until there is one, and past maxKept.
 	into []byte
 }
@@ -43,10 +40,10 @@ const (
 )
 
 func useOf(c *row.Column, hasKeys bool) (u use) {
-	if c.Key || !hasKeys && !isLarge(c) {
+	if c.Key || !hasKeys && !c.IsLarge() {
 		u |= identifies
 	}
-	if c.Kind != row.Float && !isLarge(c) {
+	if c.Compares() {
 		u |= compares
 	}
 	return u
@@ -91,7 +88,6 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *Table {
 		t.err = cmp.Or(t.err, checkName(d, name))
 		t.quotesInNames = t.quotesInNames || strings.IndexByte(name, t.quote) >= 0
 		t.uses[i] = useOf(column, len(c.Schema.Keys) > 0)
-		t.realKey = t.realKey || len(c.Schema.Keys) > 0 && !column.Key && t.compares(i)
 		hasTimes = hasTimes || column.Kind == row.Time
 	}
 	if name := strings.TrimSpace(t.zoneName); hasTimes && name != "" && t.err == nil {
@@ -116,17 +112,6 @@ func (t *Table) appendColumn(b []byte, index int) []byte {
 		return appendName(b, t.quote, t.schema.Name(index))
 	}
 	return append(append(append(b, t.quote), t.schema.Columns[index].Name...), t.quote)
-}
-
-// isLarge reports whether a column is of a type that = may not work on.
-func isLarge(c *row.Column) bool {
-	switch c.NativeType {
-	case 8, 24, 108, 109, 112, 113, 114, // Oracle: LONG, LONG RAW, objects, CLOB, BLOB, BFILE
-		245, 249, 250, 251, 252, // MySQL: JSON, and TEXT and BLOB in four sizes
-		-1, -4, -10: // ODBC: long text, binary and national text
-		return c.Kind == row.Text || c.Kind == row.Binary
-	}
-	return c.IsXML()
 }
 
 // The most bytes in one of Oracle's VARCHAR2 and RAW values.
