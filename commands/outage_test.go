@@ -142,13 +142,15 @@ func TestCutoverWithGroupsThatHaveNoCheckpoint(t *testing.T) {
 	check("cutover from info as json", Finding, `"consumed":false,.*"purgeable":\[\]`)
 	check("cutover from info as csv", Finding, `cannot tell which files .* RB may read`)
 	for line, command := range map[string]string{
-		"EXTRACT STOPPED PUMP 00:00:00 00:00:07":           "EXTRACT PUMP",
 		"REPLICAT STOPPED RB 00:00:00 unknown":             "REPLICAT RB",
 		"REPLICAT STOPPED RB INTEGRATED 00:00:00 00:00:07": "REPLICAT RB",
 	} {
 		saveText(t, "info", done, line)
 		check("cutover from info", Failure, `Purge Cannot tell.*INFO `+command+` to`)
 	}
+
+	saveText(t, "info", done, "EXTRACT STOPPED PUMP 00:00:00 00:00:07")
+	check("cutover from info", Success, `also names PUMP,.*INFO EXTRACT PUMP.*Purge Not before you have checked PUMP,`)
 
 	// What the messages ask for settles it.
 	saveText(t, "info", done, listed, replicat("RB", "bb000000000"))

@@ -86,7 +86,7 @@ func (p *Printer) consumed(r *cutover.Result) {
 	switch consumed, doubt := r.Consumed(); {
 	case doubt != nil:
 		p.verdict("Consumed", "Cannot tell: %s.", doubt)
-	case consumed && len(r.Unplaced.InFiles) > 0:
+	case consumed && len(r.Unplaced.Possible) > 0:
 		p.verdict("Consumed", "Yes, by these readers: nothing follows any of their checkpoints.")
 	case consumed:
 		p.verdict("Consumed", "Yes: nothing follows any of these checkpoints.")
@@ -96,8 +96,8 @@ func (p *Printer) consumed(r *cutover.Result) {
 			p.verdict("", "More is to come: %s.", r.More)
 		}
 	}
-	if len(r.Unplaced.InFiles) > 0 {
-		p.verdict("", "%s.", OnlyInFiles(r))
+	if len(r.Unplaced.Possible) > 0 {
+		p.verdict("", "%s.", PossibleReaders(r))
 	}
 	for _, w := range r.Writers {
 		if !w.Status.IsDown() {
@@ -106,14 +106,14 @@ func (p *Printer) consumed(r *cutover.Result) {
 	}
 }
 
-// OnlyInFiles names the groups that are known only from USING, and says how to settle whether they count.
-func OnlyInFiles(r *cutover.Result) string {
-	groups := r.Unplaced.InFiles
+// PossibleReaders names the groups that may be readers too, and says how to settle whether they count.
+func PossibleReaders(r *cutover.Result) string {
+	groups := r.Unplaced.Possible
 	remedy := fmt.Sprintf("Add the output of %s to the text", cutover.InfoCommands(groups))
 	if r.Readers[0].Process == nil {
 		remedy = fmt.Sprintf("Type each reader's position, as in %s seqno:rba", groups[0].Name)
 	}
-	return fmt.Sprintf("USING also names %s, which may read this trail, but no checkpoint is given. %s, or leave out of USING any group that is retired or reads another trail",
+	return fmt.Sprintf("The input also names %s, which may read this trail, but no checkpoint is given. %s, or leave out any group that is retired or reads another trail",
 		cutover.Names(groups), remedy)
 }
 
@@ -148,7 +148,7 @@ func (p *Printer) merge(r *cutover.Result, using bool) {
 	if mixed {
 		p.verdict("", "It does not take the place of the pumps (%s).", text.FirstFew(pumps, 8))
 	}
-	if unplaced := slices.Concat(r.Unplaced.Listed, r.Unplaced.InFiles); len(unplaced) > 0 {
+	if unplaced := slices.Concat(r.Unplaced.Listed, r.Unplaced.Possible); len(unplaced) > 0 {
 		p.verdict("", "It does not take the place of %s, for which no checkpoint is given.", cutover.Names(unplaced))
 	}
 	if ahead := readerNames(r, mayBeAhead); len(ahead) > 0 {
@@ -216,7 +216,7 @@ func (p *Printer) purge(r *cutover.Result) {
 			names += map[bool]string{true: " and ", false: " to "}[n == 2] + filepath.Base(r.Purgeable[n-1])
 		}
 		warning := ""
-		if groups := r.Unplaced.InFiles; len(groups) > 0 {
+		if groups := r.Unplaced.Possible; len(groups) > 0 {
 			warning = fmt.Sprintf("Not before you have checked %s, which may still need any file. ", cutover.Names(groups))
 		}
 		p.verdict("Purge", "%sThese readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",

@@ -18,23 +18,26 @@ type Group struct {
 
 // Unplaced is the groups that the input names with no trail and no checkpoint. Any of them may read the trail.
 type Unplaced struct {
-	// Listed are in INFO ALL. They exist, so it cannot be told that a trail is consumed, or that a file can go.
+	// Listed are the Replicats of INFO ALL. They exist, so it cannot be told that a trail is consumed, or that a file can go.
 	Listed []Group
-	// InFiles have only a parameter file. Those outlive their groups, so the answers stand, with a condition.
-	InFiles []Group
+	// Possible have only a parameter file, which outlives its group, or are the Extracts of INFO ALL, of which
+	// one is always no pump. So the answers stand, with a condition.
+	Possible []Group
 }
 
 // FindUnplaced looks through an INFO text and parameter files. Readers may have been typed, and be in neither.
 func FindUnplaced(readers []Reader, processes []*info.Process, files []*params.File) (u Unplaced) {
 	for _, p := range processes {
-		if p.OnlyListed {
+		if p.OnlyListed && p.Kind == ogg.Extract {
+			u.Possible = append(u.Possible, Group{p.Name, p.Kind})
+		} else if p.OnlyListed {
 			u.Listed = append(u.Listed, Group{p.Name, p.Kind})
 		}
 	}
 	for _, f := range files {
 		if !slices.ContainsFunc(readers, func(r Reader) bool { return r.Name == f.Group }) &&
 			!slices.ContainsFunc(processes, func(p *info.Process) bool { return p.Name == f.Group }) {
-			u.InFiles = append(u.InFiles, Group{f.Group, f.Kind})
+			u.Possible = append(u.Possible, Group{f.Group, f.Kind})
 		}
 	}
 	return u

@@ -46,7 +46,7 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 	case t.Compare(checkpoint, tx.End) >= 0:
 		return nil, fmt.Errorf("the checkpoint %s lies after the transaction, which ends at %s", checkpoint, tx.End)
 	case d != nil:
-		skip.Obstacle = fmt.Errorf("damage lies between the checkpoint and the transaction: %w", d)
+		skip.Obstacle = fmt.Errorf("damage lies between the checkpoint and the transaction: %w; VERIFY says what is lost, and SALVAGE keeps what is whole", d)
 	case t.Compare(checkpoint, tx.Start) > 0:
 		skip.Obstacle = errors.New("the checkpoint lies inside the transaction, so part of it may have been applied")
 	default:

@@ -25,7 +25,7 @@ func cutoverCommands() []call.Command {
 			"It gives what is pending for each reader, the ALTER command for one Replicat that takes over from them all if that loses and doubles nothing, " +
 			"and the files that they have all finished. It deletes nothing, and ignores the filter. " +
 			"With USING and their parameter files, only DDL and the tables that a lagging reader maps stand in the way of a merge. " +
-			"A group that only INFO ALL lists may read the trail, so then it cannot tell what is consumed or can be purged; one that only USING names is pointed out. " +
+			"A Replicat that only INFO ALL lists may read the trail, so then it cannot tell what is consumed or can be purged. Such an Extract, or a group that only USING names, is pointed out. " +
 			"The exit status is 3 if the trail is not consumed. Where it cannot tell, it fails.",
 	}}
 }

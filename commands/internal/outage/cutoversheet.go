@@ -30,8 +30,8 @@ func (a *cutoverAnswer) writeSheet(out call.Report) error {
 		if _, doubt := r.Consumed(); doubt == nil && r.Unplaced.Doubt() != nil { // otherwise the command fails
 			a.Note("cannot tell which files of %s can be purged: %s", r.Trail.Name(), r.Unplaced.Doubt())
 		}
-		if len(r.Unplaced.InFiles) > 0 {
-			a.Note("for %s: %s", r.Trail.Name(), render.OnlyInFiles(r))
+		if len(r.Unplaced.Possible) > 0 {
+			a.Note("for %s: %s", r.Trail.Name(), render.PossibleReaders(r))
 		}
 		for _, w := range r.Writers {
 			if !w.Status.IsDown() {
