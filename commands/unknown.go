@@ -12,10 +12,11 @@ import (
 
 // synonyms is words that people know from other programs, with what to type here.
 var synonyms = map[string]string{
-	"SELECT QUERY":          "WHERE condition; LIST",
+	"SELECT QUERY":          "WHERE condition; LIST ALL",
 	"FIND SEARCH GREP":      `FILTER STRING "text"; LIST`,
 	"GOTO GO SEEK JUMP":     "POSITION seqno:rba",
 	"REWIND TOP START":      "POSITION FIRST",
+	"END UNTIL":             "FILTER ENDTIME time, or POSITION EOF",
 	"HEAD":                  "POSITION FIRST; LIST",
 	"TAIL":                  "POSITION LAST; FOLLOW",
 	"BACK":                  "PREV",
