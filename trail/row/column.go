@@ -19,8 +19,8 @@ type Column struct {
 // tables, so that a schema takes 24 bytes a column.
 type ColumnType struct {
 	// Kind is that of its values, NULL and bad text aside.
-	Kind          Kind
-	Key, Nullable bool
+	Kind Kind
+	Key  bool
 	// Padded says that blanks at the end of a value are filler.
 	Padded bool
 
@@ -70,7 +70,7 @@ const mysqlVarchar = 253 // a native type
 // newColumnType reads GoldenGate's codes for data types and sub-types.
 func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 	c := ColumnType{
-		Kind: Opaque, Key: def.Key, Nullable: def.Nullable, prefix: format.NullIndicatorSize, slack: math.MaxUint16,
+		Kind: Opaque, Key: def.Key, prefix: format.NullIndicatorSize, slack: math.MaxUint16,
 		Type: def.Type, SubType: def.SubType, NativeType: def.NativeType, Scale: def.Scale, InternalLength: def.InternalLength,
 	}
 	width := 0
