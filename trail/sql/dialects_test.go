@@ -89,3 +89,24 @@ func TestStatementsInPostgresAndMySQL(t *testing.T) {
 	expectBoth(t, `SET LOCAL search_path TO "S"`, `USE "S"`, ddl)
 	expectBoth(t, `DO E'BEGIN EXECUTE E''DROP TABLE T; \\\\q''; END';`, `SET @ddl = 'DROP TABLE T; \\q';`+"\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n", ddl)
 }
+
+func TestUndoMissesARowThatHasChangedSince(t *testing.T) {
+	a, b := tt.Values("1", "a", "same"), tt.Values("1", "b", "same")
+	inserted, updated, deleted := tt.Record{Type: trail.Insert, After: a}, tt.Record{Type: trail.UnifiedUpdate, Before: a, After: b}, tt.Record{Type: trail.Delete, Before: a}
+	for _, c := range []struct {
+		options sql.Options
+		rec     tt.Record
+		want    string
+	}{
+		{sql.Options{Dialect: sql.Postgres}, inserted, `DELETE FROM "S"."T" WHERE "ID" = 1 AND "V" = 'a' AND "W" = 'same';`},
+		{sql.Options{Dialect: sql.Postgres, Overwrite: true}, inserted, `DELETE FROM "S"."T" WHERE "ID" = 1;`},
+		{sql.Options{Dialect: sql.Postgres}, updated, `UPDATE "S"."T" SET "V" = 'a' WHERE "ID" = 1 AND "V" = 'b';`},
+		{sql.Options{Dialect: sql.MySQL}, updated, "UPDATE `S`.`T` SET `V` = 'a' WHERE `ID` = 1 AND CAST(CONVERT(`V` USING utf8mb4) AS BINARY) = 'b';"},
+		{sql.Options{Dialect: sql.MySQL}, deleted, "INSERT INTO `S`.`T` (`ID`, `V`, `W`) VALUES (1, 'a', 'same');"},
+	} {
+		c.options.Undo = true
+		if got := spell(t, c.options, "", c.rec, tt.Varchar("V", 9), tt.Varchar("W", 9)); !strings.Contains(got, c.want) {
+			t.Errorf("no %s in\n%s", c.want, got)
+		}
+	}
+}
