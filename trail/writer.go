@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,8 +35,10 @@ type Writer struct {
 	started, ordered, hasColumns bool
 	order, columnOrder           format.ByteOrder
 	header                       *format.Header
-	written                      writtenDefinitions
-	doubtful                     int64
+	// source is what header was made from, and agreed the last header that was found to agree with it.
+	source, agreed *format.Header
+	written        writtenDefinitions
+	doubtful       int64
 	// lastChangeAt is where the H fields of the last change lie, or 0.
 	lastChangeAt     int64
 	lastChangeBegins bool
@@ -80,7 +83,7 @@ func (w *Writer) Copy(rec *Record, edit Edit) error {
 	if rec.Type == FileHeader {
 		return nil
 	}
-	err := w.checkOrder(rec)
+	err := cmp.Or(w.checkOrder(rec), w.checkHeader(rec))
 	if err != nil {
 		return err
 	}
@@ -114,6 +117,23 @@ func (w *Writer) checkOrder(rec *Record) error {
 	return nil
 }
 
+// checkHeader refuses a row that the new file's header would give another meaning. With a database record, that decides.
+func (w *Writer) checkHeader(rec *Record) error {
+	own := rec.file.Header
+	if own == w.agreed || rec.Table == nil || rec.Table.Database != nil || !rec.HasColumns() {
+		return nil
+	}
+	charset, hasCharset := w.source.Field(format.KeyDatabaseCharset).Number()
+	ownCharset, hasOwnCharset := own.Field(format.KeyDatabaseCharset).Number()
+	zone, _ := w.source.Field(format.KeyDatabaseZone).Text()
+	ownZone, _ := own.Field(format.KeyDatabaseZone).Text()
+	if hasCharset && hasOwnCharset && charset != ownCharset || zone != "" && ownZone != "" && zone != ownZone {
+		return fmt.Errorf("the header of %s names another character set or time zone than that of the new file; save it to a file of its own", rec.file.Path)
+	}
+	w.agreed = own
+	return nil
+}
+
 func (w *Writer) start(source *format.Header) {
 	w.started = true
 	if source == nil {
@@ -122,6 +142,7 @@ func (w *Writer) start(source *format.Header) {
 	if source == nil {
 		return
 	}
+	w.source = source
 	raw := source.Bytes()
 	if w.Rewriter != nil {
 		raw = w.Rewriter.Header(source)

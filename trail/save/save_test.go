@@ -235,3 +235,20 @@ func TestATrailThatTheFirstReleaseSavedStillOpens(t *testing.T) {
 		t.Error("a copy of it differs")
 	}
 }
+
+func TestFilesOfTwoCharacterSetsAreNotJoinedUnderOneHeader(t *testing.T) {
+	for second, refused := range map[string]bool{"UTF-8": false, "windows-1252": true} {
+		dir := t.TempDir()
+		for seqno, name := range []string{"UTF-8", second} {
+			form := trailtest.Release11
+			form.Charset, _ = trailtest.FindCharset(name)
+			b := trailtest.NewBuilder(form, seqno)
+			b.Add(insert(trail.Only, ""))
+			b.Save(t, dir)
+		}
+		_, _, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, dir)})
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "another character set") {
+			t.Errorf("%s: got %v", second, err)
+		}
+	}
+}

@@ -101,7 +101,8 @@ func (c *Call) Run(action func() error) error {
 		err = unknown
 		c.setZone(c.Zone) // a printer keeps its first error
 	}
-	if c.matchers == nil {
+	// Where a job has failed on its way, its workers had read on, so their numbers mean nothing.
+	if c.matchers == nil || err != nil && !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrReported) {
 		return err
 	}
 	for _, note := range filter.Notes(c.matchers...) {

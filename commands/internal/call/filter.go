@@ -54,9 +54,6 @@ func (c *Call) NewMatcher(program *filter.Program) *filter.Matcher {
 	return m
 }
 
-// DropFilterNotes is for a job that failed on its way. Its workers had read on by then, so their numbers mean nothing.
-func (c *Call) DropFilterNotes() { c.matchers = nil }
-
 // WhereEnvironment is how a condition reads times and files.
 func (c *Call) WhereEnvironment() where.Environment {
 	return where.Environment{

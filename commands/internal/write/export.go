@@ -142,7 +142,6 @@ func runExport(c *call.Call, args *exportArgs) error {
 		})
 	}
 	if err != nil {
-		c.DropFilterNotes()
 		return err
 	}
 	if args.To != nil && c.Script == nil {

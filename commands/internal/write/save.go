@@ -142,7 +142,6 @@ func runSave(c *call.Call, args *saveArgs) error {
 		return err
 	})
 	if err != nil {
-		c.DropFilterNotes()
 		return err
 	}
 	reportSave(c, outcome, options.Limit, path)
