@@ -299,6 +299,8 @@ func (f *follower) finish() *Outcome {
 		}
 		f.Rows = append(f.Rows, r)
 	}
-	slices.SortFunc(f.Rows, func(a, b *Row) int { return cmp.Compare(a.number, b.number) })
+	slices.SortFunc(f.Rows, func(a, b *Row) int { // twins that have parted share a number
+		return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.Last.Seqno, b.Last.Seqno), cmp.Compare(a.Last.RBA, b.Last.RBA))
+	})
 	return &f.Outcome
 }
