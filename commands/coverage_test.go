@@ -56,3 +56,28 @@ func TestWhatATypedTimeLeavesOpenIsSaid(t *testing.T) {
 		}
 	}
 }
+
+func TestABoundThatFormsNoRangeIsRefused(t *testing.T) {
+	inCopyWithFilterCases(t)
+	const stray = `does not replace or narrow the other bounds`
+	for _, bounds := range []string{"csn >= 101; csn <= 103; csn <= 102", "csn >= 100; csn >= 101; csn <= 102", "starttime 10:00; starttime 11:00", "endtime 23:00; starttime 10:00; endtime 12:00"} {
+		script := "open midnight; filter " + strings.ReplaceAll(bounds, "; ", "\nfilter ")
+		expect(t, script+"; export undo", Failure, stray)
+		expect(t, script+"; save piece !", Success, stray)
+	}
+	expect(t, "open midnight; filter csn >= 101; filter csn <= 103; filter csn <= 102; filter match all; export csv", Success, `data\r\n(I,[^\n]*\n){2}$`)
+	expect(t, "open midnight; filter csn >= 100; filter csn <= 100; filter csn <= 103; filter csn >= 103; export csv", Success, `data\r\n(I,[^\n]*\n){2}$`)
+}
+
+func TestASlipInATableNameIsPointedOut(t *testing.T) {
+	inCopyOfSamples(t)
+	for script, want := range map[string]string{
+		"filter filename SALES.ORDERS, SALES.CUSTOMER; compare remote/rt":      `matches SALES.CUSTOMER; did you mean SALES.CUSTOMERS\?`,
+		"filter exclude filename HR.EMPLOYEE; export json":                     `did you mean HR.EMPLOYEES\?`,
+		"where @table in ('SALES.ORDERS', 'SALES.ORDERLINES'); count by @op":   `did you mean SALES.ORDER_LINES\?`,
+		"filter csn 7402632; compare remote/rt":                                `Nothing was compared`,
+		"filter filename SALES.ORDERS, SALES.REFUNDS; export csv to out.csv !": `Wrote out.csv \n$`,
+	} {
+		expect(t, "open dirdat/aa; "+script, Success, want)
+	}
+}

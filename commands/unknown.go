@@ -55,6 +55,8 @@ func (t *commandTable) withUsage(err error, syntaxErr *syntax.Error, c *call.Com
 	word, keywords := strings.ToUpper(syntaxErr.Unexpected), keywordsOf(c)
 	switch other, keyword := t.find(word), nearest(word, keywords); {
 	case slices.Contains(keywords, word):
+	case c.Name() == "FILTER" && slices.Contains([]string{"AND", "OR", "IN", "BETWEEN", "LIKE"}, word):
+		return fmt.Errorf("%w; FILTER takes one criterion, and WHERE a condition with %s", err, word)
 	case keyword != "":
 		return fmt.Errorf("%w; did you mean %s?", err, keyword)
 	case other != nil && other != c && len(word) > 2:

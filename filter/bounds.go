@@ -95,6 +95,22 @@ func checkRanges(criteria []Criterion) error {
 	return nil
 }
 
+// strayBound returns a bound on a time or a CSN that stands beside others, but forms a range with none.
+// As an alternative it leaves one end open, where it was probably meant to correct a range.
+func strayBound(criteria []Criterion) (stray Criterion, found bool) {
+	for _, bounds := range bySubject(boundsOf(criteria)) {
+		if first := bounds[0]; len(bounds) == 1 || first.Kind != StartTime && first.Kind != EndTime && !first.limit.isCSN {
+			continue
+		}
+		for i := 0; i < len(bounds); i += 2 {
+			if _, _, ok := ends(bounds[i], bounds[min(i+1, len(bounds)-1)]); !ok {
+				return bounds[i], true
+			}
+		}
+	}
+	return stray, false
+}
+
 // checkAllBounds checks bounds that must all hold.
 func checkAllBounds(criteria []Criterion) error { return eachRange(criteria, checkRange) }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -39,8 +40,10 @@ func (p *Program) Check(ctx context.Context, trails ...*trail.Trail) error {
 	for _, use := range whole.columns {
 		c.columns = append(c.columns, soughtColumn{columnUse: use})
 	}
-	for _, pattern := range whole.bare {
-		c.tables = append(c.tables, soughtTable{TablePattern: pattern, inAnySchema: NewTablePattern("*." + pattern.Text)})
+	for _, pattern := range whole.tables {
+		if !strings.Contains(pattern.Text, ".") {
+			c.tables = append(c.tables, soughtTable{TablePattern: pattern, inAnySchema: NewTablePattern("*." + pattern.Text)})
+		}
 	}
 	for _, described := range p.options.Decoding.Definitions.All() {
 		if len(c.columns) > 0 {

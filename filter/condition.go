@@ -33,7 +33,7 @@ type Condition struct {
 	ofPairs bool // it needs trail.NeedChanges, unless each record is judged alone
 	named   bool // it holds only for a table that it names
 	columns []columnUse
-	bare    []TablePattern // the names without a schema
+	tables  []TablePattern
 	asked   asked
 	// bind makes a test with its own caches, for one matcher.
 	bind func(*Matcher) test
@@ -51,7 +51,7 @@ func Any(conditions ...Condition) Condition { return join(conditions, yes) }
 func join(conditions []Condition, decisive verdict) (joined Condition) {
 	for _, c := range conditions {
 		joined.need, joined.ofPairs = max(joined.need, c.need), joined.ofPairs || c.ofPairs
-		joined.columns, joined.bare = append(joined.columns, c.columns...), append(joined.bare, c.bare...)
+		joined.columns, joined.tables = append(joined.columns, c.columns...), append(joined.tables, c.tables...)
 		joined.asked = asked{append(joined.asked.csns, c.asked.csns...), append(joined.asked.times, c.asked.times...)}
 	}
 	joined.named = slices.ContainsFunc(conditions, func(c Condition) bool { return c.named })

@@ -68,12 +68,7 @@ func Table(pattern TablePattern) Criterion {
 
 // TableIs is the condition of Table, for any of those patterns.
 func TableIs(patterns ...TablePattern) Condition {
-	c := Condition{named: true}
-	for _, p := range patterns {
-		if !strings.Contains(p.Text, ".") {
-			c.bare = append(c.bare, p)
-		}
-	}
+	c := Condition{named: true, tables: patterns}
 	c.bind = func(m *Matcher) test {
 		matches := func(name string) verdict {
 			matched := slices.ContainsFunc(patterns, func(p TablePattern) bool { return p.Match(name) })

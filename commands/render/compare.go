@@ -105,6 +105,8 @@ func (c *Comparison) Conclude(r *compare.Result, certain bool) {
 	switch {
 	case total > 0:
 		p.Alertf("%s: %s", text.Count(total, "difference"), strings.Join(kinds, ", "))
+	case certain && r.Compared == 0:
+		p.Hintf("Nothing was compared: no change in the stretch that both cover passes the filter")
 	case certain:
 		p.styledLine(p.colors.insert, "No differences")
 	default:

@@ -208,6 +208,6 @@ func (p *Printer) lastKnown(r *rowlife.Row) {
 		p.putFlow(stepIndent, p.colors.faint, differing)
 	}
 	if stale {
-		p.Hintf("A value marked ? may have changed where the trail cannot be read")
+		p.Hintf("A value marked ? may have changed in a way that the trail does not show")
 	}
 }

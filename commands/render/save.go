@@ -66,6 +66,9 @@ func (p *Printer) Salvaged(s *save.Salvaged, path string) {
 	if lost != nil {
 		p.Paragraph("", "Left out: "+strings.Join(lost, " and ")+". The target does not get those changes from this file.")
 	}
+	if s.Abandoned > 0 {
+		p.Paragraph("", fmt.Sprintf("Dropped the first copy of %s that a restart abandoned, and that the writer sends again.", text.Count(s.Abandoned, "transaction")))
+	}
 	for _, part := range s.Stranded {
 		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))
 	}

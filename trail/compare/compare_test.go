@@ -322,6 +322,21 @@ func TestLocateRefusesAPositionInAStretchThatCameTwice(t *testing.T) {
 	}
 }
 
+func TestLocateCountsWhatItPassesOver(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	all := invent(random, 12)
+	for i := range all {
+		all[i].csn = strconv.Itoa(100 + i)
+	}
+	source, lossy := write(t, random, all), write(t, random, slices.Concat(all[:4], all[7:]))
+	for i, at := range lossy.starts {
+		l, err := compare.Locate(t.Context(), lossy.Trail, at, source.Trail)
+		if err != nil || i != 4 && l.Between != 0 || i == 4 && (l.Between != 3 || l.Passed.End != source.ends[3] || l.Position != source.starts[7]) {
+			t.Errorf("transaction %d: got %v, %+v", i, err, l)
+		}
+	}
+}
+
 func TestLocateRefusesAPositionInsideATransaction(t *testing.T) {
 	b := trailtest.NewBuilder(trailtest.Release12, 0)
 	b.Add(trailtest.Record{Type: trail.Insert, Table: tables[0], CSN: "5", After: trailtest.Values("1", "")})

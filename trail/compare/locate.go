@@ -30,6 +30,10 @@ type Location struct {
 	AtEnd bool
 	// Exact is false where the other trail lacks Source, and Found is the next that it has.
 	Exact bool
+	// Passed is the other trail's copy of the last transaction that a reader has had, if Between
+	// transactions lie from there up to the position. The open trail does not have those there.
+	Passed  *trail.Transaction
+	Between int64
 	// Damage is the first that a reader would meet from the position on, or nil.
 	Damage *trail.Damage
 }
@@ -48,11 +52,15 @@ func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *
 	if !wanted.CSN.Valid() {
 		return nil, noCSNError(l.Source.Start.String())
 	}
-	found, err := search(ctx, other, &wanted)
+	var passedID history.Identity
+	if passed != nil && passed.Start != l.Source.Start {
+		passedID = history.IdentityOf(passed)
+	}
+	found, err := search(ctx, other, wanted, passedID)
 	if l.Exact = len(found.transactions) > 0; err == nil && !l.Exact {
 		l.AtEnd = false
 		if wanted, err = nextInOther(ctx, source, l.Source, other, found.damages); err == nil {
-			found, err = search(ctx, other, &wanted)
+			found, err = search(ctx, other, wanted, passedID)
 		}
 	}
 	switch {
@@ -74,7 +82,7 @@ func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *
 			l.Damage = d
 		}
 	}
-	return l, checkNotAgain(ctx, passed, other, l)
+	return l, l.weighPassed(ctx, other, passed, found.passed)
 }
 
 // transactionAt returns the transaction that reading goes on with. Where the
@@ -125,11 +133,12 @@ func nearest(r *trail.Reader, reverse bool) (*trail.Transaction, error) {
 
 type matches struct {
 	transactions []*trail.Transaction // that commit
+	passed       *trail.Transaction   // the first copy of that one, or nil
 	damages      []*trail.Damage
 }
 
 // search reads all of a trail, since it may hold the transaction again.
-func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (found matches, err error) {
+func search(ctx context.Context, t *trail.Trail, wanted, passed history.Identity) (found matches, err error) {
 	r := t.Reader(trail.WithoutProgress(ctx), t.Start())
 	defer r.Close()
 	r.Need = trail.NeedOutcomes
@@ -138,8 +147,10 @@ func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (foun
 		return func(c *trail.Chunk, starts *[]trail.Position) error {
 			*starts = (*starts)[:0]
 			for i := range c.Records {
-				if rec := &c.Records[i]; rec.Begins() && format.ParseCSN(rec.CSNBytes()) == wanted.CSN {
-					*starts = append(*starts, rec.Position)
+				if rec := &c.Records[i]; rec.Begins() {
+					if csn := format.ParseCSN(rec.CSNBytes()); csn == wanted.CSN || csn == passed.CSN && csn.Valid() {
+						*starts = append(*starts, rec.Position)
+					}
 				}
 			}
 			return nil
@@ -153,8 +164,16 @@ func search(ctx context.Context, t *trail.Trail, wanted *history.Identity) (foun
 			if err != nil {
 				return err
 			}
-			if tx := rec.Transaction(); history.IdentityOf(tx) == *wanted && tx.Ending == trail.Commit && len(found.transactions) < maxMatches {
+			tx := rec.Transaction()
+			if tx.Ending != trail.Commit {
+				continue
+			}
+			id := history.IdentityOf(tx)
+			if id == wanted && len(found.transactions) < maxMatches {
 				found.transactions = append(found.transactions, tx.Clone())
+			}
+			if id == passed && found.passed == nil {
+				found.passed = tx.Clone()
 			}
 		}
 		starts = starts[:0]

@@ -37,21 +37,29 @@ func furthestBefore(ctx context.Context, t *trail.Trail, at trail.Position) (fur
 	return furthest, err
 }
 
-// checkNotAgain fails if a reader would get a transaction that it has passed once more from l on,
-// as where a pump has sent a stretch twice.
-func checkNotAgain(ctx context.Context, passed *trail.Transaction, other *trail.Trail, l *Location) error {
-	if passed == nil || passed.Start == l.Source.Start {
+// weighPassed sets the position against the furthest transaction that a reader has had: own, and its copy in the other
+// trail, which may be nil. It fails if the reader would get that again, as where a pump has sent a stretch twice.
+func (l *Location) weighPassed(ctx context.Context, other *trail.Trail, own, inOther *trail.Transaction) error {
+	if inOther == nil {
 		return nil
 	}
-	id := history.IdentityOf(passed)
-	if order, ok := id.CSN.Compare(history.IdentityOf(l.Source).CSN); !ok || order < 0 {
+	if other.Compare(inOther.Start, l.Position) >= 0 {
+		return fmt.Errorf("cannot tell: the open trail goes back, and a reader at that position has already passed CSN %s, at %s. "+
+			"In %s, starting at %s gives it changes a second time, and starting at %s skips all up to that CSN; COMPARE shows whether it lacks any of those",
+			own.CSN(), own.Start, other.Name(), l.Position, inOther.End)
+	}
+	if inOther.End == l.Position {
 		return nil
 	}
-	found, err := search(trail.WithoutProgress(ctx), other, &id)
-	if err != nil || len(found.transactions) == 0 || other.Compare(found.transactions[0].Start, l.Position) < 0 {
-		return err
-	}
-	return fmt.Errorf("cannot tell: the open trail goes back, and a reader at that position has already passed CSN %s, at %s. "+
-		"In %s, starting at %s gives it changes a second time, and starting at %s skips all up to that CSN; COMPARE shows whether it lacks any of those",
-		passed.CSN(), passed.Start, other.Name(), l.Position, found.transactions[0].End)
+	l.Passed = inOther
+	return trail.Walk(trail.WithoutProgress(ctx), trail.Scan{Trail: other, From: trail.Between(inOther.End), Need: trail.NeedChanges}, func(c *trail.Chunk) error {
+		for i := range c.Parts {
+			if part := &c.Parts[i]; other.Compare(part.Start, l.Found.Start) >= 0 {
+				return trail.ErrStop
+			} else if part.Commits() {
+				l.Between++
+			}
+		}
+		return nil
+	})
 }

@@ -33,6 +33,8 @@ type Salvaged struct {
 	// These were left out: transactions that lack a part, complete ones that
 	// lack a definition or have another faulty record, and unreadable places.
 	Partial, Undefined, Faulty, Faults int64
+	// Abandoned ones were left out too, but are no loss: the writer sends them again.
+	Abandoned int64
 	// Backward counts the kept transactions that come again or whose CSN goes back.
 	Backward      int64
 	FirstBackward trail.Position

@@ -376,3 +376,10 @@ func TestSalvageKeepsAndCountsWhatGoesBack(t *testing.T) {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
+
+func TestWhatARestartAbandonedIsNoLoss(t *testing.T) {
+	path := trailtest.File(t, trailtest.Release11, insert(trail.First, ""), trailtest.Record{Type: trail.RestartAbend}, insert(trail.First, ""), insert(trail.Last, ""))
+	if _, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, path)}); err != nil || s.Abandoned != 1 || s.Partial != 0 || s.Transactions != 1 {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}

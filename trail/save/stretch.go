@@ -56,6 +56,8 @@ func (s *salvage) lose(l Loss) {
 	if l.Transaction != nil {
 		s.earlier = nil
 		switch rec, complete := errors.AsType[*faultyRecord](l.Why); {
+		case l.Transaction.Ending == trail.Abandon:
+			s.Abandoned++
 		case !complete:
 			s.Partial++
 		case rec.kind == verify.MissingDefinition:

@@ -14,6 +14,8 @@ type Likeness int
 const (
 	Loosely Likeness = 2
 	Closely Likeness = 3
+	// Tightly is for a name that may well be right.
+	Tightly Likeness = 8
 )
 
 // Nearest returns the first of the names that is most like the typed one, in any letter case, or "" if none comes close.

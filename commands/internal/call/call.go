@@ -40,6 +40,7 @@ type Call struct {
 
 	expected func() int64
 	matchers []*filter.Matcher
+	misspelt func() []string // of the last program, to be asked once it has read the trail
 	dayNoted bool
 }
 
@@ -105,7 +106,11 @@ func (c *Call) Run(action func() error) error {
 	if c.matchers == nil || err != nil && !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrReported) {
 		return err
 	}
-	for _, note := range filter.Notes(c.matchers...) {
+	notes := filter.Notes(c.matchers...)
+	if c.misspelt != nil {
+		notes = append(notes, c.misspelt()...)
+	}
+	for _, note := range notes {
 		c.Note("%s", note)
 	}
 	return err

@@ -15,6 +15,7 @@ func (c *Call) Compile(options filter.Options, f filter.Filter, trails []*trail.
 	program, err := c.checked(options, f, trails, narrower...)
 	if err == nil && !options.EachRecord { // nothing is added to what the original's NEXT and COUNT print
 		c.NotePurged(program, trails)
+		c.misspelt = func() []string { return program.Misspelt(trails...) }
 	}
 	return program, err
 }

@@ -8,6 +8,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/compare"
 	"logdump/trail/ogg"
+	"logdump/trail/text"
 )
 
 func locateCommands() []call.Command {
@@ -47,6 +48,10 @@ func runLocate(c *call.Call, args *locateArgs) error {
 	l, err := compare.Locate(c.Ctx, source.Trail, source.From.Position, other)
 	if err != nil {
 		return err
+	}
+	if l.Between > 0 {
+		defer c.Note("just before %s, %s has %s that the open trail does not have there. If a pump lost that much, and did not filter it out, start at %s instead; COMPARE shows what it is",
+			l.Position, other.Name(), text.Count(l.Between, "transaction"), l.Passed.End)
 	}
 	if l.Damage != nil {
 		defer c.Note("a reader that starts there will meet damage: %s", l.Damage)

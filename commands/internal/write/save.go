@@ -122,6 +122,12 @@ func runSave(c *call.Call, args *saveArgs) error {
 	if err != nil {
 		return err
 	}
+	if c.Script == nil {
+		c.NoteStart(sources[0])
+	}
+	if doubt := c.Filter.Unambiguous(); doubt != nil { // the original's SAVE goes on
+		c.Note("%v", doubt)
+	}
 	path, err := c.NewTrailPath(args.Path)
 	if err != nil {
 		return err
