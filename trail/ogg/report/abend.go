@@ -51,7 +51,7 @@ func (g *groupLog) parse(width int) *Abend {
 	var database, fatal *message // the target's error, and the one that ended the run
 	for i := r.firstOfAbend(); i < len(r.messages); i++ {
 		m := &r.messages[i]
-		if m.code == readingFile || m.code == lastLocation || m.code == lastCommitted {
+		if m.isOnlyAPosition() {
 			continue
 		}
 		t := m.normalized()

@@ -120,6 +120,7 @@ var cases = []struct{ name, text, want string }{
 	{"old discard without the record", "Aborting transaction on ./dirdat/aa beginning at seqno 1 rba 5432\nProblem replicating A.B to C.D.\n", "other A.B ./dirdat/aa group 1:5432"},
 	{"discarded", "Operation failed at seqno 1 rba 5432\nDiscarding record on action DISCARD on error 1\nProblem replicating A.B to C.D.\n", "duplicate_row A.B record 1:5432 discarded"},
 	{"harmless retry", lines("", now, batch, toGroup), "no abend"},
+	{"a position after ERROR", lines("", now, aborted, "ERROR   OGG-02333  Re"), "no abend"},
 	{"Manager's error", "2026-03-02 10:05:09  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n", "no abend"},
 	{"started again", lines("r", now, missingRow...) + lines("r", now, started), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432 again"},
 	{"ran again", lines("r", now, missingRow...) + lines("r", "10:20:00", opened, batch, toGroup), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432 again"},

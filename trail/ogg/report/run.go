@@ -30,7 +30,12 @@ type run struct {
 }
 
 func (m *message) isFailure() bool {
-	return m.severity == failure || m.code == operationFailed || m.code == abortTransaction
+	return m.severity == failure && !m.isOnlyAPosition() || m.code == operationFailed || m.code == abortTransaction
+}
+
+// isOnlyAPosition holds even after the word ERROR, which a garbled paste can put there.
+func (m *message) isOnlyAPosition() bool {
+	return m.code == readingFile || m.code == lastLocation || m.code == lastCommitted
 }
 
 func (m *message) startsOrStops() bool {
