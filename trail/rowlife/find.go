@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
@@ -31,6 +32,7 @@ func (q Question) find(ctx context.Context, zoned []Value) (*Search, error) {
 	tables := map[string]bool{}
 	var fitting, other *tableKey // the last of each
 	afterOurs := false           // pieces of a large value may follow in the next chunk
+	var schema *row.Schema       // the last
 	err := s.scan(ctx, nil, func(c *trail.Chunk, found *mentions) error {
 		q.Read(c)
 		note := chunkNote{matters: c.Damage != nil || afterOurs || found.matters, movesIn: found.movesIn}
@@ -38,6 +40,9 @@ func (q Question) find(ctx context.Context, zoned []Value) (*Search, error) {
 			s.shortFiles[c.Damage.Seqno] = true
 		}
 		for _, k := range found.tableKeys {
+			if k.schema != schema { // every file repeats the definition, and only a new one matters
+				schema, note.matters = k.schema, true
+			}
 			if tables[k.table] = true; k.misfit != nil {
 				other = k
 				continue

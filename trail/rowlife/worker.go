@@ -125,7 +125,7 @@ func (w *worker) keyOf(rec *trail.Record) *tableKey {
 }
 
 func (w *worker) add(t mention) {
-	w.found.matters = w.found.matters || t.kind != changesRow && t.kind != piece
+	w.found.matters = w.found.matters || t.kind != changesRow && t.kind != piece && t.kind != redefines
 	if w.Table != "" {
 		w.found.all = append(w.found.all, t)
 	}
