@@ -105,6 +105,16 @@ func TestOnlyTheOriginalsCommandsJudgeHalvesApart(t *testing.T) {
 	expect(t, "open halves; filter column V = SENT; count", Success, `has 2 records`)
 }
 
+func TestFilterColumnTakesOneValue(t *testing.T) {
+	inCopyWithFilterCases(t)
+	for _, list := range []string{"= PAID, SENT", "= PAID,SENT", "'PAID','SENT'", "in (PAID, SENT)", "= 1002, 1004"} {
+		expect(t, "open halves; filter column V "+list, Failure, `takes one value.*WHERE V IN \(a, b\)`)
+	}
+	for _, one := range []string{"= 'PAID,SENT'", "IN", "= 1,002"} {
+		expect(t, "open halves; filter column V "+one+"; count", Success, `has 0 records`)
+	}
+}
+
 func TestAmbiguousFiltersAreRefused(t *testing.T) {
 	inCopyWithFilterCases(t)
 	for _, command := range []string{"n", "list", "count", "export undo", "save f", "transactions", "balance 1", "count by id"} {

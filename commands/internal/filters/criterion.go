@@ -10,6 +10,7 @@ import (
 	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/format"
+	"logdump/trail/text"
 )
 
 type criterion struct {
@@ -218,10 +219,20 @@ type columnCriterion struct {
 	Name   syntax.Name        `parser:"@@"`
 	Not    bool               `parser:"( 'IS' @'NOT'?"`
 	Null   bool               `parser:"  @'NULL'"`
+	In     *syntax.Rest       `parser:"| (?= 'IN' '(') @@"`
 	Before *syntax.Comparison `parser:"| @@?"`
-	Value  *syntax.Operand    `parser:"  @@"`
+	Values *syntax.Operands   `parser:"  @@"`
 	Clock  *syntax.Time       `parser:"  @@?"` // the second word of a date and time without quotes
 	After  *syntax.Comparison `parser:"  @@? )"`
+}
+
+// isList is also true of PAID,NEW, which as one value would pass nothing and say nothing.
+func (c *columnCriterion) isList() bool {
+	if c.In != nil || len(c.Values.Texts) > 1 {
+		return true
+	}
+	value := c.Values.Texts[0]
+	return !value.Quoted && strings.Contains(text.Ungroup(value.Value), ",")
 }
 
 func (c *columnCriterion) build() (filter.Criterion, error) {
@@ -229,11 +240,15 @@ func (c *columnCriterion) build() (filter.Criterion, error) {
 	if c.Null {
 		return filter.ColumnIsNull(name, !c.Not), nil
 	}
-	value := c.Value.Value
+	if c.isList() {
+		return filter.Criterion{}, fmt.Errorf("FILTER COLUMN takes one value, in quotes if it has a comma; for several, use WHERE %s IN (a, b)", c.Name.Typed)
+	}
+	typed := c.Values.Texts[0]
+	value := typed.Value
 	if c.Clock != nil {
 		value += " " + c.Clock.Typed
 	}
-	if strings.EqualFold(c.Value.Typed, "NULL") {
+	if strings.EqualFold(typed.Typed, "NULL") {
 		return filter.Criterion{}, syntax.Errorf(`no value compares with "NULL": use IS NULL, or quotes for the text`)
 	}
 	comparison, err := syntax.OneComparison(c.Before, c.After)
