@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -27,6 +28,7 @@ func TestALostDefinitionIsNamedAsTheCause(t *testing.T) {
 	expect(t, open+"verify", Finding, `\(3 records, up to 0:\d+\).*missing for 2 more records`)
 	expect(t, open+"salvage f", Success, `Left out: 3 complete transactions with a table's definition missing`)
 	expect(t, open+"pending 0:0", Failure, `\(no table\).*cannot tell the table of 3 changes`)
+	expect(t, open+fmt.Sprintf("transaction 0:%d", at[1]), Success, `\(no table\).*cannot tell the table of 1 change:`)
 }
 
 func TestSalvageNamesAWayPastAShortFile(t *testing.T) {

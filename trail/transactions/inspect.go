@@ -12,6 +12,8 @@ import (
 type Inspection struct {
 	Summary
 	Operations []count.Table
+	// Nameless counts the changes whose table's definition is missing.
+	Nameless int64
 }
 
 // Inspect returns the transaction of the change at the cursor, or of the next
@@ -20,15 +22,16 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 	var found *Inspection
 	var whole largeTransaction
 	var operations count.ByTable
+	var nameless int64
 	err := trail.Walk(ctx, trail.Scan{Trail: t, From: at.Before(), Need: trail.NeedChanges}, func(c *trail.Chunk) error {
 		for i := range c.Parts {
 			part := &c.Parts[i]
 			if part.Opens {
-				operations = count.ByTable{}
+				operations, nameless = count.ByTable{}, 0
 			}
-			addChanges(&operations, part.Records)
+			nameless += addChanges(&operations, part.Records)
 			if whole.add(part, !part.Records[len(part.Records)-1].Outside()) {
-				found = &Inspection{Summary{part.Clone(), whole.tables.names}, count.Tables(&operations)}
+				found = &Inspection{Summary{part.Clone(), whole.tables.names}, count.Tables(&operations), nameless}
 				return trail.ErrStop
 			}
 		}
@@ -43,10 +46,13 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 	return found, err
 }
 
-func addChanges(operations *count.ByTable, records []trail.Record) {
+func addChanges(operations *count.ByTable, records []trail.Record) (nameless int64) {
 	for i := range records {
-		if records[i].IsChange() {
-			operations.Add(&records[i])
+		if rec := &records[i]; rec.IsChange() {
+			if operations.Add(rec); rec.LostName() {
+				nameless++
+			}
 		}
 	}
+	return nameless
 }

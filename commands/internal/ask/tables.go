@@ -4,7 +4,6 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail/tables"
-	"logdump/trail/text"
 )
 
 func tablesCommand() call.Command {
@@ -38,9 +37,7 @@ func runTables(c *call.Call, args *tablesArgs) error {
 		if err != nil {
 			return err
 		}
-		if list.Nameless > 0 {
-			c.Note("cannot tell the table of %s, as the definition is lost", text.Count(list.Nameless, "change"))
-		}
+		c.NoteNameless(list.Nameless)
 		if len(list.Tables) == 0 && pattern != nil {
 			c.Note("no change has a table that matches %s; * stands for any text, as in TABLES *ORDER*", pattern.Text)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/text"
 )
 
 // NoteSkipped names the files that a wildcard matched beside a trail's.
@@ -33,6 +34,13 @@ func (s *State) NoteUnfinishedAgain(d *trail.Damage) {
 func (c *Call) NoteNoDecoder(problem string) {
 	if problem != "" {
 		c.Note("some text is written in hex: %s", problem)
+	}
+}
+
+// NoteNameless explains the changes that have no table, if there are any.
+func (c *Call) NoteNameless(changes int64) {
+	if changes > 0 {
+		c.Note("cannot tell the table of %s: the file lacks the definition, as after damage; VERIFY says where", text.Count(changes, "change"))
 	}
 }
 

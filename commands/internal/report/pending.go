@@ -5,7 +5,6 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
-	"logdump/trail/text"
 	"logdump/trail/transactions"
 )
 
@@ -33,9 +32,7 @@ func runPending(c *call.Call, args *pendingArgs) error {
 	if err != nil {
 		return err
 	}
-	if p.Nameless > 0 {
-		defer c.Note("cannot tell the table of %s: the file lacks the definition, as after damage; VERIFY says where", text.Count(p.Nameless, "change"))
-	}
+	defer c.NoteNameless(p.Nameless)
 	// A count that may be short must not look like an answer, least of all a count of none.
 	switch {
 	case damage.Err() != nil:

@@ -45,6 +45,7 @@ func runTransaction(c *call.Call, args *transactionArgs) error {
 	if err != nil {
 		return err
 	}
+	defer c.NoteNameless(tx.Nameless)
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if out.Format == "" {
 			out.Transaction(tx)
