@@ -16,9 +16,11 @@ type Later struct {
 	Changes int64
 	// First is the first of them, and Reverted the first change of the script on that row.
 	First, Reverted trail.Position
+	// HiddenFrom is the damage that ended the search, or nil.
+	HiddenFrom *trail.Position
 }
 
-// findLater reads the selection's chunks for its rows, and then what the filter leaves out after them.
+// findLater reads the selection's chunks for its rows, and then what the filter or the limit leaves out after them.
 func (s *scriptCheck) findLater(ctx context.Context) (later Later, err error) {
 	rows, err := s.revertedRows(ctx)
 	if err != nil || len(rows.tables) == 0 {
@@ -26,7 +28,7 @@ func (s *scriptCheck) findLater(ctx context.Context) (later Later, err error) {
 	}
 	unfiltered := *s.job
 	unfiltered.Trail = s.Trail.Fork() // the last pass must have the files that the first one had
-	unfiltered.From, unfiltered.NewSelector, unfiltered.whole = s.first, nil, nil
+	unfiltered.From, unfiltered.NewSelector, unfiltered.whole, unfiltered.end = s.first, nil, nil, nil
 	_, err = run(ctx, pass{job: &unfiltered}, rows.newFinder, func(_ *trail.Chunk, b *batch[Later]) error {
 		if later.Changes == 0 {
 			later = b.extra
@@ -35,6 +37,9 @@ func (s *scriptCheck) findLater(ctx context.Context) (later Later, err error) {
 		}
 		return nil
 	})
+	if d := trail.AsDamage(err); d != nil && s.job.end != nil { // it lies beyond the limit, so the script is whole
+		later.HiddenFrom, err = &d.Position, nil
+	}
 	return later, err
 }
 

@@ -33,7 +33,7 @@ func Script(ctx context.Context, out io.Writer, s Selection, options sql.Options
 	if outcome.Changes == 0 {
 		return outcome, nil
 	}
-	if options.Undo && j.Selector() != nil && outcome.Changes <= maxFollowed {
+	if options.Undo && (j.Selector() != nil || j.end != nil) && outcome.Changes <= maxFollowed {
 		if outcome.Later, err = check.findLater(ctx); err != nil {
 			return Outcome{}, err
 		}
@@ -80,6 +80,9 @@ func (o Outcome) Omissions() (notes []string) {
 	if o.Later.Changes > 0 {
 		notes = append(notes, fmt.Sprintf("the trail has %s to the same rows, which the script does not revert; the first is %s, on the row of %s",
 			text.Count(o.Later.Changes, "later change"), o.Later.First, o.Later.Reverted))
+	}
+	if o.Later.HiddenFrom != nil {
+		notes = append(notes, fmt.Sprintf("cannot tell whether its rows change again after the damage at %s", o.Later.HiddenFrom))
 	}
 	return notes
 }
