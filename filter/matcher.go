@@ -40,6 +40,7 @@ type Matcher struct {
 	change           row.Change
 	scratch          []byte
 	doubt            doubt // behind the last cannotTell
+	readsOldKey      bool  // in place of the latest
 }
 
 // Matcher returns a new matcher.
@@ -71,6 +72,9 @@ func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 	m.picker.loaded = false
 	if m.include != nil {
 		if included = m.include(rec); included == no {
+			if rec.Type.IsKeyUpdate() && !m.missedOldKey {
+				m.missedOldKey = m.passesByOldKey(rec)
+			}
 			return false, nil
 		}
 	}
@@ -81,6 +85,9 @@ func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 		}
 	}
 	if included == yes && excluded == no {
+		if m.program.options.NotesAbandoned && rec.Transaction() != nil && rec.Transaction().Ending == trail.Abandon {
+			m.passedAbandoned = true
+		}
 		return true, nil
 	}
 	if included == yes || excluded == cannotTell && m.doubt.outweighs(d) {
@@ -90,6 +97,13 @@ func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 		return false, err
 	}
 	return included == yes || d.why == largeValue && m.program.options.KeepPieces, nil
+}
+
+// passesByOldKey finds the update that takes a row away from the key asked for, which WHERE does not pass.
+func (m *Matcher) passesByOldKey(rec *trail.Record) bool {
+	m.readsOldKey = true
+	defer func() { m.readsOldKey = false }()
+	return m.include(rec) == yes && (m.exclude == nil || m.exclude(rec) == no)
 }
 
 // Read returns the values of Options.Reads in a change, trimmed and valid until the

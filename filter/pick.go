@@ -136,6 +136,9 @@ func (c *pickedColumn) undecodable(rec *trail.Record, err error) verdict {
 func (c *pickedColumn) read(side Side, v *Value) {
 	change := &c.picker.change
 	v.Column, v.Kind = &change.Schema.Columns[c.index], row.Absent
+	if side == Latest && c.readsOldKey && v.Column.Key {
+		side = Before
+	}
 	if side != Before {
 		find(change.After, c.index, &v.Value)
 	}

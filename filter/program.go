@@ -15,6 +15,8 @@ type Options struct {
 	EachRecord bool
 	// KeepPieces passes the pieces of large values that cannot be tested, for a job that must not overlook one.
 	KeepPieces bool
+	// NotesAbandoned is for a job that takes what a restart abandoned, and does not mark it.
+	NotesAbandoned bool
 	// Reads is the operands whose values the job wants.
 	Reads []Operand
 }

@@ -15,6 +15,8 @@ type Tally struct {
 
 	// Whether FILENAME criteria have met any table, and one that they name.
 	namesTried, nameMatched bool
+	// Whether an update has failed only for its new key, and a change of an abandoned transaction has passed.
+	missedOldKey, passedAbandoned bool
 }
 
 // MoveTo adds the tally to another, and empties it.
@@ -26,24 +28,32 @@ func (t *Tally) MoveTo(other *Tally) {
 		other.Untested[why] += n
 	}
 	other.namesTried, other.nameMatched = other.namesTried || t.namesTried, other.nameMatched || t.nameMatched
+	other.missedOldKey, other.passedAbandoned = other.missedOldKey || t.missedOldKey, other.passedAbandoned || t.passedAbandoned
 	clear(t.Untested)
-	t.namesTried, t.nameMatched = false, false
+	*t = Tally{Untested: t.Untested}
 }
 
 // Notes returns what a user should know of the matchers' work since the last call.
 func Notes(matchers ...*Matcher) (notes []string) {
 	untested := map[Doubt]int64{}
-	var tried, matched bool
+	var tried, matched, oldKey, abandoned bool
 	for _, m := range matchers {
 		tried, matched = tried || m.namesTried && m.include != nil && m.program.include.named, matched || m.nameMatched
 		for why, n := range m.Untested {
 			untested[why] += n
 		}
-		m.namesTried = false
+		oldKey, abandoned = oldKey || m.missedOldKey, abandoned || m.passedAbandoned
+		m.namesTried, m.missedOldKey, m.passedAbandoned = false, false, false
 		clear(m.Untested)
 	}
 	if tried && !matched {
 		notes = append(notes, "no table that was read matches the filter's FILENAME or @TABLE")
+	}
+	if oldKey {
+		notes = append(notes, "left out an update that changes the key asked for, as WHERE tests the new key; BEFORE.column tests the old one, and ROW follows the row")
+	}
+	if abandoned {
+		notes = append(notes, "some of those changes may show twice, as a restart abandoned their transaction and the writer sends it again; ROW and EXPORT take them once")
 	}
 	for _, why := range slices.Sorted(maps.Keys(untested)) {
 		notes = append(notes, fmt.Sprintf("could not test %s: %s", text.Count(untested[why], "record"), why))

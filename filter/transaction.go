@@ -100,6 +100,12 @@ func TransactionID(comparison Comparison, ids ...string) Criterion {
 	if comparison == NotEqual {
 		c.Text = "<> " + c.Text
 	}
+	for _, id := range ids {
+		var segment, slot, sequence uint64 // Oracle's dumps show them in hex, and trails in decimal
+		if _, err := fmt.Sscanf(strings.ToLower(id)+"\n", "0x%x.%x.%x\n", &segment, &slot, &sequence); err == nil {
+			ids = append(slices.Clip(ids), fmt.Sprintf("%d.%d.%d", segment, slot, sequence))
+		}
+	}
 	c.condition = ofTransaction(func(m *Matcher, tx *trail.Transaction) verdict {
 		stored := tx.ID()
 		if stored == "" {

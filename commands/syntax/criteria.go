@@ -78,7 +78,7 @@ func OneComparison(before, after *Comparison) (filter.Comparison, error) {
 	return filter.Equal, nil
 }
 
-// Types is a record type by name or number. The word UPDATE stands for every kind of update.
+// Types is a record type by name or number. UPDATE stands for every kind of update, and PKUPDATE for those of a key.
 type Types struct{ Values []trail.IOType }
 
 // Parse implements participle.Parseable.
@@ -89,9 +89,9 @@ func (t *Types) Parse(tokens *lexer.PeekingLexer) error {
 	}
 	one, known := trail.ParseIOType(name.Value)
 	switch strings.ToUpper(name.Value) {
-	case "UPDATE":
+	case "UPDATE", "PKUPDATE":
 		for candidate := range trail.NamedTypes() {
-			if candidate.IsUpdate() {
+			if candidate.IsKeyUpdate() || candidate.IsUpdate() && strings.EqualFold(name.Value, "UPDATE") {
 				t.Values = append(t.Values, candidate)
 			}
 		}

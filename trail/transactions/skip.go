@@ -20,6 +20,8 @@ type Skip struct {
 	// Between is the first of the BetweenCount transactions that would be lost as well.
 	Between      []Summary
 	BetweenCount int64
+	// DamageNext is what Replicat would meet in place of the next record, or nil.
+	DamageNext *trail.Damage
 }
 
 // Safe reports whether the skip can be offered.
@@ -54,6 +56,12 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 	}
 	if skip.Safe() {
 		skip.Obstacle = cmp.Or(t.HiddenLoss(ctx, checkpoint, tx.End), foreignFile(ctx, t, tx))
+	}
+	if skip.Safe() {
+		r := t.Reader(ctx, trail.Between(tx.End))
+		defer r.Close()
+		_, err := r.Next()
+		skip.DamageNext = trail.AsDamage(err)
 	}
 	return skip, ctx.Err()
 }

@@ -50,7 +50,7 @@ func (c *Call) CursorFilter(eachRecord bool) (_ *CursorFilter, err error) {
 	f := c.cache.filters[eachRecord]
 	if f != nil {
 		c.matchers = append(c.matchers, f.matcher)
-	} else if f, err = c.newCursorFilter(filter.Options{EachRecord: eachRecord}, c.Filter); err == nil {
+	} else if f, err = c.newCursorFilter(filter.Options{EachRecord: eachRecord, NotesAbandoned: !eachRecord}, c.Filter); err == nil {
 		c.cache.filters = map[bool]*CursorFilter{eachRecord: f}
 	}
 	return f, err

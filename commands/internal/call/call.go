@@ -40,7 +40,7 @@ type Call struct {
 
 	expected func() int64
 	matchers []*filter.Matcher
-	misspelt func() []string // of the last program, to be asked once it has read the trail
+	slips    func() []string // of the last program, to be asked once it has read the trail
 	dayNoted bool
 }
 
@@ -107,8 +107,8 @@ func (c *Call) Run(action func() error) error {
 		return err
 	}
 	notes := filter.Notes(c.matchers...)
-	if c.misspelt != nil {
-		notes = append(notes, c.misspelt()...)
+	if c.slips != nil {
+		notes = append(notes, c.slips()...)
 	}
 	for _, note := range notes {
 		c.Note("%s", note)

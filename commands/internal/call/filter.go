@@ -15,7 +15,12 @@ func (c *Call) Compile(options filter.Options, f filter.Filter, trails []*trail.
 	program, err := c.checked(options, f, trails, narrower...)
 	if err == nil && !options.EachRecord { // nothing is added to what the original's NEXT and COUNT print
 		c.NotePurged(program, trails)
-		c.misspelt = func() []string { return program.Misspelt(trails...) }
+		c.slips = func() []string {
+			if doubt := f.Unambiguous(); doubt != nil {
+				return append(program.Misspelt(trails...), doubt.Error())
+			}
+			return program.Misspelt(trails...)
+		}
 	}
 	return program, err
 }

@@ -59,7 +59,11 @@ func runCount(c *call.Call, args *countArgs) (err error) {
 	}
 	// The original's COUNT goes on after a mistake, and scripts parse all that it prints.
 	isOriginals := args.By == nil && args.Destination == call.Destination{}
-	if err := c.Script.CheckMistake("COUNT"); err != nil && !isOriginals {
+	check := c.Script.CheckMistakeAndSearch
+	if len(args.Paths) > 0 { // the cursor does not matter
+		check = c.Script.CheckMistake
+	}
+	if err := check("COUNT"); err != nil && !isOriginals {
 		return err
 	}
 	if args.By != nil {

@@ -24,7 +24,7 @@ func (j *countJob) countBy() error {
 	if err = cmp.Or(err, args.Top.Within(1, countby.MaxValues)); err != nil {
 		return err
 	}
-	var options filter.Options
+	options := filter.Options{NotesAbandoned: true}
 	var headings []string
 	for _, o := range operands {
 		options.Reads, headings = append(options.Reads, o.Operand), append(headings, o.Text)

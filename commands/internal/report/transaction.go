@@ -46,6 +46,9 @@ func runTransaction(c *call.Call, args *transactionArgs) error {
 		return err
 	}
 	defer c.NoteNameless(tx.Nameless)
+	if skip != nil && skip.DamageNext != nil {
+		defer c.Note("the skip leads straight to damage, where Replicat would stop again: %v; VERIFY says what is lost", skip.DamageNext)
+	}
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if out.Format == "" {
 			out.Transaction(tx)

@@ -122,11 +122,10 @@ func runSave(c *call.Call, args *saveArgs) error {
 	if err != nil {
 		return err
 	}
-	if c.Script == nil {
+	if c.Cursor.Before() != c.Cursor.After() && !c.Shown {
+		c.Note("SAVE starts after the record at %s; to keep that too, first type POS %[1]s", c.Cursor.Position)
+	} else if c.Script == nil {
 		c.NoteStart(sources[0])
-	}
-	if doubt := c.Filter.Unambiguous(); doubt != nil { // the original's SAVE goes on
-		c.Note("%v", doubt)
 	}
 	path, err := c.NewTrailPath(args.Path)
 	if err != nil {

@@ -1,0 +1,66 @@
+package commands
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/trailtest"
+)
+
+func expectNoNote(t *testing.T, script, note string) {
+	t.Helper()
+	if out, status := typed(t, script, false); status != Success || strings.Contains(out, note) {
+		t.Errorf("%q: want success without %q, got %d and\n%.1500s", script, note, status, out)
+	}
+}
+
+func TestAnAnswerThatMayMisleadSaysSo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("V", 9)}}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	first := b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: table, CSN: "1", ID: "4.32.1057292", After: trailtest.Values("1", "a")})
+	b.Add(trailtest.Record{Type: trail.UnifiedPKUpdate, TransInd: trail.Only, Table: table, CSN: "2", Before: trailtest.Values("1", "a"), After: trailtest.Values("2", "b")})
+	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.First, Table: table, CSN: "3", After: trailtest.Values("3", "c")})
+	b.Add(trailtest.Record{Type: trail.RestartAbend, TransInd: trail.Only})
+	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: table, CSN: "3", After: trailtest.Values("3", "c")})
+	open := "open " + b.Save(t, ".") + "; "
+
+	for note, scripts := range map[string]struct{ with, without []string }{
+		"changes the key asked for": {
+			[]string{"where ID = 1; list all", "where ID = 1; export json", "where ID in (1, 7); count"},
+			[]string{"where ID = 2; list all", "where ID = 7; list all", "where V = 'a'; list all", "where ID = 1 or before.ID = 1; list all", "filter column ID = 1; list all"},
+		},
+		"may show twice": {[]string{"count by ID", "where ID = 3; list all"}, []string{"where ID = 2; count by ID", "where ID = 3; export json"}},
+		"typed on separate lines": {
+			[]string{"filter table S.T\nfilter csn 1\ntables", "filter table S.T\nfilter csn 1\nlist", "filter table S.T\nfilter csn 1\nsave either"},
+			[]string{"filter table S.T; filter csn 1\ntables", "filter table S.T\nfilter csn 1\ncount"},
+		},
+		"1 later change to the same rows":                     {[]string{"export undo 1 records"}, []string{"export undo 2 records", "export undo"}},
+		"ends as that day begins":                             {[]string{"filter endtime 2026-03-02"}, []string{"filter endtime 2026-03-02 00:00", "filter starttime 2026-03-02"}},
+		fmt.Sprintf("starts after the record at 0:%d", first): {[]string{"sft insert; save scanned"}, []string{"sfcsn 1; save found"}},
+	} {
+		for _, script := range scripts.with {
+			expect(t, open+script, Success, note)
+		}
+		for _, script := range scripts.without {
+			expectNoNote(t, open+script, note)
+		}
+	}
+	expect(t, open+"filter xid 0X0004.020.0010220C; count", Success, `has 1 records`)
+	expect(t, open+"filter rectype pkupdate; count", Success, `has 1 records`)
+	expect(t, open+"begin 2030-01-01; count by ID", Failure, `COUNT refuses to run: the last search found nothing`)
+	expect(t, open+"begin 2030-01-01; count by ID aa000000000", Success, `3 different values`)
+}
+
+func TestDamageJustBeyondAnAnswerIsNamed(t *testing.T) {
+	b, at := withCSNs("1", "2", "3", "4")
+	clear(b.Bytes[at[2]:at[3]])
+	t.Chdir(t.TempDir())
+	open := "open " + b.Save(t, ".") + "; "
+	expect(t, open+fmt.Sprintf("transaction 0:%d checkpoint 0:%[1]d", at[1]), Success, fmt.Sprintf(`EXTRBA %d.*leads straight to damage.*RBA %[1]d`, at[2]))
+	expectNoNote(t, open+fmt.Sprintf("transaction 0:%d checkpoint 0:%[1]d", at[0]), "damage")
+	expect(t, open+"export undo 1 records", Success, fmt.Sprintf(`-- Note: cannot tell whether its rows change again after the damage at 0:%d.*DELETE FROM`, at[2]))
+}
