@@ -62,5 +62,6 @@ func TestDamageJustBeyondAnAnswerIsNamed(t *testing.T) {
 	open := "open " + b.Save(t, ".") + "; "
 	expect(t, open+fmt.Sprintf("transaction 0:%d checkpoint 0:%[1]d", at[1]), Success, fmt.Sprintf(`EXTRBA %d.*leads straight to damage.*RBA %[1]d`, at[2]))
 	expectNoNote(t, open+fmt.Sprintf("transaction 0:%d checkpoint 0:%[1]d", at[0]), "damage")
+	expect(t, open+fmt.Sprintf("cutover A 0:%d, B 0:%d", at[0], len(b.Bytes)), Failure, `A must first apply at least 3 changes`)
 	expect(t, open+"export undo 1 records", Success, fmt.Sprintf(`-- Note: cannot tell whether its rows change again after the damage at 0:%d.*DELETE FROM`, at[2]))
 }

@@ -182,6 +182,9 @@ func obstacle(r *cutover.Result, o cutover.Obstacle, using bool) string {
 		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: damage lies between.", s.Name, goal)
 	}
 	owed, hint := text.Count(s.Owed, "change"), ""
+	if s.Hidden != nil {
+		owed = "at least " + owed
+	}
 	if s.OwedDDL > 0 {
 		owed += fmt.Sprintf(" (%d DDL)", s.OwedDDL)
 	}
