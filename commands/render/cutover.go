@@ -178,6 +178,8 @@ func obstacle(r *cutover.Result, o cutover.Obstacle, using bool) string {
 			return fmt.Sprintf("%s stands inside a transaction whose start is missing.", s.Name)
 		}
 		return fmt.Sprintf("%s stands inside the transaction at %s: let it finish that.", s.Name, s.Inside.Start)
+	case cutover.Repeats:
+		return fmt.Sprintf("The CSN goes back or repeats at %s, so a new Replicat may apply changes twice. VERIFY shows the stretch: let today's readers pass it, and ask again.", r.Repeat)
 	case cutover.Damaged:
 		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: damage lies between.", s.Name, goal)
 	}

@@ -56,6 +56,8 @@ type Result struct {
 	Furthest *Standing
 	// Obstacles is what stands in the way of a merge at that checkpoint.
 	Obstacles []Obstacle
+	// Repeat is the transaction that is an obstacle of kind Repeats, or nil.
+	Repeat *trail.Position
 
 	// Purgeable is the paths of the files that all the readers have finished.
 	Purgeable      []string
@@ -80,9 +82,10 @@ const (
 	MidTransaction                     // its checkpoint lies inside a transaction
 	Lagging                            // it owes changes
 	Damaged                            // damage lies between it and the furthest
+	Repeats                            // what lies after its checkpoint may have come before it too
 )
 
-// Check reads the trail once, from the oldest checkpoint. There must be a reader, and the trail should be Whole.
+// Check reads the trail from the oldest checkpoint, and again before it offers a merge. There must be a reader, and the trail should be Whole.
 func Check(ctx context.Context, t *trail.Trail, readers []Reader, writers []Writer) (*Result, error) {
 	r := &Result{Trail: t, Writers: writers}
 	for _, reader := range readers {
@@ -99,6 +102,14 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, writers []Writ
 	r.More = cmp.Or(transactions.MoreToCome(t, p.unfinished, p.lastTx), r.writtenBeyond(p.end))
 	for _, s := range r.Readers {
 		r.findObstacles(s, p)
+	}
+	if len(r.Obstacles) == 0 && r.Furthest.Records > 0 {
+		var err error
+		if r.Repeat, err = firstRepeat(ctx, t, r.Furthest.Checkpoint); err != nil {
+			return nil, err
+		} else if r.Repeat != nil {
+			r.Obstacles = []Obstacle{{Repeats, r.Furthest}}
+		}
 	}
 	return r, r.findPurgeable()
 }
