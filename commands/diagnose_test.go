@@ -119,3 +119,23 @@ func TestDiagnoseProvesThatATransactionCameTwice(t *testing.T) {
 		})
 	}
 }
+
+func TestDiagnoseAllowsForAnotherUniqueIndex(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Number("ID")), trailtest.Varchar("V", 9)}}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: table, After: trailtest.Values("1", "a")})
+	at := b.Add(trailtest.Record{Type: trail.UnifiedUpdate, TransInd: trail.First, Table: table, Before: trailtest.Values("1", "a"), After: trailtest.Values("1", "b")})
+	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Last, Table: table, After: trailtest.Values("2", "c")})
+	b.Save(t, ".")
+	for statement, want := range map[string]string{
+		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `its only update in S.T.*clash only with another row, on another unique index\. Find the target's other row`,
+		`, SQL <INSERT INTO "D"."T">`:          `The cause is its only insert in S.T`,
+		"":                                     `The likely cause is its only new key in S.T, though 1 update there could clash`,
+	} {
+		back := fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", at)
+		saveText(t, "text", back, "WARNING OGG-01154 SQL error 1 mapping S.T to D.T OCI Error ORA-00001: unique constraint (D.U) violated"+statement+".",
+			back, "ERROR OGG-01296 Error mapping from S.T to D.T.")
+		expectDiagnosis(t, want)
+	}
+}

@@ -160,7 +160,7 @@ func finding(d *diagnose.Diagnosis) string {
 	}
 	tx := transactionBrief(d.Transaction)
 	kind := map[report.Cause]string{report.MissingRow: "update or delete", report.DuplicateRow: "new key", report.ColumnLength: "such value"}[d.Cause]
-	if kind == "" || !d.Fitting || d.Statement == "UPDATE" && d.Cause == report.DuplicateRow {
+	if kind == "" || !d.Fitting {
 		kind = "change"
 	} else if d.Statement != "" && d.Cause != report.ColumnLength {
 		kind = strings.ToLower(d.Statement)
@@ -182,6 +182,9 @@ func finding(d *diagnose.Diagnosis) string {
 			doubt, read, areCandidates(d.Count), text.Count(d.Transactions, "transaction"), d.Transaction.Start)
 	case sure && d.Reach == diagnose.ReadPast:
 		return fmt.Sprintf("The transaction at %s failed.%s The one candidate is its only %s:", tx, read, kind)
+	case sure && d.OtherUpdates > 0:
+		return fmt.Sprintf("The transaction at %s failed. The likely cause is its only %s, though %s there could clash on another unique index:",
+			tx, kind, text.Count(d.OtherUpdates, "update"))
 	case sure:
 		return fmt.Sprintf("The transaction at %s failed. The cause is its only %s:", tx, kind)
 	}

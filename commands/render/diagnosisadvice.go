@@ -59,7 +59,9 @@ func remedy(d *diagnose.Diagnosis, suspect *diagnose.Candidate, group string) st
 			"Then make the row as it is in the source."
 	}
 	step := remedies[d.Cause]
-	if suspect.History != nil && !d.Fitting {
+	if d.Fitting && suspect.History.MeetsOtherRow(d.Cause) {
+		step = "Find the target's other row with those values in that index, make it as it is in the source"
+	} else if suspect.History != nil && !d.Fitting {
 		step = remedies[report.Other]
 	} else if suspect.History != nil && d.Count > 1 {
 		step = "Look each of these rows up in the target, make it as the change expects"

@@ -78,6 +78,8 @@ func (p *Printer) history(d *diagnose.Diagnosis, h *diagnose.History) string {
 	missing, why := d.Cause == report.MissingRow, ""
 	switch {
 	case !d.Fitting:
+	case h.MeetsOtherRow(d.Cause):
+		why = "The update keeps its key, so it can clash only with another row, on another unique index."
 	case h.Explains(d.Cause) && missing:
 		why = "So by the trail itself it is gone: changes may have come twice, or its insert was lost or not captured."
 	case h.Explains(d.Cause):

@@ -116,6 +116,9 @@ func (c *collector) add(change trail.Change) {
 	}
 	length, _ := c.lengths.find(change) // a column that cannot be found leaves all the changes candidates
 	fits := c.fits(change, length)
+	if !fits && c.Cause == report.DuplicateRow && c.Statement == "" && change.Type.IsUpdate() {
+		c.OtherUpdates++
+	}
 	named := fits && c.Statement != "" && c.Statement == verb(change)
 	if c.Precision == report.AtRecord {
 		if named = change.Position == c.record; named {

@@ -28,6 +28,8 @@ type Diagnosis struct {
 	Count, Transactions int
 	// Fitting is false where the candidates are not of the kind that the error calls for.
 	Fitting bool
+	// OtherUpdates counts, for a duplicate row, the table's updates that are no candidates only because they keep their key.
+	OtherUpdates int
 	// Pointed says that the one candidate is the very record at the text's position.
 	Pointed bool
 	// Reach says what the last record read adds to a repositioning.

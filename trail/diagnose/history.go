@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
@@ -19,6 +20,8 @@ type History struct {
 	// Key is the columns by which the row was looked for, and Names their names.
 	Key   row.Row
 	Names []string
+	// KeepsKey says that the candidate is an update which leaves the key as it is.
+	KeepsKey bool
 	// Unknown says why the row cannot be looked for, or is nil.
 	Unknown error
 	// Last is the last earlier change to the row, or nil if the trail has none.
@@ -67,7 +70,12 @@ func needsOlder(c *Candidate) bool {
 
 // Explains reports whether the trail itself leaves the row in the state that gives the error.
 func (h *History) Explains(cause report.Cause) bool {
-	return h != nil && h.Last != nil && h.Last.Exists == (cause == report.DuplicateRow)
+	return h != nil && h.Last != nil && !h.MeetsOtherRow(cause) && h.Last.Exists == (cause == report.DuplicateRow)
+}
+
+// MeetsOtherRow reports whether the duplicate must be on another unique index than the key.
+func (h *History) MeetsOtherRow(cause report.Cause) bool {
+	return h != nil && h.KeepsKey && cause == report.DuplicateRow
 }
 
 // CameTwice reports whether the trail is known to hold the candidate's transaction earlier too.
@@ -132,6 +140,7 @@ func (h *historyFinder) readKeys(ctx context.Context) error {
 			c.History.Key, c.History.Names = append(c.History.Key, cell), append(c.History.Names, keys.Change.Schema.Name(cell.Index))
 		}
 		id := string(appendKey(nil, c.History.Table, key))
+		c.History.KeepsKey = old != nil && now != nil && bytes.Equal(appendKey(nil, "", old), appendKey(nil, "", now))
 		h.wanted[id] = append(h.wanted[id], c)
 	}
 	return nil
