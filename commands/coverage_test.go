@@ -13,11 +13,15 @@ func TestAFilteredExportRefusesToLeaveOutWhatWasListed(t *testing.T) {
 		}
 	}
 	for script, want := range map[string]int{
-		"where id > 0; list; pos 0:0": 3, "where id > 0; list all": 3, "where id > 1; list 1": 2, "where id > 0; n 2": 2, "list all; list": 1,
+		"where id > 0; list; pos 0:0": 3, "where id > 0; list all": 3, "where id > 1; list 1": 2, "where id > 1; n": 2, "n 4; where id > 0": 3, "list all; list": 1,
 	} {
 		if out, status := typed(t, "open midnight; "+script+"; export json", false); status != Success || strings.Count(out, `"after"`) != want {
 			t.Errorf("%s: want %d changes, got\n%s", script, want, out)
 		}
+	}
+	for _, before := range []string{"where id > 0; n 2", "where id > 0; n; n"} {
+		expect(t, "open midnight; "+before+"; export undo", Failure, `NEXT has moved the cursor`)
+		expect(t, "open midnight; "+before+"; save piece !", Success, `Saved`)
 	}
 	expect(t, "open midnight; list; count", Success, `from the cursor at`)
 }
@@ -46,6 +50,7 @@ func TestWhatATypedTimeLeavesOpenIsSaid(t *testing.T) {
 		"open dirdat/aa; where @time = '10:05:09'":                                 second,
 		"open dirdat/aa; where @time between '10:05:05' and '10:05:09'":            second,
 		"open dirdat/aa; where @time between '10:05:05' and '10:05:09.999999'":     "",
+		"open dirdat/aa; where @table = 'SALES.ORDERS' and @time <= '11:06'":       "@TIME lies later in the very second",
 		"open dirdat/aa; where @time <= '10:05:09.0'":                              "",
 		"open dirdat/aa; where @time < '10:05:09'":                                 "",
 		"open dirdat/aa; where @op = 'D' and @table = 'HR.EMPLOYEES' and @csn = 1": "",

@@ -61,6 +61,28 @@ func (f *Filter) Active() bool {
 	return f.Where != nil || !f.disabled && len(f.Include.criteria)+len(f.Exclude.criteria) > 0
 }
 
+// Overruling returns an earlier bound that leaves a new INCLUDE criterion with no effect, as both must hold.
+func (f *Filter) Overruling(c Criterion) (earlier Criterion, found bool) {
+	if c.limit == nil || isColumn(c) || f.Mode(&f.Include) != MatchAll { // a column's order depends on its type
+		return earlier, false
+	}
+	for _, earlier := range boundsOf(f.Include.criteria) {
+		if earlier.subject() != c.subject() || earlier.comparison.isUpper() != c.comparison.isUpper() {
+			continue
+		}
+		if order, known := earlier.limit.compare(earlier.limit.typed, c.limit.typed); known && order != 0 && order < 0 == c.comparison.isUpper() {
+			return earlier, true
+		}
+	}
+	return earlier, false
+}
+
+// HasTimes reports whether the filter holds times that were read in some zone.
+func (f *Filter) HasTimes() bool {
+	isTime := func(c Criterion) bool { return c.Kind == StartTime || c.Kind == EndTime }
+	return slices.ContainsFunc(slices.Concat(f.Include.criteria, f.Exclude.criteria), isTime) || f.Where != nil && f.Where.Condition.asked.times != nil
+}
+
 // Unambiguous fails where the filter probably passes more than its user thinks.
 // The original's commands go on all the same, as they do there.
 func (f *Filter) Unambiguous() error {

@@ -10,7 +10,7 @@ import (
 type Time struct {
 	At trail.Timestamp
 	// These say how much of it was.
-	HasDate, HasClock, HasSeconds, HasFraction bool
+	HasDate, HasClock, HasFraction bool
 	// Format shows a time as the user reads it.
 	Format func(trail.Timestamp) string
 }
@@ -47,7 +47,7 @@ func TimeIs(comparison Comparison, typed ...Time) Condition {
 	var times, seconds []trail.Timestamp
 	for _, t := range typed {
 		// LIST shows no fractions, so people who copy a time from it mean the whole second, and SQL its first instant.
-		if times = append(times, t.At); t.HasSeconds && !t.HasFraction && (comparison == Equal || comparison == LessEqual) {
+		if times = append(times, t.At); t.HasClock && !t.HasFraction && (comparison == Equal || comparison == LessEqual) {
 			seconds = append(seconds, t.At)
 		}
 	}

@@ -18,8 +18,8 @@ import (
 // Time is a date, a time of day or both, not yet placed in a zone.
 type Time struct {
 	Typed string
-	// HasDate, HasClock, HasSeconds and HasFraction say which parts were typed.
-	HasDate, HasClock, HasSeconds, HasFraction bool
+	// HasDate, HasClock and HasFraction say which parts were typed.
+	HasDate, HasClock, HasFraction bool
 
 	shortDate bool           // three numbers of two digits
 	wall      time.Time      // as if in UTC
@@ -92,7 +92,7 @@ func (t *Time) read() (err error) {
 	if parts == nil || t.Typed == "" {
 		return Errorf("%s is not a time such as 2026-03-02 09:30:00", Excerpt(t.Typed))
 	}
-	t.HasDate, t.HasClock, t.HasSeconds, t.HasFraction = parts[1] != "", parts[4] != "", parts[6] != "", parts[7] != ""
+	t.HasDate, t.HasClock, t.HasFraction = parts[1] != "", parts[4] != "", parts[7] != ""
 	t.shortDate = len(parts[1]) == 2 && len(parts[3]) == 2 && !oracleShape().MatchString(t.Typed)
 	parts[7] = (strings.ReplaceAll(parts[7], ".", "") + "000000")[:6]
 	var n [8]int

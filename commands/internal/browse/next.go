@@ -44,7 +44,18 @@ func next(c *call.Call, args *call.CountArg) error {
 	r, _ := spareReadings.Get().(*reading)
 	defer spareReadings.Put(r)
 	*r = reading{left: args.N.Or(1), filtered: true, eachRecord: true, show: show}
-	return r.read(c)
+	from, nextFrom := c.Cursor.Position, c.NextFrom
+	err := r.read(c)
+	switch {
+	case r.filter == nil || c.Reverse || r.passed == 0:
+	case nextFrom != nil:
+		c.NextFrom = nextFrom
+	case r.passed > 1:
+		c.NextFrom = new(from)
+	default:
+		c.NextFrom = new(c.Cursor.Position)
+	}
+	return err
 }
 
 func previous(c *call.Call, args *call.CountArg) error {

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"fmt"
 
 	"logdump/commands/syntax"
@@ -35,10 +36,17 @@ func OtherFiles(t *trail.Trail) (warning string, err error) {
 
 // CheckListed fails where LIST has moved the cursor over records that a filtered command would
 // then leave out. People list what a filter finds in order to act on those very records.
-func (c *Call) CheckListed(command string) error {
-	if c.ListedFrom == nil || !c.Filter.Active() {
+func (c *Call) CheckListed(command string) error { return c.checkShown("LIST", c.ListedFrom, command) }
+
+// CheckShown is CheckListed for NEXT too. It is not for SAVE, which follows NEXT in the original's scripts.
+func (c *Call) CheckShown(command string) error {
+	return cmp.Or(c.CheckListed(command), c.checkShown("NEXT", c.NextFrom, command))
+}
+
+func (c *Call) checkShown(by string, from *trail.Position, command string) error {
+	if from == nil || *from == c.Cursor.Position || !c.Filter.Active() {
 		return nil
 	}
-	return fmt.Errorf("LIST has moved the cursor, so %s would leave out the records that it showed. "+
-		"Type POS %s to take them too, or POS %s to start at the last one; LIST ALL leaves the cursor alone", command, c.ListedFrom, c.Cursor.Position)
+	return fmt.Errorf("%s has moved the cursor, so %s would leave out the records that it showed. "+
+		"Type POS %s to take them too, or POS %s to start at the last one; LIST ALL leaves the cursor alone", by, command, from, c.Cursor.Position)
 }

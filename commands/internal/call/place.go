@@ -21,6 +21,8 @@ type Place struct {
 	Shown bool
 	// ListedFrom is where the LISTs began that have brought the cursor here, if they showed more than one record.
 	ListedFrom *trail.Position
+	// NextFrom is where the filtered NEXTs began that have brought the cursor here, or nil.
+	NextFrom *trail.Position
 
 	reader, second *trail.Reader // kept, so that a NEXT costs no mapping
 	// mayBeStale says that time has passed since the reader last looked at its file.
@@ -57,7 +59,7 @@ func (p *Place) CloseReaders() {
 
 // MoveTo sets the cursor.
 func (s *State) MoveTo(to trail.Cursor) {
-	s.Cursor, s.Shown, s.ListedFrom = to, false, nil
+	s.Cursor, s.Shown, s.ListedFrom, s.NextFrom = to, false, nil, nil
 	s.Script.cursorMoved()
 }
 

@@ -92,7 +92,7 @@ func (c *Call) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.Crit
 
 func (c *Call) filterTime(typed *syntax.Time) (filter.Time, error) {
 	at, err := c.Timestamp(typed)
-	return filter.Time{At: at, HasDate: typed.HasDate, HasClock: typed.HasClock, HasSeconds: typed.HasSeconds, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}, err
+	return filter.Time{At: at, HasDate: typed.HasDate, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}, err
 }
 
 // LastTime is the last that has four digits in its year.

@@ -92,6 +92,9 @@ func addCriteria(c *call.Call, list *filter.List, typed *criterion) error {
 		return err
 	}
 	c.Filter.Add(list, c.Line, criteria...)
+	if earlier, found := c.Filter.Overruling(criteria[0]); found && list == &c.Filter.Include {
+		c.Note("%s still holds too, so this changes nothing; to replace it, first type FILTER CLEAR %s", earlier, earlier.Kind)
+	}
 	if c.Filter.Disabled() {
 		c.Note("the filter is switched off; FILTER ON applies it")
 	} else if c.Script == nil && list == &c.Filter.Include {

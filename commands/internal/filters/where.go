@@ -41,6 +41,8 @@ func setWhere(c *call.Call, statement syntax.Statement) error {
 	}
 	if err == nil {
 		c.Filter.Where = typed
+	} else if c.Filter.Where != nil && c.Script == nil {
+		c.Note("the earlier condition stays in force: WHERE %s", c.Filter.Where.Text)
 	}
 	return err
 }

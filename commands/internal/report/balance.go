@@ -117,7 +117,13 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 	if q.Selections, err = c.Sources(trails, c.Cursor.Before()); err != nil {
 		return err
 	}
-	q.Settings = c.Decoding
+	if first := q.Selections[0]; q.Request.Target != "" && q.Site == nil && first.From.Position != first.Trail.Start().Position {
+		return fmt.Errorf("the cursor is at %s, and the parameters would lack the tables and DDL that come only before it; "+
+			"type POS FIRST, and FILTER STARTTIME to weigh only the later changes", first.From.Position)
+	}
+	if q.Settings = c.Decoding; q.Site != nil && c.Filter.Active() {
+		c.Note("only the changes that pass the filter are weighed; FILTER CLEAR takes them all")
+	}
 	if c.NoteStart(q.Selections[0]); trails == nil {
 		if err := c.NoteOtherFiles(c.Trail); err != nil {
 			return err

@@ -22,8 +22,11 @@ func timeOffset(c *call.Call, args *zoneArgs) error {
 		c.Out.Linef("Timeoffset is %s ", zoneName(c))
 		return nil
 	}
-	var err error
-	c.Zone, err = syntax.ParseZone(args.Zone.Value)
+	zone, err := syntax.ParseZone(args.Zone.Value)
+	if err == nil && zone.String() != c.Zone.String() && c.Filter.HasTimes() {
+		c.Note("the filter's times stay in the zone that they were typed in, %s; to mean the new one, FILTER CLEAR and type them again", zoneName(c))
+	}
+	c.Zone = zone
 	return err
 }
 

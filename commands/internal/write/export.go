@@ -87,7 +87,7 @@ func (a *exportArgs) writer() func(context.Context, io.Writer, export.Selection)
 }
 
 func runExport(c *call.Call, args *exportArgs) error {
-	if err := cmp.Or(args.check(), c.CheckListed("EXPORT")); err != nil {
+	if err := cmp.Or(args.check(), c.CheckShown("EXPORT")); err != nil {
 		return err
 	}
 	source, err := c.FromCursor()
