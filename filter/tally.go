@@ -35,28 +35,24 @@ func (t *Tally) MoveTo(other *Tally) {
 
 // Notes returns what a user should know of the matchers' work since the last call.
 func Notes(matchers ...*Matcher) (notes []string) {
-	untested := map[Doubt]int64{}
-	var tried, matched, oldKey, abandoned bool
+	all := Tally{Untested: map[Doubt]int64{}}
 	for _, m := range matchers {
-		tried, matched = tried || m.namesTried && m.include != nil && m.program.include.named, matched || m.nameMatched
-		for why, n := range m.Untested {
-			untested[why] += n
-		}
-		oldKey, abandoned = oldKey || m.missedOldKey, abandoned || m.passedAbandoned
-		m.namesTried, m.missedOldKey, m.passedAbandoned = false, false, false
-		clear(m.Untested)
+		matched := m.nameMatched
+		m.namesTried = m.namesTried && m.include != nil && m.program.include.named
+		m.MoveTo(&all)
+		m.nameMatched = matched // it holds for later commands too
 	}
-	if tried && !matched {
+	if all.namesTried && !all.nameMatched {
 		notes = append(notes, "no table that was read matches the filter's FILENAME or @TABLE")
 	}
-	if oldKey {
+	if all.missedOldKey {
 		notes = append(notes, "left out an update that changes the key asked for, as WHERE tests the new key; BEFORE.column tests the old one, and ROW follows the row")
 	}
-	if abandoned {
+	if all.passedAbandoned {
 		notes = append(notes, "some of those changes may show twice, as a restart abandoned their transaction and the writer sends it again; ROW and EXPORT take them once")
 	}
-	for _, why := range slices.Sorted(maps.Keys(untested)) {
-		notes = append(notes, fmt.Sprintf("could not test %s: %s", text.Count(untested[why], "record"), why))
+	for _, why := range slices.Sorted(maps.Keys(all.Untested)) {
+		notes = append(notes, fmt.Sprintf("could not test %s: %s", text.Count(all.Untested[why], "record"), why))
 	}
 	return notes
 }

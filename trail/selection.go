@@ -34,6 +34,9 @@ func (s Selection) Scan(need Need) Scan {
 	return Scan{Trail: s.Trail, From: s.From, Need: max(need, s.Need)}
 }
 
+// IsFromStart reports whether it starts where its trail does.
+func (s Selection) IsFromStart() bool { return s.From.Position == s.Trail.Start().Position }
+
 // Selector returns the filter for one more worker.
 func (s Selection) Selector() Selector {
 	if s.NewSelector == nil {

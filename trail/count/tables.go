@@ -11,6 +11,9 @@ import (
 // for each table, with a slot for each kind of record seen, so that a record
 // costs no search and no map. The zero value is empty; it belongs to one goroutine.
 type ByTable struct {
+	// Nameless counts the records whose table's definition is missing.
+	Nameless int64
+
 	tables []tableCount                    // by the table's ID, after one for records with no table
 	slots  [trail.FileHeader + 1][2]uint16 // plus one, or 0 for a kind not seen yet
 	kinds  []kind                          // by slot
@@ -54,6 +57,8 @@ func (b *ByTable) makeRoom(rec *trail.Record) (*tableCount, int) {
 	}
 	if rec.Table != nil {
 		id = rec.Table.ID + 1
+	} else if rec.LostName() { // find never has a place for these, so each comes here
+		b.Nameless++
 	}
 	for id >= len(b.tables) {
 		b.tables = append(b.tables, tableCount{})

@@ -300,7 +300,7 @@ func (f *follower) finish() *Outcome {
 		f.Rows = append(f.Rows, r)
 	}
 	slices.SortFunc(f.Rows, func(a, b *Row) int { // twins that have parted share a number
-		return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.Last.Seqno, b.Last.Seqno), cmp.Compare(a.Last.RBA, b.Last.RBA))
+		return cmp.Or(cmp.Compare(a.number, b.number), f.Trail.Compare(a.Last.Position, b.Last.Position))
 	})
 	return &f.Outcome
 }

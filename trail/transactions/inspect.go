@@ -22,16 +22,15 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 	var found *Inspection
 	var whole largeTransaction
 	var operations count.ByTable
-	var nameless int64
 	err := trail.Walk(ctx, trail.Scan{Trail: t, From: at.Before(), Need: trail.NeedChanges}, func(c *trail.Chunk) error {
 		for i := range c.Parts {
 			part := &c.Parts[i]
 			if part.Opens {
-				operations, nameless = count.ByTable{}, 0
+				operations = count.ByTable{}
 			}
-			nameless += addChanges(&operations, part.Records)
+			addChanges(&operations, part.Records)
 			if whole.add(part, !part.Records[len(part.Records)-1].Outside()) {
-				found = &Inspection{Summary{part.Clone(), whole.tables.names}, count.Tables(&operations), nameless}
+				found = &Inspection{Summary{part.Clone(), whole.tables.names}, count.Tables(&operations), operations.Nameless}
 				return trail.ErrStop
 			}
 		}
@@ -46,13 +45,10 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 	return found, err
 }
 
-func addChanges(operations *count.ByTable, records []trail.Record) (nameless int64) {
+func addChanges(operations *count.ByTable, records []trail.Record) {
 	for i := range records {
-		if rec := &records[i]; rec.IsChange() {
-			if operations.Add(rec); rec.LostName() {
-				nameless++
-			}
+		if records[i].IsChange() {
+			operations.Add(&records[i])
 		}
 	}
-	return nameless
 }

@@ -33,7 +33,6 @@ type Pending struct {
 type pendingPart struct {
 	transactions count.Transactions
 	abandoned    int64
-	nameless     int64
 	first, last  *trail.Record
 }
 
@@ -58,6 +57,9 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor, damaged
 	for _, table := range p.Tables {
 		p.Records, p.Bytes = p.Records+table.Records, p.Bytes+table.Bytes
 	}
+	for _, counted := range tables {
+		p.Nameless += counted.Nameless
+	}
 	p.Newest, _ = t.Path(t.NewestSeqno())
 	p.More = MoreToCome(t, m.unfinished, m.last)
 	return p, nil
@@ -78,9 +80,7 @@ func (r *pendingPart) fill(c *trail.Chunk, tables *count.ByTable) {
 				r.transactions.Add(rec.Transaction())
 			}
 			r.last = rec
-			if tables.Add(rec); rec.LostName() {
-				r.nameless++
-			}
+			tables.Add(rec)
 		}
 	}
 }
@@ -112,7 +112,6 @@ func (m *pendingMerge) merge(c *trail.Chunk, r *pendingPart) error {
 	}
 	m.transactions.Join(r.transactions)
 	m.Abandoned += r.abandoned
-	m.Nameless += r.nameless
 	if n := len(c.Parts); n > 0 {
 		m.last = c.Parts[n-1].Clone()
 	}

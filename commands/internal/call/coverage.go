@@ -10,7 +10,7 @@ import (
 
 // NoteStart says that a command covers only the rest of the trail, if that is so.
 func (c *Call) NoteStart(source trail.Selection) {
-	if source.From.Position != source.Trail.Start().Position {
+	if !source.IsFromStart() {
 		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
 	}
 }

@@ -16,10 +16,11 @@ func (c *Call) Compile(options filter.Options, f filter.Filter, trails []*trail.
 	if err == nil && !options.EachRecord { // nothing is added to what the original's NEXT and COUNT print
 		c.NotePurged(program, trails)
 		c.slips = func() []string {
+			notes := program.Misspelt(trails...)
 			if doubt := f.Unambiguous(); doubt != nil {
-				return append(program.Misspelt(trails...), doubt.Error())
+				notes = append(notes, doubt.Error())
 			}
-			return program.Misspelt(trails...)
+			return notes
 		}
 	}
 	return program, err

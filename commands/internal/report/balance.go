@@ -117,7 +117,7 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 	if q.Selections, err = c.Sources(trails, c.Cursor.Before()); err != nil {
 		return err
 	}
-	if first := q.Selections[0]; q.Request.Target != "" && q.Site == nil && first.From.Position != first.Trail.Start().Position {
+	if first := q.Selections[0]; q.Request.Target != "" && q.Site == nil && !first.IsFromStart() {
 		return fmt.Errorf("the cursor is at %s, and the parameters would lack the tables and DDL that come only before it; "+
 			"type POS FIRST, and FILTER STARTTIME to weigh only the later changes", first.From.Position)
 	}
