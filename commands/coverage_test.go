@@ -19,6 +19,7 @@ func TestAFilteredExportRefusesToLeaveOutWhatWasListed(t *testing.T) {
 			t.Errorf("%s: want %d changes, got\n%s", script, want, out)
 		}
 	}
+	expect(t, "open midnight; where id > 0; list 1; list 1; export undo", Failure, `LIST has moved the cursor`)
 	for _, before := range []string{"where id > 0; n 2", "where id > 0; n; n"} {
 		expect(t, "open midnight; "+before+"; export undo", Failure, `NEXT has moved the cursor`)
 		expect(t, "open midnight; "+before+"; save piece !", Success, `Saved`)

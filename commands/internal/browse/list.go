@@ -1,7 +1,6 @@
 package browse
 
 import (
-	"cmp"
 	"math"
 	"sync/atomic"
 
@@ -40,8 +39,8 @@ func list(c *call.Call, args *listArgs) error {
 	}
 	from, listedFrom := c.Cursor.Position, c.ListedFrom
 	err := l.read(c)
-	if !args.All && !c.Reverse && (l.passed > 1 || listedFrom != nil) {
-		c.ListedFrom = cmp.Or(listedFrom, &from)
+	if !args.All {
+		c.ListedFrom = l.shownFrom(c, listedFrom, from)
 	}
 	c.NoteNoDecoder(l.list.NoDecoder)
 	return err

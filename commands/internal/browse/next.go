@@ -46,14 +46,8 @@ func next(c *call.Call, args *call.CountArg) error {
 	*r = reading{left: args.N.Or(1), filtered: true, eachRecord: true, show: show}
 	from, nextFrom := c.Cursor.Position, c.NextFrom
 	err := r.read(c)
-	switch {
-	case r.filter == nil || c.Reverse || r.passed == 0:
-	case nextFrom != nil:
-		c.NextFrom = nextFrom
-	case r.passed > 1:
-		c.NextFrom = new(from)
-	default:
-		c.NextFrom = new(c.Cursor.Position)
+	if r.filter != nil {
+		c.NextFrom = r.shownFrom(c, nextFrom, from)
 	}
 	return err
 }
@@ -100,6 +94,19 @@ func (r *reading) read(c *call.Call) (err error) {
 		c.Reply("Filtering suppressed %6d records ", suppressed)
 	}
 	return err
+}
+
+// shownFrom returns where a run of such readings began, given the answer for the last one and this one's start.
+func (r *reading) shownFrom(c *call.Call, earlier *trail.Position, start trail.Position) *trail.Position {
+	switch {
+	case c.Reverse && r.passed > 0:
+		return nil
+	case earlier != nil || r.passed == 0:
+		return earlier
+	case r.passed > 1:
+		return new(start)
+	}
+	return new(c.Cursor.Position) // the one record shown
 }
 
 func (r *reading) visit(rec *trail.Record) error {

@@ -19,7 +19,7 @@ type Place struct {
 	Reverse bool
 	// Shown says that the cursor stands on a record that NEXT or LIST showed.
 	Shown bool
-	// ListedFrom is where the LISTs began that have brought the cursor here, if they showed more than one record.
+	// ListedFrom is where the LISTs began that have brought the cursor here, or nil.
 	ListedFrom *trail.Position
 	// NextFrom is where the filtered NEXTs began that have brought the cursor here, or nil.
 	NextFrom *trail.Position

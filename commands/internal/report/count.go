@@ -77,7 +77,7 @@ func runCount(c *call.Call, args *countArgs) (err error) {
 	if !isOriginals {
 		c.NotePurged(job.program, call.TrailsOf(job.sources...))
 	}
-	if c.Script == nil || !isOriginals || c.ListedFrom != nil {
+	if c.Script == nil || !isOriginals || c.ListedFrom != nil && *c.ListedFrom != c.Cursor.Position {
 		c.NoteStart(job.sources[0])
 	}
 	return c.Report(args.Destination, call.SourcePaths(job.sources...), job.run)
