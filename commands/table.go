@@ -4,16 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"logdump/commands/internal/ask"
-	"logdump/commands/internal/browse"
 	"logdump/commands/internal/call"
-	"logdump/commands/internal/filters"
-	"logdump/commands/internal/outage"
-	"logdump/commands/internal/report"
-	"logdump/commands/internal/settings"
-	"logdump/commands/internal/tools"
-	"logdump/commands/internal/twotrails"
-	"logdump/commands/internal/write"
+	"logdump/commands/internal/classic"
+	"logdump/commands/internal/reports"
 )
 
 type commandTable struct {
@@ -30,17 +23,12 @@ type commandTable struct {
 
 // newCommandTable lists the families, in the order of HELP and of the reference.
 func newCommandTable(s *Session) *commandTable {
-	t := &commandTable{legacy: tools.Legacy(), byName: make(map[string]*call.Command, 256), groups: slices.Concat(
-		browse.Groups(),
-		filters.Groups(),
-		ask.Groups(),
-		report.Groups(),
-		outage.Groups(),
-		twotrails.Groups(),
-		write.Groups(),
-		settings.Groups(),
+	t := &commandTable{legacy: classic.Legacy(), byName: make(map[string]*call.Command, 256), groups: slices.Concat(
+		classic.BrowseGroups(),
+		reports.Groups(),
+		classic.SettingGroups(),
 		s.groups(),
-		tools.Groups(),
+		classic.ToolGroups(),
 	)}
 	for _, g := range append(t.groups, call.Group{Commands: t.legacy}) {
 		for i := range g.Commands {

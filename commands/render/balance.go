@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"logdump/trail/balance"
-	"logdump/trail/balance/advice"
-	"logdump/trail/balance/weigh"
+	"logdump/trail/query/balance"
+	"logdump/trail/query/balance/advice"
+	"logdump/trail/query/balance/weigh"
 	"logdump/trail/text"
 )
 

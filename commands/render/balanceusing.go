@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"logdump/trail/balance/advice"
+	"logdump/trail/query/balance/advice"
 	"logdump/trail/text"
 )
 

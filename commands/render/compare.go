@@ -9,7 +9,7 @@ import (
 
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/compare"
+	"logdump/trail/query/compare"
 	"logdump/trail/text"
 )
 

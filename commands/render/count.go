@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"logdump/trail"
-	"logdump/trail/count"
+	"logdump/trail/query/count"
+	"logdump/trail/query/transactions"
 	"logdump/trail/text"
-	"logdump/trail/transactions"
 )
 
 // RecordOverhead is what the original adds to each record's data in Bytes/Trans.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"logdump/trail/cutover"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
+	"logdump/trail/query/cutover"
 	"logdump/trail/text"
 )
 

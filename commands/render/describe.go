@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"logdump/trail/describe"
+	"logdump/trail/query/describe"
 	"logdump/trail/text"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"logdump/trail"
-	"logdump/trail/diagnose"
 	"logdump/trail/ogg/report"
+	"logdump/trail/query/diagnose"
 	"logdump/trail/text"
 )
 

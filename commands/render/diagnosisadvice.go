@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"logdump/trail"
-	"logdump/trail/diagnose"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/report"
+	"logdump/trail/query/diagnose"
 )
 
 var remedies = map[report.Cause]string{

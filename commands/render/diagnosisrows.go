@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"logdump/trail/diagnose"
 	"logdump/trail/ogg/report"
+	"logdump/trail/query/diagnose"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )

@@ -7,7 +7,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/format"
-	"logdump/trail/summary"
+	"logdump/trail/query/summary"
 	"logdump/trail/text"
 )
 

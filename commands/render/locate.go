@@ -2,8 +2,8 @@ package render
 
 import (
 	"logdump/trail"
-	"logdump/trail/compare"
 	"logdump/trail/ogg"
+	"logdump/trail/query/compare"
 )
 
 // Location writes LOCATE's answer. Process is REPLICAT or EXTRACT.

@@ -1,8 +1,8 @@
 package render
 
 import (
+	"logdump/trail/query/transactions"
 	"logdump/trail/text"
-	"logdump/trail/transactions"
 )
 
 // Pending writes what is left to apply. With damage, the numbers are lower bounds.

@@ -7,8 +7,8 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/format"
+	"logdump/trail/query/rowlife"
 	"logdump/trail/row"
-	"logdump/trail/rowlife"
 	"logdump/trail/text"
 )
 

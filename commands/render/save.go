@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"logdump/trail/mask"
-	"logdump/trail/save"
 	"logdump/trail/text"
+	"logdump/trail/write/mask"
+	"logdump/trail/write/save"
 )
 
 // Masked says what a masked trail still shows. Kept is the columns that were not masked.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"logdump/trail"
-	"logdump/trail/tables"
+	"logdump/trail/query/tables"
 	"logdump/trail/text"
 )
 

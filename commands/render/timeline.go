@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"logdump/trail/query/timeline"
 	"logdump/trail/text"
-	"logdump/trail/timeline"
 )
 
 // Timeline writes TIMELINE.

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"logdump/trail"
-	"logdump/trail/count"
+	"logdump/trail/query/count"
+	"logdump/trail/query/transactions"
 	"logdump/trail/text"
-	"logdump/trail/transactions"
 )
 
 // Transaction writes what is known of one transaction.

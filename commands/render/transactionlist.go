@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"logdump/trail"
+	"logdump/trail/query/transactions"
 	"logdump/trail/text"
-	"logdump/trail/transactions"
 )
 
 // TransactionList writes transactions a line each, under a heading.

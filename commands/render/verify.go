@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/query/verify"
 	"logdump/trail/text"
-	"logdump/trail/verify"
 )
 
 // Fault writes one finding of VERIFY.

@@ -10,7 +10,7 @@ import (
 
 	"logdump/commands/render"
 	"logdump/commands/syntax"
-	"logdump/trail/sheet"
+	"logdump/trail/write/sheet"
 )
 
 // ReportUsage is Destination in a command's usage.

@@ -2,8 +2,8 @@ package call
 
 import (
 	"logdump/trail"
-	"logdump/trail/count"
-	"logdump/trail/sheet"
+	"logdump/trail/query/count"
+	"logdump/trail/write/sheet"
 )
 
 // TallyColumns names the cells of WithTally.

@@ -1,0 +1,70 @@
+package classic
+
+import (
+	"math"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/render"
+)
+
+func displayCommands() []call.Command {
+	return []call.Command{{
+		Names: "DETAIL DET", Usage: []string{"DETAIL [ON | OFF | DATA | VALUES | CHANGES]"}, Example: "DETAIL VALUES",
+		ChangesSettings: true, Run: levelSwitch[detailArgs]("Detail", func(d *render.Display) *render.Level { return &d.Detail }),
+		Summary: "makes NEXT show a record's columns: their lengths (ON), also their bytes (DATA), or their names and values (VALUES)",
+		Help:    "Under VALUES, * marks a key and > a value that changes. CHANGES is VALUES with only the key and what changed, for wide tables: of an insert or a delete, the columns that are not NULL. Any level but OFF also makes COUNT detailed.",
+	}, {
+		Names: "GHDR", Usage: []string{"GHDR [ON|OFF]"}, Summary: "shows each record's header", Example: "GHDR ON",
+		ChangesSettings: true, Run: levelSwitch[onOffArgs]("Ghdr", func(d *render.Display) *render.Level { return &d.Ghdr }),
+	}, {
+		Names: "FILEHEADER", Usage: []string{"FILEHEADER [ON|OFF|DETAIL]"}, Example: "FILEHEADER DETAIL; POS 0; N",
+		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("FileHeader", func(d *render.Display) *render.Level { return &d.FileHeader }),
+		Summary: "shows the file header's tokens, and with DETAIL their values",
+	}, {
+		Names: "HEADERTOKEN", Usage: []string{"HEADERTOKEN [ON|OFF|DETAIL]"}, Summary: "shows the parts that a record is made of", Example: "HEADERTOKEN ON",
+		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("HeaderToken", func(d *render.Display) *render.Level { return &d.HeaderTokens }),
+	}, {
+		Names: "GGSTOKEN", Usage: []string{"GGSTOKEN [ON|OFF|DETAIL]"}, Summary: "shows GoldenGate's tokens, such as the CSN", Example: "GGSTOKEN DETAIL",
+		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("GGSToken", func(d *render.Display) *render.Level { return &d.GGSTokens }),
+	}, {
+		Names: "USERTOKEN", Usage: []string{"USERTOKEN [ON|OFF|DETAIL]"}, Summary: "shows user tokens", Example: "USERTOKEN DETAIL",
+		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("UserToken", func(d *render.Display) *render.Level { return &d.UserTokens }),
+	}, {
+		Names: "RECLEN", Usage: []string{"RECLEN [n]"}, ChangesSettings: true, Run: call.With(recLen),
+		Summary: "limits each dump of data to n bytes, 140 by default", Example: "RECLEN 1000",
+	}, {
+		Names: "PAGER", Usage: []string{"PAGER [ON|OFF]"}, ChangesSettings: true, Run: flagSwitch("Pager", false, func(c *call.Call) *bool { return &c.NoPager }),
+		Summary: "sends output that is longer than a terminal's screen through $PAGER, or less", Example: "PAGER OFF",
+		Help: "It is on by default. Scripts and pipes never get a pager, nor do FOLLOW and X.",
+	}, {
+		Names: "NOTIFY NOTIFYINTERVAL", Usage: []string{"NOTIFY [n]"}, Summary: "prints a line for every n records of a scan, a COUNT or a filtered NEXT", Example: "NOTIFY 100000",
+		ChangesSettings: true, Run: numberSetting("Notify", "RECORDS", math.MaxInt64, func(c *call.Call) *int64 { return &c.Notify.Every }),
+	}, {
+		Names: "SCANSCROLLING", Usage: []string{"SCANSCROLLING [ON|OFF]"}, Summary: "makes NOTIFY rewrite one line", Example: "SCANSCROLLING ON",
+		ChangesSettings: true, Run: flagSwitch("ScanScrolling", true, func(c *call.Call) *bool { return &c.Notify.Scrolling }),
+	}, {
+		Names: "TRANSHIST", Usage: []string{"TRANSHIST [n]"}, ChangesSettings: true, Run: numberSetting("TransHist", "TRANSACTIONS", call.MaxLargest, func(c *call.Call) *int64 { return &c.TransHist.N }),
+		Summary: "makes COUNT end with the n largest transactions that reach TRANSRECLIMIT or TRANSBYTELIMIT", Example: "TRANSHIST 5", Help: "The default is 0, for none.",
+	}, {
+		Names: "TRANSRECLIMIT", Usage: []string{"TRANSRECLIMIT [n]"},
+		ChangesSettings: true, Run: numberSetting("TransRecLimit", "RECORDS", math.MaxInt64, func(c *call.Call) *int64 { return &c.TransHist.Records }),
+		Summary: "sets how many records make a transaction large for TRANSHIST, 100 by default", Example: "TRANSRECLIMIT 10",
+	}, {
+		Names: "TRANSBYTELIMIT", Usage: []string{"TRANSBYTELIMIT [n]"},
+		ChangesSettings: true, Run: numberSetting("TransByteLimit", "BYTES", math.MaxInt64, func(c *call.Call) *int64 { return &c.TransHist.Bytes }),
+		Summary: "sets how many bytes make a transaction large for TRANSHIST, 100000 by default", Example: "TRANSBYTELIMIT 2000",
+	}}
+}
+
+func recLen(c *call.Call, args *call.CountArg) error {
+	if args.N == nil {
+		c.Out.Linef("Reclen is %d ", c.Display.RecLen)
+		return nil
+	}
+	if err := args.N.Within(0, math.MaxInt32); err != nil {
+		return err
+	}
+	c.Display.RecLen = int(args.N.Value)
+	c.Reply("Reclen set to %d ", args.N.Value)
+	return nil
+}

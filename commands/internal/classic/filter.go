@@ -1,0 +1,106 @@
+package classic
+
+import (
+	"cmp"
+	"strings"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/filter"
+)
+
+func filterCommands() []call.Command {
+	return []call.Command{{
+		Names: "FILTER", ChangesSettings: true, Run: call.With(setFilter), Role: call.SetsUp, Takes: call.Tables | call.Types,
+		Usage: []string{"FILTER [INCLUDE|EXCLUDE] criterion", "FILTER [INCLUDE|EXCLUDE] MATCH ANY|ALL", "FILTER [SHOW | ON | OFF | CLEAR [kind]]",
+			"  FILENAME table [, table]        RECTYPE type [, type]",
+			`  STRING [BOTH] "text" [a:b] [, "text"]      HEX "digits" [a:b]`,
+			"  STARTTIME time      ENDTIME time           INT16|INT32|INT64 n",
+			"  RECLEN|AUDITRBA|RBA|TRANSIND|UNDOFLAG|SYSKEYLEN [op] n [, n]",
+			"  CSN [op] value [, value]        TRANSID value [, value]",
+			"  GGSTOKEN|USERTOKEN name [op] [value]",
+			"  COLUMN name op value            COLUMN name IS [NOT] NULL"},
+		Summary: "chooses the records for NEXT, LIST, FOLLOW, COUNT, SAVE, EXPORT and the reports",
+		Example: "FILTER INCLUDE FILENAME SALES.ORDERS; FILTER COLUMN ORDER_ID = 1007",
+		Help: "A record passes if the INCLUDE criteria hold for it, or there are none, and the EXCLUDE criteria do not. The filter lasts until FILTER CLEAR, also through OPEN.\n" +
+			"Until MATCH is typed, INCLUDE goes by this rule. Equalities on one subject, such as two tables, two CSNs or two values of a column, are alternatives. " +
+			"COLUMN always narrows. Other subjects must all hold if they share a line; on separate lines any one is enough, and EXPORT, BALANCE and COMPARE ask you to type MATCH. " +
+			"A lower and an upper bound are one range, and are refused if they enclose nothing. Of the EXCLUDE criteria any one is enough.\n" +
+			"An op is =, <>, <, <=, > or >=. Other words work too: INC, EXC, TABLE, FILE, ANSINAME, IOTYPE, TYPE, SCN, LOGCSN, XID, RESET, ENABLE and DISABLE.\n" +
+			"Names take * and ?, and ignore case unless quoted. The type UPDATE is every kind of update. BOTH ignores case, and a:b limits a search to those bytes of the data. " +
+			"CSN and TRANSID hold for every change of the transaction. COLUMN compares by type, in either image; #3 is a column by its index.\n" +
+			"A criterion that cannot be tested on a record does not hold for it, and a note counts such records.",
+	}}
+}
+
+type filterArgs struct {
+	Show   bool           `parser:"( @'SHOW'"`
+	Switch syntax.Keyword `parser:"| @('ON' | 'ENABLE' | 'OFF' | 'DISABLE')"`
+	Clear  bool           `parser:"| @('CLEAR' | 'RESET')"`
+	Kind   syntax.Keyword `parser:"  @Word?"`
+	List   syntax.Keyword `parser:"| @('INC' | 'INCLUDE' | 'EXC' | 'EXCL' | 'EXCLUDE')"`
+	Listed *rule          `parser:"  @@"`
+	Rule   *rule          `parser:"| @@ )?"`
+}
+
+type rule struct {
+	Match     syntax.Keyword `parser:"  'MATCH' @('ANY' | 'ALL')"`
+	Criterion *criterion     `parser:"| @@"`
+}
+
+func setFilter(c *call.Call, args *filterArgs) error {
+	list := &c.Filter.Include
+	if strings.HasPrefix(string(args.List), "EXC") {
+		list = &c.Filter.Exclude
+	}
+	switch rule := cmp.Or(args.Listed, args.Rule); {
+	case args.Switch != "":
+		c.Filter.Switch(args.Switch == "ON" || args.Switch == "ENABLE")
+	case args.Clear:
+		return clearFilter(c, args.Kind)
+	case rule == nil:
+		c.Out.Filter(&c.Filter)
+	case rule.Match != "":
+		list.Match = filter.Mode(rule.Match)
+	default:
+		return addCriteria(c, list, rule.Criterion)
+	}
+	return nil
+}
+
+func clearFilter(c *call.Call, word syntax.Keyword) error {
+	if word == "" || word == "ALL" {
+		c.Filter = filter.Filter{}
+		return nil
+	}
+	kind, ok := filter.ParseKind(string(word))
+	if !ok {
+		return syntax.Errorf("%s is not a kind of criterion", syntax.Excerpt(string(word)))
+	}
+	c.Filter.Clear(kind)
+	return nil
+}
+
+func addCriteria(c *call.Call, list *filter.List, typed *criterion) error {
+	criteria, err := typed.build(c)
+	if err != nil {
+		return err
+	}
+	var alone filter.Filter
+	alone.Add(&alone.Include, 0, criteria...)
+	if err := c.CheckFilter(alone); err != nil {
+		return err
+	}
+	c.Filter.Add(list, c.Line, criteria...)
+	if earlier, found := c.Filter.Overruling(criteria[0]); found && list == &c.Filter.Include {
+		c.Note("%s still holds too, so this changes nothing; to replace it, first type FILTER CLEAR %s", earlier, earlier.Kind)
+	}
+	if c.Filter.Disabled() {
+		c.Note("the filter is switched off; FILTER ON applies it")
+	} else if c.Script == nil && list == &c.Filter.Include {
+		if err := c.Filter.Unambiguous(); err != nil {
+			c.Note("%v", err)
+		}
+	}
+	return nil
+}

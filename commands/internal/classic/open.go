@@ -1,0 +1,111 @@
+package classic
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/query/summary"
+)
+
+func openCommands() []call.Command {
+	return []call.Command{{
+		Names: "OPEN FROM LOGTRAIL", Usage: []string{"OPEN [path]"}, Run: openAction(), Takes: call.Paths,
+		Summary: "opens a trail at RBA 0, reading forward", Example: "OPEN dirdat/aa",
+		Help: "A prefix such as dirdat/aa, a wildcard, or a folder with one trail, opens the whole series as one trail. One file stays one file. " +
+			"Files may be compressed with gzip, zstd or bzip2. With -c, the path - is standard input. Alone, it shows what is open.",
+	}, {
+		Names: "NEXTTRAIL NT", Usage: []string{"NEXTTRAIL"}, Run: call.NoArguments(nextTrail),
+		Summary: "goes to the file with the next sequence number", Example: "NT",
+	}}
+}
+
+type openArgs struct {
+	Paths []syntax.Text `parser:"@@*"`
+}
+
+func openAction() call.Action {
+	var list syntax.Grammar[openArgs]
+	var one syntax.Grammar[call.PathArg]
+	return func(c *call.Call, statement syntax.Statement) error {
+		if statement.Text == "" {
+			return c.ShowOpen()
+		}
+		if c.Script != nil {
+			c.CloseTrail() // or it would go on in the old trail, if this fails
+		}
+		whole, err := one.Parse(statement)
+		if err != nil {
+			return err
+		}
+		// Several words are one path with blanks, unless they are what a shell made of a wildcard.
+		words, _ := list.Parse(statement)
+		var paths []string
+		for _, word := range words.Paths {
+			paths = append(paths, word.Path())
+		}
+		if slices.ContainsFunc(paths, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
+			paths = []string{whole.Path.Path()}
+		}
+		if err := open(c, paths); err != nil || c.Script != nil || c.Console.OutMedium.Width == nil {
+			return err
+		}
+		// What cannot be summed up is for the commands that read it to report.
+		if brief, err := summary.Brief(c.Ctx, c.Trail); err == nil {
+			c.Out.BriefSummary(brief)
+		}
+		return nil
+	}
+}
+
+func open(c *call.Call, paths []string) error {
+	t, err := c.OpenTrail(paths[0], paths[1:]...)
+	if err != nil {
+		return err
+	}
+	c.Use(t, t.Start())
+	c.Reverse = false
+	if c.Quiet {
+		return nil
+	}
+	return c.ShowOpen()
+}
+
+func nextTrail(c *call.Call) error {
+	if c.Trail == nil {
+		return call.ErrNotOpen
+	}
+	err := openNextFile(c)
+	if err != nil && c.Script != nil {
+		c.CloseTrail() // or it would go on in the old file as if it were the new one
+	}
+	return err
+}
+
+func openNextFile(c *call.Call) error {
+	path, err := c.Trail.Path(c.Cursor.Seqno)
+	if err != nil {
+		return err
+	}
+	next, ok := trail.NextPath(path)
+	if !ok {
+		return fmt.Errorf("%s has no sequence number in its name", path)
+	}
+	if seqno, _ := trail.SeqnoOf(next); c.Trail.IsSeries() {
+		if _, err := c.Trail.Path(seqno); err == nil {
+			c.MoveTo(trail.At(trail.Position{Seqno: seqno}))
+			c.Reverse = false
+			c.AnnounceFile(seqno)
+			return nil
+		}
+	}
+	// A person keeps the old file if there is no new one.
+	if _, err := os.Stat(next); err == nil || c.Script != nil {
+		c.CloseTrail()
+		c.Reply("LogTrail %s closed ", path)
+	}
+	return open(c, []string{next})
+}

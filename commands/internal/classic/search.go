@@ -1,0 +1,119 @@
+package classic
+
+import (
+	"cmp"
+	"io"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/trail"
+)
+
+// search is a scan for one record. It ignores the filter.
+type search struct {
+	sought string
+	// matches may be called from any goroutine.
+	matches func(*trail.Record) bool
+	// table, if set, must match too.
+	table *syntax.Table
+	// accepts, if set, has the last word on the records that match, in their order.
+	accepts func(*trail.Record) (bool, error)
+	// ordered, if set, picks the records whose rising times or CSNs the search goes by,
+	// and isExact tells one that has the very time or CSN sought.
+	ordered, isExact func(*trail.Record) bool
+	// found, if set, is the reply that comes before the record, with its RBA.
+	found string
+	// crossesDamage says that damage is no failure, as getting past it is the purpose.
+	crossesDamage bool
+}
+
+// scan shows the next record that matches, and stands on it.
+func scan(c *call.Call, q search) error { return scanFrom(c, c.Cursor, c.Reverse, q) }
+
+func scanFrom(c *call.Call, from trail.Cursor, reverse bool, q search) error {
+	return find(c, from, reverse, q, func(rec *trail.Record) error {
+		if q.found != "" {
+			c.Reply(q.found, rec.RBA)
+		}
+		err := show(c, rec)
+		c.MoveTo(rec.Cursor())
+		return err
+	})
+}
+
+// find calls found with the first record that matches. Damage on the way may
+// have held a better one, so it makes the scan fail, though only at its end.
+func find(c *call.Call, from trail.Cursor, reverse bool, q search, found func(*trail.Record) error) (err error) {
+	if c.Trail == nil {
+		return call.ErrNotOpen
+	}
+	if !reverse {
+		c.ExpectPasses(1, trail.Selection{Trail: c.Trail, From: from})
+	}
+	s := &searching{search: q, onFound: found, call: c, damage: c.NewDamageReport()}
+	w := walk{Call: c, reverse: reverse, matches: q.matches, visitor: s, scanned: c.NewScanned()}
+	if q.table != nil {
+		q.sought += " in table " + q.table.Text
+		if w.filter, err = c.TableFilter(q.table.TablePattern); err != nil {
+			return err
+		}
+	}
+	if err = w.run(from); err != io.EOF {
+		return cmp.Or(err, s.damage.Err())
+	}
+	c.NoteUnfinished(w.unfinished)
+	sayNotFound(c, "Found no "+q.sought)
+	return cmp.Or(s.damage.Err(), call.ErrNotFound)
+}
+
+// searching is a search under way.
+type searching struct {
+	search
+	call    *call.Call
+	onFound func(*trail.Record) error
+	damage  call.DamageReport
+}
+
+func (s *searching) visit(rec *trail.Record) error {
+	if s.accepts != nil {
+		if ok, err := s.accepts(rec); !ok {
+			return err
+		}
+	}
+	inDoubt := s.damage.Any() && s.ordered != nil && !s.isExact(rec) && s.followsDamage(rec)
+	err := s.onFound(rec)
+	if inDoubt {
+		s.call.Script.FoundAfterDamage()
+	}
+	return cmp.Or(err, trail.ErrStop)
+}
+
+// followsDamage reports whether no record between the damage and rec shows that what is sought lies after it.
+func (s *searching) followsDamage(rec *trail.Record) bool {
+	for r := s.call.SecondReader(rec.Cursor()); ; {
+		if earlier, err := r.Prev(); err != nil || s.ordered(earlier) {
+			return err != nil
+		}
+	}
+}
+
+func (s *searching) damaged(d *trail.Damage) error {
+	switch {
+	case d.Kind == trail.InsideRecord:
+	case s.crossesDamage:
+		notePassedOver(s.call, d)
+	default:
+		s.damage.Add(d)
+	}
+	return nil
+}
+
+func notePassedOver(c *call.Call, d *trail.Damage) {
+	c.Note("passed over damage at %s: %s", d.Position, d.Cause)
+}
+
+// sayNotFound says why the cursor has not moved, and keeps a script from acting as if it had.
+func sayNotFound(c *call.Call, why string) {
+	c.Errs.Hintf("%s; the cursor stays at %s", why, c.Cursor.Position)
+	c.Script.FoundNothing()
+}

@@ -1,0 +1,56 @@
+package reports
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"logdump/commands/internal/call"
+	"logdump/trail"
+)
+
+// readText reads a file or, for "-", standard input. Its errors say which.
+func readText(c *call.Call, path string, read func(io.Reader) error) error {
+	name := path
+	if path == "-" {
+		name = "standard input"
+	}
+	named := func(r io.Reader) error {
+		if err := read(r); err != nil && c.Ctx.Err() == nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		return c.Ctx.Err()
+	}
+	switch {
+	case path != "-":
+		return c.ReadText(path, named)
+	case !c.Quiet || c.Console.Stdin == nil:
+		return errors.New("standard input holds the commands; name a file, or give this command with logdump -c, then paste the text and press Ctrl-D")
+	}
+	return named(c.Console.Stdin)
+}
+
+// openNamed opens a trail as a text names it. A relative path starts at
+// GoldenGate's home, which holds ggserr.log, and the folders such as dirrpt.
+func openNamed(c *call.Call, name, textPath string) (*trail.Trail, error) {
+	name = filepath.FromSlash(name)
+	var places []string
+	if folder, err := filepath.Abs(filepath.Dir(textPath)); err == nil && !filepath.IsAbs(name) {
+		places = append(places, filepath.Join(folder, name))
+		if strings.HasPrefix(filepath.Base(folder), "dir") {
+			places = append(places, filepath.Join(filepath.Dir(folder), name))
+		}
+	}
+	for _, place := range append(places, name) {
+		if _, err := os.Stat(filepath.Dir(place)); err != nil {
+			continue
+		} else if t, err := trail.Open(c.Ctx, place); err == nil {
+			t.SetKeys(c.Decoding.Keys)
+			return t, nil
+		}
+	}
+	return nil, fmt.Errorf("the text names the trail %s, which is not found here; OPEN it first", name)
+}

@@ -1,0 +1,179 @@
+package reports
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/filter"
+	"logdump/trail"
+	"logdump/trail/text"
+	"logdump/trail/write/mask"
+	"logdump/trail/write/save"
+)
+
+func saveCommands() []call.Command {
+	return []call.Command{{
+		Names: "SAVE", Run: call.With(runSave), Role: call.Answers, Takes: call.Paths,
+		Usage: []string{
+			"SAVE path [! | TRUNCATE | APPEND] [n RECORDS | n CHANGES | n BYTES] [WHOLE]",
+			"  [MASK [KEEP (column [, column]...)]]",
+			"  [TRANSIND FIRST|MIDDLE|END|ONLY|n] [COMMITTS n]",
+		},
+		Summary: "copies the records that pass the filter, from the cursor on, to a trail that opens on its own", Example: "SAVE zz000000 10 CHANGES",
+		Help: "It adds the file header and the definitions that they need. Those in the stretch copied count towards n RECORDS, but not n CHANGES. " +
+			"What the filter leaves of a transaction stays one, with its CSN and id; WHOLE takes all of each transaction that has a match. " +
+			"MASK replaces every value by another of its type, for a trail that is to be shared. " +
+			"An existing file is refused unless it is to be replaced or extended; a script's later SAVEs extend the file that its first one made, unless either masks. " +
+			"TRANSIND and COMMITTS overwrite that field in every change.",
+	}}
+}
+
+type saveArgs struct {
+	Path     syntax.Path    `parser:"'TO'? @@"`
+	Replace  bool           `parser:"( @('!' | 'TRUNCATE')"`
+	Append   bool           `parser:"| @'APPEND'"`
+	Whole    bool           `parser:"| @'WHOLE'"`
+	Mask     bool           `parser:"| @'MASK'"`
+	Keep     []syntax.Name  `parser:"| 'KEEP' ( '(' @@ ( ',' @@ )* ')' | @@ ( ',' @@ )* )"`
+	Place    syntax.Keyword `parser:"| 'TRANSIND' ( @('FIRST' | 'MIDDLE' | 'END' | 'ONLY')"`
+	TransInd *syntax.Number `parser:"  | @@ )"`
+	CommitTS *syntax.Number `parser:"| 'COMMITTS' @@"`
+	Refused  syntax.Keyword `parser:"| @('OLDFORMAT' | 'COMMENT' | 'EXT' | 'MEGABYTES')"`
+	Ignored  *syntax.Rest   `parser:"  @@?"`
+	Limits   []saveLimit    `parser:"| ',' | 'NOCOMMENT' | 'NEWFORMAT' | @@ )*"`
+}
+
+type saveLimit struct {
+	N    syntax.Number  `parser:"@@"`
+	Unit syntax.Keyword `parser:"@('RECORD' | 'RECORDS' | 'CHANGE' | 'CHANGES' | 'BYTE' | 'BYTES')"`
+}
+
+func (a *saveArgs) check() error {
+	switch {
+	case a.Refused == "OLDFORMAT":
+		return errors.New("OLDFORMAT " + call.OldFormat)
+	case a.Refused == "COMMENT":
+		return errors.New("COMMENT " + call.NoComments)
+	case a.Refused != "":
+		return fmt.Errorf("%s %s", a.Refused, call.NonStopOnly)
+	case strings.EqualFold(a.Path.Value, "MASK") && !a.Mask:
+		return syntax.Errorf("that would write real data to a file named %s; type SAVE path MASK, or ./%[1]s for such a file", a.Path.Value)
+	case a.Replace && a.Append:
+		return syntax.Errorf(`"APPEND" keeps the file that ! or TRUNCATE would replace`)
+	case a.Mask && a.Append:
+		return syntax.Errorf(`"APPEND" cannot go with MASK: what the file holds would not be masked, or under another key; save it all in one command`)
+	case a.Keep != nil && !a.Mask:
+		return syntax.Errorf(`"KEEP" names the columns that MASK leaves alone; type MASK KEEP (...)`)
+	case len(a.Limits) > 1:
+		return syntax.Errorf(`"%d" is a second limit`, a.Limits[1].N.Value)
+	case len(a.Limits) == 1 && a.Limits[0].N.Value == 0:
+		return syntax.Errorf(`"0" leaves nothing to save`)
+	}
+	return cmp.Or(a.TransInd.Within(0, int64(trail.Only)), call.CheckTimestamp(a.CommitTS))
+}
+
+func (a *saveArgs) kept() (columns []string) {
+	for _, name := range a.Keep {
+		columns = append(columns, name.Typed)
+	}
+	return columns
+}
+
+func (a *saveArgs) options(c *call.Call, source trail.Selection) (o save.Options, err error) {
+	side, err := c.Compile(filter.Options{}, c.Filter, call.TrailsOf(source))
+	if err != nil {
+		return o, err
+	}
+	main, err := filter.Compile(filter.Options{Decoding: c.Decoding, KeepPieces: !a.Whole}, c.Filter)
+	if err != nil {
+		return o, err
+	}
+	source.Need, source.NewSelector = main.Need(), func() trail.Selector { return c.NewMatcher(main).Selector() }
+	o = save.Options{Selection: source, NewSideSelector: func() trail.Selector { return side.Matcher().Selector() }, Whole: a.Whole}
+	for _, limit := range a.Limits {
+		units := map[string]save.Unit{"RECORD": save.Records, "CHANGE": save.Changes, "BYTE": save.Bytes}
+		o.Limit = save.Limit{N: limit.N.Value, Unit: units[strings.TrimSuffix(string(limit.Unit), "S")]}
+	}
+	places := map[syntax.Keyword]trail.TransInd{"FIRST": trail.First, "MIDDLE": trail.Middle, "END": trail.Last, "ONLY": trail.Only}
+	if place, ok := places[a.Place]; ok {
+		o.TransInd = &place
+	} else if a.TransInd != nil {
+		o.TransInd = new(trail.TransInd(a.TransInd.Value))
+	}
+	if a.CommitTS != nil {
+		o.Time = new(trail.Timestamp(a.CommitTS.Value))
+	}
+	if a.Mask {
+		o.Mask = mask.New(c.Decoding, a.kept())
+	}
+	return o, nil
+}
+
+func runSave(c *call.Call, args *saveArgs) error {
+	if err := cmp.Or(args.check(), c.CheckListed("SAVE")); err != nil {
+		return err
+	}
+	sources, err := c.Sources(nil, c.Cursor.After())
+	if err != nil {
+		return err
+	}
+	if c.Cursor.Before() != c.Cursor.After() && !c.Shown {
+		c.Note("SAVE starts after the record at %s; to keep that too, first type POS %[1]s", c.Cursor.Position)
+	} else if c.Script == nil {
+		c.NoteStart(sources[0])
+	}
+	path, err := c.NewTrailPath(args.Path)
+	if err != nil {
+		return err
+	}
+	options, err := args.options(c, sources[0])
+	if err != nil {
+		return err
+	}
+	if args.Whole && c.Filter.Active() {
+		c.ExpectPasses(2, sources...)
+	}
+	extend := !args.Replace && !args.Mask && (args.Append || c.Script.HasSaved(path))
+	var outcome *save.Outcome
+	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace || extend, Sources: call.SourcePaths(sources...)}, func(file *os.File) error {
+		info, err := os.Stat(path) // only now, since WriteFile fails if the file changes from here on
+		options.Extend = extend && err == nil && info.Size() > 0
+		outcome, err = save.Save(c.Ctx, save.Target{File: file, Path: path}, options)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	reportSave(c, outcome, options.Limit, path)
+	if args.Mask {
+		c.Script.ForgetSaved(path) // real data must not follow unasked
+		c.Out.Masked(&outcome.Masked, args.kept())
+	} else {
+		c.Script.AddSaved(path)
+	}
+	return nil
+}
+
+func reportSave(c *call.Call, o *save.Outcome, limit save.Limit, path string) {
+	c.NoteUnfinished(o.Unfinished)
+	noteDoubtful(c, o.Doubtful)
+	if o.Records == 0 {
+		c.Note("found no record to save from %s on", c.Cursor.After().Position)
+	}
+	c.Reply("Saved %d records to %s ", o.Records, path)
+	c.Reply("That is %s ", text.Count(o.Changes, "change"))
+	if c.Quiet && limit.Unit == save.Records && limit.N == o.Records && o.Changes < o.Records {
+		c.Note("that is %s in %s; n CHANGES counts only those", text.Count(o.Changes, "change"), text.Count(o.Records, "record"))
+	}
+	if o.Partial > 0 {
+		c.Note("%s saved only in part", text.Count(o.Partial, "transaction"))
+	}
+	if o.Abandoned > 0 {
+		c.Note("left out %s that a restart abandoned, and that the writer sends again", text.Count(o.Abandoned, "change"))
+	}
+}

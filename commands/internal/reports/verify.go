@@ -1,0 +1,69 @@
+package reports
+
+import (
+	"logdump/commands/internal/call"
+	"logdump/commands/render"
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/query/verify"
+)
+
+func verifyCommands() []call.Command {
+	return []call.Command{{
+		Names: "VERIFY", Usage: []string{"VERIFY [path ...] " + call.ReportUsage}, Run: call.With(runVerify), Takes: call.Paths,
+		Summary: "checks the whole open trail, or the files named, and locates each fault", Example: "VERIFY dirdat/aa",
+		Help: "It checks frames, headers, definitions, the lengths of columns, transactions, and that the CSN never goes back. The exit status is 3 if it finds a fault.",
+	}}
+}
+
+type verifyArgs struct {
+	Comma bool `parser:"( @','"`
+	call.Destination
+	Paths []syntax.Path `parser:"| @@ )*"`
+}
+
+func runVerify(c *call.Call, args *verifyArgs) error {
+	sources, err := c.Sources(syntax.Paths(args.Paths), c.Start())
+	if err != nil {
+		return err
+	}
+	return c.Report(args.Destination, call.SourcePaths(sources...), func(out call.Report) error {
+		write := faultWriter(out)
+		v := verify.Verification{Settings: c.Decoding}
+		for _, source := range sources {
+			if err := v.Verify(c.Ctx, source.Trail, write); err != nil {
+				return err
+			}
+		}
+		c.Finding = v.Faults > 0
+		if out.Format == "" {
+			out.Verification(&v)
+			return nil
+		}
+		for _, remark := range append(v.Remarks, render.NoChecksum) {
+			c.Note("%s", remark)
+		}
+		return nil
+	})
+}
+
+func faultWriter(out call.Report) func(*verify.Fault) error {
+	if out.Format == "" {
+		return func(f *verify.Fault) error {
+			out.Fault(f)
+			return out.Err()
+		}
+	}
+	rows := out.Sheet("file", "seqno", "rba", "length", "kind", "message", "last_before", "first_after")
+	return func(f *verify.Fault) error {
+		rows.Text(f.Path).Position(f.Position).Int(f.Length).Text(string(f.Kind)).Text(f.Message)
+		for _, tx := range []*trail.Transaction{f.Before, f.After} {
+			if tx == nil {
+				rows.Null()
+			} else {
+				rows.Object(spanColumns(), func() { withSpan(rows, tx) })
+			}
+		}
+		return rows.End()
+	}
+}

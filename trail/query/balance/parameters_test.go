@@ -1,0 +1,117 @@
+package balance_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"logdump/trail/query/balance"
+)
+
+var statement = regexp.MustCompile(`^(?:MAP (\S+), TARGET \S+?(?:, FILTER \(@RANGE \((\d+), (\d+), ID\)\)|, THREAD \(\d+\)|, THREADRANGE \((\d+)-(\d+), ID\))?;|TABLE (\S+);|MAPEXCLUDE (\S+))$`)
+
+// takers is a model of GoldenGate: it lists the parts of a table that are mapped, as "1/1" for the whole.
+// In a block, MAPEXCLUDE cancels every MAP, and each MAP that matches applies.
+func takers(t *testing.T, parameters, table string) (parts []string) {
+	for block := range strings.SplitSeq(parameters, "-- Process") {
+		var taken []string
+		excluded := false
+		for line := range strings.Lines(block) {
+			line = strings.TrimSpace(line)
+			if line == "" || strings.HasPrefix(line, "--") || line[0] <= '9' {
+				continue
+			}
+			m := statement.FindStringSubmatch(line)
+			if m == nil {
+				t.Fatalf("the model does not know %q", line)
+			}
+			first, _ := strconv.Atoi(m[4])
+			last, _ := strconv.Atoi(m[5])
+			switch matches, _ := path.Match(m[1]+m[6]+m[7], table); {
+			case !matches:
+			case m[7] != "":
+				excluded = true
+			case m[2] != "":
+				taken = append(taken, m[2]+"/"+m[3])
+			default:
+				for thread := first; thread <= last; thread++ {
+					taken = append(taken, fmt.Sprint(thread-first+1, "/", last-first+1))
+				}
+			}
+		}
+		if !excluded {
+			parts = append(parts, taken...)
+		}
+	}
+	return parts
+}
+
+func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
+	ranged, uncovered := 0, 0
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		load := randomLoad(random, 1+random.IntN(15), skewed(random))
+		for _, target := range []balance.Target{balance.Replicat, balance.Coordinated, balance.Extract} {
+			plan := mustMake(t, load, balance.Request{Processes: 1 + random.IntN(6), Target: target})
+			parameters, _, err := plan.Parameters()
+			if err != nil {
+				t.Fatal(err)
+			}
+			if blocks := strings.Count(parameters, "-- Process"); blocks > plan.Request.Processes {
+				t.Fatalf("seed %d: %d processes were asked for:\n%s", seed, plan.Request.Processes, parameters)
+			}
+			for _, table := range load.Tables {
+				got, want := takers(t, parameters, table.Name), []string{}
+				for i := range got {
+					want = append(want, fmt.Sprint(i+1, "/", len(got)))
+				}
+				ranged += len(got) - 1
+				if len(got) == 0 || !slices.Equal(got, want) {
+					t.Fatalf("seed %d: %s goes to %q in\n%s", seed, table.Name, got, parameters)
+				}
+				unseen := takers(t, parameters, table.Parts[0]+".NEW")
+				warned := strings.HasPrefix(parameters, "-- Tables") &&
+					(target == balance.Extract || strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
+				if warned {
+					uncovered++
+				} else if !slices.Equal(unseen, []string{"1/1"}) {
+					t.Fatalf("seed %d: a new table of %s goes to %q in\n%s", seed, table.Parts[0], unseen, parameters)
+				}
+			}
+		}
+	}
+	if ranged == 0 || uncovered == 0 {
+		t.Errorf("the workloads had %d ranges and %d uncovered schemas", ranged, uncovered)
+	}
+}
+
+func TestNamesInParameters(t *testing.T) {
+	for name, want := range map[string]string{
+		"PDB.HR.EMP$1": "TABLE PDB.HR.EMP$1;", "hr.My Table": `TABLE "hr"."My Table";`,
+		"HR.A;\nSHELL rm": "", `HR.A"`: "", "HR.*": "",
+	} {
+		table := &balance.Table{Name: name, Parts: strings.Split(name, "."), Records: 1, Hours: []balance.HourLoad{{}}}
+		got, _, err := mustMake(t, balance.Load{Tables: []*balance.Table{table}}, balance.Request{Processes: 1, Target: balance.Extract}).Parameters()
+		if (err != nil) != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("%q: got %v and\n%s", name, err, got)
+		}
+	}
+}
+
+func TestTablesThatAFilterLeftOut(t *testing.T) {
+	table := func(name string, records int64, coupling int) *balance.Table {
+		return &balance.Table{Name: name, Parts: strings.Split(name, "."), Records: records, Coupling: coupling, Hours: []balance.HourLoad{{}}}
+	}
+	load := balance.Load{Tables: []*balance.Table{table("S.A", 1, 1), table("S.QUIET", 0, 0), table("T.TIED", 0, 1), table("T.OTHER", 0, 0)}}
+	parameters, _, err := mustMake(t, load, balance.Request{Processes: 2, Target: balance.Replicat}).Parameters()
+	for name, want := range map[string]int{"S.A": 1, "S.QUIET": 1, "T.TIED": 1, "T.OTHER": 0} {
+		if got := takers(t, parameters, name); err != nil || len(got) != want || !strings.Contains(parameters, "not mapped: T.OTHER") {
+			t.Errorf("%s goes to %q in\n%s", name, got, parameters)
+		}
+	}
+}

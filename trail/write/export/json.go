@@ -1,0 +1,165 @@
+package export
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"strconv"
+	"unicode/utf8"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/row"
+	"logdump/trail/text"
+	"logdump/trail/write/sheet"
+)
+
+// JSON writes an object a line for each change.
+func JSON(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
+	j, err := newJob(ctx, s, false)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return run(ctx, pass{job: j, isMain: true}, func(w *worker) formatter[struct{}] {
+		encoder := NewJSONEncoder()
+		return func(changes []trail.Change, b *batch[struct{}]) error {
+			for _, change := range changes {
+				for c := range w.decode(change) {
+					b.text = encoder.Append(b.text, c)
+				}
+			}
+			return nil
+		}
+	}, func(_ *trail.Chunk, b *batch[struct{}]) error { return write(out, b.text) })
+}
+
+func write(out io.Writer, b []byte) (err error) {
+	if len(b) > 0 {
+		_, err = out.Write(b)
+	}
+	return err
+}
+
+// JSONEncoder spells changes with the field names of GoldenGate's own JSON formatter.
+type JSONEncoder struct {
+	clock  *text.Clock
+	labels labeller
+	heads  trail.TableCache[string]
+
+	seqno           int
+	pos, seqnoField string // what those fields have of it
+
+	transaction trail.Position
+	identity    []byte // the fields that all changes of that transaction share
+}
+
+// NewJSONEncoder returns an encoder for one goroutine.
+func NewJSONEncoder() *JSONEncoder {
+	return &JSONEncoder{clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+}
+
+// Append appends the line for a change, whose transaction has its outcome.
+func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
+	b = append(append(e.appendTable(b, c), c.Op...), `","op_ts":"`...)
+	b = e.clock.Append(b, c.Time)
+	b = append(e.appendPosition(b, c.Position), e.identify(c.Transaction)...)
+	if isUpsert(c) {
+		b = append(b, `,"upsert":true`...)
+	}
+	b = appendUserTokens(b, c.UserTokens)
+	if len(c.Before) > 0 {
+		b = e.labels.appendRow(append(b, `,"before":`...), c, c.Before)
+	}
+	if len(c.After) > 0 {
+		b = e.labels.appendRow(append(b, `,"after":`...), c, c.After)
+	}
+	switch c.Op {
+	case row.DDL:
+		b = appendText(append(b, `,"ddl":`...), c.DDL.Get(format.TagStatement))
+	case row.Raw:
+		b = strconv.AppendInt(append(b, `,"io_type":`...), int64(c.Type), 10)
+		b = append(hex.AppendEncode(append(b, `,"data":"`...), c.Data), '"')
+		b = sheet.AppendJSON(append(b, `,"reason":`...), c.Fault.Error())
+	}
+	return append(b, "}\n"...)
+}
+
+func isUpsert(c *row.Change) bool { return c.Type == trail.Upsert && c.Op == row.Insert }
+
+// appendTable starts the line, up to the value of op_type.
+func (e *JSONEncoder) appendTable(b []byte, c *row.Change) []byte {
+	if c.Schema != nil {
+		if head, known := e.heads.Get(c.Table); known {
+			return append(b, head...)
+		}
+	}
+	start := len(b)
+	if c.Name == "" {
+		b = append(b, `{"table":null`...)
+	} else {
+		b = sheet.AppendJSON(append(b, `{"table":`...), c.Name)
+	}
+	if b = append(b, `,"op_type":"`...); c.Schema != nil {
+		e.heads.Put(c.Table, string(b[start:]))
+	}
+	return b
+}
+
+// appendPosition writes the fields pos, seqno and rba. The first has the digits of the others, ten of each.
+func (e *JSONEncoder) appendPosition(b []byte, p trail.Position) []byte {
+	if e.seqno != p.Seqno || e.pos == "" {
+		e.seqno, e.pos, e.seqnoField = p.Seqno, fmt.Sprintf(`","pos":"%010d`, p.Seqno), fmt.Sprintf(`","seqno":%d,"rba":`, p.Seqno)
+	}
+	const zeros = "0000000000"
+	var buffer [64]byte
+	digits := text.AppendInt(append(buffer[:0], zeros...), p.RBA)
+	b = append(append(b, e.pos...), digits[min(len(digits)-len(zeros), len(zeros)):]...)
+	return append(append(b, e.seqnoField...), digits[len(zeros):]...)
+}
+
+func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {
+	if tx.Start == e.transaction {
+		return e.identity
+	}
+	b := e.identity[:0]
+	csn, id := tx.Identity()
+	if len(csn) > 0 {
+		b = sheet.AppendJSON(append(b, `,"csn":`...), csn)
+	}
+	if len(id) > 0 {
+		b = sheet.AppendJSON(append(b, `,"xid":`...), id)
+	}
+	if tx.Ending != trail.Commit {
+		b = sheet.AppendJSON(append(b, `,"tx_state":`...), string(tx.State()))
+	}
+	e.transaction, e.identity = tx.Start, b
+	return b
+}
+
+func appendUserTokens(b []byte, tokens format.UserTokens) []byte {
+	if len(tokens) == 0 {
+		return b
+	}
+	b = append(b, `,"tokens":`...)
+	if !tokens.WellFormed() {
+		return appendHex(b, tokens)
+	}
+	separator := byte('{')
+	for name, value := range tokens.All() {
+		b = appendText(append(sheet.AppendJSON(append(b, separator), name), ':'), value)
+		separator = ','
+	}
+	return append(b, '}')
+}
+
+func appendText(b, value []byte) []byte {
+	if !utf8.Valid(value) {
+		return appendHex(b, value)
+	}
+	return sheet.AppendValidJSON(b, value)
+}
+
+func appendHex(b, value []byte) []byte {
+	return append(hex.AppendEncode(append(b, `{"hex":"`...), value), `"}`...)
+}

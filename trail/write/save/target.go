@@ -1,0 +1,61 @@
+// Package save writes new trails from old ones: a selection of records, or all
+// that is whole of a damaged trail.
+package save
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"logdump/trail"
+	"logdump/trail/write/mask"
+)
+
+// Target is the file to write.
+type Target struct {
+	File io.WriterAt
+	// Path is the name that the file will have, which gives its sequence number.
+	Path string
+}
+
+func (t Target) newWriter() (*trail.Writer, error) {
+	if err := trail.CheckPlainName(t.Path); err != nil {
+		return nil, err
+	}
+	w := trail.NewWriter(t.File)
+	if seqno, ok := trail.SeqnoOf(t.Path); ok {
+		w.Seqno = &seqno
+	}
+	return w, nil
+}
+
+// checkExtendable fails for a compressed file, and for a masked one unless the source is masked too.
+func (t Target) checkExtendable(from *trail.Trail) error {
+	if name := trail.CompressorOf(t.Path); name != "" {
+		return fmt.Errorf("cannot extend the file: %s is compressed with %s; unpack it first, or save to another file", t.Path, name)
+	}
+	if mask.IsMasked(trail.ReadHeader(t.Path)) && !mask.IsMasked(trail.ReadHeader(from.Paths()[0])) {
+		return fmt.Errorf("%s is masked, and real data must not be added to it; save it all in one command, with MASK", t.Path)
+	}
+	return nil
+}
+
+// copyExisting writes what the target's name holds now.
+func (t Target) copyExisting(ctx context.Context, w *trail.Writer) error {
+	existing, err := trail.Open(ctx, t.Path)
+	if err != nil {
+		return err
+	}
+	return trail.Walk(trail.WithoutProgress(ctx), trail.Scan{Trail: existing, From: existing.Start()}, func(c *trail.Chunk) error {
+		for i := range c.Records {
+			if err := w.Copy(&c.Records[i], trail.Edit{}); err != nil {
+				return err
+			}
+		}
+		if d := cmp.Or(c.Damage, c.Unfinished); d != nil {
+			return d
+		}
+		return nil
+	})
+}
