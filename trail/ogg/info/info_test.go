@@ -7,7 +7,7 @@ import (
 
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
-	"logdump/trail/ogg/internal/pasted/pastedtest"
+	"logdump/trail/trailtest"
 )
 
 const replicat = `REPLICAT   RSALES    Last Started 2026-03-02 09:00   Status ABENDED
@@ -118,7 +118,7 @@ func facts(processes []*info.Process) string {
 func TestFormsHoweverPasted(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			for how, text := range pastedtest.Forms(c.text) {
+			for how, text := range trailtest.PastedForms(c.text) {
 				processes, err := info.Read(strings.NewReader(text))
 				if got := facts(processes); err != nil || got != c.want {
 					t.Fatalf("%s: %v\n got %s\nwant %s\n%s", how, err, got, c.want, text)

@@ -12,7 +12,6 @@ import (
 	"testing/iotest"
 
 	"logdump/trail"
-	"logdump/trail/ogg/internal/pasted/pastedtest"
 	"logdump/trail/ogg/report"
 	"logdump/trail/trailtest"
 )
@@ -140,7 +139,7 @@ func read(t *testing.T, r io.Reader, group string) *report.Report {
 func TestFormsHoweverPasted(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			for how, text := range pastedtest.Forms(c.text) {
+			for how, text := range trailtest.PastedForms(c.text) {
 				if got := facts(read(t, strings.NewReader(text), "").Abend); got != c.want {
 					t.Fatalf("%s:\n got %s\nwant %s\n%s", how, got, c.want, text)
 				}
@@ -166,7 +165,7 @@ func TestWhatWasSaid(t *testing.T) {
 		{Code: "OGG-01154", Text: "SQL error 1403 mapping SALES.ORDERS to DW.ORDERS No data found."},
 		{Code: "OGG-01296", Text: "Error mapping from SALES.ORDERS to DW.ORDERS."},
 	}
-	for _, text := range []string{text, pastedtest.Cut(text, 80), pastedtest.Cut(text, 120)} {
+	for _, text := range []string{text, trailtest.CutLines(text, 80), trailtest.CutLines(text, 120)} {
 		a := read(t, strings.NewReader(text), "").Abend
 		if !reflect.DeepEqual(a.Said, want) || a.Target != "DW.ORDERS" || a.Time != "2026-03-02 10:05:09" {
 			t.Errorf("%+v", a)

@@ -1,5 +1,4 @@
-// Package pastedtest writes a text again as people paste and save it.
-package pastedtest
+package trailtest
 
 import (
 	"fmt"
@@ -9,8 +8,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// Cut breaks each line at a terminal's width.
-func Cut(text string, width int) string {
+// CutLines breaks each line at a terminal's width.
+func CutLines(text string, width int) string {
 	var b strings.Builder
 	for line := range strings.Lines(text) {
 		for ; len(line) > width+1; line = line[width:] {
@@ -21,8 +20,8 @@ func Cut(text string, width int) string {
 	return b.String()
 }
 
-// Forms returns the text in many forms, by their names.
-func Forms(text string) map[string]string {
+// PastedForms returns a text as people paste and save it, by the name of each form.
+func PastedForms(text string) map[string]string {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text) // any UTF-8 can be encoded
 	blanks, trailing := regexp.MustCompile(" +"), regexp.MustCompile(" +\n")
 	forms := map[string]string{
@@ -37,7 +36,7 @@ func Forms(text string) map[string]string {
 	}
 	seen := map[string]bool{} // widths beyond the longest line all give the same
 	for width := 32; width <= 132; width++ {
-		cut := Cut(text, width)
+		cut := CutLines(text, width)
 		if width%2 == 0 {
 			cut = trailing.ReplaceAllString(cut, "\n")
 		}
