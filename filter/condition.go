@@ -35,6 +35,8 @@ type Condition struct {
 	columns []columnUse
 	tables  []TablePattern
 	asked   asked
+	// mayHold, if set, is false for the bounds of a file in which the condition holds for no change.
+	mayHold func(trail.Bounds) bool
 	// bind makes a test with its own caches, for one matcher.
 	bind func(*Matcher) test
 }
@@ -57,6 +59,14 @@ func join(conditions []Condition, decisive verdict) (joined Condition) {
 	joined.named = slices.ContainsFunc(conditions, func(c Condition) bool { return c.named })
 	if decisive == yes && slices.ContainsFunc(conditions, func(c Condition) bool { return !c.named }) {
 		joined.named = false
+	}
+	joined.mayHold = func(b trail.Bounds) bool {
+		for _, c := range conditions {
+			if may := c.mayHold == nil || c.mayHold(b); may == (decisive == yes) {
+				return may
+			}
+		}
+		return decisive == no
 	}
 	// Tables are tested first: that is cheapest, and only so does the note that none matched hold for all that was read.
 	conditions = slices.Clone(conditions)
@@ -95,7 +105,7 @@ func combine[T any](m *Matcher, tests []func(T) verdict, decisive verdict) func(
 
 // Not holds where c does not. It is only for conditions that know no NULL.
 func Not(c Condition) Condition {
-	c.named = false
+	c.named, c.mayHold = false, nil
 	return c.wrapped(func(_ *Matcher, t test) test {
 		return func(rec *trail.Record) verdict { return yes - t(rec) }
 	})

@@ -148,6 +148,17 @@ func (c Comparison) isLower() bool { return c == Greater || c == GreaterEqual }
 
 func (c Comparison) isUpper() bool { return c == Less || c == LessEqual }
 
+// mayHoldBetween reports whether it holds for some value of a range, given the order of each end against what was typed.
+func (c Comparison) mayHoldBetween(low, high int) bool {
+	switch {
+	case c.isLower():
+		return high >= 0
+	case c.isUpper():
+		return low <= 0
+	}
+	return low <= 0 && high >= 0
+}
+
 // accepted returns the verdicts for an order below, at and above zero.
 func (c Comparison) accepted() orderVerdicts {
 	return orderVerdicts{

@@ -6,7 +6,7 @@ import (
 )
 
 // Doubt is a reason why records could not be tested.
-type Doubt string
+type Doubt = trail.Doubt
 
 // The doubts that several tests have.
 const (
@@ -41,6 +41,10 @@ type Matcher struct {
 	scratch          []byte
 	doubt            doubt // behind the last cannotTell
 	readsOldKey      bool  // in place of the latest
+	firstHalf        struct {
+		trail.Position
+		taken bool
+	}
 }
 
 // Matcher returns a new matcher.
@@ -97,6 +101,48 @@ func (m *Matcher) passes(rec *trail.Record) (bool, error) {
 		return false, err
 	}
 	return included == yes || d.why == largeValue && m.program.options.KeepPieces, nil
+}
+
+// NewTest implements trail.Filter.
+func (p *Program) NewTest() trail.Test { return p.Matcher().test }
+
+// test is judge, but gives the second record of an update the verdict of its first.
+func (m *Matcher) test(rec *trail.Record) (bool, Doubt, error) {
+	change := rec.Change()
+	if change.Second == nil || m.program.options.EachRecord {
+		return m.judge(rec)
+	}
+	if change.Second == rec && m.firstHalf.Position == change.Position {
+		return m.firstHalf.taken, "", nil
+	}
+	taken, why, err := m.judge(change.Record)
+	m.firstHalf.Position, m.firstHalf.taken = change.Position, taken
+	return taken, why, err
+}
+
+// judge neither includes nor excludes a record on a test that cannot be made.
+func (m *Matcher) judge(rec *trail.Record) (bool, Doubt, error) {
+	included, excluded := yes, no
+	m.picker.loaded = false
+	if m.include != nil {
+		included = m.include(rec)
+	}
+	if included == no {
+		return false, "", nil
+	}
+	d := m.doubt
+	if m.exclude != nil {
+		excluded = m.exclude(rec)
+	}
+	switch {
+	case excluded == yes:
+		return false, "", nil
+	case included == yes && excluded == no:
+		return true, "", nil
+	case included == yes, excluded == cannotTell && m.doubt.outweighs(d):
+		d = m.doubt
+	}
+	return included == yes && d.failure == nil, d.why, d.failure
 }
 
 // passesByOldKey finds the update that takes a row away from the key asked for, which WHERE does not pass.

@@ -76,3 +76,16 @@ func (p *Program) Need() trail.Need {
 	}
 	return c.need
 }
+
+// MayTake implements trail.Filter.
+func (p *Program) MayTake(b trail.Bounds) bool {
+	return p.include == nil || p.include.mayHold(b)
+}
+
+// Filter returns the program for a selection, or nil if it passes everything.
+func (p *Program) Filter() trail.Filter {
+	if p.include == nil && p.exclude == nil {
+		return nil
+	}
+	return p
+}

@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 
 	"logdump/trail"
@@ -38,6 +40,11 @@ func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
 	c := stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
 	if comparison != NotEqual {
 		c.asked.times = times
+		c.mayHold = func(b trail.Bounds) bool {
+			return slices.ContainsFunc(times, func(t trail.Timestamp) bool {
+				return comparison.mayHoldBetween(cmp.Compare(b.Earliest, t), cmp.Compare(b.Latest, t))
+			}) && b != trail.Bounds{}
+		}
 	}
 	return c
 }

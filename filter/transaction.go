@@ -87,6 +87,16 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 			c.asked.csns = append(c.asked.csns, form[0].ParsedCSN)
 		}
 	}
+	if comparison != NotEqual {
+		all := slices.Concat(forms...)
+		c.mayHold = func(b trail.Bounds) bool {
+			return slices.ContainsFunc(all, func(typed typedCSN) bool {
+				low, ordered := b.FirstCSN.Compare(typed.ParsedCSN)
+				high, _ := b.LastCSN.Compare(typed.ParsedCSN)
+				return !ordered || comparison.mayHoldBetween(low, high)
+			}) && b != trail.Bounds{}
+		}
+	}
 	return c
 }
 

@@ -28,6 +28,8 @@ type Chunk struct {
 	file    *File
 	catalog catalog
 
+	untested     []untested
+	abandoned    int64 // selected changes
 	transactions []Transaction
 	held         []*source.Source
 }
@@ -173,6 +175,7 @@ func (f *follower) takePart(records []Record, pairs *pairer) (part, rest []Recor
 func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.Unfinished == nil }
 
 func (c *Chunk) release() {
+	c.untested, c.abandoned = c.untested[:0], 0
 	c.held = releaseAll(c.held)
 	c.all, c.unnamed, c.Damage, c.Unfinished, c.edges = nil, nil, nil, nil, edges{}
 }

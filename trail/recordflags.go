@@ -18,6 +18,8 @@ const (
 	isUsual // its frame has that shape
 	isInDoubt
 	isOutside
+	isLeftOut // by the selection
+	isUntested
 )
 
 // recordStart reaches to the end of a table's index.

@@ -23,6 +23,7 @@ type Scan struct {
 	// ChunkSize, if set, is for a job whose results are several times the size of their chunks.
 	ChunkSize int64
 
+	selection Selection
 	indexUpTo int64 // if set, the scan ends at this RBA of its first file
 }
 
@@ -37,9 +38,15 @@ var ErrStop = errors.New("the scan has found what it came for")
 // Run does a job. It calls newWorker once for each core, and merge with each
 // chunk and its result, in order. Both run on the caller's goroutine.
 func Run[R any](ctx context.Context, scan Scan, newWorker func() Work[R], merge func(*Chunk, *R) error) error {
+	_, err := Read(ctx, scan, newWorker, merge)
+	return err
+}
+
+// Read is Run for the pass of a question that its answer rests on. It also returns what that pass covered.
+func Read[R any](ctx context.Context, scan Scan, newWorker func() Work[R], merge func(*Chunk, *R) error) (Coverage, error) {
 	s := Start(ctx, scan, newWorker)
 	defer s.Close()
-	return Guard(func() error {
+	err := Guard(func() error {
 		for {
 			c, result, err := s.Next()
 			if err == io.EOF {
@@ -55,6 +62,7 @@ func Run[R any](ctx context.Context, scan Scan, newWorker func() Work[R], merge 
 			}
 		}
 	})
+	return s.Coverage(), err
 }
 
 // Walk is Run for a job that is all merge. Finding and naming the records still uses all cores.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -48,6 +49,8 @@ type Scanner[R any] struct {
 	slots   []*slot[R]
 	current *slot[R]
 	err     error
+
+	coverage Coverage // of the chunks before the current one
 }
 
 // slot is a chunk with its result.
@@ -71,7 +74,7 @@ func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Sca
 	}
 	close(s.lastTurn)
 	for range how.workers {
-		free, work := make(chan *slot[R], slotsPerWorker), newWorker()
+		free, work := make(chan *slot[R], slotsPerWorker), selecting(scan, newWorker())
 		for range slotsPerWorker {
 			s.slots = append(s.slots, &slot[R]{free: free})
 			free <- s.slots[len(s.slots)-1]
@@ -81,12 +84,45 @@ func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Sca
 	return s
 }
 
+// selecting returns work that first applies the scan's selection. The job still gets a chunk
+// in which a test fails, as it may end before that record.
+func selecting[R any](scan Scan, work Work[R]) Work[R] {
+	s := scan.selection
+	var test Test
+	if s.Narrows() {
+		test = s.NewTest()
+	}
+	return func(c *Chunk, result *R) error {
+		var failure error
+		if test != nil {
+			failure = c.apply(test)
+		}
+		if s.whole != nil {
+			s.whole.widen(c)
+		}
+		if scan.Need == NeedOutcomes {
+			c.countAbandoned()
+		}
+		if err := work(c, result); err != nil {
+			return err
+		}
+		return failure
+	}
+}
+
 // prepare gives the workers a trail of their own, so that the caller can go on using its one.
 func (s *Scanner[R]) prepare(how chunking) error {
 	asked, from := s.scan.Trail, s.scan.From.After()
 	var err error
 	if s.scan.Again == nil { // else its files stay those of the earlier scan
 		err = asked.series.Refresh()
+	}
+	var passed passedFiles
+	if err == nil && s.scan.Again == nil {
+		passed = s.scan.selection.passedOver(from.Seqno)
+	}
+	if !passed.isEmpty() {
+		s.scan.Need = max(s.scan.Need, NeedChanges) // only whole transactions are passed over
 	}
 	read := asked
 	if err == nil && s.scan.Need != NeedRecords {
@@ -109,9 +145,15 @@ func (s *Scanner[R]) prepare(how chunking) error {
 	if s.scan.indexUpTo > 0 {
 		st.end, st.reader.lastSeqno, s.planner.files = &Position{from.Seqno, s.scan.indexUpTo}, from.Seqno, s.planner.files[:1]
 	}
+	if s.scan.selection.Reach == Window {
+		st.until = s.scan.selection.Until
+	}
+	st.passed = passed
+	s.planner.files = slices.DeleteFunc(slices.Clone(s.planner.files), st.passed.has)
 	if s.scan.Need == NeedRecords {
 		return nil
 	}
+	s.coverage.PassedOver = len(st.passed.seqnos)
 	s.planner.unpackAhead(s.planner.files)
 	err = st.reader.seekWholeTransaction()
 	if read != asked {
@@ -200,6 +242,7 @@ func (s *Scanner[R]) Next() (*Chunk, *R, error) {
 			if s.err = sl.err; s.err == nil && sl.last {
 				s.err = io.EOF
 			}
+			s.coverage.addChunk(&sl.chunk)
 			sl.chunk.release()
 			s.current = nil
 			sl.free <- sl
@@ -217,6 +260,16 @@ func (s *Scanner[R]) Next() (*Chunk, *R, error) {
 		}
 	}
 	return nil, nil, s.err
+}
+
+// Coverage returns what the chunks so far have covered, the current one included.
+func (s *Scanner[R]) Coverage() Coverage {
+	var all Coverage
+	all.Add(s.coverage)
+	if s.current != nil {
+		all.addChunk(&s.current.chunk)
+	}
+	return all
 }
 
 // Close stops the workers. The trail keeps what they have learnt of its files.

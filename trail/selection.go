@@ -1,6 +1,182 @@
 package trail
 
-// Selector decides whether a job takes a record. A nil Selector takes all.
+// Selection is the records that a question is about: a stretch of a trail, through a filter.
+// It is a plain value that no scan changes. The scan applies it, so a job only asks [Record.Selected].
+type Selection struct {
+	Trail *Trail
+	// From is where the stretch starts, and Until, if set, the first byte that it leaves out.
+	From  Cursor
+	Until *Position
+	// Earliest and Latest bound the times of its changes, both included. Zero leaves that end open.
+	Earliest, Latest Timestamp
+	// Filter is nil where every record of the stretch is taken.
+	Filter Filter
+	// Reach says how much a scan reads besides.
+	Reach Reach
+
+	// whole is set by [Selection.WholeTransactions].
+	whole *largeMatches
+
+	// Need is what the selectors need. It is on its way out.
+	Need Need
+	// NewSelector, if set, is called once for each worker. It is on its way out.
+	NewSelector func() Selector
+}
+
+// Filter chooses records. It never changes, so all workers share it.
+type Filter interface {
+	// Need says what a walk must work out for the tests.
+	Need() Need
+	// NewTest returns a test for one goroutine.
+	NewTest() Test
+	// MayTake is false only if the filter takes no transaction within those bounds.
+	// The zero Bounds hold nothing: it is true for them only if no bounds can matter.
+	MayTake(Bounds) bool
+}
+
+// Test judges one record. It gives a doubt where a part of the filter could not be tested, and that mattered.
+// The two records of an update get one verdict, and only the first gets the doubt.
+type Test func(*Record) (taken bool, doubt Doubt, err error)
+
+// Doubt is why something about a change cannot be told.
+type Doubt string
+
+// Taking returns a filter that takes the records for which a function holds. Any goroutine may call it.
+func Taking(takes func(*Record) bool) Filter { return funcFilter(takes) }
+
+type funcFilter func(*Record) bool
+
+func (funcFilter) Need() Need          { return NeedChanges }
+func (funcFilter) MayTake(Bounds) bool { return true }
+
+func (f funcFilter) NewTest() Test {
+	return func(rec *Record) (bool, Doubt, error) { return f(rec), "", nil }
+}
+
+// All selects every record of a trail.
+func All(t *Trail) Selection { return Selection{Trail: t, From: t.Start()} }
+
+// Scan returns the scan for a job that has that need itself.
+func (s Selection) Scan(need Need) Scan {
+	need = max(need, s.Need)
+	if s.Filter != nil {
+		need = max(need, s.Filter.Need())
+	}
+	if s.hasBounds() || s.whole != nil {
+		need = max(need, NeedChanges)
+	}
+	return Scan{Trail: s.Trail, From: s.From, Need: need, selection: s}
+}
+
+// IsFromStart reports whether it starts where its trail does.
+func (s Selection) IsFromStart() bool { return s.From.Position == s.Trail.Start().Position }
+
+// Narrows reports whether it leaves out any record from its start on.
+func (s Selection) Narrows() bool { return s.Filter != nil || s.hasBounds() }
+
+func (s Selection) hasBounds() bool { return s.Until != nil || s.Earliest != 0 || s.Latest != 0 }
+
+// Cuts reports whether an end of the stretch lies inside a transaction.
+func (s Selection) Cuts(tx *Transaction) bool {
+	if s.whole != nil {
+		return false
+	}
+	if s.Trail.Compare(tx.Start, s.From.After().Position) < 0 {
+		return true
+	}
+	if s.Until != nil && s.Trail.Compare(tx.End, *s.Until) > 0 {
+		return true
+	}
+	return s.holdsTime(tx.Time) != s.holdsTime(tx.LastTime)
+}
+
+func (s *Selection) holdsTime(t Timestamp) bool {
+	return t >= s.Earliest && (s.Latest == 0 || t <= s.Latest)
+}
+
+// NewTest returns what the scan judges records by, for one goroutine that reads from From on with a [Reader].
+// An update of two records has the time of its first, and lies where its last does.
+func (s Selection) NewTest() Test {
+	test := Test(func(*Record) (bool, Doubt, error) { return true, "", nil })
+	if s.Filter != nil {
+		test = s.Filter.NewTest()
+	}
+	if !s.hasBounds() {
+		return test
+	}
+	order := &Trail{series: s.Trail.series.Clone()} // the trail itself gains files on its own goroutine
+	return func(rec *Record) (bool, Doubt, error) {
+		change := rec.Change()
+		if s.Until != nil && order.Compare(change.Last().Position, *s.Until) >= 0 {
+			return false, "", nil
+		}
+		if !s.holdsTime(change.Time()) {
+			return false, "", nil
+		}
+		return test(rec)
+	}
+}
+
+// untested is a record on which a test could not be made.
+type untested struct {
+	record int // its place in the chunk's Records
+	why    Doubt
+}
+
+// apply marks the records that a selection leaves out. After an error, that is all the rest.
+func (c *Chunk) apply(test Test) (err error) {
+	for i := range c.Records {
+		rec := &c.Records[i]
+		var taken bool
+		var doubt Doubt
+		if err == nil {
+			taken, doubt, err = test(rec)
+		}
+		if !taken {
+			rec.flags |= isLeftOut
+		}
+		if doubt != "" {
+			c.untested = append(c.untested, untested{i, doubt})
+			rec.flags |= isUntested
+		}
+	}
+	return err
+}
+
+// Selected reports whether the scan's selection takes the record.
+func (r *Record) Selected() bool { return r.flags&(isLeftOut|isOutside) == 0 }
+
+// Untested reports whether a test of the selection's filter could not be made on the record.
+func (r *Record) Untested() bool { return r.flags&isUntested != 0 }
+
+// Selected reports whether the scan's selection takes the change. One of its records may lie Outside.
+func (c Change) Selected() bool { return c.Record.Selected() || c.Second != nil && c.Second.Selected() }
+
+// CountsAsChange is true of one record of each selected change that stands: an update of two
+// records is one change, and what a restart abandoned is none. It takes [NeedOutcomes].
+func (r *Record) CountsAsChange() bool {
+	return r.standsForChange() && r.tx.Ending != Abandon
+}
+
+// standsForChange picks the first record of a selected change or, where that lies Outside, the second.
+func (r *Record) standsForChange() bool {
+	if r.flags&(isChange|isLeftOut|isOutside) != isChange {
+		return false
+	}
+	return r.other == nil || r.IsBefore() || r.other.Outside()
+}
+
+// HasSelected reports whether the selection takes any change of the part.
+func (p *Part) HasSelected() bool {
+	for i := range p.Records {
+		if rec := &p.Records[i]; rec.IsChange() && rec.Selected() {
+			return true
+		}
+	}
+	return false
+}
+
+// Selector decides whether a job takes a record. A nil Selector takes all. It is on its way out.
 type Selector func(*Record) (bool, error)
 
 // Takes applies the selector.
@@ -18,24 +194,6 @@ func (s Selector) TakesChange(rec *Record) (bool, error) {
 	}
 	return s(rec)
 }
-
-// Selection is what a job is to look at: a trail from some point on, through a filter.
-type Selection struct {
-	Trail *Trail
-	From  Cursor
-	// Need is what the selectors need.
-	Need Need
-	// NewSelector, if set, is called once for each worker.
-	NewSelector func() Selector
-}
-
-// Scan returns the scan for a job that has that need itself.
-func (s Selection) Scan(need Need) Scan {
-	return Scan{Trail: s.Trail, From: s.From, Need: max(need, s.Need)}
-}
-
-// IsFromStart reports whether it starts where its trail does.
-func (s Selection) IsFromStart() bool { return s.From.Position == s.Trail.Start().Position }
 
 // Selector returns the filter for one more worker.
 func (s Selection) Selector() Selector {

@@ -23,6 +23,10 @@ type stitcher struct {
 	end        *Position
 	unfinished *Damage
 	finished   bool
+	// until, if set, ends the scan at the first transaction that starts there or later.
+	until *Position
+	// passed is the files whose transactions are not read.
+	passed passedFiles
 
 	// pending is the records read but not yet in a chunk, and held their files.
 	pending []Record
@@ -53,6 +57,8 @@ func (s *stitcher) next(c *Chunk, b *byteRange) (done bool, err error) {
 		}
 		rec, err := s.reader.Next()
 		switch damage = AsDamage(err); {
+		case err == nil && s.passed.holds(rec):
+			return false, s.passOver(c, rec)
 		case err == nil:
 			s.keep(rec)
 			read += rec.weight()
@@ -74,6 +80,7 @@ func (s *stitcher) next(c *Chunk, b *byteRange) (done bool, err error) {
 	if s.need != NeedRecords {
 		err = s.cut(c)
 	}
+	s.stopAtUntil(c)
 	return s.finished || b.source == nil || passed(), cmp.Or(err, s.reader.progress.check())
 }
 

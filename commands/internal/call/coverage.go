@@ -3,9 +3,12 @@ package call
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/text"
 )
 
 // NoteStart says that a command covers only the rest of the trail, if that is so.
@@ -49,4 +52,24 @@ func (c *Call) checkShown(by string, from *trail.Position, command string) error
 	}
 	return fmt.Errorf("%s has moved the cursor, so %s would leave out the records that it showed. "+
 		"Type POS %s to take them too, or POS %s to start at the last one; LIST ALL leaves the cursor alone", by, command, from, c.Cursor.Position)
+}
+
+// Cover tells what an answer does not cover. It returns what the command is to return: a failure if there was damage.
+func (c *Call) Cover(coverage trail.Coverage) error {
+	c.NoteUnfinishedAgain(coverage.Unfinished)
+	if coverage.Abandoned > 0 {
+		c.Note("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
+	}
+	for _, why := range slices.Sorted(maps.Keys(coverage.Untested)) {
+		c.Note("could not test %s: %s", text.Count(coverage.Untested[why], "change"), why)
+	}
+	for _, why := range slices.Sorted(maps.Keys(coverage.Undecoded)) {
+		c.Note("for %s, %s", text.Count(coverage.Undecoded[why], "change"), why)
+	}
+	damage := c.NewDamageReport()
+	for _, d := range coverage.Damage {
+		damage.Add(d)
+	}
+	damage.count = coverage.Damaged
+	return damage.Err()
 }

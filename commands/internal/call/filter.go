@@ -92,7 +92,7 @@ func (c *Call) ApplyFilter(sources []trail.Selection) error {
 		return err
 	}
 	for i := range sources {
-		sources[i].Need = program.Need()
+		sources[i].Need, sources[i].Filter = program.Need(), program.Filter()
 		sources[i].NewSelector = func() trail.Selector { return c.NewMatcher(program).Selector() }
 	}
 	return nil

@@ -115,6 +115,7 @@ func (j *countJob) run(out call.Report) error {
 		counter.Slicing = &count.Slicing{Origin: j.origin().Time().In(j.Zone), Length: time.Duration(j.args.Interval.Value) * time.Minute}
 	}
 	for _, source := range j.sources {
+		source.Filter = j.program.Filter()
 		source.Need, source.NewSelector = j.program.Need(), j.newSelector
 		if err := counter.Count(j.Ctx, source); err != nil {
 			return err
@@ -211,6 +212,7 @@ func (j *countJob) transactionHistory(out call.Report) error {
 	largest := transactions.Largest{N: int(settings.N)}
 	for _, source := range j.sources {
 		// The count has said what cannot be tested, and what is damaged.
+		source.Filter = j.program.Filter()
 		source.Need, source.NewSelector = j.program.Need(), func() trail.Selector { return j.program.Matcher().Selector() }
 		listing := transactions.Listing{Selection: source, Damaged: func(*trail.Damage) error { return nil }}
 		err := listing.Each(j.Ctx, func(tx transactions.Summary) error {

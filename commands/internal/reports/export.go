@@ -101,7 +101,7 @@ func runExport(c *call.Call, args *exportArgs) error {
 	}
 	selection := export.Selection{
 		Selection: trail.Selection{
-			Trail: source.Trail, From: source.From, Need: program.Need(),
+			Trail: source.Trail, From: source.From, Need: program.Need(), Filter: program.Filter(),
 			NewSelector: func() trail.Selector { return program.Matcher().Selector() },
 		},
 		NewMainSelector: func() trail.Selector { return c.NewMatcher(program).Selector() },

@@ -94,6 +94,7 @@ func (a *saveArgs) options(c *call.Call, source trail.Selection) (o save.Options
 		return o, err
 	}
 	source.Need, source.NewSelector = main.Need(), func() trail.Selector { return c.NewMatcher(main).Selector() }
+	source.Filter = side.Filter()
 	o = save.Options{Selection: source, NewSideSelector: func() trail.Selector { return side.Matcher().Selector() }, Whole: a.Whole}
 	for _, limit := range a.Limits {
 		units := map[string]save.Unit{"RECORD": save.Records, "CHANGE": save.Changes, "BYTE": save.Bytes}
