@@ -15,7 +15,7 @@ func (t IOType) holdsColumns() bool {
 }
 
 // HasColumns reports whether the record's data is meant to be one or two column lists.
-func (r *Record) HasColumns() bool { return r.flags&hasColumns != 0 }
+func (r *Record) HasColumns() bool { return r.flags&hasColumns != 0 || r.isContinuedRow() }
 
 // Images splits the data into its column lists, and checks their lengths.
 // For a key update, before holds the old key.
@@ -40,13 +40,13 @@ func (r *Record) HighestColumn() (int, error) {
 
 // UncheckedImages is Images for a caller that checks the lists as it reads them.
 func (r *Record) UncheckedImages() (before, after format.Image, err error) {
+	if !r.HasColumns() {
+		return before, after, ErrNoColumns
+	}
 	return r.imagesIn(r.file.columnOrder)
 }
 
 func (r *Record) imagesIn(order format.ByteOrder) (before, after format.Image, err error) {
-	if !r.HasColumns() {
-		return before, after, ErrNoColumns
-	}
 	before.Order, after.Order = order, order
 	before.Bytes, after.Bytes, err = r.listsIn(order)
 	return before, after, err

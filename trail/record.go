@@ -112,11 +112,6 @@ func (r *Record) IsBefore() bool { return r.flags&isBefore != 0 }
 // IsChange reports whether the record belongs to a transaction.
 func (r *Record) IsChange() bool { return r.flags&isChange != 0 }
 
-// IsPiece reports whether the record holds part of a large value or row. Pieces follow their row's record.
-func (r *Record) IsPiece() bool {
-	return r.Type == LargeObject || r.Type == RecordFragment || r.IsChange() && r.fields()[atContinued] != 0
-}
-
 // TransInd returns the stored field, which means something only on a change.
 func (r *Record) TransInd() TransInd { return r.transInd }
 

@@ -17,6 +17,7 @@ const (
 	isLast
 	isUsual // its frame has that shape
 	isInDoubt
+	mayHaveColumns // in place of hasColumns, where Continued is set
 	isOutside
 	isLeftOut // by the selection
 	isUntested
@@ -35,8 +36,8 @@ func (r *Record) readFields(b *recordStart, shape frame.Shape, order format.Byte
 	if shape == frame.Usual {
 		flags |= isUsual
 	}
-	if fields[atContinued] != 0 {
-		flags &^= hasColumns
+	if fields[atContinued] != 0 && flags&hasColumns != 0 {
+		flags ^= hasColumns | mayHaveColumns
 	}
 	if r.frame.NameEnd < frame.NameAt+2 {
 		flags &^= isIndexed

@@ -31,7 +31,7 @@ func (f *File) sampleLists() {
 			continue
 		}
 		at = rec.End().RBA
-		if !rec.HasColumns() || rec.Len() == 0 {
+		if rec.flags&hasColumns == 0 || rec.Len() == 0 {
 			continue
 		}
 		// A list can be sound in both orders, as when its lengths are all 0x0101.

@@ -3,6 +3,8 @@ package render
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 	"strings"
 
 	"logdump/trail"
@@ -190,7 +192,11 @@ func (l *List) putKey(rec *trail.Record, used int) {
 	case row.DDL:
 		b = text.AppendSafe(b, bytes.Join(bytes.Fields(c.DDL.Get(format.TagStatement)), []byte(" ")))
 	case row.Raw:
-		b = append(b, "(not decoded)"...)
+		if piece, ok := errors.AsType[row.PieceError](c.Fault); ok {
+			b = fmt.Appendf(b, "(piece %d of %d)", piece.Number, piece.Total)
+		} else {
+			b = append(b, "(not decoded)"...)
+		}
 	}
 	key := c.WholeKey()
 	if key == nil {

@@ -44,6 +44,9 @@ func (v recordView) values(c *row.Change) {
 			v.cannot("be sure of the columns", row.ErrDoubtful)
 		}
 		v.rowTable(c)
+		if c.HasPieces {
+			v.cannot("show all of it", row.ErrHasPieces)
+		}
 	}
 }
 

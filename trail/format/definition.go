@@ -56,7 +56,7 @@ type Column struct {
 func ParseDatabase(data []byte, order ByteOrder) (*Database, error) {
 	root := metadataRoot(data, order)
 	properties := root.inside(metaProperties)
-	in := fieldReader{order: order}
+	in := fieldReader{order: root.order}
 	db := &Database{
 		Version:         in.over(root, metaVersion).uint16(),
 		Name:            in.over(root, metaBody).text(),
@@ -73,8 +73,17 @@ func ParseDatabase(data []byte, order ByteOrder) (*Database, error) {
 }
 
 // MetadataTokens returns the tokens of a metadata record, whose lengths may be wide.
-func MetadataTokens(data []byte, order ByteOrder) Tokens {
-	return Tokens{Bytes: data, order: order, metadata: true}
+//
+// Nothing published says that they are in the order of the record's frame. So they
+// are read in the other one if only that gives the version its two bytes.
+func MetadataTokens(data []byte, frameOrder ByteOrder) Tokens {
+	for _, order := range [...]ByteOrder{frameOrder, frameOrder.Other()} {
+		tokens := Tokens{Bytes: data, order: order, metadata: true}
+		if len(tokens.inside(metaRoot).inside(metaVersion).Bytes) == 2 {
+			return tokens
+		}
+	}
+	return Tokens{Bytes: data, order: frameOrder, metadata: true}
 }
 
 func metadataRoot(data []byte, order ByteOrder) Tokens {
@@ -84,7 +93,7 @@ func metadataRoot(data []byte, order ByteOrder) Tokens {
 // ParseDefinition decodes the data of a table's metadata record.
 func ParseDefinition(data []byte, order ByteOrder) (*Definition, error) {
 	root := metadataRoot(data, order)
-	in := fieldReader{order: order}
+	in := fieldReader{order: root.order}
 	def := &Definition{Version: in.over(root, metaVersion).uint16()}
 	count := in.over(root, metaBody).uint16()
 	if in.overrun || count > len(in.rest) {

@@ -25,6 +25,9 @@ func (o ByteOrder) String() string {
 	return "BigEndian"
 }
 
+// Other returns the opposite order.
+func (o ByteOrder) Other() ByteOrder { return o ^ 1 }
+
 // Uint16 reads the first two bytes of b.
 func (o ByteOrder) Uint16(b []byte) uint16 {
 	v := binary.LittleEndian.Uint16(b)

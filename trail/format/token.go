@@ -45,6 +45,9 @@ type Tokens struct {
 // NewTokens returns the tokens of a record, or of one of its parts.
 func NewTokens(b []byte, order ByteOrder) Tokens { return Tokens{Bytes: b, order: order} }
 
+// Order returns the byte order of the tokens' lengths, and of the numbers in them.
+func (t Tokens) Order() ByteOrder { return t.order }
+
 // Text returns the value of the first token with that id, without the NULs at its end, or nil.
 func (t Tokens) Text(id byte) []byte {
 	for rest := t.Bytes; len(rest) >= MarkerSize && rest[0] != 0; {

@@ -2,6 +2,7 @@ package row
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"logdump/trail"
@@ -21,8 +22,20 @@ const (
 	Raw      Operation = "RAW" // cannot be decoded
 )
 
-// ErrPiece is the fault of a record that holds part of a large value or row.
+// ErrPiece is in the fault of a record that holds part of a large value or row.
 var ErrPiece = errors.New("it is a piece of a large value, whose layout is not known")
+
+// PieceError is ErrPiece for a piece whose place in its value is known.
+type PieceError struct{ Number, Total int }
+
+func (e PieceError) Error() string {
+	return fmt.Sprintf("it is piece %d of %d of a large value, whose layout is not known", e.Number, e.Total)
+}
+
+func (e PieceError) Unwrap() error { return ErrPiece }
+
+// ErrHasPieces describes a change that HasPieces.
+var ErrHasPieces = errors.New("the row goes on in pieces of large values, whose layout is not known")
 
 // ErrDoubtful describes a change that is Doubtful.
 var ErrDoubtful = errors.New("damage earlier in the file may have held a newer definition of the table")
@@ -48,6 +61,8 @@ type Change struct {
 	Fault error
 	// Doubtful says that damage may have swallowed a newer definition than Schema.
 	Doubtful bool
+	// HasPieces says that the images lack large values, which follow in records of their own.
+	HasPieces bool
 	// NoDecoder says what to type, where text is BadText for want of a decoder. It is worth one note.
 	NoDecoder string
 	// Apart says that this is an update of two records which is Raw because of

@@ -19,6 +19,7 @@ type Decoder struct {
 	settings Settings
 	schemas  trail.CharsetCache[*compiled]
 	text     charset.Decoder
+	pieces   trail.PieceCounter
 	found    locator
 }
 
@@ -88,6 +89,7 @@ func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change)
 	}
 	c.Type, c.After = second.Type, second.After
 	c.Doubtful, c.NoDecoder = c.Doubtful || second.Doubtful, cmp.Or(c.NoDecoder, second.NoDecoder)
+	c.HasPieces = c.HasPieces || second.HasPieces
 	if second.Before != nil { // the old key
 		c.merged = c.Before.Over(second.Before, slices.Grow(c.merged[:0], 1))
 		c.Before = c.merged
@@ -123,6 +125,7 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	c.Schema, c.Before, c.After, c.DDL, c.Fault, c.NoDecoder = nil, nil, nil, nil, nil, ""
 	c.Data, c.UserTokens, c.cells, c.arena = rec.Data(), rec.UserTokens(), c.cells[:0], c.arena[:0]
 	c.Transaction, c.Doubtful, c.Apart = rec.Transaction(), rec.DefinitionInDoubt(), false
+	c.HasPieces = rec.HasPieces()
 	if len(c.UserTokens) > 0 {
 		c.UserTokens = d.looseText(rec, c.UserTokens, c)
 	}
@@ -136,6 +139,9 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 		c.Op = Truncate
 	case rec.IsPiece():
 		err = ErrPiece
+		if number, total := d.pieces.Count(rec); total > 1 {
+			err = PieceError{number, total}
+		}
 	case rec.Type == trail.DDL:
 		c.DDL, err = rec.DDL()
 		for i := range c.DDL {

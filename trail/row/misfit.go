@@ -9,8 +9,11 @@ import (
 	"logdump/trail/format"
 )
 
+// PlainCopyHint is the way to read an encrypted trail, by Oracle's reference up to release 21.
+const PlainCopyHint = "a pump with DECRYPTTRAIL and no ENCRYPTTRAIL writes a plain copy"
+
 // errEncrypted is the fault of a record in a file none of whose column lists can be read.
-var errEncrypted = errors.New("the data seems to be encrypted")
+var errEncrypted = errors.New("the data seems to be encrypted; " + PlainCopyHint)
 
 // Images is Record.Images, with encryption told from a broken list.
 func Images(rec *trail.Record) (before, after format.Image, err error) {

@@ -57,6 +57,7 @@ type Record struct {
 	EmptyTag      bool     // an ORATAG token with no value
 	UserTokens    []string // name, value, name, value
 	AuditRBA      uint32
+	Continued     bool
 }
 
 // DDL returns the data of a DDL record on a table.
@@ -166,7 +167,7 @@ func (b *Builder) frame(h recordHeader) int64 {
 	fields = append(b.order.AppendUint16(fields, uint16(len(h.Data))), byte(h.Type), h.origNode)
 	fields = b.order.AppendUint64(fields, julian(h.Time))
 	fields = b.order.AppendUint64(fields, uint64(len(b.Bytes))*16)
-	fields = append(append(fields, h.indexes...), byte(h.TransInd), 'R', 0, 0, 0, count)
+	fields = append(append(fields, h.indexes...), byte(h.TransInd), 'R', 0, 0, byte(bit(h.Continued)), count)
 
 	start := len(b.Bytes)
 	out := b.token(append(b.Bytes, 'G', marker, 0, 0), 'H', append(fields, h.name...))

@@ -67,6 +67,9 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 	if isUpsert(c) {
 		b = append(b, `,"upsert":true`...)
 	}
+	if c.HasPieces {
+		b = append(b, `,"has_pieces":true`...)
+	}
 	b = appendUserTokens(b, c.UserTokens)
 	if len(c.Before) > 0 {
 		b = e.labels.appendRow(append(b, `,"before":`...), c, c.Before)

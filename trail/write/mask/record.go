@@ -69,9 +69,9 @@ func (m *Masker) data(rec *trail.Record) {
 	case rec.Type == trail.DDL:
 		m.ddl(rec)
 	case rec.MetadataKind() == trail.DatabaseMetadata:
-		m.metadata(rec.MetadataTokens(), databaseLayout, rec.Order())
+		m.metadata(rec.MetadataTokens(), databaseLayout, rec.MetadataTokens().Order())
 	case rec.MetadataKind() == trail.TableMetadata:
-		m.metadata(rec.MetadataTokens(), tableLayout, rec.Order())
+		m.metadata(rec.MetadataTokens(), tableLayout, rec.MetadataTokens().Order())
 	default:
 		m.giveUp(rec.Data())
 	}

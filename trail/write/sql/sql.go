@@ -114,6 +114,8 @@ func (w *Writer) refusal(c *row.Change) error {
 	switch {
 	case c.Fault != nil:
 		return c.Fault
+	case c.HasPieces:
+		return row.ErrHasPieces
 	case c.Doubtful:
 		return fmt.Errorf("%w; if it was not altered, export from what SALVAGE path UNALTERED writes", row.ErrDoubtful)
 	case w.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
