@@ -60,13 +60,20 @@ type Found struct {
 // Find resolves paths, prefixes, folders and wildcards. One that matches nothing is
 // an error. Pipes are read to their end. The files are not checked: a walk
 // reports those that are not trails.
-func Find(ctx context.Context, paths ...string) (Found, error) {
+func Find(ctx context.Context, paths ...string) (Found, error) { return find(ctx, paths, false) }
+
+// FindAll is Find, but a folder stands for every trail in it and its subfolders, or in those of
+// a GoldenGate home's dirdat or a Microservices deployment's var/lib/data.
+func FindAll(ctx context.Context, paths ...string) (Found, error) { return find(ctx, paths, true) }
+
+func find(ctx context.Context, paths []string, wholeFolders bool) (Found, error) {
 	paths, err := readPipes(ctx, paths)
 	if err != nil {
 		return Found{}, err
 	}
-	all, skipped, err := series.Find(paths, headerSeqno, IsTrail)
-	found := Found{Skipped: skipped}
+	finder := series.Finder{Ctx: ctx, Header: headerSeqno, IsTrail: IsTrail, WholeFolders: wholeFolders}
+	all, err := finder.Find(paths)
+	found := Found{Skipped: finder.Skipped}
 	for _, s := range all {
 		found.Trails = append(found.Trails, &Trail{series: s, tables: newRegistry(), indexes: &indexCache{}})
 	}

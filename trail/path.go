@@ -3,8 +3,8 @@ package trail
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
+	"logdump/internal/osfile"
 	"logdump/trail/format"
 	"logdump/trail/internal/frame"
 	"logdump/trail/internal/series"
@@ -41,13 +41,12 @@ func InSeries(path string) bool {
 		return false
 	}
 	files, _ := series.List(m.Prefix())
-	return slices.ContainsFunc(files, func(file series.Member) bool { return file.SeemsReal(IsTrail) })
+	return series.IsReal(files, IsTrail)
 }
 
 // WouldTakeIn reports whether the trail is a series of which a file of that name would be a member.
 func (t *Trail) WouldTakeIn(path string) bool {
-	m, newest := series.Of(path, headerSeqno), t.series.Newest()
-	return t.IsSeries() && m.Numbered() && filepath.Base(m.Prefix()) == filepath.Base(newest.Prefix()) && SameFile(filepath.Dir(path), filepath.Dir(newest.Path))
+	return t.IsSeries() && t.series.WouldTakeIn(series.Of(path, headerSeqno))
 }
 
 // OtherForm returns the file that is the same member of a series as path, which
@@ -58,7 +57,7 @@ func OtherForm(path string) (other string, exists bool) {
 }
 
 // SameFile reports whether two paths lead to one file, by any name or link.
-func SameFile(a, b string) bool { return series.SameFile(a, b) }
+func SameFile(a, b string) bool { return osfile.Same(a, b) }
 
 // CompressorOf returns the name of the program that compressed the file at path, or "".
 func CompressorOf(path string) string { return source.CompressorOf(path) }

@@ -1,68 +1,66 @@
 package series
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"logdump/internal/osfile"
 	"logdump/trail/internal/source"
 )
 
+// Finder turns what people type into series.
+type Finder struct {
+	Ctx    context.Context
+	Header HeaderSeqno
+	// IsTrail reports whether the file at path starts like a trail.
+	IsTrail func(path string) bool
+	// WholeFolders makes a folder stand for every trail in it. Otherwise it must hold just one.
+	WholeFolders bool
+
+	// Skipped collects what wildcards matched beside the names of trails.
+	Skipped []string
+}
+
 // Find resolves paths, prefixes, folders and wildcards into a Series for each run of
-// files, and for each other file. Skipped is what a wildcard matched beside
-// trail names. A path that matches nothing is an error.
-func Find(paths []string, header HeaderSeqno, isTrail IsTrail) (found []Series, skipped []string, err error) {
-	f := finder{header: header, isTrail: isTrail}
-	var groups [][]Member
-	groupOf, growth := map[string]int{}, ""
+// files, and for each other file. A path that matches nothing is an error.
+func (f *Finder) Find(paths []string) ([]Series, error) {
+	var files []Member
+	var pattern string
 	for _, path := range paths {
-		matched, pattern, err := f.expand(path)
+		matched, growth, err := f.expand(path)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
+		files = append(files, matched...)
 		if len(paths) == 1 {
-			growth = pattern
-		}
-		for _, m := range matched {
-			i, seen := groupOf[m.Prefix()]
-			if !seen {
-				i, groupOf[m.Prefix()] = len(groups), len(groups)
-				groups = append(groups, nil)
-			}
-			groups[i] = append(groups[i], m)
+			pattern = growth
 		}
 	}
-	for _, group := range groups {
+	var found []Series
+	for _, group := range byPrefix(files) {
+		if first := group[0]; !first.Numbered() {
+			first.Seqno, _ = f.Header(first.Path)
+			found = append(found, Series{Files: []Member{first}})
+			continue
+		}
 		ordered, err := inSequence(group)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		for _, run := range splitRuns(ordered) {
-			found = append(found, f.series(run, growth))
+			found = append(found, Series{run, pattern})
 		}
 	}
-	return found, f.skipped, nil
-}
-
-type finder struct {
-	header  HeaderSeqno
-	isTrail IsTrail
-	skipped []string
-}
-
-func (f *finder) series(files []Member, pattern string) Series {
-	if first := &files[0]; !first.Numbered() {
-		first.Seqno, _ = f.header(first.Path)
-		pattern = ""
-	}
-	return Series{files, pattern}
+	return found, nil
 }
 
 // expand returns the files that path stands for and, unless it names one
 // file, the pattern that files written later must match to join them.
-func (f *finder) expand(path string) (matched []Member, pattern string, err error) {
+func (f *Finder) expand(path string) (matched []Member, pattern string, err error) {
 	if path == source.Stdin {
 		return []Member{{Path: path}}, "", nil
 	}
@@ -72,68 +70,108 @@ func (f *finder) expand(path string) (matched []Member, pattern string, err erro
 	}
 	info, statErr := os.Stat(absolute)
 	if statErr == nil && !info.IsDir() {
-		return []Member{Of(absolute, f.header)}, "", nil
+		return []Member{Of(absolute, f.Header)}, "", nil
 	}
 	if files, _ := List(absolute); len(files) > 0 {
 		return files, "*", nil
 	}
-	if statErr == nil {
-		return f.expandFolder(absolute)
+	if statErr == nil && f.WholeFolders {
+		trails, err := f.allTrailsIn(absolute)
+		return slices.Concat(trails...), "*", err
 	}
-	if archived, exists := Of(absolute, f.header).onDisk(); exists && source.Rank(archived.Path) > source.Rank(absolute) {
-		return []Member{Of(archived.Path, f.header)}, "", nil
+	if statErr == nil {
+		files, err := f.onlyTrailIn(absolute)
+		return files, "*", err
+	}
+	archived, exists := Of(absolute, f.Header).onDisk()
+	if exists && source.Rank(archived.Path) > source.Rank(absolute) {
+		return []Member{Of(archived.Path, f.Header)}, "", nil
 	}
 	if !strings.ContainsAny(path, "*?[") {
-		return nil, "", fmt.Errorf("%s: %w", absolute, source.WithoutPath(statErr))
+		return nil, "", fmt.Errorf("%s: %w", absolute, osfile.Cause(statErr))
 	}
 	path = strings.ReplaceAll(path, "[!", "[^") // the shell's spelling
 	matched, err = f.glob(path)
 	return matched, filepath.Base(path), err
 }
 
-func (f *finder) expandFolder(folder string) (matched []Member, pattern string, err error) {
-	path, err := f.onlyTrailIn(folder)
-	if err != nil {
-		return nil, "", err
-	}
-	if files, _ := List(path); len(files) > 0 {
-		return files, "*", nil
-	}
-	return []Member{Of(path, f.header)}, "", nil
-}
-
 // glob takes the path as typed, since the working directory's own name is not a pattern.
-func (f *finder) glob(path string) (matched []Member, err error) {
-	matches, err := filepath.Glob(path)
+func (f *Finder) glob(path string) ([]Member, error) {
+	folder, pattern := filepath.Split(path)
+	if _, err := filepath.Match(pattern, ""); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	candidates, err := filepath.Glob(folder + "*")
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if !strings.HasSuffix(path, "*") {
-		// aa00000001? stands for aa000000012.gz too.
-		archived, _ := filepath.Glob(path + ".*") // the pattern has passed
-		matches = append(matches, slices.DeleteFunc(archived, func(match string) bool {
-			fits, _ := filepath.Match(filepath.Base(path), filepath.Base(source.PlainName(match)))
-			return source.Suffix(match) == "" || !fits
-		})...)
-	}
-	if len(matches) == 0 {
-		return nil, fmt.Errorf("%s matches no file", path)
-	}
-	for _, match := range matches {
-		if match, err = filepath.Abs(match); err != nil {
+	var numbered, others []Member
+	for _, candidate := range candidates {
+		if !matches(pattern, candidate) {
+			continue
+		}
+		absolute, err := filepath.Abs(candidate)
+		if err != nil {
 			return nil, err
 		}
-		matched = append(matched, Of(match, f.header))
-	}
-	if !slices.ContainsFunc(matched, Member.Numbered) {
-		return matched, nil
-	}
-	return slices.DeleteFunc(matched, func(m Member) bool {
-		if !m.Numbered() {
-			f.skipped = append(f.skipped, m.Path)
+		if m := Of(absolute, f.Header); m.Numbered() {
+			numbered = append(numbered, m)
+		} else {
+			others = append(others, m)
 		}
-		return !m.Numbered()
-	}), nil
+	}
+	if numbered == nil && others == nil {
+		return nil, fmt.Errorf("%s matches no file", path)
+	}
+	if numbered == nil {
+		return others, nil
+	}
+	for _, m := range others {
+		f.Skipped = append(f.Skipped, m.Path)
+	}
+	return numbered, nil
+}
+
+// matches reports whether a file's name fits a valid pattern. aa00000001? stands for aa000000012.gz too.
+func matches(pattern, path string) bool {
+	fits := func(pattern, name string) bool {
+		whole, _ := filepath.Match(pattern, name)
+		plain, _ := filepath.Match(pattern, source.PlainName(name))
+		return whole || plain
+	}
+	name := filepath.Base(path)
+	if fits(pattern, name) {
+		return true
+	}
+	return fits(strings.ToLower(pattern), strings.ToLower(name)) && osfile.IgnoresCase(path)
+}
+
+// byPrefix groups the files of each series, in the order in which the series first appear. A file with no number is alone.
+func byPrefix(files []Member) (groups [][]Member) {
+	type key struct {
+		prefix   string
+		numbered bool
+	}
+	groupOf := map[key]int{}
+	for _, m := range files {
+		exact := key{m.Prefix(), m.Numbered()}
+		i, known := groupOf[exact]
+		if !known {
+			canonical := exact
+			if folder, name := filepath.Split(exact.prefix); osfile.IgnoresCase(m.Path) {
+				canonical.prefix = folder + strings.ToLower(name)
+			}
+			i, known = groupOf[canonical]
+			if !known {
+				i = len(groups)
+				groups = append(groups, nil)
+			}
+			groupOf[exact] = i
+			groupOf[canonical] = i
+		}
+		groups[i] = append(groups[i], m)
+	}
+	return groups
 }
 
 // splitRuns cuts a series where files were left out on purpose. Where they
@@ -146,7 +184,8 @@ func splitRuns(files []Member) (runs [][]Member) {
 			continue
 		}
 		if _, exists := first.onDisk(); exists {
-			runs, start = append(runs, files[start:i:i]), i
+			runs = append(runs, files[start:i:i])
+			start = i
 		}
 	}
 	return append(runs, files[start:])

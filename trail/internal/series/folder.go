@@ -2,50 +2,158 @@ package series
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"logdump/trail/internal/source"
+	"logdump/internal/osfile"
 )
 
-// IsTrail reports whether the file at path starts like a trail.
-type IsTrail func(path string) bool
+// dataFolders is where a GoldenGate home and a Microservices deployment keep their trails.
+var dataFolders = []string{"dirdat", "var/lib/data"}
 
-// SeemsReal tells a file of a trail from one that is only named so, such as the report count_260302.
-func (m Member) SeemsReal(isTrail IsTrail) bool {
-	return m.Numbered() && len(filepath.Base(m.Prefix())) <= oraclePrefix || isTrail(m.Path)
-}
-
-// onlyTrailIn returns the prefix of the one series in a folder or, with none, its one trail file.
-func (f *finder) onlyTrailIn(folder string) (string, error) {
-	entries, err := os.ReadDir(folder)
+// onlyTrailIn returns the files of a folder's one trail. Its subfolders count only if it has none of its own.
+func (f *Finder) onlyTrailIn(folder string) ([]Member, error) {
+	own, err := f.list(folder)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", folder, source.WithoutPath(err))
+		return nil, err
 	}
-	var trails, others []string
-	for _, entry := range entries {
-		switch m := Of(filepath.Join(folder, entry.Name()), f.header); {
-		case entry.IsDir():
-		case !m.Numbered():
-			others = append(others, m.Path)
-		case !slices.Contains(trails, m.Prefix()) && m.SeemsReal(f.isTrail):
-			trails = append(trails, m.Prefix())
+	trails := f.ownTrails(own)
+	if len(trails) == 0 {
+		trails, err = f.allTrailsIn(folder)
+		if err != nil {
+			return nil, err
 		}
 	}
-	if len(trails) == 0 {
-		trails = slices.DeleteFunc(others, func(path string) bool { return !f.isTrail(path) })
-	}
-	switch len(trails) {
-	case 0:
-		return "", fmt.Errorf("%s: not a trail but a directory, and it holds no trail file", folder)
-	case 1:
+	if len(trails) == 1 {
 		return trails[0], nil
 	}
-	names := make([]string, len(trails))
-	for i, path := range trails {
-		names[i] = filepath.Base(path)
+	var names []string
+	for _, files := range trails {
+		name, _ := filepath.Rel(folder, files[0].Prefix()) // it was found below the folder
+		names = append(names, name)
 	}
-	return "", fmt.Errorf("%s holds %d trails: %s; name one, as in %s", folder, len(trails), strings.Join(names, ", "), trails[0])
+	return nil, fmt.Errorf("%s holds %d trails: %s; name one, as in %s", folder, len(trails), strings.Join(names, ", "), trails[0][0].Prefix())
+}
+
+// allTrailsIn returns the files of each trail in a folder and below it. Of the
+// subfolders of a home it searches only that for trails, as the rest is programs and reports.
+func (f *Finder) allTrailsIn(folder string) ([][]Member, error) {
+	own, err := f.list(folder)
+	if err != nil {
+		return nil, err
+	}
+	var waiting []string
+	for _, name := range dataFolders {
+		if path := filepath.Join(folder, name); isFolder(path) {
+			waiting = append(waiting, path)
+		}
+	}
+	trails := own.series
+	if waiting == nil {
+		trails = f.ownTrails(own)
+		waiting = own.subfolders
+	}
+
+	// Sites link their folders to other disks, so links are followed, but to no folder twice.
+	seen := map[string]bool{withoutLinks(folder): true}
+	for len(waiting) > 0 {
+		next := waiting[0]
+		waiting = waiting[1:]
+		target := withoutLinks(next)
+		if seen[target] {
+			continue
+		}
+		seen[target] = true
+		below, err := f.list(next)
+		if err != nil {
+			return nil, err
+		}
+		trails = append(trails, below.series...)
+		waiting = append(waiting, below.subfolders...)
+	}
+	if len(trails) == 0 {
+		return nil, fmt.Errorf("%s: not a trail but a directory, and it holds no trail file", folder)
+	}
+	return trails, nil
+}
+
+// listing is what one folder holds.
+type listing struct {
+	series     [][]Member
+	unnumbered []Member
+	subfolders []string
+}
+
+func (f *Finder) list(folder string) (listing, error) {
+	if err := f.Ctx.Err(); err != nil {
+		return listing{}, err
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return listing{}, fmt.Errorf("%s: %w", folder, osfile.Cause(err))
+	}
+	var l listing
+	var numbered []Member
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		isLink := entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 // a junction on Windows is irregular
+		if entry.IsDir() || isLink && isFolder(path) {
+			if !isSystemFolder(entry.Name()) {
+				l.subfolders = append(l.subfolders, path)
+			}
+			continue
+		}
+		if m := Of(path, f.Header); m.Numbered() {
+			numbered = append(numbered, m)
+		} else {
+			l.unnumbered = append(l.unnumbered, m)
+		}
+	}
+	for _, files := range byPrefix(numbered) {
+		if IsReal(files, f.IsTrail) {
+			l.series = append(l.series, files)
+		}
+	}
+	return l, nil
+}
+
+// ownTrails returns a folder's series or, with none, its other trail files. Beside a series those are copies and saved pieces.
+func (f *Finder) ownTrails(l listing) [][]Member {
+	if len(l.series) > 0 {
+		return l.series
+	}
+	var trails [][]Member
+	for _, m := range l.unnumbered {
+		if f.IsTrail(m.Path) {
+			trails = append(trails, []Member{m})
+		}
+	}
+	return trails
+}
+
+// IsReal tells the files of a trail from those that are only named so, such as the reports count_260302 and count_260303.
+func IsReal(files []Member, isTrail func(path string) bool) bool {
+	return slices.ContainsFunc(files, func(m Member) bool {
+		return len(filepath.Base(m.Prefix())) <= oraclePrefix || isTrail(m.Path)
+	})
+}
+
+// isSystemFolder knows those that come with a mounted disk. They hold snapshots, as .snapshot does, or are closed to all but root.
+func isSystemFolder(name string) bool {
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"lost+found", "System Volume Information", "$RECYCLE.BIN"}, name)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func withoutLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/internal/osfile"
 	"logdump/trail/internal/source"
 )
 
@@ -103,16 +104,11 @@ func (s *Series) extend(onDisk []Member) {
 		if s.Age(m.Seqno) <= newest {
 			continue
 		}
-		if !s.matches(m.Path) && !s.matches(source.PlainName(m.Path)) {
+		if !matches(s.pattern, m.Path) {
 			break
 		}
 		s.Files = append(s.Files, m)
 	}
-}
-
-func (s *Series) matches(path string) bool {
-	matches, _ := filepath.Match(s.pattern, filepath.Base(path)) // Find has checked the pattern
-	return matches
 }
 
 // Whole returns the series with all its other files on disk.
@@ -125,6 +121,16 @@ func (s *Series) Whole() (Series, error) {
 	whole := Series{append(older, s.Files...), "*"}
 	whole.extend(files)
 	return whole, nil
+}
+
+// WouldTakeIn reports whether a new file of that name would belong to the series.
+func (s *Series) WouldTakeIn(m Member) bool {
+	newest, _ := s.Newest().onDisk()
+	if !m.Numbered() || !osfile.Same(filepath.Dir(m.Path), filepath.Dir(newest.Path)) {
+		return false
+	}
+	ours, theirs := filepath.Base(newest.Prefix()), filepath.Base(m.Prefix())
+	return ours == theirs || strings.EqualFold(ours, theirs) && osfile.IgnoresCase(newest.Path)
 }
 
 // onDisk lists all the files of the series, oldest first.
@@ -153,14 +159,18 @@ func List(prefix string) ([]Member, error) {
 	entries, err := os.ReadDir(dir)
 	var files []Member
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), base) {
+		name := entry.Name()
+		if len(name) < len(base) || !strings.EqualFold(name[:len(base)], base) {
 			continue
 		}
-		m, plain := byName(dir + entry.Name())
-		if !plain {
-			m = withDigits(m.Path, len(source.PlainName(entry.Name()))-len(base))
+		m, certain := byName(dir + name)
+		if !certain {
+			m = withDigits(m.Path, len(source.PlainName(name))-len(base))
 		}
-		if m.Numbered() && m.Prefix() == prefix {
+		if !m.Numbered() || len(m.Prefix()) != len(prefix) {
+			continue
+		}
+		if m.Prefix() == prefix || osfile.IgnoresCase(m.Path) {
 			files = append(files, m)
 		}
 	}
@@ -176,7 +186,7 @@ func inSequence(files []Member) ([]Member, error) {
 		return cmp.Or(cmp.Compare(a.digits, b.digits), cmp.Compare(source.Rank(a.Path), source.Rank(b.Path)))
 	})
 	files = slices.CompactFunc(files, func(a, b Member) bool {
-		return a.Seqno == b.Seqno && (source.PlainName(a.Path) == source.PlainName(b.Path) || SameFile(a.Path, b.Path))
+		return a.Seqno == b.Seqno && (source.PlainName(a.Path) == source.PlainName(b.Path) || osfile.Same(a.Path, b.Path))
 	})
 	oldest := 0
 	for i := 1; i < len(files); i++ {
@@ -190,11 +200,4 @@ func inSequence(files []Member) ([]Member, error) {
 		}
 	}
 	return slices.Concat(files[oldest:], files[:oldest]), nil
-}
-
-// SameFile reports whether two paths lead to one file, by any name or link.
-func SameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
