@@ -28,7 +28,7 @@ type watcher struct {
 	ctx     context.Context // serves one command after another until it is cancelled
 	cancel  context.CancelFunc
 	running bool
-	leaving bool // after SIGTERM or SIGHUP, once the command has cleaned up
+	leaving bool // after SIGTERM, SIGQUIT or SIGHUP, once the command has cleaned up
 }
 
 func newWatcher(showsBar bool) *watcher {
@@ -37,7 +37,7 @@ func newWatcher(showsBar bool) *watcher {
 	w.terminal, _ = term.GetState(int(os.Stdin.Fd()))
 	signals := make(chan os.Signal, 1)
 	// With SIGPIPE caught, a closed stdout is an error that ends the session in good order.
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGPIPE)
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		signal.Notify(signals, syscall.SIGHUP)
 	}

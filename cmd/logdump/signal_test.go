@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 func TestAStoppedWriteLeavesTheTargetUntouched(t *testing.T) {
 	series := endless(t)
 	for _, line := range []string{"save target !", "export json to target !"} {
-		for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+		for _, signal := range []os.Signal{os.Interrupt, syscall.SIGQUIT, os.Kill} {
 			dir := t.TempDir()
 			trailtest.WriteFile(t, filepath.Join(dir, "target"), []byte("old"))
 			cmd := command(dir, series, "-c", "filter type delete; "+line)
@@ -35,7 +36,7 @@ func TestAStoppedWriteLeavesTheTargetUntouched(t *testing.T) {
 				t.Fatal(err)
 			}
 			status := exitStatus(cmd.Wait())
-			if string(trailtest.ReadFile(t, filepath.Join(dir, "target"))) != "old" || signal == os.Interrupt && (status != 130 || temporary() != nil) {
+			if string(trailtest.ReadFile(t, filepath.Join(dir, "target"))) != "old" || signal != os.Kill && (status != 130 || temporary() != nil) {
 				t.Errorf("%s, %s: status %d, leaving %q", line, signal, status, temporary())
 			}
 		}

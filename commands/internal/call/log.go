@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"time"
 
+	"logdump/commands/internal/outfile"
 	"logdump/trail"
 	"logdump/trail/text"
 )
@@ -28,15 +29,12 @@ func (s *State) StartLog(typed string) error {
 	if err != nil {
 		return err
 	}
-	if err := checkTextName(path); err != nil {
-		return err
-	}
 	if s.Script.IsObeying(path) {
 		return fmt.Errorf("%s is being obeyed, so it cannot be the log", path)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600) // it will hold rows of any trail opened later
+	file, err := outfile.OpenLog(path)
 	if err != nil {
-		return writeError(path, err)
+		return err
 	}
 	s.StopLog()
 	s.logFile, s.logName, s.logBuffer, s.colors = file, typed, bufio.NewWriter(file), regexp.MustCompile("\x1b\\[[0-9;]*m")

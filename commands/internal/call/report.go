@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"logdump/commands/internal/outfile"
 	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail/write/sheet"
@@ -57,10 +58,10 @@ func (c *Call) Report(d Destination, sources []string, write func(Report) error)
 	case d.To == nil:
 		return write(Report{c.Out, c.Stdout(), format})
 	}
-	if err := checkTextName(d.To.Value); err != nil {
+	if err := outfile.CheckTextName(d.To.Value); err != nil {
 		return err
 	}
-	err = c.WriteFile(Target{d.To.Value, d.Replace, sources}, func(file *os.File) error {
+	err = outfile.Write(c.Ctx, c.Target(d.To.Value, d.Replace, sources), func(file *os.File) error {
 		buffered := bufio.NewWriterSize(file, 256<<10)
 		printer := render.NewPrinter(buffered, render.Medium{}, c.Zone)
 		if err := cmp.Or(write(Report{printer, buffered, format}), printer.Err()); err != nil {

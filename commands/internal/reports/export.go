@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/internal/outfile"
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
@@ -131,10 +132,14 @@ func runExport(c *call.Call, args *exportArgs) error {
 	}
 	var outcome export.Outcome
 	if args.toFolder() {
-		err = c.WriteFolder(call.Target{Path: args.To.Value, Replace: args.Replace, Sources: call.SourcePaths(source)}, func(dir string, permit func([]string) error) (err error) {
+		var files int
+		files, err = outfile.WriteFolder(c.Ctx, c.Target(args.To.Value, args.Replace, call.SourcePaths(source)), func(dir string, permit func([]string) error) (err error) {
 			outcome, err = export.CSVFiles(c.Ctx, dir, selection, permit)
 			return err
 		})
+		if err == nil {
+			c.Reply("Wrote %s to %s ", text.Count(files, "file"), args.To.Value)
+		}
 	} else {
 		err = c.Report(call.Destination{To: args.To, Replace: args.Replace}, call.SourcePaths(source), func(out call.Report) (err error) {
 			outcome, err = args.writer()(c.Ctx, out.Writer, selection)

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/internal/outfile"
 	"logdump/commands/syntax"
 	"logdump/trail/write/save"
 )
@@ -32,7 +33,7 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 	if err != nil {
 		return err
 	}
-	path, err := c.NewTrailPath(args.Path)
+	path, err := outfile.NewTrailPath(args.Path.Value, c.Trail)
 	if err != nil {
 		return err
 	}
@@ -41,7 +42,7 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 		return err
 	}
 	var salvage *save.Salvaged
-	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace, Sources: whole.Paths()}, func(file *os.File) (err error) {
+	err = outfile.Write(c.Ctx, c.Target(path, args.Replace, whole.Paths()), func(file *os.File) (err error) {
 		salvage, err = save.Salvage(c.Ctx, save.Target{File: file, Path: path},
 			save.SalvageOptions{Trail: sources[0].Trail, Unaltered: args.Unaltered, Anyway: args.Anyway, Kept: c.Out.Kept, Lost: c.Out.Lost})
 		// Without its list of losses, the new file would be taken for complete.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/internal/outfile"
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
@@ -128,7 +129,7 @@ func runSave(c *call.Call, args *saveArgs) error {
 	} else if c.Script == nil {
 		c.NoteStart(sources[0])
 	}
-	path, err := c.NewTrailPath(args.Path)
+	path, err := outfile.NewTrailPath(args.Path.Value, c.Trail)
 	if err != nil {
 		return err
 	}
@@ -141,8 +142,8 @@ func runSave(c *call.Call, args *saveArgs) error {
 	}
 	extend := !args.Replace && !args.Mask && (args.Append || c.Script.HasSaved(path))
 	var outcome *save.Outcome
-	err = c.WriteFile(call.Target{Path: path, Replace: args.Replace || extend, Sources: call.SourcePaths(sources...)}, func(file *os.File) error {
-		info, err := os.Stat(path) // only now, since WriteFile fails if the file changes from here on
+	err = outfile.Write(c.Ctx, c.Target(path, args.Replace || extend, call.SourcePaths(sources...)), func(file *os.File) error {
+		info, err := os.Stat(path) // only now, since Write fails if the file changes from here on
 		options.Extend = extend && err == nil && info.Size() > 0
 		outcome, err = save.Save(c.Ctx, save.Target{File: file, Path: path}, options)
 		return err

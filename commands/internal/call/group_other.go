@@ -1,7 +1,0 @@
-//go:build !unix
-
-package call
-
-import "io/fs"
-
-func keepGroup(string, fs.FileInfo) bool { return true }
