@@ -8,38 +8,48 @@ import (
 	"logdump/trail"
 )
 
-// style is the codes that switch a colour on and off. Its zero value is plain.
-type style struct{ on, off string }
+// Style is the codes that switch a colour on and off. Its zero value is plain.
+type Style struct{ on, off string }
 
-type palette struct {
-	insert, update, remove, ddl, table, before, after, key, faint, strong, alert, hint, bar style
+// Paint returns safe text in the style.
+func (s Style) Paint(safe string) string {
+	if s.on == "" {
+		return safe
+	}
+	return s.on + safe + s.off
 }
 
-func newPalette() palette {
-	of := func(attributes ...color.Attribute) style {
+// Palette is the styles by what they mark. All are plain where there is no colour.
+type Palette struct {
+	Insert, Update, Remove, Ddl, Table, Before, After, Key, Faint, Strong, Alert, Hint, Bar Style
+}
+
+func newPalette() Palette {
+	of := func(attributes ...color.Attribute) Style {
 		c := color.New(attributes...)
 		c.EnableColor() // the caller has decided, for this stream
 		on, off, _ := strings.Cut(c.Sprint("|"), "|")
-		return style{on, off}
+		return Style{on, off}
 	}
-	return palette{
-		insert: of(color.FgGreen), update: of(color.FgYellow), remove: of(color.FgRed), ddl: of(color.FgMagenta),
-		table: of(color.FgCyan), before: of(color.FgRed), after: of(color.FgGreen), key: of(color.Bold),
-		faint: of(color.Faint), strong: of(color.Bold), alert: of(color.FgRed, color.Bold), hint: of(color.FgYellow),
-		bar: of(color.FgBlue),
+	return Palette{
+		Insert: of(color.FgGreen), Update: of(color.FgYellow), Remove: of(color.FgRed), Ddl: of(color.FgMagenta),
+		Table: of(color.FgCyan), Before: of(color.FgRed), After: of(color.FgGreen), Key: of(color.Bold),
+		Faint: of(color.Faint), Strong: of(color.Bold), Alert: of(color.FgRed, color.Bold), Hint: of(color.FgYellow),
+		Bar: of(color.FgBlue),
 	}
 }
 
-func (c *palette) operation(t trail.IOType) style {
+// Operation returns the style of a type of record.
+func (c *Palette) Operation(t trail.IOType) Style {
 	switch {
 	case t == trail.Insert || t == trail.Upsert:
-		return c.insert
+		return c.Insert
 	case t == trail.Delete || t == trail.Truncate || t == trail.RestartAbend:
-		return c.remove
+		return c.Remove
 	case t.IsUpdate():
-		return c.update
+		return c.Update
 	case t.IsChange():
-		return c.ddl
+		return c.Ddl
 	}
-	return c.faint
+	return c.Faint
 }

@@ -16,15 +16,15 @@ const (
 
 // Dump writes raw bytes from a file, until ctx ends.
 func (p *Printer) Dump(ctx context.Context, data []byte, rba int64, ebcdic bool) {
-	p.putf("Dump %5d  Bytes at RBA %d \n", len(data), rba)
+	p.Putf("Dump %5d  Bytes at RBA %d \n", len(data), rba)
 	for chunk := range slices.Chunk(data, 100*dumpRow) {
 		p.dump(chunk, ebcdic)
-		p.flush()
+		p.Flush()
 		if p.err != nil || ctx.Err() != nil {
 			return
 		}
 	}
-	p.flush()
+	p.Flush()
 }
 
 func (p *Printer) dump(data []byte, ebcdic bool) {
@@ -55,13 +55,13 @@ func printable(b byte) byte {
 }
 
 func (p *Printer) tokenLine(label string, token format.Token, name string, length int) {
-	p.put(label, " x")
+	p.Put(label, " x")
 	p.putHex(uint64(token.ID), 2)
 	p.buffer = append(p.buffer, ' ', '\'', printable(token.ID), '\'', ' ')
-	p.putCell(style{}, name, 16)
-	p.put(" Info x")
+	p.PutCell(Style{}, name, 16)
+	p.Put(" Info x")
 	p.putHex(uint64(token.Info), 2)
-	p.put("  Length ")
-	p.putInt(int64(length), 4)
-	p.put(" \n")
+	p.Put("  Length ")
+	p.PutInt(int64(length), 4)
+	p.Put(" \n")
 }

@@ -14,11 +14,11 @@ import (
 func (v recordView) fileHeader() {
 	v.summary(5)
 	v.putName("Name: ")
-	v.put("\n")
+	v.Put("\n")
 	header := v.rec.File().Header
 	if v.FileHeader != On {
 		v.dumpData(v.rec.Data())
-		v.put("\n")
+		v.Put("\n")
 	}
 	if v.FileHeader == Off {
 		return
@@ -31,17 +31,17 @@ func (v recordView) fileHeader() {
 			v.dump(field.Value, v.EBCDICDump)
 		}
 	}
-	v.put("\n")
+	v.Put("\n")
 	if v.FileHeader != Detail {
 		return
 	}
 	for group := range header.Groups() {
-		v.put(v.colors.strong.on, cmp.Or(group.Name(), fmt.Sprintf("Group x%02x", group.ID)), v.colors.strong.off, "\n")
+		v.Put(v.Colors.Strong.on, cmp.Or(group.Name(), fmt.Sprintf("Group x%02x", group.ID)), v.Colors.Strong.off, "\n")
 		for field := range group.Fields() {
-			v.put("  ", cmp.Or(field.Name(), fmt.Sprintf("x%02x", field.ID)), ": ", v.headerValue(field), "\n")
+			v.Put("  ", cmp.Or(field.Name(), fmt.Sprintf("x%02x", field.ID)), ": ", v.headerValue(field), "\n")
 		}
 	}
-	v.put("\n")
+	v.Put("\n")
 }
 
 func (p *Printer) headerValue(field format.HeaderField) string {
@@ -56,9 +56,9 @@ func (p *Printer) headerValue(field format.HeaderField) string {
 	case isNumber && field.Kind() == format.TimeField:
 		return p.Clock.Format(trail.Timestamp(number))
 	case isNumber && field.Key == format.KeyVendor:
-		return vendor(field)
+		return VendorName(field)
 	case isNumber && field.Key == format.KeyCompatibility:
-		return fmt.Sprintf("%d (%s)", number, release(int(number)))
+		return fmt.Sprintf("%d (%s)", number, FormatName(int(number)))
 	case isNumber && field.Kind() == format.NumberField:
 		return strconv.FormatInt(number, 10)
 	case len(field.Value) > longestHex:
@@ -67,7 +67,8 @@ func (p *Printer) headerValue(field format.HeaderField) string {
 	return "0x" + hex.EncodeToString(field.Value)
 }
 
-func vendor(field format.HeaderField) string {
+// VendorName names the kind of database in a header's field.
+func VendorName(field format.HeaderField) string {
 	const oracle = 7
 	switch code, ok := field.Number(); {
 	case !ok:
@@ -79,15 +80,15 @@ func vendor(field format.HeaderField) string {
 	}
 }
 
-// release names the format of a Compatibility level, and says where that is inferred.
-func release(level int) string {
+// FormatName names the format of a Compatibility level, and says where that is inferred.
+func FormatName(level int) string {
 	names := []string{"unknown", "probably 10.0", "probably 10.4 or 11.1", "11.2", "probably 12.1", "12.2", "12.3", "probably 19.1 or later"}
 	return names[max(min(level, len(names)-1), 0)]
 }
 
 // HeaderSummary says in one line what a file header holds.
 func (p *Printer) HeaderSummary(header *format.Header) string {
-	summary := "format " + release(header.Compatibility())
+	summary := "format " + FormatName(header.Compatibility())
 	for _, part := range []struct {
 		label string
 		key   format.HeaderKey

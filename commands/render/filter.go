@@ -38,7 +38,7 @@ func (p *Printer) criteria(name string, f *filter.Filter, list *filter.List) {
 	for _, c := range list.Criteria() {
 		label := string(c.Kind)
 		if c.Kind != filter.Hex && c.Kind != filter.RBA && c.Kind != filter.CSN {
-			label = capitalised(strings.ToLower(label))
+			label = Capitalised(strings.ToLower(label))
 		}
 		if n, numbered := numbers[c.Kind]; numbered {
 			label, numbers[c.Kind] = fmt.Sprintf("%s-%d", label, n), n+1
@@ -50,11 +50,11 @@ func (p *Printer) criteria(name string, f *filter.Filter, list *filter.List) {
 			p.Linef("%-11s: %s", label, c.Text)
 		}
 		for pair := range slices.Chunk(c.Bytes, 2) {
-			p.putf("%X ", pair)
+			p.Putf("%X ", pair)
 		}
 		if c.Bytes != nil {
-			p.endLine()
-			p.flush()
+			p.EndLine()
+			p.Flush()
 		}
 	}
 }
@@ -71,16 +71,16 @@ func (p *Printer) Where(w *filter.Where) {
 // Pointer writes as much of a typed text as fits a line, with a mark under the byte at an offset.
 func (p *Printer) Pointer(typed string, offset int) {
 	const indent, more = "  ", "..."
-	room := p.width() - len(indent) - 2*len(more) - 1
+	room := p.Width() - len(indent) - 2*len(more) - 1
 	before, after := text.Safe(strings.ReplaceAll(typed[:offset], "\t", " ")), text.Safe(strings.ReplaceAll(typed[offset:], "\t", " "))
 	if keep := max(room*2/3, room-width(after)); width(before) > keep {
-		_, before = cut(before, width(before)-keep)
+		_, before = Cut(before, width(before)-keep)
 		before = more + before
 	}
-	if head, rest := cut(after, room+len(more)-width(before)); rest != "" {
+	if head, rest := Cut(after, room+len(more)-width(before)); rest != "" {
 		after = head + more
 	}
-	p.put(indent, before, after, "\n", indent)
-	p.putBlanks(width(before))
+	p.Put(indent, before, after, "\n", indent)
+	p.PutBlanks(width(before))
 	p.Alertf("^")
 }

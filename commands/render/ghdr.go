@@ -10,7 +10,7 @@ func (v recordView) ghdr() {
 		return
 	}
 	rec, h := v.rec, v.rec.Header()
-	v.put("___________________________________________________________________ \n")
+	v.Put("___________________________________________________________________ \n")
 	v.ghdrLetter("Hdr-Ind    : ", h.Indicator, "     ")
 	v.ghdrLetter("Partition  : ", h.Partition, "  \n")
 	v.ghdrLetter("UndoFlag   : ", h.UndoFlag, "     ")
@@ -25,17 +25,17 @@ func (v recordView) ghdr() {
 	v.ghdrLetter("Incomplete : ", h.Incomplete, " \n")
 	switch database, table := rec.MetadataIndexes(); {
 	case rec.Type != trail.Metadata:
-		v.put("AuditRBA   : ")
-		v.putInt(int64(h.AuditRBA), 10)
-		v.put("  ")
+		v.Put("AuditRBA   : ")
+		v.PutInt(int64(h.AuditRBA), 10)
+		v.Put("  ")
 	case v.modern():
-		v.putf("DDR/TDR index:   (%03d, %03d)", database, table)
+		v.Putf("DDR/TDR index:   (%03d, %03d)", database, table)
 	default:
-		v.putf("DDR/TDR Idx:   (%03d, %03d)", database, table)
+		v.Putf("DDR/TDR Idx:   (%03d, %03d)", database, table)
 	}
-	v.put("     AuditPos   : ")
-	v.putInt(h.AuditPos, 0)
-	v.put(" \nContinued  :     ", [...]string{"N", "Y"}[min(h.Continued, 1)])
+	v.Put("     AuditPos   : ")
+	v.PutInt(h.AuditPos, 0)
+	v.Put(" \nContinued  :     ", [...]string{"N", "Y"}[min(h.Continued, 1)])
 	v.ghdrHex(int(h.Continued), 2, "     ")
 	v.ghdrNumber("RecCount   : ", int(h.RecCount), 2, " \n")
 }
@@ -46,13 +46,13 @@ func (p *Printer) ghdrLetter(label string, b byte, after string) {
 }
 
 func (p *Printer) ghdrNumber(label string, n, digits int, after string) {
-	p.put(label)
-	p.putInt(int64(n), 5)
+	p.Put(label)
+	p.PutInt(int64(n), 5)
 	p.ghdrHex(n, digits, after)
 }
 
 func (p *Printer) ghdrHex(n, digits int, after string) {
-	p.put("  (x")
+	p.Put("  (x")
 	p.putHex(uint64(n), digits)
-	p.put(")", after)
+	p.Put(")", after)
 }

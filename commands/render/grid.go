@@ -2,68 +2,71 @@ package render
 
 import "strings"
 
-// grid is lines of cells in aligned columns, under headings.
-type grid struct {
-	columns []gridColumn
-	lines   [][]string
+// Grid is lines of cells in aligned columns, under headings.
+type Grid struct {
+	Columns []GridColumn
+	Lines   [][]string
 }
 
-type gridColumn struct {
-	heading string
-	// right is for numbers. wraps marks a column that gives way on a narrow terminal.
-	right, wraps bool
-	look         style
-	width        int
+// GridColumn is a column of a Grid.
+type GridColumn struct {
+	Heading string
+	// Right is for numbers. Wraps marks a column that gives way on a narrow terminal.
+	Right, Wraps bool
+	Look         Style
+	Width        int
 }
 
 const gridGap = 2
 
-func newGrid(columns ...gridColumn) *grid {
+// NewGrid returns a grid without lines.
+func NewGrid(columns ...GridColumn) *Grid {
 	for i := range columns {
-		columns[i].width = width(columns[i].heading)
+		columns[i].Width = width(columns[i].Heading)
 	}
-	return &grid{columns: columns}
+	return &Grid{Columns: columns}
 }
 
-// add takes a line of safe text.
-func (g *grid) add(cells ...string) {
+// Add takes a line of safe text.
+func (g *Grid) Add(cells ...string) {
 	for i, cell := range cells {
-		g.columns[i].width = max(g.columns[i].width, width(cell))
+		g.Columns[i].Width = max(g.Columns[i].Width, width(cell))
 	}
-	g.lines = append(g.lines, cells)
+	g.Lines = append(g.Lines, cells)
 }
 
-func (g *grid) width() (total int) {
-	for _, c := range g.columns {
-		total += c.width + gridGap
+// Width returns the columns that the grid takes on screen.
+func (g *Grid) Width() (total int) {
+	for _, c := range g.Columns {
+		total += c.Width + gridGap
 	}
 	return total - gridGap
 }
 
-// fits reports whether no line of a grid would be broken. Nothing is where there is no terminal.
-func (p *Printer) fits(g *grid) bool { return p.medium.Width == nil || g.width() < p.width() }
+// Fits reports whether no line of a grid would be broken. Nothing is where there is no terminal.
+func (p *Printer) Fits(g *Grid) bool { return p.medium.Width == nil || g.Width() < p.Width() }
 
-// putGrid writes the grid, and after each line calls more, if that is set.
-func (p *Printer) putGrid(g *grid, more func(line int)) {
+// PutGrid writes the grid, and after each line calls more, if that is set.
+func (p *Printer) PutGrid(g *Grid, more func(line int)) {
 	const narrowest = 12
-	for !p.fits(g) {
-		var widest *gridColumn
-		for i := range g.columns {
-			if c := &g.columns[i]; c.wraps && c.width > narrowest && (widest == nil || c.width > widest.width) {
+	for !p.Fits(g) {
+		var widest *GridColumn
+		for i := range g.Columns {
+			if c := &g.Columns[i]; c.Wraps && c.Width > narrowest && (widest == nil || c.Width > widest.Width) {
 				widest = c
 			}
 		}
 		if widest == nil {
 			break
 		}
-		widest.width--
+		widest.Width--
 	}
 	var headings []string
-	for _, c := range g.columns {
-		headings = append(headings, c.heading)
+	for _, c := range g.Columns {
+		headings = append(headings, c.Heading)
 	}
-	p.putGridLine(g, headings, &p.colors.strong)
-	for i, cells := range g.lines {
+	p.putGridLine(g, headings, &p.Colors.Strong)
+	for i, cells := range g.Lines {
 		if p.putGridLine(g, cells, nil); more != nil {
 			more(i)
 		}
@@ -71,60 +74,60 @@ func (p *Printer) putGrid(g *grid, more func(line int)) {
 }
 
 // putGridLine goes on in further lines, so that no cell is ever cut.
-func (p *Printer) putGridLine(g *grid, cells []string, look *style) {
+func (p *Printer) putGridLine(g *Grid, cells []string, look *Style) {
 	for more := true; more; {
 		more = false
-		for i, c := range g.columns {
+		for i, c := range g.Columns {
 			head := cells[i]
-			if cells[i] = ""; width(head) > c.width {
-				head, cells[i] = cut(head, c.width)
+			if cells[i] = ""; width(head) > c.Width {
+				head, cells[i] = Cut(head, c.Width)
 			}
 			if more = more || cells[i] != ""; look != nil {
-				c.look = *look
+				c.Look = *look
 			}
 			if head == "" {
-				c.look = style{}
+				c.Look = Style{}
 			}
-			if c.right {
-				p.putBlanks(c.width - width(head))
-				c.width = 0
+			if c.Right {
+				p.PutBlanks(c.Width - width(head))
+				c.Width = 0
 			}
-			p.putCell(c.look, head, c.width)
-			p.putBlanks(gridGap)
+			p.PutCell(c.Look, head, c.Width)
+			p.PutBlanks(gridGap)
 		}
-		p.endLine()
+		p.EndLine()
 	}
-	p.flush()
+	p.Flush()
 }
 
-// putFlow writes safe items with commas between, in as few lines as fit. Only an item longer than a line is broken.
-func (p *Printer) putFlow(indent int, look style, items []string) {
-	room, used := max(p.width()-1-indent, 10), 0
-	p.putBlanks(indent)
+// PutFlow writes safe items with commas between, in as few lines as fit. Only an item longer than a line is broken.
+func (p *Printer) PutFlow(indent int, look Style, items []string) {
+	room, used := max(p.Width()-1-indent, 10), 0
+	p.PutBlanks(indent)
 	for i, item := range items {
 		if i < len(items)-1 {
 			item += ","
 		}
 		for item != "" {
 			if used > 0 && used+width(item) > room {
-				p.endLine()
-				p.putBlanks(indent)
+				p.EndLine()
+				p.PutBlanks(indent)
 				used = 0
 			}
 			head := item
 			if item = ""; p.medium.Width != nil {
-				head, item = cut(head, room)
+				head, item = Cut(head, room)
 			}
-			p.put(look.on, head, look.off, " ")
+			p.Put(look.on, head, look.off, " ")
 			used += width(head) + 1
 		}
 	}
-	p.endLine()
-	p.flush()
+	p.EndLine()
+	p.Flush()
 }
 
-// bar returns a bar of up to that many columns.
-func (p *Printer) bar(part, whole int64, columns int) string {
+// Bar returns a bar of up to that many columns.
+func (p *Printer) Bar(part, whole int64, columns int) string {
 	block := "#"
 	if p.medium.Unicode {
 		block = "█"

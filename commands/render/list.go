@@ -46,7 +46,7 @@ type label struct {
 func (p *Printer) NewList(decoder *row.Decoder) *List {
 	l := &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, ListWidths: firstWidths}
 	if p.medium.Width != nil {
-		l.terminalWidth = p.width()
+		l.terminalWidth = p.Width()
 	}
 	return l
 }
@@ -59,7 +59,7 @@ func (l *List) Fork(decoder *row.Decoder) *List {
 // Add writes one record's line.
 func (l *List) Add(rec *trail.Record) {
 	l.put(rec)
-	l.p.flush()
+	l.p.Flush()
 }
 
 // Append adds one record's line to those in lines.
@@ -85,7 +85,7 @@ func (l *List) put(rec *trail.Record) {
 	}
 	operation, name := l.operation(rec), l.name(rec)
 	if l.terminalWidth > 0 && !l.wroteHeading {
-		p.putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.colors.faint.on, l.positionWidth, "Position", p.timeHeading(rec.Time()), "Op", l.nameWidth, "Table", "Len", p.colors.faint.off)
+		p.Putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.Colors.Faint.on, l.positionWidth, "Position", p.TimeHeading(rec.Time()), "Op", l.nameWidth, "Table", "Len", p.Colors.Faint.off)
 		l.wroteHeading = true
 	}
 	b := text.AppendPosition(p.buffer, rec.Position)
@@ -103,7 +103,7 @@ func (l *List) put(rec *trail.Record) {
 	}
 	p.buffer = append(text.AppendInt(b, int64(rec.Len())), ' ')
 	l.putKey(rec, l.positionWidth+len(" 2006/01/02 15:04:05 T ")+operation.width+name.width+len(" Len "))
-	p.endLine()
+	p.EndLine()
 }
 
 func (l *List) operation(rec *trail.Record) *label {
@@ -114,7 +114,7 @@ func (l *List) operation(rec *trail.Record) *label {
 	}
 	known := &l.operations[side][rec.Type]
 	if *known == nil {
-		*known = newLabel(l.p.colors.operation(rec.Type), shortOperation(rec), operationWidth)
+		*known = newLabel(l.p.Colors.Operation(rec.Type), shortOperation(rec), operationWidth)
 	}
 	return *known
 }
@@ -143,17 +143,17 @@ func (l *List) layOutName(name string) *label {
 	if l.terminalWidth > 0 {
 		widest = max(l.terminalWidth-restOfLine, firstWidths.nameWidth)
 		if excess := width(name) - widest; excess > 0 {
-			_, end := cut(name, excess+len("..")+1) // one more, as a character may take two columns
+			_, end := Cut(name, excess+len("..")+1) // one more, as a character may take two columns
 			name = ".." + end
 		}
 	}
 	l.nameWidth = max(l.nameWidth, min(width(name), widest))
-	return newLabel(l.p.colors.table, name, l.nameWidth)
+	return newLabel(l.p.Colors.Table, name, l.nameWidth)
 }
 
-func newLabel(s style, safe string, least int) *label {
+func newLabel(s Style, safe string, least int) *label {
 	var line Printer
-	line.putCell(s, safe, least)
+	line.PutCell(s, safe, least)
 	return &label{least, max(width(safe), least) + 1, append(line.buffer, ' ')}
 }
 
@@ -217,18 +217,19 @@ func (l *List) putKey(rec *trail.Record, used int) {
 		}
 	}
 	if room := max(l.terminalWidth-1-used, 8); l.terminalWidth > 0 && width(b[start:]) > room {
-		head, _ := cut(b[start:], room-2)
+		head, _ := Cut(b[start:], room-2)
 		b = append(b[:start+len(head)], ".."...)
 	}
 	l.p.buffer = b
 }
 
-// timeHeading names the zone in which a time is shown.
-func (p *Printer) timeHeading(t trail.Timestamp) string {
-	return "Time (" + p.zoneName(t) + ")"
+// TimeHeading is the heading of a column of times, which names the zone.
+func (p *Printer) TimeHeading(t trail.Timestamp) string {
+	return "Time (" + p.ZoneName(t) + ")"
 }
 
-func (p *Printer) zoneName(t trail.Timestamp) string {
+// ZoneName names the zone in which a time is shown, with its offset.
+func (p *Printer) ZoneName(t trail.Timestamp) string {
 	at := t.Time().In(p.Clock.Zone())
 	zone, offset := at.Zone()
 	if offset != 0 && !strings.ContainsAny(zone, "+-") {

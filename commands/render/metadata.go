@@ -28,7 +28,7 @@ func (v recordView) metadata() {
 	case trail.ReferenceMetadata:
 		_, base := v.rec.MetadataIndexes()
 		v.putName("Table Name: ")
-		v.putf("(Ref TDR Index: %d) \n", base)
+		v.Putf("(Ref TDR Index: %d) \n", base)
 	default:
 		err = fmt.Errorf("metadata of kind %d is not known", kind)
 	}
@@ -43,21 +43,21 @@ func (v recordView) database() error {
 	if err != nil {
 		return err
 	}
-	v.putf("Database Name: %s \n*\nDDR Version: %d\n", text.Safe(db.Name), db.Version)
-	v.putf("Database type: %s\n", vendor(v.rec.File().Header.Field(format.KeyVendor)))
-	v.putf("Character set ID: %s\n", charset.Name(db.Charset))
-	v.putf("National character set ID: %s\n", charset.Name(db.NationalCharset))
-	v.putf("Locale: %s\nCase sensitivity: % x\n", cmp.Or(text.Safe(db.Locale), "neutral"), db.CaseRules)
-	v.putf("TimeZone: %s\n*\n", text.Safe(db.TimeZone))
+	v.Putf("Database Name: %s \n*\nDDR Version: %d\n", text.Safe(db.Name), db.Version)
+	v.Putf("Database type: %s\n", VendorName(v.rec.File().Header.Field(format.KeyVendor)))
+	v.Putf("Character set ID: %s\n", charset.Name(db.Charset))
+	v.Putf("National character set ID: %s\n", charset.Name(db.NationalCharset))
+	v.Putf("Locale: %s\nCase sensitivity: % x\n", cmp.Or(text.Safe(db.Locale), "neutral"), db.CaseRules)
+	v.Putf("TimeZone: %s\n*\n", text.Safe(db.TimeZone))
 	return nil
 }
 
 func (v recordView) table() error {
 	if v.modern() {
-		v.put("Table ")
+		v.Put("Table ")
 	}
 	v.putName("Name: ")
-	v.put("\n")
+	v.Put("\n")
 	def, err := v.rec.Table.Definition()
 	if err != nil {
 		return err
@@ -70,24 +70,24 @@ func (v recordView) table() error {
 		v.Paragraph("   ", "Columns: "+strings.Join(names, ", "))
 		return nil
 	}
-	v.put(columnLegend)
+	v.Put(columnLegend)
 	if v.modern() {
-		v.put("25)Remarks\n")
+		v.Put("25)Remarks\n")
 	}
-	v.putf("*\nTDR version: %d\nDefinition for table %s\n", def.Version, text.Safe(v.rec.Name()))
-	v.putf("Record Length: %d\nColumns: %d\n", v.recordLength(def.Columns), len(def.Columns))
+	v.Putf("*\nTDR version: %d\nDefinition for table %s\n", def.Version, text.Safe(v.rec.Name()))
+	v.Putf("Record Length: %d\nColumns: %d\n", v.recordLength(def.Columns), len(def.Columns))
 	longest := 0
 	for _, c := range def.Columns {
 		longest = max(longest, width(text.Safe(c.Name)))
 	}
 	bit := map[bool]int{true: 1}
 	for _, c := range def.Columns {
-		v.putCell(style{}, text.Safe(c.Name), longest)
-		v.putf("  %3d %6d %8d %2d  0 %d 0 %6d %6d %6d %d %d 0 0 %d    0 %d %3d %4d %8d %6d 0 0\n",
+		v.PutCell(Style{}, text.Safe(c.Name), longest)
+		v.Putf("  %3d %6d %8d %2d  0 %d 0 %6d %6d %6d %d %d 0 0 %d    0 %d %3d %4d %8d %6d 0 0\n",
 			c.Type, c.ExternalLength, c.FetchOffset, c.Scale, bit[c.Nullable], c.InternalLength, c.BinaryLength, c.TableLength,
 			c.MostSignificant, c.LeastSignificant, bit[c.Elementary], bit[c.Key], c.SubType, c.NativeType, c.Charset, c.CharLength)
 	}
-	v.put("End of definition\n")
+	v.Put("End of definition\n")
 	return nil
 }
 

@@ -1,5 +1,6 @@
-// Package render writes what people read: records and reports. The layouts
-// that the original logdump has are an interface, kept to the column.
+// Package render writes what people read. It has the printer and the grid that
+// reports are made with, and the layouts of records. Those that the original
+// logdump has are an interface, kept to the column.
 package render
 
 import (
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"logdump/trail"
 	"logdump/trail/text"
 )
 
@@ -30,7 +32,7 @@ type Printer struct {
 
 	out        io.Writer
 	medium     Medium
-	colors     palette
+	Colors     Palette
 	buffer     []byte
 	valueTable valueTable
 	err        error
@@ -40,14 +42,14 @@ type Printer struct {
 func NewPrinter(out io.Writer, medium Medium, zone *time.Location) *Printer {
 	p := &Printer{out: out, medium: medium, Clock: text.ScreenClock(zone)}
 	if medium.Color {
-		p.colors = newPalette()
+		p.Colors = newPalette()
 	}
 	return p
 }
 
 // To returns a printer of the same kind for another goroutine, which writes to out.
 func (p *Printer) To(out io.Writer) *Printer {
-	other := &Printer{out: out, medium: p.medium, colors: p.colors, Clock: p.Clock.Fork()}
+	other := &Printer{out: out, medium: p.medium, Colors: p.Colors, Clock: p.Clock.Fork()}
 	if p.medium.Width != nil {
 		columns := p.medium.Width()
 		other.medium.Width = func() int { return columns } // asking the terminal takes a system call
@@ -59,43 +61,45 @@ func (p *Printer) To(out io.Writer) *Printer {
 func (p *Printer) Err() error { return p.err }
 
 // Linef writes one line. Whatever text it is given stays text.
-func (p *Printer) Linef(format string, args ...any) { p.styledLine(style{}, format, args...) }
+func (p *Printer) Linef(format string, args ...any) { p.StyledLine(Style{}, format, args...) }
 
 // Alertf writes one line in the colour of errors.
-func (p *Printer) Alertf(format string, args ...any) { p.styledLine(p.colors.alert, format, args...) }
+func (p *Printer) Alertf(format string, args ...any) { p.StyledLine(p.Colors.Alert, format, args...) }
 
 // Hintf writes one line in the colour of remarks.
-func (p *Printer) Hintf(format string, args ...any) { p.styledLine(p.colors.hint, format, args...) }
+func (p *Printer) Hintf(format string, args ...any) { p.StyledLine(p.Colors.Hint, format, args...) }
 
 // Heading writes an empty line and a title.
 func (p *Printer) Heading(format string, args ...any) {
-	p.put("\n")
-	p.styledLine(p.colors.strong, format, args...)
+	p.Put("\n")
+	p.StyledLine(p.Colors.Strong, format, args...)
 }
 
 // Paragraph writes text that is wrapped at blanks to fit. An indent such as "1. " stands on the first line only.
-func (p *Printer) Paragraph(indent, paragraph string) { p.styledParagraph(style{}, indent, paragraph) }
+func (p *Printer) Paragraph(indent, paragraph string) { p.StyledParagraph(Style{}, indent, paragraph) }
 
-func (p *Printer) styledParagraph(s style, indent, paragraph string) {
+// StyledParagraph is Paragraph in a style.
+func (p *Printer) StyledParagraph(s Style, indent, paragraph string) {
 	line := indent
 	for word := range strings.FieldsSeq(text.Safe(paragraph)) {
-		if len(line) > len(indent) && width(line)+width(word) >= min(p.width(), 100) {
-			p.put(s.on, strings.TrimRight(line, " "), s.off, "\n")
+		if len(line) > len(indent) && width(line)+width(word) >= min(p.Width(), 100) {
+			p.Put(s.on, strings.TrimRight(line, " "), s.off, "\n")
 			line = strings.Repeat(" ", width(indent))
 		}
 		line += word + " "
 	}
-	p.put(s.on, strings.TrimRight(line, " "), s.off, "\n")
-	p.flush()
+	p.Put(s.on, strings.TrimRight(line, " "), s.off, "\n")
+	p.Flush()
 }
 
-func (p *Printer) styledLine(s style, format string, args ...any) {
-	p.put(s.on, text.Safe(fmt.Sprintf(format, args...)), s.off, "\n")
-	p.flush()
+// StyledLine is Linef in a style.
+func (p *Printer) StyledLine(s Style, format string, args ...any) {
+	p.Put(s.on, text.Safe(fmt.Sprintf(format, args...)), s.off, "\n")
+	p.Flush()
 }
 
-// put and putf gather text that is known to be safe; flush writes it.
-func (p *Printer) put(parts ...string) {
+// Put gathers text that is known to be safe, as do all the methods named so. Flush writes it.
+func (p *Printer) Put(parts ...string) {
 	b := p.buffer
 	for _, part := range parts {
 		if part != "" { // as colours are on a pipe
@@ -105,12 +109,27 @@ func (p *Printer) put(parts ...string) {
 	p.buffer = b
 }
 
-func (p *Printer) putf(format string, args ...any) { p.buffer = fmt.Appendf(p.buffer, format, args...) }
+// PutBytes is Put for bytes.
+func (p *Printer) PutBytes(safe []byte) { p.buffer = append(p.buffer, safe...) }
 
-func (p *Printer) putInt(n int64, width int) {
+// PutSeconds gathers a time, to the second.
+func (p *Printer) PutSeconds(t trail.Timestamp) { p.buffer = p.Clock.AppendSeconds(p.buffer, t) }
+
+// PutPosition gathers seqno:rba, filled with blanks to that many columns.
+func (p *Printer) PutPosition(at trail.Position, columns int) {
+	end := len(p.buffer) + columns
+	p.buffer = text.AppendPosition(p.buffer, at)
+	p.PutBlanks(end - len(p.buffer))
+}
+
+// Putf is Put with a format.
+func (p *Printer) Putf(format string, args ...any) { p.buffer = fmt.Appendf(p.buffer, format, args...) }
+
+// PutInt gathers a number, at the right of that many columns.
+func (p *Printer) PutInt(n int64, width int) {
 	var buffer [20]byte
 	digits := strconv.AppendInt(buffer[:0], n, 10)
-	p.putBlanks(width - len(digits))
+	p.PutBlanks(width - len(digits))
 	p.buffer = append(p.buffer, digits...)
 }
 
@@ -123,28 +142,30 @@ func (p *Printer) putHex(n uint64, digits int) {
 	p.buffer = b
 }
 
-func (p *Printer) putBlanks(n int) {
+// PutBlanks gathers n blanks, or none if n is negative.
+func (p *Printer) PutBlanks(n int) {
 	const blanks = "                                                                "
 	for ; n > 0; n -= len(blanks) {
 		p.buffer = append(p.buffer, blanks[:min(n, len(blanks))]...)
 	}
 }
 
-// putCell writes safe text in a style, filled with blanks to that many columns.
-func (p *Printer) putCell(s style, safe string, columns int) {
-	p.put(s.on, safe, s.off)
-	p.putBlanks(columns - width(safe))
+// PutCell writes safe text in a style, filled with blanks to that many columns.
+func (p *Printer) PutCell(s Style, safe string, columns int) {
+	p.Put(s.on, safe, s.off)
+	p.PutBlanks(columns - width(safe))
 }
 
-// endLine ends a line of our own layouts, which have no blanks at the end.
-func (p *Printer) endLine() {
+// EndLine ends a line of our own layouts, which have no blanks at the end.
+func (p *Printer) EndLine() {
 	for len(p.buffer) > 0 && p.buffer[len(p.buffer)-1] == ' ' {
 		p.buffer = p.buffer[:len(p.buffer)-1]
 	}
 	p.buffer = append(p.buffer, '\n')
 }
 
-func (p *Printer) flush() {
+// Flush writes what has been gathered.
+func (p *Printer) Flush() {
 	p.write(p.buffer)
 	p.buffer = p.buffer[:0]
 }
@@ -155,7 +176,11 @@ func (p *Printer) write(b []byte) {
 	}
 }
 
-func (p *Printer) width() int {
+// IsTerminal reports whether lines are to fit a screen.
+func (p *Printer) IsTerminal() bool { return p.medium.Width != nil }
+
+// Width returns the columns that text is laid out for.
+func (p *Printer) Width() int {
 	if p.medium.Width == nil {
 		return defaultWidth
 	}

@@ -25,7 +25,7 @@ type recordView struct {
 // Record writes a record. Change is its decoded form, which DETAIL VALUES needs for a change.
 func (p *Printer) Record(rec *trail.Record, d *Display, change *row.Change) {
 	v := recordView{p, d, rec}
-	defer p.flush()
+	defer p.Flush()
 	if rec.Type == trail.FileHeader {
 		v.fileHeader()
 		return
@@ -62,12 +62,12 @@ func (v recordView) parts() {
 
 func (v recordView) summary(lengthWidth int) {
 	v.buffer = append(v.Clock.Append(append(v.buffer, '\n'), v.rec.Time()), ' ')
-	v.putCell(v.colors.operation(v.rec.Type), v.rec.Type.String(), 20)
-	v.put(" Len ")
-	v.putInt(int64(v.rec.Len()), lengthWidth)
-	v.put(" RBA ")
-	v.putInt(v.rec.RBA, 0)
-	v.put(" \n")
+	v.PutCell(v.Colors.Operation(v.rec.Type), v.rec.Type.String(), 20)
+	v.Put(" Len ")
+	v.PutInt(int64(v.rec.Len()), lengthWidth)
+	v.Put(" RBA ")
+	v.PutInt(v.rec.RBA, 0)
+	v.Put(" \n")
 }
 
 func (v recordView) putName(label string) {
@@ -75,35 +75,35 @@ func (v recordView) putName(label string) {
 	if v.EBCDICHeader && v.rec.Table != nil {
 		name, _ = charmap.CodePage037.NewDecoder().String(name) // every byte has a character
 	}
-	v.put(label, v.colors.table.on, text.Safe(name), v.colors.table.off, " ")
+	v.Put(label, v.Colors.Table.on, text.Safe(name), v.Colors.Table.off, " ")
 }
 
 func (v recordView) nameAndImage() {
 	rec := v.rec
 	v.putName("Name: ")
 	if index, ok := rec.TableIndex(); ok {
-		v.put(" (TDR Index: ")
-		v.putInt(int64(index), 0)
-		v.put(") ")
+		v.Put(" (TDR Index: ")
+		v.PutInt(int64(index), 0)
+		v.Put(") ")
 	}
 	if rec.IsBefore() {
-		v.put("\n", v.colors.before.on, "Before Image:", v.colors.before.off)
+		v.Put("\n", v.Colors.Before.on, "Before Image:", v.Colors.Before.off)
 	} else {
-		v.put("\n", v.colors.after.on, "After  Image:", v.colors.after.off)
+		v.Put("\n", v.Colors.After.on, "After  Image:", v.Colors.After.off)
 	}
-	v.putBlanks(45)
-	v.put("Partition ")
+	v.PutBlanks(45)
+	v.Put("Partition ")
 	if v.modern() {
-		v.put("x")
+		v.Put("x")
 		v.putHex(uint64(rec.Header().Partition), 2)
 	} else {
-		v.putInt(int64(rec.Header().Partition), 0)
+		v.PutInt(int64(rec.Header().Partition), 0)
 	}
 	user := " "
 	if len(rec.UserTokens()) > 0 {
 		user = "U"
 	}
-	v.put("   G", user, " ", transIndLetter(rec), "   \n")
+	v.Put("   G", user, " ", transIndLetter(rec), "   \n")
 }
 
 // transIndLetter is the letter for a record's TransInd: begin, middle, end or single.
@@ -146,7 +146,7 @@ func (v recordView) body(change *row.Change) {
 }
 
 func (v recordView) cannot(what string, why error) {
-	v.put(v.colors.hint.on, "Cannot ", what, ": ", text.Safe(why.Error()), v.colors.hint.off, "\n")
+	v.Put(v.Colors.Hint.on, "Cannot ", what, ": ", text.Safe(why.Error()), v.Colors.Hint.off, "\n")
 }
 
 func (v recordView) columns(image format.Image, label string, modern bool) {
@@ -167,7 +167,7 @@ func (v recordView) columns(image format.Image, label string, modern bool) {
 // putNumber writes a number in decimal and in hex, as in "Len    10 (x000a)".
 func (p *Printer) putNumber(label string, n, digits int, after string) {
 	p.buffer = append(append(p.buffer, label...), ' ')
-	p.putInt(int64(n), 5)
+	p.PutInt(int64(n), 5)
 	p.buffer = append(p.buffer, " (x"...)
 	p.putHex(uint64(n), digits)
 	p.buffer = append(append(p.buffer, ')'), after...)
@@ -182,7 +182,7 @@ func (p *Printer) putModernNumber(label string, n int, after string) {
 
 func (v recordView) tokens() {
 	if tokens := v.rec.Tokens(); v.GGSTokens != Off && len(tokens.Bytes) > 0 {
-		v.put("  \nGGS tokens: \n")
+		v.Put("  \nGGS tokens: \n")
 		if v.GGSTokens == On || !tokens.WellFormed() {
 			v.dump(tokens.Bytes, v.EBCDICDump)
 		} else {
@@ -196,12 +196,12 @@ func (v recordView) tokens() {
 	if v.UserTokens == Off || len(tokens) == 0 {
 		return
 	}
-	v.putf("  \nUser tokens: %4d bytes \n", len(tokens))
+	v.Putf("  \nUser tokens: %4d bytes \n", len(tokens))
 	if v.UserTokens != Detail {
 		return
 	}
 	for name, value := range tokens.All() {
-		v.putf("%-20s: %s \n", text.AppendSafe(nil, name), text.AppendSafe(nil, value))
+		v.Putf("%-20s: %s \n", text.AppendSafe(nil, name), text.AppendSafe(nil, value))
 	}
 	if !tokens.WellFormed() {
 		v.dump(tokens, v.EBCDICDump)
@@ -214,6 +214,6 @@ func (p *Printer) Scanned(records int64, rec *trail.Record, scrolling bool) {
 	if scrolling {
 		end = "\r"
 	}
-	p.putf("Scanned %9d records, RBA %10d, %s%s", records, rec.RBA, p.Clock.Format(rec.Time()), end)
-	p.flush()
+	p.Putf("Scanned %9d records, RBA %10d, %s%s", records, rec.RBA, p.Clock.Format(rec.Time()), end)
+	p.Flush()
 }

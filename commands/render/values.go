@@ -26,8 +26,8 @@ func appendValue(b []byte, v row.Value) []byte {
 	return append(b, v.Bytes...)
 }
 
-// valueText is appendValue for a string.
-func valueText(v row.Value) string { return string(appendValue(nil, v)) }
+// ValueText is appendValue for a string.
+func ValueText(v row.Value) string { return string(appendValue(nil, v)) }
 
 func (v recordView) values(c *row.Change) {
 	switch c.Op {
@@ -56,13 +56,13 @@ func (v recordView) ddl(tags format.DDLTags) {
 	}
 	for _, tag := range tags {
 		if tag.Name != format.TagStatement && len(tag.Value) > 0 {
-			v.putf("  %-10s %s\n", cmp.Or(labels[tag.Name], tag.Name), text.AppendSafe(nil, tag.Value))
+			v.Putf("  %-10s %s\n", cmp.Or(labels[tag.Name], tag.Name), text.AppendSafe(nil, tag.Value))
 		}
 	}
 	label := "Statement"
 	for line := range bytes.Lines(tags.Get(format.TagStatement)) {
 		line = bytes.ReplaceAll(bytes.TrimRight(line, "\r\n"), []byte("\t"), []byte("    "))
-		v.putf("  %-10s %s\n", label, text.AppendSafe(nil, line))
+		v.Putf("  %-10s %s\n", label, text.AppendSafe(nil, line))
 		label = ""
 	}
 }

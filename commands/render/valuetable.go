@@ -26,7 +26,7 @@ type valueLine struct {
 type valueCell struct {
 	text  []byte
 	width int
-	look  style
+	look  Style
 }
 
 // fill gives a cell what has been appended to the table's text.
@@ -51,7 +51,7 @@ func (v recordView) rowTable(c *row.Change) {
 	first := t.newLine()
 	for i, heading := range headings {
 		t.fill(&first.cells[i], append(t.text, heading...))
-		first.cells[i].look = v.colors.faint
+		first.cells[i].look = v.Colors.Faint
 	}
 	leftOut := 0
 	add := func(index int) {
@@ -77,7 +77,7 @@ func (v recordView) rowTable(c *row.Change) {
 		v.putValueLine(&t.lines[i], widths[:len(headings)])
 	}
 	if leftOut > 0 {
-		v.put(v.colors.faint.on, "   (", text.Count(leftOut, "other column"), ")", v.colors.faint.off, "\n")
+		v.Put(v.Colors.Faint.on, "   (", text.Count(leftOut, "other column"), ")", v.Colors.Faint.off, "\n")
 	}
 }
 
@@ -99,7 +99,7 @@ func (p *Printer) addValueLine(c *row.Change, index int, before, after row.Value
 	line := t.newLine()
 	t.fill(&line.cells[0], text.AppendSafe(t.text, c.Schema.Name(index)))
 	if line.key = c.Schema != nil && c.Schema.Columns[index].Key; line.key {
-		line.cells[0].look = p.colors.key
+		line.cells[0].look = p.Colors.Key
 	}
 	values := []row.Value{before, after}
 	if c.Before == nil {
@@ -110,13 +110,13 @@ func (p *Printer) addValueLine(c *row.Change, index int, before, after row.Value
 	for i, value := range values {
 		t.fill(&line.cells[i+1], appendValue(t.text, value))
 		if value.Kind <= row.Null {
-			line.cells[i+1].look = p.colors.faint
+			line.cells[i+1].look = p.Colors.Faint
 		} else if value.IsBytes() && c.Schema != nil {
 			line.remark = cmp.Or(line.remark, c.Schema.Columns[index].WhyBytes(value))
 		}
 	}
 	if line.changed = before.Kind != row.Absent && after.Kind != row.Absent && !before.Equal(after); line.changed {
-		line.cells[1].look, line.cells[2].look = p.colors.before, p.colors.after
+		line.cells[1].look, line.cells[2].look = p.Colors.Before, p.Colors.After
 	}
 }
 
@@ -127,7 +127,7 @@ func (p *Printer) fitColumns(widths []int) {
 			widths[i] = max(widths[i], p.valueTable.lines[n].cells[i].width)
 		}
 	}
-	screen := p.width()
+	screen := p.Width()
 	widths[0] = min(widths[0], widestName, screen/3+4)
 	room := screen - 1 - len(">* ") - widths[0] - gridGap*(len(widths)-1)
 	if len(widths) == 3 {
@@ -153,16 +153,16 @@ func (p *Printer) putValueLine(line *valueLine, widths []int) {
 			cell := &line.cells[i]
 			head, used := cell.take(room)
 			if len(head) > 0 || cell.look.on != "" {
-				p.putBlanks(blanks)
+				p.PutBlanks(blanks)
 				p.putStyled(cell.look, head)
 				blanks = 0
 			}
 			blanks, more = blanks+room+gridGap-used, more || len(cell.text) > 0
 		}
-		p.endLine()
+		p.EndLine()
 	}
 	if line.remark != "" {
-		p.put(p.colors.hint.on, "     shown as bytes: ", text.Safe(line.remark), p.colors.hint.off, "\n")
+		p.Put(p.Colors.Hint.on, "     shown as bytes: ", text.Safe(line.remark), p.Colors.Hint.off, "\n")
 	}
 }
 
@@ -170,14 +170,14 @@ func (p *Printer) putValueLine(line *valueLine, widths []int) {
 func (c *valueCell) take(columns int) (head []byte, used int) {
 	head, used = c.text, c.width
 	if used > columns {
-		head, _ = cut(head, columns)
+		head, _ = Cut(head, columns)
 		used = width(head)
 	}
 	c.text, c.width = c.text[len(head):], c.width-used
 	return head, used
 }
 
-func (p *Printer) putStyled(look style, safe []byte) {
+func (p *Printer) putStyled(look Style, safe []byte) {
 	if look.on == "" {
 		p.buffer = append(p.buffer, safe...)
 	} else {

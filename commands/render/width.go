@@ -30,8 +30,8 @@ func width[S string | []byte](s S) int {
 	return columns
 }
 
-// cut splits s after as many whole characters as fit in that many columns, and at least one.
-func cut[S string | []byte](s S, columns int) (head, rest S) {
+// Cut splits s after as many whole characters as fit in that many columns, and at least one.
+func Cut[S string | []byte](s S, columns int) (head, rest S) {
 	n := min(max(columns, 1), len(s))
 	if !text.IsPlain(s[:min(n+1, len(s))]) { // one more, which could be an accent
 		n, _ = fit(s, columns)

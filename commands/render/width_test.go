@@ -20,7 +20,7 @@ func TestWidthAndCutAgreeWithUniseg(t *testing.T) {
 		}
 		columns := random.IntN(6)
 		want, _ := fitClusters(s, columns)
-		if head, _ := cut(s, columns); head != s[:want] {
+		if head, _ := Cut(s, columns); head != s[:want] {
 			t.Fatalf("%+q in %d columns is %+q, want %+q", s, columns, head, s[:want])
 		}
 	}

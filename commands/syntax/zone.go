@@ -1,11 +1,12 @@
 package syntax
 
 import (
-	"logdump/trail/text"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"logdump/trail/text"
 )
 
 // ParseZone reads LOCAL, GMT, GMT ±hh[:mm] or a name such as Asia/Seoul, in any letter case.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/internal/reports"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/summary"
@@ -55,7 +56,7 @@ func openAction() call.Action {
 		}
 		// What cannot be summed up is for the commands that read it to report.
 		if brief, err := summary.Brief(c.Ctx, c.Trail); err == nil {
-			c.Out.BriefSummary(brief)
+			reports.PrintBriefSummary(c.Out, brief)
 		}
 		return nil
 	}

@@ -142,7 +142,7 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 		c.Finding = answer.Survey != nil && len(answer.Survey.Faults) > 0
 		if out.Format == "" && q.Request.Target == "" {
 			prefix, _ := q.Selections[0].Trail.Prefix()
-			out.Balance(answer, prefix)
+			printBalance(out.Printer, answer, prefix)
 			return nil
 		}
 		notes, err := writeAnswer(out.Writer, out.Format, answer)

@@ -4,7 +4,6 @@ import (
 	"io"
 	"slices"
 
-	"logdump/commands/render"
 	"logdump/trail/query/balance"
 	"logdump/trail/query/balance/advice"
 	"logdump/trail/write/sheet"
@@ -26,7 +25,7 @@ func writeAnswer(out io.Writer, format sheet.Format, a *advice.Answer) (notes []
 	if err != nil {
 		return nil, err
 	}
-	if unused := render.UnusedProcesses(a.Plan); unused != "" {
+	if unused := unusedProcesses(a.Plan); unused != "" {
 		notes = append(notes, "there is "+unused)
 	}
 	if a.Plan != nil {
@@ -37,7 +36,7 @@ func writeAnswer(out io.Writer, format sheet.Format, a *advice.Answer) (notes []
 		}
 	}
 	_, err = io.WriteString(out, parameters)
-	return append(notes, render.BalanceRisks(a)...), err
+	return append(notes, balanceRisks(a)...), err
 }
 
 // writeProcesses writes an object for each process, or a CSV row for each share of a table.

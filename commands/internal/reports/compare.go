@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/compare"
@@ -41,7 +40,7 @@ func runCompare(c *call.Call, args *compareArgs) error {
 	}
 	c.ExpectPasses(1, sides...)
 	return c.Report(args.Destination, call.SourcePaths(sides...), func(out call.Report) error {
-		damage, view := c.NewDamageReport(), out.NewComparison(sides[0].Trail.Name(), sides[1].Trail.Name())
+		damage, view := c.NewDamageReport(), newComparison(out.Printer, sides[0].Trail.Name(), sides[1].Trail.Name())
 		comparison := compare.Comparison{First: sides[0], Second: sides[1], Settings: c.Decoding, Report: view.Add, Damaged: damage.Add}
 		if out.Format != "" {
 			comparison.Report = differenceWriter(out)
@@ -55,7 +54,7 @@ func runCompare(c *call.Call, args *compareArgs) error {
 		if out.Format == "" {
 			view.Conclude(result, doubt == nil)
 		} else {
-			c.Note("%s", render.ComparedStretch(result))
+			c.Note("%s", comparedStretch(result))
 		}
 		if c.Filter.Active() {
 			c.Note("only the changes that pass the filter were compared; FILTER CLEAR drops it")

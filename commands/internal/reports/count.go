@@ -129,9 +129,9 @@ func (j *countJob) run(out call.Report) error {
 		return cmp.Or(writeCounts(out, counts, detail, j.args.Interval != nil), j.damage.Err())
 	}
 	if len(j.args.Paths) == 0 || counts.Files > 1 {
-		out.FileCount(j.name(), counts.Total.Records)
+		printFileCount(out.Printer, j.name(), counts.Total.Records)
 	}
-	out.Counts(counts, detail, j.Filter.Active())
+	printCounts(out.Printer, counts, detail, j.Filter.Active())
 	return cmp.Or(j.transactionHistory(out), j.damage.Err())
 }
 
@@ -176,7 +176,7 @@ func (j *countJob) Unfinished(d *trail.Damage) { j.NoteUnfinishedAgain(d) }
 func (j *countJob) EndFile(path string, records int64) error {
 	if j.listsFiles() {
 		j.scanned.End()
-		j.out.FileCount(path, records)
+		printFileCount(j.out.Printer, path, records)
 		if j.args.To == nil {
 			j.Reply("LogTrail %s closed ", path)
 		}
@@ -216,7 +216,7 @@ func (j *countJob) transactionHistory(out call.Report) error {
 		source.Need, source.NewSelector = j.program.Need(), func() trail.Selector { return j.program.Matcher().Selector() }
 		listing := transactions.Listing{Selection: source, Damaged: func(*trail.Damage) error { return nil }}
 		err := listing.Each(j.Ctx, func(tx transactions.Summary) error {
-			tx.Bytes += render.RecordOverhead * tx.Records
+			tx.Bytes += recordOverhead * tx.Records
 			if tx.Records >= settings.Records || tx.Bytes >= settings.Bytes {
 				largest.Offer(tx)
 			}
@@ -226,6 +226,6 @@ func (j *countJob) transactionHistory(out call.Report) error {
 			return err
 		}
 	}
-	out.TransactionHistory(largest.Sorted(), settings.Records, settings.Bytes)
+	printTransactionHistory(out.Printer, largest.Sorted(), settings.Records, settings.Bytes)
 	return nil
 }

@@ -43,7 +43,7 @@ func (j *countJob) countBy() error {
 		}
 		groups := counter.Top(int(args.Top.Or(defaultTop)))
 		if out.Format == "" {
-			out.CountBy(headings, groups, counter)
+			printCountBy(out.Printer, headings, groups, counter)
 			return cmp.Or(out.Err(), j.damage.Err())
 		}
 		return cmp.Or(writeGroups(out, groups), j.damage.Err())

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/ogg"
@@ -136,7 +135,7 @@ func (a *cutoverAnswer) checkText(path string) error {
 		if a.Trail != nil {
 			what = a.Trail.Name()
 		}
-		return fmt.Errorf("no process in the text reads %s. %s", what, render.OtherProcesses(a.processes, nil))
+		return fmt.Errorf("no process in the text reads %s. %s", what, otherProcesses(a.processes, nil))
 	}
 	return a.Ctx.Err()
 }
@@ -178,9 +177,9 @@ func (a *cutoverAnswer) checkNamedTrails(textPath string) {
 }
 
 func (a *cutoverAnswer) write(out call.Report) error {
-	others := render.OtherProcesses(a.processes, a.results)
+	others := otherProcesses(a.processes, a.results)
 	if out.Format == "" {
-		out.Cutover(a.results, cutover.CompareExtracts(a.processes), others, a.files != nil)
+		printCutover(out.Printer, a.results, cutover.CompareExtracts(a.processes), others, a.files != nil)
 	} else if err := a.writeSheet(out); err != nil {
 		return err
 	} else if others != "" {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
 	"logdump/trail/query/cutover"
 	"logdump/trail/write/sheet"
 )
@@ -31,7 +30,7 @@ func (a *cutoverAnswer) writeSheet(out call.Report) error {
 			a.Note("cannot tell which files of %s can be purged: %s", r.Trail.Name(), r.Unplaced.Doubt())
 		}
 		if len(r.Unplaced.Possible) > 0 {
-			a.Note("for %s: %s", r.Trail.Name(), render.PossibleReaders(r))
+			a.Note("for %s: %s", r.Trail.Name(), possibleReaders(r))
 		}
 		for _, w := range r.Writers {
 			if !w.Status.IsDown() {

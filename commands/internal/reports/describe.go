@@ -51,7 +51,7 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 		case sheet.CSV:
 			return writeColumns(out, found)
 		}
-		out.Descriptions(found, a.damage.Any())
+		printDescriptions(out.Printer, found, a.damage.Any())
 		return nil
 	})
 }

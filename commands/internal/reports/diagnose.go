@@ -50,7 +50,7 @@ func runDiagnose(c *call.Call, args *diagnoseArgs) error {
 	answer := &diagnosis{Call: c, found: found, group: group}
 	if a := found.Abend; a != nil && !a.RanAgain {
 		if err := answer.run(args.Path.Value); err != nil {
-			return fmt.Errorf("%s %w", render.AbendBrief(a), err)
+			return fmt.Errorf("%s %w", abendBrief(a), err)
 		}
 	}
 	sources := []string{args.Path.Value}
@@ -123,9 +123,9 @@ func (d *diagnosis) chooseTrail(named, textPath string) (err error) {
 }
 
 func (d *diagnosis) write(out call.Report) (err error) {
-	remarks := []string{render.OtherAbends(d.found.Others)}
+	remarks := []string{otherAbends(d.found.Others)}
 	if d.result == nil {
-		remarks = slices.Insert(remarks, 0, render.NoAbend(d.found, d.group))
+		remarks = slices.Insert(remarks, 0, noAbend(d.found, d.group))
 	}
 	if d.result == nil || d.result.Count == 0 {
 		d.Script.FoundNothing()
@@ -133,8 +133,8 @@ func (d *diagnosis) write(out call.Report) (err error) {
 	if out.Format != "" {
 		err = writeDiagnosis(out, cmp.Or(d.result, &diagnose.Diagnosis{Abend: &report.Abend{}}))
 	} else if d.result != nil {
-		out.Abend(d.result.Abend)
-		err = out.Diagnosis(d.result, func(c *diagnose.Candidate) error { return d.show(out, c) })
+		printAbend(out.Printer, d.result.Abend)
+		err = printDiagnosis(out.Printer, d.result, func(c *diagnose.Candidate) error { return d.show(out, c) })
 	}
 	for i, remark := range remarks {
 		switch {

@@ -32,7 +32,7 @@ func runInfo(c *call.Call, args *infoArgs) error {
 			return err
 		}
 		if out.Format == "" {
-			out.Summary(a.source.Trail.Name(), s)
+			printSummary(out.Printer, a.source.Trail.Name(), s)
 			return nil
 		}
 		c.NoteUnfinishedAgain(s.Unfinished)

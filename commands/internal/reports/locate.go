@@ -58,7 +58,7 @@ func runLocate(c *call.Call, args *locateArgs) error {
 	}
 	return c.Report(args.Destination, call.SourcePaths(source, target), func(out call.Report) error {
 		if out.Format == "" {
-			out.Location(l, source.From.Position, other.Name(), cmp.Or(ogg.Kind(args.Process), ogg.Replicat), args.Name.Value)
+			printLocation(out.Printer, l, source.From.Position, other.Name(), cmp.Or(ogg.Kind(args.Process), ogg.Replicat), args.Name.Value)
 			return nil
 		}
 		row := out.Sheet("seqno", "rba", "csn", "xid", "exact")

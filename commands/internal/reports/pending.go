@@ -37,7 +37,7 @@ func runPending(c *call.Call, args *pendingArgs) error {
 	switch {
 	case damage.Err() != nil:
 		if args.Destination == (call.Destination{}) && p.Records > 0 {
-			c.Out.Pending(p)
+			printPending(c.Out, p)
 		}
 		return fmt.Errorf("cannot tell what is pending from %s: damage hides part of the trail", p.From)
 	case p.More != nil && p.Records == 0:
@@ -48,7 +48,7 @@ func runPending(c *call.Call, args *pendingArgs) error {
 	c.Finding = p.Records > 0
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if out.Format == "" {
-			out.Pending(p)
+			printPending(out.Printer, p)
 			return nil
 		}
 		var names []string

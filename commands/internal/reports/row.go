@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail/query/rowlife"
 	"logdump/trail/row"
@@ -67,9 +66,9 @@ func runRow(c *call.Call, args *rowArgs) error {
 			return err
 		}
 		if out.Format == "" {
-			out.RowOutcome(search, outcome)
+			printRowOutcome(out.Printer, search, outcome)
 		} else if outcome.Steps == 0 || outcome.Doubt != nil {
-			c.Note("%s", render.KeyVerdict(search, outcome))
+			c.Note("%s", keyVerdict(search, outcome))
 		}
 		if c.NoteNoDecoder(outcome.NoDecoder); outcome.Unreadable > 0 {
 			first := outcome.FirstUnreadable
@@ -87,7 +86,7 @@ func (a *asking) stepWriter(out call.Report, search *rowlife.Search) func(*rowli
 		var line []byte
 		return func(step *rowlife.Step) error {
 			if step.Conflict != nil {
-				a.Note("at %s: %s", step.Position, render.Conflict(step))
+				a.Note("at %s: %s", step.Position, conflictText(step))
 			}
 			a.noteTwin(step)
 			line = encoder.Append(line[:0], step.Change)
@@ -101,16 +100,16 @@ func (a *asking) stepWriter(out call.Report, search *rowlife.Search) func(*rowli
 			tx := step.Transaction
 			rows.Text(search.Table).Text(string(step.Op)).Time(step.Time).Position(step.Position).OptionalText(string(tx.CSN())).OptionalText(tx.ID())
 			withImage(withImage(rows, step.Schema, step.Before), step.Schema, step.After)
-			return rows.OptionalText(render.Conflict(step)).Text(string(tx.State())).End()
+			return rows.OptionalText(conflictText(step)).Text(string(tx.State())).End()
 		}
 	}
-	return out.RowSteps(search)
+	return stepPrinter(out.Printer, search)
 }
 
 // noteTwin notes only the first twin of a key, as a table of logs may have millions.
 func (a *asking) noteTwin(step *rowlife.Step) {
 	if step.TwinsMet == 1 {
-		a.Note("at %s: the row %s", step.Position, render.Twin(step))
+		a.Note("at %s: the row %s", step.Position, twinText(step))
 	}
 }
 

@@ -44,14 +44,14 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 	var salvage *save.Salvaged
 	err = outfile.Write(c.Ctx, c.Target(path, args.Replace, whole.Paths()), func(file *os.File) (err error) {
 		salvage, err = save.Salvage(c.Ctx, save.Target{File: file, Path: path},
-			save.SalvageOptions{Trail: sources[0].Trail, Unaltered: args.Unaltered, Anyway: args.Anyway, Kept: c.Out.Kept, Lost: c.Out.Lost})
+			save.SalvageOptions{Trail: sources[0].Trail, Unaltered: args.Unaltered, Anyway: args.Anyway, Kept: func(k save.Kept) { printKept(c.Out, k) }, Lost: func(l save.Loss) { printLost(c.Out, l) }})
 		// Without its list of losses, the new file would be taken for complete.
 		return cmp.Or(err, c.Out.Err())
 	})
 	if err != nil {
 		return err
 	}
-	c.Out.Salvaged(salvage, path)
+	printSalvaged(c.Out, salvage, path)
 	noteDoubtful(c, salvage.Doubtful)
 	if !salvage.HasHeader {
 		c.Note("the new file has no file header, as no file of the source has a readable one")

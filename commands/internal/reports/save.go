@@ -154,7 +154,7 @@ func runSave(c *call.Call, args *saveArgs) error {
 	reportSave(c, outcome, options.Limit, path)
 	if args.Mask {
 		c.Script.ForgetSaved(path) // real data must not follow unasked
-		c.Out.Masked(&outcome.Masked, args.kept())
+		printMasked(c.Out, &outcome.Masked, args.kept())
 	} else {
 		c.Script.AddSaved(path)
 	}

@@ -42,7 +42,7 @@ func runTables(c *call.Call, args *tablesArgs) error {
 			c.Note("no change has a table that matches %s; * stands for any text, as in TABLES *ORDER*", pattern.Text)
 		}
 		if out.Format == "" {
-			out.Tables(list.Tables, a.damage.Any())
+			printTables(out.Printer, list.Tables, a.damage.Any())
 			return nil
 		}
 		rows := out.Sheet(append(append([]string{"table"}, call.TallyColumns()...), "key", "definitions", "first_time", "last_time")...)

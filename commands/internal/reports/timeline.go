@@ -42,7 +42,7 @@ func runTimeline(c *call.Call, args *timelineArgs) error {
 			c.Note("left out %s whose time is not a valid date", text.Count(t.Timeless, "change"))
 		}
 		if out.Format == "" {
-			out.Timeline(t, a.damage.Any())
+			printTimeline(out.Printer, t, a.damage.Any())
 			return nil
 		}
 		rows := out.Sheet("from", "to", "records", "bytes", "table", "table_records", "table_bytes", "complete")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/transactions"
@@ -51,8 +50,8 @@ func runTransaction(c *call.Call, args *transactionArgs) error {
 	}
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if out.Format == "" {
-			out.Transaction(tx)
-			out.Skip(tx, skip, replicat)
+			printTransaction(out.Printer, tx)
+			printSkip(out.Printer, tx, skip, replicat)
 		} else if err := writeTransaction(out, tx, skip, replicat); err != nil {
 			return err
 		}
@@ -66,7 +65,7 @@ func writeTransaction(out call.Report, tx *transactions.Inspection, skip *transa
 	}
 	command := ""
 	if skip.Safe() {
-		command = render.SkipCommand(replicat, tx.Transaction)
+		command = skipCommand(replicat, tx.Transaction)
 	}
 	row := out.Sheet(append(transactionColumns(), "skip", "between")...)
 	return withTransaction(row, tx.Summary).OptionalText(command).Int(skip.BetweenCount).End()

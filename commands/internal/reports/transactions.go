@@ -80,7 +80,10 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 // transactionWriters returns where the lines go, and what makes them on any goroutine.
 func transactionWriters(out call.Report) (io.Writer, func(io.Writer) transactions.Visit) {
 	if out.Format == "" {
-		return out.NewTransactionList(), func(to io.Writer) transactions.Visit { return out.Printer.To(to).TransactionLine }
+		return newTransactionList(out.Printer), func(to io.Writer) transactions.Visit {
+			p := out.To(to)
+			return func(tx transactions.Summary) error { return printTransactionLine(p, tx) }
+		}
 	}
 	all := out.Sheet(transactionColumns()...)
 	return out.Writer, func(to io.Writer) transactions.Visit {

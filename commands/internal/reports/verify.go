@@ -2,7 +2,6 @@ package reports
 
 import (
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/verify"
@@ -37,10 +36,10 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 		}
 		c.Finding = v.Faults > 0
 		if out.Format == "" {
-			out.Verification(&v)
+			printVerification(out.Printer, &v)
 			return nil
 		}
-		for _, remark := range append(v.Remarks, render.NoChecksum) {
+		for _, remark := range append(v.Remarks, noChecksum) {
 			c.Note("%s", remark)
 		}
 		return nil
@@ -50,7 +49,7 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 func faultWriter(out call.Report) func(*verify.Fault) error {
 	if out.Format == "" {
 		return func(f *verify.Fault) error {
-			out.Fault(f)
+			printFault(out.Printer, f)
 			return out.Err()
 		}
 	}

@@ -1,10 +1,11 @@
-package render
+package reports
 
 import (
 	"cmp"
 	"fmt"
 	"strings"
 
+	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/query/rowlife"
@@ -14,79 +15,81 @@ import (
 
 const stepIndent = 4
 
-func assignment(column string, v row.Value) string { return text.Safe(column) + " = " + valueText(v) }
+func assignmentText(column string, v row.Value) string {
+	return text.Safe(column) + " = " + render.ValueText(v)
+}
 
-func assignments(values []rowlife.Value) (items []string) {
+func assignmentTexts(values []rowlife.Value) (items []string) {
 	for _, v := range values {
-		items = append(items, assignment(v.Column, v.Value))
+		items = append(items, assignmentText(v.Column, v.Value))
 	}
 	return items
 }
 
-// RowSteps starts ROW, and returns what writes each change.
-func (p *Printer) RowSteps(s *rowlife.Search) func(*rowlife.Step) error {
+// stepPrinter starts ROW, and returns what writes each change.
+func stepPrinter(p *render.Printer, s *rowlife.Search) func(*rowlife.Step) error {
 	started := false
 	return func(step *rowlife.Step) error {
 		if !started {
-			items := assignments(s.Key)
+			items := assignmentTexts(s.Key)
 			items[0] = text.Safe(s.Table) + " with " + items[0]
-			p.putFlow(0, p.colors.strong, append(items, "times in "+p.zoneName(step.Time)))
-			p.put("\n")
+			p.PutFlow(0, p.Colors.Strong, append(items, "times in "+p.ZoneName(step.Time)))
+			p.Put("\n")
 			started = true
 		}
-		p.rowStep(step)
+		printRowStep(p, step)
 		return p.Err()
 	}
 }
 
-func (p *Printer) rowStep(step *rowlife.Step) {
-	operation, look := stepName(step), p.colors.operation(step.Type)
-	p.put(step.String(), "  ", p.Clock.Seconds(step.Time), "  ", look.on, operation, look.off)
+func printRowStep(p *render.Printer, step *rowlife.Step) {
+	operation, look := stepName(step), p.Colors.Operation(step.Type)
+	p.Put(step.String(), "  ", p.Clock.Seconds(step.Time), "  ", look.Paint(operation))
 	if csn := step.Transaction.CSN(); csn != "" {
-		p.put("  CSN ", text.Safe(string(csn)))
+		p.Put("  CSN ", text.Safe(string(csn)))
 	}
-	p.endLine()
+	p.EndLine()
 	if step.Key != nil {
-		items := assignments(step.Key)
+		items := assignmentTexts(step.Key)
 		items[0] = "of the row with " + items[0]
-		p.putFlow(stepIndent, p.colors.faint, items)
+		p.PutFlow(stepIndent, p.Colors.Faint, items)
 	}
 	var items []string
 	for _, a := range step.Altered {
 		switch {
 		case step.Op == row.Insert && a.Before.Kind == row.Absent:
-			items = append(items, assignment(a.Column, a.After))
+			items = append(items, assignmentText(a.Column, a.After))
 		case a.Before.Kind == row.Absent:
-			p.putFlow(stepIndent, style{}, []string{text.Safe(a.Column) + ": (not known) -> " + valueText(a.After)})
+			p.PutFlow(stepIndent, render.Style{}, []string{text.Safe(a.Column) + ": (not known) -> " + render.ValueText(a.After)})
 		default:
-			p.putFlow(stepIndent, style{}, []string{text.Safe(a.Column) + ": " + valueText(a.Before) + " -> " + valueText(a.After)})
+			p.PutFlow(stepIndent, render.Style{}, []string{text.Safe(a.Column) + ": " + render.ValueText(a.Before) + " -> " + render.ValueText(a.After)})
 		}
 	}
 	indent := strings.Repeat(" ", stepIndent)
 	switch {
 	case items != nil:
-		p.putFlow(stepIndent, style{}, items)
+		p.PutFlow(stepIndent, render.Style{}, items)
 	case step.Op == row.DDL:
-		p.statement(string(step.DDL.Get(format.TagStatement)))
+		printStatement(p, string(step.DDL.Get(format.TagStatement)))
 	case step.Altered == nil && step.After != nil:
-		p.styledParagraph(p.colors.faint, indent, "no value changes")
+		p.StyledParagraph(p.Colors.Faint, indent, "no value changes")
 	}
 	if step.TwinsLeft > 0 {
-		p.styledParagraph(p.colors.faint, indent, "leaves "+text.Count(step.TwinsLeft, "twin")+" untouched")
+		p.StyledParagraph(p.Colors.Faint, indent, "leaves "+text.Count(step.TwinsLeft, "twin")+" untouched")
 	}
 	if step.TwinsMet > 0 {
-		p.styledParagraph(p.colors.hint, indent, Twin(step))
+		p.StyledParagraph(p.Colors.Hint, indent, twinText(step))
 	}
 	if step.Conflict != nil {
-		p.styledParagraph(p.colors.alert, "  ! ", capitalised(Conflict(step)))
+		p.StyledParagraph(p.Colors.Alert, "  ! ", render.Capitalised(conflictText(step)))
 	}
 	if step.Doubt != nil {
-		p.styledParagraph(p.colors.hint, "  ? ", capitalised(step.Doubt.Reason))
+		p.StyledParagraph(p.Colors.Hint, "  ? ", render.Capitalised(step.Doubt.Reason))
 	}
 	if tx := step.Transaction; tx.Ending != trail.Commit {
-		p.styledParagraph(p.colors.hint, "  ? ", fmt.Sprintf("Its transaction, at %s, is not seen to commit", tx.Start))
+		p.StyledParagraph(p.Colors.Hint, "  ? ", fmt.Sprintf("Its transaction, at %s, is not seen to commit", tx.Start))
 	}
-	p.flush()
+	p.Flush()
 }
 
 func stepName(step *rowlife.Step) string {
@@ -101,13 +104,13 @@ func stepName(step *rowlife.Step) string {
 	return map[row.Operation]string{row.Insert: "Insert", row.Update: "Update", row.Delete: "Delete", row.Truncate: "Truncate", row.DDL: "DDL"}[step.Op]
 }
 
-// Twin describes a change that brings a twin. A real key that has all of a table's columns looks like none, hence the condition.
-func Twin(step *rowlife.Step) string {
+// twinText describes a change that brings a twin. A real key that has all of a table's columns looks like none, hence the condition.
+func twinText(step *rowlife.Step) string {
 	return "joins " + text.Count(step.TwinsMet, "twin") + ", which is legal unless the target has these columns as a unique key"
 }
 
-// Conflict says why a Replicat would abend on a change, or is "".
-func Conflict(step *rowlife.Step) string {
+// conflictText says why a Replicat would abend on a change, or is "".
+func conflictText(step *rowlife.Step) string {
 	c := step.Conflict
 	if c == nil {
 		return ""
@@ -122,9 +125,9 @@ func Conflict(step *rowlife.Step) string {
 	return "a Replicat would abend: " + why
 }
 
-// KeyVerdict says how things stand for the key that was asked for.
-func KeyVerdict(s *rowlife.Search, o *rowlife.Outcome) string {
-	key := strings.Join(assignments(s.Key), ", ")
+// keyVerdict says how things stand for the key that was asked for.
+func keyVerdict(s *rowlife.Search, o *rowlife.Outcome) string {
+	key := strings.Join(assignmentTexts(s.Key), ", ")
 	verdict := fmt.Sprintf("the row with %s was %s at %s", key, o.Last.Fate, o.Last.Position)
 	switch {
 	case o.Steps == 0 && o.Last.Fate == rowlife.Truncated:
@@ -138,34 +141,34 @@ func KeyVerdict(s *rowlife.Search, o *rowlife.Outcome) string {
 	return verdict
 }
 
-// RowOutcome ends ROW with the rows as last known.
-func (p *Printer) RowOutcome(s *rowlife.Search, o *rowlife.Outcome) {
+// printRowOutcome ends ROW with the rows as last known.
+func printRowOutcome(p *render.Printer, s *rowlife.Search, o *rowlife.Outcome) {
 	if o.Steps > 0 && (o.Last.Fate == rowlife.Moved || len(o.Rows) == 0) {
-		p.put("\n")
+		p.Put("\n")
 	}
 	if o.Last.Fate == rowlife.Moved || len(o.Rows) == 0 {
-		p.Paragraph("", capitalised(KeyVerdict(s, o)))
+		p.Paragraph("", render.Capitalised(keyVerdict(s, o)))
 	}
 	for _, r := range o.Rows {
-		p.put("\n")
-		p.lastKnown(r)
+		p.Put("\n")
+		printLastKnown(p, r)
 	}
 	if s.MayHaveTwins && o.Steps > 0 {
-		p.put("\n")
-		p.styledParagraph(p.colors.hint, "", "Rows can be twins here, as the key has a NULL or is all the columns that can be compared. Twins that the trail does not change are not counted")
+		p.Put("\n")
+		p.StyledParagraph(p.Colors.Hint, "", "Rows can be twins here, as the key has a NULL or is all the columns that can be compared. Twins that the trail does not change are not counted")
 	}
 	if o.Conflicts > 0 {
-		p.put("\n")
+		p.Put("\n")
 		p.Alertf("Marked with !: %s that a Replicat may abend on", text.Count(o.Conflicts, "change"))
 	}
 }
 
-func (p *Printer) lastKnown(r *rowlife.Row) {
+func printLastKnown(p *render.Printer, r *rowlife.Row) {
 	which := "the row"
 	if !r.Asked {
 		which = "the row, under its new key,"
 	}
-	title, look := fmt.Sprintf("As last known, %s exists; it was %s at %s", which, r.Last.Fate, r.Last.Position), p.colors.strong
+	title, look := fmt.Sprintf("As last known, %s exists; it was %s at %s", which, r.Last.Fate, r.Last.Position), p.Colors.Strong
 	if !r.Last.Leaves() {
 		title = fmt.Sprintf("As last known, %s is gone; it was %s at %s with these values", which, r.Last.Fate, r.Last.Position)
 	} else if twin := r.LastOfTwin; twin.Fate != "" {
@@ -177,14 +180,14 @@ func (p *Printer) lastKnown(r *rowlife.Row) {
 	}
 	switch {
 	case r.Contradicted && r.Last.Leaves():
-		title, look = fmt.Sprintf("Cannot tell whether %s exists: it was gone, and yet %s at %s", which, r.Last.Fate, r.Last.Position), p.colors.alert
+		title, look = fmt.Sprintf("Cannot tell whether %s exists: it was gone, and yet %s at %s", which, r.Last.Fate, r.Last.Position), p.Colors.Alert
 	case r.Doubt != nil:
-		title, look = fmt.Sprintf("Cannot tell how %s ends: it was %s at %s, but %s", which, r.Last.Fate, r.Last.Position, r.Doubt.Reason), p.colors.alert
+		title, look = fmt.Sprintf("Cannot tell how %s ends: it was %s at %s, but %s", which, r.Last.Fate, r.Last.Position, r.Doubt.Reason), p.Colors.Alert
 	case r.Uncommitted:
 		title += ", in a transaction that is not seen to commit"
 	}
-	p.styledParagraph(look, "", title)
-	g := newGrid(gridColumn{}, gridColumn{heading: "Column", wraps: true}, gridColumn{heading: "Value", wraps: true})
+	p.StyledParagraph(look, "", title)
+	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Heading: "Column", Wraps: true}, render.GridColumn{Heading: "Value", Wraps: true})
 	var unknown, differing []string
 	stale := false
 	for _, cell := range r.Cells {
@@ -196,16 +199,16 @@ func (p *Printer) lastKnown(r *rowlife.Row) {
 			continue
 		}
 		mark := map[bool]string{true: "*"}[cell.Key] + map[bool]string{true: "?"}[cell.Stale]
-		g.add(fmt.Sprintf("%2s", cmp.Or(mark, " ")), text.Safe(cell.Column), valueText(cell.Value.Value))
+		g.Add(fmt.Sprintf("%2s", cmp.Or(mark, " ")), text.Safe(cell.Column), render.ValueText(cell.Value.Value))
 		stale = stale || cell.Stale
 	}
-	if p.putGrid(g, nil); unknown != nil {
+	if p.PutGrid(g, nil); unknown != nil {
 		unknown[0] = "Not in the trail: " + unknown[0]
-		p.putFlow(stepIndent, p.colors.faint, unknown)
+		p.PutFlow(stepIndent, p.Colors.Faint, unknown)
 	}
 	if differing != nil {
 		differing[0] = "Cannot tell, as the twins may differ: " + differing[0]
-		p.putFlow(stepIndent, p.colors.faint, differing)
+		p.PutFlow(stepIndent, p.Colors.Faint, differing)
 	}
 	if stale {
 		p.Hintf("A value marked ? may have changed in a way that the trail does not show")

@@ -1,12 +1,15 @@
-package render
+package reports
 
 import (
+	"fmt"
+
+	"logdump/commands/render"
 	"logdump/filter/countby"
 	"logdump/trail/text"
 )
 
-// CountBy writes the result of COUNT BY: some groups of all that the counter has.
-func (p *Printer) CountBy(headings []string, groups []countby.Group, counter *countby.Counter) {
+// printCountBy writes the result of COUNT BY: some groups of all that the counter has.
+func printCountBy(p *render.Printer, headings []string, groups []countby.Group, counter *countby.Counter) {
 	const numbers, format = 10 + 1 + 7 + 1 + 13, "%10s %7s %13s"
 	lines, widths := [][]string{make([]string, len(headings))}, make([]int, len(headings))
 	for i, heading := range headings {
@@ -15,35 +18,35 @@ func (p *Printer) CountBy(headings []string, groups []countby.Group, counter *co
 	for _, g := range groups {
 		var cells []string
 		for _, v := range g.Values {
-			cells = append(cells, valueText(v))
+			cells = append(cells, render.ValueText(v))
 		}
 		lines = append(lines, cells)
 	}
 	for _, cells := range lines {
 		for i := range cells {
 			// Only a terminal cuts values, as in LIST.
-			if room := max((p.width()-numbers)/len(cells)-2, 8); p.medium.Width != nil && width(cells[i]) > room {
-				head, _ := cut(cells[i], room-len("..."))
+			if room := max((p.Width()-numbers)/len(cells)-2, 8); p.IsTerminal() && render.Width(cells[i]) > room {
+				head, _ := render.Cut(cells[i], room-len("..."))
 				cells[i] = head + "..."
 			}
-			widths[i] = max(widths[i], width(cells[i]))
+			widths[i] = max(widths[i], render.Width(cells[i]))
 		}
 	}
 	for n, cells := range lines {
-		look := style{}
+		look := render.Style{}
 		if n == 0 {
-			look = p.colors.strong
-			p.putf("%s"+format+"%s", look.on, "Records", "Share", "Bytes", look.off)
+			look = p.Colors.Strong
+			p.Put(look.Paint(fmt.Sprintf(format, "Records", "Share", "Bytes")))
 		} else {
 			g := groups[n-1]
-			p.putf("%10d %6.1f%% %13d", g.Records, 100*float64(g.Records)/float64(counter.Total.Records), g.Bytes)
+			p.Putf("%10d %6.1f%% %13d", g.Records, 100*float64(g.Records)/float64(counter.Total.Records), g.Bytes)
 		}
 		for i, cell := range cells {
-			p.put("  ")
-			p.putCell(look, cell, widths[i])
+			p.Put("  ")
+			p.PutCell(look, cell, widths[i])
 		}
-		p.endLine()
-		p.flush()
+		p.EndLine()
+		p.Flush()
 	}
 	if len(groups) < counter.Len() {
 		p.Linef("The commonest %d of %d different values in %s", len(groups), counter.Len(), text.Count(counter.Total.Records, "record"))

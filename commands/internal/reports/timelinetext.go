@@ -1,4 +1,4 @@
-package render
+package reports
 
 import (
 	"cmp"
@@ -6,15 +6,16 @@ import (
 	"strconv"
 	"time"
 
+	"logdump/commands/render"
 	"logdump/trail/query/timeline"
 	"logdump/trail/text"
 )
 
-// Timeline writes TIMELINE.
-func (p *Printer) Timeline(t *timeline.Timeline, damaged bool) {
+// printTimeline writes TIMELINE.
+func printTimeline(p *render.Printer, t *timeline.Timeline, damaged bool) {
 	if len(t.Slices) == 0 {
 		p.Linef("No changes")
-		p.incomplete(damaged, "whether there are any")
+		p.Incomplete(damaged, "whether there are any")
 		return
 	}
 	const narrowestBar, widestBar = 10, 60
@@ -23,14 +24,14 @@ func (p *Printer) Timeline(t *timeline.Timeline, damaged bool) {
 		shown += len(":05")
 	}
 	first, last := t.Slices[0], t.Slices[len(t.Slices)-1]
-	g := newGrid(gridColumn{heading: p.timeHeading(first.From)}, gridColumn{heading: "Records", right: true}, gridColumn{heading: "Bytes", right: true},
-		gridColumn{look: p.colors.bar}, gridColumn{heading: "Heaviest table", wraps: true, look: p.colors.table})
+	g := render.NewGrid(render.GridColumn{Heading: p.TimeHeading(first.From)}, render.GridColumn{Heading: "Records", Right: true}, render.GridColumn{Heading: "Bytes", Right: true},
+		render.GridColumn{Look: p.Colors.Bar}, render.GridColumn{Heading: "Heaviest table", Wraps: true, Look: p.Colors.Table})
 	var total timeline.Volume
 	var peak int64
 	for _, s := range t.Slices {
 		total.Records, total.Bytes, peak = total.Records+s.Records, total.Bytes+s.Bytes, max(peak, s.Bytes)
 		from, records, heaviest := p.Clock.Seconds(s.From)[:shown], strconv.FormatInt(s.Records, 10), text.Safe(s.Heaviest)
-		if zone := p.zoneName(s.From); zone != p.zoneName(first.From) {
+		if zone := p.ZoneName(s.From); zone != p.ZoneName(first.From) {
 			from += " " + zone
 		}
 		if heaviest != "" && s.Bytes > 0 {
@@ -39,18 +40,18 @@ func (p *Printer) Timeline(t *timeline.Timeline, damaged bool) {
 		if s.Doubt {
 			records, heaviest = records+"?", cmp.Or(heaviest, "(cannot tell)")
 		}
-		g.add(from, records, size(s.Bytes), "", heaviest)
+		g.Add(from, records, render.Size(s.Bytes), "", heaviest)
 	}
-	bars := &g.columns[3]
-	bars.width = min(max(p.width()-1-g.width(), narrowestBar), widestBar)
+	bars := &g.Columns[3]
+	bars.Width = min(max(p.Width()-1-g.Width(), narrowestBar), widestBar)
 	for i, s := range t.Slices {
-		if g.lines[i][3] = p.bar(s.Bytes, peak, bars.width); s.Records > 0 {
-			g.lines[i][3] = cmp.Or(g.lines[i][3], ".") // only silence has no mark
+		if g.Lines[i][3] = p.Bar(s.Bytes, peak, bars.Width); s.Records > 0 {
+			g.Lines[i][3] = cmp.Or(g.Lines[i][3], ".") // only silence has no mark
 		}
 	}
-	p.putGrid(g, nil)
-	p.Paragraph("", fmt.Sprintf("%s, %s, in slices of %s up to %s", text.Count(total.Records, "record"), size(total.Bytes), sliceLength(t.Length), p.Clock.Seconds(last.To)[:shown]))
-	p.incomplete(damaged, "what is missing from the slices marked ?, or beyond them")
+	p.PutGrid(g, nil)
+	p.Paragraph("", fmt.Sprintf("%s, %s, in slices of %s up to %s", text.Count(total.Records, "record"), render.Size(total.Bytes), sliceLength(t.Length), p.Clock.Seconds(last.To)[:shown]))
+	p.Incomplete(damaged, "what is missing from the slices marked ?, or beyond them")
 }
 
 func sliceLength(d time.Duration) string {

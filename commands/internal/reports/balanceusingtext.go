@@ -1,15 +1,16 @@
-package render
+package reports
 
 import (
 	"fmt"
 	"strings"
 
+	"logdump/commands/render"
 	"logdump/trail/query/balance/advice"
 	"logdump/trail/text"
 )
 
-// survey writes today's layout.
-func (p *Printer) survey(answer *advice.Answer) {
+// printSurvey writes today's layout.
+func printSurvey(p *render.Printer, answer *advice.Answer) {
 	s := answer.Survey
 	v := &balanceView{Printer: p, Answer: answer, by: s.By}
 	v.sample("Today's layout", text.Count(len(s.Groups), "group"))
@@ -24,16 +25,16 @@ func (p *Printer) survey(answer *advice.Answer) {
 	if len(s.Unmapped.Shares) > 0 {
 		v.process("Nobody maps", s.Unmapped, heaviest)
 	}
-	p.put("\n")
+	p.Put("\n")
 	p.Paragraph("  ", fmt.Sprintf("Transactions that are split between groups, or can be by ranges: %d.", answer.Splits))
 	if len(s.Faults)+len(s.Doubts) == 0 {
 		p.Paragraph("  ", "No two groups apply the same rows to one target, and no range is missing.")
 	}
-	p.findings("Faults", s.Faults)
-	p.findings("To check", append(s.Doubts, answer.Notes...))
+	printFindings(p, "Faults", s.Faults)
+	printFindings(p, "To check", append(s.Doubts, answer.Notes...))
 }
 
-func (p *Printer) findings(title string, findings []string) {
+func printFindings(p *render.Printer, title string, findings []string) {
 	if len(findings) > 0 {
 		p.Heading("%s", title)
 	}
@@ -52,13 +53,13 @@ func (v *balanceView) moves(trail string) {
 	}
 	v.Heading("The moves: %.1f%% of the load", v.percent(v.Proposal.Moved))
 	for _, move := range v.Proposal.Moves {
-		v.put("  ")
-		v.putCell(v.colors.table, text.Safe(move.Table), v.nameWidth)
-		v.put(" ", v.share(move.Weight))
+		v.Put("  ")
+		v.PutCell(v.Colors.Table, text.Safe(move.Table), v.nameWidth)
+		v.Put(" ", v.share(move.Weight))
 		if to := strings.Join(move.To, ", "); len(move.From)+len(move.To) == 2 {
 			v.Linef(" %s to %s", move.From[0], to)
 		} else {
-			v.put("\n")
+			v.Put("\n")
 			v.Paragraph("    ", fmt.Sprintf("from %s to %s", strings.Join(move.From, ", "), to))
 		}
 	}

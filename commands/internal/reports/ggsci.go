@@ -1,4 +1,4 @@
-package render
+package reports
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ func alterCommand(kind ogg.Kind, group string, at trail.Position) string {
 	return fmt.Sprintf("ALTER %s %s, EXTSEQNO %d, EXTRBA %d", kind, cmp.Or(group, anyGroup), at.Seqno, at.RBA)
 }
 
-// SkipCommand returns the GGSCI command that sets a Replicat past a transaction.
-func SkipCommand(replicat string, tx *trail.Transaction) string {
+// skipCommand returns the GGSCI command that sets a Replicat past a transaction.
+func skipCommand(replicat string, tx *trail.Transaction) string {
 	return alterCommand(ogg.Replicat, replicat, tx.End)
 }

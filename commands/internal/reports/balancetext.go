@@ -1,4 +1,4 @@
-package render
+package reports
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/commands/render"
 	"logdump/trail/query/balance"
 	"logdump/trail/query/balance/advice"
 	"logdump/trail/query/balance/weigh"
@@ -19,26 +20,26 @@ const (
 )
 
 type balanceView struct {
-	*Printer
+	*render.Printer
 	*advice.Answer
 	by        balance.Measure
 	total     int64
 	nameWidth int
 }
 
-// Balance writes the report for people. The trail is as they would name it in a command.
-func (p *Printer) Balance(answer *advice.Answer, trail string) {
+// printBalance writes the report for people. The trail is as they would name it in a command.
+func printBalance(p *render.Printer, answer *advice.Answer, trail string) {
 	if answer.Survey != nil {
-		p.survey(answer)
+		printSurvey(p, answer)
 		return
 	}
 	v := &balanceView{Printer: p, Answer: answer, by: answer.Plan.By}
-	v.heavyTables(v.sample("Load balance", processes(len(answer.Plan.Processes))))
+	v.heavyTables(v.sample("Load balance", processCount(len(answer.Plan.Processes))))
 	v.overTime()
 	v.plan()
 	v.limits()
 	p.Heading("Largest transactions")
-	list := p.NewTransactionList()
+	list := newTransactionList(p)
 	for _, tx := range answer.Sample.Largest {
 		list.Add(tx)
 	}
@@ -57,18 +58,18 @@ func (v *balanceView) sample(title, over string) []*balance.Table {
 	v.nameWidth = 20
 	for _, t := range tables {
 		bytes, records = bytes+t.Bytes, records+t.Records
-		v.nameWidth = max(v.nameWidth, min(width(text.Safe(t.Name)), 36))
+		v.nameWidth = max(v.nameWidth, min(render.Width(text.Safe(t.Name)), 36))
 	}
 	v.total = v.by.Of(bytes, records)
-	v.styledLine(v.colors.strong, "%s: %s over %s", title, text.Count(len(tables), "table"), over)
+	v.StyledLine(v.Colors.Strong, "%s: %s over %s", title, text.Count(len(tables), "table"), over)
 	if zone, _ := v.Sample.Last.Time().In(v.Clock.Zone()).Zone(); records > 0 {
-		v.field("Sample", "%s to %s (%s)", v.Clock.Seconds(v.Sample.First), v.Clock.Seconds(v.Sample.Last), zone)
+		v.Field("Sample", "%s to %s (%s)", v.Clock.Seconds(v.Sample.First), v.Clock.Seconds(v.Sample.Last), zone)
 	}
-	v.field("Volume", "%s of data, %s, %s", size(bytes), text.Count(records, "record"), text.Count(v.Sample.Transactions, "transaction"))
+	v.Field("Volume", "%s of data, %s, %s", render.Size(bytes), text.Count(records, "record"), text.Count(v.Sample.Transactions, "transaction"))
 	return tables
 }
 
-func processes(n int) string {
+func processCount(n int) string {
 	if n == 1 {
 		return "1 process"
 	}
@@ -81,7 +82,7 @@ func (v *balanceView) amount(weight int64) string {
 	if v.by == balance.ByRecords {
 		return fmt.Sprint(weight)
 	}
-	return size(weight)
+	return render.Size(weight)
 }
 
 func (v *balanceView) percent(weight int64) float64 {
@@ -89,12 +90,12 @@ func (v *balanceView) percent(weight int64) float64 {
 }
 
 // barLine writes a label, an amount and a bar of part against whole.
-func (v *balanceView) barLine(s style, label, amount string, part, whole int64) {
-	v.put("  ")
-	v.putCell(s, text.Safe(label), v.nameWidth)
-	v.put(" ", amount, " ", v.colors.bar.on, v.bar(part, whole, barWidth), v.colors.bar.off)
-	v.endLine()
-	v.flush()
+func (v *balanceView) barLine(s render.Style, label, amount string, part, whole int64) {
+	v.Put("  ")
+	v.PutCell(s, text.Safe(label), v.nameWidth)
+	v.Put(" ", amount, " ", v.Colors.Bar.Paint(v.Bar(part, whole, barWidth)))
+	v.EndLine()
+	v.Flush()
 }
 
 func (v *balanceView) share(weight int64) string {
@@ -106,13 +107,13 @@ func (v *balanceView) heavyTables(tables []*balance.Table) {
 	var rest int64
 	for i, t := range tables {
 		if i < listedTables {
-			v.barLine(v.colors.table, t.Name, v.share(v.weight(t)), v.weight(t), v.weight(tables[0]))
+			v.barLine(v.Colors.Table, t.Name, v.share(v.weight(t)), v.weight(t), v.weight(tables[0]))
 		} else {
 			rest += v.weight(t)
 		}
 	}
 	if more := len(tables) - listedTables; more > 0 {
-		v.barLine(style{}, text.Count(more, "more table"), v.share(rest), 0, 1)
+		v.barLine(render.Style{}, text.Count(more, "more table"), v.share(rest), 0, 1)
 	}
 }
 
@@ -133,26 +134,26 @@ func (v *balanceView) overTime() {
 	peak := slices.MaxFunc(hours, byBytes)
 	for chunk := range slices.Chunk(hours, stretch) {
 		h := slices.MaxFunc(chunk, byBytes)
-		v.barLine(style{}, v.hour(h.Hour), fmt.Sprintf("%9s       ", size(h.Bytes)), h.Bytes, peak.Bytes)
+		v.barLine(render.Style{}, v.hour(h.Hour), fmt.Sprintf("%9s       ", render.Size(h.Bytes)), h.Bytes, peak.Bytes)
 	}
 }
 
 func (v *balanceView) process(label string, process *balance.Process, heaviest int64) {
 	weight := v.by.Of(process.Bytes, process.Records)
-	v.barLine(v.colors.strong, label, v.share(weight), weight, heaviest)
+	v.barLine(v.Colors.Strong, label, v.share(weight), weight, heaviest)
 	if process.Records > 0 {
-		v.Linef("    busiest hour %s, %s", v.hour(process.Peak.Hour), size(process.Peak.Bytes))
+		v.Linef("    busiest hour %s, %s", v.hour(process.Peak.Hour), render.Size(process.Peak.Bytes))
 	}
 	for _, share := range process.Shares {
-		v.put("    ")
-		v.putCell(v.colors.table, text.Safe(share.Name), v.nameWidth-2)
-		v.put(" ", v.share(share.Weight(v.by)))
+		v.Put("    ")
+		v.PutCell(v.Colors.Table, text.Safe(share.Name), v.nameWidth-2)
+		v.Put(" ", v.share(share.Weight(v.by)))
 		if share.Spread() {
-			v.putf(" range %d of %d, an estimate", share.Range, share.Ranges)
+			v.Putf(" range %d of %d, an estimate", share.Range, share.Ranges)
 		}
-		v.put("\n")
+		v.Put("\n")
 	}
-	v.flush()
+	v.Flush()
 }
 
 func (v *balanceView) plan() {
@@ -161,7 +162,7 @@ func (v *balanceView) plan() {
 	for i, process := range plan.Processes {
 		v.process(cmp.Or(process.Group, fmt.Sprintf("Process %d", i+1)), process, plan.Heaviest)
 	}
-	v.put("\n")
+	v.Put("\n")
 	verdict := fmt.Sprintf("The heaviest process has %.1f%% of the load (%s). The lower bound is %.1f%% (%s).",
 		v.percent(plan.Heaviest), v.amount(plan.Heaviest), v.percent(plan.LowerBound), v.amount(plan.LowerBound))
 	if plan.Optimal {
@@ -170,7 +171,7 @@ func (v *balanceView) plan() {
 	v.Paragraph("  ", verdict)
 	if plan.Limit > 0 {
 		v.Paragraph("  ", fmt.Sprintf("Each process stays within %s an hour. The lower bound is %s. These are trail bytes, which are usually far fewer than redo bytes.",
-			size(plan.Limit), processes(plan.FewestProcesses)))
+			render.Size(plan.Limit), processCount(plan.FewestProcesses)))
 	}
 }
 
@@ -178,7 +179,7 @@ func (v *balanceView) limits() {
 	plan := v.Plan
 	v.Heading("What limits it")
 	say := func(format string, args ...any) { v.Paragraph("  ", fmt.Sprintf(format, args...)) }
-	if unused := UnusedProcesses(plan); unused != "" {
+	if unused := unusedProcesses(plan); unused != "" {
 		say("There is %s.", unused)
 	}
 	for _, g := range plan.Groups[:min(len(plan.Groups), listedTables)] {
@@ -189,7 +190,7 @@ func (v *balanceView) limits() {
 		if g.Ties == 0 && v.Proposal != nil {
 			why += ", or for a target that they share"
 		}
-		say("Group of %.1f%%, %s: %s", v.percent(g.Weight), why, someNames(names(g.Tables), listedTables))
+		say("Group of %.1f%%, %s: %s", v.percent(g.Weight), why, render.SomeNames(tableNames(g.Tables), listedTables))
 	}
 	if more := len(plan.Groups) - listedTables; more > 0 {
 		say("And %s.", text.Count(more, "lighter group"))
@@ -204,14 +205,14 @@ func (v *balanceView) limits() {
 	for _, reason := range plan.Unspread {
 		say("%s.", reason)
 	}
-	for _, risk := range BalanceRisks(v.Answer) {
+	for _, risk := range balanceRisks(v.Answer) {
 		say("%s.", risk)
 	}
 	say("Coupling is only what this sample shows. Foreign keys that it does not exercise need TOGETHER.")
 }
 
-// BalanceRisks says what a user of the answer must know, whatever form it is written in.
-func BalanceRisks(r *advice.Answer) (risks []string) {
+// balanceRisks says what a user of the answer must know, whatever form it is written in.
+func balanceRisks(r *advice.Answer) (risks []string) {
 	if r.Survey != nil {
 		return slices.Concat(r.Survey.Faults, r.Survey.Doubts, r.Notes)
 	}
@@ -227,13 +228,13 @@ func BalanceRisks(r *advice.Answer) (risks []string) {
 		risks = append(risks, fmt.Sprintf("UNCOUPLED: the plan splits %d of the sample's %s", r.Splits, text.Count(r.Sample.Transactions, "transaction")))
 	}
 	if left := r.Plan.LeftOut; len(left) > 0 {
-		risks = append(risks, "Left out by the filter: "+strings.Join(names(left), " "))
+		risks = append(risks, "Left out by the filter: "+strings.Join(tableNames(left), " "))
 	}
 	return append(risks, r.Notes...)
 }
 
-// UnusedProcesses says that a plan has fewer processes than were asked for, or returns "".
-func UnusedProcesses(plan *balance.Plan) string {
+// unusedProcesses says that a plan has fewer processes than were asked for, or returns "".
+func unusedProcesses(plan *balance.Plan) string {
 	if plan == nil || len(plan.Processes) >= plan.Request.Processes {
 		return ""
 	}
@@ -243,7 +244,7 @@ func UnusedProcesses(plan *balance.Plan) string {
 	return fmt.Sprintf("work for only %d of the %d processes asked for", len(plan.Processes), plan.Request.Processes)
 }
 
-func names(tables []*balance.Table) []string {
+func tableNames(tables []*balance.Table) []string {
 	list := make([]string, len(tables))
 	for i, t := range tables {
 		list[i] = t.Name

@@ -1,18 +1,19 @@
-package render
+package reports
 
 import (
 	"cmp"
 	"fmt"
 	"strings"
 
+	"logdump/commands/render"
 	"logdump/trail/text"
 	"logdump/trail/write/mask"
 	"logdump/trail/write/save"
 )
 
-// Masked says what a masked trail still shows. Kept is the columns that were not masked.
-func (p *Printer) Masked(tally *mask.Tally, kept []string) {
-	p.styledLine(p.colors.strong, "Everything is masked but:")
+// printMasked says what a masked trail still shows. Kept is the columns that were not masked.
+func printMasked(p *render.Printer, tally *mask.Tally, kept []string) {
+	p.StyledLine(p.Colors.Strong, "Everything is masked but:")
 	for _, item := range mask.Kept {
 		p.Linef("  %s", item)
 	}
@@ -30,13 +31,13 @@ func (p *Printer) Masked(tally *mask.Tally, kept []string) {
 	}
 }
 
-// Kept writes a stretch that SALVAGE copied.
-func (p *Printer) Kept(k save.Kept) {
+// printKept writes a stretch that SALVAGE copied.
+func printKept(p *render.Printer, k save.Kept) {
 	p.Linef("Kept      %s to %d, now RBA %d to %d", k.Old, k.Old.RBA+k.Length, k.NewRBA, k.NewRBA+k.Length)
 }
 
-// Lost writes what SALVAGE left out.
-func (p *Printer) Lost(l save.Loss) {
+// printLost writes what SALVAGE left out.
+func printLost(p *render.Printer, l save.Loss) {
 	if tx := l.Transaction; tx != nil {
 		p.Hintf("Left out  %s to %s, %s, CSN %s: %s", tx.Start, tx.End, text.Count(tx.Records, "change"), cmp.Or(tx.CSN(), "unknown"), l.Why)
 	} else {
@@ -44,9 +45,9 @@ func (p *Printer) Lost(l save.Loss) {
 	}
 }
 
-// Salvaged writes SALVAGE's conclusion.
-func (p *Printer) Salvaged(s *save.Salvaged, path string) {
-	p.styledLine(p.colors.strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Changes, "change"), path)
+// printSalvaged writes SALVAGE's conclusion.
+func printSalvaged(p *render.Printer, s *save.Salvaged, path string) {
+	p.StyledLine(p.Colors.Strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Changes, "change"), path)
 	if s.Shared > 0 {
 		p.Paragraph("", fmt.Sprintf("It also has %s of %s whose rest is in a neighbouring file.", text.Count(s.SharedChanges, "change"), text.Count(s.Shared, "transaction")))
 	}

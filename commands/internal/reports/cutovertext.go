@@ -1,4 +1,4 @@
-package render
+package reports
 
 import (
 	"fmt"
@@ -7,49 +7,50 @@ import (
 	"strings"
 	"time"
 
+	"logdump/commands/render"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 	"logdump/trail/query/cutover"
 	"logdump/trail/text"
 )
 
-// Cutover writes CUTOVER's answer. Extracts may be nil, and using says that parameter files were given.
-func (p *Printer) Cutover(results []*cutover.Result, extracts *cutover.Extracts, others string, using bool) {
+// printCutover writes CUTOVER's answer. Extracts may be nil, and using says that parameter files were given.
+func printCutover(p *render.Printer, results []*cutover.Result, extracts *cutover.Extracts, others string, using bool) {
 	gap := ""
 	for _, r := range results {
-		p.put(gap)
-		p.trailCutover(r, using)
+		p.Put(gap)
+		printTrailCutover(p, r, using)
 		gap = "\n"
 	}
 	if extracts != nil {
-		p.put(gap)
-		p.extracts(extracts)
+		p.Put(gap)
+		printExtracts(p, extracts)
 		gap = "\n"
 	}
 	if others != "" && len(results) > 0 {
-		p.put(gap)
+		p.Put(gap)
 		p.Paragraph("", others)
 	}
 }
 
-func (p *Printer) trailCutover(r *cutover.Result, using bool) {
-	p.styledLine(p.colors.strong, "Trail %s", r.Trail.Name())
-	p.readers(r)
-	p.put("\n")
-	p.consumed(r)
-	p.put("\n")
-	p.merge(r, using)
-	p.put("\n")
-	p.purge(r)
+func printTrailCutover(p *render.Printer, r *cutover.Result, using bool) {
+	p.StyledLine(p.Colors.Strong, "Trail %s", r.Trail.Name())
+	printReaders(p, r)
+	p.Put("\n")
+	printConsumed(p, r)
+	p.Put("\n")
+	printMerge(p, r, using)
+	p.Put("\n")
+	printPurge(p, r)
 }
 
-func (p *Printer) readers(r *cutover.Result) {
+func printReaders(p *render.Printer, r *cutover.Result) {
 	names, places := len("Reader"), len("Checkpoint")
 	for _, s := range r.Readers {
 		names, places = max(names, len(s.Name)), max(places, len(s.Checkpoint.String()))
 	}
 	const layout = "%-*s  %-8s %-*s %11s %12s  %s"
-	p.styledLine(p.colors.faint, layout, names, "Reader", "Status", places, "Checkpoint", "Changes", "Transactions", "Behind")
+	p.StyledLine(p.Colors.Faint, layout, names, "Reader", "Status", places, "Checkpoint", "Changes", "Transactions", "Behind")
 	for _, s := range r.Readers {
 		status, atLeast, behind := "-", "", "-"
 		if s.Process != nil && s.Process.Status != info.Unknown {
@@ -68,8 +69,8 @@ func (p *Printer) readers(r *cutover.Result) {
 	}
 }
 
-// verdict writes a label, and a text that wraps beside it.
-func (p *Printer) verdict(label, format string, args ...any) {
+// printVerdict writes a label, and a text that wraps beside it.
+func printVerdict(p *render.Printer, label, format string, args ...any) {
 	p.Paragraph(fmt.Sprintf("%-10s", label), fmt.Sprintf(format, args...))
 }
 
@@ -82,32 +83,32 @@ func readerNames(r *cutover.Result, is func(*cutover.Standing) bool) (names []st
 	return names
 }
 
-func (p *Printer) consumed(r *cutover.Result) {
+func printConsumed(p *render.Printer, r *cutover.Result) {
 	switch consumed, doubt := r.Consumed(); {
 	case doubt != nil:
-		p.verdict("Consumed", "Cannot tell: %s.", doubt)
+		printVerdict(p, "Consumed", "Cannot tell: %s.", doubt)
 	case consumed && len(r.Unplaced.Possible) > 0:
-		p.verdict("Consumed", "Yes, by these readers: nothing follows any of their checkpoints.")
+		printVerdict(p, "Consumed", "Yes, by these readers: nothing follows any of their checkpoints.")
 	case consumed:
-		p.verdict("Consumed", "Yes: nothing follows any of these checkpoints.")
+		printVerdict(p, "Consumed", "Yes: nothing follows any of these checkpoints.")
 	default:
-		p.verdict("Consumed", "No: changes are pending for %s.", text.FirstFew(readerNames(r, func(s *cutover.Standing) bool { return s.Records > 0 }), 8))
+		printVerdict(p, "Consumed", "No: changes are pending for %s.", text.FirstFew(readerNames(r, func(s *cutover.Standing) bool { return s.Records > 0 }), 8))
 		if r.More != nil {
-			p.verdict("", "More is to come: %s.", r.More)
+			printVerdict(p, "", "More is to come: %s.", r.More)
 		}
 	}
 	if len(r.Unplaced.Possible) > 0 {
-		p.verdict("", "%s.", PossibleReaders(r))
+		printVerdict(p, "", "%s.", possibleReaders(r))
 	}
 	for _, w := range r.Writers {
 		if !w.Status.IsDown() {
-			p.verdict("", "The writer %s is running, so more may come at any time.", w.Name)
+			printVerdict(p, "", "The writer %s is running, so more may come at any time.", w.Name)
 		}
 	}
 }
 
-// PossibleReaders names the groups that may be readers too, and says how to settle whether they count.
-func PossibleReaders(r *cutover.Result) string {
+// possibleReaders names the groups that may be readers too, and says how to settle whether they count.
+func possibleReaders(r *cutover.Result) string {
 	groups := r.Unplaced.Possible
 	remedy := fmt.Sprintf("Add the output of %s to the text", cutover.InfoCommands(groups))
 	if r.Readers[0].Process == nil {
@@ -123,16 +124,16 @@ func mayBeAhead(s *cutover.Standing) bool {
 	return s.Process != nil && s.Process.Integrated && s.Process.Status != info.Stopped && s.Records > 0
 }
 
-func (p *Printer) merge(r *cutover.Result, using bool) {
+func printMerge(p *render.Printer, r *cutover.Result, using bool) {
 	pumps, at := readerNames(r, isPump), r.Merge()
 	mixed := len(pumps) > 0 && len(pumps) < len(r.Readers)
 	if at == nil {
-		p.verdict("Merge", "No command is offered.")
+		printVerdict(p, "Merge", "No command is offered.")
 		for _, o := range r.Obstacles {
-			p.verdict("", "%s", obstacle(r, o, using))
+			printVerdict(p, "", "%s", obstacleText(r, o, using))
 		}
 		if mixed {
-			p.verdict("", "To leave out the pumps (%s), type the Replicats' positions.", text.FirstFew(pumps, 8))
+			printVerdict(p, "", "To leave out the pumps (%s), type the Replicats' positions.", text.FirstFew(pumps, 8))
 		}
 		return
 	}
@@ -140,26 +141,26 @@ func (p *Printer) merge(r *cutover.Result, using bool) {
 	if len(pumps) == len(r.Readers) {
 		kind, noun = ogg.Extract, "pump"
 	}
-	p.verdict("Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
-	p.styledLine(p.colors.strong, "          %s", alterCommand(kind, anyGroup, *at))
+	printVerdict(p, "Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
+	p.StyledLine(p.Colors.Strong, "          %s", alterCommand(kind, anyGroup, *at))
 	if idle := readerNames(r, func(s *cutover.Standing) bool { return s.Records > r.Furthest.Records }); len(idle) > 0 {
-		p.verdict("", "The changes on the way there are to tables that the parameters of %s do not map.", text.FirstFew(idle, 8))
+		printVerdict(p, "", "The changes on the way there are to tables that the parameters of %s do not map.", text.FirstFew(idle, 8))
 	}
 	if mixed {
-		p.verdict("", "It does not take the place of the pumps (%s).", text.FirstFew(pumps, 8))
+		printVerdict(p, "", "It does not take the place of the pumps (%s).", text.FirstFew(pumps, 8))
 	}
 	if unplaced := slices.Concat(r.Unplaced.Listed, r.Unplaced.Possible); len(unplaced) > 0 {
-		p.verdict("", "It does not take the place of %s, for which no checkpoint is given.", cutover.Names(unplaced))
+		printVerdict(p, "", "It does not take the place of %s, for which no checkpoint is given.", cutover.Names(unplaced))
 	}
 	if ahead := readerNames(r, mayBeAhead); len(ahead) > 0 {
-		p.verdict("", "But an integrated Replicat that abended (%s) may have applied changes beyond its checkpoint. To be sure, start it and stop it cleanly.", text.FirstFew(ahead, 8))
+		printVerdict(p, "", "But an integrated Replicat that abended (%s) may have applied changes beyond its checkpoint. To be sure, start it and stop it cleanly.", text.FirstFew(ahead, 8))
 	}
 	if r.Readers[0].Process == nil {
-		p.verdict("", "That holds only if none of these is running, and any coordinated or parallel Replicat was stopped cleanly.")
+		printVerdict(p, "", "That holds only if none of these is running, and any coordinated or parallel Replicat was stopped cleanly.")
 	}
 }
 
-func obstacle(r *cutover.Result, o cutover.Obstacle, using bool) string {
+func obstacleText(r *cutover.Result, o cutover.Obstacle, using bool) string {
 	s, goal := o.Reader, r.Furthest.Checkpoint
 	switch o.Kind {
 	case cutover.Running:
@@ -207,14 +208,14 @@ func lastLagging(r *cutover.Result) (last cutover.Obstacle) {
 	return last
 }
 
-func (p *Printer) purge(r *cutover.Result) {
+func printPurge(p *render.Printer, r *cutover.Result) {
 	switch n := len(r.Purgeable); {
 	case r.Unplaced.Doubt() != nil:
-		p.verdict("Purge", "Cannot tell: %s.", r.Unplaced.Doubt())
+		printVerdict(p, "Purge", "Cannot tell: %s.", r.Unplaced.Doubt())
 	case n == 0 && r.Holder.HasUnseenThreads():
-		p.verdict("Purge", "Cannot tell: INFO shows only one of the threads of %s.", r.Holder.Name)
+		printVerdict(p, "Purge", "Cannot tell: INFO shows only one of the threads of %s.", r.Holder.Name)
 	case n == 0:
-		p.verdict("Purge", "No file: %s still needs the oldest.", r.Holder.Name)
+		printVerdict(p, "Purge", "No file: %s still needs the oldest.", r.Holder.Name)
 	default:
 		names := filepath.Base(r.Purgeable[0])
 		if n > 1 {
@@ -224,35 +225,35 @@ func (p *Printer) purge(r *cutover.Result) {
 		if groups := r.Unplaced.Possible; len(groups) > 0 {
 			warning = fmt.Sprintf("Not before you have checked %s, which may still need any file. ", cutover.Names(groups))
 		}
-		p.verdict("Purge", "%sThese readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
-			warning, text.Count(n, "file"), size(r.PurgeableBytes), names)
+		printVerdict(p, "Purge", "%sThese readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
+			warning, text.Count(n, "file"), render.Size(r.PurgeableBytes), names)
 	}
 }
 
-// extracts writes whether a new primary Extract can take over.
-func (p *Printer) extracts(e *cutover.Extracts) {
-	p.styledLine(p.colors.strong, "Primary Extracts")
+// printExtracts writes whether a new primary Extract can take over.
+func printExtracts(p *render.Printer, e *cutover.Extracts) {
+	p.StyledLine(p.Colors.Strong, "Primary Extracts")
 	const layout = "%-8s  %-8s %6s  %-24s %s"
-	p.styledLine(p.colors.faint, layout, "Extract", "Status", "Thread", "Recovery", "Current")
+	p.StyledLine(p.Colors.Faint, layout, "Extract", "Status", "Thread", "Recovery", "Current")
 	for _, x := range e.All {
 		for _, t := range x.Threads {
 			p.Linef(layout, x.Name, x.Status, fmt.Sprint(max(t.Number, 1)), logPosition(t.Recovery), logPosition(t.Current))
 		}
 	}
-	p.put("\n")
+	p.Put("\n")
 	agree := ""
 	if e.Agree && len(e.All) > 1 {
 		agree = "Their checkpoints agree. "
 	}
 	if e.Obstacle != nil {
-		p.verdict("Merge", "%sNo command is offered: %s.", agree, e.Obstacle)
+		printVerdict(p, "Merge", "%sNo command is offered: %s.", agree, e.Obstacle)
 		return
 	}
-	p.verdict("Merge", "%sA new Extract gets the same checkpoints from:", agree)
+	printVerdict(p, "Merge", "%sA new Extract gets the same checkpoints from:", agree)
 	for _, command := range e.Commands(anyGroup) {
-		p.styledLine(p.colors.strong, "          %s", command)
+		p.StyledLine(p.Colors.Strong, "          %s", command)
 	}
-	p.verdict("", "Keep that order. Oracle calls IOEXTSEQNO unsupported.")
+	printVerdict(p, "", "Keep that order. Oracle calls IOEXTSEQNO unsupported.")
 }
 
 func logPosition(at info.LogPosition) string {
@@ -265,8 +266,8 @@ func logPosition(at info.LogPosition) string {
 	return "not in the text"
 }
 
-// OtherProcesses names the processes of an INFO text that no result counts, or returns "".
-func OtherProcesses(all []*info.Process, results []*cutover.Result) string {
+// otherProcesses names the processes of an INFO text that no result counts, or returns "".
+func otherProcesses(all []*info.Process, results []*cutover.Result) string {
 	var names []string
 	for _, x := range all {
 		counted := slices.ContainsFunc(results, func(r *cutover.Result) bool {

@@ -1,4 +1,4 @@
-package render
+package reports
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
@@ -19,25 +20,25 @@ const (
 	longestMessage   = 300
 )
 
-// NoAbend says that a text leaves nothing to diagnose.
-func NoAbend(r *report.Report, group string) string {
+// noAbend says that a text leaves nothing to diagnose.
+func noAbend(r *report.Report, group string) string {
 	a := r.Abend
 	switch {
 	case a != nil:
-		return fmt.Sprintf("%s abended%s%s, but has run since, with no further abend in this text.", process(a), when(a), inBrackets(a.Code))
+		return fmt.Sprintf("%s abended%s%s, but has run since, with no further abend in this text.", abendedProcess(a), abendTime(a), render.InBrackets(a.Code))
 	case group != "":
 		return fmt.Sprintf("The text has no abend of %s.", strings.ToUpper(group))
 	}
 	return "The text has no abend: no Replicat or Extract reports an error in it. A repositioning alone is a harmless retry."
 }
 
-// AbendBrief starts an error's message with what was read.
-func AbendBrief(a *report.Abend) string {
-	return fmt.Sprintf("%s failed with %s%s, but", cmp.Or(a.Group, "the process"), cmp.Or(a.Code, "a discard"), inBrackets(meaning(a)))
+// abendBrief starts an error's message with what was read.
+func abendBrief(a *report.Abend) string {
+	return fmt.Sprintf("%s failed with %s%s, but", cmp.Or(a.Group, "the process"), cmp.Or(a.Code, "a discard"), render.InBrackets(abendMeaning(a)))
 }
 
-// OtherAbends names the groups that were not diagnosed, or returns "".
-func OtherAbends(groups []report.Group) string {
+// otherAbends names the groups that were not diagnosed, or returns "".
+func otherAbends(groups []report.Group) string {
 	if len(groups) == 0 {
 		return ""
 	}
@@ -50,26 +51,26 @@ func OtherAbends(groups []report.Group) string {
 	return fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", text.FirstFew(names, 20))
 }
 
-func process(a *report.Abend) string { return cmp.Or(a.Group, "The process") }
+func abendedProcess(a *report.Abend) string { return cmp.Or(a.Group, "The process") }
 
-func when(a *report.Abend) string {
+func abendTime(a *report.Abend) string {
 	if a.Time == "" {
 		return ""
 	}
 	return " at " + a.Time
 }
 
-// Abend writes what GoldenGate said, and what that means.
-func (p *Printer) Abend(a *report.Abend) {
+// printAbend writes what GoldenGate said, and what that means.
+func printAbend(p *render.Printer, a *report.Abend) {
 	did := "abended"
 	if a.Discarded {
 		did = "did not abend, but discarded a change"
 	} else if a.Code == "" { // a discard file need not say whether it went on
 		did = "failed on a change"
 	}
-	p.styledParagraph(p.colors.strong, "", fmt.Sprintf("%s %s%s: %s.", process(a), did, when(a), meaning(a)))
+	p.StyledParagraph(p.Colors.Strong, "", fmt.Sprintf("%s %s%s: %s.", abendedProcess(a), did, abendTime(a), abendMeaning(a)))
 	for _, m := range a.Said {
-		words, rest := cut(text.Safe(m.Text), longestMessage)
+		words, rest := render.Cut(text.Safe(m.Text), longestMessage)
 		if rest != "" {
 			words += " ..."
 		}
@@ -77,7 +78,7 @@ func (p *Printer) Abend(a *report.Abend) {
 	}
 }
 
-func meaning(a *report.Abend) string {
+func abendMeaning(a *report.Abend) string {
 	target := cmp.Or(a.Target, "the target")
 	switch a.Cause {
 	case report.MissingRow:
@@ -99,46 +100,46 @@ func meaning(a *report.Abend) string {
 	return "the error names no table and no record"
 }
 
-// Diagnosis writes what the trail adds to an Abend. Show writes a candidate as DETAIL VALUES does.
-func (p *Printer) Diagnosis(d *diagnose.Diagnosis, show func(*diagnose.Candidate) error) error {
+// printDiagnosis writes what the trail adds to an Abend. Show writes a candidate as DETAIL VALUES does.
+func printDiagnosis(p *render.Printer, d *diagnose.Diagnosis, show func(*diagnose.Candidate) error) error {
 	if d.BadRecord != nil {
-		p.put("\n")
-		p.badRecord(d)
+		p.Put("\n")
+		printBadRecord(p, d)
 		return nil
 	}
-	p.Paragraph("", finding(d))
+	p.Paragraph("", findingText(d))
 	// Where there are many, the likelier ones come first.
 	candidates := slices.Clone(d.Candidates)
 	if len(candidates) > shownCandidates {
-		slices.SortStableFunc(candidates, func(a, b *diagnose.Candidate) int { return rank(d, a) - rank(d, b) })
+		slices.SortStableFunc(candidates, func(a, b *diagnose.Candidate) int { return candidateRank(d, a) - candidateRank(d, b) })
 	}
 	for i, c := range candidates[:min(len(candidates), shownCandidates+listedCandidates)] {
 		if i >= shownCandidates {
-			p.candidateLine(c, i == shownCandidates)
+			printCandidateLine(p, c, i == shownCandidates)
 			continue
 		}
 		if err := show(c); err != nil {
 			return err
 		}
 		if c.History != nil {
-			p.Paragraph("", p.history(d, c.History))
+			p.Paragraph("", historyText(p, d, c.History))
 		}
 	}
 	if more := d.Count - shownCandidates - listedCandidates; more > 0 {
 		p.Linef("  and %d more; AS JSON lists the first %d", more, len(d.Candidates))
 	}
 	if d.Doubt != nil {
-		p.put("\n")
-		p.styledParagraph(p.colors.alert, "", fmt.Sprintf("Cannot tell whether damage at %s hides another: %s.", d.Doubt.Position, d.Doubt.Cause))
+		p.Put("\n")
+		p.StyledParagraph(p.Colors.Alert, "", fmt.Sprintf("Cannot tell whether damage at %s hides another: %s.", d.Doubt.Position, d.Doubt.Cause))
 	}
 	if d.Count > 0 {
-		p.advice(d)
+		printAdvice(p, d)
 	}
 	return nil
 }
 
-// rank puts the last record read first, and then those that the trail itself explains.
-func rank(d *diagnose.Diagnosis, c *diagnose.Candidate) int {
+// candidateRank puts the last record read first, and then those that the trail itself explains.
+func candidateRank(d *diagnose.Diagnosis, c *diagnose.Candidate) int {
 	switch {
 	case c.ReadLast:
 		return 0
@@ -148,8 +149,8 @@ func rank(d *diagnose.Diagnosis, c *diagnose.Candidate) int {
 	return 2
 }
 
-// finding says where the candidates are, and how sure that is.
-func finding(d *diagnose.Diagnosis) string {
+// findingText says where the candidates are, and how sure that is.
+func findingText(d *diagnose.Diagnosis) string {
 	switch {
 	case d.Search != nil:
 		return searchFinding(d)
@@ -232,7 +233,7 @@ func transactionBrief(tx *trail.Transaction) string {
 	if state := tx.State(); state != trail.StateCommitted {
 		facts = append(facts, string(state))
 	}
-	return tx.Start.String() + inBrackets(strings.Join(facts, ", "))
+	return tx.Start.String() + render.InBrackets(strings.Join(facts, ", "))
 }
 
 func searchFinding(d *diagnose.Diagnosis) string {

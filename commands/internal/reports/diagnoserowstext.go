@@ -1,10 +1,11 @@
-package render
+package reports
 
 import (
 	"fmt"
 	"strings"
 	"unicode"
 
+	"logdump/commands/render"
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
 	"logdump/trail/row"
@@ -14,19 +15,19 @@ import (
 func keyText(h *diagnose.History) string {
 	var parts []string
 	for i, cell := range h.Key {
-		parts = append(parts, h.Names[i]+" = "+valueText(cell.Value))
+		parts = append(parts, h.Names[i]+" = "+render.ValueText(cell.Value))
 	}
 	return text.FirstFew(parts, 4)
 }
 
-// rowCommand returns the line that tells the row's life, or "" if its name or key is not safe to paste.
-func rowCommand(h *diagnose.History) string {
+// rowCommandLine returns the line that tells the row's life, or "" if its name or key is not safe to paste.
+func rowCommandLine(h *diagnose.History) string {
 	if h == nil || h.Unknown != nil || strings.ContainsFunc(h.Table, isOddInName) {
 		return ""
 	}
 	var values []string
 	for _, cell := range h.Key {
-		value := valueText(cell.Value)
+		value := render.ValueText(cell.Value)
 		if strings.Contains(value, `\`) || strings.Count(value, "'") > 2 {
 			return ""
 		}
@@ -46,7 +47,7 @@ func pastTense(e *diagnose.Earlier) string {
 	return map[row.Operation]string{row.Insert: "inserted", row.Update: "last updated", row.Delete: "deleted", row.Truncate: "truncated away"}[e.Op]
 }
 
-func (p *Printer) candidateLine(c *diagnose.Candidate, first bool) {
+func printCandidateLine(p *render.Printer, c *diagnose.Candidate, first bool) {
 	if first {
 		p.Heading("Further candidates")
 	}
@@ -60,8 +61,8 @@ func (p *Printer) candidateLine(c *diagnose.Candidate, first bool) {
 	}
 }
 
-// history says what the trail did to the row before, and what follows from that.
-func (p *Printer) history(d *diagnose.Diagnosis, h *diagnose.History) string {
+// historyText says what the trail did to the row before, and what follows from that.
+func historyText(p *render.Printer, d *diagnose.Diagnosis, h *diagnose.History) string {
 	if h.Unknown != nil {
 		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", h.Unknown)
 	}

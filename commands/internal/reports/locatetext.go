@@ -1,24 +1,25 @@
-package render
+package reports
 
 import (
+	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/ogg"
 	"logdump/trail/query/compare"
 )
 
-// Location writes LOCATE's answer. Process is REPLICAT or EXTRACT.
-func (p *Printer) Location(l *compare.Location, asked trail.Position, other string, process ogg.Kind, name string) {
+// printLocation writes LOCATE's answer. Process is REPLICAT or EXTRACT.
+func printLocation(p *render.Printer, l *compare.Location, asked trail.Position, other string, process ogg.Kind, name string) {
 	if l.Exact {
-		p.styledLine(p.colors.strong, "%s is %s in %s", asked, l.Position, other)
+		p.StyledLine(p.Colors.Strong, "%s is %s in %s", asked, l.Position, other)
 	} else {
 		p.Hintf("%s has no exact match in %s; the next is %s", asked, other, l.Position)
-		p.field("Lacking", "%s", p.identity(l.Source))
+		p.Field("Lacking", "%s", p.Identity(l.Source))
 	}
 	side := "Starts with"
 	if l.AtEnd {
 		side = "Just after"
 	}
-	p.field(side, "%s", p.identity(l.Found))
+	p.Field(side, "%s", p.Identity(l.Found))
 	p.Heading("%s", alterCommand(process, name, l.Position))
 	if !l.Exact {
 		p.Linef("")

@@ -1,4 +1,4 @@
-package render
+package reports
 
 import (
 	"fmt"
@@ -7,46 +7,47 @@ import (
 	"strings"
 	"time"
 
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/compare"
 	"logdump/trail/text"
 )
 
-// Comparison writes COMPARE's report as the differences are found.
-type Comparison struct {
-	p      *Printer
+// comparison writes COMPARE's report as the differences are found.
+type comparison struct {
+	p      *render.Printer
 	names  [2]string
 	summed int64 // differences that only the list of absent tables shows
 }
 
-// NewComparison starts the report on two trails.
-func (p *Printer) NewComparison(first, second string) *Comparison {
-	return &Comparison{p: p, names: [2]string{first, second}}
+// newComparison starts the report on two trails.
+func newComparison(p *render.Printer, first, second string) *comparison {
+	return &comparison{p: p, names: [2]string{first, second}}
 }
 
 // Add writes one difference.
-func (c *Comparison) Add(d *compare.Difference) error {
+func (c *comparison) Add(d *compare.Difference) error {
 	if d.ByAbsentTables {
 		c.summed++
 		return nil
 	}
 	p, tx := c.p, d.Transaction()
-	p.Alertf("%s: %s", capitalised(string(d.Kind)), p.identity(tx))
+	p.Alertf("%s: %s", render.Capitalised(string(d.Kind)), p.Identity(tx))
 	for i, tx := range []*trail.Transaction{d.First, d.Second} {
 		switch label := [...]string{"First", "Second"}[i]; {
 		case tx == nil:
-			p.field(label, "not there")
+			p.Field(label, "not there")
 		case i == 0 && d.RepeatedInFirst:
-			p.field(label, "again at %s, %s", tx.Start, text.Count(tx.Records, "change"))
+			p.Field(label, "again at %s, %s", tx.Start, text.Count(tx.Records, "change"))
 		case tx.Records == 0 && d.Kind == compare.Repeated:
-			p.field(label, "at %s", tx.Start)
+			p.Field(label, "at %s", tx.Start)
 		default:
-			p.field(label, "at %s, %s", tx.Start, text.Count(tx.Records, "change"))
+			p.Field(label, "at %s, %s", tx.Start, text.Count(tx.Records, "change"))
 		}
 	}
 	if len(d.Changes) == 0 {
-		p.field("Tables", "%s", someNames(d.Tables, 3))
+		p.Field("Tables", "%s", render.SomeNames(d.Tables, 3))
 	}
 	for _, change := range d.Changes {
 		c.change(change)
@@ -55,20 +56,20 @@ func (c *Comparison) Add(d *compare.Difference) error {
 	return p.Err()
 }
 
-func (c *Comparison) change(d compare.ChangeDifference) {
+func (c *comparison) change(d compare.ChangeDifference) {
 	p := c.p
 	if len(d.Values) == 0 {
-		p.field("First has", "%s", changeName(d.First))
-		p.field("Second has", "%s", changeName(d.Second))
+		p.Field("First has", "%s", changeName(d.First))
+		p.Field("Second has", "%s", changeName(d.Second))
 		return
 	}
-	p.field("Change", "%s", changeName(d.First))
+	p.Field("Change", "%s", changeName(d.First))
 	for _, v := range d.Values {
 		column := v.Column
 		if v.Before {
 			column += " (before)"
 		}
-		p.Linef("    %s: %s in the first, %s in the second", column, valueText(v.First), valueText(v.Second))
+		p.Linef("    %s: %s in the first, %s in the second", column, render.ValueText(v.First), render.ValueText(v.Second))
 	}
 }
 
@@ -78,13 +79,13 @@ func changeName(c *compare.ChangeName) string {
 	}
 	var key []string
 	for _, v := range c.Key {
-		key = append(key, valueText(v))
+		key = append(key, render.ValueText(v))
 	}
 	return strings.Join(strings.Fields(c.Operation+" "+c.Table), " ") + strings.TrimRight(" "+strings.Join(key, ","), " ") + " at " + c.String()
 }
 
-// ComparedStretch says in one line what both trails cover.
-func ComparedStretch(r *compare.Result) string {
+// comparedStretch says in one line what both trails cover.
+func comparedStretch(r *compare.Result) string {
 	line := fmt.Sprintf("both trails hold %s from CSN %s to %s", text.Count(r.Compared, "transaction"), r.From[0].CSN(), r.To[0].CSN())
 	if behind := r.Later[0].Transactions; behind > 0 {
 		line += "; the second is behind by " + text.Count(behind, "transaction")
@@ -93,7 +94,7 @@ func ComparedStretch(r *compare.Result) string {
 }
 
 // Conclude writes the sum of it. Certain is false where something could not be compared.
-func (c *Comparison) Conclude(r *compare.Result, certain bool) {
+func (c *comparison) Conclude(r *compare.Result, certain bool) {
 	p := c.p
 	var total int64
 	var kinds []string
@@ -108,32 +109,32 @@ func (c *Comparison) Conclude(r *compare.Result, certain bool) {
 	case certain && r.Compared == 0:
 		p.Hintf("Nothing was compared: no change in the stretch that both cover passes the filter")
 	case certain:
-		p.styledLine(p.colors.insert, "No differences")
+		p.StyledLine(p.Colors.Insert, "No differences")
 	default:
 		p.Hintf("Not all could be compared; the rest has no differences")
 	}
 	for i, label := range []string{"First", "Second"} {
-		p.field(label, "%s, from %s to %s", c.names[i], r.From[i].Start, r.To[i].End)
+		p.Field(label, "%s, from %s to %s", c.names[i], r.From[i].Start, r.To[i].End)
 	}
-	p.field("In both", "%s, CSN %s to %s", text.Count(r.Compared, "transaction"), r.From[0].CSN(), r.To[0].CSN())
-	p.field("Times", "%s to %s", p.Clock.Seconds(r.From[0].Time), p.Clock.Seconds(r.To[0].Time))
+	p.Field("In both", "%s, CSN %s to %s", text.Count(r.Compared, "transaction"), r.From[0].CSN(), r.To[0].CSN())
+	p.Field("Times", "%s to %s", p.Clock.Seconds(r.From[0].Time), p.Clock.Seconds(r.To[0].Time))
 	for i, which := range []string{"first", "second"} {
 		if n := r.Earlier[i].Transactions; n > 0 {
-			p.field("Earlier", "the %s has %s from before the other starts", which, text.Count(n, "transaction"))
+			p.Field("Earlier", "the %s has %s from before the other starts", which, text.Count(n, "transaction"))
 		}
 	}
 	if later := r.Later[0]; later.Transactions > 0 {
 		lag := time.Duration(max(later.Latest-r.To[0].Time, 0)) * time.Microsecond
-		p.field("Behind", "the second, by %s and %s", text.Count(later.Transactions, "transaction"), lag.Round(time.Second))
+		p.Field("Behind", "the second, by %s and %s", text.Count(later.Transactions, "transaction"), lag.Round(time.Second))
 	} else if ahead := r.Later[1].Transactions; ahead > 0 {
-		p.field("Behind", "the first, by %s", text.Count(ahead, "transaction"))
+		p.Field("Behind", "the first, by %s", text.Count(ahead, "transaction"))
 	} else {
-		p.field("Behind", "neither")
+		p.Field("Behind", "neither")
 	}
 	c.absentTables(r.AbsentTables)
 }
 
-func (c *Comparison) absentTables(changes map[string]int64) {
+func (c *comparison) absentTables(changes map[string]int64) {
 	if len(changes) == 0 {
 		return
 	}

@@ -1,10 +1,11 @@
-package render
+package reports
 
 import (
 	"slices"
 	"strconv"
 	"strings"
 
+	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/query/tables"
 	"logdump/trail/text"
@@ -19,9 +20,9 @@ const (
 	twoLineTable              // the key and the times stand on a line of their own
 )
 
-// Tables writes TABLES.
-func (p *Printer) Tables(all []tables.Table, damaged bool) {
-	defer p.incomplete(damaged, "whether there are more changes or tables")
+// printTables writes TABLES.
+func printTables(p *render.Printer, all []tables.Table, damaged bool) {
+	defer p.Incomplete(damaged, "whether there are more changes or tables")
 	if len(all) == 0 {
 		p.Linef("No changes")
 		return
@@ -36,27 +37,27 @@ func (p *Printer) Tables(all []tables.Table, damaged bool) {
 		}
 	}
 	oneDay := p.Clock.Seconds(first)[:len("2006/01/02")] == p.Clock.Seconds(last)[:len("2006/01/02")]
-	layout, g := fullTables, p.tablesGrid(all, fullTables, oneDay)
-	for ; layout < twoLineTable && !p.fits(g); g = p.tablesGrid(all, layout, oneDay) {
+	layout, g := fullTables, printTablesGrid(p, all, fullTables, oneDay)
+	for ; layout < twoLineTable && !p.Fits(g); g = printTablesGrid(p, all, layout, oneDay) {
 		layout++
 	}
-	p.putGrid(g, func(i int) {
+	p.PutGrid(g, func(i int) {
 		if t := all[i]; layout == twoLineTable {
 			items := append([]string{p.Clock.Seconds(t.First) + " to " + p.Clock.Seconds(t.Last)}, keyNames(t)...)
 			items[1] = "key " + items[1]
-			p.putFlow(2, p.colors.faint, items)
+			p.PutFlow(2, p.Colors.Faint, items)
 		}
 	})
 	when := "; times in "
 	if oneDay {
 		when = " on " + p.Clock.Seconds(first)[:len("2006/01/02")] + when
 	}
-	p.Linef("%s, %s, %s%s%s", text.Count(len(all), "table"), text.Count(records, "record"), size(bytes), when, p.zoneName(last))
+	p.Linef("%s, %s, %s%s%s", text.Count(len(all), "table"), text.Count(records, "record"), render.Size(bytes), when, p.ZoneName(last))
 	if altered != nil {
-		p.styledParagraph(p.colors.hint, "", "The definition changes for "+text.FirstFew(altered, 5)+"; DESCRIBE shows how")
+		p.StyledParagraph(p.Colors.Hint, "", "The definition changes for "+text.FirstFew(altered, 5)+"; DESCRIBE shows how")
 	}
 	if befores > 0 {
-		p.styledParagraph(p.colors.hint, "", "The numbers are records, not changes: Update includes "+text.Count(befores, "before image"))
+		p.StyledParagraph(p.Colors.Hint, "", "The numbers are records, not changes: Update includes "+text.Count(befores, "before image"))
 	}
 }
 
@@ -74,18 +75,18 @@ func keyNames(t tables.Table) []string {
 	return names
 }
 
-func (p *Printer) tablesGrid(all []tables.Table, layout tablesLayout, oneDay bool) *grid {
+func printTablesGrid(p *render.Printer, all []tables.Table, layout tablesLayout, oneDay bool) *render.Grid {
 	updates := func(t tables.Table) int64 { return t.Updates() + t.Of(trail.UpdateComp) }
 	other := func(t tables.Table) int64 {
 		return t.Records - t.Inserts() - updates(t) - t.KeyUpdates() - t.Of(trail.Delete)
 	}
-	var columns []gridColumn
+	var columns []render.GridColumn
 	var cells []func(tables.Table) string
-	column := func(c gridColumn, cell func(tables.Table) string) {
+	column := func(c render.GridColumn, cell func(tables.Table) string) {
 		columns, cells = append(columns, c), append(cells, cell)
 	}
 	number := func(heading string, of func(tables.Table) int64) {
-		column(gridColumn{heading: heading, right: true}, func(t tables.Table) string { return strconv.FormatInt(of(t), 10) })
+		column(render.GridColumn{Heading: heading, Right: true}, func(t tables.Table) string { return strconv.FormatInt(of(t), 10) })
 	}
 	clock := func(at trail.Timestamp) string {
 		shown := p.Clock.Seconds(at)
@@ -97,7 +98,7 @@ func (p *Printer) tablesGrid(all []tables.Table, layout tablesLayout, oneDay boo
 		}
 		return shown
 	}
-	column(gridColumn{heading: "Table", wraps: true, look: p.colors.table}, func(t tables.Table) string { return text.Safe(t.Name) })
+	column(render.GridColumn{Heading: "Table", Wraps: true, Look: p.Colors.Table}, func(t tables.Table) string { return text.Safe(t.Name) })
 	number("Insert", tables.Table.Inserts)
 	if layout == fullTables {
 		number("Update", updates)
@@ -109,19 +110,19 @@ func (p *Printer) tablesGrid(all []tables.Table, layout tablesLayout, oneDay boo
 	if slices.ContainsFunc(all, func(t tables.Table) bool { return other(t) > 0 }) {
 		number("Other", other)
 	}
-	column(gridColumn{heading: "Bytes", right: true}, func(t tables.Table) string { return size(t.Bytes) })
+	column(render.GridColumn{Heading: "Bytes", Right: true}, func(t tables.Table) string { return render.Size(t.Bytes) })
 	if layout != twoLineTable {
-		column(gridColumn{heading: "First"}, func(t tables.Table) string { return clock(t.First) })
-		column(gridColumn{heading: "Last"}, func(t tables.Table) string { return clock(t.Last) })
-		column(gridColumn{heading: "Key"}, func(t tables.Table) string { return text.FirstFew(keyNames(t), 8) })
+		column(render.GridColumn{Heading: "First"}, func(t tables.Table) string { return clock(t.First) })
+		column(render.GridColumn{Heading: "Last"}, func(t tables.Table) string { return clock(t.Last) })
+		column(render.GridColumn{Heading: "Key"}, func(t tables.Table) string { return text.FirstFew(keyNames(t), 8) })
 	}
-	g := newGrid(columns...)
+	g := render.NewGrid(columns...)
 	for _, t := range all {
 		line := make([]string, len(cells))
 		for i, cell := range cells {
 			line[i] = cell(t)
 		}
-		g.add(line...)
+		g.Add(line...)
 	}
 	return g
 }
