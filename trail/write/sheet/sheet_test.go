@@ -3,7 +3,10 @@ package sheet_test
 import (
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"strconv"
@@ -12,26 +15,46 @@ import (
 	"unicode"
 
 	"logdump/trail"
+	"logdump/trail/row"
 	"logdump/trail/write/sheet"
 )
 
 func TestBothFormats(t *testing.T) {
-	for format, want := range map[sheet.Format]string{
-		sheet.JSON: `{"name":"=a,\"b\"","none":null,"seqno":1,"rba":2,"share":33.33,"time":"1970-01-01 00:00:00.000007","list":["-x","y,"],"object":{"ok":true}}` + "\n",
-		sheet.CSV:  `"'=a,""b""",,1,2,33.33,1970-01-01 00:00:00.000007,"'-x y,","{""ok"":true}"` + "\r\n",
+	at := trail.Position{Seqno: 1, RBA: 2}
+	always := func(string) bool { return true }
+	self := func(s string) string { return s }
+	values := []row.Value{{Kind: row.Text, Bytes: []byte("a b")}, {Kind: row.Null}, {Kind: row.Binary, Bytes: []byte{255}}}
+	fields := sheet.Columns[string]{sheet.Bool("ok", always), sheet.Text("unused", self).OmitIf(always)}
+	for _, test := range []struct {
+		column            sheet.Column[string]
+		json, header, csv string
+	}{
+		{sheet.Text("a", self), `"a":"=a,\"b\""`, "a", `"'=a,""b"""`},
+		{sheet.OptionalText("a", func(string) []byte { return nil }), `"a":null`, "a", ""},
+		{sheet.SeqnoAndRBA("end_", func(string) trail.Position { return at }), `"end_seqno":1,"end_rba":2`, "end_seqno,end_rba", "1,2"},
+		{sheet.SeqnoAndRBA[string]("", nil).NullIf(always), `"seqno":null,"rba":null`, "seqno,rba", ","},
+		{sheet.Text("a", self).OmitIf(always), "", "a", ""},
+		{sheet.Percent("a", func(string) (int64, int64) { return 1, 3 }), `"a":33.33`, "a", "33.33"},
+		{sheet.Time("a", func(string) trail.Timestamp { return trail.UnixEpoch + 7 }), `"a":"1970-01-01 00:00:00.000007"`, "a", "1970-01-01 00:00:00.000007"},
+		{sheet.Texts("a", func(string) []string { return []string{"-x", "y,"} }), `"a":["-x","y,"]`, "a", `"'-x y,"`},
+		{sheet.Ints("a", func(string) []int { return nil }), `"a":[]`, "a", ""},
+		{sheet.Positions("a", func(string) []trail.Position { return []trail.Position{at, at} }), `"a":[{"seqno":1,"rba":2},{"seqno":1,"rba":2}]`, "a", "1:2 1:2"},
+		{sheet.Object("a", self, fields), `"a":{"ok":true}`, "a", `"{""ok"":true}"`},
+		{sheet.Objects("a", func(string) []string { return []string{"", ""} }, fields), `"a":[{"ok":true},{"ok":true}]`, "a", `"{""ok"":true} {""ok"":true}"`},
+		{sheet.Values("a", func(string) []row.Value { return values }), `"a":["a b",null,{"hex":"ff"}]`, "a", `"[""a b"",null,{""hex"":""ff""}]"`},
+		{sheet.Values("a", func(string) []row.Value { return values[2:] }), `"a":[{"hex":"ff"}]`, "a", "0xff"},
+		{sheet.NamedValues("a", func(string) iter.Seq2[string, row.Value] { return maps.All(map[string]row.Value{"N": values[1]}) }), `"a":{"N":null}`, "a", `"{""N"":null}"`},
 	} {
-		var out, more strings.Builder
-		first := sheet.New(&out, format, "name", "none", "seqno", "rba", "share", "time", "list", "object")
-		for _, s := range []*sheet.Sheet{first, first, first.To(&more)} {
-			s.Text(`=a,"b"`).OptionalText("").Position(trail.Position{Seqno: 1, RBA: 2}).Percent(1, 3).Time(trail.UnixEpoch + 7).Texts([]string{"-x", "y,"})
-			if err := s.Object([]string{"ok", "unused"}, func() { s.Bool(true) }).End(); err != nil {
-				t.Fatal(err)
+		check := func(format sheet.Format, header, line string) {
+			var out, more strings.Builder
+			w := sheet.Columns[string]{test.column}.NewWriter(&out, format)
+			err := errors.Join(w.Write(`=a,"b"`), w.Write(`=a,"b"`), w.To(&more).Write(`=a,"b"`))
+			if err != nil || out.String() != header+line+line || more.String() != line {
+				t.Errorf("got %v and\n%s%s\nwant %s", err, out.String(), more.String(), line)
 			}
 		}
-		header := map[sheet.Format]string{sheet.CSV: "name,none,seqno,rba,share,time,list,object\r\n"}[format]
-		if out.String() != header+want+want || more.String() != want {
-			t.Errorf("got\n%s%s", out.String(), more.String())
-		}
+		check(sheet.JSON, "", "{"+test.json+"}\n")
+		check(sheet.CSV, test.header+"\r\n", test.csv+"\r\n")
 	}
 }
 
