@@ -29,6 +29,8 @@ type Chunk struct {
 	catalog catalog
 
 	untested     []untested
+	failure      error // of the selection's test, on Records[failedAt]
+	failedAt     int
 	abandoned    int64 // selected changes
 	transactions []Transaction
 	held         []*source.Source
@@ -176,6 +178,7 @@ func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.
 
 func (c *Chunk) release() {
 	c.untested, c.abandoned = c.untested[:0], 0
+	c.failure = nil
 	c.held = releaseAll(c.held)
 	c.all, c.unnamed, c.Damage, c.Unfinished, c.edges = nil, nil, nil, nil, edges{}
 }

@@ -84,11 +84,14 @@ func (c *Coverage) addChunk(chunk *Chunk) {
 }
 
 // StopAfter is what a merge returns to end the scan with one of the chunk's records.
-// What lies after that is then no part of the coverage.
+// What lies after that is then no part of the coverage. If the filter has failed up to there, that is the result.
 func (c *Chunk) StopAfter(last *Record) error {
 	end := len(c.Records)
 	for end > 0 && c.Records[end-1].Position != last.Position {
 		end--
+	}
+	if c.failure != nil && c.failedAt < end {
+		return c.failure
 	}
 	for n := len(c.untested); n > 0 && c.untested[n-1].record >= end; n-- {
 		c.untested = c.untested[:n-1]

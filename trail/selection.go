@@ -131,6 +131,9 @@ func (c *Chunk) apply(test Test) (err error) {
 		var doubt Doubt
 		if err == nil {
 			taken, doubt, err = test(rec)
+			if err != nil {
+				c.failure, c.failedAt = err, i
+			}
 		}
 		if !taken {
 			rec.flags |= isLeftOut

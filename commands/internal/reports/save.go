@@ -10,7 +10,6 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/outfile"
 	"logdump/commands/syntax"
-	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/text"
 	"logdump/trail/write/mask"
@@ -85,18 +84,8 @@ func (a *saveArgs) kept() (columns []string) {
 	return columns
 }
 
-func (a *saveArgs) options(c *call.Call, source trail.Selection) (o save.Options, err error) {
-	side, err := c.Compile(filter.Options{}, c.Filter, call.TrailsOf(source))
-	if err != nil {
-		return o, err
-	}
-	main, err := filter.Compile(filter.Options{Decoding: c.Decoding, KeepPieces: !a.Whole}, c.Filter)
-	if err != nil {
-		return o, err
-	}
-	source.Need, source.NewSelector = main.Need(), func() trail.Selector { return c.NewMatcher(main).Selector() }
-	source.Filter = side.Filter()
-	o = save.Options{Selection: source, NewSideSelector: func() trail.Selector { return side.Matcher().Selector() }, Whole: a.Whole}
+func (a *saveArgs) options(c *call.Call, source trail.Selection) save.Options {
+	o := save.Options{Selection: source, Whole: a.Whole}
 	for _, limit := range a.Limits {
 		units := map[string]save.Unit{"RECORD": save.Records, "CHANGE": save.Changes, "BYTE": save.Bytes}
 		o.Limit = save.Limit{N: limit.N.Value, Unit: units[strings.TrimSuffix(string(limit.Unit), "S")]}
@@ -113,7 +102,7 @@ func (a *saveArgs) options(c *call.Call, source trail.Selection) (o save.Options
 	if a.Mask {
 		o.Mask = mask.New(c.Decoding, a.kept())
 	}
-	return o, nil
+	return o
 }
 
 func runSave(c *call.Call, args *saveArgs) error {
@@ -133,10 +122,17 @@ func runSave(c *call.Call, args *saveArgs) error {
 	if err != nil {
 		return err
 	}
-	options, err := args.options(c, sources[0])
-	if err != nil {
+	if args.Whole { // a match before the cursor counts too, in the transaction that holds it
+		unfiltered, err := sources[0].WholeTransactions(trail.WithoutProgress(c.Ctx))
+		if err != nil {
+			return err
+		}
+		sources[0].From = unfiltered.From
+	}
+	if err := c.ApplyFilter(sources); err != nil {
 		return err
 	}
+	options := args.options(c, sources[0])
 	if args.Whole && c.Filter.Active() {
 		c.ExpectPasses(2, sources...)
 	}
@@ -146,7 +142,7 @@ func runSave(c *call.Call, args *saveArgs) error {
 		info, err := os.Stat(path) // only now, since Write fails if the file changes from here on
 		options.Extend = extend && err == nil && info.Size() > 0
 		outcome, err = save.Save(c.Ctx, save.Target{File: file, Path: path}, options)
-		return err
+		return withSaveHint(err)
 	})
 	if err != nil {
 		return err
@@ -158,11 +154,21 @@ func runSave(c *call.Call, args *saveArgs) error {
 	} else {
 		c.Script.AddSaved(path)
 	}
-	return nil
+	return c.Cover(outcome.Coverage)
+}
+
+func withSaveHint(err error) error {
+	damaged, isDamaged := errors.AsType[*save.DamagedError](err)
+	switch {
+	case isDamaged && damaged.Damage.Kind != trail.Unreadable: // SALVAGE fails there too
+		return fmt.Errorf("%w, and SALVAGE copies what is whole", err)
+	case errors.Is(err, save.ErrMasked):
+		return fmt.Errorf("%w; save it all in one command, with MASK", err)
+	}
+	return err
 }
 
 func reportSave(c *call.Call, o *save.Outcome, limit save.Limit, path string) {
-	c.NoteUnfinished(o.Unfinished)
 	noteDoubtful(c, o.Doubtful)
 	if o.Records == 0 {
 		c.Note("found no record to save from %s on", c.Cursor.After().Position)
@@ -176,6 +182,6 @@ func reportSave(c *call.Call, o *save.Outcome, limit save.Limit, path string) {
 		c.Note("%s saved only in part", text.Count(o.Partial, "transaction"))
 	}
 	if o.Abandoned > 0 {
-		c.Note("left out %s that a restart abandoned, and that the writer sends again", text.Count(o.Abandoned, "change"))
+		c.Note("a restart abandoned %s, and does so in the new file too", text.Count(o.Abandoned, "transaction"))
 	}
 }

@@ -8,7 +8,8 @@ import (
 )
 
 // laterDefinitions settles whether damage has swallowed a newer definition of a
-// table. It has not if the next file defines the table as before.
+// table. Each file defines its tables anew, so it has not if the next file
+// defines the table as before, and this file does not define it again.
 type laterDefinitions struct {
 	ctx   context.Context
 	trail *trail.Trail
@@ -32,7 +33,6 @@ func (l *laterDefinitions) confirm(rec *trail.Record) bool {
 		l.read(rec)
 	}
 	later := l.byTable[rec.Table.ID]
-	// One more in the same file would mean that something was done to the table.
 	next := slices.IndexFunc(later, func(d laterDefinition) bool { return d.Seqno != rec.Seqno || d.RBA > rec.RBA })
 	return next >= 0 && later[next].Seqno != rec.Seqno && later[next].table == rec.Table
 }

@@ -1,3 +1,5 @@
+// Package save writes new trails from old ones: a selection of records, or all
+// that is whole of a damaged trail.
 package save
 
 import (
@@ -5,7 +7,6 @@ import (
 	"fmt"
 
 	"logdump/trail"
-	"logdump/trail/whole"
 	"logdump/trail/write/mask"
 )
 
@@ -28,10 +29,7 @@ type Limit struct {
 // Options says what to save, and how.
 type Options struct {
 	trail.Selection
-	// NewSideSelector, if set, gives the filter for the records that are tested outside the main pass.
-	// The main one may then pass the pieces of large values that it cannot test: they go with their row.
-	NewSideSelector func() trail.Selector
-	Limit           Limit
+	Limit Limit
 	// Whole takes every change of each transaction that has a match, even past the Limit.
 	Whole bool
 	// Extend starts with what the target's name holds now.
@@ -49,168 +47,208 @@ type Outcome struct {
 	Records, Changes, Bytes int64
 	// Partial counts the transactions of which some changes were saved, but not all.
 	Partial int64
-	// Abandoned changes were left out, since the new file would not show that they are.
+	// Abandoned counts those that were saved with the restart that abandons them.
 	Abandoned int64
 	// Doubtful changes have a definition that damage may have replaced. The new file shows that too.
 	Doubtful int64
-	// Unfinished is the record at the end that is still being written, or nil.
-	Unfinished *trail.Damage
-	Masked     mask.Tally
+	Masked   mask.Tally
+	// Coverage counts as abandoned only the changes that were left out, since the new file would not show that they are.
+	Coverage trail.Coverage
 }
 
-// job is a running save. Its workers pick and mask; it writes.
-type job struct {
+// DamagedError is the failure of a save whose source is damaged.
+type DamagedError struct{ Damage *trail.Damage }
+
+func (e *DamagedError) Error() string { return e.Damage.Error() + "; nothing was saved" }
+func (e *DamagedError) Unwrap() error { return e.Damage }
+
+// saver is a running save. The scan's workers mask the records, and it writes them.
+type saver struct {
 	Options
 	Outcome
 	ctx    context.Context
 	writer *trail.Writer
-	whole  *whole.Selection
 	later  laterDefinitions
-	// These are for this goroutine.
-	picker *picker
-	side   trail.Selector
 
 	tx transaction
 	// unended is the start of the transaction that the new file leaves open, or nil.
 	unended *trail.Position
-	full    bool // the limit is reached
+	dropped int64 // abandoned changes
+	full    bool  // the limit is reached
 }
 
 // Save copies the selected records to a trail that opens on its own. It fails at damage.
-func Save(ctx context.Context, target Target, o Options) (*Outcome, error) {
-	j := &job{Options: o, ctx: ctx, later: laterDefinitions{ctx: ctx, trail: o.Trail}}
-	if err := j.startFile(target); err != nil {
-		return nil, err
-	}
-	if err := j.prepare(); err != nil {
-		return nil, err
-	}
-	need := trail.NeedChanges
-	if j.mayDropAbandoned() {
-		need = trail.NeedOutcomes
-	}
-	if err := trail.Run(ctx, j.Scan(need), j.newWorker, j.merge); err != nil {
-		return nil, err
-	}
-	j.endTransaction(false)
-	if j.Doubtful = j.writer.Doubtful(); j.Mask != nil && j.Changes > 0 {
-		if err := j.Mask.CheckKept(&j.Masked); err != nil {
+func Save(ctx context.Context, target Target, o Options) (_ *Outcome, err error) {
+	s := &saver{Options: o, ctx: ctx, later: laterDefinitions{ctx: ctx, trail: o.Trail}}
+	if o.Whole {
+		if s.Selection, err = o.WholeTransactions(ctx); err != nil {
 			return nil, err
 		}
 	}
-	return &j.Outcome, j.writer.Close()
+	if err := s.startFile(target); err != nil {
+		return nil, err
+	}
+	need := trail.NeedChanges
+	if s.mayDropAbandoned() {
+		need = trail.NeedOutcomes
+	}
+	if s.Coverage, err = trail.Read(ctx, s.Scan(need), s.newWorker, s.merge); err != nil {
+		return nil, err
+	}
+	s.endTransaction(trail.Unfinished)
+	s.Coverage.Abandoned = s.dropped
+	s.Doubtful = s.writer.Doubtful()
+	if s.Mask != nil && s.Changes > 0 {
+		if err := s.Mask.CheckKept(&s.Masked); err != nil {
+			return nil, err
+		}
+	}
+	return &s.Outcome, s.writer.Close()
 }
 
-func (j *job) startFile(target Target) (err error) {
-	if j.Extend {
-		if err := target.checkExtendable(j.Trail); err != nil {
+func (s *saver) startFile(target Target) (err error) {
+	if s.Extend {
+		if err := target.checkExtendable(s.Trail); err != nil {
 			return err
 		}
 	}
-	if j.writer, err = target.newWriter(); err != nil {
+	if s.writer, err = target.newWriter(); err != nil {
 		return err
 	}
-	if j.Mask != nil {
-		j.writer.Rewriter = j.Mask.NewMasker()
+	if s.Mask != nil {
+		s.writer.Rewriter = s.Mask.NewMasker()
 	}
-	if j.Extend {
-		if err := target.copyExisting(j.ctx, j.writer); err != nil {
+	if s.Extend {
+		if err := target.copyExisting(s.ctx, s.writer); err != nil {
 			return fmt.Errorf("cannot extend the file: %w", err)
 		}
 	}
-	return nil
-}
+	// Only now, so that what the file held stays as it was.
+	s.writer.TransInd, s.writer.Time = s.TransInd, s.Time
 
-// prepare finds where to start, and what to select.
-func (j *job) prepare() (err error) {
-	side := j.Selection
-	if j.NewSideSelector != nil {
-		side.NewSelector = j.NewSideSelector
-	}
-	if j.Whole {
-		if j.whole, err = whole.Select(j.ctx, side); err != nil {
-			return err
-		}
-		j.From = j.whole.From
-	}
-	r := j.Trail.Reader(trail.WithoutProgress(j.ctx), j.From)
+	r := s.Trail.Reader(trail.WithoutProgress(s.ctx), s.From)
 	defer r.Close()
-	f, err := r.File()
+	first, err := r.File()
 	if err != nil {
 		return err
 	}
-	j.writer.SpareHeader, j.writer.TransInd, j.writer.Time = f.Header, j.TransInd, j.Time
-	j.picker, j.side = j.newPicker(), side.Selector()
+	s.writer.SpareHeader = first.Header
 	return nil
 }
 
-func (j *job) newWorker() trail.Work[picks] {
-	if j.Limit.N > 0 { // the merge picks, so that the filter's notes count nothing past the limit
-		return func(*trail.Chunk, *picks) error { return nil }
-	}
-	return j.newPicker().pickAll
+// masked is a record as the mask gives it. The zero value stands for one that is copied as it is.
+type masked struct {
+	bytes   []byte
+	outcome mask.Outcome
 }
 
-func (j *job) merge(c *trail.Chunk, result *picks) error {
-	if j.Limit.N > 0 {
-		if err := j.picker.each(c, result, j.take); err != nil {
+// maskedChunk has an entry for each record of a chunk, or none where there is no mask.
+type maskedChunk struct {
+	records []masked
+	buffer  []byte
+}
+
+func (s *saver) newWorker() trail.Work[maskedChunk] {
+	if s.Mask == nil {
+		return func(*trail.Chunk, *maskedChunk) error { return nil }
+	}
+	masker := s.Mask.NewMasker()
+	return func(c *trail.Chunk, result *maskedChunk) error {
+		result.records, result.buffer = result.records[:0], result.buffer[:0]
+		for i := range c.Records {
+			rec := &c.Records[i]
+			var m masked
+			if rec.Selected() && rec.Type != trail.FileHeader || goesWithItsRow(rec) {
+				start := len(result.buffer)
+				result.buffer, m.outcome = masker.Append(result.buffer, rec)
+				m.bytes = result.buffer[start:]
+			}
+			result.records = append(result.records, m)
+		}
+		return nil
+	}
+}
+
+func (s *saver) merge(c *trail.Chunk, result *maskedChunk) error {
+	for i := range c.Records {
+		rec := &c.Records[i]
+		var m masked
+		if s.Mask != nil {
+			m = result.records[i]
+		}
+		if s.endsBefore(rec) {
+			return c.StopAfter(rec)
+		}
+		if err := s.take(rec, m); err != nil {
 			return err
 		}
-	} else if complete, err := result.each(c, j.take); !complete {
-		return err
+		if s.full && !s.awaitsEnd() {
+			return c.StopAfter(rec)
+		}
 	}
-	switch d := c.Damage; {
-	case j.full && d != nil && !j.Whole:
+	switch {
+	case s.full && c.Damage != nil && !s.Whole:
+		c.Damage = nil // it lies past the limit
 		return trail.ErrStop
-	case d != nil && d.Kind == trail.Unreadable: // SALVAGE fails there too
-		return fmt.Errorf("%w; nothing was saved", d)
-	case d != nil:
-		return fmt.Errorf("%w; nothing was saved, and SALVAGE copies what is whole", d)
-	case !j.full:
-		j.Unfinished = c.Unfinished
+	case c.Damage != nil:
+		return &DamagedError{c.Damage}
+	case s.full:
+		c.Unfinished = nil
 	}
 	return nil
 }
 
-// take is called with every record, picked or not. Past the limit it goes on
-// only to see how the last transaction ends.
-func (j *job) take(rec *trail.Record, p pick) (err error) {
-	if rec.IsChange() {
-		err = j.takeChange(rec, p)
-	} else {
-		err = j.takeOther(rec, p)
+// awaitsEnd reports whether a save that has reached its limit must read on in the last transaction:
+// to complete it, or to see whether the filter leaves out all the rest, which would end it.
+func (s *saver) awaitsEnd() bool { return s.tx.saved && (s.Whole || s.Narrows()) }
+
+// endsBefore reports whether the record lies past the limit or the stretch. Unlike the filter, those leave a transaction open.
+func (s *saver) endsBefore(rec *trail.Record) bool {
+	if !s.full && s.Until == nil || !rec.IsChange() {
+		return false
 	}
-	if err == nil && j.full && (!j.tx.saved || !j.Whole && j.side == nil) {
-		return trail.ErrStop
+	taken := s.takes(rec)
+	if s.full && (rec.Begins() || taken && !s.Whole) {
+		return true
 	}
-	return err
+	return !taken && s.Until != nil && s.Trail.Compare(rec.Change().Last().Position, *s.Until) >= 0
 }
 
-func (j *job) takeOther(rec *trail.Record, p pick) error {
+// take is called with every record, selected or not.
+func (s *saver) take(rec *trail.Record, m masked) error {
+	if rec.IsChange() {
+		return s.takeChange(rec, m)
+	}
 	// A file has one header, so that of a later file is neither saved nor counted.
-	saved := p.taken && !j.full && (rec.Type != trail.FileHeader || j.writer.Size() == 0)
-	if rec.Type == trail.RestartAbend {
-		if j.endTransaction(false); saved {
-			j.unended = nil
-		}
+	isLaterHeader := rec.Type == trail.FileHeader && s.writer.Size() > 0
+	saved := rec.Selected() && !s.full && !isLaterHeader
+	switch {
+	case rec.Type == trail.RestartAbend && saved:
+		s.endTransaction(trail.Abandon)
+	case rec.Type == trail.RestartAbend:
+		s.endTransaction(trail.Unfinished)
 	}
 	if !saved {
 		return nil
 	}
-	return j.write(rec, p, false)
+	return s.write(rec, m, false)
 }
 
-func (j *job) write(rec *trail.Record, p pick, begin bool) error {
-	j.Records++
-	j.Bytes += int64(rec.Len())
-	if rec.IsChange() && rec.Change().Last() == rec {
-		j.Changes++
+// write copies a record and counts it. With begin, it becomes the first change of its transaction.
+func (s *saver) write(rec *trail.Record, m masked, begin bool) error {
+	s.Records++
+	s.Bytes += int64(rec.Len())
+	if completesChange(rec) {
+		s.Changes++
 	}
-	if j.Limit.N > 0 {
-		j.full = [...]int64{Records: j.Records, Changes: j.Changes, Bytes: j.Bytes}[j.Limit.Unit] >= j.Limit.N
+	if s.Limit.N > 0 {
+		counts := [...]int64{Records: s.Records, Changes: s.Changes, Bytes: s.Bytes}
+		s.full = counts[s.Limit.Unit] >= s.Limit.N
 	}
-	if j.Mask != nil {
-		j.Masked.Add(p.outcome)
+	if s.Mask != nil {
+		s.Masked.Add(m.outcome)
 	}
-	return j.writer.Copy(rec, trail.Edit{Bytes: p.masked, Begin: begin, Certain: j.later.confirm(rec)})
+	return s.writer.Copy(rec, trail.Edit{Bytes: m.bytes, Begin: begin, Certain: s.later.confirm(rec)})
 }
+
+func completesChange(rec *trail.Record) bool { return rec.IsChange() && rec.Change().Last() == rec }

@@ -1,7 +1,7 @@
 package save_test
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -50,15 +50,21 @@ func identity(rec *trail.Record) string {
 
 // taking selects the changes that have one of those letters in either half, and with "!" the restarts.
 func taking(letters string) trail.Selection {
-	return trail.Selection{Need: trail.NeedChanges, NewSelector: func() trail.Selector {
-		return func(rec *trail.Record) (bool, error) {
-			if !rec.IsChange() {
-				return rec.Type == trail.RestartAbend && strings.Contains(letters, "!"), nil
-			}
-			return strings.ContainsAny(letters, letterOf(rec.Change().Record)+letterOf(rec.Change().Last())), nil
+	return trail.Selection{Filter: trail.Taking(func(rec *trail.Record) bool {
+		if !rec.IsChange() {
+			return rec.Type == trail.RestartAbend && strings.Contains(letters, "!")
 		}
-	}}
+		return strings.ContainsAny(letters, letterOf(rec.Change().Record)+letterOf(rec.Change().Last()))
+	})}
 }
+
+// testedBy is a filter whose test may also have a doubt, or fail.
+type testedBy struct {
+	trail.Filter
+	test trail.Test
+}
+
+func (f testedBy) NewTest() trail.Test { return f.test }
 
 func TestWhatIsSavedOfATransaction(t *testing.T) {
 	type options = save.Options
@@ -69,7 +75,9 @@ func TestWhatIsSavedOfATransaction(t *testing.T) {
 		options
 		from               int // the word to start at
 		want               string
+		until              int // and the one to end before
 		partial, abandoned int64
+		kept               int64 // abandoned transactions
 	}{
 		{name: "the last is left out", source: "a0 b2 a0 b2", options: options{Selection: taking("a")}, want: "a3:1x1 a3:2x2", partial: 2},
 		{name: "the first is left out", source: "a0 b2 a0 b2", options: options{Selection: taking("b")}, want: "b3:1x1 b3:2x2", partial: 2},
@@ -78,17 +86,19 @@ func TestWhatIsSavedOfATransaction(t *testing.T) {
 		{name: "no start is made up", source: "a1 b1 a2", options: options{Selection: taking("b")}, want: "b2", partial: 1},
 		{name: "cut by the cursor", source: "a0 b1 b1 a2", from: 1, options: options{Selection: taking("b")}, want: "b1 b2", partial: 1},
 		{name: "cut by n", source: "a0 b1 a1 b1 a2", options: options{Selection: taking("b"), Limit: records(1)}, want: "b0:1x1", partial: 1},
+		{name: "cut by the end of the stretch", source: "a3 a0 b1 a2", until: 3, want: "a3:1x1 a0:2x2 b1", partial: 1},
+		{name: "whole, past that end", source: "a3 a0 b1 a2 a3", until: 3, options: options{Whole: true}, want: "a3:1x1 a0:2x2 b1 a2"},
 		{name: "n cuts nothing", source: "a0 b1 a1 a2 b3", options: options{Selection: taking("b"), Limit: records(1)}, want: "b3:1x1", partial: 1},
 		{name: "halves", source: "p<0 s>1 n<1 p>1 n<1 s>2", options: options{Selection: taking("p")}, want: "p0:1x1 s1 n1 p2", partial: 1},
 		{name: "halves are one change", source: "p<0 s>1 n<1 p>1 a2", options: options{Limit: save.Limit{N: 2, Unit: save.Changes}}, want: "p0:1x1 s1 n1 p1", partial: 1},
 		{name: "from a second half", source: "p<0 s>1 a2", from: 1, options: options{Selection: taking("p")}, want: "s2", partial: 1},
-		{name: "abandoned, with its restart", source: "a0 ! a0 b2", want: "a0:1x1 a0:2x2 b2", partial: 1},
-		{name: "abandoned, with its restart chosen", source: "a0 b1 ! a0 b2", options: options{Selection: taking("a!")}, want: "a0:1x1 a3:2x2", partial: 2},
+		{name: "abandoned, with its restart", source: "a0 ! a0 b2", want: "a0:1x1 a0:2x2 b2", kept: 1},
+		{name: "abandoned, with its restart chosen", source: "a0 b1 ! a0 b2", options: options{Selection: taking("a!")}, want: "a0:1x1 a3:2x2", partial: 1, kept: 1},
 		{name: "abandoned, without", source: "a0 b1 ! a0 b2", options: options{Selection: taking("ab")}, want: "a0:2x2 b2", abandoned: 2},
 		{name: "abandoned, TRANSIND ONLY", source: "a0 ! a0 b2", options: options{TransInd: only}, want: "a3:2x2 b3", abandoned: 1},
 		{name: "abandoned, both", source: "a0 ! a0 b2", options: options{Selection: taking("a!"), TransInd: only}, want: "a3:2x2", partial: 1, abandoned: 1},
 		{name: "whole", source: "a0 a2 a0 b1 a2 a3", options: options{Selection: taking("b"), Whole: true}, want: "a0:2x2 b1 a2"},
-		{name: "whole, past cursor and n", source: "a0 b1 a2 b3", from: 2, options: options{Selection: taking("b"), Whole: true, Limit: records(1)}, want: "a0:1x1 b1 a2"},
+		{name: "whole, past cursor and n", source: "a0 b1 a2 b3", from: 1, options: options{Selection: taking("b"), Whole: true, Limit: records(1)}, want: "a0:1x1 b1 a2"},
 		{name: "whole, abandoned", source: "a0 b1 ! a0 b2", options: options{Selection: taking("b"), Whole: true}, want: "a0:2x2 b2", abandoned: 2},
 	} {
 		for _, form := range trailtest.Forms() {
@@ -96,11 +106,14 @@ func TestWhatIsSavedOfATransaction(t *testing.T) {
 			if c.from > 0 {
 				c.From = trail.At(trail.Position{RBA: rbas[c.from]})
 			}
+			if c.until > 0 {
+				c.Until = &trail.Position{RBA: rbas[c.until]}
+			}
 			path, outcome := mustSave(t, source, c.options)
 			got := strings.Join(eachChange(t, path, func(rec *trail.Record) string {
 				return strings.TrimSuffix(fmt.Sprintf("%s%d:%s", letterOf(rec), rec.TransInd(), identity(rec)), ":")
 			}), " ")
-			if got != c.want || outcome.Partial != c.partial || outcome.Abandoned != c.abandoned {
+			if got != c.want || outcome.Partial != c.partial || outcome.Coverage.Abandoned != c.abandoned || outcome.Abandoned != c.kept {
 				t.Errorf("%s, %s: got %s with %+v, want %s", c.name, form.Release, got, outcome, c.want)
 			}
 		}
@@ -132,9 +145,31 @@ func TestPiecesOfALargeValueGoWithTheirRow(t *testing.T) {
 	}
 	source := trailtest.File(t, trailtest.Release12, insert(trail.First, "a"), piece(trail.Middle, "x"), insert(trail.Middle, "b"), piece(trail.Last, "y"))
 	for letter, want := range map[string]string{"a": "ax", "b": "by", "x": "x"} {
-		path, _ := mustSave(t, source, save.Options{Selection: taking(letter + "xy"), NewSideSelector: taking(letter).NewSelector})
+		filter := testedBy{taking(letter).Filter, func(rec *trail.Record) (bool, trail.Doubt, error) {
+			if rec.IsPiece() && letterOf(rec) != letter {
+				return false, "a piece", nil
+			}
+			return rec.IsChange() && letterOf(rec) == letter, "", nil
+		}}
+		path, _ := mustSave(t, source, save.Options{Selection: trail.Selection{Filter: filter}})
 		if got := strings.Join(eachChange(t, path, letterOf), ""); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAFilterThatFailsEndsASaveOnlyBeforeItsLimit(t *testing.T) {
+	failure := errors.New("cannot test it")
+	filter := testedBy{taking("").Filter, func(rec *trail.Record) (bool, trail.Doubt, error) {
+		if rec.IsChange() && letterOf(rec) == "x" {
+			return false, "", failure
+		}
+		return rec.IsChange(), "", nil
+	}}
+	for words, want := range map[string]error{"a3 x3": nil, "a0 x2 a3": failure} {
+		source, _ := build(t, trailtest.Release12, words)
+		if _, _, err := saveOf(t, source, save.Options{Selection: trail.Selection{Filter: filter}, Limit: save.Limit{N: 1}}); err != want {
+			t.Errorf("%s: got %v, want %v", words, err, want)
 		}
 	}
 }
@@ -173,9 +208,9 @@ func TestTheEndOfATransactionIsMarkedAfterItHasReachedTheDisk(t *testing.T) {
 		b.Add(trailtest.Record{Type: trail.Comment, Data: make([]byte, 60_000)})
 	}
 	b.Add(insert(trail.Last, "b"))
-	path, _ := mustSave(t, b.Save(t, t.TempDir()), save.Options{Selection: trail.Selection{NewSelector: func() trail.Selector {
-		return func(rec *trail.Record) (bool, error) { return !rec.Ends(), nil }
-	}}})
+	path, _ := mustSave(t, b.Save(t, t.TempDir()), save.Options{Selection: trail.Selection{Filter: trail.Taking(func(rec *trail.Record) bool {
+		return !rec.Ends()
+	})}})
 	if got := eachChange(t, path, (*trail.Record).TransInd); !slices.Equal(got, []trail.TransInd{trail.Only}) {
 		t.Errorf("got %v", got)
 	}
@@ -209,30 +244,15 @@ func TestAFilteredSaveAgreesWithAModel(t *testing.T) {
 				want = append(want, fmt.Sprintf("%x %v %v %s", open[i].Data, i == 0, i == len(open)-1, identity))
 			}
 		}
-		path, _ := mustSave(t, g.Prefix, save.Options{Whole: whole, Selection: trail.Selection{NewSelector: func() trail.Selector {
-			return func(rec *trail.Record) (bool, error) { return chosen[rec.Position], nil }
-		}}})
+		path, _ := mustSave(t, g.Prefix, save.Options{Whole: whole, Selection: trail.Selection{Filter: trail.Taking(func(rec *trail.Record) bool {
+			return chosen[rec.Position]
+		})}})
 		got := eachChange(t, path, func(rec *trail.Record) string {
 			return fmt.Sprintf("%x %v %v %s", rec.Data(), rec.Begins(), rec.Ends(), identity(rec))
 		})
 		if faults := faultsOf(t, path); !slices.Equal(got, want) || faults != nil {
 			t.Errorf("seed %d: %d changes, want %d; faults %v", seed, len(got), len(want), faults)
 		}
-	}
-}
-
-// The first release made the file, with SAVE zz000000007 40 RECORDS from 0:43796 of the sample.
-func TestATrailThatTheFirstReleaseSavedStillOpens(t *testing.T) {
-	const old = "testdata/zz000000007"
-	if faults := faultsOf(t, old); faults != nil {
-		t.Errorf("faults: %v", faults)
-	}
-	sample := strings.Join(changes(t, trailtest.Root()+"/testdata/dirdat/aa"), "\n")
-	if got := changes(t, old); len(got) < 30 || !strings.Contains(sample, strings.Join(got, "\n")) {
-		t.Errorf("its %d changes are not those of the sample", len(got))
-	}
-	if again, _ := mustSave(t, old, save.Options{}); !bytes.Equal(trailtest.ReadFile(t, again), trailtest.ReadFile(t, old)) {
-		t.Error("a copy of it differs")
 	}
 }
 

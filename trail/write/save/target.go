@@ -1,16 +1,18 @@
-// Package save writes new trails from old ones: a selection of records, or all
-// that is whole of a damaged trail.
 package save
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	"logdump/trail"
 	"logdump/trail/write/mask"
 )
+
+// ErrMasked is in the refusal to extend a masked file.
+var ErrMasked = errors.New("is masked, and real data must not be added to it")
 
 // Target is the file to write.
 type Target struct {
@@ -36,7 +38,7 @@ func (t Target) checkExtendable(from *trail.Trail) error {
 		return fmt.Errorf("cannot extend the file: %s is compressed with %s; unpack it first, or save to another file", t.Path, name)
 	}
 	if mask.IsMasked(trail.ReadHeader(t.Path)) && !mask.IsMasked(trail.ReadHeader(from.Paths()[0])) {
-		return fmt.Errorf("%s is masked, and real data must not be added to it; save it all in one command, with MASK", t.Path)
+		return fmt.Errorf("%s %w", t.Path, ErrMasked)
 	}
 	return nil
 }

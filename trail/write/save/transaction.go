@@ -8,102 +8,117 @@ import (
 )
 
 // transaction is what a save has done so far with the one that it is reading.
-// Where the filter takes away its first or last change, those that stay get
-// its TransInd, CSN and id. A cut by the cursor or the limit stays, as people join such pieces.
+//
+// Where the filter takes away its first or last change, those that stay get its TransInd, CSN and
+// id, so that it is still one transaction. A cut by the cursor or the limit stays, as people join such pieces.
 type transaction struct {
-	open  bool
-	start trail.Position
-	// began says that its first change was read, and saved that any was saved.
-	began, saved bool
-	filtered     bool // the filter has left out some change
-	rowTaken     bool // the last change that is not a piece was picked
-	dropped      bool // it is abandoned, and none is to be saved
+	open     bool
+	start    trail.Position
+	began    bool // its first change was read
+	saved    bool // some change was saved
+	filtered bool // some change was left out
+	rowTaken bool // the last change that is not a piece was selected
+	dropped  bool // it is abandoned, and none of it is to be saved
 }
 
-func (j *job) takeChange(rec *trail.Record, p pick) (err error) {
-	if rec.Begins() || !j.tx.open {
-		if j.full {
-			return trail.ErrStop
-		}
-		j.endTransaction(false)
-		j.tx = transaction{open: true, began: rec.Begins()}
+// goesWithItsRow reports whether a record is a piece of a large value on which the filter could not be tested.
+func goesWithItsRow(rec *trail.Record) bool { return rec.Untested() && rec.IsPiece() }
+
+// takes reports whether the next change is one of those asked for.
+func (s *saver) takes(rec *trail.Record) bool {
+	return rec.Selected() || goesWithItsRow(rec) && s.tx.rowTaken && !rec.Begins()
+}
+
+func (s *saver) takeChange(rec *trail.Record, m masked) (err error) {
+	if rec.Begins() || !s.tx.open {
+		s.endTransaction(trail.CutOff)
+		s.tx = transaction{open: true, began: rec.Begins()}
 	}
+	taken := s.takes(rec)
 	if !rec.IsPiece() {
-		j.tx.rowTaken = p.taken
-	} else if p.taken && !j.tx.rowTaken && !j.Whole {
-		if p.taken, err = j.side.Takes(rec); err != nil {
-			return err
-		}
+		s.tx.rowTaken = taken
 	}
-	if p.taken && !j.tx.saved && !j.tx.dropped {
-		if j.tx.dropped, err = j.mustDrop(rec.Transaction()); err != nil {
+	if taken && !s.tx.saved && !s.tx.dropped {
+		if s.tx.dropped, err = s.mustDrop(rec.Transaction()); err != nil {
 			return err
 		}
 	}
 	switch {
-	case !p.taken:
-		if j.tx.filtered = true; rec.Ends() && j.tx.saved {
-			err = j.writer.Commit()
+	case !taken:
+		s.tx.filtered = true
+		if rec.Ends() && s.tx.saved {
+			err = s.writer.Commit()
 		}
-	case j.tx.dropped:
-		j.Abandoned++
-	case j.full && !j.Whole:
-		return trail.ErrStop
-	default:
-		err = j.saveChange(rec, p)
+	case !s.tx.dropped:
+		err = s.saveChange(rec, m)
+	case completesChange(rec):
+		s.dropped++
 	}
 	if rec.Ends() {
-		j.endTransaction(true)
+		s.endTransaction(trail.Commit)
 	}
 	return err
 }
 
-func (j *job) saveChange(rec *trail.Record, p pick) error {
-	isFirst := !j.tx.saved
-	if isFirst && !j.tx.began && j.unended != nil && j.TransInd == nil {
+func (s *saver) saveChange(rec *trail.Record, m masked) error {
+	if s.tx.saved {
+		return s.write(rec, m, false)
+	}
+	if !s.tx.began && s.unended != nil && s.TransInd == nil {
 		return fmt.Errorf("nothing was saved: the transaction at %s has no end, and the new file would join it to the changes at %s, which have no start",
-			j.unended, rec.Position)
+			s.unended, rec.Position)
 	}
-	if j.tx.saved = true; isFirst {
-		j.tx.start = rec.Transaction().Start
-	}
-	return j.write(rec, p, isFirst && j.tx.began && !rec.Begins())
+	s.tx.saved = true
+	s.tx.start = rec.Transaction().Start
+	return s.write(rec, m, s.tx.began && !rec.Begins())
 }
 
-func (j *job) endTransaction(committed bool) {
-	if tx := &j.tx; tx.saved {
-		if tx.filtered || !tx.began || !committed {
-			j.Partial++
+// endTransaction counts the transaction by how it ends in the new file.
+func (s *saver) endTransaction(how trail.Ending) {
+	tx := s.tx
+	s.tx = transaction{}
+	switch {
+	case how == trail.Abandon:
+		s.unended = nil
+		if tx.saved {
+			s.Abandoned++
 		}
-		if j.unended = nil; !committed {
-			j.unended = new(tx.start)
+	case !tx.saved:
+	case how == trail.Commit:
+		s.unended = nil
+		if tx.filtered || !tx.began {
+			s.Partial++
 		}
+	default:
+		s.unended = new(tx.start)
+		s.Partial++
 	}
-	j.tx = transaction{}
 }
 
-func (j *job) mayDropAbandoned() bool { return j.TransInd != nil || j.side != nil }
+func (s *saver) mayDropAbandoned() bool { return s.TransInd != nil || s.Narrows() }
 
-// mustDrop reports whether a transaction is abandoned, and the new file would
-// not say so. Its changes would then count twice, as the trail holds them again.
-func (j *job) mustDrop(tx *trail.Transaction) (bool, error) {
-	if tx.Ending != trail.Abandon || !j.mayDropAbandoned() {
+// mustDrop reports whether a transaction is abandoned, and the new file would not say
+// so, as it would lack the restart. Its changes could then be applied twice.
+func (s *saver) mustDrop(tx *trail.Transaction) (bool, error) {
+	if tx.Ending != trail.Abandon || !s.mayDropAbandoned() {
 		return false, nil
 	}
-	if j.TransInd != nil || !j.Trail.HasFile(tx.End.Seqno) {
+	if s.TransInd != nil || !s.Trail.HasFile(tx.End.Seqno) {
 		return true, nil
 	}
-	r := j.Trail.Reader(trail.WithoutProgress(j.ctx), trail.At(tx.End))
+	// The scan has not come to the restart yet.
+	r := s.Trail.Reader(trail.WithoutProgress(s.ctx), trail.At(tx.End))
 	defer r.Close()
-	for r.Need = j.Need; ; {
+	for {
 		rec, err := r.Next()
 		if err == io.EOF {
 			return true, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, err
 		}
 		if rec.Type == trail.RestartAbend {
-			taken, err := j.side.Takes(rec)
+			taken, _, err := s.NewTest()(rec)
 			return !taken, err
 		}
 	}
