@@ -1,108 +1,185 @@
 package render
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// Grid is lines of cells in aligned columns, under headings.
+const (
+	gridGap = 2
+	// narrowestText is how far a column gives way.
+	narrowestText           = 12
+	narrowestBar, widestBar = 10, 60
+)
+
+// Grid is lines of cells in aligned columns. It has a line of headings if any column has one.
 type Grid struct {
-	Columns []GridColumn
-	Lines   [][]string
+	// Indent is the number of blanks before each line.
+	Indent int
+
+	columns []GridColumn
+	lines   []gridLine
 }
 
 // GridColumn is a column of a Grid.
 type GridColumn struct {
 	Heading string
-	// Right is for numbers. Wraps marks a column that gives way on a narrow terminal.
-	Right, Wraps bool
-	Look         Style
-	Width        int
+	Look    Style
+	// Right is for numbers.
+	Right bool
+	// Wraps and Cuts mark a column that gives way on a narrow terminal: its cells go on in further lines, or end in "...".
+	Wraps, Cuts bool
+	// Bar marks a column of bars, which takes the room that the others leave. Its cells stand where a bar would be too short to show.
+	Bar bool
+
+	width int
 }
 
-const gridGap = 2
+type gridLine struct {
+	cells  []string
+	amount int64 // of its bar
+}
 
 // NewGrid returns a grid without lines.
 func NewGrid(columns ...GridColumn) *Grid {
 	for i := range columns {
-		columns[i].Width = width(columns[i].Heading)
+		columns[i].width = width(columns[i].Heading)
 	}
-	return &Grid{Columns: columns}
+	return &Grid{columns: columns}
 }
 
-// Add takes a line of safe text.
-func (g *Grid) Add(cells ...string) {
+// Add takes a line of safe text, with a cell for each column. A cell may be painted if its column does not give way.
+func (g *Grid) Add(cells ...string) { g.AddWithBar(0, cells...) }
+
+// AddWithBar is Add for a line with a bar. The largest amount fills its column.
+func (g *Grid) AddWithBar(amount int64, cells ...string) {
 	for i, cell := range cells {
-		g.Columns[i].Width = max(g.Columns[i].Width, width(cell))
+		g.columns[i].width = max(g.columns[i].width, Width(cell))
 	}
-	g.Lines = append(g.Lines, cells)
+	g.lines = append(g.lines, gridLine{cells, amount})
 }
 
-// Width returns the columns that the grid takes on screen.
-func (g *Grid) Width() (total int) {
-	for _, c := range g.Columns {
-		total += c.Width + gridGap
+func (g *Grid) width() int {
+	total := g.Indent - gridGap
+	for _, c := range g.columns {
+		total += c.width + gridGap
 	}
-	return total - gridGap
+	return total
 }
 
 // Fits reports whether no line of a grid would be broken. Nothing is where there is no terminal.
-func (p *Printer) Fits(g *Grid) bool { return p.medium.Width == nil || g.Width() < p.Width() }
+func (p *Printer) Fits(g *Grid) bool { return !p.IsTerminal() || g.width() < p.Width() }
 
 // PutGrid writes the grid, and after each line calls more, if that is set.
 func (p *Printer) PutGrid(g *Grid, more func(line int)) {
-	const narrowest = 12
-	for !p.Fits(g) {
-		var widest *GridColumn
-		for i := range g.Columns {
-			if c := &g.Columns[i]; c.Wraps && c.Width > narrowest && (widest == nil || c.Width > widest.Width) {
-				widest = c
-			}
-		}
-		if widest == nil {
-			break
-		}
-		widest.Width--
+	p.drawBars(g)
+	if p.IsTerminal() {
+		g.narrowTo(p.Width() - 1)
 	}
 	var headings []string
-	for _, c := range g.Columns {
+	for _, c := range g.columns {
 		headings = append(headings, c.Heading)
 	}
-	p.putGridLine(g, headings, &p.Colors.Strong)
-	for i, cells := range g.Lines {
-		if p.putGridLine(g, cells, nil); more != nil {
+	if strings.Join(headings, "") != "" {
+		p.putGridLine(g, headings, true)
+	}
+	for i, line := range g.lines {
+		p.putGridLine(g, line.cells, false)
+		if more != nil {
 			more(i)
 		}
 	}
 }
 
-// putGridLine goes on in further lines, so that no cell is ever cut.
-func (p *Printer) putGridLine(g *Grid, cells []string, look *Style) {
-	for more := true; more; {
-		more = false
-		for i, c := range g.Columns {
-			head := cells[i]
-			if cells[i] = ""; width(head) > c.Width {
-				head, cells[i] = Cut(head, c.Width)
+func (p *Printer) drawBars(g *Grid) {
+	at := slices.IndexFunc(g.columns, func(c GridColumn) bool { return c.Bar })
+	if at < 0 {
+		return
+	}
+	bars := &g.columns[at]
+	room := p.Width() - 1 - (g.width() - bars.width)
+	bars.width = min(max(room, narrowestBar), widestBar)
+	bars.Look = p.Colors.Bar
+	var largest int64
+	for _, line := range g.lines {
+		largest = max(largest, line.amount)
+	}
+	for _, line := range g.lines {
+		if bar := p.Bar(line.amount, largest, bars.width); bar != "" {
+			line.cells[at] = bar
+		}
+	}
+}
+
+// narrowTo takes from the widest of the columns that give way, until the grid fits or they can give no more.
+func (g *Grid) narrowTo(room int) {
+	for range g.width() - room {
+		var widest *GridColumn
+		most := narrowestText
+		for i := range g.columns {
+			c := &g.columns[i]
+			if (c.Wraps || c.Cuts) && c.width > most {
+				widest, most = c, c.width
 			}
-			if more = more || cells[i] != ""; look != nil {
-				c.Look = *look
+		}
+		if widest == nil {
+			return
+		}
+		widest.width--
+	}
+}
+
+// putGridLine writes as many lines as it takes to use up the cells.
+func (p *Printer) putGridLine(g *Grid, cells []string, isHeading bool) {
+	for {
+		p.PutBlanks(g.Indent)
+		for i, c := range g.columns {
+			var shown string
+			shown, cells[i] = c.split(cells[i])
+			if isHeading {
+				c.Look = p.Colors.Strong
 			}
-			if head == "" {
-				c.Look = Style{}
-			}
-			if c.Right {
-				p.PutBlanks(c.Width - width(head))
-				c.Width = 0
-			}
-			p.PutCell(c.Look, head, c.Width)
-			p.PutBlanks(gridGap)
+			p.putGridCell(c, shown)
 		}
 		p.EndLine()
+		if strings.Join(cells, "") == "" {
+			break
+		}
 	}
 	p.Flush()
 }
 
+// split returns what of a cell stands on this line, and what is left for the next.
+func (c GridColumn) split(cell string) (shown, rest string) {
+	switch {
+	case Width(cell) <= c.width:
+		return cell, ""
+	case c.Cuts:
+		shown, _ = Cut(cell, c.width-len("..."))
+		return shown + "...", ""
+	}
+	return Cut(cell, c.width)
+}
+
+func (p *Printer) putGridCell(c GridColumn, shown string) {
+	blanks := c.width - Width(shown)
+	if shown != "" {
+		shown = c.Look.Paint(shown)
+	}
+	if c.Right {
+		p.PutBlanks(blanks)
+		p.Put(shown)
+	} else {
+		p.Put(shown)
+		p.PutBlanks(blanks)
+	}
+	p.PutBlanks(gridGap)
+}
+
 // PutFlow writes safe items with commas between, in as few lines as fit. Only an item longer than a line is broken.
 func (p *Printer) PutFlow(indent int, look Style, items []string) {
-	room, used := max(p.Width()-1-indent, 10), 0
+	room := max(p.Width()-1-indent, 10)
+	used := 0
 	p.PutBlanks(indent)
 	for i, item := range items {
 		if i < len(items)-1 {
@@ -114,12 +191,13 @@ func (p *Printer) PutFlow(indent int, look Style, items []string) {
 				p.PutBlanks(indent)
 				used = 0
 			}
-			head := item
-			if item = ""; p.medium.Width != nil {
-				head, item = Cut(head, room)
+			head, rest := item, ""
+			if p.IsTerminal() {
+				head, rest = Cut(item, room)
 			}
-			p.Put(look.on, head, look.off, " ")
+			p.Put(look.Paint(head), " ")
 			used += width(head) + 1
+			item = rest
 		}
 	}
 	p.EndLine()

@@ -18,18 +18,16 @@ func printTimeline(p *render.Printer, t *timeline.Timeline, damaged bool) {
 		p.Incomplete(damaged, "whether there are any")
 		return
 	}
-	const narrowestBar, widestBar = 10, 60
 	shown := len("2006/01/02 15:04")
 	if t.Length < time.Minute {
 		shown += len(":05")
 	}
 	first, last := t.Slices[0], t.Slices[len(t.Slices)-1]
 	g := render.NewGrid(render.GridColumn{Heading: p.TimeHeading(first.From)}, render.GridColumn{Heading: "Records", Right: true}, render.GridColumn{Heading: "Bytes", Right: true},
-		render.GridColumn{Look: p.Colors.Bar}, render.GridColumn{Heading: "Heaviest table", Wraps: true, Look: p.Colors.Table})
+		render.GridColumn{Bar: true}, render.GridColumn{Heading: "Heaviest table", Wraps: true, Look: p.Colors.Table})
 	var total timeline.Volume
-	var peak int64
 	for _, s := range t.Slices {
-		total.Records, total.Bytes, peak = total.Records+s.Records, total.Bytes+s.Bytes, max(peak, s.Bytes)
+		total.Records, total.Bytes = total.Records+s.Records, total.Bytes+s.Bytes
 		from, records, heaviest := p.Clock.Seconds(s.From)[:shown], strconv.FormatInt(s.Records, 10), text.Safe(s.Heaviest)
 		if zone := p.ZoneName(s.From); zone != p.ZoneName(first.From) {
 			from += " " + zone
@@ -40,14 +38,11 @@ func printTimeline(p *render.Printer, t *timeline.Timeline, damaged bool) {
 		if s.Doubt {
 			records, heaviest = records+"?", cmp.Or(heaviest, "(cannot tell)")
 		}
-		g.Add(from, records, render.Size(s.Bytes), "", heaviest)
-	}
-	bars := &g.Columns[3]
-	bars.Width = min(max(p.Width()-1-g.Width(), narrowestBar), widestBar)
-	for i, s := range t.Slices {
-		if g.Lines[i][3] = p.Bar(s.Bytes, peak, bars.Width); s.Records > 0 {
-			g.Lines[i][3] = cmp.Or(g.Lines[i][3], ".") // only silence has no mark
+		mark := ""
+		if s.Records > 0 {
+			mark = "."
 		}
+		g.AddWithBar(s.Bytes, from, records, render.Size(s.Bytes), mark, heaviest)
 	}
 	p.PutGrid(g, nil)
 	p.Paragraph("", fmt.Sprintf("%s, %s, in slices of %s up to %s", text.Count(total.Records, "record"), render.Size(total.Bytes), sliceLength(t.Length), p.Clock.Seconds(last.To)[:shown]))
