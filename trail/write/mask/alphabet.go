@@ -81,7 +81,8 @@ func newAlphabet(size rune, legacy *charset.Charset) alphabet {
 		}
 		c := classes[t]
 		a[r].class, a[r].place = c, c.size
-		c.runes, c.size = append(c.runes, r), c.size+1
+		c.runes = append(c.runes, r)
+		c.size++
 	}
 	return a
 }

@@ -17,6 +17,8 @@ type keptColumns struct {
 	matched []int // the indexes in Mask.keep that name them
 }
 
+// columns masks a row in two steps. The first goes through the images and queues each value,
+// and the second masks them. By then their slots among the recent values have come from memory.
 func (m *Masker) columns(rec *trail.Record) {
 	before, after, err := rec.Images()
 	if err != nil {
@@ -64,7 +66,8 @@ func (m *Masker) keptColumns(table *trail.Table, schema *row.Schema) *keptColumn
 			if kept == nil {
 				kept = &keptColumns{byIndex: make([]bool, len(schema.Columns))}
 			}
-			kept.byIndex[index], kept.matched = true, append(kept.matched, i)
+			kept.byIndex[index] = true
+			kept.matched = append(kept.matched, i)
 		}
 	}
 	m.kept.Put(table, kept)
@@ -73,9 +76,16 @@ func (m *Masker) keptColumns(table *trail.Table, schema *row.Schema) *keptColumn
 
 // namesColumn reports whether typed is the end of the column's full name. Only a part in quotes keeps its case.
 func namesColumn(typed, table, column string) bool {
-	parts, full := trail.SplitName(typed), append(trail.SplitName(table), column)
-	return len(parts) <= len(full) && slices.EqualFunc(parts, full[len(full)-len(parts):], func(part, name string) bool {
-		return part == name || strings.EqualFold(part, name) && !strings.Contains(typed, `"`+part+`"`)
+	parts := trail.SplitName(typed)
+	full := append(trail.SplitName(table), column)
+	if len(parts) > len(full) {
+		return false
+	}
+	return slices.EqualFunc(parts, full[len(full)-len(parts):], func(part, name string) bool {
+		if strings.Contains(typed, `"`+part+`"`) {
+			return part == name
+		}
+		return strings.EqualFold(part, name)
 	})
 }
 
@@ -89,11 +99,13 @@ type queuedValue struct {
 // field deals with what follows a null indicator, or leaves it to maskValue.
 func (m *Masker) field(field []byte, t valueType, keep bool) {
 	stored := field[format.NullIndicatorSize:]
-	switch isNull := field[0] != 0; {
-	case isNull && t.column == nil:
-	case isNull: // its filler may be an earlier value
+	isNull := field[0] != 0
+	switch {
+	case isNull && t.column == nil: // it stays zeros
+	case isNull: // only its length is kept, as its filler may be an earlier value
 		filler, fits := t.column.Payload(field, t.order)
-		if ownLength := stored[:len(stored)-len(filler)]; fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(filler) {
+		ownLength := stored[:len(stored)-len(filler)]
+		if fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(filler) {
 			m.keep(ownLength)
 		}
 	case t.column == nil:
@@ -135,7 +147,8 @@ func (m *Masker) maskUntyped(value []byte) {
 
 // maskByType fails for a value that is not of its column's type.
 func (m *Masker) maskByType(value []byte, t *row.ColumnType, database *charset.Charset) bool {
-	switch isInteger, signed := t.IsInteger(); {
+	isInteger, signed := t.IsInteger()
+	switch {
 	case isInteger:
 		m.maskInteger(value, signed, t.Scale)
 	case t.Kind == row.Number:
@@ -144,13 +157,31 @@ func (m *Masker) maskByType(value []byte, t *row.ColumnType, database *charset.C
 		m.maskBytes(value, isFinite)
 	case t.Kind == row.Time:
 		return m.maskTime(value)
-	case t.IsInterval() && m.maskInterval(value), t.IsGUID() && m.maskGUID(value), t.IsXML() && m.maskXML(value, t.Charset()):
-	case t.Kind == row.Text:
-		m.maskText(value, t.Charset(), database)
 	default:
-		m.maskBytes(value, nil)
+		m.maskOther(value, t, database)
 	}
 	return true
+}
+
+// maskOther keeps the form of an interval, a GUID or XML, where the value has it.
+func (m *Masker) maskOther(value []byte, t *row.ColumnType, database *charset.Charset) {
+	var done bool
+	switch {
+	case t.IsInterval():
+		done = m.maskInterval(value)
+	case t.IsGUID():
+		done = m.maskGUID(value)
+	case t.IsXML():
+		done = m.maskXML(value, t.Charset())
+	}
+	if done {
+		return
+	}
+	if t.Kind == row.Text {
+		m.maskText(value, t.Charset(), database)
+	} else {
+		m.maskBytes(value, nil)
+	}
 }
 
 func isFinite(b []byte) bool {
@@ -162,16 +193,17 @@ func isFinite(b []byte) bool {
 
 // maskBytes replaces a value by bytes that are suitable. With nil, any are.
 func (m *Masker) maskBytes(value []byte, suitable func([]byte) bool) {
+	const maxPermutedBytes = maxSizeBits / 8
 	out := m.at(value)
 	for from := value; ; from = out {
 		if len(from) > maxPermutedBytes {
-			m.cipher.hashToBytes(out, ofBytes, from)
+			m.scrambler.hashToBytes(out, ofBytes, from)
 		} else {
 			m.digits = m.digits[:0]
 			for _, b := range from {
 				m.digits = append(m.digits, digit{uint32(b), 256})
 			}
-			m.cipher.permute(m.digits, ofBytes)
+			m.scrambler.permute(m.digits, ofBytes)
 			for i, d := range m.digits {
 				out[i] = byte(d.value)
 			}

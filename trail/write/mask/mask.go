@@ -2,8 +2,8 @@
 //
 // A masked record starts as zeros. Only what is on the list of [Kept] things is
 // copied into it, so whatever this package does not know stays out. Values are
-// replaced by a keyed permutation of all the values of their type and length:
-// equal ones stay equal and different ones different, with no table of those seen.
+// replaced by a keyed permutation of all the values of their type and length, or if long
+// by a keyed hash: equal ones stay equal and different ones different, with no table of those seen.
 package mask
 
 import (
@@ -20,7 +20,7 @@ import (
 // Kept lists, for the user, all that is not masked.
 var Kept = []string{
 	"the format's own structure, with each record's type and log position",
-	"the names and types of tables and columns",
+	"the names and types of tables and columns, and the kind of each DDL",
 	"the times of records, the time zone, CSNs and transaction ids",
 	"lengths, and which values are NULL",
 	"of a number or a time, its sign and how many digits it has",
@@ -69,7 +69,8 @@ func (t *Tally) Add(o Outcome) {
 	if o.kept == nil || o.kept == t.last {
 		return
 	}
-	if t.last = o.kept; t.matched == nil {
+	t.last = o.kept
+	if t.matched == nil {
 		t.matched = map[int]bool{}
 	}
 	for _, i := range o.kept.matched {
@@ -93,12 +94,12 @@ func (m *Mask) CheckKept(t *Tally) error {
 
 // Masker masks records. It belongs to one goroutine.
 type Masker struct {
-	mask    *Mask
-	cipher  *cipher
-	decoder *row.Decoder
-	kept    trail.TableCache[*keptColumns]
-	recent  *recent
-	buffer  []byte
+	mask      *Mask
+	scrambler *scrambler
+	decoder   *row.Decoder
+	kept      trail.TableCache[*keptColumns]
+	recent    *recent
+	buffer    []byte
 
 	// source is what is being masked, and out its counterpart.
 	source, out []byte
@@ -115,18 +116,20 @@ type Masker struct {
 
 // NewMasker returns a masker for one more goroutine.
 func (m *Mask) NewMasker() *Masker {
-	return &Masker{mask: m, cipher: m.secret.newCipher(), recent: new(recent), decoder: row.NewDecoder(m.settings)}
+	return &Masker{mask: m, scrambler: m.secret.newScrambler(), recent: new(recent), decoder: row.NewDecoder(m.settings)}
 }
 
 // start appends zeros to dst, as many as source has bytes.
 func (m *Masker) start(dst, source []byte) []byte {
 	dst = slices.Grow(dst, len(source))[:len(dst)+len(source)]
-	m.source, m.out, m.outcome = source, dst[len(dst)-len(source):], Outcome{}
+	m.source = source
+	m.out = dst[len(dst)-len(source):]
+	m.outcome = Outcome{}
 	clear(m.out)
 	return dst
 }
 
-// offset returns where a slice of the source starts in it. Both end where the array does.
+// offset returns where a slice of the source starts in it. That shows in their capacities, which end at the same byte.
 func (m *Masker) offset(part []byte) int { return cap(m.source) - cap(part) }
 
 // at returns the counterpart of a slice of the source.
@@ -139,7 +142,7 @@ func (m *Masker) keep(part []byte) { copy(m.at(part), part) }
 func (m *Masker) keepFirst(part []byte, size int) { m.keep(part[:min(size, len(part))]) }
 
 // replace puts letters and digits in the place of text that has no type.
-func (m *Masker) replace(part []byte) { m.cipher.hashToLetters(m.at(part), part) }
+func (m *Masker) replace(part []byte) { m.scrambler.hashToLetters(m.at(part), part) }
 
 // giveUp leaves a part as zeros.
 func (m *Masker) giveUp(part []byte) { m.outcome.Zeroed = m.outcome.Zeroed || len(part) > 0 }

@@ -71,9 +71,11 @@ var headerLayout = layout{
 		0x3c: caseRules, 0x3d: timeZone,
 	}},
 	0x33: {holds: layout{
-		0x30: maskedText,                                                                                                   // the group's name
-		0x31: keptBytes(2),                                                                                                 // DataSource
-		0x32: keptBytes(2), 0x33: keptBytes(2), 0x34: keptBytes(2), 0x35: keptBytes(2), 0x36: keptBytes(2), 0x37: keptText, // release
+		0x30: maskedText,   // the group's name
+		0x31: keptBytes(2), // DataSource
+		0x37: keptText,     // the release, and below its numbers
+
+		0x32: keptBytes(2), 0x33: keptBytes(2), 0x34: keptBytes(2), 0x35: keptBytes(2), 0x36: keptBytes(2),
 	}},
 	0x34: {holds: layout{0x30: keptBytes(4)}}, // RecoveryMode
 }
@@ -98,7 +100,8 @@ func (m *Masker) Header(h *format.Header) []byte {
 func (m *Masker) metadata(run format.Tokens, known layout, order format.ByteOrder) {
 	const unset = 0xff
 	m.tokens(run, func(token format.Token) {
-		switch rule := known[token.ID]; {
+		rule := known[token.ID]
+		switch {
 		case rule.holds != nil:
 			m.metadata(run.Of(token), rule.holds, order)
 		case rule.treat != nil && token.Info != unset:
@@ -138,10 +141,12 @@ func (m *Masker) timeZone(value []byte, order format.ByteOrder) {
 func (m *Masker) columnDefinitions(list []byte, order format.ByteOrder) {
 	const typeSize = 2 + 7*4 + 5*2 + 4
 	m.keepFirst(list, 2) // their number
-	for list = list[min(2, len(list)):]; len(list) > 0; {
+	list = list[min(2, len(list)):]
+	for len(list) > 0 {
 		entry := m.counted(&list, order)
 		column := m.counted(&entry, order)
-		if name := m.counted(&column, order); len(column) >= typeSize {
+		name := m.counted(&column, order)
+		if len(column) >= typeSize {
 			m.keep(name)
 			m.keep(column[:typeSize])
 		} else {

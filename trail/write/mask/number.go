@@ -68,19 +68,22 @@ func (m *Masker) maskNumber(n number) {
 		}
 	}
 	// A digit that must not become 0 has nine values, and 9 takes the place of 0.
-	nonZero := func(d *digit) { d.value, d.radix = d.value%9, 9 }
-	if len(n.whole) > 1 || len(n.whole) == 1 && (n.negative || len(n.fraction) > 0) {
+	nonZero := func(d *digit) { *d = digit{d.value % 9, 9} }
+	mayBeZero := len(n.whole) == 1 && !n.negative && len(n.fraction) == 0
+	if len(n.whole) > 0 && !mayBeZero {
 		nonZero(&m.digits[0])
 	}
 	if len(n.fraction) > 0 {
 		nonZero(&m.digits[len(m.digits)-1])
 	}
-	for integerType := n.integerType(); ; {
-		m.cipher.permute(m.digits, ofNumber+domain(len(n.fraction)))
+	integerType := n.integerType()
+	for {
+		m.scrambler.permute(m.digits, ofNumber+domain(len(n.fraction)))
 		rest := m.digits
 		for _, side := range [...][]byte{n.whole, n.fraction} {
 			for i := range side {
-				if side[i] = '0' + byte(rest[i].value); rest[i] == (digit{0, 9}) {
+				side[i] = '0' + byte(rest[i].value)
+				if rest[i] == (digit{0, 9}) {
 					side[i] = '9'
 				}
 			}
@@ -95,7 +98,8 @@ func (m *Masker) maskNumber(n number) {
 // maskDecimal masks a number that is stored as text.
 func (m *Masker) maskDecimal(value []byte) bool {
 	var isNumber bool
-	if m.text, isNumber = row.AppendNumber(m.text[:0], value); !isNumber {
+	m.text, isNumber = row.AppendNumber(m.text[:0], value)
+	if !isNumber {
 		return false
 	}
 	m.keep(value) // for the sign, the point and the exponent
@@ -118,11 +122,13 @@ func (m *Masker) maskInteger(value []byte, signed bool, scale int) {
 	negative := signed && value[0] >= 0x80
 	switch {
 	case negative:
-		size, largest = -size&largest, largest/2+1
+		size = -size & largest
+		largest = largest/2 + 1
 	case signed:
 		largest /= 2
 	}
-	if m.text = strconv.AppendUint(m.text[:0], largest, 10); scale < 0 || scale >= len(m.text) {
+	m.text = strconv.AppendUint(m.text[:0], largest, 10)
+	if scale < 0 || scale >= len(m.text) {
 		scale = 0 // of the numbers with so many decimals, hardly any would fit the type
 	}
 	m.text = m.text[:0]
@@ -131,9 +137,12 @@ func (m *Masker) maskInteger(value []byte, signed bool, scale int) {
 	}
 	m.text = strconv.AppendUint(m.text, size, 10)
 	point := len(m.text) - scale
-	for fits := false; !fits; fits = fits && size <= largest {
+	for {
 		m.maskNumber(number{m.text[:point], m.text[point:], negative})
-		size, fits = valueOf(m.text)
+		if masked, ok := valueOf(m.text); ok && masked <= largest {
+			size = masked
+			break
+		}
 	}
 	if negative {
 		size = -size

@@ -2,157 +2,171 @@ package mask
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
+// A short value is masked by its rank among all the values of its type and length,
+// which make up its space. The rank goes through a keyed permutation of that space:
+//
+//   - A small space has a shuffled table, as FF1 is not safe with under a million values.
+//   - Any other uses FF1, on the least strings of numerals that cover it, and on a million at least.
+//     A result outside the space is permuted again until it is inside. This "cycle walking" stays one to one.
+//   - A space too large for our FF1 is hashed. Two of its values are too unlikely to collide.
 const (
-	rounds = 10 // as in NIST's FF1, whose Feistel network this is
-	// maxHalf keeps each half of the network well inside 64 bits. A value
-	// that does not fit has over 2^96 others, so that a hash does not collide.
-	maxHalf          = 1 << 56
-	maxPermutedBytes = 14
-	// maxCycle is the number of values up to which a Feistel network is weak, and a table is small.
-	maxCycle = 1 << 16
-	// likelyFixed is the number of values up to which one might by chance stay as it is.
-	likelyFixed = 1 << 32
-	// maxTabled is the sum of the halves' sizes up to which the rounds are worked out in advance.
-	maxTabled = 1 << 15
+	// maxTable lets a table take 1 MB, and keeps the walks above it to four steps on average.
+	maxTable = 1 << 18
+	minFF1   = 1_000_000
+	// maxSizeBits bounds a space, so that FF1's halves stay under 56 bits. Text of 16 ASCII characters has 106.
+	maxSizeBits = 110
+	// maxCycle is the size up to which a value might by chance be replaced by itself.
+	// Such a space is permuted in a single cycle, where that cannot happen.
+	maxCycle = 1 << 32
 )
 
 // digit is one place of a value, which can hold radix different things.
 type digit struct{ value, radix uint32 }
 
+// space is all the values of one type and length.
+type space struct {
+	size   uint128
+	domain domain
+}
+
 // permute replaces digits by others of the same radixes, one to one. Where not
-// every result will do, the caller repeats it until one does, which is still one to one.
-func (c *cipher) permute(digits []digit, d domain) {
-	// The halves grow from both ends, the smaller first.
-	var left, right, overflow uint64
-	n, middle := network{cipher: c, leftSize: 1, rightSize: 1, domain: d}, 0
-	for end := len(digits); middle < end; {
-		if n.leftSize <= n.rightSize {
-			left = left*uint64(digits[middle].radix) + uint64(digits[middle].value)
-			overflow, n.leftSize = bits.Mul64(n.leftSize, uint64(digits[middle].radix))
-			middle++
-		} else {
-			end--
-			right += n.rightSize * uint64(digits[end].value)
-			overflow, n.rightSize = bits.Mul64(n.rightSize, uint64(digits[end].radix))
-		}
-		if overflow > 0 || max(n.leftSize, n.rightSize) > maxHalf {
-			c.hashDigits(digits, d)
+// every result will do, the caller walks on until one does.
+func (s *scrambler) permute(digits []digit, d domain) {
+	rank, size := uint128{}, uint128{low: 1}
+	for _, digit := range digits {
+		rank = rank.mulAdd(uint64(digit.radix), uint64(digit.value))
+		size = size.mulAdd(uint64(digit.radix), 0)
+		if size.high >= 1<<(maxSizeBits-64) {
+			s.hashDigits(digits, d)
 			return
 		}
 	}
-	left, right = n.permute(left, right)
-	spell(digits[:middle], left)
-	spell(digits[middle:], right)
-}
-
-func spell(digits []digit, n uint64) {
+	rank = s.permutationOf(space{size, d}).apply(rank)
 	for i := len(digits) - 1; i >= 0; i-- {
-		radix := uint64(digits[i].radix)
-		digits[i].value, n = uint32(n%radix), n/radix
+		var value uint64
+		rank, value = rank.divide(uint64(digits[i].radix))
+		digits[i].value = uint32(value)
 	}
 }
 
-// network permutes the pairs of a number below leftSize and one below rightSize.
-type network struct {
-	*cipher
-	leftSize, rightSize uint64
-	domain
-	tweak, stride uint64
-	tabled        []uint16 // the result of every round for every input, or nil
+// permutation has either a table or a cipher, whose halves are of one size.
+type permutation struct {
+	size   uint128
+	table  []uint32
+	cipher *ff1
 }
 
-func (n *network) permute(left, right uint64) (uint64, uint64) {
-	const sizeBits = 48 // and the domain has the rest
-	huge, size := bits.Mul64(n.leftSize, n.rightSize)
-	n.tweak = uint64(n.domain)<<sizeBits | (size+n.leftSize)%(1<<sizeBits-1)
-	switch {
-	case huge > 0 || size > likelyFixed:
-		return n.encrypt(left, right)
-	case size <= maxCycle:
-		next := uint64(n.table((*network).newCycle)[left*n.rightSize+right])
-		return next / n.rightSize, next % n.rightSize
-	case n.leftSize+n.rightSize <= maxTabled:
-		n.stride = max(n.leftSize, n.rightSize)
-		n.tabled = n.table((*network).newRounds)
+func (s *scrambler) permutationOf(of space) *permutation {
+	const most = 4096 // text in many scripts has ever more spaces
+	p := s.permutations[of]
+	if p != nil {
+		return p
 	}
-	// This is the next value in a secret order, which is never the same.
-	left, right = n.encrypt(left, right)
-	if right = addBelow(right, 1, n.rightSize); right == 0 {
-		left = addBelow(left, 1, n.leftSize)
+	p = &permutation{size: of.size}
+	if of.size.atMost(maxTable) {
+		p.table = s.table(of)
+	} else {
+		radix, length := numeralsFor(of.size)
+		p.cipher = newFF1(s.secret.ff1Key, radix, length, of.tweak())
 	}
-	return n.decrypt(left, right)
-}
-
-func (n *network) encrypt(left, right uint64) (uint64, uint64) {
-	for i := uint64(0); i < rounds; i += 2 {
-		left = addBelow(left, n.round(i, right, n.leftSize), n.leftSize)
-		right = addBelow(right, n.round(i+1, left, n.rightSize), n.rightSize)
+	if len(s.permutations) == most {
+		clear(s.permutations)
 	}
-	return left, right
+	s.permutations[of] = p
+	return p
 }
 
-func (n *network) decrypt(left, right uint64) (uint64, uint64) {
-	for i := uint64(rounds); i > 0; i -= 2 {
-		right = addBelow(right, n.rightSize-n.round(i-1, left, n.rightSize), n.rightSize)
-		left = addBelow(left, n.leftSize-n.round(i-2, right, n.leftSize), n.leftSize)
-	}
-	return left, right
+// tweak is short enough for FF1 to take one block of AES a round. Its six bytes of
+// the size tell apart the spaces that are covered by the same numerals.
+func (of space) tweak() []byte {
+	return binary.BigEndian.AppendUint64(nil, of.size.low<<16|uint64(of.domain))
 }
 
-func addBelow(a, b, size uint64) uint64 { return min(a+b, a+b-size) }
-
-// round returns a keyed number below size, which is that of the other half.
-func (n *network) round(i, half, size uint64) uint64 {
-	if n.tabled != nil {
-		return uint64(n.tabled[i*n.stride+half])
-	}
-	return n.encryptHalf(i, half, size)
-}
-
-func (n *network) encryptHalf(i, half, size uint64) uint64 {
-	block := n.roundBlock[:]
-	binary.LittleEndian.PutUint64(block, half<<8|i)
-	binary.LittleEndian.PutUint64(block[8:], n.tweak)
-	n.forRounds.Encrypt(block, block)
-	below, _ := bits.Mul64(binary.LittleEndian.Uint64(block), size)
-	return below
-}
-
-// id tells apart the networks that are small enough to have a table.
-func (n *network) id() uint64 { return uint64(n.domain)<<48 | n.leftSize<<24 | n.rightSize }
-
-// table returns the network's one table, which all goroutines share.
-func (n *network) table(build func(*network) []uint16) []uint16 {
-	table := n.usedTables[n.id()]
-	if table == nil {
-		shared, known := n.tables.Load(n.id())
-		if !known {
-			shared, _ = n.tables.LoadOrStore(n.id(), build(new(*n))) // a copy, so that n stays off the heap
+// numeralsFor returns a radix and an even length whose strings are hardly more than size.
+func numeralsFor(size uint128) (radix uint64, length int) {
+	const maxRadix = 1 << 16 // the standard's
+	values := max(size.float(), minFF1)
+	for length = 2; ; length += 2 {
+		// Rounding down and adding one errs on the safe side, as a float is not exact.
+		radix = uint64(math.Pow(values, 1/float64(length))+0.001) + 1
+		if radix <= maxRadix {
+			return radix, length
 		}
-		table = shared.([]uint16)
-		n.usedTables[n.id()] = table
 	}
+}
+
+// table returns the shuffled table of a space, which all goroutines share. It is a single cycle, by Sattolo's shuffle.
+func (s *scrambler) table(of space) []uint32 {
+	s.secret.mutex.Lock()
+	defer s.secret.mutex.Unlock()
+	table := s.secret.tables[of]
+	if table != nil {
+		return table
+	}
+	table = make([]uint32, of.size.low)
+	s.seed(ofTable, of.tweak())
+	for i := 1; i < len(table); i++ {
+		other := s.random.IntN(i)
+		table[i] = table[other]
+		table[other] = uint32(i)
+	}
+	s.secret.tables[of] = table
 	return table
 }
 
-// newCycle returns a random permutation that is one cycle, so that no value stays as it is.
-func (n *network) newCycle() []uint16 {
-	table := make([]uint16, n.leftSize*n.rightSize)
-	n.seed(ofTable, binary.BigEndian.AppendUint64(nil, n.id()))
-	for i := 1; i < len(table); i++ { // Sattolo's shuffle
-		other := n.random.IntN(i)
-		table[i], table[other] = table[other], uint16(i)
+func (p *permutation) apply(rank uint128) uint128 {
+	if p.table != nil {
+		return uint128{low: uint64(p.table[rank.low])}
 	}
-	return table
+	half := p.cipher.sizes[1]
+	join := func(a, b uint64) uint128 { return uint128{low: a}.mulAdd(half, b) }
+	quotient, remainder := rank.divide(half)
+	a, b := p.cipher.encrypt(quotient.low, remainder)
+	if !p.size.atMost(maxCycle) {
+		for !join(a, b).less(p.size) {
+			a, b = p.cipher.encrypt(a, b)
+		}
+		return join(a, b)
+	}
+
+	// To make a single cycle, all values are put in the order of their
+	// encryptions, and each is replaced by the next that is in the space.
+	for {
+		b = reduce(b+1, half)
+		if b == 0 {
+			a = reduce(a+1, half)
+		}
+		if next := join(p.cipher.decrypt(a, b)); next.less(p.size) {
+			return next
+		}
+	}
 }
 
-func (n *network) newRounds() []uint16 {
-	table, sizes := make([]uint16, rounds*n.stride), [...]uint64{n.leftSize, n.rightSize}
-	for at := range uint64(len(table)) {
-		table[at] = uint16(n.encryptHalf(at/n.stride, at%n.stride, sizes[at/n.stride%2]))
-	}
-	return table
+// uint128 is the little arithmetic that ranks need. math/big would cost more than the cipher.
+type uint128 struct{ high, low uint64 }
+
+func (n uint128) mulAdd(factor, term uint64) uint128 {
+	high, low := bits.Mul64(n.low, factor)
+	low, carry := bits.Add64(low, term, 0)
+	return uint128{n.high*factor + high + carry, low}
 }
+
+func (n uint128) divide(divisor uint64) (quotient uint128, remainder uint64) {
+	if n.high > 0 {
+		quotient.high, remainder = n.high/divisor, n.high%divisor
+	}
+	quotient.low, remainder = bits.Div64(remainder, n.low, divisor)
+	return quotient, remainder
+}
+
+func (n uint128) less(other uint128) bool {
+	return n.high < other.high || n.high == other.high && n.low < other.low
+}
+
+func (n uint128) atMost(limit uint64) bool { return n.high == 0 && n.low <= limit }
+
+func (n uint128) float() float64 { return math.Ldexp(float64(n.high), 64) + float64(n.low) }

@@ -30,14 +30,15 @@ type recentValue struct {
 // recent remembers replacements, as most values come again soon: in the other image, or in a later row.
 type recent struct {
 	values [recentValues]recentValue
-	loaded uint8
+	loaded uint8 // is never read; adding to it makes the processor fetch a slot
 }
 
 var recentSeed = maphash.MakeSeed()
 
 // slot returns the one place for a stored value. It starts to load that, so that the waits for a row's slots overlap.
 func (r *recent) slot(stored []byte, column *row.ColumnType) *recentValue {
-	slot := &r.values[(maphash.Bytes(recentSeed, stored)+uint64(column.Type+column.Scale+column.InternalLength))%recentValues]
+	hash := maphash.Bytes(recentSeed, stored) + uint64(column.Type+column.Scale+column.InternalLength)
+	slot := &r.values[hash%recentValues]
 	r.loaded += slot.length
 	return slot
 }
@@ -53,7 +54,8 @@ func (v *recentValue) get(out, stored []byte, t valueType) bool {
 
 func (v *recentValue) put(masked, stored []byte, t valueType) {
 	if len(stored) <= maxRecentBytes {
-		v.valueType, v.length = t, uint8(copy(v.bytes[:], stored))
+		v.valueType = t
+		v.length = uint8(copy(v.bytes[:], stored))
 		copy(v.bytes[v.length:], masked)
 	}
 }

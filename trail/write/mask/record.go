@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,7 +28,8 @@ func (m *Masker) Append(dst []byte, rec *trail.Record) ([]byte, Outcome) {
 	m.keepMarkers()
 	parts := rec.Parts()
 	m.tokens(parts, func(part format.Token) {
-		switch at := m.offset(part.Value); {
+		at := m.offset(part.Value)
+		switch {
 		case part.ID == format.PartHeader && at == 2*markerSize:
 			m.keep(part.Value[:fieldsSize])
 			m.name(rec, part.Value[fieldsSize:])
@@ -52,7 +54,8 @@ func (m *Masker) keepMarkers() {
 func (m *Masker) name(rec *trail.Record, field []byte) {
 	name, _, _ := bytes.Cut(field, []byte{0})
 	_, indexed := rec.TableIndex()
-	switch kind := rec.MetadataKind(); {
+	kind := rec.MetadataKind()
+	switch {
 	case indexed:
 		m.keepFirst(field, 2)
 	case rec.IsChange() || kind == trail.TableMetadata || kind == trail.ReferenceMetadata:
@@ -101,7 +104,7 @@ func (m *Masker) userTokens(tokens format.UserTokens) {
 	}
 }
 
-// ddl keeps the tags' names, and the name of a table that the statement is about.
+// ddl keeps the tags' names, the keywords that say what is done to what kind of object, and the name of a table that it is done to.
 func (m *Masker) ddl(rec *trail.Record) {
 	tags, err := rec.DDL()
 	if err != nil {
@@ -114,11 +117,19 @@ func (m *Masker) ddl(rec *trail.Record) {
 		syntax := m.source[at:m.offset(tag.Value)]
 		m.keep(syntax)
 		if _, index, ok := strings.Cut(tag.Name, "('"); ok {
-			m.replace(syntax[:len(syntax)-len("')='")][len(syntax)-len("='")-len(index):])
+			end := len(syntax) - len("')='")
+			m.replace(syntax[end-len(strings.TrimSuffix(index, "')")) : end])
 		}
 		// What seems to be a tag after the statement may be a piece of it.
 		namesTable = namesTable && tag.Name != format.TagStatement
-		if namesTable && (tag.Name == format.TagSchema || tag.Name == format.TagObject) {
+		var keep bool
+		switch tag.Name {
+		case format.TagSchema, format.TagObject:
+			keep = namesTable
+		case format.TagObjectType, format.TagOperation:
+			keep = areKeywords(string(tag.Value))
+		}
+		if keep {
 			m.keep(tag.Value)
 		} else {
 			m.replace(tag.Value)
@@ -126,4 +137,19 @@ func (m *Masker) ddl(rec *trail.Record) {
 		at = m.offset(tag.Value) + len(tag.Value)
 	}
 	m.keep(m.source[at : m.offset(rec.Data())+rec.Len()]) // the last quote, and commas
+}
+
+// ddlKeywords is the words of SQL that name an operation or a kind of object.
+var ddlKeywords = strings.Fields(`
+	ALTER ANALYZE COMMENT CREATE DROP FLASHBACK GRANT PURGE RENAME REVOKE TRUNCATE
+	BODY COLUMN CONSTRAINT DATABASE FUNCTION INDEX MATERIALIZED PACKAGE PARTITION PROCEDURE ROLE SCHEMA
+	SEQUENCE SNAPSHOT SUBPARTITION SYNONYM TABLE TABLESPACE TRIGGER TYPE USER VIEW`)
+
+func areKeywords(value string) bool {
+	for word := range strings.SplitSeq(value, " ") {
+		if !slices.Contains(ddlKeywords, strings.ToUpper(word)) {
+			return false
+		}
+	}
+	return true
 }

@@ -33,9 +33,10 @@ func (m *Masker) maskText(value []byte, set, database *charset.Charset) {
 		legacy = database
 	}
 	content := bytes.TrimRight(decoded, padding)
-	if m.text = m.text[:0]; len(content) > maxPermutedText && text.IsASCII(content) {
+	m.text = m.text[:0]
+	if len(content) > maxPermutedText && text.IsASCII(content) {
 		m.text = append(m.text, content...)
-		m.cipher.hashToLetters(m.text, content)
+		m.scrambler.hashToLetters(m.text, content)
 	} else if len(content) > 0 {
 		m.maskRunes(content, legacy)
 	}
@@ -60,22 +61,28 @@ func (m *Masker) decode(set *charset.Charset, b []byte) ([]byte, bool) {
 // up in another order, as the old one would show the lengths of words.
 func (m *Masker) maskRunes(content []byte, legacy *charset.Charset) {
 	m.digits, m.classes = m.digits[:0], m.classes[:0]
-	letters, mixed := asciiAlphabet, false
+	letters := asciiAlphabet
 	if !text.IsASCII(content) {
 		letters = alphabetOf(legacy)
 	}
+	mixed := false
 	for _, r := range string(content) {
 		c, place := letters.find(r)
-		m.digits, m.classes = append(m.digits, digit{place, c.size}), append(m.classes, c)
+		m.digits = append(m.digits, digit{place, c.size})
+		m.classes = append(m.classes, c)
 		mixed = mixed || c != m.classes[0]
 	}
 	if len(m.digits) > maxPermutedText {
 		m.hashRunes(content)
 		return
 	}
-	for last, again := len(m.digits)-1, true; again; again = strings.ContainsRune(padding, m.classes[last].at(m.digits[last].value)) {
-		if m.cipher.permute(m.digits, ofText); mixed {
+	for last := len(m.digits) - 1; ; {
+		m.scrambler.permute(m.digits, ofText)
+		if mixed {
 			m.shuffle()
+		}
+		if !strings.ContainsRune(padding, m.classes[last].at(m.digits[last].value)) {
+			break
 		}
 	}
 	for i, c := range m.classes {
@@ -83,28 +90,29 @@ func (m *Masker) maskRunes(content []byte, legacy *charset.Charset) {
 	}
 }
 
-// shuffle goes by which characters there are, whatever their order, and so is one to one.
+// shuffle reorders the characters. It is seeded by which ones there are, whatever their order, so it could be undone and is one to one.
 func (m *Masker) shuffle() {
 	m.runes = m.runes[:0]
 	for i, c := range m.classes {
 		m.runes = append(m.runes, c.at(m.digits[i].value))
 	}
 	slices.Sort(m.runes)
-	m.cipher.seed(ofOrder, []byte(string(m.runes)))
-	m.cipher.random.Shuffle(len(m.digits), func(i, j int) {
+	m.scrambler.seed(ofOrder, []byte(string(m.runes)))
+	m.scrambler.random.Shuffle(len(m.digits), func(i, j int) {
 		m.digits[i], m.digits[j] = m.digits[j], m.digits[i]
 		m.classes[i], m.classes[j] = m.classes[j], m.classes[i]
 	})
 }
 
+// hashRunes puts letters and digits for the ASCII characters first, and then the others, class by class.
 func (m *Masker) hashRunes(content []byte) {
-	m.cipher.seed(ofText, content)
+	m.scrambler.seed(ofText, content)
 	others := slices.DeleteFunc(m.classes, func(c *class) bool { return c.first < utf8.RuneSelf })
 	m.text = append(m.text, make([]byte, len(m.digits)-len(others))...)
-	m.cipher.fillWithLetters(m.text)
+	m.scrambler.fillWithLetters(m.text)
 	slices.SortFunc(others, func(a, b *class) int { return cmp.Compare(a.first, b.first) })
 	for _, c := range others {
-		m.text = utf8.AppendRune(m.text, c.at(m.cipher.random.Uint32N(c.size)))
+		m.text = utf8.AppendRune(m.text, c.at(m.scrambler.random.Uint32N(c.size)))
 	}
 }
 
@@ -116,13 +124,14 @@ func (m *Masker) maskGUID(value []byte) bool {
 		return false
 	}
 	var random [16]byte
-	m.cipher.hashToBytes(random[:], ofGUID, bytes.ToLower(bytes.Trim(value, "{} ")))
+	m.scrambler.hashToBytes(random[:], ofGUID, bytes.ToLower(bytes.Trim(value, "{} ")))
 	digits, out := hex.EncodeToString(random[:]), m.at(value)
 	for i, c := range value {
 		if strings.IndexByte("{-} ", c) >= 0 {
 			m.keep(value[i : i+1])
 		} else {
-			out[i], digits = digits[0], digits[1:]
+			out[i] = digits[0]
+			digits = digits[1:]
 		}
 	}
 	return true
@@ -136,18 +145,22 @@ func (m *Masker) maskXML(value []byte, set *charset.Charset) bool {
 		return false
 	}
 	m.text = append(m.text[:0], make([]byte, len(value)/len(bracket))...)
-	m.cipher.seed(ofText, value)
-	for encoded := value; bytes.Equal(encoded, value); copy(m.at(value), encoded) {
-		m.cipher.fillWithLetters(m.text)
+	m.scrambler.seed(ofText, value)
+	for {
+		m.scrambler.fillWithLetters(m.text)
 		start, end := "<x>", "</x>"
 		if len(m.text) <= longestName {
-			start, end = "<"+string('a'+m.cipher.random.Int32N(26)), "/>"
+			start, end = "<"+string('a'+m.scrambler.random.Int32N(26)), "/>"
 		}
 		copy(m.text, start)
 		copy(m.text[len(m.text)-len(end):], end)
-		if encoded, ok = set.Encode(string(m.text)); !ok || len(encoded) != len(value) {
+		encoded, ok := set.Encode(string(m.text))
+		if !ok || len(encoded) != len(value) {
 			return false
 		}
+		if !bytes.Equal(encoded, value) {
+			copy(m.at(value), encoded)
+			return true
+		}
 	}
-	return true
 }

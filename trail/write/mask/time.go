@@ -25,18 +25,26 @@ func (f field) value() (value uint32) {
 	return value
 }
 
+func (f field) set(value uint32) {
+	for at := len(f.text) - 1; at >= 0; at-- {
+		f.text[at] = '0' + byte(value%10)
+		value /= 10
+	}
+}
+
 // maskFields permutes the fields in place until done. Each must be below its radix.
 func (m *Masker) maskFields(fields []field, d domain, done func() bool) {
 	m.digits = m.digits[:0]
 	for _, f := range fields {
 		m.digits = append(m.digits, digit{f.value(), f.radix})
 	}
-	for again := true; again; again = !done() {
-		m.cipher.permute(m.digits, d)
+	for {
+		m.scrambler.permute(m.digits, d)
 		for i, f := range fields {
-			for at, value := len(f.text)-1, m.digits[i].value; at >= 0; at, value = at-1, value/10 {
-				f.text[at] = '0' + byte(value%10)
-			}
+			f.set(m.digits[i].value)
+		}
+		if done() {
+			return
 		}
 	}
 }
@@ -46,7 +54,8 @@ func (m *Masker) maskFields(fields []field, d domain, done func() bool) {
 func splitFields(fields []field, b []byte, radixAt func(at int) uint32) []field {
 	for at := 0; at < len(b); at++ {
 		length := countDigits(b[at:])
-		if f := (field{b[at : at+length], radixAt(at)}); length == 2 && f.value() < f.radix {
+		f := field{b[at : at+length], radixAt(at)}
+		if length == 2 && f.value() < f.radix {
 			fields = append(fields, f)
 		} else {
 			for i := range length {
@@ -64,6 +73,9 @@ func countDigits(b []byte) (n int) {
 	}
 	return n
 }
+
+// timeRadixes has the radix of the month, day, hour, minute and second, at their places in row.TimeShape.
+var timeRadixes = [len(row.TimeShape) + 1]uint32{5: 13, 8: 32, 11: 24, 14: 60, 17: 60}
 
 // maskTime masks a date, a time or both. Zeros at the end, such as the midnight
 // of a plain date, stay, so that a time is replaced alike at any precision.
@@ -84,15 +96,17 @@ func (m *Masker) maskTime(value []byte) bool {
 	length, wasReal := significantLength(out, start), isRealDate(out, start)
 	var room [32]field
 	fields := splitFields(room[:0], out[:length], func(at int) uint32 {
-		return [len(row.TimeShape) + 1]uint32{5: 13, 8: 32, 11: 24, 14: 60, 17: 60}[min(start+at, len(row.TimeShape))]
+		return timeRadixes[min(start+at, len(row.TimeShape))]
 	})
 	m.maskFields(fields, ofTime, func() bool { return significantLength(out, start) == length && isRealDate(out, start) == wasReal })
 	m.maskZone(value[size:])
 	return true
 }
 
+// significantLength returns where the date, the time or the fraction ends, whichever is the last that is not zero.
 func significantLength(b []byte, start int) int {
-	switch length := len(bytes.TrimRight(b, "0.: ")); {
+	length := len(bytes.TrimRight(b, "0.: "))
+	switch {
 	case start+length > len(row.TimeShape):
 		return length
 	case start+length > dateSize || start > 0:
@@ -108,9 +122,16 @@ func isRealDate(b []byte, start int) bool {
 	}
 	date := [dateSize]byte([]byte("0001-01-01"))
 	copy(date[:], bytes.TrimRight(b[:min(len(b), dateSize)], "-"))
-	year, month, day := field{text: date[:4]}.value(), field{text: date[5:7]}.value(), field{text: date[8:]}.value()
-	return year > 0 && 1 <= month && month <= 12 && 1 <= day &&
-		(day <= 28 || time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC).Day() == int(day))
+	year := int(field{text: date[:4]}.value())
+	month := time.Month(field{text: date[5:7]}.value())
+	day := int(field{text: date[8:]}.value())
+	if year == 0 || month < time.January || month > time.December {
+		return false
+	}
+	if day <= 28 {
+		return day > 0
+	}
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Day() == day
 }
 
 var zoneOffset = text.LazyRegexp(`^( ?)([+-]\d\d)(?:(:?)(00|15|30|45))?$`)
@@ -135,14 +156,18 @@ func (m *Masker) maskZone(rest []byte) {
 		return
 	}
 	hours, _ := strconv.Atoi(string(parts[2]))
-	m.digits = append(m.digits[:0], digit{uint32(min(max(hours, westmost), eastmost) - westmost), eastmost - westmost + 1})
+	hours = min(max(hours, westmost), eastmost)
+	m.digits = append(m.digits[:0], digit{uint32(hours - westmost), eastmost - westmost + 1})
 	if len(parts[4]) > 0 {
 		m.digits = append(m.digits, digit{field{text: parts[4]}.value() / 15, 4})
 	}
-	m.cipher.permute(m.digits, ofZone)
+	m.scrambler.permute(m.digits, ofZone)
 	quarters := m.digits[len(m.digits)-1].value // cut off below, if the offset has no minutes
 	copy(out, fmt.Sprintf("%s%+03d%s%02d", parts[1], int(m.digits[0].value)+westmost, parts[3], 15*quarters))
 }
+
+// radixAfter has the radix of an interval's months, hours, minutes and seconds, by the separator before them.
+var radixAfter = map[byte]uint32{'-': 12, ' ': 24, ':': 60}
 
 // maskInterval masks text such as +02 10:30:00.5 or -01-06, and fails for any other.
 func (m *Masker) maskInterval(value []byte) bool {
@@ -152,11 +177,12 @@ func (m *Masker) maskInterval(value []byte) bool {
 	m.keep(value) // for the sign and the separators
 	out := m.at(value)
 	first := bytes.IndexAny(out, "0123456789")
-	m.maskFields(splitFields(nil, out, func(at int) uint32 {
+	fields := splitFields(nil, out, func(at int) uint32 {
 		if at <= first || first < 0 {
 			return 0
 		}
-		return [256]uint32{'-': 12, ' ': 24, ':': 60}[out[at-1]]
-	}), ofInterval, func() bool { return true })
+		return radixAfter[out[at-1]]
+	})
+	m.maskFields(fields, ofInterval, func() bool { return true })
 	return true
 }
