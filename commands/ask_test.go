@@ -190,7 +190,6 @@ func TestQuestionsAsPeopleTypeThem(t *testing.T) {
 	expect(t, open+"sft 100; row orders 1016; desc orders", Success, `the row is gone.*Null\?`)
 	expect(t, open+"charset nonsense; row orders 1016; desc orders", Failure, `ROW refuses.*DESCRIBE refuses`)
 	expect(t, "info dirdat/1a", Success, `2, 1a000000 to 1a000001`)
-	expect(t, "info dirdat/1a dirdat/aa", Failure, `2 trails; name one`)
 	expect(t, open+"tables order", Success, `no change has a table that matches order`)
 	expect(t, open+"show tables", Failure, `TABLES is a command of its own`)
 }

@@ -1,74 +1,176 @@
 package reports
 
 import (
+	"fmt"
+	"time"
+
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/trail"
 	"logdump/trail/query/summary"
+	"logdump/trail/text"
 	"logdump/trail/write/sheet"
 )
 
 func infoCommand() call.Command {
 	return call.Command{
-		Names: "INFO", Usage: []string{"INFO [path] " + call.ReportUsage}, Run: call.With(runInfo), Takes: call.Paths,
-		Summary: "says what the open trail, or the one named, is: its files, gaps, times, CSNs, writer and database", Example: "INFO",
-		Help: "It reads only the ends of the files. VERIFY reads the rest.",
+		Names: "INFO", Usage: []string{"INFO [path ...] [MAXLAG duration] " + call.ReportUsage}, Run: call.With(runInfo), Takes: call.Paths,
+		Summary: "says what a trail is: its files, gaps, times, CSNs, writer and database", Example: "INFO",
+		Help: "It reads only the ends of the files. For a folder or a GoldenGate home with several trails it gives a line for each. " +
+			"A last change older than MAXLAG, such as 10m, gives status 3.",
 	}
 }
 
 type infoArgs struct {
-	Comma bool `parser:"( @','"`
+	Comma  bool             `parser:"( @','"`
+	MaxLag *syntax.Duration `parser:"| 'MAXLAG' @@"`
 	call.Destination
 	Paths []syntax.Path `parser:"| @@ )*"`
 }
 
+// trailInfo is a trail's summary, held against the clock.
+type trailInfo struct {
+	*summary.Summary
+	// age is that of the last change that was found.
+	age time.Duration
+	lag lagVerdict
+}
+
+type lagVerdict uint8
+
+const (
+	lagNotAsked lagVerdict = iota
+	withinMaxLag
+	overMaxLag
+	lagUnknown
+)
+
+func newTrailInfo(s *summary.Summary, now time.Time, maxLag *syntax.Duration) trailInfo {
+	info := trailInfo{Summary: s, age: s.Last.Age(now)}
+	switch {
+	case maxLag == nil:
+		info.lag = lagNotAsked
+	case s.Last.Time != 0 && info.age <= maxLag.Value: // whatever damage hides is later still
+		info.lag = withinMaxLag
+	case s.Last.IsKnown():
+		info.lag = overMaxLag
+	default:
+		info.lag = lagUnknown
+	}
+	return info
+}
+
 func runInfo(c *call.Call, args *infoArgs) error {
-	a, err := wholeTrail(c, syntax.Paths(args.Paths)...)
+	trails, err := everyTrail(c, syntax.Paths(args.Paths))
 	if err != nil {
 		return err
 	}
-	return a.report(args.Destination, func(out call.Report) error {
-		s, err := summary.Read(c.Ctx, a.source.Trail)
+	var files []string
+	for _, t := range trails {
+		files = append(files, t.Paths()...)
+	}
+	var infos []trailInfo
+	err = c.Report(args.Destination, files, func(out call.Report) error {
+		now := time.Now()
+		summaries, err := summary.Summarize(c.Ctx, trails...)
 		if err != nil {
 			return err
 		}
-		if out.Format == "" {
-			printSummary(out.Printer, a.source.Trail.Name(), s)
-			return nil
+		for _, s := range summaries {
+			infos = append(infos, newTrailInfo(s, now, args.MaxLag))
 		}
-		c.NoteUnfinishedAgain(s.Unfinished)
-		return writeSummary(out, a.source.Trail.Name(), s)
-	})
-}
-
-func writeSummary(out call.Report, name string, s *summary.Summary) error {
-	rows := out.Sheet("trail", "files", "first_seqno", "last_seqno", "bytes", "bytes_estimated", "gaps", "damage",
-		"first_time", "first_csn", "last_time", "last_csn", "producer", "host", "release", "compatibility", "database", "charset", "time_zone")
-	rows.Text(name).Int(int64(len(s.Files))).Int(int64(s.Files[0].Seqno)).Int(int64(s.Files[len(s.Files)-1].Seqno))
-	rows.Int(s.Bytes).Bool(s.Estimated).List(func() {
-		for _, m := range s.Files {
-			if m.Gap != nil {
-				rows.Object([]string{"seqno", "files"}, func() { rows.Int(int64(m.Gap.Seqno)).Int(int64(m.Missing)) })
+		switch {
+		case out.Format != "":
+			if len(infos) == 1 {
+				c.NoteUnfinishedAgain(infos[0].Unfinished)
 			}
+			return infoColumns(args.MaxLag != nil).Write(out.Writer, out.Format, infos...)
+		case len(infos) == 1:
+			printInfo(out.Printer, infos[0])
+		default:
+			printInfoLines(out.Printer, infos)
 		}
-	}).List(func() {
-		for _, d := range s.Damage {
-			rows.Object([]string{"seqno", "rba", "kind"}, func() { rows.Position(d.Position).Text(string(d.Kind)) })
-		}
+		return out.Err()
 	})
-	o := s.Newest()
-	withEnd(withEnd(rows, s.First), s.Last).OptionalText(o.Producer).OptionalText(o.Host).OptionalText(o.Release)
-	if o.Compatibility == 0 {
-		rows.Null()
-	} else {
-		rows.Int(int64(o.Compatibility))
+	if err != nil {
+		return err
 	}
-	return rows.OptionalText(o.Database).OptionalText(o.Charset).OptionalText(o.Zone).End()
+
+	var unknown []string
+	for _, info := range infos {
+		switch info.lag {
+		case overMaxLag:
+			c.Finding = true
+		case lagUnknown:
+			unknown = append(unknown, shortTrailName(info.Trail))
+		}
+	}
+	if unknown != nil {
+		return fmt.Errorf("cannot tell the lag of %s: the last change is not known", text.FirstFew(unknown, 3))
+	}
+	return nil
 }
 
-// withEnd gives null for what cannot be told.
-func withEnd(row *sheet.Sheet, end summary.End) *sheet.Sheet {
-	if end.Time == 0 || end.Doubt {
-		return row.Null().Null()
+// everyTrail returns the trails that paths name, with all those of a folder or a home, or else the open one as it is now.
+func everyTrail(c *call.Call, paths []string) ([]*trail.Trail, error) {
+	if len(paths) == 0 {
+		if c.Trail == nil {
+			return nil, call.ErrNotOpen
+		}
+		return []*trail.Trail{c.Trail}, c.Trail.AddNewFiles()
 	}
-	return row.Time(end.Time).OptionalText(string(end.CSN))
+	found, err := trail.FindAll(c.Ctx, paths...)
+	if err != nil {
+		return nil, err
+	}
+	c.NoteSkipped(found.Skipped)
+	return found.Trails, nil
+}
+
+func infoColumns(withLag bool) sheet.Columns[trailInfo] {
+	columns := sheet.Columns[trailInfo]{
+		sheet.Text("trail", func(i trailInfo) string { return i.Trail.Name() }),
+		sheet.Int("files", func(i trailInfo) int { return len(i.Files) }),
+		sheet.Int("first_seqno", func(i trailInfo) int { return i.Files[0].Seqno }),
+		sheet.Int("last_seqno", func(i trailInfo) int { return i.Files[len(i.Files)-1].Seqno }),
+		sheet.Int("bytes", func(i trailInfo) int64 { return i.Bytes }),
+		sheet.Bool("bytes_estimated", func(i trailInfo) bool { return i.Estimated }),
+		sheet.Objects("gaps", trailInfo.Gaps, sheet.Columns[trail.Member]{
+			sheet.Int("seqno", func(m trail.Member) int { return m.Gap.Seqno }),
+			sheet.Int("files", func(m trail.Member) int { return m.Missing }),
+		}),
+		sheet.Objects("damage", func(i trailInfo) []*trail.Damage { return i.Damage }, sheet.Columns[*trail.Damage]{
+			sheet.SeqnoAndRBA("", func(d *trail.Damage) trail.Position { return d.Position }),
+			sheet.Text("kind", func(d *trail.Damage) string { return string(d.Kind) }),
+		}),
+		sheet.Inline(func(i trailInfo) summary.End { return i.First }, trailEndColumns("first_")),
+		sheet.Inline(func(i trailInfo) summary.End { return i.Last }, trailEndColumns("last_")),
+		sheet.Inline(trailInfo.Newest, sheet.Columns[summary.Origin]{
+			sheet.OptionalText("producer", func(o summary.Origin) string { return o.Producer }),
+			sheet.OptionalText("host", func(o summary.Origin) string { return o.Host }),
+			sheet.OptionalText("release", func(o summary.Origin) string { return o.Release }),
+			sheet.Int("compatibility", func(o summary.Origin) int { return o.Compatibility }).
+				NullIf(func(o summary.Origin) bool { return o.Compatibility == 0 }),
+			sheet.OptionalText("database", func(o summary.Origin) string { return o.Database }),
+			sheet.OptionalText("charset", func(o summary.Origin) string { return o.Charset }),
+			sheet.OptionalText("time_zone", func(o summary.Origin) string { return o.Zone }),
+		}),
+	}
+	if !withLag {
+		return columns
+	}
+	return append(columns,
+		sheet.Int("lag_seconds", func(i trailInfo) int64 { return int64(i.age / time.Second) }).
+			NullIf(func(i trailInfo) bool { return !i.Last.IsKnown() }),
+		sheet.Bool("over_maxlag", func(i trailInfo) bool { return i.lag == overMaxLag }).
+			NullIf(func(i trailInfo) bool { return i.lag == lagUnknown }),
+	)
+}
+
+func trailEndColumns(prefix string) sheet.Columns[summary.End] {
+	isUnknown := func(e summary.End) bool { return !e.IsKnown() }
+	return sheet.Columns[summary.End]{
+		sheet.Time(prefix+"time", func(e summary.End) trail.Timestamp { return e.Time }).NullIf(isUnknown),
+		sheet.OptionalText(prefix+"csn", func(e summary.End) string { return string(e.CSN) }).NullIf(isUnknown),
+	}
 }

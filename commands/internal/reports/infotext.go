@@ -3,7 +3,11 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
 
 	"logdump/commands/render"
 	"logdump/trail"
@@ -15,20 +19,20 @@ import (
 // listedFaults bounds the gaps, the damage and the earlier writers that INFO's text names.
 const listedFaults = 10
 
-// printSummary writes INFO.
-func printSummary(p *render.Printer, name string, s *summary.Summary) {
+// printInfo writes all about one trail.
+func printInfo(p *render.Printer, s trailInfo) {
 	line := func(label, value string) {
 		if value != "" {
 			p.Paragraph(fmt.Sprintf("%-15s", label), value)
 		}
 	}
-	p.Linef("%-15s%s", "Trail", name)
+	p.Linef("%-15s%s", "Trail", s.Trail.Name())
 	files := fmt.Sprintf("%d, %s", len(s.Files), filepath.Base(s.Files[0].Path))
 	if len(s.Files) > 1 {
 		files += " to " + filepath.Base(s.Files[len(s.Files)-1].Path)
 	}
 	line("Files", files)
-	line("Gaps", cmp.Or(text.FirstFew(gapTexts(s), listedFaults), "none"))
+	line("Gaps", cmp.Or(text.FirstFew(gapTexts(s.Summary), listedFaults), "none"))
 	if s.Estimated {
 		line("Size", "about "+render.Size(s.Bytes)+" once unpacked")
 	} else {
@@ -36,6 +40,14 @@ func printSummary(p *render.Printer, name string, s *summary.Summary) {
 	}
 	line("First change", trailEnd(p, s.First, "earlier"))
 	line("Last change", trailEnd(p, s.Last, "later"))
+	switch s.lag {
+	case withinMaxLag:
+		line("Lag", ageText(s.age)+", within MAXLAG")
+	case overMaxLag:
+		p.StyledLine(p.Colors.Alert, "%-15s%s, over MAXLAG", "Lag", ageText(s.age))
+	case lagUnknown:
+		line("Lag", "cannot tell")
+	}
 	o := s.Newest()
 	line("Written by", cmp.Or(writtenBy(o), "not stated"))
 	line("Release", o.Release)
@@ -58,7 +70,83 @@ func printSummary(p *render.Printer, name string, s *summary.Summary) {
 	if d := s.Unfinished; d != nil {
 		line("Unfinished", damagePlace(d)+": the last record is still being written, or this is an early copy")
 	}
-	p.StyledParagraph(p.Colors.Faint, "", "Only the ends of the files were read. VERIFY reads the rest.")
+	p.StyledParagraph(p.Colors.Faint, "", onlyEndsRead)
+}
+
+const onlyEndsRead = "Only the ends of the files were read. VERIFY reads the rest."
+
+// printInfoLines writes a line for each of several trails.
+func printInfoLines(p *render.Printer, infos []trailInfo) {
+	var latest trail.Timestamp
+	for _, s := range infos {
+		latest = max(latest, s.Last.Time)
+	}
+	heading := "Last change"
+	if latest != 0 {
+		heading += render.InBrackets(p.ZoneName(latest))
+	}
+	grid := render.NewGrid(
+		render.GridColumn{Heading: "Trail", Wraps: true},
+		render.GridColumn{Heading: "Files", Right: true},
+		render.GridColumn{Heading: "Size", Right: true},
+		render.GridColumn{Heading: "Gaps", Right: true},
+		render.GridColumn{Heading: heading},
+		render.GridColumn{Heading: "Age", Right: true},
+		render.GridColumn{Look: p.Colors.Alert},
+	)
+	for _, s := range infos {
+		size := render.Size(s.Bytes)
+		if s.Estimated {
+			size = "~" + size
+		}
+		last, age := "cannot tell", ""
+		if s.Last.IsKnown() {
+			last, age = p.Clock.Seconds(s.Last.Time), ageText(s.age)
+		} else if s.Last.Empty {
+			last = "none"
+		}
+		var findings []string
+		if s.lag == overMaxLag {
+			findings = append(findings, "over MAXLAG")
+		}
+		if len(s.Damage) > 0 {
+			findings = append(findings, "damaged")
+		}
+		name := text.Safe(shortTrailName(s.Trail))
+		grid.Add(name, strconv.Itoa(len(s.Files)), size, strconv.Itoa(len(s.Gaps())), last, age, strings.Join(findings, ", "))
+	}
+	p.PutGrid(grid, nil)
+	p.StyledParagraph(p.Colors.Faint, "", onlyEndsRead)
+}
+
+// shortTrailName returns what to type to open a trail.
+func shortTrailName(t *trail.Trail) string {
+	name := t.Name()
+	if prefix, _ := t.Prefix(); name == prefix+"*" {
+		name = prefix
+	}
+	here, _ := os.Getwd() // without one, the name stays absolute
+	if relative, err := filepath.Rel(here, name); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return name
+}
+
+// ageText gives the two largest units. An age is negative where the writer's clock is ahead of ours.
+func ageText(age time.Duration) string {
+	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
+	seconds := int64(age / time.Second)
+	switch {
+	case seconds < 0:
+		return "-" + ageText(time.Duration(-seconds)*time.Second)
+	case seconds < minute:
+		return fmt.Sprintf("%ds", seconds)
+	case seconds < hour:
+		return fmt.Sprintf("%dm%02ds", seconds/minute, seconds%minute)
+	case seconds < day:
+		return fmt.Sprintf("%dh%02dm", seconds/hour, seconds%hour/minute)
+	}
+	return fmt.Sprintf("%dd%02dh", seconds/day, seconds%day/hour)
 }
 
 // PrintBriefSummary writes what OPEN adds for a person.
@@ -104,10 +192,10 @@ func trailEnd(p *render.Printer, end summary.End, further string) string {
 }
 
 func gapTexts(s *summary.Summary) (all []string) {
-	for _, m := range s.Files {
+	for _, m := range s.Gaps() {
 		if m.Missing == 1 {
 			all = append(all, fmt.Sprintf("file %d is missing", m.Gap.Seqno))
-		} else if m.Missing > 1 {
+		} else {
 			all = append(all, fmt.Sprintf("%d files from number %d on are missing", m.Missing, m.Gap.Seqno))
 		}
 	}

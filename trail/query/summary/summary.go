@@ -4,9 +4,14 @@ package summary
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"logdump/trail"
+	"logdump/trail/charset"
 	"logdump/trail/format"
 )
 
@@ -17,10 +22,13 @@ const (
 	fullRead = 128 << 10
 	// farthest is how far from the trail's ends a change and a CSN are sought.
 	farthest = 32 << 20
+	// readGrowth is how many times longer each further look is.
+	readGrowth = 16
 )
 
 // Summary is what the ends of a trail's files show.
 type Summary struct {
+	Trail *trail.Trail
 	Files []trail.Member
 	// Bytes is the size of the plain files. Estimated says that some compressed one does not state it.
 	Bytes     int64
@@ -29,7 +37,7 @@ type Summary struct {
 	First, Last End
 	// Origins has an entry for each run of files whose headers say the same.
 	Origins []Origin
-	// Damage is the faults at the ends of the files. Gaps are in Files.
+	// Damage is the faults at the ends of the files.
 	Damage     []*trail.Damage
 	Unfinished *trail.Damage
 }
@@ -45,145 +53,273 @@ type End struct {
 	Empty bool
 }
 
-// Read looks at the ends of every file. Of compressed files it unpacks only the
-// start, but for the one that holds the trail's last change.
-func Read(ctx context.Context, t *trail.Trail) (*Summary, error) { return read(ctx, t, false) }
+// IsKnown reports whether the change was found, and is certainly the outermost.
+func (e End) IsKnown() bool { return e.Time != 0 && !e.Doubt }
 
-// Brief is Read for the oldest and the newest files alone. It unpacks no member of a series.
-func Brief(ctx context.Context, t *trail.Trail) (*Summary, error) { return read(ctx, t, true) }
+// Age returns how long before now the change was made.
+func (e End) Age(now time.Time) time.Duration {
+	return now.Sub(e.Time.Time())
+}
 
-type reader struct {
+// Origin is who wrote a run of files, and from what.
+type Origin struct {
+	// Seqno and Header are those of the run's first file. Header is nil before release 10.
+	Seqno  int
+	Header *format.Header
+	originFacts
+}
+
+// originFacts is what a file's start says. What it does not say is "" or 0.
+type originFacts struct {
+	Producer, Host, Release string
+	Compatibility           int
+	Database, Charset, Zone string
+}
+
+// Newest returns the origin of the newest file that has one.
+func (s *Summary) Newest() Origin {
+	if len(s.Origins) == 0 {
+		return Origin{}
+	}
+	return s.Origins[len(s.Origins)-1]
+}
+
+// Gaps returns the files before which others are missing.
+func (s *Summary) Gaps() []trail.Member {
+	return slices.DeleteFunc(slices.Clone(s.Files), func(m trail.Member) bool { return m.Gap == nil })
+}
+
+// Summarize looks at the ends of every file of the trails, several trails at once. Of compressed
+// files it unpacks only the start, but for the one that holds a trail's last change.
+func Summarize(ctx context.Context, trails ...*trail.Trail) ([]*Summary, error) {
+	summaries := make([]*Summary, len(trails))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, t := range trails {
+		group.Go(func() (err error) {
+			summaries[i], err = summarize(ctx, t, false)
+			return err
+		})
+	}
+	return summaries, group.Wait()
+}
+
+// Brief looks at the oldest and the newest files alone. It unpacks no member of a series.
+func Brief(ctx context.Context, t *trail.Trail) (*Summary, error) { return summarize(ctx, t, true) }
+
+// summarizer fills in one Summary.
+type summarizer struct {
 	*Summary
 	ctx   context.Context
-	trail *trail.Trail
 	brief bool
-	sizes map[int]int64 // those that are known exactly, by file
+	// exactSizes has the plain size of each file for which that is known, by sequence number.
+	exactSizes map[int]int64
 }
 
-func read(ctx context.Context, t *trail.Trail, brief bool) (*Summary, error) {
-	files, err := t.Members()
-	if err != nil {
-		return nil, err
+func summarize(ctx context.Context, t *trail.Trail, brief bool) (*Summary, error) {
+	s := &summarizer{
+		Summary:    &Summary{Trail: t, Files: t.Members()},
+		ctx:        trail.WithoutProgress(ctx),
+		brief:      brief,
+		exactSizes: map[int]int64{},
 	}
-	r := &reader{&Summary{Files: files}, trail.WithoutProgress(ctx), t, brief, map[int]int64{}}
-	return r.Summary, trail.Guard(func() (err error) {
-		if r.First, err = r.findEnd(1, r.head); err != nil {
-			return err
-		}
-		if r.Last, err = r.findEnd(-1, r.tail); err != nil {
-			return err
-		}
-		for i, m := range files {
-			if brief && 0 < i && i < len(files)-1 {
-				r.addSize(m, false)
-				continue
-			}
-			compressed := trail.CompressorOf(m.Path) != ""
-			if err := r.check(m, compressed); err != nil {
+	return s.Summary, trail.Guard(s.read)
+}
+
+func (s *summarizer) read() (err error) {
+	s.First, err = s.findEnd(0, 1, s.head)
+	if err != nil {
+		return err
+	}
+	s.Last, err = s.findEnd(len(s.Files)-1, -1, s.tail)
+	if err != nil {
+		return err
+	}
+	for i, m := range s.Files {
+		if !s.brief || i == 0 || i == len(s.Files)-1 {
+			if err := s.checkFile(m); err != nil {
 				return err
 			}
-			r.addSize(m, !brief && !compressed)
 		}
-		slices.SortFunc(r.Damage, func(a, b *trail.Damage) int { return t.Compare(a.Position, b.Position) })
-		return nil
-	})
+		size, exact := s.exactSizes[m.Seqno]
+		s.Bytes += cmp.Or(size, m.Size)
+		s.Estimated = s.Estimated || !exact
+	}
+	slices.SortFunc(s.Damage, func(a, b *trail.Damage) int { return s.Trail.Compare(a.Position, b.Position) })
+	return nil
 }
 
-func (r *reader) addSize(m trail.Member, knownPlain bool) {
-	size, exact := r.sizes[m.Seqno]
-	r.Bytes += cmp.Or(size, m.Size)
-	r.Estimated = r.Estimated || !exact && !knownPlain
-}
-
-// check notes who wrote a file, and whether its ends are sound.
-func (r *reader) check(m trail.Member, compressed bool) error {
-	head, err := r.head(m, usualRead)
-	if err == nil && (head.Start == nil || head.Damage != nil) {
-		head, err = r.head(m, fullRead)
-	}
-	if err != nil {
-		return err
-	}
-	r.noteDamage(head)
-	r.addOrigin(m, head)
-	if compressed {
-		if size, stated := head.Header.FileSize(); stated && r.sizes[m.Seqno] == 0 {
-			r.sizes[m.Seqno] = size
-		}
-		if r.brief || head.Header != nil || head.Change != nil {
-			return nil
-		}
-	}
-	if tail, err := r.trail.Tail(r.ctx, m, usualRead); err != nil || tail.Change != nil && tail.Damage == nil && tail.Unfinished == nil {
-		return err
-	}
-	for n := int64(fullRead); ; n *= 16 {
-		tail, err := r.trail.Tail(r.ctx, m, n)
-		if err != nil || tail.Damage == nil || tail.Change != nil || tail.Whole || n >= farthest {
-			r.noteDamage(tail)
-			return err
-		}
-	}
-}
-
-func (r *reader) noteDamage(g trail.Glimpse) {
-	r.Unfinished = cmp.Or(r.Unfinished, g.Unfinished)
-	if d := g.Damage; d != nil && !slices.ContainsFunc(r.Damage, func(known *trail.Damage) bool { return known.Position == d.Position }) {
-		r.Damage = append(r.Damage, d)
-	}
-}
-
-func (r *reader) head(m trail.Member, n int64) (trail.Glimpse, error) {
-	g, err := m.Head(r.ctx, n)
-	if err == nil && g.Whole && g.Change == nil && g.Damage == nil && (!r.brief || trail.CompressorOf(m.Path) == "") {
-		var tail trail.Glimpse // only Tail tells why a file has no record
-		tail, err = r.trail.Tail(r.ctx, m, n)
-		g.Damage = tail.Damage
-	}
-	return g, err
-}
-
-func (r *reader) tail(m trail.Member, n int64) (trail.Glimpse, error) {
-	if r.brief && r.trail.IsSeries() && trail.CompressorOf(m.Path) != "" { // a single file was unpacked when it was opened
-		return trail.Glimpse{Bytes: farthest}, nil
-	}
-	g, err := r.trail.Tail(r.ctx, m, n)
-	r.sizes[m.Seqno] = g.FileSize
-	return g, err
-}
-
-// findEnd goes inwards from one end of the trail, until it has a change and the start of a transaction.
-func (r *reader) findEnd(step int, look func(trail.Member, int64) (trail.Glimpse, error)) (end End, err error) {
-	i, left := 0, int64(farthest)
-	if step < 0 {
-		i = len(r.Files) - 1
-	}
-	for ; 0 <= i && i < len(r.Files); i += step {
-		var g trail.Glimpse
-		for n := int64(fullRead); g.Start == nil && !g.Whole && g.Bytes < left && n <= farthest; n *= 16 {
-			if g, err = look(r.Files[i], n); err != nil {
+// findEnd goes inwards from one end of the trail, until it has a change and the start of a
+// transaction, which has the CSN. The two may lie in different files. If damage or a gap comes
+// before the change, that is in doubt. If it comes between the two, the start may be another transaction's.
+func (s *summarizer) findEnd(first, step int, look func(trail.Member, int64) (trail.FileEnd, error)) (End, error) {
+	var end End
+	budget := int64(farthest)
+	for i := first; 0 <= i && i < len(s.Files); i += step {
+		var seen trail.FileEnd
+		for n := int64(fullRead); n <= farthest; n *= readGrowth {
+			var err error
+			seen, err = look(s.Files[i], n)
+			if err != nil {
 				return end, err
 			}
-		}
-		r.noteDamage(g)
-		// Across damage, a transaction's start is not that of the change found before.
-		broken := g.Damage != nil && end.Time != 0
-		if end.Time == 0 {
-			end.Doubt = end.Doubt || g.Damage != nil
-			if g.Change != nil {
-				end.Time = g.Change.Time
+			if seen.Start != nil || seen.Whole || seen.Bytes >= budget {
+				break
 			}
 		}
-		if g.Start != nil && !broken {
-			end.CSN = g.Start.CSN
+		budget -= seen.Bytes
+		s.noteDamage(seen)
+
+		if seen.Damage != nil {
+			if end.Time != 0 {
+				return end, nil
+			}
+			end.Doubt = true
 		}
-		next := max(i, i+step)
-		gap := next < len(r.Files) && r.Files[next].Gap != nil
-		if left -= g.Bytes; g.Start != nil || !g.Whole || left <= 0 || broken || gap && end.Time != 0 {
+		if end.Time == 0 && seen.Change != nil {
+			end.Time = seen.Change.Time
+		}
+		if seen.Start != nil {
+			end.CSN = seen.Start.CSN
 			return end, nil
 		}
-		end.Doubt = end.Doubt || gap
+		if !seen.Whole || budget <= 0 {
+			return end, nil
+		}
+		later := max(i, i+step) // a gap is noted at the file after it
+		if later < len(s.Files) && s.Files[later].Gap != nil {
+			if end.Time != 0 {
+				return end, nil
+			}
+			end.Doubt = true
+		}
 	}
 	end.Empty = end.Time == 0 && !end.Doubt
 	return end, nil
+}
+
+// checkFile notes who wrote a file, its size, and whether its ends are sound.
+func (s *summarizer) checkFile(m trail.Member) error {
+	head, err := s.head(m, usualRead)
+	if err == nil && (head.Start == nil || head.Damage != nil) {
+		head, err = s.head(m, fullRead)
+	}
+	if err != nil {
+		return err
+	}
+	s.noteDamage(head)
+	s.noteOrigin(m, head)
+
+	if trail.CompressorOf(m.Path) == "" {
+		s.exactSizes[m.Seqno] = m.Size
+		return s.checkTail(m)
+	}
+	if size, stated := head.Header.FileSize(); stated && s.exactSizes[m.Seqno] == 0 {
+		s.exactSizes[m.Seqno] = size
+	}
+	if s.brief || head.Header != nil || head.Change != nil {
+		return nil
+	}
+	return s.checkTail(m) // it does not start like a trail, and only unpacking it tells why
+}
+
+// checkTail looks further back for as long as it sees nothing but damage, to find where that starts.
+func (s *summarizer) checkTail(m trail.Member) error {
+	tail, err := s.Trail.Tail(s.ctx, m, usualRead)
+	if err != nil {
+		return err
+	}
+	if tail.Change != nil && tail.Damage == nil && tail.Unfinished == nil {
+		return nil
+	}
+	for n := int64(fullRead); ; n *= readGrowth {
+		tail, err := s.Trail.Tail(s.ctx, m, n)
+		if err != nil {
+			return err
+		}
+		onlyDamage := tail.Damage != nil && tail.Change == nil
+		if !onlyDamage || tail.Whole || n >= farthest {
+			s.noteDamage(tail)
+			return nil
+		}
+	}
+}
+
+func (s *summarizer) head(m trail.Member, n int64) (trail.FileEnd, error) {
+	head, err := m.Head(s.ctx, n)
+	seemsEmpty := head.Whole && head.Change == nil && head.Damage == nil
+	if err != nil || !seemsEmpty || s.mustNotUnpack(m) {
+		return head, err
+	}
+	tail, err := s.Trail.Tail(s.ctx, m, n) // only this tells why a file has no record
+	head.Damage = tail.Damage
+	return head, err
+}
+
+func (s *summarizer) tail(m trail.Member, n int64) (trail.FileEnd, error) {
+	if s.Trail.IsSeries() && s.mustNotUnpack(m) { // a single file was unpacked when it was opened
+		return trail.FileEnd{Bytes: farthest}, nil
+	}
+	tail, err := s.Trail.Tail(s.ctx, m, n)
+	s.exactSizes[m.Seqno] = tail.FileSize
+	return tail, err
+}
+
+func (s *summarizer) mustNotUnpack(m trail.Member) bool {
+	return s.brief && trail.CompressorOf(m.Path) != ""
+}
+
+func (s *Summary) noteDamage(seen trail.FileEnd) {
+	s.Unfinished = cmp.Or(s.Unfinished, seen.Unfinished)
+	if seen.Damage == nil {
+		return
+	}
+	if !slices.ContainsFunc(s.Damage, func(known *trail.Damage) bool { return known.Position == seen.Damage.Position }) {
+		s.Damage = append(s.Damage, seen.Damage)
+	}
+}
+
+// noteOrigin starts a new run of files if this one says something else than the last.
+func (s *Summary) noteOrigin(m trail.Member, head trail.FileEnd) {
+	if head.Header == nil && head.Database == nil {
+		return
+	}
+	facts := originOf(head)
+	if len(s.Origins) > 0 {
+		last := &s.Origins[len(s.Origins)-1]
+		if head.Database == nil { // a file with no change has no database record
+			facts.Database = cmp.Or(facts.Database, last.Database)
+			facts.Charset = cmp.Or(facts.Charset, last.Charset)
+			facts.Zone = cmp.Or(facts.Zone, last.Zone)
+		}
+		last.Zone = cmp.Or(last.Zone, facts.Zone)
+		if last.originFacts == facts {
+			return
+		}
+	}
+	s.Origins = append(s.Origins, Origin{m.Seqno, head.Header, facts})
+}
+
+func originOf(head trail.FileEnd) originFacts {
+	field := func(key format.HeaderKey) string {
+		value, _ := head.Header.Field(key).Text()
+		return value
+	}
+	facts := originFacts{
+		Producer:      field(format.KeyProducer),
+		Host:          field(format.KeyHost),
+		Release:       field(format.KeyProducerVersion),
+		Compatibility: head.Header.Compatibility(),
+		Database:      field(format.KeyDatabaseName),
+		Zone:          field(format.KeyDatabaseZone),
+	}
+	if code, ok := head.Header.Field(format.KeyDatabaseCharset).Number(); ok {
+		facts.Charset = charset.Name(format.Charset(code))
+	}
+	if db := head.Database; db != nil {
+		facts.Database = cmp.Or(facts.Database, db.Name)
+		facts.Charset = charset.Name(db.Charset)
+		facts.Zone = cmp.Or(facts.Zone, db.TimeZone)
+	}
+	return facts
 }

@@ -249,7 +249,7 @@ func testDemoTrail(t *testing.T, demo trailtest.Demo) {
 	checkAlike(t, demo.Path, row.Settings{})
 	path, _ := masked(t, demo.Path)
 	result, _ := os.ReadFile(path)
-	const ofReal, ofTwin = `slcaa|ora1120|qastaf|ETEST|el6|WILL|JANE|SEATTLE|AAKif|1994-09`, `example|showroom|EDEMO|3\.10|BELL|RUTH|SPOKANE|AABcd|2004-06`
+	const ofReal, ofTwin = `slcaa|ora1120|qastaf|ETEST|\.el6|WILL|JANE|SEATTLE|AAKif|1994-09`, `example|showroom|EDEMO|3\.10|BELL|RUTH|SPOKANE|AABcd|2004-06`
 	if found := regexp.MustCompile(`(?i)dirdat|` + ofReal + "|" + ofTwin).Find(result); found != nil {
 		t.Errorf("it still holds %s", found)
 	}
