@@ -49,20 +49,25 @@ type Part struct {
 
 // Parse reads a typed name. Quotes may be double or single; one that is not closed is a plain character.
 func Parse(typed string) Name {
-	name := Name{{}}
+	name := make(Name, 1, 3)
 	for typed != "" {
 		last := &name[len(name)-1]
 		first, rest := typed[:1], typed[1:]
 		switch {
 		case first == ".":
 			name = append(name, Part{})
-		case (first == `"` || first == "'" && last.Text == "") && strings.Contains(rest, first):
+		case (first == `"` || first == "'") && strings.Contains(rest, first):
 			quoted, after, _ := strings.Cut(rest, first)
 			last.Text += quoted
 			last.Quoted = true
 			rest = after
 		default:
-			last.Text += first
+			end := strings.IndexAny(rest, `."`)
+			if end < 0 {
+				end = len(rest)
+			}
+			last.Text += typed[:1+end]
+			rest = rest[end:]
 		}
 		typed = rest
 	}

@@ -60,7 +60,7 @@ func runCutover(c *call.Call, args *cutoverArgs) (err error) {
 	}
 	a := &cutoverAnswer{Call: c}
 	if len(args.Using) > 0 {
-		if a.files, err = params.ReadAll(syntax.Paths(args.Using)...); err != nil {
+		if a.files, _, err = params.ReadAll(c.Ctx, "", syntax.Paths(args.Using)...); err != nil {
 			return err
 		}
 	}

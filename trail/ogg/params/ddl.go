@@ -3,6 +3,8 @@ package params
 import (
 	"slices"
 	"strings"
+
+	"logdump/trail/tablename"
 )
 
 // DDL says which DDL a group takes. With no such parameter a Replicat takes all, and an Extract none.
@@ -12,7 +14,7 @@ type DDL struct {
 	// Mapped, Unmapped and Other say that it includes that scope. OTHER is what belongs to no table.
 	Mapped, Unmapped, Other bool
 	// Excluded is the objects that EXCLUDE OBJNAME names in full.
-	Excluded []Name
+	Excluded []tablename.Name
 	// Rules is the other options, each of which means the same in any group.
 	Rules []string
 	// Unclear says that it has an option that is none of these.

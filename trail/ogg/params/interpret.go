@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"logdump/trail/ogg"
+	"logdump/trail/tablename"
 
 	"github.com/agnivade/levenshtein"
 
@@ -19,9 +20,13 @@ type interpreter struct {
 	file   *File
 	parser statementParser
 	// What holds for the statements that follow.
-	catalog  Name
+	catalog  tablename.Name
 	switches []Switch
 	colmatch Switch
+}
+
+func newInterpreter(path string) *interpreter {
+	return &interpreter{file: &File{Paths: []string{path}}, parser: statementParser{accepted: map[string]bool{}}}
 }
 
 func (in *interpreter) interpret(at Place, keyword, value string) error {
@@ -52,6 +57,10 @@ func (in *interpreter) interpret(at Place, keyword, value string) error {
 		return nil
 	case "EXTTRAIL", "RMTTRAIL", "EXTFILE", "RMTFILE":
 		f.Trails++
+	case "DEFSFILE":
+		f.purpose = forDefgen
+	case "SPECIALRUN", "SOURCEISTABLE", "SOURCEISFILE", "RMTTASK":
+		f.purpose = forInitialLoad
 	}
 	if s, ok := switches[keyword]; ok {
 		if value != "" {
@@ -127,7 +136,7 @@ func (in *interpreter) columnRule(at Place, rule string) error {
 	return nil
 }
 
-func (in *interpreter) inCatalog(name Name) Name {
+func (in *interpreter) inCatalog(name tablename.Name) tablename.Name {
 	if len(name) == 2 && in.catalog != nil {
 		return slices.Concat(in.catalog, name)
 	}
@@ -142,7 +151,7 @@ func (in *interpreter) statement(at Place, keyword, value string) error {
 	f := in.file
 	s.Number, s.Source, s.Trail, s.Switches = len(f.Statements), in.inCatalog(s.Source), f.Trails, in.switches
 	f.Statements = append(f.Statements, s)
-	f.statements.add(s.Source, s.Number)
+	f.statements.Add(s.Source, s)
 	switch {
 	case keyword == "MAP":
 		return in.onlyIn(ogg.Replicat, at, keyword)
@@ -157,7 +166,7 @@ func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
 	if cut := len(value) - len(" NORENAME"); cut > 0 && strings.EqualFold(value[cut:], " NORENAME") {
 		value = value[:cut]
 	}
-	name, all := parseName(strings.TrimRight(value, ", ")), Part{Text: "*"}
+	name, all := parseName(strings.TrimRight(value, ", ")), tablename.Part{Text: "*"}
 	switch {
 	case name == nil:
 		return nameError(at, keyword, value)
@@ -173,24 +182,26 @@ func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
 		return at.Errorf("%s takes one name", keyword)
 	}
 	f := in.file
-	f.exclusions.add(in.inCatalog(name), len(f.Exclusions))
-	f.Exclusions = append(f.Exclusions, &Exclusion{at, in.inCatalog(name), f.Trails})
+	e := &Exclusion{at, in.inCatalog(name), f.Trails}
+	f.exclusions.Add(e.Tables, e)
+	f.Exclusions = append(f.Exclusions, e)
 	return err
 }
 
-func (in *interpreter) finish() (*File, error) {
+func (in *interpreter) finish() error {
 	f := in.file
 	if len(f.Statements) == 0 {
-		return nil, fmt.Errorf("%s: %w", f.Paths[0], errNoMapping)
+		f.purpose = cmp.Or(f.purpose, forNothing)
+		return nil
 	}
 	base := filepath.Base(f.Paths[0])
 	f.Group = cmp.Or(f.Group, strings.ToUpper(strings.TrimSuffix(base, filepath.Ext(base))))
 	if !ogg.IsGroupName(f.Group) {
-		return nil, fmt.Errorf("%s: no REPLICAT or EXTRACT line names its group, and the file's name is not that of a group", f.Paths[0])
+		return fmt.Errorf("%s: no REPLICAT or EXTRACT line names its group, and the file's name is not that of a group", f.Paths[0])
 	}
 	f.Kind = cmp.Or(f.Kind, ogg.Replicat)
 	if !f.DDL.Given() && f.Kind == ogg.Replicat {
 		f.DDL.includeAll()
 	}
-	return f, nil
+	return nil
 }

@@ -1,29 +1,31 @@
 package params
 
 import (
+	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"logdump/trail"
+	"logdump/trail/tablename"
 )
 
-// Maps reports whether the group may act on changes to a table, named as in
-// the trail. It is true also for a part of the rows, and where there is doubt.
-func (f *File) Maps(table string) bool {
-	statements, err := f.StatementsFor(trail.SplitName(table))
-	return len(statements) > 0 || err != nil
+// Maps reports whether the group acts on changes to a table, named as in the trail,
+// if only on a part of its rows. The error says why that cannot be told.
+func (f *File) Maps(table string) (bool, error) {
+	statements, err := f.StatementsFor(tablename.Split(table))
+	return len(statements) > 0, err
 }
 
-// StatementsFor returns the statements that take a table, in the file's order.
-// It fails if that depends on a catalog that only one of the two names has.
+// StatementsFor returns the statements that take a table, in the file's order. It fails if that
+// depends on a catalog that only one of the two names has, or on a GLOBALS that was not found.
 func (f *File) StatementsFor(table []string) ([]*Statement, error) {
 	var found []*Statement
-	for _, i := range f.statements.candidates(table) {
-		s := f.Statements[i]
-		if !s.Source.MatchesEnd(table) {
+	for _, s := range f.statements.Candidates(table) {
+		if !s.Source.MatchEnd(table) {
 			continue
 		}
-		excluded, err := f.excludes(table, s.Trail)
+		excluded, err := f.excludes(s, table)
 		switch {
 		case err != nil:
 			return nil, err
@@ -37,20 +39,30 @@ func (f *File) StatementsFor(table []string) ([]*Statement, error) {
 	return found, nil
 }
 
-func (f *File) excludes(table []string, trail int) (excluded bool, doubt error) {
-	for _, i := range f.exclusions.candidates(table) {
-		switch e := f.Exclusions[i]; {
-		case e.Trail != 0 && e.Trail != trail, len(e.Tables) > len(table), !e.Tables.MatchesEnd(table):
-		case len(e.Tables) == len(table):
-			return true, nil
-		default:
+// excludes reports whether an exclusion takes the table away from the statement.
+func (f *File) excludes(s *Statement, table []string) (excluded bool, doubt error) {
+	namedInFull := !s.Source.IsPattern()
+	if namedInFull && f.Globals == SparesNamed {
+		return false, nil
+	}
+	for _, e := range f.exclusions.Candidates(table) {
+		switch {
+		case e.Trail != 0 && e.Trail != s.Trail:
+		case len(e.Tables) > len(table) || !e.Tables.MatchEnd(table):
+		case len(e.Tables) < len(table):
 			doubt = unlikeNames(e.Place, e.Tables, table)
+		case namedInFull && f.Globals == NoGlobals:
+			return false, e.Errorf("cannot tell whether this exclusion holds for %s, which %s names in full: that depends on "+
+				"EXCLUDEWILDCARDOBJECTSONLY in GLOBALS. Put the site's GLOBALS, or an empty one, in this folder or the one above",
+				strings.Join(table, "."), s.Place)
+		default:
+			return true, nil
 		}
 	}
 	return false, doubt
 }
 
-func unlikeNames(at Place, name Name, table []string) error {
+func unlikeNames(at Place, name tablename.Name, table []string) error {
 	part := "catalog"
 	if min(len(name), len(table)) == 1 {
 		part = "schema"
@@ -59,40 +71,89 @@ func unlikeNames(at Place, name Name, table []string) error {
 		name, strings.Join(table, "."), part)
 }
 
-// index finds, among thousands of names, the few that a table may match.
-type index struct {
-	// numbers is by schema and table in upper case, with "" for a table that has a wildcard.
-	numbers map[[2]string][]int
-	others  []int
+// Globals is what the site's GLOBALS file says of a table that is both excluded and named in full.
+type Globals int
+
+const (
+	// NoGlobals says that none was found, that it cannot be read, or that two disagree.
+	NoGlobals Globals = iota
+	// ExcludesNamed is GoldenGate's default.
+	ExcludesNamed
+	// SparesNamed is EXCLUDEWILDCARDOBJECTSONLY.
+	SparesNamed
+)
+
+// readGlobals looks beside the file, as in a deployment's etc/conf/ogg, and in the folder above, as in a classic home.
+func (f *File) readGlobals(ctx context.Context) {
+	folder := filepath.Dir(f.Paths[0])
+	var answers []Globals
+	for _, path := range []string{filepath.Join(folder, "GLOBALS"), filepath.Join(folder, "..", "GLOBALS")} {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		answer := ExcludesNamed
+		r := newReader(ctx, path, func(_ Place, keyword, value string) error {
+			if keyword == "EXCLUDEWILDCARDOBJECTSONLY" {
+				answer = SparesNamed
+			} else if strings.Contains(keyword+strings.ToUpper(value), "WILDCARD") && answer != SparesNamed {
+				answer = NoGlobals // it is misspelt, or lines have run together
+			}
+			return nil
+		})
+		if r.readFile(path) != nil {
+			answer = NoGlobals
+		}
+		answers = append(answers, answer)
+		f.Paths = append(f.Paths, r.paths...)
+	}
+	if len(slices.Compact(answers)) == 1 {
+		f.Globals = answers[0]
+	}
 }
 
-func (x *index) add(n Name, number int) {
-	last := len(n) - 1
-	if last == 0 || n[last-1].IsPattern() {
-		x.others = append(x.others, number)
-		return
-	}
-	key := [2]string{strings.ToUpper(n[last-1].Text)}
-	if !n[last].IsPattern() {
-		key[1] = strings.ToUpper(n[last].Text)
+// Index finds, among thousands of values that each have a name or a pattern, the few that may match a table.
+type Index[V any] struct {
+	values []V
+	// numbers is by schema and table in upper case, with "" for a part that may be any.
+	numbers map[[2]string][]int
+}
+
+// Add adds a value under its name.
+func (x *Index[V]) Add(name tablename.Name, value V) {
+	key := [2]string{Schema(name)}
+	if last := name[len(name)-1]; !last.IsPattern() {
+		key[1] = strings.ToUpper(last.Text)
 	}
 	if x.numbers == nil {
 		x.numbers = map[[2]string][]int{}
 	}
-	x.numbers[key] = append(x.numbers[key], number)
+	x.numbers[key] = append(x.numbers[key], len(x.values))
+	x.values = append(x.values, value)
 }
 
-// candidates returns their numbers in order.
-func (x *index) candidates(table []string) []int {
-	last := len(table) - 1
-	if last < 1 || x.numbers == nil {
-		return x.others
+// Candidates returns the values whose names may end as the table's does, in the order in which they were added.
+func (x *Index[V]) Candidates(table []string) []V {
+	if len(table) < 2 || len(x.values) == 0 {
+		return x.values
 	}
-	schema := strings.ToUpper(table[last-1])
-	numbers := x.numbers[[2]string{schema, strings.ToUpper(table[last])}]
-	if patterns := x.numbers[[2]string{schema}]; len(patterns)+len(x.others) > 0 {
-		numbers = slices.Concat(numbers, patterns, x.others)
-		slices.Sort(numbers)
+	schema := strings.ToUpper(table[len(table)-2])
+	name := strings.ToUpper(table[len(table)-1])
+	var numbers []int
+	for _, key := range [][2]string{{schema, name}, {schema, ""}, {"", name}, {"", ""}} {
+		numbers = append(numbers, x.numbers[key]...)
 	}
-	return numbers
+	slices.Sort(numbers)
+	var values []V
+	for _, number := range slices.Compact(numbers) {
+		values = append(values, x.values[number])
+	}
+	return values
+}
+
+// Schema returns the schema that a name is in, in upper case, or "" if it may be in any.
+func Schema(name tablename.Name) string {
+	if len(name) < 2 || name[len(name)-2].IsPattern() {
+		return ""
+	}
+	return strings.ToUpper(name[len(name)-2].Text)
 }

@@ -1,21 +1,29 @@
-// Package params reads what the parameter file of a Replicat or an Extract
-// says about mapping: which tables it takes, to where, and through which clauses.
+// Package params reads the parameter file of a Replicat or an Extract: which tables
+// it takes, to where, through which clauses, and under which other parameters.
 //
-// Other parameters are passed over. What might bear on mapping and is not
-// understood is refused. Any word of a file may be a password, so an error
-// gives the file and line, and quotes only keywords that this package knows.
+// What might change which tables are mapped, and is not understood, is refused. Every
+// other parameter is kept as a Setting, so that none is lost unseen. Any word of a file
+// may be a password, so an error gives the file and line, and quotes no value.
 package params
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"logdump/trail/ogg"
+	"logdump/trail/tablename"
 )
 
 // File is one group's parameters, with includes followed and macros expanded.
 type File struct {
-	// Paths lists the file itself, then those that it includes.
+	// Paths lists the file itself, then the others that were read for it: its includes, and GLOBALS.
 	Paths []string
 	// Group is in upper case. Where no line names it, the file's name does.
 	Group      string
@@ -26,8 +34,15 @@ type File struct {
 	Trails   int
 	DDL      DDL
 	Settings []Setting
+	Globals  Globals
 
-	statements, exclusions index
+	// purpose says what the file is for, if that is not a group that reads or writes a trail.
+	purpose string
+	// loaders names the Replicats that its RMTTASK starts for an initial load.
+	loaders []string
+
+	statements Index[*Statement]
+	exclusions Index[*Exclusion]
 }
 
 // Place is a line of a file. For the text of a macro, it is the line that calls it.
@@ -46,18 +61,149 @@ func (p Place) Errorf(format string, args ...any) error {
 // Exclusion is a MAPEXCLUDE or one of its relatives.
 type Exclusion struct {
 	Place
-	Tables Name
+	Tables tablename.Name
 	// Trail is the number, from 1, of the one trail for which it holds, or 0 for all.
 	Trail int
 }
 
-var errNoMapping = errors.New("it has no MAP, TABLE or SEQUENCE statement")
+// LeftOut is a file that was named or matched, and is not taken.
+type LeftOut struct {
+	Path, Why string
+	// Group is the group that it is for, if any.
+	Group string
+}
 
-// Read reads one parameter file.
-func Read(path string) (*File, error) {
-	r := newReader(path)
-	if err := r.readFile(path); err != nil {
-		return nil, err
+func (l LeftOut) String() string { return fmt.Sprintf("%s (%s)", l.Path, l.Why) }
+
+// ReadAll reads the files of groups, from paths and from patterns such as dirprm/*.prm.
+//
+// A real folder holds more than those. Manager's file, and files that others include, are passed
+// over. DEFGEN's, those of initial loads and those that map nothing are left out. If a kind is
+// preferred and some file has it, so are those of the other kind. None of these need be readable.
+func ReadAll(ctx context.Context, preferred ogg.Kind, patterns ...string) (files []*File, leftOut []LeftOut, err error) {
+	attempts := readEach(ctx, patterns)
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
 	}
-	return r.finish()
+	attempts = withoutIncludes(attempts)
+	markLoaders(attempts)
+	hasPreferred := slices.ContainsFunc(attempts, func(a attempt) bool { return a.Kind == preferred && a.purpose == "" })
+
+	paths := map[string]string{} // by group
+	for _, a := range attempts {
+		path := a.Paths[0]
+		switch {
+		case a.purpose == forManager:
+		case a.purpose != "":
+			leftOut = append(leftOut, LeftOut{path, a.purpose, a.Group})
+		case preferred != "" && hasPreferred && a.Kind != "" && a.Kind != preferred:
+			leftOut = append(leftOut, LeftOut{path, "for " + string(a.Kind), a.Group})
+		case a.err != nil:
+			return nil, nil, a.err
+		case paths[a.Group] != "":
+			return nil, nil, fmt.Errorf("%s and %s are both for the group %s: name only one", paths[a.Group], path, a.Group)
+		default:
+			paths[a.Group] = path
+			files = append(files, a.File)
+		}
+	}
+	if files == nil && len(patterns) > 0 {
+		return nil, nil, noGroup(patterns, leftOut)
+	}
+	return files, leftOut, nil
+}
+
+// The purposes of files that are not a group's.
+const (
+	forManager     = "for Manager"
+	forDefgen      = "for DEFGEN"
+	forInitialLoad = "for an initial load"
+	forNothing     = "with no MAP, TABLE or SEQUENCE statement"
+)
+
+func noGroup(patterns []string, leftOut []LeftOut) error {
+	message := "no group that maps tables is in " + strings.Join(patterns, " or ")
+	if len(leftOut) > 0 {
+		message += fmt.Sprintf(": %s is a file %s", leftOut[0].Path, leftOut[0].Why)
+	}
+	return errors.New(message)
+}
+
+// attempt is a file as far as it could be read.
+type attempt struct {
+	*File
+	err error
+}
+
+// readEach reads each file once, on all cores.
+func readEach(ctx context.Context, patterns []string) []attempt {
+	var paths []string
+	listed := map[string]bool{}
+	for _, pattern := range patterns {
+		matches, _ := filepath.Glob(pattern) // a bad pattern is tried as a path
+		if len(matches) == 0 {
+			matches = []string{pattern}
+		}
+		for _, path := range matches {
+			if !listed[absolute(path)] {
+				listed[absolute(path)] = true
+				paths = append(paths, path)
+			}
+		}
+	}
+	attempts := make([]attempt, len(paths))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range paths {
+		readers.Go(func() error {
+			attempts[i] = read(ctx, path)
+			return nil
+		})
+	}
+	_ = readers.Wait() // each attempt has its own error
+	return attempts
+}
+
+func read(ctx context.Context, path string) attempt {
+	in := newInterpreter(path)
+	if strings.EqualFold(filepath.Base(path), "mgr.prm") {
+		in.file.purpose = forManager
+	}
+	r := newReader(ctx, path, in.interpret)
+	err := r.readFile(path)
+	in.file.Paths = r.paths
+	if err == nil {
+		err = in.finish()
+	}
+	in.file.readGlobals(ctx)
+	return attempt{in.file, err}
+}
+
+func withoutIncludes(attempts []attempt) []attempt {
+	included := map[string]bool{}
+	for _, a := range attempts {
+		for _, path := range a.Paths[1:] {
+			included[absolute(path)] = true
+		}
+	}
+	// Files that include each other are kept, so that the loop is reported.
+	return slices.DeleteFunc(attempts, func(a attempt) bool { return included[absolute(a.Paths[0])] && !errors.Is(a.err, errLoop) })
+}
+
+// markLoaders finds the Replicats of direct loads, whose own files look like any other.
+func markLoaders(attempts []attempt) {
+	var loaders []string
+	for _, a := range attempts {
+		loaders = append(loaders, a.loaders...)
+	}
+	for _, a := range attempts {
+		if slices.Contains(loaders, a.Group) {
+			a.purpose = forInitialLoad
+		}
+	}
+}
+
+func absolute(path string) string {
+	abs, _ := filepath.Abs(path) // without a working folder, no file has been read
+	return abs
 }

@@ -1,11 +1,10 @@
 package params
 
 import (
+	"context"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,12 +25,14 @@ func site(t testing.TB, namesAndTexts ...string) string {
 	return filepath.Join(dir, namesAndTexts[0])
 }
 
+// parse reads a text as if the site had an empty GLOBALS.
 func parse(text string) (*File, error) {
-	r := newReader("r.prm")
-	if err := r.read("r.prm", strings.NewReader(text)); err != nil {
+	in := newInterpreter("r.prm")
+	in.file.Globals = ExcludesNamed
+	if err := newReader(context.Background(), "r.prm", in.interpret).read("r.prm", strings.NewReader(text)); err != nil {
 		return nil, err
 	}
-	return r.finish()
+	return in.file, in.finish()
 }
 
 func mustParse(t testing.TB, text string) *File {
@@ -105,7 +106,10 @@ func TestWhichTablesAreMapped(t *testing.T) {
 		"TABLEEXCLUDE s.*\nEXTTRAIL aa\nTABLE *.*;\nEXTTRAIL bb\nTABLE s.b;": "T.A P.S.A",
 	} {
 		f := mustParse(t, text)
-		got := slices.DeleteFunc(strings.Fields("S.A S.TC1 s.b T.A P.S.A"), func(table string) bool { return !f.Maps(table) })
+		got := slices.DeleteFunc(strings.Fields("S.A S.TC1 s.b T.A P.S.A"), func(table string) bool {
+			maps, doubt := f.Maps(table)
+			return !maps && doubt == nil
+		})
 		if strings.Join(got, " ") != want {
 			t.Errorf("%q maps %v, want %s", text, got, want)
 		}
@@ -115,19 +119,33 @@ func TestWhichTablesAreMapped(t *testing.T) {
 	}
 }
 
-func TestWildcardsAgainstRegularExpressions(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	word := func(letters string) (s string) {
-		for range 1 + random.IntN(5) {
-			s += string([]rune(letters)[random.IntN(len([]rune(letters)))])
+func TestGlobalsSaysWhetherAnExclusionHoldsForANamedTable(t *testing.T) {
+	const none = "none"
+	for _, test := range []struct{ beside, above, want string }{
+		{none, none, "cannot tell"},
+		{none, "", "false"},
+		{"GGSCHEMA ggs\n-- EXCLUDEWILDCARDOBJECTSONLY", none, "false"},
+		{none, "GGSCHEMA ggs\r\nexcludeWildcardObjectsOnly", "true"},
+		{"EXCLUDEWILDCARDOBJECTSONLY", none, "true"},
+		{"EXCLUDEWILDCARDOBJECTSONLY", "", "cannot tell"},
+		{"GGSCHEMA ggs EXCLUDEWILDCARDOBJECTSONLY", none, "cannot tell"},
+		{"INCLUDE missing.inc", none, "cannot tell"},
+	} {
+		path := site(t, "r.prm", "MAPEXCLUDE s.*\nMAP s.a, TARGET t.a;\nMAP *.*, TARGET u.*;")
+		for name, text := range map[string]string{"GLOBALS": test.beside, "../GLOBALS": test.above} {
+			if text != none {
+				trailtest.WriteFile(t, filepath.Join(filepath.Dir(path), name), []byte(text))
+			}
 		}
-		return s
-	}
-	for range 5000 {
-		a, b, table := Name{{word("AÜ*?"), true}}, Name{{word("AÜ*?"), true}}, []string{word("AÜ")}
-		want := regexp.MustCompile("^" + strings.NewReplacer("*", ".*", "?", ".").Replace(a[0].Text) + "$").MatchString(table[0])
-		if a.Matches(table) != want || want && b.Matches(table) && !a.MayOverlap(b) {
-			t.Fatalf("%s and %s on %s", a, b, table)
+		files, _, err := ReadAll(t.Context(), "", path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(files[0].Maps("S.A")); !strings.Contains(got, test.want) || test.want != "cannot tell" && got != test.want+" <nil>" {
+			t.Errorf("%+v: got %s", test, got)
+		}
+		if maps, err := files[0].Maps("S.B"); maps || err != nil {
+			t.Errorf("%+v: a table that only a wildcard matches: %v, %v", test, maps, err)
 		}
 	}
 }
@@ -171,7 +189,7 @@ func TestRefusalsNameTheLineAndNoPassword(t *testing.T) {
 		bomb + "#m30()": "limit of 16 MB",
 		"MACRO #a PARAMS (#x) BEGIN #a(#x#x#x#x) END; #a(abc)": "limit of 16 MB",
 	} {
-		_, err := Read(site(t, "r.prm", "REPLICAT r\n"+login+text))
+		_, _, err := ReadAll(t.Context(), "", site(t, "r.prm", "REPLICAT r\n"+login+text))
 		if got := fmt.Sprint(err); !strings.Contains(got, "r.prm:3: ") || !strings.Contains(got, want) || strings.Contains(strings.ToLower(got), "s3cret") {
 			t.Errorf("%.200q: got %s, want %s", text, got, want)
 		}
@@ -215,7 +233,7 @@ func TestClausesWithPasswordsOrEscapesAreNotPrinted(t *testing.T) {
 func TestIncludesAndPatterns(t *testing.T) {
 	path := site(t, "ra.prm", "INCLUDE .\\dirprm\\lib.prm\nobey \"more maps.inc\"\n#map(b)", "lib.prm", "MACRO #map PARAMS (#t) BEGIN MAP s.#t, TARGET t.#t; END;\n#map(c)",
 		"more maps.inc", "\n#map(a)", "mgr.prm", "PORT 7809", "x.prm", "extract eb\ntable s.*;")
-	files, err := ReadAll(filepath.Join(filepath.Dir(path), "*.prm"), path)
+	files, _, err := ReadAll(t.Context(), "", filepath.Join(filepath.Dir(path), "*.prm"), path)
 	if err != nil || len(files) != 2 {
 		t.Fatal(files, err)
 	}
@@ -256,7 +274,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		file.Maps("S.A")
+		_, _ = file.Maps("S.A")
 		for _, s := range file.Statements {
 			s.KeyColumns()
 			if text, err := s.Text(); err == nil {

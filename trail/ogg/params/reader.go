@@ -1,6 +1,7 @@
 package params
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/internal/osfile"
 	"logdump/trail/text"
 )
 
@@ -23,9 +25,13 @@ const (
 )
 
 // reader cuts text into parameters, without their comments and with their
-// macros expanded. Each is handed to interpret when its end is reached.
+// macros expanded. Each is handed to take when its end is reached.
 type reader struct {
-	interpreter
+	ctx  context.Context
+	take func(at Place, keyword, value string) error
+	// paths lists the file itself, then those that it includes.
+	paths []string
+
 	at     Place
 	open   []fs.FileInfo // the files being read, outermost first
 	macros map[string]*macro
@@ -37,11 +43,11 @@ type reader struct {
 	keyword   string // its first word in upper case, once that is whole
 }
 
-func newReader(path string) *reader {
-	r := &reader{macros: map[string]*macro{}, left: maxText}
-	r.file, r.at.Path, r.parser.accepted = &File{}, path, map[string]bool{}
-	return r
+func newReader(ctx context.Context, path string, take func(at Place, keyword, value string) error) *reader {
+	return &reader{ctx: ctx, take: take, paths: []string{path}, at: Place{Path: path}, macros: map[string]*macro{}, left: maxText}
 }
+
+var errLoop = errors.New("the includes form a loop")
 
 // charge counts bytes against maxText.
 func (r *reader) charge(bytes int) error {
@@ -52,7 +58,7 @@ func (r *reader) charge(bytes int) error {
 }
 
 func (r *reader) readFile(path string) error {
-	f, err := os.Open(path)
+	f, err := osfile.Open(path)
 	if err != nil {
 		return err
 	}
@@ -64,7 +70,7 @@ func (r *reader) readFile(path string) error {
 	case info.IsDir():
 		return fmt.Errorf("%s is a folder: name the parameter files in it, as in %s", path, filepath.Join(path, "*.prm"))
 	case slices.ContainsFunc(r.open, func(open fs.FileInfo) bool { return os.SameFile(open, info) }):
-		return r.start.Errorf("the includes form a loop: %s is already being read", path)
+		return r.start.Errorf("%w: %s is already being read", errLoop, path)
 	}
 	r.open = append(r.open, info)
 	defer func() { r.open = r.open[:len(r.open)-1] }()
@@ -74,8 +80,8 @@ func (r *reader) readFile(path string) error {
 func (r *reader) read(path string, source io.Reader) error {
 	outer, depth := r.at, r.depth
 	defer func() { r.at, r.depth = outer, depth }()
-	if !slices.Contains(r.file.Paths, path) {
-		r.file.Paths = append(r.file.Paths, path)
+	if !slices.Contains(r.paths, path) {
+		r.paths = append(r.paths, path)
 	}
 	var all strings.Builder
 	for lines := text.NewLines(io.LimitReader(source, 2*maxText+4)); ; {
@@ -105,7 +111,7 @@ func (r *reader) read(path string, source io.Reader) error {
 func (r *reader) include(name string) error {
 	name = filepath.FromSlash(strings.ReplaceAll(strings.Trim(name, `"'`), `\`, "/"))
 	paths := []string{name}
-	if folder := filepath.Dir(r.file.Paths[0]); !filepath.IsAbs(name) {
+	if folder := filepath.Dir(r.paths[0]); !filepath.IsAbs(name) {
 		paths = []string{filepath.Join(folder, "..", name), filepath.Join(folder, name)}
 	}
 	if len(r.open) > maxDepth {
@@ -226,8 +232,10 @@ func (r *reader) end() error {
 	switch {
 	case keyword == "":
 		return nil
+	case r.ctx.Err() != nil:
+		return r.ctx.Err()
 	case keyword != "INCLUDE" && keyword != "OBEY":
-		return r.interpret(r.start, keyword, rest)
+		return r.take(r.start, keyword, rest)
 	case ddlOption().MatchString(rest):
 		return r.start.Errorf("this INCLUDE is a part of DDL, so the line before it must end with &")
 	case rest == "" || strings.ContainsAny(rest, " \n") && quotedLength(rest) != len(rest):

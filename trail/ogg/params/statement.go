@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"logdump/trail/tablename"
 	"logdump/trail/text"
 )
 
@@ -16,7 +17,7 @@ type Statement struct {
 	Number  int
 	Keyword string
 	// Source has the catalog of SOURCECATALOG. Target is nil where an Extract renames nothing.
-	Source, Target Name
+	Source, Target tablename.Name
 	// Clauses has all that follows, but for TARGET and the FILTER that is the Range.
 	Clauses []Clause
 	Range   Range

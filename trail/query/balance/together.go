@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"logdump/trail"
-	"logdump/trail/ogg/params"
+	"logdump/trail/tablename"
 	"logdump/trail/text"
 )
 
@@ -151,8 +150,8 @@ func (x *nameIndex) number(name string) int {
 }
 
 func (x *nameIndex) lookUp(name string) int {
-	parts := trail.SplitName(name)
-	pattern, last := make(params.Name, len(parts)), len(parts)-1
+	parts := tablename.Split(name)
+	pattern, last := make(tablename.Name, len(parts)), len(parts)-1
 	for i, part := range parts {
 		pattern[i].Text = part
 	}
@@ -161,7 +160,7 @@ func (x *nameIndex) lookUp(name string) int {
 		candidates = slices.Concat(slices.Collect(maps.Values(x.byLastPart))...)
 	}
 	for _, i := range candidates {
-		if pattern.MatchesEnd(x.tables[i].Parts) {
+		if pattern.MatchEnd(x.tables[i].Parts) {
 			if first < 0 {
 				first, x.found = i, true
 			}
@@ -180,11 +179,11 @@ func (x *nameIndex) lookUp(name string) int {
 
 // unseen returns a new table for a name in a known schema, or nil. The file may come from a
 // database that folds names the other way, so the table takes the case in which its schema is found.
-func (x *nameIndex) unseen(name params.Name) *Table {
+func (x *nameIndex) unseen(name tablename.Name) *Table {
 	schema, table := name[len(name)-2].Text, name[len(name)-1].Text
 	for _, fold := range []func(string) string{strings.Clone, strings.ToUpper, strings.ToLower} {
 		if known := x.schemas[fold(schema)]; known != nil && !name.IsPattern() {
-			if parts := append(slices.Clone(known), fold(table)); name.MatchesEnd(parts) {
+			if parts := append(slices.Clone(known), fold(table)); name.MatchEnd(parts) {
 				return &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}
 			}
 		}

@@ -110,7 +110,8 @@ func SetMappings(readers []Reader, files []*params.File) {
 		readers[i].Maps = func(table string) bool {
 			maps, ok := known[table]
 			if !ok {
-				maps = files[at].Maps(table)
+				mapped, doubt := files[at].Maps(table)
+				maps = mapped || doubt != nil
 				known[table] = maps
 			}
 			return maps

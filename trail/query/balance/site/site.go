@@ -3,6 +3,7 @@
 package site
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
 	"logdump/trail/query/balance"
+	"logdump/trail/tablename"
 )
 
 // Site is the groups that share one load.
@@ -25,7 +27,7 @@ type Site struct {
 
 // Read reads the parameter files of Replicats, or those of Extracts.
 func Read(paths ...string) (*Site, error) {
-	files, err := params.ReadAll(paths...)
+	files, _, err := params.ReadAll(context.TODO(), "", paths...)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +114,7 @@ func (s *Site) tables(load balance.Load) (all []*table, err error) {
 	}
 	for _, n := range s.named() {
 		switch {
-		case listed[n.key], anyCase[strings.ToUpper(n.key)] && slices.ContainsFunc(all, func(t *table) bool { return n.name.Matches(t.Parts) }):
+		case listed[n.key], anyCase[strings.ToUpper(n.key)] && slices.ContainsFunc(all, func(t *table) bool { return n.name.MatchParts(t.Parts) }):
 		case n.err != nil:
 			return nil, n.err
 		default:
@@ -143,7 +145,7 @@ func (s *Site) lookUpNames() []namedTable {
 	return named
 }
 
-func (s *Site) names() (names []params.Name) {
+func (s *Site) names() (names []tablename.Name) {
 	for _, f := range s.Files {
 		for _, statement := range f.Statements {
 			names = append(names, statement.Source)

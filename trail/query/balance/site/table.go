@@ -9,6 +9,7 @@ import (
 
 	"logdump/trail/ogg/params"
 	"logdump/trail/query/balance"
+	"logdump/trail/tablename"
 )
 
 // mapping is a statement in one of the site's files.
@@ -22,7 +23,7 @@ type mapping struct {
 type table struct {
 	*balance.Table
 	// name is as a file spells it, for a table that the trail does not have.
-	name     params.Name
+	name     tablename.Name
 	mappings []mapping
 }
 
@@ -48,13 +49,13 @@ func (t *table) holders() (holders []balance.Holder) {
 }
 
 // target returns the table that a statement writes the table's rows to.
-func (t *table) target(m mapping) params.Name {
+func (t *table) target(m mapping) tablename.Name {
 	if m.Target != nil {
 		return m.Target.For(t.Parts)
 	}
-	name := make(params.Name, len(t.Parts))
+	name := make(tablename.Name, len(t.Parts))
 	for i, part := range t.Parts {
-		name[i] = params.Part{Text: part, Quoted: true}
+		name[i] = tablename.Part{Text: part, Quoted: true}
 	}
 	return name
 }

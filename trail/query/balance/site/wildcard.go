@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"logdump/trail/ogg/params"
+	"logdump/trail/tablename"
 )
 
 // wildcard is a file's statements with wildcards over one schema. They go on
 // covering the tables that nobody has seen or named, in whichever group can hold them.
 type wildcard struct {
 	statements []mapping
-	exclusions []params.Name // those with wildcards
+	exclusions []tablename.Name // those with wildcards
 	// covers gives the known tables that it would take, and through which statements.
 	covers map[*table][]mapping
 	// excluded lists the known tables that its exclusions would take away from any statement.
@@ -29,19 +30,19 @@ func (p *Proposal) findWildcards() (wildcards []*wildcard) {
 			bySchema[key] = append(bySchema[key], t)
 		}
 	}
-	inSchemaOf := func(name params.Name) []*table { return bySchema[schemaKey(name)] }
+	inSchemaOf := func(name tablename.Name) []*table { return bySchema[schemaKey(name)] }
 	repeated := p.repeated()
 	for group, f := range p.Site.Files {
 		for _, w := range wildcardsOf(f, group, repeated) {
 			for _, e := range f.Exclusions {
 				if e.Tables.IsPattern() && w.mayTake(e.Tables) {
 					w.exclusions = append(w.exclusions, e.Tables)
-					w.excluded = append(w.excluded, slices.DeleteFunc(slices.Clone(inSchemaOf(e.Tables)), func(t *table) bool { return !e.Tables.MatchesEnd(t.Parts) })...)
+					w.excluded = append(w.excluded, slices.DeleteFunc(slices.Clone(inSchemaOf(e.Tables)), func(t *table) bool { return !e.Tables.MatchEnd(t.Parts) })...)
 				}
 			}
 			for _, m := range w.statements {
 				for _, t := range inSchemaOf(m.Source) {
-					if !t.name.IsPattern() && m.Source.Matches(t.Parts) {
+					if !t.name.IsPattern() && m.Source.MatchParts(t.Parts) {
 						w.covers[t] = append(w.covers[t], m)
 					}
 				}
@@ -73,7 +74,7 @@ func (p *Proposal) repeated() map[*params.Statement]bool {
 }
 
 // schemaKey returns the schema that a name is in, or "" if it may be any.
-func schemaKey(name params.Name) string {
+func schemaKey(name tablename.Name) string {
 	if len(name) < 2 || name[len(name)-2].IsPattern() {
 		return ""
 	}
@@ -99,7 +100,7 @@ func wildcardsOf(f *params.File, group int, repeated map[*params.Statement]bool)
 	return wildcards
 }
 
-func (w *wildcard) mayTake(name params.Name) bool {
+func (w *wildcard) mayTake(name tablename.Name) bool {
 	return slices.ContainsFunc(w.statements, func(m mapping) bool { return m.Source.MayOverlap(name) })
 }
 
@@ -162,8 +163,8 @@ func (b *block) canHold(w *wildcard) bool {
 
 // cancels reports whether the exclusions of w may take a table from the other.
 func (w *wildcard) cancels(other *wildcard) bool {
-	return slices.ContainsFunc(w.exclusions, func(e params.Name) bool {
-		return other.mayTake(e) && !slices.ContainsFunc(other.exclusions, func(own params.Name) bool { return own.Key() == e.Key() })
+	return slices.ContainsFunc(w.exclusions, func(e tablename.Name) bool {
+		return other.mayTake(e) && !slices.ContainsFunc(other.exclusions, func(own tablename.Name) bool { return own.Key() == e.Key() })
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
 	"logdump/trail/query/balance"
+	"logdump/trail/tablename"
 )
 
 // Parameters returns a block for each group, to stand in place of the mapping in its file.
@@ -36,7 +37,7 @@ func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.out, format+"
 
 func (w *writer) check(err error) { w.err = cmp.Or(w.err, err) }
 
-func (w *writer) name(t *table) params.Name {
+func (w *writer) name(t *table) tablename.Name {
 	if t.name != nil {
 		return t.name
 	}

@@ -12,6 +12,7 @@ import (
 	"logdump/trail/query/balance"
 	"logdump/trail/query/transactions"
 	"logdump/trail/row"
+	"logdump/trail/tablename"
 )
 
 // Sample is what weighing trails has shown.
@@ -175,7 +176,7 @@ func (s *scale) meet(rec *trail.Record) (t *weighed, err error) {
 		keys = key.names
 	}
 	if t = s.byName[rec.Table.Name]; t == nil {
-		t = &weighed{Table: balance.Table{Name: rec.Table.Name, Parts: trail.SplitName(rec.Table.Name), Keys: keys}, number: len(s.tables), home: 1}
+		t = &weighed{Table: balance.Table{Name: rec.Table.Name, Parts: tablename.Split(rec.Table.Name), Keys: keys}, number: len(s.tables), home: 1}
 		s.byName[t.Name], s.tables = t, append(s.tables, t)
 		if isHeartbeat(t.Parts) {
 			t.home, t.ignored = balance.Nowhere, true
