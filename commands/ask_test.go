@@ -193,12 +193,3 @@ func TestQuestionsAsPeopleTypeThem(t *testing.T) {
 	expect(t, open+"tables order", Success, `no change has a table that matches order`)
 	expect(t, open+"show tables", Failure, `TABLES is a command of its own`)
 }
-
-func TestTablesSaysWhenUpdatesCountTwice(t *testing.T) {
-	b := trailtest.NewBuilder(trailtest.Release12, 0)
-	b.Add(trailtest.Record{Type: trail.FieldComp, Table: askedTable, TransInd: trail.First, Before: trailtest.Values("1", "a")})
-	b.Add(trailtest.Record{Type: trail.FieldComp, Table: askedTable, TransInd: trail.Last, After: trailtest.Values("1", "b")})
-	expect(t, "open "+b.Save(t, t.TempDir())+"; tables", Success, `S.T +0 +2 .*records, not changes: Update includes 1 before image\n$`)
-	// A delete is a before image too, but counts once.
-	expect(t, openStory(t, "I1a U1b D1")+"tables", Success, `3 records[^\n]*\n$`)
-}

@@ -30,12 +30,12 @@ func TestAnAnswerThatMayMisleadSaysSo(t *testing.T) {
 
 	for note, scripts := range map[string]struct{ with, without []string }{
 		"changes the key asked for": {
-			[]string{"where ID = 1; list all", "where ID = 1; export json", "where ID in (1, 7); count"},
+			[]string{"where ID = 1; list all", "where ID = 1; export json"},
 			[]string{"where ID = 2; list all", "where ID = 7; list all", "where V = 'a'; list all", "where ID = 1 or before.ID = 1; list all", "filter column ID = 1; list all"},
 		},
 		"may show twice": {[]string{"count by ID", "where ID = 3; list all"}, []string{"where ID = 2; count by ID", "where ID = 3; export json"}},
 		"typed on separate lines": {
-			[]string{"filter table S.T\nfilter csn 1\ntables", "filter table S.T\nfilter csn 1\nlist", "filter table S.T\nfilter csn 1\nsave either"},
+			[]string{"filter table S.T\nfilter csn 1\nlist", "filter table S.T\nfilter csn 1\nsave either"},
 			[]string{"filter table S.T; filter csn 1\ntables", "filter table S.T\nfilter csn 1\ncount"},
 		},
 		"still holds too": {

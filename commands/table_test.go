@@ -51,7 +51,7 @@ var effects = []struct{ names, line, want string }{
 	{"tables", "@ tcustord as json", `\n{"table":"QASOURCE.TCUSTORD","records":10,"bytes":\d+,"insert":5,"delete":2,"update":3,.*"key":\["CUST_CODE","ORDER_DATE","PRODUCT_CODE","ORDER_ID"\],"definitions":1,[^\n]*\n$`},
 	{"describe desc", "@ tcustmer", `CUST_CODE +VARCHAR\(4\) +key\n.*STATE +CHAR\(2\)\n`},
 	{"row", "open dirdat/aa; @ sales.orders 1004", `Insert.*\n1:25748 .*As last known`},
-	{"timeline", "@ 1 as csv", `\n2015-11-05 18:45:00.000000,2015-11-05 18:46:00.000000,16,\d+,QASOURCE.TCUSTORD,10,\d+,true\r\n$`},
+	{"timeline", "@ 1 as csv", `\n2015-11-05 18:45:00.000000,2015-11-05 18:46:00.000000,16,\d+,QASOURCE.TCUSTORD,10,\d+,true,16\r\n$`},
 	{"verify", "@", `No faults in 1 file: 20 records, 5 whole`},
 	{"transhist", "@ 1; transreclimit 4; count", `18:45:39.000.000    00:00:00.000, Seq 0, RBA 4300 \n   Bytes/Trans .....        813 `},
 	{"transreclimit", "transhist 9; @ 4; count", `at least 4 records or 100000 bytes .*RBA 4300 .*RBA 1956 [^R]*Records[^R]*$`},

@@ -21,7 +21,7 @@ func (s Style) Paint(safe string) string {
 
 // Palette is the styles by what they mark. All are plain where there is no colour.
 type Palette struct {
-	Insert, Update, Remove, Ddl, Table, Before, After, Key, Faint, Strong, Alert, Hint, Bar Style
+	Insert, Update, Remove, DDL, Table, Before, After, Key, Faint, Strong, Alert, Hint, Bar Style
 }
 
 func newPalette() Palette {
@@ -32,7 +32,7 @@ func newPalette() Palette {
 		return Style{on, off}
 	}
 	return Palette{
-		Insert: of(color.FgGreen), Update: of(color.FgYellow), Remove: of(color.FgRed), Ddl: of(color.FgMagenta),
+		Insert: of(color.FgGreen), Update: of(color.FgYellow), Remove: of(color.FgRed), DDL: of(color.FgMagenta),
 		Table: of(color.FgCyan), Before: of(color.FgRed), After: of(color.FgGreen), Key: of(color.Bold),
 		Faint: of(color.Faint), Strong: of(color.Bold), Alert: of(color.FgRed, color.Bold), Hint: of(color.FgYellow),
 		Bar: of(color.FgBlue),
@@ -49,7 +49,7 @@ func (c *Palette) Operation(t trail.IOType) Style {
 	case t.IsUpdate():
 		return c.Update
 	case t.IsChange():
-		return c.Ddl
+		return c.DDL
 	}
 	return c.Faint
 }

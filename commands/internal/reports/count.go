@@ -12,7 +12,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
-	"logdump/trail/query/count"
+	"logdump/trail/query/overview"
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
 )
@@ -103,26 +103,30 @@ func (j *countJob) compileFilter(how filter.Options) (err error) {
 	return err
 }
 
-func (j *countJob) newSelector() trail.Selector { return j.NewMatcher(j.program).Selector() }
-
 func (j *countJob) run(out call.Report) error {
 	detail := j.args.Detail || j.Display.Detail != render.Off
-	counter := count.Counter{Events: j, WholeTransactions: out.Format != "" && !detail && j.args.Interval == nil}
+	counter := newCounter(out.Format, detail && j.args.Interval == nil)
+	counter.Events, counter.Decoding = j, j.Decoding
 	if j.out = out; j.args.Interval != nil {
 		if err := text.CheckZone(j.Zone); err != nil {
 			return err
 		}
-		counter.Slicing = &count.Slicing{Origin: j.origin().Time().In(j.Zone), Length: time.Duration(j.args.Interval.Value) * time.Minute}
+		counter.Slicing = &overview.Slicing{Origin: j.origin().Time().In(j.Zone), Length: time.Duration(j.args.Interval.Value) * time.Minute}
 	}
+	var doubts trail.Coverage
 	for _, source := range j.sources {
 		source.Filter = j.program.Filter()
-		source.Need, source.NewSelector = j.program.Need(), j.newSelector
-		if err := counter.Count(j.Ctx, source); err != nil {
+		covered, err := counter.Count(j.Ctx, source)
+		if err != nil {
 			return err
 		}
+		doubts.Add(trail.Coverage{Untested: covered.Untested}) // the rest has been told as it was met
 	}
 	if !j.listsFiles() {
 		j.scanned.End()
+	}
+	if err := j.Cover(doubts); err != nil {
+		return err
 	}
 	counts := counter.Counts()
 	if out.Format != "" {
@@ -150,7 +154,7 @@ func (j *countJob) name() string {
 // listsFiles reports whether each file gets lines of its own.
 func (j *countJob) listsFiles() bool { return len(j.args.Paths) > 0 && j.out.Format == "" }
 
-// StartFile and the four after it implement count.Events.
+// StartFile and the four after it implement overview.Events.
 func (j *countJob) StartFile(path string) {
 	if j.listsFiles() && j.args.To == nil {
 		j.Reply("Current LogTrail is %s ", path)

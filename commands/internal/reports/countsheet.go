@@ -1,58 +1,102 @@
 package reports
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/trail"
-	"logdump/trail/query/count"
+	"logdump/trail/query/overview"
 	"logdump/trail/write/sheet"
 )
 
-// writeCounts writes COUNT for programs: a row for each slice, or for each table, or one of totals.
-func writeCounts(out call.Report, counts *count.Counts, detail, sliced bool) error {
-	// CSV has the headings of Oracle's sheet.
-	heading := func(first ...string) []string {
-		if out.Format == sheet.JSON {
-			return append(first, call.TallyColumns()...)
-		}
-		for i, name := range first {
-			first[i] = strings.ToUpper(name[:1]) + name[1:]
-		}
-		return append(first, "Records", "Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before")
-	}
-	var rows *sheet.Sheet
-	switch {
-	case sliced:
-		rows = out.Sheet(heading("from", "to")...)
-		for _, slice := range counts.Slices {
-			_ = call.WithTally(rows.Time(slice.From).Time(slice.To), &slice.Changes).End() // rows keeps the error
-		}
-	case !detail:
-		rows = out.Sheet(heading("files", "transactions")...)
-		return call.WithTally(rows.Int(int64(counts.Files)).Int(counts.Transactions), &counts.Changes).End()
-	case out.Format == sheet.JSON:
-		rows = out.Sheet(heading("table")...)
-		for _, table := range counts.Tables() {
-			_ = call.WithTally(rows.Text(table.Name), table.Tally).End()
-		}
-	default:
-		rows = out.Sheet("Ownername", "Tablename", "Bytes", "Insert", "Delete", "Update", "PKUpdate", "After", "Before", "%ofTotal", "RunTotal")
-		writeBalancingSheet(rows, counts.Tables())
-	}
-	return rows.Err()
+// newCounter returns a counter that works out just what a form of COUNT shows.
+func newCounter(format sheet.Format, byTable bool) *overview.Counter {
+	return &overview.Counter{Changes: format != "" && !byTable, ChangesByTable: format == sheet.JSON && byTable}
 }
 
-// writeBalancingSheet writes the sheet of Oracle's load-balancing method.
-func writeBalancingSheet(rows *sheet.Sheet, tables []count.Block) {
-	var total, running int64
-	for _, table := range tables {
-		total += table.Bytes
+// writeCounts writes COUNT for programs: a row for each interval, or for each table, or one of totals.
+func writeCounts(out call.Report, counts *overview.Counts, detail, sliced bool) error {
+	heading := asInJSON
+	if out.Format == sheet.CSV {
+		heading = asInOraclesSheet
 	}
-	for _, table := range tables {
-		running += table.Bytes
-		parts := trail.SplitName(table.Name)
-		rows.Text(strings.Join(parts[:len(parts)-1], ".")).Text(parts[len(parts)-1]).Int(table.Bytes)
-		_ = call.WithOperations(rows, table.Tally).Percent(table.Bytes, total).Percent(running, total).End() // rows keeps the error
+	totals := sheet.Columns[*overview.Totals]{
+		sheet.Inline(func(t *overview.Totals) *overview.Tally { return &t.InTransactions }, tallyColumns(heading)),
+		sheet.Int(heading("changes"), func(t *overview.Totals) int64 { return t.Changes }),
 	}
+	switch {
+	case sliced:
+		return sheet.Columns[*overview.Interval]{
+			sheet.Time(heading("from"), func(i *overview.Interval) trail.Timestamp { return i.From }),
+			sheet.Time(heading("to"), func(i *overview.Interval) trail.Timestamp { return i.To }),
+			sheet.Inline(func(i *overview.Interval) *overview.Totals { return &i.Totals }, totals),
+		}.Write(out.Writer, out.Format, counts.Intervals...)
+	case !detail:
+		return sheet.Columns[*overview.Counts]{
+			sheet.Int(heading("files"), func(c *overview.Counts) int { return c.Files }),
+			sheet.Int(heading("transactions"), func(c *overview.Counts) int64 { return c.Transactions }),
+			sheet.Inline(func(c *overview.Counts) *overview.Totals { return &c.Totals }, totals),
+		}.Write(out.Writer, out.Format, counts)
+	case out.Format == sheet.JSON:
+		return sheet.Columns[overview.Table]{
+			sheet.OptionalText("table", func(t overview.Table) string { return t.Name }),
+			sheet.Inline(func(t overview.Table) *overview.Tally { return t.Tally }, tallyColumns(heading)),
+			sheet.Int("changes", func(t overview.Table) int64 { return t.Changes.Total() }),
+		}.Write(out.Writer, out.Format, counts.Tables...)
+	}
+	return writeBalancingSheet(out, counts.Blocks)
+}
+
+// asInJSON and asInOraclesSheet give a column's heading.
+func asInJSON(name string) string { return name }
+
+func asInOraclesSheet(name string) string {
+	if name == "pk_update" {
+		return "PKUpdate"
+	}
+	return render.Capitalised(name)
+}
+
+// tallyColumns is COUNT's numbers, which are all of records.
+func tallyColumns(heading func(string) string) sheet.Columns[*overview.Tally] {
+	return sheet.Columns[*overview.Tally]{
+		sheet.Int(heading("records"), func(t *overview.Tally) int64 { return t.Records }),
+		sheet.Int(heading("bytes"), func(t *overview.Tally) int64 { return t.Bytes }),
+		sheet.Int(heading("insert"), (*overview.Tally).Inserts),
+		sheet.Int(heading("delete"), (*overview.Tally).Deletes),
+		sheet.Int(heading("update"), (*overview.Tally).Updates),
+		sheet.Int(heading("pk_update"), (*overview.Tally).KeyUpdates),
+		sheet.Int(heading("after"), func(t *overview.Tally) int64 { return t.AfterImages }),
+		sheet.Int(heading("before"), func(t *overview.Tally) int64 { return t.BeforeImages }),
+	}
+}
+
+// writeBalancingSheet writes the sheet of Oracle's load-balancing method: the tables, heaviest first.
+func writeBalancingSheet(out call.Report, blocks []overview.Block) error {
+	type line struct {
+		owner, table string
+		*overview.Tally
+		running int64 // the bytes up to here
+	}
+	blocks = slices.DeleteFunc(slices.Clone(blocks), func(b overview.Block) bool { return !b.IsTable })
+	slices.SortStableFunc(blocks, func(a, b overview.Block) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	var lines []line
+	var total int64
+	for _, block := range blocks {
+		total += block.Bytes
+		parts := trail.SplitName(block.Name)
+		last := len(parts) - 1
+		lines = append(lines, line{strings.Join(parts[:last], "."), parts[last], block.Tally, total})
+	}
+	allButRecords := tallyColumns(asInOraclesSheet)[1:]
+	return sheet.Columns[line]{
+		sheet.Text("Ownername", func(l line) string { return l.owner }),
+		sheet.Text("Tablename", func(l line) string { return l.table }),
+		sheet.Inline(func(l line) *overview.Tally { return l.Tally }, allButRecords),
+		sheet.Percent("%ofTotal", func(l line) (int64, int64) { return l.Bytes, total }),
+		sheet.Percent("RunTotal", func(l line) (int64, int64) { return l.running, total }),
+	}.Write(out.Writer, out.Format, lines...)
 }

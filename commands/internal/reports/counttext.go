@@ -6,7 +6,7 @@ import (
 
 	"logdump/commands/render"
 	"logdump/trail"
-	"logdump/trail/query/count"
+	"logdump/trail/query/overview"
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
 )
@@ -21,11 +21,11 @@ func printFileCount(p *render.Printer, name string, records int64) {
 
 // printCounts writes COUNT's report. Nothing may be added to it: one known parser
 // adds up every line of a block that it does not recognise.
-func printCounts(p *render.Printer, c *count.Counts, detail, filtered bool) {
-	for _, slice := range c.Slices {
-		p.Putf("Interval from %s to %s, \n", milliseconds(p, slice.From), milliseconds(p, slice.To))
-		printCounter(p, "Recs", slice.Total.Records)
-		printTally(p, &slice.Total, false)
+func printCounts(p *render.Printer, c *overview.Counts, detail, filtered bool) {
+	for _, interval := range c.Intervals {
+		p.Putf("Interval from %s to %s, \n", milliseconds(p, interval.From), milliseconds(p, interval.To))
+		printCounter(p, "Recs", interval.Total.Records)
+		printTally(p, &interval.Total, false)
 		p.Put("\n")
 		p.Flush()
 	}
@@ -43,13 +43,13 @@ func printCounts(p *render.Printer, c *count.Counts, detail, filtered bool) {
 	}
 	for _, block := range c.Blocks {
 		partition := "0"
-		if block.Changes {
+		if block.IsTable {
 			partition = "4"
 		}
 		p.Put("\n")
 		p.PutCell(p.Colors.Table, text.Safe(block.Name), 50)
 		p.Put(" Partition ", partition, " \n")
-		printTally(p, block.Tally, block.Changes)
+		printTally(p, block.Tally, block.IsTable)
 		p.Flush()
 	}
 }
@@ -61,7 +61,7 @@ func milliseconds(p *render.Printer, t trail.Timestamp) string {
 
 // printTally leaves out zeros, except the first and last line of a table's block,
 // by which load-balancing scripts find their way.
-func printTally(p *render.Printer, t *count.Tally, ofTable bool) {
+func printTally(p *render.Printer, t *overview.Tally, ofTable bool) {
 	optional := func(label string, n int64, needed bool) {
 		if n > 0 || needed {
 			printCounter(p, label, n)

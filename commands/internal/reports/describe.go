@@ -1,12 +1,16 @@
 package reports
 
 import (
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/text"
+
 	"fmt"
 	"slices"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
-	"logdump/trail/query/describe"
+	"logdump/trail/query/overview"
 	"logdump/trail/write/sheet"
 )
 
@@ -29,82 +33,133 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 	if err != nil {
 		return err
 	}
-	return a.report(args.Destination, func(out call.Report) error {
-		found, err := describe.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(&args.Table), Read: a.noteDamage}.Answer(c.Ctx)
-		switch {
-		case err != nil:
+	return c.Report(args.Destination, call.SourcePaths(a.source), func(out call.Report) error {
+		found, coverage, err := overview.Describe(c.Ctx, c.Trail, c.Decoding, tableMatcher(&args.Table))
+		if err != nil {
 			return err
-		case len(found) == 0:
-			return a.noTable(args.Table)
-		case !slices.ContainsFunc(found, func(t *describe.Table) bool { return len(t.Versions) > 0 }):
-			return fmt.Errorf("no definition of %s; load one with SOURCEDEFS", found[0].Name)
 		}
-		found = slices.DeleteFunc(found, func(t *describe.Table) bool {
-			if len(t.Versions) == 0 {
-				c.Note("no definition of %s; load one with SOURCEDEFS", t.Name)
+		var defined []*overview.Description
+		var undefined []string
+		for _, t := range found {
+			if len(t.Versions) > 0 {
+				defined = append(defined, t)
+			} else {
+				undefined = append(undefined, t.Name)
 			}
-			return len(t.Versions) == 0
-		})
-		switch out.Format {
-		case sheet.JSON:
-			return writeVersions(out, found)
-		case sheet.CSV:
-			return writeColumns(out, found)
 		}
-		printDescriptions(out.Printer, found, a.damage.Any())
-		return nil
+		if defined != nil {
+			if err := writeDescriptions(out, defined, coverage.Damaged > 0); err != nil {
+				return err
+			}
+		}
+		damage := c.Cover(coverage)
+		noDefinition := fmt.Errorf("no definition of %s; load one with SOURCEDEFS", text.FirstFew(undefined, 5))
+		switch {
+		case found == nil && damage != nil:
+			return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", args.Table.Text)
+		case found == nil:
+			return a.noTable(args.Table)
+		case defined == nil:
+			return noDefinition
+		case undefined != nil:
+			c.Note("%s", noDefinition)
+		}
+		return damage
 	})
 }
 
-// writeVersions writes an object for each definition, and one with no columns for DDL that none follows.
-func writeVersions(out call.Report, tables []*describe.Table) error {
-	rows := out.Sheet("table", "seqno", "rba", "time", "columns", "changes", "ddl")
-	end := func(ddl []describe.Statement) {
-		_ = rows.List(func() { // rows keeps the error
-			for _, s := range ddl {
-				rows.Object([]string{"seqno", "rba", "time", "statement"}, func() { rows.Position(s.Position).Time(s.Time).Text(s.Text) })
-			}
-		}).End()
+// writeDescriptions writes DESCRIBE in any form.
+func writeDescriptions(out call.Report, tables []*overview.Description, damaged bool) error {
+	switch out.Format {
+	case sheet.JSON:
+		return writeVersions(out, tables)
+	case sheet.CSV:
+		return writeColumns(out, tables)
 	}
+	printDescriptions(out.Printer, tables, damaged)
+	return out.Err()
+}
+
+// tableVersion is one of a table's definitions. The number after the last stands for the DDL that none follows.
+type tableVersion struct {
+	*overview.Description
+	number int
+}
+
+func (v tableVersion) isLaterDDL() bool   { return v.number == len(v.Versions) }
+func (v tableVersion) isFromDefgen() bool { return v.FromDefgen && !v.isLaterDDL() }
+
+func (v tableVersion) version() *overview.Version {
+	if v.isLaterDDL() {
+		return &overview.Version{Position: v.LaterDDL[0].Position, Time: v.LaterDDL[0].Time, DDL: v.LaterDDL}
+	}
+	return &v.Versions[v.number]
+}
+
+var versionColumns = sheet.Columns[tableVersion]{
+	sheet.Text("table", func(v tableVersion) string { return v.Name }),
+	sheet.SeqnoAndRBA("", func(v tableVersion) trail.Position { return v.version().Position }).NullIf(tableVersion.isFromDefgen),
+	sheet.Time("time", func(v tableVersion) trail.Timestamp { return v.version().Time }).NullIf(tableVersion.isFromDefgen),
+}
+
+func columnFields(name string) sheet.Columns[format.Column] {
+	return sheet.Columns[format.Column]{
+		sheet.Text(name, func(c format.Column) string { return c.Name }),
+		sheet.Text("type", overview.TypeOf),
+		sheet.Bool("key", func(c format.Column) bool { return c.Key }),
+		sheet.Bool("nullable", func(c format.Column) bool { return c.Nullable }),
+	}
+}
+
+var differenceFields = sheet.Columns[overview.Difference]{
+	sheet.Text("column", func(d overview.Difference) string { return d.Column }),
+	sheet.Text("change", func(d overview.Difference) string { return string(d.Alteration) }),
+	sheet.OptionalText("before", func(d overview.Difference) string { return d.Before }),
+	sheet.OptionalText("after", func(d overview.Difference) string { return d.After }),
+}
+
+var statementFields = sheet.Columns[overview.Statement]{
+	sheet.SeqnoAndRBA("", func(s overview.Statement) trail.Position { return s.Position }),
+	sheet.Time("time", func(s overview.Statement) trail.Timestamp { return s.Time }),
+	sheet.Text("statement", func(s overview.Statement) string { return s.Text }),
+}
+
+// writeVersions writes an object for each definition, and one with no columns for DDL that none follows.
+func writeVersions(out call.Report, tables []*overview.Description) error {
+	var versions []tableVersion
 	for _, t := range tables {
-		for i, v := range t.Versions {
-			withVersion(rows, t, &v).List(func() {
-				for _, c := range v.Columns() {
-					rows.Object([]string{"name", "type", "key", "nullable"}, func() { rows.Text(c.Name).Text(describe.TypeOf(c)).Bool(c.Key).Bool(c.Nullable) })
-				}
-			}).List(func() {
-				for _, d := range t.Differences(i) {
-					rows.Object([]string{"column", "change", "before", "after"}, func() {
-						rows.Text(d.Column).Text(string(d.Alteration)).OptionalText(d.Before).OptionalText(d.After)
-					})
-				}
-			})
-			end(v.DDL)
+		for i := range t.Versions {
+			versions = append(versions, tableVersion{t, i})
 		}
 		if len(t.LaterDDL) > 0 {
-			rows.Text(t.Name).Position(t.LaterDDL[0].Position).Time(t.LaterDDL[0].Time).Null().Null()
-			end(t.LaterDDL)
+			versions = append(versions, tableVersion{t, len(t.Versions)})
 		}
 	}
-	return rows.Err()
+	return slices.Concat(versionColumns, sheet.Columns[tableVersion]{
+		sheet.Objects("columns", func(v tableVersion) []format.Column { return v.version().Columns() }, columnFields("name")).NullIf(tableVersion.isLaterDDL),
+		sheet.Objects("changes", func(v tableVersion) []overview.Difference { return v.Differences(v.number) }, differenceFields).NullIf(tableVersion.isLaterDDL),
+		sheet.Objects("ddl", func(v tableVersion) []overview.Statement { return v.version().DDL }, statementFields),
+	}).Write(out.Writer, out.Format, versions...)
 }
 
 // writeColumns writes a row for each column of each definition.
-func writeColumns(out call.Report, tables []*describe.Table) error {
-	rows := out.Sheet("table", "seqno", "rba", "time", "column", "type", "key", "nullable")
+func writeColumns(out call.Report, tables []*overview.Description) error {
+	type line struct {
+		version tableVersion
+		column  format.Column
+	}
+	w := sheet.Columns[line]{
+		sheet.Inline(func(l line) tableVersion { return l.version }, versionColumns),
+		sheet.Inline(func(l line) format.Column { return l.column }, columnFields("column")),
+	}.NewWriter(out.Writer, out.Format)
 	for _, t := range tables {
-		for _, v := range t.Versions {
-			for _, c := range v.Columns() {
-				_ = withVersion(rows, t, &v).Text(c.Name).Text(describe.TypeOf(c)).Bool(c.Key).Bool(c.Nullable).End() // rows keeps the error
+		for i, v := range t.Versions {
+			for _, column := range v.Columns() {
+				if err := w.Write(line{tableVersion{t, i}, column}); err != nil {
+					return err
+				}
 			}
 		}
 	}
-	return rows.Err()
-}
-
-func withVersion(row *sheet.Sheet, t *describe.Table, v *describe.Version) *sheet.Sheet {
-	if row.Text(t.Name); t.FromDefgen {
-		return row.Null().Null().Null()
-	}
-	return row.Position(v.Position).Time(v.Time)
+	return w.Err()
 }

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"logdump/commands/render"
-	"logdump/trail/query/describe"
+	"logdump/trail/query/overview"
 	"logdump/trail/text"
 )
 
 // printDescriptions writes DESCRIBE.
-func printDescriptions(p *render.Printer, tables []*describe.Table, damaged bool) {
+func printDescriptions(p *render.Printer, tables []*overview.Description, damaged bool) {
 	for i, t := range tables {
 		if i > 0 {
 			p.Put("\n")
@@ -20,12 +20,24 @@ func printDescriptions(p *render.Printer, tables []*describe.Table, damaged bool
 	p.Incomplete(damaged, "whether there are other definitions or DDL")
 }
 
-func printDescription(p *render.Printer, t *describe.Table) {
+func printDescription(p *render.Printer, t *overview.Description) {
 	p.StyledLine(p.Colors.Table, "%s", t.Name)
-	g := render.NewGrid(render.GridColumn{Heading: "#", Right: true, Look: p.Colors.Faint}, render.GridColumn{Heading: "Column", Wraps: true},
-		render.GridColumn{Heading: "Type", Wraps: true}, render.GridColumn{Heading: "Null?"}, render.GridColumn{Heading: "Key", Look: p.Colors.Key})
+	g := render.NewGrid(
+		render.GridColumn{Heading: "#", Right: true, Look: p.Colors.Faint},
+		render.GridColumn{Heading: "Column", Wraps: true},
+		render.GridColumn{Heading: "Type", Wraps: true},
+		render.GridColumn{Heading: "Null?"},
+		render.GridColumn{Heading: "Key", Look: p.Colors.Key},
+	)
 	for i, c := range t.Versions[len(t.Versions)-1].Columns() {
-		g.Add(strconv.Itoa(i), text.Safe(c.Name), describe.TypeOf(c), map[bool]string{false: "NOT NULL"}[c.Nullable], map[bool]string{true: "key"}[c.Key])
+		var null, key string
+		if !c.Nullable {
+			null = "NOT NULL"
+		}
+		if c.Key {
+			key = "key"
+		}
+		g.Add(strconv.Itoa(i), text.Safe(c.Name), overview.TypeOf(c), null, key)
 	}
 	p.PutGrid(g, nil)
 	p.Put("\n")
@@ -45,21 +57,22 @@ func printDescription(p *render.Printer, t *describe.Table) {
 		}
 		for _, d := range t.Differences(i) {
 			switch d.Alteration {
-			case describe.Added:
+			case overview.Added:
 				p.StyledParagraph(p.Colors.After, "  + ", d.Column+" "+d.After)
-			case describe.Dropped:
+			case overview.Dropped:
 				p.StyledParagraph(p.Colors.Before, "  - ", d.Column+" "+d.Before)
 			default:
 				p.StyledParagraph(p.Colors.Update, "  ~ ", d.Column+" "+d.Before+" -> "+d.After)
 			}
 		}
 	}
-	if printStatements(p, t.LaterDDL); len(t.LaterDDL) > 0 {
+	printStatements(p, t.LaterDDL)
+	if len(t.LaterDDL) > 0 {
 		p.StyledParagraph(p.Colors.Hint, "", "No other definition follows that DDL, so the columns above may not show its effect.")
 	}
 }
 
-func printStatements(p *render.Printer, all []describe.Statement) {
+func printStatements(p *render.Printer, all []overview.Statement) {
 	for _, s := range all {
 		p.Linef("%s  %s  DDL", s.Position, p.Clock.Seconds(s.Time))
 		printStatement(p, s.Text)
@@ -69,6 +82,6 @@ func printStatements(p *render.Printer, all []describe.Statement) {
 // printStatement keeps the lines and the blanks of DDL, as they may lie inside a string.
 func printStatement(p *render.Printer, ddl string) {
 	for line := range strings.Lines(ddl) {
-		p.PutFlow(4, p.Colors.Ddl, []string{text.Safe(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))})
+		p.PutFlow(4, p.Colors.DDL, []string{text.Safe(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))})
 	}
 }

@@ -1,13 +1,13 @@
 package reports
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
-	"logdump/trail/query/count"
-	"logdump/trail/query/timeline"
-	"logdump/trail/text"
+	"logdump/trail/query/overview"
 )
 
 func timelineCommand() call.Command {
@@ -32,24 +32,18 @@ func runTimeline(c *call.Call, args *timelineArgs) error {
 	if err != nil {
 		return err
 	}
-	slicing := count.Slicing{Origin: c.FirstMidnight(a.source), Length: time.Duration(args.Minutes.Or(0)) * time.Minute}
-	return a.report(args.Destination, func(out call.Report) error {
-		t, err := timeline.Question{Selection: a.source, Slicing: slicing, Read: a.noteDamage}.Answer(c.Ctx)
+	slicing := overview.Slicing{Origin: c.FirstMidnight(a.source), Length: time.Duration(args.Minutes.Or(0)) * time.Minute}
+	return a.Report(args.Destination, call.SourcePaths(a.source), func(out call.Report) error {
+		t, err := overview.MakeTimeline(c.Ctx, a.source, slicing)
+		if errors.As(err, new(overview.TooManySlicesError)) {
+			return fmt.Errorf("%w; type more minutes, or narrow it with FROM and UNTIL", err)
+		}
 		if err != nil {
 			return err
 		}
-		if t.Timeless > 0 {
-			c.Note("left out %s whose time is not a valid date", text.Count(t.Timeless, "change"))
+		if err := writeTimeline(out, t); err != nil {
+			return err
 		}
-		if out.Format == "" {
-			printTimeline(out.Printer, t, a.damage.Any())
-			return nil
-		}
-		rows := out.Sheet("from", "to", "records", "bytes", "table", "table_records", "table_bytes", "complete")
-		for _, s := range t.Slices {
-			rows.Time(s.From).Time(s.To).Int(s.Records).Int(s.Bytes)
-			_ = rows.OptionalText(s.Heaviest).Int(s.Share.Records).Int(s.Share.Bytes).Bool(!s.Doubt).End() // rows keeps the error
-		}
-		return rows.Err()
+		return c.Cover(t.Coverage)
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"logdump/commands/render"
 	"logdump/trail"
-	"logdump/trail/query/count"
+	"logdump/trail/query/overview"
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
 )
@@ -35,7 +35,7 @@ func printTransaction(p *render.Printer, tx *transactions.Inspection) {
 	printOperations(p, tx.Operations)
 }
 
-func printOperations(p *render.Printer, tables []count.Table) {
+func printOperations(p *render.Printer, tables []overview.Table) {
 	longest := len("(no table)")
 	for _, table := range tables {
 		longest = max(longest, render.Width(text.Safe(table.Name)))

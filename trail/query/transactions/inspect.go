@@ -5,13 +5,13 @@ import (
 	"fmt"
 
 	"logdump/trail"
-	"logdump/trail/query/count"
+	"logdump/trail/query/overview"
 )
 
 // Inspection is one transaction, with its operations by table.
 type Inspection struct {
 	Summary
-	Operations []count.Table
+	Operations []overview.Table
 	// Nameless counts the changes whose table's definition is missing.
 	Nameless int64
 }
@@ -21,16 +21,16 @@ type Inspection struct {
 func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection, error) {
 	var found *Inspection
 	var whole largeTransaction
-	var operations count.ByTable
+	var operations overview.ByTable
 	err := trail.Walk(ctx, trail.Scan{Trail: t, From: at.Before(), Need: trail.NeedChanges}, func(c *trail.Chunk) error {
 		for i := range c.Parts {
 			part := &c.Parts[i]
 			if part.Opens {
-				operations = count.ByTable{}
+				operations = overview.ByTable{}
 			}
 			addChanges(&operations, part.Records)
 			if whole.add(part, !part.Records[len(part.Records)-1].Outside()) {
-				found = &Inspection{Summary{part.Clone(), whole.tables.names}, count.Tables(&operations), operations.Nameless}
+				found = &Inspection{Summary{part.Clone(), whole.tables.names}, overview.Tables(&operations), operations.Nameless}
 				return trail.ErrStop
 			}
 		}
@@ -45,7 +45,7 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 	return found, err
 }
 
-func addChanges(operations *count.ByTable, records []trail.Record) {
+func addChanges(operations *overview.ByTable, records []trail.Record) {
 	for i := range records {
 		if records[i].IsChange() {
 			operations.Add(&records[i])

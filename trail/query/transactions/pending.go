@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
-	"logdump/trail/query/count"
+	"logdump/trail/query/overview"
 )
 
 // Pending is what a reader has yet to apply from some position on.
@@ -17,7 +17,7 @@ type Pending struct {
 	// Nameless counts those of the Records whose table's definition is missing.
 	Nameless    int64
 	First, Last trail.Timestamp
-	Tables      []count.Table
+	Tables      []overview.Table
 	// Inside is the transaction that From lies in the middle of, or nil.
 	Inside *trail.Transaction
 	// Newest is the last file of the series.
@@ -31,7 +31,7 @@ type Pending struct {
 
 // pendingPart is one chunk's share.
 type pendingPart struct {
-	transactions count.Transactions
+	transactions overview.Transactions
 	abandoned    int64
 	first, last  *trail.Record
 }
@@ -39,9 +39,9 @@ type pendingPart struct {
 // FindPending counts the changes at and after the cursor, and calls damaged
 // for each damage that it meets. The trail should be Whole.
 func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor, damaged func(*trail.Damage)) (*Pending, error) {
-	var tables []*count.ByTable
+	var tables []*overview.ByTable
 	newWorker := func() trail.Work[pendingPart] {
-		own := new(count.ByTable)
+		own := new(overview.ByTable)
 		tables = append(tables, own)
 		return func(c *trail.Chunk, r *pendingPart) error {
 			r.fill(c, own)
@@ -53,7 +53,7 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor, damaged
 		return nil, err
 	}
 	p := m.Pending
-	p.Transactions, p.Tables = m.transactions.N, count.Tables(tables...)
+	p.Transactions, p.Tables = m.transactions.N, overview.Tables(tables...)
 	for _, table := range p.Tables {
 		p.Records, p.Bytes = p.Records+table.Records, p.Bytes+table.Bytes
 	}
@@ -65,7 +65,7 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor, damaged
 	return p, nil
 }
 
-func (r *pendingPart) fill(c *trail.Chunk, tables *count.ByTable) {
+func (r *pendingPart) fill(c *trail.Chunk, tables *overview.ByTable) {
 	*r = pendingPart{}
 	for i := range c.Records {
 		switch rec := &c.Records[i]; {
@@ -90,7 +90,7 @@ type pendingMerge struct {
 	trail   *trail.Trail
 	damaged func(*trail.Damage)
 
-	transactions count.Transactions
+	transactions overview.Transactions
 	started      bool // the first transaction that concerns From has been seen
 	last         *trail.Transaction
 	unfinished   *trail.Damage

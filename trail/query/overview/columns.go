@@ -1,4 +1,4 @@
-package describe
+package overview
 
 import (
 	"errors"
@@ -49,9 +49,11 @@ func TypeOf(c format.Column) string {
 		}
 		return name
 	}
-	switch isInteger, signed := t.IsInteger(); {
+	isInteger, signed := t.IsInteger()
+	switch {
 	case isInteger:
-		name := [...]string{"SMALLINT", "INTEGER", "BIGINT"}[(c.Type-130)/2]
+		const firstInteger = 130 // each size has two types, signed and not
+		name := [...]string{"SMALLINT", "INTEGER", "BIGINT"}[(c.Type-firstInteger)/2]
 		if c.Scale != 0 {
 			name = fmt.Sprintf("DECIMAL(*,%d)", c.Scale)
 		}

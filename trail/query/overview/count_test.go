@@ -1,4 +1,4 @@
-package count_test
+package overview_test
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	_ "time/tzdata"
 
 	"logdump/trail"
-	"logdump/trail/query/count"
+	"logdump/trail/query/overview"
 	"logdump/trail/trailtest"
 )
 
@@ -27,11 +27,11 @@ func (f files) EndFile(path string, records int64) error {
 	return nil
 }
 
-func counted(ctx context.Context, t *testing.T, path string) (*count.Counts, files) {
+func counted(ctx context.Context, t *testing.T, path string) (*overview.Counts, files) {
 	t.Helper()
 	tr, byFile := trailtest.Open(t, path), files{}
-	counter := count.Counter{Events: byFile, WholeTransactions: true, Slicing: &count.Slicing{Origin: trailtest.Epoch, Length: time.Minute}}
-	if err := counter.Count(ctx, trail.Selection{Trail: tr, From: tr.Start()}); err != nil {
+	counter := overview.Counter{Events: byFile, Changes: true, ChangesByTable: true, Slicing: &overview.Slicing{Origin: trailtest.Epoch, Length: time.Minute}}
+	if _, err := counter.Count(ctx, trail.All(tr)); err != nil {
 		t.Fatal(err)
 	}
 	return counter.Counts(), byFile
@@ -63,11 +63,13 @@ func TestCountAgreesWithAModelAtAnyChunkSize(t *testing.T) {
 		}
 		got, gotFiles := counted(t.Context(), t, g.Prefix)
 		gotBytes, gotSlices := map[string]int64{}, map[time.Duration]int64{}
-		for _, table := range got.Tables() {
-			gotBytes[table.Name] = table.Bytes
+		for _, table := range got.Blocks {
+			if table.IsTable {
+				gotBytes[table.Name] = table.Bytes
+			}
 		}
-		for _, slice := range got.Slices {
-			gotSlices[slice.From.Time().Sub(trailtest.Epoch)] = slice.Changes.Records
+		for _, slice := range got.Intervals {
+			gotSlices[slice.From.Time().Sub(trailtest.Epoch)] = slice.InTransactions.Records
 		}
 		if got.Total.Records != int64(len(g.Entries)+len(g.Paths)) || got.Transactions != transactions || got.Starts != transactions || !maps.Equal(gotFiles, byFile) || got.TablesTouched != touches ||
 			!maps.Equal(gotBytes, bytes) || !maps.Equal(gotSlices, slices) {
@@ -97,7 +99,7 @@ func TestSlicesFollowTheClocks(t *testing.T) {
 		{120, "2024-03-10 07:30", "03-10 03:00 EDT to 03-10 04:00 EDT"},
 	} {
 		at, _ := time.Parse("2006-01-02 15:04", c.at)
-		slicing := count.Slicing{Origin: time.Date(2024, 11, 2, 0, 0, 0, 0, zone), Length: c.minutes * time.Minute}
+		slicing := overview.Slicing{Origin: time.Date(2024, 11, 2, 0, 0, 0, 0, zone), Length: c.minutes * time.Minute}
 		from, to := slicing.Around(trail.TimestampOf(at))
 		const layout = "01-02 15:04 MST"
 		if got := fmt.Sprint(from.Time().In(zone).Format(layout), " to ", to.Time().In(zone).Format(layout)); got != c.want {

@@ -1,4 +1,4 @@
-package describe_test
+package overview_test
 
 import (
 	"fmt"
@@ -6,7 +6,8 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/format"
-	"logdump/trail/query/describe"
+	"logdump/trail/query/overview"
+	"logdump/trail/row"
 	"logdump/trail/trailtest"
 )
 
@@ -26,7 +27,7 @@ func TestChangesOfDefinition(t *testing.T) {
 	const want = "[] ddl0 ddl1 [{dropped D DATETIME } {changed V VARCHAR(5) VARCHAR(9)} {added R  VARBINARY(2)}] " +
 		"ddl2 [{dropped R VARBINARY(2) } {changed V VARCHAR(9) VARCHAR(5)} {added D  DATETIME}] ddl3"
 	for _, size := range []int{100, 1 << 20} {
-		found, err := describe.Question{Trail: opened, Match: func(string) bool { return true }, Read: func(*trail.Chunk) {}}.Answer(trail.WithChunks(t.Context(), size, 2))
+		found, _, err := overview.Describe(trail.WithChunks(t.Context(), size, 2), opened, row.Settings{}, everyTable)
 		if err != nil || len(found) != 1 || len(found[0].LaterDDL) != 1 {
 			t.Fatalf("%v, %+v", err, found)
 		}
@@ -37,7 +38,8 @@ func TestChangesOfDefinition(t *testing.T) {
 			}
 			got += fmt.Sprint(found[0].Differences(i), " ")
 		}
-		if got += found[0].LaterDDL[0].Text; got != want {
+		got += found[0].LaterDDL[0].Text
+		if got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

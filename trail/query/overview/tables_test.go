@@ -1,13 +1,16 @@
-package tables_test
+package overview_test
 
 import (
 	"testing"
 	"time"
 
 	"logdump/trail"
-	"logdump/trail/query/tables"
+	"logdump/trail/query/overview"
+	"logdump/trail/row"
 	"logdump/trail/trailtest"
 )
+
+func everyTable(string) bool { return true }
 
 func TestTablesHoldWhatWasWritten(t *testing.T) {
 	type facts struct {
@@ -32,13 +35,11 @@ func TestTablesHoldWhatWasWritten(t *testing.T) {
 	}
 	opened := trailtest.Open(t, g.Prefix)
 	for workers, size := range []int{300, 5000, 1 << 20} {
-		list, err := tables.Question{
-			Selection: trail.Selection{Trail: opened, From: opened.Start()}, Match: func(string) bool { return true }, Read: func(*trail.Chunk) {},
-		}.Answer(trail.WithChunks(t.Context(), size, 3-workers))
-		if err != nil || len(list.Tables) != len(want) {
+		list, _, err := overview.ListTables(trail.WithChunks(t.Context(), size, 3-workers), trail.All(opened), row.Settings{}, everyTable)
+		if err != nil || len(list) != len(want) {
 			t.Fatalf("%v, %+v", err, list)
 		}
-		for _, table := range list.Tables {
+		for _, table := range list {
 			if got := (facts{table.Records, table.Bytes, table.First, table.Last, table.Definitions}); got != want[table.Name] {
 				t.Errorf("%s: got %v, want %v", table.Name, got, want[table.Name])
 			}

@@ -1,9 +1,8 @@
-package describe
+package overview
 
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"logdump/trail/format"
 )
@@ -36,7 +35,8 @@ func differences(old, now Columns) (all []Difference) {
 	var order []string // of the columns that stay, as it was
 	for _, c := range old {
 		if _, stays := places[c.Name]; stays {
-			before[c.Name], order = c, append(order, c.Name)
+			before[c.Name] = c
+			order = append(order, c.Name)
 		} else {
 			all = append(all, Difference{Dropped, c.Name, declaration(c), ""})
 		}
@@ -66,7 +66,6 @@ func changed(old, now format.Column) Difference {
 	if d.Before != d.After {
 		return d
 	}
-	var before, after []string
 	for _, field := range []struct {
 		name     string
 		old, now int
@@ -78,9 +77,9 @@ func changed(old, now format.Column) Difference {
 		{"most significant field", old.MostSignificant, now.MostSignificant}, {"least significant field", old.LeastSignificant, now.LeastSignificant},
 	} {
 		if field.old != field.now {
-			before, after = append(before, fmt.Sprintf(", %s %d", field.name, field.old)), append(after, fmt.Sprintf(", %s %d", field.name, field.now))
+			d.Before += fmt.Sprintf(", %s %d", field.name, field.old)
+			d.After += fmt.Sprintf(", %s %d", field.name, field.now)
 		}
 	}
-	d.Before, d.After = d.Before+strings.Join(before, ""), d.After+strings.Join(after, "")
 	return d
 }

@@ -1,4 +1,4 @@
-package count
+package overview
 
 import (
 	"time"
@@ -24,7 +24,8 @@ func (s Slicing) Around(t trail.Timestamp) (from, to trail.Timestamp) {
 	changed, changes := at.ZoneBounds()
 	if start := trail.TimestampOf(changed); !changed.IsZero() && from <= start {
 		before := s.shift(changed.Add(-time.Microsecond))
-		if from = start; !s.startsAt(start, before, s.shift(at)) {
+		from = start
+		if !s.startsAt(start, before, s.shift(at)) {
 			from, _ = s.Around(start - 1)
 		}
 	}
@@ -54,58 +55,3 @@ func (s Slicing) shift(at time.Time) trail.Timestamp {
 }
 
 func floorMod(a, b trail.Timestamp) trail.Timestamp { return (a%b + b) % b }
-
-// Slice is the records of one interval.
-type Slice struct {
-	From, To trail.Timestamp
-	Totals
-}
-
-// sliceCounter is one worker's slices.
-type sliceCounter struct {
-	Slicing
-	all  map[trail.Timestamp]*sliceCount
-	last *sliceCount
-}
-
-type sliceCount struct {
-	from, to trail.Timestamp
-	kinds    []kind
-	volumes  []volume
-}
-
-func newSliceCounter(s *Slicing) *sliceCounter {
-	if s == nil {
-		return nil
-	}
-	return &sliceCounter{*s, map[trail.Timestamp]*sliceCount{}, &sliceCount{}}
-}
-
-func (c *sliceCounter) add(rec *trail.Record) {
-	if t := rec.Time(); t < c.last.from || t >= c.last.to {
-		from, to := c.Around(t)
-		c.last = entry(c.all, from)
-		c.last.from, c.last.to = from, to
-	}
-	s, k, i := c.last, kind{rec.Type, rec.IsBefore()}, 0
-	for i < len(s.kinds) && s.kinds[i] != k {
-		i++
-	}
-	if i == len(s.kinds) {
-		s.kinds, s.volumes = append(s.kinds, k), append(s.volumes, volume{})
-	}
-	s.volumes[i].add(rec)
-}
-
-func (c *sliceCounter) addTo(slices map[trail.Timestamp]*Slice) {
-	if c == nil {
-		return
-	}
-	for from, counted := range c.all {
-		slice := entry(slices, from)
-		slice.From, slice.To = from, counted.to
-		for i, k := range counted.kinds {
-			slice.add(k, counted.volumes[i])
-		}
-	}
-}

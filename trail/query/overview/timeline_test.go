@@ -1,11 +1,10 @@
-package timeline
+package overview
 
 import (
 	"testing"
 	"time"
 
 	"logdump/trail"
-	"logdump/trail/query/count"
 	"logdump/trail/trailtest"
 )
 
@@ -15,22 +14,23 @@ func TestSlicesHoldWhatWasWritten(t *testing.T) {
 	opened := trailtest.Open(t, g.Prefix)
 	for i := range 12 {
 		maxShares = []int{5, 1000}[i%2] // the first makes for a second pass
-		slicing := count.Slicing{Origin: trailtest.Epoch.Truncate(day), Length: []time.Duration{0, 7 * time.Minute}[i/2%2]}
+		slicing := Slicing{Origin: trailtest.Epoch.Truncate(day), Length: []time.Duration{0, 7 * time.Minute}[i/2%2]}
 		ctx := trail.WithChunks(t.Context(), []int{300, 5000, 1 << 20}[i/4], 1+i%3)
-		got, err := Question{trail.Selection{Trail: opened, From: opened.Start()}, slicing, func(*trail.Chunk) {}}.Answer(ctx)
+		got, err := MakeTimeline(ctx, trail.All(opened), slicing)
 		if err != nil || slicing.Length == 0 && (len(got.Slices) > screenful || len(got.Slices) < 4) {
 			t.Fatalf("%v, %+v", err, got)
 		}
 		left := len(g.Entries)
 		for n, s := range got.Slices {
-			var total Volume
+			total := Volume{Changes: s.Changes} // which has a test of its own
 			tables, most := map[string]int64{}, int64(0)
 			for _, e := range g.Entries {
 				switch at := trail.TimestampOf(e.Time); {
 				case !e.Type.IsChange() && n == 0:
 					left--
 				case e.Type.IsChange() && s.From <= at && at < s.To:
-					total, left = total.plus(Volume{1, int64(e.DataLength)}), left-1
+					total = total.Plus(Volume{Records: 1, Bytes: int64(e.DataLength)})
+					left--
 					if e.Table != nil {
 						tables[e.Table.Name] += int64(e.DataLength)
 						most = max(most, tables[e.Table.Name])

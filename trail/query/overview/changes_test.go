@@ -1,0 +1,69 @@
+package overview_test
+
+import (
+	"maps"
+	"testing"
+	"time"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/query/overview"
+	"logdump/trail/row"
+	"logdump/trail/trailtest"
+)
+
+func TestEveryQuestionCountsTheSameChanges(t *testing.T) {
+	table := &trailtest.Table{Name: "PDB.S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
+	one, two := trailtest.Values("1"), trailtest.Values("2")
+	opened := trailtest.Open(t, trailtest.File(t, trailtest.Release19,
+		trailtest.Record{Type: trail.Insert, TransInd: trail.First, Table: table, After: one},
+		trailtest.Record{Type: trail.RestartAbend},
+		trailtest.Record{Type: trail.Insert, TransInd: trail.First, Table: table, After: one},
+		trailtest.Record{Type: trail.FieldComp, TransInd: trail.Middle, Table: table, Before: one},
+		trailtest.Record{Type: trail.FieldComp, TransInd: trail.Middle, Table: table, After: one},
+		trailtest.Record{Type: trail.FieldComp, TransInd: trail.Middle, Table: table, Before: one},
+		trailtest.Record{Type: trail.PKUpdate, TransInd: trail.Middle, Table: table, Before: one, After: two},
+		trailtest.Record{Type: trail.Delete, TransInd: trail.Last, Table: table, Before: two},
+		trailtest.Record{Type: trail.Truncate, TransInd: trail.Only, Table: table},
+		trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: trailtest.DDL("S", "T", "ALTER", "alter table t")},
+		trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: trailtest.DDL("S", "GONE", "DROP", "drop table gone")},
+		trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: []byte(",B3='S',,B4='IX',,B5='INDEX',,C1='drop index ix',")},
+	))
+	const records, changes = 11, 8
+	want := map[string]overview.Changes{
+		"PDB.S.T": {Inserts: 1, Updates: 1, KeyUpdates: 1, Deletes: 1, DDL: 1, Others: 1},
+		"S.GONE":  {DDL: 1},
+		"":        {DDL: 1},
+	}
+	for _, size := range []int{100, 300, 1 << 20} {
+		ctx := trail.WithChunks(t.Context(), size, 3)
+		listed, coverage, err := overview.ListTables(ctx, trail.All(opened), row.Settings{}, everyTable)
+		got := map[string]overview.Changes{}
+		for _, table := range listed {
+			got[table.Name] = table.Changes
+		}
+		if err != nil || !maps.Equal(got, want) || coverage.Abandoned != 1 {
+			t.Errorf("tables: got %v, %+v, %+v", err, got, coverage)
+		}
+
+		counts, _ := counted(ctx, t, opened.Paths()[0])
+		clear(got)
+		for _, table := range counts.Tables {
+			got[table.Name] = table.Changes
+		}
+		if !maps.Equal(got, want) || counts.Changes != changes || counts.InTransactions.Records != records {
+			t.Errorf("count: got %+v", counts)
+		}
+		if len(counts.Intervals) != 1 || counts.Intervals[0].Changes != changes {
+			t.Errorf("intervals: got %+v", counts.Intervals)
+		}
+
+		timeline, err := overview.MakeTimeline(ctx, trail.All(opened), overview.Slicing{Origin: trailtest.Epoch, Length: time.Hour})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s := timeline.Slices[0]; s.Changes != changes || s.Records != records {
+			t.Errorf("timeline: got %+v", s)
+		}
+	}
+}

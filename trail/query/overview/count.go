@@ -1,0 +1,141 @@
+package overview
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+type Counter struct {
+	// Slicing, if set, asks for Counts.Intervals.
+	Slicing *Slicing
+	// Changes asks for the numbers of changes and of transactions, which takes longer.
+	Changes bool
+	// ChangesByTable asks for Counts.Tables, which takes longer too. Decoding is for that.
+	ChangesByTable bool
+	Decoding       row.Settings
+	Events         Events
+
+	files        int
+	transactions int64
+	lateTouches  int64 // tables that a transaction first touches in a later chunk than its first
+	workers      []*countWorker
+}
+
+type Events interface {
+	StartFile(path string)
+	// Read is given all the records, selected or not, for a display of progress.
+	Read(records []trail.Record)
+	Damaged(d *trail.Damage)
+	Unfinished(d *trail.Damage)
+	EndFile(path string, records int64) error
+}
+
+type Counts struct {
+	Files int
+	Totals
+	Blocks    []Block     // by name
+	Tables    []Table     // heaviest first
+	Intervals []*Interval // by time
+	// Transactions counts those with a selected record.
+	Transactions int64
+	// Starts counts the records that begin a transaction. TablesTouched is the sum of those transactions' numbers of tables.
+	Starts, TablesTouched int64
+	// Suppressed counts the records that are not selected.
+	Suppressed int64
+}
+
+type Totals struct {
+	Total, InTransactions Tally
+	Changes               int64
+}
+
+func (t *Totals) add(k kind, c kindCount) {
+	t.Total.add(k, c)
+	if k.ioType.IsChange() {
+		t.InTransactions.add(k, c)
+	}
+}
+
+type Interval struct {
+	From, To trail.Timestamp
+	Totals
+}
+
+type Block struct {
+	Name    string
+	IsTable bool
+	*Tally
+}
+
+func (c *Counter) Count(ctx context.Context, s trail.Selection) (trail.Coverage, error) {
+	need := trail.NeedRecords
+	if c.Changes || c.ChangesByTable {
+		need = trail.NeedOutcomes
+	}
+	m := countMerger{Counter: c, trail: s.Trail}
+	if err := m.enter(s.From.Seqno); err != nil {
+		return trail.Coverage{}, err
+	}
+	coverage, err := trail.Read(ctx, s.Scan(need), c.newWorker, m.merge)
+	if err != nil {
+		return coverage, err
+	}
+	c.transactions += m.transactions.N
+	return coverage, m.finish()
+}
+
+func (c *Counter) Counts() *Counts {
+	counts := &Counts{Files: c.files, Transactions: c.transactions, TablesTouched: c.lateTouches}
+	intervals := map[trail.Timestamp]*Interval{}
+	var changed []*ByTable
+	for _, w := range c.workers {
+		counts.Starts += w.starts
+		counts.TablesTouched += w.touches
+		counts.Suppressed += w.suppressed
+		counts.Changes += w.changes
+		for _, table := range w.records.byName {
+			w.records.each(table, counts.add)
+		}
+		w.intervals.addTo(intervals)
+		changed = append(changed, &w.changed)
+	}
+	counts.Blocks = c.blocks()
+	counts.Tables = Tables(changed...)
+	slices.SortStableFunc(counts.Tables, func(a, b Table) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	for _, from := range slices.Sorted(maps.Keys(intervals)) {
+		counts.Intervals = append(counts.Intervals, intervals[from])
+	}
+	return counts
+}
+
+func (c *Counter) blocks() []Block {
+	tables, others := map[string]*Tally{}, map[string]*Tally{}
+	for _, w := range c.workers {
+		for name, table := range w.records.byName {
+			w.records.each(table, func(k kind, count kindCount) {
+				switch {
+				case k.ioType == trail.FileHeader:
+					entry(others, trail.FileHeaderName).add(k, count)
+				case name != "" && k.ioType.IsChange():
+					entry(tables, name).add(k, count)
+				default:
+					entry(others, name).add(k, count)
+				}
+			})
+		}
+	}
+	var blocks []Block
+	for name, tally := range others {
+		blocks = append(blocks, Block{name, false, tally})
+	}
+	for name, tally := range tables {
+		blocks = append(blocks, Block{name, true, tally})
+	}
+	slices.SortStableFunc(blocks, func(a, b Block) int { return cmp.Compare(a.Name, b.Name) })
+	return blocks
+}
