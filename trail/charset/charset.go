@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
@@ -67,7 +68,8 @@ func ByCode(code format.Charset) *Charset {
 	return entryOf(code).charset()
 }
 
-var made sync.Map // entry to *Charset
+// made maps an entry to its *Charset, so that sets can be compared as pointers.
+var made sync.Map
 
 func (e entry) charset() *Charset {
 	for _, c := range [...]*Charset{UTF8, UTF16BE, UTF16LE, cesu8} {
@@ -84,16 +86,17 @@ func (e entry) charset() *Charset {
 
 func (e entry) newCharset() *Charset {
 	c := &Charset{Name: e.name, extendsASCII: e.decoder == asciiOnly}
-	if c.encoding, _ = ianaindex.IANA.Encoding(e.decoder); c.encoding != nil {
-		ascii := make([]byte, 0x80)
-		for i := range ascii {
-			ascii[i] = byte(i)
-		}
-		decoded, _ := c.encoding.NewDecoder().Bytes(ascii) // a failure leaves them unequal
-		c.extendsASCII = string(decoded) == string(ascii)
-	} else {
+	c.encoding, _ = ianaindex.IANA.Encoding(e.decoder) // nil if it has none
+	if c.encoding == nil {
 		c.noDecoder = "character set " + e.name + " has no decoder; name one like it with CHARSET"
+		return c
 	}
+	ascii := make([]byte, utf8.RuneSelf)
+	for i := range ascii {
+		ascii[i] = byte(i)
+	}
+	decoded, _ := c.encoding.NewDecoder().Bytes(ascii) // a failure leaves them unequal
+	c.extendsASCII = string(decoded) == string(ascii)
 	return c
 }
 
@@ -138,7 +141,8 @@ func (c *Charset) ExtendsASCII() bool { return c != nil && c.extendsASCII }
 
 // IsUnicode reports whether the set is UTF-8 or UTF-16.
 func (c *Charset) IsUnicode() bool {
-	return c.HasDecoder() && c.encoding == unicode.UTF8 || c == UTF16BE || c == UTF16LE
+	isUTF8 := c != nil && c.encoding == unicode.UTF8
+	return isUTF8 || c == UTF16BE || c == UTF16LE
 }
 
 // Problem says why some bytes could not be read as text in this set.

@@ -34,8 +34,9 @@ func (d *Decoder) Decode(c *Charset, b []byte, arena *[]byte) ([]byte, bool) {
 		return b, false
 	}
 	const growth = 3 // no byte of any set becomes more in UTF-8
-	start, t := len(*arena), d.transformer(c)
+	start := len(*arena)
 	*arena = slices.Grow(*arena, growth*len(b)+utf8.UTFMax)
+	t := d.transformer(c)
 	t.Reset()
 	n, _, err := t.Transform((*arena)[start:cap(*arena)], b, true)
 	*arena = (*arena)[:start+n]
@@ -51,7 +52,9 @@ func (d *Decoder) Decode(c *Charset, b []byte, arena *[]byte) ([]byte, bool) {
 func (d *Decoder) transformer(c *Charset) transform.Transformer {
 	i := slices.Index(d.sets, c)
 	if i < 0 {
-		i, d.sets, d.transformers = len(d.sets), append(d.sets, c), append(d.transformers, c.encoding.NewDecoder().Transformer)
+		i = len(d.sets)
+		d.sets = append(d.sets, c)
+		d.transformers = append(d.transformers, c.encoding.NewDecoder().Transformer)
 	}
 	return d.transformers[i]
 }
@@ -80,7 +83,8 @@ func decodeCESU8(b []byte, arena *[]byte) ([]byte, bool) {
 	if utf8.Valid(b) {
 		return b, true
 	}
-	unit := func(b []byte) rune {
+	// A surrogate is stored as UTF-8 would store it, in three bytes.
+	surrogate := func(b []byte) rune {
 		if b[0] != 0xed || b[1]&0xc0 != 0x80 || b[2]&0xc0 != 0x80 {
 			return 0
 		}
@@ -89,12 +93,14 @@ func decodeCESU8(b []byte, arena *[]byte) ([]byte, bool) {
 	start := len(*arena)
 	for len(b) > 0 {
 		if len(b) >= 6 {
-			if r := utf16.DecodeRune(unit(b), unit(b[3:])); r != utf8.RuneError {
-				*arena, b = utf8.AppendRune(*arena, r), b[6:]
+			if r := utf16.DecodeRune(surrogate(b), surrogate(b[3:])); r != utf8.RuneError {
+				*arena = utf8.AppendRune(*arena, r)
+				b = b[6:]
 				continue
 			}
 		}
-		*arena, b = append(*arena, b[0]), b[1:]
+		*arena = append(*arena, b[0])
+		b = b[1:]
 	}
 	return (*arena)[start:], utf8.Valid((*arena)[start:])
 }

@@ -48,55 +48,104 @@ func ParseCSN[S ~string | ~[]byte](text S) ParsedCSN {
 	if n, ok := shortDecimal(text); ok {
 		return ParsedCSN{form: numberForm, n: uint128{low: n}}
 	}
-	digits, prefixed := text, len(text) > 2 && text[0] == '0' && text[1]|0x20 == 'x'
-	if prefixed {
-		digits = text[2:]
+	hasPrefix := len(text) > 2 && text[0] == '0' && lower(text[1]) == 'x'
+	if hasPrefix {
+		text = text[2:]
 	}
-	var parts [3]S
-	count, start, separator, mixed, letters := 0, 0, byte(0), false, false
-	for i := 0; i <= len(digits); i++ {
-		if i < len(digits) {
-			c := digits[i]
-			if digit := hexDigit(c); digit < 16 {
-				letters = letters || digit > 9
-				continue
-			}
-			if strings.IndexByte(csnSeparators, c) < 0 {
-				return ParsedCSN{}
-			}
-			separator, mixed = c, mixed || separator != 0 && separator != c
-		}
-		if i == start {
-			return ParsedCSN{}
-		}
-		parts[min(count, 2)], count, start = digits[start:i], count+1, i+1
+	run, ok := splitCSN(text)
+	if !ok {
+		return ParsedCSN{}
 	}
-
-	// SQL Server itself prints its hex parts with these widths, and no prefix.
-	padded := len(parts[0]) == 8 && len(parts[1]) == 8 && len(parts[2]) == 4 && (parts[0][0] == '0' || parts[1][0] == '0' || parts[2][0] == '0')
 	base := uint64(10)
-	if prefixed || separator == '/' || count == 3 && (letters || padded) {
+	if hasPrefix || run.looksHex() {
 		base = 16
 	}
-	a, okA := parseUint128(parts[0], base)
-	b, okB := parseUint128(parts[1], base)
-	c, okC := parseUint128(parts[2], base)
+	if known := run.knownForm(base); known.Valid() {
+		return known
+	}
+	return ParsedCSN{form: otherForm, text: unique.Make(strings.ToLower(string(text)))}
+}
+
+// numberRun is a text of numbers with separators between them.
+type numberRun[S ~string | ~[]byte] struct {
+	parts     [3]S // no known form has more
+	count     int
+	separator byte
+	isMixed   bool // the separators differ
+	hasLetter bool
+}
+
+func splitCSN[S ~string | ~[]byte](text S) (run numberRun[S], ok bool) {
+	start := 0
+	for i := range len(text) {
+		c := text[i]
+		if hexDigit(c) < 16 {
+			run.hasLetter = run.hasLetter || !isDigit(c)
+			continue
+		}
+		if i == start || strings.IndexByte(csnSeparators, c) < 0 {
+			return run, false
+		}
+		if run.count > 0 && c != run.separator {
+			run.isMixed = true
+		}
+		run.separator = c
+		run.add(text[start:i])
+		start = i + 1
+	}
+	run.add(text[start:])
+	return run, start < len(text)
+}
+
+func (r *numberRun[S]) add(part S) {
+	r.parts[min(r.count, len(r.parts)-1)] = part
+	r.count++
+}
+
+// looksHex is for a run that has no 0x.
+func (r *numberRun[S]) looksHex() bool {
+	if r.separator == '/' {
+		return true
+	}
+	if r.count != 3 {
+		return false
+	}
+	// SQL Server itself prints its hex parts with these widths, and no prefix.
+	a, b, c := r.parts[0], r.parts[1], r.parts[2]
+	hasWidths := len(a) == 8 && len(b) == 8 && len(c) == 4
+	isPadded := a[0] == '0' || b[0] == '0' || c[0] == '0'
+	return r.hasLetter || hasWidths && isPadded
+}
+
+// knownForm returns the zero value for a run that no known database writes.
+func (r *numberRun[S]) knownForm(base uint64) ParsedCSN {
+	if r.isMixed || r.count > len(r.parts) {
+		return ParsedCSN{}
+	}
+	var numbers [3]uint128
+	for i, part := range r.parts[:r.count] {
+		n, ok := parseUint128(part, base)
+		if !ok || r.count > 1 && n.high != 0 {
+			return ParsedCSN{}
+		}
+		numbers[i] = n
+	}
+	a, b, c := numbers[0].low, numbers[1].low, numbers[2].low
+	fitsLSN := b < lsnFile/lsnBlock && c < lsnBlock
 	switch {
-	case mixed || !okA || !okB || !okC:
-	case count == 1:
-		return ParsedCSN{form: numberForm, n: a}
-	case a.high|b.high|c.high != 0:
-	case count == 2 && separator == '.':
-		return ParsedCSN{form: dottedForm, n: uint128{a.low, b.low}}
-	case count == 2 && separator == '/':
-		return ParsedCSN{form: postgresForm, n: uint128{a.low, b.low}}
-	case count == 2 && separator == ':':
-		return ParsedCSN{form: mysqlForm, n: uint128{a.low, b.low}}
-	case count == 3 && separator == ':' && b.low < lsnFile/lsnBlock && c.low < lsnBlock:
-		n, _ := a.timesPlus(lsnFile, b.low*lsnBlock+c.low)
+	case r.count == 1:
+		return ParsedCSN{form: numberForm, n: numbers[0]}
+	case r.count == 2 && r.separator == '.':
+		return ParsedCSN{form: dottedForm, n: uint128{a, b}}
+	case r.count == 2 && r.separator == '/':
+		return ParsedCSN{form: postgresForm, n: uint128{a, b}}
+	case r.count == 2 && r.separator == ':':
+		return ParsedCSN{form: mysqlForm, n: uint128{a, b}}
+	case r.count == 3 && r.separator == ':' && fitsLSN:
+		n, _ := numbers[0].timesPlus(lsnFile, b*lsnBlock+c)
 		return ParsedCSN{form: sqlServerForm, n: n}
 	}
-	return ParsedCSN{form: otherForm, text: unique.Make(strings.ToLower(string(digits)))}
+	return ParsedCSN{}
 }
 
 // Valid reports whether the text had the shape of a CSN.
@@ -132,7 +181,8 @@ func compareParts(a, b string) (order int, ok bool) {
 		// With leading zeros gone, this order is the same in either base.
 		x, y := strings.TrimLeft(a[:i], "0"), strings.TrimLeft(b[:j], "0")
 		order = cmp.Or(order, cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
-		switch a, b = a[i:], b[j:]; {
+		a, b = a[i:], b[j:]
+		switch {
 		case a == "" && b == "":
 			return order, true
 		case a == "" || b == "" || a[0] != b[0]:
@@ -157,20 +207,26 @@ func shortDecimal[S ~string | ~[]byte](text S) (n uint64, ok bool) {
 // hexDigit returns 16 for what is not a digit.
 func hexDigit(c byte) uint64 {
 	switch {
-	case c-'0' <= 9:
+	case isDigit(c):
 		return uint64(c - '0')
-	case c|0x20-'a' < 6:
-		return uint64(c|0x20-'a') + 10
+	case 'a' <= lower(c) && lower(c) <= 'f':
+		return uint64(lower(c)-'a') + 10
 	}
 	return 16
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// lower is for comparing with a letter in lower case.
+func lower(c byte) byte { return c | 0x20 }
 
 type uint128 struct{ high, low uint64 }
 
 func parseUint128[S ~string | ~[]byte](digits S, base uint64) (n uint128, ok bool) {
 	for i := range len(digits) {
 		digit := hexDigit(digits[i])
-		if n, ok = n.timesPlus(base, digit); !ok || digit >= base {
+		n, ok = n.timesPlus(base, digit)
+		if !ok || digit >= base {
 			return n, false
 		}
 	}

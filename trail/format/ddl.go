@@ -50,32 +50,28 @@ func (tags DDLTags) Object() string {
 
 var errNoTags = errors.New("the data is not a list of DDL tags")
 
-// ParseDDL splits the data of a DDL record into its tags.
+// ParseDDL splits the data of a DDL record, such as ,B3='HR',,C1='drop table t', into its tags.
 func ParseDDL(data []byte) (DDLTags, error) {
 	var tags DDLTags
-	for rest := bytes.TrimRight(data, "\x00"); ; {
-		rest = bytes.TrimLeft(rest, ",")
-		if len(rest) == 0 && tags != nil {
-			return tags, nil
-		}
+	rest := bytes.TrimLeft(bytes.TrimRight(data, "\x00"), ",")
+	for len(rest) > 0 || tags == nil {
 		size := tagLength(rest)
 		if size == 0 {
 			return nil, errNoTags
 		}
-		tag := DDLTag{Name: string(rest[:size])}
-		value, quoted := bytes.CutPrefix(rest[size+1:], []byte("'"))
-		closed := false
-		if quoted {
-			tag.Value, rest, closed = cutTagValue(value, tag.Name == TagStatement)
+		name := string(rest[:size])
+		opened, isQuoted := bytes.CutPrefix(rest[size+len("="):], []byte("'"))
+		value, after, isClosed := cutTagValue(opened, name == TagStatement)
+		switch {
+		case isQuoted && isClosed:
+			tags, rest = append(tags, DDLTag{name, value}), after
+		case name == TagStatement: // how it ends is a guess, so it may have all the rest
+			return append(tags, DDLTag{name, opened}), nil
+		default:
+			return nil, errNoTags
 		}
-		if !closed {
-			if tag.Name != TagStatement {
-				return nil, errNoTags
-			}
-			tag.Value, rest = value, nil
-		}
-		tags = append(tags, tag)
 	}
+	return tags, nil
 }
 
 // tagLength returns the length of the name if b starts like B3= or C17('1')=, or else 0.
@@ -85,7 +81,7 @@ func tagLength(b []byte) int {
 		return 0
 	}
 	n := 1
-	for n < min(len(b), 1+maxDigits) && b[n]-'0' <= 9 {
+	for n < min(len(b), 1+maxDigits) && isDigit(b[n]) {
 		n++
 	}
 	if n > 1 && bytes.HasPrefix(b[n:], []byte("('")) {
@@ -108,8 +104,14 @@ func cutTagValue(b []byte, statement bool) (value, rest []byte, ok bool) {
 			continue
 		}
 		rest = bytes.TrimLeft(b[i+1:], ",")
+		if len(rest) == 0 {
+			return b[:i], rest, true
+		}
 		commas, size := len(b)-i-1-len(rest), tagLength(rest)
-		if len(rest) == 0 || size > 0 && (commas > 0 && !statement || commas > 1 && opensValue(rest[size+1:])) {
+		if commas == 0 || size == 0 {
+			continue
+		}
+		if !statement || commas > 1 && opensValue(rest[size+len("="):]) {
 			return b[:i], rest, true
 		}
 	}

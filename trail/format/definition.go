@@ -64,8 +64,9 @@ func ParseDatabase(data []byte, order ByteOrder) (*Database, error) {
 		NationalCharset: Charset(in.over(properties, metaNationalCharset).int32()),
 		Locale:          in.over(properties, metaLocale).text(),
 		TimeZone:        in.over(properties, metaTimeZone).text(),
-		CaseRules:       bytes.Clone(in.take(in.over(properties, metaCaseRules).int32())),
 	}
+	rules := in.over(properties, metaCaseRules).int32()
+	db.CaseRules = bytes.Clone(in.take(rules))
 	if in.overrun {
 		return nil, errors.New("the database definition lacks a token, or one overruns it")
 	}
@@ -114,18 +115,78 @@ func ParseDefinition(data []byte, order ByteOrder) (*Definition, error) {
 	return def, nil
 }
 
-func (s *fieldReader) column() Column {
+// column reads the fields in their stored order, which is that of the lines here.
+func (in *fieldReader) column() Column {
+	const key, nullable, elementary = 0x01, 0x02, 0x20
 	c := Column{
-		Name: s.text(), Type: s.uint16(),
-		InternalLength: s.int32(), ExternalLength: s.int32(), BinaryLength: s.int32(), TableLength: s.int32(),
-		CharLength: s.int32(), FetchOffset: s.int32(), Charset: Charset(s.int32()),
-		NativeType: s.int16(), SubType: s.int16(), MostSignificant: s.int16(), LeastSignificant: s.int16(),
-		Scale: s.int16(),
+		Name:             in.text(),
+		Type:             in.uint16(),
+		InternalLength:   in.int32(),
+		ExternalLength:   in.int32(),
+		BinaryLength:     in.int32(),
+		TableLength:      in.int32(),
+		CharLength:       in.int32(),
+		FetchOffset:      in.int32(),
+		Charset:          Charset(in.int32()),
+		NativeType:       in.int16(),
+		SubType:          in.int16(),
+		MostSignificant:  in.int16(),
+		LeastSignificant: in.int16(),
+		Scale:            in.int16(),
 	}
-	flags := s.int32()
-	c.Key, c.Nullable, c.Elementary = flags&1 != 0, flags&2 != 0, flags&0x20 != 0
+	flags := in.int32()
+	c.Key = flags&key != 0
+	c.Nullable = flags&nullable != 0
+	c.Elementary = flags&elementary != 0
 	return c
 }
 
-// HasOwnLength reports whether the column's values start with a 2-byte length.
+// HasOwnLength reports whether the column's values start with a 2-byte length: those of VARCHAR and of DATETIME_V.
 func (c Column) HasOwnLength() bool { return 64 <= c.Type && c.Type <= 66 || c.Type == 191 }
+
+// fieldReader reads fields in turn. Past the end it gives zeros and remembers the
+// overrun, so that a caller checks once.
+type fieldReader struct {
+	rest    []byte
+	order   ByteOrder
+	overrun bool
+}
+
+// over moves the fieldReader to the value of a token.
+func (in *fieldReader) over(tokens Tokens, id byte) *fieldReader {
+	in.rest = tokens.inside(id).Bytes
+	return in
+}
+
+func (in *fieldReader) take(n int) []byte {
+	if n < 0 || n > len(in.rest) {
+		in.overrun, in.rest = true, nil
+		return nil
+	}
+	b := in.rest[:n]
+	in.rest = in.rest[n:]
+	return b
+}
+
+func (in *fieldReader) uint16() int {
+	if b := in.take(2); b != nil {
+		return int(in.order.Uint16(b))
+	}
+	return 0
+}
+
+func (in *fieldReader) int16() int { return int(int16(in.uint16())) }
+
+func (in *fieldReader) int32() int {
+	if b := in.take(4); b != nil {
+		return int(int32(in.order.Uint32(b)))
+	}
+	return 0
+}
+
+func (in *fieldReader) text() string { return string(in.take(in.uint16())) }
+
+// part returns a fieldReader over the next length-prefixed stretch.
+func (in *fieldReader) part() fieldReader {
+	return fieldReader{rest: in.take(in.uint16()), order: in.order}
+}

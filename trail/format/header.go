@@ -60,10 +60,15 @@ func ParseHeader(b []byte) *Header {
 	}
 	for _, order := range ByteOrders {
 		total := int(order.Uint16(b[2:]))
-		if total <= 2*MarkerSize || total > len(b) || b[total-MarkerSize] != PartEnd || int(order.Uint16(b[total-2:])) != total {
+		if total <= 2*MarkerSize || total > len(b) {
 			continue
 		}
-		if h := (&Header{raw: bytes.Clone(b[:total]), order: order}); h.Tokens().WellFormed() {
+		closing := b[total-MarkerSize : total]
+		if closing[0] != PartEnd || int(order.Uint16(closing[2:])) != total {
+			continue
+		}
+		h := &Header{raw: bytes.Clone(b[:total]), order: order}
+		if h.Tokens().WellFormed() {
 			return h
 		}
 	}
@@ -73,7 +78,8 @@ func ParseHeader(b []byte) *Header {
 // IsCutHeader reports whether b could be the beginning of a longer header.
 func IsCutHeader(b []byte) bool {
 	const signatureAt = 3 * MarkerSize
-	if b[0] != PartFileStart || len(b) > 1 && b[1] >= ' ' {
+	isText := len(b) > 1 && b[1] >= ' ' // a marker's info is no letter
+	if b[0] != PartFileStart || isText {
 		return false
 	}
 	if len(b) <= signatureAt {
@@ -182,11 +188,15 @@ func (f HeaderField) Number() (int64, bool) {
 
 // Text reads the value as a string or a CSN, whichever its Kind is.
 func (f HeaderField) Text() (string, bool) {
-	switch {
-	case !f.IsSet():
-	case f.Kind() == CSNField && len(f.Value) > 0 && int(f.Value[0]) < len(f.Value):
-		return string(f.Value[1 : 1+int(f.Value[0])]), true
-	case f.Kind() == TextField:
+	if !f.IsSet() {
+		return "", false
+	}
+	switch f.Kind() {
+	case CSNField: // a length byte, the text, then zeros
+		if len(f.Value) > 0 && int(f.Value[0]) < len(f.Value) {
+			return string(f.Value[1 : 1+int(f.Value[0])]), true
+		}
+	case TextField:
 		in := fieldReader{rest: f.Value, order: f.order}
 		text := in.text()
 		return text, !in.overrun

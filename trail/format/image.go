@@ -27,6 +27,7 @@ type Field struct {
 	Value []byte
 }
 
+// highest checks the list, and returns the greater of its highest index and the one given.
 func (im Image) highest(highest int) (int, error) {
 	for rest := im.Bytes; len(rest) > 0; {
 		if len(rest) < FieldPrefix {
@@ -36,10 +37,11 @@ func (im Image) highest(highest int) (int, error) {
 		if length < NullIndicatorSize || length > len(rest)-FieldPrefix {
 			return 0, fmt.Errorf("column %d claims %d bytes where %d are left", index, length, len(rest)-FieldPrefix)
 		}
-		if null := rest[FieldPrefix]; null != rest[FieldPrefix+1] || null+1 > 1 {
+		if null := im.Order.Uint16(rest[FieldPrefix:]); null != 0 && null != 0xffff {
 			return 0, fmt.Errorf("column %d has no null indicator", index)
 		}
-		highest, rest = max(highest, index), rest[FieldPrefix+length:]
+		highest = max(highest, index)
+		rest = rest[FieldPrefix+length:]
 	}
 	return highest, nil
 }

@@ -38,10 +38,11 @@ func (o ByteOrder) Uint16(b []byte) uint16 {
 }
 
 // Swapper reads 16-bit numbers in one order with no branch, for the hottest loops.
+// It is the number of bits by which a little-endian reading is rotated.
 type Swapper int
 
 // Swapper returns the one for this order.
-func (o ByteOrder) Swapper() Swapper { return Swapper(o^LittleEndian) << 3 }
+func (o ByteOrder) Swapper() Swapper { return 8 * Swapper(o.Other()) }
 
 // Int reads the first two bytes of b.
 func (s Swapper) Int(b []byte) int {

@@ -5,11 +5,13 @@ import (
 	"iter"
 )
 
+// MarkerSize is that of a token's start: id, info and a 2-byte length.
+const MarkerSize = 4
+
+// The values of a token's info that have a meaning.
 const (
-	// MarkerSize is that of a token's start.
-	MarkerSize = 4    // id, info and a 2-byte length
-	infoWide   = 0x40 // inside metadata: the length has 4 bytes
-	infoUnset  = 0xff // inside the file header: no value yet
+	infoWide  = 0x40 // inside metadata: the length has 4 bytes
+	infoUnset = 0xff // inside the file header: no value yet
 )
 
 // The ids of a record's markers and parts.
@@ -49,6 +51,7 @@ func NewTokens(b []byte, order ByteOrder) Tokens { return Tokens{Bytes: b, order
 func (t Tokens) Order() ByteOrder { return t.order }
 
 // Text returns the value of the first token with that id, without the NULs at its end, or nil.
+// Like WellFormed it runs for every transaction, so it has a loop of its own, and is not for metadata.
 func (t Tokens) Text(id byte) []byte {
 	for rest := t.Bytes; len(rest) >= MarkerSize && rest[0] != 0; {
 		end := MarkerSize + int(t.order.Uint16(rest[2:]))
@@ -125,8 +128,7 @@ func (t Tokens) first(b []byte) (Token, int) {
 // inside returns the tokens held by the token with that id, if there is one.
 func (t Tokens) inside(id byte) Tokens {
 	token, _ := t.Find(id)
-	t.Bytes = token.Value
-	return t
+	return t.Of(token)
 }
 
 // Of returns the tokens held by one of t's.
@@ -135,24 +137,13 @@ func (t Tokens) Of(token Token) Tokens {
 	return t
 }
 
-// PartName names a marker or part of a record, or returns "".
-func PartName(id byte) string {
-	switch id {
-	case PartStart:
-		return "Record Header"
-	case PartHeader:
-		return "GHDR"
-	case PartData:
-		return "Data"
-	case PartTokens:
-		return "GGS Tokens"
-	case PartUserTokens:
-		return "User Tokens"
-	case PartEnd:
-		return "Record Trailer"
-	}
-	return ""
+var partNames = [256]string{
+	PartStart: "Record Header", PartHeader: "GHDR", PartData: "Data",
+	PartTokens: "GGS Tokens", PartUserTokens: "User Tokens", PartEnd: "Record Trailer",
 }
+
+// PartName names a marker or part of a record, or returns "".
+func PartName(id byte) string { return partNames[id] }
 
 var tokenNames = [256]string{
 	'R': "ORAROWID", TokenCSN: "LOGCSN", TokenTransactionID: "TRANID", 't': "ORATAG", 'D': "DDL", 'N': "GROUPNAME",
@@ -184,7 +175,10 @@ func (u UserTokens) All() iter.Seq2[[]byte, []byte] {
 
 // WellFormed reports whether u is pairs of NUL-terminated strings.
 func (u UserTokens) WellFormed() bool {
-	return len(u) == 0 || u[len(u)-1] == 0 && bytes.Count(u, nul)%2 == 0
+	if len(u) == 0 {
+		return true
+	}
+	return u[len(u)-1] == 0 && bytes.Count(u, nul)%2 == 0
 }
 
 var nul = []byte{0}

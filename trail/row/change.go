@@ -1,8 +1,6 @@
 package row
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"logdump/trail"
@@ -22,23 +20,22 @@ const (
 	Raw      Operation = "RAW" // cannot be decoded
 )
 
-// ErrPiece is in the fault of a record that holds part of a large value or row.
-var ErrPiece = errors.New("it is a piece of a large value, whose layout is not known")
-
-// PieceError is ErrPiece for a piece whose place in its value is known.
-type PieceError struct{ Number, Total int }
-
-func (e PieceError) Error() string {
-	return fmt.Sprintf("it is piece %d of %d of a large value, whose layout is not known", e.Number, e.Total)
+// OperationOf returns that of a type of record, provided that its data can be decoded.
+func OperationOf(t trail.IOType) Operation {
+	switch {
+	case t == trail.Insert || t == trail.Upsert:
+		return Insert
+	case t == trail.Delete:
+		return Delete
+	case t.IsUpdate():
+		return Update
+	case t == trail.Truncate:
+		return Truncate
+	case t == trail.DDL:
+		return DDL
+	}
+	return Raw
 }
-
-func (e PieceError) Unwrap() error { return ErrPiece }
-
-// ErrHasPieces describes a change that HasPieces.
-var ErrHasPieces = errors.New("the row goes on in pieces of large values, whose layout is not known")
-
-// ErrDoubtful describes a change that is Doubtful.
-var ErrDoubtful = errors.New("damage earlier in the file may have held a newer definition of the table")
 
 // Change is a decoded change. It is valid as long as its record, and reuses
 // its memory when it is decoded into again.
@@ -78,8 +75,8 @@ type Change struct {
 
 	second        *Change // the after image, if that is a record of its own
 	cells, merged Row
-	arena         []byte
-	doubled       int // a column with two values in one image, or -1
+	arena         []byte // the text of values that are no view of the file
+	doubled       int    // a column with two values in one image, or -1
 }
 
 // WholeKey is Key with no copy, for a change with KeysOnly. It is nil unless one image has all of the key.
@@ -110,7 +107,7 @@ func (c *Change) Key(dst Row) Row {
 		}
 		dst = dst[:len(dst)+1]
 		cell := &dst[len(dst)-1] // filled in place, which is much faster than appending a Cell
-		cell.Index, cell.Kind, cell.Bare, cell.Bytes = index, v.Kind, v.Bare, v.Bytes
+		cell.set(field(index), v.Kind, v.Bare, v.Bytes)
 	}
 	return dst
 }

@@ -26,11 +26,13 @@ type ColumnType struct {
 
 	storage storage
 	signed  bool
-	// A stored value that is not NULL starts with a prefix. Its length, less
-	// any that the prefix gives, is from shortest to shortest+slack.
-	prefix, shortest, slack uint
-	ownLength               int // all ones where the prefix ends with the length of the rest
-	charset                 *charset.Charset
+	charset *charset.Charset
+	// prefix is the size of what a stored value starts with: the null indicator, and any length of its own.
+	prefix uint
+	// ownLengthMask is all ones if it has such a length, and else 0.
+	ownLengthMask int
+	// The size of a value that is not NULL, less its own length, is from shortest to shortest+slack.
+	shortest, slack uint
 
 	// These are as in the definition.
 	Type, SubType, NativeType, Scale, InternalLength int
@@ -40,14 +42,14 @@ type ColumnType struct {
 type storage uint8
 
 const (
-	asBytes storage = iota // which need no spelling
+	asBytes storage = iota // which stay as they are
 	asText                 // in a set that extends ASCII
 	asOtherText
 	asInteger
 	asDigits
 	asFloat
 	asTime
-	asNull // of any column; it has all the bits of the others
+	asNull // of any column. It is all ones, so that a mask turns any of the others into it
 
 	storages = 8
 )
@@ -73,35 +75,49 @@ func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 		Kind: Opaque, Key: def.Key, prefix: format.NullIndicatorSize, slack: math.MaxUint16,
 		Type: def.Type, SubType: def.SubType, NativeType: def.NativeType, Scale: def.Scale, InternalLength: def.InternalLength,
 	}
-	width := 0
+	width := 0 // of the types that have just one
 	switch t := def.Type; {
-	case 0 <= t && t <= 2, 64 <= t && t <= 66:
-		c.Padded = t < 64 || def.SubType == subTypePadded
+	case 0 <= t && t <= 2: // CHAR
+		c.Padded = true
 		c.readSubType(def, set)
-		if t < 64 && c.Kind == Text {
-			c.slack = uint(min(max(def.InternalLength, def.ExternalLength, def.BinaryLength, 0), math.MaxUint16))
+		if c.Kind == Text {
+			longest := max(def.InternalLength, def.ExternalLength, def.BinaryLength, 0)
+			c.slack = uint(min(longest, math.MaxUint16))
 		}
-	case 130 <= t && t <= 135 && -maxScale <= def.Scale && def.Scale <= maxScale:
-		c.Kind, c.storage, c.signed, width = Number, asInteger, t%2 == 0, 2<<((t-130)/2)
-	case t == 142, t == 143:
-		c.Kind, c.storage, width = Float, asFloat, 4<<(t-142)
+	case 64 <= t && t <= 66: // VARCHAR
+		c.Padded = def.SubType == subTypePadded
+		c.readSubType(def, set)
+	case 130 <= t && t <= 135: // integers of 2, 4 and 8 bytes, each signed and unsigned
+		if -maxScale <= def.Scale && def.Scale <= maxScale {
+			c.Kind, c.storage = Number, asInteger
+			c.signed = t%2 == 0
+			width = 2 << ((t - 130) / 2)
+		}
+	case t == 142, t == 143: // floats of 4 and 8 bytes
+		c.Kind, c.storage = Float, asFloat
+		width = 4 << (t - 142)
 	case t == 191, t == 192:
 		c.Kind, c.storage = Time, asTime
 	case c.IsInterval():
-		c.Kind, c.storage, c.Padded, c.charset = Text, asText, true, charset.UTF8
+		c.Kind, c.storage = Text, asText
+		c.Padded = true
+		c.charset = charset.UTF8
 	}
 	if c.storage == asText && !c.charset.ExtendsASCII() {
 		c.storage = asOtherText
 	}
 	if def.HasOwnLength() {
-		c.prefix, c.ownLength = format.NullIndicatorSize+2, -1
+		c.prefix += 2
+		c.ownLengthMask = -1
 	}
-	if c.shortest = c.prefix + uint(width); width > 0 || def.HasOwnLength() {
+	c.shortest = c.prefix + uint(width)
+	if width > 0 || def.HasOwnLength() {
 		c.slack = 0
 	}
 	return c
 }
 
+// readSubType says what character data holds. It stays Opaque where the sub-type is not known.
 func (c *ColumnType) readSubType(def *format.Column, set *charset.Charset) {
 	switch def.SubType {
 	case subTypeDefault, subTypePadded, subTypeXML, subTypeHTML:
@@ -120,13 +136,14 @@ func (c *ColumnType) readSubType(def *format.Column, set *charset.Charset) {
 			c.Kind = Binary
 			return
 		}
-	case 2, 3, 27, 37:
+	case 2, 3, 27, 37: // a number as text
 		c.Kind, c.storage = Number, asDigits
 		return
 	default:
 		return
 	}
-	c.Kind, c.storage, c.charset = Text, asText, set
+	c.Kind, c.storage = Text, asText
+	c.charset = set
 }
 
 // columnTypes holds one copy of each type. Even thousands of tables have few.
@@ -185,4 +202,18 @@ func (c *ColumnType) WhyBytes(v Value) string {
 		return c.charset.Problem()
 	}
 	return ""
+}
+
+// Compares reports whether = works on a column.
+func (c *Column) Compares() bool { return c.Kind != Float && !c.IsLarge() }
+
+// IsLarge reports whether a column is of a type that = may not work on.
+func (c *Column) IsLarge() bool {
+	switch c.NativeType {
+	case 8, 24, 108, 109, 112, 113, 114, // Oracle: LONG, LONG RAW, objects, CLOB, BLOB, BFILE
+		245, 249, 250, 251, 252, // MySQL: JSON, and TEXT and BLOB in four sizes
+		-1, -4, -10: // ODBC: long text, binary and national text
+		return c.Kind == Text || c.Kind == Binary
+	}
+	return c.IsXML()
 }

@@ -43,8 +43,8 @@ func Compare(stored, other Value, padded bool) (int, error) {
 	switch {
 	case stored.Kind == Number && other.Kind == Number:
 		return CompareNumbers(a, b), nil
-	case stored.Kind == Float && (other.Kind == Float || other.Kind == Number), stored.Kind == Number && other.Kind == Float:
-		return cmp.Compare(-parseFloat(b), -parseFloat(a)), nil // cmp puts NaN lowest
+	case stored.isNumeric() && other.isNumeric():
+		return cmp.Compare(-parseFloat(b), -parseFloat(a)), nil // negated and swapped, as cmp puts NaN lowest
 	case stored.Kind != other.Kind || stored.Kind == BadText || stored.Kind == Opaque:
 		return 0, ErrOtherType
 	case stored.Kind == Time:
@@ -54,6 +54,8 @@ func Compare(stored, other Value, padded bool) (int, error) {
 	}
 	return bytes.Compare(a, b), nil
 }
+
+func (v Value) isNumeric() bool { return v.Kind == Number || v.Kind == Float }
 
 // AppendKey appends bytes that are the same for values of one kind that are
 // equal, for use in a set. The zone of a time is left out.
@@ -71,10 +73,10 @@ func AppendKey(dst []byte, v Value, padded bool) []byte {
 // Trimmed returns the value without what makes no difference to it: the zeros
 // at the end of a fraction and, with padded, the blanks at the end of text.
 func (v Value) Trimmed(padded bool) Value {
-	switch n := len(v.Bytes); {
+	switch {
 	case v.Kind == Text && padded:
 		v.Bytes = trimEnd(v.Bytes, ' ')
-	case v.Kind == Number && v.Bytes[n-1] == '0' && bytes.IndexByte(v.Bytes, '.') >= 0:
+	case v.Kind == Number && v.Bytes[len(v.Bytes)-1] == '0' && bytes.IndexByte(v.Bytes, '.') >= 0:
 		v.Bytes = trimEnd(trimEnd(v.Bytes, '0'), '.')
 	}
 	return v

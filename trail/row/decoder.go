@@ -1,3 +1,26 @@
+// Package row decodes the data of records into typed values, by the trail's
+// own definitions or by DEFGEN files, and tells what a change does to its row.
+//
+// # How a change is decoded
+//
+// A table's definition is compiled once into a [Schema], which all workers share. A record's
+// data is one or two column lists, and a [Decoder] turns each into a [Row] in two steps:
+//
+//  1. split walks the list, checks each length against the schema, and links the
+//     columns that are stored alike into chains: all texts, all integers, all NULLs.
+//  2. convert turns one chain after another into values.
+//
+// One loop with a switch on the type would be shorter. But the types and NULLs of a row follow
+// no pattern that a processor can learn, and a branch that it guesses wrong costs more
+// than a column does. For the same reason both steps only say whether all went well. After a
+// failure, fault.go walks the list again, plainly, to name the cause; it must fail wherever they do.
+//
+// Nothing is allocated. A value is a view of the file where its bytes will do as they are, and
+// otherwise lies in its [Change], which is used again. Two things must stay true:
+//
+//   - A value that is Bare is written with no escapes. Code that gives it other bytes must keep that mark right.
+//   - The quick tests read past a value's end, within its slice's capacity. The last values of a file have
+//     no such room and take the slow way, so a test of a quick way needs a record after its own.
 package row
 
 import (
@@ -20,7 +43,7 @@ type Decoder struct {
 	schemas  trail.CharsetCache[*compiled]
 	text     charset.Decoder
 	pieces   trail.PieceCounter
-	found    locator
+	splitter splitter
 }
 
 // NewDecoder returns a decoder with those settings.
@@ -40,12 +63,14 @@ func (d *Decoder) Decode(change trail.Change, c *Change) {
 // Each decodes a change into c, and yields it: whole or, if it is Apart, each half on its own.
 func (d *Decoder) Each(change trail.Change, c *Change) iter.Seq[*Change] {
 	return func(yield func(*Change) bool) {
-		if d.Decode(change, c); change.Second == nil || !c.Apart {
+		d.Decode(change, c)
+		if !c.Apart {
 			yield(c)
 			return
 		}
 		for _, half := range [...]*trail.Record{change.Record, change.Second} {
-			if d.Decode(trail.Change{Record: half}, c); !yield(c) {
+			d.Decode(trail.Change{Record: half}, c)
+			if !yield(c) {
 				return
 			}
 		}
@@ -61,8 +86,10 @@ func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
 // set no more of c than Op, Type, Schema, Before, After and Fault.
 func (d *Decoder) PickValues(change trail.Change, schema *Schema, indexes []int, c *Change) {
 	if change.Second == nil {
-		c.Op, c.Type, c.Schema, c.Fault = OperationOf(change.Type), change.Type, schema, nil
-		c.Before, c.After, c.cells, c.arena = nil, nil, c.cells[:0], c.arena[:0]
+		c.clearValues()
+		c.Op = OperationOf(change.Type)
+		c.Type = change.Type
+		c.Schema = schema
 		if d.decodeImages(change.Record, columnSet{wantedColumns, indexes}, c) == nil {
 			return
 		}
@@ -70,6 +97,7 @@ func (d *Decoder) PickValues(change trail.Change, schema *Schema, indexes []int,
 	d.Pick(change, indexes, c)
 }
 
+// decodeHalves decodes a change and, if it is an update of two records, joins them.
 func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change) {
 	d.decode(change.Record, wanted, c)
 	if change.Second == nil {
@@ -81,14 +109,16 @@ func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change)
 	second := c.second
 	second.RawIntegers = c.RawIntegers
 	d.decode(change.Second, wanted, second)
-	if c.Apart = c.Op == Raw || second.Op == Raw; c.Apart {
+	c.Apart = c.Op == Raw || second.Op == Raw
+	if c.Apart {
 		if c.Op != Raw {
 			c.giveUp(second.Fault)
 		}
 		return
 	}
 	c.Type, c.After = second.Type, second.After
-	c.Doubtful, c.NoDecoder = c.Doubtful || second.Doubtful, cmp.Or(c.NoDecoder, second.NoDecoder)
+	c.Doubtful = c.Doubtful || second.Doubtful
+	c.NoDecoder = cmp.Or(c.NoDecoder, second.NoDecoder)
 	c.HasPieces = c.HasPieces || second.HasPieces
 	if second.Before != nil { // the old key
 		c.merged = c.Before.Over(second.Before, slices.Grow(c.merged[:0], 1))
@@ -101,7 +131,7 @@ func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change)
 
 // Check says whether the column lists of a record that HasColumns are sound, and
 // their indexes and lengths fit the table's definition, if it has one. If only
-// the latter fails, the error holds ErrMisfit.
+// the latter fails, the error holds ErrMismatch.
 func (d *Decoder) Check(rec *trail.Record) error {
 	schema, _ := d.Schema(rec)
 	if schema == nil {
@@ -115,19 +145,39 @@ func (d *Decoder) Check(rec *trail.Record) error {
 func (d *Decoder) Fits(rec *trail.Record) bool {
 	schema, _ := d.Schema(rec)
 	before, after, err := rec.ColumnLists()
-	locate := locators[rec.File().ColumnOrder()][noColumns]
-	return schema != nil && err == nil &&
-		(len(before) == 0 || locate(&d.found, before, schema.Columns) >= 0) && (len(after) == 0 || locate(&d.found, after, schema.Columns) >= 0)
+	if schema == nil || err != nil {
+		return false
+	}
+	check := splitFor[rec.File().ColumnOrder()][noColumns]
+	if len(before) > 0 && check(&d.splitter, before, schema.Columns) < 0 {
+		return false
+	}
+	return len(after) == 0 || check(&d.splitter, after, schema.Columns) >= 0
+}
+
+// clearValues readies a change for another record's images. It keeps the memory.
+func (c *Change) clearValues() {
+	c.Before, c.After = nil, nil
+	c.Fault = nil
+	c.cells, c.arena = c.cells[:0], c.arena[:0]
 }
 
 func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
-	c.Position, c.Type, c.Time, c.Table, c.Name = rec.Position, rec.Type, rec.Time(), rec.Table, rec.Name()
-	c.Schema, c.Before, c.After, c.DDL, c.Fault, c.NoDecoder = nil, nil, nil, nil, nil, ""
-	c.Data, c.UserTokens, c.cells, c.arena = rec.Data(), rec.UserTokens(), c.cells[:0], c.arena[:0]
-	c.Transaction, c.Doubtful, c.Apart = rec.Transaction(), rec.DefinitionInDoubt(), false
+	c.clearValues()
+	c.Position = rec.Position
+	c.Type = rec.Type
+	c.Time = rec.Time()
+	c.Table, c.Name = rec.Table, rec.Name()
+	c.Transaction = rec.Transaction()
+	c.Data = rec.Data()
+	c.Doubtful = rec.DefinitionInDoubt()
 	c.HasPieces = rec.HasPieces()
+	c.Schema, c.DDL = nil, nil
+	c.NoDecoder = ""
+	c.Apart = false
+	c.UserTokens = rec.UserTokens()
 	if len(c.UserTokens) > 0 {
-		c.UserTokens = d.looseText(rec, c.UserTokens, c)
+		c.UserTokens = d.guessText(rec, c.UserTokens, c)
 	}
 	var err error
 	switch {
@@ -145,7 +195,7 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	case rec.Type == trail.DDL:
 		c.DDL, err = rec.DDL()
 		for i := range c.DDL {
-			c.DDL[i].Value = d.looseText(rec, c.DDL[i].Value, c)
+			c.DDL[i].Value = d.guessText(rec, c.DDL[i].Value, c)
 		}
 		c.Op, c.Name = DDL, c.DDL.Object()
 	default:
@@ -157,24 +207,99 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 }
 
 func (c *Change) giveUp(fault error) {
-	c.Op, c.Fault, c.Schema, c.Before, c.After = Raw, fault, nil, nil, nil
+	c.Op, c.Fault = Raw, fault
+	c.Schema = nil
+	c.Before, c.After = nil, nil
 }
 
-// OperationOf returns that of a type of record, provided that its data can be decoded.
-func OperationOf(t trail.IOType) Operation {
-	switch {
-	case t == trail.Insert || t == trail.Upsert:
-		return Insert
-	case t == trail.Delete:
-		return Delete
-	case t.IsUpdate():
-		return Update
-	case t == trail.Truncate:
-		return Truncate
-	case t == trail.DDL:
-		return DDL
+// columnSet says which columns of an image to decode.
+type columnSet struct {
+	extent
+	indexes []int // of the wanted ones
+}
+
+// decodeImages sets c.Before and c.After by c.Schema.
+func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) error {
+	before, after, err := rec.ColumnLists()
+	if err != nil || c.Schema == nil {
+		return c.opaqueImages(rec)
 	}
-	return Raw
+	c.doubled = -1
+	order := rec.File().ColumnOrder()
+	list, ok := before, true // the list that was decoded last, and whether that went well
+	d.splitter.want(wanted.indexes)
+	if len(before) > 0 {
+		c.Before, ok = d.decodeImage(before, order, wanted.extent, c)
+	}
+	if len(after) > 0 && ok {
+		list = after
+		c.After, ok = d.decodeImage(after, order, wanted.extent, c)
+	}
+	if ok {
+		return nil
+	}
+	if _, _, err := Images(rec); err != nil {
+		return err
+	}
+	return c.mismatch(format.Image{Bytes: list, Order: order})
+}
+
+// decodeImage appends columns of a list to c.cells, and returns them.
+func (d *Decoder) decodeImage(list []byte, order format.ByteOrder, take extent, c *Change) (Row, bool) {
+	n := splitFor[order][take](&d.splitter, list, c.Schema.Columns)
+	if n < 0 {
+		return nil, false
+	}
+	start := len(c.cells)
+	c.cells = slices.Grow(c.cells, n+1)[:start+n] // one more, so that an image with no wanted column is not nil
+	cells := c.cells[start:]
+	if !d.convert(cells, list, c) {
+		return nil, false
+	}
+	if d.splitter.unordered {
+		return c.sorted(cells)
+	}
+	return cells, true
+}
+
+// sorted puts cells in column order. It fails if a column has two values.
+func (c *Change) sorted(cells Row) (Row, bool) {
+	slices.SortStableFunc(cells, func(a, b Cell) int { return cmp.Compare(a.Index, b.Index) })
+	cells = slices.CompactFunc(cells, func(a, b Cell) bool { return a.Index == b.Index && a.Equal(b.Value) })
+	for i := 1; i < len(cells); i++ {
+		if cells[i].Index == cells[i-1].Index {
+			c.doubled = cells[i].Index
+			return nil, false
+		}
+	}
+	return cells, true
+}
+
+// opaqueImages is decodeImages with no schema. It also says why a record's lists cannot be found.
+func (c *Change) opaqueImages(rec *trail.Record) error {
+	before, after, err := Images(rec)
+	if err == nil {
+		c.Before, err = c.opaqueImage(before)
+	}
+	if err == nil {
+		c.After, err = c.opaqueImage(after)
+	}
+	return err
+}
+
+func (c *Change) opaqueImage(image format.Image) (Row, error) {
+	if len(image.Bytes) == 0 {
+		return nil, nil
+	}
+	start := len(c.cells)
+	for field := range image.Fields() {
+		c.cells = append(c.cells, Cell{Index: field.Index, Value: Value{Kind: Opaque, Bytes: field.Value}})
+	}
+	cells, ok := c.sorted(c.cells[start:])
+	if !ok {
+		return nil, c.mismatch(image)
+	}
+	return cells, nil
 }
 
 // DatabaseCharset returns the character set of a record's database, or nil if it is not known.
@@ -186,9 +311,9 @@ func (d *Decoder) DatabaseCharset(rec *trail.Record) *charset.Charset {
 	return d.settings.databaseCharset(db, rec.File().Header)
 }
 
-// looseText returns DDL or user tokens as UTF-8. The trail does not give their
+// guessText returns DDL or user tokens as UTF-8. The trail does not give their
 // character set, so what is not UTF-8 is tried in the database's, or left as it is.
-func (d *Decoder) looseText(rec *trail.Record, b []byte, c *Change) []byte {
+func (d *Decoder) guessText(rec *trail.Record, b []byte, c *Change) []byte {
 	if text.IsASCII(b) || utf8.Valid(b) {
 		return b
 	}

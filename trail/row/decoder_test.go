@@ -110,7 +110,7 @@ func TestListsThatAreOddOrDoNotFit(t *testing.T) {
 			if decoder.Pick(rec.Change(), []int{0}, change); describeRow(change, change.After) != c.picked {
 				t.Errorf("%q: picked %s", c.data, describeRow(change, change.After))
 			}
-			if err := decoder.Check(rec); (err != nil) != (c.broken || c.misfit) || errors.Is(err, row.ErrMisfit) != c.misfit {
+			if err := decoder.Check(rec); (err != nil) != (c.broken || c.misfit) || errors.Is(err, row.ErrMismatch) != c.misfit {
 				t.Errorf("%q: the check gives %v", c.data, err)
 			}
 		})
@@ -159,7 +159,7 @@ func TestAlteredListsAreJudgedAsByThePlainRules(t *testing.T) {
 			decoder.Decode(rec.Change(), c)
 			text := c.After.Get(2)
 			switch {
-			case (decoder.Check(rec) == nil) != fits, c.Fault == row.ErrMisfit, c.Fault == nil && (!fits || !isNumber):
+			case (decoder.Check(rec) == nil) != fits, c.Fault == row.ErrMismatch, c.Fault == nil && (!fits || !isNumber):
 			case c.Fault == nil && (string(c.After.Get(3).Bytes) != string(number) || (text.Kind == row.BadText) == utf8.Valid(text.Bytes)):
 			default:
 				return

@@ -60,7 +60,8 @@ func (d *Definitions) Add(table *Described) (differs bool) {
 	if d.tables == nil {
 		d.tables = map[string][]*Described{}
 	}
-	key, alike := strings.ToUpper(table.Name), []*Described{table}
+	key := strings.ToUpper(table.Name)
+	alike := []*Described{table} // in all but case
 	for _, other := range d.tables[key] {
 		if other.Name != table.Name {
 			alike = append(alike, other)

@@ -27,34 +27,52 @@ func appendScaled(dst, digits []byte, negative bool, scale int) []byte {
 		dst = appendZeros(dst, -scale)
 	}
 	if scale > 0 {
-		dst = append(appendZeros(append(dst, '.'), scale-len(digits)), digits[whole:]...)
+		dst = append(dst, '.')
+		dst = appendZeros(dst, scale-len(digits))
+		dst = append(dst, digits[whole:]...)
 	}
 	return dst
 }
 
-// isPlainNumber reports whether a number is short, positive and needs nothing of AppendNumber, as most are.
+// isPlainNumber reports whether a number is short, positive and needs nothing of AppendNumber, as
+// most are: digits with no zero before them, and at most one point, between two of them.
 func isPlainNumber(b []byte) bool {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	if len(b) == 0 || len(b) > 16 || cap(b) < 16 {
 		return false
 	}
-	// A bit for each byte that is not a digit.
-	others := func(word []byte) uint64 {
-		x := binary.LittleEndian.Uint64(word) ^ '0'*ones
-		return (x | (x&^tops + 0x76*ones)) & tops >> 7 * 0x0102040810204080 >> 56
-	}
-	points := others(b[:8])
+	others := nonDigits(b[:8])
 	if len(b) > 8 {
-		points |= others(b[8:16]) << 8
+		others |= nonDigits(b[8:16]) << 8
 	}
-	points &= 1<<(len(b)&31) - 1
-	whole := bits.TrailingZeros64(points | 1<<(len(b)&31))
-	if points&(points-1) != 0 || whole == 0 || whole == len(b)-1 || b[0] == '0' && whole > 1 {
+	end := uint64(1) << (len(b) & 31) // the mask spares the shift a test
+	others &= end - 1
+	whole := bits.TrailingZeros64(others | end) // the digits before the point
+
+	if others&(others-1) != 0 { // there are several
 		return false
 	}
-	last := b[min(whole, len(b)-1)] // the point, or failing that a digit
-	return last-'.' <= '9'-'.' && last != '/'
+	if whole == 0 || whole == len(b)-1 {
+		return false
+	}
+	if b[0] == '0' && whole > 1 {
+		return false
+	}
+	// The point, or failing that a digit. One range holds both, and only a slash besides.
+	c := b[min(whole, len(b)-1)]
+	return c-'.' <= '9'-'.' && c != '/'
 }
+
+// nonDigits looks at eight bytes at once, and returns a bit for each that is not a digit.
+func nonDigits(b []byte) uint64 {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	const gather = 0x0102040810204080 // a product with it has the low bit of each byte in its top byte
+
+	x := binary.LittleEndian.Uint64(b) ^ '0'*ones // a digit becomes 0 to 9
+	over := (x | (x&^tops + 0x76*ones)) & tops    // adding 0x76 to more than 9 sets the byte's top bit
+	return (over >> 7) * gather >> 56
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
 
 func appendZeros(dst []byte, n int) []byte {
 	for range n {
@@ -67,14 +85,15 @@ func appendZeros(dst []byte, n int) []byte {
 // both take it: ".5" becomes "0.5" and "1.2E+3" becomes "1200".
 func AppendNumber(dst, number []byte) ([]byte, bool) {
 	number = bytes.Trim(number, " ")
-	negative := len(number) > 0 && number[0] == '-'
+	negative := isNegative(number)
 	if negative || len(number) > 0 && number[0] == '+' {
 		number = number[1:]
 	}
 	var buffer [64]byte
-	digits, scale, point := buffer[:0], 0, false
+	digits := buffer[:0]
+	scale, point := 0, false
 	for i, c := range number {
-		if '0' <= c && c <= '9' {
+		if isDigit(c) {
 			digits = append(digits, c)
 			if point {
 				scale++
@@ -85,8 +104,11 @@ func AppendNumber(dst, number []byte) ([]byte, bool) {
 			point = true
 			continue
 		}
+		if c != 'e' && c != 'E' {
+			return dst, false
+		}
 		exponent, err := strconv.Atoi(string(number[i+1:]))
-		if c|0x20 != 'e' || err != nil || exponent < -maxScale || exponent > maxScale {
+		if err != nil || exponent < -maxScale || exponent > maxScale {
 			return dst, false
 		}
 		scale -= exponent
@@ -101,7 +123,8 @@ func AppendNumber(dst, number []byte) ([]byte, bool) {
 // CompareNumbers orders two numbers in the notation of AppendNumber.
 func CompareNumbers(a, b []byte) int {
 	sign := 1
-	switch negativeA, negativeB := len(a) > 0 && a[0] == '-', len(b) > 0 && b[0] == '-'; {
+	negativeA, negativeB := isNegative(a), isNegative(b)
+	switch {
 	case negativeA && negativeB:
 		sign = -1
 	case negativeA:
@@ -111,18 +134,28 @@ func CompareNumbers(a, b []byte) int {
 	}
 	// Up to the first point or end, the longer one is greater. Failing that, the first digit that differs decides.
 	order, i := 0, 0
-	for ; i < len(a) && a[i] != '.' && i < len(b) && b[i] != '.'; i++ {
+	for ; isWholeAt(a, i) && isWholeAt(b, i); i++ {
 		if order == 0 {
 			order = cmp.Compare(a[i], b[i])
 		}
 	}
 	switch {
-	case i < len(a) && a[i] != '.':
+	case isWholeAt(a, i):
 		return sign
-	case i < len(b) && b[i] != '.':
+	case isWholeAt(b, i):
 		return -sign
 	case order == 0:
-		order = bytes.Compare(trimEnd(a[min(i+1, len(a)):], '0'), trimEnd(b[min(i+1, len(b)):], '0'))
+		order = bytes.Compare(fraction(a, i), fraction(b, i))
 	}
 	return sign * order
+}
+
+func isNegative(number []byte) bool { return len(number) > 0 && number[0] == '-' }
+
+// isWholeAt reports whether the digits before a number's point go on at i.
+func isWholeAt(number []byte, i int) bool { return i < len(number) && number[i] != '.' }
+
+// fraction returns the digits after a number's point, without the zeros at their end.
+func fraction(number []byte, point int) []byte {
+	return trimEnd(number[min(point+1, len(number)):], '0')
 }

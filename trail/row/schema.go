@@ -40,6 +40,71 @@ func (s *Schema) Charsets() (sets []*charset.Charset) {
 	return sets
 }
 
+// MayHaveTwins reports whether several rows may have the key that is among the known values.
+func (s *Schema) MayHaveTwins(known Row) bool {
+	for _, index := range s.Keys {
+		if known.Find(index).Kind == Null { // any number of rows may have NULL
+			return true
+		}
+	}
+	return !s.hasRealKey()
+}
+
+// hasRealKey is false where GoldenGate may have marked every column that it
+// could, which it does for a table that has no key.
+func (s *Schema) hasRealKey() bool {
+	for i := range s.Columns {
+		if c := &s.Columns[i]; !c.Key && c.Compares() {
+			return len(s.Keys) > 0
+		}
+	}
+	return false
+}
+
+// Settings is what the user knows that a trail may not say.
+type Settings struct {
+	// Definitions is for the tables that the trail does not define.
+	Definitions Definitions
+	// Charset is for text whose character set is not known, or has no decoder.
+	// It also stands in for a database's set that is not Unicode, since
+	// programs do store text of one set in a database of another.
+	Charset *charset.Charset
+}
+
+// Keys returns the indexes of the key columns that the DEFGEN files give a table.
+func (s Settings) Keys(table string) (keys []int) {
+	if described := s.Definitions.Find(table); described != nil {
+		for i, column := range described.columns {
+			if column.rest.Value().Key {
+				keys = append(keys, i)
+			}
+		}
+	}
+	return keys
+}
+
+// databaseCharset returns the set of a table's database, which may be nil, or failing that of the file's.
+func (s Settings) databaseCharset(db *format.Database, header *format.Header) *charset.Charset {
+	var stated *charset.Charset
+	if db != nil {
+		stated = charset.ByCode(db.Charset)
+	} else if code, ok := header.Field(format.KeyDatabaseCharset).Number(); ok {
+		stated = charset.ByCode(format.Charset(code))
+	}
+	if s.Charset == nil || stated.IsUnicode() {
+		return stated
+	}
+	return s.Charset
+}
+
+// orTyped returns the user's set in place of one that cannot be decoded.
+func (s Settings) orTyped(stated *charset.Charset) *charset.Charset {
+	if s.Charset == nil || stated.HasDecoder() {
+		return stated
+	}
+	return s.Charset
+}
+
 // ErrNoDefinition is in the error for a table that neither the trail nor a DEFGEN file describes.
 var ErrNoDefinition = errors.New("no definition")
 
@@ -47,13 +112,13 @@ var errLostDefinition = fmt.Errorf("%w of its table comes before it in the file"
 
 // compiled is what a table keeps for all decoders.
 type compiled struct {
-	from   sources
+	from   inputs
 	schema *Schema
 	err    error
 }
 
-// sources is all that a schema depends on.
-type sources struct {
+// inputs is all that a schema depends on.
+type inputs struct {
 	table           *trail.Table
 	described       *Described
 	database, typed *charset.Charset
@@ -72,38 +137,33 @@ func (d *Decoder) Schema(rec *trail.Record) (*Schema, error) {
 	return c.schema, c.err
 }
 
-// compiledFor returns what the table keeps, if that is from the same sources. The
-// header, which may be nil, gives the character set where the trail has no database record.
+// compiledFor returns what the table keeps, if that is from the same inputs. The header,
+// which may be nil, gives the character set where the trail has no database record.
 func (s Settings) compiledFor(table *trail.Table, header *format.Header) *compiled {
-	from := sources{table, s.Definitions.Find(table.Name), s.databaseCharset(table.Database, header), s.Charset}
-	c, _ := table.Compiled.Load().(*compiled)
-	if c == nil || c.from != from {
+	from := inputs{table, s.Definitions.Find(table.Name), s.databaseCharset(table.Database, header), s.Charset}
+	for {
+		kept := table.Compiled.Load()
+		if c, ok := kept.(*compiled); ok && c.from == from {
+			return c
+		}
 		fresh := &compiled{from: from}
 		fresh.schema, fresh.err = s.compile(from)
-		if c = fresh.keep(table); c.from != from {
-			c = fresh
+		// If another worker was quicker, its schema is taken, so that all share one.
+		if table.Compiled.CompareAndSwap(kept, fresh) {
+			return fresh
 		}
 	}
-	return c
 }
 
-// keep stores c in the table, unless another worker was quicker, and returns what is stored.
-func (c *compiled) keep(table *trail.Table) *compiled {
-	old := table.Compiled.Load()
-	if other, ok := old.(*compiled); !ok || other.from != c.from {
-		table.Compiled.CompareAndSwap(old, c)
-	}
-	return table.Compiled.Load().(*compiled)
-}
-
-func (s Settings) compile(from sources) (*Schema, error) {
+func (s Settings) compile(from inputs) (*Schema, error) {
 	def, err := from.table.Definition()
 	database := from.database
 	switch {
 	case errors.Is(err, trail.ErrUndefined) && from.described == nil:
 		return nil, fmt.Errorf("%w of %s; load one with SOURCEDEFS", ErrNoDefinition, from.table.Name)
 	case errors.Is(err, trail.ErrUndefined):
-		if def = from.described.Definition(); from.described.Charset != nil {
+		def = from.described.Definition()
+		if from.described.Charset != nil {
 			database = s.orTyped(from.described.Charset)
 		}
 	case err != nil:

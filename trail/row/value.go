@@ -1,5 +1,3 @@
-// Package row decodes the data of records into typed values, by the trail's
-// own definitions or by DEFGEN files.
 package row
 
 // Kind says what a Value holds.
@@ -8,12 +6,12 @@ type Kind uint8
 // The kinds of value.
 const (
 	Absent  Kind = iota // the image leaves the column out: unknown, not NULL
-	Null                //
+	Null                // SQL's NULL
 	Text                // UTF-8, with its padding
 	Number              // exact, in plain decimal notation
 	Float               // the shortest decimal that gives the same float, NaN, +Inf or -Inf
 	Time                // as stored, with a blank before the hour
-	Binary              //
+	Binary              // bytes that are not meant to be text
 	BadText             // bytes that are not text in the column's character set
 	Opaque              // bytes of a type or a column that is not known
 )
@@ -32,7 +30,7 @@ func (v Value) IsBytes() bool { return v.Kind >= Binary }
 
 // IsFinite reports whether the value is a number that digits can express.
 func (v Value) IsFinite() bool {
-	return v.Kind == Number || v.Kind == Float && v.Bytes[len(v.Bytes)-1] <= '9'
+	return v.Kind == Number || v.Kind == Float && isDigit(v.Bytes[len(v.Bytes)-1])
 }
 
 // Equal reports whether two values are stored alike.
@@ -54,7 +52,8 @@ func (r Row) Get(index int) Value { return *r.Find(index) }
 
 // Find is Get with no copy. The value must not be changed.
 func (r Row) Find(index int) *Value {
-	low, high := 0, min(index+1, len(r)) // the indexes ascend, so a cell's place is its index at most
+	// A binary search that starts at the cell's place in a full row. The indexes ascend, so it lies no later.
+	low, high := 0, min(index+1, len(r))
 	for at := high - 1; low < high; at = (low + high) / 2 {
 		switch {
 		case r[at].Index == index:
@@ -74,13 +73,15 @@ var absent Value
 func (r Row) Over(base, dst Row) Row {
 	for len(r) > 0 && len(base) > 0 {
 		if base[0].Index < r[0].Index {
-			dst, base = append(dst, base[0]), base[1:]
+			dst = append(dst, base[0])
+			base = base[1:]
 			continue
 		}
 		if base[0].Index == r[0].Index {
 			base = base[1:]
 		}
-		dst, r = append(dst, r[0]), r[1:]
+		dst = append(dst, r[0])
+		r = r[1:]
 	}
 	return append(append(dst, r...), base...)
 }

@@ -32,26 +32,35 @@ const (
 
 // Decode makes f the frame that b starts with. That is Bad unless both
 // markers agree, the parts fill the frame, and H states the length of D.
+//
+// It runs for every record, so it checks the usual shape in a straight line, and loops only over any other.
 func (f *Frame) Decode(b []byte, order format.ByteOrder) Shape {
 	if len(b) < minRecord {
 		return Bad
 	}
-	start, swap := (*[minRecord]byte)(b), order.Swapper() // an array, so that its fields need no bounds checks
-	total, nameEnd := swap.Int(start[2:]), FieldsAt+swap.Int(start[FieldsAt-2:])
+	start := (*[minRecord]byte)(b) // an array, so that its fields need no bounds checks
+	swap := order.Swapper()
+	total := swap.Int(start[2:])
+	nameEnd := FieldsAt + swap.Int(start[FieldsAt-2:])
 	if !startsLikeRecord(start[:]) || !fits(nameEnd, total) || total > len(b) {
 		return Bad
 	}
-	end, dataLength := total-format.MarkerSize, swap.Int(start[recLengthAt:])
+	end := total - format.MarkerSize
 	if trailer := markerAt(b, end); trailer[0] != format.PartEnd || swap.Int(trailer[2:]) != total {
 		return Bad
 	}
-	data, dataEnd := markerAt(b, nameEnd), nameEnd+format.MarkerSize+dataLength
+
+	dataLength := swap.Int(start[recLengthAt:])
+	data := markerAt(b, nameEnd)
+	dataEnd := nameEnd + format.MarkerSize + dataLength
 	if dataEnd <= end && data[0] == format.PartData && swap.Int(data[2:]) == dataLength {
-		if next := markerAt(b, dataEnd); dataEnd == end || next[0] == format.PartTokens && dataEnd+format.MarkerSize+swap.Int(next[2:]) == end {
+		next := markerAt(b, dataEnd)
+		if dataEnd == end || next[0] == format.PartTokens && dataEnd+format.MarkerSize+swap.Int(next[2:]) == end {
 			*f = Frame{uint16(total), uint16(nameEnd), uint16(nameEnd + format.MarkerSize), uint16(dataEnd)}
 			return Usual
 		}
 	}
+
 	found := Frame{Length: uint16(total), NameEnd: uint16(nameEnd)}
 	at := nameEnd
 	for parts := 0; at < end && parts < maxParts; parts++ {
@@ -60,7 +69,7 @@ func (f *Frame) Decode(b []byte, order format.ByteOrder) Shape {
 		switch part[0] {
 		case format.PartData:
 			found.DataAt, found.DataEnd = uint16(at+format.MarkerSize), uint16(next)
-		case 0:
+		case 0: // zero fill
 			return Bad
 		}
 		at = next
@@ -124,7 +133,8 @@ func TrailerLength(b []byte, order format.ByteOrder) int {
 // IsCut reports whether b could be the beginning of a longer record.
 func IsCut(b []byte, order format.ByteOrder) bool {
 	if len(b) <= FieldsAt {
-		return b[0] == format.PartStart && (len(b) <= format.MarkerSize || b[format.MarkerSize] == format.PartHeader)
+		mayHaveH := len(b) <= format.MarkerSize || b[format.MarkerSize] == format.PartHeader
+		return b[0] == format.PartStart && mayHaveH
 	}
 	total := ClaimedLength(b, order)
 	if total <= len(b) || TrailerLength(b, order) == total {

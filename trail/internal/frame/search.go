@@ -10,22 +10,30 @@ import (
 const searchStride = 4 << 20
 
 // AfterDamage returns the first good record after the damage that begins at
-// start, or the length of data. A column can hold bytes that are themselves a
-// record, so a candidate must not lie inside a damaged one. An error from
-// searched ends the search.
+// start, or the length of data. An error from searched ends the search.
+//
+// A column can hold bytes that are themselves a record, as when a trail is stored in a table.
+// So a run of good records is passed over if what is left of a damaged record encloses
+// it: the length in its opening marker, that in its closing marker, or the lengths of a
+// column. A run that is longer than any record cannot be a value, and is always taken.
 func AfterDamage(data []byte, start int64, order format.ByteOrder, searched func(bytes int64) error) (int64, error) {
-	reach, size := int64(0), int64(len(data)) // reach is that of the broken records passed, by their own claims
+	size := int64(len(data))
+	claimedEnd := int64(0) // of the broken records passed, by their opening markers
 	for at := start; at < size; {
 		from, limit := at, min(at+searchStride, size)
 		for at = NextClaim(data, at, limit, order); at < limit; at = NextClaim(data, at, limit, order) {
 			end := chainEnd(data, at, order)
 			if end == at {
-				reach = max(reach, at+int64(ClaimedLength(data[at:], order)))
+				claimedEnd = max(claimedEnd, at+int64(ClaimedLength(data[at:], order)))
 				at++
 				continue
 			}
-			underHeader := end < reach && TrailerLength(data[:at], order) == 0
-			if end-at > MaxRecord || !underHeader && !startsValue(data[:at], int(end-at), order) && !underTrailer(data, at, end, order) {
+			if end-at > MaxRecord {
+				return at, nil
+			}
+			underHeader := end < claimedEnd && TrailerLength(data[:at], order) == 0
+			isEnclosed := underHeader || startsValue(data[:at], int(end-at), order) || underTrailer(data, at, end, order)
+			if !isEnclosed {
 				return at, nil
 			}
 			at = end
@@ -91,8 +99,8 @@ func startsValue(b []byte, length int, order format.ByteOrder) bool {
 		return false
 	}
 	b = b[len(b)-prefix:]
-	own := int(order.Uint16(b[4:]))
-	return own >= length && order.Uint16(b[2:]) == 0 && int(order.Uint16(b)) == own+4
+	column, null, own := int(order.Uint16(b)), order.Uint16(b[2:]), int(order.Uint16(b[4:]))
+	return own >= length && null == 0 && column == own+4
 }
 
 // underTrailer reports whether the records from start to end lie inside a

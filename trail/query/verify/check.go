@@ -98,7 +98,7 @@ func (c *Checker) checkColumns(rec *trail.Record) (Kind, error) {
 	err, own := c.decoder.Check(rec), c.describe(rec.Table)
 	switch {
 	case err == nil && own.err == nil:
-	case err != nil && !errors.Is(err, row.ErrMisfit):
+	case err != nil && !errors.Is(err, row.ErrMismatch):
 		return BadColumns, err
 	case own.err == nil:
 		// A value that does not fit its type is not a fault: how each type is stored is not certain enough to lose a transaction for.
