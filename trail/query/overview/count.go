@@ -10,6 +10,7 @@ import (
 	"logdump/trail/row"
 )
 
+// Counter counts the records of one or more trails: in all, by file, by table and by interval of time.
 type Counter struct {
 	// Slicing, if set, asks for Counts.Intervals.
 	Slicing *Slicing
@@ -26,6 +27,7 @@ type Counter struct {
 	workers      []*countWorker
 }
 
+// Events is told what a count meets, in order. An error ends the count.
 type Events interface {
 	StartFile(path string)
 	// Read is given all the records, selected or not, for a display of progress.
@@ -35,6 +37,7 @@ type Events interface {
 	EndFile(path string, records int64) error
 }
 
+// Counts is the result of counting.
 type Counts struct {
 	Files int
 	Totals
@@ -49,6 +52,7 @@ type Counts struct {
 	Suppressed int64
 }
 
+// Totals is all records, those of them that belong to transactions, and the changes that these make.
 type Totals struct {
 	Total, InTransactions Tally
 	Changes               int64
@@ -61,17 +65,20 @@ func (t *Totals) add(k kind, c kindCount) {
 	}
 }
 
+// Interval is the records of one slice of time.
 type Interval struct {
 	From, To trail.Timestamp
 	Totals
 }
 
+// Block is the records of one name, as the original lists them: the changes of a table, or everything else.
 type Block struct {
 	Name    string
 	IsTable bool
 	*Tally
 }
 
+// Count adds the records of a selection. Events has been told of the damage and the unfinished record in the coverage.
 func (c *Counter) Count(ctx context.Context, s trail.Selection) (trail.Coverage, error) {
 	need := trail.NeedRecords
 	if c.Changes || c.ChangesByTable {
@@ -89,6 +96,7 @@ func (c *Counter) Count(ctx context.Context, s trail.Selection) (trail.Coverage,
 	return coverage, m.finish()
 }
 
+// Counts returns the totals so far.
 func (c *Counter) Counts() *Counts {
 	counts := &Counts{Files: c.files, Transactions: c.transactions, TablesTouched: c.lateTouches}
 	intervals := map[trail.Timestamp]*Interval{}
@@ -113,6 +121,7 @@ func (c *Counter) Counts() *Counts {
 	return counts
 }
 
+// blocks returns them by name. A table's definitions come before its changes.
 func (c *Counter) blocks() []Block {
 	tables, others := map[string]*Tally{}, map[string]*Tally{}
 	for _, w := range c.workers {
