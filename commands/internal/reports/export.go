@@ -3,16 +3,17 @@ package reports
 import (
 	"cmp"
 	"context"
-	"io"
+	"errors"
 	"math"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/outfile"
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
-	"logdump/trail/row"
 	"logdump/trail/text"
 	"logdump/trail/write/export"
 	"logdump/trail/write/sql"
@@ -21,23 +22,30 @@ import (
 func exportCommands() []call.Command {
 	return []call.Command{{
 		Names: "EXPORT",
-		Usage: []string{"EXPORT JSON|CSV|SQL|UNDO [FOR ORACLE|POSTGRES|MYSQL] [WHOLE] [OVERWRITE]", "  [RENAME from TO to [, from TO to]...] [n RECORDS] [TO path [!]]"},
-		Run:   call.With(runExport), Role: call.Answers, Summary: "writes the changes that pass the filter, from the cursor on", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
-		Help: "CSV takes one table, or writes a file for each TO folder/. SQL replays the changes and UNDO reverts them, last first. Both refuse where they would have to guess, " +
-			"and their scripts stop unless each change finds one row. UNDO also stops where a value that it would revert was changed later, unless OVERWRITE is typed. " +
-			"WHOLE takes every change of each transaction that has a match. RENAME gives tables other names, as MAP does.",
+		Usage: []string{
+			"EXPORT JSON|CSV|AUDIT [options]",
+			"EXPORT SQL [FOR ORACLE|POSTGRES|MYSQL] [options]",
+			"EXPORT UNDO [FOR ...] [EXCEPT CONFLICTS] [OVERWRITE] [COMMIT EACH] [options]",
+			"  options: [WHOLE] [n RECORDS] [RENAME from TO to [, ...]] [TO path [!]]",
+		},
+		Run: call.With(runExport), Role: call.Answers, Summary: "writes changes for programs, auditors and databases", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
+		Help: "CSV takes one table, or writes a file for each TO folder/. AUDIT has a row for each changed column. SQL replays the changes. " +
+			"UNDO reverts them in one transaction, and refuses if their rows changed again later: EXCEPT CONFLICTS leaves those rows out, and OVERWRITE reverts their values anyway. " +
+			"WHOLE takes all of each transaction that has a match.",
 	}}
 }
 
 type exportArgs struct {
-	Form      syntax.Keyword `parser:"'AS'? @('JSON' | 'CSV' | 'SQL' | 'UNDO')"`
-	Dialect   syntax.Keyword `parser:"( 'FOR' @('ORACLE' | 'POSTGRES' | 'POSTGRESQL' | 'MYSQL' | 'MARIADB')"`
-	To        *syntax.Path   `parser:"| 'TO' @@"`
-	Replace   bool           `parser:"| @'!'"`
-	Whole     bool           `parser:"| @'WHOLE'"`
-	Overwrite bool           `parser:"| @'OVERWRITE'"`
-	Renames   []renameArgs   `parser:"| 'RENAME' @@ ( (?= ',' (?! 'TO' | 'WHOLE' | 'OVERWRITE') ~',' 'TO') ',' @@ )*"`
-	N         *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS' | 'CHANGE' | 'CHANGES') )*"`
+	Form       syntax.Keyword `parser:"( 'AS'? @('JSON' | 'CSV' | 'AUDIT' | 'SQL' | 'UNDO') )?"`
+	Dialect    syntax.Keyword `parser:"( 'FOR' @('ORACLE' | 'POSTGRES' | 'POSTGRESQL' | 'MYSQL' | 'MARIADB')"`
+	To         *syntax.Path   `parser:"| 'TO' @@"`
+	Replace    bool           `parser:"| @'!'"`
+	Whole      bool           `parser:"| @'WHOLE'"`
+	Overwrite  bool           `parser:"| @'OVERWRITE'"`
+	Except     bool           `parser:"| 'EXCEPT' @('CONFLICTS' | 'CONFLICT')"`
+	CommitEach bool           `parser:"| 'COMMIT' @'EACH'"`
+	Renames    []renameArgs   `parser:"| 'RENAME' @@ ( (?= ',' (?! 'TO' | 'WHOLE' | 'OVERWRITE') ~',' 'TO') ',' @@ )*"`
+	N          *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS' | 'CHANGE' | 'CHANGES') )*"`
 }
 
 type renameArgs struct {
@@ -56,35 +64,37 @@ func (a *exportArgs) toFolder() bool {
 	return os.IsPathSeparator(a.To.Value[len(a.To.Value)-1]) || err == nil && info.IsDir()
 }
 
+// check also lets the file's name choose a form that was not typed. A .sql could be a replay or an undo.
 func (a *exportArgs) check() error {
+	if a.Form == "" && a.To != nil {
+		a.Form = map[string]syntax.Keyword{".csv": "CSV", ".json": "JSON"}[strings.ToLower(filepath.Ext(a.To.Value))]
+	}
 	switch {
+	case a.Form == "":
+		return syntax.Errorf("name a form: JSON, CSV, AUDIT, SQL or UNDO")
 	case a.Dialect != "" && !a.isScript():
 		return syntax.Errorf(`"FOR" applies to SQL and UNDO only`)
+	case a.CommitEach && !a.isScript():
+		return syntax.Errorf(`"COMMIT EACH" applies to SQL and UNDO only`)
 	case a.Overwrite && a.Form != "UNDO":
 		return syntax.Errorf(`"OVERWRITE" applies to UNDO only; to replace a file, add !`)
+	case a.Except && a.Form != "UNDO":
+		return syntax.Errorf(`"EXCEPT CONFLICTS" applies to UNDO only`)
 	case a.toFolder() && a.Form != "CSV":
 		return syntax.Errorf("%s names a folder, and only CSV writes a file for each table", syntax.Excerpt(a.To.Value))
 	}
 	return a.N.Within(1, math.MaxInt64)
 }
 
-func (a *exportArgs) writer() func(context.Context, io.Writer, export.Selection) (export.Outcome, error) {
-	options := sql.Options{Dialect: sql.Oracle, Undo: a.Form == "UNDO", Overwrite: a.Overwrite}
+func (a *exportArgs) scriptOptions() export.ScriptOptions {
+	options := sql.Options{Dialect: sql.Oracle, Undo: a.Form == "UNDO", Overwrite: a.Overwrite, CommitEach: a.CommitEach}
 	switch a.Dialect {
 	case "POSTGRES", "POSTGRESQL":
 		options.Dialect = sql.Postgres
 	case "MYSQL", "MARIADB":
 		options.Dialect = sql.MySQL
 	}
-	switch a.Form {
-	case "JSON":
-		return export.JSON
-	case "CSV":
-		return export.CSV
-	}
-	return func(ctx context.Context, out io.Writer, s export.Selection) (export.Outcome, error) {
-		return export.Script(ctx, out, s, options)
-	}
+	return export.ScriptOptions{Options: options, ExceptConflicts: a.Except}
 }
 
 func runExport(c *call.Call, args *exportArgs) error {
@@ -95,99 +105,105 @@ func runExport(c *call.Call, args *exportArgs) error {
 	if err != nil {
 		return err
 	}
-	// A piece of a large value may belong to a row that a script writes, and must then fail the export.
-	program, err := c.Compile(filter.Options{KeepPieces: args.isScript()}, c.Filter, call.TrailsOf(source))
+	program, err := c.Compile(filter.Options{}, c.Filter, call.TrailsOf(source))
 	if err = cmp.Or(err, c.Filter.Unambiguous()); err != nil {
 		return err
 	}
-	selection := export.Selection{
-		Selection: trail.Selection{
-			Trail: source.Trail, From: source.From, Need: program.Need(), Filter: program.Filter(),
-			NewSelector: func() trail.Selector { return program.Matcher().Selector() },
-		},
-		NewMainSelector: func() trail.Selector { return c.NewMatcher(program).Selector() },
-		Settings:        c.Decoding, Limit: args.N.Or(0), Whole: args.Whole,
-		Warnings: c.PurgeWarnings(program, call.TrailsOf(source)),
+	source.From, source.Filter, source.Reach = source.From.Before(), program.Filter(), trail.Window
+	if args.isScript() {
+		source.Reach = trail.Onward
 	}
-	for _, typed := range args.Renames {
+	c.NoteStart(source)
+	if c.Script == nil || args.Form == "UNDO" {
+		if err := c.NoteOtherFiles(source.Trail); err != nil {
+			return err
+		}
+	}
+	e := exporting{Call: c, args: args, job: export.Job{Selection: source, Settings: c.Decoding}, covered: "From " + source.From.String()}
+	return e.run()
+}
+
+// exporting is one run of EXPORT.
+type exporting struct {
+	*call.Call
+	args *exportArgs
+	job  export.Job
+	// covered says what the selection is.
+	covered string
+}
+
+func (e *exporting) run() error {
+	for _, typed := range e.args.Renames {
 		rename, err := export.NewRename(typed.From.Text, typed.From.Match, typed.To.Text)
 		if err != nil {
 			return syntax.Errorf("%s", err)
 		}
-		selection.Renames = append(selection.Renames, rename)
+		e.job.Renames = append(e.job.Renames, rename)
 	}
-	c.NoteStart(source)
-	// A person may have opened just the file that a report names. UNDO must see what came later.
-	if args.Form == "UNDO" || c.Script == nil {
-		warning, err := call.OtherFiles(source.Trail)
-		if err != nil {
-			return err
-		} else if warning != "" {
-			c.Note("%s", warning)
-			selection.Warnings = append(selection.Warnings, warning)
-		}
-	}
-	if args.Form != "JSON" {
-		c.ExpectPasses(2, source)
-	}
-	var outcome export.Outcome
-	if args.toFolder() {
-		var files int
-		files, err = outfile.WriteFolder(c.Ctx, c.Target(args.To.Value, args.Replace, call.SourcePaths(source)), func(dir string, permit func([]string) error) (err error) {
-			outcome, err = export.CSVFiles(c.Ctx, dir, selection, permit)
-			return err
-		})
-		if err == nil {
-			c.Reply("Wrote %s to %s ", text.Count(files, "file"), args.To.Value)
-		}
-	} else {
-		err = c.Report(call.Destination{To: args.To, Replace: args.Replace}, call.SourcePaths(source), func(out call.Report) (err error) {
-			outcome, err = args.writer()(c.Ctx, out.Writer, selection)
-			return err
-		})
-	}
-	if err != nil {
+	if err := e.job.Limit(e.Ctx, e.args.N.Or(0), e.args.Whole); err != nil {
 		return err
 	}
-	if args.To != nil && c.Script == nil {
-		c.Reply("That is %s", text.Count(outcome.Changes, "change"))
+	if e.args.Form != "JSON" {
+		e.ExpectPasses(2, e.job.Selection)
 	}
-	noteOutcome(c, outcome)
-	return nil
+	write := e.writeFile
+	if e.args.toFolder() {
+		write = e.writeFolder
+	}
+	outcome, err := write(e.Ctx)
+	if err != nil {
+		return withExportHint(err)
+	}
+	if e.args.To != nil && e.Script == nil {
+		e.Reply("That is %s", text.Count(outcome.Changes, "change"))
+	}
+	noteExport(e.Call, outcome)
+	return e.Cover(outcome.Coverage)
 }
 
-func noteOutcome(c *call.Call, o export.Outcome) {
-	if o.Cut != nil {
-		c.Note("the first transaction starts before the cursor, at %s, so part of it may be missing", o.Cut)
+func (e *exporting) writeFolder(ctx context.Context) (outcome export.Outcome, err error) {
+	target := e.Target(e.args.To.Value, e.args.Replace, call.SourcePaths(e.job.Selection))
+	files, err := outfile.WriteFolder(ctx, target, func(dir string, permit func([]string) error) (err error) {
+		outcome, err = export.CSVFiles(ctx, dir, e.job, permit)
+		return err
+	})
+	if err == nil {
+		e.Reply("Wrote %s to %s ", text.Count(files, "file"), e.args.To.Value)
 	}
-	if o.Abandoned > 0 {
-		c.Note("left out %s of transactions that a restart abandoned; the trail holds them again after it", text.Count(o.Abandoned, "change"))
-	}
-	if o.GoingBack > 0 {
-		c.Note("the CSN goes back or repeats at %s, so %s may be in the export twice; VERIFY says which", o.GoesBackAt, text.Count(o.GoingBack, "change"))
-	}
-	for _, omission := range o.Omissions() {
-		c.Note("%s", omission)
-	}
-	if o.Uncompared > 0 {
-		c.Note("floats and large values are not compared, so for %s the script would not notice that one was changed later", text.Count(o.Uncompared, "change"))
-	}
-	for _, pattern := range o.UnusedRenames {
-		c.Note("RENAME %s matches no table that was exported", pattern)
-	}
-	c.NoteNoDecoder(o.NoDecoder)
-	if o.Raw > 0 {
-		c.Note("wrote %s as RAW, as they cannot be decoded", text.Count(o.Raw, "change"))
-	}
-	noteDoubtful(c, o.Doubtful)
-	c.NoteUnfinished(o.Unfinished)
-	if o.Changes == 0 {
-		c.Note("there are no changes to export from %s on", c.Cursor.Position)
-	}
+	return outcome, err
 }
 
-func noteDoubtful(c *call.Call, changes int64) {
-	if changes > 0 {
-		c.Note("for %s, %s", text.Count(changes, "change"), row.ErrDoubtful)
+func (e *exporting) writeFile(ctx context.Context) (outcome export.Outcome, err error) {
+	destination := call.Destination{To: e.args.To, Replace: e.args.Replace}
+	err = e.Report(destination, call.SourcePaths(e.job.Selection), func(out call.Report) (err error) {
+		switch e.args.Form {
+		case "JSON":
+			outcome, err = export.JSON(ctx, out.Writer, e.job)
+		case "CSV":
+			outcome, err = export.CSV(ctx, out.Writer, e.job)
+		case "AUDIT":
+			outcome, err = export.Audit(ctx, out.Writer, e.job)
+		default:
+			outcome, err = e.writeScript(ctx, out)
+		}
+		return err
+	})
+	return outcome, err
+}
+
+func (e *exporting) writeScript(ctx context.Context, out call.Report) (export.Outcome, error) {
+	script, err := export.NewScript(ctx, e.job, e.args.scriptOptions())
+	if conflicts, ok := errors.AsType[*export.ConflictError](err); ok {
+		return export.Outcome{}, refuseConflicts(e.Call, conflicts)
 	}
+	if err != nil {
+		return export.Outcome{}, err
+	}
+	if err := script.Write(ctx, out.Writer, scriptHead(e.Call, script, e.covered)); err != nil {
+		return export.Outcome{}, err
+	}
+	for _, warning := range scriptWarnings(script) {
+		e.Note("%s", warning)
+	}
+	return script.Outcome, nil
 }

@@ -6,8 +6,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
-	"strings"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -17,49 +17,39 @@ import (
 )
 
 // CSV writes one table's changes, a row each.
-func CSV(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
-	j, err := newJob(ctx, s, false)
-	if err != nil {
-		return Outcome{}, err
-	}
-	found, err := j.survey(ctx)
+func CSV(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
+	p := newPass(ctx, j)
+	found, err := surveyTables(ctx, p)
 	switch {
 	case err != nil:
 		return Outcome{}, err
 	case len(found.layouts) > 1:
-		return Outcome{}, severalTables(found.layouts)
+		return Outcome{}, TablesError(slices.Sorted(maps.Keys(found.byName)))
 	case len(found.layouts) == 0:
 		found.layouts = []*layout{{}}
 	}
 	if err := write(out, found.layouts[0].appendHeader(nil)); err != nil {
 		return Outcome{}, err
 	}
-	return j.writeRows(ctx, found, func(b *batch[[]stretch]) error { return write(out, b.text) })
+	return found.writeRows(ctx, p, func(b *batch[[]rowEnd]) error { return write(out, b.text) })
 }
 
-func severalTables(layouts []*layout) error {
-	const listed = 20
-	var names []string
-	for _, l := range layouts {
-		names = append(names, cmp.Or(l.name, "(no name)"))
-	}
-	if slices.Sort(names); len(names) > listed {
-		names = append(names[:listed], "...")
-	}
-	return fmt.Errorf("CSV holds one table, and the selection has %d: %s; choose one with FILTER INCLUDE FILENAME, or add TO folder/ for a file each",
-		len(layouts), strings.Join(names, ", "))
+// TablesError is the tables of a selection that has too many for one CSV. A name may be empty.
+type TablesError []string
+
+func (e TablesError) Error() string {
+	names := slices.Clone(e)
+	names[0] = cmp.Or(names[0], "(no name)")
+	return fmt.Sprintf("CSV holds one table, and the selection has %d: %s", len(e), text.FirstFew(names, 20))
 }
 
-// stretch is a run of one table's rows in a batch. It starts where the last one ends.
-type stretch struct{ table, end int }
+// rowEnd says where a row ends in its batch, and whose it is.
+type rowEnd struct{ table, end int }
 
-func (j *job) writeRows(ctx context.Context, found survey, merge func(*batch[[]stretch]) error) (Outcome, error) {
-	if len(found.chunks) == 0 {
-		return found.Outcome, nil
-	}
-	written, err := run(ctx, pass{job: j, again: found.chunks}, func(w *worker) formatter[[]stretch] {
-		e := &csvEncoder{layouts: found.byName, labels: labeller{inCSV: true}, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
-		return func(changes []trail.Change, b *batch[[]stretch]) error {
+func (s *tableSurvey) writeRows(ctx context.Context, p pass, merge func(*batch[[]rowEnd]) error) (Outcome, error) {
+	newFormatter := func(w *worker) formatter[[]rowEnd] {
+		e := &csvEncoder{layouts: s.byName, labels: labeller{inCSV: true}, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+		return func(changes []trail.Change, b *batch[[]rowEnd]) error {
 			b.extra = b.extra[:0]
 			for _, change := range changes {
 				for c := range w.decode(change) {
@@ -68,14 +58,13 @@ func (j *job) writeRows(ctx context.Context, found survey, merge func(*batch[[]s
 						return trail.ErrChanged
 					}
 					b.text = e.appendRow(b.text, c, table.layout)
-					b.extra = append(b.extra, stretch{table.number, len(b.text)})
+					b.extra = append(b.extra, rowEnd{table.number, len(b.text)})
 				}
 			}
 			return nil
 		}
-	}, func(_ *trail.Chunk, b *batch[[]stretch]) error { return merge(b) })
-	found.Raw, found.Doubtful, found.NoDecoder = written.Raw, written.Doubtful, written.NoDecoder
-	return found.Outcome, err
+	}
+	return runAgain(ctx, p, s.survey, newFormatter, merge)
 }
 
 type csvEncoder struct {
@@ -143,19 +132,14 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 	b = append(b, e.identity...)
 	hasNulls, hasAbsent := false, false
 	for _, v := range e.values {
-		switch b = append(b, ','); {
+		b = append(b, ',')
+		switch {
 		case v == nil:
 			hasAbsent = true
 		case v.Kind == row.Null:
 			hasNulls = true
-		case v.IsBytes():
-			b = hex.AppendEncode(append(b, "0x"...), v.Bytes)
-		case v.IsFinite():
-			b = append(b, v.Bytes...)
-		case v.Bare:
-			b = sheet.AppendBareCSV(b, v.Bytes)
 		default:
-			b = sheet.AppendCSV(b, v.Bytes)
+			b = appendCell(b, v)
 		}
 	}
 	if b = append(b, ','); hasNulls {
@@ -180,6 +164,12 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 			b = append(b, tx.State()...)
 		}
 	}
+	if l.hasTokens {
+		b = append(b, ',')
+	}
+	if len(c.UserTokens) > 0 {
+		b = sheet.QuoteCSV(AppendTokens(b, c.UserTokens), len(b))
+	}
 	return append(b, "\r\n"...)
 }
 
@@ -199,4 +189,19 @@ func (e *csvEncoder) appendNames(b []byte, l *layout, kind row.Kind) []byte {
 		return b[:len(b)-1]
 	}
 	return sheet.QuoteCSV(b[:len(b)-1], start)
+}
+
+// appendCell appends a value as a field of CSV. One that is NULL or absent has no bytes.
+func appendCell(b []byte, v *row.Value) []byte {
+	switch {
+	case v.Kind <= row.Null:
+		return b
+	case v.IsBytes():
+		return hex.AppendEncode(append(b, "0x"...), v.Bytes)
+	case v.IsFinite():
+		return append(b, v.Bytes...)
+	case v.Bare:
+		return sheet.AppendBareCSV(b, v.Bytes)
+	}
+	return sheet.AppendCSV(b, v.Bytes)
 }

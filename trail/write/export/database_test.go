@@ -16,7 +16,6 @@ import (
 	"logdump/trail/dbtest"
 	"logdump/trail/format"
 	"logdump/trail/trailtest"
-	"logdump/trail/write/export"
 	"logdump/trail/write/sql"
 )
 
@@ -91,7 +90,7 @@ func (s *shop) change() []trailtest.Record {
 }
 
 // work returns a trail of n transactions, and the rows that they leave.
-func (s *shop) work(t *testing.T, n int) (export.Selection, string) {
+func (s *shop) work(t *testing.T, n int) (job, string) {
 	var records []trailtest.Record
 	for range n {
 		first := len(records)
@@ -121,7 +120,7 @@ func (db database) own(t *testing.T, script string) string {
 	return db.Must(t, db.words.Replace(script))
 }
 
-func (db database) script(t *testing.T, s export.Selection, options sql.Options) string {
+func (db database) script(t *testing.T, s job, options sql.Options) string {
 	t.Helper()
 	options.Dialect = db.dialect
 	out, _ := run(t, script(options), s)
@@ -186,6 +185,7 @@ func TestSQLOnRealDatabases(t *testing.T) {
 			db.own(t, `CREATE SCHEMA "S"; CREATE SCHEMA "OTHER";`)
 			t.Run("every kind of value", db.testValues)
 			t.Run("rows that have drifted", db.testDrift)
+			t.Run("later changes", db.testLaterChanges)
 			t.Run("times", db.testTimes)
 			t.Run("identity", db.testIdentity)
 			t.Run("DDL", db.testDDL)

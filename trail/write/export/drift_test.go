@@ -59,8 +59,9 @@ func (e edit) record() trailtest.Record {
 // world makes few different values, so that twins are common.
 type world struct {
 	*rand.Rand
-	rows tableRows
-	ids  int
+	rows      tableRows
+	ids       int
+	onlyKeyed bool
 }
 
 func (w *world) value(column int) trailtest.Value {
@@ -73,6 +74,9 @@ func (w *world) value(column int) trailtest.Value {
 // edit changes a row. Only where mayDouble is set does a key come twice.
 func (w *world) edit(mayDouble, mayUpsert bool) edit {
 	e := edit{table: drifting[w.IntN(len(drifting))]}
+	if w.onlyKeyed {
+		e.table = withKey
+	}
 	rows, kind := w.rows[e.table], w.IntN(8)
 	if w.ids++; len(rows) == 0 || kind == 0 {
 		e.to = trailtest.Row{trailtest.V(fmt.Sprint(w.ids)), w.value(1), w.value(2), w.value(doc)}
@@ -147,7 +151,7 @@ func (r tableRows) apply(e edit, o sql.Options) (stops bool) {
 }
 
 // testDrift runs scripts on rows that were changed, deleted and doubled behind
-// the trail's back. Each must do what the rule says, a transaction at a time.
+// the trail's back. Each must do what the rule says.
 func (db database) testDrift(t *testing.T) {
 	var reset string
 	for _, table := range drifting {
@@ -157,12 +161,13 @@ func (db database) testDrift(t *testing.T) {
 	stopped := 0
 	const trials = 42
 	for seed := range uint64(trials) {
-		options := sql.Options{Undo: seed%3 > 0, Overwrite: seed%6 == 5}
+		options := sql.Options{Undo: seed%3 > 0, Overwrite: seed%6 == 5, CommitEach: seed%2 == 0}
 		w := &world{Rand: rand.New(rand.NewPCG(seed, 1)), rows: tableRows{}}
 		for range 20 {
 			w.edit(false, false)
 		}
 		start, b := w.rows.clone(), trailtest.NewBuilder(trailtest.Release19, 0)
+		w.onlyKeyed = options.Overwrite // which is refused for a table with no key
 		transactions := make([][]edit, 4)
 		for i := range transactions {
 			for _, place := range []trail.TransInd{trail.First, trail.Middle, trail.Last} {
@@ -207,17 +212,41 @@ func expect(rows tableRows, transactions [][]edit, o sql.Options) (tableRows, *e
 	if o.Undo {
 		slices.Reverse(transactions)
 	}
+	start := rows
 	for _, edits := range transactions {
 		if o.Undo {
 			slices.Reverse(edits)
 		}
 		next := rows.clone()
 		for _, e := range edits {
-			if next.apply(e, o) {
+			stops := next.apply(e, o)
+			if stops && o.Undo && !o.CommitEach {
+				return start, &e
+			} else if stops {
 				return rows, &e
 			}
 		}
 		rows = next
 	}
 	return rows, nil
+}
+
+// testLaterChanges runs each undo of the model that is not refused. It must succeed, and leave just the model's rows.
+func (db database) testLaterChanges(t *testing.T) {
+	db.own(t, `CREATE TABLE "S"."LEDGER" ("ID" bigint PRIMARY KEY, "A" varchar(9), "B" varchar(9));`)
+	for seed := range uint64(120) {
+		h := newHistory(t, seed)
+		script, want := h.undo(t, seed, db.dialect)
+		if script == "" {
+			continue
+		}
+		var fill []trailtest.Record
+		for _, row := range h.rows {
+			fill = append(fill, trailtest.Record{Type: trail.Insert, Table: ledger, After: row, TransInd: trail.Only})
+		}
+		out, err := db.Client(db.words.Replace(`DELETE FROM "S"."LEDGER";`+"\n") + db.replay(t, trailtest.Release19, fill...) + script)
+		if got := db.rows(t, ledger); err != nil || got != spellRows(want) {
+			t.Fatalf("seed %d: %v: %s\nrows\n%swant\n%s\n%s", seed, err, out, got, spellRows(want), script)
+		}
+	}
 }

@@ -20,20 +20,48 @@ import (
 	"logdump/trail/write/sql"
 )
 
-type exporter func(context.Context, io.Writer, export.Selection) (export.Outcome, error)
-
-func selection(t *testing.T, path string) export.Selection {
-	tr := trailtest.Open(t, path)
-	return export.Selection{Selection: trail.Selection{Trail: tr, From: tr.Start()}}
+// job is an export with its options.
+type job struct {
+	export.Job
+	Limit int64
+	Whole bool
 }
 
-func script(options sql.Options) exporter {
-	return func(ctx context.Context, out io.Writer, s export.Selection) (export.Outcome, error) {
-		return export.Script(ctx, out, s, options)
+// exporter writes one form. For all but SQL, the result has only its Outcome.
+type exporter func(context.Context, io.Writer, job) (*export.Script, error)
+
+var asJSON, asCSV, asAudit = form(export.JSON), form(export.CSV), form(export.Audit)
+
+func selection(t *testing.T, path string) job {
+	return job{Job: export.Job{Selection: trail.All(trailtest.Open(t, path))}}
+}
+
+func form(write func(context.Context, io.Writer, export.Job) (export.Outcome, error)) exporter {
+	return func(ctx context.Context, out io.Writer, j job) (*export.Script, error) {
+		if err := j.Job.Limit(ctx, j.Limit, j.Whole); err != nil {
+			return nil, err
+		}
+		outcome, err := write(ctx, out, j.Job)
+		return &export.Script{Outcome: outcome}, err
 	}
 }
 
-func run(t *testing.T, write exporter, s export.Selection) (string, export.Outcome) {
+func script(options sql.Options) exporter { return scriptWith(export.ScriptOptions{Options: options}) }
+
+func scriptWith(options export.ScriptOptions) exporter {
+	return func(ctx context.Context, out io.Writer, j job) (*export.Script, error) {
+		if err := j.Job.Limit(ctx, j.Limit, j.Whole); err != nil {
+			return nil, err
+		}
+		s, err := export.NewScript(ctx, j.Job, options)
+		if err != nil {
+			return nil, err
+		}
+		return s, s.Write(ctx, out, nil)
+	}
+}
+
+func run(t *testing.T, write exporter, s job) (string, *export.Script) {
 	t.Helper()
 	var out strings.Builder
 	outcome, err := write(t.Context(), &out, s)
@@ -58,7 +86,7 @@ func objects(t *testing.T, lines string) (list []map[string]any) {
 }
 
 func TestJSONOfTheRealTrail(t *testing.T) {
-	out, _ := run(t, export.JSON, selection(t, trailtest.RealTrail(t)))
+	out, _ := run(t, asJSON, selection(t, trailtest.RealTrail(t)))
 	got, want := objects(t, out), objects(t, string(trailtest.ReadFile(t, trailtest.Shared(t, "trails/oracle-12.2/rows.jsonl"))))
 	if got[1]["pos"] != "00000000000000002126" || got[1]["csn"] != "7824137832" || got[1]["xid"] != "2.3.228025" {
 		t.Errorf("the second change is %v", got[1])
@@ -75,7 +103,7 @@ func TestJSONOfTheRealTrail(t *testing.T) {
 
 func TestJSONOfEachKindOfChangeInTheDemoTrail(t *testing.T) {
 	trailtest.OnDemoTrails(t, func(t *testing.T, demo trailtest.Demo) {
-		out, _ := run(t, export.JSON, selection(t, demo.Path))
+		out, _ := run(t, asJSON, selection(t, demo.Path))
 		got := objects(t, out)
 		if len(got) != 16 || got[1]["pos"] != "00000000000000002126" || got[1]["csn"] != "7824137832" || got[1]["xid"] != "2.3.228025" {
 			t.Fatalf("got %s", out)
@@ -102,7 +130,7 @@ func insert(place trail.TransInd, body string) trailtest.Record {
 func TestJSONDropsNothingButWhatWasAbandoned(t *testing.T) {
 	tokens := insert(trail.Only, "\xff")
 	tokens.UserTokens = []string{"HOST", "web1"}
-	out, outcome := run(t, export.JSON, selection(t, trailtest.File(t, trailtest.Release12,
+	out, outcome := run(t, asJSON, selection(t, trailtest.File(t, trailtest.Release12,
 		insert(trail.First, "abandoned"), trailtest.Record{Type: trail.RestartAbend}, tokens,
 		trailtest.Record{Type: trail.LargeObject, Table: notes, Data: []byte{1, 2}},
 		trailtest.Record{Type: trail.Truncate, Table: notes},
@@ -113,7 +141,7 @@ func TestJSONDropsNothingButWhatWasAbandoned(t *testing.T) {
 		`"tokens":{"HOST":"web1"},"after":{"ID":-1,"BODY":{"hex":"ff"}}}`, `"io_type":116,"data":"0102"`, `"op_type":"T"`,
 		`"ddl":"DROP TABLE S.NOTES"`,
 	} {
-		if len(lines) != 4 || !strings.Contains(lines[i], want) || outcome.Abandoned != 1 || outcome.Raw != 1 {
+		if len(lines) != 4 || !strings.Contains(lines[i], want) || outcome.Coverage.Abandoned != 1 || outcome.Coverage.Undecoded[export.Raw] != 1 {
 			t.Fatalf("no %s in line %d of\n%s%+v", want, i, out, outcome)
 		}
 	}
@@ -127,14 +155,14 @@ func TestTextStaysText(t *testing.T) {
 	}
 	s := selection(t, trailtest.File(t, trailtest.Release12, records...))
 
-	out, _ := run(t, export.JSON, s)
+	out, _ := run(t, asJSON, s)
 	for i, object := range objects(t, out) {
 		if got := object["after"].(map[string]any)["BODY"]; got != values[i] || strings.ContainsAny(out, "\x1b\u009b\r") {
 			t.Errorf("JSON has %q", got)
 		}
 	}
 
-	out, _ = run(t, export.CSV, s)
+	out, _ = run(t, asCSV, s)
 	rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
 	if err != nil || !strings.Contains(out, "data\r\n") || !strings.Contains(out, "a\r\n/\nhost") {
 		t.Fatalf("%v in %.300q", err, out)
@@ -176,13 +204,13 @@ func TestSQLRefusesBeforeItPrints(t *testing.T) {
 	}{
 		{want: "piece of a large value", records: []trailtest.Record{only(trailtest.Record{Type: trail.LargeObject, Data: []byte{1}})}},
 		{want: "start of its transaction is missing", records: []trailtest.Record{insert(trail.Last, "")}},
-		{want: "2 RECORDS cuts", limit: 2, records: []trailtest.Record{insert(trail.First, ""), insert(trail.Last, "")}},
+		{want: "the stretch cuts", limit: 2, records: []trailtest.Record{insert(trail.First, ""), insert(trail.Last, "")}},
 		{want: "not valid UTF-8", records: []trailtest.Record{insert(trail.Only, "\xff")}},
 		{want: "key column ID", records: []trailtest.Record{only(trailtest.Record{Type: trail.FieldComp, After: trailtest.Row{{}, trailtest.V("x")}})}},
 		{want: "cannot be undone", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.Truncate})}},
 		{want: "cannot be undone", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.DDL, Data: trailtest.DDL("S", "T", "DROP", "x")})}},
 		{want: "upsert cannot be undone", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.Upsert, After: v("1", "x")})}},
-		{want: "with OVERWRITE it is not compared", undo: true, records: []trailtest.Record{insert(trail.Only, "\xff")}},
+		{want: "not valid UTF-8", undo: true, records: []trailtest.Record{insert(trail.Only, "\xff")}},
 		{want: "old value of BODY", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.Delete, Before: v("1")})}},
 		{want: "old value of BODY", undo: true, records: []trailtest.Record{only(trailtest.Record{Type: trail.FieldComp, After: v("1", "x")})}},
 	} {
@@ -201,7 +229,7 @@ func TestSQLLeavesOutWhatHasNoEnd(t *testing.T) {
 		insert(trail.First, "cut off"), insert(trail.Only, "whole"), insert(trail.First, "open"), insert(trail.Middle, "open")))
 	for _, undo := range []bool{false, true} {
 		out, outcome := run(t, script(sql.Options{Dialect: sql.MySQL, Undo: undo}), s)
-		if strings.Count(out, "START TRANSACTION") != 1 || !strings.HasPrefix(out, "-- Note: left out 3 changes") || outcome.Unended != 3 || !strings.HasSuffix(out, "COMMIT;\n") {
+		if strings.Count(out, "START TRANSACTION") != 1 || outcome.Unended != 3 || !strings.HasSuffix(out, "COMMIT;\n") {
 			t.Errorf("%+v in\n%s", outcome, out)
 		}
 	}
@@ -219,7 +247,7 @@ func TestSQLDoesNotTrustADefinitionAcrossDamage(t *testing.T) {
 	if _, err := script(sql.Options{Dialect: sql.Oracle})(t.Context(), io.Discard, s); err == nil || !strings.Contains(err.Error(), "newer definition") {
 		t.Errorf("got %v", err)
 	}
-	if _, outcome := run(t, export.JSON, s); outcome.Doubtful != 1 {
+	if _, outcome := run(t, asJSON, s); outcome.Coverage.Undecoded[export.Doubtful] != 1 {
 		t.Errorf("got %+v", outcome)
 	}
 }
@@ -229,7 +257,7 @@ func TestHalvesThatCannotBeDecodedAsOneAreBothWritten(t *testing.T) {
 	b.Add(trailtest.Record{Type: trail.Update, Table: notes, Before: trailtest.Values("1", "old")})
 	b.Add(trailtest.Record{Type: trail.Update, Table: notes, Data: []byte{0, 9, 0, 2, 0, 0}, TransInd: trail.Last})
 	s := selection(t, b.Save(t, t.TempDir()))
-	if out, outcome := run(t, export.JSON, s); !strings.Contains(out, `"BODY":"old"`) || !strings.Contains(out, `"data":"000900020000"`) || outcome.Raw != 1 {
+	if out, outcome := run(t, asJSON, s); !strings.Contains(out, `"BODY":"old"`) || !strings.Contains(out, `"data":"000900020000"`) || outcome.Coverage.Undecoded[export.Raw] != 1 {
 		t.Errorf("got %s%+v", out, outcome)
 	}
 	refusal(t, replay, s, "does not fit")
@@ -238,7 +266,7 @@ func TestHalvesThatCannotBeDecodedAsOneAreBothWritten(t *testing.T) {
 // Without a database record the zone is that of the file's header, and the table is the same in both files.
 func TestAScriptTakesTheZoneOfEachFileHeader(t *testing.T) {
 	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Date("AT")}}
-	for second, want := range map[string]string{"0900": "SET TIME ZONE INTERVAL '+09:00'", "0100": "has times of +09:00 and +01:00"} {
+	for second, want := range map[string]string{"0900": "SET TIME ZONE INTERVAL '+09:00'", "0100": "has times of +01:00 and +09:00"} {
 		dir := t.TempDir()
 		for seqno, zone := range []string{"0900", second} {
 			b := trailtest.NewBuilder(trailtest.Release11, seqno)
@@ -250,7 +278,7 @@ func TestAScriptTakesTheZoneOfEachFileHeader(t *testing.T) {
 		s := selection(t, dir)
 		s.Settings.Definitions.Add(row.Describe(table.Name, nil, table.Columns))
 		var out strings.Builder
-		_, err := export.Script(trail.WithChunks(t.Context(), 1<<20, 1), &out, s, sql.Options{Dialect: sql.Postgres})
+		_, err := replay(trail.WithChunks(t.Context(), 1<<20, 1), &out, s)
 		if got := fmt.Sprint(out.String(), err); !strings.Contains(got, want) {
 			t.Errorf("got %s\nwant %s", got, want)
 		}

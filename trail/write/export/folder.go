@@ -4,20 +4,23 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"logdump/trail/text"
 
 	"golang.org/x/sync/errgroup"
 )
 
 // CSVFiles writes a CSV file for each table into an empty folder. Before it
 // writes a row, it asks permit about the names that the files will have.
-func CSVFiles(ctx context.Context, dir string, s Selection, permit func(names []string) error) (Outcome, error) {
-	j, err := newJob(ctx, s, false)
-	if err != nil {
-		return Outcome{}, err
-	}
-	found, err := j.survey(ctx)
+func CSVFiles(ctx context.Context, dir string, j Job, permit func(names []string) error) (Outcome, error) {
+	p := newPass(ctx, j)
+	found, err := surveyTables(ctx, p)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -27,7 +30,7 @@ func CSVFiles(ctx context.Context, dir string, s Selection, permit func(names []
 	}
 	f := &folder{dir: dir, names: names, layouts: found.layouts, queues: make([]queue, len(names)), out: bufio.NewWriterSize(nil, 256<<10)}
 	f.syncing.SetLimit(syncsAtOnce)
-	outcome, err := j.writeRows(ctx, found, func(b *batch[[]stretch]) error {
+	outcome, err := found.writeRows(ctx, p, func(b *batch[[]rowEnd]) error {
 		if len(f.rows)+len(b.text) > folderBuffer {
 			if err := f.flush(ctx); err != nil {
 				return err
@@ -77,14 +80,14 @@ type queue struct {
 	unsynced    int32
 }
 
-func (f *folder) add(rows []byte, stretches []stretch) {
+func (f *folder) add(rows []byte, ends []rowEnd) {
 	if f.rows == nil {
 		f.rows = make([]byte, 0, folderBuffer)
 	}
 	base := len(f.rows)
 	f.rows = append(f.rows, rows...)
 	start := base
-	for _, s := range stretches {
+	for _, s := range ends {
 		f.pieces = append(f.pieces, piece{start: int32(start), end: int32(base + s.end)})
 		q, number := &f.queues[s.table], int32(len(f.pieces))
 		if q.first == 0 {
@@ -139,4 +142,38 @@ func (f *folder) sync(ctx context.Context, table int) error {
 		err = file.Sync()
 	}
 	return cmp.Or(err, file.Close())
+}
+
+// fileNames gives each table a name that stays in the folder, and differs from
+// the others also where the file system ignores case.
+func fileNames(layouts []*layout) []string {
+	names, uses := make([]string, len(layouts)), map[string]int{}
+	for i, l := range layouts {
+		name := safeFileName(cmp.Or(l.name, "(no name)"))
+		key := strings.ToLower(strings.ToUpper(name))
+		if uses[key]++; uses[key] > 1 {
+			name = fmt.Sprintf("%s~%d", name, uses[key])
+		}
+		names[i] = name + ".csv"
+	}
+	return names
+}
+
+// windowsDevice matches the names that are devices on Windows, whatever follows the dot.
+var windowsDevice = text.LazyRegexp(`^(?i:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|COM.|LPT.)(\.|$)`)
+
+// safeFileName spells all but letters, digits and _ # $ . - as % and hex.
+func safeFileName(table string) string {
+	const longest = 200
+	var b []byte
+	for i := 0; i < len(table) && len(b) < longest; {
+		r, size := utf8.DecodeRuneInString(table[i:])
+		isSafe := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '#' || r == '$' || i > 0 && (r == '.' || r == '-')
+		if isSafe && !text.IsControl(r) && (i > 0 || !windowsDevice().MatchString(table)) {
+			b, i = append(b, table[i:i+size]...), i+size
+		} else {
+			b, i = fmt.Appendf(b, "%%%02X", table[i]), i+1
+		}
+	}
+	return string(b)
 }

@@ -16,12 +16,8 @@ import (
 )
 
 // JSON writes an object a line for each change.
-func JSON(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
-	j, err := newJob(ctx, s, false)
-	if err != nil {
-		return Outcome{}, err
-	}
-	return run(ctx, pass{job: j, isMain: true}, func(w *worker) formatter[struct{}] {
+func JSON(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
+	newFormatter := func(w *worker) formatter[struct{}] {
 		encoder := NewJSONEncoder()
 		return func(changes []trail.Change, b *batch[struct{}]) error {
 			for _, change := range changes {
@@ -31,14 +27,8 @@ func JSON(ctx context.Context, out io.Writer, s Selection) (Outcome, error) {
 			}
 			return nil
 		}
-	}, func(_ *trail.Chunk, b *batch[struct{}]) error { return write(out, b.text) })
-}
-
-func write(out io.Writer, b []byte) (err error) {
-	if len(b) > 0 {
-		_, err = out.Write(b)
 	}
-	return err
+	return run(ctx, newPass(ctx, j), newFormatter, func(_ *trail.Chunk, b *batch[struct{}]) error { return write(out, b.text) })
 }
 
 // JSONEncoder spells changes with the field names of GoldenGate's own JSON formatter.
@@ -70,7 +60,9 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 	if c.HasPieces {
 		b = append(b, `,"has_pieces":true`...)
 	}
-	b = appendUserTokens(b, c.UserTokens)
+	if len(c.UserTokens) > 0 {
+		b = AppendTokens(append(b, `,"tokens":`...), c.UserTokens)
+	}
 	if len(c.Before) > 0 {
 		b = e.labels.appendRow(append(b, `,"before":`...), c, c.Before)
 	}
@@ -140,11 +132,8 @@ func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {
 	return b
 }
 
-func appendUserTokens(b []byte, tokens format.UserTokens) []byte {
-	if len(tokens) == 0 {
-		return b
-	}
-	b = append(b, `,"tokens":`...)
+// AppendTokens appends user tokens, of which there are some, as a JSON object.
+func AppendTokens(b []byte, tokens format.UserTokens) []byte {
 	if !tokens.WellFormed() {
 		return appendHex(b, tokens)
 	}

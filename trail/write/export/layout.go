@@ -18,39 +18,40 @@ type layout struct {
 	columns []row.Column
 	// hasState says that some change is not seen to commit, and so there is a tx_state.
 	hasState bool
+	// hasTokens says that some change has user tokens, and so there is a column for them.
+	hasTokens bool
 	// hasPlainNames says that CSV spells the name of every column as it is.
 	hasPlainNames bool
 }
 
-// survey is what a first pass finds, which decodes next to nothing.
-type survey struct {
+// tableSurvey is what CSV's first pass finds, which decodes next to nothing.
+type tableSurvey struct {
+	survey
 	layouts []*layout
 	byName  map[string]*layout
-	chunks  []trail.Mark // those with changes
-	Outcome
 }
 
 // sighting is what a worker has newly seen of a table.
 type sighting struct {
-	name     string
-	columns  []row.Column
-	hasState bool
+	name                string
+	columns             []row.Column
+	hasState, hasTokens bool
 }
 
-func (j *job) survey(ctx context.Context) (s survey, err error) {
-	s.byName = map[string]*layout{}
-	s.Outcome, err = run(ctx, pass{job: j, isMain: true}, newSurveyor, func(c *trail.Chunk, b *batch[[]sighting]) error {
-		if b.Changes > 0 {
-			s.chunks = append(s.chunks, c.Mark())
-		}
+func surveyTables(ctx context.Context, p pass) (*tableSurvey, error) {
+	s := &tableSurvey{byName: map[string]*layout{}}
+	var err error
+	s.survey, err = runFirst(ctx, p, newSurveyor, func(b *batch[[]sighting]) error {
 		for _, seen := range b.extra {
 			l := s.byName[seen.name]
 			if l == nil {
 				l = &layout{name: seen.name, number: len(s.layouts)}
-				s.layouts, s.byName[seen.name] = append(s.layouts, l), l
+				s.layouts = append(s.layouts, l)
+				s.byName[seen.name] = l
 			}
 			l.add(seen.columns)
 			l.hasState = l.hasState || seen.hasState
+			l.hasTokens = l.hasTokens || seen.hasTokens
 		}
 		return nil
 	})
@@ -60,28 +61,34 @@ func (j *job) survey(ctx context.Context) (s survey, err error) {
 	return s, err
 }
 
-// newSurveyor reports a definition once: a worker's chunks are merged in the order in which it had them.
+// newSurveyor reports each thing about a table once: a worker's chunks are merged in the order in which it had them.
 func newSurveyor(w *worker) formatter[[]sighting] {
-	var reported trail.TableCache[bool]
+	var reported trail.TableCache[*sighting]
+	isNews := func(change trail.Change) bool {
+		if change.Table == nil || change.Type == trail.DDL {
+			return true
+		}
+		last, known := reported.Get(change.Table)
+		if !known || !last.hasState && change.Transaction().Ending != trail.Commit {
+			return true
+		}
+		return !last.hasTokens && len(change.UserTokens())+len(change.Last().UserTokens()) > 0
+	}
 	return func(changes []trail.Change, b *batch[[]sighting]) error {
 		b.extra = b.extra[:0]
 		for _, change := range changes {
-			hasState, known := change.Transaction().Ending != trail.Commit, false
-			if change.Table != nil && change.Type != trail.DDL {
-				known, _ = reported.Get(change.Table)
-			}
-			if known && !hasState {
+			if !isNews(change) {
 				continue
 			}
 			for c := range w.decode(change) {
-				seen := sighting{name: c.Name, hasState: hasState}
+				seen := sighting{name: c.Name, hasState: c.Transaction.Ending != trail.Commit, hasTokens: len(c.UserTokens) > 0}
 				if c.Schema == nil {
 					for _, cell := range c.After.Over(c.Before, nil) {
 						seen.columns = append(seen.columns, row.Column{Name: c.Schema.Name(cell.Index)})
 					}
-				} else if !known {
+				} else {
 					seen.columns = slices.Clip(c.Schema.Columns)
-					reported.Put(c.Table, true)
+					reported.Put(c.Table, new(seen))
 				}
 				b.extra = append(b.extra, seen)
 			}
@@ -127,8 +134,12 @@ func (l *layout) appendHeader(b []byte) []byte {
 	for _, column := range l.columns {
 		b = append(sheet.AppendCSV(b, column.Name), ',')
 	}
-	if b = l.appendOwn(b, "null_columns", "absent_columns", "before", "data"); l.hasState {
+	b = l.appendOwn(b, "null_columns", "absent_columns", "before", "data")
+	if l.hasState {
 		b = l.appendOwn(b, "tx_state")
+	}
+	if l.hasTokens {
+		b = l.appendOwn(b, "tokens")
 	}
 	return append(b[:len(b)-1], "\r\n"...)
 }

@@ -28,13 +28,13 @@ func TestNamesAndValuesOfEveryLengthCanBeReadBack(t *testing.T) {
 	image := trailtest.Values(values...)
 	s := selection(t, trailtest.File(t, trailtest.Release19, trailtest.Record{Type: trail.UnifiedUpdate, TransInd: trail.Only, Table: table, Before: image, After: image}))
 
-	out, _ := run(t, export.JSON, s)
+	out, _ := run(t, asJSON, s)
 	var change struct{ Before, After map[string]string }
 	if err := json.Unmarshal([]byte(out), &change); err != nil || !maps.Equal(change.Before, want) || !maps.Equal(change.After, want) {
 		t.Errorf("JSON is %s: %v", out, err)
 	}
 
-	out, _ = run(t, export.CSV, s)
+	out, _ = run(t, asCSV, s)
 	rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
 	if err != nil {
 		t.Fatal(err)
@@ -54,7 +54,7 @@ func TestHalvesOfTwoDefinitionsKeepTheirKinds(t *testing.T) {
 	b.Redefine(old, altered)
 	b.Add(trailtest.Record{Type: trail.Update, TransInd: trail.Last, Table: altered, After: trailtest.Values("one", "2")})
 	b.Add(trailtest.Record{Type: trail.RestartOK}) // the last values of a file never take the quick way
-	out, _ := run(t, export.JSON, selection(t, b.Save(t, t.TempDir())))
+	out, _ := run(t, asJSON, selection(t, b.Save(t, t.TempDir())))
 	if want := `"before":{"A":1,"B":"two"},"after":{"A":"one","B":2}}` + "\n"; !strings.HasSuffix(out, want) {
 		t.Errorf("got %swant %s", out, want)
 	}

@@ -77,9 +77,9 @@ func (r *renamer) unused() (patterns []string) {
 	return patterns
 }
 
-// slip returns a pattern that seems mistyped, as it matches no table of the
+// mistyped returns a pattern that seems mistyped, as it matches no table of the
 // trail, if because of it a script might run on the source's own tables.
-func (r *renamer) slip(t *trail.Trail) string {
+func (r *renamer) mistyped(t *trail.Trail) string {
 	for i, rename := range r.renames {
 		matches := func(table *trail.Table) bool { return rename.match(table.Name) }
 		if r.missed.Load() && !r.used[i].Load() && !slices.ContainsFunc(t.Tables(), matches) {

@@ -1,172 +1,165 @@
 package export
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/text"
-	"logdump/trail/txn"
 	"logdump/trail/write/sql"
 )
 
-// Script writes the selection as SQL. A first pass checks every statement and
-// prints none, so that a script is either whole or not begun.
-func Script(ctx context.Context, out io.Writer, s Selection, options sql.Options) (Outcome, error) {
-	j, err := newJob(ctx, s, true)
-	if err != nil {
-		return Outcome{}, err
-	}
-	check := &scriptCheck{job: j, end: j.From.Position}
-	outcome, err := run(ctx, pass{job: j, isMain: true}, scriptFormat(options, true), check.merge)
-	if err == nil {
-		err = check.finish(ctx, &outcome)
-	}
-	if err != nil {
-		return Outcome{}, err
-	}
-	if outcome.Changes == 0 {
-		return outcome, nil
-	}
-	if options.Undo && (j.Selector() != nil || j.end != nil) && outcome.Changes <= maxFollowed {
-		if outcome.Later, err = check.findLater(ctx); err != nil {
-			return Outcome{}, err
-		}
-	}
+// ScriptOptions say what kind of script is wanted.
+type ScriptOptions struct {
+	sql.Options
+	// ExceptConflicts makes an undo leave out the rows that have a conflict.
+	ExceptConflicts bool
+}
 
+// Script is SQL that has been checked and not yet written, so that it is either whole or not begun.
+type Script struct {
+	Outcome
+	// Catalog is the part of the tables' names that the statements leave out.
+	Catalog string
+	// Counts has the number of changes by operation and by table, under its name in the trail.
+	Counts map[Action]int64
+	// Partial counts the transactions of which the selection leaves changes out.
+	Partial int64
+	// Unended counts the changes that are left out, as their transactions do not commit in the open trail.
+	Unended int64
+	// Uncompared counts the changes that are undone without comparing a float or a large value.
+	Uncompared int64
+	// DamageAfter is the first damage, all of which lies after what the selection can take, or nil.
+	DamageAfter *trail.Damage
+	// Search is what an undo has found of later changes.
+	Search Search
+
+	pass    pass
+	options ScriptOptions
+	zone    sql.Zone
+	// twins is a table in which an undo has a row that no key tells from others, or "".
+	twins string
+	// chunks is those that have changes, and start and end enclose their transactions.
+	chunks     []trail.Mark
+	start, end trail.Position
+}
+
+// Action is an operation on a table.
+type Action struct {
+	Table string
+	Op    row.Operation
+}
+
+// NewScript checks every statement and, for an undo, searches for conflicts.
+func NewScript(ctx context.Context, j Job, options ScriptOptions) (*Script, error) {
+	s := &Script{pass: newPass(ctx, j), options: options, Counts: map[Action]int64{}}
+	s.pass.takes = s.takes
+	if err := s.check(ctx); err != nil {
+		return nil, err
+	}
+	if !options.Undo || s.Changes == 0 {
+		return s, nil
+	}
+	if err := s.settleConflicts(ctx); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// takes reports whether the script has a change.
+func (s *Script) takes(change trail.Change) bool {
+	return isWanted(change) && !s.isUnended(change.Transaction()) && !s.Search.leftOut[change.Position]
+}
+
+// isWanted also holds for a piece of a large value that the filter could not
+// test. It may belong to a row of the script, which must then be refused.
+func isWanted(change trail.Change) bool {
+	return change.Selected() || change.Untested() && change.IsPiece()
+}
+
+// isUnended reports whether a transaction is left out because the open trail
+// lacks its commit. One that has another fault is not: it makes the check fail.
+func (s *Script) isUnended(tx *trail.Transaction) bool {
+	endIsOpen := tx.End.Seqno == tx.Start.Seqno || s.pass.Trail.HasFile(tx.End.Seqno)
+	if tx.Ending == trail.Commit && endIsOpen {
+		return false
+	}
+	return tx.HasStart && tx.Ending != trail.Hidden && s.pass.Trail.Compare(tx.Start, s.pass.From.Position) >= 0
+}
+
+// Write writes the script, with those comments at its head. With no changes it writes nothing.
+func (s *Script) Write(ctx context.Context, out io.Writer, comments []string) error {
+	if s.Changes == 0 {
+		return nil
+	}
 	var head []byte
-	for _, warning := range slices.Concat(s.Warnings, outcome.Omissions()) {
-		head = fmt.Appendf(head, "-- Note: %s.\n", warning)
+	for _, comment := range comments {
+		head = append(head, "-- "...)
+		head = text.AppendSafe(head, comment)
+		head = append(head, ".\n"...) // SQL*Plus acts on a line that ends in - or ;
 	}
-	if err := write(out, options.AppendPreamble(head, cmp.Or(check.zones...))); err != nil {
-		return outcome, err
+	writer := sql.NewWriter(s.options.Options)
+	if err := write(out, writer.AppendPreamble(head, s.zone)); err != nil {
+		return err
 	}
-	if options.Undo {
-		slices.Reverse(check.chunks)
+
+	p := s.pass
+	p.again = slices.Clone(s.chunks)
+	if s.options.Undo {
+		slices.Reverse(p.again)
 	}
-	var open *trail.Position // the transaction that has yet to get its commit
-	_, err = run(ctx, pass{job: j, again: check.chunks}, scriptFormat(options, false), func(_ *trail.Chunk, b *batch[statements]) error {
-		parts, skip := b.extra.parts, 0
-		switch {
-		case len(parts) == 0:
+	// Only the merge knows whether a batch goes on with the last one's transaction, so it starts the first of each.
+	var open *trail.Position
+	_, err := run(ctx, p, s.newFormatter, func(_ *trail.Chunk, b *batch[struct{}]) error {
+		if len(b.parts) == 0 {
 			return nil
-		case open == nil:
-			skip = len(sql.Commit)
-		case *open == parts[0].tx.Start:
-			skip = b.extra.afterBegin
 		}
-		open = new(parts[len(parts)-1].tx.Start)
-		return write(out, b.text[skip:])
+		first, last := b.parts[0], b.parts[len(b.parts)-1]
+		if s.options.Undo {
+			first, last = last, first
+		}
+		if open == nil || *open != first.Start {
+			if err := write(out, writer.AppendBegin(nil, first.Transaction, open == nil)); err != nil {
+				return err
+			}
+		}
+		open = new(last.Start)
+		return write(out, b.text)
 	})
-	if err == nil {
-		err = write(out, []byte(sql.Commit))
+	if err != nil {
+		return err
 	}
-	return outcome, err
+	return write(out, []byte(sql.Commit))
 }
 
-// Omissions says what a script lacks, which its user must know before running it.
-func (o Outcome) Omissions() (notes []string) {
-	if o.Partial > 0 {
-		notes = append(notes, fmt.Sprintf("the filter takes only part of %s; WHOLE takes every change of each", text.Count(o.Partial, "transaction")))
-	}
-	if o.Unended > 0 {
-		notes = append(notes, fmt.Sprintf("left out %s of transactions that do not end in the open trail", text.Count(o.Unended, "change")))
-	}
-	if o.Later.Changes > 0 {
-		notes = append(notes, fmt.Sprintf("the trail has %s to the same rows, which the script does not revert; the first is %s, on the row of %s",
-			text.Count(o.Later.Changes, "later change"), o.Later.First, o.Later.Reverted))
-	}
-	if o.Later.HiddenFrom != nil {
-		notes = append(notes, fmt.Sprintf("cannot tell whether its rows change again after the damage at %s", o.Later.HiddenFrom))
-	}
-	return notes
-}
-
-// statements describes a batch of SQL. Its text starts with a commit and the
-// start of a transaction, which the merge drops where they are not needed.
-type statements struct {
-	afterBegin int
-	parts      []scriptPart
-	catalogs   []string
-	zones      []sql.Zone
-	lastTable  *sql.Table
-}
-
-// scriptPart is what a batch has of one transaction.
-type scriptPart struct {
-	tx      *trail.Transaction
-	id      txn.Identity
-	records int64
-}
-
-func scriptFormat(options sql.Options, onlyCheck bool) func(*worker) formatter[statements] {
-	return func(w *worker) formatter[statements] {
-		writer := sql.NewWriter(options)
-		writer.OnlyCheck, w.change.RawIntegers = onlyCheck, onlyCheck
-		return func(changes []trail.Change, b *batch[statements]) error {
-			s := &b.extra
-			s.parts, s.catalogs, s.zones, s.lastTable, writer.Uncompared = s.parts[:0], s.catalogs[:0], s.zones[:0], nil, 0
-			if options.Undo && !onlyCheck {
-				slices.Reverse(changes)
+func (s *Script) newFormatter(w *worker) formatter[struct{}] {
+	writer := sql.NewWriter(s.options.Options)
+	return func(changes []trail.Change, b *batch[struct{}]) error {
+		if s.options.Undo {
+			slices.Reverse(changes)
+		}
+		for i, change := range changes {
+			tx := change.Transaction()
+			if i > 0 && tx != changes[i-1].Transaction() {
+				b.text = writer.AppendBegin(b.text, tx, false)
 			}
-			for _, change := range changes {
-				if err := w.appendStatement(b, writer, change); err != nil {
-					return fmt.Errorf("no SQL for the %s at %s (RBA %d): %w", change.Last().Type, change.Position, change.RBA, err)
-				}
+			var err error
+			if b.text, err = w.appendStatement(b.text, writer, change); err != nil {
+				return newChangeError(change, err)
 			}
-			b.Uncompared = writer.Uncompared
-			return nil
 		}
+		return nil
 	}
 }
 
-func (w *worker) appendStatement(b *batch[statements], writer *sql.Writer, change trail.Change) (err error) {
-	s, tx := &b.extra, change.Transaction()
-	if len(s.parts) == 0 || s.parts[len(s.parts)-1].tx != tx {
-		if err := w.boundsFault(tx); err != nil {
-			return err
-		}
-		if !writer.OnlyCheck {
-			b.text = writer.AppendBegin(append(b.text, sql.Commit...), tx)
-		}
-		if len(s.parts) == 0 {
-			s.afterBegin = len(b.text)
-		}
-		if s.parts = append(s.parts, scriptPart{tx: tx}); writer.OnlyCheck {
-			s.parts[len(s.parts)-1].id = txn.IdentityOf(tx)
-		}
-	}
-	part := &s.parts[len(s.parts)-1]
-	if part.records++; change.Second != nil {
-		part.records++
-	}
+func (w *worker) appendStatement(b []byte, writer *sql.Writer, change trail.Change) ([]byte, error) {
 	c := &w.change
 	w.decoder.Decode(change, c)
 	w.finish(change.Record, c)
 	if c.Op == row.DDL && w.Renames != nil && !writer.Undo {
-		return errors.New("RENAME cannot change the names inside DDL; run it by hand, and leave it out with FILTER EXCLUDE RECTYPE DDLOP")
+		return b, ErrRenamedDDL
 	}
-	var table *sql.Table
-	if b.text, table, err = writer.Append(b.text, change.Record, c); table != nil && writer.OnlyCheck && table != s.lastTable {
-		s.lastTable = table
-		if s.catalogs = addDistinct(s.catalogs, table.Catalog); table.Zone != nil {
-			s.zones = addDistinct(s.zones, *table.Zone)
-		}
-	}
-	return err
-}
-
-// addDistinct keeps the first two different values, which are enough to refuse.
-func addDistinct[T comparable](list []T, values ...T) []T {
-	for _, value := range values {
-		if len(list) == 0 || len(list) == 1 && list[0] != value {
-			list = append(list, value)
-		}
-	}
-	return list
+	return writer.Append(b, change.Record, c)
 }

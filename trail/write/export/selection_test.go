@@ -22,17 +22,15 @@ import (
 var (
 	other  = &trailtest.Table{Name: "S.OTHER", Columns: notes.Columns}
 	replay = script(sql.Options{Dialect: sql.Postgres})
-	undo   = script(sql.Options{Dialect: sql.Postgres, Undo: true})
+	undo   = script(sql.Options{Dialect: sql.Postgres, Undo: true, CommitEach: true})
 )
 
-func onlyTable(s export.Selection, table *trailtest.Table) export.Selection {
-	s.NewSelector = func() trail.Selector {
-		return func(rec *trail.Record) (bool, error) { return rec.Name() == table.Name, nil }
-	}
+func onlyTable(s job, table *trailtest.Table) job {
+	s.Filter = trail.Taking(func(rec *trail.Record) bool { return rec.Name() == table.Name })
 	return s
 }
 
-func refusal(t *testing.T, write exporter, s export.Selection, want string) {
+func refusal(t *testing.T, write exporter, s job, want string) {
 	t.Helper()
 	var out strings.Builder
 	if _, err := write(t.Context(), &out, s); err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
@@ -48,7 +46,7 @@ type plannedTransaction struct {
 
 // plannedTrail writes transactions of any size and ending over several files.
 // Each change has the text "#n#", and some are updates in two records.
-func plannedTrail(t *testing.T, random *rand.Rand) (export.Selection, []plannedTransaction) {
+func plannedTrail(t *testing.T, random *rand.Rand) (job, []plannedTransaction) {
 	dir, b, n := t.TempDir(), trailtest.NewBuilder(trailtest.Release19, 0), 0
 	plan := make([]plannedTransaction, 25)
 	for i := range plan {
@@ -57,13 +55,13 @@ func plannedTrail(t *testing.T, random *rand.Rand) (export.Selection, []plannedT
 		var records []trailtest.Record
 		for range 1 + random.IntN(1+random.IntN(30)) {
 			n++
-			rec := trailtest.Record{Type: trail.Insert, Table: other, TransInd: trail.Middle, After: trailtest.Values("1", fmt.Sprintf("#%d#", n))}
+			rec := trailtest.Record{Type: trail.Insert, Table: other, TransInd: trail.Middle, After: trailtest.Values(strconv.Itoa(n), fmt.Sprintf("#%d#", n))}
 			if tx.all = append(tx.all, n); random.IntN(8) == 0 {
 				rec.Table, tx.ofNotes = notes, append(tx.ofNotes, n)
 			}
 			if random.IntN(3) == 0 {
 				rec.Type = trail.Update
-				records = append(records, trailtest.Record{Type: trail.Update, Table: rec.Table, TransInd: trail.Middle, Before: trailtest.Values("1", "old")})
+				records = append(records, trailtest.Record{Type: trail.Update, Table: rec.Table, TransInd: trail.Middle, Before: trailtest.Values(strconv.Itoa(n), "old")})
 			}
 			records = append(records, rec)
 		}
@@ -85,7 +83,7 @@ func plannedTrail(t *testing.T, random *rand.Rand) (export.Selection, []plannedT
 }
 
 // expected returns the changes to export, the commits among them, and how many transactions are partial.
-func expected(plan []plannedTransaction, s export.Selection, isScript bool) (numbers []int, commits, partial int64, isCut bool) {
+func expected(plan []plannedTransaction, s job, isScript bool) (numbers []int, commits, partial int64, isCut bool) {
 	for _, tx := range plan {
 		taken := tx.ofNotes
 		if s.Whole && taken != nil {
@@ -114,7 +112,7 @@ func TestEveryFormatFollowsTheModelAtAnyChunkSize(t *testing.T) {
 			s.Limit = 1 + random.Int64N(25)
 		}
 		tiny := []int{1, 300}[seed/4] // each with and without WHOLE and a limit
-		for name, write := range map[string]exporter{"JSON": export.JSON, "CSV": export.CSV, "SQL": replay, "UNDO": undo} {
+		for name, write := range map[string]exporter{"JSON": asJSON, "CSV": asCSV, "SQL": replay, "UNDO": undo} {
 			if name == "CSV" {
 				s.Renames = renames(t, "S.*", "S.BOTH")
 			}
@@ -127,12 +125,12 @@ func TestEveryFormatFollowsTheModelAtAnyChunkSize(t *testing.T) {
 			for _, size := range []int{1 << 20, tiny, 1500} {
 				var out strings.Builder
 				outcome, err := write(trail.WithChunks(t.Context(), size, 1+size%7), &out, s)
-				if all := fmt.Sprint(out.String(), outcome, err); first == "" {
+				if all := fmt.Sprint(out.String(), err); first == "" {
 					first = all
 				} else if all != first {
 					t.Fatalf("seed %d, %s: chunks of %d give\n%s\nnot\n%s", seed, name, size, all, first)
 				}
-				if isScript && isCut && err != nil && strings.Contains(err.Error(), "RECORDS cuts") {
+				if isScript && isCut && err != nil && strings.Contains(err.Error(), "the stretch cuts") {
 					continue
 				}
 				var got []int
@@ -155,23 +153,23 @@ func TestAPartialTransactionIsAnnounced(t *testing.T) {
 	b.Add(trailtest.Record{Type: trail.Insert, Table: other, After: trailtest.Values("1", "x")})
 	second := b.Add(insert(trail.Last, "y"))
 	s := onlyTable(selection(t, b.Save(t, t.TempDir())), notes)
-	if out, _ := run(t, undo, s); !strings.HasPrefix(out, "-- Note: the filter takes only part of 1 transaction; WHOLE") || strings.Contains(out, "OTHER") {
+	if out, o := run(t, undo, s); o.Partial != 1 || strings.Contains(out, "OTHER") {
 		t.Errorf("got %s", out)
 	}
 	s.From = trail.At(trail.Position{RBA: second})
-	refusal(t, undo, s, "the cursor cuts its transaction")
+	refusal(t, undo, s, "the stretch cuts its transaction")
 	s.Whole = true
-	if out, _ := run(t, undo, s); strings.Contains(out, "Note") || strings.Count(out, "DELETE") != 2 {
+	if out, o := run(t, undo, s); o.Partial != 0 || strings.Count(out, "DELETE") != 2 {
 		t.Errorf("with WHOLE: %s", out)
 	}
 }
 
 func TestAScriptRefusesACSNThatGoesBack(t *testing.T) {
 	for transactions, want := range map[string]string{
-		"1a 2b 3c 2b 3c 4d": "from #3 (CSN 2) to #4 (CSN 3) follow CSN 3 at #2, so a script might apply changes twice or out of order. VERIFY says which; export what comes before with n RECORDS, and the rest after POS #5",
-		"5a 4b":             "at #1 (CSN 4) follows CSN 5 at #0",
-		"5a 5a":             "at #1 (CSN 5)",
-		"5a 5b 5c 5b 5d":    "at #3 (CSN 5) follows CSN 5 at #2",
+		"1a 2b 3c 2b 3c 4d": "at #3",
+		"5a 4b":             "at #1",
+		"5a 5a":             "at #1",
+		"5a 5b 5c 5b 5d":    "at #3",
 		"5a 5b 6a 10c":      "",
 	} {
 		b := trailtest.NewBuilder(trailtest.Release12, 0)
@@ -202,8 +200,8 @@ func TestJSONAndCSVCountWhatGoesBack(t *testing.T) {
 		}
 		b.Add(insert(trail.Last, "x"))
 	}
-	for _, write := range []exporter{export.JSON, export.CSV} {
-		if _, o := run(t, write, selection(t, b.Save(t, t.TempDir()))); o.Changes != 6*2002 || o.GoingBack != 2*2002 || o.GoesBackAt.RBA != starts[3] {
+	for _, write := range []exporter{asJSON, asCSV} {
+		if _, o := run(t, write, selection(t, b.Save(t, t.TempDir()))); o.Changes != 6*2002 || o.GoingBack.Changes != 2*2002 || o.GoingBack.First.RBA != starts[3] {
 			t.Errorf("got %+v", o)
 		}
 	}
@@ -215,7 +213,7 @@ func TestTheCursorOnAnAfterImageTakesTheWholeUpdate(t *testing.T) {
 	after := b.Add(trailtest.Record{Type: trail.Update, Table: notes, After: trailtest.Values("1", "new"), TransInd: trail.Last})
 	s := selection(t, b.Save(t, t.TempDir()))
 	s.From = trail.At(trail.Position{RBA: after})
-	if out, outcome := run(t, export.JSON, s); !strings.Contains(out, `"before":{"ID":1,"BODY":"old"},"after":{"ID":1,"BODY":"new"}`) || outcome.Cut != nil {
+	if out, outcome := run(t, asJSON, s); !strings.Contains(out, `"before":{"ID":1,"BODY":"old"},"after":{"ID":1,"BODY":"new"}`) || outcome.Cut != nil {
 		t.Errorf("got %s%+v", out, outcome)
 	}
 	if out, _ := run(t, undo, s); !strings.Contains(out, `UPDATE "S"."NOTES" SET "BODY" = 'old' WHERE "ID" = 1 AND "BODY" = 'new';`) {
@@ -227,11 +225,11 @@ func TestOpenTransactionsAndUpsertsAreMarked(t *testing.T) {
 	upsert := insert(trail.Only, "a")
 	upsert.Type = trail.Upsert
 	s := selection(t, trailtest.File(t, trailtest.Release19, upsert, insert(trail.First, "b")))
-	out, _ := run(t, export.JSON, s)
+	out, _ := run(t, asJSON, s)
 	if got := objects(t, out); got[0]["op_type"] != "I" || got[0]["upsert"] != true || got[0]["tx_state"] != nil || got[1]["upsert"] != nil || got[1]["tx_state"] != "open" {
 		t.Errorf("got %s", out)
 	}
-	if out, _ = run(t, export.CSV, s); !regexp.MustCompile(",data,tx_state\r\nI,.*,upsert,\r\nI,.*,,open\r\n$").MatchString(out) {
+	if out, _ = run(t, asCSV, s); !regexp.MustCompile(",data,tx_state\r\nI,.*,upsert,\r\nI,.*,,open\r\n$").MatchString(out) {
 		t.Errorf("got %s", out)
 	}
 }
@@ -255,7 +253,7 @@ func TestRename(t *testing.T) {
 		s := selection(t, trailtest.File(t, trailtest.Release12,
 			trailtest.Record{Type: trail.Truncate, TransInd: trail.Only, Table: &trailtest.Table{Name: c[0], Columns: notes.Columns}}))
 		s.Renames = renames(t, "*", c[1], "*", "NOT.THIS")
-		if out, _ := run(t, export.JSON, s); objects(t, out)[0]["table"] != c[2] {
+		if out, _ := run(t, asJSON, s); objects(t, out)[0]["table"] != c[2] {
 			t.Errorf("%q: %s", c, out)
 		}
 	}
@@ -268,13 +266,13 @@ func TestRename(t *testing.T) {
 	s := selection(t, trailtest.File(t, trailtest.Release12, insert(trail.Only, "x"),
 		trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: trailtest.DDL("S", "NOTES", "DROP", "DROP TABLE S.NOTES")}))
 	s.Renames = renames(t, "S.*", "DW.*")
-	refusal(t, replay, s, "cannot change the names inside DDL")
+	refusal(t, replay, s, "names inside DDL cannot")
 	s.Limit = 1
 	if out, _ := run(t, replay, s); !strings.Contains(out, `INSERT INTO "DW"."NOTES"`) {
 		t.Errorf("got %s", out)
 	}
 	s.Renames = renames(t, "SS.*", "DW.*")
-	refusal(t, replay, s, "RENAME SS.* matches no table")
+	refusal(t, replay, s, "SS.* matches no table")
 
 	// A pattern for a table that the filter leaves out is not a slip.
 	s = onlyTable(selection(t, trailtest.File(t, trailtest.Release12, insert(trail.Only, "x"),
@@ -302,17 +300,17 @@ func TestCSVFilesEqualTheCSVOfEachTable(t *testing.T) {
 	altered := &trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Varchar("NEW", 9), notes.Columns[0]}}
 	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: altered, After: trailtest.Values("new", "5")})
 	s, dir := selection(t, b.Save(t, t.TempDir())), t.TempDir()
-	if _, err := export.CSVFiles(t.Context(), dir, s, func([]string) error { return io.EOF }); err != io.EOF {
+	if _, err := export.CSVFiles(t.Context(), dir, s.Job, func([]string) error { return io.EOF }); err != io.EOF {
 		t.Fatal(err)
 	}
-	if _, err := export.CSVFiles(t.Context(), dir, s, func([]string) error { return nil }); err != nil {
+	if _, err := export.CSVFiles(t.Context(), dir, s.Job, func([]string) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
 	if entries, _ := os.ReadDir(dir); len(entries) != len(tables) {
 		t.Errorf("got %v", entries)
 	}
 	for _, table := range tables {
-		want, _ := run(t, export.CSV, onlyTable(s, table))
+		want, _ := run(t, asCSV, onlyTable(s, table))
 		if got := string(trailtest.ReadFile(t, filepath.Join(dir, files[table.Name]))); got != want {
 			t.Errorf("%s differs", table.Name)
 		}

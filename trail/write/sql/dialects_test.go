@@ -8,7 +8,6 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	tt "logdump/trail/trailtest"
-	"logdump/trail/write/export"
 	"logdump/trail/write/sql"
 )
 
@@ -20,11 +19,10 @@ func expectBoth(t *testing.T, postgres, mysql string, records ...tt.Record) {
 	if records[0].TransInd = trail.Only; len(records) > 1 {
 		records[0].TransInd, records[1].TransInd = trail.First, trail.Last
 	}
-	tr := tt.Open(t, tt.File(t, tt.Release19, records...))
+	path := tt.File(t, tt.Release19, records...)
 	for want, dialect := range map[string]sql.Dialect{postgres: sql.Postgres, strings.ReplaceAll(mysql, `"`, "`"): sql.MySQL} {
-		var out strings.Builder
-		_, err := export.Script(t.Context(), &out, export.Selection{Selection: trail.Selection{Trail: tr, From: tr.Start()}}, sql.Options{Dialect: dialect})
-		if got := regexp.MustCompile(`\b0:\d+`).ReplaceAllString(out.String(), "@"); err != nil || !strings.Contains(got, want) {
+		out, err := script(t, sql.Options{Dialect: dialect}, path)
+		if got := regexp.MustCompile(`\b0:\d+`).ReplaceAllString(out, "@"); err != nil || !strings.Contains(got, want) {
 			t.Errorf("no %s in\n%s%v", want, got, err)
 		}
 	}

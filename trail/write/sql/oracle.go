@@ -16,8 +16,9 @@ import (
 type oracle struct{}
 
 // Without EXITCOMMIT OFF, a script that was cut short would commit half a transaction.
+// A login.sql may have set ESCAPE, which would strip the backslashes of UNISTR.
 func (oracle) preamble() string {
-	return "WHENEVER SQLERROR EXIT FAILURE ROLLBACK\nWHENEVER OSERROR EXIT FAILURE ROLLBACK\nSET DEFINE OFF\nSET AUTOCOMMIT OFF\nSET EXITCOMMIT OFF\n"
+	return "WHENEVER SQLERROR EXIT FAILURE ROLLBACK\nWHENEVER OSERROR EXIT FAILURE ROLLBACK\nSET DEFINE OFF\nSET ESCAPE OFF\nSET AUTOCOMMIT OFF\nSET EXITCOMMIT OFF\n"
 }
 
 func (oracle) appendZone(b []byte, zone Zone) []byte {
@@ -70,7 +71,7 @@ func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) 
 	case v.Kind == row.Time:
 		return o.appendTime(b, v.Bytes), nil
 	case v.Kind == row.Binary && isLong(&v):
-		return b, fmt.Errorf("it has %d bytes, and Oracle's SQL can spell %d; EXPORT JSON has them all", len(v.Bytes), longestBinary)
+		return b, fmt.Errorf("it has %d bytes, and Oracle's SQL can spell %d", len(v.Bytes), longestBinary)
 	case v.Kind == row.Binary:
 		return append(o.appendText(append(b, "HEXTORAW("...), hex.AppendEncode(nil, v.Bytes), false), ')'), nil
 	}

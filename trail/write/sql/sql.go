@@ -23,7 +23,22 @@ type Options struct {
 	Undo bool
 	// Overwrite lets Undo touch a row that no longer holds what the change left there.
 	Overwrite bool
+	// CommitEach gives Undo a transaction for each of the source's, which a replay always has, in place of one for all.
+	CommitEach bool
 }
+
+// ErrCannotUndo is the fault of DDL and of a truncate.
+var ErrCannotUndo = errors.New("it cannot be undone")
+
+// OldValueError is a change that cannot be undone, as it lacks a column's old value.
+type OldValueError struct{ Operation, Column string }
+
+func (e OldValueError) Error() string {
+	return fmt.Sprintf("the %s does not hold the old value of %s", e.Operation, e.Column)
+}
+
+// ComparedError is the fault of a value that only an undo without Overwrite needs.
+type ComparedError struct{ error }
 
 // Commit ends a transaction.
 const Commit = "COMMIT;\n"
@@ -41,15 +56,18 @@ type Writer struct {
 	OnlyCheck bool
 	// Uncompared counts the changes that Undo reverts without comparing a float or a large value.
 	Uncompared int64
+	// Catalogs has the parts of names that statements leave out. That of a name with none is "".
+	Catalogs map[string]bool
+	// Zones has those of the tables with times, by the trail's names for them.
+	Zones map[string]*Zone
 
 	clock  *text.Clock
-	tables trail.TableCache[*Table]
-	zones  map[string]*Zone
+	tables trail.TableCache[*table]
 	kept   int // bytes that the tables keep for inserts
 
 	// The current change, and memory that is used again for each.
 	change        *row.Change
-	table         *Table
+	table         *table
 	err           error
 	statement     statement
 	key, old, set row.Row
@@ -59,33 +77,40 @@ type Writer struct {
 
 // NewWriter returns a writer with those options.
 func NewWriter(o Options) *Writer {
-	return &Writer{Options: o, clock: text.DataClock(), zones: map[string]*Zone{}}
+	return &Writer{Options: o, clock: text.DataClock(), Catalogs: map[string]bool{}, Zones: map[string]*Zone{}}
 }
 
-// AppendBegin appends the start of a transaction.
-func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction) []byte {
+// AppendBegin appends what comes before the changes of one of the source's transactions.
+func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction, isFirst bool) []byte {
+	hasOwn := !w.Undo || w.CommitEach
+	if hasOwn && !isFirst {
+		b = append(b, Commit...)
+	}
 	b = text.AppendPosition(append(b, "\n-- "...), tx.Start)
 	b = append(w.clock.Append(append(b, " at "...), tx.Time), " UTC"...)
 	// Only what is known to be digits: a client may run text that it finds in a comment.
 	if csn, _ := tx.Identity(); format.ParseCSN(csn).Valid() {
 		b = append(append(b, ", CSN "...), csn...)
 	}
-	return append(append(b, '\n'), w.Dialect.begin()...)
+	b = append(b, '\n')
+	if hasOwn || isFirst {
+		b = append(b, w.Dialect.begin()...)
+	}
+	return b
 }
 
 // Append appends the statements for the change c, which starts with rec and
-// has its outcome. It also returns the change's table, which is nil for DDL.
-func (w *Writer) Append(b []byte, rec *trail.Record, c *row.Change) ([]byte, *Table, error) {
+// has its outcome.
+func (w *Writer) Append(b []byte, rec *trail.Record, c *row.Change) ([]byte, error) {
 	if err := w.refusal(c); err != nil {
-		return b, nil, err
+		return b, err
 	}
 	if c.Op == row.DDL {
-		b, err := w.appendDDL(b, c.DDL)
-		return b, nil, err
+		return w.appendDDL(b, c.DDL)
 	}
 	w.change, w.table = c, w.tableOf(rec, c)
 	if w.err = w.table.err; w.err != nil {
-		return b, nil, w.err
+		return b, w.err
 	}
 	switch {
 	case c.Op == row.Truncate && c.Transaction.Records > 1 && w.Dialect.truncateCommits():
@@ -107,7 +132,7 @@ func (w *Writer) Append(b []byte, rec *trail.Record, c *row.Change) ([]byte, *Ta
 	default:
 		b = w.delete(b, c.Before, nil)
 	}
-	return b, w.table, w.err
+	return b, w.err
 }
 
 func (w *Writer) refusal(c *row.Change) error {
@@ -117,9 +142,9 @@ func (w *Writer) refusal(c *row.Change) error {
 	case c.HasPieces:
 		return row.ErrHasPieces
 	case c.Doubtful:
-		return fmt.Errorf("%w; if it was not altered, export from what SALVAGE path UNALTERED writes", row.ErrDoubtful)
+		return row.ErrDoubtful
 	case w.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
-		return fmt.Errorf("it cannot be undone; to revert the rest all the same, type FILTER EXCLUDE RECTYPE %s", c.Type)
+		return ErrCannotUndo
 	case w.Undo && c.Type == trail.Upsert:
 		return errors.New("an upsert cannot be undone, as it does not say whether the row existed, or what it held")
 	case c.Op != row.DDL && c.Table == nil:

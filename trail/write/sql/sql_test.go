@@ -17,12 +17,21 @@ func spell(t *testing.T, o sql.Options, zone string, rec trailtest.Record, colum
 	form := trailtest.Release19
 	form.TimeZone, rec.TransInd = zone, trail.Only
 	rec.Table = &trailtest.Table{Name: "S.T", Columns: append([]format.Column{trailtest.Key(trailtest.Integer("ID", 0))}, columns...)}
-	tr := trailtest.Open(t, trailtest.File(t, form, rec))
-	var out strings.Builder
-	if _, err := export.Script(t.Context(), &out, export.Selection{Selection: trail.Selection{Trail: tr, From: tr.Start()}}, o); err != nil {
+	out, err := script(t, o, trailtest.File(t, form, rec))
+	if err != nil {
 		return err.Error()
 	}
-	return out.String()
+	return out
+}
+
+func script(t *testing.T, o sql.Options, path string) (string, error) {
+	s, err := export.NewScript(t.Context(), export.Job{Selection: trail.All(trailtest.Open(t, path))}, export.ScriptOptions{Options: o})
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = s.Write(t.Context(), &out, nil)
+	return out.String(), err
 }
 
 func insert(values ...string) trailtest.Record {

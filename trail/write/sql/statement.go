@@ -102,7 +102,7 @@ func wrap(b []byte) []byte {
 }
 
 func (w *Writer) lacksOldValue(operation string, index int) {
-	w.fail("the %s does not hold the old value of %s; to revert the other tables, leave this one out with FILTER EXCLUDE FILENAME", operation, w.change.Schema.Name(index))
+	w.fail("%w", OldValueError{operation, w.change.Schema.Name(index)})
 }
 
 func (w *Writer) undoDelete(b []byte) []byte {
@@ -230,7 +230,7 @@ func (w *Writer) appendValue(b []byte, index int, v *row.Value) []byte {
 		w.fail("the value of %s: %s", column.Name, column.WhyBytes(*v))
 		return b
 	}
-	b, err := w.Dialect.appendValue(b, *v, column, w.table.Zone)
+	b, err := w.Dialect.appendValue(b, *v, column, w.table.zone)
 	if err != nil {
 		w.fail("the value of %s: %w", column.Name, err)
 	}

@@ -9,14 +9,11 @@ import (
 	"logdump/trail/row"
 )
 
-// Table is what a script needs to know of a table. It holds one byte for each
+// table is what a script needs to know of a table. It holds one byte for each
 // column, so that thousands of tables take little memory.
-type Table struct {
-	// Catalog is the part of the name that statements leave out.
-	Catalog string
-	// Zone is that of its times. It is nil if it has none, or the trail does not say.
-	Zone *Zone
-
+type table struct {
+	// zone is that of its times. It is nil if it has none, or the trail does not say.
+	zone   *Zone
 	name   string
 	schema *row.Schema
 	err    error
@@ -49,10 +46,10 @@ func useOf(c *row.Column, hasKeys bool) (u use) {
 	return u
 }
 
-func (t *Table) identifies(index int) bool { return t.uses[index]&identifies != 0 }
-func (t *Table) compares(index int) bool   { return t.uses[index]&compares != 0 }
+func (t *table) identifies(index int) bool { return t.uses[index]&identifies != 0 }
+func (t *table) compares(index int) bool   { return t.uses[index]&compares != 0 }
 
-func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *Table {
+func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *table {
 	t, ok := w.tables.Get(c.Table)
 	if !ok || c.Schema != nil && t.schema == nil || // a truncate has no schema
 		t.header != rec.File().Header && !t.enterFile(rec) {
@@ -63,18 +60,20 @@ func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *Table {
 }
 
 // enterFile reports whether the table's zone is the same in the file of rec.
-func (t *Table) enterFile(rec *trail.Record) bool {
+func (t *table) enterFile(rec *trail.Record) bool {
 	t.header = rec.File().Header
 	return sourceZone(rec) == t.zoneName
 }
 
-func (w *Writer) newTable(rec *trail.Record, c *row.Change) *Table {
+func (w *Writer) newTable(rec *trail.Record, c *row.Change) *table {
 	d := w.Dialect
-	t := &Table{schema: c.Schema, quote: d.quote(), header: rec.File().Header, zoneName: sourceZone(rec)}
+	t := &table{schema: c.Schema, quote: d.quote(), header: rec.File().Header, zoneName: sourceZone(rec)}
 	parts := trail.SplitName(c.Name)
+	catalog := ""
 	if len(parts) > 2 {
-		t.Catalog, parts = parts[0], parts[1:]
+		catalog, parts = parts[0], parts[1:]
 	}
+	w.Catalogs[catalog] = true
 	for i, part := range parts {
 		t.err, parts[i] = cmp.Or(t.err, checkName(d, part)), string(appendName(nil, t.quote, part))
 	}
@@ -91,10 +90,10 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *Table {
 		hasTimes = hasTimes || column.Kind == row.Time
 	}
 	if name := strings.TrimSpace(t.zoneName); hasTimes && name != "" && t.err == nil {
-		if w.zones[name] == nil {
-			w.zones[name], t.err = parseZone(name)
+		if w.Zones[name] == nil {
+			w.Zones[name], t.err = parseZone(name)
 		}
-		t.Zone = w.zones[name]
+		t.zone = w.Zones[name]
 	}
 	return t
 }
@@ -107,7 +106,7 @@ func sourceZone(rec *trail.Record) string {
 	return zone
 }
 
-func (t *Table) appendColumn(b []byte, index int) []byte {
+func (t *table) appendColumn(b []byte, index int) []byte {
 	if t.quotesInNames {
 		return appendName(b, t.quote, t.schema.Name(index))
 	}

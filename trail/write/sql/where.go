@@ -69,9 +69,8 @@ func (w *Writer) guard(s *statement, left row.Row, onlyKeyIsCompared bool) {
 	if skipped {
 		w.Uncompared++
 	}
-	if err := w.err; err != nil {
-		w.err = nil
-		w.fail("%w; with OVERWRITE it is not compared", err)
+	if w.err != nil {
+		w.err = ComparedError{w.err}
 	}
 }
 

@@ -1,0 +1,227 @@
+package reports
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/trail"
+	"logdump/trail/row"
+	"logdump/trail/text"
+	"logdump/trail/write/export"
+	"logdump/trail/write/sql"
+)
+
+// listedConflicts is how many rows a refusal lists.
+const listedConflicts = 20
+
+// scriptHead returns the comments that a script starts with: what it covers, what it holds, and what its user must know.
+func scriptHead(c *call.Call, s *export.Script, covered string) []string {
+	head := []string{covered}
+	if s.Catalog != "" {
+		head = append(head, "Catalog: "+s.Catalog)
+	}
+	head = append(head, countLines(s.Counts)...)
+
+	notes := scriptWarnings(s)
+	if s.DamageAfter != nil && s.Search.Incomplete == nil {
+		notes = append(notes, fmt.Sprintf("the trail is damaged at %s, after these changes", s.DamageAfter.Position))
+	}
+	if s.Uncompared > 0 {
+		notes = append(notes, "for "+text.Count(s.Uncompared, "change")+", the script itself does not compare a float or a large value")
+	}
+	for _, why := range slices.Sorted(maps.Keys(s.Coverage.Untested)) {
+		notes = append(notes, fmt.Sprintf("could not test %s: %s", text.Count(s.Coverage.Untested[why], "change"), why))
+	}
+	for _, note := range notes {
+		head = append(head, "Note: "+note)
+	}
+	for _, conflict := range s.Search.Excepted {
+		head = append(head, "Left out: "+laterChangeText(c, conflict))
+	}
+	for _, start := range s.Search.Split {
+		head = append(head, fmt.Sprintf("Reverted in part: the transaction at %s", start))
+	}
+	return head
+}
+
+// countLines has a line for each table, as in "SALES.ORDERS: 2 inserts, 1 update".
+func countLines(counts map[export.Action]int64) (lines []string) {
+	operations := []row.Operation{row.Insert, row.Update, row.Delete, row.Truncate, row.DDL}
+	nouns := []string{"insert", "update", "delete", "truncate", "DDL statement"}
+	tables := map[string]bool{}
+	for action, n := range counts {
+		if n > 0 {
+			tables[action.Table] = true
+		}
+	}
+	for _, table := range slices.Sorted(maps.Keys(tables)) {
+		var parts []string
+		for i, op := range operations {
+			if n := counts[export.Action{Table: table, Op: op}]; n > 0 {
+				parts = append(parts, text.Count(n, nouns[i]))
+			}
+		}
+		if table == "" {
+			table = "(no name)"
+		}
+		lines = append(lines, table+": "+strings.Join(parts, ", "))
+	}
+	return lines
+}
+
+// scriptWarnings is what goes to stderr as well as to the script's head.
+func scriptWarnings(s *export.Script) (notes []string) {
+	if s.Partial > 0 {
+		notes = append(notes, fmt.Sprintf("the script takes only part of %s; WHOLE takes every change of each", text.Count(s.Partial, "transaction")))
+	}
+	if s.Unended > 0 {
+		notes = append(notes, fmt.Sprintf("left out %s of transactions that do not end in the open trail", text.Count(s.Unended, "change")))
+	}
+	if s.Search.Incomplete != nil {
+		notes = append(notes, s.Search.Incomplete.Error())
+	}
+	if rows := s.Search.Excepted; rows != nil {
+		var names []string
+		for _, conflict := range rows {
+			names = append(names, "("+conflictingRow(conflict)+")")
+		}
+		note := fmt.Sprintf("left out %s with a conflict: %s", text.Count(len(rows), "row"), text.FirstFew(names, 3))
+		if split := s.Search.Split; split != nil {
+			var starts []string
+			for _, start := range split {
+				starts = append(starts, start.String())
+			}
+			note += fmt.Sprintf("; that splits %s, at %s", text.Count(len(split), "transaction"), text.FirstFew(starts, 3))
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+func conflictingRow(conflict export.Conflict) string {
+	return fmt.Sprintf("%s with %.500s", conflict.Table, conflict.Key)
+}
+
+func laterChangeText(c *call.Call, conflict export.Conflict) string {
+	what := map[export.Cause]string{
+		export.ValueChanged: conflict.Column + " got another value",
+		export.RowDeleted:   "the row was deleted",
+		export.RowRekeyed:   "the row got another key",
+		export.RowTruncated: "the table was truncated",
+		export.KeyTaken:     "another row got its key",
+		export.KeyKept:      "a row that is left out got its key",
+	}[conflict.Cause]
+	return fmt.Sprintf("%s: %s at %s, on %s", conflictingRow(conflict), what, conflict.At, c.Out.Clock.Seconds(conflict.Time))
+}
+
+// refuseConflicts lists the rows, and offers the lines that settle them.
+func refuseConflicts(c *call.Call, refusal *export.ConflictError) error {
+	conflicts := refusal.Rows
+	for _, conflict := range conflicts[:min(len(conflicts), listedConflicts)] {
+		c.Note("%s", laterChangeText(c, conflict))
+	}
+	reason := fmt.Sprintf("nothing was written, as %s changed again later", text.Count(len(conflicts), "row"))
+	if len(conflicts) > listedConflicts {
+		reason += fmt.Sprintf(" (the first %d are listed)", listedConflicts)
+	}
+	switch {
+	case refusal.Incomplete != nil:
+		return fmt.Errorf("%s, and %w", reason, refusal.Incomplete)
+	case refusal.CanOverwrite():
+		return fmt.Errorf("%s; EXCEPT CONFLICTS leaves such rows out, and OVERWRITE reverts them all the same", reason)
+	}
+	return fmt.Errorf("%s; EXCEPT CONFLICTS leaves such rows out", reason)
+}
+
+// withExportHint adds the way out to a refusal of package export, where there is one.
+func withExportHint(err error) error {
+	if hint := exportHint(err); hint != "" {
+		return fmt.Errorf("%w; %s", err, hint)
+	}
+	return err
+}
+
+func exportHint(err error) string {
+	if change, ok := errors.AsType[*export.ChangeError](err); ok {
+		return changeHint(change)
+	}
+	if order, ok := errors.AsType[*export.OrderError](err); ok {
+		hint := "VERIFY says which. UNTIL " + positionPoint(order.First) + " takes what comes before"
+		if order.Next != nil {
+			hint += ", and FROM " + positionPoint(*order.Next) + " the rest"
+		}
+		return hint
+	}
+	if catalogs, ok := errors.AsType[export.CatalogsError](err); ok {
+		return "choose one, as with TABLE " + syntax.Quote(slices.Max(catalogs)+".*.*")
+	}
+	if _, ok := errors.AsType[export.TablesError](err); ok {
+		return "choose one with TABLE, or add TO folder/ for a file each"
+	}
+	if _, ok := errors.AsType[export.RenameError](err); ok {
+		return "correct that RENAME, or drop it"
+	}
+	if _, ok := errors.AsType[*export.IncompleteError](err); ok {
+		return "OVERWRITE and EXCEPT CONFLICTS rely on it"
+	}
+	return ""
+}
+
+func changeHint(e *export.ChangeError) string {
+	start, end := positionPoint(e.Start), positionPoint(e.End)
+	if _, ok := errors.AsType[sql.OldValueError](e); ok {
+		return fmt.Sprintf("WHERE @table <> '%s' leaves its table out", strings.ReplaceAll(e.Table, "'", "''"))
+	}
+	if _, ok := errors.AsType[sql.ComparedError](e); ok {
+		return "with OVERWRITE it is not compared"
+	}
+	switch {
+	case errors.Is(e, export.ErrNoStart):
+		return "FROM " + end + " leaves the transaction out"
+	case errors.Is(e, export.ErrStartNotOpen):
+		return fmt.Sprintf("open the trail's prefix to have it from %s, or leave it out with FROM %s", start, end)
+	case errors.Is(e, export.ErrHiddenEnd):
+		return "VERIFY says where and why"
+	case errors.Is(e, export.ErrCut):
+		return "WHOLE takes all of it, from " + start
+	case errors.Is(e, row.ErrDoubtful):
+		return "if it was not altered, export from what SALVAGE path UNALTERED writes"
+	case errors.Is(e, export.ErrRenamedDDL):
+		return "run it by hand, and leave it out with WHERE @op <> 'DDL'"
+	case errors.Is(e, sql.ErrCannotUndo) && e.Type == trail.DDL:
+		return "WHERE @op <> 'DDL' leaves it out"
+	case errors.Is(e, sql.ErrCannotUndo):
+		return "WHERE @op <> 'T' leaves it out"
+	}
+	return ""
+}
+
+// noteExport tells what the coverage does not.
+func noteExport(c *call.Call, o export.Outcome) {
+	if o.Cut != nil {
+		c.Note("the stretch cuts the transaction at %s; WHOLE takes all of it", o.Cut)
+	}
+	if back := o.GoingBack; back != nil {
+		c.Note("the CSN goes back or repeats at %s, so %s may be in the export twice; VERIFY says which", back.First, text.Count(back.Changes, "change"))
+	}
+	for _, pattern := range o.UnusedRenames {
+		c.Note("RENAME %s matches no table that was exported", pattern)
+	}
+	c.NoteNoDecoder(o.NoDecoder)
+	if o.Changes == 0 {
+		c.Note("there are no changes to export")
+	}
+}
+
+func positionPoint(p trail.Position) string { return p.String() }
+
+func noteDoubtful(c *call.Call, changes int64) {
+	if changes > 0 {
+		c.Note("for %s, %s", text.Count(changes, "change"), row.ErrDoubtful)
+	}
+}

@@ -1,0 +1,245 @@
+package export
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/row"
+	"logdump/trail/text"
+	"logdump/trail/write/sheet"
+)
+
+var auditColumns = []string{"op_ts", "csn", "xid", "seqno", "rba", "table", "key", "op_type", "column", "old", "new", "state"}
+
+// maxTokenNames bounds the columns for user tokens, of which every row has all.
+const maxTokenNames = 1000
+
+// auditChunkSize is small, as a sheet is up to twenty times the size of its records.
+const auditChunkSize = 64 << 10
+
+// Audit writes one CSV for all tables, with a row for each column that a change sets to another value.
+func Audit(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
+	p := newPass(ctx, j)
+	p.chunkSize = auditChunkSize
+	found, tokenNames, err := surveyTokens(ctx, p)
+	if err != nil {
+		return Outcome{}, err
+	}
+	header := []byte(strings.Join(auditColumns, ","))
+	for _, name := range tokenNames {
+		for slices.Contains(auditColumns, strings.ToLower(name)) {
+			name = "_" + name
+		}
+		header = sheet.AppendCSV(append(header, ','), name)
+	}
+	if err := write(out, append(header, "\r\n"...)); err != nil {
+		return Outcome{}, err
+	}
+	newFormatter := func(w *worker) formatter[struct{}] {
+		e := newAuditEncoder(tokenNames)
+		return func(changes []trail.Change, b *batch[struct{}]) error {
+			for _, change := range changes {
+				for c := range w.decode(change) {
+					b.text = e.append(b.text, c)
+				}
+			}
+			return nil
+		}
+	}
+	return runAgain(ctx, p, found, newFormatter, func(b *batch[struct{}]) error { return write(out, b.text) })
+}
+
+// surveyTokens returns the names of the user tokens, sorted. It decodes a change only if that has a new one.
+func surveyTokens(ctx context.Context, p pass) (survey, []string, error) {
+	newFormatter := func(w *worker) formatter[[]string] {
+		seen := map[string]bool{} // as they are stored, which may not be UTF-8
+		hasNew := func(rec *trail.Record) (found bool) {
+			for name := range namedTokens(rec.UserTokens()) {
+				if !seen[string(name)] {
+					seen[string(name)], found = true, true
+				}
+			}
+			return found
+		}
+		return func(changes []trail.Change, b *batch[[]string]) error {
+			b.extra = b.extra[:0]
+			for _, change := range changes {
+				for _, rec := range [...]*trail.Record{change.Record, change.Second} {
+					if rec == nil || !hasNew(rec) {
+						continue
+					}
+					w.decoder.Decode(trail.Change{Record: rec}, &w.change)
+					for name := range namedTokens(w.change.UserTokens) {
+						b.extra = append(b.extra, string(name))
+					}
+				}
+			}
+			return nil
+		}
+	}
+	names := map[string]bool{}
+	found, err := runFirst(ctx, p, newFormatter, func(b *batch[[]string]) error {
+		for _, name := range b.extra {
+			names[name] = true
+		}
+		if len(names) > maxTokenNames {
+			return fmt.Errorf("the user tokens have more than %d names, which is too many for a column each", maxTokenNames)
+		}
+		return nil
+	})
+	return found, slices.Sorted(maps.Keys(names)), err
+}
+
+// namedTokens is tokens.All, but gives tokens that are not well formed as one, in hex.
+func namedTokens(tokens format.UserTokens) func(yield func(name, value []byte) bool) {
+	return func(yield func(name, value []byte) bool) {
+		if !tokens.WellFormed() {
+			yield([]byte("tokens"), hex.AppendEncode([]byte("0x"), tokens))
+			return
+		}
+		tokens.All()(yield)
+	}
+}
+
+// auditEncoder spells the rows of one change after another. They share all but the four fields in their middle.
+type auditEncoder struct {
+	clock       *text.Clock
+	tokenPlaces map[string]int
+	tokens      [][]byte // the change's values, by place
+	names       trail.TableCache[[]string]
+
+	head, tail []byte
+	key        row.Row
+	keyText    []byte
+}
+
+func newAuditEncoder(tokenNames []string) *auditEncoder {
+	e := &auditEncoder{clock: text.DataClock(), tokenPlaces: map[string]int{}, tokens: make([][]byte, len(tokenNames))}
+	for place, name := range tokenNames {
+		e.tokenPlaces[name] = place
+	}
+	return e
+}
+
+// noValue stands for the old value of an insert, and the new one of a delete. Unlike an absent one, it is not missing.
+var noValue = &row.Value{Kind: row.Text}
+
+func (e *auditEncoder) append(b []byte, c *row.Change) []byte {
+	e.key = c.Key(e.key[:0])
+	e.setHead(c)
+	e.setTail(c)
+	switch {
+	case c.Op == row.DDL:
+		return e.appendRow(b, c, "", noValue, &row.Value{Kind: row.Text, Bytes: c.DDL.Get(format.TagStatement)})
+	case c.Op == row.Truncate:
+		return e.appendRow(b, c, "", noValue, noValue)
+	case c.Schema == nil, c.Op == row.Update && c.After == nil:
+		return e.appendRow(b, c, "", noValue, &row.Value{Kind: row.Binary, Bytes: c.Data})
+	}
+	names := e.columnNames(c)
+	if c.Op == row.Update {
+		for i := range c.After {
+			cell := &c.After[i]
+			old := c.Before.Find(cell.Index)
+			if old.Kind == row.Absent {
+				old = e.key.Find(cell.Index) // an ordinary update may carry its key in the after image alone
+			}
+			if !old.Equal(cell.Value) {
+				b = e.appendRow(b, c, names[cell.Index], old, &cell.Value)
+			}
+		}
+		return b
+	}
+	for index, name := range names {
+		before, after := c.Before.Find(index), c.After.Find(index)
+		if c.Op == row.Delete {
+			after = noValue
+		} else if !isUpsert(c) {
+			before = noValue
+		}
+		b = e.appendRow(b, c, name, before, after)
+	}
+	return b
+}
+
+// columnNames returns them as fields of CSV.
+func (e *auditEncoder) columnNames(c *row.Change) []string {
+	names, known := e.names.Get(c.Table)
+	if !known {
+		names = make([]string, len(c.Schema.Columns))
+		for i, column := range c.Schema.Columns {
+			names[i] = column.Name
+			if !sheet.IsPlainCSV(column.Name) {
+				names[i] = string(sheet.AppendCSV(nil, column.Name))
+			}
+		}
+		e.names.Put(c.Table, names)
+	}
+	return names
+}
+
+// setHead spells the fields up to op_type.
+func (e *auditEncoder) setHead(c *row.Change) {
+	csn, id := c.Transaction.Identity()
+	e.keyText = c.Schema.AppendKeyText(e.keyText[:0], e.key)
+
+	b := e.clock.Append(e.head[:0], c.Time)
+	b = sheet.AppendCSV(append(b, ','), csn)
+	b = sheet.AppendCSV(append(b, ','), id)
+	b = text.AppendInt(append(b, ','), int64(c.Seqno))
+	b = text.AppendInt(append(b, ','), c.RBA)
+	b = sheet.AppendCSV(append(b, ','), c.Name)
+	b = sheet.AppendCSV(append(b, ','), e.keyText)
+	b = append(append(b, ','), c.Op...)
+	e.head = append(b, ',')
+}
+
+// setTail spells the tokens, and the end of the line.
+func (e *auditEncoder) setTail(c *row.Change) {
+	clear(e.tokens)
+	for name, value := range namedTokens(c.UserTokens) {
+		if place, known := e.tokenPlaces[string(name)]; known && e.tokens[place] == nil {
+			e.tokens[place] = value
+		}
+	}
+	b := e.tail[:0]
+	for _, value := range e.tokens {
+		b = sheet.AppendCSV(append(b, ','), value)
+	}
+	e.tail = append(b, "\r\n"...)
+}
+
+func (e *auditEncoder) appendRow(b []byte, c *row.Change, column string, before, after *row.Value) []byte {
+	b = append(b, e.head...)
+	b = append(b, column...)
+	b = appendCell(append(b, ','), before)
+	b = appendCell(append(b, ','), after)
+	b = append(b, ',')
+
+	state := len(b)
+	b = append(b, oldStates[before.Kind]...)
+	b = append(b, newStates[after.Kind]...)
+	if column == "" && after.Kind == row.Binary {
+		b = append(b, "undecoded "...)
+	}
+	if c.Transaction.Ending != trail.Commit {
+		b = append(b, "uncommitted "...)
+	}
+	if len(b) > state {
+		b = b[:len(b)-1]
+	}
+	return append(b, e.tail...)
+}
+
+// The words of the field state, by the kind of a value.
+var (
+	oldStates = [row.Opaque + 1]string{row.Absent: "old_absent ", row.Null: "old_null "}
+	newStates = [row.Opaque + 1]string{row.Absent: "new_absent ", row.Null: "new_null "}
+)

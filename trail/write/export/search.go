@@ -1,0 +1,274 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"hash/maphash"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/row"
+)
+
+// This file reads the rest of the series for an undo, and hands its changes to the watch of conflict.go.
+
+// MaxWatched is the most changes of an undo whose rows are watched.
+const MaxWatched = 1_000_000
+
+// Search is what an undo has found of later changes.
+type Search struct {
+	// Incomplete is the first reason why a conflict may have gone unseen, or nil.
+	Incomplete *IncompleteError
+	// Excepted is the rows that are left out, and Split the transactions that are reverted in part because of it.
+	Excepted []Conflict
+	Split    []trail.Position
+
+	leftOut map[trail.Position]bool
+}
+
+// IncompleteError refuses an undo that would have to rely on a search which is incomplete.
+type IncompleteError struct{ Reason string }
+
+func (e *IncompleteError) Error() string {
+	return "the search for conflicts is incomplete: " + e.Reason
+}
+
+// settleConflicts refuses the script, or leaves rows out of it, as the options say.
+func (s *Script) settleConflicts(ctx context.Context) error {
+	search := &searcher{Script: s, tables: map[string]*watchedTable{}}
+	search.overwrite = s.options.Overwrite
+	if err := search.run(trail.WithoutProgress(ctx)); err != nil {
+		return err
+	}
+	if s.Search.Incomplete != nil && (s.options.Overwrite || s.options.ExceptConflicts) {
+		return s.Search.Incomplete
+	}
+	if s.options.ExceptConflicts {
+		search.leaveOutConflicts()
+		return nil
+	}
+	if conflicts := search.conflicts(); conflicts != nil {
+		return &ConflictError{conflicts, s.Search.Incomplete}
+	}
+	return nil
+}
+
+// searcher is the pass that feeds a watch.
+type searcher struct {
+	*Script
+	watch
+	// tables has those with a reverted change so far. What came before that is no later change.
+	tables map[string]*watchedTable
+}
+
+func (s *searcher) doubt(format string, args ...any) {
+	if s.Search.Incomplete == nil {
+		s.Search.Incomplete = &IncompleteError{fmt.Sprintf(format, args...)}
+	}
+}
+
+func (s *searcher) run(ctx context.Context) error {
+	if s.twins != "" {
+		s.doubt("rows of %s have no key that tells them apart", s.twins)
+	}
+	series, err := s.pass.Trail.Whole()
+	if err != nil {
+		return err
+	}
+	takesAllTheRest := !s.pass.Narrows() && s.Unended == 0 && series == s.pass.Trail
+	if takesAllTheRest {
+		return nil
+	}
+	selection := s.pass.Selection
+	selection.Trail = series.Fork() // the last pass must have the files that the first one had
+	selection.From, selection.Reach = trail.Between(s.start), trail.Everything
+	var names []string
+	for action := range s.Counts {
+		names = append(names, action.Table)
+	}
+	newWorker := func() trail.Work[rowChanges] {
+		reader := &changeReader{
+			Script:  s.Script,
+			series:  series,
+			events:  row.NewEventReader(series, s.pass.Settings, names...),
+			decoder: row.NewDecoder(s.pass.Settings),
+		}
+		return reader.read
+	}
+	return trail.Run(ctx, selection.Scan(trail.NeedOutcomes), newWorker, s.merge)
+}
+
+func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
+	for i := range found.all {
+		s.take(&found.all[i])
+	}
+	switch d := c.Damage; {
+	case d == nil:
+	case d.Kind == trail.MissingFile:
+		s.doubt("file %d is missing", d.Seqno)
+	default:
+		s.doubt("there is damage at %s", d.Position)
+	}
+	return nil
+}
+
+func (s *searcher) take(c *rowChange) {
+	table := s.tables[c.table]
+	if c.reverted && table == nil {
+		table = &watchedTable{name: c.table, schema: c.schema, keys: map[string]keyUse{}}
+		s.tables[c.table] = table
+	}
+	mayBeOfAny := c.table == "" && len(s.tables) > 0
+	if table == nil && !mayBeOfAny {
+		return
+	}
+	switch c.effect {
+	case row.Undecodable, row.Piece:
+		s.doubt("the change at %s cannot be decoded", c.Position)
+	case row.MayMoveRows, row.OtherDDL:
+		s.doubt("%s has DDL at %s", c.table, c.Position)
+	case row.Redefines:
+		if !sameColumns(table.schema, c.schema) {
+			s.doubt("%s gets other columns at %s", c.table, c.Position)
+		}
+	default:
+		s.takeRow(table, c)
+	}
+}
+
+func (s *searcher) takeRow(table *watchedTable, c *rowChange) {
+	switch {
+	case !c.reverted:
+		s.keep(table, c)
+	case len(s.changes) < MaxWatched:
+		s.revert(table, c)
+	default:
+		s.doubt("only the rows of the first %d changes are watched", MaxWatched)
+		delete(table.keys, c.oldKey) // what is expected of them is no longer known
+		delete(table.keys, c.newKey)
+	}
+}
+
+func sameColumns(a, b *row.Schema) bool {
+	if a == b || a == nil || b == nil {
+		return a == b
+	}
+	return slices.EqualFunc(a.Columns, b.Columns, func(x, y row.Column) bool {
+		return x.Name == y.Name && x.Kind == y.Kind && x.Key == y.Key
+	})
+}
+
+// leaveOutConflicts takes the rows that have one out of the script.
+func (s *searcher) leaveOutConflicts() {
+	s.spreadConflicts()
+	s.Search.Excepted = s.conflicts()
+	s.Search.leftOut = map[trail.Position]bool{}
+	operations := map[row.Effect]row.Operation{row.Inserts: row.Insert, row.Updates: row.Update, row.Rekeys: row.Update, row.Deletes: row.Delete}
+	// The changes of a transaction lie together.
+	var transaction trail.Position
+	var hasLeftOut, hasReverted bool
+	for _, c := range s.changes {
+		if c.transaction != transaction {
+			transaction = c.transaction
+			hasLeftOut, hasReverted = false, false
+		}
+		wasSplit := hasLeftOut && hasReverted
+		if c.row.conflict == nil {
+			hasReverted = true
+		} else {
+			hasLeftOut = true
+			s.Search.leftOut[c.at] = true
+			s.Counts[Action{c.row.table.name, operations[c.effect]}]--
+			s.Changes--
+		}
+		if hasLeftOut && hasReverted && !wasSplit {
+			s.Search.Split = append(s.Search.Split, transaction)
+		}
+	}
+}
+
+// rowChanges is what a chunk does to the script's tables.
+type rowChanges struct {
+	all    []rowChange
+	values []setValue
+}
+
+// changeReader is one worker of the search.
+type changeReader struct {
+	*Script
+	series  *trail.Trail
+	events  *row.EventReader
+	decoder *row.Decoder
+	change  row.Change
+	text    []byte
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func (r *changeReader) read(c *trail.Chunk, found *rowChanges) error {
+	found.all, found.values = found.all[:0], found.values[:0]
+	for e := range r.events.Events(c) {
+		change := rowChange{Change: e.Change, effect: e.Effect, table: e.Table, schema: e.Schema}
+		if e.Old == nil && e.New == nil {
+			found.all = append(found.all, change)
+			continue
+		}
+		change.oldKey = uniqueKey(e.Schema, e.Old, e.OldKey)
+		change.newKey = uniqueKey(e.Schema, e.New, e.NewKey)
+		if change.oldKey == "" && change.newKey == "" {
+			continue
+		}
+		// What lies after the end is in files that are not open, or has been written since the first pass.
+		change.reverted = r.series.Compare(e.Position, r.end) < 0 && r.takes(e.Change)
+		if change.reverted {
+			change.keyText = r.keyText(e)
+		}
+		if e.New != nil {
+			r.readValues(&change, found)
+		}
+		found.all = append(found.all, change)
+	}
+	return nil
+}
+
+// uniqueKey returns "" for a key that several rows may have, as no watch can tell those apart.
+func uniqueKey(schema *row.Schema, key row.Row, spelt []byte) string {
+	if key == nil || schema.MayHaveTwins(key) {
+		return ""
+	}
+	return string(spelt)
+}
+
+func (r *changeReader) keyText(e *row.Event) string {
+	key := e.New
+	if key == nil {
+		key = e.Old
+	}
+	r.text = e.Schema.AppendKeyText(r.text[:0], key)
+	return string(r.text)
+}
+
+func (r *changeReader) readValues(change *rowChange, found *rowChanges) {
+	c := &r.change
+	r.decoder.Decode(change.Change, c)
+	if c.After == nil || c.HasPieces {
+		change.effect = row.Undecodable
+		return
+	}
+	start := len(found.values)
+	for i := range c.After {
+		cell := &c.After[i]
+		column := &c.Schema.Columns[cell.Index]
+		if column.Key {
+			continue
+		}
+		name := maphash.String(hashSeed, column.Name)
+		value := maphash.Bytes(hashSeed, cell.Bytes) + uint64(cell.Kind)
+		found.values = append(found.values, setValue{
+			columnValue: columnValue{uint32(name), uint32(value)},
+			index:       int32(cell.Index),
+			differs:     !c.Before.Find(cell.Index).Equal(cell.Value),
+		})
+	}
+	change.values = found.values[start:]
+}
