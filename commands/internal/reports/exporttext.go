@@ -35,7 +35,7 @@ func scriptHead(c *call.Call, s *export.Script, covered string) []string {
 		notes = append(notes, "for "+text.Count(s.Uncompared, "change")+", the script itself does not compare a float or a large value")
 	}
 	for _, why := range slices.Sorted(maps.Keys(s.Coverage.Untested)) {
-		notes = append(notes, fmt.Sprintf("could not test %s: %s", text.Count(s.Coverage.Untested[why], "change"), why))
+		notes = append(notes, fmt.Sprintf("left out %s on which the condition cannot be tested: %s", text.Count(s.Coverage.Untested[why], "change"), why))
 	}
 	for _, note := range notes {
 		head = append(head, "Note: "+note)
@@ -131,7 +131,7 @@ func refuseConflicts(c *call.Call, refusal *export.ConflictError) error {
 	}
 	switch {
 	case refusal.Incomplete != nil:
-		return fmt.Errorf("%s, and %w", reason, refusal.Incomplete)
+		return fmt.Errorf("%s, and %s", reason, refusal.Incomplete)
 	case refusal.CanOverwrite():
 		return fmt.Errorf("%s; EXCEPT CONFLICTS leaves such rows out, and OVERWRITE reverts them all the same", reason)
 	}
@@ -204,7 +204,7 @@ func changeHint(e *export.ChangeError) string {
 // noteExport tells what the coverage does not.
 func noteExport(c *call.Call, o export.Outcome) {
 	if o.Cut != nil {
-		c.Note("the stretch cuts the transaction at %s; WHOLE takes all of it", o.Cut)
+		c.Note("the first transaction starts earlier, at %s; WHOLE takes all of it", o.Cut)
 	}
 	if back := o.GoingBack; back != nil {
 		c.Note("the CSN goes back or repeats at %s, so %s may be in the export twice; VERIFY says which", back.First, text.Count(back.Changes, "change"))

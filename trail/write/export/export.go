@@ -28,24 +28,42 @@ type Job struct {
 // change of each transaction that has a match, and goes on to the end of the one that has the nth.
 func (j *Job) Limit(ctx context.Context, n int64, whole bool) error {
 	var err error
-	if whole {
-		if first, ok := j.nextChange(ctx, j.From); ok && j.Trail.HasFile(first.transactionStart.Seqno) {
-			j.moveBack(first.transactionStart) // the match may lie before the start
+	if !whole {
+		if n > 0 {
+			j.Selection, err = j.First(ctx, n, trail.ByChange)
 		}
-		j.Selection, err = j.WholeTransactions(ctx)
-	}
-	if err != nil || n == 0 {
 		return err
 	}
-	j.Selection, err = j.First(ctx, n, trail.ByChange)
-	if err != nil || !whole || j.Until == nil {
-		return err
+	if first, ok := j.nextChange(ctx, j.From); ok && j.Trail.HasFile(first.transactionStart.Seqno) {
+		j.moveBack(first.transactionStart) // the match may lie before the start
 	}
-	next, ok := j.nextChange(ctx, trail.Between(*j.Until))
-	if ok && j.Trail.Compare(next.transactionStart, *j.Until) < 0 {
-		j.Until = &next.transactionEnd
+	if n > 0 {
+		if j.Until, err = j.endOfNth(ctx, n); err != nil {
+			return err
+		}
 	}
-	return nil
+	j.Selection, err = j.WholeTransactions(ctx)
+	return err
+}
+
+// endOfNth returns where the transaction ends that has the nth change of the whole ones.
+func (j *Job) endOfNth(ctx context.Context, n int64) (*trail.Position, error) {
+	whole, err := j.WholeTransactions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	first, err := whole.First(ctx, n, trail.ByChange)
+	if err != nil || first.Until == j.Until {
+		return j.Until, err
+	}
+	end := *first.Until
+	if next, ok := j.nextChange(ctx, trail.Between(end)); ok && j.Trail.Compare(next.transactionStart, end) < 0 {
+		end = next.transactionEnd
+	}
+	if j.Until != nil && j.Trail.Compare(*j.Until, end) < 0 {
+		return j.Until, nil
+	}
+	return &end, nil
 }
 
 // changePlace is where a change and its transaction lie.
@@ -77,7 +95,7 @@ func (j *Job) moveBack(to trail.Position) {
 type Outcome struct {
 	Changes  int64
 	Coverage trail.Coverage
-	// Cut is the start of the first transaction that the stretch holds only in part, or nil.
+	// Cut is the start of the first transaction, if that lies before the stretch.
 	Cut *trail.Position
 	// GoingBack is the transactions that are out of the CSNs' order, or nil.
 	GoingBack *GoingBack
@@ -187,7 +205,7 @@ func run[Extra any](ctx context.Context, p pass, newFormatter func(*worker) form
 func (p *pass) count(o *Outcome, t *tally) {
 	for _, part := range t.parts {
 		o.Changes += part.changes
-		if o.Cut == nil && p.Cuts(part.Transaction) {
+		if o.Cut == nil && p.Trail.Compare(part.Start, p.From.Position) < 0 {
 			o.Cut = new(part.Start)
 		}
 	}

@@ -226,7 +226,7 @@ func TestSQLRefusesBeforeItPrints(t *testing.T) {
 
 func TestSQLLeavesOutWhatHasNoEnd(t *testing.T) {
 	s := selection(t, trailtest.File(t, trailtest.Release12,
-		insert(trail.First, "cut off"), insert(trail.Only, "whole"), insert(trail.First, "open"), insert(trail.Middle, "open")))
+		insert(trail.First, "cut off"), change(trail.Insert, nil, trailtest.Values("2", "whole")), insert(trail.First, "open"), insert(trail.Middle, "open")))
 	for _, undo := range []bool{false, true} {
 		out, outcome := run(t, script(sql.Options{Dialect: sql.MySQL, Undo: undo}), s)
 		if strings.Count(out, "START TRANSACTION") != 1 || outcome.Unended != 3 || !strings.HasSuffix(out, "COMMIT;\n") {

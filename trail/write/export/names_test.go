@@ -11,7 +11,6 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/trailtest"
-	"logdump/trail/write/export"
 )
 
 // Names and values of up to some length take a quicker way than the others.

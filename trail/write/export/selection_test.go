@@ -84,22 +84,28 @@ func plannedTrail(t *testing.T, random *rand.Rand) (job, []plannedTransaction) {
 
 // expected returns the changes to export, the commits among them, and how many transactions are partial.
 func expected(plan []plannedTransaction, s job, isScript bool) (numbers []int, commits, partial int64, isCut bool) {
+	counted := int64(0)
 	for _, tx := range plan {
 		taken := tx.ofNotes
 		if s.Whole && taken != nil {
 			taken = tx.all
 		}
-		if taken == nil || tx.ending == trail.Abandon || isScript && tx.ending != trail.Commit || s.Limit > 0 && len(numbers) >= int(s.Limit) {
+		if taken == nil || tx.ending == trail.Abandon || s.Limit > 0 && counted >= s.Limit {
 			continue
+		}
+		counted += int64(len(taken))
+		if isScript && tx.ending != trail.Commit {
+			continue
+		}
+		if s.Limit > 0 && counted >= s.Limit && !s.Whole {
+			taken = taken[:int64(len(taken))-(counted-s.Limit)]
+			isCut = taken[len(taken)-1] != tx.all[len(tx.all)-1]
 		}
 		if numbers, commits = append(numbers, taken...), commits+1; len(taken) < len(tx.all) {
 			partial++
 		}
 	}
-	if s.Limit > 0 && len(numbers) > int(s.Limit) && !s.Whole {
-		return numbers[:s.Limit], commits, partial, true
-	}
-	return numbers, commits, partial, false
+	return numbers, commits, partial, isCut
 }
 
 func TestEveryFormatFollowsTheModelAtAnyChunkSize(t *testing.T) {
@@ -140,7 +146,7 @@ func TestEveryFormatFollowsTheModelAtAnyChunkSize(t *testing.T) {
 				}
 				if err != nil || !slices.Equal(got, want) || isScript && (isCut || outcome.Partial != partial ||
 					strings.Count(out.String(), "\nBEGIN;\n") != int(commits) || strings.Count(out.String(), "COMMIT;\n") != int(commits)) {
-					t.Fatalf("seed %d, %s: %v, %+v: got %v, want %v in %d transactions, %d partial", seed, name, err, outcome, got, want, commits, partial)
+					t.Fatalf("seed %d, %s: %v: got %v, want %v in %d transactions, %d partial", seed, name, err, got, want, commits, partial)
 				}
 			}
 			s.Renames = nil

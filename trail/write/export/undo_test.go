@@ -31,6 +31,11 @@ type step struct {
 	inScope  bool
 }
 
+func (s step) String() string {
+	spell := func(row trailtest.Row) string { return strings.TrimSpace(spellRows(tableRows{ledger: {row}})) }
+	return fmt.Sprintf("row %d: %s -> %s, in scope: %v\n", s.identity, spell(s.from), spell(s.to), s.inScope)
+}
+
 func (s step) isTruncate() bool { return s.from == nil && s.to == nil }
 
 type history struct {
@@ -131,10 +136,11 @@ func (h *history) conflicts(leftOut map[int]bool, overwrite bool) map[int]bool {
 		}
 		freesKey := own.from != nil && (own.to == nil || own.to[0] != own.from[0])
 		for _, later := range h.steps[i+1:] {
+			takesKey := later.to != nil && (later.from == nil || later.from[0] != later.to[0])
 			isSameRow := later.identity == own.identity
 			switch {
 			case later.inScope && !leftOut[later.identity]:
-			case later.isTruncate(), freesKey && later.to != nil && later.to[0] == own.from[0]:
+			case later.isTruncate(), freesKey && takesKey && later.to[0] == own.from[0]:
 				found[own.identity] = true
 			case isSameRow && (later.to == nil || later.to[0] != later.from[0]):
 				found[own.identity] = true
@@ -191,7 +197,7 @@ func (h *history) undo(t *testing.T, seed uint64, dialect sql.Dialect) (string, 
 		return "", nil
 	}
 	if err != nil || want == nil || s.Search.Incomplete != nil || len(s.Search.Excepted) != leftOut {
-		t.Fatalf("seed %d: got %v and %+v, want %v with %d left out, of\n%v\n%s", seed, err, s, want, leftOut, h.steps, &out)
+		t.Fatalf("seed %d: got %v, want %v with %d left out, of\n%v\n%s", seed, err, want, leftOut, h.steps, &out)
 	}
 	return out.String(), want
 }
