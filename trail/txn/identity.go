@@ -1,10 +1,6 @@
-// Package txn knows transactions by CSN and id: whether one goes back in
-// a trail's order, and which chunks of a trail can hold it. CSNs can go back,
-// so nothing here bisects.
 package txn
 
 import (
-	"context"
 	"hash/maphash"
 
 	"logdump/trail"
@@ -85,45 +81,4 @@ func (s Span) MayOverlap(other Span) bool {
 	above, _ := s.Low.Compare(other.High)
 	below, _ := s.High.Compare(other.Low)
 	return above <= 0 && below >= 0
-}
-
-// Index is the CSNs of each chunk of a scan.
-type Index struct {
-	Scan   trail.Scan
-	chunks []chunkSpan
-}
-
-type chunkSpan struct {
-	Span
-	mark trail.Mark
-}
-
-// Add notes the span of the transactions that commit in the next chunk.
-func (x *Index) Add(c *trail.Chunk, span Span) {
-	if span != (Span{}) {
-		x.chunks = append(x.chunks, chunkSpan{span, c.Mark()})
-	}
-}
-
-// Visit reads again the chunks that can hold a CSN of the span, and visits the last
-// part of each transaction that commits in them, in order, until trail.ErrStop.
-func (x *Index) Visit(ctx context.Context, span Span, visit func(last *trail.Part, key uint64) error) error {
-	scan := x.Scan
-	scan.Again = []trail.Mark{}
-	for _, c := range x.chunks {
-		if c.MayOverlap(span) {
-			scan.Again = append(scan.Again, c.mark)
-		}
-	}
-	return trail.Walk(trail.WithoutProgress(ctx), scan, func(c *trail.Chunk) error {
-		for i := range c.Parts {
-			if part := &c.Parts[i]; part.Commits() {
-				id := IdentityOf(part.Transaction)
-				if err := visit(part, id.Key()); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
 }

@@ -1,0 +1,194 @@
+// Package txn keeps the one account of a trail's transactions: whether each is whole, is still open,
+// came before, comes late, or was abandoned by a restart and then sent again or lost.
+//
+// A job gives an [Account] the chunks of its own scan, and gets each verdict at once. On a sound
+// trail that costs one comparison of CSNs for each transaction. Only where the CSN goes back, or a
+// restart cuts a transaction off, does the account read elsewhere, and it does so by itself. So
+// the verdicts are those of the whole series, wherever the job's scan starts or ends.
+package txn
+
+import (
+	"context"
+
+	"logdump/trail"
+)
+
+// Fate is what became of a transaction.
+type Fate uint8
+
+// The fates. Those that have an [Entry.Other] say what it is.
+const (
+	// Open has not ended yet. Without [trail.NeedOutcomes], that is also said of all parts but the last.
+	Open Fate = iota
+	// Broken lacks its start or its end, and not through a restart.
+	Broken
+
+	// Whole commits, for the first time and in its order. So does any that has no CSN.
+	Whole
+	// SecondCopy commits, as it has before. Other is its first copy.
+	SecondCopy
+	// Late commits for the first time, after one with a higher CSN. Other is the first with the highest CSN so far.
+	Late
+
+	// SentAgain was abandoned, and the trail has it whole. Other is that copy, which may also lie before it.
+	SentAgain
+	// Lost was abandoned, and the trail went on without it. Other is the next that commits with a higher CSN.
+	Lost
+	// Awaited was abandoned, and the writer has not come back to its CSN yet.
+	Awaited
+	// Untraced was abandoned, and whether it came again cannot be told: it has no CSN, or damage follows.
+	Untraced
+)
+
+func (f Fate) String() string {
+	return [...]string{"open", "broken", "whole", "second copy", "late", "sent again", "lost", "awaited", "untraced"}[f]
+}
+
+// Commits reports whether a reader of the trail is given the transaction to apply.
+func (f Fate) Commits() bool { return f == Whole || f.GoesBack() }
+
+// GoesBack reports whether it commits out of its order, or again.
+func (f Fate) GoesBack() bool { return f == SecondCopy || f == Late }
+
+// IsAbandoned reports whether a restart cut it off.
+func (f Fate) IsAbandoned() bool { return f >= SentAgain }
+
+// Entry is the account of one transaction.
+type Entry struct {
+	Identity
+	Fate Fate
+	// Other is the start of the transaction that the fate refers to, if any.
+	Other trail.Position
+}
+
+// Entries has an entry for each of a chunk's Parts. All the parts of one transaction have the same, once its ending is known.
+type Entries []Entry
+
+// Fill is the share of the account that any worker can do. The fates are left to [Account.Judge].
+func (e *Entries) Fill(c *trail.Chunk) {
+	entries := (*e)[:0]
+	for i := range c.Parts {
+		entries = append(entries, Entry{Identity: IdentityOf(c.Parts[i].Transaction)})
+	}
+	*e = entries
+}
+
+// Account follows one scan, which needs [trail.NeedChanges] at least. It belongs to the scan's merge.
+//
+// Files that the scan passes over between two that it reads are not in the account. A copy has
+// the CSN and the time of its first, so that does not change which selected transactions are copies.
+type Account struct {
+	ctx   context.Context
+	trail *trail.Trail
+
+	past    *history // nil until a transaction needs it
+	last    Entry    // of the last part
+	resends resends
+}
+
+// NewAccount starts the account for a scan of that trail.
+func NewAccount(ctx context.Context, t *trail.Trail) *Account {
+	return &Account{ctx: trail.WithoutProgress(ctx), trail: t}
+}
+
+// Judge gives the entries their fates. It must be given every chunk of the scan, in order.
+func (a *Account) Judge(c *trail.Chunk, entries Entries) error {
+	if a.past != nil {
+		a.past.startChunk()
+	}
+	for i := range entries {
+		if !c.Parts[i].Opens && a.last.Fate != Open {
+			entries[i] = a.last
+			continue
+		}
+		if err := a.judge(c, entries, i); err != nil {
+			return err
+		}
+		a.last = entries[i]
+	}
+	return nil
+}
+
+func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
+	tx, e := c.Parts[i].Transaction, &entries[i]
+	switch state := tx.State(); {
+	case state == trail.StateCommitted && !e.CSN.Valid():
+		e.Fate = Whole
+		return nil
+	case state == trail.StateAbandoned && !e.CSN.Valid():
+		e.Fate = Untraced
+		return nil
+	case state == trail.StateOpen && tx.Ending == trail.Unfinished:
+		e.Fate = Open
+		return nil
+	case state == trail.StateOpen || state == trail.StateHeadless:
+		e.Fate = Broken
+		return nil
+	}
+	if a.past == nil || a.past.lacks(e.CSN) {
+		if err := a.catchUp(tx.Start); err != nil {
+			return err
+		}
+		return a.judge(c, entries, i)
+	}
+	if tx.Ending == trail.Commit {
+		return a.past.add(c, tx.Start, e)
+	}
+	return a.trace(c, entries, i)
+}
+
+// catchUp learns what lies before a transaction. The first time, that goes by
+// the headers of older files. It comes to a second only if the CSN goes back as far as those.
+func (a *Account) catchUp(until trail.Position) error {
+	series, err := a.trail.Whole()
+	if err != nil {
+		return err
+	}
+	isFirstTime := a.past == nil
+	a.past = newHistory(a.ctx, series)
+	if isFirstTime {
+		return a.past.skim(until)
+	}
+	return a.past.read(series.Start().Position, &until)
+}
+
+// Walk is [trail.Walk] for a job that is all merge, with the account kept. It returns what the scan covered.
+func Walk(ctx context.Context, scan trail.Scan, visit func(*trail.Chunk, Entries) error) (trail.Coverage, error) {
+	account := NewAccount(ctx, scan.Trail)
+	scan.Need = max(scan.Need, trail.NeedChanges)
+	return trail.Read(ctx, scan, newFiller, func(c *trail.Chunk, entries *Entries) error {
+		if err := account.Judge(c, *entries); err != nil {
+			return err
+		}
+		return visit(c, *entries)
+	})
+}
+
+func newFiller() trail.Work[Entries] {
+	return func(c *trail.Chunk, entries *Entries) error {
+		entries.Fill(c)
+		return nil
+	}
+}
+
+// EntryAt returns the account of the one transaction that starts at a position.
+func EntryAt(ctx context.Context, t *trail.Trail, start trail.Position) (Entry, error) {
+	var found *Entry
+	scan := trail.Scan{Trail: t, From: trail.Between(start), Need: trail.NeedOutcomes}
+	_, err := Walk(trail.WithoutProgress(ctx), scan, func(c *trail.Chunk, entries Entries) error {
+		for i := range c.Parts {
+			if c.Parts[i].Start == start {
+				found = new(entries[i])
+				return trail.ErrStop
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return Entry{}, err
+	}
+	if found == nil {
+		return Entry{}, trail.ErrChanged
+	}
+	return *found, nil
+}

@@ -1,0 +1,202 @@
+package txn
+
+import (
+	"context"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/format"
+)
+
+const (
+	// maxLate bounds the late transactions that are remembered. A copy of any further one is called late too.
+	maxLate = 200_000
+	// maxLoaded is the number of transactions that were read again, beyond which they are let go.
+	maxLoaded = 50_000
+	// lookupChunk keeps a scan that will soon be stopped from reading far ahead.
+	lookupChunk = 128 << 10
+)
+
+// history tells the transactions that commit apart: whole, a second copy, or late.
+//
+// It cannot remember them all, and need not. The CSNs of the whole ones never fall, so their
+// range in each chunk is enough to find the one chunk that can hold a first copy, and to read that
+// again. Copies come in runs, so what was read is kept for the next. Only the late ones, which
+// lie anywhere, are remembered one by one.
+type history struct {
+	ctx    context.Context
+	series *trail.Trail
+
+	order     Order
+	highestAt trail.Position
+	// unread is the highest CSN of the files that are known only by their headers.
+	unread format.ParsedCSN
+
+	chunks   []chunkSpan // of the whole transactions
+	hasChunk bool        // the last of them is the one being read
+	late     map[uint64]trail.Position
+
+	// loaded is where each transaction first starts in chunks[loadedFrom:loadedTo].
+	loaded               map[uint64]trail.Position
+	loadedFrom, loadedTo int
+}
+
+func newHistory(ctx context.Context, series *trail.Trail) *history {
+	return &history{ctx: ctx, series: series, late: map[uint64]trail.Position{}, loaded: map[uint64]trail.Position{}}
+}
+
+func (h *history) startChunk() { h.hasChunk = false }
+
+// lacks reports whether a file that was not read may hold that CSN, or a higher one.
+func (h *history) lacks(csn format.ParsedCSN) bool {
+	if !h.unread.Valid() {
+		return false
+	}
+	order, ok := csn.Compare(h.unread)
+	return ok && order <= 0
+}
+
+// add takes in the next transaction that commits, and sets its fate.
+func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
+	highest := h.order.highest
+	if !h.order.GoesBack(&e.Identity) {
+		e.Fate = Whole
+		h.addWhole(c, e.CSN)
+		if e.CSN != highest {
+			h.highestAt = start
+		}
+		return nil
+	}
+	first, found, err := h.find(&e.Identity, start)
+	if found {
+		e.Fate, e.Other = SecondCopy, first
+		return nil
+	}
+	e.Fate, e.Other = Late, h.highestAt
+	if len(h.late) < maxLate {
+		h.late[e.Key()] = start
+	}
+	return err
+}
+
+func (h *history) addWhole(c *trail.Chunk, csn format.ParsedCSN) {
+	if h.hasChunk {
+		h.chunks[len(h.chunks)-1].High = csn
+		return
+	}
+	h.chunks = append(h.chunks, chunkSpan{Span{csn, csn}, c.Mark()})
+	h.hasChunk = true
+}
+
+// find returns where a transaction first commits, if that is before a position.
+func (h *history) find(id *Identity, before trail.Position) (first trail.Position, found bool, err error) {
+	key := id.Key()
+	if first, found = h.late[key]; found {
+		return first, true, nil
+	}
+	i, _ := slices.BinarySearchFunc(h.chunks, id.CSN, func(c chunkSpan, csn format.ParsedCSN) int {
+		order, ok := c.High.Compare(csn)
+		if !ok {
+			return -1 // an earlier database's
+		}
+		return order
+	})
+	if i < h.loadedFrom || i > h.loadedTo || i > h.loadedFrom && len(h.loaded) > maxLoaded {
+		clear(h.loaded)
+		h.loadedFrom, h.loadedTo = i, i
+	}
+	for {
+		if first, found = h.loaded[key]; found {
+			return first, h.series.Compare(first, before) < 0, nil
+		}
+		if h.loadedTo == len(h.chunks) || !h.chunks[h.loadedTo].MayOverlap(Span{id.CSN, id.CSN}) {
+			return first, false, nil
+		}
+		if err := h.loadNext(); err != nil {
+			return first, false, err
+		}
+	}
+}
+
+func (h *history) loadNext() error {
+	scan := trail.Scan{Trail: h.series, Need: trail.NeedChanges, Again: []trail.Mark{h.chunks[h.loadedTo].mark}}
+	h.loadedTo++
+	return trail.Walk(h.ctx, scan, func(c *trail.Chunk) error {
+		for i := range c.Parts {
+			part := &c.Parts[i]
+			if part.State() != trail.StateCommitted {
+				continue
+			}
+			id := IdentityOf(part.Transaction)
+			if _, known := h.loaded[id.Key()]; !known {
+				h.loaded[id.Key()] = part.Start
+			}
+		}
+		return nil
+	})
+}
+
+// skim takes in what lies before a position, without reading the files whose headers
+// give their highest CSN. The position's file and the one before it are read in any case:
+// a writer sends again from about where it stopped, so that is where the first copies lie.
+func (h *history) skim(until trail.Position) error {
+	var unread Span
+	var from *trail.Position // the start of a run of files that must be read
+	paths := h.series.Paths()
+	for i, path := range paths {
+		start := h.startOf(path)
+		isNear := i+1 == len(paths) || h.series.Compare(h.startOf(paths[i+1]), trail.Position{Seqno: until.Seqno}) >= 0
+		if isNear {
+			if from == nil {
+				from = &start
+			}
+			break
+		}
+		bounds, known := trail.BoundsOf(trail.ReadHeader(path))
+		if !known {
+			if from == nil {
+				from = &start
+			}
+			continue
+		}
+		unread.Include(bounds.LastCSN)
+		if from != nil {
+			if err := h.read(*from, &start); err != nil {
+				return err
+			}
+			from = nil
+		}
+	}
+	h.unread = unread.High
+	return h.read(*from, &until)
+}
+
+func (h *history) startOf(path string) trail.Position {
+	seqno, numbered := trail.SeqnoOf(path)
+	if !numbered {
+		return h.series.Start().Position
+	}
+	return trail.Position{Seqno: seqno}
+}
+
+// read takes in the transactions that start from one position up to another, or to the end if that is nil.
+func (h *history) read(from trail.Position, until *trail.Position) error {
+	defer h.startChunk()
+	scan := trail.Scan{Trail: h.series, From: trail.Between(from), Need: trail.NeedChanges}
+	return trail.Run(h.ctx, scan, newFiller, func(c *trail.Chunk, entries *Entries) error {
+		h.startChunk()
+		for i := range c.Parts {
+			part, e := &c.Parts[i], &(*entries)[i]
+			if until != nil && h.series.Compare(part.Start, *until) >= 0 {
+				return trail.ErrStop
+			}
+			if !part.Commits() || !e.CSN.Valid() || h.series.Compare(part.Start, from) < 0 {
+				continue
+			}
+			if err := h.add(c, part.Start, e); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

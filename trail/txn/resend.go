@@ -1,0 +1,83 @@
+package txn
+
+import "logdump/trail"
+
+// resends is what the account has found out by reading ahead. It is kept so
+// that a writer which fails again and again does not cost a search each time.
+type resends struct {
+	// last is the outcome of the last search.
+	last Entry
+	// rest has the late transactions after the first that seemed lost, or is nil.
+	rest *history
+}
+
+// trace finds out what became of an abandoned transaction, the chunk's ith.
+//
+// After a restart the writer goes back to its checkpoint and sends everything from there, in the
+// order of CSNs. So the copy is looked for up to the first commit with a higher CSN. Where
+// that comes first the writer was moved, and the transaction is lost unless it comes late.
+func (a *Account) trace(c *trail.Chunk, entries Entries, i int) error {
+	tx, e := c.Parts[i].Transaction, &entries[i]
+	earlier, found, err := a.past.find(&e.Identity, tx.Start)
+	if found || err != nil {
+		e.Fate, e.Other = SentAgain, earlier
+		return err
+	}
+
+	last := a.resends.last
+	if last.Identity == e.Identity && (last.Fate == Awaited || a.past.series.Compare(last.Other, tx.Start) > 0) {
+		*e = last
+		return nil
+	}
+	e.Fate = Awaited
+	if !e.settleBy(c, entries, i+1) {
+		scan := trail.Scan{Trail: a.past.series, From: trail.Between(tx.End), Need: trail.NeedChanges, ChunkSize: lookupChunk}
+		err = trail.Run(a.ctx, scan, newFiller, func(c *trail.Chunk, entries *Entries) error {
+			if e.settleBy(c, *entries, 0) {
+				return trail.ErrStop
+			}
+			return nil
+		})
+	}
+	if err == nil && e.Fate == Lost {
+		err = a.lookForLateCopy(tx, e)
+	}
+	a.resends.last = *e
+	return err
+}
+
+// settleBy reports whether a chunk's parts, from that one on, settle the fate of an abandoned transaction.
+func (e *Entry) settleBy(c *trail.Chunk, entries Entries, from int) bool {
+	for i := from; i < len(entries); i++ {
+		part := &c.Parts[i]
+		if !part.Commits() {
+			continue
+		}
+		if entries[i].Identity == e.Identity {
+			e.Fate, e.Other = SentAgain, part.Start
+			return true
+		}
+		if order, ok := entries[i].CSN.Compare(e.CSN); ok && order > 0 {
+			e.Fate, e.Other = Lost, part.Start
+			return true
+		}
+	}
+	if c.Damage != nil {
+		e.Fate, e.Other = Untraced, c.Damage.Position
+		return true
+	}
+	return false
+}
+
+func (a *Account) lookForLateCopy(tx *trail.Transaction, e *Entry) error {
+	if a.resends.rest == nil {
+		a.resends.rest = newHistory(a.ctx, a.past.series)
+		if err := a.resends.rest.read(tx.End, nil); err != nil {
+			return err
+		}
+	}
+	if start, found := a.resends.rest.late[e.Key()]; found {
+		e.Fate, e.Other = SentAgain, start
+	}
+	return nil
+}
