@@ -48,7 +48,8 @@ func (c *completer) OnChange(line []rune, pos int, key rune) ([]rune, int, bool)
 	if key != readline.CharTab || c.replacement == nil {
 		return nil, 0, false
 	}
-	start, replacement := pos-c.replaced, c.replacement
+	start := pos - c.replaced
+	replacement := c.replacement
 	c.replacement = nil
 	return slices.Concat(line[:start], replacement, line[pos:]), start + len(replacement), true
 }

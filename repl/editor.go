@@ -20,11 +20,19 @@ type editor struct {
 }
 
 func newEditor(historyPath string, complete completeFunc) (*editor, error) {
-	c, e := &completer{complete: complete}, &editor{keyboard: &keyboard{terminal: readline.Stdin}, history: historyFile{historyPath}}
+	c := &completer{complete: complete}
+	e := &editor{keyboard: &keyboard{terminal: readline.Stdin}, history: historyFile{historyPath}}
 	var err error
 	e.Instance, err = readline.NewEx(&readline.Config{
-		Stdin: readline.NewCancelableStdin(e.keyboard), AutoComplete: c, Listener: c, InterruptPrompt: "^C", EOFPrompt: "\n",
-		HistoryLimit: historyLines, HistorySearchFold: true, DisableAutoSaveHistory: true, FuncFilterInputRune: e.leaveModes,
+		Stdin:                  readline.NewCancelableStdin(e.keyboard),
+		AutoComplete:           c,
+		Listener:               c,
+		InterruptPrompt:        "^C",
+		EOFPrompt:              "\n",
+		HistoryLimit:           historyLines,
+		HistorySearchFold:      true,
+		DisableAutoSaveHistory: true,
+		FuncFilterInputRune:    e.leaveModes,
 	})
 	if err != nil {
 		return nil, err
@@ -41,7 +49,8 @@ func newEditor(historyPath string, complete completeFunc) (*editor, error) {
 // which it would only end. It also closes a list of completions when typing
 // goes on, so that the next Tab completes and does not start to select.
 func (e *editor) leaveModes(key rune) (rune, bool) {
-	op, interrupt := e.Operation, key == readline.CharInterrupt
+	op := e.Operation
+	interrupt := key == readline.CharInterrupt
 	if interrupt || key != readline.CharTab && !op.IsInCompleteSelectMode() {
 		op.ExitCompleteMode(false)
 	}

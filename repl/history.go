@@ -1,7 +1,6 @@
 package repl
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -9,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"logdump/internal/osfile"
 	"logdump/trail/text"
 )
 
@@ -22,45 +22,54 @@ func (h historyFile) load() (kept []string, err error) {
 	file, err := os.Open(h.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = file.Close() }() // it was only read
 	lines := text.NewLines(file)
-	for line, err := lines.Next(); err != io.EOF; line, err = lines.Next() {
+	for {
+		line, err := lines.Next()
+		if err == io.EOF {
+			break
+		}
 		if err != nil {
-			return nil, cmp.Or(err, file.Close())
+			return nil, err
 		}
 		kept = append(kept, line)
 	}
-	if err := file.Close(); err != nil || len(kept) <= 2*historyLines {
-		return kept, err
+	if len(kept) <= 2*historyLines {
+		return kept, nil
 	}
 	kept = kept[len(kept)-historyLines:]
 	return kept, h.rewrite(kept)
 }
 
 // add appends at once, so that sessions side by side keep each other's lines.
-func (h historyFile) add(line string) error { return h.write(os.O_APPEND, []string{line}) }
-
-func (h historyFile) rewrite(lines []string) error { return h.write(os.O_TRUNC, lines) }
-
-func (h historyFile) write(flag int, lines []string) error {
-	if h.path == "" {
+func (h historyFile) add(lines ...string) error {
+	if h.path == "" || len(lines) == 0 {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(h.path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(h.path, os.O_WRONLY|os.O_CREATE|flag, 0o600)
+	file, err := osfile.Append(h.path)
 	if err != nil {
 		return err
 	}
-	// It may have been made by hand. A link to /dev/null, which switches history off, is left alone.
-	if info, statErr := file.Stat(); statErr == nil && info.Mode().IsRegular() && info.Mode()&0o077 != 0 {
-		err = file.Chmod(0o600)
-	}
-	if err == nil && len(lines) > 0 {
+	err = osfile.MakePrivate(file) // it may have been made by hand
+	if err == nil {
 		_, err = file.WriteString(strings.Join(lines, "\n") + "\n")
 	}
-	return cmp.Or(err, file.Close())
+	return errors.Join(err, file.Close())
+}
+
+// rewrite leaves alone what is no regular file, such as a link to /dev/null, which switches the history off.
+func (h historyFile) rewrite(lines []string) error {
+	if info, err := os.Stat(h.path); err == nil && info.Mode().IsRegular() {
+		if err := os.Truncate(h.path, 0); err != nil {
+			return err
+		}
+	}
+	return h.add(lines...)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/term"
@@ -21,7 +22,8 @@ type keyboard struct {
 
 func (k *keyboard) Read(b []byte) (int, error) {
 	if len(k.waiting) == 0 {
-		if err := k.fill(); len(k.waiting) == 0 {
+		err := k.fill()
+		if len(k.waiting) == 0 {
 			return 0, err
 		}
 	}
@@ -39,7 +41,9 @@ func (k *keyboard) fill() error {
 	b := make([]byte, 4096)
 	n, err := k.terminal.Read(b)
 	text := bytes.TrimRight(b[:n], "\t")
-	k.waiting = append(append(k.waiting, bytes.ReplaceAll(text, []byte("\t"), []byte(" "))...), b[len(text):n]...)
+	typedTabs := b[len(text):n]
+	k.waiting = append(k.waiting, bytes.ReplaceAll(text, []byte("\t"), []byte(" "))...)
+	k.waiting = append(k.waiting, typedTabs...)
 	return err
 }
 
@@ -50,11 +54,14 @@ func (k *keyboard) TakeTypedAhead() string {
 		defer func() { _ = term.Restore(int(os.Stdin.Fd()), old) }()
 	}
 	if len(k.waiting) > 0 || keysWaiting(0) {
-		for keysWaiting(pasteGap) && k.fill() == nil { //nolint:revive // fill does the work
+		for keysWaiting(pasteGap) {
+			if k.fill() != nil {
+				break
+			}
 		}
 	}
 	ahead := k.waiting
 	k.waiting = nil
 	// A Ctrl-D that was typed while a command ran arrives as a zero byte.
-	return string(bytes.ReplaceAll(bytes.ReplaceAll(ahead, []byte{0}, []byte{4}), []byte("\r"), []byte("\n")))
+	return strings.NewReplacer("\x00", "\x04", "\r", "\n").Replace(string(ahead))
 }

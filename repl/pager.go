@@ -31,7 +31,7 @@ type pager struct {
 	held      []byte // all output so far, until the program runs
 	shown     int    // how much of it is on the screen
 	lines     int
-	timer     *time.Timer
+	timer     *time.Timer // nil once holdTime has passed
 	program   *exec.Cmd
 	input     io.WriteCloser
 	notes     []byte // stderr, which waits while the program has the screen
@@ -61,10 +61,12 @@ func (p *pager) Write(b []byte) (n int, err error) {
 		return len(b), p.feed(b)
 	}
 	p.held = append(p.held, b...)
-	if p.lines += screenLines(b, p.columns, p.rows); p.lines >= p.rows { // the prompt needs one
-		if p.noProgram = !p.start(); !p.noProgram {
+	p.lines += screenLines(b, p.columns, p.rows)
+	if p.lines >= p.rows { // the prompt needs one
+		if p.start() {
 			return len(b), p.feed(p.held)
 		}
+		p.noProgram = true
 	}
 	if p.noProgram || p.timer == nil {
 		err = p.show()
@@ -108,7 +110,10 @@ func (p *pager) start() bool {
 	}
 	p.progress.stop()
 	input, err := program.StdinPipe()
-	if err != nil || program.Start() != nil {
+	if err != nil {
+		return false
+	}
+	if err := program.Start(); err != nil {
 		return false
 	}
 	p.program, p.input = program, input
@@ -125,10 +130,11 @@ func pagerProgram() *exec.Cmd {
 	if len(words) == 0 {
 		return nil
 	}
-	program := exec.Command(words[0], words[1:]...)
 	if _, err := exec.LookPath(words[0]); err != nil {
 		return nil
-	} else if len(words) > 1 && runtime.GOOS != "windows" {
+	}
+	program := exec.Command(words[0], words[1:]...)
+	if len(words) > 1 && runtime.GOOS != "windows" {
 		program = exec.Command("/bin/sh", "-c", line)
 	}
 	// With R less passes colours on, and with X it leaves the text, from which the next command is often copied.

@@ -38,13 +38,17 @@ func (s *delayedScreen) Write(b []byte) (int, error) {
 func (p *progress) start(expected func() int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.expected, p.read, p.bar, p.screen = expected, 0, nil, delayedScreen{quiet: time.Now()}
+	p.expected = expected
+	p.read = 0
+	p.bar = nil
+	p.screen = delayedScreen{quiet: time.Now()}
 }
 
 func (p *progress) advance(bytes int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.read += bytes; p.expected == nil {
+	p.read += bytes
+	if p.expected == nil {
 		return
 	}
 	if p.bar == nil {

@@ -51,6 +51,8 @@ func newWatcher(showsBar bool) *watcher {
 	return w
 }
 
+// interrupt first asks a running command to stop. A person then gets the prompt back, unless the signal
+// is one to terminate. In a script the session ends by itself, or here at a second signal or while no command runs.
 func (w *watcher) interrupt(terminate bool) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()

@@ -20,6 +20,15 @@ func Append(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 }
 
+// MakePrivate takes from all but its owner the right to use a regular file.
+func MakePrivate(file *os.File) error {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o077 == 0 {
+		return err
+	}
+	return file.Chmod(0o600)
+}
+
 // Mkdir makes a folder whose files only its owner can read.
 func Mkdir(path string) error { return os.Mkdir(path, 0o700) }
 

@@ -30,6 +30,16 @@ func Append(path string) (*os.File, error) {
 	return openPrivate(path, onlyAtEnd, windows.OPEN_ALWAYS, windows.FILE_ATTRIBUTE_NORMAL)
 }
 
+// MakePrivate takes from all but this user the right to use a file, where its disk keeps such rights.
+func MakePrivate(file *os.File) error {
+	security, err := ownerOnly("")
+	if err != nil {
+		return err
+	}
+	_ = setAccess(file.Name(), security.SecurityDescriptor) // FAT has none
+	return nil
+}
+
 // Mkdir makes a folder whose files only its owner can read.
 func Mkdir(path string) error {
 	const inheritedByAll = "OICI"
@@ -63,6 +73,11 @@ func CopyAccess(path, old string) error {
 	if err != nil || descriptor == nil {
 		return nil
 	}
+	return setAccess(path, descriptor)
+}
+
+// setAccess does nothing if the descriptor has no access list.
+func setAccess(path string, descriptor *windows.SECURITY_DESCRIPTOR) error {
 	list, _, err := descriptor.DACL()
 	if err != nil || list == nil {
 		return nil

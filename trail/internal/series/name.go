@@ -33,7 +33,7 @@ type HeaderSeqno func(path string) (int, bool)
 // Of returns the file at path as a member of its series. Where the name alone
 // does not say where the prefix ends, as in ext1000012 or copy20260302, the header does.
 func Of(path string, header HeaderSeqno) Member {
-	if m, plain := byName(path); plain {
+	if m, certain := byName(path); certain {
 		return m
 	}
 	if seqno, ok := header(path); ok {
@@ -47,9 +47,10 @@ func Of(path string, header HeaderSeqno) Member {
 }
 
 // byName reports whether the name alone tells if it has a sequence number, and which.
-func byName(path string) (m Member, plain bool) {
+func byName(path string) (m Member, certain bool) {
 	base := filepath.Base(source.PlainName(path))
-	if m = withDigits(path, len(base)-oraclePrefix); m.Numbered() {
+	m = withDigits(path, len(base)-oraclePrefix)
+	if m.Numbered() {
 		return m, true
 	}
 	digits := len(base) - len(strings.TrimRight(base, "0123456789"))
@@ -90,7 +91,8 @@ func (m Member) Next() Member {
 		return next
 	}
 	// An upgrade to 12.2 can lengthen the names in the middle of a series.
-	if long, exists := (Member{fmt.Sprintf("%s%09d", m.Prefix(), m.Seqno+1), m.Seqno + 1, longDigits}).onDisk(); exists {
+	long := Member{fmt.Sprintf("%s%09d", m.Prefix(), m.Seqno+1), m.Seqno + 1, longDigits}
+	if long, exists := long.onDisk(); exists {
 		return long
 	}
 	return next
@@ -135,7 +137,11 @@ func (m Member) Renamed() string {
 	entries, _ := os.ReadDir(dir) // the series was just found there
 	for _, entry := range entries {
 		name := entry.Name()
-		if len(name) > len(want) && name[len(want)] == '.' && strings.HasPrefix(name, prefix) && name >= want && withDigits(name[:len(want)], m.digits).Numbered() {
+		if len(name) <= len(want) || name[len(want)] != '.' {
+			continue
+		}
+		stem := name[:len(want)]
+		if strings.HasPrefix(stem, prefix) && stem >= want && withDigits(stem, m.digits).Numbered() {
 			return name
 		}
 	}

@@ -47,7 +47,7 @@ func (s *Series) Age(seqno int) int {
 	first := s.Files[0]
 	age := seqno - first.Seqno
 	switch {
-	case first.digits != shortDigits || seqno >= shortSeqnos:
+	case first.digits != shortDigits || seqno >= shortSeqnos: // it cannot have wrapped
 	case age < -shortSeqnos/2:
 		age += shortSeqnos
 	case age > shortSeqnos/2 && s.Newest().digits == shortDigits:

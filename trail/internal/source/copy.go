@@ -2,24 +2,24 @@ package source
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"os"
+
+	"logdump/internal/osfile"
 )
 
 const (
-	bufferSize, smallBuffer = 256 << 10, 4 << 10
-	// edgeSize covers a file header, and the last record.
-	edgeSize = 64 << 10
+	bufferSize  = 256 << 10
+	smallBuffer = 4 << 10
 )
 
-// copying is the making of a Source's copy.
+// copying is the work on a Source's copy, which goes on in a goroutine of its own.
 type copying struct {
 	done   chan struct{}
 	cancel context.CancelFunc
-	packed bool
+	packed bool // the file is compressed
 	// These are guarded by the pool until done is closed.
 	finished bool
 	err      error
@@ -51,24 +51,13 @@ func (s *Source) copyFile(ctx context.Context, file *os.File, to *spool) error {
 	return s.fill(ctx, io.NewSectionReader(file, to.size, s.Info.Size()-to.size), int(min(likely, bufferSize)), to)
 }
 
-// resume reports whether the spool still ends as the file does there. It takes the header again, which a writer completes later.
-func (to *spool) resume(file *os.File) bool {
-	ours, theirs := make([]byte, edgeSize), make([]byte, edgeSize)
-	_, errOurs := to.file.ReadAt(ours, to.size-edgeSize)
-	_, errTheirs := file.ReadAt(theirs, to.size-edgeSize)
-	if errOurs != nil || errTheirs != nil || !bytes.Equal(ours, theirs) {
-		return false
-	}
-	_, err := io.CopyN(io.NewOffsetWriter(to.file, 0), io.NewSectionReader(file, 0, edgeSize), edgeSize)
-	return err == nil
-}
-
-// fill makes s what from holds. One goroutine unpacks while another writes.
+// fill gives s the bytes of from, unpacked. One goroutine unpacks while another writes.
 func (s *Source) fill(ctx context.Context, from io.Reader, buffer int, to *spool) error {
 	tail := &tailReader{from: from}
 	in := bufio.NewReaderSize(tail, max(buffer, smallBuffer))
 	var how *format
-	if start, _ := in.Peek(magicSize); to.size == 0 { // an error shows again below
+	if to.size == 0 {
+		start, _ := in.Peek(magicSize) // an error shows again below
 		how = formatOf(start)
 	}
 	var checked int64
@@ -79,7 +68,8 @@ func (s *Source) fill(ctx context.Context, from io.Reader, buffer int, to *spool
 		checked, failure = how.unpackTo(out, in)
 		writer.CloseWithError(out.Flush())
 	}()
-	defer context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })()
+	stopWatching := context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	defer stopWatching()
 	_, err := io.CopyBuffer(to, reader, make([]byte, in.Size()))
 	_ = reader.Close() // it stops the other goroutine, and never fails
 	if err == nil {
@@ -110,8 +100,9 @@ func (r *tailReader) Read(b []byte) (int, error) {
 
 // take gives s the part of the spool that can be trusted.
 func (s *Source) take(to *spool, how *format, checked int64, failure error) error {
-	if _, unreadable := errors.AsType[*os.PathError](failure); unreadable || failure != nil && !how.isReadable() {
-		return WithoutPath(failure)
+	_, cannotRead := errors.AsType[*os.PathError](failure)
+	if cannotRead || failure != nil && !how.isReadable() { // the stream is not at fault
+		return osfile.Cause(failure)
 	}
 	var size int64
 	size, s.Fault = how.judge(failure, to.size, checked)
@@ -120,12 +111,10 @@ func (s *Source) take(to *spool, how *format, checked int64, failure error) erro
 		to.discard()
 		return nil
 	}
-	if err := to.file.Truncate(size); err != nil {
-		return noRoom(err)
+	data, err := to.mapStart(size)
+	if err != nil {
+		return err
 	}
-	if err := s.mapAll(to.file, size); err != nil {
-		return noRoom(err)
-	}
-	s.file = to.file
+	s.Data, s.mapped, s.file = data, true, to.file
 	return nil
 }

@@ -1,5 +1,7 @@
 package source
 
+import "os"
+
 const MaxInMemory = maxInMemory
 
 func PoolWithLimit(bytes int64) *Pool { return &Pool{limit: bytes} }
@@ -18,5 +20,5 @@ func (p *Pool) Copies() (n int) {
 	return n
 }
 
-// HasOwnFile is false once a later state of the file has taken the copy over.
-func (s *Source) HasOwnFile() bool { return s.file != nil }
+// OwnFile is nil once a later state of the file has taken the copy over.
+func (s *Source) OwnFile() *os.File { return s.file }

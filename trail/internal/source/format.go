@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/klauspost/compress/gzip"
@@ -71,13 +72,15 @@ func (f *format) isReadable() bool { return f != nil && f.unpack != nil }
 // unpackTo passes on as it is what it cannot unpack.
 func (f *format) unpackTo(out io.Writer, in *bufio.Reader) (checked int64, err error) {
 	if !f.isReadable() {
-		return pour(out, in)
+		return copyInto(out, in)
 	}
 	return f.unpack(out, in)
 }
 
-// pour hides a reader's WriteTo, so that it reads straight into the writer's buffer.
-func pour(out io.Writer, in io.Reader) (int64, error) { return io.Copy(out, struct{ io.Reader }{in}) }
+// copyInto hides a reader's WriteTo, so that it reads straight into the writer's buffer.
+func copyInto(out io.Writer, in io.Reader) (int64, error) {
+	return io.Copy(out, struct{ io.Reader }{in})
+}
 
 var errTrailing = errors.New("is followed by other bytes")
 
@@ -85,13 +88,15 @@ var errTrailing = errors.New("is followed by other bytes")
 func unpackGzip(out io.Writer, in *bufio.Reader) (checked int64, err error) {
 	var member gzip.Reader
 	for more := true; more; {
-		if err := member.Reset(in); err == io.EOF {
+		err := member.Reset(in)
+		if err == io.EOF {
 			return checked, io.ErrUnexpectedEOF
-		} else if err != nil {
+		}
+		if err != nil {
 			return checked, err
 		}
 		member.Multistream(false)
-		n, err := pour(out, &member)
+		n, err := copyInto(out, &member)
 		if err != nil {
 			return checked, err
 		}
@@ -101,7 +106,8 @@ func unpackGzip(out io.Writer, in *bufio.Reader) (checked int64, err error) {
 	}
 	// Tapes and dd pad with zeros, which gzip allows.
 	for {
-		switch b, err := in.ReadByte(); {
+		b, err := in.ReadByte()
+		switch {
 		case err == io.EOF:
 			return checked, nil
 		case err != nil:
@@ -118,20 +124,24 @@ func unpackZstd(out io.Writer, in *bufio.Reader) (checked int64, err error) {
 		return 0, err
 	}
 	defer frames.Close()
-	_, err = pour(out, frames)
+	_, err = copyInto(out, frames)
 	return 0, err
 }
 
 func unpackBzip2(out io.Writer, in *bufio.Reader) (checked int64, err error) {
-	_, err = pour(out, bzip2.NewReader(in))
+	_, err = copyInto(out, bzip2.NewReader(in))
 	return 0, err
 }
 
-// endsWhole tells from a cut stream one with a false bit near its end, which
-// also runs out of input: that one still ends in gzip's count of about those bytes.
+// endsWhole tells why a gzip stream ran out of input. It may be cut, or have a false bit
+// near its end. In that case its last four bytes, count, still give about the size unpacked.
 func (f *format) endsWhole(count uint32, unpacked int64) bool {
-	off := int64(int32(count - uint32(unpacked)))
-	return f.isReadable() && f.magic == gzipMagic && unpacked > 0 && max(off, -off) < min(unpacked/4+1<<10, 1<<20)
+	if !f.isReadable() || f.magic != gzipMagic || unpacked == 0 {
+		return false
+	}
+	difference := int64(int32(count - uint32(unpacked))) // gzip counts modulo 2^32
+	tolerance := min(unpacked/4+1<<10, 1<<20)
+	return max(difference, -difference) < tolerance
 }
 
 // judge returns how many of the bytes unpacked can be trusted, and what is wrong with the rest.
@@ -155,4 +165,31 @@ func (f *format) judge(failure error, size, checked int64) (trusted int64, fault
 	}
 	return checked, fmt.Errorf("the %s stream is corrupt (%w), so %s may hold false values and is not read; "+
 		"get another copy, or see what %[1]s -dc gives", f.name, failure, what)
+}
+
+// Unpack returns what r holds, and unpacks it on the way if it is compressed. It is for text, which is read once
+// and needs no copy. A stream that is cut or corrupt ends in an error, so nothing can be trusted before io.EOF.
+func Unpack(r io.Reader) (io.ReadCloser, error) {
+	in := bufio.NewReader(r)
+	start, _ := in.Peek(magicSize) // an error shows again at the next read
+	how := formatOf(start)
+	if how == nil {
+		return io.NopCloser(in), nil
+	}
+	if !how.isReadable() {
+		return nil, fmt.Errorf("it is compressed with %s, and only gzip, zstd and bzip2 are read; unpack it first", how.name)
+	}
+	reader, writer := io.Pipe()
+	go func() {
+		out := bufio.NewWriterSize(writer, bufferSize)
+		_, err := how.unpack(out, bufio.NewReaderSize(in, bufferSize))
+		_, cannotRead := errors.AsType[*fs.PathError](err)
+		if err == nil {
+			err = out.Flush()
+		} else if !cannotRead {
+			err = fmt.Errorf("the %s stream is cut short or corrupt (%w); get another copy, or see what %[1]s -dc gives", how.name, err)
+		}
+		writer.CloseWithError(err)
+	}()
+	return reader, nil
 }

@@ -6,6 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"logdump/internal/osfile"
 )
 
 // suffixes are what compressors add to a name. Where a file is there in
@@ -13,13 +16,16 @@ import (
 var suffixes = []string{"", ".gz", ".zst", ".bz2", ".gzip", ".zstd", ".GZ", ".xz", ".Z", ".z", ".lzma", ".lz", ".lzo", ".lz4", ".br", ".zip", ".7z"}
 
 // Suffix returns what a compressor has added to the name, as ".gz", or "".
-func Suffix(path string) string { return suffixes[Rank(path)] }
+func Suffix(path string) string { return path[len(path)-len(suffixes[Rank(path)]):] }
 
 // PlainName returns path without its Suffix.
 func PlainName(path string) string { return path[:len(path)-len(Suffix(path))] }
 
 // Rank orders the forms of one file. The lowest is the one to read.
-func Rank(path string) int { return max(slices.Index(suffixes, filepath.Ext(path)), 0) }
+func Rank(path string) int {
+	extension := filepath.Ext(path)
+	return max(slices.IndexFunc(suffixes, func(suffix string) bool { return strings.EqualFold(suffix, extension) }), 0)
+}
 
 // Locate returns path or, if there is no such file, the form in which it is
 // on disk, since a file can be archived or restored at any time.
@@ -41,7 +47,7 @@ func statRegular(path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, WithoutPath(err)
+		return nil, osfile.Cause(err)
 	case info.IsDir():
 		return nil, errors.New("not a trail but a directory")
 	case !info.Mode().IsRegular():

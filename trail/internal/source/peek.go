@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 
+	"logdump/internal/osfile"
+
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -30,24 +32,11 @@ type prefix []byte
 
 func (p *prefix) Write(b []byte) (int, error) {
 	n := min(len(b), cap(*p)-len(*p))
-	if *p = append(*p, b[:n]...); len(*p) == cap(*p) {
+	*p = append(*p, b[:n]...)
+	if len(*p) == cap(*p) {
 		return n, io.ErrShortWrite
 	}
 	return n, nil
-}
-
-func (p *Pool) finishedPipe(path string) *Source {
-	s := p.pipe(path)
-	if s == nil {
-		return nil
-	}
-	select {
-	case <-s.copy.done:
-		return s
-	default:
-		s.Release()
-		return nil
-	}
 }
 
 // CompressorOf returns the name of the program that compressed the file at path, or "".
@@ -71,14 +60,16 @@ func (p *Pool) Size(path string) (size int64) {
 }
 
 func likelySize(file *os.File, onDisk int64) int64 {
-	const usualRatio, bestRatio = 8, 1032
+	const usualRatio = 8
+	const bestRatio = 1032 // that gzip can reach
 	f := formatOfFile(file)
 	if !f.isReadable() {
 		return onDisk
 	}
 	size := statedSize(file)
 	if f.magic == gzipMagic {
-		var last [4]byte                                     // gzip's count, which is noise in a file that is cut
+		// It ends in its size, unless it is cut.
+		var last [4]byte
 		_, _ = file.ReadAt(last[:], onDisk-int64(len(last))) // zeros count as unknown
 		size = int64(binary.LittleEndian.Uint32(last[:]))
 	}
@@ -103,7 +94,7 @@ func peek(path string, look func(file *os.File, size int64)) {
 	if err != nil {
 		return
 	}
-	if file, err := os.Open(path); err == nil {
+	if file, err := osfile.Open(path); err == nil {
 		look(file, info.Size())
 		_ = file.Close() // it was only read
 	}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"logdump/internal/osfile"
 )
 
 // Stdin stands in for the path of standard input. All other paths are absolute.
@@ -35,31 +37,32 @@ func (p *Pool) beginPipe(path string) (s, replaced *Source) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	isNamed := path != Stdin && path != "/dev/stdin" && !strings.Contains(path, "/fd/")
-	if s = p.pipes[path]; s != nil && (!isNamed || !s.copy.finished) {
-		return s, nil
+	earlier := p.pipes[path]
+	if earlier != nil && (!isNamed || !earlier.copy.finished) {
+		return earlier, nil
 	}
 	if p.pipes == nil {
 		p.pipes = map[string]*Source{}
 	}
-	s, replaced = &Source{pool: p, path: path, holders: 1, copy: &copying{done: make(chan struct{})}}, s
+	s = &Source{pool: p, path: path, holders: 1, copy: &copying{done: make(chan struct{})}}
 	p.pipes[path] = s
 	go func() {
 		freeAll(p.finish(s, s.copyPipe()))
 		close(s.copy.done)
 	}()
-	return s, replaced
+	return s, earlier
 }
 
 func (s *Source) copyPipe() (err error) {
 	file := os.Stdin
 	if s.path != Stdin {
 		if file, err = os.Open(s.path); err != nil {
-			return WithoutPath(err)
+			return osfile.Cause(err)
 		}
 		defer func() { _ = file.Close() }() // it was only read
 	}
 	if s.Info, err = file.Stat(); err != nil {
-		return WithoutPath(err)
+		return osfile.Cause(err)
 	}
 	if s.Info.Mode()&fs.ModeCharDevice != 0 {
 		return errors.New("nothing is piped to it")
@@ -76,4 +79,18 @@ func (p *Pool) pipe(path string) *Source {
 		s.holders++
 	}
 	return s
+}
+
+func (p *Pool) finishedPipe(path string) *Source {
+	s := p.pipe(path)
+	if s == nil {
+		return nil
+	}
+	select {
+	case <-s.copy.done:
+		return s
+	default:
+		s.Release()
+		return nil
+	}
 }

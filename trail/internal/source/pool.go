@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"logdump/internal/osfile"
 )
 
 // MaxCopies is how many copies a Pool keeps or makes ahead. Only those that are being read can add to it.
@@ -15,6 +17,11 @@ const MaxCopies = 4
 
 // Pool lets all who read a file share one Source, and keeps the last few copies
 // for whoever comes next. The zero value is ready.
+//
+// Each Source counts its holders. A mapped file is let go with its last holder. A copy is
+// costly to make, so it stays in copies until newer ones push it out, or its file changes;
+// one that loses its last holder while it is being made is cancelled. Unmapping is slow,
+// so the methods that lock return the sources that are now unused, for the caller to free.
 type Pool struct {
 	mutex  sync.Mutex
 	latest map[string]*Source
@@ -31,14 +38,14 @@ type Pool struct {
 func (p *Pool) Open(ctx context.Context, path string) (*Source, error) {
 	for {
 		s, err := p.begin(path, false)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			err = s.copy.wait(ctx)
 		}
-		if err = s.copy.wait(ctx); err == nil {
+		if err == nil {
 			return s, nil
 		}
 		s.Release()
-		if !errors.Is(err, errNoRoom) || !p.dropUnused() {
+		if !lacksRoom(err) || !p.dropUnused() {
 			return nil, err
 		}
 	}
@@ -63,41 +70,46 @@ func (p *Pool) begin(path string, ahead bool) (*Source, error) {
 	if s := p.share(path, info); s != nil {
 		return s, nil
 	}
-	file, err := os.Open(path)
+	file, err := osfile.Open(path)
 	if err != nil {
-		return nil, WithoutPath(err)
+		return nil, osfile.Cause(err)
 	}
-	s := &Source{pool: p, path: path, holders: 1}
-	if s.Info, err = file.Stat(); err != nil {
-		_ = file.Close() // nothing was written
-		return nil, WithoutPath(err)
+	s, err := p.mapOrCopy(path, file, ahead)
+	return s, osfile.Cause(err)
+}
+
+// mapOrCopy takes the file over. With ahead, it returns nil if there are copies enough.
+func (p *Pool) mapOrCopy(path string, file *os.File, ahead bool) (*Source, error) {
+	info, err := file.Stat()
+	if err != nil {
+		_ = file.Close() // it was only read
+		return nil, err
 	}
+	s := &Source{pool: p, path: path, holders: 1, Info: info}
 	packed := formatOfFile(file).isReadable()
-	if !packed && p.mapInto(s, file) {
-		p.mutex.Lock()
-		defer p.mutex.Unlock()
-		p.register(s)
-		return s, nil
+	if !packed && !p.refusesToMap {
+		if info.Size() > 0 {
+			s.Data, err = mapFile(file, info.Size())
+			s.mapped = err == nil
+		}
+		if err == nil {
+			s.file = file
+			p.mutex.Lock()
+			defer p.mutex.Unlock()
+			p.register(s)
+			return s, nil
+		}
+		if errors.Is(err, errNoAddressSpace) { // a copy would need as much
+			_ = file.Close()
+			return nil, err
+		}
 	}
 	started, unused := p.startCopy(s, file, packed, ahead)
-	if freeAll(unused); started != s {
-		_ = file.Close() // nothing was written
+	freeAll(unused)
+	if started != s {
+		_ = file.Close()
 	}
 	return started, nil
-}
-
-func (p *Pool) mapInto(s *Source, file *os.File) bool {
-	if s.Info.Size() > 0 && (p.refusesToMap || s.mapAll(file, s.Info.Size()) != nil) {
-		return false
-	}
-	s.file = file
-	return true
-}
-
-func (s *Source) mapAll(file *os.File, size int64) (err error) {
-	s.Data, err = mapFile(file, size)
-	s.mapped = err == nil
-	return err
 }
 
 func (p *Pool) share(path string, info fs.FileInfo) *Source {
@@ -129,12 +141,14 @@ func (p *Pool) startCopy(s *Source, file *os.File, packed, ahead bool) (started 
 	if other := p.holdCurrent(s.path, s.Info); other != nil {
 		return other, nil
 	}
-	if ahead && p.countCopies(false) >= MaxCopies {
+	if ahead && p.count((*Source).isBusy) >= MaxCopies {
 		return nil, nil
 	}
 	to := p.newSpool()
 	if earlier := p.latest[s.path]; !packed && earlier.canGrowInto(s) {
-		to.file, to.size, earlier.file = earlier.file, int64(len(earlier.Data)), nil // its mapping stays valid
+		to.file = earlier.file
+		to.size = int64(len(earlier.Data))
+		earlier.file = nil // its mapping stays valid
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s.copy = &copying{done: make(chan struct{}), cancel: cancel, packed: packed}
@@ -153,8 +167,11 @@ func (p *Pool) newSpool() *spool { return &spool{limit: cmp.Or(p.limit, maxSize)
 
 // canGrowInto reports whether s is the finished copy, on disk, of a shorter state of the same plain file.
 func (s *Source) canGrowInto(later *Source) bool {
-	return s != nil && s.copy != nil && s.copy.finished && !s.copy.packed && s.file != nil &&
-		os.SameFile(s.Info, later.Info) && s.Info.Size() < later.Info.Size()
+	if s == nil || s.copy == nil {
+		return false
+	}
+	isPlainOnDisk := s.copy.finished && !s.copy.packed && s.file != nil
+	return isPlainOnDisk && os.SameFile(s.Info, later.Info) && s.Info.Size() < later.Info.Size()
 }
 
 func (p *Pool) finish(s *Source, err error) (unused []*Source) {
@@ -171,7 +188,8 @@ func (p *Pool) finish(s *Source, err error) (unused []*Source) {
 func (p *Pool) drop(s *Source) (unused []*Source) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if s.holders--; s.holders > 0 {
+	s.holders--
+	if s.holders > 0 {
 		return nil
 	}
 	i := slices.Index(p.copies, s)
@@ -193,33 +211,36 @@ func (p *Pool) forget(s *Source) {
 	}
 }
 
-// countCopies leaves out those that are being read from memory: a scan of small files holds many.
-func (p *Pool) countCopies(unusedToo bool) (n int) {
+func (p *Pool) count(is func(*Source) bool) (copies int) {
 	for _, s := range p.copies {
-		if s.isUnused() && unusedToo || !s.copy.finished || s.holders > 0 && s.mapped {
-			n++
+		if is(s) {
+			copies++
 		}
 	}
-	return n
+	return copies
 }
+
+// isBusy reports whether a copy is being made, or read from disk. Those in memory do not count: a scan of small files holds many.
+func (s *Source) isBusy() bool { return !s.copy.finished || s.holders > 0 && s.mapped }
 
 func (s *Source) isUnused() bool { return s.holders == 0 && s.copy.finished }
 
 // trim takes out the unused copies that are out of date, and the oldest of those beyond keep.
 func (p *Pool) trim(keep int) (unused []*Source) {
-	excess := p.countCopies(true) - keep
+	excess := p.count((*Source).isBusy) + p.count((*Source).isUnused) - keep
 	p.copies = slices.DeleteFunc(p.copies, func(s *Source) bool {
 		if !s.isUnused() || excess <= 0 && p.latest[s.path] == s {
 			return false
 		}
 		p.forget(s)
-		unused, excess = append(unused, s), excess-1
+		unused = append(unused, s)
+		excess--
 		return true
 	})
 	return unused
 }
 
-// dropUnused reports whether that has made room on disk.
+// dropUnused reports whether that has made room, on disk and in the address space.
 func (p *Pool) dropUnused() bool {
 	p.mutex.Lock()
 	unused := p.trim(0)

@@ -30,14 +30,22 @@ type Source struct {
 }
 
 func (s *Source) isCurrent(info fs.FileInfo) bool {
+	if !os.SameFile(s.Info, info) || s.Info.Size() != info.Size() {
+		return false
+	}
 	// A mapping shows what is overwritten, and a copy does not.
-	return os.SameFile(s.Info, info) && s.Info.Size() == info.Size() && (s.copy == nil || s.Info.ModTime().Equal(info.ModTime()))
+	return s.copy == nil || s.Info.ModTime().Equal(info.ModTime())
 }
 
 // Latest returns what the file holds now, which may be s itself. It must be
 // released too. A file that was purged or archived meanwhile is read to its end.
 func (s *Source) Latest(ctx context.Context) (*Source, error) {
-	if info, err := os.Stat(s.path); err == nil && s.isCurrent(info) || errors.Is(err, fs.ErrNotExist) && s.isComplete() {
+	info, err := os.Stat(s.path)
+	if err == nil && s.isCurrent(info) {
+		return s.Hold(), nil
+	}
+	// On Windows, a file that is deleted while it is open may keep its name, and deny all access.
+	if (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) && s.isComplete() {
 		return s.Hold(), nil
 	}
 	latest, err := s.pool.Open(ctx, s.path)
@@ -83,12 +91,4 @@ func freeAll(sources []*Source) {
 			_ = s.file.Close() // nothing in it is to last
 		}
 	}
-}
-
-// WithoutPath returns the cause of a failed system call, for a message that names the file itself.
-func WithoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -175,8 +175,8 @@ func TestFileThatCannotBeMapped(t *testing.T) {
 	want[9]++ // as a writer completes the header
 	want = append(want, "more"...)
 	trailtest.WriteFile(t, path, want)
-	if got, _ := read(t, p, path); !bytes.Equal(got, want) || first.HasOwnFile() {
-		t.Errorf("grown: %d bytes for %d; copied anew: %v", len(got), len(want), first.HasOwnFile())
+	if got, _ := read(t, p, path); !bytes.Equal(got, want) || first.OwnFile() != nil {
+		t.Errorf("grown: %d bytes for %d; copied anew: %v", len(got), len(want), first.OwnFile() != nil)
 	}
 	want = append([]byte("another"), want...)
 	trailtest.WriteFile(t, path, want)

@@ -4,33 +4,28 @@ package source
 
 import (
 	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
-
-// tempVariable names the temporary folder.
-const tempVariable = "TMPDIR"
 
 func mapFile(file *os.File, size int64) ([]byte, error) {
 	data, err := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_SHARED)
 	if err != nil {
 		// FUSE with direct_io, as DBFS is mounted, allows only this kind.
-		return unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_PRIVATE)
+		data, err = unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_PRIVATE)
 	}
-	return data, nil
+	if err == unix.ENOMEM {
+		return nil, errNoAddressSpace
+	}
+	return data, err
+}
+
+// mapZeros puts the system's one page of zeros behind a part of a mapping, which must start at a page.
+// Where the system refuses, the file's own zeros are read.
+func mapZeros(part []byte) {
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_FIXED
+	_, _ = unix.MmapPtr(-1, 0, unsafe.Pointer(&part[0]), uintptr(len(part)), unix.PROT_READ, flags)
 }
 
 func unmap(data []byte) error { return unix.Munmap(data) }
-
-// createTemp returns a file that has no name, so that it is gone however the program ends.
-func createTemp() (*os.File, error) {
-	file, err := os.CreateTemp("", "logdump")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		_ = file.Close() // nothing was written
-		return nil, err
-	}
-	return file, nil
-}
