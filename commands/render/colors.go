@@ -32,10 +32,19 @@ func newPalette() Palette {
 		return Style{on, off}
 	}
 	return Palette{
-		Insert: of(color.FgGreen), Update: of(color.FgYellow), Remove: of(color.FgRed), DDL: of(color.FgMagenta),
-		Table: of(color.FgCyan), Before: of(color.FgRed), After: of(color.FgGreen), Key: of(color.Bold),
-		Faint: of(color.Faint), Strong: of(color.Bold), Alert: of(color.FgRed, color.Bold), Hint: of(color.FgYellow),
-		Bar: of(color.FgBlue),
+		Insert: of(color.FgGreen),
+		Update: of(color.FgYellow),
+		Remove: of(color.FgRed),
+		DDL:    of(color.FgMagenta),
+		Table:  of(color.FgCyan),
+		Before: of(color.FgRed),
+		After:  of(color.FgGreen),
+		Key:    of(color.Bold),
+		Faint:  of(color.Faint),
+		Strong: of(color.Bold),
+		Alert:  of(color.FgRed, color.Bold),
+		Hint:   of(color.FgYellow),
+		Bar:    of(color.FgBlue),
 	}
 }
 

@@ -36,7 +36,7 @@ func (v recordView) fileHeader() {
 		return
 	}
 	for group := range header.Groups() {
-		v.Put(v.Colors.Strong.on, cmp.Or(group.Name(), fmt.Sprintf("Group x%02x", group.ID)), v.Colors.Strong.off, "\n")
+		v.Put(v.Colors.Strong.Paint(cmp.Or(group.Name(), fmt.Sprintf("Group x%02x", group.ID))), "\n")
 		for field := range group.Fields() {
 			v.Put("  ", cmp.Or(field.Name(), fmt.Sprintf("x%02x", field.ID)), ": ", v.headerValue(field), "\n")
 		}
@@ -89,13 +89,13 @@ func FormatName(level int) string {
 // HeaderSummary says in one line what a file header holds.
 func (p *Printer) HeaderSummary(header *format.Header) string {
 	summary := "format " + FormatName(header.Compatibility())
-	for _, part := range []struct {
-		label string
-		key   format.HeaderKey
-	}{{", by ", format.KeyProducer}, {", CSN ", format.KeyFirstCSN}, {" to ", format.KeyLastCSN}} {
-		if value, ok := header.Field(part.key).Text(); ok {
-			summary += part.label + value
+	add := func(label string, key format.HeaderKey) {
+		if value, ok := header.Field(key).Text(); ok {
+			summary += label + value
 		}
 	}
+	add(", by ", format.KeyProducer)
+	add(", CSN ", format.KeyFirstCSN)
+	add(" to ", format.KeyLastCSN)
 	return summary
 }

@@ -41,7 +41,8 @@ func (p *Printer) criteria(name string, f *filter.Filter, list *filter.List) {
 			label = Capitalised(strings.ToLower(label))
 		}
 		if n, numbered := numbers[c.Kind]; numbered {
-			label, numbers[c.Kind] = fmt.Sprintf("%s-%d", label, n), n+1
+			label = fmt.Sprintf("%s-%d", label, n)
+			numbers[c.Kind]++
 		}
 		if c.Kind == filter.Column && list == &f.Include && f.NarrowsAlternatives() {
 			c.Text += ", which must hold as well"
@@ -72,7 +73,8 @@ func (p *Printer) Where(w *filter.Where) {
 func (p *Printer) Pointer(typed string, offset int) {
 	const indent, more = "  ", "..."
 	room := p.Width() - len(indent) - 2*len(more) - 1
-	before, after := text.Safe(strings.ReplaceAll(typed[:offset], "\t", " ")), text.Safe(strings.ReplaceAll(typed[offset:], "\t", " "))
+	typed = strings.ReplaceAll(typed, "\t", " ")
+	before, after := text.Safe(typed[:offset]), text.Safe(typed[offset:])
 	if keep := max(room*2/3, room-width(after)); width(before) > keep {
 		_, before = Cut(before, width(before)-keep)
 		before = more + before

@@ -91,6 +91,7 @@ func (v recordView) table() error {
 	return nil
 }
 
+// recordLength is what the original prints: the end of the last column in a fetched row.
 func (v recordView) recordLength(columns []format.Column) int {
 	if len(columns) == 0 {
 		return 0

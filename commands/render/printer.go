@@ -4,7 +4,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math/bits"
@@ -50,7 +49,7 @@ func NewPrinter(out io.Writer, medium Medium, zone *time.Location) *Printer {
 // To returns a printer of the same kind for another goroutine, which writes to out.
 func (p *Printer) To(out io.Writer) *Printer {
 	other := &Printer{out: out, medium: p.medium, Colors: p.Colors, Clock: p.Clock.Fork()}
-	if p.medium.Width != nil {
+	if p.IsTerminal() {
 		columns := p.medium.Width()
 		other.medium.Width = func() int { return columns } // asking the terminal takes a system call
 	}
@@ -80,21 +79,23 @@ func (p *Printer) Paragraph(indent, paragraph string) { p.StyledParagraph(Style{
 
 // StyledParagraph is Paragraph in a style.
 func (p *Printer) StyledParagraph(s Style, indent, paragraph string) {
+	const widestParagraph = 100
+	room := min(p.Width(), widestParagraph)
 	line := indent
 	for word := range strings.FieldsSeq(text.Safe(paragraph)) {
-		if len(line) > len(indent) && width(line)+width(word) >= min(p.Width(), 100) {
-			p.Put(s.on, strings.TrimRight(line, " "), s.off, "\n")
+		if len(line) > len(indent) && width(line)+width(word) >= room {
+			p.Put(s.Paint(strings.TrimRight(line, " ")), "\n")
 			line = strings.Repeat(" ", width(indent))
 		}
 		line += word + " "
 	}
-	p.Put(s.on, strings.TrimRight(line, " "), s.off, "\n")
+	p.Put(s.Paint(strings.TrimRight(line, " ")), "\n")
 	p.Flush()
 }
 
 // StyledLine is Linef in a style.
 func (p *Printer) StyledLine(s Style, format string, args ...any) {
-	p.Put(s.on, text.Safe(fmt.Sprintf(format, args...)), s.off, "\n")
+	p.Put(s.Paint(text.Safe(fmt.Sprintf(format, args...))), "\n")
 	p.Flush()
 }
 
@@ -102,7 +103,7 @@ func (p *Printer) StyledLine(s Style, format string, args ...any) {
 func (p *Printer) Put(parts ...string) {
 	b := p.buffer
 	for _, part := range parts {
-		if part != "" { // as colours are on a pipe
+		if part != "" { // as most colours and fillers are
 			b = append(b, part...)
 		}
 	}
@@ -152,7 +153,7 @@ func (p *Printer) PutBlanks(n int) {
 
 // PutCell writes safe text in a style, filled with blanks to that many columns.
 func (p *Printer) PutCell(s Style, safe string, columns int) {
-	p.Put(s.on, safe, s.off)
+	p.Put(s.Paint(safe))
 	p.PutBlanks(columns - width(safe))
 }
 
@@ -171,7 +172,10 @@ func (p *Printer) Flush() {
 }
 
 func (p *Printer) write(b []byte) {
-	if p.err = cmp.Or(p.err, p.Clock.Err()); p.err == nil {
+	if p.err == nil {
+		p.err = p.Clock.Err()
+	}
+	if p.err == nil {
 		_, p.err = p.out.Write(b)
 	}
 }
@@ -181,7 +185,7 @@ func (p *Printer) IsTerminal() bool { return p.medium.Width != nil }
 
 // Width returns the columns that text is laid out for.
 func (p *Printer) Width() int {
-	if p.medium.Width == nil {
+	if !p.IsTerminal() {
 		return defaultWidth
 	}
 	return max(p.medium.Width(), 40)

@@ -12,6 +12,34 @@ import (
 	"logdump/trail/text"
 )
 
+// Level is how much of something is shown.
+type Level string
+
+// The levels. Data, Values and Changes are those of DETAIL alone.
+const (
+	Off     Level = "OFF"
+	On      Level = "ON"
+	Detail  Level = "DETAIL"
+	Data    Level = "DATA"
+	Values  Level = "VALUES"
+	Changes Level = "CHANGES"
+)
+
+// Decodes reports whether the level shows columns by name and value.
+func (l Level) Decodes() bool { return l == Values || l == Changes }
+
+// Display is the switches that decide how a record is shown.
+type Display struct {
+	Ghdr, Detail, FileHeader, HeaderTokens, GGSTokens, UserTokens Level
+	RecLen                                                        int
+	EBCDICDump, EBCDICHeader                                      bool
+}
+
+// DefaultDisplay returns the switches as a session starts with them.
+func DefaultDisplay() Display {
+	return Display{Ghdr: Off, Detail: Off, FileHeader: Off, HeaderTokens: Off, GGSTokens: Off, UserTokens: Off, RecLen: 140}
+}
+
 // firstModern is the Compatibility from which the original changed a few labels.
 const firstModern = 7
 
@@ -45,6 +73,7 @@ func (p *Printer) Record(rec *trail.Record, d *Display, change *row.Change) {
 
 func (v recordView) modern() bool { return v.rec.File().Header.Compatibility() >= firstModern }
 
+// parts writes what HEADERTOKEN asks for.
 func (v recordView) parts() {
 	if v.HeaderTokens == Off {
 		return
@@ -61,7 +90,9 @@ func (v recordView) parts() {
 }
 
 func (v recordView) summary(lengthWidth int) {
-	v.buffer = append(v.Clock.Append(append(v.buffer, '\n'), v.rec.Time()), ' ')
+	v.Put("\n")
+	v.buffer = v.Clock.Append(v.buffer, v.rec.Time())
+	v.Put(" ")
 	v.PutCell(v.Colors.Operation(v.rec.Type), v.rec.Type.String(), 20)
 	v.Put(" Len ")
 	v.PutInt(int64(v.rec.Len()), lengthWidth)
@@ -75,7 +106,7 @@ func (v recordView) putName(label string) {
 	if v.EBCDICHeader && v.rec.Table != nil {
 		name, _ = charmap.CodePage037.NewDecoder().String(name) // every byte has a character
 	}
-	v.Put(label, v.Colors.Table.on, text.Safe(name), v.Colors.Table.off, " ")
+	v.Put(label, v.Colors.Table.Paint(text.Safe(name)), " ")
 }
 
 func (v recordView) nameAndImage() {
@@ -87,9 +118,9 @@ func (v recordView) nameAndImage() {
 		v.Put(") ")
 	}
 	if rec.IsBefore() {
-		v.Put("\n", v.Colors.Before.on, "Before Image:", v.Colors.Before.off)
+		v.Put("\n", v.Colors.Before.Paint("Before Image:"))
 	} else {
-		v.Put("\n", v.Colors.After.on, "After  Image:", v.Colors.After.off)
+		v.Put("\n", v.Colors.After.Paint("After  Image:"))
 	}
 	v.PutBlanks(45)
 	v.Put("Partition ")
@@ -108,8 +139,9 @@ func (v recordView) nameAndImage() {
 
 // transIndLetter is the letter for a record's TransInd: begin, middle, end or single.
 func transIndLetter(rec *trail.Record) string {
-	i := min(rec.TransInd(), 4)
-	return "bmes?"[i : i+1]
+	const letters = "bmes?"
+	i := min(int(rec.TransInd()), len(letters)-1)
+	return letters[i : i+1]
 }
 
 func (v recordView) dumpData(data []byte) { v.dump(data[:min(len(data), v.RecLen)], v.EBCDICDump) }
@@ -146,7 +178,7 @@ func (v recordView) body(change *row.Change) {
 }
 
 func (v recordView) cannot(what string, why error) {
-	v.Put(v.Colors.Hint.on, "Cannot ", what, ": ", text.Safe(why.Error()), v.Colors.Hint.off, "\n")
+	v.Put(v.Colors.Hint.Paint("Cannot "+what+": "+text.Safe(why.Error())), "\n")
 }
 
 func (v recordView) columns(image format.Image, label string, modern bool) {
@@ -216,4 +248,58 @@ func (p *Printer) Scanned(records int64, rec *trail.Record, scrolling bool) {
 	}
 	p.Putf("Scanned %9d records, RBA %10d, %s%s", records, rec.RBA, p.Clock.Format(rec.Time()), end)
 	p.Flush()
+}
+
+// ghdr writes the record's header, in two columns.
+func (v recordView) ghdr() {
+	if v.Ghdr == Off {
+		return
+	}
+	rec, h := v.rec, v.rec.Header()
+	v.Put("___________________________________________________________________ \n")
+	v.ghdrLetter("Hdr-Ind    : ", h.Indicator, "     ")
+	v.ghdrLetter("Partition  : ", h.Partition, "  \n")
+	v.ghdrLetter("UndoFlag   : ", h.UndoFlag, "     ")
+	v.ghdrLetter("BeforeAfter: ", h.BeforeAfter, "  \n")
+	v.ghdrNumber("RecLength  : ", rec.Len(), 4, "   IO Time    : ")
+	v.buffer = append(v.Clock.Append(v.buffer, rec.Time()), "   \n"...)
+	v.ghdrNumber("IOType     : ", int(rec.Type), 2, "     ")
+	v.ghdrNumber("OrigNode   : ", int(h.OrigNode), 2, " \n")
+	v.ghdrLetter("TransInd   : ", byte(rec.TransInd()), "     ")
+	v.ghdrLetter("FormatType : ", h.FormatType, " \n")
+	v.ghdrNumber("SyskeyLen  : ", int(h.SyskeyLen), 2, "     ")
+	v.ghdrLetter("Incomplete : ", h.Incomplete, " \n")
+	database, table := rec.MetadataIndexes()
+	switch {
+	case rec.Type != trail.Metadata:
+		v.Put("AuditRBA   : ")
+		v.PutInt(int64(h.AuditRBA), 10)
+		v.Put("  ")
+	case v.modern():
+		v.Putf("DDR/TDR index:   (%03d, %03d)", database, table)
+	default:
+		v.Putf("DDR/TDR Idx:   (%03d, %03d)", database, table)
+	}
+	v.Put("     AuditPos   : ")
+	v.PutInt(h.AuditPos, 0)
+	v.Put(" \nContinued  :     ", [...]string{"N", "Y"}[min(h.Continued, 1)])
+	v.ghdrHex(int(h.Continued), 2, "     ")
+	v.ghdrNumber("RecCount   : ", int(h.RecCount), 2, " \n")
+}
+
+func (p *Printer) ghdrLetter(label string, b byte, after string) {
+	p.buffer = append(append(p.buffer, label...), ' ', ' ', ' ', ' ', printable(b))
+	p.ghdrHex(int(b), 2, after)
+}
+
+func (p *Printer) ghdrNumber(label string, n, digits int, after string) {
+	p.Put(label)
+	p.PutInt(int64(n), 5)
+	p.ghdrHex(n, digits, after)
+}
+
+func (p *Printer) ghdrHex(n, digits int, after string) {
+	p.Put("  (x")
+	p.putHex(uint64(n), digits)
+	p.Put(")", after)
 }

@@ -3,8 +3,6 @@ package render
 import (
 	"math"
 	"strings"
-	"sync/atomic"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
@@ -22,6 +20,7 @@ func Width(line string) (columns int) {
 	return columns
 }
 
+// width is Width for text that has no colours.
 func width[S string | []byte](s S) int {
 	if text.IsPlain(s) {
 		return len(s)
@@ -39,51 +38,49 @@ func Cut[S string | []byte](s S, columns int) (head, rest S) {
 	return s[:n], s[n:]
 }
 
-// fit returns the length of what cut keeps, and the columns that it takes.
+// fit returns the length of what Cut keeps, and the columns that it takes.
 func fit[S string | []byte](s S, columns int) (length, used int) {
 	for length < len(s) {
-		size, w := 1, 1
-		if s[length] < ' ' || s[length] > '~' {
-			var r rune
+		r, size := rune(s[length]), 1
+		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRuneInString(string(s[length:min(length+utf8.UTFMax, len(s))]))
-			var alone bool
-			if w, alone = runeWidth(r); !alone {
-				return fitClusters(string(s), columns)
-			}
+		}
+		w := commonWidth(r)
+		if w == 0 {
+			return fitClusters(string(s), columns)
 		}
 		if used > 0 && used+w > columns {
 			break
 		}
-		length, used = length+size, used+w
+		length += size
+		used += w
 	}
 	return length, used
 }
 
-// fitClusters is fit for text in which several runes make one character.
+// commonWidth returns the columns of the letters that most text is made of, and 0 for any other rune.
+// None of these joins its neighbour. Asking uniseg for them all makes DETAIL VALUES a fifth slower.
+func commonWidth(r rune) int {
+	within := func(first, last rune) bool { return first <= r && r <= last }
+	switch {
+	case within(' ', '~'), within('À', 'ʯ'), within('Ά', 'ҁ'): // Latin, Greek and Cyrillic
+		return 1
+	case within('ぁ', 'ゖ'), within('ァ', 'ヿ'), within('\u4e00', '\u9fff'), within('가', '힣'): // kana, Chinese and Korean
+		return 2
+	}
+	return 0
+}
+
+// fitClusters is fit for any text, in which several runes may make one character.
 func fitClusters(s string, columns int) (length, used int) {
 	for state := -1; length < len(s); {
 		cluster, _, w, next := uniseg.FirstGraphemeClusterInString(s[length:], state)
 		if used > 0 && used+w > columns {
 			break
 		}
-		length, used, state = length+len(cluster), used+w, next
+		length += len(cluster)
+		used += w
+		state = next
 	}
 	return length, used
-}
-
-// runeWidths remembers runeWidth, as uniseg is too slow to ask for every value.
-// An entry is 0 until it is known, -1 for a rune that joins others, or else the width plus 1.
-var runeWidths [unicode.MaxRune + 1]atomic.Int32
-
-// runeWidth returns a rune's columns if it is a character on its own, unlike an accent or half a flag.
-func runeWidth(r rune) (columns int, alone bool) {
-	entry := runeWidths[r].Load()
-	if entry == 0 {
-		entry = -1
-		if uniseg.GraphemeClusterCount(string([]rune{r, r})) == 2 {
-			entry = int32(uniseg.StringWidth(string(r))) + 1
-		}
-		runeWidths[r].Store(entry)
-	}
-	return int(entry) - 1, entry > 0
 }

@@ -25,3 +25,11 @@ func TestWidthAndCutAgreeWithUniseg(t *testing.T) {
 		}
 	}
 }
+
+func TestCommonLettersAgreeWithUniseg(t *testing.T) {
+	for r := range rune(0x10000) {
+		if w := commonWidth(r); w != 0 && (uniseg.StringWidth(string(r)) != w || uniseg.GraphemeClusterCount(string([]rune{'a', r, r, 'a'})) != 4) {
+			t.Errorf("%U is no character of %d columns", r, w)
+		}
+	}
+}

@@ -12,16 +12,16 @@ import (
 type Clock struct {
 	zone    *time.Location
 	layout  string
-	grouped bool
+	grouped bool // a dot follows the milliseconds
 	second  trail.Timestamp
 	text    []byte
-	// misled is set once the clock, or a fork of it, has written a time in a zone that is not known.
-	misled *atomic.Bool
+	// usedBadZone is set once the clock, or a fork of it, has written a time in a zone that is not known.
+	usedBadZone *atomic.Bool
 }
 
 // ScreenClock writes times as 2006/01/02 15:04:05.000.000.
 func ScreenClock(zone *time.Location) *Clock {
-	return &Clock{zone: zone, layout: "2006/01/02 15:04:05", grouped: true, misled: new(atomic.Bool)}
+	return &Clock{zone: zone, layout: "2006/01/02 15:04:05", grouped: true, usedBadZone: new(atomic.Bool)}
 }
 
 // DataClock writes times as 2006-01-02 15:04:05.000000, in UTC.
@@ -32,12 +32,12 @@ func (c *Clock) Zone() *time.Location { return c.zone }
 
 // Fork returns a clock for another goroutine.
 func (c *Clock) Fork() *Clock {
-	return &Clock{zone: c.zone, layout: c.layout, grouped: c.grouped, misled: c.misled}
+	return &Clock{zone: c.zone, layout: c.layout, grouped: c.grouped, usedBadZone: c.usedBadZone}
 }
 
 // Err fails if the clock, or a fork of it, has written a time in a zone that is not known.
 func (c *Clock) Err() error {
-	if c.misled == nil || !c.misled.Load() {
+	if c.usedBadZone == nil || !c.usedBadZone.Load() {
 		return nil
 	}
 	return CheckZone(c.zone)
@@ -46,9 +46,10 @@ func (c *Clock) Err() error {
 // enter remembers the second that holds t.
 func (c *Clock) enter(t trail.Timestamp) {
 	at := t.Time()
-	c.second, c.text = t-trail.Timestamp(at.Nanosecond()/1000), at.In(c.zone).AppendFormat(c.text[:0], c.layout)
+	c.second = t - trail.Timestamp(at.Nanosecond()/1000)
+	c.text = at.In(c.zone).AppendFormat(c.text[:0], c.layout)
 	if c.zone == unreadableZone {
-		c.misled.Store(true)
+		c.usedBadZone.Store(true)
 	}
 }
 
@@ -64,7 +65,8 @@ func (c *Clock) AppendSeconds(dst []byte, t trail.Timestamp) []byte {
 func (c *Clock) Append(dst []byte, t trail.Timestamp) []byte {
 	dst = c.AppendSeconds(dst, t)
 	x := eightDigits(uint32(t-c.second)) | zeroDigits
-	if dst = append(dst, '.', byte(x>>16), byte(x>>24), byte(x>>32)); c.grouped {
+	dst = append(dst, '.', byte(x>>16), byte(x>>24), byte(x>>32))
+	if c.grouped {
 		dst = append(dst, '.')
 	}
 	return append(dst, byte(x>>40), byte(x>>48), byte(x>>56))

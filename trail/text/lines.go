@@ -72,19 +72,23 @@ func (l *Lines) start() {
 	l.scanner.Split(l.split)
 }
 
+// split ends a line at a CR at once, and drops an LF that turns out to follow. It returns the
+// start of a line that is too long, for Next to refuse, and skips the rest.
 func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	for {
 		rest := data[advance:]
 		if l.afterCR && len(rest) > 0 {
 			l.afterCR = false
 			if rest[0] == '\n' {
-				rest, advance = rest[1:], advance+1
+				rest = rest[1:]
+				advance++
 			}
 		}
 		end := bytes.IndexAny(rest, "\r\n")
 		switch {
 		case end >= 0:
-			advance, l.afterCR = advance+end+1, rest[end] == '\r'
+			advance += end + 1
+			l.afterCR = rest[end] == '\r'
 			if !l.skipping {
 				return advance, rest[:end], nil
 			}

@@ -13,7 +13,8 @@ const zeroDigits = '0' * ones
 
 // eightDigits returns the digits of n, which is below 1e8, as 0 to 9 in a byte each. The first is in the lowest.
 func eightDigits(n uint32) uint64 {
-	// Halve the digits three times, in all lanes of one word at once.
+	// Halve the digits three times, in all lanes of one word at once: 8 to 4 and 4, then to pairs, then
+	// to single digits. At these sizes x*10486>>20 is x/100, and x*103>>10 is x/10.
 	x := uint64(n/10000) | uint64(n%10000)<<32
 	hundreds := x * 10486 >> 20 & 0x0000007f0000007f
 	x = hundreds | (x-100*hundreds)<<16
@@ -23,6 +24,7 @@ func eightDigits(n uint32) uint64 {
 
 // AppendDecimal appends n / 10^scale, for up to eight digits and seven decimal places.
 func AppendDecimal(dst []byte, n uint32, scale uint) []byte {
+	// It writes all eight bytes, shifted to drop the leading zeros, and then cuts the slice to length.
 	x := eightDigits(n)
 	zeros := min(uint(bits.TrailingZeros64(x))/8, 7-scale)
 	x |= zeroDigits
@@ -62,7 +64,9 @@ func Ungroup(s string) string {
 	last := len(groups) - 1
 	groups[last], _, _ = strings.Cut(groups[last], ".")
 	for i, group := range groups {
-		if group == "" || len(group) > 3 || i > 0 && len(group) < 3 || strings.Trim(group, "0123456789") != "" {
+		isNumber := group != "" && strings.Trim(group, "0123456789") == ""
+		rightLength := len(group) == 3 || i == 0 && len(group) < 3
+		if !isNumber || !rightLength {
 			return s
 		}
 	}

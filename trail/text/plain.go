@@ -5,7 +5,9 @@ import (
 	"math/bits"
 )
 
-// The tests here look at eight bytes at once. These have a bit in each.
+// The tests here look at eight bytes at once, as the lanes of one word. Taking c*ones from a word sets the
+// top bit of a lane that is below c, so x^(c*ones) - ones sets it in a lane that equals c. A borrow can also mark
+// the lanes after that one, so only the first mark is exact.
 const ones, tops = 0x0101010101010101, 0x8080808080808080
 
 // IsPlain reports whether s is printable ASCII.
@@ -18,7 +20,8 @@ func IsASCII(b []byte) bool {
 	// Reading past the end and masking spares most values a loop, whose end the processor cannot foresee.
 	for ; cap(b) >= block; b = b[block:] {
 		mask, le := &firstTops[min(uint(len(b)), block)], binary.LittleEndian
-		if found |= le.Uint64(b[:8])&mask[0] | le.Uint64(b[8:16])&mask[1]; len(b) <= block || found != 0 {
+		found |= le.Uint64(b[:8])&mask[0] | le.Uint64(b[8:16])&mask[1]
+		if len(b) <= block || found != 0 {
 			return found == 0
 		}
 	}
@@ -39,8 +42,10 @@ func PlainLength[S string | []byte](s S, a, b byte) int {
 			break
 		}
 	}
-	for n < len(s) && s[n]-' ' <= '~'-' ' && s[n] != a && s[n] != b {
-		n++
+	for ; n < len(s); n++ {
+		if c := s[n]; c-' ' > '~'-' ' || c == a || c == b {
+			break
+		}
 	}
 	return n
 }
@@ -77,7 +82,8 @@ func IsBare(b []byte) bool {
 		mask, le := &firstTops[min(uint(len(b)), block)], binary.LittleEndian
 		if notBare(le.Uint64(b[:8]))&mask[0]|notBare(le.Uint64(b[8:16]))&mask[1] != 0 {
 			return false
-		} else if len(b) <= block {
+		}
+		if len(b) <= block {
 			return true
 		}
 	}
@@ -94,6 +100,7 @@ var firstTops = func() (masks [17][2]uint64) {
 	return masks
 }()
 
+// notBare is notPlain for IsBare. With the bits of 5 set, both quotes, # and & are the same byte.
 func notBare(x uint64) uint64 {
 	return x | (x - ' '*ones) | (x + ones) | ((x | 5*ones) ^ '\''*ones - ones) | (x ^ '\\'*ones - ones)
 }

@@ -12,7 +12,13 @@ import (
 // IsControl reports whether a terminal would act on r instead of showing it.
 // That includes the marks that reorder the text around them.
 func IsControl(r rune) bool {
-	return r < ' ' || r >= 0x7f && (r < 0xa0 || (r == 0x61c || r>>7 == 0x2000>>7) && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
+	switch {
+	case r < 0xa0:
+		return r < ' ' || r >= 0x7f
+	case r == 0x61c, 0x2000 <= r && r < 0x2080: // the only places that have such marks
+		return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	}
+	return false
 }
 
 // AppendSafe appends s with control characters, and bytes that are not UTF-8, as escapes.

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -56,21 +57,25 @@ func AppendInert[S string | []byte](b []byte, s S) []byte {
 	}
 	for {
 		plain := text.PlainLength(s, '\\', '\\')
-		if b = append(b, s[:plain]...); plain == len(s) {
+		b = append(b, s[:plain]...)
+		s = s[plain:]
+		if len(s) == 0 {
 			return b
 		}
-		s = s[plain:]
-		switch r, size := utf8.DecodeRune([]byte(s[:min(len(s), utf8.UTFMax)])); {
+		r, size := utf8.DecodeRune([]byte(s[:min(len(s), utf8.UTFMax)]))
+		switch {
 		case r == utf8.RuneError && size == 1:
-			b, s = hex.AppendEncode(append(b, `\x`...), []byte{s[0]}), s[1:]
+			b = hex.AppendEncode(append(b, `\x`...), []byte{s[0]})
 		case isEscaped(r), r == '\\' && startsWithEscape(string(s[:min(len(s), len(`\u0000`))])):
-			b, s = appendEscape(b, r), s[size:]
+			b = appendEscape(b, r)
 		default:
-			b, s = append(b, s[:size]...), s[size:]
+			b = append(b, s[:size]...)
 		}
+		s = s[size:]
 	}
 }
 
+// needsGuard reports text that a spreadsheet would take for a formula, or that starts as guarded text does.
 func needsGuard[S string | []byte](s S) bool {
 	for i := range len(s) {
 		switch s[i] {
@@ -84,7 +89,7 @@ func needsGuard[S string | []byte](s S) bool {
 	return len(s) > 0 && s[0] == '\''
 }
 
-func isEscaped(r rune) bool { return text.IsControl(r) && r != '\t' && r != '\r' && r != '\n' }
+func isEscaped(r rune) bool { return text.IsControl(r) && !strings.ContainsRune("\t\r\n", r) }
 
 func appendEscape(b []byte, r rune) []byte {
 	if r < utf8.RuneSelf {
@@ -96,27 +101,42 @@ func appendEscape(b []byte, r rune) []byte {
 // startsWithEscape reports whether s starts with what appendEscape could have written.
 func startsWithEscape(s string) bool {
 	r, _, rest, err := strconv.UnquoteChar(s, 0)
-	return err == nil && (isEscaped(r) || r == '\\') && string(appendEscape(nil, r)) == s[:len(s)-len(rest)]
+	if err != nil || !isEscaped(r) && r != '\\' {
+		return false
+	}
+	return string(appendEscape(nil, r)) == s[:len(s)-len(rest)]
 }
 
 // QuoteCSV puts the field b[start:] in quotes, if it needs them.
 func QuoteCSV(b []byte, start int) []byte {
-	field := b[start:]
-	first, _ := utf8.DecodeRune(field)
-	// PostgreSQL takes a bare \. for the end of the data.
-	if !slices.ContainsFunc(field, func(c byte) bool { return c == '"' || c == ',' || c == '\r' || c == '\n' }) && !unicode.IsSpace(first) && string(field) != `\.` {
+	if !needsQuotes(b[start:]) {
 		return b
 	}
 	return append(slices.Insert(DoubleQuotes(b, start), start, '"'), '"')
 }
 
+func needsQuotes(field []byte) bool {
+	for _, c := range field {
+		switch c {
+		case '"', ',', '\r', '\n':
+			return true
+		}
+	}
+	first, _ := utf8.DecodeRune(field)
+	return unicode.IsSpace(first) || string(field) == `\.` // which PostgreSQL takes for the end of the data
+}
+
 // DoubleQuotes doubles those in b[start:], as inside a field that is in quotes.
 func DoubleQuotes(b []byte, start int) []byte {
-	from, added := len(b), bytes.Count(b[start:], []byte{'"'})
+	// It moves the bytes up from the end, until no quote is left before them.
+	from := len(b)
+	added := bytes.Count(b[start:], []byte{'"'})
 	b = slices.Grow(b, added)[:from+added]
 	for to := len(b); to > from; {
-		from, to = from-1, to-1
-		if b[to] = b[from]; b[to] == '"' {
+		from--
+		to--
+		b[to] = b[from]
+		if b[to] == '"' {
 			to--
 			b[to] = '"'
 		}

@@ -28,7 +28,9 @@ func AppendValidJSON(b, s []byte) []byte {
 	for len(s) > 0 {
 		// With room at both ends it copies whole words as it tests them.
 		b = slices.Grow(b, len(s)+word)
-		from, to, n := s[:len(s)+word], b[len(b):len(b)+len(s)+word], 0
+		from := s[:len(s)+word]
+		to := b[len(b) : len(b)+len(s)+word]
+		n := 0
 		for ; n < len(s); n += word {
 			x := binary.LittleEndian.Uint64(from[n : n+word])
 			binary.LittleEndian.PutUint64(to[n:n+word], x)
@@ -46,7 +48,7 @@ func AppendValidJSON(b, s []byte) []byte {
 }
 
 // suspects marks the bytes that may need an escape, the first of them exactly.
-// Beyond ASCII, every control character starts with C2, D8 or E2.
+// Beyond ASCII, every control character starts with C2, D8 or E2. See text.PlainLength for the method.
 func suspects(x uint64) uint64 {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	ascii := (x - ' '*ones) | (x ^ '"'*ones - ones) | (x ^ '\\'*ones - ones) | (x ^ 0x7f*ones - ones)
