@@ -209,7 +209,7 @@ func (l *List) putKey(rec *trail.Record, used int) {
 		}
 		switch v := &key[i].Value; {
 		case !v.Bare:
-			b = appendValue(b, *v)
+			b = row.AppendText(b, *v)
 		case v.Kind == row.Text:
 			b = append(append(append(b, '\''), v.Bytes...), '\'')
 		default:

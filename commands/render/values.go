@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
 
 	"logdump/trail"
 
@@ -12,24 +11,8 @@ import (
 	"logdump/trail/text"
 )
 
-// appendValue writes a value so that no two look alike: text is in quotes,
-// which also shows its padding, and NULL and absent are not.
-func appendValue(b []byte, v row.Value) []byte {
-	switch {
-	case v.Kind == row.Absent:
-		return append(b, "(absent)"...)
-	case v.Kind == row.Null:
-		return append(b, "NULL"...)
-	case v.IsBytes():
-		return hex.AppendEncode(append(b, "0x"...), v.Bytes)
-	case v.Kind == row.Text:
-		return append(text.AppendSafe(append(b, '\''), v.Bytes), '\'')
-	}
-	return append(b, v.Bytes...)
-}
-
 // ValueText returns a value as the screen shows it.
-func ValueText(v row.Value) string { return string(appendValue(nil, v)) }
+func ValueText(v row.Value) string { return string(row.AppendText(nil, v)) }
 
 func (v recordView) values(c *row.Change) {
 	switch c.Op {
@@ -173,7 +156,7 @@ func (p *Printer) addValueLine(c *row.Change, index int, before, after row.Value
 		values = values[:1]
 	}
 	for i, value := range values {
-		t.fill(&line.cells[i+1], appendValue(t.text, value))
+		t.fill(&line.cells[i+1], row.AppendText(t.text, value))
 		if value.Kind <= row.Null {
 			line.cells[i+1].look = p.Colors.Faint
 		} else if value.IsBytes() && c.Schema != nil {
