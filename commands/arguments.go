@@ -3,47 +3,108 @@ package commands
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"logdump/commands/syntax"
 	"logdump/trail"
 )
 
-// CommandLine turns the program's arguments into a line. Paths mean OPEN.
-func (s *Session) CommandLine(args []string) string {
+// From a shell, these commands run once and exit. The word after one of the first kind is its trail; the others have paths of their own.
+var (
+	takeTheTrailNext = []string{"EXPORT", "LIST", "TAIL", "TABLES", "TIMELINE", "TRANSACTIONS", "DESCRIBE", "ROW", "PENDING", "CUTOVER"}
+	haveOwnPaths     = []string{"INFO", "VERIFY", "DIAGNOSE", "COMPARE", "BALANCE"}
+	exportForms      = []string{"AS", "JSON", "CSV", "SQL", "UNDO", "AUDIT"}
+)
+
+// CommandLine turns the program's arguments into a line, and reports whether the
+// program is to run just that. It is if a command follows a path, or the command is a question.
+func (s *Session) CommandLine(args []string) (line string, once bool) {
 	if len(args) == 0 {
-		return ""
+		return "", false
 	}
-	words := []string{"OPEN"}
-	if s.StartsWithCommand(args[0]) || !looksLikePath(args[0]) {
-		words, args = []string{args[0]}, args[1:]
-	}
-	opening := words[0] == "OPEN"
-	for i, arg := range args {
-		_, err := os.Stat(arg)
-		if opening && i > 0 && err != nil && s.StartsWithCommand(arg) {
-			opening, arg = false, "; "+arg
-		} else if err == nil || arg == "" || strings.ContainsAny(arg, " \t") && !strings.ContainsAny(arg, `"`) {
-			arg = syntax.Quote(arg) // the shell has taken the quotes off
+	name := s.commandOf(args[0])
+	var paths, command []string
+	switch {
+	case name == "" && looksLikePath(args[0]):
+		end := 1 + slices.IndexFunc(args[1:], func(arg string) bool { return s.commandOf(arg) != "" && !trail.IsTrail(arg) })
+		if end == 0 {
+			return "OPEN " + joinArguments(args), false
 		}
-		words = append(words, arg)
+		paths, command = args[:end], args[end:]
+	case slices.Contains(takeTheTrailNext, name):
+		paths, command = cutTrail(name, args)
+	default:
+		command = args
+	}
+	line = strings.TrimSpace(command[0] + " " + joinArguments(command[1:]))
+	if len(paths) > 0 {
+		return "OPEN " + joinArguments(paths) + "; " + line, true
+	}
+	return line, slices.Contains(takeTheTrailNext, name) || slices.Contains(haveOwnPaths, name)
+}
+
+// cutTrail takes the trail out of a question's arguments, with all the files that a shell has made of a wildcard.
+func cutTrail(name string, args []string) (paths, rest []string) {
+	start := 1
+	for name == "EXPORT" && start < len(args) && slices.Contains(exportForms, strings.ToUpper(args[start])) {
+		start++
+	}
+	// CUTOVER can find the trails in its text.
+	if start == len(args) || name == "CUTOVER" && strings.EqualFold(args[start], "FROM") {
+		return nil, args
+	}
+	end := start + 1
+	for end < len(args) && isTrailFile(args[end]) {
+		end++
+	}
+	return args[start:end], slices.Concat(args[:start], args[end:])
+}
+
+func isTrailFile(arg string) bool {
+	_, numbered := trail.SeqnoOf(arg)
+	return numbered && exists(arg)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// joinArguments puts back the quotes that the shell has taken off. An argument with quotes
+// of its own stays as it is, and so does a condition that was given as one argument.
+func joinArguments(args []string) string {
+	words := slices.Clone(args)
+	for i, arg := range args {
+		isCondition := i > 0 && strings.EqualFold(args[i-1], "WHERE")
+		hasQuotes := strings.Contains(arg, `"`) || strings.Count(arg, "'") > 1
+		isOneWord := exists(arg) || arg == "" || strings.ContainsAny(arg, " \t") && !hasQuotes
+		if isOneWord && !isCondition {
+			words[i] = syntax.Quote(arg)
+		}
 	}
 	return strings.Join(words, " ")
 }
 
-// StartsWithCommand reports whether the first word of a line is a command.
-func (s *Session) StartsWithCommand(line string) bool {
+// HasCommand reports whether any of the program's arguments starts a command.
+func (s *Session) HasCommand(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return s.commandOf(arg) != "" })
+}
+
+// commandOf returns the full name of the command that a line starts with, or "".
+func (s *Session) commandOf(line string) string {
 	for statement := range syntax.Split(line) {
-		return s.table.find(statement.Name) != nil
+		if c := s.table.find(statement.Name); c != nil {
+			return c.Name()
+		}
+		break
 	}
-	return false
+	return ""
 }
 
 func looksLikePath(arg string) bool {
-	if _, numbered := trail.SeqnoOf(arg); numbered || arg == trail.Stdin || strings.ContainsAny(arg, `/\.*?`) {
-		return true
-	}
-	if _, err := os.Stat(arg); err == nil {
+	_, numbered := trail.SeqnoOf(arg)
+	if numbered || exists(arg) || arg == trail.Stdin || strings.ContainsAny(arg, `/\.*?`) {
 		return true
 	}
 	_, err := trail.Find(context.Background(), arg) // a prefix in the working directory

@@ -29,7 +29,7 @@ func writeInserts(t *testing.T, seqno int, table string, first int) {
 
 func TestReportsStartWhereTheUserExpects(t *testing.T) {
 	inCopyOfSamples(t)
-	const open, note = "open dirdat/aa; ", `Note: from the cursor at 2:0 on; POS FIRST goes`
+	const open, note = "open dirdat/aa; ", `Covered: from 2:0`
 	alone, _ := typed(t, open+"filter filename SALES.PAYMENTS; export json", false)
 	after, _ := typed(t, open+"filter filename SALES.PAYMENTS; list all; export json", false)
 	if n := strings.Count(alone, `"op_type"`); n < 2 || strings.Count(after, `"op_type"`) != n {
@@ -198,8 +198,8 @@ func TestFollowEndsReadingForwardInAnyFile(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		s := newTestSession(ctx, cancelAt{"S.LATE", cancel})
 		s.RunLines([]string{"open " + path + "; pos rev; follow"})
-		if s.state.Reverse || s.state.Cursor.Seqno != 1 || s.Close() != Success {
-			t.Errorf("%s: reverse is %v at %s", path, s.state.Reverse, s.state.Cursor)
+		if at := s.state.PromptWords(); len(at) != 1 || !strings.HasPrefix(at[0], "1:") || s.Close() != Success {
+			t.Errorf("%s: the cursor is at %s", path, at)
 		}
 	}
 }
@@ -287,7 +287,7 @@ func TestSlipsGetAHint(t *testing.T) {
 	inCopyOfSamples(t)
 	for line, want := range map[string]string{
 		"ls": `try FILES\n`, "filter filname SALES.ORDERS": `did you mean FILENAME\?`, "save f masked": `did you mean MASK\?`, "save f 1 page": `HELP SAVE has the rest`,
-		"pos 1 2; list": `in this script: unexpected "2"\n`, "begin 02/03/26 10:00": `would be in 2002, and the trail is of 2026`, "filter starttime 03-02-26": `would be in 2003`,
+		"pos 1 2; list": `in this script, of "pos 1 2"\n`, "begin 02/03/26 10:00": `would be in 2002, and the trail is of 2026`, "filter starttime 03-02-26": `would be in 2003`,
 	} {
 		expect(t, "open dirdat/aa\n"+line, Failure, want)
 	}

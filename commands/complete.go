@@ -6,8 +6,13 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/filter/where"
 	"logdump/trail"
+	"logdump/trail/text"
 )
+
+// whereClause matches a line up to the start of its last condition.
+var whereClause = text.LazyRegexp(`(?is)^.*\sWHERE\s`)
 
 // Complete returns the word that ends a line, and the words that it could
 // become. Letter case does not matter. A finished word ends in a blank.
@@ -17,21 +22,53 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 	if quote := strings.LastIndexByte(line, '"'); strings.Count(line, `"`)%2 == 1 {
 		start = quote
 	}
-	typed = line[start:]
 	before := strings.Fields(strings.ToUpper(strings.NewReplacer(",", " , ", "(", " ( ").Replace(line[:start])))
 	var c *call.Command
 	if len(before) > 0 {
-		c = s.table.find(before[0])
-		if c == nil {
-			return typed, nil
+		if c = s.table.find(before[0]); c == nil {
+			return line[start:], nil
 		}
 	}
-	if len(before) > 0 && c.Complete != nil {
-		typed, candidates = c.Complete(s.newCall(), line[len(before[0]):])
-		return typed, slices.Compact(slices.Sorted(slices.Values(candidates)))
+	typed = line[start:]
+	if condition, ok := conditionIn(c, line); ok {
+		var mayEnd bool
+		typed, candidates, mayEnd = s.completeCondition(condition)
+		if mayEnd && c.Takes&call.Clauses != 0 {
+			candidates = append(candidates, s.completeWord(c, before, line, typed)...)
+		}
+	} else {
+		candidates = s.completeWord(c, before, line, typed)
 	}
+	slices.Sort(candidates)
+	return typed, slices.Compact(candidates)
+}
+
+// conditionIn returns the condition that a line ends in, if it ends in one.
+func conditionIn(c *call.Command, line string) (string, bool) {
+	switch {
+	case c == nil:
+		return "", false
+	case c.Takes&call.Condition != 0:
+		return line[strings.IndexAny(line, " \t,("):], true
+	case c.Takes&call.Clauses == 0 || !whereClause().MatchString(line):
+		return "", false
+	}
+	condition := line[len(whereClause().FindString(line)):]
+	finished := strings.TrimSpace(condition[:where.Expect(condition).Start])
+	return condition, where.Extent(finished) == len(finished)
+}
+
+// isLowerCase says whether keywords are to be offered in lower case, as the person types.
+func isLowerCase(line, typed string) bool {
+	if typed == "" {
+		typed = line
+	}
+	return typed != strings.ToUpper(typed)
+}
+
+func (s *Session) completeWord(c *call.Command, before []string, line, typed string) (candidates []string) {
 	keywords, names, takesPath := s.expectedAfter(c, before, typed)
-	if typed != strings.ToUpper(typed) || typed == "" && line != strings.ToUpper(line) {
+	if isLowerCase(line, typed) {
 		for i, keyword := range keywords {
 			keywords[i] = strings.ToLower(keyword)
 		}
@@ -48,44 +85,40 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 	if takesPath && (typed != "" || len(keywords) == 0) {
 		candidates = append(candidates, call.CompletePath(typed)...)
 	}
-	slices.Sort(candidates)
-	return typed, slices.Compact(candidates)
+	return candidates
 }
 
 // expectedAfter returns what can follow the words typed so far.
 func (s *Session) expectedAfter(c *call.Command, before []string, typed string) (keywords, names []string, takesPath bool) {
 	if c == nil || c.Takes&call.CommandNames != 0 {
-		var aliases []string
-		for _, g := range s.table.groups {
-			for _, c := range g.Commands {
-				keywords, aliases = append(keywords, c.Name()), append(aliases, c.Aliases()...)
-			}
-		}
-		if c != nil {
-			keywords = append(keywords, keywordsOf(c)...)
-		}
-		if !slices.ContainsFunc(keywords, func(name string) bool { return call.HasPrefixFold(name, typed) }) {
-			keywords = aliases
-		}
-		return keywords, nil, false
+		return s.commandNames(c, typed), nil, false
 	}
 	// In a list, the word that counts is the one before its first item.
 	last := len(before) - 1
 	for last >= 2 && before[last] == "," {
 		last -= 2
 	}
-	switch previous := before[last]; {
-	case c.Takes&call.TableFirst != 0 && len(before) == 1:
+	follows := func(words ...string) bool { return last > 0 && slices.Contains(words, before[last]) }
+	hasKeywords, hasClauses := len(keywordsOf(c)) > 0, c.Takes&call.Clauses != 0
+	renames := follows("RENAME") || before[len(before)-1] == "," && slices.Contains(before, "RENAME")
+	switch {
+	case c.Takes&call.TableFirst != 0 && len(before) == 1 && hasClauses && typed != "":
+		return keywordsOf(c), s.tableNames(typed), false
+	case c.Takes&call.TableFirst != 0 && len(before) == 1, hasClauses && follows("TABLE"):
+		return nil, s.tableNames(typed), false
+	case renames:
 		return nil, s.newCall().KnownNames(false), false
-	case c.Name() == "EXPORT" && (previous == "RENAME" || before[len(before)-1] == "," && slices.Contains(before, "RENAME")):
-		return nil, s.newCall().KnownNames(false), false
-	case last > 0 && (previous == "TO" || previous == "LOG" || previous == "LOGTRAIL"):
+	case follows("TO", "LOG", "LOGTRAIL"), follows("FROM") && slices.Contains(before, "TOGETHER"):
 		return nil, nil, true
-	case previous == "COLUMN", previous == "BY" && c.Name() == "COUNT", previous == "(" && c.Name() == "SAVE":
+	case hasClauses && follows("FROM", "SINCE", "UNTIL"):
+		return []string{"FIRST", "HERE", "CSN", "NOW", "TODAY", "YESTERDAY"}, nil, false
+	case hasClauses && follows("TRANSACTION"):
+		return []string{"HERE"}, nil, false
+	case follows("COLUMN"), follows("BY") && c.Name() == "COUNT", follows("(") && c.Name() == "SAVE":
 		return nil, s.newCall().KnownNames(true), false
-	case c.Takes&call.Tables != 0 && (slices.Contains([]string{"FILENAME", "FILE", "ANSINAME", "TABLE", "("}, previous) || len(keywordsOf(c)) == 0 && len(before) > 1):
+	case c.Takes&call.Tables != 0 && (follows("FILENAME", "FILE", "ANSINAME", "TABLE", "(") || !hasKeywords && len(before) > 1):
 		return nil, s.newCall().KnownNames(false), false
-	case c.Takes&call.Types != 0 && (len(keywordsOf(c)) == 0 || slices.Contains([]string{"RECTYPE", "IOTYPE", "TYPE"}, previous)):
+	case c.Takes&call.Types != 0 && (!hasKeywords || follows("RECTYPE", "IOTYPE", "TYPE")):
 		for t := range trail.NamedTypes() {
 			names = append(names, t.String())
 		}
@@ -94,10 +127,88 @@ func (s *Session) expectedAfter(c *call.Command, before []string, typed string) 
 	return keywordsOf(c), nil, c.Takes&call.Paths != 0
 }
 
-// keywordsOf returns the words in capitals of the command's usage.
+// commandNames has the aliases only if no name fits. C is the command that takes such a name, or nil.
+func (s *Session) commandNames(c *call.Command, typed string) []string {
+	var names, aliases []string
+	for _, g := range s.table.groups {
+		for _, c := range g.Commands {
+			names = append(names, c.Name())
+			aliases = append(aliases, c.Aliases()...)
+		}
+	}
+	if c != nil {
+		names = append(names, keywordsOf(c)...)
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return call.HasPrefixFold(name, typed) }) {
+		return names
+	}
+	return aliases
+}
+
+// tableNames has the names without their schemas only if no full name fits.
+func (s *Session) tableNames(typed string) []string {
+	names := s.newCall().KnownNames(false)
+	if slices.ContainsFunc(names, func(name string) bool { return call.HasPrefixFold(name, strings.TrimPrefix(typed, `"`)) }) {
+		return names
+	}
+	for i, name := range names {
+		names[i] = name[strings.LastIndexByte(name, '.')+1:]
+	}
+	return names
+}
+
+// keywordsOf returns the words in capitals of the command's usage, and those of its clauses.
 func keywordsOf(c *call.Command) []string {
 	words := strings.FieldsFunc(strings.Join(c.Usage, " "), func(r rune) bool { return strings.ContainsRune(" []{}|(),.", r) })
+	if slices.Contains(words, "clause") {
+		words = append(words, "FROM", "UNTIL", "TABLE", "CSN", "TRANSACTION", "WHERE", "LAST")
+	}
 	return slices.DeleteFunc(words, func(word string) bool {
-		return word == c.Name() || word[0] < 'A' || word[0] > 'Z' || word != strings.ToUpper(word)
+		isKeyword := 'A' <= word[0] && word[0] <= 'Z' && word == strings.ToUpper(word)
+		return !isKeyword || word == c.Name()
 	})
+}
+
+// completeCondition is Complete for the text of a condition. It also reports whether that could end before the word.
+func (s *Session) completeCondition(condition string) (typed string, candidates []string, mayEnd bool) {
+	expected := where.Expect(condition)
+	typed = condition[expected.Start:]
+	var words []string
+	for _, word := range expected.Keywords {
+		if word[0] != '\'' && isLowerCase(condition, typed) {
+			word = strings.ToLower(word)
+		}
+		if !strings.HasSuffix(word, "(") && !strings.HasSuffix(word, ".") {
+			word += " "
+		}
+		words = append(words, word)
+	}
+	quoted := func(name string) string { return "'" + strings.ReplaceAll(name, "'", "''") + "'" }
+	switch c := s.newCall(); {
+	case expected.Columns:
+		for _, name := range c.KnownNames(true) {
+			name = where.QuoteColumn(name)
+			if strings.HasPrefix(typed, `"`) && name[0] != '"' {
+				name = `"` + name + `"`
+			}
+			words = append(words, name+" ")
+		}
+	case expected.Tables:
+		for _, name := range c.KnownNames(false) {
+			words = append(words, quoted(name)+" ")
+		}
+	case expected.Tokens:
+		for _, name := range c.KnownTokens() {
+			words = append(words, quoted(name)+") ")
+		}
+	case expected.Path:
+		for _, path := range call.CompletePath(`"` + strings.TrimLeft(typed, `'"`)) {
+			words = append(words, strings.ReplaceAll(path, `"`, "'"))
+			if typed != "" {
+				words = append(words, path)
+			}
+		}
+	}
+	candidates = slices.DeleteFunc(words, func(word string) bool { return !call.HasPrefixFold(word, typed) })
+	return typed, candidates, expected.Complete
 }

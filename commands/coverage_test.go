@@ -5,47 +5,29 @@ import (
 	"testing"
 )
 
-func TestAFilteredExportRefusesToLeaveOutWhatWasListed(t *testing.T) {
+func TestAFilteredSaveRefusesToLeaveOutWhatWasListed(t *testing.T) {
 	inCopyWithFilterCases(t)
-	for _, command := range []string{"export undo", "export csv", "save piece"} {
-		for _, before := range []string{"where id > 0; list", "where id > 0; list 2; list 1", "list 3; where id > 0"} {
-			expect(t, "open midnight; "+before+"; "+command, Failure, `LIST has moved the cursor, .* Type POS 0:0 to take them too`)
-		}
+	for _, before := range []string{"where id > 0; list", "where id > 0; list 2; list 1", "list 3; where id > 0"} {
+		expect(t, "open midnight; "+before+"; save piece", Failure, `LIST has moved the cursor, .* Type POS 0:0 to take them too`)
 	}
-	for script, want := range map[string]int{
-		"where id > 0; list; pos 0:0": 3, "where id > 0; list all": 3, "where id > 1; list 1": 2, "where id > 1; n": 2, "n 4; where id > 0": 3, "list all; list": 1,
-	} {
-		if out, status := typed(t, "open midnight; "+script+"; export json", false); status != Success || strings.Count(out, `"after"`) != want {
-			t.Errorf("%s: want %d changes, got\n%s", script, want, out)
-		}
-	}
-	expect(t, "open midnight; where id > 0; list 1; list 1; export undo", Failure, `LIST has moved the cursor`)
-	for _, before := range []string{"where id > 0; n 2", "where id > 0; n; n"} {
-		expect(t, "open midnight; "+before+"; export undo", Failure, `NEXT has moved the cursor`)
+	for _, before := range []string{"where id > 0; n 2", "where id > 0; list; pos 0:0", "where id > 0; list all"} {
 		expect(t, "open midnight; "+before+"; save piece !", Success, `Saved`)
 	}
-	expect(t, "open midnight; list; count", Success, `from the cursor at`)
 }
 
 func TestOneFileOfASeriesIsSaidToBeOne(t *testing.T) {
 	inCopyOfSamples(t)
-	const note = `this covers 1 of the series' 3 files; OPEN \S+aa for`
-	expect(t, "open dirdat/aa000000000; where @csn = 7400576; export undo", Success, `-- Note: `+note)
+	const note = `this covers 1 of the series' 3 files, and OPEN \S+aa takes them all`
+	expect(t, "open dirdat/aa000000000; export sql csn 7400576", Success, `-- [^\n]*`+note)
 	expect(t, "open dirdat/aa000000001; balance 2", Success, note)
-	for interactive, want := range map[bool]int{true: 1, false: 0} {
-		out, _ := typed(t, "open dirdat/aa000000001; filter csn 7401049; export json to out.json !", interactive)
-		if strings.Count(out, "this covers") != want || strings.Count(out, "That is 2 changes") != want {
-			t.Errorf("on a terminal %v: got\n%s", interactive, out)
-		}
-	}
+	expect(t, "open dirdat/aa000000001; export json csn 7401049", Success, note)
 }
 
 func TestWhatATypedTimeLeavesOpenIsSaid(t *testing.T) {
 	inCopyWithFilterCases(t)
-	const day, second = "a time with no date is on 2026-03-02", "could not test 2 records: @TIME lies later in the very second"
+	const day, second = "a time with no date is on 2026-03-02", "could not test 2 changes: @TIME lies later in the very second"
 	// The transaction at 1:5432 has two changes, at 10:05:09.399166.
 	for script, want := range map[string]string{
-		"open midnight; where @time between '00:00' and '07:00'":                   day,
 		"open midnight; filter starttime 00:00":                                    day,
 		"open midnight; where @time > '2026-03-03 00:00'":                          "",
 		"open dirdat/aa; where @time = '10:05:09'":                                 second,
@@ -57,7 +39,7 @@ func TestWhatATypedTimeLeavesOpenIsSaid(t *testing.T) {
 		"open dirdat/aa; where @op = 'D' and @table = 'HR.EMPLOYEES' and @csn = 1": "",
 	} {
 		out, status := typed(t, script+"; list all", false)
-		if status != Success || !strings.Contains(out, want) || strings.Count(out, "Note:") != min(len(want), 1) {
+		if status != Success || !strings.Contains(out, want) || want == "" && strings.Contains(out, "could not") {
 			t.Errorf("%s: want %q, got\n%.800s", script, want, out)
 		}
 	}
@@ -71,18 +53,18 @@ func TestABoundThatFormsNoRangeIsRefused(t *testing.T) {
 		expect(t, script+"; export undo", Failure, stray)
 		expect(t, script+"; save piece !", Success, stray)
 	}
-	expect(t, "open midnight; filter csn >= 101; filter csn <= 103; filter csn <= 102; filter match all; export csv", Success, `data\r\n(I,[^\n]*\n){2}$`)
-	expect(t, "open midnight; filter csn >= 100; filter csn <= 100; filter csn <= 103; filter csn >= 103; export csv", Success, `data\r\n(I,[^\n]*\n){2}$`)
+	expect(t, "open midnight; filter csn >= 101; filter csn <= 103; filter csn <= 102; filter match all; export csv", Success, `data\r\n(I,[^\n]*\n){2}Covered`)
+	expect(t, "open midnight; filter csn >= 100; filter csn <= 100; filter csn <= 103; filter csn >= 103; export csv", Success, `data\r\n(I,[^\n]*\n){2}Covered`)
 }
 
 func TestASlipInATableNameIsPointedOut(t *testing.T) {
 	inCopyOfSamples(t)
 	for script, want := range map[string]string{
-		"filter filename SALES.ORDERS, SALES.CUSTOMER; compare remote/rt":      `matches SALES.CUSTOMER; did you mean SALES.CUSTOMERS\?`,
-		"filter exclude filename HR.EMPLOYEE; export json":                     `did you mean HR.EMPLOYEES\?`,
-		"where @table in ('SALES.ORDERS', 'SALES.ORDERLINES'); count by @op":   `did you mean SALES.ORDER_LINES\?`,
+		"filter filename SALES.ORDERS, SALES.CUSTOMER; compare remote/rt":      `matches SALES.CUSTOMER \(SALES.CUSTOMERS\?\)`,
+		"filter exclude filename HR.EMPLOYEE; export json":                     `\(HR.EMPLOYEES\?\)`,
+		"where @table in ('SALES.ORDERS', 'SALES.ORDERLINES'); count by @op":   `\(SALES.ORDER_LINES\?\)`,
 		"filter csn 7402632; compare remote/rt":                                `Nothing was compared`,
-		"filter filename SALES.ORDERS, SALES.REFUNDS; export csv to out.csv !": `Wrote out.csv \n$`,
+		"filter filename SALES.ORDERS, SALES.REFUNDS; export csv to out.csv !": `matches SALES.REFUNDS`,
 	} {
 		expect(t, "open dirdat/aa; "+script, Success, want)
 	}

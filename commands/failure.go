@@ -16,8 +16,9 @@ import (
 )
 
 // fail reports a failed command, and keeps a script from acting on what it left undone.
-func (s *Session) fail(err error, r call.Role) {
+func (s *Session) fail(err error, r call.Role, typed string) {
 	_, syntaxErr := errors.AsType[*syntax.Error](err)
+	_, refused := errors.AsType[*call.Refusal](err)
 	damaged := trail.AsDamage(err) != nil
 	interrupted := errors.Is(err, context.Canceled)
 	if interrupted {
@@ -34,8 +35,10 @@ func (s *Session) fail(err error, r call.Role) {
 	if interrupted && s.ended {
 		s.status = Interrupted
 	}
-	if syntaxErr || (r == call.SetsUp || r == call.RunsOthers) && !damaged && !errors.Is(err, call.ErrReported) {
-		s.state.Script.Mistake = cmp.Or(s.state.Script.Mistake, err)
+	setsUp := r == call.SetsUp || r == call.RunsOthers
+	leftAsItWas := damaged || refused || errors.Is(err, call.ErrReported)
+	if syntaxErr || setsUp && !leftAsItWas {
+		s.state.Script.Mistake = cmp.Or(s.state.Script.Mistake, typed)
 	}
 }
 
@@ -50,14 +53,17 @@ func (s *Session) dropTypedAhead() (report func()) {
 	for line := range strings.Lines(s.keyboard.TakeTypedAhead()) {
 		const ctrlD = "\x04"
 		typed := strings.TrimSpace(line)
-		if leave = strings.HasPrefix(line, ctrlD) || s.table.find(strings.TrimSuffix(typed, ";")) == s.table.find("EXIT"); leave {
+		leave = strings.HasPrefix(line, ctrlD) || s.commandOf(typed) == "EXIT"
+		if leave {
 			break
-		} else if typed != "" {
+		}
+		if typed != "" {
 			dropped = append(dropped, typed)
 		}
 	}
 	return func() {
-		if s.ended = s.ended || leave; dropped != nil {
+		s.ended = s.ended || leave
+		if dropped != nil {
 			s.state.Note("did not run %s typed ahead, from %s on", text.Count(len(dropped), "line"), syntax.Excerpt(dropped[0]))
 		}
 	}
@@ -66,11 +72,12 @@ func (s *Session) dropTypedAhead() (report func()) {
 // checkStreams ends the session when stdout is gone, and stops a LOG that cannot be written.
 func (s *Session) checkStreams() {
 	if err := s.state.TakeLogError(); err != nil {
-		s.fail(fmt.Errorf("the log is stopped: %w", err), call.Shows)
+		s.fail(fmt.Errorf("the log is stopped: %w", err), call.Shows, "LOG")
 	}
 	if err := s.state.TakeError(); err != nil {
 		s.ended = true
-		if s.status = ClosedPipe; !isClosedPipe(err) {
+		s.status = ClosedPipe
+		if !isClosedPipe(err) {
 			s.state.PrintError(fmt.Errorf("cannot write the output: %w", err))
 			s.status = Failure
 		}

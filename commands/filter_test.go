@@ -175,14 +175,14 @@ func TestAnEmptyFileOfValuesMatchesNothing(t *testing.T) {
 func TestCountBy(t *testing.T) {
 	inCopyWithFilterCases(t)
 	for script, want := range map[string]string{
-		"open halves; count by v as json":                        `{"values":["SENT"],"records":2,"bytes":52}` + "\n" + `{"values":["PAID"],"records":2,"bytes":51}` + "\n",
-		"open halves; count by before.v, length(v) top 1 as csv": "values,records,bytes\r\n" + `"[""PAID"",4]",2,52` + "\r\n",
-		"open halves; count by v top 1 as csv":                   "values,records,bytes\r\nSENT,2,52\r\n",
-		"count by @op, v midnight start 2026-03-03 as json":      `{"values":["I","x"],"records":2,"bytes":46}` + "\n",
-		"open midnight; where id > 0; count by id top 1": "   Records   Share         Bytes  id\n         1   33.3%            23  1\n" +
-			"The commonest 1 of 3 different values in 3 records\n",
+		"open halves; count by v as json":                        `{"values":["SENT"],"records":2,"bytes":52,"changes":1}` + "\n" + `{"values":["PAID"],"records":2,"bytes":51,"changes":1}` + "\n",
+		"open halves; count by before.v, length(v) top 1 as csv": "values,records,bytes,changes\r\n" + `"[""PAID"",4]",2,52,1` + "\r\n",
+		"open halves; count by v top 1 as csv":                   "values,records,bytes,changes\r\nSENT,2,52,1\r\n",
+		"count by @op, v midnight start 2026-03-03 as json":      `{"values":["I","x"],"records":2,"bytes":46,"changes":2}` + "\n",
+		"open midnight; where id > 0; count by id top 1": "   Changes   Share         Bytes  id\n         1   33.3%            23  1\n" +
+			"The commonest 1 of 3 different values in 3 changes\n",
 	} {
-		expect(t, script, Success, regexp.QuoteMeta(want)+"$")
+		expect(t, script, Success, regexp.QuoteMeta(want)+"(Covered: [^\n]*\n)?$")
 	}
 }
 
@@ -200,9 +200,11 @@ func TestUntestedRecordsDoNotDependOnTheScan(t *testing.T) {
 	}
 	b.Save(t, ".")
 	for command, want := range map[string]int{
-		"count": 200, "transhist 3; count": 200, "count by v": 200, "transactions": 200, "balance 2 uncoupled": 200, "list all": 200, "save f!": 200,
-		"export json": 200, "export csv": 200, "export sql": 200, "export undo": 200, "export json whole": 200,
-		"n": 20, "n 2": 40, "list 2": 40, "export json 2 records": 40, "export undo 2 records": 40, "save f! 2 records": 40, "pos eof; pos rev; n 2": 20,
+		// The original's commands count records, and all others changes.
+		"count": 200, "transhist 3; count": 200, "n": 20, "n 2": 40, "pos eof; pos rev; n 2": 20,
+		"count by v": 100, "transactions": 100, "list all": 100, "save f!": 100,
+		"export json": 100, "export csv": 100, "export sql": 100, "export undo": 100, "export json whole": 100,
+		"list 2": 20, "export json 2 records": 20, "export undo 2 records": 20, "save f! 2 records": 20,
 	} {
 		for _, size := range [][2]int{{1 << 20, 1}, {300, 1}, {300, 4}, {5000, 2}} {
 			var out strings.Builder

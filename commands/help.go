@@ -30,7 +30,7 @@ func (s *Session) help(_ *call.Call, args *helpArgs) error {
 	}
 	c := s.table.find(name)
 	if c == nil {
-		return errors.New(s.table.unknown(args.Name.Value).Error()) // no syntax error, which would stop a script's exports
+		return errors.New(s.table.unknown(syntax.Statement{Name: args.Name.Value}).Error()) // no syntax error, which would stop a script's exports
 	}
 	for _, usage := range c.Usage {
 		s.state.Out.Linef("%s", usage)
@@ -65,7 +65,7 @@ func (s *Session) explain(indent, text string) {
 func (s *Session) overview() {
 	named := map[*call.Command]bool{s.table.find("HELP"): true}
 	for _, q := range questions {
-		s.state.Out.Paragraph(fmt.Sprintf("%-36s", q.asked), q.typed)
+		s.state.Out.Paragraph(fmt.Sprintf("%-34s", q.asked), q.typed)
 		for statement := range syntax.Split(q.typed) {
 			named[s.table.find(statement.Name)] = true
 		}
@@ -81,7 +81,7 @@ func (s *Session) overview() {
 	s.state.Out.Linef("")
 	s.state.Out.Paragraph("", others)
 	s.state.Out.Linef("")
-	s.state.Out.Linef("More: HELP and a command, or COMMANDS, POSITIONS, TIMES, FILTERS or SCRIPTS")
+	s.state.Out.Linef("HELP takes a command, or COMMANDS, CLAUSES, POSITIONS, TIMES, FILTERS, SCRIPTS")
 }
 
 func (s *Session) listCommands() {

@@ -107,8 +107,8 @@ func TestWhatCannotBeTestedIsSaid(t *testing.T) {
 	inCopyOfSamples(t)
 	expect(t, "open dirdat/aa; filter column name = x; list", Success, `could not test \d+ records: the change leaves the column out`)
 	expect(t, "open dirdat/aa; filter filename sales.order; list", Success, `no table that was read matches`)
-	expect(t, "open dirdat/aa; pos 1:6043; export json 1 record", Success, `starts before the cursor, at 1:5432`)
-	expect(t, "cd dirdat; x rm aa000000000; open aa; filter csn > 1; count", Success, `could not test 2 changes: the start of the transaction is missing`)
+	expect(t, "open dirdat/aa; pos 1:6043; export json 1 record", Success, `starts earlier, at 1:5432`)
+	expect(t, "cd dirdat; x rm aa000000000; open aa; filter csn > 1; count", Success, `could not test 2 records: the start of the transaction is missing`)
 	expect(t, "open 1a; filter column order_id = 1", Failure, `SOURCEDEFS`)
 	expect(t, "filter column no_such = 1; count aa", Failure, `no table has a column "no_such"`)
 }
@@ -134,7 +134,7 @@ func TestAFailedMoveLeavesAScriptNothingToActOn(t *testing.T) {
 	inCopyOfSamples(t)
 	trailtest.WriteFile(t, "unnumbered", trailtest.ReadFile(t, "dirdat/aa000000000"))
 	expect(t, "open unnumbered; nexttrail; export json", Failure, `no sequence number in its name\nError: no trail is open; use OPEN\n$`)
-	expect(t, "open dirdat/aa; n 5; filter string nowhere; skip 1 filter; filter clear; export json", Failure, `EXPORT refuses to run: the last search found nothing[^\n]*\n$`)
+	expect(t, "open dirdat/aa; filter string nowhere; skip 1 filter; filter clear; export json", Failure, `EXPORT refuses to run: the last search found nothing[^\n]*\n$`)
 }
 
 func TestAScriptGivesNoAnswerAfterAMistake(t *testing.T) {

@@ -43,7 +43,7 @@ func (s *Session) obeyLines(path string, lines *text.Lines) error {
 		line, err := lines.Next()
 		if err != nil {
 			if err != io.EOF {
-				s.fail(err, call.SetsUp)
+				s.fail(err, call.SetsUp, unreadLine)
 			}
 			break
 		}

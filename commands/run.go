@@ -15,6 +15,9 @@ import (
 	"logdump/trail/text"
 )
 
+// unreadLine stands for the command that failed, where a line could not be read.
+const unreadLine = "a line that could not be read"
+
 // errExit is what EXIT returns.
 var errExit = errors.New("exit")
 
@@ -32,11 +35,11 @@ func (s *Session) Run(input Input, first string) {
 		line, err := s.readLine(input)
 		switch {
 		case errors.Is(err, text.ErrLongLine):
-			s.fail(err, call.SetsUp)
+			s.fail(err, call.SetsUp, unreadLine)
 		case err == io.EOF:
 			return
 		case err != nil:
-			s.fail(fmt.Errorf("cannot read commands: %w", err), call.SetsUp)
+			s.fail(fmt.Errorf("cannot read commands: %w", err), call.SetsUp, unreadLine)
 			s.status = Failure
 			return
 		default:
@@ -75,13 +78,7 @@ func (s *Session) readLine(input Input) (string, error) {
 
 // promptState is what a person sees before the prompt: what the next command will act on.
 func (s *Session) promptState() string {
-	var words []string
-	if s.state.Trail != nil {
-		words = append(words, s.state.Cursor.String())
-	}
-	if s.state.Trail != nil && s.state.Reverse {
-		words = append(words, "reverse")
-	}
+	words := s.state.PromptWords()
 	if s.settings.Filter.Active() {
 		words = append(words, "filter")
 	}
@@ -99,6 +96,16 @@ func (s *Session) RunLines(lines []string) {
 		s.state.LogLine("> ", line)
 		s.runLine(line)
 		s.history.add(line)
+	}
+}
+
+// RunOnce is RunLines for the line from a shell, which ends at a failure.
+func (s *Session) RunOnce(line string) {
+	s.state.Script, s.state.Quiet = &call.Script{}, true
+	for statement := range syntax.Split(line) {
+		if s.ended || !s.runStatement(statement) {
+			return
+		}
 	}
 }
 
@@ -132,12 +139,12 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 	c := s.table.find(statement.Name)
 	if c == nil {
 		defer s.dropTypedAhead()()
-		s.fail(s.table.unknown(statement.Name), call.SetsUp)
+		s.fail(s.table.unknown(statement), call.SetsUp, statement.String())
 		return false
 	}
 	var err error
 	if c.Role == call.Answers {
-		err = s.state.Script.CheckMistakeAndSearch(c.Name())
+		err = s.state.Script.CheckMistake(c.Name())
 	}
 	if err == nil {
 		err = s.execute(c, statement)
@@ -154,9 +161,9 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 		s.ended = true
 	default:
 		if syntaxErr, ok := errors.AsType[*syntax.Error](err); ok {
-			err = s.table.withUsage(err, syntaxErr, c)
+			err = withUsage(err, syntaxErr, c, statement)
 		}
-		s.fail(err, c.Role)
+		s.fail(err, c.Role, statement.String())
 	}
 	return err == nil
 }
@@ -167,6 +174,7 @@ func (s *Session) execute(command *call.Command, statement syntax.Statement) err
 	}
 	c := &s.running
 	*c = *s.newCall()
+	c.Command, c.Statement = command.Name(), statement
 	var done func()
 	c.Ctx, done = c.Console.Watch(s.expected)
 	defer done()

@@ -29,24 +29,15 @@ func TestAnAnswerThatMayMisleadSaysSo(t *testing.T) {
 	open := "open " + b.Save(t, ".") + "; "
 
 	for note, scripts := range map[string]struct{ with, without []string }{
-		"changes the key asked for": {
-			[]string{"where ID = 1; list all", "where ID = 1; export json"},
-			[]string{"where ID = 2; list all", "where ID = 7; list all", "where V = 'a'; list all", "where ID = 1 or before.ID = 1; list all", "filter column ID = 1; list all"},
-		},
-		"may show twice": {[]string{"count by ID", "where ID = 3; list all"}, []string{"where ID = 2; count by ID", "where ID = 3; export json"}},
+		"that a restart abandoned": {[]string{"count by ID", "where ID = 3; list all"}, []string{"where ID = 2; count by ID"}},
 		"typed on separate lines": {
 			[]string{"filter table S.T\nfilter csn 1\nlist", "filter table S.T\nfilter csn 1\nsave either"},
 			[]string{"filter table S.T; filter csn 1\ntables", "filter table S.T\nfilter csn 1\ncount"},
-		},
-		"still holds too": {
-			[]string{"filter table S.T; filter endtime 10:00; filter endtime 11:00", "filter match all; filter csn > 2; filter csn > 1"},
-			[]string{"filter table S.T; filter endtime 11:00; filter endtime 10:00", "filter match any; filter csn > 2; filter csn > 1", "filter table S.T; filter csn > 1; filter csn < 3"},
 		},
 		"stay in the zone": {
 			[]string{"filter starttime 9:00; timeoffset +01:00", "where @time > '9:00'; timeoffset +01:00"},
 			[]string{"where ID = 1; timeoffset +01:00", "timeoffset +01:00; filter starttime 9:00; timeoffset +01:00"},
 		},
-		"1 later change to the same rows":                     {[]string{"export undo 1 records"}, []string{"export undo 2 records", "export undo"}},
 		"ends as that day begins":                             {[]string{"filter endtime 2026-03-02"}, []string{"filter endtime 2026-03-02 00:00", "filter starttime 2026-03-02"}},
 		fmt.Sprintf("starts after the record at 0:%d", first): {[]string{"sft insert; save scanned"}, []string{"sfcsn 1; save found"}},
 	} {
@@ -59,7 +50,7 @@ func TestAnAnswerThatMayMisleadSaysSo(t *testing.T) {
 	}
 	expect(t, open+"filter xid 0X0004.020.0010220C; count", Success, `has 1 records`)
 	expect(t, open+"filter rectype pkupdate; count", Success, `has 1 records`)
-	expect(t, open+"n 4; balance 1 as replicat", Failure, `would lack the tables and DDL that come only before it`)
+	expect(t, open+"n 4; balance 1 as replicat", Failure, `say where BALANCE is to start`)
 	expect(t, open+"n 4; pos first; balance 1 as replicat", Success, `MAP S\.`)
 	expect(t, open+"begin 2030-01-01; count by ID", Failure, `COUNT refuses to run: the last search found nothing`)
 	expect(t, open+"begin 2030-01-01; count by ID aa000000000", Success, `3 different values`)
@@ -73,7 +64,6 @@ func TestDamageJustBeyondAnAnswerIsNamed(t *testing.T) {
 	expect(t, open+fmt.Sprintf("transaction 0:%d checkpoint 0:%[1]d", at[1]), Success, fmt.Sprintf(`EXTRBA %d.*leads straight to damage.*RBA %[1]d`, at[2]))
 	expectNoNote(t, open+fmt.Sprintf("transaction 0:%d checkpoint 0:%[1]d", at[0]), "damage")
 	expect(t, open+fmt.Sprintf("cutover A 0:%d, B 0:%d", at[0], len(b.Bytes)), Failure, `A must first apply at least 3 changes`)
-	expect(t, open+"export undo 1 records", Success, fmt.Sprintf(`-- Note: cannot tell whether its rows change again after the damage at 0:%d.*DELETE FROM`, at[2]))
 }
 
 func TestNoMergeIsOfferedBeforeASecondCopy(t *testing.T) {

@@ -43,7 +43,7 @@ func newCommandTable(s *Session) *commandTable {
 // groups is the commands that need the table or the history, and so cannot stand in a family.
 func (s *Session) groups() []call.Group {
 	return []call.Group{{Title: "Session", Commands: []call.Command{{
-		Names: "HELP ?", Usage: []string{"HELP [command | COMMANDS | POSITIONS | TIMES | FILTERS | SCRIPTS]"}, Run: call.With(s.help), Takes: call.CommandNames,
+		Names: "HELP ?", Usage: []string{"HELP [command | COMMANDS | CLAUSES | POSITIONS | TIMES | FILTERS | SCRIPTS]"}, Run: call.With(s.help), Takes: call.CommandNames,
 		Summary: "says which command answers which question, or explains a command or a topic", Example: "HELP FILTER",
 	}, {
 		Names: "OBEY O SOURCE", Usage: []string{"OBEY path"}, Run: call.With(s.obey), Role: call.RunsOthers, Takes: call.Paths,

@@ -28,6 +28,8 @@ var effects = []struct{ names, line, want string }{
 	{"clear cls", "@", `real \n$`},
 	{"notmf notmfgetrecaddr", "@; tx 1956", `no effect.*Transaction at`},
 	{"list", "pos 5272; @ 1", `\n0:5272 .* b Delete +QASOURCE.TCUSTORD +100 'DAVE',[^\n]*600\n$`},
+	{"tail", "@ 1", `\n0:5480 [^\n]* e Delete [^\n]*\nCovered: the last 1\n$`},
+	{"and", "where state = 'NY' or state = 'WA'; @ changed(state); where", `WHERE \(state = 'NY' or state = 'WA'\) AND changed\(state\)\n`},
 	{"dump", "pos 1956; @ 4", `Dump     4  Bytes at RBA 1956 \n 4701 00aa +\| G...  \n$`},
 	{"filter", "@ rectype 134; n", `RBA 4300 .*Filtering suppressed     14 records \n$`},
 	{"scanforheader sfh", "pos 3000; @; @ prev", `RBA 3106 .*RBA 2928 `},

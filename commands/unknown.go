@@ -10,32 +10,39 @@ import (
 	"logdump/trail/text"
 )
 
-// synonyms is words that people know from other programs, with what to type here.
+// synonyms is words that people know from other programs, with a line to type here.
 var synonyms = map[string]string{
-	"SELECT QUERY":          "WHERE condition; LIST ALL",
-	"FIND SEARCH GREP":      `FILTER STRING "text"; LIST`,
-	"GOTO GO SEEK JUMP":     "POSITION seqno:rba",
-	"REWIND TOP START":      "POSITION FIRST",
-	"END UNTIL":             "FILTER ENDTIME time, or POSITION EOF",
-	"HEAD":                  "POSITION FIRST; LIST",
-	"TAIL":                  "POSITION LAST; FOLLOW",
-	"BACK":                  "PREV",
-	"LS":                    "FILES",
-	"PWD STATUS":            "ENV",
-	"STATS":                 "COUNT DETAIL",
-	"CHECK VALIDATE":        "VERIFY",
-	"REPAIR FIX RECOVER":    "SALVAGE path",
-	"UNDO ROLLBACK REVERT":  "EXPORT UNDO",
-	"DIFF":                  "COMPARE path",
-	"SPOOL":                 "LOG path",
-	"MASK ANONYMIZE REDACT": "SAVE path MASK",
+	"SELECT QUERY FIND SEARCH GREP": "HELP CLAUSES",
+	"GOTO GO SEEK JUMP":             "HELP POSITION",
+	"REWIND TOP START":              "POSITION FIRST",
+	"END":                           "POSITION EOF",
+	"HEAD":                          "LIST 20 FROM FIRST",
+	"BACK":                          "PREV",
+	"LS":                            "FILES",
+	"PWD STATUS":                    "ENV",
+	"STATS":                         "TABLES",
+	"LAG":                           "INFO",
+	"CHECK VALIDATE":                "VERIFY",
+	"REPAIR FIX RECOVER":            "HELP SALVAGE",
+	"UNDO ROLLBACK REVERT":          "HELP EXPORT",
+	"DIFF":                          "HELP COMPARE",
+	"SPOOL":                         "HELP LOG",
+	"MASK ANONYMIZE REDACT":         "HELP SAVE",
 }
 
 // unknown returns the error for a word that is not a command, with what was probably meant.
-func (t *commandTable) unknown(typed string) error {
+func (t *commandTable) unknown(statement syntax.Statement) error {
+	typed, upper := syntax.Excerpt(statement.Name), strings.ToUpper(statement.Name)
+	switch {
+	case statement.Text == "":
+	case slices.Contains(syntax.ClauseWords, upper):
+		return syntax.Errorf("%s is a clause, which follows a question; try LIST %s", typed, statement)
+	case upper == "UNDO":
+		return syntax.Errorf("unknown command %s; try EXPORT %s", typed, statement)
+	}
 	for words, meant := range synonyms {
-		if slices.Contains(strings.Fields(words), strings.ToUpper(typed)) {
-			return syntax.Errorf("unknown command %s; try %s", syntax.Excerpt(typed), meant)
+		if slices.Contains(strings.Fields(words), upper) {
+			return syntax.Errorf("unknown command %s; try %s", typed, meant)
 		}
 	}
 	var names []string
@@ -44,23 +51,24 @@ func (t *commandTable) unknown(typed string) error {
 			names = append(names, strings.Fields(c.Names)...)
 		}
 	}
-	if name := nearest(typed, names); name != "" {
-		return syntax.Errorf("unknown command %s; did you mean %s?", syntax.Excerpt(typed), name)
+	if name := nearest(statement.Name, names); name != "" && !slices.Contains(syntax.ClauseWords, upper) {
+		return syntax.Errorf("unknown command %s; did you mean %s?", typed, name)
 	}
-	return syntax.Errorf("unknown command %s; HELP lists them", syntax.Excerpt(typed))
+	return syntax.Errorf("unknown command %s; HELP lists them", typed)
 }
 
 // withUsage adds to arguments that were not understood what can be typed.
-func (t *commandTable) withUsage(err error, syntaxErr *syntax.Error, c *call.Command) error {
+func withUsage(err error, syntaxErr *syntax.Error, c *call.Command, statement syntax.Statement) error {
 	word, keywords := strings.ToUpper(syntaxErr.Unexpected), keywordsOf(c)
-	switch other, keyword := t.find(word), nearest(word, keywords); {
+	switch keyword := nearest(word, keywords); {
 	case slices.Contains(keywords, word):
+	case word == ">" && slices.Contains(keywords, "TO"):
+		before, path, _ := strings.Cut(statement.String(), ">")
+		return fmt.Errorf("%w; to write a file, type %s TO %s", err, strings.TrimSpace(before), strings.TrimLeft(path, "> "))
 	case c.Name() == "FILTER" && slices.Contains([]string{"AND", "OR", "IN", "BETWEEN", "LIKE"}, word):
 		return fmt.Errorf("%w; FILTER takes one criterion, and WHERE a condition with %s", err, word)
-	case keyword != "":
+	case keyword != "" && !slices.Contains(syntax.ClauseWords, word):
 		return fmt.Errorf("%w; did you mean %s?", err, keyword)
-	case other != nil && other != c && len(word) > 2:
-		return fmt.Errorf("%w; %s is a command of its own", err, other.Name())
 	}
 	if len(c.Usage) > 1 {
 		return fmt.Errorf("%w; usage: %s; HELP %s has the rest", err, c.Usage[0], c.Name())

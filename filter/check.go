@@ -14,6 +14,9 @@ import (
 	"logdump/trail/text"
 )
 
+// This file is the one check of the names in a filter. A slip in a name selects
+// nothing, and that would read as "this row never reached the trail".
+
 // columnUse is a column that a program tests.
 type columnUse struct {
 	name ColumnName
@@ -31,18 +34,17 @@ type ColumnError struct {
 
 func (e *ColumnError) Error() string { return e.Reason }
 
-// Check fails if the program names a column that none of the trails has, or a
-// table without its schema. Such a slip would read as "that row never reached the trail".
-// It scans only for what the definitions met so far do not settle, and only until they do.
-func (p *Program) Check(ctx context.Context, trails ...*trail.Trail) error {
+// Check fails if the program names a column that none of the trails has, or has a pattern that matches a table only
+// with a schema before it. It reads only until the definitions settle that: first the selections, then the rest.
+func (p *Program) Check(ctx context.Context, selections ...trail.Selection) error {
 	whole := p.whole()
 	c := &check{columnNames: map[string]bool{}}
 	for _, use := range whole.columns {
 		c.columns = append(c.columns, soughtColumn{columnUse: use})
 	}
-	for _, pattern := range whole.tables {
-		if !strings.Contains(pattern.Text, ".") {
-			c.tables = append(c.tables, soughtTable{TablePattern: pattern, inAnySchema: NewTablePattern("*." + pattern.Text)})
+	for _, use := range whole.tables {
+		if !use.anySchema && !strings.Contains(use.Text, ".") {
+			c.tables = append(c.tables, soughtTable{TablePattern: use.TablePattern, inAnySchema: use.inAnySchema()})
 		}
 	}
 	for _, described := range p.options.Decoding.Definitions.All() {
@@ -50,17 +52,156 @@ func (p *Program) Check(ctx context.Context, trails ...*trail.Trail) error {
 			c.meetColumns(described.Definition().Columns)
 		}
 	}
-	for _, t := range trails {
-		for _, table := range t.Tables() {
+	var rest []trail.Selection
+	for _, s := range selections {
+		for _, table := range s.Trail.Tables() {
 			c.meet(table)
 		}
+		if s.Reach != trail.Everything || !s.IsFromStart() {
+			rest = append(rest, trail.All(s.Trail))
+		}
 	}
-	for _, t := range trails {
-		if err := c.scan(ctx, t); err != nil {
+	for _, s := range slices.Concat(selections, rest) {
+		if c.done() {
+			break
+		}
+		err := p.eachTable(ctx, s, func(table *trail.Table) bool {
+			c.meet(table)
+			return !c.done()
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return c.failure()
+}
+
+// Resolve returns the program with each name that has no schema replaced by the one table of
+// that name in the files which the selections read. It fails if there are several.
+func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*Program, error) {
+	bare := slices.DeleteFunc(p.whole().tables, func(use tableUse) bool { return !use.anySchema })
+	if len(bare) == 0 {
+		return p, nil
+	}
+	names := map[string]bool{}
+	for _, s := range selections {
+		err := p.eachTable(ctx, s, func(table *trail.Table) bool {
+			names[table.Name] = true
+			return true
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	resolved := *p
+	resolved.tables = map[string]string{}
+	sorted := slices.Sorted(maps.Keys(names))
+	for _, use := range bare {
+		found := slices.DeleteFunc(slices.Clone(sorted), func(name string) bool { return !use.matches(name) })
+		if len(found) > 1 {
+			return nil, fmt.Errorf("%s could be %s; type it with its schema", use.Text, strings.Join(found[:min(len(found), 10)], " or "))
+		}
+		if len(found) == 1 {
+			resolved.tables[use.Text] = found[0]
+		}
+	}
+	return &resolved, nil
+}
+
+// boundsOnly passes over the files that its program does, and tests no record.
+type boundsOnly struct{ *Program }
+
+func (boundsOnly) Need() trail.Need { return trail.NeedRecords }
+
+func (boundsOnly) NewTest() trail.Test {
+	return func(*trail.Record) (bool, trail.Doubt, error) { return true, "", nil }
+}
+
+// eachTable visits the tables in the files that the selection reads under this program, until visit returns false.
+func (p *Program) eachTable(ctx context.Context, s trail.Selection, visit func(*trail.Table) bool) error {
+	s.Filter = nil
+	if !p.MayTake(trail.Bounds{}) {
+		s.Filter = boundsOnly{p}
+	}
+	// Each worker passes on the tables that are new to it.
+	newWorker := func() trail.Work[[]*trail.Table] {
+		var seen trail.TableCache[bool]
+		return func(chunk *trail.Chunk, tables *[]*trail.Table) error {
+			*tables = (*tables)[:0]
+			for i := range chunk.Records {
+				table := chunk.Records[i].Table
+				if table == nil {
+					continue
+				}
+				if _, known := seen.Get(table); !known {
+					seen.Put(table, true)
+					*tables = append(*tables, table)
+				}
+			}
+			return nil
+		}
+	}
+	err := trail.Run(trail.WithoutProgress(ctx), s.Scan(trail.NeedRecords), newWorker, func(_ *trail.Chunk, tables *[]*trail.Table) error {
+		for _, table := range *tables {
+			if !visit(table) {
+				return trail.ErrStop
+			}
+		}
+		return nil
+	})
+	if trail.AsDamage(err) != nil {
+		return nil // it is for the command to report
+	}
+	return err
+}
+
+// Unmatched is a name that matches no table, with the table that it may be a slip for.
+type Unmatched struct{ Name, Nearest string }
+
+// Unmatched returns the names that match none of the tables which walks have met so far.
+// That is no fault, as a table may have had no change.
+func (p *Program) Unmatched(trails ...*trail.Trail) (unmatched []Unmatched) {
+	const typedByHand = 50 // each name is tried on every table
+	uses := p.whole().tables
+	if len(uses) == 0 || len(uses) > typedByHand {
+		return nil
+	}
+	var names []string
+	for _, t := range trails {
+		for _, table := range t.Tables() {
+			names = append(names, table.Name)
+		}
+	}
+	slices.Sort(names)
+	for _, use := range uses {
+		if !slices.ContainsFunc(names, use.matches) {
+			unmatched = append(unmatched, Unmatched{use.Text, NearestTable(use.Text, names)})
+		}
+	}
+	return unmatched
+}
+
+// NearestTable returns the one of some tables that a typed name may be a slip for, with a schema if that has one.
+func NearestTable(typed string, tables []string) string {
+	names := slices.Clone(tables)
+	if !strings.Contains(typed, ".") {
+		for i, name := range names {
+			parts := trail.SplitName(name)
+			names[i] = parts[len(parts)-1]
+		}
+	}
+	return text.Nearest(typed, names, text.Loosely)
+}
+
+// MatchesNoTable reports whether the program takes only the tables that it names, and walks have met none of those.
+func (p *Program) MatchesNoTable(t *trail.Trail) bool {
+	if p.include == nil || !p.include.named {
+		return false
+	}
+	tables := t.Tables()
+	return len(tables) > 0 && !slices.ContainsFunc(tables, func(table *trail.Table) bool {
+		return slices.ContainsFunc(p.include.tables, func(use tableUse) bool { return use.matches(table.Name) })
+	})
 }
 
 // check is what has not been found yet.
@@ -82,41 +223,6 @@ type soughtTable struct {
 }
 
 func (c *check) done() bool { return len(c.columns)+len(c.tables) == 0 }
-
-func (c *check) scan(ctx context.Context, t *trail.Trail) error {
-	if c.done() {
-		return nil
-	}
-	// Each worker passes on the tables that are new to it.
-	newWorker := func() trail.Work[[]*trail.Table] {
-		var seen trail.TableCache[bool]
-		return func(chunk *trail.Chunk, tables *[]*trail.Table) error {
-			*tables = (*tables)[:0]
-			for i := range chunk.Records {
-				if table := chunk.Records[i].Table; table != nil {
-					if _, known := seen.Get(table); !known {
-						seen.Put(table, true)
-						*tables = append(*tables, table)
-					}
-				}
-			}
-			return nil
-		}
-	}
-	err := trail.Run(ctx, trail.Scan{Trail: t, From: t.Start()}, newWorker, func(_ *trail.Chunk, tables *[]*trail.Table) error {
-		for _, table := range *tables {
-			c.meet(table)
-		}
-		if c.done() {
-			return trail.ErrStop
-		}
-		return nil
-	})
-	if trail.AsDamage(err) != nil {
-		return nil // it is for the command to report
-	}
-	return err
-}
 
 func (c *check) meet(table *trail.Table) {
 	c.tables = slices.DeleteFunc(c.tables, func(sought soughtTable) bool { return sought.Match(table.Name) })

@@ -92,7 +92,7 @@ func inOneImage(criteria []Criterion) Condition {
 }
 
 func inEitherImage(name ColumnName, p Predicate) Condition {
-	return Operand{column: &name}.condition(p.accepts, func(m *Matcher) test {
+	return Operand{column: &name}.condition(p.accepts, func(m *matcher) test {
 		c, judge, v := m.column(name), p.bind(m), new(Value)
 		return func(rec *trail.Record) verdict {
 			if result := c.load(rec); result != yes {

@@ -30,7 +30,7 @@ func (o *Offsets) String() string {
 func Bytes(bytes []byte, within *Offsets) Criterion {
 	return Criterion{
 		Kind: Hex, Text: fmt.Sprintf("(%2d)%s", len(bytes), within), Bytes: bytes, ofRecord: true,
-		condition: Condition{bind: func(m *Matcher) test {
+		condition: Condition{bind: func(m *matcher) test {
 			f := newFinder(needle{{bytes}}, within)
 			return func(rec *trail.Record) verdict { return m.searched(rec, f.in(rec)) }
 		}},
@@ -77,7 +77,7 @@ func (s TextSearch) Criterion() (Criterion, error) {
 	if s.Listed {
 		c.alternative = byDefault
 	}
-	c.condition.bind = func(m *Matcher) test {
+	c.condition.bind = func(m *matcher) test {
 		t := &textTest{TextSearch: s, matcher: m, bySet: map[*charset.Charset]*finder{}}
 		t.asTyped = &textForms{finders: []*finder{newFinder(asTyped, s.Within)}}
 		return t.test
@@ -87,7 +87,7 @@ func (s TextSearch) Criterion() (Criterion, error) {
 
 type textTest struct {
 	TextSearch
-	matcher *Matcher
+	matcher *matcher
 	asTyped *textForms
 	bySet   map[*charset.Charset]*finder // nil for a set in which the text cannot be written
 	byTable trail.CharsetCache[*textForms]
@@ -149,7 +149,7 @@ func (t *textTest) formsIn(rec *trail.Record) *textForms {
 }
 
 // searched judges a search of the data. In cipher text, neither outcome means anything.
-func (m *Matcher) searched(rec *trail.Record, found bool) verdict {
+func (m *matcher) searched(rec *trail.Record, found bool) verdict {
 	if rec.File().SeemsEncrypted() && rec.IsChange() {
 		return m.doubts("the data seems to be encrypted")
 	}

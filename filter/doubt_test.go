@@ -23,14 +23,14 @@ func TestWhatCannotBeTestedIsNeverPassedOverInSilence(t *testing.T) {
 		rec       tt.Record
 		want      string
 	}{
-		{column, tt.UTF8, tt.Record{Type: trail.FieldComp, After: tt.Values("a")}, "1 record: the change leaves the column out"},
-		{column, tt.UTF8, tt.Record{Type: trail.LargeObject, Data: []byte("é")}, "1 record: the record is a piece of a large value"},
-		{column, tt.UTF8, tt.Record{Type: trail.Insert, After: tt.Values("a", "\xff")}, "1 record: not valid UTF-8"},
+		{column, tt.UTF8, tt.Record{Type: trail.FieldComp, After: tt.Values("a")}, "the change leaves the column out"},
+		{column, tt.UTF8, tt.Record{Type: trail.LargeObject, Data: []byte("é")}, "the record is a piece of a large value"},
+		{column, tt.UTF8, tt.Record{Type: trail.Insert, After: tt.Values("a", "\xff")}, "not valid UTF-8"},
 		{column, tt.UTF8, tt.Record{Type: trail.Insert, Data: []byte{0, 9, 0, 2, 0, 0}}, "cannot test column B of the record at 0:"},
-		{column, cp737, tt.Record{Type: trail.Insert, After: tt.Values("a", "\x80")}, "1 record: character set CP737 has no decoder"},
-		{search, cp737, tt.Record{Type: trail.Insert, After: tt.Values("a", "\x80")}, "1 record: the text cannot be written in the table's character set"},
-		{search, tt.UTF8, tt.Record{Type: trail.Insert, Data: bytes.Repeat([]byte("é\x97"), 9)}, "1 record: the data seems to be encrypted"},
-		{filter.CommitNumber(filter.Equal, "7"), tt.UTF8, tt.Record{Type: trail.Insert, TransInd: trail.Last}, "1 record: the start of the transaction is missing"},
+		{column, cp737, tt.Record{Type: trail.Insert, After: tt.Values("a", "\x80")}, "character set CP737 has no decoder"},
+		{search, cp737, tt.Record{Type: trail.Insert, After: tt.Values("a", "\x80")}, "the text cannot be written in the table's character set"},
+		{search, tt.UTF8, tt.Record{Type: trail.Insert, Data: bytes.Repeat([]byte("é\x97"), 9)}, "the data seems to be encrypted"},
+		{filter.CommitNumber(filter.Equal, "7"), tt.UTF8, tt.Record{Type: trail.Insert, TransInd: trail.Last}, "the start of the transaction is missing"},
 	} {
 		form := tt.Release12
 		form.Charset, c.rec.Table = c.charset, table
@@ -40,14 +40,14 @@ func TestWhatCannotBeTestedIsNeverPassedOverInSilence(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, m := tt.Reader(t, tt.File(t, form, c.rec)), p.Matcher()
+		r := tt.Reader(t, tt.File(t, form, c.rec))
 		r.Need = p.Need()
 		rec, err := r.StepTo((*trail.Record).IsChange, false)
 		if err != nil {
 			t.Fatal(err)
 		}
-		taken, err := m.Selector().Takes(rec)
-		if got := fmt.Sprint(filter.Notes(m), err); taken || !strings.Contains(got, c.want) {
+		taken, doubt, err := p.NewTest()(rec)
+		if got := fmt.Sprint(doubt, err); taken || !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %v, %s; want %s", c.criterion, taken, got, c.want)
 		}
 	}

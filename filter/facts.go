@@ -8,8 +8,8 @@ import (
 )
 
 // fact returns an operand that is not a column. Its function appends the value, or nothing for NULL.
-func fact(kind row.Kind, read func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict)) Operand {
-	return Operand{Kind: kind, bind: func(m *Matcher) reader {
+func fact(kind row.Kind, read func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict)) Operand {
+	return Operand{Kind: kind, bind: func(m *matcher) reader {
 		var buffer []byte
 		return func(rec *trail.Record, v *Value) (result verdict) {
 			buffer, result = read(m, rec, buffer[:0])
@@ -24,7 +24,7 @@ func fact(kind row.Kind, read func(m *Matcher, rec *trail.Record, dst []byte) ([
 
 // TableName is the name of a change's table, or of the object of DDL.
 func TableName() Operand {
-	return fact(row.Text, func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
 		if rec.LostName() {
 			return dst, m.doubts(lostName)
 		} else if rec.Type != trail.DDL {
@@ -41,7 +41,7 @@ func TableName() Operand {
 // Operation is a change's op_type in EXPORT JSON. Only with decoded is a row's data
 // read to see whether it is RAW; otherwise the record's type decides.
 func Operation(decoded bool) Operand {
-	return fact(row.Text, func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
 		op := row.OperationOf(rec.Type)
 		if decoded {
 			m.decoder.Decode(rec.Change(), &m.change)
@@ -53,7 +53,7 @@ func Operation(decoded bool) Operand {
 
 // CommitTime is a change's time as a clock in that zone shows it.
 func CommitTime(zone *time.Location) Operand {
-	return fact(row.Time, func(_ *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+	return fact(row.Time, func(_ *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
 		return rec.Change().Time().Time().In(zone).AppendFormat(dst, "2006-01-02 15:04:05.000000"), yes
 	})
 }
@@ -69,7 +69,7 @@ func XID() Operand {
 }
 
 func transactionFact(read func(*trail.Transaction, []byte) []byte) Operand {
-	return fact(row.Text, func(m *Matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
 		if tx := rec.Transaction(); tx.HasStart {
 			return read(tx, dst), yes
 		}
@@ -79,7 +79,7 @@ func transactionFact(read func(*trail.Transaction, []byte) []byte) Operand {
 
 // Constant is an operand that always has that value.
 func Constant(value row.Value) Operand {
-	return Operand{Kind: value.Kind, bind: func(*Matcher) reader {
+	return Operand{Kind: value.Kind, bind: func(*matcher) reader {
 		return func(_ *trail.Record, v *Value) verdict {
 			*v = Value{Value: value}
 			return yes

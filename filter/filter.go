@@ -1,13 +1,17 @@
 // Package filter chooses records. A [Filter] holds what FILTER and WHERE have
-// said. It compiles to an immutable [Program], which makes a [Matcher] for each
-// goroutine. A test answers yes, no or cannot tell, and what could not be told
-// is counted rather than guessed.
+// said. It compiles to an immutable [Program], which a scan applies. A test
+// answers yes, no or cannot tell, and what could not be told is counted rather
+// than guessed.
 package filter
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"logdump/trail/text"
 )
 
 // Filter passes a record when the include list is empty or holds, the exclude
@@ -26,6 +30,49 @@ type Filter struct {
 type Where struct {
 	Text      string
 	Condition Condition
+}
+
+// OnlyChanges returns a condition that every change passes, and no other record.
+func OnlyChanges() *Where { return &Where{Condition: All()} }
+
+// And returns the condition narrowed by another. Either may be nil.
+func (w *Where) And(other *Where) *Where {
+	if w == nil || other == nil {
+		return cmp.Or(w, other)
+	}
+	return &Where{Text: w.asTerm() + " AND " + other.asTerm(), Condition: All(w.Condition, other.Condition)}
+}
+
+var hasOr = text.LazyRegexp(`(?i)\bOR\b`)
+
+func (w *Where) asTerm() string {
+	if hasOr().MatchString(w.Text) {
+		return "(" + w.Text + ")"
+	}
+	return w.Text
+}
+
+// Describe says on one line what is in force, or returns "".
+func (f *Filter) Describe() string {
+	var parts []string
+	for i, list := range []*List{&f.Include, &f.Exclude} {
+		if f.disabled || len(list.criteria) == 0 {
+			continue
+		}
+		var criteria []string
+		for _, c := range list.criteria {
+			criteria = append(criteria, c.String())
+		}
+		part := [...]string{"FILTER ", "FILTER EXCLUDE "}[i] + strings.Join(criteria, ", ")
+		if len(criteria) > 1 {
+			part += fmt.Sprintf(" (MATCH %s)", f.Mode(list))
+		}
+		parts = append(parts, part)
+	}
+	if f.Where != nil && f.Where.Text != "" {
+		parts = append(parts, "WHERE "+f.Where.Text)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Add appends what one command says to one of the filter's lists. Line numbers the line that they were typed on.
@@ -59,22 +106,6 @@ func (f *Filter) Disabled() bool { return f.disabled }
 // Active reports whether the filter can suppress anything.
 func (f *Filter) Active() bool {
 	return f.Where != nil || !f.disabled && len(f.Include.criteria)+len(f.Exclude.criteria) > 0
-}
-
-// Overruling returns an earlier bound that leaves a new INCLUDE criterion with no effect, as both must hold.
-func (f *Filter) Overruling(c Criterion) (earlier Criterion, found bool) {
-	if c.limit == nil || isColumn(c) || f.Mode(&f.Include) != MatchAll { // a column's order depends on its type
-		return earlier, false
-	}
-	for _, earlier := range boundsOf(f.Include.criteria) {
-		if earlier.subject() != c.subject() || earlier.comparison.isUpper() != c.comparison.isUpper() {
-			continue
-		}
-		if order, known := earlier.limit.compare(earlier.limit.typed, c.limit.typed); known && order != 0 && order < 0 == c.comparison.isUpper() {
-			return earlier, true
-		}
-	}
-	return earlier, false
 }
 
 // HasTimes reports whether the filter holds times that were read in some zone.

@@ -89,7 +89,7 @@ func (g glob) predicate(matches, trimmed bool) Predicate {
 			}
 			return nil
 		},
-		bind: func(m *Matcher) judge {
+		bind: func(m *matcher) judge {
 			return func(v *Value) verdict {
 				switch {
 				case v.Kind == row.Null:

@@ -257,27 +257,18 @@ func refused(criteria []typed, match filter.Mode) bool {
 func passed(ctx context.Context, opened *trail.Trail, f filter.Filter, options filter.Options) (rbas []int64, err error) {
 	p, err := filter.Compile(options, f)
 	if err == nil {
-		err = p.Check(ctx, opened)
+		err = p.Check(ctx, trail.All(opened))
 	}
 	if err != nil {
 		return nil, err
 	}
-	newWorker := func() trail.Work[[]int64] {
-		selector := p.Matcher().Selector()
-		return func(c *trail.Chunk, taken *[]int64) error {
-			*taken = nil
-			for i := range c.Records {
-				if ok, err := selector.Takes(&c.Records[i]); err != nil {
-					return err
-				} else if ok && c.Records[i].IsChange() {
-					*taken = append(*taken, c.Records[i].RBA)
-				}
+	s := trail.Selection{Trail: opened, From: opened.Start(), Filter: p}
+	err = trail.Walk(ctx, s.Scan(trail.NeedRecords), func(c *trail.Chunk) error {
+		for i := range c.Records {
+			if rec := &c.Records[i]; rec.Selected() && rec.IsChange() {
+				rbas = append(rbas, rec.RBA)
 			}
-			return nil
 		}
-	}
-	err = trail.Run(ctx, trail.Scan{Trail: opened, From: opened.Start(), Need: p.Need()}, newWorker, func(_ *trail.Chunk, taken *[]int64) error {
-		rbas = append(rbas, *taken...)
 		return nil
 	})
 	return rbas, err

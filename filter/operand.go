@@ -27,12 +27,12 @@ type Operand struct {
 	Kind row.Kind
 
 	column *ColumnName
-	bind   func(*Matcher) reader
+	bind   func(*matcher) reader
 }
 
 // ColumnOperand is a column's value on one side of a change.
 func ColumnOperand(name ColumnName, side Side) Operand {
-	return Operand{column: &name, bind: func(m *Matcher) reader {
+	return Operand{column: &name, bind: func(m *matcher) reader {
 		c := m.column(name)
 		return func(rec *trail.Record, v *Value) verdict { return c.present(rec, side, v) }
 	}}
@@ -40,7 +40,7 @@ func ColumnOperand(name ColumnName, side Side) Operand {
 
 // Length is the number of bytes in which the trail stores a column's value.
 func Length(name ColumnName, side Side) Operand {
-	return Operand{Kind: row.Number, column: &name, bind: func(m *Matcher) reader {
+	return Operand{Kind: row.Number, column: &name, bind: func(m *matcher) reader {
 		c, digits := m.column(name), []byte(nil)
 		return func(rec *trail.Record, v *Value) verdict {
 			result := c.present(rec, side, v)
@@ -54,7 +54,7 @@ func Length(name ColumnName, side Side) Operand {
 }
 
 // condition returns a condition that reads the operands. Accepts says which kinds of column it can test.
-func (o Operand) condition(accepts func(row.Kind) error, bind func(*Matcher) test) Condition {
+func (o Operand) condition(accepts func(row.Kind) error, bind func(*matcher) test) Condition {
 	c := Condition{need: trail.NeedChanges, bind: bind}
 	if o.column == nil {
 		return c
@@ -63,12 +63,12 @@ func (o Operand) condition(accepts func(row.Kind) error, bind func(*Matcher) tes
 		accepts = nil
 	}
 	c.columns = []columnUse{{*o.column, accepts}}
-	return c.wrapped(func(m *Matcher, t test) test {
+	return c.wrapped(func(m *matcher, t test) test {
 		// No cannot be trusted where the definition may have been replaced.
 		return func(rec *trail.Record) verdict {
 			v := t(rec)
 			if v == no && rec.DefinitionInDoubt() && rec.IsChange() {
-				return m.doubts(Doubt(row.ErrDoubtful.Error()))
+				return m.doubts(trail.Doubt(row.ErrDoubtful.Error()))
 			}
 			return v
 		}
@@ -77,7 +77,7 @@ func (o Operand) condition(accepts func(row.Kind) error, bind func(*Matcher) tes
 
 // Is holds where the predicate does for the operand's value.
 func (o Operand) Is(p Predicate) Condition {
-	return o.condition(p.accepts, func(m *Matcher) test {
+	return o.condition(p.accepts, func(m *matcher) test {
 		read, judge, v := o.bind(m), p.bind(m), new(Value)
 		return func(rec *trail.Record) verdict {
 			if result := read(rec, v); result != yes {
@@ -91,7 +91,7 @@ func (o Operand) Is(p Predicate) Condition {
 // Against compares two operands.
 func (o Operand) Against(comparison Comparison, other Operand) Condition {
 	accepted := comparison.accepted()
-	c := o.condition(nil, func(m *Matcher) test {
+	c := o.condition(nil, func(m *matcher) test {
 		readA, readB, a, b := o.bind(m), other.bind(m), new(Value), new(Value)
 		known := func(read reader, v *Value) test {
 			return func(rec *trail.Record) verdict {
@@ -120,21 +120,21 @@ func (o Operand) Against(comparison Comparison, other Operand) Condition {
 }
 
 // incomparable says why values could not be compared.
-func (m *Matcher) incomparable(err error, values ...*Value) verdict {
+func (m *matcher) incomparable(err error, values ...*Value) verdict {
 	for _, v := range values {
 		if v.Kind == row.BadText || v.Kind == row.Opaque {
-			return m.doubts(Doubt(v.Column.WhyBytes(v.Value)))
+			return m.doubts(trail.Doubt(v.Column.WhyBytes(v.Value)))
 		}
 	}
 	if len(values) == 1 && !errors.Is(err, row.ErrOtherZone) {
 		return m.doubts(otherType)
 	}
-	return m.doubts(Doubt(err.Error()))
+	return m.doubts(trail.Doubt(err.Error()))
 }
 
 // Changed holds for an update that sets the column to another value or, with changed false, for other changes of its table.
 func Changed(name ColumnName, changed bool) Condition {
-	return Operand{column: &name}.condition(nil, func(m *Matcher) test {
+	return Operand{column: &name}.condition(nil, func(m *matcher) test {
 		c, before, after := m.column(name), new(Value), new(Value)
 		return func(rec *trail.Record) verdict {
 			if result := c.load(rec); result != yes {

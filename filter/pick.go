@@ -17,7 +17,8 @@ type ColumnName struct {
 	Text string
 	// Exact keeps the case, for a name that was quoted.
 	Exact bool
-	// At is where the name stands in a WHERE condition, from 1, or 0 outside one.
+	// In is the text of the WHERE condition that has the name, if one has, and At the name's offset there.
+	In string
 	At int
 }
 
@@ -67,18 +68,18 @@ type places struct {
 
 // pickedColumn is one of those columns.
 type pickedColumn struct {
-	*Matcher
+	*matcher
 	slot  int // in picker.names
 	index int // in the change last loaded
 }
 
-func (m *Matcher) column(name ColumnName) *pickedColumn {
-	name.At = 0
+func (m *matcher) column(name ColumnName) *pickedColumn {
+	name.In, name.At = "", 0
 	slot := slices.Index(m.picker.names, name)
 	if slot < 0 {
 		slot, m.picker.names = len(m.picker.names), append(m.picker.names, name)
 	}
-	return &pickedColumn{Matcher: m, slot: slot}
+	return &pickedColumn{matcher: m, slot: slot}
 }
 
 // load gets ready to read the column. It answers no for a record that cannot have it.
@@ -100,7 +101,8 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 		at = p.placesIn(schema)
 		p.tables.Put(rec, at)
 	}
-	if c.index = at.byName[c.slot]; c.index < 0 {
+	c.index = at.byName[c.slot]
+	if c.index < 0 {
 		return no
 	}
 	if !p.loaded {
@@ -136,9 +138,6 @@ func (c *pickedColumn) undecodable(rec *trail.Record, err error) verdict {
 func (c *pickedColumn) read(side Side, v *Value) {
 	change := &c.picker.change
 	v.Column, v.Kind = &change.Schema.Columns[c.index], row.Absent
-	if side == Latest && c.readsOldKey && v.Column.Key {
-		side = Before
-	}
 	if side != Before {
 		find(change.After, c.index, &v.Value)
 	}

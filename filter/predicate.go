@@ -13,7 +13,7 @@ type judge = func(*Value) verdict
 type Predicate struct {
 	// accepts says why it cannot test values of a kind. Nil accepts all.
 	accepts func(row.Kind) error
-	bind    func(*Matcher) judge
+	bind    func(*matcher) judge
 }
 
 // Accepts says why the predicate cannot test values of that kind.
@@ -26,7 +26,7 @@ func (p Predicate) Accepts(kind row.Kind) error {
 
 // IsNull holds for NULL or, with null false, for all else.
 func IsNull(null bool) Predicate {
-	return Predicate{bind: func(*Matcher) judge {
+	return Predicate{bind: func(*matcher) judge {
 		return func(v *Value) verdict { return verdictOf(v.Kind == row.Null == null) }
 	}}
 }
@@ -76,7 +76,7 @@ func (l *literal) compared(comparison Comparison, typed string) Predicate {
 			}
 			return nil
 		},
-		bind: func(m *Matcher) judge {
+		bind: func(m *matcher) judge {
 			return func(v *Value) verdict {
 				if v.Kind == row.Null {
 					return no
@@ -102,7 +102,7 @@ func joinPredicates(decisive verdict, predicates ...Predicate) Predicate {
 			}
 			return nil
 		},
-		bind: func(m *Matcher) judge {
+		bind: func(m *matcher) judge {
 			judges := make([]judge, len(predicates))
 			for i, p := range predicates {
 				judges[i] = p.bind(m)
@@ -114,7 +114,7 @@ func joinPredicates(decisive verdict, predicates ...Predicate) Predicate {
 
 // forKind applies special to values of one kind, and p to the others.
 func (p Predicate) forKind(kind row.Kind, special Predicate) Predicate {
-	return Predicate{accepts: p.accepts, bind: func(m *Matcher) judge {
+	return Predicate{accepts: p.accepts, bind: func(m *matcher) judge {
 		usual, other := p.bind(m), special.bind(m)
 		return func(v *Value) verdict {
 			if v.Kind == kind {

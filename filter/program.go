@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"cmp"
 	"slices"
 
 	"logdump/trail"
@@ -13,19 +14,17 @@ type Options struct {
 	// EachRecord makes the original's criteria judge the two records of an
 	// update apart, as its NEXT and COUNT do. COLUMN and WHERE never do.
 	EachRecord bool
-	// KeepPieces passes the pieces of large values that cannot be tested, for a job that must not overlook one.
-	KeepPieces bool
-	// NotesAbandoned is for a job that takes what a restart abandoned, and does not mark it.
-	NotesAbandoned bool
 	// Reads is the operands whose values the job wants.
 	Reads []Operand
 }
 
-// Program is a compiled filter. It is immutable, and shared by goroutines.
+// Program is a compiled filter, and a trail.Filter. It is immutable, and shared by goroutines.
 type Program struct {
 	options Options
 	// Each is nil where it would pass everything.
 	include, exclude *Condition
+	// tables gives the table that each name with no schema stands for. See Resolve.
+	tables map[string]string
 }
 
 // Compile returns the program that passes what all the filters pass. Only the
@@ -54,21 +53,30 @@ func Compile(options Options, f Filter, narrower ...Filter) (*Program, error) {
 	return p, nil
 }
 
-// whole returns all that the program tests.
-func (p *Program) whole() Condition {
-	var both []Condition
-	for _, c := range []*Condition{p.include, p.exclude} {
-		if c != nil {
-			both = append(both, *c)
-		}
+// Filter returns the program for a selection, or nil if it passes everything.
+func (p *Program) Filter() trail.Filter {
+	if p.include == nil && p.exclude == nil {
+		return nil
 	}
-	for _, o := range p.options.Reads {
-		both = append(both, o.condition(nil, nil))
-	}
-	return All(both...)
+	return p
 }
 
-// Need says what a walk must work out for the program's matchers.
+// whole returns all that the program tests or reads, as one condition.
+func (p *Program) whole() Condition {
+	var parts []Condition
+	if p.include != nil {
+		parts = append(parts, *p.include)
+	}
+	if p.exclude != nil {
+		parts = append(parts, Not(*p.exclude))
+	}
+	for _, o := range p.options.Reads {
+		parts = append(parts, o.condition(nil, nil))
+	}
+	return All(parts...)
+}
+
+// Need implements trail.Filter.
 func (p *Program) Need() trail.Need {
 	c := p.whole()
 	if c.ofPairs && !p.options.EachRecord {
@@ -82,10 +90,21 @@ func (p *Program) MayTake(b trail.Bounds) bool {
 	return p.include == nil || p.include.mayHold(b)
 }
 
-// Filter returns the program for a selection, or nil if it passes everything.
-func (p *Program) Filter() trail.Filter {
-	if p.include == nil && p.exclude == nil {
-		return nil
+// TableNamed returns the table that a name stands for, where Resolve has found one, and otherwise the name.
+func (p *Program) TableNamed(typed string) string { return cmp.Or(p.tables[typed], typed) }
+
+// Times returns the times that the program compares with.
+func (p *Program) Times() []trail.Timestamp { return p.whole().asked.times }
+
+// Tables returns the test of a table's name, if the program says no more than which tables it takes and over
+// what stretch of times or CSNs. The test is nil where that is all tables.
+func (p *Program) Tables() (takes func(name string) bool, ok bool) {
+	switch c := p.whole(); {
+	case c.about == nil:
+		return nil, false
+	case !c.about.tables:
+		return nil, true
+	default:
+		return func(name string) bool { return c.about.takesTable(p, name) }, true
 	}
-	return p
 }

@@ -78,7 +78,7 @@ func newKeySet(values *Values, kind row.Kind, padded bool) *keySet {
 	return s
 }
 
-func (s *keySet) holds(m *Matcher, v *Value) verdict {
+func (s *keySet) holds(m *matcher, v *Value) verdict {
 	m.scratch = row.AppendKey(m.scratch[:0], v.Value, v.padded())
 	if s.keys.Has(m.scratch) {
 		return yes
@@ -112,7 +112,7 @@ func In(values *Values, in bool) Predicate {
 			}
 			return byKind[kind]().err
 		},
-		bind: func(m *Matcher) judge {
+		bind: func(m *matcher) judge {
 			return func(v *Value) verdict {
 				set := byKind[v.Kind]
 				switch {

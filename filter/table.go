@@ -61,26 +61,58 @@ func anchored(expression string) *regexp.Regexp {
 	return regexp.MustCompile("^(?s:" + expression + ")$")
 }
 
-// Table holds for a table's changes and definitions, and for DDL on it.
-func Table(pattern TablePattern) Criterion {
-	return Criterion{Kind: FileName, Text: pattern.Text, alternative: always, condition: TableIs(pattern)}
+// tableUse is a name that a condition has.
+type tableUse struct {
+	TablePattern
+	// anySchema says that the name has no schema, and stands for the one table of that name.
+	anySchema bool
+	widened   TablePattern // if so, the name in any schema
 }
 
-// TableIs is the condition of Table, for any of those patterns.
+func (u tableUse) inAnySchema() TablePattern { return NewTablePattern("*." + u.Text) }
+
+func (u tableUse) matches(name string) bool {
+	return u.Match(name) || u.anySchema && u.widened.Match(name)
+}
+
+// takes is matches for a program that may know which table a name with no schema stands for. DDL has no catalog.
+func (p *Program) takes(u tableUse, name string) bool {
+	if table, known := p.tables[u.Text]; known && u.anySchema {
+		return trail.WithoutCatalog(name) == trail.WithoutCatalog(table)
+	}
+	return u.matches(name)
+}
+
+// Table holds for a table's changes and definitions, and for DDL on it.
+func Table(pattern TablePattern) Criterion {
+	return Criterion{Kind: FileName, Text: pattern.Text, alternative: always, condition: tableIs([]tableUse{{TablePattern: pattern}})}
+}
+
+// TableIs is the condition of Table for any of those patterns, but a plain name needs no schema.
 func TableIs(patterns ...TablePattern) Condition {
-	c := Condition{named: true, tables: patterns}
-	c.bind = func(m *Matcher) test {
-		matches := func(name string) verdict {
-			matched := slices.ContainsFunc(patterns, func(p TablePattern) bool { return p.Match(name) })
-			m.nameMatched = m.nameMatched || matched
-			return verdictOf(matched)
+	uses := make([]tableUse, len(patterns))
+	for i, pattern := range patterns {
+		uses[i] = tableUse{TablePattern: pattern, anySchema: !strings.ContainsAny(pattern.Text, ".*?")}
+		if uses[i].anySchema {
+			uses[i].widened = uses[i].inAnySchema()
 		}
+	}
+	return tableIs(uses)
+}
+
+func tableIs(uses []tableUse) Condition {
+	takes := func(p *Program, name string) bool {
+		return slices.ContainsFunc(uses, func(u tableUse) bool { return p.takes(u, name) })
+	}
+	c := Condition{named: true, tables: uses, about: &tablesAndStretch{tables: true, takesTable: takes}}
+	c.bind = func(m *matcher) test {
+		matches := func(name string) verdict { return verdictOf(takes(m.program, name)) }
 		var known trail.TableCache[verdict]
 		return func(rec *trail.Record) verdict {
 			switch {
 			case rec.Table != nil && rec.Type != trail.DDL:
 				v, ok := known.Get(rec.Table)
-				if m.namesTried = true; !ok {
+				if !ok {
 					v = matches(rec.Table.Name)
 					known.Put(rec.Table, v)
 				}
@@ -101,6 +133,6 @@ func TableIs(patterns ...TablePattern) Condition {
 }
 
 const (
-	noObject Doubt = "the object of the DDL cannot be read"
-	lostName Doubt = "the definition that names the table is missing"
+	noObject trail.Doubt = "the object of the DDL cannot be read"
+	lostName trail.Doubt = "the definition that names the table is missing"
 )

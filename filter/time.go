@@ -20,12 +20,15 @@ type Time struct {
 // From holds for records at or after a time.
 func From(t Time) Criterion { return timed(StartTime, GreaterEqual, t, t.At) }
 
-// Until holds for records at or before a time, and to the end of a second with no fraction.
-func Until(t Time) Criterion {
-	if t.HasFraction {
-		return timed(EndTime, LessEqual, t, t.At)
+// Until holds for records at or before the End of a time.
+func Until(t Time) Criterion { return timed(EndTime, LessEqual, t, t.End()) }
+
+// End returns the last instant of the second that was typed, or with a fraction the time itself. The zero Time has none.
+func (t Time) End() trail.Timestamp {
+	if t.HasFraction || t.At == 0 {
+		return t.At
 	}
-	return timed(EndTime, LessEqual, t, t.At+999_999)
+	return t.At + 999_999
 }
 
 func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criterion {
@@ -38,13 +41,15 @@ func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criteri
 func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
 	holds := amongOrdered(comparison, times)
 	c := stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
-	if comparison != NotEqual {
-		c.asked.times = times
-		c.mayHold = func(b trail.Bounds) bool {
-			return slices.ContainsFunc(times, func(t trail.Timestamp) bool {
-				return comparison.mayHoldBetween(cmp.Compare(b.Earliest, t), cmp.Compare(b.Latest, t))
-			}) && b != trail.Bounds{}
-		}
+	c.about = aboutStretch
+	if comparison == NotEqual {
+		return c
+	}
+	c.asked.times = times
+	c.mayHold = func(b trail.Bounds) bool {
+		return b != trail.Bounds{} && slices.ContainsFunc(times, func(t trail.Timestamp) bool {
+			return comparison.mayHoldBetween(cmp.Compare(b.Earliest, t), cmp.Compare(b.Latest, t))
+		})
 	}
 	return c
 }
@@ -54,12 +59,13 @@ func TimeIs(comparison Comparison, typed ...Time) Condition {
 	var times, seconds []trail.Timestamp
 	for _, t := range typed {
 		// LIST shows no fractions, so people who copy a time from it mean the whole second, and SQL its first instant.
-		if times = append(times, t.At); t.HasClock && !t.HasFraction && (comparison == Equal || comparison == LessEqual) {
+		times = append(times, t.At)
+		if t.HasClock && !t.HasFraction && (comparison == Equal || comparison == LessEqual) {
 			seconds = append(seconds, t.At)
 		}
 	}
 	inSecond := amongOrdered(Equal, seconds)
-	c := timeIs(comparison, times).wrapped(func(m *Matcher, t test) test {
+	c := timeIs(comparison, times).wrapped(func(m *matcher, t test) test {
 		return func(rec *trail.Record) verdict {
 			rec = rec.Change().Record
 			v := t(rec)
@@ -73,4 +79,4 @@ func TimeIs(comparison Comparison, typed ...Time) Condition {
 	return c
 }
 
-const laterInSecond Doubt = "@TIME lies later in the very second that was typed; to take in all of it, end the range with .999999"
+const laterInSecond trail.Doubt = "@TIME lies later in the very second that was typed; to take in all of it, end the range with .999999"

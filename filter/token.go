@@ -34,7 +34,7 @@ func (t TokenTest) GGSToken() (Criterion, error) {
 	if id == format.TokenCSN && t.Comparison != "" && format.CSN(text.Ungroup(t.Value)).Valid() {
 		holds = t.csnTest()
 	}
-	return t.criterion(GGSToken, string(id), alternative, func(m *Matcher, rec *trail.Record) verdict {
+	return t.criterion(GGSToken, string(id), alternative, func(m *matcher, rec *trail.Record) verdict {
 		for token := range rec.Tokens().All() {
 			if token.ID != id {
 				continue
@@ -70,14 +70,10 @@ func tokenID(name string) (byte, error) {
 // UserToken returns the test for a user token.
 func (t TokenTest) UserToken() Criterion {
 	holds, wanted := t.valueTest(), []byte(t.Name)
-	return t.criterion(UserToken, strings.ToUpper(t.Name), inInclude, func(m *Matcher, rec *trail.Record) verdict {
-		tokens := rec.UserTokens()
-		if !tokens.WellFormed() {
-			return m.doubts("the user tokens cannot be read")
-		}
-		if !utf8.Valid(tokens) {
-			m.decoder.Pick(trail.Change{Record: rec}, nil, &m.change)
-			tokens = m.change.UserTokens
+	return t.criterion(UserToken, strings.ToUpper(t.Name), inInclude, func(m *matcher, rec *trail.Record) verdict {
+		tokens, result := m.userTokens(rec)
+		if result != yes {
+			return result
 		}
 		for name, value := range tokens.All() {
 			if bytes.EqualFold(name, wanted) && holds(m, value) == yes {
@@ -88,11 +84,44 @@ func (t TokenTest) UserToken() Criterion {
 	})
 }
 
-func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*Matcher, *trail.Record) verdict) Criterion {
+// userTokens returns those of a record, in UTF-8.
+func (m *matcher) userTokens(rec *trail.Record) (format.UserTokens, verdict) {
+	tokens := rec.UserTokens()
+	if !tokens.WellFormed() {
+		return nil, m.doubts("the user tokens cannot be read")
+	}
+	if utf8.Valid(tokens) {
+		return tokens, yes
+	}
+	m.decoder.Pick(trail.Change{Record: rec}, nil, &m.change)
+	return m.change.UserTokens, yes
+}
+
+// UserTokenValue is a user token of either record of a change, whatever the case of its name. It is NULL where there is none.
+func UserTokenValue(name string) Operand {
+	wanted := []byte(name)
+	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		change := rec.Change()
+		for _, half := range [...]*trail.Record{change.Record, change.Last()} {
+			tokens, result := m.userTokens(half)
+			if result != yes {
+				return dst, result
+			}
+			for name, value := range tokens.All() {
+				if bytes.EqualFold(name, wanted) {
+					return append(dst, value...), yes
+				}
+			}
+		}
+		return dst, yes
+	})
+}
+
+func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*matcher, *trail.Record) verdict) Criterion {
 	c := Criterion{
 		Kind: kind, Text: t.Name, ofRecord: true, name: name, comparison: t.Comparison,
 		alternative: a.ifEqual(t.Comparison), limit: t.Comparison.limit(t.Value, compareTyped),
-		condition: Condition{bind: func(m *Matcher) test {
+		condition: Condition{bind: func(m *matcher) test {
 			return func(rec *trail.Record) verdict { return judge(m, rec) }
 		}},
 	}
@@ -105,9 +134,9 @@ func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*
 	return c
 }
 
-func (t TokenTest) csnTest() func(*Matcher, []byte) verdict {
+func (t TokenTest) csnTest() func(*matcher, []byte) verdict {
 	accepted, typed := t.Comparison.accepted(), format.ParseCSN(text.Ungroup(t.Value))
-	return func(m *Matcher, value []byte) verdict {
+	return func(m *matcher, value []byte) verdict {
 		if order, ok := format.ParseCSN(value).Compare(typed); ok {
 			return accepted.of(order)
 		}
@@ -116,10 +145,10 @@ func (t TokenTest) csnTest() func(*Matcher, []byte) verdict {
 }
 
 // valueTest compares numbers and CSNs as such, and anything else as text.
-func (t TokenTest) valueTest() func(*Matcher, []byte) verdict {
+func (t TokenTest) valueTest() func(*matcher, []byte) verdict {
 	accepted := t.Comparison.accepted()
 	number, isNumber := row.AppendNumber(nil, []byte(text.Ungroup(t.Value)))
-	return func(m *Matcher, value []byte) verdict {
+	return func(m *matcher, value []byte) verdict {
 		order, ok := 0, false
 		if isNumber {
 			m.scratch, ok = row.AppendNumber(m.scratch[:0], value)

@@ -61,7 +61,7 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 		})
 	}
 	accepted := comparison.accepted()
-	c := ofTransaction(func(m *Matcher, tx *trail.Transaction) verdict {
+	c := ofTransaction(func(m *matcher, tx *trail.Transaction) verdict {
 		if tx.CSN() == "" {
 			return m.doubts("the transaction has no CSN")
 		}
@@ -82,20 +82,23 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 		}
 		return accepted.of(order)
 	})
-	for _, form := range forms {
-		if comparison != NotEqual {
-			c.asked.csns = append(c.asked.csns, form[0].ParsedCSN)
-		}
+	c.about = aboutStretch
+	if comparison == NotEqual {
+		return c
 	}
-	if comparison != NotEqual {
-		all := slices.Concat(forms...)
-		c.mayHold = func(b trail.Bounds) bool {
-			return slices.ContainsFunc(all, func(typed typedCSN) bool {
-				low, ordered := b.FirstCSN.Compare(typed.ParsedCSN)
-				high, _ := b.LastCSN.Compare(typed.ParsedCSN)
-				return !ordered || comparison.mayHoldBetween(low, high)
-			}) && b != trail.Bounds{}
-		}
+	for _, form := range forms {
+		c.asked.csns = append(c.asked.csns, form[0].ParsedCSN)
+	}
+	all := slices.Concat(forms...)
+	c.mayHold = func(b trail.Bounds) bool {
+		return b != trail.Bounds{} && slices.ContainsFunc(all, func(typed typedCSN) bool {
+			low, ordered := b.FirstCSN.Compare(typed.ParsedCSN)
+			high, closed := b.LastCSN.Compare(typed.ParsedCSN)
+			if !closed {
+				high = 1 // with no last CSN, that end is open
+			}
+			return !ordered || comparison.mayHoldBetween(low, high)
+		})
 	}
 	return c
 }
@@ -116,7 +119,7 @@ func TransactionID(comparison Comparison, ids ...string) Criterion {
 			ids = append(slices.Clip(ids), fmt.Sprintf("%d.%d.%d", segment, slot, sequence))
 		}
 	}
-	c.condition = ofTransaction(func(m *Matcher, tx *trail.Transaction) verdict {
+	c.condition = ofTransaction(func(m *matcher, tx *trail.Transaction) verdict {
 		stored := tx.ID()
 		if stored == "" {
 			return m.doubts("the transaction has no id")
@@ -127,8 +130,8 @@ func TransactionID(comparison Comparison, ids ...string) Criterion {
 }
 
 // ofTransaction judges each transaction once.
-func ofTransaction(judge func(*Matcher, *trail.Transaction) verdict) Condition {
-	return Condition{need: trail.NeedChanges, bind: func(m *Matcher) test {
+func ofTransaction(judge func(*matcher, *trail.Transaction) verdict) Condition {
+	return Condition{need: trail.NeedChanges, bind: func(m *matcher) test {
 		var last struct {
 			file    *trail.File
 			start   trail.Position

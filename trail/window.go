@@ -137,6 +137,16 @@ func (s Selection) passedOver(from int) passedFiles {
 	return p
 }
 
+// FirstToRead returns the start of the first file that may hold something of the selection, or else of the last file.
+func (s Selection) FirstToRead() Cursor {
+	s.Reach = Onward
+	passed := s.passedOver(s.From.Seqno)
+	if passed.isEmpty() {
+		return s.From
+	}
+	return Between(Position{Seqno: passed.files[min(len(passed.seqnos), len(passed.files)-1)].Seqno})
+}
+
 // passOver ends the chunk before the first transaction of a file that is passed
 // over, and moves to the first one that has a change in a file that is read.
 func (s *stitcher) passOver(c *Chunk, first *Record) error {

@@ -222,7 +222,7 @@ func TestCtrlCStopsACommandAndKeepsTheSession(t *testing.T) {
 func TestAPastedTabIsABlankAndThePromptShowsTheState(t *testing.T) {
 	home, _ := newHome(t)
 	c := onTerminal(t, home, "NO_COLOR=1", "TZ=Asia/Seoul")
-	c.send("open dirdat/aa\t;\tpos\t1:5432\t\r", `Reading 3 files.*\[1:5432\] Logdump 2 >`)
+	c.send("open dirdat/aa\t;\tpos\t1:5432\t\r", `Reading 3 files.*\[from 1:5432\] Logdump 2 >`)
 	c.send("filter type 5; list 1; pos rev\r", `Time \(KST \+09:00\).*\[1:\d+ reverse filter\] Logdump 3 >`)
 	c.quit()
 }
@@ -243,7 +243,7 @@ func TestLinesTypedAheadOfAFailureAreNotRun(t *testing.T) {
 
 func TestPager(t *testing.T) {
 	home, _ := newHome(t)
-	trailtest.WriteFile(t, filepath.Join(home, "list.obey"), []byte("list all\n"))
+	trailtest.WriteFile(t, filepath.Join(home, "list.obey"), []byte("list all from first\n"))
 	c := onTerminal(t, home, "NO_COLOR=1", "PAGER=sed 's/^/paged /'")
 	c.send("open dirdat/aa; list 20\r", `\n0:\d+ .*Logdump 2 >`)
 	c.send("obey list.obey\r", `\n2:\d+ .*Logdump 3 >`)

@@ -24,6 +24,8 @@ type List struct {
 	operations [2][trail.FileHeader + 1]*label
 
 	ListWidths
+	// WholeChanges gives one line for an update of two records, whichever of them is added.
+	WholeChanges bool
 	// NoDecoder says why a key was shown in hex, if one was.
 	NoDecoder string
 
@@ -53,7 +55,7 @@ func (p *Printer) NewList(decoder *row.Decoder) *List {
 
 // Fork returns a list of the same look, with which another goroutine can Append.
 func (l *List) Fork(decoder *row.Decoder) *List {
-	return &List{p: l.p.To(nil), decoder: decoder, change: row.Change{KeysOnly: true}, terminalWidth: l.terminalWidth, wroteHeading: true}
+	return &List{p: l.p.To(nil), decoder: decoder, change: row.Change{KeysOnly: true}, terminalWidth: l.terminalWidth, wroteHeading: true, WholeChanges: l.WholeChanges}
 }
 
 // Add writes one record's line.
@@ -77,6 +79,11 @@ func (l *List) AddLines(lines []byte, widths ListWidths, noDecoder string) {
 
 func (l *List) put(rec *trail.Record) {
 	p := l.p
+	first, length := rec, rec.Len()
+	if change := rec.Change(); l.WholeChanges && change.Second != nil {
+		first, rec = change.Record, change.Second
+		length = first.Len() + rec.Len()
+	}
 	if rec.IsChange() {
 		l.decoder.Decode(trail.Change{Record: rec}, &l.change)
 		if l.NoDecoder == "" {
@@ -88,7 +95,7 @@ func (l *List) put(rec *trail.Record) {
 		p.Putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.Colors.Faint.on, l.positionWidth, "Position", p.TimeHeading(rec.Time()), "Op", l.nameWidth, "Table", "Len", p.Colors.Faint.off)
 		l.wroteHeading = true
 	}
-	b := text.AppendPosition(p.buffer, rec.Position)
+	b := text.AppendPosition(p.buffer, first.Position)
 	l.positionWidth = max(l.positionWidth, len(b)-len(p.buffer))
 	for len(b) <= len(p.buffer)+l.positionWidth {
 		b = append(b, ' ')
@@ -97,11 +104,14 @@ func (l *List) put(rec *trail.Record) {
 	if rec.IsChange() {
 		letter = transIndLetter(rec)[0]
 	}
+	if first != rec && first.Begins() {
+		letter = map[bool]byte{false: 'b', true: 's'}[rec.Ends()]
+	}
 	b = append(append(append(p.Clock.AppendSeconds(b, rec.Time()), ' ', letter, ' '), operation.text...), name.text...)
-	for digit := 1000; digit > max(rec.Len(), 1); digit /= 10 {
+	for digit := 1000; digit > max(length, 1); digit /= 10 {
 		b = append(b, ' ')
 	}
-	p.buffer = append(text.AppendInt(b, int64(rec.Len())), ' ')
+	p.buffer = append(text.AppendInt(b, int64(length)), ' ')
 	l.putKey(rec, l.positionWidth+len(" 2006/01/02 15:04:05 T ")+operation.width+name.width+len(" Len "))
 	p.EndLine()
 }

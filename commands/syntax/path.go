@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"logdump/trail/text"
@@ -16,6 +17,9 @@ type Path struct{ Value string }
 
 // Parse implements participle.Parseable.
 func (p *Path) Parse(tokens *lexer.PeekingLexer) error {
+	if first := tokens.Peek().Value; first == ">" || first == "|" {
+		return participle.NextMatch // as typed to a shell
+	}
 	var t Text
 	inBrackets := false // where ! negates, as in aa00000[!0]
 	err := t.join(tokens, func(next *lexer.Token) bool {
@@ -28,6 +32,21 @@ func (p *Path) Parse(tokens *lexer.PeekingLexer) error {
 		return Errorf("the path is empty")
 	}
 	return err
+}
+
+// Target is the path after TO. It must not read as a point, which was then meant to end a stretch.
+type Target struct{ Path }
+
+// Parse implements participle.Parseable.
+func (t *Target) Parse(tokens *lexer.PeekingLexer) error {
+	first, before := tokens.Peek(), tokens.MakeCheckpoint()
+	var point Point
+	isPoint := first.Type == word && (point.Parse(tokens) == nil || isDigits(first.Value))
+	tokens.LoadCheckpoint(before)
+	if isPoint {
+		return Errorf("TO takes a path, and %s reads as a point of the trail: a stretch ends with UNTIL, and such a path needs quotes", Excerpt(first.Value))
+	}
+	return t.Path.Parse(tokens)
 }
 
 // Paths returns the values of a list of paths.

@@ -115,6 +115,9 @@ func (p *Position) read() (err error) {
 	return nil
 }
 
+// HasFile reports whether the position says which file it lies in.
+func (p *Position) HasFile() bool { return p.seqno != nil }
+
 // In returns the position, with a plain RBA taken to lie in that file.
 func (p *Position) In(seqno int) trail.Position {
 	if p.seqno != nil {

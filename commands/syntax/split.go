@@ -32,6 +32,8 @@ type Statement struct {
 	err    error
 }
 
+func (s Statement) String() string { return strings.TrimSpace(s.Name + " " + s.Text) }
+
 // Split yields the commands of a line, without empty ones and without its remark.
 func Split(line string) iter.Seq[Statement] {
 	return func(yield func(Statement) bool) {

@@ -24,30 +24,60 @@ type Time struct {
 	shortDate bool           // three numbers of two digits
 	wall      time.Time      // as if in UTC
 	zone      *time.Location // if one was typed
+	// A time by the clock has one of these.
+	ago     *time.Duration
+	daysAgo *int // of TODAY and YESTERDAY
 }
 
 // Parse implements participle.Parseable.
-func (t *Time) Parse(tokens *lexer.PeekingLexer) error {
+func (t *Time) Parse(tokens *lexer.PeekingLexer) error { return t.parse(tokens, true) }
+
+// parse takes a bare number after a date as its hour only if that is allowed.
+func (t *Time) parse(tokens *lexer.PeekingLexer, bareHour bool) error {
 	first := tokens.Peek()
-	if first.Type != quoted && (first.Type != word || !isDigits(first.Value[:1])) {
-		return participle.NextMatch
-	}
-	t.Typed = strings.TrimSpace(unquote(tokens.Next()))
-	if first.Type != word {
+	if first.Type == quoted {
+		t.Typed = strings.TrimSpace(unquote(tokens.Next()))
 		return t.read()
 	}
+	if t.Typed = takeAgo(tokens); t.Typed != "" {
+		return t.read()
+	}
+	if first.Type != word || !isDigits(first.Value[:1]) && !clockWord().MatchString(first.Value) {
+		return participle.NextMatch
+	}
+	t.Typed = tokens.Next().Value
 	// The other parts may be words of their own: the clock, AM or PM, and the zone.
 	for _, part := range laterParts() {
-		if next := tokens.Peek(); next.Type == word && part.MatchString(t.Typed+" "+next.Value) {
+		next := tokens.Peek()
+		if next.Type != word || !bareHour && isDigits(next.Value) {
+			break
+		}
+		if part.MatchString(t.Typed + " " + next.Value) {
 			t.Typed += " " + tokens.Next().Value
 		}
 	}
 	return t.read()
 }
 
+// takeAgo takes a length of time and the word AGO, or nothing.
+func takeAgo(tokens *lexer.PeekingLexer) string {
+	before := tokens.MakeCheckpoint()
+	typed := tokens.Next().Value
+	if unitOf(tokens.Peek().Value) != 0 {
+		typed += " " + tokens.Next().Value
+	}
+	if last := tokens.Next().Value; strings.EqualFold(last, "AGO") {
+		return typed + " " + last
+	}
+	tokens.LoadCheckpoint(before)
+	return ""
+}
+
+var clockWord = text.LazyRegexp(`(?i)^(?:NOW|TODAY|YESTERDAY)$`)
+
 var laterParts = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
-		regexp.MustCompile(`^\d+[-/]\w+[-/]\d+ \d+([:.].*)?$`),
+		regexp.MustCompile(`(?i)^(\d+[-/]\w+[-/]\d+|TODAY|YESTERDAY) \d+([:.].*)?$`),
 		regexp.MustCompile(`(?i)[:.]\d+ [AP]M$`),
 		regexp.MustCompile(`(?i)[:.]\d+( ?[AP]M)? ` + zoneShape + `$`),
 	}
@@ -87,39 +117,91 @@ func yearFirst(typed string) string {
 	return fmt.Sprintf("%s-%d-%s %s%s", parts[3], month.Month(), parts[1], clock, typed[len(parts[0]):])
 }
 
-func (t *Time) read() (err error) {
-	parts := timeShape().FindStringSubmatch(yearFirst(t.Typed))
-	if parts == nil || t.Typed == "" {
+func (t *Time) read() error {
+	upper := strings.ToUpper(t.Typed)
+	day, clock, _ := strings.Cut(upper, " ")
+	length, isAgo := strings.CutSuffix(upper, " AGO")
+	switch {
+	case upper == "NOW":
+		return t.readAgo("0s")
+	case isAgo:
+		return t.readAgo(length)
+	case day == "TODAY":
+		t.daysAgo = new(0)
+	case day == "YESTERDAY":
+		t.daysAgo = new(1)
+	default:
+		return t.readCalendar(yearFirst(t.Typed))
+	}
+	return t.readCalendar(strings.TrimSpace("2000-01-01 " + clock)) // In puts the day in its place
+}
+
+func (t *Time) readAgo(typed string) error {
+	length, ok := parseDuration(typed)
+	if !ok {
+		return Errorf("%s is not a time such as 2 HOURS AGO", Excerpt(t.Typed))
+	}
+	t.ago = &length
+	t.HasDate = true
+	t.HasClock, t.HasFraction = true, true
+	return nil
+}
+
+// The groups of timeShape.
+const (
+	yearPart = iota + 1
+	monthPart
+	dayPart
+	hourPart
+	minutePart
+	secondPart
+	fractionPart
+	halfOfDayPart
+	zonePart
+)
+
+func (t *Time) readCalendar(typed string) (err error) {
+	parts := timeShape().FindStringSubmatch(typed)
+	if parts == nil || typed == "" {
 		return Errorf("%s is not a time such as 2026-03-02 09:30:00", Excerpt(t.Typed))
 	}
-	t.HasDate, t.HasClock, t.HasFraction = parts[1] != "", parts[4] != "", parts[7] != ""
-	t.shortDate = len(parts[1]) == 2 && len(parts[3]) == 2 && !oracleShape().MatchString(t.Typed)
-	parts[7] = (strings.ReplaceAll(parts[7], ".", "") + "000000")[:6]
-	var n [8]int
-	for i := 1; i < len(n); i++ {
-		n[i], _ = strconv.Atoi(parts[i]) // a part left out is 0
+	number := func(part int) int {
+		n, _ := strconv.Atoi(parts[part]) // a part left out is 0
+		return n
 	}
+	t.HasDate = parts[yearPart] != ""
+	t.HasClock = parts[hourPart] != ""
+	t.HasFraction = parts[fractionPart] != ""
+	shortYear := len(parts[yearPart]) == 2
+	t.shortDate = shortYear && len(parts[dayPart]) == 2 && !oracleShape().MatchString(t.Typed)
+
+	year, month, day := number(yearPart), time.Month(number(monthPart)), number(dayPart)
 	switch {
 	case !t.HasDate:
-		n[1], n[2], n[3] = 2000, 1, 1
-	case len(parts[1]) == 2 && n[1] < 70:
-		n[1] += 2000
-	case len(parts[1]) == 2:
-		n[1] += 1900
+		year, month, day = 2000, time.January, 1
+	case shortYear && year < 70:
+		year += 2000
+	case shortYear:
+		year += 1900
 	}
-	if half := strings.ToUpper(parts[8]); half != "" && (n[4] == 0 || n[4] > 12) {
+	hour, minute, second := number(hourPart), number(minutePart), number(secondPart)
+	switch half := strings.ToUpper(parts[halfOfDayPart]); {
+	case half != "" && (hour == 0 || hour > 12):
 		return Errorf("%s has an hour that %s does not go with", Excerpt(t.Typed), half)
-	} else if half == "PM" {
-		n[4] = n[4]%12 + 12
-	} else if half == "AM" {
-		n[4] %= 12
+	case half == "PM":
+		hour = hour%12 + 12
+	case half == "AM":
+		hour %= 12
 	}
-	t.wall = time.Date(n[1], time.Month(n[2]), n[3], n[4], n[5], n[6], n[7]*1000, time.UTC)
-	if int(t.wall.Month()) != n[2] || t.wall.Day() != n[3] || n[4] > 23 || n[5] > 59 || n[6] > 59 {
+	parts[fractionPart] = (strings.ReplaceAll(parts[fractionPart], ".", "") + "000000")[:6]
+	t.wall = time.Date(year, month, day, hour, minute, second, number(fractionPart)*1000, time.UTC)
+	hasDay := t.wall.Month() == month && t.wall.Day() == day
+	hasClock := hour <= 23 && minute <= 59 && second <= 59
+	if !hasDay || !hasClock {
 		return Errorf("%s does not exist in the calendar", Excerpt(t.Typed))
 	}
-	if parts[9] != "" {
-		t.zone, err = ParseZone(parts[9])
+	if parts[zonePart] != "" {
+		t.zone, err = ParseZone(parts[zonePart])
 	}
 	return err
 }
@@ -143,7 +225,13 @@ func (t *Time) In(zone *time.Location, today time.Time) (time.Time, error) {
 	if err := text.CheckZone(zone); err != nil {
 		return wall, err
 	}
-	if !t.HasDate {
+	if t.ago != nil {
+		return time.Now().Add(-*t.ago).In(zone), nil
+	}
+	if t.daysAgo != nil {
+		today = time.Now().In(zone).AddDate(0, 0, -*t.daysAgo)
+	}
+	if !t.HasDate || t.daysAgo != nil {
 		year, month, day := today.In(zone).Date()
 		wall = time.Date(year, month, day, wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), time.UTC)
 	}

@@ -21,12 +21,16 @@ const (
 )
 
 // ErrTooMany is returned past a limit.
-var ErrTooMany = errors.New("there are more than 2 million different values, or more than 512 MB of them; narrow the count with FILTER or WHERE")
+var ErrTooMany = errors.New("there are more than 2 million different values, or more than 512 MB of them; narrow the count")
 
-// Totals is records, and the bytes of their data.
-type Totals struct{ Records, Bytes int64 }
+// Totals is changes, their records, and the bytes of their data. The last two include what a restart abandoned.
+type Totals struct{ Changes, Records, Bytes int64 }
 
-func (t *Totals) add(other Totals) { t.Records, t.Bytes = t.Records+other.Records, t.Bytes+other.Bytes }
+func (t *Totals) add(other Totals) {
+	t.Changes += other.Changes
+	t.Records += other.Records
+	t.Bytes += other.Bytes
+}
 
 // Group is the changes that have the same values.
 type Group struct {
@@ -47,6 +51,8 @@ type Counter struct {
 type found struct {
 	encoded []byte
 	changes []foundChange
+	// lacking counts the changes whose values cannot be told.
+	lacking trail.Coverage
 }
 
 type foundChange struct {
@@ -54,12 +60,12 @@ type foundChange struct {
 	Totals
 }
 
-// Count adds the changes that the matchers pass, by the operands that their
-// program Reads. It calls visit with each chunk, for what lies between them.
-func (c *Counter) Count(ctx context.Context, scan trail.Scan, newMatcher func() *filter.Matcher, visit func(*trail.Chunk)) error {
-	newWorker := func() trail.Work[found] { return worker(newMatcher()) }
-	return trail.Run(ctx, scan, newWorker, func(chunk *trail.Chunk, f *found) error {
-		visit(chunk)
+// Count adds the selected changes, by the operands that the program Reads.
+func (c *Counter) Count(ctx context.Context, s trail.Selection, program *filter.Program) (trail.Coverage, error) {
+	var lacking trail.Coverage
+	newWorker := func() trail.Work[found] { return worker(program.NewReader()) }
+	coverage, err := trail.Read(ctx, s.Scan(trail.NeedOutcomes), newWorker, func(_ *trail.Chunk, f *found) error {
+		lacking.Add(f.lacking)
 		start := 0
 		for _, change := range f.changes {
 			number := c.values.Add(f.encoded[start:change.end])
@@ -75,36 +81,60 @@ func (c *Counter) Count(ctx context.Context, scan trail.Scan, newMatcher func() 
 		}
 		return nil
 	})
+	coverage.Add(lacking)
+	return coverage, err
 }
 
-func worker(m *filter.Matcher) trail.Work[found] {
+func worker(read filter.Reader) trail.Work[found] {
 	return func(chunk *trail.Chunk, f *found) error {
-		f.encoded, f.changes = f.encoded[:0], f.changes[:0]
+		*f = found{encoded: f.encoded[:0], changes: f.changes[:0]}
 		for change := range chunk.Changes() {
-			values, err := m.Read(change)
-			if err != nil {
-				return err
-			} else if values == nil {
+			if !change.Selected() {
 				continue
 			}
-			for i := range values {
-				f.encoded = append(binary.AppendUvarint(append(f.encoded, byte(values[i].Kind)), uint64(len(values[i].Bytes))), values[i].Bytes...)
+			values, doubt, err := read(change)
+			if err != nil {
+				return err
 			}
-			totals := Totals{1, int64(change.Len())}
-			if change.Second != nil {
-				totals.add(Totals{1, int64(change.Second.Len())})
+			if doubt != "" {
+				f.lacking.AddUntested(doubt, 1)
 			}
-			f.changes = append(f.changes, foundChange{len(f.encoded), totals})
+			if values != nil {
+				f.encoded = appendEncoded(f.encoded, values)
+				f.changes = append(f.changes, foundChange{len(f.encoded), totalsOf(change)})
+			}
 		}
 		return nil
 	}
+}
+
+func totalsOf(change trail.Change) Totals {
+	totals := Totals{Records: 1, Bytes: int64(change.Len())}
+	if change.Second != nil {
+		totals.add(Totals{Records: 1, Bytes: int64(change.Second.Len())})
+	}
+	if change.Transaction().Ending != trail.Abandon {
+		totals.Changes = 1
+	}
+	return totals
+}
+
+// appendEncoded writes each value as its kind, its length and its bytes.
+func appendEncoded(dst []byte, values []row.Value) []byte {
+	for i := range values {
+		dst = append(dst, byte(values[i].Kind))
+		dst = binary.AppendUvarint(dst, uint64(len(values[i].Bytes)))
+		dst = append(dst, values[i].Bytes...)
+	}
+	return dst
 }
 
 func decode(encoded []byte) (values []row.Value) {
 	for len(encoded) > 0 {
 		length, size := binary.Uvarint(encoded[1:])
 		end := 1 + size + int(length)
-		values, encoded = append(values, row.Value{Kind: row.Kind(encoded[0]), Bytes: encoded[1+size : end]}), encoded[end:]
+		values = append(values, row.Value{Kind: row.Kind(encoded[0]), Bytes: encoded[1+size : end]})
+		encoded = encoded[end:]
 	}
 	return values
 }
@@ -112,19 +142,20 @@ func decode(encoded []byte) (values []row.Value) {
 // Len returns the number of groups.
 func (c *Counter) Len() int { return len(c.totals) }
 
-// Top returns the n groups with most records. Among equals, the one met first comes first.
+// Top returns the n groups with most changes. Among equals, the one met first comes first.
 func (c *Counter) Top(n int) []Group {
-	order := func(a, b int) int { return cmp.Or(cmp.Compare(c.totals[b].Records, c.totals[a].Records), a-b) }
+	order := func(a, b int) int { return cmp.Or(cmp.Compare(c.totals[b].Changes, c.totals[a].Changes), a-b) }
 	var best []int
-	least := int64(0) // that a later group must beat
+	least := int64(-1) // that a later group must beat
 	for number, totals := range c.totals {
-		if totals.Records <= least {
+		if totals.Changes <= least {
 			continue
 		}
-		if best = append(best, number); len(best) == 2*n {
+		best = append(best, number)
+		if len(best) == 2*n {
 			slices.SortFunc(best, order)
 			best = best[:n]
-			least = c.totals[best[n-1]].Records
+			least = c.totals[best[n-1]].Changes
 		}
 	}
 	slices.SortFunc(best, order)

@@ -39,8 +39,7 @@ func TestTopAgreesWithAMap(t *testing.T) {
 	}
 	for workers, n := range []int{1, 20, 300, 5000} {
 		var counter countby.Counter
-		scan := trail.Scan{Trail: opened, From: opened.Start(), Need: program.Need()}
-		if err := counter.Count(trail.WithChunks(t.Context(), 2000, 1+workers), scan, program.Matcher, func(*trail.Chunk) {}); err != nil {
+		if _, err := counter.Count(trail.WithChunks(t.Context(), 2000, 1+workers), trail.All(opened), program); err != nil {
 			t.Fatal(err)
 		}
 		var got []string

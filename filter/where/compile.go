@@ -12,22 +12,23 @@ import (
 
 // Environment is what a condition's text is read in.
 type Environment struct {
-	// Zone is that of @TIME, and Time reads a time in it.
-	Zone *time.Location
-	Time func(typed string) (filter.Time, error)
+	// Zone is that of @TIME. Time reads a time in it, and Stretch the two ends of a BETWEEN.
+	Zone    *time.Location
+	Time    func(typed string) (filter.Time, error)
+	Stretch func(from, until string) (filter.Time, filter.Time, error)
 	// Values reads the file of an IN FILE.
 	Values func(path string) (*filter.Values, error)
 }
 
 // Compile reads a condition. An error in its text is a *Mistake.
-func Compile(text string, env Environment) (filter.Condition, error) {
+func Compile(text string, env Environment) (*filter.Where, error) {
 	tree, err := parse(conditionParser(), text)
 	if err != nil {
-		return filter.Condition{}, Locate(err, text)
+		return nil, inText(err, text)
 	}
-	c := compiler{Environment: env}
+	c := compiler{Environment: env, text: text}
 	condition := c.disjunction(tree, true)
-	return condition, Locate(c.err, text)
+	return &filter.Where{Text: text, Condition: condition}, inText(c.err, text)
 }
 
 // Operand is an operand with its text.
@@ -40,23 +41,25 @@ type Operand struct {
 func Operands(text string, env Environment) ([]Operand, error) {
 	tree, err := parse(operandsParser(), text)
 	if err != nil {
-		return nil, Locate(err, text)
+		return nil, inText(err, text)
 	}
-	c := compiler{Environment: env}
+	c := compiler{Environment: env, text: text}
 	operands, end := make([]Operand, len(tree.Operands)), len(text)
 	for i, o := range slices.Backward(tree.Operands) {
 		if o.Value != nil || o.Null {
 			c.fail(errorAt(o.Pos, "this is a value, where a column is needed"))
 		}
-		operands[i], end = Operand{c.operand(&o), strings.TrimRight(text[o.Pos.Offset:end], ", \t")}, o.Pos.Offset
+		operands[i] = Operand{c.operand(&o), strings.TrimRight(text[o.Pos.Offset:end], ", \t")}
+		end = o.Pos.Offset
 	}
-	return operands, Locate(c.err, text)
+	return operands, inText(c.err, text)
 }
 
 // compiler turns a tree into a condition. Each method takes the outcome that is
 // wanted, so that NOT reaches the comparisons, where NULL fails either way.
 type compiler struct {
 	Environment
+	text  string
 	tests int
 	err   error // the first
 }
@@ -93,7 +96,7 @@ func (c *compiler) factor(f *factor, holds bool) filter.Condition {
 		return c.disjunction(f.Group, holds)
 	case f.Changed != nil:
 		c.count(f.Changed.Token)
-		return filter.Changed(f.Changed.name(), holds)
+		return filter.Changed(c.name(f.Changed), holds)
 	case p.Comparison != nil:
 		return c.comparison(&p.Left, comparisonOf(p.Comparison.Value), p.Right, holds)
 	case p.Is:
@@ -110,7 +113,8 @@ func (c *compiler) factor(f *factor, holds bool) filter.Condition {
 }
 
 func (c *compiler) count(at token) {
-	if c.tests++; c.tests > MaxTests {
+	c.tests++
+	if c.tests > MaxTests {
 		c.fail(errorAt(at.Pos, "a condition has %d comparisons at most; IN takes a list of values as one", MaxTests))
 	}
 }
@@ -123,6 +127,7 @@ func (c *compiler) comparison(left *operand, comparison filter.Comparison, right
 	if !holds {
 		comparison = comparison.Opposite()
 	}
+	left, right = asTime(left, right), asTime(right, left)
 	if left.Value != nil && right.Value == nil || left.Null {
 		left, comparison, right = right, comparison.Mirrored(), left
 	}
@@ -134,7 +139,7 @@ func (c *compiler) comparison(left *operand, comparison filter.Comparison, right
 	case right.Value == nil:
 		c.count(token{Pos: left.Pos})
 		return c.operand(left).Against(comparison, c.operand(right))
-	case left.Fact != nil:
+	case left.Fact != nil && left.fact() != factToken:
 		values := new(filter.Values)
 		values.Add(c.value(left, right))
 		return c.factIs(left, comparison, values, right)
@@ -145,20 +150,38 @@ func (c *compiler) comparison(left *operand, comparison filter.Comparison, right
 }
 
 func (c *compiler) between(p *predicate, holds bool) filter.Condition {
-	if p.Left.fact() == factTime && p.Low.Value != nil && p.High.Value != nil {
-		low, _ := c.Time(unquote(*p.Low.Value)) // the comparisons report what cannot be read
-		if high, err := c.Time(unquote(*p.High.Value)); err == nil && !high.HasDate && high.At < low.At {
-			c.fail(errorAt(p.High.Pos, "%s and %s enclose nothing; give each its date if midnight lies between", p.Low.Value, p.High.Value))
-		}
+	low, high := asTime(p.Low, &p.Left), asTime(p.High, &p.Left)
+	if p.Left.fact() != factTime || low.Value == nil || high.Value == nil {
+		return allOrAny(holds, c.comparison(&p.Left, filter.GreaterEqual, low, holds), c.comparison(&p.Left, filter.LessEqual, high, holds))
 	}
-	return allOrAny(holds, c.comparison(&p.Left, filter.GreaterEqual, p.Low, holds), c.comparison(&p.Left, filter.LessEqual, p.High, holds))
+	c.count(token{Pos: p.Left.Pos})
+	from, until, err := c.Stretch(unquote(*low.Value), unquote(*high.Value))
+	if err != nil {
+		c.fail(errorAt(low.Pos, "%v", err))
+	}
+	if holds {
+		return filter.All(filter.TimeIs(filter.GreaterEqual, from), filter.TimeIs(filter.LessEqual, until))
+	}
+	return filter.Any(filter.TimeIs(filter.Less, from), filter.TimeIs(filter.Greater, until))
+}
+
+// asTime makes a value of NOW, TODAY or YESTERDAY where that is compared with @TIME. Elsewhere it names a column.
+func asTime(o, other *operand) *operand {
+	if other.fact() != factTime || o.Column == nil || !is(o.Column.Name.Token, "Name") {
+		return o
+	}
+	if word := o.Column.Name.Token; slices.Contains([]string{"NOW", "TODAY", "YESTERDAY"}, strings.ToUpper(word.Value)) {
+		return &operand{Pos: o.Pos, Value: &word}
+	}
+	return o
 }
 
 func (c *compiler) like(p *predicate, holds bool) filter.Condition {
 	var escape rune
 	if p.Escape != nil {
 		typed := unquote(*p.Escape)
-		if escape, _ = utf8.DecodeRuneInString(typed); utf8.RuneCountInString(typed) != 1 {
+		escape, _ = utf8.DecodeRuneInString(typed)
+		if utf8.RuneCountInString(typed) != 1 {
 			c.fail(errorAt(p.Escape.Pos, "ESCAPE takes one character"))
 		}
 	}
@@ -205,7 +228,7 @@ func (c *compiler) inFile(p *predicate, holds bool) filter.Condition {
 
 func (c *compiler) in(left *operand, values *filter.Values, holds bool, at *operand) filter.Condition {
 	switch {
-	case left.Fact == nil:
+	case left.Fact == nil || left.fact() == factToken:
 		return c.isAt(left, filter.In(values, holds), at)
 	case holds:
 		return c.factIs(left, filter.Equal, values, at)
@@ -242,9 +265,9 @@ func (c *compiler) value(left, o *operand) string {
 func (c *compiler) operand(o *operand) filter.Operand {
 	switch {
 	case o.Column != nil:
-		return filter.ColumnOperand(o.Column.Name.name(), o.Column.side())
+		return filter.ColumnOperand(c.name(&o.Column.Name), o.Column.side())
 	case o.Length != nil:
-		return filter.Length(o.Length.Name.name(), o.Length.side())
+		return filter.Length(c.name(&o.Length.Name), o.Length.side())
 	case o.Fact != nil:
 		return c.factOperand(o)
 	case o.Null:
@@ -256,8 +279,8 @@ func (c *compiler) operand(o *operand) filter.Operand {
 	return filter.Constant(row.Value{Kind: row.Text, Bytes: []byte(unquote(*o.Value))})
 }
 
-func (n *columnName) name() filter.ColumnName {
-	return filter.ColumnName{Text: unquote(n.Token), Exact: is(n.Token, "QuotedName"), At: n.Token.Pos.Offset + 1}
+func (c *compiler) name(n *columnName) filter.ColumnName {
+	return filter.ColumnName{Text: unquote(n.Token), Exact: is(n.Token, "QuotedName"), In: c.text, At: n.Token.Pos.Offset}
 }
 
 func (c *column) side() filter.Side {

@@ -10,8 +10,10 @@ type Expected struct {
 	// Start is the offset of the word that is being typed.
 	Start    int
 	Keywords []string
-	// Columns, Tables and Path say that one of those can come. The last two stand in single quotes.
-	Columns, Tables, Path bool
+	// Columns, Tables, Tokens and Path say that one of those can come. The last three stand in single quotes.
+	Columns, Tables, Tokens, Path bool
+	// Complete says that the condition could end before that word.
+	Complete bool
 }
 
 // Expect says how an unfinished condition can go on.
@@ -53,12 +55,14 @@ func Expect(text string) Expected {
 	switch {
 	case followers != nil:
 		e.Keywords = followers
+	case subject == factToken && last.Value == "(" && !compared:
+		e.Tokens = true
 	case last.Value == "IN FILE":
 		e.Path = true
 	case is(last, "Side") || last.Value == "CHANGED(":
 		e.Columns = true
 	case endsOperand(last) && compared:
-		e.Keywords = []string{"AND", "OR"}
+		e.Keywords, e.Complete = []string{"AND", "OR"}, true
 	case endsOperand(last):
 		e.Keywords = []string{"IN", "IS", "BETWEEN", "LIKE", "NOT"}
 	case subject == factTable:
@@ -68,7 +72,7 @@ func Expect(text string) Expected {
 	default:
 		e.Columns, e.Keywords = true, []string{"BEFORE.", "AFTER.", "LENGTH("}
 		if !compared && last.Value != "LENGTH(" {
-			e.Keywords = append(e.Keywords, "CHANGED(", "NOT", string(factTable), string(factOp), string(factTime), string(factCSN), string(factXID))
+			e.Keywords = append(e.Keywords, "CHANGED(", "NOT", string(factTable), string(factOp), string(factTime), string(factCSN), string(factXID), string(factToken)+"(")
 		}
 	}
 	return e

@@ -19,6 +19,7 @@ const (
 	factTime  fact = "@TIME"
 	factCSN   fact = "@CSN"
 	factXID   fact = "@XID"
+	factToken fact = "@TOKEN"
 )
 
 // maxTables bounds a list of table names, each of which is a pattern to try on every table.
@@ -32,7 +33,13 @@ func (o *operand) fact() fact {
 }
 
 func (c *compiler) factOperand(o *operand) filter.Operand {
+	if (o.fact() == factToken) != (o.Argument != nil) {
+		c.fail(errorAt(o.Pos, "@TOKEN, and nothing else, takes a name in parentheses, as in @TOKEN('TKN-USER')"))
+		return filter.Constant(row.Value{Kind: row.Null})
+	}
 	switch o.fact() {
+	case factToken:
+		return filter.UserTokenValue(unquote(*o.Argument))
 	case factTable:
 		return filter.TableName()
 	case factOp:
@@ -44,7 +51,7 @@ func (c *compiler) factOperand(o *operand) filter.Operand {
 	case factXID:
 		return filter.XID()
 	}
-	c.fail(errorAt(o.Pos, "unknown %.60s; there are @TABLE, @OP, @TIME, @CSN and @XID", o.Fact.Value))
+	c.fail(errorAt(o.Pos, "unknown %.60s; there are @TABLE, @OP, @TIME, @CSN, @XID and @TOKEN", o.Fact.Value))
 	return filter.Constant(row.Value{Kind: row.Null})
 }
 

@@ -49,12 +49,13 @@ type predicate struct {
 }
 
 type operand struct {
-	Pos    lexer.Position
-	Value  *token  `parser:"  @(Text | Number)"`
-	Null   bool    `parser:"| @'NULL'"`
-	Fact   *token  `parser:"| @Fact"`
-	Length *column `parser:"| 'LENGTH(' @@ ')'"`
-	Column *column `parser:"| @@"`
+	Pos      lexer.Position
+	Value    *token  `parser:"  @(Text | Number)"`
+	Null     bool    `parser:"| @'NULL'"`
+	Fact     *token  `parser:"| @Fact"`
+	Argument *token  `parser:"  ( '(' @(Text | QuotedName) ')' )?"`
+	Length   *column `parser:"| 'LENGTH(' @@ ')'"`
+	Column   *column `parser:"| @@"`
 }
 
 type column struct {
@@ -82,7 +83,7 @@ var language = sync.OnceValue(func() *lexer.StatefulDefinition {
 	return lexer.MustSimple([]lexer.SimpleRule{
 		{Name: "blank", Pattern: `[\s\p{Z}\x{feff}\x{200b}]+`},
 		{Name: "Punctuation", Pattern: `[(),]`},
-		{Name: "Number", Pattern: `[-+]?\.?\d[\w.:/+-]*`},
+		{Name: "Number", Pattern: `(?i:\d\w*(?:\s+[a-z]+)?\s+AGO\b|(?:TODAY|YESTERDAY)\s+\d+:[\d:.]+)|[-+]?\.?\d[\w.:/+-]*`}, // or a time by the clock
 		{Name: "Text", Pattern: `(?i:(?:DATE|TIMESTAMP)\s*|[XN])?(?:` + quotedBy("'", "'") + "|" + quotedBy("‘", "’") + ")"},
 		{Name: "QuotedName", Pattern: quotedBy(`"`, `"`) + "|" + quotedBy("“", "”")},
 		{Name: "Comparison", Pattern: `==|<>|!=|<=|>=|[=<>]`},
@@ -121,7 +122,8 @@ func tokenize(text string) ([]token, error) {
 		} else if is(t, "Function") {
 			depth++
 		}
-		switch tokens = append(tokens, t); {
+		tokens = append(tokens, t)
+		switch {
 		case depth > MaxDepth:
 			return nil, errorAt(t.Pos, "parentheses can be %d deep at most", MaxDepth)
 		case len(tokens) > MaxTokens:
@@ -158,6 +160,27 @@ func parse[G any](parser *participle.Parser[G], text string) (*G, error) {
 		return nil, unexpected(tokens, at)
 	}
 	return tree, err
+}
+
+// Extent returns how much of a text is a condition: up to where it is complete, and no AND or OR follows. So no
+// word that may follow is reserved. A text that does not start with a condition is all taken, for Compile to explain.
+func Extent(text string) int {
+	tokens, err := tokenize(text)
+	if err != nil {
+		return len(text)
+	}
+	stream, err := lexer.Upgrade(&tokenStream{tokens})
+	if err != nil {
+		return len(text)
+	}
+	if _, err := conditionParser().ParseFromLexer(stream, participle.AllowTrailing(true)); err != nil || stream.Peek().EOF() {
+		return len(text)
+	}
+	end := stream.Peek().Pos.Offset
+	if text[end-1] != ' ' && !strings.HasPrefix(text[end:], ", ") {
+		return len(text) // as in ID = 1,004
+	}
+	return len(strings.TrimRight(text[:end], " "))
 }
 
 type tokenStream struct{ rest []token }

@@ -25,17 +25,22 @@ func errorAt(pos lexer.Position, format string, args ...any) error {
 	return &Mistake{Offset: pos.Offset, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Locate makes a *Mistake of an error about a column that a text names. Other errors stay as they are.
-func Locate(err error, text string) error {
+// inText gives a *Mistake the text that it is in.
+func inText(err error, text string) error {
 	if mistake, ok := errors.AsType[*Mistake](err); ok {
 		return &Mistake{text, mistake.Offset, mistake.Reason}
 	}
+	return err
+}
+
+// Locate makes a *Mistake of an error about a column that a condition names. Other errors stay as they are.
+func Locate(err error) error {
 	column, ok := errors.AsType[*filter.ColumnError](err)
-	if !ok || column.Name.At == 0 {
+	if !ok || column.Name.In == "" {
 		return err
 	}
-	mistake := &Mistake{text, column.Name.At - 1, column.Reason}
-	if before := text[:mistake.Offset]; column.Unknown && expectsValue().MatchString(before) {
+	mistake := &Mistake{column.Name.In, column.Name.At, column.Reason}
+	if before := mistake.Text[:mistake.Offset]; column.Unknown && expectsValue().MatchString(before) {
 		mistake.Reason += fmt.Sprintf(" (text needs single quotes: '%s')", column.Name.Text)
 	}
 	return mistake
@@ -47,7 +52,8 @@ var expectsValue = text.LazyRegexp(`(?i)(?:[=<>]|\bIN\s*\([^()]*|\bBETWEEN)\s*$`
 func unexpected(tokens []token, at int) error {
 	found, previous, depth := tokens[at], token{}, 0
 	for _, t := range tokens[:at] {
-		if previous = t; t.Value == "(" || is(t, "Function") {
+		previous = t
+		if t.Value == "(" || is(t, "Function") {
 			depth++
 		} else if t.Value == ")" {
 			depth--

@@ -34,7 +34,8 @@ func ReadValues(r io.Reader, name string) (*filter.Values, error) {
 		case size > MaxFileBytes:
 			return nil, fmt.Errorf("%s is larger than %d MB", name, MaxFileBytes>>20)
 		}
-		if values.Add(bareValue(line)); values.Len() > MaxValues {
+		values.Add(bareValue(line))
+		if values.Len() > MaxValues {
 			return nil, fmt.Errorf("%s has more than a million values", name)
 		}
 	}

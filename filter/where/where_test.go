@@ -20,14 +20,21 @@ var files = map[string]string{
 	"ids": "\ufeff 1 \r\n\r\n\"3.0\"\r\n", "header": "ID\n1\n", "latin1": "M\xfcller\n", "csns": "30\n10\n0.20\n",
 }
 
+func readTime(typed string) (filter.Time, error) {
+	t, err := time.Parse("2006-01-02 15:04", typed)
+	if err != nil {
+		t, err = time.Parse("2006-01-02 15:04", "2026-03-02 "+typed)
+	}
+	return filter.Time{At: trail.TimestampOf(t), HasDate: len(typed) > 5}, err
+}
+
 var environment = where.Environment{
 	Zone: time.UTC,
-	Time: func(typed string) (filter.Time, error) {
-		t, err := time.Parse("2006-01-02 15:04", typed)
-		if err != nil {
-			t, err = time.Parse("2006-01-02 15:04", "2026-03-02 "+typed)
-		}
-		return filter.Time{At: trail.TimestampOf(t), HasDate: len(typed) > 5}, err
+	Time: readTime,
+	Stretch: func(low, high string) (filter.Time, filter.Time, error) {
+		from, errFrom := readTime(low)
+		until, errUntil := readTime(high)
+		return from, until, errors.Join(errFrom, errUntil)
 	},
 	Values: func(path string) (*filter.Values, error) {
 		return where.ReadValues(strings.NewReader(files[path]), path)
@@ -35,28 +42,26 @@ var environment = where.Environment{
 }
 
 // selected returns the RBAs of the changes for which a condition holds, and what could not be tested.
-func selected(t testing.TB, opened *trail.Trail, text string) (rbas []int64, untested map[filter.Doubt]int64, err error) {
+func selected(t testing.TB, opened *trail.Trail, text string) (rbas []int64, untested map[trail.Doubt]int64, err error) {
 	condition, err := where.Compile(text, environment)
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := filter.Compile(filter.Options{}, filter.Filter{Where: &filter.Where{Condition: condition}})
-	if err = errors.Join(err, p.Check(t.Context(), opened)); err != nil {
-		return nil, nil, where.Locate(err, text)
+	p, err := filter.Compile(filter.Options{}, filter.Filter{Where: condition})
+	if err = errors.Join(err, p.Check(t.Context(), trail.All(opened))); err != nil {
+		return nil, nil, where.Locate(err)
 	}
-	m := p.Matcher()
-	selector := m.Selector()
-	err = trail.Walk(t.Context(), trail.Scan{Trail: opened, From: opened.Start(), Need: max(p.Need(), trail.NeedChanges)}, func(c *trail.Chunk) error {
+	s := trail.Selection{Trail: opened, From: opened.Start(), Filter: p}
+	idle := func() trail.Work[struct{}] { return func(*trail.Chunk, *struct{}) error { return nil } }
+	coverage, err := trail.Read(t.Context(), s.Scan(trail.NeedChanges), idle, func(c *trail.Chunk, _ *struct{}) error {
 		for change := range c.Changes() {
-			if taken, err := selector(change.Record); err != nil {
-				return err
-			} else if taken {
+			if change.Selected() {
 				rbas = append(rbas, change.RBA)
 			}
 		}
 		return nil
 	})
-	return rbas, m.Untested, err
+	return rbas, coverage.Untested, err
 }
 
 // shop returns a trail of five changes, a minute apart, and their RBAs.
@@ -142,36 +147,35 @@ func TestOperands(t *testing.T) {
 func TestMistakesArePointedAt(t *testing.T) {
 	opened, _ := shop(t)
 	for marked, want := range map[string]string{
-		"id = ^":                                   "a value or a column must follow =",
-		"(id = 1 or id = 2^":                       "a parenthesis is not closed",
-		"id = 1^)":                                 `unexpected ")"`,
-		"id = 1 and ^and id = 2":                   `unexpected "and"`,
-		"id = 1^,004":                              "a comma always separates",
-		"id = ^'one":                               "not closed",
-		"id = ^NULL":                               "use IS NULL",
-		"id in ^1":                                 "IN takes",
-		"id = 1 ^&& id = 2":                        "use AND, OR and NOT",
-		"upper^(status) = 'X'":                     "the functions are",
-		"@table = S^.ORDERS":                       "needs quotes",
-		"@op = ^I":                                 "single quotes",
-		"@op = ^'X'":                               "not an operation",
-		"^@op < 'I'":                               "has no order",
-		"^@rba = 1":                                "there are @TABLE",
-		"@csn = ^'x y'":                            "not a CSN",
-		"at > ^2026-03-02":                         "needs single quotes",
-		"@time between '23:50' and ^'00:10'":       "enclose nothing",
-		"length(id) = ^'x'":                        "write numbers in digits",
-		"status like 'a' escape ^'xy'":             "one character",
-		"status like ^'a!' escape '!'":             "ends in its escape",
-		"id > 0 and ^stauts = 'X'":                 `no table has a column "stauts"; did you mean STATUS?`,
-		`^"status" = 'X'`:                          "did you mean STATUS?",
-		"status = ^PAID":                           "text needs single quotes: 'PAID'",
-		"^id = 'one'":                              `"one" is not a value of column id`,
-		"^at = '2026-13-01'":                       "write times as",
-		"^id in file 'header'":                     `"ID", on line 1 of header, is not a value`,
-		"id in file ^'latin1'":                     "line 1: this is not UTF-8",
-		strings.Repeat("(", 100) + "^(id = 1)":     "100 deep",
-		strings.Repeat("id=1 or ", 1000) + "^id=1": "1000 comparisons",
+		"id = ^":                               "a value or a column must follow =",
+		"(id = 1 or id = 2^":                   "a parenthesis is not closed",
+		"id = 1^)":                             `unexpected ")"`,
+		"id = 1 and ^and id = 2":               `unexpected "and"`,
+		"id = 1^,004":                          "a comma always separates",
+		"id = ^'one":                           "not closed",
+		"id = ^NULL":                           "use IS NULL",
+		"id in ^1":                             "IN takes",
+		"id = 1 ^&& id = 2":                    "use AND, OR and NOT",
+		"upper^(status) = 'X'":                 "the functions are",
+		"@table = S^.ORDERS":                   "needs quotes",
+		"@op = ^I":                             "single quotes",
+		"@op = ^'X'":                           "not an operation",
+		"^@op < 'I'":                           "has no order",
+		"^@rba = 1":                            "there are @TABLE",
+		"@csn = ^'x y'":                        "not a CSN",
+		"at > ^2026-03-02":                     "needs single quotes",
+		"length(id) = ^'x'":                    "write numbers in digits",
+		"status like 'a' escape ^'xy'":         "one character",
+		"status like ^'a!' escape '!'":         "ends in its escape",
+		"id > 0 and ^stauts = 'X'":             `no table has a column "stauts"; did you mean STATUS?`,
+		`^"status" = 'X'`:                      "did you mean STATUS?",
+		"status = ^PAID":                       "text needs single quotes: 'PAID'",
+		"^id = 'one'":                          `"one" is not a value of column id`,
+		"^at = '2026-13-01'":                   "write times as",
+		"^id in file 'header'":                 `"ID", on line 1 of header, is not a value`,
+		"id in file ^'latin1'":                 "line 1: this is not UTF-8",
+		strings.Repeat("(", 100) + "^(id = 1)": "100 deep",
+		strings.Repeat("id=1 or ", 1000) + "^id=1":        "1000 comparisons",
 		"id in (" + strings.Repeat("1,", 24998) + "1^,1)": "put a long list in a file",
 	} {
 		_, _, err := selected(t, opened, strings.Replace(marked, "^", "", 1))

@@ -1,6 +1,7 @@
 // Package call is all that a command may touch. A family of commands lists each
-// as a [Command], whose action gets a [Call]: the open trail and the cursor, a
-// copy of the settings, and the output.
+// as a [Command], whose action gets a [Call]: the open trail, a copy of the
+// settings, and the output. Only a [Browser] has the cursor too. A [Question]
+// has in its place the selection that its line and the session make.
 package call
 
 import (
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"logdump/commands/render"
+	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/row"
@@ -33,25 +35,38 @@ type Call struct {
 	Settings
 	// Ctx ends at Ctrl-C.
 	Ctx context.Context
+	// Command is the command's full name, and Statement all of it as it was typed.
+	Command   string
+	Statement syntax.Statement
 	// Line numbers the lines run, so that commands can tell whether they share one.
 	Line int
 	// Finding is set by a command that has found what makes a script end with status 3.
 	Finding bool
 
 	expected func() int64
-	matchers []*filter.Matcher
-	slips    func() []string // of the last program, to be asked once it has read the trail
 	dayNoted bool
+
+	// These are for Cover: what narrows the question, what else is to be said, and why the answer is incomplete.
+	covered   string
+	remarks   []string
+	unmatched func() []string // to be asked once the trail has been read
+	doubt     error
 }
 
 // State is what outlives a command, apart from the settings.
 type State struct {
-	Place
 	Output
+	// Trail is nil while none is open.
+	Trail *trail.Trail
 	// Script is nil while a person is typing.
 	Script *Script
 
-	cache cache
+	place    Place
+	browsing Browser
+	cache    cache
+	names    knownNames
+	// unfinished is the unfinished record that a browsing user has been told of, or nil.
+	unfinished *trail.Position
 }
 
 // Settings is what commands such as DETAIL and FILTER set.
@@ -92,7 +107,7 @@ func (s *State) Apply(settings Settings) {
 	}
 }
 
-// Run runs an action, and then says what the filter could not test.
+// Run runs an action. A file that shrinks meanwhile is an error, not a crash.
 func (c *Call) Run(action func() error) error {
 	err := trail.Guard(action)
 	if errors.Is(err, trail.ErrChanged) {
@@ -101,17 +116,6 @@ func (c *Call) Run(action func() error) error {
 	if unknown := c.Out.Clock.Err(); unknown != nil {
 		err = unknown
 		c.setZone(c.Zone) // a printer keeps its first error
-	}
-	// Where a job has failed on its way, its workers had read on, so their numbers mean nothing.
-	if c.matchers == nil || err != nil && !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrReported) {
-		return err
-	}
-	notes := filter.Notes(c.matchers...)
-	if c.slips != nil {
-		notes = append(notes, c.slips()...)
-	}
-	for _, note := range notes {
-		c.Note("%s", note)
 	}
 	return err
 }
@@ -124,8 +128,8 @@ func (c *Call) ExpectedBytes() int64 {
 	if c.Trail == nil {
 		return 0
 	}
-	before, after := c.Trail.BytesAround(c.Cursor.Position)
-	if c.Reverse {
+	before, after := c.Trail.BytesAround(c.place.Cursor.Position)
+	if c.place.Reverse {
 		return before
 	}
 	return after

@@ -27,10 +27,9 @@ type Command struct {
 	ChangesSettings bool
 	// Live keeps the pager away from output that must be seen as it comes.
 	Live bool
-	// Takes says what Tab offers besides keywords, unless Complete does the job.
-	Takes    Argument
-	Complete func(c *Call, arguments string) (typed string, candidates []string)
-	Run      Action
+	// Takes says what Tab offers besides keywords.
+	Takes Argument
+	Run   Action
 }
 
 // Name returns the command's full name.
@@ -63,6 +62,8 @@ const (
 	Types
 	CommandNames
 	TableFirst // the first argument is a table
+	Clauses
+	Condition // all of its arguments are one of WHERE
 )
 
 // Why a command or an option of the original is refused.
@@ -78,6 +79,16 @@ type Action func(*Call, syntax.Statement) error
 
 // With makes an action of a function of parsed arguments, whose type is the grammar.
 func With[G any](run func(*Call, *G) error) Action { return withGrammar(&syntax.Grammar[G]{}, run) }
+
+// Browsing is With for a command that reads or moves the cursor.
+func Browsing[G any](run func(*Browser, *G) error) Action {
+	return With(func(c *Call, args *G) error { return run(c.browser(c), args) })
+}
+
+// BrowsingRaw is Browsing for a command that parses its arguments itself.
+func BrowsingRaw(run func(*Browser, syntax.Statement) error) Action {
+	return func(c *Call, statement syntax.Statement) error { return run(c.browser(c), statement) }
+}
 
 // Verbatim is With for arguments that are not ours to tidy.
 func Verbatim[G any](run func(*Call, *G) error) Action {
@@ -102,6 +113,11 @@ func NoArguments(run func(*Call) error) Action {
 		}
 		return run(c)
 	}
+}
+
+// BrowsingWithNoArguments is NoArguments for a command that reads or moves the cursor.
+func BrowsingWithNoArguments(run func(*Browser) error) Action {
+	return NoArguments(func(c *Call) error { return run(c.browser(c)) })
 }
 
 // CountArg is the grammar of a number that may be left out.

@@ -18,6 +18,23 @@ import (
 // completionTime is how long Tab may read the open trail to learn its tables.
 const completionTime = time.Second
 
+// knownNames is what completion has learnt of the open trail, besides its tables.
+type knownNames struct {
+	readTo *trail.Cursor
+	tokens map[string]bool
+}
+
+// maxTokenNames bounds what is kept of a trail whose tokens are noise.
+const maxTokenNames = 1000
+
+// KnownTokens returns the names of the open trail's user tokens.
+func (c *Call) KnownTokens() []string {
+	if c.Trail != nil {
+		c.learnNames()
+	}
+	return slices.Collect(maps.Keys(c.names.tokens))
+}
+
 // KnownNames returns the tables of the open trail and of SOURCEDEFS, or their columns.
 func (c *Call) KnownNames(columns bool) []string {
 	names := map[string]bool{}
@@ -34,7 +51,7 @@ func (c *Call) KnownNames(columns bool) []string {
 		add(described.Name, described.Definition())
 	}
 	if c.Trail != nil {
-		c.learnTables()
+		c.learnNames()
 		for _, table := range c.Trail.Tables() {
 			def, _ := table.Definition() // without one it has no columns to offer
 			add(table.Name, def)
@@ -44,17 +61,23 @@ func (c *Call) KnownNames(columns bool) []string {
 	return slices.Collect(maps.Keys(names))
 }
 
-// learnTables reads the open trail as far as time allows. The next Tab goes on from there.
-func (c *Call) learnTables() {
+// learnNames reads the open trail as far as time allows. The next Tab goes on from there.
+func (c *Call) learnNames() {
 	ctx, cancel := context.WithTimeout(context.Background(), completionTime)
 	defer cancel()
-	if c.namesReadTo == nil {
-		c.namesReadTo = new(c.Trail.Start())
+	if c.names.readTo == nil {
+		c.names = knownNames{new(c.Trail.Start()), map[string]bool{}}
 	}
 	// Completion offers what was learnt, whatever went wrong.
-	_ = trail.Walk(ctx, trail.Scan{Trail: c.Trail, From: *c.namesReadTo}, func(chunk *trail.Chunk) error {
-		if n := len(chunk.Records); n > 0 {
-			*c.namesReadTo = chunk.Records[n-1].Cursor()
+	_ = trail.Walk(ctx, trail.Scan{Trail: c.Trail, From: *c.names.readTo}, func(chunk *trail.Chunk) error {
+		for i := range chunk.Records {
+			rec := &chunk.Records[i]
+			*c.names.readTo = rec.Cursor()
+			for name := range rec.UserTokens().All() {
+				if len(c.names.tokens) < maxTokenNames && !c.names.tokens[string(name)] {
+					c.names.tokens[text.Safe(string(name))] = true
+				}
+			}
 		}
 		return nil
 	})

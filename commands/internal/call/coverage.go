@@ -1,75 +1,178 @@
 package call
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/text"
 )
 
-// NoteStart says that a command covers only the rest of the trail, if that is so.
-func (c *Call) NoteStart(source trail.Selection) {
-	if !source.IsFromStart() {
-		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
-	}
-}
-
-// NoteOtherFiles gives the OtherFiles warning.
-func (c *Call) NoteOtherFiles(t *trail.Trail) error {
-	warning, err := OtherFiles(t)
-	if warning != "" {
-		c.Note("%s", warning)
-	}
-	return err
-}
-
-// OtherFiles says that a trail is only a part of its series, or returns "".
-func OtherFiles(t *trail.Trail) (warning string, err error) {
-	series, err := t.Whole()
-	if err != nil || len(t.Paths()) >= len(series.Paths()) {
-		return "", err
-	}
-	prefix, _ := series.Prefix()
-	return fmt.Sprintf("this covers %d of the series' %d files; OPEN %s for the whole story", len(t.Paths()), len(series.Paths()), syntax.Quote(prefix)), nil
-}
-
-// CheckListed fails where LIST has moved the cursor over records that a filtered command would
-// then leave out. People list what a filter finds in order to act on those very records.
-func (c *Call) CheckListed(command string) error { return c.checkShown("LIST", c.ListedFrom, command) }
-
-// CheckShown is CheckListed for NEXT too. It is not for SAVE, which follows NEXT in the original's scripts.
-func (c *Call) CheckShown(command string) error {
-	return cmp.Or(c.CheckListed(command), c.checkShown("NEXT", c.NextFrom, command))
-}
-
-func (c *Call) checkShown(by string, from *trail.Position, command string) error {
-	if from == nil || *from == c.Cursor.Position || !c.Filter.Active() {
-		return nil
-	}
-	return fmt.Errorf("%s has moved the cursor, so %s would leave out the records that it showed. "+
-		"Type POS %s to take them too, or POS %s to start at the last one; LIST ALL leaves the cursor alone", by, command, from, c.Cursor.Position)
-}
-
-// Cover tells what an answer does not cover. It returns what the command is to return: a failure if there was damage.
+// Cover ends a command that has read a trail. It prints the damage, and then one line on stderr with what
+// the answer covers and what it lacks, unless that is everything and nothing. It fails if there was damage.
 func (c *Call) Cover(coverage trail.Coverage) error {
-	c.NoteUnfinishedAgain(coverage.Unfinished)
+	for _, d := range coverage.Damage {
+		c.PrintError(d)
+	}
+	if more := coverage.Damaged - len(coverage.Damage); more > 0 {
+		c.PrintError(fmt.Errorf("and %d more damaged stretches; VERIFY lists them all", more))
+	}
+	if line := c.CoverageLine(coverage); line != "" {
+		c.Errs.Hintf("%s", line)
+	}
+	c.covered, c.remarks, c.unmatched = "", nil, nil
+	if coverage.Damaged > 0 {
+		return ErrReported
+	}
+	return c.doubt
+}
+
+// Remark adds to the line that Cover prints.
+func (c *Call) Remark(format string, args ...any) {
+	c.remarks = append(c.remarks, fmt.Sprintf(format, args...))
+}
+
+// CoverageLine returns the line that Cover prints, or "".
+func (c *Call) CoverageLine(coverage trail.Coverage) string {
+	var parts []string
+	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
+	if c.unmatched != nil {
+		parts = c.unmatched()
+	}
+	parts = append(parts, c.remarks...)
+	if coverage.PassedOver > 0 {
+		add("passed over %s outside that", text.Count(coverage.PassedOver, "file"))
+	}
 	if coverage.Abandoned > 0 {
-		c.Note("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
+		add("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
 	}
 	for _, why := range slices.Sorted(maps.Keys(coverage.Untested)) {
-		c.Note("could not test %s: %s", text.Count(coverage.Untested[why], "change"), why)
+		add("could not test %s: %s", text.Count(coverage.Untested[why], "change"), why)
 	}
 	for _, why := range slices.Sorted(maps.Keys(coverage.Undecoded)) {
-		c.Note("for %s, %s", text.Count(coverage.Undecoded[why], "change"), why)
+		add("for %s, %s", text.Count(coverage.Undecoded[why], "change"), why)
 	}
-	damage := c.NewDamageReport()
-	for _, d := range coverage.Damage {
-		damage.Add(d)
+	if coverage.Unfinished != nil {
+		add("%s", unfinishedText(coverage.Unfinished))
 	}
-	damage.count = coverage.Damaged
-	return damage.Err()
+	switch {
+	case c.covered != "":
+		return "Covered: " + strings.Join(slices.Insert(parts, 0, c.covered), "; ")
+	case parts != nil:
+		return "Note: " + strings.Join(parts, "; ")
+	}
+	return ""
+}
+
+func unfinishedText(d *trail.Damage) string {
+	return fmt.Sprintf("%s ends in an unfinished record at RBA %d: it is still being written, or this is an early copy", d.Path, d.RBA)
+}
+
+// remarkOnFiles says where the files at hand are not all that the question reaches for.
+func (q *Question) remarkOnFiles(ofOpenTrail bool) {
+	for _, s := range q.Selections {
+		if q.Program.ReachesPurged(q.Ctx, s) {
+			q.Remark("%s", purgedText(s.Trail))
+		}
+	}
+	if ofOpenTrail {
+		q.RemarkOnOtherFiles(q.Selections[0].Trail)
+	}
+	q.unmatched = func() (remarks []string) {
+		for _, u := range q.Program.Unmatched(TrailsOf(q.Selections...)...) {
+			remark := "no table that was read matches " + u.Name
+			if u.Nearest != "" {
+				remark += " (" + u.Nearest + "?)"
+			}
+			remarks = append(remarks, remark)
+		}
+		return remarks
+	}
+}
+
+// RemarkOnOtherFiles says so if a trail is only a part of its series.
+func (c *Call) RemarkOnOtherFiles(t *trail.Trail) {
+	series, err := t.Whole()
+	if err != nil || len(t.Paths()) >= len(series.Paths()) {
+		return // a scan that needs the others says why it cannot list them
+	}
+	prefix, _ := series.Prefix()
+	c.Remark("this covers %d of the series' %d files, and OPEN %s takes them all", len(t.Paths()), len(series.Paths()), syntax.Quote(prefix))
+}
+
+// describeZones names the zone of a question that has times, and the database's if its clocks differ.
+// The times in a condition are spelt out, as they may have been typed with no date.
+func (q *Question) describeZones(s trail.Selection) string {
+	const mostShown = 4
+	times := q.Program.Times()
+	var shown []string
+	for _, t := range times[:min(len(times), mostShown)] {
+		shown = append(shown, q.Out.Clock.Seconds(t))
+	}
+	at := slices.Max(append(times, s.Earliest, s.Latest))
+	if at == 0 {
+		return ""
+	}
+	description := "in " + q.Out.ZoneName(at)
+	if shown != nil {
+		description = fmt.Sprintf("with %s %s", strings.Join(shown, " and "), description)
+	}
+	name := q.databaseZone(s.Trail)
+	if zone, err := syntax.ParseZone(name); name != "" && err == nil {
+		_, own := at.Time().In(q.Zone).Zone()
+		if _, other := at.Time().In(zone).Zone(); other != own {
+			description += fmt.Sprintf(" (the database is in %s)", name)
+		}
+	}
+	return description
+}
+
+func (c *Call) databaseZone(t *trail.Trail) string {
+	r := t.Reader(trail.WithoutProgress(c.Ctx), t.Start())
+	defer r.Close()
+	rec, err := r.StepTo((*trail.Record).IsChange, false)
+	if err != nil {
+		return ""
+	}
+	if rec.Table != nil && rec.Table.Database != nil {
+		return rec.Table.Database.TimeZone
+	}
+	zone, _ := rec.File().Header.Field(format.KeyDatabaseZone).Text()
+	return zone
+}
+
+// DamageReport tells of damage as a command meets it, and makes the command fail in the end.
+// It is for commands that show records as they go; a question has [Call.Cover].
+type DamageReport struct {
+	call     *Call
+	coverage trail.Coverage
+}
+
+// NewDamageReport returns an empty report.
+func (c *Call) NewDamageReport() DamageReport { return DamageReport{call: c} }
+
+// Add reports one stretch.
+func (r *DamageReport) Add(d *trail.Damage) {
+	r.coverage.AddDamage(d)
+	if r.coverage.Damaged == len(r.coverage.Damage) {
+		r.call.PrintError(d)
+	}
+}
+
+// Any reports whether there was damage.
+func (r *DamageReport) Any() bool { return r.coverage.Damaged > 0 }
+
+// Err ends the report. It is what the command returns.
+func (r *DamageReport) Err() error {
+	if more := r.coverage.Damaged - len(r.coverage.Damage); more > 0 {
+		r.call.PrintError(fmt.Errorf("and %d more damaged stretches; VERIFY lists them all", more))
+	}
+	if r.Any() {
+		return ErrReported
+	}
+	return nil
 }

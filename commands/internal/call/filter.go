@@ -8,92 +8,175 @@ import (
 	"logdump/filter"
 	"logdump/filter/where"
 	"logdump/trail"
+	"logdump/trail/row"
 )
 
-// Compile returns the program for a command, once it has checked what the filters name against the trails.
-func (c *Call) Compile(options filter.Options, f filter.Filter, trails []*trail.Trail, narrower ...filter.Filter) (*filter.Program, error) {
-	program, err := c.checked(options, f, trails, narrower...)
-	if err == nil && !options.EachRecord { // nothing is added to what the original's NEXT and COUNT print
-		c.NotePurged(program, trails)
-		c.slips = func() []string {
-			notes := program.Misspelt(trails...)
-			if doubt := f.Unambiguous(); doubt != nil {
-				notes = append(notes, doubt.Error())
+// Compile makes the selections take what the session's filter and the narrower ones pass, once it has checked their names.
+func (c *Call) Compile(options filter.Options, selections []trail.Selection, narrower ...filter.Filter) (*filter.Program, error) {
+	program, err := c.checked(options, selections, c.Filter, narrower...)
+	if err != nil {
+		return nil, err
+	}
+	if program, err = program.Resolve(c.Ctx, selections...); err != nil {
+		return nil, err
+	}
+	for i := range selections {
+		s := &selections[i]
+		s.Filter = program.Filter()
+		if bridge := *s; s.Narrows() {
+			s.NewSelector = func() trail.Selector {
+				test := bridge.NewTest()
+				return func(rec *trail.Record) (bool, error) {
+					taken, _, err := test(rec)
+					return taken, err
+				}
 			}
-			return notes
 		}
 	}
-	return program, err
+	return program, nil
 }
 
 // CheckFilter checks what has just been typed against the open trail, if there is one.
 func (c *Call) CheckFilter(f filter.Filter) (err error) {
 	if c.Trail != nil {
-		_, err = c.checked(filter.Options{}, f, []*trail.Trail{c.Trail})
+		_, err = c.checked(filter.Options{}, allOf(c.Trail), f)
 	}
 	return err
 }
 
-func (c *Call) checked(options filter.Options, f filter.Filter, trails []*trail.Trail, narrower ...filter.Filter) (*filter.Program, error) {
+func (c *Call) checked(options filter.Options, selections []trail.Selection, f filter.Filter, narrower ...filter.Filter) (*filter.Program, error) {
 	options.Decoding = c.Decoding
 	program, err := filter.Compile(options, f, narrower...)
 	if err != nil {
 		return nil, err
 	}
-	if err = program.Check(c.Ctx, trails...); f.Where != nil {
-		err = where.Locate(err, f.Where.Text)
+	return program, where.Locate(program.Check(c.Ctx, selections...))
+}
+
+// WhereEnvironment is how a condition on the open trail reads times and files.
+func (c *Call) WhereEnvironment() where.Environment { return c.whereEnvironment(c.openDays()) }
+
+func (c *Call) openDays() *trailDays {
+	if c.Trail == nil {
+		return c.daysOf()
 	}
-	return program, err
+	return c.daysOf(c.Trail)
 }
 
-// TrailsOf returns the trail of each source.
-func TrailsOf(sources ...trail.Selection) (trails []*trail.Trail) {
-	for _, source := range sources {
-		trails = append(trails, source.Trail)
-	}
-	return trails
-}
-
-// NewMatcher returns a matcher for one goroutine. What it cannot test is reported when the command ends.
-func (c *Call) NewMatcher(program *filter.Program) *filter.Matcher {
-	m := program.Matcher()
-	c.matchers = append(c.matchers, m)
-	return m
-}
-
-// WhereEnvironment is how a condition reads times and files.
-func (c *Call) WhereEnvironment() where.Environment {
+func (c *Call) whereEnvironment(days *trailDays) where.Environment {
 	return where.Environment{
 		Zone: c.Zone,
 		Time: func(text string) (filter.Time, error) {
 			typed, err := syntax.ParseTime(text)
 			if err != nil {
-				return filter.Time{}, errors.New(err.Error()) // WHERE points at it, in place of the usage
+				return filter.Time{}, err
 			}
-			return c.filterTime(typed)
+			t, _, err := days.stretch(typed, nil)
+			return t, err
 		},
-		Values: func(typed string) (values *filter.Values, err error) {
-			err = c.ReadText(syntax.Text{Value: typed}.Path(), func(file io.Reader) error {
-				values, err = where.ReadValues(file, typed)
-				return err
-			})
-			if err == nil && values.Len() == 0 {
-				c.Note("%s holds no values", typed)
+		Stretch: func(low, high string) (start, end filter.Time, err error) {
+			from, errFrom := syntax.ParseTime(low)
+			until, errUntil := syntax.ParseTime(high)
+			if err := errors.Join(errFrom, errUntil); err != nil {
+				return start, end, err
 			}
-			return values, err
+			return days.stretch(from, until)
 		},
+		Values: c.readValues,
 	}
 }
 
-// ApplyFilter makes the sources select what the filter passes, for a job that reads them once.
-func (c *Call) ApplyFilter(sources []trail.Selection) error {
-	program, err := c.Compile(filter.Options{}, c.Filter, TrailsOf(sources...))
-	if err != nil {
+func (c *Call) readValues(typed string) (values *filter.Values, err error) {
+	err = c.ReadText(syntax.Text{Value: typed}.Path(), func(file io.Reader) error {
+		values, err = where.ReadValues(file, typed)
 		return err
+	})
+	if err == nil && values.Len() == 0 {
+		c.Note("%s holds no values", typed)
 	}
-	for i := range sources {
-		sources[i].Need, sources[i].Filter = program.Need(), program.Filter()
-		sources[i].NewSelector = func() trail.Selector { return c.NewMatcher(program).Selector() }
+	return values, err
+}
+
+// cache is what is worked out from the settings and the open trail. It is kept
+// until either changes, as a script may send a NEXT for every record.
+type cache struct {
+	decoder *row.Decoder
+	change  row.Change
+	filters map[bool]*CursorFilter // by filter.Options.EachRecord
+}
+
+// Decoder returns a decoder for the command's own goroutine.
+func (c *Call) Decoder() *row.Decoder {
+	if c.cache.decoder == nil {
+		c.cache.decoder = row.NewDecoder(c.Decoding)
 	}
-	return nil
+	return c.cache.decoder
+}
+
+// ScratchChange returns a change to decode into, whose memory serves record after record.
+func (c *Call) ScratchChange() *row.Change { return &c.cache.change }
+
+// CursorFilter is a filter compiled for commands that move through the open trail.
+type CursorFilter struct {
+	*filter.Program
+	// Test is for the command's own goroutine.
+	Test trail.Test
+
+	// searched is a stretch in which nothing passes.
+	searched struct {
+		from, to trail.Cursor
+		reverse  bool
+	}
+}
+
+// Searched notes a stretch in which nothing passes, so that NEXT after NEXT does not search it each time.
+func (f *CursorFilter) Searched(from, to trail.Cursor, reverse bool) {
+	f.searched.from, f.searched.to = from, to
+	f.searched.reverse = reverse
+}
+
+// SkipSearched returns where a search can start in place of from.
+func (f *CursorFilter) SkipSearched(from trail.Cursor, reverse bool) trail.Cursor {
+	if f.searched.from == from && f.searched.reverse == reverse {
+		return f.searched.to
+	}
+	return from
+}
+
+// CursorFilter returns the session's filter, or nil if it passes everything.
+func (b *Browser) CursorFilter(eachRecord bool) (*CursorFilter, error) {
+	if f := b.cache.filters[eachRecord]; f != nil || !b.Filter.Active() {
+		return f, nil
+	}
+	program, err := b.Compile(filter.Options{EachRecord: eachRecord}, allOf(b.Trail))
+	if err != nil {
+		return nil, err
+	}
+	f := &CursorFilter{Program: program, Test: program.NewTest()}
+	b.cache.filters = map[bool]*CursorFilter{eachRecord: f}
+	return f, nil
+}
+
+// ClauseFilter returns the session's filter, narrowed by the clauses TABLE and WHERE.
+func (b *Browser) ClauseFilter(clauses syntax.Clauses) (*CursorFilter, error) {
+	conditions, err := b.conditionsOf(clauses, b.openDays())
+	if err != nil {
+		return nil, err
+	}
+	program, err := b.Compile(filter.Options{}, allOf(b.Trail), conditions)
+	if err != nil {
+		return nil, err
+	}
+	return &CursorFilter{Program: program, Test: program.NewTest()}, nil
+}
+
+// TableFilter returns a filter that passes the records of some tables, whatever the session's filter.
+func (b *Browser) TableFilter(tables filter.TablePattern) (*CursorFilter, error) {
+	var named filter.Filter
+	named.Add(&named.Include, 0, filter.Table(tables))
+	program, err := b.checked(filter.Options{}, allOf(b.Trail), named)
+	if err != nil {
+		return nil, err
+	}
+	return &CursorFilter{Program: program, Test: program.NewTest()}, nil
 }

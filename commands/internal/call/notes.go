@@ -2,6 +2,8 @@ package call
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"logdump/filter"
 	"logdump/trail"
@@ -17,7 +19,7 @@ func (s *State) NoteSkipped(paths []string) {
 
 // NoteUnfinished says, once, that the newest record is still being written.
 func (s *State) NoteUnfinished(d *trail.Damage) {
-	if d != nil && d.Position != s.unfinished {
+	if d != nil && (s.unfinished == nil || *s.unfinished != d.Position) {
 		s.NoteUnfinishedAgain(d)
 	}
 }
@@ -25,8 +27,8 @@ func (s *State) NoteUnfinished(d *trail.Damage) {
 // NoteUnfinishedAgain is NoteUnfinished for a result that is short by that record every time.
 func (s *State) NoteUnfinishedAgain(d *trail.Damage) {
 	if d != nil {
-		s.unfinished = d.Position
-		s.Note("%s ends in an unfinished record at RBA %d: it is still being written, or this is an early copy", d.Path, d.RBA)
+		s.unfinished = &d.Position
+		s.Note("%s", unfinishedText(d))
 	}
 }
 
@@ -44,19 +46,27 @@ func (c *Call) NoteNameless(changes int64) {
 	}
 }
 
-// NotePurged gives the PurgeWarnings.
-func (c *Call) NotePurged(program *filter.Program, trails []*trail.Trail) {
-	for _, warning := range c.PurgeWarnings(program, trails) {
-		c.Note("%s", warning)
+// NoteUntested counts, by cause, the records that a command of the original could not test.
+func (c *Call) NoteUntested(untested map[trail.Doubt]int64) {
+	for _, why := range slices.Sorted(maps.Keys(untested)) {
+		c.Note("could not test %s: %s", text.Count(untested[why], "record"), why)
 	}
 }
 
-// PurgeWarnings has a line for each trail that has lost files which the program asks about.
-func (c *Call) PurgeWarnings(program *filter.Program, trails []*trail.Trail) (warnings []string) {
-	for _, t := range trails {
-		if program.ReachesPurged(c.Ctx, t) {
-			warnings = append(warnings, fmt.Sprintf("the oldest file, number %d, starts later than the filter does, so what you asked for may be purged", t.Start().Seqno))
-		}
+// NoteNoTable is for a command of the original that has found nothing. It says so if the filter's tables are the cause.
+func (c *Call) NoteNoTable(program *filter.Program, trails ...*trail.Trail) {
+	if !slices.ContainsFunc(trails, func(t *trail.Trail) bool { return !program.MatchesNoTable(t) }) {
+		c.Note("no table that was read matches the filter's FILENAME or @TABLE")
 	}
-	return warnings
+}
+
+// NotePurged is for a plain LIST or SAVE. It says so if the filter asks for what lies before the oldest file.
+func (c *Call) NotePurged(program *filter.Program) {
+	if program.ReachesPurged(c.Ctx, trail.All(c.Trail)) {
+		c.Note("%s", purgedText(c.Trail))
+	}
+}
+
+func purgedText(t *trail.Trail) string {
+	return fmt.Sprintf("the oldest file, number %d, starts later than what was asked for, so a part may be purged", t.Start().Seqno)
 }

@@ -54,7 +54,7 @@ func (o *Output) setZone(zone *time.Location) {
 // Flush writes what is buffered. Call it before waiting.
 func (s *State) Flush() {
 	s.flush()
-	s.mayBeStale = true
+	s.place.mayBeStale = true
 }
 
 // Page sends output through the console's pager until the function returned is called.
@@ -97,5 +97,10 @@ func (s *State) PrintError(err error) {
 	s.Errs.Alertf("%s%s%s", s.Script.FileAndLine(), label, err)
 	if mistake, ok := errors.AsType[*where.Mistake](err); ok {
 		s.Errs.Pointer(mistake.Text, mistake.Offset)
+	}
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		for _, line := range refusal.Lines {
+			s.Errs.Hintf("  %s", line)
+		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"logdump/commands/internal/outfile"
 	"logdump/commands/render"
@@ -22,16 +24,24 @@ const ReportUsage = "[AS JSON|CSV] [TO path [!]]"
 // close it, which is all that those named Comma and End are for.
 type Destination struct {
 	As      syntax.Keyword `parser:"| 'AS' @Word"`
-	To      *syntax.Path   `parser:"| 'TO' @@"`
+	To      *syntax.Target `parser:"| 'TO' @@"`
 	Replace bool           `parser:"| @'!'"`
 }
 
 // format returns the form that programs read, or "" for text.
 func (d Destination) format() (sheet.Format, error) {
+	if d.As == "" && d.To != nil {
+		return FormatByName(d.To.Value), nil
+	}
 	if format := sheet.Format(d.As); format == "" || format == sheet.JSON || format == sheet.CSV {
 		return format, nil
 	}
 	return "", syntax.Errorf("%s is neither JSON nor CSV", syntax.Excerpt(string(d.As)))
+}
+
+// FormatByName returns the form that a file's name chooses, or "".
+func FormatByName(path string) sheet.Format {
+	return map[string]sheet.Format{".csv": sheet.CSV, ".json": sheet.JSON}[strings.ToLower(filepath.Ext(path))]
 }
 
 // Report is where a command writes its result.
@@ -71,7 +81,8 @@ func (c *Call) Report(d Destination, sources []string, write func(Report) error)
 	})
 	if errors.Is(err, ErrReported) {
 		return fmt.Errorf("%s was not written, as the result is incomplete", d.To.Value)
-	} else if err == nil {
+	}
+	if err == nil {
 		c.Reply("Wrote %s ", d.To.Value)
 	}
 	return err

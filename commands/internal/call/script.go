@@ -3,8 +3,8 @@ package call
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/text"
 )
@@ -13,8 +13,8 @@ import (
 // failure, as with the original, but then gives no answer that the failure
 // could have made wrong. Its methods do nothing on nil, which is a terminal.
 type Script struct {
-	// Mistake is the first failure that left the position, the filter or the decoding in doubt.
-	Mistake  error
+	// Mistake is the first command whose failure left the position, the filter or the decoding in doubt.
+	Mistake  string
 	Failures int
 	// MissedSearch says how the last search missed, if it did and the cursor has not moved since.
 	MissedSearch string
@@ -87,17 +87,16 @@ func (s *Script) AddSaved(path string) {
 
 // CheckMistake fails after a mistake that could make the command select other records than were meant.
 func (s *Script) CheckMistake(command string) error {
-	if s == nil || s.Mistake == nil {
+	if s == nil || s.Mistake == "" {
 		return nil
 	}
-	cause, _, _ := strings.Cut(s.Mistake.Error(), "; ") // its advice has been shown
-	return fmt.Errorf("%s refuses to run after an earlier failure in this script: %s", command, cause)
+	return fmt.Errorf("%s refuses to run after an earlier failure in this script, of %s", command, syntax.Excerpt(s.Mistake))
 }
 
-// CheckMistakeAndSearch is CheckMistake that also fails after a search that found nothing.
-func (s *Script) CheckMistakeAndSearch(command string) error {
-	if s != nil && s.Mistake == nil && s.MissedSearch != "" {
+// CheckSearch fails for a command that goes by the cursor, after a search that left it where it was.
+func (s *Script) CheckSearch(command string) error {
+	if s != nil && s.MissedSearch != "" {
 		return fmt.Errorf("%s refuses to run: the last search %s, so the cursor is not where the script expects", command, s.MissedSearch)
 	}
-	return s.CheckMistake(command)
+	return nil
 }

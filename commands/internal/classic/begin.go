@@ -5,6 +5,7 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/text"
@@ -13,18 +14,18 @@ import (
 func beginCommands() []call.Command {
 	const purged = "If the series has lost its first files and now starts later than what was asked for, it finds nothing, as that may be purged."
 	return []call.Command{{
-		Names: "BEGIN", Usage: []string{"BEGIN time"}, Run: call.With(begin), Role: call.SetsUp,
-		Summary: "puts the cursor before the trail's first change at or after a time, reading forward", Example: "BEGIN 2026-03-02 09:30",
+		Names: "BEGIN", Usage: []string{"BEGIN time"}, Run: call.Browsing(begin), Role: call.SetsUp,
+		Summary: "puts the cursor before the first change at or after a time, as a start for questions", Example: "BEGIN 2026-03-02 09:30",
 		Help: purged,
 	}, {
-		Names: "SCANFORCSN SFCSN", Usage: []string{"SCANFORCSN csn"}, Run: call.With(scanForCSN), Role: call.SetsUp,
+		Names: "SCANFORCSN SFCSN", Usage: []string{"SCANFORCSN csn"}, Run: call.Browsing(scanForCSN), Role: call.SetsUp,
 		Summary: "shows the first change of the trail's first transaction at or after a CSN", Example: "SFCSN 7400500",
 		Help: "Like BEGIN, it searches from the start and then puts the cursor before that change, reading forward. " + purged,
 	}}
 }
 
 // changesFrom compares changes only: other records carry the time of writing, not of commit.
-func changesFrom(c *call.Call, at trail.Timestamp) search {
+func changesFrom(c *call.Browser, at trail.Timestamp) search {
 	return search{
 		sought:  "change at or after " + c.Out.Clock.Format(at),
 		matches: func(rec *trail.Record) bool { return rec.Time() >= at && rec.IsChange() },
@@ -33,12 +34,16 @@ func changesFrom(c *call.Call, at trail.Timestamp) search {
 	}
 }
 
-func begin(c *call.Call, args *call.TimeArg) error {
+func begin(c *call.Browser, args *call.TimeArg) error {
+	if c.Trail == nil {
+		return call.ErrNotOpen
+	}
 	at, err := c.Timestamp(&args.Time)
 	if err != nil {
 		return err
 	}
-	return findFirst(c, changesFrom(c, at), startsAfterTime(c, at), func(rec *trail.Record) error {
+	wanted := trail.Selection{Trail: c.Trail, From: c.Trail.Start(), Earliest: at}
+	return findFirst(c, changesFrom(c, at), wanted, startsAfterTime(c, at), func(rec *trail.Record) error {
 		if rec.Seqno != c.Cursor.Seqno {
 			c.AnnounceFile(rec.Seqno)
 		}
@@ -51,11 +56,19 @@ type scanCSNArgs struct {
 	CSN syntax.Text `parser:"@@"`
 }
 
-func scanForCSN(c *call.Call, args *scanCSNArgs) error {
+func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 	typed, err := args.CSN.CSN()
 	if err != nil {
 		return err
 	}
+	if c.Trail == nil {
+		return call.ErrNotOpen
+	}
+	atOrAfter, err := filter.Compile(filter.Options{}, filter.Filter{Where: &filter.Where{Condition: filter.CSNIs(filter.GreaterEqual, typed)}})
+	if err != nil {
+		return err
+	}
+	wanted := trail.Selection{Trail: c.Trail, From: c.Trail.Start(), Filter: atOrAfter}
 	csn, untested := format.ParseCSN(typed), 0
 	compare := func(rec *trail.Record) (int, bool) {
 		return format.ParseCSN(rec.CSNBytes()).Compare(csn)
@@ -75,7 +88,8 @@ func scanForCSN(c *call.Call, args *scanCSNArgs) error {
 			_, ok := compare(rec)
 			if !ok && rec.CSN().Valid() {
 				return false, fmt.Errorf("CSN %s cannot be compared with the trail's, such as %s at %s", typed, rec.CSN(), rec.Position)
-			} else if !ok {
+			}
+			if !ok {
 				untested++
 			}
 			return ok, nil
@@ -87,7 +101,7 @@ func scanForCSN(c *call.Call, args *scanCSNArgs) error {
 			lateStart = startsLater(c, fmt.Sprint("CSN ", first.CSN()))
 		}
 	}
-	err = findFirst(c, q, lateStart, func(rec *trail.Record) error { return show(c, rec) })
+	err = findFirst(c, q, wanted, lateStart, func(rec *trail.Record) error { return show(c, rec) })
 	if untested > 0 {
 		c.Note("could not test %s: they have no CSN", text.Count(untested, "transaction"))
 	}
@@ -96,44 +110,46 @@ func scanForCSN(c *call.Call, args *scanCSNArgs) error {
 
 // findFirst searches from the start, as from the cursor it could give a later
 // record as if it were the first. Then it stands before the record, reading forward.
+// It passes over the first files, where their headers show that they hold nothing of what is wanted.
 // LateStart, if set, says that the trail starts after what is sought.
-func findFirst(c *call.Call, q search, lateStart string, found func(*trail.Record) error) error {
+func findFirst(c *call.Browser, q search, wanted trail.Selection, lateStart string, found func(*trail.Record) error) error {
 	if lateStart != "" && c.Trail.IsSeries() {
 		sayNotFound(c, fmt.Sprintf("Found no %s that is sure to be the first: %s. POS FIRST goes to what is left", q.sought, lateStart))
 		return call.ErrNotFound
-	} else if lateStart != "" {
+	}
+	if lateStart != "" {
 		c.Note("%s", lateStart)
 	}
-	return find(c, c.Start(), false, q, func(rec *trail.Record) error {
+	return find(c, wanted.FirstToRead(), false, q, func(rec *trail.Record) error {
 		err := found(rec)
-		c.MoveTo(rec.Cursor().Before())
+		c.StartAt(rec.Cursor().Before())
 		c.Reverse = false
 		return err
 	})
 }
 
 // firstAfterPurge returns the open trail's first record of a kind, unless it starts with file number 0.
-func firstAfterPurge(c *call.Call, isOfKind func(*trail.Record) bool) *trail.Record {
-	if c.Start().Seqno == 0 {
+func firstAfterPurge(c *call.Browser, isOfKind func(*trail.Record) bool) *trail.Record {
+	if c.Trail.Start().Seqno == 0 {
 		return nil
 	}
-	rec, err := c.SecondReader(c.Start()).StepTo(isOfKind, false)
+	rec, err := c.SecondReader(c.Trail.Start()).StepTo(isOfKind, false)
 	if err != nil {
 		return nil // the end, or a failure that is the search's to report
 	}
 	return rec
 }
 
-func startsAfterTime(c *call.Call, at trail.Timestamp) string {
+func startsAfterTime(c *call.Browser, at trail.Timestamp) string {
 	if first := firstAfterPurge(c, (*trail.Record).IsChange); first != nil && first.Time() > at {
 		return startsLater(c, c.Out.Clock.Format(first.Time()))
 	}
 	return ""
 }
 
-func startsLater(c *call.Call, first string) string {
+func startsLater(c *call.Browser, first string) string {
 	if c.Trail.IsSeries() {
-		return fmt.Sprintf("the oldest file, number %d, starts later, at %s, so what you asked for may be purged", c.Start().Seqno, first)
+		return fmt.Sprintf("the oldest file, number %d, starts later, at %s, so what you asked for may be purged", c.Trail.Start().Seqno, first)
 	}
 	return fmt.Sprintf("the open file starts later, at %s; OPEN the prefix to search the files before it", first)
 }

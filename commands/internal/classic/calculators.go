@@ -18,7 +18,7 @@ func calculatorCommands() []call.Command {
 	return []call.Command{{
 		Names: "TIME", Usage: []string{"TIME"}, Run: call.NoArguments(call.ShowTime), Summary: "shows the time in GMT and in the TIMEOFFSET zone", Example: "TIME",
 	}, {
-		Names: "COMPUTETIMESTAMP", Usage: []string{"COMPUTETIMESTAMP time"}, Run: call.With(computeTimestamp),
+		Names: "COMPUTETIMESTAMP", Usage: []string{"COMPUTETIMESTAMP time"}, Run: call.Browsing(computeTimestamp),
 		Summary: "turns a time into a Julian timestamp", Example: "COMPUTETIMESTAMP 2005-01-01 12:00:00",
 	}, {
 		Names: "INTERPRETTIMESTAMP", Usage: []string{"INTERPRETTIMESTAMP n"}, Run: call.With(interpretTimestamp),
@@ -34,7 +34,7 @@ func calculatorCommands() []call.Command {
 	}}
 }
 
-func computeTimestamp(c *call.Call, args *call.TimeArg) error {
+func computeTimestamp(c *call.Browser, args *call.TimeArg) error {
 	today := time.Now()
 	if !args.Time.HasDate {
 		if at, ok := c.TimeAtCursor(); ok {

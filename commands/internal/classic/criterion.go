@@ -30,7 +30,7 @@ type criterion struct {
 	Ignored *syntax.Rest      `parser:"  @@?"`
 }
 
-func (typed *criterion) build(c *call.Call) ([]filter.Criterion, error) {
+func (typed *criterion) build(c *call.Browser) ([]filter.Criterion, error) {
 	var one filter.Criterion
 	var err error
 	switch {

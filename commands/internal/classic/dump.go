@@ -4,12 +4,12 @@ import "logdump/commands/internal/call"
 
 func dumpCommands() []call.Command {
 	return []call.Command{{
-		Names: "DUMP", Usage: []string{"DUMP [bytes]"}, Run: call.With(dump),
+		Names: "DUMP", Usage: []string{"DUMP [bytes]"}, Run: call.Browsing(dump),
 		Summary: "shows raw bytes from the cursor on, 256 by default", Example: "DUMP 64",
 	}}
 }
 
-func dump(c *call.Call, args *call.CountArg) error {
+func dump(c *call.Browser, args *call.CountArg) error {
 	f, err := c.CurrentFile()
 	if err != nil {
 		return err

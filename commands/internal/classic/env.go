@@ -15,10 +15,10 @@ import (
 
 func showCommands() []call.Command {
 	return []call.Command{{
-		Names: "SHOW SH SHO", Usage: []string{"SHOW [ENV | FILTER | RECTYPE | TIME | OPEN]"}, Run: call.With(showState),
+		Names: "SHOW SH SHO", Usage: []string{"SHOW [ENV | FILTER | RECTYPE | TIME | OPEN]"}, Run: call.Browsing(showState),
 		Summary: "shows the settings, the filter, the record types, the time or the open trail", Example: "SHOW RECTYPE",
 	}, {
-		Names: "ENV", Usage: []string{"ENV"}, Run: call.NoArguments(showEnvironment), Summary: "shows the settings and the cursor", Example: "ENV",
+		Names: "ENV", Usage: []string{"ENV"}, Run: call.BrowsingWithNoArguments(showEnvironment), Summary: "shows the settings and the cursor", Example: "ENV",
 	}}
 }
 
@@ -26,7 +26,7 @@ type showArgs struct {
 	What syntax.Keyword `parser:"@('ENV' | 'FILTER' | 'RECTYPE' | 'TIME' | 'OPEN')?"`
 }
 
-func showState(c *call.Call, args *showArgs) error {
+func showState(c *call.Browser, args *showArgs) error {
 	switch args.What {
 	case "FILTER":
 		c.Out.Filter(&c.Filter)
@@ -35,7 +35,7 @@ func showState(c *call.Call, args *showArgs) error {
 			c.Out.Linef("%3d - %s", uint16(t), t)
 		}
 	case "TIME":
-		return call.ShowTime(c)
+		return call.ShowTime(c.Call)
 	case "OPEN":
 		return c.ShowOpen()
 	default:
@@ -44,7 +44,7 @@ func showState(c *call.Call, args *showArgs) error {
 	return nil
 }
 
-func showEnvironment(c *call.Call) error {
+func showEnvironment(c *call.Browser) error {
 	line := func(label, format string, args ...any) { c.Out.Linef("%-20s: %s", label, fmt.Sprintf(format, args...)) }
 	charset := map[bool]string{false: "ASCII", true: "EBCDIC"}
 	dir, _ := os.Getwd() // blank if it is gone
@@ -73,7 +73,7 @@ func showEnvironment(c *call.Call) error {
 	line("Logtrail Data", "%s/%s", order, charset[c.EBCDICData])
 	line("Logtrail Headers", "%s", charset[c.Display.EBCDICHeader])
 	line("Dump", "%s", charset[c.Display.EBCDICDump])
-	line("Timeoffset", "%s", zoneName(c))
+	line("Timeoffset", "%s", zoneName(c.Call))
 	line("Scan Notify Interval", "%d records, Scrolling %s", c.Notify.Every, titled(onOff(c.Notify.Scrolling)))
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 func filterCommands() []call.Command {
 	return []call.Command{{
-		Names: "FILTER", ChangesSettings: true, Run: call.With(setFilter), Role: call.SetsUp, Takes: call.Tables | call.Types,
+		Names: "FILTER", ChangesSettings: true, Run: call.Browsing(setFilter), Role: call.SetsUp, Takes: call.Tables | call.Types,
 		Usage: []string{"FILTER [INCLUDE|EXCLUDE] criterion", "FILTER [INCLUDE|EXCLUDE] MATCH ANY|ALL", "FILTER [SHOW | ON | OFF | CLEAR [kind]]",
 			"  FILENAME table [, table]        RECTYPE type [, type]",
 			`  STRING [BOTH] "text" [a:b] [, "text"]      HEX "digits" [a:b]`,
@@ -20,11 +20,11 @@ func filterCommands() []call.Command {
 			"  CSN [op] value [, value]        TRANSID value [, value]",
 			"  GGSTOKEN|USERTOKEN name [op] [value]",
 			"  COLUMN name op value            COLUMN name IS [NOT] NULL"},
-		Summary: "chooses the records for NEXT, LIST, FOLLOW, COUNT, SAVE, EXPORT and the reports",
+		Summary: "chooses the records for NEXT, LIST, FOLLOW, COUNT, SAVE and the questions",
 		Example: "FILTER INCLUDE FILENAME SALES.ORDERS; FILTER COLUMN ORDER_ID = 1007",
 		Help: "A record passes if the INCLUDE criteria hold for it, or there are none, and the EXCLUDE criteria do not. The filter lasts until FILTER CLEAR, also through OPEN.\n" +
 			"Until MATCH is typed, INCLUDE goes by this rule. Equalities on one subject, such as two tables, two CSNs or two values of a column, are alternatives. " +
-			"COLUMN always narrows. Other subjects must all hold if they share a line; on separate lines any one is enough, and EXPORT, BALANCE and COMPARE ask you to type MATCH. " +
+			"COLUMN always narrows. Other subjects must all hold if they share a line; on separate lines any one is enough, and questions ask you to type MATCH. " +
 			"A lower and an upper bound are one range, and are refused if they enclose nothing. Of the EXCLUDE criteria any one is enough.\n" +
 			"An op is =, <>, <, <=, > or >=. Other words work too: INC, EXC, TABLE, FILE, ANSINAME, IOTYPE, TYPE, SCN, LOGCSN, XID, RESET, ENABLE and DISABLE.\n" +
 			"Names take * and ?, and ignore case unless quoted. The type UPDATE is every kind of update. BOTH ignores case, and a:b limits a search to those bytes of the data. " +
@@ -48,7 +48,7 @@ type rule struct {
 	Criterion *criterion     `parser:"| @@"`
 }
 
-func setFilter(c *call.Call, args *filterArgs) error {
+func setFilter(c *call.Browser, args *filterArgs) error {
 	list := &c.Filter.Include
 	if strings.HasPrefix(string(args.List), "EXC") {
 		list = &c.Filter.Exclude
@@ -68,7 +68,7 @@ func setFilter(c *call.Call, args *filterArgs) error {
 	return nil
 }
 
-func clearFilter(c *call.Call, word syntax.Keyword) error {
+func clearFilter(c *call.Browser, word syntax.Keyword) error {
 	if word == "" || word == "ALL" {
 		c.Filter = filter.Filter{}
 		return nil
@@ -81,7 +81,7 @@ func clearFilter(c *call.Call, word syntax.Keyword) error {
 	return nil
 }
 
-func addCriteria(c *call.Call, list *filter.List, typed *criterion) error {
+func addCriteria(c *call.Browser, list *filter.List, typed *criterion) error {
 	criteria, err := typed.build(c)
 	if err != nil {
 		return err
@@ -92,9 +92,6 @@ func addCriteria(c *call.Call, list *filter.List, typed *criterion) error {
 		return err
 	}
 	c.Filter.Add(list, c.Line, criteria...)
-	if earlier, found := c.Filter.Overruling(criteria[0]); found && list == &c.Filter.Include {
-		c.Note("%s still holds too, so this changes nothing; to replace it, first type FILTER CLEAR %s", earlier, earlier.Kind)
-	}
 	if c.Filter.Disabled() {
 		c.Note("the filter is switched off; FILTER ON applies it")
 	} else if c.Script == nil && list == &c.Filter.Include {

@@ -1,13 +1,13 @@
 package classic
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"time"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/write/export"
@@ -15,7 +15,7 @@ import (
 
 func followCommands() []call.Command {
 	return []call.Command{{
-		Names: "FOLLOW", Usage: []string{"FOLLOW [AS JSON]"}, Run: call.With(follow), Live: true,
+		Names: "FOLLOW", Usage: []string{"FOLLOW [TABLE name [, name]] [WHERE condition] [AS JSON]"}, Run: call.Browsing(follow), Live: true, Takes: call.Clauses,
 		Summary: "works like LIST, but waits for new records and new files until Ctrl-C", Example: "POS EOF; FOLLOW",
 		Help: "AS JSON gives the objects of EXPORT JSON, when their transaction has committed. It waits in front of a newest file that is cut short, as a copy may be under way. It leaves the cursor at the end, reading forward.",
 	}}
@@ -24,23 +24,26 @@ func followCommands() []call.Command {
 const followPause = 200 * time.Millisecond
 
 type followArgs struct {
-	JSON bool `parser:"('AS' @'JSON')?"`
+	JSON bool `parser:"( 'AS' @'JSON'"`
+	syntax.Scope
+	Comma bool `parser:"| @',' )*"`
 }
 
-func follow(c *call.Call, args *followArgs) error {
+func follow(c *call.Browser, args *followArgs) error {
 	if c.Trail == nil {
 		return call.ErrNotOpen
 	}
-	mayRun := c.Script.CheckMistake
-	if args.JSON {
-		mayRun = c.Script.CheckMistakeAndSearch
-	}
-	if err := mayRun("FOLLOW"); err != nil {
-		return err
-	}
-	selector, err := c.Selector()
+	filter, err := followFilter(c, args)
 	if err != nil {
 		return err
+	}
+	var coverage trail.Coverage
+	takes := func(rec *trail.Record) (bool, error) {
+		taken, doubt, err := filter.Test(rec)
+		if doubt != "" {
+			coverage.AddUntested(doubt, 1)
+		}
+		return taken, err
 	}
 	whole, err := c.Trail.Whole()
 	if err != nil {
@@ -49,9 +52,9 @@ func follow(c *call.Call, args *followArgs) error {
 	r := whole.Reader(trail.WithoutProgress(c.Ctx), c.Cursor.After())
 	defer r.Close()
 	r.Need, r.AwaitsCopy = trail.NeedOutcomes, true
-	step := followRecords(c, r, selector)
+	step := followRecords(c, r, takes)
 	if args.JSON {
-		step = followCommits(c, r, selector)
+		step = followCommits(c, r, takes)
 	}
 	if c.Script == nil {
 		c.Errs.Hintf("Following %s; Ctrl-C stops", whole.Name())
@@ -70,19 +73,43 @@ func follow(c *call.Call, args *followArgs) error {
 		}
 	}
 	if _, outside := c.Trail.Path(reached.Seqno); outside != nil {
-		c.Use(whole, reached)
-	} else if reached != c.Cursor {
+		c.Use(whole)
+	}
+	if reached != c.Cursor {
 		c.MoveTo(reached)
 	}
 	c.Reverse = false
 	c.NoteUnfinished(r.Unfinished())
+	c.NoteUntested(coverage.Untested)
 	if errors.Is(err, context.Canceled) {
 		err = nil // Ctrl-C is how it is meant to end
 	}
-	return cmp.Or(err, damage.Err())
+	if err != nil {
+		return err
+	}
+	return damage.Err()
 }
 
-func pause(c *call.Call) error {
+func followFilter(c *call.Browser, args *followArgs) (*call.CursorFilter, error) {
+	clauses, err := args.Sort()
+	if err != nil {
+		return nil, err
+	}
+	for _, clause := range args.Clauses {
+		if clause.Tables == nil && clause.Where == nil {
+			return nil, syntax.Errorf("of the clauses, FOLLOW takes TABLE and WHERE; it starts at the cursor")
+		}
+	}
+	if err := c.Script.CheckMistake("FOLLOW"); err != nil {
+		return nil, err
+	}
+	if err := c.Script.CheckSearch("FOLLOW"); err != nil && args.JSON {
+		return nil, err
+	}
+	return c.ClauseFilter(clauses)
+}
+
+func pause(c *call.Browser) error {
 	c.Flush()
 	if c.StdoutFailed() {
 		return call.ErrReported
@@ -95,29 +122,32 @@ func pause(c *call.Call) error {
 	}
 }
 
-func followRecords(c *call.Call, r *trail.Reader, selector trail.Selector) func() error {
+func followRecords(c *call.Browser, r *trail.Reader, takes func(*trail.Record) (bool, error)) func() error {
 	list := c.Out.NewList(c.Decoder())
 	return func() error {
 		rec, err := r.Next()
 		if err != nil {
 			return err
 		}
-		taken, err := selector.Takes(rec)
-		if known := list.NoDecoder != ""; taken {
-			if list.Add(rec); !known {
-				c.NoteNoDecoder(list.NoDecoder)
-			}
+		if taken, err := takes(rec); !taken {
+			return err
 		}
-		return cmp.Or(err, c.Out.Err())
+		wasNoted := list.NoDecoder != ""
+		list.Add(rec)
+		if !wasNoted {
+			c.NoteNoDecoder(list.NoDecoder)
+		}
+		return c.Out.Err()
 	}
 }
 
 // followCommits waits in front of a transaction until it has ended, and so holds none of it in memory.
-func followCommits(c *call.Call, r *trail.Reader, selector trail.Selector) func() error {
+func followCommits(c *call.Browser, r *trail.Reader, takes func(*trail.Record) (bool, error)) func() error {
 	decoder, encoder := c.Decoder(), export.NewJSONEncoder()
 	var decoded row.Change
 	var line []byte
-	waiting, noted, warned, lacksDecoder := false, trail.Position{RBA: trail.NoRBA}, false, false
+	var waiting, warned, lacksDecoder bool
+	noted := trail.Position{RBA: trail.NoRBA}
 	return func() error {
 		if waiting {
 			if err := r.Recheck(); err != nil {
@@ -129,14 +159,15 @@ func followCommits(c *call.Call, r *trail.Reader, selector trail.Selector) func(
 			return err
 		}
 		tx, change := rec.Transaction(), rec.Change()
-		if waiting = tx.Ending == trail.Unfinished; waiting {
+		waiting = tx.Ending == trail.Unfinished
+		if waiting {
 			r.Seek(trail.At(rec.Position))
 			return io.EOF
 		}
 		if change.Last() != rec {
 			return nil // an update is written at its second half
 		}
-		if taken, err := selector.Takes(change.Record); !taken || err != nil {
+		if taken, err := takes(change.Record); !taken {
 			return err
 		}
 		if tx.Ending != trail.Commit {

@@ -2,91 +2,97 @@ package classic
 
 import (
 	"math"
-	"sync/atomic"
 
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
+	"logdump/commands/internal/reports"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/row"
 )
+
+// linesOnAScreen is how many LIST and TAIL show unless a number is typed.
+const linesOnAScreen = 20
 
 func listCommands() []call.Command {
 	return []call.Command{{
-		Names: "LIST", Usage: []string{"LIST [n | ALL]"}, Run: call.With(list), Role: call.SetsUp,
-		Summary: "works like NEXT, with one line a record, 20 by default", Example: "LIST ALL",
+		Names: "LIST", Usage: []string{"LIST [n | ALL] [clause ...]"}, Run: call.Browsing(list), Role: call.SetsUp, Takes: call.Clauses,
+		Summary: "gives a line for each change that its clauses select, or works like NEXT, for 20 records", Example: "LIST TABLE ORDERS FROM 09:10 UNTIL 09:30",
 		Help: "A line has the position, the time, the place in the transaction (begin, middle, end or single), the operation, the table, the length and the key. " +
-			"LIST ALL is a report: it leaves the cursor where it is. After any other LIST, a filtered EXPORT or SAVE refuses until POS says where it is to start.",
+			"With a clause, n takes the first n. That and LIST ALL are questions, which leave the cursor where it is.",
+	}, {
+		Names: "TAIL", Usage: []string{"TAIL [n] [clause ...]"}, Run: call.With(tail), Takes: call.Clauses,
+		Summary: "is LIST LAST n, 20 by default", Example: "TAIL 5 TABLE ORDERS",
 	}}
 }
 
 type listArgs struct {
-	All bool           `parser:"( @'ALL'"`
-	N   *syntax.Number `parser:"| @@ )?"`
+	All bool `parser:"( @'ALL'"`
+	syntax.Scope
+	N []syntax.Number `parser:"| @@ )*"`
 }
 
-func list(c *call.Call, args *listArgs) error {
+// limit returns the number that was typed, if one was.
+func (a *listArgs) limit(otherwise int64) (int64, error) {
+	switch {
+	case len(a.N) > 1 || len(a.N) == 1 && a.All:
+		return 0, syntax.Errorf(`"%d" is a second limit`, a.N[len(a.N)-1].Value)
+	case len(a.N) == 1:
+		return a.N[0].Value, nil
+	case a.All:
+		return math.MaxInt64, nil
+	}
+	return otherwise, nil
+}
+
+func list(c *call.Browser, args *listArgs) error {
+	if args.All || !args.IsEmpty() {
+		n, err := args.limit(math.MaxInt64)
+		if err != nil {
+			return err
+		}
+		return reports.List(c.Call, args.Scope, n)
+	}
+	n, err := args.limit(linesOnAScreen)
+	if err != nil {
+		return err
+	}
+	return listFromCursor(c, n)
+}
+
+func tail(c *call.Call, args *listArgs) error {
+	n, err := args.limit(linesOnAScreen)
+	if err != nil {
+		return err
+	}
+	last := syntax.Clause{Last: &syntax.Number{Value: min(n, math.MaxInt32)}}
+	return reports.List(c, syntax.Scope{Clauses: append([]syntax.Clause{last}, args.Clauses...)}, math.MaxInt64)
+}
+
+func listFromCursor(c *call.Browser, n int64) error {
 	if err := c.Script.CheckMistake("LIST"); err != nil {
 		return err
 	}
-	l := &lister{list: c.Out.NewList(c.Decoder())}
-	l.reading = reading{walk: walk{inBulk: l}, left: args.N.Or(20), filtered: true, stays: args.All, show: l.add}
-	if args.All {
-		l.left = math.MaxInt64
+	lines := c.Out.NewList(c.Decoder())
+	r := reading{left: n, filtered: true, isReading: true, show: func(c *call.Browser, rec *trail.Record) error {
+		lines.Add(rec)
+		return c.Out.Err()
+	}}
+	from, earlier := c.Cursor.Position, c.ListedFrom
+	err := r.read(c)
+	switch {
+	case c.Reverse && r.passed > 0:
+	case earlier != nil || r.passed == 0:
+		c.ListedFrom = earlier
+	case r.passed == 1:
+		c.ListedFrom = new(c.Cursor.Position) // the one record shown
+	default:
+		c.ListedFrom = &from
 	}
-	if args.All && c.Trail != nil && !c.Reverse {
-		c.NoteStart(trail.Selection{Trail: c.Trail, From: c.Cursor})
+	if r.filter != nil {
+		c.NotePurged(r.filter.Program)
 	}
-	from, listedFrom := c.Cursor.Position, c.ListedFrom
-	err := l.read(c)
-	if !args.All {
-		c.ListedFrom = l.shownFrom(c, listedFrom, from)
+	if doubt := c.Filter.Unambiguous(); doubt != nil {
+		c.Note("%v", doubt)
 	}
-	c.NoteNoDecoder(l.list.NoDecoder)
+	c.NoteNoDecoder(lines.NoDecoder)
 	return err
-}
-
-// lister has workers lay out the lines. Columns widen as a list goes on, so
-// workers use the latest widths, and a chunk whose widths were out of date is laid out again.
-type lister struct {
-	reading
-	list   *render.List
-	widths atomic.Pointer[render.ListWidths]
-}
-
-// listedLines is a chunk's lines, with the widths before and after them.
-type listedLines struct {
-	text          []byte
-	before, after render.ListWidths
-	noDecoder     string
-}
-
-func (l *lister) add(c *call.Call, rec *trail.Record) error {
-	l.list.Add(rec)
-	return c.Out.Err()
-}
-
-func (l *lister) newWorker() func(*chunkResult) {
-	own := l.list.Fork(row.NewDecoder(l.Decoding))
-	l.widths.Store(new(l.list.ListWidths))
-	return func(result *chunkResult) {
-		lines := &result.lines
-		lines.text, lines.before = lines.text[:0], *l.widths.Load()
-		own.ListWidths, own.NoDecoder = lines.before, ""
-		for _, i := range result.passing {
-			lines.text = own.Append(lines.text, &result.records[i])
-		}
-		lines.after, lines.noDecoder = own.ListWidths, own.NoDecoder
-	}
-}
-
-func (l *lister) commit(result *chunkResult) (bool, error) {
-	lines, n := &result.lines, int64(len(result.passing))
-	usable := lines.before == l.list.ListWidths && n < l.left && l.passed > 0 // the first line brings the heading
-	if usable {
-		l.list.AddLines(lines.text, lines.after, lines.noDecoder)
-		l.count(n, &result.records[result.passing[n-1]])
-	}
-	l.widths.Store(new(l.list.ListWidths))
-	return usable, l.Out.Err()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/reports"
@@ -19,7 +20,7 @@ func openCommands() []call.Command {
 		Help: "A prefix such as dirdat/aa, a wildcard, or a folder with one trail, opens the whole series as one trail. One file stays one file. " +
 			"Files may be compressed with gzip, zstd or bzip2. With -c, the path - is standard input. Alone, it shows what is open.",
 	}, {
-		Names: "NEXTTRAIL NT", Usage: []string{"NEXTTRAIL"}, Run: call.NoArguments(nextTrail),
+		Names: "NEXTTRAIL NT", Usage: []string{"NEXTTRAIL"}, Run: call.BrowsingWithNoArguments(nextTrail),
 		Summary: "goes to the file with the next sequence number", Example: "NT",
 	}}
 }
@@ -28,12 +29,22 @@ type openArgs struct {
 	Paths []syntax.Text `parser:"@@*"`
 }
 
+// stretchArgs is what follows FROM where that was meant as a clause.
+type stretchArgs struct {
+	From syntax.Point `parser:"@@"`
+	More *syntax.Rest `parser:"@@?"`
+}
+
 func openAction() call.Action {
 	var list syntax.Grammar[openArgs]
+	var point syntax.Grammar[stretchArgs]
 	var one syntax.Grammar[call.PathArg]
-	return func(c *call.Call, statement syntax.Statement) error {
+	return call.BrowsingRaw(func(c *call.Browser, statement syntax.Statement) error {
 		if statement.Text == "" {
 			return c.ShowOpen()
+		}
+		if args, err := point.Parse(statement); err == nil && args.From.Time != nil && strings.EqualFold(statement.Name, "FROM") {
+			return &call.Refusal{Reason: "FROM alone opens a trail; as a clause it follows a question", Lines: []string{"LIST FROM " + statement.Text}}
 		}
 		if c.Script != nil {
 			c.CloseTrail() // or it would go on in the old trail, if this fails
@@ -59,15 +70,15 @@ func openAction() call.Action {
 			reports.PrintBriefSummary(c.Out, brief)
 		}
 		return nil
-	}
+	})
 }
 
-func open(c *call.Call, paths []string) error {
+func open(c *call.Browser, paths []string) error {
 	t, err := c.OpenTrail(paths[0], paths[1:]...)
 	if err != nil {
 		return err
 	}
-	c.Use(t, t.Start())
+	c.Use(t)
 	c.Reverse = false
 	if c.Quiet {
 		return nil
@@ -75,7 +86,7 @@ func open(c *call.Call, paths []string) error {
 	return c.ShowOpen()
 }
 
-func nextTrail(c *call.Call) error {
+func nextTrail(c *call.Browser) error {
 	if c.Trail == nil {
 		return call.ErrNotOpen
 	}
@@ -86,7 +97,7 @@ func nextTrail(c *call.Call) error {
 	return err
 }
 
-func openNextFile(c *call.Call) error {
+func openNextFile(c *call.Browser) error {
 	path, err := c.Trail.Path(c.Cursor.Seqno)
 	if err != nil {
 		return err

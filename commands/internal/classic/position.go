@@ -13,7 +13,7 @@ import (
 func positionCommands() []call.Command {
 	return []call.Command{{
 		Names: "POSITION POS", Usage: []string{"POSITION [rba | seqno:rba | FIRST | LAST | EOF] [REVERSE | FORWARD]"},
-		Run: call.With(position), Role: call.SetsUp, Summary: "sets the cursor or the direction", Example: "POS 0:3,828",
+		Run: call.Browsing(position), Role: call.SetsUp, Summary: "sets the cursor or the direction", Example: "POS 0:3,828",
 		Help: "FIRST is the start of the trail, and 0 that of the current file; both also set the direction to forward. After LAST, NEXT shows the last good record; a note names any damage behind it. " +
 			"START is FIRST, END is EOF, and REV and FOR are enough. A position may be pasted as GoldenGate prints it: see HELP POSITIONS.",
 	}}
@@ -25,7 +25,7 @@ type positionArgs struct {
 	Direction syntax.Keyword   `parser:"@('REV' | 'REVERSE' | 'FOR' | 'FORWARD')?"`
 }
 
-func position(c *call.Call, args *positionArgs) error {
+func position(c *call.Browser, args *positionArgs) error {
 	r, err := c.Reader(c.Cursor)
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func position(c *call.Call, args *positionArgs) error {
 		return err
 	}
 	if seqno := c.Cursor.Seqno; args.Place != "" || args.At != nil {
-		c.MoveTo(target)
+		c.StartAt(target)
 		if seqno != target.Seqno {
 			c.AnnounceFile(target.Seqno)
 		}
@@ -80,7 +80,7 @@ func position(c *call.Call, args *positionArgs) error {
 }
 
 // lastRecord returns the point from which the next step shows the last good record.
-func lastRecord(c *call.Call, r *trail.Reader, reverse bool) (trail.Cursor, error) {
+func lastRecord(c *call.Browser, r *trail.Reader, reverse bool) (trail.Cursor, error) {
 	end := r.Cursor()
 	// A fault of the whole file, such as a copy cut between two records, shows only to a step forward.
 	if _, err := r.Next(); trail.AsDamage(err) != nil {

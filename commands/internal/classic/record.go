@@ -8,7 +8,7 @@ import (
 )
 
 // show writes a record as the display switches say.
-func show(c *call.Call, rec *trail.Record) error {
+func show(c *call.Browser, rec *trail.Record) error {
 	if rec.Seqno != c.Cursor.Seqno {
 		c.AnnounceFile(rec.Seqno)
 	}
@@ -25,7 +25,7 @@ func show(c *call.Call, rec *trail.Record) error {
 
 // decode returns a record's values, with those of its before image if that is the previous record.
 // To tell what changes, a before image needs its other half too.
-func decode(c *call.Call, rec *trail.Record) (*row.Change, error) {
+func decode(c *call.Browser, rec *trail.Record) (*row.Change, error) {
 	change := c.ScratchChange()
 	isWhole := rec.Type == trail.UnifiedUpdate || rec.Type == trail.UnifiedPKUpdate
 	if rec.Type.IsUpdate() && !isWhole && (!rec.IsBefore() && !rec.Begins() || c.Display.Detail == render.Changes) {

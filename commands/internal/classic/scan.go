@@ -10,26 +10,26 @@ import (
 
 func scanCommands() []call.Command {
 	return []call.Command{{
-		Names: "SCANFORHEADER SFH", Usage: []string{"SCANFORHEADER [PREV]"}, Run: call.With(scanForHeader), Role: call.SetsUp,
+		Names: "SCANFORHEADER SFH", Usage: []string{"SCANFORHEADER [PREV]"}, Run: call.Browsing(scanForHeader), Role: call.SetsUp,
 		Summary: "shows the next good record, from any byte, or the one before", Example: "POS 3000; SFH",
 		Help: "Like every scan, it goes in the reading direction and ignores the filter. One that finds nothing leaves the cursor where it was.",
 	}, {
-		Names: "SCANFORENDTRANS SFET", Usage: []string{"SCANFORENDTRANS"}, Run: call.NoArguments(scanForEndOfTransaction), Role: call.SetsUp,
+		Names: "SCANFORENDTRANS SFET", Usage: []string{"SCANFORENDTRANS"}, Run: call.BrowsingWithNoArguments(scanForEndOfTransaction), Role: call.SetsUp,
 		Summary: "shows the next change that ends a transaction", Example: "N; SFET; N", Help: "If NEXT has just shown one, that is the one.",
 	}, {
-		Names: "SCANFORNEXTTRANS SFNT", Usage: []string{"SCANFORNEXTTRANS"}, Run: call.NoArguments(scanForNextTransaction), Role: call.SetsUp,
+		Names: "SCANFORNEXTTRANS SFNT", Usage: []string{"SCANFORNEXTTRANS"}, Run: call.BrowsingWithNoArguments(scanForNextTransaction), Role: call.SetsUp,
 		Summary: "shows the next change that begins a transaction", Example: "SFNT",
 	}, {
-		Names: "SCANFORTYPE SFT", Usage: []string{"SCANFORTYPE type [, table]"}, Run: call.With(scanForType), Role: call.SetsUp, Takes: call.Tables | call.Types,
+		Names: "SCANFORTYPE SFT", Usage: []string{"SCANFORTYPE type [, table]"}, Run: call.Browsing(scanForType), Role: call.SetsUp, Takes: call.Tables | call.Types,
 		Summary: "shows the next record of a type, by name or number", Example: "SFT DELETE, APP.SESSIONS",
 	}, {
-		Names: "SCANFORTIME SFTS", Usage: []string{"SCANFORTIME time [, table]"}, Run: call.With(scanForTime), Role: call.SetsUp, Takes: call.Tables,
+		Names: "SCANFORTIME SFTS", Usage: []string{"SCANFORTIME time [, table]"}, Run: call.Browsing(scanForTime), Role: call.SetsUp, Takes: call.Tables,
 		Summary: "shows the next change at or after a time", Example: "SFTS 2026-03-02 09:30",
 	}, {
-		Names: "SCANFORRBA SFR", Usage: []string{"SCANFORRBA n [, table]"}, Run: call.With(scanForRBA), Role: call.SetsUp, Takes: call.Tables,
+		Names: "SCANFORRBA SFR", Usage: []string{"SCANFORRBA n [, table]"}, Run: call.Browsing(scanForRBA), Role: call.SetsUp, Takes: call.Tables,
 		Summary: "shows the next record whose AuditRBA is n", Example: "SFR 74", Help: "-1 stands for any.",
 	}, {
-		Names: "SCANFORMETADATA SFMD", Usage: []string{"SCANFORMETADATA [DDR|TDR] [index | NEXT]"}, Run: call.With(scanForMetadata), Role: call.SetsUp,
+		Names: "SCANFORMETADATA SFMD", Usage: []string{"SCANFORMETADATA [DDR|TDR] [index | NEXT]"}, Run: call.Browsing(scanForMetadata), Role: call.SetsUp,
 		Summary: "shows the next definition of a database (DDR) or a table (TDR)", Example: "SFMD TDR 2",
 	}}
 }
@@ -38,13 +38,13 @@ type scanHeaderArgs struct {
 	Prev bool `parser:"@('PREV' | 'PREVIOUS')?"`
 }
 
-func scanForHeader(c *call.Call, args *scanHeaderArgs) error {
+func scanForHeader(c *call.Browser, args *scanHeaderArgs) error {
 	return scanFrom(c, c.Cursor, c.Reverse || args.Prev, search{
 		sought: "good record", matches: func(*trail.Record) bool { return true }, crossesDamage: true,
 	})
 }
 
-func scanForEndOfTransaction(c *call.Call) error {
+func scanForEndOfTransaction(c *call.Browser) error {
 	from := c.Cursor
 	if c.Shown && !c.Reverse {
 		from = from.Before() // so that "n; sfet; n" never skips two transactions
@@ -54,7 +54,7 @@ func scanForEndOfTransaction(c *call.Call) error {
 	})
 }
 
-func scanForNextTransaction(c *call.Call) error {
+func scanForNextTransaction(c *call.Browser) error {
 	return scan(c, search{sought: "start of a transaction", matches: (*trail.Record).Begins, found: "Next Transaction found at RBA %d "})
 }
 
@@ -63,7 +63,7 @@ type scanTypeArgs struct {
 	Table *syntax.Table `parser:"@@?"`
 }
 
-func scanForType(c *call.Call, args *scanTypeArgs) error {
+func scanForType(c *call.Browser, args *scanTypeArgs) error {
 	var wanted [trail.FileHeader + 1]bool
 	for _, t := range args.Types.Values {
 		wanted[t] = true
@@ -76,7 +76,7 @@ type scanTimeArgs struct {
 	Table *syntax.Table `parser:"@@?"`
 }
 
-func scanForTime(c *call.Call, args *scanTimeArgs) error {
+func scanForTime(c *call.Browser, args *scanTimeArgs) error {
 	at, err := c.Timestamp(&args.Time)
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func scanForTime(c *call.Call, args *scanTimeArgs) error {
 	if c.Reverse {
 		q.ordered = nil
 		c.Note("in reverse too, it stops at a change at or after that time; BEGIN goes to the first of them")
-	} else if c.Cursor.Position == c.Start().Position {
+	} else if c.Cursor.Position == c.Trail.Start().Position {
 		if later := startsAfterTime(c, at); later != "" {
 			c.Note("%s", later)
 		}
@@ -99,7 +99,7 @@ type scanRBAArgs struct {
 	Table *syntax.Table  `parser:"@@?"`
 }
 
-func scanForRBA(c *call.Call, args *scanRBAArgs) error {
+func scanForRBA(c *call.Browser, args *scanRBAArgs) error {
 	n := args.N.Value
 	if n < -1 {
 		return syntax.Errorf(`"%d" is negative; only -1 has a meaning, which is any AuditRBA`, n)
@@ -114,7 +114,7 @@ type scanMetadataArgs struct {
 	Index *syntax.Number `parser:"( 'NEXT' | @@ )?"`
 }
 
-func scanForMetadata(c *call.Call, args *scanMetadataArgs) error {
+func scanForMetadata(c *call.Browser, args *scanMetadataArgs) error {
 	return scan(c, search{sought: "such definition", matches: func(rec *trail.Record) bool {
 		if rec.Type != trail.Metadata || args.Kind == "" && args.Index == nil {
 			return rec.Type == trail.Metadata

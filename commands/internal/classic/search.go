@@ -28,9 +28,9 @@ type search struct {
 }
 
 // scan shows the next record that matches, and stands on it.
-func scan(c *call.Call, q search) error { return scanFrom(c, c.Cursor, c.Reverse, q) }
+func scan(c *call.Browser, q search) error { return scanFrom(c, c.Cursor, c.Reverse, q) }
 
-func scanFrom(c *call.Call, from trail.Cursor, reverse bool, q search) error {
+func scanFrom(c *call.Browser, from trail.Cursor, reverse bool, q search) error {
 	return find(c, from, reverse, q, func(rec *trail.Record) error {
 		if q.found != "" {
 			c.Reply(q.found, rec.RBA)
@@ -43,7 +43,7 @@ func scanFrom(c *call.Call, from trail.Cursor, reverse bool, q search) error {
 
 // find calls found with the first record that matches. Damage on the way may
 // have held a better one, so it makes the scan fail, though only at its end.
-func find(c *call.Call, from trail.Cursor, reverse bool, q search, found func(*trail.Record) error) (err error) {
+func find(c *call.Browser, from trail.Cursor, reverse bool, q search, found func(*trail.Record) error) (err error) {
 	if c.Trail == nil {
 		return call.ErrNotOpen
 	}
@@ -51,25 +51,34 @@ func find(c *call.Call, from trail.Cursor, reverse bool, q search, found func(*t
 		c.ExpectPasses(1, trail.Selection{Trail: c.Trail, From: from})
 	}
 	s := &searching{search: q, onFound: found, call: c, damage: c.NewDamageReport()}
-	w := walk{Call: c, reverse: reverse, matches: q.matches, visitor: s, scanned: c.NewScanned()}
+	w := walk{Browser: c, reverse: reverse, matches: q.matches, visitor: s, scanned: c.NewScanned()}
 	if q.table != nil {
 		q.sought += " in table " + q.table.Text
 		if w.filter, err = c.TableFilter(q.table.TablePattern); err != nil {
 			return err
 		}
 	}
-	if err = w.run(from); err != io.EOF {
-		return cmp.Or(err, s.damage.Err())
+	switch err := w.run(from); err {
+	case nil:
+		w.noteFilter()
+		return s.damage.Err()
+	case io.EOF:
+	default:
+		return err
 	}
-	c.NoteUnfinished(w.unfinished)
+	c.NoteUnfinished(w.coverage.Unfinished)
 	sayNotFound(c, "Found no "+q.sought)
-	return cmp.Or(s.damage.Err(), call.ErrNotFound)
+	w.noteFilter()
+	if s.damage.Any() {
+		return s.damage.Err()
+	}
+	return call.ErrNotFound
 }
 
 // searching is a search under way.
 type searching struct {
 	search
-	call    *call.Call
+	call    *call.Browser
 	onFound func(*trail.Record) error
 	damage  call.DamageReport
 }
@@ -108,12 +117,12 @@ func (s *searching) damaged(d *trail.Damage) error {
 	return nil
 }
 
-func notePassedOver(c *call.Call, d *trail.Damage) {
+func notePassedOver(c *call.Browser, d *trail.Damage) {
 	c.Note("passed over damage at %s: %s", d.Position, d.Cause)
 }
 
 // sayNotFound says why the cursor has not moved, and keeps a script from acting as if it had.
-func sayNotFound(c *call.Call, why string) {
+func sayNotFound(c *call.Browser, why string) {
 	c.Errs.Hintf("%s; the cursor stays at %s", why, c.Cursor.Position)
 	c.Script.FoundNothing()
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 
 	"logdump/commands/internal/call"
-	"logdump/filter"
 	"logdump/trail"
 )
 
@@ -14,19 +13,18 @@ var bytesBeforeScan int64 = 4 << 20
 // walk visits the records that pass a test, in order. It starts on the cursor's
 // reader, and goes on with a scan on all cores if it has far to go forward.
 type walk struct {
-	*call.Call
+	*call.Browser
 	reverse bool
 	// matches may be called from any goroutine. It and filter are nil where all pass.
 	matches func(*trail.Record) bool
 	filter  *call.CursorFilter
 	visitor visitor
-	// inBulk, if set, can do the work of visit for a whole chunk.
-	inBulk  bulkVisitor
 	scanned call.Scanned
 
-	last       trail.Cursor // on the last record read
-	passed     int64
-	unfinished *trail.Damage
+	last   trail.Cursor // on the last record read
+	passed int64
+	// coverage has what could not be tested, and the unfinished record if the walk has reached it.
+	coverage trail.Coverage
 }
 
 // visitor is what a walk is for. Its methods return trail.ErrStop to end the walk.
@@ -35,29 +33,14 @@ type visitor interface {
 	damaged(*trail.Damage) error
 }
 
-// bulkVisitor visits on all cores.
-type bulkVisitor interface {
-	// newWorker returns what prepares a chunk's result, on any core.
-	newWorker() func(*chunkResult)
-	// commit uses the result, or declines, and its records are then visited one by one.
-	commit(*chunkResult) (done bool, err error)
-}
-
-// chunkResult is what a worker finds in a chunk.
-type chunkResult struct {
-	records []trail.Record
-	passing []int // indexes of records
-	tally   filter.Tally
-	lines   listedLines
-}
-
 // run returns io.EOF at the end of the trail.
 func (w *walk) run(from trail.Cursor) error {
 	r, err := w.Reader(from)
 	if err != nil {
 		return err
 	}
-	if w.last = from; w.filter != nil {
+	w.last = from
+	if w.filter != nil {
 		r.Need = w.filter.Need()
 	}
 	if err = w.step(r); err == nil {
@@ -72,7 +55,6 @@ func (w *walk) run(from trail.Cursor) error {
 
 // step reads with the cursor, and returns nil where a scan should take over.
 func (w *walk) step(r *trail.Reader) error {
-	selector := w.ownSelector()
 	for bytes := int64(0); w.reverse || bytes < bytesBeforeScan; {
 		rec, err := r.Step(w.reverse)
 		if d := trail.AsDamage(err); d != nil {
@@ -81,14 +63,14 @@ func (w *walk) step(r *trail.Reader) error {
 			}
 		}
 		if err != nil {
-			w.unfinished = r.Unfinished()
+			w.coverage.Unfinished = r.Unfinished()
 			return err
 		}
 		bytes += rec.End().RBA - rec.RBA
 		w.last = rec.Cursor()
 		w.scanned.AddOne(rec)
-		passes, err := w.test(selector, rec)
-		if passes && err == nil {
+		passes, err := w.test(rec)
+		if passes {
 			err = w.take(rec)
 		}
 		if err != nil {
@@ -98,98 +80,74 @@ func (w *walk) step(r *trail.Reader) error {
 	return nil
 }
 
-func (w *walk) ownSelector() trail.Selector {
-	if w.filter == nil {
-		return nil
+func (w *walk) test(rec *trail.Record) (bool, error) {
+	if w.filter != nil {
+		taken, doubt, err := w.filter.Test(rec)
+		if doubt != "" {
+			w.coverage.AddUntested(doubt, 1)
+		}
+		if !taken || err != nil {
+			return false, err
+		}
 	}
-	return w.filter.Selector
-}
-
-func (w *walk) test(selector trail.Selector, rec *trail.Record) (bool, error) {
-	if w.matches != nil && !w.matches(rec) {
-		return false, nil
-	}
-	return selector.Takes(rec)
+	return w.matches == nil || w.matches(rec), nil
 }
 
 func (w *walk) scan() error {
-	scan, ended := trail.Scan{Trail: w.Trail, From: w.last}, io.EOF
+	selection := trail.Selection{Trail: w.Trail, From: w.last}
 	if w.filter != nil {
-		scan.Need = w.filter.Need()
+		selection.Filter = w.filter.Filter()
 	}
-	err := trail.Run(w.Ctx, scan, w.newWorker, func(chunk *trail.Chunk, result *chunkResult) error {
-		err := w.merge(result)
-		if w.unfinished = chunk.Unfinished; err == nil && chunk.Damage != nil && len(result.records) == len(chunk.Records) {
-			err = w.visitor.damaged(chunk.Damage)
-		}
+	newWorker := func() trail.Work[[]int] { return w.findPassing }
+	ended := io.EOF
+	coverage, err := trail.Read(w.Ctx, selection.Scan(trail.NeedRecords), newWorker, func(c *trail.Chunk, passing *[]int) error {
+		err := w.merge(c, *passing)
 		if err == trail.ErrStop {
 			ended = err
 		}
 		return err
 	})
+	w.coverage.Add(coverage)
 	if err != nil {
 		return err
 	}
 	return ended
 }
 
-func (w *walk) newWorker() trail.Work[chunkResult] {
-	tally, prepare := new(filter.Tally), func(*chunkResult) {}
-	var selector trail.Selector
-	if w.filter != nil {
-		m := w.filter.Matcher()
-		tally, selector = &m.Tally, m.Selector()
-	}
-	if w.inBulk != nil {
-		prepare = w.inBulk.newWorker()
-	}
-	return func(chunk *trail.Chunk, result *chunkResult) (err error) {
-		result.records, result.passing = chunk.Records, result.passing[:0]
-		for i := range chunk.Records {
-			var passes bool
-			if passes, err = w.test(selector, &chunk.Records[i]); err != nil {
-				result.records = chunk.Records[:i]
-				break
-			} else if passes {
-				result.passing = append(result.passing, i)
-			}
+// findPassing lists the places of the records that are to be visited.
+func (w *walk) findPassing(c *trail.Chunk, passing *[]int) error {
+	*passing = (*passing)[:0]
+	for i := range c.Records {
+		if rec := &c.Records[i]; rec.Selected() && (w.matches == nil || w.matches(rec)) {
+			*passing = append(*passing, i)
 		}
-		tally.MoveTo(&result.tally)
-		prepare(result)
-		return err
-	}
-}
-
-func (w *walk) merge(result *chunkResult) error {
-	done, passing := 0, result.passing
-	if w.inBulk != nil && len(passing) > 0 {
-		if committed, err := w.inBulk.commit(result); err != nil {
-			return err
-		} else if committed {
-			w.passed, passing = w.passed+int64(len(passing)), nil
-		}
-	}
-	for _, i := range passing {
-		w.passOver(result.records[done : i+1])
-		done = i + 1
-		if err := w.take(&result.records[i]); err != nil {
-			// The worker went further, so its count of what cannot be tested is too high.
-			for j := range done {
-				_, _ = w.test(w.ownSelector(), &result.records[j])
-			}
-			return err
-		}
-	}
-	w.passOver(result.records[done:])
-	if w.filter != nil {
-		result.tally.MoveTo(w.filter.Tally)
 	}
 	return nil
 }
 
-// passOver counts records as read.
-func (w *walk) passOver(records []trail.Record) {
-	if w.scanned.Add(records); len(records) > 0 {
+func (w *walk) merge(c *trail.Chunk, passing []int) error {
+	done := 0
+	for _, i := range passing {
+		w.countAsRead(c.Records[done : i+1])
+		done = i + 1
+		err := w.take(&c.Records[i])
+		if err == trail.ErrStop {
+			return c.StopAfter(&c.Records[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	w.countAsRead(c.Records[done:])
+	if c.Damage != nil {
+		return w.visitor.damaged(c.Damage)
+	}
+	return nil
+}
+
+func (w *walk) countAsRead(records []trail.Record) {
+	w.scanned.Add(records)
+	if len(records) > 0 {
 		w.last = records[len(records)-1].Cursor()
 	}
 }
@@ -198,4 +156,15 @@ func (w *walk) take(rec *trail.Record) error {
 	w.scanned.End()
 	w.passed++
 	return w.visitor.visit(rec)
+}
+
+// noteFilter says what the filter could not test, and why it may have passed nothing.
+func (w *walk) noteFilter() {
+	if w.filter == nil {
+		return
+	}
+	if w.passed == 0 && w.last != w.Cursor {
+		w.NoteNoTable(w.filter.Program, w.Trail)
+	}
+	w.NoteUntested(w.coverage.Untested)
 }

@@ -37,7 +37,7 @@ func transcript(ctx context.Context, line string, medium render.Medium) string {
 			state.Apply(kept)
 		}
 		state.Flush()
-		fmt.Fprintln(&out, statement.Name, err, c.Cursor.Position, c.Cursor.OnRecord(), c.Reverse)
+		fmt.Fprintln(&out, statement.Name, err, state.PromptWords())
 	}
 	return out.String()
 }
@@ -45,7 +45,7 @@ func transcript(ctx context.Context, line string, medium render.Medium) string {
 func TestAScanShowsWhatTheCursorShows(t *testing.T) {
 	defer func(stretch int64) { bytesBeforeScan = stretch }(bytesBeforeScan)
 	steps := []string{
-		"list all", "list 150", "n 3", "n 70", "skip 200", "skip 30 filter", "sfh", "sfet", "sfnt", "sft delete, *.sessions", "sft 100", "sfmd", "sfr 99999",
+		"list all from first", "list 150", "n 3", "n 70", "skip 200", "skip 30 filter", "sfh", "sfet", "sfnt", "sft delete, *.sessions", "sft 100", "sfmd", "sfr 99999",
 		"sfcsn 7410000", "begin 2026-03-02 09:01", "sfts 2026-03-02 09:02", "pos first", "pos first", "notify 37", "scanscrolling on", "filter clear",
 		"filter column status = PAID", "filter string zzzq", "filter type delete", "filter csn > 7420000", "filter filename no.such", "where changed(status)",
 	}

@@ -10,7 +10,6 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
-	"logdump/trail/text"
 )
 
 // asking is one run of a command that reads the open trail.
@@ -22,7 +21,7 @@ type asking struct {
 
 // wholeTrail is for a question that neither the cursor nor the filter bears on.
 func wholeTrail(c *call.Call, paths ...string) (*asking, error) {
-	sources, err := c.Sources(paths, c.Start())
+	sources, err := c.Sources(paths)
 	if err != nil {
 		return nil, err
 	} else if len(sources) > 1 {
@@ -40,16 +39,8 @@ func wholeHistory(c *call.Call, command string) (*asking, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a, c.NoteOtherFiles(c.Trail)
-}
-
-// filtered is for a report, which takes what passes the filter from the cursor on.
-func filtered(c *call.Call) (*asking, error) {
-	source, err := c.Filtered()
-	if err != nil {
-		return nil, err
-	}
-	return &asking{Call: c, source: source, damage: c.NewDamageReport()}, nil
+	c.RemarkOnOtherFiles(c.Trail)
+	return a, nil
 }
 
 // noteDamage tells of a chunk's damage.
@@ -64,7 +55,7 @@ func (a *asking) noteDamage(c *trail.Chunk) {
 func (a *asking) report(d call.Destination, write func(call.Report) error) error {
 	return a.Report(d, call.SourcePaths(a.source), func(out call.Report) error {
 		err := write(out)
-		return cmp.Or(err, out.Err(), a.damage.Err())
+		return cmp.Or(err, out.Err(), a.Cover(trail.Coverage{}), a.damage.Err())
 	})
 }
 
@@ -86,12 +77,10 @@ func (a *asking) noTable(table syntax.Table) error {
 	}
 	var names []string
 	for _, t := range a.Trail.Tables() {
-		if names = append(names, t.Name); !strings.Contains(table.Text, ".") {
-			parts := trail.SplitName(t.Name)
-			names[len(names)-1] = parts[len(parts)-1]
-		}
+		names = append(names, t.Name)
 	}
-	if nearest := text.Nearest(table.Text, slices.Sorted(slices.Values(names)), text.Loosely); nearest != "" {
+	slices.Sort(names)
+	if nearest := filter.NearestTable(table.Text, names); nearest != "" {
 		return fmt.Errorf("the trail has no table %s; did you mean %s?", table.Text, nearest)
 	}
 	return fmt.Errorf("the trail has no table %s; TABLES lists them", table.Text)

@@ -6,6 +6,7 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/trail"
 	"logdump/trail/query/balance"
 	"logdump/trail/query/balance/advice"
 	"logdump/trail/query/balance/site"
@@ -13,9 +14,9 @@ import (
 
 func balanceCommands() []call.Command {
 	return []call.Command{{
-		Names: "BALANCE", Run: call.With(runBalance), Role: call.Answers, Takes: call.Paths | call.Tables,
+		Names: "BALANCE", Run: call.With(runBalance), Role: call.Answers, Takes: call.Paths | call.Tables | call.Clauses,
 		Usage: []string{"BALANCE {n | LIMIT size} [option ...] [path ...]", "BALANCE [n | LIMIT size] [option ...] USING path ...",
-			"  [BY BYTES|RECORDS] [TOGETHER (table, ...)]... [TOGETHER FROM path]...", "  [SCHEMAS] [UNCOUPLED] [NORANGE]",
+			"  [BY BYTES|RECORDS] [TOGETHER (table, ...)]... [TOGETHER FROM path]...", "  [SCHEMAS] [UNCOUPLED] [NORANGE] [clause ...]",
 			"  [AS JSON|CSV|REPLICAT|COORDINATED|EXTRACT] [TO path [!]]"},
 		Summary: "divides the tables among n processes, or among the fewest that each stay within a size, such as 10GB, in every hour", Example: "BALANCE 3 AS REPLICAT",
 		Help: "Tables that change in one transaction stay together unless UNCOUPLED is given, and so do those named by TOGETHER and, with SCHEMAS, those of one schema. " +
@@ -34,6 +35,7 @@ type balanceArgs struct {
 	Uncoupled bool           `parser:"| @'UNCOUPLED'"`
 	NoRange   bool           `parser:"| @'NORANGE'"`
 	call.Destination
+	syntax.Scope
 	Paths []pathOrUsing `parser:"| ',' | @@ )*"`
 }
 
@@ -114,21 +116,15 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 	if err != nil {
 		return err
 	}
-	if q.Selections, err = c.Sources(trails, c.Cursor.Before()); err != nil {
+	named, err := c.FindTrails(trails)
+	if err != nil {
 		return err
 	}
-	if first := q.Selections[0]; q.Request.Target != "" && q.Site == nil && !first.IsFromStart() {
-		return fmt.Errorf("the cursor is at %s, and the parameters would lack the tables and DDL that come only before it; "+
-			"type POS FIRST, and FILTER STARTTIME to weigh only the later changes", first.From.Position)
+	asked, err := c.Ask(call.Asking{Kind: call.ForBalance, Scope: args.Scope, Trails: named})
+	if err != nil {
+		return err
 	}
-	if q.Settings = c.Decoding; q.Site != nil && c.Filter.Active() {
-		c.Note("only the changes that pass the filter are weighed; FILTER CLEAR takes them all")
-	}
-	if c.NoteStart(q.Selections[0]); trails == nil {
-		if err := c.NoteOtherFiles(c.Trail); err != nil {
-			return err
-		}
-	}
+	q.Selections, q.Settings = asked.Selections, c.Decoding
 	to := args.Destination
 	if q.Request.Target != "" {
 		to.As = ""
@@ -143,20 +139,17 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 		if out.Format == "" && q.Request.Target == "" {
 			prefix, _ := q.Selections[0].Trail.Prefix()
 			printBalance(out.Printer, answer, prefix)
-			return nil
+			return c.Cover(trail.Coverage{})
 		}
 		notes, err := writeAnswer(out.Writer, out.Format, answer)
 		for _, note := range notes {
 			c.Note("%s", note)
 		}
-		return err
+		return cmp.Or(err, c.Cover(trail.Coverage{}))
 	})
 }
 
 func giveAdvice(c *call.Call, q advice.Question) (*advice.Answer, error) {
-	if err := cmp.Or(c.ApplyFilter(q.Selections), c.Filter.Unambiguous()); err != nil {
-		return nil, err
-	}
 	if q.Request.Uncoupled {
 		c.ExpectPasses(2, q.Selections...)
 	}

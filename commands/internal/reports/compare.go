@@ -15,7 +15,7 @@ import (
 
 func compareCommands() []call.Command {
 	return []call.Command{{
-		Names: "COMPARE", Usage: []string{"COMPARE path [path] " + call.ReportUsage}, Run: call.With(runCompare), Role: call.Answers, Takes: call.Paths,
+		Names: "COMPARE", Usage: []string{"COMPARE path [path] [clause ...] " + call.ReportUsage}, Run: call.With(runCompare), Role: call.Answers, Takes: call.Paths | call.Clauses,
 		Summary: "says whether all of the open trail, or of the first path, arrived in another: once, and unchanged", Example: "COMPARE remote/rt",
 		Help: "It compares the stretch that both cover, whatever the cursor: being behind, or purged further, is not a difference. " +
 			"Byte order, file cuts, restarts and the form of an update do not matter. The filter applies to both trails.\n" +
@@ -27,6 +27,7 @@ func compareCommands() []call.Command {
 type compareArgs struct {
 	Comma bool `parser:"( @','"`
 	call.Destination
+	syntax.Scope
 	Paths []syntax.Path `parser:"| 'WITH' | @@ )*"`
 }
 
@@ -35,10 +36,11 @@ func runCompare(c *call.Call, args *compareArgs) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(c.Filter.Unambiguous(), c.ApplyFilter(sides)); err != nil {
+	q, err := c.Ask(call.Asking{Kind: call.ForCompare, Scope: args.Scope, Trails: call.TrailsOf(sides...)})
+	if err != nil {
 		return err
 	}
-	c.ExpectPasses(1, sides...)
+	sides = q.Selections
 	return c.Report(args.Destination, call.SourcePaths(sides...), func(out call.Report) error {
 		damage, view := c.NewDamageReport(), newComparison(out.Printer, sides[0].Trail.Name(), sides[1].Trail.Name())
 		comparison := compare.Comparison{First: sides[0], Second: sides[1], Settings: c.Decoding, Report: view.Add, Damaged: damage.Add}
@@ -56,10 +58,7 @@ func runCompare(c *call.Call, args *compareArgs) error {
 		} else {
 			c.Note("%s", comparedStretch(result))
 		}
-		if c.Filter.Active() {
-			c.Note("only the changes that pass the filter were compared; FILTER CLEAR drops it")
-		}
-		return doubt
+		return cmp.Or(q.Cover(trail.Coverage{}), doubt)
 	})
 }
 

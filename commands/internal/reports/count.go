@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -19,12 +18,12 @@ import (
 
 func countCommands() []call.Command {
 	return []call.Command{{
-		Names: "COUNT", Run: call.With(runCount), Takes: call.Paths | call.Tables,
-		Usage: []string{"COUNT [DETAIL] [START time] [END time] [INTERVAL minutes] [path ...]", "  [FILE table] " + call.ReportUsage,
-			"COUNT BY column [, column] [TOP n] [path ...] " + call.ReportUsage},
+		Names: "COUNT", Run: call.Browsing(runCount), Takes: call.Paths | call.Tables | call.Clauses,
+		Usage: []string{"COUNT [DETAIL] [START time] [END time] [INTERVAL minutes] [path ...]", "  [FILE table] [clause ...] " + call.ReportUsage,
+			"COUNT BY column [, column] [TOP n] [path ...] [clause ...]", "  " + call.ReportUsage},
 		Summary: "counts records from the cursor to the end, or in the files named", Example: "COUNT DETAIL dirdat/aa*",
 		Help: "DETAIL adds a block for each table; as CSV, that is the sheet for load balancing. Intervals start at START, or at midnight. " +
-			"If it meets damage, it reports that, counts the rest, and fails.\n" +
+			"With a clause, BY, AS or TO it is a question.\n" +
 			"BY gives the commonest values, 20 by default, of columns or of anything else that WHERE can read, such as @TABLE. Past 2 million different values it refuses.",
 	}}
 }
@@ -38,105 +37,167 @@ type countArgs struct {
 	By       *syntax.Columns `parser:"| 'BY' @@"`
 	Top      *syntax.Number  `parser:"| 'TOP' @@"`
 	call.Destination
+	syntax.Scope
 	Paths []syntax.Path `parser:"| ',' | ('LOG' | 'LOGTRAIL') @@ | @@ )*"`
 }
 
-// countJob is one run of COUNT.
+// isOriginals reports whether this is the original's COUNT. That goes on after a mistake, and scripts parse all that it prints.
+func (a *countArgs) isOriginals() bool {
+	return a.By == nil && a.IsEmpty() && a.Destination == call.Destination{}
+}
+
+// countJob is one run of COUNT, but for COUNT BY.
 type countJob struct {
 	*call.Call
 	args    *countArgs
 	sources []trail.Selection
-	program *filter.Program
+	// origin is where slices are counted from, if START says so.
+	origin  trail.Timestamp
 	damage  call.DamageReport
 	scanned call.Scanned
 	out     call.Report
 }
 
-func runCount(c *call.Call, args *countArgs) (err error) {
-	job := &countJob{Call: c, args: args, damage: c.NewDamageReport(), scanned: c.NewScanned()}
-	if job.sources, err = c.Sources(syntax.Paths(args.Paths), c.Cursor.After()); err != nil {
-		return err
-	}
-	// The original's COUNT goes on after a mistake, and scripts parse all that it prints.
-	isOriginals := args.By == nil && args.Destination == call.Destination{}
-	check := c.Script.CheckMistakeAndSearch
-	if len(args.Paths) > 0 { // the cursor does not matter
-		check = c.Script.CheckMistake
-	}
-	if err := check("COUNT"); err != nil && !isOriginals {
-		return err
-	}
-	if args.By != nil {
-		return job.countBy()
-	} else if args.Top != nil {
+func runCount(c *call.Browser, args *countArgs) error {
+	if args.By == nil && args.Top != nil {
 		return syntax.Errorf(`"TOP" needs BY`)
 	}
-	if err := cmp.Or(args.Interval.Within(1, call.MaxSliceMinutes), job.compileFilter(filter.Options{EachRecord: true})); err != nil {
+	if err := args.Interval.Within(1, call.MaxSliceMinutes); err != nil {
 		return err
 	}
-	if !isOriginals {
-		c.NotePurged(job.program, call.TrailsOf(job.sources...))
+	trails, err := c.FindTrails(syntax.Paths(args.Paths))
+	if err != nil {
+		return err
 	}
-	if c.Script == nil || !isOriginals || c.ListedFrom != nil && *c.ListedFrom != c.Cursor.Position {
-		c.NoteStart(job.sources[0])
+	if trails == nil && c.Trail == nil {
+		return call.ErrNotOpen
 	}
-	return c.Report(args.Destination, call.SourcePaths(job.sources...), job.run)
+	options, err := countOptions(c, args)
+	if err != nil {
+		return err
+	}
+	asking := call.Asking{Scope: args.Scope, Trails: trails, Narrower: options}
+	if args.By != nil {
+		return countBy(c.Call, args, asking)
+	}
+	job := &countJob{Call: c.Call, args: args, damage: c.NewDamageReport()}
+	if args.Start != nil {
+		job.origin, _ = c.Timestamp(args.Start) // countOptions has checked it
+	}
+	if args.isOriginals() {
+		return job.countFromCursor(c.Cursor, asking)
+	}
+	return job.ask(asking)
 }
 
-// compileFilter joins START, END and FILE to the session's filter.
-func (j *countJob) compileFilter(how filter.Options) (err error) {
+// countOptions returns START, END and FILE as a filter.
+func countOptions(c *call.Browser, args *countArgs) (filter.Filter, error) {
 	options := filter.Filter{Include: filter.List{Match: filter.MatchAll}}
-	for _, table := range j.args.Tables {
+	for _, table := range args.Tables {
 		options.Add(&options.Include, 0, filter.Table(table.TablePattern))
 	}
 	add := func(typed *syntax.Time, bound func(filter.Time) filter.Criterion) error {
 		if typed == nil {
 			return nil
 		}
-		criterion, err := j.TimeBound(typed, bound)
+		criterion, err := c.TimeBound(typed, bound)
 		options.Add(&options.Include, 0, criterion)
 		return err
 	}
-	if err = cmp.Or(add(j.args.Start, filter.From), add(j.args.End, filter.Until)); err == nil {
-		j.program, err = j.Compile(how, j.Filter, call.TrailsOf(j.sources...), options)
+	if err := add(args.Start, filter.From); err != nil {
+		return options, err
 	}
-	return err
+	return options, add(args.End, filter.Until)
 }
 
-func (j *countJob) run(out call.Report) error {
-	detail := j.args.Detail || j.Display.Detail != render.Off
-	counter := newCounter(out.Format, detail && j.args.Interval == nil)
-	counter.Events, counter.Decoding = j, j.Decoding
-	if j.out = out; j.args.Interval != nil {
-		if err := text.CheckZone(j.Zone); err != nil {
-			return err
-		}
-		counter.Slicing = &overview.Slicing{Origin: j.origin().Time().In(j.Zone), Length: time.Duration(j.args.Interval.Value) * time.Minute}
+// countFromCursor is the original's COUNT.
+func (j *countJob) countFromCursor(cursor trail.Cursor, a call.Asking) error {
+	for _, t := range a.Trails {
+		j.sources = append(j.sources, trail.All(t))
 	}
-	var doubts trail.Coverage
-	for _, source := range j.sources {
-		source.Filter = j.program.Filter()
-		covered, err := counter.Count(j.Ctx, source)
+	if j.sources == nil {
+		j.sources = []trail.Selection{{Trail: j.Trail, From: cursor.After()}}
+	}
+	j.ExpectPasses(1, j.sources...)
+	program, err := j.Compile(filter.Options{EachRecord: true}, j.sources, a.Narrower)
+	if err != nil {
+		return err
+	}
+	if first := j.sources[0]; j.Script == nil && !first.IsFromStart() {
+		j.Note("from the cursor at %s on; COUNT FROM FIRST counts all changes", first.From.Position)
+	}
+	j.scanned = j.NewScanned()
+	return j.Report(call.Destination{}, nil, func(out call.Report) error {
+		counts, coverage, err := j.count(out)
 		if err != nil {
 			return err
 		}
-		doubts.Add(trail.Coverage{Untested: covered.Untested}) // the rest has been told as it was met
+		if counts.Total.Records == 0 {
+			j.NoteNoTable(program, call.TrailsOf(j.sources...)...)
+		}
+		j.NoteUntested(coverage.Untested)
+		return j.damage.Err()
+	})
+}
+
+func (j *countJob) ask(a call.Asking) error {
+	if !a.Scope.IsEmpty() {
+		a.Narrower.Where = filter.OnlyChanges()
+	}
+	q, err := j.Ask(a)
+	if err != nil {
+		return err
+	}
+	j.sources = q.Selections
+	return q.Report(j.args.Destination, q.Files(), func(out call.Report) error {
+		_, coverage, err := j.count(out)
+		if err != nil {
+			return err
+		}
+		return q.Cover(withoutAbsentFiles(coverage, j.args))
+	})
+}
+
+// count reads the sources, and writes the report.
+func (j *countJob) count(out call.Report) (*overview.Counts, trail.Coverage, error) {
+	j.out = out
+	detail := j.args.Detail || out.Format == "" && j.Display.Detail != render.Off
+	counter := newCounter(out.Format, detail && j.args.Interval == nil)
+	counter.Changes = counter.Changes || out.Format == "" && !j.args.IsEmpty()
+	counter.Events, counter.Decoding = j, j.Decoding
+	var coverage trail.Coverage
+	if j.args.Interval != nil {
+		if err := text.CheckZone(j.Zone); err != nil {
+			return nil, coverage, err
+		}
+		origin := j.origin.Time().In(j.Zone)
+		if j.origin == 0 {
+			origin = j.FirstMidnight(j.sources[0])
+		}
+		counter.Slicing = &overview.Slicing{Origin: origin, Length: time.Duration(j.args.Interval.Value) * time.Minute}
+	}
+	for _, source := range j.sources {
+		covered, err := counter.Count(j.Ctx, source)
+		if err != nil {
+			return nil, coverage, err
+		}
+		coverage.Add(covered)
 	}
 	if !j.listsFiles() {
 		j.scanned.End()
 	}
-	if err := j.Cover(doubts); err != nil {
-		return err
-	}
 	counts := counter.Counts()
 	if out.Format != "" {
-		return cmp.Or(writeCounts(out, counts, detail, j.args.Interval != nil), j.damage.Err())
+		return counts, coverage, writeCounts(out, counts, detail, j.args.Interval != nil)
 	}
-	if len(j.args.Paths) == 0 || counts.Files > 1 {
+	if !j.listsFiles() || counts.Files > 1 {
 		printFileCount(out.Printer, j.name(), counts.Total.Records)
 	}
-	printCounts(out.Printer, counts, detail, j.Filter.Active())
-	return cmp.Or(j.transactionHistory(out), j.damage.Err())
+	printCounts(out.Printer, counts, detail, j.Filter.Active() && j.args.IsEmpty())
+	if !j.args.IsEmpty() {
+		out.Heading("That is %s", text.Count(counts.Changes, "change"))
+	}
+	return counts, coverage, j.transactionHistory(out)
 }
 
 // name is what the total is given for.
@@ -152,7 +213,9 @@ func (j *countJob) name() string {
 }
 
 // listsFiles reports whether each file gets lines of its own.
-func (j *countJob) listsFiles() bool { return len(j.args.Paths) > 0 && j.out.Format == "" }
+func (j *countJob) listsFiles() bool {
+	return len(j.args.Paths) > 0 && j.out.Format == "" && j.args.IsEmpty()
+}
 
 // StartFile and the four after it implement overview.Events.
 func (j *countJob) StartFile(path string) {
@@ -161,21 +224,23 @@ func (j *countJob) StartFile(path string) {
 	}
 }
 
-func (j *countJob) Read(records []trail.Record) {
-	if j.out.Format == "" {
-		j.scanned.Add(records)
-	}
-}
+func (j *countJob) Read(records []trail.Record) { j.scanned.Add(records) }
 
+// Damaged and Unfinished are for the original's COUNT, which tells of each where it lies. A question has its coverage.
 func (j *countJob) Damaged(d *trail.Damage) {
-	if j.mayBeAbsent(d) {
+	switch {
+	case j.args.mayBeAbsent(d):
 		j.Note("%s", d)
-	} else {
+	case j.args.isOriginals():
 		j.damage.Add(d)
 	}
 }
 
-func (j *countJob) Unfinished(d *trail.Damage) { j.NoteUnfinishedAgain(d) }
+func (j *countJob) Unfinished(d *trail.Damage) {
+	if j.args.isOriginals() {
+		j.NoteUnfinishedAgain(d)
+	}
+}
 
 func (j *countJob) EndFile(path string, records int64) error {
 	if j.listsFiles() {
@@ -190,22 +255,21 @@ func (j *countJob) EndFile(path string, records int64) error {
 
 // mayBeAbsent reports whether a file's absence is not a fault of the count: it
 // is empty, and so has no records, or lies between files that were named one by one.
-func (j *countJob) mayBeAbsent(d *trail.Damage) bool {
+func (a *countArgs) mayBeAbsent(d *trail.Damage) bool {
 	isPattern := func(p syntax.Path) bool {
 		_, err := os.Stat(p.Value)
 		return err != nil
 	}
-	named := len(j.args.Paths) > 0
-	return named && (d.Kind == trail.EmptyFile || d.Kind == trail.MissingFile && !slices.ContainsFunc(j.args.Paths, isPattern))
+	named := len(a.Paths) > 0
+	liesBetween := d.Kind == trail.MissingFile && !slices.ContainsFunc(a.Paths, isPattern)
+	return named && (d.Kind == trail.EmptyFile || liesBetween)
 }
 
-// origin returns where slices are counted from: START, or else midnight before the first change.
-func (j *countJob) origin() trail.Timestamp {
-	if j.args.Start != nil {
-		at, _ := j.Timestamp(j.args.Start) // compileFilter has checked it
-		return at
-	}
-	return trail.TimestampOf(j.FirstMidnight(j.sources[0]))
+func withoutAbsentFiles(coverage trail.Coverage, args *countArgs) trail.Coverage {
+	listed := len(coverage.Damage)
+	coverage.Damage = slices.DeleteFunc(coverage.Damage, args.mayBeAbsent)
+	coverage.Damaged -= listed - len(coverage.Damage)
+	return coverage
 }
 
 func (j *countJob) transactionHistory(out call.Report) error {
@@ -216,8 +280,6 @@ func (j *countJob) transactionHistory(out call.Report) error {
 	largest := transactions.Largest{N: int(settings.N)}
 	for _, source := range j.sources {
 		// The count has said what cannot be tested, and what is damaged.
-		source.Filter = j.program.Filter()
-		source.Need, source.NewSelector = j.program.Need(), func() trail.Selector { return j.program.Matcher().Selector() }
 		listing := transactions.Listing{Selection: source, Damaged: func(*trail.Damage) error { return nil }}
 		err := listing.Each(j.Ctx, func(tx transactions.Summary) error {
 			tx.Bytes += recordOverhead * tx.Records

@@ -1,79 +1,62 @@
 package reports
 
 import (
-	"cmp"
-
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
-	"logdump/filter"
 	"logdump/filter/countby"
 	"logdump/filter/where"
 	"logdump/trail"
+	"logdump/trail/row"
+	"logdump/trail/write/sheet"
 )
 
 // defaultTop is how many values COUNT BY shows unless TOP is typed.
 const defaultTop = 20
 
+var groupColumns = sheet.Columns[countby.Group]{
+	sheet.Values("values", func(g countby.Group) []row.Value { return g.Values }),
+	sheet.Int("records", func(g countby.Group) int64 { return g.Records }),
+	sheet.Int("bytes", func(g countby.Group) int64 { return g.Bytes }),
+	sheet.Int("changes", func(g countby.Group) int64 { return g.Changes }),
+}
+
 // countBy is COUNT with BY.
-func (j *countJob) countBy() error {
-	args := j.args
+func countBy(c *call.Call, args *countArgs, a call.Asking) error {
 	if args.Detail || args.Interval != nil {
 		return syntax.Errorf("BY cannot be combined with DETAIL or INTERVAL; to count by table, add @TABLE")
 	}
-	operands, err := where.Operands(args.By.Text, j.WhereEnvironment())
-	if err = cmp.Or(err, args.Top.Within(1, countby.MaxValues)); err != nil {
+	if err := args.Top.Within(1, countby.MaxValues); err != nil {
 		return err
 	}
-	options := filter.Options{NotesAbandoned: true}
+	operands, err := where.Operands(args.By.Text, c.WhereEnvironment())
+	if err != nil {
+		return err
+	}
 	var headings []string
 	for _, o := range operands {
-		options.Reads, headings = append(options.Reads, o.Operand), append(headings, o.Text)
+		a.Options.Reads = append(a.Options.Reads, o.Operand)
+		headings = append(headings, o.Text)
 	}
-	if _, err := j.Compile(options, filter.Filter{}, call.TrailsOf(j.sources...)); err != nil {
-		return where.Locate(err, args.By.Text)
-	}
-	if err := j.compileFilter(options); err != nil {
+	q, err := c.Ask(a)
+	if err != nil {
 		return err
 	}
-	j.NoteStart(j.sources[0])
-	return j.Report(args.Destination, call.SourcePaths(j.sources...), func(out call.Report) error {
-		counter, err := j.countValues()
-		if err != nil {
-			return err
+	return q.Report(args.Destination, q.Files(), func(out call.Report) error {
+		var counter countby.Counter
+		var coverage trail.Coverage
+		for _, s := range q.Selections {
+			covered, err := counter.Count(q.Ctx, s, q.Program)
+			if err != nil {
+				return err
+			}
+			coverage.Add(covered)
 		}
 		groups := counter.Top(int(args.Top.Or(defaultTop)))
 		if out.Format == "" {
-			printCountBy(out.Printer, headings, groups, counter)
-			return cmp.Or(out.Err(), j.damage.Err())
-		}
-		return cmp.Or(writeGroups(out, groups), j.damage.Err())
-	})
-}
-
-func (j *countJob) countValues() (*countby.Counter, error) {
-	counter := new(countby.Counter)
-	newMatcher := func() *filter.Matcher { return j.NewMatcher(j.program) }
-	for _, source := range j.sources {
-		scan := trail.Scan{Trail: source.Trail, From: source.From, Need: j.program.Need()}
-		err := counter.Count(j.Ctx, scan, newMatcher, func(c *trail.Chunk) {
-			if c.Damage != nil {
-				j.Damaged(c.Damage)
-			}
-			j.Unfinished(c.Unfinished)
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return counter, nil
-}
-
-func writeGroups(out call.Report, groups []countby.Group) error {
-	s := out.Sheet("values", "records", "bytes")
-	for _, g := range groups {
-		if err := s.Values(g.Values).Int(g.Records).Int(g.Bytes).End(); err != nil {
+			printCountBy(out.Printer, headings, groups, &counter)
+		} else if err := groupColumns.Write(out.Writer, out.Format, groups...); err != nil {
 			return err
 		}
-	}
-	return s.Err()
+		return q.Cover(withoutAbsentFiles(coverage, args))
+	})
 }

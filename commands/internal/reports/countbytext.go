@@ -36,10 +36,10 @@ func printCountBy(p *render.Printer, headings []string, groups []countby.Group, 
 		look := render.Style{}
 		if n == 0 {
 			look = p.Colors.Strong
-			p.Put(look.Paint(fmt.Sprintf(format, "Records", "Share", "Bytes")))
+			p.Put(look.Paint(fmt.Sprintf(format, "Changes", "Share", "Bytes")))
 		} else {
 			g := groups[n-1]
-			p.Putf("%10d %6.1f%% %13d", g.Records, 100*float64(g.Records)/float64(counter.Total.Records), g.Bytes)
+			p.Putf("%10d %6.1f%% %13d", g.Changes, 100*float64(g.Changes)/float64(max(counter.Total.Changes, 1)), g.Bytes)
 		}
 		for i, cell := range cells {
 			p.Put("  ")
@@ -49,8 +49,8 @@ func printCountBy(p *render.Printer, headings []string, groups []countby.Group, 
 		p.Flush()
 	}
 	if len(groups) < counter.Len() {
-		p.Linef("The commonest %d of %d different values in %s", len(groups), counter.Len(), text.Count(counter.Total.Records, "record"))
+		p.Linef("The commonest %d of %d different values in %s", len(groups), counter.Len(), text.Count(counter.Total.Changes, "change"))
 	} else {
-		p.Linef("%s in %s", text.Count(counter.Len(), "different value"), text.Count(counter.Total.Records, "record"))
+		p.Linef("%s in %s", text.Count(counter.Len(), "different value"), text.Count(counter.Total.Changes, "change"))
 	}
 }

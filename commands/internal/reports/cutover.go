@@ -18,7 +18,7 @@ import (
 func cutoverCommands() []call.Command {
 	return []call.Command{{
 		Names: "CUTOVER", Usage: []string{"CUTOVER {FROM path | name position [, name position]...} [USING path ...]", "  " + call.ReportUsage},
-		Run: call.With(runCutover), Role: call.Answers, Takes: call.Paths,
+		Run: call.Browsing(runCutover), Role: call.Answers, Takes: call.Paths,
 		Summary: "says where a trail's readers stand, before a split, a merge or a purge", Example: "CUTOVER RSALES 2:32682, RAPP 2:32682",
 		Help: "FROM reads the saved output of INFO REPLICAT * and INFO EXTRACT *, with or without SHOWCH or DETAIL; with no trail open, it reports each trail that they read. " +
 			"It gives what is pending for each reader, the ALTER command for one Replicat that takes over from them all if that loses and doubles nothing, " +
@@ -44,7 +44,7 @@ type typedReader struct {
 
 // cutoverAnswer is the answer to one CUTOVER.
 type cutoverAnswer struct {
-	*call.Call
+	*call.Browser
 	files     []*params.File
 	processes []*info.Process
 	results   []*cutover.Result
@@ -52,13 +52,13 @@ type cutoverAnswer struct {
 	failures []error
 }
 
-func runCutover(c *call.Call, args *cutoverArgs) (err error) {
+func runCutover(c *call.Browser, args *cutoverArgs) (err error) {
 	if i := slices.IndexFunc(args.Readers, func(r typedReader) bool { return r.At == nil }); i >= 0 {
 		return syntax.Errorf("%s needs a position after it or, if it is the one file of INFO output, FROM before it", syntax.Excerpt(args.Readers[i].Name.Value))
 	} else if (args.From == nil) == (len(args.Readers) == 0) {
 		return syntax.Errorf("give either FROM and a file, or the readers' names and positions")
 	}
-	a := &cutoverAnswer{Call: c}
+	a := &cutoverAnswer{Browser: c}
 	if len(args.Using) > 0 {
 		if a.files, _, err = params.ReadAll(c.Ctx, "", syntax.Paths(args.Using)...); err != nil {
 			return err

@@ -22,7 +22,7 @@ import (
 func diagnoseCommands() []call.Command {
 	return []call.Command{{
 		Names: "DIAGNOSE", Usage: []string{"DIAGNOSE path [GROUP name] " + call.ReportUsage},
-		Run: call.With(runDiagnose), Role: call.SetsUp, Takes: call.Paths,
+		Run: call.Browsing(runDiagnose), Role: call.SetsUp, Takes: call.Paths,
 		Summary: "goes from the last abend in a report, ggserr.log or discard file to the row", Example: "DIAGNOSE dirrpt/RSALES.rpt",
 		Help: "It shows what failed, the changes that can be the cause, what the trail did to those rows before, and what can be done. " +
 			"It leaves the cursor on the first such change, and ignores the filter. With no trail open, it opens the one that the text names. " +
@@ -37,17 +37,17 @@ type diagnoseArgs struct {
 	Comma bool `parser:"| @',' )*"`
 }
 
-func runDiagnose(c *call.Call, args *diagnoseArgs) error {
+func runDiagnose(c *call.Browser, args *diagnoseArgs) error {
 	group := args.Group.Value
 	var found *report.Report
-	err := readText(c, args.Path.Value, func(r io.Reader) (err error) {
+	err := readText(c.Call, args.Path.Value, func(r io.Reader) (err error) {
 		found, err = report.Read(c.Ctx, r, group)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	answer := &diagnosis{Call: c, found: found, group: group}
+	answer := &diagnosis{Browser: c, found: found, group: group}
 	if a := found.Abend; a != nil && !a.RanAgain {
 		if err := answer.run(args.Path.Value); err != nil {
 			return fmt.Errorf("%s %w", abendBrief(a), err)
@@ -62,7 +62,7 @@ func runDiagnose(c *call.Call, args *diagnoseArgs) error {
 
 // diagnosis is the answer to one DIAGNOSE. Its result is nil where there is nothing to diagnose.
 type diagnosis struct {
-	*call.Call
+	*call.Browser
 	found  *report.Report
 	group  string
 	trail  *trail.Trail
@@ -75,10 +75,11 @@ func (d *diagnosis) run(textPath string) (err error) {
 		d.result = &diagnose.Diagnosis{Abend: a}
 		return nil
 	}
-	if d.Script != nil && (d.Script.Mistake != nil || a.Precision == report.Nowhere) {
-		if err := d.Script.CheckMistakeAndSearch("DIAGNOSE"); err != nil {
-			return err
-		}
+	if err := d.Script.CheckMistake("DIAGNOSE"); err != nil {
+		return err
+	}
+	if err := d.Script.CheckSearch("DIAGNOSE"); err != nil && a.Precision == report.Nowhere {
+		return err
 	}
 	if err := d.chooseTrail(a.Trail, textPath); err != nil {
 		return err
@@ -100,7 +101,7 @@ func (d *diagnosis) run(textPath string) (err error) {
 	}
 	first := d.result.Candidates[0].Before()
 	if _, err := d.Trail.Path(first.Seqno); err != nil {
-		d.Use(d.trail, first)
+		d.Use(d.trail)
 		d.Note("opened the whole series, as the change lies in another file")
 	}
 	d.MoveTo(first)
@@ -116,7 +117,7 @@ func (d *diagnosis) chooseTrail(named, textPath string) (err error) {
 		if err != nil {
 			return err
 		}
-		d.Use(t, t.Start())
+		d.Use(t)
 	}
 	d.trail, err = d.Trail.Whole()
 	return err

@@ -6,13 +6,10 @@ import (
 	"errors"
 	"math"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/outfile"
 	"logdump/commands/syntax"
-	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/text"
 	"logdump/trail/write/export"
@@ -23,12 +20,13 @@ func exportCommands() []call.Command {
 	return []call.Command{{
 		Names: "EXPORT",
 		Usage: []string{
-			"EXPORT JSON|CSV|AUDIT [options]",
-			"EXPORT SQL [FOR ORACLE|POSTGRES|MYSQL] [options]",
-			"EXPORT UNDO [FOR ...] [EXCEPT CONFLICTS] [OVERWRITE] [COMMIT EACH] [options]",
-			"  options: [WHOLE] [n RECORDS] [RENAME from TO to [, ...]] [TO path [!]]",
+			"EXPORT JSON|CSV|AUDIT [clause ...] [options] [TO path [!]]",
+			"EXPORT SQL [FOR ORACLE|POSTGRES|MYSQL] [clause ...] [options] [TO path [!]]",
+			"EXPORT UNDO [FOR ...] {clause ... | ALL} [EXCEPT CONFLICTS] [OVERWRITE]",
+			"  [COMMIT EACH] [options] [TO path [!]]",
+			"  options: [WHOLE] [n RECORDS] [RENAME from TO to [, ...]]",
 		},
-		Run: call.With(runExport), Role: call.Answers, Summary: "writes changes for programs, auditors and databases", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
+		Run: call.With(runExport), Role: call.Answers, Takes: call.Clauses, Summary: "writes changes for programs, auditors and databases", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
 		Help: "CSV takes one table, or writes a file for each TO folder/. AUDIT has a row for each changed column. SQL replays the changes. " +
 			"UNDO reverts them in one transaction, and refuses if their rows changed again later: EXCEPT CONFLICTS leaves those rows out, and OVERWRITE reverts their values anyway. " +
 			"WHOLE takes all of each transaction that has a match.",
@@ -38,14 +36,16 @@ func exportCommands() []call.Command {
 type exportArgs struct {
 	Form       syntax.Keyword `parser:"( 'AS'? @('JSON' | 'CSV' | 'AUDIT' | 'SQL' | 'UNDO') )?"`
 	Dialect    syntax.Keyword `parser:"( 'FOR' @('ORACLE' | 'POSTGRES' | 'POSTGRESQL' | 'MYSQL' | 'MARIADB')"`
-	To         *syntax.Path   `parser:"| 'TO' @@"`
+	To         *syntax.Target `parser:"| 'TO' @@"`
 	Replace    bool           `parser:"| @'!'"`
 	Whole      bool           `parser:"| @'WHOLE'"`
 	Overwrite  bool           `parser:"| @'OVERWRITE'"`
 	Except     bool           `parser:"| 'EXCEPT' @('CONFLICTS' | 'CONFLICT')"`
 	CommitEach bool           `parser:"| 'COMMIT' @'EACH'"`
-	Renames    []renameArgs   `parser:"| 'RENAME' @@ ( (?= ',' (?! 'TO' | 'WHOLE' | 'OVERWRITE') ~',' 'TO') ',' @@ )*"`
-	N          *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS' | 'CHANGE' | 'CHANGES') )*"`
+	All        bool           `parser:"| @'ALL'"`
+	syntax.Scope
+	Renames []renameArgs   `parser:"| 'RENAME' @@ ( (?= ',' (?! 'TO' | 'WHOLE' | 'OVERWRITE') ~',' 'TO') ',' @@ )*"`
+	N       *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS' | 'CHANGE' | 'CHANGES') )*"`
 }
 
 type renameArgs struct {
@@ -67,7 +67,7 @@ func (a *exportArgs) toFolder() bool {
 // check also lets the file's name choose a form that was not typed. A .sql could be a replay or an undo.
 func (a *exportArgs) check() error {
 	if a.Form == "" && a.To != nil {
-		a.Form = map[string]syntax.Keyword{".csv": "CSV", ".json": "JSON"}[strings.ToLower(filepath.Ext(a.To.Value))]
+		a.Form = syntax.Keyword(call.FormatByName(a.To.Value))
 	}
 	switch {
 	case a.Form == "":
@@ -98,28 +98,22 @@ func (a *exportArgs) scriptOptions() export.ScriptOptions {
 }
 
 func runExport(c *call.Call, args *exportArgs) error {
-	if err := cmp.Or(args.check(), c.CheckShown("EXPORT")); err != nil {
+	if err := args.check(); err != nil {
 		return err
 	}
-	source, err := c.FromCursor()
+	kind := call.ForExport
+	switch args.Form {
+	case "SQL":
+		kind = call.ForSQL
+	case "UNDO":
+		kind = call.ForUndo
+	}
+	q, err := c.Ask(call.Asking{Kind: kind, Scope: args.Scope, Last: new(trail.ByChange), All: args.All, Limited: args.N != nil})
 	if err != nil {
 		return err
 	}
-	program, err := c.Compile(filter.Options{}, c.Filter, call.TrailsOf(source))
-	if err = cmp.Or(err, c.Filter.Unambiguous()); err != nil {
-		return err
-	}
-	source.From, source.Filter, source.Reach = source.From.Before(), program.Filter(), trail.Window
-	if args.isScript() {
-		source.Reach = trail.Onward
-	}
-	c.NoteStart(source)
-	if c.Script == nil || args.Form == "UNDO" {
-		if err := c.NoteOtherFiles(source.Trail); err != nil {
-			return err
-		}
-	}
-	e := exporting{Call: c, args: args, job: export.Job{Selection: source, Settings: c.Decoding}, covered: "From " + source.From.String()}
+	covered := cmp.Or(q.CoverageLine(trail.Coverage{}), "Covered: the whole trail")
+	e := exporting{Call: c, args: args, job: export.Job{Selection: q.Selection, Settings: c.Decoding}, covered: covered}
 	return e.run()
 }
 

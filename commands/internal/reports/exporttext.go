@@ -151,9 +151,9 @@ func exportHint(err error) string {
 		return changeHint(change)
 	}
 	if order, ok := errors.AsType[*export.OrderError](err); ok {
-		hint := "VERIFY says which. UNTIL " + positionPoint(order.First) + " takes what comes before"
+		hint := "VERIFY says which. UNTIL " + syntax.PositionPoint(order.First) + " takes what comes before"
 		if order.Next != nil {
-			hint += ", and FROM " + positionPoint(*order.Next) + " the rest"
+			hint += ", and FROM " + syntax.PositionPoint(*order.Next) + " the rest"
 		}
 		return hint
 	}
@@ -173,7 +173,7 @@ func exportHint(err error) string {
 }
 
 func changeHint(e *export.ChangeError) string {
-	start, end := positionPoint(e.Start), positionPoint(e.End)
+	start, end := syntax.PositionPoint(e.Start), syntax.PositionPoint(e.End)
 	if _, ok := errors.AsType[sql.OldValueError](e); ok {
 		return fmt.Sprintf("WHERE @table <> '%s' leaves its table out", strings.ReplaceAll(e.Table, "'", "''"))
 	}
@@ -217,8 +217,6 @@ func noteExport(c *call.Call, o export.Outcome) {
 		c.Note("there are no changes to export")
 	}
 }
-
-func positionPoint(p trail.Position) string { return p.String() }
 
 func noteDoubtful(c *call.Call, changes int64) {
 	if changes > 0 {

@@ -14,7 +14,7 @@ import (
 func locateCommands() []call.Command {
 	return []call.Command{{
 		Names: "LOCATE", Usage: []string{"LOCATE position IN path [REPLICAT name | EXTRACT name]", "  " + call.ReportUsage},
-		Run: call.With(runLocate), Role: call.Answers, Takes: call.Paths,
+		Run: call.Browsing(runLocate), Role: call.Answers, Takes: call.Paths,
 		Summary: "finds the position in another trail from which reading goes on with the same change", Example: "LOCATE 1:5432 IN remote/rt REPLICAT RSALES",
 		Help: "It prints the ALTER command for it. A position at the trail's end, or where damage starts, maps to the byte after the transaction before it. " +
 			"If the other trail lacks the transaction, as after a pump's filter, the answer is the next that it has, and is marked inexact.\n" +
@@ -31,7 +31,7 @@ type locateArgs struct {
 	Comma bool `parser:"| @',' )*"`
 }
 
-func runLocate(c *call.Call, args *locateArgs) error {
+func runLocate(c *call.Browser, args *locateArgs) error {
 	source, err := c.SeriesFrom([]syntax.Position{args.At})
 	if err != nil {
 		return err

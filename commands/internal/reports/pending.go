@@ -10,7 +10,7 @@ import (
 
 func pendingCommands() []call.Command {
 	return []call.Command{{
-		Names: "PENDING", Usage: []string{"PENDING [position] " + call.ReportUsage}, Run: call.With(runPending), Role: call.Answers,
+		Names: "PENDING", Usage: []string{"PENDING [position] " + call.ReportUsage}, Run: call.Browsing(runPending), Role: call.Answers,
 		Summary: "counts what is left from a checkpoint or the cursor on, in this file and all later ones", Example: "PENDING 2:0",
 		Help: "It ignores the filter, leaves out what a restart abandoned, and counts both records of an update that has two. The exit status is 3 if a change is left. Where it cannot be sure that none is, it fails.",
 	}}
@@ -22,7 +22,7 @@ type pendingArgs struct {
 	Comma bool `parser:"| @',' )*"`
 }
 
-func runPending(c *call.Call, args *pendingArgs) error {
+func runPending(c *call.Browser, args *pendingArgs) error {
 	source, err := c.SeriesFrom(args.At)
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ type salvageArgs struct {
 }
 
 func runSalvage(c *call.Call, args *salvageArgs) error {
-	sources, err := c.Sources(nil, c.Start())
+	sources, err := c.Sources(nil)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/outfile"
 	"logdump/commands/syntax"
+	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/text"
 	"logdump/trail/write/mask"
@@ -18,7 +19,7 @@ import (
 
 func saveCommands() []call.Command {
 	return []call.Command{{
-		Names: "SAVE", Run: call.With(runSave), Role: call.Answers, Takes: call.Paths,
+		Names: "SAVE", Run: call.Browsing(runSave), Role: call.Answers, Takes: call.Paths,
 		Usage: []string{
 			"SAVE path [! | TRUNCATE | APPEND] [n RECORDS | n CHANGES | n BYTES] [WHOLE]",
 			"  [MASK [KEEP (column [, column]...)]]",
@@ -105,18 +106,27 @@ func (a *saveArgs) options(c *call.Call, source trail.Selection) save.Options {
 	return o
 }
 
-func runSave(c *call.Call, args *saveArgs) error {
-	if err := cmp.Or(args.check(), c.CheckListed("SAVE")); err != nil {
+func runSave(c *call.Browser, args *saveArgs) error {
+	if err := args.check(); err != nil {
 		return err
 	}
-	sources, err := c.Sources(nil, c.Cursor.After())
+	if err := c.Script.CheckSearch("SAVE"); err != nil {
+		return err
+	}
+	// People list what a filter finds in order to act on those very records.
+	if from := c.ListedFrom; from != nil && *from != c.Cursor.Position && c.Filter.Active() {
+		return fmt.Errorf("LIST has moved the cursor, so SAVE would leave out the records that it showed. "+
+			"Type POS %s to take them too, or POS %s to start at the last one; LIST ALL leaves the cursor alone", from, c.Cursor.Position)
+	}
+	sources, err := c.Sources(nil)
 	if err != nil {
 		return err
 	}
+	sources[0].From = c.Cursor.After()
 	if c.Cursor.Before() != c.Cursor.After() && !c.Shown {
 		c.Note("SAVE starts after the record at %s; to keep that too, first type POS %[1]s", c.Cursor.Position)
-	} else if c.Script == nil {
-		c.NoteStart(sources[0])
+	} else if c.Script == nil && !sources[0].IsFromStart() {
+		c.Note("from the cursor at %s on; POS FIRST goes to the start", sources[0].From.Position)
 	}
 	path, err := outfile.NewTrailPath(args.Path.Value, c.Trail)
 	if err != nil {
@@ -129,10 +139,15 @@ func runSave(c *call.Call, args *saveArgs) error {
 		}
 		sources[0].From = unfiltered.From
 	}
-	if err := c.ApplyFilter(sources); err != nil {
+	program, err := c.Compile(filter.Options{}, sources)
+	if err != nil {
 		return err
 	}
-	options := args.options(c, sources[0])
+	c.NotePurged(program)
+	if doubt := c.Filter.Unambiguous(); doubt != nil {
+		c.Note("%v", doubt)
+	}
+	options := args.options(c.Call, sources[0])
 	if args.Whole && c.Filter.Active() {
 		c.ExpectPasses(2, sources...)
 	}
@@ -168,8 +183,8 @@ func withSaveHint(err error) error {
 	return err
 }
 
-func reportSave(c *call.Call, o *save.Outcome, limit save.Limit, path string) {
-	noteDoubtful(c, o.Doubtful)
+func reportSave(c *call.Browser, o *save.Outcome, limit save.Limit, path string) {
+	noteDoubtful(c.Call, o.Doubtful)
 	if o.Records == 0 {
 		c.Note("found no record to save from %s on", c.Cursor.After().Position)
 	}

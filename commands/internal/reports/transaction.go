@@ -13,7 +13,7 @@ import (
 func transactionCommands() []call.Command {
 	return []call.Command{{
 		Names: "TRANSACTION TX", Usage: []string{"TRANSACTION [position] [CHECKPOINT position] [REPLICAT name]", "  " + call.ReportUsage},
-		Run: call.With(runTransaction), Role: call.Answers, Summary: "describes the transaction of the change at a position, or at the cursor",
+		Run: call.Browsing(runTransaction), Role: call.Answers, Summary: "describes the transaction of the change at a position, or at the cursor",
 		Example: "SFNT; TRANSACTION",
 		Help: "It looks into neighbouring files too. Given Replicat's checkpoint, it prints the ALTER REPLICAT command that skips the transaction, " +
 			"but only if that loses nothing else. Otherwise it lists the transactions between.",
@@ -27,7 +27,7 @@ type transactionArgs struct {
 	At []syntax.Position `parser:"| @@ )*"`
 }
 
-func runTransaction(c *call.Call, args *transactionArgs) error {
+func runTransaction(c *call.Browser, args *transactionArgs) error {
 	replicat := args.Replicat.Value
 	source, err := c.SeriesFrom(args.At)
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 
 func transactionsCommands() []call.Command {
 	return []call.Command{{
-		Names: "TRANSACTIONS", Usage: []string{"TRANSACTIONS [TOP n [BY BYTES|RECORDS]] " + call.ReportUsage}, Run: call.With(runTransactions), Role: call.Answers,
-		Summary: "lists, from the cursor on, the transactions with a change that passes the filter", Example: "TRANSACTIONS TOP 10",
+		Names: "TRANSACTIONS", Usage: []string{"TRANSACTIONS [TOP n [BY BYTES|RECORDS]] [clause ...] " + call.ReportUsage}, Run: call.With(runTransactions), Role: call.Answers, Takes: call.Clauses,
+		Summary: "lists the transactions that have a selected change", Example: "TRANSACTIONS TOP 10",
 		Help: "TOP gives the n largest, by bytes unless BY says otherwise, and 10000 at most.",
 	}}
 }
@@ -40,6 +40,7 @@ func withTransaction(row *sheet.Sheet, tx transactions.Summary) *sheet.Sheet {
 type transactionsArgs struct {
 	Top *syntax.Number `parser:"( ',' | 'TOP' @@"`
 	call.Destination
+	syntax.Scope
 	By syntax.Keyword `parser:"| 'BY' @('BYTES' | 'RECORDS') )*"`
 }
 
@@ -50,10 +51,11 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 	if err := args.Top.Within(1, call.MaxLargest); err != nil {
 		return err
 	}
-	source, err := c.Filtered()
+	q, err := c.Ask(call.Asking{Scope: args.Scope, Last: new(trail.ByTransaction)})
 	if err != nil {
 		return err
 	}
+	source := q.Selection
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) (err error) {
 		damage := c.NewDamageReport()
 		listing := transactions.Listing{Selection: source, Damaged: func(d *trail.Damage) error { damage.Add(d); return nil }}
@@ -73,7 +75,7 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 		if listing.CutOff > 0 {
 			c.Note("found %s cut off by the start of the next, which is a fault; VERIFY says more", text.Count(listing.CutOff, "open transaction"))
 		}
-		return cmp.Or(err, damage.Err())
+		return cmp.Or(err, q.Cover(trail.Coverage{}), damage.Err())
 	})
 }
 

@@ -22,7 +22,7 @@ type verifyArgs struct {
 }
 
 func runVerify(c *call.Call, args *verifyArgs) error {
-	sources, err := c.Sources(syntax.Paths(args.Paths), c.Start())
+	sources, err := c.Sources(syntax.Paths(args.Paths))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 
 // Timestamp places a typed time in the session's zone. Without a date, it is
 // on the day of the record at the cursor.
-func (c *Call) Timestamp(typed *syntax.Time) (trail.Timestamp, error) {
+func (c *Browser) Timestamp(typed *syntax.Time) (trail.Timestamp, error) {
 	var today time.Time
 	if !typed.HasDate {
 		at, ok := c.TimeAtCursor()
@@ -30,26 +31,26 @@ func (c *Call) Timestamp(typed *syntax.Time) (trail.Timestamp, error) {
 }
 
 // noteDay says, once, which day a time with no date is taken to be on, if the trail has others.
-func (c *Call) noteDay(at trail.Timestamp) {
+func (c *Browser) noteDay(at trail.Timestamp) {
 	if c.dayNoted {
 		return
 	}
 	c.dayNoted = true
 	dayOf := func(t trail.Timestamp) string { return t.Time().In(c.Zone).Format("2006-01-02") }
-	first, hasFirst := nearestChangeTime(c.SecondReader(c.Start()), false)
+	first, hasFirst := firstChangeTime(c.Ctx, trail.All(c.Trail))
 	last, hasLast := c.Trail.LastTime(c.Ctx)
 	if day := dayOf(at); hasFirst && dayOf(first) != day || hasLast && dayOf(last) != day {
 		c.Note("a time with no date is on %s, the day at the cursor; the trail has other days too", day)
 	}
 }
 
-func (c *Call) yearAtCursor() (int, bool) {
+func (c *Browser) yearAtCursor() (int, bool) {
 	at, ok := c.TimeAtCursor()
 	return at.Time().In(c.Zone).Year(), ok
 }
 
 // TimeAtCursor goes by the nearest change, as a header's time may be days from that of its changes.
-func (c *Call) TimeAtCursor() (trail.Timestamp, bool) {
+func (c *Browser) TimeAtCursor() (trail.Timestamp, bool) {
 	if c.Trail == nil {
 		return 0, false
 	}
@@ -69,11 +70,16 @@ func nearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
 	return rec.Time(), true
 }
 
+// firstChangeTime returns that of the first change from a selection's start on, selected or not.
+func firstChangeTime(ctx context.Context, s trail.Selection) (trail.Timestamp, bool) {
+	r := s.Trail.Reader(trail.WithoutProgress(ctx), s.From)
+	defer r.Close()
+	return nearestChangeTime(r, false)
+}
+
 // FirstMidnight returns the midnight before a source's first change, from which slices of time are counted.
 func (c *Call) FirstMidnight(source trail.Selection) time.Time {
-	r := source.Trail.Reader(c.Ctx, source.From)
-	defer r.Close()
-	first, ok := nearestChangeTime(r, false)
+	first, ok := firstChangeTime(c.Ctx, source)
 	if !ok {
 		first = trail.UnixEpoch
 	}
@@ -85,14 +91,13 @@ func (c *Call) FirstMidnight(source trail.Selection) time.Time {
 const MaxSliceMinutes = 10 * 366 * 24 * 60
 
 // TimeBound makes filter.From or filter.Until of a typed time.
-func (c *Call) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.Criterion) (filter.Criterion, error) {
-	t, err := c.filterTime(typed)
-	return bound(t), err
+func (c *Browser) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.Criterion) (filter.Criterion, error) {
+	at, err := c.Timestamp(typed)
+	return bound(c.filterTime(typed, at)), err
 }
 
-func (c *Call) filterTime(typed *syntax.Time) (filter.Time, error) {
-	at, err := c.Timestamp(typed)
-	return filter.Time{At: at, HasDate: typed.HasDate, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}, err
+func (c *Call) filterTime(typed *syntax.Time, at trail.Timestamp) filter.Time {
+	return filter.Time{At: at, HasDate: typed.HasDate, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}
 }
 
 // LastTime is the last that has four digits in its year.

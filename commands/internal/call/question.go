@@ -1,0 +1,182 @@
+package call
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/commands/syntax"
+	"logdump/filter"
+	"logdump/trail"
+)
+
+// Kind says which of the session's rules hold for a question.
+type Kind uint8
+
+// The kinds of question.
+const (
+	ForReport  Kind = iota // is only looked at
+	ForExport              // is acted on
+	ForSQL                 // is run in a database
+	ForUndo                // and takes changes back
+	ForBalance             // plans for the whole trail
+	ForCompare             // has two trails
+)
+
+// Asking is what a question's line says about the changes that it means.
+type Asking struct {
+	Kind  Kind
+	Scope syntax.Scope
+	// Trails is those that the line names, if it does.
+	Trails []*trail.Trail
+	// Last is what the clause LAST counts, or nil for a question that does not take it.
+	Last *trail.Unit
+	// All is UNDO's word for the whole trail, and Limited says that the line has n RECORDS.
+	All, Limited bool
+	// Narrower is criteria of the command's own, and Options those of its filter.
+	Narrower filter.Filter
+	Options  filter.Options
+}
+
+// Question is a [Call] with the changes that it is about. It reads forward, and cannot reach the cursor.
+type Question struct {
+	*Call
+	// Selections has one for each trail, and Selection is the first.
+	Selections []trail.Selection
+	Selection  trail.Selection
+	// Clauses is what was typed, and Program the filter that they make with the session's.
+	Clauses syntax.Clauses
+	Program *filter.Program
+}
+
+// Ask makes the selection of a question from its line and the session. The command ends with [Call.Cover].
+func (c *Call) Ask(a Asking) (*Question, error) {
+	clauses, err := a.Scope.Sort()
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Script.CheckMistake(c.Command); err != nil {
+		return nil, err
+	}
+	if err := c.Filter.Unambiguous(); err != nil {
+		return nil, err
+	}
+	selections, err := c.sessionSelections(a, clauses)
+	if err != nil {
+		return nil, err
+	}
+	q := &Question{Call: c, Selections: selections, Clauses: clauses}
+	if err := q.narrow(a); err != nil {
+		return nil, err
+	}
+	q.Selection = q.Selections[0]
+	c.ExpectPasses(1, q.Selections...)
+	return q, nil
+}
+
+// Files returns every file that the question may read.
+func (q *Question) Files() []string { return SourcePaths(q.Selections...) }
+
+// sessionSelections is all that the cursor adds to a question.
+//
+// A line with a clause or a path of its own ignores the cursor. Any other starts at a start, if the cursor is still
+// there. If it has moved on, nobody can tell whether the whole trail is meant or the rest. Where a person is looking,
+// the whole does no harm; where the answer is acted on, the line is refused, with the lines that say either.
+func (c *Call) sessionSelections(a Asking, clauses syntax.Clauses) ([]trail.Selection, error) {
+	if a.Trails != nil {
+		return allOf(a.Trails...), nil
+	}
+	if c.Trail == nil {
+		return nil, ErrNotOpen
+	}
+	if a.Kind == ForSQL || a.Kind == ForUndo {
+		if err := c.checkScript(a, clauses); err != nil {
+			return nil, err
+		}
+	}
+	p, onTerminal := &c.place, c.Script == nil
+	onlyRead := p.start == nil && p.moved == byReading
+	switch {
+	case !a.Scope.IsEmpty(), a.All:
+		return allOf(c.Trail), nil
+	case p.isAtStart():
+		return []trail.Selection{{Trail: c.Trail, From: p.Cursor}}, c.Script.CheckSearch(c.Command)
+	case onTerminal && (a.Kind == ForReport || onlyRead):
+		return allOf(c.Trail), nil
+	}
+	reason := fmt.Sprintf("the cursor has moved to %s, so say where %s is to start", p.Cursor.Position, c.Command)
+	return nil, &Refusal{reason, c.linesFrom(a, c.Statement.String(), &p.Cursor, p.start, new(c.Trail.Start()))}
+}
+
+// checkScript keeps SQL and UNDO from mixing their line with the session, and UNDO from taking everything back unasked.
+func (c *Call) checkScript(a Asking, clauses syntax.Clauses) error {
+	p := &c.place
+	onlyFromFirst := len(a.Scope.Clauses) == 1 && clauses.From != nil && clauses.From.First && clauses.Until == nil
+	hasScope := a.All || a.Limited || c.Filter.Active() || !a.Scope.IsEmpty() && !onlyFromFirst
+	if a.Kind == ForUndo && !hasScope {
+		refusal := &Refusal{Reason: "say which changes UNDO is to revert, with TRANSACTION, CSN, TABLE, FROM, UNTIL, WHERE or LAST"}
+		if a.Scope.IsEmpty() {
+			refusal.Lines = c.linesFrom(a, c.Statement.String(), p.start)
+		}
+		return refusal
+	}
+	var reasons []string
+	line := c.Statement.String()
+	isPlaced := clauses.CSNs != nil || clauses.Transaction != nil
+	if c.Filter.Active() && (isPlaced || clauses.Tables != nil || clauses.Conditions != nil) {
+		reasons = append(reasons, "the session has "+c.Filter.Describe())
+		line = "FILTER CLEAR; " + line
+	}
+	lines := []string{line}
+	if hasStart := isPlaced || clauses.From != nil || a.All; !hasStart && !a.Scope.IsEmpty() {
+		if err := c.Script.CheckSearch(c.Command); err != nil {
+			return err
+		}
+		if p.start != nil {
+			reasons = append(reasons, fmt.Sprintf("the session has a start at %s", p.start.Position))
+			lines = c.linesFrom(a, line, p.start, new(c.Trail.Start()))
+		}
+	}
+	if reasons == nil {
+		return nil
+	}
+	return &Refusal{"a script takes its changes from its line or from the session, not from both, and " + strings.Join(reasons, ", and "), lines}
+}
+
+// linesFrom returns the line with a FROM for each of the points that are set, and from which it can run.
+func (c *Call) linesFrom(a Asking, line string, points ...*trail.Cursor) (lines []string) {
+	for _, at := range points {
+		if at == nil {
+			continue
+		}
+		from := at.Before().Position
+		tx, err := transactionAt(c.Ctx, c.Trail, from)
+		if d := trail.AsDamage(err); d != nil && d.Kind == trail.InsideRecord {
+			continue
+		}
+		isScript := a.Kind == ForSQL || a.Kind == ForUndo
+		if isScript && tx != nil && c.Trail.HasFile(tx.Start.Seqno) && c.Trail.Compare(tx.Start, from) < 0 {
+			from = tx.Start // a script takes no part of a transaction
+		}
+		point := syntax.PositionPoint(from)
+		switch {
+		case at != &c.place.Cursor && from == c.Trail.Start().Position:
+			point = "FIRST"
+		case at == &c.place.Cursor && from == at.Position:
+			point = "HERE"
+		}
+		if offer := line + " FROM " + point; !slices.Contains(lines, offer) {
+			lines = append(lines, offer)
+		}
+	}
+	return lines
+}
+
+// Refusal is a line that is not run, as it could mean several things.
+type Refusal struct {
+	Reason string
+	// Lines is those that can be typed in its place.
+	Lines []string
+}
+
+func (r *Refusal) Error() string { return r.Reason }

@@ -1,0 +1,262 @@
+package syntax
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/filter/where"
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/text"
+)
+
+// Scope is the clauses with which a question says which changes it means. It is one more
+// alternative, to be embedded among a grammar's own, and before any list of paths.
+type Scope struct {
+	Clauses []Clause `parser:"| @@"`
+}
+
+// ClauseWords is the words that start a clause.
+var ClauseWords = []string{"FROM", "SINCE", "UNTIL", "TABLE", "CSN", "SCN", "TRANSACTION", "WHERE", "LAST"}
+
+// Clause is one of those, with what follows it.
+type Clause struct {
+	From        *Point     `parser:"  ('FROM' | 'SINCE') @@"`
+	To          *toPoint   `parser:"  @@?"`
+	Until       *Point     `parser:"| 'UNTIL' @@"`
+	Tables      *tableList `parser:"| 'TABLE' @@"`
+	CSNs        *csnList   `parser:"| ('CSN' | 'SCN') '='? @@"`
+	Transaction *Point     `parser:"| 'TRANSACTION' @@"`
+	Where       *condition `parser:"| 'WHERE' @@"`
+	Last        *Number    `parser:"| 'LAST' @@"`
+}
+
+// Clauses is a scope with each clause in its place.
+type Clauses struct {
+	From, Until, Transaction *Point
+	Tables                   []Table
+	CSNs                     []format.CSN
+	// Conditions is the text of each WHERE.
+	Conditions []string
+	Last       *Number
+}
+
+// IsEmpty reports whether no clause was typed.
+func (s Scope) IsEmpty() bool { return len(s.Clauses) == 0 }
+
+// Sort puts the clauses in their places. Only WHERE may come twice: a second
+// TABLE would select nothing, where it was surely meant to add a table.
+func (s Scope) Sort() (c Clauses, err error) {
+	once := func(word string, isTaken bool) {
+		if isTaken {
+			err = Errorf("%s is typed twice, and every clause must hold; TABLE and CSN take lists, with commas", word)
+		}
+	}
+	for _, clause := range s.Clauses {
+		if clause.To != nil {
+			clause.Until = &clause.To.Point
+		}
+		if clause.Until != nil {
+			once("UNTIL", c.Until != nil)
+			c.Until = clause.Until
+		}
+		switch {
+		case clause.From != nil:
+			once("FROM", c.From != nil)
+			c.From = clause.From
+		case clause.Tables != nil:
+			once("TABLE", c.Tables != nil)
+			c.Tables = clause.Tables.tables
+		case clause.CSNs != nil:
+			once("CSN", c.CSNs != nil)
+			c.CSNs = clause.CSNs.csns
+		case clause.Transaction != nil:
+			once("TRANSACTION", c.Transaction != nil)
+			c.Transaction = clause.Transaction
+		case clause.Where != nil:
+			c.Conditions = append(c.Conditions, clause.Where.text)
+		case clause.Last != nil:
+			once("LAST", c.Last != nil)
+			c.Last = clause.Last
+		}
+	}
+	return c, err
+}
+
+// Point is one end of a stretch. One of its fields is set.
+type Point struct {
+	First, Here bool
+	Time        *Time
+	CSN         format.CSN
+	Position    *Position
+}
+
+// positionShape tells the time 10:30 from the positions 10:3, 10:1530 and 1:24,834.
+var (
+	positionShape = text.LazyRegexp(`^\d+:(?:\d|[\d,]{3,})$`)
+	numberShape   = text.LazyRegexp(`^[\d,]+$`)
+)
+
+// Parse implements participle.Parseable.
+func (p *Point) Parse(tokens *lexer.PeekingLexer) error {
+	before, first := tokens.MakeCheckpoint(), tokens.Peek()
+	if first.EOF() {
+		return participle.NextMatch
+	}
+	typed := unquote(first)
+	if first.Type == word {
+		typed = withThousands(tokens)
+	}
+	switch strings.ToUpper(typed) {
+	case "FIRST":
+		p.First = first.Type == word
+	case "HERE":
+		p.Here = first.Type == word
+	case "CSN", "SCN":
+		var csns csnList
+		if err := csns.parseOne(tokens); err != nil {
+			return err
+		}
+		if len(csns.csns) > 1 {
+			return Errorf("a stretch ends at one CSN, not at a list")
+		}
+		p.CSN = csns.csns[0]
+	}
+	if *p != (Point{}) {
+		return nil
+	}
+	tokens.LoadCheckpoint(before)
+	return p.parseTimeOrPosition(tokens, typed)
+}
+
+func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) error {
+	const exportedPos = 20 // digits
+	before := tokens.MakeCheckpoint()
+	isNumber := numberShape().MatchString(first) && len(first) != exportedPos && takeAgo(tokens) == ""
+	tokens.LoadCheckpoint(before)
+	if isNumber {
+		return Errorf("%s could be a CSN or an RBA; type CSN %s, or a position with its file, as in 1:%[2]s", Excerpt(first), first)
+	}
+	startsWithDigit := first != "" && isDigits(first[:1])
+	isPosition := positionShape().MatchString(first) || isDigits(first) && len(first) == exportedPos || fileOf(first) != ""
+	if !isPosition && (startsWithDigit && !namesFile(tokens) || clockWord().MatchString(strings.Fields(first + " x")[0])) {
+		p.Time = new(Time)
+		return p.Time.parse(tokens, false)
+	}
+	p.Position = new(Position)
+	if err := p.Position.Parse(tokens); err != nil {
+		tokens.LoadCheckpoint(before)
+		return Errorf("%s is not a time such as 09:30, a position such as 1:5432, CSN and a number, HERE or FIRST", Excerpt(first))
+	}
+	if !p.Position.HasFile() {
+		return Errorf("the position %s needs its file, as in 1:%[1]s", p.Position.Typed)
+	}
+	return nil
+}
+
+// PositionPoint writes a position so that it is not read as a time.
+func PositionPoint(p trail.Position) string {
+	if 10 <= p.RBA && p.RBA < 100 {
+		return fmt.Sprintf("%d:%03d", p.Seqno, p.RBA)
+	}
+	return p.String()
+}
+
+// namesFile reports whether a trail file's name comes next, with RBA after it.
+func namesFile(tokens *lexer.PeekingLexer) bool {
+	before := tokens.MakeCheckpoint()
+	defer tokens.LoadCheckpoint(before)
+	_, ok := fileBeforeRBA(tokens)
+	return ok
+}
+
+// toPoint is TO in the sense of UNTIL, which it has only where a point follows.
+type toPoint struct{ Point }
+
+func (t *toPoint) Parse(tokens *lexer.PeekingLexer) error {
+	before := tokens.MakeCheckpoint()
+	if strings.EqualFold(tokens.Next().Value, "TO") && t.Point.Parse(tokens) == nil {
+		return nil
+	}
+	tokens.LoadCheckpoint(before)
+	return participle.NextMatch
+}
+
+// takeListComma takes a comma, unless a word of the language follows it.
+func takeListComma(tokens *lexer.PeekingLexer) bool {
+	before := tokens.MakeCheckpoint()
+	if tokens.Next().Value == "," && !tokens.Peek().EOF() {
+		next := strings.ToUpper(tokens.Peek().Value)
+		if !slices.Contains(ClauseWords, next) && !slices.Contains([]string{"AS", "TO", "WHOLE"}, next) {
+			return true
+		}
+	}
+	tokens.LoadCheckpoint(before)
+	return false
+}
+
+type tableList struct{ tables []Table }
+
+func (l *tableList) Parse(tokens *lexer.PeekingLexer) error {
+	for more := true; more; more = takeListComma(tokens) {
+		var table Table
+		if err := table.Parse(tokens); err != nil {
+			return err
+		}
+		l.tables = append(l.tables, table)
+	}
+	return nil
+}
+
+type csnList struct{ csns []format.CSN }
+
+func (l *csnList) Parse(tokens *lexer.PeekingLexer) error {
+	for more := true; more; more = takeListComma(tokens) {
+		if err := l.parseOne(tokens); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parseOne takes one word. Commas in it that do not stand between thousands separate CSNs.
+func (l *csnList) parseOne(tokens *lexer.PeekingLexer) error {
+	var typed string
+	switch tokens.Peek().Type {
+	case quoted:
+		typed = unquote(tokens.Next())
+	case word:
+		typed = withThousands(tokens)
+	default:
+		return Errorf("a CSN is missing; a range of them is FROM CSN a UNTIL CSN b")
+	}
+	for one := range strings.SplitSeq(text.Ungroup(typed), ",") {
+		csn, err := Text{Value: one}.CSN()
+		if err != nil {
+			return err
+		}
+		l.csns = append(l.csns, csn)
+	}
+	return nil
+}
+
+// condition is the text of a WHERE, which has a grammar of its own.
+type condition struct{ text string }
+
+func (c *condition) Parse(tokens *lexer.PeekingLexer) error {
+	before, start := tokens.MakeCheckpoint(), tokens.Peek().Pos.Offset
+	var rest Rest
+	if err := rest.Parse(tokens); err != nil {
+		return err
+	}
+	c.text = rest.Typed[:where.Extent(rest.Typed)]
+	tokens.LoadCheckpoint(before)
+	for !tokens.Peek().EOF() && tokens.Peek().Pos.Offset < start+len(c.text) {
+		tokens.Next()
+	}
+	return nil
+}
