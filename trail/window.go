@@ -57,8 +57,8 @@ func (b Bounds) isInOrder() bool {
 	return ok && order <= 0 && b.Earliest <= b.Latest
 }
 
-// boundsOnDisk reads only a file's header. That of a file which has grown since it was closed is not trusted.
-func boundsOnDisk(path string) (Bounds, bool) {
+// BoundsOnDisk reads only a file's header. That of a file which has grown since it was closed is not trusted.
+func BoundsOnDisk(path string) (Bounds, bool) {
 	const largeHeader = 8 << 10 // a file with a larger one is read
 	h := format.ParseHeader(sources.ReadStart(path, largeHeader))
 	if size, closed := h.FileSize(); closed && source.Suffix(path) == "" && size != sources.Size(path) {
@@ -114,7 +114,7 @@ func (s Selection) passedOver(from int) passedFiles {
 	outside := make([]bool, len(p.files))
 	for i, m := range p.files {
 		var known bool
-		bounds[i], known = boundsOnDisk(m.Path)
+		bounds[i], known = BoundsOnDisk(m.Path)
 		outside[i] = known && !s.mayTake(bounds[i])
 	}
 	// Missing files are taken to lie between their neighbours. If they could hold

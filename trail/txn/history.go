@@ -152,7 +152,7 @@ func (h *history) skim(until trail.Position) error {
 			}
 			break
 		}
-		bounds, known := trail.BoundsOf(trail.ReadHeader(path))
+		bounds, known := trail.BoundsOnDisk(path)
 		if !known {
 			if from == nil {
 				from = &start
