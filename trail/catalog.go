@@ -9,6 +9,12 @@ import (
 	"logdump/trail/format"
 )
 
+// From release 12.2 on a change names its table by an index, and a metadata record earlier in the
+// same file gives that index a name and columns. An altered table is defined again, under the same index
+// or a new one. So a change's table is the latest definition of its index before it, and the catalog
+// of a file keeps them all, in order. Damage between the two may have held a newer one. The change is
+// then in doubt.
+
 // definition is a metadata record's place in its file. It never changes.
 type definition struct {
 	rba      int64
@@ -44,8 +50,13 @@ func (c *catalog) name(rec *Record, names *nameCache) {
 		c.nameInline(rec, names)
 		return
 	}
-	rec.setDefinition(c.table(int(rec.index), rec.RBA))
-	if def := rec.definition; def != nil && (c.hasHole(def.rba, rec.RBA) || 0 < def.doubtFrom && def.doubtFrom <= rec.RBA) {
+	def := c.table(int(rec.index), rec.RBA)
+	rec.setDefinition(def)
+	if def == nil {
+		return
+	}
+	isMarked := 0 < def.doubtFrom && def.doubtFrom <= rec.RBA
+	if isMarked || c.hasHole(def.rba, rec.RBA) {
 		rec.flags |= isInDoubt
 	}
 }
@@ -54,12 +65,15 @@ func (c *catalog) name(rec *Record, names *nameCache) {
 func (c *catalog) nameAll(records []Record, f *File, names *nameCache) {
 	tables := c.tables
 	if len(c.holes) > 0 {
-		tables = nil
+		tables = nil // any record may be in doubt
 	}
 	for i := range records {
 		rec := &records[i]
-		if number := int(rec.index); rec.flags&isIndexed != 0 && number < len(tables) && tables[number].rba < rec.RBA {
-			rec.Table, rec.file, rec.definition, rec.tx, rec.other = tables[number].table, f, tables[number].last, nil, nil
+		number := int(rec.index)
+		if rec.flags&isIndexed != 0 && number < len(tables) && tables[number].rba < rec.RBA {
+			rec.Table, rec.definition = tables[number].table, tables[number].last
+			rec.file = f
+			rec.tx, rec.other = nil, nil
 			continue
 		}
 		rec.file = f
@@ -67,6 +81,7 @@ func (c *catalog) nameAll(records []Record, f *File, names *nameCache) {
 	}
 }
 
+// nameInline is name for a record that has no table index.
 func (c *catalog) nameInline(rec *Record, names *nameCache) {
 	switch rec.Type {
 	case Metadata:
@@ -97,6 +112,7 @@ func (c *catalog) table(number int, rba int64) *definition {
 	return lastUpTo(c.tables[number].all, rba)
 }
 
+// lastUpTo returns the last of the definitions that lies at or before rba, or nil.
 func lastUpTo(definitions []*definition, rba int64) *definition {
 	i := len(definitions)
 	if i > 0 && definitions[i-1].rba > rba {
@@ -126,12 +142,17 @@ func (b *catalogBuilder) snapshot() catalog {
 	return b.catalog
 }
 
+// clone clips the slices, so that neither builder appends into the memory of the other.
 func (b *catalogBuilder) clone() catalogBuilder {
 	tables := slices.Clone(b.tables)
 	for i := range tables {
 		tables[i].all = slices.Clip(tables[i].all)
 	}
-	return catalogBuilder{catalog{tables, slices.Clip(b.metadata), slices.Clip(b.holes)}, slices.Clip(b.databases), b.damaged, 0}
+	return catalogBuilder{
+		catalog:   catalog{tables, slices.Clip(b.metadata), slices.Clip(b.holes)},
+		databases: slices.Clip(b.databases),
+		damaged:   b.damaged,
+	}
 }
 
 func (b *catalogBuilder) noteDamage(rba int64, mayHoldDefinition bool) {
@@ -150,12 +171,15 @@ func (b *catalogBuilder) define(rec *Record, tables *registry) {
 	switch rec.MetadataKind() {
 	case DatabaseMetadata:
 		db, _ := rec.Database() // one that cannot be decoded leaves its tables without
-		def.database, def.number = tables.database(db), database
-		b.databases, b.metadata = append(b.databases, def), append(b.metadata, def)
+		def.database = tables.database(db)
+		def.number = database
+		b.databases = append(b.databases, def)
+		b.metadata = append(b.metadata, def)
 		return
 	case TableMetadata:
 	case ReferenceMetadata:
-		def.base, data = b.table(number, rec.RBA), nil
+		def.base = b.table(number, rec.RBA)
+		data = nil
 		if def.base != nil {
 			data = def.base.table.data
 		}
@@ -177,15 +201,17 @@ func (b *catalogBuilder) define(rec *Record, tables *registry) {
 	}
 }
 
+// number makes def the latest definition of that index.
 func (b *catalogBuilder) number(def *definition, number int) {
-	if number < b.shared {
-		b.tables, b.shared = slices.Clone(b.tables), 0
+	if number < b.shared { // a worker may be reading that entry
+		b.tables = slices.Clone(b.tables)
+		b.shared = 0
 	}
 	for number >= len(b.tables) {
 		b.tables = append(b.tables, versions{})
 	}
 	def.number = number
-	b.tables[number] = versions{append(b.tables[number].all, def), def, def.rba, def.table}
+	b.tables[number] = versions{all: append(b.tables[number].all, def), last: def, rba: def.rba, table: def.table}
 	if def.doubtFrom > 0 {
 		b.tables[number].rba = math.MaxInt64 // no record is named the quick way
 	}

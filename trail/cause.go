@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"strings"
 
 	"logdump/trail/format"
 	"logdump/trail/internal/frame"
@@ -13,7 +14,7 @@ import (
 // damage describes the bytes from start to end, in which no record begins.
 func (f *File) damage(start, end int64) *Damage {
 	d := &Damage{Path: f.Path, Position: Position{f.Seqno, start}, Length: end - start, Previous: f.recordBefore(start), Next: end}
-	d.Kind, d.Cause = f.diagnose(start, end)
+	d.Kind, d.Cause = f.likelyCause(start, end)
 	d.Cause += f.sizeOfLoss(d)
 	if end == f.Size() {
 		d.Next = NoRBA
@@ -27,7 +28,7 @@ func (f *File) damage(start, end int64) *Damage {
 // sizeOfLoss says what the header knows of a loss that the damage accounts for, as no WrongSize will.
 func (f *File) sizeOfLoss(d *Damage) string {
 	short := f.Shortfall()
-	if short <= 0 || f.source == nil { // with no source, it is a glimpse of the file's start
+	if short <= 0 || f.source == nil { // with no source, only the file's start was read
 		return ""
 	}
 	sizes := fmt.Sprintf("the file has %d, and its header says %d", f.Size(), f.Size()+short)
@@ -40,14 +41,13 @@ func (f *File) sizeOfLoss(d *Damage) string {
 	return fmt.Sprintf("; %d more bytes are lost, here or elsewhere: %s", short, sizes)
 }
 
-// fileDamage describes a fault of the file as a whole, which lies at its end.
-func (f *File) fileDamage(kind DamageKind, length int64, cause string) *Damage {
-	return &Damage{Kind: kind, Path: f.Path, Position: Position{f.Seqno, f.Size()}, Length: length, Cause: cause, Previous: NoRBA, Next: NoRBA}
-}
-
-func (f *File) diagnose(start, end int64) (DamageKind, string) {
-	b, last := f.data[start:end], end == f.Size()
+// likelyCause says what the bytes from start to end look like. The first test that holds is the most telling.
+func (f *File) likelyCause(start, end int64) (DamageKind, string) {
+	b := f.data[start:end]
+	last := end == f.Size()
 	whole := start == 0 && last
+	hasSignature := bytes.Contains(b[:min(len(b), signatureWithin)], []byte(format.Signature))
+	startsHeader := len(b) > 0 && b[0] == format.PartFileStart
 	switch {
 	case whole && packaging(b) != "":
 		return Compressed, "not a trail but " + packaging(b) + "; unpack it first"
@@ -63,11 +63,11 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 		return ZeroFill, fmt.Sprintf("%d bytes are no record: zero fill, as after a crash or on a full disk", len(b))
 	case whole && source.Suffix(f.Path) != "" && source.CompressorOf(f.Path) == "":
 		return Compressed, "not a trail, or compressed in an unknown way: only gzip, zstd and bzip2 are read"
-	case whole && !bytes.Contains(b[:min(len(b), 32)], []byte(format.Signature)):
+	case whole && !hasSignature:
 		return NotATrail, "not a trail: it has no file header and no record"
-	case start > 0 && b[0] == format.PartFileStart && bytes.Contains(b[:min(len(b), 32)], []byte(format.Signature)):
+	case start > 0 && startsHeader && hasSignature:
 		return BadFrame, fmt.Sprintf("%d bytes are another file's header, not a record: files were joined, as by cat, and must be read one by one", len(b))
-	case start == 0 && b[0] == format.PartFileStart:
+	case start == 0 && startsHeader:
 		return BadFrame, fmt.Sprintf("%d bytes are no record: the file header is damaged", len(b))
 	}
 	if claimed := frame.ClaimedLength(b, f.order); claimed > len(b) && frame.TrailerLength(b, f.order) == claimed {
@@ -75,6 +75,9 @@ func (f *File) diagnose(start, end int64) (DamageKind, string) {
 	}
 	return BadFrame, fmt.Sprintf("%d bytes are no record: their markers and lengths do not agree", len(b))
 }
+
+// signatureWithin is how far into a file its signature is looked for.
+const signatureWithin = 32
 
 func (f *File) endsInCutRecord(b []byte) bool {
 	if f.ordered {
@@ -85,13 +88,16 @@ func (f *File) endsInCutRecord(b []byte) bool {
 
 // convertedLineEnds looks at the signature, which holds CR LF and LF CR for this purpose.
 func (f *File) convertedLineEnds() bool {
-	head := f.data[:min(len(f.data), 32)]
-	if f.Header != nil || head[0] != format.PartFileStart || bytes.Contains(head, []byte(format.Signature)) {
+	if f.Header != nil || len(f.data) < signatureWithin {
+		return false
+	}
+	head := f.data[:signatureWithin]
+	if head[0] != format.PartFileStart || bytes.Contains(head, []byte(format.Signature)) {
 		return false
 	}
 	_, rest, _ := bytes.Cut(head, []byte("GG"))
 	letters := bytes.TrimLeft(rest, "\r\n")
-	return len(letters) < len(rest) && bytes.HasPrefix(letters, []byte("TL")) && len(head) == 32
+	return len(letters) < len(rest) && bytes.HasPrefix(letters, []byte("TL"))
 }
 
 // isZeroFill reports whether zeros stand where a marker should. Zeros in
@@ -113,7 +119,7 @@ const anyNumber = math.MaxUint32
 func (f *File) mayHaveLost(b []byte) int64 {
 	claimed, closed := frame.ClaimedLength(b, f.order), frame.TrailerLength(b, f.order)
 	switch {
-	case claimed == len(b) || closed == len(b) || f.isZeroFill(b) && !f.endsInCutRecord(b):
+	case claimed == len(b), closed == len(b), f.isZeroFill(b) && !f.endsInCutRecord(b):
 		return 0 // overwritten in place
 	case claimed == closed && claimed > len(b):
 		return int64(claimed - len(b))
@@ -128,7 +134,8 @@ func (f *File) mayHoldDefinition(b []byte) bool {
 		return false
 	}
 	oneRecord := frame.ClaimedLength(b, f.order) >= len(b) || frame.TrailerLength(b, f.order) == len(b)
-	return !oneRecord || b[frame.FieldsAt] != 'E' || IOType(b[frame.FieldsAt+atIOType]) == Metadata
+	fields := b[frame.FieldsAt:]
+	return !oneRecord || fields[atIndicator] != 'E' || IOType(fields[atIOType]) == Metadata
 }
 
 // packaging names what b is wrapped in, or returns "". Records may show through, but not at their RBAs.
@@ -137,7 +144,8 @@ func packaging(b []byte) string {
 	if name := source.Compressor(b); name != "" {
 		return "a file compressed with " + name
 	}
-	if _, isTrail := frame.OrderOf(b); !isTrail && bytes.HasPrefix(b[min(len(b), tarMagicAt):], []byte("ustar")) {
+	_, isTrail := frame.OrderOf(b)
+	if !isTrail && bytes.HasPrefix(b[min(len(b), tarMagicAt):], []byte("ustar")) {
 		return "a tar archive"
 	}
 	return ""
@@ -146,6 +154,6 @@ func packaging(b []byte) string {
 func isText(b []byte) bool {
 	b = b[:min(len(b), 512)]
 	return len(b) > 2 && !bytes.ContainsFunc(b, func(r rune) bool {
-		return r < ' ' && r != '\t' && r != '\n' && r != '\r'
+		return r < ' ' && !strings.ContainsRune("\t\n\r", r)
 	})
 }

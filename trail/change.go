@@ -50,11 +50,18 @@ func (c Change) Last() *Record {
 }
 
 func (r *Record) mayBeFirstHalf() bool {
-	return r.flags&(isBefore|isLast) == isBefore && (r.Type == Update || r.Type == FieldComp) && r.Table != nil
+	if r.flags&(isBefore|isLast) != isBefore || r.Table == nil {
+		return false
+	}
+	return r.Type == Update || r.Type == FieldComp
 }
 
 func (r *Record) mayBeSecondHalf() bool {
-	return r.flags&(isBefore|isFirst) == 0 && r.Type.IsUpdate() && r.Type != UnifiedUpdate && r.Type != UnifiedPKUpdate && r.Table != nil
+	if r.flags&(isBefore|isFirst) != 0 || r.Table == nil {
+		return false
+	}
+	hasBothImages := r.Type == UnifiedUpdate || r.Type == UnifiedPKUpdate
+	return r.Type.IsUpdate() && !hasBothImages
 }
 
 // pairer is the one place that makes one update of two records, for the scan
@@ -84,9 +91,13 @@ func (p *pairer) pair(first, second *Record) {
 	}
 }
 
+// sameColumns reports whether two definitions are of one table, and name the same columns.
 func sameColumns(a, b *Table) bool {
-	if a == b || a.ID != b.ID {
-		return a == b
+	if a == b {
+		return true
+	}
+	if a.ID != b.ID {
+		return false
 	}
 	first, errFirst := a.Definition()
 	second, errSecond := b.Definition()
@@ -98,10 +109,15 @@ func sameColumns(a, b *Table) bool {
 func differIn(columns []int, a, b format.Image) bool {
 	for _, column := range columns {
 		x, y := a.Value(column), b.Value(column)
-		bothNull := len(x) > 0 && len(y) > 0 && x[0] != 0 && y[0] != 0 // their filler may differ
-		if x != nil && y != nil && !bothNull && !bytes.Equal(x, y) {
+		bothNull := isNull(x) && isNull(y) // their filler may differ
+		if x == nil || y == nil || bothNull {
+			continue
+		}
+		if !bytes.Equal(x, y) {
 			return true
 		}
 	}
 	return false
 }
+
+func isNull(value []byte) bool { return len(value) > 0 && value[0] != 0 }

@@ -113,7 +113,7 @@ func (s *stitcher) lookAhead(head *Transaction) error {
 		return err
 	}
 	s.outcome = outcome
-	if ahead := s.reader.lookout.reader; outcome.Ending == Unfinished {
+	if ahead := s.reader.neighbours.reader; outcome.Ending == Unfinished {
 		s.unfinished = ahead.Unfinished()
 		if end := ahead.cursor.After().Position; s.lastSeqno < 0 || end.Seqno == s.lastSeqno {
 			s.end = &end

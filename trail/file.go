@@ -18,13 +18,13 @@ type File struct {
 
 	source *source.Source
 	data   []byte
-	style
+	encoding
 	// fault is why the file could not be opened, or not unpacked to its end. A walk reports it and goes on.
 	fault error
 }
 
-// style is what a file's first records show of all the others.
-type style struct {
+// encoding is what a file's first records show of all the others.
+type encoding struct {
 	order     format.ByteOrder
 	ordered   bool // a record has shown the order
 	encrypted bool
@@ -60,10 +60,11 @@ func (f *File) detectOrder(p *progress) error {
 	if f.ordered || f.Header == nil && packaging(f.data) != "" {
 		return nil
 	}
-	if f.order, f.ordered = frame.OrderOf(f.data[start:]); f.ordered {
+	f.order, f.ordered = frame.OrderOf(f.data[start:])
+	if f.ordered {
 		return nil
 	}
-	first := f.Size()
+	first := f.Size() // the file starts with damage, so search in both orders
 	for _, order := range format.ByteOrders {
 		at, err := frame.AfterDamage(f.data, start, order, p.advance)
 		if err != nil {
@@ -79,15 +80,19 @@ func (f *File) detectOrder(p *progress) error {
 
 // read makes rec the record at rba, but for its table, and reports whether there is one.
 func (f *File) read(rba int64, rec *Record) bool {
-	switch shape := rec.frame.Decode(f.data[rba:], f.order); {
+	shape := rec.frame.Decode(f.data[rba:], f.order)
+	switch {
 	case shape != frame.Bad:
 		rec.readFields((*recordStart)(f.data[rba:]), shape, f.order)
-	case rba != 0 || f.Header == nil:
-		return false
-	default:
+	case rba == 0 && f.Header != nil:
 		size := uint16(f.Header.Size()) // it has no parts
-		rec.frame = frame.Frame{Length: size, NameEnd: size, DataAt: format.MarkerSize, DataEnd: size - format.MarkerSize}
-		rec.Type, rec.order, rec.transInd, rec.flags = FileHeader, f.Header.Order(), 0, 0
+		*rec = Record{
+			Type:  FileHeader,
+			order: f.Header.Order(),
+			frame: frame.Frame{Length: size, NameEnd: size, DataAt: format.MarkerSize, DataEnd: size - format.MarkerSize},
+		}
+	default:
+		return false
 	}
 	rec.Position, rec.file = Position{f.Seqno, rba}, f
 	return true
@@ -104,4 +109,19 @@ func (f *File) recordBefore(end int64) int64 {
 		return NoRBA
 	}
 	return start
+}
+
+// SeemsEncrypted reports whether none of the file's first column lists can be
+// read. Encryption leaves frames, headers and tokens as they are.
+func (f *File) SeemsEncrypted() bool { return f.encrypted }
+
+// ColumnOrder returns the byte order of the file's column lists, which need not be that of its records.
+func (f *File) ColumnOrder() format.ByteOrder { return f.columnOrder }
+
+// Shortfall returns how many bytes fewer the file has than its header says.
+func (f *File) Shortfall() int64 {
+	if size, ok := f.Header.FileSize(); ok {
+		return size - f.Size()
+	}
+	return 0
 }

@@ -8,27 +8,35 @@ import (
 	"logdump/trail/internal/series"
 )
 
+// fileDamage describes a fault of the file as a whole, which lies at its end.
+func (f *File) fileDamage(kind DamageKind, length int64, cause string) *Damage {
+	return &Damage{Kind: kind, Path: f.Path, Position: Position{f.Seqno, f.Size()}, Length: length, Cause: cause, Previous: NoRBA, Next: NoRBA}
+}
+
 // endFault returns what is wrong with the file as a whole, or nil.
 func (r *Reader) endFault(newest bool) *Damage {
 	f := r.file
-	switch lost := f.Shortfall(); {
+	unexplained := f.Shortfall() - r.index.lost - r.index.lostAtEnd
+	switch {
 	case f.source == nil:
 		return f.fileDamage(Unreadable, 0, f.fault.Error())
 	case f.fault != nil:
 		return f.fileDamage(Compressed, 0, f.fault.Error())
 	case f.Size() == 0 && !newest:
 		return f.fileDamage(EmptyFile, 0, "the file is empty, though later ones exist")
-	case lost > r.index.lost+r.index.lostAtEnd:
-		hidden := lost - r.index.lost - r.index.lostAtEnd
-		return f.fileDamage(WrongSize, hidden,
-			fmt.Sprintf("%d bytes are lost without a trace: the file has %d, and its header says %d", hidden, f.Size(), f.Size()+lost))
+	case unexplained > 0:
+		return f.fileDamage(WrongSize, unexplained,
+			fmt.Sprintf("%d bytes are lost without a trace: the file has %d, and its header says %d", unexplained, f.Size(), f.Size()+f.Shortfall()))
 	}
 	return nil
 }
 
 // isOpaque reports whether the file may hold records of which none can be read.
 func (f *File) isOpaque() bool {
-	return f.Header == nil && !f.ordered && (f.fault != nil || f.Size() > 0 && f.damage(0, f.Size()).Kind == Compressed)
+	if f.Header != nil || f.ordered {
+		return false
+	}
+	return f.fault != nil || f.Size() > 0 && f.damage(0, f.Size()).Kind == Compressed
 }
 
 // wholeFault says why a file holds no record.
@@ -37,14 +45,6 @@ func (f *File) wholeFault() error {
 		return fmt.Errorf("%s: %w", f.Path, f.fault)
 	}
 	return fmt.Errorf("%s: %s", f.Path, f.damage(0, f.Size()).Cause)
-}
-
-// Shortfall returns how many bytes fewer the file has than its header says.
-func (f *File) Shortfall() int64 {
-	if size, ok := f.Header.FileSize(); ok {
-		return size - f.Size()
-	}
-	return 0
 }
 
 // HiddenLoss returns the *Damage of a file from one position to another that
@@ -70,6 +70,7 @@ func (t *Trail) HiddenLoss(ctx context.Context, from, to Position) error {
 	return nil
 }
 
+// hiddenLoss is HiddenLoss for the reader's file. It walks to the end only if the header shows a loss.
 func (r *Reader) hiddenLoss() error {
 	switch f := r.file; {
 	case f.fault != nil && f.recordBefore(f.Size()) == NoRBA:
@@ -77,7 +78,7 @@ func (r *Reader) hiddenLoss() error {
 	case f.fault == nil && f.Shortfall() <= 0:
 		return nil
 	}
-	if _, err := r.locate(r.file.Size() - 1); err != nil {
+	if _, err := r.spanAt(r.file.Size() - 1); err != nil {
 		return err
 	}
 	if d := r.endFault(false); d != nil {

@@ -5,14 +5,11 @@ import (
 	"fmt"
 
 	"logdump/trail/format"
+	"logdump/trail/internal/frame"
 )
 
 // ErrNoColumns is returned for a record whose data is not meant to be a column list.
 var ErrNoColumns = errors.New("the record holds no column list")
-
-func (t IOType) holdsColumns() bool {
-	return t == Insert || t == Delete || t == Upsert || t.IsUpdate() && t != UpdateComp
-}
 
 // HasColumns reports whether the record's data is meant to be one or two column lists.
 func (r *Record) HasColumns() bool { return r.flags&hasColumns != 0 || r.isContinuedRow() }
@@ -20,7 +17,8 @@ func (r *Record) HasColumns() bool { return r.flags&hasColumns != 0 || r.isConti
 // Images splits the data into its column lists, and checks their lengths.
 // For a key update, before holds the old key.
 func (r *Record) Images() (before, after format.Image, err error) {
-	if before, after, err = r.UncheckedImages(); err == nil {
+	before, after, err = r.UncheckedImages()
+	if err == nil {
 		_, err = format.HighestColumn(before, after)
 	}
 	if err != nil {
@@ -77,20 +75,62 @@ func splitImages(data []byte, prefix int, order format.ByteOrder) (before, after
 	if prefix == 4 {
 		length = int(order.Uint32(data))
 	}
-	if data = data[prefix:]; length > len(data) {
+	data = data[prefix:]
+	if length > len(data) {
 		return nil, nil, fmt.Errorf("a before image of %d bytes overruns the data", length)
 	}
 	return data[:length], data[length:], nil
 }
 
-// BeforeLengthSize returns the size of the length that stands before the two
-// images of this type, or 0 for a type with one image.
-func (t IOType) BeforeLengthSize() int {
-	switch t {
-	case PKUpdate:
-		return 2
-	case PKUpdate32, UnifiedUpdate, UnifiedPKUpdate:
-		return 4
+// sampleLists decides from the first column lists their byte order, and whether they are
+// encrypted. The first list that is sound in just one order settles both.
+func (f *File) sampleLists() {
+	const enough, farthest = 32, 16 << 20
+	limit := min(f.Size(), farthest)
+	f.columnOrder, f.encrypted = f.order, false
+	var rec Record
+	lists, random := 0, 0
+	for at := f.Header.Size(); lists < enough && at < limit; {
+		if !f.read(at, &rec) {
+			at = frame.NextClaim(f.data, at+1, limit, f.order)
+			continue
+		}
+		at = rec.End().RBA
+		if rec.flags&hasColumns == 0 || rec.Len() == 0 { // HasColumns needs the order
+			continue
+		}
+		// A list can be sound in both orders, as when its lengths are all 0x0101.
+		same, mixed := rec.isSoundIn(f.order), rec.isSoundIn(f.order.Other())
+		switch {
+		case same && !mixed:
+			return
+		case mixed && !same:
+			f.columnOrder = f.order.Other()
+			return
+		case !same && looksRandom(rec.Data()):
+			random++
+		}
+		lists++
 	}
-	return 0
+	f.encrypted = lists > 0 && random == lists
+}
+
+func (r *Record) isSoundIn(order format.ByteOrder) bool {
+	before, after, err := r.imagesIn(order)
+	if err == nil {
+		_, err = format.HighestColumn(before, after)
+	}
+	return err == nil
+}
+
+// looksRandom tells cipher text from a broken column list, in which indexes,
+// lengths and null indicators make zero bytes common.
+func looksRandom(data []byte) bool {
+	zeros := 0
+	for i := 1; i < len(data); i++ {
+		if data[i] == 0 && data[i-1] == 0 {
+			zeros++
+		}
+	}
+	return zeros <= 1+len(data)/4096
 }

@@ -2,7 +2,6 @@ package trail
 
 import (
 	"slices"
-	"sort"
 
 	"logdump/trail/internal/frame"
 )
@@ -17,8 +16,11 @@ const (
 )
 
 // index is what walks have learnt of one file, from its start up to scanned.
-// It lets a reader name records after a jump, and tell a record from bytes
-// inside a column that only look like one.
+//
+// What lies at a byte can be told only by a walk from the file's start: bytes inside a
+// column may look like a record, and a change's table is defined somewhere before it. So
+// each walk that passes scanned extends the index, with the definitions that it meets
+// and, now and then, a landmark. A reader that jumps walks on from the last landmark before its goal.
 type index struct {
 	path string
 	lastLook
@@ -46,7 +48,8 @@ func (x *index) landmark(rba int64) int64 {
 	if rba >= x.scanned {
 		return x.scanned
 	}
-	return x.landmarks[sort.Search(len(x.landmarks), func(i int) bool { return x.landmarks[i] > rba })-1]
+	after, _ := slices.BinarySearch(x.landmarks, rba+1)
+	return x.landmarks[after-1]
 }
 
 // indexCache is the indexes of the files read last, the most recent at the end.
@@ -70,7 +73,8 @@ func (c *indexCache) clone() *indexCache {
 	var clone indexCache
 	for _, x := range *c {
 		own := *x
-		own.landmarks, own.catalog = slices.Clip(x.landmarks), x.catalog.clone()
+		own.landmarks = slices.Clip(x.landmarks)
+		own.catalog = x.catalog.clone()
 		clone = append(clone, &own)
 	}
 	return &clone
@@ -79,7 +83,8 @@ func (c *indexCache) clone() *indexCache {
 // adopt takes what a clone, which is no longer in use, has learnt.
 func (c *indexCache) adopt(clone *indexCache) {
 	for _, learnt := range *clone {
-		if x := c.of(learnt.path); learnt.scanned > x.scanned {
+		x := c.of(learnt.path)
+		if learnt.scanned > x.scanned {
 			*x = *learnt
 		}
 	}
@@ -88,7 +93,7 @@ func (c *indexCache) adopt(clone *indexCache) {
 // read makes rec the record at rba, which is the start of a record or of
 // damage, and reports whether there is one.
 func (r *Reader) read(rba int64, rec *Record) bool {
-	r.ahead.keepAhead(r.file.data, rba)
+	r.ahead.KeepAhead(r.file.data, rba)
 	if !r.file.read(rba, rec) {
 		return false
 	}
@@ -112,8 +117,9 @@ func (r *Reader) skipDamage(rba int64) (int64, error) {
 			return 0, err
 		}
 	}
-	switch b := f.data[rba:end]; {
-	case rba != x.scanned:
+	b := f.data[rba:end]
+	switch {
+	case rba != x.scanned: // the index has it already
 	case end == f.Size(): // not learnt: it may be a record yet
 		x.lostAtEnd = f.mayHaveLost(b)
 	default:
@@ -125,21 +131,21 @@ func (r *Reader) skipDamage(rba int64) (int64, error) {
 	return end, nil
 }
 
-// stretch is a record, or the damage between two records.
-type stretch struct {
+// span is a record, or the damage between two records.
+type span struct {
 	start, end int64
 	damaged    bool
 }
 
-// locate returns the stretch that holds the byte at rba, as a walk from the
+// spanAt returns the span that holds the byte at rba, as a walk from the
 // start of the file would find it.
-func (r *Reader) locate(rba int64) (stretch, error) {
+func (r *Reader) spanAt(rba int64) (span, error) {
 	if err := r.indexUpTo(rba); err != nil {
-		return stretch{}, err
+		return span{}, err
 	}
 	var rec Record
 	for at := r.index.landmark(rba); ; {
-		s := stretch{start: at, damaged: !r.read(at, &rec)}
+		s := span{start: at, damaged: !r.read(at, &rec)}
 		var err error
 		if s.damaged {
 			s.end, err = r.skipDamage(at)

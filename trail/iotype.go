@@ -71,7 +71,8 @@ func NamedTypes() iter.Seq[IOType] {
 
 // ParseIOType reads a type's name, in any letter case, or its number, as 140 or Type140.
 func ParseIOType(text string) (IOType, bool) {
-	if n, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "type"), 10, 8); err == nil {
+	digits := strings.TrimPrefix(strings.ToLower(text), "type")
+	if n, err := strconv.ParseUint(digits, 10, 8); err == nil {
 		return IOType(n), true
 	}
 	for t := range FileHeader + 1 {
@@ -84,15 +85,45 @@ func ParseIOType(text string) (IOType, bool) {
 
 // IsChange reports whether records of this type belong to a transaction.
 func (t IOType) IsChange() bool {
-	return t < RestartAbend || t > recoveryEnd && t != Metadata && t != Comment && t != FileHeader
+	switch t {
+	case FileHeader, Metadata, Comment, RestartAbend, RestartOK, recoveryEnd:
+		return false
+	}
+	return true
 }
 
 // IsUpdate reports whether this is any kind of update.
 func (t IOType) IsUpdate() bool {
-	return t == Update || t == UpdateComp || t == FieldComp || t == UnifiedUpdate || t.IsKeyUpdate()
+	switch t {
+	case Update, UpdateComp, FieldComp, UnifiedUpdate:
+		return true
+	}
+	return t.IsKeyUpdate()
 }
 
 // IsKeyUpdate reports whether this is an update that changes the row's key.
 func (t IOType) IsKeyUpdate() bool {
 	return t == PKUpdate || t == PKUpdate32 || t == UnifiedPKUpdate
+}
+
+func (t IOType) holdsColumns() bool {
+	switch t {
+	case Insert, Delete, Upsert:
+		return true
+	case UpdateComp: // its layout is not known
+		return false
+	}
+	return t.IsUpdate()
+}
+
+// BeforeLengthSize returns the size of the length that stands before the two
+// images of this type, or 0 for a type with one image.
+func (t IOType) BeforeLengthSize() int {
+	switch t {
+	case PKUpdate:
+		return 2
+	case PKUpdate32, UnifiedUpdate, UnifiedPKUpdate:
+		return 4
+	}
+	return 0
 }

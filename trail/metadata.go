@@ -24,7 +24,8 @@ func (r *Record) MetadataKind() MetadataKind {
 // MetadataIndexes returns the numbers in a metadata record's header. In a
 // reference, table is the number of the definition that it refers to.
 func (r *Record) MetadataIndexes() (database, table int) {
-	return int(r.order.Uint16(r.fields()[atAuditRBA:])), int(r.order.Uint16(r.fields()[atAuditRBA+2:]))
+	indexes := r.fields()[atAuditRBA:]
+	return int(r.order.Uint16(indexes)), int(r.order.Uint16(indexes[2:]))
 }
 
 // DefinedIndex returns the index that a metadata record gives its table or

@@ -1,8 +1,19 @@
 package trail
 
 import (
-	"cmp"
 	"io"
+)
+
+// What a Reader does where no record starts at its cursor: after a jump, at damage, and at the ends of a
+// file. Each function returns what the step is to return, or nil to have the step tried again.
+
+// faultsReported says which of the faults at the end of a file have been returned, as a step returns only one.
+type faultsReported uint8
+
+const (
+	noFaults faultsReported = iota
+	fileFault
+	fileFaultAndGap
 )
 
 // align finds out what lies at the cursor. From inside a record it reports
@@ -17,13 +28,14 @@ func (r *Reader) align(reverse bool) error {
 		r.ready, r.cursor.aligned = true, true
 		return nil
 	}
-	s, err := r.locate(at - 1)
+	s, err := r.spanAt(at - 1)
 	if err != nil {
 		return err
 	}
 	r.ready, r.cursor.aligned = true, true
 	if s.damaged && r.AwaitsCopy {
-		if tail, err := r.unfinishedTail(f.damage(s.start, s.end)); tail != nil || err != nil {
+		tail, err := r.unfinishedTail(f.damage(s.start, s.end))
+		if tail != nil || err != nil {
 			r.moveTo(s.start)
 			return err
 		}
@@ -33,7 +45,9 @@ func (r *Reader) align(reverse bool) error {
 	}
 	d := f.damage(s.start, s.end)
 	if !s.damaged {
-		d.Kind, d.RBA, d.Length, d.Previous = InsideRecord, at, s.end-at, s.start
+		d.Kind = InsideRecord
+		d.RBA, d.Length = at, s.end-at
+		d.Previous = s.start
 		d.Cause = "the position is inside a record, not at its start, which does not mean damage"
 	}
 	r.moveTo(s.end)
@@ -43,8 +57,7 @@ func (r *Reader) align(reverse bool) error {
 	return d
 }
 
-// crossDamage is called where no record starts at rba. It returns nil to have
-// the step tried again.
+// crossDamage is called where no record starts at rba.
 func (r *Reader) crossDamage(rba int64) error {
 	f := r.file
 	end, err := r.skipDamage(rba)
@@ -56,15 +69,17 @@ func (r *Reader) crossDamage(rba int64) error {
 		return err
 	}
 	// Last, so that a writer who completes the record and moves on is not taken for damage.
-	if grew, err := r.refresh(); err != nil || grew && d.Next == NoRBA {
+	grew, err := r.refresh()
+	if err != nil || grew && d.Next == NoRBA {
 		r.unfinished = nil
 		return err
 	}
 	if r.unfinished != nil {
 		return io.EOF
 	}
-	if r.moveTo(end); d.Next == NoRBA && f.fault != nil {
-		r.reported++ // d names the file's fault
+	r.moveTo(end)
+	if d.Next == NoRBA && f.fault != nil {
+		r.reported = fileFault // d names it
 	}
 	return d
 }
@@ -73,7 +88,7 @@ func (r *Reader) crossDamageBackwards(rba int64) error {
 	if _, err := r.refresh(); err != nil || !r.ready {
 		return err
 	}
-	s, err := r.locate(rba - 1)
+	s, err := r.spanAt(rba - 1)
 	if err != nil {
 		return err
 	}
@@ -90,7 +105,9 @@ func (r *Reader) crossDamageBackwards(rba int64) error {
 
 // unfinishedTail returns d if it is a cut record whose writer may still complete it.
 func (r *Reader) unfinishedTail(d *Damage) (*Damage, error) {
-	if _, closed := r.file.Header.FileSize(); closed && !r.AwaitsCopy || d.Kind != CutShort || r.file.fault != nil {
+	_, closed := r.file.Header.FileSize()
+	mayGrow := r.file.fault == nil && (!closed || r.AwaitsCopy)
+	if d.Kind != CutShort || !mayGrow {
 		return nil, nil
 	}
 	if later, err := r.trail.hasFileAfter(r.file.Seqno); later || err != nil {
@@ -114,12 +131,14 @@ func (r *Reader) leaveFile() error {
 		return err
 	}
 	last := r.place == len(t.Files)-1
-	if r.reported == 0 {
+	if r.reported == noFaults {
 		d := r.endFault(last)
-		if d != nil && d.Kind == WrongSize && last && r.AwaitsCopy {
+		mayBeCopied := last && r.AwaitsCopy
+		if d != nil && d.Kind == WrongSize && mayBeCopied {
 			return io.EOF
 		}
-		if r.reported++; d != nil {
+		r.reported = fileFault
+		if d != nil {
 			return d
 		}
 	}
@@ -127,8 +146,8 @@ func (r *Reader) leaveFile() error {
 		return io.EOF
 	}
 	next := t.Files[r.place+1]
-	if r.reported == 1 {
-		r.reported++
+	if r.reported == fileFault {
+		r.reported = fileFaultAndGap
 		if d := gap(t.Files[r.place], next); d != nil {
 			return d
 		}
@@ -138,8 +157,8 @@ func (r *Reader) leaveFile() error {
 }
 
 func (r *Reader) enterPreviousFile() error {
-	if r.reported == 0 && r.file.Size() == 0 {
-		r.reported++
+	if r.reported == noFaults && r.file.Size() == 0 {
+		r.reported = fileFault
 		if d := r.endFault(r.place == len(r.trail.series.Files)-1); d != nil {
 			return d
 		}
@@ -157,5 +176,8 @@ func (r *Reader) enterPreviousFile() error {
 	if d := gap(previous, current); d != nil {
 		return d
 	}
-	return cmp.Or(r.progress.check(), r.hiddenLoss())
+	if err := r.progress.check(); err != nil {
+		return err
+	}
+	return r.hiddenLoss()
 }

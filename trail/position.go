@@ -1,6 +1,9 @@
 package trail
 
-import "strconv"
+import (
+	"strconv"
+	"time"
+)
 
 // Position is a byte in a trail: a file's sequence number and an offset in it.
 type Position struct {
@@ -23,6 +26,9 @@ type Cursor struct {
 // At returns a cursor at any byte. A reader finds out what lies there.
 func At(p Position) Cursor { return Cursor{Position: p} }
 
+// Between returns a cursor at a position that a walk has shown to lie between records, which spares a search.
+func Between(p Position) Cursor { return Cursor{Position: p, aligned: true} }
+
 // OnRecord reports whether c stands on a record.
 func (c Cursor) OnRecord() bool { return c.length > 0 }
 
@@ -38,5 +44,14 @@ func (c Cursor) After() Cursor {
 	return c.Before()
 }
 
-// Between returns a cursor at a position that a walk has shown to lie between records, which spares a search.
-func Between(p Position) Cursor { return Cursor{Position: p, aligned: true} }
+// Timestamp is a Julian timestamp: microseconds since noon GMT on 1 January 4713 BC.
+type Timestamp int64
+
+// UnixEpoch is the start of 1970 in UTC.
+const UnixEpoch Timestamp = 210866760000000000
+
+// TimestampOf converts a time, dropping anything finer than a microsecond.
+func TimestampOf(t time.Time) Timestamp { return Timestamp(t.UnixMicro()) + UnixEpoch }
+
+// Time returns the instant in UTC.
+func (t Timestamp) Time() time.Time { return time.UnixMicro(int64(t - UnixEpoch)).UTC() }

@@ -23,7 +23,7 @@ type byteRange struct {
 	buffer   []Record // headroom, then the records
 	next     int      // the first in buffer that the stitcher has not passed
 	metadata []int    // the places of such records in buffer
-	ahead    prefetcher
+	ahead    frame.Prefetcher
 	// isDense says that the last range had short records, whose walk the processor foresees by itself.
 	isDense bool
 }
@@ -48,7 +48,7 @@ func (b *byteRange) clear() {
 }
 
 func (b *byteRange) frameFrom(at int64, order format.ByteOrder) (end int64) {
-	b.ahead.to = at
+	b.ahead = frame.Prefetcher{}
 	for {
 		if len(b.buffer) == cap(b.buffer) {
 			b.buffer = slices.Grow(b.buffer, len(b.buffer))
@@ -65,7 +65,7 @@ func (b *byteRange) fill(records []Record, at int64, order format.ByteOrder) (n 
 	data := b.source.Data
 	for ; n < len(records) && at < b.to; n++ {
 		if !b.isDense {
-			b.ahead.keepAhead(data, at)
+			b.ahead.KeepAhead(data, at)
 		}
 		rec, rest := &records[n], data[at:len(data):len(data)]
 		rec.Position = Position{b.seqno, at}

@@ -3,6 +3,8 @@ package trail
 import (
 	"context"
 	"fmt"
+
+	"logdump/trail/internal/frame"
 )
 
 // Reader walks a trail in either direction, across its files.
@@ -21,18 +23,17 @@ type Reader struct {
 	progress progress
 	record   Record
 	names    nameCache
-	ahead    prefetcher
+	ahead    frame.Prefetcher
 
-	file  *File
-	index *index
-	place int  // of file in the trail
-	ready bool // file holds the cursor, which lies between records that the index has reached
-	// reported counts the faults at the end of the file that have been returned.
-	reported   int
+	file       *File
+	index      *index
+	place      int  // of file in the trail
+	ready      bool // file holds the cursor, which lies between records that the index has reached
+	reported   faultsReported
 	unfinished *Damage
 	lastSeqno  int // the file at whose end a scan stops, or -1
 
-	lookout *lookout
+	neighbours *neighbours // made on demand
 }
 
 // Reader returns a reader at c. It must be closed.
@@ -45,9 +46,9 @@ func (r *Reader) SetContext(ctx context.Context) { r.progress.ctx = ctx }
 
 // Close releases the file, and with it every record.
 func (r *Reader) Close() {
-	if r.lookout != nil {
-		r.lookout.reader.Close()
-		r.lookout = nil
+	if r.neighbours != nil {
+		r.neighbours.reader.Close()
+		r.neighbours = nil
 	}
 	r.closeFile()
 }
@@ -57,12 +58,11 @@ func (r *Reader) Cursor() Cursor { return r.cursor }
 
 // Seek moves the reader. What lies there is found out at the next step.
 func (r *Reader) Seek(c Cursor) {
-	r.ready = c.aligned && r.file != nil && r.file.Seqno == c.Seqno &&
-		c.After().RBA <= min(r.index.scanned, r.file.Size())
-	r.cursor, r.reported = c, 0
-	if c.RBA+2*prefetchDistance < r.ahead.to {
-		r.ahead.to = 0
-	}
+	inFile := r.file != nil && r.file.Seqno == c.Seqno
+	r.ready = inFile && c.aligned && c.After().RBA <= min(r.index.scanned, r.file.Size())
+	r.cursor = c
+	r.reported = noFaults
+	r.ahead.Jump(c.RBA)
 }
 
 // Unfinished describes, after io.EOF, the record that the writer of the newest
@@ -71,15 +71,7 @@ func (r *Reader) Unfinished() *Damage { return r.unfinished }
 
 // File returns the file that holds the cursor. It fails if the cursor lies outside the trail.
 func (r *Reader) File() (*File, error) {
-	var err error
-	if r.file != nil && r.file.Seqno == r.cursor.Seqno {
-		_, err = r.refresh()
-	} else if r.place, err = r.trail.series.Place(r.cursor.Seqno); err == nil {
-		err = r.openFile(r.trail.series.Files[r.place])
-	} else {
-		r.closeFile()
-	}
-	if err != nil {
+	if err := r.enterFile(); err != nil {
 		return nil, err
 	}
 	f := r.file
@@ -90,6 +82,19 @@ func (r *Reader) File() (*File, error) {
 		return nil, fmt.Errorf("RBA %d is beyond the end of %s, which has %d bytes", r.cursor.RBA, f.Path, f.Size())
 	}
 	return f, nil
+}
+
+// enterFile opens the cursor's file or, if that is open, takes in what it has gained.
+func (r *Reader) enterFile() (err error) {
+	if r.file != nil && r.file.Seqno == r.cursor.Seqno {
+		_, err = r.refresh()
+		return err
+	}
+	if r.place, err = r.trail.series.Place(r.cursor.Seqno); err != nil {
+		r.closeFile()
+		return err
+	}
+	return r.openFile(r.trail.series.Files[r.place])
 }
 
 // Next returns the record after the cursor.
@@ -135,9 +140,10 @@ func (r *Reader) Prev() (*Record, error) {
 		case at == 0:
 			err = r.enterPreviousFile()
 		default:
-			r.ahead.keepBehind(r.file.data, at)
+			r.ahead.KeepBehind(r.file.data, at)
 			// Past what the index has reached lies only a tail that holds no record.
-			if start := r.file.recordBefore(at); start != NoRBA && at <= r.index.scanned && r.read(start, &r.record) {
+			start := r.file.recordBefore(at)
+			if start != NoRBA && at <= r.index.scanned && r.read(start, &r.record) {
 				r.cursor.RBA, r.cursor.length = start, at-start
 				return r.deliver()
 			}
@@ -152,7 +158,11 @@ func (r *Reader) Prev() (*Record, error) {
 // StepTo steps to the first record that matches, and passes over damage on the way.
 func (r *Reader) StepTo(matches func(*Record) bool, reverse bool) (*Record, error) {
 	for {
-		if rec, err := r.Step(reverse); err == nil && matches(rec) || err != nil && AsDamage(err) == nil {
+		rec, err := r.Step(reverse)
+		if AsDamage(err) != nil {
+			continue
+		}
+		if err != nil || matches(rec) {
 			return rec, err
 		}
 	}
@@ -179,20 +189,22 @@ func (r *Reader) SeekEnd() error {
 	if err != nil || f.Size() == 0 {
 		return err
 	}
-	last, err := r.locate(f.Size() - 1)
+	last, err := r.spanAt(f.Size() - 1)
 	if err != nil {
 		return err
 	}
 	r.ready, r.unfinished = true, nil
 	r.moveTo(last.end)
 	if last.damaged {
-		if r.unfinished, err = r.unfinishedTail(f.damage(last.start, last.end)); r.unfinished != nil {
-			r.moveTo(last.start)
-		}
+		r.unfinished, err = r.unfinishedTail(f.damage(last.start, last.end))
+	}
+	if r.unfinished != nil {
+		r.moveTo(last.start)
 	}
 	return err
 }
 
 func (r *Reader) moveTo(rba int64) {
-	r.cursor, r.reported = Between(Position{r.file.Seqno, rba}), 0
+	r.cursor = Between(Position{r.file.Seqno, rba})
+	r.reported = noFaults
 }

@@ -66,6 +66,71 @@ type Record struct {
 	flags    recordFlags
 }
 
+// recordFlags spare most jobs a second look at the file.
+type recordFlags uint16
+
+const (
+	isChange recordFlags = 1 << iota
+	isBefore
+	hasColumns // the same bit as flagColumnList, so that it is copied with no test
+	isIndexed  // and as flagTableIndex
+	isFirst
+	isLast
+	isUsual // its frame has the shape frame.Usual
+	isInDoubt
+	mayHaveColumns // in place of hasColumns, where Continued is set
+	isOutside
+	isLeftOut // by the selection
+	isUntested
+)
+
+// recordStart reaches to the end of a table's index.
+type recordStart [frame.NameAt + 2]byte
+
+// readFields completes a record whose frame b starts with, but for its place and its table.
+// It runs for every record, so it looks flags up where it could test for them.
+func (r *Record) readFields(b *recordStart, shape frame.Shape, order format.ByteOrder) {
+	fields := b[frame.FieldsAt:]
+	flags := isChange | placeFlags[fields[atTransInd]] | recordFlags(fields[atPartition]&(flagColumnList|flagTableIndex))
+	flags &= typeFlags[fields[atIOType]]
+	if fields[atBeforeAfter] == 'B' {
+		flags |= isBefore
+	}
+	if shape == frame.Usual {
+		flags |= isUsual
+	}
+	if fields[atContinued] != 0 && flags&hasColumns != 0 {
+		flags ^= hasColumns | mayHaveColumns
+	}
+	if r.frame.NameEnd < frame.NameAt+2 { // no room for an index
+		flags &^= isIndexed
+	}
+	r.Type = IOType(fields[atIOType])
+	r.transInd = TransInd(fields[atTransInd])
+	r.index = order.Uint16(fields[atName:])
+	r.order = order
+	r.flags = flags
+}
+
+// placeFlags is the flags that each TransInd sets.
+var placeFlags = [256]recordFlags{First: isFirst, Last: isLast, Only: isFirst | isLast}
+
+// typeFlags is the flags that a record of each type can have.
+var typeFlags = func() (flags [256]recordFlags) {
+	for t := range FileHeader {
+		if t != Metadata {
+			flags[t] = isIndexed
+		}
+		if t.IsChange() {
+			flags[t] |= isChange | isFirst | isLast
+		}
+		if t.holdsColumns() {
+			flags[t] |= hasColumns
+		}
+	}
+	return flags
+}()
+
 // fields returns the fixed part of H. The file header has none.
 func (r *Record) fields() *[atName]byte { return (*[atName]byte)(r.file.data[r.RBA+frame.FieldsAt:]) }
 
@@ -168,8 +233,10 @@ func (r *Record) Tokens() format.Tokens {
 	if r.flags&isUsual == 0 {
 		return format.NewTokens(r.part(format.PartTokens), r.order)
 	}
+	// In the usual shape, all that lies between D and the closing marker is T.
+	start := r.RBA + int64(r.frame.DataEnd) + format.MarkerSize
 	end := r.RBA + int64(r.frame.Length) - format.MarkerSize
-	return format.NewTokens(r.file.data[min(r.RBA+int64(r.frame.DataEnd)+format.MarkerSize, end):end], r.order)
+	return format.NewTokens(r.file.data[min(start, end):end], r.order)
 }
 
 // UserTokens returns the tokens that a TOKENS clause added.
@@ -187,6 +254,12 @@ func (r *Record) part(id byte) []byte {
 	token, _ := r.Parts().Find(id)
 	return token.Value
 }
+
+// CSN returns the commit sequence number on a transaction's first change, or "".
+func (r *Record) CSN() format.CSN { return format.CSN(r.CSNBytes()) }
+
+// CSNBytes is CSN without a copy.
+func (r *Record) CSNBytes() []byte { return r.Tokens().Text(format.TokenCSN) }
 
 // RecordHeader holds the fields of H that Record has no method for.
 type RecordHeader struct {

@@ -10,19 +10,23 @@ import (
 	"logdump/trail/internal/source"
 )
 
+// settledSize is the size up to which the column lists of a file that grows are sampled again.
+const settledSize = 1 << 20
+
 // lastLook is what a file was like when it was last read, to notice one that is no longer the same.
 type lastLook struct {
 	info   os.FileInfo
 	size   int64
 	tail   []byte // its last bytes
 	tailAt int64
-	style
+	encoding
 }
 
 // openFile makes m the reader's file. One that cannot be opened is not an error, but damage.
 func (r *Reader) openFile(m series.Member) error {
 	r.closeFile()
-	r.file, r.index = &File{Path: m.Path, Seqno: m.Seqno}, r.trail.indexes.of(m.Path)
+	r.file = &File{Path: m.Path, Seqno: m.Seqno}
+	r.index = r.trail.indexes.of(m.Path)
 	opened, err := sources.Open(r.progress.ctx, m.Path)
 	switch {
 	case err == nil:
@@ -52,10 +56,14 @@ func (r *Reader) refresh() (grew bool, err error) {
 	if err := r.takeSource(latest); err != nil {
 		return false, err
 	}
-	if grew = r.file.Size() != old.Size(); grew {
-		r.ready, r.reported = r.ready && r.cursor.After().RBA <= r.index.scanned, 0
+	if r.file.Size() == old.Size() {
+		return false, nil
 	}
-	return grew, nil
+	r.reported = noFaults
+	if r.cursor.After().RBA > r.index.scanned { // what was a cut record may be whole now
+		r.ready = false
+	}
+	return true, nil
 }
 
 // takeSource goes on in newer bytes of the reader's file. It closes the file if they do not continue the old ones.
@@ -63,11 +71,12 @@ func (r *Reader) takeSource(latest *source.Source) (err error) {
 	old, look := r.file, &r.index.lastLook
 	defer old.source.Release()
 	if latest != old.source {
-		r.file = &File{Path: old.Path, Seqno: old.Seqno, source: latest, data: latest.Data, fault: latest.Fault, style: look.style}
+		r.file = &File{Path: old.Path, Seqno: old.Seqno, source: latest, data: latest.Data, fault: latest.Fault, encoding: look.encoding}
 		r.file.Header = format.ParseHeader(latest.Data)
 	}
 	f := r.file
-	if err = look.check(f, old); err == nil && f != old {
+	err = look.check(f, old)
+	if err == nil && f != old {
 		err = f.detectOrder(&r.progress)
 	}
 	if err != nil {
@@ -88,7 +97,8 @@ func (l *lastLook) check(f, old *File) error {
 		return nil
 	}
 	continues := f.Size() >= l.size && bytes.Equal(l.tail, f.Bytes(l.tailAt, int64(len(l.tail))))
-	switch replaced := !os.SameFile(l.info, f.source.Info); {
+	replaced := !os.SameFile(l.info, f.source.Info)
+	switch {
 	case f.fault != nil && f.Size() < l.size:
 		return fmt.Errorf("%s: %w: %w", f.Path, f.fault, ErrChanged)
 	case replaced && (!continues || !f.startsWith(old)):
@@ -109,7 +119,7 @@ func (f *File) startsWith(old *File) bool {
 
 func (l *lastLook) take(f *File) {
 	const tailSize = 256
-	*l = lastLook{info: f.source.Info, size: f.Size(), style: f.style}
+	*l = lastLook{info: f.source.Info, size: f.Size(), encoding: f.encoding}
 	if f.Header != nil || f.ordered {
 		// A network file can show zeros until its data arrives.
 		l.tailAt = max(f.Size()-tailSize, f.Header.Size())

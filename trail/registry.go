@@ -11,7 +11,7 @@ import (
 )
 
 // registry makes equal definitions share one value, so that memory depends on
-// the number of tables and not of files.
+// the number of tables and not of files. Any goroutine may use it.
 type registry struct {
 	mutex     sync.Mutex
 	names     map[string]*tableName
@@ -21,8 +21,9 @@ type registry struct {
 	keys      func(table string) []int
 }
 
+// tableName is what is known of one name.
 type tableName struct {
-	undefined Table
+	undefined Table // for records that spell the name out, and so have no definition
 	latest    *Table
 }
 
@@ -34,14 +35,20 @@ type version struct {
 }
 
 func newRegistry() *registry {
-	return &registry{names: map[string]*tableName{}, versions: map[version]*Table{}, databases: map[string]*format.Database{}, seed: maphash.MakeSeed()}
+	return &registry{
+		names:     map[string]*tableName{},
+		versions:  map[version]*Table{},
+		databases: map[string]*format.Database{},
+		seed:      maphash.MakeSeed(),
+	}
 }
 
 func (g *registry) name(name []byte) *tableName {
 	known := g.names[string(name)]
 	if known == nil {
 		known = &tableName{undefined: Table{ID: len(g.names), Name: string(name)}}
-		known.latest, g.names[known.undefined.Name] = &known.undefined, known
+		known.latest = &known.undefined
+		g.names[known.undefined.Name] = known
 	}
 	return known
 }
@@ -123,6 +130,7 @@ type nameCache struct {
 	recent   *[256]*Table // a few names make up most of a trail, and this is faster than the map
 }
 
+// table returns the table of a name that ends in a NUL, or nil for an empty one.
 func (c *nameCache) table(field []byte) *Table {
 	const tail = 8
 	if c.all == nil {
@@ -130,6 +138,7 @@ func (c *nameCache) table(field []byte) *Table {
 	}
 	var recent **Table
 	if last := len(field) - 1; last >= tail && field[last] == 0 {
+		// Names differ most at their ends. The product spreads those bytes over the top one.
 		hash := (binary.LittleEndian.Uint64(field[last-tail:]) + uint64(last)) * 0x9e3779b97f4a7c15
 		recent = &c.recent[hash>>56]
 		if *recent != nil && (*recent).Name == string(field[:last]) {

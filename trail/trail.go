@@ -111,8 +111,11 @@ func (t *Trail) hasFileAfter(seqno int) (bool, error) {
 		return true, nil
 	}
 	whole, err := t.Whole()
-	if err == nil {
-		err = whole.series.Refresh()
+	if err != nil {
+		return false, err
 	}
-	return err == nil && whole.series.Newest().Seqno != seqno, err
+	if err := whole.series.Refresh(); err != nil {
+		return false, err
+	}
+	return whole.series.Newest().Seqno != seqno, nil
 }

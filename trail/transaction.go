@@ -13,7 +13,7 @@ type Ending uint8
 const (
 	Unfinished Ending = iota // the trail ends first
 	Commit
-	Abandon // by a RestartAbend: the writer sends the transaction again
+	Abandon // by a RestartAbend, after which a writer should send it again
 	CutOff  // by the start of the next one
 	Hidden  // by damage
 )
@@ -74,12 +74,6 @@ func (tx *Transaction) Identity() (csn, id []byte) {
 
 func (tx *Transaction) token(id byte) []byte { return tx.tokens.Text(id) }
 
-// CSN returns the commit sequence number on a transaction's first change, or "".
-func (r *Record) CSN() format.CSN { return format.CSN(r.CSNBytes()) }
-
-// CSNBytes is CSN without a copy.
-func (r *Record) CSNBytes() []byte { return r.Tokens().Text(format.TokenCSN) }
-
 // Cursor returns the point before the transaction's first change.
 func (tx *Transaction) Cursor() Cursor { return Between(tx.Start) }
 
@@ -105,14 +99,13 @@ type follower struct {
 
 // interruptedBy reports whether rec ends the open transaction without being part of it.
 func (f *follower) interruptedBy(rec *Record) bool {
-	if !f.open || !rec.Begins() && rec.Type != RestartAbend {
-		return false
+	switch {
+	case rec.Begins():
+		return f.end(CutOff)
+	case rec.Type == RestartAbend:
+		return f.end(Abandon)
 	}
-	f.open, f.tx.Ending = false, Abandon
-	if rec.Begins() {
-		f.tx.Ending = CutOff
-	}
-	return true
+	return false
 }
 
 // add takes in a change, and reports whether it commits the transaction.
@@ -121,13 +114,21 @@ func (f *follower) add(rec *Record) bool {
 		f.start(rec)
 	}
 	f.extend(rec, 1, int64(rec.Len()))
-	return rec.Ends() && f.end(Commit)
+	if !rec.Ends() {
+		return false
+	}
+	return f.end(Commit)
 }
 
 func (f *follower) start(first *Record) {
-	tx := f.tx
-	tx.Start, tx.Time, tx.Records, tx.Bytes = first.Position, first.ioTime(), 0, 0
-	f.open, tx.HasStart, tx.Ending, tx.tokens = true, first.Begins(), Unfinished, format.Tokens{}
+	f.open = true
+	tx := f.tx // set field by field, which is faster than a new value
+	tx.Start = first.Position
+	tx.Time = first.ioTime()
+	tx.Records, tx.Bytes = 0, 0
+	tx.HasStart = first.Begins()
+	tx.Ending = Unfinished
+	tx.tokens = format.Tokens{}
 	if tx.HasStart {
 		tx.tokens = first.Tokens()
 	}
@@ -136,7 +137,10 @@ func (f *follower) start(first *Record) {
 // extend counts changes of the open transaction, up to and with the last one.
 func (f *follower) extend(last *Record, changes, bytes int64) {
 	tx := f.tx
-	tx.End, tx.LastTime, tx.Records, tx.Bytes = last.End(), last.ioTime(), tx.Records+changes, tx.Bytes+bytes
+	tx.End = last.End()
+	tx.LastTime = last.ioTime()
+	tx.Records += changes
+	tx.Bytes += bytes
 }
 
 // end closes the open transaction, and reports whether there was one.
@@ -144,7 +148,8 @@ func (f *follower) end(how Ending) bool {
 	if !f.open {
 		return false
 	}
-	f.open, f.tx.Ending = false, how
+	f.open = false
+	f.tx.Ending = how
 	return true
 }
 

@@ -1,7 +1,6 @@
 package trail
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,9 +31,12 @@ type Writer struct {
 	buffer  []byte
 	flushed int64
 
-	started, ordered, hasColumns bool
-	order, columnOrder           format.ByteOrder
-	header                       *format.Header
+	// A file has one byte order for its records, and one for its column lists. The first of each sets it.
+	order, columnOrder       format.ByteOrder
+	hasOrder, hasColumnOrder bool
+
+	started bool
+	header  *format.Header
 	// source is what header was made from, and agreed the last header that was found to agree with it.
 	source, agreed *format.Header
 	written        writtenDefinitions
@@ -83,10 +85,13 @@ func (w *Writer) Copy(rec *Record, edit Edit) error {
 	if rec.Type == FileHeader {
 		return nil
 	}
-	err := cmp.Or(w.checkOrder(rec), w.checkHeader(rec))
-	if err != nil {
+	if err := w.checkOrder(rec); err != nil {
 		return err
 	}
+	if err := w.checkHeader(rec); err != nil {
+		return err
+	}
+	var err error
 	if rec.Type == Metadata && rec.definition != nil {
 		_, err = w.define(rec.file, rec.definition)
 	} else {
@@ -102,17 +107,18 @@ func (w *Writer) Copy(rec *Record, edit Edit) error {
 }
 
 func (w *Writer) checkOrder(rec *Record) error {
-	if w.ordered && rec.order != w.order {
+	if w.hasOrder && rec.order != w.order {
 		return fmt.Errorf("the record at %s is %s, and those before it in the new file are %s", rec.Position, rec.order, w.order)
 	}
-	w.order, w.ordered = rec.order, true
+	w.order, w.hasOrder = rec.order, true
 	order := rec.file.columnOrder
 	switch {
-	case w.hasColumns && order == w.columnOrder, !rec.HasColumns(), rec.Len() == 0:
-	case w.hasColumns:
+	case w.hasColumnOrder && order == w.columnOrder:
+	case !rec.HasColumns() || rec.Len() == 0:
+	case w.hasColumnOrder:
 		return fmt.Errorf("the columns of the record at %s are %s, and those before it in the new file are %s", rec.Position, order, w.columnOrder)
 	default:
-		w.columnOrder, w.hasColumns = order, true
+		w.columnOrder, w.hasColumnOrder = order, true
 	}
 	return nil
 }
@@ -120,20 +126,24 @@ func (w *Writer) checkOrder(rec *Record) error {
 // checkHeader refuses a row that the new file's header would give another meaning. With a database record, that decides.
 func (w *Writer) checkHeader(rec *Record) error {
 	own := rec.file.Header
-	if own == w.agreed || rec.Table == nil || rec.Table.Database != nil || !rec.HasColumns() {
+	goesByHeader := rec.Table != nil && rec.Table.Database == nil
+	if own == w.agreed || !goesByHeader || !rec.HasColumns() {
 		return nil
 	}
 	charset, hasCharset := w.source.Field(format.KeyDatabaseCharset).Number()
 	ownCharset, hasOwnCharset := own.Field(format.KeyDatabaseCharset).Number()
 	zone, _ := w.source.Field(format.KeyDatabaseZone).Text()
 	ownZone, _ := own.Field(format.KeyDatabaseZone).Text()
-	if hasCharset && hasOwnCharset && charset != ownCharset || zone != "" && ownZone != "" && zone != ownZone {
+	otherCharset := hasCharset && hasOwnCharset && charset != ownCharset
+	otherZone := zone != "" && ownZone != "" && zone != ownZone
+	if otherCharset || otherZone {
 		return fmt.Errorf("the header of %s names another character set or time zone than that of the new file; save it to a file of its own", rec.file.Path)
 	}
 	w.agreed = own
 	return nil
 }
 
+// start writes the header, with what it says of the source's contents unset.
 func (w *Writer) start(source *format.Header) {
 	w.started = true
 	if source == nil {
@@ -175,7 +185,7 @@ func (w *Writer) copyRecord(rec *Record, edit Edit) (err error) {
 	if !rec.IsChange() {
 		return nil
 	}
-	csn := rec.CSN
+	csn := rec.CSN // only the first change needs it
 	if edit.Begin {
 		if fields, err = w.begin(rec); err != nil {
 			return err
@@ -191,7 +201,8 @@ func (w *Writer) copyRecord(rec *Record, edit Edit) (err error) {
 	if w.lastChangeAt == 0 && w.header != nil {
 		w.noteFirstChange(csn(), w.order.Uint64(fields[atTime:]))
 	}
-	w.lastChangeAt, w.lastChangeBegins = start+frame.FieldsAt, edit.Begin || rec.Begins()
+	w.lastChangeAt = start + frame.FieldsAt
+	w.lastChangeBegins = edit.Begin || rec.Begins()
 	if rec.DefinitionInDoubt() && !edit.Certain {
 		w.doubtful++
 		return w.markDoubt(rec.Table, start)
@@ -205,13 +216,15 @@ func (w *Writer) begin(rec *Record) ([]byte, error) {
 	var tokens []byte
 	for _, id := range [...]byte{format.TokenCSN, format.TokenTransactionID} {
 		token, found := rec.tx.tokens.Find(id)
-		if _, has := rec.Tokens().Find(id); found && !has {
+		_, hasOwn := rec.Tokens().Find(id)
+		if found && !hasOwn {
 			tokens = append(w.appendMarker(tokens, id, token.Info, len(token.Value)), token.Value...)
 		}
 	}
+	// They go at the end of the record's T, or into a new T after D.
 	at := start + int(max(rec.frame.NameEnd, rec.frame.DataEnd))
 	if own := rec.part(format.PartTokens); own != nil {
-		at = start + cap(rec.Bytes()) - cap(own)
+		at = start + cap(rec.Bytes()) - cap(own) // both slices end where the file does
 		w.order.Put(w.buffer[at-2:at], uint64(len(own)+len(tokens)))
 		at += len(own)
 	} else if tokens != nil {
@@ -287,7 +300,8 @@ func (w *Writer) patch(at int64, b []byte) (err error) {
 
 func (w *Writer) flush() error {
 	_, err := w.out.WriteAt(w.buffer, w.flushed)
-	w.flushed, w.buffer = w.Size(), w.buffer[:0]
+	w.flushed = w.Size()
+	w.buffer = w.buffer[:0]
 	return err
 }
 
@@ -297,8 +311,11 @@ func (w *Writer) Close() error {
 	if !w.started {
 		w.start(nil)
 	}
-	if err := w.flush(); err != nil || w.header == nil {
+	if err := w.flush(); err != nil {
 		return err
+	}
+	if w.header == nil {
+		return nil
 	}
 	_, err := w.out.WriteAt(w.header.Bytes(), 0)
 	return err

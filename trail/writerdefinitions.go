@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"logdump/trail/format"
+	"logdump/trail/internal/frame"
 )
 
 const firstWithMetadata = 5 // the Compatibility of release 12.2
@@ -20,7 +20,8 @@ const (
 
 // doubtFrom returns the RBA that a metadata record's mark gives, or 0.
 func (r *Record) doubtFrom() int64 {
-	if rba := r.order.Uint64(r.fields()[atAuditPos:]) ^ doubtMark; rba < 1<<doubtRBABits {
+	rba := r.order.Uint64(r.fields()[atAuditPos:]) ^ doubtMark // clears the high bits, if they are the mark
+	if rba < 1<<doubtRBABits {
 		return int64(rba)
 	}
 	return 0
@@ -63,7 +64,7 @@ func (d *writtenDefinitions) addTable(def *definition, number int, rba int64) in
 		d.lastTable++
 		number = d.lastTable
 	}
-	d.tables.Put(def.table, writtenTable{number, rba + 2*format.MarkerSize + atAuditPos})
+	d.tables.Put(def.table, writtenTable{number, rba + frame.FieldsAt + atAuditPos})
 	return number
 }
 

@@ -1,8 +1,8 @@
-package trail
+package frame
 
-// prefetcher reads a byte of each cache line ahead of a walk. A record's place is known
+// Prefetcher reads a byte of each cache line ahead of a walk. A record's place is known
 // only from its neighbour, so the processor would otherwise wait for memory at each.
-type prefetcher struct {
+type Prefetcher struct {
 	to   int64 // how far it has read for a walk forward
 	from int64 // and from where, for one in reverse
 	sum  byte  // keeps the compiler from dropping the loads
@@ -10,15 +10,15 @@ type prefetcher struct {
 
 const prefetchDistance, prefetchBlock = 8 << 10, 512
 
-// keepAhead is for a walk forward.
-func (p *prefetcher) keepAhead(data []byte, at int64) {
+// KeepAhead is for a walk forward.
+func (p *Prefetcher) KeepAhead(data []byte, at int64) {
 	if p.to < at+prefetchDistance {
 		p.to = p.fetch(data, max(p.to, at), at+prefetchDistance)
 	}
 }
 
-// keepBehind is for a walk in reverse. It reads forward too, in larger steps, as memory is faster so.
-func (p *prefetcher) keepBehind(data []byte, at int64) {
+// KeepBehind is for a walk in reverse. It reads forward too, in larger steps, as memory is faster so.
+func (p *Prefetcher) KeepBehind(data []byte, at int64) {
 	const step = 8 * prefetchDistance
 	if at <= p.from || at > p.from+step {
 		p.from = max(at-step, 0)
@@ -26,7 +26,14 @@ func (p *prefetcher) keepBehind(data []byte, at int64) {
 	}
 }
 
-func (p *prefetcher) fetch(data []byte, from, to int64) (end int64) {
+// Jump tells it that the walk goes on from another place.
+func (p *Prefetcher) Jump(at int64) {
+	if at+2*prefetchDistance < p.to {
+		p.to = 0
+	}
+}
+
+func (p *Prefetcher) fetch(data []byte, from, to int64) (end int64) {
 	sum := p.sum
 	for ; from < to && from+prefetchBlock <= int64(len(data)); from += prefetchBlock {
 		b := (*[prefetchBlock]byte)(data[from:])
