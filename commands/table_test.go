@@ -152,6 +152,8 @@ func TestCompletion(t *testing.T) {
 		"filter inc filename sales.ord": "SALES.ORDERS |SALES.ORDER_LINES ", "filter column stat": "STATUS ",
 		"balance 2 together (app.h": "APP.HEARTBEAT ", `obey "de`: `"demo.obey" `, "nonsense x": "",
 		"row app.h": "APP.HEARTBEAT ", "desc hr": "HR.EMPLOYEES ", "tables app.events a": "as ",
+		"list tab": "table ", "list table ORDERS, cust": "CUSTOMERS ", "export undo table sales.p": "SALES.PAYMENTS ", "list from y": "yesterday ", "count transaction ": "here ",
+		"list where stat": "STATUS ", "list where STATUS = 'A' u": "until ", "list where STATUS = 'A' table hr": "HR.EMPLOYEES ", "where @token('tkn-u": "'TKN-USER') ",
 	} {
 		if _, got := s.Complete(line); strings.Join(got, "|") != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)

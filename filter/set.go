@@ -30,6 +30,9 @@ func (l *Values) Add(typed string) {
 // Len returns the number of values.
 func (l *Values) Len() int { return l.n }
 
+// Size returns the memory that they take.
+func (l *Values) Size() int { return len(l.packed) }
+
 // All yields each value with its line.
 func (l *Values) All() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {

@@ -93,9 +93,20 @@ func (s benchSite) generate(b *testing.B, name string) *strings.Replacer {
 	if name == "eight-files" {
 		o.FileSize = min(o.FileSize, o.Size/8)
 	}
+	if name == "two-weeks" {
+		const files, transactionBytes = 160, 2900
+		o.FileSize = o.Size / files
+		o.Pace = 14 * 24 * time.Hour / time.Duration(o.Size/transactionBytes)
+	}
+	var middle trailtest.Entry
+	written := int64(0)
 	o.Written = func(e trailtest.Entry) {
+		written += int64(e.Length)
 		if e.CSN != "" {
 			last = e
+		}
+		if written < o.Size/2 {
+			middle = last
 		}
 	}
 	if _, err := trailtest.Generate(filepath.Join(s.dir, name, "aa"), o); err != nil {
@@ -103,7 +114,7 @@ func (s benchSite) generate(b *testing.B, name string) *strings.Replacer {
 	}
 	timeJob(b, s.dir, "sync")
 	s.words[name] = strings.NewReplacer(append([]string{
-		"{trail}", name, "{last-csn}", last.CSN, "{last-time}", last.Time.Format(time.DateTime), "{last-position}", last.String(),
+		"{trail}", name, "{middle-csn}", middle.CSN, "{last-csn}", last.CSN, "{last-time}", last.Time.Format(time.DateTime), "{last-position}", last.String(),
 		"{bytes}", fmt.Sprint(o.Size), "{testdata}", quoted(filepath.Join(trailtest.Root(), "testdata")),
 	}, shapeWords[o.Shape]...)...)
 	return s.words[name]

@@ -16,6 +16,7 @@ var benchTrails = map[string]trailtest.Options{
 	"windows-1252":    {Form: trailtest.Release19.In(trailtest.Windows1252), Shape: trailtest.Mixed},
 	"gbk":             {Form: trailtest.Release19.In(trailtest.GBK), Shape: trailtest.Mixed},
 	"eight-files":     {Form: trailtest.Release12, Shape: trailtest.Narrow},
+	"two-weeks":       {Form: trailtest.Release19, Shape: trailtest.Mixed},
 	"release-11.2":    {Form: trailtest.Release11, Shape: trailtest.Shop},
 }
 
@@ -86,9 +87,9 @@ var jobs = []struct {
 	{"transactions-json", typed("transactions as json"), lines, bothShapes(4)},
 	{"list", typed("list all"), lines, bothShapes(5).andMemory()},
 	{"export-json", typed("export json"), lines, bothShapes(9).andMemory()},
-	{"export-csv", typed("filter filename {table}; export csv"), lines, bothShapes(9)},
+	{"export-csv", typed("export csv table {table}"), lines, bothShapes(9)},
 	{"export-sql", typed("export sql"), lines, bothShapes(20).andMemory()},
-	{"export-undo", typed("export undo"), lines, bothShapes(25).andMemory()},
+	{"export-undo", typed("export undo all"), lines, bothShapes(25).andMemory()},
 	{"export-charset", typed("export json"), "./logdump mixed/aa -c 'export json'", targets{"windows-1252": 1.5, "gbk": 1.5}},
 	{"export-folder", typed("export csv to copy/tables/"), lines, targets{"mixed": 25}},
 	{"where", typed(`where (STATUS = 'PAID' or AMOUNT > 800) and ID > 2000; count`), lines, targets{"mixed": 3}},
@@ -104,6 +105,11 @@ var jobs = []struct {
 	{"balance-using", typed("balance 4 using maps.prm"), typed("balance 4"), targets{"10000-tables": 1.5}},
 	{"gzip", "./logdump mixed-gz/aa -c 'count detail'", "gzip -t mixed-gz/*", targets{"mixed": 0.6}},
 	{"gzip-files", "./logdump eight-gz/aa -c 'count detail'", "gzip -t eight-gz/*", targets{"eight-files": 0.6}},
+
+	{"twenty-minutes", typed("list from 2026-03-09 12:00 until 2026-03-09 12:20"), count, targets{"two-weeks": 0.1}},
+	{"one-csn", typed("list csn {middle-csn}"), count, targets{"two-weeks": 0.1}},
+	{"begin-in-weeks", typed("begin 2026-03-09 12:00"), count, targets{"two-weeks": 0.1}},
+	{"last-20", typed("list last 20"), count, targets{"two-weeks": 0.1}},
 
 	{"sfcsn", typed("sfcsn {last-csn}"), count, bothShapes(1)},
 	{"begin", typed("begin {last-time}"), count, bothShapes(1)},

@@ -174,12 +174,12 @@ func namesFile(tokens *lexer.PeekingLexer) bool {
 	return ok
 }
 
-// toPoint is TO in the sense of UNTIL, which it has only where a point follows.
+// toPoint is TO in the sense of UNTIL, which it has only where a point follows. What is in quotes is a path.
 type toPoint struct{ Point }
 
 func (t *toPoint) Parse(tokens *lexer.PeekingLexer) error {
 	before := tokens.MakeCheckpoint()
-	if strings.EqualFold(tokens.Next().Value, "TO") && t.Point.Parse(tokens) == nil {
+	if strings.EqualFold(tokens.Next().Value, "TO") && tokens.Peek().Type != quoted && t.Point.Parse(tokens) == nil {
 		return nil
 	}
 	tokens.LoadCheckpoint(before)

@@ -61,7 +61,9 @@ type compiler struct {
 	Environment
 	text  string
 	tests int
-	err   error // the first
+	// values and valueBytes are those of all its files.
+	values, valueBytes int
+	err                error // the first
 }
 
 func (c *compiler) fail(err error) {
@@ -222,6 +224,11 @@ func (c *compiler) inFile(p *predicate, holds bool) filter.Condition {
 	if err != nil {
 		c.fail(errorAt(p.File.Pos, "%v", err))
 		return filter.Condition{}
+	}
+	c.values += values.Len()
+	c.valueBytes += values.Size()
+	if c.values > MaxValues || c.valueBytes > MaxFileBytes {
+		c.fail(errorAt(p.File.Pos, "the files of one condition have a million values at most, and %d MB", MaxFileBytes>>20))
 	}
 	return c.in(&p.Left, values, holds, &operand{Pos: p.File.Pos})
 }

@@ -11,7 +11,7 @@ import (
 	"logdump/trail/text"
 )
 
-// The limits on the file of an IN FILE.
+// The limits on the files of a condition's IN FILEs, together.
 const (
 	MaxValues    = 1_000_000
 	MaxFileBytes = 256 << 20
