@@ -179,7 +179,7 @@ func TestCountBy(t *testing.T) {
 		"open halves; count by before.v, length(v) top 1 as csv": "values,records,bytes,changes\r\n" + `"[""PAID"",4]",2,52,1` + "\r\n",
 		"open halves; count by v top 1 as csv":                   "values,records,bytes,changes\r\nSENT,2,52,1\r\n",
 		"count by @op, v midnight start 2026-03-03 as json":      `{"values":["I","x"],"records":2,"bytes":46,"changes":2}` + "\n",
-		"open midnight; where id > 0; count by id top 1": "   Changes   Share         Bytes  id\n         1   33.3%            23  1\n" +
+		"open midnight; where id > 0; count by id top 1": "Changes  Share  Bytes  id\n      1  33.3%     23  1\n" +
 			"The commonest 1 of 3 different values in 3 changes\n",
 	} {
 		expect(t, script, Success, regexp.QuoteMeta(want)+"(Covered: [^\n]*\n)?$")

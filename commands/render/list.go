@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -13,30 +12,36 @@ import (
 	"logdump/trail/text"
 )
 
-// List writes records a line each. Its columns widen as it meets longer values.
+// List writes records a line each.
+//
+// It cannot wait for the end as a Grid does, so its columns widen as it meets longer values. Laying out the
+// lines is most of the work of a long list, so other goroutines do that with forks. Each starts from the
+// latest ListWidths that it knows; if these prove to be out of date, its lines must be made again.
 type List struct {
-	p       *Printer
-	decoder *row.Decoder
-	change  row.Change
-	key     row.Row
-	names   trail.TableCache[*label]
-	// operations is by whether the record is a before image, and by its type.
-	operations [2][trail.FileHeader + 1]*label
-
 	ListWidths
 	// WholeChanges gives one line for an update of two records, whichever of them is added.
 	WholeChanges bool
 	// NoDecoder says why a key was shown in hex, if one was.
 	NoDecoder string
 
+	p             *Printer
 	terminalWidth int // 0 where lines are never cut
 	wroteHeading  bool
-}
 
-var firstWidths = ListWidths{positionWidth: 8, nameWidth: 17}
+	decoder *row.Decoder
+	change  row.Change
+	key     row.Row
+	names   trail.TableCache[*label]
+	// operations is by whether the record is a before image, and by its type.
+	operations [2][trail.FileHeader + 1]*label
+}
 
 // ListWidths is how wide a list's columns have become.
 type ListWidths struct{ positionWidth, nameWidth int }
+
+var firstWidths = ListWidths{positionWidth: 8, nameWidth: 17}
+
+const operationWidth = 8
 
 // label is an operation or a name, laid out in at least so many columns.
 type label struct {
@@ -47,7 +52,7 @@ type label struct {
 // NewList starts a list.
 func (p *Printer) NewList(decoder *row.Decoder) *List {
 	l := &List{p: p, decoder: decoder, change: row.Change{KeysOnly: true}, ListWidths: firstWidths}
-	if p.medium.Width != nil {
+	if p.IsTerminal() {
 		l.terminalWidth = p.Width()
 	}
 	return l
@@ -55,7 +60,11 @@ func (p *Printer) NewList(decoder *row.Decoder) *List {
 
 // Fork returns a list of the same look, with which another goroutine can Append.
 func (l *List) Fork(decoder *row.Decoder) *List {
-	return &List{p: l.p.To(nil), decoder: decoder, change: row.Change{KeysOnly: true}, terminalWidth: l.terminalWidth, wroteHeading: true, WholeChanges: l.WholeChanges}
+	fork := l.p.To(nil).NewList(decoder)
+	fork.WholeChanges = l.WholeChanges
+	fork.terminalWidth = l.terminalWidth
+	fork.wroteHeading = true
+	return fork
 }
 
 // Add writes one record's line.
@@ -73,16 +82,18 @@ func (l *List) Append(lines []byte, rec *trail.Record) []byte {
 
 // AddLines writes what a fork has appended, and goes on from its state.
 func (l *List) AddLines(lines []byte, widths ListWidths, noDecoder string) {
-	l.ListWidths, l.NoDecoder = widths, cmp.Or(l.NoDecoder, noDecoder)
+	l.ListWidths = widths
+	l.NoDecoder = cmp.Or(l.NoDecoder, noDecoder)
 	l.p.write(lines)
 }
 
 func (l *List) put(rec *trail.Record) {
-	p := l.p
 	first, length := rec, rec.Len()
-	if change := rec.Change(); l.WholeChanges && change.Second != nil {
-		first, rec = change.Record, change.Second
-		length = first.Len() + rec.Len()
+	if l.WholeChanges {
+		if change := rec.Change(); change.Second != nil {
+			first, rec = change.Record, change.Second
+			length = first.Len() + rec.Len()
+		}
 	}
 	if rec.IsChange() {
 		l.decoder.Decode(trail.Change{Record: rec}, &l.change)
@@ -92,32 +103,48 @@ func (l *List) put(rec *trail.Record) {
 	}
 	operation, name := l.operation(rec), l.name(rec)
 	if l.terminalWidth > 0 && !l.wroteHeading {
-		p.Putf("%s%-*s %-19s T %-8s %-*s %4s Key%s\n", p.Colors.Faint.on, l.positionWidth, "Position", p.TimeHeading(rec.Time()), "Op", l.nameWidth, "Table", "Len", p.Colors.Faint.off)
-		l.wroteHeading = true
+		l.putHeading(rec.Time())
 	}
-	b := text.AppendPosition(p.buffer, first.Position)
-	l.positionWidth = max(l.positionWidth, len(b)-len(p.buffer))
-	for len(b) <= len(p.buffer)+l.positionWidth {
+
+	start := len(l.p.buffer)
+	b := text.AppendPosition(l.p.buffer, first.Position)
+	l.positionWidth = max(l.positionWidth, len(b)-start)
+	for len(b) <= start+l.positionWidth {
 		b = append(b, ' ')
 	}
-	letter := byte('-')
-	if rec.IsChange() {
-		letter = transIndLetter(rec)[0]
-	}
-	if first != rec && first.Begins() {
-		letter = map[bool]byte{false: 'b', true: 's'}[rec.Ends()]
-	}
-	b = append(append(append(p.Clock.AppendSeconds(b, rec.Time()), ' ', letter, ' '), operation.text...), name.text...)
+	b = l.p.Clock.AppendSeconds(b, rec.Time())
+	b = append(b, ' ', placeLetter(first, rec), ' ')
+	b = append(b, operation.text...)
+	b = append(b, name.text...)
 	for digit := 1000; digit > max(length, 1); digit /= 10 {
 		b = append(b, ' ')
 	}
-	p.buffer = append(text.AppendInt(b, int64(length)), ' ')
+	l.p.buffer = append(text.AppendInt(b, int64(length)), ' ')
 	l.putKey(rec, l.positionWidth+len(" 2006/01/02 15:04:05 T ")+operation.width+name.width+len(" Len "))
-	p.EndLine()
+	l.p.EndLine()
+}
+
+func (l *List) putHeading(at trail.Timestamp) {
+	heading := fmt.Sprintf("%-*s %-19s T %-*s %-*s %4s Key",
+		l.positionWidth, "Position", l.p.TimeHeading(at), operationWidth, "Op", l.nameWidth, "Table", "Len")
+	l.p.Put(l.p.Colors.Faint.Paint(heading), "\n")
+	l.wroteHeading = true
+}
+
+// placeLetter gives the place in its transaction of a change that runs from one record to another, which may be the same.
+func placeLetter(first, last *trail.Record) byte {
+	switch {
+	case !last.IsChange():
+		return '-'
+	case first == last || !first.Begins():
+		return transIndLetter(last)[0]
+	case last.Ends():
+		return 's'
+	}
+	return 'b'
 }
 
 func (l *List) operation(rec *trail.Record) *label {
-	const operationWidth = 8
 	side := 0
 	if rec.IsBefore() {
 		side = 1
@@ -149,7 +176,8 @@ func (l *List) name(rec *trail.Record) *label {
 // layOutName widens the column for a name. On a terminal it keeps only the end of one that would not fit the line.
 func (l *List) layOutName(name string) *label {
 	const restOfLine = 56 // with a short key
-	name, widest := text.Safe(name), 40
+	name = text.Safe(name)
+	widest := 40
 	if l.terminalWidth > 0 {
 		widest = max(l.terminalWidth-restOfLine, firstWidths.nameWidth)
 		if excess := width(name) - widest; excess > 0 {
@@ -196,7 +224,8 @@ func (l *List) putKey(rec *trail.Record, used int) {
 	if !rec.IsChange() {
 		return
 	}
-	c, b := &l.change, l.p.buffer
+	c := &l.change
+	b := l.p.buffer
 	start := len(b)
 	switch c.Op {
 	case row.DDL:
@@ -231,19 +260,4 @@ func (l *List) putKey(rec *trail.Record, used int) {
 		b = append(b[:start+len(head)], ".."...)
 	}
 	l.p.buffer = b
-}
-
-// TimeHeading is the heading of a column of times, which names the zone.
-func (p *Printer) TimeHeading(t trail.Timestamp) string {
-	return "Time (" + p.ZoneName(t) + ")"
-}
-
-// ZoneName names the zone in which a time is shown, with its offset.
-func (p *Printer) ZoneName(t trail.Timestamp) string {
-	at := t.Time().In(p.Clock.Zone())
-	zone, offset := at.Zone()
-	if offset != 0 && !strings.ContainsAny(zone, "+-") {
-		zone += at.Format(" -07:00") // CST is both China's and Chicago's
-	}
-	return text.Safe(zone)
 }

@@ -60,3 +60,18 @@ func (p *Printer) Incomplete(damaged bool, what string) {
 func (p *Printer) Identity(tx *trail.Transaction) string {
 	return fmt.Sprintf("CSN %s, id %s, %s", tx.CSN(), cmp.Or(tx.ID(), "unknown"), p.Clock.Seconds(tx.Time))
 }
+
+// TimeHeading is the heading of a column of times, which names the zone.
+func (p *Printer) TimeHeading(t trail.Timestamp) string {
+	return "Time (" + p.ZoneName(t) + ")"
+}
+
+// ZoneName names the zone in which a time is shown, with its offset.
+func (p *Printer) ZoneName(t trail.Timestamp) string {
+	at := t.Time().In(p.Clock.Zone())
+	zone, offset := at.Zone()
+	if offset != 0 && !strings.ContainsAny(zone, "+-") {
+		zone += at.Format(" -07:00") // CST is both China's and Chicago's
+	}
+	return text.Safe(zone)
+}

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -30,12 +31,15 @@ var LocalZone = sync.OnceValue(func() *time.Location {
 	return unreadableZone
 })
 
+// ErrNoZone is what CheckZone wraps.
+var ErrNoZone = errors.New("neither a zone such as Asia/Seoul nor a rule such as KST-9")
+
 // CheckZone fails for what LocalZone returns where TZ cannot be read.
 func CheckZone(zone *time.Location) error {
 	if zone != unreadableZone {
 		return nil
 	}
-	return fmt.Errorf("TZ=%s is neither a zone such as Asia/Seoul nor a rule such as KST-9; correct it, or use TIMEOFFSET", os.Getenv("TZ"))
+	return fmt.Errorf("TZ=%s is %w", os.Getenv("TZ"), ErrNoZone)
 }
 
 // POSIXZone reads a rule such as KST-9 or CET-1CEST,M3.5.0,M10.5.0/3. Package

@@ -11,6 +11,7 @@ import (
 	"logdump/commands/render"
 	"logdump/filter/where"
 	"logdump/trail"
+	"logdump/trail/text"
 )
 
 // Console is what a session runs in.
@@ -93,6 +94,9 @@ func (s *State) PrintError(err error) {
 	}
 	if pathErr, ok := err.(*fs.PathError); ok {
 		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call
+	}
+	if errors.Is(err, text.ErrNoZone) {
+		err = fmt.Errorf("%w; correct it, or use TIMEOFFSET", err)
 	}
 	s.Errs.Alertf("%s%s%s", s.Script.FileAndLine(), label, err)
 	if mistake, ok := errors.AsType[*where.Mistake](err); ok {

@@ -1,9 +1,7 @@
 package classic
 
 import (
-	"cmp"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -69,7 +67,10 @@ func interpretInterval(c *call.Call, args *numberArg) error {
 }
 
 func ctime(c *call.Call, args *numberArg) error {
-	if err := cmp.Or(args.N.Within(0, call.LastTime.Unix()), text.CheckZone(c.Zone)); err != nil {
+	if err := args.N.Within(0, call.LastTime.Unix()); err != nil {
+		return err
+	}
+	if err := text.CheckZone(c.Zone); err != nil {
 		return err
 	}
 	t := time.Unix(args.N.Value, 0)
@@ -85,24 +86,28 @@ type floatArgs struct {
 	Format *syntax.Text   `parser:"| 'FORMAT' @@ )*"`
 }
 
+var floatFormat = text.LazyRegexp(`^%[-+ 0#]*\d{0,2}(\.\d{1,2})?l?[eEfFgG]$`)
+
 func float(c *call.Call, args *floatArgs) error {
-	bits, format := 64, "%f"
-	digits, isHex := strings.CutPrefix(strings.ToLower(args.Value.Value), "0x")
-	if args.Size == "F32" || args.Size == "" && isHex && len(digits) == 8 {
-		bits = 32
-	}
+	format := "%f"
 	if args.Format != nil {
 		format = args.Format.Value
-		if !regexp.MustCompile(`^%[-+ 0#]*\d{0,2}(\.\d{1,2})?l?[eEfFgG]$`).MatchString(format) {
+		if !floatFormat().MatchString(format) {
 			return syntax.Errorf("%s is not a format for a float, such as %%.3e", syntax.Excerpt(format))
 		}
+	}
+	digits, isHex := strings.CutPrefix(strings.ToLower(args.Value.Value), "0x")
+	looksSingle := isHex && len(digits) == 8
+	bits := 64
+	if args.Size == "F32" || args.Size == "" && looksSingle {
+		bits = 32
 	}
 	value, err := strconv.ParseFloat(text.Ungroup(digits), bits)
 	pattern := math.Float64bits(value)
 	if bits == 32 {
 		pattern = uint64(math.Float32bits(float32(value)))
 	}
-	if isHex || err != nil && len(digits) == bits/4 {
+	if isHex || err != nil && len(digits) == bits/4 { // it is the bits, with or without 0x
 		pattern, err = strconv.ParseUint(digits, 16, bits)
 		value = math.Float64frombits(pattern)
 		if bits == 32 {
@@ -112,6 +117,7 @@ func float(c *call.Call, args *floatArgs) error {
 	if err != nil {
 		return syntax.Errorf("%s is not a float of %d bits", syntax.Excerpt(args.Value.Value), bits)
 	}
-	c.Out.Linef("%0*x  "+strings.Replace(format, "l", "", 1), bits/4, pattern, value)
+	format = strings.Replace(format, "l", "", 1) // C's %lf is Go's %f
+	c.Out.Linef("%0*x  "+format, bits/4, pattern, value)
 	return nil
 }

@@ -47,6 +47,7 @@ func showState(c *call.Browser, args *showArgs) error {
 func showEnvironment(c *call.Browser) error {
 	line := func(label, format string, args ...any) { c.Out.Linef("%-20s: %s", label, fmt.Sprintf(format, args...)) }
 	charset := map[bool]string{false: "ASCII", true: "EBCDIC"}
+	direction := map[bool]string{false: "Forward", true: "Reverse"}
 	dir, _ := os.Getwd() // blank if it is gone
 	line("Version", "logdump %s", c.Console.Version)
 	line("Current Directory", "%s", dir)
@@ -60,7 +61,7 @@ func showEnvironment(c *call.Browser) error {
 		line("LogTrail", "%s", f.Path)
 		line("Trail Format", "New")
 		line("End of File", "%d", f.Size())
-		line("Current Position", "%d %s", c.Cursor.RBA, map[bool]string{false: "Forward", true: "Reverse"}[c.Reverse])
+		line("Current Position", "%d %s", c.Cursor.RBA, direction[c.Reverse])
 		line("Next Position", "%d", c.Beyond(c.Cursor).RBA)
 		line("Last Modtime", "%s", c.Out.Clock.Format(trail.TimestampOf(f.ModTime())))
 	}
@@ -69,13 +70,20 @@ func showEnvironment(c *call.Browser) error {
 	line("Show Ghdr", "%s", titled(c.Display.Ghdr))
 	line("Detail", "%s", titled(c.Display.Detail))
 	line("Trans History", "%d Transactions, Records %d, Bytes %d", c.TransHist.N, c.TransHist.Records, c.TransHist.Bytes)
-	line("Local System", "%s", format.ByteOrder(binary.NativeEndian.Uint16([]byte{1, 0})&1))
+	line("Local System", "%s", nativeOrder())
 	line("Logtrail Data", "%s/%s", order, charset[c.EBCDICData])
 	line("Logtrail Headers", "%s", charset[c.Display.EBCDICHeader])
 	line("Dump", "%s", charset[c.Display.EBCDICDump])
 	line("Timeoffset", "%s", zoneName(c.Call))
 	line("Scan Notify Interval", "%d records, Scrolling %s", c.Notify.Every, titled(onOff(c.Notify.Scrolling)))
 	return nil
+}
+
+func nativeOrder() format.ByteOrder {
+	if binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
+		return format.LittleEndian
+	}
+	return format.BigEndian
 }
 
 func titled(level render.Level) string { return string(level[:1]) + strings.ToLower(string(level[1:])) }

@@ -28,7 +28,11 @@ func Legacy() []call.Command {
 			Names: name, Usage: []string{name + " " + accepted}, Role: call.SetsUp,
 			Summary: fmt.Sprintf("%s has no effect; %s %s", accepted, other, why),
 			Run: func(_ *call.Call, s syntax.Statement) error {
-				switch words := append(strings.Fields(strings.ToUpper(s.Text)), accepted); words[0] {
+				words := strings.Fields(strings.ToUpper(s.Text))
+				if len(words) == 0 {
+					return nil
+				}
+				switch words[0] {
 				case accepted:
 					return nil
 				case other:

@@ -10,7 +10,7 @@ import (
 	"logdump/commands/internal/reports"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/query/summary"
+	"logdump/trail/query/overview"
 )
 
 func openCommands() []call.Command {
@@ -66,7 +66,7 @@ func openAction() call.Action {
 			return err
 		}
 		// What cannot be summed up is for the commands that read it to report.
-		if brief, err := summary.Brief(c.Ctx, c.Trail); err == nil {
+		if brief, err := overview.SummarizeBriefly(c.Ctx, c.Trail); err == nil {
 			reports.PrintBriefSummary(c.Out, brief)
 		}
 		return nil

@@ -28,17 +28,36 @@ func show(c *call.Browser, rec *trail.Record) error {
 func decode(c *call.Browser, rec *trail.Record) (*row.Change, error) {
 	change := c.ScratchChange()
 	isWhole := rec.Type == trail.UnifiedUpdate || rec.Type == trail.UnifiedPKUpdate
-	if rec.Type.IsUpdate() && !isWhole && (!rec.IsBefore() && !rec.Begins() || c.Display.Detail == render.Changes) {
+	mayBeSecondHalf := !rec.IsBefore() && !rec.Begins()
+	needsOtherHalf := mayBeSecondHalf || c.Display.Detail == render.Changes
+	if rec.Type.IsUpdate() && !isWhole && needsOtherHalf {
 		r := c.SecondReader(rec.Cursor().Before())
 		r.Need = trail.NeedChanges
 		again, err := r.Next()
 		if err != nil {
 			return nil, err
 		}
-		if c.Decoder().Decode(again.Change(), change); !change.Apart {
+		c.Decoder().Decode(again.Change(), change)
+		if !change.Apart {
 			return change, nil
 		}
 	}
 	c.Decoder().Decode(trail.Change{Record: rec}, change)
 	return change, nil
+}
+
+func dumpCommands() []call.Command {
+	return []call.Command{{
+		Names: "DUMP", Usage: []string{"DUMP [bytes]"}, Run: call.Browsing(dump),
+		Summary: "shows raw bytes from the cursor on, 256 by default", Example: "DUMP 64",
+	}}
+}
+
+func dump(c *call.Browser, args *call.CountArg) error {
+	f, err := c.CurrentFile()
+	if err != nil {
+		return err
+	}
+	c.Out.Dump(c.Ctx, f.Bytes(c.Cursor.RBA, args.N.Or(256)), c.Cursor.RBA, c.Display.EBCDICDump)
+	return c.Ctx.Err()
 }

@@ -1,7 +1,7 @@
 package classic
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -50,6 +50,9 @@ func files(c *call.Call, args *optionalPathArgs) error {
 		pattern = args.Path.Path()
 	}
 	paths, err := listFiles(pattern)
+	if err != nil {
+		return err
+	}
 	longest := 0
 	for _, path := range paths {
 		longest = max(longest, len(path))
@@ -67,11 +70,11 @@ func files(c *call.Call, args *optionalPathArgs) error {
 			summary = "  " + c.Out.HeaderSummary(header)
 		}
 		c.Out.Linef("%-*s %10s %s%s", longest, path, size, c.Out.Clock.Seconds(trail.TimestampOf(info.ModTime())), summary)
-		if c.Ctx.Err() != nil {
-			break
+		if err := c.Ctx.Err(); err != nil {
+			return err
 		}
 	}
-	return cmp.Or(err, c.Ctx.Err())
+	return nil
 }
 
 // listFiles returns what is in a directory, or what a name, a wildcard or a trail's prefix stands for.
@@ -114,19 +117,59 @@ func runProgram(c *call.Call, args *programArgs) error {
 		program.Stdin = c.Console.Stdin // a script's own lines are not the program's input
 	}
 	c.Flush()
-	if err := program.Run(); err != nil {
-		return cmp.Or(c.Ctx.Err(), fmt.Errorf("%s: %w", words[0], err))
+	err := program.Run()
+	switch {
+	case err == nil:
+		return nil
+	case c.Ctx.Err() != nil:
+		return c.Ctx.Err()
 	}
-	return nil
+	return fmt.Errorf("%s: %w", words[0], err)
 }
 
 func clearScreen(c *call.Call) error {
-	if c.Script == nil && c.Console.OutMedium.Width != nil {
+	if c.Script == nil && c.Out.IsTerminal() {
 		_, err := io.WriteString(c.Console.Stdout, "\x1b[H\x1b[2J")
 		return err
 	}
 	if c.Filter.Active() {
 		c.Note("CLEAR is for the screen, so the filter stays; FILTER CLEAR drops it")
 	}
+	return nil
+}
+
+func logCommands() []call.Command {
+	return []call.Command{{
+		Names: "LOG OUT", Usage: []string{"LOG [TO] path | STOP"}, Run: call.With(log), Takes: call.Paths,
+		Summary: "appends prompts, commands, output and errors to a file", Example: "LOG TO session.log", Help: "Only its owner can read a new log.",
+	}, {
+		Names: "WRITELOG", Usage: []string{"WRITELOG text"}, Run: writeLog, Summary: "adds a line to the log", Example: "LOG session.log; WRITELOG checked",
+	}}
+}
+
+type logArgs struct {
+	Stop bool         `parser:"( @('STOP' | 'OFF')"`
+	Path *syntax.Rest `parser:"| 'TO' @@ | @@ )?"`
+}
+
+func log(c *call.Call, args *logArgs) error {
+	switch {
+	case args.Stop:
+		c.StopLog()
+	case args.Path != nil:
+		return c.StartLog(args.Path.Path())
+	case c.LogPath() == "":
+		c.Out.Linef("No log is open ")
+	default:
+		c.Out.Linef("Logging to %s ", c.LogPath())
+	}
+	return nil
+}
+
+func writeLog(c *call.Call, statement syntax.Statement) error {
+	if c.LogPath() == "" {
+		return errors.New("no log is open; use LOG")
+	}
+	c.LogLine("", statement.Unquoted())
 	return nil
 }

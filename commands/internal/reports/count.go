@@ -14,6 +14,7 @@ import (
 	"logdump/trail/query/overview"
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
+	"logdump/trail/write/sheet"
 )
 
 func countCommands() []call.Command {
@@ -46,8 +47,8 @@ func (a *countArgs) isOriginals() bool {
 	return a.By == nil && a.IsEmpty() && a.Destination == call.Destination{}
 }
 
-// countJob is one run of COUNT, but for COUNT BY.
-type countJob struct {
+// counting is one run of COUNT, but for COUNT BY.
+type counting struct {
 	*call.Call
 	args    *countArgs
 	sources []trail.Selection
@@ -80,14 +81,14 @@ func runCount(c *call.Browser, args *countArgs) error {
 	if args.By != nil {
 		return countBy(c.Call, args, asking)
 	}
-	job := &countJob{Call: c.Call, args: args, damage: c.NewDamageReport()}
+	run := &counting{Call: c.Call, args: args, damage: c.NewDamageReport()}
 	if args.Start != nil {
-		job.origin, _ = c.Timestamp(args.Start) // countOptions has checked it
+		run.origin, _ = c.Timestamp(args.Start) // countOptions has checked it
 	}
 	if args.isOriginals() {
-		return job.countFromCursor(c.Cursor, asking)
+		return run.countFromCursor(c.Cursor, asking)
 	}
-	return job.ask(asking)
+	return run.ask(asking)
 }
 
 // countOptions returns START, END and FILE as a filter.
@@ -111,146 +112,163 @@ func countOptions(c *call.Browser, args *countArgs) (filter.Filter, error) {
 }
 
 // countFromCursor is the original's COUNT.
-func (j *countJob) countFromCursor(cursor trail.Cursor, a call.Asking) error {
+func (c *counting) countFromCursor(cursor trail.Cursor, a call.Asking) error {
 	for _, t := range a.Trails {
-		j.sources = append(j.sources, trail.All(t))
+		c.sources = append(c.sources, trail.All(t))
 	}
-	if j.sources == nil {
-		j.sources = []trail.Selection{{Trail: j.Trail, From: cursor.After()}}
+	if c.sources == nil {
+		c.sources = []trail.Selection{{Trail: c.Trail, From: cursor.After()}}
 	}
-	j.ExpectPasses(1, j.sources...)
-	program, err := j.Compile(filter.Options{EachRecord: true}, j.sources, a.Narrower)
+	c.ExpectPasses(1, c.sources...)
+	program, err := c.Compile(filter.Options{EachRecord: true}, c.sources, a.Narrower)
 	if err != nil {
 		return err
 	}
-	if first := j.sources[0]; j.Script == nil && !first.IsFromStart() {
-		j.Note("from the cursor at %s on; COUNT FROM FIRST counts all changes", first.From.Position)
+	if first := c.sources[0]; c.Script == nil && !first.IsFromStart() {
+		c.Note("from the cursor at %s on; COUNT FROM FIRST counts all changes", first.From.Position)
 	}
-	j.scanned = j.NewScanned()
-	return j.Report(call.Destination{}, nil, func(out call.Report) error {
-		counts, coverage, err := j.count(out)
+	c.scanned = c.NewScanned()
+	return c.Report(call.Destination{}, nil, func(out call.Report) error {
+		counts, coverage, err := c.count(out)
 		if err != nil {
 			return err
 		}
 		if counts.Total.Records == 0 {
-			j.NoteNoTable(program, call.TrailsOf(j.sources...)...)
+			c.NoteNoTable(program, call.TrailsOf(c.sources...)...)
 		}
-		j.NoteUntested(coverage.Untested)
-		return j.damage.Err()
+		c.NoteUntested(coverage.Untested)
+		return c.damage.Err()
 	})
 }
 
-func (j *countJob) ask(a call.Asking) error {
+func (c *counting) ask(a call.Asking) error {
 	if !a.Scope.IsEmpty() {
 		a.Narrower.Where = filter.OnlyChanges()
 	}
-	q, err := j.Ask(a)
+	q, err := c.Ask(a)
 	if err != nil {
 		return err
 	}
-	j.sources = q.Selections
-	return q.Report(j.args.Destination, q.Files(), func(out call.Report) error {
-		_, coverage, err := j.count(out)
+	c.sources = q.Selections
+	return q.Report(c.args.Destination, q.Files(), func(out call.Report) error {
+		_, coverage, err := c.count(out)
 		if err != nil {
 			return err
 		}
-		return q.Cover(withoutAbsentFiles(coverage, j.args))
+		return q.Cover(withoutAbsentFiles(coverage, c.args))
 	})
 }
 
-// count reads the sources, and writes the report.
-func (j *countJob) count(out call.Report) (*overview.Counts, trail.Coverage, error) {
-	j.out = out
-	detail := j.args.Detail || out.Format == "" && j.Display.Detail != render.Off
-	counter := newCounter(out.Format, detail && j.args.Interval == nil)
-	counter.Changes = counter.Changes || out.Format == "" && !j.args.IsEmpty()
-	counter.Events, counter.Decoding = j, j.Decoding
-	var coverage trail.Coverage
-	if j.args.Interval != nil {
-		if err := text.CheckZone(j.Zone); err != nil {
-			return nil, coverage, err
-		}
-		origin := j.origin.Time().In(j.Zone)
-		if j.origin == 0 {
-			origin = j.FirstMidnight(j.sources[0])
-		}
-		counter.Slicing = &overview.Slicing{Origin: origin, Length: time.Duration(j.args.Interval.Value) * time.Minute}
+// isDetailed reports whether the tables are listed. The switch DETAIL is for text alone.
+func (c *counting) isDetailed() bool {
+	return c.args.Detail || c.out.Format == "" && c.Display.Detail != render.Off
+}
+
+// newCounter returns a counter that works out just what this form of COUNT shows.
+func (c *counting) newCounter() (*overview.Counter, error) {
+	counter := &overview.Counter{Events: c, Decoding: c.Decoding}
+	switch {
+	case c.out.Format == "":
+		counter.Changes = !c.args.IsEmpty()
+	case c.isDetailed() && c.args.Interval == nil:
+		counter.ChangesByTable = c.out.Format == sheet.JSON // the balancing sheet has records alone
+	default:
+		counter.Changes = true
 	}
-	for _, source := range j.sources {
-		covered, err := counter.Count(j.Ctx, source)
+	if c.args.Interval == nil {
+		return counter, nil
+	}
+	origin := c.origin.Time().In(c.Zone)
+	if c.origin == 0 {
+		origin = c.FirstMidnight(c.sources[0])
+	}
+	counter.Slicing = &overview.Slicing{Origin: origin, Length: time.Duration(c.args.Interval.Value) * time.Minute}
+	return counter, text.CheckZone(c.Zone)
+}
+
+// count reads the sources, and writes the report.
+func (c *counting) count(out call.Report) (*overview.Counts, trail.Coverage, error) {
+	c.out = out
+	var coverage trail.Coverage
+	counter, err := c.newCounter()
+	if err != nil {
+		return nil, coverage, err
+	}
+	for _, source := range c.sources {
+		covered, err := counter.Count(c.Ctx, source)
 		if err != nil {
 			return nil, coverage, err
 		}
 		coverage.Add(covered)
 	}
-	if !j.listsFiles() {
-		j.scanned.End()
+	if !c.listsFiles() {
+		c.scanned.End()
 	}
 	counts := counter.Counts()
 	if out.Format != "" {
-		return counts, coverage, writeCounts(out, counts, detail, j.args.Interval != nil)
+		return counts, coverage, writeCounts(out, counts, c.isDetailed(), c.args.Interval != nil)
 	}
-	if !j.listsFiles() || counts.Files > 1 {
-		printFileCount(out.Printer, j.name(), counts.Total.Records)
+	if !c.listsFiles() || counts.Files > 1 {
+		printFileCount(out.Printer, c.name(), counts.Total.Records)
 	}
-	printCounts(out.Printer, counts, detail, j.Filter.Active() && j.args.IsEmpty())
-	if !j.args.IsEmpty() {
+	printCounts(out.Printer, counts, c.isDetailed(), c.Filter.Active() && c.args.IsEmpty())
+	if !c.args.IsEmpty() {
 		out.Heading("That is %s", text.Count(counts.Changes, "change"))
 	}
-	return counts, coverage, j.transactionHistory(out)
+	return counts, coverage, c.transactionHistory(out)
 }
 
 // name is what the total is given for.
-func (j *countJob) name() string {
+func (c *counting) name() string {
 	var names []string
-	for _, source := range j.sources {
+	for _, source := range c.sources {
 		names = append(names, source.Trail.Name())
 	}
-	if len(j.args.Paths) == 1 && len(names) > 1 {
-		return j.args.Paths[0].Value
+	if len(c.args.Paths) == 1 && len(names) > 1 {
+		return c.args.Paths[0].Value
 	}
 	return strings.Join(names, ",")
 }
 
 // listsFiles reports whether each file gets lines of its own.
-func (j *countJob) listsFiles() bool {
-	return len(j.args.Paths) > 0 && j.out.Format == "" && j.args.IsEmpty()
+func (c *counting) listsFiles() bool {
+	return len(c.args.Paths) > 0 && c.out.Format == "" && c.args.IsEmpty()
 }
 
 // StartFile and the four after it implement overview.Events.
-func (j *countJob) StartFile(path string) {
-	if j.listsFiles() && j.args.To == nil {
-		j.Reply("Current LogTrail is %s ", path)
+func (c *counting) StartFile(path string) {
+	if c.listsFiles() && c.args.To == nil {
+		c.Reply("Current LogTrail is %s ", path)
 	}
 }
 
-func (j *countJob) Read(records []trail.Record) { j.scanned.Add(records) }
+func (c *counting) Read(records []trail.Record) { c.scanned.Add(records) }
 
 // Damaged and Unfinished are for the original's COUNT, which tells of each where it lies. A question has its coverage.
-func (j *countJob) Damaged(d *trail.Damage) {
+func (c *counting) Damaged(d *trail.Damage) {
 	switch {
-	case j.args.mayBeAbsent(d):
-		j.Note("%s", d)
-	case j.args.isOriginals():
-		j.damage.Add(d)
+	case c.args.mayBeAbsent(d):
+		c.Note("%s", d)
+	case c.args.isOriginals():
+		c.damage.Add(d)
 	}
 }
 
-func (j *countJob) Unfinished(d *trail.Damage) {
-	if j.args.isOriginals() {
-		j.NoteUnfinishedAgain(d)
+func (c *counting) Unfinished(d *trail.Damage) {
+	if c.args.isOriginals() {
+		c.NoteUnfinishedAgain(d)
 	}
 }
 
-func (j *countJob) EndFile(path string, records int64) error {
-	if j.listsFiles() {
-		j.scanned.End()
-		printFileCount(j.out.Printer, path, records)
-		if j.args.To == nil {
-			j.Reply("LogTrail %s closed ", path)
+func (c *counting) EndFile(path string, records int64) error {
+	if c.listsFiles() {
+		c.scanned.End()
+		printFileCount(c.out.Printer, path, records)
+		if c.args.To == nil {
+			c.Reply("LogTrail %s closed ", path)
 		}
 	}
-	return j.out.Err()
+	return c.out.Err()
 }
 
 // mayBeAbsent reports whether a file's absence is not a fault of the count: it
@@ -272,16 +290,16 @@ func withoutAbsentFiles(coverage trail.Coverage, args *countArgs) trail.Coverage
 	return coverage
 }
 
-func (j *countJob) transactionHistory(out call.Report) error {
-	settings := j.TransHist
+func (c *counting) transactionHistory(out call.Report) error {
+	settings := c.TransHist
 	if settings.N == 0 {
 		return nil
 	}
 	largest := transactions.Largest{N: int(settings.N)}
-	for _, source := range j.sources {
+	for _, source := range c.sources {
 		// The count has said what cannot be tested, and what is damaged.
 		listing := transactions.Listing{Selection: source, Damaged: func(*trail.Damage) error { return nil }}
-		err := listing.Each(j.Ctx, func(tx transactions.Summary) error {
+		err := listing.Each(c.Ctx, func(tx transactions.Summary) error {
 			tx.Bytes += recordOverhead * tx.Records
 			if tx.Records >= settings.Records || tx.Bytes >= settings.Bytes {
 				largest.Offer(tx)

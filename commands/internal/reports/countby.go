@@ -1,12 +1,17 @@
 package reports
 
 import (
+	"fmt"
+	"strconv"
+
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/filter/countby"
 	"logdump/filter/where"
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/text"
 	"logdump/trail/write/sheet"
 )
 
@@ -59,4 +64,27 @@ func countBy(c *call.Call, args *countArgs, a call.Asking) error {
 		}
 		return q.Cover(withoutAbsentFiles(coverage, args))
 	})
+}
+
+// printCountBy writes the result of COUNT BY: some groups of all that the counter has.
+func printCountBy(p *render.Printer, headings []string, groups []countby.Group, counter *countby.Counter) {
+	columns := []render.GridColumn{{Heading: "Changes", Right: true}, {Heading: "Share", Right: true}, {Heading: "Bytes", Right: true}}
+	for _, heading := range headings {
+		columns = append(columns, render.GridColumn{Heading: text.Safe(heading), Cuts: true})
+	}
+	grid := render.NewGrid(columns...)
+	for _, g := range groups {
+		share := 100 * float64(g.Changes) / float64(max(counter.Total.Changes, 1))
+		cells := []string{strconv.FormatInt(g.Changes, 10), fmt.Sprintf("%.1f%%", share), strconv.FormatInt(g.Bytes, 10)}
+		for _, v := range g.Values {
+			cells = append(cells, render.ValueText(v))
+		}
+		grid.Add(cells...)
+	}
+	p.PutGrid(grid, nil)
+	if len(groups) < counter.Len() {
+		p.Linef("The commonest %d of %d different values in %s", len(groups), counter.Len(), text.Count(counter.Total.Changes, "change"))
+	} else {
+		p.Linef("%s in %s", text.Count(counter.Len(), "different value"), text.Count(counter.Total.Changes, "change"))
+	}
 }

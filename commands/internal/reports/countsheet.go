@@ -12,11 +12,6 @@ import (
 	"logdump/trail/write/sheet"
 )
 
-// newCounter returns a counter that works out just what a form of COUNT shows.
-func newCounter(format sheet.Format, byTable bool) *overview.Counter {
-	return &overview.Counter{Changes: format != "" && !byTable, ChangesByTable: format == sheet.JSON && byTable}
-}
-
 // writeCounts writes COUNT for programs: a row for each interval, or for each table, or one of totals.
 func writeCounts(out call.Report, counts *overview.Counts, detail, sliced bool) error {
 	heading := asInJSON

@@ -23,8 +23,8 @@ func printFileCount(p *render.Printer, name string, records int64) {
 // adds up every line of a block that it does not recognise.
 func printCounts(p *render.Printer, c *overview.Counts, detail, filtered bool) {
 	for _, interval := range c.Intervals {
-		p.Putf("Interval from %s to %s, \n", milliseconds(p, interval.From), milliseconds(p, interval.To))
-		printCounter(p, "Recs", interval.Total.Records)
+		p.Putf("Interval from %s to %s, \n", toTheMillisecond(p, interval.From), toTheMillisecond(p, interval.To))
+		printNumber(p, "Recs", interval.Total.Records)
 		printTally(p, &interval.Total, false)
 		p.Put("\n")
 		p.Flush()
@@ -54,7 +54,7 @@ func printCounts(p *render.Printer, c *overview.Counts, detail, filtered bool) {
 	}
 }
 
-func milliseconds(p *render.Printer, t trail.Timestamp) string {
+func toTheMillisecond(p *render.Printer, t trail.Timestamp) string {
 	whole := p.Clock.Format(t)
 	return whole[:len(whole)-len(".000")]
 }
@@ -64,14 +64,14 @@ func milliseconds(p *render.Printer, t trail.Timestamp) string {
 func printTally(p *render.Printer, t *overview.Tally, ofTable bool) {
 	optional := func(label string, n int64, needed bool) {
 		if n > 0 || needed {
-			printCounter(p, label, n)
+			printNumber(p, label, n)
 		}
 	}
 	optional("Total Data Bytes", t.Bytes, ofTable)
 	optional("  Avg Bytes/Record", t.Bytes/max(t.Records, 1), false)
 	for _, count := range t.Types {
 		if count.Type != trail.Metadata && count.Type != trail.FileHeader {
-			printCounter(p, count.Type.String(), count.Records)
+			printNumber(p, count.Type.String(), count.Records)
 		}
 	}
 	optional("Metadata Records", t.Of(trail.Metadata), false)
@@ -80,10 +80,12 @@ func printTally(p *render.Printer, t *overview.Tally, ofTable bool) {
 	optional("After Images", t.AfterImages, ofTable)
 }
 
-func printCounter(p *render.Printer, label string, n int64) { p.Putf("%-24s%10d \n", label, n) }
+func printNumber(p *render.Printer, label string, n int64) { p.Putf("%-24s%10d \n", label, n) }
 
 func printPerTransaction(p *render.Printer, indent string, bytes, records, tables int64) {
-	p.Putf("%sBytes/Trans ..... %10d \n%[1]sRecords/Trans ... %10[3]d \n%[1]sFiles/Trans ..... %10[4]d \n", indent, bytes, records, tables)
+	p.Putf("%sBytes/Trans ..... %10d \n", indent, bytes)
+	p.Putf("%sRecords/Trans ... %10d \n", indent, records)
+	p.Putf("%sFiles/Trans ..... %10d \n", indent, tables)
 }
 
 // printTransactionHistory writes the end of COUNT's report after TRANSHIST.

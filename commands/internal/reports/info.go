@@ -7,7 +7,7 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail"
-	"logdump/trail/query/summary"
+	"logdump/trail/query/overview"
 	"logdump/trail/text"
 	"logdump/trail/write/sheet"
 )
@@ -30,7 +30,7 @@ type infoArgs struct {
 
 // trailInfo is a trail's summary, held against the clock.
 type trailInfo struct {
-	*summary.Summary
+	*overview.Summary
 	// age is that of the last change that was found.
 	age time.Duration
 	lag lagVerdict
@@ -45,7 +45,7 @@ const (
 	lagUnknown
 )
 
-func newTrailInfo(s *summary.Summary, now time.Time, maxLag *syntax.Duration) trailInfo {
+func newTrailInfo(s *overview.Summary, now time.Time, maxLag *syntax.Duration) trailInfo {
 	info := trailInfo{Summary: s, age: s.Last.Age(now)}
 	switch {
 	case maxLag == nil:
@@ -72,7 +72,7 @@ func runInfo(c *call.Call, args *infoArgs) error {
 	var infos []trailInfo
 	err = c.Report(args.Destination, files, func(out call.Report) error {
 		now := time.Now()
-		summaries, err := summary.Summarize(c.Ctx, trails...)
+		summaries, err := overview.Summarize(c.Ctx, trails...)
 		if err != nil {
 			return err
 		}
@@ -143,17 +143,17 @@ func infoColumns(withLag bool) sheet.Columns[trailInfo] {
 			sheet.SeqnoAndRBA("", func(d *trail.Damage) trail.Position { return d.Position }),
 			sheet.Text("kind", func(d *trail.Damage) string { return string(d.Kind) }),
 		}),
-		sheet.Inline(func(i trailInfo) summary.End { return i.First }, trailEndColumns("first_")),
-		sheet.Inline(func(i trailInfo) summary.End { return i.Last }, trailEndColumns("last_")),
-		sheet.Inline(trailInfo.Newest, sheet.Columns[summary.Origin]{
-			sheet.OptionalText("producer", func(o summary.Origin) string { return o.Producer }),
-			sheet.OptionalText("host", func(o summary.Origin) string { return o.Host }),
-			sheet.OptionalText("release", func(o summary.Origin) string { return o.Release }),
-			sheet.Int("compatibility", func(o summary.Origin) int { return o.Compatibility }).
-				NullIf(func(o summary.Origin) bool { return o.Compatibility == 0 }),
-			sheet.OptionalText("database", func(o summary.Origin) string { return o.Database }),
-			sheet.OptionalText("charset", func(o summary.Origin) string { return o.Charset }),
-			sheet.OptionalText("time_zone", func(o summary.Origin) string { return o.Zone }),
+		sheet.Inline(func(i trailInfo) overview.End { return i.First }, trailEndColumns("first_")),
+		sheet.Inline(func(i trailInfo) overview.End { return i.Last }, trailEndColumns("last_")),
+		sheet.Inline(trailInfo.Newest, sheet.Columns[overview.Origin]{
+			sheet.OptionalText("producer", func(o overview.Origin) string { return o.Producer }),
+			sheet.OptionalText("host", func(o overview.Origin) string { return o.Host }),
+			sheet.OptionalText("release", func(o overview.Origin) string { return o.Release }),
+			sheet.Int("compatibility", func(o overview.Origin) int { return o.Compatibility }).
+				NullIf(func(o overview.Origin) bool { return o.Compatibility == 0 }),
+			sheet.OptionalText("database", func(o overview.Origin) string { return o.Database }),
+			sheet.OptionalText("charset", func(o overview.Origin) string { return o.Charset }),
+			sheet.OptionalText("time_zone", func(o overview.Origin) string { return o.Zone }),
 		}),
 	}
 	if !withLag {
@@ -167,10 +167,10 @@ func infoColumns(withLag bool) sheet.Columns[trailInfo] {
 	)
 }
 
-func trailEndColumns(prefix string) sheet.Columns[summary.End] {
-	isUnknown := func(e summary.End) bool { return !e.IsKnown() }
-	return sheet.Columns[summary.End]{
-		sheet.Time(prefix+"time", func(e summary.End) trail.Timestamp { return e.Time }).NullIf(isUnknown),
-		sheet.OptionalText(prefix+"csn", func(e summary.End) string { return string(e.CSN) }).NullIf(isUnknown),
+func trailEndColumns(prefix string) sheet.Columns[overview.End] {
+	isUnknown := func(e overview.End) bool { return !e.IsKnown() }
+	return sheet.Columns[overview.End]{
+		sheet.Time(prefix+"time", func(e overview.End) trail.Timestamp { return e.Time }).NullIf(isUnknown),
+		sheet.OptionalText(prefix+"csn", func(e overview.End) string { return string(e.CSN) }).NullIf(isUnknown),
 	}
 }

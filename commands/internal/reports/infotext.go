@@ -12,7 +12,7 @@ import (
 	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/format"
-	"logdump/trail/query/summary"
+	"logdump/trail/query/overview"
 	"logdump/trail/text"
 )
 
@@ -150,7 +150,7 @@ func ageText(age time.Duration) string {
 }
 
 // PrintBriefSummary writes what OPEN adds for a person.
-func PrintBriefSummary(p *render.Printer, s *summary.Summary) {
+func PrintBriefSummary(p *render.Printer, s *overview.Summary) {
 	span := "no changes"
 	if !s.First.Empty {
 		span = trailTime(p, s.First) + " to " + trailTime(p, s.Last) + " " + p.ZoneName(cmp.Or(s.Last.Time, s.First.Time))
@@ -168,14 +168,14 @@ func PrintBriefSummary(p *render.Printer, s *summary.Summary) {
 	}
 }
 
-func trailTime(p *render.Printer, end summary.End) string {
+func trailTime(p *render.Printer, end overview.End) string {
 	if end.Time == 0 {
 		return "?"
 	}
 	return p.Clock.Seconds(end.Time)
 }
 
-func trailEnd(p *render.Printer, end summary.End, further string) string {
+func trailEnd(p *render.Printer, end overview.End, further string) string {
 	found := trailTime(p, end) + " " + p.ZoneName(end.Time)
 	if end.CSN != "" {
 		found += ", CSN " + string(end.CSN)
@@ -191,7 +191,7 @@ func trailEnd(p *render.Printer, end summary.End, further string) string {
 	return found
 }
 
-func gapTexts(s *summary.Summary) (all []string) {
+func gapTexts(s *overview.Summary) (all []string) {
 	for _, m := range s.Gaps() {
 		if m.Missing == 1 {
 			all = append(all, fmt.Sprintf("file %d is missing", m.Gap.Seqno))
@@ -209,9 +209,9 @@ func damagePlace(d *trail.Damage) string {
 	return fmt.Sprintf("%s at RBA %d", filepath.Base(d.Path), d.RBA)
 }
 
-func writtenBy(o summary.Origin) string { return render.Joined(" on ", o.Producer, o.Host) }
+func writtenBy(o overview.Origin) string { return render.Joined(" on ", o.Producer, o.Host) }
 
-func databaseName(o summary.Origin) string {
+func databaseName(o overview.Origin) string {
 	if field := o.Header.Field(format.KeyVendor); render.VendorName(field) == "ORACLE" {
 		return render.Joined(" ", o.Database, "(Oracle)")
 	}
@@ -219,7 +219,7 @@ func databaseName(o summary.Origin) string {
 }
 
 // originText says in a line who wrote a file.
-func originText(o summary.Origin) string {
+func originText(o overview.Origin) string {
 	after := func(word, value string) string {
 		if value == "" {
 			return ""

@@ -1,9 +1,18 @@
 package reports
 
 import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
+	"logdump/trail"
 	"logdump/trail/query/overview"
+	"logdump/trail/text"
+	"logdump/trail/write/sheet"
 )
 
 func tablesCommand() call.Command {
@@ -44,6 +53,165 @@ func runTables(c *call.Call, args *tablesArgs) error {
 		if err := writeTables(out, tables, coverage.Damaged > 0); err != nil {
 			return err
 		}
-		return c.Cover(coverage)
+		return q.Cover(coverage)
 	})
+}
+
+type listedTable = overview.ListedTable
+
+// writeTables writes TABLES in any form.
+func writeTables(out call.Report, tables []listedTable, damaged bool) error {
+	if out.Format == "" {
+		printTables(out.Printer, tables)
+		out.Incomplete(damaged, "whether there are more changes or tables")
+		return out.Err()
+	}
+	return sheet.Columns[listedTable]{
+		sheet.OptionalText("table", func(t listedTable) string { return t.Name }),
+		sheet.Inline(func(t listedTable) *overview.Tally { return t.Tally }, tallyColumns(asInJSON)),
+		sheet.Texts("key", func(t listedTable) []string { return t.Key }),
+		sheet.Int("definitions", func(t listedTable) int { return t.Definitions }),
+		sheet.Time("first_time", func(t listedTable) trail.Timestamp { return t.First }),
+		sheet.Time("last_time", func(t listedTable) trail.Timestamp { return t.Last }),
+		sheet.Int("changes", func(t listedTable) int64 { return t.Changes.Total() }),
+	}.Write(out.Writer, out.Format, tables...)
+}
+
+// tablesLayout is what TABLES gives up to fit a terminal.
+type tablesLayout uint8
+
+const (
+	fullLayout    tablesLayout = iota
+	shortLayout                // times to the minute, and key updates among the updates
+	twoLineLayout              // the key and the times stand on a line of their own
+)
+
+// tablesView is TABLES on screen.
+type tablesView struct {
+	*render.Printer
+	tables []listedTable
+	layout tablesLayout
+	// day is the date of all the changes, or "" if they have several.
+	day string
+}
+
+func printTables(p *render.Printer, tables []listedTable) {
+	tables = slices.DeleteFunc(slices.Clone(tables), func(t listedTable) bool { return t.Changes.Total() == 0 })
+	if len(tables) == 0 {
+		p.Linef("No changes")
+		return
+	}
+	first, last := tables[0].First, tables[0].Last
+	var named, changes, bytes int64
+	var altered []string
+	for _, t := range tables {
+		first = min(first, t.First)
+		last = max(last, t.Last)
+		changes += t.Changes.Total()
+		bytes += t.Bytes
+		if t.Name != "" {
+			named++
+		}
+		if t.Definitions > 1 {
+			altered = append(altered, t.Name)
+		}
+	}
+	v := tablesView{Printer: p, tables: tables}
+	when := ""
+	if day, _, _ := strings.Cut(p.Clock.Seconds(first), " "); strings.HasPrefix(p.Clock.Seconds(last), day) {
+		v.day = day
+		when = " on " + day
+	}
+	v.printGrid()
+	p.Linef("%s, %s, %s%s; times in %s", text.Count(named, "table"), text.Count(changes, "change"), render.Size(bytes), when, p.ZoneName(last))
+	if altered != nil {
+		p.StyledParagraph(p.Colors.Hint, "", "The definition changes for "+text.FirstFew(altered, 5)+"; DESCRIBE shows how")
+	}
+}
+
+func (v *tablesView) printGrid() {
+	g := v.grid()
+	for !v.Fits(g) && v.layout < twoLineLayout {
+		v.layout++
+		g = v.grid()
+	}
+	v.PutGrid(g, func(i int) {
+		if v.layout != twoLineLayout {
+			return
+		}
+		t := v.tables[i]
+		items := keyNames(t)
+		if len(items) > 0 {
+			items[0] = "key " + items[0]
+		}
+		v.PutFlow(2, v.Colors.Faint, slices.Insert(items, 0, v.Clock.Seconds(t.First)+" to "+v.Clock.Seconds(t.Last)))
+	})
+}
+
+func (v *tablesView) grid() *render.Grid {
+	var columns []render.GridColumn
+	lines := make([][]string, len(v.tables))
+	add := func(c render.GridColumn, cell func(listedTable) string) {
+		columns = append(columns, c)
+		for i, t := range v.tables {
+			lines[i] = append(lines[i], cell(t))
+		}
+	}
+	number := func(heading string, of func(overview.Changes) int64) {
+		add(render.GridColumn{Heading: heading, Right: true}, func(t listedTable) string { return strconv.FormatInt(of(t.Changes), 10) })
+	}
+	numberIfAny := func(heading string, of func(overview.Changes) int64) {
+		if slices.ContainsFunc(v.tables, func(t listedTable) bool { return of(t.Changes) > 0 }) {
+			number(heading, of)
+		}
+	}
+
+	add(render.GridColumn{Heading: "Table", Wraps: true, Look: v.Colors.Table}, func(t listedTable) string { return cmp.Or(text.Safe(t.Name), "(no table)") })
+	number("Insert", func(c overview.Changes) int64 { return c.Inserts })
+	if v.layout == fullLayout {
+		number("Update", func(c overview.Changes) int64 { return c.Updates })
+		number("PKUpdate", func(c overview.Changes) int64 { return c.KeyUpdates })
+	} else {
+		number("Update", func(c overview.Changes) int64 { return c.Updates + c.KeyUpdates })
+	}
+	number("Delete", func(c overview.Changes) int64 { return c.Deletes })
+	numberIfAny("DDL", func(c overview.Changes) int64 { return c.DDL })
+	numberIfAny("Other", func(c overview.Changes) int64 { return c.Others })
+	add(render.GridColumn{Heading: "Bytes", Right: true}, func(t listedTable) string { return render.Size(t.Bytes) })
+	if v.layout != twoLineLayout {
+		add(render.GridColumn{Heading: "First"}, func(t listedTable) string { return v.time(t.First) })
+		add(render.GridColumn{Heading: "Last"}, func(t listedTable) string { return v.time(t.Last) })
+		add(render.GridColumn{Heading: "Key"}, func(t listedTable) string { return text.FirstFew(keyNames(t), 8) })
+	}
+	g := render.NewGrid(columns...)
+	for _, line := range lines {
+		g.Add(line...)
+	}
+	return g
+}
+
+func (v *tablesView) time(at trail.Timestamp) string {
+	shown := v.Clock.Seconds(at)
+	if v.layout == shortLayout {
+		shown = shown[len("2006/") : len(shown)-len(":05")]
+	}
+	if v.day != "" {
+		_, shown, _ = strings.Cut(shown, " ")
+	}
+	return shown
+}
+
+func keyNames(t listedTable) (names []string) {
+	switch {
+	case t.Name == "" || t.Records == 0: // only a table's rows come with its definition
+		return nil
+	case t.Definitions == 0:
+		return []string{"(not defined)"}
+	case len(t.Key) == 0:
+		return []string{"(none)"}
+	}
+	for _, name := range t.Key {
+		names = append(names, text.Safe(name))
+	}
+	return names
 }

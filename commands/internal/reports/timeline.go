@@ -1,9 +1,16 @@
 package reports
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
+
+	"logdump/commands/render"
+	"logdump/trail"
+	"logdump/trail/text"
+	"logdump/trail/write/sheet"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
@@ -45,6 +52,86 @@ func runTimeline(c *call.Call, args *timelineArgs) error {
 		if err := writeTimeline(out, t); err != nil {
 			return err
 		}
-		return c.Cover(t.Coverage)
+		return q.Cover(t.Coverage)
 	})
+}
+
+var sliceColumns = sheet.Columns[*overview.Slice]{
+	sheet.Time("from", func(s *overview.Slice) trail.Timestamp { return s.From }),
+	sheet.Time("to", func(s *overview.Slice) trail.Timestamp { return s.To }),
+	sheet.Int("records", func(s *overview.Slice) int64 { return s.Records }),
+	sheet.Int("bytes", func(s *overview.Slice) int64 { return s.Bytes }),
+	sheet.OptionalText("table", func(s *overview.Slice) string { return s.Heaviest }),
+	sheet.Int("table_records", func(s *overview.Slice) int64 { return s.Share.Records }),
+	sheet.Int("table_bytes", func(s *overview.Slice) int64 { return s.Share.Bytes }),
+	sheet.Bool("complete", func(s *overview.Slice) bool { return !s.Doubt }),
+	sheet.Int("changes", func(s *overview.Slice) int64 { return s.Changes }),
+}
+
+// writeTimeline writes TIMELINE in any form.
+func writeTimeline(out call.Report, t *overview.Timeline) error {
+	damaged := t.Coverage.Damaged > 0
+	switch {
+	case out.Format != "":
+		return sliceColumns.Write(out.Writer, out.Format, t.Slices...)
+	case len(t.Slices) == 0:
+		out.Linef("No changes")
+		out.Incomplete(damaged, "whether there are any")
+	default:
+		printSlices(out.Printer, t)
+		out.Incomplete(damaged, "what is missing from the slices marked ?, or beyond them")
+	}
+	return out.Err()
+}
+
+func printSlices(p *render.Printer, t *overview.Timeline) {
+	shown := len("2006/01/02 15:04")
+	if t.Length < time.Minute {
+		shown += len(":05")
+	}
+	first, last := t.Slices[0], t.Slices[len(t.Slices)-1]
+	g := render.NewGrid(
+		render.GridColumn{Heading: p.TimeHeading(first.From)},
+		render.GridColumn{Heading: "Changes", Right: true},
+		render.GridColumn{Heading: "Bytes", Right: true},
+		render.GridColumn{Bar: true},
+		render.GridColumn{Heading: "Heaviest table", Wraps: true, Look: p.Colors.Table},
+	)
+	var total overview.Volume
+	for _, s := range t.Slices {
+		total = total.Plus(s.Volume)
+		from := p.Clock.Seconds(s.From)[:shown]
+		if zone := p.ZoneName(s.From); zone != p.ZoneName(first.From) {
+			from += " " + zone
+		}
+		heaviest := text.Safe(s.Heaviest)
+		if heaviest != "" && s.Bytes > 0 {
+			heaviest += fmt.Sprintf(" %d%%", 100*s.Share.Bytes/s.Bytes)
+		}
+		changes := strconv.FormatInt(s.Changes, 10)
+		if s.Doubt {
+			changes += "?"
+			heaviest = cmp.Or(heaviest, "(cannot tell)")
+		}
+		shortestBar := "" // only silence has no mark
+		if s.Records > 0 {
+			shortestBar = "."
+		}
+		g.AddWithBar(s.Bytes, from, changes, render.Size(s.Bytes), shortestBar, heaviest)
+	}
+	p.PutGrid(g, nil)
+	p.Paragraph("", fmt.Sprintf("%s, %s, in slices of %s up to %s",
+		text.Count(total.Changes, "change"), render.Size(total.Bytes), sliceLength(t.Length), p.Clock.Seconds(last.To)[:shown]))
+}
+
+func sliceLength(d time.Duration) string {
+	switch {
+	case d%(24*time.Hour) == 0:
+		return text.Count(int64(d/(24*time.Hour)), "day")
+	case d%time.Hour == 0:
+		return text.Count(int64(d/time.Hour), "hour")
+	case d%time.Minute == 0:
+		return text.Count(int64(d/time.Minute), "minute")
+	}
+	return text.Count(int64(d/time.Second), "second")
 }

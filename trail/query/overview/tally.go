@@ -1,5 +1,5 @@
-// Package overview says what a trail holds as a whole: how many records and
-// changes, in which tables, at what times, and with what columns.
+// Package overview says what a trail is and holds as a whole: who wrote it, and how
+// many records and changes it has, in which tables, at what times, and with what columns.
 //
 // Records are what the files hold. Changes are what a reader would apply: see
 // [trail.Record.CountsAsChange].

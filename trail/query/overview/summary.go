@@ -1,5 +1,4 @@
-// Package summary says what a trail is, from the ends of its files alone.
-package summary
+package overview
 
 import (
 	"cmp"
@@ -104,8 +103,10 @@ func Summarize(ctx context.Context, trails ...*trail.Trail) ([]*Summary, error) 
 	return summaries, group.Wait()
 }
 
-// Brief looks at the oldest and the newest files alone. It unpacks no member of a series.
-func Brief(ctx context.Context, t *trail.Trail) (*Summary, error) { return summarize(ctx, t, true) }
+// SummarizeBriefly looks at the oldest and the newest files alone. It unpacks no member of a series.
+func SummarizeBriefly(ctx context.Context, t *trail.Trail) (*Summary, error) {
+	return summarize(ctx, t, true)
+}
 
 // summarizer fills in one Summary.
 type summarizer struct {

@@ -3,6 +3,9 @@ package classic
 import (
 	"math"
 
+	"logdump/commands/syntax"
+	"logdump/trail/text"
+
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
 )
@@ -67,4 +70,119 @@ func recLen(c *call.Call, args *call.CountArg) error {
 	c.Display.RecLen = int(args.N.Value)
 	c.Reply("Reclen set to %d ", args.N.Value)
 	return nil
+}
+
+func zoneCommands() []call.Command {
+	return []call.Command{{
+		Names: "TIMEOFFSET", Usage: []string{"TIMEOFFSET [LOCAL | GMT [+hh[:mm]] | zone]"}, ChangesSettings: true, Run: call.With(timeOffset), Role: call.SetsUp,
+		Summary: "sets the zone in which times are shown and typed", Example: "TIMEOFFSET Asia/Seoul",
+	}}
+}
+
+type zoneArgs struct {
+	Zone *syntax.Rest `parser:"@@?"`
+}
+
+func timeOffset(c *call.Call, args *zoneArgs) error {
+	if args.Zone == nil {
+		c.Out.Linef("Timeoffset is %s ", zoneName(c))
+		return nil
+	}
+	zone, err := syntax.ParseZone(args.Zone.Value)
+	if err != nil {
+		return err
+	}
+	if zone.String() != c.Zone.String() && c.Filter.HasTimes() {
+		c.Note("the filter's times stay in the zone that they were typed in, %s; to mean the new one, FILTER CLEAR and type them again", zoneName(c))
+	}
+	c.Zone = zone
+	return nil
+}
+
+func zoneName(c *call.Call) string {
+	if c.Zone == text.LocalZone() {
+		return "LOCAL"
+	}
+	return c.Zone.String()
+}
+
+type onOffArgs struct {
+	State syntax.Keyword `parser:"@('ON' | 'OFF')?"`
+}
+
+type tokenLevelArgs struct {
+	State syntax.Keyword `parser:"( @('ON' | 'OFF') | @'DETAIL'"`
+	Off   bool           `parser:"@'OFF'? )?"`
+}
+
+type detailArgs struct {
+	State syntax.Keyword `parser:"( @('ON' | 'OFF') | @('DATA' | 'VALUES' | 'CHANGES')"`
+	Off   bool           `parser:"@'OFF'? )?"`
+}
+
+func (a onOffArgs) level() render.Level      { return render.Level(a.State) }
+func (a tokenLevelArgs) level() render.Level { return levelOrOff(a.State, a.Off) }
+func (a detailArgs) level() render.Level     { return levelOrOff(a.State, a.Off) }
+
+// levelOrOff takes DETAIL DATA OFF as the opposite of DETAIL DATA ON.
+func levelOrOff(level syntax.Keyword, off bool) render.Level {
+	if off {
+		return render.Off
+	}
+	return render.Level(level)
+}
+
+// levelSwitch makes the action of a switch that prints its state when given none.
+func levelSwitch[G interface{ level() render.Level }](name string, field func(*render.Display) *render.Level) call.Action {
+	return call.With(func(c *call.Call, args *G) error {
+		if level := (*args).level(); level != "" {
+			*field(&c.Display) = level
+		} else {
+			c.Out.Linef("%s is %s ", name, *field(&c.Display))
+		}
+		return nil
+	})
+}
+
+// flagSwitch makes the action of a switch whose ON sets a flag to meansOn.
+func flagSwitch(name string, meansOn bool, field func(*call.Call) *bool) call.Action {
+	return call.With(func(c *call.Call, args *onOffArgs) error {
+		if args.State != "" {
+			isOn := args.State == "ON"
+			*field(c) = isOn == meansOn
+		} else {
+			c.Out.Linef("%s is %s ", name, onOff(*field(c) == meansOn))
+		}
+		return nil
+	})
+}
+
+func onOff(on bool) render.Level {
+	if on {
+		return render.On
+	}
+	return render.Off
+}
+
+type amountArgs struct {
+	N    *syntax.Number `parser:"( @@"`
+	Unit syntax.Keyword `parser:"  @Word? )?"`
+}
+
+// numberSetting makes the action of a number that prints its value when given none.
+func numberSetting(name string, unit syntax.Keyword, most int64, field func(*call.Call) *int64) call.Action {
+	return call.With(func(c *call.Call, args *amountArgs) error {
+		if args.Unit != "" && args.Unit != unit && args.Unit+"S" != unit {
+			return syntax.Errorf("unexpected %s", syntax.Excerpt(string(args.Unit)))
+		}
+		if args.N == nil {
+			c.Out.Linef("%s is %d ", name, *field(c))
+			return nil
+		}
+		if err := args.N.Within(0, most); err != nil {
+			return err
+		}
+		*field(c) = args.N.Value
+		return nil
+	})
 }
