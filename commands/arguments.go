@@ -78,7 +78,8 @@ func joinArguments(args []string) string {
 	for i, arg := range args {
 		isCondition := i > 0 && strings.EqualFold(args[i-1], "WHERE")
 		hasQuotes := strings.Contains(arg, `"`) || strings.Count(arg, "'") > 1
-		isOneWord := exists(arg) || arg == "" || strings.ContainsAny(arg, " \t") && !hasQuotes
+		hasBlanks := arg == "" || strings.ContainsAny(arg, " \t")
+		isOneWord := exists(arg) || hasBlanks && !hasQuotes
 		if isOneWord && !isCondition {
 			words[i] = syntax.Quote(arg)
 		}
@@ -103,8 +104,10 @@ func (s *Session) commandOf(line string) string {
 }
 
 func looksLikePath(arg string) bool {
-	_, numbered := trail.SeqnoOf(arg)
-	if numbered || exists(arg) || arg == trail.Stdin || strings.ContainsAny(arg, `/\.*?`) {
+	if arg == trail.Stdin || strings.ContainsAny(arg, `/\.*?`) {
+		return true
+	}
+	if _, numbered := trail.SeqnoOf(arg); numbered || exists(arg) {
 		return true
 	}
 	_, err := trail.Find(context.Background(), arg) // a prefix in the working directory

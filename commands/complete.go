@@ -19,8 +19,8 @@ var whereClause = text.LazyRegexp(`(?is)^.*\sWHERE\s`)
 func (s *Session) Complete(line string) (typed string, candidates []string) {
 	line = strings.TrimLeft(line[strings.LastIndexByte(line, ';')+1:], " \t")
 	start := strings.LastIndexAny(line, " \t,(") + 1
-	if quote := strings.LastIndexByte(line, '"'); strings.Count(line, `"`)%2 == 1 {
-		start = quote
+	if strings.Count(line, `"`)%2 == 1 {
+		start = strings.LastIndexByte(line, '"')
 	}
 	before := strings.Fields(strings.ToUpper(strings.NewReplacer(",", " , ", "(", " ( ").Replace(line[:start])))
 	var c *call.Command
@@ -100,11 +100,13 @@ func (s *Session) expectedAfter(c *call.Command, before []string, typed string) 
 	}
 	follows := func(words ...string) bool { return last > 0 && slices.Contains(words, before[last]) }
 	hasKeywords, hasClauses := len(keywordsOf(c)) > 0, c.Takes&call.Clauses != 0
+	startsWithTable := c.Takes&call.TableFirst != 0 && len(before) == 1
+	followsTableWord := follows("FILENAME", "FILE", "ANSINAME", "TABLE", "(") || !hasKeywords && len(before) > 1
 	renames := follows("RENAME") || before[len(before)-1] == "," && slices.Contains(before, "RENAME")
 	switch {
-	case c.Takes&call.TableFirst != 0 && len(before) == 1 && hasClauses && typed != "":
+	case startsWithTable && hasClauses && typed != "":
 		return keywordsOf(c), s.tableNames(typed), false
-	case c.Takes&call.TableFirst != 0 && len(before) == 1, hasClauses && follows("TABLE"):
+	case startsWithTable, hasClauses && follows("TABLE"):
 		return nil, s.tableNames(typed), false
 	case renames:
 		return nil, s.newCall().KnownNames(false), false
@@ -116,7 +118,7 @@ func (s *Session) expectedAfter(c *call.Command, before []string, typed string) 
 		return []string{"HERE"}, nil, false
 	case follows("COLUMN"), follows("BY") && c.Name() == "COUNT", follows("(") && c.Name() == "SAVE":
 		return nil, s.newCall().KnownNames(true), false
-	case c.Takes&call.Tables != 0 && (follows("FILENAME", "FILE", "ANSINAME", "TABLE", "(") || !hasKeywords && len(before) > 1):
+	case c.Takes&call.Tables != 0 && followsTableWord:
 		return nil, s.newCall().KnownNames(false), false
 	case c.Takes&call.Types != 0 && (!hasKeywords || follows("RECTYPE", "IOTYPE", "TYPE")):
 		for t := range trail.NamedTypes() {
@@ -184,7 +186,8 @@ func (s *Session) completeCondition(condition string) (typed string, candidates 
 		words = append(words, word)
 	}
 	quoted := func(name string) string { return "'" + strings.ReplaceAll(name, "'", "''") + "'" }
-	switch c := s.newCall(); {
+	c := s.newCall()
+	switch {
 	case expected.Columns:
 		for _, name := range c.KnownNames(true) {
 			name = where.QuoteColumn(name)

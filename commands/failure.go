@@ -86,5 +86,8 @@ func (s *Session) checkStreams() {
 
 func isClosedPipe(err error) bool {
 	const brokenPipe, noData syscall.Errno = 109, 232 // on Windows
-	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))
+	if runtime.GOOS == "windows" {
+		return errors.Is(err, brokenPipe) || errors.Is(err, noData)
+	}
+	return errors.Is(err, syscall.EPIPE)
 }

@@ -28,7 +28,8 @@ func (s *Session) obey(c *call.Call, args *call.PathArg) error {
 	}
 	ctx, done := c.Console.Watch(c.ExpectedBytes)
 	file, err := call.OpenText(ctx, path)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		s.ended = s.ended || ctx.Err() != nil && !script.OnTerminal
 		return err
 	}

@@ -52,7 +52,8 @@ func ends(a, b Criterion) (lower, upper Criterion, ok bool) {
 	if a.comparison.isUpper() {
 		a, b = b, a
 	}
-	return a, b, a.limit != nil && b.limit != nil && a.subject() == b.subject() && a.comparison.isLower() && b.comparison.isUpper()
+	areBounds := a.limit != nil && b.limit != nil && a.subject() == b.subject()
+	return a, b, areBounds && a.comparison.isLower() && b.comparison.isUpper()
 }
 
 // nextBound returns the place of the next bound on the subject of a bound, or -1.
@@ -99,7 +100,8 @@ func checkRanges(criteria []Criterion) error {
 // As an alternative it leaves one end open, where it was probably meant to correct a range.
 func strayBound(criteria []Criterion) (stray Criterion, found bool) {
 	for _, bounds := range bySubject(boundsOf(criteria)) {
-		if first := bounds[0]; len(bounds) == 1 || first.Kind != StartTime && first.Kind != EndTime && !first.limit.isCSN {
+		isTime := bounds[0].subject().kind == StartTime
+		if len(bounds) == 1 || !isTime && !bounds[0].limit.isCSN {
 			continue
 		}
 		for i := 0; i < len(bounds); i += 2 {
@@ -157,7 +159,8 @@ func checkRange(lower, upper Criterion) error {
 const outsideRange = "type FILTER CLEAR and other bounds, or for what lies outside them use WHERE with OR"
 
 func isEmpty(lower, upper Criterion, order int) bool {
-	return order > 0 || order == 0 && (lower.comparison == Greater || upper.comparison == Less)
+	leavesAnEndOut := lower.comparison == Greater || upper.comparison == Less
+	return order > 0 || order == 0 && leavesAnEndOut
 }
 
 func emptyRange(lower, upper Criterion, advice string) error {

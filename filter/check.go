@@ -245,13 +245,15 @@ func (c *check) meetColumns(columns []format.Column) {
 			err := Predicate{accepts: sought.accepts}.Accepts(row.KindOf(columns[index]))
 			if err == nil {
 				continue
-			} else if sought.refusal == nil {
+			}
+			if sought.refusal == nil {
 				sought.refusal = err
 			}
 		}
 		left = append(left, sought)
 	}
-	if c.columns = left; len(left) > 0 {
+	c.columns = left
+	if len(left) > 0 {
 		for _, column := range columns {
 			c.columnNames[column.Name] = true
 		}

@@ -42,8 +42,7 @@ func ColumnValue(name ColumnName, comparison Comparison, typed string) Criterion
 	switch {
 	case comparison.Orders():
 	case strings.ContainsAny(typed, "*?"):
-		pattern, _ := newGlob(typed, '*', '?', 0) // only an escape can be wrong
-		t.predicate = pattern.predicate(comparison == Equal, true)
+		t.predicate = matching(text.NewGlob(typed), comparison == Equal, true)
 	case first[row.Time].Kind != row.Time:
 	case comparison == Equal:
 		t.predicate = t.predicate.forKind(row.Time, joinPredicates(no, first.compared(GreaterEqual, typed), last.compared(LessEqual, typed)))
@@ -93,14 +92,16 @@ func inOneImage(criteria []Criterion) Condition {
 
 func inEitherImage(name ColumnName, p Predicate) Condition {
 	return Operand{column: &name}.condition(p.accepts, func(m *matcher) test {
-		c, judge, v := m.column(name), p.bind(m), new(Value)
+		c, judge := m.column(name), p.bind(m)
+		v := new(Value)
 		return func(rec *trail.Record) verdict {
 			if result := c.load(rec); result != yes {
 				return result
 			}
 			result, present := no, false
 			for side := Before; side <= After && result != yes; side++ {
-				if c.read(side, v); v.Kind != row.Absent {
+				c.read(side, v)
+				if v.Kind != row.Absent {
 					result, present = max(result, judge(v)), true
 				}
 			}

@@ -45,7 +45,8 @@ func Integer(kind Kind, n int64) (Criterion, error) {
 		return Criterion{}, fmt.Errorf("%d does not fit in %d bits", n, bits)
 	}
 	c := Bytes(binary.BigEndian.AppendUint64(nil, uint64(n))[8-size:], nil)
-	c.Kind, c.Text, c.Bytes = kind, fmt.Sprint(n), nil
+	c.Kind, c.Text = kind, fmt.Sprint(n)
+	c.Bytes = nil // only HEX shows them
 	return c, nil
 }
 

@@ -124,7 +124,8 @@ func (f *Filter) Unambiguous() error {
 		return fmt.Errorf("%s and %s were typed on separate lines, where either is enough; "+
 			"type FILTER MATCH ALL to demand both, or FILTER MATCH ANY to accept either", a, b)
 	}
-	if stray, found := strayBound(f.Include.criteria); found && !f.disabled && f.Include.Match == "" && !f.Include.joined {
+	areAlternatives := !f.disabled && f.Include.Match == "" && !f.Include.joined
+	if stray, found := strayBound(f.Include.criteria); found && areAlternatives {
 		return fmt.Errorf("%s does not replace or narrow the other bounds: it is an alternative to them, with no other end; "+
 			"type FILTER CLEAR and the range again, or FILTER MATCH ALL to demand them all, or FILTER MATCH ANY to accept any", stray)
 	}

@@ -73,7 +73,8 @@ func (n needle) rarest(sample []byte) (place int, candidates []byte) {
 				}
 			}
 			if count < least {
-				least, place, candidates = count, start+i, here
+				least = count
+				place, candidates = start+i, here
 			}
 		}
 		if slices.ContainsFunc(spellings, func(spelt []byte) bool { return len(spelt) > shortest }) {
@@ -143,7 +144,8 @@ func (f *finder) index(b []byte) int {
 			if skip < 0 {
 				break
 			}
-			if at += skip; f.needle.startsAt(b[at-f.place:]) {
+			at += skip
+			if f.needle.startsAt(b[at-f.place:]) {
 				first = at - f.place
 				break
 			}

@@ -33,7 +33,8 @@ func (f *Filter) Mode(l *List) Mode {
 	switch {
 	case l.Match != "":
 		return l.Match
-	case l == &f.Include && (l.joined || narrowed && !mixed):
+	case l != &f.Include:
+	case l.joined, narrowed && !mixed:
 		return MatchAll
 	}
 	return MatchAny

@@ -78,7 +78,8 @@ func (o Operand) condition(accepts func(row.Kind) error, bind func(*matcher) tes
 // Is holds where the predicate does for the operand's value.
 func (o Operand) Is(p Predicate) Condition {
 	return o.condition(p.accepts, func(m *matcher) test {
-		read, judge, v := o.bind(m), p.bind(m), new(Value)
+		read, judge := o.bind(m), p.bind(m)
+		v := new(Value)
 		return func(rec *trail.Record) verdict {
 			if result := read(rec, v); result != yes {
 				return result
@@ -92,7 +93,8 @@ func (o Operand) Is(p Predicate) Condition {
 func (o Operand) Against(comparison Comparison, other Operand) Condition {
 	accepted := comparison.accepted()
 	c := o.condition(nil, func(m *matcher) test {
-		readA, readB, a, b := o.bind(m), other.bind(m), new(Value), new(Value)
+		readA, readB := o.bind(m), other.bind(m)
+		a, b := new(Value), new(Value)
 		known := func(read reader, v *Value) test {
 			return func(rec *trail.Record) verdict {
 				if result := read(rec, v); result != yes {
@@ -135,7 +137,8 @@ func (m *matcher) incomparable(err error, values ...*Value) verdict {
 // Changed holds for an update that sets the column to another value or, with changed false, for other changes of its table.
 func Changed(name ColumnName, changed bool) Condition {
 	return Operand{column: &name}.condition(nil, func(m *matcher) test {
-		c, before, after := m.column(name), new(Value), new(Value)
+		c := m.column(name)
+		before, after := new(Value), new(Value)
 		return func(rec *trail.Record) verdict {
 			if result := c.load(rec); result != yes {
 				return result

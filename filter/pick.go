@@ -33,7 +33,8 @@ func (c ColumnName) find(n int, name func(int) string) int {
 	for i := n - 1; i >= 0; i-- {
 		if name(i) == c.Text {
 			return i
-		} else if !c.Exact && strings.EqualFold(name(i), c.Text) {
+		}
+		if !c.Exact && strings.EqualFold(name(i), c.Text) {
 			found = i
 		}
 	}
@@ -84,7 +85,8 @@ func (m *matcher) column(name ColumnName) *pickedColumn {
 
 // load gets ready to read the column. It answers no for a record that cannot have it.
 func (c *pickedColumn) load(rec *trail.Record) verdict {
-	if !rec.IsChange() || rec.Table == nil && !rec.LostName() || rec.Len() == 0 || rec.Type == trail.DDL {
+	hasRow := rec.IsChange() && rec.Type != trail.DDL && rec.Len() > 0
+	if !hasRow || rec.Table == nil && !rec.LostName() {
 		return no
 	}
 	p := &c.picker

@@ -1,7 +1,10 @@
 package filter
 
 import (
+	"errors"
 	"fmt"
+
+	"logdump/trail/text"
 
 	"logdump/trail/row"
 )
@@ -27,7 +30,7 @@ func (p Predicate) Accepts(kind row.Kind) error {
 // IsNull holds for NULL or, with null false, for all else.
 func IsNull(null bool) Predicate {
 	return Predicate{bind: func(*matcher) judge {
-		return func(v *Value) verdict { return verdictOf(v.Kind == row.Null == null) }
+		return func(v *Value) verdict { return verdictOf((v.Kind == row.Null) == null) }
 	}}
 }
 
@@ -123,4 +126,36 @@ func (p Predicate) forKind(kind row.Kind, special Predicate) Predicate {
 			return usual(v)
 		}
 	}}
+}
+
+// Like holds for values that match a pattern of SQL's or, with matches false,
+// for those that do not. Escape is 0 for none. Padding counts, as in SQL.
+func Like(pattern string, escape rune, matches bool) (Predicate, error) {
+	g, err := text.NewLike(pattern, escape)
+	return matching(g, matches, false), err
+}
+
+// matching tests a value against a pattern. With trimmed, a CHAR's padding does not count.
+func matching(g text.Glob, matches, trimmed bool) Predicate {
+	return Predicate{
+		accepts: func(kind row.Kind) error {
+			if kind == row.Binary {
+				return errors.New("a pattern does not apply to binary data; FILTER HEX searches it")
+			}
+			return nil
+		},
+		bind: func(m *matcher) judge {
+			return func(v *Value) verdict {
+				switch {
+				case v.Kind == row.Null:
+					return no
+				case v.IsBytes():
+					return m.incomparable(row.ErrOtherType, v)
+				case trimmed && v.Kind == row.Text:
+					return verdictOf(g.Match(v.Trimmed(v.padded()).Bytes) == matches)
+				}
+				return verdictOf(g.Match(v.Bytes) == matches)
+			}
+		},
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"sync"
 
-	"logdump/filter/internal/keys"
 	"logdump/trail/row"
 )
 
@@ -56,7 +55,7 @@ func (l *Values) describe(line int, typed string) string {
 
 // keySet is the values of a list as one kind.
 type keySet struct {
-	keys  keys.Set
+	keys  row.KeySet
 	zoned []row.Value // times with a zone, which have no key
 	err   error       // about the first value that is not of the kind
 }

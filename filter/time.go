@@ -60,7 +60,8 @@ func TimeIs(comparison Comparison, typed ...Time) Condition {
 	for _, t := range typed {
 		// LIST shows no fractions, so people who copy a time from it mean the whole second, and SQL its first instant.
 		times = append(times, t.At)
-		if t.HasClock && !t.HasFraction && (comparison == Equal || comparison == LessEqual) {
+		isWholeSecond := t.HasClock && !t.HasFraction
+		if isWholeSecond && (comparison == Equal || comparison == LessEqual) {
 			seconds = append(seconds, t.At)
 		}
 	}

@@ -129,7 +129,7 @@ func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*
 		c.Text += fmt.Sprintf(" %s %q", t.Comparison, t.Value)
 	}
 	if c.limit != nil && kind == GGSToken && name[0] == format.TokenCSN {
-		c.limit.typed, c.limit.compare, c.limit.isCSN = text.Ungroup(t.Value), compareCSNs, true
+		c.limit = &limit{typed: text.Ungroup(t.Value), compare: compareCSNs, isCSN: true}
 	}
 	return c
 }

@@ -145,7 +145,8 @@ func ofTransaction(judge func(*matcher, *trail.Transaction) verdict) Condition {
 			case !tx.HasStart:
 				return m.doubts(noStart)
 			case last.start != tx.Start || last.file != rec.File() || last.verdict == cannotTell:
-				last.file, last.start, last.verdict = rec.File(), tx.Start, judge(m, tx)
+				last.file, last.start = rec.File(), tx.Start
+				last.verdict = judge(m, tx)
 			}
 			return last.verdict
 		}

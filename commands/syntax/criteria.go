@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"math"
 	"strings"
 
@@ -25,7 +26,7 @@ func (o *Offsets) Parse(tokens *lexer.PeekingLexer) error {
 	}
 	first, errFirst := parseNatural(from)
 	last, errLast := parseNatural(to)
-	if errFirst != nil || errLast != nil || first > last || last > math.MaxInt32 {
+	if errors.Join(errFirst, errLast) != nil || first > last || last > math.MaxInt32 {
 		return Errorf("%s is not a range of offsets such as 0:20", Excerpt(typed))
 	}
 	o.First, o.Last = int(first), int(last)

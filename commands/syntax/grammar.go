@@ -3,12 +3,11 @@ package syntax
 import (
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 
-	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/internal/grammar"
 )
 
 // Error is a command that was not understood.
@@ -23,15 +22,17 @@ func (e *Error) Error() string { return e.Reason }
 // Errorf returns an *Error.
 func Errorf(format string, args ...any) error { return &Error{Reason: fmt.Sprintf(format, args...)} }
 
-// Grammar parses a command's arguments into the participle grammar G, which
-// must decide by one token. It is built on first use, as building one for
-// every command would take longer than most runs.
+// Grammar parses a command's arguments into the participle grammar G.
 type Grammar[G any] struct {
 	// Verbatim keeps a last word ON that the command could do without.
 	Verbatim bool
 
-	parser *participle.Parser[G]
+	parser *grammar.Parser[G]
 	empty  *G // scripts send a bare NEXT for every record
+}
+
+func tokenTypes() grammar.Types {
+	return grammar.Types{"EOF": lexer.EOF, "Word": word, "Quoted": quoted, "Punctuation": punctuation}
 }
 
 // Parse returns the arguments, which the caller must not change, or an *Error.
@@ -42,66 +43,41 @@ func (g *Grammar[G]) Parse(s Statement) (*G, error) {
 	if len(s.tokens) == 0 && g.empty != nil {
 		return g.empty, nil
 	}
-	if g.parser == nil {
-		g.parser = participle.MustBuild[G](participle.Lexer(tokenTypes{}), participle.CaseInsensitive("Word"), participle.UseLookahead(0))
-	}
-	if n := len(s.tokens) - 1; n > 0 && !g.Verbatim && strings.EqualFold(s.tokens[n].Value, "ON") && !strings.EqualFold(s.tokens[n-1].Value, "OFF") {
+	if !g.Verbatim && endsInOn(s.tokens) {
 		// It is a stray, as in "detail data on", if the command is whole without it.
-		if args, err := g.parse(s.tokens[:n], s.tokens[n].Pos.Offset); err == nil {
+		if args, err := g.parse(s.tokens[:len(s.tokens)-1]); err == nil {
 			return args, nil
 		}
 	}
-	args, err := g.parse(s.tokens, len(s.Text))
+	args, err := g.parse(s.tokens)
 	if len(s.tokens) == 0 && err == nil {
 		g.empty = args
 	}
 	return args, err
 }
 
-func (g *Grammar[G]) parse(tokens []lexer.Token, end int) (*G, error) {
-	stream, err := lexer.Upgrade(&tokenStream{tokens, end})
-	if err != nil {
-		return nil, err
+func endsInOn(tokens []lexer.Token) bool {
+	last := len(tokens) - 1
+	return last > 0 && strings.EqualFold(tokens[last].Value, "ON") && !strings.EqualFold(tokens[last-1].Value, "OFF")
+}
+
+func (g *Grammar[G]) parse(tokens []lexer.Token) (*G, error) {
+	if g.parser == nil {
+		g.parser = new(grammar.New[G](tokenTypes, "Word"))
 	}
-	args, err := g.parser.ParseFromLexer(stream)
-	if own, ok := errors.AsType[*Error](err); ok {
+	args, stop := g.parser.Parse(tokens)
+	if stop == nil {
+		return args, nil
+	}
+	if own, ok := errors.AsType[*Error](stop.Cause); ok {
 		return nil, own
 	}
-	// Participle's own messages print the grammar, so only their position is used.
-	failure, ok := errors.AsType[participle.Error](err)
-	if !ok {
-		return args, err
-	}
-	at := slices.IndexFunc(tokens, func(t lexer.Token) bool { return t.Pos.Offset >= failure.Position().Offset })
 	switch {
 	case len(tokens) == 0:
 		return nil, Errorf("something is missing")
-	case at < 0:
+	case stop.Token == len(tokens):
 		return nil, Errorf("something is missing after %s", Excerpt(tokens[len(tokens)-1].Value))
 	}
-	return nil, &Error{Reason: "unexpected " + Excerpt(tokens[at].Value), Unexpected: tokens[at].Value}
-}
-
-// tokenTypes tells participle the names of the tokens that Split makes.
-type tokenTypes struct{}
-
-func (tokenTypes) Symbols() map[string]lexer.TokenType {
-	return map[string]lexer.TokenType{"EOF": lexer.EOF, "Word": word, "Quoted": quoted, "Punctuation": punctuation}
-}
-
-// Lex is never called: a parser is given Split's tokens.
-func (tokenTypes) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, errors.ErrUnsupported }
-
-type tokenStream struct {
-	tokens []lexer.Token
-	end    int
-}
-
-func (t *tokenStream) Next() (lexer.Token, error) {
-	if len(t.tokens) == 0 {
-		return lexer.EOFToken(lexer.Position{Offset: t.end}), nil
-	}
-	next := t.tokens[0]
-	t.tokens = t.tokens[1:]
-	return next, nil
+	unexpected := tokens[stop.Token].Value
+	return nil, &Error{Reason: "unexpected " + Excerpt(unexpected), Unexpected: unexpected}
 }

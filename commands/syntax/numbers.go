@@ -30,7 +30,8 @@ func withThousands(tokens *lexer.PeekingLexer) string {
 	for typed := first.Value; ; {
 		before := tokens.MakeCheckpoint()
 		comma, group := tokens.Next(), tokens.Next()
-		if comma.Value != "," || group.Pos.Offset != first.Pos.Offset+len(typed)+1 || group.EOF() || !isDigits(group.Value[:1]) {
+		touches := !group.EOF() && group.Pos.Offset == first.Pos.Offset+len(typed)+1
+		if comma.Value != "," || !touches || !isDigits(group.Value[:1]) {
 			tokens.LoadCheckpoint(before)
 			return typed
 		}
@@ -119,7 +120,8 @@ func (s *Size) Parse(tokens *lexer.PeekingLexer) error {
 	digits := strings.TrimRightFunc(typed, func(r rune) bool { return r > '9' })
 	bytes, err := humanize.ParseBytes(typed)
 	s.Bytes = int64(bytes)
-	if err != nil || bytes == 0 || bytes > math.MaxInt64/2 || strings.Contains(text.Ungroup(digits), ",") {
+	isSize := err == nil && 0 < bytes && bytes <= math.MaxInt64/2
+	if !isSize || strings.Contains(text.Ungroup(digits), ",") {
 		return Errorf("%s is not a size such as 10GB", Excerpt(typed))
 	}
 	return nil

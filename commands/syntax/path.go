@@ -66,7 +66,8 @@ func (t Text) Path() string {
 	path := t.WithHome()
 	if !strings.Contains(path, "$") {
 		return path
-	} else if _, err := os.Lstat(path); err == nil {
+	}
+	if _, err := os.Lstat(path); err == nil {
 		return path
 	}
 	return variable().ReplaceAllStringFunc(path, func(name string) string {
@@ -77,7 +78,10 @@ func (t Text) Path() string {
 // WithHome returns the text, with a leading ~ as the home folder.
 func (t Text) WithHome() string {
 	rest, ok := strings.CutPrefix(t.Value, "~")
-	if home, err := os.UserHomeDir(); ok && err == nil && (rest == "" || os.IsPathSeparator(rest[0])) {
+	if !ok || rest != "" && !os.IsPathSeparator(rest[0]) {
+		return t.Value
+	}
+	if home, err := os.UserHomeDir(); err == nil {
 		return filepath.Join(home, rest)
 	}
 	return t.Value

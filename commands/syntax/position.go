@@ -97,11 +97,13 @@ func fileOf(typed string) string {
 func (p *Position) read() (err error) {
 	const half = 10
 	seqno, rba, both := strings.Cut(p.Typed, ":")
-	if p.File = fileOf(p.Typed); p.File != "" {
+	p.File = fileOf(p.Typed)
+	if p.File != "" {
 		n, _ := trail.SeqnoOf(p.File)
 		seqno, rba = strconv.Itoa(n), p.Typed[len(p.File)+1:]
 	} else if len(p.Typed) == 2*half && isDigits(p.Typed) {
-		seqno, rba, both = p.Typed[:half], p.Typed[half:], true
+		seqno, rba = p.Typed[:half], p.Typed[half:]
+		both = true
 	}
 	if !both {
 		p.rba, err = parseNatural(p.Typed)

@@ -98,6 +98,7 @@ type Point struct {
 // positionShape tells the time 10:30 from the positions 10:3, 10:1530 and 1:24,834.
 var (
 	positionShape = text.LazyRegexp(`^\d+:(?:\d|[\d,]{3,})$`)
+	timeStart     = text.LazyRegexp(`(?i)^(?:\d|(?:NOW|TODAY|YESTERDAY)\b)`)
 	numberShape   = text.LazyRegexp(`^[\d,]+$`)
 )
 
@@ -141,9 +142,9 @@ func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) er
 	if isNumber {
 		return Errorf("%s could be a CSN or an RBA; type CSN %s, or a position with its file, as in 1:%[2]s", Excerpt(first), first)
 	}
-	startsWithDigit := first != "" && isDigits(first[:1])
-	isPosition := positionShape().MatchString(first) || isDigits(first) && len(first) == exportedPos || fileOf(first) != ""
-	if !isPosition && (startsWithDigit && !namesFile(tokens) || clockWord().MatchString(strings.Fields(first + " x")[0])) {
+	isPosition := positionShape().MatchString(first) || fileOf(first) != "" || namesFile(tokens)
+	isExported := isDigits(first) && len(first) == exportedPos
+	if !isPosition && !isExported && timeStart().MatchString(first) {
 		p.Time = new(Time)
 		return p.Time.parse(tokens, false)
 	}

@@ -7,8 +7,9 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"logdump/trail/text"
 
 	"github.com/alecthomas/participle/v2/lexer"
 )
@@ -47,18 +48,13 @@ func Split(line string) iter.Seq[Statement] {
 	}
 }
 
-// isBlank includes what editors add unseen: a byte-order mark, a space of no width, and DOS's end of file.
-func isBlank(r rune) bool {
-	return (r <= ' ' || r > '~') && (unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a')
-}
-
-func endsWord(r rune) bool { return r == ';' || isBlank(r) }
+func endsWord(r rune) bool { return r == ';' || text.IsBlank(r) }
 
 // endsName lets a comma follow a command's name, as in the manual's "COUNT, DETAIL".
 func endsName(r rune) bool { return r == ',' || endsWord(r) }
 
 func cutStatement(line string) (s Statement, rest string) {
-	line = strings.TrimLeftFunc(line, isBlank)
+	line = strings.TrimLeftFunc(line, text.IsBlank)
 	if strings.HasPrefix(line, "--") || strings.HasPrefix(line, "#") {
 		return s, ""
 	}
@@ -66,16 +62,23 @@ func cutStatement(line string) (s Statement, rest string) {
 	if end < 0 || line[0] == ',' {
 		return Statement{Name: line}, ""
 	}
-	s.Name, line = line[:end], strings.TrimLeftFunc(strings.TrimPrefix(line[end:], ","), isBlank)
-	for at, end := 0, 0; ; {
-		rest = strings.TrimLeftFunc(line[end:], isBlank)
-		at = len(line) - len(rest)
-		if remark := (at > end || at == 0) && s.startsRemark(rest); remark || rest == "" || rest[0] == ';' {
-			s.Text = line[:end]
-			if remark || rest == "" {
-				return s, ""
-			}
-			return s, rest[1:]
+	s.Name = line[:end]
+	rest = s.takeArguments(strings.TrimLeftFunc(strings.TrimPrefix(line[end:], ","), text.IsBlank))
+	return s, rest
+}
+
+// takeArguments cuts tokens from a line, up to its end, a semicolon or a remark. It returns what follows a semicolon.
+func (s *Statement) takeArguments(line string) string {
+	for end := 0; ; {
+		s.Text = line[:end]
+		rest := strings.TrimLeftFunc(line[end:], text.IsBlank)
+		at := len(line) - len(rest)
+		startsWord := at > end || at == 0
+		if rest == "" || startsWord && s.startsRemark(rest) {
+			return ""
+		}
+		if rest[0] == ';' {
+			return rest[1:]
 		}
 		kind, size := s.nextToken(rest)
 		end = at + size
@@ -87,22 +90,26 @@ func cutStatement(line string) (s Statement, rest string) {
 	}
 }
 
-func (s *Statement) startsRemark(text string) bool {
-	if strings.HasPrefix(text, "---") && !s.expectsText() {
+func (s *Statement) startsRemark(typed string) bool {
+	if strings.HasPrefix(typed, "---") && !s.expectsText() {
 		return true
 	}
-	rest, ok := strings.CutPrefix(text, "--")
+	rest, ok := strings.CutPrefix(typed, "--")
 	if !ok {
-		rest, ok = strings.CutPrefix(text, "#")
+		rest, ok = strings.CutPrefix(typed, "#")
 	}
 	first, _ := utf8.DecodeRuneInString(rest)
-	return ok && (rest == "" || isBlank(first))
+	return ok && (rest == "" || text.IsBlank(first))
 }
 
 // expectsText reports whether the next word is the user's own, whatever it looks like.
 func (s *Statement) expectsText() bool {
-	if n := len(s.tokens); n > 0 && (s.tokens[n-1].Type == punctuation && s.tokens[n-1].Value != "!" && s.tokens[n-1].Value != ")" || s.followsString()) {
-		return true
+	if n := len(s.tokens); n > 0 {
+		last := s.tokens[n-1]
+		needsOperand := last.Type == punctuation && last.Value != "!" && last.Value != ")"
+		if needsOperand || s.followsString() {
+			return true
+		}
 	}
 	return strings.EqualFold(s.Name, "X") || strings.EqualFold(s.Name, "WRITELOG")
 }
@@ -125,49 +132,51 @@ func closingQuote(opening rune) string {
 	return ""
 }
 
-func (s *Statement) nextToken(text string) (lexer.TokenType, int) {
-	first, size := utf8.DecodeRuneInString(text)
+func (s *Statement) nextToken(typed string) (lexer.TokenType, int) {
+	first, size := utf8.DecodeRuneInString(typed)
 	if closing := closingQuote(first); closing != "" {
 		for at := size; ; at += len(closing) { // a doubled quote stands for one
-			next := strings.Index(text[at:], closing)
+			next := strings.Index(typed[at:], closing)
 			if next < 0 {
-				s.err = fmt.Errorf("the quote in %s is not closed", Excerpt(text))
-				return quoted, len(text)
+				s.err = fmt.Errorf("the quote in %s is not closed", Excerpt(typed))
+				return quoted, len(typed)
 			}
 			at += next + len(closing)
-			if !strings.HasPrefix(text[at:], closing) {
+			if !strings.HasPrefix(typed[at:], closing) {
 				return quoted, at
 			}
 		}
 	}
-	if size := s.slashedLength(text); size > 0 {
+	if size := s.slashedLength(typed); size > 0 {
 		return quoted, size
 	}
 	for _, mark := range [...]string{"==", "<>", "!=", "<=", ">=", "=", "<", ">", "!", ",", "(", ")"} {
-		if strings.HasPrefix(text, mark) {
+		if strings.HasPrefix(typed, mark) {
 			return punctuation, len(mark)
 		}
 	}
-	for i, r := range text {
+	for i, r := range typed {
 		// A quote inside a word is a letter, as in O'Brien, unless it opens a part of a name.
-		if endsWord(r) || strings.ContainsRune("=<>!,()", r) || r == '"' && text[i-1] == '.' {
+		opensPart := r == '"' && typed[i-1] == '.'
+		if endsWord(r) || strings.ContainsRune("=<>!,()", r) || opensPart {
 			return word, i
 		}
 	}
-	return word, len(text)
+	return word, len(typed)
 }
 
 // slashedLength returns the length of /text/, which is quoted after STRING and a path elsewhere.
-func (s *Statement) slashedLength(text string) int {
+func (s *Statement) slashedLength(typed string) int {
 	seeksText := func(t lexer.Token) bool { return strings.EqualFold(t.Value, "STRING") }
-	if text[0] != '/' || !slices.ContainsFunc(s.tokens[:min(len(s.tokens), 2)], seeksText) {
+	if typed[0] != '/' || !slices.ContainsFunc(s.tokens[:min(len(s.tokens), 2)], seeksText) {
 		return 0
 	}
 	if last := s.tokens[len(s.tokens)-1]; !s.followsString() && last.Value != "," {
 		return 0
 	}
-	for i := 1; i < len(text); i++ {
-		if next, _ := utf8.DecodeRuneInString(text[i+1:]); text[i] == '/' && (i+1 == len(text) || endsWord(next) || next == ',') {
+	for i := 1; i < len(typed); i++ {
+		next, _ := utf8.DecodeRuneInString(typed[i+1:])
+		if typed[i] == '/' && (i+1 == len(typed) || endsName(next)) {
 			return i + 1
 		}
 	}
@@ -187,11 +196,11 @@ func Excerpt(typed string) string {
 }
 
 // Quote returns text as one word that Split reads back unchanged.
-func Quote(text string) string {
-	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return endsWord(r) || r == ',' }) {
-		return text
+func Quote(typed string) string {
+	if typed != "" && !strings.ContainsFunc(typed, func(r rune) bool { return endsWord(r) || r == ',' }) {
+		return typed
 	}
-	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	return `"` + strings.ReplaceAll(typed, `"`, `""`) + `"`
 }
 
 // Unquoted returns the text, without the quotes if it is one quoted string.

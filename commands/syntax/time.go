@@ -175,16 +175,19 @@ func (t *Time) readCalendar(typed string) (err error) {
 	shortYear := len(parts[yearPart]) == 2
 	t.shortDate = shortYear && len(parts[dayPart]) == 2 && !oracleShape().MatchString(t.Typed)
 
-	year, month, day := number(yearPart), time.Month(number(monthPart)), number(dayPart)
+	year := number(yearPart)
+	month, day := time.Month(number(monthPart)), number(dayPart)
 	switch {
 	case !t.HasDate:
-		year, month, day = 2000, time.January, 1
+		year = 2000
+		month, day = time.January, 1
 	case shortYear && year < 70:
 		year += 2000
 	case shortYear:
 		year += 1900
 	}
-	hour, minute, second := number(hourPart), number(minutePart), number(secondPart)
+	hour := number(hourPart)
+	minute, second := number(minutePart), number(secondPart)
 	switch half := strings.ToUpper(parts[halfOfDayPart]); {
 	case half != "" && (hour == 0 || hour > 12):
 		return Errorf("%s has an hour that %s does not go with", Excerpt(t.Typed), half)

@@ -40,13 +40,16 @@ func (t *Text) join(tokens *lexer.PeekingLexer, stop func(*lexer.Token) bool) er
 	var value, typed strings.Builder
 	for end := tokens.Peek().Pos.Offset; ; {
 		next := tokens.Peek()
-		if next.EOF() || next.Pos.Offset != end || t.Quoted && next.Type == punctuation || stop(next) {
+		touches := !next.EOF() && next.Pos.Offset == end
+		endsQuoted := t.Quoted && next.Type == punctuation
+		if !touches || endsQuoted || stop(next) {
 			break
 		}
 		tokens.Next()
 		typed.WriteString(next.Value)
 		value.WriteString(unquote(next))
-		t.Quoted, end = t.Quoted || next.Type == quoted, end+len(next.Value)
+		t.Quoted = t.Quoted || next.Type == quoted
+		end += len(next.Value)
 	}
 	t.Value, t.Typed = value.String(), typed.String()
 	if t.Typed == "" {
@@ -82,7 +85,8 @@ type Words struct{ Text }
 func (w *Words) Parse(tokens *lexer.PeekingLexer) error {
 	var name Name
 	err := name.Parse(tokens)
-	for w.Text = name.Text; err == nil && !w.Quoted; {
+	w.Text = name.Text
+	for err == nil && !w.Quoted {
 		next := tokens.Peek()
 		if next.Type != word || slices.Contains([]string{"AND", "AS", "TO"}, strings.ToUpper(next.Value)) {
 			break

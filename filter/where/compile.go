@@ -22,7 +22,7 @@ type Environment struct {
 
 // Compile reads a condition. An error in its text is a *Mistake.
 func Compile(text string, env Environment) (*filter.Where, error) {
-	tree, err := parse(conditionParser(), text)
+	tree, err := parse(conditionParser, text)
 	if err != nil {
 		return nil, inText(err, text)
 	}
@@ -39,7 +39,7 @@ type Operand struct {
 
 // Operands reads a list of columns, or of other things that a condition can test.
 func Operands(text string, env Environment) ([]Operand, error) {
-	tree, err := parse(operandsParser(), text)
+	tree, err := parse(operandsParser, text)
 	if err != nil {
 		return nil, inText(err, text)
 	}
@@ -131,12 +131,13 @@ func (c *compiler) comparison(left *operand, comparison filter.Comparison, right
 	}
 	left, right = asTime(left, right), asTime(right, left)
 	if left.Value != nil && right.Value == nil || left.Null {
-		left, comparison, right = right, comparison.Mirrored(), left
+		left, right = right, left
+		comparison = comparison.Mirrored()
 	}
 	switch {
 	case right.Null:
 		c.fail(errorAt(right.Pos, "no value compares with NULL; use IS NULL or IS NOT NULL"))
-	case right.Value == nil && left.Fact != nil && right.Column != nil && left.fact() != factTime:
+	case left.Fact != nil && right.Column != nil && left.fact() != factTime:
 		c.fail(errorAt(right.Pos, "%s is compared with 'text' in single quotes", left.fact()))
 	case right.Value == nil:
 		c.count(token{Pos: left.Pos})

@@ -37,7 +37,7 @@ func Expect(text string) Expected {
 			subject = fact(word)
 		case word == "AND" || word == "OR":
 			subject, compared = "", false
-		case is(t, "Comparison") || is(t, "Keyword") && word != "NOT" || word == "CHANGED(":
+		case is(t, "Comparison"), is(t, "Keyword") && word != "NOT", word == "CHANGED(":
 			compared = true
 		case word == "FILE" && strings.EqualFold(last.Value, "IN"):
 			t.Type, t.Value = last.Type, "IN FILE"
@@ -85,7 +85,7 @@ func endsOperand(t token) bool {
 
 // QuoteColumn returns a column's name as a condition has to spell it.
 func QuoteColumn(name string) string {
-	if tokens, err := tokenize(name); err == nil && len(tokens) == 2 && is(tokens[0], "Name") && tokens[0].Value == name {
+	if tokens, err := tokenize(name); err == nil && is(tokens[0], "Name") && tokens[0].Value == name {
 		return name
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`

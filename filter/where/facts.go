@@ -58,22 +58,23 @@ func (c *compiler) factOperand(o *operand) filter.Operand {
 // factIs compares a fact with one value, or looks among several with = or <>.
 func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *filter.Values, at *operand) filter.Condition {
 	c.count(token{Pos: left.Pos})
-	switch fact := left.fact(); {
-	case fact == factTime:
+	subject := left.fact()
+	switch {
+	case subject == factTime:
 		return filter.TimeIs(comparison, readAll(c, values, at, c.Time)...)
-	case fact == factCSN:
+	case subject == factCSN:
 		return filter.CSNIs(comparison, readAll(c, values, at, readCSN)...)
-	case comparison.Orders() && (fact == factTable || fact == factOp || fact == factXID):
-		c.fail(errorAt(left.Pos, "%s has no order; use =, <>, IN or LIKE", fact))
-	case fact == factTable && values.Len() > maxTables:
+	case comparison.Orders() && slices.Contains([]fact{factTable, factOp, factXID}, subject):
+		c.fail(errorAt(left.Pos, "%s has no order; use =, <>, IN or LIKE", subject))
+	case subject == factTable && values.Len() > maxTables:
 		c.fail(errorAt(at.Pos, "a list has %d tables at most", maxTables))
-	case fact == factTable:
+	case subject == factTable:
 		named := filter.TableIs(readAll(c, values, at, filter.ParseTablePattern)...)
 		if comparison == filter.NotEqual {
 			return filter.Not(named)
 		}
 		return named
-	case fact == factOp:
+	case subject == factOp:
 		ops, letters := readAll(c, values, at, readOperation), new(filter.Values)
 		for _, op := range ops {
 			letters.Add(string(op))
@@ -88,7 +89,8 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 // tableLike spells a pattern of LIKE as FILENAME takes it, so that a table is named in one way everywhere.
 func (c *compiler) tableLike(p *predicate, escape rune, holds bool) filter.Condition {
 	pairs := []string{"%", "*", "_", "?"}
-	if e := string(escape); escape != 0 {
+	if escape != 0 {
+		e := string(escape)
 		pairs = append([]string{e + "%", "%", e + "_", "_", e + e, e, e, ""}, pairs...)
 	}
 	values := new(filter.Values)

@@ -2,13 +2,13 @@
 package where
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/internal/grammar"
 )
 
 // The limits on a condition.
@@ -101,7 +101,7 @@ var reserved = []string{"AND", "OR", "NOT", "IN", "BETWEEN", "LIKE", "IS", "NULL
 
 func is(t token, kind string) bool { return t.Type == language().Symbols()[kind] }
 
-// tokenize cuts a text into tokens, and holds it to the limits.
+// tokenize cuts a text into tokens, the last of which is EOF, and holds it to the limits.
 func tokenize(text string) ([]token, error) {
 	stream, err := language().LexString("", text)
 	var tokens []token
@@ -115,13 +115,7 @@ func tokenize(text string) ([]token, error) {
 		} else if is(t, "Function") {
 			t.Value = strings.Join(strings.Fields(upper), "")
 		}
-		if t.Value == "(" {
-			depth++
-		} else if t.Value == ")" {
-			depth--
-		} else if is(t, "Function") {
-			depth++
-		}
+		depth += depthAdded(t)
 		tokens = append(tokens, t)
 		switch {
 		case depth > MaxDepth:
@@ -135,31 +129,34 @@ func tokenize(text string) ([]token, error) {
 	return nil, err
 }
 
-func newParser[G any]() *participle.Parser[G] {
-	return participle.MustBuild[G](participle.Lexer(language()), participle.CaseInsensitive("Keyword", "Name"), participle.UseLookahead(0))
+// depthAdded is 1 for a token that opens a parenthesis, and -1 for one that closes it.
+func depthAdded(t token) int {
+	switch {
+	case t.Value == "(", is(t, "Function"):
+		return 1
+	case t.Value == ")":
+		return -1
+	}
+	return 0
 }
 
+func tokenTypes() grammar.Types { return language().Symbols() }
+
 var (
-	conditionParser = sync.OnceValue(newParser[disjunction])
-	operandsParser  = sync.OnceValue(newParser[operandList])
+	conditionParser = grammar.New[disjunction](tokenTypes, "Keyword", "Name")
+	operandsParser  = grammar.New[operandList](tokenTypes, "Keyword", "Name")
 )
 
-func parse[G any](parser *participle.Parser[G], text string) (*G, error) {
+func parse[G any](parser grammar.Parser[G], text string) (*G, error) {
 	tokens, err := tokenize(text)
 	if err != nil {
 		return nil, err
 	}
-	stream, err := lexer.Upgrade(&tokenStream{tokens})
-	if err != nil {
-		return nil, err
+	tree, stop := parser.Parse(tokens[:len(tokens)-1])
+	if stop != nil {
+		return nil, unexpected(tokens, stop.Token)
 	}
-	tree, err := parser.ParseFromLexer(stream)
-	// Participle's own messages print the grammar, so only their position is used.
-	if failure, ok := errors.AsType[participle.Error](err); ok {
-		at := slices.IndexFunc(tokens, func(t token) bool { return t.EOF() || t.Pos.Offset >= failure.Position().Offset })
-		return nil, unexpected(tokens, at)
-	}
-	return tree, err
+	return tree, nil
 }
 
 // Extent returns how much of a text is a condition: up to where it is complete, and no AND or OR follows. So no
@@ -169,28 +166,15 @@ func Extent(text string) int {
 	if err != nil {
 		return len(text)
 	}
-	stream, err := lexer.Upgrade(&tokenStream{tokens})
-	if err != nil {
+	_, taken, stop := conditionParser.ParseStart(tokens[:len(tokens)-1])
+	if stop != nil || tokens[taken].EOF() {
 		return len(text)
 	}
-	if _, err := conditionParser().ParseFromLexer(stream, participle.AllowTrailing(true)); err != nil || stream.Peek().EOF() {
-		return len(text)
-	}
-	end := stream.Peek().Pos.Offset
+	end := tokens[taken].Pos.Offset
 	if text[end-1] != ' ' && !strings.HasPrefix(text[end:], ", ") {
 		return len(text) // as in ID = 1,004
 	}
 	return len(strings.TrimRight(text[:end], " "))
-}
-
-type tokenStream struct{ rest []token }
-
-func (s *tokenStream) Next() (token, error) {
-	next := s.rest[0]
-	if !next.EOF() {
-		s.rest = s.rest[1:]
-	}
-	return next, nil
 }
 
 // unquote returns the text in a token's quotes, or all of it if it has none.

@@ -50,21 +50,21 @@ var expectsValue = text.LazyRegexp(`(?i)(?:[=<>]|\bIN\s*\([^()]*|\bBETWEEN)\s*$`
 
 // unexpected explains the token at which the grammar stopped, by the one before it.
 func unexpected(tokens []token, at int) error {
-	found, previous, depth := tokens[at], token{}, 0
+	found := tokens[at]
+	var previous token
+	depth := 0
 	for _, t := range tokens[:at] {
 		previous = t
-		if t.Value == "(" || is(t, "Function") {
-			depth++
-		} else if t.Value == ")" {
-			depth--
-		}
+		depth += depthAdded(t)
 	}
+	word := strings.ToUpper(previous.Value)
+	followsInFile := word == "FILE" && at > 1 && strings.EqualFold(tokens[at-2].Value, "IN")
 	reason := fmt.Sprintf("unexpected %.60q", found.Value)
 	if found.EOF() {
 		reason = "something is missing at the end"
 	}
 	var hint string
-	switch word := strings.ToUpper(previous.Value); {
+	switch {
 	case found.Value == "." && (is(previous, "Name") || is(previous, "QuotedName")):
 		hint = "a column stands without its table, and a table's name needs quotes: @TABLE = 'SALES.ORDERS' AND STATUS = 'PAID'"
 	case found.Value == "," && is(previous, "Number"):
@@ -75,7 +75,7 @@ func unexpected(tokens []token, at int) error {
 		hint = "IN takes (value, ...) or FILE 'path'"
 	case word == "IS":
 		hint = "IS takes NULL or NOT NULL"
-	case word == "LIKE" || word == "ESCAPE" || word == "FILE" && at > 1 && strings.EqualFold(tokens[at-2].Value, "IN"):
+	case word == "LIKE" || word == "ESCAPE" || followsInFile:
 		hint = word + " takes 'text' in single quotes"
 	case is(previous, "Comparison"):
 		hint = "a value or a column must follow " + previous.Value

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"logdump/filter"
@@ -42,10 +41,11 @@ func ReadValues(r io.Reader, name string) (*filter.Values, error) {
 }
 
 func bareValue(line string) string {
-	// Joined files have a byte-order mark inside, and old editors end one with Ctrl-Z.
-	line = strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a' })
-	if n := len(line); n >= 2 && (line[0] == '"' || line[0] == '\'') && line[n-1] == line[0] {
-		return strings.ReplaceAll(line[1:n-1], line[:1]+line[:1], line[:1])
+	line = strings.TrimFunc(line, text.IsBlank)
+	for _, quote := range [...]string{`"`, "'"} {
+		if len(line) >= 2 && strings.HasPrefix(line, quote) && strings.HasSuffix(line, quote) {
+			return strings.ReplaceAll(line[1:len(line)-1], quote+quote, quote)
+		}
 	}
 	return line
 }

@@ -166,14 +166,14 @@ func (q *Question) applyTransaction(s *trail.Selection) (*trail.Transaction, err
 	return tx, nil
 }
 
-func (q *Question) positionOf(p *syntax.Point, t *trail.Trail) (trail.Position, error) {
+func (c *Call) positionOf(p *syntax.Point, t *trail.Trail) (trail.Position, error) {
 	if !p.Here {
 		return p.Position.In(0), checkFileOf(p.Position, t)
 	}
-	if t != q.Trail {
+	if t != c.Trail {
 		return trail.Position{}, errors.New("HERE is the cursor in the open trail, and the line names another")
 	}
-	return q.place.Cursor.Position, q.Script.CheckSearch(q.Command)
+	return c.place.Cursor.Position, c.Script.CheckSearch(c.Command)
 }
 
 // transactionAt returns that of the first change from a position on.

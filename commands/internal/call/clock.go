@@ -39,7 +39,9 @@ func (c *Browser) noteDay(at trail.Timestamp) {
 	dayOf := func(t trail.Timestamp) string { return t.Time().In(c.Zone).Format("2006-01-02") }
 	first, hasFirst := firstChangeTime(c.Ctx, trail.All(c.Trail))
 	last, hasLast := c.Trail.LastTime(c.Ctx)
-	if day := dayOf(at); hasFirst && dayOf(first) != day || hasLast && dayOf(last) != day {
+	day := dayOf(at)
+	startsEarlier, endsLater := hasFirst && dayOf(first) != day, hasLast && dayOf(last) != day
+	if startsEarlier || endsLater {
 		c.Note("a time with no date is on %s, the day at the cursor; the trail has other days too", day)
 	}
 }

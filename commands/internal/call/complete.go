@@ -90,7 +90,8 @@ func CompletePath(typed string) (candidates []string) {
 	entries, _ := os.ReadDir(syntax.Text{Value: dir + "."}.Path()) // a folder that cannot be read offers nothing
 	for _, entry := range entries {
 		name := entry.Name()
-		if !HasPrefixFold(name, prefix) || name[0] == '.' && prefix == "" || text.Safe(name) != name {
+		isHidden := name[0] == '.' && prefix == ""
+		if !HasPrefixFold(name, prefix) || isHidden || text.Safe(name) != name {
 			continue
 		}
 		open, end := "", " "

@@ -24,7 +24,8 @@ func (c *Call) Cover(coverage trail.Coverage) error {
 	if line := c.CoverageLine(coverage); line != "" {
 		c.Errs.Hintf("%s", line)
 	}
-	c.covered, c.remarks, c.unmatched = "", nil, nil
+	c.covered = ""
+	c.remarks, c.unmatched = nil, nil
 	if coverage.Damaged > 0 {
 		return ErrReported
 	}

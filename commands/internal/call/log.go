@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"logdump/commands/internal/outfile"
@@ -19,7 +18,6 @@ type sessionLog struct {
 	logFile   *os.File
 	logName   string // as typed
 	logBuffer *bufio.Writer
-	colors    *regexp.Regexp
 	logErr    error
 }
 
@@ -37,7 +35,8 @@ func (s *State) StartLog(typed string) error {
 		return err
 	}
 	s.StopLog()
-	s.logFile, s.logName, s.logBuffer, s.colors = file, typed, bufio.NewWriter(file), regexp.MustCompile("\x1b\\[[0-9;]*m")
+	s.logFile, s.logName = file, typed
+	s.logBuffer = bufio.NewWriter(file)
 	s.markLog("opened")
 	return nil
 }
@@ -78,10 +77,12 @@ func (l *sessionLog) LogLine(prompt, line string) {
 	}
 }
 
+var colorCode = text.LazyRegexp("\x1b\\[[0-9;]*m")
+
 // toLog copies output without its colours. No other escape can be in it, as a trail's are spelt out.
 func (l *sessionLog) toLog(b []byte) {
 	if l.logFile != nil {
-		_, l.logErr = l.logBuffer.Write(l.colors.ReplaceAll(b, nil))
+		_, l.logErr = l.logBuffer.Write(colorCode().ReplaceAll(b, nil))
 	}
 }
 

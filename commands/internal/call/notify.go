@@ -27,7 +27,8 @@ func (c *Call) NewScanned() Scanned {
 
 // AddOne counts a record.
 func (s *Scanned) AddOne(rec *trail.Record) {
-	if s.Records++; s.call != nil && s.Records%s.call.Notify.Every == 0 {
+	s.Records++
+	if s.call != nil && s.Records%s.call.Notify.Every == 0 {
 		s.scrolled = s.call.Notify.Scrolling
 		s.out.Scanned(s.Records, rec, s.scrolled)
 	}

@@ -23,6 +23,8 @@ const (
 	ForCompare             // has two trails
 )
 
+func (k Kind) isScript() bool { return k == ForSQL || k == ForUndo }
+
 // Asking is what a question's line says about the changes that it means.
 type Asking struct {
 	Kind  Kind
@@ -89,14 +91,16 @@ func (c *Call) sessionSelections(a Asking, clauses syntax.Clauses) ([]trail.Sele
 	if c.Trail == nil {
 		return nil, ErrNotOpen
 	}
-	if a.Kind == ForSQL || a.Kind == ForUndo {
-		if err := c.checkScript(a, clauses); err != nil {
+	if a.Kind == ForUndo {
+		if err := c.checkUndoHasScope(a, clauses); err != nil {
 			return nil, err
 		}
 	}
 	p, onTerminal := &c.place, c.Script == nil
 	onlyRead := p.start == nil && p.moved == byReading
 	switch {
+	case !a.Scope.IsEmpty() && a.Kind.isScript():
+		return allOf(c.Trail), c.checkUnmixed(a, clauses)
 	case !a.Scope.IsEmpty(), a.All:
 		return allOf(c.Trail), nil
 	case p.isAtStart():
@@ -108,39 +112,60 @@ func (c *Call) sessionSelections(a Asking, clauses syntax.Clauses) ([]trail.Sele
 	return nil, &Refusal{reason, c.linesFrom(a, c.Statement.String(), &p.Cursor, p.start, new(c.Trail.Start()))}
 }
 
-// checkScript keeps SQL and UNDO from mixing their line with the session, and UNDO from taking everything back unasked.
-func (c *Call) checkScript(a Asking, clauses syntax.Clauses) error {
-	p := &c.place
-	onlyFromFirst := len(a.Scope.Clauses) == 1 && clauses.From != nil && clauses.From.First && clauses.Until == nil
-	hasScope := a.All || a.Limited || c.Filter.Active() || !a.Scope.IsEmpty() && !onlyFromFirst
-	if a.Kind == ForUndo && !hasScope {
-		refusal := &Refusal{Reason: "say which changes UNDO is to revert, with TRANSACTION, CSN, TABLE, FROM, UNTIL, WHERE or LAST"}
-		if a.Scope.IsEmpty() {
-			refusal.Lines = c.linesFrom(a, c.Statement.String(), p.start)
-		}
+// checkUndoHasScope keeps UNDO from taking everything back unasked. A start is too easily left over to count.
+func (c *Call) checkUndoHasScope(a Asking, clauses syntax.Clauses) error {
+	if a.All || a.Limited || c.Filter.Active() {
+		return nil
+	}
+	refusal := &Refusal{Reason: "say which changes UNDO is to revert, with TRANSACTION, CSN, TABLE, FROM, UNTIL, WHERE or LAST"}
+	if a.Scope.IsEmpty() {
+		refusal.Lines = c.linesFrom(a, c.Statement.String(), c.place.start)
 		return refusal
 	}
-	var reasons []string
-	line := c.Statement.String()
-	isPlaced := clauses.CSNs != nil || clauses.Transaction != nil
-	if c.Filter.Active() && (isPlaced || clauses.Tables != nil || clauses.Conditions != nil) {
-		reasons = append(reasons, "the session has "+c.Filter.Describe())
-		line = "FILTER CLEAR; " + line
+	isFromFirst := clauses.From != nil && clauses.From.First
+	if isFromFirst && clauses.Until == nil && len(a.Scope.Clauses) == 1 {
+		return refusal
 	}
-	lines := []string{line}
-	if hasStart := isPlaced || clauses.From != nil || a.All; !hasStart && !a.Scope.IsEmpty() {
+	return nil
+}
+
+// checkUnmixed refuses a script with clauses where the session says something of the same kind: its
+// user may think that the filter is gone, or that the start still holds.
+func (c *Call) checkUnmixed(a Asking, clauses syntax.Clauses) error {
+	namesTransactions := clauses.CSNs != nil || clauses.Transaction != nil
+	picks := namesTransactions || clauses.Tables != nil || clauses.Conditions != nil
+	saysWhereToStart := namesTransactions || clauses.From != nil || a.All
+	if !saysWhereToStart {
 		if err := c.Script.CheckSearch(c.Command); err != nil {
 			return err
 		}
-		if p.start != nil {
-			reasons = append(reasons, fmt.Sprintf("the session has a start at %s", p.start.Position))
-			lines = c.linesFrom(a, line, p.start, new(c.Trail.Start()))
-		}
 	}
-	if reasons == nil {
+	var inSession []string
+	line := c.Statement.String()
+	if picks && c.Filter.Active() {
+		inSession = append(inSession, c.Filter.Describe())
+		line = "FILTER CLEAR; " + line
+	}
+	lines := []string{line}
+	if start := c.place.start; start != nil && !saysWhereToStart {
+		inSession = append(inSession, fmt.Sprint("a start at ", start.Position))
+		if c.endsBefore(clauses.Until, start.Position) {
+			start = nil
+		}
+		lines = c.linesFrom(a, line, start, new(c.Trail.Start()))
+	}
+	if inSession == nil {
 		return nil
 	}
-	return &Refusal{"a script takes its changes from its line or from the session, not from both, and " + strings.Join(reasons, ", and "), lines}
+	return &Refusal{"a script takes its changes from its line or from the session, and the session has " + strings.Join(inSession, ", and "), lines}
+}
+
+func (c *Call) endsBefore(until *syntax.Point, start trail.Position) bool {
+	if !isPosition(until) {
+		return false
+	}
+	end, err := c.positionOf(until, c.Trail)
+	return err == nil && c.Trail.Compare(end, start) < 0
 }
 
 // linesFrom returns the line with a FROM for each of the points that are set, and from which it can run.
@@ -154,8 +179,8 @@ func (c *Call) linesFrom(a Asking, line string, points ...*trail.Cursor) (lines 
 		if d := trail.AsDamage(err); d != nil && d.Kind == trail.InsideRecord {
 			continue
 		}
-		isScript := a.Kind == ForSQL || a.Kind == ForUndo
-		if isScript && tx != nil && c.Trail.HasFile(tx.Start.Seqno) && c.Trail.Compare(tx.Start, from) < 0 {
+		startsEarlier := tx != nil && c.Trail.HasFile(tx.Start.Seqno) && c.Trail.Compare(tx.Start, from) < 0
+		if a.Kind.isScript() && startsEarlier {
 			from = tx.Start // a script takes no part of a transaction
 		}
 		point := syntax.PositionPoint(from)

@@ -30,7 +30,8 @@ func (s *streams) redirect(console Console, stdout, stderr io.Writer) {
 			return w.Write(b)
 		})
 	}
-	if s.errs = cleared(stderr); s.onTerminal {
+	s.errs = cleared(stderr)
+	if s.onTerminal {
 		stdout = cleared(stdout)
 	}
 	s.out.Reset(stdout)

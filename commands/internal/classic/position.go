@@ -60,7 +60,8 @@ func position(c *call.Browser, args *positionArgs) error {
 	if err != nil {
 		return err
 	}
-	if seqno := c.Cursor.Seqno; args.Place != "" || args.At != nil {
+	if args.Place != "" || args.At != nil {
+		seqno := c.Cursor.Seqno
 		c.StartAt(target)
 		if seqno != target.Seqno {
 			c.AnnounceFile(target.Seqno)

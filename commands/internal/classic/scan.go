@@ -105,7 +105,8 @@ func scanForRBA(c *call.Browser, args *scanRBAArgs) error {
 		return syntax.Errorf(`"%d" is negative; only -1 has a meaning, which is any AuditRBA`, n)
 	}
 	return scan(c, search{sought: fmt.Sprint("record with AuditRBA ", n), table: args.Table, matches: func(rec *trail.Record) bool {
-		return (n == -1 || int64(rec.Header().AuditRBA) == n) && rec.Type != trail.Metadata && rec.Type != trail.FileHeader
+		hasAuditRBA := rec.Type != trail.Metadata && rec.Type != trail.FileHeader
+		return hasAuditRBA && (n == -1 || int64(rec.Header().AuditRBA) == n)
 	}})
 }
 

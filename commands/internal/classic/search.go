@@ -89,7 +89,8 @@ func (s *searching) visit(rec *trail.Record) error {
 			return err
 		}
 	}
-	inDoubt := s.damage.Any() && s.ordered != nil && !s.isExact(rec) && s.followsDamage(rec)
+	isApproximate := s.ordered != nil && !s.isExact(rec)
+	inDoubt := s.damage.Any() && isApproximate && s.followsDamage(rec)
 	err := s.onFound(rec)
 	if inDoubt {
 		s.call.Script.FoundAfterDamage()

@@ -7,9 +7,9 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
 	"logdump/commands/syntax"
-	"logdump/filter/countby"
 	"logdump/filter/where"
 	"logdump/trail"
+	"logdump/trail/query/overview"
 	"logdump/trail/row"
 	"logdump/trail/text"
 	"logdump/trail/write/sheet"
@@ -18,11 +18,11 @@ import (
 // defaultTop is how many values COUNT BY shows unless TOP is typed.
 const defaultTop = 20
 
-var groupColumns = sheet.Columns[countby.Group]{
-	sheet.Values("values", func(g countby.Group) []row.Value { return g.Values }),
-	sheet.Int("records", func(g countby.Group) int64 { return g.Records }),
-	sheet.Int("bytes", func(g countby.Group) int64 { return g.Bytes }),
-	sheet.Int("changes", func(g countby.Group) int64 { return g.Changes }),
+var groupColumns = sheet.Columns[overview.ValueGroup]{
+	sheet.Values("values", func(g overview.ValueGroup) []row.Value { return g.Values }),
+	sheet.Int("records", func(g overview.ValueGroup) int64 { return g.Records }),
+	sheet.Int("bytes", func(g overview.ValueGroup) int64 { return g.Bytes }),
+	sheet.Int("changes", func(g overview.ValueGroup) int64 { return g.Changes }),
 }
 
 // countBy is COUNT with BY.
@@ -30,7 +30,7 @@ func countBy(c *call.Call, args *countArgs, a call.Asking) error {
 	if args.Detail || args.Interval != nil {
 		return syntax.Errorf("BY cannot be combined with DETAIL or INTERVAL; to count by table, add @TABLE")
 	}
-	if err := args.Top.Within(1, countby.MaxValues); err != nil {
+	if err := args.Top.Within(1, overview.MaxValues); err != nil {
 		return err
 	}
 	operands, err := where.Operands(args.By.Text, c.WhereEnvironment())
@@ -47,7 +47,7 @@ func countBy(c *call.Call, args *countArgs, a call.Asking) error {
 		return err
 	}
 	return q.Report(args.Destination, q.Files(), func(out call.Report) error {
-		var counter countby.Counter
+		var counter overview.ValueCounter
 		var coverage trail.Coverage
 		for _, s := range q.Selections {
 			covered, err := counter.Count(q.Ctx, s, q.Program)
@@ -67,7 +67,7 @@ func countBy(c *call.Call, args *countArgs, a call.Asking) error {
 }
 
 // printCountBy writes the result of COUNT BY: some groups of all that the counter has.
-func printCountBy(p *render.Printer, headings []string, groups []countby.Group, counter *countby.Counter) {
+func printCountBy(p *render.Printer, headings []string, groups []overview.ValueGroup, counter *overview.ValueCounter) {
 	columns := []render.GridColumn{{Heading: "Changes", Right: true}, {Heading: "Share", Right: true}, {Heading: "Bytes", Right: true}}
 	for _, heading := range headings {
 		columns = append(columns, render.GridColumn{Heading: text.Safe(heading), Cuts: true})

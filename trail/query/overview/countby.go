@@ -1,5 +1,4 @@
-// Package countby finds the commonest values of columns.
-package countby
+package overview
 
 import (
 	"cmp"
@@ -9,74 +8,73 @@ import (
 	"slices"
 
 	"logdump/filter"
-	"logdump/filter/internal/keys"
 	"logdump/trail"
 	"logdump/trail/row"
 )
 
 // The limits on the different values, all of which are kept in memory.
 const (
-	MaxValues = 2_000_000
-	MaxBytes  = 512 << 20
+	MaxValues     = 2_000_000
+	maxValueBytes = 512 << 20
 )
 
-// ErrTooMany is returned past a limit.
-var ErrTooMany = errors.New("there are more than 2 million different values, or more than 512 MB of them; narrow the count")
+// ErrTooManyValues is returned past a limit.
+var ErrTooManyValues = errors.New("there are more than 2 million different values, or more than 512 MB of them; narrow the count")
 
-// Totals is changes, their records, and the bytes of their data. The last two include what a restart abandoned.
-type Totals struct{ Changes, Records, Bytes int64 }
+// Weight is changes, their records, and the bytes of their data. The last two include what a restart abandoned.
+type Weight struct{ Changes, Records, Bytes int64 }
 
-func (t *Totals) add(other Totals) {
+func (t *Weight) add(other Weight) {
 	t.Changes += other.Changes
 	t.Records += other.Records
 	t.Bytes += other.Bytes
 }
 
-// Group is the changes that have the same values.
-type Group struct {
+// ValueGroup is the changes that have the same values.
+type ValueGroup struct {
 	Values []row.Value
-	Totals
+	Weight
 }
 
-// Counter adds up changes by their values. The zero value is empty.
-type Counter struct {
+// ValueCounter adds up changes by their values. The zero value is empty.
+type ValueCounter struct {
 	// Total is of all the changes that have the values.
-	Total Totals
+	Total Weight
 
-	values keys.Set
-	totals []Totals // by the number in values
+	values row.KeySet
+	totals []Weight // by the number in values
 }
 
-// found is what a chunk holds: the encoded values of its changes, one after another.
-type found struct {
+// chunkValues is what a chunk holds: the encoded values of its changes, one after another.
+type chunkValues struct {
 	encoded []byte
-	changes []foundChange
+	changes []valuedChange
 	// lacking counts the changes whose values cannot be told.
 	lacking trail.Coverage
 }
 
-type foundChange struct {
+type valuedChange struct {
 	end int // in encoded
-	Totals
+	Weight
 }
 
 // Count adds the selected changes, by the operands that the program Reads.
-func (c *Counter) Count(ctx context.Context, s trail.Selection, program *filter.Program) (trail.Coverage, error) {
+func (c *ValueCounter) Count(ctx context.Context, s trail.Selection, program *filter.Program) (trail.Coverage, error) {
 	var lacking trail.Coverage
-	newWorker := func() trail.Work[found] { return worker(program.NewReader()) }
-	coverage, err := trail.Read(ctx, s.Scan(trail.NeedOutcomes), newWorker, func(_ *trail.Chunk, f *found) error {
+	newWorker := func() trail.Work[chunkValues] { return readValues(program.NewReader()) }
+	coverage, err := trail.Read(ctx, s.Scan(trail.NeedOutcomes), newWorker, func(_ *trail.Chunk, f *chunkValues) error {
 		lacking.Add(f.lacking)
 		start := 0
 		for _, change := range f.changes {
 			number := c.values.Add(f.encoded[start:change.end])
 			if number == len(c.totals) {
-				if number == MaxValues || c.values.Size() > MaxBytes {
-					return ErrTooMany
+				if number == MaxValues || c.values.Size() > maxValueBytes {
+					return ErrTooManyValues
 				}
-				c.totals = append(c.totals, Totals{})
+				c.totals = append(c.totals, Weight{})
 			}
-			c.totals[number].add(change.Totals)
-			c.Total.add(change.Totals)
+			c.totals[number].add(change.Weight)
+			c.Total.add(change.Weight)
 			start = change.end
 		}
 		return nil
@@ -85,9 +83,9 @@ func (c *Counter) Count(ctx context.Context, s trail.Selection, program *filter.
 	return coverage, err
 }
 
-func worker(read filter.Reader) trail.Work[found] {
-	return func(chunk *trail.Chunk, f *found) error {
-		*f = found{encoded: f.encoded[:0], changes: f.changes[:0]}
+func readValues(read filter.Reader) trail.Work[chunkValues] {
+	return func(chunk *trail.Chunk, f *chunkValues) error {
+		*f = chunkValues{encoded: f.encoded[:0], changes: f.changes[:0]}
 		for change := range chunk.Changes() {
 			if !change.Selected() {
 				continue
@@ -101,17 +99,17 @@ func worker(read filter.Reader) trail.Work[found] {
 			}
 			if values != nil {
 				f.encoded = appendEncoded(f.encoded, values)
-				f.changes = append(f.changes, foundChange{len(f.encoded), totalsOf(change)})
+				f.changes = append(f.changes, valuedChange{len(f.encoded), weightOf(change)})
 			}
 		}
 		return nil
 	}
 }
 
-func totalsOf(change trail.Change) Totals {
-	totals := Totals{Records: 1, Bytes: int64(change.Len())}
+func weightOf(change trail.Change) Weight {
+	totals := Weight{Records: 1, Bytes: int64(change.Len())}
 	if change.Second != nil {
-		totals.add(Totals{Records: 1, Bytes: int64(change.Second.Len())})
+		totals.add(Weight{Records: 1, Bytes: int64(change.Second.Len())})
 	}
 	if change.Transaction().Ending != trail.Abandon {
 		totals.Changes = 1
@@ -129,7 +127,7 @@ func appendEncoded(dst []byte, values []row.Value) []byte {
 	return dst
 }
 
-func decode(encoded []byte) (values []row.Value) {
+func decodeValues(encoded []byte) (values []row.Value) {
 	for len(encoded) > 0 {
 		length, size := binary.Uvarint(encoded[1:])
 		end := 1 + size + int(length)
@@ -140,10 +138,10 @@ func decode(encoded []byte) (values []row.Value) {
 }
 
 // Len returns the number of groups.
-func (c *Counter) Len() int { return len(c.totals) }
+func (c *ValueCounter) Len() int { return len(c.totals) }
 
 // Top returns the n groups with most changes. Among equals, the one met first comes first.
-func (c *Counter) Top(n int) []Group {
+func (c *ValueCounter) Top(n int) []ValueGroup {
 	order := func(a, b int) int { return cmp.Or(cmp.Compare(c.totals[b].Changes, c.totals[a].Changes), a-b) }
 	var best []int
 	least := int64(-1) // that a later group must beat
@@ -159,9 +157,9 @@ func (c *Counter) Top(n int) []Group {
 		}
 	}
 	slices.SortFunc(best, order)
-	groups := make([]Group, min(n, len(best)))
+	groups := make([]ValueGroup, min(n, len(best)))
 	for i := range groups {
-		groups[i] = Group{decode(c.values.Key(best[i])), c.totals[best[i]]}
+		groups[i] = ValueGroup{decodeValues(c.values.Key(best[i])), c.totals[best[i]]}
 	}
 	return groups
 }

@@ -1,4 +1,4 @@
-package countby_test
+package overview_test
 
 import (
 	"fmt"
@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"logdump/filter"
-	"logdump/filter/countby"
 	"logdump/trail"
 	"logdump/trail/format"
+	"logdump/trail/query/overview"
 	tt "logdump/trail/trailtest"
 )
 
@@ -38,7 +38,7 @@ func TestTopAgreesWithAMap(t *testing.T) {
 		t.Fatal(err)
 	}
 	for workers, n := range []int{1, 20, 300, 5000} {
-		var counter countby.Counter
+		var counter overview.ValueCounter
 		if _, err := counter.Count(trail.WithChunks(t.Context(), 2000, 1+workers), trail.All(opened), program); err != nil {
 			t.Fatal(err)
 		}

@@ -1,5 +1,4 @@
-// Package keys numbers byte strings. With a million of them, a map is several times larger and slower.
-package keys
+package row
 
 import (
 	"bytes"
@@ -8,9 +7,10 @@ import (
 	"slices"
 )
 
-// Set is a hash table in which a miss touches only one byte of each slot. The
+// KeySet numbers byte strings. With a million of them, a map is several times
+// larger and slower. It is a hash table in which a miss touches only one byte of each slot. The
 // zero value is empty. It holds under 4 GB, and any number of goroutines may read it.
-type Set struct {
+type KeySet struct {
 	seed    maphash.Seed
 	tags    []byte   // of each slot: a part of the hash, or 0 if it is empty
 	numbers []uint32 // of each slot
@@ -19,10 +19,10 @@ type Set struct {
 }
 
 // Size returns the sum of their lengths.
-func (s *Set) Size() int { return len(s.text) }
+func (s *KeySet) Size() int { return len(s.text) }
 
 // Key returns the key with that number.
-func (s *Set) Key(number int) []byte {
+func (s *KeySet) Key(number int) []byte {
 	if number == 0 {
 		return s.text[:s.ends[0]]
 	}
@@ -30,7 +30,7 @@ func (s *Set) Key(number int) []byte {
 }
 
 // Has reports whether the set holds the key.
-func (s *Set) Has(key []byte) bool {
+func (s *KeySet) Has(key []byte) bool {
 	if s.tags == nil {
 		return false
 	}
@@ -39,7 +39,7 @@ func (s *Set) Has(key []byte) bool {
 }
 
 // Add returns the key's number, which for a new one is the next from 0 on.
-func (s *Set) Add(key []byte) int {
+func (s *KeySet) Add(key []byte) int {
 	if 2*len(s.ends) >= len(s.tags) {
 		s.rehash(len(s.tags) + 1)
 	}
@@ -53,15 +53,16 @@ func (s *Set) Add(key []byte) int {
 }
 
 // Reserve makes room for n keys of that size in all.
-func (s *Set) Reserve(n, size int) {
+func (s *KeySet) Reserve(n, size int) {
 	s.ends, s.text = slices.Grow(s.ends, n), slices.Grow(s.text, size)
 	s.rehash(2 * (len(s.ends) + n))
 }
 
 // rehash makes at least that many slots.
-func (s *Set) rehash(slots int) {
+func (s *KeySet) rehash(slots int) {
 	size := 1 << bits.Len(uint(max(slots, 64)-1))
-	s.seed, s.tags, s.numbers = maphash.MakeSeed(), make([]byte, size), make([]uint32, size)
+	s.seed = maphash.MakeSeed()
+	s.tags, s.numbers = make([]byte, size), make([]uint32, size)
 	for number := range s.ends {
 		slot, tag := s.find(s.Key(number))
 		s.tags[slot], s.numbers[slot] = tag, uint32(number)
@@ -69,7 +70,7 @@ func (s *Set) rehash(slots int) {
 }
 
 // find returns the slot that holds the key, or the empty one where it belongs.
-func (s *Set) find(key []byte) (slot int, tag byte) {
+func (s *KeySet) find(key []byte) (slot int, tag byte) {
 	hash, mask := maphash.Bytes(s.seed, key), len(s.tags)-1
 	tag = max(byte(hash>>56), 1)
 	for slot = int(hash) & mask; s.tags[slot] != 0; slot = (slot + 1) & mask {
