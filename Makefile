@@ -5,7 +5,7 @@ PLATFORMS = linux/amd64 linux/arm64 linux/s390x linux/ppc64le aix/ppc64 solaris/
 MODULE_DIRS = {{with .Module}}{{if not .Main}}{{.Dir}}{{end}}{{end}}
 FUZZTIME ?= 5m
 
-.PHONY: build demo test lint bench fuzz docs samples install dist clean
+.PHONY: build demo test test-windows lint bench fuzz docs samples install dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -16,6 +16,9 @@ demo: build
 
 test:
 	go test $(TESTFLAGS) ./...
+
+test-windows:
+	bash .ci/test-windows
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
