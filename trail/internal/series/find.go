@@ -158,7 +158,8 @@ func byPrefix(files []Member) (groups [][]Member) {
 		i, known := groupOf[exact]
 		if !known {
 			canonical := exact
-			if folder, name := filepath.Split(exact.prefix); osfile.IgnoresCase(m.Path) {
+			if osfile.IgnoresCase(m.Path) {
+				folder, name := filepath.Split(exact.prefix)
 				canonical.prefix = folder + strings.ToLower(name)
 			}
 			i, known = groupOf[canonical]

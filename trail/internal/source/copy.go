@@ -115,6 +115,8 @@ func (s *Source) take(to *spool, how *format, checked int64, failure error) erro
 	if err != nil {
 		return err
 	}
-	s.Data, s.mapped, s.file = data, true, to.file
+	s.Data = data
+	s.mapped = true
+	s.file = to.file
 	return nil
 }

@@ -62,7 +62,7 @@ func (s *Source) isComplete() bool {
 		return err != nil
 	}
 	info, err := s.file.Stat()
-	return err == nil && s.isCurrent(info)
+	return err == nil && info.Size() == s.Info.Size()
 }
 
 // Hold keeps the bytes valid until one more Release. A nil Source has none.
