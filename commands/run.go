@@ -186,6 +186,9 @@ func (s *Session) execute(command *call.Command, statement syntax.Statement) err
 		s.settings = c.Settings
 		s.state.Apply(s.settings)
 	}
+	if errors.Is(err, trail.ErrStdinInUse) {
+		err = fmt.Errorf("%w; give the command after the path, as in logdump - count", err)
+	}
 	if c.Script == nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func find(ctx context.Context, paths []string, wholeFolders bool) (Found, error)
 const Stdin = "-"
 
 // ErrStdinInUse is what Open and Find return for [Stdin] under [WithoutStdin].
-var ErrStdinInUse = errors.New("standard input cannot hold both a trail and commands; give the commands with -c, as in logdump - -c count")
+var ErrStdinInUse = errors.New("standard input cannot hold both a trail and commands")
 
 type stdinInUseKey struct{}
 

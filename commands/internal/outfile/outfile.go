@@ -182,7 +182,7 @@ func CheckTextName(path string) error {
 func checkNotExcel(path string) error {
 	suffix := filepath.Ext(path)
 	if strings.EqualFold(suffix, ".xlsx") || strings.EqualFold(suffix, ".xls") {
-		return fmt.Errorf("%s would not be an Excel workbook; Excel opens CSV, so name it %s.csv", path, strings.TrimSuffix(filepath.Base(path), suffix))
+		return fmt.Errorf("%s would not be an Excel workbook; logdump writes none, but Excel opens CSV", path)
 	}
 	return nil
 }

@@ -327,3 +327,15 @@ func TestOddValuesThatDecodeStillDo(t *testing.T) {
 		}
 	}
 }
+
+func TestTheKindOfADDLIsKeptIfItIsAKeyword(t *testing.T) {
+	for operation, kept := range map[string]bool{"TRUNCATE": true, "create": true, "DROP SECRETS": false} {
+		source := trailtest.File(t, trailtest.Release12,
+			trailtest.Record{Type: trail.DDL, Data: trailtest.DDL("S", "A", operation, "truncate table s.a -- for Jones")})
+		path, _ := masked(t, source)
+		result := trailtest.ReadFile(t, path)
+		if bytes.Contains(result, []byte("B6='"+operation+"'")) != kept || !bytes.Contains(result, []byte("B5='TABLE'")) || bytes.Contains(result, []byte("Jones")) {
+			t.Errorf("%s: got %q", operation, result)
+		}
+	}
+}
