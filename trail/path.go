@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"logdump/internal/osfile"
 	"logdump/trail/format"
 	"logdump/trail/internal/frame"
 	"logdump/trail/internal/series"
@@ -55,9 +54,6 @@ func OtherForm(path string) (other string, exists bool) {
 	other, _, _ = source.Locate(path) // which returns path itself if it fails
 	return other, other != path && series.Of(other, headerSeqno).Numbered()
 }
-
-// SameFile reports whether two paths lead to one file, by any name or link.
-func SameFile(a, b string) bool { return osfile.Same(a, b) }
 
 // CompressorOf returns the name of the program that compressed the file at path, or "".
 func CompressorOf(path string) string { return source.CompressorOf(path) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"logdump/commands/internal/outfile"
+	"logdump/internal/osfile"
 	"logdump/trail"
 	"logdump/trail/text"
 )
@@ -67,7 +68,7 @@ func (l *sessionLog) LogPath() string {
 
 // IsLog reports whether path is the open LOG.
 func (l *sessionLog) IsLog(path string) bool {
-	return l.logFile != nil && trail.SameFile(l.logFile.Name(), path)
+	return l.logFile != nil && osfile.Same(l.logFile.Name(), path)
 }
 
 // LogLine writes a line to the LOG alone.

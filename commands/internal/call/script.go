@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"logdump/commands/syntax"
-	"logdump/trail"
+	"logdump/internal/osfile"
 	"logdump/trail/text"
 )
 
@@ -63,18 +63,18 @@ func (s *Script) FileAndLine() string {
 
 // IsObeying reports whether path is a file of commands that is being run.
 func (s *Script) IsObeying(path string) bool {
-	return s != nil && slices.ContainsFunc(s.Files, func(f ObeyFile) bool { return trail.SameFile(f.Path, path) })
+	return s != nil && slices.ContainsFunc(s.Files, func(f ObeyFile) bool { return osfile.Same(f.Path, path) })
 }
 
 // HasSaved reports whether an earlier SAVE of the script made that file.
 func (s *Script) HasSaved(path string) bool {
-	return s != nil && slices.ContainsFunc(s.saved, func(saved string) bool { return trail.SameFile(saved, path) })
+	return s != nil && slices.ContainsFunc(s.saved, func(saved string) bool { return osfile.Same(saved, path) })
 }
 
 // ForgetSaved keeps the script's later SAVEs from extending that file.
 func (s *Script) ForgetSaved(path string) {
 	if s != nil {
-		s.saved = slices.DeleteFunc(s.saved, func(saved string) bool { return trail.SameFile(saved, path) })
+		s.saved = slices.DeleteFunc(s.saved, func(saved string) bool { return osfile.Same(saved, path) })
 	}
 }
 

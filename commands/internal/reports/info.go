@@ -70,6 +70,7 @@ func runInfo(c *call.Call, args *infoArgs) error {
 		files = append(files, t.Paths()...)
 	}
 	var infos []trailInfo
+	var coverage trail.Coverage
 	err = c.Report(args.Destination, files, func(out call.Report) error {
 		now := time.Now()
 		summaries, err := overview.Summarize(c.Ctx, trails...)
@@ -81,8 +82,8 @@ func runInfo(c *call.Call, args *infoArgs) error {
 		}
 		switch {
 		case out.Format != "":
-			if len(infos) == 1 {
-				c.NoteUnfinishedAgain(infos[0].Unfinished)
+			if len(infos) == 1 { // the text says this itself
+				coverage.Unfinished = infos[0].Unfinished
 			}
 			return infoColumns(args.MaxLag != nil).Write(out.Writer, out.Format, infos...)
 		case len(infos) == 1:
@@ -108,7 +109,7 @@ func runInfo(c *call.Call, args *infoArgs) error {
 	if unknown != nil {
 		return fmt.Errorf("cannot tell the lag of %s: the last change is not known", text.FirstFew(unknown, 3))
 	}
-	return nil
+	return c.Cover(coverage)
 }
 
 // everyTrail returns the trails that paths name, with all those of a folder or a home, or else the open one as it is now.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/internal/osfile"
 	"logdump/trail"
 	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/params"
@@ -58,7 +59,7 @@ func pathsOfTrail(prefix string, processes []*info.Process) ([]string, error) {
 		if n == 0 || slices.Contains(named, p.Trail) {
 			continue
 		}
-		if named = append(named, p.Trail); trail.SameFile(filepath.Dir(filepath.FromSlash(p.Trail)), filepath.Dir(prefix)) && path.IsAbs(p.Trail) {
+		if named = append(named, p.Trail); osfile.Same(filepath.Dir(filepath.FromSlash(p.Trail)), filepath.Dir(prefix)) && path.IsAbs(p.Trail) {
 			n = len(prefix) // through any links
 		}
 		if n > most {
