@@ -58,8 +58,8 @@ type edges struct {
 	// stops says that a transaction cannot go on after the chunk, and ending why.
 	stops  bool
 	ending Ending
-	// outside counts the records at the start that lie before the cursor, and at the end beyond the last file.
-	outside [2]int
+	// before counts the records that lie before the cursor, and beyond those that lie beyond the last file.
+	before, beyond int
 }
 
 // Mark stands for a chunk after the scan has moved on. See Scan.Again.
@@ -88,10 +88,15 @@ func changesIn(records []Record) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
 		for i := range records {
 			rec := &records[i]
-			if !rec.IsChange() || rec.other != nil && !rec.IsBefore() {
+			isSecondHalf := rec.other != nil && !rec.IsBefore()
+			if !rec.IsChange() || isSecondHalf {
 				continue
 			}
-			if change := (Change{rec, rec.other}); (!rec.Outside() || !change.Last().Outside()) && !yield(change) {
+			change := Change{rec, rec.other}
+			if rec.Outside() && change.Last().Outside() {
+				continue
+			}
+			if !yield(change) {
 				return
 			}
 		}
@@ -101,7 +106,7 @@ func changesIn(records []Record) iter.Seq[Change] {
 // complete is the work on a stitched chunk that any core can do.
 func (c *Chunk) complete(need Need, names *nameCache, pairs *pairer) {
 	c.catalog.nameAll(c.unnamed, c.file, names)
-	from, to := c.edges.outside[0], len(c.all)-c.edges.outside[1]
+	from, to := c.edges.before, len(c.all)-c.edges.beyond
 	for _, outside := range [...][]Record{c.all[:from], c.all[to:]} {
 		for i := range outside {
 			outside[i].flags |= isOutside
@@ -113,6 +118,7 @@ func (c *Chunk) complete(need Need, names *nameCache, pairs *pairer) {
 	}
 }
 
+// findParts gives each change its transaction and its other half.
 func (c *Chunk) findParts(pairs *pairer) {
 	// Records point into it, so it must not move.
 	c.transactions = slices.Grow(c.transactions[:0], len(c.all)+1)[:len(c.all)+1]
@@ -121,7 +127,8 @@ func (c *Chunk) findParts(pairs *pairer) {
 		*f.tx = *c.edges.head
 	}
 	for rest := c.all; len(rest) > 0; {
-		if f.interruptedBy(&rest[0]); !rest[0].IsChange() {
+		f.interruptedBy(&rest[0])
+		if !rest[0].IsChange() {
 			rest = rest[1:]
 			continue
 		}
@@ -131,18 +138,21 @@ func (c *Chunk) findParts(pairs *pairer) {
 			f.start(&rest[0])
 		}
 		records, next := f.takePart(rest, pairs)
-		c.Parts, rest = append(c.Parts, Part{f.tx, records, opens, !f.open}), next
+		c.Parts = append(c.Parts, Part{Transaction: f.tx, Records: records, Opens: opens, Closes: !f.open})
+		rest = next
 	}
 	if len(c.Parts) == 0 {
 		return
 	}
+	// The edges tell the rest of the transactions at either end.
 	first, last := &c.Parts[0], &c.Parts[len(c.Parts)-1]
-	switch outcome := c.edges.tailOutcome; {
+	switch {
 	case last.Closes:
-	case outcome != nil:
-		last.Closes, *last.Transaction = outcome.End == last.End, *outcome
-	default:
-		last.Closes = c.edges.stops && f.end(c.edges.ending)
+	case c.edges.tailOutcome != nil:
+		last.Closes = c.edges.tailOutcome.End == last.End
+		*last.Transaction = *c.edges.tailOutcome
+	case c.edges.stops:
+		last.Closes = f.end(c.edges.ending)
 	}
 	if outcome := c.edges.headOutcome; outcome != nil && !first.Opens {
 		*first.Transaction = *outcome
@@ -152,9 +162,11 @@ func (c *Chunk) findParts(pairs *pairer) {
 // takePart is add for a run of records that starts with a change of the open transaction.
 // It returns them up to its last change, and those that it has not looked at.
 func (f *follower) takePart(records []Record, pairs *pairer) (part, rest []Record) {
-	tx, last, lastAt, next := f.tx, &records[0], 0, 1
+	tx := f.tx
+	last, lastAt := &records[0], 0
 	changes, bytes := int64(1), int64(last.Len())
 	last.tx = tx
+	next := 1
 	for ; next < len(records) && !last.Ends(); next++ {
 		rec := &records[next]
 		if rec.flags&(isChange|isFirst) != isChange {
@@ -166,9 +178,13 @@ func (f *follower) takePart(records []Record, pairs *pairer) (part, rest []Recor
 		if last.mayBeFirstHalf() && next-lastAt-1 <= maxApart {
 			pairs.pair(last, rec)
 		}
-		rec.tx, last, lastAt, changes, bytes = tx, rec, next, changes+1, bytes+int64(rec.Len())
+		rec.tx = tx
+		last, lastAt = rec, next
+		changes++
+		bytes += int64(rec.Len())
 	}
-	if f.extend(last, changes, bytes); last.Ends() {
+	f.extend(last, changes, bytes)
+	if last.Ends() {
 		f.end(Commit)
 	}
 	return records[:lastAt+1], records[next:]
@@ -180,7 +196,9 @@ func (c *Chunk) release() {
 	c.untested, c.abandoned = c.untested[:0], 0
 	c.failure = nil
 	c.held = releaseAll(c.held)
-	c.all, c.unnamed, c.Damage, c.Unfinished, c.edges = nil, nil, nil, nil, edges{}
+	c.all, c.unnamed = nil, nil
+	c.Damage, c.Unfinished = nil, nil
+	c.edges = edges{}
 }
 
 func releaseAll(held []*source.Source) []*source.Source {

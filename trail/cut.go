@@ -1,12 +1,19 @@
 package trail
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 )
 
-// cut ends a chunk where jobs on whole changes can take it: before the open
-// transaction or, if that is large, before its last change. The rest is pending.
+// A range ends wherever its bytes do, but a job on changes wants whole transactions. So the stitcher cuts
+// each chunk before the transaction that is open at its end, and keeps those records for the next chunk.
+//
+// A transaction that is larger than a chunk is not held back, as memory must stay flat. It comes in parts.
+// The stitcher then keeps its head, which is its start, CSN and counts so far, and hands that on in each
+// chunk's edges. For a job that needs outcomes, a second reader looks ahead to its end, once. Two things
+// hold of every cut: the halves of an update stay in one chunk, and the part that closes a transaction has a change.
+
+// cut ends a chunk where a job on changes can take it. The rest becomes pending.
 func (s *stitcher) cut(c *Chunk) error {
 	c.edges.head = s.head
 	c.edges.headOutcome = s.outcomeOf(s.head)
@@ -22,7 +29,7 @@ func (s *stitcher) cut(c *Chunk) error {
 		s.keep(&c.all[i])
 	}
 	c.all = c.all[:keep]
-	c.edges.outside = s.countOutside(c.all)
+	c.edges.before, c.edges.beyond = s.countOutside(c.all)
 	return err
 }
 
@@ -33,7 +40,8 @@ func (s *stitcher) cutOpen(c *Chunk, start int) (keep int, err error) {
 	stalled := len(c.all)-last-1 > maxApart // by records that are not changes, which must not pile up
 	switch {
 	case c.edges.stops:
-		c.edges.tailOutcome, s.head = s.outcomeOf(s.follow(c.all, start)), nil
+		c.edges.tailOutcome = s.outcomeOf(s.follow(c.all, start))
+		s.head = nil
 		return len(c.all), nil
 	case stalled || last < 0:
 		keep = len(c.all)
@@ -42,20 +50,23 @@ func (s *stitcher) cutOpen(c *Chunk, start int) (keep int, err error) {
 	default:
 		// The last change waits, so that the part which closes a transaction is never empty.
 		keep = last
-		if before := lastChange(c.all[:last]); before >= start && c.all[before].mayBeFirstHalf() && c.all[last].mayBeSecondHalf() {
+		before := lastChange(c.all[:last])
+		if before >= start && c.all[before].mayBeFirstHalf() && c.all[last].mayBeSecondHalf() {
 			keep = before
 		}
 	}
 	if !s.continues(c.all, start) && keep == start {
-		// What was open before has its end in view: this change, which starts another.
-		c.edges.stops, c.edges.ending, s.head = true, CutOff, nil
+		// All of this transaction waits. Its first change ends any earlier one that is still open.
+		c.edges.stops, c.edges.ending = true, CutOff
+		s.head = nil
 		return keep, nil
 	}
 	s.head = s.follow(c.all[:keep], start)
 	if s.need == NeedOutcomes || keep == len(c.all) {
 		err = s.lookAhead(s.head)
 	}
-	if c.edges.tailOutcome = s.outcomeOf(s.head); c.edges.tailOutcome != nil && s.outcome.End == s.head.End {
+	c.edges.tailOutcome = s.outcomeOf(s.head)
+	if c.edges.tailOutcome != nil && s.outcome.End == s.head.End { // it has no later change
 		s.head = nil
 	}
 	return keep, err
@@ -85,7 +96,8 @@ func (s *stitcher) openFrom(records []Record) int {
 
 // continues reports whether the transaction that is open from start on is that of earlier chunks.
 func (s *stitcher) continues(records []Record, start int) bool {
-	return s.head != nil && start == 0 && (len(records) == 0 || !records[0].Begins())
+	startsAnother := len(records) > 0 && records[0].Begins()
+	return s.head != nil && start == 0 && !startsAnother
 }
 
 // follow returns the open transaction as far as records go.
@@ -113,15 +125,19 @@ func (s *stitcher) lookAhead(head *Transaction) error {
 		return err
 	}
 	s.outcome = outcome
-	if ahead := s.reader.neighbours.reader; outcome.Ending == Unfinished {
-		s.unfinished = ahead.Unfinished()
-		if end := ahead.cursor.After().Position; s.lastSeqno < 0 || end.Seqno == s.lastSeqno {
-			s.end = &end
-		}
+	if outcome.Ending != Unfinished {
+		return nil
+	}
+	ahead := s.reader.neighbours.reader
+	s.unfinished = ahead.Unfinished()
+	end := ahead.cursor.After().Position
+	if s.lastSeqno < 0 || end.Seqno == s.lastSeqno {
+		s.end = &end
 	}
 	return nil
 }
 
+// outcomeOf returns all of a transaction if lookAhead has found it, or else nil.
 func (s *stitcher) outcomeOf(head *Transaction) *Transaction {
 	if head == nil || s.outcome == nil || s.outcome.Start != head.Start {
 		return nil
@@ -136,16 +152,17 @@ func (s *stitcher) name(c *Chunk, start int) {
 	c.unnamed = c.unnamed[:left]
 }
 
-func (s *stitcher) countOutside(records []Record) [2]int {
+// countOutside returns how many records lie before the scan's start, and how many beyond its last file.
+func (s *stitcher) countOutside(records []Record) (before, beyond int) {
 	t := s.reader.trail
-	before, _ := slices.BinarySearchFunc(records, s.from, func(rec Record, from Position) int { return t.Compare(rec.Position, from) })
+	before, _ = slices.BinarySearchFunc(records, s.from, func(rec Record, from Position) int { return t.Compare(rec.Position, from) })
 	if s.lastSeqno < 0 {
-		return [2]int{before, 0}
+		return before, 0
 	}
-	inside, _ := slices.BinarySearchFunc(records, s.lastSeqno, func(rec Record, last int) int {
-		return cmp.Or(t.Compare(Position{Seqno: rec.Seqno}, Position{Seqno: last}), -1)
+	inside := sort.Search(len(records), func(i int) bool {
+		return t.Compare(Position{Seqno: records[i].Seqno}, Position{Seqno: s.lastSeqno}) > 0
 	})
-	return [2]int{before, len(records) - inside}
+	return before, len(records) - inside
 }
 
 func lastChange(records []Record) int {

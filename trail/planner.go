@@ -8,13 +8,14 @@ import (
 	"logdump/trail/internal/source"
 )
 
-// planner cuts files into ranges, in order.
+// planner cuts files into ranges, in order. It only saves the stitcher work: a file that it
+// cannot open, or one that is written later, the stitcher reads or reports by itself.
 type planner struct {
 	size    int64
 	files   []series.Member // from the current one on
 	at      int64           // in the current one
 	current *source.Source
-	// unpacking ends the interest in the compressed ones among the first few files, of which there are cores at most.
+	// unpacking has the compressed files that other cores are unpacking ahead, each with a function that lets it go.
 	unpacking map[string]func()
 	cores     int
 
@@ -25,15 +26,18 @@ type planner struct {
 
 // plan gives b the next stretch, whose source must be released. It reports false when no mark is left.
 func (p *planner) plan(ctx context.Context, b *byteRange) bool {
-	b.source, b.from, b.to = nil, 0, 0
+	b.source = nil
+	b.from, b.to = 0, 0
 	if p.again != nil {
 		return p.planMark(ctx, b)
 	}
-	for ; len(p.files) > 0; p.files, p.at = p.files[1:], 0 {
-		if p.current == nil && !p.open(ctx, p.files) {
-			p.close()
-			p.files = nil // the stitcher goes on alone, one file at a time, or says why it cannot
-			break
+	for len(p.files) > 0 {
+		if p.current == nil {
+			if ok := p.open(ctx, p.files); !ok {
+				p.close()
+				p.files = nil // the stitcher goes on alone, one file at a time, or says why it cannot
+				break
+			}
 		}
 		if p.current != nil && p.at < int64(len(p.current.Data)) {
 			b.source, b.seqno = p.current.Hold(), p.files[0].Seqno
@@ -42,6 +46,8 @@ func (p *planner) plan(ctx context.Context, b *byteRange) bool {
 			break
 		}
 		p.leaveFile()
+		p.files = p.files[1:]
+		p.at = 0
 	}
 	return true
 }
@@ -71,6 +77,7 @@ func (p *planner) unpackAhead(files []series.Member) {
 	}
 }
 
+// planMark gives b what the next mark has in its last file. The stitcher reads any earlier part.
 func (p *planner) planMark(ctx context.Context, b *byteRange) bool {
 	if len(p.marks) == 0 {
 		return false
@@ -81,9 +88,10 @@ func (p *planner) planMark(ctx context.Context, b *byteRange) bool {
 	if err != nil || start == end {
 		return true // the stitcher says why
 	}
-	if files := p.again.series.Files; p.current == nil || p.seqno != end.Seqno {
+	if p.current == nil || p.seqno != end.Seqno {
+		files := p.again.series.Files
 		next := files[place:]
-		if len(p.marks) > 0 && p.again.Compare(p.marks[0].start, start) < 0 {
+		if len(p.marks) > 0 && p.again.Compare(p.marks[0].start, start) < 0 { // the marks run backwards
 			next = slices.Clone(files[max(place+1-source.MaxCopies, 0) : place+1])
 			slices.Reverse(next)
 		}
@@ -91,7 +99,8 @@ func (p *planner) planMark(ctx context.Context, b *byteRange) bool {
 		p.open(ctx, next)
 		p.seqno = end.Seqno
 	}
-	if b.source = p.current.Hold(); b.source == nil {
+	b.source = p.current.Hold()
+	if b.source == nil {
 		return true
 	}
 	b.seqno, b.to = end.Seqno, min(end.RBA, int64(len(b.source.Data)))

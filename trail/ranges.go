@@ -22,7 +22,7 @@ type byteRange struct {
 
 	buffer   []Record // headroom, then the records
 	next     int      // the first in buffer that the stitcher has not passed
-	metadata []int    // the places of such records in buffer
+	metadata []int    // the places in buffer of the metadata records
 	ahead    frame.Prefetcher
 	// isDense says that the last range had short records, whose walk the processor foresees by itself.
 	isDense bool
@@ -34,8 +34,9 @@ func (b *byteRange) frame() {
 	for at := b.from; at < b.to; {
 		start, order := frame.Guess(b.source.Data, at, b.to)
 		b.clear()
-		// A run that breaks off this early may be a value that looks like records.
-		if at = b.frameFrom(start, order); at-b.from > frame.MaxRecord {
+		at = b.frameFrom(start, order)
+		// A run that breaks off sooner may be a value that looks like records, so the search goes on.
+		if at-b.from > frame.MaxRecord {
 			break
 		}
 	}
@@ -44,7 +45,9 @@ func (b *byteRange) frame() {
 }
 
 func (b *byteRange) clear() {
-	b.buffer, b.next, b.metadata = slices.Grow(b.buffer[:0], headroom)[:headroom], headroom, b.metadata[:0]
+	b.buffer = slices.Grow(b.buffer[:0], headroom)[:headroom]
+	b.next = headroom
+	b.metadata = b.metadata[:0]
 }
 
 func (b *byteRange) frameFrom(at int64, order format.ByteOrder) (end int64) {
@@ -54,9 +57,11 @@ func (b *byteRange) frameFrom(at int64, order format.ByteOrder) (end int64) {
 			b.buffer = slices.Grow(b.buffer, len(b.buffer))
 		}
 		n, end := b.fill(b.buffer[len(b.buffer):cap(b.buffer)], at, order)
-		if b.buffer, at = b.buffer[:len(b.buffer)+n], end; len(b.buffer) < cap(b.buffer) {
-			return at
+		b.buffer = b.buffer[:len(b.buffer)+n]
+		if len(b.buffer) < cap(b.buffer) {
+			return end
 		}
+		at = end
 	}
 }
 
@@ -74,7 +79,8 @@ func (b *byteRange) fill(records []Record, at int64, order format.ByteOrder) (n 
 			break
 		}
 		rec.readFields((*recordStart)(rest), shape, order)
-		if at += int64(rec.frame.Length); rec.Type == Metadata {
+		at += int64(rec.frame.Length)
+		if rec.Type == Metadata {
 			b.metadata = append(b.metadata, len(b.buffer)+n)
 		}
 	}
@@ -95,5 +101,8 @@ func (b *byteRange) hasRecordAt(p Position) bool {
 // fits reports whether the records are those of f, which is a later look at a file that grows.
 func (b *byteRange) fits(f *File) bool {
 	last := &b.buffer[len(b.buffer)-1]
-	return last.order == f.order && last.End().RBA <= f.Size() && (b.source == f.source || os.SameFile(b.source.Info, f.source.Info))
+	if last.order != f.order || last.End().RBA > f.Size() {
+		return false
+	}
+	return b.source == f.source || os.SameFile(b.source.Info, f.source.Info)
 }

@@ -57,7 +57,8 @@ func Read[R any](ctx context.Context, scan Scan, newWorker func() Work[R], merge
 			}
 			if errors.Is(err, ErrStop) {
 				return nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 		}

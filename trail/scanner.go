@@ -9,6 +9,23 @@ import (
 	"sync"
 )
 
+// A record's place is known only from the one before it, and its table only from all that came before
+// in its file. So a part of a scan must be done in order. That part, the stitching, is kept small,
+// and the workers take turns at it. Each worker does this, again and again:
+//
+//	plan     under a lock   take the next range of bytes, and with it a turn (planner.go)
+//	frame    at any time    guess where a record starts in it, and follow the lengths from there (ranges.go)
+//	stitch   in its turn    check the guess, read the definitions, and cut a chunk (stitch.go, cut.go)
+//	process  at any time    name the records, find their transactions, select, and do the job's work (chunk.go)
+//
+// No goroutine hands records to another, so a range stays in one core's cache from framing to the job.
+// Turns are given out in the order of the ranges. Each waits for the one before to close a channel,
+// and has a channel of results, which the caller drains in that same order to merge them.
+//
+// A worker has a few slots for its chunks and results, and gets each back once it is merged. That
+// bounds the memory, and holds the workers back where the merge is slow. It cannot deadlock: the slots
+// that a worker waits for belong to earlier turns or to its own, and the merge comes to those first.
+
 const (
 	// rangeSize keeps a range and its records in a core's own cache, from framing to the job.
 	rangeSize = 512 << 10
@@ -30,22 +47,19 @@ func WithChunks(ctx context.Context, bytes, workers int) context.Context {
 }
 
 // Scanner is a running scan whose results are pulled. It belongs to the trail's goroutine.
-//
-// Each worker takes the next range and frames it, waits for its turn at the
-// stitcher, and then does the job on the chunk while that is still in its cache.
 type Scanner[R any] struct {
 	scan    Scan
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
-	planning sync.Mutex
-	planner  planner
-	lastTurn chan struct{} // closed when the last range that was planned has been stitched
-	stitcher *stitcher
+	planning     sync.Mutex
+	planner      planner
+	lastStitched chan struct{} // of the last turn that was given out
+	stitcher     *stitcher     // belongs to the worker whose turn it is
 
-	turns   chan chan *slot[R] // the results of each range, in order
-	turn    chan *slot[R]
+	queue   chan chan *slot[R] // the results of each turn, in order
+	results chan *slot[R]      // of the turn that Next is at
 	slots   []*slot[R]
 	current *slot[R]
 	err     error
@@ -53,107 +67,117 @@ type Scanner[R any] struct {
 	coverage Coverage // of the chunks before the current one
 }
 
+// turn is a range's place in the order of stitching, and of results.
+type turn[R any] struct {
+	hasRange bool          // false when no mark is left, which ends the scan
+	previous chan struct{} // is closed when the stitcher is free for this turn
+	stitched chan struct{} // is the next turn's previous
+	results  chan *slot[R] // has a slot for each chunk that the range gives
+}
+
 // slot is a chunk with its result.
 type slot[R any] struct {
 	chunk   Chunk
 	result  R
-	isValid bool
+	isValid bool // there is something to merge
 	err     error
-	last    bool
-	free    chan *slot[R]
+	isLast  bool
+	free    chan *slot[R] // takes it back to its worker
+}
+
+// worker is what one goroutine of a scan keeps from chunk to chunk.
+type worker[R any] struct {
+	work   Work[R]
+	test   Test // nil where all is selected
+	free   chan *slot[R]
+	framed byteRange
+	names  nameCache
+	pairs  pairer
 }
 
 // Start begins a scan, which must be closed. See [Run].
 func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Scanner[R] {
 	how, _ := ctx.Value(chunksKey{}).(chunking)
-	how = chunking{cmp.Or(how.size, scan.ChunkSize, rangeSize), cmp.Or(how.workers, runtime.GOMAXPROCS(0))}
-	s := &Scanner[R]{scan: scan, lastTurn: make(chan struct{}), turns: make(chan chan *slot[R], how.workers*slotsPerWorker)}
+	how.size = cmp.Or(how.size, scan.ChunkSize, rangeSize)
+	how.workers = cmp.Or(how.workers, runtime.GOMAXPROCS(0))
+
+	s := &Scanner[R]{scan: scan, lastStitched: make(chan struct{}), queue: make(chan chan *slot[R], how.workers*slotsPerWorker)}
+	close(s.lastStitched) // the first turn waits for none
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	if s.err = Guard(func() error { return s.prepare(how) }); s.err != nil {
+	s.planner = planner{unpacking: map[string]func(){}, cores: how.workers, size: how.size}
+	s.err = Guard(s.prepare)
+	if s.err != nil {
 		return s
 	}
-	close(s.lastTurn)
 	for range how.workers {
-		free, work := make(chan *slot[R], slotsPerWorker), selecting(scan, newWorker())
-		for range slotsPerWorker {
-			s.slots = append(s.slots, &slot[R]{free: free})
-			free <- s.slots[len(s.slots)-1]
-		}
-		s.running.Go(func() { s.work(work, free) })
+		w := s.newWorker(newWorker())
+		s.running.Go(func() {
+			for s.takeTurn(w) {
+			}
+		})
 	}
 	return s
 }
 
-// selecting returns work that first applies the scan's selection. The job still gets a chunk
-// in which a test fails, as it may end before that record.
-func selecting[R any](scan Scan, work Work[R]) Work[R] {
-	s := scan.selection
-	var test Test
-	if s.Narrows() {
-		test = s.NewTest()
+func (s *Scanner[R]) newWorker(work Work[R]) *worker[R] {
+	tables := s.scan.Trail.tables
+	w := &worker[R]{work: work, free: make(chan *slot[R], slotsPerWorker), names: nameCache{registry: tables}, pairs: pairer{registry: tables}}
+	if s.scan.selection.Narrows() {
+		w.test = s.scan.selection.NewTest()
 	}
-	return func(c *Chunk, result *R) error {
-		var failure error
-		if test != nil {
-			failure = c.apply(test)
-		}
-		if s.whole != nil {
-			s.whole.widen(c)
-		}
-		if scan.Need == NeedOutcomes {
-			c.countAbandoned()
-		}
-		if err := work(c, result); err != nil {
-			return err
-		}
-		return failure
+	for range slotsPerWorker {
+		sl := &slot[R]{free: w.free}
+		s.slots = append(s.slots, sl)
+		w.free <- sl
 	}
+	return w
 }
 
-// prepare gives the workers a trail of their own, so that the caller can go on using its one.
-func (s *Scanner[R]) prepare(how chunking) error {
-	asked, from := s.scan.Trail, s.scan.From.After()
-	var err error
-	if s.scan.Again == nil { // else its files stay those of the earlier scan
-		err = asked.series.Refresh()
+// prepare sets up the stitcher and the planner.
+func (s *Scanner[R]) prepare() error {
+	if s.scan.Again != nil { // its files stay those of the earlier scan
+		read, err := s.startStitcher()
+		if err != nil {
+			return err
+		}
+		s.planner.again = &Trail{series: read.series.Clone()}
+		s.planner.marks = s.scan.Again
+		return nil
 	}
-	var passed passedFiles
-	if err == nil && s.scan.Again == nil {
-		passed = s.scan.selection.passedOver(from.Seqno)
+
+	asked, from, selection := s.scan.Trail, s.scan.From.After(), s.scan.selection
+	if err := asked.series.Refresh(); err != nil {
+		return err
 	}
+	passed := selection.passedOver(from.Seqno)
 	if !passed.isEmpty() {
 		s.scan.Need = max(s.scan.Need, NeedChanges) // only whole transactions are passed over
 	}
-	read := asked
-	if err == nil && s.scan.Need != NeedRecords {
-		read, err = asked.Whole()
-	}
+	s.coverage.PassedOver = len(passed.seqnos)
+	read, err := s.startStitcher()
 	if err != nil {
 		return err
-	}
-	st := &stitcher{reader: read.Fork().Reader(s.ctx, from), need: s.scan.Need, size: how.size, from: from.Position, lastSeqno: -1}
-	s.stitcher, s.planner = st, planner{unpacking: map[string]func(){}, cores: how.workers, size: how.size, at: from.RBA}
-	if s.scan.Again != nil {
-		s.planner.again, s.planner.marks = &Trail{series: read.series.Clone()}, s.scan.Again
-		return nil
 	}
 	place, err := asked.series.Place(from.Seqno)
 	if err != nil {
 		return err
 	}
-	s.planner.files = asked.series.Clone().Files[place:]
-	if s.scan.indexUpTo > 0 {
-		st.end, st.reader.lastSeqno, s.planner.files = &Position{from.Seqno, s.scan.indexUpTo}, from.Seqno, s.planner.files[:1]
-	}
-	if s.scan.selection.Reach == Window {
-		st.until = s.scan.selection.Until
-	}
+
+	st := s.stitcher
 	st.passed = passed
-	s.planner.files = slices.DeleteFunc(slices.Clone(s.planner.files), st.passed.has)
+	if selection.Reach == Window {
+		st.until = selection.Until
+	}
+	s.planner.at = from.RBA
+	s.planner.files = slices.DeleteFunc(slices.Clone(asked.series.Files[place:]), passed.has)
+	if s.scan.indexUpTo > 0 {
+		st.end = &Position{from.Seqno, s.scan.indexUpTo}
+		st.reader.lastSeqno = from.Seqno
+		s.planner.files = s.planner.files[:1]
+	}
 	if s.scan.Need == NeedRecords {
 		return nil
 	}
-	s.coverage.PassedOver = len(st.passed.seqnos)
 	s.planner.unpackAhead(s.planner.files)
 	err = st.reader.seekWholeTransaction()
 	if read != asked {
@@ -163,69 +187,116 @@ func (s *Scanner[R]) prepare(how chunking) error {
 	return err
 }
 
-func (s *Scanner[R]) work(work Work[R], free chan *slot[R]) {
-	var b byteRange
-	names, pairs := nameCache{registry: s.scan.Trail.tables}, pairer{registry: s.scan.Trail.tables}
-	for goOn := true; goOn; {
-		results := make(chan *slot[R], slotsPerWorker)
-		previous, turn, planned := s.plan(&b, results)
-		if planned && Guard(func() error { b.frame(); return nil }) != nil {
-			b.clear() // the stitcher meets the same fault, in its place
+// startStitcher returns the trail that it reads: for whole transactions, the whole series.
+// It gets a fork of that, so that the caller can go on using its own.
+func (s *Scanner[R]) startStitcher() (read *Trail, err error) {
+	read = s.scan.Trail
+	if s.scan.Need != NeedRecords {
+		if read, err = read.Whole(); err != nil {
+			return nil, err
 		}
-		for done := false; goOn && !done; {
-			var sl *slot[R]
-			if sl, goOn = receive(s.ctx, free); goOn {
-				_, goOn = receive(s.ctx, previous)
-			}
-			if !goOn {
-				break
-			}
-			done = s.stitch(sl, &b, planned)
-			if goOn = !sl.last; done && goOn {
-				close(turn) // after the last chunk nobody gets a turn
-			}
-			if sl.isValid {
-				var failure error
-				fault := Guard(func() error {
-					sl.chunk.complete(s.scan.Need, &names, &pairs)
-					failure = work(&sl.chunk, &sl.result)
-					return nil
-				})
-				sl.isValid, sl.err = fault == nil, cmp.Or(fault, failure)
-			}
-			results <- sl
+	}
+	from := s.scan.From.After()
+	s.stitcher = &stitcher{
+		reader:    read.Fork().Reader(s.ctx, from),
+		need:      s.scan.Need,
+		size:      s.planner.size,
+		from:      from.Position,
+		lastSeqno: -1,
+	}
+	return read, nil
+}
+
+// takeTurn takes one range from the planner to its results, and reports whether the scan goes on.
+// A range mostly gives one chunk, but each damaged stretch in it ends one.
+func (s *Scanner[R]) takeTurn(w *worker[R]) bool {
+	t := s.plan(&w.framed)
+	defer close(t.results)
+	defer w.framed.source.Release()
+	if t.hasRange {
+		fault := Guard(func() error {
+			w.framed.frame()
+			return nil
+		})
+		if fault != nil {
+			w.framed.clear() // the stitcher meets the same fault, in its place
 		}
-		b.source.Release()
-		close(results)
+	}
+	for {
+		sl, ok := receive(s.ctx, w.free)
+		if !ok {
+			return false
+		}
+		if _, ok := receive(s.ctx, t.previous); !ok {
+			return false
+		}
+		usedUp := s.stitch(sl, &w.framed, t.hasRange)
+		isLast := sl.isLast
+		if usedUp && !isLast { // after the last chunk nobody gets a turn
+			close(t.stitched)
+		}
+		if sl.isValid {
+			s.process(w, sl)
+		}
+		t.results <- sl
+		if usedUp || isLast {
+			return !isLast
+		}
 	}
 }
 
-// plan takes the next range, and with it a place in the order of stitching and of results.
-func (s *Scanner[R]) plan(b *byteRange, results chan *slot[R]) (previous, turn chan struct{}, planned bool) {
+// plan gives b the next range, and returns its turn.
+func (s *Scanner[R]) plan(b *byteRange) turn[R] {
 	s.planning.Lock()
 	defer s.planning.Unlock()
-	planned = s.planner.plan(s.ctx, b)
-	previous, s.lastTurn = s.lastTurn, make(chan struct{})
+	t := turn[R]{previous: s.lastStitched, stitched: make(chan struct{}), results: make(chan *slot[R], slotsPerWorker)}
+	t.hasRange = s.planner.plan(s.ctx, b)
+	s.lastStitched = t.stitched
 	select {
-	case s.turns <- results:
+	case s.queue <- t.results:
 	case <-s.ctx.Done():
 	}
-	return previous, s.lastTurn, planned
+	return t
 }
 
-func (s *Scanner[R]) stitch(sl *slot[R], b *byteRange, planned bool) (done bool) {
-	sl.err, done = nil, true
-	if planned {
+// stitch fills a slot's chunk, and reports whether the range is used up.
+func (s *Scanner[R]) stitch(sl *slot[R], b *byteRange, hasRange bool) (usedUp bool) {
+	sl.err, usedUp = nil, true
+	if hasRange {
 		sl.err = Guard(func() (err error) {
-			done, err = s.stitcher.next(&sl.chunk, b)
+			usedUp, err = s.stitcher.next(&sl.chunk, b)
 			return err
 		})
 	}
-	sl.isValid, sl.last = sl.err == nil && !sl.chunk.isEmpty(), !planned || sl.err != nil || s.stitcher.finished
-	return done
+	sl.isValid = sl.err == nil && !sl.chunk.isEmpty()
+	sl.isLast = !hasRange || sl.err != nil || s.stitcher.finished
+	return usedUp
 }
 
-func receive[T any](ctx context.Context, from chan T) (value T, goOn bool) {
+// process applies the selection to a chunk, and does the job's work. The job still gets
+// a chunk in which a test fails, as it may end before that record.
+func (s *Scanner[R]) process(w *worker[R], sl *slot[R]) {
+	c := &sl.chunk
+	fault := Guard(func() error {
+		c.complete(s.scan.Need, &w.names, &w.pairs)
+		if w.test != nil {
+			c.apply(w.test)
+		}
+		if whole := s.scan.selection.whole; whole != nil {
+			whole.widen(c)
+		}
+		if s.scan.Need == NeedOutcomes {
+			c.countAbandoned()
+		}
+		sl.err = w.work(c, &sl.result)
+		return nil
+	})
+	sl.isValid = fault == nil
+	sl.err = cmp.Or(fault, sl.err, c.failure)
+}
+
+// receive fails once the scan is cancelled, even if a value is there too.
+func receive[T any](ctx context.Context, from chan T) (value T, ok bool) {
 	select {
 	case value = <-from:
 	case <-ctx.Done():
@@ -236,30 +307,51 @@ func receive[T any](ctx context.Context, from chan T) (value T, goOn bool) {
 // Next returns the next chunk with its result, both valid until the next call, or io.EOF.
 // Use them inside [Guard] where a file might be truncated.
 func (s *Scanner[R]) Next() (*Chunk, *R, error) {
-	for goOn := true; s.err == nil; {
-		switch sl := s.current; {
-		case sl != nil:
-			if s.err = sl.err; s.err == nil && sl.last {
-				s.err = io.EOF
-			}
-			s.coverage.addChunk(&sl.chunk)
-			sl.chunk.release()
-			s.current = nil
-			sl.free <- sl
-		case s.turn == nil:
-			s.turn, goOn = receive(s.ctx, s.turns)
-		default:
-			if s.current, goOn = receive(s.ctx, s.turn); s.current == nil {
-				s.turn = nil
-			} else if goOn && s.current.isValid {
-				return &s.current.chunk, &s.current.result, nil
-			}
+	for s.err == nil {
+		if s.current != nil {
+			s.err = s.giveBack()
+			continue
 		}
-		if !goOn {
-			s.err = s.ctx.Err()
+		s.current, s.err = s.nextSlot()
+		if s.err == nil && s.current.isValid {
+			return &s.current.chunk, &s.current.result, nil
 		}
 	}
 	return nil, nil, s.err
+}
+
+// giveBack returns the current slot to its worker, and the error with which the scan ends after it, if any.
+func (s *Scanner[R]) giveBack() error {
+	sl := s.current
+	s.current = nil
+	err := sl.err
+	if err == nil && sl.isLast {
+		err = io.EOF
+	}
+	s.coverage.addChunk(&sl.chunk)
+	sl.chunk.release()
+	sl.free <- sl
+	return err
+}
+
+func (s *Scanner[R]) nextSlot() (*slot[R], error) {
+	for {
+		if s.results == nil {
+			results, ok := receive(s.ctx, s.queue)
+			if !ok {
+				return nil, s.ctx.Err()
+			}
+			s.results = results
+		}
+		sl, ok := receive(s.ctx, s.results)
+		if !ok {
+			return nil, s.ctx.Err()
+		}
+		if sl != nil {
+			return sl, nil
+		}
+		s.results = nil // that turn is over
+	}
 }
 
 // Coverage returns what the chunks so far have covered, the current one included.
@@ -287,5 +379,6 @@ func (s *Scanner[R]) Close() {
 			s.scan.Trail.series.CatchUp(st.reader.trail.series, st.position().Seqno) // the writer may have rolled over
 		}
 	}
-	s.stitcher, s.err = nil, cmp.Or(s.err, context.Canceled)
+	s.stitcher = nil
+	s.err = cmp.Or(s.err, context.Canceled)
 }

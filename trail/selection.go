@@ -123,17 +123,17 @@ type untested struct {
 	why    Doubt
 }
 
-// apply marks the records that a selection leaves out. After an error, that is all the rest.
-func (c *Chunk) apply(test Test) (err error) {
+// apply marks the records that a selection leaves out. After a test that fails, that is all the rest.
+func (c *Chunk) apply(test Test) {
 	for i := range c.Records {
 		rec := &c.Records[i]
-		var taken bool
-		var doubt Doubt
-		if err == nil {
-			taken, doubt, err = test(rec)
-			if err != nil {
-				c.failure, c.failedAt = err, i
-			}
+		if c.failure != nil {
+			rec.flags |= isLeftOut
+			continue
+		}
+		taken, doubt, err := test(rec)
+		if err != nil {
+			c.failure, c.failedAt = err, i
 		}
 		if !taken {
 			rec.flags |= isLeftOut
@@ -143,7 +143,6 @@ func (c *Chunk) apply(test Test) (err error) {
 			rec.flags |= isUntested
 		}
 	}
-	return err
 }
 
 // Selected reports whether the scan's selection takes the record.

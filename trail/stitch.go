@@ -9,9 +9,13 @@ import (
 )
 
 // stitcher makes chunks of framed ranges, one worker at a time and in order.
-// It is a Reader that may leap: it takes a range's records only from one that
-// starts where its own walk stands, so bytes in a column never pass for a
-// record. All else, such as damage and the ends of files, it reads step by step.
+//
+// It is an ordinary Reader that may leap. A worker has framed its range from a guess, which can be
+// wrong: bytes in a column may look like records. So the stitcher takes a range's records only from
+// one that starts just where its own walk stands. From there the lengths lead where the walk would
+// have gone, and it leaps to their end, reading only the definitions among them. All else, such as
+// a wrong guess, damage and the ends of files, it reads step by step. A scan therefore
+// finds what a Reader finds, and a bad range costs time but changes no result.
 type stitcher struct {
 	reader *Reader
 	need   Need
@@ -19,7 +23,7 @@ type stitcher struct {
 	from   Position
 	// lastSeqno is the last file asked for, or -1 if that is the whole series.
 	lastSeqno int
-	// end, if set, is where the scan stops, and unfinished what lies beyond.
+	// end, if set, is the byte at which the scan stops, and unfinished what lies beyond.
 	end        *Position
 	unfinished *Damage
 	finished   bool
@@ -41,22 +45,26 @@ func (s *stitcher) position() Position { return s.reader.cursor.After().Position
 func (s *stitcher) reached(p Position) bool { return s.reader.trail.Compare(s.position(), p) >= 0 }
 
 // next fills c, which may stay empty, and reports whether the range is used up.
-func (s *stitcher) next(c *Chunk, b *byteRange) (done bool, err error) {
+func (s *stitcher) next(c *Chunk, b *byteRange) (usedUp bool, err error) {
 	if b.mark != nil {
 		return true, s.again(c, b)
 	}
-	passed := func() bool { return b.source != nil && s.reached(Position{b.seqno, b.to}) }
 	var damage *Damage
-	for read := int64(0); read < s.size && damage == nil && !s.finished && !passed(); {
-		if s.end != nil && s.reached(*s.end) {
-			s.finished, c.Unfinished = true, s.unfinished
+	for read := int64(0); read < s.size && damage == nil; {
+		if s.finished || s.isPast(b) {
 			break
 		}
-		if s.leap(c, b) {
+		if s.end != nil && s.reached(*s.end) {
+			s.finished = true
+			c.Unfinished = s.unfinished
+			break
+		}
+		if leapt := s.leap(c, b); leapt {
 			break
 		}
 		rec, err := s.reader.Next()
-		switch damage = AsDamage(err); {
+		damage = AsDamage(err)
+		switch {
 		case err == nil && s.passed.holds(rec):
 			return false, s.passOver(c, rec)
 		case err == nil:
@@ -70,18 +78,34 @@ func (s *stitcher) next(c *Chunk, b *byteRange) (done bool, err error) {
 			return true, err
 		}
 	}
-	s.collect(c)
-	if damage != nil && s.reader.trail.Compare(Position{damage.Seqno, damage.RBA + damage.Length}, s.from) >= 0 {
-		c.Damage = damage
+	if err := s.endChunk(c, damage); err != nil {
+		return true, err
 	}
-	if c.edges.stops = damage != nil || s.finished; damage != nil {
+	return s.finished || b.source == nil || s.isPast(b), s.reader.progress.check()
+}
+
+func (s *stitcher) isPast(b *byteRange) bool {
+	return b.source != nil && s.reached(Position{b.seqno, b.to})
+}
+
+// endChunk gives c what has been read, and the damage that follows it, if any.
+func (s *stitcher) endChunk(c *Chunk, damage *Damage) error {
+	s.collect(c)
+	c.edges.stops = s.finished || damage != nil
+	if damage != nil {
 		c.edges.ending = Hidden
+		// The scan may have gone back to a transaction's start. Damage on that way is not its to report.
+		if end := (Position{damage.Seqno, damage.RBA + damage.Length}); s.reader.trail.Compare(end, s.from) >= 0 {
+			c.Damage = damage
+		}
 	}
 	if s.need != NeedRecords {
-		err = s.cut(c)
+		if err := s.cut(c); err != nil {
+			return err
+		}
 	}
 	s.stopAtUntil(c)
-	return s.finished || b.source == nil || passed(), cmp.Or(err, s.reader.progress.check())
+	return nil
 }
 
 // weight is what a record counts for in the size of a chunk. A header stands for a file that is held open.
@@ -118,7 +142,7 @@ func (s *stitcher) leap(c *Chunk, b *byteRange) bool {
 	r.leap(b.buffer[:b.next+len(run)], b.next, b.metadata)
 	s.hold(r.file)
 	c.file, c.catalog = r.file, r.index.catalog.snapshot()
-	if start := b.next - len(s.pending); start >= 0 {
+	if start := b.next - len(s.pending); start >= 0 { // they fit the headroom, so the range's records are not copied
 		c.all = b.buffer[start : b.next+len(run)]
 		copy(c.all, s.pending)
 		c.buffer, b.buffer = b.buffer, c.buffer
@@ -126,7 +150,8 @@ func (s *stitcher) leap(c *Chunk, b *byteRange) bool {
 		c.buffer = append(append(c.buffer[:0], s.pending...), run...)
 		c.all = c.buffer
 	}
-	c.unnamed, s.pending = c.all[len(s.pending):], s.pending[:0]
+	c.unnamed = c.all[len(s.pending):]
+	s.pending = s.pending[:0]
 	b.clear()
 	return true
 }
@@ -134,7 +159,8 @@ func (s *stitcher) leap(c *Chunk, b *byteRange) bool {
 // leap moves the reader past records[from:], which start at its cursor, as if it had read each.
 func (r *Reader) leap(records []Record, from int, metadata []int) {
 	const landmarkEvery = 32 // records
-	x, start, end := r.index, records[from].RBA, records[len(records)-1].End().RBA
+	x := r.index
+	start, end := records[from].RBA, records[len(records)-1].End().RBA
 	for _, i := range metadata {
 		if from <= i && i < len(records) && records[i].RBA >= x.scanned {
 			records[i].file = r.file
@@ -173,7 +199,9 @@ func (s *stitcher) atEnd(c *Chunk) error {
 		return err
 	}
 	if c.Unfinished == nil {
-		s.finished, s.end, s.reader.lastSeqno = false, &s.outcome.End, -1
+		s.finished = false
+		s.end = &s.outcome.End
+		s.reader.lastSeqno = -1
 	}
 	return nil
 }
@@ -183,13 +211,14 @@ func (s *stitcher) again(c *Chunk, b *byteRange) error {
 	m := b.mark
 	s.reader.Seek(Between(m.start))
 	for m.start != m.end && !s.reached(m.end) {
-		if s.leap(c, b) {
+		if leapt := s.leap(c, b); leapt {
 			break
 		}
 		rec, err := s.reader.Next()
 		if err == io.EOF || AsDamage(err) != nil {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		s.keep(rec)
@@ -198,7 +227,8 @@ func (s *stitcher) again(c *Chunk, b *byteRange) error {
 	if s.position() != m.end {
 		return changedSince(m.start)
 	}
-	c.edges, c.Damage, c.Unfinished = m.edges, m.damage, m.unfinished
+	c.edges = m.edges
+	c.Damage, c.Unfinished = m.damage, m.unfinished
 	return s.reader.progress.check()
 }
 

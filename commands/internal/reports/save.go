@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/row"
 	"logdump/trail/text"
 	"logdump/trail/write/mask"
 	"logdump/trail/write/save"
@@ -19,18 +19,16 @@ import (
 
 func saveCommands() []call.Command {
 	return []call.Command{{
-		Names: "SAVE", Run: call.Browsing(runSave), Role: call.Answers, Takes: call.Paths,
+		Names: "SAVE", Run: call.Browsing(runSave), Role: call.Answers, Takes: call.Paths | call.Clauses,
 		Usage: []string{
-			"SAVE path [! | TRUNCATE | APPEND] [n RECORDS | n CHANGES | n BYTES] [WHOLE]",
-			"  [MASK [KEEP (column [, column]...)]]",
+			"SAVE path [clause ...] [! | TRUNCATE | APPEND] [WHOLE]",
+			"  [n RECORDS | n CHANGES | n BYTES] [MASK [KEEP (column [, column]...)]]",
 			"  [TRANSIND FIRST|MIDDLE|END|ONLY|n] [COMMITTS n]",
 		},
-		Summary: "copies the records that pass the filter, from the cursor on, to a trail that opens on its own", Example: "SAVE zz000000 10 CHANGES",
-		Help: "It adds the file header and the definitions that they need. Those in the stretch copied count towards n RECORDS, but not n CHANGES. " +
-			"What the filter leaves of a transaction stays one, with its CSN and id; WHOLE takes all of each transaction that has a match. " +
-			"MASK replaces every value by another of its type, for a trail that is to be shared. " +
-			"An existing file is refused unless it is to be replaced or extended; a script's later SAVEs extend the file that its first one made, unless either masks. " +
-			"TRANSIND and COMMITTS overwrite that field in every change.",
+		Summary: "copies records to a trail that opens on its own", Example: "SAVE piece CSN 7401049 MASK",
+		Help: "With a clause it takes those changes; with none, the records that pass the filter, from the cursor on. It adds the header and the definitions that they need. " +
+			"WHOLE takes all of each transaction that has a match. MASK replaces every value by another of its type. " +
+			"TRANSIND and COMMITTS overwrite that field in every change. A script's later SAVEs extend the file that its first one made, unless either masks.",
 	}}
 }
 
@@ -46,7 +44,8 @@ type saveArgs struct {
 	CommitTS *syntax.Number `parser:"| 'COMMITTS' @@"`
 	Refused  syntax.Keyword `parser:"| @('OLDFORMAT' | 'COMMENT' | 'EXT' | 'MEGABYTES')"`
 	Ignored  *syntax.Rest   `parser:"  @@?"`
-	Limits   []saveLimit    `parser:"| ',' | 'NOCOMMENT' | 'NEWFORMAT' | @@ )*"`
+	syntax.Scope
+	Limits []saveLimit `parser:"| ',' | 'NOCOMMENT' | 'NEWFORMAT' | @@ )*"`
 }
 
 type saveLimit struct {
@@ -75,7 +74,10 @@ func (a *saveArgs) check() error {
 	case len(a.Limits) == 1 && a.Limits[0].N.Value == 0:
 		return syntax.Errorf(`"0" leaves nothing to save`)
 	}
-	return cmp.Or(a.TransInd.Within(0, int64(trail.Only)), call.CheckTimestamp(a.CommitTS))
+	if err := a.TransInd.Within(0, int64(trail.Only)); err != nil {
+		return err
+	}
+	return call.CheckTimestamp(a.CommitTS)
 }
 
 func (a *saveArgs) kept() (columns []string) {
@@ -86,7 +88,7 @@ func (a *saveArgs) kept() (columns []string) {
 }
 
 func (a *saveArgs) options(c *call.Call, source trail.Selection) save.Options {
-	o := save.Options{Selection: source, Whole: a.Whole}
+	o := save.Options{Selection: source, Whole: a.Whole, OnlyChanges: !a.IsEmpty()}
 	for _, limit := range a.Limits {
 		units := map[string]save.Unit{"RECORD": save.Records, "CHANGE": save.Changes, "BYTE": save.Bytes}
 		o.Limit = save.Limit{N: limit.N.Value, Unit: units[strings.TrimSuffix(string(limit.Unit), "S")]}
@@ -110,50 +112,72 @@ func runSave(c *call.Browser, args *saveArgs) error {
 	if err := args.check(); err != nil {
 		return err
 	}
-	if err := c.Script.CheckSearch("SAVE"); err != nil {
+	if !args.IsEmpty() {
+		q, err := c.Ask(call.Asking{Kind: call.ForExport, Scope: args.Scope, Last: new(trail.ByChange)})
+		if err != nil {
+			return err
+		}
+		return writeSave(q.Call, args, q.Selection)
+	}
+	source, err := saveFromCursor(c, args.Whole)
+	if err != nil {
 		return err
+	}
+	return writeSave(c.Call, args, source)
+}
+
+// saveFromCursor selects what the original's SAVE does: the records after the cursor that pass the filter.
+func saveFromCursor(c *call.Browser, whole bool) (s trail.Selection, err error) {
+	if err := c.Script.CheckSearch("SAVE"); err != nil {
+		return s, err
 	}
 	// People list what a filter finds in order to act on those very records.
 	if from := c.ListedFrom; from != nil && *from != c.Cursor.Position && c.Filter.Active() {
-		return fmt.Errorf("LIST has moved the cursor, so SAVE would leave out the records that it showed. "+
+		return s, fmt.Errorf("LIST has moved the cursor, so SAVE would leave out the records that it showed. "+
 			"Type POS %s to take them too, or POS %s to start at the last one; LIST ALL leaves the cursor alone", from, c.Cursor.Position)
 	}
 	sources, err := c.Sources(nil)
 	if err != nil {
-		return err
+		return s, err
 	}
-	sources[0].From = c.Cursor.After()
-	if c.Cursor.Before() != c.Cursor.After() && !c.Shown {
+	source := &sources[0]
+	source.From = c.Cursor.After()
+	if c.Cursor.OnRecord() && !c.Shown {
 		c.Note("SAVE starts after the record at %s; to keep that too, first type POS %[1]s", c.Cursor.Position)
-	} else if c.Script == nil && !sources[0].IsFromStart() {
-		c.Note("from the cursor at %s on; POS FIRST goes to the start", sources[0].From.Position)
+	} else if c.Script == nil && !source.IsFromStart() {
+		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
 	}
-	path, err := outfile.NewTrailPath(args.Path.Value, c.Trail)
-	if err != nil {
-		return err
-	}
-	if args.Whole { // a match before the cursor counts too, in the transaction that holds it
-		unfiltered, err := sources[0].WholeTransactions(trail.WithoutProgress(c.Ctx))
+	if whole { // a match before the cursor counts too, in the transaction that holds it
+		unfiltered, err := source.WholeTransactions(trail.WithoutProgress(c.Ctx))
 		if err != nil {
-			return err
+			return s, err
 		}
-		sources[0].From = unfiltered.From
+		source.From = unfiltered.From
 	}
 	program, err := c.Compile(filter.Options{}, sources)
 	if err != nil {
-		return err
+		return s, err
 	}
 	c.NotePurged(program)
 	if doubt := c.Filter.Unambiguous(); doubt != nil {
 		c.Note("%v", doubt)
 	}
-	options := args.options(c.Call, sources[0])
-	if args.Whole && c.Filter.Active() {
-		c.ExpectPasses(2, sources...)
+	return *source, nil
+}
+
+func writeSave(c *call.Call, args *saveArgs, source trail.Selection) error {
+	path, err := outfile.NewTrailPath(args.Path.Value, c.Trail)
+	if err != nil {
+		return err
 	}
-	extend := !args.Replace && !args.Mask && (args.Append || c.Script.HasSaved(path))
+	if args.Whole && source.Narrows() {
+		c.ExpectPasses(2, source)
+	}
+	options := args.options(c, source)
+	addsToFile := args.Append || c.Script.HasSaved(path)
+	extend := addsToFile && !args.Replace && !args.Mask
 	var outcome *save.Outcome
-	err = outfile.Write(c.Ctx, c.Target(path, args.Replace || extend, call.SourcePaths(sources...)), func(file *os.File) error {
+	err = outfile.Write(c.Ctx, c.Target(path, args.Replace || extend, source.Trail.Paths()), func(file *os.File) error {
 		info, err := os.Stat(path) // only now, since Write fails if the file changes from here on
 		options.Extend = extend && err == nil && info.Size() > 0
 		outcome, err = save.Save(c.Ctx, save.Target{File: file, Path: path}, options)
@@ -162,7 +186,7 @@ func runSave(c *call.Browser, args *saveArgs) error {
 	if err != nil {
 		return err
 	}
-	reportSave(c, outcome, options.Limit, path)
+	reportSave(c, options, outcome, path)
 	if args.Mask {
 		c.Script.ForgetSaved(path) // real data must not follow unasked
 		printMasked(c.Out, &outcome.Masked, args.kept())
@@ -183,20 +207,27 @@ func withSaveHint(err error) error {
 	return err
 }
 
-func reportSave(c *call.Browser, o *save.Outcome, limit save.Limit, path string) {
-	noteDoubtful(c.Call, o.Doubtful)
+func reportSave(c *call.Call, asked save.Options, o *save.Outcome, path string) {
+	note := c.Note
+	if asked.OnlyChanges { // a question has one line on stderr
+		note = c.Remark
+	}
+	if o.Doubtful > 0 {
+		note("for %s, %s", text.Count(o.Doubtful, "change"), row.ErrDoubtful)
+	}
 	if o.Records == 0 {
-		c.Note("found no record to save from %s on", c.Cursor.After().Position)
+		note("found no record to save from %s on", asked.From.Position)
 	}
 	c.Reply("Saved %d records to %s ", o.Records, path)
 	c.Reply("That is %s ", text.Count(o.Changes, "change"))
-	if c.Quiet && limit.Unit == save.Records && limit.N == o.Records && o.Changes < o.Records {
-		c.Note("that is %s in %s; n CHANGES counts only those", text.Count(o.Changes, "change"), text.Count(o.Records, "record"))
+	reachedLimit := asked.Limit == save.Limit{N: o.Records, Unit: save.Records}
+	if c.Quiet && reachedLimit && o.Changes < o.Records {
+		note("that is %s in %s; n CHANGES counts only those", text.Count(o.Changes, "change"), text.Count(o.Records, "record"))
 	}
 	if o.Partial > 0 {
-		c.Note("%s saved only in part", text.Count(o.Partial, "transaction"))
+		note("%s saved only in part", text.Count(o.Partial, "transaction"))
 	}
 	if o.Abandoned > 0 {
-		c.Note("a restart abandoned %s, and does so in the new file too", text.Count(o.Abandoned, "transaction"))
+		note("a restart abandoned %s, and does so in the new file too", text.Count(o.Abandoned, "transaction"))
 	}
 }

@@ -30,6 +30,8 @@ type Limit struct {
 type Options struct {
 	trail.Selection
 	Limit Limit
+	// OnlyChanges leaves out all other records, but for the definitions that the changes need.
+	OnlyChanges bool
 	// Whole takes every change of each transaction that has a match, even past the Limit.
 	Whole bool
 	// Extend starts with what the target's name holds now.
@@ -221,7 +223,8 @@ func (s *saver) take(rec *trail.Record, m masked) error {
 	}
 	// A file has one header, so that of a later file is neither saved nor counted.
 	isLaterHeader := rec.Type == trail.FileHeader && s.writer.Size() > 0
-	saved := rec.Selected() && !s.full && !isLaterHeader
+	isWanted := rec.Selected() && !s.OnlyChanges && !isLaterHeader
+	saved := isWanted && !s.full
 	switch {
 	case rec.Type == trail.RestartAbend && saved:
 		s.endTransaction(trail.Abandon)

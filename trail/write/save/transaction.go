@@ -95,7 +95,10 @@ func (s *saver) endTransaction(how trail.Ending) {
 	}
 }
 
-func (s *saver) mayDropAbandoned() bool { return s.TransInd != nil || s.Narrows() }
+// losesRestarts reports whether no restart of the new file could abandon a transaction.
+func (s *saver) losesRestarts() bool { return s.TransInd != nil || s.OnlyChanges }
+
+func (s *saver) mayDropAbandoned() bool { return s.losesRestarts() || s.Narrows() }
 
 // mustDrop reports whether a transaction is abandoned, and the new file would not say
 // so, as it would lack the restart. Its changes could then be applied twice.
@@ -103,7 +106,7 @@ func (s *saver) mustDrop(tx *trail.Transaction) (bool, error) {
 	if tx.Ending != trail.Abandon || !s.mayDropAbandoned() {
 		return false, nil
 	}
-	if s.TransInd != nil || !s.Trail.HasFile(tx.End.Seqno) {
+	if s.losesRestarts() || !s.Trail.HasFile(tx.End.Seqno) {
 		return true, nil
 	}
 	// The scan has not come to the restart yet.
