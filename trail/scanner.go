@@ -145,7 +145,8 @@ func (s *Scanner[R]) prepare() error {
 		return nil
 	}
 
-	asked, from, selection := s.scan.Trail, s.scan.From.After(), s.scan.selection
+	asked, selection := s.scan.Trail, s.scan.selection
+	from := s.scan.From.After()
 	if err := asked.series.Refresh(); err != nil {
 		return err
 	}

@@ -76,7 +76,10 @@ func (s Selection) mayTake(b Bounds) bool {
 
 // asksForBounds spares a look at the headers where no bounds could matter.
 func (s Selection) asksForBounds() bool {
-	return s.Earliest != 0 || s.Latest != 0 || s.Filter != nil && !s.Filter.MayTake(Bounds{})
+	if s.Earliest != 0 || s.Latest != 0 {
+		return true
+	}
+	return s.Filter != nil && !s.Filter.MayTake(Bounds{})
 }
 
 // passedFiles is the files of a scan whose transactions are passed over.

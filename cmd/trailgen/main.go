@@ -61,7 +61,8 @@ func run() error {
 	if err := errors.Join(errTotal, errEach); err != nil {
 		return err
 	}
-	o.Form, o.Size, o.FileSize = forms[form], int64(total), int64(each)
+	o.Form = forms[form]
+	o.Size, o.FileSize = int64(total), int64(each)
 	var known bool
 	if o.Form.Charset, known = trailtest.FindCharset(*charset); !known {
 		return fmt.Errorf("cannot write the character set %q", *charset)

@@ -111,9 +111,8 @@ func (r *numberRun[S]) looksHex() bool {
 		return false
 	}
 	// SQL Server itself prints its hex parts with these widths, and no prefix.
-	a, b, c := r.parts[0], r.parts[1], r.parts[2]
-	hasWidths := len(a) == 8 && len(b) == 8 && len(c) == 4
-	isPadded := a[0] == '0' || b[0] == '0' || c[0] == '0'
+	hasWidths := len(r.parts[0]) == 8 && len(r.parts[1]) == 8 && len(r.parts[2]) == 4
+	isPadded := r.parts[0][0] == '0' || r.parts[1][0] == '0' || r.parts[2][0] == '0'
 	return r.hasLetter || hasWidths && isPadded
 }
 
@@ -130,19 +129,20 @@ func (r *numberRun[S]) knownForm(base uint64) ParsedCSN {
 		}
 		numbers[i] = n
 	}
-	a, b, c := numbers[0].low, numbers[1].low, numbers[2].low
-	fitsLSN := b < lsnFile/lsnBlock && c < lsnBlock
+	pair := uint128{numbers[0].low, numbers[1].low}
+	block, slot := numbers[1].low, numbers[2].low // of an LSN
+	fitsLSN := block < lsnFile/lsnBlock && slot < lsnBlock
 	switch {
 	case r.count == 1:
 		return ParsedCSN{form: numberForm, n: numbers[0]}
 	case r.count == 2 && r.separator == '.':
-		return ParsedCSN{form: dottedForm, n: uint128{a, b}}
+		return ParsedCSN{form: dottedForm, n: pair}
 	case r.count == 2 && r.separator == '/':
-		return ParsedCSN{form: postgresForm, n: uint128{a, b}}
+		return ParsedCSN{form: postgresForm, n: pair}
 	case r.count == 2 && r.separator == ':':
-		return ParsedCSN{form: mysqlForm, n: uint128{a, b}}
+		return ParsedCSN{form: mysqlForm, n: pair}
 	case r.count == 3 && r.separator == ':' && fitsLSN:
-		n, _ := numbers[0].timesPlus(lsnFile, b*lsnBlock+c)
+		n, _ := numbers[0].timesPlus(lsnFile, block*lsnBlock+slot)
 		return ParsedCSN{form: sqlServerForm, n: n}
 	}
 	return ParsedCSN{}

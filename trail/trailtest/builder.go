@@ -1,7 +1,8 @@
 // Package trailtest makes trails for tests, samples and benchmarks: record by
 // record with a [Builder], or as a whole seeded workload with [Generate].
 //
-// It encodes the format on its own, sharing no code with the reader.
+// It encodes the format on its own, sharing no code with the reader. It also has the
+// other helpers of tests, such as real databases.
 package trailtest
 
 import (
@@ -150,16 +151,12 @@ type recordHeader struct {
 }
 
 func (b *Builder) frame(h recordHeader) int64 {
-	image, count, marker := byte('A'), byte(1), byte(0)
+	image := byte('A')
 	if h.Before != nil && h.After == nil {
 		image = 'B'
 	}
-	if h.Type == trail.RestartAbend || h.Type == trail.RestartOK {
-		count = 0
-	}
-	if b.Form.Metadata {
-		marker = 1
-	}
+	count := byte(bit(h.Type != trail.RestartAbend && h.Type != trail.RestartOK))
+	marker := byte(bit(b.Form.Metadata))
 	if h.indexes == nil {
 		h.indexes = b.order.AppendUint32(nil, h.AuditRBA)
 	}

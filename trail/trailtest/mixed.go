@@ -29,10 +29,11 @@ type mixed struct {
 
 func newMixed(o Options, s *source) (*mixed, error) {
 	l, ok := languages[o.Form.Charset]
+	badColumns := o.Columns != 0 && (o.Columns < 4 || o.Columns > maxColumns)
 	switch {
 	case !ok:
 		return nil, fmt.Errorf("cannot write character set %d", o.Form.Charset)
-	case o.Tables < 0 || o.Tables > maxTables || o.Columns != 0 && (o.Columns < 4 || o.Columns > maxColumns):
+	case o.Tables < 0 || o.Tables > maxTables || badColumns:
 		return nil, fmt.Errorf("the mixed shape has up to %d tables, of 4 to %d columns", maxTables, maxColumns)
 	}
 	foreign, err := l.encoding.NewEncoder().String(l.words)
@@ -44,7 +45,8 @@ func newMixed(o Options, s *source) (*mixed, error) {
 	for range 1 << 14 {
 		words := make([]string, 1+s.random.IntN(2)+s.random.IntN(2)*s.random.IntN(7))
 		for i := range words {
-			if words[i] = s.pick(plain...); s.random.IntN(12) == 0 {
+			words[i] = s.pick(plain...)
+			if s.random.IntN(12) == 0 {
 				words[i] = s.pick(others...)
 			}
 		}
@@ -128,7 +130,8 @@ func (w *mixed) change(t *liveTable) {
 }
 
 func (w *mixed) value(t *liveTable, column int) Value {
-	switch c := &t.Columns[column]; {
+	c := &t.Columns[column]
+	switch {
 	case column == 1:
 		return V(w.pick("NEW", "PAID", "SHIPPED", "CANCELLED", "ON HOLD"))
 	case column > 3 && w.random.IntN(7) == 0:

@@ -25,7 +25,8 @@ func newNarrow(s *source) *narrow {
 func (w *narrow) tables() []*Table { return []*Table{w.customers, w.orders} }
 
 func (w *narrow) act() {
-	switch w.step++; w.step % 5 {
+	w.step++
+	switch w.step % 5 {
 	case 1:
 		w.placed = w.placed[:0]
 		w.addCustomer("NORTH TRADE CO.", "SPOKANE")
@@ -74,7 +75,8 @@ func (w *narrow) code(n int) string {
 	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 	var code [4]byte
 	for i := range code {
-		code[len(code)-1-i], n = digits[n%len(digits)], n/len(digits)
+		code[len(code)-1-i] = digits[n%len(digits)]
+		n /= len(digits)
 	}
 	return string(code[:])
 }

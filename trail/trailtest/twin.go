@@ -4,11 +4,37 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	"logdump/trail"
 	"logdump/trail/format"
 )
+
+// Demo is Oracle's demo trail, or its twin. The twin is built here, so a fresh clone has it. It has
+// the real trail's tables, positions, lengths, times and CSNs, with invented rows and an invented host.
+type Demo struct {
+	Path  string
+	words *strings.Replacer
+}
+
+// twinWords pairs what tests quote from the real trail with what stands in its place in the twin.
+var twinWords = strings.NewReplacer(
+	"WILL", "BELL", "JANE", "RUTH", "4a414e45", "52555448", "DAVE", "HUGO", "BILL", "JILL", "ANN", "IDA",
+	"BG SOFTWARE", "QX HARDWARE", "ROCKY FLYER", "SUNNY BAKER", "NEW YORK", "NEW CITY", "new york", "new city",
+	"1,752,000", "2,184,000", "2500000", "3100000", "14,000", "19,000", "]*600", "]*820",
+	"1994-09-30 15:33:00", "2004-06-17 11:20:00", "1996/1/1", "2006/4/1",
+	"AAKifQAAKAAAFDH", "AABcdeAAFAAAGhi", "ora1120i", "showroom", "ETEST", "EDEMO",
+)
+
+// Reword turns a test's command or expected text, which quotes the real trail, into that for this one.
+func (d Demo) Reword(text string) string { return d.words.Replace(text) }
+
+// OnDemoTrails runs a test on the twin, and on the real trail, which holds the twin to the truth.
+func OnDemoTrails(t *testing.T, test func(*testing.T, Demo)) {
+	t.Run("twin", func(t *testing.T) { test(t, Demo{twin().Save(t, t.TempDir()), twinWords}) })
+	t.Run("real", func(t *testing.T) { test(t, Demo{RealTrail(t), strings.NewReplacer()}) })
+}
 
 // twinTime returns a time in the minute in which the demo trail was written.
 func twinTime(second, microsecond int) time.Time {
@@ -39,7 +65,9 @@ func twin() *Builder {
 		if rec.Table == orders && b.indexes[orders] == 0 {
 			define(orders, twinTime(38, 320442), trail.Middle, 596)
 		}
-		rec.Time, rec.AuditRBA, rec.EmptyTag = twinTime(39, 0), 108466, i == 0
+		rec.Time = twinTime(39, 0)
+		rec.AuditRBA = 108466
+		rec.EmptyTag = i == 0
 		if i < 4 {
 			rec.Time = twinTime(36, 0)
 		}
@@ -70,21 +98,24 @@ func twinChanges(customers, orders *Table) []Record {
 		return Record{Type: trail.Insert, Table: orders, After: placed[i], RowID: "AABcdfAAFAAAGjkAA" + string(rune('A'+i)) + "\x00\x01"}
 	}
 	updated := func(rec Record, after Row) Record {
-		rec.Type, rec.Before, rec.After = trail.UnifiedUpdate, rec.After, after
+		rec.Type = trail.UnifiedUpdate
+		rec.Before, rec.After = rec.After, after
 		return rec
 	}
 	repriced := func(i int, price string) Record {
 		return updated(order(i), append(slices.Clone(placed[i][:4]), V(price)))
 	}
 	deleted := func(rec Record) Record {
-		rec.Type, rec.Before, rec.After = trail.Delete, rec.After, nil
+		rec.Type = trail.Delete
+		rec.Before, rec.After = rec.After, nil
 		return rec
 	}
 	transaction := func(csn, id string, changes ...Record) []Record {
 		for i := range changes {
 			changes[i].TransInd = trail.Middle
 		}
-		changes[0].TransInd, changes[0].CSN, changes[0].ID = trail.First, csn, id
+		changes[0].TransInd = trail.First
+		changes[0].CSN, changes[0].ID = csn, id
 		changes[len(changes)-1].TransInd = trail.Last
 		return changes
 	}

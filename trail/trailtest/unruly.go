@@ -50,19 +50,28 @@ func Unruly(t testing.TB, seed uint64, damaged bool) (prefix string, starts map[
 			case n < 20:
 				rec.After[1] = V(strings.Repeat(string(fake.Bytes[fakeAt:]), 1+random.IntN(9)))
 			case n < 50:
-				rec.Type, rec.Before, rec.After = trail.FieldComp, rec.After, nil
+				rec.Type = trail.FieldComp
+				rec.Before, rec.After = rec.After, nil
 			case n < 80:
 				rec.Type = trail.FieldComp
 			}
 			if left == 0 {
-				left, rec.TransInd, rec.CSN = 1+random.IntN([]int{3, 3, 10, 200}[random.IntN(4)]), trail.First, strconv.Itoa(seqno*100_000+len(b.Bytes)-random.IntN(50)/49*len(b.Bytes))
+				longest := []int{3, 3, 10, 200}[random.IntN(4)]
+				left = 1 + random.IntN(longest)
+				csn := seqno * 100_000
+				if goesBack := random.IntN(50) == 49; !goesBack {
+					csn += len(b.Bytes)
+				}
+				rec.TransInd, rec.CSN = trail.First, strconv.Itoa(csn)
 			}
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				rec.TransInd = map[trail.TransInd]trail.TransInd{trail.First: trail.Only, trail.Middle: trail.Last}[rec.TransInd]
 			}
 			starts[path] = append(starts[path], b.Add(rec))
 		}
-		switch at := random.IntN(len(b.Bytes)); random.IntN(9) + bit(!damaged)*3 {
+		at := random.IntN(len(b.Bytes))
+		switch random.IntN(9) + bit(!damaged)*3 {
 		case 0:
 			clear(b.Bytes[at:min(at+300, len(b.Bytes))])
 			starts[path] = nil

@@ -18,12 +18,13 @@ type workload interface {
 }
 
 func newWorkload(o Options, s *source) (workload, error) {
+	hasMixedOptions := o.Tables != 0 || o.Columns != 0 || o.Form.Charset != UTF8
 	switch {
 	case o.OneTransaction && o.Abends:
 		return nil, errors.New("a series of one transaction cannot have abends")
 	case o.Shape == Mixed:
 		return newMixed(o, s)
-	case o.Tables != 0 || o.Columns != 0 || o.Form.Charset != UTF8 || o.Shape == Narrow && o.ExtraTables != 0:
+	case hasMixedOptions, o.Shape == Narrow && o.ExtraTables != 0:
 		return nil, errors.New("only the mixed shape has a choice of tables, columns and character set")
 	case o.Shape == Narrow:
 		return newNarrow(s), nil
@@ -71,14 +72,17 @@ func (s *source) transaction(w workload) []Record {
 	}
 	s.csn += 1 + s.random.Int64N(40)
 	for i := range s.changes {
-		s.changes[i].TransInd, s.changes[i].Time, s.changes[i].AuditRBA = trail.Middle, s.now, uint32(s.csn/100_000)
+		s.changes[i].TransInd = trail.Middle
+		s.changes[i].Time = s.now
+		s.changes[i].AuditRBA = uint32(s.csn / 100_000)
 	}
 	first, last := &s.changes[0], &s.changes[len(s.changes)-1]
 	if !s.open {
 		first.TransInd, first.CSN = trail.First, strconv.FormatInt(s.csn, 10)
 		first.ID = fmt.Sprintf("%d.%d.%d", 1+s.random.IntN(12), s.random.IntN(34), s.csn/7)
 	}
-	switch s.open = s.endless; {
+	s.open = s.endless
+	switch {
 	case s.open:
 	case last.TransInd == trail.First:
 		last.TransInd = trail.Only

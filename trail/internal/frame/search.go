@@ -99,8 +99,9 @@ func startsValue(b []byte, length int, order format.ByteOrder) bool {
 		return false
 	}
 	b = b[len(b)-prefix:]
-	column, null, own := int(order.Uint16(b)), order.Uint16(b[2:]), int(order.Uint16(b[4:]))
-	return own >= length && null == 0 && column == own+4
+	column, own := int(order.Uint16(b)), int(order.Uint16(b[4:]))
+	isNull := order.Uint16(b[2:]) != 0
+	return own >= length && !isNull && column == own+4
 }
 
 // underTrailer reports whether the records from start to end lie inside a

@@ -7,13 +7,12 @@ import (
 	"regexp"
 	"testing"
 
-	"logdump/trail/dbtest"
 	"logdump/trail/trailtest"
 )
 
 func TestTheDocsQueriesListForeignKeys(t *testing.T) {
 	page := string(trailtest.ReadFile(t, filepath.Join(trailtest.Root(), "docs", "load-balancing.md")))
-	for name, start := range map[string]func(*testing.T) dbtest.Client{"PostgreSQL": dbtest.Postgres, "MySQL": dbtest.MariaDB} {
+	for name, start := range map[string]func(*testing.T) trailtest.Database{"PostgreSQL": trailtest.Postgres, "MySQL": trailtest.MariaDB} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			client, query := start(t), regexp.MustCompile("(?s)```sql\n-- " + name + ".*?\n(.*?)```").FindStringSubmatch(page)[1]

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"logdump/trail"
-	"logdump/trail/dbtest"
 	"logdump/trail/format"
 	"logdump/trail/trailtest"
 	"logdump/trail/write/sql"
@@ -107,7 +106,7 @@ func (s *shop) work(t *testing.T, n int) (job, string) {
 
 // database is a server with the schema S, and the words in which it differs.
 type database struct {
-	dbtest.Client
+	trailtest.Database
 	dialect sql.Dialect
 	words   *strings.Replacer
 	// asHex and bytesHex show a column.
@@ -170,10 +169,10 @@ func spellRows(all tableRows) string {
 func TestSQLOnRealDatabases(t *testing.T) {
 	for name, start := range map[string]func(*testing.T) database{
 		"PostgreSQL": func(t *testing.T) database {
-			return database{dbtest.Postgres(t), sql.Postgres, strings.NewReplacer(), "encode(convert_to(%s::text, 'UTF8'), 'hex')", "encode(%s, 'hex')"}
+			return database{trailtest.Postgres(t), sql.Postgres, strings.NewReplacer(), "encode(convert_to(%s::text, 'UTF8'), 'hex')", "encode(%s, 'hex')"}
 		},
 		"MariaDB": func(t *testing.T) database {
-			return database{dbtest.MariaDB(t), sql.MySQL, strings.NewReplacer(
+			return database{trailtest.MariaDB(t), sql.MySQL, strings.NewReplacer(
 				`SCHEMA "S"`, "SCHEMA S CHARACTER SET utf8mb4", `"`, "`", "bytea", "varbinary(40)", "timestamptz", "timestamp(6) NULL", "timestamp", "datetime",
 				"real", "float", "xml", "text", "GENERATED ALWAYS AS IDENTITY", "", "SET TIME ZONE 'UTC'", "SET time_zone = '+00:00'",
 			), "lower(hex(cast(%s AS char CHARACTER SET utf8mb4)))", "lower(hex(%s))"}
@@ -214,7 +213,7 @@ func (db database) testValues(t *testing.T) {
 
 	// A duplicate key must undo all of its transaction, even a truncate, and stop the rest.
 	row := trailtest.Values("-5")
-	if out, err := db.Client(db.replay(t, trailtest.Release12,
+	if out, err := db.Database(db.replay(t, trailtest.Release12,
 		trailtest.Record{Type: trail.Insert, Table: keyed, After: row}, trailtest.Record{Type: trail.Truncate, Table: keyless, TransInd: trail.Middle},
 		trailtest.Record{Type: trail.Insert, Table: keyed, After: row, TransInd: trail.Last},
 		trailtest.Record{Type: trail.Insert, Table: keyless, After: row, TransInd: trail.Only})); err == nil {

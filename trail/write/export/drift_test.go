@@ -193,7 +193,7 @@ func (db database) testDrift(t *testing.T) {
 
 		want, stop := expect(w.rows, transactions, options)
 		script := db.script(t, selection(t, b.Save(t, t.TempDir())), options)
-		out, err := db.Client(reset + db.replay(t, trailtest.Release19, fill...) + script)
+		out, err := db.Database(reset + db.replay(t, trailtest.Release19, fill...) + script)
 		if got := db.rows(t, drifting...); got != spellRows(want) || (err != nil) != (stop != nil) ||
 			stop != nil && !strings.Contains(out[strings.LastIndex(out, "ERROR"):], fmt.Sprintf("the change at 0:%d finds", stop.rba)) {
 			t.Fatalf("seed %d: want a stop at %+v, got %v: %s\nrows\n%swant\n%s\n%s", seed, stop, err, out, got, spellRows(want), script)
@@ -244,7 +244,7 @@ func (db database) testLaterChanges(t *testing.T) {
 		for _, row := range h.rows {
 			fill = append(fill, trailtest.Record{Type: trail.Insert, Table: ledger, After: row, TransInd: trail.Only})
 		}
-		out, err := db.Client(db.words.Replace(`DELETE FROM "S"."LEDGER";`+"\n") + db.replay(t, trailtest.Release19, fill...) + script)
+		out, err := db.Database(db.words.Replace(`DELETE FROM "S"."LEDGER";`+"\n") + db.replay(t, trailtest.Release19, fill...) + script)
 		if got := db.rows(t, ledger); err != nil || got != spellRows(want) {
 			t.Fatalf("seed %d: %v: %s\nrows\n%swant\n%s\n%s", seed, err, out, got, spellRows(want), script)
 		}

@@ -210,7 +210,8 @@ func (s *saver) endsBefore(rec *trail.Record) bool {
 		return false
 	}
 	taken := s.takes(rec)
-	if s.full && (rec.Begins() || taken && !s.Whole) {
+	needsRoom := taken && !s.Whole
+	if s.full && (rec.Begins() || needsRoom) {
 		return true
 	}
 	return !taken && s.Until != nil && s.Trail.Compare(rec.Change().Last().Position, *s.Until) >= 0

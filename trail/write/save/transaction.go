@@ -26,7 +26,8 @@ func goesWithItsRow(rec *trail.Record) bool { return rec.Untested() && rec.IsPie
 
 // takes reports whether the next change is one of those asked for.
 func (s *saver) takes(rec *trail.Record) bool {
-	return rec.Selected() || goesWithItsRow(rec) && s.tx.rowTaken && !rec.Begins()
+	followsTakenRow := s.tx.rowTaken && !rec.Begins()
+	return rec.Selected() || goesWithItsRow(rec) && followsTakenRow
 }
 
 func (s *saver) takeChange(rec *trail.Record, m masked) (err error) {

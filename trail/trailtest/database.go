@@ -1,7 +1,6 @@
 //go:build unix
 
-// Package dbtest starts real databases for tests, each private to its test.
-package dbtest
+package trailtest
 
 import (
 	"os"
@@ -13,16 +12,14 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"logdump/trail/trailtest"
 )
 
-// Client feeds a script to a database's own command-line client, and returns
+// Database feeds a script to a real database that is private to its test, and returns
 // all that it prints: bare values, a row a line.
-type Client func(script string) (string, error)
+type Database func(script string) (string, error)
 
 // Must runs a script that has to succeed.
-func (c Client) Must(t *testing.T, script string) string {
+func (c Database) Must(t *testing.T, script string) string {
 	t.Helper()
 	out, err := c(script)
 	if err != nil || strings.Contains(out, "ERROR") {
@@ -41,7 +38,7 @@ func program(t *testing.T, name string) string {
 			return found[0]
 		}
 	}
-	trailtest.Unavailable(t, name+" is not installed")
+	Unavailable(t, name+" is not installed")
 	return ""
 }
 
@@ -78,7 +75,7 @@ func (s server) command(words []string) *exec.Cmd {
 }
 
 // start takes three command lines, in which DIR stands for the folder.
-func (s server) start(install, serve, connect string) Client {
+func (s server) start(install, serve, connect string) Database {
 	words := func(line string) []string { return strings.Fields(strings.ReplaceAll(line, "DIR", s.dir)) }
 	if out, err := s.command(words(install)).CombinedOutput(); err != nil {
 		s.Fatalf("%v: %s", err, out)
@@ -98,22 +95,24 @@ func (s server) start(install, serve, connect string) Client {
 		return string(out), err
 	}
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		if out, err := run("SELECT 1;"); err == nil {
+		out, err := run("SELECT 1;")
+		if err == nil {
 			return run
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			s.Fatalf("the server does not answer: %s", out)
 		}
 	}
 }
 
 // Postgres starts PostgreSQL, and stops it when the test ends.
-func Postgres(t *testing.T) Client {
+func Postgres(t *testing.T) Database {
 	return newServer(t).start("initdb -D DIR/data -U test -E UTF8 -A trust --no-sync",
 		"postgres -D DIR/data -k DIR -c listen_addresses= -c fsync=off", "psql -h DIR -U test -d postgres -X -q -A -t")
 }
 
 // MariaDB starts MariaDB, and stops it when the test ends.
-func MariaDB(t *testing.T) Client {
+func MariaDB(t *testing.T) Database {
 	return newServer(t).start("mariadb-install-db --no-defaults --datadir=DIR/data --auth-root-authentication-method=normal --skip-test-db",
 		"mariadbd --no-defaults --datadir=DIR/data --socket=DIR/socket --skip-networking --innodb-flush-log-at-trx-commit=0",
 		"mariadb --no-defaults --socket=DIR/socket -u root -N")
