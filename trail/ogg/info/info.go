@@ -1,5 +1,8 @@
-// Package info reads the saved output of GGSCI's INFO command, with or without
-// SHOWCH or DETAIL.
+// Package info reads what GoldenGate says of its processes: the saved output of
+// INFO, from GGSCI or the Admin Client, and saved replies of the REST API.
+//
+// A process that vanished from the result would let its files be purged. So each
+// line that names one gives a Process, if need be with only its name, or is an error.
 package info
 
 import (
@@ -7,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"logdump/trail"
 	"logdump/trail/ogg"
@@ -17,6 +21,9 @@ import (
 // maxSize is the length of the longest text that Read takes.
 const maxSize = 16 << 20
 
+// DistPath is the kind of a distribution path, which is the pump of Microservices.
+const DistPath ogg.Kind = "DISTPATH"
+
 // Status is a process's state.
 type Status string
 
@@ -24,31 +31,45 @@ type Status string
 const (
 	Running  Status = "RUNNING"
 	Starting Status = "STARTING"
+	Paused   Status = "PAUSED"
 	Stopped  Status = "STOPPED"
 	Abended  Status = "ABENDED"
+	Killed   Status = "KILLED"
 	Unknown  Status = ""
 )
 
-// IsDown reports whether the process is known not to run.
-func (s Status) IsDown() bool { return s == Stopped || s == Abended }
+const statusWords = "RUNNING|STARTING|PAUSED|STOPPED|ABENDED|KILLED"
 
-// Mode says how a Replicat applies, where that bears on its checkpoint.
+func parseStatus(word string) Status {
+	switch s := Status(strings.ToUpper(word)); s {
+	case Running, Starting, Paused, Stopped, Abended, Killed:
+		return s
+	}
+	return Unknown
+}
+
+// IsDown reports whether the process is known not to run.
+func (s Status) IsDown() bool { return s == Stopped || s == Abended || s == Killed }
+
+// Mode says how a Replicat applies. All but a classic one can apply changes beyond their checkpoint.
 type Mode string
 
-// The modes whose threads can stand at different places. Any other is "".
+// The modes. An Extract or a path counts as Classic.
 const (
+	Classic     Mode = ""
+	Integrated  Mode = "integrated"
 	Coordinated Mode = "coordinated"
 	Parallel    Mode = "parallel"
+	UnknownMode Mode = "unknown"
 )
 
-// Process is what the text says of one group.
+// Process is what the text says of one group or distribution path.
 type Process struct {
-	Name   string
+	Name string
+	// Kind is "" for a program that is not known here.
 	Kind   ogg.Kind
 	Status Status
 	Mode   Mode
-	// Integrated says that the database applies for it, and may commit ahead of its checkpoint.
-	Integrated bool
 	// Trail is the one that it reads, as in ./dirdat/aa, or "".
 	Trail string
 	// Checkpoint is the next byte of Trail that it reads. It is nil where the text does not say.
@@ -57,16 +78,19 @@ type Process struct {
 	Recovery *trail.Position
 	// NoTrail is set where it is known to read something else, as a primary Extract does.
 	NoTrail bool
-	// OnlyListed says that it is known only from INFO ALL, which gives no trail.
+	// OnlyListed says that the text only names it, as INFO ALL does.
 	OnlyListed bool
+	// FromReply says that it comes from a reply of the REST API.
+	FromReply bool
 	// Threads are a primary Extract's checkpoints, from SHOWCH.
 	Threads []Thread
 	Writes  []Output
 
 	lastStarted string // tells one run from the next
+	uncutName   string // its name, if the line that lists it was cut inside that
 }
 
-// Output is a trail that an Extract writes, and how far it has got.
+// Output is a trail that an Extract writes, and how far it has got. Trail is "" if a reply does not name it.
 type Output struct {
 	Trail string
 	trail.Position
@@ -86,84 +110,112 @@ type LogPosition struct {
 	SCN           string
 }
 
-var (
-	heading = pasted.New("{Replicat|Extract} <word> {Last Started|Initialized} {<date>|Not Available} Status ")
-	// INFO ALL's lines. One that is missed would hide a reader, so a column of types and unknown times are allowed for.
-	listed = pasted.New("{Replicat|Extract} {RUNNING|STARTING|STOPPED|ABENDED} <word> {CLASSIC |INTEGRATED |NONINTEGRATED |COORDINATED |PARALLEL |}" +
-		"{<number>:<number>:<number>|unknown} {<number>:|unknown}")
-	isReplicat = pasted.New("^Replicat")
-	statuses   = map[Status]pasted.Pattern{
-		Running: pasted.New("^{Replicat |Extract |}RUNNING"), Starting: pasted.New("^{Replicat |Extract |}STARTING"),
-		Stopped: pasted.New("^{Replicat |Extract |}STOPPED"), Abended: pasted.New("^{Replicat |Extract |}ABENDED"),
-	}
-)
+// ErrNoProcess is returned for a text that names none.
+var ErrNoProcess = errors.New(`no process found: looked for lines such as "REPLICAT name Last Started ... Status STOPPED", and for replies of the REST API`)
 
-// Read returns the processes in the order of the text. Of one that is shown
-// twice, the later showing counts.
+// Read returns the processes of a text, in its order. Output and replies may follow each other.
 func Read(r io.Reader) ([]*Process, error) {
 	data, err := io.ReadAll(io.LimitReader(text.Decode(r), maxSize+1))
 	if err != nil {
 		return nil, err
-	} else if len(data) > maxSize {
+	}
+	if len(data) > maxSize {
 		return nil, errors.New("the text is longer than 16 MB, which is too long for the output of INFO")
 	}
-	whole := pasted.Normalize(string(data))
-	head, sections := heading.Sections(whole)
-	_, lines := listed.Sections(whole)
-	switch {
-	case readCheckpoint.In(head):
-		return nil, errors.New("the first checkpoint has no line before it that names its process: save the output of INFO again, from its start")
-	case len(sections) == 0 && len(lines) > 0:
-		return nil, errors.New("INFO ALL gives no positions: save the output of INFO REPLICAT * and INFO EXTRACT *")
-	case len(sections) == 0:
-		return nil, errors.New(`no process found: looked for the lines of INFO REPLICAT * and INFO EXTRACT *, such as "REPLICAT name Last Started ... Status STOPPED"`)
-	}
-	var processes []*Process
-	byName := map[string]*Process{}
-	for _, section := range sections {
-		p := newProcess(section, section.After)
-		if err := p.read(section.After); err != nil {
-			return nil, fmt.Errorf("%s %s: %w", p.Kind, p.Name, err)
+	// Files that were joined keep their byte order marks.
+	rest := pasted.Normalize(strings.ReplaceAll(string(data), "\ufeff", "\n"))
+
+	var showings []*Process
+	for rest != "" {
+		start := startOfJSON(rest)
+		shown, err := readOutput(rest[:start])
+		if err != nil {
+			return nil, err
 		}
-		// Texts from two installations may use one name for two groups.
-		if earlier := byName[p.Name]; earlier != nil && earlier.Kind == p.Kind && earlier.Trail == p.Trail {
-			earlier.replace(p)
-		} else {
-			byName[p.Name], processes = p, append(processes, p)
+		replied, length, err := readJSON(string(rest[start:]))
+		if err != nil {
+			return nil, err
 		}
+		showings = append(append(showings, shown...), replied...)
+		rest = rest[start+length:]
 	}
-	for _, line := range lines {
-		if p := newProcess(line, line.Whole); byName[p.Name] == nil {
-			p.OnlyListed = true
-			byName[p.Name], processes = p, append(processes, p)
+	if len(showings) == 0 {
+		return nil, ErrNoProcess
+	}
+	nameBareReplies(showings)
+	for _, p := range showings {
+		if !ogg.IsGroupName(p.Name) {
+			return nil, fmt.Errorf("%.40q is not the name of a process", p.Name)
 		}
 	}
-	if i := slices.IndexFunc(processes, func(p *Process) bool { return !ogg.IsGroupName(p.Name) }); i >= 0 {
-		return nil, fmt.Errorf("%.40q is not the name of a process", processes[i].Name)
-	}
-	return processes, nil
+	return combine(showings), nil
 }
 
-func newProcess(m *pasted.Match, status pasted.Text) *Process {
-	p := &Process{Name: m.Fields[0].Upper(), Kind: ogg.Extract, lastStarted: m.Fields[1].Joined()}
-	if isReplicat.In(m.Whole) {
-		p.Kind = ogg.Replicat
+// combine makes one process of all that the text says under one name.
+func combine(showings []*Process) (processes []*Process) {
+	type key struct {
+		kind ogg.Kind
+		name string
 	}
-	for s, pattern := range statuses {
-		if pattern.In(status) {
-			p.Status = s
+	known := map[key]*Process{}
+	for _, p := range showings {
+		earlier := known[key{p.Kind, p.Name}]
+		switch {
+		case earlier != nil && p.OnlyListed:
+			earlier.takeListing(p)
+		// Texts from two installations may use one name for the readers of two trails.
+		case earlier != nil && (earlier.OnlyListed || earlier.Trail == p.Trail):
+			earlier.takeLater(p)
+		default:
+			known[key{p.Kind, p.Name}] = p
+			processes = append(processes, p)
 		}
 	}
-	return p
+
+	// A line may lack the kind, or the end of the name, of a process that another line gives.
+	isNamed := map[string]bool{}
+	for k := range known {
+		isNamed[k.name] = isNamed[k.name] || k.kind != ""
+	}
+	return slices.DeleteFunc(processes, func(p *Process) bool {
+		return p.Kind == "" && isNamed[p.Name] || known[key{p.Kind, p.uncutName}] != nil
+	})
 }
 
-// replace takes a later showing, and keeps what only SHOWCH or DETAIL gave, if it still holds.
-func (p *Process) replace(later *Process) {
+// takeListing adds what a later line says that gives no checkpoint.
+func (p *Process) takeListing(later *Process) {
+	// That it has stopped since does not make an older checkpoint its last.
+	if later.Status != Unknown && later.Status != Stopped {
+		p.Status = later.Status
+	}
+	p.takeMode(later.Mode)
+	if p.OnlyListed {
+		p.NoTrail = p.NoTrail || later.NoTrail
+		p.uncutName = ""
+	}
+}
+
+// takeLater takes a later showing with a checkpoint. It keeps what only the earlier one gave, if that still holds.
+func (p *Process) takeLater(later *Process) {
+	later.takeMode(p.Mode)
 	if len(later.Writes) == 0 {
 		later.Writes = p.Writes
 	}
-	if len(later.Threads) == 0 && p.Status.IsDown() && p.Status == later.Status && p.lastStarted == later.lastStarted {
+	sameRun := p.Status.IsDown() && p.Status == later.Status && p.lastStarted == later.lastStarted
+	if sameRun && len(later.Threads) == 0 {
 		later.Threads = p.Threads
 	}
+	// A reply on checkpoints has no status.
+	samePlace := p.Checkpoint != nil && later.Checkpoint != nil && *p.Checkpoint == *later.Checkpoint
+	if samePlace && later.FromReply && later.Status == Unknown {
+		later.Status = p.Status
+	}
 	*p = *later
+}
+
+// takeMode takes the mode from another line, if that says more.
+func (p *Process) takeMode(other Mode) {
+	if other != UnknownMode && (p.Mode == UnknownMode || p.Mode == Classic) {
+		p.Mode = other
+	}
 }

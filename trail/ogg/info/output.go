@@ -8,18 +8,33 @@ import (
 	"logdump/trail"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/internal/pasted"
+	"logdump/trail/text"
 )
 
-// What every INFO shows.
+// What every INFO of a group shows.
 var (
-	coordinated    = pasted.New("^<word> {INTEGRATED |}COORDINATED")
-	parallel       = pasted.New("^<word> {INTEGRATED |}Parallel")
-	integrated     = pasted.New("^<word> INTEGRATED")
+	heading        = pasted.New("{Replicat|Extract} <word> {Last Started|Initialized} {<date>{Z|}{ <word>|}|Not Available} Status {" + statusWords + "|}")
+	isReplicat     = pasted.New("^Replicat")
+	description    = text.LazyRegexp(`(?mi)^Description\b.*`)
+	laterWords     = text.LazyRegexp(` .*`)
+	isNumber       = pasted.New("^<number>")
 	readCheckpoint = pasted.New("{Log|VAM} Read Checkpoint ")
-	inFile         = pasted.New("^File ")
+	inFile         = pasted.New("^{<word> |}File ")
 	fileAndRBA     = pasted.New("^<path> {First Record|<date>|Not Available}{ RBA <number><end>|}")
-	inLog          = pasted.New("^{Oracle|Table|Not Available|<date>}")
+	inLog          = pasted.New("^{Oracle|Table|First Record|Not Available|<date>}")
+	// A folder may have blanks in its name, but only an absolute path shows where it starts.
+	trailPath = text.LazyRegexp(`^((\S*|([A-Za-z]:)?(/[^/]*[^/ .])*)/)?[^/ ]{1,2}$`)
 )
+
+// modes has the words for each mode. The first that is found counts, as in PARALLEL INTEGRATED.
+var modes = []struct {
+	Mode
+	word pasted.Pattern
+}{
+	{Coordinated, pasted.New("{^| }COORDINATED")},
+	{Parallel, pasted.New("{^| }PARALLEL")},
+	{Integrated, pasted.New("{^| }INTEGRATED")},
+}
 
 // What DETAIL adds.
 var (
@@ -41,19 +56,51 @@ var (
 	trailName  = pasted.New("Extract Trail:<trail>")
 )
 
+// readOutput reads the output of GGSCI or the Admin Client. What INFO shows of a group runs from its heading to the next.
+func readOutput(t pasted.Text) ([]*Process, error) {
+	head, sections := heading.Sections(t)
+	if readCheckpoint.In(head) {
+		return nil, errors.New("cannot tell whose the first checkpoint is: no line before it is understood to name its process")
+	}
+	processes, err := readLines(head)
+	if err != nil {
+		return nil, err
+	}
+	for _, section := range sections {
+		p := newProcess(section)
+		// A description is free text, so its words mean nothing.
+		body := pasted.Text(description().ReplaceAllString(string(section.After), ""))
+		listed, err := readLines(body)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.read(body); err != nil {
+			return nil, fmt.Errorf("%s %.40s: %w", p.Kind, p.Name, err)
+		}
+		processes = append(append(processes, p), listed...)
+	}
+	return processes, nil
+}
+
+func newProcess(heading *pasted.Match) *Process {
+	p := &Process{Name: heading.Fields[0].Upper(), Kind: ogg.Extract, lastStarted: heading.Fields[1].Joined()}
+	if isReplicat.In(heading.Whole) {
+		p.Kind = ogg.Replicat
+	}
+	whole := heading.Whole.Upper()
+	p.Status = parseStatus(strings.TrimSpace(whole[strings.LastIndex(whole, "STATUS")+len("STATUS"):]))
+	return p
+}
+
 // read takes what follows a process's heading.
 func (p *Process) read(t pasted.Text) error {
-	switch {
-	case coordinated.In(t):
-		p.Mode = Coordinated
-	case parallel.In(t):
-		p.Mode = Parallel
+	if p.Kind == ogg.Replicat {
+		p.Mode = modeIn(t)
 	}
-	p.Integrated = integrated.In(t)
-	summary, blocks := block.Sections(t)
 	if err := p.readSummary(t); err != nil {
 		return err
 	}
+	summary, blocks := block.Sections(t)
 	if m := outputHeading.Find(summary); m != nil {
 		p.readOutputs(m.After)
 	}
@@ -65,13 +112,28 @@ func (p *Process) read(t pasted.Text) error {
 	return nil
 }
 
+// modeIn looks at all words before the checkpoint, and after it only at the
+// first of each line: other groups' rows of INFO ALL may follow.
+func modeIn(t pasted.Text) Mode {
+	words := t
+	if m := readCheckpoint.Find(t); m != nil {
+		words = m.Before + pasted.Text(laterWords().ReplaceAllString(string("\n"+m.After), ""))
+	}
+	for _, mode := range modes {
+		if mode.word.In(words) {
+			return mode.Mode
+		}
+	}
+	return Classic
+}
+
 func (p *Process) readSummary(t pasted.Text) error {
 	_, checkpoints := readCheckpoint.Sections(t)
 	for i, c := range checkpoints { // one for each thread of a RAC
 		file := inFile.Find(c.After)
 		switch {
 		case i > 0 && (file != nil || !p.NoTrail):
-			return errors.New("a second checkpoint follows, with no line that names its process")
+			return errors.New("cannot tell whose a second checkpoint is: no line before it is understood to name its process")
 		case file == nil:
 			p.NoTrail = inLog.In(c.After)
 		default:
@@ -81,19 +143,28 @@ func (p *Process) readSummary(t pasted.Text) error {
 	return nil
 }
 
+// readFile sets nothing where a stray word or number could be part of the path or the RBA.
 func (p *Process) readFile(t pasted.Text) {
 	m := fileAndRBA.Find(t)
 	if m == nil {
 		return
 	}
-	if prefix, seqno, ok := m.Fields[0].TrailFile(); ok {
-		p.Trail = prefix
-		if rba := m.Fields[2]; rba != "" { // none after ALTER ... BEGIN
-			p.Checkpoint = &trail.Position{Seqno: seqno, RBA: rba.Number()}
-		}
+	prefix, seqno, ok := m.Fields[0].TrailFile()
+	if !ok || !isTrailPath(prefix) {
+		return
+	}
+	p.Trail = prefix
+	rba := m.Fields[2] // there is none after ALTER ... BEGIN
+	secondNumber := strings.HasSuffix(string(m.Whole), " ") && isNumber.In(m.After)
+	if rba != "" && !secondNumber {
+		p.Checkpoint = &trail.Position{Seqno: seqno, RBA: rba.Number()}
 	}
 }
 
+// isTrailPath reports whether a path ends in the name of a trail, which has two characters at most.
+func isTrailPath(path string) bool { return trailPath().MatchString(path) }
+
+// readOutputs reads the table of trails that DETAIL adds for a writer.
 func (p *Process) readOutputs(t pasted.Text) {
 	_, rows := outputRow.Sections(t)
 	for _, m := range rows {
@@ -114,6 +185,7 @@ func (p *Process) addOutput(o Output) {
 	p.Writes = append(p.Writes, o)
 }
 
+// readBlock reads one of the blocks that SHOWCH adds.
 func (p *Process) readBlock(b *pasted.Match) error {
 	var current, recovery pasted.Text
 	_, checkpoints := checkpoint.Sections(b.After)
@@ -136,12 +208,15 @@ func (p *Process) readBlock(b *pasted.Match) error {
 		if m := thread.Find(b.After); m != nil {
 			t.Number = int(m.Fields[0].Number())
 		}
-		p.NoTrail, p.Threads = true, append(p.Threads, t)
+		p.NoTrail = true
+		p.Threads = append(p.Threads, t)
 	case at == nil:
 	case p.Checkpoint != nil && *at != *p.Checkpoint && p.Status.IsDown():
 		return fmt.Errorf("its Log Read Checkpoint is %s, but its Current Checkpoint is %s", p.Checkpoint, at)
 	case p.Trail == "":
-		p.Trail, p.Checkpoint, p.Recovery = trailIn(current), at, positionIn(recovery)
+		p.Trail = trailIn(current)
+		p.Checkpoint = at
+		p.Recovery = positionIn(recovery)
 	default:
 		p.Recovery = positionIn(recovery)
 	}
@@ -157,7 +232,7 @@ func positionIn(t pasted.Text) *trail.Position {
 
 func logPositionIn(t pasted.Text) (p LogPosition) {
 	if at := positionIn(t); at != nil {
-		p.Sequence, p.RBA, p.HasSequence = int64(at.Seqno), at.RBA, true
+		p = LogPosition{Sequence: int64(at.Seqno), RBA: at.RBA, HasSequence: true}
 	}
 	if m := scn.Find(t); m != nil {
 		n := m.Fields[0].Number()

@@ -1,0 +1,108 @@
+package info
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"logdump/trail/ogg"
+	"logdump/trail/ogg/internal/pasted"
+	"logdump/trail/text"
+)
+
+// This file accounts for the lines that give no checkpoint. A line that fits one of
+// the listings names a process. One that fits none but still speaks of a process is
+// an error. All others are prompts, banners and details.
+
+var lineParts = strings.NewReplacer(
+	"<kind>", `(?P<kind>(?i:REPLICAT|EXTRACT|DISTPATH))`,
+	"<status>", `(?P<status>(?i:`+statusWords+`))`,
+	"<name>", `(?P<name>[\w$#-]+)`,
+	// GoldenGate prints a group's name in capitals, which tells it from the words of a sentence.
+	"<NAME>", `(?P<name>[A-Z][A-Z\d_$#-]*)`,
+	"<end>", `(?:$|[ ,.:;)'"])`,
+)
+
+var listings = sync.OnceValue(func() (compiled []*regexp.Regexp) {
+	for _, form := range []string{
+		`\b<kind> <status> <name>`,                       // a row of INFO ALL
+		`^<kind> <name>:? <status>\.?$`,                  // the answer to STATUS or START
+		`^<kind> [A-Z]+ <NAME><end>`,                     // a row with a new status
+		`\b(?i:INFO) <kind> <name><end>`,                 // the command itself, in case no answer follows
+		`\b<kind>:? (?:group )?<NAME><end>`,              // a message
+		`(?:^| )[A-Z]+ <status> <NAME><end>`,             // a row of a new program
+		`^\w+ <status> <name>$`,                          // the same in small letters
+		`^[A-Z]+ [A-Z]+ <NAME><end>`,                     // the same with a new status
+		`^<name> <status>$`,                              // a path in a list of paths
+		`^(?i:Path Name): <name>(?: Status: <status>)?$`, // a path by itself
+	} {
+		compiled = append(compiled, regexp.MustCompile(lineParts.Replace(form)))
+	}
+	return compiled
+})
+
+var (
+	// Services read no trail by themselves. The rest only look as if they named a process.
+	harmless = text.LazyRegexp(lineParts.Replace(`^(?i:(MANAGER|JAGENT|\w*SRVR) (is )?<status>($| \()|(ERROR: )?No \w+ groups found|` +
+		`Extract (Source|Trail)\b|\d+ \S+\d{3} \d+ <status>)`))
+	brokenHeading = text.LazyRegexp(lineParts.Replace(`(?i:Last Started|Status <status>)`))
+	// "starting" is also a word of SHOWCH.
+	speaksOfProcess = text.LazyRegexp(lineParts.Replace(`^<kind> \w|\bERROR\b|(^| )(STARTING|(?i:RUNNING|PAUSED|STOPPED|ABENDED|KILLED))<end>`))
+)
+
+// readLines returns the processes that the lines of t name.
+func readLines(t pasted.Text) (listed []*Process, err error) {
+	joined := strings.ReplaceAll(string(t), "\nStatus: ", " Status: ") // that of the path above it
+	lines := strings.Split(joined, "\n")
+	for i, line := range lines {
+		line = strings.TrimSpace(line)
+		rest := harmless().ReplaceAllString(line, "")
+		found := listedIn(rest)
+		if brokenHeading().MatchString(rest) || len(found) == 0 && speaksOfProcess().MatchString(rest) {
+			return nil, fmt.Errorf("cannot tell what the line %.100q says of a process; correct it, or take it out if it names no reader", line)
+		}
+		if len(found) == 1 && i+1 < len(lines) && strings.HasSuffix(strings.ToUpper(line), found[0].Name) {
+			nextWord, _, _ := strings.Cut(strings.ReplaceAll(lines[i+1], ",", " "), " ")
+			found[0].uncutName = found[0].Name + strings.ToUpper(nextWord)
+		}
+		listed = append(listed, found...)
+	}
+	return listed, nil
+}
+
+// listedIn returns the processes of one line. There are several where a web page has joined the rows of a table.
+func listedIn(line string) (listed []*Process) {
+	for _, form := range listings() {
+		for _, at := range form.FindAllStringSubmatchIndex(line, -1) {
+			field := func(name string) string {
+				return strings.ToUpper(string(form.ExpandString(nil, "${"+name+"}", line, at)))
+			}
+			p := &Process{Name: field("name"), Kind: ogg.Kind(field("kind")), Status: parseStatus(field("status")), OnlyListed: true}
+			p.readType(line[at[1]:])
+			if p.Name != "ALL" { // INFO DISTPATH ALL
+				listed = append(listed, p)
+			}
+		}
+		if len(listed) > 0 {
+			break
+		}
+	}
+	return listed
+}
+
+// readType reads the Admin Client's column of types, if the rest of a row starts with that.
+func (p *Process) readType(rest string) {
+	word, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+	mode := Mode(strings.ToLower(word))
+	switch {
+	case p.Kind != ogg.Replicat:
+		p.NoTrail = p.Kind == ogg.Extract && mode == Integrated
+	case mode == Integrated, mode == Coordinated, mode == Parallel:
+		p.Mode = mode
+	case mode == "nonintegrated", mode == "classic":
+		p.Mode = Classic
+	default:
+		p.Mode = UnknownMode
+	}
+}
