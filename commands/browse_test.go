@@ -117,7 +117,7 @@ func TestLayouts(t *testing.T) {
 	expect(t, "open dirdat/aa; filter type 5; n", Success, `\nFiltering suppressed      3 records \n$`)
 	expect(t, "open dirdat/aa; reclen 4; fileheader detail; n", Success, `\*FileHeader\* \n 3000 [^\n]*\n\nGroupID x30 .*  \n\nTrailInfo\n`)
 	expect(t, "open dirdat/aa; fileheader on; n", Success, `\*FileHeader\* \nGroupID x30 `)
-	expect(t, "open dirdat/aa; tx 1:5432 checkpoint 1:5432 replicat RS", Success, `ALTER REPLICAT RS, .*\nSTART REPLICAT RS, SKIPTRANSACTION\n.*SYNCHRONIZE REPLICAT RS\n`)
+	expect(t, "open dirdat/aa; tx 1:5432 checkpoint 1:5432 replicat RS", Success, `ALTER REPLICAT RS, .*\nSTART REPLICAT RS, SKIPTRANSACTION\n.*SYNCHRONIZE REPLICAT RS,`)
 	if out, _ := typed(t, "open dirdat/aa; tx 1:5432 checkpoint 1:0", false); strings.Contains(out, "SKIPTRANSACTION") {
 		t.Errorf("it would skip another transaction:\n%s", out)
 	}

@@ -27,8 +27,8 @@ func TestALostDefinitionIsNamedAsTheCause(t *testing.T) {
 	open := "open " + b.Save(t, ".") + "; "
 	expect(t, open+"verify", Finding, `\(3 records, up to 0:\d+\).*missing for 2 more records`)
 	expect(t, open+"salvage f", Success, `Left out: 3 complete transactions with a table's definition missing`)
-	expect(t, open+"pending 0:0", Failure, `\(no table\).*cannot tell the table of 3 changes`)
-	expect(t, open+fmt.Sprintf("transaction 0:%d", at[1]), Success, `\(no table\).*cannot tell the table of 1 change:`)
+	expect(t, open+"pending 0:0", Failure, `\(no table\).*for 3 changes, the definition`)
+	expect(t, open+fmt.Sprintf("transaction 0:%d", at[1]), Success, `\(no table\).*for 1 change, the definition`)
 }
 
 func TestSalvageNamesAWayPastAShortFile(t *testing.T) {

@@ -115,7 +115,7 @@ func TestDiagnoseProvesThatATransactionCameTwice(t *testing.T) {
 				return
 			}
 			expectDiagnosis(t, fmt.Sprintf(`came twice: the one at 0:%d has the same CSN and id\. Leave the target alone.* VERIFY shows the whole stretch`, at[0]))
-			expect(t, fmt.Sprintf("open aa; transaction %[1]d:%[2]d checkpoint %[1]d:%[2]d", last, at[last]), Success, `above,\s+unless\s+this\s+transaction\s+was\s+sent\s+twice`)
+			expect(t, fmt.Sprintf("open aa; transaction %[1]d:%[2]d checkpoint %[1]d:%[2]d", last, at[last]), Success, `This is a second copy of the transaction`)
 		})
 	}
 }

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -75,86 +74,4 @@ func TestDiagnoseFitsOneScreen(t *testing.T) {
 	if out, _ := typed(t, "diagnose dirrpt/RSALES.rpt", false); strings.Count(out, "\n") > 23 {
 		t.Error(out)
 	}
-}
-
-func TestCutover(t *testing.T) {
-	inCopyOfSamples(t)
-	process := func(heading, status, file string, rba int) string {
-		return fmt.Sprintf("%s Last Started 2026-03-02 09:00 Status %s\nLog Read Checkpoint File %s\n2026-03-02 10:04:56.568260 RBA %d", heading, status, file, rba)
-	}
-	const writer = "EXTRACT E Last Started 2026-03-02 09:00 Status RUNNING\nLog Read Checkpoint Oracle Redo Logs\nTrail Name Seqno RBA Max MB Trail Type\n./dirdat/aa 2 32682 500 EXTTRAIL"
-	a, b := process("REPLICAT A", "STOPPED", "./dirdat/aa000000002", 32682), process("REPLICAT B", "ABENDED", "/far/dirdat/aa000000002", 32682)
-	saveText(t, "info", a, b, writer, process("EXTRACT P", "STOPPED", "./dirdat/le000000000", 0))
-	expect(t, "open dirdat/aa; cutover from info", Success, `Yes.*writer E is running.*EXTSEQNO 2, EXTRBA 32682\n.*2 files.*P \(reads ./dirdat/le\)`)
-	expect(t, "cutover from info as json", Finding, `/aa","readers":\[{"name":"A".*{"name":"B","seqno":2,"rba":32682,"records":0,"transactions":0,"mid_transaction":false}\],`+
-		`"consumed":true,"merge":{"seqno":2,"rba":32682},"purgeable":\["aa000000000","aa000000001"\]}\n.*/le".*"consumed":false`)
-	expect(t, "open dirdat/1a; cutover from info", Failure, `no process in the text reads .* A \(reads ./dirdat/aa\)`)
-	const redo = "Read Checkpoint #1\nOracle Redo Log\nRecovery Checkpoint (oldest):\nSequence #: 50\nRBA: 8,000\nCurrent Checkpoint (last):\nSequence #: 51\nRBA: 9000"
-	saveText(t, "info", strings.Replace(writer, "RUNNING", "STOPPED", 1), redo)
-	expect(t, "cutover from info", Success, `EXTSEQNO 51, EXTRBA 9000\n +ALTER EXTRACT <name>, IOEXTSEQNO 50, IOEXTRBA 8000\n`)
-	saveText(t, "info", process("REPLICAT I", "ABENDED\nINTEGRATED", "./dirdat/aa000000001", 5432))
-	expect(t, "cutover from info", Finding, `EXTRBA 5432\n +But an integrated Replicat that abended \(I\)`)
-	saveText(t, "info", a, process("REPLICAT C", "STOPPED", "./dirdat/zz000000002", 0))
-	expect(t, "cutover from info", Failure, `Consumed +Yes.*Error: the text names the trail ./dirdat/zz`)
-
-	expect(t, "open dirdat/aa; cutover a 1:5,432,b 1:4994", Finding, `EXTSEQNO 1, EXTRBA 5432\n.*only if none of these is running`)
-	expect(t, "open dirdat/aa; cutover a 1:5432, b 1:4821", Finding, `No command.*B must first apply 1 change, up to 1:5432`)
-	expect(t, "open dirdat/aa; cutover a 1:5432, rhr 1:4821 using dirprm/*.prm as json", Finding, `"merge":{"seqno":1,"rba":5432}`)
-	expect(t, "open dirdat/aa; cutover a 1:5432, rsales 1:4821 using dirprm/rsales.prm, dirprm/rhr.prm as json", Finding, `"merge":null`)
-	expect(t, "open dirdat/aa; cutover a 5432", Failure, `needs its sequence number`)
-	expect(t, "open dirdat/aa; cutover a 1:5432, A 2:0", Failure, `named twice`)
-	expect(t, "open dirdat/aa; cutover dirout/today.txt", Failure, `FROM before it`)
-	expect(t, "open dirdat/aa; cutover a 1:5432, b 1:4994 as csv", Finding,
-		`trail,name,seqno,rba,records,transactions,mid_transaction,consumed,merge,purgeable\r\n.*aa,A,1,5432,.*aa,B,1,4994,345,82,false,false,1:5432,aa000000000\r\n`)
-	expect(t, "open dirdat/aa; cutover", Failure, `give either FROM`)
-	if err := os.Remove("dirdat/aa000000001"); err != nil {
-		t.Fatal(err)
-	}
-	expect(t, "open dirdat/aa; cutover a 0:6020, b 2:0 as json", Failure, `"records":null.*"merge":null.*cannot tell all that is pending for A`)
-}
-
-func TestCutoverWithGroupsThatHaveNoCheckpoint(t *testing.T) {
-	open := openStory(t, "I1a | I2a |")
-	t.Chdir(t.TempDir())
-	replicat := func(name, file string) string {
-		return "REPLICAT " + name + " Last Started 2026-03-02 09:00 Status STOPPED\nLog Read Checkpoint File ./dirdat/" + file + "\nFirst Record RBA 0"
-	}
-	// The words of a verdict wrap anywhere.
-	check := func(line string, status Status, words string) {
-		t.Helper()
-		expect(t, open+line, status, strings.ReplaceAll(words, " ", `\s+`))
-	}
-	done := replicat("RA", "aa000000002")
-	const listed = "REPLICAT STOPPED RA 00:00:00 00:00:07\nREPLICAT ABENDED RB 00:00:00 01:21:49"
-	saveText(t, "ra.prm", "MAP S.*, TARGET T.*;")
-	saveText(t, "rb.prm", "MAP H.*, TARGET T.*;")
-
-	saveText(t, "info", done)
-	check("cutover from info using *.prm", Success,
-		`Yes, by these readers.*also names RB,.*INFO REPLICAT RB.*ALTER.*not take the place of RB,.*Purge Not before you have checked RB,`)
-	check("cutover from info using *.prm as json", Success, `also names RB,`)
-	check("cutover ra 2:0 using *.prm", Success, `also names RB,.*as in RB seqno:rba`)
-
-	saveText(t, "info", done, listed)
-	check("cutover from info", Failure, `Consumed Cannot tell: RB may read.*INFO REPLICAT RB.*not take the place of RB,.*Purge Cannot tell: RB `)
-	check("cutover from info using *.prm as json", Failure, `"consumed":null,"merge":{"seqno":2,"rba":0},"purgeable":\[\]`)
-	saveText(t, "info", replicat("RA", "aa000000001"), listed)
-	check("cutover from info as json", Finding, `"consumed":false,.*"purgeable":\[\]`)
-	check("cutover from info as csv", Finding, `cannot tell which files .* RB may read`)
-	for line, command := range map[string]string{
-		"REPLICAT STOPPED RB 00:00:00 unknown":             "REPLICAT RB",
-		"REPLICAT STOPPED RB INTEGRATED 00:00:00 00:00:07": "REPLICAT RB",
-	} {
-		saveText(t, "info", done, line)
-		check("cutover from info", Failure, `Purge Cannot tell.*INFO `+command+` to`)
-	}
-
-	saveText(t, "info", done, "EXTRACT STOPPED PUMP 00:00:00 00:00:07")
-	check("cutover from info", Success, `also names PUMP,.*INFO EXTRACT PUMP.*Purge Not before you have checked PUMP,`)
-
-	// What the messages ask for settles it.
-	saveText(t, "info", done, listed, replicat("RB", "bb000000000"))
-	check("cutover from info using *.prm", Success, `Consumed Yes: .*EXTRBA 0 Purge These readers have finished 2 files`)
-	saveText(t, "info", done, listed, replicat("RB", "aa000000001"))
-	check("cutover from info using *.prm", Finding, `pending for RB.*Purge These readers have finished 1 file`)
 }

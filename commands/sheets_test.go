@@ -23,8 +23,8 @@ func TestAnswersForPrograms(t *testing.T) {
 		"row pet 7 as csv": fmt.Sprintf(`S.PET,I,%s,0,%d,41,1.2,,"\{""ID"":""7"",""KIND"":""cat""\}",,committed\r?\n`+
 			`S.PET,D,%[1]s,0,%[3]d,42,1.3,"\{""ID"":""7""\}",,,committed\r?\n$`, at, insert, remove),
 		fmt.Sprintf("transaction %d checkpoint %[1]d replicat R as json", insert): fmt.Sprintf(`"rba":%d,"end_seqno":0,"end_rba":%d,"csn":"41",.*`+
-			`"skip":"ALTER REPLICAT R, EXTSEQNO 0, EXTRBA %[2]d","between":0\}\n$`, insert, remove),
-		fmt.Sprintf("transaction %d checkpoint %d as json", remove, insert): `"csn":"42",.*"skip":null,"between":1\}\n$`,
+			`"skip":"ALTER REPLICAT R, EXTSEQNO 0, EXTRBA %[2]d","between":0,"changes":1\}\n$`, insert, remove),
+		fmt.Sprintf("transaction %d checkpoint %d as json", remove, insert): `"csn":"42",.*"skip":null,"between":1,"changes":1\}\n$`,
 	} {
 		expect(t, open+command, Success, want)
 	}

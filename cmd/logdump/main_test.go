@@ -28,6 +28,7 @@ func runScripts(t *testing.T, dir string, env ...string) {
 		Dir: testdata(dir), RequireExplicitExec: true,
 		Setup: func(e *testscript.Env) error {
 			e.Vars = append(append(e.Vars, testEnv...), env...)
+			e.Setenv("CR", "\r") // for the line ends of CSV
 			return copySamples(e.WorkDir)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

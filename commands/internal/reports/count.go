@@ -298,8 +298,7 @@ func (c *counting) transactionHistory(out call.Report) error {
 	largest := transactions.Largest{N: int(settings.N)}
 	for _, source := range c.sources {
 		// The count has said what cannot be tested, and what is damaged.
-		listing := transactions.Listing{Selection: source, Damaged: func(*trail.Damage) error { return nil }}
-		err := listing.Each(c.Ctx, func(tx transactions.Summary) error {
+		_, err := transactions.Each(c.Ctx, source, func(tx transactions.Summary) error {
 			tx.Bytes += recordOverhead * tx.Records
 			if tx.Records >= settings.Records || tx.Bytes >= settings.Bytes {
 				largest.Offer(tx)

@@ -1,8 +1,10 @@
 package reports
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,19 +15,17 @@ import (
 	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/params"
 	"logdump/trail/query/cutover"
+	"logdump/trail/write/sheet"
 )
 
 func cutoverCommands() []call.Command {
 	return []call.Command{{
-		Names: "CUTOVER", Usage: []string{"CUTOVER {FROM path | name position [, name position]...} [USING path ...]", "  " + call.ReportUsage},
+		Names: "CUTOVER", Usage: []string{"CUTOVER [FROM path] [name {position | ELSEWHERE}, ...] [USING path ...]", "  " + call.ReportUsage},
 		Run: call.Browsing(runCutover), Role: call.Answers, Takes: call.Paths,
 		Summary: "says where a trail's readers stand, before a split, a merge or a purge", Example: "CUTOVER RSALES 2:32682, RAPP 2:32682",
-		Help: "FROM reads the saved output of INFO REPLICAT * and INFO EXTRACT *, with or without SHOWCH or DETAIL; with no trail open, it reports each trail that they read. " +
-			"It gives what is pending for each reader, the ALTER command for one Replicat that takes over from them all if that loses and doubles nothing, " +
-			"and the files that they have all finished. It deletes nothing, and ignores the filter. " +
-			"With USING and their parameter files, only DDL and the tables that a lagging reader maps stand in the way of a merge. " +
-			"A Replicat that only INFO ALL lists may read the trail, so then it cannot tell what is consumed or can be purged. Such an Extract, or a group that only USING names, is pointed out. " +
-			"The exit status is 3 if the trail is not consumed. Where it cannot tell, it fails.",
+		Help: "FROM reads the saved output of INFO, or replies of the REST API. A process that is named there with no checkpoint needs its position, " +
+			"or ELSEWHERE if it reads another trail. With USING and the parameter files, only DDL and what a reader maps stand in the way of a merge. " +
+			"It deletes nothing. The exit status is 3 if the trail is not consumed, and 1 if it cannot tell.",
 	}}
 }
 
@@ -38,161 +38,187 @@ type cutoverArgs struct {
 }
 
 type typedReader struct {
-	Name syntax.Name      `parser:"@@"`
-	At   *syntax.Position `parser:"@@?"`
+	Name      syntax.Name      `parser:"@@"`
+	Elsewhere bool             `parser:"( @'ELSEWHERE'"`
+	At        *syntax.Position `parser:"| @@ )?"`
 }
 
 // cutoverAnswer is the answer to one CUTOVER.
 type cutoverAnswer struct {
 	*call.Browser
-	files     []*params.File
-	processes []*info.Process
-	results   []*cutover.Result
+	site    cutover.Site
+	results []*cutover.Result
 	// failures are those of single trails, which leave the others to be reported.
 	failures []error
+	// sources are the files that were read.
+	sources []string
 }
 
-func runCutover(c *call.Browser, args *cutoverArgs) (err error) {
-	if i := slices.IndexFunc(args.Readers, func(r typedReader) bool { return r.At == nil }); i >= 0 {
-		return syntax.Errorf("%s needs a position after it or, if it is the one file of INFO output, FROM before it", syntax.Excerpt(args.Readers[i].Name.Value))
-	} else if (args.From == nil) == (len(args.Readers) == 0) {
-		return syntax.Errorf("give either FROM and a file, or the readers' names and positions")
+func runCutover(c *call.Browser, args *cutoverArgs) error {
+	if args.From == nil && len(args.Readers) == 0 {
+		return syntax.Errorf("give FROM and a file, or the readers' names and positions")
 	}
 	a := &cutoverAnswer{Browser: c}
-	if len(args.Using) > 0 {
-		if a.files, _, err = params.ReadAll(c.Ctx, "", syntax.Paths(args.Using)...); err != nil {
+	for _, typed := range args.Readers {
+		if err := a.addTyped(typed); err != nil {
 			return err
 		}
 	}
-	var sources []string
-	if args.From == nil {
-		err = a.checkTyped(args.Readers)
-	} else {
-		sources, err = append(sources, args.From.Value), a.checkText(args.From.Value)
+	if err := a.readFiles(args); err != nil {
+		return err
+	}
+	if c.Trail == nil && len(args.Readers) == 0 {
+		a.checkNamedTrails(args.From.Value)
+	} else if err := a.checkOpenTrail(); err != nil {
+		return err
+	}
+	if err := c.Ctx.Err(); err != nil {
+		return err
+	}
+	if len(a.results)+len(a.failures) == 0 && cutover.CompareExtracts(a.site.Processes) == nil {
+		return a.noReader()
+	}
+	return c.Report(args.Destination, a.sources, a.write)
+}
+
+func (a *cutoverAnswer) addTyped(typed typedReader) error {
+	name := strings.ToUpper(typed.Name.Value)
+	switch {
+	case typed.At == nil && !typed.Elsewhere:
+		return syntax.Errorf("%s needs a position after it or, if it is the one file of INFO output, FROM before it", syntax.Excerpt(typed.Name.Value))
+	case !ogg.IsGroupName(name):
+		return syntax.Errorf("%s is not the name of a group", syntax.Excerpt(typed.Name.Value))
+	case typed.Elsewhere:
+		a.site.Elsewhere = append(a.site.Elsewhere, name)
+		return nil
+	}
+	if _, err := a.SeriesFrom(nil); err != nil {
+		return err
+	}
+	lacksSeqno := typed.At.In(0) != typed.At.In(1)
+	if lacksSeqno && a.Trail.IsSeries() {
+		return syntax.Errorf("the checkpoint of %s needs its sequence number, as in 2:%s", typed.Name.Value, typed.At.Typed)
+	}
+	checkpoint, err := a.Position(typed.At)
+	a.site.Typed = append(a.site.Typed, cutover.Reader{Name: name, Checkpoint: checkpoint})
+	return err
+}
+
+func (a *cutoverAnswer) readFiles(args *cutoverArgs) (err error) {
+	if len(args.Using) > 0 {
+		a.site.Files, _, err = params.ReadAll(a.Ctx, "", syntax.Paths(args.Using)...)
 	}
 	if err != nil {
 		return err
 	}
-	for _, r := range a.results {
-		sources = append(sources, r.Trail.Paths()...)
+	for _, f := range a.site.Files {
+		a.sources = append(a.sources, f.Paths...)
 	}
-	for _, f := range a.files {
-		sources = append(sources, f.Paths...)
+	if args.From == nil {
+		return nil
 	}
-	return c.Report(args.Destination, sources, a.write)
+	a.sources = append(a.sources, args.From.Value)
+	return readText(a.Call, args.From.Value, func(r io.Reader) (err error) {
+		a.site.Processes, err = info.Read(r)
+		return err
+	})
 }
 
-func (a *cutoverAnswer) checkTyped(typed []typedReader) error {
+func (a *cutoverAnswer) checkOpenTrail() error {
 	source, err := a.SeriesFrom(nil)
 	if err != nil {
 		return err
 	}
-	var readers []cutover.Reader
-	for _, r := range typed {
-		if !ogg.IsGroupName(r.Name.Value) {
-			return syntax.Errorf("%s is not the name of a group", syntax.Excerpt(r.Name.Value))
-		} else if a.Trail.IsSeries() && r.At.In(0) != r.At.In(1) {
-			return syntax.Errorf("the checkpoint of %s needs its sequence number, as in 2:%s", r.Name.Value, r.At.Typed)
-		}
-		checkpoint, err := a.Position(r.At)
-		if err != nil {
-			return err
-		}
-		readers = append(readers, cutover.Reader{Name: strings.ToUpper(r.Name.Value), Checkpoint: checkpoint})
-	}
-	return a.check(source.Trail, readers, nil)
-}
-
-func (a *cutoverAnswer) check(t *trail.Trail, readers []cutover.Reader, writers []cutover.Writer) error {
-	oldest := slices.MinFunc(readers, func(x, y cutover.Reader) int { return t.Compare(x.Checkpoint, y.Checkpoint) })
-	a.ExpectPasses(1, trail.Selection{Trail: t, From: trail.At(oldest.Checkpoint)})
-	cutover.SetMappings(readers, a.files)
-	r, err := cutover.Check(a.Ctx, t, readers, writers)
-	if err == nil {
-		r.SetUnplaced(cutover.FindUnplaced(readers, a.processes, a.files))
-		a.results = append(a.results, r)
-	}
+	_, err = a.check(source.Trail)
 	return err
 }
 
-func (a *cutoverAnswer) checkText(path string) error {
-	err := readText(a.Call, path, func(r io.Reader) (err error) {
-		a.processes, err = info.Read(r)
-		return err
-	})
+// check adds a trail's result, if it has readers.
+func (a *cutoverAnswer) check(t *trail.Trail) ([]cutover.Reader, error) {
+	readers, others, err := a.site.Select(t)
+	if err != nil || len(readers) == 0 {
+		return nil, err
+	}
+	oldest := slices.MinFunc(readers, func(x, y cutover.Reader) int { return t.Compare(x.Checkpoint, y.Checkpoint) })
+	a.ExpectPasses(1, trail.Selection{Trail: t, From: trail.At(oldest.Checkpoint)})
+	r, err := cutover.Check(a.Ctx, t, readers, others)
 	if err != nil {
-		return err
+		return readers, err
 	}
-	if a.Trail == nil {
-		a.checkNamedTrails(path)
-	} else if source, err := a.SeriesFrom(nil); err != nil {
-		return err
-	} else if _, err := a.checkReaders(source.Trail); err != nil {
-		return err
+	a.results = append(a.results, r)
+	a.sources = append(a.sources, t.Paths()...)
+	return readers, nil
+}
+
+// checkNamedTrails checks each trail that the text's processes read, once, however many ways the text spells it.
+func (a *cutoverAnswer) checkNamedTrails(textPath string) {
+	var spellings []string
+	for _, p := range a.site.Processes {
+		if p.Trail != "" && !slices.Contains(spellings, p.Trail) {
+			spellings = append(spellings, p.Trail)
+		}
 	}
-	if len(a.results)+len(a.failures) == 0 && cutover.CompareExtracts(a.processes) == nil {
+	covered := map[string]bool{}
+	opened := map[string]bool{}
+	notFound := map[string]error{}
+	for _, spelling := range spellings {
+		if covered[spelling] {
+			continue
+		}
+		t, err := openNamed(a.Call, spelling, textPath)
+		if err != nil {
+			notFound[spelling] = err
+			continue
+		}
+		if opened[t.Name()] {
+			continue
+		}
+		opened[t.Name()] = true
+		readers, err := a.check(t)
+		if err != nil {
+			a.failures = append(a.failures, err)
+		}
+		for _, r := range readers {
+			covered[r.Process.Trail] = true
+		}
+	}
+	// A path on another host is not found, but may mean a trail that is.
+	for _, spelling := range spellings {
+		if notFound[spelling] != nil && !covered[spelling] {
+			a.failures = append(a.failures, notFound[spelling])
+		}
+	}
+}
+
+func (a *cutoverAnswer) noReader() error {
+	if slices.ContainsFunc(a.site.Processes, func(p *info.Process) bool { return !p.OnlyListed }) {
 		what := "a trail"
 		if a.Trail != nil {
 			what = a.Trail.Name()
 		}
-		return fmt.Errorf("no process in the text reads %s. %s", what, otherProcesses(a.processes, nil))
+		return fmt.Errorf("no process in the text reads %s. %s", what, otherProcesses(a.site, nil))
 	}
-	return a.Ctx.Err()
-}
-
-func (a *cutoverAnswer) checkReaders(t *trail.Trail) ([]cutover.Reader, error) {
-	readers, writers, err := cutover.Select(t, a.processes)
-	if err != nil || len(readers) == 0 {
-		return nil, err
+	if len(a.site.Processes) == 0 {
+		return syntax.Errorf("no reader of this trail is named")
 	}
-	return readers, a.check(t, readers, writers)
-}
-
-// checkNamedTrails reports each trail once, however many ways the text spells it.
-func (a *cutoverAnswer) checkNamedTrails(textPath string) {
-	var opened, covered []string
-	missing := map[string]error{}
-	for _, p := range a.processes {
-		if p.Trail == "" || missing[p.Trail] != nil || slices.Contains(covered, p.Trail) {
-			continue
-		}
-		t, err := openNamed(a.Call, p.Trail, textPath)
-		if missing[p.Trail] = err; err != nil || slices.Contains(opened, t.Name()) {
-			continue
-		}
-		readers, err := a.checkReaders(t)
-		opened, covered = append(opened, t.Name()), append(covered, p.Trail)
-		for _, r := range readers {
-			covered = append(covered, r.Process.Trail)
-		}
-		if err != nil {
-			a.failures = append(a.failures, err)
-		}
-	}
-	for _, p := range a.processes {
-		if err := missing[p.Trail]; err != nil && !slices.Contains(covered, p.Trail) {
-			a.failures, covered = append(a.failures, err), append(covered, p.Trail)
-		}
-	}
+	return errors.New("cannot tell: INFO ALL gives no positions; save the output of INFO REPLICAT * and INFO EXTRACT * too, or type the readers' names and positions")
 }
 
 func (a *cutoverAnswer) write(out call.Report) error {
-	others := otherProcesses(a.processes, a.results)
 	if out.Format == "" {
-		printCutover(out.Printer, a.results, cutover.CompareExtracts(a.processes), others, a.files != nil)
-	} else if err := a.writeSheet(out); err != nil {
+		printCutover(out.Printer, a.site, a.results)
+	} else if err := a.writeColumns(out); err != nil {
 		return err
-	} else if others != "" {
-		a.Note("%s", others)
 	}
 	for _, r := range a.results {
-		consumed, doubt := r.Consumed()
+		consumed, _ := r.Consumed()
 		a.Finding = a.Finding || !consumed
-		if i := slices.IndexFunc(r.Readers, func(reader *cutover.Standing) bool { return reader.Hidden != nil }); i >= 0 {
-			a.failures = append(a.failures, fmt.Errorf("cannot tell all that is pending for %s: %w", r.Readers[i].Name, r.Readers[i].Hidden))
-		} else if doubt != nil {
-			a.failures = append(a.failures, fmt.Errorf("cannot tell whether %s is consumed: %w", r.Trail.Name(), doubt))
+		if err := cutoverFailure(r); err != nil {
+			a.failures = append(a.failures, err)
 		}
+	}
+	if err := a.Cover(trail.Coverage{}); err != nil {
+		return err
 	}
 	for _, err := range a.failures {
 		a.PrintError(err)
@@ -201,4 +227,109 @@ func (a *cutoverAnswer) write(out call.Report) error {
 		return call.ErrReported
 	}
 	return nil
+}
+
+// cutoverFailure returns what cannot be told of a trail, or nil.
+func cutoverFailure(r *cutover.Result) error {
+	for _, s := range r.Readers {
+		if s.Hidden != nil {
+			return fmt.Errorf("cannot tell all that is pending for %s: %w", s.Name, s.Hidden)
+		}
+	}
+	if _, doubt := r.Consumed(); doubt != nil {
+		return fmt.Errorf("cannot tell whether %s is consumed: %s", r.Trail.Name(), withRemedy(doubt))
+	}
+	for _, o := range r.Obstacles {
+		if o.Kind == cutover.MayLag {
+			return fmt.Errorf("cannot tell whether %s can be merged: %w", o.Reader.Name, o.Why)
+		}
+	}
+	return nil
+}
+
+// A count that damage may have cut short must not look like an answer.
+func mayBeShort(s *cutover.Standing) bool { return s.Hidden != nil }
+
+var (
+	readerColumns = sheet.Columns[*cutover.Standing]{
+		sheet.Text("name", func(s *cutover.Standing) string { return s.Name }),
+		sheet.SeqnoAndRBA("", func(s *cutover.Standing) trail.Position { return s.Checkpoint }),
+		sheet.Int("records", func(s *cutover.Standing) int64 { return s.Pending.Records }).NullIf(mayBeShort),
+		sheet.Int("transactions", func(s *cutover.Standing) int64 { return s.Pending.Transactions.N }).NullIf(mayBeShort),
+		sheet.Bool("mid_transaction", func(s *cutover.Standing) bool { return s.Pending.Inside != nil }),
+	}
+	readerChanges = sheet.Int("changes", func(s *cutover.Standing) int64 { return s.Pending.Changes }).NullIf(mayBeShort)
+
+	cutoverTrail = sheet.Text("trail", func(r *cutover.Result) string {
+		if prefix, ok := r.Trail.Prefix(); ok {
+			return prefix
+		}
+		return r.Trail.Name()
+	})
+	verdictColumns = sheet.Columns[*cutover.Result]{
+		sheet.Bool("consumed", func(r *cutover.Result) bool {
+			consumed, _ := r.Consumed()
+			return consumed
+		}).NullIf(func(r *cutover.Result) bool {
+			_, doubt := r.Consumed()
+			return doubt != nil
+		}),
+		sheet.Position("merge", func(r *cutover.Result) trail.Position { return *r.Merge() }).
+			NullIf(func(r *cutover.Result) bool { return r.Merge() == nil }),
+		sheet.Texts("purgeable", func(r *cutover.Result) (names []string) {
+			for _, path := range r.Purgeable {
+				names = append(names, filepath.Base(path))
+			}
+			return names
+		}),
+	}
+
+	// JSON has an object for each trail, and CSV a row for each reader.
+	cutoverJSON = slices.Concat(sheet.Columns[*cutover.Result]{
+		cutoverTrail,
+		sheet.Objects("readers", func(r *cutover.Result) []*cutover.Standing { return r.Readers }, append(slices.Clone(readerColumns), readerChanges)),
+	}, verdictColumns)
+	cutoverCSV = sheet.Columns[readerRow]{
+		sheet.Inline(readerRow.result, sheet.Columns[*cutover.Result]{cutoverTrail}),
+		sheet.Inline(readerRow.reader, readerColumns),
+		sheet.Inline(readerRow.result, verdictColumns),
+		sheet.Inline(readerRow.reader, sheet.Columns[*cutover.Standing]{readerChanges}),
+	}
+)
+
+type readerRow struct {
+	*cutover.Result
+	*cutover.Standing
+}
+
+func (r readerRow) result() *cutover.Result   { return r.Result }
+func (r readerRow) reader() *cutover.Standing { return r.Standing }
+
+// writeColumns also remarks on the conditions that the text form has beside its verdicts.
+func (a *cutoverAnswer) writeColumns(out call.Report) error {
+	var rows []readerRow
+	var notes []string
+	for _, r := range a.results {
+		for _, s := range r.Readers {
+			rows = append(rows, readerRow{r, s})
+		}
+		// With a doubt about Consumed, the command fails and says why.
+		if _, doubt := r.Consumed(); doubt == nil && r.PurgeDoubt() != nil {
+			notes = append(notes, fmt.Sprintf("Cannot tell which files of %s can be purged: %s.", r.Trail.Name(), withRemedy(r.PurgeDoubt())))
+		}
+		notes = append(notes, conditions(r)...)
+		if r.Merge() != nil && r.SecondCopy != nil {
+			notes = append(notes, secondCopyAhead(r))
+		}
+	}
+	if others := otherProcesses(a.site, a.results); others != "" {
+		notes = append(notes, others)
+	}
+	if len(notes) > 0 {
+		a.Remark("%s", strings.Join(notes, " "))
+	}
+	if out.Format == sheet.CSV {
+		return cutoverCSV.Write(out.Writer, out.Format, rows...)
+	}
+	return cutoverJSON.Write(out.Writer, out.Format, a.results...)
 }

@@ -1,6 +1,8 @@
 package reports
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,43 +16,35 @@ import (
 	"logdump/trail/text"
 )
 
-// printCutover writes CUTOVER's answer. Extracts may be nil, and using says that parameter files were given.
-func printCutover(p *render.Printer, results []*cutover.Result, extracts *cutover.Extracts, others string, using bool) {
+func printCutover(p *render.Printer, site cutover.Site, results []*cutover.Result) {
 	gap := ""
 	for _, r := range results {
 		p.Put(gap)
-		printTrailCutover(p, r, using)
+		p.StyledLine(p.Colors.Strong, "Trail %s", r.Trail.Name())
+		printReaders(p, r)
+		p.Put("\n")
+		printConsumed(p, r)
+		p.Put("\n")
+		printMerge(p, r, len(site.Files) > 0)
+		p.Put("\n")
+		printPurge(p, r)
 		gap = "\n"
 	}
-	if extracts != nil {
+	if extracts := cutover.CompareExtracts(site.Processes); extracts != nil {
 		p.Put(gap)
 		printExtracts(p, extracts)
-		gap = "\n"
 	}
-	if others != "" && len(results) > 0 {
-		p.Put(gap)
+	if others := otherProcesses(site, results); others != "" && len(results) > 0 {
+		p.Put("\n")
 		p.Paragraph("", others)
 	}
 }
 
-func printTrailCutover(p *render.Printer, r *cutover.Result, using bool) {
-	p.StyledLine(p.Colors.Strong, "Trail %s", r.Trail.Name())
-	printReaders(p, r)
-	p.Put("\n")
-	printConsumed(p, r)
-	p.Put("\n")
-	printMerge(p, r, using)
-	p.Put("\n")
-	printPurge(p, r)
-}
-
 func printReaders(p *render.Printer, r *cutover.Result) {
-	names, places := len("Reader"), len("Checkpoint")
-	for _, s := range r.Readers {
-		names, places = max(names, len(s.Name)), max(places, len(s.Checkpoint.String()))
-	}
-	const layout = "%-*s  %-8s %-*s %11s %12s  %s"
-	p.StyledLine(p.Colors.Faint, layout, names, "Reader", "Status", places, "Checkpoint", "Changes", "Transactions", "Behind")
+	grid := render.NewGrid(
+		render.GridColumn{Heading: "Reader"}, render.GridColumn{Heading: "Status"}, render.GridColumn{Heading: "Checkpoint"},
+		render.GridColumn{Heading: "Changes", Right: true}, render.GridColumn{Heading: "Transactions", Right: true},
+		render.GridColumn{Heading: "Behind"})
 	for _, s := range r.Readers {
 		status, atLeast, behind := "-", "", "-"
 		if s.Process != nil && s.Process.Status != info.Unknown {
@@ -59,14 +53,15 @@ func printReaders(p *render.Printer, r *cutover.Result) {
 		if s.Hidden != nil {
 			atLeast = ">="
 		}
-		if s.Records > 0 {
-			behind = fmt.Sprintf("%02d:%02d:%02d", s.Behind/time.Hour, s.Behind/time.Minute%60, s.Behind/time.Second%60)
+		if s.Pending.Changes > 0 {
+			behind = hoursMinutesSeconds(s.Pending.Last.Time().Sub(s.Pending.First.Time()))
 		}
-		if s.Inside != nil {
+		if s.Pending.Inside != nil {
 			behind += "  mid-transaction"
 		}
-		p.Linef(layout, names, s.Name, status, places, s.Checkpoint, fmt.Sprint(atLeast, s.Records), fmt.Sprint(atLeast, s.Transactions), behind)
+		grid.Add(s.Name, status, s.Checkpoint.String(), fmt.Sprint(atLeast, s.Pending.Changes), fmt.Sprint(atLeast, s.Pending.Transactions.N), behind)
 	}
+	p.PutGrid(grid, nil)
 }
 
 // printVerdict writes a label, and a text that wraps beside it.
@@ -74,186 +69,285 @@ func printVerdict(p *render.Printer, label, format string, args ...any) {
 	p.Paragraph(fmt.Sprintf("%-10s", label), fmt.Sprintf(format, args...))
 }
 
-func readerNames(r *cutover.Result, is func(*cutover.Standing) bool) (names []string) {
+// printVerdictCommand writes a command under a verdict, on one line, so that it can be pasted.
+func printVerdictCommand(p *render.Printer, command string) {
+	p.StyledLine(p.Colors.Strong, "%10s%s", "", command)
+}
+
+// readerNames lists the first few readers of which something holds, or returns "".
+func readerNames(r *cutover.Result, holds func(*cutover.Standing) bool) string {
+	var names []string
 	for _, s := range r.Readers {
-		if is(s) {
+		if holds(s) {
 			names = append(names, s.Name)
 		}
 	}
-	return names
+	return text.FirstFew(names, 8)
 }
 
 func printConsumed(p *render.Printer, r *cutover.Result) {
-	switch consumed, doubt := r.Consumed(); {
+	consumed, doubt := r.Consumed()
+	switch {
 	case doubt != nil:
 		printVerdict(p, "Consumed", "Cannot tell: %s.", doubt)
-	case consumed && len(r.Unplaced.Possible) > 0:
+	case consumed && len(r.Possible) > 0:
 		printVerdict(p, "Consumed", "Yes, by these readers: nothing follows any of their checkpoints.")
 	case consumed:
 		printVerdict(p, "Consumed", "Yes: nothing follows any of these checkpoints.")
 	default:
-		printVerdict(p, "Consumed", "No: changes are pending for %s.", text.FirstFew(readerNames(r, func(s *cutover.Standing) bool { return s.Records > 0 }), 8))
+		printVerdict(p, "Consumed", "No: changes are pending for %s.", readerNames(r, func(s *cutover.Standing) bool { return s.Pending.Changes > 0 }))
 		if r.More != nil {
 			printVerdict(p, "", "More is to come: %s.", r.More)
 		}
 	}
-	if len(r.Unplaced.Possible) > 0 {
-		printVerdict(p, "", "%s.", possibleReaders(r))
+	for _, condition := range conditions(r) {
+		printVerdict(p, "", "%s", condition)
+	}
+}
+
+// conditions returns a sentence for each thing that limits what the verdicts mean.
+func conditions(r *cutover.Result) (sentences []string) {
+	if readerNames(r, func(s *cutover.Standing) bool { return s.Process != nil && s.Process.FromReply }) != "" {
+		all := readerNames(r, func(*cutover.Standing) bool { return true })
+		sentences = append(sentences, fmt.Sprintf("These verdicts are about %s only: a reply of the REST API lists no other readers.", all))
+	}
+	if len(r.Possible) > 0 {
+		first := r.Possible[0].Name
+		sentences = append(sentences, fmt.Sprintf("USING also names %s, which may read this trail, but no checkpoint is given: "+
+			"add its INFO or %s seqno:rba, or %s ELSEWHERE if it is retired or reads another trail.", cutover.Names(r.Possible), first, first))
 	}
 	for _, w := range r.Writers {
-		if !w.Status.IsDown() {
-			printVerdict(p, "", "The writer %s is running, so more may come at any time.", w.Name)
+		if w.Status == info.Unknown {
+			sentences = append(sentences, fmt.Sprintf("The writer %s may be running, so more may come at any time.", w.Name))
+		} else if !w.Status.IsDown() {
+			sentences = append(sentences, fmt.Sprintf("The writer %s is running, so more may come at any time.", w.Name))
 		}
 	}
+	return sentences
 }
 
-// possibleReaders names the groups that may be readers too, and says how to settle whether they count.
-func possibleReaders(r *cutover.Result) string {
-	groups := r.Unplaced.Possible
-	remedy := fmt.Sprintf("Add the output of %s to the text", cutover.InfoCommands(groups))
-	if r.Readers[0].Process == nil {
-		remedy = fmt.Sprintf("Type each reader's position, as in %s seqno:rba", groups[0].Name)
+// withRemedy words a doubt. For groups with no checkpoint it adds how to give one.
+func withRemedy(doubt error) string {
+	var unplaced cutover.UnplacedError
+	if !errors.As(doubt, &unplaced) {
+		return doubt.Error()
 	}
-	return fmt.Sprintf("The input also names %s, which may read this trail, but no checkpoint is given. %s, or leave out any group that is retired or reads another trail",
-		cutover.Names(groups), remedy)
+	var commands, typed []string
+	for _, kind := range []ogg.Kind{ogg.Replicat, ogg.Extract} {
+		if slices.ContainsFunc(unplaced, func(g cutover.Group) bool { return g.Kind == kind }) {
+			commands = append(commands, fmt.Sprintf("INFO %s *", kind))
+		}
+	}
+	for _, g := range unplaced {
+		if g.Kind != ogg.Replicat && g.Kind != ogg.Extract {
+			typed = append(typed, g.Name)
+		}
+	}
+	words := doubt.Error()
+	if len(commands) > 0 {
+		words += fmt.Sprintf("; add the output of %s to the text", strings.Join(commands, " and "))
+	}
+	if len(typed) > 0 {
+		words += fmt.Sprintf("; add %s seqno:rba to the command, or %[1]s ELSEWHERE if it reads another trail", typed[0])
+	}
+	if len(typed) > 1 {
+		words += ", and so for each path"
+	}
+	return words
 }
 
-func isPump(s *cutover.Standing) bool { return s.Process != nil && s.Process.Kind == ogg.Extract }
-
-func mayBeAhead(s *cutover.Standing) bool {
-	return s.Process != nil && s.Process.Integrated && s.Process.Status != info.Stopped && s.Records > 0
-}
-
+// printMerge takes using to say that parameter files were given.
 func printMerge(p *render.Printer, r *cutover.Result, using bool) {
-	pumps, at := readerNames(r, isPump), r.Merge()
-	mixed := len(pumps) > 0 && len(pumps) < len(r.Readers)
+	isPump := func(s *cutover.Standing) bool { return s.Kind() == ogg.Extract }
+	isPath := func(s *cutover.Standing) bool { return s.Kind() == info.DistPath }
+	hasReplicat := readerNames(r, func(s *cutover.Standing) bool { return !isPump(s) && !isPath(s) }) != ""
+	at := r.Merge()
 	if at == nil {
 		printVerdict(p, "Merge", "No command is offered.")
-		for _, o := range r.Obstacles {
-			printVerdict(p, "", "%s", obstacleText(r, o, using))
-		}
-		if mixed {
-			printVerdict(p, "", "To leave out the pumps (%s), type the Replicats' positions.", text.FirstFew(pumps, 8))
+		printObstacles(p, r, using)
+		if pumps := readerNames(r, isPump); pumps != "" && hasReplicat {
+			printVerdict(p, "", "To leave out the pumps (%s), type the Replicats' positions.", pumps)
 		}
 		return
 	}
-	kind, noun := ogg.Replicat, "Replicat"
-	if len(pumps) == len(r.Readers) {
-		kind, noun = ogg.Extract, "pump"
+
+	kind, noun := ogg.Extract, "pump"
+	if hasReplicat {
+		kind, noun = ogg.Replicat, "Replicat"
 	}
 	printVerdict(p, "Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
-	p.StyledLine(p.Colors.Strong, "          %s", alterCommand(kind, anyGroup, *at))
-	if idle := readerNames(r, func(s *cutover.Standing) bool { return s.Records > r.Furthest.Records }); len(idle) > 0 {
-		printVerdict(p, "", "The changes on the way there are to tables that the parameters of %s do not map.", text.FirstFew(idle, 8))
+	printVerdictCommand(p, alterCommand(kind, anyGroup, *at))
+	if r.SecondCopy != nil {
+		printVerdict(p, "", "%s", secondCopyAhead(r))
 	}
-	if mixed {
-		printVerdict(p, "", "It does not take the place of the pumps (%s).", text.FirstFew(pumps, 8))
+	if idle := readerNames(r, func(s *cutover.Standing) bool { return !isPath(s) && s.Pending.Changes > r.Furthest.Pending.Changes }); idle != "" {
+		printVerdict(p, "", "The changes on the way there are to tables that the parameters of %s do not map.", idle)
 	}
-	if unplaced := slices.Concat(r.Unplaced.Listed, r.Unplaced.Possible); len(unplaced) > 0 {
+	if senders := readerNames(r, func(s *cutover.Standing) bool { return isPath(s) || isPump(s) && hasReplicat }); senders != "" {
+		printVerdict(p, "", "It does not take the place of the pumps or paths (%s).", senders)
+	}
+	if unplaced := slices.Concat(r.Unplaced, r.Possible); len(unplaced) > 0 {
 		printVerdict(p, "", "It does not take the place of %s, for which no checkpoint is given.", cutover.Names(unplaced))
 	}
-	if ahead := readerNames(r, mayBeAhead); len(ahead) > 0 {
-		printVerdict(p, "", "But an integrated Replicat that abended (%s) may have applied changes beyond its checkpoint. To be sure, start it and stop it cleanly.", text.FirstFew(ahead, 8))
-	}
-	if r.Readers[0].Process == nil {
-		printVerdict(p, "", "That holds only if none of these is running, and any coordinated or parallel Replicat was stopped cleanly.")
+	if readerNames(r, func(s *cutover.Standing) bool { return s.Process == nil }) != "" {
+		printVerdict(p, "", "That holds only if none of these is running, and any coordinated, integrated or parallel Replicat was stopped cleanly.")
 	}
 }
 
-func obstacleText(r *cutover.Result, o cutover.Obstacle, using bool) string {
-	s, goal := o.Reader, r.Furthest.Checkpoint
+func secondCopyAhead(r *cutover.Result) string {
+	return fmt.Sprintf("After the merge's position a stretch comes twice, the second time at %s: a Replicat needs a checkpoint table to pass over that.", r.SecondCopy)
+}
+
+func printObstacles(p *render.Printer, r *cutover.Result, using bool) {
+	if r.Furthest == nil {
+		printVerdict(p, "", "Only distribution paths read this trail.")
+	}
+	usingWouldHelp := false
+	for _, o := range r.Obstacles {
+		words := obstacleWords(o, r.Furthest)
+		if o.Kind == cutover.Lags && o.Reader.Maps == nil {
+			usingWouldHelp = !using
+			if using {
+				words += " USING has no file for it, so every table counts."
+			}
+		}
+		printVerdict(p, "", "%s", words)
+		if o.Kind == cutover.NotClean {
+			printVerdictCommand(p, "SYNCHRONIZE REPLICAT "+o.Reader.Name)
+		}
+	}
+	if usingWouldHelp {
+		printVerdict(p, "", "With USING, only the tables that a reader maps count.")
+	}
+}
+
+func obstacleWords(o cutover.Obstacle, furthest *cutover.Standing) string {
+	const passIt = "VERIFY shows the stretch: let today's readers pass it, and ask again."
+	s := o.Reader
 	switch o.Kind {
 	case cutover.Running:
 		if s.Process.Status == info.Unknown {
 			return fmt.Sprintf("The text does not show that %s is stopped.", s.Name)
 		}
-		return fmt.Sprintf("%s is running: stop it, and save INFO again.", s.Name)
+		return fmt.Sprintf("%s is %s: stop it, and save INFO again.", s.Name, strings.ToLower(string(s.Process.Status)))
 	case cutover.NotClean:
-		remedy := "start it, and stop it cleanly"
-		if s.Process.Mode == info.Coordinated {
-			remedy = "run SYNCHRONIZE REPLICAT " + s.Name
+		if s.Process.Mode == info.UnknownMode {
+			return fmt.Sprintf("%s did not stop cleanly, and the text does not give its mode. If that is coordinated, integrated or parallel, "+
+				"it may have applied changes beyond its checkpoint. Save INFO of it, after:", s.Name)
 		}
-		return fmt.Sprintf("%s is %s and did not stop cleanly, so its threads may stand at different places: %s.", s.Name, s.Process.Mode, remedy)
+		return fmt.Sprintf("%s is %s and did not stop cleanly, so it may have applied changes beyond its checkpoint. Save INFO again after:", s.Name, s.Process.Mode)
 	case cutover.MidTransaction:
-		if !s.Inside.HasStart {
+		if !s.Pending.Inside.HasStart {
 			return fmt.Sprintf("%s stands inside a transaction whose start is missing.", s.Name)
 		}
-		return fmt.Sprintf("%s stands inside the transaction at %s: let it finish that.", s.Name, s.Inside.Start)
+		return fmt.Sprintf("%s stands inside the transaction at %s: let it finish that.", s.Name, s.Pending.Inside.Start)
 	case cutover.Repeats:
-		return fmt.Sprintf("The CSN goes back or repeats at %s, so a new Replicat may apply changes twice. VERIFY shows the stretch: let today's readers pass it, and ask again.", r.Repeat)
+		return fmt.Sprintf("The transaction at %s came before the checkpoint too, so a new Replicat would apply it twice. %s", o.At, passIt)
+	case cutover.MayRepeat:
+		return fmt.Sprintf("The CSN goes back at %s, so that transaction may have come before, in a purged file. %s", o.At, passIt)
 	case cutover.Damaged:
-		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: damage lies between.", s.Name, goal)
+		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: damage lies between.", s.Name, furthest.Checkpoint)
+	case cutover.MayLag:
+		return fmt.Sprintf("Cannot tell whether %s applies %s on the way to %s, where %s stands.", s.Name, text.Count(o.Changes, "change"), furthest.Checkpoint, furthest.Name)
 	}
-	owed, hint := text.Count(s.Owed, "change"), ""
+	owed := text.Count(o.Changes, "change")
 	if s.Hidden != nil {
 		owed = "at least " + owed
 	}
-	if s.OwedDDL > 0 {
-		owed += fmt.Sprintf(" (%d DDL)", s.OwedDDL)
+	if o.DDL > 0 {
+		owed += fmt.Sprintf(" (%d DDL)", o.DDL)
 	}
-	if s.Maps == nil && using {
-		hint = " USING has no file for it, so every table counts."
-	} else if s.Maps == nil && o == lastLagging(r) {
-		hint = " With USING, only the tables that a reader maps count."
-	}
-	return fmt.Sprintf("%s must first apply %s, up to %s, where %s stands.%s", s.Name, owed, goal, r.Furthest.Name, hint)
-}
-
-func lastLagging(r *cutover.Result) (last cutover.Obstacle) {
-	for _, o := range r.Obstacles {
-		if o.Kind == cutover.Lagging {
-			last = o
-		}
-	}
-	return last
+	return fmt.Sprintf("%s must first apply %s, up to %s, where %s stands.", s.Name, owed, furthest.Checkpoint, furthest.Name)
 }
 
 func printPurge(p *render.Printer, r *cutover.Result) {
-	switch n := len(r.Purgeable); {
-	case r.Unplaced.Doubt() != nil:
-		printVerdict(p, "Purge", "Cannot tell: %s.", r.Unplaced.Doubt())
-	case n == 0 && r.Holder.HasUnseenThreads():
-		printVerdict(p, "Purge", "Cannot tell: INFO shows only one of the threads of %s.", r.Holder.Name)
-	case n == 0:
-		printVerdict(p, "Purge", "No file: %s still needs the oldest.", r.Holder.Name)
-	default:
-		names := filepath.Base(r.Purgeable[0])
-		if n > 1 {
-			names += map[bool]string{true: " and ", false: " to "}[n == 2] + filepath.Base(r.Purgeable[n-1])
-		}
-		warning := ""
-		if groups := r.Unplaced.Possible; len(groups) > 0 {
-			warning = fmt.Sprintf("Not before you have checked %s, which may still need any file. ", cutover.Names(groups))
-		}
-		printVerdict(p, "Purge", "%sThese readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
-			warning, text.Count(n, "file"), render.Size(r.PurgeableBytes), names)
+	if doubt := r.PurgeDoubt(); doubt != nil {
+		printVerdict(p, "Purge", "Cannot tell: %s.", withRemedy(doubt))
+		return
 	}
+	n := len(r.Purgeable)
+	if n == 0 {
+		printVerdict(p, "Purge", "No file: %s still needs the oldest.", r.Holder.Name)
+		return
+	}
+	names := filepath.Base(r.Purgeable[0])
+	if n == 2 {
+		names += " and " + filepath.Base(r.Purgeable[1])
+	} else if n > 2 {
+		names += " to " + filepath.Base(r.Purgeable[n-1])
+	}
+	warning := ""
+	if len(r.Possible) > 0 {
+		warning = fmt.Sprintf("Not before you have checked %s, which may still need any file. ", cutover.Names(r.Possible))
+	}
+	printVerdict(p, "Purge", "%sThese readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
+		warning, text.Count(n, "file"), render.Size(r.PurgeableBytes), names)
+}
+
+// otherProcesses names the processes of a text that no result counts, or returns "".
+func otherProcesses(site cutover.Site, results []*cutover.Result) string {
+	counted := map[*info.Process]bool{}
+	for _, r := range results {
+		for _, s := range r.Readers {
+			counted[s.Process] = true
+		}
+	}
+	var names []string
+	for _, p := range site.Processes {
+		switch {
+		case counted[p]:
+		case p.Trail != "":
+			names = append(names, p.Name+" (reads "+p.Trail+")")
+		case len(p.Writes) > 0:
+			names = append(names, p.Name+" (writes "+cmp.Or(p.Writes[0].Trail, "a trail")+")")
+		case p.NoTrail:
+			names = append(names, p.Name+" (reads no trail)")
+		case slices.Contains(site.Elsewhere, p.Name):
+			names = append(names, p.Name+" (said to read elsewhere)")
+		case len(results) == 0: // otherwise the verdicts name it
+			names = append(names, p.Name+" (the text does not say what it reads)")
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Not counted as readers: " + strings.Join(names, ", ") + "."
 }
 
 // printExtracts writes whether a new primary Extract can take over.
 func printExtracts(p *render.Printer, e *cutover.Extracts) {
 	p.StyledLine(p.Colors.Strong, "Primary Extracts")
-	const layout = "%-8s  %-8s %6s  %-24s %s"
-	p.StyledLine(p.Colors.Faint, layout, "Extract", "Status", "Thread", "Recovery", "Current")
+	grid := render.NewGrid(
+		render.GridColumn{Heading: "Extract"}, render.GridColumn{Heading: "Status"}, render.GridColumn{Heading: "Thread", Right: true},
+		render.GridColumn{Heading: "Recovery"}, render.GridColumn{Heading: "Current"})
 	for _, x := range e.All {
 		for _, t := range x.Threads {
-			p.Linef(layout, x.Name, x.Status, fmt.Sprint(max(t.Number, 1)), logPosition(t.Recovery), logPosition(t.Current))
+			grid.Add(x.Name, string(x.Status), fmt.Sprint(max(t.Number, 1)), logPosition(t.Recovery), logPosition(t.Current))
 		}
 	}
+	p.PutGrid(grid, nil)
 	p.Put("\n")
+
 	agree := ""
-	if e.Agree && len(e.All) > 1 {
+	if len(e.All) > 1 {
 		agree = "Their checkpoints agree. "
 	}
-	if e.Obstacle != nil {
-		printVerdict(p, "Merge", "%sNo command is offered: %s.", agree, e.Obstacle)
-		return
+	switch e.Verdict {
+	case cutover.Incomplete:
+		printVerdict(p, "Merge", "No command is offered: cannot tell whether they agree: the text lacks checkpoints of %s; save INFO EXTRACT *, SHOWCH.", e.Culprit.Name)
+	case cutover.Disagrees:
+		printVerdict(p, "Merge", "No command is offered: the checkpoints of %s and %s do not agree; start them, and stop them again while the database is quiet.", e.All[0].Name, e.Culprit.Name)
+	case cutover.StillRunning:
+		printVerdict(p, "Merge", "%sNo command is offered: %s is running, so its checkpoints move; stop it, and save INFO again.", agree, e.Culprit.Name)
+	case cutover.BySCN:
+		printVerdict(p, "Merge", "%sNo command is offered: an integrated Extract is positioned by SCN, and its recovery checkpoint cannot be set.", agree)
+	case cutover.Mergeable:
+		printVerdict(p, "Merge", "%sA new Extract gets the same checkpoints from:", agree)
+		for _, command := range alterExtractCommands(e.All[0].Threads) {
+			printVerdictCommand(p, command)
+		}
+		printVerdict(p, "", "Keep that order. Oracle calls IOEXTSEQNO unsupported.")
 	}
-	printVerdict(p, "Merge", "%sA new Extract gets the same checkpoints from:", agree)
-	for _, command := range e.Commands(anyGroup) {
-		p.StyledLine(p.Colors.Strong, "          %s", command)
-	}
-	printVerdict(p, "", "Keep that order. Oracle calls IOEXTSEQNO unsupported.")
 }
 
 func logPosition(at info.LogPosition) string {
@@ -266,27 +360,8 @@ func logPosition(at info.LogPosition) string {
 	return "not in the text"
 }
 
-// otherProcesses names the processes of an INFO text that no result counts, or returns "".
-func otherProcesses(all []*info.Process, results []*cutover.Result) string {
-	var names []string
-	for _, x := range all {
-		counted := slices.ContainsFunc(results, func(r *cutover.Result) bool {
-			return slices.ContainsFunc(r.Readers, func(s *cutover.Standing) bool { return s.Process == x })
-		})
-		switch {
-		case counted, x.OnlyListed && len(results) > 0: // the verdicts name it
-		case x.OnlyListed:
-			names = append(names, x.Name+" (the text does not say what it reads)")
-		case x.Trail != "":
-			names = append(names, x.Name+" (reads "+x.Trail+")")
-		case len(x.Writes) > 0:
-			names = append(names, x.Name+" (writes "+x.Writes[0].Trail+")")
-		default:
-			names = append(names, x.Name+" (reads no trail)")
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return "Not counted as readers: " + strings.Join(names, ", ") + "."
+// hoursMinutesSeconds writes a lag as INFO does.
+func hoursMinutesSeconds(d time.Duration) string {
+	d = max(d, 0)
+	return fmt.Sprintf("%02d:%02d:%02d", d/time.Hour, d/time.Minute%60, d/time.Second%60)
 }

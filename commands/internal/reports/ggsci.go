@@ -6,17 +6,34 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/ogg"
+	"logdump/trail/ogg/info"
 )
 
-// anyGroup stands in a GGSCI command for a group whose name is not known.
+// The commands that reports offer for GGSCI and the Admin Client.
+
+// anyGroup stands for a group whose name is not known.
 const anyGroup = "<name>"
 
-// alterCommand returns the GGSCI command that sets a Replicat or a pump to a position.
+// alterCommand sets a Replicat or a pump to a position.
 func alterCommand(kind ogg.Kind, group string, at trail.Position) string {
 	return fmt.Sprintf("ALTER %s %s, EXTSEQNO %d, EXTRBA %d", kind, cmp.Or(group, anyGroup), at.Seqno, at.RBA)
 }
 
-// skipCommand returns the GGSCI command that sets a Replicat past a transaction.
-func skipCommand(replicat string, tx *trail.Transaction) string {
-	return alterCommand(ogg.Replicat, replicat, tx.End)
+// alterExtractCommands give a new primary Extract the checkpoints of those threads.
+func alterExtractCommands(threads []info.Thread) (commands []string) {
+	alter := func(prefix string, at info.LogPosition, thread int) {
+		command := fmt.Sprintf("ALTER EXTRACT %s, %sEXTSEQNO %d, %sEXTRBA %d", anyGroup, prefix, at.Sequence, prefix, at.RBA)
+		if len(threads) > 1 {
+			command += fmt.Sprintf(", THREAD %d", thread)
+		}
+		commands = append(commands, command)
+	}
+	// The first sets the recovery checkpoint too, so the order matters.
+	for _, t := range threads {
+		alter("", t.Current, t.Number)
+	}
+	for _, t := range threads {
+		alter("IO", t.Recovery, t.Number)
+	}
+	return commands
 }

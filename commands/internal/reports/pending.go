@@ -2,66 +2,154 @@ package reports
 
 import (
 	"fmt"
+	"time"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
+	"logdump/trail"
 	"logdump/trail/query/transactions"
+	"logdump/trail/text"
+	"logdump/trail/txn"
+	"logdump/trail/write/sheet"
 )
 
 func pendingCommands() []call.Command {
 	return []call.Command{{
-		Names: "PENDING", Usage: []string{"PENDING [position] " + call.ReportUsage}, Run: call.Browsing(runPending), Role: call.Answers,
-		Summary: "counts what is left from a checkpoint or the cursor on, in this file and all later ones", Example: "PENDING 2:0",
-		Help: "It ignores the filter, leaves out what a restart abandoned, and counts both records of an update that has two. The exit status is 3 if a change is left. Where it cannot be sure that none is, it fails.",
+		Names: "PENDING", Usage: []string{"PENDING [position] [MAXLAG duration] " + call.ReportUsage}, Run: call.Browsing(runPending), Role: call.Answers,
+		Summary: "counts the changes from a checkpoint or the cursor on, in this file and all later ones", Example: "PENDING 2:0",
+		Help: "It ignores the filter. The exit status is 3 if a change is left, unless the first has waited less than MAXLAG, such as 10m. It is 1 if it cannot tell.",
 	}}
 }
 
 type pendingArgs struct {
-	At []syntax.Position `parser:"( @@"`
+	MaxLag *syntax.Duration  `parser:"( 'MAXLAG' @@"`
+	At     []syntax.Position `parser:"| @@"`
 	call.Destination
 	Comma bool `parser:"| @',' )*"`
 }
+
+// pendingAnswer is what is pending, held against the clock.
+type pendingAnswer struct {
+	*transactions.Pending
+	// newest is the last file of the series.
+	newest string
+	// waited is the age of the first pending change.
+	waited time.Duration
+	maxLag *syntax.Duration
+}
+
+func (a pendingAnswer) isWithinMaxLag() bool { return a.maxLag != nil && a.waited < a.maxLag.Value }
 
 func runPending(c *call.Browser, args *pendingArgs) error {
 	source, err := c.SeriesFrom(args.At)
 	if err != nil {
 		return err
 	}
-	damage := c.NewDamageReport()
-	p, err := transactions.FindPending(c.Ctx, source.Trail, source.From, damage.Add)
+	p, err := transactions.FindPending(c.Ctx, source.Trail, source.From, nil)
 	if err != nil {
 		return err
 	}
-	defer c.NoteNameless(p.Nameless)
+	a := pendingAnswer{Pending: p, waited: time.Since(p.First.Time()), maxLag: args.MaxLag}
+	a.newest, _ = source.Trail.Path(source.Trail.NewestSeqno()) // the newest is among its files
+	// The answer itself tells of what is abandoned or unfinished.
+	coverage := trail.Coverage{Damage: p.Damage, Damaged: p.Damaged, Undecoded: p.Undecoded}
+
 	// A count that may be short must not look like an answer, least of all a count of none.
 	switch {
-	case damage.Err() != nil:
-		if args.Destination == (call.Destination{}) && p.Records > 0 {
-			printPending(c.Out, p)
+	case p.Damaged > 0:
+		if args.Destination == (call.Destination{}) && p.Changes > 0 {
+			printPending(c.Out, a)
 		}
+		_ = c.Cover(coverage) // it fails, as this does
 		return fmt.Errorf("cannot tell what is pending from %s: damage hides part of the trail", p.From)
-	case p.More != nil && p.Records == 0:
+	case p.More != nil && p.Changes == 0:
 		return fmt.Errorf("cannot tell whether anything is pending from %s: %w", p.From, p.More)
+	case a.maxLag != nil && p.Changes > 0 && -a.waited > a.maxLag.Value:
+		return fmt.Errorf("cannot tell how long the change from %s has waited: its time, %s, is ahead of this clock", p.From, c.Out.Clock.Seconds(p.First))
 	case p.More != nil:
-		defer c.Note("more is to come: %s", p.More)
+		c.Remark("more is to come: %s", p.More)
 	}
-	c.Finding = p.Records > 0
+	if _, lost := p.Restarts[txn.Lost]; lost && args.Destination != (call.Destination{}) {
+		c.Remark("after a restart, %s; VERIFY says more", a.worstRestart())
+	}
+	c.Finding = p.Changes > 0 && !a.isWithinMaxLag()
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if out.Format == "" {
-			printPending(out.Printer, p)
-			return nil
+			printPending(out.Printer, a)
+		} else if err := pendingColumns.Write(out.Writer, out.Format, a); err != nil {
+			return err
 		}
-		var names []string
-		for _, table := range p.Tables {
+		return c.Cover(coverage)
+	})
+}
+
+func (a pendingAnswer) isEmpty() bool { return a.Changes == 0 }
+
+var pendingColumns = sheet.Columns[pendingAnswer]{
+	sheet.Int("records", func(a pendingAnswer) int64 { return a.Records }),
+	sheet.Int("transactions", func(a pendingAnswer) int64 { return a.Transactions.N }),
+	sheet.Int("bytes", func(a pendingAnswer) int64 { return a.Bytes }),
+	sheet.Bool("mid_transaction", func(a pendingAnswer) bool { return a.Inside != nil }),
+	sheet.Int("abandoned", func(a pendingAnswer) int64 { return a.Abandoned }),
+	sheet.Texts("tables", func(a pendingAnswer) (names []string) {
+		for _, table := range a.Tables {
 			if table.Name != "" {
 				names = append(names, table.Name)
 			}
 		}
-		row := out.Sheet("records", "transactions", "bytes", "mid_transaction", "abandoned", "tables", "first_time", "last_time")
-		row.Int(p.Records).Int(p.Transactions).Int(p.Bytes).Bool(p.Inside != nil).Int(p.Abandoned).Texts(names)
-		if p.Records == 0 {
-			return row.Null().Null().End()
-		}
-		return row.Time(p.First).Time(p.Last).End()
-	})
+		return names
+	}),
+	sheet.Time("first_time", func(a pendingAnswer) trail.Timestamp { return a.First }).NullIf(pendingAnswer.isEmpty),
+	sheet.Time("last_time", func(a pendingAnswer) trail.Timestamp { return a.Last }).NullIf(pendingAnswer.isEmpty),
+	sheet.Int("changes", func(a pendingAnswer) int64 { return a.Changes }),
+}
+
+// worstRestart says what became of the abandoned transactions.
+func (a pendingAnswer) worstRestart() string {
+	if start, ok := a.Restarts[txn.Lost]; ok {
+		return fmt.Sprintf("the transaction at %s was never sent again", start)
+	}
+	if start, ok := a.Restarts[txn.Untraced]; ok {
+		return fmt.Sprintf("cannot tell whether the transaction at %s came again", start)
+	}
+	if start, ok := a.Restarts[txn.Awaited]; ok {
+		return fmt.Sprintf("the transaction at %s has not been sent again yet", start)
+	}
+	return "the writer sent those again"
+}
+
+// printPending writes what is left to apply. With damage, the numbers are lower bounds.
+func printPending(p *render.Printer, a pendingAnswer) {
+	if a.isEmpty() {
+		p.StyledLine(p.Colors.Insert, "Nothing is pending from %s to the end of %s", a.From, a.newest)
+		return
+	}
+	atLeast := ""
+	if a.Damaged > 0 {
+		atLeast = "at least "
+	}
+	p.StyledLine(p.Colors.Strong, "Pending from %s: %s%s in %s", a.From, atLeast, text.Count(a.Changes, "change"), text.Count(a.Transactions.N, "transaction"))
+	p.Field("Bytes", "%d", a.Bytes)
+	p.Field("First", "%s", p.Clock.Format(a.First))
+	p.Field("Last", "%s", p.Clock.Format(a.Last))
+	if a.isWithinMaxLag() {
+		p.Field("Waiting", "%s, within MAXLAG", hoursMinutesSeconds(a.waited))
+	} else if a.maxLag != nil {
+		p.Field("Waiting", "%s, over MAXLAG", hoursMinutesSeconds(a.waited))
+	}
+	p.Field("Newest file", "%s", a.newest)
+	if a.Abandoned > 0 {
+		p.Field("Abandoned", "%s more, by a restart; %s", text.Count(a.Abandoned, "change"), a.worstRestart())
+	}
+	printOperations(p, a.Tables)
+	if a.Inside == nil {
+		return
+	}
+	p.Put("\n")
+	if a.Inside.HasStart {
+		p.Hintf("%s lies inside the transaction that starts at %s.", a.From, a.Inside.Start)
+	} else {
+		p.Hintf("%s lies inside a transaction whose start is missing.", a.From)
+	}
 }

@@ -3,11 +3,19 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/ogg"
+	"logdump/trail/query/overview"
 	"logdump/trail/query/transactions"
+	"logdump/trail/text"
+	"logdump/trail/txn"
+	"logdump/trail/write/sheet"
 )
 
 func transactionCommands() []call.Command {
@@ -15,8 +23,7 @@ func transactionCommands() []call.Command {
 		Names: "TRANSACTION TX", Usage: []string{"TRANSACTION [position] [CHECKPOINT position] [REPLICAT name]", "  " + call.ReportUsage},
 		Run: call.Browsing(runTransaction), Role: call.Answers, Summary: "describes the transaction of the change at a position, or at the cursor",
 		Example: "SFNT; TRANSACTION",
-		Help: "It looks into neighbouring files too. Given Replicat's checkpoint, it prints the ALTER REPLICAT command that skips the transaction, " +
-			"but only if that loses nothing else. Otherwise it lists the transactions between.",
+		Help:    "Given Replicat's checkpoint, it prints the ALTER REPLICAT command that skips the transaction, if that loses nothing else. Otherwise it lists what lies between.",
 	}}
 }
 
@@ -27,59 +34,201 @@ type transactionArgs struct {
 	At []syntax.Position `parser:"| @@ )*"`
 }
 
+// transactionAnswer is the answer to one TRANSACTION.
+type transactionAnswer struct {
+	*transactions.Inspection
+	// skip is nil without a checkpoint.
+	skip     *transactions.Skip
+	replicat string
+	// entry is looked up only for a transaction that is abandoned or to be skipped, as that reads other files.
+	entry txn.Entry
+}
+
 func runTransaction(c *call.Browser, args *transactionArgs) error {
-	replicat := args.Replicat.Value
 	source, err := c.SeriesFrom(args.At)
 	if err != nil {
 		return err
 	}
 	tx, err := transactions.Inspect(c.Ctx, source.Trail, source.From)
-	var skip *transactions.Skip
-	if err == nil && args.Checkpoint != nil {
-		var checkpoint trail.Position
-		if checkpoint, err = c.Position(args.Checkpoint); err == nil {
-			skip, err = transactions.PlanSkip(c.Ctx, source.Trail, tx.Transaction, checkpoint)
-		}
-	}
 	if err != nil {
 		return err
 	}
-	defer c.NoteNameless(tx.Nameless)
-	if skip != nil && skip.DamageNext != nil {
-		defer c.Note("the skip leads straight to damage, where Replicat would stop again: %v; VERIFY says what is lost", skip.DamageNext)
-	}
-	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
-		if out.Format == "" {
-			printTransaction(out.Printer, tx)
-			printSkip(out.Printer, tx, skip, replicat)
-		} else if err := writeTransaction(out, tx, skip, replicat); err != nil {
+	a := transactionAnswer{Inspection: tx, replicat: cmp.Or(args.Replicat.Value, anyGroup)}
+	if args.Checkpoint != nil {
+		checkpoint, err := c.Position(args.Checkpoint)
+		if err != nil {
 			return err
 		}
-		return cmp.Or(damageIn(tx.Transaction, skip), source.Trail.HiddenLoss(c.Ctx, tx.Start, tx.End))
+		a.skip, err = transactions.PlanSkip(c.Ctx, source.Trail, tx.Transaction, checkpoint)
+		if err != nil {
+			return err
+		}
+		if a.skip.DamageNext != nil {
+			c.Remark("the skip leads straight to damage, where Replicat would stop again: %v; VERIFY says what is lost", a.skip.DamageNext)
+		}
+	}
+	if tx.Ending == trail.Abandon || a.canSkip() {
+		a.entry, err = txn.EntryAt(c.Ctx, source.Trail, tx.Start)
+		if err != nil {
+			return err
+		}
+	}
+	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
+		if err := a.write(out); err != nil {
+			return err
+		}
+		if err := c.Cover(tx.Coverage); err != nil {
+			return err
+		}
+		if tx.Ending == trail.Hidden {
+			return fmt.Errorf("%w; VERIFY says more", transactions.ErrHidden)
+		}
+		if a.skip != nil && trail.AsDamage(a.skip.Obstacle) != nil {
+			return trail.AsDamage(a.skip.Obstacle)
+		}
+		return source.Trail.HiddenLoss(c.Ctx, tx.Start, tx.End)
 	})
 }
 
-func writeTransaction(out call.Report, tx *transactions.Inspection, skip *transactions.Skip, replicat string) error {
-	if skip == nil {
-		return withTransaction(out.Sheet(transactionColumns()...), tx.Summary).End()
+func (a transactionAnswer) write(out call.Report) error {
+	if out.Format == "" {
+		printTransaction(out.Printer, a)
+		out.Put("\n")
+		printSkip(out.Printer, a)
+		return nil
+	}
+	if a.skip == nil {
+		return transactionColumns().Write(out.Writer, out.Format, a.Summary)
 	}
 	command := ""
-	if skip.Safe() {
-		command = skipCommand(replicat, tx.Transaction)
+	if a.canSkip() {
+		command = a.skipCommand()
 	}
-	row := out.Sheet(append(transactionColumns(), "skip", "between")...)
-	return withTransaction(row, tx.Summary).OptionalText(command).Int(skip.BetweenCount).End()
+	return transactionColumns(
+		sheet.OptionalText("skip", func(transactions.Summary) string { return command }),
+		sheet.Int("between", func(transactions.Summary) int64 { return a.skip.BetweenCount }),
+	).Write(out.Writer, out.Format, a.Summary)
 }
 
-// damageIn returns an error where damage leaves the answer in doubt.
-func damageIn(tx *trail.Transaction, skip *transactions.Skip) error {
-	if tx.Ending == trail.Hidden {
-		return fmt.Errorf("%w; VERIFY says more", transactions.ErrHidden)
+func (a transactionAnswer) canSkip() bool { return a.skip != nil && a.skip.Safe() }
+
+func (a transactionAnswer) skipCommand() string { return alterCommand(ogg.Replicat, a.replicat, a.End) }
+
+// printTransaction writes what is known of one transaction.
+func printTransaction(p *render.Printer, tx transactionAnswer) {
+	p.StyledLine(p.Colors.Strong, "Transaction at %s: %s", tx.Start, tx.State())
+	if tx.HasStart {
+		p.Field("Starts", "%s", render.SeqnoAndRBA(tx.Start))
+	} else {
+		p.Field("Starts", "cannot tell; the first change found is at %s", render.SeqnoAndRBA(tx.Start))
 	}
-	if skip != nil {
-		if d := trail.AsDamage(skip.Obstacle); d != nil {
-			return d
+	switch tx.Ending {
+	case trail.Commit:
+		p.Field("Ends", "%s (the byte after it)", render.SeqnoAndRBA(tx.End))
+	case trail.Abandon:
+		p.Field("Ends", "never: a restart abandoned it after %s", render.SeqnoAndRBA(tx.End))
+	default:
+		p.Field("Ends", "cannot tell; the changes found go up to %s", render.SeqnoAndRBA(tx.End))
+	}
+	switch tx.entry.Fate {
+	case txn.SentAgain:
+		p.Field("Sent again", "at %s", tx.entry.Other)
+	case txn.Lost:
+		p.Field("Sent again", "never: the trail goes on with a higher CSN at %s", tx.entry.Other)
+	case txn.Awaited:
+		p.Field("Sent again", "not yet")
+	case txn.Untraced:
+		p.Field("Sent again", "cannot tell")
+	}
+	p.Field("CSN", "%s", cmp.Or(string(tx.CSN()), "not in the trail"))
+	p.Field("Id", "%s", cmp.Or(tx.ID(), "not in the trail"))
+	p.Field("Time", "%s", p.Clock.Format(tx.Time))
+	size := text.Count(tx.Changes, "change")
+	if tx.Records != tx.Changes {
+		size += " in " + text.Count(tx.Records, "record")
+	}
+	p.Field("Size", "%s, %s", size, text.Count(tx.Bytes, "byte"))
+	printOperations(p, tx.Operations)
+}
+
+// printOperations writes a line for each table, with its changes by type.
+func printOperations(p *render.Printer, tables []overview.Table) {
+	grid := render.NewGrid(render.GridColumn{Look: p.Colors.Table}, render.GridColumn{})
+	grid.Indent = 2
+	for _, table := range tables {
+		var counts []string
+		var otherDDL string
+		for _, count := range table.Types {
+			cell := fmt.Sprint(count.Records, " ", p.Colors.Operation(count.Type).Paint(count.Type.String()))
+			if table.Name == "" && count.Type == trail.DDL {
+				otherDDL = cell
+			} else {
+				counts = append(counts, cell)
+			}
+		}
+		if len(counts) > 0 {
+			grid.Add(cmp.Or(text.Safe(table.Name), "(no table)"), strings.Join(counts, "  "))
+		}
+		if otherDDL != "" {
+			grid.Add("(other DDL)", otherDDL)
 		}
 	}
-	return nil
+	p.Put("\n")
+	p.PutGrid(grid, nil)
+}
+
+// printSkip writes how to skip a transaction, or why that is not offered.
+func printSkip(p *render.Printer, a transactionAnswer) {
+	skip := a.skip
+	switch {
+	case skip == nil:
+		p.Paragraph("", "To skip it, add CHECKPOINT and the position that INFO REPLICAT shows. That often lies before other transactions, which a skip would lose too.")
+	case skip.Safe():
+		printSkipCommands(p, a)
+	case skip.Obstacle != nil:
+		hint := ""
+		if trail.AsDamage(skip.Obstacle) != nil {
+			hint = "; VERIFY says what is lost, and SALVAGE keeps what is whole"
+		}
+		p.Paragraph("", fmt.Sprintf("No skip is offered: %s%s.", skip.Obstacle, hint))
+		printBetween(p, skip)
+	default:
+		p.Paragraph("", fmt.Sprintf("No skip is offered: it would also lose %s between the checkpoint and this one.", text.Count(skip.BetweenCount, "transaction")))
+		printBetween(p, skip)
+		p.Put("\n")
+		if slices.ContainsFunc(skip.Between, func(s transactions.Summary) bool { return s.State() == trail.StateCommitted }) {
+			p.Paragraph("", "Let them apply first: set GROUPTRANSOPS 1 (and PARALLELISM 1, if it is integrated), start Replicat, and when it abends here, ask again with its new checkpoint.")
+		} else {
+			p.Paragraph("", "None of them commits, so the checkpoint may never pass them. If you judge that they can go too, ask again with this transaction's start as the checkpoint.")
+		}
+	}
+}
+
+func printSkipCommands(p *render.Printer, a transactionAnswer) {
+	p.Paragraph("", "No change lies between the checkpoint and this transaction. To skip it:")
+	p.Heading("%s", a.skipCommand())
+	p.Linef("or else")
+	p.StyledLine(p.Colors.Strong, "START REPLICAT %s, SKIPTRANSACTION", a.replicat)
+	p.Put("\n")
+	if a.entry.Fate == txn.SecondCopy {
+		p.Paragraph("", fmt.Sprintf("This is a second copy of the transaction at %s, so nothing is lost if that was applied. Do not use both.", a.entry.Other))
+	} else {
+		p.Paragraph("", fmt.Sprintf("Either loses the %s above, unless a second copy follows, which VERIFY looks for. Do not use both.", text.Count(a.Changes, "change")))
+	}
+	p.Linef("If a coordinated, integrated or parallel Replicat abended, first run")
+	p.Linef("SYNCHRONIZE REPLICAT %s, and ask again with the new checkpoint.", a.replicat)
+}
+
+func printBetween(p *render.Printer, skip *transactions.Skip) {
+	if skip.BetweenCount == 0 {
+		return
+	}
+	p.Put("\n")
+	list := newTransactionList(p)
+	for _, between := range skip.Between {
+		list.Add(between)
+	}
+	if more := skip.BetweenCount - int64(len(skip.Between)); more > 0 {
+		p.Linef("and %d more", more)
+	}
 }

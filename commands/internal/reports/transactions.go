@@ -2,9 +2,11 @@ package reports
 
 import (
 	"cmp"
+	"context"
 	"io"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/transactions"
@@ -18,23 +20,6 @@ func transactionsCommands() []call.Command {
 		Summary: "lists the transactions that have a selected change", Example: "TRANSACTIONS TOP 10",
 		Help: "TOP gives the n largest, by bytes unless BY says otherwise, and 10000 at most.",
 	}}
-}
-
-func spanColumns() []string {
-	return []string{"seqno", "rba", "end_seqno", "end_rba", "csn", "xid", "time"}
-}
-
-func withSpan(row *sheet.Sheet, tx *trail.Transaction) *sheet.Sheet {
-	csn, id := tx.Identity()
-	return row.Position(tx.Start).Position(tx.End).OptionalText(string(csn)).OptionalText(string(id)).Time(tx.Time)
-}
-
-func transactionColumns() []string {
-	return append(spanColumns(), "records", "bytes", "tables", "state")
-}
-
-func withTransaction(row *sheet.Sheet, tx transactions.Summary) *sheet.Sheet {
-	return withSpan(row, tx.Transaction).Int(tx.Records).Int(tx.Bytes).Texts(tx.Tables).Text(string(tx.State()))
 }
 
 type transactionsArgs struct {
@@ -55,28 +40,66 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 	if err != nil {
 		return err
 	}
-	source := q.Selection
-	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) (err error) {
-		damage := c.NewDamageReport()
-		listing := transactions.Listing{Selection: source, Damaged: func(d *trail.Damage) error { damage.Add(d); return nil }}
-		to, newWriter := transactionWriters(out)
-		if args.Top == nil {
-			err = listing.Write(c.Ctx, to, newWriter)
-		} else {
-			largest, write := transactions.Largest{N: int(args.Top.Value), ByRecords: args.By == "RECORDS"}, newWriter(to)
-			err = listing.Each(c.Ctx, func(tx transactions.Summary) error { largest.Offer(tx); return nil })
-			for _, tx := range largest.Sorted() {
-				if err == nil {
-					err = write(tx)
-				}
-			}
+	return c.Report(args.Destination, q.Files(), func(out call.Report) error {
+		listed, err := listTransactions(c.Ctx, q.Selection, args, out)
+		if err != nil {
+			return err
 		}
-		c.NoteUnfinished(listing.Unfinished)
-		if listing.CutOff > 0 {
-			c.Note("found %s cut off by the start of the next, which is a fault; VERIFY says more", text.Count(listing.CutOff, "open transaction"))
+		if listed.CutOff > 0 {
+			c.Remark("found %s cut off by the start of the next, which is a fault; VERIFY says more", text.Count(listed.CutOff, "open transaction"))
 		}
-		return cmp.Or(err, q.Cover(trail.Coverage{}), damage.Err())
+		return q.Cover(listed.Coverage)
 	})
+}
+
+func listTransactions(ctx context.Context, s trail.Selection, args *transactionsArgs, out call.Report) (transactions.Listed, error) {
+	to, newWriter := transactionWriters(out)
+	if args.Top == nil {
+		return transactions.Write(ctx, s, to, newWriter)
+	}
+	largest := transactions.Largest{N: int(args.Top.Value), ByRecords: args.By == "RECORDS"}
+	listed, err := transactions.Each(ctx, s, func(tx transactions.Summary) error {
+		largest.Offer(tx)
+		return nil
+	})
+	if err != nil {
+		return listed, err
+	}
+	write := newWriter(to)
+	for _, tx := range largest.Sorted() {
+		if err := write(tx); err != nil {
+			return listed, err
+		}
+	}
+	return listed, nil
+}
+
+// transactionSpan says where a transaction lies, and which it is.
+var transactionSpan = sheet.Columns[*trail.Transaction]{
+	sheet.SeqnoAndRBA("", func(tx *trail.Transaction) trail.Position { return tx.Start }),
+	sheet.SeqnoAndRBA("end_", func(tx *trail.Transaction) trail.Position { return tx.End }),
+	sheet.OptionalText("csn", func(tx *trail.Transaction) []byte {
+		csn, _ := tx.Identity()
+		return csn
+	}),
+	sheet.OptionalText("xid", func(tx *trail.Transaction) []byte {
+		_, id := tx.Identity()
+		return id
+	}),
+	sheet.Time("time", func(tx *trail.Transaction) trail.Timestamp { return tx.Time }),
+}
+
+// transactionColumns puts a command's own columns before the last.
+func transactionColumns(own ...sheet.Column[transactions.Summary]) sheet.Columns[transactions.Summary] {
+	columns := sheet.Columns[transactions.Summary]{
+		sheet.Inline(func(s transactions.Summary) *trail.Transaction { return s.Transaction }, transactionSpan),
+		sheet.Int("records", func(s transactions.Summary) int64 { return s.Records }),
+		sheet.Int("bytes", func(s transactions.Summary) int64 { return s.Bytes }),
+		sheet.Texts("tables", func(s transactions.Summary) []string { return s.Tables }),
+		sheet.Text("state", func(s transactions.Summary) string { return string(s.State()) }),
+	}
+	columns = append(columns, own...)
+	return append(columns, sheet.Int("changes", func(s transactions.Summary) int64 { return s.Changes }))
 }
 
 // transactionWriters returns where the lines go, and what makes them on any goroutine.
@@ -87,9 +110,68 @@ func transactionWriters(out call.Report) (io.Writer, func(io.Writer) transaction
 			return func(tx transactions.Summary) error { return printTransactionLine(p, tx) }
 		}
 	}
-	all := out.Sheet(transactionColumns()...)
-	return out.Writer, func(to io.Writer) transactions.Visit {
-		rows := all.To(to)
-		return func(tx transactions.Summary) error { return withTransaction(rows, tx).End() }
+	rows := transactionColumns().NewWriter(out.Writer, out.Format)
+	return out.Writer, func(to io.Writer) transactions.Visit { return rows.To(to).Write }
+}
+
+// beforeTables is the heading of a list of transactions, but for its last column.
+const beforeTables = "Position     Time                CSN         Changes     Bytes "
+
+// transactionList writes transactions a line each, under a heading.
+type transactionList struct {
+	p       *render.Printer
+	started bool
+}
+
+func newTransactionList(p *render.Printer) *transactionList { return &transactionList{p: p} }
+
+func (l *transactionList) start() {
+	if !l.started {
+		l.p.StyledLine(l.p.Colors.Faint, "%sTables", beforeTables)
+		l.started = true
 	}
+}
+
+// Add writes one transaction's line.
+func (l *transactionList) Add(tx transactions.Summary) {
+	l.start()
+	_ = printTransactionLine(l.p, tx) // the printer keeps the error
+}
+
+// Write takes lines that printTransactionLine has made elsewhere.
+func (l *transactionList) Write(lines []byte) (int, error) {
+	l.start()
+	l.p.PutBytes(lines)
+	l.p.Flush()
+	return len(lines), l.p.Err()
+}
+
+// printTransactionLine writes a line of a transactionList. The state is shown where it is not "committed".
+func printTransactionLine(p *render.Printer, tx transactions.Summary) error {
+	const positionWidth, csnWidth = 12, 11
+	p.PutPosition(tx.Start, positionWidth)
+	p.Put(" ")
+	p.PutSeconds(tx.Time)
+	p.Put(" ")
+	if csn, _ := tx.Identity(); len(csn) > 0 && text.IsPlain(csn) {
+		p.PutBytes(csn)
+		p.PutBlanks(csnWidth - len(csn))
+	} else {
+		p.PutCell(render.Style{}, cmp.Or(text.Safe(string(csn)), "-"), csnWidth)
+	}
+	p.Put(" ")
+	p.PutInt(tx.Changes, 7)
+	p.Put(" ")
+	p.PutInt(tx.Bytes, 9)
+	if state := tx.State(); state != trail.StateCommitted {
+		p.Put(" ", p.Colors.Alert.Paint("["+string(state)+"]"))
+	}
+	names := render.SomeNames(tx.Tables, 2)
+	if p.IsTerminal() && len(beforeTables)+render.Width(names) > p.Width() {
+		names = render.SomeNames(tx.Tables, 1)
+	}
+	p.Put(" ", p.Colors.Table.Paint(names))
+	p.EndLine()
+	p.Flush()
+	return p.Err()
 }

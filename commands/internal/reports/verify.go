@@ -5,6 +5,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/verify"
+	"logdump/trail/write/sheet"
 )
 
 func verifyCommands() []call.Command {
@@ -53,16 +54,17 @@ func faultWriter(out call.Report) func(*verify.Fault) error {
 			return out.Err()
 		}
 	}
-	rows := out.Sheet("file", "seqno", "rba", "length", "kind", "message", "last_before", "first_after")
-	return func(f *verify.Fault) error {
-		rows.Text(f.Path).Position(f.Position).Int(f.Length).Text(string(f.Kind)).Text(f.Message)
-		for _, tx := range []*trail.Transaction{f.Before, f.After} {
-			if tx == nil {
-				rows.Null()
-			} else {
-				rows.Object(spanColumns(), func() { withSpan(rows, tx) })
-			}
-		}
-		return rows.End()
-	}
+	return faultColumns.NewWriter(out.Writer, out.Format).Write
+}
+
+var faultColumns = sheet.Columns[*verify.Fault]{
+	sheet.Text("file", func(f *verify.Fault) string { return f.Path }),
+	sheet.SeqnoAndRBA("", func(f *verify.Fault) trail.Position { return f.Position }),
+	sheet.Int("length", func(f *verify.Fault) int64 { return f.Length }),
+	sheet.Text("kind", func(f *verify.Fault) string { return string(f.Kind) }),
+	sheet.Text("message", func(f *verify.Fault) string { return f.Message }),
+	sheet.Object("last_before", func(f *verify.Fault) *trail.Transaction { return f.Before }, transactionSpan).
+		NullIf(func(f *verify.Fault) bool { return f.Before == nil }),
+	sheet.Object("first_after", func(f *verify.Fault) *trail.Transaction { return f.After }, transactionSpan).
+		NullIf(func(f *verify.Fault) bool { return f.After == nil }),
 }

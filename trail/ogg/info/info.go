@@ -163,22 +163,28 @@ func combine(showings []*Process) (processes []*Process) {
 		switch {
 		case earlier != nil && p.OnlyListed:
 			earlier.takeListing(p)
+			continue
+		case earlier != nil && earlier.OnlyListed:
+			p.takeMode(earlier.Mode)
 		// Texts from two installations may use one name for the readers of two trails.
-		case earlier != nil && (earlier.OnlyListed || earlier.Trail == p.Trail):
+		case earlier != nil && earlier.Trail == p.Trail:
 			earlier.takeLater(p)
-		default:
-			known[key{p.Kind, p.Name}] = p
-			processes = append(processes, p)
+			continue
 		}
+		known[key{p.Kind, p.Name}] = p
+		processes = append(processes, p)
 	}
 
 	// A line may lack the kind, or the end of the name, of a process that another line gives.
-	isNamed := map[string]bool{}
+	hasKind := map[string]bool{}
 	for k := range known {
-		isNamed[k.name] = isNamed[k.name] || k.kind != ""
+		hasKind[k.name] = hasKind[k.name] || k.kind != ""
 	}
 	return slices.DeleteFunc(processes, func(p *Process) bool {
-		return p.Kind == "" && isNamed[p.Name] || known[key{p.Kind, p.uncutName}] != nil
+		shownLater := p.OnlyListed && known[key{p.Kind, p.Name}] != p
+		lacksKind := p.Kind == "" && p.OnlyListed && hasKind[p.Name]
+		wasCut := known[key{p.Kind, p.uncutName}] != nil
+		return shownLater || lacksKind || wasCut
 	})
 }
 

@@ -3,6 +3,7 @@ package info
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,6 +31,7 @@ var listings = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 		`^<kind> <name>:? <status>\.?$`,                  // the answer to STATUS or START
 		`^<kind> [A-Z]+ <NAME><end>`,                     // a row with a new status
 		`\b(?i:INFO) <kind> <name><end>`,                 // the command itself, in case no answer follows
+		`^<kind> <name>(?:,|$)`,                          // the end of such a command
 		`\b<kind>:? (?:group )?<NAME><end>`,              // a message
 		`(?:^| )[A-Z]+ <status> <NAME><end>`,             // a row of a new program
 		`^\w+ <status> <name>$`,                          // the same in small letters
@@ -48,7 +50,7 @@ var (
 		`Extract (Source|Trail)\b|\d+ \S+\d{3} \d+ <status>)`))
 	brokenHeading = text.LazyRegexp(lineParts.Replace(`(?i:Last Started|Status <status>)`))
 	// "starting" is also a word of SHOWCH.
-	speaksOfProcess = text.LazyRegexp(lineParts.Replace(`^<kind> \w|\bERROR\b|(^| )(STARTING|(?i:RUNNING|PAUSED|STOPPED|ABENDED|KILLED))<end>`))
+	speaksOfProcess = text.LazyRegexp(lineParts.Replace(`^<kind>( \w|$)|\bERROR\b|(^| )(STARTING|(?i:RUNNING|PAUSED|STOPPED|ABENDED|KILLED))<end>`))
 )
 
 // readLines returns the processes that the lines of t name.
@@ -59,7 +61,8 @@ func readLines(t pasted.Text) (listed []*Process, err error) {
 		line = strings.TrimSpace(line)
 		rest := harmless().ReplaceAllString(line, "")
 		found := listedIn(rest)
-		if brokenHeading().MatchString(rest) || len(found) == 0 && speaksOfProcess().MatchString(rest) {
+		notUnderstood := len(found) == 0 && speaksOfProcess().MatchString(rest)
+		if notUnderstood || brokenHeading().MatchString(rest) {
 			return nil, fmt.Errorf("cannot tell what the line %.100q says of a process; correct it, or take it out if it names no reader", line)
 		}
 		if len(found) == 1 && i+1 < len(lines) && strings.HasSuffix(strings.ToUpper(line), found[0].Name) {
@@ -68,7 +71,8 @@ func readLines(t pasted.Text) (listed []*Process, err error) {
 		}
 		listed = append(listed, found...)
 	}
-	return listed, nil
+	isAll := func(p *Process) bool { return p.Name == "ALL" || p.uncutName == "ALL" } // as in INFO DISTPATH ALL
+	return slices.DeleteFunc(listed, isAll), nil
 }
 
 // listedIn returns the processes of one line. There are several where a web page has joined the rows of a table.
@@ -80,9 +84,7 @@ func listedIn(line string) (listed []*Process) {
 			}
 			p := &Process{Name: field("name"), Kind: ogg.Kind(field("kind")), Status: parseStatus(field("status")), OnlyListed: true}
 			p.readType(line[at[1]:])
-			if p.Name != "ALL" { // INFO DISTPATH ALL
-				listed = append(listed, p)
-			}
+			listed = append(listed, p)
 		}
 		if len(listed) > 0 {
 			break

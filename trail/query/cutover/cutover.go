@@ -4,41 +4,24 @@
 package cutover
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
-	"time"
 
 	"logdump/trail"
 	"logdump/trail/ogg/info"
 	"logdump/trail/query/transactions"
 )
 
-// Reader is a process that reads the trail.
-type Reader struct {
-	Name       string
-	Checkpoint trail.Position
-	// Process is what INFO said of it, or nil where only a position was typed.
-	Process *info.Process
-	// Maps reports whether it applies a table's changes. If nil, it may apply any.
-	Maps func(table string) bool
-}
-
 // Standing is where a reader stands.
 type Standing struct {
 	Reader
-	// Records and Transactions are what is pending, without what a restart abandoned.
-	Records, Transactions int64
-	// Behind is the time from its next change to the trail's last.
-	Behind time.Duration
-	// Inside is the transaction that the checkpoint lies in the middle of, or nil.
-	Inside *trail.Transaction
+	// Pending has the totals from its checkpoint to the trail's end, and the transaction that it stands inside.
+	Pending transactions.Pending
 	// Hidden is the first damage that may hide more than is counted, or nil.
 	Hidden *trail.Damage
-	// Owed counts the changes that it must apply to reach the furthest checkpoint. OwedDDL of them are DDL.
-	Owed, OwedDDL int64
 }
 
 // Result is what holds for one trail.
@@ -46,123 +29,134 @@ type Result struct {
 	Trail *trail.Trail
 	// Readers is in the order given.
 	Readers []*Standing
-	Writers []Writer
-	// Unplaced may be readers too.
-	Unplaced Unplaced
+	Others
 	// More says why more changes are to come than the trail holds, or is nil.
 	More error
 
-	// Furthest is the reader whose checkpoint is the latest.
+	// Furthest is the reader with the latest checkpoint, of those that can be merged: all but distribution paths. It may be nil.
 	Furthest *Standing
 	// Obstacles is what stands in the way of a merge at that checkpoint.
 	Obstacles []Obstacle
-	// Repeat is the transaction that is an obstacle of kind Repeats, or nil.
-	Repeat *trail.Position
+	// SecondCopy is the first transaction that a new reader would meet for the second time, or nil.
+	SecondCopy *trail.Position
 
-	// Purgeable is the paths of the files that all the readers have finished.
+	// Purgeable is the paths of the files that all the readers have finished. It is empty while any group is Unplaced.
 	Purgeable      []string
 	PurgeableBytes int64
 	// Holder is the reader that needs the oldest file left.
 	Holder *Standing
 }
 
-// Obstacle is a reason against a merge.
-type Obstacle struct {
-	Kind   ObstacleKind
-	Reader *Standing
-}
-
-// ObstacleKind says what is wrong with a reader.
-type ObstacleKind int
-
-// The obstacles.
-const (
-	Running        ObstacleKind = iota // or not known to be down
-	NotClean                           // its threads may stand at different places
-	MidTransaction                     // its checkpoint lies inside a transaction
-	Lagging                            // it owes changes
-	Damaged                            // damage lies between it and the furthest
-	Repeats                            // what lies after its checkpoint may have come before it too
-)
-
-// Check reads the trail from the oldest checkpoint, and again before it offers a merge. There must be a reader, and the trail should be Whole.
-func Check(ctx context.Context, t *trail.Trail, readers []Reader, writers []Writer) (*Result, error) {
-	r := &Result{Trail: t, Writers: writers}
+// Check reads the trail from the oldest checkpoint on, and again before it offers a merge. The trail should be Whole.
+func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others) (*Result, error) {
+	r := &Result{Trail: t, Others: others}
 	for _, reader := range readers {
-		if slices.ContainsFunc(r.Readers, func(s *Standing) bool { return s.Name == reader.Name }) {
-			return nil, fmt.Errorf("%s is named twice", reader.Name)
-		}
 		r.Readers = append(r.Readers, &Standing{Reader: reader})
 	}
-	p := newPass(t, r.Readers)
-	if err := p.run(ctx); err != nil {
+	stretches, err := r.readStretches(ctx)
+	if err != nil {
 		return nil, err
 	}
-	r.Furthest = p.checkpoints[len(p.checkpoints)-1].Standing
-	r.More = cmp.Or(transactions.MoreToCome(t, p.unfinished, p.lastTx), r.writtenBeyond(p.end))
-	for _, s := range r.Readers {
-		r.findObstacles(s, p)
+	last := stretches[len(stretches)-1]
+	r.More = last.More
+	if r.More == nil {
+		r.More = r.writtenBeyond(last.End)
 	}
-	if len(r.Obstacles) == 0 && r.Furthest.Records > 0 {
-		var err error
-		if r.Repeat, err = firstRepeat(ctx, t, r.Furthest.Checkpoint); err != nil {
-			return nil, err
-		} else if r.Repeat != nil {
-			r.Obstacles = []Obstacle{{Repeats, r.Furthest}}
-		}
+	if err := r.findObstacles(ctx, stretches); err != nil {
+		return nil, err
 	}
 	return r, r.findPurgeable()
 }
 
-func (r *Result) findObstacles(s *Standing, p *pass) {
-	against := func(kind ObstacleKind) { r.Obstacles = append(r.Obstacles, Obstacle{kind, s}) }
-	switch {
-	case s.Process == nil:
-	case !s.Process.Status.IsDown():
-		against(Running)
-	case s.Process.Mode != "" && s.Process.Status != info.Stopped:
-		against(NotClean)
-	}
-	if s.Inside != nil {
-		against(MidTransaction)
-	}
-	if s.Owed > 0 {
-		against(Lagging)
-	} else if s.Hidden != nil && s.Checkpoint != r.Furthest.Checkpoint && p.mayLieBefore(s.Checkpoint, r.Furthest.Checkpoint) {
-		against(Damaged)
-	}
+// stretch is what lies from one checkpoint up to the next, with the readers that stand at its start.
+type stretch struct {
+	*transactions.Pending
+	readers []*Standing
 }
 
-// Merge returns the position from which one reader can take over from all, or nil.
-func (r *Result) Merge() *trail.Position {
-	if len(r.Obstacles) > 0 {
-		return nil
+// readStretches cuts the trail at the checkpoints, and reads each stretch once, oldest first.
+// What a reader has pending is then a sum of stretches, so more readers do not mean more reading.
+func (r *Result) readStretches(ctx context.Context) ([]stretch, error) {
+	sorted := slices.Clone(r.Readers)
+	slices.SortStableFunc(sorted, func(a, b *Standing) int { return r.Trail.Compare(a.Checkpoint, b.Checkpoint) })
+	var stretches []stretch
+	for i, s := range sorted {
+		if err := r.checkFile(s); err != nil {
+			return nil, err
+		}
+		if i == 0 || s.Checkpoint != sorted[i-1].Checkpoint {
+			stretches = append(stretches, stretch{})
+		}
+		current := &stretches[len(stretches)-1]
+		current.readers = append(current.readers, s)
 	}
-	return &r.Furthest.Checkpoint
-}
 
-// Consumed reports whether every reader has read everything. The error says why that cannot be told.
-func (r *Result) Consumed() (bool, error) {
-	if slices.ContainsFunc(r.Readers, func(s *Standing) bool { return s.Records > 0 }) {
-		return false, nil
+	for i := range stretches {
+		first := stretches[i].readers[0]
+		if err := r.checkBoundary(ctx, first); err != nil {
+			return nil, err
+		}
+		var until *trail.Position
+		if i+1 < len(stretches) {
+			until = &stretches[i+1].readers[0].Checkpoint
+		}
+		pending, err := transactions.FindPending(ctx, r.Trail, trail.At(first.Checkpoint), until)
+		if err != nil {
+			return nil, err
+		}
+		stretches[i].Pending = pending
 	}
-	for _, s := range r.Readers {
-		if s.Hidden != nil {
-			return false, fmt.Errorf("damage lies after the checkpoint of %s", s.Name)
-		} else if s.HasUnseenThreads() {
-			return false, fmt.Errorf("INFO shows only one of the threads of %s", s.Name)
+
+	var later transactions.Pending
+	var hidden *trail.Damage
+	for _, current := range slices.Backward(stretches) {
+		total := transactions.Pending{Inside: current.Inside}
+		total.Add(current.Pending)
+		total.Add(&later)
+		later = total
+		if len(current.Damage) > 0 {
+			hidden = current.Damage[0]
+		}
+		for _, s := range current.readers {
+			s.Pending, s.Hidden = total, hidden
 		}
 	}
-	doubt := cmp.Or(r.More, r.Unplaced.Doubt())
-	return doubt == nil, doubt
+	return stretches, nil
 }
 
-// HasUnseenThreads reports whether part of the reader may stand before its checkpoint.
-func (r Reader) HasUnseenThreads() bool {
-	return r.Process != nil && r.Process.Mode == info.Coordinated && r.Process.Status != info.Stopped
+func (r *Result) checkFile(s *Standing) error {
+	if _, err := r.Trail.Path(s.Checkpoint.Seqno); err == nil {
+		return nil
+	}
+	start := r.Trail.Start()
+	if r.Trail.Compare(s.Checkpoint, start.Position) < 0 {
+		return fmt.Errorf("the checkpoint of %s, %s, lies in a purged file: the oldest of %s is number %d", s.Name, s.Checkpoint, r.Trail.Name(), start.Seqno)
+	}
+	return fmt.Errorf("the checkpoint of %s, %s, lies in a file that %s lacks", s.Name, s.Checkpoint, r.Trail.Name())
 }
 
-// writtenBeyond notices a copy of the trail that is older than the INFO text.
+// checkBoundary fails unless a record starts or ends at the checkpoint.
+func (r *Result) checkBoundary(ctx context.Context, s *Standing) error {
+	reader := r.Trail.Reader(trail.WithoutProgress(ctx), trail.At(s.Checkpoint))
+	defer reader.Close()
+	err := trail.Guard(func() error {
+		_, err := reader.Next()
+		return err
+	})
+	d := trail.AsDamage(err)
+	switch {
+	case err == nil || err == io.EOF:
+	case d == nil:
+		return fmt.Errorf("the checkpoint of %s, %s: %w", s.Name, s.Checkpoint, err)
+	case d.Kind == trail.InsideRecord:
+		return fmt.Errorf("the checkpoint of %s, %s, is not the start of a record: it lies inside the one at RBA %d", s.Name, s.Checkpoint, d.Previous)
+	case !d.OfWholeFile() && r.Trail.Compare(d.Position, s.Checkpoint) < 0:
+		return fmt.Errorf("the checkpoint of %s, %s, lies in damage: %w", s.Name, s.Checkpoint, d)
+	}
+	return nil
+}
+
+// writtenBeyond notices a copy of the trail that is older than the text.
 func (r *Result) writtenBeyond(end trail.Position) error {
 	for _, w := range r.Writers {
 		// A writer that has only moved on to a new file has written nothing there.
@@ -173,16 +167,58 @@ func (r *Result) writtenBeyond(end trail.Position) error {
 	return nil
 }
 
+// Consumed reports whether every reader has read everything. The error says why that cannot be told.
+func (r *Result) Consumed() (bool, error) {
+	if slices.ContainsFunc(r.Readers, func(s *Standing) bool { return s.Pending.Changes > 0 }) {
+		return false, nil
+	}
+	for _, s := range r.Readers {
+		if s.Hidden != nil {
+			return false, fmt.Errorf("damage lies after the checkpoint of %s", s.Name)
+		}
+		if s.hasUnseenThreads() {
+			return false, unseenThreads(s)
+		}
+	}
+	if r.More != nil {
+		return false, r.More
+	}
+	if len(r.Unplaced) > 0 {
+		return false, UnplacedError(r.Unplaced)
+	}
+	return true, nil
+}
+
+// PurgeDoubt says why it cannot be told which files can go, or is nil.
+func (r *Result) PurgeDoubt() error {
+	if len(r.Unplaced) > 0 {
+		return UnplacedError(r.Unplaced)
+	}
+	if r.Holder.hasUnseenThreads() {
+		return unseenThreads(r.Holder)
+	}
+	return nil
+}
+
+// hasUnseenThreads reports whether part of the reader may stand before its checkpoint.
+func (s *Standing) hasUnseenThreads() bool {
+	return s.Process != nil && s.Process.Mode == info.Coordinated && s.Process.Status != info.Stopped
+}
+
+func unseenThreads(s *Standing) error {
+	return fmt.Errorf("the text shows only one of the threads of %s", s.Name)
+}
+
 // oldestNeeded returns the earliest position that the reader may go back to.
 func (r *Result) oldestNeeded(s *Standing) trail.Position {
 	places := []trail.Position{s.Checkpoint}
-	if s.Inside != nil {
-		places = append(places, s.Inside.Start)
+	if s.Pending.Inside != nil {
+		places = append(places, s.Pending.Inside.Start)
 	}
 	if s.Process != nil && s.Process.Recovery != nil {
 		places = append(places, *s.Process.Recovery)
 	}
-	if s.HasUnseenThreads() {
+	if s.hasUnseenThreads() {
 		places = append(places, r.Trail.Start().Position)
 	}
 	return slices.MinFunc(places, r.Trail.Compare)
@@ -190,16 +226,21 @@ func (r *Result) oldestNeeded(s *Standing) trail.Position {
 
 func (r *Result) findPurgeable() error {
 	r.Holder = slices.MinFunc(r.Readers, func(a, b *Standing) int { return r.Trail.Compare(r.oldestNeeded(a), r.oldestNeeded(b)) })
+	if r.PurgeDoubt() != nil {
+		return nil
+	}
 	needed := trail.Position{Seqno: r.oldestNeeded(r.Holder).Seqno}
 	for _, path := range r.Trail.Paths() {
-		if seqno, ok := trail.SeqnoOf(path); !ok || r.Trail.Compare(trail.Position{Seqno: seqno}, needed) >= 0 {
+		seqno, ok := trail.SeqnoOf(path)
+		if !ok || r.Trail.Compare(trail.Position{Seqno: seqno}, needed) >= 0 {
 			break
 		}
 		file, err := os.Stat(path)
 		if err != nil {
 			return err
 		}
-		r.Purgeable, r.PurgeableBytes = append(r.Purgeable, path), r.PurgeableBytes+file.Size()
+		r.Purgeable = append(r.Purgeable, path)
+		r.PurgeableBytes += file.Size()
 	}
 	return nil
 }

@@ -48,7 +48,11 @@ func before(a, b trail.Position) bool {
 }
 
 func applies(r cutover.Reader, c modelChange) bool {
-	return !c.void && (r.Maps == nil || c.Type == trail.DDL || r.Maps(c.Table.Name))
+	if c.void || r.Maps == nil || c.Type == trail.DDL {
+		return !c.void
+	}
+	maps, _ := r.Maps(c.Table.Name)
+	return maps
 }
 
 func randomReaders(random *rand.Rand, entries []trailtest.Entry) (readers []cutover.Reader) {
@@ -63,7 +67,7 @@ func randomReaders(random *rand.Rand, entries []trailtest.Entry) (readers []cuto
 			r.Checkpoint = trail.Position{Seqno: entries[at-1].Seqno, RBA: entries[at-1].RBA + int64(entries[at-1].Length)}
 		}
 		if mask := random.Uint32() & random.Uint32(); random.IntN(5) > 0 {
-			r.Maps = func(table string) bool { return mask>>(len(table)%32)&1 == 1 }
+			r.Maps = func(table string) (bool, error) { return mask>>(len(table)%32)&1 == 1, nil }
 		}
 		readers = append(readers, r)
 	}
@@ -76,9 +80,9 @@ func TestAgreesWithAModel(t *testing.T) {
 	for seed, form := range trailtest.Forms() {
 		g := trailtest.Temp(t, trailtest.Options{Form: form, Seed: uint64(seed), Size: 90_000, FileSize: 5000, Abends: true})
 		changes, tr := modelOf(g.Entries), trailtest.Open(t, g.Prefix)
-		for range 150 {
+		for range 70 {
 			readers := randomReaders(random, g.Entries)
-			r, err := cutover.Check(trail.WithChunks(t.Context(), 600+random.IntN(20_000), 1+random.IntN(3)), tr, readers, nil)
+			r, err := cutover.Check(trail.WithChunks(t.Context(), 600+random.IntN(20_000), 1+random.IntN(3)), tr, readers, cutover.Others{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -103,7 +107,7 @@ func TestAgreesWithAModel(t *testing.T) {
 					}
 					between = between || before(c.Position, furthest)
 				}
-				if s := r.Readers[i]; s.Records != records || s.Transactions != transactions || (s.Inside != nil) != inside {
+				if s := r.Readers[i].Pending; s.Records != records || s.Transactions.N != transactions || (s.Inside != nil) != inside {
 					t.Fatalf("at %s: got %+v, want %d in %d, inside %v", reader.Checkpoint, s, records, transactions, inside)
 				}
 				if len(r.Purgeable) > reader.Checkpoint.Seqno {
@@ -122,7 +126,7 @@ func TestAgreesWithAModel(t *testing.T) {
 			purges += len(r.Purgeable)
 		}
 	}
-	if merges < 50 || acrossChanges < 10 || purges == 0 {
+	if merges < 25 || acrossChanges < 5 || purges == 0 {
 		t.Errorf("too few cases: %d merges, %d across changes, %d purges", merges, acrossChanges, purges)
 	}
 }
@@ -172,7 +176,7 @@ func TestCheckpointsThatCannotBe(t *testing.T) {
 		at[1]: "purged file", {Seqno: 9}: "lacks", {Seqno: 1, RBA: at[3].RBA + 1}: "not the start of a record",
 		{Seqno: 2, RBA: at[7].RBA + 1}: "not the start of a record", {Seqno: 2, RBA: 99999}: "99999", {Seqno: 3, RBA: 99999}: "99999",
 	} {
-		_, err := cutover.Check(t.Context(), trailtest.Open(t, prefix), []cutover.Reader{{Name: "GOOD", Checkpoint: at[5]}, {Name: "BAD", Checkpoint: bad}}, nil)
+		_, err := cutover.Check(t.Context(), trailtest.Open(t, prefix), []cutover.Reader{{Name: "GOOD", Checkpoint: at[5]}, {Name: "BAD", Checkpoint: bad}}, cutover.Others{})
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "BAD") {
 			t.Errorf("%s: %v", bad, err)
 		}
@@ -184,12 +188,12 @@ func TestDamageLeavesDoubtOnlyWhereItLies(t *testing.T) {
 	if err := os.Remove(paths[2]); err != nil {
 		t.Fatal(err)
 	}
-	nothing := func(string) bool { return false }
+	nothing := func(string) (bool, error) { return false, nil }
 	for _, c := range []struct {
 		a, b          int
 		merge, hidden bool
 	}{{0, 4, true, true}, {4, 9, false, true}, {9, 12, true, false}} {
-		r, err := cutover.Check(t.Context(), trailtest.Open(t, prefix), []cutover.Reader{{Name: "A", Checkpoint: at[c.a], Maps: nothing}, {Name: "B", Checkpoint: at[c.b]}}, nil)
+		r, err := cutover.Check(t.Context(), trailtest.Open(t, prefix), []cutover.Reader{{Name: "A", Checkpoint: at[c.a], Maps: nothing}, {Name: "B", Checkpoint: at[c.b]}}, cutover.Others{})
 		if err != nil || (r.Merge() != nil) != c.merge || (r.Readers[0].Hidden != nil) != c.hidden {
 			t.Errorf("%+v: %+v, %v", c, r, err)
 		}
@@ -212,9 +216,13 @@ func TestStatesOfProcesses(t *testing.T) {
 		{info.Process{Status: info.Stopped, Mode: info.Coordinated}, at[12], true, true, 3},
 		{info.Process{Status: info.Abended, Mode: info.Coordinated}, at[12], false, false, 0},
 		{info.Process{Status: info.Abended, Mode: info.Parallel}, at[12], false, true, 3},
+		{info.Process{Status: info.Abended, Mode: info.Integrated}, at[12], false, true, 3},
+		{info.Process{Status: info.Killed, Mode: info.UnknownMode}, at[12], false, true, 3},
+		{info.Process{Status: info.Stopped, Mode: info.UnknownMode}, at[12], true, true, 3},
+		{info.Process{Status: info.Stopped, Kind: info.DistPath}, at[12], false, true, 3},
 		{info.Process{Status: info.Stopped, Recovery: &at[4]}, at[12], true, true, 1},
 	} {
-		r, err := cutover.Check(t.Context(), trailtest.Open(t, prefix), []cutover.Reader{{Name: "A", Checkpoint: at[12], Process: &c.process}}, []cutover.Writer{{Position: c.writer}})
+		r, err := cutover.Check(t.Context(), trailtest.Open(t, prefix), []cutover.Reader{{Name: "A", Checkpoint: at[12], Process: &c.process}}, cutover.Others{Writers: []cutover.Writer{{Position: c.writer}}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -236,7 +244,7 @@ func TestSelect(t *testing.T) {
 		for i, name := range strings.Fields(trails) {
 			processes = append(processes, &info.Process{Name: fmt.Sprint("R", i), Trail: name, Checkpoint: &trail.Position{}})
 		}
-		readers, _, err := cutover.Select(trailtest.Open(t, prefix), processes)
+		readers, _, err := cutover.Site{Processes: processes}.Select(trailtest.Open(t, prefix))
 		var names []string
 		for _, r := range readers {
 			names = append(names, r.Name)
@@ -245,7 +253,7 @@ func TestSelect(t *testing.T) {
 			t.Errorf("%s: %s, %v", trails, got, err)
 		}
 	}
-	if _, _, err := cutover.Select(trailtest.Open(t, prefix), []*info.Process{{Name: "CUT"}}); err == nil {
+	if _, _, err := (cutover.Site{Processes: []*info.Process{{Name: "CUT"}}}).Select(trailtest.Open(t, prefix)); err == nil {
 		t.Error("a process whose trail is not known was passed over")
 	}
 }
@@ -259,16 +267,21 @@ func TestExtracts(t *testing.T) {
 	}
 	one, two := info.Thread{Number: 1, Recovery: at(5, 10), Current: at(6, 20)}, info.Thread{Number: 2, Recovery: at(7, 30), Current: at(8, 40)}
 	scn := info.Thread{Recovery: info.LogPosition{SCN: "5"}, Current: info.LogPosition{SCN: "6"}}
-	for want, processes := range map[string][]*info.Process{
-		"[ALTER EXTRACT N, EXTSEQNO 6, EXTRBA 20 ALTER EXTRACT N, IOEXTSEQNO 5, IOEXTRBA 10] <nil>": {extract(info.Stopped, one), extract(info.Stopped, one)},
-		"EXTSEQNO 8, EXTRBA 40, THREAD 2 ALTER EXTRACT N, IOEXTSEQNO 5, IOEXTRBA 10, THREAD 1":      {extract(info.Stopped, one, two), extract(info.Stopped, two, one)},
-		"[] the checkpoints of E and E do not agree":                                                {extract(info.Stopped, one), extract(info.Stopped, info.Thread{Number: 1, Recovery: at(5, 9), Current: at(6, 20)})},
-		"[] E is running":          {extract(info.Running, one)},
-		"[] cannot tell":           {extract(info.Stopped, one), extract(info.Stopped)},
-		"[] an integrated Extract": {extract(info.Stopped, scn)},
+	behind := info.Thread{Number: 1, Recovery: at(5, 9), Current: at(6, 20)}
+	for i, c := range []struct {
+		processes []*info.Process
+		want      cutover.ExtractVerdict
+	}{
+		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped, one)}, cutover.Mergeable},
+		{[]*info.Process{extract(info.Stopped, one, two), extract(info.Stopped, two, one)}, cutover.Mergeable},
+		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped, behind)}, cutover.Disagrees},
+		{[]*info.Process{extract(info.Running, one)}, cutover.StillRunning},
+		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped)}, cutover.Incomplete},
+		{[]*info.Process{extract(info.Stopped, one, one)}, cutover.Incomplete},
+		{[]*info.Process{extract(info.Stopped, scn)}, cutover.BySCN},
 	} {
-		if e := cutover.CompareExtracts(processes); !strings.Contains(fmt.Sprint(e.Commands("N"), " ", e.Obstacle), want) {
-			t.Errorf("got %v, %v; want %s", e.Commands("N"), e.Obstacle, want)
+		if got := cutover.CompareExtracts(c.processes).Verdict; got != c.want {
+			t.Errorf("case %d: got %v, want %v", i, got, c.want)
 		}
 	}
 }

@@ -9,6 +9,9 @@ import (
 	"logdump/trail/row"
 )
 
+// LostName is the doubt about a change whose table cannot be told.
+const LostName trail.Doubt = "the definition that names the table is lost"
+
 // ListedTable is a table's changes, with what its definitions say.
 type ListedTable struct {
 	Table
@@ -38,7 +41,7 @@ func ListTables(ctx context.Context, s trail.Selection, decoding row.Settings, m
 		for name, part := range own.byName {
 			parts[name] = append(parts[name], part)
 		}
-		coverage.AddUndecoded("the definition that names the table is lost", own.namelessChanges)
+		coverage.AddUndecoded(LostName, own.namelessChanges)
 	}
 	var tables []ListedTable
 	for _, t := range Tables(counted...) {

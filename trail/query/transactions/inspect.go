@@ -2,25 +2,27 @@ package transactions
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"logdump/trail"
 	"logdump/trail/query/overview"
+	"logdump/trail/query/verify"
 )
 
 // Inspection is one transaction, with its operations by table.
 type Inspection struct {
 	Summary
+	// Operations counts each change as one record.
 	Operations []overview.Table
-	// Nameless counts the changes whose table's definition is missing.
-	Nameless int64
+	Coverage   trail.Coverage
 }
 
 // Inspect returns the transaction of the change at the cursor, or of the next
 // change where the cursor is at a header or a definition. The trail should be Whole.
 func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection, error) {
 	var found *Inspection
-	var whole largeTransaction
+	var sum summarizer
 	var operations overview.ByTable
 	err := trail.Walk(ctx, trail.Scan{Trail: t, From: at.Before(), Need: trail.NeedChanges}, func(c *trail.Chunk) error {
 		for i := range c.Parts {
@@ -28,9 +30,15 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 			if part.Opens {
 				operations = overview.ByTable{}
 			}
-			addChanges(&operations, part.Records)
-			if whole.add(part, !part.Records[len(part.Records)-1].Outside()) {
-				found = &Inspection{Summary{part.Clone(), whole.tables.names}, overview.Tables(&operations), operations.Nameless}
+			sum.add(part)
+			for i := range part.Records {
+				if rec := &part.Records[i]; EndsChange(rec) {
+					addOperation(&operations, rec)
+				}
+			}
+			if part.Closes && part.HasSelected() {
+				found = &Inspection{sum.summary(part).Clone(), operationsIn(&operations), trail.Coverage{}}
+				found.Coverage.AddUndecoded(overview.LostName, operations.Nameless)
 				return trail.ErrStop
 			}
 		}
@@ -45,10 +53,118 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 	return found, err
 }
 
-func addChanges(operations *overview.ByTable, records []trail.Record) {
-	for i := range records {
-		if records[i].IsChange() {
-			operations.Add(&records[i])
+// addOperation counts a change by its last record.
+func addOperation(tables *overview.ByTable, last *trail.Record) {
+	if last.Type == trail.DDL && last.Table == nil {
+		tables.AddChange(last) // finds the table that the statement is about
+	} else {
+		tables.Add(last)
+	}
+}
+
+// operationsIn returns what addOperation has counted, with DDL as one more type.
+func operationsIn(counted ...*overview.ByTable) []overview.Table {
+	tables := overview.Tables(counted...)
+	for _, table := range tables {
+		if n := table.Changes.DDL; n > 0 {
+			table.Records += n
+			table.Types = append(table.Types, overview.TypeCount{Type: trail.DDL, Records: n})
 		}
 	}
+	return tables
+}
+
+// listedBetween bounds the list of transactions that a Skip keeps.
+const listedBetween = 1000
+
+// Skip says whether Replicat can be set past a transaction and lose nothing else.
+type Skip struct {
+	// Obstacle is why not, apart from the transactions Between. It wraps any *trail.Damage.
+	Obstacle error
+	// Between is the first of the BetweenCount transactions that would be lost as well.
+	Between      []Summary
+	BetweenCount int64
+	// DamageNext is what Replicat would meet in place of the next record, or nil.
+	DamageNext *trail.Damage
+}
+
+// Safe reports whether the skip can be offered.
+func (s *Skip) Safe() bool { return s.Obstacle == nil && s.BetweenCount == 0 }
+
+// PlanSkip looks at what lies between Replicat's checkpoint and a transaction.
+func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkpoint trail.Position) (*Skip, error) {
+	skip := &Skip{}
+	between := trail.Selection{Trail: t, From: trail.At(checkpoint), Until: &tx.Start, Reach: trail.Window}
+	listed, err := Each(ctx, between, func(s Summary) error {
+		skip.BetweenCount++
+		if len(skip.Between) < listedBetween {
+			skip.Between = append(skip.Between, s.Clone())
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the checkpoint: %w", err)
+	case t.Compare(checkpoint, tx.End) >= 0:
+		return nil, fmt.Errorf("the checkpoint %s lies after the transaction, which ends at %s", checkpoint, tx.End)
+	case listed.Damaged > 0:
+		skip.Obstacle = fmt.Errorf("damage lies between the checkpoint and the transaction: %w", listed.Damage[0])
+	case t.Compare(checkpoint, tx.Start) > 0:
+		skip.Obstacle = errors.New("the checkpoint lies inside the transaction, so part of it may have been applied")
+	default:
+		skip.Obstacle = Incomplete(tx)
+	}
+	if skip.Safe() {
+		skip.Obstacle = t.HiddenLoss(ctx, checkpoint, tx.End)
+	}
+	if skip.Safe() {
+		skip.Obstacle = foreignFile(ctx, t, tx)
+	}
+	if skip.Safe() {
+		r := t.Reader(ctx, trail.Between(tx.End))
+		defer r.Close()
+		_, err := r.Next()
+		skip.DamageNext = trail.AsDamage(err)
+	}
+	return skip, ctx.Err()
+}
+
+// ErrHidden marks an obstacle that is damage to the transaction itself.
+var ErrHidden = errors.New("damage hides the end of the transaction")
+
+// Incomplete says what a transaction lacks, or returns nil.
+func Incomplete(tx *trail.Transaction) error {
+	switch {
+	case tx.Ending == trail.Hidden:
+		return ErrHidden
+	case tx.Ending == trail.Abandon:
+		return errors.New("a restart abandoned the transaction")
+	case !tx.HasStart:
+		return errors.New("the start of the transaction is missing")
+	case tx.Ending == trail.CutOff:
+		return errors.New("the end of the transaction is missing: the next one starts first")
+	case tx.Ending == trail.Unfinished:
+		return errors.New("the end of the transaction has not been written yet")
+	}
+	return nil
+}
+
+// foreignFile finds a file among a transaction's whose header contradicts it.
+func foreignFile(ctx context.Context, t *trail.Trail, tx *trail.Transaction) error {
+	r := t.Reader(ctx, tx.Cursor())
+	defer r.Close()
+	for _, end := range []trail.Position{tx.Start, tx.End} {
+		r.Seek(trail.At(end))
+		f, err := r.File()
+		if err != nil {
+			return err
+		}
+		kind, err := verify.CheckHeader(f)
+		// A lone file may have been renamed for good reasons. The halves of a transaction must belong together.
+		onlyRenamed := kind == verify.BadSequence && tx.Start.Seqno == tx.End.Seqno
+		if f.Header != nil && err != nil && !onlyRenamed {
+			return fmt.Errorf("%s: %w", f.Path, err)
+		}
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ package transactions
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -11,185 +12,218 @@ import (
 	"logdump/trail"
 )
 
-// Summary is a transaction with the names of its tables, in order of first change.
+// Summary is a transaction with what only its records can tell.
 type Summary struct {
 	*trail.Transaction
+	// Tables is in order of first change.
 	Tables []string
+	// Changes counts an update of two records once. It is 0 if a restart abandoned the transaction.
+	Changes int64
 }
 
 // Clone returns a copy that stays valid when the scan moves on.
-func (s Summary) Clone() Summary { return Summary{s.Transaction.Clone(), slices.Clone(s.Tables)} }
-
-// Listing goes through the transactions that have a change in a selection.
-type Listing struct {
-	trail.Selection
-	// Damaged is called after the transaction that the damage cuts. An error ends the listing.
-	Damaged func(*trail.Damage) error
-
-	// CutOff counts the transactions listed that the next one's start cuts off.
-	CutOff int64
-	// Unfinished is the record that is still being written, if the listing reached it.
-	Unfinished *trail.Damage
+func (s Summary) Clone() Summary {
+	return Summary{s.Transaction.Clone(), slices.Clone(s.Tables), s.Changes}
 }
 
 // Visit is given one transaction after another. It must Clone what it keeps.
 type Visit func(Summary) error
 
-// Each visits the transactions in order.
-func (l *Listing) Each(ctx context.Context, visit Visit) error { return l.run(ctx, visit, nil, nil) }
-
-// Write formats the transactions on all cores, and writes them to out in order.
-func (l *Listing) Write(ctx context.Context, out io.Writer, newWriter func(io.Writer) Visit) error {
-	return l.run(ctx, newWriter(out), out, newWriter)
+// Listed is what a listing met besides.
+type Listed struct {
+	trail.Coverage
+	// CutOff counts the transactions listed that the next one's start cuts off.
+	CutOff int64
 }
 
-// listed is the transactions that a chunk holds whole.
-type listed struct {
+// Each visits, in order, the transactions that have a selected change.
+func Each(ctx context.Context, s trail.Selection, visit Visit) (Listed, error) {
+	l := listing{visit: visit}
+	return l.run(ctx, s)
+}
+
+// Write is Each for transactions that become lines of out. They are formatted on all cores.
+func Write(ctx context.Context, s trail.Selection, out io.Writer, newWriter func(io.Writer) Visit) (Listed, error) {
+	l := listing{visit: newWriter(out), out: out, newWriter: newWriter}
+	return l.run(ctx, s)
+}
+
+// listing is one pass. The workers sum up the transactions that a chunk holds
+// whole. One that is larger than a chunk is summed up in the merge, part by part.
+type listing struct {
+	visit     Visit
+	out       io.Writer // nil unless the workers format
+	newWriter func(io.Writer) Visit
+
+	large         summarizer
+	largeSelected bool
+	cutOff        int64
+}
+
+// chunkListing is the selected transactions that a chunk holds whole.
+type chunkListing struct {
 	summaries []Summary
 	names     []string // the memory of their Tables
-	// opening and closing say whether a change was taken in a part at that end of a larger transaction.
-	opening, closing bool
-	text             bytes.Buffer
-	write            Visit // to text
+	text      bytes.Buffer
+	write     Visit // to text
 }
 
-func (l *Listing) run(ctx context.Context, visit Visit, out io.Writer, newWriter func(io.Writer) Visit) error {
-	newWorker := func() trail.Work[listed] {
-		selector, tables := l.Selector(), tableSet{}
-		return func(c *trail.Chunk, r *listed) error {
-			err := r.fill(c, selector, &tables)
-			if newWriter != nil {
-				r.format(newWriter)
+func (l *listing) run(ctx context.Context, s trail.Selection) (Listed, error) {
+	coverage, err := trail.Read(ctx, s.Scan(trail.NeedChanges), l.newWorker, l.merge)
+	coverage.Abandoned = 0 // those are listed too
+	return Listed{coverage, l.cutOff}, err
+}
+
+func (l *listing) newWorker() trail.Work[chunkListing] {
+	var sum summarizer
+	return func(c *trail.Chunk, r *chunkListing) error {
+		r.summaries = r.summaries[:0]
+		r.names = r.names[:0]
+		r.text.Reset()
+		if l.out != nil && r.write == nil {
+			r.write = l.newWriter(&r.text)
+		}
+		for i := range c.Parts {
+			part := &c.Parts[i]
+			if !isWhole(part) || !part.HasSelected() {
+				continue
 			}
+			sum.add(part)
+			summary := sum.summary(part)
+			r.names = append(r.names, summary.Tables...)
+			summary.Tables = r.names[len(r.names)-len(summary.Tables):]
+			r.summaries = append(r.summaries, summary)
+			if l.out != nil {
+				_ = r.write(summary) // a buffer cannot fail
+			}
+		}
+		return nil
+	}
+}
+
+func isWhole(part *trail.Part) bool { return part.Opens && part.Closes }
+
+func (l *listing) merge(c *trail.Chunk, r *chunkListing) error {
+	if len(c.Parts) == 0 {
+		return nil
+	}
+	if first := &c.Parts[0]; !first.Opens {
+		if err := l.addLarge(first); err != nil {
 			return err
 		}
 	}
-	var large largeTransaction
-	counted := func(s Summary) Summary {
-		if s.Ending == trail.CutOff {
-			l.CutOff++
+	for _, summary := range r.summaries {
+		l.count(summary.Transaction)
+		if l.out != nil {
+			continue
 		}
-		return s
-	}
-	return trail.Run(ctx, l.Scan(trail.NeedChanges), newWorker, func(c *trail.Chunk, r *listed) (err error) {
-		if len(c.Parts) > 0 && !c.Parts[0].Opens && large.add(&c.Parts[0], r.opening) {
-			err = visit(counted(Summary{c.Parts[0].Transaction, large.tables.names}))
-		}
-		for _, s := range r.summaries {
-			if counted(s); err == nil && out == nil {
-				err = visit(s)
-			}
-		}
-		if err == nil && r.text.Len() > 0 {
-			_, err = out.Write(r.text.Bytes())
-		}
-		if n := len(c.Parts) - 1; n >= 0 && c.Parts[n].Opens && !c.Parts[n].Closes {
-			large.add(&c.Parts[n], r.closing)
-		}
-		if l.Unfinished = c.Unfinished; err == nil && c.Damage != nil {
-			err = l.Damaged(c.Damage)
-		}
-		return err
-	})
-}
-
-func (r *listed) fill(c *trail.Chunk, selector trail.Selector, tables *tableSet) error {
-	r.summaries, r.opening, r.closing = r.summaries[:0], false, false
-	tables.names = r.names[:0]
-	defer func() { r.names = tables.names }()
-	for i := range c.Parts {
-		part := &c.Parts[i]
-		taken, err := takesAny(selector, part)
-		switch {
-		case err != nil:
+		if err := l.visit(summary); err != nil {
 			return err
-		case !part.Opens:
-			r.opening = taken
-		case !part.Closes:
-			r.closing = taken
-		case taken:
-			start := tables.next()
-			tables.add(part)
-			r.summaries = append(r.summaries, Summary{part.Transaction, tables.names[start:]})
 		}
+	}
+	if r.text.Len() > 0 {
+		if _, err := l.out.Write(r.text.Bytes()); err != nil {
+			return err
+		}
+	}
+	if last := &c.Parts[len(c.Parts)-1]; last.Opens && !last.Closes {
+		return l.addLarge(last)
 	}
 	return nil
 }
 
-func (r *listed) format(newWriter func(io.Writer) Visit) {
-	if r.text.Reset(); r.write == nil {
-		r.write = newWriter(&r.text)
-	}
-	for _, s := range r.summaries {
-		_ = r.write(s) // a buffer cannot fail
-	}
-}
-
-// takesAny tests every change, so that what cannot be tested is counted alike however a transaction is cut.
-func takesAny(selector trail.Selector, part *trail.Part) (found bool, err error) {
-	for i := range part.Records {
-		rec := &part.Records[i]
-		if !rec.IsChange() || rec.Outside() {
-			continue
-		}
-		if selector == nil {
-			return true, nil
-		}
-		taken, err := selector(rec)
-		if err != nil {
-			return false, err
-		}
-		found = found || taken
-	}
-	return found, nil
-}
-
-// largeTransaction gathers the parts of a transaction that is larger than a chunk.
-type largeTransaction struct {
-	tables tableSet
-	taken  bool
-}
-
-// add reports whether the part completes a transaction that is to be listed.
-func (l *largeTransaction) add(part *trail.Part, taken bool) bool {
+func (l *listing) addLarge(part *trail.Part) error {
 	if part.Opens {
-		l.tables.clear()
-		l.taken = false
+		l.largeSelected = false
 	}
-	l.tables.add(part)
-	l.taken = l.taken || taken
-	return l.taken && part.Closes
+	l.largeSelected = l.largeSelected || part.HasSelected()
+	l.large.add(part)
+	if !part.Closes || !l.largeSelected {
+		return nil
+	}
+	l.count(part.Transaction)
+	return l.visit(l.large.summary(part))
 }
 
-// tableSet collects the distinct tables of one transaction after another, without allocating.
-type tableSet struct {
-	names []string
-	marks []int64 // by table ID: the last round that had it
-	round int64
+func (l *listing) count(tx *trail.Transaction) {
+	if tx.Ending == trail.CutOff {
+		l.cutOff++
+	}
 }
 
-// next starts another transaction, and returns where its names will begin.
-func (s *tableSet) next() int {
-	s.round++
-	return len(s.names)
+// summarizer sums up one transaction after another, without allocating.
+type summarizer struct {
+	tables  []string
+	changes int64
+	round   int64                 // the number of the transaction
+	seenIn  trail.PerTable[int64] // the last round that had each table
 }
 
-func (s *tableSet) clear() {
-	s.names = s.names[:0]
-	s.next()
-}
-
-func (s *tableSet) add(part *trail.Part) {
+// add takes in the next part of a transaction, or the first of another.
+func (s *summarizer) add(part *trail.Part) {
+	if part.Opens {
+		s.tables = s.tables[:0]
+		s.changes = 0
+		s.round++
+	}
 	for i := range part.Records {
 		rec := &part.Records[i]
-		if rec.Table == nil || !rec.IsChange() {
+		if !EndsChange(rec) {
 			continue
 		}
-		for rec.Table.ID >= len(s.marks) {
-			s.marks = append(s.marks, 0)
+		s.changes++
+		if rec.Table == nil {
+			continue
 		}
-		if mark := &s.marks[rec.Table.ID]; *mark != s.round {
-			*mark, s.names = s.round, append(s.names, rec.Table.Name)
+		if round := s.seenIn.At(rec.Table); *round != s.round {
+			*round = s.round
+			s.tables = append(s.tables, rec.Table.Name)
 		}
 	}
+}
+
+// summary is valid from the transaction's last part until the next add.
+func (s *summarizer) summary(last *trail.Part) Summary {
+	if last.Ending == trail.Abandon {
+		return Summary{last.Transaction, s.tables, 0}
+	}
+	return Summary{last.Transaction, s.tables, s.changes}
+}
+
+// EndsChange is true of one record of each change, selected or not: that whose type says what the change does.
+func EndsChange(rec *trail.Record) bool { return rec.IsChange() && rec.Change().Last() == rec }
+
+// Largest keeps the N largest transactions. Of equals it keeps the earlier.
+type Largest struct {
+	N int
+	// ByRecords measures them in records and not in bytes.
+	ByRecords bool
+
+	kept  []Summary
+	floor int64 // no smaller one can be among them
+}
+
+func (l *Largest) size(s Summary) int64 {
+	if l.ByRecords {
+		return s.Records
+	}
+	return s.Bytes
+}
+
+// Offer considers one transaction.
+func (l *Largest) Offer(s Summary) {
+	if l.size(s) < l.floor {
+		return
+	}
+	l.kept = append(l.kept, s.Clone())
+	if len(l.kept) >= 2*l.N {
+		l.kept = l.Sorted()
+		l.floor = l.size(l.kept[l.N-1]) + 1
+	}
+}
+
+// Sorted returns them, largest first.
+func (l *Largest) Sorted() []Summary {
+	slices.SortStableFunc(l.kept, func(a, b Summary) int { return cmp.Compare(l.size(b), l.size(a)) })
+	return l.kept[:min(l.N, len(l.kept))]
 }

@@ -58,11 +58,10 @@ func TestListingAgreesWithAModelAtAnyChunkSize(t *testing.T) {
 	}
 	for workers, size := range []int{1 << 20, 1500, 200} {
 		tr := open(t, g.Prefix)
-		listing := transactions.Listing{Selection: trail.Selection{Trail: tr, From: tr.Start(), NewSelector: func() trail.Selector {
-			return func(rec *trail.Record) (bool, error) { return rec.Name() == "SALES.ORDER_LINES", nil }
-		}}}
+		selection := trail.All(tr)
+		selection.Filter = trail.Taking(func(rec *trail.Record) bool { return rec.Name() == "SALES.ORDER_LINES" })
 		var got strings.Builder
-		err := listing.Write(trail.WithChunks(t.Context(), size, 1+workers), &got, func(out io.Writer) transactions.Visit {
+		_, err := transactions.Write(trail.WithChunks(t.Context(), size, 1+workers), selection, &got, func(out io.Writer) transactions.Visit {
 			return func(s transactions.Summary) error {
 				_, err := fmt.Fprintln(out, s.Start, s.Tables)
 				return err
@@ -80,7 +79,7 @@ func pending(t *testing.T, path string, from trail.Position) *transactions.Pendi
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := transactions.FindPending(trail.WithChunks(t.Context(), 300+int(from.RBA), 3), whole, trail.At(from), func(*trail.Damage) {})
+	p, err := transactions.FindPending(trail.WithChunks(t.Context(), 300+int(from.RBA), 3), whole, trail.At(from), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +102,8 @@ func TestPendingAgreesWithAModel(t *testing.T) {
 		}
 		from := g.Entries[i]
 		p := pending(t, g.Paths[from.Seqno], from.Position)
-		if p.Records != int64(len(rest)) || p.Bytes != bytes || p.Transactions != count || (p.Inside != nil) != (next.CSN == "") || p.More != nil {
+		got := fmt.Sprint(p.Records, p.Bytes, p.Transactions.N, p.Inside != nil, p.More)
+		if got != fmt.Sprint(len(rest), bytes, count, next.CSN == "", nil) {
 			t.Fatalf("from %s: got %+v, want %d records, %d bytes, %d transactions", from.Position, p, len(rest), bytes, count)
 		}
 	}
@@ -128,7 +128,7 @@ func TestPendingIsNeverSureOfNothingWhereItCannotBe(t *testing.T) {
 		end := trail.Position{RBA: int64(len(b.Bytes))}
 		change(b, dir)
 		p := pending(t, b.Save(t, dir), end)
-		if sure := p.More == nil && !p.Damaged; p.Records != 0 || sure != (name == "sure") {
+		if sure := p.More == nil && p.Damaged == 0; p.Records != 0 || sure != (name == "sure") {
 			t.Errorf("%s: got %+v", name, p)
 		}
 	}

@@ -175,9 +175,12 @@ func TestEveryMappedChangeArrivesOnceThroughTheSameClauses(t *testing.T) {
 		for _, name := range names {
 			readers = append(readers, cutover.Reader{Name: name, Checkpoint: trail.Position{RBA: starts[110+random.IntN(3)]}})
 		}
-		cutover.SetMappings(readers, s.Files)
+		readers, others, err := cutover.Site{Typed: readers, Files: s.Files}.Select(trailtest.Open(t, whole))
+		if err != nil {
+			t.Fatal(err)
+		}
 		check := func() *trail.Position {
-			result, err := cutover.Check(t.Context(), trailtest.Open(t, whole), readers, nil)
+			result, err := cutover.Check(t.Context(), trailtest.Open(t, whole), readers, others)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -86,6 +86,7 @@ type scale struct {
 	touched []*weighed
 	names   []string
 	taken   bool
+	changes int64
 }
 
 type weighed struct {
@@ -116,6 +117,9 @@ func (s *scale) merge(c *trail.Chunk, readings *[]reading) error {
 			return nil // the worker has failed, and its error follows
 		}
 		for j := range part.Records {
+			if transactions.EndsChange(&part.Records[j]) {
+				s.changes++
+			}
 			if err := s.add(&part.Records[j], &rest[j]); err != nil {
 				return err
 			}
@@ -248,8 +252,9 @@ func (s *scale) end(tx *trail.Transaction) {
 	}
 	if s.taken {
 		s.sample.Transactions++
-		s.largest.Offer(transactions.Summary{Transaction: tx, Tables: s.names})
+		s.largest.Offer(transactions.Summary{Transaction: tx, Tables: s.names, Changes: s.changes})
 	}
+	s.changes = 0
 	s.touched, s.names, s.taken = s.touched[:0], s.names[:0], false
 }
 

@@ -1,0 +1,63 @@
+package commands
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/trailtest"
+)
+
+// expectWords is expect for words that may wrap anywhere.
+func expectWords(t *testing.T, line string, status Status, words string) {
+	t.Helper()
+	expect(t, line, status, strings.ReplaceAll(words, " ", `\s+`))
+}
+
+func TestCutoverOnTheSharedTexts(t *testing.T) {
+	texts := trailtest.Shared(t, "texts")
+	inCopyOfSamples(t)
+	from := func(name string) string {
+		return fmt.Sprintf("open dirdat/aa; cutover from '%s'", filepath.Join(texts, "info", name))
+	}
+	expectWords(t, from("two-word-type.txt"), Failure, `Consumed Cannot tell: RHR.*Purge Cannot tell: RHR`)
+	expectWords(t, from("distribution-path.txt"), Failure, `Consumed Cannot tell: DP1.*Purge Cannot tell: DP1`)
+	expectWords(t, from("distribution-path.txt")+" DP1 2:32682", Success, `Consumed Yes.*finished 2 files`)
+	expectWords(t, from("integrated-abended.txt"), Finding, `No command is offered.*SYNCHRONIZE REPLICAT RI`)
+	expectWords(t, from("rest-status.json"), Success, `RSALES STOPPED 2:32682.*about RSALES only.*finished 2 files`)
+	using := filepath.Join(texts, "sites", "wildcard-exclusion", "*.prm")
+	expectWords(t, fmt.Sprintf("open dirdat/aa; cutover RA 2:26598, RB 2:32682 using '%s'", using), Failure, `No command is offered. Cannot tell whether RA.*GLOBALS`)
+}
+
+func TestCutoverTellsOfWhatComesTwiceOrLate(t *testing.T) {
+	b, at := withCSNs("1", "3", "4", "3", "2", "5")
+	t.Chdir(t.TempDir())
+	open := "open " + b.Save(t, ".") + "; "
+	expectWords(t, open+fmt.Sprintf("cutover A 0:%d", at[1]), Finding, fmt.Sprintf(`EXTRBA %d.*the second time at 0:%d`, at[1], at[3]))
+	expectWords(t, open+fmt.Sprintf("cutover A 0:%d", at[4]), Finding, fmt.Sprintf(`EXTRBA %d That holds`, at[4]))
+}
+
+func TestWhatBecameOfAnAbandonedTransaction(t *testing.T) {
+	for _, c := range []struct{ next, pending, transaction string }{
+		{"10", "the writer sent those again", "at 0:"},
+		{"11", "was never sent again", "never"},
+		{"9", "has not been sent again yet", "not yet"},
+	} {
+		b, _ := withCSNs("8")
+		cut := trailtest.Record{Type: trail.Insert, TransInd: trail.First, CSN: "10", Table: oneColumn, After: trailtest.Values("1")}
+		start := b.Add(cut)
+		b.Add(trailtest.Record{Type: trail.RestartAbend})
+		cut.TransInd, cut.CSN = trail.Only, c.next
+		b.Add(cut)
+		t.Chdir(t.TempDir())
+		open := "open " + b.Save(t, ".") + "; "
+		expect(t, open+"pending", Finding, `2 changes in 2 transactions.*Abandoned +1 change more.*`+c.pending)
+		expect(t, open+fmt.Sprint("transaction ", start), Success, `Sent again +`+c.transaction+`.*0 changes in 1 record`)
+		expect(t, open+"transactions as csv", Success, `,abandoned,0\r\n.*,committed,1\r\n`)
+	}
+}
+
+var oneColumn = &trailtest.Table{Name: "S.ONE", Columns: []format.Column{trailtest.Key(trailtest.Number("ID"))}}
