@@ -9,6 +9,8 @@ package txn
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"logdump/trail"
 )
@@ -61,6 +63,30 @@ type Entry struct {
 	Other trail.Position
 }
 
+// Incomplete says what a transaction with that entry lacks, or returns nil if it commits.
+func (e *Entry) Incomplete(tx *trail.Transaction) error {
+	const abandoned = "a restart abandoned the transaction"
+	switch {
+	case e.Fate.Commits():
+		return nil
+	case e.Fate == SentAgain:
+		return fmt.Errorf("%s, and the trail holds it again at %s", abandoned, e.Other)
+	case e.Fate == Lost:
+		return fmt.Errorf("%s, and it is lost: the trail goes on at %s with a higher CSN", abandoned, e.Other)
+	case e.Fate == Awaited:
+		return fmt.Errorf("%s, and the writer has not sent it again yet", abandoned)
+	case e.Fate == Untraced:
+		return fmt.Errorf("%s; cannot tell whether the writer sent it again", abandoned)
+	case tx.Ending == trail.Hidden:
+		return errors.New("damage hides the end of the transaction")
+	case !tx.HasStart:
+		return errors.New("the start of the transaction is missing")
+	case tx.Ending == trail.CutOff:
+		return errors.New("the end of the transaction is missing: the next one starts first")
+	}
+	return errors.New("the end of the transaction has not been written yet")
+}
+
 // Entries has an entry for each of a chunk's Parts. All the parts of one transaction have the same, once its ending is known.
 type Entries []Entry
 
@@ -91,6 +117,23 @@ func NewAccount(ctx context.Context, t *trail.Trail) *Account {
 	return &Account{ctx: trail.WithoutProgress(ctx), trail: t}
 }
 
+// NewAccountWithin starts an account that knows of nothing before its scan, nor of files that the trail leaves out.
+func NewAccountWithin(ctx context.Context, t *trail.Trail) *Account {
+	a := NewAccount(ctx, t)
+	a.past = newHistory(a.ctx, t)
+	return a
+}
+
+// Find returns where a transaction first commits, among those that an account from [NewAccountWithin] has judged.
+// It is quick for transactions that are asked for in about the trail's order.
+func (a *Account) Find(id *Identity) (start trail.Position, found bool, err error) {
+	start, found, err = a.past.find(id)
+	if err == nil && !found && len(a.past.late) == maxLate {
+		err = ErrTooManyLate
+	}
+	return start, found, err
+}
+
 // Judge gives the entries their fates. It must be given every chunk of the scan, in order.
 func (a *Account) Judge(c *trail.Chunk, entries Entries) error {
 	if a.past != nil {
@@ -111,7 +154,8 @@ func (a *Account) Judge(c *trail.Chunk, entries Entries) error {
 
 func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
 	tx, e := c.Parts[i].Transaction, &entries[i]
-	switch state := tx.State(); {
+	state := tx.State()
+	switch {
 	case state == trail.StateCommitted && !e.CSN.Valid():
 		e.Fate = Whole
 		return nil
@@ -154,10 +198,14 @@ func (a *Account) catchUp(until trail.Position) error {
 
 // Walk is [trail.Walk] for a job that is all merge, with the account kept. It returns what the scan covered.
 func Walk(ctx context.Context, scan trail.Scan, visit func(*trail.Chunk, Entries) error) (trail.Coverage, error) {
-	account := NewAccount(ctx, scan.Trail)
+	return NewAccount(ctx, scan.Trail).Walk(ctx, scan, visit)
+}
+
+// Walk is the function of that name, for a job that has use for the account afterwards.
+func (a *Account) Walk(ctx context.Context, scan trail.Scan, visit func(*trail.Chunk, Entries) error) (trail.Coverage, error) {
 	scan.Need = max(scan.Need, trail.NeedChanges)
 	return trail.Read(ctx, scan, newFiller, func(c *trail.Chunk, entries *Entries) error {
-		if err := account.Judge(c, *entries); err != nil {
+		if err := a.Judge(c, *entries); err != nil {
 			return err
 		}
 		return visit(c, *entries)

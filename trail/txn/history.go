@@ -2,6 +2,7 @@ package txn
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"logdump/trail"
@@ -16,6 +17,9 @@ const (
 	// lookupChunk keeps a scan that will soon be stopped from reading far ahead.
 	lookupChunk = 128 << 10
 )
+
+// ErrTooManyLate is why [Account.Find] cannot tell that a transaction is not there.
+var ErrTooManyLate = fmt.Errorf("a trail has over %d transactions that are out of the order of CSNs", maxLate)
 
 // history tells the transactions that commit apart: whole, a second copy, or late.
 //
@@ -67,7 +71,7 @@ func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
 		}
 		return nil
 	}
-	first, found, err := h.find(&e.Identity, start)
+	first, found, err := h.findBefore(&e.Identity, start)
 	if found {
 		e.Fate, e.Other = SecondCopy, first
 		return nil
@@ -88,8 +92,14 @@ func (h *history) addWhole(c *trail.Chunk, csn format.ParsedCSN) {
 	h.hasChunk = true
 }
 
-// find returns where a transaction first commits, if that is before a position.
-func (h *history) find(id *Identity, before trail.Position) (first trail.Position, found bool, err error) {
+// findBefore is find for the chunk being read, of which find also sees the rest.
+func (h *history) findBefore(id *Identity, before trail.Position) (first trail.Position, found bool, err error) {
+	first, found, err = h.find(id)
+	return first, found && h.series.Compare(first, before) < 0, err
+}
+
+// find returns where a transaction first commits.
+func (h *history) find(id *Identity) (first trail.Position, found bool, err error) {
 	key := id.Key()
 	if first, found = h.late[key]; found {
 		return first, true, nil
@@ -101,15 +111,20 @@ func (h *history) find(id *Identity, before trail.Position) (first trail.Positio
 		}
 		return order
 	})
-	if i < h.loadedFrom || i > h.loadedTo || i > h.loadedFrom && len(h.loaded) > maxLoaded {
+	mayHold := func(i int) bool { return i < len(h.chunks) && h.chunks[i].MayOverlap(Span{id.CSN, id.CSN}) }
+	if !mayHold(i) {
+		return first, false, nil
+	}
+	isFull := i > h.loadedFrom && len(h.loaded) > maxLoaded
+	if i < h.loadedFrom || i > h.loadedTo || isFull {
 		clear(h.loaded)
 		h.loadedFrom, h.loadedTo = i, i
 	}
 	for {
 		if first, found = h.loaded[key]; found {
-			return first, h.series.Compare(first, before) < 0, nil
+			return first, true, nil
 		}
-		if h.loadedTo == len(h.chunks) || !h.chunks[h.loadedTo].MayOverlap(Span{id.CSN, id.CSN}) {
+		if !mayHold(h.loadedTo) {
 			return first, false, nil
 		}
 		if err := h.loadNext(); err != nil {

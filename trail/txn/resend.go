@@ -18,7 +18,7 @@ type resends struct {
 // that comes first the writer was moved, and the transaction is lost unless it comes late.
 func (a *Account) trace(c *trail.Chunk, entries Entries, i int) error {
 	tx, e := c.Parts[i].Transaction, &entries[i]
-	earlier, found, err := a.past.find(&e.Identity, tx.Start)
+	earlier, found, err := a.past.findBefore(&e.Identity, tx.Start)
 	if found || err != nil {
 		e.Fate, e.Other = SentAgain, earlier
 		return err

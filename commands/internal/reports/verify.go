@@ -1,18 +1,27 @@
 package reports
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/verify"
+	"logdump/trail/text"
 	"logdump/trail/write/sheet"
 )
+
+// noChecksum is what no verification can rule out.
+const noChecksum = "The format has no checksum, so a changed value, or whole records cut out, may not be seen."
 
 func verifyCommands() []call.Command {
 	return []call.Command{{
 		Names: "VERIFY", Usage: []string{"VERIFY [path ...] " + call.ReportUsage}, Run: call.With(runVerify), Takes: call.Paths,
-		Summary: "checks the whole open trail, or the files named, and locates each fault", Example: "VERIFY dirdat/aa",
-		Help: "It checks frames, headers, definitions, the lengths of columns, transactions, and that the CSN never goes back. The exit status is 3 if it finds a fault.",
+		Summary: "checks the open trail, those named, or all in a folder or home, and locates each fault", Example: "VERIFY dirdat/aa",
+		Help: "It checks frames, headers, definitions and column lists, and that no transaction is broken, lost in a restart, repeated or late. A fault gives status 3.",
 	}}
 }
 
@@ -23,38 +32,51 @@ type verifyArgs struct {
 }
 
 func runVerify(c *call.Call, args *verifyArgs) error {
-	sources, err := c.Sources(syntax.Paths(args.Paths))
+	trails, err := everyTrail(c, syntax.Paths(args.Paths))
 	if err != nil {
 		return err
 	}
+	var sources []trail.Selection
+	for _, t := range trails {
+		t.SetKeys(c.Decoding.Keys)
+		sources = append(sources, trail.All(t))
+	}
+	c.ExpectPasses(1, sources...)
 	return c.Report(args.Destination, call.SourcePaths(sources...), func(out call.Report) error {
-		write := faultWriter(out)
-		v := verify.Verification{Settings: c.Decoding}
-		for _, source := range sources {
-			if err := v.Verify(c.Ctx, source.Trail, write); err != nil {
-				return err
-			}
+		all, err := verifyEach(c, trails, faultWriter(out))
+		if err != nil {
+			return err
 		}
-		c.Finding = v.Faults > 0
+		c.Finding = all.Faults > 0
 		if out.Format == "" {
-			printVerification(out.Printer, &v)
+			printVerification(out.Printer, all, trails)
 			return nil
 		}
-		for _, remark := range append(v.Remarks, noChecksum) {
-			c.Note("%s", remark)
+		for _, remark := range append(all.Remarks, noChecksum) {
+			c.Remark("%s", remark)
 		}
-		return nil
+		return c.Cover(trail.Coverage{})
 	})
 }
 
-func faultWriter(out call.Report) func(*verify.Fault) error {
-	if out.Format == "" {
-		return func(f *verify.Fault) error {
-			printFault(out.Printer, f)
-			return out.Err()
+func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) error) (all verify.Result, err error) {
+	for _, t := range trails {
+		one, err := verify.Verify(c.Ctx, t, c.Decoding, report)
+		if err != nil {
+			return all, err
+		}
+		all.Files += one.Files
+		all.Records += one.Records
+		all.Transactions += one.Transactions
+		all.Faults += one.Faults
+		for _, remark := range one.Remarks {
+			if len(trails) > 1 {
+				remark = fmt.Sprintf("in %s, %s", shortTrailName(t), remark)
+			}
+			all.Remarks = append(all.Remarks, remark)
 		}
 	}
-	return faultColumns.NewWriter(out.Writer, out.Format).Write
+	return all, nil
 }
 
 var faultColumns = sheet.Columns[*verify.Fault]{
@@ -67,4 +89,48 @@ var faultColumns = sheet.Columns[*verify.Fault]{
 		NullIf(func(f *verify.Fault) bool { return f.Before == nil }),
 	sheet.Object("first_after", func(f *verify.Fault) *trail.Transaction { return f.After }, transactionSpan).
 		NullIf(func(f *verify.Fault) bool { return f.After == nil }),
+}
+
+func faultWriter(out call.Report) func(*verify.Fault) error {
+	if out.Format != "" {
+		return faultColumns.NewWriter(out.Writer, out.Format).Write
+	}
+	return func(f *verify.Fault) error {
+		printFault(out.Printer, f)
+		return out.Err()
+	}
+}
+
+func printFault(p *render.Printer, f *verify.Fault) {
+	p.Alertf("Fault in %s at RBA %d (%s), %s", f.Path, f.RBA, f.Position, text.Count(f.Length, "byte"))
+	p.Field("Cause", "%s", f.Message)
+	p.Field("Before it", "%s", wholeTransaction(p, f.Before))
+	p.Field("After it", "%s", wholeTransaction(p, f.After))
+	p.Linef("")
+}
+
+func wholeTransaction(p *render.Printer, tx *trail.Transaction) string {
+	if tx == nil {
+		return "no whole transaction found"
+	}
+	return fmt.Sprintf("transaction %s to %s, CSN %s, %s", tx.Start, tx.End, cmp.Or(tx.CSN(), "unknown"), p.Clock.Seconds(tx.Time))
+}
+
+func printVerification(p *render.Printer, v verify.Result, trails []*trail.Trail) {
+	found, color := "No faults", p.Colors.Insert
+	if v.Faults > 0 {
+		found, color = text.Count(v.Faults, "fault"), p.Colors.Alert
+	}
+	p.StyledLine(color, "%s in %s: %s, %s", found, text.Count(v.Files, "file"), text.Count(v.Records, "record"), text.Count(v.Transactions, "whole transaction"))
+	if len(trails) > 1 {
+		var names []string
+		for _, t := range trails {
+			names = append(names, shortTrailName(t))
+		}
+		p.Paragraph("", fmt.Sprintf("Checked %d trails: %s", len(trails), strings.Join(names, ", ")))
+	}
+	for _, remark := range v.Remarks {
+		p.Linef("Note: %s", remark)
+	}
+	p.Paragraph("", noChecksum)
 }

@@ -8,73 +8,85 @@ import (
 	"logdump/trail/txn"
 )
 
-// merger turns the findings of one trail's chunks into faults, in order.
+// merger turns the findings of one trail's chunks into faults and remarks, in order.
 type merger struct {
-	*Verification
+	Result
+	account    *txn.Account
 	queue      queue
 	oldestFile int // on disk
 
-	path      string // of the file being read
-	open      openTransaction
-	explained bool // damage comes just before the open transaction, which accounts for a missing start
-	anyEnded  bool
+	file        *trail.File // that is being read
+	open        openTransaction
+	afterDamage bool // damage comes just before the open transaction, which accounts for a missing start
+	anyEnded    bool
 
-	abandoned, encrypted int64
-	firstAbandoned       trail.Position
-	unfinished           *trail.Damage
-	// unlisted counts the records that repeat a fault of their table.
-	unlisted    int64
-	unlistedEnd trail.Position
+	encrypted int64 // files
+	abandoned map[txn.Fate]*tally
+	// unlisted counts the records that repeat a fault of their table, and has the end of the last.
+	unlisted tally
 }
 
+// tally counts things for a remark, which names the position of one.
+type tally struct {
+	count int64
+	at    trail.Position
+}
+
+// openTransaction is what the parts so far have shown.
 type openTransaction struct {
-	path   string // of its first change that is not Outside, or "" if there is none
-	first  trail.Position
-	flawed bool
+	partCheck
+	// file and first are those of its first change that is not Outside. File is nil if there is none.
+	file  *trail.File
+	first trail.Position
 }
 
 func (m *merger) merge(c *trail.Chunk, found *findings) error {
+	if err := m.account.Judge(c, found.entries); err != nil {
+		return err
+	}
 	m.Records += int64(len(c.Records))
 	m.countEncrypted(found.files)
 	faults := found.faults
 	for i := range c.Parts {
 		part := &c.Parts[i]
-		m.enter(part, found.parts[i].flawed)
-		for last := &part.Records[len(part.Records)-1]; len(faults) > 0 && m.queue.isBefore(faults[0].rec.Position, last.End()); faults = faults[1:] {
+		m.enter(part, found.parts[i])
+		for len(faults) > 0 && m.queue.isBefore(faults[0].rec.Position, part.Records[len(part.Records)-1].End()) {
 			m.recordFault(faults[0])
+			faults = faults[1:]
 		}
 		if part.Closes {
-			m.end(part.Transaction, &found.parts[i].id)
+			m.end(part.Transaction, &found.entries[i])
 		}
 	}
 	for _, f := range faults {
 		m.recordFault(f)
 	}
-	if m.unfinished = c.Unfinished; c.Damage != nil {
-		d := c.Damage
-		m.explained = true
-		m.queue.add(&Fault{Kind: Kind(d.Kind), Path: d.Path, Position: d.Position, Length: d.Length, Message: d.Cause})
+	if d := c.Damage; d != nil {
+		m.afterDamage = true
+		m.queue.add(Fault{Kind: Kind(d.Kind), Path: d.Path, Position: d.Position, Length: d.Length, Message: d.Cause})
 	}
-	return m.queue.endChunk(c, found.span)
+	return m.queue.endChunk()
 }
 
 func (m *merger) countEncrypted(files []*trail.File) {
 	for _, f := range files {
-		if f.Path != m.path && f.SeemsEncrypted() {
+		isNew := m.file == nil || f.Path != m.file.Path
+		if isNew && f.SeemsEncrypted() {
 			m.encrypted++
 		}
-		m.path = f.Path
+		m.file = f
 	}
 }
 
-func (m *merger) enter(part *trail.Part, flawed bool) {
+func (m *merger) enter(part *trail.Part, check partCheck) {
 	if part.Opens {
 		m.open = openTransaction{}
 	}
-	m.open.flawed = m.open.flawed || flawed
-	for i := 0; m.open.path == "" && i < len(part.Records); i++ {
+	m.open.flawed = m.open.flawed || check.flawed
+	m.open.outOfBounds = m.open.outOfBounds || check.outOfBounds
+	for i := 0; m.open.file == nil && i < len(part.Records); i++ {
 		if rec := &part.Records[i]; rec.IsChange() && !rec.Outside() {
-			m.open.path, m.open.first = rec.File().Path, rec.Position
+			m.open.file, m.open.first = rec.File(), rec.Position
 		}
 	}
 }
@@ -82,52 +94,88 @@ func (m *merger) enter(part *trail.Part, flawed bool) {
 func (m *merger) recordFault(f recordFault) {
 	rec := f.rec
 	m.open.flawed = m.open.flawed || rec.IsChange()
-	var started *run
-	if f.kind == MissingDefinition || f.kind == BadDefinition && rec.IsChange() {
-		index, _ := rec.TableIndex()
-		key := tableFault{rec.Seqno, index, rec.Table}
-		if m.queue.extendRun(key, rec.End()) {
-			m.unlisted, m.unlistedEnd = m.unlisted+1, rec.End()
-			return
-		}
-		started = &run{key, 1, rec.End()}
+	fault := Fault{Kind: f.kind, Path: rec.File().Path, Position: rec.Position, Length: int64(len(rec.Bytes())), Message: f.err.Error()}
+	isOfTable := f.kind == MissingDefinition || f.kind == BadDefinition && rec.IsChange()
+	if !isOfTable {
+		m.queue.add(fault)
+		return
 	}
-	m.queue.add(&Fault{Kind: f.kind, Path: rec.File().Path, Position: rec.Position, Length: int64(len(rec.Bytes())), Message: f.err.Error(), run: started})
+	index, _ := rec.TableIndex()
+	run := m.queue.addToRun(runKey{MissingDefinition, rec.Seqno, index, rec.Table}, fault, rec.End())
+	if run.count > 1 {
+		m.unlisted.count++
+		m.unlisted.at = rec.End()
+	}
 }
 
-func (m *merger) end(tx *trail.Transaction, id *txn.Identity) {
-	inside, explained, oldest := m.open.path != "", m.explained, !m.anyEnded
-	m.explained, m.anyEnded = false, true
-	committed := tx.HasStart && tx.Ending == trail.Commit
-	if committed && inside {
-		m.queue.checkOrder(tx, id, m.open.path, m.open.first)
+// end takes in a transaction whose last part has come.
+func (m *merger) end(tx *trail.Transaction, e *txn.Entry) {
+	isInside := m.open.file != nil
+	if isInside {
+		m.checkFate(tx, e)
+		// One that goes back has its fault already, and one with no start is never passed over.
+		if m.open.outOfBounds && tx.HasStart && !e.Fate.GoesBack() {
+			fault := m.faultOfOpen(OutOfBounds, tx, "a CSN or a time lies outside the first and last in the file's header, by which questions pass over the file")
+			m.queue.addToRun(runKey{kind: OutOfBounds, seqno: tx.Start.Seqno}, fault, tx.End)
+		}
 	}
-	switch {
-	case committed && !m.open.flawed:
-		if inside {
+	if e.Fate.Commits() && !m.open.flawed {
+		m.queue.addWhole(tx)
+		if isInside {
 			m.Transactions++
 		}
-		m.queue.whole(tx)
-	case !inside:
-	case tx.Ending == trail.Abandon:
-		m.abandoned++
-		if m.abandoned == 1 {
-			m.firstAbandoned = tx.Start
+	}
+	m.afterDamage = false
+	m.anyEnded = true
+}
+
+func (m *merger) checkFate(tx *trail.Transaction, e *txn.Entry) {
+	switch e.Fate {
+	case txn.Whole:
+		if e.CSN.Valid() {
+			m.queue.endGoingBack()
 		}
+	case txn.SecondCopy, txn.Late:
+		run := m.queue.addToRun(goingBack, m.faultOfOpen(OutOfOrder, tx, ""), tx.End)
+		if run.count == 1 {
+			run.firstCSN = tx.CSN()
+		}
+		if e.Fate == txn.SecondCopy {
+			run.copies++
+		}
+	case txn.Lost:
+		message := fmt.Sprintf("a restart abandoned the transaction with CSN %s, and it is lost: the trail goes on at %s with a higher CSN", tx.CSN(), e.Other)
+		m.queue.add(m.faultOfOpen(NotResent, tx, message+extent(tx)))
+	case txn.SentAgain, txn.Awaited, txn.Untraced:
+		if m.abandoned[e.Fate] == nil {
+			m.abandoned[e.Fate] = &tally{at: tx.Start}
+		}
+		m.abandoned[e.Fate].count++
+	case txn.Open, txn.Broken:
+		m.checkIncomplete(tx)
+	}
+}
+
+func (m *merger) checkIncomplete(tx *trail.Transaction) {
+	followsPurge := !m.anyEnded && tx.Start.Seqno == m.oldestFile && m.oldestFile > 0
+	switch {
 	case tx.Ending == trail.CutOff:
-		m.transactionFault(tx, "a transaction has no end: the next one starts first")
-	case !tx.HasStart && oldest && tx.Start.Seqno == m.oldestFile && m.oldestFile > 0:
+		m.queue.add(m.faultOfOpen(BadTransaction, tx, "a transaction has no end: the next one starts first"+extent(tx)))
+	case !tx.HasStart && followsPurge:
 		m.remark("the transaction at %s starts in an earlier file, which is not here", tx.Start)
-	case !tx.HasStart && !explained:
-		m.transactionFault(tx, "a transaction has no start")
+	case !tx.HasStart && !m.afterDamage:
+		m.queue.add(m.faultOfOpen(BadTransaction, tx, "a transaction has no start"+extent(tx)))
 	case tx.Ending == trail.Unfinished:
 		m.remark("the transaction at %s has not ended yet", tx.Start)
 	}
 }
 
-func (m *merger) transactionFault(tx *trail.Transaction, message string) {
-	message += fmt.Sprintf(" (%s, up to %s)", text.Count(tx.Records, "change"), tx.End)
-	m.queue.add(&Fault{Kind: BadTransaction, Path: m.open.path, Position: m.open.first, Length: lengthOf(m.open.first, tx.End), Message: message})
+func (m *merger) faultOfOpen(kind Kind, tx *trail.Transaction, message string) Fault {
+	return Fault{Kind: kind, Path: m.open.file.Path, Position: m.open.first, Length: lengthOf(m.open.first, tx.End), Message: message}
+}
+
+func extent(tx *trail.Transaction) string {
+	return fmt.Sprintf(" (%s, up to %s)", text.Count(tx.Records, "record"), tx.End)
 }
 
 // lengthOf is 0 for a stretch that crosses files.
@@ -136,4 +184,31 @@ func lengthOf(from, to trail.Position) int64 {
 		return 0
 	}
 	return to.RBA - from.RBA
+}
+
+func (m *merger) addRemarks(t *trail.Trail, unfinished *trail.Damage) {
+	if unfinished != nil && unfinished.Seqno == t.NewestSeqno() {
+		m.remark("%s ends in an unfinished record at RBA %d, as a file does while it is written", unfinished.Path, unfinished.RBA)
+	} else if why := t.ExpectedAfter(); why != nil && t.IsSeries() {
+		m.remark("%s", why)
+	}
+	if m.unlisted.count > 0 {
+		m.remark("a usable definition is missing for %s, up to %s; a reader that starts before that meets some", text.Count(m.unlisted.count, "more record"), m.unlisted.at)
+	}
+	m.remarkOnAbandoned(txn.SentAgain, "the writer sent those again")
+	m.remarkOnAbandoned(txn.Awaited, "the writer has not sent those again yet")
+	m.remarkOnAbandoned(txn.Untraced, "cannot tell whether the writer sent those again")
+	if m.encrypted > 0 {
+		m.remark("the data of %s seems to be encrypted, so its column lists were not checked", text.Count(m.encrypted, "file"))
+	}
+}
+
+func (m *merger) remarkOnAbandoned(fate txn.Fate, outcome string) {
+	if abandoned := m.abandoned[fate]; abandoned != nil {
+		m.remark("restarts abandoned %s, the first at %s; %s", text.Count(abandoned.count, "transaction"), abandoned.at, outcome)
+	}
+}
+
+func (m *merger) remark(format string, args ...any) {
+	m.Remarks = append(m.Remarks, fmt.Sprintf(format, args...))
 }

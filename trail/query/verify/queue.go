@@ -1,124 +1,181 @@
 package verify
 
 import (
+	"fmt"
 	"slices"
 
 	"logdump/trail"
-	"logdump/trail/txn"
+	"logdump/trail/format"
+	"logdump/trail/text"
 )
 
-// maxWaiting bounds the faults that wait for what comes after them.
+// maxWaiting bounds the faults that wait. Beyond it the oldest is reported as it stands.
 const maxWaiting = 10_000
 
-// queue holds each fault back until the whole transaction after it is known,
-// and for a stretch that goes back in time, which kind of fault it is.
-// A run waits for the end of its file.
+// queue holds each fault back until it is complete, and reports them in order.
+//
+// A fault is complete when the whole transaction after it is known. Some faults would repeat for
+// every record of a table or every transaction of a stretch. Such a run is one fault, at its first
+// member, and also waits until no more can come. Its After follows the last member, as any
+// earlier one would pass for a place to restart.
 type queue struct {
+	trail  *trail.Trail
 	report func(*Fault) error
-	order  order
 	faults int64
 
-	waiting   []*Fault
-	lackAfter int                // the first in waiting that has no After
-	lastWhole *trail.Transaction // may point into the chunk
-	before    *trail.Transaction // a copy of it, once a fault has needed one
+	waiting   []*waitingFault
+	lackAfter []*waitingFault
+	runs      map[runKey]*waitingFault // that may still grow
 
-	runs     map[tableFault]*Fault // those in waiting
-	extended []*Fault              // runs that need a new After
-	seqno    int                   // of the file being read
+	lastWhole *trail.Transaction
+	inChunk   bool // lastWhole is not a copy, and goes with the chunk
 }
 
-func (q *queue) isBefore(a, b trail.Position) bool { return q.order.index.Scan.Trail.Compare(a, b) < 0 }
+// runKey tells runs apart. All end with their file, but for that of the transactions that go back.
+type runKey struct {
+	kind  Kind
+	seqno int
+	// A table is known by its index or by its name.
+	index int
+	table *trail.Table
+}
 
-func (q *queue) add(f *Fault) {
-	q.keepLastWhole()
-	f.Before, q.waiting = q.before, append(q.waiting, f)
+var goingBack = runKey{kind: OutOfOrder}
+
+type waitingFault struct {
+	Fault
+	reported bool
+
+	// The rest is only for a run.
+	key   runKey
+	count int64
+	end   trail.Position
+	// Of transactions that go back: the CSN of the first, and how many are second copies.
+	firstCSN format.CSN
+	copies   int64
+}
+
+func (q *queue) isBefore(a, b trail.Position) bool { return q.trail.Compare(a, b) < 0 }
+
+func (q *queue) add(fault Fault) *waitingFault {
+	f := &waitingFault{Fault: fault}
+	f.Before = q.keepLastWhole()
+	q.waiting = append(q.waiting, f)
+	q.lackAfter = append(q.lackAfter, f)
 	q.faults++
-	if f.run != nil {
-		q.runs[f.run.key] = f
+	return f
+}
+
+// addToRun extends the run with that key up to a position, or starts one with the fault.
+func (q *queue) addToRun(key runKey, fault Fault, end trail.Position) *waitingFault {
+	f := q.runs[key]
+	switch {
+	case f == nil:
+		f = q.add(fault)
+		f.key = key
+		q.runs[key] = f
+	case f.After != nil:
+		f.After = nil
+		q.lackAfter = append(q.lackAfter, f)
+	}
+	f.count++
+	f.end = end
+	return f
+}
+
+func (q *queue) endGoingBack() {
+	if len(q.runs) > 0 {
+		delete(q.runs, goingBack)
 	}
 }
 
-func (q *queue) keepLastWhole() {
-	if q.lastWhole != nil {
-		q.before, q.lastWhole = q.lastWhole.Clone(), nil
+func (q *queue) addWhole(tx *trail.Transaction) {
+	q.lastWhole, q.inChunk = tx, true
+	if len(q.lackAfter) == 0 {
+		return
 	}
-}
-
-func (q *queue) whole(tx *trail.Transaction) {
-	q.lastWhole = tx
-	for ; q.lackAfter < len(q.waiting); q.lackAfter++ {
-		if f := q.waiting[q.lackAfter]; q.order.current == nil || f != q.order.current.Fault {
-			q.keepLastWhole()
-			f.After = q.before
+	q.lackAfter = slices.DeleteFunc(q.lackAfter, func(f *waitingFault) bool {
+		if f.count > 0 && q.isBefore(tx.Start, f.end) {
+			return false
 		}
-	}
-	for _, f := range q.order.ended {
-		q.keepLastWhole()
-		f.After = q.before
-	}
-	for _, f := range q.extended {
-		q.keepLastWhole()
-		f.After = q.before
-	}
-	q.order.ended, q.extended = q.order.ended[:0], q.extended[:0]
+		f.After = q.keepLastWhole()
+		return true
+	})
 }
 
-func (q *queue) checkOrder(tx *trail.Transaction, id *txn.Identity, path string, first trail.Position) {
-	if started := q.order.check(tx, id); started != nil {
-		started.Path, started.Position = path, first
-		q.add(started)
+func (q *queue) keepLastWhole() *trail.Transaction {
+	if q.inChunk {
+		q.lastWhole, q.inChunk = q.lastWhole.Clone(), false
 	}
+	return q.lastWhole
 }
 
 // endChunk reports the faults that are complete.
-func (q *queue) endChunk(c *trail.Chunk, span txn.Span) error {
+func (q *queue) endChunk() error {
 	q.keepLastWhole()
-	q.order.index.Add(c, span)
-	if n := len(c.Records); n > 0 {
-		q.seqno = c.Records[n-1].Seqno
-	}
-	ready := slices.IndexFunc(q.waiting[:q.lackAfter], q.isOpenRun)
-	if ready < 0 {
-		ready = q.lackAfter
-	}
-	switch limit := maxWaiting + len(q.runs); { // the tables of a file bound its runs
-	case len(q.waiting)-q.lackAfter >= limit:
-		return q.reportUpTo(len(q.waiting))
-	case len(q.order.ended) > 0:
-	case q.lackAfter-ready >= limit: // the rest of a run becomes a fault of its own
-		return q.reportUpTo(q.lackAfter)
-	case len(q.waiting) >= limit:
-		return q.reportUpTo(ready)
-	case len(q.order.suspects) >= maxSuspects:
-		return q.order.lookBack()
-	case len(q.order.suspects) == 0 && q.order.current == nil:
-		return q.reportUpTo(ready)
-	}
-	return nil
-}
-
-func (q *queue) flush() error {
-	q.order.current = nil
-	return q.reportUpTo(len(q.waiting))
-}
-
-// reportUpTo leaves out a stretch that still goes on.
-func (q *queue) reportUpTo(n int) error {
-	if err := q.order.lookBack(); err != nil {
-		return err
-	}
-	var kept []*Fault
-	for _, f := range q.waiting[:n] {
-		if f.run != nil {
-			q.closeRun(f)
+	for len(q.waiting) > 0 {
+		isFull := len(q.waiting) > maxWaiting+len(q.runs) // the tables of a file bound its runs
+		if !isFull && !q.isComplete(q.waiting[0]) {
+			break
 		}
-		if q.order.current != nil && f == q.order.current.Fault {
-			kept = append(kept, f)
-		} else if err := q.report(f); err != nil {
+		if err := q.reportFirst(); err != nil {
 			return err
 		}
 	}
-	q.waiting, q.lackAfter = append(kept, q.waiting[n:]...), len(kept)+max(q.lackAfter-n, 0)
+	q.lackAfter = slices.DeleteFunc(q.lackAfter, func(f *waitingFault) bool { return f.reported })
 	return nil
+}
+
+func (q *queue) isComplete(f *waitingFault) bool {
+	if f.After == nil {
+		return false
+	}
+	if q.runs[f.key] != f {
+		return true
+	}
+	return f.key != goingBack && q.lastWhole.Start.Seqno != f.key.seqno
+}
+
+func (q *queue) flush() error {
+	for len(q.waiting) > 0 {
+		if err := q.reportFirst(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reportFirst also ends a run: what is left of it becomes a fault of its own.
+func (q *queue) reportFirst() error {
+	f := q.waiting[0]
+	q.waiting = q.waiting[1:]
+	if q.runs[f.key] == f {
+		delete(q.runs, f.key)
+	}
+	f.describeRun()
+	f.reported = true
+	return q.report(new(f.Fault))
+}
+
+func (f *waitingFault) describeRun() {
+	switch f.key.kind {
+	case MissingDefinition:
+		if f.count > 1 {
+			f.Message += fmt.Sprintf(" (%d records, up to %s)", f.count, f.end)
+		}
+	case OutOfBounds:
+		f.Message += fmt.Sprintf(" (%s, up to %s)", text.Count(f.count, "transaction"), f.end)
+	case OutOfOrder:
+		f.Length = lengthOf(f.Position, f.end)
+		which := fmt.Sprintf("%s from CSN %s on, up to %s", text.Count(f.count, "transaction"), f.firstCSN, f.end)
+		switch f.copies {
+		case f.count:
+			f.Kind = Repeated
+			f.Message = "the trail already holds these: " + which
+		case 0:
+			f.Message = "the CSN goes back: " + which
+		default:
+			f.Message = fmt.Sprintf("the CSN goes back: %s; the trail already holds %d of them", which, f.copies)
+		}
+	}
 }

@@ -3,12 +3,29 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
-	"logdump/trail/text"
 	"logdump/trail/txn"
+)
+
+// Kind is a trail.DamageKind, a row.Flaw, or a fault of a header or a transaction.
+type Kind string
+
+// The kinds that the check itself tells apart.
+const (
+	BadHeader         Kind = "header"
+	BadSequence       Kind = "sequence_number"
+	BadDefinition          = Kind(row.BadDefinition)
+	MissingDefinition      = Kind(row.MissingDefinition)
+	BadTransaction    Kind = "transaction"
+	Repeated          Kind = "repeated"
+	OutOfOrder        Kind = "out_of_order"
+	NotResent         Kind = "not_resent"
+	OutOfBounds       Kind = "out_of_bounds"
 )
 
 // Fault is something wrong with a trail.
@@ -21,45 +38,64 @@ type Fault struct {
 	// Before and After are the nearest whole transactions, or nil if none was found.
 	// Where the fault stands for many records, After follows the last of them.
 	Before, After *trail.Transaction
-
-	run *run // until it is reported
 }
 
-// Verification is what a check of one or more trails has covered.
-type Verification struct {
-	Settings row.Settings
-
+// Result is what a check has covered.
+type Result struct {
 	Files, Records, Transactions, Faults int64
 	// Remarks are what is normal but worth knowing.
 	Remarks []string
 }
 
 // Verify checks a whole trail and calls report for each fault, in order.
-func (v *Verification) Verify(ctx context.Context, t *trail.Trail, report func(*Fault) error) error {
-	whole, err := t.Whole()
+func Verify(ctx context.Context, t *trail.Trail, settings row.Settings, report func(*Fault) error) (Result, error) {
+	series, err := t.Whole()
 	if err != nil {
-		return err
+		return Result{}, err
 	}
-	scan := trail.Scan{Trail: t, From: t.Start(), Need: trail.NeedChanges}
-	m := &merger{Verification: v, oldestFile: whole.Start().Seqno}
-	m.queue = queue{report: report, runs: map[tableFault]*Fault{}, order: order{ctx: ctx, index: txn.Index{Scan: scan}}}
-	err = trail.Run(ctx, scan, func() trail.Work[findings] { return NewChecker(v.Settings).checkChunk }, m.merge)
+	bounds := boundsBySeqno(t)
+	newWorker := func() trail.Work[findings] {
+		w := &worker{Checker: row.NewChecker(settings), bounds: bounds}
+		return w.checkChunk
+	}
+	m := &merger{
+		account:    txn.NewAccount(ctx, t),
+		queue:      queue{trail: t, report: report, runs: map[runKey]*waitingFault{}},
+		oldestFile: series.Start().Seqno,
+		abandoned:  map[txn.Fate]*tally{},
+	}
+	coverage, err := trail.Read(ctx, trail.All(t).Scan(trail.NeedChanges), newWorker, m.merge)
 	if err != nil {
-		return err
+		return Result{}, err
 	}
-	v.Files += int64(len(t.Paths()))
-	m.addRemarks(t)
 	err = m.queue.flush()
-	v.Faults += m.queue.faults
-	return err
+	m.addRemarks(t, coverage.Unfinished)
+	m.Files = int64(len(t.Paths()))
+	m.Faults = m.queue.faults
+	return m.Result, err
+}
+
+// boundsBySeqno returns the bounds by which a scan would pass over a trail's files.
+func boundsBySeqno(t *trail.Trail) map[int]*trail.Bounds {
+	all := map[int]*trail.Bounds{}
+	for _, path := range t.Paths() {
+		seqno, numbered := trail.SeqnoOf(path)
+		if !numbered {
+			seqno = t.Start().Seqno
+		}
+		if bounds, known := trail.BoundsOnDisk(path); known {
+			all[seqno] = &bounds
+		}
+	}
+	return all
 }
 
 // findings is what a worker has found in a chunk.
 type findings struct {
-	faults []recordFault // in order
-	parts  []partCheck   // one for each of the chunk's
-	span   txn.Span
-	files  []*trail.File // in which records lie
+	faults  []recordFault // in order
+	files   []*trail.File // in which records lie
+	entries txn.Entries
+	parts   []partCheck // one for each of the chunk's
 }
 
 type recordFault struct {
@@ -69,38 +105,77 @@ type recordFault struct {
 }
 
 type partCheck struct {
-	id     txn.Identity
-	flawed bool // one of its changes has a fault
+	flawed      bool // one of its changes has a fault
+	outOfBounds bool // its CSN, or the time of a change, lies outside those of the file that it starts in
 }
 
-func (c *Checker) checkChunk(chunk *trail.Chunk, found *findings) error {
-	found.faults, found.parts, found.files = found.faults[:0], found.parts[:0], found.files[:0]
-	found.span = txn.Span{}
+type worker struct {
+	*row.Checker
+	bounds map[int]*trail.Bounds
+}
+
+func (w *worker) checkChunk(c *trail.Chunk, found *findings) error {
+	found.faults, found.files, found.parts = found.faults[:0], found.files[:0], found.parts[:0]
 	var file *trail.File
-	for i := range chunk.Records {
-		rec := &chunk.Records[i]
+	for i := range c.Records {
+		rec := &c.Records[i]
 		if rec.File() != file {
-			file, found.files = rec.File(), append(found.files, rec.File())
+			file = rec.File()
+			found.files = append(found.files, file)
 		}
-		if kind, err := c.Check(rec); err != nil {
+		if flaw, err := w.Check(rec); err != nil {
+			found.faults = append(found.faults, recordFault{rec, Kind(flaw), err})
+		}
+		if rec.Type != trail.FileHeader {
+			continue
+		}
+		if kind, err := CheckHeader(file); err != nil {
 			found.faults = append(found.faults, recordFault{rec, kind, err})
 		}
 	}
-	for i := range chunk.Parts {
-		part := &chunk.Parts[i]
-		found.parts = append(found.parts, partCheck{txn.IdentityOf(part.Transaction), c.flawedOutside(part.Records)})
-		found.span.Include(found.parts[i].id.CSN)
+
+	found.entries.Fill(c)
+	var bounds *trail.Bounds
+	for i := range c.Parts {
+		part := &c.Parts[i]
+		if i == 0 || part.Start.Seqno != c.Parts[i-1].Start.Seqno {
+			bounds = w.bounds[part.Start.Seqno]
+		}
+		found.parts = append(found.parts, partCheck{
+			flawed:      w.isFlawedOutside(part.Records),
+			outOfBounds: bounds != nil && !isWithin(bounds, part, &found.entries[i]),
+		})
 	}
 	return nil
 }
 
-func (c *Checker) flawedOutside(records []trail.Record) bool {
+// CheckHeader returns a nil error for a file whose header agrees with it.
+func CheckHeader(f *trail.File) (Kind, error) {
+	for group := range f.Header.Groups() {
+		if !group.WellFormed() {
+			return BadHeader, fmt.Errorf("the tokens of group x%02x do not fill it", group.ID)
+		}
+	}
+	if !f.Header.HasSignature() {
+		return BadHeader, errors.New("the signature is wrong, as after a transfer in text mode")
+	}
+	if seqno, ok := f.Header.Field(format.KeySeqno).Number(); ok && seqno%1_000_000 != int64(f.Seqno%1_000_000) {
+		return BadSequence, fmt.Errorf("the name says sequence number %d, and the header %d: the file was renamed", f.Seqno, seqno)
+	}
+	if extra := -f.Shortfall(); extra > 0 {
+		return Kind(trail.WrongSize), fmt.Errorf("the file is %d bytes longer than its header says", extra)
+	}
+	return "", nil
+}
+
+// isFlawedOutside checks the changes that a transaction has in files which were not asked for.
+func (w *worker) isFlawedOutside(records []trail.Record) bool {
 	if !records[0].Outside() && !records[len(records)-1].Outside() {
 		return false
 	}
 	for i := range records {
 		if rec := &records[i]; rec.Outside() && rec.IsChange() {
-			if _, err := c.Check(rec); err != nil {
+			if _, err := w.Check(rec); err != nil {
 				return true
 			}
 		}
@@ -108,26 +183,22 @@ func (c *Checker) flawedOutside(records []trail.Record) bool {
 	return false
 }
 
-func (m *merger) addRemarks(t *trail.Trail) {
-	switch d := m.unfinished; {
-	case d != nil && d.Seqno == t.NewestSeqno():
-		m.remark("%s ends in an unfinished record at RBA %d, as a file does while it is written", d.Path, d.RBA)
-	case t.IsSeries():
-		if why := t.ExpectedAfter(); why != nil {
-			m.remark("%s", why)
+func isWithin(bounds *trail.Bounds, part *trail.Part, e *txn.Entry) bool {
+	if e.CSN.Valid() {
+		sinceFirst, ok := e.CSN.Compare(bounds.FirstCSN)
+		sinceLast, _ := e.CSN.Compare(bounds.LastCSN)
+		if !ok || sinceFirst < 0 || sinceLast > 0 {
+			return false
 		}
 	}
-	if m.unlisted > 0 {
-		m.remark("a usable definition is missing for %s, up to %s; a reader that starts before that meets some", text.Count(m.unlisted, "more record"), m.unlistedEnd)
+	for i := range part.Records {
+		rec := &part.Records[i]
+		if !rec.IsChange() {
+			continue
+		}
+		if time := rec.Time(); time < bounds.Earliest || time > bounds.Latest {
+			return false
+		}
 	}
-	if m.abandoned > 0 {
-		m.remark("restarts abandoned %s, the first at %s; the writer sends those again", text.Count(m.abandoned, "transaction"), m.firstAbandoned)
-	}
-	if m.encrypted > 0 {
-		m.remark("the data of %s seems to be encrypted, so its column lists were not checked", text.Count(m.encrypted, "file"))
-	}
-}
-
-func (v *Verification) remark(format string, args ...any) {
-	v.Remarks = append(v.Remarks, fmt.Sprintf(format, args...))
+	return true
 }

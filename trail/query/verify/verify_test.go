@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -20,11 +21,10 @@ import (
 // faults also checks that they are the same at any chunk size.
 func faults(t *testing.T, path string, settings row.Settings) (found []verify.Fault) {
 	t.Helper()
-	var whole verify.Verification
+	var whole verify.Result
 	for workers, size := range []int{1 << 20, 900, 100} {
 		var got []verify.Fault
-		v := verify.Verification{Settings: settings}
-		err := v.Verify(trail.WithChunks(t.Context(), size, 1+workers), trailtest.Open(t, path), func(f *verify.Fault) error {
+		v, err := verify.Verify(trail.WithChunks(t.Context(), size, 1+workers), trailtest.Open(t, path), settings, func(f *verify.Fault) error {
 			got = append(got, *f)
 			return nil
 		})
@@ -199,7 +199,7 @@ func TestNoRecordGoesUncountedWhenTooManyFaultsWait(t *testing.T) {
 	clear(b.Bytes[hole:first])
 	var runs, records int
 	last := int64(-1)
-	err := new(verify.Verification).Verify(t.Context(), trailtest.Open(t, b.Save(t, t.TempDir())), func(f *verify.Fault) error {
+	_, err := verify.Verify(t.Context(), trailtest.Open(t, b.Save(t, t.TempDir())), row.Settings{}, func(f *verify.Fault) error {
 		if f.RBA <= last {
 			t.Fatalf("%+v comes after RBA %d", f, last)
 		}
@@ -213,5 +213,45 @@ func TestNoRecordGoesUncountedWhenTooManyFaultsWait(t *testing.T) {
 	})
 	if err != nil || runs < 2 || records != rounds+1 {
 		t.Errorf("got %d records in %d faults, %v", records, runs, err)
+	}
+}
+
+func TestATransactionOutsideTheBoundsOfItsFile(t *testing.T) {
+	const slack = time.Hour
+	for name, c := range map[string]struct {
+		csn       string
+		shift     time.Duration // of the middle change
+		closed    bool
+		wantFault bool
+	}{
+		"inside":              {"5", 0, true, false},
+		"the clock has moved": {"5", slack, true, false},
+		"too late":            {"5", slack + time.Second, true, true},
+		"too early":           {"5", -slack - time.Second, true, true},
+		"a higher CSN":        {"7", 0, true, true},
+		"still being written": {"7", 2 * slack, false, false},
+	} {
+		b := trailtest.NewBuilder(trailtest.Release12, 0)
+		first, middle := insert(trail.Only), insert(trail.Middle)
+		first.CSN, first.ID = "5", "a"
+		b.Add(first)
+		if c.closed {
+			b.Roll()
+		}
+		header := slices.Clone(b.Bytes)
+		first.TransInd, first.CSN, first.ID = trail.First, c.csn, "b"
+		middle.Time = trailtest.Epoch.Add(c.shift)
+		rba := b.Add(first)
+		b.Add(middle)
+		b.Add(insert(trail.Last))
+		copy(b.Bytes, header)
+		if h := format.ParseHeader(b.Bytes); c.closed {
+			h.Unset(format.KeyFileSize)
+			copy(b.Bytes, h.Bytes())
+		}
+		got := faults(t, b.Save(t, t.TempDir()), row.Settings{})
+		if c.wantFault != (len(got) == 1 && got[0].Kind == verify.OutOfBounds && got[0].RBA == rba) || !c.wantFault && got != nil {
+			t.Errorf("%s: got %+v", name, got)
+		}
 	}
 }

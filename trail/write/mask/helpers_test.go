@@ -74,8 +74,8 @@ func decode(t *testing.T, path string, settings row.Settings) (all []decoded) {
 
 func faults(t *testing.T, path string, settings row.Settings) int64 {
 	t.Helper()
-	v := verify.Verification{Settings: settings}
-	if err := v.Verify(t.Context(), trailtest.Open(t, path), func(*verify.Fault) error { return nil }); err != nil {
+	v, err := verify.Verify(t.Context(), trailtest.Open(t, path), settings, func(*verify.Fault) error { return nil })
+	if err != nil {
 		t.Fatal(err)
 	}
 	return v.Faults

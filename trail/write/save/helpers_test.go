@@ -11,6 +11,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/query/verify"
+	"logdump/trail/row"
 	"logdump/trail/trailtest"
 	"logdump/trail/write/save"
 )
@@ -59,7 +60,7 @@ func mustSave(t *testing.T, source string, o save.Options) (string, *save.Outcom
 
 func faultsOf(t *testing.T, path string) (faults []verify.Fault) {
 	t.Helper()
-	err := new(verify.Verification).Verify(t.Context(), trailtest.Open(t, path), func(f *verify.Fault) error {
+	_, err := verify.Verify(t.Context(), trailtest.Open(t, path), row.Settings{}, func(f *verify.Fault) error {
 		faults = append(faults, *f)
 		return nil
 	})

@@ -1,13 +1,11 @@
 package save
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"logdump/trail"
-	"logdump/trail/query/transactions"
-	"logdump/trail/query/verify"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/txn"
 )
@@ -33,8 +31,8 @@ type Salvaged struct {
 	// These were left out: transactions that lack a part, complete ones that
 	// lack a definition or have another faulty record, and unreadable places.
 	Partial, Undefined, Faulty, Faults int64
-	// Abandoned ones were left out too, but are no loss: the writer sends them again.
-	Abandoned int64
+	// Abandoned ones were left out too. They are counted by what became of them.
+	Abandoned map[txn.Fate]int64
 	// Backward counts the kept transactions that come again or whose CSN goes back.
 	Backward      int64
 	FirstBackward trail.Position
@@ -47,28 +45,42 @@ type Salvaged struct {
 	Stranded []trail.Position
 }
 
+// JoinError refuses an empty result which, in the old file's place, would make one transaction of the parts of two.
+type JoinError struct{ Before, After trail.Position }
+
+func (e *JoinError) Error() string {
+	return fmt.Sprintf("nothing was written: in the old file's place, the result would join the part of a transaction at %s to the part at %s", e.Before, e.After)
+}
+
+// salvage copies a transaction only when its last part has shown it to be whole.
+// One that is larger than a chunk is then read again, so that none is held in memory.
 type salvage struct {
 	SalvageOptions
 	Salvaged
 	writer  *trail.Writer
-	checker *verify.Checker
+	account *txn.Account
+	checker *row.Checker
 	later   laterDefinitions
-	// again rereads a transaction that has proved whole, and is larger than a chunk.
 	again   *trail.Reader
+
+	open    pendingTransaction
 	stretch Kept
 	keptTo  trail.Position
-	order   txn.Order // of what is kept
-	// csns and lastTime are of all transactions so far, kept or not.
-	csns     txn.Span
-	lastTime trail.Timestamp
+	// highestCSN and lastTime are of all transactions so far, kept or not.
+	highestCSN format.ParsedCSN
+	lastTime   trail.Timestamp
+}
 
-	// A record between changes shares the fate of the transaction that is open.
-	open        bool
-	first, last trail.Cursor // that transaction's records, as far as they lie in the trail
-	changes     int64        // among them
+// pendingTransaction is the transaction whose end is awaited.
+type pendingTransaction struct {
+	// holdsBack says that a record which is no change shares the transaction's fate.
+	holdsBack bool
+	// first and last are its records that lie in the trail, and changes counts the changes among them.
+	first, last trail.Cursor
+	changes     int64
 	flaw        error
-	// earlier is a transaction of the file before that has no end, until it costs this file a record.
-	earlier *Loss
+	// untold is its loss, if it lies in the file before. That is told only if it costs this file a record.
+	untold *Loss
 }
 
 // Salvage copies every whole transaction of a trail. It fails for a loss that cannot be located, unless told Anyway.
@@ -81,35 +93,45 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 	if err != nil {
 		return nil, err
 	}
-	s := &salvage{SalvageOptions: o, writer: writer, checker: newChecker(), later: laterDefinitions{ctx: ctx, trail: o.Trail}}
 	for _, path := range append(o.Trail.Paths(), series.Paths()...) {
-		if s.writer.SpareHeader = trail.ReadHeader(path); s.writer.SpareHeader != nil {
+		writer.SpareHeader = trail.ReadHeader(path)
+		if writer.SpareHeader != nil {
 			break
 		}
 	}
-	s.again = o.Trail.Reader(trail.WithoutProgress(ctx), o.Trail.Start())
+	s := &salvage{
+		SalvageOptions: o,
+		Salvaged:       Salvaged{Abandoned: map[txn.Fate]int64{}},
+		writer:         writer,
+		account:        txn.NewAccount(ctx, o.Trail),
+		checker:        newChecker(),
+		later:          laterDefinitions{ctx: ctx, trail: o.Trail},
+		again:          o.Trail.Reader(trail.WithoutProgress(ctx), o.Trail.Start()),
+	}
 	defer s.again.Close()
-	if err := trail.Run(ctx, trail.Scan{Trail: o.Trail, From: o.Trail.Start(), Need: trail.NeedChanges}, newFlawFinder, s.merge); err != nil {
+	if err := trail.Run(ctx, trail.All(o.Trail).Scan(trail.NeedChanges), newFlawFinder, s.merge); err != nil {
 		return nil, err
 	}
 	s.endStretch()
 	s.checkNextFile(ctx, series)
 	if len(s.Stranded) == 2 && s.Transactions+s.Shared == 0 {
-		return nil, fmt.Errorf("nothing was written: in the old file's place, the result would join the part of a transaction at %s to the part at %s; "+
-			"OPEN the prefix and salvage the whole series", s.Stranded[0], s.Stranded[1])
+		return nil, &JoinError{s.Stranded[0], s.Stranded[1]}
 	}
-	err = cmp.Or(ctx.Err(), s.writer.Close())
-	s.Doubtful, s.HasHeader = s.writer.Doubtful(), s.writer.HasHeader()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	err = writer.Close()
+	s.Doubtful, s.HasHeader = writer.Doubtful(), writer.HasHeader()
 	return &s.Salvaged, err
 }
 
-// newChecker goes by the trail alone: a wrong SOURCEDEFS file must not cost sound transactions.
-func newChecker() *verify.Checker { return verify.NewChecker(row.Settings{}) }
+// newChecker goes by the trail alone: a wrong file of definitions must not cost sound transactions.
+func newChecker() *row.Checker { return row.NewChecker(row.Settings{}) }
 
 // faultyRecord is the flaw of a transaction that may have all its records.
 type faultyRecord struct {
 	at   trail.Position
-	kind verify.Kind
+	flaw row.Flaw
 	err  error
 }
 
@@ -117,56 +139,65 @@ func (f *faultyRecord) Error() string {
 	return fmt.Sprintf("the record at %s is faulty: %v", f.at, f.err)
 }
 
-// newFlawFinder returns the work that gives each part's first faulty change, or nil.
-func newFlawFinder() trail.Work[[]error] {
+// checkedParts has, for each part of a chunk, its entry and its first faulty change or nil.
+type checkedParts struct {
+	entries txn.Entries
+	flaws   []error
+}
+
+func newFlawFinder() trail.Work[checkedParts] {
 	checker := newChecker()
-	flawOf := func(part *trail.Part) error {
-		for i := range part.Records {
-			if rec := &part.Records[i]; rec.IsChange() {
-				if kind, err := checker.Check(rec); err != nil {
-					return &faultyRecord{rec.Position, kind, err}
-				}
-			}
-		}
-		return nil
-	}
-	return func(c *trail.Chunk, flaws *[]error) error {
-		*flaws = (*flaws)[:0]
+	return func(c *trail.Chunk, checked *checkedParts) error {
+		checked.entries.Fill(c)
+		checked.flaws = checked.flaws[:0]
 		for i := range c.Parts {
-			*flaws = append(*flaws, flawOf(&c.Parts[i]))
+			checked.flaws = append(checked.flaws, firstFlaw(checker, &c.Parts[i]))
 		}
 		return nil
 	}
 }
 
-func (s *salvage) merge(c *trail.Chunk, flaws *[]error) error {
+func firstFlaw(checker *row.Checker, part *trail.Part) error {
+	for i := range part.Records {
+		if rec := &part.Records[i]; rec.IsChange() {
+			if flaw, err := checker.Check(rec); err != nil {
+				return &faultyRecord{rec.Position, flaw, err}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *salvage) merge(c *trail.Chunk, checked *checkedParts) error {
+	if err := s.account.Judge(c, checked.entries); err != nil {
+		return err
+	}
 	rest := c.Records
 	for i := range c.Parts {
-		part, before := &c.Parts[i], 0
+		part := &c.Parts[i]
+		before := 0
 		for before < len(rest) && s.Trail.Compare(rest[before].Position, part.Records[0].Position) < 0 {
 			before++
 		}
-		if err := s.between(rest[:before]); err != nil {
+		if err := s.takeBetween(rest[:before]); err != nil {
 			return err
 		}
-		inside, err := s.part(part, (*flaws)[i])
-		if rest = rest[before+inside:]; err != nil {
+		inside, err := s.takePart(part, checked.flaws[i])
+		if err == nil && part.Closes {
+			err = s.end(part, &checked.entries[i])
+		}
+		if err != nil {
 			return err
 		}
+		rest = rest[before+inside:]
 	}
-	if err := s.between(rest); err != nil {
+	if err := s.takeBetween(rest); err != nil {
 		return err
 	}
-	switch d := c.Damage; {
-	case d == nil:
-	case d.Kind == trail.Unreadable:
-		return d
-	default:
-		if err := s.checkShort(d); err != nil {
+	if c.Damage != nil {
+		if err := s.takeDamage(c.Damage); err != nil {
 			return err
 		}
-		s.open = false
-		s.fault(d.Position, d.Cause)
 	}
 	if d := c.Unfinished; d != nil && s.holds(d.Position) {
 		s.fault(d.Position, d.Cause)
@@ -174,11 +205,25 @@ func (s *salvage) merge(c *trail.Chunk, flaws *[]error) error {
 	return nil
 }
 
-// between takes records that lie in no part.
-func (s *salvage) between(records []trail.Record) error {
+func (s *salvage) takeDamage(d *trail.Damage) error {
+	if d.Kind == trail.Unreadable {
+		return d
+	}
+	if err := s.checkShort(d); err != nil {
+		return err
+	}
+	s.open.holdsBack = false
+	s.fault(d.Position, d.Cause)
+	return nil
+}
+
+// takeBetween takes records that lie in no part.
+func (s *salvage) takeBetween(records []trail.Record) error {
 	for i := range records {
 		rec := &records[i]
-		s.open = s.open && rec.Type != trail.RestartAbend
+		if rec.Type == trail.RestartAbend {
+			s.open.holdsBack = false
+		}
 		if err := s.take(rec); err != nil {
 			return err
 		}
@@ -186,27 +231,14 @@ func (s *salvage) between(records []trail.Record) error {
 	return nil
 }
 
-// take copies a record at once, unless it has to wait for the end of the open transaction.
-func (s *salvage) take(rec *trail.Record) error {
-	if !s.open || rec.Type == trail.FileHeader {
-		return s.copy(rec)
-	}
-	if s.earlier != nil {
-		s.lose(*s.earlier)
-	}
-	s.first, s.last = cmp.Or(s.first, rec.Cursor()), rec.Cursor()
-	if rec.IsChange() {
-		s.changes++
-	}
-	return nil
-}
-
-// part returns how many of the part's records lie in the trail.
-func (s *salvage) part(part *trail.Part, flaw error) (inside int, err error) {
+// takePart returns how many of the part's records lie in the trail.
+func (s *salvage) takePart(part *trail.Part, flaw error) (inside int, err error) {
 	if part.Opens {
-		s.open, s.first, s.changes, s.flaw, s.earlier = true, trail.Cursor{}, 0, nil, nil
+		s.open = pendingTransaction{holdsBack: true}
 	}
-	s.flaw = cmp.Or(s.flaw, flaw)
+	if s.open.flaw == nil {
+		s.open.flaw = flaw
+	}
 	for i := range part.Records {
 		if rec := &part.Records[i]; !rec.Outside() {
 			if err := s.take(rec); err != nil {
@@ -215,43 +247,50 @@ func (s *salvage) part(part *trail.Part, flaw error) (inside int, err error) {
 			inside++
 		}
 	}
-	if part.Closes {
-		s.open, err = part.Ending != trail.Commit, s.end(part)
+	return inside, nil
+}
+
+// take copies a record at once, unless it has to wait for the end of the open transaction.
+func (s *salvage) take(rec *trail.Record) error {
+	open := &s.open
+	if !open.holdsBack || rec.Type == trail.FileHeader {
+		return s.copy(rec)
 	}
-	return inside, err
+	if open.untold != nil {
+		s.lose(*open.untold)
+		open.untold = nil
+	}
+	if !open.first.OnRecord() {
+		open.first = rec.Cursor()
+	}
+	open.last = rec.Cursor()
+	if rec.IsChange() && rec.Change().Record == rec {
+		open.changes++
+	}
+	return nil
 }
 
 // end copies a transaction that is whole, and reports any other as lost.
-func (s *salvage) end(part *trail.Part) error {
+func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 	tx := part.Transaction
-	id := txn.IdentityOf(tx)
-	s.csns.Include(id.CSN)
+	s.open.holdsBack = tx.Ending != trail.Commit
 	s.lastTime = tx.LastTime
-	flaw := cmp.Or(transactions.Incomplete(tx), s.flaw)
-	if flaw != nil && tx.Ending != trail.Abandon && s.Stranded == nil && !s.holds(tx.Start) {
-		s.Stranded = append(s.Stranded, tx.Start)
+	if order, ok := e.CSN.Compare(s.highestCSN); e.CSN.Valid() && (!ok || order > 0) {
+		s.highestCSN = e.CSN
 	}
-	switch {
-	case flaw != nil && s.first.OnRecord():
-		s.lose(Loss{tx, tx.Start, flaw})
-		return nil
-	case flaw != nil:
-		s.earlier = &Loss{tx.Clone(), tx.Start, flaw}
-		return nil
-	case !s.first.OnRecord():
+	flaw := e.Incomplete(tx)
+	if flaw == nil {
+		flaw = s.open.flaw
+	}
+	if flaw != nil {
+		s.leaveOut(Loss{Transaction: tx.Clone(), Fate: e.Fate, Position: tx.Start, Why: flaw})
 		return nil
 	}
-	if s.holds(tx.Start) && s.holds(tx.End) {
-		s.Transactions, s.Changes = s.Transactions+1, s.Changes+s.changes
-	} else {
-		s.Shared, s.SharedChanges = s.Shared+1, s.SharedChanges+s.changes
+	if !s.open.first.OnRecord() {
+		return nil
 	}
-	if s.order.GoesBack(&id) {
-		if s.Backward++; s.Backward == 1 {
-			s.FirstBackward = tx.Start
-		}
-	}
-	if s.keptTo = tx.End; !part.Opens {
+	s.countKept(tx, e)
+	if !part.Opens {
 		return s.copyAgain()
 	}
 	for i := range part.Records {
@@ -264,13 +303,42 @@ func (s *salvage) end(part *trail.Part) error {
 	return nil
 }
 
-func (s *salvage) copyAgain() error {
-	for s.again.Seek(s.first.Before()); s.again.Cursor() != s.last; {
-		rec, err := s.again.Next()
-		if err == nil {
-			err = s.copy(rec)
+func (s *salvage) leaveOut(l Loss) {
+	if !l.Fate.IsAbandoned() && s.Stranded == nil && !s.holds(l.Position) {
+		s.Stranded = append(s.Stranded, l.Position)
+	}
+	if s.open.first.OnRecord() {
+		s.lose(l)
+	} else {
+		s.open.untold = &l
+	}
+}
+
+func (s *salvage) countKept(tx *trail.Transaction, e *txn.Entry) {
+	s.keptTo = tx.End
+	if s.holds(tx.Start) && s.holds(tx.End) {
+		s.Transactions++
+		s.Changes += s.open.changes
+	} else {
+		s.Shared++
+		s.SharedChanges += s.open.changes
+	}
+	if e.Fate.GoesBack() {
+		if s.Backward == 0 {
+			s.FirstBackward = tx.Start
 		}
+		s.Backward++
+	}
+}
+
+func (s *salvage) copyAgain() error {
+	s.again.Seek(s.open.first.Before())
+	for s.again.Cursor() != s.open.last {
+		rec, err := s.again.Next()
 		if err != nil {
+			return err
+		}
+		if err := s.copy(rec); err != nil {
 			return err
 		}
 	}
@@ -281,12 +349,22 @@ func (s *salvage) copyAgain() error {
 func (s *salvage) checkNextFile(ctx context.Context, series *trail.Trail) {
 	paths := s.Trail.Paths()
 	next, numbered := trail.NextPath(paths[len(paths)-1])
-	if seqno, _ := trail.SeqnoOf(next); numbered {
-		start := trail.Position{Seqno: seqno}
-		tx, err := transactions.Inspect(ctx, series, trail.At(start)) // fails where there is no such file, or no change in it
-		if err == nil && tx.Ending != trail.Abandon && tx.End != s.keptTo && (!tx.HasStart || series.Compare(tx.Start, start) < 0) {
-			s.Stranded = append(s.Stranded, start)
-		}
+	if !numbered {
+		return
+	}
+	seqno, _ := trail.SeqnoOf(next)
+	start := trail.Position{Seqno: seqno}
+	r := series.Reader(trail.WithoutProgress(ctx), trail.At(start))
+	defer r.Close()
+	r.Need = trail.NeedOutcomes
+	rec, err := r.StepTo((*trail.Record).IsChange, false)
+	if err != nil {
+		return // there is no such file, or no change in it
+	}
+	tx := rec.Transaction()
+	goesOnThere := !tx.HasStart || series.Compare(tx.Start, start) < 0
+	if goesOnThere && tx.Ending != trail.Abandon && tx.End != s.keptTo {
+		s.Stranded = append(s.Stranded, start)
 	}
 }
 

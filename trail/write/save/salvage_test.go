@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/trailtest"
+	"logdump/trail/txn"
 	"logdump/trail/write/save"
 )
 
@@ -377,9 +379,15 @@ func TestSalvageKeepsAndCountsWhatGoesBack(t *testing.T) {
 	}
 }
 
-func TestWhatARestartAbandonedIsNoLoss(t *testing.T) {
-	path := trailtest.File(t, trailtest.Release11, insert(trail.First, ""), trailtest.Record{Type: trail.RestartAbend}, insert(trail.First, ""), insert(trail.Last, ""))
-	if _, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, path)}); err != nil || s.Abandoned != 1 || s.Partial != 0 || s.Transactions != 1 {
+func TestSalvageSaysWhatBecameOfTheAbandoned(t *testing.T) {
+	restart := trailtest.Record{Type: trail.RestartAbend}
+	path := trailtest.File(t, trailtest.Release12,
+		numbered(1, trail.First), restart, numbered(1, trail.Only),
+		numbered(2, trail.First), restart, numbered(3, trail.Only),
+		numbered(4, trail.First), restart)
+	_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, path)})
+	want := map[txn.Fate]int64{txn.SentAgain: 1, txn.Lost: 1, txn.Awaited: 1}
+	if err != nil || !maps.Equal(s.Abandoned, want) || s.Partial != 0 || s.Transactions != 2 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
