@@ -162,7 +162,7 @@ func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
 	case state == trail.StateAbandoned && !e.CSN.Valid():
 		e.Fate = Untraced
 		return nil
-	case state == trail.StateOpen && tx.Ending == trail.Unfinished:
+	case tx.Ending == trail.Unfinished && (tx.HasStart || !c.Parts[i].Closes):
 		e.Fate = Open
 		return nil
 	case state == trail.StateOpen || state == trail.StateHeadless:

@@ -31,6 +31,16 @@ func IdentityOf(tx *trail.Transaction) Identity {
 // Key is a short form, for large maps.
 func (i *Identity) Key() uint64 { return maphash.Comparable(seed, *i) }
 
+// ChangesIn counts the changes of a part, those that lie Outside too. An update of two records is one.
+func ChangesIn(part *trail.Part) (n int64) {
+	for i := range part.Records {
+		if rec := &part.Records[i]; rec.IsChange() && rec.Change().Record == rec {
+			n++
+		}
+	}
+	return n
+}
+
 // Order follows a trail's committed transactions. The zero value has seen none.
 type Order struct {
 	highest format.ParsedCSN

@@ -2,67 +2,78 @@ package reports
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/compare"
 	"logdump/trail/text"
+	"logdump/trail/write/sheet"
 )
 
 func compareCommands() []call.Command {
 	return []call.Command{{
-		Names: "COMPARE", Usage: []string{"COMPARE path [path] [clause ...] " + call.ReportUsage}, Run: call.With(runCompare), Role: call.Answers, Takes: call.Paths | call.Clauses,
+		Names: "COMPARE", Usage: []string{"COMPARE path [path] [MAXLAG duration] [clause ...]", "  " + call.ReportUsage},
+		Run: call.With(runCompare), Role: call.Answers, Takes: call.Paths | call.Clauses,
 		Summary: "says whether all of the open trail, or of the first path, arrived in another: once, and unchanged", Example: "COMPARE remote/rt",
-		Help: "It compares the stretch that both cover, whatever the cursor: being behind, or purged further, is not a difference. " +
-			"Byte order, file cuts, restarts and the form of an update do not matter. The filter applies to both trails.\n" +
-			"A transaction is missing, extra, repeated or different. The exit status is 3 if one is. " +
+		Help: "A transaction is missing, extra, repeated or different; any gives status 3. So does a second trail that starts later though it has its file 0. " +
+			"Being purged further is no difference, nor is being behind, up to MAXLAG. Clauses and the filter apply to both trails. " +
 			"It fails where it cannot tell: with damage, or with no transaction in common.",
 	}}
 }
 
 type compareArgs struct {
-	Comma bool `parser:"( @','"`
+	Comma  bool             `parser:"( @','"`
+	MaxLag *syntax.Duration `parser:"| 'MAXLAG' @@"`
 	call.Destination
 	syntax.Scope
 	Paths []syntax.Path `parser:"| 'WITH' | @@ )*"`
 }
 
 func runCompare(c *call.Call, args *compareArgs) error {
-	sides, err := openBoth(c, args.Paths)
+	trails, err := openBoth(c, args.Paths)
 	if err != nil {
 		return err
 	}
-	q, err := c.Ask(call.Asking{Kind: call.ForCompare, Scope: args.Scope, Trails: call.TrailsOf(sides...)})
+	q, err := c.Ask(call.Asking{Kind: call.ForCompare, Scope: args.Scope, Trails: trails})
 	if err != nil {
 		return err
 	}
-	sides = q.Selections
-	return c.Report(args.Destination, call.SourcePaths(sides...), func(out call.Report) error {
-		damage, view := c.NewDamageReport(), newComparison(out.Printer, sides[0].Trail.Name(), sides[1].Trail.Name())
-		comparison := compare.Comparison{First: sides[0], Second: sides[1], Settings: c.Decoding, Report: view.Add, Damaged: damage.Add}
+	comparison := compare.Comparison{First: q.Selections[0], Second: q.Selections[1], Settings: c.Decoding}
+	if args.MaxLag != nil {
+		comparison.MaxLag = &args.MaxLag.Value
+	}
+	return q.Report(args.Destination, q.Files(), func(out call.Report) error {
+		view := &comparisonText{p: out.Printer, trails: trails}
+		comparison.Report = view.add
 		if out.Format != "" {
-			comparison.Report = differenceWriter(out)
+			comparison.Report = differenceColumns.NewWriter(out.Writer, out.Format).Write
 		}
 		result, err := comparison.Run(c.Ctx)
 		if err != nil {
+			for _, damage := range result.Coverage.Damage {
+				c.PrintError(damage) // it may be why
+			}
 			return err
 		}
 		c.Finding = len(result.Differences) > 0
-		doubt := cmp.Or(undecided(result), damage.Err())
+		doubt := undecided(result)
 		if out.Format == "" {
-			view.Conclude(result, doubt == nil)
+			view.conclude(result, doubt == nil && result.Coverage.Damaged == 0)
 		} else {
-			c.Note("%s", comparedStretch(result))
+			q.Remark("%s", comparedStretch(result))
 		}
-		return cmp.Or(q.Cover(trail.Coverage{}), doubt)
+		damaged := q.Cover(result.Coverage)
+		return cmp.Or(doubt, damaged)
 	})
 }
 
-func openBoth(c *call.Call, paths []syntax.Path) (sides []trail.Selection, err error) {
+func openBoth(c *call.Call, paths []syntax.Path) (trails []*trail.Trail, err error) {
 	switch {
 	case len(paths) == 0:
 		return nil, syntax.Errorf("the path of the other trail is missing")
@@ -71,41 +82,44 @@ func openBoth(c *call.Call, paths []syntax.Path) (sides []trail.Selection, err e
 	case len(paths) == 1 && c.Trail == nil:
 		return nil, call.ErrNotOpen
 	case len(paths) == 1:
-		sides = append(sides, trail.Selection{Trail: c.Trail, From: c.Trail.Start()})
+		trails = append(trails, c.Trail)
 	}
 	for _, path := range paths {
 		t, err := c.OpenTrail(path.Value)
 		if err != nil {
 			return nil, err
 		}
-		sides = append(sides, trail.Selection{Trail: t, From: t.Start()})
+		trails = append(trails, t)
 	}
-	return sides, nil
+	return trails, nil
 }
 
 func undecided(result *compare.Result) error {
-	var err error
+	var reasons []string
 	for _, why := range slices.Sorted(maps.Keys(result.Undecided)) {
-		if more := fmt.Errorf("cannot tell for %s: %s", text.Count(result.Undecided[why], "transaction"), why); err == nil {
-			err = more
-		} else {
-			err = fmt.Errorf("%w; %w", err, more)
+		reasons = append(reasons, fmt.Sprintf("cannot tell for %s: %s", text.Count(result.Undecided[why], "transaction"), why))
+		if why == compare.UndecodedForm {
+			reasons = append(reasons, "SOURCEDEFS may help")
 		}
 	}
-	return err
+	if reasons == nil {
+		return nil
+	}
+	return errors.New(strings.Join(reasons, "; "))
 }
 
-func differenceWriter(out call.Report) func(*compare.Difference) error {
-	rows := out.Sheet("kind", "csn", "xid", "first", "second")
-	return func(d *compare.Difference) error {
-		rows.Text(string(d.Kind)).Text(string(d.Transaction().CSN())).OptionalText(d.Transaction().ID())
-		for _, tx := range []*trail.Transaction{d.First, d.Second} {
-			if tx == nil {
-				rows.Null()
-			} else {
-				rows.PositionCell(tx.Start)
-			}
+var differenceColumns = sheet.Columns[*compare.Difference]{
+	sheet.Text("kind", func(d *compare.Difference) string { return string(d.Kind) }),
+	sheet.Text("csn", func(d *compare.Difference) string { return string(d.Transaction().CSN()) }),
+	sheet.OptionalText("xid", func(d *compare.Difference) string { return d.Transaction().ID() }),
+	sheet.Position("first", func(d *compare.Difference) trail.Position { return d.First.Start }).
+		NullIf(func(d *compare.Difference) bool { return d.First == nil }),
+	sheet.Position("second", func(d *compare.Difference) trail.Position { return d.Second.Start }).
+		NullIf(func(d *compare.Difference) bool { return d.Second == nil }),
+	sheet.Int("changes", func(d *compare.Difference) int64 {
+		if d.Kind == compare.Repeated && !d.RepeatedInFirst {
+			return d.Second.Changes
 		}
-		return rows.End()
-	}
+		return d.Transaction().Changes
+	}),
 }

@@ -14,36 +14,39 @@ import (
 	"logdump/trail/text"
 )
 
-// comparison writes COMPARE's report as the differences are found.
-type comparison struct {
+// comparisonText writes COMPARE's report as the differences are found.
+type comparisonText struct {
 	p      *render.Printer
-	names  [2]string
+	trails []*trail.Trail
 	summed int64 // differences that only the list of absent tables shows
 }
 
-// newComparison starts the report on two trails.
-func newComparison(p *render.Printer, first, second string) *comparison {
-	return &comparison{p: p, names: [2]string{first, second}}
-}
+var sideLabels = [...]string{"First", "Second"}
 
-// Add writes one difference.
-func (c *comparison) Add(d *compare.Difference) error {
+func kindText(kind compare.Kind) string { return strings.ReplaceAll(string(kind), "_", " ") }
+
+func (c *comparisonText) add(d *compare.Difference) error {
 	if d.ByAbsentTables {
 		c.summed++
 		return nil
 	}
-	p, tx := c.p, d.Transaction()
-	p.Alertf("%s: %s", render.Capitalised(string(d.Kind)), p.Identity(tx))
-	for i, tx := range []*trail.Transaction{d.First, d.Second} {
-		switch label := [...]string{"First", "Second"}[i]; {
+	p := c.p
+	p.Alertf("%s: %s", render.Capitalised(kindText(d.Kind)), p.Identity(d.Transaction().Transaction))
+	for i, tx := range []*compare.Copy{d.First, d.Second} {
+		label := sideLabels[i]
+		switch {
+		case tx == nil && d.Kind == compare.StartsLate:
+			p.Field(label, "begins after it, though none of its files is purged; if that is meant, use FROM")
+		case tx == nil && d.Kind == compare.Behind:
+			p.Field(label, "not there yet, and behind by more than MAXLAG")
 		case tx == nil:
 			p.Field(label, "not there")
 		case i == 0 && d.RepeatedInFirst:
-			p.Field(label, "again at %s, %s", tx.Start, text.Count(tx.Records, "change"))
-		case tx.Records == 0 && d.Kind == compare.Repeated:
+			p.Field(label, "again at %s, %s", tx.Start, text.Count(tx.Changes, "change"))
+		case tx.Changes == 0 && d.Kind == compare.Repeated:
 			p.Field(label, "at %s", tx.Start)
 		default:
-			p.Field(label, "at %s, %s", tx.Start, text.Count(tx.Records, "change"))
+			p.Field(label, "at %s, %s", tx.Start, text.Count(tx.Changes, "change"))
 		}
 	}
 	if len(d.Changes) == 0 {
@@ -56,7 +59,7 @@ func (c *comparison) Add(d *compare.Difference) error {
 	return p.Err()
 }
 
-func (c *comparison) change(d compare.ChangeDifference) {
+func (c *comparisonText) change(d compare.ChangeDifference) {
 	p := c.p
 	if len(d.Values) == 0 {
 		p.Field("First has", "%s", changeName(d.First))
@@ -81,60 +84,67 @@ func changeName(c *compare.ChangeName) string {
 	for _, v := range c.Key {
 		key = append(key, render.ValueText(v))
 	}
-	return strings.Join(strings.Fields(c.Operation+" "+c.Table), " ") + strings.TrimRight(" "+strings.Join(key, ","), " ") + " at " + c.String()
+	words := []string{c.Operation, c.Table, strings.Join(key, ","), "at", c.String()}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }
 
 // comparedStretch says in one line what both trails cover.
 func comparedStretch(r *compare.Result) string {
-	line := fmt.Sprintf("both trails hold %s from CSN %s to %s", text.Count(r.Compared, "transaction"), r.From[0].CSN(), r.To[0].CSN())
-	if behind := r.Later[0].Transactions; behind > 0 {
-		line += "; the second is behind by " + text.Count(behind, "transaction")
+	line := "both trails hold " + text.Count(r.Compared, "transaction")
+	if r.Compared > 0 {
+		line += fmt.Sprintf(" from CSN %s to %s", r.From[0].CSN(), r.To[0].CSN())
+	}
+	if r.Later[0] > 0 {
+		line += "; the second is behind by " + text.Count(r.Later[0], "transaction")
 	}
 	return line
 }
 
-// Conclude writes the sum of it. Certain is false where something could not be compared.
-func (c *comparison) Conclude(r *compare.Result, certain bool) {
+// conclude writes the sum of it. Certain is false where something could not be compared.
+func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 	p := c.p
 	var total int64
 	var kinds []string
-	for _, kind := range []compare.Kind{compare.Missing, compare.Extra, compare.Repeated, compare.Different} {
+	for _, kind := range []compare.Kind{compare.StartsLate, compare.Missing, compare.Extra, compare.Repeated, compare.Different, compare.Behind} {
 		if n := r.Differences[kind]; n > 0 {
-			total, kinds = total+n, append(kinds, fmt.Sprint(n, " ", kind))
+			total += n
+			kinds = append(kinds, fmt.Sprint(n, " ", kindText(kind)))
 		}
 	}
 	switch {
 	case total > 0:
 		p.Alertf("%s: %s", text.Count(total, "difference"), strings.Join(kinds, ", "))
 	case certain && r.Compared == 0:
-		p.Hintf("Nothing was compared: no change in the stretch that both cover passes the filter")
+		p.Hintf("Nothing was compared: no change in the stretch that both cover is selected")
 	case certain:
 		p.StyledLine(p.Colors.Insert, "No differences")
 	default:
 		p.Hintf("Not all could be compared; the rest has no differences")
 	}
-	for i, label := range []string{"First", "Second"} {
-		p.Field(label, "%s, from %s to %s", c.names[i], r.From[i].Start, r.To[i].End)
+	if r.Compared > 0 {
+		for i, label := range sideLabels {
+			p.Field(label, "%s, from %s to %s", c.trails[i].Name(), r.From[i].Start, r.To[i].End)
+		}
+		p.Field("In both", "%s, CSN %s to %s", text.Count(r.Compared, "transaction"), r.From[0].CSN(), r.To[0].CSN())
+		p.Field("Times", "%s to %s", p.Clock.Seconds(r.From[0].Time), p.Clock.Seconds(r.To[0].Time))
 	}
-	p.Field("In both", "%s, CSN %s to %s", text.Count(r.Compared, "transaction"), r.From[0].CSN(), r.To[0].CSN())
-	p.Field("Times", "%s to %s", p.Clock.Seconds(r.From[0].Time), p.Clock.Seconds(r.To[0].Time))
 	for i, which := range []string{"first", "second"} {
-		if n := r.Earlier[i].Transactions; n > 0 {
-			p.Field("Earlier", "the %s has %s from before the other starts", which, text.Count(n, "transaction"))
+		if r.Earlier[i] > 0 {
+			p.Field("Earlier", "the %s has %s from before the other starts", which, text.Count(r.Earlier[i], "transaction"))
 		}
 	}
-	if later := r.Later[0]; later.Transactions > 0 {
-		lag := time.Duration(max(later.Latest-r.To[0].Time, 0)) * time.Microsecond
-		p.Field("Behind", "the second, by %s and %s", text.Count(later.Transactions, "transaction"), lag.Round(time.Second))
-	} else if ahead := r.Later[1].Transactions; ahead > 0 {
-		p.Field("Behind", "the first, by %s", text.Count(ahead, "transaction"))
-	} else {
+	switch {
+	case r.Later[0] > 0:
+		p.Field("Behind", "the second, by %s and %s", text.Count(r.Later[0], "transaction"), r.Lag.Round(time.Second))
+	case r.Later[1] > 0:
+		p.Field("Behind", "the first, by %s", text.Count(r.Later[1], "transaction"))
+	default:
 		p.Field("Behind", "neither")
 	}
 	c.absentTables(r.AbsentTables)
 }
 
-func (c *comparison) absentTables(changes map[string]int64) {
+func (c *comparisonText) absentTables(changes map[string]int64) {
 	if len(changes) == 0 {
 		return
 	}

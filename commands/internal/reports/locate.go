@@ -2,13 +2,17 @@ package reports
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/ogg"
 	"logdump/trail/query/compare"
 	"logdump/trail/text"
+	"logdump/trail/write/sheet"
 )
 
 func locateCommands() []call.Command {
@@ -16,9 +20,9 @@ func locateCommands() []call.Command {
 		Names: "LOCATE", Usage: []string{"LOCATE position IN path [REPLICAT name | EXTRACT name]", "  " + call.ReportUsage},
 		Run: call.Browsing(runLocate), Role: call.Answers, Takes: call.Paths,
 		Summary: "finds the position in another trail from which reading goes on with the same change", Example: "LOCATE 1:5432 IN remote/rt REPLICAT RSALES",
-		Help: "It prints the ALTER command for it. A position at the trail's end, or where damage starts, maps to the byte after the transaction before it. " +
-			"If the other trail lacks the transaction, as after a pump's filter, the answer is the next that it has, and is marked inexact.\n" +
-			"It fails if the other trail starts later, ends earlier or holds the transaction twice, and for a position inside a transaction or in a stretch that came twice.",
+		Help: "From there a reader gets all that it has yet to get, and nothing that it has had. It prints the ALTER command. " +
+			"If the other trail lacks the transaction, as after a pump's filter, the answer is the next that it has, marked inexact. " +
+			"It fails where no one position is right, as when the order differs.",
 	}}
 }
 
@@ -43,25 +47,66 @@ func runLocate(c *call.Browser, args *locateArgs) error {
 	if err != nil {
 		return err
 	}
-	target := trail.Selection{Trail: other, From: other.Start()}
-	c.ExpectPasses(1, trail.Selection{Trail: source.Trail, From: source.Trail.Start()}, target)
+	both := []trail.Selection{trail.All(source.Trail), trail.All(other)}
+	c.ExpectPasses(1, both...)
 	l, err := compare.Locate(c.Ctx, source.Trail, source.From.Position, other)
+	if inside, ok := errors.AsType[*compare.InsideError](err); ok {
+		return fmt.Errorf("%w; LOCATE %s instead", err, inside.Start)
+	}
 	if err != nil {
 		return err
 	}
-	if l.Between > 0 {
-		defer c.Note("just before %s, %s has %s that the open trail does not have there. If a pump lost that much, and did not filter it out, start at %s instead; COMPARE shows what it is",
-			l.Position, other.Name(), text.Count(l.Between, "transaction"), l.Passed.End)
-	}
-	if l.Damage != nil {
-		defer c.Note("a reader that starts there will meet damage: %s", l.Damage)
-	}
-	return c.Report(args.Destination, call.SourcePaths(source, target), func(out call.Report) error {
+	remarkOnLocation(c.Call, l, other.Name())
+	return c.Report(args.Destination, call.SourcePaths(both...), func(out call.Report) error {
 		if out.Format == "" {
 			printLocation(out.Printer, l, source.From.Position, other.Name(), cmp.Or(ogg.Kind(args.Process), ogg.Replicat), args.Name.Value)
-			return nil
+		} else if err := locationColumns.Write(out.Writer, out.Format, l); err != nil {
+			return err
 		}
-		row := out.Sheet("seqno", "rba", "csn", "xid", "exact")
-		return row.Position(l.Position).Text(string(l.Found.CSN())).OptionalText(l.Found.ID()).Bool(l.Exact).End()
+		return c.Cover(trail.Coverage{})
 	})
+}
+
+var locationColumns = sheet.Columns[*compare.Location]{
+	sheet.SeqnoAndRBA("", func(l *compare.Location) trail.Position { return l.Position }),
+	sheet.Text("csn", func(l *compare.Location) string { return string(l.Found.CSN()) }),
+	sheet.OptionalText("xid", func(l *compare.Location) string { return l.Found.ID() }),
+	sheet.Bool("exact", func(l *compare.Location) bool { return l.Exact }),
+}
+
+func remarkOnLocation(c *call.Call, l *compare.Location, other string) {
+	count := func(s compare.Stretch) string { return text.Count(s.Transactions, "transaction") }
+	if l.Skipped.Transactions > 0 {
+		c.Remark("just before %s, %s has %s that the open trail does not have there. If a pump lost that much, and did not filter it out, start at %s instead",
+			l.Position, other, count(l.Skipped), l.Skipped.From)
+	}
+	if l.Repeated.Transactions > 0 {
+		c.Remark("a stretch after %s comes twice: a reader gets %s a second time, from %s on", l.Position, count(l.Repeated), l.Repeated.From)
+	}
+	if l.Lost.Transactions > 0 {
+		c.Remark("a reader never gets %s that a restart abandoned, the first at %s", count(l.Lost), l.Lost.From)
+	}
+	if l.Damage != nil {
+		c.Remark("a reader that starts there will meet damage: %s", l.Damage)
+	}
+}
+
+// printLocation writes LOCATE's answer. Process is REPLICAT or EXTRACT.
+func printLocation(p *render.Printer, l *compare.Location, asked trail.Position, other string, process ogg.Kind, name string) {
+	if l.Exact {
+		p.StyledLine(p.Colors.Strong, "%s is %s in %s", asked, l.Position, other)
+	} else {
+		p.Hintf("%s has no exact match in %s; the next is %s", asked, other, l.Position)
+		p.Field("Lacking", "%s", p.Identity(l.Source))
+	}
+	side := "Starts with"
+	if l.AtEnd {
+		side = "Just after"
+	}
+	p.Field(side, "%s", p.Identity(l.Found))
+	p.Heading("%s", alterCommand(process, name, l.Position))
+	if !l.Exact {
+		p.Linef("")
+		p.Paragraph("", "It is inexact: a reader that starts there never gets what the other trail lacks. That is right if a pump filtered it out. COMPARE shows what it is.")
+	}
 }

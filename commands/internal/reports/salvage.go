@@ -94,7 +94,7 @@ func printKept(p *render.Printer, k save.Kept) {
 // printLost writes what SALVAGE left out.
 func printLost(p *render.Printer, l save.Loss) {
 	if tx := l.Transaction; tx != nil {
-		p.Hintf("Left out  %s to %s, %s, CSN %s: %s", tx.Start, tx.End, text.Count(tx.Records, "record"), cmp.Or(tx.CSN(), "unknown"), l.Why)
+		p.Hintf("Left out  %s to %s, %s, CSN %s: %s", tx.Start, tx.End, text.Count(l.Changes, "change"), cmp.Or(tx.CSN(), "unknown"), l.Why)
 	} else {
 		p.Alertf("Left out  %s: %s", l.Position, l.Why)
 	}

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -10,23 +9,19 @@ import (
 	"logdump/trail/row"
 )
 
-// shownChanges bounds the differing changes that are kept of one transaction.
-const shownChanges = 5
-
-// selects takes an update of two records once, by its first.
-func selects(selector trail.Selector, rec *trail.Record) (bool, error) {
-	if rec.Change().Record != rec {
-		return false, nil
-	}
-	return selector.TakesChange(rec)
-}
+const (
+	// shownChanges bounds the differing changes that are kept of one transaction.
+	shownChanges = 5
+	// namedTables is a few more names than a line can show.
+	namedTables = 100
+)
 
 // changeReader reads the selected changes of one transaction again.
 type changeReader struct {
 	reader    *trail.Reader
-	selector  trail.Selector
+	test      trail.Test
 	decoder   *row.Decoder
-	tx        *trail.Transaction // whose Records counts the changes read
+	tx        *Copy // whose Changes counts those read
 	change    row.Change
 	order     format.ByteOrder
 	encrypted bool // or so the change's data seems
@@ -37,20 +32,19 @@ func newChangeReader(ctx context.Context, s trail.Selection, settings row.Settin
 	if err != nil {
 		return nil, err
 	}
-	r := &changeReader{reader: whole.Reader(trail.WithoutProgress(ctx), s.From), selector: s.Selector(), decoder: row.NewDecoder(settings)}
+	r := &changeReader{reader: whole.Reader(trail.WithoutProgress(ctx), s.From), test: s.NewTest(), decoder: row.NewDecoder(settings)}
 	r.reader.Need = trail.NeedOutcomes
 	return r, nil
 }
 
 // start goes to a transaction, and returns it.
-func (r *changeReader) start(p trail.Position) (*trail.Transaction, error) {
+func (r *changeReader) start(p trail.Position) (*Copy, error) {
 	r.reader.Seek(trail.Between(p))
 	rec, err := r.reader.Next()
 	if err != nil {
 		return nil, err
 	}
-	r.tx = rec.Transaction().Clone()
-	r.tx.Records = 0
+	r.tx = &Copy{Transaction: rec.Transaction().Clone()}
 	r.reader.Seek(trail.Between(p))
 	return r.tx, nil
 }
@@ -62,10 +56,15 @@ func (r *changeReader) next() (*row.Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if taken, err := selects(r.selector, rec); err != nil {
+		if !beginsChange(rec) {
+			continue
+		}
+		taken, _, err := r.test(rec)
+		if err != nil {
 			return nil, err
-		} else if taken {
-			r.tx.Records++
+		}
+		if taken {
+			r.tx.Changes++
 			r.order, r.encrypted = rec.Order(), rec.File().SeemsEncrypted()
 			r.decoder.Decode(rec.Change(), &r.change)
 			return &r.change, nil
@@ -73,6 +72,9 @@ func (r *changeReader) next() (*row.Change, error) {
 	}
 	return nil, nil
 }
+
+// beginsChange takes an update of two records once, by its first.
+func beginsChange(rec *trail.Record) bool { return rec.IsChange() && rec.Change().Record == rec }
 
 func (r *changeReader) hasAny(p trail.Position) (bool, error) {
 	if _, err := r.start(p); err != nil {
@@ -82,51 +84,78 @@ func (r *changeReader) hasAny(p trail.Position) (bool, error) {
 	return c != nil, err
 }
 
-// summary returns a transaction with its tables, and calls each with the table of every change.
-func (r *changeReader) summary(p trail.Position, each func(table string)) (tx *trail.Transaction, tables []string, err error) {
-	if tx, err = r.start(p); err != nil {
+type tableChanges struct {
+	name    string
+	changes int64
+}
+
+// describe reads a transaction that one side has alone. Of one that is Missing,
+// it also counts the changes to tables that the second trail never has.
+func (j *join) describe(kind Kind, i int, start trail.Position) (d *Difference, absent []tableChanges, err error) {
+	r := j.sides[i].changes
+	tx, err := r.start(start)
+	if err != nil {
 		return nil, nil, err
 	}
-	c, err := r.next()
-	for ; c != nil; c, err = r.next() {
-		each(tableOf(c))
-		tables = withTable(tables, c)
+	d = &Difference{Kind: kind, ByAbsentTables: kind == Missing}
+	d.set(i, tx)
+	for {
+		c, err := r.next()
+		if c == nil {
+			return d, absent, err
+		}
+		d.addTable(c)
+		if kind != Missing || !j.isAbsent(c) {
+			d.ByAbsentTables = false
+			continue
+		}
+		at := slices.IndexFunc(absent, func(t tableChanges) bool { return t.name == c.Table.Name })
+		if at < 0 {
+			at = len(absent)
+			absent = append(absent, tableChanges{name: c.Table.Name})
+		}
+		absent[at].changes++
 	}
-	return tx, tables, err
 }
 
-func tableOf(c *row.Change) string {
-	if c.Table == nil {
-		return ""
-	}
-	return c.Table.Name
+func (j *join) isAbsent(c *row.Change) bool {
+	return c.Table != nil && !j.sides[second].survey.tables[c.Table.Name]
 }
 
-// withTable keeps a few more names than a line can show.
-func withTable(tables []string, c *row.Change) []string {
-	const most = 100
-	if c.Name == "" || len(tables) == most || slices.Contains(tables, c.Name) {
-		return tables
+func (d *Difference) set(i int, tx *Copy) {
+	if i == first {
+		d.First = tx
+	} else {
+		d.Second = tx
 	}
-	return append(tables, c.Name)
+}
+
+func (d *Difference) addTable(c *row.Change) {
+	if c.Name != "" && len(d.Tables) < namedTables && !slices.Contains(d.Tables, c.Name) {
+		d.Tables = append(d.Tables, c.Name)
+	}
 }
 
 // compareChanges reads a transaction in both trails, and reports it if it differs.
-func (j *join) compareChanges(first, second trail.Position) (err error) {
-	d, a, b := &Difference{Kind: Different}, j.sides[0].changes, j.sides[1].changes
-	if d.First, err = a.start(first); err != nil {
-		return err
+func (j *join) compareChanges(inFirst, inSecond trail.Position) (equal bool, err error) {
+	a, b := j.sides[first].changes, j.sides[second].changes
+	d := &Difference{Kind: Different}
+	if d.First, err = a.start(inFirst); err != nil {
+		return false, err
 	}
-	if d.Second, err = b.start(second); err != nil {
-		return err
+	if d.Second, err = b.start(inSecond); err != nil {
+		return false, err
 	}
-	var absent int64
 	var unknown string
-	for aligned := true; ; {
-		y, errSecond := b.next()
-		x, err := j.nextOfFirst(y, d, &absent)
-		if err = cmp.Or(err, errSecond); err != nil {
-			return err
+	aligned := true // after a change that was lost or added, all the later ones would seem to differ
+	for {
+		y, err := b.next()
+		if err != nil {
+			return false, err
+		}
+		x, err := j.nextOfFirst(y, d)
+		if err != nil {
+			return false, err
 		}
 		if x == nil && y == nil {
 			break
@@ -135,38 +164,46 @@ func (j *join) compareChanges(first, second trail.Position) (err error) {
 		if difference != nil && (a.encrypted || b.encrypted) {
 			why = "their data seems to be encrypted"
 		}
-		if unknown = cmp.Or(unknown, why); why == "" && difference != nil && aligned && len(d.Changes) < shownChanges {
-			// After a change that was lost or added, all the later ones would seem to differ.
-			d.Changes, aligned = append(d.Changes, *difference), difference.sameRow
+		switch {
+		case why != "" && unknown == "":
+			unknown = why
+		case why != "" || difference == nil:
+		case aligned && len(d.Changes) < shownChanges:
+			d.Changes = append(d.Changes, *difference)
+			aligned = difference.sameRow
 		}
 	}
-	switch d.ByAbsentTables = len(d.Changes) == 0; {
+	switch {
 	case len(d.Changes) > 0:
+		d.ByAbsentTables = false
 	case unknown != "":
 		j.Undecided[unknown]++
-		return nil
-	case absent == 0:
-		j.byValue.Store(true)
-		return nil
+		return false, nil
+	case !d.ByAbsentTables:
+		return true, nil
 	}
-	return j.report(d, nil)
+	return false, j.report(d)
 }
 
 // nextOfFirst passes over, and counts, the changes to tables that the second trail never has.
-func (j *join) nextOfFirst(second *row.Change, d *Difference, absent *int64) (*row.Change, error) {
+func (j *join) nextOfFirst(inSecond *row.Change, d *Difference) (*row.Change, error) {
 	for {
-		c, err := j.sides[0].changes.next()
+		c, err := j.sides[first].changes.next()
 		if c == nil {
 			return nil, err
 		}
-		if d.Tables = withTable(d.Tables, c); c.Table == nil || second != nil && tableOf(second) == c.Table.Name {
+		d.addTable(c)
+		isPaired := inSecond != nil && inSecond.Table != nil && inSecond.Name == c.Name
+		if c.Table == nil || isPaired {
 			return c, nil
 		}
-		survey, err := j.sides[1].needSurvey(j.ctx)
-		if err != nil || survey.tables[c.Table.Name] {
-			return c, err
+		if err := j.needSurveys(); err != nil {
+			return nil, err
 		}
-		*absent++
+		if !j.isAbsent(c) {
+			return c, nil
+		}
+		d.ByAbsentTables = true
 		j.AbsentTables[c.Table.Name]++
 	}
 }

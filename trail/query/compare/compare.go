@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/row"
@@ -18,17 +19,19 @@ type Kind string
 
 // The kinds of difference.
 const (
-	Missing   Kind = "missing"   // the second trail lacks it
-	Extra     Kind = "extra"     // the first trail lacks it
-	Repeated  Kind = "repeated"  // one has it more often than the other
-	Different Kind = "different" // its changes are not the same
+	StartsLate Kind = "starts_late" // the second trail begins after it, though none of its files is purged
+	Missing    Kind = "missing"     // the second trail lacks it
+	Extra      Kind = "extra"       // the first trail lacks it
+	Repeated   Kind = "repeated"    // one has it more often than the other
+	Different  Kind = "different"   // its changes are not the same
+	Behind     Kind = "behind"      // it is the first that has yet to arrive, and the lag is more than is allowed
 )
 
 // Difference is one transaction that the trails do not agree on.
 type Difference struct {
 	Kind Kind
-	// First and Second are the transaction in each trail, or nil. Their Records count the selected changes.
-	First, Second *trail.Transaction
+	// First and Second are the transaction in each trail, or nil.
+	First, Second *Copy
 	// Tables names those of its changes.
 	Tables []string
 	// Changes is the first few that differ, where the kind is Different.
@@ -39,66 +42,71 @@ type Difference struct {
 	ByAbsentTables bool
 }
 
-// Transaction returns it as the first trail has it, or else the second.
-func (d *Difference) Transaction() *trail.Transaction { return cmp.Or(d.First, d.Second) }
+// Copy is a transaction as one of the trails has it.
+type Copy struct {
+	*trail.Transaction
+	// Changes counts those that are selected. It is 0 where the copy is only pointed to.
+	Changes int64
+}
 
-// Comparison compares the whole of two selections, which should have the same filter.
+// Transaction returns it as the first trail has it, or else the second.
+func (d *Difference) Transaction() *Copy { return cmp.Or(d.First, d.Second) }
+
+// Comparison compares two selections, which should select the same, each from its trail's start.
 type Comparison struct {
 	First, Second trail.Selection
 	Settings      row.Settings
-	// Report is called for each difference, in order, and Damaged for each damage.
-	Report  func(*Difference) error
-	Damaged func(*trail.Damage)
+	// MaxLag, if set, is how far the second trail may be behind.
+	MaxLag *time.Duration
+	// Report is called for each difference, in order.
+	Report func(*Difference) error
 }
 
-// Result sums up a comparison.
+// Result sums up a comparison. It counts only transactions that have a selected change.
+// Its pairs are for the first trail and the second.
 type Result struct {
-	// Compared counts the transactions that both trails hold and that have a selected change.
-	Compared int64
-	// From and To are the first and the last that both hold, in the first trail and in the second.
-	From, To    [2]*trail.Transaction
+	// Compared counts the transactions that both trails hold. From and To are the first and the last, if any.
+	Compared    int64
+	From, To    [2]*Copy
 	Differences map[Kind]int64
 	// AbsentTables counts the changes of each table that the second trail never has.
 	AbsentTables map[string]int64
-	// Earlier and Later are what each trail has before and after the stretch that both cover.
-	Earlier, Later [2]Rest
+	// Earlier and Later count what each trail has before and after the stretch that both cover.
+	Earlier, Later [2]int64
+	// Lag is the time from the last that has arrived in the second trail to the last that has not.
+	Lag time.Duration
 	// Undecided counts the transactions of which nothing can be said, by the reason.
 	Undecided map[string]int64
-}
-
-// Rest is transactions outside the stretch that was compared.
-type Rest struct {
-	Transactions int64
-	Latest       trail.Timestamp
-}
-
-func (r *Rest) add(e *entry) {
-	if e.changes > 0 {
-		r.Transactions, r.Latest = r.Transactions+1, max(r.Latest, e.time)
-	}
+	Coverage  trail.Coverage
 }
 
 // ErrNothingInCommon is returned for trails that share no transaction.
 var ErrNothingInCommon = errors.New("cannot tell: the trails have no transaction in common")
 
+// UndecodedForm is the reason in [Result.Undecided] that a file of definitions may remove.
+const UndecodedForm = "a change is stored in another form, and cannot be decoded in both"
+
 func noCSNError(where string) error {
 	return fmt.Errorf("cannot tell: the transaction at %s has no CSN, and only CSN and id join two trails", where)
 }
 
-// Run compares. Equal trails take one pass. Memory does not grow with the differences, unless the CSNs are in no order.
+// Run compares. Equal trails take one pass, and memory does not grow with the differences.
+// After an error the result still has the coverage so far.
 func (c Comparison) Run(ctx context.Context) (*Result, error) {
-	j := &join{Comparison: c, ctx: ctx, batch: firstBatch}
+	j := &join{Comparison: c, ctx: ctx, surplus: map[uint64]int32{}}
 	j.Result = Result{Differences: map[Kind]int64{}, AbsentTables: map[string]int64{}, Undecided: map[string]int64{}}
-	newHasher := func() *hasher { return &hasher{byValue: &j.byValue, decoder: row.NewDecoder(c.Settings)} }
-	for i, s := range []trail.Selection{c.First, c.Second} {
-		s.From = s.Trail.Start()
-		changes, err := newChangeReader(ctx, s, c.Settings)
+	for i, selection := range []trail.Selection{c.First, c.Second} {
+		s, err := openSide(ctx, selection, c.Settings, &j.byValue)
 		if err != nil {
-			return nil, err
+			return &j.Result, err
 		}
-		j.sides[i] = &side{Selection: s, stream: newStream(ctx, s, newHasher, c.Damaged), changes: changes, hasher: newHasher()}
-		defer j.sides[i].stream.scanner.Close()
-		defer changes.reader.Close()
+		defer s.close()
+		j.sides[i] = s
 	}
-	return &j.Result, trail.Guard(j.run)
+	err := trail.Guard(j.run)
+	for _, s := range j.sides {
+		j.Coverage.Add(s.scanner.Coverage())
+	}
+	j.Coverage.Abandoned = 0 // they are no part of what a pump is to deliver
+	return &j.Result, err
 }

@@ -65,7 +65,7 @@ type written struct {
 // write is a writer with its own file cuts, byte order, form of update and restarts.
 func write(t *testing.T, random *rand.Rand, all []transaction) (w written) {
 	form, halves, dir := trailtest.Forms()[1+random.IntN(2)], random.IntN(2) == 0, t.TempDir()
-	b := trailtest.NewBuilder(form, random.IntN(5))
+	b := trailtest.NewBuilder(form, 1+random.IntN(5))
 	add := func(records []trailtest.Record) (start trail.Position) {
 		for i, rec := range records {
 			if random.IntN(40) == 0 {
@@ -154,12 +154,10 @@ func number(text string) int {
 	return n
 }
 
-func run(t *testing.T, size int, a, b written, selector trail.Selector) (found []string, result *compare.Result, err error) {
-	selection := func(w written) trail.Selection {
-		return trail.Selection{Trail: w.Trail, NewSelector: func() trail.Selector { return selector }}
-	}
+func run(t *testing.T, size int, a, b written, filter trail.Filter) (found []string, result *compare.Result, err error) {
+	selection := func(w written) trail.Selection { return trail.Selection{Trail: w.Trail, Filter: filter} }
 	result, err = compare.Comparison{
-		First: selection(a), Second: selection(b), Damaged: func(*trail.Damage) { found = append(found, "damage") },
+		First: selection(a), Second: selection(b),
 		Report: func(d *compare.Difference) error {
 			if d.First != nil && !slices.Contains(a.starts, d.First.Start) || d.Second != nil && !slices.Contains(b.starts, d.Second.Start) {
 				t.Errorf("no such positions: %+v and %+v", d.First, d.Second)
@@ -174,16 +172,16 @@ func run(t *testing.T, size int, a, b written, selector trail.Selector) (found [
 }
 
 func TestEachPlantedDifferenceIsFoundAndNoOther(t *testing.T) {
-	notLocal := func(rec *trail.Record) (bool, error) { return rec.Name() != tables[2].Name, nil }
+	notLocal := trail.Taking(func(rec *trail.Record) bool { return rec.Name() != tables[2].Name })
 	for seed := range uint64(48) {
 		random := rand.New(rand.NewPCG(seed, 4))
 		all := invent(random, 90)
-		passed, selector := all, trail.Selector(nil)
+		passed, filter := all, trail.Filter(nil)
 		if seed%3 > 0 {
 			passed = withoutLocal(all)
 		}
 		if seed%3 == 1 {
-			selector = notLocal
+			filter = notLocal
 		}
 		purged, behind := random.IntN(2)*random.IntN(9), random.IntN(2)*random.IntN(9)
 		sent, want := plant(random, passed[purged:len(passed)-behind], int(seed%4)*8)
@@ -191,14 +189,14 @@ func TestEachPlantedDifferenceIsFoundAndNoOther(t *testing.T) {
 			sent = append([]transaction{{"7", "old", sent[0].changes}}, sent...)
 		}
 		a, b := write(t, random, all), write(t, random, sent)
-		got, result, err := run(t, 1<<20, a, b, selector)
+		got, result, err := run(t, 1<<20, a, b, filter)
 		if err != nil || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) || len(result.Undecided) > 0 {
 			t.Fatalf("seed %d: %v, %+v\n got %q\nwant %q", seed, err, result, got, want)
 		}
-		if (len(result.AbsentTables) > 0) != (seed%3 == 2) || seed%3 < 2 && result.Later[0].Transactions != int64(behind) {
+		if (len(result.AbsentTables) > 0) != (seed%3 == 2) || seed%3 < 2 && result.Later[0] != int64(behind) {
 			t.Errorf("seed %d: %d behind, and got %+v", seed, behind, result)
 		}
-		if small, _, err := run(t, 400, a, b, selector); err != nil || !slices.Equal(small, got) {
+		if small, _, err := run(t, 400, a, b, filter); err != nil || !slices.Equal(small, got) {
 			t.Errorf("seed %d, in small chunks: %v, %q", seed, err, small)
 		}
 	}
@@ -257,68 +255,82 @@ func TestWhatCannotBeTold(t *testing.T) {
 	data := trailtest.ReadFile(t, path)
 	data[a.starts[30].RBA] = 0
 	trailtest.WriteFile(t, path, data)
-	if got, result, err := run(t, 500, a, b, nil); err != nil || !slices.Equal(got, []string{"damage"}) || len(result.Undecided) != 1 {
+	if got, result, err := run(t, 500, a, b, nil); err != nil || got != nil || result.Coverage.Damaged != 1 || len(result.Undecided) != 1 {
 		t.Errorf("with damage: got %v, %q, %+v", err, got, result)
 	}
 }
 
-func TestLocateAgreesWithAModel(t *testing.T) {
-	for seed := range uint64(6) {
-		random := rand.New(rand.NewPCG(seed, 5))
-		all := invent(random, 50)
-		sent := withoutLocal(all[5:45])
-		twice := sent[len(sent)/2]
-		sent = slices.Insert(sent, len(sent)/2+3, twice)
-		a, b := write(t, random, all), write(t, random, sent)
-		for i, tx := range all {
-			place := -1
-			for _, later := range slices.Backward(all[i:]) {
-				if at := slices.IndexFunc(sent, func(s transaction) bool { return s.id == later.id }); at >= 0 {
-					place = at
-				}
-			}
-			at := a.starts[i]
-			if i > 0 && seed%2 == 0 {
-				at = a.ends[i-1]
-			}
-			l, err := compare.Locate(t.Context(), a.Trail, at, b.Trail)
-			switch exact := place >= 0 && sent[place].id == tx.id; {
-			case place < 0 || place == 0 && !exact || sent[place].id == twice.id:
-				if err == nil {
-					t.Errorf("seed %d, transaction %d: got %+v", seed, i, l)
-				}
-			case err != nil || l.Position != b.starts[place] || l.Exact != exact:
-				t.Errorf("seed %d, transaction %d: got %v, %+v; want %s", seed, i, err, l, b.starts[place])
-			}
+// rightPlace tries every place in the other trail. It returns the last one that divides the
+// transactions of both trails as the reader's place does, or -1.
+func rightPlace(source []transaction, at int, other []transaction) int {
+	has := func(list []transaction, tx transaction) bool {
+		return slices.ContainsFunc(list, func(s transaction) bool { return s.name() == tx.name() })
+	}
+	for place := len(other); place >= 0; place-- {
+		repeats := slices.ContainsFunc(other[place:], func(tx transaction) bool { return has(source[:at], tx) })
+		skips := slices.ContainsFunc(other[:place], func(tx transaction) bool { return has(source, tx) && !has(source[:at], tx) })
+		if !repeats && !skips {
+			return place
 		}
-		last := slices.IndexFunc(all, func(tx transaction) bool { return tx.id == sent[len(sent)-1].id })
-		if l, err := compare.Locate(t.Context(), b.Trail, b.ends[len(sent)-1], a.Trail); err != nil || l.Position != a.ends[last] || !l.Exact {
-			t.Errorf("seed %d, at the end: got %v, %+v", seed, err, l)
+	}
+	return -1
+}
+
+func TestLocateAgreesWithAModel(t *testing.T) {
+	for seed := range uint64(8) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		all := invent(random, 40)
+		sent := withoutLocal(all)
+		for range 3 {
+			i := 1 + random.IntN(len(sent)-4)
+			sent[i], sent[i+1] = sent[i+1], sent[i]
+		}
+		i := random.IntN(len(sent) - 6)
+		sent = slices.Concat(sent[:i+3], sent[i:])
+		if seed%2 == 1 {
+			all, sent = sent, all
+		}
+		a, b := write(t, random, all), write(t, random, sent)
+		for i := 1; i < len(all)-3; i++ {
+			at := []trail.Position{a.starts[i], a.ends[i-1]}[random.IntN(2)]
+			l, err := compare.Locate(trail.WithChunks(t.Context(), 700, 2), a.Trail, at, b.Trail)
+			place := rightPlace(all, i, sent)
+			if place < 0 && err == nil || place > 0 && (err != nil || l.Position != b.starts[place]) {
+				t.Errorf("seed %d, transaction %d: got %v, %+v; want place %d", seed, i, err, l, place)
+			}
 		}
 	}
 }
 
-func TestLocateRefusesAPositionInAStretchThatCameTwice(t *testing.T) {
+func TestLocateAtTheEnds(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	all := invent(random, 12)
 	for i := range all {
 		all[i].csn = strconv.Itoa(100 + i/2)
 	}
-	source, resent := write(t, random, all), write(t, random, slices.Concat(all[:8], all[3:]))
-	for i, at := range resent.starts {
-		l, err := compare.Locate(trail.WithChunks(t.Context(), 400, 2), resent.Trail, at, source.Trail)
-		switch {
-		case i >= 8 && i < 13:
-			if want := fmt.Sprintf("starting at %s gives it changes a second time, and starting at %s skips", source.starts[i-5], source.ends[7]); err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("transaction %d: got %v, want %q", i, err, want)
-			}
-		case err != nil || l.Position != source.starts[i-i/13*5]:
-			t.Errorf("transaction %d: got %v, %+v", i, err, l)
+	whole, part := write(t, random, all), write(t, random, all[3:6])
+	halfResent := write(t, random, slices.Concat(all[:8], all[3:5]))
+	for name, c := range map[string]struct {
+		source, other written
+		at            trail.Position
+		want          string
+	}{
+		"the end":                 {part, whole, part.ends[2], whole.ends[5].String()},
+		"the start":               {part, whole, part.starts[0], whole.starts[3].String()},
+		"before the other":        {whole, part, whole.starts[1], "it starts later"},
+		"after the other":         {whole, part, whole.starts[8], "it ends earlier"},
+		"inside a resend":         {halfResent, whole, halfResent.starts[9], whole.ends[7].String()},
+		"after half a resend":     {halfResent, whole, halfResent.ends[9], whole.ends[7].String()},
+		"the other lacks the end": {halfResent, part, halfResent.ends[9], "it ends earlier"},
+	} {
+		l, err := compare.Locate(t.Context(), c.source.Trail, c.at, c.other.Trail)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = l.Position.String()
 		}
-	}
-	stopped := write(t, random, slices.Concat(all[:8], all[3:5]))
-	if l, err := compare.Locate(t.Context(), stopped.Trail, stopped.ends[9], source.Trail); err == nil {
-		t.Errorf("at the end of half a resend: got %+v", l)
+		if !strings.HasSuffix(got, c.want) {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
 	}
 }
 
@@ -331,7 +343,7 @@ func TestLocateCountsWhatItPassesOver(t *testing.T) {
 	source, lossy := write(t, random, all), write(t, random, slices.Concat(all[:4], all[7:]))
 	for i, at := range lossy.starts {
 		l, err := compare.Locate(t.Context(), lossy.Trail, at, source.Trail)
-		if err != nil || i != 4 && l.Between != 0 || i == 4 && (l.Between != 3 || l.Passed.End != source.ends[3] || l.Position != source.starts[7]) {
+		if err != nil || i != 4 && l.Skipped.Transactions != 0 || i == 4 && (l.Skipped.Transactions != 3 || l.Skipped.From != source.ends[3] || l.Position != source.starts[7]) {
 			t.Errorf("transaction %d: got %v, %+v", i, err, l)
 		}
 	}

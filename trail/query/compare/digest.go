@@ -18,6 +18,7 @@ type digest struct {
 	changes     int64
 }
 
+// digestBase is the base of the polynomial whose coefficients are the changes' hashes. Any large odd number would do.
 const digestBase = 0x9e3779b97f4a7c15
 
 func (d digest) followedBy(next digest) digest {
@@ -28,26 +29,53 @@ func (d digest) followedBy(next digest) digest {
 type hasher struct {
 	// byValue is set once the trails have proved to store equal changes in other bytes.
 	byValue *atomic.Bool
+	test    trail.Test
 	decoder *row.Decoder
 	names   trail.TableCache[uint64]
 	change  row.Change
 	buffer  []byte
 }
 
-func (h *hasher) digest(part *trail.Part, selector trail.Selector) (digest, error) {
-	d, byValue := digest{weight: 1}, h.byValue.Load()
+func (h *hasher) digestChunk(c *trail.Chunk, parts *digested) error {
+	parts.entries.Fill(c)
+	parts.digests = parts.digests[:0]
+	for i := range c.Parts {
+		d, err := h.digest(&c.Parts[i])
+		if err != nil {
+			parts.entries = parts.entries[:i]
+			return err
+		}
+		parts.digests = append(parts.digests, d)
+	}
+	return nil
+}
+
+func (h *hasher) digest(part *trail.Part) (d digest, err error) {
+	d.weight = 1
+	byValue := h.byValue.Load()
 	for i := range part.Records {
 		rec := &part.Records[i]
-		if taken, err := selects(selector, rec); err != nil {
-			return d, err
-		} else if !taken {
+		if !beginsChange(rec) {
 			continue
 		}
-		change, sum := rec.Change(), h.name(rec)
-		if byValue {
+		taken := rec.Selected()
+		if rec.Outside() { // a transaction is compared whole, and the scan has not tested this part
+			if taken, _, err = h.test(rec); err != nil {
+				return d, err
+			}
+		}
+		if !taken {
+			continue
+		}
+		change := rec.Change()
+		sum := h.name(rec)
+		switch {
+		case byValue:
 			sum += h.values(change)
-		} else if sum += bytesOf(rec); change.Second != nil {
-			sum += digestBase * bytesOf(change.Second)
+		case change.Second != nil:
+			sum += bytesOf(rec) + digestBase*bytesOf(change.Second)
+		default:
+			sum += bytesOf(rec)
 		}
 		d = d.followedBy(digest{sum ^ sum>>31, digestBase, 1})
 	}
@@ -88,7 +116,8 @@ func (h *hasher) values(change trail.Change) uint64 {
 		b = binary.LittleEndian.AppendUint32(b, uint32(len(image)))
 		for i := range image {
 			cell := &image[i]
-			b = append(binary.LittleEndian.AppendUint64(b, uint64(cell.Index)<<40|uint64(cell.Kind)<<32|uint64(len(cell.Bytes))), cell.Bytes...)
+			b = binary.LittleEndian.AppendUint64(b, uint64(cell.Index)<<40|uint64(cell.Kind)<<32|uint64(len(cell.Bytes)))
+			b = append(b, cell.Bytes...)
 		}
 	}
 	h.buffer = b

@@ -1,16 +1,28 @@
 package compare
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"logdump/trail"
-	"logdump/trail/format"
+	"logdump/trail/txn"
 )
 
-// join walks both trails in step. What it cannot pair off at once waits in the queue.
+// The places of the two trails in a pair.
+const first, second = 0, 1
+
+// maxSurplus bounds the second copies that are counted. Any further one is a difference unless it pairs off in step.
+const maxSurplus = 500_000
+
+// join walks both trails in step.
+//
+// While the two heads are the same transaction, their digests are compared, and that is all that
+// equal trails need. Otherwise the one that should have come first is taken alone, and looked up in
+// all of the other trail, as what was lost and sent later is not missing. One that both have, in
+// different places, is thus met twice. It is compared when the second trail comes to it.
 type join struct {
 	Comparison
 	Result
@@ -18,144 +30,373 @@ type join struct {
 	sides   [2]*side
 	byValue atomic.Bool // see hasher
 
-	queue  []queued
-	batch  int // the length at which the queue is settled
-	walked int // the transactions since it last was
+	// surplus is, by key, how many more second copies the first trail has than the second.
+	surplus map[uint64]int32
+	related bool // a transaction is known to be in both
 
-	firstCSN  format.ParsedCSN // of the first trail
-	skippedTo *trail.Position  // in the second trail, if it starts earlier
-	// from and to are the first and the last pair, if hasPair.
+	// arrived is the furthest transaction of the first trail that the second has, if hasArrived.
+	arrived     trail.Position
+	arrivedTime trail.Timestamp
+	hasArrived  bool
+	// from and to are the first and the last pair that was Compared.
 	from, to [2]trail.Position
-	hasPair  bool
-	related  bool // a transaction is known to be in both
+	// unsent is the first of the Later transactions in the first trail, and unsentTime their latest time.
+	unsent     trail.Position
+	unsentTime trail.Timestamp
 }
 
 func (j *join) run() error {
-	a, b := j.sides[0].stream, j.sides[1].stream
-	err := cmp.Or(a.advance(), b.advance())
-	if err == nil {
-		err = j.skipToCommonStart(a.head, b.head)
+	a, b := j.sides[first], j.sides[second]
+	if err := j.advanceBoth(); err != nil {
+		return err
 	}
-	for ; err == nil && a.head != nil && b.head != nil; j.walked++ {
-		err = j.step(a, b)
+	if a.head != nil && b.head != nil {
+		if _, ok := a.head.CSN.Compare(b.head.CSN); !ok {
+			return fmt.Errorf("%w: their CSNs are of different databases", ErrNothingInCommon)
+		}
 	}
-	// After the first trail's end, only what goes back in the second can be a difference.
-	if err == nil {
-		err = j.finish(1, func(e *entry) bool { return e.goesBack })
+	for a.head != nil && b.head != nil {
+		if err := j.step(a.head, b.head); err != nil {
+			return err
+		}
 	}
-	// The rest of the first is yet to be sent, unless something later in it has arrived.
-	if err == nil {
-		err = j.finish(0, func(e *entry) bool { return j.hasPair && j.First.Trail.Compare(e.start, j.to[0]) <= 0 })
+	for _, i := range []int{second, first} {
+		for j.sides[i].head != nil {
+			if err := j.takeFromRest(i); err != nil {
+				return err
+			}
+		}
 	}
-	if err != nil {
+	if err := j.checkRelated(); err != nil {
+		return err
+	}
+	if err := j.measureLag(); err != nil {
 		return err
 	}
 	return j.describeStretch()
 }
 
-// skipToCommonStart passes over what one trail has before the other begins.
-func (j *join) skipToCommonStart(a, b *entry) error {
-	if a == nil || b == nil {
-		return ErrNothingInCommon
-	}
-	order, ok := a.id.CSN.Compare(b.id.CSN)
-	if j.firstCSN = a.id.CSN; !ok {
-		return fmt.Errorf("%w: their CSNs are of different databases", ErrNothingInCommon)
-	} else if a.id == b.id {
-		return nil
-	}
-	bInFirst, err := j.sides[0].findOne(j.ctx, b.id)
-	if err != nil {
+func (j *join) advanceBoth() error {
+	if err := j.sides[first].advance(); err != nil {
 		return err
 	}
-	aInSecond, err := j.sides[1].findOne(j.ctx, a.id)
-	if err != nil {
-		return err
-	}
-	isBelow := func(csn format.ParsedCSN) func(*entry) bool {
-		return func(e *entry) bool { order, _ := e.id.CSN.Compare(csn); return order < 0 }
-	}
-	switch {
-	case bInFirst.count > 0 && aInSecond.count > 0:
-		return nil
-	case bInFirst.count > 0:
-		return j.skip(0, func(e *entry) bool { return e.start != bInFirst.first })
-	case aInSecond.count > 0:
-		return j.skip(1, func(e *entry) bool { return e.start != aInSecond.first })
-	case order > 0:
-		return j.skip(1, isBelow(a.id.CSN))
-	}
-	return j.skip(0, isBelow(b.id.CSN))
+	return j.sides[second].advance()
 }
 
-func (j *join) skip(side int, isEarlier func(*entry) bool) (err error) {
-	for s := j.sides[side].stream; err == nil && s.head != nil && isEarlier(s.head); err = s.advance() {
-		if j.Earlier[side].add(s.head); side == 1 {
-			j.skippedTo = new(s.head.start)
+func (j *join) step(x, y *committed) error {
+	if x.Fate.GoesBack() != y.Fate.GoesBack() {
+		if x.Fate.GoesBack() {
+			return j.takeAlone(first)
+		}
+		return j.takeAlone(second)
+	}
+	if x.Identity != y.Identity {
+		if order, _ := x.CSN.Compare(y.CSN); order > 0 {
+			return j.takeAlone(second)
+		}
+		return j.takeAlone(first)
+	}
+
+	j.sides[first].hasMet, j.sides[second].hasMet = true, true
+	j.notePair(x.start, y.start, x.time, x.changes+y.changes > 0)
+	if x.digest != y.digest {
+		equal, err := j.compareChanges(x.start, y.start)
+		if err != nil {
+			return err
+		}
+		if equal {
+			j.byValue.Store(true)
 		}
 	}
-	return err
+	return j.advanceBoth()
 }
 
-// step pairs the two heads, or else queues the one that should have come first.
-func (j *join) step(a, b *stream) error {
-	x, y := a.head, b.head
-	if x.id == y.id && x.goesBack == y.goesBack {
-		j.notePair(x.start, y.start, max(x.changes, y.changes))
-		if x.digest != y.digest {
-			if err := j.enqueue(queued{entry: *x, paired: true, second: y.start}); err != nil {
-				return err
-			}
-		}
-		return cmp.Or(a.advance(), b.advance())
+func (j *join) notePair(inFirst, inSecond trail.Position, time trail.Timestamp, isSelected bool) {
+	a := j.sides[first]
+	j.related = true
+	if !j.hasArrived || a.isBefore(j.arrived, inFirst) {
+		j.arrived, j.arrivedTime = inFirst, time
+		j.hasArrived = true
 	}
-	order, _ := x.id.CSN.Compare(y.id.CSN)
-	if x.goesBack == y.goesBack && order > 0 || y.goesBack && !x.goesBack {
-		return j.queueHead(1)
+	if !isSelected {
+		return
 	}
-	return j.queueHead(0)
+	if j.Compared == 0 || a.isBefore(inFirst, j.from[first]) {
+		j.from = [2]trail.Position{inFirst, inSecond}
+	}
+	if j.Compared == 0 || a.isBefore(j.to[first], inFirst) {
+		j.to = [2]trail.Position{inFirst, inSecond}
+	}
+	j.Compared++
 }
 
-func (j *join) notePair(first, second trail.Position, changes int64) {
-	if !j.hasPair || j.First.Trail.Compare(first, j.to[0]) > 0 {
-		j.to = [2]trail.Position{first, second}
-	}
-	if !j.hasPair || j.First.Trail.Compare(first, j.from[0]) < 0 {
-		j.from = [2]trail.Position{first, second}
-	}
-	j.hasPair, j.Compared = true, j.Compared+min(changes, 1)
-}
-
-func (j *join) queueHead(side int) error {
-	s := j.sides[side].stream
-	// One with no selected change matters only if the other trail's has some, and that one is queued too.
-	if s.head.changes > 0 {
-		if err := j.enqueue(queued{entry: *s.head, side: side}); err != nil {
+// takeAlone judges the head of one side, which the other side's head is not, and moves on.
+// One with no selected change matters only if its copy has some, and that is taken alone too.
+func (j *join) takeAlone(i int) error {
+	if tx := j.sides[i].head; tx.changes > 0 {
+		err := j.judge(i, tx)
+		if errors.Is(err, txn.ErrTooManyLate) {
+			j.Undecided[err.Error()]++
+		} else if err != nil {
 			return err
 		}
 	}
-	return s.advance()
+	return j.sides[i].advance()
 }
 
-// finish goes through what is left of one trail, and settles the queue.
-func (j *join) finish(side int, mayDiffer func(*entry) bool) (err error) {
-	for s := j.sides[side].stream; s.head != nil; j.walked++ {
-		if mayDiffer(s.head) {
-			err = j.queueHead(side)
-		} else {
-			j.Later[side].add(s.head)
-			err = s.advance()
+// takeFromRest is takeAlone once the other side has ended.
+func (j *join) takeFromRest(i int) error {
+	tx := j.sides[i].head
+	if tx.changes == 0 {
+		return j.sides[i].advance()
+	}
+	later, err := j.isLater(i, tx)
+	if err != nil {
+		return err
+	}
+	if !later {
+		return j.takeAlone(i)
+	}
+	if i == first {
+		if j.Later[first] == 0 {
+			j.unsent = tx.start
 		}
+		j.unsentTime = max(j.unsentTime, tx.time)
+	}
+	j.Later[i]++
+	return j.sides[i].advance()
+}
+
+// isLater reports whether a transaction lies after all that the other trail has got to.
+func (j *join) isLater(i int, tx *committed) (bool, error) {
+	other := j.sides[1-i]
+	reached := other.highest
+	if other.passesOver {
+		if err := j.needSurveys(); err != nil {
+			return false, err
+		}
+		reached = other.survey.highest
+	}
+	order, ok := tx.CSN.Compare(reached)
+	if i == first {
+		if j.hasArrived && !j.sides[first].isBefore(j.arrived, tx.start) {
+			return false, nil
+		}
+		return !other.passesOver || !ok || order >= 0, nil
+	}
+	if tx.Fate == txn.SecondCopy || ok && order < 0 {
+		return false, nil
+	}
+	if !ok || order > 0 {
+		return true, nil
+	}
+	// Transactions that share a CSN may come in any order.
+	if err := j.needSurveys(); err != nil {
+		return false, err
+	}
+	_, found, err := other.survey.Find(&tx.Identity)
+	return !found, err
+}
+
+func (j *join) needSurveys() (err error) {
+	for i, s := range j.sides {
+		if s.survey != nil {
+			continue
+		}
+		weight := [...]int32{first: 1, second: -1}[i]
+		s.survey, err = newSurvey(j.ctx, s.trail, func(id *txn.Identity) {
+			key := id.Key()
+			if _, counted := j.surplus[key]; counted || len(j.surplus) < maxSurplus {
+				j.surplus[key] += weight
+			}
+		})
 		if err != nil {
 			return err
 		}
 	}
-	return j.settle()
+	return nil
+}
+
+func (j *join) judge(i int, tx *committed) error {
+	if err := j.needSurveys(); err != nil {
+		return err
+	}
+	own, other := j.sides[i], j.sides[1-i]
+	there, found, err := other.survey.Find(&tx.Identity)
+	if err != nil {
+		return err
+	}
+	if !found {
+		return j.judgeLacking(i, tx)
+	}
+	own.hasMet, j.related = true, true
+	if tx.Fate == txn.SecondCopy {
+		return j.judgeSecondCopy(i, tx, &there)
+	}
+
+	pair := [2]trail.Position{there, tx.start}
+	if i == first {
+		pair = [2]trail.Position{tx.start, there}
+		if isJudgedThere, err := other.changes.hasAny(there); isJudgedThere || err != nil {
+			return err
+		}
+	}
+	j.notePair(pair[first], pair[second], tx.time, true)
+	_, err = j.compareChanges(pair[first], pair[second])
+	return err
+}
+
+// judgeSecondCopy reports as many of a transaction's copies as one trail has more than the other.
+func (j *join) judgeSecondCopy(i int, tx *committed, there *trail.Position) error {
+	if surplus, counted := j.surplus[tx.Key()]; counted {
+		weight := [...]int32{first: 1, second: -1}[i]
+		if surplus*weight <= 0 {
+			return nil
+		}
+		j.surplus[tx.Key()] -= weight
+	}
+	d, _, err := j.describe(Repeated, i, tx.start)
+	if err != nil {
+		return err
+	}
+	d.RepeatedInFirst = i == first
+	if there != nil {
+		other, err := j.sides[1-i].changes.start(*there)
+		if err != nil {
+			return err
+		}
+		d.set(1-i, other)
+	}
+	return j.report(d)
+}
+
+// judgeLacking takes a transaction that the other trail does not have at all.
+func (j *join) judgeLacking(i int, tx *committed) error {
+	if err := j.checkRelated(); err != nil {
+		return err
+	}
+	earlier, err := j.isEarlier(i, tx)
+	if err != nil {
+		return err
+	}
+	// Only a second trail that has its file 0 cannot have had what lies before its start.
+	if earlier && (i == second || !j.hasFileZero() || j.Differences[StartsLate] > 0) {
+		j.Earlier[i]++
+		return nil
+	}
+	switch {
+	case tx.Fate == txn.SecondCopy && i == first:
+		return nil // its first copy is the one that is missing
+	case tx.Fate == txn.SecondCopy:
+		return j.judgeSecondCopy(i, tx, nil)
+	case j.sides[1-i].survey.mayHide(tx.CSN):
+		j.Undecided["damage lies where the other trail would have them"]++
+		return nil
+	}
+
+	d, absent, err := j.describe([...]Kind{first: Missing, second: Extra}[i], i, tx.start)
+	if err != nil {
+		return err
+	}
+	if earlier && !d.ByAbsentTables {
+		d.Kind = StartsLate
+		j.Earlier[first]++
+		return j.report(d)
+	}
+	for _, table := range absent {
+		j.AbsentTables[table.name] += table.changes
+	}
+	return j.report(d)
+}
+
+func (j *join) hasFileZero() bool {
+	t := j.sides[second].trail
+	_, numbered := t.Prefix()
+	return numbered && t.Start().Seqno == 0
+}
+
+// isEarlier reports whether a transaction that the other trail lacks lies before that trail's start.
+func (j *join) isEarlier(i int, tx *committed) (bool, error) {
+	own, start := j.sides[i], &j.sides[1-i].survey.first
+	order, _ := tx.CSN.Compare(start.CSN)
+	if i == second && order < 0 {
+		return true, nil // the first trail is purged that far, and this came late
+	}
+	if own.hasMet {
+		return false, nil
+	}
+	if !own.hasSoughtStart {
+		at, found, err := own.survey.Find(start)
+		if err != nil {
+			return false, err
+		}
+		own.hasSoughtStart = true
+		if found {
+			own.otherStart = &at
+		}
+	}
+	if own.otherStart != nil {
+		return own.isBefore(tx.start, *own.otherStart), nil
+	}
+	return order < 0, nil
+}
+
+// checkRelated keeps two trails of different sources from being reported as all missing and extra.
+func (j *join) checkRelated() error {
+	if j.related {
+		return nil
+	}
+	if err := j.needSurveys(); err != nil {
+		return err
+	}
+	scan := trail.All(j.sides[second].trail).Scan(trail.NeedChanges)
+	err := trail.Walk(trail.WithoutProgress(j.ctx), scan, func(c *trail.Chunk) (err error) {
+		for i := range c.Parts {
+			id := txn.IdentityOf(c.Parts[i].Transaction)
+			if !c.Parts[i].Commits() || !id.CSN.Valid() {
+				continue
+			}
+			_, j.related, err = j.sides[first].survey.Find(&id)
+			if err != nil {
+				return err
+			}
+			if j.related {
+				return trail.ErrStop
+			}
+		}
+		return nil
+	})
+	if err == nil && !j.related {
+		return ErrNothingInCommon
+	}
+	return err
+}
+
+func (j *join) measureLag() error {
+	if j.Later[first] == 0 {
+		return nil
+	}
+	since := j.arrivedTime
+	if b := j.sides[second]; b.passesOver || !j.hasArrived {
+		if err := j.needSurveys(); err != nil {
+			return err
+		}
+		since = b.survey.latest
+	}
+	j.Lag = time.Duration(max(j.unsentTime-since, 0)) * time.Microsecond
+	if j.MaxLag == nil || j.Lag <= *j.MaxLag {
+		return nil
+	}
+	d, _, err := j.describe(Behind, first, j.unsent)
+	if err != nil {
+		return err
+	}
+	return j.report(d)
 }
 
 func (j *join) describeStretch() (err error) {
-	if !j.hasPair {
-		return ErrNothingInCommon
+	if j.Compared == 0 {
+		return nil
 	}
 	for i, s := range j.sides {
 		if j.From[i], err = s.changes.start(j.from[i]); err != nil {
@@ -166,4 +407,12 @@ func (j *join) describeStretch() (err error) {
 		}
 	}
 	return nil
+}
+
+func (j *join) report(d *Difference) error {
+	j.Differences[d.Kind]++
+	if err := j.Report(d); err != nil {
+		return err
+	}
+	return j.ctx.Err()
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,113 +13,364 @@ import (
 	"logdump/trail/txn"
 )
 
-const (
-	// maxFollowers bounds the transactions after a lacking one that are looked for in the other trail.
-	maxFollowers = 100_000
-	// maxCandidates bounds the transactions with the wanted CSN that wait to be inspected.
-	maxCandidates = 100_000
-	// maxMatches bounds what a search remembers of a trail that repeats itself, or is damaged throughout.
-	maxMatches = 100
-)
-
-// Location is the position in another trail from which reading goes on with the same change.
+// Location is the position in another trail from which a reader gets all that it has yet to get, and nothing that it has had.
 type Location struct {
 	trail.Position
 	// Source is the transaction that was looked for, and Found the one that the position is of.
 	Source, Found *trail.Transaction
 	// AtEnd says that the position is the byte after Found, since nothing whole follows Source.
 	AtEnd bool
-	// Exact is false where the other trail lacks Source, and Found is the next that it has.
+	// Exact is false where the other trail lacks Source.
 	Exact bool
-	// Passed is the other trail's copy of the last transaction that a reader has had, if Between
-	// transactions lie from there up to the position. The open trail does not have those there.
-	Passed  *trail.Transaction
-	Between int64
+
+	// Skipped is the transactions just before the position that the open trail does not have.
+	// Repeated is the second copies after the position, and Lost what restarts have lost there.
+	Skipped, Repeated, Lost Stretch
 	// Damage is the first that a reader would meet from the position on, or nil.
 	Damage *trail.Damage
 }
 
+// Stretch counts transactions, and says from where on.
+type Stretch struct {
+	Transactions int64
+	From         trail.Position
+}
+
+func (s *Stretch) add(at trail.Position) {
+	if s.Transactions == 0 {
+		s.From = at
+	}
+	s.Transactions++
+}
+
+// InsideError refuses a position in the middle of a transaction.
+type InsideError struct{ At, Start trail.Position }
+
+func (e *InsideError) Error() string {
+	return fmt.Sprintf("%s lies inside the transaction that starts at %s, and a reader must not start there", e.At, e.Start)
+}
+
+// locator finds the one position that is right.
+//
+// A reader at a position of the source has had the transactions that commit before it, and is due
+// the rest. In the other trail, the position must follow every copy of what it has had, and come
+// before the first of what is due. Where those two orders cross, there is none. Transactions that
+// only one trail has do not decide: a pump may have filtered them out.
+//
+// So the source is read first, to the end, as anything may come late. Then each transaction of the
+// other trail is placed: by its CSN where that is enough, and else by a look into the source's account.
+type locator struct {
+	Location
+	ctx           context.Context
+	source, other *trail.Trail
+	at            trail.Position
+	wanted        txn.Identity // of Source
+
+	// These are of the source.
+	account *txn.Account
+	had     txn.Span // the CSNs before the position
+	due     txn.Span // and after it
+
+	// These are of the other trail, and nil until one is met.
+	lastHad, firstDue *trail.Transaction
+	firstSkipped      *trail.Transaction // that lies between the two
+	firstDamage       *trail.Damage
+	damageAfterHad    *trail.Damage
+
+	highest       format.ParsedCSN // of the other trail
+	startsEarlier bool             // than Source
+	// again is what the reader has had, and would get once more from firstDue on.
+	again      Stretch
+	firstAgain *trail.Transaction
+	firstCopy  *trail.Position // of that one, if it is a second copy
+}
+
 // Locate finds a position of one trail in another. It fails where no one position is right. Both should be Whole.
-func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *trail.Trail) (l *Location, err error) {
-	passed, err := furthestBefore(ctx, source, at) // first, as it also indexes the file on all cores
-	if err != nil {
+func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *trail.Trail) (*Location, error) {
+	l := &locator{ctx: ctx, source: source, other: other, at: at, account: txn.NewAccountWithin(ctx, source)}
+	if err := l.readSource(); err != nil {
 		return nil, err
 	}
-	l = &Location{}
-	if l.Source, l.AtEnd, err = transactionAt(ctx, source, at); err != nil {
+	if _, err := txn.NewAccountWithin(ctx, other).Walk(ctx, trail.All(other).Scan(trail.NeedChanges), l.readOther); err != nil {
 		return nil, err
 	}
-	wanted := txn.IdentityOf(l.Source)
-	if !wanted.CSN.Valid() {
-		return nil, noCSNError(l.Source.Start.String())
+	if err := l.conclude(); err != nil {
+		return nil, err
 	}
-	var passedID txn.Identity
-	if passed != nil && passed.Start != l.Source.Start {
-		passedID = txn.IdentityOf(passed)
-	}
-	found, err := search(ctx, other, wanted, passedID)
-	if l.Exact = len(found.transactions) > 0; err == nil && !l.Exact {
-		l.AtEnd = false
-		if wanted, err = nextInOther(ctx, source, l.Source, other, found.damages); err == nil {
-			found, err = search(ctx, other, wanted, passedID)
+	return &l.Location, nil
+}
+
+// readSource sorts the source's transactions, and sets Source and AtEnd.
+func (l *locator) readSource() error {
+	var firstDue *trail.Transaction // unless damage comes before it
+	var damaged bool
+	_, err := l.account.Walk(l.ctx, trail.All(l.source).Scan(trail.NeedChanges), func(c *trail.Chunk, entries txn.Entries) error {
+		for i := range c.Parts {
+			part, e := &c.Parts[i], &entries[i]
+			switch {
+			case !part.Commits() || e.Fate == txn.SecondCopy:
+			case l.source.Compare(part.Start, l.at) < 0:
+				l.had.Include(e.CSN)
+			default:
+				l.due.Include(e.CSN)
+				if firstDue == nil && !damaged {
+					firstDue = part.Clone()
+				}
+			}
 		}
+		damaged = damaged || c.Damage != nil && l.source.Compare(c.Damage.Position, l.at) >= 0
+		return nil
+	})
+	if err != nil {
+		return err
 	}
+	if l.Source, l.AtEnd, err = transactionAt(l.ctx, l.source, l.at); err != nil {
+		return err
+	}
+	l.wanted = txn.IdentityOf(l.Source)
+	if !l.wanted.CSN.Valid() {
+		return noCSNError(l.Source.Start.String())
+	}
+	standing, err := l.lookUp(&l.wanted)
+	switch {
+	case err != nil || l.AtEnd || standing != had:
+		return err
+	case l.Source.ID() == "":
+		return fmt.Errorf("cannot tell: transactions on both sides of %s have CSN %s, and no id to tell them apart", l.at, l.Source.CSN())
+	case firstDue == nil: // only second copies follow
+		l.AtEnd = true
+	default:
+		l.Source, l.wanted = firstDue, txn.IdentityOf(firstDue)
+	}
+	return nil
+}
+
+// standing is what a transaction is to the reader.
+type standing uint8
+
+const (
+	had standing = iota
+	due
+	unknown // the source does not have it
+)
+
+func (l *locator) lookUp(id *txn.Identity) (standing, error) {
+	start, found, err := l.account.Find(id)
 	switch {
 	case err != nil:
-		return nil, err
-	case len(found.transactions) == 0:
-		return nil, trail.ErrChanged
-	case len(found.transactions) > 1:
-		first, second := found.transactions[0], found.transactions[1]
-		return nil, fmt.Errorf("%s holds the transaction with CSN %s more than once, at %s and at %s, so no one position is right; VERIFY says more",
-			other.Name(), first.CSN(), first.Start, second.Start)
+		return unknown, fmt.Errorf("cannot tell: %w", err)
+	case !found:
+		return unknown, nil
+	case l.source.Compare(start, l.at) < 0:
+		return had, nil
 	}
-	l.Found = found.transactions[0]
-	if l.Position = l.Found.Start; l.AtEnd {
-		l.Position = l.Found.End
-	}
-	for _, d := range found.damages {
-		if l.Damage == nil && other.Compare(d.Position, l.Position) >= 0 {
-			l.Damage = d
+	return due, nil
+}
+
+func isBelow(a, b format.ParsedCSN) bool {
+	order, ok := a.Compare(b)
+	return ok && order < 0
+}
+
+func (l *locator) readOther(c *trail.Chunk, entries txn.Entries) error {
+	lastHad := l.lastHad
+	for i := range c.Parts {
+		part, e := &c.Parts[i], &entries[i]
+		counts := part.Commits() || part.Closes && e.Fate == txn.Lost
+		if !counts || !e.CSN.Valid() {
+			continue
+		}
+		standing, err := l.place(&e.Identity)
+		switch {
+		case err != nil:
+			return err
+		case e.Fate != txn.Lost:
+			l.take(part.Transaction, e, standing)
+		case standing != had:
+			l.Lost.add(part.Start)
 		}
 	}
-	return l, l.weighPassed(ctx, other, passed, found.passed)
+	if l.lastHad != lastHad {
+		l.lastHad = l.lastHad.Clone()
+	}
+	if d := c.Damage; d != nil {
+		l.firstDamage = cmp.Or(l.firstDamage, d)
+		l.damageAfterHad = cmp.Or(l.damageAfterHad, d)
+		if l.firstDue != nil {
+			l.Damage = cmp.Or(l.Damage, d)
+		}
+	}
+	return nil
+}
+
+// place says what a transaction of the other trail is to the reader.
+// Where that makes no difference, it may call an unknown one had, or due.
+func (l *locator) place(id *txn.Identity) (standing, error) {
+	if *id == l.wanted && !l.AtEnd {
+		return due, nil // even if the source has it only in part
+	}
+	if l.firstDue != nil {
+		if !l.had.High.Valid() || isBelow(l.had.High, id.CSN) {
+			return due, nil
+		}
+		return l.lookUp(id)
+	}
+	// What the source does not have from before the reader's time is purged there, or was filtered out.
+	isOld := isBelow(id.CSN, l.had.High) || !l.had.High.Valid() && isBelow(id.CSN, l.wanted.CSN)
+	if isOld && (!l.due.Low.Valid() || isBelow(id.CSN, l.due.Low)) {
+		return had, nil
+	}
+	standing, err := l.lookUp(id)
+	switch {
+	case err != nil || standing != unknown:
+		return standing, err
+	case isOld:
+		return had, nil
+	case l.isBeyondSource(id.CSN):
+		return due, nil
+	}
+	return unknown, nil
+}
+
+func (l *locator) isBeyondSource(csn format.ParsedCSN) bool {
+	all := l.had
+	all.Include(l.due.High)
+	all.Include(l.wanted.CSN)
+	return isBelow(all.High, csn)
+}
+
+// take notes a transaction that commits in the other trail.
+func (l *locator) take(tx *trail.Transaction, e *txn.Entry, standing standing) {
+	l.Exact = l.Exact || e.Identity == l.wanted
+	if e.Fate == txn.Whole {
+		l.highest = e.CSN
+	}
+	switch {
+	case standing == had && l.firstDue == nil:
+		l.lastHad, l.startsEarlier = tx, true
+		l.Skipped, l.damageAfterHad = Stretch{}, nil
+	case standing == had:
+		l.lastHad = tx
+		l.again.add(tx.Start)
+		if l.firstAgain != nil {
+			return
+		}
+		l.firstAgain = tx.Clone()
+		if e.Fate == txn.SecondCopy {
+			l.firstCopy = new(e.Other)
+		}
+	case e.Fate == txn.SecondCopy && l.firstDue != nil:
+		l.Repeated.add(tx.Start)
+	case l.firstDue != nil:
+	case standing == due:
+		l.firstDue = tx.Clone()
+	default:
+		if l.Skipped.Transactions == 0 {
+			l.firstSkipped = tx.Clone()
+		}
+		l.Skipped.add(tx.Start)
+		l.startsEarlier = l.startsEarlier || !isBelow(l.wanted.CSN, e.CSN)
+	}
+}
+
+func (l *locator) conclude() error {
+	if l.firstAgain != nil {
+		return l.crossingError()
+	}
+	if err := l.checkCovered(); err != nil {
+		return err
+	}
+	if !l.AtEnd {
+		l.Found, l.Position = l.firstDue, l.firstDue.Start
+		if l.lastHad != nil {
+			l.Skipped.From = l.lastHad.End
+		}
+		return nil
+	}
+	// What the source lacks from here on may be what its end, or damage, hides. So nothing is skipped.
+	switch {
+	case l.Exact:
+		l.Found, l.Position = l.lastHad, l.lastHad.End
+	case l.Skipped.Transactions > 0:
+		l.Found, l.Position = l.firstSkipped, l.firstSkipped.Start
+	default:
+		l.Found, l.Position = l.firstDue, l.firstDue.Start
+	}
+	l.AtEnd = l.Exact
+	l.Skipped, l.Damage = Stretch{}, l.damageAfterHad
+	return nil
+}
+
+// checkCovered fails where the other trail does not reach to both sides of the position.
+func (l *locator) checkCovered() error {
+	lacks := fmt.Sprintf("%s lacks the transaction with CSN %s", l.other.Name(), l.Source.CSN())
+	switch {
+	case l.Exact && l.firstDue == nil && isBelow(l.highest, l.had.High):
+		return fmt.Errorf("%s lacks the last transactions before %s: it ends earlier", l.other.Name(), l.at)
+	case l.Exact:
+		return nil
+	case l.firstDamage != nil:
+		return fmt.Errorf("cannot tell: %s, but damage may hide it: %w", lacks, l.firstDamage)
+	case l.startsEarlier && l.firstDue != nil:
+		return nil
+	case l.startsEarlier:
+		return errors.New(lacks + ": it ends earlier")
+	case l.firstDue != nil && l.Skipped.Transactions == 0:
+		return errors.New(lacks + ": it starts later")
+	}
+	return fmt.Errorf("cannot tell: %s, and has %s that the open trail does not know", lacks, text.Count(l.Skipped.Transactions, "transaction"))
+}
+
+func (l *locator) crossingError() error {
+	cause := fmt.Sprintf("the order differs: %s has %s at %s, before %s at %s, and the open trail has them on the other sides of %s",
+		l.other.Name(), nameIn(l.firstDue), l.firstDue.Start, nameIn(l.firstAgain), l.firstAgain.Start, l.at)
+	if l.firstCopy != nil {
+		cause = fmt.Sprintf("%s holds %s more than once, at %s and at %s", l.other.Name(), nameIn(l.firstAgain), l.firstCopy, l.firstAgain.Start)
+	}
+	return fmt.Errorf("no one position is right, as %s. A reader that starts at %s gets %s a second time, and one that starts at %s may lose some",
+		cause, l.firstDue.Start, text.Count(l.again.Transactions, "transaction"), l.lastHad.End)
+}
+
+func nameIn(tx *trail.Transaction) string {
+	if tx.ID() == "" {
+		return fmt.Sprintf("CSN %s", tx.CSN())
+	}
+	return fmt.Sprintf("CSN %s (id %s)", tx.CSN(), tx.ID())
 }
 
 // transactionAt returns the transaction that reading goes on with. Where the
 // end or damage comes first, it returns the one that ends just before.
 func transactionAt(ctx context.Context, t *trail.Trail, at trail.Position) (tx *trail.Transaction, atEnd bool, err error) {
-	r := t.Reader(ctx, trail.At(at))
+	r := t.Reader(trail.WithoutProgress(ctx), trail.At(at))
 	defer r.Close()
 	r.Need = trail.NeedOutcomes
 	tx, err = nearest(r, false)
-	switch d := trail.AsDamage(err); {
-	case err == nil && !tx.HasStart:
-		return nil, false, fmt.Errorf("%s lies inside a transaction whose start is missing", at)
-	case err == nil && t.Compare(tx.Start, at) < 0:
-		return nil, false, insideError(at, tx)
-	case err == nil && tx.Ending != trail.Unfinished:
-		return tx, false, nil
-	case err != nil && err != io.EOF && (d == nil || d.Kind == trail.InsideRecord):
+	damage := trail.AsDamage(err)
+	switch {
+	case err == io.EOF, damage != nil && damage.Kind != trail.InsideRecord:
+	case err != nil:
 		return nil, false, err
+	case !tx.HasStart:
+		return nil, false, fmt.Errorf("%s lies inside a transaction whose start is missing", at)
+	case t.Compare(tx.Start, at) < 0:
+		return nil, false, &InsideError{at, tx.Start}
+	case tx.Ending != trail.Unfinished:
+		return tx, false, nil
 	}
 	r.Seek(trail.At(at))
-	switch tx, err = nearest(r, true); {
+	tx, err = nearest(r, true)
+	switch {
 	case err == io.EOF:
 		return nil, false, fmt.Errorf("cannot tell: %s has no whole transaction next to %s", t.Name(), at)
 	case err != nil:
 		return nil, false, fmt.Errorf("cannot tell which transaction comes before %s: %w", at, err)
 	case tx.Ending != trail.Commit:
-		return nil, false, insideError(at, tx)
+		return nil, false, &InsideError{at, tx.Start}
 	}
 	return tx, true, nil
 }
 
-func insideError(at trail.Position, tx *trail.Transaction) error {
-	return fmt.Errorf("%s lies inside the transaction that starts at %s, and a reader must not start there; LOCATE that position", at, tx.Start)
-}
-
-// nearest returns the next transaction in that direction. It passes over what a restart abandoned, which the trail holds again.
+// nearest returns the next transaction in that direction. It passes over what a restart abandoned, as a reader does.
 func nearest(r *trail.Reader, reverse bool) (*trail.Transaction, error) {
 	for {
 		rec, err := r.Step(reverse)
@@ -129,119 +381,4 @@ func nearest(r *trail.Reader, reverse bool) (*trail.Transaction, error) {
 			return rec.Transaction().Clone(), nil
 		}
 	}
-}
-
-type matches struct {
-	transactions []*trail.Transaction // that commit
-	passed       *trail.Transaction   // the first copy of that one, or nil
-	damages      []*trail.Damage
-}
-
-// search reads all of a trail, since it may hold the transaction again.
-func search(ctx context.Context, t *trail.Trail, wanted, passed txn.Identity) (found matches, err error) {
-	r := t.Reader(trail.WithoutProgress(ctx), t.Start())
-	defer r.Close()
-	r.Need = trail.NeedOutcomes
-	var starts []trail.Position
-	newWorker := func() trail.Work[[]trail.Position] {
-		return func(c *trail.Chunk, starts *[]trail.Position) error {
-			*starts = (*starts)[:0]
-			for i := range c.Records {
-				if rec := &c.Records[i]; rec.Begins() {
-					if csn := format.ParseCSN(rec.CSNBytes()); csn == wanted.CSN || csn == passed.CSN && csn.Valid() {
-						*starts = append(*starts, rec.Position)
-					}
-				}
-			}
-			return nil
-		}
-	}
-	// The candidates are looked at last, when the scan has indexed their file, unless they are many.
-	inspect := func() error {
-		for _, start := range starts {
-			r.Seek(trail.Between(start))
-			rec, err := r.Next()
-			if err != nil {
-				return err
-			}
-			tx := rec.Transaction()
-			if tx.Ending != trail.Commit {
-				continue
-			}
-			id := txn.IdentityOf(tx)
-			if id == wanted && len(found.transactions) < maxMatches {
-				found.transactions = append(found.transactions, tx.Clone())
-			}
-			if id == passed && found.passed == nil {
-				found.passed = tx.Clone()
-			}
-		}
-		starts = starts[:0]
-		return nil
-	}
-	err = trail.Run(ctx, trail.Scan{Trail: t, From: t.Start()}, newWorker, func(c *trail.Chunk, more *[]trail.Position) error {
-		if c.Damage != nil && len(found.damages) < maxMatches {
-			found.damages = append(found.damages, c.Damage)
-		}
-		if starts = append(starts, *more...); len(starts) < maxCandidates {
-			return nil
-		}
-		return inspect()
-	})
-	if err == nil {
-		err = inspect()
-	}
-	return found, err
-}
-
-// nextInOther returns the first transaction of the other trail that comes after one which it lacks.
-func nextInOther(ctx context.Context, source *trail.Trail, lacking *trail.Transaction, other *trail.Trail, damages []*trail.Damage) (next txn.Identity, err error) {
-	lacks := fmt.Sprintf("%s lacks the transaction with CSN %s", other.Name(), lacking.CSN())
-	if len(damages) > 0 {
-		return next, fmt.Errorf("cannot tell: %s, but damage may hide it: %w", lacks, damages[0])
-	}
-	// The source's own order decides, as CSNs can be shared or go back. Beyond what is kept of it, the CSN does.
-	later, highest, csn := map[uint64]bool{}, txn.Span{}, txn.IdentityOf(lacking).CSN
-	highest.Include(csn)
-	err = eachCommitted(ctx, source, trail.Between(lacking.End), func(id txn.Identity) bool {
-		later[id.Key()] = true
-		highest.Include(id.CSN)
-		return len(later) < maxFollowers
-	})
-	var earlier, unknown int64
-	if err == nil {
-		err = eachCommitted(ctx, other, other.Start(), func(id txn.Identity) bool {
-			beyond, _ := id.CSN.Compare(highest.High)
-			switch order, ok := id.CSN.Compare(csn); {
-			case later[id.Key()] || beyond > 0:
-				next = id
-			case ok && order <= 0:
-				earlier++
-			default:
-				unknown++
-			}
-			return !next.CSN.Valid()
-		})
-	}
-	switch {
-	case err != nil:
-	case !next.CSN.Valid() && earlier > 0:
-		err = errors.New(lacks + ": it ends earlier")
-	case earlier == 0 && unknown == 0 && next.CSN.Valid():
-		err = errors.New(lacks + ": it starts later")
-	case earlier == 0:
-		err = fmt.Errorf("cannot tell: %s, and has %s that the open trail does not know", lacks, text.Count(unknown, "transaction"))
-	}
-	return next, err
-}
-
-func eachCommitted(ctx context.Context, t *trail.Trail, from trail.Cursor, goOn func(txn.Identity) bool) error {
-	return trail.Walk(ctx, trail.Scan{Trail: t, From: from, Need: trail.NeedChanges}, func(c *trail.Chunk) error {
-		for i := range c.Parts {
-			if part := &c.Parts[i]; part.Commits() && !part.Records[len(part.Records)-1].Outside() && !goOn(txn.IdentityOf(part.Transaction)) {
-				return trail.ErrStop
-			}
-		}
-		return nil
-	})
 }

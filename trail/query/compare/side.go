@@ -1,120 +1,203 @@
 package compare
 
 import (
-	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"slices"
+	"sync/atomic"
 
 	"logdump/trail"
 	"logdump/trail/format"
+	"logdump/trail/row"
 	"logdump/trail/txn"
 )
 
-// side is one of the two trails.
+// side is one of the two trails, as a stream of the transactions that commit.
 type side struct {
-	trail.Selection
-	stream  *stream
+	trail   *trail.Trail
+	scanner *trail.Scanner[digested]
+	account *txn.Account
 	changes *changeReader
-	hasher  *hasher
-	survey  *survey
+	survey  *survey // nil until the trails are seen to differ
+	// passesOver says that the stream leaves out files.
+	passesOver bool
 
-	// These are of the last find: the transactions that it had to read, and the damage among the CSNs that it sought.
-	visited int
-	holes   []txn.Span
+	// head is the current transaction, or nil at the end.
+	head    *committed
+	highest format.ParsedCSN // up to the head
+	// hasMet says that one before the head is known to be in the other trail too.
+	hasMet bool
+	// otherStart is where it has the other trail's first transaction, if that has been sought and found.
+	otherStart     *trail.Position
+	hasSoughtStart bool
+
+	current committed
+	chunk   *trail.Chunk
+	parts   digested
+	next    int
 }
 
-func (s *side) needSurvey(ctx context.Context) (_ *survey, err error) {
-	if s.survey == nil {
-		s.survey, err = newSurvey(ctx, s.Scan(trail.NeedChanges))
-	}
-	return s.survey, err
-}
-
-// occurrences is where a trail holds one transaction.
-type occurrences struct {
-	count int
-	first trail.Position
-	// digest is that of the first, or zero if it was not asked for or is larger than a chunk.
+// committed is what the join needs of a transaction.
+type committed struct {
+	txn.Entry
 	digest
-	wantsDigest bool
+	start trail.Position
+	time  trail.Timestamp
 }
 
-// lookup is the transactions to find in a trail, by their keys.
-type lookup struct {
-	found map[uint64]*occurrences
-	span  txn.Span
-	// each, if set, is told of every occurrence, with its number from 1.
-	each func(start trail.Position, nth int)
+// digested has an entry and a digest for each part of a chunk.
+type digested struct {
+	entries txn.Entries
+	digests []digest
 }
 
-func (l *lookup) add(id *txn.Identity) *occurrences {
-	if l.found == nil {
-		l.found = map[uint64]*occurrences{}
+func openSide(ctx context.Context, s trail.Selection, settings row.Settings, byValue *atomic.Bool) (*side, error) {
+	s.From = s.Trail.Start()
+	changes, err := newChangeReader(ctx, s, settings)
+	if err != nil {
+		return nil, err
 	}
-	key := id.Key()
-	o := l.found[key]
-	if o == nil {
-		o = &occurrences{}
-		l.found[key] = o
-		l.span.Include(id.CSN)
+	newWorker := func() trail.Work[digested] {
+		h := &hasher{byValue: byValue, decoder: row.NewDecoder(settings), test: s.NewTest()}
+		return h.digestChunk
 	}
-	return o
+	scanner := trail.Start(ctx, s.Scan(trail.NeedChanges), newWorker)
+	return &side{
+		trail:      s.Trail,
+		scanner:    scanner,
+		account:    txn.NewAccountWithin(ctx, s.Trail),
+		changes:    changes,
+		passesOver: scanner.Coverage().PassedOver > 0,
+	}, nil
 }
 
-// find fills in a lookup.
-func (s *side) find(ctx context.Context, l *lookup) error {
-	if s.visited = 0; l.found == nil {
+func (s *side) close() {
+	s.scanner.Close()
+	s.changes.reader.Close()
+}
+
+func (s *side) isBefore(a, b trail.Position) bool { return s.trail.Compare(a, b) < 0 }
+
+// advance moves the head to the next transaction.
+func (s *side) advance() error {
+	s.head = nil
+	for {
+		if s.next == len(s.parts.entries) {
+			err := s.nextChunk()
+			if err == io.EOF {
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			continue
+		}
+		part, entry, sum := &s.chunk.Parts[s.next], &s.parts.entries[s.next], s.parts.digests[s.next]
+		s.next++
+		if !part.Opens {
+			sum = s.current.followedBy(sum)
+		}
+		s.current.digest = sum
+		if !part.Commits() {
+			continue
+		}
+		if !entry.CSN.Valid() {
+			return noCSNError(fmt.Sprintf("%s of %s", part.Start, part.Records[0].File().Path))
+		}
+		s.current.Entry = *entry
+		s.current.start, s.current.time = part.Start, part.Time
+		if entry.Fate == txn.Whole {
+			s.highest = entry.CSN
+		}
+		s.head = &s.current
 		return nil
 	}
-	survey, err := s.needSurvey(ctx)
+}
+
+func (s *side) nextChunk() error {
+	chunk, parts, err := s.scanner.Next()
 	if err != nil {
 		return err
 	}
-	s.holes = slices.DeleteFunc(slices.Clone(survey.holes), func(hole txn.Span) bool { return !hole.MayOverlap(l.span) })
-	return survey.index.Visit(ctx, l.span, func(part *trail.Part, key uint64) (err error) {
-		s.visited++
-		o := l.found[key]
-		if o == nil {
-			return nil
-		}
-		if o.count++; l.each != nil {
-			l.each(part.Start, o.count)
-		}
-		if o.count == 1 {
-			if o.first = part.Start; o.wantsDigest && part.Opens {
-				o.digest, err = s.hasher.digest(part, s.changes.selector)
+	s.chunk, s.parts = chunk, *parts
+	s.next = 0
+	return s.account.Judge(chunk, parts.entries)
+}
+
+// survey is what it takes to look up any transaction of a trail, selected or not.
+// It costs a pass of its own, and so is made only where two trails differ.
+type survey struct {
+	*txn.Account
+	// first is the first transaction that commits. Its CSN is not Valid if none does.
+	first txn.Identity
+	// highest and latest are the CSN and the time of the last that is in order.
+	highest format.ParsedCSN
+	latest  trail.Timestamp
+	tables  map[string]bool // that have a change
+	// holes are the CSNs on either side of each damage. An end is not set where there is none.
+	holes []txn.Span
+}
+
+// newSurvey calls secondCopy for each of those.
+func newSurvey(ctx context.Context, t *trail.Trail, secondCopy func(*txn.Identity)) (*survey, error) {
+	s := &survey{Account: txn.NewAccountWithin(ctx, t), tables: map[string]bool{}}
+	var tables []*trail.PerTable[*trail.Table]
+	newWorker := func() trail.Work[txn.Entries] {
+		seen := new(trail.PerTable[*trail.Table])
+		tables = append(tables, seen)
+		return func(c *trail.Chunk, entries *txn.Entries) error {
+			entries.Fill(c)
+			for i := range c.Records {
+				if rec := &c.Records[i]; rec.Table != nil && rec.IsChange() {
+					*seen.At(rec.Table) = rec.Table
+				}
 			}
-		}
-		return err
-	})
-}
-
-func (s *side) findOne(ctx context.Context, id txn.Identity) (*occurrences, error) {
-	var l lookup
-	found := l.add(&id)
-	return found, s.find(ctx, &l)
-}
-
-// mayHide reports whether damage lies where a transaction of the last find would be.
-func (s *side) mayHide(csn format.ParsedCSN) bool {
-	return slices.ContainsFunc(s.holes, txn.Span{Low: csn, High: csn}.MayOverlap)
-}
-
-// shareAny reports whether two trails have a transaction in common.
-func shareAny(ctx context.Context, a, b *side) (shared bool, err error) {
-	l, batch := lookup{each: func(trail.Position, int) { shared = true }}, usualBatch
-	err = a.survey.index.Visit(ctx, txn.Span{}, func(part *trail.Part, _ uint64) error {
-		if l.add(new(txn.IdentityOf(part.Transaction))); len(l.found) < batch {
 			return nil
 		}
-		if err := b.find(ctx, &l); err != nil || shared {
-			return cmp.Or(err, trail.ErrStop)
+	}
+	var last format.ParsedCSN
+	inHole := false
+	err := trail.Run(trail.WithoutProgress(ctx), trail.All(t).Scan(trail.NeedChanges), newWorker, func(c *trail.Chunk, entries *txn.Entries) error {
+		if err := s.Judge(c, *entries); err != nil {
+			return err
 		}
-		l, batch = lookup{each: l.each}, batchAfter(b.visited, batch)
+		for i := range c.Parts {
+			part, e := &c.Parts[i], &(*entries)[i]
+			if !part.Commits() || !e.CSN.Valid() {
+				continue
+			}
+			if !s.first.CSN.Valid() {
+				s.first = e.Identity
+			}
+			switch e.Fate {
+			case txn.Whole:
+				s.highest, s.latest = e.CSN, part.Time
+			case txn.SecondCopy:
+				secondCopy(&e.Identity)
+			}
+			if inHole {
+				s.holes[len(s.holes)-1].High = e.CSN
+			}
+			last, inHole = e.CSN, false
+		}
+		if c.Damage != nil && !inHole {
+			s.holes = append(s.holes, txn.Span{Low: last})
+			inHole = true
+		}
 		return nil
 	})
-	if err == nil && !shared {
-		err = b.find(ctx, &l)
+	for _, seen := range tables {
+		for _, table := range *seen {
+			if table != nil {
+				s.tables[table.Name] = true
+			}
+		}
 	}
-	return shared, err
+	return s, err
+}
+
+// mayHide reports whether damage lies where a transaction would be.
+func (s *survey) mayHide(csn format.ParsedCSN) bool {
+	return slices.ContainsFunc(s.holes, txn.Span{Low: csn, High: csn}.MayOverlap)
 }

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"logdump/trail"
@@ -62,8 +61,12 @@ func cloned(v row.Value) row.Value { return row.Value{Kind: v.Kind, Bytes: bytes
 
 // compareChange returns nil for equal changes. Unknown, if set, says why a difference may be only one of form.
 func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, unknown string) {
-	if a == nil || b == nil || a.Name != b.Name || operation(a) != operation(b) && a.Op != row.Raw && b.Op != row.Raw {
-		if a != nil && b != nil && (a.Name == "" && a.Op != row.DDL || b.Name == "" && b.Op != row.DDL) {
+	if a == nil || b == nil {
+		return &ChangeDifference{First: nameOf(a), Second: nameOf(b)}, ""
+	}
+	isRaw := a.Op == row.Raw || b.Op == row.Raw
+	if a.Name != b.Name || !isRaw && operation(a) != operation(b) {
+		if lacksName(a) || lacksName(b) {
 			unknown = "the definition that names a table is missing"
 		}
 		return &ChangeDifference{First: nameOf(a), Second: nameOf(b)}, unknown
@@ -77,9 +80,10 @@ func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, un
 	switch {
 	case a.Op == row.DDL && b.Op == row.DDL:
 		differ("statement", row.Text, a.DDL.Get(format.TagStatement), b.DDL.Get(format.TagStatement))
-	case a.Op == row.Raw || b.Op == row.Raw || (a.Schema == nil) != (b.Schema == nil):
-		if a.Type != b.Type || a.Apart || b.Apart || ordersDiffer && !bytes.Equal(a.Data, b.Data) {
-			return &ChangeDifference{}, "a change is stored in another form, and cannot be decoded in both; SOURCEDEFS may help"
+	case isRaw || (a.Schema == nil) != (b.Schema == nil):
+		formsDiffer := a.Type != b.Type || a.Apart || b.Apart
+		if formsDiffer || ordersDiffer && !bytes.Equal(a.Data, b.Data) {
+			return &ChangeDifference{}, UndecodedForm
 		}
 		differ("data", row.Opaque, a.Data, b.Data)
 	default:
@@ -93,22 +97,26 @@ func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, un
 	return d, ""
 }
 
+func lacksName(c *row.Change) bool { return c.Name == "" && c.Op != row.DDL }
+
 // differingValues ignores a column that only one of two updates has in its
 // before image, unless that hides a change of the key.
 func differingValues(a, b *row.Change) (values []ValueDifference) {
-	update := a.Op == row.Update
 	for _, before := range []bool{true, false} {
 		x, y := a.After, b.After
 		if before {
 			x, y = a.Before, b.Before
 		}
-		if before && update {
+		isOldValue := before && a.Op == row.Update
+		if isOldValue {
 			x, y = a.Key(nil).Over(x, nil), b.Key(nil).Over(y, nil)
 		}
 		add := func(column string, first, second row.Value) {
-			if optional := before && update && (first.Kind == row.Absent || second.Kind == row.Absent); !optional && !equal(first, second) {
-				values = append(values, ValueDifference{column, before && update, cloned(first), cloned(second)})
+			inOnlyOne := first.Kind == row.Absent || second.Kind == row.Absent
+			if isOldValue && inOnlyOne || equal(first, second) {
+				return
 			}
+			values = append(values, ValueDifference{column, isOldValue, cloned(first), cloned(second)})
 		}
 		for _, cell := range x {
 			add(a.Schema.Name(cell.Index), cell.Value, y.Get(sameColumn(cell.Index, a.Schema, b.Schema)))
@@ -132,23 +140,37 @@ func sameColumn(index int, from, to *row.Schema) int {
 		return index
 	}
 	found := slices.IndexFunc(to.Columns, func(c row.Column) bool { return c.Name == from.Columns[index].Name })
-	return cmp.Or(found+1, len(to.Columns)+1) - 1
+	if found < 0 {
+		return len(to.Columns)
+	}
+	return found
 }
 
 // equal also knows what two writers may store differently in a column whose
 // type is not known: the filler of a NULL, and the order of a value's own length.
 func equal(a, b row.Value) bool {
-	x, y := a.Bytes, b.Bytes
-	if a.Equal(b) || a.Kind != row.Opaque || b.Kind != row.Opaque || len(x) < 2 || len(y) < 2 {
-		return a.Equal(b)
-	}
-	if string(x[:2]) == "\xff\xff" && string(y[:2]) == "\xff\xff" {
+	if a.Equal(b) {
 		return true
 	}
-	const prefix = 4
-	if len(x) != len(y) || len(x) < prefix || x[0]|x[1]|y[0]|y[1] != 0 || x[2] != y[3] || x[3] != y[2] || !bytes.Equal(x[prefix:], y[prefix:]) {
+	if a.Kind != row.Opaque || b.Kind != row.Opaque {
 		return false
 	}
-	own := uint16(len(x) - prefix)
-	return format.BigEndian.Uint16(x[2:]) == own || format.BigEndian.Uint16(y[2:]) == own
+	null := []byte{0xff, 0xff}
+	if bytes.HasPrefix(a.Bytes, null) && bytes.HasPrefix(b.Bytes, null) {
+		return true
+	}
+	x, okX := withoutLength(a.Bytes)
+	y, okY := withoutLength(b.Bytes)
+	return okX && okY && bytes.Equal(x, y)
+}
+
+// withoutLength takes off the indicator of a value that is not NULL, and its length in either byte order.
+func withoutLength(stored []byte) (value []byte, ok bool) {
+	const prefix = 4
+	if len(stored) < prefix || stored[0] != 0 || stored[1] != 0 {
+		return nil, false
+	}
+	value = stored[prefix:]
+	length := uint16(len(value))
+	return value, format.BigEndian.Uint16(stored[2:]) == length || format.LittleEndian.Uint16(stored[2:]) == length
 }

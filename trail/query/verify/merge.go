@@ -82,6 +82,7 @@ func (m *merger) enter(part *trail.Part, check partCheck) {
 	if part.Opens {
 		m.open = openTransaction{}
 	}
+	m.open.changes += check.changes
 	m.open.flawed = m.open.flawed || check.flawed
 	m.open.outOfBounds = m.open.outOfBounds || check.outOfBounds
 	for i := 0; m.open.file == nil && i < len(part.Records); i++ {
@@ -144,8 +145,8 @@ func (m *merger) checkFate(tx *trail.Transaction, e *txn.Entry) {
 			run.copies++
 		}
 	case txn.Lost:
-		message := fmt.Sprintf("a restart abandoned the transaction with CSN %s, and it is lost: the trail goes on at %s with a higher CSN", tx.CSN(), e.Other)
-		m.queue.add(m.faultOfOpen(NotResent, tx, message+extent(tx)))
+		message := fmt.Sprintf("CSN %s: %s", tx.CSN(), e.Incomplete(tx))
+		m.queue.add(m.faultOfOpen(NotResent, tx, message+m.extent(tx)))
 	case txn.SentAgain, txn.Awaited, txn.Untraced:
 		if m.abandoned[e.Fate] == nil {
 			m.abandoned[e.Fate] = &tally{at: tx.Start}
@@ -160,11 +161,11 @@ func (m *merger) checkIncomplete(tx *trail.Transaction) {
 	followsPurge := !m.anyEnded && tx.Start.Seqno == m.oldestFile && m.oldestFile > 0
 	switch {
 	case tx.Ending == trail.CutOff:
-		m.queue.add(m.faultOfOpen(BadTransaction, tx, "a transaction has no end: the next one starts first"+extent(tx)))
+		m.queue.add(m.faultOfOpen(BadTransaction, tx, "a transaction has no end: the next one starts first"+m.extent(tx)))
 	case !tx.HasStart && followsPurge:
 		m.remark("the transaction at %s starts in an earlier file, which is not here", tx.Start)
 	case !tx.HasStart && !m.afterDamage:
-		m.queue.add(m.faultOfOpen(BadTransaction, tx, "a transaction has no start"+extent(tx)))
+		m.queue.add(m.faultOfOpen(BadTransaction, tx, "a transaction has no start"+m.extent(tx)))
 	case tx.Ending == trail.Unfinished:
 		m.remark("the transaction at %s has not ended yet", tx.Start)
 	}
@@ -174,8 +175,8 @@ func (m *merger) faultOfOpen(kind Kind, tx *trail.Transaction, message string) F
 	return Fault{Kind: kind, Path: m.open.file.Path, Position: m.open.first, Length: lengthOf(m.open.first, tx.End), Message: message}
 }
 
-func extent(tx *trail.Transaction) string {
-	return fmt.Sprintf(" (%s, up to %s)", text.Count(tx.Records, "record"), tx.End)
+func (m *merger) extent(tx *trail.Transaction) string {
+	return fmt.Sprintf(" (%s, up to %s)", text.Count(m.open.changes, "change"), tx.End)
 }
 
 // lengthOf is 0 for a stretch that crosses files.

@@ -105,8 +105,9 @@ type recordFault struct {
 }
 
 type partCheck struct {
-	flawed      bool // one of its changes has a fault
-	outOfBounds bool // its CSN, or the time of a change, lies outside those of the file that it starts in
+	flawed      bool  // one of its changes has a fault
+	outOfBounds bool  // its CSN, or the time of a change, lies outside those of the file that it starts in
+	changes     int64 // not counted where the transaction is whole
 }
 
 type worker struct {
@@ -141,10 +142,14 @@ func (w *worker) checkChunk(c *trail.Chunk, found *findings) error {
 		if i == 0 || part.Start.Seqno != c.Parts[i-1].Start.Seqno {
 			bounds = w.bounds[part.Start.Seqno]
 		}
-		found.parts = append(found.parts, partCheck{
+		check := partCheck{
 			flawed:      w.isFlawedOutside(part.Records),
 			outOfBounds: bounds != nil && !isWithin(bounds, part, &found.entries[i]),
-		})
+		}
+		if !part.Commits() {
+			check.changes = txn.ChangesIn(part)
+		}
+		found.parts = append(found.parts, check)
 	}
 	return nil
 }

@@ -75,10 +75,11 @@ type salvage struct {
 type pendingTransaction struct {
 	// holdsBack says that a record which is no change shares the transaction's fate.
 	holdsBack bool
-	// first and last are its records that lie in the trail, and changes counts the changes among them.
+	// first and last are its records that lie in the trail.
 	first, last trail.Cursor
-	changes     int64
-	flaw        error
+	// changes counts those in the trail, and allChanges those in neighbouring files too.
+	changes, allChanges int64
+	flaw                error
 	// untold is its loss, if it lies in the file before. That is told only if it costs this file a record.
 	untold *Loss
 }
@@ -236,6 +237,7 @@ func (s *salvage) takePart(part *trail.Part, flaw error) (inside int, err error)
 	if part.Opens {
 		s.open = pendingTransaction{holdsBack: true}
 	}
+	s.open.allChanges += txn.ChangesIn(part)
 	if s.open.flaw == nil {
 		s.open.flaw = flaw
 	}
@@ -283,7 +285,7 @@ func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 		flaw = s.open.flaw
 	}
 	if flaw != nil {
-		s.leaveOut(Loss{Transaction: tx.Clone(), Fate: e.Fate, Position: tx.Start, Why: flaw})
+		s.leaveOut(Loss{Transaction: tx.Clone(), Fate: e.Fate, Changes: s.open.allChanges, Position: tx.Start, Why: flaw})
 		return nil
 	}
 	if !s.open.first.OnRecord() {

@@ -3,6 +3,7 @@ package save_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -337,7 +338,7 @@ func TestAShortFileIsSalvagedIfItsEndIsKnownToBeGone(t *testing.T) {
 		b.Roll()
 		b.Bytes = slices.Delete(b.Bytes, int(at[c.from]), int(at[c.to]))
 		path := b.Save(t, t.TempDir())
-		if _, err := salvage(t, path); (err != nil) != c.refused || c.refused && !strings.Contains(err.Error(), "SALVAGE path ANYWAY") {
+		if _, err := salvage(t, path); (err != nil) != c.refused || c.refused && !errors.Is(err, save.ErrUnlocated) {
 			t.Errorf("%s: got %v", name, err)
 		}
 		var want []save.ShortFile

@@ -21,6 +21,7 @@ type Loss struct {
 	// Transaction is nil for bytes that belong to none.
 	Transaction *trail.Transaction
 	Fate        txn.Fate
+	Changes     int64
 	trail.Position
 	Why error
 }
