@@ -85,9 +85,9 @@ var faultColumns = sheet.Columns[*verify.Fault]{
 	sheet.Int("length", func(f *verify.Fault) int64 { return f.Length }),
 	sheet.Text("kind", func(f *verify.Fault) string { return string(f.Kind) }),
 	sheet.Text("message", func(f *verify.Fault) string { return f.Message }),
-	sheet.Object("last_before", func(f *verify.Fault) *trail.Transaction { return f.Before }, neighbourColumns).
+	sheet.Object("last_before", func(f *verify.Fault) *trail.Transaction { return f.Before }, transactionSpan).
 		NullIf(func(f *verify.Fault) bool { return f.Before == nil }),
-	sheet.Object("first_after", func(f *verify.Fault) *trail.Transaction { return f.After }, neighbourColumns).
+	sheet.Object("first_after", func(f *verify.Fault) *trail.Transaction { return f.After }, transactionSpan).
 		NullIf(func(f *verify.Fault) bool { return f.After == nil }),
 }
 
@@ -133,18 +133,4 @@ func printVerification(p *render.Printer, v verify.Result, trails []*trail.Trail
 		p.Linef("Note: %s", remark)
 	}
 	p.Paragraph("", noChecksum)
-}
-
-var neighbourColumns = sheet.Columns[*trail.Transaction]{
-	sheet.SeqnoAndRBA("", func(tx *trail.Transaction) trail.Position { return tx.Start }),
-	sheet.SeqnoAndRBA("end_", func(tx *trail.Transaction) trail.Position { return tx.End }),
-	sheet.OptionalText("csn", func(tx *trail.Transaction) []byte {
-		csn, _ := tx.Identity()
-		return csn
-	}),
-	sheet.OptionalText("xid", func(tx *trail.Transaction) []byte {
-		_, id := tx.Identity()
-		return id
-	}),
-	sheet.Time("time", func(tx *trail.Transaction) trail.Timestamp { return tx.Time }),
 }
