@@ -49,6 +49,8 @@ type Part struct {
 // Commits reports whether the part completes a transaction that is whole.
 func (p *Part) Commits() bool { return p.Closes && p.HasStart && p.Ending == Commit }
 
+func (p *Part) isPartial() bool { return !p.Opens || !p.Closes }
+
 // edges is what a chunk's records do not tell of the transactions at its ends.
 type edges struct {
 	// head is what came before of the transaction that the chunk starts in, or nil.

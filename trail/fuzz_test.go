@@ -46,9 +46,9 @@ func checkWalks(t *testing.T, data []byte) {
 	var covered, records int64
 	for rec, err := r.Next(); err != io.EOF; rec, err = r.Next() {
 		at, length := int64(0), int64(0)
-		if d, damaged := err.(*trail.Damage); damaged && d.Kind == trail.WrongSize {
+		if d := trail.AsDamage(err); d != nil && d.Kind == trail.WrongSize {
 			continue
-		} else if damaged {
+		} else if d != nil {
 			at, length = d.RBA, d.Length
 		} else if err != nil {
 			t.Fatal(err)

@@ -33,8 +33,9 @@ func walk(t testing.TB, r *trail.Reader, reverse bool) (steps []string) {
 	t.Helper()
 	for {
 		rec, err := r.Step(reverse)
-		switch d, damaged := err.(*trail.Damage); {
-		case damaged:
+		d := trail.AsDamage(err)
+		switch {
+		case d != nil:
 			steps = append(steps, fmt.Sprintf("%s %s %d", d.Position, d.Kind, d.Length))
 		case err == io.EOF:
 			return steps

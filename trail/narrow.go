@@ -7,7 +7,8 @@ import (
 	"logdump/trail/internal/series"
 )
 
-// This file makes selections of selections, where that takes a look at the trail.
+// Whole transactions, the first n and the last n each need a look at the trail before the question's own
+// scan. They are turned into a new selection here, so that no job has to know of them.
 
 // largeMatches holds the starts of the transactions that have a selected change and more than one part.
 type largeMatches map[Position]bool
@@ -20,8 +21,7 @@ func (s Selection) WholeTransactions(ctx context.Context) (Selection, error) {
 	err := Walk(ctx, s.Scan(NeedChanges), func(c *Chunk) error {
 		for i := range c.Parts {
 			part := &c.Parts[i]
-			isLarge := !part.Opens || !part.Closes
-			if first != nil && !isLarge || !part.HasSelected() {
+			if first != nil && !part.isPartial() || !part.HasSelected() {
 				continue
 			}
 			large[part.Start] = true
@@ -48,8 +48,8 @@ func (s Selection) WholeTransactions(ctx context.Context) (Selection, error) {
 func (large largeMatches) widen(c *Chunk) {
 	for i := range c.Parts {
 		part := &c.Parts[i]
-		isLarge := !part.Opens || !part.Closes
-		if !part.HasSelected() && !(isLarge && large[part.Start]) {
+		hasMatch := part.HasSelected() || part.isPartial() && large[part.Start]
+		if !hasMatch {
 			continue
 		}
 		for j := range part.Records {
@@ -145,14 +145,14 @@ func (s Selection) Last(ctx context.Context, n int64, unit Unit) (Selection, err
 			run.From = Between(Position{Seqno: files[len(files)-step].Seqno})
 			files = files[:len(files)-step]
 		}
-		pieces, end, err := run.countPieces(ctx, unit)
+		counts, end, err := run.countByChunk(ctx, unit)
 		if err != nil {
 			return s, err
 		}
 		if s.Until == nil {
 			s.Until = &end
 		}
-		for _, p := range slices.Backward(pieces) {
+		for _, p := range slices.Backward(counts) {
 			if p.units >= n {
 				return s.startAtNth(ctx, p, p.units-n+1, unit)
 			}
@@ -162,8 +162,8 @@ func (s Selection) Last(ctx context.Context, n int64, unit Unit) (Selection, err
 			return s, nil
 		}
 		run = run.endingAt(run.From.Position)
-		if len(pieces) > 0 {
-			run = run.endingAt(pieces[0].start) // a unit that began in an earlier file has been counted
+		if len(counts) > 0 {
+			run = run.endingAt(counts[0].start) // a unit that began in an earlier file has been counted
 		}
 	}
 }
@@ -182,8 +182,8 @@ type counted struct {
 	units int64
 }
 
-// countPieces also returns a position past all that it has met, damage too.
-func (s Selection) countPieces(ctx context.Context, unit Unit) (pieces []counted, end Position, err error) {
+// countByChunk also returns a position past all that it has met, damage too.
+func (s Selection) countByChunk(ctx context.Context, unit Unit) (counts []counted, end Position, err error) {
 	s.Reach = Window
 	units, end := counter{unit: unit}, s.From.Position
 	err = Walk(ctx, s.Scan(NeedOutcomes), func(c *Chunk) error {
@@ -196,7 +196,7 @@ func (s Selection) countPieces(ctx context.Context, unit Unit) (pieces []counted
 			return true
 		})
 		if p.units > 0 {
-			pieces = append(pieces, p)
+			counts = append(counts, p)
 		}
 		if n := len(c.Records); n > 0 {
 			end = c.Records[n-1].End()
@@ -206,10 +206,10 @@ func (s Selection) countPieces(ctx context.Context, unit Unit) (pieces []counted
 		}
 		return nil
 	})
-	return pieces, end, err
+	return counts, end, err
 }
 
-// startAtNth moves the selection's start up to the nth unit of a piece.
+// startAtNth moves the selection's start up to the nth unit of those counted.
 func (s Selection) startAtNth(ctx context.Context, p counted, n int64, unit Unit) (Selection, error) {
 	moveUp := func(to Position) {
 		if s.Trail.Compare(to, s.From.After().Position) > 0 {

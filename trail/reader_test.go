@@ -98,7 +98,7 @@ func TestWalksAgreeWithWhatWasWritten(t *testing.T) {
 			from, next := g.Entries[i], g.Entries[i+1]
 			r := tr.Reader(t.Context(), trail.At(trail.Position{Seqno: from.Seqno, RBA: from.RBA + 1 + random.Int64N(int64(from.Length)-1)}))
 			_, err := r.Next()
-			if d, ok := err.(*trail.Damage); !ok || d.Kind != trail.InsideRecord || d.Previous != from.RBA {
+			if d := trail.AsDamage(err); d == nil || d.Kind != trail.InsideRecord || d.Previous != from.RBA {
 				t.Fatalf("inside the record at %s: %v", from.Position, err)
 			}
 			rec, err := r.Next()

@@ -53,10 +53,12 @@ func TestDecodingGivesWhatWasGenerated(t *testing.T) {
 		eachChange(t, g.Prefix, func(rec *trail.Record) {
 			want, picked := written[0], []int{random.IntN(3), 3 + random.IntN(20)}
 			written = written[1:]
-			if decoder.Decode(rec.Change(), c); !same(c.Before, want.Before, nil) || !same(c.After, want.After, nil) || decoder.Check(rec) != nil {
+			decoder.Decode(rec.Change(), c)
+			if !same(c.Before, want.Before, nil) || !same(c.After, want.After, nil) || decoder.Check(rec) != nil {
 				t.Fatalf("%s: %s > %s, %v", rec.Position, describeRow(c, c.Before), describeRow(c, c.After), c.Fault)
 			}
-			if decoder.Pick(rec.Change(), picked, c); !same(c.Before, want.Before, picked) || !same(c.After, want.After, picked) {
+			decoder.Pick(rec.Change(), picked, c)
+			if !same(c.Before, want.Before, picked) || !same(c.After, want.After, picked) {
 				t.Fatalf("%s: columns %v are %s > %s", rec.Position, picked, describeRow(c, c.Before), describeRow(c, c.After))
 			}
 		})
@@ -104,10 +106,12 @@ func TestListsThatAreOddOrDoNotFit(t *testing.T) {
 	} {
 		decoder, change := row.NewDecoder(row.Settings{}), new(row.Change)
 		eachChange(t, trailtest.File(t, trailtest.Release12, trailtest.Record{Type: trail.Insert, Table: table, Data: []byte(c.data)}), func(rec *trail.Record) {
-			if decoder.Decode(rec.Change(), change); !strings.Contains(fmt.Sprint(describeRow(change, change.After), change.Fault), c.want) {
+			decoder.Decode(rec.Change(), change)
+			if !strings.Contains(fmt.Sprint(describeRow(change, change.After), change.Fault), c.want) {
 				t.Errorf("%q: %s, %v", c.data, describeRow(change, change.After), change.Fault)
 			}
-			if decoder.Pick(rec.Change(), []int{0}, change); describeRow(change, change.After) != c.picked {
+			decoder.Pick(rec.Change(), []int{0}, change)
+			if describeRow(change, change.After) != c.picked {
 				t.Errorf("%q: picked %s", c.data, describeRow(change, change.After))
 			}
 			if err := decoder.Check(rec); (err != nil) != (c.broken || c.misfit) || errors.Is(err, row.ErrMismatch) != c.misfit {

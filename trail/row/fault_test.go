@@ -32,7 +32,8 @@ func TestAFaultLeavesNoColumnPicked(t *testing.T) {
 	if trail.Guard(func() error { d.PickValues(cut, schema, []int{1}, c); return nil }) == nil {
 		t.Skip("this system reads past the end of a file")
 	}
-	if d.Pick(read(), []int{0}, c); len(c.After) != 1 || string(c.After[0].Bytes) != "1" {
+	d.Pick(read(), []int{0}, c)
+	if len(c.After) != 1 || string(c.After[0].Bytes) != "1" {
 		t.Errorf("got %v", c.After)
 	}
 }
