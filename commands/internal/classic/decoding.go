@@ -19,7 +19,7 @@ func decodingCommands() []call.Command {
 	}, {
 		Names: "CHARSET", Usage: []string{"CHARSET [name | OFF]"}, ChangesSettings: true, Run: call.With(setCharset), Role: call.SetsUp, Example: "CHARSET WE8MSWIN1252",
 		Summary: "names the character set of text that is shown in hex, by its IANA or Oracle name",
-		Help:    "It is for a trail that states no character set, or one with no decoder. It also replaces a database's set that is not Unicode, in case programs stored other text in it. It lasts until CHARSET OFF, also through OPEN.",
+		Help:    "It also replaces a database's set that is not Unicode, in which programs may have stored other text. It lasts through OPEN.",
 	}}
 }
 

@@ -15,7 +15,7 @@ func displayCommands() []call.Command {
 		Names: "DETAIL DET", Usage: []string{"DETAIL [ON | OFF | DATA | VALUES | CHANGES]"}, Example: "DETAIL VALUES",
 		ChangesSettings: true, Run: levelSwitch[detailArgs]("Detail", func(d *render.Display) *render.Level { return &d.Detail }),
 		Summary: "makes NEXT show a record's columns: their lengths (ON), also their bytes (DATA), or their names and values (VALUES)",
-		Help:    "Under VALUES, * marks a key and > a value that changes. CHANGES is VALUES with only the key and what changed, for wide tables: of an insert or a delete, the columns that are not NULL. Any level but OFF also makes COUNT detailed.",
+		Help:    "Under VALUES, * marks a key and > a value that changes. CHANGES shows only those, and leaves out the NULLs of an insert or a delete. Any level but OFF makes COUNT's text detailed.",
 	}, {
 		Names: "GHDR", Usage: []string{"GHDR [ON|OFF]"}, Summary: "shows each record's header", Example: "GHDR ON",
 		ChangesSettings: true, Run: levelSwitch[onOffArgs]("Ghdr", func(d *render.Display) *render.Level { return &d.Ghdr }),

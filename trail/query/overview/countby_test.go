@@ -22,7 +22,8 @@ func TestTopAgreesWithAMap(t *testing.T) {
 		n, c := r.IntN(1+r.IntN(400)), []string{"", "a", "abc"}[r.IntN(3)]
 		b.Add(tt.Record{Type: trail.Insert, TransInd: trail.Only, Table: table, After: tt.Values(fmt.Sprint(n)+[]string{"", ".00"}[r.IntN(2)], c)})
 		key := fmt.Sprint(n, "/", c)
-		if counts[key]++; counts[key] == 1 {
+		counts[key]++
+		if counts[key] == 1 {
 			met = append(met, key)
 		}
 	}
