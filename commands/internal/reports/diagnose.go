@@ -1,13 +1,12 @@
 package reports
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
@@ -17,6 +16,7 @@ import (
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
 	"logdump/trail/row"
+	"logdump/trail/write/sheet"
 )
 
 func diagnoseCommands() []call.Command {
@@ -24,9 +24,8 @@ func diagnoseCommands() []call.Command {
 		Names: "DIAGNOSE", Usage: []string{"DIAGNOSE path [GROUP name] " + call.ReportUsage},
 		Run: call.Browsing(runDiagnose), Role: call.SetsUp, Takes: call.Paths,
 		Summary: "goes from the last abend in a report, ggserr.log or discard file to the row", Example: "DIAGNOSE dirrpt/RSALES.rpt",
-		Help: "It shows what failed, the changes that can be the cause, what the trail did to those rows before, and what can be done. " +
-			"It leaves the cursor on the first such change, and ignores the filter. With no trail open, it opens the one that the text names. " +
-			"The file may be compressed. Pasted text will do, and under -c the path - is standard input. GROUP picks one process out of ggserr.log.",
+		Help: "It quotes the reason, shows the changes that can be the cause, and leaves the cursor on the first. " +
+			"A folder stands for its ggserr.log, and - for pasted text. GROUP picks one process. The exit status is 1 where it cannot tell.",
 	}}
 }
 
@@ -37,50 +36,76 @@ type diagnoseArgs struct {
 	Comma bool `parser:"| @',' )*"`
 }
 
+// diagnosis is the answer to one DIAGNOSE.
+type diagnosis struct {
+	*call.Browser
+	found *report.Report
+	trail *trail.Trail
+	// result has an empty Abend where there is nothing to diagnose.
+	result *diagnose.Diagnosis
+	// failure is why the trail gave no answer. The reason in the text is shown all the same.
+	failure error
+}
+
 func runDiagnose(c *call.Browser, args *diagnoseArgs) error {
-	group := args.Group.Value
-	var found *report.Report
-	err := readText(c.Call, args.Path.Value, func(r io.Reader) (err error) {
-		found, err = report.Read(c.Ctx, r, group)
+	textPath, err := logIn(args.Path.Value)
+	if err != nil {
+		return err
+	}
+	d := &diagnosis{Browser: c, result: &diagnose.Diagnosis{Abend: &report.Abend{}}}
+	err = readText(c.Call, textPath, func(r io.Reader) (err error) {
+		d.found, err = report.Read(c.Ctx, r, args.Group.Value)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	answer := &diagnosis{Browser: c, found: found, group: group}
-	if a := found.Abend; a != nil && !a.RanAgain {
-		if err := answer.run(args.Path.Value); err != nil {
-			return fmt.Errorf("%s %w", abendBrief(a), err)
+	if a := d.found.Abend; a != nil {
+		d.result.Abend = a
+	}
+	if diagnose.NeedsTrail(d.result.Abend) {
+		if err := d.checkScript(); err != nil {
+			return err
+		}
+		d.failure = d.lookInTrail(textPath)
+	}
+	if c.Ctx.Err() != nil {
+		return c.Ctx.Err()
+	}
+	if d.result.Count == 0 {
+		c.Script.FoundNothing()
+	}
+	sources := []string{textPath}
+	if d.trail != nil {
+		sources = append(sources, d.trail.Paths()...)
+	}
+	return c.Report(args.Destination, sources, d.write)
+}
+
+// logIn returns the ggserr.log of a home or a deployment. Any other path stands for itself.
+func logIn(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return path, nil
+	}
+	for _, name := range []string{"ggserr.log", "var/log/ggserr.log"} {
+		log := filepath.Join(path, filepath.FromSlash(name))
+		if _, err := os.Stat(log); err == nil {
+			return log, nil
 		}
 	}
-	sources := []string{args.Path.Value}
-	if answer.trail != nil {
-		sources = append(sources, answer.trail.Paths()...)
-	}
-	return c.Report(args.Destination, sources, answer.write)
+	return "", fmt.Errorf("%s has no ggserr.log, and no var/log/ggserr.log; name a home, a deployment or a file", path)
 }
 
-// diagnosis is the answer to one DIAGNOSE. Its result is nil where there is nothing to diagnose.
-type diagnosis struct {
-	*call.Browser
-	found  *report.Report
-	group  string
-	trail  *trail.Trail
-	result *diagnose.Diagnosis
+// checkScript refuses after a failure that leaves in doubt which trail is open, or the cursor that a search would start from.
+func (d *diagnosis) checkScript() error {
+	if err := d.Script.CheckMistake("DIAGNOSE"); err != nil || d.result.Precision != report.Nowhere {
+		return err
+	}
+	return d.Script.CheckSearch("DIAGNOSE")
 }
 
-func (d *diagnosis) run(textPath string) (err error) {
-	a := d.found.Abend
-	if !diagnose.NeedsTrail(a) {
-		d.result = &diagnose.Diagnosis{Abend: a}
-		return nil
-	}
-	if err := d.Script.CheckMistake("DIAGNOSE"); err != nil {
-		return err
-	}
-	if err := d.Script.CheckSearch("DIAGNOSE"); err != nil && a.Precision == report.Nowhere {
-		return err
-	}
+func (d *diagnosis) lookInTrail(textPath string) error {
+	a := d.result.Abend
 	if err := d.chooseTrail(a.Trail, textPath); err != nil {
 		return err
 	}
@@ -89,17 +114,20 @@ func (d *diagnosis) run(textPath string) (err error) {
 	if otherName {
 		d.Note("the text is about the trail %s, and %s is open", a.Trail, prefix)
 	}
-	d.result, err = diagnose.Run(d.Ctx, d.trail, d.Cursor, a, d.Decoding)
+	result, err := diagnose.Run(d.Ctx, d.trail, d.Cursor, a, d.Decoding)
+	d.result = result
 	// A trail of another name may be a copy, but finding no damage in it proves nothing.
-	if b := d.result.BadRecord; err == nil && otherName && b != nil && (b.Damage == nil || b.Damage.Kind == trail.InsideRecord) {
+	foundNoDamage := result.BadRecord != nil && !result.BadRecord.IsDamage()
+	if err == nil && otherName && foundNoDamage {
 		err = fmt.Errorf("%w: this one has another name, and no damage there", diagnose.ErrOtherTrail)
 	}
 	if errors.Is(err, diagnose.ErrOtherTrail) {
 		return fmt.Errorf("%w; OPEN the trail that INFO shows for the process", err)
-	} else if err != nil || d.result.Count == 0 {
+	}
+	if err != nil || result.Count == 0 {
 		return err
 	}
-	first := d.result.Candidates[0].Before()
+	first := result.Candidates[0].Before()
 	if _, err := d.Trail.Path(first.Seqno); err != nil {
 		d.Use(d.trail)
 		d.Note("opened the whole series, as the change lies in another file")
@@ -112,7 +140,8 @@ func (d *diagnosis) run(textPath string) (err error) {
 func (d *diagnosis) chooseTrail(named, textPath string) (err error) {
 	if d.Trail == nil && named == "" {
 		return errors.New("no trail is open, and the text names none; use OPEN")
-	} else if d.Trail == nil {
+	}
+	if d.Trail == nil {
 		t, err := openNamed(d.Call, named, textPath)
 		if err != nil {
 			return err
@@ -123,49 +152,46 @@ func (d *diagnosis) chooseTrail(named, textPath string) (err error) {
 	return err
 }
 
-func (d *diagnosis) write(out call.Report) (err error) {
-	remarks := []string{otherAbends(d.found.Others)}
-	if d.result == nil {
-		remarks = slices.Insert(remarks, 0, noAbend(d.found, d.group))
-	}
-	if d.result == nil || d.result.Count == 0 {
-		d.Script.FoundNothing()
-	}
-	if out.Format != "" {
-		err = writeDiagnosis(out, cmp.Or(d.result, &diagnose.Diagnosis{Abend: &report.Abend{}}))
-	} else if d.result != nil {
-		printAbend(out.Printer, d.result.Abend)
-		err = printDiagnosis(out.Printer, d.result, func(c *diagnose.Candidate) error { return d.show(out, c) })
-	}
-	for i, remark := range remarks {
-		switch {
-		case remark == "":
-		case out.Format != "":
+func (d *diagnosis) write(out call.Report) error {
+	var err error
+	switch {
+	case out.Format != "" && d.failure == nil:
+		err = diagnosisColumns.Write(out.Writer, out.Format, d.result)
+		if remark := d.remark(); remark != "" {
 			d.Note("%s", remark)
-		case i == 0 && d.result == nil:
-			out.Paragraph("", remark)
-		default:
-			out.Linef("")
-			out.Paragraph("", remark)
 		}
+	case out.Format == "":
+		err = d.print(out.Printer)
 	}
-	return cmp.Or(err, d.doubt())
+	if err != nil {
+		return err
+	}
+	return d.doubt(out.Format != "")
 }
 
-// doubt fails a script whose answer is not whole.
-func (d *diagnosis) doubt() error {
-	switch r := d.result; {
-	case r == nil || r.BadRecord != nil:
+// doubt fails a script whose answer is not whole. Where the output has no room for the reason, the error quotes it.
+func (d *diagnosis) doubt(withReason bool) error {
+	r := d.result
+	err := d.failure
+	switch {
+	case err != nil:
+	case d.found.Abend == nil || r.IsSettled():
+		return nil
 	case r.Doubt != nil:
-		return fmt.Errorf("cannot tell whether damage hides the change that failed: %w", r.Doubt)
-	case r.Count == 0 && (r.Search != nil || r.Table != ""):
-		return errors.New("cannot tell which change failed")
+		err = fmt.Errorf("cannot tell whether damage hides the change that failed: %w", r.Doubt)
+	case r.Table+r.Target != "" || r.Count > 0:
+		err = errors.New("cannot tell which change failed")
+	default:
+		err = errors.New("cannot tell whether the trail is at fault")
 	}
-	return nil
+	if withReason {
+		return fmt.Errorf("after %q: %w", shortMessage(r.Said[0]), err)
+	}
+	return err
 }
 
-// show writes a candidate as DETAIL VALUES does, with both halves of an update.
-func (d *diagnosis) show(out call.Report, c *diagnose.Candidate) error {
+// printChange writes a candidate as DETAIL VALUES does, with both halves of an update, and who made it.
+func (d *diagnosis) printChange(p *render.Printer, c *diagnose.Candidate) error {
 	r := d.trail.Reader(trail.WithoutProgress(d.Ctx), c.Before())
 	defer r.Close()
 	r.Need = trail.NeedChanges
@@ -176,22 +202,30 @@ func (d *diagnosis) show(out call.Report, c *diagnose.Candidate) error {
 	var change row.Change
 	d.Decoder().Decode(rec.Change(), &change)
 	display := d.Display
-	display.Detail = render.Values
-	out.Record(rec, &display, &change)
-	return out.Err()
+	display.Detail, display.UserTokens = render.Values, render.Off
+	p.Record(rec, &display, &change)
+	var tokens []string
+	for name, value := range change.UserTokens.All() {
+		tokens = append(tokens, fmt.Sprintf("%s = %s", name, render.ValueText(row.Value{Kind: row.Text, Bytes: value})))
+	}
+	if tokens != nil {
+		p.Paragraph("User tokens: ", strings.Join(tokens, ", "))
+	}
+	return p.Err()
 }
 
-func writeDiagnosis(out call.Report, d *diagnose.Diagnosis) error {
-	s := out.Sheet("group", "code", "cause", "table", "column", "seqno", "rba", "candidates")
-	s.OptionalText(d.Group).OptionalText(d.Code).OptionalText(string(d.Cause)).OptionalText(d.Table).OptionalText(d.Column)
-	if d.Transaction != nil {
-		s.Position(d.Transaction.Start)
-	} else {
-		s.Null().Null()
-	}
-	return s.List(func() {
+var diagnosisColumns = sheet.Columns[*diagnose.Diagnosis]{
+	sheet.OptionalText("group", func(d *diagnose.Diagnosis) string { return d.Group }),
+	sheet.OptionalText("code", func(d *diagnose.Diagnosis) string { return d.Code }),
+	sheet.OptionalText("cause", func(d *diagnose.Diagnosis) string { return string(d.Cause) }),
+	sheet.OptionalText("table", func(d *diagnose.Diagnosis) string { return d.Table }),
+	sheet.OptionalText("column", func(d *diagnose.Diagnosis) string { return d.Column }),
+	sheet.SeqnoAndRBA("", func(d *diagnose.Diagnosis) trail.Position { return d.Candidates[0].Transaction.Start }).
+		NullIf(func(d *diagnose.Diagnosis) bool { return d.Count == 0 || d.Candidates[0].Transaction == nil }),
+	sheet.Positions("candidates", func(d *diagnose.Diagnosis) (positions []trail.Position) {
 		for _, c := range d.Candidates {
-			s.PositionCell(c.Position)
+			positions = append(positions, c.Position)
 		}
-	}).End()
+		return positions
+	}),
 }

@@ -10,6 +10,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
+	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
@@ -17,67 +18,91 @@ const (
 	// shownCandidates are shown with their values, and listedCandidates more get a line each.
 	shownCandidates  = 5
 	listedCandidates = 15
-	longestMessage   = 300
+	longestMessage   = 400
 )
 
-// noAbend says that a text leaves nothing to diagnose.
-func noAbend(r *report.Report, group string) string {
-	a := r.Abend
-	switch {
-	case a != nil:
-		return fmt.Sprintf("%s abended%s%s, but has run since, with no further abend in this text.", abendedProcess(a), abendTime(a), render.InBrackets(a.Code))
-	case group != "":
-		return fmt.Sprintf("The text has no abend of %s.", strings.ToUpper(group))
-	}
-	return "The text has no abend: no Replicat or Extract reports an error in it. A repositioning alone is a harmless retry."
-}
-
-// abendBrief starts an error's message with what was read.
-func abendBrief(a *report.Abend) string {
-	return fmt.Sprintf("%s failed with %s%s, but", cmp.Or(a.Group, "the process"), cmp.Or(a.Code, "a discard"), render.InBrackets(abendMeaning(a)))
-}
-
-// otherAbends names the groups that were not diagnosed, or returns "".
-func otherAbends(groups []report.Group) string {
-	if len(groups) == 0 {
-		return ""
-	}
-	var names []string
-	for _, g := range groups {
-		if names = append(names, g.Name); g.RanAgain {
-			names[len(names)-1] += " (has run since)"
+func (d *diagnosis) print(p *render.Printer) error {
+	if d.found.Abend != nil {
+		printAbend(p, d.result.Abend)
+		if d.failure == nil {
+			if err := d.printFindings(p); err != nil {
+				return err
+			}
 		}
 	}
-	return fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", text.FirstFew(names, 20))
+	if remark := d.remark(); remark != "" {
+		if d.found.Abend != nil {
+			p.Linef("")
+		}
+		p.Paragraph("", remark)
+	}
+	return nil
 }
 
-func abendedProcess(a *report.Abend) string { return cmp.Or(a.Group, "The process") }
+// remark says that the text leaves nothing to diagnose, and names the groups that were not diagnosed.
+func (d *diagnosis) remark() string {
+	remark := ""
+	if past := d.found.Past; past != nil {
+		remark = fmt.Sprintf("%s abended%s%s, but has run since, with no further abend in this text.",
+			cmp.Or(past.Group, "The process"), atTime(past.Time), render.InBrackets(past.Code))
+	} else if d.found.Abend == nil {
+		remark = "The text has no abend: no error, and no warning that the process was not seen to get past."
+	}
+	var names []string
+	for _, other := range d.found.Others {
+		if other.WentOn {
+			other.Group += " (has run since)"
+		}
+		names = append(names, other.Group)
+	}
+	if names == nil {
+		return remark
+	}
+	return render.Joined(" ", remark, fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", text.FirstFew(names, 20)))
+}
 
-func abendTime(a *report.Abend) string {
-	if a.Time == "" {
+func atTime(time string) string {
+	if time == "" {
 		return ""
 	}
-	return " at " + a.Time
+	return " at " + time
 }
 
 // printAbend writes what GoldenGate said, and what that means.
 func printAbend(p *render.Printer, a *report.Abend) {
 	did := "abended"
-	if a.Discarded {
-		did = "did not abend, but discarded a change"
-	} else if a.Code == "" { // a discard file need not say whether it went on
-		did = "failed on a change"
+	switch {
+	case a.Outcome == report.Discarded:
+		did = "discarded a change"
+	case a.Outcome == report.Warned:
+		did = "reported trouble"
+	case a.Program == report.Distribution:
+		did = "(the pump of Microservices) reported an error"
+	case a.Program == report.Service:
+		did = "reported an error"
 	}
-	p.StyledParagraph(p.Colors.Strong, "", fmt.Sprintf("%s %s%s: %s.", abendedProcess(a), did, abendTime(a), abendMeaning(a)))
+	headline := render.Joined(": ", cmp.Or(a.Group, "The process")+" "+did+atTime(a.Time), abendMeaning(a))
+	p.StyledParagraph(p.Colors.Strong, "", headline+".")
 	for _, m := range a.Said {
-		words, rest := render.Cut(text.Safe(m.Text), longestMessage)
-		if rest != "" {
-			words += " ..."
-		}
-		p.Paragraph(strings.TrimRight("  "+m.Code, " ")+"  ", words)
+		p.Paragraph(strings.TrimRight("  "+m.Code, " ")+"  ", shortMessage(m))
+	}
+	if a.Outcome == report.Warned {
+		p.Paragraph("", "The text has no ERROR line, and does not show that the process went on.")
+	}
+	if a.InJava {
+		p.Paragraph("", "A Java handler's reason is in its own log, in dirrpt.")
 	}
 }
 
+func shortMessage(m report.Message) string {
+	words, rest := render.Cut(text.Safe(m.Text), longestMessage)
+	if rest != "" {
+		words += " ..."
+	}
+	return words
+}
+
+// abendMeaning returns "" where the messages are not understood.
 func abendMeaning(a *report.Abend) string {
 	target := cmp.Or(a.Target, "the target")
 	switch a.Cause {
@@ -87,8 +112,10 @@ func abendMeaning(a *report.Abend) string {
 		return "a row is already in " + target
 	case report.ColumnLength:
 		return fmt.Sprintf("a value of %s is longer than the %d allowed", a.Column, a.Limit)
+	case report.NullColumn:
+		return fmt.Sprintf("%s must not be NULL in %s", a.Column, target)
 	case report.ColumnIndex:
-		return fmt.Sprintf("the trail has more columns of %s than the %d of its definition", a.Table, a.Limit)
+		return fmt.Sprintf("the trail has more columns of %s than the %d of its definition", cmp.Or(a.Table, "a table"), a.Limit)
 	case report.DDL:
 		return "the target refused a DDL statement"
 	case report.BadRecord:
@@ -97,138 +124,154 @@ func abendMeaning(a *report.Abend) string {
 	if a.Table != "" {
 		return "a change could not be applied to " + target
 	}
-	return "the error names no table and no record"
+	return a.NotTheTrail
 }
 
-// printDiagnosis writes what the trail adds to an Abend. Show writes a candidate as DETAIL VALUES does.
-func printDiagnosis(p *render.Printer, d *diagnose.Diagnosis, show func(*diagnose.Candidate) error) error {
-	if d.BadRecord != nil {
-		p.Put("\n")
-		printBadRecord(p, d)
+// printFindings writes what the trail adds to the messages.
+func (d *diagnosis) printFindings(p *render.Printer) error {
+	r := d.result
+	printFileCheck(p, r)
+	switch {
+	case r.NotTheTrail != "":
+		p.Paragraph("", "So the trail is not at fault.")
 		return nil
+	case r.BadRecord != nil:
+		printBadRecord(p, r)
+		return nil
+	case r.BlamesFile():
+		p.Paragraph("", adviceOnDamage)
+		return nil
+	case r.Search != nil:
+		p.Paragraph("", searchFinding(r))
+	case r.Count == 0:
+		printNoCandidate(p, r)
+	default:
+		p.Paragraph("", candidateFinding(r))
 	}
-	p.Paragraph("", findingText(d))
-	// Where there are many, the likelier ones come first.
-	candidates := slices.Clone(d.Candidates)
-	if len(candidates) > shownCandidates {
-		slices.SortStableFunc(candidates, func(a, b *diagnose.Candidate) int { return candidateRank(d, a) - candidateRank(d, b) })
+	if err := d.printCandidates(p); err != nil {
+		return err
 	}
-	for i, c := range candidates[:min(len(candidates), shownCandidates+listedCandidates)] {
-		if i >= shownCandidates {
-			printCandidateLine(p, c, i == shownCandidates)
-			continue
-		}
-		if err := show(c); err != nil {
-			return err
-		}
-		if c.History != nil {
-			p.Paragraph("", historyText(p, d, c.History))
-		}
+	if r.Doubt != nil {
+		p.Linef("")
+		p.StyledParagraph(p.Colors.Alert, "", fmt.Sprintf("Cannot tell whether damage at %s hides another: %s.", r.Doubt.Position, r.Doubt.Cause))
 	}
-	if more := d.Count - shownCandidates - listedCandidates; more > 0 {
-		p.Linef("  and %d more; AS JSON lists the first %d", more, len(d.Candidates))
-	}
-	if d.Doubt != nil {
-		p.Put("\n")
-		p.StyledParagraph(p.Colors.Alert, "", fmt.Sprintf("Cannot tell whether damage at %s hides another: %s.", d.Doubt.Position, d.Doubt.Cause))
-	}
-	if d.Count > 0 {
-		printAdvice(p, d)
+	if r.Count > 0 {
+		printAdvice(p, r)
 	}
 	return nil
 }
 
-// candidateRank puts the last record read first, and then those that the trail itself explains.
-func candidateRank(d *diagnose.Diagnosis, c *diagnose.Candidate) int {
-	switch {
-	case c.ReadLast:
-		return 0
-	case c.History.Explains(d.Cause):
-		return 1
+// printFileCheck is silent about a sound file where the failure is explained anyway.
+func printFileCheck(p *render.Printer, d *diagnose.Diagnosis) {
+	switch check := d.FileCheck; {
+	case check == nil:
+	case check.Missing != nil:
+		p.Paragraph("", fmt.Sprintf("The text names file %d, and %s.", *d.File, check.Missing))
+	case check.Count > 0:
+		p.Paragraph("", fmt.Sprintf("VERIFY finds %s in the file that the text names:", text.Count(check.Count, "fault")))
+		p.Linef("")
+		for _, fault := range check.Faults {
+			printFault(p, fault)
+		}
+	case !d.IsSettled():
+		p.Paragraph("", fmt.Sprintf("VERIFY finds no fault in %s, which the text names.", check.Path))
 	}
-	return 2
 }
 
-// findingText says where the candidates are, and how sure that is.
-func findingText(d *diagnose.Diagnosis) string {
-	switch {
-	case d.Search != nil:
-		return searchFinding(d)
-	case d.Count == 0 && d.Table == "":
-		return "So the trail has nothing to add. The lines before the error in the process's report may say more."
-	case d.Count == 0:
-		return "Cannot tell which change failed: the text gives no position for it. Diagnose the whole report, with its OGG-01003 lines, or the discard file."
+func (d *diagnosis) printCandidates(p *render.Printer) error {
+	r := d.result
+	candidates := r.Candidates
+	if len(candidates) > shownCandidates {
+		candidates = likeliestFirst(r)
 	}
-	tx := transactionBrief(d.Transaction)
-	kind := map[report.Cause]string{report.MissingRow: "update or delete", report.DuplicateRow: "new key", report.ColumnLength: "such value"}[d.Cause]
-	if kind == "" || !d.Fitting {
-		kind = "change"
-	} else if d.Statement != "" && d.Cause != report.ColumnLength {
-		kind = strings.ToLower(d.Statement)
+	for _, c := range candidates[:min(len(candidates), shownCandidates)] {
+		if err := d.printChange(p, c); err != nil {
+			return err
+		}
+		if c.LacksKey {
+			p.StyledParagraph(p.Colors.Alert, "", "This change lacks its key, so it cannot find its row. Check the table's supplemental logging.")
+		} else if c.History != nil {
+			p.Paragraph("", historyText(p, r, c.History))
+		}
 	}
-	kind += " in " + cmp.Or(d.Table, "any table")
-	sure := d.Count == 1 && d.Doubt == nil && d.Transaction.State() == trail.StateCommitted
-	doubt, read := whyAnyTransaction(d), lastRead(d)
+	if len(candidates) <= shownCandidates {
+		return nil
+	}
+	p.Heading("Further candidates")
+	for _, c := range candidates[shownCandidates:min(len(candidates), shownCandidates+listedCandidates)] {
+		p.Linef("%s", strings.TrimRight(fmt.Sprintf("  %-12s %s", c.Position, candidateBrief(c)), " "))
+	}
+	if more := r.Count - shownCandidates - listedCandidates; more > 0 {
+		p.Linef("  and %d more; AS JSON lists the first %d", more, len(candidates))
+	}
+	return nil
+}
+
+func likeliestFirst(d *diagnose.Diagnosis) []*diagnose.Candidate {
+	rank := func(c *diagnose.Candidate) int {
+		return slices.Index([]bool{c.LacksKey, c.ReadLast, c.History.Explains(d.Cause), true}, true)
+	}
+	return slices.SortedStableFunc(slices.Values(d.Candidates), func(a, b *diagnose.Candidate) int { return rank(a) - rank(b) })
+}
+
+// candidateFinding says where the candidates are, and how sure that is.
+func candidateFinding(d *diagnose.Diagnosis) string {
+	tx := d.Candidates[0].Transaction
+	brief := transactionBrief(tx)
+	if d.Pointed {
+		return fmt.Sprintf("The text points at this change, in the transaction at %s:", brief)
+	}
+	if d.Precision == report.Near {
+		return fmt.Sprintf("Cannot tell which change failed: the text gives %s, which need not be where it failed. In the transaction at %s, %s could be the cause:",
+			d.At, brief, text.Count(d.Count, "change"))
+	}
+	where := fmt.Sprintf("The transaction at %s failed.", brief)
+	if d.Precision == report.AtGroup {
+		where = fmt.Sprintf("Replicat went back to a group of transactions that starts at %s.", d.At)
+	}
+	isSure := d.Table != "" && d.Doubt == nil && tx.State() == trail.StateCommitted
 	switch {
-	case d.Precision == report.LastKnown:
-		return fmt.Sprintf("The text gives only the last record read, which need not be the one that failed. In its transaction, %s, %s could be the cause:", tx, text.Count(d.Count, "change"))
-	case d.Pointed:
-		return fmt.Sprintf("The text points at this change, in the transaction at %s:", tx)
+	case d.ReadElsewhere:
+		where += fmt.Sprintf(" But the last record read, %s, lies outside it, so check with the discard file.", d.ReadTo)
+	case d.Count > 1 && slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.ReadLast }):
+		where += fmt.Sprintf(" The last record read, %s, is a candidate, but need not be the one that failed.", d.ReadTo)
+	}
+	switch {
 	case !d.Fitting && d.Cause != report.Other:
-		return fmt.Sprintf("No change of %s from %s is of a kind that gives this error, unless the parameters convert it. %s could be the cause:", d.Table, tx, text.Count(d.Count, "change"))
-	case doubt != "" && sure:
-		return fmt.Sprintf("%s.%s The one candidate, the only %s, is in the transaction at %s:", doubt, read, kind, tx)
-	case doubt != "":
-		return fmt.Sprintf("%s, so cannot tell which failed.%s There %s in %s, from %s on:",
-			doubt, read, areCandidates(d.Count), text.Count(d.Transactions, "transaction"), d.Transaction.Start)
-	case sure && d.Reach == diagnose.ReadPast:
-		return fmt.Sprintf("The transaction at %s failed.%s The one candidate is its only %s:", tx, read, kind)
-	case sure && d.OtherUpdates > 0:
-		return fmt.Sprintf("The transaction at %s failed. The likely cause is its only %s, though %s there could clash on another unique index:",
-			tx, kind, text.Count(d.OtherUpdates, "update"))
-	case sure:
-		return fmt.Sprintf("The transaction at %s failed. The cause is its only %s:", tx, kind)
-	}
-	return fmt.Sprintf("The transaction at %s failed. The text does not say on which change.%s There %s:", tx, read, areCandidates(d.Count))
-}
-
-// whyAnyTransaction says why the text does not settle which transaction failed, or returns "" if it does.
-func whyAnyTransaction(d *diagnose.Diagnosis) string {
-	switch {
+		return fmt.Sprintf("%s No change there is of a kind that gives this error, unless the parameters convert it. %s could be the cause:", where, text.Count(d.Count, "change"))
+	case d.Transactions > 1:
+		return fmt.Sprintf("%s The text does not say which failed. There are %d candidates in %d transactions, from %s on:", where, d.Count, d.Transactions, tx.Start)
+	case d.Count > 1:
+		return fmt.Sprintf("%s The text does not say on which change. There are %d candidates, from %s on:", where, d.Count, d.Candidates[0].Position)
 	case d.Precision == report.AtGroup:
-		return fmt.Sprintf("The text gives only the start of a group of transactions, %s", d.At)
-	case d.Reach == diagnose.ReadShort:
-		return fmt.Sprintf("Replicat went back to the transaction at %s, but the text's positions disagree", d.At)
+		return fmt.Sprintf("%s The one candidate is in the transaction at %s:", where, brief)
+	case d.OtherUpdates > 0:
+		return fmt.Sprintf("%s The likely cause is its only %s, though %s there could clash on another unique index:", where, candidateKind(d), text.Count(d.OtherUpdates, "update"))
+	case isSure && !d.ReadElsewhere:
+		return fmt.Sprintf("%s The cause is its only %s:", where, candidateKind(d))
 	}
-	return ""
+	return where + " The change that fits best is:"
 }
 
-// lastRead returns a sentence on the last record read, after a blank, or "" if that adds nothing.
-func lastRead(d *diagnose.Diagnosis) string {
+func candidateKind(d *diagnose.Diagnosis) string {
+	kind := "change that fits"
 	switch {
-	case d.Reach == diagnose.ReadUnknown:
-		return ""
-	case d.Reach == diagnose.ReadShort:
-		return fmt.Sprintf(" The last record read, %s, lies before every candidate.", d.LastRead)
-	case d.Reach == diagnose.ReadPast && d.Precision == report.AtTransaction:
-		return fmt.Sprintf(" Replicat had read on to %s, so check with the discard file, which names the record.", d.LastRead)
-	case slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.ReadLast }):
-		return fmt.Sprintf(" The last record read, %s, is a candidate, but need not be the one that failed.", d.LastRead)
+	case d.Cause == report.ColumnLength || d.Cause == report.NullColumn:
+		kind = "such value"
+	case d.SameVerb:
+		kind = strings.ToLower(d.Statement)
+	case d.Cause == report.MissingRow:
+		kind = "update or delete"
+	case d.Cause == report.DuplicateRow:
+		kind = "new key"
 	}
-	return fmt.Sprintf(" The last record read is %s.", d.LastRead)
-}
-
-func areCandidates(n int) string {
-	if n == 1 {
-		return "is 1 candidate"
-	}
-	return fmt.Sprintf("are %d candidates", n)
+	return kind + " in " + cmp.Or(d.Table, d.Target, "any table")
 }
 
 func transactionBrief(tx *trail.Transaction) string {
 	facts := []string{text.Count(tx.Records, "record")}
 	if csn := tx.CSN(); csn != "" {
-		facts = append([]string{"CSN " + string(csn)}, facts...)
+		facts = slices.Insert(facts, 0, "CSN "+string(csn))
 	}
 	if state := tx.State(); state != trail.StateCommitted {
 		facts = append(facts, string(state))
@@ -238,37 +281,104 @@ func transactionBrief(tx *trail.Transaction) string {
 
 func searchFinding(d *diagnose.Diagnosis) string {
 	s := d.Search
-	sought := "DDL"
-	switch d.Cause {
-	case report.ColumnLength:
-		sought = fmt.Sprintf("change of %s with over %d bytes in %s", d.Table, d.Limit, d.Column)
-	case report.ColumnIndex:
-		sought = fmt.Sprintf("change of %s with a column past the first %d", d.Table, d.Limit)
-	}
+	change := "change of " + cmp.Or(d.Table, d.Target, "any table")
+	sought := map[report.Cause]string{
+		report.ColumnLength: fmt.Sprintf("%s with over %d bytes in %s", change, d.Limit, d.Column),
+		report.NullColumn:   fmt.Sprintf("%s with %s NULL or absent", change, d.Column),
+		report.ColumnIndex:  fmt.Sprintf("%s with a column past the first %d", change, d.Limit),
+		report.DDL:          "DDL",
+	}[d.Cause]
 	start := fmt.Sprintf("The message gives no position, so the search began at %s (%s).", s.From, s.Start)
 	if s.Start == diagnose.AtCursor {
 		start += " If the checkpoint is later, POS there and ask again."
 	}
-	switch {
-	case d.Count == 0:
+	if d.Count == 0 {
 		return fmt.Sprintf("%s From there on there is no %s.", start, sought)
+	}
+	c := d.Candidates[0]
+	switch {
+	case s.PassedOver != nil:
+		start += fmt.Sprintf(" The first %s is at %s, but a later one fits the message better.", sought, s.PassedOver)
+	case d.Cause == report.ColumnLength && s.Exact:
+		start += fmt.Sprintf(" The first %s has %d.", sought, c.Length)
 	case d.Cause == report.ColumnLength:
-		sought += fmt.Sprintf(" has %d", d.Candidates[0].Length)
-		if !s.Exact {
-			sought += fmt.Sprintf(", and none has the %d reported", d.Found)
-		}
-		sought += ". It"
-	case d.Cause == report.DDL && s.Exact:
-		sought += " on an object that the message names"
+		start += fmt.Sprintf(" The first %s has %d, and none has the %d reported.", sought, c.Length, d.Found)
+	case d.Cause == report.DDL && !s.Exact:
+		return fmt.Sprintf("%s Cannot tell which statement failed: none is on an object that the message names. The first is at %s:", start, c.Position)
 	case d.Cause == report.DDL:
-		start += " Cannot tell which statement failed: none from there on is on an object that the message names."
+		return fmt.Sprintf("%s The first DDL on an object that the message names is in the transaction at %s:", start, transactionBrief(c.Transaction))
+	default:
+		return fmt.Sprintf("%s The first %s is in the transaction at %s:", start, sought, transactionBrief(c.Transaction))
 	}
-	found := fmt.Sprintf("%s The first %s is in the transaction at %s:", start, sought, transactionBrief(d.Transaction))
-	if s.PassedOver == nil {
-		return found
-	} else if d.Cause == report.DDL {
-		return fmt.Sprintf("%s Other DDL comes first, at %s.%s", start, s.PassedOver, found[len(start):])
+	return fmt.Sprintf("%s It is in the transaction at %s:", start, transactionBrief(c.Transaction))
+}
+
+func keyText(h *diagnose.History) string {
+	var parts []string
+	for i, cell := range h.Key {
+		parts = append(parts, h.Names[i]+" = "+render.ValueText(cell.Value))
 	}
-	return fmt.Sprintf("%s The %s at %s is too long as well, but the first of the length reported is in the transaction at %s:",
-		start, d.Column, s.PassedOver, transactionBrief(d.Transaction))
+	return text.FirstFew(parts, 4)
+}
+
+func pastTense(e *diagnose.Earlier) string {
+	switch {
+	case e.Effect == row.Truncates:
+		return "truncated away"
+	case e.Effect == row.Inserts:
+		return "inserted"
+	case e.Effect == row.Deletes:
+		return "deleted"
+	case !e.Exists:
+		return "given another key"
+	}
+	return "last updated"
+}
+
+func candidateBrief(c *diagnose.Candidate) string {
+	h := c.History
+	switch {
+	case c.LacksKey:
+		return "lacks its key"
+	case h == nil || h.Unknown != nil:
+		return ""
+	case h.Last == nil || h.Doubt != nil:
+		return keyText(h)
+	}
+	return fmt.Sprintf("%s, %s at %s", keyText(h), pastTense(h.Last), h.Last.Position)
+}
+
+// historyText says what the trail did to the row before, and what follows from that.
+func historyText(p *render.Printer, d *diagnose.Diagnosis, h *diagnose.History) string {
+	if h.Unknown != nil {
+		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", h.Unknown)
+	}
+	fact := fmt.Sprintf("The trail has no earlier change to the row with %s.", keyText(h))
+	if h.Last != nil {
+		fact = fmt.Sprintf("Before this, the row with %s was %s at %s, on %s.", keyText(h), pastTense(h.Last), h.Last.Position, p.Clock.Seconds(h.Last.Time))
+	}
+	missing, why := d.Cause == report.MissingRow, ""
+	switch {
+	case h.Original != nil:
+		why = fmt.Sprintf("This transaction came twice: the one at %s has the same CSN and id.", h.Original)
+	case h.Doubt != nil:
+		why = fmt.Sprintf("Cannot tell whether it was changed at %s: %s.", h.Doubt.Position, h.Doubt.Why)
+	case !d.Fitting:
+	case h.MeetsOtherRow(d.Cause):
+		why = "The update keeps its key, so it can clash only with another row, on another unique index."
+	case h.Explains(d.Cause) && missing:
+		why = "So by the trail itself it is gone: changes may have come twice, or its insert was lost or not captured."
+	case h.Explains(d.Cause):
+		why = "So by the trail itself it exists: changes may have come twice, or its delete was lost or not captured."
+	case d.Count > 1:
+	case h.Last == nil && missing:
+		why = "So it is older than these files, and the initial load missed it or it was removed at the target. Or a pump lost its insert: COMPARE with the pump's input shows that."
+	case h.Last == nil:
+		why = "So it came another way: by the initial load, by a write at the target, or from applying this transaction before. Or another unique index clashes."
+	case missing:
+		why = "So the target skipped a change, or lost or altered the row."
+	default:
+		why = "So the target skipped that change, or got the row back another way."
+	}
+	return render.Joined(" ", fact, why)
 }

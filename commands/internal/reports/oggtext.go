@@ -34,7 +34,8 @@ func readText(c *call.Call, path string, read func(io.Reader) error) error {
 }
 
 // openNamed opens a trail as a text names it. A relative path starts at
-// GoldenGate's home, which holds ggserr.log, and the folders such as dirrpt.
+// GoldenGate's home, which holds ggserr.log, and the folders such as dirrpt. In
+// a deployment it starts at var/lib/data, beside var/log and var/lib/report.
 func openNamed(c *call.Call, name, textPath string) (*trail.Trail, error) {
 	name = filepath.FromSlash(name)
 	var places []string
@@ -43,11 +44,13 @@ func openNamed(c *call.Call, name, textPath string) (*trail.Trail, error) {
 		if strings.HasPrefix(filepath.Base(folder), "dir") {
 			places = append(places, filepath.Join(filepath.Dir(folder), name))
 		}
+		places = append(places, filepath.Join(folder, "..", "lib", "data", name), filepath.Join(folder, "..", "data", name))
 	}
 	for _, place := range append(places, name) {
 		if _, err := os.Stat(filepath.Dir(place)); err != nil {
 			continue
-		} else if t, err := trail.Open(c.Ctx, place); err == nil {
+		}
+		if t, err := trail.Open(c.Ctx, place); err == nil {
 			t.SetKeys(c.Decoding.Keys)
 			return t, nil
 		}

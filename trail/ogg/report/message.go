@@ -2,64 +2,33 @@ package report
 
 import (
 	"bytes"
+	"fmt"
+	"strings"
 	"time"
+
+	"logdump/trail/ogg"
 )
 
-// code is the number of a message such as OGG-01003. Lines that have none get a negative one.
-type code int
+// maxMessage is how much of a message is kept. What matters comes first, and SQL can follow without end.
+const maxMessage = 2 << 10
 
-// The messages that the course of a run is followed by.
-const (
-	extractStopped   code = 991
-	replicatStarted  code = 996 // and between the two, the others of starting and stopping
-	repositioning    code = 1003
-	batchSuspended   code = 1137
-	abending         code = 1668
-	switchedFile     code = 2232
-	openedFile       code = 2243
-	readingFile      code = 2333
-	lastLocation     code = -1
-	lastCommitted    code = -2
-	groupParameter   code = -3
-	discardOpened    code = -4
-	discardEntry     code = -5
-	discardDetail    code = -6
-	operationFailed  code = -7
-	abortTransaction code = -8
-	discardAbending  code = -9
-)
-
-// openings are the starts of the lines that have no prefix, without their blanks.
-var openings = []struct {
-	letters string
-	code    code
-}{
-	{"openedtrailfile", openedFile}, {"reading", readingFile},
-	{"lastloglocationread", lastLocation}, {"lastrecordforthelast", lastCommitted},
-	{"replicat", groupParameter}, {"extract", groupParameter},
-	{"oraclegoldengatedelivery", discardOpened}, {"currenttime:", discardEntry},
-	{"ocierror", discardDetail}, {"problemreplicating", discardDetail},
-	{"operationfailedat", operationFailed}, {"abortingtransactionon", abortTransaction},
-	{"processabending:", discardAbending},
+// message is one message, not yet parsed.
+type message struct {
+	prefix
+	kind kind
+	// text has its lines as they were, with the prefix.
+	text []byte
+	// number counts the text's messages up to this one.
+	number int64
 }
 
-// opening returns the code for a line that has no prefix, or 0.
-func opening(line []byte) code {
-	var buffer [24]byte
-	start := buffer[:0]
-	for _, c := range line {
-		if c > ' ' && c < 0x7f && (len(start) > 0 || c != '>') {
-			if start = append(start, c|0x20); len(start) == len(buffer) {
-				break
-			}
-		}
-	}
-	for _, o := range openings {
-		if len(start) >= len(o.letters) && start[0] == o.letters[0] && string(start[:len(o.letters)]) == o.letters {
-			return o.code
-		}
-	}
-	return 0
+// prefix is a message's time, severity and code, any of which people may leave out.
+type prefix struct {
+	stamp    stamp
+	severity severity
+	code     int // 1003 for OGG-01003
+	// end is where the message's own words start.
+	end int
 }
 
 type severity uint8
@@ -71,97 +40,248 @@ const (
 	failure
 )
 
-// severityAtEnd returns the severity that b ends with, and where its word starts.
-func severityAtEnd(b []byte) (severity, int) {
-	end := len(b)
-	for end > 0 && !isLetter(b[end-1]) && b[end-1]-'0' > 9 {
-		end--
+// kind is the part that a message plays in the course of a run.
+type kind uint8
+
+const (
+	plain      kind = iota
+	started         // the process starts
+	openedFile      // it turns to a trail file
+	position        // it says where it stands
+	abending        // its last word, which gives no reason
+	heading         // a report's or a discard file's, or the writer's name before a message
+	groupName       // the parameter that names the group
+	ornament        // a row of stars with what follows it, such as a discarded row's values
+
+	// The lines of an entry in a discard file.
+	entryTime
+	entryError
+	entryPosition
+	entryTables
+)
+
+const repositioningCode = 1003
+
+func kindOfCode(code int) kind {
+	switch code {
+	case 992, 993, 995, 996: // not "stopped normally", which threads say after another has abended
+		return started
+	case 2232, 2243:
+		return openedFile
+	case 2333:
+		return position
+	case 1668:
+		return abending
 	}
-	for s, word := range [...]string{information: "INFO", warning: "WARNING", failure: "ERROR"} {
-		if at := end - len(word); word != "" && at >= 0 && b[at] == word[0] && string(b[at:end]) == word {
-			return severity(s), at
+	return plain
+}
+
+// openings are the starts of the lines that have no code, in small letters and without blanks.
+var openings = []struct {
+	letters string
+	kind    kind
+}{
+	{"openedtrailfile", openedFile}, {"switchingtonexttrail", openedFile},
+	{"reading", position}, {"lastloglocationread", position}, {"lastrecordforthelast", position}, {"logreadcheckpoint", position},
+	{"processabending", abending}, {"oraclegoldengate", heading}, {"replicat", groupName}, {"extract", groupName}, {"copyright", ornament},
+	{"currenttime:", entryTime}, {"ocierror", entryError}, {"problemreplicating", entryTables},
+	{"operationfailedat", entryPosition}, {"abortingtransactionon", entryPosition},
+}
+
+func kindOfLine(line []byte) kind {
+	if len(line) > 0 && len(bytes.TrimLeft(line, "*")) == 0 {
+		return ornament
+	}
+	start := make([]byte, 0, 24)
+	for _, c := range line[:min(len(line), 40)] {
+		if c > ' ' && len(start) < cap(start) {
+			start = append(start, c|0x20)
 		}
 	}
-	return noSeverity, end
-}
-
-// stamp is a message's time, to the second. Its zero value is none.
-type stamp [len(time.DateTime)]byte
-
-func (s stamp) String() string {
-	if s[0] == 0 {
-		return ""
-	}
-	s[len(time.DateOnly)] = ' '
-	return string(s[:])
-}
-
-// since returns the time from an earlier stamp, or 0 if either is unknown or it is not earlier.
-func (s stamp) since(earlier stamp) time.Duration {
-	if bytes.Compare(s[:], earlier[:]) <= 0 || earlier[0] == 0 {
-		return 0
-	}
-	a, errA := time.Parse(time.DateTime, s.String())
-	b, errB := time.Parse(time.DateTime, earlier.String())
-	if errA != nil || errB != nil {
-		return 0
-	}
-	return a.Sub(b)
-}
-
-// maxMessage is how much of a message is kept. What matters comes first, and SQL can follow without end.
-const maxMessage = 2 << 10
-
-// message is one message, not yet parsed.
-type message struct {
-	prefix
-	// text is what follows the prefix, with its line ends.
-	text []byte
-}
-
-// prefix is a message's line up to the end of its code.
-type prefix struct {
-	code         code
-	prefixLength int // 0 for a line with no code
-	severity     severity
-	stamp        stamp
-}
-
-// read takes the prefix of a line whose code starts there.
-func (m *prefix) read(line []byte, at int) {
-	*m = prefix{prefixLength: at + codeLength}
-	prefix := line[:at]
-	for _, digit := range line[at+len("OGG-") : m.prefixLength] {
-		m.code = m.code*10 + code(digit-'0')
-	}
-	m.severity, _ = severityAtEnd(prefix)
-	for ; len(prefix) >= len(m.stamp); prefix = prefix[1:] {
-		if !startsWithDate(prefix) {
+	for _, o := range openings {
+		if len(start) < len(o.letters) || string(start[:len(o.letters)]) != o.letters {
 			continue
 		}
-		// The blanks before the hour may have been doubled or replaced.
-		if colon := bytes.IndexByte(prefix[10:], ':') + 10; colon >= 13 && colon+6 <= len(prefix) {
-			copy(m.stamp[:], prefix[:10])
-			copy(m.stamp[11:], prefix[colon-2:colon+6])
+		if o.kind == groupName && namedGroup(line) == "" {
+			return plain
 		}
-		return
+		return o.kind
+	}
+	return plain
+}
+
+// namedGroup reads a parameter such as "REPLICAT rsales -- sales", or returns "".
+func namedGroup(line []byte) string {
+	parameter, _, _ := strings.Cut(strings.ToUpper(string(line)), "--")
+	words := strings.Fields(parameter)
+	if len(words) != 2 || !ogg.IsGroupName(words[1]) {
+		return ""
+	}
+	if kind := ogg.Kind(words[0]); kind != ogg.Replicat && kind != ogg.Extract {
+		return ""
+	}
+	return words[1]
+}
+
+// isLogged reports whether a message has a severity or a code, as those of a log have.
+func (p *prefix) isLogged() bool { return p.severity != noSeverity || p.code != 0 }
+
+func (p *prefix) codeText() string {
+	if p.code == 0 {
+		return ""
+	}
+	return fmt.Sprintf("OGG-%05d", p.code)
+}
+
+// read takes a line's prefix. It runs for every line of a log, so it uses no regular expression.
+func (p *prefix) read(line []byte) {
+	*p = prefix{}
+	at := findCode(line)
+	if at >= 0 {
+		p.severity, _ = severityAtEnd(line[:at])
+	}
+	// With no severity, a code after other words is only mentioned, as in "grep OGG-01296".
+	if at >= 0 && (p.severity != noSeverity || !bytes.ContainsAny(line[:at], "abcdefghijklmnopqrstuvwxyz")) {
+		p.end = at + len("OGG-01003")
+		for _, digit := range line[at+len("OGG-") : p.end] {
+			p.code = p.code*10 + int(digit-'0')
+		}
+	} else {
+		p.readWithoutCode(line)
+	}
+	p.stamp.find(line[:p.end])
+}
+
+func (p *prefix) readWithoutCode(line []byte) {
+	rest := trimMargin(line)
+	if startsWithDate(rest) {
+		_, rest = cutWord(bytes.TrimLeft(rest, "0123456789- \t"))
+	}
+	word, after := cutWord(rest)
+	p.severity = severityOf(bytes.TrimRight(word, "|"))
+	if p.severity != noSeverity {
+		rest = after
+	}
+	p.end = len(line) - len(rest)
+}
+
+// cutWord cuts b at its first run of blanks.
+func cutWord(b []byte) (word, rest []byte) {
+	end := bytes.IndexAny(b, " \t")
+	if end < 0 {
+		return b, nil
+	}
+	return b[:end], trimMargin(b[end:])
+}
+
+// trimMargin drops the blanks at a line's start, and the marks of a quoted mail.
+func trimMargin(b []byte) []byte {
+	for len(b) > 0 && (b[0] <= ' ' || b[0] == '>') {
+		b = b[1:]
+	}
+	return b
+}
+
+func severityOf(word []byte) severity {
+	switch string(word) {
+	case "INFO":
+		return information
+	case "WARNING", "WARN":
+		return warning
+	case "ERROR", "FATAL":
+		return failure
+	}
+	return noSeverity
+}
+
+// severityAtEnd returns the severity that is the last word of b, and where that word starts.
+func severityAtEnd(b []byte) (severity, int) {
+	end := len(b)
+	for end > 0 && !isLetter(b[end-1]) && !isDigit(b[end-1]) {
+		end--
+	}
+	start := end
+	for start > 0 && isLetter(b[start-1]) {
+		start--
+	}
+	return severityOf(b[start:end]), start
+}
+
+// findCode returns where the first code such as OGG-01003 starts, or -1.
+func findCode(line []byte) int {
+	from := len("OGG")
+	if startsWithDate(line) {
+		from = len(time.DateOnly)
+	}
+	for from < len(line) {
+		i := bytes.IndexByte(line[from:], '-')
+		if i < 0 {
+			break
+		}
+		from += i + 1
+		if string(line[from-4:from]) == "OGG-" && startsWithDigits(line[from:], 5) {
+			return from - 4
+		}
+	}
+	return -1
+}
+
+func startsWithDate(b []byte) bool {
+	return len(b) >= len(time.DateOnly) && b[4] == '-' && b[7] == '-' && startsWithDigits(b, 2)
+}
+
+func startsWithDigits(b []byte, n int) bool {
+	if len(b) < n {
+		return false
+	}
+	for _, c := range b[:n] {
+		if !isDigit(c) {
+			return false
+		}
+	}
+	return true
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+// stamp is a time as 2006-01-02 15:04:05. Its zero value is none.
+type stamp [len(time.DateTime)]byte
+
+// find takes the first time in b, whatever stands between its date and its hour.
+func (s *stamp) find(b []byte) {
+	for len(b) >= len(s) && !startsWithDate(b) {
+		b = b[1:]
+	}
+	for colon := len("2006-01-02 15"); colon+len(":04:05") <= len(b); colon++ {
+		if b[colon] == ':' {
+			copy(s[:10], b)
+			copy(s[11:], b[colon-2:])
+			s[10] = ' '
+			return
+		}
 	}
 }
 
-func (m *message) add(b []byte) { m.text = append(m.text, b[:min(len(b), maxMessage-len(m.text))]...) }
+func (s *stamp) isSet() bool { return s[0] != 0 }
 
-func (m *message) addLine(line []byte) {
-	if m.code != 0 && len(m.text) < maxMessage {
-		m.text = append(m.text, '\n')
-		m.add(line)
+func (s *stamp) String() string { return strings.TrimRight(string(s[:]), "\x00") }
+
+// since returns the time from an earlier stamp, or 0 if either is unknown or it is not earlier.
+func (s *stamp) since(earlier *stamp) time.Duration {
+	if !earlier.isSet() || bytes.Compare(s[:], earlier[:]) <= 0 {
+		return 0
 	}
+	to, toErr := time.Parse(time.DateTime, string(s[:]))
+	from, fromErr := time.Parse(time.DateTime, string(earlier[:]))
+	if toErr != nil || fromErr != nil {
+		return 0
+	}
+	return to.Sub(from)
 }
 
-// isUnfinished reports whether the next line must be m's own, whatever it starts with.
-func (m *message) isUnfinished() bool {
-	text := bytes.TrimSpace(m.text)
-	return m.prefixLength > 0 && (len(text) == 0 || text[len(text)-1] == ':' || bytes.HasSuffix(text, []byte("Error")))
-}
+// words returns the text without its prefix.
+func (m *message) words() []byte { return m.text[min(m.end, len(m.text)):] }
 
 // set makes m a copy of other, in its own memory.
 func (m *message) set(other *message) {

@@ -1,9 +1,13 @@
-// Package report finds the last abend in a process's report, in ggserr.log, in
-// a discard file, or in text pasted from one of them.
+// Package report finds the last failure in a process's report, in ggserr.log,
+// in a discard file, or in text pasted from one of them.
 //
-// A log can have gigabytes, so it is read in three steps. lines.go and
-// split.go cut it into messages, groups.go and run.go keep the last few of each group
-// as bytes, and abend.go and locate.go parse only those of the one abend that is asked for.
+// A log can have gigabytes, so it is read in steps. split.go cuts it into
+// messages, and group.go keeps each group's last few as bytes. Only those of the
+// one failure that is asked for are parsed: clues.go reads what went wrong, and
+// position.go where.
+//
+// Oracle has thousands of messages, and rewords them. So any message may give
+// clues, and whatever is not known to be harmless counts as a failure.
 package report
 
 import (
@@ -20,7 +24,7 @@ import (
 	"logdump/trail/text"
 )
 
-// Cause is the kind of an abend.
+// Cause is the kind of a failure.
 type Cause string
 
 // The causes.
@@ -28,6 +32,7 @@ const (
 	MissingRow   Cause = "missing_row"
 	DuplicateRow Cause = "duplicate_row"
 	ColumnLength Cause = "column_length"
+	NullColumn   Cause = "null_column"
 	ColumnIndex  Cause = "column_index"
 	DDL          Cause = "ddl"
 	BadRecord    Cause = "bad_record"
@@ -40,32 +45,42 @@ type Precision int
 // The precisions, from the least.
 const (
 	Nowhere       Precision = iota // the text gives no position
-	LastKnown                      // the group's last position in the text; the fault is there or later
+	Earlier                        // where the group was some time before; the fault is there or later
+	Near                           // given with the failure, as the last record read is, but not known to be its place
 	AtGroup                        // the start of the group of transactions that was rolled back
 	AtTransaction                  // the start of the transaction that failed
 	AtRecord                       // the record that failed, or where no record could be read
 )
 
+// Outcome is what the text shows to have become of the process.
+type Outcome int
+
+// The outcomes.
+const (
+	Abended   Outcome = iota
+	Discarded         // a discard file has the change, and the process may have gone on
+	Warned            // there is no ERROR line, nor any sign that the process went on
+)
+
+// Program is the kind of process that wrote a message.
+type Program int
+
+// The programs.
+const (
+	Replicat     Program = iota // also where the text does not say
+	Extract                     // a pump too
+	Distribution                // the Distribution Service, which is the pump of Microservices
+	Service                     // Manager, GGSCI and others that read no trail
+)
+
 // Message is one thing that GoldenGate said.
 type Message struct {
-	// Code is as OGG-01296, or "" in a discard file.
+	// Code is as OGG-01296, or "".
 	Code, Text string
 }
 
-// Abend is what a text says of one failure. Whatever it does not say is the zero value.
-type Abend struct {
-	Group string
-	// Time is in the zone of GoldenGate's host, as 2006-01-02 15:04:05.
-	Time string
-	// Extract is set for an Extract or a pump.
-	Extract bool
-	// RanAgain says that the group ran afterwards, and did not abend.
-	RanAgain bool
-	// Discarded says that Replicat set the change aside and went on.
-	Discarded bool
-
-	Code  string
-	Said  []Message
+// Clues is what messages say of the change that failed. Whatever they do not say is the zero value.
+type Clues struct {
 	Cause Cause
 	// Table is the source's. Some messages name only the Target.
 	Table, Target, Column string
@@ -74,71 +89,109 @@ type Abend struct {
 	// Found is the length or the index that was refused, and Limit the most bytes or columns allowed.
 	Found, Limit int
 
+	databaseError int64
+}
+
+// Abend is what a text says of one failure.
+type Abend struct {
+	Failure
+	Program Program
+	Outcome Outcome
+	// Said is the messages that give the reason, or else the last one.
+	Said []Message
+	// NotTheTrail is the reason in our words, where it is known to have nothing to do with the trail.
+	NotTheTrail string
+	// InJava says that a Java handler failed.
+	InJava bool
+
+	Clues
+	// Names has, in capitals, each word of Said that may be the name of a table or a column.
+	Names []string
+
 	// Trail is the one that the group read, as in ./dirdat/aa.
 	Trail     string
 	At        trail.Position
 	Precision Precision
 	// LastRead is how far it had read when it stopped, or nil.
 	LastRead *trail.Position
+	// File is the sequence number of a trail file that the failure's messages name, or nil.
+	// FileBlamed says that an error names it, and not only a line that tells where the group stood.
+	File       *int
+	FileBlamed bool
+}
+
+// Failure says who failed, and when.
+type Failure struct {
+	// Group is a group's name in capitals, a service's name, or "".
+	Group string
+	// Time is in the zone of GoldenGate's host, as 2006-01-02 15:04:05.
+	Time, Code string
+	// WentOn says that the group was seen to run afterwards.
+	WentOn bool
 }
 
 // Report is what a text holds.
 type Report struct {
-	// Abend is the last one, or nil if there is none.
+	// Abend is the last failure after which its group was not seen to go on, or nil.
 	Abend *Abend
-	// Others are the other groups that abended, the latest first.
-	Others []Group
-}
-
-// Group is a group that abended.
-type Group struct {
-	Name     string
-	RanAgain bool
+	// Past is set in its place, if there was an abend that the group got over.
+	Past *Failure
+	// Others are the other groups that abended.
+	Others []Failure
 }
 
 // ErrNotRecognised is the error for a text with nothing of GoldenGate's in it.
 var ErrNotRecognised = errors.New(`nothing of GoldenGate's was recognised: looked for messages such as "ERROR OGG-01296 ...", ` +
-	`as in a report or ggserr.log, and for a discard file's "Operation failed at seqno ..." or "Aborting transaction on ..."`)
+	`as in a report or ggserr.log, and for a discard file's "Operation failed at seqno ..."`)
 
-// Read finds the last abend of a group, or with "" of any. The text may be compressed, and memory does not grow with it.
-func Read(ctx context.Context, r io.Reader, group string) (*Report, error) {
-	logs := newGroupLogs()
-	s := &splitter{each: logs.add}
-	if err := s.run(ctx, r); err != nil {
-		return nil, err
+// Read finds the last failure of a group, or with "" of any. The text may be compressed, and memory does not grow with it.
+func Read(ctx context.Context, r io.Reader, name string) (*Report, error) {
+	log := &log{groups: map[string]*group{}, writers: map[string]*group{}}
+	s := &splitter{each: log.add}
+	// A read of a silent pipe cannot be interrupted, so it is left behind.
+	done := make(chan error, 1)
+	go func() { done <- s.read(ctx, r) }()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return nil, err
+		}
 	}
-	switch {
-	case logs.recognised:
-	case s.binary:
-		return nil, fmt.Errorf("this is not text; %w", ErrNotRecognised)
-	case s.longest == 0:
+	if s.width == 0 {
 		return nil, fmt.Errorf("it is empty; %w", ErrNotRecognised)
-	default:
+	}
+	if !log.recognised {
 		return nil, ErrNotRecognised
 	}
-	group = strings.ToUpper(group)
-	if group != "" && len(logs.groups) == 1 && logs.groups[""] != nil {
-		logs.name(group)
+	return log.report(strings.ToUpper(name), s.width)
+}
+
+func (l *log) report(name string, width int) (*Report, error) {
+	if name != "" && len(l.groups) == 1 && l.groups[""] != nil {
+		l.name(name)
 	}
-	groups := slices.Collect(maps.Values(logs.groups))
-	for _, g := range groups {
-		g.endRun()
-	}
-	slices.SortFunc(groups, func(a, b *groupLog) int {
-		return cmp.Or(cmp.Compare(b.abend.failedAt, a.abend.failedAt), cmp.Compare(a.name, b.name))
+	groups := slices.SortedFunc(maps.Values(l.groups), func(a, b *group) int {
+		return -slices.Compare(a.urgency(), b.urgency())
 	})
-	asked := func(g *groupLog) bool { return group == "" || g.name == group || isThreadOf(g.name, group) }
-	if !slices.ContainsFunc(groups, asked) && group != "" {
-		return nil, fmt.Errorf("the text has no message of the group %s%s", group, someNames(groups))
+	asked := slices.IndexFunc(groups, func(g *group) bool {
+		return name == "" || strings.EqualFold(g.name, name) || isThreadOf(g.name, name)
+	})
+	if asked < 0 {
+		return nil, fmt.Errorf("the text has no message of the group %s%s", name, someNames(groups))
 	}
 	report := &Report{}
-	for _, g := range groups {
+	for i, g := range groups {
+		abend := g.lastAbend()
 		switch {
-		case g.abend.failedAt == 0:
-		case report.Abend == nil && asked(g):
-			report.Abend = g.parse(s.longest)
-		case g.name != "":
-			report.Others = append(report.Others, Group{g.name, g.ranAgain})
+		case i == asked && g.standing() != nil:
+			report.Abend = g.parse(g.standing(), width)
+		case abend == nil:
+		case i == asked:
+			report.Past = new(g.failure(abend))
+		case g.name != "" && g.program != Service:
+			report.Others = append(report.Others, g.failure(abend))
 		}
 	}
 	return report, nil
@@ -150,16 +203,11 @@ func isThreadOf(name, group string) bool {
 	return ok && len(number) == 3 && strings.Trim(number, "0123456789") == ""
 }
 
-func someNames(groups []*groupLog) string {
-	const most = 10
+func someNames(groups []*group) string {
 	var names []string
 	for _, g := range groups {
-		if g.name != "" {
-			names = append(names, g.name)
-		}
+		names = append(names, cmp.Or(g.name, "one with no name"))
 	}
-	if len(names) == 0 {
-		return ""
-	}
-	return "; it has " + text.FirstFew(names, most)
+	slices.Sort(names)
+	return "; it has " + text.FirstFew(names, 10)
 }

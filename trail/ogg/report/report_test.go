@@ -53,7 +53,7 @@ func facts(a *report.Abend) string {
 	if a == nil {
 		return "no abend"
 	}
-	precision := [...]string{"nowhere", "last", "group", "transaction", "record"}[a.Precision]
+	precision := [...]string{"nowhere", "earlier", "near", "group", "transaction", "record"}[a.Precision]
 	s := fmt.Sprintln(a.Group, a.Code, a.Cause, a.Table, a.Column, a.Statement, a.Trail, precision, a.At)
 	if a.Limit > 0 {
 		s += fmt.Sprint(a.Found, ">", a.Limit)
@@ -61,10 +61,9 @@ func facts(a *report.Abend) string {
 	if a.LastRead != nil {
 		s += fmt.Sprint(" read ", a.LastRead)
 	}
-	for word, set := range map[string]bool{" again": a.RanAgain, " discarded": a.Discarded, " extract": a.Extract} {
-		if set {
-			s += word
-		}
+	s += [...]string{"", " discarded", " warned"}[a.Outcome] + [...]string{"", " extract", " distribution", " service"}[a.Program]
+	if a.NotTheTrail != "" {
+		s += " not the trail"
 	}
 	return strings.Join(strings.Fields(s), " ")
 }
@@ -86,43 +85,61 @@ var cases = []struct{ name, text, want string }{
 		"OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa transaction 1:5432 read 1:7000"},
 	{"a retry earlier", lines("", "09:00:00", aborted, toGroup) + lines("", now, aborted, toSingle, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:5432"},
 	{"after BATCHSQL", lines("", now, batch, toGroup, aborted, toSingle, mapError), "OGG-01296 missing_row SALES.ORDERS group 1:5432"},
-	{"stale warnings", lines("", "09:00:00", aborted, toGroup, noData, toSingle) + lines("", now, mapError), "OGG-01296 other SALES.ORDERS last 1:5432"},
+	{"stale warnings", lines("", "09:00:00", aborted, toGroup, noData, toSingle) + lines("", now, mapError), "OGG-01296 other SALES.ORDERS earlier 1:5432"},
 	{"duplicate", lines("", now, `WARNING 00869 OCI Error ORA-00001: unique constraint (SALES.PK) violated (status = 1), SQL <INSERT INTO "DW"."ORDERS"`+"\n(A) VALUES (:a0)>.",
 		"WARNING 01004 Aborted grouped transaction on DW.ORDERS, Database error 1 (x).", toGroup, toSingle, `ERROR 01296 Error mapping from PDB."Sales".ORDERS to DW.ORDERS.`),
 		"OGG-01296 duplicate_row PDB.Sales.ORDERS INSERT transaction 1:5432"},
 	{"other database", lines("", now, "WARNING 01154 SQL error 100 mapping a.b to c.d.", toGroup, "ERROR 01296 Error mapping from a.b to c.d."), "OGG-01296 missing_row a.b group 1:4684"},
 	{"other error", lines("", now, "WARNING 01154 SQL error 1400 mapping a.b to c.d ORA-01400: cannot insert NULL.", toGroup, "ERROR 01296 Error mapping from a.b to c.d."), "OGG-01296 other a.b group 1:4684"},
-	{"length", lines("r", now, opened, batch, toGroup, tooLong, abending), "R OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa last 1:4684 143>25"},
-	{"length in the target", lines("", now, `WARNING 00869 OCI Error ORA-12899: value too large for column "DW"."ORDERS"."NOTE" (actual: 30, maximum: 25)`, toGroup, toSingle, mapError),
+	{"length", lines("r", now, opened, batch, toGroup, tooLong, abending), "R OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa earlier 1:4684 143>25"},
+	{"length in the target", lines("", now, `WARNING 00869 OCI Error ORA-12899: value too large for column "DW"."ORDERS"."NOTE" (actual: 30, maximum: 25).`, toGroup, toSingle, mapError),
 		"OGG-01296 column_length SALES.ORDERS NOTE transaction 1:5432 30>25"},
-	{"position of an earlier run", lines("r", "09:00:00", missingRow...) + lines("r", now, started, tooLong), "R OGG-01163 column_length SALES.ORDERS NOTE last 1:5432 143>25"},
+	{"position of an earlier run", lines("r", "09:00:00", missingRow...) + lines("r", now, started, tooLong), "R OGG-01163 column_length SALES.ORDERS NOTE earlier 1:5432 143>25"},
 	{"a later file", lines("r", now, toGroup, `INFO 02243 Opened trail file C:\GGS\DIRDAT\RT000002 at 2026-03-02 10:00:00.`, tooLong),
-		"R OGG-01163 column_length SALES.ORDERS NOTE C:/GGS/DIRDAT/RT last 2:0 143>25"},
-	{"index", "$ grep OGG-01296 x\nOGG-01161 Bad column index (5) specified for table SALES.ORDERS, max columns = 5.\n", "OGG-01161 column_index SALES.ORDERS nowhere 0:0 5>5"},
+		"R OGG-01163 column_length SALES.ORDERS NOTE C:/GGS/DIRDAT/RT earlier 2:0 143>25"},
+	{"index", "$ grep OGG-01296 x\nOGG-01161 Bad column index (5) specified for table SALES.ORDERS, max columns = 5.\n", "OGG-01161 column_index SALES.ORDERS nowhere 0:0 5>5 warned"},
 	{"last location", lines("", now, tooLong) + "Last log location read:\n  FILE:  ./dirdat/u2000001\n  SEQNO: 1\n  RBA:   1750\n" + lines("", now, abending),
-		"OGG-01163 column_length SALES.ORDERS NOTE ./dirdat/u2 last 1:1750 143>25 read 1:1750"},
+		"OGG-01163 column_length SALES.ORDERS NOTE ./dirdat/u2 near 1:1750 143>25 read 1:1750"},
 	{"last good record", lines("", now, tooLong) + "Last record for the last committed transaction is the following:\n____\nTrail name :  ./dirdat/aa000001\nHdr-Ind    :     E  (x45)\n\n" +
-		"2026-03-02 10:05:04.000000 Insert Len 66 RBA 4821\nName: A.B\n", "OGG-01163 column_length SALES.ORDERS NOTE ./dirdat/aa last 1:4821 143>25"},
+		"2026-03-02 10:05:04.000000 Insert Len 66 RBA 4821\nName: A.B\n", "OGG-01163 column_length SALES.ORDERS NOTE ./dirdat/aa earlier 1:4821 143>25"},
 	{"DDL", lines("", now, "ERROR 00519 Fatal error executing DDL replication: error [Error code [942], ORA-00942: table or view does not exist SQL alter table x"), "OGG-00519 ddl nowhere 0:0"},
 	{"bad record", lines("", now, "ERROR 02171 Error reading LCR from data source. Status 509, data source type TrailDataSource.",
 		"ERROR 02191 Incompatible record 101 in /ogg/dirdat/aa000000001, rba 5,433 when getting trail header.", abending), "OGG-02191 bad_record /ogg/dirdat/aa record 1:5433"},
 	{"a pump", strings.ReplaceAll(lines("pump", now, "ERROR 01028 Incompatible record (101) in ./dirdat/aa000001, rba 5433 (getting header)."), "Delivery", "Capture"),
 		"PUMP OGG-01028 bad_record ./dirdat/aa record 1:5433 extract"},
 	{"LOB", lines("", now, "ERROR 02188 Unexpected LOB record or record fragment in /ogg/dirdat/aa000000001, rba 1,750."), "OGG-02188 bad_record /ogg/dirdat/aa record 1:1750"},
-	{"unknown error", lines("", now, aborted, toGroup, "ERROR 00664 OCI Error beginning session (status = 1017-ORA-01017: invalid username/password)."), "OGG-00664 other last 1:4684"},
+	{"unknown error", lines("", now, aborted, toGroup, "ERROR 00664 OCI Error beginning session (status = 1017-ORA-01017: invalid username/password)."), "OGG-00664 other near 1:4684 not the trail"},
 	{"discard", "Oracle GoldenGate Delivery for Oracle process started, group RSALES discard file opened: 2026-03-02 09:00:00\n" +
 		"OCI Error ORA-00001: unique constraint\nOperation failed at seqno 0 rba 9.\nProblem replicating A.B to C.D\n" +
 		"OCI Error ORA-01403: no data found, SQL <UPDATE x>\nOperation failed at seqno 1 rba 5,432.\nProblem replicating SALES.ORDERS to DW.ORDERS\n",
-		"RSALES missing_row SALES.ORDERS UPDATE record 1:5432"},
+		"RSALES missing_row SALES.ORDERS UPDATE record 1:5432 discarded"},
 	{"old discard", "Current time: 2026-03-02 10:05:09\nDiscarded record from action ABEND on error 1403\n\nAborting transaction on ./dirdat/aa beginning at seqno 1 rba 5432\n" +
 		"      error at seqno 1 rba 5675\nProblem replicating SALES.PAYMENTS to DW.P\nProcess Abending : 2026-03-02 10:05:09\n", "missing_row SALES.PAYMENTS ./dirdat/aa record 1:5675"},
-	{"old discard without the record", "Aborting transaction on ./dirdat/aa beginning at seqno 1 rba 5432\nProblem replicating A.B to C.D.\n", "other A.B ./dirdat/aa group 1:5432"},
+	{"old discard without the record", "Aborting transaction on ./dirdat/aa beginning at seqno 1 rba 5432\nProblem replicating A.B to C.D.\n", "other A.B ./dirdat/aa group 1:5432 discarded"},
 	{"discarded", "Operation failed at seqno 1 rba 5432\nDiscarding record on action DISCARD on error 1\nProblem replicating A.B to C.D.\n", "duplicate_row A.B record 1:5432 discarded"},
-	{"harmless retry", lines("", now, batch, toGroup), "no abend"},
-	{"a position after ERROR", lines("", now, aborted, "ERROR   OGG-02333  Re"), "no abend"},
-	{"Manager's error", "2026-03-02 10:05:09  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n", "no abend"},
-	{"started again", lines("r", now, missingRow...) + lines("r", now, started), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432 again"},
-	{"ran again", lines("r", now, missingRow...) + lines("r", "10:20:00", opened, batch, toGroup), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432 again"},
+	{"a retry with no sequel", lines("", now, batch, toGroup), "OGG-01137 other near 1:4684 warned"},
+	{"a retry that it got past", lines("", now, batch, toGroup) + lines("", "10:30:00", opened), "no abend"},
+	{"a file opened by the rollback", lines("", now, aborted, toGroup, opened), "OGG-01004 missing_row /ogg/dirdat/aa group 1:4684 warned"},
+	{"a position after ERROR", lines("", now, aborted, "ERROR 02333 Re"), "OGG-01004 missing_row nowhere 0:0 warned"},
+	{"Manager's error", "2026-03-02 10:05:09  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n", "Manager OGG-01224 other nowhere 0:0 service"},
+	{"Manager's error after an abend", lines("r", now, tooLong) + "2026-03-02 10:09:00  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n",
+		"R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
+	{"started again", lines("r", now, missingRow...) + lines("r", now, started), "no abend"},
+	{"an older abend that stands", lines("a", "09:00:00", tooLong) + lines("r", now, missingRow...) + lines("r", now, started), "A OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
+	{"a thread stops normally", lines("r", now, missingRow...) + lines("r", "10:09:00", "INFO 00994 REPLICAT R002 stopped normally."), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
+	{"a warning as it dies", lines("r", now, missingRow...) + lines("r", "10:05:40", "WARNING 01525 Failed to close the trace file."), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
+	{"the coordinator's errors", lines("r", now, missingRow...) + lines("r", "10:05:12", "ERROR 06004 A worker has gone.", abending), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
+	{"the reason minutes before", lines("", "09:45:00", mapError) + lines("", now, "ERROR 09999 The apply stopped.", abending), "OGG-01296 other SALES.ORDERS nowhere 0:0"},
+	{"a discarded row before", lines("", now, "WARNING 01154 SQL error 1 mapping A.B to C.D.", "WARNING 01431 Canceled grouped transaction on DW.ORDERS, Mapping error.", toGroup, mapError),
+		"OGG-01296 other SALES.ORDERS group 1:4684"},
+	{"a retried record that it got past", lines("", now, "WARNING 02544 Unhandled error (x) while processing the record at SEQNO 1, RBA 525 in Integrated mode.", toGroup, noData, toSingle, mapError),
+		"OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
+	{"a retried record", lines("", now, "WARNING 01024 Retrying SQL error 60 at rba 5675 in seqno 1, updating DW.ORDERS in 5 seconds.", mapError), "OGG-01296 other SALES.ORDERS record 1:5675"},
+	{"an unknown position", lines("", now, "ERROR 09999 The applier gave up near sequence 1, offset 9, that is seqno 1 rba 5,432."), "OGG-09999 other near 1:5432"},
+	{"a position in the redo log", lines("", now, "ERROR 01028 Bad header in redo log with seqno 812, rba 4,096."), "OGG-01028 other nowhere 0:0"},
+	{"no prefix after a routine message", lines("r", now, started) + "Bad column index (5) specified for table SALES.ORDERS, max columns = 5.\n", "R column_index SALES.ORDERS nowhere 0:0 5>5 warned"},
+	{"a sound report", "*****\n  Oracle GoldenGate Delivery for Oracle\n\nCopyright (C) 1995. All rights reserved.\n\nREPLICAT r\n-- on error stop\nREPERROR (DEFAULT, ABEND)\n\n" +
+		lines("", now, opened, reading) + "From Table A.B to C.D:\n   #  inserts:  3\n", "no abend"},
 	{"abended again", lines("r", now, missingRow...) + lines("r", now, aborted, toSingle, mapError, abending, reading),
 		"R OGG-01296 missing_row SALES.ORDERS /ogg/dirdat/aa group 1:5432 read 1:5675"},
 }
@@ -141,7 +158,7 @@ func TestFormsHoweverPasted(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			for how, text := range trailtest.PastedForms(c.text) {
 				if got := facts(read(t, strings.NewReader(text), "").Abend); got != c.want {
-					t.Fatalf("%s:\n got %s\nwant %s\n%s", how, got, c.want, text)
+					t.Errorf("%s:\n got %s\nwant %s", how, got, c.want)
 				}
 			}
 			text := strings.ReplaceAll(c.text, "\n", "\r\n")
@@ -176,7 +193,7 @@ func TestWhatWasSaid(t *testing.T) {
 func TestGroups(t *testing.T) {
 	text := lines("a", "08:00:00", tooLong, abending, started) + lines("rs001", "09:00:00", tooLong) + lines("c", now, missingRow...) + lines("d", now, started)
 	got := read(t, strings.NewReader(text), "")
-	if want := []report.Group{{Name: "RS001"}, {Name: "A", RanAgain: true}}; got.Abend.Group != "C" || !reflect.DeepEqual(got.Others, want) {
+	if want := []report.Failure{{Group: "RS001", Time: "2026-03-02 09:00:00", Code: "OGG-01163"}, {Group: "A", Time: "2026-03-02 08:00:00", Code: "OGG-01163", WentOn: true}}; got.Abend.Group != "C" || !reflect.DeepEqual(got.Others, want) {
 		t.Errorf("%+v", got)
 	}
 	if got := read(t, strings.NewReader(text), "rs").Abend; got.Group != "RS001" {
@@ -185,7 +202,7 @@ func TestGroups(t *testing.T) {
 	if got := read(t, strings.NewReader(text), "d"); got.Abend != nil || len(got.Others) != 3 {
 		t.Errorf("%+v", got)
 	}
-	if _, err := report.Read(t.Context(), strings.NewReader(text), "x"); err == nil || !strings.Contains(err.Error(), "it has C, RS001, A, D") {
+	if _, err := report.Read(t.Context(), strings.NewReader(text), "x"); err == nil || !strings.Contains(err.Error(), "it has A, C, D, RS001") {
 		t.Error(err)
 	}
 	if got := read(t, strings.NewReader(lines("", now, tooLong)), "x").Abend; got.Group != "X" {
@@ -201,7 +218,7 @@ func TestNothingRecognised(t *testing.T) {
 	}
 }
 
-const busyLogsAbend = "RSALES OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa last 1:0 143>25"
+const busyLogsAbend = "RSALES OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa earlier 1:0 143>25"
 
 func busyLog(repeats int) string {
 	noise := lines("other", now, batch, toGroup, opened, reading, "INFO 01021 Command received from GGSCI: STATS.") + lines("rsales", now, "WARNING 06439 No unique key is defined.")

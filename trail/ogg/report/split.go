@@ -1,86 +1,217 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"unicode"
+
+	"logdump/trail/internal/source"
+	"logdump/trail/ogg/internal/pasted"
+	"logdump/trail/text"
 )
 
-// maxPrefix is the length of the longest time, severity and code.
-const maxPrefix = 72
+const (
+	// blockSize is how much is read at once, and the length at which a line is cut.
+	blockSize = 128 << 10
+	// maxPrefix is the length of the longest time, severity and code.
+	maxPrefix = 72
 
-// splitter joins lines into messages. One starts at a code such as OGG-01003,
-// or at a line that has a known opening, and runs to the next.
+	// A stream may never end, so it has limits that a file has not.
+	maxStreamBytes = 8 << 30
+	maxStreamLines = 50_000_000
+)
+
+// ErrEndless is the error for a stream that passes its limits.
+var ErrEndless = errors.New("a stream may hold 8 GB and 50 million lines at most; name the file itself, or give only its end")
+
+// splitter cuts a text into messages.
 type splitter struct {
 	each func(*message) error
-	// longest is the length of the longest line, which in pasted text is the terminal's width.
-	longest int
-	// binary says that the first line holds a NUL.
-	binary bool
+	// width is the length of the longest line so far. In text that a terminal has cut, it is the terminal's.
+	width int
 
 	current message
-	// dated is a short line that starts with a time. It may be a prefix that was cut.
-	dated []byte
-	err   error
+	// These tell of the lines before the one in hand.
+	lastLength    int
+	sentenceEnded bool
+	afterBlank    bool
 }
 
-func (s *splitter) run(ctx context.Context, r io.Reader) error {
-	if err := eachLine(ctx, r, s.line); err != nil {
+func (s *splitter) read(ctx context.Context, r io.Reader) error {
+	isStream := !isRegularFile(r)
+	unpacked, err := source.Unpack(r)
+	if err != nil {
 		return err
 	}
-	s.current.addLine(s.dated)
-	s.flush()
-	return s.err
-}
-
-func (s *splitter) line(l *line) error {
-	if s.longest == 0 {
-		s.binary = bytes.IndexByte(l.text, 0) >= 0
-	}
-	s.longest = max(s.longest, len(l.text))
-	if dated := s.dated; len(dated) > 0 {
-		s.dated = s.dated[:0]
-		if joined := append(dated, l.text...); !startsWithDate(l.text) && findCode(joined[:min(len(joined), maxPrefix)]) >= 0 {
-			l.set(joined)
-		} else {
-			s.current.addLine(dated)
+	defer func() { _ = unpacked.Close() }() // it only stops the unpacking
+	blocks := bufio.NewScanner(text.Decode(unpacked))
+	blocks.Buffer(make([]byte, blockSize), blockSize)
+	blocks.Split(wholeLines)
+	var size, lines int64
+	for ctx.Err() == nil && blocks.Scan() {
+		block := blocks.Bytes()
+		if size == 0 && bytes.IndexByte(block[:min(len(block), maxPrefix)], 0) >= 0 {
+			return fmt.Errorf("this is not text; %w", ErrNotRecognised)
 		}
-	}
-	if l.prefixLength == 0 {
-		s.lineWithoutCode(l.text)
-	}
-	for l.prefixLength > 0 {
-		s.flush()
-		s.current.prefix = l.prefix
-		text := l.text[l.prefixLength:]
-		if l.hasSecondCode { // a web page may have run the lines together
-			if severity, at := severityAtEnd(text[:findCode(text)]); severity != noSeverity {
-				s.current.add(text[:at])
-				l.set(text[at:])
-				continue
+		size += int64(len(block))
+		for line := range bytes.Lines(pasted.Plain(block)) {
+			lines++
+			if err := s.addLine(line); err != nil {
+				return err
 			}
 		}
-		s.current.add(text)
-		break
+		if isStream && (size > maxStreamBytes || lines > maxStreamLines) {
+			return ErrEndless
+		}
 	}
-	return s.err
+	return errors.Join(ctx.Err(), blocks.Err(), s.flush())
 }
 
-func (s *splitter) lineWithoutCode(text []byte) {
-	if len(text) < maxPrefix && startsWithDate(text) {
-		s.dated = append(s.dated, text...)
-	} else if code := opening(text); code != 0 && !s.current.isUnfinished() {
-		s.flush()
-		s.current.code = code
-		s.current.add(text)
-	} else {
-		s.current.addLine(text)
+func isRegularFile(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return false
 	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
-func (s *splitter) flush() {
-	if s.current.code != 0 && s.err == nil {
-		s.err = s.each(&s.current)
+// wholeLines is a bufio.SplitFunc that gives all the lines in hand at once.
+func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
+	if end := bytes.LastIndexByte(data, '\n') + 1; end > 0 {
+		return end, data[:end], nil
 	}
-	s.current.prefix, s.current.text = prefix{}, s.current.text[:0]
+	if len(data) == 0 || len(data) < blockSize && !atEOF {
+		return 0, nil, nil
+	}
+	// With no LF in all that, the lines end in CR alone, or there is one vast line.
+	if end := bytes.LastIndexByte(data, '\r') + 1; end > 0 {
+		data = data[:end]
+	}
+	return len(data), bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
+}
+
+func (s *splitter) addLine(line []byte) error {
+	for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
+		line = line[:len(line)-1]
+	}
+	if len(trimMargin(line)) == 0 {
+		s.afterBlank = true
+		return nil
+	}
+	length := len(line)
+	if s.continuesPrefix(line) {
+		line = append(bytes.Clone(s.current.text), line...)
+		s.current.text = s.current.text[:0]
+	}
+	for len(line) > 0 {
+		var p prefix
+		p.read(line)
+		end := endOfMessage(line, &p)
+		if err := s.addPiece(line[:end], &p); err != nil {
+			return err
+		}
+		line = line[end:]
+	}
+	s.lastLength = length
+	s.width = max(s.width, length)
+	return nil
+}
+
+// continuesPrefix reports whether the last line was cut before the end of its code.
+func (s *splitter) continuesPrefix(line []byte) bool {
+	start := s.current.text
+	if s.current.code != 0 || len(start) >= maxPrefix || !startsWithDate(start) {
+		return false
+	}
+	joined := append(start, line[:min(len(line), maxPrefix-len(start))]...)
+	return !s.sentenceEnded && !startsWithDate(line) && findCode(joined) >= 0
+}
+
+// endOfMessage finds where a second message starts in a line, as a web page may run them together.
+func endOfMessage(line []byte, p *prefix) int {
+	if p.code == 0 {
+		return len(line)
+	}
+	words := line[p.end:]
+	if at := findCode(words); at >= 0 {
+		if severity, start := severityAtEnd(words[:at]); severity != noSeverity {
+			return p.end + start
+		}
+	}
+	return len(line)
+}
+
+func (s *splitter) addPiece(line []byte, p *prefix) error {
+	kind := kindOfCode(p.code)
+	if p.code == 0 {
+		kind = kindOfLine(line[p.end:])
+	}
+	m := &s.current
+	if len(m.text) == 0 || p.isLogged() || s.startsMessage(line, kind) {
+		if err := s.flush(); err != nil {
+			return err
+		}
+		m.prefix, m.kind = *p, kind
+	} else if len(m.text) < maxMessage {
+		m.text = append(m.text, '\n')
+	}
+	m.text = append(m.text, line[:min(len(line), maxMessage-len(m.text))]...)
+	s.afterBlank = false
+	s.sentenceEnded = endsSentence(line)
+	return nil
+}
+
+// endsSentence allows for the thread's name that some logs put after a message.
+func endsSentence(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return bytes.HasSuffix(line, []byte(".")) || bytes.HasSuffix(line, []byte(". (main)"))
+}
+
+// startsMessage judges a line that has no severity and no code.
+//
+// GoldenGate's messages end in a full stop, so what follows one is a message
+// of its own, which may have lost its prefix. Reports and discard files also
+// have lines with no stop, which end at a blank line or at a known opening.
+func (s *splitter) startsMessage(line []byte, kind kind) bool {
+	m := &s.current
+	switch {
+	case m.kind == entryTime || m.kind == groupName:
+		return true
+	case s.sentenceEnded && m.kind != ornament && !s.mayBeCut(line):
+		return true
+	case kind != plain:
+		return s.afterBlank || !m.isLogged()
+	}
+	return s.afterBlank && m.kind != position && unicode.IsUpper(rune(trimMargin(line)[0]))
+}
+
+// mayBeCut reports whether the stop that ended the last line may be the dot of a name, where a terminal cut it.
+func (s *splitter) mayBeCut(line []byte) bool {
+	if s.afterBlank || s.lastLength < s.width || startsWithDate(line) {
+		return false
+	}
+	// An error that has lost its prefix must never be taken for the rest of a harmless message.
+	start := trimMargin(line)
+	if unicode.IsUpper(rune(start[0])) && s.current.severity == information {
+		return false
+	}
+	startsSentence := len(start) > 1 && unicode.IsUpper(rune(start[0])) && unicode.IsLower(rune(start[1]))
+	return !startsSentence && (len(line) >= s.width-1 || bytes.Contains(line, []byte(".")))
+}
+
+func (s *splitter) flush() error {
+	m := &s.current
+	if len(m.text) == 0 {
+		return nil
+	}
+	m.number++
+	err := s.each(m)
+	m.text = m.text[:0]
+	return err
 }

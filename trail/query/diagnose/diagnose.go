@@ -1,5 +1,5 @@
-// Package diagnose finds in a trail what an abend's messages point at: the
-// transaction that failed, and the changes that can be the cause.
+// Package diagnose finds in a trail what a failure's messages point at: the
+// transaction that failed, the changes that can be the cause, or damage.
 package diagnose
 
 import (
@@ -7,63 +7,52 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"logdump/trail"
 	"logdump/trail/ogg/report"
 	"logdump/trail/row"
 )
 
-// maxCandidates bounds the list that a Diagnosis keeps.
-const maxCandidates = 10_000
-
-// Diagnosis is what the trail says of an abend.
+// Diagnosis is what the trail says of a failure.
 type Diagnosis struct {
 	*report.Abend
-	// Transaction is that of the first candidate, or nil.
-	Transaction *trail.Transaction
 	// Candidates is the first of the Count changes that can be the cause. They lie in Transactions transactions.
 	Candidates          []*Candidate
 	Count, Transactions int
 	// Fitting is false where the candidates are not of the kind that the error calls for.
 	Fitting bool
-	// OtherUpdates counts, for a duplicate row, the table's updates that are no candidates only because they keep their key.
-	OtherUpdates int
+	// SameVerb says that they are of the operation whose SQL the text quotes.
+	SameVerb bool
 	// Pointed says that the one candidate is the very record at the text's position.
 	Pointed bool
-	// Reach says what the last record read adds to a repositioning.
-	Reach Reach
-
-	// Search is set where the messages give no position, and BadRecord for that cause.
-	Search    *Search
-	BadRecord *BadRecord
+	// OtherUpdates counts, for a duplicate row, the table's updates that are no candidates only because they keep their key.
+	OtherUpdates int
+	// ReadTo is the last record read, where that adds to a repositioning.
+	// ReadElsewhere says that it lies outside the one transaction that is said to have failed.
+	ReadTo        *trail.Position
+	ReadElsewhere bool
 	// Doubt is damage that may hide another candidate, or nil.
 	Doubt *trail.Damage
+
+	// Search is set where the messages give no position, BadRecord for that cause, and FileCheck where they name a file.
+	Search    *Search
+	BadRecord *BadRecord
+	FileCheck *FileCheck
 }
-
-// Reach says how far Replicat had read, from the transaction that it went back to.
-type Reach int
-
-// The reaches.
-const (
-	ReadUnknown Reach = iota // the text does not say, or gives only where the rollback left it
-	ReadShort                // not as far as any candidate, so the text disagrees with itself
-	ReadWithin               // into that transaction
-	ReadPast                 // into a later one
-)
 
 // Candidate is a change that can be the cause.
 type Candidate struct {
 	trail.Cursor
+	// Transaction is nil for a record that is no change.
+	Transaction *trail.Transaction
 	// Length is that of a value that is too long.
 	Length int
 	// ReadLast marks the last record read, which need not be the one that failed.
 	ReadLast bool
+	// LacksKey marks an update or a delete that leaves out a column of its table's key.
+	LacksKey bool
 	// History is set for a missing or a duplicate row.
 	History *History
-
-	transaction *trail.Transaction
 }
 
 // ErrOtherTrail marks a position that does not fit the trail.
@@ -72,9 +61,33 @@ var ErrOtherTrail = errors.New("the text seems to be about another trail")
 // errPastEnd is ErrOtherTrail for a position that no change follows.
 var errPastEnd = fmt.Errorf("%w", ErrOtherTrail)
 
-// NeedsTrail reports whether a trail has anything to add to the messages.
+// NeedsTrail reports whether the messages give anything to look for in a trail.
 func NeedsTrail(a *report.Abend) bool {
-	return a.Cause == report.BadRecord || needsSearch(a) || a.Precision > report.LastKnown || a.LastRead != nil && a.Table != ""
+	if a.NotTheTrail != "" {
+		return false
+	}
+	return a.Precision >= report.Near || a.File != nil || a.Cause == report.BadRecord || needsSearch(a)
+}
+
+// IsSettled reports whether it has found what failed, or a few changes among which that must be.
+// It is false wherever the text was not understood.
+func (d *Diagnosis) IsSettled() bool {
+	switch {
+	case d.NotTheTrail != "" || d.BlamesFile():
+		return true
+	case d.BadRecord != nil:
+		return d.BadRecord.Damage != nil || d.BadRecord.Piece
+	case d.Count == 0 || d.Doubt != nil:
+		return false
+	case d.Search != nil:
+		return d.Search.Exact || d.Cause != report.DDL
+	}
+	return d.Precision >= report.AtGroup
+}
+
+// BlamesFile reports whether an error names a file, and that has a fault.
+func (d *Diagnosis) BlamesFile() bool {
+	return d.FileBlamed && d.FileCheck != nil && d.FileCheck.Count > 0
 }
 
 // job fills in one Diagnosis.
@@ -85,88 +98,73 @@ type job struct {
 }
 
 // Run looks into the trail, which should be Whole. A search starts at the cursor where the text gives no position.
+// With an error too, the Diagnosis has what was found before it.
 func Run(ctx context.Context, t *trail.Trail, cursor trail.Cursor, a *report.Abend, settings row.Settings) (*Diagnosis, error) {
 	j := &job{&Diagnosis{Abend: a}, t, settings}
-	var err error
+	return j.Diagnosis, trail.Guard(func() error { return j.run(ctx, cursor) })
+}
+
+func (j *job) run(ctx context.Context, cursor trail.Cursor) error {
+	if j.Cause == report.BadRecord && j.Precision == report.AtRecord {
+		if err := j.readBadRecord(ctx); err != nil || j.BadRecord.IsDamage() {
+			return err
+		}
+	}
+	if err := j.checkFile(ctx); err != nil {
+		return err
+	}
 	switch {
-	case a.Cause == report.BadRecord:
-		err = j.checkBadRecord(ctx, cursor)
-	case needsSearch(a):
-		err = j.search(ctx, cursor)
-	case NeedsTrail(a):
-		err = j.collect(ctx)
-		if err == nil && (a.Cause == report.MissingRow || a.Cause == report.DuplicateRow) {
-			err = j.findHistories(ctx)
-		}
+	case j.BadRecord != nil || j.BlamesFile():
+		return nil
+	case j.Cause == report.BadRecord:
+		return j.findDamage(ctx, cursor)
+	case needsSearch(j.Abend):
+		return j.search(ctx, cursor)
+	case j.Precision < report.Near:
+		return nil
 	}
-	if len(j.Candidates) > 0 {
-		j.Transaction = j.Candidates[0].transaction
+	if err := j.collect(ctx); err != nil {
+		return err
 	}
-	return j.Diagnosis, err
-}
-
-// transactionAt returns the transaction of the first change at or after a position of the text, and that change.
-func (j *job) transactionAt(ctx context.Context, at trail.Position) (tx *trail.Transaction, change trail.Position, err error) {
-	if err := j.checkFile(at); err != nil {
-		return nil, at, err
-	}
-	r := j.trail.Reader(ctx, trail.At(at))
-	defer r.Close()
-	r.Need = trail.NeedOutcomes
-	err = trail.Guard(func() error {
-		for {
-			rec, err := r.Next()
-			if err != nil {
-				return err
-			} else if rec.IsChange() {
-				tx, change = rec.Transaction().Clone(), rec.Change().Position
-				return nil
-			}
-		}
-	})
-	switch d := trail.AsDamage(err); {
-	case err == io.EOF:
-		err = fmt.Errorf("%w, or this copy is too short: it has no change at or after %s", errPastEnd, at)
-	case d != nil && d.Kind == trail.InsideRecord:
-		err = fmt.Errorf("%w: here %s lies inside the record at RBA %d", ErrOtherTrail, at, d.Previous)
-	case d != nil:
-		err = fmt.Errorf("cannot tell what failed at %s: %w", at, d)
-	}
-	return tx, change, err
-}
-
-// checkFile says so if the trail does not reach a position of the text.
-func (j *job) checkFile(at trail.Position) error {
-	if _, err := j.trail.Path(at.Seqno); err != nil {
-		return fmt.Errorf("the text points at %s, and %w", at, err)
+	if j.Cause == report.MissingRow || j.Cause == report.DuplicateRow {
+		return j.findHistories(ctx)
 	}
 	return nil
 }
 
-// tableMatcher knows the table that the messages name. They may have another
-// case than the trail, and a catalog that it lacks, or the reverse.
-type tableMatcher struct {
-	name  []string
-	known trail.TableCache[bool]
+// readerAt returns a reader at a position of the text.
+func (j *job) readerAt(ctx context.Context, at trail.Position) (*trail.Reader, error) {
+	if _, err := j.trail.Path(at.Seqno); err != nil {
+		return nil, fmt.Errorf("the text points at %s, and %w", at, err)
+	}
+	r := j.trail.Reader(ctx, trail.At(at))
+	r.Need = trail.NeedOutcomes
+	return r, nil
 }
 
-func (j *job) newTableMatcher() *tableMatcher {
-	if j.Table == "" {
-		return &tableMatcher{}
+// changeAt returns the first change at or after a position of the text.
+func (j *job) changeAt(ctx context.Context, at trail.Position) (*Candidate, error) {
+	r, err := j.readerAt(ctx, at)
+	if err != nil {
+		return nil, err
 	}
-	return &tableMatcher{name: strings.Split(j.Table, ".")}
+	defer r.Close()
+	for {
+		rec, err := r.Next()
+		damage := trail.AsDamage(err)
+		switch {
+		case err == io.EOF:
+			return nil, fmt.Errorf("%w, or this copy is too short: it has no change at or after %s", errPastEnd, at)
+		case damage != nil && damage.Kind == trail.InsideRecord:
+			return nil, fmt.Errorf("%w: here %s lies inside the record at RBA %d", ErrOtherTrail, at, damage.Previous)
+		case err != nil:
+			return nil, fmt.Errorf("cannot tell what failed at %s: %w", at, err)
+		case rec.IsChange():
+			return newCandidate(rec.Change()), nil
+		}
+	}
 }
 
-func (m *tableMatcher) matches(t *trail.Table) bool {
-	if m.name == nil || t == nil {
-		return m.name == nil
-	}
-	is, known := m.known.Get(t)
-	if !known {
-		own := trail.SplitName(t.Name)
-		n := min(len(own), len(m.name))
-		is = slices.EqualFunc(own[len(own)-n:], m.name[len(m.name)-n:], strings.EqualFold)
-		m.known.Put(t, is)
-	}
-	return is
+func newCandidate(change trail.Change) *Candidate {
+	return &Candidate{Cursor: change.Cursor(), Transaction: change.Transaction().Clone()}
 }

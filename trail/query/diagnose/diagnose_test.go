@@ -86,8 +86,8 @@ func (s *sample) run(a report.Abend) (*diagnose.Diagnosis, error) {
 // summary names the transaction, then each candidate with the last change to its row.
 func (s *sample) summary(d *diagnose.Diagnosis) string {
 	var words []string
-	if d.Transaction != nil {
-		words = append(words, s.name(d.Transaction.Start)+":")
+	if d.Count > 0 {
+		words = append(words, s.name(d.Candidates[0].Transaction.Start)+":")
 	}
 	for _, c := range d.Candidates {
 		word := s.name(c.Position)
@@ -108,27 +108,23 @@ func (s *sample) summary(d *diagnose.Diagnosis) string {
 func TestCandidates(t *testing.T) {
 	s := newSample(t)
 	const table = "s.orders"
-	said := []report.Message{{Text: `Error code [942] SQL alter table "DW"."B" add c`}}
 	for want, a := range map[string]report.Abend{
-		"update1: update1<insert1 update2<delete2! delete3<move3!": {Cause: report.MissingRow, Precision: report.AtTransaction, At: s.at["update1"], Table: table},
-		"update1: delete3<move3!":                                  {Cause: report.MissingRow, Precision: report.AtTransaction, At: s.at["update1"], Table: table, Statement: "DELETE"},
-		"update1: update1<insert1":                                 {Cause: report.MissingRow, Precision: report.AtRecord, At: s.at["after1"], Table: table},
-		"update1: insert4<move3!":                                  {Cause: report.DuplicateRow, Precision: report.AtTransaction, At: s.at["update1"], Table: table},
-		"move3: move3":                                             {Cause: report.DuplicateRow, Precision: report.AtTransaction, At: s.at["move3"], Table: table},
-		"update4: update4<truncate!":                               {Cause: report.MissingRow, Precision: report.AtTransaction, At: s.at["update4"], Table: table},
-		"update1: update1<insert1 update2<delete2! delete3<move3! update8 update4<truncate!": {
-			Cause: report.MissingRow, Precision: report.AtGroup, At: s.at["group"], Table: table},
-		"update1: update1<insert1 update2<delete2! update8": {
-			Cause: report.MissingRow, Precision: report.AtGroup, At: s.at["group"], Table: table, Statement: "UPDATE", LastRead: new(s.at["update8"])},
-		"update1: update1 update2 delete3 insert4": {Cause: report.Other, Precision: report.AtTransaction, At: s.at["update1"], Table: table},
-		"":                 {Cause: report.MissingRow, Precision: report.LastKnown, At: s.at["update1"], Table: table},
-		"update1: update1": {Cause: report.ColumnLength, Table: table, Column: "note", Found: 143, Limit: 25},
-		"move3: move3 ":    {Cause: report.ColumnLength, Table: table, Column: "NOTE", Found: 77, Limit: 25},
-		"update1: update1 ": {
-			Cause: report.ColumnLength, Table: table, Column: "NOTE", Found: 77, Limit: 25, Precision: report.LastKnown, At: s.at["update8"], LastRead: new(s.at["update8"])},
-		" ":                {Cause: report.ColumnLength, Table: table, Column: "NOTE", Found: 143, Limit: 139},
-		"update1: insert4": {Cause: report.ColumnIndex, Table: table, Found: 2, Limit: 2},
-		"ddlB: ddlB":       {Cause: report.DDL, Said: said},
+		"update1: update1<insert1 update2<delete2! delete3<move3!": {Clues: report.Clues{Cause: report.MissingRow, Table: table}, Precision: report.AtTransaction, At: s.at["update1"]},
+		"update1: delete3<move3!":                                  {Clues: report.Clues{Cause: report.MissingRow, Table: table, Statement: "DELETE"}, Precision: report.AtTransaction, At: s.at["update1"]},
+		"update1: update1<insert1":                                 {Clues: report.Clues{Cause: report.MissingRow, Table: table}, Precision: report.AtRecord, At: s.at["after1"]},
+		"update1: insert4<move3!":                                  {Clues: report.Clues{Cause: report.DuplicateRow, Table: table}, Precision: report.AtTransaction, At: s.at["update1"]},
+		"move3: move3":                                             {Clues: report.Clues{Cause: report.DuplicateRow, Table: table}, Precision: report.AtTransaction, At: s.at["move3"]},
+		"update4: update4<truncate!":                               {Clues: report.Clues{Cause: report.MissingRow, Table: table}, Precision: report.AtTransaction, At: s.at["update4"]},
+		"update1: update1<insert1 update2<delete2! delete3<move3! update8 update4<truncate!": {Clues: report.Clues{Cause: report.MissingRow, Table: table}, Precision: report.AtGroup, At: s.at["group"]},
+		"update1: update1<insert1 update2<delete2! update8":                                  {Clues: report.Clues{Cause: report.MissingRow, Table: table, Statement: "UPDATE"}, Precision: report.AtGroup, At: s.at["group"], LastRead: new(s.at["update8"])},
+		"update1: update1 update2 delete3 insert4":                                           {Clues: report.Clues{Cause: report.Other, Table: table}, Precision: report.AtTransaction, At: s.at["update1"]},
+		"":                  {Clues: report.Clues{Cause: report.MissingRow, Table: table}, Precision: report.Earlier, At: s.at["update1"]},
+		"update1: update1":  {Clues: report.Clues{Cause: report.ColumnLength, Table: table, Column: "note", Found: 143, Limit: 25}},
+		"move3: move3 ":     {Clues: report.Clues{Cause: report.ColumnLength, Table: table, Column: "NOTE", Found: 77, Limit: 25}},
+		"update1: update1 ": {Clues: report.Clues{Cause: report.ColumnLength, Table: table, Column: "NOTE", Found: 77, Limit: 25}, Precision: report.Earlier, At: s.at["update8"], LastRead: new(s.at["update8"])},
+		" ":                 {Clues: report.Clues{Cause: report.ColumnLength, Table: table, Column: "NOTE", Found: 143, Limit: 139}},
+		"update1: insert4":  {Clues: report.Clues{Cause: report.ColumnIndex, Table: table, Found: 2, Limit: 2}},
+		"ddlB: ddlB":        {Clues: report.Clues{Cause: report.DDL}, Names: []string{"DW", "B"}},
 	} {
 		d, err := s.run(a)
 		if got := s.summary(d); err != nil || got != strings.TrimSpace(want) {
@@ -148,7 +144,7 @@ func TestHistoryIsOfTheCandidatesOwnTable(t *testing.T) {
 	s.add("delete", trail.Delete, trail.Only, orders, one, nil)
 	s.nextFile()
 	for _, table := range []string{"", "S.ORDERS"} {
-		d, err := s.run(report.Abend{Cause: report.MissingRow, Precision: report.AtRecord, At: s.at["delete"], Table: table})
+		d, err := s.run(report.Abend{Clues: report.Clues{Cause: report.MissingRow, Table: table}, Precision: report.AtRecord, At: s.at["delete"]})
 		if got := s.summary(d); err != nil || got != "delete: delete<insert" {
 			t.Errorf("%q: %s, %v", table, got, err)
 		}
@@ -158,7 +154,7 @@ func TestHistoryIsOfTheCandidatesOwnTable(t *testing.T) {
 func TestAnotherTrail(t *testing.T) {
 	s := newSample(t)
 	for _, at := range []trail.Position{s.at["group"], {Seqno: 3, RBA: s.at["update1"].RBA + 1}} {
-		if _, err := s.run(report.Abend{Cause: report.MissingRow, Precision: report.AtTransaction, At: at, Table: "S.ORDERS"}); !errors.Is(err, diagnose.ErrOtherTrail) {
+		if _, err := s.run(report.Abend{Clues: report.Clues{Cause: report.MissingRow, Table: "S.ORDERS"}, Precision: report.AtTransaction, At: at}); !errors.Is(err, diagnose.ErrOtherTrail) {
 			t.Errorf("%s: %v", at, err)
 		}
 	}
@@ -169,11 +165,11 @@ func TestAMissingFileLeavesDoubt(t *testing.T) {
 	if err := os.Remove(s.paths[1]); err != nil {
 		t.Fatal(err)
 	}
-	d, err := s.run(report.Abend{Cause: report.MissingRow, Precision: report.AtTransaction, At: s.at["update1"], Table: "S.ORDERS"})
+	d, err := s.run(report.Abend{Clues: report.Clues{Cause: report.MissingRow, Table: "S.ORDERS"}, Precision: report.AtTransaction, At: s.at["update1"]})
 	if got := s.summary(d); err != nil || got != "update1: update1<insert1? update2<delete2! delete3<move3!" {
 		t.Error(got, err)
 	}
-	if d, err := s.run(report.Abend{Cause: report.ColumnIndex, Table: "S.ORDERS", Limit: 2}); err != nil || d.Doubt == nil || d.Count != 1 {
+	if d, err := s.run(report.Abend{Clues: report.Clues{Cause: report.ColumnIndex, Table: "S.ORDERS", Limit: 2}}); err != nil || d.Doubt == nil || d.Count != 1 {
 		t.Errorf("%+v, %v", d, err)
 	}
 }
@@ -190,7 +186,7 @@ func TestBadRecord(t *testing.T) {
 		{Seqno: 1, RBA: int64(len(trailtest.ReadFile(t, s.paths[1])))}: {"", "sound"},
 		s.at["update2"]: {"update1: update2", "sound"},
 	} {
-		d, err := s.run(report.Abend{Cause: report.BadRecord, Precision: report.AtRecord, At: at})
+		d, err := s.run(report.Abend{Clues: report.Clues{Cause: report.BadRecord}, Precision: report.AtRecord, At: at})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -202,7 +198,7 @@ func TestBadRecord(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", at, got, want)
 		}
 	}
-	if d, err := s.run(report.Abend{Cause: report.BadRecord}); err != nil || d.BadRecord.Damage.Position != s.at["insert2"] {
+	if d, err := s.run(report.Abend{Clues: report.Clues{Cause: report.BadRecord}}); err != nil || d.BadRecord.Damage.Position != s.at["insert2"] {
 		t.Errorf("%+v, %v", d.BadRecord, err)
 	}
 }

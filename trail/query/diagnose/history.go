@@ -1,10 +1,9 @@
 package diagnose
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/binary"
+	"errors"
+	"maps"
 	"slices"
 
 	"logdump/trail"
@@ -26,51 +25,42 @@ type History struct {
 	Unknown error
 	// Last is the last earlier change to the row, or nil if the trail has none.
 	Last *Earlier
+	// Doubt is something after Last that may have changed the row unseen, or nil.
+	Doubt *Earlier
 	// Original is the start of an earlier transaction with the candidate's CSN and id, or nil.
 	// It proves that the candidate came twice.
 	Original *trail.Position
-	// Doubt is damage that may hide a later change than Last, or nil.
-	Doubt *trail.Damage
+
+	id rowID
 }
 
-// Earlier is a change to a row.
+var errNoRow = errors.New("the change is not of one row")
+
+// rowID names a row. With no key it stands for all rows of the table, and with no table for those of every table.
+type rowID struct{ table, key string }
+
+// Earlier is a change to a row, or a doubt about it.
 type Earlier struct {
 	trail.Position
-	Time trail.Timestamp
-	Op   row.Operation
+	Time   trail.Timestamp
+	Effect row.Effect
 	// Exists says that the row is there afterwards.
 	Exists bool
+	// Why is set for a doubt.
+	Why string
 
-	// These are of its transaction.
-	start     trail.Position
-	identity  txn.Identity
-	committed bool
-}
-
-func newEarlier(change trail.Change, op row.Operation, exists bool) Earlier {
-	tx := change.Transaction()
-	return Earlier{change.Position, change.Time(), op, exists, tx.Start, txn.IdentityOf(tx), tx.State() == trail.StateCommitted}
-}
-
-// isCopyOf reports whether the change belongs to another, whole copy of a transaction. Several can share a CSN, so it takes the id too.
-func (e *Earlier) isCopyOf(tx *trail.Transaction) bool {
-	return e.committed && e.start != tx.Start && e.identity.CSN.Valid() && e.identity == txn.IdentityOf(tx) && tx.ID() != ""
-}
-
-// needsOlder reports whether older files can add to a candidate's history.
-func needsOlder(c *Candidate) bool {
-	h := c.History
-	if h.Last == nil {
-		return true
-	}
-	// A row last changed at a higher CSN shows that the trail went back, so a first copy may lie before that change.
-	order, ok := h.Last.identity.CSN.Compare(txn.IdentityOf(c.transaction).CSN)
-	return h.Original == nil && ok && order > 0
+	id rowID
+	// These are of its transaction. The identity is set only if that commits and has an id.
+	start    trail.Position
+	identity txn.Identity
 }
 
 // Explains reports whether the trail itself leaves the row in the state that gives the error.
 func (h *History) Explains(cause report.Cause) bool {
-	return h != nil && h.Last != nil && !h.MeetsOtherRow(cause) && h.Last.Exists == (cause == report.DuplicateRow)
+	if h == nil || h.Last == nil || h.MeetsOtherRow(cause) {
+		return false
+	}
+	return h.Last.Exists == (cause == report.DuplicateRow)
 }
 
 // MeetsOtherRow reports whether the duplicate must be on another unique index than the key.
@@ -81,144 +71,199 @@ func (h *History) MeetsOtherRow(cause report.Cause) bool {
 // CameTwice reports whether the trail is known to hold the candidate's transaction earlier too.
 func (c *Candidate) CameTwice() bool { return c.History != nil && c.History.Original != nil }
 
-// rowChange is an earlier change to a candidate's row. A truncate has no key, and changes all the table's rows.
-type rowChange struct {
-	table, key string
-	Earlier
-}
-
-// historyFinder looks for the last earlier change to each candidate's row.
-type historyFinder struct {
-	*job
-	// wanted has the candidates by appendKey. Workers only read it.
-	wanted map[string][]*Candidate
+// isKnown reports whether older files can add nothing to a candidate's history.
+func (c *Candidate) isKnown() bool {
+	h := c.History
+	if h.Last == nil {
+		return h.Unknown != nil
+	}
+	// A row last changed at a higher CSN shows that the trail went back, so a first copy may lie before that change.
+	order, ok := h.Last.identity.CSN.Compare(txn.IdentityOf(c.Transaction).CSN)
+	return h.Original != nil || !ok || order <= 0
 }
 
 // findHistories reads back in stretches that double, as the change is mostly near and the trail can be vast.
 func (j *job) findHistories(ctx context.Context) error {
-	h := &historyFinder{j, map[string][]*Candidate{}}
-	if err := trail.Guard(func() error { return h.readKeys(ctx) }); err != nil || len(h.wanted) == 0 {
+	if err := j.readKeys(ctx); err != nil || j.Count == 0 {
 		return err
 	}
-	until, paths := j.Candidates[len(j.Candidates)-1].Position, j.trail.Paths()
-	path, err := j.trail.Path(until.Seqno)
-	end := slices.Index(paths, path) + 1
-	for files := 1; err == nil && end > 0 && len(h.wanted) > 0; files *= 2 {
-		end = max(end-files, 0)
+	until := j.Candidates[len(j.Candidates)-1].Position
+	lastPath, err := j.trail.Path(until.Seqno)
+	if err != nil {
+		return err
+	}
+	paths := j.trail.Paths()
+	unread := slices.Index(paths, lastPath) + 1
+	waiting := slices.DeleteFunc(slices.Clone(j.Candidates), (*Candidate).isKnown)
+	for files := 1; unread > 0 && len(waiting) > 0; files *= 2 {
+		unread = max(unread-files, 0)
 		from := j.trail.Start()
-		if seqno, ok := trail.SeqnoOf(paths[end]); ok {
+		if seqno, ok := trail.SeqnoOf(paths[unread]); ok {
 			from = trail.At(trail.Position{Seqno: seqno})
 		}
-		err = h.readStretch(ctx, from, until)
+		if err := j.newStretch(waiting).read(ctx, from, until); err != nil {
+			return err
+		}
 		until = from.Position
+		waiting = slices.DeleteFunc(waiting, (*Candidate).isKnown)
 	}
-	return err
+	return nil
 }
 
-func (h *historyFinder) readKeys(ctx context.Context) error {
-	r := h.trail.Reader(trail.WithoutProgress(ctx), h.trail.Start())
+func (j *job) readKeys(ctx context.Context) error {
+	r := j.trail.Reader(trail.WithoutProgress(ctx), j.trail.Start())
 	defer r.Close()
 	r.Need = trail.NeedChanges
-	keys := row.NewKeyReader(h.settings)
-	for _, c := range h.Candidates {
+	events := row.NewEventReader(j.trail, j.settings)
+	for _, c := range j.Candidates {
 		r.Seek(c.Before())
 		rec, err := r.Next()
 		if err != nil {
 			return err
 		}
-		old, now, err := keys.Read(rec.Change())
-		c.History = &History{Table: keys.Change.Name}
-		key := old
-		if old == nil || h.Cause == report.DuplicateRow && now != nil {
-			key = now
+		e := events.Read(rec.Change())
+		h := &History{Table: e.Table, KeepsKey: e.Effect == row.Updates, Unknown: e.Fault}
+		c.History = h
+		if e.Schema == nil && h.Unknown == nil {
+			h.Unknown = errNoRow
 		}
-		if c.History.Unknown = err; err != nil {
-			continue
+		key, spelt := e.Old, e.OldKey
+		if key == nil || j.Cause == report.DuplicateRow && e.New != nil {
+			key, spelt = e.New, e.NewKey
 		}
+		h.id = rowID{e.Table, string(spelt)}
 		for _, cell := range key {
 			cell.Bytes = slices.Clone(cell.Bytes)
-			c.History.Key, c.History.Names = append(c.History.Key, cell), append(c.History.Names, keys.Change.Schema.Name(cell.Index))
+			h.Key = append(h.Key, cell)
+			h.Names = append(h.Names, e.Schema.Name(cell.Index))
 		}
-		id := string(appendKey(nil, c.History.Table, key))
-		c.History.KeepsKey = old != nil && now != nil && bytes.Equal(appendKey(nil, "", old), appendKey(nil, "", now))
-		h.wanted[id] = append(h.wanted[id], c)
 	}
 	return nil
 }
 
-// readStretch takes in the changes of one stretch. All later stretches have been read.
-func (h *historyFinder) readStretch(ctx context.Context, from trail.Cursor, until trail.Position) error {
-	before := func(at trail.Position, c *Candidate) bool {
-		return h.trail.Compare(at, until) < 0 && h.trail.Compare(at, c.Position) < 0
+// stretch follows the candidates' rows through a part of the trail. All later parts have been read.
+type stretch struct {
+	*job
+	// waiting is the candidates that the walk has not come to, in order.
+	waiting []*Candidate
+	// rows and tables are those of the candidates. Workers read them.
+	rows   map[rowID]bool
+	tables map[string]bool
+	// last and doubts have the latest so far.
+	last, doubts map[rowID]*Earlier
+	// copies has, for each of the candidates' transactions, the first that has its CSN and id.
+	copies map[txn.Identity]*trail.Position
+}
+
+func (j *job) newStretch(waiting []*Candidate) *stretch {
+	s := &stretch{
+		job: j, waiting: waiting, rows: map[rowID]bool{}, tables: map[string]bool{},
+		last: map[rowID]*Earlier{}, doubts: map[rowID]*Earlier{}, copies: map[txn.Identity]*trail.Position{},
 	}
-	var damage *trail.Damage // the stretch's last
-	scan := trail.Scan{Trail: h.trail, From: from, Need: trail.NeedOutcomes}
-	err := trail.Run(ctx, scan, h.newWorker, func(chunk *trail.Chunk, found *[]rowChange) error {
-		for _, change := range *found {
-			candidates := h.wanted[change.key]
-			if change.key == "" {
-				candidates = h.Candidates
-			}
-			for _, c := range candidates {
-				if c.History.Table != change.table || !before(change.Position, c) {
-					continue
-				}
-				if last := c.History.Last; last == nil || h.trail.Compare(last.Position, change.Position) <= 0 {
-					c.History.Last = &change.Earlier
-				}
-				if c.History.Original == nil && change.isCopyOf(c.transaction) {
-					c.History.Original = &change.start
-				}
+	for _, c := range waiting {
+		s.rows[c.History.id] = true
+		s.tables[c.History.Table] = true
+		if identity := txn.IdentityOf(c.Transaction); identity.CSN.Valid() {
+			s.copies[identity] = nil
+		}
+	}
+	return s
+}
+
+func (s *stretch) read(ctx context.Context, from trail.Cursor, until trail.Position) error {
+	scan := trail.Scan{Trail: s.trail, From: from, Need: trail.NeedOutcomes}
+	err := trail.Run(ctx, scan, s.newWorker, func(chunk *trail.Chunk, found *[]*Earlier) error {
+		for _, e := range *found {
+			if s.trail.Compare(e.Position, until) < 0 {
+				s.add(e)
 			}
 		}
-		if n := len(chunk.Records); n > 0 && h.trail.Compare(chunk.Records[n-1].Position, until) >= 0 {
+		if n := len(chunk.Records); n > 0 && s.trail.Compare(chunk.Records[n-1].Position, until) >= 0 {
 			return trail.ErrStop
 		}
-		damage = cmp.Or(chunk.Damage, damage)
+		if d := chunk.Damage; d != nil {
+			s.add(&Earlier{Position: d.Position, Why: d.Cause})
+		}
 		return nil
 	})
-	for key, candidates := range h.wanted {
-		for _, c := range candidates {
-			if damage != nil && (c.History.Last == nil || h.trail.Compare(c.History.Last.Position, damage.Position) < 0) {
-				c.History.Doubt = cmp.Or(c.History.Doubt, damage)
-			}
-		}
-		if !slices.ContainsFunc(candidates, needsOlder) {
-			delete(h.wanted, key)
-		}
+	for _, c := range s.waiting {
+		s.settle(c)
 	}
 	return err
 }
 
-func (h *historyFinder) newWorker() trail.Work[[]rowChange] {
-	tables, keys := h.newTableMatcher(), row.NewKeyReader(h.settings)
-	var id []byte
-	return func(chunk *trail.Chunk, found *[]rowChange) error {
+func (s *stretch) add(e *Earlier) {
+	for len(s.waiting) > 0 && s.trail.Compare(s.waiting[0].Position, e.Position) <= 0 {
+		s.settle(s.waiting[0])
+		s.waiting = s.waiting[1:]
+	}
+	if e.Why != "" {
+		s.doubts[e.id] = e
+		return
+	}
+	s.last[e.id] = e
+	if first, wanted := s.copies[e.identity]; wanted && first == nil {
+		s.copies[e.identity] = &e.start
+	}
+}
+
+// settle gives a candidate what has been seen so far, unless a later stretch had it.
+func (s *stretch) settle(c *Candidate) {
+	h := c.History
+	if first := s.copies[txn.IdentityOf(c.Transaction)]; first != nil && *first != c.Transaction.Start {
+		h.Original = first
+	}
+	if h.Last != nil {
+		return
+	}
+	allRows := rowID{table: h.Table}
+	h.Last = s.later(s.last[h.id], s.last[allRows])
+	doubt := s.later(s.doubts[allRows], s.doubts[rowID{}])
+	if h.Doubt == nil && s.later(h.Last, doubt) == doubt {
+		h.Doubt = doubt
+	}
+}
+
+func (s *stretch) later(a, b *Earlier) *Earlier {
+	if a == nil || b != nil && s.trail.Compare(a.Position, b.Position) < 0 {
+		return b
+	}
+	return a
+}
+
+func (s *stretch) newWorker() trail.Work[[]*Earlier] {
+	events := row.NewEventReader(s.trail, s.settings, slices.Collect(maps.Keys(s.tables))...)
+	return func(chunk *trail.Chunk, found *[]*Earlier) error {
 		*found = (*found)[:0]
-		for change := range chunk.Changes() {
-			if !tables.matches(change.Table) || change.Transaction().Ending == trail.Abandon {
-				continue
+		add := func(e *row.Event, key []byte) *Earlier {
+			*found = append(*found, newEarlier(e, key))
+			return (*found)[len(*found)-1]
+		}
+		for e := range events.Events(chunk) {
+			switch e.Effect {
+			case row.Truncates:
+				add(e, nil)
+			case row.MayMoveRows:
+				add(e, nil).Why = "DDL there may have removed rows, or brought some"
+			case row.Undecodable:
+				add(e, nil).Why = e.Fault.Error()
 			}
-			if change.Type == trail.Truncate {
-				*found = append(*found, rowChange{change.Name(), "", newEarlier(change, row.Truncate, false)})
-				continue
+			if s.rows[rowID{e.Table, string(e.OldKey)}] {
+				add(e, e.OldKey)
 			}
-			old, now, _ := keys.Read(change) // a change with no key is not a row's
-			for i, key := range [...]row.Row{old, now} {
-				if id = appendKey(id[:0], change.Name(), key); key != nil && h.wanted[string(id)] != nil {
-					*found = append(*found, rowChange{change.Name(), string(id), newEarlier(change, keys.Change.Op, i == 1)})
-				}
+			if s.rows[rowID{e.Table, string(e.NewKey)}] {
+				add(e, e.NewKey).Exists = true
 			}
 		}
 		return nil
 	}
 }
 
-// appendKey spells a row's table and key exactly. Unlike Schema.AppendKey, which must match typed values, it keeps the zone of a time.
-func appendKey(b []byte, table string, key row.Row) []byte {
-	b = append(append(b, table...), 0)
-	for _, cell := range key {
-		b = append(binary.AppendUvarint(append(b, byte(cell.Kind)), uint64(len(cell.Bytes))), cell.Bytes...)
+func newEarlier(e *row.Event, key []byte) *Earlier {
+	tx := e.Transaction()
+	earlier := &Earlier{Position: e.Position, Time: e.Time(), Effect: e.Effect, id: rowID{e.Table, string(key)}, start: tx.Start}
+	if tx.State() == trail.StateCommitted && tx.ID() != "" { // several can share a CSN
+		earlier.identity = txn.IdentityOf(tx)
 	}
-	return b
+	return earlier
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -35,97 +35,107 @@ const (
 
 // needsSearch reports whether the error says what to look for, but not where.
 func needsSearch(a *report.Abend) bool {
-	return a.Precision <= report.LastKnown && (a.Cause == report.ColumnLength || a.Cause == report.ColumnIndex || a.Cause == report.DDL)
+	visible := []report.Cause{report.ColumnLength, report.NullColumn, report.ColumnIndex, report.DDL}
+	return a.Precision <= report.Near && slices.Contains(visible, a.Cause)
 }
 
-// matches holds the first change of a stretch that fits, and the first that fits exactly.
-type matches struct {
+// finds holds the first change of a stretch that fits, and the first that fits exactly.
+type finds struct {
 	first, exact *Candidate
-	// unknown says why a change of the table could not be looked at.
-	unknown error
+	// noColumn says why a change of the table could not be looked at.
+	noColumn error
 }
 
 func (j *job) search(ctx context.Context, cursor trail.Cursor) error {
-	from, start, err := j.searchStart(ctx, cursor)
-	if err == nil {
-		err = j.searchFrom(ctx, from, start)
+	from, err := j.startSearch(ctx, cursor)
+	if err != nil {
+		return err
+	}
+	if err := j.searchFrom(ctx, from); err != nil {
+		return err
+	}
+	if j.Count > 0 || j.LastRead == nil || from.RBA == 0 {
+		return nil
 	}
 	// The last record read may lie past the one that failed.
-	if file := trail.At(trail.Position{Seqno: from.Seqno}); err == nil && j.Count == 0 && j.LastRead != nil && from.RBA > 0 {
-		err = j.searchFrom(ctx, file, AtFileStart)
-	}
-	return err
+	j.Search = &Search{From: trail.Position{Seqno: from.Seqno}, Start: AtFileStart}
+	return j.searchFrom(ctx, trail.At(j.Search.From))
 }
 
-func (j *job) searchStart(ctx context.Context, cursor trail.Cursor) (trail.Cursor, Start, error) {
-	if j.Precision == report.Nowhere {
-		return cursor.Before(), AtCursor, nil
-	} else if start := j.trail.Start(); j.trail.Compare(j.At, start.Position) < 0 {
-		return start, AtOldestFile, nil // the text's last position may be days old
-	}
-	tx, _, err := j.transactionAt(ctx, j.At)
+// startSearch chooses where a search starts, and notes that in the Diagnosis.
+func (j *job) startSearch(ctx context.Context, cursor trail.Cursor) (trail.Cursor, error) {
+	from, why := trail.At(j.At), AtLastPosition
 	switch {
-	case errors.Is(err, errPastEnd) || trail.AsDamage(err) != nil || err == nil && j.trail.Compare(tx.Start, j.At) >= 0:
-		return trail.At(j.At), AtLastPosition, nil
-	case err != nil:
-		return cursor, AtCursor, err
+	case j.Precision == report.Nowhere:
+		from, why = cursor.Before(), AtCursor
+	case j.trail.Compare(j.At, j.trail.Start().Position) < 0: // the text's last position may be days old
+		from, why = j.trail.Start(), AtOldestFile
+	default:
+		first, err := j.changeAt(ctx, j.At)
+		if err != nil && !errors.Is(err, errPastEnd) && trail.AsDamage(err) == nil {
+			return from, err
+		}
+		if err == nil && j.trail.Compare(first.Transaction.Start, j.At) < 0 {
+			from = first.Transaction.Cursor()
+		}
 	}
-	return tx.Cursor(), AtLastPosition, nil
+	j.Search = &Search{From: from.Position, Start: why}
+	return from, nil
 }
 
-func (j *job) searchFrom(ctx context.Context, from trail.Cursor, start Start) error {
-	j.Search, j.Doubt = &Search{From: from.Position, Start: start}, nil
-	var all matches
-	var damage *trail.Damage
+func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
+	var all finds
 	scan := trail.Scan{Trail: j.trail, From: from, Need: trail.NeedOutcomes}
-	err := trail.Run(ctx, scan, j.newSearcher, func(c *trail.Chunk, m *matches) error {
-		all = matches{cmp.Or(all.first, m.first), m.exact, cmp.Or(all.unknown, m.unknown)}
-		if all.exact != nil {
+	err := trail.Run(ctx, scan, j.newSearcher, func(c *trail.Chunk, found *finds) error {
+		all.first = cmp.Or(all.first, found.first)
+		all.noColumn = cmp.Or(all.noColumn, found.noColumn)
+		if found.exact != nil {
+			all.exact = found.exact
 			return trail.ErrStop
 		}
-		damage = cmp.Or(damage, c.Damage)
+		j.Doubt = cmp.Or(j.Doubt, c.Damage)
 		return nil
 	})
-	found := cmp.Or(all.exact, all.first)
-	switch j.Doubt = damage; {
-	case err != nil:
+	if err != nil {
 		return err
-	case found == nil && all.unknown != nil:
-		return fmt.Errorf("cannot look for a long %s: %w", j.Column, all.unknown)
-	case found == nil:
+	}
+	best := cmp.Or(all.exact, all.first)
+	if best == nil && all.noColumn != nil {
+		return fmt.Errorf("cannot look at the values of %s: %w", j.Column, all.noColumn)
+	}
+	if best == nil {
 		return nil
-	case found != all.first:
+	}
+	if best.Position != all.first.Position {
 		j.Search.PassedOver = &all.first.Position
 	}
-	j.Candidates, j.Count, j.Transactions, j.Search.Exact = []*Candidate{found}, 1, 1, all.exact != nil
+	j.Search.Exact = all.exact != nil
+	j.Candidates, j.Fitting = []*Candidate{best}, true
+	j.Count, j.Transactions = 1, 1
 	return nil
 }
 
-func (j *job) newSearcher() trail.Work[matches] {
-	tables, lengths := j.newTableMatcher(), j.newLengthFinder()
-	return func(c *trail.Chunk, m *matches) error {
-		*m = matches{}
+func (j *job) newSearcher() trail.Work[finds] {
+	judge := j.newJudge()
+	namesTable := j.Cause != report.DDL && j.Table+j.Target != ""
+	return func(c *trail.Chunk, found *finds) error {
+		*found = finds{}
 		for change := range c.Changes() {
-			if !tables.matches(change.Table) || change.Transaction().Ending == trail.Abandon {
+			table := judge.table(change.Record)
+			if namesTable && table.match&sameTable == 0 || change.Transaction().Ending == trail.Abandon {
 				continue
 			}
-			length, err := lengths.find(change)
-			fits, exact := length > 0, lengths.isReported(length)
-			switch j.Cause {
-			case report.ColumnIndex:
-				fits = highestColumn(change.Record) >= j.Limit || highestColumn(change.Last()) >= j.Limit
-				exact = fits
-			case report.DDL:
-				fits = change.Type == trail.DDL
-				exact = fits && j.namesObject(change.Record)
+			if namesTable && j.Column != "" && found.noColumn == nil {
+				found.noColumn = table.noColumn
 			}
-			if m.unknown = cmp.Or(m.unknown, err); fits && m.first == nil {
-				m.first = newCandidate(change, length)
+			if !judge.givesError(change) {
+				continue
 			}
-			if exact {
-				if m.exact = m.first; m.first.Position != change.Position {
-					m.exact = newCandidate(change, length)
-				}
+			if found.first == nil {
+				found.first = judge.candidate(change)
+			}
+			if judge.fitsExactly(change) {
+				found.exact = judge.candidate(change)
 				break
 			}
 		}
@@ -133,23 +143,14 @@ func (j *job) newSearcher() trail.Work[matches] {
 	}
 }
 
-func highestColumn(rec *trail.Record) int {
-	highest, err := rec.HighestColumn()
-	if err != nil {
-		return -1
+// fitsExactly tells apart the changes that give the error.
+func (j *judge) fitsExactly(change trail.Change) bool {
+	switch j.Cause {
+	case report.ColumnLength:
+		return j.isReported(j.excessLength(change))
+	case report.DDL:
+		tags, _ := change.DDL() // with no tags there is no object
+		return j.mentions(string(tags.Get(format.TagObject)))
 	}
-	return highest
-}
-
-// namesObject reports whether the message quotes the object of a DDL record. Its schema may have been mapped.
-func (j *job) namesObject(rec *trail.Record) bool {
-	tags, _ := rec.DDL() // with no tags there is no object
-	object := string(tags.Get(format.TagObject))
-	_, statement, _ := strings.Cut(j.Said[len(j.Said)-1].Text, " SQL ")
-	for word := range strings.FieldsFuncSeq(statement, func(r rune) bool { return strings.ContainsRune(` ."(),;]`+"`", r) }) {
-		if strings.EqualFold(word, object) {
-			return true
-		}
-	}
-	return false
+	return j.Statement == "" || j.Statement == verb(change)
 }

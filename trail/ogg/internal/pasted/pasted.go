@@ -4,6 +4,7 @@
 package pasted
 
 import (
+	"bytes"
 	"path"
 	"regexp"
 	"strconv"
@@ -21,9 +22,20 @@ type Text string
 
 var colorCode = text.LazyRegexp("\x1b\\[[0-9;]*[mK]")
 
-// Normalize makes a Text. It drops the colours of a recorded terminal.
+// Plain returns b without the colours of a recorded terminal and the no-break blanks of a web page.
+func Plain(b []byte) []byte {
+	if bytes.IndexByte(b, '\x1b') >= 0 {
+		b = colorCode().ReplaceAll(b, nil)
+	}
+	if noBreak := []byte("\u00a0"); bytes.Contains(b, noBreak) {
+		b = bytes.ReplaceAll(b, noBreak, []byte(" "))
+	}
+	return b
+}
+
+// Normalize makes a Text.
 func Normalize(s string) Text {
-	s = colorCode().ReplaceAllString(s, "")
+	s = string(Plain([]byte(s)))
 	var b strings.Builder
 	b.Grow(len(s))
 	var gap byte
@@ -90,9 +102,11 @@ var fields = map[string]string{
 	"<date>":   `((?:\d\n?){4}[-/]\n?(?:\d\n?){2}[-/]\n?(?:\d\n?){2}[ \nT][\d:.\n]*\d)`,
 	// Nothing marks the end of a trail's path but that its name has two characters.
 	"<trail>": `((?:[^ ]*[/\\]\n?|\b)\w\n?\w)\b`,
-	"<...>":   `(?s:.*?)`,
+	// A trail's file has a folder before it, and its name ends in six digits or more.
+	"<file>": `((?:[\w.:-]*|\.\n|\w\n?:\n?)[/\\](?:[^ '"]*?[/\\])??\n?[\w-][\w\n-]*(?:\d\n?){5}\d)(?:$|[^\w./\\-]|\.(?:$|[ \n]))`,
+	"<...>":  `(?s:.*?)`,
 	// A number that ends its line must not take in the date that starts the next.
-	"<end>": `(?:$|[ \n.)]|,[^\d])`,
+	"<end>": `(?:$|[ \n.);:\]]|,[^\d])`,
 }
 
 var patternPart = text.LazyRegexp(`<[a-z.]+>|.`)

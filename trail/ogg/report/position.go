@@ -1,0 +1,165 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"logdump/trail"
+	"logdump/trail/ogg/internal/pasted"
+)
+
+// The ways in which a file and a position are written, in whatever message they stand.
+var (
+	trailFile    = pasted.New("<file>")
+	seqnoThenRBA = pasted.New("{seqno|sequence|sequence number}{ |:|=|#}<number>{,| | and | at }{ext|}rba{ |:|=}<number><end>")
+	rbaThenSeqno = pasted.New("rba{ |:|=}<number>{,| | in | of }{seqno|sequence|sequence number}{ |:|=}<number><end>")
+	rbaInFile    = pasted.New("{ |,|(}{rba|offset} <number><end>")
+	abortedTrail = pasted.New("transaction on <path> beginning at")
+)
+
+// The words that say what a position means.
+var (
+	repositioning = pasted.New("Repositioning to")
+	failedRecord  = pasted.New("Operation failed at|error at seqno|processing the record at|Retrying SQL error")
+	abortedGroup  = pasted.New("beginning at seqno")
+	lastRead      = pasted.New("current RBA|Last log location read")
+	lastCommitted = pasted.New("Last record for the last committed")
+	inRedoLog     = pasted.New("redo|archive")
+	groupFailed   = pasted.New("grouped transaction")
+)
+
+// file returns the trail and the number of the file that a message names.
+func (p *parsed) file() (prefix string, seqno int, ok bool) {
+	if found := trailFile.Find(p.pasted); found != nil {
+		return found.Fields[0].TrailFile()
+	}
+	return "", 0, false
+}
+
+// position returns the last one that a message gives, or nil.
+func (p *parsed) position() *trail.Position {
+	if _, found := seqnoThenRBA.Sections(p.pasted); found != nil {
+		last := found[len(found)-1]
+		return new(pasted.Position(last.Fields[0], last.Fields[1]))
+	}
+	if found := rbaThenSeqno.Find(p.pasted); found != nil {
+		return new(pasted.Position(found.Fields[1], found.Fields[0]))
+	}
+	_, seqno, hasFile := p.file()
+	if found := rbaInFile.Find(p.pasted); found != nil && hasFile {
+		return &trail.Position{Seqno: seqno, RBA: found.Fields[0].Number()}
+	}
+	return nil
+}
+
+// locate finds the position that says most about the failure. Own is the failure's
+// messages, and the end of all. File and place are the group's last of those kinds.
+func (a *Abend) locate(own, all []*parsed, file, place *parsed) {
+	a.locateEarlier(file, place)
+	var wentBackTo *trail.Position
+	for _, p := range own {
+		a.noteFile(p)
+		at := p.position()
+		if at == nil {
+			continue
+		}
+		precision := a.meaning(p)
+		if lastRead.In(p.pasted) && (a.LastRead == nil || isBefore(*a.LastRead, *at)) {
+			a.LastRead = at // of two that differ, the nearer may be only where a rollback left it
+		}
+		if repositioning.In(p.pasted) {
+			wentBackTo = at
+		}
+		if precision >= a.Precision && precision > Nowhere {
+			a.At, a.Precision = *at, precision
+		}
+	}
+	// A record that failed is tried again. If Replicat then goes back to a later one, it got past the first.
+	if a.Precision == AtRecord && (wentBackTo == nil || !isBefore(a.At, *wentBackTo)) {
+		return
+	}
+	if wentBackTo != nil && a.isRolledBack() {
+		a.locateRollback(all)
+	}
+}
+
+// locateEarlier finds the trail, and where the group was last seen in it.
+func (a *Abend) locateEarlier(file, place *parsed) {
+	prefix, seqno, hasFile := file.file()
+	if hasFile {
+		a.Trail, a.At, a.Precision = prefix, trail.Position{Seqno: seqno}, Earlier
+	}
+	at := place.position()
+	if at == nil || hasFile && file.number > place.number && at.Seqno != seqno {
+		return
+	}
+	prefix, _, _ = place.file()
+	a.Trail, a.At, a.Precision = cmp.Or(prefix, a.Trail), *at, Earlier
+}
+
+// noteFile takes the trail that a message names. A file that an error blames comes before any other.
+func (a *Abend) noteFile(p *parsed) {
+	if found := abortedTrail.Find(p.pasted); found != nil {
+		a.Trail = found.Fields[0].Path()
+	}
+	if prefix, seqno, ok := p.file(); ok && !a.FileBlamed {
+		a.Trail, a.File = prefix, &seqno
+		a.FileBlamed = p.kind != position && (p.severity != warning || a.Outcome == Warned)
+	}
+}
+
+// meaning says what lies at a message's position. Unless its words are known, that is only Near the fault.
+func (a *Abend) meaning(p *parsed) Precision {
+	_, _, hasFile := p.file()
+	switch {
+	case p.Cause == BadRecord || failedRecord.In(p.pasted):
+		return AtRecord
+	case abortedGroup.In(p.pasted): // what was aborted is the target's transaction, which can be a whole group
+		return AtGroup
+	case lastCommitted.In(p.pasted):
+		return Earlier
+	case !hasFile && (a.Program == Extract || inRedoLog.In(p.pasted)):
+		return Nowhere
+	}
+	return Near
+}
+
+// isRolledBack reports whether the failure is one after which Replicat goes back.
+func (a *Abend) isRolledBack() bool {
+	isOfChange := a.Table+a.Target+a.Statement != "" || a.Cause != ""
+	return isOfChange && !a.needsNoRollback() && a.Program == Replicat
+}
+
+// locateRollback reads the repositionings. Replicat goes back to the start of its
+// group of transactions, tries them singly, and goes back again to the start of
+// the one that fails. A repositioning after BATCHSQL gives up is neither.
+func (a *Abend) locateRollback(all []*parsed) {
+	var found []int
+	for i, p := range all {
+		if repositioning.In(p.pasted) && p.position() != nil {
+			found = append(found, i)
+		}
+	}
+	followsBatch := func(i int) bool { return i > 0 && batchFailed.In(all[i-1].pasted) }
+	last := found[len(found)-1]
+	isStale := last+1 < len(all) && all[last+1].stamp.since(&all[last].stamp) > sameAttempt
+	if followsBatch(last) || isStale {
+		return
+	}
+	a.At, a.Precision = *all[last].position(), AtGroup
+	if len(found) == 1 {
+		return
+	}
+
+	// To try a large group singly takes long. But if another group has failed since, that retry had ended well.
+	previous := found[len(found)-2]
+	failedSince := slices.ContainsFunc(all[previous:last], func(p *parsed) bool { return groupFailed.In(p.pasted) })
+	endedWell := failedSince && all[last].stamp.since(&all[previous].stamp) > sameAttempt
+	if !endedWell && !followsBatch(previous) && !isBefore(a.At, *all[previous].position()) {
+		a.Precision = AtTransaction
+	}
+}
+
+func isBefore(a, b trail.Position) bool {
+	return a.Seqno < b.Seqno || a.Seqno == b.Seqno && a.RBA < b.RBA
+}

@@ -1,0 +1,198 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/ogg/report"
+	"logdump/trail/row"
+	"logdump/trail/tablename"
+)
+
+// match is the set of clues that a change agrees with. A higher one outweighs all lower ones together.
+type match uint8
+
+const (
+	columnNamed match = 1 << iota // a message mentions a column of its table
+	tableNamed                    // or its table
+	sameVerb                      // it is the operation of the SQL that failed
+	givesError                    // it is of a kind that gives the error
+	sameTable                     // its table is the source's, or has the target's name
+	pointedAt                     // it is the record at the text's position
+)
+
+// judge holds changes against the clues. It belongs to one goroutine.
+type judge struct {
+	*report.Abend
+	decoder *row.Decoder
+	decoded row.Change
+	tables  trail.TableCache[tableMatch]
+}
+
+// tableMatch is what holds for all changes of a table.
+type tableMatch struct {
+	match
+	// column is the index of the column that failed, and prefix the bytes stored before its value.
+	column, prefix int
+	// noColumn says why that column cannot be looked at.
+	noColumn error
+}
+
+func (j *job) newJudge() *judge {
+	return &judge{Abend: j.Abend, decoder: row.NewDecoder(j.settings)}
+}
+
+func (j *judge) table(rec *trail.Record) tableMatch {
+	if rec.Table == nil {
+		return tableMatch{column: -1}
+	}
+	t, known := j.tables.Get(rec.Table)
+	if !known {
+		t = j.matchTable(rec)
+		j.tables.Put(rec.Table, t)
+	}
+	return t
+}
+
+func (j *judge) matchTable(rec *trail.Record) tableMatch {
+	t := tableMatch{column: -1}
+	name := tablename.Split(rec.Table.Name)
+	wanted := j.Table
+	if wanted == "" {
+		wanted = j.Target[strings.LastIndexByte(j.Target, '.')+1:] // a MAP mostly changes only the schema
+	}
+	if wanted != "" && tablename.Parse(wanted).MatchEnd(name) {
+		t.match |= sameTable
+	}
+	if j.mentions(name[len(name)-1]) {
+		t.match |= tableNamed
+	}
+	schema, err := j.decoder.Schema(rec)
+	if err != nil {
+		t.noColumn = err
+		return t
+	}
+	for i, column := range schema.Columns {
+		if j.mentions(column.Name) {
+			t.match |= columnNamed
+		}
+		if strings.EqualFold(column.Name, j.Column) {
+			t.column, t.prefix = i, 2
+			if (format.Column{Type: column.Type}).HasOwnLength() {
+				t.prefix = 4
+			}
+		}
+	}
+	if t.column < 0 {
+		t.noColumn = fmt.Errorf("%s has no column %s here", rec.Name(), j.Column)
+	}
+	return t
+}
+
+func (j *judge) mentions(name string) bool { return slices.Contains(j.Names, strings.ToUpper(name)) }
+
+// match returns the clues that a change agrees with.
+func (j *judge) match(change trail.Change) match {
+	m := j.table(change.Record).match
+	if j.givesError(change) {
+		m |= givesError
+	}
+	if j.Statement == "" || j.Statement == verb(change) {
+		m |= sameVerb
+	}
+	return m
+}
+
+func verb(change trail.Change) string {
+	switch {
+	case change.Type == trail.Insert:
+		return "INSERT"
+	case change.Type == trail.Delete:
+		return "DELETE"
+	case change.Type.IsUpdate():
+		return "UPDATE"
+	}
+	return ""
+}
+
+func (j *judge) givesError(change trail.Change) bool {
+	switch j.Cause {
+	case report.MissingRow:
+		return change.Type == trail.Delete || change.Type.IsUpdate()
+	case report.DuplicateRow:
+		if j.Statement == "UPDATE" { // one that keeps its key can still break another unique index
+			return change.Type.IsUpdate()
+		}
+		return change.Type == trail.Insert || change.Last().Type.IsKeyUpdate()
+	case report.ColumnLength:
+		return j.excessLength(change) > 0
+	case report.NullColumn:
+		return j.leavesNull(change)
+	case report.ColumnIndex:
+		return j.hasExtraColumn(change.Record) || j.hasExtraColumn(change.Last())
+	case report.DDL:
+		return change.Type == trail.DDL
+	}
+	return !change.IsPiece()
+}
+
+func (j *judge) hasExtraColumn(rec *trail.Record) bool {
+	highest, err := rec.HighestColumn()
+	return err == nil && highest >= j.Limit
+}
+
+// leavesNull reports whether a change sets the column to NULL, or inserts a row without it.
+func (j *judge) leavesNull(change trail.Change) bool {
+	column := j.table(change.Record).column
+	if column < 0 {
+		return false
+	}
+	j.decoder.Decode(change, &j.decoded)
+	value := j.decoded.After.Get(column)
+	if value.Kind == row.Absent {
+		return j.decoded.Op == row.Insert
+	}
+	return value.Kind == row.Null || value.Kind == row.Text && len(value.Bytes) == 0 // which is NULL to Oracle
+}
+
+// excessLength returns the stored length of a value of the column that is over the limit, or 0.
+func (j *judge) excessLength(change trail.Change) (length int) {
+	t := j.table(change.Record)
+	if j.Cause != report.ColumnLength || t.column < 0 || !change.HasColumns() {
+		return 0
+	}
+	for _, rec := range [...]*trail.Record{change.Record, change.Second} {
+		if rec == nil || rec.Len() <= j.Limit {
+			continue
+		}
+		before, after, _ := rec.Images() // what cannot be split has no fields
+		for _, image := range [...]format.Image{before, after} {
+			for field := range image.Fields() {
+				n := len(field.Value) - t.prefix
+				isExcess := field.Index == t.column && n > j.Limit && field.Value[0] == 0 // a NULL starts otherwise
+				if isExcess && !j.isReported(length) {
+					length = n
+				}
+			}
+		}
+	}
+	return length
+}
+
+// isReported allows for the message's length to include the column's 2 or 4 bytes of prefix.
+func (j *judge) isReported(length int) bool {
+	return length > 0 && slices.Contains([]int{0, 2, 4}, j.Found-length)
+}
+
+func (j *judge) candidate(change trail.Change) *Candidate {
+	c := newCandidate(change)
+	c.Length = j.excessLength(change)
+	j.decoder.Decode(change, &j.decoded)
+	if j.decoded.Schema != nil && j.decoded.Op != row.Insert {
+		c.LacksKey = slices.ContainsFunc(j.decoded.Key(nil), func(cell row.Cell) bool { return cell.Kind == row.Absent })
+	}
+	return c
+}
