@@ -2,6 +2,8 @@ package commands
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +18,11 @@ var (
 	abendTable = &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Number("ID"))}}
 	otherTable = &trailtest.Table{Name: "S.OTHER", Columns: abendTable.Columns}
 )
+
+func saveText(t *testing.T, path string, lines ...string) {
+	t.Helper()
+	trailtest.WriteFile(t, path, []byte(strings.Join(lines, "\n")+"\n"))
+}
 
 // saveAbend writes a report of a database error in S.T, with two repositionings and the last record read. The last two are left out if 0.
 func saveAbend(t *testing.T, code, seqno int, first, second, read int64) {
@@ -65,14 +72,14 @@ func TestDiagnoseWeighsAllPositions(t *testing.T) {
 	}{
 		"tried singly":           {start, a, 0, `failed\. The cause is its only`},
 		"read is the rollback's": {start, a, a, `failed\. The cause is its only`},
-		"read on":                {start, a, b2, fmt.Sprintf(`failed\. Replicat had read on to 0:%d, so check with the discard file.* The one candidate`, b2)},
-		"read too little":        {start, a, before, `positions disagree\. .* lies before every candidate\. The one candidate`},
+		"read on":                {start, a, b2, fmt.Sprintf(`failed\. But the last record read, 0:%d, lies outside it, so check with the discard file\. The change that fits best`, b2)},
+		"read too little":        {start, a, before, `lies outside it.* The change that fits best`},
 		"the group's first":      {a, a, 0, `failed\. The cause is its only`},
 		"read no further":        {a, a, aEnd, `failed\. The cause is its only`},
-		"read a candidate":       {b1, b1, b2, fmt.Sprintf(`not say on which change\. The last record read, 0:%d, is a candidate, but need not .* 3 candidates:`, b2)},
-		"a group":                {start, 0, 0, fmt.Sprintf(`cannot tell which failed\. There are 4 candidates in 2 transactions, from 0:%d on`, a)},
-		"a group, read on":       {a, 0, b1, fmt.Sprintf(`cannot tell which failed\. The last record read, 0:%d, is a candidate.*ROW S.T 2$`, b1)},
-		"a group, read none":     {start, 0, before, `lies before every candidate\. There are 4 candidates`},
+		"read a candidate":       {b1, b1, b2, fmt.Sprintf(`The last record read, 0:%d, is a candidate, but need not .* not say on which change\. There are 3 candidates`, b2)},
+		"a group":                {start, 0, 0, fmt.Sprintf(`not say which failed\. There are 4 candidates in 2 transactions, from 0:%d on`, a)},
+		"a group, read on":       {a, 0, b1, fmt.Sprintf(`The last record read, 0:%d, is a candidate.*ROW S.T 2$`, b1)},
+		"a group, read none":     {start, 0, before, `There are 4 candidates`},
 		"a group of over 1,000":  {a, 0, far, fmt.Sprintf(`6 candidates in 4 transactions, from 0:%d on: \S+ \S+ Delete Len \d+ RBA %d `, a, far)},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -138,4 +145,171 @@ func TestDiagnoseAllowsForAnotherUniqueIndex(t *testing.T) {
 			back, "ERROR OGG-01296 Error mapping from S.T to D.T.")
 		expectDiagnosis(t, want)
 	}
+}
+
+func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
+	inCopyOfSamples(t)
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Varchar("ID", 9))}}
+	b, gone := trailtest.NewBuilder(trailtest.Release12, 0), trailtest.Record{Type: trail.Delete, TransInd: trail.Only, Table: table, Before: trailtest.Values("a; b")}
+	b.Add(gone)
+	saveText(t, "text", "OCI Error ORA-01403: no data found", fmt.Sprintf("Operation failed at seqno 0 rba %d.", b.Add(gone)), "Problem replicating S.T to D.T")
+	b.Save(t, ".")
+	expect(t, "open aa; diagnose text", Success, `was deleted at.*Leave the target alone.*COMPARE.*: ROW S.T 'a; b'\n`)
+	saveText(t, "text", "OCI Error ORA-00001: unique constraint", "Operation failed at seqno 0 rba 0.", "Problem replicating S.T to D.T", "Process Abending : 2026-03-02 10:00:00")
+	expect(t, "open aa; diagnose text", Success, `Fix the target or the mapping`) // a delete makes no duplicate
+}
+
+func TestDiagnoseFitsOneScreen(t *testing.T) {
+	inCopyOfSamples(t)
+	if out, _ := typed(t, "diagnose dirrpt/RSALES.rpt", false); strings.Count(out, "\n") > 23 {
+		t.Error(out)
+	}
+}
+
+// answerOf returns the status of DIAGNOSE on the sample trail, its cause and its candidates.
+func answerOf(t *testing.T, path string) (status Status, cause string, candidates []string) {
+	t.Helper()
+	out, status := typed(t, "open dirdat/aa; diagnose "+path+" as csv", false)
+	if _, row, found := strings.Cut(out, "candidates\r\n"); found {
+		cells := strings.Split(row[:strings.Index(row, "\r\n")], ",")
+		cause, candidates = cells[2], strings.Fields(cells[7])
+	}
+	return status, cause, candidates
+}
+
+func TestDiagnoseOnTheReferenceTexts(t *testing.T) {
+	folder := trailtest.Shared(t, "texts/reports")
+	inCopyOfSamples(t)
+	for name, want := range map[string]struct {
+		status            Status
+		cause, candidates string
+		says              string
+	}{
+		"release-23":    {Success, "missing_row", "1:5432", "No data found"},
+		"coordinated":   {Success, "missing_row", "1:5432", "No data found"},
+		"warnings-only": {Success, "missing_row", "1:5432", "no ERROR line"},
+		"integrated":    {Success, "missing_row", "1:24834", "ORA-01403"},
+		"last-read":     {Failure, "other", "1:5432 1:6043", "PARALLELISM 1"},
+		"java-handler":  {Failure, "other", "1:5432 1:6043", "its own log, in dirrpt"},
+		"sql-verb":      {Success, "other", "1:19452 1:24292 1:24834 1:25748 2:22250 2:26998", "ORA-26945"},
+		"null-column":   {Success, "null_column", "0:5265", "NOTE NULL or absent"},
+		"no-code":       {Failure, "duplicate_row", "", "already in PDB1.CRM.CUSTOMERS"},
+		"discarded-ddl": {Success, "ddl", "1:25553", "ORA-00942"},
+		"two-discards":  {Failure, "missing_row", "", "ORA-01403"},
+		"initial-load":  {Success, "other", "", "does not exist in target database"},
+		"distribution":  {Success, "other", "", "Connection timed out"},
+		"pump-length":   {Success, "column_length", "2:26598", "PASSTHRU"},
+		"file-size":     {Failure, "bad_record", "", "finds no fault"},
+	} {
+		path := filepath.Join(folder, name+".txt")
+		status, cause, candidates := answerOf(t, path)
+		out, _ := typed(t, "open dirdat/aa; diagnose "+path, false)
+		got := want
+		got.status, got.cause, got.candidates = status, cause, strings.Join(candidates, " ")
+		if got != want || !strings.Contains(strings.Join(strings.Fields(out), " "), want.says) {
+			t.Errorf("%s: got %v, want %v\n%s", name, got, want, out)
+		}
+	}
+	file := trailtest.ReadFile(t, "dirdat/aa000000001")
+	trailtest.WriteFile(t, "dirdat/aa000000001", append(file, file[4351:4524]...))
+	expect(t, "open dirdat/aa; diagnose "+filepath.Join(folder, "file-size.txt"), Success, "173 bytes longer than its header says")
+}
+
+// logLine is a message in its parts, each of which may be lost.
+type logLine struct{ time, severity, code, writer, words string }
+
+// garble changes a message as a release that is not known, or a careless paste, might.
+func garble(r *rand.Rand, m *logLine) {
+	words := strings.Fields(m.words)
+	i := r.IntN(len(words))
+	switch r.IntN(9) {
+	case 0:
+		m.time = ""
+	case 1:
+		m.severity = ""
+	case 2:
+		m.code = ""
+	case 3:
+		*m = logLine{words: m.words}
+	case 4:
+		m.code = "OGG-30001"
+	case 5:
+		m.words = "Something new has happened here."
+	case 6:
+		m.words = strings.Join(slices.Insert(words, i, "Now"), " ")
+	default:
+		if i < len(words)-1 {
+			words[i] = "Something"
+		}
+		m.words = strings.Join(words, " ")
+	}
+}
+
+// Whatever becomes of the messages, a status of 0 comes with the change that failed.
+func TestDiagnoseNeverDismissesAFailure(t *testing.T) {
+	inCopyOfSamples(t)
+	const (
+		grouped  = "WARNING 01004 Canceled grouped transaction on table DW.ORDERS. Database error 1403, (No data found)."
+		toGroup  = "WARNING 01003 Repositioning to rba 4684 in seqno 1."
+		missing  = "WARNING 01154 SQL error 1403 mapping SALES.ORDERS to DW.ORDERS No data found."
+		toSingle = "WARNING 01003 Repositioning to rba 5432 in seqno 1."
+		mapping  = "ERROR 01296 Error mapping from SALES.ORDERS to DW.ORDERS."
+		abending = "ERROR 01668 PROCESS ABENDING."
+		network  = "WARNING 01223 TCP/IP error 111 (Connection refused), retrying."
+	)
+	failures := []struct {
+		change   string
+		messages []string
+	}{
+		{"1:5432", []string{grouped, toGroup, missing, toSingle, mapping, abending}},
+		{"1:5432", []string{grouped, toGroup, missing, toSingle}},
+		{"1:5432", []string{network, missing, toSingle, mapping, abending, "ERROR 06004 Coordinated Replicat thread R002 exited unexpectedly.", abending}},
+		{"1:24834", []string{"WARNING 02544 Unhandled error (ORA-01403: no data found) while processing the record at SEQNO 1, RBA 24834 in Integrated mode.", missing, mapping}},
+		{"2:26598", []string{network, "ERROR 01163 Bad column length (23) specified for column NOTE in table SALES.ORDERS, maximum allowable length is 22.", abending}},
+		{"1:5432", []string{"ERROR 02191 Incompatible record 101 in ./dirdat/aa000000001, rba 5,433 when getting trail header."}},
+		{"1:5432", []string{mapping}},
+	}
+	r := rand.New(rand.NewPCG(22, 1))
+	right := 0
+	for range 700 {
+		failure := failures[r.IntN(len(failures))]
+		writer := []string{"", "Oracle GoldenGate Delivery for Oracle, r.prm:"}[r.IntN(2)]
+		var lines []string
+		if r.IntN(2) == 0 {
+			lines = append(lines, "2026-03-02 09:00:00  INFO  OGG-00996  "+writer+"  REPLICAT R started.")
+		}
+		for _, message := range failure.messages {
+			parts := strings.SplitN(message, " ", 3)
+			m := logLine{"2026-03-02 10:05:11", parts[0], "OGG-" + parts[1], writer, parts[2]}
+			for r.IntN(5) < 2 {
+				garble(r, &m)
+			}
+			lines = append(lines, strings.Join([]string{m.time, m.severity, m.code, m.writer, m.words}, "  "))
+		}
+		saveText(t, "text", lines...)
+		status, _, candidates := answerOf(t, "text")
+		switch {
+		case status == Success && slices.Contains(candidates, failure.change):
+			right++
+		case status != Failure:
+			t.Errorf("status %d with %v, want %s:\n%s", status, candidates, failure.change, strings.Join(lines, "\n"))
+		}
+	}
+	if right < 350 {
+		t.Errorf("only %d answers were right; the rest could not tell", right)
+	}
+}
+
+func TestDiagnosePointsOutAChangeThatLacksItsKey(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Number("ID")), trailtest.Varchar("V", 9)}}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	start := b.Add(trailtest.Record{Type: trail.FieldComp, TransInd: trail.First, Table: table, After: trailtest.Values("1", "a")})
+	for range 6 {
+		b.Add(trailtest.Record{Type: trail.FieldComp, TransInd: trail.Middle, Table: table, After: trailtest.Values("2", "b")})
+	}
+	keyless := b.Add(trailtest.Record{Type: trail.FieldComp, TransInd: trail.Last, Table: table, After: append(trailtest.Row{{}}, trailtest.Values("c")...)})
+	b.Save(t, ".")
+	saveAbend(t, 1403, 0, start, start, 0)
+	expectDiagnosis(t, fmt.Sprintf(`8 candidates, from 0:%d on: \S+ \S+ FieldComp Len \d+ RBA %d [^/]* This change lacks its key`, start, keyless))
 }

@@ -112,7 +112,7 @@ func (d *diagnosis) lookInTrail(textPath string) error {
 	prefix, named := d.trail.Prefix()
 	otherName := named && a.Trail != "" && !strings.EqualFold(filepath.Base(prefix), path.Base(a.Trail))
 	if otherName {
-		d.Note("the text is about the trail %s, and %s is open", a.Trail, prefix)
+		d.Remark("the text is about the trail %s, and %s is open", a.Trail, prefix)
 	}
 	result, err := diagnose.Run(d.Ctx, d.trail, d.Cursor, a, d.Decoding)
 	d.result = result
@@ -130,7 +130,7 @@ func (d *diagnosis) lookInTrail(textPath string) error {
 	first := result.Candidates[0].Before()
 	if _, err := d.Trail.Path(first.Seqno); err != nil {
 		d.Use(d.trail)
-		d.Note("opened the whole series, as the change lies in another file")
+		d.Remark("opened the whole series, as the change lies in another file")
 	}
 	d.MoveTo(first)
 	d.Reverse = false
@@ -158,12 +158,15 @@ func (d *diagnosis) write(out call.Report) error {
 	case out.Format != "" && d.failure == nil:
 		err = diagnosisColumns.Write(out.Writer, out.Format, d.result)
 		if remark := d.remark(); remark != "" {
-			d.Note("%s", remark)
+			d.Remark("%s", remark)
 		}
 	case out.Format == "":
 		err = d.print(out.Printer)
 	}
 	if err != nil {
+		return err
+	}
+	if err := d.Cover(trail.Coverage{}); err != nil {
 		return err
 	}
 	return d.doubt(out.Format != "")

@@ -23,6 +23,9 @@ var remedies = map[report.Cause]string{
 	report.Other:        "Fix the target or the mapping",
 }
 
+const adviceToWait = "Leave the target alone until the cause is known. VERIFY finds changes that came twice, and COMPARE with a pump's input those that it lost. " +
+	"Then make the row as it is in the source."
+
 const adviceOnDamage = "If a pump wrote this trail, let it write the file again: stop it, move this file and all later ones away, and start it. " +
 	"That takes release 12.1.2.1.8, one earlier file here, and the pump's own input. " +
 	"RBAs may then differ, so LOCATE each reader's checkpoint in the new files. " +
@@ -62,7 +65,11 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis) {
 			p.Paragraph("", "Not every candidate is known to have come twice. The discard file names the one that failed.")
 		}
 	case d.Outcome == report.Discarded:
-		p.Paragraph("", "The process may have passed over this change and gone on: INFO shows whether it runs. If so, the target lacks the change, and needs a repair from the source.")
+		repair := "If so, the target lacks the change, and needs a repair from the source."
+		if contradictsItself(d) {
+			repair = adviceToWait
+		}
+		p.Paragraph("", "The process may have passed over this change and gone on: INFO shows whether it runs. "+repair)
 	case d.Program != report.Replicat && d.IsSettled():
 		p.Paragraph("", fmt.Sprintf("Fix the definition or the TABLE statement, and START EXTRACT %s. A pump that filters and converts nothing can use PASSTHRU, which needs no definitions.", group))
 	case d.Program != report.Replicat || d.Search != nil && !d.IsSettled():
@@ -79,11 +86,14 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis) {
 	}
 }
 
+// contradictsItself holds where to make the target fit the trail could bring back a deleted row, or remove a good one.
+func contradictsItself(d *diagnose.Diagnosis) bool {
+	return d.Fitting && slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.History.Explains(d.Cause) })
+}
+
 func remedyText(d *diagnose.Diagnosis, suspect *diagnose.Candidate, group string) string {
-	// To make the target fit a trail that contradicts itself could bring back a deleted row, or remove a good one.
-	if d.Fitting && slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.History.Explains(d.Cause) }) {
-		return "Leave the target alone until the cause is known. VERIFY finds changes that came twice, and COMPARE with a pump's input those that it lost. " +
-			"Then make the row as it is in the source."
+	if contradictsItself(d) {
+		return adviceToWait
 	}
 	step := remedies[d.Cause]
 	switch {

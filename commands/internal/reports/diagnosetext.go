@@ -191,7 +191,10 @@ func (d *diagnosis) printCandidates(p *render.Printer) error {
 		if c.LacksKey {
 			p.StyledParagraph(p.Colors.Alert, "", "This change lacks its key, so it cannot find its row. Check the table's supplemental logging.")
 		} else if c.History != nil {
-			p.Paragraph("", historyText(p, r, c.History))
+			p.Paragraph("", historyText(p, r, c))
+		}
+		if c.CameTwice() {
+			p.Paragraph("", fmt.Sprintf("This transaction came twice: the one at %s has the same CSN and id.", c.FirstCopy))
 		}
 	}
 	if len(candidates) <= shownCandidates {
@@ -313,13 +316,7 @@ func searchFinding(d *diagnose.Diagnosis) string {
 	return fmt.Sprintf("%s It is in the transaction at %s:", start, transactionBrief(c.Transaction))
 }
 
-func keyText(h *diagnose.History) string {
-	var parts []string
-	for i, cell := range h.Key {
-		parts = append(parts, h.Names[i]+" = "+render.ValueText(cell.Value))
-	}
-	return text.FirstFew(parts, 4)
-}
+func keyText(h *diagnose.History) string { return string(h.Schema.AppendKeyText(nil, h.Key)) }
 
 func pastTense(e *diagnose.Earlier) string {
 	switch {
@@ -349,7 +346,8 @@ func candidateBrief(c *diagnose.Candidate) string {
 }
 
 // historyText says what the trail did to the row before, and what follows from that.
-func historyText(p *render.Printer, d *diagnose.Diagnosis, h *diagnose.History) string {
+func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate) string {
+	h := c.History
 	if h.Unknown != nil {
 		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", h.Unknown)
 	}
@@ -359,8 +357,7 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, h *diagnose.History) 
 	}
 	missing, why := d.Cause == report.MissingRow, ""
 	switch {
-	case h.Original != nil:
-		why = fmt.Sprintf("This transaction came twice: the one at %s has the same CSN and id.", h.Original)
+	case c.CameTwice():
 	case h.Doubt != nil:
 		why = fmt.Sprintf("Cannot tell whether it was changed at %s: %s.", h.Doubt.Position, h.Doubt.Why)
 	case !d.Fitting:

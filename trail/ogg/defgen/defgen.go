@@ -70,7 +70,8 @@ func (p *parser) line(raw []byte) error {
 	case starts && p.name != "":
 		return fmt.Errorf(`the definition of %s has no "End of definition"`, p.name)
 	case starts:
-		p.name, p.columns, p.count = name, p.columns[:0], -1
+		p.name = name
+		p.columns, p.count = p.columns[:0], -1
 	case p.name != "":
 		return p.tableLine(line, words)
 	case !strings.Contains(line, ":"):

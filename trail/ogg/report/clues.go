@@ -284,7 +284,8 @@ func (a *Abend) quote(own, all []*parsed) {
 	var warnings []*parsed
 	for _, p := range own {
 		isBetter := reason == nil || oracleError.In(p.pasted) || !oracleError.In(reason.pasted)
-		if p.Cause == a.Cause && (p.Cause != "" || p.databaseError != 0) && isBetter {
+		tellsCause := p.Cause == a.Cause && (p.Cause != "" || p.databaseError != 0)
+		if tellsCause && isBetter {
 			reason = p
 		}
 		if !p.isError() && p.mayGiveReason() {
@@ -296,23 +297,24 @@ func (a *Abend) quote(own, all []*parsed) {
 	}
 	warnings = warnings[max(len(warnings)-most, 0):]
 
-	errors := 0
+	errorCount := 0
 	for _, p := range all {
 		said := Message{p.codeText(), p.line}
-		isError := p.isError() && p.mayGiveReason() && errors < most
+		isError := p.isError() && p.mayGiveReason() && errorCount < most
 		if !isError && !slices.Contains(warnings, p) || slices.Contains(a.Said, said) {
 			continue
 		}
 		if isError {
-			errors++
+			errorCount++
 		}
-		if isError && (errors == 1 || p == reason && p.Cause != DDL) {
+		if isError && (errorCount == 1 || p == reason) {
 			a.Code = said.Code
 		}
 		a.Said = append(a.Said, said)
 		a.Names = append(a.Names, namesIn(p.line)...)
 	}
-	if last := all[len(all)-1]; a.Said == nil {
+	if a.Said == nil {
+		last := all[len(all)-1]
 		a.Said = []Message{{last.codeText(), last.line}}
 	}
 	if a.Outcome == Warned {

@@ -54,12 +54,11 @@ func (l *log) add(m *message) error {
 		return l.checkSize()
 	case heading:
 		l.inReport = false
-		found := discardHeading.Find(pasted.Normalize(string(m.text)))
-		if found == nil {
-			return nil
+		m.kind = plain
+		if found := discardHeading.Find(pasted.Normalize(string(m.text))); found != nil {
+			l.name(found.Fields[0].Upper())
+			m.kind = started
 		}
-		l.name(found.Fields[0].Upper())
-		m.kind = started
 	case abending:
 		l.inReport = false
 	}
@@ -94,8 +93,8 @@ func (l *log) takeWriter(m *message) {
 		l.current, l.lastWriter = g, append(l.lastWriter[:0], name...)
 	}
 	m.end += colon + 1
-	if m.kind == heading {
-		m.kind = kindOfLine(trimMargin(m.words()))
+	if m.code == 0 {
+		m.kind = m.kindOf(trimMargin(m.words()))
 	}
 }
 
@@ -216,7 +215,8 @@ func (g *group) settleBareMessage(m *message) bool {
 		return true
 	}
 	isSentence := len(words) > 0 && isLetter(words[0]) && endsSentence(words)
-	return isSentence || has("rror ") || has("ORA-") || has("ABENDED")
+	soundsBad := has("rror ") || has("ORA-") || has("ABENDED")
+	return isSentence || soundsBad
 }
 
 func (m *message) isRoutine() bool {
@@ -263,8 +263,9 @@ func (e *episode) isOver(m *message) bool {
 	switch {
 	case e.overcome || later > time.Hour:
 		return true
-	case m.kind >= entryTime && !m.isLogged():
-		startsEntry := m.kind == entryTime || e.has(entryTables) || m.kind == entryPosition && e.has(entryPosition)
+	case m.kind >= entryTime:
+		isSecondPosition := m.kind == entryPosition && e.has(entryPosition)
+		startsEntry := m.kind == entryTime || e.has(entryTables) || isSecondPosition
 		return e.isDiscard() && startsEntry
 	case m.kind == abending:
 		return e.has(abending) && m.stamp.since(&last.stamp) > time.Minute
@@ -327,8 +328,8 @@ func (g *group) standing() *episode {
 	}
 	// A group that stops normally says where it stands too.
 	e := &g.latest
-	onlyPositions := e.kinds == 1<<position
-	if len(e.messages) == 0 || e.overcome || onlyPositions && g.seenRunning {
+	isNormalStop := e.kinds == 1<<position && g.seenRunning
+	if len(e.messages) == 0 || e.overcome || isNormalStop {
 		return nil
 	}
 	return e

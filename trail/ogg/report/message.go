@@ -62,8 +62,15 @@ const (
 
 const repositioningCode = 1003
 
-func kindOfCode(code int) kind {
-	switch code {
+// kindOf returns the kind of a message with that prefix and those first words.
+func (p *prefix) kindOf(words []byte) kind {
+	switch p.code {
+	case 0:
+		kind := kindOfLine(words)
+		if p.severity >= warning && kind != abending {
+			return plain // however harmless its first words look
+		}
+		return kind
 	case 992, 993, 995, 996: // not "stopped normally", which threads say after another has abended
 		return started
 	case 2232, 2243:
@@ -227,7 +234,10 @@ func findCode(line []byte) int {
 }
 
 func startsWithDate(b []byte) bool {
-	return len(b) >= len(time.DateOnly) && b[4] == '-' && b[7] == '-' && startsWithDigits(b, 2)
+	if len(b) < len(time.DateOnly) {
+		return false
+	}
+	return b[4] == '-' && b[7] == '-' && startsWithDigits(b, 2)
 }
 
 func startsWithDigits(b []byte, n int) bool {
@@ -272,12 +282,13 @@ func (s *stamp) since(earlier *stamp) time.Duration {
 	if !earlier.isSet() || bytes.Compare(s[:], earlier[:]) <= 0 {
 		return 0
 	}
-	to, toErr := time.Parse(time.DateTime, string(s[:]))
-	from, fromErr := time.Parse(time.DateTime, string(earlier[:]))
-	if toErr != nil || fromErr != nil {
-		return 0
-	}
-	return to.Sub(from)
+	return time.Duration(s.seconds()-earlier.seconds()) * time.Second
+}
+
+// seconds is many times faster than time.Parse, which would take a third of the time for a log.
+func (s *stamp) seconds() int64 {
+	number := func(at int) int { return int(s[at]-'0')*10 + int(s[at+1]-'0') }
+	return time.Date(number(0)*100+number(2), time.Month(number(5)), number(8), number(11), number(14), number(17), 0, time.UTC).Unix()
 }
 
 // words returns the text without its prefix.

@@ -87,14 +87,17 @@ func (a *Abend) locate(own, all []*parsed, file, place *parsed) {
 func (a *Abend) locateEarlier(file, place *parsed) {
 	prefix, seqno, hasFile := file.file()
 	if hasFile {
-		a.Trail, a.At, a.Precision = prefix, trail.Position{Seqno: seqno}, Earlier
+		a.Trail = prefix
+		a.At, a.Precision = trail.Position{Seqno: seqno}, Earlier
 	}
 	at := place.position()
-	if at == nil || hasFile && file.number > place.number && at.Seqno != seqno {
+	fileIsLater := hasFile && file.number > place.number
+	if at == nil || fileIsLater && at.Seqno != seqno {
 		return
 	}
 	prefix, _, _ = place.file()
-	a.Trail, a.At, a.Precision = cmp.Or(prefix, a.Trail), *at, Earlier
+	a.Trail = cmp.Or(prefix, a.Trail)
+	a.At, a.Precision = *at, Earlier
 }
 
 // noteFile takes the trail that a message names. A file that an error blames comes before any other.

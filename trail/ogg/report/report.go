@@ -187,10 +187,10 @@ func (l *log) report(name string, width int) (*Report, error) {
 		switch {
 		case i == asked && g.standing() != nil:
 			report.Abend = g.parse(g.standing(), width)
-		case abend == nil:
+		case abend == nil || g.program == Service:
 		case i == asked:
 			report.Past = new(g.failure(abend))
-		case g.name != "" && g.program != Service:
+		case g.name != "":
 			report.Others = append(report.Others, g.failure(abend))
 		}
 	}

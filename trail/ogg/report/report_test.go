@@ -138,6 +138,7 @@ var cases = []struct{ name, text, want string }{
 	{"an unknown position", lines("", now, "ERROR 09999 The applier gave up near sequence 1, offset 9, that is seqno 1 rba 5,432."), "OGG-09999 other near 1:5432"},
 	{"a position in the redo log", lines("", now, "ERROR 01028 Bad header in redo log with seqno 812, rba 4,096."), "OGG-01028 other nowhere 0:0"},
 	{"no prefix after a routine message", lines("r", now, started) + "Bad column index (5) specified for table SALES.ORDERS, max columns = 5.\n", "R column_index SALES.ORDERS nowhere 0:0 5>5 warned"},
+	{"an error with no code", lines("r", now, started) + "2026-03-02 10:05:10  ERROR  Reading at that RBA failed.\n", "R other nowhere 0:0"},
 	{"a sound report", "*****\n  Oracle GoldenGate Delivery for Oracle\n\nCopyright (C) 1995. All rights reserved.\n\nREPLICAT r\n-- on error stop\nREPERROR (DEFAULT, ABEND)\n\n" +
 		lines("", now, opened, reading) + "From Table A.B to C.D:\n   #  inserts:  3\n", "no abend"},
 	{"abended again", lines("r", now, missingRow...) + lines("r", now, aborted, toSingle, mapError, abending, reading),
@@ -158,7 +159,7 @@ func TestFormsHoweverPasted(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			for how, text := range trailtest.PastedForms(c.text) {
 				if got := facts(read(t, strings.NewReader(text), "").Abend); got != c.want {
-					t.Errorf("%s:\n got %s\nwant %s", how, got, c.want)
+					t.Fatalf("%s:\n got %s\nwant %s\n%s", how, got, c.want, text)
 				}
 			}
 			text := strings.ReplaceAll(c.text, "\n", "\r\n")
@@ -172,6 +173,13 @@ func TestFormsHoweverPasted(t *testing.T) {
 func TestLinesRunTogether(t *testing.T) {
 	text := strings.ReplaceAll(lines("rsales", now, missingRow...), "\n", " ")
 	if a := read(t, strings.NewReader(text), "").Abend; a.At != (trail.Position{Seqno: 1, RBA: 5432}) || a.Precision != report.AtTransaction {
+		t.Error(facts(a))
+	}
+}
+
+func TestAQuotedCodeIsNoMessage(t *testing.T) {
+	text := lines("r", now, toGroup, "INFO 01971 The previous message, 'WARNING OGG-01003', repeated 1 times.") + lines("r", "10:30:00", opened)
+	if a := read(t, strings.NewReader(text), "").Abend; a != nil {
 		t.Error(facts(a))
 	}
 }
@@ -257,6 +265,20 @@ func TestCompressedLog(t *testing.T) {
 		})
 	}
 	if _, err := report.Read(t.Context(), strings.NewReader("\xfd7zXZ\x00"), ""); err == nil || !strings.Contains(err.Error(), "compressed with xz") {
+		t.Error(err)
+	}
+}
+
+// endless repeats a block for ever.
+type endless []byte
+
+func (e endless) Read(p []byte) (int, error) { return copy(p, e), nil }
+
+func TestEndlessStream(t *testing.T) {
+	if _, err := report.Read(t.Context(), endless(bytes.Repeat([]byte("\n"), 1<<16)), ""); !errors.Is(err, report.ErrEndless) {
+		t.Error(err)
+	}
+	if _, err := report.Read(t.Context(), endless(make([]byte, 1<<16)), ""); !errors.Is(err, report.ErrNotRecognised) {
 		t.Error(err)
 	}
 }

@@ -140,7 +140,9 @@ func endOfMessage(line []byte, p *prefix) int {
 	}
 	words := line[p.end:]
 	if at := findCode(words); at >= 0 {
-		if severity, start := severityAtEnd(words[:at]); severity != noSeverity {
+		severity, start := severityAtEnd(words[:at])
+		isQuoted := bytes.HasSuffix(words[:start], []byte("'")) // as in: The previous message, 'WARNING OGG-01003', repeated
+		if severity != noSeverity && !isQuoted {
 			return p.end + start
 		}
 	}
@@ -148,10 +150,7 @@ func endOfMessage(line []byte, p *prefix) int {
 }
 
 func (s *splitter) addPiece(line []byte, p *prefix) error {
-	kind := kindOfCode(p.code)
-	if p.code == 0 {
-		kind = kindOfLine(line[p.end:])
-	}
+	kind := p.kindOf(line[p.end:])
 	m := &s.current
 	if len(m.text) == 0 || p.isLogged() || s.startsMessage(line, kind) {
 		if err := s.flush(); err != nil {

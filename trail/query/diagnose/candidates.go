@@ -7,6 +7,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/ogg/report"
+	"logdump/trail/txn"
 )
 
 const (
@@ -53,8 +54,8 @@ func (j *job) collect(ctx context.Context) error {
 	j.Fitting = c.best&givesError != 0
 	j.SameVerb = c.best&sameVerb != 0 && j.Statement != ""
 	j.Pointed = c.best&pointedAt != 0
-	if tx := first.Transaction; j.ReadTo != nil && j.Precision == report.AtTransaction {
-		j.ReadElsewhere = !c.hasRead(tx.Start) || c.hasRead(tx.End)
+	if j.ReadTo != nil && j.Precision == report.AtTransaction {
+		j.ReadElsewhere = !c.hasRead(first.Transaction.Start) || c.hasRead(first.Transaction.End)
 	}
 	if j.Count > 0 || j.Precision == report.Near {
 		return nil
@@ -65,13 +66,13 @@ func (j *job) collect(ctx context.Context) error {
 func (c *collector) walk(ctx context.Context) error {
 	var records int64
 	scan := trail.Scan{Trail: c.trail, From: c.first.Transaction.Cursor(), Need: trail.NeedOutcomes}
-	return trail.Walk(ctx, scan, func(chunk *trail.Chunk) error {
-		for _, part := range chunk.Parts {
+	_, err := txn.Walk(ctx, scan, func(chunk *trail.Chunk, entries txn.Entries) error {
+		for i, part := range chunk.Parts {
 			if part.Ending == trail.Abandon && c.Precision == report.AtGroup {
 				continue
 			}
 			for change := range part.Changes() {
-				c.add(change)
+				c.add(change, &entries[i])
 			}
 			if !part.Closes {
 				continue
@@ -87,6 +88,7 @@ func (c *collector) walk(ctx context.Context) error {
 		}
 		return nil
 	})
+	return err
 }
 
 // isDone reports whether no transaction after the one that ends there can have failed.
@@ -108,7 +110,7 @@ func (c *collector) hasRead(at trail.Position) bool {
 	return c.ReadTo != nil && c.trail.Compare(at, *c.ReadTo) <= 0
 }
 
-func (c *collector) add(change trail.Change) {
+func (c *collector) add(change trail.Change, entry *txn.Entry) {
 	c.lostNames = c.lostNames || change.LostName()
 	m := c.judge.match(change)
 	if c.Table != "" && m&sameTable == 0 {
@@ -135,6 +137,9 @@ func (c *collector) add(change trail.Change) {
 	if c.Count <= maxCandidates {
 		candidate := c.judge.candidate(change)
 		candidate.ReadLast = c.ReadTo != nil && (*c.ReadTo == change.Position || *c.ReadTo == change.Last().Position)
+		if entry.Fate == txn.SecondCopy {
+			candidate.FirstCopy = new(entry.Other)
+		}
 		c.Candidates = append(c.Candidates, candidate)
 	}
 }

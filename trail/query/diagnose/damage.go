@@ -50,14 +50,14 @@ func (j *job) checkFile(ctx context.Context) error {
 		return err
 	}
 	file.SetKeys(j.settings.Keys)
-	v := verify.Verification{Settings: j.settings}
-	return v.Verify(ctx, file, func(f *verify.Fault) error {
+	_, err = verify.Verify(ctx, file, j.settings, func(f *verify.Fault) error {
 		check.Count++
 		if check.Count <= maxFaults {
 			check.Faults = append(check.Faults, new(*f))
 		}
 		return nil
 	})
+	return err
 }
 
 // readBadRecord tells damage from a position that is merely wrong.

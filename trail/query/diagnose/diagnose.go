@@ -51,9 +51,14 @@ type Candidate struct {
 	ReadLast bool
 	// LacksKey marks an update or a delete that leaves out a column of its table's key.
 	LacksKey bool
+	// FirstCopy is the start of the same transaction earlier in the trail, if it came twice.
+	FirstCopy *trail.Position
 	// History is set for a missing or a duplicate row.
 	History *History
 }
+
+// CameTwice reports whether the trail holds the candidate's transaction earlier too.
+func (c *Candidate) CameTwice() bool { return c.FirstCopy != nil }
 
 // ErrOtherTrail marks a position that does not fit the trail.
 var ErrOtherTrail = errors.New("the text seems to be about another trail")
@@ -66,7 +71,8 @@ func NeedsTrail(a *report.Abend) bool {
 	if a.NotTheTrail != "" {
 		return false
 	}
-	return a.Precision >= report.Near || a.File != nil || a.Cause == report.BadRecord || needsSearch(a)
+	namesPlace := a.Precision >= report.Near || a.File != nil
+	return namesPlace || a.Cause == report.BadRecord || needsSearch(a)
 }
 
 // IsSettled reports whether it has found what failed, or a few changes among which that must be.

@@ -9,16 +9,15 @@ import (
 	"logdump/trail"
 	"logdump/trail/ogg/report"
 	"logdump/trail/row"
-	"logdump/trail/txn"
 )
 
 // History is what the trail holds of a candidate's row before it.
 type History struct {
 	// Table is the trail's name for the row's table.
 	Table string
-	// Key is the columns by which the row was looked for, and Names their names.
-	Key   row.Row
-	Names []string
+	// Key is the columns of Schema by which the row was looked for.
+	Key    row.Row
+	Schema *row.Schema
 	// KeepsKey says that the candidate is an update which leaves the key as it is.
 	KeepsKey bool
 	// Unknown says why the row cannot be looked for, or is nil.
@@ -27,9 +26,6 @@ type History struct {
 	Last *Earlier
 	// Doubt is something after Last that may have changed the row unseen, or nil.
 	Doubt *Earlier
-	// Original is the start of an earlier transaction with the candidate's CSN and id, or nil.
-	// It proves that the candidate came twice.
-	Original *trail.Position
 
 	id rowID
 }
@@ -50,9 +46,6 @@ type Earlier struct {
 	Why string
 
 	id rowID
-	// These are of its transaction. The identity is set only if that commits and has an id.
-	start    trail.Position
-	identity txn.Identity
 }
 
 // Explains reports whether the trail itself leaves the row in the state that gives the error.
@@ -68,19 +61,8 @@ func (h *History) MeetsOtherRow(cause report.Cause) bool {
 	return h != nil && h.KeepsKey && cause == report.DuplicateRow
 }
 
-// CameTwice reports whether the trail is known to hold the candidate's transaction earlier too.
-func (c *Candidate) CameTwice() bool { return c.History != nil && c.History.Original != nil }
-
 // isKnown reports whether older files can add nothing to a candidate's history.
-func (c *Candidate) isKnown() bool {
-	h := c.History
-	if h.Last == nil {
-		return h.Unknown != nil
-	}
-	// A row last changed at a higher CSN shows that the trail went back, so a first copy may lie before that change.
-	order, ok := h.Last.identity.CSN.Compare(txn.IdentityOf(c.Transaction).CSN)
-	return h.Original != nil || !ok || order <= 0
-}
+func (c *Candidate) isKnown() bool { return c.History.Last != nil || c.History.Unknown != nil }
 
 // findHistories reads back in stretches that double, as the change is mostly near and the trail can be vast.
 func (j *job) findHistories(ctx context.Context) error {
@@ -122,7 +104,7 @@ func (j *job) readKeys(ctx context.Context) error {
 			return err
 		}
 		e := events.Read(rec.Change())
-		h := &History{Table: e.Table, KeepsKey: e.Effect == row.Updates, Unknown: e.Fault}
+		h := &History{Table: e.Table, Schema: e.Schema, KeepsKey: e.Effect == row.Updates, Unknown: e.Fault}
 		c.History = h
 		if e.Schema == nil && h.Unknown == nil {
 			h.Unknown = errNoRow
@@ -135,7 +117,6 @@ func (j *job) readKeys(ctx context.Context) error {
 		for _, cell := range key {
 			cell.Bytes = slices.Clone(cell.Bytes)
 			h.Key = append(h.Key, cell)
-			h.Names = append(h.Names, e.Schema.Name(cell.Index))
 		}
 	}
 	return nil
@@ -151,21 +132,16 @@ type stretch struct {
 	tables map[string]bool
 	// last and doubts have the latest so far.
 	last, doubts map[rowID]*Earlier
-	// copies has, for each of the candidates' transactions, the first that has its CSN and id.
-	copies map[txn.Identity]*trail.Position
 }
 
 func (j *job) newStretch(waiting []*Candidate) *stretch {
 	s := &stretch{
 		job: j, waiting: waiting, rows: map[rowID]bool{}, tables: map[string]bool{},
-		last: map[rowID]*Earlier{}, doubts: map[rowID]*Earlier{}, copies: map[txn.Identity]*trail.Position{},
+		last: map[rowID]*Earlier{}, doubts: map[rowID]*Earlier{},
 	}
 	for _, c := range waiting {
 		s.rows[c.History.id] = true
 		s.tables[c.History.Table] = true
-		if identity := txn.IdentityOf(c.Transaction); identity.CSN.Valid() {
-			s.copies[identity] = nil
-		}
 	}
 	return s
 }
@@ -199,23 +175,14 @@ func (s *stretch) add(e *Earlier) {
 	}
 	if e.Why != "" {
 		s.doubts[e.id] = e
-		return
-	}
-	s.last[e.id] = e
-	if first, wanted := s.copies[e.identity]; wanted && first == nil {
-		s.copies[e.identity] = &e.start
+	} else {
+		s.last[e.id] = e
 	}
 }
 
-// settle gives a candidate what has been seen so far, unless a later stretch had it.
+// settle gives a candidate what has been seen so far.
 func (s *stretch) settle(c *Candidate) {
 	h := c.History
-	if first := s.copies[txn.IdentityOf(c.Transaction)]; first != nil && *first != c.Transaction.Start {
-		h.Original = first
-	}
-	if h.Last != nil {
-		return
-	}
 	allRows := rowID{table: h.Table}
 	h.Last = s.later(s.last[h.id], s.last[allRows])
 	doubt := s.later(s.doubts[allRows], s.doubts[rowID{}])
@@ -236,8 +203,9 @@ func (s *stretch) newWorker() trail.Work[[]*Earlier] {
 	return func(chunk *trail.Chunk, found *[]*Earlier) error {
 		*found = (*found)[:0]
 		add := func(e *row.Event, key []byte) *Earlier {
-			*found = append(*found, newEarlier(e, key))
-			return (*found)[len(*found)-1]
+			earlier := &Earlier{Position: e.Position, Time: e.Time(), Effect: e.Effect, id: rowID{e.Table, string(key)}}
+			*found = append(*found, earlier)
+			return earlier
 		}
 		for e := range events.Events(chunk) {
 			switch e.Effect {
@@ -257,13 +225,4 @@ func (s *stretch) newWorker() trail.Work[[]*Earlier] {
 		}
 		return nil
 	}
-}
-
-func newEarlier(e *row.Event, key []byte) *Earlier {
-	tx := e.Transaction()
-	earlier := &Earlier{Position: e.Position, Time: e.Time(), Effect: e.Effect, id: rowID{e.Table, string(key)}, start: tx.Start}
-	if tx.State() == trail.StateCommitted && tx.ID() != "" { // several can share a CSN
-		earlier.identity = txn.IdentityOf(tx)
-	}
-	return earlier
 }

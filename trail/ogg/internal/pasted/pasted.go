@@ -177,6 +177,8 @@ func (p Pattern) Sections(t Text) (head Text, sections []*Match) {
 		if m == nil {
 			return head, sections
 		}
-		*rest, rest, sections = m.Before, &m.After, append(sections, m)
+		sections = append(sections, m)
+		*rest = m.Before
+		rest = &m.After
 	}
 }
