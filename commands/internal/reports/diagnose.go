@@ -39,6 +39,7 @@ type diagnoseArgs struct {
 // diagnosis is the answer to one DIAGNOSE.
 type diagnosis struct {
 	*call.Browser
+	group string
 	found *report.Report
 	trail *trail.Trail
 	// result has an empty Abend where there is nothing to diagnose.
@@ -52,9 +53,9 @@ func runDiagnose(c *call.Browser, args *diagnoseArgs) error {
 	if err != nil {
 		return err
 	}
-	d := &diagnosis{Browser: c, result: &diagnose.Diagnosis{Abend: &report.Abend{}}}
+	d := &diagnosis{Browser: c, group: args.Group.Value, result: &diagnose.Diagnosis{Abend: &report.Abend{}}}
 	err = readText(c.Call, textPath, func(r io.Reader) (err error) {
-		d.found, err = report.Read(c.Ctx, r, args.Group.Value)
+		d.found, err = report.Read(c.Ctx, r, d.group)
 		return err
 	})
 	if err != nil {

@@ -46,7 +46,7 @@ func (d *diagnosis) remark() string {
 		remark = fmt.Sprintf("%s abended%s%s, but has run since, with no further abend in this text.",
 			cmp.Or(past.Group, "The process"), atTime(past.Time), render.InBrackets(past.Code))
 	} else if d.found.Abend == nil {
-		remark = "The text has no abend: no error, and no warning that the process was not seen to get past."
+		remark = fmt.Sprintf("The text has no abend%s: it has no error, and no warning without a sign that the process went on.", d.ofGroup())
 	}
 	var names []string
 	for _, other := range d.found.Others {
@@ -59,6 +59,13 @@ func (d *diagnosis) remark() string {
 		return remark
 	}
 	return render.Joined(" ", remark, fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", text.FirstFew(names, 20)))
+}
+
+func (d *diagnosis) ofGroup() string {
+	if d.group == "" {
+		return ""
+	}
+	return " of " + strings.ToUpper(d.group)
 }
 
 func atTime(time string) string {
@@ -166,7 +173,7 @@ func printFileCheck(p *render.Printer, d *diagnose.Diagnosis) {
 	switch check := d.FileCheck; {
 	case check == nil:
 	case check.Missing != nil:
-		p.Paragraph("", fmt.Sprintf("The text names file %d, and %s.", *d.File, check.Missing))
+		p.Linef("The text names file %d, and %s.", *d.File, check.Missing)
 	case check.Count > 0:
 		p.Paragraph("", fmt.Sprintf("VERIFY finds %s in the file that the text names:", text.Count(check.Count, "fault")))
 		p.Linef("")
@@ -174,7 +181,7 @@ func printFileCheck(p *render.Printer, d *diagnose.Diagnosis) {
 			printFault(p, fault)
 		}
 	case !d.IsSettled():
-		p.Paragraph("", fmt.Sprintf("VERIFY finds no fault in %s, which the text names.", check.Path))
+		p.Paragraph("", fmt.Sprintf("VERIFY finds no fault in file %d, which the text names.", *d.File))
 	}
 }
 

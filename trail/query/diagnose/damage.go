@@ -14,7 +14,6 @@ const maxFaults = 3
 
 // FileCheck is what a verification finds in the file that a message names.
 type FileCheck struct {
-	Path string
 	// Missing says why the trail has no such file, or is nil.
 	Missing error
 	// Faults is the first of the Count faults.
@@ -41,11 +40,12 @@ func (j *job) checkFile(ctx context.Context) error {
 	}
 	check := &FileCheck{}
 	j.FileCheck = check
-	check.Path, check.Missing = j.trail.Path(*j.File)
-	if check.Missing != nil {
+	path, err := j.trail.Path(*j.File)
+	if err != nil {
+		check.Missing = err
 		return nil
 	}
-	file, err := trail.Open(ctx, check.Path)
+	file, err := trail.Open(ctx, path)
 	if err != nil {
 		return err
 	}
