@@ -46,13 +46,15 @@ func printReaders(p *render.Printer, r *cutover.Result) {
 		render.GridColumn{Heading: "Changes", Right: true}, render.GridColumn{Heading: "Transactions", Right: true},
 		render.GridColumn{Heading: "Behind"})
 	for _, s := range r.Readers {
-		status, atLeast, behind := "-", "", "-"
+		status := "-"
 		if s.Process != nil && s.Process.Status != info.Unknown {
 			status = string(s.Process.Status)
 		}
+		atLeast := ""
 		if s.Hidden != nil {
 			atLeast = ">="
 		}
+		behind := "-"
 		if s.Pending.Changes > 0 {
 			behind = hoursMinutesSeconds(s.Pending.Last.Time().Sub(s.Pending.First.Time()))
 		}

@@ -46,7 +46,7 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 	if err != nil {
 		return err
 	}
-	p, err := transactions.FindPending(c.Ctx, source.Trail, source.From, nil)
+	p, err := transactions.FindPending(c.Ctx, source.Trail, source.From)
 	if err != nil {
 		return err
 	}

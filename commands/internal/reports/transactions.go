@@ -78,15 +78,19 @@ func listTransactions(ctx context.Context, s trail.Selection, args *transactions
 var transactionSpan = sheet.Columns[*trail.Transaction]{
 	sheet.SeqnoAndRBA("", func(tx *trail.Transaction) trail.Position { return tx.Start }),
 	sheet.SeqnoAndRBA("end_", func(tx *trail.Transaction) trail.Position { return tx.End }),
-	sheet.OptionalText("csn", func(tx *trail.Transaction) []byte {
-		csn, _ := tx.Identity()
-		return csn
-	}),
-	sheet.OptionalText("xid", func(tx *trail.Transaction) []byte {
-		_, id := tx.Identity()
-		return id
+	sheet.Inline(tokensOf, sheet.Columns[transactionTokens]{
+		sheet.OptionalText("csn", func(t transactionTokens) []byte { return t.csn }),
+		sheet.OptionalText("xid", func(t transactionTokens) []byte { return t.id }),
 	}),
 	sheet.Time("time", func(tx *trail.Transaction) trail.Timestamp { return tx.Time }),
+}
+
+// transactionTokens lets two columns share one search of the tokens.
+type transactionTokens struct{ csn, id []byte }
+
+func tokensOf(tx *trail.Transaction) transactionTokens {
+	csn, id := tx.Identity()
+	return transactionTokens{csn, id}
 }
 
 // transactionColumns puts a command's own columns before the last.

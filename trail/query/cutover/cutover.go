@@ -74,37 +74,40 @@ type stretch struct {
 	readers []*Standing
 }
 
-// readStretches cuts the trail at the checkpoints, and reads each stretch once, oldest first.
+// readStretches reads the trail once, cut at the checkpoints.
 // What a reader has pending is then a sum of stretches, so more readers do not mean more reading.
 func (r *Result) readStretches(ctx context.Context) ([]stretch, error) {
 	sorted := slices.Clone(r.Readers)
 	slices.SortStableFunc(sorted, func(a, b *Standing) int { return r.Trail.Compare(a.Checkpoint, b.Checkpoint) })
 	var stretches []stretch
+	var starts []trail.Position
 	for i, s := range sorted {
 		if err := r.checkFile(s); err != nil {
 			return nil, err
 		}
 		if i == 0 || s.Checkpoint != sorted[i-1].Checkpoint {
 			stretches = append(stretches, stretch{})
+			starts = append(starts, s.Checkpoint)
 		}
 		current := &stretches[len(stretches)-1]
 		current.readers = append(current.readers, s)
 	}
 
+	if err := r.checkBoundary(ctx, sorted[0]); err != nil {
+		return nil, err
+	}
+	found, err := transactions.FindStretches(ctx, r.Trail, trail.At(starts[0]), starts[1:])
+	if err != nil {
+		return nil, err
+	}
 	for i := range stretches {
-		first := stretches[i].readers[0]
-		if err := r.checkBoundary(ctx, first); err != nil {
+		stretches[i].Pending = found[i]
+		if i == 0 || found[i].StartsAtRecord {
+			continue
+		}
+		if err := r.checkBoundary(ctx, stretches[i].readers[0]); err != nil {
 			return nil, err
 		}
-		var until *trail.Position
-		if i+1 < len(stretches) {
-			until = &stretches[i+1].readers[0].Checkpoint
-		}
-		pending, err := transactions.FindPending(ctx, r.Trail, trail.At(first.Checkpoint), until)
-		if err != nil {
-			return nil, err
-		}
-		stretches[i].Pending = pending
 	}
 
 	var later transactions.Pending

@@ -79,8 +79,6 @@ func (r *Result) findObstacles(ctx context.Context, stretches []stretch) error {
 			w.add(current)
 		} else if len(readers) > 0 {
 			r.Furthest = readers[len(readers)-1]
-			// A fault of its whole file is met at that file's end, but may hide a change anywhere in it.
-			w.damaged = slices.ContainsFunc(current.Damage, func(d *trail.Damage) bool { return d.OfWholeFile() && d.Seqno == current.From.Seqno })
 		}
 		for _, s := range readers {
 			found[s] = s.ownObstacles()

@@ -3,6 +3,7 @@ package transactions
 import (
 	"context"
 	"fmt"
+	"sort"
 
 	"logdump/trail"
 	"logdump/trail/query/overview"
@@ -20,14 +21,19 @@ type Pending struct {
 	Tables []overview.Table
 	// Inside is the transaction that From lies in the middle of, or nil.
 	Inside *trail.Transaction
+	// StartsAtRecord says that the pass found a record at From.
+	StartsAtRecord bool
 
-	// End is the byte after the last record that was read.
-	End trail.Position
-	// More says why the trail is expected to go on, or is nil. It is for a stretch with no end.
-	More error
-	// Restarts has the first abandoned transaction of each fate, for such a stretch too.
-	Restarts map[txn.Fate]trail.Position
 	trail.Coverage
+
+	// The rest is set only in the last stretch, and is about the whole pass.
+
+	// End is the byte after the last record.
+	End trail.Position
+	// More says why the trail is expected to go on, or is nil.
+	More error
+	// Restarts has the first abandoned transaction of each fate.
+	Restarts map[txn.Fate]trail.Position
 }
 
 // Add adds the totals of the stretch that follows.
@@ -44,42 +50,85 @@ func (p *Pending) Add(next *Pending) {
 	p.Transactions.Join(next.Transactions)
 }
 
-// FindPending counts the changes from a cursor on, up to a position or, if that is nil, to the end. The trail should be Whole.
-func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor, until *trail.Position) (*Pending, error) {
-	var tables []*overview.ByTable
-	newWorker := func() trail.Work[Pending] {
-		own := new(overview.ByTable)
-		tables = append(tables, own)
-		return func(c *trail.Chunk, share *Pending) error {
-			*share = Pending{}
-			share.count(c, own)
-			return nil
-		}
-	}
-	p := &Pending{From: from.Position, End: from.Position, Restarts: map[txn.Fate]trail.Position{}}
-	m := pendingMerge{Pending: p, ctx: ctx, trail: t, until: until}
-	stretch := trail.Selection{Trail: t, From: from.Before(), Until: until, Reach: trail.Window}
-	coverage, err := trail.Read(ctx, stretch.Scan(trail.NeedOutcomes), newWorker, m.merge)
+// FindPending counts the changes from a cursor to the end of the trail, which should be Whole.
+func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor) (*Pending, error) {
+	stretches, err := FindStretches(ctx, t, from, nil)
 	if err != nil {
 		return nil, err
 	}
-	p.Coverage = coverage
-	p.Tables = operationsIn(tables...)
-	for _, counted := range tables {
-		p.AddUndecoded(overview.LostName, counted.Nameless)
-	}
-	if until == nil {
-		p.More = m.moreToCome()
-	}
-	return p, nil
+	return stretches[0], nil
 }
 
-// count takes in the selected changes of a chunk.
-func (p *Pending) count(c *trail.Chunk, tables *overview.ByTable) {
+// FindStretches is FindPending for a trail that is cut at later positions, which must be in order.
+// It returns one stretch more than there are cuts, from one pass.
+func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, cuts []trail.Position) ([]*Pending, error) {
+	m := pendingMerge{ctx: ctx, trail: t, cuts: cuts}
+	for _, start := range append([]trail.Position{from.Position}, cuts...) {
+		m.stretches = append(m.stretches, &Pending{From: start})
+	}
+	m.Pending = m.stretches[len(cuts)]
+	m.End = m.From
+	m.Restarts = map[txn.Fate]trail.Position{}
+
+	var workers []*pendingWorker
+	order := t.Fork() // t itself may gain files during the scan
+	newWorker := func() trail.Work[[]share] {
+		w := &pendingWorker{order: order, cuts: cuts, tables: make([]overview.ByTable, len(m.stretches))}
+		workers = append(workers, w)
+		return w.count
+	}
+	coverage, err := trail.Read(ctx, trail.Scan{Trail: t, From: from.Before(), Need: trail.NeedOutcomes}, newWorker, m.merge)
+	if err != nil {
+		return nil, err
+	}
+
+	for i, stretch := range m.stretches {
+		var counted []*overview.ByTable
+		for _, w := range workers {
+			counted = append(counted, &w.tables[i])
+			stretch.AddUndecoded(overview.LostName, w.tables[i].Nameless)
+		}
+		stretch.Tables = operationsIn(counted...)
+	}
+	m.Unfinished = coverage.Unfinished
+	m.Abandoned = coverage.Abandoned
+	m.More = m.moreToCome()
+	return m.stretches, nil
+}
+
+// share is the totals of what one chunk holds of one stretch.
+type share struct {
+	stretch int
+	start   trail.Position
+	totals  Pending
+}
+
+type pendingWorker struct {
+	order  *trail.Trail
+	cuts   []trail.Position
+	tables []overview.ByTable // by stretch
+}
+
+func (w *pendingWorker) count(c *trail.Chunk, shares *[]share) error {
+	*shares = (*shares)[:0]
+	for rest := c.Records; len(rest) > 0; {
+		stretch := sort.Search(len(w.cuts), func(i int) bool { return w.order.Compare(w.cuts[i], rest[0].Position) > 0 })
+		n := len(rest)
+		if stretch < len(w.cuts) {
+			n = sort.Search(n, func(i int) bool { return w.order.Compare(rest[i].Position, w.cuts[stretch]) >= 0 })
+		}
+		*shares = append(*shares, share{stretch, rest[0].Position, totalsOf(rest[:n], &w.tables[stretch])})
+		rest = rest[n:]
+	}
+	return nil
+}
+
+// totalsOf counts an update of two records where its second lies: it is pending until that is read.
+func totalsOf(records []trail.Record, tables *overview.ByTable) (p Pending) {
 	var last *trail.Record
-	for i := range c.Records {
-		rec := &c.Records[i]
-		if !rec.IsChange() || !rec.Selected() || rec.Transaction().Ending == trail.Abandon {
+	for i := range records {
+		rec := &records[i]
+		if !rec.IsChange() || rec.Transaction().Ending == trail.Abandon {
 			continue
 		}
 		if last == nil {
@@ -91,24 +140,26 @@ func (p *Pending) count(c *trail.Chunk, tables *overview.ByTable) {
 		last = rec
 		p.Records++
 		p.Bytes += int64(rec.Len())
-		if rec.CountsAsChange() {
+		if EndsChange(rec) {
 			p.Changes++
-			addOperation(tables, rec.Change().Last())
+			addOperation(tables, rec)
 		}
 	}
 	if last != nil {
 		p.Last = last.Time()
 	}
+	return p
 }
 
-// pendingMerge adds up the chunks, and looks at the transactions at both ends of the stretch.
+// pendingMerge adds up the shares, and looks at the transactions at the start of each stretch and at the trail's end.
 type pendingMerge struct {
-	*Pending
-	ctx   context.Context
-	trail *trail.Trail
-	until *trail.Position
+	*Pending  // the last stretch
+	stretches []*Pending
+	ctx       context.Context
+	trail     *trail.Trail
+	cuts      []trail.Position
 
-	started bool // the first transaction that concerns From has been seen
+	started int // the number of stretches whose first transaction has been seen
 	damaged bool
 	last    *trail.Transaction
 
@@ -116,25 +167,58 @@ type pendingMerge struct {
 	entries txn.Entries
 }
 
-func (m *pendingMerge) merge(c *trail.Chunk, share *Pending) error {
-	m.Add(share)
-	for i := 0; i < len(c.Parts) && !m.started; i++ {
-		m.lookAtStart(c.Parts[i].Transaction)
+func (m *pendingMerge) merge(c *trail.Chunk, shares *[]share) error {
+	for i := range *shares {
+		share := &(*shares)[i]
+		stretch := m.stretches[share.stretch]
+		stretch.Add(&share.totals)
+		stretch.StartsAtRecord = stretch.StartsAtRecord || share.start == stretch.From
 	}
 	if n := len(c.Parts); n > 0 {
+		m.findStarts(c.Parts)
 		m.last = c.Parts[n-1].Clone()
 	}
 	if n := len(c.Records); n > 0 {
 		m.End = c.Records[n-1].End()
 	}
-	m.damaged = m.damaged || c.Damage != nil
-	if m.until == nil {
-		return m.addRestarts(c)
+	if c.Damage != nil {
+		m.addDamage(c.Damage)
 	}
-	if m.trail.Compare(m.End, *m.until) >= 0 {
-		m.addCutUpdate(c)
+	return m.addRestarts(c)
+}
+
+// findStarts looks at the first transaction that ends after a stretch starts, to see if it began before.
+func (m *pendingMerge) findStarts(parts []trail.Part) {
+	for ; m.started < len(m.stretches); m.started++ {
+		stretch := m.stretches[m.started]
+		i := sort.Search(len(parts), func(i int) bool {
+			return m.trail.Compare(parts[i].End, stretch.From) > 0 || parts[i].Ending == trail.Unfinished
+		})
+		if i == len(parts) {
+			return
+		}
+		// After damage, a missing start says nothing of the checkpoint.
+		startIsMissing := !parts[i].HasStart && !m.damaged
+		if startIsMissing || m.trail.Compare(parts[i].Start, stretch.From) < 0 {
+			stretch.Inside = parts[i].Clone()
+		}
 	}
-	return nil
+}
+
+// addDamage gives it to each stretch in which it may hide something.
+func (m *pendingMerge) addDamage(d *trail.Damage) {
+	m.damaged = true
+	start := d.Position
+	if d.OfWholeFile() {
+		start.RBA = 0
+	}
+	for i, stretch := range m.stretches {
+		endsBefore := i > 0 && m.trail.Compare(d.Position, stretch.From) < 0
+		startsAfter := i < len(m.cuts) && m.trail.Compare(start, m.cuts[i]) >= 0
+		if !endsBefore && !startsAfter {
+			stretch.AddDamage(d)
+		}
+	}
 }
 
 // addRestarts opens the account only at the first restart, as that reads back into older files.
@@ -160,32 +244,6 @@ func (m *pendingMerge) addRestarts(c *trail.Chunk) error {
 		}
 	}
 	return nil
-}
-
-func (m *pendingMerge) lookAtStart(tx *trail.Transaction) {
-	if m.trail.Compare(tx.End, m.From) <= 0 && tx.Ending != trail.Unfinished {
-		return
-	}
-	m.started = true
-	// After damage, a missing start says nothing of the checkpoint.
-	startIsMissing := !tx.HasStart && !m.damaged
-	if startIsMissing || m.trail.Compare(tx.Start, m.From) < 0 {
-		m.Inside = tx.Clone()
-	}
-}
-
-// addCutUpdate counts the first record of an update whose second lies beyond the stretch.
-// The change belongs to the next stretch, but that record would be in neither.
-func (m *pendingMerge) addCutUpdate(c *trail.Chunk) {
-	for i := range c.Records {
-		rec := &c.Records[i]
-		if m.trail.Compare(rec.Position, *m.until) >= 0 {
-			return
-		}
-		if rec.IsChange() && !rec.Selected() && rec.Transaction().Ending != trail.Abandon {
-			m.Add(&Pending{Records: 1, Bytes: int64(rec.Len()), First: rec.Time(), Last: rec.Time()})
-		}
-	}
 }
 
 // moreToCome says why a trail that was read to its end is expected to go on, or returns nil.

@@ -79,7 +79,7 @@ func pending(t *testing.T, path string, from trail.Position) *transactions.Pendi
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := transactions.FindPending(trail.WithChunks(t.Context(), 300+int(from.RBA), 3), whole, trail.At(from), nil)
+	p, err := transactions.FindPending(trail.WithChunks(t.Context(), 300+int(from.RBA), 3), whole, trail.At(from))
 	if err != nil {
 		t.Fatal(err)
 	}
