@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"logdump/trail"
 )
@@ -92,9 +93,10 @@ type Entries []Entry
 
 // Fill is the share of the account that any worker can do. The fates are left to [Account.Judge].
 func (e *Entries) Fill(c *trail.Chunk) {
-	entries := (*e)[:0]
-	for i := range c.Parts {
-		entries = append(entries, Entry{Identity: IdentityOf(c.Parts[i].Transaction)})
+	entries := slices.Grow((*e)[:0], len(c.Parts))[:len(c.Parts)]
+	for i := range entries {
+		entries[i].set(c.Parts[i].Transaction)
+		entries[i].Fate, entries[i].Other = Open, trail.Position{}
 	}
 	*e = entries
 }
@@ -108,7 +110,7 @@ type Account struct {
 	trail *trail.Trail
 
 	past    *history // nil until a transaction needs it
-	last    Entry    // of the last part
+	last    Entry    // of the last chunk's last part
 	resends resends
 }
 
@@ -142,38 +144,38 @@ func (a *Account) Judge(c *trail.Chunk, entries Entries) error {
 	for i := range entries {
 		if !c.Parts[i].Opens && a.last.Fate != Open {
 			entries[i] = a.last
-			continue
-		}
-		if err := a.judge(c, entries, i); err != nil {
+		} else if err := a.judge(c, entries, i); err != nil {
 			return err
 		}
-		a.last = entries[i]
+	}
+	if len(entries) > 0 {
+		a.last = entries[len(entries)-1]
 	}
 	return nil
 }
 
 func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
-	tx, e := c.Parts[i].Transaction, &entries[i]
-	state := tx.State()
+	part, e := &c.Parts[i], &entries[i]
+	tx := part.Transaction
 	switch {
-	case state == trail.StateCommitted && !e.CSN.Valid():
+	case tx.Ending == trail.Commit && tx.HasStart:
 		e.Fate = Whole
-		return nil
-	case state == trail.StateAbandoned && !e.CSN.Valid():
+	case tx.Ending == trail.Abandon:
 		e.Fate = Untraced
-		return nil
-	case tx.Ending == trail.Unfinished && (tx.HasStart || !c.Parts[i].Closes):
+	case tx.Ending == trail.Unfinished && (tx.HasStart || !part.Closes):
 		e.Fate = Open
 		return nil
-	case state == trail.StateOpen || state == trail.StateHeadless:
+	default:
 		e.Fate = Broken
 		return nil
 	}
-	if a.past == nil || a.past.lacks(e.CSN) {
+	if !e.CSN.Valid() {
+		return nil // nothing more can be known
+	}
+	for a.past == nil || a.past.lacks(e.CSN) {
 		if err := a.catchUp(tx.Start); err != nil {
 			return err
 		}
-		return a.judge(c, entries, i)
 	}
 	if tx.Ending == trail.Commit {
 		return a.past.add(c, tx.Start, e)

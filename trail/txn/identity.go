@@ -19,13 +19,18 @@ type Identity struct {
 }
 
 // IdentityOf returns that of a transaction. Its CSN is not Valid if the trail does not give one.
-func IdentityOf(tx *trail.Transaction) Identity {
+func IdentityOf(tx *trail.Transaction) (i Identity) {
+	i.set(tx)
+	return i
+}
+
+func (i *Identity) set(tx *trail.Transaction) {
 	csn, id := tx.Identity()
-	identity := Identity{CSN: format.ParseCSN(csn)}
+	i.CSN = format.ParseCSN(csn)
+	i.id = 0
 	if len(id) > 0 {
-		identity.id = maphash.Bytes(seed, id) | 1
+		i.id = maphash.Bytes(seed, id) | 1
 	}
-	return identity
 }
 
 // Key is a short form, for large maps.

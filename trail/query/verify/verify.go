@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -116,10 +118,15 @@ type worker struct {
 }
 
 func (w *worker) checkChunk(c *trail.Chunk, found *findings) error {
-	found.faults, found.files, found.parts = found.faults[:0], found.files[:0], found.parts[:0]
+	found.faults, found.files = found.faults[:0], found.files[:0]
 	var file *trail.File
+	earliest, latest := trail.Timestamp(math.MaxInt64), trail.Timestamp(math.MinInt64)
 	for i := range c.Records {
 		rec := &c.Records[i]
+		if rec.IsChange() {
+			time := rec.Time()
+			earliest, latest = min(earliest, time), max(latest, time)
+		}
 		if rec.File() != file {
 			file = rec.File()
 			found.files = append(found.files, file)
@@ -136,20 +143,22 @@ func (w *worker) checkChunk(c *trail.Chunk, found *findings) error {
 	}
 
 	found.entries.Fill(c)
+	found.parts = slices.Grow(found.parts[:0], len(c.Parts))[:len(c.Parts)]
 	var bounds *trail.Bounds
 	for i := range c.Parts {
 		part := &c.Parts[i]
 		if i == 0 || part.Start.Seqno != c.Parts[i-1].Start.Seqno {
 			bounds = w.bounds[part.Start.Seqno]
 		}
-		check := partCheck{
-			flawed:      w.isFlawedOutside(part.Records),
-			outOfBounds: bounds != nil && !isWithin(bounds, part, &found.entries[i]),
+		check := &found.parts[i]
+		*check = partCheck{flawed: w.isFlawedOutside(part.Records)}
+		if bounds != nil {
+			holdsChunk := bounds.Earliest <= earliest && latest <= bounds.Latest
+			check.outOfBounds = !holdsCSN(bounds, found.entries[i].CSN) || !holdsChunk && !holdsTimes(bounds, part)
 		}
 		if !part.Commits() {
 			check.changes = txn.ChangesIn(part)
 		}
-		found.parts = append(found.parts, check)
 	}
 	return nil
 }
@@ -188,17 +197,20 @@ func (w *worker) isFlawedOutside(records []trail.Record) bool {
 	return false
 }
 
-func isWithin(bounds *trail.Bounds, part *trail.Part, e *txn.Entry) bool {
-	if e.CSN.Valid() {
-		sinceFirst, ok := e.CSN.Compare(bounds.FirstCSN)
-		sinceLast, _ := e.CSN.Compare(bounds.LastCSN)
-		if !ok || sinceFirst < 0 || sinceLast > 0 {
-			return false
-		}
+// holdsCSN is true where there is none, as no question selects such a transaction by its CSN.
+func holdsCSN(bounds *trail.Bounds, csn format.ParsedCSN) bool {
+	if !csn.Valid() {
+		return true
 	}
+	sinceFirst, ok := csn.Compare(bounds.FirstCSN)
+	sinceLast, _ := csn.Compare(bounds.LastCSN)
+	return ok && sinceFirst >= 0 && sinceLast <= 0
+}
+
+func holdsTimes(bounds *trail.Bounds, part *trail.Part) bool {
 	for i := range part.Records {
 		rec := &part.Records[i]
-		if !rec.IsChange() {
+		if !rec.IsChange() || rec.Outside() {
 			continue
 		}
 		if time := rec.Time(); time < bounds.Earliest || time > bounds.Latest {
