@@ -173,7 +173,7 @@ func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
 		return nil // nothing more can be known
 	}
 	for a.past == nil || a.past.lacks(e.CSN) {
-		if err := a.catchUp(tx.Start); err != nil {
+		if err := a.catchUp(c, tx.Start); err != nil {
 			return err
 		}
 	}
@@ -185,17 +185,20 @@ func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
 
 // catchUp learns what lies before a transaction. The first time, that goes by
 // the headers of older files. It comes to a second only if the CSN goes back as far as those.
-func (a *Account) catchUp(until trail.Position) error {
+func (a *Account) catchUp(c *trail.Chunk, until trail.Position) error {
 	series, err := a.trail.Whole()
 	if err != nil {
 		return err
 	}
 	isFirstTime := a.past == nil
 	a.past = newHistory(a.ctx, series)
-	if isFirstTime {
-		return a.past.skim(until)
+	switch {
+	case !isFirstTime:
+		return a.past.read(series.Start().Position, &until)
+	case len(c.Records) > 0 && c.Records[0].Position == series.Start().Position:
+		return nil // nothing lies before the chunk
 	}
-	return a.past.read(series.Start().Position, &until)
+	return a.past.skim(until)
 }
 
 // Walk is [trail.Walk] for a job that is all merge, with the account kept. It returns what the scan covered.

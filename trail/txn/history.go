@@ -3,7 +3,7 @@ package txn
 import (
 	"context"
 	"fmt"
-	"slices"
+	"sort"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -100,19 +100,13 @@ func (h *history) findBefore(id *Identity, before trail.Position) (first trail.P
 
 // find returns where a transaction first commits.
 func (h *history) find(id *Identity) (first trail.Position, found bool, err error) {
-	key := id.Key()
-	if first, found = h.late[key]; found {
-		return first, true, nil
-	}
-	i, _ := slices.BinarySearchFunc(h.chunks, id.CSN, func(c chunkSpan, csn format.ParsedCSN) int {
-		order, ok := c.High.Compare(csn)
-		if !ok {
-			return -1 // an earlier database's
+	if len(h.late) > 0 {
+		if first, found = h.late[id.Key()]; found {
+			return first, true, nil
 		}
-		return order
-	})
-	mayHold := func(i int) bool { return i < len(h.chunks) && h.chunks[i].MayOverlap(Span{id.CSN, id.CSN}) }
-	if !mayHold(i) {
+	}
+	i := h.firstChunkUpTo(id.CSN)
+	if !h.mayHold(i, id.CSN) {
 		return first, false, nil
 	}
 	isFull := i > h.loadedFrom && len(h.loaded) > maxLoaded
@@ -121,16 +115,32 @@ func (h *history) find(id *Identity) (first trail.Position, found bool, err erro
 		h.loadedFrom, h.loadedTo = i, i
 	}
 	for {
-		if first, found = h.loaded[key]; found {
+		if first, found = h.loaded[id.Key()]; found {
 			return first, true, nil
 		}
-		if !mayHold(h.loadedTo) {
+		if !h.mayHold(h.loadedTo, id.CSN) {
 			return first, false, nil
 		}
 		if err := h.loadNext(); err != nil {
 			return first, false, err
 		}
 	}
+}
+
+// firstChunkUpTo returns the place of the first chunk that goes up to a CSN, or beyond it.
+func (h *history) firstChunkUpTo(csn format.ParsedCSN) int {
+	return sort.Search(len(h.chunks), func(i int) bool {
+		order, ok := h.chunks[i].High.Compare(csn)
+		return ok && order >= 0 // one that cannot be compared is an earlier database's
+	})
+}
+
+func (h *history) mayHold(i int, csn format.ParsedCSN) bool {
+	if i == len(h.chunks) {
+		return false
+	}
+	order, ok := h.chunks[i].Low.Compare(csn)
+	return ok && order <= 0
 }
 
 func (h *history) loadNext() error {
@@ -143,8 +153,9 @@ func (h *history) loadNext() error {
 				continue
 			}
 			id := IdentityOf(part.Transaction)
-			if _, known := h.loaded[id.Key()]; !known {
-				h.loaded[id.Key()] = part.Start
+			key := id.Key()
+			if _, known := h.loaded[key]; !known {
+				h.loaded[key] = part.Start
 			}
 		}
 		return nil

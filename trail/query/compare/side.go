@@ -38,9 +38,9 @@ type side struct {
 	next    int
 }
 
-// committed is what the join needs of a transaction.
+// committed is what the join needs of a transaction. It is valid until its side advances.
 type committed struct {
-	txn.Entry
+	*txn.Entry
 	digest
 	start trail.Position
 	time  trail.Timestamp
@@ -105,7 +105,7 @@ func (s *side) advance() error {
 		if !entry.CSN.Valid() {
 			return noCSNError(fmt.Sprintf("%s of %s", part.Start, part.Records[0].File().Path))
 		}
-		s.current.Entry = *entry
+		s.current.Entry = entry
 		s.current.start, s.current.time = part.Start, part.Time
 		if entry.Fate == txn.Whole {
 			s.highest = entry.CSN
