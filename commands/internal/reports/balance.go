@@ -1,39 +1,41 @@
 package reports
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
+	"io"
+	"slices"
+	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
-	"logdump/trail"
 	"logdump/trail/query/balance"
-	"logdump/trail/query/balance/advice"
-	"logdump/trail/query/balance/site"
+	"logdump/trail/tablename"
+	"logdump/trail/write/sheet"
 )
 
 func balanceCommands() []call.Command {
 	return []call.Command{{
 		Names: "BALANCE", Run: call.With(runBalance), Role: call.Answers, Takes: call.Paths | call.Tables | call.Clauses,
-		Usage: []string{"BALANCE {n | LIMIT size} [option ...] [path ...]", "BALANCE [n | LIMIT size] [option ...] USING path ...",
+		Usage: []string{"BALANCE {n | LIMIT size} [option ...] [path ...]", "BALANCE [n | LIMIT size] [option ...] USING path ... [ANYWAY]",
 			"  [BY BYTES|RECORDS] [TOGETHER (table, ...)]... [TOGETHER FROM path]...", "  [SCHEMAS] [UNCOUPLED] [NORANGE] [clause ...]",
 			"  [AS JSON|CSV|REPLICAT|COORDINATED|EXTRACT] [TO path [!]]"},
 		Summary: "divides the tables among n processes, or among the fewest that each stay within a size, such as 10GB, in every hour", Example: "BALANCE 3 AS REPLICAT",
-		Help: "Tables that change in one transaction stay together unless UNCOUPLED is given, and so do those named by TOGETHER and, with SCHEMAS, those of one schema. " +
-			"TOGETHER FROM reads a CSV file with such tables in each row. A hot table is spread by ranges unless NORANGE is given.\n" +
-			"USING takes all the paths after it as the parameter files of today's Replicats or Extracts. With no n or LIMIT it weighs their layout, " +
-			"and the exit status is 3 if rows are applied twice or a range is missing. Otherwise the plan keeps their names and statements, and lists the moves and the steps.",
+		Help: "It weighs the stretch, and plans for every table, or for those of TABLE. Tables that change in one transaction stay together " +
+			"unless UNCOUPLED is given; TOGETHER and SCHEMAS tie more. A hot table is spread by ranges unless NORANGE is given.\n" +
+			"USING starts from today's parameter files, and with no n or LIMIT only checks them. ANYWAY accepts a plan that is refused as a risk.",
 	}}
 }
 
 type balanceArgs struct {
 	Limit     *syntax.Size   `parser:"( 'LIMIT' @@"`
-	N         *syntax.Number `parser:"| (?! 'USING' | 'BY' | 'AS' | 'TO' | 'TOGETHER') @@ )?"`
+	N         *syntax.Number `parser:"| (?! 'USING' | 'BY' | 'AS' | 'TO' | 'TOGETHER' | 'FROM' | 'SINCE' | 'UNTIL' | 'TABLE' | 'WHERE' | 'CSN') @@ )?"`
 	By        syntax.Keyword `parser:"( 'BY' @('BYTES' | 'RECORDS')"`
 	Together  []together     `parser:"| 'TOGETHER' @@"`
 	Schemas   bool           `parser:"| @'SCHEMAS'"`
 	Uncoupled bool           `parser:"| @'UNCOUPLED'"`
 	NoRange   bool           `parser:"| @'NORANGE'"`
+	Anyway    bool           `parser:"| @'ANYWAY'"`
 	call.Destination
 	syntax.Scope
 	Paths []pathOrUsing `parser:"| ',' | @@ )*"`
@@ -64,29 +66,38 @@ func (args *balanceArgs) paths() (trails, parameters []string, using bool) {
 	return trails, parameters, using
 }
 
-// question reads the files that the command names, and returns their paths too.
-func (args *balanceArgs) question() (q advice.Question, read []string, err error) {
-	q.Request = balance.Request{
-		Processes: int(args.N.Or(0)), By: balance.Measure(args.By), Schemas: args.Schemas, Uncoupled: args.Uncoupled, NoRange: args.NoRange,
+func (args *balanceArgs) request() (balance.Request, error) {
+	r := balance.Request{
+		Processes: int(args.N.Or(0)), By: balance.Measure(args.By),
+		Schemas: args.Schemas, Uncoupled: args.Uncoupled, NoRange: args.NoRange, Anyway: args.Anyway,
 	}
 	if args.Limit != nil {
-		q.Request.Limit = args.Limit.Bytes
+		r.Limit = args.Limit.Bytes
 	}
 	switch target := balance.Target(args.As); target {
 	case balance.Replicat, balance.Coordinated, balance.Extract:
-		q.Request.Target = target
+		r.Target = target
+	}
+	if err := args.N.Within(1, balance.MaxProcesses); err != nil {
+		return r, err
 	}
 	_, parameters, using := args.paths()
-	switch err := args.N.Within(1, balance.MaxProcesses); {
-	case err != nil:
-		return q, nil, err
+	shapesPlan := args.Schemas || args.Uncoupled || args.NoRange
+	needsPlan := !using || r.Target != "" || shapesPlan
+	switch {
 	case using && parameters == nil:
-		return q, nil, syntax.Errorf("USING needs the parameter files of today's groups")
-	case !q.Plans() && (!using || q.Request.Target != "" || args.Schemas || args.Uncoupled || args.NoRange):
-		return q, nil, syntax.Errorf("a plan needs the number of processes, or a LIMIT, straight after BALANCE")
-	case using:
-		if q.Site, err = site.Read(parameters...); err != nil {
-			return q, nil, err
+		return r, syntax.Errorf("USING needs the parameter files of today's groups")
+	case needsPlan && r.Processes == 0 && r.Limit == 0:
+		return r, syntax.Errorf("a plan needs the number of processes, or a LIMIT, straight after BALANCE")
+	}
+	return r, nil
+}
+
+// readFiles adds the site and the tables that stay together to the question, and returns the paths that it has read.
+func (args *balanceArgs) readFiles(c *call.Call, q *balance.Question) (read []string, err error) {
+	if _, parameters, using := args.paths(); using {
+		if q.Site, err = balance.ReadSite(c.Ctx, q.Request.Target, parameters...); err != nil {
+			return nil, err
 		}
 		read = q.Site.Paths()
 	}
@@ -94,64 +105,197 @@ func (args *balanceArgs) question() (q advice.Question, read []string, err error
 		if t.File != nil {
 			f, err := balance.ReadTogether(t.File.Value)
 			if err != nil {
-				return q, nil, err
+				return nil, err
 			}
-			q.TogetherFiles, read = append(q.TogetherFiles, f), append(read, f.Path)
+			q.TogetherFiles = append(q.TogetherFiles, f)
+			read = append(read, f.Path)
 		}
-		var patterns []advice.Pattern
+		var names []tablename.Name
 		for _, table := range t.Tables {
-			patterns = append(patterns, advice.Pattern{Text: table.Text, Match: table.Match})
+			names = append(names, tablename.Parse(table.Text))
 		}
-		q.Together = append(q.Together, patterns)
+		q.Together = append(q.Together, names)
 	}
-	return q, read, nil
+	return read, nil
 }
 
 func runBalance(c *call.Call, args *balanceArgs) error {
-	trails, parameters, _ := args.paths()
-	if c.Trail == nil && trails == nil && parameters != nil {
+	request, err := args.request()
+	if err != nil {
+		return err
+	}
+	paths, _, using := args.paths()
+	if c.Trail == nil && paths == nil && using {
 		return fmt.Errorf("%w first, as all the paths after USING are parameter files", call.ErrNotOpen)
 	}
-	q, read, err := args.question()
+	trails, err := c.FindTrails(paths)
 	if err != nil {
 		return err
 	}
-	named, err := c.FindTrails(trails)
+	asked, err := c.Ask(call.Asking{Kind: call.ForBalance, Scope: args.Scope, Trails: trails})
 	if err != nil {
 		return err
 	}
-	asked, err := c.Ask(call.Asking{Kind: call.ForBalance, Scope: args.Scope, Trails: named})
+	if request.Only, err = tablesToBalance(asked, using); err != nil {
+		return err
+	}
+	q := balance.Question{Selections: asked.Selections, Decoding: c.Decoding, Request: request}
+	read, err := args.readFiles(c, &q)
 	if err != nil {
 		return err
 	}
-	q.Selections, q.Settings = asked.Selections, c.Decoding
+	if request.Uncoupled {
+		c.ExpectPasses(2, q.Selections...)
+	}
 	to := args.Destination
-	if q.Request.Target != "" {
+	if request.Target != "" {
 		to.As = ""
 	}
-	return c.Report(to, append(read, call.SourcePaths(q.Selections...)...), func(out call.Report) error {
-		answer, err := giveAdvice(c, q)
+	return c.Report(to, append(read, asked.Files()...), func(out call.Report) error {
+		result, err := balance.Answer(c.Ctx, q)
 		if err != nil {
-			return fmt.Errorf("no plan: %w", err)
+			return noPlan(c, err)
 		}
-		c.NoteUnfinished(answer.Sample.Unfinished)
-		c.Finding = answer.Survey != nil && len(answer.Survey.Faults) > 0
-		if out.Format == "" && q.Request.Target == "" {
-			prefix, _ := q.Selections[0].Trail.Prefix()
-			printBalance(out.Printer, answer, prefix)
-			return c.Cover(trail.Coverage{})
+		c.Finding = result.Survey != nil && len(result.Survey.Faults) > 0
+		switch {
+		case request.Target != "":
+			err = writeParameters(c, out.Writer, result)
+		case out.Format != "":
+			err = writeProcesses(out, result)
+		default:
+			prefix, _ := asked.Selection.Trail.Prefix()
+			printBalance(out.Printer, result, prefix)
+			return c.Cover(result.Sample.Coverage)
 		}
-		notes, err := writeAnswer(out.Writer, out.Format, answer)
-		for _, note := range notes {
-			c.Note("%s", note)
+		if err != nil {
+			return err
 		}
-		return cmp.Or(err, c.Cover(trail.Coverage{}))
+		for _, risk := range balanceRisks(result, false) { // the text has these in its body
+			c.Remark("%s", risk)
+		}
+		return c.Cover(result.Sample.Coverage)
 	})
 }
 
-func giveAdvice(c *call.Call, q advice.Question) (*advice.Answer, error) {
-	if q.Request.Uncoupled {
-		c.ExpectPasses(2, q.Selections...)
+// tablesToBalance returns the test for the tables of the plan, or nil for all. A plan maps whole
+// tables, and one for a site must keep all that the site maps, so no other condition can be followed.
+func tablesToBalance(q *call.Question, using bool) (func(string) bool, error) {
+	only, ok := q.Program.Tables()
+	refusal := &call.Refusal{}
+	switch {
+	case !ok:
+		refusal.Reason = "BALANCE plans for whole tables, so it takes a stretch and TABLE, and no condition on values or operations"
+	case using && only != nil:
+		refusal.Reason = "with USING, BALANCE takes no choice of tables, as those that weigh nothing would be planned away; name fewer parameter files"
+	default:
+		return only, nil
 	}
-	return advice.Give(c.Ctx, q)
+	if q.Filter.Active() {
+		refusal.Reason += "; the session has " + q.Filter.Describe()
+		if q.Clauses.Tables == nil && q.Clauses.Conditions == nil {
+			refusal.Lines = []string{"FILTER CLEAR; " + q.Statement.String()}
+		}
+	}
+	return nil, refusal
+}
+
+// noPlan adds to an error what can be typed to get past it.
+func noPlan(c *call.Call, err error) error {
+	if risk, ok := errors.AsType[*balance.RiskError](err); ok {
+		way := "; ANYWAY accepts that"
+		if risk.FromTies {
+			way = "; UNCOUPLED may part the tables that transactions tie, and ANYWAY accepts the plan"
+		}
+		return &call.Refusal{Reason: "no plan: " + risk.Risk + way, Lines: []string{c.Statement.String() + " ANYWAY"}}
+	}
+	if catalogs, ok := errors.AsType[*balance.CatalogsError](err); ok {
+		return fmt.Errorf("no plan: %w; ask for a Replicat for each, or plan for one with TABLE %s.*.*", err, tablename.Exact(catalogs.First))
+	}
+	return fmt.Errorf("no plan: %w", err)
+}
+
+func writeParameters(c *call.Call, out io.Writer, r *balance.Result) (err error) {
+	var parameters string
+	var uncovered []string
+	if r.Proposal != nil {
+		parameters, err = r.Proposal.Parameters()
+	} else {
+		parameters, uncovered, err = r.Plan.Parameters()
+	}
+	if err != nil {
+		return err
+	}
+	if uncovered != nil {
+		c.Remark("the tables of %s that the sample never saw are not mapped, as the comment at the top says", strings.Join(uncovered, ", "))
+	}
+	if r.Proposal == nil && r.Plan.Target == balance.Extract {
+		c.Remark("tables that the sample never saw are not captured; USING today's parameter files keeps them")
+	}
+	_, err = io.WriteString(out, parameters)
+	return err
+}
+
+// processRow is a process in JSON, or one of its shares in CSV.
+type processRow struct {
+	*balance.Process
+	// number counts from 1. It is 0 for the tables that nobody maps.
+	number int
+	share  balance.Share
+}
+
+func writeProcesses(out call.Report, r *balance.Result) error {
+	var processes []processRow
+	var groups []*balance.Process
+	if r.Survey != nil {
+		groups = r.Survey.Groups
+	} else {
+		groups = r.Plan.Processes
+	}
+	for i, process := range groups {
+		processes = append(processes, processRow{Process: process, number: i + 1})
+	}
+	if r.Survey != nil && len(r.Survey.Unmapped.Shares) > 0 {
+		processes = append(processes, processRow{Process: r.Survey.Unmapped})
+	}
+
+	type share = balance.Share
+	isWhole := func(s share) bool { return !s.Spread() }
+	changes := sheet.Int("changes", func(s share) int64 { return s.Part(s.Changes) })
+	load := sheet.Columns[share]{
+		sheet.Text("name", func(s share) string { return s.Name }),
+		sheet.Int("bytes", func(s share) int64 { return s.Part(s.Bytes) }),
+		sheet.Int("records", func(s share) int64 { return s.Part(s.Records) }),
+	}
+	number := sheet.Int("process", func(p processRow) int { return p.number }).NullIf(func(p processRow) bool { return p.number == 0 })
+	var group sheet.Columns[processRow]
+	if r.Survey != nil || r.Proposal != nil {
+		group = append(group, sheet.OptionalText("group", func(p processRow) string { return p.Group }))
+	}
+
+	if out.Format == sheet.JSON {
+		ranges := sheet.Ints("range", func(s share) []int { return []int{s.Range, s.Ranges} }).OmitIf(isWhole)
+		columns := sheet.Columns[processRow]{
+			number,
+			sheet.Int("bytes", func(p processRow) int64 { return p.Bytes }),
+			sheet.Int("records", func(p processRow) int64 { return p.Records }),
+			sheet.Int("peak_hour_bytes", func(p processRow) int64 { return p.Peak.Bytes }),
+			sheet.Objects("tables", func(p processRow) []share { return p.Shares }, append(load, ranges, changes)),
+		}
+		columns = append(columns, group...)
+		columns = append(columns, sheet.Int("changes", func(p processRow) int64 { return p.Changes }))
+		return columns.Write(out.Writer, out.Format, processes...)
+	}
+	var rows []processRow
+	for _, row := range processes {
+		for _, row.share = range row.Shares {
+			rows = append(rows, row)
+		}
+	}
+	shareOf := func(p processRow) share { return p.share }
+	load = append(load,
+		sheet.Int("range", func(s share) int { return s.Range }).NullIf(isWhole),
+		sheet.Int("ranges", func(s share) int { return s.Ranges }).NullIf(isWhole))
+	columns := slices.Concat(sheet.Columns[processRow]{number, sheet.Inline(shareOf, load)}, group)
+	columns = append(columns, sheet.Inline(shareOf, sheet.Columns[share]{changes}))
+	return columns.Write(out.Writer, out.Format, rows...)
 }

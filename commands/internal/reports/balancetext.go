@@ -8,42 +8,43 @@ import (
 
 	"logdump/commands/render"
 	"logdump/trail/query/balance"
-	"logdump/trail/query/balance/advice"
-	"logdump/trail/query/balance/weigh"
 	"logdump/trail/text"
 )
 
 const (
 	listedTables = 25
 	listedHours  = 48
-	barWidth     = 20
 )
 
+// balanceView is BALANCE on screen.
 type balanceView struct {
 	*render.Printer
-	*advice.Answer
-	by        balance.Measure
-	total     int64
-	nameWidth int
+	*balance.Result
+	by    balance.Measure
+	total int64
 }
 
 // printBalance writes the report for people. The trail is as they would name it in a command.
-func printBalance(p *render.Printer, answer *advice.Answer, trail string) {
-	if answer.Survey != nil {
-		printSurvey(p, answer)
+func printBalance(p *render.Printer, result *balance.Result, trail string) {
+	v := &balanceView{Printer: p, Result: result}
+	if result.Survey != nil {
+		v.by = result.Survey.By
+		v.sample("Today's layout", text.Count(len(result.Survey.Groups), "group"))
+		v.survey()
 		return
 	}
-	v := &balanceView{Printer: p, Answer: answer, by: answer.Plan.By}
-	v.heavyTables(v.sample("Load balance", processCount(len(answer.Plan.Processes))))
+	v.by = result.Plan.By
+	tables := v.sample("Load balance", processCount(len(result.Plan.Processes)))
+	v.heavyTables(tables)
 	v.overTime()
 	v.plan()
 	v.limits()
 	p.Heading("Largest transactions")
 	list := newTransactionList(p)
-	for _, tx := range answer.Sample.Largest {
+	for _, tx := range result.Sample.Largest {
 		list.Add(tx)
 	}
-	if answer.Proposal != nil {
+	if result.Proposal != nil {
 		v.moves(trail)
 	}
 }
@@ -52,20 +53,18 @@ func printBalance(p *render.Printer, answer *advice.Answer, trail string) {
 func (v *balanceView) sample(title, over string) []*balance.Table {
 	tables := slices.DeleteFunc(slices.Clone(v.Sample.Tables), func(t *balance.Table) bool { return !t.Weighed() })
 	slices.SortFunc(tables, func(a, b *balance.Table) int {
-		return cmp.Or(cmp.Compare(v.weight(b), v.weight(a)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(b.Weight(v.by), a.Weight(v.by)), cmp.Compare(a.Name, b.Name))
 	})
-	var bytes, records int64
-	v.nameWidth = 20
+	var bytes int64
 	for _, t := range tables {
-		bytes, records = bytes+t.Bytes, records+t.Records
-		v.nameWidth = max(v.nameWidth, min(render.Width(text.Safe(t.Name)), 36))
+		bytes += t.Bytes
+		v.total += t.Weight(v.by)
 	}
-	v.total = v.by.Of(bytes, records)
 	v.StyledLine(v.Colors.Strong, "%s: %s over %s", title, text.Count(len(tables), "table"), over)
-	if zone, _ := v.Sample.Last.Time().In(v.Clock.Zone()).Zone(); records > 0 {
-		v.Field("Sample", "%s to %s (%s)", v.Clock.Seconds(v.Sample.First), v.Clock.Seconds(v.Sample.Last), zone)
+	if len(tables) > 0 {
+		v.Field("Sample", "%s to %s (%s)", v.Clock.Seconds(v.Sample.First), v.Clock.Seconds(v.Sample.Last), v.ZoneName(v.Sample.Last))
 	}
-	v.Field("Volume", "%s of data, %s, %s", render.Size(bytes), text.Count(records, "record"), text.Count(v.Sample.Transactions, "transaction"))
+	v.Field("Volume", "%s of data, %s, %s", render.Size(bytes), text.Count(v.Sample.Changes, "change"), text.Count(v.Sample.Transactions, "transaction"))
 	return tables
 }
 
@@ -76,8 +75,6 @@ func processCount(n int) string {
 	return fmt.Sprintf("%d processes", n)
 }
 
-func (v *balanceView) weight(t *balance.Table) int64 { return v.by.Of(t.Bytes, t.Records) }
-
 func (v *balanceView) amount(weight int64) string {
 	if v.by == balance.ByRecords {
 		return fmt.Sprint(weight)
@@ -85,169 +82,236 @@ func (v *balanceView) amount(weight int64) string {
 	return render.Size(weight)
 }
 
-func (v *balanceView) percent(weight int64) float64 {
-	return 100 * float64(weight) / float64(max(v.total, 1))
+func (v *balanceView) percent(weight int64) string {
+	return fmt.Sprintf("%.1f%%", 100*float64(weight)/float64(max(v.total, 1)))
 }
 
-// barLine writes a label, an amount and a bar of part against whole.
-func (v *balanceView) barLine(s render.Style, label, amount string, part, whole int64) {
-	v.Put("  ")
-	v.PutCell(s, text.Safe(label), v.nameWidth)
-	v.Put(" ", amount, " ", v.Colors.Bar.Paint(v.Bar(part, whole, barWidth)))
-	v.EndLine()
-	v.Flush()
-}
+func (v *balanceView) tableName(name string) string { return v.Colors.Table.Paint(text.Safe(name)) }
 
-func (v *balanceView) share(weight int64) string {
-	return fmt.Sprintf("%9s %5.1f%%", v.amount(weight), v.percent(weight))
+// loadGrid returns a grid for a name, an amount, a percentage and one more column.
+func loadGrid(last render.GridColumn) *render.Grid {
+	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Right: true}, render.GridColumn{Right: true}, last)
+	g.Indent = 2
+	return g
 }
 
 func (v *balanceView) heavyTables(tables []*balance.Table) {
 	v.Heading("Who is heavy, by %s", strings.ToLower(cmp.Or(string(v.by), "bytes")))
-	var rest int64
-	for i, t := range tables {
-		if i < listedTables {
-			v.barLine(v.Colors.Table, t.Name, v.share(v.weight(t)), v.weight(t), v.weight(tables[0]))
-		} else {
-			rest += v.weight(t)
-		}
+	g := loadGrid(render.GridColumn{Bar: true})
+	rest := v.total
+	for _, t := range tables[:min(len(tables), listedTables)] {
+		weight := t.Weight(v.by)
+		g.AddWithBar(weight, v.tableName(t.Name), v.amount(weight), v.percent(weight), "")
+		rest -= weight
 	}
 	if more := len(tables) - listedTables; more > 0 {
-		v.barLine(render.Style{}, text.Count(more, "more table"), v.share(rest), 0, 1)
+		g.Add(text.Count(more, "more table"), v.amount(rest), v.percent(rest), "")
 	}
+	v.PutGrid(g, nil)
 }
 
-func (v *balanceView) hour(n int64) string {
-	return v.Clock.Seconds(weigh.HourStart(n))[:len("2006/01/02 15:04")]
+func (v *balanceView) hour(h balance.HourLoad) string {
+	return v.Clock.Seconds(h.Start())[:len("2006/01/02 15:04")]
 }
 
 // overTime shows every hour, or of a long sample the busiest of each stretch.
 func (v *balanceView) overTime() {
 	hours := v.Plan.Hours
-	byBytes := func(a, b balance.HourLoad) int { return cmp.Compare(a.Bytes, b.Bytes) }
 	stretch := (len(hours) + listedHours - 1) / listedHours
 	if stretch == 1 {
 		v.Heading("Volume by hour")
 	} else {
 		v.Heading("Volume by hour: the busiest of every %d", stretch)
 	}
-	peak := slices.MaxFunc(hours, byBytes)
-	for chunk := range slices.Chunk(hours, stretch) {
-		h := slices.MaxFunc(chunk, byBytes)
-		v.barLine(render.Style{}, v.hour(h.Hour), fmt.Sprintf("%9s       ", render.Size(h.Bytes)), h.Bytes, peak.Bytes)
+	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Right: true}, render.GridColumn{Bar: true})
+	g.Indent = 2
+	for some := range slices.Chunk(hours, stretch) {
+		h := slices.MaxFunc(some, func(a, b balance.HourLoad) int { return cmp.Compare(a.Bytes, b.Bytes) })
+		g.AddWithBar(h.Bytes, v.hour(h), render.Size(h.Bytes), "")
 	}
+	v.PutGrid(g, nil)
 }
 
-func (v *balanceView) process(label string, process *balance.Process, heaviest int64) {
-	weight := v.by.Of(process.Bytes, process.Records)
-	v.barLine(v.Colors.Strong, label, v.share(weight), weight, heaviest)
-	if process.Records > 0 {
-		v.Linef("    busiest hour %s, %s", v.hour(process.Peak.Hour), render.Size(process.Peak.Bytes))
-	}
-	for _, share := range process.Shares {
-		v.Put("    ")
-		v.PutCell(v.Colors.Table, text.Safe(share.Name), v.nameWidth-2)
-		v.Put(" ", v.share(share.Weight(v.by)))
-		if share.Spread() {
-			v.Putf(" range %d of %d, an estimate", share.Range, share.Ranges)
+// processes lists each process with its shares. One with no name is called what unnamed returns.
+func (v *balanceView) processes(processes []*balance.Process, unnamed func(i int) string) {
+	g := loadGrid(render.GridColumn{Bar: true})
+	var busiest []string // by line
+	for i, process := range processes {
+		name := process.Group
+		if name == "" {
+			name = unnamed(i)
 		}
-		v.Put("\n")
+		weight := process.Weight(v.by)
+		g.AddWithBar(weight, v.Colors.Strong.Paint(text.Safe(name)), v.amount(weight), v.percent(weight), "")
+		busiest = append(busiest, make([]string, 1+len(process.Shares))...)
+		if process.Records > 0 {
+			busiest[len(busiest)-1-len(process.Shares)] = v.hour(process.Peak) + ", " + render.Size(process.Peak.Bytes)
+		}
+		for _, share := range process.Shares {
+			part := ""
+			if share.Spread() {
+				part = fmt.Sprintf("range %d of %d, an estimate", share.Range, share.Ranges)
+			}
+			g.Add("  "+v.tableName(share.Name), v.amount(share.Weight(v.by)), v.percent(share.Weight(v.by)), part)
+		}
 	}
-	v.Flush()
+	v.PutGrid(g, func(line int) {
+		if busiest[line] != "" {
+			v.Linef("    busiest hour %s", busiest[line])
+		}
+	})
+	v.Put("\n")
+}
+
+func (v *balanceView) say(format string, args ...any) {
+	v.Paragraph("  ", fmt.Sprintf(format, args...))
 }
 
 func (v *balanceView) plan() {
 	plan := v.Plan
 	v.Heading("The plan")
-	for i, process := range plan.Processes {
-		v.process(cmp.Or(process.Group, fmt.Sprintf("Process %d", i+1)), process, plan.Heaviest)
-	}
-	v.Put("\n")
-	verdict := fmt.Sprintf("The heaviest process has %.1f%% of the load (%s). The lower bound is %.1f%% (%s).",
+	v.processes(plan.Processes, func(i int) string { return fmt.Sprintf("Process %d", i+1) })
+	verdict := fmt.Sprintf("The heaviest process has %s of the load (%s). The lower bound is %s (%s).",
 		v.percent(plan.Heaviest), v.amount(plan.Heaviest), v.percent(plan.LowerBound), v.amount(plan.LowerBound))
 	if plan.Optimal {
 		verdict += " No other placing of these tables and ranges is more even."
 	}
-	v.Paragraph("  ", verdict)
+	v.say("%s", verdict)
 	if plan.Limit > 0 {
-		v.Paragraph("  ", fmt.Sprintf("Each process stays within %s an hour. The lower bound is %s. These are trail bytes, which are usually far fewer than redo bytes.",
-			render.Size(plan.Limit), processCount(plan.FewestProcesses)))
+		v.say("Each process stays within %s an hour. The lower bound is %s. These are trail bytes, which are usually far fewer than redo bytes.",
+			render.Size(plan.Limit), processCount(plan.FewestProcesses))
 	}
 }
 
 func (v *balanceView) limits() {
 	plan := v.Plan
 	v.Heading("What limits it")
-	say := func(format string, args ...any) { v.Paragraph("  ", fmt.Sprintf(format, args...)) }
-	if unused := unusedProcesses(plan); unused != "" {
-		say("There is %s.", unused)
-	}
-	for _, g := range plan.Groups[:min(len(plan.Groups), listedTables)] {
-		why := "tied by " + text.Count(g.Ties, "transaction")
-		if g.Ties == 0 {
+	for _, c := range plan.Clusters[:min(len(plan.Clusters), listedTables)] {
+		why := "tied by " + text.Count(c.Ties, "transaction")
+		if c.Ties == 0 {
 			why = "kept together as asked"
 		}
-		if g.Ties == 0 && v.Proposal != nil {
+		if c.Ties == 0 && v.Proposal != nil {
 			why += ", or for a target that they share"
 		}
-		say("Group of %.1f%%, %s: %s", v.percent(g.Weight), why, render.SomeNames(tableNames(g.Tables), listedTables))
+		var names []string
+		for _, t := range c.Tables {
+			names = append(names, t.Name)
+		}
+		v.say("Cluster of %s, %s: %s", v.percent(c.Weight), why, render.SomeNames(names, listedTables))
 	}
-	if more := len(plan.Groups) - listedTables; more > 0 {
-		say("And %s.", text.Count(more, "lighter group"))
+	if more := len(plan.Clusters) - listedTables; more > 0 {
+		v.say("And %s.", text.Count(more, "lighter cluster"))
 	}
-	switch free := v.Untied(); {
-	case free == nil:
-	case free.Heaviest+free.Heaviest/1000 < plan.Heaviest:
-		say("With no table held to another, the heaviest process would have %.1f%%, not %.1f%%.", v.percent(free.Heaviest), v.percent(plan.Heaviest))
-	default:
-		say("Keeping these together costs no balance.")
+	if len(plan.Clusters) > 0 {
+		if free := plan.Untied().Heaviest; free+free/1000 < plan.Heaviest {
+			v.say("With no table held to another, the heaviest process would have %s, not %s.", v.percent(free), v.percent(plan.Heaviest))
+		} else {
+			v.say("Keeping these together costs no balance.")
+		}
 	}
-	for _, reason := range plan.Unspread {
-		say("%s.", reason)
+	v.sentences(balanceRisks(v.Result, true))
+	v.say("Coupling is only what this sample shows. Foreign keys that it does not exercise need TOGETHER.")
+}
+
+func (v *balanceView) sentences(sentences []string) {
+	for _, sentence := range sentences {
+		v.say("%s.", sentence)
 	}
-	for _, risk := range balanceRisks(v.Answer) {
-		say("%s.", risk)
-	}
-	say("Coupling is only what this sample shows. Foreign keys that it does not exercise need TOGETHER.")
 }
 
 // balanceRisks says what a user of the answer must know, whatever form it is written in.
-func balanceRisks(r *advice.Answer) (risks []string) {
+// With asAsked, that includes the limits that the line itself has set.
+func balanceRisks(r *balance.Result, asAsked bool) (risks []string) {
 	if r.Survey != nil {
 		return slices.Concat(r.Survey.Faults, r.Survey.Doubts, r.Notes)
 	}
-	for _, process := range r.Plan.Processes {
+	add := func(format string, args ...any) { risks = append(risks, fmt.Sprintf(format, args...)) }
+	plan := r.Plan
+	switch used := len(plan.Processes); {
+	case used >= plan.Request.Processes:
+	case used == plan.Target.MaxProcesses():
+		add("There is a limit of %d threads in a coordinated Replicat", used)
+	default:
+		add("There is work for only %d of the %d processes asked for", used, plan.Request.Processes)
+	}
+	for _, u := range plan.Unspread {
+		if u.Why == balance.KeyUnknown {
+			u.Why += "; SOURCEDEFS loads the definition"
+		}
+		if asAsked || !u.AsAsked {
+			add("%s is heavier than a fair share and is not spread: %s", u.Table, u.Why)
+		}
+	}
+	for _, process := range plan.Processes {
 		for _, share := range process.Shares {
-			if share.Spread() && share.Range == 1 {
-				risks = append(risks, fmt.Sprintf("%s is spread over %d ranges, which can split %s. Their shares are estimates, as Oracle has not published its hash",
-					share.Name, share.Ranges, text.Count(share.Transactions, "transaction")))
+			if !share.Spread() || share.Range != 1 {
+				continue
+			}
+			add("%s is spread over %d ranges, which can split %s. Their shares are estimates, as Oracle has not published its hash",
+				share.Name, share.Ranges, text.Count(share.Transactions, "transaction"))
+			if share.NoRanges != "" {
+				add("%s keeps ranges only because it has them today: %s", share.Name, share.NoRanges)
 			}
 		}
 	}
-	if r.Plan.Uncoupled {
-		risks = append(risks, fmt.Sprintf("UNCOUPLED: the plan splits %d of the sample's %s", r.Splits, text.Count(r.Sample.Transactions, "transaction")))
-	}
-	if left := r.Plan.LeftOut; len(left) > 0 {
-		risks = append(risks, "Left out by the filter: "+strings.Join(tableNames(left), " "))
+	if plan.Uncoupled {
+		add("UNCOUPLED: the plan splits %d of the sample's %s", r.Splits, text.Count(r.Sample.Transactions, "transaction"))
 	}
 	return append(risks, r.Notes...)
 }
 
-// unusedProcesses says that a plan has fewer processes than were asked for, or returns "".
-func unusedProcesses(plan *balance.Plan) string {
-	if plan == nil || len(plan.Processes) >= plan.Request.Processes {
-		return ""
+// survey writes today's layout.
+func (v *balanceView) survey() {
+	s := v.Survey
+	v.Heading("The groups")
+	groups := slices.Clip(s.Groups)
+	if len(s.Unmapped.Shares) > 0 {
+		groups = append(groups, s.Unmapped)
 	}
-	if most := plan.Target.MaxProcesses(); len(plan.Processes) == most {
-		return fmt.Sprintf("a limit of %d threads in a coordinated Replicat", most)
+	v.processes(groups, func(int) string { return "Nobody maps" })
+	v.say("Transactions that are split between groups, or can be by ranges: %d.", v.Splits)
+	if len(s.Faults)+len(s.Doubts) == 0 {
+		v.say("No two groups apply the same rows to one target, and no range is missing.")
 	}
-	return fmt.Sprintf("work for only %d of the %d processes asked for", len(plan.Processes), plan.Request.Processes)
+	if len(s.Faults) > 0 {
+		v.Heading("Faults")
+		v.sentences(s.Faults)
+	}
+	if len(s.Doubts)+len(v.Notes) > 0 {
+		v.Heading("To check")
+		v.sentences(slices.Concat(s.Doubts, v.Notes))
+	}
 }
 
-func tableNames(tables []*balance.Table) []string {
-	list := make([]string, len(tables))
-	for i, t := range tables {
-		list[i] = t.Name
+// moves writes what changes for the groups that exist, and how to do it.
+func (v *balanceView) moves(trail string) {
+	p := v.Proposal
+	if len(p.Moves)+len(p.Added)+len(p.Retired) == 0 {
+		v.Heading("Nothing moves")
+		v.say("Today's layout is within 2%% of the best plan.")
+		return
 	}
-	return list
+	v.Heading("The moves: %s of the load", v.percent(p.Moved))
+	g := loadGrid(render.GridColumn{})
+	isShort := func(m balance.Move) bool { return len(m.From)+len(m.To) == 2 }
+	for _, m := range p.Moves {
+		where := ""
+		if isShort(m) {
+			where = m.From[0] + " to " + m.To[0]
+		}
+		g.Add(v.tableName(m.Table), v.amount(m.Weight), v.percent(m.Weight), where)
+	}
+	v.PutGrid(g, func(line int) {
+		if m := p.Moves[line]; !isShort(m) {
+			v.Paragraph("    ", fmt.Sprintf("from %s to %s", strings.Join(m.From, ", "), strings.Join(m.To, ", ")))
+		}
+	})
+	v.Heading("The steps")
+	for i, step := range balanceSteps(p, trail) {
+		v.Paragraph(fmt.Sprintf("  %d. ", i+1), step.text)
+		for _, command := range step.commands {
+			v.Linef("       %s", command)
+		}
+	}
 }

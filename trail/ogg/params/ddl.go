@@ -8,84 +8,128 @@ import (
 )
 
 // DDL says which DDL a group takes. With no such parameter a Replicat takes all, and an Extract none.
+//
+// Its INCLUDE options are sorted by scope, as that decides which group gets them when tables are
+// divided. One with the scope ALL, or with none, counts as one for each. The rest of an option is as written.
 type DDL struct {
 	// Place is the zero value where there is no parameter.
 	Place
-	// Mapped, Unmapped and Other say that it includes that scope. OTHER is what belongs to no table.
-	Mapped, Unmapped, Other bool
-	// Excluded is the objects that EXCLUDE OBJNAME names in full.
-	Excluded []tablename.Name
-	// Rules is the other options, each of which means the same in any group.
-	Rules []string
-	// Unclear says that it has an option that is none of these.
+	// Mode is AUTOSCHEMA, or "".
+	Mode string
+	// Mapped is about the group's own tables, Unmapped about all others, and Other about what belongs to no table.
+	Mapped, Unmapped, Other []string
+	// Excluded is the objects that an EXCLUDE OBJNAME names in full, and Exclusions the other EXCLUDE options.
+	Excluded   []tablename.Name
+	Exclusions []string
+	// Unclear says that it cannot be written again with the same meaning.
 	Unclear bool
 }
 
 // Given reports whether the file has a DDL parameter.
 func (d *DDL) Given() bool { return d.Line > 0 }
 
-type ddlGrammar struct {
-	Options []struct {
-		Verb  string   `parser:"@('INCLUDE' | 'EXCLUDE')"`
-		Words []string `parser:"( ',' | (?! 'INCLUDE' | 'EXCLUDE') @(Word | List) )*"`
-	} `parser:"','* @@*"`
+// TakesSame reports whether two groups would take the same DDL of a table that they map, apart from the objects that they name.
+func (d *DDL) TakesSame(other *DDL) bool {
+	same := func(a, b string) bool { return canonical(a) == canonical(b) }
+	return d.Mode == other.Mode && slices.EqualFunc(d.Mapped, other.Mapped, same) && slices.EqualFunc(d.Exclusions, other.Exclusions, same)
 }
 
-var parseDDL = grammar[ddlGrammar]()
+type ddlGrammar struct {
+	Mode    []string `parser:"( ',' | (?! 'INCLUDE' | 'EXCLUDE') @(Word | List) )*"`
+	Options []struct {
+		Verb  string   `parser:"@('INCLUDE' | 'EXCLUDE') ','*"`
+		Words []string `parser:"( @',' | (?! 'INCLUDE' | 'EXCLUDE') @(Word | List) )*"`
+	} `parser:"@@*"`
+}
 
-func (d *DDL) includeAll() { d.Mapped, d.Unmapped, d.Other = true, true, true }
+var parseDDL = parserOf[ddlGrammar]()
 
 func (d *DDL) read(at Place, value string) error {
-	parsed := parseDDL(&tokens{rest: value})
-	switch {
-	case d.Given():
+	if d.Given() {
 		return at.Errorf("there is already a DDL parameter, at %s", d.Place)
-	case parsed == nil || holdsStatement(value):
+	}
+	parsed := parseDDL(value)
+	if parsed == nil || holdsStatement(value) {
 		return at.Errorf("this DDL parameter is not understood")
-	case len(parsed.Options) == 0:
-		d.includeAll()
 	}
 	d.Place = at
-	excludesAll := false
+	d.Mode = strings.ToUpper(strings.Join(parsed.Mode, " "))
+	if len(parsed.Options) == 0 {
+		d.include(nil)
+	}
 	for _, option := range parsed.Options {
-		words := strings.ToUpper(strings.Join(option.Words, " "))
-		switch include := strings.EqualFold(option.Verb, "INCLUDE"); {
-		case include && words == "ALL":
-			d.includeAll()
-		case include && words == "MAPPED":
-			d.Mapped = true
-		case include && words == "UNMAPPED":
-			d.Unmapped = true
-		case include && words == "OTHER":
-			d.Other = true
-		case words == "ALL":
-			excludesAll = true
+		words := option.Words
+		for len(words) > 0 && words[len(words)-1] == "," {
+			words = words[:len(words)-1]
+		}
+		switch {
+		case len(words) == 0 || !isSafeToPrint(words):
+			d.Unclear = true
+		case strings.EqualFold(option.Verb, "INCLUDE"):
+			d.include(words)
+		case len(words) == 1 && strings.EqualFold(words[0], "ALL"):
+			*d = DDL{Place: at} // an EXCLUDE beats any INCLUDE
+			return nil
 		default:
-			d.narrow(strings.ToUpper(option.Verb), option.Words)
+			d.exclude(words)
 		}
 	}
-	if excludesAll {
-		*d = DDL{Place: at}
+	includes := len(d.Mapped) + len(d.Unmapped) + len(d.Other)
+	if includes == 0 || d.Mode != "" && d.Mode != "AUTOSCHEMA" {
+		d.Unclear = true
 	}
 	return nil
 }
 
-// narrow takes an option that is more than a scope.
-func (d *DDL) narrow(verb string, words []string) {
-	include := verb == "INCLUDE"
-	if !include && len(words) == 2 && strings.EqualFold(words[0], "OBJNAME") {
+func (d *DDL) include(words []string) {
+	scope := "ALL"
+	if at := indexOfWord(words, "ALL", "MAPPED", "UNMAPPED", "OTHER"); at >= 0 {
+		scope = strings.ToUpper(words[at])
+		words = slices.Concat(words[:at], words[at+1:])
+	}
+	if indexOfWord(words, "ALL", "MAPPED", "UNMAPPED", "OTHER") >= 0 {
+		d.Unclear = true
+	}
+	if scope == "MAPPED" || scope == "ALL" {
+		d.Mapped = append(d.Mapped, ddlOption("INCLUDE MAPPED", words))
+	}
+	if scope == "UNMAPPED" || scope == "ALL" {
+		d.Unmapped = append(d.Unmapped, ddlOption("INCLUDE UNMAPPED", words))
+	}
+	// What belongs to no table has no name for OBJNAME to match.
+	if scope == "OTHER" || scope == "ALL" && indexOfWord(words, "OBJNAME") < 0 {
+		d.Other = append(d.Other, ddlOption("INCLUDE OTHER", words))
+	}
+}
+
+func (d *DDL) exclude(words []string) {
+	if len(words) == 2 && strings.EqualFold(words[0], "OBJNAME") {
 		if name := parseName(words[1]); name != nil && !name.IsPattern() {
 			d.Excluded = append(d.Excluded, name)
 			return
 		}
 	}
-	rule := Clause{verb, strings.Join(words, " ")}
-	mapped := slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, "MAPPED") })
-	if include && !mapped || len(words) == 0 || !isPrintable(rule.Value) || mayHoldLogin(rule) || slices.ContainsFunc(words, isLoginWord) {
-		d.Unclear = true
-		return
-	}
-	d.Rules = append(d.Rules, rule.String())
+	d.Exclusions = append(d.Exclusions, ddlOption("EXCLUDE", words))
 }
 
-func isLoginWord(word string) bool { return isLogin(strings.ToUpper(word)) }
+func ddlOption(start string, words []string) string {
+	var option strings.Builder
+	option.WriteString(start)
+	for _, word := range words {
+		if word != "," {
+			option.WriteString(" ")
+		}
+		option.WriteString(word)
+	}
+	return option.String()
+}
+
+func indexOfWord(words []string, sought ...string) int {
+	return slices.IndexFunc(words, func(word string) bool { return slices.Contains(sought, strings.ToUpper(word)) })
+}
+
+// isSafeToPrint is false for words with control characters, or with a login that a stray & has joined to them.
+func isSafeToPrint(words []string) bool {
+	line := strings.Join(words, " ")
+	return isPrintable(line) && !mayHoldLogin(line) && indexOfWord(words, logins...) < 0
+}

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"logdump/trail/ogg"
-	"logdump/trail/tablename"
-
 	"github.com/agnivade/levenshtein"
 
+	"logdump/trail/ogg"
+	"logdump/trail/tablename"
 	"logdump/trail/text"
 )
 
@@ -19,10 +18,12 @@ import (
 type interpreter struct {
 	file   *File
 	parser statementParser
+	// afterPassword says that the last parameter had one.
+	afterPassword bool
+
 	// What holds for the statements that follow.
 	catalog  tablename.Name
 	switches []Switch
-	colmatch Switch
 }
 
 func newInterpreter(path string) *interpreter {
@@ -30,37 +31,19 @@ func newInterpreter(path string) *interpreter {
 }
 
 func (in *interpreter) interpret(at Place, keyword, value string) error {
-	f := in.file
 	switch keyword {
 	case "MAP", "TABLE", "SEQUENCE":
 		return in.statement(at, keyword, value)
 	case "MAPEXCLUDE", "TABLEEXCLUDE", "SCHEMAEXCLUDE", "CATALOGEXCLUDE":
 		return in.exclusion(at, keyword, value)
 	case "DDL":
-		return f.DDL.read(at, value)
-	case "COLMATCH":
-		return in.columnRule(at, value)
+		return in.file.DDL.read(at, value)
+	case "COLMATCH", "REPERROR":
+		return in.rule(at, keyword, value)
 	case string(ogg.Replicat), string(ogg.Extract):
-		if variable().MatchString(value) {
-			return nameError(at, keyword, value)
-		} else if f.Group != "" || !ogg.IsGroupName(value) {
-			return at.Errorf("a file must name one group, once, on a line of its own")
-		}
-		f.Group = strings.ToUpper(value)
-		return in.onlyIn(ogg.Kind(keyword), at, keyword)
+		return in.group(at, keyword, value)
 	case "SOURCECATALOG":
-		if in.catalog = parseName(value); in.catalog == nil {
-			return nameError(at, keyword, value)
-		} else if len(in.catalog) != 1 {
-			return at.Errorf("SOURCECATALOG takes one name")
-		}
-		return nil
-	case "EXTTRAIL", "RMTTRAIL", "EXTFILE", "RMTFILE":
-		f.Trails++
-	case "DEFSFILE":
-		f.purpose = forDefgen
-	case "SPECIALRUN", "SOURCEISTABLE", "SOURCEISFILE", "RMTTASK":
-		f.purpose = forInitialLoad
+		return in.sourceCatalog(at, value)
 	}
 	if s, ok := switches[keyword]; ok {
 		if value != "" {
@@ -69,70 +52,39 @@ func (in *interpreter) interpret(at Place, keyword, value string) error {
 		in.setSwitch(s, keyword == s.Set)
 		return nil
 	}
-	return in.other(at, keyword, value)
+	return in.setting(at, keyword, value)
 }
 
-// other takes a parameter that maps nothing.
-func (in *interpreter) other(at Place, keyword, value string) error {
-	changesRows := slices.Contains(rowSettings, keyword)
-	switch {
-	case holdsStatement(value):
-		return at.Errorf("this parameter seems to hold a statement: look for a misspelt MAP, or for a stray & or ;")
-	case changesRows || slices.Contains(otherSettings, keyword):
-		value = strings.ToUpper(strings.Join(strings.FieldsFunc(value, isSeparator), ""))
-		in.file.Settings = append(in.file.Settings, Setting{at, keyword, changesRows, value})
-	case slices.Contains(harmless, keyword):
-	case clauseKinds[keyword] != 0 && keyword != "CHARSET":
-		return at.Errorf("%s stands outside a statement: look for a stray ; before it", keyword)
-	case keyword == "MACROCHAR", keyword == "EXCLUDEWILDCARDOBJECTSONLY":
-		return at.Errorf("%s changes how the mapping is read, and cannot be followed", keyword)
-	case !isPrintable(keyword):
-		return at.Errorf("the line starts with a control character, such as a terminal's colour code, or with text that is not UTF-8")
-	case suspectKeyword().MatchString(keyword), restOfName().MatchString(value), isMisspeltStatement(keyword, value):
-		return at.Errorf("this parameter is not known, and may bear on mapping")
+func (in *interpreter) group(at Place, keyword, name string) error {
+	if variable().MatchString(name) {
+		return nameError(at, keyword, name)
 	}
-	return nil
+	if in.file.Group != "" || !ogg.IsGroupName(name) {
+		return at.Errorf("a file must name one group, once, on a line of its own")
+	}
+	in.file.Group = strings.ToUpper(name)
+	return in.onlyIn(ogg.Kind(keyword), at, keyword)
 }
 
-func isSeparator(r rune) bool { return r == ' ' || r == '\n' || r == ',' }
-
-// isMisspeltStatement recognises "TABEL HR.EMP" and the like, which have no TARGET to give them away.
-func isMisspeltStatement(keyword, value string) bool {
-	return strings.Contains(value, ".") && slices.ContainsFunc([]string{"MAP", "TABLE", "SEQUENCE", "MAPEXCLUDE", "TABLEEXCLUDE"},
-		func(known string) bool { return len(keyword) < 16 && levenshtein.ComputeDistance(keyword, known) <= 2 })
-}
-
+// onlyIn takes note of a parameter that only one kind of group can have.
 func (in *interpreter) onlyIn(kind ogg.Kind, at Place, keyword string) error {
-	if in.file.Kind = cmp.Or(in.file.Kind, kind); in.file.Kind != kind {
+	if in.file.Kind == "" {
+		in.file.Kind = kind
+	}
+	if in.file.Kind != kind {
 		return at.Errorf("%s is not understood in a file for %s", keyword, in.file.Kind)
 	}
 	return nil
 }
 
-// setSwitch replaces the list, which earlier statements share.
-func (in *interpreter) setSwitch(s Switch, on bool) {
-	in.switches = slices.DeleteFunc(slices.Clone(in.switches), func(other Switch) bool { return other.Reset == s.Reset })
-	if on {
-		in.switches = append(in.switches, s)
-		slices.SortFunc(in.switches, func(a, b Switch) int { return cmp.Compare(a.Set, b.Set) })
+func (in *interpreter) sourceCatalog(at Place, value string) error {
+	in.catalog = parseName(value)
+	if in.catalog == nil {
+		return nameError(at, "SOURCECATALOG", value)
 	}
-}
-
-var columnRule = text.LazyRegexp(`(?i)^(NAMES\s+[^\s=]+\s*=\s*\S+|(PREFIX|SUFFIX)\s+\S+|RESET)$`)
-
-// columnRule takes a COLMATCH. The rules add up until RESET, and count as one switch.
-func (in *interpreter) columnRule(at Place, rule string) error {
-	switch {
-	case !columnRule().MatchString(rule) || !isPrintable(rule):
-		return at.Errorf("COLMATCH takes NAMES a = b, PREFIX, SUFFIX or RESET")
-	case len(in.colmatch.Set) > 64<<10:
-		return at.Errorf("the COLMATCH rules pass the limit of 64 kB")
-	case strings.EqualFold(rule, "RESET"):
-		in.colmatch.Set = ""
-	default:
-		in.colmatch = Switch{strings.TrimSpace(in.colmatch.Set + "\nCOLMATCH " + rule), "COLMATCH RESET"}
+	if len(in.catalog) != 1 {
+		return at.Errorf("SOURCECATALOG takes one name")
 	}
-	in.setSwitch(in.colmatch, in.colmatch.Set != "")
 	return nil
 }
 
@@ -149,7 +101,10 @@ func (in *interpreter) statement(at Place, keyword, value string) error {
 		return err
 	}
 	f := in.file
-	s.Number, s.Source, s.Trail, s.Switches = len(f.Statements), in.inCatalog(s.Source), f.Trails, in.switches
+	s.Number = len(f.Statements)
+	s.Source = in.inCatalog(s.Source)
+	s.Trail = f.Trails
+	s.Switches = in.switches
 	f.Statements = append(f.Statements, s)
 	f.statements.Add(s.Source, s)
 	switch {
@@ -162,11 +117,11 @@ func (in *interpreter) statement(at Place, keyword, value string) error {
 	return in.onlyIn(ogg.Extract, at, keyword)
 }
 
+var exclusionEnd = text.LazyRegexp(`(?i)[, ]*( NORENAME)?$`)
+
 func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
-	if cut := len(value) - len(" NORENAME"); cut > 0 && strings.EqualFold(value[cut:], " NORENAME") {
-		value = value[:cut]
-	}
-	name, all := parseName(strings.TrimRight(value, ", ")), tablename.Part{Text: "*"}
+	name := parseName(exclusionEnd().ReplaceAllString(value, ""))
+	all := tablename.Part{Text: "*"}
 	switch {
 	case name == nil:
 		return nameError(at, keyword, value)
@@ -174,7 +129,7 @@ func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
 		err = in.onlyIn(ogg.Replicat, at, keyword)
 	case keyword == "TABLEEXCLUDE":
 		err = in.onlyIn(ogg.Extract, at, keyword)
-	case keyword == "SCHEMAEXCLUDE" && (len(name) == 1 || len(name) == 2):
+	case keyword == "SCHEMAEXCLUDE" && len(name) <= 2:
 		name = append(name, all)
 	case keyword == "CATALOGEXCLUDE" && len(name) == 1:
 		name = append(name, all, all)
@@ -182,26 +137,140 @@ func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
 		return at.Errorf("%s takes one name", keyword)
 	}
 	f := in.file
-	e := &Exclusion{at, in.inCatalog(name), f.Trails}
-	f.exclusions.Add(e.Tables, e)
+	e := &Exclusion{Place: at, Tables: in.inCatalog(name), Trail: f.Trails}
 	f.Exclusions = append(f.Exclusions, e)
+	f.exclusions.Add(e.Tables, e)
 	return err
 }
 
-func (in *interpreter) finish() error {
-	f := in.file
-	if len(f.Statements) == 0 {
-		f.purpose = cmp.Or(f.purpose, forNothing)
+// setSwitch makes a new list, as earlier statements share the old one.
+func (in *interpreter) setSwitch(s Switch, on bool) {
+	in.switches = slices.DeleteFunc(slices.Clone(in.switches), func(other Switch) bool { return other.Reset == s.Reset })
+	if on {
+		in.switches = append(in.switches, s)
+		slices.SortFunc(in.switches, func(a, b Switch) int { return cmp.Compare(a.Set, b.Set) })
+	}
+}
+
+var ruleForm = text.LazyRegexp(`(?i)^(COLMATCH (NAMES [^\s=]+ ?= ?\S+|(PREFIX|SUFFIX) \S+)|REPERROR [^.]+)$`)
+
+// maxRules bounds the rules of one kind that are in force together.
+const maxRules = 500
+
+// rule takes a COLMATCH or a REPERROR. The rules of each add up until RESET, and count as one switch.
+func (in *interpreter) rule(at Place, keyword, value string) error {
+	s := Switch{Reset: keyword + " RESET"}
+	words := strings.Fields(value)
+	rule := keyword + " " + strings.Join(words, " ")
+	if strings.EqualFold(rule, s.Reset) {
+		in.setSwitch(s, false)
 		return nil
 	}
-	base := filepath.Base(f.Paths[0])
-	f.Group = cmp.Or(f.Group, strings.ToUpper(strings.TrimSuffix(base, filepath.Ext(base))))
+	if !ruleForm().MatchString(rule) || !isSafeToPrint(words) || len(rule) > 300 {
+		return at.Errorf("what follows %s on its line is not understood", keyword)
+	}
+	var rules []string
+	if i := slices.IndexFunc(in.switches, func(other Switch) bool { return other.Reset == s.Reset }); i >= 0 {
+		rules = strings.Split(in.switches[i].Set, "\n")
+	}
+	// A rule that comes again overrules what came between.
+	rules = slices.DeleteFunc(rules, func(earlier string) bool { return earlier == rule })
+	if len(rules) == maxRules {
+		return at.Errorf("more than %d %s rules are in force", maxRules, keyword)
+	}
+	s.Set = strings.Join(append(rules, rule), "\n")
+	in.setSwitch(s, true)
+	return nil
+}
+
+var loaderName = text.LazyRegexp(`(?i)\bGROUP\s+([\w$#-]+)`)
+
+// setting takes any other parameter.
+func (in *interpreter) setting(at Place, keyword, value string) error {
+	f := in.file
+	s := newSetting(at, keyword, value, in.afterPassword)
+	s.follows = len(f.Statements)
+	f.Settings = append(f.Settings, s)
+	in.afterPassword = strings.Contains(keyword+s.value, "PASSWORD")
+
+	switch keyword {
+	case "EXTTRAIL", "RMTTRAIL", "EXTFILE", "RMTFILE":
+		f.Trails++
+	case "DEFSFILE":
+		f.purpose = forDefgen
+	case "SPECIALRUN", "SOURCEISTABLE", "SOURCEISFILE":
+		f.purpose = forInitialLoad
+	case "RMTTASK":
+		f.purpose = forInitialLoad
+		if name := loaderName().FindStringSubmatch(value); name != nil {
+			f.loaders = append(f.loaders, strings.ToUpper(name[1]))
+		}
+	}
+	return checkMapsNothing(s, keyword, value)
+}
+
+var (
+	statementText  = text.LazyRegexp(`(?i)(^|[\s,])(TARGET\s+\S+\.|(MAP|TABLE|SEQUENCE|MAPEXCLUDE|TABLEEXCLUDE)\s+\S+\.\S+\s*(,|$))`)
+	quotedText     = text.LazyRegexp(`'[^'\n]*'|"[^"\n]*"`)
+	mappingKeyword = text.LazyRegexp(`^(NO)?(MAP|TABLE|SEQUENCE|MACRO)|EXCLUDE|INCLUDE|CATALOG|^[^A-Z_]`)
+	// restOfName finds a line that starts with a table, as after a stray semicolon.
+	restOfName = text.LazyRegexp(`^\.[\w"*]`)
+)
+
+// checkMapsNothing refuses a parameter that may change which tables the file maps.
+func checkMapsNothing(s Setting, keyword, value string) error {
+	switch {
+	case holdsStatement(value):
+		return s.Errorf("this parameter seems to hold a statement: look for a misspelt MAP, or for a stray & or ;")
+	case s.Known:
+		return nil
+	case clauseKinds[keyword] != 0:
+		return s.Errorf("%s stands outside a statement: look for a stray ; before it", keyword)
+	case keyword == "MACROCHAR", keyword == "EXCLUDEWILDCARDOBJECTSONLY":
+		return s.Errorf("%s changes how the mapping is read, and cannot be followed", keyword)
+	case !isPrintable(keyword):
+		return s.Errorf("the line starts with a control character, such as a terminal's colour code, or with text that is not UTF-8")
+	case mappingKeyword().MatchString(keyword), restOfName().MatchString(value), isMisspeltStatement(keyword, value):
+		return s.Errorf("this parameter is not known, and may bear on mapping")
+	}
+	return nil
+}
+
+// holdsStatement finds a statement in the line of another parameter, as after a stray & or a misspelt MAP.
+func holdsStatement(value string) bool {
+	return statementText().MatchString(quotedText().ReplaceAllString(value, "x"))
+}
+
+// isMisspeltStatement recognises "TABEL HR.EMP" and the like, which have no TARGET to give them away.
+func isMisspeltStatement(keyword, value string) bool {
+	if !strings.Contains(value, ".") || len(keyword) > 15 {
+		return false
+	}
+	isNear := func(known string) bool { return levenshtein.ComputeDistance(keyword, known) <= 2 }
+	return slices.ContainsFunc([]string{"TABLE", "SEQUENCE", "MAPEXCLUDE", "TABLEEXCLUDE"}, isNear)
+}
+
+// finish fills in what the file has not said.
+func (in *interpreter) finish() error {
+	f := in.file
+	if len(f.Statements) == 0 && f.purpose == "" {
+		f.purpose = forNothing
+	}
+	if f.purpose != "" {
+		return nil
+	}
+	if f.Group == "" {
+		base := filepath.Base(f.Paths[0])
+		f.Group = strings.ToUpper(strings.TrimSuffix(base, filepath.Ext(base)))
+	}
 	if !ogg.IsGroupName(f.Group) {
 		return fmt.Errorf("%s: no REPLICAT or EXTRACT line names its group, and the file's name is not that of a group", f.Paths[0])
 	}
-	f.Kind = cmp.Or(f.Kind, ogg.Replicat)
+	if f.Kind == "" {
+		f.Kind = ogg.Replicat
+	}
 	if !f.DDL.Given() && f.Kind == ogg.Replicat {
-		f.DDL.includeAll()
+		f.DDL.include(nil)
 	}
 	return nil
 }

@@ -1,12 +1,11 @@
 package params
 
 import (
-	"io"
 	"strings"
-	"sync"
 
-	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/internal/grammar"
 )
 
 // The kinds of token. What stands in parentheses is one token, as it is kept and not interpreted.
@@ -36,40 +35,39 @@ var clauseKinds = func() map[string]lexer.TokenType {
 	return kinds
 }()
 
-// tokens is the lexer of one parameter, and participle's definition of it.
-type tokens struct {
-	rest string
-	// clauses says that keywords are looked for, and afterName that the next word can be one.
-	clauses, afterName bool
-}
-
-func (*tokens) Symbols() map[string]lexer.TokenType {
-	return map[string]lexer.TokenType{
+func tokenTypes() grammar.Types {
+	return grammar.Types{
 		"EOF": lexer.EOF, "Word": word, "List": list, "Punctuation": punctuation, "Alone": alone, "BeforeList": beforeList, "BeforeWord": beforeWord,
 	}
 }
 
-func (*tokens) Lex(_ string, r io.Reader) (lexer.Lexer, error) {
-	text, err := io.ReadAll(r)
-	return &tokens{rest: string(text)}, err
+// appendTokens cuts the text of a parameter into tokens.
+func appendTokens(tokens []lexer.Token, value string) []lexer.Token {
+	for s := strings.TrimLeft(value, " \n"); s != ""; {
+		n := tokenLength(s)
+		kind := word
+		if n == 0 {
+			n = 1
+			kind = punctuation
+		} else if s[0] == '(' {
+			kind = list
+		}
+		tokens = append(tokens, lexer.Token{Type: kind, Value: s[:n], Pos: lexer.Position{Offset: len(value) - len(s)}})
+		s = strings.TrimLeft(s[n:], " \n")
+	}
+	return tokens
 }
 
-func (t *tokens) Next() (lexer.Token, error) {
-	s := strings.TrimLeft(t.rest, " \n")
-	if s == "" {
-		return lexer.EOFToken(lexer.Position{}), nil
+// markKeywords finds those of a statement's clauses. Its first word is a name, and so is one after TARGET and the like.
+func markKeywords(tokens []lexer.Token) {
+	for i := 1; i < len(tokens); i++ {
+		if tokens[i].Type != word || tokens[i-1].Type == beforeWord {
+			continue
+		}
+		if kind, ok := clauseKinds[strings.ToUpper(tokens[i].Value)]; ok {
+			tokens[i].Type = kind
+		}
 	}
-	n, kind := tokenLength(s), word
-	switch {
-	case n == 0:
-		n, kind = 1, punctuation
-	case s[0] == '(':
-		kind = list
-	case t.clauses && t.afterName:
-		kind = max(word, clauseKinds[strings.ToUpper(s[:n])])
-	}
-	t.rest, t.afterName = s[n:], kind != beforeWord
-	return lexer.Token{Type: kind, Value: s[:n]}, nil
 }
 
 // tokenLength returns the length of a word or a list, or 0 if s starts with neither.
@@ -79,12 +77,13 @@ func tokenLength(s string) int {
 		switch c := s[n]; {
 		case c == '\'', c == '"':
 			n += strings.IndexByte(s[n+1:], c) + 1
-		case depth == 0 && (c == ' ' || c == '\n' || c == ',' || c == ')' || c == '(' && n > 0):
+		case depth == 0 && endsWord(c), depth == 0 && c == '(' && n > 0:
 			return n
 		case c == '(':
 			depth++
 		case c == ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return n + 1
 			}
 		}
@@ -95,20 +94,16 @@ func tokenLength(s string) int {
 	return len(s)
 }
 
-// grammar returns a function that parses tokens as G, or returns nil. Participle's own errors would quote the text.
-func grammar[G any]() func(*tokens) *G {
-	parser := sync.OnceValue(func() *participle.Parser[G] {
-		return participle.MustBuild[G](participle.Lexer(&tokens{}), participle.CaseInsensitive("Word"), participle.UseLookahead(0))
-	})
-	return func(t *tokens) *G {
-		stream, _ := lexer.Upgrade(t) // Next never fails
-		parsed, err := parser().ParseFromLexer(stream)
-		if err != nil {
-			return nil
-		}
+func endsWord(c byte) bool { return strings.IndexByte(" \n,)", c) >= 0 }
+
+// parserOf returns a function that parses text as G, or returns nil. Where it stopped is not told, as that word may be a password.
+func parserOf[G any]() func(value string) *G {
+	parser := grammar.New[G](tokenTypes, "Word")
+	return func(value string) *G {
+		parsed, _ := parser.Parse(appendTokens(nil, value))
 		return parsed
 	}
 }
 
-// inside returns the tokens between a list's parentheses.
-func inside(list string) *tokens { return &tokens{rest: list[1 : len(list)-1]} }
+// inside returns the text between a list's parentheses.
+func inside(list string) string { return list[1 : len(list)-1] }

@@ -15,8 +15,9 @@ var macroHead = text.LazyRegexp(`(?i)^\s*#(\w+)[\s&]*(?:PARAMS\s*\(([\s&,#\w]*)\
 
 // define reads what follows the word MACRO, and returns its length.
 func (r *reader) define(s string) (int, error) {
-	r.parameter, r.keyword = r.parameter[:0], ""
-	var text strings.Builder
+	r.parameter = r.parameter[:0]
+	r.keyword = ""
+	var definition strings.Builder
 	for at, n := 0, 0; at < len(s); at += n {
 		rest := s[at:]
 		if strings.HasPrefix(rest, "--") {
@@ -26,10 +27,10 @@ func (r *reader) define(s string) (int, error) {
 		n = max(identifierLength(rest), quotedLength(rest), 1)
 		if strings.EqualFold(rest[:n], "END") && at > 0 && strings.IndexByte(" \t\n;)", s[at-1]) >= 0 {
 			if after, ends := strings.CutPrefix(strings.TrimLeft(rest[n:], " \t\n"), ";"); ends {
-				return len(s) - len(after), r.addMacro(text.String())
+				return len(s) - len(after), r.addMacro(definition.String())
 			}
 		}
-		text.WriteString(rest[:n])
+		definition.WriteString(rest[:n])
 	}
 	return 0, r.start.Errorf("this MACRO has no END;")
 }
@@ -59,12 +60,14 @@ func (r *reader) addMacro(definition string) error {
 // call expands the macro that s starts with, and returns the length of the call. Names hold # too, as in c##admin.
 func (r *reader) call(s string) (int, error) {
 	n := 1 + identifierLength(s[1:])
-	m, inWord := r.macros[strings.ToUpper(s[1:n])], isWordByte(r.last())
+	m := r.macros[strings.ToUpper(s[1:n])]
+	inWord := isWordByte(r.last())
+	plainHash := r.last() == '#' || !holdsNames(r.keyword)
 	list, listed := strings.CutPrefix(strings.TrimLeft(s[n:], " \t"), "(")
 	switch {
-	case m == nil && !inWord && !isLogin(r.keyword) && (r.keyword == "" || bearsOnMapping(r.keyword)):
+	case m == nil && !inWord && holdsNames(r.keyword):
 		return 0, r.at.Errorf("it calls a macro that is not defined before it")
-	case m == nil, inWord && !listed && (r.last() == '#' || !bearsOnMapping(r.keyword)):
+	case m == nil, inWord && !listed && plainHash:
 		r.parameter = append(r.parameter, s[:n]...)
 		return n, nil
 	case inWord && !listed:
@@ -73,7 +76,9 @@ func (r *reader) call(s string) (int, error) {
 	var arguments []string
 	// The parentheses after a macro with no parameters may be those of what it stands for.
 	if listed && (len(m.parameters) > 0 || strings.HasPrefix(strings.TrimSpace(list), ")")) {
-		if arguments, list, listed = cutArguments(list); !listed {
+		var closed bool
+		arguments, list, closed = cutArguments(list)
+		if !closed {
 			return 0, r.at.Errorf("the call of a macro has no closing parenthesis")
 		}
 		n = len(s) - len(list)
@@ -93,6 +98,15 @@ func (r *reader) call(s string) (int, error) {
 	return n, r.scan(body)
 }
 
+// holdsNames reports whether a parameter's words decide what is mapped. So does a line with no keyword yet.
+func holdsNames(keyword string) bool {
+	switch keyword {
+	case "", "MAP", "TABLE", "SEQUENCE", "SOURCECATALOG", "DDL", "COLMATCH", "INCLUDE", "OBEY", "REPLICAT", "EXTRACT":
+		return true
+	}
+	return strings.HasSuffix(keyword, "EXCLUDE")
+}
+
 // cutArguments reads up to a closing parenthesis. Braces hold an argument with commas in it.
 func cutArguments(s string) (arguments []string, rest string, closed bool) {
 	var argument strings.Builder
@@ -109,7 +123,8 @@ func cutArguments(s string) (arguments []string, rest string, closed bool) {
 			} else if value != "" || c == ',' {
 				arguments = append(arguments, value)
 			}
-			if argument.Reset(); c == ')' {
+			argument.Reset()
+			if c == ')' {
 				return arguments, s[1:], true
 			}
 			continue
@@ -127,7 +142,8 @@ func cutArguments(s string) (arguments []string, rest string, closed bool) {
 func (r *reader) substitute(m *macro, arguments []string) (string, error) {
 	var body strings.Builder
 	for s, n := m.body, 0; s != "" && body.Len() <= r.left; s = s[n:] {
-		if n = max(identifierLength(s), quotedLength(s), 1); s[0] == '#' {
+		n = max(identifierLength(s), quotedLength(s), 1)
+		if s[0] == '#' {
 			n += identifierLength(s[1:])
 			if i, ok := m.parameters[strings.ToUpper(s[1:n])]; ok && i < len(arguments) {
 				body.WriteString(arguments[i])

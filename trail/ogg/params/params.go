@@ -87,7 +87,7 @@ func ReadAll(ctx context.Context, preferred ogg.Kind, patterns ...string) (files
 	}
 	attempts = withoutIncludes(attempts)
 	markLoaders(attempts)
-	hasPreferred := slices.ContainsFunc(attempts, func(a attempt) bool { return a.Kind == preferred && a.purpose == "" })
+	hasPreferred := slices.ContainsFunc(attempts, func(a attempt) bool { return a.Kind == preferred && a.purpose == "" }) && preferred != ""
 
 	paths := map[string]string{} // by group
 	for _, a := range attempts {
@@ -96,7 +96,7 @@ func ReadAll(ctx context.Context, preferred ogg.Kind, patterns ...string) (files
 		case a.purpose == forManager:
 		case a.purpose != "":
 			leftOut = append(leftOut, LeftOut{path, a.purpose, a.Group})
-		case preferred != "" && hasPreferred && a.Kind != "" && a.Kind != preferred:
+		case hasPreferred && a.Kind != "" && a.Kind != preferred:
 			leftOut = append(leftOut, LeftOut{path, "for " + string(a.Kind), a.Group})
 		case a.err != nil:
 			return nil, nil, a.err

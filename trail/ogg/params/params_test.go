@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"logdump/trail/ogg"
 	"logdump/trail/trailtest"
 )
 
@@ -70,7 +71,7 @@ func TestStatementsKeepTheirText(t *testing.T) {
 		"MAP s.a, &\nTARGET t.a;": plain,
 		"COMMENT it's MAP x.y, TARGET z.y;\nUSERID c##ggs, PASSWORD it's#1;x\nFROBNICATE 3\nCHARSET UTF-8\n" + plain: plain,
 		"DDL &\n INCLUDE MAPPED &\n EXCLUDE OBJNAME s.b\nSQLEXEC \"truncate table x.y\"\nGETENV (X)\n" + plain:       plain,
-		"REPERROR (DEFAULT, ABEND)\nDISCARDFILE ./dirrpt/r.dsc, PURGE\nMAP_PARALLELISM 2\nEND RUNTIME\n" + plain:     plain,
+		"VAM lib.so\nGETSOMETHING\nDISCARDFILE ./dirrpt/r.dsc, PURGE\nMAP_PARALLELISM 2\nEND RUNTIME\n" + plain:      plain,
 
 		`MAP c##a.CDB$X, TARGET "t"."STG_*" WHERE (A = "x;--\"), KEYCOLS(A,);`:     `MAP c##a.CDB$X, TARGET "t"."STG_*", WHERE (A = "x;--\"), KEYCOLS (A,);`,
 		"MAP s.a, TARGET t.a, SQLEXEC (ID q, QUERY 'select ''a)''\n  from dual');": "MAP s.a, TARGET t.a, SQLEXEC (ID q, QUERY 'select ''a)''\n  from dual');",
@@ -78,8 +79,9 @@ func TestStatementsKeepTheirText(t *testing.T) {
 		"MAP s.a, TARGET t.a, COLMAP (PASSWORD = PWD), THREADRANGE (1-4, A);":      "MAP s.a, TARGET t.a, COLMAP (PASSWORD = PWD), THREADRANGE (1-4, A);",
 		"SOURCECATALOG p\nTABLE s.a;SEQUENCE q.s.*;":                               "TABLE p.s.a;|SEQUENCE q.s.*;",
 
-		plain + "\ninsertupdates\nIGNOREDELETES\n" + plain + "NOINSERTUPDATES\n" + plain: plain + "|" + plain + " IGNOREDELETES INSERTUPDATES|" + plain + " IGNOREDELETES",
-		"COLMATCH PREFIX P_\n" + plain + "\nCOLMATCH RESET\n" + plain:                    plain + " COLMATCH PREFIX P_|" + plain,
+		plain + "\ninsertupdates\nIGNOREDELETES\n" + plain + "NOINSERTUPDATES\n" + plain:                            plain + "|" + plain + " IGNOREDELETES INSERTUPDATES|" + plain + " IGNOREDELETES",
+		"REPERROR (1, &\n IGNORE)\nreperror 2 discard\nREPERROR (1, IGNORE)\n" + plain + "REPERROR RESET\n" + plain: plain + " REPERROR 2 discard\nREPERROR (1, IGNORE)|" + plain,
+		"COLMATCH PREFIX P_\n" + plain + "\nCOLMATCH RESET\n" + plain:                                               plain + " COLMATCH PREFIX P_|" + plain,
 
 		"MACRO #m PARAMS (#t, #tt) BEGIN\nMAP s.#t, -- END;\n TARGET t.X_#tt, WHERE (C = '#t');\nEND;\n#M (a, b)": "MAP s.a, TARGET t.X_b, WHERE (C = '#t');",
 		"MACRO #tail\nBEGIN\n, KEYCOLS (A);\nEND;\nMAP s.a, TARGET t.a #tail()\n" + plain:                         "MAP s.a, TARGET t.a, KEYCOLS (A);|" + plain,
@@ -171,7 +173,7 @@ func TestRefusalsNameTheLineAndNoPassword(t *testing.T) {
 		"MPA s.a, TARGET t.a;":                                                                    "misspelt MAP",
 		"TABEL s.a;":                                                                              "may bear on mapping",
 		"USERID u, PASSWORD s3cret&\nMAP s.a, TARGET t.a;":                                        "stray &",
-		"GETs3cret":                    "may bear on mapping",
+		"MAPs3cret":                    "may bear on mapping",
 		"HANDLECOLLISIONS THREADS (1)": "follows HANDLECOLLISIONS",
 		"EXCLUDEWILDCARDOBJECTSONLY":   "cannot be followed",
 		"MAPEXCLUDE s.a, s.b":          "one name",
@@ -250,21 +252,62 @@ func TestIncludesAndPatterns(t *testing.T) {
 
 func TestDDL(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                "true true true [] [] false",
-		"DDL EXCLUDE ALL": "false false false [] [] false",
-		"ddl include mapped, exclude objname s.t &\n EXCLUDE OPTYPE DROP INCLUDE OTHER": "true false true [s.t] [EXCLUDE OPTYPE DROP] false",
-		"DDL INCLUDE OBJNAME hr.*": "false false false [] [] true",
+		"":                "[INCLUDE MAPPED] [INCLUDE UNMAPPED] [INCLUDE OTHER] [] []",
+		"DDL AUTOSCHEMA":  "AUTOSCHEMA[INCLUDE MAPPED] [INCLUDE UNMAPPED] [INCLUDE OTHER] [] []",
+		"DDL EXCLUDE ALL": "[] [] [] [] []",
+		"ddl include mapped, exclude objname s.t &\n EXCLUDE OPTYPE DROP INCLUDE OTHER": "[INCLUDE MAPPED] [] [INCLUDE OTHER] [s.t] [EXCLUDE OPTYPE DROP]",
+
+		"DDL INCLUDE MAPPED OPTYPE create,drop":        "[INCLUDE MAPPED OPTYPE create, drop] [] [] [] []",
+		"DDL INCLUDE OBJNAME hr.*":                     "[INCLUDE MAPPED OBJNAME hr.*] [INCLUDE UNMAPPED OBJNAME hr.*] [] [] []",
+		"DDL SOMEHOW INCLUDE ALL":                      "unclear",
+		"DDL INCLUDE MAPPED OTHER":                     "unclear",
+		"DDL EXCLUDE OBJTYPE 'VIEW'":                   "unclear",
+		"DDL INCLUDE ALL &\nUSERID u, PASSWORD s3cret": "unclear",
 	} {
 		d := mustParse(t, text+"\nMAP s.a, TARGET t.a;").DDL
-		if got := fmt.Sprint(d.Mapped, d.Unmapped, d.Other, d.Excluded, d.Rules, d.Unclear); got != want {
+		got := fmt.Sprint(d.Mode, d.Mapped, d.Unmapped, d.Other, d.Excluded, d.Exclusions)
+		if d.Unclear {
+			got = "unclear"
+		}
+		if got != want {
 			t.Errorf("%q: got %s", text, got)
 		}
+	}
+}
+
+func TestDifferences(t *testing.T) {
+	const m = "\nMAP s.a, TARGET t.a;\n"
+	for _, test := range []struct{ a, b, want string }{
+		{"userid u,password p\nREPORTCOUNT EVERY 1 HOURS\nDISCARDFILE a" + m, m + "USERID u, PASSWORD p\nDISCARDFILE b", "[]"},
+		{"SETENV (HOME = x)\nSETENV (SID = s3cret)" + m, "SETENV (SID=S3CRET)\nSETENV (HOME=x)" + m, "[SETENV (SID) at r.prm:2]"},
+		{"NOVELTY s3cret" + m, m, "[NOVELTY at r.prm:1]"},
+		{"NOVELTY 1\nNOVELTY 2" + m, "NOVELTY 2\nNOVELTY 1" + m, "[NOVELTY at r.prm:1]"},
+		{"NOVELTY" + m, m + "NOVELTY", "[NOVELTY at r.prm:1]"},
+		{"USERID u, PASSWORD\nsecret" + m, "USERID u, PASSWORD" + m, "[the parameter at r.prm:2]"},
+	} {
+		if got := fmt.Sprint(Differences(mustParse(t, test.a), mustParse(t, test.b))); got != test.want {
+			t.Errorf("%q and %q: got %s", test.a, test.b, got)
+		}
+	}
+}
+
+func TestAFoldersOtherFilesAreLeftOut(t *testing.T) {
+	path := site(t, "ra.prm", "MAP s.a, TARGET t.a;", "mgr.prm", "# no comment\nPORT 7809", "defs.prm", "DEFSFILE x.def\nTABLE s.*, ODD;",
+		"eload.prm", "EXTRACT eload\nRMTTASK REPLICAT, GROUP rload\nTABLE s.*;", "rload.prm", "REPLICAT rload\nMAP s.*, TARGET t.*;",
+		"ex.prm", "EXTRACT ex\nTABLE ${x}.*;", "notes.prm", "")
+	files, leftOut, err := ReadAll(t.Context(), ogg.Replicat, filepath.Join(filepath.Dir(path), "*.prm"))
+	got := strings.ReplaceAll(fmt.Sprint(len(files), leftOut, err), filepath.Dir(path)+string(filepath.Separator), "")
+	want := "1 [defs.prm (for DEFGEN) eload.prm (for an initial load) ex.prm (for EXTRACT) " +
+		"notes.prm (with no MAP, TABLE or SEQUENCE statement) rload.prm (for an initial load)] <nil>"
+	if got != want {
+		t.Errorf("got %s", got)
 	}
 }
 
 // FuzzRead checks that a statement that is printed reads back as itself.
 func FuzzRead(f *testing.F) {
 	f.Add("REPLICAT r\nDDL INCLUDE MAPPED &\nEXCLUDE OBJNAME s.t\nMACRO #m PARAMS (#a) BEGIN MAP s.#a, TARGET \"t\".*; END;\n#m({x})")
+	f.Add("SETENV (A = 'b')\nDDL AUTOSCHEMA INCLUDE OPTYPE a, b EXCLUDE INSTR 'x'\nREPERROR (1, IGNORE)\nMAP a.b, TARGET c.d, THREADRANGE (1-2, A);\nNEW 1")
 	f.Add("SOURCECATALOG p\nEXTTRAIL aa\nTABLEEXCLUDE s.x*\nTABLE s.*, FILTER (@RANGE (1, 2, A)), KEYCOLS (A), WHERE (B = 'x;'); -- c")
 	f.Fuzz(func(t *testing.T, text string) {
 		if upper := strings.ToUpper(text); strings.Contains(upper, "OBEY") || strings.Contains(upper, "INCLUDE") && strings.ContainsAny(text, `/\`) {
@@ -275,8 +318,18 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		_, _ = file.Maps("S.A")
+		if differences := Differences(file, file); differences != nil {
+			t.Fatalf("it differs from itself in %v", differences)
+		}
+		if d := file.DDL; !d.Unclear && d.Mapped != nil {
+			written := "DDL " + d.Mode + " " + strings.Join(slices.Concat(d.Mapped, d.Exclusions), " &\n")
+			if again := mustParse(t, written).DDL; !again.TakesSame(&d) {
+				t.Fatalf("%q reads back as %+v", written, again)
+			}
+		}
 		for _, s := range file.Statements {
 			s.KeyColumns()
+			s.RangeColumns()
 			if text, err := s.Text(); err == nil {
 				if again, _ := mustParse(t, text).Statements[0].Text(); again != text {
 					t.Fatalf("%q reads back as %q", text, again)

@@ -51,7 +51,8 @@ var errLoop = errors.New("the includes form a loop")
 
 // charge counts bytes against maxText.
 func (r *reader) charge(bytes int) error {
-	if r.left -= bytes; r.left < 0 {
+	r.left -= bytes
+	if r.left < 0 {
 		return r.at.Errorf("with includes and macros expanded, the parameters pass the limit of %d MB", maxText>>20)
 	}
 	return nil
@@ -84,12 +85,14 @@ func (r *reader) read(path string, source io.Reader) error {
 		r.paths = append(r.paths, path)
 	}
 	var all strings.Builder
-	for lines := text.NewLines(io.LimitReader(source, 2*maxText+4)); ; {
+	lines := text.NewLines(io.LimitReader(source, 2*maxText+4)) // UTF-16 takes twice the bytes
+	for {
 		line, err := lines.Next()
 		if err == io.EOF {
 			break
 		}
-		if r.at = (Place{path, lines.Number}); err != nil {
+		r.at = Place{path, lines.Number}
+		if err != nil {
 			return r.at.Errorf("%w", err)
 		}
 		if err := r.charge(len(line) + 1); err != nil {
@@ -97,7 +100,8 @@ func (r *reader) read(path string, source io.Reader) error {
 		}
 		all.WriteString(strings.TrimPrefix(line, "\ufeff") + "\n") // a byte-order mark, where files were joined
 	}
-	r.at, r.depth = Place{path, 1}, 0
+	r.at = Place{path, 1}
+	r.depth = 0
 	if err := r.scan(all.String()); err != nil {
 		return err
 	}
@@ -111,7 +115,8 @@ func (r *reader) read(path string, source io.Reader) error {
 func (r *reader) include(name string) error {
 	name = filepath.FromSlash(strings.ReplaceAll(strings.Trim(name, `"'`), `\`, "/"))
 	paths := []string{name}
-	if folder := filepath.Dir(r.paths[0]); !filepath.IsAbs(name) {
+	if !filepath.IsAbs(name) {
+		folder := filepath.Dir(r.paths[0])
 		paths = []string{filepath.Join(folder, "..", name), filepath.Join(folder, name)}
 	}
 	if len(r.open) > maxDepth {
@@ -139,16 +144,19 @@ func (r *reader) inStatement() bool {
 	return r.keyword == "MAP" || r.keyword == "TABLE" || r.keyword == "SEQUENCE"
 }
 
+// scan reads the text of a file or a macro. Each step takes n bytes: a word, a string, a comment, a
+// call or one character. A parameter may go on after the text ends, as a macro can hold a part of one.
 func (r *reader) scan(s string) (err error) {
 	for s != "" && err == nil {
 		if len(r.parameter) == 0 {
 			r.start = r.at
 		}
 		n := 1
-		if c := s[0]; r.keyword == "" && len(r.parameter) > 0 && !isWordByte(c) {
+		c := s[0]
+		if r.keyword == "" && len(r.parameter) > 0 && !isWordByte(c) {
 			r.keyword = strings.ToUpper(string(r.parameter))
 		}
-		switch c := s[0]; {
+		switch {
 		case r.keyword == "MACRO":
 			n, err = r.define(s)
 		case c == '\n':
@@ -180,7 +188,11 @@ func (r *reader) scan(s string) (err error) {
 
 func isWordByte(c byte) bool { return isIdentifierByte(c) || c == '$' || c == '#' }
 
-func isIdentifierByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' }
+func isIdentifierByte(c byte) bool {
+	isLetter := 'a' <= c|0x20 && c|0x20 <= 'z' // in either case
+	isDigit := '0' <= c && c <= '9'
+	return isLetter || isDigit || c == '_'
+}
 
 func identifierLength(s string) (n int) {
 	for n < len(s) && isIdentifierByte(s[n]) {
@@ -217,18 +229,23 @@ func (r *reader) trim(c byte) bool {
 
 func (r *reader) endLine() error {
 	r.trim(' ')
-	if continued := r.trim('&'); !continued && !r.inStatement() {
+	continued := r.trim('&')
+	if !continued && !r.inStatement() {
 		return r.end()
 	}
-	if r.trim(' '); r.last() != '\n' {
+	r.trim(' ')
+	if r.last() != '\n' {
 		r.parameter = append(r.parameter, '\n')
 	}
 	return nil
 }
 
+// end hands over the parameter, or reads the file that it includes.
 func (r *reader) end() error {
-	keyword, rest := r.keyword, strings.TrimSpace(string(r.parameter[min(len(r.keyword), len(r.parameter)):]))
-	r.parameter, r.keyword = r.parameter[:0], ""
+	keyword := r.keyword
+	rest := strings.TrimSpace(string(r.parameter[min(len(keyword), len(r.parameter)):]))
+	r.parameter = r.parameter[:0]
+	r.keyword = ""
 	switch {
 	case keyword == "":
 		return nil
@@ -236,7 +253,7 @@ func (r *reader) end() error {
 		return r.ctx.Err()
 	case keyword != "INCLUDE" && keyword != "OBEY":
 		return r.take(r.start, keyword, rest)
-	case ddlOption().MatchString(rest):
+	case startOfDDLOption().MatchString(rest):
 		return r.start.Errorf("this INCLUDE is a part of DDL, so the line before it must end with &")
 	case rest == "" || strings.ContainsAny(rest, " \n") && quotedLength(rest) != len(rest):
 		return r.start.Errorf("%s takes the name of one file", keyword)
@@ -245,7 +262,7 @@ func (r *reader) end() error {
 }
 
 var (
-	ddlOption = text.LazyRegexp(`(?i)^(MAPPED|UNMAPPED|OTHER|ALL|OBJNAME|OBJTYPE|OPTYPE|INSTR\w*)($|[\s,])`)
+	startOfDDLOption = text.LazyRegexp(`(?i)^(MAPPED|UNMAPPED|OTHER|ALL|OBJNAME|OBJTYPE|OPTYPE|INSTR\w*)($|[\s,])`)
 	// parameterInString finds a parameter inside a string, which a missing quote has made run on.
 	parameterInString = text.LazyRegexp(`(?im)\n\s*(MAP|MAPEXCLUDE|TABLE|TABLEEXCLUDE|SEQUENCE|INCLUDE|OBEY|USERID|USERIDALIAS|SOURCEDB|TARGETDB)\s`)
 )
@@ -265,7 +282,8 @@ func quotedLength(s string) int {
 func (r *reader) quoted(s string) (int, error) {
 	n := max(quotedLength(s), 1)
 	if n == 1 && r.inStatement() {
-		if n = strings.IndexByte(s[1:], s[0]) + 2; n == 1 || parameterInString().MatchString(s[:n]) {
+		n = strings.IndexByte(s[1:], s[0]) + 2
+		if n == 1 || parameterInString().MatchString(s[:n]) {
 			return 0, r.at.Errorf("a quote is not closed")
 		}
 	}

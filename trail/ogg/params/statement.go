@@ -4,9 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"github.com/alecthomas/participle/v2/lexer"
+
 	"logdump/trail/tablename"
+
+	"logdump/internal/grammar"
 	"logdump/trail/text"
 )
 
@@ -34,6 +39,29 @@ type Clause struct{ Keyword, Value string }
 
 func (c Clause) String() string { return strings.TrimSuffix(c.Keyword+" "+c.Value, " ") }
 
+// Canonical is the same for clauses that differ only in their blanks, and in case outside strings.
+func (c Clause) Canonical() string { return c.Keyword + canonical(c.Value) }
+
+func canonical(value string) string {
+	var b strings.Builder
+	var quote rune
+	for _, r := range value {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote != 0:
+		case r == '\'', r == '"':
+			quote = r
+		case r == ' ', r == '\n':
+			continue
+		default:
+			r = unicode.ToUpper(r)
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
+
 // Range is the Number-th of Of parts of a table's rows. The zero value is all rows.
 type Range struct {
 	Number, Of int
@@ -43,7 +71,17 @@ type Range struct {
 
 // Clause returns the FILTER that picks the range.
 func (r Range) Clause() Clause {
-	return Clause{"FILTER", fmt.Sprintf("(@RANGE (%s))", strings.Join(append([]string{fmt.Sprintf("%d, %d", r.Number, r.Of)}, r.Columns...), ", "))}
+	items := append([]string{fmt.Sprintf("%d, %d", r.Number, r.Of)}, r.Columns...)
+	return Clause{"FILTER", "(@RANGE (" + strings.Join(items, ", ") + "))"}
+}
+
+// Threads returns the clause that gives a table to one thread of a coordinated Replicat, or to several from the first on.
+func Threads(first, count int, columns []string) Clause {
+	if count <= 1 {
+		return Clause{"THREAD", fmt.Sprintf("(%d)", first)}
+	}
+	items := append([]string{fmt.Sprintf("%d-%d", first, first+count-1)}, columns...)
+	return Clause{"THREADRANGE", "(" + strings.Join(items, ", ") + ")"}
 }
 
 type statementGrammar struct {
@@ -65,10 +103,10 @@ type rangeGrammar struct {
 }
 
 var (
-	parseClauses = grammar[statementGrammar]()
-	parseFilter  = grammar[filterGrammar]()
-	parseItems   = grammar[itemsGrammar]()
-	parseRange   = grammar[rangeGrammar]()
+	clausesParser = grammar.New[statementGrammar](tokenTypes, "Word")
+	parseFilter   = parserOf[filterGrammar]()
+	parseItems    = parserOf[itemsGrammar]()
+	parseRange    = parserOf[rangeGrammar]()
 
 	ignoringEvent = text.LazyRegexp(`(?i)[(,\s](IGNORE|DISCARD)\b`)
 )
@@ -80,22 +118,26 @@ const maxRanges = 10_000
 // of statements have a handful of those, and parsing each would take as long as reading the trail.
 type statementParser struct {
 	accepted map[string]bool
+	tokens   []lexer.Token
 	words    []string
 }
 
 // split returns a statement's tokens without the commas, until the next call, or nil if the grammar refuses them.
 func (p *statementParser) split(value string) []string {
-	shape, stream := make([]byte, 0, 32), tokens{rest: value, clauses: true}
+	p.tokens = appendTokens(p.tokens[:0], value)
+	markKeywords(p.tokens)
 	p.words = p.words[:0]
-	for token, _ := stream.Next(); !token.EOF(); token, _ = stream.Next() {
+	shape := make([]byte, 0, 32)
+	for _, token := range p.tokens {
 		if token.Value == "," {
 			shape = append(shape, ',')
 		} else {
-			shape, p.words = append(shape, byte(token.Type)), append(p.words, token.Value)
+			shape = append(shape, byte(token.Type))
+			p.words = append(p.words, token.Value)
 		}
 	}
 	if !p.accepted[string(shape)] {
-		if parseClauses(&tokens{rest: value, clauses: true}) == nil {
+		if _, stop := clausesParser.Parse(p.tokens); stop != nil {
 			return nil
 		}
 		p.accepted[string(shape)] = true
@@ -115,7 +157,8 @@ func (p *statementParser) parse(at Place, keyword, value string) (*Statement, er
 	for words = words[1:]; len(words) > 0; words = words[1:] {
 		clause := Clause{Keyword: strings.ToUpper(words[0])}
 		if clauseKinds[clause.Keyword] != alone {
-			clause.Value, words = words[1], words[1:]
+			words = words[1:]
+			clause.Value = words[0]
 		}
 		if err := s.add(clause); err != nil {
 			return nil, err
@@ -132,7 +175,9 @@ func (s *Statement) add(c Clause) error {
 	case c.Keyword == "TARGET":
 		if s.Target != nil {
 			return s.Errorf("it has a second TARGET")
-		} else if s.Target = parseName(c.Value); s.Target == nil {
+		}
+		s.Target = parseName(c.Value)
+		if s.Target == nil {
 			return nameError(s.Place, c.Keyword, c.Value)
 		}
 		return nil
@@ -147,7 +192,8 @@ func (s *Statement) add(c Clause) error {
 
 func (s *Statement) setRange(c Clause) error {
 	var r *rangeGrammar
-	if filter := parseFilter(inside(c.Value)); filter != nil && c.Keyword == "FILTER" && s.Range.Of == 0 {
+	filter := parseFilter(inside(c.Value))
+	if filter != nil && c.Keyword == "FILTER" && s.Range.Of == 0 {
 		r = parseRange(inside(filter.Range))
 	}
 	switch {
@@ -167,17 +213,42 @@ func (s *Statement) Has(keywords ...string) bool {
 
 // KeyColumns returns the columns of KEYCOLS, as a database that ignores case stores them.
 func (s *Statement) KeyColumns() (columns []string) {
+	for _, item := range s.items("KEYCOLS") {
+		columns = append(columns, parseName(item).Key())
+	}
+	return columns
+}
+
+// RangeColumns returns the columns by which @RANGE or THREADRANGE divides the rows, as written, and
+// whether either does. With no columns they go by the key.
+func (s *Statement) RangeColumns() (columns []string, divides bool) {
+	if s.Range.Of > 1 {
+		return s.Range.Columns, true
+	}
+	for _, item := range s.items("THREADRANGE") {
+		if strings.Trim(item, "0123456789-") != "" {
+			columns = append(columns, item)
+		}
+	}
+	return columns, s.Has("THREADRANGE")
+}
+
+// items returns the words in the parentheses of a clause.
+func (s *Statement) items(keyword string) (items []string) {
 	for _, c := range s.Clauses {
-		if c.Keyword != "KEYCOLS" {
+		if c.Keyword != keyword {
 			continue
 		}
 		if parsed := parseItems(inside(c.Value)); parsed != nil {
-			for _, item := range parsed.Items {
-				columns = append(columns, parseName(item).Key())
-			}
+			items = append(items, parsed.Items...)
 		}
 	}
-	return columns
+	return items
+}
+
+// IsUnder reports whether a switch is in force for the statement.
+func (s *Statement) IsUnder(word string) bool {
+	return slices.ContainsFunc(s.Switches, func(on Switch) bool { return on.Set == word })
 }
 
 // secret finds a login inside a clause: in a shell command, in SQL, or on a line that a missing parenthesis took in.
@@ -198,7 +269,7 @@ func (s *Statement) Text() (string, error) {
 	}
 	for _, c := range clauses {
 		switch {
-		case mayHoldLogin(c):
+		case mayHoldLogin(c.Value):
 			return "", s.Errorf("its %s seems to hold a password, so it cannot be printed: move that into a script or a wallet", c.Keyword)
 		case !utf8.ValidString(c.Value) || strings.ContainsFunc(c.Value, isControl):
 			return "", s.Errorf("its %s has control characters, or is not in UTF-8, so it cannot be printed", c.Keyword)
@@ -210,10 +281,10 @@ func (s *Statement) Text() (string, error) {
 
 func isControl(r rune) bool { return r != '\n' && r != '\t' && text.IsControl(r) }
 
-func mayHoldLogin(c Clause) bool {
+func mayHoldLogin(value string) bool {
 	// The plain search spares most clauses the slow one.
-	upper := strings.ToUpper(c.Value)
-	return slices.ContainsFunc(loginWords, func(w string) bool { return strings.Contains(upper, w) }) && secret().MatchString(c.Value)
+	upper := strings.ToUpper(value)
+	return slices.ContainsFunc(loginWords, func(w string) bool { return strings.Contains(upper, w) }) && secret().MatchString(value)
 }
 
 var loginWords = slices.Concat(logins, []string{"IDENTIFIED", "SHELL", "PASSW", "PWD"})

@@ -1,209 +1,154 @@
-// Package balance divides weighed tables among processes, and writes the
-// parameters for a plan. It reads no trail: weigh does that, site plans for
-// the groups that exist, and advice puts them together for BALANCE.
+// Package balance weighs the tables of a trail, and divides them among processes.
+//
+// [Answer] takes these steps, each of which has its files:
+//
+//   - Weigh the tables, and find which of them transactions tie together: weigh, keys, ddl.
+//   - Plan, by numbers alone: plan, cluster, divide, limit, moves.
+//   - For an empty site, write parameters: parameters.
+//   - For groups that exist, look their statements up (site, mapping) and check them (survey). Then
+//     give the plan's processes their names and statements: replan, blocks, wildcard, rewrite.
 package balance
 
 import (
-	"cmp"
-	"errors"
-	"maps"
+	"context"
+	"fmt"
 	"slices"
+
+	"logdump/trail"
+	"logdump/trail/row"
+	"logdump/trail/tablename"
+	"logdump/trail/text"
 )
 
-// Request is what is asked of a plan.
-type Request struct {
-	// Processes is how many to use. With Limit, the most bytes in any hour, it is found.
-	Processes int
-	Limit     int64
-	By        Measure
-	// Together lists sets of tables that must share a process.
-	Together                    [][]*Table
-	Schemas, Uncoupled, NoRange bool
-	// Target is the kind of process, where that is known. It limits their number, and the use of ranges.
-	Target Target
-	// Today is the number of groups that exist. Of the plans near the best, the one that moves the least from them is taken.
-	Today int
-	// Caps gives some tables fewer ranges than their keys allow.
-	Caps map[*Table]Cap
+// Question is what is asked. With a Site, and neither a number of processes nor a limit, it is about today's layout.
+type Question struct {
+	// Selections says what is weighed. All of each trail is read, for its tables, their ties and its DDL.
+	Selections []trail.Selection
+	Decoding   row.Settings
+	Request    Request
+	// Site is the groups that exist, or nil.
+	Site *Site
+	// Together and TogetherFiles name tables that must stay together.
+	Together      [][]tablename.Name
+	TogetherFiles []*TogetherFile
 }
 
-// Target is the kind of process that a plan is for.
-type Target string
+// Plans reports whether the question is for a plan.
+func (q Question) Plans() bool { return q.Request.Processes > 0 || q.Request.Limit > 0 }
 
-// The targets.
-const (
-	Replicat    Target = "REPLICAT"
-	Coordinated Target = "COORDINATED"
-	Extract     Target = "EXTRACT"
-)
-
-// MaxProcesses is the most processes that a plan can have.
-const MaxProcesses = 1000
-
-// MaxProcesses returns the most processes of this kind. GoldenGate allows a coordinated Replicat 500 threads.
-func (t Target) MaxProcesses() int {
-	if t == Coordinated {
-		return 500
-	}
-	return MaxProcesses
+// Result has a Survey or a Plan.
+type Result struct {
+	Sample *Sample
+	Survey *Survey
+	Plan   *Plan
+	// Proposal is the plan as a change to the site, if there is one.
+	Proposal *Proposal
+	// Splits is how many transactions today's layout, or an uncoupled plan, can split.
+	Splits int64
+	// Notes is what the user must know of the files that were read.
+	Notes []string
 }
 
-// Cap is the most ranges that a table may have, and the reason.
-type Cap struct {
-	Ranges int
-	Why    string
-}
-
-// Plan says which process takes which tables.
-type Plan struct {
-	Request
-	Load      Load
-	Processes []*Process
-	// Groups is the sets of several tables that stay together, heaviest first.
-	Groups []*Group
-	// Unspread is the tables heavier than a fair share that are not spread, with the reason.
-	Unspread []Reason
-	// LeftOut is the tables none of whose changes passed the filter.
-	LeftOut []*Table
-	// Idle is those of them that follow no process, in the sets that must stay together.
-	Idle [][]*Table
-	// Hours is the load of all tables, in order.
-	Hours []HourLoad
-	// Total, Heaviest and LowerBound are in bytes or records, as asked.
-	Total, Heaviest, LowerBound int64
-	// FewestProcesses is the lower bound under a Limit.
-	FewestProcesses int
-	// Optimal says that no other placing of the same groups and ranges is better.
-	Optimal bool
-}
-
-// Home says where a table's changes go. Above 0, it is one process or one set of them.
-type Home int
-
-// The homes of a table that nobody takes, and of one that is spread.
-const (
-	Nowhere Home = 0
-	Several Home = -1
-)
-
-// Homes returns a function that finds tables in the plan by name.
-func (p *Plan) Homes() func(*Table) (Home, error) {
-	homes := map[string]Home{}
-	for i, process := range p.Processes {
-		for _, share := range process.Shares {
-			if homes[share.Name] = Home(i + 1); share.Spread() {
-				homes[share.Name] = Several
-			}
-		}
-	}
-	return func(t *Table) (Home, error) { return homes[t.Name], nil }
-}
-
-// Reason says why a table is not spread.
-type Reason struct {
-	*Table
-	Why string
-}
-
-func (r Reason) String() string {
-	return r.Name + " is heavier than a fair share and is not spread: " + r.Why
-}
-
-// Process is one Replicat, thread or Extract.
-type Process struct {
-	// Number counts from 0. Those below Request.Today are the groups that exist.
-	Number int
-	// Group is its name, where it has one.
-	Group          string
-	Shares         []Share
-	Bytes, Records int64
-	Peak           HourLoad
-	// Followers are left-out tables that transactions tie to this process's tables.
-	Followers []*Table
-}
-
-// Make finds a plan. The same input always gives the same one.
-func Make(load Load, request Request) (*Plan, error) {
-	p := newPlanner(load, request)
-	if len(p.groups) == 0 {
-		return nil, errors.New("there are no changes to balance")
-	}
-	best, fewest, err := p.best()
+// Answer reads the trails once, and for an uncoupled plan twice.
+func Answer(ctx context.Context, q Question) (*Result, error) {
+	sample, err := weigh(ctx, q, q.homeOf, q.Plans())
 	if err != nil {
 		return nil, err
 	}
-	processes := len(best.weights)
-	if request.Today > 0 && request.Target != Coordinated {
-		best = p.leastMoves(best)
+	r := &Result{Sample: sample}
+	load := sample.Load
+	if q.Request.Only != nil {
+		load.Tables = slices.DeleteFunc(slices.Clone(load.Tables), func(t *Table) bool { return !q.Request.Only(t.Name) })
 	}
-	plan := p.plan(best, processes)
-	plan.Load, plan.FewestProcesses = load, fewest
-	return plan, nil
+	site := q.Site
+	if site != nil && q.Plans() && !q.Request.Anyway {
+		if site, err = site.withoutStrangers(ctx, load); err != nil {
+			return nil, err
+		}
+	}
+	if site != nil && len(site.LeftOut) > 0 {
+		r.Notes = append(r.Notes, site.noteOnLeftOut())
+	}
+	request := q.Request
+	if request.Together, err = r.together(q, site, &load); err != nil {
+		return nil, err
+	}
+
+	switch {
+	case !q.Plans():
+		r.Splits = sample.splits
+		r.Survey, err = site.survey(ctx, load, request)
+	case site == nil:
+		r.Plan, err = planForEmptySite(load, request)
+	default:
+		r.Proposal, err = site.replan(ctx, load, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.Proposal != nil {
+		r.Plan = r.Proposal.Plan
+		r.Notes = append(r.Notes, r.Proposal.notes...)
+	}
+	if r.Plan != nil && request.Uncoupled {
+		again, err := weigh(ctx, q, r.Plan.homes(), true)
+		if err != nil {
+			return nil, err
+		}
+		r.Splits = again.splits
+	}
+	return r, nil
 }
 
-func (p *planner) best() (l *layout, fewest int, err error) {
-	if p.Limit > 0 {
-		return p.underLimit()
+// homeOf says where a table's changes go before there is a plan.
+func (q Question) homeOf(t *Table) (home, error) {
+	switch {
+	case q.Site != nil:
+		return q.Site.homeOf(t)
+	case q.Request.Only != nil && !q.Request.Only(t.Name):
+		return nowhere, nil
 	}
-	return p.divide(min(p.Processes, p.Target.MaxProcesses())), 0, nil
+	return 1, nil
 }
 
-// plan turns a layout into processes, without those that have no work.
-func (p *planner) plan(l *layout, allowed int) *Plan {
-	plan := &Plan{Request: p.Request, LeftOut: p.leftOut, Idle: p.idle, Total: p.total, Optimal: l.optimal, Hours: p.hourLoads(p.allHours())}
-	processes := make([]*Process, len(l.weights))
-	for i := range processes {
-		processes[i] = &Process{Number: i}
+// together finds the sets that were asked for, and adds to the load those of their tables that the trail does not have.
+func (r *Result) together(q Question, site *Site, load *Load) (sets [][]*Table, err error) {
+	if len(q.Together)+len(q.TogetherFiles) == 0 {
+		return nil, nil
 	}
-	fair := ceilDiv(p.total, int64(allowed))
-	plan.LowerBound = fair
-	for i, g := range p.groups {
-		ranges := len(l.homes[i])
-		for n, home := range l.homes[i] {
-			processes[home].take(g, n+1, ranges)
+	tables := slices.Clone(load.Tables)
+	if site != nil {
+		unseen, err := site.unseenTables(*load)
+		if err != nil {
+			return nil, err
 		}
-		if len(g.Tables) > 1 {
-			plan.Groups = append(plan.Groups, g)
+		tables = append(tables, unseen...)
+	}
+	for _, patterns := range q.Together {
+		var set []*Table
+		for _, pattern := range patterns {
+			matched := slices.DeleteFunc(slices.Clone(tables), func(t *Table) bool { return !pattern.Match(t.Name) })
+			if len(matched) == 0 {
+				return nil, fmt.Errorf("%q, which is to stay together with others, matches no table of the plan", pattern.String())
+			}
+			set = append(set, matched...)
 		}
-		plan.LowerBound = max(plan.LowerBound, ceilDiv(g.Weight, int64(min(g.maxRanges, allowed))))
-		if g.Weight > fair && ranges == 1 && len(g.Tables) == 1 && g.noRanges != "" {
-			plan.Unspread = append(plan.Unspread, Reason{g.Tables[0], g.noRanges})
+		sets = append(sets, set)
+	}
+	for _, f := range q.TogetherFiles {
+		ties, err := f.Tie(tables)
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, ties.Sets...)
+		tables = append(tables, ties.Unseen...)
+		load.Tables = slices.Concat(load.Tables, ties.Unseen)
+		if len(ties.Sets) == 0 {
+			r.Notes = append(r.Notes, f.Path+" ties none of these tables to another")
+		} else if len(ties.Unknown) > 0 {
+			r.Notes = append(r.Notes, fmt.Sprintf("%s names %s that the sample never saw, such as %s",
+				f.Path, text.Count(len(ties.Unknown), "table"), text.FirstFew(ties.Unknown, 3)))
 		}
 	}
-	for _, process := range processes {
-		if len(process.Shares) == 0 {
-			continue
-		}
-		process.Sum(p.By)
-		plan.Heaviest = max(plan.Heaviest, p.By.Of(process.Bytes, process.Records))
-		plan.Processes = append(plan.Processes, process)
-	}
-	return plan
+	return sets, nil
 }
-
-func (p *Process) take(g *Group, n, ranges int) {
-	for _, table := range g.Tables {
-		p.Shares = append(p.Shares, Share{table, n, ranges})
-	}
-	p.Followers = append(p.Followers, g.followers...)
-}
-
-// Sum works out the process's totals and busiest hour from its shares, and puts the heaviest of them first.
-func (p *Process) Sum(by Measure) {
-	hours := map[int64]int64{}
-	for _, share := range p.Shares {
-		p.Bytes += share.Part(share.Bytes)
-		p.Records += share.Part(share.Records)
-		for _, h := range share.Hours {
-			hours[h.Hour] += share.Part(h.Bytes)
-		}
-	}
-	for i, hour := range slices.Sorted(maps.Keys(hours)) {
-		if i == 0 || hours[hour] > p.Peak.Bytes {
-			p.Peak = HourLoad{hour, hours[hour]}
-		}
-	}
-	slices.SortStableFunc(p.Shares, func(a, b Share) int { return cmp.Compare(b.Weight(by), a.Weight(by)) })
-}
-
-func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

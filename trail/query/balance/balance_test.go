@@ -1,4 +1,4 @@
-package balance_test
+package balance
 
 import (
 	"fmt"
@@ -8,17 +8,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"logdump/trail/query/balance"
 )
 
-func randomLoad(random *rand.Rand, tables int, weight func() int64) balance.Load {
-	var load balance.Load
+func randomLoad(random *rand.Rand, tables int, weight func() int64) Load {
+	var load Load
 	for i := range tables {
 		parts := []string{fmt.Sprint("S", random.IntN(3)), fmt.Sprint("T", i)}
-		t := &balance.Table{Name: strings.Join(parts, "."), Parts: parts, Bytes: weight(), Records: 1, MaxRanges: 100, Keys: []string{"ID"}}
+		t := &Table{Name: strings.Join(parts, "."), Parts: parts, Bytes: weight(), Records: 1, MaxRanges: 100, Keys: []string{"ID"}}
 		early := random.Int64N(t.Bytes + 1)
-		t.Hours = []balance.HourLoad{{Hour: 7, Bytes: early}, {Hour: 9, Bytes: t.Bytes - early}}
+		t.Hours = []HourLoad{{Hour: 7, Bytes: early}, {Hour: 9, Bytes: t.Bytes - early}}
 		if random.IntN(4) == 0 {
 			t.Coupling = 1 + random.IntN(1+tables/3)
 		}
@@ -31,16 +29,16 @@ func skewed(random *rand.Rand) func() int64 {
 	return func() int64 { return int64(math.Exp(random.Float64() * 16)) }
 }
 
-func mustMake(t testing.TB, load balance.Load, request balance.Request) *balance.Plan {
+func mustMake(t testing.TB, load Load, request Request) *Plan {
 	t.Helper()
-	plan, err := balance.Make(load, request)
+	plan, err := Make(load, request)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return plan
 }
 
-func groupWeights(load balance.Load) (weights []int64) {
+func groupWeights(load Load) (weights []int64) {
 	places := map[int]int{}
 	for _, t := range load.Tables {
 		if i, ok := places[t.Coupling]; ok && t.Coupling != 0 {
@@ -73,12 +71,12 @@ func TestSmallPlansAreOptimalAndKeepCoupledTablesTogether(t *testing.T) {
 	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		load := randomLoad(random, 1+random.IntN(12), func() int64 { return 1 + random.Int64N(1000) })
-		request := balance.Request{Processes: 1 + random.IntN(5), NoRange: true}
+		request := Request{Processes: 1 + random.IntN(5), NoRange: true}
 		plan := mustMake(t, load, request)
 		if want := bruteForce(groupWeights(load), nil, request.Processes); plan.Heaviest != want || plan.LowerBound > want || !plan.Optimal {
 			t.Fatalf("seed %d: heaviest %d, bound %d; the optimum is %d", seed, plan.Heaviest, plan.LowerBound, want)
 		}
-		homes := map[int]*balance.Process{}
+		homes := map[int]*Process{}
 		for _, process := range plan.Processes {
 			for _, share := range process.Shares {
 				if home := homes[share.Coupling]; share.Coupling != 0 && home != nil && home != process {
@@ -104,7 +102,7 @@ func TestLargePlansAreWithinOnePercentOfTheBound(t *testing.T) {
 			total += w
 		}
 		bound := max(total/32, slices.Max(weights))
-		if plan := mustMake(t, load, balance.Request{Processes: 32, NoRange: true}); plan.Heaviest > bound+bound/100 {
+		if plan := mustMake(t, load, Request{Processes: 32, NoRange: true}); plan.Heaviest > bound+bound/100 {
 			t.Errorf("seed %d: heaviest %d, bound %d", seed, plan.Heaviest, bound)
 		}
 	}
@@ -114,7 +112,7 @@ func BenchmarkPlan5000Tables32Processes(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 1))
 	load := randomLoad(random, 5000, skewed(random))
 	for b.Loop() {
-		mustMake(b, load, balance.Request{Processes: 32})
+		mustMake(b, load, Request{Processes: 32})
 	}
 }
 
@@ -123,9 +121,9 @@ func TestEveryProcessStaysWithinTheLimit(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		load := randomLoad(random, 2+random.IntN(30), func() int64 { return 1 + random.Int64N(1000) })
 		limit := 500 + random.Int64N(3000)
-		plan, err := balance.Make(load, balance.Request{Limit: limit})
+		plan, err := Make(load, Request{Limit: limit})
 		if err != nil {
-			if !strings.Contains(err.Error(), "the group of") || slices.Max(groupWeights(load)) <= limit {
+			if !strings.Contains(err.Error(), "the cluster of") || slices.Max(groupWeights(load)) <= limit {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
 			continue
@@ -144,10 +142,10 @@ func TestEveryProcessStaysWithinTheLimit(t *testing.T) {
 }
 
 func TestHotTableIsSpreadUnlessItMustNotBe(t *testing.T) {
-	for want, hot := range map[int]balance.Table{3: {MaxRanges: 99}, 2: {MaxRanges: 2}, 1: {MaxRanges: 99, NoRanges: "its key is updated"}} {
-		hot.Name, hot.Parts, hot.Bytes, hot.Records, hot.Hours = "S.HOT", []string{"S", "HOT"}, 900, 9, []balance.HourLoad{{Bytes: 900}}
-		cold := &balance.Table{Name: "S.COLD", Parts: []string{"S", "COLD"}, Bytes: 300, Records: 1}
-		plan := mustMake(t, balance.Load{Tables: []*balance.Table{&hot, cold}}, balance.Request{Processes: 4})
+	for want, hot := range map[int]Table{3: {MaxRanges: 99}, 2: {MaxRanges: 2}, 1: {MaxRanges: 99, NoRanges: "its key is updated"}} {
+		hot.Name, hot.Parts, hot.Bytes, hot.Records, hot.Hours = "S.HOT", []string{"S", "HOT"}, 900, 9, []HourLoad{{Bytes: 900}}
+		cold := &Table{Name: "S.COLD", Parts: []string{"S", "COLD"}, Bytes: 300, Records: 1}
+		plan := mustMake(t, Load{Tables: []*Table{&hot, cold}}, Request{Processes: 4})
 		if got := plan.Processes[0].Shares[0]; got.Ranges != want || plan.Heaviest != 900/int64(want) || len(plan.Processes) != want+1 {
 			t.Errorf("got %d ranges and %d bytes, want %d ranges", got.Ranges, plan.Heaviest, want)
 		}
@@ -155,17 +153,17 @@ func TestHotTableIsSpreadUnlessItMustNotBe(t *testing.T) {
 }
 
 func TestFewerRangesCanBeMoreEven(t *testing.T) {
-	table := func(name string, bytes int64) *balance.Table {
-		return &balance.Table{Name: name, Parts: []string{name}, Bytes: bytes, Records: 1, MaxRanges: 9, Hours: []balance.HourLoad{{Bytes: bytes}}}
+	table := func(name string, bytes int64) *Table {
+		return &Table{Name: name, Parts: []string{name}, Bytes: bytes, Records: 1, MaxRanges: 9, Hours: []HourLoad{{Bytes: bytes}}}
 	}
 	// Three ranges would put 25 + 26 into one process.
-	if plan := mustMake(t, balance.Load{Tables: []*balance.Table{table("A", 74), table("B", 26)}}, balance.Request{Processes: 3}); plan.Heaviest != 37 {
+	if plan := mustMake(t, Load{Tables: []*Table{table("A", 74), table("B", 26)}}, Request{Processes: 3}); plan.Heaviest != 37 {
 		t.Errorf("the heaviest has %d", plan.Heaviest)
 	}
 }
 
 // fewestMoves tries every placing on today's groups and n new ones.
-func fewestMoves(tables []*balance.Table, loads []int64, n int, ceiling int64) int64 {
+func fewestMoves(tables []*Table, loads []int64, n int, ceiling int64) int64 {
 	if used := len(slices.DeleteFunc(slices.Clone(loads), func(l int64) bool { return l == 0 })); used > n || slices.Max(loads) > ceiling {
 		return math.MaxInt32
 	}
@@ -184,7 +182,7 @@ func fewestMoves(tables []*balance.Table, loads []int64, n int, ceiling int64) i
 	return best
 }
 
-func movedBy(plan *balance.Plan) (moved int64) {
+func movedBy(plan *Plan) (moved int64) {
 	for _, process := range plan.Processes {
 		for _, share := range process.Shares {
 			if share.Today[0].Group != process.Number {
@@ -195,10 +193,10 @@ func movedBy(plan *balance.Plan) (moved int64) {
 	return moved
 }
 
-func placedLoad(random *rand.Rand, tables, groups int) balance.Load {
+func placedLoad(random *rand.Rand, tables, groups int) Load {
 	load := randomLoad(random, tables, func() int64 { return 1 + random.Int64N(100) })
 	for _, table := range load.Tables {
-		table.Coupling, table.Today = 0, []balance.Holder{{Group: random.IntN(1 + random.IntN(groups)), Range: 1, Ranges: 1}}
+		table.Coupling, table.Today = 0, []Holder{{Group: random.IntN(1 + random.IntN(groups)), Range: 1, Ranges: 1}}
 	}
 	return load
 }
@@ -206,7 +204,7 @@ func placedLoad(random *rand.Rand, tables, groups int) balance.Load {
 func TestPlansFromTodayMoveTheLeastWithinTwoPercent(t *testing.T) {
 	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 4))
-		request := balance.Request{Processes: 1 + random.IntN(3), Today: 1 + random.IntN(3), NoRange: true}
+		request := Request{Processes: 1 + random.IntN(3), Today: 1 + random.IntN(3), NoRange: true}
 		load := placedLoad(random, 1+random.IntN(8), request.Today)
 		best, plan := bruteForce(groupWeights(load), nil, request.Processes), mustMake(t, load, request)
 		want := fewestMoves(load.Tables, make([]int64, max(request.Today, request.Processes)), request.Processes, best*102/100)
@@ -219,7 +217,7 @@ func TestPlansFromTodayMoveTheLeastWithinTwoPercent(t *testing.T) {
 func TestLargePlansMoveLittleMoreThanTheyMust(t *testing.T) {
 	for _, processes := range []int{3, 8, 12} {
 		load := placedLoad(rand.New(rand.NewPCG(1, 5)), 3000, 8)
-		plan, today := mustMake(t, load, balance.Request{Processes: processes, Today: 8}), make([]int64, 8)
+		plan, today := mustMake(t, load, Request{Processes: processes, Today: 8}), make([]int64, 8)
 		for _, table := range load.Tables {
 			today[table.Today[0].Group] += table.Bytes
 		}

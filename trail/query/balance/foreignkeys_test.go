@@ -1,6 +1,6 @@
 //go:build unix
 
-package balance_test
+package balance
 
 import (
 	"path/filepath"

@@ -10,28 +10,32 @@ import (
 // evenTries bounds the numbers of processes for which an even division is tried under a limit.
 const evenTries = 8
 
-func (g *Group) peak() (bytes int64) {
-	for _, h := range g.hours {
+func (c *Cluster) peak() (bytes int64) {
+	for _, h := range c.hours {
 		bytes = max(bytes, h.bytes)
 	}
 	return bytes
 }
 
-// underLimit looks for the fewest processes that each stay within the limit
-// in every hour, and returns the lower bound of their number too.
-func (p *planner) underLimit() (best *layout, fewest int, err error) {
-	for _, g := range p.groups {
-		if ceilDiv(g.peak(), int64(g.maxRanges)) > p.Limit {
-			return nil, 0, fmt.Errorf("%s has %d bytes in one hour, which alone exceeds the limit of %d, and %s",
-				g.subject(), g.peak(), p.Limit, g.whyWhole())
+// fewestUnderLimit returns the lower bound of the number of processes.
+func (p *planner) fewestUnderLimit() int {
+	return int(max(ceilDiv(slices.Max(p.allHours()), p.Limit), 1))
+}
+
+// underLimit looks for the fewest processes that each stay within the limit in every hour.
+func (p *planner) underLimit() (best *layout, err error) {
+	for _, c := range p.clusters {
+		if ceilDiv(c.peak(), int64(c.maxRanges)) > p.Limit {
+			return nil, fmt.Errorf("%s has %d bytes in one hour, which alone exceeds the limit of %d, and %s",
+				c.subject(), c.peak(), p.Limit, c.whyWhole())
 		}
 	}
-	fewest = int(max(ceilDiv(slices.Max(p.allHours()), p.Limit), 1))
+	fewest := p.fewestUnderLimit()
 	if fewest <= p.Target.MaxProcesses() {
 		best = p.firstFit()
 	}
 	if best == nil {
-		return nil, 0, fmt.Errorf("staying under %d bytes an hour takes more than %d processes", p.Limit, p.Target.MaxProcesses())
+		return nil, fmt.Errorf("staying under %d bytes an hour takes more than %d processes", p.Limit, p.Target.MaxProcesses())
 	}
 	// First fit fills some processes to the brim. An even division is better where it fits, and may need fewer.
 	for n := len(best.weights); n >= max(fewest, len(best.weights)-evenTries); n-- {
@@ -41,42 +45,44 @@ func (p *planner) underLimit() (best *layout, fewest int, err error) {
 			break
 		}
 	}
-	return best, fewest, nil
+	return best, nil
 }
 
-func (g *Group) subject() string {
+func (c *Cluster) subject() string {
 	var names []string
-	for _, table := range g.Tables[:min(len(g.Tables), 5)] {
+	for _, table := range c.Tables[:min(len(c.Tables), 5)] {
 		names = append(names, table.Name)
 	}
 	if len(names) == 1 {
 		return names[0]
 	}
-	return fmt.Sprintf("the group of %d tables with %s", len(g.Tables), strings.Join(names, ", "))
+	return fmt.Sprintf("the cluster of %d tables with %s", len(c.Tables), strings.Join(names, ", "))
 }
 
-func (g *Group) whyWhole() string {
-	if len(g.Tables) > 1 {
+func (c *Cluster) whyWhole() string {
+	if len(c.Tables) > 1 {
 		return "its tables must stay together"
 	}
-	return cmp.Or(g.noRanges, "it has too few keys for more ranges")
+	return cmp.Or(c.whole.Why, "it has too few keys for more ranges")
 }
 
-// firstFit gives each group, the highest peak first, to the first processes with room for it.
+// firstFit gives each cluster, the highest peak first, to the first processes with room for it.
 func (p *planner) firstFit() *layout {
 	l := p.newLayout(0)
-	order := make([]int, len(p.groups))
-	peaks := make([]int64, len(p.groups))
-	for i, g := range p.groups {
-		order[i], peaks[i] = i, g.peak()
+	order := make([]int, len(p.clusters))
+	peaks := make([]int64, len(p.clusters))
+	for i, c := range p.clusters {
+		order[i] = i
+		peaks[i] = c.peak()
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(peaks[b], peaks[a]) })
 	var hours [][]int64
 	for _, i := range order {
-		g, k := p.groups[i], int(max(ceilDiv(peaks[i], p.Limit), 1))
-		home := 0
+		c := p.clusters[i]
+		k := int(max(ceilDiv(peaks[i], p.Limit), 1))
+		home := 0 // the first of k processes in a row that have room for a range
 		for at := 0; at < min(home+k, len(hours)); at++ {
-			if slices.ContainsFunc(g.hours, func(h hourBytes) bool { return hours[at][h.place]+ceilDiv(h.bytes, int64(k)) > p.Limit }) {
+			if slices.ContainsFunc(c.hours, func(h hourBytes) bool { return hours[at][h.place]+ceilDiv(h.bytes, int64(k)) > p.Limit }) {
 				home = at + 1
 			}
 		}
@@ -84,19 +90,20 @@ func (p *planner) firstFit() *layout {
 			return nil
 		}
 		for len(hours) < home+k {
-			hours, l.weights = append(hours, make([]int64, len(p.hours))), append(l.weights, 0)
+			hours = append(hours, make([]int64, len(p.hours)))
+			l.weights = append(l.weights, 0)
 		}
-		l.put(i, g.Weight, home, k)
-		g.addTo(hours, l.homes[i]...)
+		l.put(i, c.Weight, home, k)
+		c.addTo(hours, l.homes[i]...)
 	}
 	return l
 }
 
-// addTo divides the group's hours among its homes.
-func (g *Group) addTo(hours [][]int64, homes ...int) {
+// addTo divides the cluster's hours among its homes.
+func (c *Cluster) addTo(hours [][]int64, homes ...int) {
 	for n, home := range homes {
 		share := Share{Range: n + 1, Ranges: len(homes)}
-		for _, h := range g.hours {
+		for _, h := range c.hours {
 			hours[home][h.place] += share.Part(h.bytes)
 		}
 	}
@@ -112,24 +119,16 @@ func (p *planner) hoursOf(l *layout) [][]int64 {
 	for i := range hours {
 		hours[i] = make([]int64, len(p.hours))
 	}
-	for i, g := range p.groups {
-		g.addTo(hours, l.homes[i]...)
+	for i, c := range p.clusters {
+		c.addTo(hours, l.homes[i]...)
 	}
 	return hours
 }
 
 func (p *planner) allHours() []int64 {
 	all := [][]int64{make([]int64, len(p.hours))}
-	for _, g := range p.groups {
-		g.addTo(all, 0)
+	for _, c := range p.clusters {
+		c.addTo(all, 0)
 	}
 	return all[0]
-}
-
-func (p *planner) hourLoads(bytes []int64) []HourLoad {
-	loads := make([]HourLoad, len(bytes))
-	for i := range loads {
-		loads[i] = HourLoad{p.hours[i], bytes[i]}
-	}
-	return loads
 }

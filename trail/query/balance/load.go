@@ -2,16 +2,27 @@ package balance
 
 import (
 	"strings"
+	"time"
 
+	"logdump/trail"
 	"logdump/trail/ogg/params"
 )
+
+// Load is the tables that a plan is for.
+type Load struct {
+	Tables []*Table
+	// Ties counts, for each Coupling, the transactions that change several of its tables.
+	Ties   map[int]int64
+	HasDDL bool
+}
 
 // Table is a table's load.
 type Table struct {
 	Name string
 	// Parts is the name as catalog, schema and table, or as many of them as it has.
-	Parts          []string
-	Bytes, Records int64
+	Parts []string
+	// Bytes and Records are what a plan goes by. Changes counts an update of two records once, and DDL too.
+	Bytes, Records, Changes int64
 	// Hours lists the hours in which it has bytes.
 	Hours []HourLoad
 	// Keys names the key columns, where they are known.
@@ -33,21 +44,60 @@ type Table struct {
 	Today []Holder
 }
 
+// Weighed reports whether it has changes in the stretch that was weighed.
+func (t *Table) Weighed() bool { return t.Records > 0 }
+
+// Weight returns its load.
+func (t *Table) Weight(by Measure) int64 { return by.Of(t.Bytes, t.Records) }
+
+// schema returns the parts before the table's own, as a key for maps.
+func (t *Table) schema() string { return strings.Join(t.Parts[:len(t.Parts)-1], "\x00") }
+
+// catalog returns its pluggable database, or "".
+func (t *Table) catalog() string {
+	if len(t.Parts) < 3 {
+		return ""
+	}
+	return t.Parts[0]
+}
+
+// rangesToday returns the fewest ranges that any group cuts it into: 1 if one takes it whole, or none takes it.
+func (t *Table) rangesToday() int {
+	if len(t.Today) == 0 {
+		return 1
+	}
+	fewest := t.Today[0].Ranges
+	for _, h := range t.Today {
+		fewest = min(fewest, h.Ranges)
+	}
+	return fewest
+}
+
+// keyColumns returns its key for a parameter file.
+func (t *Table) keyColumns() ([]string, error) {
+	var columns []string
+	for _, key := range t.Keys {
+		name, err := params.NameOf(key)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, name.String())
+	}
+	return columns, nil
+}
+
 // Holder is one of Request.Today, with the table's Range-th part or, if Ranges is 1, all of it.
 type Holder struct{ Group, Range, Ranges int }
 
-// Weighed reports whether any of the table's changes passed the filter.
-func (t *Table) Weighed() bool { return t.Records > 0 }
-
-// HourLoad is the bytes of one hour, counted from 1970.
-type HourLoad struct{ Hour, Bytes int64 }
-
-// Load is what a sample of trails shows.
-type Load struct {
-	Tables []*Table
-	// Ties counts, for each Coupling, the transactions that change several of its tables.
-	Ties   map[int]int64
-	HasDDL bool
+// has estimates how much of a share the holder has today.
+func (h Holder) has(share Share, by Measure) int64 {
+	switch {
+	case h.Ranges != share.Ranges:
+		return share.Weight(by) / int64(h.Ranges)
+	case h.Range == share.Range:
+		return share.Weight(by)
+	}
+	return 0
 }
 
 // Share is a table, or with Ranges above 1, the Range-th part of it.
@@ -62,14 +112,14 @@ func (s Share) Spread() bool { return s.Ranges > 1 }
 // Part returns the share's part of one of its table's numbers. The parts add up exactly.
 func (s Share) Part(n int64) int64 {
 	k := int64(max(s.Ranges, 1))
-	if int64(s.Range) <= n%k {
+	if int64(s.Range) <= n%k && s.Spread() {
 		return n/k + 1
 	}
 	return n / k
 }
 
 // Weight returns the share's load.
-func (s Share) Weight(by Measure) int64 { return s.Part(by.Of(s.Bytes, s.Records)) }
+func (s Share) Weight(by Measure) int64 { return s.Part(s.Table.Weight(by)) }
 
 // Measure is what size means. The zero value is bytes.
 type Measure string
@@ -85,29 +135,20 @@ func (m Measure) Of(bytes, records int64) int64 {
 	return bytes
 }
 
-// schema returns the parts before the table's own, as a key for maps.
-func (t *Table) schema() string { return strings.Join(t.Parts[:len(t.Parts)-1], "\x00") }
+// HourLoad is the bytes of one hour, counted from 1970.
+type HourLoad struct{ Hour, Bytes int64 }
 
-// Part estimates how much of a share the holder has today.
-func (h Holder) Part(share Share, by Measure) int64 {
-	switch {
-	case h.Ranges != share.Ranges:
-		return Share{Range: h.Range, Ranges: h.Ranges}.Part(share.Weight(by))
-	case h.Range == share.Range:
-		return share.Weight(by)
-	}
-	return 0
+const hourLength = trail.Timestamp(time.Hour / time.Microsecond)
+
+// Start returns when the hour begins.
+func (h HourLoad) Start() trail.Timestamp {
+	return trail.UnixEpoch + trail.Timestamp(h.Hour)*hourLength
 }
 
-// KeyNames spells the key columns for a parameter file.
-func (t *Table) KeyNames() ([]string, error) {
-	names := make([]string, len(t.Keys))
-	for i, key := range t.Keys {
-		name, err := params.NameOf(key)
-		if err != nil {
-			return nil, err
-		}
-		names[i] = name.String()
+func hourOf(t trail.Timestamp) HourLoad {
+	h := HourLoad{Hour: int64((t - trail.UnixEpoch) / hourLength)}
+	if h.Start() > t { // before 1970, division rounds up
+		h.Hour--
 	}
-	return names, nil
+	return h
 }

@@ -13,11 +13,16 @@ const moveSteps, exactMoveSteps = 200_000, 20_000_000
 // leastMoves returns, of the layouts within 2% of the best, the one that takes the least load from where it is today.
 func (p *planner) leastMoves(best *layout) *layout {
 	m := &mover{planner: p, allowed: len(best.weights), ceiling: best.heaviest() + best.heaviest()/50, moved: math.MaxInt64}
-	planned, present, mixed := make([]int, len(p.groups)), make([]int, len(p.groups)), make([]int, len(p.groups))
-	for i, g := range p.groups {
-		planned[i], present[i], mixed[i] = len(best.homes[i]), 1, len(best.homes[i])
-		if today := g.Tables[0].Today; len(today) > 0 && today[0].Ranges > 1 && today[0].Ranges <= min(g.maxRanges, m.allowed) {
-			present[i], mixed[i] = today[0].Ranges, today[0].Ranges
+	// Three numbers of ranges are tried for each cluster: the best layout's, today's, and today's only where it is spread.
+	var planned, present, mixed []int
+	for i, c := range p.clusters {
+		planned = append(planned, len(best.homes[i]))
+		if today := c.Tables[0].rangesToday(); today > 1 && today <= min(c.maxRanges, m.allowed) {
+			present = append(present, today)
+			mixed = append(mixed, today)
+		} else {
+			present = append(present, 1)
+			mixed = append(mixed, planned[i])
 		}
 	}
 	m.startTrial(planned)
@@ -35,9 +40,9 @@ func (p *planner) leastMoves(best *layout) *layout {
 	return m.result
 }
 
-// piece is a group, or one of its ranges.
+// piece is a cluster, or one of its ranges.
 type piece struct {
-	group int
+	cluster int
 	Share
 	weight int64
 	// stays gives the weight that does not move if the piece goes to a process, most first.
@@ -49,8 +54,8 @@ type stay struct {
 	weight  int64
 }
 
-func (c *piece) staying(process int) int64 {
-	for _, s := range c.stays {
+func (part *piece) staying(process int) int64 {
+	for _, s := range part.stays {
 		if s.process == process {
 			return s.weight
 		}
@@ -59,6 +64,10 @@ func (c *piece) staying(process int) int64 {
 }
 
 // mover searches by branch and bound. It may pick any of today's groups, and new ones up to the number allowed.
+//
+// It places the pieces in turn, and gives up on a trial once that must move as much as the result so far.
+// A trial must move what it has moved already, what the other pieces move wherever they go (forced),
+// and whatever would lift a process over the ceiling if all that is there today stayed (waiting).
 type mover struct {
 	*planner
 	allowed int
@@ -79,14 +88,18 @@ type mover struct {
 	steps  int
 }
 
-// startTrial cuts each group into that many ranges, and places none.
+// startTrial cuts each cluster into that many ranges, and places none.
 func (m *mover) startTrial(ranges []int) {
 	processes := max(m.allowed, m.Today)
-	m.trial, m.counts, m.waiting, m.used = m.newLayout(processes), make([]int, processes), make([]int64, processes), 0
+	m.trial = m.newLayout(processes)
+	m.counts = make([]int, processes)
+	m.waiting = make([]int64, processes)
+	m.used = 0
 	if m.Limit > 0 {
 		m.hours = m.hoursOf(m.trial)
 	}
-	m.pieces, m.closed = m.pieces[:0], nil
+	m.pieces = m.pieces[:0]
+	m.closed = nil
 	for i, k := range ranges {
 		m.trial.homes[i] = slices.Repeat([]int{-1}, k)
 		for n := range k {
@@ -95,12 +108,12 @@ func (m *mover) startTrial(ranges []int) {
 	}
 	slices.SortStableFunc(m.pieces, func(a, b piece) int { return cmp.Compare(b.weight, a.weight) })
 	m.forced = make([]int64, len(m.pieces)+1)
-	for i, c := range slices.Backward(m.pieces) {
-		m.forced[i] = m.forced[i+1] + c.weight
-		if len(c.stays) > 0 {
-			m.forced[i] -= c.stays[0].weight
+	for i, part := range slices.Backward(m.pieces) {
+		m.forced[i] = m.forced[i+1] + part.weight
+		if len(part.stays) > 0 {
+			m.forced[i] -= part.stays[0].weight
 		}
-		m.addWaiting(&c, 1)
+		m.addWaiting(&part, 1)
 	}
 	m.steps = moveSteps + len(m.pieces)*processes
 	if len(m.pieces) <= exactItems {
@@ -117,61 +130,73 @@ func (m *mover) closeLightest() {
 	m.closed = m.closed[:m.Today-m.allowed]
 }
 
-func (m *mover) newPiece(group int, share Share) piece {
-	c := piece{group: group, Share: share, weight: share.Part(m.groups[group].Weight)}
-	for _, share.Table = range m.groups[group].Tables {
+func (m *mover) newPiece(cluster int, share Share) piece {
+	part := piece{cluster: cluster, Share: share, weight: share.Part(m.clusters[cluster].Weight)}
+	for _, share.Table = range m.clusters[cluster].Tables {
 		for _, holder := range share.Today {
-			at := slices.IndexFunc(c.stays, func(s stay) bool { return s.process == holder.Group })
+			at := slices.IndexFunc(part.stays, func(s stay) bool { return s.process == holder.Group })
 			if at < 0 {
-				at, c.stays = len(c.stays), append(c.stays, stay{process: holder.Group})
+				at = len(part.stays)
+				part.stays = append(part.stays, stay{process: holder.Group})
 			}
-			c.stays[at].weight = min(c.stays[at].weight+holder.Part(share, m.By), c.weight)
+			part.stays[at].weight = min(part.stays[at].weight+holder.has(share, m.By), part.weight)
 		}
 	}
-	c.stays = slices.DeleteFunc(c.stays, func(s stay) bool { return s.weight == 0 })
-	slices.SortStableFunc(c.stays, func(a, b stay) int { return cmp.Compare(b.weight, a.weight) })
-	return c
+	part.stays = slices.DeleteFunc(part.stays, func(s stay) bool { return s.weight == 0 })
+	slices.SortStableFunc(part.stays, func(a, b stay) int { return cmp.Compare(b.weight, a.weight) })
+	return part
 }
 
-func (m *mover) addWaiting(c *piece, sign int64) {
-	if len(c.stays) == 1 {
-		m.waiting[c.stays[0].process] += sign * c.stays[0].weight
+func (m *mover) addWaiting(part *piece, sign int64) {
+	if len(part.stays) == 1 {
+		m.waiting[part.stays[0].process] += sign * part.stays[0].weight
 	}
 }
 
-func (m *mover) fits(c *piece, process int) bool {
-	overLimit := func(h hourBytes) bool { return m.hours[process][h.place]+c.Part(h.bytes) > m.Limit }
-	return m.trial.weights[process]+c.weight <= m.ceiling && (m.counts[process] > 0 || m.used < m.allowed) &&
-		!slices.Contains(m.trial.homes[c.group], process) && (m.Limit == 0 || !slices.ContainsFunc(m.groups[c.group].hours, overLimit))
+func (m *mover) fits(part *piece, process int) bool {
+	switch {
+	case m.trial.weights[process]+part.weight > m.ceiling:
+		return false
+	case m.counts[process] == 0 && m.used >= m.allowed:
+		return false
+	case slices.Contains(m.trial.homes[part.cluster], process): // it has another range of the cluster
+		return false
+	}
+	overLimit := func(h hourBytes) bool { return m.hours[process][h.place]+part.Part(h.bytes) > m.Limit }
+	return m.Limit == 0 || !slices.ContainsFunc(m.clusters[part.cluster].hours, overLimit)
 }
 
-func (m *mover) put(c *piece, process int) {
-	m.trial.homes[c.group][c.Range-1] = process
-	if m.add(c, process, 1); m.counts[process] == 1 {
+func (m *mover) put(part *piece, process int) {
+	m.trial.homes[part.cluster][part.Range-1] = process
+	m.add(part, process, 1)
+	if m.counts[process] == 1 {
 		m.used++
 	}
 }
 
-func (m *mover) remove(c *piece) (process int) {
-	process, m.trial.homes[c.group][c.Range-1] = m.trial.homes[c.group][c.Range-1], -1
-	if m.add(c, process, -1); m.counts[process] == 0 {
+func (m *mover) remove(part *piece) (process int) {
+	process = m.trial.homes[part.cluster][part.Range-1]
+	m.trial.homes[part.cluster][part.Range-1] = -1
+	m.add(part, process, -1)
+	if m.counts[process] == 0 {
 		m.used--
 	}
 	return process
 }
 
-func (m *mover) add(c *piece, process int, sign int64) {
-	m.trial.weights[process] += sign * c.weight
+func (m *mover) add(part *piece, process int, sign int64) {
+	m.trial.weights[process] += sign * part.weight
 	m.counts[process] += int(sign)
 	if m.Limit > 0 {
-		for _, h := range m.groups[c.group].hours {
-			m.hours[process][h.place] += sign * c.Part(h.bytes)
+		for _, h := range m.clusters[part.cluster].hours {
+			m.hours[process][h.place] += sign * part.Part(h.bytes)
 		}
 	}
 }
 
 func (m *mover) keepTrial(moved int64) {
-	m.moved, m.result = moved, &layout{weights: slices.Clone(m.trial.weights)}
+	m.moved = moved
+	m.result = &layout{weights: slices.Clone(m.trial.weights)}
 	for _, homes := range m.trial.homes {
 		m.result.homes = append(m.result.homes, slices.Clone(homes))
 	}
@@ -182,37 +207,40 @@ func (m *mover) keepTrial(moved int64) {
 func (m *mover) matchToToday(best *layout) {
 	type pair struct{ planned, today int }
 	common := map[pair]int64{}
-	for _, c := range m.pieces {
-		for _, s := range c.stays {
-			common[pair{best.homes[c.group][c.Range-1], s.process}] += s.weight
+	for _, part := range m.pieces {
+		for _, s := range part.stays {
+			common[pair{best.homes[part.cluster][part.Range-1], s.process}] += s.weight
 		}
 	}
-	names, taken := slices.Repeat([]int{-1}, m.allowed), make([]bool, len(m.counts))
-	for _, p := range slices.SortedFunc(maps.Keys(common), func(a, b pair) int {
+	mostInCommon := func(a, b pair) int {
 		return cmp.Or(cmp.Compare(common[b], common[a]), a.planned-b.planned, a.today-b.today)
-	}) {
+	}
+	names := slices.Repeat([]int{-1}, m.allowed) // by process of the best layout, the group that it becomes
+	taken := make([]bool, len(m.counts))
+	for _, p := range slices.SortedFunc(maps.Keys(common), mostInCommon) {
 		if names[p.planned] < 0 && !taken[p.today] {
-			names[p.planned], taken[p.today] = p.today, true
+			names[p.planned] = p.today
+			taken[p.today] = true
 		}
 	}
 	for i := range m.pieces {
-		c := &m.pieces[i]
-		name := &names[best.homes[c.group][c.Range-1]]
+		part := &m.pieces[i]
+		name := &names[best.homes[part.cluster][part.Range-1]]
 		if *name < 0 {
 			*name = slices.Index(taken, false)
 			taken[*name] = true
 		}
-		m.put(c, *name)
+		m.put(part, *name)
 	}
 	var moved int64
 	for i := range m.pieces {
-		c := &m.pieces[i]
-		process := m.remove(c)
-		if len(c.stays) > 0 && m.fits(c, c.stays[0].process) {
-			process = c.stays[0].process
+		part := &m.pieces[i]
+		process := m.remove(part)
+		if len(part.stays) > 0 && m.fits(part, part.stays[0].process) {
+			process = part.stays[0].process
 		}
-		m.put(c, process)
-		moved += c.weight - c.staying(process)
+		m.put(part, process)
+		moved += part.weight - part.staying(process)
 	}
 	m.keepTrial(moved)
 }
@@ -223,7 +251,8 @@ func (m *mover) branch(item int, moved int64) {
 	for process, load := range m.trial.weights {
 		bound += max(load+m.waiting[process]-m.ceiling, 0)
 	}
-	switch m.steps -= len(m.counts); {
+	m.steps -= len(m.counts)
+	switch {
 	case bound >= m.moved:
 		return
 	case item == len(m.pieces):
@@ -231,29 +260,29 @@ func (m *mover) branch(item int, moved int64) {
 		m.steps -= len(m.pieces)
 		return
 	}
-	c := &m.pieces[item]
-	m.addWaiting(c, -1)
-	defer m.addWaiting(c, 1)
-	for _, process := range m.places(c) {
+	part := &m.pieces[item]
+	m.addWaiting(part, -1)
+	defer m.addWaiting(part, 1)
+	for _, process := range m.places(part) {
 		if m.steps < 0 {
 			return
 		}
-		m.put(c, process)
-		m.branch(item+1, moved+c.weight-c.staying(process))
-		m.remove(c)
+		m.put(part, process)
+		m.branch(item+1, moved+part.weight-part.staying(process))
+		m.remove(part)
 	}
 }
 
 // places lists the processes that have room for a piece: its home first, then those that will be lightest.
-func (m *mover) places(c *piece) (places []int) {
+func (m *mover) places(part *piece) (places []int) {
 	for process := range m.counts {
-		// New processes that are still empty are all alike.
-		if (process <= m.Today || m.counts[process-1] > 0) && !slices.Contains(m.closed, process) && m.fits(c, process) {
+		likeTheLast := process > m.Today && m.counts[process-1] == 0 // new processes that are still empty are all alike
+		if !likeTheLast && !slices.Contains(m.closed, process) && m.fits(part, process) {
 			places = append(places, process)
 		}
 	}
 	slices.SortFunc(places, func(a, b int) int {
-		return cmp.Or(cmp.Compare(c.staying(b), c.staying(a)), cmp.Compare(m.trial.weights[a]+m.waiting[a], m.trial.weights[b]+m.waiting[b]), a-b)
+		return cmp.Or(cmp.Compare(part.staying(b), part.staying(a)), cmp.Compare(m.trial.weights[a]+m.waiting[a], m.trial.weights[b]+m.waiting[b]), a-b)
 	})
 	return places
 }

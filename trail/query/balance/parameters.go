@@ -1,120 +1,173 @@
 package balance
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"logdump/trail/ogg/params"
+	"logdump/trail/tablename"
+	"logdump/trail/text"
 )
 
-// Parameters returns the plan as parameters for its Target, and what its user must know of the tables that the sample never saw.
-func (p *Plan) Parameters() (text string, notes []string, err error) {
-	w := &writer{Plan: p, blocks: make([][]Share, len(p.Processes)), bySchema: map[string][]Share{}, homes: map[*Table]int{}}
-	for i, process := range p.Processes {
-		w.blocks[i] = slices.Clone(process.Shares)
+// CatalogsError refuses a plan in which one Replicat would get the tables of two pluggable databases.
+type CatalogsError struct{ First, Second string }
+
+func (e *CatalogsError) Error() string {
+	return fmt.Sprintf("a Replicat applies to one pluggable database, and one would get tables of both %s and %s", e.First, e.Second)
+}
+
+// planForEmptySite is Make, with no Replicat that has tables of two catalogs.
+func planForEmptySite(load Load, request Request) (*Plan, error) {
+	plan, err := Make(load, request)
+	if err != nil || plan.checkCatalogs() == nil {
+		return plan, err
 	}
-	unmapped := w.placeUnweighed()
+	byCatalog := map[string][]*Table{}
+	for _, t := range load.Tables {
+		byCatalog[t.catalog()] = append(byCatalog[t.catalog()], t)
+	}
+	request.Together = slices.AppendSeq(slices.Clip(request.Together), maps.Values(byCatalog))
+	if plan, err = Make(load, request); err != nil {
+		return nil, err
+	}
+	return plan, plan.checkCatalogs()
+}
+
+func (p *Plan) checkCatalogs() error {
+	var groups [][]Share
+	switch p.Target {
+	case Replicat:
+		groups = p.sharesByProcess()
+	case Coordinated:
+		groups = append(groups, slices.Concat(p.sharesByProcess()...))
+	}
+	for _, shares := range groups {
+		first := ""
+		for _, share := range shares {
+			if first == "" {
+				first = share.catalog()
+			}
+			if share.catalog() != "" && share.catalog() != first {
+				return &CatalogsError{first, share.catalog()}
+			}
+		}
+	}
+	return nil
+}
+
+// sharesByProcess gives every table a place. Those with no weight go where their schema is, or else their catalog.
+func (p *Plan) sharesByProcess() [][]Share {
+	shares := make([][]Share, len(p.Processes))
+	schemas := map[string]int{}
+	catalogs := map[string]int{}
+	for i, process := range p.Processes {
+		shares[i] = slices.Concat(process.Shares, process.followers)
+		for _, share := range process.Shares {
+			schemas[share.schema()] = i
+			if _, ok := catalogs[share.catalog()]; !ok {
+				catalogs[share.catalog()] = i
+			}
+		}
+	}
+	for _, set := range p.idle {
+		home, ok := schemas[set[0].schema()]
+		if !ok {
+			home = catalogs[set[0].catalog()]
+		}
+		for _, table := range set {
+			shares[home] = append(shares[home], Share{Table: table})
+		}
+	}
+	return shares
+}
+
+// output is the text of parameters. It keeps the first error, so that its users need not check each line.
+type output struct {
+	text strings.Builder
+	err  error
+}
+
+func (o *output) line(format string, args ...any) { fmt.Fprintf(&o.text, format+"\n", args...) }
+
+func (o *output) check(err error) {
+	if o.err == nil {
+		o.err = err
+	}
+}
+
+func (o *output) name(parts []string) tablename.Name {
+	name, err := params.NameOf(parts...)
+	o.check(err)
+	return name
+}
+
+// keys returns the columns for a share's range, or nil if it is not spread.
+func (o *output) keys(share Share) []string {
+	if !share.Spread() {
+		return nil
+	}
+	columns, err := share.keyColumns()
+	o.check(err)
+	return columns
+}
+
+// Parameters returns the plan as parameters for an empty site, and the schemas whose unseen tables those do not map.
+func (p *Plan) Parameters() (parameters string, uncovered []string, err error) {
+	w := &writer{Plan: p, blocks: p.sharesByProcess(), bySchema: map[string][]Share{}, homes: map[*Table]int{}}
 	for i, block := range w.blocks {
 		for _, share := range block {
-			if w.homes[share.Table] = i; share.Range <= 1 {
+			w.homes[share.Table] = i
+			if share.Range <= 1 {
 				w.bySchema[share.schema()] = append(w.bySchema[share.schema()], share)
 			}
 		}
 	}
 	w.placeWildcards()
-	w.warnOfUnseen()
-	if p.Target == Extract {
-		w.line("-- Assumes that every table in the trail is to be captured.")
-	} else {
-		w.line("-- Assumes that each target has the name of its source, and that every table in the trail is replicated.")
-	}
-	for _, table := range unmapped {
-		w.line("-- Left out by the filter, and not mapped: %s", w.name(table.Parts))
-	}
+	uncovered = w.head()
 	if p.Target == Coordinated {
 		w.coordinated()
 	} else {
 		w.separate()
 	}
-	return w.out.String(), w.notes, w.err
+	return w.text.String(), uncovered, w.err
 }
 
-// writer writes a block of parameters for each process.
+// writer writes a block of parameters for each process of an empty site.
 type writer struct {
 	*Plan
+	output
 	blocks   [][]Share
 	bySchema map[string][]Share
 	homes    map[*Table]int
 	// wildcardBlocks gives, for each schema of the plan, the block that takes its unseen tables by a wildcard.
 	// Where none can it is len(blocks).
 	wildcardBlocks map[string]int
-	out            strings.Builder
-	notes          []string
-	err            error
-}
-
-func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.out, format+"\n", args...) }
-
-// placeUnweighed maps the tables that have only DDL, and those that the filter left
-// out if their schema has a place in the plan or a transaction ties them to it. It returns the others.
-func (w *writer) placeUnweighed() (unmapped []*Table) {
-	homes, placed := map[string]int{}, map[*Table]bool{}
-	for i, process := range w.Processes {
-		for _, share := range process.Shares {
-			homes[share.schema()] = i
-		}
-		for _, table := range process.Followers {
-			if !table.Unseen || w.Target != Extract {
-				w.blocks[i], placed[table] = append(w.blocks[i], Share{Table: table}), true
-			}
-		}
-	}
-	couplings := map[int]int{} // left-out tables that are tied to each other stay together too
-	for _, table := range w.LeftOut {
-		if home, ok := homes[table.schema()]; ok && table.Coupling != 0 {
-			couplings[table.Coupling] = home
-		}
-	}
-	for _, table := range w.LeftOut {
-		home, ok := couplings[table.Coupling]
-		if !ok {
-			home, ok = homes[table.schema()]
-		}
-		if !placed[table] && ok {
-			w.blocks[home] = append(w.blocks[home], Share{Table: table})
-		} else if !placed[table] {
-			unmapped = append(unmapped, table)
-		}
-	}
-	for _, table := range w.Load.Tables {
-		if home := homes[table.schema()]; table.OnlyDDL && !placed[table] {
-			w.blocks[home] = append(w.blocks[home], Share{Table: table})
-		}
-	}
-	return unmapped
 }
 
 // placeWildcards gives each schema to the block with most of its tables. A block with a range on one of them cannot
 // have it: the wildcard would map that table twice, and MAPEXCLUDE would cancel the range. Threads share one file,
-// so there a block must have them all. An Extract gets no wildcard, which would capture tables that nobody asked for.
+// so there a block must have them all. In an Extract, or a plan for some tables, it would take what nobody asked for.
 func (w *writer) placeWildcards() {
+	if w.Target == Extract || w.Only != nil {
+		return
+	}
+	const hasRange = -1
 	scores := map[string][]int{}
 	for i, block := range w.blocks {
 		for _, share := range block {
 			schema := share.schema()
-			if !share.Weighed() || schema == "" || w.Target == Extract {
-				continue // a schema that the filter left out gets no wildcard
+			if share.OnlyDDL || share.Unseen || schema == "" {
+				continue
 			}
 			if scores[schema] == nil {
 				scores[schema] = make([]int, len(w.blocks))
 			}
-			if score := &scores[schema][i]; share.Spread() {
-				*score = -1
-			} else if *score >= 0 {
-				*score++
+			if share.Spread() {
+				scores[schema][i] = hasRange
+			} else if scores[schema][i] != hasRange {
+				scores[schema][i]++
 			}
 		}
 	}
@@ -122,7 +175,7 @@ func (w *writer) placeWildcards() {
 	for schema, score := range scores {
 		best := slices.Index(score, slices.Max(score))
 		elsewhere := func(s Share) bool { return s.Spread() || w.homes[s.Table] != best }
-		if score[best] < 0 || w.Target == Coordinated && slices.ContainsFunc(w.bySchema[schema], elsewhere) {
+		if score[best] == hasRange || w.Target == Coordinated && slices.ContainsFunc(w.bySchema[schema], elsewhere) {
 			best = len(w.blocks)
 		}
 		w.wildcardBlocks[schema] = best
@@ -133,35 +186,46 @@ func (w *writer) wildcardSchemas(block int) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(w.wildcardBlocks)), func(schema string) bool { return w.wildcardBlocks[schema] != block })
 }
 
-func (w *writer) warnOfUnseen() {
+// head says what the parameters assume and leave out. It returns the schemas that no wildcard covers.
+func (w *writer) head() (uncovered []string) {
 	switch {
+	case w.Only != nil:
+		w.line("-- Only the tables that were asked for are covered, as far as the sample saw them.")
 	case w.Target == Extract:
 		w.line("-- Tables that the sample never saw are NOT covered: no block here can take a wildcard. Add them by hand.")
-		w.notes = append(w.notes, "tables that the sample never saw are not captured; USING today's parameter files keeps them")
-		return
 	case w.bySchema[""] != nil:
 		w.line("-- Tables without a schema that the sample never saw are NOT covered. Add them by hand.")
 	}
 	for _, schema := range w.wildcardSchemas(len(w.blocks)) {
-		name := w.schemaName(schema)
+		name := w.name(strings.Split(schema, "\x00"))
+		uncovered = append(uncovered, name.String())
 		if w.Target == Coordinated {
 			w.line("-- Tables of %s that the sample never saw are NOT covered by these threads: see the end.", name)
 		} else {
 			w.line("-- Tables of %s that the sample never saw are NOT covered: every process has a range on one of its tables,", name)
 			w.line("-- so none can take a wildcard. Add them by hand, or use NORANGE.")
 		}
-		w.notes = append(w.notes, fmt.Sprintf("the tables of %s that the sample never saw are not mapped; the comment at the top says what to do", name))
 	}
+	switch {
+	case w.Only != nil && w.Target == Extract:
+	case w.Only != nil:
+		w.line("-- Assumes that each target has the name of its source.")
+	case w.Target == Extract:
+		w.line("-- Assumes that every table in the trail is to be captured.")
+	default:
+		w.line("-- Assumes that each target has the name of its source, and that every table in the trail is replicated.")
+	}
+	return uncovered
 }
 
 func (w *writer) separate() {
 	for i, block := range w.blocks {
 		process := w.Processes[i]
-		w.line("\n-- Process %d of %d: %d bytes, %d records", i+1, len(w.blocks), process.Bytes, process.Records)
-		w.ddl(block, i == 0)
-		w.truncates(block)
+		w.line("\n-- Process %d of %d: %d bytes, %s", i+1, len(w.blocks), process.Bytes, text.Count(process.Changes, "change"))
+		w.ddlOrTruncates(block, i == 0)
 		for _, share := range block {
 			switch {
+			case w.Target == Extract && share.Unseen: // it may be left out on purpose
 			case w.Target == Extract && share.Sequence:
 				w.line("SEQUENCE %s;", w.name(share.Parts))
 			case w.Target == Extract:
@@ -179,16 +243,14 @@ func (w *writer) separate() {
 
 func (w *writer) coordinated() {
 	w.line("-- Add the Replicat with: COORDINATED MAXTHREADS %d\n", len(w.blocks))
-	w.ddl(nil, true)
-	w.truncates(slices.Concat(w.blocks...))
+	w.ddlOrTruncates(slices.Concat(w.blocks...), true)
 	for i, block := range w.blocks {
-		thread := ", " + Threads(i+1, 1, nil).String()
 		for _, share := range block {
 			if share.Range <= 1 && !w.isUnderWildcard(share, i) {
-				w.mapLine(share.Parts, ", "+Threads(i+1, share.Ranges, w.keys(share)).String())
+				w.mapLine(share.Parts, ", "+params.Threads(i+1, share.Ranges, w.keys(share)).String())
 			}
 		}
-		w.wildcards(i, "", thread)
+		w.wildcards(i, "", ", "+params.Threads(i+1, 1, nil).String())
 	}
 	if none := len(w.blocks); len(w.wildcardSchemas(none)) > 0 {
 		w.line("\n-- For the tables that the sample never saw, add a second Replicat with these lines. In this file they would cancel the others.")
@@ -199,36 +261,25 @@ func (w *writer) coordinated() {
 	}
 }
 
-// Threads returns the clause that gives a table to one thread of a coordinated Replicat, or to several from the first on.
-func Threads(first, count int, keys []string) params.Clause {
-	if count <= 1 {
-		return params.Clause{Keyword: "THREAD", Value: fmt.Sprintf("(%d)", first)}
-	}
-	return params.Clause{Keyword: "THREADRANGE", Value: fmt.Sprintf("(%d-%d, %s)", first, first+count-1, strings.Join(keys, ", "))}
-}
-
-// ddl makes each statement run once. With no DDL parameter, every Replicat would apply all of them.
-func (w *writer) ddl(block []Share, first bool) {
+// ddlOrTruncates makes each DDL statement run once: with no DDL parameter, every Replicat would apply all of them.
+// Truncate records are ignored by default. GoldenGate forbids GETTRUNCATES beside DDL, which carries truncates too.
+func (w *writer) ddlOrTruncates(block []Share, first bool) {
 	if !w.Load.HasDDL {
+		if slices.ContainsFunc(block, func(s Share) bool { return s.Truncated }) {
+			w.line("GETTRUNCATES")
+		}
 		return
 	}
 	line := "DDL INCLUDE MAPPED"
-	if first {
+	if first && w.Only == nil {
 		line += " INCLUDE OTHER"
 	}
 	for _, share := range block {
-		if share.Range > 1 {
-			line += " &\n  EXCLUDE OBJNAME " + w.name(share.Parts)
+		if share.Range > 1 && w.Target != Coordinated {
+			line += " &\n  EXCLUDE OBJNAME " + w.name(share.Parts).String()
 		}
 	}
 	w.line("%s", line)
-}
-
-// truncates turns on what GoldenGate ignores by default.
-func (w *writer) truncates(block []Share) {
-	if slices.ContainsFunc(block, func(s Share) bool { return s.Truncated }) {
-		w.line("GETTRUNCATES")
-	}
 }
 
 func (w *writer) isUnderWildcard(share Share, block int) bool {
@@ -250,21 +301,4 @@ func (w *writer) wildcards(block int, prefix, options string) {
 
 func (w *writer) mapLine(parts []string, options string) {
 	w.line("MAP %s, TARGET %s%s;", w.name(parts), w.name(parts[max(len(parts)-2, 0):]), options)
-}
-
-func (w *writer) keys(share Share) []string {
-	if !share.Spread() {
-		return nil
-	}
-	keys, err := share.KeyNames()
-	w.err = cmp.Or(w.err, err)
-	return keys
-}
-
-func (w *writer) schemaName(schema string) string { return w.name(strings.Split(schema, "\x00")) }
-
-func (w *writer) name(parts []string) string {
-	name, err := params.NameOf(parts...)
-	w.err = cmp.Or(w.err, err)
-	return name.String()
 }

@@ -1,4 +1,4 @@
-package balance_test
+package balance
 
 import (
 	"fmt"
@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"logdump/trail/query/balance"
 )
 
 var statement = regexp.MustCompile(`^(?:MAP (\S+), TARGET \S+?(?:, FILTER \(@RANGE \((\d+), (\d+), ID\)\)|, THREAD \(\d+\)|, THREADRANGE \((\d+)-(\d+), ID\))?;|TABLE (\S+);|MAPEXCLUDE (\S+))$`)
@@ -56,8 +54,8 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 3))
 		load := randomLoad(random, 1+random.IntN(15), skewed(random))
-		for _, target := range []balance.Target{balance.Replicat, balance.Coordinated, balance.Extract} {
-			plan := mustMake(t, load, balance.Request{Processes: 1 + random.IntN(6), Target: target})
+		for _, target := range []Target{Replicat, Coordinated, Extract} {
+			plan := mustMake(t, load, Request{Processes: 1 + random.IntN(6), Target: target})
 			parameters, _, err := plan.Parameters()
 			if err != nil {
 				t.Fatal(err)
@@ -76,7 +74,7 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 				}
 				unseen := takers(t, parameters, table.Parts[0]+".NEW")
 				warned := strings.HasPrefix(parameters, "-- Tables") &&
-					(target == balance.Extract || strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
+					(target == Extract || strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
 				if warned {
 					uncovered++
 				} else if !slices.Equal(unseen, []string{"1/1"}) {
@@ -95,23 +93,23 @@ func TestNamesInParameters(t *testing.T) {
 		"PDB.HR.EMP$1": "TABLE PDB.HR.EMP$1;", "hr.My Table": `TABLE "hr"."My Table";`,
 		"HR.A;\nSHELL rm": "", `HR.A"`: "", "HR.*": "",
 	} {
-		table := &balance.Table{Name: name, Parts: strings.Split(name, "."), Records: 1, Hours: []balance.HourLoad{{}}}
-		got, _, err := mustMake(t, balance.Load{Tables: []*balance.Table{table}}, balance.Request{Processes: 1, Target: balance.Extract}).Parameters()
+		table := &Table{Name: name, Parts: strings.Split(name, "."), Records: 1, Hours: []HourLoad{{}}}
+		got, _, err := mustMake(t, Load{Tables: []*Table{table}}, Request{Processes: 1, Target: Extract}).Parameters()
 		if (err != nil) != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%q: got %v and\n%s", name, err, got)
 		}
 	}
 }
 
-func TestTablesThatAFilterLeftOut(t *testing.T) {
-	table := func(name string, records int64, coupling int) *balance.Table {
-		return &balance.Table{Name: name, Parts: strings.Split(name, "."), Records: records, Coupling: coupling, Hours: []balance.HourLoad{{}}}
+func TestTablesWithNoWeightAreMappedToo(t *testing.T) {
+	table := func(name string, records int64, coupling int) *Table {
+		return &Table{Name: name, Parts: strings.Split(name, "."), Records: records, Coupling: coupling, Hours: []HourLoad{{}}}
 	}
-	load := balance.Load{Tables: []*balance.Table{table("S.A", 1, 1), table("S.QUIET", 0, 0), table("T.TIED", 0, 1), table("T.OTHER", 0, 0)}}
-	parameters, _, err := mustMake(t, load, balance.Request{Processes: 2, Target: balance.Replicat}).Parameters()
-	for name, want := range map[string]int{"S.A": 1, "S.QUIET": 1, "T.TIED": 1, "T.OTHER": 0} {
-		if got := takers(t, parameters, name); err != nil || len(got) != want || !strings.Contains(parameters, "not mapped: T.OTHER") {
-			t.Errorf("%s goes to %q in\n%s", name, got, parameters)
+	load := Load{Tables: []*Table{table("S.A", 1, 1), table("S.QUIET", 0, 0), table("T.TIED", 0, 1), table("U.OTHER", 0, 0)}}
+	parameters, _, err := mustMake(t, load, Request{Processes: 2, Target: Replicat}).Parameters()
+	for _, table := range load.Tables {
+		if got := takers(t, parameters, table.Name); err != nil || len(got) != 1 {
+			t.Errorf("%s goes to %q in\n%s", table.Name, got, parameters)
 		}
 	}
 }

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
+
+	"logdump/internal/osfile"
 
 	"logdump/trail/tablename"
 	"logdump/trail/text"
@@ -31,20 +32,24 @@ var (
 
 // ReadTogether reads such a file.
 func ReadTogether(path string) (*TogetherFile, error) {
-	source, err := os.Open(path)
+	source, err := osfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = source.Close() }() // it was only read
-	f, size := &TogetherFile{Path: path}, 0
-	for lines := text.NewLines(source); ; {
+	f := &TogetherFile{Path: path}
+	size := 0
+	lines := text.NewLines(source)
+	for {
 		line, err := lines.Next()
 		if err == io.EOF {
 			return f, nil
-		} else if lines.Number == 0 { // it could not be read at all
+		}
+		if lines.Number == 0 { // it could not be read at all
 			return nil, err
 		}
-		if size += len(line) + 1; err == nil && size > maxTogetherFile {
+		size += len(line) + 1
+		if err == nil && size > maxTogetherFile {
 			err = fmt.Errorf("the file passes the limit of %d MB", maxTogetherFile>>20)
 		}
 		if err == nil {
@@ -58,7 +63,8 @@ func ReadTogether(path string) (*TogetherFile, error) {
 
 func (f *TogetherFile) add(line string) error {
 	cells := csv.NewReader(strings.NewReader(separators().ReplaceAllString(line, ",")))
-	cells.LazyQuotes, cells.TrimLeadingSpace = true, true
+	cells.LazyQuotes = true
+	cells.TrimLeadingSpace = true
 	row, err := cells.Read()
 	if err == io.EOF {
 		return nil
@@ -66,9 +72,11 @@ func (f *TogetherFile) add(line string) error {
 	var names []string
 	for _, cell := range row {
 		// A cell's quotes only guard blanks and commas, as a name here ignores case.
-		if cell = strings.Trim(quotes.Replace(strings.TrimSpace(cell)), " '"); twoNames().MatchString(cell) {
+		cell = strings.Trim(quotes.Replace(strings.TrimSpace(cell)), " '")
+		if twoNames().MatchString(cell) {
 			return fmt.Errorf("cannot tell whether %q is one name or two: put commas between the tables", cell)
-		} else if cell != "" {
+		}
+		if cell != "" {
 			names = append(names, cell)
 		}
 	}
@@ -93,7 +101,8 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 	x := &nameIndex{numbers: map[string]int{}, byLastPart: map[string][]int{}, schemas: map[string][]string{}, tables: slices.Clone(tables)}
 	for i, table := range tables {
 		last := len(table.Parts) - 1
-		x.byLastPart[strings.ToUpper(table.Parts[last])] = append(x.byLastPart[strings.ToUpper(table.Parts[last])], i)
+		own := strings.ToUpper(table.Parts[last])
+		x.byLastPart[own] = append(x.byLastPart[own], i)
 		if last > 0 {
 			x.schemas[table.Parts[last-1]] = table.Parts[:last]
 		}
@@ -103,7 +112,7 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 		row = slices.DeleteFunc(slices.Clone(row), func(name string) bool { return x.number(name) == noName })
 		for i, name := range row {
 			number := x.number(name)
-			x.sets.Join(x.number(row[0]), number)
+			x.sets.join(x.number(row[0]), number)
 			twice := slices.ContainsFunc(row[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) })
 			if table := x.tables[number]; table != nil && table.NoRanges == "" && twice {
 				table.NoRanges = fmt.Sprintf("%s ties its rows to each other", f.Path)
@@ -113,16 +122,17 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 	if !x.found && (len(f.rows) > 1 || len(x.Unknown) > 0) {
 		return Ties{}, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.Path)
 	}
-	sets := make([][]*Table, len(x.tables))
+	members := make([][]*Table, len(x.tables))
 	for i, table := range x.tables {
 		// The lowest number stands for a set, so this leaves out the sets of new tables alone.
-		if set := x.sets.Find(i); table != nil && set < x.known {
-			if sets[set] = append(sets[set], table); i >= x.known {
+		if set := x.sets.find(i); table != nil && set < x.known {
+			members[set] = append(members[set], table)
+			if i >= x.known {
 				x.Unseen = append(x.Unseen, table)
 			}
 		}
 	}
-	x.Sets = slices.DeleteFunc(sets, func(set []*Table) bool { return len(set) < 2 })
+	x.Sets = slices.DeleteFunc(members, func(set []*Table) bool { return len(set) < 2 })
 	return x.Ties, nil
 }
 
@@ -134,7 +144,7 @@ type nameIndex struct {
 	Ties
 	tables     []*Table // by number; nil for a name that only passes a tie on
 	known      int      // how many of them were given
-	sets       Sets
+	sets       sets
 	numbers    map[string]int
 	byLastPart map[string][]int
 	schemas    map[string][]string // the parts before a table's own, by the last of them
@@ -151,20 +161,23 @@ func (x *nameIndex) number(name string) int {
 
 func (x *nameIndex) lookUp(name string) int {
 	parts := tablename.Split(name)
-	pattern, last := make(tablename.Name, len(parts)), len(parts)-1
+	last := len(parts) - 1
+	pattern := make(tablename.Name, len(parts))
 	for i, part := range parts {
 		pattern[i].Text = part
 	}
-	candidates, first := x.byLastPart[strings.ToUpper(parts[last])], -1
+	candidates := x.byLastPart[strings.ToUpper(parts[last])]
 	if pattern[last].IsPattern() {
 		candidates = slices.Concat(slices.Collect(maps.Values(x.byLastPart))...)
 	}
+	first := -1
 	for _, i := range candidates {
 		if pattern.MatchEnd(x.tables[i].Parts) {
 			if first < 0 {
-				first, x.found = i, true
+				first = i
+				x.found = true
 			}
-			x.sets.Join(first, i)
+			x.sets.join(first, i)
 		}
 	}
 	if first >= 0 {
@@ -173,7 +186,8 @@ func (x *nameIndex) lookUp(name string) int {
 	if last == 0 || parts[last] == "" {
 		return noName
 	}
-	x.Unknown, x.tables = append(x.Unknown, name), append(x.tables, x.unseen(pattern))
+	x.Unknown = append(x.Unknown, name)
+	x.tables = append(x.tables, x.unseen(pattern))
 	return len(x.tables) - 1
 }
 

@@ -1,4 +1,4 @@
-package balance_test
+package balance
 
 import (
 	"fmt"
@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"logdump/trail/query/balance"
 	"logdump/trail/trailtest"
 )
 
@@ -15,11 +14,11 @@ func tie(t *testing.T, schema, file string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "keys.csv")
 	trailtest.WriteFile(t, path, []byte(file))
-	var tables []*balance.Table
+	var tables []*Table
 	for _, name := range []string{"A", "B", "C", "D"} {
-		tables = append(tables, &balance.Table{Name: schema + "." + name, Parts: append(strings.Split(schema, "."), name)})
+		tables = append(tables, &Table{Name: schema + "." + name, Parts: append(strings.Split(schema, "."), name)})
 	}
-	f, err := balance.ReadTogether(path)
+	f, err := ReadTogether(path)
 	if err != nil {
 		return err.Error()
 	}

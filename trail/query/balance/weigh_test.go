@@ -1,4 +1,4 @@
-package weigh_test
+package balance
 
 import (
 	"context"
@@ -12,16 +12,14 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/format"
-	"logdump/trail/query/balance"
-	"logdump/trail/query/balance/weigh"
 	"logdump/trail/trailtest"
 )
 
-func weighAll(ctx context.Context, t *testing.T, path string) ([]trail.Selection, *weigh.Sample) {
+func weighAll(ctx context.Context, t *testing.T, path string) ([]trail.Selection, *Sample) {
 	t.Helper()
 	tr := trailtest.Open(t, path)
 	selections := []trail.Selection{{Trail: tr, From: tr.Start()}}
-	sample, err := weigh.Trails(ctx, selections, weigh.Options{})
+	sample, err := weigh(ctx, Question{Selections: selections}, Question{}.homeOf, true)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +30,7 @@ func TestPlansSplitOnlyTheTransactionsThatTheySay(t *testing.T) {
 	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Seed: 8, Size: 600_000, FileSize: 20_000})
 	sources, sample := weighAll(t.Context(), t, g.Prefix)
 	for _, uncoupled := range []bool{false, true} {
-		plan, err := balance.Make(sample.Load, balance.Request{Processes: 8, Uncoupled: uncoupled})
+		plan, err := Make(sample.Load, Request{Processes: 8, Uncoupled: uncoupled})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -68,8 +66,11 @@ func TestPlansSplitOnlyTheTransactionsThatTheySay(t *testing.T) {
 				want++
 			}
 		}
-		got, err := weigh.Splits(t.Context(), sources, plan)
-		if err != nil || got != want || byRanges == 0 || (got == byRanges) == uncoupled {
+		again, err := weigh(t.Context(), Question{Selections: sources}, plan.homes(), true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := again.splits; got != want || byRanges == 0 || (got == byRanges) == uncoupled {
 			t.Errorf("uncoupled %v: %d splits, %v; the model has %d, and ranges account for %d", uncoupled, got, err, want, byRanges)
 		}
 	}
@@ -171,20 +172,20 @@ func TestWhatKeepsATableFromRanges(t *testing.T) {
 		{"DDL", records{ddl("alter table a add x int")}},
 	} {
 		_, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release12, append(inserts(keyed, 3000), c.odd...)...))
-		changed := slices.DeleteFunc(sample.Tables, func(t *balance.Table) bool { return t.OnlyDDL })
+		changed := slices.DeleteFunc(sample.Tables, func(t *Table) bool { return t.OnlyDDL })
 		if got := changed[len(changed)-1].NoRanges; !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("case %d: got %q, want %q", i, got, c.want)
 		}
 	}
-	if _, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release11, inserts(keyed, 20)...)); !strings.Contains(sample.Tables[0].NoRanges, "SOURCEDEFS") {
+	if _, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release11, inserts(keyed, 20)...)); !strings.Contains(sample.Tables[0].NoRanges, "not known") {
 		t.Errorf("with no definition: %q", sample.Tables[0].NoRanges)
 	}
 }
 
-func parameters(t *testing.T, request balance.Request, records ...[]trailtest.Record) string {
+func parameters(t *testing.T, request Request, records ...[]trailtest.Record) string {
 	t.Helper()
 	_, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release12, slices.Concat(records...)...))
-	plan, err := balance.Make(sample.Load, request)
+	plan, err := Make(sample.Load, request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -196,23 +197,22 @@ func parameters(t *testing.T, request balance.Request, records ...[]trailtest.Re
 }
 
 func TestEachDDLStatementRunsOnce(t *testing.T) {
-	got := parameters(t, balance.Request{Processes: 3, Target: balance.Replicat}, inserts(keyed, 200), inserts(newTable("S.B", 0), 99), []trailtest.Record{
+	got := parameters(t, Request{Processes: 3, Target: Replicat}, inserts(keyed, 200), inserts(newTable("S.B", 0), 99), []trailtest.Record{
 		{Type: trail.Truncate, Table: newTable("S.B", 0), TransInd: trail.Only}, ddl(",B3='T',,B4='NEW',,B5='TABLE',,C1='create table new (x int)',"),
 	})
 	want := `
--- Process 1 of 3: 2300 bytes, 100 records
+-- Process 1 of 3: 2300 bytes, 100 changes
 DDL INCLUDE MAPPED INCLUDE OTHER
 MAP S.A, TARGET S.A, FILTER (@RANGE (1, 2, ID));
 MAP T.NEW, TARGET T.NEW;
 
--- Process 2 of 3: 2300 bytes, 100 records
+-- Process 2 of 3: 2300 bytes, 100 changes
 DDL INCLUDE MAPPED &
   EXCLUDE OBJNAME S.A
 MAP S.A, TARGET S.A, FILTER (@RANGE (2, 2, ID));
 
--- Process 3 of 3: 2277 bytes, 100 records
+-- Process 3 of 3: 2277 bytes, 100 changes
 DDL INCLUDE MAPPED
-GETTRUNCATES
 MAPEXCLUDE S.A
 MAP S.*, TARGET S.*;
 `
@@ -221,16 +221,46 @@ MAP S.*, TARGET S.*;
 	}
 }
 
+func TestTruncatesWithNoDDLAreTurnedOn(t *testing.T) {
+	got := parameters(t, Request{Processes: 1, Target: Replicat}, inserts(keyed, 2), []trailtest.Record{{Type: trail.Truncate, Table: keyed, TransInd: trail.Only}})
+	if !strings.HasSuffix(got, "changes\nGETTRUNCATES\nMAP S.*, TARGET S.*;\n") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestEachCatalogHasItsOwnReplicats(t *testing.T) {
+	records := slices.Concat(inserts(newTable("P.S.A"), 5), inserts(newTable("P.S.B"), 4), inserts(newTable("Q.S.A"), 1))
+	selections, _ := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release12, records...))
+	for _, test := range []struct {
+		request Request
+		want    string
+	}{
+		{Request{Processes: 2, Target: Replicat}, "MAP P.S.*, TARGET S.*;\n\n-- Process 2 of 2: 23 bytes, 1 change\nMAP Q.S.*, TARGET S.*;\n"},
+		{Request{Processes: 1, Target: Replicat}, "one pluggable database"},
+		{Request{Processes: 3, Target: Coordinated}, "one pluggable database"},
+		{Request{Processes: 1, Target: Extract}, "TABLE P.S.B;\nTABLE Q.S.A;\n"},
+	} {
+		result, err := Answer(t.Context(), Question{Selections: selections, Request: test.request})
+		got := fmt.Sprint(err)
+		if err == nil {
+			got, _, _ = result.Plan.Parameters()
+		}
+		if !strings.Contains(got, test.want) {
+			t.Errorf("%+v: got\n%s", test.request, got)
+		}
+	}
+}
+
 func TestSequencesAndHeartbeats(t *testing.T) {
 	records := slices.Concat(inserts(keyed, 2), inserts(newTable("GG.GG_HEARTBEAT", 0), 9), inserts(newTable("S.GG_HEARTBEAT_SEED", 0), 9),
 		inserts(newTable("APP.GG_HEARTBEAT_HISTORY", 0), 1),
 		[]trailtest.Record{{Type: trail.SequenceOp, Table: newTable("S.SEQ"), TransInd: trail.Only, Data: []byte{1}}})
-	for target, want := range map[balance.Target]string{
-		balance.Extract:     "TABLE S.A;\nTABLE APP.GG_HEARTBEAT_HISTORY;\nSEQUENCE S.SEQ;\n",
-		balance.Replicat:    "MAP APP.*, TARGET APP.*;\nMAP S.*, TARGET S.*;\n",
-		balance.Coordinated: "MAP APP.*, TARGET APP.*, THREAD (1);\nMAP S.*, TARGET S.*, THREAD (1);\n",
+	for target, want := range map[Target]string{
+		Extract:     "TABLE S.A;\nTABLE APP.GG_HEARTBEAT_HISTORY;\nSEQUENCE S.SEQ;\n",
+		Replicat:    "MAP APP.*, TARGET APP.*;\nMAP S.*, TARGET S.*;\n",
+		Coordinated: "MAP APP.*, TARGET APP.*, THREAD (1);\nMAP S.*, TARGET S.*, THREAD (1);\n",
 	} {
-		got := parameters(t, balance.Request{Processes: 1, Target: target}, records)
+		got := parameters(t, Request{Processes: 1, Target: target}, records)
 		if statements := regexp.MustCompile(`(?m)^(--.*)?\n`).ReplaceAllString(got, ""); statements != want {
 			t.Errorf("got\n%s", got)
 		}
@@ -239,12 +269,12 @@ func TestSequencesAndHeartbeats(t *testing.T) {
 
 func TestCoordinatedReplicatHas500ThreadsAtMost(t *testing.T) {
 	records := inserts(keyed, 3000)
-	got := parameters(t, balance.Request{Processes: 600, Target: balance.Coordinated}, records)
+	got := parameters(t, Request{Processes: 600, Target: Coordinated}, records)
 	if !strings.Contains(got, "MAXTHREADS 500\n") || !strings.Contains(got, "THREADRANGE (1-500, ID)") {
 		t.Errorf("got\n%s", got)
 	}
 	_, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release12, records...))
-	if _, err := balance.Make(sample.Load, balance.Request{Limit: 115, Target: balance.Coordinated}); !strings.Contains(fmt.Sprint(err), "more than 500") {
+	if _, err := Make(sample.Load, Request{Limit: 115, Target: Coordinated}); !strings.Contains(fmt.Sprint(err), "more than 500") {
 		t.Errorf("a limit that takes 600 threads: %v", err)
 	}
 }

@@ -1,6 +1,8 @@
-package site_test
+package balance
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -9,49 +11,38 @@ import (
 	"testing"
 
 	"logdump/trail"
-	"logdump/trail/format"
-	"logdump/trail/query/balance"
-	"logdump/trail/query/balance/site"
-	"logdump/trail/query/balance/weigh"
 	"logdump/trail/trailtest"
 )
 
-func newTable(name string) *trailtest.Table {
-	return &trailtest.Table{Name: name, Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Varchar("V", 10)}}
-}
-
-func newSite(t *testing.T, names, texts []string) *site.Site {
+// newSite writes a file for each name, and a GLOBALS.
+func newSite(t *testing.T, globals string, names, texts []string) *Site {
 	t.Helper()
-	dir := t.TempDir()
-	for i, text := range texts {
-		trailtest.WriteFile(t, filepath.Join(dir, names[i]+".prm"), []byte(text))
-	}
-	s, err := site.Read(filepath.Join(dir, "*.prm"))
+	s, err := readSite(t, globals, names, texts)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
-func weighFor(t *testing.T, s *site.Site, path string, onlyMapped bool) *weigh.Sample {
+func readSite(t *testing.T, globals string, names, texts []string) (*Site, error) {
 	t.Helper()
-	tr := trailtest.Open(t, path)
-	sample, err := weigh.Trails(t.Context(), []trail.Selection{{Trail: tr, From: tr.Start()}}, weigh.Options{Home: s.Home, OnlyWithHome: onlyMapped})
-	if err != nil {
-		t.Fatal(err)
+	dir := t.TempDir()
+	trailtest.WriteFile(t, filepath.Join(dir, "GLOBALS"), []byte(globals))
+	for i, text := range texts {
+		trailtest.WriteFile(t, filepath.Join(dir, names[i]+".prm"), []byte(text))
 	}
-	return sample
+	return ReadSite(t.Context(), "", filepath.Join(dir, "*.prm"))
 }
 
-func replan(t *testing.T, s *site.Site, path string, request balance.Request) (*site.Proposal, error) {
+func ask(t *testing.T, s *Site, path string, request Request) (*Result, error) {
 	t.Helper()
-	return s.Replan(weighFor(t, s, path, true).Load, request)
+	return Answer(t.Context(), Question{Selections: []trail.Selection{trail.All(trailtest.Open(t, path))}, Site: s, Request: request})
 }
 
 // trailOf writes a transaction for each word, with a row of 23 bytes for each of its letters, which are tables of S.
 func trailOf(t *testing.T, words string) string {
 	var records []trailtest.Record
-	tables := map[rune]*trailtest.Table{'A': newTable("S.A"), 'B': newTable("S.B"), 'C': newTable("S.C"), 'D': newTable("S.D")}
+	tables := map[rune]*trailtest.Table{'A': newTable("S.A", 0), 'B': newTable("S.B", 0), 'C': newTable("S.C", 0), 'D': newTable("S.D", 0)}
 	for word := range strings.FieldsSeq(words) {
 		for i, letter := range word {
 			place := map[[2]bool]trail.TransInd{{true, true}: trail.Only, {false, true}: trail.Last, {false, false}: trail.Middle}[[2]bool{i == 0, i == len(word)-1}]
@@ -62,8 +53,8 @@ func trailOf(t *testing.T, words string) string {
 }
 
 // groups makes RA, RB and so on of texts with | between them.
-func groups(t *testing.T, texts string) *site.Site {
-	return newSite(t, []string{"ra", "rb", "rc"}, strings.Split(texts, "|"))
+func groups(t *testing.T, texts string) *Site {
+	return newSite(t, "", []string{"ra", "rb", "rc"}, strings.Split(texts, "|"))
 }
 
 func ranged(source string, n, of int, columns string) string {
@@ -72,12 +63,12 @@ func ranged(source string, n, of int, columns string) string {
 
 func TestSurveyWeighsGroupsAndCountsSplits(t *testing.T) {
 	s := groups(t, "MAP s.a, TARGET t.a;"+ranged("s.c", 1, 2, "")+"|MAP s.b, TARGET t.b;"+ranged("s.c", 2, 2, ", ID"))
-	sample := weighFor(t, s, trailOf(t, "AA AB AD C CC CD D"), false)
-	v, err := s.Survey(sample.Load, balance.Request{})
+	result, err := ask(t, s, trailOf(t, "AA AB AD C CC CD D"), Request{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprint(v.Groups[0].Bytes, v.Groups[1].Bytes, v.Unmapped.Bytes, sample.Splits, v.Faults, v.Doubts); got != "138 69 69 2 [] []" {
+	v := result.Survey
+	if got := fmt.Sprint(v.Groups[0].Bytes, v.Groups[1].Bytes, v.Unmapped.Bytes, result.Splits, v.Faults, v.Doubts); got != "138 69 69 2 [] []" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -90,6 +81,7 @@ func TestSurveyFindsRowsAppliedTwiceOrNever(t *testing.T) {
 		a + ";|" + a + ", WHERE (V = 'x');":                                      "fault: .*twice",
 		a + ", where (v='x');|" + a + ", WHERE (V = 'x');":                       "fault: .*twice",
 		a + ", WHERE (V = 'X');|" + a + ", WHERE (V = 'x');":                     "doubt: .*cannot tell",
+		a + ";MAP s.*, TARGET t.*;":                                              "doubt: .*abends, or ignores the second",
 		"MAP s.q*, TARGET t.*;|MAP s.quiet, TARGET t.quiet;":                     "fault: .*S.QUIET",
 		"MAP q.*, TARGET t.*;|MAP q.*, TARGET t.*;":                              `fault: .*Q.\*`,
 		a + ";|" + ranged("s.a", 1, 2, ""):                                       "fault: .*twice",
@@ -106,11 +98,11 @@ func TestSurveyFindsRowsAppliedTwiceOrNever(t *testing.T) {
 		a + ", EVENTACTIONS (IGNORE, STOP);|" + a + ", EVENTACTIONS (IGNORE);": "^$",
 		"IGNOREDELETES\n" + a + ";|IGNOREINSERTS\nIGNOREUPDATES\n" + a + ";":   "^$",
 	} {
-		s := groups(t, texts)
-		v, err := s.Survey(weighFor(t, s, trailOf(t, "A"), false).Load, balance.Request{})
+		result, err := ask(t, groups(t, texts), trailOf(t, "A"), Request{})
 		if err != nil {
 			t.Fatal(err)
 		}
+		v := result.Survey
 		got := ""
 		if len(v.Faults) > 0 {
 			got = "fault: " + v.Faults[0]
@@ -151,25 +143,87 @@ func TestPlans(t *testing.T) {
 		{"DDL INCLUDE ALL EXCLUDE OBJNAME s.v\n" + a + b, "A B", 2,
 			"=RA DDL INCLUDE MAPPED & INCLUDE OTHER & EXCLUDE OBJNAME s.v " + a + " =RA2 DDL INCLUDE MAPPED & EXCLUDE OBJNAME s.v " + b},
 
+		// DDL is as written, and only a sequence gets SEQUENCE.
+		{"DDL INCLUDE MAPPED OPTYPE CREATE, RENAME\nTABLE s.*;SEQUENCE s.*;", "A A B", 2,
+			"=RA DDL INCLUDE MAPPED OPTYPE CREATE, RENAME TABLEEXCLUDE S.B TABLE s.*; SEQUENCE s.*; =RA2 DDL INCLUDE MAPPED OPTYPE CREATE, RENAME TABLE S.B;"},
+		{"DDL EXCLUDE ALL\nVAM x.dll\nTABLE s.a;TABLE s.b;", "A B", 2, "=RA DDL EXCLUDE ALL TABLE s.a; =RA2 DDL EXCLUDE ALL TABLE s.b;"},
+		{"DDL AUTOSCHEMA INCLUDE OBJNAME s.* EXCLUDE OBJTYPE 'INDEX'\n" + a + b, "A B", 2,
+			"=RA DDL AUTOSCHEMA INCLUDE MAPPED OBJNAME s.* & EXCLUDE OBJTYPE 'INDEX' " + a + " =RA2 DDL AUTOSCHEMA INCLUDE MAPPED OBJNAME s.* & EXCLUDE OBJTYPE 'INDEX' " + b},
+		// REPERROR goes with the statements after it. What is harmless may differ, and stand anywhere.
+		{a + "\nREPERROR (1, IGNORE)\n" + b, "A B", 2, "=RA " + a + " =RA2 REPERROR (1, IGNORE) " + b},
+		{"REPERROR (1, IGNORE)\n" + a + "\nREPERROR (2, IGNORE)\n" + b + "|" + c, "A B C", 1,
+			"=RA REPERROR (1, IGNORE) " + a + " REPERROR (2, IGNORE) " + b + " REPERROR RESET " + c},
+		{"NOVELTY 1\nDISCARDFILE a\n" + a + "\nBATCHSQL\n" + b + "|novelty 1\nDISCARDFILE b\n" + c, "A B C", 1, "=RA " + a + " " + b + " " + c},
+		// The site's columns stay, also for tables that transactions tie.
+		{ranged("s.a", 1, 2, ", V") + "|" + ranged("s.a", 2, 2, ", V"), hot, 3,
+			"=RA " + ranged("s.a", 1, 3, ", V") + " =RB " + ranged("s.a", 2, 3, ", V") + " =RA2 " + ranged("s.a", 3, 3, ", V")},
+		{ranged("s.a", 1, 2, ", V") + ranged("s.b", 1, 2, ", V") + "|" + ranged("s.a", 2, 2, ", V") + ranged("s.b", 2, 2, ", V"), strings.Repeat("AB ", 9), 3,
+			"=RA " + ranged("s.a", 1, 3, ", V") + " " + ranged("s.b", 1, 3, ", V") + " =RB " + ranged("s.a", 2, 3, ", V") + " " + ranged("s.b", 2, 3, ", V") +
+				" =RA2 " + ranged("s.a", 3, 3, ", V") + " " + ranged("s.b", 3, 3, ", V")},
+		// A group that maps nothing of this trail may read another, so it gives and gets nothing.
+		{a + b + "|MAP q.x, TARGET t.x;", "A B", 2, "=RA " + a + " =RA2 " + b},
+
 		{a + "|" + a, "A", 2, "applied twice"},
 		{"MAP s.*, TARGET t.*;\nMAPEXCLUDE s.b*|MAP s.b*, TARGET u.*;", "A B", 1, "needs a group of its own"},
 		{ranged("s.a", 1, 2, "") + "|INSERTUPDATES\n" + ranged("s.a", 2, 2, ""), "A", 1, "different clauses or switches"},
-		{"SOURCECHARSET utf-8\n" + a + "|" + b, "A B", 1, "ra.prm:1: tables would go from RB to RA, which differ in SOURCECHARSET"},
+		{"SOURCECHARSET utf-8\n" + a + "|" + b, "A B", 1, "from RB to RA, whose files differ in SOURCECHARSET at"},
+		{"NOVELTY 1\n" + a + "|NOVELTY 2\n" + b, "A B", 1, "differ in NOVELTY at"},
+		{"USERIDALIAS x\n" + a + "|USERIDALIAS y\n" + b, "A B", 1, "differ in USERIDALIAS at"},
+		{a + "\nNOVELTY\n" + b, "A B", 2, "ra.prm:2 stands between statements"},
+		{a + "MAP s.*, TARGET t.*;", "A B", 2, "abends, or ignores the second"},
+		{a + "|" + b, "AB", 2, "has 100.0% of the load, and today's has 50.0%"},
+		{"DDL INCLUDE MAPPED\nGETTRUNCATES\n" + a + b, "A B", 2, "ra.prm:3: this statement is under GETTRUNCATES"},
 		{"DDL EXCLUDE ALL\n" + a + "|" + b, "A B", 1, "different DDL"},
-		{"DDL INCLUDE OBJNAME s.*\n" + a + b, "A B", 2, "ra.prm:1: cannot tell"},
+		{"DDL SOMEHOW INCLUDE MAPPED\n" + a + b, "A B", 2, "ra.prm:1: cannot tell"},
 		{"EXTTRAIL aa\nTABLE s.a;\nEXTTRAIL bb\nTABLE s.b;", "A B", 2, "writes 2 trails"},
 	} {
-		proposal, err := replan(t, groups(t, test.texts), trailOf(t, test.trail), balance.Request{Processes: test.n})
+		result, err := ask(t, groups(t, test.texts), trailOf(t, test.trail), Request{Processes: test.n})
 		if err != nil {
 			if !strings.Contains(err.Error(), test.want) {
 				t.Errorf("%q: %v", test.texts, err)
 			}
 			continue
 		}
-		text, err := proposal.Parameters()
+		text, err := result.Proposal.Parameters()
 		text = regexp.MustCompile(`-- Process.*: \w+ (\w+),.*`).ReplaceAllString(text, "=$1")
 		if got := strings.Join(strings.Fields(regexp.MustCompile(`--.*`).ReplaceAllString(text, "")), " "); err != nil || got != test.want {
 			t.Errorf("%q: %v\n got %s\nwant %s", test.texts, err, got, test.want)
 		}
+	}
+}
+
+func TestLargeSitesArePlannedOrRefusedByALimit(t *testing.T) {
+	repeat := func(n int, form string) string {
+		var lines strings.Builder
+		for i := range n {
+			lines.WriteString(strings.ReplaceAll(form, "#", strconv.Itoa(i)) + "\n")
+		}
+		return lines.String() + "MAP s.a, TARGET t.a;MAP s.b, TARGET t.b;"
+	}
+	for text, want := range map[string]string{
+		repeat(100_000, "MAP s.t#, TARGET t.t#;"):                 "<nil>",
+		repeat(3000, "MAP s#.*, TARGET t#.*;MAPEXCLUDE s#.tmp*"):  "<nil>",
+		repeat(3000, "MAP s.t#_*, TARGET t.*;MAPEXCLUDE s.t#_x*"): "limit of 1000 wildcards",
+		repeat(3000, "MAP s.a, TARGET t.t#;"):                     "limit of 2000 statements",
+	} {
+		s, err := readSite(t, "", []string{"ra"}, []string{text})
+		if err == nil {
+			_, err = ask(t, s, trailOf(t, "A B"), Request{Processes: 2})
+		}
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.60q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestPlanningForASiteCanBeInterrupted(t *testing.T) {
+	s := groups(t, "MAP s.*, TARGET t.*;")
+	_, sample := weighAll(t.Context(), t, trailOf(t, "A B"))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, readErr := ReadSite(ctx, "", s.Files[0].Paths[0])
+	_, planErr := s.replan(ctx, sample.Load, Request{Processes: 2})
+	if !errors.Is(readErr, context.Canceled) || !errors.Is(planErr, context.Canceled) {
+		t.Errorf("got %v and %v", readErr, planErr)
 	}
 }

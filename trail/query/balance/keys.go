@@ -1,15 +1,79 @@
-package weigh
+package balance
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strings"
 	"sync"
 
 	"logdump/trail"
 	"logdump/trail/format"
-	"logdump/trail/query/balance"
 	"logdump/trail/row"
 )
+
+// readKey finds the record's key, and returns what it shows against ranges.
+func (w *weigher) readKey(rec *trail.Record, r *reading) obstacle {
+	key, ok := w.keys.Get(rec.Table)
+	if !ok {
+		key = w.finder.of(rec)
+		w.keys.Put(rec.Table, key)
+	}
+	switch {
+	case rec.Type.IsKeyUpdate():
+		return keyUpdated
+	case rec.Type == trail.Truncate:
+		return truncated
+	case rec.Type == trail.SequenceOp:
+		return sequence
+	case rec.Type == trail.LargeObject: // it goes where its row has gone
+		return none
+	case key == nil:
+		return keyUnknown
+	case len(key.indexes) == 0:
+		return noKey
+	}
+	if !rec.HasColumns() {
+		return keyUnreadable
+	}
+	before, after, err := rec.ColumnLists()
+	if err != nil {
+		return keyUnreadable
+	}
+	// The scan pairs the halves of an update unless their keys differ, or the second is yet to be written.
+	loneBefore := !r.isRow && after == nil && rec.Change().Second == nil
+	if loneBefore && rec.End() != rec.Transaction().End {
+		return keyUpdated
+	}
+	if len(w.now) < len(key.indexes) {
+		w.now = make([]span, len(key.indexes))
+		w.old = make([]span, len(key.indexes))
+	}
+	order := rec.File().ColumnOrder()
+	n := len(key.indexes)
+	key.findIn(after, order, w.now[:n])
+	key.findIn(before, order, w.old[:n])
+	var hash uint64
+	for i, now := range w.now[:n] {
+		value := now.of(after)
+		switch old := w.old[i]; {
+		case now.start == 0:
+			value = old.of(before)
+		case old.start != 0 && !bytes.Equal(value, old.of(before)):
+			return keyUpdated
+		}
+		// A value starts with two equal bytes, which are 0 unless it is NULL.
+		switch {
+		case len(value) < 2 || value[0] != value[1]:
+			return keyUnreadable
+		case value[0] != 0:
+			return nullKey
+		}
+		hash = mix(hash, value[2:])
+	}
+	r.hasKey = true
+	r.bucket = bucketOf(hash)
+	return none
+}
 
 // key is a table's key columns.
 type key struct {
@@ -25,10 +89,13 @@ func (s span) of(list []byte) []byte { return list[s.start:s.end] }
 // findIn finds the first value of each key column, in one walk that ends with the last of them.
 func (k *key) findIn(list []byte, order format.ByteOrder, found []span) {
 	clear(found)
-	swap, place := order.Swapper(), 0
+	swap := order.Swapper()
+	place := 0
 	for at, missing := 0, len(found); missing > 0 && at+format.FieldPrefix <= len(list); {
-		head, start := (*[format.FieldPrefix]byte)(list[at:at+format.FieldPrefix]), at+format.FieldPrefix
-		if at = start + swap.Int(head[2:]); at > len(list) {
+		start := at + format.FieldPrefix
+		head := (*[format.FieldPrefix]byte)(list[at:start]) // the column's index and length
+		at = start + swap.Int(head[2:])
+		if at > len(list) {
 			return
 		}
 		// Columns mostly ascend, as the key's do.
@@ -40,21 +107,22 @@ func (k *key) findIn(list []byte, order format.ByteOrder, found []span) {
 			place++
 		}
 		if k.indexes[place] == index && found[place].start == 0 {
-			found[place], missing = span{uint16(start), uint16(at)}, missing-1
+			found[place] = span{uint16(start), uint16(at)}
+			missing--
 		}
 	}
 }
 
-// keyring finds the keys of one trail's tables for all workers. It keeps
+// keyFinder finds the keys of one trail's tables for all workers. It keeps
 // nothing else of a definition, as thousands of wide tables would take much memory.
-type keyring struct {
+type keyFinder struct {
 	mutex   sync.Mutex
 	decoder *row.Decoder
 	known   trail.TableCache[*key]
 }
 
 // of returns nil for a table with no definition.
-func (r *keyring) of(rec *trail.Record) *key {
+func (r *keyFinder) of(rec *trail.Record) *key {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	k, ok := r.known.Get(rec.Table)
@@ -65,7 +133,8 @@ func (r *keyring) of(rec *trail.Record) *key {
 		k = &key{}
 		for i, column := range def.Columns {
 			if column.Key {
-				k.indexes, k.names = append(k.indexes, i), append(k.names, strings.Clone(column.Name))
+				k.indexes = append(k.indexes, i)
+				k.names = append(k.names, strings.Clone(column.Name))
 			}
 		}
 	} else if schema, _ := r.decoder.Schema(rec); schema != nil {
@@ -95,10 +164,13 @@ const (
 	sequence
 )
 
+// KeyUnknown is why a table with no definition is not spread.
+const KeyUnknown = "its key is not known"
+
 var reasons = [...]string{
 	hotKey:        "its changes fall mostly on one key",
 	keyUnreadable: "its key cannot be read in every change",
-	keyUnknown:    "its key is not known; SOURCEDEFS loads the definition",
+	keyUnknown:    KeyUnknown,
 	nullKey:       "the trail shows a NULL in its key, on which a range would abend",
 	noKey:         "it has no key, and a range without a column would abend",
 	keyRedefined:  "its key is not the same in all its definitions",
@@ -132,7 +204,8 @@ type keyCounts struct {
 }
 
 func (k *keyCounts) add(bucket uint8) {
-	if k.low[bucket]++; k.low[bucket] > 0 {
+	k.low[bucket]++
+	if k.low[bucket] > 0 {
 		return
 	}
 	if k.high == nil {
@@ -157,11 +230,12 @@ func (t *weighed) judgeRanges() {
 		var all, most int64
 		for bucket := range t.keys.low {
 			count := t.keys.count(bucket)
-			all, most = all+count, max(most, count)
+			all += count
+			most = max(most, count)
 			t.MaxRanges += int(min(count, 1))
 		}
 		if t.MaxRanges > manyKeys {
-			t.MaxRanges = balance.MaxProcesses
+			t.MaxRanges = MaxProcesses
 		}
 		if 2*most > all {
 			t.obstacle = max(t.obstacle, hotKey)

@@ -1,0 +1,144 @@
+package balance
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/trail/ogg/params"
+	"logdump/trail/tablename"
+)
+
+// mapping is a statement in one of the site's files.
+type mapping struct {
+	*params.Statement
+	group int
+}
+
+// appliesRows is false for a statement that takes only failed rows, or only triggers an action.
+func (m mapping) appliesRows() bool { return !m.OnlyEvents && !m.Has("EXCEPTIONSONLY") }
+
+func withoutThreads(clauses []params.Clause) []params.Clause {
+	return slices.DeleteFunc(slices.Clone(clauses), func(c params.Clause) bool { return c.Keyword == "THREAD" || c.Keyword == "THREADRANGE" })
+}
+
+// siteTable is a table that the trail has, or that a file names, with the statements that take it. A
+// wildcard counts as the name of a table too, which stands for those that nobody has seen or named.
+type siteTable struct {
+	*Table
+	// name is as a file writes it, and nil for a table that the trail has.
+	name     tablename.Name
+	mappings []mapping
+}
+
+func (t *siteTable) upperName() string { return strings.ToUpper(strings.Join(t.Parts, "\x00")) }
+
+// isKindOf reports whether a statement is for such objects: TABLE for tables, SEQUENCE for sequences, MAP for both.
+func (t *siteTable) isKindOf(s *params.Statement) bool {
+	return s.Keyword == "MAP" || t.name.IsPattern() || t.Sequence == (s.Keyword == "SEQUENCE")
+}
+
+func (t *siteTable) isMapped() bool { return slices.ContainsFunc(t.mappings, mapping.appliesRows) }
+
+func (t *siteTable) isPlanned() bool { return t.isMapped() && !t.name.IsPattern() }
+
+// holders lists each group that has the whole table, and each range that another group has.
+func (t *siteTable) holders() (holders []Holder) {
+	for _, m := range t.mappings {
+		h := Holder{Group: m.group, Range: max(m.Range.Number, 1), Ranges: max(m.Range.Of, 1)}
+		if m.appliesRows() && !slices.Contains(holders, h) {
+			holders = append(holders, h)
+		}
+	}
+	if len(holders) < 2 {
+		return holders
+	}
+	return slices.DeleteFunc(slices.Clone(holders), func(h Holder) bool {
+		return h.Ranges > 1 && slices.Contains(holders, Holder{Group: h.Group, Range: 1, Ranges: 1})
+	})
+}
+
+// target returns a statement's TARGET for this table. A * is left in where the target database decides the letter case.
+func (t *siteTable) target(m mapping) tablename.Name {
+	if !m.Target.IsPattern() {
+		return m.Target
+	}
+	source := slices.Clone(t.Parts)
+	for i, part := range source {
+		if !tablename.IsPlain(part) {
+			source[i] = "*"
+		}
+	}
+	return m.Target.For(source)
+}
+
+// targetKey is the same for two statements that write to one table. A Replicat logs in to one catalog.
+func (t *siteTable) targetKey(m mapping) string {
+	parts := t.Parts
+	if m.Target != nil {
+		parts = m.Target.For(t.Parts).Folded()
+	}
+	return strings.Join(parts[max(len(parts)-2, 0):], ".")
+}
+
+// byTarget sorts some of its statements by the table that they write to. Sequences are not tables.
+func (t *siteTable) byTarget(mappings []mapping, wanted func(mapping) bool) (lists [][]mapping) {
+	places := map[string]int{}
+	for _, m := range mappings {
+		if !wanted(m) {
+			continue
+		}
+		key := m.Keyword + t.targetKey(m)
+		if _, ok := places[key]; !ok {
+			places[key] = len(lists)
+			lists = append(lists, nil)
+		}
+		lists[places[key]] = append(lists[places[key]], m)
+	}
+	return lists
+}
+
+// statements returns what a group needs in order to take all of the table: one statement for each set of ranges.
+func (t *siteTable) statements() []mapping {
+	if len(t.mappings) < 2 {
+		return t.mappings
+	}
+	var kept []mapping
+	firsts := map[string]mapping{}
+	for _, m := range t.mappings {
+		key := t.signature(m)
+		first, met := firsts[key]
+		isRepeat := met && (first.group != m.group || first.Range.Number != m.Range.Number)
+		if !isRepeat {
+			kept = append(kept, m)
+			firsts[key] = m
+		}
+	}
+	return kept
+}
+
+// signature is the same for statements that do the same to the table's rows, in whichever range or thread.
+func (t *siteTable) signature(m mapping) string {
+	var clauses []string
+	for _, c := range withoutThreads(m.Clauses) {
+		clauses = append(clauses, c.Canonical())
+	}
+	return fmt.Sprint(m.Keyword, t.targetKey(m), clauses, m.Switches)
+}
+
+// whyNoRanges says why the table's statements rule out ranges, if they do.
+func (t *siteTable) whyNoRanges() string {
+	for _, m := range t.mappings {
+		if m.Has("SQLEXEC", "EVENTACTIONS", "COORDINATED") {
+			return fmt.Sprintf("its statement at %s may depend on the order of all its changes", m.Place)
+		}
+		if !m.appliesRows() || !m.Has("KEYCOLS") {
+			continue
+		}
+		keys := m.KeyColumns()
+		if slices.ContainsFunc(t.Keys, func(key string) bool { return !slices.Contains(keys, key) }) {
+			return fmt.Sprintf("KEYCOLS at %s leaves out a part of the source's key, so two ranges could change one row of the target", m.Place)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,235 @@
+package balance
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"logdump/trail/ogg"
+	"logdump/trail/ogg/params"
+	"logdump/trail/text"
+)
+
+// Proposal is a plan for a site, with what it takes to get there.
+type Proposal struct {
+	*Plan
+	Site *Site
+	// Moves is heaviest first, and Moved the sum of their weights.
+	Moves []Move
+	Moved int64
+	// Kept and Retired name the groups that the plan keeps, and can do without.
+	Kept, Retired []string
+	Added         []NewGroup
+
+	tables    []*siteTable
+	wildcards []*wildcard
+	blocks    []*block
+	// loneWildcards is the wildcards that no group with a load can hold.
+	loneWildcards []*wildcard
+	notes         []string
+}
+
+// NewGroup is a group to add. Its file starts as a copy of its parent's.
+type NewGroup struct {
+	Name   string
+	Parent *params.File
+}
+
+// RiskError refuses a plan that may be right for all that the files and the trail show. Request.Anyway accepts it.
+type RiskError struct {
+	Risk string
+	// FromTies says that the plan might be better if transactions did not tie its tables.
+	FromTies bool
+}
+
+func (e *RiskError) Error() string { return e.Risk }
+
+// replan plans for the tables that the site maps. The load must give no weight to others.
+//
+// Each parameter of today's files is dealt with in one of three ways. Statements, exclusions, switches and
+// DDL are written again, into the blocks. Settings stay in their files, so a table may move only
+// between files with the same ones, harmless ones apart. Where neither is sure to be right, there is no plan.
+func (s *Site) replan(ctx context.Context, load Load, request Request) (*Proposal, error) {
+	if err := s.checkFiles(); err != nil {
+		return nil, err
+	}
+	tables, err := s.tables(load)
+	if err != nil {
+		return nil, err
+	}
+	today, err := s.surveyTables(ctx, tables, request.By)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkTables(tables, today); err != nil {
+		return nil, err
+	}
+	load.Tables = nil
+	for _, t := range tables {
+		if t.isPlanned() {
+			t.Today = t.holders()
+			if t.NoRanges == "" {
+				t.NoRanges = t.whyNoRanges()
+			}
+			load.Tables = append(load.Tables, t.Table)
+		}
+	}
+	request.Today = len(s.Files)
+	request.Together = slices.Concat(request.Together, sharingATarget(tables))
+	if request.Target == "" {
+		request.Target = Target(s.Kind)
+	}
+	wildcards, err := s.findWildcards(ctx, tables)
+	if err != nil {
+		return nil, err
+	}
+	p := &Proposal{Site: s, tables: tables, wildcards: wildcards}
+	if err := p.arrange(ctx, load, request); err != nil {
+		return nil, err
+	}
+	if request.Processes > 0 && p.size() > request.Processes {
+		if p, err = p.makeRoom(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p.listMoves()
+	return p, p.checkPlan(today)
+}
+
+// checkFiles refuses the files whose parameters cannot be divided among groups.
+func (s *Site) checkFiles() error {
+	for _, f := range s.Files {
+		if f.Trails > 1 {
+			return fmt.Errorf("%s writes %d trails, and a table that moves would have to keep its own: plan it by hand", f.Paths[0], f.Trails)
+		}
+		if f.DDL.Unclear {
+			return f.DDL.Errorf("cannot tell how to divide this DDL parameter: give it an INCLUDE, and each INCLUDE one scope at most")
+		}
+		if setting := f.Between(); setting != nil {
+			return fmt.Errorf("%s stands between statements, so it may hold only for those after it, and cannot go with them: "+
+				"if it holds for all, move it above the first", setting)
+		}
+	}
+	return nil
+}
+
+// checkTables refuses what is wrong today, and what one file could not say.
+func (s *Site) checkTables(tables []*siteTable, today *Survey) error {
+	if len(today.Faults) > 0 {
+		return fmt.Errorf("%s; fix that first, or name just the files that share the load", today.Faults[0])
+	}
+	if len(today.duplicates) > 0 {
+		return fmt.Errorf("%s; leave it one statement", today.duplicates[0])
+	}
+	byName := make(map[string]*siteTable, len(tables))
+	for _, t := range tables {
+		key := t.upperName()
+		if twin := byName[key]; twin != nil && len(twin.mappings)+len(t.mappings) > 0 {
+			return fmt.Errorf("the names %s and %s differ only in case, so cannot tell which of them a statement means", twin.Name, t.Name)
+		}
+		byName[key] = t
+		if len(t.mappings) < 2 {
+			continue
+		}
+		for _, same := range t.byTarget(t.statements(), func(m mapping) bool { return !m.OnlyEvents }) {
+			if a, b := same[0], same[len(same)-1]; a.group != b.group {
+				return fmt.Errorf("%s and %s map %s to %s through different clauses or switches, which one group cannot take over: "+
+					"make them alike, or plan without one of these files", s.describe(a), s.describe(b), t.Name, t.targetKey(a))
+			}
+		}
+	}
+	return nil
+}
+
+// sharingATarget finds the tables that one group writes into one table, where the order of their changes may matter.
+func sharingATarget(tables []*siteTable) (pairs [][]*Table) {
+	type target struct {
+		name  string
+		group int
+	}
+	firsts := make(map[target]*Table, len(tables))
+	for _, t := range tables {
+		for _, m := range t.mappings {
+			if !m.appliesRows() || m.Target == nil || t.name.IsPattern() {
+				continue
+			}
+			key := target{t.targetKey(m), m.group}
+			if firsts[key] == nil {
+				firsts[key] = t.Table
+			} else if firsts[key] != t.Table {
+				pairs = append(pairs, []*Table{firsts[key], t.Table})
+			}
+		}
+	}
+	return pairs
+}
+
+// checkPlan looks at the finished plan.
+func (p *Proposal) checkPlan(today *Survey) error {
+	var risks []*RiskError
+	for _, b := range p.blocks {
+		if err := p.checkTruncates(b); err != nil {
+			return err
+		}
+		to := p.Site.Files[b.parent]
+		for _, group := range b.sources() {
+			from := p.Site.Files[group]
+			if p.writesDDL() && !from.DDL.TakesSame(&to.DDL) {
+				return fmt.Errorf("tables would go from %s to %s, which take different DDL: make the DDL parameters of %s and %s alike",
+					from.Group, b.name, from.Paths[0], to.Paths[0])
+			}
+			var differences []string
+			for _, setting := range params.Differences(from, to) {
+				differences = append(differences, setting.String())
+			}
+			if differences != nil {
+				risks = append(risks, &RiskError{Risk: fmt.Sprintf("the plan moves tables from %s to %s, whose files differ in %s",
+					from.Group, b.name, text.FirstFew(differences, 10))})
+			}
+		}
+		if hasThreads(to) && p.Target != Coordinated {
+			p.notes = append(p.notes, b.name+" gets no THREAD or THREADRANGE, so it runs as one thread")
+		}
+	}
+	if max(p.Request.Processes, p.size()) >= len(p.Site.Files) && p.Heaviest > today.Heaviest() {
+		percent := func(weight int64) float64 { return 100 * float64(weight) / float64(p.Total) }
+		risks = append(risks, &RiskError{
+			Risk: fmt.Sprintf("the best plan is less even than today's layout: its heaviest group has %.1f%% of the load, and today's has %.1f%%",
+				percent(p.Heaviest), percent(today.Heaviest())),
+			FromTies: slices.ContainsFunc(p.Clusters, func(c *Cluster) bool { return c.Ties > 0 }),
+		})
+	}
+	for _, risk := range risks {
+		if !p.Anyway {
+			return risk
+		}
+		p.notes = append(p.notes, risk.Risk)
+	}
+	takesUnmapped := slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Unmapped != nil })
+	if takesUnmapped && p.writesDDL() && len(p.blocks) > 1 {
+		p.notes = append(p.notes, "each group now takes the DDL of its own tables, so that of tables which nobody maps is no longer applied")
+	}
+	return nil
+}
+
+// writesDDL reports whether the blocks must say which DDL they take.
+func (p *Proposal) writesDDL() bool {
+	given := slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Given() })
+	return given || p.Load.HasDDL && p.Site.Kind == ogg.Replicat
+}
+
+// checkTruncates refuses to add a DDL parameter to statements under GETTRUNCATES, as GoldenGate forbids the two together.
+func (p *Proposal) checkTruncates(b *block) error {
+	if !p.writesDDL() || p.Site.Files[b.parent].DDL.Mapped == nil {
+		return nil
+	}
+	for _, group := range append(b.sources(), b.parent) {
+		f := p.Site.Files[group]
+		i := slices.IndexFunc(f.Statements, func(s *params.Statement) bool { return s.IsUnder("GETTRUNCATES") })
+		if i >= 0 {
+			return f.Statements[i].Errorf("this statement is under GETTRUNCATES, and %s would have a DDL parameter, which GoldenGate forbids beside it: "+
+				"take GETTRUNCATES out, as DDL carries truncates too", b.name)
+		}
+	}
+	return nil
+}
