@@ -104,7 +104,9 @@ func (s *Site) withoutStrangers(ctx context.Context, load Load) (*Site, error) {
 			sameTrail.join(h.Group, thisTrail)
 		}
 	}
-	isStranger := func(f *params.File) bool { return sameTrail.find(slices.Index(s.Files, f)) != sameTrail.find(thisTrail) }
+	isStranger := func(f *params.File) bool {
+		return sameTrail.find(slices.Index(s.Files, f)) != sameTrail.find(thisTrail)
+	}
 	rest := s.without(isStranger, "maps no table of this trail, so it may be for another")
 	if rest != s {
 		rest.start(ctx)

@@ -65,10 +65,11 @@ func weigh(ctx context.Context, q Question, homeOf func(*Table) (home, error), o
 // reading is what the scale needs of a record, so that only workers touch its bytes.
 type reading struct {
 	// table is nil for DDL, and for what is not a change to a table.
-	table              *trail.Table
-	time               trail.Timestamp
-	bytes              uint16
-	selected, isChange bool
+	table *trail.Table
+	time  trail.Timestamp
+	bytes uint16
+	// counts is true of one record of each selected change, and ends of one record of every change.
+	selected, counts, ends bool
 	// isRow is false for the before image of an update.
 	isRow, hasKey bool
 	bucket        uint8 // of the key
@@ -111,7 +112,8 @@ func (w *weigher) readRecord(rec *trail.Record, r *reading) error {
 		return fmt.Errorf("the change at %s has no name: its table's definition is missing", rec.Position)
 	}
 	r.selected = rec.Selected()
-	r.isChange = rec.CountsAsChange()
+	r.counts = rec.CountsAsChange()
+	r.ends = transactions.EndsChange(rec)
 	if rec.Table != nil && rec.Type != trail.DDL {
 		r.table = rec.Table
 		r.time = rec.Time()
@@ -140,9 +142,10 @@ type scale struct {
 	keys  *keyFinder
 	byID  trail.PerTable[*weighed]
 
-	// The open transaction: its tables, and whether any change was weighed.
+	// The open transaction: its tables and changes, and whether any was weighed.
 	touched []*weighed
 	names   []string
+	changes int64
 	taken   bool
 }
 
@@ -194,10 +197,13 @@ func (s *scale) add(rec *trail.Record, r *reading) (err error) {
 	if s.from != nil && s.trail.Compare(rec.Change().Last().Position, *s.from) >= 0 {
 		s.from = nil
 	}
+	if r.ends {
+		s.changes++
+	}
 	selected := r.selected && s.from == nil
 	if r.table == nil {
 		if rec.Type == trail.DDL && !rec.Outside() {
-			s.ddl.add(rec, selected && r.isChange)
+			s.ddl.add(rec, selected && r.counts)
 		}
 		return nil
 	}
@@ -280,7 +286,7 @@ func (t *weighed) weigh(r *reading) {
 	t.Records++
 	t.Bytes += int64(r.bytes)
 	t.hour.Bytes += int64(r.bytes)
-	if r.isChange {
+	if r.counts {
 		t.Changes++
 	}
 	if r.hasKey {
@@ -325,13 +331,14 @@ func (s *scale) end(tx *trail.Transaction) {
 	}
 	if s.taken {
 		s.sample.Transactions++
-		s.largest.Offer(transactions.Summary{Transaction: tx, Tables: s.names})
+		s.largest.Offer(transactions.Summary{Transaction: tx, Tables: s.names, Changes: s.changes})
 		if split {
 			s.sample.splits++
 		}
 	}
 	s.touched = s.touched[:0]
 	s.names = s.names[:0]
+	s.changes = 0
 	s.taken = false
 }
 
