@@ -203,11 +203,11 @@ func (p *Proposal) checkPlan(today *Survey) error {
 		if !p.Anyway {
 			return risk
 		}
-		p.notes = append(p.notes, risk.Risk)
+		p.notes = append(p.notes, "As asked, "+risk.Risk)
 	}
 	takesUnmapped := slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Unmapped != nil })
 	if takesUnmapped && p.writesDDL() && len(p.blocks) > 1 {
-		p.notes = append(p.notes, "each group now takes the DDL of its own tables, so that of tables which nobody maps is no longer applied")
+		p.notes = append(p.notes, "Each group now takes the DDL of its own tables, so that of tables which nobody maps is no longer applied")
 	}
 	return nil
 }

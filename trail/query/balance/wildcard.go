@@ -316,7 +316,7 @@ func (p *Proposal) makeRoom(ctx context.Context) (*Proposal, error) {
 			"ask for %d processes, or name its tables in that file", p.loneWildcards[0], p.size())
 	}
 	if best.loneWildcards == nil {
-		best.notes = append(best.notes, fmt.Sprintf("the plan leaves room for %s, which maps the tables that the sample never saw, and so may be less even. "+
+		best.notes = append(best.notes, fmt.Sprintf("The plan leaves room for %s, which maps the tables that the sample never saw, and so may be less even. "+
 			"To do without it, name the tables in that file", p.loneWildcards[0]))
 	}
 	return best, nil
