@@ -156,7 +156,8 @@ func TestInterruptStopsTheUnpacking(t *testing.T) {
 		t.Fatal(err)
 	}
 	for range 1000 {
-		if time.Sleep(10 * time.Millisecond); p.Copies() == 0 {
+		time.Sleep(10 * time.Millisecond)
+		if p.Copies() == 0 {
 			return
 		}
 	}

@@ -33,7 +33,8 @@ func noRoom(cause error) error {
 	if errors.Is(cause, errNoAddressSpace) {
 		return cause
 	}
-	return fmt.Errorf("%w %s: %v; set %s to a folder with room for it", errNoRoom, os.TempDir(), osfile.Cause(cause), osfile.TempVariable)
+	reason := osfile.Cause(cause).Error() // not wrapped: a missing folder must not pass for a missing trail file
+	return fmt.Errorf("%w %s: %s; set %s to a folder with room for it", errNoRoom, os.TempDir(), reason, osfile.TempVariable)
 }
 
 // spool collects a copy: in memory at first, and then in a temporary file.
