@@ -11,6 +11,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
+	"logdump/trail/tablename"
 	"logdump/trail/text"
 )
 
@@ -186,7 +187,7 @@ func NearestTable(typed string, tables []string) string {
 	names := slices.Clone(tables)
 	if !strings.Contains(typed, ".") {
 		for i, name := range names {
-			parts := trail.SplitName(name)
+			parts := tablename.Split(name)
 			names[i] = parts[len(parts)-1]
 		}
 	}

@@ -2,41 +2,22 @@ package filter
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"logdump/trail"
+	"logdump/trail/tablename"
 )
 
 // TablePattern matches table names.
 type TablePattern struct {
 	// Text is the pattern as typed.
-	Text   string
-	regexp *regexp.Regexp
+	Text string
+	Name tablename.Name
 }
 
-// NewTablePattern reads a name with * and ? as wildcards. Case is ignored
-// outside quotes, and two parts also match in any catalog.
-func NewTablePattern(typed string) TablePattern {
-	var expression strings.Builder
-	if strings.Count(typed, ".") == 1 {
-		expression.WriteString(`(?:[^.]*\.)?`)
-	}
-	for rest := typed; rest != ""; {
-		if quote := rest[:1]; quote == `"` || quote == "'" {
-			if quoted, after, closed := strings.Cut(rest[1:], quote); closed {
-				expression.WriteString(wildcards(quoted))
-				rest = after
-				continue
-			}
-		}
-		end := 1 + strings.IndexByte(rest[1:]+`"`, '"')
-		expression.WriteString("(?i:" + wildcards(rest[:end]) + ")")
-		rest = rest[end:]
-	}
-	return TablePattern{typed, anchored(expression.String())}
-}
+// NewTablePattern reads a name, which matches by the rule of [tablename.Name.Match].
+func NewTablePattern(typed string) TablePattern { return TablePattern{typed, tablename.Parse(typed)} }
 
 // ParseTablePattern is NewTablePattern for a name of any length, and with curly quotes.
 func ParseTablePattern(typed string) (TablePattern, error) {
@@ -48,18 +29,7 @@ func ParseTablePattern(typed string) (TablePattern, error) {
 }
 
 // Match reports whether the pattern stands for that table.
-func (p TablePattern) Match(name string) bool {
-	return p.regexp.MatchString(strings.Join(trail.SplitName(name), "."))
-}
-
-func wildcards(pattern string) string {
-	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
-	return strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(quoted)
-}
-
-func anchored(expression string) *regexp.Regexp {
-	return regexp.MustCompile("^(?s:" + expression + ")$")
-}
+func (p TablePattern) Match(name string) bool { return p.Name.Match(name) }
 
 // tableUse is a name that a condition has.
 type tableUse struct {
@@ -78,7 +48,7 @@ func (u tableUse) matches(name string) bool {
 // takes is matches for a program that may know which table a name with no schema stands for. DDL has no catalog.
 func (p *Program) takes(u tableUse, name string) bool {
 	if table, known := p.tables[u.Text]; known && u.anySchema {
-		return trail.WithoutCatalog(name) == trail.WithoutCatalog(table)
+		return tablename.WithoutCatalog(name) == tablename.WithoutCatalog(table)
 	}
 	return u.matches(name)
 }

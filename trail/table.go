@@ -2,7 +2,6 @@ package trail
 
 import (
 	"errors"
-	"strings"
 	"sync/atomic"
 
 	"logdump/trail/format"
@@ -34,29 +33,6 @@ func (t *Table) Definition() (*format.Definition, error) {
 		return nil, ErrUndefined
 	}
 	return format.ParseDefinition(t.data, t.order)
-}
-
-// SplitName cuts a table's name into catalog, schema and table, or as many
-// of them as it has. A part in double quotes may hold dots.
-func SplitName(name string) []string {
-	var parts []string
-	for more := true; more; {
-		var part string
-		if quoted, rest, closed := strings.Cut(name[min(1, len(name)):], `"`); closed && name[0] == '"' && (rest == "" || rest[0] == '.') {
-			part = quoted
-			_, name, more = strings.Cut(rest, ".")
-		} else {
-			part, name, more = strings.Cut(name, ".")
-		}
-		parts = append(parts, part)
-	}
-	return parts
-}
-
-// WithoutCatalog returns a table's name as DDL gives it: schema.table, with no quotes.
-func WithoutCatalog(name string) string {
-	parts := SplitName(name)
-	return strings.Join(parts[max(len(parts)-2, 0):], ".")
 }
 
 // PerTable holds a value for each table's name, by Table.ID, faster than a map would.

@@ -8,7 +8,6 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/ogg"
 	"logdump/trail/text"
@@ -156,15 +155,4 @@ func (g *Group) Parse(tokens *lexer.PeekingLexer) error {
 		return Errorf("%s is not the name of a group", Excerpt(g.Value))
 	}
 	return nil
-}
-
-// QuoteTable returns a table's name as a criterion that matches it in its own letter case.
-func QuoteTable(name string) string {
-	parts := trail.SplitName(name)
-	for i, part := range parts {
-		if strings.Trim(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#") != "" {
-			parts[i] = `"` + part + `"`
-		}
-	}
-	return strings.Join(parts, ".")
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unique"
 
-	"logdump/trail"
 	"logdump/trail/charset"
 	"logdump/trail/format"
+	"logdump/trail/tablename"
 )
 
 // Described is one table of a DEFGEN file.
@@ -104,4 +104,4 @@ func (d Definitions) Find(name string) *Described {
 	return nil
 }
 
-func plainName(name string) string { return strings.Join(trail.SplitName(name), ".") }
+func plainName(name string) string { return strings.Join(tablename.Split(name), ".") }

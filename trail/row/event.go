@@ -9,6 +9,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/format"
+	"logdump/trail/tablename"
 )
 
 // Effect is what a change does to the rows of a table.
@@ -67,13 +68,13 @@ type EventReader struct {
 func NewEventReader(t *trail.Trail, settings Settings, tables ...string) *EventReader {
 	r := &EventReader{keys: NewKeyReader(settings), named: map[string][]string{}, ambiguous: map[string]bool{}}
 	for _, table := range tables {
-		name := trail.WithoutCatalog(table)
+		name := tablename.WithoutCatalog(table)
 		if !slices.Contains(r.named[name], table) {
 			r.named[name] = append(r.named[name], table)
 		}
 	}
 	for _, table := range t.Tables() {
-		name := trail.WithoutCatalog(table.Name)
+		name := tablename.WithoutCatalog(table.Name)
 		for _, watched := range r.named[name] {
 			if watched != table.Name {
 				r.ambiguous[name] = true
@@ -120,7 +121,7 @@ func (r *EventReader) watches(table *trail.Table) bool {
 	}
 	watched, known := r.watched.Get(table)
 	if !known {
-		watched = slices.Contains(r.named[trail.WithoutCatalog(table.Name)], table.Name)
+		watched = slices.Contains(r.named[tablename.WithoutCatalog(table.Name)], table.Name)
 		r.watched.Put(table, watched)
 	}
 	return watched

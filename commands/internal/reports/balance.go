@@ -112,7 +112,7 @@ func (args *balanceArgs) readFiles(c *call.Call, q *balance.Question) (read []st
 		}
 		var names []tablename.Name
 		for _, table := range t.Tables {
-			names = append(names, tablename.Parse(table.Text))
+			names = append(names, table.Name)
 		}
 		q.Together = append(q.Together, names)
 	}

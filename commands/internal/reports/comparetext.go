@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"logdump/commands/render"
-	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/compare"
+	"logdump/trail/tablename"
 	"logdump/trail/text"
 )
 
@@ -152,7 +152,7 @@ func (c *comparisonText) absentTables(changes map[string]int64) {
 	p.Heading("The second trail never has %s", text.Count(len(names), "table"))
 	for i, name := range names {
 		p.Linef("  %s, %s", name, text.Count(changes[name], "change"))
-		names[i] = syntax.QuoteTable(name)
+		names[i] = tablename.Exact(tablename.Split(name)...).String()
 	}
 	p.Paragraph("", fmt.Sprintf("That alone makes %d of the differences, which are not listed above. If the pump is meant to leave them out, compare again after:", c.summed))
 	p.Linef("  FILTER EXCLUDE FILENAME %s", strings.Join(names, ", "))

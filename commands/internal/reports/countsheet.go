@@ -9,6 +9,7 @@ import (
 	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/query/overview"
+	"logdump/trail/tablename"
 	"logdump/trail/write/sheet"
 )
 
@@ -82,7 +83,7 @@ func writeBalancingSheet(out call.Report, blocks []overview.Block) error {
 	var total int64
 	for _, block := range blocks {
 		total += block.Bytes
-		parts := trail.SplitName(block.Name)
+		parts := tablename.Split(block.Name)
 		last := len(parts) - 1
 		lines = append(lines, line{strings.Join(parts[:last], "."), parts[last], block.Tally, total})
 	}

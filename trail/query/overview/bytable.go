@@ -10,6 +10,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
+	"logdump/trail/tablename"
 )
 
 // ByTable sums up the records of one trail by table. It keeps a short array
@@ -195,7 +196,7 @@ func namesForDDL(counted []*ByTable) map[string]string {
 			if len(table.counts) == 0 {
 				continue
 			}
-			short := trail.WithoutCatalog(name)
+			short := tablename.WithoutCatalog(name)
 			if other, known := fullNames[short]; known && other != name {
 				name = short
 			}

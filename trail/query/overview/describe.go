@@ -9,6 +9,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
+	"logdump/trail/tablename"
 )
 
 // Description is all that a trail says of one table's columns.
@@ -166,7 +167,7 @@ func (d *describer) addDefgenOnly() {
 func (d *describer) readDDL(ctx context.Context, scan trail.Scan) error {
 	byObject := map[string][]*Description{}
 	for name, t := range d.tables {
-		object := trail.WithoutCatalog(name)
+		object := tablename.WithoutCatalog(name)
 		byObject[object] = append(byObject[object], t)
 	}
 	decoder := row.NewDecoder(d.decoding)

@@ -9,6 +9,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/tablename"
 	"logdump/trail/text"
 )
 
@@ -81,7 +82,7 @@ func (q Question) find(ctx context.Context, zoned []Value) (*Search, error) {
 	}
 	s.Table, s.Key, s.names, s.MayHaveTwins = fitting.table, fitting.key, fitting.names, fitting.mayHaveTwins
 	s.hasNamesake = slices.ContainsFunc(q.Trail.Tables(), func(t *trail.Table) bool {
-		return t.Name != s.Table && trail.WithoutCatalog(t.Name) == trail.WithoutCatalog(s.Table)
+		return t.Name != s.Table && tablename.WithoutCatalog(t.Name) == tablename.WithoutCatalog(s.Table)
 	})
 	return s, nil
 }

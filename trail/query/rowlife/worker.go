@@ -9,6 +9,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
+	"logdump/trail/tablename"
 )
 
 // asked stands for the key asked for, however a definition encodes it. It is too short to be any other key.
@@ -192,7 +193,7 @@ func (w *worker) readDDL(change trail.Change) {
 		return
 	}
 	tags, _ := change.DDL() // with no tags it names no table
-	if kind := string(tags.Get(format.TagObjectType)); tags.Object() != trail.WithoutCatalog(w.Table) || kind != "" && !strings.EqualFold(kind, "TABLE") {
+	if kind := string(tags.Get(format.TagObjectType)); tags.Object() != tablename.WithoutCatalog(w.Table) || kind != "" && !strings.EqualFold(kind, "TABLE") {
 		return
 	}
 	words := strings.Fields(strings.ToUpper(string(tags.Get(format.TagOperation)) + " " + string(tags.Get(format.TagStatement))))

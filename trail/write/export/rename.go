@@ -7,21 +7,22 @@ import (
 	"sync/atomic"
 
 	"logdump/trail"
+	"logdump/trail/tablename"
 )
 
 // Rename gives the tables that match a pattern another name, as MAP does.
 type Rename struct {
 	from  string
 	match func(name string) bool
-	to    []string
+	to    tablename.Name
 }
 
 // NewRename reads a target, in which * stands for the same part of the table's
 // own name, counted from the end. Match is the test of the pattern from.
 func NewRename(from string, match func(name string) bool, to string) (Rename, error) {
-	parts := trail.SplitName(to)
-	isBad := func(part string) bool {
-		return part == "" || strings.ContainsAny(part, `?"`) || strings.Count(part, "*") > 1
+	parts := tablename.Parse(to)
+	isBad := func(part tablename.Part) bool {
+		return part.Text == "" || strings.ContainsAny(part.Text, `?"`) || strings.Count(part.Text, "*") > 1
 	}
 	if len(parts) > 3 || slices.ContainsFunc(parts, isBad) {
 		return Rename{}, fmt.Errorf("%q is not a name to rename to; write one like DW.ORDERS, DW.* or DW.OLD_*", to)
@@ -29,22 +30,7 @@ func NewRename(from string, match func(name string) bool, to string) (Rename, er
 	return Rename{from, match, parts}, nil
 }
 
-func (r Rename) apply(name string) string {
-	own := trail.SplitName(name)
-	var parts []string
-	for i, part := range r.to {
-		if at := len(own) - len(r.to) + i; at >= 0 {
-			part = strings.Replace(part, "*", own[at], 1)
-		} else if strings.Contains(part, "*") {
-			continue // the table has no such part
-		}
-		if strings.Contains(part, ".") {
-			part = `"` + part + `"`
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, ".")
-}
+func (r Rename) apply(name string) string { return r.to.For(tablename.Split(name)).InTrail() }
 
 // renamer applies the renames for all workers, and remembers which were of use.
 type renamer struct {

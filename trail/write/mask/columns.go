@@ -2,13 +2,12 @@ package mask
 
 import (
 	"math"
-	"slices"
-	"strings"
 
 	"logdump/trail"
 	"logdump/trail/charset"
 	"logdump/trail/format"
 	"logdump/trail/row"
+	"logdump/trail/tablename"
 )
 
 // keptColumns is the columns of one table that the user wants unmasked.
@@ -74,19 +73,11 @@ func (m *Masker) keptColumns(table *trail.Table, schema *row.Schema) *keptColumn
 	return kept
 }
 
-// namesColumn reports whether typed is the end of the column's full name. Only a part in quotes keeps its case.
+// namesColumn reports whether typed is the end of the column's full name. A wildcard names none, as it could keep more than was meant.
 func namesColumn(typed, table, column string) bool {
-	parts := trail.SplitName(typed)
-	full := append(trail.SplitName(table), column)
-	if len(parts) > len(full) {
-		return false
-	}
-	return slices.EqualFunc(parts, full[len(full)-len(parts):], func(part, name string) bool {
-		if strings.Contains(typed, `"`+part+`"`) {
-			return part == name
-		}
-		return strings.EqualFold(part, name)
-	})
+	name := tablename.Parse(typed)
+	full := append(tablename.Split(table), column)
+	return !name.IsPattern() && len(name) <= len(full) && name.MatchEnd(full)
 }
 
 // queuedValue is a value, with its null indicator, whose slot is being loaded.

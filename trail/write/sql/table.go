@@ -7,6 +7,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
+	"logdump/trail/tablename"
 )
 
 // table is what a script needs to know of a table. It holds one byte for each
@@ -68,7 +69,7 @@ func (t *table) enterFile(rec *trail.Record) bool {
 func (w *Writer) newTable(rec *trail.Record, c *row.Change) *table {
 	d := w.Dialect
 	t := &table{schema: c.Schema, quote: d.quote(), header: rec.File().Header, zoneName: sourceZone(rec)}
-	parts := trail.SplitName(c.Name)
+	parts := tablename.Split(c.Name)
 	catalog := ""
 	if len(parts) > 2 {
 		catalog, parts = parts[0], parts[1:]
