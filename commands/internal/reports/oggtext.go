@@ -28,7 +28,7 @@ func readText(c *call.Call, path string, read func(io.Reader) error) error {
 	case path != "-":
 		return c.ReadText(path, named)
 	case !c.Quiet || c.Console.Stdin == nil:
-		return errors.New("standard input holds the commands; name a file, or give this command with logdump -c, then paste the text and press Ctrl-D")
+		return errors.New("standard input holds the commands; name a file, or give this command on the shell's line, then paste the text and press Ctrl-D")
 	}
 	return named(c.Console.Stdin)
 }
@@ -41,10 +41,14 @@ func openNamed(c *call.Call, name, textPath string) (*trail.Trail, error) {
 	var places []string
 	if folder, err := filepath.Abs(filepath.Dir(textPath)); err == nil && !filepath.IsAbs(name) {
 		places = append(places, filepath.Join(folder, name))
-		if strings.HasPrefix(filepath.Base(folder), "dir") {
-			places = append(places, filepath.Join(filepath.Dir(folder), name))
+		switch parent, base := filepath.Split(folder); {
+		case strings.HasPrefix(base, "dir"):
+			places = append(places, filepath.Join(parent, name))
+		case base == "log":
+			places = append(places, filepath.Join(parent, "lib", "data", name))
+		case base == "report":
+			places = append(places, filepath.Join(parent, "data", name))
 		}
-		places = append(places, filepath.Join(folder, "..", "lib", "data", name), filepath.Join(folder, "..", "data", name))
 	}
 	for _, place := range append(places, name) {
 		if _, err := os.Stat(filepath.Dir(place)); err != nil {

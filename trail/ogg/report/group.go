@@ -216,7 +216,7 @@ func (g *group) settleBareMessage(m *message) bool {
 	}
 	isSentence := len(words) > 0 && isLetter(words[0]) && endsSentence(words)
 	soundsBad := has("rror ") || has("ORA-") || has("ABENDED")
-	return isSentence || soundsBad
+	return isSentence || soundsBad || m.stamp.isSet()
 }
 
 func (m *message) isRoutine() bool {

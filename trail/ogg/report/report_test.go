@@ -139,6 +139,7 @@ var cases = []struct{ name, text, want string }{
 	{"a position in the redo log", lines("", now, "ERROR 01028 Bad header in redo log with seqno 812, rba 4,096."), "OGG-01028 other nowhere 0:0"},
 	{"no prefix after a routine message", lines("r", now, started) + "Bad column index (5) specified for table SALES.ORDERS, max columns = 5.\n", "R column_index SALES.ORDERS nowhere 0:0 5>5 warned"},
 	{"an error with no code", lines("r", now, started) + "2026-03-02 10:05:10  ERROR  Reading at that RBA failed.\n", "R other nowhere 0:0"},
+	{"only a time", lines("r", now, started) + "2026-03-02 10:05:10  Cannot go\n", "R other nowhere 0:0 warned"},
 	{"a sound report", "*****\n  Oracle GoldenGate Delivery for Oracle\n\nCopyright (C) 1995. All rights reserved.\n\nREPLICAT r\n-- on error stop\nREPERROR (DEFAULT, ABEND)\n\n" +
 		lines("", now, opened, reading) + "From Table A.B to C.D:\n   #  inserts:  3\n", "no abend"},
 	{"abended again", lines("r", now, missingRow...) + lines("r", now, aborted, toSingle, mapError, abending, reading),

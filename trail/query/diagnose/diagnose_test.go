@@ -151,6 +151,26 @@ func TestHistoryIsOfTheCandidatesOwnTable(t *testing.T) {
 	}
 }
 
+func TestHistorySeesDDL(t *testing.T) {
+	for statement, want := range map[string]string{
+		"truncate table s.orders":                "delete: delete<ddl!",
+		"alter table s.orders drop partition p1": "delete: delete<insert?",
+		"alter table s.orders add c number":      "delete: delete<insert",
+	} {
+		s := &sample{t: t, dir: t.TempDir(), b: trailtest.NewBuilder(trailtest.Release12, 0), at: map[string]trail.Position{}}
+		one := trailtest.Values("1", "x")
+		s.add("insert", trail.Insert, trail.Only, orders, nil, one)
+		ddl := trailtest.DDL("S", "ORDERS", strings.ToUpper(strings.Fields(statement)[0]), statement)
+		s.at["ddl"] = trail.Position{RBA: s.b.Add(trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: ddl})}
+		s.add("delete", trail.Delete, trail.Only, orders, one, nil)
+		s.nextFile()
+		d, err := s.run(report.Abend{Clues: report.Clues{Cause: report.MissingRow}, Precision: report.AtRecord, At: s.at["delete"]})
+		if got := s.summary(d); err != nil || got != want {
+			t.Errorf("%s: %s, %v", statement, got, err)
+		}
+	}
+}
+
 func TestAnotherTrail(t *testing.T) {
 	s := newSample(t)
 	for _, at := range []trail.Position{s.at["group"], {Seqno: 3, RBA: s.at["update1"].RBA + 1}} {
