@@ -19,9 +19,10 @@ var (
 	otherTable = &trailtest.Table{Name: "S.OTHER", Columns: abendTable.Columns}
 )
 
-func saveText(t *testing.T, path string, lines ...string) {
+// saveText writes the file "text".
+func saveText(t *testing.T, lines ...string) {
 	t.Helper()
-	trailtest.WriteFile(t, path, []byte(strings.Join(lines, "\n")+"\n"))
+	trailtest.WriteFile(t, "text", []byte(strings.Join(lines, "\n")+"\n"))
 }
 
 // saveAbend writes a report of a database error in S.T, with two repositionings and the last record read. The last two are left out if 0.
@@ -39,7 +40,7 @@ func saveAbend(t *testing.T, code, seqno int, first, second, read int64) {
 	if read > 0 {
 		lines = append(lines, "Last log location read:", "  FILE: ./aa000000000", fmt.Sprint("  SEQNO: ", seqno), fmt.Sprint("  RBA: ", read))
 	}
-	saveText(t, "text", lines...)
+	saveText(t, lines...)
 }
 
 // expectDiagnosis matches the answer as one line, so that a pattern need not know where it is wrapped.
@@ -141,7 +142,7 @@ func TestDiagnoseAllowsForAnotherUniqueIndex(t *testing.T) {
 		"":                                     `The likely cause is its only new key in S.T, though 1 update there could clash`,
 	} {
 		back := fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", at)
-		saveText(t, "text", back, "WARNING OGG-01154 SQL error 1 mapping S.T to D.T OCI Error ORA-00001: unique constraint (D.U) violated"+statement+".",
+		saveText(t, back, "WARNING OGG-01154 SQL error 1 mapping S.T to D.T OCI Error ORA-00001: unique constraint (D.U) violated"+statement+".",
 			back, "ERROR OGG-01296 Error mapping from S.T to D.T.")
 		expectDiagnosis(t, want)
 	}
@@ -152,10 +153,10 @@ func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
 	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Varchar("ID", 9))}}
 	b, gone := trailtest.NewBuilder(trailtest.Release12, 0), trailtest.Record{Type: trail.Delete, TransInd: trail.Only, Table: table, Before: trailtest.Values("a; b")}
 	b.Add(gone)
-	saveText(t, "text", "OCI Error ORA-01403: no data found", fmt.Sprintf("Operation failed at seqno 0 rba %d.", b.Add(gone)), "Problem replicating S.T to D.T")
+	saveText(t, "OCI Error ORA-01403: no data found", fmt.Sprintf("Operation failed at seqno 0 rba %d.", b.Add(gone)), "Problem replicating S.T to D.T")
 	b.Save(t, ".")
 	expect(t, "open aa; diagnose text", Success, `was deleted at.*Leave the target alone.*COMPARE.*: ROW S.T 'a; b'\n`)
-	saveText(t, "text", "OCI Error ORA-00001: unique constraint", "Operation failed at seqno 0 rba 0.", "Problem replicating S.T to D.T", "Process Abending : 2026-03-02 10:00:00")
+	saveText(t, "OCI Error ORA-00001: unique constraint", "Operation failed at seqno 0 rba 0.", "Problem replicating S.T to D.T", "Process Abending : 2026-03-02 10:00:00")
 	expect(t, "open aa; diagnose text", Success, `Fix the target or the mapping`) // a delete makes no duplicate
 }
 
@@ -286,7 +287,7 @@ func TestDiagnoseNeverDismissesAFailure(t *testing.T) {
 			}
 			lines = append(lines, strings.Join([]string{m.time, m.severity, m.code, m.writer, m.words}, "  "))
 		}
-		saveText(t, "text", lines...)
+		saveText(t, lines...)
 		status, _, candidates := answerOf(t, "text")
 		switch {
 		case status == Success && slices.Contains(candidates, failure.change):
