@@ -2,6 +2,7 @@ package commands
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -38,6 +39,12 @@ func TestCutoverTellsOfWhatComesTwiceOrLate(t *testing.T) {
 	open := "open " + b.Save(t, ".") + "; "
 	expectWords(t, open+fmt.Sprintf("cutover A 0:%d", at[1]), Finding, fmt.Sprintf(`EXTRBA %d.*the second time at 0:%d`, at[1], at[3]))
 	expectWords(t, open+fmt.Sprintf("cutover A 0:%d", at[4]), Finding, fmt.Sprintf(`EXTRBA %d That holds`, at[4]))
+
+	// Where older files are purged, a late transaction may be a second copy.
+	if err := os.Rename("aa000000000", "aa000000005"); err != nil {
+		t.Fatal(err)
+	}
+	expectWords(t, fmt.Sprintf("open aa000000005; cutover A 5:%d", at[4]), Finding, `No command is offered.*in a purged file`)
 }
 
 func TestWhatBecameOfAnAbandonedTransaction(t *testing.T) {

@@ -201,7 +201,7 @@ func (a *cutoverAnswer) noReader() error {
 	if len(a.site.Processes) == 0 {
 		return syntax.Errorf("no reader of this trail is named")
 	}
-	return errors.New("cannot tell: INFO ALL gives no positions; save the output of INFO REPLICAT * and INFO EXTRACT * too, or type the readers' names and positions")
+	return errors.New("cannot tell: the text only lists processes, as INFO ALL does; add the output of INFO REPLICAT * and INFO EXTRACT *, or type the readers' names and positions")
 }
 
 func (a *cutoverAnswer) write(out call.Report) error {

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,8 +41,6 @@ type transactionAnswer struct {
 	// skip is nil without a checkpoint.
 	skip     *transactions.Skip
 	replicat string
-	// entry is looked up only for a transaction that is abandoned or to be skipped, as that reads other files.
-	entry txn.Entry
 }
 
 func runTransaction(c *call.Browser, args *transactionArgs) error {
@@ -67,12 +66,6 @@ func runTransaction(c *call.Browser, args *transactionArgs) error {
 			c.Remark("the skip leads straight to damage, where Replicat would stop again: %v; VERIFY says what is lost", a.skip.DamageNext)
 		}
 	}
-	if tx.Ending == trail.Abandon || a.canSkip() {
-		a.entry, err = txn.EntryAt(c.Ctx, source.Trail, tx.Start)
-		if err != nil {
-			return err
-		}
-	}
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if err := a.write(out); err != nil {
 			return err
@@ -81,7 +74,7 @@ func runTransaction(c *call.Browser, args *transactionArgs) error {
 			return err
 		}
 		if tx.Ending == trail.Hidden {
-			return fmt.Errorf("%w; VERIFY says more", transactions.ErrHidden)
+			return errors.New("damage hides the end of the transaction; VERIFY says more")
 		}
 		if a.skip != nil && trail.AsDamage(a.skip.Obstacle) != nil {
 			return trail.AsDamage(a.skip.Obstacle)
@@ -92,7 +85,7 @@ func runTransaction(c *call.Browser, args *transactionArgs) error {
 
 func (a transactionAnswer) write(out call.Report) error {
 	if out.Format == "" {
-		printTransaction(out.Printer, a)
+		printTransaction(out.Printer, a.Inspection)
 		out.Put("\n")
 		printSkip(out.Printer, a)
 		return nil
@@ -101,7 +94,7 @@ func (a transactionAnswer) write(out call.Report) error {
 		return transactionColumns().Write(out.Writer, out.Format, a.Summary)
 	}
 	command := ""
-	if a.canSkip() {
+	if a.skip.Safe() {
 		command = a.skipCommand()
 	}
 	return transactionColumns(
@@ -110,12 +103,10 @@ func (a transactionAnswer) write(out call.Report) error {
 	).Write(out.Writer, out.Format, a.Summary)
 }
 
-func (a transactionAnswer) canSkip() bool { return a.skip != nil && a.skip.Safe() }
-
 func (a transactionAnswer) skipCommand() string { return alterCommand(ogg.Replicat, a.replicat, a.End) }
 
 // printTransaction writes what is known of one transaction.
-func printTransaction(p *render.Printer, tx transactionAnswer) {
+func printTransaction(p *render.Printer, tx *transactions.Inspection) {
 	p.StyledLine(p.Colors.Strong, "Transaction at %s: %s", tx.Start, tx.State())
 	if tx.HasStart {
 		p.Field("Starts", "%s", render.SeqnoAndRBA(tx.Start))
@@ -130,11 +121,11 @@ func printTransaction(p *render.Printer, tx transactionAnswer) {
 	default:
 		p.Field("Ends", "cannot tell; the changes found go up to %s", render.SeqnoAndRBA(tx.End))
 	}
-	switch tx.entry.Fate {
+	switch tx.Resend.Fate {
 	case txn.SentAgain:
-		p.Field("Sent again", "at %s", tx.entry.Other)
+		p.Field("Sent again", "at %s", tx.Resend.Other)
 	case txn.Lost:
-		p.Field("Sent again", "never: the trail goes on with a higher CSN at %s", tx.entry.Other)
+		p.Field("Sent again", "never: the trail goes on with a higher CSN at %s", tx.Resend.Other)
 	case txn.Awaited:
 		p.Field("Sent again", "not yet")
 	case txn.Untraced:
@@ -210,8 +201,8 @@ func printSkipCommands(p *render.Printer, a transactionAnswer) {
 	p.Linef("or else")
 	p.StyledLine(p.Colors.Strong, "START REPLICAT %s, SKIPTRANSACTION", a.replicat)
 	p.Put("\n")
-	if a.entry.Fate == txn.SecondCopy {
-		p.Paragraph("", fmt.Sprintf("This is a second copy of the transaction at %s, so nothing is lost if that was applied. Do not use both.", a.entry.Other))
+	if a.skip.FirstCopy != nil {
+		p.Paragraph("", fmt.Sprintf("This is a second copy of the transaction at %s, so nothing is lost if that was applied. Do not use both.", a.skip.FirstCopy))
 	} else {
 		p.Paragraph("", fmt.Sprintf("Either loses the %s above, unless a second copy follows, which VERIFY looks for. Do not use both.", text.Count(a.Changes, "change")))
 	}

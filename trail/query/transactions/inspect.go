@@ -8,6 +8,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/query/overview"
 	"logdump/trail/query/verify"
+	"logdump/trail/txn"
 )
 
 // Inspection is one transaction, with its operations by table.
@@ -16,6 +17,8 @@ type Inspection struct {
 	// Operations counts each change as one record.
 	Operations []overview.Table
 	Coverage   trail.Coverage
+	// Resend says what became of it after a restart. It is looked up only then, as that reads other files.
+	Resend txn.Entry
 }
 
 // Inspect returns the transaction of the change at the cursor, or of the next
@@ -37,7 +40,7 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 				}
 			}
 			if part.Closes && part.HasSelected() {
-				found = &Inspection{sum.summary(part).Clone(), operationsIn(&operations), trail.Coverage{}}
+				found = &Inspection{Summary: sum.summary(part).Clone(), Operations: operationsIn(&operations)}
 				found.Coverage.AddUndecoded(overview.LostName, operations.Nameless)
 				return trail.ErrStop
 			}
@@ -47,8 +50,13 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 		}
 		return nil
 	})
-	if err == nil && found == nil {
-		err = fmt.Errorf("there is no change at or after %s", at.Position)
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return nil, fmt.Errorf("there is no change at or after %s", at.Position)
+	case found.Ending == trail.Abandon:
+		found.Resend, err = txn.EntryAt(ctx, t, found.Start)
 	}
 	return found, err
 }
@@ -86,6 +94,8 @@ type Skip struct {
 	BetweenCount int64
 	// DamageNext is what Replicat would meet in place of the next record, or nil.
 	DamageNext *trail.Damage
+	// FirstCopy is where the transaction came before, or nil.
+	FirstCopy *trail.Position
 }
 
 // Safe reports whether the skip can be offered.
@@ -112,7 +122,14 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 	case t.Compare(checkpoint, tx.Start) > 0:
 		skip.Obstacle = errors.New("the checkpoint lies inside the transaction, so part of it may have been applied")
 	default:
-		skip.Obstacle = Incomplete(tx)
+		entry, err := txn.EntryAt(ctx, t, tx.Start)
+		if err != nil {
+			return nil, err
+		}
+		skip.Obstacle = entry.Incomplete(tx)
+		if entry.Fate == txn.SecondCopy {
+			skip.FirstCopy = &entry.Other
+		}
 	}
 	if skip.Safe() {
 		skip.Obstacle = t.HiddenLoss(ctx, checkpoint, tx.End)
@@ -127,26 +144,6 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 		skip.DamageNext = trail.AsDamage(err)
 	}
 	return skip, ctx.Err()
-}
-
-// ErrHidden marks an obstacle that is damage to the transaction itself.
-var ErrHidden = errors.New("damage hides the end of the transaction")
-
-// Incomplete says what a transaction lacks, or returns nil.
-func Incomplete(tx *trail.Transaction) error {
-	switch {
-	case tx.Ending == trail.Hidden:
-		return ErrHidden
-	case tx.Ending == trail.Abandon:
-		return errors.New("a restart abandoned the transaction")
-	case !tx.HasStart:
-		return errors.New("the start of the transaction is missing")
-	case tx.Ending == trail.CutOff:
-		return errors.New("the end of the transaction is missing: the next one starts first")
-	case tx.Ending == trail.Unfinished:
-		return errors.New("the end of the transaction has not been written yet")
-	}
-	return nil
 }
 
 // foreignFile finds a file among a transaction's whose header contradicts it.

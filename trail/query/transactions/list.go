@@ -60,12 +60,13 @@ type listing struct {
 	cutOff        int64
 }
 
-// chunkListing is the selected transactions that a chunk holds whole.
+// chunkListing is the selected transactions that a chunk holds whole, as summaries or as text.
 type chunkListing struct {
 	summaries []Summary
 	names     []string // the memory of their Tables
 	text      bytes.Buffer
 	write     Visit // to text
+	cutOff    int64
 }
 
 func (l *listing) run(ctx context.Context, s trail.Selection) (Listed, error) {
@@ -78,8 +79,9 @@ func (l *listing) newWorker() trail.Work[chunkListing] {
 	var sum summarizer
 	return func(c *trail.Chunk, r *chunkListing) error {
 		r.summaries = r.summaries[:0]
-		r.names = r.names[:0]
+		sum.names = r.names[:0]
 		r.text.Reset()
+		r.cutOff = 0
 		if l.out != nil && r.write == nil {
 			r.write = l.newWriter(&r.text)
 		}
@@ -89,14 +91,17 @@ func (l *listing) newWorker() trail.Work[chunkListing] {
 				continue
 			}
 			sum.add(part)
+			if part.Ending == trail.CutOff {
+				r.cutOff++
+			}
 			summary := sum.summary(part)
-			r.names = append(r.names, summary.Tables...)
-			summary.Tables = r.names[len(r.names)-len(summary.Tables):]
-			r.summaries = append(r.summaries, summary)
 			if l.out != nil {
 				_ = r.write(summary) // a buffer cannot fail
+				continue
 			}
+			r.summaries = append(r.summaries, summary)
 		}
+		r.names = sum.names
 		return nil
 	}
 }
@@ -112,11 +117,8 @@ func (l *listing) merge(c *trail.Chunk, r *chunkListing) error {
 			return err
 		}
 	}
+	l.cutOff += r.cutOff
 	for _, summary := range r.summaries {
-		l.count(summary.Transaction)
-		if l.out != nil {
-			continue
-		}
 		if err := l.visit(summary); err != nil {
 			return err
 		}
@@ -135,25 +137,23 @@ func (l *listing) merge(c *trail.Chunk, r *chunkListing) error {
 func (l *listing) addLarge(part *trail.Part) error {
 	if part.Opens {
 		l.largeSelected = false
+		l.large.names = nil
 	}
 	l.largeSelected = l.largeSelected || part.HasSelected()
 	l.large.add(part)
 	if !part.Closes || !l.largeSelected {
 		return nil
 	}
-	l.count(part.Transaction)
-	return l.visit(l.large.summary(part))
-}
-
-func (l *listing) count(tx *trail.Transaction) {
-	if tx.Ending == trail.CutOff {
+	if part.Ending == trail.CutOff {
 		l.cutOff++
 	}
+	return l.visit(l.large.summary(part))
 }
 
 // summarizer sums up one transaction after another, without allocating.
 type summarizer struct {
-	tables  []string
+	names   []string // of the tables of all its transactions, until the caller empties it
+	first   int      // the last transaction's first name
 	changes int64
 	round   int64                 // the number of the transaction
 	seenIn  trail.PerTable[int64] // the last round that had each table
@@ -162,7 +162,7 @@ type summarizer struct {
 // add takes in the next part of a transaction, or the first of another.
 func (s *summarizer) add(part *trail.Part) {
 	if part.Opens {
-		s.tables = s.tables[:0]
+		s.first = len(s.names)
 		s.changes = 0
 		s.round++
 	}
@@ -177,17 +177,17 @@ func (s *summarizer) add(part *trail.Part) {
 		}
 		if round := s.seenIn.At(rec.Table); *round != s.round {
 			*round = s.round
-			s.tables = append(s.tables, rec.Table.Name)
+			s.names = append(s.names, rec.Table.Name)
 		}
 	}
 }
 
-// summary is valid from the transaction's last part until the next add.
+// summary is called after a transaction's last part. Its Tables share the memory of names.
 func (s *summarizer) summary(last *trail.Part) Summary {
 	if last.Ending == trail.Abandon {
-		return Summary{last.Transaction, s.tables, 0}
+		return Summary{last.Transaction, s.names[s.first:], 0}
 	}
-	return Summary{last.Transaction, s.tables, s.changes}
+	return Summary{last.Transaction, s.names[s.first:], s.changes}
 }
 
 // EndsChange is true of one record of each change, selected or not: that whose type says what the change does.
