@@ -63,6 +63,9 @@ func TestWhatBecameOfAnAbandonedTransaction(t *testing.T) {
 		open := "open " + b.Save(t, ".") + "; "
 		expect(t, open+"pending", Finding, `2 changes in 2 transactions.*Abandoned +1 change more.*`+c.pending)
 		expect(t, open+fmt.Sprint("transaction ", start), Success, `Sent again +`+c.transaction+`.*0 changes in 1 record`)
+		if out, _ := typed(t, open+"cutover A 0:0 as json", false); strings.Contains(out, "is lost") != (c.next == "11") {
+			t.Errorf("with %s next: %s", c.next, out)
+		}
 		expect(t, open+"transactions as csv", Success, `,abandoned,0\r\n.*,committed,1\r\n`)
 	}
 }

@@ -318,8 +318,8 @@ func (a *cutoverAnswer) writeColumns(out call.Report) error {
 			notes = append(notes, fmt.Sprintf("Cannot tell which files of %s can be purged: %s.", r.Trail.Name(), withRemedy(r.PurgeDoubt())))
 		}
 		notes = append(notes, conditions(r)...)
-		if r.Merge() != nil && r.SecondCopy != nil {
-			notes = append(notes, secondCopyAhead(r))
+		if r.Merge() != nil {
+			notes = append(notes, faultsAhead(r)...)
 		}
 	}
 	if others := otherProcesses(a.site, a.results); others != "" {

@@ -179,8 +179,8 @@ func printMerge(p *render.Printer, r *cutover.Result, using bool) {
 	}
 	printVerdict(p, "Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
 	printVerdictCommand(p, alterCommand(kind, anyGroup, *at))
-	if r.SecondCopy != nil {
-		printVerdict(p, "", "%s", secondCopyAhead(r))
+	for _, fault := range faultsAhead(r) {
+		printVerdict(p, "", "%s", fault)
 	}
 	if idle := readerNames(r, func(s *cutover.Standing) bool { return !isPath(s) && s.Pending.Changes > r.Furthest.Pending.Changes }); idle != "" {
 		printVerdict(p, "", "The changes on the way there are to tables that the parameters of %s do not map.", idle)
@@ -196,8 +196,16 @@ func printMerge(p *render.Printer, r *cutover.Result, using bool) {
 	}
 }
 
-func secondCopyAhead(r *cutover.Result) string {
-	return fmt.Sprintf("After the merge's position a stretch comes twice, the second time at %s: a Replicat needs a checkpoint table to pass over that.", r.SecondCopy)
+// faultsAhead returns a sentence for each fault of the trail that a new reader would meet, as today's would.
+func faultsAhead(r *cutover.Result) (sentences []string) {
+	if r.SecondCopy != nil {
+		sentences = append(sentences, fmt.Sprintf("After the merge's position a stretch comes twice, the second time at %s: "+
+			"a Replicat needs a checkpoint table to pass over that.", r.SecondCopy))
+	}
+	if r.Lost != nil {
+		sentences = append(sentences, fmt.Sprintf("The transaction at %s is lost to any reader: a restart abandoned it, and it was never sent again.", r.Lost))
+	}
+	return sentences
 }
 
 func printObstacles(p *render.Printer, r *cutover.Result, using bool) {

@@ -37,8 +37,8 @@ type Result struct {
 	Furthest *Standing
 	// Obstacles is what stands in the way of a merge at that checkpoint.
 	Obstacles []Obstacle
-	// SecondCopy is the first transaction that a new reader would meet for the second time, or nil.
-	SecondCopy *trail.Position
+	// SecondCopy and Lost are the first transactions after that checkpoint that come again, or were abandoned for good. Either may be nil.
+	SecondCopy, Lost *trail.Position
 
 	// Purgeable is the paths of the files that all the readers have finished. It is empty while any group is Unplaced.
 	Purgeable      []string

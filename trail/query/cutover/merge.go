@@ -93,31 +93,30 @@ func (r *Result) findObstacles(ctx context.Context, stretches []stretch) error {
 	if r.Merge() == nil || r.Furthest.Pending.Changes == 0 {
 		return nil
 	}
-	return r.findRepeats(ctx)
+	return r.lookAhead(ctx)
 }
 
-// findRepeats looks beyond the furthest checkpoint for what came before it too. Today's
-// Replicats know such a copy by their checkpoint tables, but a new one would apply it.
-func (r *Result) findRepeats(ctx context.Context) error {
+// lookAhead reads what a new reader would. What came before the checkpoint too is an obstacle:
+// today's Replicats know such a copy by their checkpoint tables, but a new one would apply it.
+func (r *Result) lookAhead(ctx context.Context) error {
 	checkpoint := r.Furthest.Checkpoint
 	isPurged := r.Trail.Start().Seqno != 0
 	scan := trail.Scan{Trail: r.Trail, From: trail.At(checkpoint)}
 	_, err := txn.Walk(trail.WithoutProgress(ctx), scan, func(c *trail.Chunk, entries txn.Entries) error {
 		for i, e := range entries {
-			found := Obstacle{Reader: r.Furthest, At: c.Parts[i].Start}
+			at := c.Parts[i].Start
 			switch {
 			case e.Fate == txn.SecondCopy && r.Trail.Compare(e.Other, checkpoint) < 0:
-				found.Kind = Repeats
+				r.Obstacles = []Obstacle{{Kind: Repeats, Reader: r.Furthest, At: at}}
+				return trail.ErrStop
 			case e.Fate == txn.Late && isPurged:
-				found.Kind = MayRepeat
+				r.Obstacles = []Obstacle{{Kind: MayRepeat, Reader: r.Furthest, At: at}}
+				return trail.ErrStop
 			case e.Fate == txn.SecondCopy && r.SecondCopy == nil:
-				r.SecondCopy = new(found.At)
-				continue
-			default:
-				continue
+				r.SecondCopy = new(at)
+			case e.Fate == txn.Lost && r.Lost == nil:
+				r.Lost = new(at)
 			}
-			r.Obstacles = append(r.Obstacles, found)
-			return trail.ErrStop
 		}
 		return nil
 	})
