@@ -94,7 +94,7 @@ func (s benchSite) generate(b *testing.B, name string) *strings.Replacer {
 		o.FileSize = min(o.FileSize, o.Size/8)
 	}
 	if name == "two-weeks" {
-		const files, transactionBytes = 160, 2900
+		const files, transactionBytes = 160, 2080
 		o.FileSize = o.Size / files
 		o.Pace = 14 * 24 * time.Hour / time.Duration(o.Size/transactionBytes)
 	}
