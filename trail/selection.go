@@ -16,11 +16,6 @@ type Selection struct {
 
 	// whole is set by [Selection.WholeTransactions].
 	whole *largeMatches
-
-	// Need is what the selectors need. It is on its way out.
-	Need Need
-	// NewSelector, if set, is called once for each worker. It is on its way out.
-	NewSelector func() Selector
 }
 
 // Filter chooses records. It never changes, so all workers share it.
@@ -58,7 +53,6 @@ func All(t *Trail) Selection { return Selection{Trail: t, From: t.Start()} }
 
 // Scan returns the scan for a job that has that need itself.
 func (s Selection) Scan(need Need) Scan {
-	need = max(need, s.Need)
 	if s.Filter != nil {
 		need = max(need, s.Filter.Need())
 	}
@@ -176,31 +170,4 @@ func (p *Part) HasSelected() bool {
 		}
 	}
 	return false
-}
-
-// Selector decides whether a job takes a record. A nil Selector takes all. It is on its way out.
-type Selector func(*Record) (bool, error)
-
-// Takes applies the selector.
-func (s Selector) Takes(rec *Record) (bool, error) {
-	if s == nil {
-		return true, nil
-	}
-	return s(rec)
-}
-
-// TakesChange is Takes for a job that looks at changes alone.
-func (s Selector) TakesChange(rec *Record) (bool, error) {
-	if is := rec.IsChange(); !is || s == nil {
-		return is, nil
-	}
-	return s(rec)
-}
-
-// Selector returns the filter for one more worker.
-func (s Selection) Selector() Selector {
-	if s.NewSelector == nil {
-		return nil
-	}
-	return s.NewSelector()
 }

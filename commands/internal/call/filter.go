@@ -21,17 +21,7 @@ func (c *Call) Compile(options filter.Options, selections []trail.Selection, nar
 		return nil, err
 	}
 	for i := range selections {
-		s := &selections[i]
-		s.Filter = program.Filter()
-		if bridge := *s; s.Narrows() {
-			s.NewSelector = func() trail.Selector {
-				test := bridge.NewTest()
-				return func(rec *trail.Record) (bool, error) {
-					taken, _, err := test(rec)
-					return taken, err
-				}
-			}
-		}
+		selections[i].Filter = program.Filter()
 	}
 	return program, nil
 }
