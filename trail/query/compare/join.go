@@ -84,16 +84,15 @@ func (j *join) advanceBoth() error {
 }
 
 func (j *join) step(x, y *committed) error {
-	if x.Fate.GoesBack() != y.Fate.GoesBack() {
-		if x.Fate.GoesBack() {
-			return j.takeAlone(first)
-		}
+	// A second copy in the first trail pairs with a late one in the second, which then has it just once.
+	switch {
+	case y.Fate == txn.SecondCopy && x.Fate != txn.SecondCopy, y.Fate == txn.Late && x.Fate == txn.Whole:
 		return j.takeAlone(second)
-	}
-	if x.Identity != y.Identity {
-		if order, _ := x.CSN.Compare(y.CSN); order > 0 {
-			return j.takeAlone(second)
-		}
+	case x.Fate.GoesBack() && y.Fate == txn.Whole:
+		return j.takeAlone(first)
+	case x.Identity != y.Identity && isBelow(y.CSN, x.CSN):
+		return j.takeAlone(second)
+	case x.Identity != y.Identity:
 		return j.takeAlone(first)
 	}
 
