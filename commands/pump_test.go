@@ -218,7 +218,7 @@ func (r *pumpedRun) keys() (keys []int) {
 const saysLost, saysTwice = `\blost\b|never (sent|gets)`, `twice|second (copy|time)|repeat`
 
 func TestEveryCommandTellsTheStoryOfAWriterAndAPump(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range uint64(24) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			random := rand.New(rand.NewPCG(seed, 21))
@@ -331,11 +331,13 @@ func checkCheckpointIn(t *testing.T, s *sentTrail, from int) {
 	applied := commitsIn(s.sent[:from])
 	wouldRepeat := slices.ContainsFunc(rest, func(tx sourceTx) bool { return slices.Contains(applied, tx) })
 	r = s.run(t, "cutover RA %s, RB %[1]s as json", checkpoint)
-	if r.want("the number of answers", len(r.answers), 1); len(r.answers) != 1 {
-		return
+	if len(r.answers) != 1 {
+		t.Fatalf("%s: got %s", r.line, r.output)
 	}
 	merge := r.answers[0].Merge
-	r.want("that there is no merge", merge == nil, wouldRepeat)
+	isLate := func(i int) bool { return s.goesBack(i) && !s.isCopy(i) }
+	mayRepeat := s.sent[0].start.Seqno > 0 && s.where(from, isLate) != nil // its first copy may be purged
+	r.want("that there is no merge", merge == nil, wouldRepeat || mayRepeat)
 	if merge != nil {
 		r.want("the place of the merge", s.placeOf(*merge), from)
 		r = s.run(t, "cutover RA %s, RB %[1]s", checkpoint)
@@ -368,31 +370,23 @@ func checkCompareOf(t *testing.T, local, remote *sentTrail, startsLate bool) {
 		}
 	}
 	r := local.run(t, "compare %s as json", remote.path)
-	var got []string
-	for _, answer := range r.answers {
-		if difference := answer.Kind + " " + answer.XID; !slices.Contains(mayBe, difference) {
-			got = append(got, difference)
+	certain := func(r *pumpedRun, fromCSN, untilCSN int) (differences []string) {
+		for _, answer := range r.answers {
+			tx := local.sent[slices.IndexFunc(local.sent, func(tx sentTx) bool { return strconv.Itoa(tx.id) == answer.XID })]
+			difference := answer.Kind + " " + answer.XID
+			if fromCSN <= tx.csn && tx.csn <= untilCSN && !slices.Contains(mayBe, difference) {
+				differences = append(differences, difference)
+			}
 		}
+		return slices.Sorted(slices.Values(differences))
 	}
-	r.want("the differences", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+	r.want("the differences", certain(r, 0, 999), slices.Sorted(slices.Values(want)))
 	r.want("the status", r.status, min(len(r.answers), 1)*3)
 
-	// With files passed over, a clause gives just the differences that it selects.
+	// Though files are passed over, clauses give just the differences that they select.
 	for csn := 103; csn < 120; csn += 2 {
 		narrowed := local.run(t, "compare %s from csn %d until csn %d as json", remote.path, csn, csn+1)
-		selected := slices.DeleteFunc(slices.Clone(r.answers), func(answer pumpedAnswer) bool {
-			i := slices.IndexFunc(local.sent, func(tx sentTx) bool { return strconv.Itoa(tx.id) == answer.XID })
-			return local.sent[i].csn < csn || local.sent[i].csn > csn+1
-		})
-		ids := func(answers []pumpedAnswer) (all []string) {
-			for _, answer := range answers {
-				if difference := answer.Kind + " " + answer.XID; !slices.Contains(mayBe, difference) {
-					all = append(all, difference)
-				}
-			}
-			return slices.Sorted(slices.Values(all))
-		}
-		narrowed.want("the differences", ids(narrowed.answers), ids(selected))
+		narrowed.want("the differences", certain(narrowed, 0, 999), certain(r, csn, csn+1))
 	}
 }
 

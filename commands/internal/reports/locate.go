@@ -83,6 +83,9 @@ func remarkOnLocation(c *call.Call, l *compare.Location, other string) {
 	if l.Repeated.Transactions > 0 {
 		c.Remark("a stretch after %s comes twice: a reader gets %s a second time, from %s on", l.Position, count(l.Repeated), l.Repeated.From)
 	}
+	if l.MayRepeat.Transactions > 0 {
+		c.Remark("a reader may have had %s that the open trail lacks, and gets them late, from %s on", count(l.MayRepeat), l.MayRepeat.From)
+	}
 	if l.Lost.Transactions > 0 {
 		c.Remark("a reader never gets %s that a restart abandoned, the first at %s", count(l.Lost), l.Lost.From)
 	}

@@ -24,8 +24,11 @@ type Location struct {
 	Exact bool
 
 	// Skipped is the transactions just before the position that the open trail does not have.
+	Skipped Stretch
 	// Repeated is the second copies after the position, and Lost what restarts have lost there.
-	Skipped, Repeated, Lost Stretch
+	Repeated, Lost Stretch
+	// MayRepeat is late ones after it, from before the reader's time. The open trail may have had them, in a file that is purged.
+	MayRepeat Stretch
 	// Damage is the first that a reader would meet from the position on, or nil.
 	Damage *trail.Damage
 }
@@ -209,14 +212,15 @@ func (l *locator) place(id *txn.Identity) (standing, error) {
 	if *id == l.wanted && !l.AtEnd {
 		return due, nil // even if the source has it only in part
 	}
+	readerAt := cmp.Or(l.had.High, l.wanted.CSN)
 	if l.firstDue != nil {
-		if !l.had.High.Valid() || isBelow(l.had.High, id.CSN) {
+		if isBelow(readerAt, id.CSN) {
 			return due, nil
 		}
 		return l.lookUp(id)
 	}
 	// What the source does not have from before the reader's time is purged there, or was filtered out.
-	isOld := isBelow(id.CSN, l.had.High) || !l.had.High.Valid() && isBelow(id.CSN, l.wanted.CSN)
+	isOld := isBelow(id.CSN, readerAt)
 	if isOld && (!l.due.Low.Valid() || isBelow(id.CSN, l.due.Low)) {
 		return had, nil
 	}
@@ -262,6 +266,9 @@ func (l *locator) take(tx *trail.Transaction, e *txn.Entry, standing standing) {
 	case e.Fate == txn.SecondCopy && l.firstDue != nil:
 		l.Repeated.add(tx.Start)
 	case l.firstDue != nil:
+		if standing == unknown && e.Fate == txn.Late {
+			l.MayRepeat.add(tx.Start)
+		}
 	case standing == due:
 		l.firstDue = tx.Clone()
 	default:
@@ -322,8 +329,8 @@ func (l *locator) checkCovered() error {
 }
 
 func (l *locator) crossingError() error {
-	cause := fmt.Sprintf("the order differs: %s has %s at %s, before %s at %s, and the open trail has them on the other sides of %s",
-		l.other.Name(), nameIn(l.firstDue), l.firstDue.Start, nameIn(l.firstAgain), l.firstAgain.Start, l.at)
+	cause := fmt.Sprintf("the order differs: %s lies before %s in the open trail and %s after it, but %s has them at %s and %s",
+		nameIn(l.firstAgain), l.at, nameIn(l.firstDue), l.other.Name(), l.firstAgain.Start, l.firstDue.Start)
 	if l.firstCopy != nil {
 		cause = fmt.Sprintf("%s holds %s more than once, at %s and at %s", l.other.Name(), nameIn(l.firstAgain), l.firstCopy, l.firstAgain.Start)
 	}
