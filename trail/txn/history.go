@@ -45,6 +45,11 @@ type history struct {
 	loadedFrom, loadedTo int
 }
 
+type chunkSpan struct {
+	Span
+	mark trail.Mark
+}
+
 func newHistory(ctx context.Context, series *trail.Trail) *history {
 	return &history{ctx: ctx, series: series, late: map[uint64]trail.Position{}, loaded: map[uint64]trail.Position{}}
 }

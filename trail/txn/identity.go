@@ -56,13 +56,19 @@ type Order struct {
 // GoesBack takes in the next transaction, and reports whether its CSN lies
 // below the highest so far, or it is one of those with the highest, again.
 func (o *Order) GoesBack(tx *Identity) bool {
-	switch order, ok := tx.CSN.Compare(o.highest); {
+	order, ok := tx.CSN.Compare(o.highest)
+	switch {
 	case !tx.CSN.Valid():
 		return false
 	case !ok || order > 0:
-		o.highest, o.firstID, o.sharing = tx.CSN, tx.id, nil
+		o.highest, o.firstID = tx.CSN, tx.id
+		o.sharing = nil
 		return false
-	case order < 0 || tx.id != 0 && (tx.id == o.firstID || o.sharing[tx.id]):
+	case order < 0:
+		return true
+	case tx.id == 0:
+		return false // nothing tells it from the others
+	case tx.id == o.firstID || o.sharing[tx.id]:
 		return true
 	case o.sharing == nil:
 		o.sharing = map[uint64]bool{}
@@ -78,14 +84,15 @@ type Span struct{ Low, High format.ParsedCSN }
 
 // Include widens the span to hold a CSN.
 func (s *Span) Include(csn format.ParsedCSN) {
-	switch order, ok := csn.Compare(s.High); {
+	sinceHigh, ok := csn.Compare(s.High)
+	switch {
 	case !csn.Valid():
 	case !ok:
 		s.Low, s.High = csn, csn
-	case order >= 0:
+	case sinceHigh >= 0:
 		s.High = csn
 	default:
-		if order, _ := csn.Compare(s.Low); order < 0 {
+		if sinceLow, _ := csn.Compare(s.Low); sinceLow < 0 {
 			s.Low = csn
 		}
 	}

@@ -302,6 +302,64 @@ func TestLocateAgreesWithAModel(t *testing.T) {
 	}
 }
 
+// story makes a transaction of each word, which is its CSN and, after a dot, its id.
+func story(words string) (all []transaction) {
+	for word := range strings.FieldsSeq(words) {
+		csn, _, _ := strings.Cut(word, ".")
+		all = append(all, transaction{csn, word, []change{{table: tables[0], after: trailtest.Values("1", "")}}})
+	}
+	return all
+}
+
+func TestLocateWhereTheOrderDiffersOrAStretchComesTwice(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	source := write(t, random, story("10 11 12.1 12.2 12.3 13 14 15 16 17"))
+	const (
+		otherOrder = "10 11 12.3 12.2 12.1 13 14 15 16 17"
+		oneLate    = "10 11 12.1 12.2 12.3 14 15 16 13 17"
+		sentAgain  = "10 11 12.1 12.2 12.3 13 14 15 13 14 15 16 17"
+	)
+	for _, c := range []struct {
+		other          string
+		from, want     int // places in each trail
+		refusal        string
+		twice, mayHave int64
+	}{
+		{other: otherOrder, from: 2, want: 2},
+		{other: otherOrder, from: 3, refusal: "the order differs"},
+		{other: oneLate, from: 5, want: 5},
+		{other: oneLate, from: 7, refusal: "the order differs"},
+		{other: sentAgain, from: 8, want: 11},
+		{other: sentAgain, from: 2, want: 2, twice: 3},
+		{other: sentAgain, from: 6, refusal: "more than once"},
+		{other: "10 11 12.1 9 12.2", from: 1, want: 1, mayHave: 1},
+	} {
+		other := write(t, random, story(c.other))
+		l, err := compare.Locate(t.Context(), source.Trail, source.starts[c.from], other.Trail)
+		if c.refusal != "" {
+			if err == nil || !strings.Contains(err.Error(), c.refusal) {
+				t.Errorf("%+v: got %v, %+v", c, err, l)
+			}
+			continue
+		}
+		if err != nil {
+			t.Fatalf("%+v: %v", c, err)
+		}
+		got := fmt.Sprint(l.Position, l.Exact, l.Skipped.Transactions, l.Repeated.Transactions, l.MayRepeat.Transactions)
+		if want := fmt.Sprint(other.starts[c.want], true, 0, c.twice, c.mayHave); got != want {
+			t.Errorf("%+v: got %s, want %s", c, got, want)
+		}
+	}
+}
+
+func TestASecondCopyIsFoundWhereTheFirstTrailHasItLate(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	got, _, err := run(t, 500, write(t, random, story("10 12 11 13")), write(t, random, story("10 11 12 11 13")), nil)
+	if err != nil || !slices.Equal(got, []string{"repeated 11/11"}) {
+		t.Errorf("got %v, %q", err, got)
+	}
+}
+
 func TestLocateAtTheEnds(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	all := invent(random, 12)

@@ -17,6 +17,9 @@ const first, second = 0, 1
 // maxSurplus bounds the second copies that are counted. Any further one is a difference unless it pairs off in step.
 const maxSurplus = 500_000
 
+// surplusOf is what a second copy in each trail adds to the surplus.
+var surplusOf = [...]int32{first: 1, second: -1}
+
 // join walks both trails in step.
 //
 // While the two heads are the same transaction, their digests are compared, and that is all that
@@ -202,11 +205,10 @@ func (j *join) needSurveys() (err error) {
 		if s.survey != nil {
 			continue
 		}
-		weight := [...]int32{first: 1, second: -1}[i]
 		s.survey, err = newSurvey(j.ctx, s.trail, func(id *txn.Identity) {
 			key := id.Key()
 			if _, counted := j.surplus[key]; counted || len(j.surplus) < maxSurplus {
-				j.surplus[key] += weight
+				j.surplus[key] += surplusOf[i]
 			}
 		})
 		if err != nil {
@@ -248,11 +250,10 @@ func (j *join) judge(i int, tx *committed) error {
 // judgeSecondCopy reports as many of a transaction's copies as one trail has more than the other.
 func (j *join) judgeSecondCopy(i int, tx *committed, there *trail.Position) error {
 	if surplus, counted := j.surplus[tx.Key()]; counted {
-		weight := [...]int32{first: 1, second: -1}[i]
-		if surplus*weight <= 0 {
+		if surplus*surplusOf[i] <= 0 {
 			return nil
 		}
-		j.surplus[tx.Key()] -= weight
+		j.surplus[tx.Key()] -= surplusOf[i]
 	}
 	d, _, err := j.describe(Repeated, i, tx.start)
 	if err != nil {
@@ -278,8 +279,10 @@ func (j *join) judgeLacking(i int, tx *committed) error {
 	if err != nil {
 		return err
 	}
-	// Only a second trail that has its file 0 cannot have had what lies before its start.
-	if earlier && (i == second || !j.hasFileZero() || j.Differences[StartsLate] > 0) {
+	// What lies before the other trail's start may have been purged there, unless that still has
+	// its file 0. Then it has started late, which is one difference, at the first that it lacks.
+	mayStartLate := i == first && j.hasFileZero() && j.Differences[StartsLate] == 0
+	if earlier && !mayStartLate {
 		j.Earlier[i]++
 		return nil
 	}

@@ -93,7 +93,8 @@ func (s *side) advance() error {
 			}
 			continue
 		}
-		part, entry, sum := &s.chunk.Parts[s.next], &s.parts.entries[s.next], s.parts.digests[s.next]
+		part := &s.chunk.Parts[s.next]
+		entry, sum := &s.parts.entries[s.next], s.parts.digests[s.next]
 		s.next++
 		if !part.Opens {
 			sum = s.current.followedBy(sum)
