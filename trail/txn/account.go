@@ -130,7 +130,7 @@ func NewAccountWithin(ctx context.Context, t *trail.Trail) *Account {
 // It is quick for transactions that are asked for in about the trail's order.
 func (a *Account) Find(id *Identity) (start trail.Position, found bool, err error) {
 	start, found, err = a.past.find(id)
-	if err == nil && !found && len(a.past.late) == maxLate {
+	if err == nil && !found && a.past.hasForgotten() {
 		err = ErrTooManyLate
 	}
 	return start, found, err

@@ -2,6 +2,7 @@ package txn_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -143,6 +144,29 @@ func TestFatesAgreeWithAModelFromAnyStart(t *testing.T) {
 	}
 	if len(seen) != 6 {
 		t.Errorf("the model has only %v", seen)
+	}
+}
+
+func TestALateStretchThatIsTooLongToRemember(t *testing.T) {
+	const length = 60_000
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	add := func(csn int) {
+		b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, CSN: strconv.Itoa(csn), ID: "1", After: trailtest.Values("1")})
+	}
+	add(length)
+	for i := range length + 100 {
+		add(length - 1 - max(length-1-i, i-length)) // up from 0, and the last 100 again from the top
+	}
+	got := map[txn.Fate]int{}
+	_, err := txn.Walk(t.Context(), trail.All(trailtest.Open(t, b.Save(t, t.TempDir()))).Scan(trail.NeedChanges), func(_ *trail.Chunk, entries txn.Entries) error {
+		for _, e := range entries {
+			got[e.Fate]++
+		}
+		return nil
+	})
+	want := map[txn.Fate]int{txn.Whole: 1, txn.Late: length, txn.SecondCopy: 100}
+	if err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %v, %v", err, got)
 	}
 }
 

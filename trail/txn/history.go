@@ -10,23 +10,25 @@ import (
 )
 
 const (
-	// maxLate bounds the late transactions that are remembered. A copy of any further one is called late too.
-	maxLate = 200_000
+	// maxLate bounds the late transactions that one history remembers, and maxDepth the histories that take the rest.
+	maxLate, maxDepth = 50_000, 4
 	// maxLoaded is the number of transactions that were read again, beyond which they are let go.
-	maxLoaded = 50_000
+	maxLoaded = 20_000
 	// lookupChunk keeps a scan that will soon be stopped from reading far ahead.
 	lookupChunk = 128 << 10
 )
 
 // ErrTooManyLate is why [Account.Find] cannot tell that a transaction is not there.
-var ErrTooManyLate = fmt.Errorf("a trail has over %d transactions that are out of the order of CSNs", maxLate)
+// In such a trail, the second copy of a late transaction may be called late too.
+var ErrTooManyLate = fmt.Errorf("a trail has over %d transactions whose CSNs are in no order", maxLate*maxDepth)
 
 // history tells the transactions that commit apart: whole, a second copy, or late.
 //
 // It cannot remember them all, and need not. The CSNs of the whole ones never fall, so their
 // range in each chunk is enough to find the one chunk that can hold a first copy, and to read that
 // again. Copies come in runs, so what was read is kept for the next. Only the late ones, which
-// lie anywhere, are remembered one by one.
+// lie anywhere, are remembered one by one. Where those are very many they are mostly one long
+// stretch, which is in order in itself. So the rest of them go into a history of their own.
 type history struct {
 	ctx    context.Context
 	series *trail.Trail
@@ -38,7 +40,11 @@ type history struct {
 
 	chunks   []chunkSpan // of the whole transactions
 	hasChunk bool        // the last of them is the one being read
-	late     map[uint64]trail.Position
+
+	late      map[uint64]trail.Position
+	moreLate  *history // or nil
+	depth     int      // the number of histories that this is the moreLate of
+	forgotten bool     // some late ones are nowhere
 
 	// loaded is where each transaction first starts in chunks[loadedFrom:loadedTo].
 	loaded               map[uint64]trail.Position
@@ -54,7 +60,13 @@ func newHistory(ctx context.Context, series *trail.Trail) *history {
 	return &history{ctx: ctx, series: series, late: map[uint64]trail.Position{}, loaded: map[uint64]trail.Position{}}
 }
 
-func (h *history) startChunk() { h.hasChunk = false }
+func (h *history) startChunk() {
+	for ; h != nil; h = h.moreLate {
+		h.hasChunk = false
+	}
+}
+
+func (h *history) hasForgotten() bool { return h != nil && (h.forgotten || h.moreLate.hasForgotten()) }
 
 // lacks reports whether a file that was not read may hold that CSN, or a higher one.
 func (h *history) lacks(csn format.ParsedCSN) bool {
@@ -77,15 +89,27 @@ func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
 		return nil
 	}
 	first, found, err := h.findBefore(&e.Identity, start)
-	if found {
+	if found || err != nil {
 		e.Fate, e.Other = SecondCopy, first
-		return nil
+		return err
 	}
 	e.Fate, e.Other = Late, h.highestAt
-	if len(h.late) < maxLate {
-		h.late[e.Key()] = start
+	return h.addLate(c, start, e.Identity)
+}
+
+func (h *history) addLate(c *trail.Chunk, start trail.Position, id Identity) error {
+	switch {
+	case len(h.late) < maxLate:
+		h.late[id.Key()] = start
+		return nil
+	case h.depth+1 == maxDepth:
+		h.forgotten = true
+		return nil
+	case h.moreLate == nil:
+		h.moreLate = newHistory(h.ctx, h.series)
+		h.moreLate.depth = h.depth + 1
 	}
-	return err
+	return h.moreLate.add(c, start, &Entry{Identity: id})
 }
 
 func (h *history) addWhole(c *trail.Chunk, csn format.ParsedCSN) {
@@ -110,6 +134,14 @@ func (h *history) find(id *Identity) (first trail.Position, found bool, err erro
 			return first, true, nil
 		}
 	}
+	first, found, err = h.findInChunks(id)
+	if found || err != nil || h.moreLate == nil {
+		return first, found, err
+	}
+	return h.moreLate.find(id)
+}
+
+func (h *history) findInChunks(id *Identity) (first trail.Position, found bool, err error) {
 	i := h.firstChunkUpTo(id.CSN)
 	if !h.mayHold(i, id.CSN) {
 		return first, false, nil

@@ -7,7 +7,7 @@ import "logdump/trail"
 type resends struct {
 	// last is the outcome of the last search.
 	last Entry
-	// rest has the late transactions after the first that seemed lost, or is nil.
+	// rest has the transactions after the first that seemed lost, or is nil.
 	rest *history
 }
 
@@ -76,8 +76,9 @@ func (a *Account) lookForLateCopy(tx *trail.Transaction, e *Entry) error {
 			return err
 		}
 	}
-	if start, found := a.resends.rest.late[e.Key()]; found {
+	start, found, err := a.resends.rest.find(&e.Identity)
+	if found {
 		e.Fate, e.Other = SentAgain, start
 	}
-	return nil
+	return err
 }

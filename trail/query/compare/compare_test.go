@@ -211,7 +211,8 @@ func TestTheOrderOfTransactionsIsNoDifference(t *testing.T) {
 	a, b := write(t, random, all), write(t, random, sent)
 	for _, size := range []int{300, 1 << 20} {
 		got, result, err := run(t, size, a, b, nil)
-		if slices.Sort(got); err != nil || !slices.Equal(got, []string{"different " + altered.name(), "missing " + lost.name()}) || result.Compared != 399 {
+		slices.Sort(got)
+		if err != nil || !slices.Equal(got, []string{"different " + altered.name(), "missing " + lost.name()}) || result.Compared != 399 {
 			t.Errorf("got %v, %q, %+v", err, got, result)
 		}
 	}
@@ -384,7 +385,7 @@ func TestLocateAtTheEnds(t *testing.T) {
 		l, err := compare.Locate(t.Context(), c.source.Trail, c.at, c.other.Trail)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = l.Position.String()
+			got = l.String()
 		}
 		if !strings.HasSuffix(got, c.want) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
