@@ -34,8 +34,9 @@ type sentTx struct {
 
 // sentTrail is all that a process has written.
 type sentTrail struct {
-	path string
-	sent []sentTx
+	path     string
+	isPurged bool
+	sent     []sentTx
 }
 
 // sendWithMishaps returns what a process writes of its input. The first and the last two go well.
@@ -110,7 +111,7 @@ func writeSent(t *testing.T, random *rand.Rand, dir string, seqno int, sent []se
 		tx.end = trail.Position{Seqno: b.Seqno, RBA: int64(len(b.Bytes))}
 	}
 	b.Save(t, dir)
-	return &sentTrail{dir + "/aa", sent}
+	return &sentTrail{dir + "/aa", seqno > 0, sent}
 }
 
 func commitsIn(sent []sentTx) (commits []sourceTx) {
@@ -336,7 +337,7 @@ func checkCheckpointIn(t *testing.T, s *sentTrail, from int) {
 	}
 	merge := r.answers[0].Merge
 	isLate := func(i int) bool { return s.goesBack(i) && !s.isCopy(i) }
-	mayRepeat := s.sent[0].start.Seqno > 0 && s.where(from, isLate) != nil // its first copy may be purged
+	mayRepeat := s.isPurged && s.where(from, isLate) != nil // its first copy may be purged
 	r.want("that there is no merge", merge == nil, wouldRepeat || mayRepeat)
 	if merge != nil {
 		r.want("the place of the merge", s.placeOf(*merge), from)
