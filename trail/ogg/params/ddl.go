@@ -131,5 +131,8 @@ func indexOfWord(words []string, sought ...string) int {
 // isSafeToPrint is false for words with control characters, or with a login that a stray & has joined to them.
 func isSafeToPrint(words []string) bool {
 	line := strings.Join(words, " ")
+	if strings.HasSuffix(line, "&") { // it would take in the next line
+		return false
+	}
 	return isPrintable(line) && !mayHoldLogin(line) && indexOfWord(words, logins...) < 0
 }

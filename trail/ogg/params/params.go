@@ -78,7 +78,7 @@ func (l LeftOut) String() string { return fmt.Sprintf("%s (%s)", l.Path, l.Why) 
 // ReadAll reads the files of groups, from paths and from patterns such as dirprm/*.prm.
 //
 // A real folder holds more than those. Manager's file, and files that others include, are passed
-// over. DEFGEN's, those of initial loads and those that map nothing are left out. If a kind is
+// over. DEFGEN's, those of initial loads, old copies and those that map nothing are left out. If a kind is
 // preferred and some file has it, so are those of the other kind. None of these need be readable.
 func ReadAll(ctx context.Context, preferred ogg.Kind, patterns ...string) (files []*File, leftOut []LeftOut, err error) {
 	attempts := readEach(ctx, patterns)
@@ -87,6 +87,7 @@ func ReadAll(ctx context.Context, preferred ogg.Kind, patterns ...string) (files
 	}
 	attempts = withoutIncludes(attempts)
 	markLoaders(attempts)
+	markCopies(attempts)
 	hasPreferred := slices.ContainsFunc(attempts, func(a attempt) bool { return a.Kind == preferred && a.purpose == "" }) && preferred != ""
 
 	paths := map[string]string{} // by group
@@ -199,6 +200,22 @@ func markLoaders(attempts []attempt) {
 	for _, a := range attempts {
 		if slices.Contains(loaders, a.Group) {
 			a.purpose = forInitialLoad
+		}
+	}
+}
+
+// markCopies finds the files that name a group which also has a file of its own name, as GoldenGate reads that one.
+func markCopies(attempts []attempt) {
+	own := map[string]string{} // by folder and group, the path
+	key := func(a attempt) string { return filepath.Join(filepath.Dir(a.Paths[0]), a.Group) }
+	for _, a := range attempts {
+		if strings.EqualFold(filepath.Base(a.Paths[0]), a.Group+".prm") {
+			own[key(a)] = a.Paths[0]
+		}
+	}
+	for _, a := range attempts {
+		if path := own[key(a)]; path != "" && !strings.EqualFold(path, a.Paths[0]) {
+			a.purpose = "for the same group as " + filepath.Base(path)
 		}
 	}
 }

@@ -260,6 +260,7 @@ func TestDDL(t *testing.T) {
 		"DDL INCLUDE MAPPED OPTYPE create,drop":        "[INCLUDE MAPPED OPTYPE create, drop] [] [] [] []",
 		"DDL INCLUDE OBJNAME hr.*":                     "[INCLUDE MAPPED OBJNAME hr.*] [INCLUDE UNMAPPED OBJNAME hr.*] [] [] []",
 		"DDL SOMEHOW INCLUDE ALL":                      "unclear",
+		"DDL INCLUDE MAPPED x&;":                       "unclear",
 		"DDL INCLUDE MAPPED OTHER":                     "unclear",
 		"DDL EXCLUDE OBJTYPE 'VIEW'":                   "unclear",
 		"DDL INCLUDE ALL &\nUSERID u, PASSWORD s3cret": "unclear",
@@ -294,11 +295,11 @@ func TestDifferences(t *testing.T) {
 func TestAFoldersOtherFilesAreLeftOut(t *testing.T) {
 	path := site(t, "ra.prm", "MAP s.a, TARGET t.a;", "mgr.prm", "# no comment\nPORT 7809", "defs.prm", "DEFSFILE x.def\nTABLE s.*, ODD;",
 		"eload.prm", "EXTRACT eload\nRMTTASK REPLICAT, GROUP rload\nTABLE s.*;", "rload.prm", "REPLICAT rload\nMAP s.*, TARGET t.*;",
-		"ex.prm", "EXTRACT ex\nTABLE ${x}.*;", "notes.prm", "")
+		"ex.prm", "EXTRACT ex\nTABLE ${x}.*;", "notes.prm", "", "ra_old.prm", "REPLICAT ra\nMAP s.b, TARGET t.b;")
 	files, leftOut, err := ReadAll(t.Context(), ogg.Replicat, filepath.Join(filepath.Dir(path), "*.prm"))
 	got := strings.ReplaceAll(fmt.Sprint(len(files), leftOut, err), filepath.Dir(path)+string(filepath.Separator), "")
 	want := "1 [defs.prm (for DEFGEN) eload.prm (for an initial load) ex.prm (for EXTRACT) " +
-		"notes.prm (with no MAP, TABLE or SEQUENCE statement) rload.prm (for an initial load)] <nil>"
+		"notes.prm (with no MAP, TABLE or SEQUENCE statement) ra_old.prm (for the same group as ra.prm) rload.prm (for an initial load)] <nil>"
 	if got != want {
 		t.Errorf("got %s", got)
 	}

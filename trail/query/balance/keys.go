@@ -187,9 +187,11 @@ func mix(hash uint64, b []byte) uint64 {
 		hash = (hash ^ binary.BigEndian.Uint64(b)) * odd
 		hash ^= hash >> 32
 	}
+	var rest uint64
 	for _, c := range b {
-		hash = (hash ^ uint64(c)) * odd
+		rest = rest<<8 | uint64(c)
 	}
+	hash = (hash ^ rest) * odd
 	return hash ^ hash>>32
 }
 

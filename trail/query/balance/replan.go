@@ -103,7 +103,7 @@ func (s *Site) checkFiles() error {
 			return fmt.Errorf("%s writes %d trails, and a table that moves would have to keep its own: plan it by hand", f.Paths[0], f.Trails)
 		}
 		if f.DDL.Unclear {
-			return f.DDL.Errorf("cannot tell how to divide this DDL parameter: give it an INCLUDE, and each INCLUDE one scope at most")
+			return f.DDL.Errorf("cannot tell how to divide this DDL parameter: it needs an INCLUDE, one scope at most in each, and no stray word or character")
 		}
 		if setting := f.Between(); setting != nil {
 			return fmt.Errorf("%s stands between statements, so it may hold only for those after it, and cannot go with them: "+

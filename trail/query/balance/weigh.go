@@ -68,8 +68,8 @@ type reading struct {
 	table *trail.Table
 	time  trail.Timestamp
 	bytes uint16
-	// counts is true of one record of each selected change, and ends of one record of every change.
-	selected, counts, ends bool
+	// ends is true of one record of each change.
+	selected, ends bool
 	// isRow is false for the before image of an update.
 	isRow, hasKey bool
 	bucket        uint8 // of the key
@@ -112,7 +112,6 @@ func (w *weigher) readRecord(rec *trail.Record, r *reading) error {
 		return fmt.Errorf("the change at %s has no name: its table's definition is missing", rec.Position)
 	}
 	r.selected = rec.Selected()
-	r.counts = rec.CountsAsChange()
 	r.ends = transactions.EndsChange(rec)
 	if rec.Table != nil && rec.Type != trail.DDL {
 		r.table = rec.Table
@@ -203,7 +202,7 @@ func (s *scale) add(rec *trail.Record, r *reading) (err error) {
 	selected := r.selected && s.from == nil
 	if r.table == nil {
 		if rec.Type == trail.DDL && !rec.Outside() {
-			s.ddl.add(rec, selected && r.counts)
+			s.ddl.add(rec, selected)
 		}
 		return nil
 	}
@@ -286,7 +285,7 @@ func (t *weighed) weigh(r *reading) {
 	t.Records++
 	t.Bytes += int64(r.bytes)
 	t.hour.Bytes += int64(r.bytes)
-	if r.counts {
+	if r.ends {
 		t.Changes++
 	}
 	if r.hasKey {
