@@ -13,29 +13,26 @@ import (
 // Column is a name and the way to get its cell from a row. SeqnoAndRBA and Inline make one that stands for several.
 type Column[T any] struct {
 	names []string
+	// label is the name as JSON writes it, and then put adds only the value. If it is "", put adds whole cells.
+	label string
 	put   func(*line, T)
 }
 
-// newColumn returns a column whose cell putValue adds, with no name, quotes of CSV or separator.
 func newColumn[T any](name string, putValue func(*line, T)) Column[T] {
-	label := jsonLabel(name)
-	return Column[T]{[]string{name}, func(l *line, row T) {
-		l.label(label)
+	return Column[T]{[]string{name}, labelOf(name), putValue}
+}
+
+func labelOf(name string) string { return string(AppendJSON(nil, name)) + ":" }
+
+// nestedColumn is newColumn for a list or an object, which CSV quotes as a whole.
+func nestedColumn[T any](name string, putValue func(*line, T)) Column[T] {
+	return newColumn(name, func(l *line, row T) {
 		start := len(l.b)
 		putValue(l, row)
 		if !l.json {
 			l.b = QuoteCSV(l.b, start)
 		}
-		l.b = append(l.b, ',')
-	}}
-}
-
-func jsonLabel(name string) string { return string(AppendJSON(nil, name)) + ":" }
-
-func (l *line) label(label string) {
-	if l.json {
-		l.b = append(l.b, label...)
-	}
+	})
 }
 
 // NullIf returns the column with no value in the rows for which isNull holds. Its own function is not called for those.
@@ -44,19 +41,20 @@ func (c Column[T]) NullIf(isNull func(T) bool) Column[T] {
 	for _, name := range c.names {
 		nulls = append(nulls, newColumn(name, func(l *line, _ T) { l.null() }))
 	}
-	return Column[T]{c.names, func(l *line, row T) {
+	values := Columns[T]{c}
+	return Column[T]{names: c.names, put: func(l *line, row T) {
 		if isNull(row) {
 			nulls.put(l, row)
 		} else {
-			c.put(l, row)
+			values.put(l, row)
 		}
 	}}
 }
 
 // OmitIf is NullIf, except that JSON leaves the name out as well.
 func (c Column[T]) OmitIf(isAbsent func(T) bool) Column[T] {
-	nullable := c.NullIf(isAbsent)
-	return Column[T]{c.names, func(l *line, row T) {
+	nullable := Columns[T]{c.NullIf(isAbsent)}
+	return Column[T]{names: c.names, put: func(l *line, row T) {
 		if !l.json || !isAbsent(row) {
 			nullable.put(l, row)
 		}
@@ -65,14 +63,14 @@ func (c Column[T]) OmitIf(isAbsent func(T) bool) Column[T] {
 
 // Text is a column of text that no spreadsheet or terminal will act on.
 func Text[T any, S string | []byte](name string, get func(T) S) Column[T] {
-	return newColumn(name, func(l *line, row T) { putText(l, get(row)) })
+	return newColumn(name, func(l *line, row T) { putField(l, get(row)) })
 }
 
 // OptionalText is Text, with null for "".
 func OptionalText[T any, S string | []byte](name string, get func(T) S) Column[T] {
 	return newColumn(name, func(l *line, row T) {
 		if s := get(row); len(s) > 0 {
-			putText(l, s)
+			putField(l, s)
 		} else {
 			l.null()
 		}
@@ -81,12 +79,7 @@ func OptionalText[T any, S string | []byte](name string, get func(T) S) Column[T
 
 // Int is a column of whole numbers.
 func Int[T any, N int | int64](name string, get func(T) N) Column[T] {
-	label := jsonLabel(name)
-	// Most cells are numbers, and they need no search for what CSV must quote.
-	return Column[T]{[]string{name}, func(l *line, row T) {
-		l.label(label)
-		l.b = append(text.AppendInt(l.b, int64(get(row))), ',')
-	}}
+	return newColumn(name, func(l *line, row T) { l.b = text.AppendInt(l.b, int64(get(row))) })
 }
 
 // Percent is a column of percentages, with two decimals.
@@ -115,10 +108,14 @@ func Time[T any](name string, get func(T) trail.Timestamp) Column[T] {
 
 // SeqnoAndRBA is the two columns seqno and rba, with a prefix to their names.
 func SeqnoAndRBA[T any](prefix string, get func(T) trail.Position) Column[T] {
-	return Inline(get, Columns[trail.Position]{
-		Int(prefix+"seqno", func(p trail.Position) int { return p.Seqno }),
-		Int(prefix+"rba", func(p trail.Position) int64 { return p.RBA }),
-	})
+	seqno, rba := labelOf(prefix+"seqno"), labelOf(prefix+"rba")
+	return Column[T]{names: []string{prefix + "seqno", prefix + "rba"}, put: func(l *line, row T) {
+		at := get(row)
+		l.label(seqno)
+		l.b = append(text.AppendInt(l.b, int64(at.Seqno)), ',')
+		l.label(rba)
+		l.b = append(text.AppendInt(l.b, at.RBA), ',')
+	}}
 }
 
 // Position is a position in one column: an object in JSON, and as it is typed in CSV.
@@ -128,12 +125,12 @@ func Position[T any](name string, get func(T) trail.Position) Column[T] {
 
 // Inline puts the columns of a part of the row among the row's own.
 func Inline[T, Part any](get func(T) Part, columns Columns[Part]) Column[T] {
-	return Column[T]{columns.names(), func(l *line, row T) { columns.put(l, get(row)) }}
+	return Column[T]{names: columns.names(), put: func(l *line, row T) { columns.put(l, get(row)) }}
 }
 
 // Object is a column of objects, which CSV gives as JSON.
 func Object[T, Part any](name string, get func(T) Part, fields Columns[Part]) Column[T] {
-	return newColumn(name, func(l *line, row T) { fields.putObject(l, get(row)) })
+	return nestedColumn(name, func(l *line, row T) { fields.putObject(l, get(row)) })
 }
 
 // Objects is a column of lists of objects. A list is an array in JSON, and has blanks between its items in CSV.
@@ -157,7 +154,7 @@ func Positions[T any](name string, get func(T) []trail.Position) Column[T] {
 }
 
 func listColumn[T, Item any](name string, get func(T) []Item, putItem func(*line, Item)) Column[T] {
-	return newColumn(name, func(l *line, row T) {
+	return nestedColumn(name, func(l *line, row T) {
 		items := get(row)
 		l.list(len(items), func(i int) { putItem(l, items[i]) })
 	})
@@ -166,7 +163,7 @@ func listColumn[T, Item any](name string, get func(T) []Item, putItem func(*line
 // Values is a column of lists of a table's values, as EXPORT writes them. CSV gives
 // one as it is, and several as JSON, since a value may be empty or hold blanks.
 func Values[T any](name string, get func(T) []row.Value) Column[T] {
-	return newColumn(name, func(l *line, r T) {
+	return nestedColumn(name, func(l *line, r T) {
 		values, wasJSON := get(r), l.json
 		if !l.json && len(values) == 1 {
 			l.value(values[0])
@@ -180,7 +177,7 @@ func Values[T any](name string, get func(T) []row.Value) Column[T] {
 
 // NamedValues is a column of objects whose names come from the trail, such as the image of a row.
 func NamedValues[T any](name string, get func(T) iter.Seq2[string, row.Value]) Column[T] {
-	return newColumn(name, func(l *line, r T) {
+	return nestedColumn(name, func(l *line, r T) {
 		l.object(func() {
 			for name, value := range get(r) {
 				l.b = append(AppendJSON(l.b, name), ':')
@@ -194,6 +191,15 @@ func NamedValues[T any](name string, get func(T) iter.Seq2[string, row.Value]) C
 func (l *line) null() {
 	if l.json {
 		l.b = append(l.b, "null"...)
+	}
+}
+
+// putField adds text that is a whole cell, and putText text that is part of one.
+func putField[S string | []byte](l *line, s S) {
+	if l.json {
+		l.b = AppendJSON(l.b, s)
+	} else {
+		l.b = AppendCSV(l.b, s)
 	}
 }
 

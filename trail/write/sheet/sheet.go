@@ -96,6 +96,12 @@ type line struct {
 	clock *text.Clock
 }
 
+func (l *line) label(label string) {
+	if l.json && label != "" {
+		l.b = append(l.b, label...)
+	}
+}
+
 // end closes the run of cells or items that starts at b[start].
 func (l *line) end(start int, closing string) {
 	if len(l.b) > start {
@@ -113,7 +119,12 @@ func (columns Columns[T]) names() (names []string) {
 
 func (columns Columns[T]) put(l *line, row T) {
 	for i := range columns {
-		columns[i].put(l, row)
+		c := &columns[i]
+		l.label(c.label)
+		c.put(l, row)
+		if c.label != "" {
+			l.b = append(l.b, ',')
+		}
 	}
 }
 
