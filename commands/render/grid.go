@@ -105,7 +105,7 @@ func (p *Printer) drawBars(g *Grid) {
 		largest = max(largest, line.amount)
 	}
 	for _, line := range g.lines {
-		if bar := p.Bar(line.amount, largest, bars.width); bar != "" {
+		if bar := p.bar(line.amount, largest, bars.width); bar != "" {
 			line.cells[at] = bar
 		}
 	}
@@ -204,8 +204,8 @@ func (p *Printer) PutFlow(indent int, look Style, items []string) {
 	p.Flush()
 }
 
-// Bar returns a bar of up to that many columns.
-func (p *Printer) Bar(part, whole int64, columns int) string {
+// bar returns a bar of up to that many columns.
+func (p *Printer) bar(part, whole int64, columns int) string {
 	block := "#"
 	if p.medium.Unicode {
 		block = "█"
