@@ -46,7 +46,12 @@ type Event struct {
 	OldKey, NewKey []byte
 	// Fault says why the change is Undecodable, or why a definition has no Schema.
 	Fault error
+	// NoDecoder says that text in the key is bytes, for want of a decoder.
+	NoDecoder bool
 }
+
+// IsOfOneRow reports whether the event has a key.
+func (e *Event) IsOfOneRow() bool { return e.Effect <= Deletes }
 
 // EventReader turns changes into events. It belongs to one goroutine.
 type EventReader struct {
@@ -127,6 +132,9 @@ func (r *EventReader) watches(table *trail.Table) bool {
 	return watched
 }
 
+// Schema is Decoder.Schema.
+func (r *EventReader) Schema(rec *trail.Record) (*Schema, error) { return r.keys.Schema(rec) }
+
 // Read returns the event of a change that is not DDL, whatever its table.
 func (r *EventReader) Read(change trail.Change) *Event {
 	e := &r.event
@@ -151,6 +159,7 @@ func (r *EventReader) readKeys(e *Event) {
 		return
 	}
 	e.Schema = r.keys.Change.Schema
+	e.NoDecoder = r.keys.Change.NoDecoder != ""
 	if e.Old != nil {
 		r.oldKey = e.Schema.AppendKey(r.oldKey[:0], e.Old)
 		e.OldKey = r.oldKey

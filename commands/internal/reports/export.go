@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -78,6 +77,8 @@ func (a *exportArgs) check() error {
 		return syntax.Errorf(`"COMMIT EACH" applies to SQL and UNDO only`)
 	case a.Overwrite && a.Form != "UNDO":
 		return syntax.Errorf(`"OVERWRITE" applies to UNDO only; to replace a file, add !`)
+	case a.All && a.Form != "UNDO":
+		return syntax.Errorf(`"ALL" applies to UNDO only; FROM FIRST takes the whole trail`)
 	case a.Except && a.Form != "UNDO":
 		return syntax.Errorf(`"EXCEPT CONFLICTS" applies to UNDO only`)
 	case a.toFolder() && a.Form != "CSV":
@@ -112,8 +113,7 @@ func runExport(c *call.Call, args *exportArgs) error {
 	if err != nil {
 		return err
 	}
-	covered := cmp.Or(q.CoverageLine(trail.Coverage{}), "Covered: the whole trail")
-	e := exporting{Call: c, args: args, job: export.Job{Selection: q.Selection, Settings: c.Decoding}, covered: covered}
+	e := exporting{Call: c, args: args, job: export.Job{Selection: q.Selection, Settings: c.Decoding}}
 	return e.run()
 }
 
@@ -122,8 +122,6 @@ type exporting struct {
 	*call.Call
 	args *exportArgs
 	job  export.Job
-	// covered says what the selection is.
-	covered string
 }
 
 func (e *exporting) run() error {
@@ -133,6 +131,9 @@ func (e *exporting) run() error {
 			return syntax.Errorf("%s", err)
 		}
 		e.job.Renames = append(e.job.Renames, rename)
+	}
+	if e.args.Whole && e.args.Scope.IsEmpty() {
+		e.job.StartAtTransaction(e.Ctx) // the match may lie before the cursor
 	}
 	if err := e.job.Limit(e.Ctx, e.args.N.Or(0), e.args.Whole); err != nil {
 		return err
@@ -151,7 +152,7 @@ func (e *exporting) run() error {
 	if e.args.To != nil && e.Script == nil {
 		e.Reply("That is %s", text.Count(outcome.Changes, "change"))
 	}
-	noteExport(e.Call, outcome)
+	remarkOnExport(e.Call, outcome)
 	return e.Cover(outcome.Coverage)
 }
 
@@ -193,11 +194,11 @@ func (e *exporting) writeScript(ctx context.Context, out call.Report) (export.Ou
 	if err != nil {
 		return export.Outcome{}, err
 	}
-	if err := script.Write(ctx, out.Writer, scriptHead(e.Call, script, e.covered)); err != nil {
+	if err := script.Write(ctx, out.Writer, scriptHead(e.Call, script, e.args)); err != nil {
 		return export.Outcome{}, err
 	}
 	for _, warning := range scriptWarnings(script) {
-		e.Note("%s", warning)
+		e.Remark("%s", warning)
 	}
 	return script.Outcome, nil
 }

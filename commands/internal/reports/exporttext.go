@@ -20,7 +20,17 @@ import (
 const listedConflicts = 20
 
 // scriptHead returns the comments that a script starts with: what it covers, what it holds, and what its user must know.
-func scriptHead(c *call.Call, s *export.Script, covered string) []string {
+func scriptHead(c *call.Call, s *export.Script, args *exportArgs) []string {
+	covered := c.CoverageLine(s.Coverage)
+	if !strings.HasPrefix(covered, "Covered") {
+		covered = strings.TrimSuffix("Covered: the whole trail; "+strings.TrimPrefix(covered, "Note: "), "; ")
+	}
+	if args.N != nil {
+		covered += "; of that, the first " + text.Count(args.N.Value, "change")
+	}
+	if args.Whole {
+		covered += "; whole transactions"
+	}
 	head := []string{covered}
 	if s.Catalog != "" {
 		head = append(head, "Catalog: "+s.Catalog)
@@ -33,9 +43,6 @@ func scriptHead(c *call.Call, s *export.Script, covered string) []string {
 	}
 	if s.Uncompared > 0 {
 		notes = append(notes, "for "+text.Count(s.Uncompared, "change")+", the script itself does not compare a float or a large value")
-	}
-	for _, why := range slices.Sorted(maps.Keys(s.Coverage.Untested)) {
-		notes = append(notes, fmt.Sprintf("left out %s on which the condition cannot be tested: %s", text.Count(s.Coverage.Untested[why], "change"), why))
 	}
 	for _, note := range notes {
 		head = append(head, "Note: "+note)
@@ -123,19 +130,20 @@ func laterChangeText(c *call.Call, conflict export.Conflict) string {
 func refuseConflicts(c *call.Call, refusal *export.ConflictError) error {
 	conflicts := refusal.Rows
 	for _, conflict := range conflicts[:min(len(conflicts), listedConflicts)] {
-		c.Note("%s", laterChangeText(c, conflict))
+		c.Errs.Linef("%s", laterChangeText(c, conflict))
 	}
-	reason := fmt.Sprintf("nothing was written, as %s changed again later", text.Count(len(conflicts), "row"))
-	if len(conflicts) > listedConflicts {
-		reason += fmt.Sprintf(" (the first %d are listed)", listedConflicts)
+	if more := len(conflicts) - listedConflicts; more > 0 {
+		c.Errs.Linef("and %d more", more)
 	}
-	switch {
-	case refusal.Incomplete != nil:
-		return fmt.Errorf("%s, and %s", reason, refusal.Incomplete)
-	case refusal.CanOverwrite():
-		return fmt.Errorf("%s; EXCEPT CONFLICTS leaves such rows out, and OVERWRITE reverts them all the same", reason)
+	reason := "nothing was written, as " + refusal.Error()
+	if refusal.Incomplete != nil {
+		return fmt.Errorf("%s, and %s", reason, refusal.Incomplete.Error())
 	}
-	return fmt.Errorf("%s; EXCEPT CONFLICTS leaves such rows out", reason)
+	typed := c.Statement.String()
+	if refusal.CanOverwrite() {
+		return &call.Refusal{Reason: reason + "; leave such rows out, or revert them all the same", Lines: []string{typed + " EXCEPT CONFLICTS", typed + " OVERWRITE"}}
+	}
+	return &call.Refusal{Reason: reason + "; such rows can be left out", Lines: []string{typed + " EXCEPT CONFLICTS"}}
 }
 
 // withExportHint adds the way out to a refusal of package export, where there is one.
@@ -150,8 +158,8 @@ func exportHint(err error) string {
 	if change, ok := errors.AsType[*export.ChangeError](err); ok {
 		return changeHint(change)
 	}
-	if order, ok := errors.AsType[*export.OrderError](err); ok {
-		hint := "VERIFY says which. UNTIL " + syntax.PositionPoint(order.First) + " takes what comes before"
+	if order, ok := errors.AsType[export.OrderError](err); ok {
+		hint := "UNTIL " + syntax.PositionPoint(order.First) + " takes what comes before"
 		if order.Next != nil {
 			hint += ", and FROM " + syntax.PositionPoint(*order.Next) + " the rest"
 		}
@@ -201,20 +209,29 @@ func changeHint(e *export.ChangeError) string {
 	return ""
 }
 
-// noteExport tells what the coverage does not.
-func noteExport(c *call.Call, o export.Outcome) {
+// remarkOnExport tells what the coverage does not.
+func remarkOnExport(c *call.Call, o export.Outcome) {
 	if o.Cut != nil {
-		c.Note("the first transaction starts earlier, at %s; WHOLE takes all of it", o.Cut)
+		c.Remark("the first transaction starts earlier, at %s, and WHOLE takes all of it", o.Cut)
 	}
 	if back := o.GoingBack; back != nil {
-		c.Note("the CSN goes back or repeats at %s, so %s may be in the export twice; VERIFY says which", back.First, text.Count(back.Changes, "change"))
+		c.Remark("from %s on, %s came before or out of order, and VERIFY says which", back.First, text.Count(back.Changes, "change"))
+	}
+	if o.Lost != nil {
+		c.Remark("the transaction at %s is lost, as a restart cut it off and it never came again", o.Lost.First)
 	}
 	for _, pattern := range o.UnusedRenames {
-		c.Note("RENAME %s matches no table that was exported", pattern)
+		c.Remark("RENAME %s matches no table that was exported", pattern)
 	}
-	c.NoteNoDecoder(o.NoDecoder)
+	remarkOnNoDecoder(c, o.NoDecoder)
 	if o.Changes == 0 {
-		c.Note("there are no changes to export")
+		c.Remark("there are no changes to export")
+	}
+}
+
+func remarkOnNoDecoder(c *call.Call, problem string) {
+	if problem != "" {
+		c.Remark("some text is written in hex: %s", problem)
 	}
 }
 

@@ -3,10 +3,12 @@ package reports
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/trail"
 	"logdump/trail/query/rowlife"
 	"logdump/trail/row"
 	"logdump/trail/text"
@@ -18,9 +20,8 @@ func rowCommand() call.Command {
 	return call.Command{
 		Names: "ROW", Usage: []string{"ROW table value [, value]... " + call.ReportUsage}, Run: call.With(runRow), Takes: call.TableFirst,
 		Summary: "shows every change to one row, found by the values of its key", Example: "ROW SALES.ORDERS 1004",
-		Help: "It reads the whole open trail, whatever the cursor and the filter, and follows changes of the key both ways. " +
-			"It points out what would abend a Replicat: an insert of a row that exists, an update or delete of one that is gone. In a table with no real key, it counts twins.\n" +
-			"The values stand in the order in which DESCRIBE lists the key's columns, unless each is named, as in LINE = 1. A comma always separates them. AS JSON gives EXPORT's objects.",
+		Help: "It reads the whole open trail, follows changes of the key both ways, and points out what would abend a Replicat. " +
+			"The values stand in DESCRIBE's order, unless each is named, as in LINE = 1.",
 	}
 }
 
@@ -50,80 +51,135 @@ func runRow(c *call.Call, args *rowArgs) error {
 	if err != nil {
 		return err
 	}
-	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(&args.Table), Read: a.noteDamage}
+	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(&args.Table)}
 	for _, v := range args.Values {
 		question.Key = append(question.Key, v.typed())
 	}
-	return a.report(args.Destination, func(out call.Report) error {
+	return c.Report(args.Destination, call.SourcePaths(a.source), func(out call.Report) error {
 		search, err := question.Find(c.Ctx)
 		if errors.Is(err, rowlife.ErrNoTable) {
+			if c.Cover(search.Coverage) != nil {
+				return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", args.Table.Text)
+			}
 			return a.noTable(args.Table)
-		} else if err != nil {
-			return err
 		}
-		outcome, err := search.Follow(c.Ctx, a.stepWriter(out, search))
-		if err != nil {
-			return err
+		if err == nil {
+			err = writeRow(c, out, search)
 		}
-		if out.Format == "" {
-			printRowOutcome(out.Printer, search, outcome)
-		} else if outcome.Steps == 0 || outcome.Doubt != nil {
-			c.Note("%s", keyVerdict(search, outcome))
+		if _, notKey := errors.AsType[rowlife.NotKeyError](err); notKey || errors.Is(err, rowlife.ErrTooMany) {
+			return fmt.Errorf("%w; LIST with WHERE finds changes by any column", err)
 		}
-		if c.NoteNoDecoder(outcome.NoDecoder); outcome.Unreadable > 0 {
-			first := outcome.FirstUnreadable
-			return fmt.Errorf("cannot tell the row of %s; the first is at %s: %s", text.Count(outcome.Unreadable, "change"), first.Position, first.Reason)
-		}
-		return nil
+		return err
 	})
 }
 
+func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
+	write, err := stepWriter(c, out, search)
+	if err != nil {
+		return err
+	}
+	marked := map[string]bool{}
+	outcome, err := search.Follow(c.Ctx, func(step *rowlife.Step) error {
+		if out.Format != "" {
+			remarkOnStep(c, step, out.Format, marked)
+		}
+		return write(step)
+	})
+	if err != nil {
+		return err
+	}
+	if out.Format == "" {
+		printRowOutcome(out.Printer, search, outcome)
+	} else if outcome.Steps == 0 || outcome.Doubt != nil {
+		c.Remark("%s", keyVerdict(search, outcome))
+	}
+	if out.Format == sheet.JSON && outcome.Conflicts > 1 {
+		c.Remark("in all, a Replicat may abend on %d changes", outcome.Conflicts)
+	}
+	remarkOnNoDecoder(c, outcome.NoDecoder)
+	search.Coverage.Abandoned = 0 // that counts those of all rows
+	damage := c.Cover(search.Coverage)
+	if first := outcome.FirstUnreadable; first != nil {
+		return fmt.Errorf("cannot tell the row of %s; the first is at %s: %s", text.Count(outcome.Unreadable, "change"), first.Position, first.Reason)
+	}
+	return damage
+}
+
+// remarkOnStep tells on stderr what a format has no field for: the first of each kind, as there may be millions.
+func remarkOnStep(c *call.Call, step *rowlife.Step, format sheet.Format, marked map[string]bool) {
+	kind, remark := "", ""
+	switch {
+	case step.TwinsMet > 0:
+		kind, remark = "twin", "the row "+twinText(step)
+	case format == sheet.CSV:
+	case step.Conflict != nil:
+		kind, remark = "conflict", conflictText(step)
+	default:
+		kind, remark = conflictText(step), conflictText(step)
+	}
+	if remark != "" && !marked[kind] {
+		marked[kind] = true
+		c.Remark("at %s: %s", step.Position, remark)
+	}
+}
+
 // stepWriter starts the report, and returns what writes each change.
-func (a *asking) stepWriter(out call.Report, search *rowlife.Search) func(*rowlife.Step) error {
+func stepWriter(c *call.Call, out call.Report, search *rowlife.Search) (func(*rowlife.Step) error, error) {
 	switch out.Format {
 	case sheet.JSON:
 		encoder := export.NewJSONEncoder()
 		var line []byte
 		return func(step *rowlife.Step) error {
-			if step.Conflict != nil {
-				a.Note("at %s: %s", step.Position, conflictText(step))
-			}
-			a.noteTwin(step)
 			line = encoder.Append(line[:0], step.Change)
 			_, err := out.Writer.Write(line)
 			return err
-		}
+		}, nil
 	case sheet.CSV:
-		rows := out.Sheet("table", "op_type", "op_ts", "seqno", "rba", "csn", "xid", "before", "after", "conflict", "tx_state")
-		return func(step *rowlife.Step) error {
-			a.noteTwin(step)
-			tx := step.Transaction
-			rows.Text(search.Table).Text(string(step.Op)).Time(step.Time).Position(step.Position).OptionalText(string(tx.CSN())).OptionalText(tx.ID())
-			withImage(withImage(rows, step.Schema, step.Before), step.Schema, step.After)
-			return rows.OptionalText(conflictText(step)).Text(string(tx.State())).End()
+		hasTokens := false
+		_, err := search.Follow(c.Ctx, func(step *rowlife.Step) error {
+			hasTokens = len(step.UserTokens) > 0
+			if hasTokens {
+				return trail.ErrStop
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
 		}
+		return stepColumns(search.Table, hasTokens).NewWriter(out.Writer, out.Format).Write, nil
 	}
-	return stepPrinter(out.Printer, search)
+	return stepPrinter(out.Printer, search), nil
 }
 
-// noteTwin notes only the first twin of a key, as a table of logs may have millions.
-func (a *asking) noteTwin(step *rowlife.Step) {
-	if step.TwinsMet == 1 {
-		a.Note("at %s: the row %s", step.Position, twinText(step))
+func stepColumns(table string, hasTokens bool) sheet.Columns[*rowlife.Step] {
+	type step = *rowlife.Step
+	columns := sheet.Columns[step]{
+		sheet.Text("table", func(step) string { return table }),
+		sheet.Text("op_type", func(s step) string { return string(s.Op) }),
+		sheet.Time("op_ts", func(s step) trail.Timestamp { return s.Time }),
+		sheet.SeqnoAndRBA("", func(s step) trail.Position { return s.Position }),
+		sheet.OptionalText("csn", func(s step) string { return string(s.Transaction.CSN()) }),
+		sheet.OptionalText("xid", func(s step) string { return s.Transaction.ID() }),
+		imageColumn("before", func(s step) row.Row { return s.Before }),
+		imageColumn("after", func(s step) row.Row { return s.After }),
+		sheet.OptionalText("conflict", conflictText),
+		sheet.Text("tx_state", func(s step) string { return string(s.Transaction.State()) }),
 	}
+	if !hasTokens {
+		return columns
+	}
+	return append(columns, sheet.OptionalText("tokens", func(s step) []byte { return export.AppendTokens(nil, s.UserTokens) }))
 }
 
-func withImage(rows *sheet.Sheet, schema *row.Schema, image row.Row) *sheet.Sheet {
-	if image == nil {
-		return rows.Null()
-	}
-	var names []string
-	for _, cell := range image {
-		names = append(names, schema.Name(cell.Index))
-	}
-	return rows.Object(names, func() {
-		for _, cell := range image {
-			rows.Value(cell.Value)
+func imageColumn(name string, image func(*rowlife.Step) row.Row) sheet.Column[*rowlife.Step] {
+	values := func(s *rowlife.Step) iter.Seq2[string, row.Value] {
+		return func(yield func(string, row.Value) bool) {
+			for _, cell := range image(s) {
+				if !yield(s.Schema.Name(cell.Index), cell.Value) {
+					return
+				}
+			}
 		}
-	})
+	}
+	return sheet.NamedValues(name, values).NullIf(func(s *rowlife.Step) bool { return image(s) == nil })
 }

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -43,53 +42,67 @@ func stepPrinter(p *render.Printer, s *rowlife.Search) func(*rowlife.Step) error
 }
 
 func printRowStep(p *render.Printer, step *rowlife.Step) {
-	operation, look := stepName(step), p.Colors.Operation(step.Type)
-	p.Put(step.String(), "  ", p.Clock.Seconds(step.Time), "  ", look.Paint(operation))
+	p.Put(step.String(), "  ", p.Clock.Seconds(step.Time), "  ", p.Colors.Operation(step.Type).Paint(stepName(step)))
 	if csn := step.Transaction.CSN(); csn != "" {
 		p.Put("  CSN ", text.Safe(string(csn)))
 	}
 	p.EndLine()
-	if step.Key != nil {
-		items := assignmentTexts(step.Key)
-		items[0] = "of the row with " + items[0]
-		p.PutFlow(stepIndent, p.Colors.Faint, items)
+	printLabelled(p, "of the row with ", assignmentTexts(step.Key))
+	printAlterations(p, step)
+	var tokens []string
+	for name, value := range step.UserTokens.All() {
+		tokens = append(tokens, assignmentText(string(name), row.Value{Kind: row.Text, Bytes: value}))
 	}
-	var items []string
-	for _, a := range step.Altered {
-		switch {
-		case step.Op == row.Insert && a.Before.Kind == row.Absent:
-			items = append(items, assignmentText(a.Column, a.After))
-		case a.Before.Kind == row.Absent:
-			p.PutFlow(stepIndent, render.Style{}, []string{text.Safe(a.Column) + ": (not known) -> " + render.ValueText(a.After)})
-		default:
-			p.PutFlow(stepIndent, render.Style{}, []string{text.Safe(a.Column) + ": " + render.ValueText(a.Before) + " -> " + render.ValueText(a.After)})
-		}
-	}
+	printLabelled(p, "User tokens: ", tokens)
+
 	indent := strings.Repeat(" ", stepIndent)
-	switch {
-	case items != nil:
-		p.PutFlow(stepIndent, render.Style{}, items)
-	case step.Op == row.DDL:
-		printStatement(p, string(step.DDL.Get(format.TagStatement)))
-	case step.Altered == nil && step.After != nil:
-		p.StyledParagraph(p.Colors.Faint, indent, "no value changes")
-	}
 	if step.TwinsLeft > 0 {
 		p.StyledParagraph(p.Colors.Faint, indent, "leaves "+text.Count(step.TwinsLeft, "twin")+" untouched")
 	}
 	if step.TwinsMet > 0 {
 		p.StyledParagraph(p.Colors.Hint, indent, twinText(step))
 	}
-	if step.Conflict != nil {
-		p.StyledParagraph(p.Colors.Alert, "  ! ", render.Capitalised(conflictText(step)))
+	if conflict := conflictText(step); conflict != "" {
+		p.StyledParagraph(p.Colors.Alert, "  ! ", render.Capitalised(conflict))
 	}
 	if step.Doubt != nil {
 		p.StyledParagraph(p.Colors.Hint, "  ? ", render.Capitalised(step.Doubt.Reason))
 	}
-	if tx := step.Transaction; tx.Ending != trail.Commit {
+	if tx := step.Transaction; tx.Ending != trail.Commit && step.Standing == rowlife.Stands {
 		p.StyledParagraph(p.Colors.Hint, "  ? ", fmt.Sprintf("Its transaction, at %s, is not seen to commit", tx.Start))
 	}
 	p.Flush()
+}
+
+// printLabelled prints a list after a label, or nothing if the list is empty.
+func printLabelled(p *render.Printer, label string, items []string) {
+	if len(items) > 0 {
+		items[0] = label + items[0]
+		p.PutFlow(stepIndent, p.Colors.Faint, items)
+	}
+}
+
+func printAlterations(p *render.Printer, step *rowlife.Step) {
+	var inserted []string
+	for _, a := range step.Altered {
+		before := render.ValueText(a.Before)
+		if a.Before.Kind == row.Absent {
+			before = "(not known)"
+		}
+		if a.Before.Kind == row.Absent && step.Op == row.Insert {
+			inserted = append(inserted, assignmentText(a.Column, a.After))
+		} else {
+			p.PutFlow(stepIndent, render.Style{}, []string{text.Safe(a.Column) + ": " + before + " -> " + render.ValueText(a.After)})
+		}
+	}
+	switch {
+	case inserted != nil:
+		p.PutFlow(stepIndent, render.Style{}, inserted)
+	case step.Op == row.DDL:
+		printStatement(p, string(step.DDL.Get(format.TagStatement)))
+	case step.Altered == nil && step.After != nil:
+		p.StyledParagraph(p.Colors.Faint, strings.Repeat(" ", stepIndent), "no value changes")
+	}
 }
 
 func stepName(step *rowlife.Step) string {
@@ -109,10 +122,15 @@ func twinText(step *rowlife.Step) string {
 	return "joins " + text.Count(step.TwinsMet, "twin") + ", which is legal unless the target has these columns as a unique key"
 }
 
-// conflictText says why a Replicat would abend on a change, or is "".
+// conflictText says why a Replicat would abend on a change or would not apply it, or is "".
 func conflictText(step *rowlife.Step) string {
 	c := step.Conflict
-	if c == nil {
+	switch {
+	case step.Standing == rowlife.SecondCopy:
+		return "the same transaction came twice, and this is its second copy"
+	case step.Standing == rowlife.Lost:
+		return "its transaction is lost: a restart cut it off, and it never came again"
+	case c == nil:
 		return ""
 	}
 	why := fmt.Sprintf("the row is gone, as it was %s at %s", c.Earlier.Fate, c.Earlier.Position)
@@ -134,6 +152,8 @@ func keyVerdict(s *rowlife.Search, o *rowlife.Outcome) string {
 		verdict = fmt.Sprintf("the trail shows no change to a row of %s with %s, and all its rows were removed at %s", s.Table, key, o.Last.Position)
 	case o.Steps == 0:
 		verdict = fmt.Sprintf("the trail shows no change to a row of %s with %s", s.Table, key)
+	case o.Last.Fate == "":
+		verdict = fmt.Sprintf("no change that counts is to a row of %s with %s", s.Table, key)
 	}
 	if o.Doubt != nil {
 		return fmt.Sprintf("cannot tell: %s, but %s", verdict, o.Doubt.Reason)
@@ -163,54 +183,70 @@ func printRowOutcome(p *render.Printer, s *rowlife.Search, o *rowlife.Outcome) {
 	}
 }
 
-func printLastKnown(p *render.Printer, r *rowlife.Row) {
+// lastKnownTitle also reports whether the row's end is in doubt.
+func lastKnownTitle(r *rowlife.Row) (title string, inDoubt bool) {
 	which := "the row"
 	if !r.Asked {
 		which = "the row, under its new key,"
 	}
-	title, look := fmt.Sprintf("As last known, %s exists; it was %s at %s", which, r.Last.Fate, r.Last.Position), p.Colors.Strong
-	if !r.Last.Leaves() {
-		title = fmt.Sprintf("As last known, %s is gone; it was %s at %s with these values", which, r.Last.Fate, r.Last.Position)
-	} else if twin := r.LastOfTwin; twin.Fate != "" {
-		times := "once"
-		if r.Twins > 0 {
-			times = fmt.Sprint(r.Twins+1, " times")
-		}
-		title = fmt.Sprintf("As last known, %s exists %s; a twin was %s at %s", which, times, twin.Fate, twin.Position)
-	}
+	last := fmt.Sprintf("%s at %s", r.Last.Fate, r.Last.Position)
+	twin := r.LastOfTwin
 	switch {
 	case r.Contradicted && r.Last.Leaves():
-		title, look = fmt.Sprintf("Cannot tell whether %s exists: it was gone, and yet %s at %s", which, r.Last.Fate, r.Last.Position), p.Colors.Alert
+		return fmt.Sprintf("Cannot tell whether %s exists: it was gone, and yet %s", which, last), true
 	case r.Doubt != nil:
-		title, look = fmt.Sprintf("Cannot tell how %s ends: it was %s at %s, but %s", which, r.Last.Fate, r.Last.Position, r.Doubt.Reason), p.Colors.Alert
-	case r.Uncommitted:
+		return fmt.Sprintf("Cannot tell how %s ends: it was %s, but %s", which, last, r.Doubt.Reason), true
+	case !r.Last.Leaves():
+		title = fmt.Sprintf("As last known, %s is gone; it was %s with these values", which, last)
+	case twin.Fate == "":
+		title = fmt.Sprintf("As last known, %s exists; it was %s", which, last)
+	case r.Twins == 0:
+		title = fmt.Sprintf("As last known, %s exists once; a twin was %s at %s", which, twin.Fate, twin.Position)
+	default:
+		title = fmt.Sprintf("As last known, %s exists %d times; a twin was %s at %s", which, r.Twins+1, twin.Fate, twin.Position)
+	}
+	if r.Uncommitted {
 		title += ", in a transaction that is not seen to commit"
 	}
-	p.StyledParagraph(look, "", title)
+	return title, false
+}
+
+func printLastKnown(p *render.Printer, r *rowlife.Row) {
+	title, inDoubt := lastKnownTitle(r)
+	if inDoubt {
+		p.StyledParagraph(p.Colors.Alert, "", title)
+	} else {
+		p.StyledParagraph(p.Colors.Strong, "", title)
+	}
 	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Heading: "Column", Wraps: true}, render.GridColumn{Heading: "Value", Wraps: true})
 	var unknown, differing []string
-	stale := false
+	hasStale := false
 	for _, cell := range r.Cells {
-		if cell.Differs {
+		switch {
+		case cell.Differs:
 			differing = append(differing, text.Safe(cell.Column))
-			continue
-		} else if cell.Kind == row.Absent {
+		case cell.Kind == row.Absent:
 			unknown = append(unknown, text.Safe(cell.Column))
-			continue
+		default:
+			g.Add(cellMarks(cell), text.Safe(cell.Column), render.ValueText(cell.Value.Value))
+			hasStale = hasStale || cell.Stale
 		}
-		mark := map[bool]string{true: "*"}[cell.Key] + map[bool]string{true: "?"}[cell.Stale]
-		g.Add(fmt.Sprintf("%2s", cmp.Or(mark, " ")), text.Safe(cell.Column), render.ValueText(cell.Value.Value))
-		stale = stale || cell.Stale
 	}
-	if p.PutGrid(g, nil); unknown != nil {
-		unknown[0] = "Not in the trail: " + unknown[0]
-		p.PutFlow(stepIndent, p.Colors.Faint, unknown)
-	}
-	if differing != nil {
-		differing[0] = "Cannot tell, as the twins may differ: " + differing[0]
-		p.PutFlow(stepIndent, p.Colors.Faint, differing)
-	}
-	if stale {
+	p.PutGrid(g, nil)
+	printLabelled(p, "Not in the trail: ", unknown)
+	printLabelled(p, "Cannot tell, as the twins may differ: ", differing)
+	if hasStale {
 		p.Hintf("A value marked ? may have changed in a way that the trail does not show")
 	}
+}
+
+func cellMarks(cell rowlife.Cell) string {
+	marks := ""
+	if cell.Key {
+		marks += "*"
+	}
+	if cell.Stale {
+		marks += "?"
+	}
+	return fmt.Sprintf("%2s", marks)
 }

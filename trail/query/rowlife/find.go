@@ -1,6 +1,7 @@
 package rowlife
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,80 +10,185 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/row"
-	"logdump/trail/tablename"
 	"logdump/trail/text"
+	"logdump/trail/txn"
 )
 
 // ErrNoTable is returned where no table of the trail matches.
 var ErrNoTable = errors.New("no such table")
 
-// chunkNote is a chunk that may hold a change of the table.
-type chunkNote struct {
-	mark trail.Mark
-	// matters says that it has to be read again even if no row changes its key. MovesIn says that an update gives a row the key.
-	matters, movesIn bool
+// Find makes the first pass. It fails unless there is one table, whose key the values fit.
+// With ErrNoTable it also returns the search, for its coverage.
+func (q Question) Find(ctx context.Context) (*Search, error) {
+	f, err := q.find(ctx, nil)
+	if err != nil || f.hasAsked || f.otherZones == nil {
+		return f.Search, err
+	}
+	zoned, err := f.otherZones.meant(f.Key)
+	if err != nil {
+		return nil, err
+	}
+	f, err = q.find(trail.WithoutProgress(ctx), zoned)
+	return f.Search, err
 }
 
-// Find makes the first pass. It fails unless there is one table, whose key the values fit.
-func (q Question) Find(ctx context.Context) (*Search, error) { return q.find(ctx, nil) }
+// finder is the merge of the first pass.
+type finder struct {
+	*Search
+	account *txn.Account
+	tables  map[string]bool
+	// fitting is the last definition under which the row can be looked for, and unfit the last under which it cannot.
+	fitting, unfit *askedKey
+	schema         *row.Schema // the last
+	otherZones     zoneKeys
+	hasAsked       bool
+	// afterAsked says that the table's last change was under the key, so pieces of its large values may follow.
+	afterAsked bool
+	afterCopy  bool
+}
 
-func (q Question) find(ctx context.Context, zoned []Value) (*Search, error) {
-	s := &Search{Question: q, zoned: zoned, shortFiles: map[int]bool{}}
-	var otherZones zoneKeys
-	hasOurs := false
-	tables := map[string]bool{}
-	var fitting, other *tableKey // the last of each
-	afterOurs := false           // pieces of a large value may follow in the next chunk
-	var schema *row.Schema       // the last
-	err := s.scan(ctx, nil, func(c *trail.Chunk, found *mentions) error {
-		q.Read(c)
-		note := chunkNote{matters: c.Damage != nil || afterOurs || found.matters, movesIn: found.movesIn}
-		if c.Damage != nil && c.Damage.Kind == trail.WrongSize {
-			s.shortFiles[c.Damage.Seqno] = true
-		}
-		for _, k := range found.tableKeys {
-			if k.schema != schema { // every file repeats the definition, and only a new one matters
-				schema, note.matters = k.schema, true
-			}
-			if tables[k.table] = true; k.misfit != nil {
-				other = k
-				continue
-			}
-			s.otherKeys = s.otherKeys || fitting != nil && !slices.Equal(fitting.names, k.names)
-			fitting = k
-		}
-		for _, key := range found.otherZones {
-			otherZones.add(key)
-		}
-		if hasOurs = hasOurs || found.hasOurs; found.hasRows {
-			afterOurs = found.endsInOurs
-		}
-		if s.moves = s.moves || found.moves; note.matters || found.hasRows {
-			note.mark = c.Mark()
-			s.chunks = append(s.chunks, note)
-		}
-		return nil
-	})
-	names := slices.Sorted(maps.Keys(tables))
+// sighting is what the first pass finds in a chunk.
+type sighting struct {
+	entries     txn.Entries
+	definitions []*askedKey
+	otherZones  zoneKeys
+	// hasRows says that some row of the table changes, hasAsked one under the key, and endsInAsked that this comes last.
+	hasRows, hasAsked, endsInAsked bool
+	// movesIn and movesOut say that an update gives the key to a row, and takes it away.
+	movesIn, movesOut bool
+	// hasOther says that the chunk has a change which may concern any row of the table.
+	hasOther bool
+}
+
+func (q Question) find(ctx context.Context, zoned []Value) (*finder, error) {
+	s := &Search{question: q, zoned: zoned, shortFiles: map[int]bool{}}
+	f := &finder{Search: s, account: txn.NewAccount(ctx, q.Trail), tables: map[string]bool{}}
+	newWorker := func() trail.Work[sighting] { return s.newReader().sight }
+	var err error
+	s.Coverage, err = trail.Read(ctx, trail.All(q.Trail).Scan(trail.NeedOutcomes), newWorker, f.merge)
+	names := slices.Sorted(maps.Keys(f.tables))
 	switch {
 	case err != nil:
-		return nil, err
+		return f, err
 	case len(names) == 0:
-		return nil, ErrNoTable
+		return f, ErrNoTable
 	case len(names) > 1:
-		return nil, fmt.Errorf("a row has one table, and the name stands for %d: %s; type one in full", len(names), text.FirstFew(names, 5))
-	case fitting == nil:
-		return nil, other.misfit
-	case !hasOurs && otherZones != nil && zoned == nil:
-		if zoned, err = otherZones.meant(fitting.key); err != nil {
-			return nil, err
-		}
-		q.Read = func(*trail.Chunk) {} // it has seen them all
-		return q.find(trail.WithoutProgress(ctx), zoned)
+		return f, fmt.Errorf("a row has one table, and the name stands for %d: %s; type one in full", len(names), text.FirstFew(names, 5))
+	case f.fitting == nil:
+		return f, f.unfit.err
 	}
-	s.Table, s.Key, s.names, s.MayHaveTwins = fitting.table, fitting.key, fitting.names, fitting.mayHaveTwins
-	s.hasNamesake = slices.ContainsFunc(q.Trail.Tables(), func(t *trail.Table) bool {
-		return t.Name != s.Table && tablename.WithoutCatalog(t.Name) == tablename.WithoutCatalog(s.Table)
-	})
-	return s, nil
+	s.Table, s.Key = f.fitting.table, f.fitting.values
+	s.keyNames, s.MayHaveTwins = f.fitting.names, f.fitting.mayHaveTwins
+	return f, nil
+}
+
+// sight cannot use Events, which takes a table's exact name.
+func (r *reader) sight(c *trail.Chunk, seen *sighting) error {
+	*seen = sighting{entries: seen.entries, definitions: seen.definitions[:0]}
+	seen.entries.Fill(c)
+	for i := range c.Records {
+		rec := &c.Records[i]
+		if rec.Type == trail.DDL || rec.LostName() {
+			seen.hasOther = true
+			continue
+		}
+		if rec.Table == nil {
+			continue
+		}
+		k := r.askedKey(rec)
+		if k == nil {
+			continue
+		}
+		if n := len(seen.definitions); n == 0 || seen.definitions[n-1] != k {
+			seen.definitions = append(seen.definitions, k)
+		}
+		change := rec.Change()
+		isSecondHalf := change.Record != rec && !change.Outside()
+		if rec.IsChange() && !isSecondHalf {
+			seen.add(r.Read(change), k)
+		}
+	}
+	return nil
+}
+
+func (seen *sighting) add(e *row.Event, k *askedKey) {
+	if e.Effect == row.Piece {
+		return
+	}
+	if !e.IsOfOneRow() || k.fault(e) != nil {
+		seen.hasOther = true
+		return
+	}
+	hadKey, hasKey := bytes.Equal(e.OldKey, k.spelt), bytes.Equal(e.NewKey, k.spelt)
+	seen.hasRows = true
+	seen.endsInAsked = hadKey || hasKey
+	seen.hasAsked = seen.hasAsked || seen.endsInAsked
+	if e.Effect == row.Rekeys {
+		seen.movesIn = seen.movesIn || hasKey
+		seen.movesOut = seen.movesOut || hadKey
+	}
+	if k.hasTime && !seen.endsInAsked {
+		seen.otherZones.consider(k, e.Old, e.OldKey)
+		seen.otherZones.consider(k, e.New, e.NewKey)
+	}
+}
+
+func (f *finder) merge(c *trail.Chunk, seen *sighting) error {
+	if err := f.account.Judge(c, seen.entries); err != nil {
+		return err
+	}
+	f.noteFates(c, seen.entries)
+	if c.Damage != nil && c.Damage.Kind == trail.WrongSize {
+		f.shortFiles[c.Damage.Seqno] = true
+	}
+	for _, key := range seen.otherZones {
+		f.otherZones.add(key)
+	}
+	redefines := f.noteDefinitions(seen.definitions)
+	mayChangeRow := seen.hasAsked || seen.hasOther || f.afterAsked
+	matters := mayChangeRow || redefines || c.Damage != nil
+	if matters || seen.hasRows {
+		f.chunks = append(f.chunks, chunkNote{mark: c.Mark(), matters: matters, movesIn: seen.movesIn})
+	}
+	if seen.hasRows {
+		f.afterAsked = seen.endsInAsked
+	}
+	f.hasAsked = f.hasAsked || seen.hasAsked
+	f.needsAll = f.needsAll || seen.movesIn || seen.movesOut
+	return nil
+}
+
+func (f *finder) noteFates(c *trail.Chunk, entries txn.Entries) {
+	for i, entry := range entries {
+		part := &c.Parts[i]
+		isCopy := entry.Fate == txn.SecondCopy
+		switch {
+		case entry.Fate == txn.Lost && part.Opens:
+			f.lost = append(f.lost, part.Start)
+		case isCopy && f.afterCopy:
+			f.copies[len(f.copies)-1].end = part.End
+		case isCopy:
+			f.copies = append(f.copies, stretch{part.Start, part.End})
+		}
+		f.afterCopy = isCopy
+	}
+}
+
+// noteDefinitions reports whether one is new. Every file repeats the last.
+func (f *finder) noteDefinitions(definitions []*askedKey) (redefines bool) {
+	for _, k := range definitions {
+		f.tables[k.table] = true
+		if k.schema != f.schema {
+			f.schema, redefines = k.schema, true
+		}
+		if k.err != nil {
+			f.unfit = k
+			continue
+		}
+		if f.fitting != nil && !slices.Equal(f.fitting.names, k.names) {
+			f.needsAll = true
+		}
+		f.fitting = k
+	}
+	return redefines
 }

@@ -9,20 +9,41 @@ import (
 	"logdump/trail/row"
 )
 
+// This file is the last pass.
+//
+// The follower keeps a keyState for each key that is of interest just now: the one asked for,
+// the earlier keys of traceBack while a row of ours may have them, the keys that our rows move on
+// to, and the last key that each has left, on which a Replicat would find no row.
+//
+// Damage, DDL and changes that cannot be read are doubts: places where a row may have changed
+// unseen. The follower numbers them, and stamps all that it learns with the number of the
+// last. Whatever has an older stamp may be out of date, and the last doubt is given as the reason.
+
+// stamp is the number of doubts that came before something was learnt.
+type stamp int64
+
 // keyState is what is known of a key that is followed.
 type keyState struct {
 	// last is the last event. A change of a row that is gone does not count, as it would fail on the target.
-	last   Event
-	doubts int64
+	last  Event
+	stamp stamp
 	// row has the key, or is the last that had it. It is nil if that is not known, or has moved on.
 	row *Row
 	// awaited says that the next row to have the key is followed too.
 	awaited bool
-	// left is the key that the row had before, which is watched for changes that still use it.
-	left string
+	// previous is the key that the row had before, which is watched for changes that still use it.
+	previous string
 }
 
-// follower is the last pass.
+// holdsRow reports whether a row is known to have the key.
+func (k *keyState) holdsRow() bool { return k != nil && k.row != nil && k.row.Last.Leaves() }
+
+// isTaken reports whether the last event left a row under the key.
+func (k *keyState) isTaken() bool { return k != nil && k.last.Leaves() }
+
+// isFree reports whether the last event took the row away.
+func (k *keyState) isFree() bool { return k != nil && k.last.Fate != "" && !k.last.Leaves() }
+
 type follower struct {
 	*Search
 	Outcome
@@ -36,212 +57,271 @@ type follower struct {
 	// current is the row of the table's last change, if that is followed.
 	current *Row
 
-	// doubts counts them, so that whatever notes the count can tell if one has come since.
-	doubts int64
-	doubt  *Doubt
+	now       stamp
+	lastDoubt *Doubt
 	// open is the start of a transaction with a step, which is not seen to commit.
 	open *trail.Position
+	// lostAhead is the lost transactions that have yet to become doubts.
+	lostAhead []trail.Position
 }
 
 func newFollower(s *Search, earlier earlierKeys, visit func(*Step) error) *follower {
-	f := &follower{Search: s, visit: visit, earlier: earlier, decoder: row.NewDecoder(s.Decoding), followed: map[string]*keyState{asked: {awaited: true}}}
+	f := &follower{Search: s, visit: visit, earlier: earlier, decoder: row.NewDecoder(s.question.Decoding), lostAhead: s.lost}
+	f.followed = map[string]*keyState{asked: {awaited: true}}
 	for key := range earlier.fromStart {
 		f.followed[key] = &keyState{awaited: true}
 	}
 	return f
 }
 
-func (f *follower) addDoubt(at trail.Position, reason string) *Doubt {
-	f.doubts, f.doubt = f.doubts+1, &Doubt{at, reason}
-	return f.doubt
+func (f *follower) addDoubt(at trail.Position, format string, args ...any) *Doubt {
+	f.now++
+	f.lastDoubt = &Doubt{at, fmt.Sprintf(format, args...)}
+	return f.lastDoubt
 }
 
-func (f *follower) doubtSince(doubts int64) *Doubt {
-	if doubts == f.doubts {
+func (f *follower) doubtSince(then stamp) *Doubt {
+	if then == f.now {
 		return nil
 	}
-	return f.doubt
+	return f.lastDoubt
 }
 
-func (f *follower) merge(c *trail.Chunk, found *mentions) error {
+// passLost makes a doubt of the next lost transaction, as nobody knows what else it held.
+func (f *follower) passLost() {
+	f.addDoubt(f.lostAhead[0], "the transaction at %s is lost", f.lostAhead[0])
+	f.lostAhead = f.lostAhead[1:]
+}
+
+func (f *follower) merge(c *trail.Chunk, found *events) error {
 	for i := range found.all {
-		if err := f.take(&found.all[i], found); err != nil {
+		if err := f.take(&found.all[i]); err != nil {
 			return err
-		} else if len(f.followed) > 3*maxRows {
-			return errTooMany
+		}
+		// A row takes up to three: an earlier key, the one it has, and the one it has left.
+		if len(f.followed) > 3*maxRows {
+			return ErrTooMany
 		}
 	}
-	switch d := c.Damage; {
-	case d == nil:
-	case d.Kind == trail.MissingFile:
-		f.addDoubt(d.Position, fmt.Sprintf("file %d is missing", d.Seqno))
-	case d.OfWholeFile():
-		f.addDoubt(d.Position, fmt.Sprintf("file %d is not whole", d.Seqno))
-	default:
-		f.addDoubt(d.Position, fmt.Sprintf("there is damage at %s", d.Position))
+	d := c.Damage
+	if d == nil {
+		return nil
 	}
-	if c.Damage != nil {
-		f.current = nil
+	f.current = nil
+	switch {
+	case d.Kind == trail.MissingFile:
+		f.addDoubt(d.Position, "file %d is missing", d.Seqno)
+	case d.OfWholeFile():
+		f.addDoubt(d.Position, "file %d is not whole", d.Seqno)
+	default:
+		f.addDoubt(d.Position, "there is damage at %s", d.Position)
 	}
 	return nil
 }
 
-func (f *follower) take(t *mention, found *mentions) error {
-	if t.tableKey != nil && t.tableKey.schema != nil && t.tableKey.schema != f.schema {
-		f.schema = t.tableKey.schema
-		for _, p := range f.followed {
-			p.row.redefine(f.schema)
+func (f *follower) take(e *event) error {
+	for len(f.lostAhead) > 0 && f.question.Trail.Compare(f.lostAhead[0], e.Position) <= 0 {
+		f.passLost()
+	}
+	if e.schema != nil && e.schema != f.schema {
+		f.schema = e.schema
+		for _, k := range f.followed {
+			k.row.redefine(f.schema)
 		}
 	}
-	switch t.kind {
-	case changesRow:
-		old, now := found.keys(t)
-		err := f.changeRow(t, old, now)
-		if now == nil {
-			f.watchFreedKeys(t, Deleted)
-		} else {
-			f.watchFreedKeys(t, Moved)
-		}
-		return err
-	case removesAll:
-		return f.removeAll(t)
-	case mayRemove:
-		step := f.newStep(t)
-		if step.Doubt = f.addDoubt(t.Position, fmt.Sprintf("the DDL at %s may have removed or brought rows", t.Position)); f.hasRows() {
+	if standing := f.standing(e); standing != Stands {
+		return f.showVoid(e, standing)
+	}
+	switch e.effect {
+	case row.Inserts, row.Updates, row.Rekeys, row.Deletes:
+		return f.changeRow(e)
+	case row.Truncates:
+		return f.truncate(e)
+	case row.MayMoveRows:
+		step := f.newStep(e)
+		step.Doubt = f.addDoubt(e.Position, "the DDL at %s may have removed or brought rows", e.Position)
+		if f.hasRows() {
 			return f.report(step)
 		}
-	case piece:
+	case row.Piece:
 		if f.current != nil {
-			step := f.newStep(t)
-			step.Doubt = &Doubt{t.Position, "a piece of a large value or row, which cannot be read"}
+			step := f.newStep(e)
+			step.Doubt = &Doubt{e.Position, "a piece of a large value or row, which cannot be read"}
 			f.current.distrustLarge()
 			return f.report(step)
 		}
-	case unreadable:
-		f.Unreadable++
+	case row.Undecodable:
 		f.current = nil
-		f.FirstUnreadable = cmp.Or(f.FirstUnreadable, &Doubt{t.Position, t.why.Error()})
-		f.addDoubt(t.Position, fmt.Sprintf("the change at %s cannot be read", t.Position))
+		f.Unreadable++
+		if f.FirstUnreadable == nil {
+			f.FirstUnreadable = &Doubt{e.Position, e.fault.Error()}
+		}
+		f.addDoubt(e.Position, "the change at %s cannot be read", e.Position)
 	}
 	return nil
 }
 
-// watchFreedKeys starts to follow the keys that a change frees for a row that will get the one asked for.
-func (f *follower) watchFreedKeys(t *mention, fate Fate) {
-	for _, key := range f.earlier.after[t.Position] {
-		switch p := f.followed[key]; {
-		case !t.oldHasTwins:
-			f.followed[key] = &keyState{last: Event{fate, t.Position}, doubts: f.doubts, awaited: true}
-		case p != nil:
-			p.awaited = true
-		default: // a twin may still have it
-			f.followed[key] = &keyState{doubts: f.doubts, awaited: true}
-		}
+// showVoid reports a change under a followed key that has no effect on the row, unless the writer has sent it again.
+func (f *follower) showVoid(e *event, standing Standing) error {
+	f.current = nil
+	if standing == abandoned || f.followed[e.oldKey] == nil && f.followed[e.newKey] == nil {
+		return nil
 	}
+	step := f.newRowStep(e)
+	step.Standing = standing
+	alone := &Row{}
+	alone.redefine(f.schema)
+	step.Altered = alone.apply(step.Change, f.now)
+	return f.report(step)
 }
 
 func (f *follower) hasRows() bool {
-	for _, p := range f.followed {
-		if p.row != nil && p.row.Last.Leaves() {
+	for _, k := range f.followed {
+		if k.holdsRow() {
 			return true
 		}
 	}
 	return false
 }
 
-func (f *follower) removeAll(t *mention) (err error) {
+func (f *follower) truncate(e *event) error {
 	if f.hasRows() {
-		err = f.report(f.newStep(t))
-	}
-	event := Event{Truncated, t.Position}
-	for key, p := range f.followed {
-		if p.row != nil && p.row.Last.Leaves() {
-			p.row.Last, p.row.Contradicted, p.row.Uncommitted = event, false, t.Transaction().Ending != trail.Commit
-			p.row.Twins, p.row.LastOfTwin = 0, Event{}
-			p.row.markStale(f.doubts)
-			p.last = event
-		} else if p.last.Fate == "" || p.doubts != f.doubts {
-			p.last = event
+		if err := f.report(f.newStep(e)); err != nil {
+			return err
 		}
-		p.doubts, p.awaited = f.doubts, key == asked
+	}
+	truncated := Event{Truncated, e.Position}
+	for key, k := range f.followed {
+		// Of a key that is known to be free, the change that freed it stays the last.
+		if k.holdsRow() || k.last.Fate == "" || k.stamp != f.now {
+			k.last = truncated
+		}
+		if k.holdsRow() {
+			k.row.truncate(truncated, f.now)
+			k.row.Uncommitted = e.Transaction().Ending != trail.Commit
+		}
+		k.stamp = f.now
+		k.awaited = key == asked
 	}
 	f.current = nil
-	f.watchFreedKeys(t, Truncated)
-	return err
+	f.awaitFreedKeys(e, Truncated)
+	return nil
 }
 
-func (f *follower) newStep(t *mention) *Step {
-	if tx := t.Transaction(); f.open != nil && *f.open != tx.Start {
-		f.addDoubt(*f.open, fmt.Sprintf("the transaction at %s is not seen to commit", *f.open))
+// awaitFreedKeys starts to follow the keys that a change frees for a row that will get the one asked for.
+func (f *follower) awaitFreedKeys(e *event, fate Fate) {
+	for _, key := range f.earlier.after[e.Position] {
+		switch {
+		case !e.oldHasTwins:
+			f.followed[key] = &keyState{last: Event{fate, e.Position}, stamp: f.now, awaited: true}
+		case f.followed[key] != nil:
+			f.followed[key].awaited = true
+		default: // a twin may still have it
+			f.followed[key] = &keyState{stamp: f.now, awaited: true}
+		}
+	}
+}
+
+func (f *follower) newStep(e *event) *Step {
+	if f.open != nil && *f.open != e.Transaction().Start {
+		f.addDoubt(*f.open, "the transaction at %s is not seen to commit", *f.open)
 		f.open = nil
 	}
-	if f.shortFiles[t.Seqno] {
-		f.addDoubt(t.Position, fmt.Sprintf("file %d is not whole", t.Seqno))
+	if f.shortFiles[e.Seqno] {
+		f.addDoubt(e.Position, "file %d is not whole", e.Seqno)
 	}
-	f.decoder.Decode(t.Change, &f.change)
+	f.decoder.Decode(e.Change, &f.change)
 	return &Step{Change: &f.change}
 }
 
+func (f *follower) newRowStep(e *event) *Step {
+	step := f.newStep(e)
+	step.Moves = e.effect == row.Rekeys
+	if cmp.Or(e.oldKey, e.newKey) != asked {
+		for _, cell := range step.Change.Key(nil) {
+			step.Key = append(step.Key, Value{step.Schema.Name(cell.Index), cell.Value})
+		}
+	}
+	return step
+}
+
 func (f *follower) report(step *Step) error {
-	if f.Steps++; step.Conflict != nil {
+	f.Steps++
+	if step.Conflict != nil {
 		f.Conflicts++
 	}
-	if tx := step.Transaction; tx.Ending != trail.Commit {
+	if tx := step.Transaction; tx.Ending != trail.Commit && step.Standing == Stands {
 		f.open = new(tx.Start)
 	}
 	f.NoDecoder = cmp.Or(f.NoDecoder, step.NoDecoder)
 	return f.visit(step)
 }
 
-func (f *follower) changeRow(t *mention, old, now []byte) error {
-	from, to := f.followed[string(old)], f.followed[string(now)]
-	if f.current = nil; from == nil && (to == nil || !to.awaited && !to.last.Leaves()) {
-		if to != nil {
-			delete(f.followed, string(now)) // another row has it now
-		}
+func (f *follower) changeRow(e *event) error {
+	freed := Moved
+	if e.effect == row.Deletes {
+		freed = Deleted
+	}
+	defer f.awaitFreedKeys(e, freed)
+
+	f.current = nil
+	from, to := f.followed[e.oldKey], f.followed[e.newKey]
+	isAwaited := to != nil && to.awaited
+	if from == nil && !isAwaited && !to.isTaken() {
+		delete(f.followed, e.newKey) // another row has it now
 		return nil
 	}
-	step := f.newStep(t)
-	step.Moves = old != nil && now != nil && string(old) != string(now)
-	isUpsert, isHalf := t.Type == trail.Upsert, step.Op == row.Update && step.After == nil
-	switch {
-	case from != nil && from.last.Fate != "" && !from.last.Leaves() && !isHalf:
-		step.Conflict = &Conflict{from.last, f.doubtSince(from.doubts)}
-		if t.oldHasTwins && from.last.Fate != Truncated {
-			step.Conflict.Doubt = cmp.Or(step.Conflict.Doubt, &Doubt{t.Position, "it may have a twin that the trail has not shown"})
-		}
-	case to != nil && to != from && to.last.Leaves() && !isUpsert && !t.newHasTwins:
-		step.Conflict = &Conflict{to.last, f.doubtSince(to.doubts)}
-	}
-	if string(old) != asked && (old != nil || string(now) != asked) {
-		for _, cell := range step.Change.Key(nil) {
-			step.Key = append(step.Key, Value{step.Schema.Name(cell.Index), cell.Value})
-		}
-	}
-	r, rest := f.rowOf(step, from, to), (*Row)(nil)
+	step := f.newRowStep(e)
+	isHalf := step.Op == row.Update && step.After == nil
+	collides := step.Moves && to.isTaken() && !e.newHasTwins
 	if !isHalf {
-		r, rest = r.takeOne()
+		step.Conflict = f.conflict(e, from, to)
 	}
-	r.hadKey = r.hadKey || string(old) == asked || string(now) == asked
-	step.Altered, f.current = r.apply(step.Change, f.doubts), r
-	r.Last, r.Uncommitted = Event{Updated, t.Position}, t.Transaction().Ending != trail.Commit
-	collides := step.Moves && to != nil && to.last.Leaves() && !t.newHasTwins
+
+	r := f.rowOf(step, from, to)
+	var twins *Row
 	if !isHalf {
-		f.moveAmongTwins(step, t, r, rest, old, now)
-	} else if from.row = r; from.last.Fate == "" {
-		from.last = r.Last
+		r, twins = r.takeOne()
 	}
+	r.hadKey = r.hadKey || e.oldKey == asked || e.newKey == asked
+	r.Last = Event{Updated, e.Position}
+	r.Uncommitted = e.Transaction().Ending != trail.Commit
+	step.Altered = r.apply(step.Change, f.now)
+	f.current = r
+	if isHalf {
+		from.row = r
+		from.last = cmp.Or(from.last, r.Last)
+	} else {
+		f.moveAmongTwins(step, e, r, twins)
+	}
+
 	switch {
 	case isHalf:
-		step.Doubt = f.addDoubt(t.Position, fmt.Sprintf("the update at %s has no after image with the same key", t.Position))
+		step.Doubt = f.addDoubt(e.Position, "the update at %s has no after image with the same key", e.Position)
 	case collides:
-		f.addDoubt(t.Position, fmt.Sprintf("two rows have one key at %s", t.Position))
+		f.addDoubt(e.Position, "two rows have one key at %s", e.Position)
 	case step.Op == row.Raw:
-		step.Doubt = f.addDoubt(t.Position, fmt.Sprintf("the change at %s cannot be decoded: %v", t.Position, step.Fault))
+		step.Doubt = f.addDoubt(e.Position, "the change at %s cannot be decoded: %v", e.Position, step.Fault)
 	case step.Doubtful:
-		step.Doubt = f.addDoubt(t.Position, fmt.Sprintf("at %s, %v", t.Position, row.ErrDoubtful))
+		step.Doubt = f.addDoubt(e.Position, "at %s, %v", e.Position, row.ErrDoubtful)
 	}
 	return f.report(step)
+}
+
+// conflict returns what a Replicat would abend on: a change that needs a row which is gone, or brings one that exists.
+func (f *follower) conflict(e *event, from, to *keyState) *Conflict {
+	if from.isFree() {
+		doubt := f.doubtSince(from.stamp)
+		if doubt == nil && e.oldHasTwins && from.last.Fate != Truncated {
+			doubt = &Doubt{e.Position, "it may have a twin that the trail has not shown"}
+		}
+		return &Conflict{from.last, doubt}
+	}
+	mayExist := e.Type == trail.Upsert || e.newHasTwins
+	if to != from && to.isTaken() && !mayExist {
+		return &Conflict{to.last, f.doubtSince(to.stamp)}
+	}
+	return nil
 }
 
 // rowOf returns the row that a change is made to.
@@ -249,58 +329,105 @@ func (f *follower) rowOf(step *Step, from, to *keyState) *Row {
 	if step.Type == trail.Upsert {
 		from = to
 	}
-	if from != nil && from.row != nil && from.row.Last.Leaves() {
+	if from.holdsRow() {
 		return from.row
 	}
-	r := &Row{number: f.Steps, Contradicted: step.Conflict != nil && !step.Conflict.Earlier.Leaves() && step.Conflict.Doubt == nil}
+	r := &Row{number: f.Steps}
+	if c := step.Conflict; c != nil {
+		r.Contradicted = !c.Earlier.Leaves() && c.Doubt == nil
+	}
 	r.redefine(f.schema)
 	return r
 }
 
-// move puts the row under its new key, and frees the old one.
-func (f *follower) move(r *Row, old, now []byte) {
-	from, left := f.followed[string(old)], string(old)
+// moveAmongTwins is move for a key that other rows may have too. Twins is those that r was taken from, or nil.
+func (f *follower) moveAmongTwins(step *Step, e *event, r, twins *Row) {
+	from, to := f.followed[e.oldKey], f.followed[e.newKey]
+	var before keyState
+	if from != nil {
+		before = *from
+	}
+	stays := e.Type == trail.Upsert || e.effect == row.Updates
+	var met *Row
 	switch {
-	case old == nil:
-		r.Last.Fate, r.Contradicted = Inserted, false
-	case now == nil:
-		r.Last.Fate = Deleted
-		r.markStale(f.doubts)
-	case left == string(now):
-		if from.row = r; !r.Contradicted || from.last.Leaves() {
-			from.last, from.doubts = r.Last, f.doubts
-		}
+	case stays:
+		met = twins
+	case e.newHasTwins && to.isTaken():
+		met = to.row
+		step.TwinsMet = met.Twins + 1
+	}
+	var metAt stamp // a doubt that lies before this change may still hide another twin
+	if met != nil {
+		metAt = to.stamp
+	}
+
+	f.move(r, e)
+	if met != nil {
+		r.join(met)
+		f.followed[e.newKey].stamp = metAt
+	}
+	if twins == nil {
 		return
 	}
-	if from != nil {
-		if p := f.followed[from.left]; p != nil && p.row == nil && !p.awaited && now != nil {
-			delete(f.followed, from.left)
-		}
-		*from = keyState{last: r.Last, doubts: f.doubts, row: r, awaited: left == asked}
-		if now != nil {
-			from.last.Fate, from.row = Moved, nil
-		}
-	}
-	if now != nil {
-		f.followed[string(now)] = &keyState{last: r.Last, doubts: f.doubts, row: r, awaited: string(now) == asked, left: left}
+	step.TwinsLeft = twins.Twins + 1
+	if !stays {
+		twins.LastOfTwin = from.last
+		twins.Uncommitted = r.Uncommitted
+		twins.leftBehind = true
+		*from = before // they still have the key
 	}
 }
 
+// move puts the row under its new key, and frees the old one.
+func (f *follower) move(r *Row, e *event) {
+	from := f.followed[e.oldKey]
+	switch e.effect {
+	case row.Inserts:
+		r.Last.Fate, r.Contradicted = Inserted, false
+	case row.Updates:
+		from.row = r
+		if !r.Contradicted || from.isTaken() {
+			from.last, from.stamp = r.Last, f.now
+		}
+		return
+	case row.Deletes:
+		r.Last.Fate = Deleted
+		r.markStale(f.now)
+		*from = keyState{last: r.Last, stamp: f.now, row: r, awaited: e.oldKey == asked}
+		return
+	}
+	if from != nil {
+		if previous := f.followed[from.previous]; previous != nil && previous.row == nil && !previous.awaited {
+			delete(f.followed, from.previous)
+		}
+		*from = keyState{last: Event{Moved, e.Position}, stamp: f.now, awaited: e.oldKey == asked}
+	}
+	f.followed[e.newKey] = &keyState{last: r.Last, stamp: f.now, row: r, awaited: e.newKey == asked, previous: e.oldKey}
+}
+
 func (f *follower) finish() *Outcome {
+	for len(f.lostAhead) > 0 {
+		f.passLost()
+	}
 	ours := f.followed[asked]
-	f.Last, f.Doubt = ours.last, f.doubtSince(ours.doubts)
-	for _, p := range f.followed {
-		r := p.row
-		if r == nil || r.leftBehind && !r.hadKey || p != ours && !r.Last.Leaves() && ours.last.Fate != Moved {
+	f.Last, f.Doubt = ours.last, f.doubtSince(ours.stamp)
+	for _, k := range f.followed {
+		r := k.row
+		if r == nil || r.leftBehind && !r.hadKey {
 			continue
 		}
-		if r.Asked, r.Doubt = p == ours, f.doubtSince(p.doubts); r.Last.Leaves() {
-			r.markStale(f.doubts)
+		// A row that is gone is shown only if it was the last to have the key.
+		if !r.Last.Leaves() && k != ours && ours.last.Fate != Moved {
+			continue
+		}
+		r.Asked, r.Doubt = k == ours, f.doubtSince(k.stamp)
+		if r.Last.Leaves() {
+			r.markStale(f.now)
 		}
 		f.Rows = append(f.Rows, r)
 	}
 	slices.SortFunc(f.Rows, func(a, b *Row) int { // twins that have parted share a number
-		return cmp.Or(cmp.Compare(a.number, b.number), f.Trail.Compare(a.Last.Position, b.Last.Position))
+		return cmp.Or(cmp.Compare(a.number, b.number), f.question.Trail.Compare(a.Last.Position, b.Last.Position))
 	})
 	return &f.Outcome
 }

@@ -1,6 +1,7 @@
 package rowlife
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,42 +10,65 @@ import (
 	"logdump/trail/text"
 )
 
-// tableKey is the key asked for, under one definition of a table.
-type tableKey struct {
+// NotKeyError says that the columns by which a row is asked for are not its table's key.
+type NotKeyError string
+
+func (e NotKeyError) Error() string { return string(e) }
+
+// askedKey is the key asked for, under one definition of a table.
+type askedKey struct {
 	table  string
 	schema *row.Schema
-	// misfit says why the row cannot be looked for under it, or is nil.
-	misfit  error
-	names   []string
-	key     []Value
-	encoded []byte
-	hasTime bool
-	// mayHaveTwins says that several rows may have the key.
+	// err says why the row cannot be looked for under that definition, or is nil.
+	err    error
+	names  []string
+	values []Value
+	// spelt is the key as the events of row have it.
+	spelt        []byte
+	hasTime      bool
 	mayHaveTwins bool
 }
 
-func (s *Search) newTableKey(table string, schema *row.Schema, undefined error) *tableKey {
-	k := &tableKey{table: table, schema: schema, misfit: undefined}
+func (s *Search) newAskedKey(table string, schema *row.Schema, undefined error) *askedKey {
+	k := &askedKey{table: table, schema: schema, err: undefined}
 	if schema == nil {
 		return k
 	}
 	for _, index := range schema.Keys {
 		k.names = append(k.names, schema.Name(index))
 	}
-	switch names := strings.Join(k.names, ", "); {
+	names, typed := strings.Join(k.names, ", "), s.question.Key
+	switch {
 	case len(k.names) == 0:
-		k.misfit = fmt.Errorf("the definition of %s marks no key; WHERE finds changes by any column", table)
-	case s.names != nil && !slices.Equal(s.names, k.names):
-		k.misfit = fmt.Errorf("the table has another key there: %s", names)
-	case len(k.names) != len(s.Question.Key):
-		k.misfit = fmt.Errorf("the key of %s is (%s); type %s, not %d", table, names, text.Count(len(k.names), "value"), len(s.Question.Key))
+		k.err = NotKeyError(fmt.Sprintf("the definition of %s marks no key", table))
+	case s.keyNames != nil && !slices.Equal(s.keyNames, k.names):
+		k.err = fmt.Errorf("the table has another key there: %s", names)
+	case len(k.names) != len(typed):
+		k.err = fmt.Errorf("the key of %s is (%s); type %s, not %d", table, names, text.Count(len(k.names), "value"), len(typed))
 	default:
-		k.misfit = k.readKey(s.Question.Key, s.zoned)
+		k.err = k.parse(typed, s.zoned)
 	}
 	return k
 }
 
-func (k *tableKey) readKey(typed []Typed, zoned []Value) error {
+// fault says why it cannot be told whether a change of a row is under the key, or is nil.
+func (k *askedKey) fault(e *row.Event) error {
+	switch {
+	case k.err != nil:
+		return k.err
+	case e.Fault != nil:
+		return e.Fault
+	case e.NoDecoder:
+		return errNoDecoder
+	}
+	return nil
+}
+
+var wantedByKind = map[row.Kind]string{
+	row.Number: "a number", row.Float: "a number", row.Time: "a time such as '2026-03-02 09:30:00'", row.Binary: "bytes in hex",
+}
+
+func (k *askedKey) parse(typed []Typed, zoned []Value) error {
 	typed, err := k.inKeyOrder(typed)
 	if err != nil {
 		return err
@@ -52,30 +76,32 @@ func (k *tableKey) readKey(typed []Typed, zoned []Value) error {
 	var key row.Row
 	for i, index := range k.schema.Keys {
 		kind := k.schema.Columns[index].Kind
-		value, ok := row.Value{Kind: row.Null}, true
 		if kind == row.Opaque {
 			kind = row.Binary
 		}
+		value, ok := row.Value{Kind: row.Null}, true
 		if !typed[i].Null {
 			value, ok = row.Parse(kind, typed[i].Text)
 		}
 		if !ok {
-			wanted := map[row.Kind]string{row.Number: "a number", row.Float: "a number", row.Time: "a time such as '2026-03-02 09:30:00'", row.Binary: "bytes in hex"}
-			return fmt.Errorf("column %s of the key takes %s, not %.60q", k.names[i], wanted[kind], typed[i].Text)
+			return fmt.Errorf("column %s of the key takes %s, not %.60q", k.names[i], wantedByKind[kind], typed[i].Text)
 		}
 		if value.Kind == row.Time {
-			if k.hasTime = true; i < len(zoned) && zoned[i].Column == k.names[i] && zoned[i].Kind == row.Time {
+			k.hasTime = true
+			if i < len(zoned) && zoned[i].Column == k.names[i] && zoned[i].Kind == row.Time {
 				value = zoned[i].Value
 			}
 		}
-		key, k.key = append(key, row.Cell{Index: index, Value: value}), append(k.key, Value{k.names[i], value})
+		key = append(key, row.Cell{Index: index, Value: value})
+		k.values = append(k.values, Value{k.names[i], value})
 	}
-	k.encoded, k.mayHaveTwins = k.schema.AppendKey(nil, key), k.schema.MayHaveTwins(key)
+	k.spelt = k.schema.AppendKey(nil, key)
+	k.mayHaveTwins = k.schema.MayHaveTwins(key)
 	return nil
 }
 
 // inKeyOrder sorts values that are named. There are as many as the key has columns.
-func (k *tableKey) inKeyOrder(typed []Typed) ([]Typed, error) {
+func (k *askedKey) inKeyOrder(typed []Typed) ([]Typed, error) {
 	if !slices.ContainsFunc(typed, func(t Typed) bool { return t.Column != "" }) {
 		return typed, nil
 	}
@@ -87,10 +113,63 @@ func (k *tableKey) inKeyOrder(typed []Typed) ([]Typed, error) {
 			i = slices.IndexFunc(typed, func(t Typed) bool { return strings.EqualFold(t.Column, name) })
 		}
 		if i < 0 {
-			return nil, fmt.Errorf("the key of %s is (%s); name each of those columns, or none; WHERE finds changes by any other", k.table, strings.Join(k.names, ", "))
+			return nil, NotKeyError(fmt.Sprintf("the key of %s is (%s); name each of those columns, or none", k.table, strings.Join(k.names, ", ")))
 		}
 		sorted = append(sorted, typed[i])
 		typed = slices.Delete(typed, i, i+1)
 	}
 	return sorted, nil
+}
+
+// zoneKeys is the first few keys that differ from the one asked for only by the zones of their times.
+// The zone is part of a key, but people leave it out. Where just one key can be meant, that is taken.
+type zoneKeys []zoneKey
+
+type zoneKey struct {
+	spelt  string
+	values []Value
+}
+
+// consider takes a key that is not the one asked for. It may be nil.
+func (z *zoneKeys) consider(k *askedKey, key row.Row, spelt []byte) {
+	var a, b [64]byte
+	sameButForZone := func(cell row.Cell, wanted Value) bool {
+		if (cell.Kind == row.Null) != (wanted.Kind == row.Null) {
+			return false
+		}
+		padded := k.schema.Columns[cell.Index].Padded
+		return bytes.Equal(row.AppendKey(a[:0], cell.Value, padded), row.AppendKey(b[:0], wanted.Value, padded))
+	}
+	if !slices.EqualFunc(key, k.values, sameButForZone) {
+		return
+	}
+	found := zoneKey{spelt: string(spelt)}
+	for i, cell := range key {
+		found.values = append(found.values, Value{k.names[i], row.Value{Kind: cell.Kind, Bytes: bytes.Clone(cell.Bytes)}})
+	}
+	z.add(found)
+}
+
+func (z *zoneKeys) add(key zoneKey) {
+	const most = 5
+	if len(*z) < most && !slices.ContainsFunc(*z, func(known zoneKey) bool { return known.spelt == key.spelt }) {
+		*z = append(*z, key)
+	}
+}
+
+// meant returns the key that is meant by one which the trail lacks. That is clear if there is one, and no zone was typed.
+func (z zoneKeys) meant(typed []Value) ([]Value, error) {
+	if len(z) == 1 && !slices.ContainsFunc(typed, Value.HasZone) {
+		return z[0].values, nil
+	}
+	var times []string
+	for _, key := range z {
+		for _, value := range key.values {
+			quoted := "'" + string(value.Bytes) + "'"
+			if value.Kind == row.Time && !slices.Contains(times, quoted) {
+				times = append(times, quoted)
+			}
+		}
+	}
+	return nil, fmt.Errorf("cannot tell which row is meant, as the zone is part of the key; type its time as the trail has it: %s", strings.Join(times, ", "))
 }

@@ -38,6 +38,7 @@ type model struct {
 	all     []*modelRow
 	keys    []key
 	counter int
+	csn     int
 	first   bool
 }
 
@@ -87,8 +88,10 @@ func (m *model) write(rec trailtest.Record) trail.Position {
 		m.file = trailtest.NewBuilder(m.file.Form, m.file.Seqno+1)
 	}
 	if rec.TransInd == trail.First && rec.Type.IsChange() {
-		if rec.CSN = m.fresh(); !m.first {
-			rec.TransInd, rec.CSN = trail.Middle, ""
+		rec.TransInd = trail.Middle
+		if m.first {
+			m.csn++
+			rec.TransInd, rec.CSN = trail.First, strconv.Itoa(m.csn)
 		}
 		m.first = false
 	}
@@ -102,6 +105,7 @@ func (m *model) transaction() {
 		ghost := &modelRow{values: map[string]string{"ID": "0", "PART": "a"}, shown: map[string]string{}}
 		m.write(trailtest.Record{Type: trail.Delete, Table: m.table, Before: m.image(ghost, "ID")})
 		m.write(trailtest.Record{Type: trail.RestartAbend})
+		m.csn-- // the next stands for its second sending
 	}
 	if m.IntN(12) == 0 {
 		m.alter()
@@ -200,7 +204,7 @@ func TestRowsAgreeWithAModel(t *testing.T) {
 		for i, k := range m.keys {
 			ctx := trail.WithChunks(t.Context(), []int{200, 700, 1 << 20}[i%3], 1+i%4)
 			search, err := rowlife.Question{
-				Trail: opened, Match: func(name string) bool { return name == "S.T" }, Read: func(*trail.Chunk) {},
+				Trail: opened, Match: func(name string) bool { return name == "S.T" },
 				Key: []rowlife.Typed{{Text: "0" + k.id + ".0"}, {Text: k.part}},
 			}.Find(ctx)
 			if err != nil {

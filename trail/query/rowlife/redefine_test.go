@@ -37,7 +37,7 @@ func TestARowFollowsDefinitionsThatComeWithNoChangeToIt(t *testing.T) {
 		b.Save(t, dir)
 		ctx := trail.WithChunks(t.Context(), 100, 2)
 		search, err := rowlife.Question{
-			Trail: trailtest.Open(t, dir), Match: func(name string) bool { return name == "S.T" }, Read: func(*trail.Chunk) {}, Key: []rowlife.Typed{{Text: "1"}},
+			Trail: trailtest.Open(t, dir), Match: func(name string) bool { return name == "S.T" }, Key: []rowlife.Typed{{Text: "1"}},
 		}.Find(ctx)
 		if err != nil {
 			t.Fatal(err)

@@ -2,14 +2,55 @@ package rowlife
 
 import (
 	"bytes"
+	"slices"
 
 	"logdump/trail"
 	"logdump/trail/row"
 )
 
+// Row is a row as last known. It also stands for its twins, as a change does not say which of them it takes.
+type Row struct {
+	// Last is its last change.
+	Last Event
+	// Twins counts the other rows that the trail shows to have its key.
+	Twins int64
+	// LastOfTwin is the last change to one of several, unless the row has changed on its own since.
+	LastOfTwin Event
+	// Asked says that it has, or last had, the key asked for.
+	Asked bool
+	// Contradicted says that it was changed after it was gone.
+	Contradicted bool
+	// Uncommitted says that the trail does not show the commit of its last change.
+	Uncommitted bool
+	// Doubt lies after Last, or is nil.
+	Doubt *Doubt
+	// Cells has every column of the table's last definition.
+	Cells []Cell
+
+	schema *row.Schema
+	number int64 // in the order of appearance
+	// hadKey says that it has had the key asked for, and leftBehind that a twin has gone on without it.
+	hadKey, leftBehind bool
+}
+
+// Cell is a column's last known value, which is Absent if no change has given one.
+type Cell struct {
+	Value
+	Key bool
+	// Stale says that a doubt lies after the change that gave the value.
+	Stale bool
+	// Differs says that the value is Absent because it is not the same in all the twins.
+	Differs bool
+
+	stamp stamp
+}
+
 // redefine carries the values over to another definition, by the columns' names. A row that is gone stays as it was.
 func (r *Row) redefine(schema *row.Schema) {
-	if r == nil || r.schema == schema || r.schema != nil && !r.Last.Leaves() {
+	if r == nil || r.schema == schema {
+		return
+	}
+	if r.schema != nil && !r.Last.Leaves() {
 		return
 	}
 	known := map[string]Cell{}
@@ -24,41 +65,78 @@ func (r *Row) redefine(schema *row.Schema) {
 }
 
 // apply takes in a change's values, and returns what it altered.
-func (r *Row) apply(c *row.Change, doubts int64) (altered []Alteration) {
+func (r *Row) apply(c *row.Change, now stamp) (altered []Alteration) {
 	for _, cell := range c.Before {
-		r.Cells[cell.Index].set(cell.Value, doubts)
+		r.Cells[cell.Index].set(cell.Value, now)
 	}
 	for _, cell := range c.After {
 		known := &r.Cells[cell.Index]
 		before := known.Value.Value
-		if known.doubts != doubts || c.Op == row.Insert && c.Type != trail.Upsert {
+		if known.stamp != now || c.Op == row.Insert && c.Type != trail.Upsert {
 			before = row.Value{}
 		}
 		findsRow := known.Key && c.Op == row.Update && before.Kind == row.Absent
-		if known.set(cell.Value, doubts); !findsRow && !before.Equal(cell.Value) {
+		known.set(cell.Value, now)
+		if !findsRow && !before.Equal(cell.Value) {
 			altered = append(altered, Alteration{known.Column, before, cell.Value})
 		}
 	}
 	return altered
 }
 
-func (c *Cell) set(v row.Value, doubts int64) {
-	c.Kind, c.Bytes, c.doubts, c.Differs = v.Kind, bytes.Clone(v.Bytes), doubts, false
+func (c *Cell) set(v row.Value, now stamp) {
+	c.Kind, c.Bytes = v.Kind, bytes.Clone(v.Bytes)
+	c.stamp, c.Differs = now, false
 }
 
 // distrustLarge follows a piece of a large value. The piece does not say its column, so it may be any of text or bytes.
 func (r *Row) distrustLarge() {
 	for i, column := range r.schema.Columns {
 		if !column.Key && (column.Kind == row.Text || column.Kind >= row.Binary) {
-			r.Cells[i].doubts = -1
+			r.Cells[i].stamp = -1
 		}
 	}
 }
 
 // markStale marks the values that a doubt has followed.
-func (r *Row) markStale(doubts int64) {
+func (r *Row) markStale(now stamp) {
 	for i := range r.Cells {
 		cell := &r.Cells[i]
-		cell.Stale = cell.Kind != row.Absent && cell.doubts != doubts
+		cell.Stale = cell.Kind != row.Absent && cell.stamp != now
+	}
+}
+
+// truncate removes the row, with all its twins.
+func (r *Row) truncate(truncated Event, now stamp) {
+	r.Last, r.Contradicted = truncated, false
+	r.Twins, r.LastOfTwin = 0, Event{}
+	r.markStale(now)
+}
+
+// takeOne returns one of the rows that r stands for, and the rest, which is nil if it has no twins.
+func (r *Row) takeOne() (one, rest *Row) {
+	r.LastOfTwin = Event{}
+	if r.Twins == 0 {
+		return r, nil
+	}
+	one = new(*r)
+	one.Twins, one.Cells = 0, slices.Clone(r.Cells)
+	r.Twins--
+	return one, r
+}
+
+// join makes r stand for its twins too, with the values that they all share.
+func (r *Row) join(twins *Row) {
+	r.Twins, r.LastOfTwin = twins.Twins+1, r.Last
+	r.hadKey = r.hadKey || twins.hadKey
+	for i, other := range twins.Cells {
+		cell := &r.Cells[i]
+		if cell.Key { // equal, however they are spelt
+			continue
+		}
+		cell.stamp = min(cell.stamp, other.stamp)
+		if other.Differs || !cell.Equal(other.Value.Value) {
+			cell.Value.Value, cell.Differs = row.Value{}, true
+		}
 	}
 }

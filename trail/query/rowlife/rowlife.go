@@ -1,13 +1,26 @@
 // Package rowlife follows one row of a table through a trail, by its key.
 //
-// It takes up to three passes. The first finds the table, and the chunks that
-// matter. If some row was given the key by an update, the second goes backwards
-// to find the keys that it had before. The last goes forwards and tells the story.
+// A key is not a row. An update can give the row another key, and another row can then
+// get the one that it had. So the story has every row that has ever had the key asked for,
+// also while it had others, and leaves out what other rows did under those other keys.
+// Which keys these are is known only afterwards, and remembering every row of the table
+// would take too much memory. That is why there are up to three passes:
+//
+//  1. [Question.Find] reads the whole trail. It finds the table, checks the typed values
+//     against its key, and notes the chunks that have changes of it.
+//  2. If an update gives some row the key, traceBack reads those chunks backwards
+//     from there, to find the keys that the row had before.
+//  3. The follower reads them forwards, keeps what is known of each row that it
+//     follows, and reports each change as a [Step]. If no row has moved to or from
+//     the key, it reads only the few chunks that mention it.
 package rowlife
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"logdump/trail"
 	"logdump/trail/row"
@@ -16,7 +29,10 @@ import (
 // maxRows bounds the rows that are followed at one time.
 const maxRows = 10_000
 
-var errTooMany = fmt.Errorf("more than %d rows have passed through this key, which is too many to follow; WHERE lists their changes", maxRows)
+// ErrTooMany is returned for a key that too many rows have had.
+var ErrTooMany = fmt.Errorf("more than %d rows have passed through this key, which is too many to follow", maxRows)
+
+var errNoDecoder = errors.New("its key is in a character set that cannot be decoded")
 
 // Question names a row.
 type Question struct {
@@ -26,8 +42,6 @@ type Question struct {
 	Match func(table string) bool
 	// Key has a value for each column of the key, in their order in the table unless they are named.
 	Key []Typed
-	// Read is given each chunk once, in order, for its damage.
-	Read func(*trail.Chunk)
 }
 
 // Typed is a value as a person typed it.
@@ -38,6 +52,12 @@ type Typed struct {
 	Null   bool
 }
 
+// Value is a value in a named column.
+type Value struct {
+	Column string
+	row.Value
+}
+
 // Search is a question that has been checked against the trail.
 type Search struct {
 	Table string
@@ -45,50 +65,220 @@ type Search struct {
 	Key []Value
 	// MayHaveTwins says that several rows may have it at one time.
 	MayHaveTwins bool
+	Coverage     trail.Coverage
 
-	Question
-	names       []string // of the key's columns
-	zoned       []Value  // the trail's form of a key whose times were typed with no zone
-	chunks      []chunkNote
-	moves       bool         // an update gives the key to a row, or takes it away
-	otherKeys   bool         // the table has had other keys too
-	hasNamesake bool         // another catalog has a table of the same name
-	shortFiles  map[int]bool // the files that have lost records in an unknown place
+	question Question
+	keyNames []string
+	// zoned is the trail's form of a key whose times were typed with no zone.
+	zoned  []Value
+	chunks []chunkNote
+	// needsAll says that every one of the chunks must be read again, as a row
+	// moves to or from the key, or the table has had other key columns too.
+	needsAll bool
+	// shortFiles has the files that have lost records in an unknown place.
+	shortFiles map[int]bool
+	// copies is the stretches of transactions that came before, and lost
+	// the starts of those that a restart cut off for good. Both are in order.
+	copies []stretch
+	lost   []trail.Position
 }
 
-// Value is a value in a named column.
-type Value struct {
-	Column string
-	row.Value
+type stretch struct{ start, end trail.Position }
+
+// chunkNote is a chunk that may hold a change of the table.
+type chunkNote struct {
+	mark trail.Mark
+	// matters says that it has to be read again even if no row changes its key.
+	matters bool
+	// movesIn says that an update gives a row the key.
+	movesIn bool
 }
 
-// Follow calls visit with each change of the rows that have had the key, in the trail's order.
+// Follow calls visit with each change of the rows that have had the key, in the trail's order. It can end that with trail.ErrStop.
 func (s *Search) Follow(ctx context.Context, visit func(*Step) error) (*Outcome, error) {
-	ctx = trail.WithoutProgress(ctx)
 	earlier, err := s.traceBack(ctx)
 	if err != nil {
 		return nil, err
 	}
+	marks := []trail.Mark{}
+	for _, c := range s.chunks {
+		if c.matters || s.needsAll {
+			marks = append(marks, c.mark)
+		}
+	}
 	f := newFollower(s, earlier, visit)
-	marks := s.marks(len(s.chunks), func(c chunkNote) bool { return c.matters || s.moves || s.otherKeys })
-	if err := s.scan(ctx, marks, f.merge); err != nil {
+	if err := s.readAgain(ctx, marks, f.merge); err != nil {
 		return nil, err
 	}
 	return f.finish(), nil
 }
 
-// marks returns those of the first n chunks that are wanted. It is never nil.
-func (s *Search) marks(n int, wanted func(chunkNote) bool) []trail.Mark {
+// earlierKeys is the keys that rows had before they got the one asked for.
+type earlierKeys struct {
+	// after has those that are followed once a change has freed them.
+	after map[trail.Position][]string
+	// fromStart has those that nothing in the trail frees first.
+	fromStart map[string]bool
+}
+
+// traceBack goes backwards from the last update that gives the key to a row. A key is
+// traced from the update that takes our row off it, back to the change that brought the row
+// there, and on to the change that freed it for that row. From that one on it is ours.
+func (s *Search) traceBack(ctx context.Context) (earlierKeys, error) {
 	marks := []trail.Mark{}
-	for _, c := range s.chunks[:n] {
-		if wanted(c) {
+	for _, c := range slices.Backward(s.chunks) {
+		if c.movesIn || len(marks) > 0 {
 			marks = append(marks, c.mark)
 		}
 	}
-	return marks
+	traced := map[string]bool{}
+	after := map[trail.Position][]string{}
+	err := s.readAgain(ctx, marks, func(_ *trail.Chunk, found *events) error {
+		for i := range slices.Backward(found.all) {
+			e := &found.all[i]
+			if s.standing(e) != Stands {
+				continue
+			}
+			switch e.effect {
+			case row.Truncates:
+				for key := range traced {
+					after[e.Position] = append(after[e.Position], key)
+				}
+				clear(traced)
+			case row.Rekeys, row.Deletes:
+				isOurs := e.newKey == asked || traced[e.newKey]
+				delete(traced, e.newKey)
+				if traced[e.oldKey] {
+					delete(traced, e.oldKey)
+					after[e.Position] = []string{e.oldKey}
+				}
+				if isOurs && e.oldKey != asked {
+					traced[e.oldKey] = true
+				}
+			}
+			if len(traced)+len(after) > maxRows {
+				return ErrTooMany
+			}
+		}
+		return nil
+	})
+	return earlierKeys{after: after, fromStart: traced}, err
 }
 
-// scan makes a pass over some chunks or, with nil, the first one.
-func (s *Search) scan(ctx context.Context, marks []trail.Mark, merge func(*trail.Chunk, *mentions) error) error {
-	return trail.Run(ctx, trail.Scan{Trail: s.Trail, From: s.Trail.Start(), Need: trail.NeedOutcomes, Again: marks}, s.newWorker, merge)
+// standing says whether an event counts, by what the first pass has learnt of its transaction.
+func (s *Search) standing(e *event) Standing {
+	tx := e.Transaction()
+	if !e.IsChange() {
+		return Stands
+	}
+	if tx.Ending == trail.Abandon {
+		if _, isLost := slices.BinarySearchFunc(s.lost, tx.Start, s.question.Trail.Compare); isLost {
+			return Lost
+		}
+		return abandoned
+	}
+	_, isCopy := slices.BinarySearchFunc(s.copies, tx.Start, func(copies stretch, start trail.Position) int {
+		if s.question.Trail.Compare(copies.end, start) <= 0 {
+			return -1
+		}
+		return max(s.question.Trail.Compare(copies.start, start), 0)
+	})
+	if isCopy {
+		return SecondCopy
+	}
+	return Stands
+}
+
+// asked stands for the key asked for, however a definition spells it. It is too short to be any other key.
+const asked = "?"
+
+// event is a row.Event that outlives its reader's next step, as long as its chunk.
+type event struct {
+	trail.Change
+	effect row.Effect
+	// schema is nil for DDL, and where the table or its definition is not known.
+	schema *row.Schema
+	fault  error
+	// oldKey and newKey are empty where there is no such row.
+	oldKey, newKey string
+	// These say that several rows may have the old key, and the new one.
+	oldHasTwins, newHasTwins bool
+}
+
+// events is what a chunk does to the table.
+type events struct{ all []event }
+
+// readAgain is the second or the third pass.
+func (s *Search) readAgain(ctx context.Context, marks []trail.Mark, merge func(*trail.Chunk, *events) error) error {
+	scan := trail.All(s.question.Trail).Scan(trail.NeedOutcomes)
+	scan.Again = marks
+	newWorker := func() trail.Work[events] {
+		r := s.newReader(s.Table)
+		return func(c *trail.Chunk, found *events) error {
+			found.all = found.all[:0]
+			for e := range r.Events(c) {
+				found.all = append(found.all, r.keep(e))
+			}
+			return nil
+		}
+	}
+	return trail.Run(trail.WithoutProgress(ctx), scan, newWorker, merge)
+}
+
+// reader reads events, and knows the key asked for among their keys. It belongs to one worker.
+type reader struct {
+	*row.EventReader
+	search *Search
+	// askedKeys has nil for the tables that do not match.
+	askedKeys trail.TableCache[*askedKey]
+}
+
+func (s *Search) newReader(tables ...string) *reader {
+	r := &reader{EventReader: row.NewEventReader(s.question.Trail, s.question.Decoding, tables...), search: s}
+	r.WithAbandoned = true
+	return r
+}
+
+// askedKey returns the key asked for under the definition of a record's table, or nil if that is another table.
+func (r *reader) askedKey(rec *trail.Record) *askedKey {
+	k, known := r.askedKeys.Get(rec.Table)
+	if known && k == nil {
+		return nil
+	}
+	if !known && !r.search.question.Match(rec.Table.Name) {
+		r.askedKeys.Put(rec.Table, nil)
+		return nil
+	}
+	schema, err := r.Schema(rec)
+	if !known || schema != k.schema {
+		k = r.search.newAskedKey(rec.Table.Name, schema, err)
+		r.askedKeys.Put(rec.Table, k)
+	}
+	return k
+}
+
+func (r *reader) keep(e *row.Event) event {
+	kept := event{Change: e.Change, effect: e.Effect, fault: e.Fault}
+	if e.Type == trail.DDL || e.Record.Table == nil {
+		return kept
+	}
+	k := r.askedKey(e.Record)
+	kept.schema = k.schema
+	if !e.IsOfOneRow() && e.Effect != row.Undecodable {
+		return kept
+	}
+	if err := k.fault(e); err != nil {
+		kept.effect, kept.fault = row.Undecodable, err
+		return kept
+	}
+	spell := func(key []byte) string {
+		if bytes.Equal(key, k.spelt) {
+			return asked
+		}
+		return string(key)
+	}
+	kept.oldKey, kept.newKey = spell(e.OldKey), spell(e.NewKey)
+	kept.oldHasTwins = e.Old != nil && e.Schema.MayHaveTwins(e.Old)
+	kept.newHasTwins = e.New != nil && e.Schema.MayHaveTwins(e.New)
+	return kept
 }

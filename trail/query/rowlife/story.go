@@ -8,6 +8,7 @@ import (
 // Step is one change in a row's life. It is valid during the call that is given it.
 type Step struct {
 	*row.Change
+	Standing Standing
 	// Key is the row's before the change, if that is not the one asked for.
 	Key []Value
 	// Moves says that the change gives the row another key.
@@ -21,6 +22,17 @@ type Step struct {
 	// Doubt says why the change's effect on the row is not known, or is nil.
 	Doubt *Doubt
 }
+
+// Standing says whether a change has its effect on the row.
+type Standing uint8
+
+// The standings.
+const (
+	Stands     Standing = iota
+	SecondCopy          // its transaction came before
+	Lost                // a restart cut its transaction off, and the trail went on without it
+	abandoned           // the same, but it is not known to be lost. Such a change is no step
+)
 
 // Alteration is a column's values around a change. Before is Absent if it is not known.
 type Alteration struct {
@@ -76,41 +88,4 @@ type Outcome struct {
 	FirstUnreadable *Doubt
 	// NoDecoder says why some text is hex, if any is.
 	NoDecoder string
-}
-
-// Row is a row as last known. It also stands for its twins, as a change does not say which of them it takes.
-type Row struct {
-	// Last is its last change.
-	Last Event
-	// Twins counts the other rows that the trail shows to have its key.
-	Twins int64
-	// LastOfTwin is the last change to one of several, unless the row has changed on its own since.
-	LastOfTwin Event
-	// Asked says that it has, or last had, the key asked for.
-	Asked bool
-	// Contradicted says that it was changed after it was gone.
-	Contradicted bool
-	// Uncommitted says that the trail does not show the commit of its last change.
-	Uncommitted bool
-	// Doubt lies after Last, or is nil.
-	Doubt *Doubt
-	// Cells has every column of the table's last definition.
-	Cells []Cell
-
-	schema *row.Schema
-	number int64 // in the order of appearance
-	// hadKey says that it has had the key asked for, and leftBehind that a twin has gone on without it.
-	hadKey, leftBehind bool
-}
-
-// Cell is a column's last known value, which is Absent if no change has given one.
-type Cell struct {
-	Value
-	Key bool
-	// Stale says that a doubt lies after the change that gave the value.
-	Stale bool
-	// Differs says that the value is Absent because it is not the same in all the twins.
-	Differs bool
-
-	doubts int64
 }

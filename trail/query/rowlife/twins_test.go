@@ -34,7 +34,7 @@ func TestTwinsAgreeWithACount(t *testing.T) {
 			b.Add(rec)
 		}
 		search, err := rowlife.Question{
-			Trail: trailtest.Open(t, b.Save(t, t.TempDir())), Match: func(string) bool { return true }, Read: func(*trail.Chunk) {}, Key: []rowlife.Typed{{Text: "1"}},
+			Trail: trailtest.Open(t, b.Save(t, t.TempDir())), Match: func(string) bool { return true }, Key: []rowlife.Typed{{Text: "1"}},
 		}.Find(t.Context())
 		if err != nil {
 			t.Fatal(err)

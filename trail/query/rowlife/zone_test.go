@@ -21,7 +21,7 @@ func TestTheZoneIsPartOfAKey(t *testing.T) {
 	opened := trailtest.Open(t, b.Save(t, t.TempDir()))
 	story := func(time string) (rows string, err error) {
 		search, err := rowlife.Question{
-			Trail: opened, Match: func(string) bool { return true }, Read: func(*trail.Chunk) {}, Key: []rowlife.Typed{{Text: "2026-03-02 " + time}},
+			Trail: opened, Match: func(string) bool { return true }, Key: []rowlife.Typed{{Text: "2026-03-02 " + time}},
 		}.Find(t.Context())
 		if err == nil {
 			_, err = search.Follow(t.Context(), func(step *rowlife.Step) error {

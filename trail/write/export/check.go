@@ -11,6 +11,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
+	"logdump/trail/txn"
 	"logdump/trail/write/sql"
 )
 
@@ -61,11 +62,17 @@ func (e RenameError) Error() string {
 	return string(e) + " matches no table that was read, and some would keep their names"
 }
 
-// OrderError refuses a script whose transactions are out of order.
-type OrderError struct{ GoingBack }
+// OrderError refuses a script that would apply changes twice or out of order, or would lack some.
+type OrderError struct{ *Disorder }
 
-func (e *OrderError) Error() string {
-	return fmt.Sprintf("the CSN goes back or repeats at %s, so a script might apply changes twice or out of order", e.First)
+func (e OrderError) Error() string {
+	switch e.Fate {
+	case txn.SecondCopy:
+		return fmt.Sprintf("the transaction at %s is a second copy of the one at %s, so a script might apply changes twice", e.First, e.Other)
+	case txn.Late:
+		return fmt.Sprintf("the transaction at %s comes after one with a higher CSN, at %s, so a script might apply changes out of order", e.First, e.Other)
+	}
+	return fmt.Sprintf("a restart cut off the transaction at %s and it never came again, so a script would lack its changes", e.First)
 }
 
 // checker is one worker of the first pass. What it counts is added up when the pass has ended.
@@ -261,8 +268,8 @@ func (s *Script) addUp(checkers []*checker) error {
 		s.twins = slices.Min(twins)
 	}
 	catalogs, zones = distinct(catalogs), distinct(zones)
-	if s.GoingBack != nil {
-		return &OrderError{*s.GoingBack}
+	if disorder := cmp.Or(s.GoingBack, s.Lost); disorder != nil {
+		return OrderError{disorder}
 	}
 	if len(catalogs) > 1 {
 		return CatalogsError(catalogs)

@@ -14,6 +14,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/txn"
 )
 
 // Job is the changes to export.
@@ -24,85 +25,21 @@ type Job struct {
 	Renames []Rename
 }
 
-// Limit narrows the job to its first n changes, unless n is 0. With whole, it takes every
-// change of each transaction that has a match, and goes on to the end of the one that has the nth.
-func (j *Job) Limit(ctx context.Context, n int64, whole bool) error {
-	var err error
-	if !whole {
-		if n > 0 {
-			j.Selection, err = j.First(ctx, n, trail.ByChange)
-		}
-		return err
-	}
-	if first, ok := j.nextChange(ctx, j.From); ok && j.Trail.HasFile(first.transactionStart.Seqno) {
-		j.moveBack(first.transactionStart) // the match may lie before the start
-	}
-	if n > 0 {
-		if j.Until, err = j.endOfNth(ctx, n); err != nil {
-			return err
-		}
-	}
-	j.Selection, err = j.WholeTransactions(ctx)
-	return err
-}
-
-// endOfNth returns where the transaction ends that has the nth change of the whole ones.
-func (j *Job) endOfNth(ctx context.Context, n int64) (*trail.Position, error) {
-	whole, err := j.WholeTransactions(ctx)
-	if err != nil {
-		return nil, err
-	}
-	first, err := whole.First(ctx, n, trail.ByChange)
-	if err != nil || first.Until == j.Until {
-		return j.Until, err
-	}
-	end := *first.Until
-	if next, ok := j.nextChange(ctx, trail.Between(end)); ok && j.Trail.Compare(next.transactionStart, end) < 0 {
-		end = next.transactionEnd
-	}
-	if j.Until != nil && j.Trail.Compare(*j.Until, end) < 0 {
-		return j.Until, nil
-	}
-	return &end, nil
-}
-
-// changePlace is where a change and its transaction lie.
-type changePlace struct{ start, transactionStart, transactionEnd trail.Position }
-
-// nextChange looks at the first change from a point on, selected or not. An error is left for the scan to meet.
-func (j *Job) nextChange(ctx context.Context, from trail.Cursor) (changePlace, bool) {
-	r := j.Trail.Reader(trail.WithoutProgress(ctx), from)
-	defer r.Close()
-	r.Need = trail.NeedOutcomes
-	for {
-		rec, err := r.Next()
-		if err != nil {
-			return changePlace{}, false
-		}
-		if tx := rec.Transaction(); rec.IsChange() {
-			return changePlace{rec.Change().Position, tx.Start, tx.End}, true
-		}
-	}
-}
-
-func (j *Job) moveBack(to trail.Position) {
-	if j.Trail.Compare(to, j.From.Position) < 0 {
-		j.From = trail.Between(to)
-	}
-}
-
 // Outcome says what an export wrote and what it left out.
 type Outcome struct {
 	Changes  int64
 	Coverage trail.Coverage
 	// Cut is the start of the first transaction, if that lies before the stretch.
 	Cut *trail.Position
-	// GoingBack is the transactions that are out of the CSNs' order, or nil.
-	GoingBack *GoingBack
+	// GoingBack is the transactions that come twice or out of order, and Lost the first that a restart cut off for good. Both may be nil.
+	GoingBack, Lost *Disorder
 	// NoDecoder says why some text was written as bytes, if any was.
 	NoDecoder string
 	// UnusedRenames is the patterns that matched no table.
 	UnusedRenames []string
+
+	// late is the first transaction that follows one with a higher CSN, exported or not.
+	late *trail.Position
 }
 
 // The causes under which an export counts changes in Coverage.Undecoded.
@@ -148,6 +85,7 @@ type batch[Extra any] struct {
 // tally is what every form counts in a chunk.
 type tally struct {
 	parts         []takenPart
+	entries       txn.Entries // of all its parts, in a first pass
 	raw, doubtful int64
 	noDecoder     string
 }
@@ -155,6 +93,7 @@ type tally struct {
 // takenPart is what a batch has of one transaction.
 type takenPart struct {
 	*trail.Transaction
+	index            int // among the chunk's parts
 	changes, records int64
 }
 
@@ -164,12 +103,15 @@ type formatter[Extra any] func(changes []trail.Change, b *batch[Extra]) error
 // run makes a pass. Damage is an error, once what precedes it is merged.
 func run[Extra any](ctx context.Context, p pass, newFormatter func(*worker) formatter[Extra], merge func(*trail.Chunk, *batch[Extra]) error) (Outcome, error) {
 	var outcome Outcome
-	var order csnOrder
+	order := newOrderCheck(ctx, p.Selection)
 	newWorker := func() trail.Work[batch[Extra]] {
 		w := &worker{pass: p, decoder: row.NewDecoder(p.Settings)}
 		format := newFormatter(w)
 		return func(c *trail.Chunk, b *batch[Extra]) error {
-			b.tally = tally{parts: b.parts[:0]}
+			b.tally = tally{parts: b.parts[:0], entries: b.entries}
+			if p.again == nil {
+				b.entries.Fill(c)
+			}
 			b.text = b.text[:0]
 			w.tally = &b.tally
 			b.err = format(w.pick(c), b)
@@ -181,7 +123,9 @@ func run[Extra any](ctx context.Context, p pass, newFormatter func(*worker) form
 	coverage, err := trail.Read(ctx, scan, newWorker, func(c *trail.Chunk, b *batch[Extra]) error {
 		p.count(&outcome, &b.tally)
 		if p.again == nil {
-			order.add(b.parts)
+			if err := order.add(c, &b.tally); err != nil {
+				return err
+			}
 		}
 		if err := merge(c, b); err != nil {
 			return err
@@ -196,7 +140,8 @@ func run[Extra any](ctx context.Context, p pass, newFormatter func(*worker) form
 	})
 	coverage.Damage, coverage.Damaged = nil, 0 // it is the error, or lies beyond the selection
 	outcome.Coverage.Add(coverage)
-	outcome.GoingBack = order.goingBack
+	outcome.GoingBack, outcome.Lost = order.goingBack, order.lost
+	outcome.late = order.late
 	outcome.UnusedRenames = p.renamer.unused()
 	return outcome, err
 }
@@ -235,7 +180,7 @@ func (w *worker) pick(c *trail.Chunk) []trail.Change {
 		if part.Ending == trail.Abandon {
 			continue
 		}
-		taken := takenPart{Transaction: part.Transaction}
+		taken := takenPart{Transaction: part.Transaction, index: i}
 		for change := range part.Changes() {
 			if !w.isTaken(change) {
 				continue

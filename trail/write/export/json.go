@@ -132,8 +132,11 @@ func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {
 	return b
 }
 
-// AppendTokens appends user tokens, of which there are some, as a JSON object.
+// AppendTokens appends user tokens as a JSON object, if there are any.
 func AppendTokens(b []byte, tokens format.UserTokens) []byte {
+	if len(tokens) == 0 {
+		return b
+	}
 	if !tokens.WellFormed() {
 		return appendHex(b, tokens)
 	}

@@ -1,41 +1,88 @@
 package export
 
 import (
+	"context"
+
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/txn"
 )
 
-// GoingBack is the exported transactions whose CSN goes back or repeats.
-type GoingBack struct {
-	First   trail.Position
+// Disorder is the selected transactions that are not as a sound trail has them.
+type Disorder struct {
+	// Fate is that of the first, which lies at First: txn.SecondCopy, txn.Late or txn.Lost.
+	Fate  txn.Fate
+	First trail.Position
+	// Other is the transaction that the fate refers to.
+	Other trail.Position
+	// Changes counts those of all that were exported.
 	Changes int64
 	// Next is the start of the first later transaction that is in order, or nil.
 	Next *trail.Position
 }
 
-type csnOrder struct {
-	seen      txn.Order
-	last      *trail.Position
-	goesBack  bool
-	goingBack *GoingBack
+// orderCheck applies the account of transactions to an export's first pass.
+type orderCheck struct {
+	trail.Selection
+	account *txn.Account
+	// highest is the CSN of the exported transactions. A late one is out of order only if it lies below.
+	highest format.ParsedCSN
+
+	goingBack, lost *Disorder
+	late            *trail.Position // the first that is exported
 }
 
-func (o *csnOrder) add(parts []takenPart) {
-	for _, part := range parts {
-		if o.last == nil {
-			o.last = &trail.Position{RBA: trail.NoRBA}
-		}
-		if *o.last != part.Start {
-			id := txn.IdentityOf(part.Transaction)
-			*o.last, o.goesBack = part.Start, o.seen.GoesBack(&id)
-		}
-		switch {
-		case o.goesBack && o.goingBack == nil:
-			o.goingBack = &GoingBack{First: part.Start, Changes: part.changes}
-		case o.goesBack:
-			o.goingBack.Changes += part.changes
-		case o.goingBack != nil && o.goingBack.Next == nil:
-			o.goingBack.Next = new(part.Start)
+func newOrderCheck(ctx context.Context, s trail.Selection) *orderCheck {
+	return &orderCheck{Selection: s, account: txn.NewAccount(ctx, s.Trail)}
+}
+
+func (o *orderCheck) add(c *trail.Chunk, t *tally) error {
+	if err := o.account.Judge(c, t.entries); err != nil {
+		return err
+	}
+	for i := range t.entries {
+		if e := &t.entries[i]; e.Fate == txn.Lost && o.lost == nil && o.mayHold(&c.Parts[i], e.CSN) {
+			o.lost = &Disorder{Fate: e.Fate, First: c.Parts[i].Start, Other: e.Other, Next: new(e.Other)}
 		}
 	}
+	for _, part := range t.parts {
+		o.addTaken(part, &t.entries[part.index])
+	}
+	return nil
+}
+
+func (o *orderCheck) addTaken(part takenPart, e *txn.Entry) {
+	goesBack := e.Fate == txn.SecondCopy
+	if e.Fate == txn.Late {
+		order, _ := e.CSN.Compare(o.highest)
+		goesBack = order < 0
+		if o.late == nil {
+			o.late = new(part.Start)
+		}
+	}
+	switch {
+	case goesBack && o.goingBack == nil:
+		o.goingBack = &Disorder{Fate: e.Fate, First: part.Start, Other: e.Other, Changes: part.changes}
+	case goesBack:
+		o.goingBack.Changes += part.changes
+	case o.goingBack != nil && o.goingBack.Next == nil:
+		o.goingBack.Next = new(part.Start)
+	}
+	if !goesBack && e.CSN.Valid() {
+		o.highest = e.CSN
+	}
+}
+
+// mayHold reports whether the selection might take a change of a lost transaction.
+// Its tables and values do not count, as those of its missing changes are not known.
+func (o *orderCheck) mayHold(part *trail.Part, csn format.ParsedCSN) bool {
+	if part.HasSelected() {
+		return true
+	}
+	isBefore := o.Trail.Compare(part.End, o.From.Position) <= 0 || part.Time < o.Earliest
+	isAfter := o.Until != nil && o.Trail.Compare(part.Start, *o.Until) >= 0 || o.Latest != 0 && part.Time > o.Latest
+	if isBefore || isAfter {
+		return false
+	}
+	return o.Filter == nil || o.Filter.MayTake(trail.Bounds{FirstCSN: csn, LastCSN: csn, Earliest: part.Time, Latest: part.Time})
 }

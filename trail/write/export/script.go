@@ -70,7 +70,10 @@ func NewScript(ctx context.Context, j Job, options ScriptOptions) (*Script, erro
 
 // takes reports whether the script has a change.
 func (s *Script) takes(change trail.Change) bool {
-	return isWanted(change) && !s.isUnended(change.Transaction()) && !s.Search.leftOut[change.Position]
+	if !isWanted(change) || s.Search.leftOut[change.Position] {
+		return false
+	}
+	return change.Transaction().Ending == trail.Commit && !s.isUnended(change.Transaction())
 }
 
 // isWanted also holds for a piece of a large value that the filter could not

@@ -8,6 +8,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/txn"
 )
 
 // This file reads the rest of the series for an undo, and hands its changes to the watch of conflict.go.
@@ -57,6 +58,7 @@ func (s *Script) settleConflicts(ctx context.Context) error {
 type searcher struct {
 	*Script
 	watch
+	account *txn.Account
 	// tables has those with a reverted change so far. What came before that is no later change.
 	tables map[string]*watchedTable
 }
@@ -71,11 +73,14 @@ func (s *searcher) run(ctx context.Context) error {
 	if s.twins != "" {
 		s.doubt("rows of %s have no key that tells them apart", s.twins)
 	}
+	if s.late != nil {
+		s.doubt("the transaction at %s comes after later ones", s.late)
+	}
 	series, err := s.pass.Trail.Whole()
 	if err != nil {
 		return err
 	}
-	takesAllTheRest := !s.pass.Narrows() && s.Unended == 0 && series == s.pass.Trail
+	takesAllTheRest := !s.pass.Narrows() && s.Unended+s.Coverage.Abandoned == 0 && series == s.pass.Trail
 	if takesAllTheRest {
 		return nil
 	}
@@ -93,14 +98,31 @@ func (s *searcher) run(ctx context.Context) error {
 			events:  row.NewEventReader(series, s.pass.Settings, names...),
 			decoder: row.NewDecoder(s.pass.Settings),
 		}
+		reader.events.WithAbandoned = true
 		return reader.read
 	}
+	s.account = txn.NewAccount(ctx, selection.Trail)
 	return trail.Run(ctx, selection.Scan(trail.NeedOutcomes), newWorker, s.merge)
 }
 
 func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
+	if err := s.account.Judge(c, found.entries); err != nil {
+		return err
+	}
+	for i, entry := range found.entries {
+		if entry.Fate == txn.Lost {
+			s.doubt("the transaction at %s is lost", c.Parts[i].Start)
+		}
+	}
+	part := 0
 	for i := range found.all {
-		s.take(&found.all[i])
+		change := &found.all[i]
+		for change.IsChange() && c.Parts[part].Transaction != change.Transaction() {
+			part++
+		}
+		if !change.IsChange() || counts(found.entries[part].Fate) {
+			s.take(change)
+		}
 	}
 	switch d := c.Damage; {
 	case d == nil:
@@ -110,6 +132,12 @@ func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
 		s.doubt("there is damage at %s", d.Position)
 	}
 	return nil
+}
+
+// counts reports whether a transaction's changes are made in the database, and are not elsewhere
+// in the trail too. GoldenGate writes only what has committed, so those of an open one are.
+func counts(fate txn.Fate) bool {
+	return fate != txn.SecondCopy && fate != txn.SentAgain && fate != txn.Untraced
 }
 
 func (s *searcher) take(c *rowChange) {
@@ -189,8 +217,9 @@ func (s *searcher) leaveOutConflicts() {
 
 // rowChanges is what a chunk does to the script's tables.
 type rowChanges struct {
-	all    []rowChange
-	values []setValue
+	entries txn.Entries
+	all     []rowChange
+	values  []setValue
 }
 
 // changeReader is one worker of the search.
@@ -207,9 +236,10 @@ var hashSeed = maphash.MakeSeed()
 
 func (r *changeReader) read(c *trail.Chunk, found *rowChanges) error {
 	found.all, found.values = found.all[:0], found.values[:0]
+	found.entries.Fill(c)
 	for e := range r.events.Events(c) {
 		change := rowChange{Change: e.Change, effect: e.Effect, table: e.Table, schema: e.Schema}
-		if e.Old == nil && e.New == nil {
+		if !e.IsOfOneRow() {
 			found.all = append(found.all, change)
 			continue
 		}

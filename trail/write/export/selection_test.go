@@ -69,6 +69,7 @@ func plannedTrail(t *testing.T, random *rand.Rand) (job, []plannedTransaction) {
 		if last := &records[len(records)-1]; tx.ending == trail.Commit {
 			last.TransInd = map[trail.TransInd]trail.TransInd{trail.First: trail.Only, trail.Middle: trail.Last}[last.TransInd]
 		} else if tx.ending == trail.Abandon {
+			records[0].CSN = "" // or it would be lost, as it does not come again
 			records = append(records, trailtest.Record{Type: trail.RestartAbend})
 		}
 		for _, rec := range records {
@@ -172,8 +173,8 @@ func TestAPartialTransactionIsAnnounced(t *testing.T) {
 
 func TestAScriptRefusesACSNThatGoesBack(t *testing.T) {
 	for transactions, want := range map[string]string{
-		"1a 2b 3c 2b 3c 4d": "at #3",
-		"5a 4b":             "at #1",
+		"1a 2b 3c 2b 3c 4d": "at #3 is a second copy of the one at #1",
+		"5a 4b":             "at #1 comes after one with a higher CSN, at #0",
 		"5a 5a":             "at #1",
 		"5a 5b 5c 5b 5d":    "at #3",
 		"5a 5b 6a 10c":      "",
