@@ -153,7 +153,7 @@ func keyVerdict(s *rowlife.Search, o *rowlife.Outcome) string {
 	case o.Steps == 0:
 		verdict = fmt.Sprintf("the trail shows no change to a row of %s with %s", s.Table, key)
 	case o.Last.Fate == "":
-		verdict = fmt.Sprintf("no change that counts is to a row of %s with %s", s.Table, key)
+		verdict = fmt.Sprintf("the trail applies no change to a row of %s with %s", s.Table, key)
 	}
 	if o.Doubt != nil {
 		return fmt.Sprintf("cannot tell: %s, but %s", verdict, o.Doubt.Reason)

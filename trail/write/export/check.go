@@ -228,7 +228,8 @@ func (s *Script) endsBefore(d *trail.Damage, before *trail.Transaction) bool {
 		return true
 	}
 	// A file of the wrong size has lost records in an unknown place, which may lie before that transaction.
-	if !before.HasStart || d.Kind == trail.WrongSize && (s.chunks == nil || d.Seqno <= s.end.Seqno) {
+	isInLaterFile := s.chunks != nil && p.Trail.Compare(trail.Position{Seqno: d.Seqno}, s.end) > 0
+	if !before.HasStart || d.Kind == trail.WrongSize && !isInLaterFile {
 		return false
 	}
 	if p.Latest != 0 && before.Time > p.Latest {

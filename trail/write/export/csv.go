@@ -90,7 +90,8 @@ func (e *csvEncoder) tableOf(c *row.Change) csvTable {
 	}
 	t, known := e.tables.Get(c.Table)
 	if !known {
-		if t.layout = e.layouts[c.Name]; t.layout != nil {
+		t.layout = e.layouts[c.Name]
+		if t.layout != nil {
 			t.places = t.placesOf(c.Schema)
 		}
 		e.tables.Put(c.Table, t)
@@ -121,15 +122,11 @@ func (e *csvEncoder) arrange(c *row.Change, t csvTable) bool {
 }
 
 func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
-	tx := c.Transaction
-	if tx.Start != e.transaction {
-		csn, id := tx.Identity()
-		e.transaction = tx.Start
-		e.identity = sheet.AppendCSV(append(sheet.AppendCSV(append(e.identity[:0], ','), csn), ','), id)
-	}
-	b = append(e.clock.Append(append(append(b, c.Op...), ','), c.Time), ',')
-	b = text.AppendInt(append(text.AppendInt(b, int64(c.Seqno)), ','), c.RBA)
-	b = append(b, e.identity...)
+	b = append(b, c.Op...)
+	b = e.clock.Append(append(b, ','), c.Time)
+	b = text.AppendInt(append(b, ','), int64(c.Seqno))
+	b = text.AppendInt(append(b, ','), c.RBA)
+	b = append(b, e.identify(c.Transaction)...)
 	hasNulls, hasAbsent := false, false
 	for _, v := range e.values {
 		b = append(b, ',')
@@ -142,53 +139,77 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 			b = appendCell(b, v)
 		}
 	}
-	if b = append(b, ','); hasNulls {
+	b = append(b, ',')
+	if hasNulls {
 		b = e.appendNames(b, l, row.Null)
 	}
-	if b = append(b, ','); hasAbsent {
+	b = append(b, ',')
+	if hasAbsent {
 		b = e.appendNames(b, l, row.Absent)
 	}
-	if b = append(b, ','); c.Op == row.Update && len(c.Before) > 0 {
-		b = append(e.labels.appendRow(append(b, '"'), c, c.Before), '"')
+	b = append(b, ',')
+	if c.Op == row.Update && len(c.Before) > 0 {
+		b = e.labels.appendRow(append(b, '"'), c, c.Before)
+		b = append(b, '"')
 	}
-	switch b = append(b, ','); {
-	case c.Op == row.DDL:
-		b = sheet.AppendCSV(b, c.DDL.Get(format.TagStatement))
-	case c.Op == row.Raw:
-		b = hex.AppendEncode(append(b, "0x"...), c.Data)
-	case isUpsert(c):
-		b = append(b, "upsert"...)
-	}
+	b = appendData(append(b, ','), c)
 	if l.hasState {
-		if b = append(b, ','); tx.Ending != trail.Commit {
-			b = append(b, tx.State()...)
+		b = append(b, ',')
+		if c.Transaction.Ending != trail.Commit {
+			b = append(b, c.Transaction.State()...)
 		}
 	}
 	if l.hasTokens {
 		b = append(b, ',')
-	}
-	if len(c.UserTokens) > 0 {
 		b = sheet.QuoteCSV(AppendTokens(b, c.UserTokens), len(b))
 	}
 	return append(b, "\r\n"...)
 }
 
+// identify returns the fields csn and xid, each after its comma.
+func (e *csvEncoder) identify(tx *trail.Transaction) []byte {
+	if tx.Start != e.transaction {
+		csn, id := tx.Identity()
+		e.transaction = tx.Start
+		e.identity = sheet.AppendCSV(append(e.identity[:0], ','), csn)
+		e.identity = sheet.AppendCSV(append(e.identity, ','), id)
+	}
+	return e.identity
+}
+
+func appendData(b []byte, c *row.Change) []byte {
+	switch {
+	case c.Op == row.DDL:
+		return sheet.AppendCSV(b, c.DDL.Get(format.TagStatement))
+	case c.Op == row.Raw:
+		return hex.AppendEncode(append(b, "0x"...), c.Data)
+	case isUpsert(c):
+		return append(b, "upsert"...)
+	}
+	return b
+}
+
 // appendNames appends the field that lists the columns of that kind, of which there are some.
-func (e *csvEncoder) appendNames(b []byte, l *layout, kind row.Kind) []byte {
+func (e *csvEncoder) appendNames(b []byte, l *layout, wanted row.Kind) []byte {
 	start := len(b)
 	for i, v := range e.values {
-		if v == nil && kind == row.Absent || v != nil && v.Kind == kind {
-			if name := l.columns[i].Name; l.hasPlainNames {
-				b = append(append(b, name...), ' ')
-			} else {
-				b = append(sheet.AppendInert(b, name), ' ')
-			}
+		kind := row.Absent
+		if v != nil {
+			kind = v.Kind
+		}
+		switch {
+		case kind != wanted:
+		case l.hasPlainNames:
+			b = append(append(b, l.columns[i].Name...), ' ')
+		default:
+			b = append(sheet.AppendInert(b, l.columns[i].Name), ' ')
 		}
 	}
+	b = b[:len(b)-1]
 	if l.hasPlainNames {
-		return b[:len(b)-1]
+		return b
 	}
-	return sheet.QuoteCSV(b[:len(b)-1], start)
+	return sheet.QuoteCSV(b, start)
 }
 
 // appendCell appends a value as a field of CSV. One that is NULL or absent has no bytes.

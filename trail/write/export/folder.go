@@ -45,7 +45,8 @@ func CSVFiles(ctx context.Context, dir string, j Job, permit func(names []string
 	for i := 0; i < len(names) && err == nil; i++ {
 		f.syncing.Go(func() error { return f.sync(ctx, i) })
 	}
-	return outcome, cmp.Or(err, f.syncing.Wait())
+	syncErr := f.syncing.Wait()
+	return outcome, cmp.Or(err, syncErr)
 }
 
 const (
@@ -57,7 +58,8 @@ const (
 	syncsAtOnce = 16
 )
 
-// folder sorts rows into their files, of which it has one open at a time.
+// folder sorts rows into their files. There may be thousands, so it keeps none of them open, and
+// no buffer for each: rows wait in one buffer, linked by table, and go out a file at a time when that is full.
 type folder struct {
 	dir     string
 	names   []string
@@ -101,10 +103,14 @@ func (f *folder) add(rows []byte, ends []rowEnd) {
 
 func (f *folder) flush(ctx context.Context) error {
 	for table := range f.queues {
-		if f.queues[table].first != 0 {
-			if err := cmp.Or(ctx.Err(), f.flushTable(ctx, table)); err != nil {
-				return err
-			}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if f.queues[table].first == 0 {
+			continue
+		}
+		if err := f.flushTable(ctx, table); err != nil {
+			return err
 		}
 	}
 	f.rows, f.pieces = f.rows[:0], f.pieces[:0]
@@ -125,23 +131,30 @@ func (f *folder) flushTable(ctx context.Context, table int) error {
 		n, _ := f.out.Write(f.rows[f.pieces[number-1].start:f.pieces[number-1].end])
 		q.unsynced += int32(n)
 	}
-	q.first, q.last, q.hasHeader = 0, 0, true
+	q.first, q.last = 0, 0
+	q.hasHeader = true
 	if q.unsynced >= syncEvery {
 		q.unsynced = 0
 		f.syncing.TryGo(func() error { return f.sync(ctx, table) })
 	}
-	return cmp.Or(f.out.Flush(), file.Close())
+	return closeAfter(file, f.out.Flush())
 }
 
 func (f *folder) sync(ctx context.Context, table int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(filepath.Join(f.dir, f.names[table]), os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	if err = ctx.Err(); err == nil {
-		err = file.Sync()
-	}
-	return cmp.Or(err, file.Close())
+	return closeAfter(file, file.Sync())
+}
+
+// closeAfter closes a file whatever the outcome of its last use, and returns the first error.
+func closeAfter(file *os.File, err error) error {
+	closeErr := file.Close()
+	return cmp.Or(err, closeErr)
 }
 
 // fileNames gives each table a name that stays in the folder, and differs from
@@ -151,7 +164,8 @@ func fileNames(layouts []*layout) []string {
 	for i, l := range layouts {
 		name := safeFileName(cmp.Or(l.name, "(no name)"))
 		key := strings.ToLower(strings.ToUpper(name))
-		if uses[key]++; uses[key] > 1 {
+		uses[key]++
+		if uses[key] > 1 {
 			name = fmt.Sprintf("%s~%d", name, uses[key])
 		}
 		names[i] = name + ".csv"
@@ -168,8 +182,9 @@ func safeFileName(table string) string {
 	var b []byte
 	for i := 0; i < len(table) && len(b) < longest; {
 		r, size := utf8.DecodeRuneInString(table[i:])
-		isSafe := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '#' || r == '$' || i > 0 && (r == '.' || r == '-')
-		if isSafe && !text.IsControl(r) && (i > 0 || !windowsDevice().MatchString(table)) {
+		isSafe := unicode.In(r, unicode.Letter, unicode.Digit) || strings.ContainsRune("_#$.-", r)
+		startsBadly := i == 0 && (strings.ContainsRune(".-", r) || windowsDevice().MatchString(table))
+		if isSafe && !startsBadly {
 			b, i = append(b, table[i:i+size]...), i+size
 		} else {
 			b, i = fmt.Appendf(b, "%%%02X", table[i]), i+1

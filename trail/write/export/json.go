@@ -95,7 +95,8 @@ func (e *JSONEncoder) appendTable(b []byte, c *row.Change) []byte {
 	} else {
 		b = sheet.AppendJSON(append(b, `{"table":`...), c.Name)
 	}
-	if b = append(b, `,"op_type":"`...); c.Schema != nil {
+	b = append(b, `,"op_type":"`...)
+	if c.Schema != nil {
 		e.heads.Put(c.Table, string(b[start:]))
 	}
 	return b
@@ -104,7 +105,9 @@ func (e *JSONEncoder) appendTable(b []byte, c *row.Change) []byte {
 // appendPosition writes the fields pos, seqno and rba. The first has the digits of the others, ten of each.
 func (e *JSONEncoder) appendPosition(b []byte, p trail.Position) []byte {
 	if e.seqno != p.Seqno || e.pos == "" {
-		e.seqno, e.pos, e.seqnoField = p.Seqno, fmt.Sprintf(`","pos":"%010d`, p.Seqno), fmt.Sprintf(`","seqno":%d,"rba":`, p.Seqno)
+		e.seqno = p.Seqno
+		e.pos = fmt.Sprintf(`","pos":"%010d`, p.Seqno)
+		e.seqnoField = fmt.Sprintf(`","seqno":%d,"rba":`, p.Seqno)
 	}
 	const zeros = "0000000000"
 	var buffer [64]byte

@@ -65,7 +65,8 @@ func (j *Job) nextChange(ctx context.Context, from trail.Cursor) (changePlace, b
 		if err != nil {
 			return changePlace{}, false
 		}
-		if tx := rec.Transaction(); rec.IsChange() {
+		if rec.IsChange() {
+			tx := rec.Transaction()
 			return changePlace{rec.Change().Position, tx.Start, tx.End}, true
 		}
 	}

@@ -9,6 +9,13 @@ import (
 	"logdump/trail/write/sheet"
 )
 
+// This file writes a row's image as a JSON object, which is most of the work of an export.
+//
+// Most names and values are short and need no escape. For those, it copies a fixed number of bytes,
+// whatever their length, and then moves on by the true length: a copy of a fixed size is a few
+// instructions, where one of any size is a call. So the buffer needs room beyond its end, and a value
+// must have capacity beyond its length. All else takes the ordinary way, a cell at a time.
+
 // label is `,"NAME":"` in an array, as copying that takes no call and no branch.
 type label [text.Few]byte
 
@@ -34,7 +41,8 @@ func (l *labeller) appendRow(b []byte, c *row.Change, cells row.Row) []byte {
 	start, labels := len(b), l.labelsOf(c)
 	for len(cells) > 0 {
 		if labels != nil {
-			if b, cells = appendShort(slices.Grow(b, len(cells)*shortRoom), labels, cells); len(cells) == 0 {
+			b, cells = appendShort(slices.Grow(b, len(cells)*shortRoom), labels, cells)
+			if len(cells) == 0 {
 				break
 			}
 		}
@@ -70,8 +78,10 @@ func appendShort(b []byte, labels []label, cells row.Row) ([]byte, row.Row) {
 		if cell.Kind == row.Number { // not by its column: an after image may have another definition
 			quotes = 0
 		}
-		switch value := cell.Bytes; {
-		case cell.Bare && len(value) <= text.Few && cap(value) >= text.Few && length > 0:
+		value := cell.Bytes
+		fitsOneCopy := len(value) <= text.Few && cap(value) >= text.Few
+		switch {
+		case cell.Bare && fitsOneCopy && length > 0:
 			text.CopyFew(to[length+quotes:], value)
 			length += quotes + len(value)
 			to[length], to[length+1] = '"', '"'
@@ -106,7 +116,9 @@ func (l *labeller) newLabels(schema *row.Schema) []label {
 	labels, quote := make([]label, len(schema.Columns)), l.escape([]byte{'"'}, 0)
 	for i := range labels {
 		own := &labels[i]
-		if whole := append(l.escape(appendLabel(own[:0:labelLength], schema.Name(i)), 0), quote...); len(whole) <= labelLength {
+		name := l.escape(appendLabel(own[:0:labelLength], schema.Name(i)), 0)
+		whole := append(name, quote...)
+		if len(whole) <= labelLength {
 			own[labelLength] = byte(copy(own[:], whole) - len(quote))
 		}
 		own[labelQuotes] = byte(len(quote))

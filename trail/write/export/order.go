@@ -79,9 +79,10 @@ func (o *orderCheck) mayHold(part *trail.Part, csn format.ParsedCSN) bool {
 	if part.HasSelected() {
 		return true
 	}
-	isBefore := o.Trail.Compare(part.End, o.From.Position) <= 0 || part.Time < o.Earliest
-	isAfter := o.Until != nil && o.Trail.Compare(part.Start, *o.Until) >= 0 || o.Latest != 0 && part.Time > o.Latest
-	if isBefore || isAfter {
+	if o.Trail.Compare(part.End, o.From.Position) <= 0 || o.Until != nil && o.Trail.Compare(part.Start, *o.Until) >= 0 {
+		return false
+	}
+	if part.Time < o.Earliest || o.Latest != 0 && part.Time > o.Latest {
 		return false
 	}
 	return o.Filter == nil || o.Filter.MayTake(trail.Bounds{FirstCSN: csn, LastCSN: csn, Earliest: part.Time, Latest: part.Time})

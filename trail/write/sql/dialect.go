@@ -25,6 +25,7 @@ type Dialect interface {
 	// appendDDL hands the statement to the server as a string, so that the
 	// client finds no command of its own in it.
 	appendDDL(b []byte, statement string) ([]byte, error)
+	// truncateCommits says that TRUNCATE ends the transaction.
 	truncateCommits() bool
 	// overriding lets an insert give the value of an identity column.
 	overriding() string
@@ -34,6 +35,7 @@ type Dialect interface {
 	appendChecked(b []byte, s *statement) []byte
 
 	quote() byte
+	// notInNames is the characters that its quotes cannot make safe.
 	notInNames() string
 	// exactText returns a value as it is to be compared, and what must stand
 	// around the column so that only that very text is equal to it.
@@ -54,11 +56,13 @@ func appendBare(b, value []byte) []byte { return append(append(append(b, '\''), 
 func appendEscaped(b, value []byte) []byte {
 	b = append(b, '\'')
 	for {
-		if b, value = text.AppendPlain(b, value, '\'', '\\'); len(value) == 0 {
+		b, value = text.AppendPlain(b, value, '\'', '\\')
+		if len(value) == 0 {
 			return append(b, '\'')
 		}
 		r, size := utf8.DecodeRune(value)
-		switch value = value[size:]; {
+		value = value[size:]
+		switch {
 		case r == '\'' || r == '\\':
 			b = append(b, byte(r), byte(r))
 		case r == '\n':

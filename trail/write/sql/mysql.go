@@ -38,7 +38,8 @@ func (mysql) quote() byte           { return '`' }
 func (mysql) notInNames() string    { return `\` }
 
 func (m mysql) appendDDL(b []byte, statement string) ([]byte, error) {
-	return append(m.appendText(append(b, "SET @ddl = "...), []byte(statement)), ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...), nil
+	b = m.appendText(append(b, "SET @ddl = "...), []byte(statement))
+	return append(b, ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...), nil
 }
 
 // appendChecked counts first, as ROW_COUNT() is 0 for an update that changes
@@ -51,11 +52,11 @@ func (mysql) appendChecked(b []byte, s *statement) []byte {
 		} else if s.mayBeMissing {
 			test = "@n <= 1"
 		}
-		b = append(appendAll(b, "SELECT COUNT(*) INTO @n FROM ", s.table, " WHERE "), s.where...)
+		b = s.appendWhere(appendAll(b, "SELECT COUNT(*) INTO @n FROM ", s.table))
 		b = text.AppendPosition(appendAll(b, " FOR UPDATE;\nSET sql_mode = IF(", test, ", @@sql_mode, CONCAT('the change at "), s.at)
 		b = append(b, " finds ', @n, ' rows'));\n"...)
 	}
-	b = append(append(append(b, s.action...), " WHERE "...), s.where...)
+	b = s.appendWhere(append(b, s.action...))
 	if s.anyTwin {
 		b = appendOrder(b, s)
 	}
@@ -74,7 +75,11 @@ func (mysql) exactText(value []byte, column *row.Column) (compared []byte, befor
 }
 
 func (mysql) mayRefuse(v row.Value) bool {
-	return v.Kind == row.Float || v.Kind == row.Time && (len(v.Bytes) != len(time.DateTime) || v.Bytes[2] == ':')
+	if v.Kind != row.Time {
+		return v.Kind == row.Float
+	}
+	isPlainDateTime := len(v.Bytes) == len(time.DateTime) && v.Bytes[2] != ':'
+	return !isPlainDateTime
 }
 
 func (m mysql) appendValue(b []byte, v row.Value, column *row.Column, zone *Zone) ([]byte, error) {

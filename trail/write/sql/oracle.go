@@ -37,7 +37,8 @@ func (oracle) quote() byte           { return '"' }
 func (oracle) notInNames() string    { return `"` }
 
 func (o oracle) appendDDL(b []byte, statement string) ([]byte, error) {
-	return append(o.appendText(append(b, "BEGIN EXECUTE IMMEDIATE TO_CLOB("...), []byte(statement), false), "); END;\n/\n"...), nil
+	b = o.appendText(append(b, "BEGIN EXECUTE IMMEDIATE TO_CLOB("...), []byte(statement), false)
+	return append(b, "); END;\n/\n"...), nil
 }
 
 func (oracle) appendChecked(b []byte, s *statement) []byte {
@@ -45,7 +46,8 @@ func (oracle) appendChecked(b []byte, s *statement) []byte {
 	if len(s.action) > longLine/4 {
 		b = append(b, "\n "...)
 	}
-	if b = append(append(b, " WHERE "...), s.where...); s.anyTwin {
+	b = s.appendWhere(b)
+	if s.anyTwin {
 		b = append(b, " AND ROWNUM = 1"...)
 	}
 	test := "<> 1"
@@ -116,14 +118,7 @@ func (o oracle) appendText(b, value []byte, national bool) []byte {
 		b = append(b, "TO_CLOB('') || "...)
 	}
 	for {
-		end := len(value)
-		if end > pieceLength {
-			end = 0
-			for n := 0; n < pieceLength && end < len(value); n++ {
-				_, size := utf8.DecodeRune(value[end:])
-				end += size
-			}
-		}
+		end := pieceEnd(value)
 		switch piece := value[:end]; {
 		case text.IsPlain(piece):
 			b = o.appendQuoted(b, piece)
@@ -134,11 +129,24 @@ func (o oracle) appendText(b, value []byte, national bool) []byte {
 		default:
 			b = append(o.appendUnistr(append(b, "TO_CHAR("...), piece), ')')
 		}
-		if value = value[end:]; len(value) == 0 {
+		value = value[end:]
+		if len(value) == 0 {
 			return b
 		}
 		b = append(b, "\n  || "...)
 	}
+}
+
+// pieceEnd returns the bytes that the first pieceLength characters take.
+func pieceEnd(value []byte) (end int) {
+	if len(value) <= pieceLength {
+		return len(value)
+	}
+	for n := 0; n < pieceLength && end < len(value); n++ {
+		_, size := utf8.DecodeRune(value[end:])
+		end += size
+	}
+	return end
 }
 
 func (oracle) appendQuoted(b, plain []byte) []byte {
@@ -151,7 +159,8 @@ func (oracle) appendQuoted(b, plain []byte) []byte {
 func (oracle) appendUnistr(b, piece []byte) []byte {
 	b = append(b, "UNISTR('"...)
 	for {
-		if b, piece = text.AppendPlain(b, piece, '\'', '\\'); len(piece) == 0 {
+		b, piece = text.AppendPlain(b, piece, '\'', '\\')
+		if len(piece) == 0 {
 			return append(b, "')"...)
 		}
 		r, size := utf8.DecodeRune(piece)
@@ -167,7 +176,8 @@ func (oracle) appendUnistr(b, piece []byte) []byte {
 func (o oracle) appendWithChr(b, piece []byte) []byte {
 	for separator := ""; len(piece) > 0; separator = " || " {
 		plain := text.PlainLength(piece, 0, 0)
-		if b = append(b, separator...); plain > 0 {
+		b = append(b, separator...)
+		if plain > 0 {
 			b, piece = o.appendQuoted(b, piece[:plain]), piece[plain:]
 		} else {
 			b, piece = fmt.Appendf(b, "CHR(%d)", piece[0]), piece[1:]

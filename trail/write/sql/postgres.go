@@ -63,10 +63,11 @@ func (p postgres) appendChecked(b []byte, s *statement) []byte {
 
 func (postgres) appendWhere(b []byte, s *statement) []byte {
 	if !s.anyTwin {
-		return append(append(b, " WHERE "...), s.where...)
+		return s.appendWhere(b)
 	}
-	b = appendAll(b, " WHERE (tableoid, ctid) = (SELECT tableoid, ctid FROM ", s.table, " WHERE ")
-	return append(appendOrder(append(b, s.where...), s), ')')
+	b = appendAll(b, " WHERE (tableoid, ctid) = (SELECT tableoid, ctid FROM ", s.table)
+	b = appendOrder(s.appendWhere(b), s)
+	return append(b, ')')
 }
 
 func (postgres) exactText(value []byte, column *row.Column) (compared []byte, before, after string) {

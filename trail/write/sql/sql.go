@@ -1,5 +1,10 @@
 // Package sql spells changes as statements for a database's own command-line
 // client. Each UPDATE and DELETE comes with a check that it finds one row.
+//
+// A [Writer] decides what a statement sets and by what it finds its row, which is the
+// same in every database. A [Dialect] spells values, and puts the statement together
+// with its check. A fault does not end the spelling: the writer keeps the first one,
+// and returns it when the change is done.
 package sql
 
 import (
@@ -109,14 +114,15 @@ func (w *Writer) Append(b []byte, rec *trail.Record, c *row.Change) ([]byte, err
 		return w.appendDDL(b, c.DDL)
 	}
 	w.change, w.table = c, w.tableOf(rec, c)
-	if w.err = w.table.err; w.err != nil {
+	w.err = w.table.err
+	if w.err != nil {
 		return b, w.err
 	}
 	switch {
 	case c.Op == row.Truncate && c.Transaction.Records > 1 && w.Dialect.truncateCommits():
-		b = append(append(append(b, "DELETE FROM "...), w.table.name...), ";\n"...)
+		b = appendAll(b, "DELETE FROM ", w.table.name, ";\n")
 	case c.Op == row.Truncate:
-		b = append(append(append(b, "TRUNCATE TABLE "...), w.table.name...), ";\n"...)
+		b = appendAll(b, "TRUNCATE TABLE ", w.table.name, ";\n")
 	case c.Op == row.Update && w.Undo:
 		b = w.undoUpdate(b)
 	case c.Op == row.Update:
@@ -176,7 +182,9 @@ func (w *Writer) appendDDL(b []byte, tags format.DDLTags) ([]byte, error) {
 		if err := checkName(w.Dialect, schema); err != nil {
 			return b, err
 		}
-		b = append(appendName(append(b, w.Dialect.useSchema()...), w.Dialect.quote(), schema), ";\n"...)
+		b = append(b, w.Dialect.useSchema()...)
+		b = appendName(b, w.Dialect.quote(), schema)
+		b = append(b, ";\n"...)
 	}
 	return w.Dialect.appendDDL(b, string(statement))
 }
@@ -191,7 +199,8 @@ func checkName(d Dialect, name string) error {
 func appendName(b []byte, quote byte, name string) []byte {
 	b = append(b, quote)
 	for i := range len(name) {
-		if b = append(b, name[i]); name[i] == quote {
+		b = append(b, name[i])
+		if name[i] == quote {
 			b = append(b, quote)
 		}
 	}

@@ -28,9 +28,16 @@ type statement struct {
 // start returns the statement, empty.
 func (w *Writer) start() *statement {
 	s := &w.statement
-	s.at, s.table, s.hasCondition, s.anyTwin, s.mayBeMissing = w.change.Position, w.table.name, false, false, false
-	s.action, s.where, s.order = s.action[:0], s.where[:0], s.order[:0]
+	s.at, s.table = w.change.Position, w.table.name
+	s.action = s.action[:0]
+	s.where, s.hasCondition = s.where[:0], false
+	s.order, s.anyTwin = s.order[:0], false
+	s.mayBeMissing = false
 	return s
+}
+
+func (s *statement) appendWhere(b []byte) []byte {
+	return append(append(b, " WHERE "...), s.where...)
 }
 
 func (w *Writer) appendChecked(b []byte, s *statement) []byte {
@@ -41,7 +48,10 @@ func (w *Writer) appendChecked(b []byte, s *statement) []byte {
 }
 
 func (w *Writer) insert(b []byte, values row.Row) []byte {
-	return append(w.appendValues(append(w.appendInto(b, values), "VALUES ("...), len(b), values), ");\n"...)
+	start := len(b)
+	b = append(w.appendInto(b, values), "VALUES ("...)
+	b = w.appendValues(b, start, values)
+	return append(b, ");\n"...)
 }
 
 // maxKept bounds what a writer keeps of inserts. The tables that come later are a little slower.
@@ -59,12 +69,14 @@ func (w *Writer) appendInto(b []byte, values row.Row) []byte {
 	if isWhole && t.into != nil {
 		return append(b, t.into...)
 	}
-	b = append(append(append(b, "INSERT INTO "...), w.table.name...), " ("...)
+	b = appendAll(b, "INSERT INTO ", t.name, " (")
 	for i, cell := range values {
 		b = w.table.appendColumn(separate(b, start, i > 0, ", "), cell.Index)
 	}
-	if b = append(append(b, ") "...), w.Dialect.overriding()...); isWhole && w.kept < maxKept {
-		t.into, w.kept = bytes.Clone(b[start:]), w.kept+len(b)-start
+	b = appendAll(b, ") ", w.Dialect.overriding())
+	if isWhole && w.kept < maxKept {
+		t.into = bytes.Clone(b[start:])
+		w.kept += len(t.into)
 	}
 	return b
 }
@@ -155,14 +167,17 @@ func (w *Writer) undoUpdate(b []byte) []byte {
 	w.set, w.left = w.set[:0], w.left[:0]
 	for i := range c.After {
 		cell := &c.After[i]
-		if was := old.Find(cell.Index); was.Kind == row.Absent {
+		was := old.Find(cell.Index)
+		if was.Kind == row.Absent {
 			w.lacksOldValue("update", cell.Index)
 		} else if !was.Equal(cell.Value) {
-			w.set, w.left = append(w.set, row.Cell{Index: cell.Index, Value: *was}), append(w.left, *cell)
+			w.set = append(w.set, row.Cell{Index: cell.Index, Value: *was})
+			w.left = append(w.left, *cell)
 		}
 	}
 	if len(w.set) == 0 {
-		return append(text.AppendPosition(append(b, "-- The update at "...), c.Position), " changed nothing.\n"...)
+		b = text.AppendPosition(append(b, "-- The update at "...), c.Position)
+		return append(b, " changed nothing.\n"...)
 	}
 	s := w.startUpdate(w.set)
 	w.now = c.After.Over(old, w.now[:0])
@@ -179,9 +194,11 @@ func (w *Writer) startUpdate(set row.Row) *statement {
 		s.action = w.checkValues(s.action, set)
 		return s
 	}
-	b := append(append(append(s.action, "UPDATE "...), s.table...), " SET "...)
+	b := appendAll(s.action, "UPDATE ", s.table, " SET ")
 	for i := range set {
-		b = w.appendValue(append(w.table.appendColumn(separate(b, 0, i > 0, ", "), set[i].Index), " = "...), set[i].Index, &set[i].Value)
+		b = separate(b, 0, i > 0, ", ")
+		b = w.table.appendColumn(b, set[i].Index)
+		b = w.appendValue(append(b, " = "...), set[i].Index, &set[i].Value)
 	}
 	s.action = b
 	return s
@@ -194,12 +211,15 @@ func (w *Writer) upsert(b []byte) []byte {
 	w.set = slices.DeleteFunc(append(w.set[:0], values...), func(cell row.Cell) bool { return w.table.identifies(cell.Index) })
 	s := w.startUpdate(w.set)
 	s.mayBeMissing = true
-	if w.find(s, values, nil); len(w.set) > 0 {
+	w.find(s, values, nil)
+	if len(w.set) > 0 {
 		b = w.appendChecked(b, s)
 	}
-	b = append(w.appendValues(append(w.appendInto(b, values), "SELECT "...), len(b), values), w.Dialect.fromNothing()...)
-	b = append(append(append(b, "\n  WHERE NOT EXISTS (SELECT 1 FROM "...), s.table...), " WHERE "...)
-	return append(append(b, s.where...), ");\n"...)
+	start := len(b)
+	b = append(w.appendInto(b, values), "SELECT "...)
+	b = w.appendValues(b, start, values)
+	b = appendAll(b, w.Dialect.fromNothing(), "\n  WHERE NOT EXISTS (SELECT 1 FROM ", s.table)
+	return append(s.appendWhere(b), ");\n"...)
 }
 
 // checkValues spells only the values for which that might fail.
@@ -213,8 +233,10 @@ func (w *Writer) checkValues(b []byte, cells row.Row) []byte {
 }
 
 func (w *Writer) mayFail(v *row.Value) bool {
-	return !v.Bare && v.Kind > row.Null && (v.Kind > row.Binary || w.Dialect.mayRefuse(*v))
+	return !v.Bare && v.Kind > row.Null && w.mayRefuse(v)
 }
+
+func (w *Writer) mayRefuse(v *row.Value) bool { return v.Kind > row.Binary || w.Dialect.mayRefuse(*v) }
 
 func (w *Writer) appendValue(b []byte, index int, v *row.Value) []byte {
 	switch {

@@ -42,11 +42,7 @@ func (w *Writer) findAmongTwins(s *statement, known row.Row) {
 		case w.table.compares(i):
 			s.anyTwin = false
 		case v.Kind != row.Absent && w.err == nil && !w.OnlyCheck:
-			order := append(separate(s.order, 0, len(s.order) > 0, ", "), "CASE WHEN "...)
-			if order = append(w.appendCondition(order, i, v, exactly), " THEN 0 ELSE 1 END"...); w.err == nil {
-				s.order = order
-			}
-			w.err = nil // a value that the database cannot hold is in none of the rows
+			w.prefer(s, i, v)
 		}
 	}
 	if !s.hasCondition {
@@ -54,12 +50,24 @@ func (w *Writer) findAmongTwins(s *statement, known row.Row) {
 	}
 }
 
+// prefer sorts the twins that have a value before those that do not.
+func (w *Writer) prefer(s *statement, index int, v *row.Value) {
+	order := separate(s.order, 0, len(s.order) > 0, ", ")
+	order = w.appendCondition(append(order, "CASE WHEN "...), index, v, exactly)
+	if w.err == nil {
+		s.order = append(order, " THEN 0 ELSE 1 END"...)
+	}
+	w.err = nil // a value that the database cannot hold is in none of the rows
+}
+
 // guard makes the statement miss a row that was changed again later.
 func (w *Writer) guard(s *statement, left row.Row, onlyKeyIsCompared bool) {
 	skipped := false
 	for i := range left {
-		switch cell, canCompare := &left[i], w.table.compares(left[i].Index); {
-		case w.table.identifies(cell.Index), canCompare && !onlyKeyIsCompared:
+		cell := &left[i]
+		canCompare := w.table.compares(cell.Index)
+		switch {
+		case w.table.identifies(cell.Index), canCompare && !onlyKeyIsCompared: // find has compared it
 		case !canCompare || isLong(&cell.Value):
 			skipped = true
 		default:
@@ -76,7 +84,8 @@ func (w *Writer) guard(s *statement, left row.Row, onlyKeyIsCompared bool) {
 
 func (w *Writer) require(s *statement, index int, v *row.Value, how comparison) {
 	hadCondition := s.hasCondition
-	switch s.hasCondition = true; {
+	s.hasCondition = true
+	switch {
 	case !v.Bare || len(v.Bytes) > pieceLength:
 		w.checkCompared(index, v)
 	case w.OnlyCheck:
