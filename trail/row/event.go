@@ -2,7 +2,9 @@ package row
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -58,20 +60,23 @@ type EventReader struct {
 	// WithAbandoned also gives the changes of transactions that a restart abandoned.
 	WithAbandoned bool
 
-	keys *KeyReader
+	decoder *Decoder
 	// named has the watched tables under their names in DDL, which lack the catalog.
 	named map[string][]string
 	// ambiguous has those of the names that stand for tables of several catalogs.
 	ambiguous map[string]bool
 	watched   trail.TableCache[bool]
 
+	// The last event, and memory that is used again for each.
 	event          Event
+	change         Change
+	old, new       Row
 	oldKey, newKey []byte
 }
 
 // NewEventReader returns a reader that watches the tables with those exact names.
 func NewEventReader(t *trail.Trail, settings Settings, tables ...string) *EventReader {
-	r := &EventReader{keys: NewKeyReader(settings), named: map[string][]string{}, ambiguous: map[string]bool{}}
+	r := &EventReader{decoder: NewDecoder(settings), change: Change{KeysOnly: true}, named: map[string][]string{}, ambiguous: map[string]bool{}}
 	for _, table := range tables {
 		name := tablename.WithoutCatalog(table)
 		if !slices.Contains(r.named[name], table) {
@@ -108,7 +113,7 @@ func (r *EventReader) Events(c *trail.Chunk) iter.Seq[*Event] {
 				more = r.yieldDDL(change, yield)
 			case rec.Type == trail.Metadata && r.watches(rec.Table):
 				r.event = Event{Change: change, Effect: Redefines, Table: rec.Table.Name}
-				r.event.Schema, r.event.Fault = r.keys.Schema(rec)
+				r.event.Schema, r.event.Fault = r.decoder.Schema(rec)
 				more = yield(&r.event)
 			case rec.IsChange() && (rec.LostName() || r.watches(rec.Table)):
 				more = yield(r.Read(change))
@@ -133,7 +138,7 @@ func (r *EventReader) watches(table *trail.Table) bool {
 }
 
 // Schema is Decoder.Schema.
-func (r *EventReader) Schema(rec *trail.Record) (*Schema, error) { return r.keys.Schema(rec) }
+func (r *EventReader) Schema(rec *trail.Record) (*Schema, error) { return r.decoder.Schema(rec) }
 
 // Read returns the event of a change that is not DDL, whatever its table.
 func (r *EventReader) Read(change trail.Change) *Event {
@@ -152,14 +157,24 @@ func (r *EventReader) Read(change trail.Change) *Event {
 	return e
 }
 
+// readKeys also finds the effect of a change of one row.
 func (r *EventReader) readKeys(e *Event) {
-	e.Old, e.New, e.Fault = r.keys.Read(e.Change)
+	c := &r.change
+	r.decoder.Decode(e.Change, c)
+	r.old = c.Key(r.old[:0])
+	e.Fault = keyFault(c, r.old)
 	if e.Fault != nil {
 		e.Effect = Undecodable
 		return
 	}
-	e.Schema = r.keys.Change.Schema
-	e.NoDecoder = r.keys.Change.NoDecoder != ""
+	e.Schema, e.NoDecoder = c.Schema, c.NoDecoder != ""
+	if c.Op != Insert {
+		e.Old = r.old
+	}
+	if c.Op != Delete {
+		r.new = c.After.Over(r.old, r.new[:0]) // the images have only the key's columns
+		e.New = r.new
+	}
 	if e.Old != nil {
 		r.oldKey = e.Schema.AppendKey(r.oldKey[:0], e.Old)
 		e.OldKey = r.oldKey
@@ -178,6 +193,20 @@ func (r *EventReader) readKeys(e *Event) {
 	default:
 		e.Effect = Rekeys
 	}
+}
+
+var errNoKey = errors.New("the change does not hold the whole of a key")
+
+func keyFault(c *Change, key Row) error {
+	switch {
+	case c.Schema == nil:
+		return cmp.Or(c.Fault, errNoKey)
+	case len(key) == 0:
+		return fmt.Errorf("the definition of %s marks no key", c.Name)
+	case slices.ContainsFunc(key, func(cell Cell) bool { return cell.Kind == Absent }):
+		return errNoKey
+	}
+	return nil
 }
 
 func (r *EventReader) yieldDDL(change trail.Change, yield func(*Event) bool) bool {

@@ -1,56 +1,10 @@
 package row
 
 import (
-	"cmp"
 	"encoding/hex"
-	"errors"
-	"fmt"
 
-	"logdump/trail"
 	"logdump/trail/text"
 )
-
-// KeyReader reads the keys of changes. It belongs to one goroutine.
-type KeyReader struct {
-	*Decoder
-	// Change is the last one read, with its key's columns only.
-	Change   Change
-	old, now Row
-}
-
-// NewKeyReader returns a reader with those settings.
-func NewKeyReader(settings Settings) *KeyReader {
-	return &KeyReader{Decoder: NewDecoder(settings), Change: Change{KeysOnly: true}}
-}
-
-var errNoKey = errors.New("the change does not hold the whole of a key")
-
-// Read returns the row's key before the change and after it, nil where there
-// is no such row. They are valid until the next call.
-func (k *KeyReader) Read(change trail.Change) (old, now Row, err error) {
-	c := &k.Change
-	if k.Decode(change, c); c.Schema == nil {
-		return nil, nil, cmp.Or(c.Fault, errNoKey)
-	} else if len(c.Schema.Keys) == 0 {
-		return nil, nil, fmt.Errorf("the definition of %s marks no key", c.Name)
-	}
-	k.old = c.Key(k.old[:0])
-	k.now = append(k.now[:0], k.old...)
-	for i, cell := range k.now {
-		if cell.Kind == Absent {
-			return nil, nil, errNoKey
-		} else if value := c.After.Get(cell.Index); value.Kind != Absent {
-			k.now[i].Value = value
-		}
-	}
-	switch c.Op {
-	case Insert:
-		return nil, k.now, nil
-	case Delete:
-		return k.old, nil, nil
-	}
-	return k.old, k.now, nil
-}
 
 // AppendKey appends bytes that are the same for keys that a database takes for equal. Each column adds at least three.
 func (s *Schema) AppendKey(b []byte, key Row) []byte {

@@ -215,7 +215,7 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 		c.Remark("the first transaction starts earlier, at %s, and WHOLE takes all of it", o.Cut)
 	}
 	if back := o.GoingBack; back != nil {
-		c.Remark("from %s on, %s came before or out of order, and VERIFY says which", back.First, text.Count(back.Changes, "change"))
+		c.Remark("the CSN goes back at %s, so %s may be in the export twice, and VERIFY says which", back.First, text.Count(back.Changes, "change"))
 	}
 	if o.Lost != nil {
 		c.Remark("the transaction at %s is lost, as a restart cut it off and it never came again", o.Lost.First)

@@ -96,6 +96,9 @@ func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
 	if out.Format == sheet.JSON && outcome.Conflicts > 1 {
 		c.Remark("in all, a Replicat may abend on %d changes", outcome.Conflicts)
 	}
+	if search.Lost != nil {
+		c.Remark("a restart cut off the transaction at %s for good, so not all that the source did is in the trail", search.Lost[0])
+	}
 	remarkOnNoDecoder(c, outcome.NoDecoder)
 	search.Coverage.Abandoned = 0 // that counts those of all rows
 	damage := c.Cover(search.Coverage)

@@ -164,7 +164,7 @@ func (f *finder) noteFates(c *trail.Chunk, entries txn.Entries) {
 		isCopy := entry.Fate == txn.SecondCopy
 		switch {
 		case entry.Fate == txn.Lost && part.Opens:
-			f.lost = append(f.lost, part.Start)
+			f.Lost = append(f.Lost, part.Start)
 		case isCopy && f.afterCopy:
 			f.copies[len(f.copies)-1].end = part.End
 		case isCopy:

@@ -61,12 +61,10 @@ type follower struct {
 	lastDoubt *Doubt
 	// open is the start of a transaction with a step, which is not seen to commit.
 	open *trail.Position
-	// lostAhead is the lost transactions that have yet to become doubts.
-	lostAhead []trail.Position
 }
 
 func newFollower(s *Search, earlier earlierKeys, visit func(*Step) error) *follower {
-	f := &follower{Search: s, visit: visit, earlier: earlier, decoder: row.NewDecoder(s.question.Decoding), lostAhead: s.lost}
+	f := &follower{Search: s, visit: visit, earlier: earlier, decoder: row.NewDecoder(s.question.Decoding)}
 	f.followed = map[string]*keyState{asked: {awaited: true}}
 	for key := range earlier.fromStart {
 		f.followed[key] = &keyState{awaited: true}
@@ -85,12 +83,6 @@ func (f *follower) doubtSince(then stamp) *Doubt {
 		return nil
 	}
 	return f.lastDoubt
-}
-
-// passLost makes a doubt of the next lost transaction, as nobody knows what else it held.
-func (f *follower) passLost() {
-	f.addDoubt(f.lostAhead[0], "the transaction at %s is lost", f.lostAhead[0])
-	f.lostAhead = f.lostAhead[1:]
 }
 
 func (f *follower) merge(c *trail.Chunk, found *events) error {
@@ -120,9 +112,6 @@ func (f *follower) merge(c *trail.Chunk, found *events) error {
 }
 
 func (f *follower) take(e *event) error {
-	for len(f.lostAhead) > 0 && f.question.Trail.Compare(f.lostAhead[0], e.Position) <= 0 {
-		f.passLost()
-	}
 	if e.schema != nil && e.schema != f.schema {
 		f.schema = e.schema
 		for _, k := range f.followed {
@@ -169,6 +158,9 @@ func (f *follower) showVoid(e *event, standing Standing) error {
 	}
 	step := f.newRowStep(e)
 	step.Standing = standing
+	if standing == Lost {
+		f.addDoubt(e.Position, "the change at %s is lost", e.Position)
+	}
 	alone := &Row{}
 	alone.redefine(f.schema)
 	step.Altered = alone.apply(step.Change, f.now)
@@ -406,9 +398,6 @@ func (f *follower) move(r *Row, e *event) {
 }
 
 func (f *follower) finish() *Outcome {
-	for len(f.lostAhead) > 0 {
-		f.passLost()
-	}
 	ours := f.followed[asked]
 	f.Last, f.Doubt = ours.last, f.doubtSince(ours.stamp)
 	for _, k := range f.followed {

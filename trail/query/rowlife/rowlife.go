@@ -65,7 +65,9 @@ type Search struct {
 	Key []Value
 	// MayHaveTwins says that several rows may have it at one time.
 	MayHaveTwins bool
-	Coverage     trail.Coverage
+	// Lost is the starts of the transactions that a restart cut off for good, in order.
+	Lost     []trail.Position
+	Coverage trail.Coverage
 
 	question Question
 	keyNames []string
@@ -77,10 +79,8 @@ type Search struct {
 	needsAll bool
 	// shortFiles has the files that have lost records in an unknown place.
 	shortFiles map[int]bool
-	// copies is the stretches of transactions that came before, and lost
-	// the starts of those that a restart cut off for good. Both are in order.
+	// copies is the stretches of transactions that came before, in order.
 	copies []stretch
-	lost   []trail.Position
 }
 
 type stretch struct{ start, end trail.Position }
@@ -172,7 +172,7 @@ func (s *Search) standing(e *event) Standing {
 		return Stands
 	}
 	if tx.Ending == trail.Abandon {
-		if _, isLost := slices.BinarySearchFunc(s.lost, tx.Start, s.question.Trail.Compare); isLost {
+		if _, isLost := slices.BinarySearchFunc(s.Lost, tx.Start, s.question.Trail.Compare); isLost {
 			return Lost
 		}
 		return abandoned

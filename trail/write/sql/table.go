@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"cmp"
 	"strings"
 
 	"logdump/trail"
@@ -51,9 +50,9 @@ func (t *table) identifies(index int) bool { return t.uses[index]&identifies != 
 func (t *table) compares(index int) bool   { return t.uses[index]&compares != 0 }
 
 func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *table {
-	t, ok := w.tables.Get(c.Table)
-	if !ok || c.Schema != nil && t.schema == nil || // a truncate has no schema
-		t.header != rec.File().Header && !t.enterFile(rec) {
+	t, known := w.tables.Get(c.Table)
+	lacksColumns := known && c.Schema != nil && t.schema == nil // it was made for a truncate
+	if !known || lacksColumns || !t.enterFile(rec) {
 		t = w.newTable(rec, c)
 		w.tables.Put(c.Table, t)
 	}
@@ -62,6 +61,9 @@ func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *table {
 
 // enterFile reports whether the table's zone is the same in the file of rec.
 func (t *table) enterFile(rec *trail.Record) bool {
+	if t.header == rec.File().Header {
+		return true
+	}
 	t.header = rec.File().Header
 	return sourceZone(rec) == t.zoneName
 }
@@ -76,16 +78,18 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *table {
 	}
 	w.Catalogs[catalog] = true
 	for i, part := range parts {
-		t.err, parts[i] = cmp.Or(t.err, checkName(d, part)), string(appendName(nil, t.quote, part))
+		t.checkName(d, part)
+		parts[i] = string(appendName(nil, t.quote, part))
 	}
-	if t.name = strings.Join(parts, "."); c.Schema == nil {
+	t.name = strings.Join(parts, ".")
+	if c.Schema == nil {
 		return t
 	}
 	hasTimes := false
 	t.uses = make([]use, len(c.Schema.Columns))
 	for i := range c.Schema.Columns {
 		column, name := &c.Schema.Columns[i], c.Schema.Name(i)
-		t.err = cmp.Or(t.err, checkName(d, name))
+		t.checkName(d, name)
 		t.quotesInNames = t.quotesInNames || strings.IndexByte(name, t.quote) >= 0
 		t.uses[i] = useOf(column, len(c.Schema.Keys) > 0)
 		hasTimes = hasTimes || column.Kind == row.Time
@@ -97,6 +101,12 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *table {
 		t.zone = w.Zones[name]
 	}
 	return t
+}
+
+func (t *table) checkName(d Dialect, name string) {
+	if t.err == nil {
+		t.err = checkName(d, name)
+	}
 }
 
 func sourceZone(rec *trail.Record) string {
