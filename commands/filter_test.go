@@ -211,7 +211,8 @@ func TestUntestedRecordsDoNotDependOnTheScan(t *testing.T) {
 			s := newTestSession(trail.WithChunks(t.Context(), size[0], size[1]), &out)
 			s.RunLines([]string{"open aa; where w = 'x'", command})
 			s.Close()
-			if got := regexp.MustCompile(`could not test \d+`).FindAllString(out.String(), -1); fmt.Sprint(got) != fmt.Sprintf("[could not test %d]", want) {
+			said := regexp.MustCompile(`(?m)^-- .*`).ReplaceAllString(out.String(), "") // a script's head repeats it
+			if got := regexp.MustCompile(`could not test \d+`).FindAllString(said, -1); fmt.Sprint(got) != fmt.Sprintf("[could not test %d]", want) {
 				t.Errorf("%s, with chunks and cores %v: got %s, want %d", command, size, got, want)
 			}
 		}

@@ -152,5 +152,5 @@ func WriteSamples(dir string) error {
 			return err
 		}
 	}
-	return nil
+	return writeIncident(filepath.Join(dir, "bank/bk"))
 }

@@ -16,7 +16,7 @@ func TestSamplesAreWhatTheGeneratorWrites(t *testing.T) {
 	if err := trailtest.WriteSamples(dir); err != nil {
 		t.Fatal(err)
 	}
-	for _, pattern := range []string{"dirdat/*", "remote/*", "*.def"} {
+	for _, pattern := range []string{"dirdat/*", "remote/*", "bank/*", "*.def"} {
 		made, _ := filepath.Glob(filepath.Join(dir, pattern))
 		kept, _ := filepath.Glob(filepath.Join(trailtest.Root(), "testdata", pattern))
 		if len(made) == 0 || len(made) != len(kept) {
