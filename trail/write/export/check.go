@@ -180,6 +180,9 @@ func (s *Script) check(ctx context.Context) error {
 	)
 	p := s.pass
 	p.passesDamage = func(d *trail.Damage) bool {
+		if s.isPastUntil(d.Position) {
+			return true
+		}
 		if s.DamageAfter == nil && s.endsBefore(d, &latest) {
 			s.DamageAfter = d
 		}
@@ -191,7 +194,7 @@ func (s *Script) check(ctx context.Context) error {
 			c.Parts[n-1].CopyTo(&latest)
 		}
 		if len(b.parts) == 0 {
-			return nil
+			return s.stopPastUntil(c)
 		}
 		if s.DamageAfter != nil {
 			return s.DamageAfter // the selection goes on after all
@@ -221,12 +224,21 @@ func (s *Script) check(ctx context.Context) error {
 	return p.Trail.HiddenLoss(ctx, s.start, s.end)
 }
 
+func (s *Script) isPastUntil(at trail.Position) bool {
+	return s.pass.Until != nil && s.pass.Trail.Compare(at, *s.pass.Until) >= 0
+}
+
+// stopPastUntil ends the pass where a position bounds the stretch. Times and CSNs can go back, so with those it reads on.
+func (s *Script) stopPastUntil(c *trail.Chunk) error {
+	if len(c.Parts) > 0 && s.isPastUntil(c.Parts[0].Start) {
+		return trail.ErrStop
+	}
+	return nil
+}
+
 // endsBefore reports whether the selection can take nothing from some damage on, given the transaction before that.
 func (s *Script) endsBefore(d *trail.Damage, before *trail.Transaction) bool {
 	p := &s.pass
-	if p.Until != nil && p.Trail.Compare(d.Position, *p.Until) >= 0 {
-		return true
-	}
 	// A file of the wrong size has lost records in an unknown place, which may lie before that transaction.
 	isInLaterFile := s.chunks != nil && p.Trail.Compare(trail.Position{Seqno: d.Seqno}, s.end) > 0
 	if !before.HasStart || d.Kind == trail.WrongSize && !isInLaterFile {

@@ -31,7 +31,7 @@ type Script struct {
 	Unended int64
 	// Uncompared counts the changes that are undone without comparing a float or a large value.
 	Uncompared int64
-	// DamageAfter is the first damage, all of which lies after what the selection can take, or nil.
+	// DamageAfter is the first damage, all of which lies after the times or CSNs that the selection can take, or nil.
 	DamageAfter *trail.Damage
 	// Search is what an undo has found of later changes.
 	Search Search

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"slices"
 
 	"logdump/trail"
@@ -37,6 +38,7 @@ func (e *IncompleteError) Error() string {
 // settleConflicts refuses the script, or leaves rows out of it, as the options say.
 func (s *Script) settleConflicts(ctx context.Context) error {
 	search := &searcher{Script: s, tables: map[string]*watchedTable{}}
+	search.values.decoder = row.NewDecoder(s.pass.Settings)
 	search.overwrite = s.options.Overwrite
 	if err := search.run(trail.WithoutProgress(ctx)); err != nil {
 		return err
@@ -58,7 +60,11 @@ func (s *Script) settleConflicts(ctx context.Context) error {
 type searcher struct {
 	*Script
 	watch
+	series  *trail.Trail
 	account *txn.Account
+	// values reads those of the changes that stay in place. Few are of a watched row, and only the merge can tell which.
+	values valueReader
+	kept   []setValue
 	// tables has those with a reverted change so far. What came before that is no later change.
 	tables map[string]*watchedTable
 }
@@ -80,6 +86,7 @@ func (s *searcher) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.series = series
 	takesAllTheRest := !s.pass.Narrows() && s.Unended+s.Coverage.Abandoned == 0 && series == s.pass.Trail
 	if takesAllTheRest {
 		return nil
@@ -87,22 +94,57 @@ func (s *searcher) run(ctx context.Context) error {
 	selection := s.pass.Selection
 	selection.Trail = series.Fork() // the last pass must have the files that the first one had
 	selection.From, selection.Reach = trail.Between(s.start), trail.Everything
-	var names []string
+	names := map[string]bool{}
 	for action := range s.Counts {
-		names = append(names, action.Table)
+		names[action.Table] = true
+	}
+	scan := selection.Scan(trail.NeedOutcomes)
+	isNeeded, err := s.hasOtherChanges(ctx, scan, names)
+	if err != nil || !isNeeded {
+		return err
 	}
 	newWorker := func() trail.Work[rowChanges] {
 		reader := &changeReader{
-			Script:  s.Script,
-			series:  series,
-			events:  row.NewEventReader(series, s.pass.Settings, names...),
-			decoder: row.NewDecoder(s.pass.Settings),
+			searcher: s,
+			events:   row.NewEventReader(series, s.pass.Settings, slices.Collect(maps.Keys(names))...),
+			values:   valueReader{decoder: row.NewDecoder(s.pass.Settings)},
 		}
 		reader.events.WithAbandoned = true
 		return reader.read
 	}
 	s.account = txn.NewAccount(ctx, selection.Trail)
-	return trail.Run(ctx, selection.Scan(trail.NeedOutcomes), newWorker, s.merge)
+	return trail.Run(ctx, scan, newWorker, s.merge)
+}
+
+// reverts reports whether a change is in the script. What lies after the
+// script's end is in files that are not open, or has been written since the first pass.
+func (s *searcher) reverts(change trail.Change) bool {
+	return s.takes(change) && s.series.Compare(change.Position, s.end) < 0
+}
+
+// hasOtherChanges reports whether anything but the script's own changes may touch its tables.
+// It decodes nothing and mostly ends at once, and spares an undo of whole tables the search.
+func (s *searcher) hasOtherChanges(ctx context.Context, scan trail.Scan, tables map[string]bool) (bool, error) {
+	look := func(c *trail.Chunk, found *bool) error {
+		*found = false
+		for change := range c.Changes() {
+			mayBeOfAny := change.Table == nil || change.Type == trail.DDL || change.Transaction().Ending == trail.Abandon
+			if !s.reverts(change) && (mayBeOfAny || tables[change.Table.Name]) {
+				*found = true
+				break
+			}
+		}
+		return nil
+	}
+	hasAny := false
+	err := trail.Run(ctx, scan, func() trail.Work[bool] { return look }, func(c *trail.Chunk, found *bool) error {
+		hasAny = *found || c.Damage != nil
+		if hasAny {
+			return trail.ErrStop
+		}
+		return nil
+	})
+	return hasAny, err
 }
 
 func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
@@ -167,6 +209,13 @@ func (s *searcher) take(c *rowChange) {
 func (s *searcher) takeRow(table *watchedTable, c *rowChange) {
 	switch {
 	case !c.reverted:
+		if c.newKey != "" && table.keys[c.newKey].row != nil {
+			s.kept = s.values.read(c, s.kept[:0])
+		}
+		if c.effect == row.Undecodable {
+			s.take(c)
+			return
+		}
 		s.keep(table, c)
 	case len(s.changes) < MaxWatched:
 		s.revert(table, c)
@@ -224,12 +273,10 @@ type rowChanges struct {
 
 // changeReader is one worker of the search.
 type changeReader struct {
-	*Script
-	series  *trail.Trail
-	events  *row.EventReader
-	decoder *row.Decoder
-	change  row.Change
-	text    []byte
+	searcher *searcher
+	events   *row.EventReader
+	values   valueReader
+	text     []byte
 }
 
 var hashSeed = maphash.MakeSeed()
@@ -248,13 +295,12 @@ func (r *changeReader) read(c *trail.Chunk, found *rowChanges) error {
 		if change.oldKey == "" && change.newKey == "" {
 			continue
 		}
-		// What lies after the end is in files that are not open, or has been written since the first pass.
-		change.reverted = r.series.Compare(e.Position, r.end) < 0 && r.takes(e.Change)
+		change.reverted = r.searcher.reverts(e.Change)
 		if change.reverted {
 			change.keyText = r.keyText(e)
 		}
-		if e.New != nil {
-			r.readValues(&change, found)
+		if change.reverted && e.New != nil {
+			found.values = r.values.read(&change, found.values)
 		}
 		found.all = append(found.all, change)
 	}
@@ -278,14 +324,20 @@ func (r *changeReader) keyText(e *row.Event) string {
 	return string(r.text)
 }
 
-func (r *changeReader) readValues(change *rowChange, found *rowChanges) {
+type valueReader struct {
+	decoder *row.Decoder
+	change  row.Change
+}
+
+// read gives a change the values of its after image, which it appends to memory.
+func (r *valueReader) read(change *rowChange, memory []setValue) []setValue {
 	c := &r.change
 	r.decoder.Decode(change.Change, c)
 	if c.After == nil || c.HasPieces {
 		change.effect = row.Undecodable
-		return
+		return memory
 	}
-	start := len(found.values)
+	start := len(memory)
 	for i := range c.After {
 		cell := &c.After[i]
 		column := &c.Schema.Columns[cell.Index]
@@ -294,11 +346,12 @@ func (r *changeReader) readValues(change *rowChange, found *rowChanges) {
 		}
 		name := maphash.String(hashSeed, column.Name)
 		value := maphash.Bytes(hashSeed, cell.Bytes) + uint64(cell.Kind)
-		found.values = append(found.values, setValue{
+		memory = append(memory, setValue{
 			columnValue: columnValue{uint32(name), uint32(value)},
 			index:       int32(cell.Index),
 			differs:     !c.Before.Find(cell.Index).Equal(cell.Value),
 		})
 	}
-	change.values = found.values[start:]
+	change.values = memory[start:]
+	return memory
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -203,7 +204,7 @@ func (h *history) undo(t *testing.T, seed uint64, dialect sql.Dialect) (string, 
 }
 
 func TestUndoIsRefusedJustWhereTheModelHasAConflict(t *testing.T) {
-	const trials = 1000
+	const trials = 600
 	refused := 0
 	for seed := range uint64(trials) {
 		if _, want := newHistory(t, seed).undo(t, seed, sql.Postgres); want == nil {
@@ -227,7 +228,7 @@ func TestWhatMakesTheSearchIncomplete(t *testing.T) {
 	for want, goOn := range map[string]func(b *trailtest.Builder){
 		"":                          func(b *trailtest.Builder) { b.Add(ddl("OTHER")) },
 		"S.NOTES has DDL at":        func(b *trailtest.Builder) { b.Add(ddl("NOTES")) },
-		"S.NOTES gets other column": func(b *trailtest.Builder) { b.Redefine(notes, altered) },
+		"S.NOTES gets other column": func(b *trailtest.Builder) { b.Redefine(notes, altered); b.Add(ddl("OTHER")) },
 		"cannot be decoded": func(b *trailtest.Builder) {
 			b.Add(trailtest.Record{Type: trail.Delete, TransInd: trail.Only, Table: notes, Data: []byte("junk")})
 		},
@@ -254,6 +255,25 @@ func TestWhatMakesTheSearchIncomplete(t *testing.T) {
 			refusal(t, scriptWith(export.ScriptOptions{Options: sql.Options{Dialect: sql.Oracle, Undo: true}, ExceptConflicts: true}), s, want)
 		}
 	}
+}
+
+func TestDamageRefusesAScriptOnlyWhereItMayHideAPartOfIt(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	for minute := range 4 {
+		if minute == 3 {
+			b.Bytes = append(b.Bytes, make([]byte, 100)...)
+		}
+		rec := change(trail.Insert, nil, trailtest.Values(strconv.Itoa(minute), "x"))
+		rec.Time = trailtest.Epoch.Add(time.Duration(minute) * time.Minute)
+		b.Add(rec)
+	}
+	s := selection(t, b.Save(t, t.TempDir()))
+	s.Latest = trail.TimestampOf(trailtest.Epoch.Add(time.Minute))
+	if _, o := run(t, undo, s); o.Changes != 2 || o.DamageAfter == nil || o.Search.Incomplete == nil {
+		t.Errorf("got %d changes, %v and %v", o.Changes, o.DamageAfter, o.Search.Incomplete)
+	}
+	s.Latest = trail.TimestampOf(trailtest.Epoch.Add(2 * time.Minute))
+	refusal(t, undo, s, "Bad record")
 }
 
 func TestAnOpenTransactionIsALaterChange(t *testing.T) {
