@@ -132,7 +132,7 @@ func (e *exporting) run() error {
 		}
 		e.job.Renames = append(e.job.Renames, rename)
 	}
-	if e.args.Whole && e.args.Scope.IsEmpty() {
+	if e.args.Whole && len(e.args.Clauses) == 0 {
 		e.job.StartAtTransaction(e.Ctx) // the match may lie before the cursor
 	}
 	if err := e.job.Limit(e.Ctx, e.args.N.Or(0), e.args.Whole); err != nil {

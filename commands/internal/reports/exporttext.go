@@ -234,9 +234,3 @@ func remarkOnNoDecoder(c *call.Call, problem string) {
 		c.Remark("some text is written in hex: %s", problem)
 	}
 }
-
-func noteDoubtful(c *call.Call, changes int64) {
-	if changes > 0 {
-		c.Note("for %s, %s", text.Count(changes, "change"), row.ErrDoubtful)
-	}
-}

@@ -260,7 +260,8 @@ func (db database) testIdentity(t *testing.T) {
 	if got := db.rows(t, table); got != spellRows(tableRows{table: {b}}) {
 		t.Errorf("after SQL: %s", got)
 	}
-	if db.Must(t, db.script(t, s, sql.Options{Undo: true})); db.rows(t, table) != "" {
+	db.Must(t, db.script(t, s, sql.Options{Undo: true}))
+	if db.rows(t, table) != "" {
 		t.Error("UNDO has left the row")
 	}
 }

@@ -78,7 +78,8 @@ func (w *world) edit(mayDouble, mayUpsert bool) edit {
 		e.table = withKey
 	}
 	rows, kind := w.rows[e.table], w.IntN(8)
-	if w.ids++; len(rows) == 0 || kind == 0 {
+	w.ids++
+	if len(rows) == 0 || kind == 0 {
 		e.to = trailtest.Row{trailtest.V(fmt.Sprint(w.ids)), w.value(1), w.value(2), w.value(doc)}
 		w.rows[e.table], e.upsert = append(rows, e.to), mayUpsert
 		return e

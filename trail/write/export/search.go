@@ -125,19 +125,23 @@ func (s *searcher) reverts(change trail.Change) bool {
 // hasOtherChanges reports whether anything but the script's own changes may touch its tables.
 // It decodes nothing and mostly ends at once, and spares an undo of whole tables the search.
 func (s *searcher) hasOtherChanges(ctx context.Context, scan trail.Scan, tables map[string]bool) (bool, error) {
-	look := func(c *trail.Chunk, found *bool) error {
-		*found = false
+	look := func(c *trail.Chunk) bool {
 		for change := range c.Changes() {
 			mayBeOfAny := change.Table == nil || change.Type == trail.DDL || change.Transaction().Ending == trail.Abandon
 			if !s.reverts(change) && (mayBeOfAny || tables[change.Table.Name]) {
-				*found = true
-				break
+				return true
 			}
 		}
-		return nil
+		return false
+	}
+	newWorker := func() trail.Work[bool] {
+		return func(c *trail.Chunk, found *bool) error {
+			*found = look(c)
+			return nil
+		}
 	}
 	hasAny := false
-	err := trail.Run(ctx, scan, func() trail.Work[bool] { return look }, func(c *trail.Chunk, found *bool) error {
+	err := trail.Run(ctx, scan, newWorker, func(c *trail.Chunk, found *bool) error {
 		hasAny = *found || c.Damage != nil
 		if hasAny {
 			return trail.ErrStop

@@ -73,7 +73,8 @@ func plannedTrail(t *testing.T, random *rand.Rand) (job, []plannedTransaction) {
 			records = append(records, trailtest.Record{Type: trail.RestartAbend})
 		}
 		for _, rec := range records {
-			if b.Add(rec); random.IntN(60) == 0 {
+			b.Add(rec)
+			if random.IntN(60) == 0 {
 				b.Save(t, dir)
 				b = trailtest.NewBuilder(b.Form, b.Seqno+1)
 			}
