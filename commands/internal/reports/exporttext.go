@@ -212,7 +212,7 @@ func changeHint(e *export.ChangeError) string {
 // remarkOnExport tells what the coverage does not.
 func remarkOnExport(c *call.Call, o export.Outcome) {
 	if o.Cut != nil {
-		c.Remark("the first transaction starts earlier, at %s, and WHOLE takes all of it", o.Cut)
+		c.Remark("the first transaction starts earlier, at %s, so a part of it may be missing", o.Cut)
 	}
 	if back := o.GoingBack; back != nil {
 		c.Remark("the CSN goes back at %s, so %s may be in the export twice, and VERIFY says which", back.First, text.Count(back.Changes, "change"))

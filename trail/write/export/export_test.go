@@ -224,6 +224,25 @@ func TestSQLRefusesBeforeItPrints(t *testing.T) {
 	}
 }
 
+func TestAPieceThatTheFilterCannotTestRefusesAScript(t *testing.T) {
+	s := selection(t, trailtest.File(t, trailtest.Release12,
+		insert(trail.First, "a"), trailtest.Record{Type: trail.LargeObject, TransInd: trail.Last, Table: notes, Data: []byte{1}}))
+	s.Filter = byValue{trail.Taking(nil)}
+	refusal(t, replay, s, "of a large value")
+}
+
+// byValue is a filter that takes every row, and cannot test a piece.
+type byValue struct{ trail.Filter }
+
+func (byValue) NewTest() trail.Test {
+	return func(rec *trail.Record) (bool, trail.Doubt, error) {
+		if rec.IsPiece() {
+			return false, "a piece", nil
+		}
+		return true, "", nil
+	}
+}
+
 func TestSQLLeavesOutWhatHasNoEnd(t *testing.T) {
 	s := selection(t, trailtest.File(t, trailtest.Release12,
 		insert(trail.First, "cut off"), change(trail.Insert, nil, trailtest.Values("2", "whole")), insert(trail.First, "open"), insert(trail.Middle, "open")))
