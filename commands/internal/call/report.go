@@ -52,11 +52,6 @@ type Report struct {
 	Format sheet.Format
 }
 
-// Sheet starts the form that programs read.
-func (r Report) Sheet(columns ...string) *sheet.Sheet {
-	return sheet.New(r.Writer, r.Format, columns...)
-}
-
 // Report calls write with stdout or, after TO, with a file that is kept only if write succeeds.
 func (c *Call) Report(d Destination, sources []string, write func(Report) error) error {
 	format, err := d.format()
