@@ -3,6 +3,8 @@ package render
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 
 	"logdump/trail"
 
@@ -14,6 +16,14 @@ import (
 // ValueText returns a value as the screen shows it.
 func ValueText(v row.Value) string { return string(row.AppendText(nil, v)) }
 
+// WithDecodingHint adds what to type to an error of package row, where that helps.
+func WithDecodingHint(err error) error {
+	if _, ok := errors.AsType[row.UndefinedError](err); ok {
+		return fmt.Errorf("%w; load one with SOURCEDEFS", err)
+	}
+	return err
+}
+
 func (v recordView) values(c *row.Change) {
 	switch c.Op {
 	case row.Raw:
@@ -24,7 +34,7 @@ func (v recordView) values(c *row.Change) {
 	case row.Truncate:
 	default:
 		if c.Fault != nil {
-			v.cannot("decode", c.Fault)
+			v.cannot("decode", WithDecodingHint(c.Fault))
 		} else if c.Doubtful {
 			v.cannot("be sure of the columns", row.ErrDoubtful)
 		}

@@ -105,10 +105,16 @@ func (s Settings) orTyped(stated *charset.Charset) *charset.Charset {
 	return s.Charset
 }
 
-// ErrNoDefinition is in the error for a table that neither the trail nor a DEFGEN file describes.
+// ErrNoDefinition is in the error for a record whose table has no definition, or has lost it.
 var ErrNoDefinition = errors.New("no definition")
 
 var errLostDefinition = fmt.Errorf("%w of its table comes before it in the file", ErrNoDefinition)
+
+// UndefinedError is ErrNoDefinition for a table that neither the trail nor a DEFGEN file describes.
+type UndefinedError struct{ Table string }
+
+func (e UndefinedError) Error() string { return "no definition of " + e.Table }
+func (e UndefinedError) Unwrap() error { return ErrNoDefinition }
 
 // compiled is what a table keeps for all decoders.
 type compiled struct {
@@ -160,7 +166,7 @@ func (s Settings) compile(from inputs) (*Schema, error) {
 	database := from.database
 	switch {
 	case errors.Is(err, trail.ErrUndefined) && from.described == nil:
-		return nil, fmt.Errorf("%w of %s; load one with SOURCEDEFS", ErrNoDefinition, from.table.Name)
+		return nil, UndefinedError{from.table.Name}
 	case errors.Is(err, trail.ErrUndefined):
 		def = from.described.Definition()
 		if from.described.Charset != nil {

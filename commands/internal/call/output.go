@@ -98,7 +98,7 @@ func (s *State) PrintError(err error) {
 	if errors.Is(err, text.ErrNoZone) {
 		err = fmt.Errorf("%w; correct it, or use TIMEOFFSET", err)
 	}
-	s.Errs.Alertf("%s%s%s", s.Script.FileAndLine(), label, err)
+	s.Errs.Alertf("%s%s%s", s.Script.FileAndLine(), label, render.WithDecodingHint(err))
 	if mistake, ok := errors.AsType[*where.Mistake](err); ok {
 		s.Errs.Pointer(mistake.Text, mistake.Offset)
 	}

@@ -356,7 +356,7 @@ func candidateBrief(c *diagnose.Candidate) string {
 func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate) string {
 	h := c.History
 	if h.Unknown != nil {
-		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", h.Unknown)
+		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", render.WithDecodingHint(h.Unknown))
 	}
 	fact := fmt.Sprintf("The trail has no earlier change to the row with %s.", keyText(h))
 	if h.Last != nil {
