@@ -33,7 +33,7 @@ type history struct {
 	ctx    context.Context
 	series *trail.Trail
 
-	order     Order
+	order     csnOrder
 	highestAt trail.Position
 	// unread is the highest CSN of the files that are known only by their headers.
 	unread format.ParsedCSN
@@ -80,7 +80,7 @@ func (h *history) lacks(csn format.ParsedCSN) bool {
 // add takes in the next transaction that commits, and sets its fate.
 func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
 	highest := h.order.highest
-	if !h.order.GoesBack(&e.Identity) {
+	if !h.order.goesBack(&e.Identity) {
 		e.Fate = Whole
 		h.addWhole(c, e.CSN)
 		if e.CSN != highest {

@@ -46,20 +46,18 @@ func ChangesIn(part *trail.Part) (n int64) {
 	return n
 }
 
-// Order follows a trail's committed transactions. The zero value has seen none.
-type Order struct {
+// csnOrder follows a trail's committed transactions. The zero value has seen none.
+type csnOrder struct {
 	highest format.ParsedCSN
 	firstID uint64          // of the transactions with that CSN
 	sharing map[uint64]bool // the ids of the others
 }
 
-// GoesBack takes in the next transaction, and reports whether its CSN lies
+// goesBack takes in the next transaction, and reports whether its CSN lies
 // below the highest so far, or it is one of those with the highest, again.
-func (o *Order) GoesBack(tx *Identity) bool {
+func (o *csnOrder) goesBack(tx *Identity) bool {
 	order, ok := tx.CSN.Compare(o.highest)
 	switch {
-	case !tx.CSN.Valid():
-		return false
 	case !ok || order > 0:
 		o.highest, o.firstID = tx.CSN, tx.id
 		o.sharing = nil
