@@ -133,7 +133,9 @@ func (s *sentTrail) goesBack(i int) bool {
 }
 
 // isLost needs no look at the CSNs that follow, as the last transaction always commits.
-func (s *sentTrail) isLost(i int) bool { return !slices.Contains(commitsIn(s.sent), s.sent[i].sourceTx) }
+func (s *sentTrail) isLost(i int) bool {
+	return !slices.Contains(commitsIn(s.sent), s.sent[i].sourceTx)
+}
 
 // where returns the places from one on for which a test holds.
 func (s *sentTrail) where(from int, holds func(int) bool) (places []int) {

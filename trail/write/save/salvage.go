@@ -77,7 +77,7 @@ type pendingTransaction struct {
 	holdsBack bool
 	// first and last are its records that lie in the trail.
 	first, last trail.Cursor
-	// changes counts those in the trail, and allChanges those in neighbouring files too.
+	// changes counts those in the trail, and allChanges those in neighbouring files too, unless it is sure to be kept.
 	changes, allChanges int64
 	flaw                error
 	// untold is its loss, if it lies in the file before. That is told only if it costs this file a record.
@@ -237,7 +237,9 @@ func (s *salvage) takePart(part *trail.Part, flaw error) (inside int, err error)
 	if part.Opens {
 		s.open = pendingTransaction{holdsBack: true}
 	}
-	s.open.allChanges += txn.ChangesIn(part)
+	if isKept := part.Opens && part.Commits() && flaw == nil; !isKept {
+		s.open.allChanges += txn.ChangesIn(part)
+	}
 	if s.open.flaw == nil {
 		s.open.flaw = flaw
 	}
