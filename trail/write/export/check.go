@@ -163,8 +163,12 @@ func (c *checker) count(change trail.Change) {
 		table.deletes++
 	}
 	if c.writer.Undo && !table.hasTwins {
-		table.hasTwins = decoded.Schema.MayHaveTwins(decoded.Before) || decoded.Schema.MayHaveTwins(decoded.After)
+		table.hasTwins = mayHaveTwins(decoded.Schema, decoded.Before) || mayHaveTwins(decoded.Schema, decoded.After)
 	}
+}
+
+func mayHaveTwins(schema *row.Schema, image row.Row) bool {
+	return image != nil && schema.MayHaveTwins(image)
 }
 
 // check makes the first pass.

@@ -194,7 +194,9 @@ func (w *Writer) startUpdate(set row.Row) *statement {
 		s.action = w.checkValues(s.action, set)
 		return s
 	}
-	b := appendAll(s.action, "UPDATE ", s.table, " SET ")
+	b := append(s.action, "UPDATE "...)
+	b = append(b, s.table...)
+	b = append(b, " SET "...)
 	for i := range set {
 		b = separate(b, 0, i > 0, ", ")
 		b = w.table.appendColumn(b, set[i].Index)
