@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -89,7 +90,6 @@ type checker struct {
 type tableCount struct {
 	name                      string
 	inserts, updates, deletes int64
-	hasTwins                  bool
 }
 
 func (s *Script) newChecker(w *worker) *checker {
@@ -162,13 +162,6 @@ func (c *checker) count(change trail.Change) {
 	default:
 		table.deletes++
 	}
-	if c.writer.Undo && !table.hasTwins {
-		table.hasTwins = mayHaveTwins(decoded.Schema, decoded.Before) || mayHaveTwins(decoded.Schema, decoded.After)
-	}
-}
-
-func mayHaveTwins(schema *row.Schema, image row.Row) bool {
-	return image != nil && schema.MayHaveTwins(image)
 }
 
 // check makes the first pass.
@@ -268,10 +261,8 @@ func (s *Script) addUp(checkers []*checker) error {
 			s.Counts[Action{table.name, row.Insert}] += table.inserts
 			s.Counts[Action{table.name, row.Update}] += table.updates
 			s.Counts[Action{table.name, row.Delete}] += table.deletes
-			if table.hasTwins {
-				twins = append(twins, table.name)
-			}
 		}
+		twins = slices.AppendSeq(twins, maps.Keys(c.writer.Twins))
 		for catalog := range c.writer.Catalogs {
 			s.Catalog = catalog
 			catalogs = append(catalogs, catalog)

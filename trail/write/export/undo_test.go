@@ -276,6 +276,21 @@ func TestDamageRefusesAScriptOnlyWhereItMayHideAPartOfIt(t *testing.T) {
 	refusal(t, undo, s, "Bad record")
 }
 
+func TestTheSearchIsIncompleteForRowsWithNoKey(t *testing.T) {
+	keyless := &trailtest.Table{Name: "S.LOG", Columns: []format.Column{trailtest.Varchar("LINE", 9)}}
+	for _, rec := range []trailtest.Record{
+		{Type: trail.Insert, Table: keyless, After: trailtest.Values("a")},
+		{Type: trail.Delete, Table: keyless, Before: trailtest.Values("a")},
+		{Type: trail.Insert, Table: notes, After: trailtest.Row{trailtest.Null, trailtest.V("a")}},
+	} {
+		rec.TransInd = trail.Only
+		_, o := run(t, undo, selection(t, trailtest.File(t, trailtest.Release12, rec)))
+		if want := "rows of " + rec.Table.Name + " have no key"; !strings.Contains(fmt.Sprint(o.Search.Incomplete), want) {
+			t.Errorf("%s: got %v", rec.Type, o.Search.Incomplete)
+		}
+	}
+}
+
 func TestAnOpenTransactionIsALaterChange(t *testing.T) {
 	open := change(trail.Delete, trailtest.Values("-1"), nil)
 	open.TransInd = trail.First

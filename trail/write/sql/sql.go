@@ -63,6 +63,8 @@ type Writer struct {
 	Uncompared int64
 	// Catalogs has the parts of names that statements leave out. That of a name with none is "".
 	Catalogs map[string]bool
+	// Twins has the trail's names of the tables in which a change is of a row that no key tells from others.
+	Twins map[string]bool
 	// Zones has those of the tables with times, by the trail's names for them.
 	Zones map[string]*Zone
 
@@ -82,7 +84,7 @@ type Writer struct {
 
 // NewWriter returns a writer with those options.
 func NewWriter(o Options) *Writer {
-	return &Writer{Options: o, clock: text.DataClock(), Catalogs: map[string]bool{}, Zones: map[string]*Zone{}}
+	return &Writer{Options: o, clock: text.DataClock(), Catalogs: map[string]bool{}, Twins: map[string]bool{}, Zones: map[string]*Zone{}}
 }
 
 // AppendBegin appends what comes before the changes of one of the source's transactions.

@@ -124,6 +124,7 @@ func (w *Writer) undoDelete(b []byte) []byte {
 			w.lacksOldValue("delete", i)
 		}
 	}
+	w.mayHaveTwins(c.Before) // only to note it: an insert finds no row
 	return w.insert(b, c.Before)
 }
 

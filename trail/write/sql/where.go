@@ -16,7 +16,7 @@ const (
 // those of them that the change to be undone left there.
 func (w *Writer) find(s *statement, known, left row.Row) {
 	schema := w.change.Schema
-	unique := !schema.MayHaveTwins(known)
+	unique := !w.mayHaveTwins(known)
 	if unique {
 		for _, index := range schema.Keys {
 			w.require(s, index, known.Find(index), byIndex)
@@ -27,6 +27,14 @@ func (w *Writer) find(s *statement, known, left row.Row) {
 	if !w.Overwrite && w.err == nil {
 		w.guard(s, left, unique)
 	}
+}
+
+func (w *Writer) mayHaveTwins(known row.Row) bool {
+	may := w.change.Schema.MayHaveTwins(known)
+	if may && w.OnlyCheck {
+		w.Twins[w.change.Table.Name] = true
+	}
+	return may
 }
 
 // findAmongTwins compares all that can be compared. The rest, where it is
