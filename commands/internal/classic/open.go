@@ -106,7 +106,8 @@ func openNextFile(c *call.Browser) error {
 	if !ok {
 		return fmt.Errorf("%s has no sequence number in its name", path)
 	}
-	if seqno, _ := trail.SeqnoOf(next); c.Trail.IsSeries() {
+	if c.Trail.IsSeries() {
+		seqno, _ := trail.SeqnoOf(next)
 		if _, err := c.Trail.Path(seqno); err == nil {
 			c.MoveTo(trail.At(trail.Position{Seqno: seqno}))
 			c.Reverse = false

@@ -18,7 +18,7 @@ import (
 
 func describeCommand() call.Command {
 	return call.Command{
-		Names: "DESCRIBE DESC", Usage: []string{"DESCRIBE table " + call.ReportUsage}, Run: call.With(runDescribe), Takes: call.TableFirst,
+		Names: "DESCRIBE DESC", Usage: []string{"DESCRIBE table " + call.ReportUsage}, Run: call.With(runDescribe), Role: call.Answers, Takes: call.TableFirst,
 		Summary: "lists a table's columns, and each change of its definition", Example: "DESCRIBE SALES.CUSTOMERS",
 		Help: "It reads the whole open trail, whatever the cursor and the filter. A pattern describes each table that it matches.",
 	}
@@ -31,11 +31,10 @@ type describeArgs struct {
 }
 
 func runDescribe(c *call.Call, args *describeArgs) error {
-	a, err := wholeHistory(c, "DESCRIBE")
-	if err != nil {
+	if err := checkWholeTrail(c); err != nil {
 		return err
 	}
-	return c.Report(args.Destination, call.SourcePaths(a.source), func(out call.Report) error {
+	return c.Report(args.Destination, nil, func(out call.Report) error {
 		found, coverage, err := overview.Describe(c.Ctx, c.Trail, c.Decoding, tableMatcher(&args.Table))
 		if err != nil {
 			return err
@@ -67,7 +66,7 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 		case damage != nil:
 			return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", args.Table.Text)
 		}
-		return a.noTable(args.Table)
+		return noTable(c.Trail, args.Table)
 	})
 }
 

@@ -18,7 +18,7 @@ import (
 
 func rowCommand() call.Command {
 	return call.Command{
-		Names: "ROW", Usage: []string{"ROW table value [, value]... " + call.ReportUsage}, Run: call.With(runRow), Takes: call.TableFirst,
+		Names: "ROW", Usage: []string{"ROW table value [, value]... " + call.ReportUsage}, Run: call.With(runRow), Role: call.Answers, Takes: call.TableFirst,
 		Summary: "shows every change to one row, found by the values of its key", Example: "ROW SALES.ORDERS 1004",
 		Help: "It reads the whole open trail, follows changes of the key both ways, and points out what would abend a Replicat. " +
 			"The values stand in DESCRIBE's order, unless each is named, as in LINE = 1.",
@@ -47,21 +47,20 @@ func (v keyValue) typed() rowlife.Typed {
 }
 
 func runRow(c *call.Call, args *rowArgs) error {
-	a, err := wholeHistory(c, "ROW")
-	if err != nil {
+	if err := checkWholeTrail(c); err != nil {
 		return err
 	}
 	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(&args.Table)}
 	for _, v := range args.Values {
 		question.Key = append(question.Key, v.typed())
 	}
-	return c.Report(args.Destination, call.SourcePaths(a.source), func(out call.Report) error {
+	return c.Report(args.Destination, nil, func(out call.Report) error {
 		search, err := question.Find(c.Ctx)
 		if errors.Is(err, rowlife.ErrNoTable) {
 			if c.Cover(search.Coverage) != nil {
 				return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", args.Table.Text)
 			}
-			return a.noTable(args.Table)
+			return noTable(c.Trail, args.Table)
 		}
 		if err == nil {
 			err = writeRow(c, out, search)

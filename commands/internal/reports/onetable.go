@@ -1,0 +1,46 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"logdump/commands/internal/call"
+	"logdump/commands/syntax"
+	"logdump/filter"
+	"logdump/trail"
+)
+
+// checkWholeTrail is for a question about one table that reads all of the open trail, whatever the cursor and the filter.
+func checkWholeTrail(c *call.Call) error {
+	if _, err := c.Sources(nil); err != nil {
+		return err
+	}
+	c.RemarkOnOtherFiles(c.Trail)
+	return nil
+}
+
+// tableMatcher matches as FILENAME does, and a name with no schema in any schema.
+func tableMatcher(table *syntax.Table) func(name string) bool {
+	if table == nil {
+		return func(string) bool { return true }
+	}
+	if strings.Contains(table.Text, ".") {
+		return table.Match
+	}
+	anySchema := filter.NewTablePattern("*." + table.Text)
+	return func(name string) bool { return table.Match(name) || anySchema.Match(name) }
+}
+
+// noTable is the error for a name that a pass over the whole trail has not met.
+func noTable(t *trail.Trail, table syntax.Table) error {
+	var names []string
+	for _, known := range t.Tables() {
+		names = append(names, known.Name)
+	}
+	slices.Sort(names)
+	if nearest := filter.NearestTable(table.Text, names); nearest != "" {
+		return fmt.Errorf("the trail has no table %s; did you mean %s?", table.Text, nearest)
+	}
+	return fmt.Errorf("the trail has no table %s; TABLES lists them", table.Text)
+}
