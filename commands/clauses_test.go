@@ -63,7 +63,7 @@ func TestClausesAsPeopleTypeThem(t *testing.T) {
 		fmt.Sprintf("from %020d", at[3]):                      "4",
 		fmt.Sprintf("from 0:%d,%03d", at[3]/1000, at[3]%1000): "4",
 
-		"from 5432": "!could be a CSN or an RBA", "from rba 5432": "!needs its file", "transaction 09:10": "!takes a position",
+		"from 5432": "!could be a CSN or an RBA", "from rba 5432": "!needs its file", "transaction 09:10": "!takes a position", "transaction 4.32.105": "!WHERE @XID",
 		"table B": "!B could be S.B or T.B", "where @table <> 'B'": "!B could be S.B or T.B", "table A table S.B": "!TABLE is typed twice",
 		"from 09:30 until 09:10": "!enclose nothing", "from csn 3 until csn 2": "!enclose nothing", "where ID = 1,004": "!write numbers without one",
 		"from 2026-03-02 until 2026-03-02": "!a date alone is its first instant", "transaction zz000000000:0": "!not a file of the open trail",
@@ -72,6 +72,8 @@ func TestClausesAsPeopleTypeThem(t *testing.T) {
 		expect(t, "open aa; export json to "+path, Failure, "a stretch ends with UNTIL")
 	}
 	expect(t, `open aa; export json from 09:30 to "5432"; x cat 5432`, Success, `"ID":4`)
+	expect(t, "open aa; export sql table A 1 records whole", Success, `-- Covered: TABLE S.A, the first 1 change, widened to whole transactions\.\n`)
+	expect(t, "open aa; begin 09:20; list until 09:10", Success, ` 1\n.* 2\nCovered: from FIRST \(not from 0:\d+\) until `)
 	expect(t, "open aa; tables last 2", Failure, "LAST is for LIST")
 	expect(t, "open aa; export csv > a.csv", Failure, "type export csv TO a.csv")
 	expect(t, "open aa; csn 3", Failure, "try LIST csn 3")

@@ -284,6 +284,11 @@ func (m *sessionModel) ask() {
 		if strings.HasPrefix(line, "FILTER CLEAR;") {
 			m.filter, m.where = nil, nil
 		}
+		k := k
+		if strings.HasSuffix(line, "TRANSACTION HERE") {
+			here := m.all[slices.IndexFunc(m.all, func(c modelChange) bool { return !before(c.last, m.cursor()) })]
+			k.tests = []changeTest{func(c modelChange) bool { return c.csn == here.csn }}
+		}
 		switch _, point, _ := strings.Cut(line, " FROM "); point {
 		case "", "FIRST":
 		case "HERE":

@@ -58,7 +58,7 @@ var effects = []struct{ names, line, want string }{
 	{"transhist", "@ 1; transreclimit 4; count", `18:45:39.000.000    00:00:00.000, Seq 0, RBA 4300 \n   Bytes/Trans .....        813 `},
 	{"transreclimit", "transhist 9; @ 4; count", `at least 4 records or 100000 bytes .*RBA 4300 .*RBA 1956 [^R]*Records[^R]*$`},
 	{"transbytelimit", "transhist 9; @ 800; count", `at least 100 records or 800 bytes \n[^\n]*RBA 4300 [^R]*Records[^R]*$`},
-	{"export", "@ json 1 record", `"NAME":"BG SOFTWARE CO."[^\n]*\n$`},
+	{"export", "@ json 1 record", `"NAME":"BG SOFTWARE CO."[^\n]*\nCovered: the first 1 change\n$`},
 	{"save", "@ piece ! 4 records; count piece", `Saved 4 records to .*has 4 records`},
 	{"salvage", "@ whole !", `Kept      0:0 to 5660, now RBA 0 to 5660\nWrote 5 whole`},
 	{"detail det", "@ data on; pos 1956; n", `Column     3 \(x0003\), Len     4 \(x0004\)  \n 0000 5741 `},

@@ -99,6 +99,7 @@ type Point struct {
 var (
 	positionShape = text.LazyRegexp(`^\d+:(?:\d|[\d,]{3,})$`)
 	timeStart     = text.LazyRegexp(`(?i)^(?:\d|(?:NOW|TODAY|YESTERDAY)\b)`)
+	xidShape      = text.LazyRegexp(`^\d+\.\d+\.\d+$`)
 	numberShape   = text.LazyRegexp(`^[\d,]+$`)
 )
 
@@ -141,6 +142,9 @@ func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) er
 	tokens.LoadCheckpoint(before)
 	if isNumber {
 		return Errorf("%s could be a CSN or an RBA; type CSN %s, or a position with its file, as in 1:%[2]s", Excerpt(first), first)
+	}
+	if xidShape().MatchString(first) {
+		return Errorf("%s looks like a transaction's id, which WHERE @XID = '%s' selects", Excerpt(first), first)
 	}
 	isPosition := positionShape().MatchString(first) || fileOf(first) != "" || namesFile(tokens)
 	isExported := isDigits(first) && len(first) == exportedPos

@@ -234,6 +234,12 @@ func (q *Question) describe(a Asking, tx *trail.Transaction) {
 	if zones := q.describeZones(s); zones != "" {
 		add("%s", zones)
 	}
+	if a.Limit != "" {
+		add("the first %s", a.Limit)
+	}
+	if a.Whole && parts != nil {
+		add("widened to whole transactions")
+	}
 	q.covered = strings.Join(parts, ", ")
 	q.remarkOnFiles(a.Trails == nil)
 }
@@ -251,6 +257,7 @@ func (q *Question) identity(tx *trail.Transaction) string {
 
 func (q *Question) describeStretch(s trail.Selection, ofTransaction bool) string {
 	var ends []string
+	ignoresStart := s.Trail == q.Trail && q.place.start != nil
 	switch p := q.Clauses.From; {
 	case p != nil && p.CSN != "":
 		ends = append(ends, fmt.Sprint("from CSN ", p.CSN))
@@ -258,6 +265,8 @@ func (q *Question) describeStretch(s trail.Selection, ofTransaction bool) string
 		ends = append(ends, "from "+q.Out.Clock.Seconds(s.Earliest))
 	case isPosition(p), !s.IsFromStart() && !ofTransaction:
 		ends = append(ends, fmt.Sprint("from ", s.From.Position))
+	case p == nil && !ofTransaction && ignoresStart:
+		ends = append(ends, fmt.Sprintf("from FIRST (not from %s)", q.place.start.Position))
 	}
 	switch p := q.Clauses.Until; {
 	case p == nil:

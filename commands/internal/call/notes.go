@@ -39,13 +39,6 @@ func (c *Call) NoteNoDecoder(problem string) {
 	}
 }
 
-// NoteNameless explains the changes that have no table, if there are any.
-func (c *Call) NoteNameless(changes int64) {
-	if changes > 0 {
-		c.Note("cannot tell the table of %s: the file lacks the definition, as after damage; VERIFY says where", text.Count(changes, "change"))
-	}
-}
-
 // NoteUntested counts, by cause, the records that a command of the original could not test.
 func (c *Call) NoteUntested(untested map[trail.Doubt]int64) {
 	for _, why := range slices.Sorted(maps.Keys(untested)) {

@@ -33,8 +33,11 @@ type Asking struct {
 	Trails []*trail.Trail
 	// Last is what the clause LAST counts, or nil for a question that does not take it.
 	Last *trail.Unit
-	// All is UNDO's word for the whole trail, and Limited says that the line has n RECORDS.
-	All, Limited bool
+	// Limit is how much of its selection the command takes, such as "2 changes", if not all. Whole says that it then takes whole transactions.
+	Limit string
+	Whole bool
+	// All is UNDO's word for the whole trail.
+	All bool
 	// Narrower is criteria of the command's own, and Options those of its filter.
 	Narrower filter.Filter
 	Options  filter.Options
@@ -114,12 +117,15 @@ func (c *Call) sessionSelections(a Asking, clauses syntax.Clauses) ([]trail.Sele
 
 // checkUndoHasScope keeps UNDO from taking everything back unasked. A start is too easily left over to count.
 func (c *Call) checkUndoHasScope(a Asking, clauses syntax.Clauses) error {
-	if a.All || a.Limited || c.Filter.Active() {
+	if a.All || a.Limit != "" || c.Filter.Active() {
 		return nil
 	}
 	refusal := &Refusal{Reason: "say which changes UNDO is to revert, with TRANSACTION, CSN, TABLE, FROM, UNTIL, WHERE or LAST"}
 	if a.Scope.IsEmpty() {
 		refusal.Lines = c.linesFrom(a, c.Statement.String(), c.place.start)
+		if c.isOnChange() {
+			refusal.Lines = slices.Insert(refusal.Lines, 0, c.Statement.String()+" TRANSACTION HERE")
+		}
 		return refusal
 	}
 	isFromFirst := clauses.From != nil && clauses.From.First
@@ -127,6 +133,16 @@ func (c *Call) checkUndoHasScope(a Asking, clauses syntax.Clauses) error {
 		return refusal
 	}
 	return nil
+}
+
+// isOnChange reports whether the cursor has been moved into a transaction that has committed.
+func (c *Call) isOnChange() bool {
+	at := c.place.Cursor.Position
+	tx, err := transactionAt(c.Ctx, c.Trail, at)
+	if err != nil || c.Script.CheckSearch(c.Command) != nil {
+		return false
+	}
+	return tx.State() == trail.StateCommitted && c.Trail.Compare(tx.Start, at) <= 0
 }
 
 // checkUnmixed refuses a script with clauses where the session says something of the same kind: its
@@ -157,7 +173,7 @@ func (c *Call) checkUnmixed(a Asking, clauses syntax.Clauses) error {
 	if inSession == nil {
 		return nil
 	}
-	return &Refusal{"a script takes its changes from its line or from the session, and the session has " + strings.Join(inSession, ", and "), lines}
+	return &Refusal{"SQL and UNDO do not mix clauses with the session, which has " + strings.Join(inSession, ", and "), lines}
 }
 
 func (c *Call) endsBefore(until *syntax.Point, start trail.Position) bool {

@@ -109,7 +109,11 @@ func runExport(c *call.Call, args *exportArgs) error {
 	case "UNDO":
 		kind = call.ForUndo
 	}
-	q, err := c.Ask(call.Asking{Kind: kind, Scope: args.Scope, Last: new(trail.ByChange), All: args.All, Limited: args.N != nil})
+	asking := call.Asking{Kind: kind, Scope: args.Scope, Last: new(trail.ByChange), All: args.All, Whole: args.Whole}
+	if args.N != nil {
+		asking.Limit = text.Count(args.N.Value, "change")
+	}
+	q, err := c.Ask(asking)
 	if err != nil {
 		return err
 	}
@@ -194,7 +198,7 @@ func (e *exporting) writeScript(ctx context.Context, out call.Report) (export.Ou
 	if err != nil {
 		return export.Outcome{}, err
 	}
-	if err := script.Write(ctx, out.Writer, scriptHead(e.Call, script, e.args)); err != nil {
+	if err := script.Write(ctx, out.Writer, scriptHead(e.Call, script)); err != nil {
 		return export.Outcome{}, err
 	}
 	for _, warning := range scriptWarnings(script) {

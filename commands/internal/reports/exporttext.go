@@ -20,16 +20,10 @@ import (
 const listedConflicts = 20
 
 // scriptHead returns the comments that a script starts with: what it covers, what it holds, and what its user must know.
-func scriptHead(c *call.Call, s *export.Script, args *exportArgs) []string {
+func scriptHead(c *call.Call, s *export.Script) []string {
 	covered := c.CoverageLine(s.Coverage)
 	if !strings.HasPrefix(covered, "Covered") {
 		covered = strings.TrimSuffix("Covered: the whole trail; "+strings.TrimPrefix(covered, "Note: "), "; ")
-	}
-	if args.N != nil {
-		covered += "; of that, the first " + text.Count(args.N.Value, "change")
-	}
-	if args.Whole {
-		covered += "; whole transactions"
 	}
 	head := []string{covered}
 	if s.Catalog != "" {

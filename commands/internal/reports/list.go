@@ -9,17 +9,22 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
 // List is LIST as a question. With a clause it gives a line for each of the first n changes.
 // With none it gives one for each record, but a filter leaves out what a restart abandoned.
 func List(c *call.Call, scope syntax.Scope, n int64) error {
-	q, err := c.Ask(call.Asking{Scope: scope, Last: new(trail.ByChange)})
+	asking := call.Asking{Scope: scope, Last: new(trail.ByChange)}
+	if n != math.MaxInt64 {
+		asking.Limit = text.Count(n, "change")
+	}
+	q, err := c.Ask(asking)
 	if err != nil || n == 0 {
 		return err
 	}
 	selection := q.Selection
-	if n != math.MaxInt64 {
+	if asking.Limit != "" {
 		if selection, err = selection.First(q.Ctx, n, trail.ByChange); err != nil {
 			return err
 		}

@@ -113,7 +113,11 @@ func runSave(c *call.Browser, args *saveArgs) error {
 		return err
 	}
 	if !args.IsEmpty() {
-		q, err := c.Ask(call.Asking{Kind: call.ForExport, Scope: args.Scope, Last: new(trail.ByChange)})
+		asking := call.Asking{Kind: call.ForExport, Scope: args.Scope, Last: new(trail.ByChange), Whole: args.Whole}
+		for _, limit := range args.Limits {
+			asking.Limit = fmt.Sprint(limit.N.Value, " ", strings.ToLower(string(limit.Unit)))
+		}
+		q, err := c.Ask(asking)
 		if err != nil {
 			return err
 		}
