@@ -19,11 +19,10 @@ import (
 // ReportUsage is Destination in a command's usage.
 const ReportUsage = "[AS JSON|CSV] [TO path [!]]"
 
-// Destination is the options that every report takes. It is a run of alternatives, to be
-// embedded among the grammar's own. A grammar needs a field to open that group and one to
-// close it, which is all that those named Comma and End are for.
+// Destination is the options that every report takes. It opens a group of alternatives,
+// so a grammar embeds it before its own options, the last of which closes the group with )*.
 type Destination struct {
-	As      syntax.Keyword `parser:"| 'AS' @Word"`
+	As      syntax.Keyword `parser:"( 'AS' @Word"`
 	To      *syntax.Target `parser:"| 'TO' @@"`
 	Replace bool           `parser:"| @'!'"`
 }

@@ -24,9 +24,8 @@ func followCommands() []call.Command {
 const followPause = 200 * time.Millisecond
 
 type followArgs struct {
-	JSON bool `parser:"( 'AS' @'JSON'"`
-	syntax.Scope
-	Comma bool `parser:"| @',' )*"`
+	Clauses []syntax.Clause `parser:"( @@"`
+	JSON    bool            `parser:"| ',' | 'AS' @'JSON' )*"`
 }
 
 func follow(c *call.Browser, args *followArgs) error {
@@ -91,7 +90,7 @@ func follow(c *call.Browser, args *followArgs) error {
 }
 
 func followFilter(c *call.Browser, args *followArgs) (*call.CursorFilter, error) {
-	clauses, err := args.Sort()
+	clauses, err := syntax.Scope{Clauses: args.Clauses}.Sort()
 	if err != nil {
 		return nil, err
 	}

@@ -28,15 +28,15 @@ func balanceCommands() []call.Command {
 }
 
 type balanceArgs struct {
-	Limit     *syntax.Size   `parser:"( 'LIMIT' @@"`
-	N         *syntax.Number `parser:"| (?! 'USING' | 'BY' | 'AS' | 'TO' | 'TOGETHER' | 'FROM' | 'SINCE' | 'UNTIL' | 'TABLE' | 'WHERE' | 'CSN') @@ )?"`
-	By        syntax.Keyword `parser:"( 'BY' @('BYTES' | 'RECORDS')"`
+	Limit *syntax.Size   `parser:"( 'LIMIT' @@"`
+	N     *syntax.Number `parser:"| (?! 'USING' | 'BY' | 'AS' | 'TO' | 'TOGETHER' | 'FROM' | 'SINCE' | 'UNTIL' | 'TABLE' | 'WHERE' | 'CSN') @@ )?"`
+	call.Destination
+	By        syntax.Keyword `parser:"| 'BY' @('BYTES' | 'RECORDS')"`
 	Together  []together     `parser:"| 'TOGETHER' @@"`
 	Schemas   bool           `parser:"| @'SCHEMAS'"`
 	Uncoupled bool           `parser:"| @'UNCOUPLED'"`
 	NoRange   bool           `parser:"| @'NORANGE'"`
 	Anyway    bool           `parser:"| @'ANYWAY'"`
-	call.Destination
 	syntax.Scope
 	Paths []pathOrUsing `parser:"| ',' | @@ )*"`
 }

@@ -28,11 +28,10 @@ func compareCommands() []call.Command {
 }
 
 type compareArgs struct {
-	Comma  bool             `parser:"( @','"`
-	MaxLag *syntax.Duration `parser:"| 'MAXLAG' @@"`
 	call.Destination
+	MaxLag *syntax.Duration `parser:"| 'MAXLAG' @@"`
 	syntax.Scope
-	Paths []syntax.Path `parser:"| 'WITH' | @@ )*"`
+	Paths []syntax.Path `parser:"| ',' | 'WITH' | @@ )*"`
 }
 
 func runCompare(c *call.Call, args *compareArgs) error {

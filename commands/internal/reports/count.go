@@ -30,14 +30,14 @@ func countCommands() []call.Command {
 }
 
 type countArgs struct {
-	Detail   bool            `parser:"( @'DETAIL' 'ON'?"`
+	call.Destination
+	Detail   bool            `parser:"| @'DETAIL' 'ON'?"`
 	Start    *syntax.Time    `parser:"| ('START' | 'STARTTIME') @@"`
 	End      *syntax.Time    `parser:"| ('END' | 'ENDTIME') @@"`
 	Interval *syntax.Number  `parser:"| ('INT' | 'INTERVAL') @@"`
 	Tables   []syntax.Table  `parser:"| ('FILE' | 'FILENAME') @@"`
 	By       *syntax.Columns `parser:"| 'BY' @@"`
 	Top      *syntax.Number  `parser:"| 'TOP' @@"`
-	call.Destination
 	syntax.Scope
 	Paths []syntax.Path `parser:"| ',' | ('LOG' | 'LOGTRAIL') @@ | @@ )*"`
 }

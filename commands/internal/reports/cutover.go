@@ -30,11 +30,10 @@ func cutoverCommands() []call.Command {
 }
 
 type cutoverArgs struct {
-	From *syntax.Path `parser:"( 'FROM' @@"`
 	call.Destination
+	From    *syntax.Path  `parser:"| 'FROM' @@"`
 	Using   []syntax.Path `parser:"| 'USING' @@ ( ',' | (?! 'AS' | 'TO' | 'FROM' | '!' ) @@ )*"`
-	Comma   bool          `parser:"| @','"`
-	Readers []typedReader `parser:"| @@ )*"`
+	Readers []typedReader `parser:"| ',' | @@ )*"`
 }
 
 type typedReader struct {

@@ -25,9 +25,9 @@ func describeCommand() call.Command {
 }
 
 type describeArgs struct {
-	Table syntax.Table `parser:"@@ ( ','"`
+	Table syntax.Table `parser:"@@"`
 	call.Destination
-	End bool `parser:")*"`
+	End bool `parser:"| ',' )*"` // DESCRIBE has no option of its own to close the group
 }
 
 func runDescribe(c *call.Call, args *describeArgs) error {

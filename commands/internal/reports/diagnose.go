@@ -30,10 +30,9 @@ func diagnoseCommands() []call.Command {
 }
 
 type diagnoseArgs struct {
-	Path  syntax.Path  `parser:"@@"`
-	Group syntax.Group `parser:"( 'GROUP' @@"`
+	Path syntax.Path `parser:"@@"`
 	call.Destination
-	Comma bool `parser:"| @',' )*"`
+	Group syntax.Group `parser:"| ',' | 'GROUP' @@ )*"`
 }
 
 // diagnosis is the answer to one DIAGNOSE.

@@ -22,10 +22,9 @@ func infoCommand() call.Command {
 }
 
 type infoArgs struct {
-	Comma  bool             `parser:"( @','"`
-	MaxLag *syntax.Duration `parser:"| 'MAXLAG' @@"`
 	call.Destination
-	Paths []syntax.Path `parser:"| @@ )*"`
+	MaxLag *syntax.Duration `parser:"| 'MAXLAG' @@"`
+	Paths  []syntax.Path    `parser:"| ',' | @@ )*"`
 }
 
 // trailInfo is a trail's summary, held against the clock.

@@ -27,12 +27,11 @@ func locateCommands() []call.Command {
 }
 
 type locateArgs struct {
-	At      syntax.Position `parser:"@@ ','?"`
-	Path    syntax.Path     `parser:"'IN' @@"`
-	Process syntax.Keyword  `parser:"( @('REPLICAT' | 'EXTRACT')"`
-	Name    syntax.Group    `parser:"  @@"`
+	At   syntax.Position `parser:"@@ ','?"`
+	Path syntax.Path     `parser:"'IN' @@"`
 	call.Destination
-	Comma bool `parser:"| @',' )*"`
+	Process syntax.Keyword `parser:"| @('REPLICAT' | 'EXTRACT')"`
+	Name    syntax.Group   `parser:"  @@ | ',' )*"`
 }
 
 func runLocate(c *call.Browser, args *locateArgs) error {

@@ -23,10 +23,9 @@ func pendingCommands() []call.Command {
 }
 
 type pendingArgs struct {
-	MaxLag *syntax.Duration  `parser:"( 'MAXLAG' @@"`
-	At     []syntax.Position `parser:"| @@"`
 	call.Destination
-	Comma bool `parser:"| @',' )*"`
+	MaxLag *syntax.Duration  `parser:"| 'MAXLAG' @@"`
+	At     []syntax.Position `parser:"| ',' | @@ )*"`
 }
 
 // pendingAnswer is what is pending, held against the clock.

@@ -26,10 +26,10 @@ func rowCommand() call.Command {
 }
 
 type rowArgs struct {
-	Table  syntax.Table `parser:"@@"`
-	Values []keyValue   `parser:"'WHERE'? @@ ( ( ',' | 'AND' ) @@"`
+	Table syntax.Table `parser:"@@"`
+	First keyValue     `parser:"'WHERE'? @@"`
 	call.Destination
-	End bool `parser:")*"`
+	More []keyValue `parser:"| ( ',' | 'AND' ) @@ )*"`
 }
 
 // keyValue is a value, or a column and its value as ROW prints them.
@@ -51,7 +51,7 @@ func runRow(c *call.Call, args *rowArgs) error {
 		return err
 	}
 	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(&args.Table)}
-	for _, v := range args.Values {
+	for _, v := range append([]keyValue{args.First}, args.More...) {
 		question.Key = append(question.Key, v.typed())
 	}
 	return c.Report(args.Destination, nil, func(out call.Report) error {

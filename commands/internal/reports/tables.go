@@ -24,10 +24,9 @@ func tablesCommand() call.Command {
 }
 
 type tablesArgs struct {
-	Comma bool `parser:"( @','"`
 	call.Destination
 	syntax.Scope
-	Patterns []syntax.Table `parser:"| @@ )*"`
+	Patterns []syntax.Table `parser:"| ',' | @@ )*"`
 }
 
 func runTables(c *call.Call, args *tablesArgs) error {

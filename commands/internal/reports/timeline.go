@@ -26,10 +26,9 @@ func timelineCommand() call.Command {
 }
 
 type timelineArgs struct {
-	Minutes *syntax.Number `parser:"( ',' | @@"`
 	call.Destination
 	syntax.Scope
-	End bool `parser:")*"`
+	Minutes *syntax.Number `parser:"| ',' | @@ )*"`
 }
 
 func runTimeline(c *call.Call, args *timelineArgs) error {

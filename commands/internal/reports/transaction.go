@@ -29,10 +29,10 @@ func transactionCommands() []call.Command {
 }
 
 type transactionArgs struct {
-	Checkpoint *syntax.Position `parser:"( ',' | 'CHECKPOINT' @@"`
-	Replicat   syntax.Group     `parser:"| 'REPLICAT' @@"`
 	call.Destination
-	At []syntax.Position `parser:"| @@ )*"`
+	Checkpoint *syntax.Position  `parser:"| 'CHECKPOINT' @@"`
+	Replicat   syntax.Group      `parser:"| 'REPLICAT' @@"`
+	At         []syntax.Position `parser:"| ',' | @@ )*"`
 }
 
 // transactionAnswer is the answer to one TRANSACTION.

@@ -23,10 +23,10 @@ func transactionsCommands() []call.Command {
 }
 
 type transactionsArgs struct {
-	Top *syntax.Number `parser:"( ',' | 'TOP' @@"`
 	call.Destination
+	Top *syntax.Number `parser:"| 'TOP' @@"`
 	syntax.Scope
-	By syntax.Keyword `parser:"| 'BY' @('BYTES' | 'RECORDS') )*"`
+	By syntax.Keyword `parser:"| ',' | 'BY' @('BYTES' | 'RECORDS') )*"`
 }
 
 func runTransactions(c *call.Call, args *transactionsArgs) error {

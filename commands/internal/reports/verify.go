@@ -26,9 +26,8 @@ func verifyCommands() []call.Command {
 }
 
 type verifyArgs struct {
-	Comma bool `parser:"( @','"`
 	call.Destination
-	Paths []syntax.Path `parser:"| @@ )*"`
+	Paths []syntax.Path `parser:"| ',' | @@ )*"`
 }
 
 func runVerify(c *call.Call, args *verifyArgs) error {
