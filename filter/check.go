@@ -38,14 +38,13 @@ func (e *ColumnError) Error() string { return e.Reason }
 // Check fails if the program names a column that none of the trails has, or has a pattern that matches a table only
 // with a schema before it. It reads only until the definitions settle that: first the selections, then the rest.
 func (p *Program) Check(ctx context.Context, selections ...trail.Selection) error {
-	whole := p.whole()
 	c := &check{columnNames: map[string]bool{}}
-	for _, use := range whole.columns {
+	for _, use := range p.whole.columns {
 		c.columns = append(c.columns, soughtColumn{columnUse: use})
 	}
-	for _, use := range whole.tables {
-		if !use.anySchema && !strings.Contains(use.Text, ".") {
-			c.tables = append(c.tables, soughtTable{TablePattern: use.TablePattern, inAnySchema: use.inAnySchema()})
+	for _, use := range p.whole.tables {
+		if !use.isBare && !strings.Contains(use.typed, ".") {
+			c.tables = append(c.tables, soughtTable{tableUse: use})
 		}
 	}
 	for _, described := range p.options.Decoding.Definitions.All() {
@@ -80,7 +79,7 @@ func (p *Program) Check(ctx context.Context, selections ...trail.Selection) erro
 // Resolve returns the program with each name that has no schema replaced by the one table of
 // that name in the files which the selections read. It fails if there are several.
 func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*Program, error) {
-	bare := slices.DeleteFunc(p.whole().tables, func(use tableUse) bool { return !use.anySchema })
+	bare, _ := partition(p.whole.tables, func(use tableUse) bool { return use.isBare })
 	if len(bare) == 0 {
 		return p, nil
 	}
@@ -98,12 +97,12 @@ func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*
 	resolved.tables = map[string]string{}
 	sorted := slices.Sorted(maps.Keys(names))
 	for _, use := range bare {
-		found := slices.DeleteFunc(slices.Clone(sorted), func(name string) bool { return !use.matches(name) })
+		found, _ := partition(sorted, use.matches)
 		if len(found) > 1 {
-			return nil, fmt.Errorf("%s could be %s; type it with its schema", use.Text, strings.Join(found[:min(len(found), 10)], " or "))
+			return nil, fmt.Errorf("%s could be %s; type it with its schema", use.typed, strings.Join(found[:min(len(found), 10)], " or "))
 		}
 		if len(found) == 1 {
-			resolved.tables[use.Text] = found[0]
+			resolved.tables[use.typed] = found[0]
 		}
 	}
 	return &resolved, nil
@@ -163,7 +162,7 @@ type Unmatched struct{ Name, Nearest string }
 // That is no fault, as a table may have had no change.
 func (p *Program) Unmatched(trails ...*trail.Trail) (unmatched []Unmatched) {
 	const typedByHand = 50 // each name is tried on every table
-	uses := p.whole().tables
+	uses := p.whole.tables
 	if len(uses) == 0 || len(uses) > typedByHand {
 		return nil
 	}
@@ -176,7 +175,7 @@ func (p *Program) Unmatched(trails ...*trail.Trail) (unmatched []Unmatched) {
 	slices.Sort(names)
 	for _, use := range uses {
 		if !slices.ContainsFunc(names, use.matches) {
-			unmatched = append(unmatched, Unmatched{use.Text, NearestTable(use.Text, names)})
+			unmatched = append(unmatched, Unmatched{use.typed, NearestTable(use.typed, names)})
 		}
 	}
 	return unmatched
@@ -196,7 +195,10 @@ func NearestTable(typed string, tables []string) string {
 
 // MatchesNoTable reports whether the program takes only the tables that it names, and walks have met none of those.
 func (p *Program) MatchesNoTable(t *trail.Trail) bool {
-	if p.include == nil || !p.include.named {
+	if p.include == nil || !p.include.ofTables {
+		return false
+	}
+	if p.include.given(assumption{table: func(tableUse) bool { return false }}) != no {
 		return false
 	}
 	tables := t.Tables()
@@ -218,15 +220,14 @@ type soughtColumn struct {
 }
 
 type soughtTable struct {
-	TablePattern
-	inAnySchema TablePattern
-	near        string // a table that the pattern matches but for its schema
+	tableUse
+	near string // a table that the pattern matches but for its schema
 }
 
 func (c *check) done() bool { return len(c.columns)+len(c.tables) == 0 }
 
 func (c *check) meet(table *trail.Table) {
-	c.tables = slices.DeleteFunc(c.tables, func(sought soughtTable) bool { return sought.Match(table.Name) })
+	c.tables = slices.DeleteFunc(c.tables, func(sought soughtTable) bool { return sought.matches(table.Name) })
 	for i, sought := range c.tables {
 		if (sought.near == "" || table.Name < sought.near) && sought.inAnySchema.Match(table.Name) {
 			c.tables[i].near = table.Name
@@ -264,7 +265,7 @@ func (c *check) meetColumns(columns []format.Column) {
 func (c *check) failure() error {
 	for _, sought := range c.tables {
 		if sought.near != "" {
-			return fmt.Errorf("the table name %s has no schema, and so matches nothing; type %s, or %s for any schema", sought.Text, sought.near, sought.inAnySchema.Text)
+			return fmt.Errorf("the table name %s has no schema, and so matches nothing; type %s, or *.%[1]s for any schema", sought.typed, sought.near)
 		}
 	}
 	if len(c.columns) == 0 {

@@ -13,7 +13,7 @@ import (
 type columnTest struct {
 	name      ColumnName
 	predicate Predicate
-	bound     *literal // of a comparison that orders
+	literal   *literal // nil for IS NULL
 }
 
 // ColumnIsNull holds when the column is NULL in either image, or with null false, when it is not.
@@ -27,30 +27,21 @@ func ColumnIsNull(name ColumnName, null bool) Criterion {
 // ColumnValue compares the column, by its type, in either image. It is Compared,
 // with wildcards, commas in numbers, and a date that stands for its whole day.
 func ColumnValue(name ColumnName, comparison Comparison, typed string) Criterion {
-	first, grouped := newLiteral(typed), newLiteral(text.Ungroup(typed))
-	first[row.Number], first[row.Float] = grouped[row.Number], grouped[row.Float]
-	last := *first
-	if first[row.Time].Kind == row.Time {
-		last[row.Time] = first[row.Time].LastInstant()
-	}
+	l := newLiteral(typed)
+	grouped := newLiteral(text.Ungroup(typed))
+	l.as[row.Number], l.as[row.Float] = grouped.as[row.Number], grouped.as[row.Float]
 	// "After" a day is after its start: of the two readings, that one hides fewer rows.
-	t := columnTest{name: name, bound: first}
-	if comparison == LessEqual {
-		t.bound = &last
+	if first := l.as[row.Time]; first.Kind == row.Time && comparison == LessEqual {
+		l.as[row.Time] = first.LastInstant()
+	} else if first.Kind == row.Time && !comparison.Orders() {
+		l.lastInstant = new(first.LastInstant())
 	}
-	t.predicate = t.bound.compared(comparison, typed)
-	switch {
-	case comparison.Orders():
-	case strings.ContainsAny(typed, "*?"):
+	t := columnTest{name: name, literal: l, predicate: l.compared(comparison)}
+	if !comparison.Orders() && strings.ContainsAny(typed, "*?") {
 		t.predicate = matching(text.NewGlob(typed), comparison == Equal, true)
-	case first[row.Time].Kind != row.Time:
-	case comparison == Equal:
-		t.predicate = t.predicate.forKind(row.Time, joinPredicates(no, first.compared(GreaterEqual, typed), last.compared(LessEqual, typed)))
-	default:
-		t.predicate = t.predicate.forKind(row.Time, joinPredicates(yes, first.compared(Less, typed), last.compared(Greater, typed)))
 	}
 	c := ofColumn(t, comparison, fmt.Sprintf(" %s %q", comparison, typed))
-	c.limit = comparison.limit(typed, compareTyped)
+	c.bound = typed
 	return c
 }
 
@@ -70,7 +61,7 @@ func inOneImage(criteria []Criterion) Condition {
 		}
 		return all
 	}
-	equalities, others := splitAlternatives(criteria, byDefault)
+	equalities, others := partition(criteria, func(c Criterion) bool { return c.comparison == Equal })
 	terms := predicates(others)
 	if equalities != nil {
 		terms = append(terms, joinPredicates(yes, predicates(equalities)...))
@@ -81,11 +72,11 @@ func inOneImage(criteria []Criterion) Condition {
 			return err
 		}
 		return eachRange(others, func(lower, upper Criterion) error {
-			order, err := row.Compare(lower.column.bound[kind], upper.column.bound[kind], false)
-			if err == nil && kind != row.Opaque && isEmpty(lower, upper, order) {
-				return emptyRange(lower, upper, outsideRange)
+			order, err := row.Compare(lower.column.literal.as[kind], upper.column.literal.as[kind], false)
+			if err != nil || kind == row.Opaque {
+				return nil
 			}
-			return nil
+			return refuseEmpty(lower, upper, order, outsideRange)
 		})
 	}})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 type verdict uint8
@@ -31,27 +32,50 @@ type test = func(*trail.Record) verdict
 type Condition struct {
 	// bind makes a test with its own caches, for one matcher.
 	bind func(*matcher) test
+	// predict, if set, judges all the changes that fit an assumption, with no record at hand.
+	predict func(assumption) verdict
 
-	// The rest is what can be told of the test without a record.
 	need    trail.Need
 	ofPairs bool // it needs trail.NeedChanges, unless each record is judged alone
-	named   bool // it holds only for a table that it names
+
+	// What it names, and compares with.
 	columns []columnUse
 	tables  []tableUse
-	asked   asked
-	// mayHold, if set, is false for the bounds of a file in which the condition holds for no change.
-	mayHold func(trail.Bounds) bool
-	// about is nil unless the condition is that of some tables over some stretch.
-	about *tablesAndStretch
+	csns    []format.ParsedCSN
+	times   []trail.Timestamp
+
+	// A simple condition is no more than a test of the table AND one of the stretch, which is the time or the CSN.
+	simple, ofTables, ofStretch bool
 }
 
-// tablesAndStretch describes a condition that is a test of the table's name AND one of the time or the CSN.
-type tablesAndStretch struct {
-	tables, stretch bool // which of the two it has
-	takesTable      func(p *Program, name string) bool
+// assumption is what is known of some changes. A field is nil where that is not known.
+type assumption struct {
+	bounds *trail.Bounds       // of their file
+	table  func(tableUse) bool // whether a name stands for their table
 }
 
-var aboutStretch = &tablesAndStretch{stretch: true, takesTable: func(*Program, string) bool { return true }}
+// given returns the verdict that all changes get which fit the assumption, or cannotTell.
+func (c Condition) given(a assumption) verdict {
+	if c.predict == nil {
+		return cannotTell
+	}
+	return c.predict(a)
+}
+
+// onStretch marks a test of the time or the CSN. MayHold says whether a file with those bounds can have a change that passes.
+func (c Condition) onStretch(comparison Comparison, mayHold func(trail.Bounds) bool) Condition {
+	c.simple, c.ofStretch = true, true
+	c.predict = func(a assumption) verdict {
+		if a.bounds == nil || comparison == NotEqual {
+			return cannotTell
+		}
+		if *a.bounds == (trail.Bounds{}) || !mayHold(*a.bounds) {
+			return no
+		}
+		return cannotTell
+	}
+	return c
+}
 
 // stateless returns a condition whose test can be shared.
 func stateless(t test) Condition { return Condition{bind: func(*matcher) test { return t }} }
@@ -63,28 +87,38 @@ func All(conditions ...Condition) Condition { return join(conditions, no) }
 func Any(conditions ...Condition) Condition { return join(conditions, yes) }
 
 // join makes one condition of several, of which the first to give the decisive verdict decides.
-func join(conditions []Condition, decisive verdict) (joined Condition) {
-	isAny := decisive == yes
+func join(conditions []Condition, decisive verdict) Condition {
+	joined := Condition{simple: true}
 	for _, c := range conditions {
 		joined.need = max(joined.need, c.need)
 		joined.ofPairs = joined.ofPairs || c.ofPairs
 		joined.columns = append(joined.columns, c.columns...)
 		joined.tables = append(joined.tables, c.tables...)
-		joined.asked.csns = append(joined.asked.csns, c.asked.csns...)
-		joined.asked.times = append(joined.asked.times, c.asked.times...)
+		joined.csns = append(joined.csns, c.csns...)
+		joined.times = append(joined.times, c.times...)
+		joined.simple = joined.simple && c.simple
+		joined.ofTables = joined.ofTables || c.ofTables
+		joined.ofStretch = joined.ofStretch || c.ofStretch
 	}
-	joined.named = len(conditions) > 0 && holdsFor(conditions, !isAny, func(c Condition) bool { return c.named })
-	joined.mayHold = func(b trail.Bounds) bool {
-		return holdsFor(conditions, isAny, func(c Condition) bool { return c.mayHold == nil || c.mayHold(b) })
+	if decisive == yes && len(conditions) > 1 {
+		joined.simple = joined.simple && joined.ofTables != joined.ofStretch // or a table is taken only in some stretches
 	}
-	joined.about = joinAbout(conditions, isAny)
+	joined.predict = func(a assumption) verdict {
+		result := yes - decisive
+		for _, c := range conditions {
+			if v := c.given(a); v == decisive {
+				return v
+			} else if v == cannotTell {
+				result = v
+			}
+		}
+		return result
+	}
 
-	// Tables are tested first, as that is cheapest.
-	ordered := slices.Clone(conditions)
-	slices.SortStableFunc(ordered, func(a, b Condition) int { return int(verdictOf(b.named)) - int(verdictOf(a.named)) })
+	cheapestFirst := slices.SortedStableFunc(slices.Values(conditions), func(a, b Condition) int { return a.cost() - b.cost() })
 	joined.bind = func(m *matcher) test {
-		tests := make([]test, len(ordered))
-		for i, c := range ordered {
+		tests := make([]test, len(cheapestFirst))
+		for i, c := range cheapestFirst {
 			tests[i] = c.bind(m)
 		}
 		return combine(m, tests, decisive)
@@ -92,32 +126,12 @@ func join(conditions []Condition, decisive verdict) (joined Condition) {
 	return joined
 }
 
-// holdsFor reports whether something is true of any of the conditions or, with isAny false, of all.
-func holdsFor(conditions []Condition, isAny bool, is func(Condition) bool) bool {
-	for _, c := range conditions {
-		if is(c) == isAny {
-			return isAny
-		}
+// cost puts tests of the table first, as they often settle the matter, and then those of a record alone.
+func (c Condition) cost() int {
+	if c.ofTables {
+		return -1
 	}
-	return !isAny
-}
-
-func joinAbout(conditions []Condition, isAny bool) *tablesAndStretch {
-	joined := &tablesAndStretch{takesTable: func(p *Program, name string) bool {
-		return holdsFor(conditions, isAny, func(c Condition) bool { return c.about.takesTable(p, name) })
-	}}
-	for _, c := range conditions {
-		if c.about == nil {
-			return nil
-		}
-		joined.tables = joined.tables || c.about.tables
-		joined.stretch = joined.stretch || c.about.stretch
-	}
-	// With OR, a table would be taken in some stretches and not in others.
-	if isAny && len(conditions) > 1 && joined.tables == joined.stretch {
-		return nil
-	}
-	return joined
+	return int(c.need)
 }
 
 // combine gives the decisive verdict if any test does, and its opposite only if all do.
@@ -146,14 +160,9 @@ func combine[T any](m *matcher, tests []func(T) verdict, decisive verdict) func(
 
 // Not holds where c does not. It is only for conditions that know no NULL.
 func Not(c Condition) Condition {
-	c.named, c.mayHold = false, nil
-	switch about := c.about; {
-	case about == nil || !about.tables:
-	case about.stretch:
-		c.about = nil
-	default:
-		c.about = &tablesAndStretch{tables: true, takesTable: func(p *Program, name string) bool { return !about.takesTable(p, name) }}
-	}
+	given := c.given
+	c.predict = func(a assumption) verdict { return yes - given(a) }
+	c.simple = c.simple && c.ofTables != c.ofStretch
 	return c.wrapped(func(_ *matcher, t test) test {
 		return func(rec *trail.Record) verdict { return yes - t(rec) }
 	})

@@ -58,18 +58,22 @@ type Criterion struct {
 	name        string // of the column or token, in upper case
 	comparison  Comparison
 	alternative alternative
-	limit       *limit      // of a comparison that can be one end of a range
-	column      *columnTest // of COLUMN
+	line        int // on which it was typed
+
+	bound  string      // the value, where the comparison orders
+	time   Time        // of STARTTIME and ENDTIME
+	column *columnTest // of COLUMN
 }
 
-// alternative says where criteria on one subject are alternatives, even though the others must all hold.
+// alternative says in which lists the criteria on one subject are alternatives, even though all others must hold.
+// Each level takes in those before it.
 type alternative uint8
 
 const (
 	never     alternative = iota
 	byDefault             // unless MATCH ALL was typed: a change can hold several such values
-	inInclude             // a record has only one such value
-	always
+	inInclude             // also under MATCH ALL: a record has only one such value
+	always                // also under EXCLUDE MATCH ALL
 )
 
 // ifEqual returns a for an equality.

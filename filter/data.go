@@ -31,7 +31,7 @@ func Bytes(bytes []byte, within *Offsets) Criterion {
 	return Criterion{
 		Kind: Hex, Text: fmt.Sprintf("(%2d)%s", len(bytes), within), Bytes: bytes, ofRecord: true,
 		condition: Condition{bind: func(m *matcher) test {
-			f := newFinder(needle{{bytes}}, within)
+			f := &finder{needle: needle{{bytes}}, within: within}
 			return func(rec *trail.Record) verdict { return m.searched(rec, f.in(rec)) }
 		}},
 	}
@@ -79,8 +79,8 @@ func (s TextSearch) Criterion() (Criterion, error) {
 		c.alternative = byDefault
 	}
 	c.condition.bind = func(m *matcher) test {
-		t := &textTest{TextSearch: s, matcher: m, bySet: map[*charset.Charset]*finder{}}
-		t.asTyped = &textForms{finders: []*finder{newFinder(asTyped, s.Within)}}
+		t := &textTest{TextSearch: s, matcher: m, finders: map[string]*finder{}}
+		t.asTyped = &textForms{finders: []*finder{t.finderOf(asTyped)}}
 		return t.test
 	}
 	return c, nil
@@ -90,7 +90,7 @@ type textTest struct {
 	TextSearch
 	matcher *matcher
 	asTyped *textForms
-	bySet   map[*charset.Charset]*finder // nil for a set in which the text cannot be written
+	finders map[string]*finder // by needle, as tables that share one then share what it has searched
 	byTable trail.CharsetCache[*textForms]
 }
 
@@ -132,21 +132,22 @@ func (t *textTest) formsIn(rec *trail.Record) *textForms {
 	}
 	forms := &textForms{finders: slices.Clone(t.asTyped.finders)}
 	for _, set := range sets {
-		f, known := t.bySet[set]
-		if !known {
-			if n := newNeedle(t.Text, set, t.IgnoreCase); n != nil {
-				f = newFinder(n, t.Within)
-			}
-			t.bySet[set] = f
-		}
-		switch {
-		case f != nil && !slices.ContainsFunc(forms.finders, f.sameAs):
+		n := newNeedle(t.Text, set, t.IgnoreCase)
+		if n == nil {
+			forms.unknown = forms.unknown || !set.HasDecoder()
+		} else if f := t.finderOf(n); !slices.Contains(forms.finders, f) {
 			forms.finders = append(forms.finders, f)
-		case f == nil && !set.HasDecoder():
-			forms.unknown = true
 		}
 	}
 	return forms
+}
+
+func (t *textTest) finderOf(n needle) *finder {
+	key := fmt.Sprint(n)
+	if t.finders[key] == nil {
+		t.finders[key] = &finder{needle: n, within: t.Within}
+	}
+	return t.finders[key]
 }
 
 // searched judges a search of the data. In cipher text, neither outcome means anything.

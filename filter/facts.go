@@ -25,16 +25,11 @@ func fact(kind row.Kind, read func(m *matcher, rec *trail.Record, dst []byte) ([
 // TableName is the name of a change's table, or of the object of DDL.
 func TableName() Operand {
 	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
-		if rec.LostName() {
-			return dst, m.doubts(lostName)
-		} else if rec.Type != trail.DDL {
-			return append(dst, rec.Name()...), yes
+		name, result := m.tableOf(rec)
+		if result == cannotTell {
+			return dst, result
 		}
-		tags, err := rec.DDL()
-		if err != nil {
-			return dst, m.doubts(noObject)
-		}
-		return append(dst, tags.Object()...), yes
+		return append(dst, name...), yes
 	})
 }
 

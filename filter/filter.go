@@ -77,23 +77,21 @@ func (f *Filter) Describe() string {
 
 // Add appends what one command says to one of the filter's lists. Line numbers the line that they were typed on.
 func (f *Filter) Add(list *List, line int, criteria ...Criterion) {
-	if line != list.line {
-		list.line, list.first = line, len(list.criteria)
-	}
-	// Tutorials string criteria together on one line to mean "all of them".
-	if list == &f.Include && list.first < len(list.criteria) && list.criteria[list.first].narrows(criteria[0]) {
+	first := slices.IndexFunc(list.criteria, func(c Criterion) bool { return c.line == line })
+	if list == &f.Include && first >= 0 && list.criteria[first].narrows(criteria[0]) {
 		list.joined = true
 	}
-	list.criteria = append(list.criteria, criteria...)
+	for _, c := range criteria {
+		c.line = line
+		list.criteria = append(list.criteria, c)
+	}
 	f.addedWhileOff = f.disabled
 }
 
 // Clear removes the criteria of one kind.
 func (f *Filter) Clear(kind Kind) {
-	ofKind := func(c Criterion) bool { return c.Kind == kind }
 	for _, list := range []*List{&f.Include, &f.Exclude} {
-		list.first = len(slices.DeleteFunc(slices.Clone(list.criteria[:list.first]), ofKind))
-		list.criteria = slices.DeleteFunc(slices.Clone(list.criteria), ofKind)
+		_, list.criteria = partition(list.criteria, func(c Criterion) bool { return c.Kind == kind })
 	}
 }
 
@@ -110,8 +108,10 @@ func (f *Filter) Active() bool {
 
 // HasTimes reports whether the filter holds times that were read in some zone.
 func (f *Filter) HasTimes() bool {
-	isTime := func(c Criterion) bool { return c.Kind == StartTime || c.Kind == EndTime }
-	return slices.ContainsFunc(slices.Concat(f.Include.criteria, f.Exclude.criteria), isTime) || f.Where != nil && f.Where.Condition.asked.times != nil
+	if f.Where != nil && f.Where.Condition.times != nil {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(f.Include.criteria, f.Exclude.criteria), Criterion.isTime)
 }
 
 // Unambiguous fails where the filter probably passes more than its user thinks.
@@ -120,9 +120,9 @@ func (f *Filter) Unambiguous() error {
 	if f.addedWhileOff {
 		return errors.New("a criterion was added while the filter was off; type FILTER ON to apply it, or FILTER OFF to go on without")
 	}
-	if a, b, mixed := f.Include.mix(); mixed && !f.disabled {
+	if mixed := f.Include.mixed(); mixed != nil && !f.disabled {
 		return fmt.Errorf("%s and %s were typed on separate lines, where either is enough; "+
-			"type FILTER MATCH ALL to demand both, or FILTER MATCH ANY to accept either", a, b)
+			"type FILTER MATCH ALL to demand both, or FILTER MATCH ANY to accept either", mixed[0], mixed[1])
 	}
 	areAlternatives := !f.disabled && f.Include.Match == "" && !f.Include.joined
 	if stray, found := strayBound(f.Include.criteria); found && areAlternatives {

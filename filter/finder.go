@@ -2,7 +2,6 @@ package filter
 
 import (
 	"bytes"
-	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -106,10 +105,6 @@ type finder struct {
 	// No match lies wholly between clearFrom and clearTo.
 	clearFrom, clearTo int64
 }
-
-func newFinder(n needle, within *Offsets) *finder { return &finder{needle: n, within: within} }
-
-func (f *finder) sameAs(other *finder) bool { return reflect.DeepEqual(f.needle, other.needle) }
 
 // in reports whether the record's data contains the needle.
 func (f *finder) in(rec *trail.Record) bool {

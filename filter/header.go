@@ -15,7 +15,8 @@ func Types(types ...trail.IOType) Criterion {
 	var verdicts [trail.FileHeader + 1]verdict
 	var names []string
 	for _, t := range slices.Compact(slices.Sorted(slices.Values(types))) {
-		verdicts[t], names = yes, append(names, t.String())
+		verdicts[t] = yes
+		names = append(names, t.String())
 	}
 	return Criterion{
 		Kind: RecType, Text: strings.Join(names, ", "), alternative: always,
@@ -46,10 +47,11 @@ func Field(kind Kind, comparison Comparison, numbers ...int64) Criterion {
 	for _, n := range numbers {
 		texts = append(texts, strconv.FormatInt(n, 10))
 	}
-	holds, inFileHeader := amongOrdered(comparison, numbers), kind == RBA || kind == RecLen
+	holds := amongOrdered(comparison, numbers)
+	inFileHeader := kind == RBA || kind == RecLen
 	return Criterion{
 		Kind: kind, Text: fmt.Sprintf("%s %s", comparison, strings.Join(texts, ", ")), ofRecord: true,
-		comparison: comparison, alternative: inInclude.ifEqual(comparison), limit: comparison.limit(texts[0], compareTyped),
+		comparison: comparison, alternative: inInclude.ifEqual(comparison), bound: texts[0],
 		condition: stateless(func(rec *trail.Record) verdict {
 			if rec.Type == trail.FileHeader && !inFileHeader {
 				return no

@@ -12,14 +12,18 @@ const (
 )
 
 // List is the criteria that include, or that exclude.
+//
+// In the original, any one criterion is enough until MATCH ALL is typed. People expect more, so with no MATCH
+// the include list has two exceptions. COLUMN, which the original lacks, always narrows the rest. And criteria
+// on different subjects that share a line, as tutorials write them, must all hold, and from then on so must
+// those of other lines. Even where all must hold, two values of one subject, such as two tables, can only be
+// meant as alternatives: see [alternative]. In any mode, a lower and an upper bound count as one: see bounds.go.
 type List struct {
 	// Match is empty until a MATCH is typed.
 	Match Mode
 
 	criteria []Criterion
 	joined   bool // criteria that narrow each other have shared a line
-	line     int  // the last on which a criterion was typed
-	first    int  // the place in criteria of the first on that line
 }
 
 // Criteria returns the criteria in the order typed. The caller must not change them.
@@ -27,112 +31,104 @@ func (l *List) Criteria() []Criterion { return l.criteria }
 
 // Mode sums up how the list's subjects combine.
 func (f *Filter) Mode(l *List) Mode {
-	_, _, mixed := l.mix()
-	narrowed := slices.ContainsFunc(l.criteria, isColumn) &&
-		slices.ContainsFunc(l.criteria, func(c Criterion) bool { return c.subject() != l.criteria[0].subject() })
-	switch {
-	case l.Match != "":
+	if l.Match != "" {
 		return l.Match
-	case l != &f.Include:
-	case l.joined, narrowed && !mixed:
+	}
+	columnNarrows := slices.ContainsFunc(l.criteria, isColumn) && len(bySubject(l.criteria)) > 1 && l.mixed() == nil
+	if l == &f.Include && (l.joined || columnNarrows) {
 		return MatchAll
 	}
 	return MatchAny
 }
 
-// NarrowsAlternatives reports whether the include list's COLUMN criteria must hold although its mode is MatchAny.
-func (f *Filter) NarrowsAlternatives() bool {
-	_, _, mixed := f.Include.mix()
-	return mixed && slices.ContainsFunc(f.Include.criteria, isColumn)
+// IsMixed reports whether some criteria are alternatives only because they stand on separate lines.
+func (l *List) IsMixed() bool { return l.mixed() != nil }
+
+// mixed returns two such criteria, or nil.
+func (l *List) mixed() []Criterion {
+	_, others := partition(l.criteria, isColumn)
+	if l.Match == "" && !l.joined && len(others) > 1 {
+		if i := slices.IndexFunc(others[1:], others[0].narrows); i >= 0 {
+			return []Criterion{others[0], others[1+i]}
+		}
+	}
+	return nil
 }
 
 func isColumn(c Criterion) bool { return c.Kind == Column }
-
-// mix returns two criteria that are alternatives only because they stand on separate lines.
-func (l *List) mix() (a, b Criterion, mixed bool) {
-	others := slices.DeleteFunc(slices.Clone(l.criteria), isColumn)
-	if l.Match == "" && !l.joined && len(others) > 1 {
-		if i := slices.IndexFunc(others[1:], others[0].narrows); i >= 0 {
-			return others[0], others[1+i], true
-		}
-	}
-	return a, b, false
-}
 
 // included is the rule for INCLUDE.
 func (l *List) included() (Condition, error) {
 	switch l.Match {
 	case MatchAny:
-		return anyCriterion(l.criteria), nil
+		c, _ := anyCriterion(l.criteria) // MATCH ANY is how to ask for what lies outside a range
+		return c, nil
 	case MatchAll:
-		return allCriteria(l.criteria, inInclude), checkAllBounds(l.criteria)
+		return allCriteria(l.criteria, inInclude)
 	}
-	others := slices.DeleteFunc(slices.Clone(l.criteria), isColumn)
-	columns := slices.DeleteFunc(slices.Clone(l.criteria), func(c Criterion) bool { return !isColumn(c) })
+	columns, others := partition(l.criteria, isColumn)
 	var terms []Condition
-	var err error
-	switch {
-	case len(others) == 0:
-	case l.joined:
-		terms, err = append(terms, allCriteria(others, byDefault)), checkAllBounds(others)
-	default:
-		terms, err = append(terms, anyCriterion(others)), checkRanges(others)
-	}
 	for _, criteria := range bySubject(columns) {
 		terms = append(terms, inOneImage(criteria))
 	}
-	return All(terms...), err
-}
-
-func (l *List) excluded() Condition {
-	if l.Match == MatchAll {
-		return allCriteria(l.criteria, always)
+	if others == nil {
+		return All(terms...), nil
 	}
-	return anyCriterion(l.criteria)
+	rest, err := anyCriterion(others)
+	if l.joined {
+		rest, err = allCriteria(others, byDefault)
+	}
+	return All(slices.Insert(terms, 0, rest)...), err
 }
 
-func anyCriterion(criteria []Criterion) Condition {
-	return Any(conditions(namesFirst(pairBounds(criteria)))...)
+// excluded is the rule for EXCLUDE, which takes any bounds.
+func (l *List) excluded() Condition {
+	c, _ := anyCriterion(l.criteria)
+	if l.Match == MatchAll {
+		c, _ = allCriteria(l.criteria, always)
+	}
+	return c
 }
 
-// allCriteria demands all criteria, but only one of those on a subject that are alternatives from that level on.
-func allCriteria(criteria []Criterion, level alternative) Condition {
+// anyCriterion demands one criterion or range. The error is about bounds that enclose nothing.
+func anyCriterion(criteria []Criterion) (Condition, error) {
+	joined, err := joinRanges(criteria)
+	return Any(conditions(joined)...), err
+}
+
+// allCriteria demands all criteria, but only one of those on a subject that are alternatives at that level.
+func allCriteria(criteria []Criterion, level alternative) (Condition, error) {
+	joined, _ := joinRanges(criteria) // eachRange checks more
 	var terms []Condition
-	for _, group := range bySubject(namesFirst(pairBounds(criteria))) {
-		alternatives, others := splitAlternatives(group, level)
+	for _, group := range bySubject(joined) {
+		alternatives, others := partition(group, func(c Criterion) bool { return c.alternative >= level })
 		if alternatives != nil {
 			terms = append(terms, Any(conditions(alternatives)...))
 		}
 		terms = append(terms, conditions(others)...)
 	}
-	return All(terms...)
+	return All(terms...), eachRange(criteria, checkRange)
 }
 
-func splitAlternatives(criteria []Criterion, level alternative) (alternatives, others []Criterion) {
-	for _, c := range criteria {
-		if c.alternative >= level {
-			alternatives = append(alternatives, c)
+func partition[T any](all []T, is func(T) bool) (those, others []T) {
+	for _, one := range all {
+		if is(one) {
+			those = append(those, one)
 		} else {
-			others = append(others, c)
+			others = append(others, one)
 		}
 	}
-	return alternatives, others
-}
-
-// namesFirst puts table names and types in front, as they are cheap and often settle the matter.
-func namesFirst(criteria []Criterion) []Criterion {
-	names, others := splitAlternatives(criteria, always)
-	return append(names, others...)
+	return those, others
 }
 
 func bySubject(criteria []Criterion) (groups [][]Criterion) {
 	places := map[subject]int{}
 	for _, c := range criteria {
-		place, known := places[c.subject()]
-		if !known {
-			place, groups = len(groups), append(groups, nil)
-			places[c.subject()] = place
+		if _, known := places[c.subject()]; !known {
+			places[c.subject()] = len(groups)
+			groups = append(groups, nil)
 		}
+		place := places[c.subject()]
 		groups[place] = append(groups[place], c)
 	}
 	return groups

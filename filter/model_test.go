@@ -94,7 +94,7 @@ func (c typed) isColumn() bool { return len(c.subject) <= 2 }
 func (c typed) criterion() filter.Criterion {
 	switch name := (filter.ColumnName{Text: c.subject}); {
 	case c.subject == "FILENAME":
-		return filter.Table(filter.NewTablePattern(c.text))
+		return filter.Table(c.text)
 	case c.subject == "RECTYPE":
 		return filter.Types(trail.IOType(c.n))
 	case c.subject == "STRING":

@@ -4,9 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"logdump/trail/text"
-
 	"logdump/trail/row"
+	"logdump/trail/text"
 )
 
 // judge tests a value that is present.
@@ -34,19 +33,25 @@ func IsNull(null bool) Predicate {
 	}}
 }
 
-// literal is a typed value as read for each kind that a column may turn out to have. It is Absent where it cannot be one.
-type literal [row.Opaque + 1]row.Value
+// literal is a typed value, read before the type of its column is known.
+type literal struct {
+	typed string
+	// as has the value for each kind. It is Absent where it cannot be one.
+	as [row.Opaque + 1]row.Value
+	// lastInstant, if set, makes all times up to it equal to the literal, as those of a day are to its date.
+	lastInstant *row.Value
+}
 
 var comparableKinds = [...]row.Kind{row.Text, row.Number, row.Float, row.Time, row.Binary}
 
 func newLiteral(typed string) *literal {
-	var l literal
+	l := &literal{typed: typed}
 	for _, kind := range comparableKinds {
 		if v, ok := row.Parse(kind, typed); ok {
-			l[kind] = v
+			l.as[kind] = v
 		}
 	}
-	return &l
+	return l
 }
 
 // notOfKind is the error for a typed value that cannot be read as a column's kind.
@@ -67,15 +72,15 @@ func (e notOfKind) of(column string) string {
 
 // Compared compares a value with what was typed, read as the value's type.
 func Compared(comparison Comparison, typed string) Predicate {
-	return newLiteral(typed).compared(comparison, typed)
+	return newLiteral(typed).compared(comparison)
 }
 
-func (l *literal) compared(comparison Comparison, typed string) Predicate {
+func (l *literal) compared(comparison Comparison) Predicate {
 	accepted := comparison.accepted()
 	return Predicate{
 		accepts: func(kind row.Kind) error {
-			if kind != row.Opaque && l[kind].Kind == row.Absent {
-				return notOfKind{fmt.Sprintf("%q", typed), kind}
+			if kind != row.Opaque && l.as[kind].Kind == row.Absent {
+				return notOfKind{fmt.Sprintf("%q", l.typed), kind}
 			}
 			return nil
 		},
@@ -84,9 +89,13 @@ func (l *literal) compared(comparison Comparison, typed string) Predicate {
 				if v.Kind == row.Null {
 					return no
 				}
-				order, err := row.Compare(v.Value, l[v.Kind], v.padded())
+				order, err := row.Compare(v.Value, l.as[v.Kind], v.padded())
 				if err != nil {
 					return m.incomparable(err, v)
+				}
+				if l.lastInstant != nil && v.Kind == row.Time && order > 0 {
+					order, _ = row.Compare(v.Value, *l.lastInstant, false) // it is in the same zone
+					order = max(order, 0)
 				}
 				return accepted.of(order)
 			}
@@ -113,19 +122,6 @@ func joinPredicates(decisive verdict, predicates ...Predicate) Predicate {
 			return combine(m, judges, decisive)
 		},
 	}
-}
-
-// forKind applies special to values of one kind, and p to the others.
-func (p Predicate) forKind(kind row.Kind, special Predicate) Predicate {
-	return Predicate{accepts: p.accepts, bind: func(m *matcher) judge {
-		usual, other := p.bind(m), special.bind(m)
-		return func(v *Value) verdict {
-			if v.Kind == kind {
-				return other(v)
-			}
-			return usual(v)
-		}
-	}}
 }
 
 // Like holds for values that match a pattern of SQL's or, with matches false,

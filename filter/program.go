@@ -5,9 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"logdump/trail/format"
-
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
@@ -26,6 +25,8 @@ type Program struct {
 	options Options
 	// Each is nil where it would pass everything.
 	include, exclude *Condition
+	// whole is all that the program tests or reads. It is looked at, and never run.
+	whole Condition
 	// tables gives the table that each name with no schema stands for. See Resolve.
 	tables map[string]string
 }
@@ -50,9 +51,15 @@ func Compile(options Options, f Filter, narrower ...Filter) (*Program, error) {
 	if terms != nil {
 		p.include = new(All(terms...))
 	}
+	whole := slices.Clone(terms)
 	if !f.disabled && len(f.Exclude.criteria) > 0 {
 		p.exclude = new(f.Exclude.excluded())
+		whole = append(whole, Not(*p.exclude))
 	}
+	for _, o := range options.Reads {
+		whole = append(whole, o.condition(nil, nil))
+	}
+	p.whole = All(whole...)
 	return p, nil
 }
 
@@ -64,66 +71,40 @@ func (p *Program) Filter() trail.Filter {
 	return p
 }
 
-// whole returns all that the program tests or reads, as one condition.
-func (p *Program) whole() Condition {
-	var parts []Condition
-	if p.include != nil {
-		parts = append(parts, *p.include)
-	}
-	if p.exclude != nil {
-		parts = append(parts, Not(*p.exclude))
-	}
-	for _, o := range p.options.Reads {
-		parts = append(parts, o.condition(nil, nil))
-	}
-	return All(parts...)
-}
-
 // Need implements trail.Filter.
 func (p *Program) Need() trail.Need {
-	c := p.whole()
-	if c.ofPairs && !p.options.EachRecord {
-		return max(c.need, trail.NeedChanges)
+	if p.whole.ofPairs && !p.options.EachRecord {
+		return max(p.whole.need, trail.NeedChanges)
 	}
-	return c.need
+	return p.whole.need
 }
 
 // MayTake implements trail.Filter.
 func (p *Program) MayTake(b trail.Bounds) bool {
-	return p.include == nil || p.include.mayHold(b)
+	return p.include == nil || p.include.given(assumption{bounds: &b}) != no
 }
 
 // TableNamed returns the table that a name stands for, where Resolve has found one, and otherwise the name.
 func (p *Program) TableNamed(typed string) string { return cmp.Or(p.tables[typed], typed) }
 
 // Times returns the times that the program compares with.
-func (p *Program) Times() []trail.Timestamp { return p.whole().asked.times }
+func (p *Program) Times() []trail.Timestamp { return slices.Clip(p.whole.times) }
 
 // Tables returns the test of a table's name, if the program says no more than which tables it takes and over
 // what stretch of times or CSNs. The test is nil where that is all tables.
 func (p *Program) Tables() (takes func(name string) bool, ok bool) {
-	switch c := p.whole(); {
-	case c.about == nil:
-		return nil, false
-	case !c.about.tables:
-		return nil, true
-	default:
-		return func(name string) bool { return c.about.takesTable(p, name) }, true
+	if !p.whole.simple || !p.whole.ofTables {
+		return nil, p.whole.simple
 	}
-}
-
-// asked is the CSNs and times that a condition asks for, or has as bounds.
-type asked struct {
-	csns  []format.ParsedCSN
-	times []trail.Timestamp
+	return func(name string) bool { return p.whole.given(p.tableIs(name)) != no }, true
 }
 
 // ReachesPurged reports whether the program or the selection asks for a CSN or a time
 // before the first transaction of a series whose first files are gone.
 func (p *Program) ReachesPurged(ctx context.Context, s trail.Selection) bool {
-	var asked asked
+	var asked Condition
 	if p.include != nil {
-		asked = p.include.asked
+		asked = *p.include
 	}
 	for _, end := range []trail.Timestamp{s.Earliest, s.Latest} {
 		if end != 0 {

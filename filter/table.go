@@ -9,100 +9,95 @@ import (
 	"logdump/trail/tablename"
 )
 
-// TablePattern matches table names.
-type TablePattern struct {
-	// Text is the pattern as typed.
-	Text string
-	Name tablename.Name
-}
-
-// NewTablePattern reads a name, which matches by the rule of [tablename.Name.Match].
-func NewTablePattern(typed string) TablePattern { return TablePattern{typed, tablename.Parse(typed)} }
-
-// ParseTablePattern is NewTablePattern for a name of any length, and with curly quotes.
-func ParseTablePattern(typed string) (TablePattern, error) {
+// CleanTableName returns a typed name or pattern with straight quotes for curly ones. It refuses one that is too long.
+func CleanTableName(typed string) (string, error) {
 	const longest = 1000
 	if len(typed) > longest {
-		return TablePattern{}, fmt.Errorf("%.60q... is too long for a table's name", typed)
+		return "", fmt.Errorf("%.60q... is too long for a table's name", typed)
 	}
-	return NewTablePattern(strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'").Replace(typed)), nil
+	return strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'").Replace(typed), nil
 }
 
-// Match reports whether the pattern stands for that table.
-func (p TablePattern) Match(name string) bool { return p.Name.Match(name) }
-
-// tableUse is a name that a condition has.
+// tableUse is a name or a pattern that a condition has.
 type tableUse struct {
-	TablePattern
-	// anySchema says that the name has no schema, and stands for the one table of that name.
-	anySchema bool
-	widened   TablePattern // if so, the name in any schema
+	typed string
+	// inAnySchema is the name with *. before it.
+	name, inAnySchema tablename.Name
+	// isBare says that the name needs no schema: it stands for the one table of that name.
+	isBare bool
 }
 
-func (u tableUse) inAnySchema() TablePattern { return NewTablePattern("*." + u.Text) }
-
-func (u tableUse) matches(name string) bool {
-	return u.Match(name) || u.anySchema && u.widened.Match(name)
+func newTableUse(typed string) tableUse {
+	return tableUse{typed: typed, name: tablename.Parse(typed), inAnySchema: tablename.Parse("*." + typed)}
 }
 
-// takes is matches for a program that may know which table a name with no schema stands for. DDL has no catalog.
-func (p *Program) takes(u tableUse, name string) bool {
-	if table, known := p.tables[u.Text]; known && u.anySchema {
-		return tablename.WithoutCatalog(name) == tablename.WithoutCatalog(table)
-	}
-	return u.matches(name)
+func (u tableUse) matches(table string) bool {
+	return u.name.Match(table) || u.isBare && u.inAnySchema.Match(table)
 }
 
-// Table holds for a table's changes and definitions, and for DDL on it.
-func Table(pattern TablePattern) Criterion {
-	return Criterion{Kind: FileName, Text: pattern.Text, alternative: always, condition: tableIs([]tableUse{{TablePattern: pattern}})}
+// tableIs assumes a table. Where Resolve has found which one a bare name stands for, it stands for no other.
+func (p *Program) tableIs(table string) assumption {
+	return assumption{table: func(u tableUse) bool {
+		if resolved, known := p.tables[u.typed]; known && u.isBare {
+			return tablename.WithoutCatalog(table) == tablename.WithoutCatalog(resolved) // DDL has no catalog
+		}
+		return u.matches(table)
+	}}
+}
+
+// Table holds for the changes, definitions and DDL of the tables that match, by the rule of [tablename.Name.Match].
+func Table(typed string) Criterion {
+	return Criterion{Kind: FileName, Text: typed, alternative: always, condition: anyTable(newTableUse(typed))}
 }
 
 // TableIs is the condition of Table for any of those patterns, but a plain name needs no schema.
-func TableIs(patterns ...TablePattern) Condition {
+func TableIs(patterns ...string) Condition {
 	uses := make([]tableUse, len(patterns))
-	for i, pattern := range patterns {
-		uses[i] = tableUse{TablePattern: pattern, anySchema: !strings.ContainsAny(pattern.Text, ".*?")}
-		if uses[i].anySchema {
-			uses[i].widened = uses[i].inAnySchema()
-		}
+	for i, typed := range patterns {
+		uses[i] = newTableUse(typed)
+		uses[i].isBare = !strings.ContainsAny(typed, ".*?")
 	}
-	return tableIs(uses)
+	return anyTable(uses...)
 }
 
-func tableIs(uses []tableUse) Condition {
-	takes := func(p *Program, name string) bool {
-		return slices.ContainsFunc(uses, func(u tableUse) bool { return p.takes(u, name) })
+func anyTable(uses ...tableUse) Condition {
+	predict := func(a assumption) verdict {
+		if a.table == nil {
+			return cannotTell
+		}
+		return verdictOf(slices.ContainsFunc(uses, a.table))
 	}
-	c := Condition{named: true, tables: uses, about: &tablesAndStretch{tables: true, takesTable: takes}}
-	c.bind = func(m *matcher) test {
-		matches := func(name string) verdict { return verdictOf(takes(m.program, name)) }
+	return Condition{tables: uses, simple: true, ofTables: true, predict: predict, bind: func(m *matcher) test {
 		var known trail.TableCache[verdict]
 		return func(rec *trail.Record) verdict {
-			switch {
-			case rec.Table != nil && rec.Type != trail.DDL:
-				v, ok := known.Get(rec.Table)
-				if !ok {
-					v = matches(rec.Table.Name)
-					known.Put(rec.Table, v)
+			if rec.Table == nil || rec.Type == trail.DDL {
+				name, result := m.tableOf(rec)
+				if result != yes {
+					return result
 				}
-				return v
-			case rec.Type == trail.DDL:
-				tags, err := rec.DDL()
-				if err != nil {
-					return m.doubts(noObject)
-				}
-				return matches(tags.Object())
-			case rec.LostName():
-				return m.doubts(lostName)
+				return predict(m.program.tableIs(name))
 			}
-			return no
+			v, ok := known.Get(rec.Table)
+			if !ok {
+				v = predict(m.program.tableIs(rec.Table.Name))
+				known.Put(rec.Table, v)
+			}
+			return v
 		}
-	}
-	return c
+	}}
 }
 
-const (
-	noObject trail.Doubt = "the object of the DDL cannot be read"
-	lostName trail.Doubt = "the definition that names the table is missing"
-)
+// tableOf returns the name of a record's table, or of the object of DDL. It answers no where there is none.
+func (m *matcher) tableOf(rec *trail.Record) (string, verdict) {
+	switch {
+	case rec.Type == trail.DDL:
+		tags, err := rec.DDL()
+		if err != nil {
+			return "", m.doubts("the object of the DDL cannot be read")
+		}
+		return tags.Object(), yes
+	case rec.LostName():
+		return "", m.doubts("the definition that names the table is missing")
+	}
+	return rec.Name(), verdictOf(rec.Table != nil)
+}

@@ -34,24 +34,21 @@ func (t Time) End() trail.Timestamp {
 func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criterion {
 	return Criterion{
 		Kind: kind, Text: t.Format(at), ofRecord: true, comparison: comparison, condition: timeIs(comparison, []trail.Timestamp{at}),
-		limit: &limit{typed: strconv.FormatInt(int64(at), 10), compare: compareTyped, instant: t.At, bareDate: !t.HasClock},
+		bound: strconv.FormatInt(int64(at), 10), time: t,
 	}
 }
 
 func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
 	holds := amongOrdered(comparison, times)
 	c := stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
-	c.about = aboutStretch
-	if comparison == NotEqual {
-		return c
+	if comparison != NotEqual {
+		c.times = times
 	}
-	c.asked.times = times
-	c.mayHold = func(b trail.Bounds) bool {
-		return b != trail.Bounds{} && slices.ContainsFunc(times, func(t trail.Timestamp) bool {
+	return c.onStretch(comparison, func(b trail.Bounds) bool {
+		return slices.ContainsFunc(times, func(t trail.Timestamp) bool {
 			return comparison.mayHoldBetween(cmp.Compare(b.Earliest, t), cmp.Compare(b.Latest, t))
 		})
-	}
-	return c
+	})
 }
 
 // TimeIs compares a change's time with one, or with several as Field does.

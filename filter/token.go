@@ -120,16 +120,13 @@ func UserTokenValue(name string) Operand {
 func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*matcher, *trail.Record) verdict) Criterion {
 	c := Criterion{
 		Kind: kind, Text: t.Name, ofRecord: true, name: name, comparison: t.Comparison,
-		alternative: a.ifEqual(t.Comparison), limit: t.Comparison.limit(t.Value, compareTyped),
+		alternative: a.ifEqual(t.Comparison), bound: t.Value,
 		condition: Condition{bind: func(m *matcher) test {
 			return func(rec *trail.Record) verdict { return judge(m, rec) }
 		}},
 	}
 	if t.Comparison != "" {
 		c.Text += fmt.Sprintf(" %s %q", t.Comparison, t.Value)
-	}
-	if c.limit != nil && kind == GGSToken && name[0] == format.TokenCSN {
-		c.limit = &limit{typed: text.Ungroup(t.Value), compare: compareCSNs, isCSN: true}
 	}
 	return c
 }

@@ -15,23 +15,10 @@ func CommitNumber(comparison Comparison, csns ...format.CSN) Criterion {
 	for i, csn := range csns {
 		texts[i] = string(csn)
 	}
-	c := Criterion{
+	return Criterion{
 		Kind: CSN, Text: fmt.Sprintf("%s %s", comparison, strings.Join(texts, ", ")), condition: CSNIs(comparison, csns...),
-		comparison: comparison, alternative: inInclude.ifEqual(comparison), limit: comparison.limit(texts[0], compareCSNs),
+		comparison: comparison, alternative: inInclude.ifEqual(comparison), bound: texts[0],
 	}
-	if c.limit != nil {
-		c.limit.isCSN = true
-	}
-	return c
-}
-
-// compareCSNs orders two CSNs either of which may have been typed.
-func compareCSNs(a, b string) (int, bool) {
-	if order, ok := format.CSN(a).Compare(format.CSN(b)); ok {
-		return order, true
-	}
-	order, ok := format.CSN(b).Compare(format.CSN(a))
-	return -order, ok
 }
 
 // CSNIs is the condition of CommitNumber. It fails on a CSN that has no order with the trail's.
@@ -82,16 +69,14 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 		}
 		return accepted.of(order)
 	})
-	c.about = aboutStretch
-	if comparison == NotEqual {
-		return c
-	}
 	for _, form := range forms {
-		c.asked.csns = append(c.asked.csns, form[0].ParsedCSN)
+		if comparison != NotEqual {
+			c.csns = append(c.csns, form[0].ParsedCSN)
+		}
 	}
 	all := slices.Concat(forms...)
-	c.mayHold = func(b trail.Bounds) bool {
-		return b != trail.Bounds{} && slices.ContainsFunc(all, func(typed typedCSN) bool {
+	return c.onStretch(comparison, func(b trail.Bounds) bool {
+		return slices.ContainsFunc(all, func(typed typedCSN) bool {
 			low, ordered := b.FirstCSN.Compare(typed.ParsedCSN)
 			high, closed := b.LastCSN.Compare(typed.ParsedCSN)
 			if !closed {
@@ -99,8 +84,7 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 			}
 			return !ordered || comparison.mayHoldBetween(low, high)
 		})
-	}
-	return c
+	})
 }
 
 func otherForm(typed, stored format.CSN) error {

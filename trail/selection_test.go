@@ -104,7 +104,7 @@ func randomSelection(t *testing.T, random *rand.Rand, tr *trail.Trail, all []wri
 		tests = append(tests, func(c written) bool { return c.csn == a || c.csn == b })
 	}
 	if random.IntN(3) == 0 {
-		conditions = append(conditions, filter.TableIs(filter.NewTablePattern("S.A")))
+		conditions = append(conditions, filter.TableIs("S.A"))
 		tests = append(tests, func(c written) bool { return c.table == 0 })
 	}
 	if conditions != nil {

@@ -44,7 +44,7 @@ func (p *Printer) criteria(name string, f *filter.Filter, list *filter.List) {
 			label = fmt.Sprintf("%s-%d", label, n)
 			numbers[c.Kind]++
 		}
-		if c.Kind == filter.Column && list == &f.Include && f.NarrowsAlternatives() {
+		if c.Kind == filter.Column && list == &f.Include && list.IsMixed() {
 			c.Text += ", which must hold as well"
 		}
 		if c.Kind != filter.RecType {

@@ -10,6 +10,7 @@ import (
 
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/tablename"
 )
 
 // Offsets is a:b, two byte offsets.
@@ -110,7 +111,10 @@ func (t *Types) Parse(tokens *lexer.PeekingLexer) error {
 }
 
 // Table is a table's name or a pattern for names.
-type Table struct{ filter.TablePattern }
+type Table struct {
+	Text string
+	Name tablename.Name
+}
 
 // Parse implements participle.Parseable.
 func (t *Table) Parse(tokens *lexer.PeekingLexer) error {
@@ -119,9 +123,10 @@ func (t *Table) Parse(tokens *lexer.PeekingLexer) error {
 	if err != nil {
 		return err
 	}
-	if t.TablePattern, err = filter.ParseTablePattern(name.Typed); err != nil {
+	if t.Text, err = filter.CleanTableName(name.Typed); err != nil {
 		return Errorf("%v", err)
 	}
+	t.Name = tablename.Parse(t.Text)
 	return nil
 }
 

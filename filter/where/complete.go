@@ -1,6 +1,7 @@
 package where
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -16,7 +17,7 @@ type Expected struct {
 	Complete bool
 }
 
-// Expect says how an unfinished condition can go on.
+// Expect says how an unfinished condition can go on. It asks the grammar, by trying each word in turn.
 func Expect(text string) Expected {
 	e := Expected{Start: strings.LastIndexAny(text, " \t(),=<>.") + 1}
 	for _, quote := range []string{`"`, "'"} {
@@ -24,63 +25,45 @@ func Expect(text string) Expected {
 			e.Start = strings.LastIndex(text, quote)
 		}
 	}
-	tokens, err := tokenize(text[:e.Start])
-	if err != nil {
-		return e
+	before := text[:e.Start]
+	fits := func(word string) bool {
+		_, err := parse(conditionParser, before+" "+word)
+		mistake, failed := errors.AsType[*Mistake](err)
+		return !failed || mistake.Offset > len(before)+len(word)
 	}
-	var last token
-	var subject fact // of the test that is being typed
-	compared := false
-	for _, t := range tokens[:len(tokens)-1] {
-		switch word := strings.ToUpper(t.Value); {
-		case is(t, "Fact"):
+	_, err := parse(conditionParser, before)
+	e.Complete = err == nil
+
+	var subject fact              // of the test that is being typed
+	tokens, _ := tokenize(before) // none, if nothing fits
+	for _, t := range tokens {
+		if word := strings.ToUpper(t.Value); is(t, "Fact") {
 			subject = fact(word)
-		case word == "AND" || word == "OR":
-			subject, compared = "", false
-		case is(t, "Comparison"), is(t, "Keyword") && word != "NOT", word == "CHANGED(":
-			compared = true
-		case word == "FILE" && strings.EqualFold(last.Value, "IN"):
-			t.Type, t.Value = last.Type, "IN FILE"
+		} else if word == "AND" || word == "OR" {
+			subject = ""
 		}
-		if strings.EqualFold(t.Value, "NOT") && len(tokens) > 1 && endsOperand(last) {
-			t.Value = "operand NOT"
-		} else if strings.EqualFold(t.Value, "NOT") && strings.EqualFold(last.Value, "IS") {
-			t.Value = "IS NOT"
-		}
-		last = t
 	}
-	followers := map[string][]string{
-		"IN": {"FILE"}, "IS": {"NOT", "NULL"}, "IS NOT": {"NULL"}, "OPERAND NOT": {"IN", "BETWEEN", "LIKE"},
-	}[strings.ToUpper(last.Value)]
+	var words []string
 	switch {
-	case followers != nil:
-		e.Keywords = followers
-	case subject == factToken && last.Value == "(" && !compared:
-		e.Tokens = true
-	case last.Value == "IN FILE":
-		e.Path = true
-	case is(last, "Side") || last.Value == "CHANGED(":
+	case fits("CHANGED("): // a test starts here
 		e.Columns = true
-	case endsOperand(last) && compared:
-		e.Keywords, e.Complete = []string{"AND", "OR"}, true
-	case endsOperand(last):
-		e.Keywords = []string{"IN", "IS", "BETWEEN", "LIKE", "NOT"}
+		words = []string{"BEFORE.", "AFTER.", "LENGTH(", "CHANGED(", "NOT", "@TABLE", "@OP", "@TIME", "@CSN", "@XID", "@TOKEN("}
+	case fits("'text'") && !fits("column"):
+		e.Tokens = subject == factToken && strings.HasSuffix(strings.TrimSpace(before), "(")
+		e.Path = fits(`"path"`) && !e.Tokens
+		e.Tables = subject == factTable && !e.Path
+	case !fits("column"):
+		words = []string{"AND", "OR", "IN", "IS", "BETWEEN", "LIKE", "NOT", "NULL", "FILE"}
 	case subject == factTable:
 		e.Tables = true
 	case subject == factOp:
-		e.Keywords = []string{"'I'", "'U'", "'D'", "'T'", "'DDL'", "'RAW'"}
+		words = []string{"'I'", "'U'", "'D'", "'T'", "'DDL'", "'RAW'"}
 	default:
-		e.Columns, e.Keywords = true, []string{"BEFORE.", "AFTER.", "LENGTH("}
-		if !compared && last.Value != "LENGTH(" {
-			e.Keywords = append(e.Keywords, "CHANGED(", "NOT", string(factTable), string(factOp), string(factTime), string(factCSN), string(factXID), string(factToken)+"(")
-		}
+		e.Columns = true
+		words = []string{"BEFORE.", "AFTER.", "LENGTH("}
 	}
+	e.Keywords = slices.DeleteFunc(words, func(word string) bool { return !fits(word) })
 	return e
-}
-
-func endsOperand(t token) bool {
-	return t.Value == ")" || strings.EqualFold(t.Value, "NULL") ||
-		slices.ContainsFunc([]string{"Name", "QuotedName", "Fact", "Text", "Number"}, func(kind string) bool { return is(t, kind) })
 }
 
 // QuoteColumn returns a column's name as a condition has to spell it.

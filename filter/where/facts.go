@@ -69,7 +69,7 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 	case subject == factTable && values.Len() > maxTables:
 		c.fail(errorAt(at.Pos, "a list has %d tables at most", maxTables))
 	case subject == factTable:
-		named := filter.TableIs(readAll(c, values, at, filter.ParseTablePattern)...)
+		named := filter.TableIs(readAll(c, values, at, filter.CleanTableName)...)
 		if comparison == filter.NotEqual {
 			return filter.Not(named)
 		}

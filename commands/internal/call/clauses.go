@@ -86,9 +86,9 @@ func timeOf(p *syntax.Point) *syntax.Time {
 func (c *Call) conditionsOf(clauses syntax.Clauses, days *trailDays) (filter.Filter, error) {
 	var all []filter.Condition
 	if clauses.Tables != nil {
-		var patterns []filter.TablePattern
+		var patterns []string
 		for _, table := range clauses.Tables {
-			patterns = append(patterns, table.TablePattern)
+			patterns = append(patterns, table.Text)
 		}
 		all = append(all, filter.TableIs(patterns...))
 	}

@@ -161,7 +161,7 @@ func (b *Browser) ClauseFilter(clauses syntax.Clauses) (*CursorFilter, error) {
 }
 
 // TableFilter returns a filter that passes the records of some tables, whatever the session's filter.
-func (b *Browser) TableFilter(tables filter.TablePattern) (*CursorFilter, error) {
+func (b *Browser) TableFilter(tables string) (*CursorFilter, error) {
 	var named filter.Filter
 	named.Add(&named.Include, 0, filter.Table(tables))
 	program, err := b.checked(filter.Options{}, allOf(b.Trail), named)

@@ -37,7 +37,7 @@ func (typed *criterion) build(c *call.Browser) ([]filter.Criterion, error) {
 	case typed.Tables != nil:
 		var all []filter.Criterion
 		for _, table := range typed.Tables {
-			all = append(all, filter.Table(table.TablePattern))
+			all = append(all, filter.Table(table.Text))
 		}
 		return all, nil
 	case typed.Types != nil:

@@ -54,7 +54,7 @@ func find(c *call.Browser, from trail.Cursor, reverse bool, q search, found func
 	w := walk{Browser: c, reverse: reverse, matches: q.matches, visitor: s, scanned: c.NewScanned()}
 	if q.table != nil {
 		q.sought += " in table " + q.table.Text
-		if w.filter, err = c.TableFilter(q.table.TablePattern); err != nil {
+		if w.filter, err = c.TableFilter(q.table.Text); err != nil {
 			return err
 		}
 	}

@@ -95,7 +95,7 @@ func runCount(c *call.Browser, args *countArgs) error {
 func countOptions(c *call.Browser, args *countArgs) (filter.Filter, error) {
 	options := filter.Filter{Include: filter.List{Match: filter.MatchAll}}
 	for _, table := range args.Tables {
-		options.Add(&options.Include, 0, filter.Table(table.TablePattern))
+		options.Add(&options.Include, 0, filter.Table(table.Text))
 	}
 	add := func(typed *syntax.Time, bound func(filter.Time) filter.Criterion) error {
 		if typed == nil {

@@ -130,7 +130,7 @@ type exporting struct {
 
 func (e *exporting) run() error {
 	for _, typed := range e.args.Renames {
-		rename, err := export.NewRename(typed.From.Text, typed.From.Match, typed.To.Text)
+		rename, err := export.NewRename(typed.From.Text, typed.From.Name.Match, typed.To.Text)
 		if err != nil {
 			return syntax.Errorf("%s", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
+	"logdump/trail/tablename"
 )
 
 // checkWholeTrail is for a question about one table that reads all of the open trail, whatever the cursor and the filter.
@@ -26,10 +27,10 @@ func tableMatcher(table *syntax.Table) func(name string) bool {
 		return func(string) bool { return true }
 	}
 	if strings.Contains(table.Text, ".") {
-		return table.Match
+		return table.Name.Match
 	}
-	anySchema := filter.NewTablePattern("*." + table.Text)
-	return func(name string) bool { return table.Match(name) || anySchema.Match(name) }
+	anySchema := tablename.Parse("*." + table.Text)
+	return func(name string) bool { return table.Name.Match(name) || anySchema.Match(name) }
 }
 
 // noTable is the error for a name that a pass over the whole trail has not met.
