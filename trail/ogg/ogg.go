@@ -1,10 +1,8 @@
-// Package ogg has the words that GoldenGate's text files share. The packages
-// below it each read one kind of file.
+// Package ogg reads GoldenGate's text files. It has the words that they share, the patterns
+// for pasted output, and DEFGEN's files. Each larger kind of file has a package below it.
 package ogg
 
-import (
-	"logdump/trail/text"
-)
+import "logdump/trail/text"
 
 // Kind is a kind of process, as GGSCI's commands and parameter files name it.
 type Kind string

@@ -10,14 +10,14 @@ import (
 	"logdump/trail"
 	"logdump/trail/charset"
 	"logdump/trail/format"
-	"logdump/trail/ogg/defgen"
+	"logdump/trail/ogg"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
 )
 
 func readDefgen(t *testing.T, content string) row.Definitions {
 	t.Helper()
-	definitions, err := defgen.Read(strings.NewReader(content))
+	definitions, err := ogg.ReadDefinitions(strings.NewReader(content))
 	if err != nil {
 		t.Fatal(err)
 	}

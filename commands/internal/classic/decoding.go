@@ -8,7 +8,7 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
 	"logdump/trail/charset"
-	"logdump/trail/ogg/defgen"
+	"logdump/trail/ogg"
 	"logdump/trail/text"
 )
 
@@ -26,7 +26,7 @@ func decodingCommands() []call.Command {
 func sourceDefs(c *call.Call, args *call.PathArg) error {
 	path := args.Path.Path()
 	return c.ReadText(path, func(file io.Reader) error {
-		definitions, err := defgen.Read(file)
+		definitions, err := ogg.ReadDefinitions(file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}

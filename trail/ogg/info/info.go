@@ -14,7 +14,6 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/ogg"
-	"logdump/trail/ogg/internal/pasted"
 	"logdump/trail/text"
 )
 
@@ -123,7 +122,7 @@ func Read(r io.Reader) ([]*Process, error) {
 		return nil, errors.New("the text is longer than 16 MB, which is too long for the output of INFO")
 	}
 	// Files that were joined keep their byte order marks.
-	rest := pasted.Normalize(strings.ReplaceAll(string(data), "\ufeff", "\n"))
+	rest := ogg.Normalize(strings.ReplaceAll(string(data), "\ufeff", "\n"))
 
 	var showings []*Process
 	for rest != "" {

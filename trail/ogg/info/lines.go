@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"logdump/trail/ogg"
-	"logdump/trail/ogg/internal/pasted"
 	"logdump/trail/text"
 )
 
@@ -54,7 +53,7 @@ var (
 )
 
 // readLines returns the processes that the lines of t name.
-func readLines(t pasted.Text) (listed []*Process, err error) {
+func readLines(t ogg.Pasted) (listed []*Process, err error) {
 	joined := strings.ReplaceAll(string(t), "\nStatus: ", " Status: ") // that of the path above it
 	lines := strings.Split(joined, "\n")
 	for i, line := range lines {

@@ -7,21 +7,20 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/ogg"
-	"logdump/trail/ogg/internal/pasted"
 	"logdump/trail/text"
 )
 
 // What every INFO of a group shows.
 var (
-	heading        = pasted.New("{Replicat|Extract} <word> {Last Started|Initialized} {<date>{Z|}{ <word>|}|Not Available} Status {" + statusWords + "|}")
-	isReplicat     = pasted.New("^Replicat")
+	heading        = ogg.NewPattern("{Replicat|Extract} <word> {Last Started|Initialized} {<date>{Z|}{ <word>|}|Not Available} Status {" + statusWords + "|}")
+	isReplicat     = ogg.NewPattern("^Replicat")
 	description    = text.LazyRegexp(`(?mi)^Description\b.*`)
 	laterWords     = text.LazyRegexp(` .*`)
-	isNumber       = pasted.New("^<number>")
-	readCheckpoint = pasted.New("{Log|VAM} Read Checkpoint ")
-	inFile         = pasted.New("^{<word> |}File ")
-	fileAndRBA     = pasted.New("^<path> {First Record|<date>|Not Available}{ RBA <number><end>|}")
-	inLog          = pasted.New("^{Oracle|Table|First Record|Not Available|<date>}")
+	isNumber       = ogg.NewPattern("^<number>")
+	readCheckpoint = ogg.NewPattern("{Log|VAM} Read Checkpoint ")
+	inFile         = ogg.NewPattern("^{<word> |}File ")
+	fileAndRBA     = ogg.NewPattern("^<path> {First Record|<date>|Not Available}{ RBA <number><end>|}")
+	inLog          = ogg.NewPattern("^{Oracle|Table|First Record|Not Available|<date>}")
 	// A folder may have blanks in its name, but only an absolute path shows where it starts.
 	trailPath = text.LazyRegexp(`^((\S*|([A-Za-z]:)?(/[^/]*[^/ .])*)/)?[^/ ]{1,2}$`)
 )
@@ -29,35 +28,35 @@ var (
 // modes has the words for each mode. The first that is found counts, as in PARALLEL INTEGRATED.
 var modes = []struct {
 	Mode
-	word pasted.Pattern
+	word ogg.Pattern
 }{
-	{Coordinated, pasted.New("{^| }COORDINATED")},
-	{Parallel, pasted.New("{^| }PARALLEL")},
-	{Integrated, pasted.New("{^| }INTEGRATED")},
+	{Coordinated, ogg.NewPattern("{^| }COORDINATED")},
+	{Parallel, ogg.NewPattern("{^| }PARALLEL")},
+	{Integrated, ogg.NewPattern("{^| }INTEGRATED")},
 }
 
 // What DETAIL adds.
 var (
-	outputHeading = pasted.New("Trail Name Seqno RBA Max MB{ Trail Type|}")
-	outputRow     = pasted.New("<trail> <number> <number> <number>{ EXTTRAIL| RMTTRAIL|}")
+	outputHeading = ogg.NewPattern("Trail Name Seqno RBA Max MB{ Trail Type|}")
+	outputRow     = ogg.NewPattern("<trail> <number> <number> <number>{ EXTTRAIL| RMTTRAIL|}")
 )
 
 // What SHOWCH adds.
 var (
-	block      = pasted.New("{Read|Write} Checkpoint#<number>")
-	isWrite    = pasted.New("^Write")
-	isTrail    = pasted.New("^{ |}GGS Log Trail")
-	checkpoint = pasted.New("{Startup|Recovery|Current|BR Previous Recovery|BR Begin Recovery|BR End Recovery} Checkpoint{(|:}")
-	isCurrent  = pasted.New("^Current")
-	isRecovery = pasted.New("^Recovery")
-	thread     = pasted.New("Thread#:<number><end>")
-	sequence   = pasted.New("Sequence#:<number> RBA:<number><end>")
-	scn        = pasted.New("SCN:<number>{.<number>|}")
-	trailName  = pasted.New("Extract Trail:<trail>")
+	block      = ogg.NewPattern("{Read|Write} Checkpoint#<number>")
+	isWrite    = ogg.NewPattern("^Write")
+	isTrail    = ogg.NewPattern("^{ |}GGS Log Trail")
+	checkpoint = ogg.NewPattern("{Startup|Recovery|Current|BR Previous Recovery|BR Begin Recovery|BR End Recovery} Checkpoint{(|:}")
+	isCurrent  = ogg.NewPattern("^Current")
+	isRecovery = ogg.NewPattern("^Recovery")
+	thread     = ogg.NewPattern("Thread#:<number><end>")
+	sequence   = ogg.NewPattern("Sequence#:<number> RBA:<number><end>")
+	scn        = ogg.NewPattern("SCN:<number>{.<number>|}")
+	trailName  = ogg.NewPattern("Extract Trail:<trail>")
 )
 
 // readOutput reads the output of GGSCI or the Admin Client. What INFO shows of a group runs from its heading to the next.
-func readOutput(t pasted.Text) ([]*Process, error) {
+func readOutput(t ogg.Pasted) ([]*Process, error) {
 	head, sections := heading.Sections(t)
 	if readCheckpoint.In(head) {
 		return nil, errors.New("cannot tell whose the first checkpoint is: no line before it is understood to name its process")
@@ -69,7 +68,7 @@ func readOutput(t pasted.Text) ([]*Process, error) {
 	for _, section := range sections {
 		p := newProcess(section)
 		// A description is free text, so its words mean nothing.
-		body := pasted.Text(description().ReplaceAllString(string(section.After), ""))
+		body := ogg.Pasted(description().ReplaceAllString(string(section.After), ""))
 		listed, err := readLines(body)
 		if err != nil {
 			return nil, err
@@ -82,7 +81,7 @@ func readOutput(t pasted.Text) ([]*Process, error) {
 	return processes, nil
 }
 
-func newProcess(heading *pasted.Match) *Process {
+func newProcess(heading *ogg.Match) *Process {
 	p := &Process{Name: heading.Fields[0].Upper(), Kind: ogg.Extract, lastStarted: heading.Fields[1].Joined()}
 	if isReplicat.In(heading.Whole) {
 		p.Kind = ogg.Replicat
@@ -93,7 +92,7 @@ func newProcess(heading *pasted.Match) *Process {
 }
 
 // read takes what follows a process's heading.
-func (p *Process) read(t pasted.Text) error {
+func (p *Process) read(t ogg.Pasted) error {
 	if p.Kind == ogg.Replicat {
 		p.Mode = modeIn(t)
 	}
@@ -114,10 +113,10 @@ func (p *Process) read(t pasted.Text) error {
 
 // modeIn looks at all words before the checkpoint, and after it only at the
 // first of each line: other groups' rows of INFO ALL may follow.
-func modeIn(t pasted.Text) Mode {
+func modeIn(t ogg.Pasted) Mode {
 	words := t
 	if m := readCheckpoint.Find(t); m != nil {
-		words = m.Before + pasted.Text(laterWords().ReplaceAllString(string("\n"+m.After), ""))
+		words = m.Before + ogg.Pasted(laterWords().ReplaceAllString(string("\n"+m.After), ""))
 	}
 	for _, mode := range modes {
 		if mode.word.In(words) {
@@ -127,7 +126,7 @@ func modeIn(t pasted.Text) Mode {
 	return Classic
 }
 
-func (p *Process) readSummary(t pasted.Text) error {
+func (p *Process) readSummary(t ogg.Pasted) error {
 	_, checkpoints := readCheckpoint.Sections(t)
 	for i, c := range checkpoints { // one for each thread of a RAC
 		file := inFile.Find(c.After)
@@ -144,7 +143,7 @@ func (p *Process) readSummary(t pasted.Text) error {
 }
 
 // readFile sets nothing where a stray word or number could be part of the path or the RBA.
-func (p *Process) readFile(t pasted.Text) {
+func (p *Process) readFile(t ogg.Pasted) {
 	m := fileAndRBA.Find(t)
 	if m == nil {
 		return
@@ -165,13 +164,13 @@ func (p *Process) readFile(t pasted.Text) {
 func isTrailPath(path string) bool { return trailPath().MatchString(path) }
 
 // readOutputs reads the table of trails that DETAIL adds for a writer.
-func (p *Process) readOutputs(t pasted.Text) {
+func (p *Process) readOutputs(t ogg.Pasted) {
 	_, rows := outputRow.Sections(t)
 	for _, m := range rows {
 		// The path starts a line, so what comes before that is the end of another.
 		name := string(m.Fields[0])
 		name = name[strings.LastIndexByte(name[:strings.IndexAny(name+"/", `/\`)], '\n')+1:]
-		p.addOutput(Output{pasted.Text(name).Path(), pasted.Position(m.Fields[1], m.Fields[2])})
+		p.addOutput(Output{ogg.Pasted(name).Path(), ogg.Position(m.Fields[1], m.Fields[2])})
 	}
 }
 
@@ -186,8 +185,8 @@ func (p *Process) addOutput(o Output) {
 }
 
 // readBlock reads one of the blocks that SHOWCH adds.
-func (p *Process) readBlock(b *pasted.Match) error {
-	var current, recovery pasted.Text
+func (p *Process) readBlock(b *ogg.Match) error {
+	var current, recovery ogg.Pasted
 	_, checkpoints := checkpoint.Sections(b.After)
 	for _, c := range checkpoints {
 		switch {
@@ -223,14 +222,14 @@ func (p *Process) readBlock(b *pasted.Match) error {
 	return nil
 }
 
-func positionIn(t pasted.Text) *trail.Position {
+func positionIn(t ogg.Pasted) *trail.Position {
 	if m := sequence.Find(t); m != nil {
-		return new(pasted.Position(m.Fields[0], m.Fields[1]))
+		return new(ogg.Position(m.Fields[0], m.Fields[1]))
 	}
 	return nil
 }
 
-func logPositionIn(t pasted.Text) (p LogPosition) {
+func logPositionIn(t ogg.Pasted) (p LogPosition) {
 	if at := positionIn(t); at != nil {
 		p = LogPosition{Sequence: int64(at.Seqno), RBA: at.RBA, HasSequence: true}
 	}
@@ -244,7 +243,7 @@ func logPositionIn(t pasted.Text) (p LogPosition) {
 	return p
 }
 
-func trailIn(t pasted.Text) string {
+func trailIn(t ogg.Pasted) string {
 	if m := trailName.Find(t); m != nil {
 		return m.Fields[0].Path()
 	}

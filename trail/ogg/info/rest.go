@@ -11,7 +11,6 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/ogg"
-	"logdump/trail/ogg/internal/pasted"
 	"logdump/trail/text"
 )
 
@@ -68,7 +67,7 @@ var kinds = map[string]ogg.Kind{
 }
 
 // startOfJSON returns where the first reply or array of replies begins, or the text's length.
-func startOfJSON(t pasted.Text) int {
+func startOfJSON(t ogg.Pasted) int {
 	if at := jsonStart().FindStringIndex(string(t)); at != nil {
 		return at[0]
 	}
@@ -188,7 +187,7 @@ func (p *Process) readReply(body *reply) {
 
 // trail returns the path of the trail, or "" where the place is not in one.
 func (p place) trail() string {
-	name := path.Join(pasted.Text(p.Path).Path(), pasted.Text(p.Name).Path())
+	name := path.Join(ogg.Pasted(p.Path).Path(), ogg.Pasted(p.Name).Path())
 	if p.Name == "" || !isTrailPath(name) {
 		return ""
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"logdump/trail/ogg/internal/pasted"
+	"logdump/trail/ogg"
 	"logdump/trail/text"
 )
 
@@ -15,21 +15,21 @@ const sameAttempt = 5 * time.Minute
 
 // The words that give clues, in whatever message they stand.
 var (
-	mapped      = pasted.New("{mapping from|mapping|replicating}{ source|}{ table|} <table> to ")
-	inTable     = pasted.New("{in|for} table <table>,")
-	columnName  = pasted.New("{for|in|into} column <table>{ in | of | at | is | violates|(|,}|column'<table>'|{into|update}(<table>)")
-	errorNumber = pasted.New("{SQL error|Database error|on error}{:| }{-|}<number><end>")
-	oracleError = pasted.New("ORA-<number>:")
-	noRow       = pasted.New("No data found|Record not found|ORA-26787")
-	duplicate   = pasted.New("unique constraint|unique index|Duplicate {entry|key}|SQL0803N|SQLSTATE{=|:| }23505")
-	isNull      = pasted.New("{insert|value} NULL into|) to NULL|null value in column|cannot be null")
-	tooLong     = pasted.New("{column length|too large|too long}<...>{(<number>)|actual:<number>}<...>maximum{:| <...> }<number><end>")
-	badIndex    = pasted.New("column index(<number>)<...>max columns=<number><end>")
-	failedDDL   = pasted.New("executing DDL|DDL {replication|statement|operation}|operation[{ALTER|CREATE|DROP}")
-	badRecord   = pasted.New("Incompatible record|Unexpected LOB record|TrailDataSource")
-	actionAbend = pasted.New("action ABEND")
-	java        = pasted.New("Java or JNI|java.lang.|oracle.goldengate.")
-	batchFailed = pasted.New("BATCHSQL suspended")
+	mapped      = ogg.NewPattern("{mapping from|mapping|replicating}{ source|}{ table|} <table> to ")
+	inTable     = ogg.NewPattern("{in|for} table <table>,")
+	columnName  = ogg.NewPattern("{for|in|into} column <table>{ in | of | at | is | violates|(|,}|column'<table>'|{into|update}(<table>)")
+	errorNumber = ogg.NewPattern("{SQL error|Database error|on error}{:| }{-|}<number><end>")
+	oracleError = ogg.NewPattern("ORA-<number>:")
+	noRow       = ogg.NewPattern("No data found|Record not found|ORA-26787")
+	duplicate   = ogg.NewPattern("unique constraint|unique index|Duplicate {entry|key}|SQL0803N|SQLSTATE{=|:| }23505")
+	isNull      = ogg.NewPattern("{insert|value} NULL into|) to NULL|null value in column|cannot be null")
+	tooLong     = ogg.NewPattern("{column length|too large|too long}<...>{(<number>)|actual:<number>}<...>maximum{:| <...> }<number><end>")
+	badIndex    = ogg.NewPattern("column index(<number>)<...>max columns=<number><end>")
+	failedDDL   = ogg.NewPattern("executing DDL|DDL {replication|statement|operation}|operation[{ALTER|CREATE|DROP}")
+	badRecord   = ogg.NewPattern("Incompatible record|Unexpected LOB record|TrailDataSource")
+	actionAbend = ogg.NewPattern("action ABEND")
+	java        = ogg.NewPattern("Java or JNI|java.lang.|oracle.goldengate.")
+	batchFailed = ogg.NewPattern("BATCHSQL suspended")
 )
 
 // name is that of a table or a column, with its schema and its quotes.
@@ -49,14 +49,14 @@ const dottedText = name + `(?:\.` + name + `)+`
 
 // notTheTrail has the few reasons that are known to have nothing to do with a trail.
 var notTheTrail = []struct {
-	form   pasted.Pattern
+	form   ogg.Pattern
 	reason string
 }{
-	{pasted.New("Connection {timed out|refused}|No route to host|Network is unreachable|ORA-{12154|12170|12514|12541}"), "it could not reach another host"},
-	{pasted.New("ORA-{01017|28000|28001}|Login failed for user|password authentication failed|Access denied for user"), "it could not log in"},
-	{pasted.New("ORA-{01033|01034|01089}"), "the database is not open"},
-	{pasted.New("Unrecognized parameter|) line <number>:Parsing error"), "its parameter file has a mistake"},
-	{pasted.New("task <word> abended"), "the task of an initial load failed, and such a task reads no trail"},
+	{ogg.NewPattern("Connection {timed out|refused}|No route to host|Network is unreachable|ORA-{12154|12170|12514|12541}"), "it could not reach another host"},
+	{ogg.NewPattern("ORA-{01017|28000|28001}|Login failed for user|password authentication failed|Access denied for user"), "it could not log in"},
+	{ogg.NewPattern("ORA-{01033|01034|01089}"), "the database is not open"},
+	{ogg.NewPattern("Unrecognized parameter|) line <number>:Parsing error"), "its parameter file has a mistake"},
+	{ogg.NewPattern("task <word> abended"), "the task of an initial load failed, and such a task reads no trail"},
 }
 
 // parsed is a message with its clues.
@@ -64,7 +64,7 @@ type parsed struct {
 	*message
 	Clues
 	// pasted is its words for patterns, which allow for a cut at any line's end.
-	pasted pasted.Text
+	pasted ogg.Pasted
 	// line is its words on one line, with a guess at where a terminal cut a word.
 	line string
 }
@@ -80,7 +80,7 @@ func parse(m *message, width int) *parsed {
 			line.WriteByte(' ')
 		}
 	}
-	p := &parsed{message: m, pasted: pasted.Normalize(string(m.words()))}
+	p := &parsed{message: m, pasted: ogg.Normalize(string(m.words()))}
 	p.line = strings.TrimSuffix(strings.Join(strings.Fields(strings.TrimLeft(line.String(), ":")), " "), " (main)")
 	if m.kind != position {
 		p.readNames()

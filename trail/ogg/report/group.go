@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"logdump/trail/ogg"
-	"logdump/trail/ogg/internal/pasted"
 	"logdump/trail/text"
 )
 
@@ -35,7 +34,7 @@ var (
 	// writerName matches "Oracle GoldenGate Delivery for Oracle, rsales.prm", once its blanks are gone.
 	writerName     = text.LazyRegexp(`^OracleGoldenGate([A-Za-z]+?)(?:for[A-Z][\w/()-]*)?(?:,(?:.*[/\\])?([\w$#-]+)\.(?i:prm))?$`)
 	secondWord     = text.LazyRegexp(`\B[A-Z]`)
-	discardHeading = pasted.New("process started,group <word> discard")
+	discardHeading = ogg.NewPattern("process started,group <word> discard")
 )
 
 func (l *log) add(m *message) error {
@@ -55,7 +54,7 @@ func (l *log) add(m *message) error {
 	case heading:
 		l.inReport = false
 		m.kind = plain
-		if found := discardHeading.Find(pasted.Normalize(string(m.text))); found != nil {
+		if found := discardHeading.Find(ogg.Normalize(string(m.text))); found != nil {
 			l.name(found.Fields[0].Upper())
 			m.kind = started
 		}

@@ -5,27 +5,27 @@ import (
 	"slices"
 
 	"logdump/trail"
-	"logdump/trail/ogg/internal/pasted"
+	"logdump/trail/ogg"
 )
 
 // The ways in which a file and a position are written, in whatever message they stand.
 var (
-	trailFile    = pasted.New("<file>")
-	seqnoThenRBA = pasted.New("{seqno|sequence|sequence number}{ |:|=|#}<number>{,| | and | at }{ext|}rba{ |:|=}<number><end>")
-	rbaThenSeqno = pasted.New("rba{ |:|=}<number>{,| | in | of }{seqno|sequence|sequence number}{ |:|=}<number><end>")
-	rbaInFile    = pasted.New("{ |,|(}{rba|offset} <number><end>")
-	abortedTrail = pasted.New("transaction on <path> beginning at")
+	trailFile    = ogg.NewPattern("<file>")
+	seqnoThenRBA = ogg.NewPattern("{seqno|sequence|sequence number}{ |:|=|#}<number>{,| | and | at }{ext|}rba{ |:|=}<number><end>")
+	rbaThenSeqno = ogg.NewPattern("rba{ |:|=}<number>{,| | in | of }{seqno|sequence|sequence number}{ |:|=}<number><end>")
+	rbaInFile    = ogg.NewPattern("{ |,|(}{rba|offset} <number><end>")
+	abortedTrail = ogg.NewPattern("transaction on <path> beginning at")
 )
 
 // The words that say what a position means.
 var (
-	repositioning = pasted.New("Repositioning to")
-	failedRecord  = pasted.New("Operation failed at|error at seqno|processing the record at|Retrying SQL error")
-	abortedGroup  = pasted.New("beginning at seqno")
-	lastRead      = pasted.New("current RBA|Last log location read")
-	lastCommitted = pasted.New("Last record for the last committed")
-	inRedoLog     = pasted.New("redo|archive")
-	groupFailed   = pasted.New("grouped transaction")
+	repositioning = ogg.NewPattern("Repositioning to")
+	failedRecord  = ogg.NewPattern("Operation failed at|error at seqno|processing the record at|Retrying SQL error")
+	abortedGroup  = ogg.NewPattern("beginning at seqno")
+	lastRead      = ogg.NewPattern("current RBA|Last log location read")
+	lastCommitted = ogg.NewPattern("Last record for the last committed")
+	inRedoLog     = ogg.NewPattern("redo|archive")
+	groupFailed   = ogg.NewPattern("grouped transaction")
 )
 
 // file returns the trail and the number of the file that a message names.
@@ -40,10 +40,10 @@ func (p *parsed) file() (prefix string, seqno int, ok bool) {
 func (p *parsed) position() *trail.Position {
 	if _, found := seqnoThenRBA.Sections(p.pasted); found != nil {
 		last := found[len(found)-1]
-		return new(pasted.Position(last.Fields[0], last.Fields[1]))
+		return new(ogg.Position(last.Fields[0], last.Fields[1]))
 	}
 	if found := rbaThenSeqno.Find(p.pasted); found != nil {
-		return new(pasted.Position(found.Fields[1], found.Fields[0]))
+		return new(ogg.Position(found.Fields[1], found.Fields[0]))
 	}
 	_, seqno, hasFile := p.file()
 	if found := rbaInFile.Find(p.pasted); found != nil && hasFile {

@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"logdump/trail/internal/source"
-	"logdump/trail/ogg/internal/pasted"
+	"logdump/trail/ogg"
 	"logdump/trail/text"
 )
 
@@ -59,7 +59,7 @@ func (s *splitter) read(ctx context.Context, r io.Reader) error {
 			return fmt.Errorf("this is not text; %w", ErrNotRecognised)
 		}
 		size += int64(len(block))
-		for line := range bytes.Lines(pasted.Plain(block)) {
+		for line := range bytes.Lines(ogg.Plain(block)) {
 			lines++
 			if err := s.addLine(line); err != nil {
 				return err

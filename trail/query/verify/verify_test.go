@@ -12,7 +12,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/format"
-	"logdump/trail/ogg/defgen"
+	"logdump/trail/ogg"
 	"logdump/trail/query/verify"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
@@ -65,7 +65,7 @@ func TestFaultsInsideGoodFrames(t *testing.T) {
 }
 
 func TestDefgenFileWithAColumnTooFew(t *testing.T) {
-	short, err := defgen.Read(strings.NewReader(trailtest.Defgen(&trailtest.Table{Name: table.Name, Columns: table.Columns[:1]})))
+	short, err := ogg.ReadDefinitions(strings.NewReader(trailtest.Defgen(&trailtest.Table{Name: table.Name, Columns: table.Columns[:1]})))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/charset"
 	"logdump/trail/format"
-	"logdump/trail/ogg/defgen"
+	"logdump/trail/ogg"
 	"logdump/trail/row"
 	"logdump/trail/trailtest"
 	"logdump/trail/write/mask"
@@ -193,7 +193,7 @@ func TestAMaskedTrailTellsTheSameStory(t *testing.T) {
 				form.Charset = []format.Charset{trailtest.GBK, trailtest.Windows1252, trailtest.UTF8}[seed]
 			}
 			g := trailtest.Temp(t, trailtest.Options{Form: form, Shape: shape, Seed: uint64(seed), Size: 150_000, FileSize: 60_000, Abends: true})
-			definitions, err := defgen.Read(strings.NewReader(g.Defgen))
+			definitions, err := ogg.ReadDefinitions(strings.NewReader(g.Defgen))
 			if err != nil && !form.Metadata {
 				t.Fatal(err)
 			}

@@ -1,7 +1,4 @@
-// Package pasted matches GoldenGate's output as people copy it from terminals
-// and web pages: with any blanks, with commas in numbers, and with lines cut
-// at the terminal's width, even inside a word.
-package pasted
+package ogg
 
 import (
 	"bytes"
@@ -16,9 +13,12 @@ import (
 	"logdump/trail/text"
 )
 
-// Text has one character for each run of white space: a blank, or a line end
+// Pasted is output as people copy it from terminals and web pages: with any blanks,
+// with commas in numbers, and with lines cut at the terminal's width, even inside a word.
+//
+// It has one character for each run of white space: a blank, or a line end
 // if the run held one. A line end may stand for a blank, or for nothing.
-type Text string
+type Pasted string
 
 var colorCode = text.LazyRegexp("\x1b\\[[0-9;]*[mK]")
 
@@ -33,49 +33,35 @@ func Plain(b []byte) []byte {
 	return b
 }
 
-// Normalize makes a Text.
-func Normalize(s string) Text {
-	s = string(Plain([]byte(s)))
-	var b strings.Builder
-	b.Grow(len(s))
-	var gap byte
-	for _, r := range s {
-		switch {
-		case r == '\n' || r == '\r':
-			gap = '\n'
-		case unicode.IsSpace(r) || r == 0:
-			if gap == 0 {
-				gap = ' '
-			}
-		default:
-			if gap != 0 && b.Len() > 0 {
-				b.WriteByte(gap)
-			}
-			gap = 0
-			b.WriteRune(r)
+// Normalize makes a Pasted.
+func Normalize(s string) Pasted {
+	var lines []string
+	for line := range strings.FieldsFuncSeq(string(Plain([]byte(s))), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == 0 }); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
 		}
 	}
-	return Text(b.String())
+	return Pasted(strings.ToValidUTF8(strings.Join(lines, "\n"), "\ufffd"))
 }
 
 // Joined returns a field with its cuts closed.
-func (t Text) Joined() string { return strings.ReplaceAll(string(t), "\n", "") }
+func (t Pasted) Joined() string { return strings.ReplaceAll(string(t), "\n", "") }
 
 // Upper returns a field with its cuts closed, in capitals.
-func (t Text) Upper() string { return strings.ToUpper(t.Joined()) }
+func (t Pasted) Upper() string { return strings.ToUpper(t.Joined()) }
 
 // Number returns the value of a <number> field.
-func (t Text) Number() int64 {
+func (t Pasted) Number() int64 {
 	n, _ := strconv.ParseInt(strings.ReplaceAll(t.Joined(), ",", ""), 10, 64) // the pattern admits 18 digits at most
 	return n
 }
 
 // Path returns a field as a path with forward slashes, whatever system wrote it.
-func (t Text) Path() string { return strings.ReplaceAll(t.Joined(), `\`, "/") }
+func (t Pasted) Path() string { return strings.ReplaceAll(t.Joined(), `\`, "/") }
 
 // TrailFile splits the path of a trail's file into the trail, as in
 // ./dirdat/aa, and the sequence number.
-func (t Text) TrailFile() (prefix string, seqno int, ok bool) {
+func (t Pasted) TrailFile() (prefix string, seqno int, ok bool) {
 	file := t.Path()
 	if seqno, ok = trail.SeqnoOf(path.Base(file)); !ok {
 		return "", 0, false
@@ -89,7 +75,7 @@ func (t Text) TrailFile() (prefix string, seqno int, ok bool) {
 }
 
 // Position returns the position that two <number> fields give.
-func Position(seqno, rba Text) trail.Position {
+func Position(seqno, rba Pasted) trail.Position {
 	return trail.Position{Seqno: int(seqno.Number()), RBA: rba.Number()}
 }
 
@@ -115,8 +101,8 @@ var patternPart = text.LazyRegexp(`<[a-z.]+>|.`)
 // {a|} is optional, and ^ is the text's start.
 type Pattern struct{ compiled func() *regexp.Regexp }
 
-// New returns a pattern, which is compiled when it is first used.
-func New(form string) Pattern {
+// NewPattern returns a pattern, which is compiled when it is first used.
+func NewPattern(form string) Pattern {
 	return Pattern{sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?i)" + patternPart().ReplaceAllStringFunc(form, expression))
 	})}
@@ -144,19 +130,19 @@ func expression(part string) string {
 
 // Match is a place where a pattern fits.
 type Match struct {
-	// Fields has an empty Text for each field of a choice that was not taken.
-	Fields        []Text
-	Before, After Text
-	Whole         Text
+	// Fields has an empty Pasted for each field of a choice that was not taken.
+	Fields        []Pasted
+	Before, After Pasted
+	Whole         Pasted
 }
 
 // Find returns the first match, or nil.
-func (p Pattern) Find(t Text) *Match {
+func (p Pattern) Find(t Pasted) *Match {
 	at := p.compiled().FindStringSubmatchIndex(string(t))
 	if at == nil {
 		return nil
 	}
-	m := &Match{Before: t[:at[0]], Whole: t[at[0]:at[1]], After: t[at[1]:], Fields: make([]Text, len(at)/2-1)}
+	m := &Match{Before: t[:at[0]], Whole: t[at[0]:at[1]], After: t[at[1]:], Fields: make([]Pasted, len(at)/2-1)}
 	for i := range m.Fields {
 		if start := at[2*i+2]; start >= 0 {
 			m.Fields[i] = t[start:at[2*i+3]]
@@ -166,11 +152,11 @@ func (p Pattern) Find(t Text) *Match {
 }
 
 // In reports whether the pattern occurs in t.
-func (p Pattern) In(t Text) bool { return p.compiled().MatchString(string(t)) }
+func (p Pattern) In(t Pasted) bool { return p.compiled().MatchString(string(t)) }
 
 // Sections cuts t at each match. A section's After ends where the next begins,
 // and head is what comes before the first.
-func (p Pattern) Sections(t Text) (head Text, sections []*Match) {
+func (p Pattern) Sections(t Pasted) (head Pasted, sections []*Match) {
 	head = t
 	for rest := &head; ; {
 		m := p.Find(*rest)

@@ -1,5 +1,4 @@
-// Package defgen reads the files in which DEFGEN describes the tables of a trail without metadata.
-package defgen
+package ogg
 
 import (
 	"errors"
@@ -20,9 +19,10 @@ const (
 	maxColumnFields = 24 // remarks may follow
 )
 
-// Read reads a file that DEFGEN wrote. An error names its line.
-func Read(r io.Reader) (row.Definitions, error) {
-	p := parser{}
+// ReadDefinitions reads the file in which DEFGEN describes the tables of a trail without metadata.
+// An error names its line.
+func ReadDefinitions(r io.Reader) (row.Definitions, error) {
+	p := defgenParser{}
 	lines := text.NewLines(r)
 	for line, err := lines.Next(); err != io.EOF; line, err = lines.Next() {
 		if err == nil {
@@ -41,7 +41,7 @@ func Read(r io.Reader) (row.Definitions, error) {
 	return p.tables, nil
 }
 
-type parser struct {
+type defgenParser struct {
 	tables   row.Definitions
 	encoding *charset.Charset // of the file itself
 	charset  *charset.Charset // of the data
@@ -51,7 +51,7 @@ type parser struct {
 	count   int // as declared, or -1 before the line that does
 }
 
-func (p *parser) line(raw []byte) error {
+func (p *defgenParser) line(raw []byte) error {
 	// An editor may have saved the file as UTF-8 and left the first line as it was.
 	if decoded, ok := p.encoding.Decode(raw); ok && !utf8.Valid(raw) {
 		raw = decoded
@@ -84,7 +84,7 @@ func (p *parser) line(raw []byte) error {
 	return nil
 }
 
-func (p *parser) tableLine(line, words string) (err error) {
+func (p *defgenParser) tableLine(line, words string) (err error) {
 	count, counts := cutPrefixFold(words, "Columns:")
 	switch {
 	case strings.EqualFold(words, "End of definition"):

@@ -1,10 +1,10 @@
-package defgen_test
+package ogg_test
 
 import (
 	"strings"
 	"testing"
 
-	"logdump/trail/ogg/defgen"
+	"logdump/trail/ogg"
 )
 
 const smallDefgen = `*+- Defgen version 2.0, Encoding UTF-8
@@ -18,7 +18,7 @@ End of definition
 func TestCharacterSetsOfTheDataAndOfTheFile(t *testing.T) {
 	inLatin := strings.NewReplacer("Encoding UTF-8", "Encoding ISO-8859-1", "NAME", "N\xc9").Replace(smallDefgen)
 	for _, content := range []string{inLatin, strings.Replace(inLatin, "\xc9", "É", 1)} { // the second as an editor saves it
-		definitions, err := defgen.Read(strings.NewReader(content))
+		definitions, err := ogg.ReadDefinitions(strings.NewReader(content))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -36,7 +36,7 @@ func TestBrokenDefgenNamesItsLine(t *testing.T) {
 		{"End of definition\n", "End of definition\n" + strings.Replace(smallDefgen, "NAME", "N", 1), "line 12: S.T is defined twice"},
 		{"Definition for", "Definitoin for", "line 3: "}, {smallDefgen, "", "not a DEFGEN file"},
 	} {
-		if _, err := defgen.Read(strings.NewReader(strings.Replace(smallDefgen, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := ogg.ReadDefinitions(strings.NewReader(strings.Replace(smallDefgen, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%q: got %v, want %q", c[1], err, c[2])
 		}
 	}
@@ -46,7 +46,7 @@ func FuzzDefgen(f *testing.F) {
 	f.Add(smallDefgen)
 	f.Add(strings.Replace(smallDefgen, "NAME", `"a b"`, 1))
 	f.Fuzz(func(t *testing.T, content string) {
-		if definitions, err := defgen.Read(strings.NewReader(content)); (err == nil) == (len(definitions.All()) == 0) {
+		if definitions, err := ogg.ReadDefinitions(strings.NewReader(content)); (err == nil) == (len(definitions.All()) == 0) {
 			t.Errorf("%d tables, and error %v", len(definitions.All()), err)
 		}
 	})
