@@ -137,7 +137,9 @@ func (e *exporting) run() error {
 		e.job.Renames = append(e.job.Renames, rename)
 	}
 	if e.args.Whole && len(e.args.Clauses) == 0 {
-		e.job.StartAtTransaction(e.Ctx) // the match may lie before the cursor
+		if err := startAtTransaction(e.Ctx, &e.job.Selection); err != nil {
+			return err
+		}
 	}
 	if err := e.job.Limit(e.Ctx, e.args.N.Or(0), e.args.Whole); err != nil {
 		return err

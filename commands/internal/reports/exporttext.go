@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -51,26 +52,19 @@ func scriptHead(c *call.Call, s *export.Script) []string {
 }
 
 // countLines has a line for each table, as in "SALES.ORDERS: 2 inserts, 1 update".
-func countLines(counts map[export.Action]int64) (lines []string) {
-	operations := []row.Operation{row.Insert, row.Update, row.Delete, row.Truncate, row.DDL}
+func countLines(counts map[string]*export.Counts) (lines []string) {
 	nouns := []string{"insert", "update", "delete", "truncate", "DDL statement"}
-	tables := map[string]bool{}
-	for action, n := range counts {
-		if n > 0 {
-			tables[action.Table] = true
-		}
-	}
-	for _, table := range slices.Sorted(maps.Keys(tables)) {
+	for _, table := range slices.Sorted(maps.Keys(counts)) {
+		c := counts[table]
 		var parts []string
-		for i, op := range operations {
-			if n := counts[export.Action{Table: table, Op: op}]; n > 0 {
+		for i, n := range []int64{c.Inserts, c.Updates, c.Deletes, c.Truncates, c.DDL} {
+			if n > 0 {
 				parts = append(parts, text.Count(n, nouns[i]))
 			}
 		}
-		if table == "" {
-			table = "(no name)"
+		if parts != nil {
+			lines = append(lines, cmp.Or(table, "(no name)")+": "+strings.Join(parts, ", "))
 		}
-		lines = append(lines, table+": "+strings.Join(parts, ", "))
 	}
 	return lines
 }
@@ -164,9 +158,6 @@ func exportHint(err error) string {
 	}
 	if _, ok := errors.AsType[export.TablesError](err); ok {
 		return "choose one with TABLE, or add TO folder/ for a file each"
-	}
-	if _, ok := errors.AsType[export.RenameError](err); ok {
-		return "correct that RENAME, or drop it"
 	}
 	if _, ok := errors.AsType[*export.IncompleteError](err); ok {
 		return "OVERWRITE and EXCEPT CONFLICTS rely on it"

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -151,12 +152,10 @@ func saveFromCursor(c *call.Browser, whole bool) (s trail.Selection, err error) 
 	} else if c.Script == nil && !source.IsFromStart() {
 		c.Note("from the cursor at %s on; POS FIRST goes to the start", source.From.Position)
 	}
-	if whole { // a match before the cursor counts too, in the transaction that holds it
-		unfiltered, err := source.WholeTransactions(trail.WithoutProgress(c.Ctx))
-		if err != nil {
+	if whole {
+		if err := startAtTransaction(c.Ctx, source); err != nil {
 			return s, err
 		}
-		source.From = unfiltered.From
 	}
 	program, err := c.Compile(filter.Options{}, sources)
 	if err != nil {
@@ -167,6 +166,13 @@ func saveFromCursor(c *call.Browser, whole bool) (s trail.Selection, err error) 
 		c.Note("%v", doubt)
 	}
 	return *source, nil
+}
+
+// startAtTransaction is for WHOLE from the cursor, where a match before that counts too, in the transaction that holds it.
+func startAtTransaction(ctx context.Context, s *trail.Selection) error {
+	unfiltered, err := trail.Selection{Trail: s.Trail, From: s.From}.WholeTransactions(trail.WithoutProgress(ctx))
+	s.From = unfiltered.From
+	return err
 }
 
 func writeSave(c *call.Call, args *saveArgs, source trail.Selection) error {

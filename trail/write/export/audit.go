@@ -39,62 +39,74 @@ func Audit(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
 		}
 		header = sheet.AppendCSV(append(header, ','), name)
 	}
-	if err := write(out, append(header, "\r\n"...)); err != nil {
+	if _, err := out.Write(append(header, "\r\n"...)); err != nil {
 		return Outcome{}, err
 	}
-	newFormatter := func(w *worker) formatter[struct{}] {
+	newFormatter := func(w *worker) formatter {
 		e := newAuditEncoder(tokenNames)
-		return func(changes []trail.Change, b *batch[struct{}]) error {
-			for _, change := range changes {
-				for c := range w.decode(change) {
-					b.text = e.append(b.text, c)
-				}
+		return func(b *batch) error {
+			for c := range w.decode(b) {
+				b.text = e.append(b.text, c)
 			}
 			return nil
 		}
 	}
-	return runAgain(ctx, p, found, newFormatter, func(b *batch[struct{}]) error { return write(out, b.text) })
+	return found.finish(ctx, newFormatter, writeTo(out))
 }
 
-// surveyTokens returns the names of the user tokens, sorted. It decodes a change only if that has a new one.
+var errTooManyTokens = fmt.Errorf("the user tokens have more than %d names, which is too many for a column each", maxTokenNames)
+
+// surveyTokens returns the names of the user tokens, sorted.
 func surveyTokens(ctx context.Context, p pass) (survey, []string, error) {
-	newFormatter := func(w *worker) formatter[[]string] {
-		seen := map[string]bool{} // as they are stored, which may not be UTF-8
-		hasNew := func(rec *trail.Record) (found bool) {
-			for name := range namedTokens(rec.UserTokens()) {
-				if !seen[string(name)] {
-					seen[string(name)], found = true, true
-				}
-			}
-			return found
-		}
-		return func(changes []trail.Change, b *batch[[]string]) error {
-			b.extra = b.extra[:0]
-			for _, change := range changes {
-				for _, rec := range [...]*trail.Record{change.Record, change.Second} {
-					if rec == nil || !hasNew(rec) {
-						continue
-					}
-					w.decoder.Decode(trail.Change{Record: rec}, &w.change)
-					for name := range namedTokens(w.change.UserTokens) {
-						b.extra = append(b.extra, string(name))
-					}
-				}
-			}
-			return nil
+	var finders []*tokenFinder
+	found, err := p.survey(ctx, func(w *worker) formatter {
+		f := &tokenFinder{worker: w, stored: map[string]bool{}, names: map[string]bool{}}
+		finders = append(finders, f)
+		return f.find
+	}, func(*batch) {})
+	names := map[string]bool{}
+	for _, f := range finders {
+		maps.Copy(names, f.names)
+	}
+	if err == nil && len(names) > maxTokenNames {
+		err = errTooManyTokens
+	}
+	return found, slices.Sorted(maps.Keys(names)), err
+}
+
+// tokenFinder is one worker of the first pass. It decodes a record only if that has a new name.
+type tokenFinder struct {
+	*worker
+	stored map[string]bool // as the trail has them, which may not be UTF-8
+	names  map[string]bool
+}
+
+func (f *tokenFinder) find(b *batch) error {
+	for _, change := range b.changes {
+		f.add(change.Record)
+		if change.Second != nil {
+			f.add(change.Second)
 		}
 	}
-	names := map[string]bool{}
-	found, err := runFirst(ctx, p, newFormatter, func(b *batch[[]string]) error {
-		for _, name := range b.extra {
-			names[name] = true
+	if len(f.names) > maxTokenNames {
+		return errTooManyTokens
+	}
+	return nil
+}
+
+func (f *tokenFinder) add(rec *trail.Record) {
+	known := len(f.stored)
+	for name := range namedTokens(rec.UserTokens()) {
+		if !f.stored[string(name)] {
+			f.stored[string(name)] = true
 		}
-		if len(names) > maxTokenNames {
-			return fmt.Errorf("the user tokens have more than %d names, which is too many for a column each", maxTokenNames)
+	}
+	if len(f.stored) > known {
+		f.decoder.Decode(trail.Change{Record: rec}, &f.change)
+		for name := range namedTokens(f.change.UserTokens) {
+			f.names[string(name)] = true
 		}
-		return nil
-	})
-	return found, slices.Sorted(maps.Keys(names)), err
+	}
 }
 
 // namedTokens is tokens.All, but gives tokens that are not well formed as one, in hex.

@@ -67,10 +67,16 @@ type rowChange struct {
 	table  string
 	schema *row.Schema
 	// reverted says that the change is in the script.
-	reverted       bool
-	oldKey, newKey string // empty where there is no such row, or it may have twins
+	reverted bool
+	// These are empty where there is no such row, where it may have twins, and for a reverted change that need not be watched.
+	oldKey, newKey string
 	keyText        string // only if it is reverted
 	values         []setValue
+}
+
+// changesNothing holds for an update that has no statement.
+func (c *rowChange) changesNothing() bool {
+	return c.effect == row.Updates && !slices.ContainsFunc(c.values, func(v setValue) bool { return v.differs })
 }
 
 // setValue is a column of a change's after image, other than its key.
@@ -119,33 +125,51 @@ type watchedTable struct {
 
 // revertedChange is a change of the script, which goes if its row does.
 type revertedChange struct {
-	row             *watchedRow
-	at, transaction trail.Position
-	effect          row.Effect
+	row          *watchedRow
+	at           trail.Position
+	transaction  *revertedTransaction
+	op           row.Operation
+	hasStatement bool
+}
+
+// revertedTransaction counts the statements of a transaction, watched or not.
+type revertedTransaction struct {
+	start               trail.Position
+	statements, leftOut int64
 }
 
 // watch follows the rows of an undo through the trail.
 type watch struct {
 	// overwrite makes a changed value no conflict.
-	overwrite bool
-	rows      []*watchedRow
-	changes   []revertedChange
+	overwrite   bool
+	rows        []*watchedRow
+	changes     []revertedChange
+	transaction *revertedTransaction // the last
 }
 
 // revert takes in a change of the script.
 func (w *watch) revert(table *watchedTable, c *rowChange) {
-	changesNothing := c.effect == row.Updates && !slices.ContainsFunc(c.values, func(v setValue) bool { return v.differs })
+	if start := c.Transaction().Start; w.transaction == nil || w.transaction.start != start {
+		w.transaction = &revertedTransaction{start: start}
+	}
+	hasStatement := !c.changesNothing()
+	if hasStatement {
+		w.transaction.statements++
+	}
+	if c.oldKey == "" && c.newKey == "" {
+		return
+	}
 	use := table.keys[c.oldKey]
 	r := use.row
 	if r == nil || use.freed {
-		if changesNothing {
-			return // it has no statement
+		if !hasStatement {
+			return
 		}
 		r = &watchedRow{table: table, inserted: c.effect == row.Inserts}
 		w.rows = append(w.rows, r)
 	}
 	r.keyText = c.keyText
-	w.changes = append(w.changes, revertedChange{r, c.Position, c.Transaction().Start, c.effect})
+	w.changes = append(w.changes, revertedChange{r, c.Position, w.transaction, row.OperationOf(c.Last().Type), hasStatement})
 	r.expect(c.values)
 
 	if c.oldKey != "" && c.oldKey != c.newKey {
@@ -163,32 +187,25 @@ func (w *watch) revert(table *watchedTable, c *rowChange) {
 
 // expect notes the values that a reverted change leaves.
 func (r *watchedRow) expect(values []setValue) {
-	isFirst := r.expected == nil
-	if isFirst && r.inserted {
-		r.expected = make([]columnValue, 0, len(values))
-	}
+	earlier := r.expected
 	for i, v := range values {
 		if !v.differs {
 			continue
 		}
-		place := -1
-		if !isFirst {
-			place = r.place(v.name, i)
-		}
-		if place < 0 {
-			r.expected = append(r.expected, v.columnValue)
+		if at := place(earlier, v.name, i); at >= 0 {
+			r.expected[at] = v.columnValue
 		} else {
-			r.expected[place] = v.columnValue
+			r.expected = append(r.expected, v.columnValue)
 		}
 	}
 }
 
-// place returns where a column is among the expected, or -1. Where images are whole, it is in its usual place.
-func (r *watchedRow) place(name uint32, usual int) int {
-	if usual < len(r.expected) && r.expected[usual].name == name {
+// place returns where a column is among some values, or -1. Where images are whole, it is in its usual place.
+func place(values []columnValue, name uint32, usual int) int {
+	if usual < len(values) && values[usual].name == name {
 		return usual
 	}
-	return slices.IndexFunc(r.expected, func(v columnValue) bool { return v.name == name })
+	return slices.IndexFunc(values, func(v columnValue) bool { return v.name == name })
 }
 
 // keep takes in a change that stays in place.
@@ -233,8 +250,8 @@ func (w *watch) compareValues(r *watchedRow, c *rowChange) {
 	}
 	for i, v := range c.values {
 		isOther := r.inserted && v.differs
-		if place := r.place(v.name, i); place >= 0 {
-			isOther = r.expected[place].value != v.value
+		if at := place(r.expected, v.name, i); at >= 0 {
+			isOther = r.expected[at].value != v.value
 		}
 		if isOther {
 			r.refuse(ValueChanged, c)

@@ -18,8 +18,7 @@ import (
 
 // CSV writes one table's changes, a row each.
 func CSV(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
-	p := newPass(ctx, j)
-	found, err := surveyTables(ctx, p)
+	found, err := surveyTables(ctx, j)
 	switch {
 	case err != nil:
 		return Outcome{}, err
@@ -28,10 +27,10 @@ func CSV(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
 	case len(found.layouts) == 0:
 		found.layouts = []*layout{{}}
 	}
-	if err := write(out, found.layouts[0].appendHeader(nil)); err != nil {
+	if _, err := out.Write(found.layouts[0].appendHeader(nil)); err != nil {
 		return Outcome{}, err
 	}
-	return found.writeRows(ctx, p, func(b *batch[[]rowEnd]) error { return write(out, b.text) })
+	return found.finish(ctx, found.newFormatter, writeTo(out))
 }
 
 // TablesError is the tables of a selection that has too many for one CSV. A name may be empty.
@@ -46,25 +45,19 @@ func (e TablesError) Error() string {
 // rowEnd says where a row ends in its batch, and whose it is.
 type rowEnd struct{ table, end int }
 
-func (s *tableSurvey) writeRows(ctx context.Context, p pass, merge func(*batch[[]rowEnd]) error) (Outcome, error) {
-	newFormatter := func(w *worker) formatter[[]rowEnd] {
-		e := &csvEncoder{layouts: s.byName, labels: labeller{inCSV: true}, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
-		return func(changes []trail.Change, b *batch[[]rowEnd]) error {
-			b.extra = b.extra[:0]
-			for _, change := range changes {
-				for c := range w.decode(change) {
-					table := e.tableOf(c)
-					if table.layout == nil || !e.arrange(c, table) {
-						return trail.ErrChanged
-					}
-					b.text = e.appendRow(b.text, c, table.layout)
-					b.extra = append(b.extra, rowEnd{table.number, len(b.text)})
-				}
+func (s *tableSurvey) newFormatter(w *worker) formatter {
+	e := &csvEncoder{layouts: s.byName, labels: labeller{inCSV: true}, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+	return func(b *batch) error {
+		for c := range w.decode(b) {
+			table := e.tableOf(c)
+			if table.layout == nil || !e.arrange(c, table) {
+				return trail.ErrChanged
 			}
-			return nil
+			b.text = e.appendRow(b.text, c, table.layout)
+			b.rows = append(b.rows, rowEnd{table.number, len(b.text)})
 		}
+		return nil
 	}
-	return runAgain(ctx, p, s.survey, newFormatter, merge)
 }
 
 type csvEncoder struct {

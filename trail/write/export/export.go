@@ -9,12 +9,9 @@ package export
 
 import (
 	"context"
-	"io"
-	"iter"
 
 	"logdump/trail"
 	"logdump/trail/row"
-	"logdump/trail/txn"
 )
 
 // Job is the changes to export.
@@ -48,235 +45,70 @@ var (
 	Doubtful = trail.Doubt(row.ErrDoubtful.Error())
 )
 
-// chunkSize keeps the text that waits for its turn small, and in the cache.
-const chunkSize = 256 << 10
-
-// pass is one scan of a job.
-type pass struct {
-	Job
-	renamer   *renamer
-	chunkSize int64
-	// again, if not nil, is the only chunks to visit.
-	again []trail.Mark
-	// takes, if set, stands in for trail.Change.Selected.
-	takes func(trail.Change) bool
-	// passesDamage, if set, says which damage the pass may go on after.
-	passesDamage func(*trail.Damage) bool
-}
-
-func newPass(ctx context.Context, j Job) pass {
-	if !j.IsFromStart() {
-		if first, ok := j.nextChange(ctx, j.From); ok && first.start.Seqno == j.From.Seqno {
-			j.moveBack(first.start) // the start lies between the two records of an update
-		}
+// Limit narrows the job to its first n changes, unless n is 0. With whole, it takes every
+// change of each transaction that has a match, and goes on to the end of the one that has the nth.
+func (j *Job) Limit(ctx context.Context, n int64, whole bool) (err error) {
+	switch {
+	case n > 0 && whole:
+		err = j.endAfterWhole(trail.WithoutProgress(ctx), n)
+	case n > 0:
+		j.Selection, err = j.First(ctx, n, trail.ByChange)
 	}
-	return pass{Job: j, renamer: newRenamer(j.Renames), chunkSize: chunkSize}
-}
-
-// batch is what a worker makes of a chunk. Extra is what a form has to tell its merge.
-type batch[Extra any] struct {
-	tally
-	text  []byte
-	extra Extra
-	// err is what stopped the worker, after the changes that the batch has.
-	err error
-}
-
-// tally is what every form counts in a chunk.
-type tally struct {
-	parts         []takenPart
-	entries       txn.Entries // of all its parts, in a first pass
-	raw, doubtful int64
-	noDecoder     string
-}
-
-// takenPart is what a batch has of one transaction.
-type takenPart struct {
-	*trail.Transaction
-	index            int // among the chunk's parts
-	changes, records int64
-}
-
-// formatter turns the changes that a worker has picked from a chunk into a batch.
-type formatter[Extra any] func(changes []trail.Change, b *batch[Extra]) error
-
-// run makes a pass. Damage is an error, once what precedes it is merged.
-func run[Extra any](ctx context.Context, p pass, newFormatter func(*worker) formatter[Extra], merge func(*trail.Chunk, *batch[Extra]) error) (Outcome, error) {
-	var outcome Outcome
-	order := newOrderCheck(ctx, p.Selection)
-	newWorker := func() trail.Work[batch[Extra]] {
-		w := &worker{pass: p, decoder: row.NewDecoder(p.Settings)}
-		format := newFormatter(w)
-		return func(c *trail.Chunk, b *batch[Extra]) error {
-			b.tally = tally{parts: b.parts[:0], entries: b.entries}
-			if p.again == nil {
-				b.entries.Fill(c)
-			}
-			b.text = b.text[:0]
-			w.tally = &b.tally
-			b.err = format(w.pick(c), b)
-			return nil
-		}
+	if whole && err == nil {
+		j.Selection, err = j.WholeTransactions(ctx)
 	}
-	scan := p.Scan(trail.NeedOutcomes)
-	scan.Again, scan.ChunkSize = p.again, p.chunkSize
-	coverage, err := trail.Read(ctx, scan, newWorker, func(c *trail.Chunk, b *batch[Extra]) error {
-		p.count(&outcome, &b.tally)
-		if p.again == nil {
-			if err := order.add(c, &b.tally); err != nil {
-				return err
-			}
-		}
-		if err := merge(c, b); err != nil {
-			return err
-		}
-		if b.err != nil || c.Damage == nil || p.again != nil {
-			return b.err
-		}
-		if p.passesDamage != nil && p.passesDamage(c.Damage) {
-			return nil
-		}
-		return c.Damage
-	})
-	coverage.Damage, coverage.Damaged = nil, 0 // it is the error, or lies beyond the selection
-	outcome.Coverage.Add(coverage)
-	outcome.GoingBack, outcome.Lost = order.goingBack, order.lost
-	outcome.late = order.late
-	outcome.UnusedRenames = p.renamer.unused()
-	return outcome, err
-}
-
-// count adds a chunk to the outcome.
-func (p *pass) count(o *Outcome, t *tally) {
-	for _, part := range t.parts {
-		o.Changes += part.changes
-		if o.Cut == nil && p.Trail.Compare(part.Start, p.From.Position) < 0 {
-			o.Cut = new(part.Start)
-		}
-	}
-	o.Coverage.AddUndecoded(Raw, t.raw)
-	o.Coverage.AddUndecoded(Doubtful, t.doubtful)
-	if o.NoDecoder == "" {
-		o.NoDecoder = t.noDecoder
-	}
-}
-
-// worker picks and decodes the changes of its chunks.
-type worker struct {
-	pass
-	decoder *row.Decoder
-	renamed trail.TableCache[string]
-
-	tally   *tally // of the current chunk
-	changes []trail.Change
-	change  row.Change
-}
-
-// pick returns the changes of a chunk that are to be written.
-func (w *worker) pick(c *trail.Chunk) []trail.Change {
-	w.changes = w.changes[:0]
-	for i := range c.Parts {
-		part := &c.Parts[i]
-		if part.Ending == trail.Abandon {
-			continue
-		}
-		taken := takenPart{Transaction: part.Transaction, index: i}
-		for change := range part.Changes() {
-			if !w.isTaken(change) {
-				continue
-			}
-			w.changes = append(w.changes, change)
-			taken.changes++
-			taken.records++
-			if change.Second != nil {
-				taken.records++
-			}
-		}
-		if taken.changes > 0 {
-			w.tally.parts = append(w.tally.parts, taken)
-		}
-	}
-	return w.changes
-}
-
-func (w *worker) isTaken(change trail.Change) bool {
-	if w.takes != nil {
-		return w.takes(change)
-	}
-	return change.Selected()
-}
-
-// decode yields the change, or its halves where they cannot be decoded as one.
-func (w *worker) decode(change trail.Change) iter.Seq[*row.Change] {
-	return func(yield func(*row.Change) bool) {
-		for c := range w.decoder.Each(change, &w.change) {
-			w.finish(change.Record, c)
-			if !yield(c) {
-				return
-			}
-		}
-	}
-}
-
-// finish counts a decoded change, and gives it its table's new name.
-func (w *worker) finish(rec *trail.Record, c *row.Change) {
-	if c.Op == row.Raw {
-		w.tally.raw++
-	} else if c.Doubtful {
-		w.tally.doubtful++
-	}
-	if c.NoDecoder != "" && w.tally.noDecoder == "" {
-		w.tally.noDecoder = c.NoDecoder
-	}
-	if w.Renames != nil {
-		c.Name = w.rename(rec, c.Name)
-	}
-}
-
-func (w *worker) rename(rec *trail.Record, name string) string {
-	if rec.Table == nil || rec.Type == trail.DDL {
-		return w.renamer.apply(name)
-	}
-	renamed, known := w.renamed.Get(rec.Table)
-	if !known {
-		renamed = w.renamer.apply(name)
-		w.renamed.Put(rec.Table, renamed)
-	}
-	return renamed
-}
-
-// write spares a pipe the empty writes of chunks that have no change to export.
-func write(out io.Writer, b []byte) error {
-	if len(b) == 0 {
-		return nil
-	}
-	_, err := out.Write(b)
 	return err
 }
 
-// survey is what a first pass leaves for the second.
-type survey struct {
-	Outcome
-	chunks []trail.Mark // those with changes
-}
-
-// runFirst makes a first pass, which writes nothing.
-func runFirst[Extra any](ctx context.Context, p pass, newFormatter func(*worker) formatter[Extra], merge func(*batch[Extra]) error) (survey, error) {
-	chunks := []trail.Mark{}
-	outcome, err := run(ctx, p, newFormatter, func(c *trail.Chunk, b *batch[Extra]) error {
-		if len(b.parts) > 0 {
-			chunks = append(chunks, c.Mark())
+// endAfterWhole ends the stretch with the transaction by which those that have a match come to n changes.
+func (j *Job) endAfterWhole(ctx context.Context, n int64) error {
+	s := j.Selection
+	s.Reach = trail.Window
+	var changes int64
+	var hasMatch bool
+	return trail.Walk(ctx, s.Scan(trail.NeedOutcomes), func(c *trail.Chunk) error {
+		for i := range c.Parts {
+			part := &c.Parts[i]
+			if part.Opens {
+				changes, hasMatch = 0, false
+			}
+			for k := range part.Records {
+				if rec := &part.Records[k]; rec.IsChange() && rec.Change().Last() == rec && j.Trail.HasFile(rec.Seqno) {
+					changes++
+				}
+			}
+			hasMatch = hasMatch || part.HasSelected()
+			if hasMatch && part.Closes && part.Ending != trail.Abandon {
+				n -= changes
+			}
+			if n <= 0 {
+				if !j.isPastUntil(part.End) {
+					j.Until = new(part.End)
+				}
+				return trail.ErrStop
+			}
 		}
-		return merge(b)
+		return nil
 	})
-	return survey{outcome, chunks}, err
 }
 
-// runAgain makes the second pass. Only that decodes every change, so only that knows which cannot be.
-func runAgain[Extra any](ctx context.Context, p pass, first survey, newFormatter func(*worker) formatter[Extra], merge func(*batch[Extra]) error) (Outcome, error) {
-	p.again = first.chunks
-	second, err := run(ctx, p, newFormatter, func(_ *trail.Chunk, b *batch[Extra]) error { return merge(b) })
-	first.Coverage.Undecoded = second.Coverage.Undecoded
-	first.NoDecoder, first.UnusedRenames = second.NoDecoder, second.UnusedRenames
-	return first.Outcome, err
+func (j *Job) isPastUntil(at trail.Position) bool {
+	return j.Until != nil && j.Trail.Compare(at, *j.Until) >= 0
+}
+
+// startAtChange moves back a start that lies between the two records of an update. An error is left for the scan to meet.
+func (j *Job) startAtChange(ctx context.Context) {
+	r := j.Trail.Reader(trail.WithoutProgress(ctx), j.From)
+	defer r.Close()
+	r.Need = trail.NeedChanges
+	rec, err := r.Next()
+	for err == nil && !rec.IsChange() {
+		rec, err = r.Next()
+	}
+	if err != nil {
+		return
+	}
+	if start := rec.Change().Position; start.Seqno == j.From.Seqno && start.RBA < j.From.RBA {
+		j.From = trail.Between(start)
+	}
 }

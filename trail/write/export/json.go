@@ -17,18 +17,16 @@ import (
 
 // JSON writes an object a line for each change.
 func JSON(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
-	newFormatter := func(w *worker) formatter[struct{}] {
+	newFormatter := func(w *worker) formatter {
 		encoder := NewJSONEncoder()
-		return func(changes []trail.Change, b *batch[struct{}]) error {
-			for _, change := range changes {
-				for c := range w.decode(change) {
-					b.text = encoder.Append(b.text, c)
-				}
+		return func(b *batch) error {
+			for c := range w.decode(b) {
+				b.text = encoder.Append(b.text, c)
 			}
 			return nil
 		}
 	}
-	return run(ctx, newPass(ctx, j), newFormatter, func(_ *trail.Chunk, b *batch[struct{}]) error { return write(out, b.text) })
+	return newPass(ctx, j).run(ctx, newFormatter, writeTo(out))
 }
 
 // JSONEncoder spells changes with the field names of GoldenGate's own JSON formatter.

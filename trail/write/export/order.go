@@ -1,8 +1,6 @@
 package export
 
 import (
-	"context"
-
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/txn"
@@ -23,30 +21,24 @@ type Disorder struct {
 
 // orderCheck applies the account of transactions to an export's first pass.
 type orderCheck struct {
-	trail.Selection
+	Job
+	outcome *Outcome
 	account *txn.Account
 	// highest is the CSN of the exported transactions. A late one is out of order only if it lies below.
 	highest format.ParsedCSN
-
-	goingBack, lost *Disorder
-	late            *trail.Position // the first that is exported
 }
 
-func newOrderCheck(ctx context.Context, s trail.Selection) *orderCheck {
-	return &orderCheck{Selection: s, account: txn.NewAccount(ctx, s.Trail)}
-}
-
-func (o *orderCheck) add(c *trail.Chunk, t *tally) error {
-	if err := o.account.Judge(c, t.entries); err != nil {
+func (o *orderCheck) add(c *trail.Chunk, b *batch) error {
+	if err := o.account.Judge(c, b.entries); err != nil {
 		return err
 	}
-	for i := range t.entries {
-		if e := &t.entries[i]; e.Fate == txn.Lost && o.lost == nil && o.mayHold(&c.Parts[i], e.CSN) {
-			o.lost = &Disorder{Fate: e.Fate, First: c.Parts[i].Start, Other: e.Other, Next: new(e.Other)}
+	for i := range b.entries {
+		if e := &b.entries[i]; e.Fate == txn.Lost && o.outcome.Lost == nil && o.mayHold(&c.Parts[i], e.CSN) {
+			o.outcome.Lost = &Disorder{Fate: e.Fate, First: c.Parts[i].Start, Other: e.Other, Next: new(e.Other)}
 		}
 	}
-	for _, part := range t.parts {
-		o.addTaken(part, &t.entries[part.index])
+	for _, part := range b.parts {
+		o.addTaken(part, &b.entries[part.index])
 	}
 	return nil
 }
@@ -56,17 +48,17 @@ func (o *orderCheck) addTaken(part takenPart, e *txn.Entry) {
 	if e.Fate == txn.Late {
 		order, _ := e.CSN.Compare(o.highest)
 		goesBack = order < 0
-		if o.late == nil {
-			o.late = new(part.Start)
+		if o.outcome.late == nil {
+			o.outcome.late = new(part.Start)
 		}
 	}
-	switch {
-	case goesBack && o.goingBack == nil:
-		o.goingBack = &Disorder{Fate: e.Fate, First: part.Start, Other: e.Other, Changes: part.changes}
+	switch back := o.outcome.GoingBack; {
+	case goesBack && back == nil:
+		o.outcome.GoingBack = &Disorder{Fate: e.Fate, First: part.Start, Other: e.Other, Changes: part.changes}
 	case goesBack:
-		o.goingBack.Changes += part.changes
-	case o.goingBack != nil && o.goingBack.Next == nil:
-		o.goingBack.Next = new(part.Start)
+		back.Changes += part.changes
+	case back != nil && back.Next == nil:
+		back.Next = new(part.Start)
 	}
 	if !goesBack && e.CSN.Valid() {
 		o.highest = e.CSN
@@ -79,7 +71,7 @@ func (o *orderCheck) mayHold(part *trail.Part, csn format.ParsedCSN) bool {
 	if part.HasSelected() {
 		return true
 	}
-	if o.Trail.Compare(part.End, o.From.Position) <= 0 || o.Until != nil && o.Trail.Compare(part.Start, *o.Until) >= 0 {
+	if o.Trail.Compare(part.End, o.From.Position) <= 0 || o.isPastUntil(part.Start) {
 		return false
 	}
 	if part.Time < o.Earliest || o.Latest != 0 && part.Time > o.Latest {

@@ -30,8 +30,6 @@ func NewRename(from string, match func(name string) bool, to string) (Rename, er
 	return Rename{from, match, parts}, nil
 }
 
-func (r Rename) apply(name string) string { return r.to.For(tablename.Split(name)).InTrail() }
-
 // renamer applies the renames for all workers, and remembers which were of use.
 type renamer struct {
 	renames []Rename
@@ -47,7 +45,7 @@ func (r *renamer) apply(name string) string {
 	for i, rename := range r.renames {
 		if name != "" && rename.match(name) {
 			r.used[i].Store(true)
-			return rename.apply(name)
+			return rename.to.For(tablename.Split(name)).InTrail()
 		}
 	}
 	r.missed.Store(true)
@@ -63,14 +61,14 @@ func (r *renamer) unused() (patterns []string) {
 	return patterns
 }
 
-// mistyped returns a pattern that seems mistyped, as it matches no table of the
+// checkPatterns fails for one that seems mistyped, as it matches no table of the
 // trail, if because of it a script might run on the source's own tables.
-func (r *renamer) mistyped(t *trail.Trail) string {
+func (r *renamer) checkPatterns(t *trail.Trail) error {
 	for i, rename := range r.renames {
 		matches := func(table *trail.Table) bool { return rename.match(table.Name) }
 		if r.missed.Load() && !r.used[i].Load() && !slices.ContainsFunc(t.Tables(), matches) {
-			return rename.from
+			return fmt.Errorf("the pattern %s matches no table that was read, and some would keep their names", rename.from)
 		}
 	}
-	return ""
+	return nil
 }

@@ -23,8 +23,8 @@ type Script struct {
 	Outcome
 	// Catalog is the part of the tables' names that the statements leave out.
 	Catalog string
-	// Counts has the number of changes by operation and by table, under its name in the trail.
-	Counts map[Action]int64
+	// Counts is by table, under its name in the trail.
+	Counts map[string]*Counts
 	// Partial counts the transactions of which the selection leaves changes out.
 	Partial int64
 	// Unended counts the changes that are left out, as their transactions do not commit in the open trail.
@@ -38,7 +38,7 @@ type Script struct {
 
 	pass    pass
 	options ScriptOptions
-	zone    sql.Zone
+	zone    *sql.Zone
 	// twins is a table in which an undo has a row that no key tells from others, or "".
 	twins string
 	// chunks is those that have changes, and start and end enclose their transactions.
@@ -46,15 +46,27 @@ type Script struct {
 	start, end trail.Position
 }
 
-// Action is an operation on a table.
-type Action struct {
-	Table string
-	Op    row.Operation
+// Counts is the changes of one table.
+type Counts struct{ Inserts, Updates, Deletes, Truncates, DDL int64 }
+
+func (c *Counts) add(op row.Operation, n int64) {
+	switch op {
+	case row.Insert:
+		c.Inserts += n
+	case row.Update:
+		c.Updates += n
+	case row.Delete:
+		c.Deletes += n
+	case row.Truncate:
+		c.Truncates += n
+	default:
+		c.DDL += n
+	}
 }
 
 // NewScript checks every statement and, for an undo, searches for conflicts.
 func NewScript(ctx context.Context, j Job, options ScriptOptions) (*Script, error) {
-	s := &Script{pass: newPass(ctx, j), options: options, Counts: map[Action]int64{}}
+	s := &Script{pass: newPass(ctx, j), options: options, Counts: map[string]*Counts{}}
 	s.pass.takes = s.takes
 	if err := s.check(ctx); err != nil {
 		return nil, err
@@ -104,7 +116,7 @@ func (s *Script) Write(ctx context.Context, out io.Writer, comments []string) er
 		head = append(head, ".\n"...) // SQL*Plus acts on a line that ends in - or ;
 	}
 	writer := sql.NewWriter(s.options.Options)
-	if err := write(out, writer.AppendPreamble(head, s.zone)); err != nil {
+	if _, err := out.Write(writer.AppendPreamble(head, s.zone)); err != nil {
 		return err
 	}
 
@@ -115,7 +127,7 @@ func (s *Script) Write(ctx context.Context, out io.Writer, comments []string) er
 	}
 	// Only the merge knows whether a batch goes on with the last one's transaction, so it starts the first of each.
 	var open *trail.Position
-	_, err := run(ctx, p, s.newFormatter, func(_ *trail.Chunk, b *batch[struct{}]) error {
+	_, err := p.run(ctx, s.newFormatter, func(_ *trail.Chunk, b *batch) error {
 		if len(b.parts) == 0 {
 			return nil
 		}
@@ -124,45 +136,46 @@ func (s *Script) Write(ctx context.Context, out io.Writer, comments []string) er
 			first, last = last, first
 		}
 		if open == nil || *open != first.Start {
-			if err := write(out, writer.AppendBegin(nil, first.Transaction, open == nil)); err != nil {
+			if _, err := out.Write(writer.AppendBegin(nil, first.Transaction, open == nil)); err != nil {
 				return err
 			}
 		}
 		open = new(last.Start)
-		return write(out, b.text)
-	})
-	if err != nil {
+		_, err := out.Write(b.text)
 		return err
+	})
+	if err == nil {
+		_, err = io.WriteString(out, sql.Commit)
 	}
-	return write(out, []byte(sql.Commit))
+	return err
 }
 
-func (s *Script) newFormatter(w *worker) formatter[struct{}] {
+func (s *Script) newFormatter(w *worker) formatter {
 	writer := sql.NewWriter(s.options.Options)
-	return func(changes []trail.Change, b *batch[struct{}]) error {
+	return func(b *batch) error {
 		if s.options.Undo {
-			slices.Reverse(changes)
+			slices.Reverse(b.changes)
 		}
-		for i, change := range changes {
-			tx := change.Transaction()
-			if i > 0 && tx != changes[i-1].Transaction() {
-				b.text = writer.AppendBegin(b.text, tx, false)
-			}
-			var err error
-			if b.text, err = w.appendStatement(b.text, writer, change); err != nil {
+		for i, change := range b.changes {
+			if err := w.plan(writer, change); err != nil {
 				return newChangeError(change, err)
 			}
+			if tx := change.Transaction(); i > 0 && tx != b.changes[i-1].Transaction() {
+				b.text = writer.AppendBegin(b.text, tx, false)
+			}
+			b.text = writer.Append(b.text)
 		}
 		return nil
 	}
 }
 
-func (w *worker) appendStatement(b []byte, writer *sql.Writer, change trail.Change) ([]byte, error) {
+// plan decodes a change, and has the writer decide on its statement.
+func (w *worker) plan(writer *sql.Writer, change trail.Change) error {
 	c := &w.change
 	w.decoder.Decode(change, c)
-	w.finish(change.Record, c)
+	w.rename(change.Record, c)
 	if c.Op == row.DDL && w.Renames != nil && !writer.Undo {
-		return b, ErrRenamedDDL
+		return ErrRenamedDDL
 	}
-	return writer.Append(b, change.Record, c)
+	return writer.Plan(change.Record, c)
 }

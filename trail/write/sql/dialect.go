@@ -19,12 +19,12 @@ var (
 // Dialect is a database's SQL, as its own command-line client takes it.
 type Dialect interface {
 	preamble() string
-	appendZone(b []byte, zone Zone) []byte
+	useZone(zone *Zone) string
 	begin() string
 	useSchema() string
 	// appendDDL hands the statement to the server as a string, so that the
 	// client finds no command of its own in it.
-	appendDDL(b []byte, statement string) ([]byte, error)
+	appendDDL(b, statement []byte) []byte
 	// truncateCommits says that TRUNCATE ends the transaction.
 	truncateCommits() bool
 	// overriding lets an insert give the value of an identity column.
@@ -40,10 +40,10 @@ type Dialect interface {
 	// exactText returns a value as it is to be compared, and what must stand
 	// around the column so that only that very text is equal to it.
 	exactText(value []byte, column *row.Column) (compared []byte, before, after string)
-	// mayRefuse is true of at least the values for which appendValue fails.
-	mayRefuse(v row.Value) bool
-	// appendValue appends text, a time, a float or binary data.
-	appendValue(b []byte, v row.Value, column *row.Column, zone *Zone) ([]byte, error)
+	// refusal says why the database cannot take a value, or is nil. The session's zone may be nil.
+	refusal(v *row.Value, session *Zone) error
+	// appendValue appends text, a time, a float or binary data that is not refused.
+	appendValue(b []byte, v row.Value, column *row.Column, session *Zone) []byte
 }
 
 // needsNoEscape holds for most text, in every dialect. Unlike text.IsBare it allows ", # and &.
@@ -82,11 +82,4 @@ func appendAll(b []byte, parts ...string) []byte {
 		b = append(b, part...)
 	}
 	return b
-}
-
-func appendOrder(b []byte, s *statement) []byte {
-	if len(s.order) > 0 {
-		b = append(append(b, " ORDER BY "...), s.order...)
-	}
-	return append(b, " LIMIT 1"...)
 }

@@ -22,12 +22,7 @@ SET SESSION autocommit = 0;
 `
 }
 
-func (mysql) appendZone(b []byte, zone Zone) []byte {
-	if zone.name == "" {
-		return b
-	}
-	return appendAll(b, "SET SESSION time_zone = '", zone.name, "';\n")
-}
+func (mysql) useZone(zone *Zone) string { return "SET SESSION time_zone = '" + zone.name + "';\n" }
 
 func (mysql) begin() string         { return "START TRANSACTION;\n" }
 func (mysql) useSchema() string     { return "USE " }
@@ -37,9 +32,9 @@ func (mysql) fromNothing() string   { return " FROM DUAL" }
 func (mysql) quote() byte           { return '`' }
 func (mysql) notInNames() string    { return `\` }
 
-func (m mysql) appendDDL(b []byte, statement string) ([]byte, error) {
-	b = m.appendText(append(b, "SET @ddl = "...), []byte(statement))
-	return append(b, ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...), nil
+func (m mysql) appendDDL(b, statement []byte) []byte {
+	b = m.appendText(append(b, "SET @ddl = "...), statement)
+	return append(b, ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...)
 }
 
 // appendChecked counts first, as ROW_COUNT() is 0 for an update that changes
@@ -58,7 +53,7 @@ func (mysql) appendChecked(b []byte, s *statement) []byte {
 	}
 	b = s.appendWhere(append(b, s.action...))
 	if s.anyTwin {
-		b = appendOrder(b, s)
+		b = s.appendFirstTwin(b)
 	}
 	return append(b, ";\n"...)
 }
@@ -74,28 +69,30 @@ func (mysql) exactText(value []byte, column *row.Column) (compared []byte, befor
 	return value, "CAST(CONVERT(", " USING utf8mb4) AS BINARY)"
 }
 
-func (mysql) mayRefuse(v row.Value) bool {
-	if v.Kind != row.Time {
-		return v.Kind == row.Float
+func (mysql) refusal(v *row.Value, session *Zone) (err error) {
+	if v.Kind == row.Float && !v.IsFinite() {
+		return fmt.Errorf("MySQL cannot store %s", spellFloat(*v))
 	}
-	isPlainDateTime := len(v.Bytes) == len(time.DateTime) && v.Bytes[2] != ':'
-	return !isPlainDateTime
+	if v.Kind == row.Time {
+		if local, fraction, zone := cutTime(v.Bytes); len(zone) > 0 {
+			_, err = inSessionZone(local, fraction, zone, session)
+		}
+	}
+	return err
 }
 
-func (m mysql) appendValue(b []byte, v row.Value, column *row.Column, zone *Zone) ([]byte, error) {
+func (m mysql) appendValue(b []byte, v row.Value, column *row.Column, session *Zone) []byte {
 	switch {
 	case v.Kind == row.Binary:
-		return append(hex.AppendEncode(append(b, "X'"...), v.Bytes), '\''), nil
+		return append(hex.AppendEncode(append(b, "X'"...), v.Bytes), '\'')
 	case v.Kind == row.Time:
-		return m.appendTime(b, v.Bytes, zone)
+		return m.appendTime(b, v.Bytes, session)
 	case v.Kind != row.Float:
-		return m.appendText(b, v.Bytes), nil
-	case !v.IsFinite():
-		return b, fmt.Errorf("MySQL cannot store %s", spellFloat(v))
+		return m.appendText(b, v.Bytes)
 	case column.IsSingle():
-		return append(append(append(b, "CAST("...), v.Bytes...), " AS FLOAT)"...), nil
+		return append(append(append(b, "CAST("...), v.Bytes...), " AS FLOAT)"...)
 	}
-	return append(b, v.Bytes...), nil
+	return append(b, v.Bytes...)
 }
 
 func (mysql) appendText(b, value []byte) []byte {
@@ -108,21 +105,26 @@ func (mysql) appendText(b, value []byte) []byte {
 	return appendEscaped(b, value)
 }
 
-// appendTime moves a time that has a zone of its own, which MariaDB does not read, to the session's.
-func (m mysql) appendTime(b, value []byte, session *Zone) ([]byte, error) {
+func (m mysql) appendTime(b, value []byte, session *Zone) []byte {
 	local, fraction, zone := cutTime(value)
 	fraction = fraction[:min(len(fraction), len(".000000"))] // all that it stores, and so all that compares as equal
 	if len(zone) == 0 {
-		return m.appendText(b, value[:len(local)+len(fraction)]), nil
+		return m.appendText(b, value[:len(local)+len(fraction)])
 	}
+	moved, _ := inSessionZone(local, fraction, zone, session) // a fault is a refusal
+	return append(b, moved...)
+}
+
+// inSessionZone spells a time that has a zone of its own, which MariaDB does not read, in the session's.
+func inSessionZone(local, fraction, zone []byte, session *Zone) (string, error) {
 	at, layout, err := parseTime(string(local), string(zone))
 	switch {
 	case err != nil:
-		return b, err
+		return "", err
 	case session != nil && session.isOffset:
-		return fmt.Appendf(b, "'%s%s'", at.In(session.location()).Format(layout), fraction), nil
+		return fmt.Sprintf("'%s%s'", at.In(session.location()).Format(layout), fraction), nil
 	case at.Year() <= 1970 || at.Year() >= 2038: // CONVERT_TZ would leave it as it is
-		return b, fmt.Errorf("MySQL cannot convert %s to the session's zone", value)
+		return "", fmt.Errorf("MySQL cannot convert %s%s%s to the session's zone", local, fraction, zone)
 	}
-	return fmt.Appendf(b, "CONVERT_TZ('%s%s', '+00:00', @@time_zone)", at.UTC().Format(time.DateTime), fraction), nil
+	return fmt.Sprintf("CONVERT_TZ('%s%s', '+00:00', @@time_zone)", at.UTC().Format(time.DateTime), fraction), nil
 }

@@ -21,11 +21,8 @@ func (oracle) preamble() string {
 	return "WHENEVER SQLERROR EXIT FAILURE ROLLBACK\nWHENEVER OSERROR EXIT FAILURE ROLLBACK\nSET DEFINE OFF\nSET ESCAPE OFF\nSET AUTOCOMMIT OFF\nSET EXITCOMMIT OFF\n"
 }
 
-func (oracle) appendZone(b []byte, zone Zone) []byte {
-	if zone.name == "" {
-		return b
-	}
-	return appendAll(b, "ALTER SESSION SET TIME_ZONE = '", zone.name, "';\n")
+func (oracle) useZone(zone *Zone) string {
+	return "ALTER SESSION SET TIME_ZONE = '" + zone.name + "';\n"
 }
 
 func (oracle) begin() string         { return "" }
@@ -36,9 +33,9 @@ func (oracle) fromNothing() string   { return " FROM DUAL" }
 func (oracle) quote() byte           { return '"' }
 func (oracle) notInNames() string    { return `"` }
 
-func (o oracle) appendDDL(b []byte, statement string) ([]byte, error) {
-	b = o.appendText(append(b, "BEGIN EXECUTE IMMEDIATE TO_CLOB("...), []byte(statement), false)
-	return append(b, "); END;\n/\n"...), nil
+func (o oracle) appendDDL(b, statement []byte) []byte {
+	b = o.appendText(append(b, "BEGIN EXECUTE IMMEDIATE TO_CLOB("...), statement, false)
+	return append(b, "); END;\n/\n"...)
 }
 
 func (oracle) appendChecked(b []byte, s *statement) []byte {
@@ -62,29 +59,32 @@ func (oracle) exactText(value []byte, _ *row.Column) (compared []byte, before, a
 	return value, "", ""
 }
 
-func (oracle) mayRefuse(v row.Value) bool { return v.Kind == row.Binary && isLong(&v) }
+func (oracle) refusal(v *row.Value, _ *Zone) error {
+	if v.Kind == row.Binary && isLong(v) {
+		return fmt.Errorf("it has %d bytes, and Oracle's SQL can spell %d", len(v.Bytes), longestBinary)
+	}
+	return nil
+}
 
-func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) ([]byte, error) {
+func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) []byte {
 	switch {
 	case v.Kind == row.Text:
-		return o.appendText(b, v.Bytes, column.IsNational()), nil
+		return o.appendText(b, v.Bytes, column.IsNational())
 	case v.Kind == row.Time && v.Bare:
-		return append(append(append(b, "TO_DATE('"...), v.Bytes...), "'"+dateFormat...), nil
+		return append(append(append(b, "TO_DATE('"...), v.Bytes...), "'"+dateFormat...)
 	case v.Kind == row.Time:
-		return o.appendTime(b, v.Bytes), nil
-	case v.Kind == row.Binary && isLong(&v):
-		return b, fmt.Errorf("it has %d bytes, and Oracle's SQL can spell %d", len(v.Bytes), longestBinary)
+		return o.appendTime(b, v.Bytes)
 	case v.Kind == row.Binary:
-		return append(o.appendText(append(b, "HEXTORAW("...), hex.AppendEncode(nil, v.Bytes), false), ')'), nil
+		return append(o.appendText(append(b, "HEXTORAW("...), hex.AppendEncode(nil, v.Bytes), false), ')')
 	}
 	size := "DOUBLE"
 	if column.IsSingle() {
 		size = "FLOAT"
 	}
 	if v.IsFinite() {
-		return append(append(b, v.Bytes...), size[0]), nil
+		return append(append(b, v.Bytes...), size[0])
 	}
-	return fmt.Appendf(b, "TO_BINARY_%s('%s')", size, strings.ToUpper(string(v.Bytes))), nil
+	return fmt.Appendf(b, "TO_BINARY_%s('%s')", size, strings.ToUpper(string(v.Bytes)))
 }
 
 const dateFormat = ", 'YYYY-MM-DD HH24:MI:SS')"

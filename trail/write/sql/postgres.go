@@ -21,14 +21,11 @@ CREATE OR REPLACE FUNCTION pg_temp.one_row(n bigint, change text) RETURNS void L
 `
 }
 
-func (postgres) appendZone(b []byte, zone Zone) []byte {
-	switch {
-	case zone.isOffset: // in plain quotes it would get the opposite sign
-		return appendAll(b, "SET TIME ZONE INTERVAL '", zone.name, "' HOUR TO MINUTE;\n")
-	case zone.name != "":
-		return appendAll(b, "SET TIME ZONE '", zone.name, "';\n")
+func (postgres) useZone(zone *Zone) string {
+	if zone.isOffset { // in plain quotes it would get the opposite sign
+		return "SET TIME ZONE INTERVAL '" + zone.name + "' HOUR TO MINUTE;\n"
 	}
-	return b
+	return "SET TIME ZONE '" + zone.name + "';\n"
 }
 
 func (postgres) begin() string         { return "BEGIN;\n" }
@@ -39,12 +36,9 @@ func (postgres) fromNothing() string   { return "" }
 func (postgres) quote() byte           { return '"' }
 func (postgres) notInNames() string    { return "" }
 
-func (p postgres) appendDDL(b []byte, statement string) ([]byte, error) {
-	block, err := p.appendText([]byte("BEGIN EXECUTE "), []byte(statement))
-	if err == nil {
-		b, err = p.appendText(append(b, "DO "...), append(block, "; END"...))
-	}
-	return append(b, ";\n"...), err
+func (p postgres) appendDDL(b, statement []byte) []byte {
+	block := append(p.appendText([]byte("BEGIN EXECUTE "), statement), "; END"...)
+	return append(p.appendText(append(b, "DO "...), block), ";\n"...)
 }
 
 func (p postgres) appendChecked(b []byte, s *statement) []byte {
@@ -66,8 +60,7 @@ func (postgres) appendWhere(b []byte, s *statement) []byte {
 		return s.appendWhere(b)
 	}
 	b = appendAll(b, " WHERE (tableoid, ctid) = (SELECT tableoid, ctid FROM ", s.table)
-	b = appendOrder(s.appendWhere(b), s)
-	return append(b, ')')
+	return append(s.appendFirstTwin(s.appendWhere(b)), ')')
 }
 
 func (postgres) exactText(value []byte, column *row.Column) (compared []byte, before, after string) {
@@ -77,28 +70,29 @@ func (postgres) exactText(value []byte, column *row.Column) (compared []byte, be
 	return value, "", ""
 }
 
-func (postgres) mayRefuse(v row.Value) bool {
-	return v.Kind == row.Text && bytes.IndexByte(v.Bytes, 0) >= 0
+func (postgres) refusal(v *row.Value, _ *Zone) error {
+	if v.Kind != row.Binary && bytes.IndexByte(v.Bytes, 0) >= 0 {
+		return errors.New("PostgreSQL cannot store a NUL character in text")
+	}
+	return nil
 }
 
-func (p postgres) appendValue(b []byte, v row.Value, _ *row.Column, _ *Zone) ([]byte, error) {
+func (p postgres) appendValue(b []byte, v row.Value, _ *row.Column, _ *Zone) []byte {
 	switch v.Kind {
 	case row.Float:
-		return appendAll(b, "'", spellFloat(v), "'"), nil // in quotes it takes the column's own precision
+		return appendAll(b, "'", spellFloat(v), "'") // in quotes it takes the column's own precision
 	case row.Binary:
-		return append(hex.AppendEncode(append(b, "decode('"...), v.Bytes), "', 'hex')"...), nil
+		return append(hex.AppendEncode(append(b, "decode('"...), v.Bytes), "', 'hex')"...)
 	}
 	return p.appendText(b, v.Bytes)
 }
 
-func (postgres) appendText(b, value []byte) ([]byte, error) {
-	switch {
-	case needsNoEscape(value):
-		return appendBare(b, value), nil
-	case bytes.IndexByte(value, 0) >= 0:
-		return b, errors.New("PostgreSQL cannot store a NUL character in text")
-	case bytes.ContainsFunc(value, func(r rune) bool { return r == '\\' || text.IsControl(r) }):
+func (postgres) appendText(b, value []byte) []byte {
+	if needsNoEscape(value) {
+		return appendBare(b, value)
+	}
+	if bytes.ContainsFunc(value, func(r rune) bool { return r == '\\' || text.IsControl(r) }) {
 		b = append(b, 'E')
 	}
-	return appendEscaped(b, value), nil
+	return appendEscaped(b, value)
 }

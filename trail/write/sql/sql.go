@@ -1,10 +1,9 @@
 // Package sql spells changes as statements for a database's own command-line
 // client. Each UPDATE and DELETE comes with a check that it finds one row.
 //
-// A [Writer] decides what a statement sets and by what it finds its row, which is the
-// same in every database. A [Dialect] spells values, and puts the statement together
-// with its check. A fault does not end the spelling: the writer keeps the first one,
-// and returns it when the change is done.
+// A [Writer] takes two steps. Plan decides what a statement sets and by what it finds its row,
+// which is the same in every database, and meets every fault. Append then spells it with the
+// help of a [Dialect], and cannot fail. So a script can be checked whole before any of it is spelt.
 package sql
 
 import (
@@ -12,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"unicode/utf8"
 
@@ -49,42 +49,60 @@ type ComparedError struct{ error }
 const Commit = "COMMIT;\n"
 
 // AppendPreamble appends the start of a script, which makes it stop and roll
-// back at an error, and fixes how text and times are read.
-func (o Options) AppendPreamble(b []byte, zone Zone) []byte {
-	return o.Dialect.appendZone(append(b, o.Dialect.preamble()...), zone)
+// back at an error, and fixes how text and times are read. The zone may be nil.
+func (o Options) AppendPreamble(b []byte, zone *Zone) []byte {
+	b = append(b, o.Dialect.preamble()...)
+	if zone != nil {
+		b = append(b, o.Dialect.useZone(zone)...)
+	}
+	return b
 }
 
-// Writer spells changes. It belongs to one goroutine.
-type Writer struct {
-	Options
-	// OnlyCheck makes it find every fault, but leave most of the text out.
-	OnlyCheck bool
+// Findings is what the planned statements have in common that a script must heed or tell.
+type Findings struct {
 	// Uncompared counts the changes that Undo reverts without comparing a float or a large value.
 	Uncompared int64
 	// Catalogs has the parts of names that statements leave out. That of a name with none is "".
 	Catalogs map[string]bool
 	// Twins has the trail's names of the tables in which a change is of a row that no key tells from others.
 	Twins map[string]bool
-	// Zones has those of the tables with times, by the trail's names for them.
+	// Zones has those of the tables with times, by name.
 	Zones map[string]*Zone
+}
+
+// Add takes in those of another writer.
+func (f *Findings) Add(other Findings) {
+	f.Uncompared += other.Uncompared
+	maps.Copy(f.Catalogs, other.Catalogs)
+	maps.Copy(f.Twins, other.Twins)
+	maps.Copy(f.Zones, other.Zones)
+}
+
+// Writer spells changes. It belongs to one goroutine.
+type Writer struct {
+	Options
+	Findings
 
 	clock  *text.Clock
 	tables trail.TableCache[*table]
 	kept   int // bytes that the tables keep for inserts
 
-	// The current change, and memory that is used again for each.
-	change        *row.Change
-	table         *table
-	err           error
-	statement     statement
-	key, old, set row.Row
-	left, now     row.Row
-	compared      row.Value
+	// The current change.
+	change *row.Change
+	table  *table
+	err    error
+	plan
+
+	// Memory that is used again for each.
+	text                []byte
+	statement           statement
+	key, old, left, now row.Row
 }
 
 // NewWriter returns a writer with those options.
 func NewWriter(o Options) *Writer {
-	return &Writer{Options: o, clock: text.DataClock(), Catalogs: map[string]bool{}, Twins: map[string]bool{}, Zones: map[string]*Zone{}}
+	findings := Findings{Catalogs: map[string]bool{}, Twins: map[string]bool{}, Zones: map[string]*Zone{}}
+	return &Writer{Options: o, Findings: findings, clock: text.DataClock()}
 }
 
 // AppendBegin appends what comes before the changes of one of the source's transactions.
@@ -106,89 +124,27 @@ func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction, isFirst bool) []by
 	return b
 }
 
-// Append appends the statements for the change c, which starts with rec and
-// has its outcome.
-func (w *Writer) Append(b []byte, rec *trail.Record, c *row.Change) ([]byte, error) {
-	if err := w.refusal(c); err != nil {
-		return b, err
-	}
-	if c.Op == row.DDL {
-		return w.appendDDL(b, c.DDL)
-	}
-	w.change, w.table = c, w.tableOf(rec, c)
-	w.err = w.table.err
-	if w.err != nil {
-		return b, w.err
-	}
-	switch {
-	case c.Op == row.Truncate && c.Transaction.Records > 1 && w.Dialect.truncateCommits():
-		b = appendAll(b, "DELETE FROM ", w.table.name, ";\n")
-	case c.Op == row.Truncate:
-		b = appendAll(b, "TRUNCATE TABLE ", w.table.name, ";\n")
-	case c.Op == row.Update && w.Undo:
-		b = w.undoUpdate(b)
-	case c.Op == row.Update:
-		b = w.update(b)
-	case c.Type == trail.Upsert:
-		b = w.upsert(b)
-	case c.Op == row.Insert && w.Undo:
-		b = w.delete(b, c.After, c.After)
-	case c.Op == row.Insert:
-		b = w.insert(b, c.After)
-	case w.Undo:
-		b = w.undoDelete(b)
-	default:
-		b = w.delete(b, c.Before, nil)
-	}
-	return b, w.err
-}
-
-func (w *Writer) refusal(c *row.Change) error {
-	switch {
-	case c.Fault != nil:
-		return c.Fault
-	case c.HasPieces:
-		return row.ErrHasPieces
-	case c.Doubtful:
-		return row.ErrDoubtful
-	case w.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
-		return ErrCannotUndo
-	case w.Undo && c.Type == trail.Upsert:
-		return errors.New("an upsert cannot be undone, as it does not say whether the row existed, or what it held")
-	case c.Op != row.DDL && c.Table == nil:
-		return errors.New("the definition that names its table is missing")
-	case c.Op == row.Update && c.After == nil:
-		return errors.New("it is a before image with no after image")
-	}
-	return nil
-}
-
-// fail keeps the first fault of the current change.
-func (w *Writer) fail(format string, args ...any) {
-	if w.err == nil {
-		w.err = fmt.Errorf(format, args...)
-	}
-}
-
-// appendDDL runs the statement where its names without a schema belong.
-func (w *Writer) appendDDL(b []byte, tags format.DDLTags) ([]byte, error) {
+// planDDL runs the statement where its names without a schema belong.
+func (w *Writer) planDDL(tags format.DDLTags) error {
 	statement := bytes.TrimSpace(tags.Get(format.TagStatement))
 	if len(statement) == 0 || !utf8.Valid(statement) {
-		return b, errors.New("its statement is missing, or is not UTF-8")
+		return errors.New("its statement is missing, or is not UTF-8")
 	}
 	schema := string(tags.Get(format.TagSessionSchema))
 	if len(tags.Get(format.TagObject)) > 0 {
 		schema = cmp.Or(schema, string(tags.Get(format.TagSchema)))
 	}
+	b := w.text[:0]
 	if schema != "" {
 		if err := checkName(w.Dialect, schema); err != nil {
-			return b, err
+			return err
 		}
 		b = append(b, w.Dialect.useSchema()...)
 		b = appendName(b, w.Dialect.quote(), schema)
 		b = append(b, ";\n"...)
 	}
-	return w.Dialect.appendDDL(b, string(statement))
+	w.text = w.Dialect.appendDDL(b, statement)
+	return w.Dialect.refusal(&row.Value{Kind: row.Text, Bytes: statement}, nil)
 }
 
 func checkName(d Dialect, name string) error {

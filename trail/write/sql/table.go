@@ -9,7 +9,7 @@ import (
 	"logdump/trail/tablename"
 )
 
-// table is what a script needs to know of a table. It holds one byte for each
+// table is what a script needs to know of a table. It holds no text for each
 // column, so that thousands of tables take little memory.
 type table struct {
 	// zone is that of its times. It is nil if it has none, or the trail does not say.
@@ -24,30 +24,16 @@ type table struct {
 	// quotesInNames says that a column's name holds the quote.
 	quotesInNames bool
 	uses          []use // by column
+	hasTwins      bool  // it is among the Findings
 	// into starts an insert of all columns. It is nil until there is one, and past maxKept.
 	into []byte
 }
 
 // use is what a column can do in a WHERE.
-type use uint8
-
-const (
-	identifies use = 1 << iota // rows are found by it
-	compares                   // = works on it
-)
-
-func useOf(c *row.Column, hasKeys bool) (u use) {
-	if c.Key || !hasKeys && !c.IsLarge() {
-		u |= identifies
-	}
-	if c.Compares() {
-		u |= compares
-	}
-	return u
+type use struct {
+	identifies bool // rows are found by it
+	compares   bool // = works on it
 }
-
-func (t *table) identifies(index int) bool { return t.uses[index]&identifies != 0 }
-func (t *table) compares(index int) bool   { return t.uses[index]&compares != 0 }
 
 func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *table {
 	t, known := w.tables.Get(c.Table)
@@ -91,14 +77,14 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *table {
 		column, name := &c.Schema.Columns[i], c.Schema.Name(i)
 		t.checkName(d, name)
 		t.quotesInNames = t.quotesInNames || strings.IndexByte(name, t.quote) >= 0
-		t.uses[i] = useOf(column, len(c.Schema.Keys) > 0)
+		t.uses[i] = use{identifies: column.Key || len(c.Schema.Keys) == 0 && !column.IsLarge(), compares: column.Compares()}
 		hasTimes = hasTimes || column.Kind == row.Time
 	}
-	if name := strings.TrimSpace(t.zoneName); hasTimes && name != "" && t.err == nil {
-		if w.Zones[name] == nil {
-			w.Zones[name], t.err = parseZone(name)
-		}
-		t.zone = w.Zones[name]
+	if hasTimes && strings.TrimSpace(t.zoneName) != "" && t.err == nil {
+		t.zone, t.err = parseZone(t.zoneName)
+	}
+	if t.zone != nil {
+		w.Zones[t.zone.name] = t.zone
 	}
 	return t
 }

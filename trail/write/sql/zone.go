@@ -10,14 +10,12 @@ import (
 	"logdump/trail/text"
 )
 
-// Zone is a time zone: an offset or a region. The zero Zone is none.
+// Zone is a time zone: an offset or a region.
 type Zone struct {
 	name     string // an offset is spelt +09:00
 	isOffset bool
 	seconds  int
 }
-
-func (z Zone) String() string { return z.name }
 
 func (z Zone) location() *time.Location { return time.FixedZone(z.name, z.seconds) }
 

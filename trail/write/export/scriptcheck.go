@@ -16,8 +16,7 @@ import (
 	"logdump/trail/write/sql"
 )
 
-// This file is a script's first pass. It goes through the same code as the second,
-// with a writer that leaves the text out, and must meet every fault that the second could.
+// This file is a script's first pass, which plans every statement and spells none.
 
 // ChangeError says why a change has no statement.
 type ChangeError struct {
@@ -56,13 +55,6 @@ func (e CatalogsError) Error() string {
 	return fmt.Sprintf("a script runs in one database, and the selection has tables of %q and %q", e[0], e[1])
 }
 
-// RenameError is a pattern that seems mistyped, because of which a script might run on the source's own tables.
-type RenameError string
-
-func (e RenameError) Error() string {
-	return string(e) + " matches no table that was read, and some would keep their names"
-}
-
 // OrderError refuses a script that would apply changes twice or out of order, or would lack some.
 type OrderError struct{ *Disorder }
 
@@ -81,20 +73,12 @@ type checker struct {
 	*worker
 	writer  *sql.Writer
 	unended int64
-	// counts has DDL and truncates. Changes of rows are too many for a map, and are counted in tables.
-	counts  map[Action]int64
-	tables  []*tableCount
-	byTable trail.TableCache[*tableCount]
-}
-
-type tableCount struct {
-	name                      string
-	inserts, updates, deletes int64
+	counts  map[string]*Counts
+	byTable trail.TableCache[*Counts]
 }
 
 func (s *Script) newChecker(w *worker) *checker {
-	c := &checker{worker: w, writer: sql.NewWriter(s.options.Options), counts: map[Action]int64{}}
-	c.writer.OnlyCheck = true
+	c := &checker{worker: w, writer: sql.NewWriter(s.options.Options), counts: map[string]*Counts{}}
 	w.change.RawIntegers = true
 	w.takes = func(change trail.Change) bool {
 		if !isWanted(change) {
@@ -109,19 +93,19 @@ func (s *Script) newChecker(w *worker) *checker {
 	return c
 }
 
-func (c *checker) check(changes []trail.Change, b *batch[struct{}]) error {
-	for i, change := range changes {
+func (c *checker) check(b *batch) error {
+	for i, change := range b.changes {
 		var err error
-		if i == 0 || change.Transaction() != changes[i-1].Transaction() {
+		if i == 0 || change.Transaction() != b.changes[i-1].Transaction() {
 			err = c.checkWhole(change.Transaction())
 		}
 		if err == nil {
-			b.text, err = c.appendStatement(b.text[:0], c.writer, change)
+			err = c.plan(c.writer, change)
 		}
 		if err != nil {
 			return newChangeError(change, err)
 		}
-		c.count(change)
+		c.countsOf(change).add(c.change.Op, 1)
 	}
 	return nil
 }
@@ -141,65 +125,50 @@ func (c *checker) checkWhole(tx *trail.Transaction) error {
 	return nil
 }
 
-// count adds the change that has just been decoded.
-func (c *checker) count(change trail.Change) {
-	decoded := &c.change
-	if decoded.Schema == nil {
-		c.counts[Action{cmp.Or(change.Name(), decoded.Name), decoded.Op}]++
-		return
+// countsOf takes the change that has just been decoded.
+func (c *checker) countsOf(change trail.Change) *Counts {
+	if c.change.Op == row.DDL {
+		return countsIn(c.counts, cmp.Or(change.Name(), c.change.Name))
 	}
-	table, known := c.byTable.Get(change.Table)
+	counts, known := c.byTable.Get(change.Table)
 	if !known {
-		table = &tableCount{name: change.Name()}
-		c.byTable.Put(change.Table, table)
-		c.tables = append(c.tables, table)
+		counts = countsIn(c.counts, change.Name())
+		c.byTable.Put(change.Table, counts)
 	}
-	switch decoded.Op {
-	case row.Insert:
-		table.inserts++
-	case row.Update:
-		table.updates++
-	default:
-		table.deletes++
+	return counts
+}
+
+func countsIn(all map[string]*Counts, table string) *Counts {
+	if all[table] == nil {
+		all[table] = &Counts{}
 	}
+	return all[table]
 }
 
 // check makes the first pass.
 func (s *Script) check(ctx context.Context) error {
 	var checkers []*checker
-	newFormatter := func(w *worker) formatter[struct{}] {
+	newFormatter := func(w *worker) formatter {
 		checkers = append(checkers, s.newChecker(w))
 		return checkers[len(checkers)-1].check
 	}
 	var (
 		lacking int64             // records of the last transaction that the script does not have
 		latest  trail.Transaction // the last that was read, selected or not
+		err     error
 	)
-	p := s.pass
-	p.passesDamage = func(d *trail.Damage) bool {
-		if s.isPastUntil(d.Position) {
-			return true
-		}
-		if s.DamageAfter == nil && s.endsBefore(d, &latest) {
-			s.DamageAfter = d
-		}
-		return s.DamageAfter != nil
-	}
-	var err error
-	s.Outcome, err = run(ctx, p, newFormatter, func(c *trail.Chunk, b *batch[struct{}]) error {
-		if n := len(c.Parts); n > 0 {
-			c.Parts[n-1].CopyTo(&latest)
-		}
-		if len(b.parts) == 0 {
-			return s.stopPastUntil(c)
-		}
-		if s.DamageAfter != nil {
+	s.Outcome, err = s.pass.run(ctx, newFormatter, func(c *trail.Chunk, b *batch) error {
+		switch {
+		case len(b.parts) > 0 && s.DamageAfter != nil:
 			return s.DamageAfter // the selection goes on after all
+		case len(b.parts) > 0:
+			if s.chunks == nil {
+				s.start = b.parts[0].Start
+			}
+			s.chunks = append(s.chunks, c.Mark())
+		case len(c.Parts) > 0 && s.pass.isPastUntil(c.Parts[0].Start):
+			return trail.ErrStop // times and CSNs can go back, so where those end the stretch it reads on
 		}
-		if s.chunks == nil {
-			s.start = b.parts[0].Start
-		}
-		s.chunks = append(s.chunks, c.Mark())
 		for _, part := range b.parts {
 			if part.End != s.end {
 				s.end, lacking = part.End, part.Records
@@ -210,6 +179,12 @@ func (s *Script) check(ctx context.Context) error {
 				s.Partial--
 			}
 		}
+		if n := len(c.Parts); n > 0 {
+			c.Parts[n-1].CopyTo(&latest)
+		}
+		if c.Damage != nil && s.passesOver(c.Damage, &latest) {
+			c.Damage = nil
+		}
 		return nil
 	})
 	if err != nil {
@@ -218,22 +193,21 @@ func (s *Script) check(ctx context.Context) error {
 	if err := s.addUp(checkers); err != nil || s.Changes == 0 {
 		return err
 	}
-	return p.Trail.HiddenLoss(ctx, s.start, s.end)
+	return s.pass.Trail.HiddenLoss(ctx, s.start, s.end)
 }
 
-func (s *Script) isPastUntil(at trail.Position) bool {
-	return s.pass.Until != nil && s.pass.Trail.Compare(at, *s.pass.Until) >= 0
-}
-
-// stopPastUntil ends the pass where a position bounds the stretch. Times and CSNs can go back, so with those it reads on.
-func (s *Script) stopPastUntil(c *trail.Chunk) error {
-	if len(c.Parts) > 0 && s.isPastUntil(c.Parts[0].Start) {
-		return trail.ErrStop
+// passesOver reports whether damage lies past all that the selection can take, given the transaction before it.
+func (s *Script) passesOver(d *trail.Damage, before *trail.Transaction) bool {
+	if s.pass.isPastUntil(d.Position) {
+		return true
 	}
-	return nil
+	if s.DamageAfter == nil && s.endsBefore(d, before) {
+		s.DamageAfter = d
+	}
+	return s.DamageAfter != nil
 }
 
-// endsBefore reports whether the selection can take nothing from some damage on, given the transaction before that.
+// endsBefore reports whether the times or CSNs that the selection takes end before the damage.
 func (s *Script) endsBefore(d *trail.Damage, before *trail.Transaction) bool {
 	p := &s.pass
 	// A file of the wrong size has lost records in an unknown place, which may lie before that transaction.
@@ -250,32 +224,16 @@ func (s *Script) endsBefore(d *trail.Damage, before *trail.Transaction) bool {
 
 // addUp takes in what the workers have counted, and finds what is wrong with the script as a whole.
 func (s *Script) addUp(checkers []*checker) error {
-	var catalogs, zones, twins []string
+	found := sql.NewWriter(s.options.Options).Findings
 	for _, c := range checkers {
+		found.Add(c.writer.Findings)
 		s.Unended += c.unended
-		s.Uncompared += c.writer.Uncompared
-		for action, n := range c.counts {
-			s.Counts[action] += n
-		}
-		for _, table := range c.tables {
-			s.Counts[Action{table.name, row.Insert}] += table.inserts
-			s.Counts[Action{table.name, row.Update}] += table.updates
-			s.Counts[Action{table.name, row.Delete}] += table.deletes
-		}
-		twins = slices.AppendSeq(twins, maps.Keys(c.writer.Twins))
-		for catalog := range c.writer.Catalogs {
-			s.Catalog = catalog
-			catalogs = append(catalogs, catalog)
-		}
-		for _, zone := range c.writer.Zones {
-			s.zone = *zone
-			zones = append(zones, zone.String())
+		for table, n := range c.counts {
+			sum := countsIn(s.Counts, table)
+			*sum = Counts{sum.Inserts + n.Inserts, sum.Updates + n.Updates, sum.Deletes + n.Deletes, sum.Truncates + n.Truncates, sum.DDL + n.DDL}
 		}
 	}
-	if twins != nil {
-		s.twins = slices.Min(twins)
-	}
-	catalogs, zones = distinct(catalogs), distinct(zones)
+	catalogs, zones := slices.Sorted(maps.Keys(found.Catalogs)), slices.Sorted(maps.Keys(found.Zones))
 	if disorder := cmp.Or(s.GoingBack, s.Lost); disorder != nil {
 		return OrderError{disorder}
 	}
@@ -285,13 +243,8 @@ func (s *Script) addUp(checkers []*checker) error {
 	if len(zones) > 1 {
 		return fmt.Errorf("a script runs in one time zone, and the selection has times of %s and %s; export each part on its own", zones[0], zones[1])
 	}
-	if pattern := s.pass.renamer.mistyped(s.pass.Trail); pattern != "" {
-		return RenameError(pattern)
-	}
-	return nil
-}
-
-func distinct(names []string) []string {
-	slices.Sort(names)
-	return slices.Compact(names)
+	s.Uncompared = found.Uncompared
+	s.Catalog, s.zone = cmp.Or(catalogs...), found.Zones[cmp.Or(zones...)]
+	s.twins = cmp.Or(slices.Sorted(maps.Keys(found.Twins))...)
+	return s.pass.renamer.checkPatterns(s.pass.Trail)
 }

@@ -3,9 +3,11 @@ package export
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"hash/maphash"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"logdump/trail"
 	"logdump/trail/row"
@@ -13,9 +15,13 @@ import (
 )
 
 // This file reads the rest of the series for an undo, and hands its changes to the watch of conflict.go.
+//
+// To watch a row takes memory, and most rows need none: a conflict takes a change that stays in
+// place and has the row's key. So a first pass marks the keys of those changes, and both keys of
+// every change of a key, which ties them to one row. The second watches only the keys that are marked.
 
-// MaxWatched is the most changes of an undo whose rows are watched.
-const MaxWatched = 1_000_000
+// maxWatched is the most changes of an undo whose rows are watched.
+const maxWatched = 1_000_000
 
 // Search is what an undo has found of later changes.
 type Search struct {
@@ -61,6 +67,7 @@ type searcher struct {
 	*Script
 	watch
 	series  *trail.Trail
+	marks   *keyMarks
 	account *txn.Account
 	// values reads those of the changes that stay in place. Few are of a watched row, and only the merge can tell which.
 	values valueReader
@@ -94,26 +101,22 @@ func (s *searcher) run(ctx context.Context) error {
 	selection := s.pass.Selection
 	selection.Trail = series.Fork() // the last pass must have the files that the first one had
 	selection.From, selection.Reach = trail.Between(s.start), trail.Everything
-	names := map[string]bool{}
-	for action := range s.Counts {
-		names[action.Table] = true
-	}
 	scan := selection.Scan(trail.NeedOutcomes)
-	isNeeded, err := s.hasOtherChanges(ctx, scan, names)
-	if err != nil || !isNeeded {
+	hasOthers, err := s.markKeys(ctx, scan)
+	if err != nil || !hasOthers {
 		return err
 	}
 	newWorker := func() trail.Work[rowChanges] {
-		reader := &changeReader{
-			searcher: s,
-			events:   row.NewEventReader(series, s.pass.Settings, slices.Collect(maps.Keys(names))...),
-			values:   valueReader{decoder: row.NewDecoder(s.pass.Settings)},
-		}
-		reader.events.WithAbandoned = true
-		return reader.read
+		return (&changeReader{searcher: s, events: s.newEventReader(), values: valueReader{decoder: row.NewDecoder(s.pass.Settings)}}).read
 	}
 	s.account = txn.NewAccount(ctx, selection.Trail)
 	return trail.Run(ctx, scan, newWorker, s.merge)
+}
+
+func (s *searcher) newEventReader() *row.EventReader {
+	events := row.NewEventReader(s.series, s.pass.Settings, slices.Collect(maps.Keys(s.Counts))...)
+	events.WithAbandoned = true
+	return events
 }
 
 // reverts reports whether a change is in the script. What lies after the
@@ -122,33 +125,88 @@ func (s *searcher) reverts(change trail.Change) bool {
 	return s.takes(change) && s.series.Compare(change.Position, s.end) < 0
 }
 
-// hasOtherChanges reports whether anything but the script's own changes may touch its tables.
-// It decodes nothing and mostly ends at once, and spares an undo of whole tables the search.
-func (s *searcher) hasOtherChanges(ctx context.Context, scan trail.Scan, tables map[string]bool) (bool, error) {
-	look := func(c *trail.Chunk) bool {
-		for change := range c.Changes() {
-			mayBeOfAny := change.Table == nil || change.Type == trail.DDL || change.Transaction().Ending == trail.Abandon
-			if !s.reverts(change) && (mayBeOfAny || tables[change.Table.Name]) {
-				return true
-			}
+// keyMarks is a set of keys in fixed memory, with a bit for each hash. It may seem
+// to hold one that it does not, which is then watched for nothing. All workers share it.
+type keyMarks struct {
+	bits [1 << 21]atomic.Uint32
+	all  atomic.Bool
+	crc  *crc32.Table
+}
+
+func (m *keyMarks) bitOf(table *trail.Table, key []byte) (word *atomic.Uint32, bit uint32) {
+	const spread = 0x9e3779b9 // so that the same keys of two tables get other bits
+	hash := crc32.Update(uint32(table.ID)*spread, m.crc, key)
+	return &m.bits[hash/32%uint32(len(m.bits))], 1 << (hash % 32)
+}
+
+func (m *keyMarks) add(e *row.Event) {
+	for _, key := range [...][]byte{e.OldKey, e.NewKey} {
+		if key != nil {
+			word, bit := m.bitOf(e.Record.Table, key)
+			word.Or(bit)
 		}
-		return false
+	}
+}
+
+// has tests the key by which the event finds its row. If the row gets another, both are marked.
+func (m *keyMarks) has(e *row.Event) bool {
+	key := e.OldKey
+	if key == nil {
+		key = e.NewKey
+	}
+	word, bit := m.bitOf(e.Record.Table, key)
+	return word.Load()&bit != 0 || m.all.Load()
+}
+
+// markKeys is the first pass. It reports whether anything but the script's own changes may touch its tables.
+func (s *searcher) markKeys(ctx context.Context, scan trail.Scan) (hasOthers bool, err error) {
+	s.marks = &keyMarks{crc: crc32.MakeTable(crc32.Castagnoli)}
+	// To watch a change costs as much as this pass does for 1000 bytes, so a small undo of a long trail does without.
+	if _, rest := s.series.BytesAround(s.start); s.Changes < min(rest/1000, maxWatched/10) {
+		s.marks.all.Store(true)
+		return true, nil
 	}
 	newWorker := func() trail.Work[bool] {
+		events := s.newEventReader()
 		return func(c *trail.Chunk, found *bool) error {
-			*found = look(c)
+			*found = s.markChunk(c, events)
 			return nil
 		}
 	}
-	hasAny := false
-	err := trail.Run(ctx, scan, newWorker, func(c *trail.Chunk, found *bool) error {
-		hasAny = *found || c.Damage != nil
-		if hasAny {
-			return trail.ErrStop
-		}
+	err = trail.Run(ctx, scan, newWorker, func(c *trail.Chunk, found *bool) error {
+		hasOthers = hasOthers || *found || c.Damage != nil
 		return nil
 	})
-	return hasAny, err
+	return hasOthers, err
+}
+
+func (s *searcher) markChunk(c *trail.Chunk, events *row.EventReader) (hasOthers bool) {
+	mayTruncate := false
+	for change := range c.Changes() {
+		stays := !s.reverts(change)
+		switch {
+		case !stays && !change.Type.IsUpdate():
+		case change.Table == nil || change.Type == trail.DDL:
+			hasOthers, mayTruncate = true, true
+		case s.Counts[change.Table.Name] != nil:
+			e := events.Read(change)
+			if e.Effect == row.Rekeys || stays && e.IsOfOneRow() {
+				s.marks.add(e)
+			}
+			hasOthers = hasOthers || stays
+			mayTruncate = mayTruncate || e.Effect == row.Truncates
+		case change.Transaction().Ending == trail.Abandon: // it may be lost, with changes of any table
+			hasOthers = true
+		}
+	}
+	if mayTruncate {
+		for e := range events.Events(c) {
+			if e.Effect == row.Truncates {
+				s.marks.all.Store(true)
+			}
+		}
+	}
+	return hasOthers
 }
 
 func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
@@ -221,10 +279,10 @@ func (s *searcher) takeRow(table *watchedTable, c *rowChange) {
 			return
 		}
 		s.keep(table, c)
-	case len(s.changes) < MaxWatched:
+	case len(s.changes) < maxWatched || c.oldKey == "" && c.newKey == "":
 		s.revert(table, c)
 	default:
-		s.doubt("only the rows of the first %d changes are watched", MaxWatched)
+		s.doubt("over %d of its changes are of rows that change again", maxWatched)
 		delete(table.keys, c.oldKey) // what is expected of them is no longer known
 		delete(table.keys, c.newKey)
 	}
@@ -244,27 +302,23 @@ func (s *searcher) leaveOutConflicts() {
 	s.spreadConflicts()
 	s.Search.Excepted = s.conflicts()
 	s.Search.leftOut = map[trail.Position]bool{}
-	operations := map[row.Effect]row.Operation{row.Inserts: row.Insert, row.Updates: row.Update, row.Rekeys: row.Update, row.Deletes: row.Delete}
-	// The changes of a transaction lie together.
-	var transaction trail.Position
-	var hasLeftOut, hasReverted bool
 	for _, c := range s.changes {
-		if c.transaction != transaction {
-			transaction = c.transaction
-			hasLeftOut, hasReverted = false, false
-		}
-		wasSplit := hasLeftOut && hasReverted
 		if c.row.conflict == nil {
-			hasReverted = true
-		} else {
-			hasLeftOut = true
-			s.Search.leftOut[c.at] = true
-			s.Counts[Action{c.row.table.name, operations[c.effect]}]--
-			s.Changes--
+			continue
 		}
-		if hasLeftOut && hasReverted && !wasSplit {
-			s.Search.Split = append(s.Search.Split, transaction)
+		s.Search.leftOut[c.at] = true
+		s.Counts[c.row.table.name].add(c.op, -1)
+		s.Changes--
+		if c.hasStatement {
+			c.transaction.leftOut++
 		}
+	}
+	var last *revertedTransaction // the changes of one lie together
+	for _, c := range s.changes {
+		if tx := c.transaction; tx != last && tx.leftOut > 0 && tx.leftOut < tx.statements {
+			s.Search.Split = append(s.Search.Split, tx.start)
+		}
+		last = c.transaction
 	}
 }
 
@@ -290,25 +344,30 @@ func (r *changeReader) read(c *trail.Chunk, found *rowChanges) error {
 	found.entries.Fill(c)
 	for e := range r.events.Events(c) {
 		change := rowChange{Change: e.Change, effect: e.Effect, table: e.Table, schema: e.Schema}
-		if !e.IsOfOneRow() {
-			found.all = append(found.all, change)
-			continue
-		}
-		change.oldKey = uniqueKey(e.Schema, e.Old, e.OldKey)
-		change.newKey = uniqueKey(e.Schema, e.New, e.NewKey)
-		if change.oldKey == "" && change.newKey == "" {
-			continue
-		}
-		change.reverted = r.searcher.reverts(e.Change)
-		if change.reverted {
-			change.keyText = r.keyText(e)
-		}
-		if change.reverted && e.New != nil {
-			found.values = r.values.read(&change, found.values)
+		if e.IsOfOneRow() {
+			r.readRow(e, &change, found)
 		}
 		found.all = append(found.all, change)
 	}
 	return nil
+}
+
+func (r *changeReader) readRow(e *row.Event, change *rowChange, found *rowChanges) {
+	s := r.searcher
+	change.reverted = s.reverts(e.Change)
+	isWatched := change.reverted && s.marks.has(e)
+	if isWatched || !change.reverted {
+		change.oldKey = uniqueKey(e.Schema, e.Old, e.OldKey)
+		change.newKey = uniqueKey(e.Schema, e.New, e.NewKey)
+	}
+	if isWatched {
+		change.keyText = r.keyText(e)
+	}
+	// To tell which transactions are split, any update must be known to have a statement or not.
+	maySplit := s.options.ExceptConflicts && change.reverted && e.Effect == row.Updates
+	if isWatched && e.New != nil || maySplit {
+		found.values = r.values.read(change, found.values)
+	}
 }
 
 // uniqueKey returns "" for a key that several rows may have, as no watch can tell those apart.

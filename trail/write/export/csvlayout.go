@@ -31,29 +31,19 @@ type tableSurvey struct {
 	byName  map[string]*layout
 }
 
-// sighting is what a worker has newly seen of a table.
-type sighting struct {
-	name                string
-	columns             []row.Column
-	hasState, hasTokens bool
-}
-
-func surveyTables(ctx context.Context, p pass) (*tableSurvey, error) {
+func surveyTables(ctx context.Context, j Job) (*tableSurvey, error) {
 	s := &tableSurvey{byName: map[string]*layout{}}
 	var err error
-	s.survey, err = runFirst(ctx, p, newSurveyor, func(b *batch[[]sighting]) error {
-		for _, seen := range b.extra {
+	s.survey, err = newPass(ctx, j).survey(ctx, newTableFinder, func(b *batch) {
+		for _, seen := range b.tables {
 			l := s.byName[seen.name]
 			if l == nil {
-				l = &layout{name: seen.name, number: len(s.layouts)}
+				l = &layout{name: seen.name, number: len(s.layouts), columns: seen.columns}
 				s.layouts = append(s.layouts, l)
 				s.byName[seen.name] = l
 			}
-			l.add(seen.columns)
-			l.hasState = l.hasState || seen.hasState
-			l.hasTokens = l.hasTokens || seen.hasTokens
+			l.add(seen)
 		}
-		return nil
 	})
 	for _, l := range s.layouts {
 		l.hasPlainNames = !slices.ContainsFunc(l.columns, func(c row.Column) bool { return !sheet.IsPlainCSV(c.Name) })
@@ -61,10 +51,11 @@ func surveyTables(ctx context.Context, p pass) (*tableSurvey, error) {
 	return s, err
 }
 
-// newSurveyor reports each thing about a table once: a worker's chunks are merged in the order in which it had them.
-func newSurveyor(w *worker) formatter[[]sighting] {
-	var reported trail.TableCache[*sighting]
-	isNews := func(change trail.Change) bool {
+// newTableFinder decodes a change only if it may add to what this worker has reported
+// of its table. A worker's chunks are merged in the order in which it had them.
+func newTableFinder(w *worker) formatter {
+	var reported trail.TableCache[*layout]
+	isNew := func(change trail.Change) bool {
 		if change.Table == nil || change.Type == trail.DDL {
 			return true
 		}
@@ -74,14 +65,14 @@ func newSurveyor(w *worker) formatter[[]sighting] {
 		}
 		return !last.hasTokens && len(change.UserTokens())+len(change.Last().UserTokens()) > 0
 	}
-	return func(changes []trail.Change, b *batch[[]sighting]) error {
-		b.extra = b.extra[:0]
-		for _, change := range changes {
-			if !isNews(change) {
+	return func(b *batch) error {
+		for _, change := range b.changes {
+			if !isNew(change) {
 				continue
 			}
-			for c := range w.decode(change) {
-				seen := sighting{name: c.Name, hasState: c.Transaction.Ending != trail.Commit, hasTokens: len(c.UserTokens) > 0}
+			for c := range w.decoder.Each(change, &w.change) {
+				w.rename(change.Record, c)
+				seen := layout{name: c.Name, hasState: c.Transaction.Ending != trail.Commit, hasTokens: len(c.UserTokens) > 0}
 				if c.Schema == nil {
 					for _, cell := range c.After.Over(c.Before, nil) {
 						seen.columns = append(seen.columns, row.Column{Name: c.Schema.Name(cell.Index)})
@@ -90,18 +81,17 @@ func newSurveyor(w *worker) formatter[[]sighting] {
 					seen.columns = slices.Clip(c.Schema.Columns)
 					reported.Put(c.Table, new(seen))
 				}
-				b.extra = append(b.extra, seen)
+				b.tables = append(b.tables, seen)
 			}
 		}
 		return nil
 	}
 }
 
-func (l *layout) add(columns []row.Column) {
-	if l.columns == nil {
-		l.columns = columns
-	}
-	for i, column := range columns {
+func (l *layout) add(seen layout) {
+	l.hasState = l.hasState || seen.hasState
+	l.hasTokens = l.hasTokens || seen.hasTokens
+	for i, column := range seen.columns {
 		if l.place(column.Name, i) < 0 {
 			l.columns = append(l.columns, column)
 		}
@@ -117,14 +107,15 @@ func (l *layout) place(name string, usual int) int {
 }
 
 // placesOf returns the place of each column of a definition, or nil if each has its own.
-func (l *layout) placesOf(schema *row.Schema) (places []int) {
+func (l *layout) placesOf(schema *row.Schema) []int {
+	var places []int
+	anyMoved := false
 	for i, column := range schema.Columns {
-		if l.place(column.Name, i) != i {
-			for i, column := range schema.Columns {
-				places = append(places, l.place(column.Name, i))
-			}
-			break
-		}
+		places = append(places, l.place(column.Name, i))
+		anyMoved = anyMoved || places[i] != i
+	}
+	if !anyMoved {
+		return nil
 	}
 	return places
 }
