@@ -18,7 +18,9 @@ type largeMatches map[Position]bool
 func (s Selection) WholeTransactions(ctx context.Context) (Selection, error) {
 	large := largeMatches{}
 	var first *Position
-	err := Walk(ctx, s.Scan(NeedChanges), func(c *Chunk) error {
+	stretch := s
+	stretch.Reach = Window
+	err := Walk(ctx, stretch.Scan(NeedChanges), func(c *Chunk) error {
 		for i := range c.Parts {
 			part := &c.Parts[i]
 			if first != nil && !part.isPartial() || !part.HasSelected() {
