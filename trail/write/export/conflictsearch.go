@@ -140,29 +140,35 @@ func (m *keyMarks) bitOf(table *trail.Table, key []byte) (word *atomic.Uint32, b
 }
 
 func (m *keyMarks) add(e *row.Event) {
-	for _, key := range [...][]byte{e.OldKey, e.NewKey} {
-		if key != nil {
-			word, bit := m.bitOf(e.Record.Table, key)
-			word.Or(bit)
-		}
+	word, bit := m.bitOf(e.Record.Table, keyOf(e))
+	word.Or(bit)
+	if e.Effect == row.Rekeys {
+		word, bit = m.bitOf(e.Record.Table, e.NewKey)
+		word.Or(bit)
 	}
 }
 
-// has tests the key by which the event finds its row. If the row gets another, both are marked.
+// has need not test a new key, which is marked together with the old.
 func (m *keyMarks) has(e *row.Event) bool {
-	key := e.OldKey
-	if key == nil {
-		key = e.NewKey
+	if m.all.Load() {
+		return true
 	}
-	word, bit := m.bitOf(e.Record.Table, key)
-	return word.Load()&bit != 0 || m.all.Load()
+	word, bit := m.bitOf(e.Record.Table, keyOf(e))
+	return word.Load()&bit != 0
+}
+
+func keyOf(e *row.Event) []byte {
+	if e.Effect == row.Inserts {
+		return e.NewKey
+	}
+	return e.OldKey
 }
 
 // markKeys is the first pass. It reports whether anything but the script's own changes may touch its tables.
 func (s *searcher) markKeys(ctx context.Context, scan trail.Scan) (hasOthers bool, err error) {
 	s.marks = &keyMarks{crc: crc32.MakeTable(crc32.Castagnoli)}
-	// To watch a change costs as much as this pass does for 1000 bytes, so a small undo of a long trail does without.
-	if _, rest := s.series.BytesAround(s.start); s.Changes < min(rest/1000, maxWatched/10) {
+	// To watch a change costs as much as this pass does for 500 bytes, so a small undo of a long trail does without.
+	if _, rest := s.series.BytesAround(s.start); s.Changes < min(rest/500, maxWatched/4) {
 		s.marks.all.Store(true)
 		return true, nil
 	}
