@@ -15,7 +15,7 @@ import (
 
 // TestTheManualRevertsABadUpdate runs the recipe's two commands, as the page has them, against PostgreSQL.
 func TestTheManualRevertsABadUpdate(t *testing.T) {
-	page := trailtest.ReadFile(t, filepath.Join(trailtest.Root(), "docs", "troubleshooting.md"))
+	page := trailtest.ReadFile(t, filepath.Join(trailtest.Root(), "docs", "guide.md"))
 	commands := regexp.MustCompile(`(?m)^(?:\$ )?(logdump bank/bk export undo [^|\n]*)`).FindAllSubmatch(page, -1)
 	if len(commands) != 2 {
 		t.Fatalf("the page has %d such commands", len(commands))
