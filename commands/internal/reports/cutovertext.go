@@ -25,7 +25,7 @@ func printCutover(p *render.Printer, site cutover.Site, results []*cutover.Resul
 		p.Put("\n")
 		printConsumed(p, r)
 		p.Put("\n")
-		printMerge(p, r, len(site.Files) > 0)
+		printMerge(p, r)
 		p.Put("\n")
 		printPurge(p, r)
 		gap = "\n"
@@ -92,8 +92,6 @@ func printConsumed(p *render.Printer, r *cutover.Result) {
 	switch {
 	case doubt != nil:
 		printVerdict(p, "Consumed", "Cannot tell: %s.", doubt)
-	case consumed && len(r.Possible) > 0:
-		printVerdict(p, "Consumed", "Yes, by these readers: nothing follows any of their checkpoints.")
 	case consumed:
 		printVerdict(p, "Consumed", "Yes: nothing follows any of these checkpoints.")
 	default:
@@ -114,15 +112,13 @@ func conditions(r *cutover.Result) (sentences []string) {
 		sentences = append(sentences, fmt.Sprintf("These verdicts are about %s only: a reply of the REST API lists no other readers.", all))
 	}
 	if len(r.Possible) > 0 {
-		first := r.Possible[0].Name
+		first := r.Possible[0]
 		sentences = append(sentences, fmt.Sprintf("USING also names %s, which may read this trail, but no checkpoint is given: "+
-			"add its INFO or %s seqno:rba, or %s ELSEWHERE if it is retired or reads another trail.", cutover.Names(r.Possible), first, first))
+			"add its INFO or %s seqno:rba, or %s ELSEWHERE if it is retired or reads another trail.", text.FirstFew(r.Possible, 8), first, first))
 	}
 	for _, w := range r.Writers {
-		if w.Status == info.Unknown {
-			sentences = append(sentences, fmt.Sprintf("The writer %s may be running, so more may come at any time.", w.Name))
-		} else if !w.Status.IsDown() {
-			sentences = append(sentences, fmt.Sprintf("The writer %s is running, so more may come at any time.", w.Name))
+		if !w.Status.IsDown() {
+			sentences = append(sentences, fmt.Sprintf("The writer %s is not shown to be stopped, so more may come at any time.", w.Name))
 		}
 	}
 	return sentences
@@ -130,43 +126,20 @@ func conditions(r *cutover.Result) (sentences []string) {
 
 // withRemedy words a doubt. For groups with no checkpoint it adds how to give one.
 func withRemedy(doubt error) string {
-	var unplaced cutover.UnplacedError
-	if !errors.As(doubt, &unplaced) {
-		return doubt.Error()
+	if unplaced, ok := errors.AsType[cutover.UnplacedError](doubt); ok {
+		return fmt.Sprintf("%s; add each one's own INFO to the text, or to the command %s seqno:rba, or %[2]s ELSEWHERE if it reads another trail", doubt, unplaced[0])
 	}
-	var commands, typed []string
-	for _, kind := range []ogg.Kind{ogg.Replicat, ogg.Extract} {
-		if slices.ContainsFunc(unplaced, func(g cutover.Group) bool { return g.Kind == kind }) {
-			commands = append(commands, fmt.Sprintf("INFO %s *", kind))
-		}
-	}
-	for _, g := range unplaced {
-		if g.Kind != ogg.Replicat && g.Kind != ogg.Extract {
-			typed = append(typed, g.Name)
-		}
-	}
-	words := doubt.Error()
-	if len(commands) > 0 {
-		words += fmt.Sprintf("; add the output of %s to the text", strings.Join(commands, " and "))
-	}
-	if len(typed) > 0 {
-		words += fmt.Sprintf("; add %s seqno:rba to the command, or %[1]s ELSEWHERE if it reads another trail", typed[0])
-	}
-	if len(typed) > 1 {
-		words += ", and so for each path"
-	}
-	return words
+	return doubt.Error()
 }
 
-// printMerge takes using to say that parameter files were given.
-func printMerge(p *render.Printer, r *cutover.Result, using bool) {
+func printMerge(p *render.Printer, r *cutover.Result) {
 	isPump := func(s *cutover.Standing) bool { return s.Kind() == ogg.Extract }
 	isPath := func(s *cutover.Standing) bool { return s.Kind() == info.DistPath }
 	hasReplicat := readerNames(r, func(s *cutover.Standing) bool { return !isPump(s) && !isPath(s) }) != ""
 	at := r.Merge()
 	if at == nil {
 		printVerdict(p, "Merge", "No command is offered.")
-		printObstacles(p, r, using)
+		printObstacles(p, r)
 		if pumps := readerNames(r, isPump); pumps != "" && hasReplicat {
 			printVerdict(p, "", "To leave out the pumps (%s), type the Replicats' positions.", pumps)
 		}
@@ -189,7 +162,7 @@ func printMerge(p *render.Printer, r *cutover.Result, using bool) {
 		printVerdict(p, "", "It does not take the place of the pumps or paths (%s).", senders)
 	}
 	if unplaced := slices.Concat(r.Unplaced, r.Possible); len(unplaced) > 0 {
-		printVerdict(p, "", "It does not take the place of %s, for which no checkpoint is given.", cutover.Names(unplaced))
+		printVerdict(p, "", "It does not take the place of %s, for which no checkpoint is given.", text.FirstFew(unplaced, 8))
 	}
 	if readerNames(r, func(s *cutover.Standing) bool { return s.Process == nil }) != "" {
 		printVerdict(p, "", "That holds only if none of these is running, and any coordinated, integrated or parallel Replicat was stopped cleanly.")
@@ -208,26 +181,22 @@ func faultsAhead(r *cutover.Result) (sentences []string) {
 	return sentences
 }
 
-func printObstacles(p *render.Printer, r *cutover.Result, using bool) {
+func printObstacles(p *render.Printer, r *cutover.Result) {
 	if r.Furthest == nil {
 		printVerdict(p, "", "Only distribution paths read this trail.")
 	}
-	usingWouldHelp := false
+	var unmapped []string
 	for _, o := range r.Obstacles {
-		words := obstacleWords(o, r.Furthest)
-		if o.Kind == cutover.Lags && o.Reader.Maps == nil {
-			usingWouldHelp = !using
-			if using {
-				words += " USING has no file for it, so every table counts."
-			}
-		}
-		printVerdict(p, "", "%s", words)
+		printVerdict(p, "", "%s", obstacleWords(o, r.Furthest))
 		if o.Kind == cutover.NotClean {
 			printVerdictCommand(p, "SYNCHRONIZE REPLICAT "+o.Reader.Name)
 		}
+		if o.Kind == cutover.Lags && o.Reader.Maps == nil {
+			unmapped = append(unmapped, o.Reader.Name)
+		}
 	}
-	if usingWouldHelp {
-		printVerdict(p, "", "With USING, only the tables that a reader maps count.")
+	if unmapped != nil {
+		printVerdict(p, "", "Every table counts for %s, unless USING gives the parameter file.", text.FirstFew(unmapped, 8))
 	}
 }
 
@@ -236,16 +205,9 @@ func obstacleWords(o cutover.Obstacle, furthest *cutover.Standing) string {
 	s := o.Reader
 	switch o.Kind {
 	case cutover.Running:
-		if s.Process.Status == info.Unknown {
-			return fmt.Sprintf("The text does not show that %s is stopped.", s.Name)
-		}
-		return fmt.Sprintf("%s is %s: stop it, and save INFO again.", s.Name, strings.ToLower(string(s.Process.Status)))
+		return fmt.Sprintf("%s is not shown to be stopped: stop it, and save INFO again.", s.Name)
 	case cutover.NotClean:
-		if s.Process.Mode == info.UnknownMode {
-			return fmt.Sprintf("%s did not stop cleanly, and the text does not give its mode. If that is coordinated, integrated or parallel, "+
-				"it may have applied changes beyond its checkpoint. Save INFO of it, after:", s.Name)
-		}
-		return fmt.Sprintf("%s is %s and did not stop cleanly, so it may have applied changes beyond its checkpoint. Save INFO again after:", s.Name, s.Process.Mode)
+		return fmt.Sprintf("%s did not stop cleanly, and its mode is %s, so it may have applied changes beyond its checkpoint. Save INFO of it after:", s.Name, s.Process.Mode)
 	case cutover.MidTransaction:
 		if !s.Pending.Inside.HasStart {
 			return fmt.Sprintf("%s stands inside a transaction whose start is missing.", s.Name)
@@ -281,14 +243,12 @@ func printPurge(p *render.Printer, r *cutover.Result) {
 		return
 	}
 	names := filepath.Base(r.Purgeable[0])
-	if n == 2 {
-		names += " and " + filepath.Base(r.Purgeable[1])
-	} else if n > 2 {
+	if n > 1 {
 		names += " to " + filepath.Base(r.Purgeable[n-1])
 	}
 	warning := ""
 	if len(r.Possible) > 0 {
-		warning = fmt.Sprintf("Not before you have checked %s, which may still need any file. ", cutover.Names(r.Possible))
+		warning = fmt.Sprintf("Not before you have checked %s, which may still need any file. ", text.FirstFew(r.Possible, 8))
 	}
 	printVerdict(p, "Purge", "%sThese readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
 		warning, text.Count(n, "file"), render.Size(r.PurgeableBytes), names)
@@ -338,26 +298,21 @@ func printExtracts(p *render.Printer, e *cutover.Extracts) {
 	p.PutGrid(grid, nil)
 	p.Put("\n")
 
-	agree := ""
-	if len(e.All) > 1 {
-		agree = "Their checkpoints agree. "
+	if e.Verdict != cutover.Mergeable {
+		printVerdict(p, "Merge", "No command is offered: "+extractObstacles[e.Verdict]+".", e.Culprit.Name)
+		return
 	}
-	switch e.Verdict {
-	case cutover.Incomplete:
-		printVerdict(p, "Merge", "No command is offered: cannot tell whether they agree: the text lacks checkpoints of %s; save INFO EXTRACT *, SHOWCH.", e.Culprit.Name)
-	case cutover.Disagrees:
-		printVerdict(p, "Merge", "No command is offered: the checkpoints of %s and %s do not agree; start them, and stop them again while the database is quiet.", e.All[0].Name, e.Culprit.Name)
-	case cutover.StillRunning:
-		printVerdict(p, "Merge", "%sNo command is offered: %s is running, so its checkpoints move; stop it, and save INFO again.", agree, e.Culprit.Name)
-	case cutover.BySCN:
-		printVerdict(p, "Merge", "%sNo command is offered: an integrated Extract is positioned by SCN, and its recovery checkpoint cannot be set.", agree)
-	case cutover.Mergeable:
-		printVerdict(p, "Merge", "%sA new Extract gets the same checkpoints from:", agree)
-		for _, command := range alterExtractCommands(e.All[0].Threads) {
-			printVerdictCommand(p, command)
-		}
-		printVerdict(p, "", "Keep that order. Oracle calls IOEXTSEQNO unsupported.")
+	printVerdict(p, "Merge", "A new Extract gets the same checkpoints from these, in this order. Oracle calls IOEXTSEQNO unsupported.")
+	for _, command := range alterExtractCommands(e.All[0].Threads) {
+		printVerdictCommand(p, command)
 	}
+}
+
+var extractObstacles = map[cutover.ExtractVerdict]string{
+	cutover.Incomplete:   "the text lacks checkpoints of %s; save INFO EXTRACT *, SHOWCH",
+	cutover.Disagrees:    "the checkpoints of %s are not those of the first; start them, and stop them again while the database is quiet",
+	cutover.StillRunning: "%s is running, so its checkpoints move; stop it, and save INFO again",
+	cutover.BySCN:        "%s is integrated, so it is positioned by SCN, and its recovery checkpoint cannot be set",
 }
 
 func logPosition(at info.LogPosition) string {

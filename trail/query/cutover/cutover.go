@@ -13,6 +13,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/ogg/info"
 	"logdump/trail/query/transactions"
+	"logdump/trail/txn"
 )
 
 // Standing is where a reader stands.
@@ -22,6 +23,8 @@ type Standing struct {
 	Pending transactions.Pending
 	// Hidden is the first damage that may hide more than is counted, or nil.
 	Hidden *trail.Damage
+
+	stretch int // the one that starts at its checkpoint
 }
 
 // Result is what holds for one trail.
@@ -47,84 +50,70 @@ type Result struct {
 	Holder *Standing
 }
 
-// Check reads the trail from the oldest checkpoint on, and again before it offers a merge. The trail should be Whole.
+// Check finds where the readers stand. The trail should be Whole.
+//
+// It is read once, from the oldest checkpoint on, and counted in stretches from one checkpoint to
+// the next. What a reader has pending is then a sum of stretches, so more readers do not mean more reading.
 func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others) (*Result, error) {
 	r := &Result{Trail: t, Others: others}
 	for _, reader := range readers {
 		r.Readers = append(r.Readers, &Standing{Reader: reader})
 	}
-	stretches, err := r.readStretches(ctx)
+	sorted := slices.Clone(r.Readers)
+	slices.SortStableFunc(sorted, func(a, b *Standing) int { return t.Compare(a.Checkpoint, b.Checkpoint) })
+	var starts []trail.Position
+	for _, s := range sorted {
+		if err := r.checkFile(s); err != nil {
+			return nil, err
+		}
+		starts = slices.Compact(append(starts, s.Checkpoint))
+		s.stretch = len(starts) - 1
+		if s.Kind() != info.DistPath {
+			r.Furthest = s
+		}
+	}
+	if err := r.checkBoundary(ctx, sorted[0]); err != nil {
+		return nil, err
+	}
+
+	ahead := lookAhead{Result: r, account: txn.NewAccount(ctx, t)}
+	hasParameters := slices.ContainsFunc(readers, func(r Reader) bool { return r.Maps != nil })
+	pass := transactions.Pass{Cuts: starts[1:], CountsTables: hasParameters, Visit: ahead.visit}
+	stretches, err := transactions.FindStretches(ctx, t, trail.At(starts[0]), pass)
 	if err != nil {
 		return nil, err
 	}
+	for i, s := range sorted {
+		isFirstThere := i > 0 && s.stretch != sorted[i-1].stretch
+		if isFirstThere && !stretches[s.stretch].StartsAtRecord {
+			if err := r.checkBoundary(ctx, s); err != nil {
+				return nil, err
+			}
+		}
+		s.addUp(stretches[s.stretch:])
+	}
+
 	last := stretches[len(stretches)-1]
 	r.More = last.More
 	if r.More == nil {
 		r.More = r.writtenBeyond(last.End)
 	}
-	if err := r.findObstacles(ctx, stretches); err != nil {
-		return nil, err
+	r.Obstacles = r.obstacles(stretches)
+	if r.Obstacles == nil {
+		r.Obstacles = ahead.found
 	}
 	return r, r.findPurgeable()
 }
 
-// stretch is what lies from one checkpoint up to the next, with the readers that stand at its start.
-type stretch struct {
-	*transactions.Pending
-	readers []*Standing
-}
-
-// readStretches reads the trail once, cut at the checkpoints.
-// What a reader has pending is then a sum of stretches, so more readers do not mean more reading.
-func (r *Result) readStretches(ctx context.Context) ([]stretch, error) {
-	sorted := slices.Clone(r.Readers)
-	slices.SortStableFunc(sorted, func(a, b *Standing) int { return r.Trail.Compare(a.Checkpoint, b.Checkpoint) })
-	var stretches []stretch
-	var starts []trail.Position
-	for i, s := range sorted {
-		if err := r.checkFile(s); err != nil {
-			return nil, err
-		}
-		if i == 0 || s.Checkpoint != sorted[i-1].Checkpoint {
-			stretches = append(stretches, stretch{})
-			starts = append(starts, s.Checkpoint)
-		}
-		current := &stretches[len(stretches)-1]
-		current.readers = append(current.readers, s)
-	}
-
-	if err := r.checkBoundary(ctx, sorted[0]); err != nil {
-		return nil, err
-	}
-	found, err := transactions.FindStretches(ctx, r.Trail, trail.At(starts[0]), starts[1:])
-	if err != nil {
-		return nil, err
-	}
-	for i := range stretches {
-		stretches[i].Pending = found[i]
-		if i == 0 || found[i].StartsAtRecord {
-			continue
-		}
-		if err := r.checkBoundary(ctx, stretches[i].readers[0]); err != nil {
-			return nil, err
+// addUp takes the stretches from the reader's checkpoint on.
+func (s *Standing) addUp(stretches []*transactions.Pending) {
+	s.Pending.Inside = stretches[0].Inside
+	for _, stretch := range stretches {
+		s.Pending.Add(stretch)
+		if s.Hidden == nil && len(stretch.Damage) > 0 {
+			s.Hidden = stretch.Damage[0]
 		}
 	}
-
-	var later transactions.Pending
-	var hidden *trail.Damage
-	for _, current := range slices.Backward(stretches) {
-		total := transactions.Pending{Inside: current.Inside}
-		total.Add(current.Pending)
-		total.Add(&later)
-		later = total
-		if len(current.Damage) > 0 {
-			hidden = current.Damage[0]
-		}
-		for _, s := range current.readers {
-			s.Pending, s.Hidden = total, hidden
-		}
-	}
-	return stretches, nil
 }
 
 func (r *Result) checkFile(s *Standing) error {
@@ -179,17 +168,15 @@ func (r *Result) Consumed() (bool, error) {
 		if s.Hidden != nil {
 			return false, fmt.Errorf("damage lies after the checkpoint of %s", s.Name)
 		}
-		if s.hasUnseenThreads() {
-			return false, unseenThreads(s)
+		if err := s.unseenThreads(); err != nil {
+			return false, err
 		}
 	}
 	if r.More != nil {
 		return false, r.More
 	}
-	if len(r.Unplaced) > 0 {
-		return false, UnplacedError(r.Unplaced)
-	}
-	return true, nil
+	doubt := r.PurgeDoubt()
+	return doubt == nil, doubt
 }
 
 // PurgeDoubt says why it cannot be told which files can go, or is nil.
@@ -197,19 +184,15 @@ func (r *Result) PurgeDoubt() error {
 	if len(r.Unplaced) > 0 {
 		return UnplacedError(r.Unplaced)
 	}
-	if r.Holder.hasUnseenThreads() {
-		return unseenThreads(r.Holder)
+	return r.Holder.unseenThreads()
+}
+
+// unseenThreads returns an error if part of the reader may stand before its checkpoint.
+func (s *Standing) unseenThreads() error {
+	if s.Process != nil && s.Process.Mode == info.Coordinated && s.Process.Status != info.Stopped {
+		return fmt.Errorf("the text shows only one of the threads of %s", s.Name)
 	}
 	return nil
-}
-
-// hasUnseenThreads reports whether part of the reader may stand before its checkpoint.
-func (s *Standing) hasUnseenThreads() bool {
-	return s.Process != nil && s.Process.Mode == info.Coordinated && s.Process.Status != info.Stopped
-}
-
-func unseenThreads(s *Standing) error {
-	return fmt.Errorf("the text shows only one of the threads of %s", s.Name)
 }
 
 // oldestNeeded returns the earliest position that the reader may go back to.
@@ -221,7 +204,7 @@ func (r *Result) oldestNeeded(s *Standing) trail.Position {
 	if s.Process != nil && s.Process.Recovery != nil {
 		places = append(places, *s.Process.Recovery)
 	}
-	if s.hasUnseenThreads() {
+	if s.unseenThreads() != nil {
 		places = append(places, r.Trail.Start().Position)
 	}
 	return slices.MinFunc(places, r.Trail.Compare)

@@ -1,12 +1,12 @@
 package cutover
 
 import (
-	"context"
 	"maps"
 	"slices"
 
 	"logdump/trail"
 	"logdump/trail/ogg/info"
+	"logdump/trail/query/transactions"
 	"logdump/trail/txn"
 )
 
@@ -49,106 +49,80 @@ func (r *Result) Merge() *trail.Position {
 	return &r.Furthest.Checkpoint
 }
 
-// way is what lies between a checkpoint and the furthest.
-type way struct {
-	// tables counts the changes by table. Any reader may apply DDL, and changes whose table is not known.
-	tables        map[string]int64
-	ddl, nameless int64
-	damaged       bool
-}
-
-func (w *way) add(s stretch) {
-	for _, table := range s.Tables {
-		ddl := table.Of(trail.DDL)
-		w.ddl += ddl
-		if table.Name == "" {
-			w.nameless += table.Records - ddl
-		} else {
-			w.tables[table.Name] += table.Records - ddl
-		}
+// obstacles returns those of each reader in turn.
+func (r *Result) obstacles(stretches []*transactions.Pending) (found []Obstacle) {
+	if r.Furthest == nil {
+		return nil
 	}
-	w.damaged = w.damaged || s.Damaged > 0
-}
-
-func (r *Result) findObstacles(ctx context.Context, stretches []stretch) error {
-	found := map[*Standing][]Obstacle{}
+	lags := map[*Standing][]Obstacle{}
 	w := way{tables: map[string]int64{}}
-	for _, current := range slices.Backward(stretches) {
-		readers := slices.DeleteFunc(slices.Clone(current.readers), func(s *Standing) bool { return s.Kind() == info.DistPath })
-		if r.Furthest != nil {
-			w.add(current)
-		} else if len(readers) > 0 {
-			r.Furthest = readers[len(readers)-1]
-		}
-		for _, s := range readers {
-			found[s] = s.ownObstacles()
-			if s.Checkpoint != r.Furthest.Checkpoint {
-				found[s] = append(found[s], w.obstacles(s)...)
+	for i, stretch := range slices.Backward(stretches[:r.Furthest.stretch]) {
+		w.add(stretch)
+		for _, s := range r.Readers {
+			if s.stretch == i {
+				lags[s] = w.obstacles(s)
 			}
 		}
 	}
 	for _, s := range r.Readers {
-		r.Obstacles = append(r.Obstacles, found[s]...)
-	}
-	if r.Merge() == nil || r.Furthest.Pending.Changes == 0 {
-		return nil
-	}
-	return r.lookAhead(ctx)
-}
-
-// lookAhead reads what a new reader would. What came before the checkpoint too is an obstacle:
-// today's Replicats know such a copy by their checkpoint tables, but a new one would apply it.
-func (r *Result) lookAhead(ctx context.Context) error {
-	checkpoint := r.Furthest.Checkpoint
-	isPurged := r.Trail.Start().Seqno != 0
-	scan := trail.Scan{Trail: r.Trail, From: trail.At(checkpoint)}
-	_, err := txn.Walk(trail.WithoutProgress(ctx), scan, func(c *trail.Chunk, entries txn.Entries) error {
-		for i, e := range entries {
-			at := c.Parts[i].Start
-			switch {
-			case e.Fate == txn.SecondCopy && r.Trail.Compare(e.Other, checkpoint) < 0:
-				r.Obstacles = []Obstacle{{Kind: Repeats, Reader: r.Furthest, At: at}}
-				return trail.ErrStop
-			case e.Fate == txn.Late && isPurged:
-				r.Obstacles = []Obstacle{{Kind: MayRepeat, Reader: r.Furthest, At: at}}
-				return trail.ErrStop
-			case e.Fate == txn.SecondCopy && r.SecondCopy == nil:
-				r.SecondCopy = new(at)
-			case e.Fate == txn.Lost && r.Lost == nil:
-				r.Lost = new(at)
-			}
+		if s.Kind() == info.DistPath {
+			continue
 		}
-		return nil
-	})
-	return err
-}
-
-// ownObstacles returns what keeps a reader's checkpoint from being the exact end of what it has applied.
-func (s *Standing) ownObstacles() (found []Obstacle) {
-	switch {
-	case s.Process == nil:
-	case !s.Process.Status.IsDown():
-		found = append(found, Obstacle{Kind: Running, Reader: s})
-	case s.Process.Mode != info.Classic && s.Process.Status != info.Stopped:
-		found = append(found, Obstacle{Kind: NotClean, Reader: s})
-	}
-	if s.Pending.Inside != nil {
-		found = append(found, Obstacle{Kind: MidTransaction, Reader: s})
+		if kind, isUnsettled := s.unsettled(); isUnsettled {
+			found = append(found, Obstacle{Kind: kind, Reader: s})
+		}
+		if stretches[s.stretch].Inside != nil {
+			found = append(found, Obstacle{Kind: MidTransaction, Reader: s})
+		}
+		found = append(found, lags[s]...)
 	}
 	return found
 }
 
+// unsettled says why the reader's checkpoint may not be the end of what it has applied.
+func (s *Standing) unsettled() (ObstacleKind, bool) {
+	switch {
+	case s.Process == nil:
+		return 0, false
+	case !s.Process.Status.IsDown():
+		return Running, true
+	}
+	return NotClean, s.Process.Mode != info.Classic && s.Process.Status != info.Stopped
+}
+
+// way is what lies between a checkpoint and the furthest.
+type way struct {
+	changes, ddl int64
+	// tables counts the changes but for DDL. Those under "" have lost their table's name.
+	tables  map[string]int64
+	damaged bool
+}
+
+func (w *way) add(stretch *transactions.Pending) {
+	w.changes += stretch.Changes
+	w.ddl += stretch.DDL
+	for _, table := range stretch.Tables {
+		w.tables[table.Name] += table.Records - table.Of(trail.DDL)
+	}
+	w.damaged = w.damaged || stretch.Damaged > 0
+}
+
 // obstacles returns the surest reason, if any, why a reader cannot leave out the way.
+// It owes every change but those to tables that its parameters do not map.
 func (w *way) obstacles(s *Standing) []Obstacle {
-	owed := Obstacle{Kind: Lags, Reader: s, Changes: w.ddl + w.nameless, DDL: w.ddl}
+	owed := Obstacle{Kind: Lags, Reader: s, Changes: w.changes, DDL: w.ddl}
 	unsure := Obstacle{Kind: MayLag, Reader: s}
 	for _, table := range slices.Sorted(maps.Keys(w.tables)) {
-		applies, doubt := s.applies(table)
+		if s.Maps == nil || table == "" {
+			continue
+		}
+		applies, doubt := s.Maps(table)
 		if doubt != nil {
 			unsure.Changes += w.tables[table]
 			unsure.Why = doubt
-		} else if applies {
-			owed.Changes += w.tables[table]
+		}
+		if doubt != nil || !applies {
+			owed.Changes -= w.tables[table]
 		}
 	}
 	switch {
@@ -160,4 +134,56 @@ func (w *way) obstacles(s *Standing) []Obstacle {
 		return []Obstacle{{Kind: Damaged, Reader: s}}
 	}
 	return nil
+}
+
+// lookAhead judges the transactions that a new reader would meet. One that came before the checkpoint
+// too is an obstacle: today's Replicats know such a copy by their checkpoint tables, but a new one would apply it.
+type lookAhead struct {
+	*Result
+	account *txn.Account
+	entries txn.Entries
+	// begun says that the pass has come to the furthest checkpoint, and over that no merge will be offered.
+	begun, over bool
+	found       []Obstacle
+}
+
+func (l *lookAhead) visit(c *trail.Chunk, stretches []*transactions.Pending) error {
+	if l.over || l.Furthest == nil {
+		return nil
+	}
+	checkpoint := l.Furthest.Checkpoint
+	isAhead := func(part trail.Part) bool { return l.Trail.Compare(part.Start, checkpoint) >= 0 }
+	if !l.begun {
+		l.begun = len(c.Parts) > 0 && isAhead(c.Parts[len(c.Parts)-1])
+		// The account reads back into older files, which is wasted on a merge that has failed already.
+		l.over = l.begun && l.obstacles(stretches) != nil
+		if !l.begun || l.over {
+			return nil
+		}
+	}
+	l.entries.Fill(c)
+	if err := l.account.Judge(c, l.entries); err != nil {
+		return err
+	}
+	for i := range l.entries {
+		if e := &l.entries[i]; e.Fate != txn.Whole && !l.over && isAhead(c.Parts[i]) {
+			l.note(e, c.Parts[i].Start)
+		}
+	}
+	return nil
+}
+
+func (l *lookAhead) note(e *txn.Entry, at trail.Position) {
+	isPurged := l.Trail.Start().Seqno != 0
+	switch {
+	case e.Fate == txn.SecondCopy && l.Trail.Compare(e.Other, l.Furthest.Checkpoint) < 0:
+		l.found = []Obstacle{{Kind: Repeats, Reader: l.Furthest, At: at}}
+	case e.Fate == txn.Late && isPurged:
+		l.found = []Obstacle{{Kind: MayRepeat, Reader: l.Furthest, At: at}}
+	case e.Fate == txn.SecondCopy && l.SecondCopy == nil:
+		l.SecondCopy = &at
+	case e.Fate == txn.Lost && l.Lost == nil:
+		l.Lost = &at
+	}
+	l.over = l.found != nil
 }

@@ -33,20 +33,13 @@ func (r Reader) Kind() ogg.Kind {
 	return r.Process.Kind
 }
 
-func (r Reader) applies(table string) (bool, error) {
-	if r.Maps == nil {
-		return true, nil
-	}
-	return r.Maps(table)
-}
-
 // Others is the processes that bear on a trail, besides its readers.
 type Others struct {
 	Writers []Writer
 	// Unplaced are named by the text, with no trail and no checkpoint. Any of them may read the trail.
-	Unplaced []Group
+	Unplaced []string
 	// Possible have only a parameter file, which outlives its group. So the answers stand, with a condition.
-	Possible []Group
+	Possible []string
 }
 
 // Writer is a process that writes the trail, and how far it has got.
@@ -56,26 +49,11 @@ type Writer struct {
 	trail.Position
 }
 
-// Group is a Replicat, an Extract, which may be a pump, or a distribution path.
-type Group struct {
-	Name string
-	Kind ogg.Kind
-}
-
-// Names lists the first few groups.
-func Names(groups []Group) string {
-	var names []string
-	for _, g := range groups {
-		names = append(names, g.Name)
-	}
-	return text.FirstFew(names, 8)
-}
-
 // UnplacedError is the doubt that groups with no checkpoint leave.
-type UnplacedError []Group
+type UnplacedError []string
 
 func (e UnplacedError) Error() string {
-	return Names(e) + " may read this trail, and the text gives no checkpoint"
+	return text.FirstFew(e, 8) + " may read this trail, and the text gives no checkpoint"
 }
 
 // Site is all that is known of a site's processes.
@@ -134,7 +112,7 @@ func (s Site) Select(t *trail.Trail) (readers []Reader, others Others, err error
 		if !p.OnlyListed {
 			return nil, others, fmt.Errorf("the text gives no file and RBA for %s, so cannot tell where it stands", p.Name)
 		}
-		others.Unplaced = append(others.Unplaced, Group{p.Name, p.Kind})
+		others.Unplaced = append(others.Unplaced, p.Name)
 	}
 	others.Possible = s.useFiles(readers)
 	return readers, others, nil
@@ -155,14 +133,14 @@ func writersOf(p *info.Process, own []string) (writers []Writer) {
 }
 
 // useFiles gives each reader the mapping of its parameter file, and returns the groups that only such a file names.
-func (s Site) useFiles(readers []Reader) (possible []Group) {
+func (s Site) useFiles(readers []Reader) (possible []string) {
 	for _, f := range s.Files {
 		i := slices.IndexFunc(readers, func(r Reader) bool { return r.Name == f.Group })
 		inText := slices.ContainsFunc(s.Processes, func(p *info.Process) bool { return p.Name == f.Group })
 		if i >= 0 {
 			readers[i].Maps = f.Maps
 		} else if !inText && !slices.Contains(s.Elsewhere, f.Group) {
-			possible = append(possible, Group{f.Group, f.Kind})
+			possible = append(possible, f.Group)
 		}
 	}
 	return possible

@@ -14,6 +14,7 @@ import (
 type Pending struct {
 	From                    trail.Position
 	Changes, Records, Bytes int64
+	DDL                     int64 // of the Changes
 	Transactions            overview.Transactions
 	// First and Last are the times of the first and the last change.
 	First, Last trail.Timestamp
@@ -45,6 +46,7 @@ func (p *Pending) Add(next *Pending) {
 		p.Last = next.Last
 	}
 	p.Changes += next.Changes
+	p.DDL += next.DDL
 	p.Records += next.Records
 	p.Bytes += next.Bytes
 	p.Transactions.Join(next.Transactions)
@@ -52,17 +54,27 @@ func (p *Pending) Add(next *Pending) {
 
 // FindPending counts the changes from a cursor to the end of the trail, which should be Whole.
 func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor) (*Pending, error) {
-	stretches, err := FindStretches(ctx, t, from, nil)
+	stretches, err := FindStretches(ctx, t, from, Pass{CountsTables: true})
 	if err != nil {
 		return nil, err
 	}
 	return stretches[0], nil
 }
 
-// FindStretches is FindPending for a trail that is cut at later positions, which must be in order.
-// It returns one stretch more than there are cuts, from one pass.
-func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, cuts []trail.Position) ([]*Pending, error) {
-	m := pendingMerge{ctx: ctx, trail: t, cuts: cuts}
+// Pass is what FindStretches is to do.
+type Pass struct {
+	// Cuts are the starts of all stretches but the first, in order.
+	Cuts []trail.Position
+	// CountsTables has a cost for each table in each stretch.
+	CountsTables bool
+	// Visit, if set, is given each chunk, and the stretches as counted so far. Those have no Tables yet.
+	Visit func(*trail.Chunk, []*Pending) error
+}
+
+// FindStretches is FindPending for a trail that is cut at later positions. It reads the trail once.
+func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, pass Pass) ([]*Pending, error) {
+	cuts := pass.Cuts
+	m := pendingMerge{ctx: ctx, trail: t, cuts: cuts, visit: pass.Visit}
 	for _, start := range append([]trail.Position{from.Position}, cuts...) {
 		m.stretches = append(m.stretches, &Pending{From: start})
 	}
@@ -73,8 +85,13 @@ func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, cuts 
 	var workers []*pendingWorker
 	order := t.Fork() // t itself may gain files during the scan
 	newWorker := func() trail.Work[[]share] {
-		w := &pendingWorker{order: order, cuts: cuts, tables: make([]overview.ByTable, len(m.stretches))}
-		workers = append(workers, w)
+		w := &pendingWorker{order: order, cuts: cuts, tables: make([]*overview.ByTable, len(m.stretches))}
+		if pass.CountsTables {
+			for i := range w.tables {
+				w.tables[i] = new(overview.ByTable)
+			}
+			workers = append(workers, w)
+		}
 		return w.count
 	}
 	coverage, err := trail.Read(ctx, trail.Scan{Trail: t, From: from.Before(), Need: trail.NeedOutcomes}, newWorker, m.merge)
@@ -85,7 +102,7 @@ func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, cuts 
 	for i, stretch := range m.stretches {
 		var counted []*overview.ByTable
 		for _, w := range workers {
-			counted = append(counted, &w.tables[i])
+			counted = append(counted, w.tables[i])
 			stretch.AddUndecoded(overview.LostName, w.tables[i].Nameless)
 		}
 		stretch.Tables = operationsIn(counted...)
@@ -106,7 +123,7 @@ type share struct {
 type pendingWorker struct {
 	order  *trail.Trail
 	cuts   []trail.Position
-	tables []overview.ByTable // by stretch
+	tables []*overview.ByTable // by stretch, or nil for each
 }
 
 func (w *pendingWorker) count(c *trail.Chunk, shares *[]share) error {
@@ -117,7 +134,7 @@ func (w *pendingWorker) count(c *trail.Chunk, shares *[]share) error {
 		if stretch < len(w.cuts) {
 			n = sort.Search(n, func(i int) bool { return w.order.Compare(rest[i].Position, w.cuts[stretch]) >= 0 })
 		}
-		*shares = append(*shares, share{stretch, rest[0].Position, totalsOf(rest[:n], &w.tables[stretch])})
+		*shares = append(*shares, share{stretch, rest[0].Position, totalsOf(rest[:n], w.tables[stretch])})
 		rest = rest[n:]
 	}
 	return nil
@@ -140,8 +157,14 @@ func totalsOf(records []trail.Record, tables *overview.ByTable) (p Pending) {
 		last = rec
 		p.Records++
 		p.Bytes += int64(rec.Len())
-		if EndsChange(rec) {
-			p.Changes++
+		if !EndsChange(rec) {
+			continue
+		}
+		p.Changes++
+		if rec.Type == trail.DDL {
+			p.DDL++
+		}
+		if tables != nil {
 			addOperation(tables, rec)
 		}
 	}
@@ -158,6 +181,7 @@ type pendingMerge struct {
 	ctx       context.Context
 	trail     *trail.Trail
 	cuts      []trail.Position
+	visit     func(*trail.Chunk, []*Pending) error
 
 	started int // the number of stretches whose first transaction has been seen
 	damaged bool
@@ -184,7 +208,10 @@ func (m *pendingMerge) merge(c *trail.Chunk, shares *[]share) error {
 	if c.Damage != nil {
 		m.addDamage(c.Damage)
 	}
-	return m.addRestarts(c)
+	if err := m.addRestarts(c); err != nil || m.visit == nil {
+		return err
+	}
+	return m.visit(c, m.stretches)
 }
 
 // findStarts looks at the first transaction that ends after a stretch starts, to see if it began before.
