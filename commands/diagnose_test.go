@@ -77,8 +77,8 @@ func TestDiagnoseWeighsAllPositions(t *testing.T) {
 		"read too little":        {start, a, before, `lies outside it.* The change that fits best`},
 		"the group's first":      {a, a, 0, `failed\. The cause is its only`},
 		"read no further":        {a, a, aEnd, `failed\. The cause is its only`},
-		"read a candidate":       {b1, b1, b2, fmt.Sprintf(`The last record read, 0:%d, is a candidate, but need not .* not say on which change\. There are 3 candidates`, b2)},
-		"a group":                {start, 0, 0, fmt.Sprintf(`not say which failed\. There are 4 candidates in 2 transactions, from 0:%d on`, a)},
+		"read a candidate":       {b1, b1, b2, fmt.Sprintf(`The last record read, 0:%d, is a candidate, but need not .* not say which change failed\. There are 3 candidates`, b2)},
+		"a group":                {start, 0, 0, fmt.Sprintf(`not say which change failed\. There are 4 candidates in 2 transactions, from 0:%d on`, a)},
 		"a group, read on":       {a, 0, b1, fmt.Sprintf(`The last record read, 0:%d, is a candidate.*ROW S.T 2$`, b1)},
 		"a group, read none":     {start, 0, before, `There are 4 candidates`},
 		"a group of over 1,000":  {a, 0, far, fmt.Sprintf(`6 candidates in 4 transactions, from 0:%d on: \S+ \S+ Delete Len \d+ RBA %d `, a, far)},
@@ -137,9 +137,9 @@ func TestDiagnoseAllowsForAnotherUniqueIndex(t *testing.T) {
 	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Last, Table: table, After: trailtest.Values("2", "c")})
 	b.Save(t, ".")
 	for statement, want := range map[string]string{
-		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `its only update in S.T.*clash only with another row, on another unique index\. Find the target's other row`,
-		`, SQL <INSERT INTO "D"."T">`:          `The cause is its only insert in S.T`,
-		"":                                     `The likely cause is its only new key in S.T, though 1 update there could clash`,
+		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `its only change of S.T that fits: \S+ \S+ GGSUnifiedUpdate.*clash only with another row, on another unique index\. Find the target's other row`,
+		`, SQL <INSERT INTO "D"."T">`:          `The cause is its only change of S.T that fits: \S+ \S+ Insert`,
+		"":                                     `1 update there could clash on another unique index\. The change that fits best is: \S+ \S+ Insert`,
 	} {
 		back := fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", at)
 		saveText(t, back, "WARNING OGG-01154 SQL error 1 mapping S.T to D.T OCI Error ORA-00001: unique constraint (D.U) violated"+statement+".",
@@ -312,5 +312,5 @@ func TestDiagnosePointsOutAChangeThatLacksItsKey(t *testing.T) {
 	keyless := b.Add(trailtest.Record{Type: trail.FieldComp, TransInd: trail.Last, Table: table, After: append(trailtest.Row{{}}, trailtest.Values("c")...)})
 	b.Save(t, ".")
 	saveAbend(t, 1403, 0, start, start, 0)
-	expectDiagnosis(t, fmt.Sprintf(`8 candidates, from 0:%d on: \S+ \S+ FieldComp Len \d+ RBA %d [^/]* This change lacks its key`, start, keyless))
+	expectDiagnosis(t, fmt.Sprintf(`8 candidates in 1 transaction, from 0:%d on: \S+ \S+ FieldComp Len \d+ RBA %d [^/]* This change lacks its key`, start, keyless))
 }

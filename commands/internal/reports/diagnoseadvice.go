@@ -37,11 +37,7 @@ func printNoCandidate(p *render.Printer, d *diagnose.Diagnosis) {
 		p.Paragraph("", "Cannot tell whether the trail is at fault: the text points at no change. VERIFY checks the whole trail.")
 		return
 	}
-	more := " Diagnose the whole report, with its OGG-01003 lines, or the discard file."
-	if d.Outcome == report.Discarded {
-		more = ""
-	}
-	p.Paragraph("", "Cannot tell which change failed: the text gives no position for it."+more)
+	p.Paragraph("", "Cannot tell which change failed: the text gives no position for it. A whole report has one in its OGG-01003 lines.")
 	if isPlainName(d.Table) {
 		p.Linef("For the table's changes from the group's checkpoint on:")
 		p.StyledLine(p.Colors.Strong, "  LIST 20 TABLE %s FROM seqno:rba", d.Table)
@@ -136,7 +132,7 @@ func printBadRecord(p *render.Printer, d *diagnose.Diagnosis) {
 	p.Linef("")
 	switch damage := b.Damage; {
 	case damage == nil && d.Search != nil:
-		p.Paragraph("", fmt.Sprintf("The message gives no position, and there is no damage from %s (%s) on. Check that this is the trail that it reads.", d.Search.From, d.Search.Start))
+		p.Paragraph("", fmt.Sprintf("The message gives no position, and there is no damage from %s on. Check that this is the trail that it reads.", d.Search.From))
 	case damage == nil && d.Count == 0:
 		p.Paragraph("", fmt.Sprintf("The file ends at %s, with no damage there. If it is a copy, take a newer one.", d.At))
 	case damage == nil && b.Piece:

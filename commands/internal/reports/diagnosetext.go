@@ -22,18 +22,18 @@ const (
 )
 
 func (d *diagnosis) print(p *render.Printer) error {
-	if d.found.Abend != nil {
-		printAbend(p, d.result.Abend)
-		if d.failure == nil {
-			if err := d.printFindings(p); err != nil {
-				return err
-			}
+	if d.found.Abend == nil {
+		p.Paragraph("", d.remark())
+		return nil
+	}
+	printAbend(p, d.result.Abend)
+	if d.failure == nil {
+		if err := d.printFindings(p); err != nil {
+			return err
 		}
 	}
 	if remark := d.remark(); remark != "" {
-		if d.found.Abend != nil {
-			p.Linef("")
-		}
+		p.Linef("")
 		p.Paragraph("", remark)
 	}
 	return nil
@@ -43,10 +43,10 @@ func (d *diagnosis) print(p *render.Printer) error {
 func (d *diagnosis) remark() string {
 	remark := ""
 	if past := d.found.Past; past != nil {
-		remark = fmt.Sprintf("%s abended%s%s, but has run since, with no further abend in this text.",
-			cmp.Or(past.Group, "The process"), atTime(past.Time), render.InBrackets(past.Code))
+		remark = fmt.Sprintf("%s%s, but has run since, with no further abend in this text.", whoDid(past, "abended"), render.InBrackets(past.Code))
 	} else if d.found.Abend == nil {
-		remark = fmt.Sprintf("The text has no abend%s: it has no error, and no warning without a sign that the process went on.", d.ofGroup())
+		remark = fmt.Sprintf("The text has no %s: it has no error, and no warning without a sign that the process went on.",
+			render.Joined(" of ", "abend", strings.ToUpper(d.group)))
 	}
 	var names []string
 	for _, other := range d.found.Others {
@@ -61,18 +61,8 @@ func (d *diagnosis) remark() string {
 	return render.Joined(" ", remark, fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", text.FirstFew(names, 20)))
 }
 
-func (d *diagnosis) ofGroup() string {
-	if d.group == "" {
-		return ""
-	}
-	return " of " + strings.ToUpper(d.group)
-}
-
-func atTime(time string) string {
-	if time == "" {
-		return ""
-	}
-	return " at " + time
+func whoDid(f *report.Failure, what string) string {
+	return render.Joined(" at ", cmp.Or(f.Group, "The process")+" "+what, f.Time)
 }
 
 // printAbend writes what GoldenGate said, and what that means.
@@ -88,7 +78,7 @@ func printAbend(p *render.Printer, a *report.Abend) {
 	case a.Program == report.Service:
 		did = "reported an error"
 	}
-	headline := render.Joined(": ", cmp.Or(a.Group, "The process")+" "+did+atTime(a.Time), abendMeaning(a))
+	headline := render.Joined(": ", whoDid(&a.Failure, did), abendMeaning(a))
 	p.StyledParagraph(p.Colors.Strong, "", headline+".")
 	for _, m := range a.Said {
 		p.Paragraph(strings.TrimRight("  "+m.Code, " ")+"  ", shortMessage(m))
@@ -239,43 +229,29 @@ func candidateFinding(d *diagnose.Diagnosis) string {
 	if d.Precision == report.AtGroup {
 		where = fmt.Sprintf("Replicat went back to a group of transactions that starts at %s.", d.At)
 	}
-	isSure := d.Table != "" && d.Doubt == nil && tx.State() == trail.StateCommitted
-	switch {
-	case d.ReadElsewhere:
+	if d.ReadElsewhere {
 		where += fmt.Sprintf(" But the last record read, %s, lies outside it, so check with the discard file.", d.ReadTo)
-	case d.Count > 1 && slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.ReadLast }):
+	} else if d.Count > 1 && slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.ReadLast }) {
 		where += fmt.Sprintf(" The last record read, %s, is a candidate, but need not be the one that failed.", d.ReadTo)
 	}
+	if !d.Fitting && d.Cause != report.Other {
+		where += " No change there is of a kind that gives this error, unless the parameters convert it."
+	}
+	if d.OtherUpdates > 0 {
+		where += fmt.Sprintf(" Besides the candidates, %s there could clash on another unique index.", text.Count(d.OtherUpdates, "update"))
+	}
+	isWhole := d.Doubt == nil && tx.State() == trail.StateCommitted
+	hasRival := d.ReadElsewhere || d.OtherUpdates > 0
 	switch {
-	case !d.Fitting && d.Cause != report.Other:
-		return fmt.Sprintf("%s No change there is of a kind that gives this error, unless the parameters convert it. %s could be the cause:", where, text.Count(d.Count, "change"))
-	case d.Transactions > 1:
-		return fmt.Sprintf("%s The text does not say which failed. There are %d candidates in %d transactions, from %s on:", where, d.Count, d.Transactions, tx.Start)
 	case d.Count > 1:
-		return fmt.Sprintf("%s The text does not say on which change. There are %d candidates, from %s on:", where, d.Count, d.Candidates[0].Position)
+		return fmt.Sprintf("%s The text does not say which change failed. There are %d candidates in %s, from %s on:",
+			where, d.Count, text.Count(d.Transactions, "transaction"), d.Candidates[0].Position)
 	case d.Precision == report.AtGroup:
 		return fmt.Sprintf("%s The one candidate is in the transaction at %s:", where, brief)
-	case d.OtherUpdates > 0:
-		return fmt.Sprintf("%s The likely cause is its only %s, though %s there could clash on another unique index:", where, candidateKind(d), text.Count(d.OtherUpdates, "update"))
-	case isSure && !d.ReadElsewhere:
-		return fmt.Sprintf("%s The cause is its only %s:", where, candidateKind(d))
+	case d.Table != "" && d.Fitting && isWhole && !hasRival:
+		return fmt.Sprintf("%s The cause is its only change of %s that fits:", where, d.Table)
 	}
 	return where + " The change that fits best is:"
-}
-
-func candidateKind(d *diagnose.Diagnosis) string {
-	kind := "change that fits"
-	switch {
-	case d.Cause == report.ColumnLength || d.Cause == report.NullColumn:
-		kind = "such value"
-	case d.SameVerb:
-		kind = strings.ToLower(d.Statement)
-	case d.Cause == report.MissingRow:
-		kind = "update or delete"
-	case d.Cause == report.DuplicateRow:
-		kind = "new key"
-	}
-	return kind + " in " + cmp.Or(d.Table, d.Target, "any table")
 }
 
 func transactionBrief(tx *trail.Transaction) string {
@@ -298,29 +274,22 @@ func searchFinding(d *diagnose.Diagnosis) string {
 		report.ColumnIndex:  fmt.Sprintf("%s with a column past the first %d", change, d.Limit),
 		report.DDL:          "DDL",
 	}[d.Cause]
-	start := fmt.Sprintf("The message gives no position, so the search began at %s (%s).", s.From, s.Start)
-	if s.Start == diagnose.AtCursor {
-		start += " If the checkpoint is later, POS there and ask again."
+	words := fmt.Sprintf("The message gives no position, so the search began at %s.", s.From)
+	if d.Precision == report.Nowhere {
+		words += " That is the cursor: if the checkpoint is later, POS there and ask again."
 	}
-	if d.Count == 0 {
-		return fmt.Sprintf("%s From there on there is no %s.", start, sought)
-	}
-	c := d.Candidates[0]
 	switch {
+	case d.Count == 0:
+		return fmt.Sprintf("%s From there on there is no %s.", words, sought)
 	case s.PassedOver != nil:
-		start += fmt.Sprintf(" The first %s is at %s, but a later one fits the message better.", sought, s.PassedOver)
-	case d.Cause == report.ColumnLength && s.Exact:
-		start += fmt.Sprintf(" The first %s has %d.", sought, c.Length)
-	case d.Cause == report.ColumnLength:
-		start += fmt.Sprintf(" The first %s has %d, and none has the %d reported.", sought, c.Length, d.Found)
-	case d.Cause == report.DDL && !s.Exact:
-		return fmt.Sprintf("%s Cannot tell which statement failed: none is on an object that the message names. The first is at %s:", start, c.Position)
-	case d.Cause == report.DDL:
-		return fmt.Sprintf("%s The first DDL on an object that the message names is in the transaction at %s:", start, transactionBrief(c.Transaction))
-	default:
-		return fmt.Sprintf("%s The first %s is in the transaction at %s:", start, sought, transactionBrief(c.Transaction))
+		words += fmt.Sprintf(" The first %s is at %s, but a later one fits the message better.", sought, s.PassedOver)
+		return fmt.Sprintf("%s It is in the transaction at %s:", words, transactionBrief(d.Candidates[0].Transaction))
+	case !s.Exact && d.Cause == report.DDL:
+		words += " Cannot tell which statement failed: none is on an object that the message names."
+	case !s.Exact:
+		words += " No change fits the message exactly."
 	}
-	return fmt.Sprintf("%s It is in the transaction at %s:", start, transactionBrief(c.Transaction))
+	return fmt.Sprintf("%s The first %s is in the transaction at %s:", words, sought, transactionBrief(d.Candidates[0].Transaction))
 }
 
 func keyText(h *diagnose.History) string { return string(h.Schema.AppendKeyText(nil, h.Key)) }
@@ -370,10 +339,8 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 	case !d.Fitting:
 	case h.MeetsOtherRow(d.Cause):
 		why = "The update keeps its key, so it can clash only with another row, on another unique index."
-	case h.Explains(d.Cause) && missing:
-		why = "So by the trail itself it is gone: changes may have come twice, or its insert was lost or not captured."
 	case h.Explains(d.Cause):
-		why = "So by the trail itself it exists: changes may have come twice, or its delete was lost or not captured."
+		why = "So the trail itself gives this error: changes may have come twice, or one was lost or not captured."
 	case d.Count > 1:
 	case h.Last == nil && missing:
 		why = "So it is older than these files, and the initial load missed it or it was removed at the target. Or a pump lost its insert: COMPARE with the pump's input shows that."

@@ -22,9 +22,8 @@ type log struct {
 	groups map[string]*group
 	// current is the group of the messages that name none.
 	current *group
-	// writers has the group for each way in which the text names a writer, and lastWriter the name last met.
-	writers    map[string]*group
-	lastWriter []byte
+	// writers has the group for each way in which the text names a writer.
+	writers map[string]*group
 	// inReport says that a report has named its group, so that a later line such as "Replicat statistics" does not.
 	inReport   bool
 	recognised bool
@@ -38,6 +37,10 @@ var (
 )
 
 func (l *log) add(m *message) error {
+	if len(l.groups) > maxGroups {
+		return errors.New("the text names more than 20,000 groups")
+	}
+	m.stamp.find(m.text[:min(m.end, len(m.text))])
 	l.takeWriter(m)
 	switch m.kind {
 	case ornament:
@@ -50,7 +53,7 @@ func (l *log) add(m *message) error {
 			}
 		}
 		l.inReport = true
-		return l.checkSize()
+		return nil
 	case heading:
 		l.inReport = false
 		m.kind = plain
@@ -67,13 +70,6 @@ func (l *log) add(m *message) error {
 	if l.current.add(m) {
 		l.recognised = true
 	}
-	return l.checkSize()
-}
-
-func (l *log) checkSize() error {
-	if len(l.groups) > maxGroups {
-		return errors.New("the text names more than 20,000 groups")
-	}
 	return nil
 }
 
@@ -84,13 +80,11 @@ func (l *log) takeWriter(m *message) {
 	if colon < 0 {
 		return
 	}
-	if name := words[:colon]; colon == 0 || !bytes.Equal(name, l.lastWriter) {
-		g := l.groupOfWriter(name)
-		if g == nil {
-			return
-		}
-		l.current, l.lastWriter = g, append(l.lastWriter[:0], name...)
+	g := l.groupOfWriter(words[:colon])
+	if g == nil {
+		return
 	}
+	l.current = g
 	m.end += colon + 1
 	if m.code == 0 {
 		m.kind = m.kindOf(trimMargin(m.words()))
@@ -139,7 +133,7 @@ func (l *log) name(name string) {
 		delete(l.groups, "")
 		g.name, l.groups[name] = name, g
 	}
-	l.current, l.lastWriter = l.group(name), nil
+	l.current = l.group(name)
 }
 
 // group is what is kept of one process's messages.

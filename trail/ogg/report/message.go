@@ -15,16 +15,16 @@ const maxMessage = 2 << 10
 // message is one message, not yet parsed.
 type message struct {
 	prefix
-	kind kind
+	stamp stamp
+	kind  kind
 	// text has its lines as they were, with the prefix.
 	text []byte
 	// number counts the text's messages up to this one.
 	number int64
 }
 
-// prefix is a message's time, severity and code, any of which people may leave out.
+// prefix is a message's severity and code, which follow its time. People may leave out any of them.
 type prefix struct {
-	stamp    stamp
 	severity severity
 	code     int // 1003 for OGG-01003
 	// end is where the message's own words start.
@@ -156,7 +156,6 @@ func (p *prefix) read(line []byte) {
 	} else {
 		p.readWithoutCode(line)
 	}
-	p.stamp.find(line[:p.end])
 }
 
 func (p *prefix) readWithoutCode(line []byte) {

@@ -147,25 +147,16 @@ var ErrNotRecognised = errors.New(`nothing of GoldenGate's was recognised: looke
 // Read finds the last failure of a group, or with "" of any. The text may be compressed, and memory does not grow with it.
 func Read(ctx context.Context, r io.Reader, name string) (*Report, error) {
 	log := &log{groups: map[string]*group{}, writers: map[string]*group{}}
-	s := &splitter{each: log.add}
-	// A read of a silent pipe cannot be interrupted, so it is left behind.
-	done := make(chan error, 1)
-	go func() { done <- s.read(ctx, r) }()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case err := <-done:
-		if err != nil {
-			return nil, err
-		}
-	}
-	if s.width == 0 {
+	width, err := split(ctx, r, log.add)
+	switch {
+	case err != nil:
+		return nil, err
+	case width == 0:
 		return nil, fmt.Errorf("it is empty; %w", ErrNotRecognised)
-	}
-	if !log.recognised {
+	case !log.recognised:
 		return nil, ErrNotRecognised
 	}
-	return log.report(strings.ToUpper(name), s.width)
+	return log.report(strings.ToUpper(name), width)
 }
 
 func (l *log) report(name string, width int) (*Report, error) {

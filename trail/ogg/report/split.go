@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"unicode"
 
 	"logdump/trail/internal/source"
@@ -18,6 +19,8 @@ import (
 const (
 	// blockSize is how much is read at once, and the length at which a line is cut.
 	blockSize = 128 << 10
+	// batchSize is how many messages pass at once from one core to the other, and batches how many are in use.
+	batchSize, batches = 512, 4
 	// maxPrefix is the length of the longest time, severity and code.
 	maxPrefix = 72
 
@@ -29,9 +32,46 @@ const (
 // ErrEndless is the error for a stream that passes its limits.
 var ErrEndless = errors.New("a stream may hold 8 GB and 50 million lines at most; name the file itself, or give only its end")
 
+// split gives each message of a text to a function, and returns the length of the longest line.
+//
+// The text is read and cut on a goroutine of its own, which is half of the work.
+// A read of a silent pipe cannot be interrupted, so that goroutine is not waited for.
+func split(ctx context.Context, r io.Reader, each func(*message) error) (width int, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s := &splitter{ctx: ctx, full: make(chan []message, batches), free: make(chan []message, batches)}
+	for range batches - 1 {
+		s.free <- nil
+	}
+	var readErr error
+	go func() {
+		readErr = s.read(r)
+		s.full <- s.batch
+		close(s.full)
+	}()
+	for {
+		select {
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		case batch, more := <-s.full:
+			if !more {
+				return s.width, readErr
+			}
+			for i := range batch {
+				if err := each(&batch[i]); err != nil {
+					return 0, err
+				}
+			}
+			s.free <- batch[:0]
+		}
+	}
+}
+
 // splitter cuts a text into messages.
 type splitter struct {
-	each func(*message) error
+	ctx        context.Context
+	batch      []message
+	full, free chan []message
 	// width is the length of the longest line so far. In text that a terminal has cut, it is the terminal's.
 	width int
 
@@ -42,7 +82,7 @@ type splitter struct {
 	afterBlank    bool
 }
 
-func (s *splitter) read(ctx context.Context, r io.Reader) error {
+func (s *splitter) read(r io.Reader) error {
 	isStream := !isRegularFile(r)
 	unpacked, err := source.Unpack(r)
 	if err != nil {
@@ -53,7 +93,7 @@ func (s *splitter) read(ctx context.Context, r io.Reader) error {
 	blocks.Buffer(make([]byte, blockSize), blockSize)
 	blocks.Split(wholeLines)
 	var size, lines int64
-	for ctx.Err() == nil && blocks.Scan() {
+	for s.ctx.Err() == nil && blocks.Scan() {
 		block := blocks.Bytes()
 		if size == 0 && bytes.IndexByte(block[:min(len(block), maxPrefix)], 0) >= 0 {
 			return fmt.Errorf("this is not text; %w", ErrNotRecognised)
@@ -61,15 +101,14 @@ func (s *splitter) read(ctx context.Context, r io.Reader) error {
 		size += int64(len(block))
 		for line := range bytes.Lines(ogg.Plain(block)) {
 			lines++
-			if err := s.addLine(line); err != nil {
-				return err
-			}
+			s.addLine(line)
 		}
 		if isStream && (size > maxStreamBytes || lines > maxStreamLines) {
 			return ErrEndless
 		}
 	}
-	return errors.Join(ctx.Err(), blocks.Err(), s.flush())
+	s.flush()
+	return errors.Join(s.ctx.Err(), blocks.Err())
 }
 
 func isRegularFile(r io.Reader) bool {
@@ -96,13 +135,13 @@ func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 	return len(data), bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
 }
 
-func (s *splitter) addLine(line []byte) error {
+func (s *splitter) addLine(line []byte) {
 	for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
 		line = line[:len(line)-1]
 	}
 	if len(trimMargin(line)) == 0 {
 		s.afterBlank = true
-		return nil
+		return
 	}
 	length := len(line)
 	if s.continuesPrefix(line) {
@@ -113,14 +152,11 @@ func (s *splitter) addLine(line []byte) error {
 		var p prefix
 		p.read(line)
 		end := endOfMessage(line, &p)
-		if err := s.addPiece(line[:end], &p); err != nil {
-			return err
-		}
+		s.addPiece(line[:end], &p)
 		line = line[end:]
 	}
 	s.lastLength = length
 	s.width = max(s.width, length)
-	return nil
 }
 
 // continuesPrefix reports whether the last line was cut before the end of its code.
@@ -149,13 +185,11 @@ func endOfMessage(line []byte, p *prefix) int {
 	return len(line)
 }
 
-func (s *splitter) addPiece(line []byte, p *prefix) error {
+func (s *splitter) addPiece(line []byte, p *prefix) {
 	kind := p.kindOf(line[p.end:])
 	m := &s.current
 	if len(m.text) == 0 || p.isLogged() || s.startsMessage(line, kind) {
-		if err := s.flush(); err != nil {
-			return err
-		}
+		s.flush()
 		m.prefix, m.kind = *p, kind
 	} else if len(m.text) < maxMessage {
 		m.text = append(m.text, '\n')
@@ -163,7 +197,6 @@ func (s *splitter) addPiece(line []byte, p *prefix) error {
 	m.text = append(m.text, line[:min(len(line), maxMessage-len(m.text))]...)
 	s.afterBlank = false
 	s.sentenceEnded = endsSentence(line)
-	return nil
 }
 
 // endsSentence allows for the thread's name that some logs put after a message.
@@ -204,13 +237,25 @@ func (s *splitter) mayBeCut(line []byte) bool {
 	return !startsSentence && (len(line) >= s.width-1 || bytes.Contains(line, []byte(".")))
 }
 
-func (s *splitter) flush() error {
-	m := &s.current
-	if len(m.text) == 0 {
-		return nil
+// flush moves the current message to the batch, and takes over the memory of the one that lay there.
+func (s *splitter) flush() {
+	if len(s.current.text) == 0 {
+		return
 	}
-	m.number++
-	err := s.each(m)
-	m.text = m.text[:0]
-	return err
+	s.current.number++
+	n := len(s.batch)
+	s.batch = slices.Grow(s.batch, 1)[:n+1]
+	spare := s.batch[n].text[:0]
+	s.batch[n] = s.current
+	s.current.text = spare
+	if len(s.batch) < batchSize {
+		return
+	}
+	select {
+	case next := <-s.free:
+		s.full <- s.batch
+		s.batch = next
+	case <-s.ctx.Done():
+		s.batch = nil
+	}
 }

@@ -52,7 +52,6 @@ func (j *job) collect(ctx context.Context) error {
 		return err
 	}
 	j.Fitting = c.best&givesError != 0
-	j.SameVerb = c.best&sameVerb != 0 && j.Statement != ""
 	j.Pointed = c.best&pointedAt != 0
 	if j.ReadTo != nil && j.Precision == report.AtTransaction {
 		j.ReadElsewhere = !c.hasRead(first.Transaction.Start) || c.hasRead(first.Transaction.End)

@@ -21,8 +21,6 @@ type Diagnosis struct {
 	Count, Transactions int
 	// Fitting is false where the candidates are not of the kind that the error calls for.
 	Fitting bool
-	// SameVerb says that they are of the operation whose SQL the text quotes.
-	SameVerb bool
 	// Pointed says that the one candidate is the very record at the text's position.
 	Pointed bool
 	// OtherUpdates counts, for a duplicate row, the table's updates that are no candidates only because they keep their key.
@@ -45,8 +43,6 @@ type Candidate struct {
 	trail.Cursor
 	// Transaction is nil for a record that is no change.
 	Transaction *trail.Transaction
-	// Length is that of a value that is too long.
-	Length int
 	// ReadLast marks the last record read, which need not be the one that failed.
 	ReadLast bool
 	// LacksKey marks an update or a delete that leaves out a column of its table's key.

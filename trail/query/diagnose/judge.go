@@ -100,22 +100,23 @@ func (j *judge) match(change trail.Change) match {
 	if j.givesError(change) {
 		m |= givesError
 	}
-	if j.Statement == "" || j.Statement == verb(change) {
+	if j.hasVerb(change) {
 		m |= sameVerb
 	}
 	return m
 }
 
-func verb(change trail.Change) string {
-	switch {
-	case change.Type == trail.Insert:
-		return "INSERT"
-	case change.Type == trail.Delete:
-		return "DELETE"
-	case change.Type.IsUpdate():
-		return "UPDATE"
+// hasVerb reports whether a change is of the SQL's operation. Any is, where the text quotes no SQL.
+func (j *judge) hasVerb(change trail.Change) bool {
+	switch j.Statement {
+	case "INSERT":
+		return change.Type == trail.Insert
+	case "DELETE":
+		return change.Type == trail.Delete
+	case "UPDATE":
+		return change.Type.IsUpdate()
 	}
-	return ""
+	return true
 }
 
 func (j *judge) givesError(change trail.Change) bool {
@@ -161,7 +162,7 @@ func (j *judge) leavesNull(change trail.Change) bool {
 // excessLength returns the stored length of a value of the column that is over the limit, or 0.
 func (j *judge) excessLength(change trail.Change) (length int) {
 	t := j.table(change.Record)
-	if j.Cause != report.ColumnLength || t.column < 0 || !change.HasColumns() {
+	if t.column < 0 || !change.HasColumns() {
 		return 0
 	}
 	for _, rec := range [...]*trail.Record{change.Record, change.Second} {
@@ -189,7 +190,6 @@ func (j *judge) isReported(length int) bool {
 
 func (j *judge) candidate(change trail.Change) *Candidate {
 	c := newCandidate(change)
-	c.Length = j.excessLength(change)
 	j.decoder.Decode(change, &j.decoded)
 	if j.decoded.Schema != nil && j.decoded.Op != row.Insert {
 		c.LacksKey = slices.ContainsFunc(j.decoded.Key(nil), func(cell row.Cell) bool { return cell.Kind == row.Absent })

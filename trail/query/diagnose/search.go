@@ -14,24 +14,12 @@ import (
 
 // Search says how a candidate was looked for, where the messages give no position.
 type Search struct {
-	From  trail.Position
-	Start Start
+	From trail.Position
 	// Exact says that the candidate has the very length that was reported, or is DDL on an object that the message names.
 	Exact bool
 	// PassedOver is an earlier change that would fit too, though not exactly, or nil.
 	PassedOver *trail.Position
 }
-
-// Start says why a search began where it did.
-type Start string
-
-// The starts.
-const (
-	AtCursor       Start = "the cursor"
-	AtLastPosition Start = "the last position in the text"
-	AtFileStart    Start = "the start of the last file read"
-	AtOldestFile   Start = "the oldest file left"
-)
 
 // needsSearch reports whether the error says what to look for, but not where.
 func needsSearch(a *report.Abend) bool {
@@ -58,18 +46,18 @@ func (j *job) search(ctx context.Context, cursor trail.Cursor) error {
 		return nil
 	}
 	// The last record read may lie past the one that failed.
-	j.Search = &Search{From: trail.Position{Seqno: from.Seqno}, Start: AtFileStart}
+	j.Search = &Search{From: trail.Position{Seqno: from.Seqno}}
 	return j.searchFrom(ctx, trail.At(j.Search.From))
 }
 
 // startSearch chooses where a search starts, and notes that in the Diagnosis.
 func (j *job) startSearch(ctx context.Context, cursor trail.Cursor) (trail.Cursor, error) {
-	from, why := trail.At(j.At), AtLastPosition
+	from := trail.At(j.At)
 	switch {
 	case j.Precision == report.Nowhere:
-		from, why = cursor.Before(), AtCursor
+		from = cursor.Before()
 	case j.trail.Compare(j.At, j.trail.Start().Position) < 0: // the text's last position may be days old
-		from, why = j.trail.Start(), AtOldestFile
+		from = j.trail.Start()
 	default:
 		first, err := j.changeAt(ctx, j.At)
 		if err != nil && !errors.Is(err, errPastEnd) && trail.AsDamage(err) == nil {
@@ -79,7 +67,7 @@ func (j *job) startSearch(ctx context.Context, cursor trail.Cursor) (trail.Curso
 			from = first.Transaction.Cursor()
 		}
 	}
-	j.Search = &Search{From: from.Position, Start: why}
+	j.Search = &Search{From: from.Position}
 	return from, nil
 }
 
@@ -152,5 +140,5 @@ func (j *judge) fitsExactly(change trail.Change) bool {
 		tags, _ := change.DDL() // with no tags there is no object
 		return j.mentions(string(tags.Get(format.TagObject)))
 	}
-	return j.Statement == "" || j.Statement == verb(change)
+	return j.hasVerb(change)
 }
