@@ -241,14 +241,14 @@ func candidateFinding(d *diagnose.Diagnosis) string {
 		where += fmt.Sprintf(" Besides the candidates, %s there could clash on another unique index.", text.Count(d.OtherUpdates, "update"))
 	}
 	isWhole := d.Doubt == nil && tx.State() == trail.StateCommitted
-	hasRival := d.ReadElsewhere || d.OtherUpdates > 0
+	hasRival := !isWhole || d.ReadElsewhere || d.OtherUpdates > 0
 	switch {
 	case d.Count > 1:
 		return fmt.Sprintf("%s The text does not say which change failed. There are %d candidates in %s, from %s on:",
 			where, d.Count, text.Count(d.Transactions, "transaction"), d.Candidates[0].Position)
 	case d.Precision == report.AtGroup:
 		return fmt.Sprintf("%s The one candidate is in the transaction at %s:", where, brief)
-	case d.Table != "" && d.Fitting && isWhole && !hasRival:
+	case d.Table != "" && d.Fitting && !hasRival:
 		return fmt.Sprintf("%s The cause is its only change of %s that fits:", where, d.Table)
 	}
 	return where + " The change that fits best is:"
