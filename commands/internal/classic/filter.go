@@ -22,14 +22,12 @@ func filterCommands() []call.Command {
 			"  COLUMN name op value            COLUMN name IS [NOT] NULL"},
 		Summary: "chooses the records for NEXT, LIST, FOLLOW, COUNT, SAVE and the questions",
 		Example: "FILTER INCLUDE FILENAME SALES.ORDERS; FILTER COLUMN ORDER_ID = 1007",
-		Help: "A record passes if the INCLUDE criteria hold for it, or there are none, and the EXCLUDE criteria do not. The filter lasts until FILTER CLEAR, also through OPEN.\n" +
-			"Until MATCH is typed, INCLUDE goes by this rule. Equalities on one subject, such as two tables, two CSNs or two values of a column, are alternatives. " +
-			"COLUMN always narrows. Other subjects must all hold if they share a line; on separate lines any one is enough, and questions ask you to type MATCH. " +
-			"A lower and an upper bound are one range, and are refused if they enclose nothing. Of the EXCLUDE criteria any one is enough.\n" +
-			"An op is =, <>, <, <=, > or >=. Other words work too: INC, EXC, TABLE, FILE, ANSINAME, IOTYPE, TYPE, SCN, LOGCSN, XID, RESET, ENABLE and DISABLE.\n" +
-			"Names take * and ?, and ignore case unless quoted. The type UPDATE is every kind of update. BOTH ignores case, and a:b limits a search to those bytes of the data. " +
-			"CSN and TRANSID hold for every change of the transaction. COLUMN compares by type, in either image; #3 is a column by its index.\n" +
-			"A criterion that cannot be tested on a record does not hold for it, and a note counts such records.",
+		Help: "A record passes if the INCLUDE criteria hold for it, or there are none, and no EXCLUDE criterion does. " +
+			"The filter lasts until FILTER CLEAR.\n" +
+			"Until MATCH is typed, equalities on one subject are alternatives, two bounds are a range, and COLUMN narrows. " +
+			"Other criteria must all hold if they share a line; on separate lines any one is enough.\n" +
+			"Names take * and ?. BOTH ignores case, and a:b limits a search to those bytes. " +
+			"Other words work too: INC, EXC, TABLE, FILE, ANSINAME, IOTYPE, TYPE, SCN, LOGCSN, XID, RESET, ENABLE and DISABLE.",
 	}}
 }
 

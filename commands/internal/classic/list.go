@@ -16,8 +16,8 @@ func listCommands() []call.Command {
 	return []call.Command{{
 		Names: "LIST", Usage: []string{"LIST [n | ALL] [clause ...]"}, Run: call.Browsing(list), Role: call.SetsUp, Takes: call.Clauses,
 		Summary: "gives a line for each change that its clauses select, or works like NEXT, for 20 records", Example: "LIST TABLE ORDERS FROM 09:10 UNTIL 09:30",
-		Help: "A line has the position, the time, the place in the transaction (begin, middle, end or single), the operation, the table, the length and the key. " +
-			"With a clause, n takes the first n. That and LIST ALL are questions, which leave the cursor where it is.",
+		Help: "After the position and time come the place in the transaction (begin, middle, end or single), the operation, table, length and key. " +
+			"With a clause, n takes the first n.",
 	}, {
 		Names: "TAIL", Usage: []string{"TAIL [n] [clause ...]"}, Run: call.With(tail), Takes: call.Clauses,
 		Summary: "is LIST LAST n, 20 by default", Example: "TAIL 5 TABLE ORDERS",

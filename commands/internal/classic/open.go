@@ -17,8 +17,8 @@ func openCommands() []call.Command {
 	return []call.Command{{
 		Names: "OPEN FROM LOGTRAIL", Usage: []string{"OPEN [path]"}, Run: openAction(), Takes: call.Paths,
 		Summary: "opens a trail at RBA 0, reading forward", Example: "OPEN dirdat/aa",
-		Help: "A prefix such as dirdat/aa, a wildcard, or a folder with one trail, opens the whole series as one trail. One file stays one file. " +
-			"Files may be compressed with gzip, zstd or bzip2. With -c, the path - is standard input. Alone, it shows what is open.",
+		Help: "A prefix such as dirdat/aa, a wildcard or a folder opens a whole series, compressed files included. " +
+			"Alone, it shows what is open.",
 	}, {
 		Names: "NEXTTRAIL NT", Usage: []string{"NEXTTRAIL"}, Run: call.BrowsingWithNoArguments(nextTrail),
 		Summary: "goes to the file with the next sequence number", Example: "NT",

@@ -14,8 +14,8 @@ func positionCommands() []call.Command {
 	return []call.Command{{
 		Names: "POSITION POS", Usage: []string{"POSITION [rba | seqno:rba | FIRST | LAST | EOF] [REVERSE | FORWARD]"},
 		Run: call.Browsing(position), Role: call.SetsUp, Summary: "sets the cursor or the direction", Example: "POS 0:3,828",
-		Help: "FIRST is the start of the trail, and 0 that of the current file; both also set the direction to forward. After LAST, NEXT shows the last good record; a note names any damage behind it. " +
-			"START is FIRST, END is EOF, and REV and FOR are enough. A position may be pasted as GoldenGate prints it: see HELP POSITIONS.",
+		Help: "FIRST (or START) is the start of the trail, and 0 that of the file; both read forward. " +
+			"After LAST, NEXT shows the last good record. END, REV and FOR work too.",
 	}}
 }
 

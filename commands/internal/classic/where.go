@@ -18,10 +18,10 @@ func whereCommands() []call.Command {
 			"  a [NOT] BETWEEN b AND c         a [NOT] LIKE 'pattern' [ESCAPE 'c']"},
 		Summary: "narrows what FILTER selects by a condition in SQL, in place of the last one",
 		Example: "WHERE STATUS IN ('PAID', 'SENT') AND CHANGED(STATUS)",
-		Help: "It lasts until WHERE OFF or FILTER CLEAR. As a clause, as in LIST WHERE ..., it holds for that question alone.\n" +
-			"Tests join with AND, OR, NOT and parentheses. A column is read after the change, or before it where the after image lacks it. " +
-			"BEFORE.column and AFTER.column name the image, and LENGTH(column) is its bytes. @TABLE, @OP, @TIME, @CSN and @XID are as in EXPORT JSON, " +
-			"and @TOKEN('name') is a user token. Text and times stand in 'single quotes'.",
+		Help: "It lasts until WHERE OFF or FILTER CLEAR; as a clause, for one question.\n" +
+			"Tests join with AND, OR, NOT and parentheses. " +
+			"Operands are a column, BEFORE.column, AFTER.column, LENGTH(column), @TABLE, @OP, @TIME, @CSN, @XID, @TOKEN('name'), and values. " +
+			"Text and times stand in 'single quotes'.",
 	}, {
 		Names: "AND", ChangesSettings: true, Run: narrowWhere, Role: call.SetsUp, Takes: call.Condition,
 		Usage: []string{"AND condition"}, Summary: "narrows the condition of WHERE", Example: "WHERE TOTAL > 500; AND STATUS = 'PAID'",

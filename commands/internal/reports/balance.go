@@ -21,9 +21,8 @@ func balanceCommands() []call.Command {
 			"  [BY BYTES|RECORDS] [TOGETHER (table, ...)]... [TOGETHER FROM path]...", "  [SCHEMAS] [UNCOUPLED] [NORANGE] [clause ...]",
 			"  [AS JSON|CSV|REPLICAT|COORDINATED|EXTRACT] [TO path [!]]"},
 		Summary: "divides the tables among n processes, or among the fewest that each stay within a size, such as 10GB, in every hour", Example: "BALANCE 3 AS REPLICAT",
-		Help: "It weighs the stretch, and plans for every table, or for those of TABLE. Tables that change in one transaction stay together " +
-			"unless UNCOUPLED is given; TOGETHER and SCHEMAS tie more. A hot table is spread by ranges unless NORANGE is given.\n" +
-			"USING starts from today's parameter files, and with no n or LIMIT only checks them. ANYWAY accepts a plan that is refused as a risk.",
+		Help: "Tables that change in one transaction stay together unless UNCOUPLED, and a hot one is spread by ranges unless NORANGE. " +
+			"USING starts from today's parameter files, and with no n or LIMIT only checks them. ANYWAY accepts a risk.",
 	}}
 }
 

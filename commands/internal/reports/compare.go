@@ -21,9 +21,9 @@ func compareCommands() []call.Command {
 		Names: "COMPARE", Usage: []string{"COMPARE path [path] [MAXLAG duration] [clause ...]", "  " + call.ReportUsage},
 		Run: call.With(runCompare), Role: call.Answers, Takes: call.Paths | call.Clauses,
 		Summary: "says whether all of the open trail, or of the first path, arrived in another: once, and unchanged", Example: "COMPARE remote/rt",
-		Help: "A transaction is missing, extra, repeated or different; any gives status 3. So does a second trail that starts later though it has its file 0. " +
-			"Being purged further is no difference, nor is being behind, up to MAXLAG. Clauses and the filter apply to both trails. " +
-			"It fails where it cannot tell: with damage, or with no transaction in common.",
+		Help: "Clauses and the filter apply to both. " +
+			"A difference gives status 3; being purged further is none, nor is being behind, up to MAXLAG. " +
+			"With damage, or no transaction in common, it cannot tell.",
 	}}
 }
 

@@ -24,8 +24,8 @@ func diagnoseCommands() []call.Command {
 		Names: "DIAGNOSE", Usage: []string{"DIAGNOSE path [GROUP name] " + call.ReportUsage},
 		Run: call.Browsing(runDiagnose), Role: call.SetsUp, Takes: call.Paths,
 		Summary: "goes from the last abend in a report, ggserr.log or discard file to the row", Example: "DIAGNOSE dirrpt/RSALES.rpt",
-		Help: "It quotes the reason, shows the changes that can be the cause, and leaves the cursor on the first. " +
-			"A folder stands for its ggserr.log, and - for pasted text. GROUP picks one process. The exit status is 1 where it cannot tell.",
+		Help: "It leaves the cursor on the first change that can be the cause. " +
+			"A folder stands for its ggserr.log, and - for pasted text. GROUP picks one process.",
 	}}
 }
 

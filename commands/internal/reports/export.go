@@ -26,9 +26,8 @@ func exportCommands() []call.Command {
 			"  options: [WHOLE] [n RECORDS] [RENAME from TO to [, ...]]",
 		},
 		Run: call.With(runExport), Role: call.Answers, Takes: call.Clauses, Summary: "writes changes for programs, auditors and databases", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
-		Help: "CSV takes one table, or writes a file for each TO folder/. AUDIT has a row for each changed column. SQL replays the changes. " +
-			"UNDO reverts them in one transaction, and refuses if their rows changed again later: EXCEPT CONFLICTS leaves those rows out, and OVERWRITE reverts their values anyway. " +
-			"WHOLE takes all of each transaction that has a match.",
+		Help: "SQL replays the changes, and UNDO reverts them unless their rows changed again: EXCEPT CONFLICTS leaves those out, and OVERWRITE reverts them anyway. " +
+			"AUDIT has a row for each changed column. WHOLE takes all of each transaction that has a match.",
 	}}
 }
 

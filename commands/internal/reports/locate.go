@@ -20,9 +20,9 @@ func locateCommands() []call.Command {
 		Names: "LOCATE", Usage: []string{"LOCATE position IN path [REPLICAT name | EXTRACT name]", "  " + call.ReportUsage},
 		Run: call.Browsing(runLocate), Role: call.Answers, Takes: call.Paths,
 		Summary: "finds the position in another trail from which reading goes on with the same change", Example: "LOCATE 1:5432 IN remote/rt REPLICAT RSALES",
-		Help: "From there a reader gets all that it has yet to get, and nothing that it has had. It prints the ALTER command. " +
-			"If the other trail lacks the transaction, as after a pump's filter, the answer is the next that it has, marked inexact. " +
-			"It fails where no one position is right, as when the order differs.",
+		Help: "It prints the ALTER command. " +
+			"If the other trail lacks the transaction, the answer is the next that it has, marked inexact. " +
+			"It fails where no one position is right.",
 	}}
 }
 

@@ -20,8 +20,7 @@ func rowCommand() call.Command {
 	return call.Command{
 		Names: "ROW", Usage: []string{"ROW table value [, value]... " + call.ReportUsage}, Run: call.With(runRow), Role: call.Answers, Takes: call.TableFirst,
 		Summary: "shows every change to one row, found by the values of its key", Example: "ROW SALES.ORDERS 1004",
-		Help: "It reads the whole open trail, follows changes of the key both ways, and points out what would abend a Replicat. " +
-			"The values stand in DESCRIBE's order, unless each is named, as in LINE = 1.",
+		Help: "It reads the whole open trail. The values stand in DESCRIBE's order, unless each is named, as in LINE = 1.",
 	}
 }
 

@@ -22,9 +22,9 @@ func salvageCommands() []call.Command {
 	return []call.Command{{
 		Names: "SALVAGE", Usage: []string{"SALVAGE path [!] [UNALTERED] [ANYWAY]"}, Run: call.With(runSalvage), Role: call.Answers, Takes: call.Paths,
 		Summary: "copies every whole transaction of the open trail to a new one, and lists what it leaves out", Example: "SALVAGE whole",
-		Help: "RBAs shift, so it gives the old and the new position of each stretch. Transactions that come twice are kept, and counted. " +
-			"UNALTERED is your word that damage hides no new definition of a table; without it EXPORT SQL refuses the changes in doubt. " +
-			"ANYWAY takes a file that has lost records at an unknown place, though a transaction may then lack changes.",
+		Help: "It gives the old and the new RBAs of each stretch, and keeps second copies. " +
+			"UNALTERED is your word that damage hides no new definition. " +
+			"ANYWAY takes a file that has lost records at an unknown place.",
 	}}
 }
 

@@ -27,9 +27,9 @@ func saveCommands() []call.Command {
 			"  [TRANSIND FIRST|MIDDLE|END|ONLY|n] [COMMITTS n]",
 		},
 		Summary: "copies records to a trail that opens on its own", Example: "SAVE piece CSN 7401049 MASK",
-		Help: "With a clause it takes those changes; with none, the records that pass the filter, from the cursor on. It adds the header and the definitions that they need. " +
-			"WHOLE takes all of each transaction that has a match. MASK replaces every value by another of its type. " +
-			"TRANSIND and COMMITTS overwrite that field in every change. A script's later SAVEs extend the file that its first one made, unless either masks.",
+		Help: "With a clause it takes those changes; with none, the records that pass the filter, from the cursor on. " +
+			"MASK replaces every value. TRANSIND and COMMITTS overwrite that field. " +
+			"A script's later SAVEs extend the file, unless either masks.",
 	}}
 }
 
