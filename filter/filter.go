@@ -2,6 +2,11 @@
 // said. It compiles to an immutable [Program], which a scan applies. A test
 // answers yes, no or cannot tell, and what could not be told is counted rather
 // than guessed.
+//
+// Criteria and WHERE both compile to a [Condition]. How criteria combine is in
+// list.go and bounds.go. A test of a column is an [Operand], which reads the value
+// (pick.go), and a [Predicate], which judges it. Check.go holds the names in
+// a program against the trail before a scan starts.
 package filter
 
 import (

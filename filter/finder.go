@@ -68,7 +68,8 @@ func (n needle) rarest(sample []byte) (place int, candidates []byte) {
 			count := 0
 			for _, spelt := range spellings {
 				if !slices.Contains(here, spelt[i]) {
-					here, count = append(here, spelt[i]), count+counts[spelt[i]]
+					here = append(here, spelt[i])
+					count += counts[spelt[i]]
 				}
 			}
 			if count < least {

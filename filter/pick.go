@@ -52,6 +52,10 @@ const (
 )
 
 // picker decodes the columns that a program names, and no others, once for each change.
+//
+// Each test registers its column when it is bound, before any record is judged. The first test that
+// loads a change decodes all those columns, and the others read from that, until the matcher
+// clears loaded for the next record. Where they lie in a table is looked up once for each definition.
 type picker struct {
 	names  []ColumnName
 	tables trail.CharsetCache[*places]
@@ -78,7 +82,8 @@ func (m *matcher) column(name ColumnName) *pickedColumn {
 	name.In, name.At = "", 0
 	slot := slices.Index(m.picker.names, name)
 	if slot < 0 {
-		slot, m.picker.names = len(m.picker.names), append(m.picker.names, name)
+		slot = len(m.picker.names)
+		m.picker.names = append(m.picker.names, name)
 	}
 	return &pickedColumn{matcher: m, slot: slot}
 }

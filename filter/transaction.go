@@ -37,7 +37,8 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 			return forth && back
 		})
 		if form < 0 {
-			form, forms = len(forms), append(forms, nil)
+			form = len(forms)
+			forms = append(forms, nil)
 		}
 		forms[form] = append(forms[form], typed)
 	}

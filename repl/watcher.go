@@ -22,7 +22,6 @@ type watcher struct {
 	progress    progress
 	showsBar    bool
 	terminal    *term.State // as it was at the start, or nil
-	doneFunc    func()      // done, made once, as a method value is an allocation
 
 	mutex   sync.Mutex
 	ctx     context.Context // serves one command after another until it is cancelled
@@ -33,7 +32,6 @@ type watcher struct {
 
 func newWatcher(showsBar bool) *watcher {
 	w := &watcher{showsBar: showsBar}
-	w.doneFunc = w.done
 	w.terminal, _ = term.GetState(int(os.Stdin.Fd()))
 	signals := make(chan os.Signal, 1)
 	// With SIGPIPE caught, a closed stdout is an error that ends the session in good order.
@@ -86,7 +84,7 @@ func (w *watcher) watch(expected func() int64) (context.Context, func()) {
 	if w.showsBar {
 		w.progress.start(expected)
 	}
-	return w.ctx, w.doneFunc
+	return w.ctx, w.done
 }
 
 func (w *watcher) done() {

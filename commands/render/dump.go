@@ -27,6 +27,7 @@ func (p *Printer) Dump(ctx context.Context, data []byte, rba int64, ebcdic bool)
 	p.Flush()
 }
 
+// dump fills in a blank line for each row: the bytes in hex, and then as text.
 func (p *Printer) dump(data []byte, ebcdic bool) {
 	const blankLine = "                                                   |                       \n"
 	const textColumn = len(blankLine) - dumpRow - len("  \n")

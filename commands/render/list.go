@@ -195,6 +195,11 @@ func newLabel(s Style, safe string, least int) *label {
 	return &label{least, max(width(safe), least) + 1, append(line.buffer, ' ')}
 }
 
+var shortOperations = map[trail.IOType]string{
+	trail.Upsert: "Upsert", trail.Truncate: "Truncate", trail.DDL: "DDL",
+	trail.RestartAbend: "Abend", trail.RestartOK: "Restart", trail.FileHeader: "Header",
+}
+
 func shortOperation(rec *trail.Record) string {
 	switch t := rec.Type; {
 	case t.IsKeyUpdate():
@@ -203,20 +208,8 @@ func shortOperation(rec *trail.Record) string {
 		return "Before"
 	case t.IsUpdate():
 		return "Update"
-	case t == trail.Upsert:
-		return "Upsert"
-	case t == trail.Truncate:
-		return "Truncate"
-	case t == trail.DDL:
-		return "DDL"
-	case t == trail.RestartAbend:
-		return "Abend"
-	case t == trail.RestartOK:
-		return "Restart"
-	case t == trail.FileHeader:
-		return "Header"
 	}
-	return rec.Type.String()
+	return cmp.Or(shortOperations[rec.Type], rec.Type.String())
 }
 
 // putKey writes the key's values. On a terminal it cuts them to fit the line.

@@ -190,3 +190,21 @@ func (p *Printer) Width() int {
 	}
 	return max(p.medium.Width(), 40)
 }
+
+// Pointer writes as much of a typed text as fits a line, with a mark under the byte at an offset.
+func (p *Printer) Pointer(typed string, offset int) {
+	const indent, more = "  ", "..."
+	room := p.Width() - len(indent) - 2*len(more) - 1
+	typed = strings.ReplaceAll(typed, "\t", " ")
+	before, after := text.Safe(typed[:offset]), text.Safe(typed[offset:])
+	if keep := max(room*2/3, room-width(after)); width(before) > keep {
+		_, before = Cut(before, width(before)-keep)
+		before = more + before
+	}
+	if head, rest := Cut(after, room+len(more)-width(before)); rest != "" {
+		after = head + more
+	}
+	p.Put(indent, before, after, "\n", indent)
+	p.PutBlanks(width(before))
+	p.Alertf("^")
+}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"logdump/trail"
-
 	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"logdump/trail/text"
-
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"logdump/trail/text"
 )
 
 // The types of token. A token's Value is as typed, quotes included.

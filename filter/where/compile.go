@@ -24,11 +24,11 @@ type Environment struct {
 func Compile(text string, env Environment) (*filter.Where, error) {
 	tree, err := parse(conditionParser, text)
 	if err != nil {
-		return nil, inText(err, text)
+		return nil, err
 	}
 	c := compiler{Environment: env, text: text}
 	condition := c.disjunction(tree, true)
-	return &filter.Where{Text: text, Condition: condition}, inText(c.err, text)
+	return &filter.Where{Text: text, Condition: condition}, c.err
 }
 
 // Operand is an operand with its text.
@@ -41,18 +41,18 @@ type Operand struct {
 func Operands(text string, env Environment) ([]Operand, error) {
 	tree, err := parse(operandsParser, text)
 	if err != nil {
-		return nil, inText(err, text)
+		return nil, err
 	}
 	c := compiler{Environment: env, text: text}
 	operands, end := make([]Operand, len(tree.Operands)), len(text)
 	for i, o := range slices.Backward(tree.Operands) {
 		if o.Value != nil || o.Null {
-			c.fail(errorAt(o.Pos, "this is a value, where a column is needed"))
+			c.fail(o.Pos, "this is a value, where a column is needed")
 		}
 		operands[i] = Operand{c.operand(&o), strings.TrimRight(text[o.Pos.Offset:end], ", \t")}
 		end = o.Pos.Offset
 	}
-	return operands, inText(c.err, text)
+	return operands, c.err
 }
 
 // compiler turns a tree into a condition. Each method takes the outcome that is
@@ -66,9 +66,9 @@ type compiler struct {
 	err                error // the first
 }
 
-func (c *compiler) fail(err error) {
+func (c *compiler) fail(at place, format string, args ...any) {
 	if c.err == nil {
-		c.err = err
+		c.err = errorAt(c.text, at, format, args...)
 	}
 }
 
@@ -97,12 +97,12 @@ func (c *compiler) factor(f *factor, holds bool) filter.Condition {
 	case f.Group != nil:
 		return c.disjunction(f.Group, holds)
 	case f.Changed != nil:
-		c.count(f.Changed.Token)
+		c.count(f.Changed.Token.Pos)
 		return filter.Changed(c.name(f.Changed), holds)
 	case p.Comparison != nil:
 		return c.comparison(&p.Left, comparisonOf(p.Comparison.Value), p.Right, holds)
 	case p.Is:
-		return c.is(&p.Left, filter.IsNull(holds != p.IsNot))
+		return c.is(&p.Left, filter.IsNull(holds != p.IsNot), p.Left.Pos)
 	case p.Low != nil:
 		return c.between(p, holds != p.Not)
 	case p.Pattern != nil:
@@ -114,10 +114,10 @@ func (c *compiler) factor(f *factor, holds bool) filter.Condition {
 	}
 }
 
-func (c *compiler) count(at token) {
+func (c *compiler) count(at place) {
 	c.tests++
 	if c.tests > MaxTests {
-		c.fail(errorAt(at.Pos, "a condition has %d comparisons at most; IN takes a list of values as one", MaxTests))
+		c.fail(at, "a condition has %d comparisons at most; IN takes a list of values as one", MaxTests)
 	}
 }
 
@@ -136,18 +136,18 @@ func (c *compiler) comparison(left *operand, comparison filter.Comparison, right
 	}
 	switch {
 	case right.Null:
-		c.fail(errorAt(right.Pos, "no value compares with NULL; use IS NULL or IS NOT NULL"))
+		c.fail(right.Pos, "no value compares with NULL; use IS NULL or IS NOT NULL")
 	case left.Fact != nil && right.Column != nil && left.fact() != factTime:
-		c.fail(errorAt(right.Pos, "%s is compared with 'text' in single quotes", left.fact()))
+		c.fail(right.Pos, "%s is compared with 'text' in single quotes", left.fact())
 	case right.Value == nil:
-		c.count(token{Pos: left.Pos})
+		c.count(left.Pos)
 		return c.operand(left).Against(comparison, c.operand(right))
 	case left.Fact != nil && left.fact() != factToken:
 		values := new(filter.Values)
 		values.Add(c.value(left, right))
-		return c.factIs(left, comparison, values, right)
+		return c.factIs(left, comparison, values, right.Pos)
 	default:
-		return c.isAt(left, filter.Compared(comparison, c.value(left, right)), right)
+		return c.is(left, filter.Compared(comparison, c.value(left, right)), right.Pos)
 	}
 	return filter.Condition{}
 }
@@ -157,10 +157,10 @@ func (c *compiler) between(p *predicate, holds bool) filter.Condition {
 	if p.Left.fact() != factTime || low.Value == nil || high.Value == nil {
 		return allOrAny(holds, c.comparison(&p.Left, filter.GreaterEqual, low, holds), c.comparison(&p.Left, filter.LessEqual, high, holds))
 	}
-	c.count(token{Pos: p.Left.Pos})
+	c.count(p.Left.Pos)
 	from, until, err := c.Stretch(unquote(*low.Value), unquote(*high.Value))
 	if err != nil {
-		c.fail(errorAt(low.Pos, "%v", err))
+		c.fail(low.Pos, "%v", err)
 	}
 	if holds {
 		return filter.All(filter.TimeIs(filter.GreaterEqual, from), filter.TimeIs(filter.LessEqual, until))
@@ -185,17 +185,17 @@ func (c *compiler) like(p *predicate, holds bool) filter.Condition {
 		typed := unquote(*p.Escape)
 		escape, _ = utf8.DecodeRuneInString(typed)
 		if utf8.RuneCountInString(typed) != 1 {
-			c.fail(errorAt(p.Escape.Pos, "ESCAPE takes one character"))
+			c.fail(p.Escape.Pos, "ESCAPE takes one character")
 		}
 	}
 	like, err := filter.Like(unquote(*p.Pattern), escape, holds)
 	if err != nil {
-		c.fail(errorAt(p.Pattern.Pos, "%v", err))
+		c.fail(p.Pattern.Pos, "%v", err)
 	}
 	if p.Left.fact() == factTable {
 		return c.tableLike(p, escape, holds)
 	}
-	return c.is(&p.Left, like)
+	return c.is(&p.Left, like, p.Left.Pos)
 }
 
 func (c *compiler) inList(p *predicate, holds bool) filter.Condition {
@@ -212,7 +212,7 @@ func (c *compiler) inList(p *predicate, holds bool) filter.Condition {
 		}
 	}
 	if values.Len() > 0 {
-		parts = append(parts, c.in(&p.Left, values, holds, &p.List[0]))
+		parts = append(parts, c.in(&p.Left, values, holds, p.List[0].Pos))
 	}
 	return allOrAny(!holds, parts...)
 }
@@ -223,36 +223,34 @@ func (c *compiler) inFile(p *predicate, holds bool) filter.Condition {
 	}
 	values, err := c.Values(unquote(*p.File))
 	if err != nil {
-		c.fail(errorAt(p.File.Pos, "%v", err))
+		c.fail(p.File.Pos, "%v", err)
 		return filter.Condition{}
 	}
 	c.values += values.Len()
 	c.valueBytes += values.Size()
 	if c.values > MaxValues || c.valueBytes > MaxFileBytes {
-		c.fail(errorAt(p.File.Pos, "the files of one condition have a million values at most, and %d MB", MaxFileBytes>>20))
+		c.fail(p.File.Pos, "the files of one condition have a million values at most, and %d MB", MaxFileBytes>>20)
 	}
-	return c.in(&p.Left, values, holds, &operand{Pos: p.File.Pos})
+	return c.in(&p.Left, values, holds, p.File.Pos)
 }
 
-func (c *compiler) in(left *operand, values *filter.Values, holds bool, at *operand) filter.Condition {
+func (c *compiler) in(left *operand, values *filter.Values, holds bool, at place) filter.Condition {
 	switch {
 	case left.Fact == nil || left.fact() == factToken:
-		return c.isAt(left, filter.In(values, holds), at)
+		return c.is(left, filter.In(values, holds), at)
 	case holds:
 		return c.factIs(left, filter.Equal, values, at)
 	}
 	return c.factIs(left, filter.NotEqual, values, at)
 }
 
-func (c *compiler) is(o *operand, p filter.Predicate) filter.Condition { return c.isAt(o, p, o) }
-
-// isAt applies a predicate. If that cannot test the operand, the mistake is at the other one.
-func (c *compiler) isAt(o *operand, p filter.Predicate, other *operand) filter.Condition {
-	c.count(token{Pos: o.Pos})
+// is applies a predicate. If that cannot test the operand, the mistake is at that place.
+func (c *compiler) is(o *operand, p filter.Predicate, at place) filter.Condition {
+	c.count(o.Pos)
 	compiled := c.operand(o)
 	if compiled.Kind != row.Absent {
 		if err := p.Accepts(compiled.Kind); err != nil {
-			c.fail(errorAt(other.Pos, "%v", err))
+			c.fail(at, "%v", err)
 		}
 	}
 	return compiled.Is(p)
@@ -264,7 +262,7 @@ func (c *compiler) value(left, o *operand) string {
 	// A CSN or an id may look like anything, but 2026-03-02 is a subtraction in SQL.
 	if is(*o.Value, "Number") && left.Fact == nil && !strings.HasPrefix(strings.ToLower(typed), "0x") {
 		if _, ok := row.Parse(row.Number, typed); !ok {
-			c.fail(errorAt(o.Pos, "%.60s is not a number; a date or other text needs single quotes", typed))
+			c.fail(o.Pos, "%.60s is not a number; a date or other text needs single quotes", typed)
 		}
 	}
 	return typed

@@ -37,7 +37,8 @@ func Expect(text string) Expected {
 	var subject fact              // of the test that is being typed
 	tokens, _ := tokenize(before) // none, if nothing fits
 	for _, t := range tokens {
-		if word := strings.ToUpper(t.Value); is(t, "Fact") {
+		word := strings.ToUpper(t.Value)
+		if is(t, "Fact") {
 			subject = fact(word)
 		} else if word == "AND" || word == "OR" {
 			subject = ""

@@ -34,7 +34,7 @@ func (o *operand) fact() fact {
 
 func (c *compiler) factOperand(o *operand) filter.Operand {
 	if (o.fact() == factToken) != (o.Argument != nil) {
-		c.fail(errorAt(o.Pos, "@TOKEN, and nothing else, takes a name in parentheses, as in @TOKEN('TKN-USER')"))
+		c.fail(o.Pos, "@TOKEN, and nothing else, takes a name in parentheses, as in @TOKEN('TKN-USER')")
 		return filter.Constant(row.Value{Kind: row.Null})
 	}
 	switch o.fact() {
@@ -51,13 +51,13 @@ func (c *compiler) factOperand(o *operand) filter.Operand {
 	case factXID:
 		return filter.XID()
 	}
-	c.fail(errorAt(o.Pos, "unknown %.60s; there are @TABLE, @OP, @TIME, @CSN, @XID and @TOKEN", o.Fact.Value))
+	c.fail(o.Pos, "unknown %.60s; there are @TABLE, @OP, @TIME, @CSN, @XID and @TOKEN", o.Fact.Value)
 	return filter.Constant(row.Value{Kind: row.Null})
 }
 
 // factIs compares a fact with one value, or looks among several with = or <>.
-func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *filter.Values, at *operand) filter.Condition {
-	c.count(token{Pos: left.Pos})
+func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *filter.Values, at place) filter.Condition {
+	c.count(left.Pos)
 	subject := left.fact()
 	switch {
 	case subject == factTime:
@@ -65,9 +65,9 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 	case subject == factCSN:
 		return filter.CSNIs(comparison, readAll(c, values, at, readCSN)...)
 	case comparison.Orders() && slices.Contains([]fact{factTable, factOp, factXID}, subject):
-		c.fail(errorAt(left.Pos, "%s has no order; use =, <>, IN or LIKE", subject))
+		c.fail(left.Pos, "%s has no order; use =, <>, IN or LIKE", subject)
 	case subject == factTable && values.Len() > maxTables:
-		c.fail(errorAt(at.Pos, "a list has %d tables at most", maxTables))
+		c.fail(at, "a list has %d tables at most", maxTables)
 	case subject == factTable:
 		named := filter.TableIs(readAll(c, values, at, filter.CleanTableName)...)
 		if comparison == filter.NotEqual {
@@ -95,17 +95,17 @@ func (c *compiler) tableLike(p *predicate, escape rune, holds bool) filter.Condi
 	}
 	values := new(filter.Values)
 	values.Add(strings.NewReplacer(pairs...).Replace(unquote(*p.Pattern)))
-	return c.in(&p.Left, values, holds, &operand{Pos: p.Pattern.Pos})
+	return c.in(&p.Left, values, holds, p.Pattern.Pos)
 }
 
-func readAll[T any](c *compiler, values *filter.Values, at *operand, read func(string) (T, error)) (all []T) {
+func readAll[T any](c *compiler, values *filter.Values, at place, read func(string) (T, error)) (all []T) {
 	for line, typed := range values.All() {
 		value, err := read(typed)
 		if err != nil && values.Source != "" {
 			err = fmt.Errorf("%s, line %d: %w", values.Source, line, err)
 		}
 		if err != nil {
-			c.fail(errorAt(at.Pos, "%v", err))
+			c.fail(at, "%v", err)
 			return nil
 		}
 		all = append(all, value)

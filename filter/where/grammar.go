@@ -71,7 +71,10 @@ type operandList struct {
 	Operands []operand `parser:"@@ (',' @@)*"`
 }
 
-type token = lexer.Token
+type (
+	token = lexer.Token
+	place = lexer.Position
+)
 
 // quotedBy matches text in those quotes, in which a doubled one stands for one.
 func quotedBy(opening, closing string) string {
@@ -119,11 +122,11 @@ func tokenize(text string) ([]token, error) {
 		tokens = append(tokens, t)
 		switch {
 		case depth > MaxDepth:
-			return nil, errorAt(t.Pos, "parentheses can be %d deep at most", MaxDepth)
+			return nil, errorAt(text, t.Pos, "parentheses can be %d deep at most", MaxDepth)
 		case len(tokens) > MaxTokens:
-			return nil, errorAt(t.Pos, "a condition has %d words at most; put a long list in a file, for IN FILE", MaxTokens)
+			return nil, errorAt(text, t.Pos, "a condition has %d words at most; put a long list in a file, for IN FILE", MaxTokens)
 		case is(t, "Other") && strings.ContainsAny(t.Value, `'"‘“`):
-			return nil, errorAt(t.Pos, "this quote is not closed")
+			return nil, errorAt(text, t.Pos, "this quote is not closed")
 		}
 	}
 	return nil, err
@@ -154,7 +157,7 @@ func parse[G any](parser grammar.Parser[G], text string) (*G, error) {
 	}
 	tree, stop := parser.Parse(tokens[:len(tokens)-1])
 	if stop != nil {
-		return nil, unexpected(tokens, stop.Token)
+		return nil, unexpected(text, tokens, stop.Token)
 	}
 	return tree, nil
 }

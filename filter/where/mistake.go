@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/alecthomas/participle/v2/lexer"
-
 	"logdump/filter"
 	"logdump/trail/text"
 )
@@ -21,16 +19,8 @@ type Mistake struct {
 
 func (m *Mistake) Error() string { return m.Reason }
 
-func errorAt(pos lexer.Position, format string, args ...any) error {
-	return &Mistake{Offset: pos.Offset, Reason: fmt.Sprintf(format, args...)}
-}
-
-// inText gives a *Mistake the text that it is in.
-func inText(err error, text string) error {
-	if mistake, ok := errors.AsType[*Mistake](err); ok {
-		return &Mistake{text, mistake.Offset, mistake.Reason}
-	}
-	return err
+func errorAt(text string, at place, format string, args ...any) error {
+	return &Mistake{Text: text, Offset: at.Offset, Reason: fmt.Sprintf(format, args...)}
 }
 
 // Locate makes a *Mistake of an error about a column that a condition names. Other errors stay as they are.
@@ -49,7 +39,7 @@ func Locate(err error) error {
 var expectsValue = text.LazyRegexp(`(?i)(?:[=<>]|\bIN\s*\([^()]*|\bBETWEEN)\s*$`)
 
 // unexpected explains the token at which the grammar stopped, by the one before it.
-func unexpected(tokens []token, at int) error {
+func unexpected(text string, tokens []token, at int) error {
 	found := tokens[at]
 	var previous token
 	depth := 0
@@ -90,7 +80,7 @@ func unexpected(tokens []token, at int) error {
 	case is(previous, "Name") || is(previous, "Fact"):
 		hint = "a test reads like STATUS = 'PAID'"
 	default:
-		return errorAt(found.Pos, "%s", reason)
+		return errorAt(text, found.Pos, "%s", reason)
 	}
-	return errorAt(found.Pos, "%s; %s", reason, hint)
+	return errorAt(text, found.Pos, "%s; %s", reason, hint)
 }

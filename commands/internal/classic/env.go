@@ -29,7 +29,7 @@ type showArgs struct {
 func showState(c *call.Browser, args *showArgs) error {
 	switch args.What {
 	case "FILTER":
-		c.Out.Filter(&c.Filter)
+		showFilter(c.Out, &c.Filter)
 	case "RECTYPE":
 		for t := range trail.NamedTypes() {
 			c.Out.Linef("%3d - %s", uint16(t), t)

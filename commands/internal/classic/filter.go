@@ -2,9 +2,12 @@ package classic
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/filter"
 )
@@ -57,7 +60,7 @@ func setFilter(c *call.Browser, args *filterArgs) error {
 	case args.Clear:
 		return clearFilter(c, args.Kind)
 	case rule == nil:
-		c.Out.Filter(&c.Filter)
+		showFilter(c.Out, &c.Filter)
 	case rule.Match != "":
 		list.Match = filter.Mode(rule.Match)
 	default:
@@ -98,4 +101,55 @@ func addCriteria(c *call.Browser, list *filter.List, typed *criterion) error {
 		}
 	}
 	return nil
+}
+
+// showFilter writes the filter's state and criteria.
+func showFilter(p *render.Printer, f *filter.Filter) {
+	state := "DISABLED"
+	if f.Active() && !f.Disabled() {
+		state = "ENABLED"
+	}
+	p.Linef("Data filters are %s", state)
+	showCriteria(p, "Include", f, &f.Include)
+	showCriteria(p, "Exclude", f, &f.Exclude)
+	if f.Where != nil {
+		p.Linef("WHERE %s", f.Where.Text)
+	}
+}
+
+func showCriteria(p *render.Printer, name string, f *filter.Filter, list *filter.List) {
+	p.Linef("%s  Match %s", name, f.Mode(list))
+	var types []string
+	for _, c := range list.Criteria() {
+		if c.Kind == filter.RecType && !slices.Contains(types, c.Text) {
+			types = append(types, c.Text)
+		}
+	}
+	if types != nil {
+		p.Linef("Rectypes   : %s", strings.Join(types, ", "))
+	}
+	numbers := map[filter.Kind]int{filter.FileName: 0, filter.Hex: 0, filter.String: 0}
+	for _, c := range list.Criteria() {
+		label := string(c.Kind)
+		if c.Kind != filter.Hex && c.Kind != filter.RBA && c.Kind != filter.CSN {
+			label = render.Capitalised(strings.ToLower(label))
+		}
+		if n, numbered := numbers[c.Kind]; numbered {
+			label = fmt.Sprintf("%s-%d", label, n)
+			numbers[c.Kind]++
+		}
+		if c.Kind == filter.Column && list == &f.Include && list.IsMixed() {
+			c.Text += ", which must hold as well"
+		}
+		if c.Kind != filter.RecType {
+			p.Linef("%-11s: %s", label, c.Text)
+		}
+		for pair := range slices.Chunk(c.Bytes, 2) {
+			p.Putf("%X ", pair)
+		}
+		if c.Bytes != nil {
+			p.EndLine()
+			p.Flush()
+		}
+	}
 }

@@ -36,14 +36,7 @@ func follow(c *call.Browser, args *followArgs) error {
 	if err != nil {
 		return err
 	}
-	var coverage trail.Coverage
-	takes := func(rec *trail.Record) (bool, error) {
-		taken, doubt, err := filter.Test(rec)
-		if doubt != "" {
-			coverage.AddUntested(doubt, 1)
-		}
-		return taken, err
-	}
+	w := walk{filter: filter} // only for its test, as a scan cannot wait
 	whole, err := c.Trail.Whole()
 	if err != nil {
 		return err
@@ -51,9 +44,9 @@ func follow(c *call.Browser, args *followArgs) error {
 	r := whole.Reader(trail.WithoutProgress(c.Ctx), c.Cursor.After())
 	defer r.Close()
 	r.Need, r.AwaitsCopy = trail.NeedOutcomes, true
-	step := followRecords(c, r, takes)
+	step := followRecords(c, r, w.test)
 	if args.JSON {
-		step = followCommits(c, r, takes)
+		step = followCommits(c, r, w.test)
 	}
 	if c.Script == nil {
 		c.Errs.Hintf("Following %s; Ctrl-C stops", whole.Name())
@@ -79,7 +72,7 @@ func follow(c *call.Browser, args *followArgs) error {
 	}
 	c.Reverse = false
 	c.NoteUnfinished(r.Unfinished())
-	c.NoteUntested(coverage.Untested)
+	c.NoteUntested(w.coverage.Untested)
 	if errors.Is(err, context.Canceled) {
 		err = nil // Ctrl-C is how it is meant to end
 	}

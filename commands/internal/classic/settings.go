@@ -2,36 +2,37 @@ package classic
 
 import (
 	"math"
-
-	"logdump/commands/syntax"
-	"logdump/trail/text"
+	"slices"
+	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
+	"logdump/commands/syntax"
+	"logdump/trail/text"
 )
 
 func displayCommands() []call.Command {
 	return []call.Command{{
 		Names: "DETAIL DET", Usage: []string{"DETAIL [ON | OFF | DATA | VALUES | CHANGES]"}, Example: "DETAIL VALUES",
-		ChangesSettings: true, Run: levelSwitch[detailArgs]("Detail", func(d *render.Display) *render.Level { return &d.Detail }),
+		ChangesSettings: true, Run: levelSwitch("Detail", func(d *render.Display) *render.Level { return &d.Detail }, render.Data, render.Values, render.Changes),
 		Summary: "makes NEXT show a record's columns: their lengths (ON), also their bytes (DATA), or their names and values (VALUES)",
 		Help:    "Under VALUES, * marks a key and > a value that changes. CHANGES shows only those, and leaves out the NULLs of an insert or a delete. Any level but OFF makes COUNT's text detailed.",
 	}, {
 		Names: "GHDR", Usage: []string{"GHDR [ON|OFF]"}, Summary: "shows each record's header", Example: "GHDR ON",
-		ChangesSettings: true, Run: levelSwitch[onOffArgs]("Ghdr", func(d *render.Display) *render.Level { return &d.Ghdr }),
+		ChangesSettings: true, Run: levelSwitch("Ghdr", func(d *render.Display) *render.Level { return &d.Ghdr }),
 	}, {
 		Names: "FILEHEADER", Usage: []string{"FILEHEADER [ON|OFF|DETAIL]"}, Example: "FILEHEADER DETAIL; POS 0; N",
-		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("FileHeader", func(d *render.Display) *render.Level { return &d.FileHeader }),
+		ChangesSettings: true, Run: levelSwitch("FileHeader", func(d *render.Display) *render.Level { return &d.FileHeader }, render.Detail),
 		Summary: "shows the file header's tokens, and with DETAIL their values",
 	}, {
 		Names: "HEADERTOKEN", Usage: []string{"HEADERTOKEN [ON|OFF|DETAIL]"}, Summary: "shows the parts that a record is made of", Example: "HEADERTOKEN ON",
-		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("HeaderToken", func(d *render.Display) *render.Level { return &d.HeaderTokens }),
+		ChangesSettings: true, Run: levelSwitch("HeaderToken", func(d *render.Display) *render.Level { return &d.HeaderTokens }, render.Detail),
 	}, {
 		Names: "GGSTOKEN", Usage: []string{"GGSTOKEN [ON|OFF|DETAIL]"}, Summary: "shows GoldenGate's tokens, such as the CSN", Example: "GGSTOKEN DETAIL",
-		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("GGSToken", func(d *render.Display) *render.Level { return &d.GGSTokens }),
+		ChangesSettings: true, Run: levelSwitch("GGSToken", func(d *render.Display) *render.Level { return &d.GGSTokens }, render.Detail),
 	}, {
 		Names: "USERTOKEN", Usage: []string{"USERTOKEN [ON|OFF|DETAIL]"}, Summary: "shows user tokens", Example: "USERTOKEN DETAIL",
-		ChangesSettings: true, Run: levelSwitch[tokenLevelArgs]("UserToken", func(d *render.Display) *render.Level { return &d.UserTokens }),
+		ChangesSettings: true, Run: levelSwitch("UserToken", func(d *render.Display) *render.Level { return &d.UserTokens }, render.Detail),
 	}, {
 		Names: "RECLEN", Usage: []string{"RECLEN [n]"}, ChangesSettings: true, Run: call.With(recLen),
 		Summary: "limits each dump of data to n bytes, 140 by default", Example: "RECLEN 1000",
@@ -110,35 +111,24 @@ type onOffArgs struct {
 	State syntax.Keyword `parser:"@('ON' | 'OFF')?"`
 }
 
-type tokenLevelArgs struct {
-	State syntax.Keyword `parser:"( @('ON' | 'OFF') | @'DETAIL'"`
-	Off   bool           `parser:"@'OFF'? )?"`
+type levelArgs struct {
+	Level string `parser:"( @('ON' | 'OFF') | @('DETAIL' | 'DATA' | 'VALUES' | 'CHANGES')"`
+	Off   bool   `parser:"@'OFF'? )?"` // DETAIL DATA OFF is the opposite of DETAIL DATA ON
 }
 
-type detailArgs struct {
-	State syntax.Keyword `parser:"( @('ON' | 'OFF') | @('DATA' | 'VALUES' | 'CHANGES')"`
-	Off   bool           `parser:"@'OFF'? )?"`
-}
-
-func (a onOffArgs) level() render.Level      { return render.Level(a.State) }
-func (a tokenLevelArgs) level() render.Level { return levelOrOff(a.State, a.Off) }
-func (a detailArgs) level() render.Level     { return levelOrOff(a.State, a.Off) }
-
-// levelOrOff takes DETAIL DATA OFF as the opposite of DETAIL DATA ON.
-func levelOrOff(level syntax.Keyword, off bool) render.Level {
-	if off {
-		return render.Off
-	}
-	return render.Level(level)
-}
-
-// levelSwitch makes the action of a switch that prints its state when given none.
-func levelSwitch[G interface{ level() render.Level }](name string, field func(*render.Display) *render.Level) call.Action {
-	return call.With(func(c *call.Call, args *G) error {
-		if level := (*args).level(); level != "" {
-			*field(&c.Display) = level
-		} else {
+// levelSwitch makes the action of a switch that takes ON, OFF and more levels, and prints its state when given none.
+func levelSwitch(name string, field func(*render.Display) *render.Level, more ...render.Level) call.Action {
+	levels := append(more, render.On, render.Off)
+	return call.With(func(c *call.Call, args *levelArgs) error {
+		switch level := render.Level(strings.ToUpper(args.Level)); {
+		case level == "":
 			c.Out.Linef("%s is %s ", name, *field(&c.Display))
+		case !slices.Contains(levels, level):
+			return &syntax.Error{Reason: "unexpected " + syntax.Excerpt(args.Level), Unexpected: args.Level}
+		case args.Off:
+			*field(&c.Display) = render.Off
+		default:
+			*field(&c.Display) = level
 		}
 		return nil
 	})

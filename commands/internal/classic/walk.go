@@ -28,6 +28,7 @@ type walk struct {
 }
 
 // visitor is what a walk is for. Its methods return trail.ErrStop to end the walk.
+// As two functions it would cost a script that sends a NEXT for every record two allocations each.
 type visitor interface {
 	visit(*trail.Record) error
 	damaged(*trail.Damage) error

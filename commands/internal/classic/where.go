@@ -30,11 +30,14 @@ func whereCommands() []call.Command {
 
 func setWhere(c *call.Call, statement syntax.Statement) error {
 	earlier := c.Filter.Where
-	switch strings.ToUpper(statement.Text) {
-	case "":
-		c.Out.Where(earlier)
+	switch word := strings.ToUpper(statement.Text); {
+	case word == "" && earlier == nil:
+		c.Out.Linef("WHERE is OFF")
 		return nil
-	case "OFF", "CLEAR":
+	case word == "":
+		c.Out.Linef("WHERE %s", earlier.Text)
+		return nil
+	case word == "OFF", word == "CLEAR":
 		c.Filter.Where = nil
 		return nil
 	}
