@@ -298,7 +298,8 @@ func TestCriteriaCombineAsTheModelSays(t *testing.T) {
 			got, err := passed(trail.WithChunks(t.Context(), 200+r.IntN(3000), 1+r.IntN(3)), opened, f, filter.Options{})
 			switch mixed := f.Include.Match == "" && !narrowing(include, true) && narrowing(withoutColumns(include), false); {
 			case refused(include, f.Include.Match):
-				if refusals++; !strings.Contains(fmt.Sprint(err), "enclose nothing") {
+				refusals++
+				if !strings.Contains(fmt.Sprint(err), "enclose nothing") {
 					t.Fatalf("%s: got %v, want a refusal", name, err)
 				}
 			case err != nil || !slices.Equal(got, want):

@@ -10,7 +10,6 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/format"
-	"logdump/trail/trailtest"
 	tt "logdump/trail/trailtest"
 )
 
@@ -178,7 +177,7 @@ func (g generator) rows(t *testing.T) (path, script string) {
 }
 
 func TestPostgresSelectsTheSameChanges(t *testing.T) {
-	db, g := trailtest.Postgres(t), generator{rand.New(rand.NewPCG(1, 2)), samples()}
+	db, g := tt.Postgres(t), generator{rand.New(rand.NewPCG(1, 2)), samples()}
 	path, script := g.rows(t)
 	conditions := make([]both, 1500)
 	for i := range conditions {
