@@ -16,6 +16,8 @@ type Selection struct {
 
 	// whole is set by [Selection.WholeTransactions].
 	whole *largeMatches
+	// since is where the stretch starts, after [Selection.ReadFromStart].
+	since *Position
 }
 
 // Filter chooses records. It never changes, so all workers share it.
@@ -65,10 +67,23 @@ func (s Selection) Scan(need Need) Scan {
 // IsFromStart reports whether it starts where its trail does.
 func (s Selection) IsFromStart() bool { return s.From.Position == s.Trail.Start().Position }
 
+// ReadFromStart returns a selection that takes the same records, and whose scan reads all of the trail.
+func (s Selection) ReadFromStart() Selection {
+	if !s.IsFromStart() {
+		s.since = new(s.From.After().Position)
+	}
+	s.From = s.Trail.Start()
+	s.Reach = Everything
+	return s
+}
+
 // Narrows reports whether it leaves out any record from its start on.
 func (s Selection) Narrows() bool { return s.Filter != nil || s.hasBounds() }
 
-func (s Selection) hasBounds() bool { return s.Until != nil || s.Earliest != 0 || s.Latest != 0 }
+func (s Selection) hasBounds() bool {
+	hasTimes := s.Earliest != 0 || s.Latest != 0
+	return hasTimes || s.since != nil || s.Until != nil
+}
 
 // Cuts reports whether an end of the stretch lies inside a transaction.
 func (s Selection) Cuts(tx *Transaction) bool {
@@ -101,6 +116,9 @@ func (s Selection) NewTest() Test {
 	order := &Trail{series: s.Trail.series.Clone()} // the trail itself gains files on its own goroutine
 	return func(rec *Record) (bool, Doubt, error) {
 		change := rec.Change()
+		if s.since != nil && order.Compare(change.Last().Position, *s.since) < 0 {
+			return false, "", nil
+		}
 		if s.Until != nil && order.Compare(change.Last().Position, *s.Until) >= 0 {
 			return false, "", nil
 		}
