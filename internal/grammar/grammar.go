@@ -1,5 +1,5 @@
-// Package grammar runs participle grammars on tokens that have been cut already. Commands,
-// conditions and parameter files each have their own lexer, and all parse through this.
+// Package grammar runs participle grammars on tokens that have been cut already.
+// Commands and conditions each have their own lexer, and both parse through this.
 package grammar
 
 import (

@@ -34,38 +34,27 @@ func (d *DDL) TakesSame(other *DDL) bool {
 	return d.Mode == other.Mode && slices.EqualFunc(d.Mapped, other.Mapped, same) && slices.EqualFunc(d.Exclusions, other.Exclusions, same)
 }
 
-type ddlGrammar struct {
-	Mode    []string `parser:"( ',' | (?! 'INCLUDE' | 'EXCLUDE') @(Word | List) )*"`
-	Options []struct {
-		Verb  string   `parser:"@('INCLUDE' | 'EXCLUDE') ','*"`
-		Words []string `parser:"( @',' | (?! 'INCLUDE' | 'EXCLUDE') @(Word | List) )*"`
-	} `parser:"@@*"`
-}
-
-var parseDDL = parserOf[ddlGrammar]()
-
 func (d *DDL) read(at Place, value string) error {
 	if d.Given() {
 		return at.Errorf("there is already a DDL parameter, at %s", d.Place)
 	}
-	parsed := parseDDL(value)
-	if parsed == nil || holdsStatement(value) {
+	rest, ok := tokens(value)
+	if !ok || holdsStatement(value) {
 		return at.Errorf("this DDL parameter is not understood")
 	}
 	d.Place = at
-	d.Mode = strings.ToUpper(strings.Join(parsed.Mode, " "))
-	if len(parsed.Options) == 0 {
+	words, rest := upToOption(rest)
+	d.Mode = strings.ToUpper(strings.Join(words, " "))
+	if len(rest) == 0 {
 		d.include(nil)
 	}
-	for _, option := range parsed.Options {
-		words := option.Words
-		for len(words) > 0 && words[len(words)-1] == "," {
-			words = words[:len(words)-1]
-		}
+	for len(rest) > 0 {
+		verb := rest[0]
+		words, rest = upToOption(rest[1:])
 		switch {
 		case len(words) == 0 || !isSafeToPrint(words):
 			d.Unclear = true
-		case strings.EqualFold(option.Verb, "INCLUDE"):
+		case strings.EqualFold(verb, "INCLUDE"):
 			d.include(words)
 		case len(words) == 1 && strings.EqualFold(words[0], "ALL"):
 			*d = DDL{Place: at} // an EXCLUDE beats any INCLUDE
@@ -79,6 +68,21 @@ func (d *DDL) read(at Place, value string) error {
 		d.Unclear = true
 	}
 	return nil
+}
+
+// upToOption cuts off the tokens before the next INCLUDE or EXCLUDE, and drops the commas at their ends.
+func upToOption(all []string) (words, rest []string) {
+	words = all
+	if at := indexOfWord(all, "INCLUDE", "EXCLUDE"); at >= 0 {
+		words, rest = all[:at], all[at:]
+	}
+	for len(words) > 0 && isComma(words[0]) {
+		words = words[1:]
+	}
+	for len(words) > 0 && isComma(words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	return words, rest
 }
 
 func (d *DDL) include(words []string) {
@@ -116,7 +120,7 @@ func ddlOption(start string, words []string) string {
 	var option strings.Builder
 	option.WriteString(start)
 	for _, word := range words {
-		if word != "," {
+		if !isComma(word) {
 			option.WriteString(" ")
 		}
 		option.WriteString(word)

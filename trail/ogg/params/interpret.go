@@ -16,8 +16,7 @@ import (
 
 // interpreter builds a File from one parameter after another.
 type interpreter struct {
-	file   *File
-	parser statementParser
+	file *File
 	// afterPassword says that the last parameter had one.
 	afterPassword bool
 
@@ -27,7 +26,7 @@ type interpreter struct {
 }
 
 func newInterpreter(path string) *interpreter {
-	return &interpreter{file: &File{Paths: []string{path}}, parser: statementParser{accepted: map[string]bool{}}}
+	return &interpreter{file: &File{Paths: []string{path}}}
 }
 
 func (in *interpreter) interpret(at Place, keyword, value string) error {
@@ -96,7 +95,7 @@ func (in *interpreter) inCatalog(name tablename.Name) tablename.Name {
 }
 
 func (in *interpreter) statement(at Place, keyword, value string) error {
-	s, err := in.parser.parse(at, keyword, value)
+	s, err := parseStatement(at, keyword, value)
 	if err != nil {
 		return err
 	}
@@ -224,7 +223,7 @@ func checkMapsNothing(s Setting, keyword, value string) error {
 		return s.Errorf("this parameter seems to hold a statement: look for a misspelt MAP, or for a stray & or ;")
 	case s.Known:
 		return nil
-	case clauseKinds[keyword] != 0:
+	case clauseForms[keyword] != 0:
 		return s.Errorf("%s stands outside a statement: look for a stray ; before it", keyword)
 	case keyword == "MACROCHAR", keyword == "EXCLUDEWILDCARDOBJECTSONLY":
 		return s.Errorf("%s changes how the mapping is read, and cannot be followed", keyword)

@@ -21,7 +21,7 @@ func (f *File) Maps(table string) (bool, error) {
 // depends on a catalog that only one of the two names has, or on a GLOBALS that was not found.
 func (f *File) StatementsFor(table []string) ([]*Statement, error) {
 	var found []*Statement
-	for _, s := range f.statements.Candidates(table) {
+	for _, s := range f.statements.Near(tablename.Exact(table...)) {
 		if !s.Source.MatchEnd(table) {
 			continue
 		}
@@ -45,7 +45,7 @@ func (f *File) excludes(s *Statement, table []string) (excluded bool, doubt erro
 	if namedInFull && f.Globals == SparesNamed {
 		return false, nil
 	}
-	for _, e := range f.exclusions.Candidates(table) {
+	for _, e := range f.exclusions.Near(tablename.Exact(table...)) {
 		switch {
 		case e.Trail != 0 && e.Trail != s.Trail:
 		case len(e.Tables) > len(table) || !e.Tables.MatchEnd(table):
@@ -109,51 +109,4 @@ func (f *File) readGlobals(ctx context.Context) {
 	if len(slices.Compact(answers)) == 1 {
 		f.Globals = answers[0]
 	}
-}
-
-// Index finds, among thousands of values that each have a name or a pattern, the few that may match a table.
-type Index[V any] struct {
-	values []V
-	// numbers is by schema and table in upper case, with "" for a part that may be any.
-	numbers map[[2]string][]int
-}
-
-// Add adds a value under its name.
-func (x *Index[V]) Add(name tablename.Name, value V) {
-	key := [2]string{Schema(name)}
-	if last := name[len(name)-1]; !last.IsPattern() {
-		key[1] = strings.ToUpper(last.Text)
-	}
-	if x.numbers == nil {
-		x.numbers = map[[2]string][]int{}
-	}
-	x.numbers[key] = append(x.numbers[key], len(x.values))
-	x.values = append(x.values, value)
-}
-
-// Candidates returns the values whose names may end as the table's does, in the order in which they were added.
-func (x *Index[V]) Candidates(table []string) []V {
-	if len(table) < 2 || len(x.values) == 0 {
-		return x.values
-	}
-	schema := strings.ToUpper(table[len(table)-2])
-	name := strings.ToUpper(table[len(table)-1])
-	var numbers []int
-	for _, key := range [][2]string{{schema, name}, {schema, ""}, {"", name}, {"", ""}} {
-		numbers = append(numbers, x.numbers[key]...)
-	}
-	slices.Sort(numbers)
-	var values []V
-	for _, number := range slices.Compact(numbers) {
-		values = append(values, x.values[number])
-	}
-	return values
-}
-
-// Schema returns the schema that a name is in, in upper case, or "" if it may be in any.
-func Schema(name tablename.Name) string {
-	if len(name) < 2 || name[len(name)-2].IsPattern() {
-		return ""
-	}
-	return strings.ToUpper(name[len(name)-2].Text)
 }

@@ -11,11 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"logdump/trail/ogg"
 	"logdump/trail/tablename"
@@ -136,9 +133,8 @@ type attempt struct {
 	err error
 }
 
-// readEach reads each file once, on all cores.
-func readEach(ctx context.Context, patterns []string) []attempt {
-	var paths []string
+// readEach reads each file once.
+func readEach(ctx context.Context, patterns []string) (attempts []attempt) {
 	listed := map[string]bool{}
 	for _, pattern := range patterns {
 		matches, _ := filepath.Glob(pattern) // a bad pattern is tried as a path
@@ -148,20 +144,10 @@ func readEach(ctx context.Context, patterns []string) []attempt {
 		for _, path := range matches {
 			if !listed[absolute(path)] {
 				listed[absolute(path)] = true
-				paths = append(paths, path)
+				attempts = append(attempts, read(ctx, path))
 			}
 		}
 	}
-	attempts := make([]attempt, len(paths))
-	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, path := range paths {
-		readers.Go(func() error {
-			attempts[i] = read(ctx, path)
-			return nil
-		})
-	}
-	_ = readers.Wait() // each attempt has its own error
 	return attempts
 }
 

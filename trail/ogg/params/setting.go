@@ -132,6 +132,27 @@ func (f *File) Has(keywords ...string) bool {
 	return slices.ContainsFunc(f.Settings, func(s Setting) bool { return slices.Contains(keywords, s.keyword) })
 }
 
+// Source is what an Extract reads. ADD EXTRACT sets that, so its file need not tell.
+type Source int
+
+// The sources. An Extract that reads a trail is a pump.
+const (
+	FromEither Source = iota
+	FromLog
+	FromTrail
+)
+
+// Source goes by the parameters that only a pump can have, or only a reader of a database's log.
+func (f *File) Source() Source {
+	switch {
+	case slices.ContainsFunc(f.Statements, func(s *Statement) bool { return s.IsUnder("PASSTHRU") }):
+		return FromTrail
+	case f.Has("TRANLOGOPTIONS", "LOGALLSUPCOLS", "VAM"):
+		return FromLog
+	}
+	return FromEither
+}
+
 // Between returns the first setting that may hold for some of the file's statements and not for others, or nil.
 func (f *File) Between() *Setting {
 	for i, s := range f.Settings {

@@ -3,15 +3,12 @@ package params
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/alecthomas/participle/v2/lexer"
-
 	"logdump/trail/tablename"
-
-	"logdump/internal/grammar"
 	"logdump/trail/text"
 )
 
@@ -84,82 +81,65 @@ func Threads(first, count int, columns []string) Clause {
 	return Clause{"THREADRANGE", "(" + strings.Join(items, ", ") + ")"}
 }
 
-type statementGrammar struct {
-	Words []string `parser:"@Word ( ',' | @BeforeWord @Word | @BeforeList @List | @Alone )*"`
-}
+// clauseForm says what follows the keyword of a clause. It is 0 for a word that is not one.
+type clauseForm int
 
-type filterGrammar struct {
-	Range string `parser:"'@RANGE' @List ','*"`
-}
-
-type itemsGrammar struct {
-	Items []string `parser:"( @Word | ',' )*"`
-}
-
-type rangeGrammar struct {
-	Number  int      `parser:"@Word ','"`
-	Of      int      `parser:"@Word"`
-	Columns []string `parser:"( ',' | @Word )*"`
-}
-
-var (
-	clausesParser = grammar.New[statementGrammar](tokenTypes, "Word")
-	parseFilter   = parserOf[filterGrammar]()
-	parseItems    = parserOf[itemsGrammar]()
-	parseRange    = parserOf[rangeGrammar]()
-
-	ignoringEvent = text.LazyRegexp(`(?i)[(,\s](IGNORE|DISCARD)\b`)
+const (
+	alone clauseForm = iota + 1
+	beforeList
+	beforeWord
 )
 
-// maxRanges bounds the ranges of one set.
-const maxRanges = 10_000
-
-// statementParser remembers the sequences of kinds of token that the grammar has accepted. Thousands
-// of statements have a handful of those, and parsing each would take as long as reading the trail.
-type statementParser struct {
-	accepted map[string]bool
-	tokens   []lexer.Token
-	words    []string
-}
-
-// split returns a statement's tokens without the commas, until the next call, or nil if the grammar refuses them.
-func (p *statementParser) split(value string) []string {
-	p.tokens = appendTokens(p.tokens[:0], value)
-	markKeywords(p.tokens)
-	p.words = p.words[:0]
-	shape := make([]byte, 0, 32)
-	for _, token := range p.tokens {
-		if token.Value == "," {
-			shape = append(shape, ',')
-		} else {
-			shape = append(shape, byte(token.Type))
-			p.words = append(p.words, token.Value)
+var clauseForms = func() map[string]clauseForm {
+	forms := map[string]clauseForm{}
+	for form, keywords := range map[clauseForm]string{
+		alone: `EXCEPTIONSONLY COORDINATED FETCHBEFOREFILTER INSERTALLRECORDS HANDLECOLLISIONS NOHANDLECOLLISIONS INSERTAPPEND NOINSERTAPPEND
+			TRIMSPACES NOTRIMSPACES TRIMVARSPACES NOTRIMVARSPACES MAPINVISIBLECOLUMNS NOMAPINVISIBLECOLUMNS MAPALLCOLUMNS NOMAPALLCOLUMNS`,
+		beforeList: `COLMAP KEYCOLS WHERE FILTER TOKENS SQLEXEC THREAD THREADRANGE COLS COLSEXCEPT FETCHCOLS FETCHCOLSEXCEPT FETCHMODCOLS
+			FETCHMODCOLSEXCEPT GETBEFORECOLS COMPARECOLS RESOLVECONFLICT REPERROR MAPEXCEPTION EVENTACTIONS COLCHARSET ATTRCHARSET`,
+		beforeWord: "TARGET DEF TARGETDEF CHARSET EXITPARAM SQLPREDICATE",
+	} {
+		for _, keyword := range strings.Fields(keywords) {
+			forms[keyword] = form
 		}
 	}
-	if !p.accepted[string(shape)] {
-		if _, stop := clausesParser.Parse(p.tokens); stop != nil {
-			return nil
-		}
-		p.accepted[string(shape)] = true
+	return forms
+}()
+
+// cutClauses cuts a statement into its name and its clauses, or returns no name.
+func cutClauses(value string) (name string, clauses []Clause) {
+	words, _ := tokens(value)
+	if len(words) == 0 || !isWord(words[0]) {
+		return "", nil
 	}
-	return p.words
+	for rest := words[1:]; len(rest) > 0; rest = rest[1:] {
+		keyword := strings.ToUpper(rest[0])
+		switch form := clauseForms[keyword]; {
+		case isComma(keyword):
+		case form == alone:
+			clauses = append(clauses, Clause{Keyword: keyword})
+		case len(rest) == 1:
+			return "", nil
+		case form == beforeList && isList(rest[1]), form == beforeWord && isWord(rest[1]):
+			rest = rest[1:]
+			clauses = append(clauses, Clause{keyword, rest[0]})
+		default:
+			return "", nil
+		}
+	}
+	return words[0], clauses
 }
 
-func (p *statementParser) parse(at Place, keyword, value string) (*Statement, error) {
-	words := p.split(value)
-	if words == nil {
+func parseStatement(at Place, keyword, value string) (*Statement, error) {
+	name, clauses := cutClauses(value)
+	if name == "" {
 		return nil, at.Errorf("this %s is not understood: look for a missing ; or parenthesis, or a misspelt clause", keyword)
 	}
-	s := &Statement{Place: at, Keyword: keyword, Source: parseName(words[0])}
+	s := &Statement{Place: at, Keyword: keyword, Source: parseName(name)}
 	if s.Source == nil {
-		return nil, nameError(at, keyword, words[0])
+		return nil, nameError(at, keyword, name)
 	}
-	for words = words[1:]; len(words) > 0; words = words[1:] {
-		clause := Clause{Keyword: strings.ToUpper(words[0])}
-		if clauseKinds[clause.Keyword] != alone {
-			words = words[1:]
-			clause.Value = words[0]
-		}
+	for _, clause := range clauses {
 		if err := s.add(clause); err != nil {
 			return nil, err
 		}
@@ -169,6 +149,8 @@ func (p *statementParser) parse(at Place, keyword, value string) (*Statement, er
 	}
 	return s, nil
 }
+
+var ignoringEvent = text.LazyRegexp(`(?i)[(,\s](IGNORE|DISCARD)\b`)
 
 func (s *Statement) add(c Clause) error {
 	switch {
@@ -190,19 +172,23 @@ func (s *Statement) add(c Clause) error {
 	return nil
 }
 
+// rangeFilter finds the numbers of a range, and what follows them.
+var rangeFilter = text.LazyRegexp(`(?i)^\(\s*@RANGE\s*\(\s*(\d{1,9})\s*,\s*(\d{1,9})((?:[\s,](?:[^()"]|"[^"]*")*)?)\)[\s,]*\)$`)
+
+// maxRanges bounds the ranges of one set.
+const maxRanges = 10_000
+
 func (s *Statement) setRange(c Clause) error {
-	var r *rangeGrammar
-	filter := parseFilter(inside(c.Value))
-	if filter != nil && c.Keyword == "FILTER" && s.Range.Of == 0 {
-		r = parseRange(inside(filter.Range))
-	}
-	switch {
-	case r == nil:
+	found := rangeFilter().FindStringSubmatch(c.Value)
+	if found == nil || c.Keyword != "FILTER" || s.Range.Of > 0 {
 		return s.Errorf("its @RANGE is not understood: a statement can have one, in a FILTER of its own, as in FILTER (@RANGE (1, 2, ID))")
-	case r.Number < 1 || r.Number > r.Of || r.Of > maxRanges:
-		return s.Errorf("there is no range %d of %d", r.Number, r.Of)
 	}
-	s.Range = Range(*r)
+	number, _ := strconv.Atoi(found[1]) // both are a few digits
+	of, _ := strconv.Atoi(found[2])
+	if number < 1 || number > of || of > maxRanges {
+		return s.Errorf("there is no range %d of %d", number, of)
+	}
+	s.Range = Range{number, of, itemsOf("(" + found[3] + ")")}
 	return nil
 }
 
@@ -233,14 +219,11 @@ func (s *Statement) RangeColumns() (columns []string, divides bool) {
 	return columns, s.Has("THREADRANGE")
 }
 
-// items returns the words in the parentheses of a clause.
+// items returns what stands in the parentheses of a clause.
 func (s *Statement) items(keyword string) (items []string) {
 	for _, c := range s.Clauses {
-		if c.Keyword != keyword {
-			continue
-		}
-		if parsed := parseItems(inside(c.Value)); parsed != nil {
-			items = append(items, parsed.Items...)
+		if c.Keyword == keyword {
+			items = append(items, itemsOf(c.Value)...)
 		}
 	}
 	return items
