@@ -200,12 +200,8 @@ func tablesToBalance(q *call.Question, using bool) (func(string) bool, error) {
 
 // noPlan adds to an error what can be typed to get past it.
 func noPlan(c *call.Call, err error) error {
-	if risk, ok := errors.AsType[*balance.RiskError](err); ok {
-		way := "; ANYWAY accepts that"
-		if risk.FromTies {
-			way = "; UNCOUPLED may part the tables that transactions tie, and ANYWAY accepts the plan"
-		}
-		return &call.Refusal{Reason: "no plan: " + risk.Risk + way, Lines: []string{c.Statement.String() + " ANYWAY"}}
+	if risk, ok := errors.AsType[balance.RiskError](err); ok {
+		return &call.Refusal{Reason: fmt.Sprintf("no plan: %s; ANYWAY accepts that", risk), Lines: []string{c.Statement.String() + " ANYWAY"}}
 	}
 	if catalogs, ok := errors.AsType[*balance.CatalogsError](err); ok {
 		return fmt.Errorf("no plan: %w; ask for a Replicat for each, or plan for one with TABLE %s.*.*", err, tablename.Exact(catalogs.First))

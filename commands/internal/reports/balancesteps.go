@@ -6,58 +6,58 @@ import (
 	"slices"
 	"strings"
 
+	"logdump/commands/render"
 	"logdump/trail/ogg"
+	"logdump/trail/ogg/params"
 	"logdump/trail/query/balance"
 	"logdump/trail/text"
 )
 
-// balanceStep is one thing to do, with commands that can be pasted once their <blanks> are filled.
-type balanceStep struct {
-	text     string
-	commands []string
-}
-
-// stepList collects the steps for a proposal.
+// stepList writes how to get from today's layout to the plan, with nothing lost or doubled.
+// Its commands can be pasted once their <blanks> are filled.
 type stepList struct {
+	*render.Printer
 	*balance.Proposal
-	steps []balanceStep
+	// trail is the one that was weighed.
+	trail        string
+	today, added []string
+	steps        int
 }
 
-// balanceSteps says how to get from today's layout to the plan, with nothing lost or doubled. The trail is the one that was weighed.
-func balanceSteps(p *balance.Proposal, trail string) []balanceStep {
-	l := &stepList{Proposal: p}
-	today := slices.Concat(p.Kept, p.Retired)
-	var added []string
+const (
+	dbLogin      = "DBLOGIN USERIDALIAS <alias>"
+	alterToMerge = "ALTER %s, EXTSEQNO <seqno>, EXTRBA <rba>"
+)
+
+func printBalanceSteps(out *render.Printer, p *balance.Proposal, trail string) {
+	l := &stepList{Printer: out, Proposal: p, trail: trail, today: slices.Concat(p.Kept, p.Retired)}
 	for _, group := range p.Added {
-		added = append(added, group.Name)
+		l.added = append(l.added, group.Name)
 	}
-	arePumps := slices.ContainsFunc(p.Site.Files, balance.IsPump)
-	switch {
+	switch source := p.Site.Source(); {
 	case p.Site.Kind == ogg.Replicat:
-		l.forReplicats(today, added, trail)
-	case arePumps:
-		l.forPumps(today, added, trail)
-	default:
-		l.forExtracts(today, added)
+		l.forReplicats("The steps")
+	case source == params.FromTrail:
+		l.forPumps("The steps")
+	case source == params.FromLog:
+		l.forExtracts("The steps")
+	default: // the files do not tell
+		l.forExtracts("The steps, if INFO shows that all the groups read the database's log")
+		l.forPumps("The steps, if INFO shows that all are pumps of this trail")
 	}
-	if p.Site.Kind == ogg.Extract {
-		l.add("A table that moves goes to another trail. Let the readers of today's trails reach the end, then make a reader of its new trail map it.")
-	}
-	if len(p.Retired) > 0 {
-		commands := l.each(p.Retired, "DELETE %s")
-		if !arePumps {
-			commands = slices.Insert(commands, 0, dbLogin)
-		}
-		l.add("Delete the groups that have nothing left. Started again, they would double rows.", commands...)
-	}
-	l.add("Start the groups, and whatever else was stopped.", l.each(slices.Concat(p.Kept, added), "START %s")...)
-	return l.steps
 }
 
-const dbLogin = "DBLOGIN USERIDALIAS <alias>"
+func (l *stepList) start(title string) {
+	l.Heading("%s", title)
+	l.steps = 0
+}
 
-func (l *stepList) add(text string, commands ...string) {
-	l.steps = append(l.steps, balanceStep{text, commands})
+func (l *stepList) add(text string, commands ...[]string) {
+	l.steps++
+	l.Paragraph(fmt.Sprintf("  %d. ", l.steps), text)
+	for _, command := range slices.Concat(commands...) {
+		l.Linef("       %s", command)
+	}
 }
 
 // each returns the commands for each group, with its kind and name in place of their %s.
@@ -70,54 +70,70 @@ func (l *stepList) each(groups []string, forms ...string) (commands []string) {
 	return commands
 }
 
+var plainPath = text.LazyRegexp(`^[\w./:\\-]+$`)
+
 // drain brings the readers of a trail to its end.
-func (l *stepList) drain(today []string, trail string) {
-	l.add("Stop whatever writes the trail. Let each group reach the end, and stop it.", l.each(today, "STOP %s")...)
+func (l *stepList) drain() {
+	l.add("Stop whatever writes the trail. Let each group reach the end, and stop it.", l.each(l.today, "STOP %s"))
+	trail := l.trail
 	if !plainPath().MatchString(trail) {
 		trail = `"` + trail + `"`
 	}
 	l.add("Save the output of INFO as info.txt, and check it. Go on only if CUTOVER says that the trail is consumed.",
-		append(l.each(today, "INFO %s"), "logdump "+trail+" cutover from info.txt")...)
+		l.each(l.today, "INFO %s"), []string{"logdump " + trail + " cutover from info.txt"})
 }
 
-var plainPath = text.LazyRegexp(`^[\w./:\\-]+$`)
-
-const alterToMerge = "ALTER %s, EXTSEQNO <seqno>, EXTRBA <rba>"
-
-func (l *stepList) forReplicats(today, added []string, trail string) {
-	l.drain(today, trail)
+func (l *stepList) forReplicats(title string) {
+	l.start(title)
+	l.drain()
 	l.editFiles()
-	if added != nil {
+	if l.added != nil {
 		l.add("Add the new groups at the position of CUTOVER's merge, with the checkpoint table of the old ones, and the mode that INFO shows: "+
 			"INTEGRATED, COORDINATED, PARALLEL or PARALLEL INTEGRATED. If it shows none, leave out the mode and its comma.",
-			append([]string{dbLogin}, l.each(added, "ADD %s, <mode>, EXTTRAIL "+trail+", CHECKPOINTTABLE <owner.table>", alterToMerge)...)...)
+			[]string{dbLogin}, l.each(l.added, "ADD %s, <mode>, EXTTRAIL "+l.trail+", CHECKPOINTTABLE <owner.table>", alterToMerge))
 	}
+	l.finish(dbLogin)
 }
 
-func (l *stepList) forPumps(today, added []string, trail string) {
-	l.drain(today, trail)
+func (l *stepList) forPumps(title string) {
+	l.start(title)
+	l.drain()
 	l.editFiles()
-	if added != nil {
-		l.add("Add the new pumps at the position of CUTOVER's merge.", l.each(added, "ADD %s, EXTTRAILSOURCE "+trail, alterToMerge)...)
+	if l.added != nil {
+		l.add("Add the new pumps at the position of CUTOVER's merge.", l.each(l.added, "ADD %s, EXTTRAILSOURCE "+l.trail, alterToMerge))
 		l.addTrails()
 	}
+	l.finish()
 }
 
-func (l *stepList) forExtracts(today, added []string) {
-	if added != nil {
+func (l *stepList) forExtracts(title string) {
+	l.start(title)
+	if l.added != nil {
 		l.add("If the groups are integrated, register the new ones first, as they cannot start before that point. In a container database, add CONTAINER (<pdb>).",
-			append([]string{dbLogin}, l.each(added, "REGISTER %s DATABASE")...)...)
+			[]string{dbLogin}, l.each(l.added, "REGISTER %s DATABASE"))
 	}
-	l.add("Stop the groups while the source is idle, with no transaction open.", l.each(today, "STOP %s")...)
+	l.add("Stop the groups while the source is idle, with no transaction open.", l.each(l.today, "STOP %s"))
 	l.add("Save the output of INFO as info.txt, and check it. Go on only if CUTOVER says that the checkpoints agree.",
-		append(l.each(today, "INFO %s, SHOWCH"), "logdump cutover from info.txt")...)
+		l.each(l.today, "INFO %s, SHOWCH"), []string{"logdump cutover from info.txt"})
 	l.editFiles()
-	if added != nil {
-		l.add("If the groups are integrated, add the new ones at the SCN of the current checkpoint.", l.each(added, "ADD %s, INTEGRATED TRANLOG, SCN <scn>")...)
+	if l.added != nil {
+		l.add("If the groups are integrated, add the new ones at the SCN of the current checkpoint.", l.each(l.added, "ADD %s, INTEGRATED TRANLOG, SCN <scn>"))
 		l.add("If not, add them with the source of the old ones, such as TRANLOG, and give them the ALTER commands that CUTOVER printed.",
-			l.each(added, "ADD %s, <source>, BEGIN NOW")...)
+			l.each(l.added, "ADD %s, <source>, BEGIN NOW"))
 		l.addTrails()
 	}
+	l.finish(dbLogin)
+}
+
+// finish deletes the retired groups, after a login if they need one, and starts the others.
+func (l *stepList) finish(login ...string) {
+	if l.Site.Kind == ogg.Extract {
+		l.add("A table that moves goes to another trail. Let the readers of today's trails reach the end, then make a reader of its new trail map it.")
+	}
+	if len(l.Retired) > 0 {
+		l.add("Delete the groups that have nothing left. Started again, they would double rows.", login, l.each(l.Retired, "DELETE %s"))
+	}
+	l.add("Start the groups, and whatever else was stopped.", l.each(slices.Concat(l.Kept, l.added), "START %s"))
 }
 
 func (l *stepList) addTrails() {
@@ -129,7 +145,7 @@ func (l *stepList) addTrails() {
 		}
 		commands = append(commands, fmt.Sprintf("ADD %s <trail>, EXTRACT %s", keyword, group.Name))
 	}
-	l.add("Give each new group the trail that its file names.", commands...)
+	l.add("Give each new group the trail that its file names.", commands)
 }
 
 // editFiles names each line of a copied file that is not known to suit a second group.

@@ -126,7 +126,7 @@ func (v *balanceView) overTime() {
 	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Right: true}, render.GridColumn{Bar: true})
 	g.Indent = 2
 	for some := range slices.Chunk(hours, stretch) {
-		h := slices.MaxFunc(some, func(a, b balance.HourLoad) int { return cmp.Compare(a.Bytes, b.Bytes) })
+		h := balance.Busiest(some)
 		g.AddWithBar(h.Bytes, v.hour(h), render.Size(h.Bytes), "")
 	}
 	v.PutGrid(g, nil)
@@ -135,7 +135,8 @@ func (v *balanceView) overTime() {
 // processes lists each process with its shares. One with no name is called what unnamed returns.
 func (v *balanceView) processes(processes []*balance.Process, unnamed func(i int) string) {
 	g := loadGrid(render.GridColumn{Bar: true})
-	var busiest []string // by line
+	heads := map[int]*balance.Process{} // by line
+	line := 0
 	for i, process := range processes {
 		name := process.Group
 		if name == "" {
@@ -143,10 +144,8 @@ func (v *balanceView) processes(processes []*balance.Process, unnamed func(i int
 		}
 		weight := process.Weight(v.by)
 		g.AddWithBar(weight, v.Colors.Strong.Paint(text.Safe(name)), v.amount(weight), v.percent(weight), "")
-		busiest = append(busiest, make([]string, 1+len(process.Shares))...)
-		if process.Records > 0 {
-			busiest[len(busiest)-1-len(process.Shares)] = v.hour(process.Peak) + ", " + render.Size(process.Peak.Bytes)
-		}
+		heads[line] = process
+		line += 1 + len(process.Shares)
 		for _, share := range process.Shares {
 			part := ""
 			if share.Spread() {
@@ -156,8 +155,8 @@ func (v *balanceView) processes(processes []*balance.Process, unnamed func(i int
 		}
 	}
 	v.PutGrid(g, func(line int) {
-		if busiest[line] != "" {
-			v.Linef("    busiest hour %s", busiest[line])
+		if p := heads[line]; p != nil && p.Records > 0 {
+			v.Linef("    busiest hour %s, %s", v.hour(p.Peak), render.Size(p.Peak.Bytes))
 		}
 	})
 	v.Put("\n")
@@ -194,11 +193,7 @@ func (v *balanceView) limits() {
 		if c.Ties == 0 && v.Proposal != nil {
 			why += ", or for a target that they share"
 		}
-		var names []string
-		for _, t := range c.Tables {
-			names = append(names, t.Name)
-		}
-		v.say("Cluster of %s, %s: %s", v.percent(c.Weight), why, render.SomeNames(names, listedTables))
+		v.say("Cluster of %s, %s: %s", v.percent(c.Weight), why, render.SomeNames(c.Names(), listedTables))
 	}
 	if more := len(plan.Clusters) - listedTables; more > 0 {
 		v.say("And %s.", text.Count(more, "lighter cluster"))
@@ -235,12 +230,13 @@ func balanceRisks(r *balance.Result, asAsked bool) (risks []string) {
 	default:
 		add("There is work for only %d of the %d processes asked for", used, plan.Request.Processes)
 	}
-	for _, u := range plan.Unspread {
-		if u.Why == balance.KeyUnknown {
-			u.Why += "; SOURCEDEFS loads the definition"
+	for _, c := range plan.Unspread {
+		why := c.Limit.Why
+		if why == balance.KeyUnknown {
+			why += "; SOURCEDEFS loads the definition"
 		}
-		if asAsked || !u.AsAsked {
-			add("%s is heavier than a fair share and is not spread: %s", u.Table, u.Why)
+		if asAsked || !c.Limit.AsAsked {
+			add("%s is heavier than a fair share and is not spread: %s", c.Tables[0].Name, why)
 		}
 	}
 	for _, process := range plan.Processes {
@@ -307,11 +303,5 @@ func (v *balanceView) moves(trail string) {
 			v.Paragraph("    ", fmt.Sprintf("from %s to %s", strings.Join(m.From, ", "), strings.Join(m.To, ", ")))
 		}
 	})
-	v.Heading("The steps")
-	for i, step := range balanceSteps(p, trail) {
-		v.Paragraph(fmt.Sprintf("  %d. ", i+1), step.text)
-		for _, command := range step.commands {
-			v.Linef("       %s", command)
-		}
-	}
+	printBalanceSteps(v.Printer, p, trail)
 }

@@ -51,32 +51,34 @@ type Result struct {
 
 // Answer reads the trails once, and for an uncoupled plan twice.
 func Answer(ctx context.Context, q Question) (*Result, error) {
-	sample, err := weigh(ctx, q, q.homeOf, q.Plans())
+	sample, err := weigh(ctx, q, q.homes(), q.Plans())
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Sample: sample}
+	r := &Result{Sample: sample, Splits: sample.splits}
 	load := sample.Load
-	if q.Request.Only != nil {
-		load.Tables = slices.DeleteFunc(slices.Clone(load.Tables), func(t *Table) bool { return !q.Request.Only(t.Name) })
-	}
 	site := q.Site
-	if site != nil && q.Plans() && !q.Request.Anyway {
-		if site, err = site.withoutStrangers(ctx, load); err != nil {
+	request := q.Request
+	if request.Only != nil {
+		load.Tables = slices.DeleteFunc(slices.Clone(load.Tables), func(t *Table) bool { return !request.Only(t.Name) })
+	}
+	if site != nil {
+		if q.Plans() && !request.Anyway {
+			site = site.withoutStrangers(load.Tables)
+		}
+		if len(site.LeftOut) > 0 {
+			r.Notes = append(r.Notes, "Left out: "+firstFew(site.LeftOut, 25))
+		}
+		if load.Tables, err = site.withNamed(ctx, load.Tables); err != nil {
 			return nil, err
 		}
 	}
-	if site != nil && len(site.LeftOut) > 0 {
-		r.Notes = append(r.Notes, site.noteOnLeftOut())
-	}
-	request := q.Request
-	if request.Together, err = r.together(q, site, &load); err != nil {
+	if request.Together, err = r.together(ctx, q, site, &load); err != nil {
 		return nil, err
 	}
 
 	switch {
 	case !q.Plans():
-		r.Splits = sample.splits
 		r.Survey, err = site.survey(ctx, load, request)
 	case site == nil:
 		r.Plan, err = planForEmptySite(load, request)
@@ -100,30 +102,22 @@ func Answer(ctx context.Context, q Question) (*Result, error) {
 	return r, nil
 }
 
-// homeOf says where a table's changes go before there is a plan.
-func (q Question) homeOf(t *Table) (home, error) {
-	switch {
-	case q.Site != nil:
-		return q.Site.homeOf(t)
-	case q.Request.Only != nil && !q.Request.Only(t.Name):
-		return nowhere, nil
+// homes says where each table's changes go before there is a plan.
+func (q Question) homes() homeFinder {
+	if q.Site != nil {
+		return q.Site.homes()
 	}
-	return 1, nil
+	return func(t *Table) (home, error) {
+		if q.Request.Only != nil && !q.Request.Only(t.Name) {
+			return nowhere, nil
+		}
+		return 1, nil
+	}
 }
 
 // together finds the sets that were asked for, and adds to the load those of their tables that the trail does not have.
-func (r *Result) together(q Question, site *Site, load *Load) (sets [][]*Table, err error) {
-	if len(q.Together)+len(q.TogetherFiles) == 0 {
-		return nil, nil
-	}
-	tables := slices.Clone(load.Tables)
-	if site != nil {
-		unseen, err := site.unseenTables(*load)
-		if err != nil {
-			return nil, err
-		}
-		tables = append(tables, unseen...)
-	}
+func (r *Result) together(ctx context.Context, q Question, site *Site, load *Load) (sets [][]*Table, err error) {
+	tables := slices.DeleteFunc(slices.Clone(load.Tables), func(t *Table) bool { return t.written.IsPattern() })
 	for _, patterns := range q.Together {
 		var set []*Table
 		for _, pattern := range patterns {
@@ -140,6 +134,11 @@ func (r *Result) together(q Question, site *Site, load *Load) (sets [][]*Table, 
 		if err != nil {
 			return nil, err
 		}
+		if site != nil {
+			if err := site.lookUpAll(ctx, ties.Unseen); err != nil {
+				return nil, err
+			}
+		}
 		sets = append(sets, ties.Sets...)
 		tables = append(tables, ties.Unseen...)
 		load.Tables = slices.Concat(load.Tables, ties.Unseen)
@@ -151,4 +150,12 @@ func (r *Result) together(q Question, site *Site, load *Load) (sets [][]*Table, 
 		}
 	}
 	return sets, nil
+}
+
+func firstFew[T fmt.Stringer](values []T, n int) string {
+	var names []string
+	for _, value := range values {
+		names = append(names, value.String())
+	}
+	return text.FirstFew(names, n)
 }

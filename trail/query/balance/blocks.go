@@ -28,8 +28,21 @@ type block struct {
 	// parent is the group whose settings it has: itself, or the one whose file is copied.
 	parent         int
 	bytes, changes int64
-	tables         map[*siteTable]slot
-	heldWildcards
+	tables         map[*Table]slot
+
+	// The wildcards that it holds, and the thread of each.
+	wildcards params.Index[*wildcard]
+	threads   map[*wildcard]int
+	// exclusions is those of all its wildcards, and excludes has the same as a set.
+	exclusions params.Index[*exclusion]
+	excludes   map[*exclusion]bool
+	// covered is the covers of all its wildcards.
+	covered map[*Table][]mapping
+}
+
+func (b *block) has(t *Table) bool {
+	_, here := b.tables[t]
+	return here
 }
 
 // slot is a table's place in a block.
@@ -51,8 +64,8 @@ func (b *block) sources() []int {
 			groups[m.group] = true
 		}
 	}
-	for _, w := range b.wildcards.all {
-		groups[w.statements.all[0].group] = true
+	for _, w := range b.wildcards.All {
+		groups[w.statements.All[0].group] = true
 	}
 	delete(groups, b.parent)
 	return slices.Sorted(maps.Keys(groups))
@@ -67,10 +80,6 @@ func (p *Proposal) arrange(ctx context.Context, load Load, request Request) (err
 	if err != nil {
 		return err
 	}
-	known := make(map[*Table]*siteTable, len(p.tables))
-	for _, t := range p.tables {
-		known[t.Table] = t
-	}
 	for i, process := range p.Processes {
 		b := p.blockFor(process, names)
 		process.Group = b.name
@@ -78,8 +87,8 @@ func (p *Proposal) arrange(ctx context.Context, load Load, request Request) (err
 		b.changes += process.Changes
 		for _, share := range slices.Concat(process.Shares, process.followers) {
 			// The threads of a spread table share one statement, which names the first.
-			if _, placed := b.tables[known[share.Table]]; !placed {
-				b.tables[known[share.Table]] = slot{share, p.thread(i)}
+			if !b.has(share.Table) {
+				b.tables[share.Table] = slot{share, p.thread(i)}
 			}
 		}
 	}
@@ -96,7 +105,7 @@ func (p *Proposal) arrange(ctx context.Context, load Load, request Request) (err
 		}
 		p.placeWildcard(w, names)
 	}
-	p.blocks = slices.DeleteFunc(p.blocks, func(b *block) bool { return len(b.tables)+len(b.wildcards.all) == 0 })
+	p.blocks = slices.DeleteFunc(p.blocks, func(b *block) bool { return len(b.tables)+len(b.wildcards.All) == 0 })
 	return ctx.Err()
 }
 
@@ -109,7 +118,10 @@ func (p *Proposal) thread(process int) int {
 }
 
 func (p *Proposal) addBlock(name string, today, parent int) *block {
-	b := &block{name: name, today: today, parent: parent, tables: map[*siteTable]slot{}}
+	b := &block{
+		name: name, today: today, parent: parent,
+		tables: map[*Table]slot{}, threads: map[*wildcard]int{}, excludes: map[*exclusion]bool{}, covered: map[*Table][]mapping{},
+	}
 	p.blocks = append(p.blocks, b)
 	return b
 }
@@ -217,11 +229,11 @@ func (p *Proposal) placeIdleTables() {
 		}
 	}
 	for _, t := range p.tables {
-		idle := slot{Share{Table: t.Table}, p.thread(0)}
-		if home := homes[t.Table]; home != nil {
+		idle := slot{Share{Table: t}, p.thread(0)}
+		if home := homes[t]; home != nil {
 			home.tables[t] = idle
 		}
-		if t.isMapped() || t.name.IsPattern() {
+		if t.isMapped() || t.written.IsPattern() {
 			continue
 		}
 		for _, b := range p.blocks {
@@ -249,7 +261,7 @@ func withRange(group string, n, of int) string {
 // listMoves compares the blocks with today's groups.
 func (p *Proposal) listMoves() {
 	files := p.Site.Files
-	blocksOf := make(map[*siteTable][]*block, len(p.tables))
+	blocksOf := make(map[*Table][]*block, len(p.tables))
 	for _, b := range p.blocks {
 		for t := range b.tables {
 			blocksOf[t] = append(blocksOf[t], b)
@@ -262,8 +274,8 @@ func (p *Proposal) listMoves() {
 		}
 	}
 	for _, b := range p.blocks {
-		for _, w := range b.wildcards.all {
-			for _, m := range w.statements.all {
+		for _, w := range b.wildcards.All {
+			for _, m := range w.statements.All {
 				if m.group != b.today || m.Range.Of > 1 {
 					from := withRange(files[m.group].Group, m.Range.Number, m.Range.Of)
 					p.Moves = append(p.Moves, Move{Table: "the rest of " + m.Source.String(), From: []string{from}, To: []string{b.name}})
@@ -285,7 +297,7 @@ func (p *Proposal) listMoves() {
 }
 
 // moveOf returns nil for a table that stays where it is.
-func (p *Proposal) moveOf(t *siteTable, blocks []*block) *Move {
+func (p *Proposal) moveOf(t *Table, blocks []*block) *Move {
 	move := &Move{Table: t.Name}
 	for _, h := range t.Today {
 		move.From = append(move.From, withRange(p.Site.Files[h.Group].Group, h.Range, h.Ranges))
@@ -293,7 +305,7 @@ func (p *Proposal) moveOf(t *siteTable, blocks []*block) *Move {
 	for _, b := range blocks {
 		share := b.tables[t].Share
 		if b.tables[t].thread > 0 || !share.Spread() {
-			share = Share{t.Table, 1, 1}
+			share = Share{t, 1, 1}
 		}
 		moving := share.Weight(p.By)
 		for _, h := range t.Today {
@@ -304,7 +316,7 @@ func (p *Proposal) moveOf(t *siteTable, blocks []*block) *Move {
 		move.To = append(move.To, withRange(b.name, share.Range, share.Ranges))
 		move.Weight += moving
 	}
-	if len(move.From) == 0 || slices.Equal(move.From, move.To) {
+	if !t.isPlanned() || slices.Equal(move.From, move.To) {
 		return nil
 	}
 	return move

@@ -2,7 +2,6 @@ package balance
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 )
 
@@ -11,14 +10,30 @@ type Cluster struct {
 	Tables []*Table
 	Weight int64
 	// Ties counts the transactions that change more than one of them.
-	Ties int64
+	Ties  int64
+	Limit RangeLimit
 
 	// followers is its tables with no weight.
 	followers []*Table
 	hours     []hourBytes
-	maxRanges int
-	// whole says why it has no more ranges, if its keys are not the limit.
-	whole Unspread
+	// peak is the bytes of its busiest hour.
+	peak int64
+}
+
+// Names returns those of its tables.
+func (c *Cluster) Names() (names []string) {
+	for _, t := range c.Tables {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// RangeLimit is the most ranges that something may have.
+type RangeLimit struct {
+	Ranges int
+	// Why is "" where the number of its keys is the reason. AsAsked says that the request is.
+	Why     string
+	AsAsked bool
 }
 
 // hourBytes is a load in an hour that is known by its place in planner.hours.
@@ -32,7 +47,7 @@ type planner struct {
 	Request
 	clusters []*Cluster // heaviest first
 	idle     [][]*Table
-	hours    []int64
+	hours    []HourLoad // of all tables
 	total    int64
 	// named marks the tables of Request.Together.
 	named map[*Table]bool
@@ -47,16 +62,12 @@ func newPlanner(load Load, request Request) *planner {
 		return cmp.Compare(b.Weight(p.By), a.Weight(p.By))
 	})
 	tied := p.tie(tables)
-	hours := map[int64]bool{}
+	p.hours = sumHours(sharesOf(tables, 1, 1))
 	members := make([][]*Table, len(tables))
 	for i, table := range tables {
 		set := tied.find(i)
 		members[set] = append(members[set], table)
-		for _, h := range table.Hours {
-			hours[h.Hour] = true
-		}
 	}
-	p.hours = slices.Sorted(maps.Keys(hours))
 	for _, set := range members {
 		if slices.ContainsFunc(set, (*Table).Weighed) {
 			c := p.newCluster(set, load.Ties)
@@ -98,9 +109,8 @@ func (p *planner) tie(tables []*Table) *sets {
 }
 
 func (p *planner) newCluster(set []*Table, ties map[int]int64) *Cluster {
-	c := &Cluster{}
+	c := &Cluster{Limit: p.rangesFor(set)}
 	counted := map[int]bool{}
-	hours := map[int64]int64{}
 	for _, table := range set {
 		if !counted[table.Coupling] && !p.Uncoupled {
 			counted[table.Coupling] = true
@@ -112,16 +122,12 @@ func (p *planner) newCluster(set []*Table, ties map[int]int64) *Cluster {
 		}
 		c.Tables = append(c.Tables, table)
 		c.Weight += table.Weight(p.By)
-		for _, h := range table.Hours {
-			hours[h.Hour] += h.Bytes
-		}
 	}
-	for _, hour := range slices.Sorted(maps.Keys(hours)) {
-		place, _ := slices.BinarySearch(p.hours, hour)
-		c.hours = append(c.hours, hourBytes{place, hours[hour]})
+	for _, h := range sumHours(sharesOf(c.Tables, 1, 1)) {
+		place, _ := slices.BinarySearchFunc(p.hours, h, compareHours)
+		c.hours = append(c.hours, hourBytes{place, h.Bytes})
+		c.peak = max(c.peak, h.Bytes)
 	}
-	c.maxRanges, c.whole = p.rangesFor(set)
-	c.whole.Table = c.Tables[0].Name
 	return c
 }
 
@@ -130,30 +136,30 @@ func (p *planner) newCluster(set []*Table, ties map[int]int64) *Cluster {
 // Tables that transactions tie are spread only if the site spreads them all today: it has then chosen
 // columns that keep related rows in one range, and the plan keeps those columns. Likewise, what the
 // trail shows against a table's ranges allows no more than the site has, and takes none away.
-func (p *planner) rangesFor(set []*Table) (most int, whole Unspread) {
+func (p *planner) rangesFor(set []*Table) RangeLimit {
 	staysWhole := func(t *Table) bool { return t.rangesToday() == 1 || p.named[t] }
 	switch {
 	case len(set) > 1 && slices.ContainsFunc(set, staysWhole):
-		return 1, Unspread{Why: "it must stay with other tables", AsAsked: true}
+		return RangeLimit{Ranges: 1, Why: "it must stay with other tables", AsAsked: true}
 	case p.NoRange || p.Target == Extract:
-		return 1, Unspread{Why: "ranges are not to be used", AsAsked: true}
+		return RangeLimit{Ranges: 1, Why: "ranges are not to be used", AsAsked: true}
 	case p.Schemas:
-		return 1, Unspread{Why: "its schema is to stay in one process", AsAsked: true}
+		return RangeLimit{Ranges: 1, Why: "its schema is to stay in one process", AsAsked: true}
 	}
-	most = MaxProcesses
+	lowest := RangeLimit{Ranges: MaxProcesses}
 	for _, t := range set {
-		limit := rangeCap{ranges: max(t.MaxRanges, t.rangesToday())}
+		limit := RangeLimit{Ranges: max(t.MaxRanges, t.rangesToday())}
 		if t.NoRanges != "" {
-			limit = rangeCap{t.rangesToday(), t.NoRanges}
+			limit = RangeLimit{Ranges: t.rangesToday(), Why: t.NoRanges}
 		}
-		if lower, ok := p.caps[t]; ok && lower.ranges < limit.ranges {
+		if lower, ok := p.caps[t]; ok && lower.Ranges < limit.Ranges {
 			limit = lower
 		}
-		if limit.ranges <= most {
-			most, whole.Why = limit.ranges, limit.why
+		if limit.Ranges <= lowest.Ranges {
+			lowest = limit
 		}
 	}
-	return most, whole
+	return lowest
 }
 
 // sets is a union-find structure over the numbers from 0 on.

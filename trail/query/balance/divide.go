@@ -42,7 +42,7 @@ func (p *planner) divide(n int) *layout {
 	tried := map[string]bool{}
 	try := func(ranges []int) {
 		for i, k := range ranges {
-			ranges[i] = max(min(k, n, p.clusters[i].maxRanges), 1)
+			ranges[i] = max(min(k, n, p.clusters[i].Limit.Ranges), 1)
 		}
 		key := fmt.Sprint(ranges)
 		if tried[key] || len(tried) == rangeTries {

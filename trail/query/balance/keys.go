@@ -2,7 +2,7 @@ package balance
 
 import (
 	"bytes"
-	"encoding/binary"
+	"hash/crc32"
 	"strings"
 	"sync"
 
@@ -44,73 +44,86 @@ func (w *weigher) readKey(rec *trail.Record, r *reading) obstacle {
 	if loneBefore && rec.End() != rec.Transaction().End {
 		return keyUpdated
 	}
-	if len(w.now) < len(key.indexes) {
-		w.now = make([]span, len(key.indexes))
-		w.old = make([]span, len(key.indexes))
-	}
-	order := rec.File().ColumnOrder()
-	n := len(key.indexes)
-	key.findIn(after, order, w.now[:n])
-	key.findIn(before, order, w.old[:n])
-	var hash uint64
-	for i, now := range w.now[:n] {
-		value := now.of(after)
-		switch old := w.old[i]; {
-		case now.start == 0:
-			value = old.of(before)
-		case old.start != 0 && !bytes.Equal(value, old.of(before)):
-			return keyUpdated
-		}
-		// A value starts with two equal bytes, which are 0 unless it is NULL.
-		switch {
-		case len(value) < 2 || value[0] != value[1]:
-			return keyUnreadable
-		case value[0] != 0:
-			return nullKey
-		}
-		hash = mix(hash, value[2:])
-	}
-	r.hasKey = true
-	r.bucket = bucketOf(hash)
-	return none
+	var found obstacle
+	r.bucket, found = key.bucket(before, after, rec.File().ColumnOrder().Swapper())
+	r.hasKey = found == none
+	return found
 }
 
 // key is a table's key columns.
 type key struct {
 	indexes []int
 	names   []string
+	crc     *crc32.Table
 }
 
-// span is where a value lies in its column list. It starts at 0 if the list lacks it.
-type span struct{ start, end uint16 }
+// bucket hashes the key in a change's column lists, or says why no range can go by it.
+// The hash has no random seed, so that plans repeat.
+func (k *key) bucket(before, after []byte, swap format.Swapper) (uint8, obstacle) {
+	if after == nil {
+		before, after = nil, before
+	}
+	// Most keys start their rows, and can be compared and hashed in one piece.
+	if whole := k.atStartOf(after, swap); whole != nil && (before == nil || bytes.HasPrefix(before, whole)) {
+		return uint8(crc32.Checksum(whole, k.crc)), none
+	}
+	var hash uint32
+	var column, old []byte
+	afterAt, beforeAt := 0, 0
+	for _, index := range k.indexes {
+		column, afterAt = findColumn(after, afterAt, index, swap)
+		old, beforeAt = findColumn(before, beforeAt, index, swap)
+		if column == nil {
+			column = old
+		}
+		switch {
+		case old != nil && !bytes.Equal(column, old):
+			return 0, keyUpdated
+		case len(column) < valueAt || column[valueAt-2] != column[valueAt-1]:
+			return 0, keyUnreadable
+		case column[valueAt-1] != 0:
+			return 0, nullKey
+		}
+		hash = crc32.Update(hash, k.crc, column)
+	}
+	return uint8(hash), none
+}
 
-func (s span) of(list []byte) []byte { return list[s.start:s.end] }
+// A column is its index and its length, then two equal bytes that are 0 unless it is NULL, and then its value.
+const valueAt = format.FieldPrefix + 2
 
-// findIn finds the first value of each key column, in one walk that ends with the last of them.
-func (k *key) findIn(list []byte, order format.ByteOrder, found []span) {
-	clear(found)
-	swap := order.Swapper()
-	place := 0
-	for at, missing := 0, len(found); missing > 0 && at+format.FieldPrefix <= len(list); {
-		start := at + format.FieldPrefix
-		head := (*[format.FieldPrefix]byte)(list[at:start]) // the column's index and length
-		at = start + swap.Int(head[2:])
-		if at > len(list) {
-			return
+// atStartOf returns the key's columns if a list starts with them, and none is NULL.
+func (k *key) atStartOf(list []byte, swap format.Swapper) []byte {
+	end := 0
+	for _, index := range k.indexes {
+		if end+valueAt > len(list) {
+			return nil
 		}
-		// Columns mostly ascend, as the key's do.
-		index := swap.Int(head[:])
-		for place > 0 && k.indexes[place] > index {
-			place--
-		}
-		for place < len(found)-1 && k.indexes[place] < index {
-			place++
-		}
-		if k.indexes[place] == index && found[place].start == 0 {
-			found[place] = span{uint16(start), uint16(at)}
-			missing--
+		head := (*[valueAt]byte)(list[end:])
+		length := swap.Int(head[2:])
+		end += format.FieldPrefix + length
+		hasValue := length >= 2 && swap.Int(head[format.FieldPrefix:]) == 0
+		if swap.Int(head[:]) != index || !hasValue || end > len(list) {
+			return nil
 		}
 	}
+	return list[:end]
+}
+
+// findColumn returns a column and where it ends, or nil if the list lacks it. Columns mostly
+// ascend, as the key's do, so it looks first from where the last one ended, and then from the start.
+func findColumn(list []byte, from, index int, swap format.Swapper) (column []byte, end int) {
+	for at := from; at+format.FieldPrefix <= len(list); at = end {
+		head := (*[format.FieldPrefix]byte)(list[at:])
+		end = at + format.FieldPrefix + swap.Int(head[2:])
+		if end <= len(list) && swap.Int(head[:]) == index {
+			return list[at:end], end
+		}
+	}
+	if from > 0 {
+		return findColumn(list, 0, index, swap)
+	}
+	return nil, 0
 }
 
 // keyFinder finds the keys of one trail's tables for all workers. It keeps
@@ -130,7 +143,7 @@ func (r *keyFinder) of(rec *trail.Record) *key {
 		return k
 	}
 	if def, err := rec.Table.Definition(); err == nil {
-		k = &key{}
+		k = &key{crc: crc32.MakeTable(crc32.Castagnoli)}
 		for i, column := range def.Columns {
 			if column.Key {
 				k.indexes = append(k.indexes, i)
@@ -138,7 +151,7 @@ func (r *keyFinder) of(rec *trail.Record) *key {
 			}
 		}
 	} else if schema, _ := r.decoder.Schema(rec); schema != nil {
-		k = &key{indexes: schema.Keys}
+		k = &key{crc: crc32.MakeTable(crc32.Castagnoli), indexes: schema.Keys}
 		for _, i := range schema.Keys {
 			k.names = append(k.names, schema.Name(i))
 		}
@@ -179,23 +192,6 @@ var reasons = [...]string{
 	keyUpdated:    "the trail shows its key being updated",
 	sequence:      "it is a sequence",
 }
-
-// mix hashes a key's columns. It has no random seed, so that plans repeat.
-func mix(hash uint64, b []byte) uint64 {
-	const odd = 0x9e3779b97f4a7c15
-	for ; len(b) >= 8; b = b[8:] {
-		hash = (hash ^ binary.BigEndian.Uint64(b)) * odd
-		hash ^= hash >> 32
-	}
-	var rest uint64
-	for _, c := range b {
-		rest = rest<<8 | uint64(c)
-	}
-	hash = (hash ^ rest) * odd
-	return hash ^ hash>>32
-}
-
-func bucketOf(hash uint64) uint8 { return uint8(hash * 0xd6e8feb86659fd93 >> 56) }
 
 // keyCounts counts every change of a table in one of 256 buckets, by its key. Keys that share a
 // bucket look like one, so it can take a table for less fit for ranges than it is, but never for more.

@@ -4,30 +4,28 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
+
+	"logdump/trail/text"
 )
 
 // evenTries bounds the numbers of processes for which an even division is tried under a limit.
 const evenTries = 8
 
-func (c *Cluster) peak() (bytes int64) {
-	for _, h := range c.hours {
-		bytes = max(bytes, h.bytes)
-	}
-	return bytes
-}
-
 // fewestUnderLimit returns the lower bound of the number of processes.
 func (p *planner) fewestUnderLimit() int {
-	return int(max(ceilDiv(slices.Max(p.allHours()), p.Limit), 1))
+	return int(max(ceilDiv(Busiest(p.hours).Bytes, p.Limit), 1))
 }
 
 // underLimit looks for the fewest processes that each stay within the limit in every hour.
 func (p *planner) underLimit() (best *layout, err error) {
 	for _, c := range p.clusters {
-		if ceilDiv(c.peak(), int64(c.maxRanges)) > p.Limit {
+		if ceilDiv(c.peak, int64(c.Limit.Ranges)) > p.Limit {
+			subject := text.FirstFew(c.Names(), 5)
+			if len(c.Tables) > 1 {
+				subject = "the cluster of " + subject
+			}
 			return nil, fmt.Errorf("%s has %d bytes in one hour, which alone exceeds the limit of %d, and %s",
-				c.subject(), c.peak(), p.Limit, c.whyWhole())
+				subject, c.peak, p.Limit, cmp.Or(c.Limit.Why, "it has too few keys for more ranges"))
 		}
 	}
 	fewest := p.fewestUnderLimit()
@@ -48,38 +46,18 @@ func (p *planner) underLimit() (best *layout, err error) {
 	return best, nil
 }
 
-func (c *Cluster) subject() string {
-	var names []string
-	for _, table := range c.Tables[:min(len(c.Tables), 5)] {
-		names = append(names, table.Name)
-	}
-	if len(names) == 1 {
-		return names[0]
-	}
-	return fmt.Sprintf("the cluster of %d tables with %s", len(c.Tables), strings.Join(names, ", "))
-}
-
-func (c *Cluster) whyWhole() string {
-	if len(c.Tables) > 1 {
-		return "its tables must stay together"
-	}
-	return cmp.Or(c.whole.Why, "it has too few keys for more ranges")
-}
-
 // firstFit gives each cluster, the highest peak first, to the first processes with room for it.
 func (p *planner) firstFit() *layout {
 	l := p.newLayout(0)
 	order := make([]int, len(p.clusters))
-	peaks := make([]int64, len(p.clusters))
-	for i, c := range p.clusters {
+	for i := range order {
 		order[i] = i
-		peaks[i] = c.peak()
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(peaks[b], peaks[a]) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(p.clusters[b].peak, p.clusters[a].peak) })
 	var hours [][]int64
 	for _, i := range order {
 		c := p.clusters[i]
-		k := int(max(ceilDiv(peaks[i], p.Limit), 1))
+		k := int(max(ceilDiv(c.peak, p.Limit), 1))
 		home := 0 // the first of k processes in a row that have room for a range
 		for at := 0; at < min(home+k, len(hours)); at++ {
 			if slices.ContainsFunc(c.hours, func(h hourBytes) bool { return hours[at][h.place]+ceilDiv(h.bytes, int64(k)) > p.Limit }) {
@@ -94,13 +72,13 @@ func (p *planner) firstFit() *layout {
 			l.weights = append(l.weights, 0)
 		}
 		l.put(i, c.Weight, home, k)
-		c.addTo(hours, l.homes[i]...)
+		c.addTo(hours, l.homes[i])
 	}
 	return l
 }
 
 // addTo divides the cluster's hours among its homes.
-func (c *Cluster) addTo(hours [][]int64, homes ...int) {
+func (c *Cluster) addTo(hours [][]int64, homes []int) {
 	for n, home := range homes {
 		share := Share{Range: n + 1, Ranges: len(homes)}
 		for _, h := range c.hours {
@@ -120,15 +98,7 @@ func (p *planner) hoursOf(l *layout) [][]int64 {
 		hours[i] = make([]int64, len(p.hours))
 	}
 	for i, c := range p.clusters {
-		c.addTo(hours, l.homes[i]...)
+		c.addTo(hours, l.homes[i])
 	}
 	return hours
-}
-
-func (p *planner) allHours() []int64 {
-	all := [][]int64{make([]int64, len(p.hours))}
-	for _, c := range p.clusters {
-		c.addTo(all, 0)
-	}
-	return all[0]
 }

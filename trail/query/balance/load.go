@@ -1,11 +1,14 @@
 package balance
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"logdump/trail"
-	"logdump/trail/ogg/params"
+	"logdump/trail/tablename"
 )
 
 // Load is the tables that a plan is for.
@@ -40,8 +43,14 @@ type Table struct {
 	OnlyDDL bool
 	// Unseen says that the trail does not have it, and only a file names it.
 	Unseen bool
-	// Today lists who has it now, where a plan starts from groups that exist.
+	// Today lists the groups of a site that have it now.
 	Today []Holder
+
+	// mappings is the statements of a site that take it.
+	mappings []mapping
+	// written is its name in the site's files, if only they have it. A wildcard counts as
+	// the name of a table too, which stands for all those that nobody has seen or named.
+	written tablename.Name
 }
 
 // Weighed reports whether it has changes in the stretch that was weighed.
@@ -73,19 +82,6 @@ func (t *Table) rangesToday() int {
 	return fewest
 }
 
-// keyColumns returns its key for a parameter file.
-func (t *Table) keyColumns() ([]string, error) {
-	var columns []string
-	for _, key := range t.Keys {
-		name, err := params.NameOf(key)
-		if err != nil {
-			return nil, err
-		}
-		columns = append(columns, name.String())
-	}
-	return columns, nil
-}
-
 // Holder is one of Request.Today, with the table's Range-th part or, if Ranges is 1, all of it.
 type Holder struct{ Group, Range, Ranges int }
 
@@ -104,6 +100,14 @@ func (h Holder) has(share Share, by Measure) int64 {
 type Share struct {
 	*Table
 	Range, Ranges int
+}
+
+// sharesOf returns the n-th of so many ranges of each table.
+func sharesOf(tables []*Table, n, ranges int) (shares []Share) {
+	for _, t := range tables {
+		shares = append(shares, Share{t, n, ranges})
+	}
+	return shares
 }
 
 // Spread reports whether the share is one of several.
@@ -137,6 +141,30 @@ func (m Measure) Of(bytes, records int64) int64 {
 
 // HourLoad is the bytes of one hour, counted from 1970.
 type HourLoad struct{ Hour, Bytes int64 }
+
+// sumHours adds up the hours of some shares, in order.
+func sumHours(shares []Share) (sums []HourLoad) {
+	bytes := map[int64]int64{}
+	for _, share := range shares {
+		for _, h := range share.Hours {
+			bytes[h.Hour] += share.Part(h.Bytes)
+		}
+	}
+	for _, hour := range slices.Sorted(maps.Keys(bytes)) {
+		sums = append(sums, HourLoad{hour, bytes[hour]})
+	}
+	return sums
+}
+
+// Busiest returns the first of the hours with most bytes, or zero if there are none.
+func Busiest(hours []HourLoad) HourLoad {
+	if len(hours) == 0 {
+		return HourLoad{}
+	}
+	return slices.MaxFunc(hours, func(a, b HourLoad) int { return cmp.Compare(a.Bytes, b.Bytes) })
+}
+
+func compareHours(a, b HourLoad) int { return cmp.Compare(a.Hour, b.Hour) }
 
 const hourLength = trail.Timestamp(time.Hour / time.Microsecond)
 

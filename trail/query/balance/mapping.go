@@ -22,36 +22,24 @@ func withoutThreads(clauses []params.Clause) []params.Clause {
 	return slices.DeleteFunc(slices.Clone(clauses), func(c params.Clause) bool { return c.Keyword == "THREAD" || c.Keyword == "THREADRANGE" })
 }
 
-// siteTable is a table that the trail has, or that a file names, with the statements that take it. A
-// wildcard counts as the name of a table too, which stands for those that nobody has seen or named.
-type siteTable struct {
-	*Table
-	// name is as a file writes it, and nil for a table that the trail has.
-	name     tablename.Name
-	mappings []mapping
-}
-
-func (t *siteTable) upperName() string { return strings.ToUpper(strings.Join(t.Parts, "\x00")) }
+func (t *Table) upperName() string { return strings.ToUpper(strings.Join(t.Parts, "\x00")) }
 
 // isKindOf reports whether a statement is for such objects: TABLE for tables, SEQUENCE for sequences, MAP for both.
-func (t *siteTable) isKindOf(s *params.Statement) bool {
-	return s.Keyword == "MAP" || t.name.IsPattern() || t.Sequence == (s.Keyword == "SEQUENCE")
+func (t *Table) isKindOf(s *params.Statement) bool {
+	return s.Keyword == "MAP" || t.written.IsPattern() || t.Sequence == (s.Keyword == "SEQUENCE")
 }
 
-func (t *siteTable) isMapped() bool { return slices.ContainsFunc(t.mappings, mapping.appliesRows) }
+func (t *Table) isMapped() bool { return len(t.Today) > 0 }
 
-func (t *siteTable) isPlanned() bool { return t.isMapped() && !t.name.IsPattern() }
+func (t *Table) isPlanned() bool { return t.isMapped() && !t.written.IsPattern() }
 
-// holders lists each group that has the whole table, and each range that another group has.
-func (t *siteTable) holders() (holders []Holder) {
-	for _, m := range t.mappings {
+// holdersOf lists each group that has the whole table, and each range that another group has.
+func holdersOf(mappings []mapping) (holders []Holder) {
+	for _, m := range mappings {
 		h := Holder{Group: m.group, Range: max(m.Range.Number, 1), Ranges: max(m.Range.Of, 1)}
 		if m.appliesRows() && !slices.Contains(holders, h) {
 			holders = append(holders, h)
 		}
-	}
-	if len(holders) < 2 {
-		return holders
 	}
 	return slices.DeleteFunc(slices.Clone(holders), func(h Holder) bool {
 		return h.Ranges > 1 && slices.Contains(holders, Holder{Group: h.Group, Range: 1, Ranges: 1})
@@ -59,7 +47,7 @@ func (t *siteTable) holders() (holders []Holder) {
 }
 
 // target returns a statement's TARGET for this table. A * is left in where the target database decides the letter case.
-func (t *siteTable) target(m mapping) tablename.Name {
+func (t *Table) target(m mapping) tablename.Name {
 	if !m.Target.IsPattern() {
 		return m.Target
 	}
@@ -73,7 +61,7 @@ func (t *siteTable) target(m mapping) tablename.Name {
 }
 
 // targetKey is the same for two statements that write to one table. A Replicat logs in to one catalog.
-func (t *siteTable) targetKey(m mapping) string {
+func (t *Table) targetKey(m mapping) string {
 	parts := t.Parts
 	if m.Target != nil {
 		parts = m.Target.For(t.Parts).Folded()
@@ -82,7 +70,7 @@ func (t *siteTable) targetKey(m mapping) string {
 }
 
 // byTarget sorts some of its statements by the table that they write to. Sequences are not tables.
-func (t *siteTable) byTarget(mappings []mapping, wanted func(mapping) bool) (lists [][]mapping) {
+func (t *Table) byTarget(mappings []mapping, wanted func(mapping) bool) (lists [][]mapping) {
 	places := map[string]int{}
 	for _, m := range mappings {
 		if !wanted(m) {
@@ -99,7 +87,7 @@ func (t *siteTable) byTarget(mappings []mapping, wanted func(mapping) bool) (lis
 }
 
 // statements returns what a group needs in order to take all of the table: one statement for each set of ranges.
-func (t *siteTable) statements() []mapping {
+func (t *Table) statements() []mapping {
 	if len(t.mappings) < 2 {
 		return t.mappings
 	}
@@ -118,7 +106,7 @@ func (t *siteTable) statements() []mapping {
 }
 
 // signature is the same for statements that do the same to the table's rows, in whichever range or thread.
-func (t *siteTable) signature(m mapping) string {
+func (t *Table) signature(m mapping) string {
 	var clauses []string
 	for _, c := range withoutThreads(m.Clauses) {
 		clauses = append(clauses, c.Canonical())
@@ -127,7 +115,7 @@ func (t *siteTable) signature(m mapping) string {
 }
 
 // whyNoRanges says why the table's statements rule out ranges, if they do.
-func (t *siteTable) whyNoRanges() string {
+func (t *Table) whyNoRanges() string {
 	for _, m := range t.mappings {
 		if m.Has("SQLEXEC", "EVENTACTIONS", "COORDINATED") {
 			return fmt.Sprintf("its statement at %s may depend on the order of all its changes", m.Place)

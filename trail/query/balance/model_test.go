@@ -264,7 +264,7 @@ func TestAParameterAnywhereIsCarriedOrThePlanIsRefused(t *testing.T) {
 		if strings.HasPrefix(line, "REP") {
 			kind = strings.Fields(line)[0]
 		}
-		_, isRisk := errors.AsType[*RiskError](err)
+		_, isRisk := errors.AsType[RiskError](err)
 		switch {
 		case err == nil:
 			seen[kind+" planned"]++

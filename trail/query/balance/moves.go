@@ -17,7 +17,7 @@ func (p *planner) leastMoves(best *layout) *layout {
 	var planned, present, mixed []int
 	for i, c := range p.clusters {
 		planned = append(planned, len(best.homes[i]))
-		if today := c.Tables[0].rangesToday(); today > 1 && today <= min(c.maxRanges, m.allowed) {
+		if today := c.Tables[0].rangesToday(); today > 1 && today <= min(c.Limit.Ranges, m.allowed) {
 			present = append(present, today)
 			mixed = append(mixed, today)
 		} else {

@@ -104,12 +104,13 @@ func (o *output) name(parts []string) tablename.Name {
 }
 
 // keys returns the columns for a share's range, or nil if it is not spread.
-func (o *output) keys(share Share) []string {
+func (o *output) keys(share Share) (columns []string) {
 	if !share.Spread() {
 		return nil
 	}
-	columns, err := share.keyColumns()
-	o.check(err)
+	for _, key := range share.Keys {
+		columns = append(columns, o.name([]string{key}).String())
+	}
 	return columns
 }
 

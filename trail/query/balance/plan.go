@@ -3,7 +3,6 @@ package balance
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 )
 
@@ -26,13 +25,7 @@ type Request struct {
 	Today int
 
 	// caps gives some tables fewer ranges than their keys allow.
-	caps map[*Table]rangeCap
-}
-
-// rangeCap is the most ranges that a table may have, and the reason.
-type rangeCap struct {
-	ranges int
-	why    string
+	caps map[*Table]RangeLimit
 }
 
 // Target is the kind of process that a plan is for.
@@ -64,7 +57,7 @@ type Plan struct {
 	// Clusters is those with several tables, heaviest first.
 	Clusters []*Cluster
 	// Unspread is the tables heavier than a fair share that are not spread.
-	Unspread []Unspread
+	Unspread []*Cluster
 	// Hours is the load of all tables, in order.
 	Hours []HourLoad
 	// Total, Heaviest and LowerBound are in bytes or records, as asked.
@@ -76,13 +69,6 @@ type Plan struct {
 
 	// idle is the sets of tables that must stay together, and have no weight.
 	idle [][]*Table
-}
-
-// Unspread says why a table is not spread.
-type Unspread struct {
-	Table, Why string
-	// AsAsked says that the request is the reason.
-	AsAsked bool
 }
 
 // Process is one Replicat, thread or Extract.
@@ -104,20 +90,12 @@ func (p *Process) Weight(by Measure) int64 { return by.Of(p.Bytes, p.Records) }
 
 // sum works out the process's totals and busiest hour from its shares, and puts the heaviest of them first.
 func (p *Process) sum(by Measure) {
-	hours := map[int64]int64{}
 	for _, share := range p.Shares {
 		p.Bytes += share.Part(share.Bytes)
 		p.Records += share.Part(share.Records)
 		p.Changes += share.Part(share.Changes)
-		for _, h := range share.Hours {
-			hours[h.Hour] += share.Part(h.Bytes)
-		}
 	}
-	for i, hour := range slices.Sorted(maps.Keys(hours)) {
-		if i == 0 || hours[hour] > p.Peak.Bytes {
-			p.Peak = HourLoad{hour, hours[hour]}
-		}
-	}
+	p.Peak = Busiest(sumHours(p.Shares))
 	slices.SortStableFunc(p.Shares, func(a, b Share) int { return cmp.Compare(b.Weight(by), a.Weight(by)) })
 }
 
@@ -148,10 +126,7 @@ func Make(load Load, request Request) (*Plan, error) {
 // plan turns a layout into processes, without those that have no work.
 func (p *planner) plan(l *layout, allowed int) *Plan {
 	fair := ceilDiv(p.total, int64(allowed))
-	plan := &Plan{Request: p.Request, Total: p.total, LowerBound: fair, Optimal: l.optimal, idle: p.idle}
-	for i, bytes := range p.allHours() {
-		plan.Hours = append(plan.Hours, HourLoad{p.hours[i], bytes})
-	}
+	plan := &Plan{Request: p.Request, Hours: p.hours, Total: p.total, LowerBound: fair, Optimal: l.optimal, idle: p.idle}
 	if p.Limit > 0 {
 		plan.FewestProcesses = p.fewestUnderLimit()
 	}
@@ -162,13 +137,15 @@ func (p *planner) plan(l *layout, allowed int) *Plan {
 	for i, c := range p.clusters {
 		ranges := len(l.homes[i])
 		for n, home := range l.homes[i] {
-			processes[home].take(c, n+1, ranges)
+			process := processes[home]
+			process.Shares = append(process.Shares, sharesOf(c.Tables, n+1, ranges)...)
+			process.followers = append(process.followers, sharesOf(c.followers, n+1, ranges)...)
 		}
-		plan.LowerBound = max(plan.LowerBound, ceilDiv(c.Weight, int64(min(c.maxRanges, allowed))))
+		plan.LowerBound = max(plan.LowerBound, ceilDiv(c.Weight, int64(min(c.Limit.Ranges, allowed))))
 		if len(c.Tables) > 1 {
 			plan.Clusters = append(plan.Clusters, c)
-		} else if c.Weight > fair && ranges == 1 && c.whole.Why != "" {
-			plan.Unspread = append(plan.Unspread, c.whole)
+		} else if c.Weight > fair && ranges == 1 && c.Limit.Why != "" {
+			plan.Unspread = append(plan.Unspread, c)
 		}
 	}
 	for _, process := range processes {
@@ -181,15 +158,6 @@ func (p *planner) plan(l *layout, allowed int) *Plan {
 	return plan
 }
 
-func (p *Process) take(c *Cluster, n, ranges int) {
-	for _, table := range c.Tables {
-		p.Shares = append(p.Shares, Share{table, n, ranges})
-	}
-	for _, table := range c.followers {
-		p.followers = append(p.followers, Share{table, n, ranges})
-	}
-}
-
 // Untied returns the plan with nothing held together, to show what that costs.
 func (p *Plan) Untied() *Plan {
 	request := Request{Processes: max(p.Request.Processes, len(p.Processes)), By: p.By, Uncoupled: true, NoRange: p.NoRange, Target: p.Target}
@@ -198,7 +166,7 @@ func (p *Plan) Untied() *Plan {
 }
 
 // homes returns a function that finds tables in the plan by name.
-func (p *Plan) homes() func(*Table) (home, error) {
+func (p *Plan) homes() homeFinder {
 	homes := map[string]home{}
 	for i, process := range p.Processes {
 		for _, share := range process.Shares {

@@ -7,7 +7,6 @@ import (
 
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
-	"logdump/trail/text"
 )
 
 // Proposal is a plan for a site, with what it takes to get there.
@@ -21,7 +20,7 @@ type Proposal struct {
 	Kept, Retired []string
 	Added         []NewGroup
 
-	tables    []*siteTable
+	tables    []*Table
 	wildcards []*wildcard
 	blocks    []*block
 	// loneWildcards is the wildcards that no group with a load can hold.
@@ -36,13 +35,9 @@ type NewGroup struct {
 }
 
 // RiskError refuses a plan that may be right for all that the files and the trail show. Request.Anyway accepts it.
-type RiskError struct {
-	Risk string
-	// FromTies says that the plan might be better if transactions did not tie its tables.
-	FromTies bool
-}
+type RiskError string
 
-func (e *RiskError) Error() string { return e.Risk }
+func (e RiskError) Error() string { return string(e) }
 
 // replan plans for the tables that the site maps. The load must give no weight to others.
 //
@@ -53,11 +48,8 @@ func (s *Site) replan(ctx context.Context, load Load, request Request) (*Proposa
 	if err := s.checkFiles(); err != nil {
 		return nil, err
 	}
-	tables, err := s.tables(load)
-	if err != nil {
-		return nil, err
-	}
-	today, err := s.surveyTables(ctx, tables, request.By)
+	tables := load.Tables
+	today, err := s.survey(ctx, load, request)
 	if err != nil {
 		return nil, err
 	}
@@ -67,11 +59,10 @@ func (s *Site) replan(ctx context.Context, load Load, request Request) (*Proposa
 	load.Tables = nil
 	for _, t := range tables {
 		if t.isPlanned() {
-			t.Today = t.holders()
 			if t.NoRanges == "" {
 				t.NoRanges = t.whyNoRanges()
 			}
-			load.Tables = append(load.Tables, t.Table)
+			load.Tables = append(load.Tables, t)
 		}
 	}
 	request.Today = len(s.Files)
@@ -114,14 +105,14 @@ func (s *Site) checkFiles() error {
 }
 
 // checkTables refuses what is wrong today, and what one file could not say.
-func (s *Site) checkTables(tables []*siteTable, today *Survey) error {
+func (s *Site) checkTables(tables []*Table, today *Survey) error {
 	if len(today.Faults) > 0 {
 		return fmt.Errorf("%s; fix that first, or name just the files that share the load", today.Faults[0])
 	}
-	if len(today.duplicates) > 0 {
-		return fmt.Errorf("%s; leave it one statement", today.duplicates[0])
+	if today.duplicate != "" {
+		return fmt.Errorf("%s; leave it one statement", today.duplicate)
 	}
-	byName := make(map[string]*siteTable, len(tables))
+	byName := make(map[string]*Table, len(tables))
 	for _, t := range tables {
 		key := t.upperName()
 		if twin := byName[key]; twin != nil && len(twin.mappings)+len(t.mappings) > 0 {
@@ -142,7 +133,7 @@ func (s *Site) checkTables(tables []*siteTable, today *Survey) error {
 }
 
 // sharingATarget finds the tables that one group writes into one table, where the order of their changes may matter.
-func sharingATarget(tables []*siteTable) (pairs [][]*Table) {
+func sharingATarget(tables []*Table) (pairs [][]*Table) {
 	type target struct {
 		name  string
 		group int
@@ -150,14 +141,14 @@ func sharingATarget(tables []*siteTable) (pairs [][]*Table) {
 	firsts := make(map[target]*Table, len(tables))
 	for _, t := range tables {
 		for _, m := range t.mappings {
-			if !m.appliesRows() || m.Target == nil || t.name.IsPattern() {
+			if !m.appliesRows() || m.Target == nil || t.written.IsPattern() {
 				continue
 			}
 			key := target{t.targetKey(m), m.group}
 			if firsts[key] == nil {
-				firsts[key] = t.Table
-			} else if firsts[key] != t.Table {
-				pairs = append(pairs, []*Table{firsts[key], t.Table})
+				firsts[key] = t
+			} else if firsts[key] != t {
+				pairs = append(pairs, []*Table{firsts[key], t})
 			}
 		}
 	}
@@ -166,7 +157,7 @@ func sharingATarget(tables []*siteTable) (pairs [][]*Table) {
 
 // checkPlan looks at the finished plan.
 func (p *Proposal) checkPlan(today *Survey) error {
-	var risks []*RiskError
+	var risks []string
 	for _, b := range p.blocks {
 		if err := p.checkTruncates(b); err != nil {
 			return err
@@ -178,32 +169,25 @@ func (p *Proposal) checkPlan(today *Survey) error {
 				return fmt.Errorf("tables would go from %s to %s, which take different DDL: make the DDL parameters of %s and %s alike",
 					from.Group, b.name, from.Paths[0], to.Paths[0])
 			}
-			var differences []string
-			for _, setting := range params.Differences(from, to) {
-				differences = append(differences, setting.String())
-			}
-			if differences != nil {
-				risks = append(risks, &RiskError{Risk: fmt.Sprintf("the plan moves tables from %s to %s, whose files differ in %s",
-					from.Group, b.name, text.FirstFew(differences, 10))})
+			if differences := params.Differences(from, to); differences != nil {
+				risks = append(risks, fmt.Sprintf("the plan moves tables from %s to %s, whose files differ in %s",
+					from.Group, b.name, firstFew(differences, 10)))
 			}
 		}
 		if hasThreads(to) && p.Target != Coordinated {
 			p.notes = append(p.notes, b.name+" gets no THREAD or THREADRANGE, so it runs as one thread")
 		}
 	}
-	if max(p.Request.Processes, p.size()) >= len(p.Site.Files) && p.Heaviest > today.Heaviest() {
+	if max(p.Request.Processes, p.size()) >= len(p.Site.Files) && p.Heaviest > today.heaviest {
 		percent := func(weight int64) float64 { return 100 * float64(weight) / float64(p.Total) }
-		risks = append(risks, &RiskError{
-			Risk: fmt.Sprintf("the best plan is less even than today's layout: its heaviest group has %.1f%% of the load, and today's has %.1f%%",
-				percent(p.Heaviest), percent(today.Heaviest())),
-			FromTies: slices.ContainsFunc(p.Clusters, func(c *Cluster) bool { return c.Ties > 0 }),
-		})
+		risks = append(risks, fmt.Sprintf("the best plan is less even than today's layout: its heaviest group has %.1f%% of the load, and today's has %.1f%%",
+			percent(p.Heaviest), percent(today.heaviest)))
 	}
 	for _, risk := range risks {
 		if !p.Anyway {
-			return risk
+			return RiskError(risk)
 		}
-		p.notes = append(p.notes, "As asked, "+risk.Risk)
+		p.notes = append(p.notes, "As asked, "+risk)
 	}
 	takesUnmapped := slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Unmapped != nil })
 	if takesUnmapped && p.writesDDL() && len(p.blocks) > 1 {

@@ -17,7 +17,7 @@ const Replaced = "statements, exclusions, switches, REPERROR, SOURCECATALOG and 
 
 // Parameters returns a block for each group, to stand in place of the mapping in its file.
 func (p *Proposal) Parameters() (string, error) {
-	w := &rewriter{Proposal: p, withoutDDL: p.neverApplied(), order: make(map[*siteTable]int, len(p.tables))}
+	w := &rewriter{Proposal: p, withoutDDL: p.neverApplied(), order: make(map[*Table]int, len(p.tables))}
 	for i, t := range p.tables {
 		w.order[t] = i
 	}
@@ -36,14 +36,14 @@ func (p *Proposal) Parameters() (string, error) {
 type rewriter struct {
 	*Proposal
 	output
-	order map[*siteTable]int
+	order map[*Table]int
 	// withoutDDL names the objects whose DDL nobody applies today.
 	withoutDDL []string
 }
 
-func (w *rewriter) nameOf(t *siteTable) tablename.Name {
-	if t.name != nil {
-		return t.name
+func (w *rewriter) nameOf(t *Table) tablename.Name {
+	if t.written != nil {
+		return t.written
 	}
 	return w.name(t.Parts)
 }
@@ -72,21 +72,21 @@ func (w *rewriter) block(b *block) {
 // contents returns a block's statements, and the names that it must exclude.
 func (w *rewriter) contents(b *block) (statements []mapping, excluded []string) {
 	threads := map[mapping]int{}
-	for _, wild := range b.wildcards.all {
-		for _, m := range wild.statements.all {
+	for _, wild := range b.wildcards.All {
+		for _, m := range wild.statements.All {
 			threads[m] = b.threads[wild]
 			statements = append(statements, w.rewrite(m, nil, slot{thread: threads[m]}))
 		}
 	}
-	for _, e := range b.exclusions.all {
+	for _, e := range b.exclusions.All {
 		excluded = append(excluded, e.name.String())
 	}
 	for t := range b.covered {
-		if _, here := b.tables[t]; !here {
+		if !b.has(t) {
 			excluded = append(excluded, w.nameOf(t).String())
 		}
 	}
-	for _, t := range slices.SortedFunc(maps.Keys(b.tables), func(a, b *siteTable) int { return w.order[a] - w.order[b] }) {
+	for _, t := range slices.SortedFunc(maps.Keys(b.tables), func(a, b *Table) int { return w.order[a] - w.order[b] }) {
 		at := b.tables[t]
 		needed, fits := t.neededBeside(b.covered[t])
 		misplaces := func(m mapping) bool { return at.Spread() || threads[m] != at.thread }
@@ -122,7 +122,7 @@ func (w *rewriter) switchTo(from, to []params.Switch) {
 }
 
 // rewrite gives a statement its new range or thread and, unless t is nil, that table in place of a wildcard.
-func (w *rewriter) rewrite(m mapping, t *siteTable, at slot) mapping {
+func (w *rewriter) rewrite(m mapping, t *Table, at slot) mapping {
 	s := *m.Statement
 	s.Clauses = withoutThreads(s.Clauses)
 	s.Range = params.Range{}

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/params"
 	"logdump/trail/tablename"
-	"logdump/trail/text"
 )
 
 // Each table is tried against each wildcard of its schema, and its statements against each other.
@@ -26,10 +24,6 @@ type Site struct {
 	Files   []*params.File
 	Kind    ogg.Kind
 	LeftOut []params.LeftOut
-
-	known map[string]*siteTable // by name in the trail
-	homes map[string]home       // by the names of groups
-	named func() ([]namedTable, error)
 }
 
 // ReadSite reads parameter files. Of both kinds it takes the Replicats, unless the
@@ -47,32 +41,34 @@ func ReadSite(ctx context.Context, target Target, paths ...string) (*Site, error
 		return nil, fmt.Errorf("%s is a file for %s, and the plan is for %s", files[0].Paths[0], files[0].Kind, kind)
 	}
 	s := &Site{Files: files, Kind: files[0].Kind, LeftOut: leftOut}
-	s = s.without(IsPump, "for a pump")
-	if err := s.checkWildcards(); err != nil {
-		return nil, err
+	s = s.without(whyPump)
+	return s, s.checkWildcards()
+}
+
+// whyPump says why an Extract is left out beside others, or returns "". It is safe to
+// take a primary Extract for a pump here, as a group that is left out stays as it is.
+func whyPump(f *params.File) string {
+	switch source := f.Source(); {
+	case f.Kind != ogg.Extract:
+	case source == params.FromTrail:
+		return "for a pump"
+	case source == params.FromEither && f.Has("RMTTRAIL"):
+		return "has RMTTRAIL, so it may be for a pump"
 	}
-	s.start(ctx)
-	return s, nil
+	return ""
 }
 
-// IsPump reports whether an Extract seems to read a trail, which its file does not say:
-// it has PASSTHRU, or it sends to another host and has nothing to say of a database's log.
-func IsPump(f *params.File) bool {
-	sends := f.Has("RMTTRAIL") && !f.Has("TRANLOGOPTIONS", "LOGALLSUPCOLS", "VAM")
-	return f.Kind == ogg.Extract && (sends || f.Statements[0].IsUnder("PASSTHRU"))
-}
-
-// without returns the site without some groups, unless that would leave none.
-func (s *Site) without(drop func(*params.File) bool, why string) *Site {
+// without returns the site without the groups for which there is a reason, unless that would leave none.
+func (s *Site) without(reason func(*params.File) string) *Site {
 	rest := &Site{Kind: s.Kind, LeftOut: slices.Clone(s.LeftOut)}
 	for _, f := range s.Files {
-		if drop(f) {
+		if why := reason(f); why != "" {
 			rest.LeftOut = append(rest.LeftOut, params.LeftOut{Path: f.Paths[0], Why: why, Group: f.Group})
 		} else {
 			rest.Files = append(rest.Files, f)
 		}
 	}
-	if len(rest.Files) == 0 || len(rest.Files) == len(s.Files) {
+	if len(rest.Files) == 0 {
 		return s
 	}
 	return rest
@@ -80,46 +76,38 @@ func (s *Site) without(drop func(*params.File) bool, why string) *Site {
 
 // withoutStrangers leaves out the groups that map no table of the trail. A file does not say
 // which trail its group reads, and tables that moved between the readers of two would get no more rows.
-func (s *Site) withoutStrangers(ctx context.Context, load Load) (*Site, error) {
+func (s *Site) withoutStrangers(seen []*Table) *Site {
 	// Groups that share a table by ranges read one trail. The number after the last group's stands for this trail.
 	var sameTrail sets
 	thisTrail := len(s.Files)
-	named, err := s.named()
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range named {
-		for _, m := range t.mappings {
-			if m.Range.Of > 1 {
-				sameTrail.join(m.group, t.mappings[0].group)
+	firsts := map[string]int{}
+	for group, f := range s.Files {
+		for _, statement := range f.Statements {
+			if statement.Range.Of > 1 {
+				joinFirst(&sameTrail, firsts, statement.Source.Key(), group)
 			}
 		}
 	}
-	for _, seen := range load.Tables {
-		t, err := s.tableOf(seen)
-		if err != nil {
-			return nil, err
-		}
-		for _, h := range t.holders() {
+	for _, t := range seen {
+		for _, h := range t.Today {
 			sameTrail.join(h.Group, thisTrail)
 		}
 	}
-	isStranger := func(f *params.File) bool {
-		return sameTrail.find(slices.Index(s.Files, f)) != sameTrail.find(thisTrail)
-	}
-	rest := s.without(isStranger, "maps no table of this trail, so it may be for another")
-	if rest != s {
-		rest.start(ctx)
-	}
-	return rest, nil
+	return s.without(func(f *params.File) string {
+		if sameTrail.find(slices.Index(s.Files, f)) == sameTrail.find(thisTrail) {
+			return ""
+		}
+		return "maps no table of this trail, so it may be for another"
+	})
 }
 
-func (s *Site) noteOnLeftOut() string {
-	var files []string
-	for _, f := range s.LeftOut {
-		files = append(files, f.String())
+// Source says what the site's Extracts read, if all their files tell the same.
+func (s *Site) Source() params.Source {
+	source := s.Files[0].Source()
+	if slices.ContainsFunc(s.Files, func(f *params.File) bool { return f.Source() != source }) {
+		return params.FromEither
 	}
-	return "Left out: " + text.FirstFew(files, 25)
+	return source
 }
 
 // Paths returns every file that was read.
@@ -152,16 +140,9 @@ func (s *Site) checkWildcards() error {
 	return nil
 }
 
-// start looks up the files' own names while the trail is read.
-func (s *Site) start(ctx context.Context) {
-	s.known = map[string]*siteTable{}
-	s.homes = map[string]home{}
-	s.named = sync.OnceValues(func() ([]namedTable, error) { return s.lookUpNames(ctx) })
-	go func() { _, _ = s.named() }() // the next call gets the same result
-}
-
-// lookUp finds the statements that take a table.
-func (s *Site) lookUp(t *siteTable) error {
+// lookUp finds the statements that take a table, and so who has it today.
+func (s *Site) lookUp(t *Table) error {
+	t.mappings = nil
 	for group, f := range s.Files {
 		statements, err := f.StatementsFor(t.Parts)
 		if err != nil {
@@ -176,111 +157,67 @@ func (s *Site) lookUp(t *siteTable) error {
 	if len(t.mappings) > maxStatementsForTable {
 		return t.mappings[maxStatementsForTable].Errorf("%s passes the limit of %d statements for one table", t.Name, maxStatementsForTable)
 	}
+	t.Today = holdersOf(t.mappings)
 	return nil
 }
 
-// tableOf returns a table of the trail with its statements.
-func (s *Site) tableOf(seen *Table) (*siteTable, error) {
-	t := s.known[seen.Name]
-	if t == nil {
-		t = &siteTable{Table: seen}
+// homes says where each table's changes go today. Tables that go to the same groups have the same home.
+func (s *Site) homes() homeFinder {
+	homes := map[string]home{"": nowhere}
+	return func(t *Table) (home, error) {
 		if err := s.lookUp(t); err != nil {
-			return nil, err
+			return nowhere, err
 		}
-		s.known[seen.Name] = t
+		groups := ""
+		for _, h := range t.Today {
+			if h.Ranges > 1 && h.Group != t.mappings[0].group {
+				return several, nil
+			}
+			groups += s.Files[h.Group].Group + " "
+		}
+		if _, known := homes[groups]; !known {
+			homes[groups] = home(len(homes))
+		}
+		return homes[groups], nil
 	}
-	t.Table = seen
-	return t, nil
 }
 
-// homeOf says where a table's changes go today. Tables that go to the same groups have the same home.
-func (s *Site) homeOf(seen *Table) (home, error) {
-	t, err := s.tableOf(seen)
-	if err != nil {
-		return nowhere, err
+// withNamed returns the trail's tables, then those that only the files name, all looked up.
+func (s *Site) withNamed(ctx context.Context, seen []*Table) ([]*Table, error) {
+	all := slices.Clone(seen)
+	listed := map[string][]*Table{} // by name in upper case
+	for _, t := range seen {
+		listed[t.upperName()] = append(listed[t.upperName()], t)
 	}
-	var groups []string
-	for _, holder := range t.holders() {
-		if holder.Ranges > 1 && holder.Group != t.mappings[0].group {
-			return several, nil
-		}
-		groups = append(groups, s.Files[holder.Group].Group)
-	}
-	key := strings.Join(groups, " ")
-	if key != "" && s.homes[key] == nowhere {
-		s.homes[key] = home(len(s.homes) + 1)
-	}
-	return s.homes[key], nil
-}
-
-// tables returns those of the trail, then those that only the files name.
-func (s *Site) tables(load Load) (all []*siteTable, err error) {
-	seen := make(map[string][]*siteTable, len(load.Tables)) // by name in upper case
-	for _, table := range load.Tables {
-		t, err := s.tableOf(table)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, t)
-		key := t.upperName()
-		seen[key] = append(seen[key], t)
-	}
-	named, err := s.named()
-	if err != nil {
-		return nil, err
-	}
-	for _, n := range named {
-		switch {
-		case slices.ContainsFunc(seen[n.upperName()], func(t *siteTable) bool { return n.name.MatchParts(t.Parts) }):
-		case n.err != nil:
-			return nil, n.err
-		default:
-			all = append(all, n.siteTable)
-		}
-	}
-	return all, nil
-}
-
-// unseenTables returns the mapped tables that the files name in full, and the trail does not have.
-func (s *Site) unseenTables(load Load) (unseen []*Table, err error) {
-	tables, err := s.tables(load)
-	for _, t := range tables {
-		if t.name != nil && t.isPlanned() {
-			unseen = append(unseen, t.Table)
-		}
-	}
-	return unseen, err
-}
-
-// namedTable is a name in the files. Its error counts only if the trail has no table for it.
-type namedTable struct {
-	*siteTable
-	err error
-}
-
-func (s *Site) lookUpNames(ctx context.Context) ([]namedTable, error) {
-	var named []namedTable
-	listed := map[string]bool{}
-	matches := 0
 	for _, n := range s.names() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
 		parts := n.name.Folded()
-		key := strings.Join(parts, "\x00")
-		if listed[key] {
-			continue
+		t := &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true, Sequence: n.isSequence, written: n.name}
+		isSame := func(other *Table) bool {
+			return slices.Equal(other.Parts, parts) || !other.Unseen && n.name.MatchParts(other.Parts)
 		}
-		listed[key] = true
-		table := &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true, Sequence: n.isSequence}
-		t := &siteTable{Table: table, name: n.name}
-		named = append(named, namedTable{t, s.lookUp(t)})
+		if key := t.upperName(); !slices.ContainsFunc(listed[key], isSame) {
+			listed[key] = append(listed[key], t)
+			all = append(all, t)
+		}
+	}
+	return all, s.lookUpAll(ctx, all)
+}
+
+func (s *Site) lookUpAll(ctx context.Context, tables []*Table) error {
+	matches := 0
+	for _, t := range tables {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := s.lookUp(t); err != nil {
+			return err
+		}
 		matches += len(t.mappings)
 		if matches > maxMatches {
-			return nil, n.Errorf("the statements pass the limit of %d matches with tables", maxMatches)
+			return t.mappings[0].Errorf("the statements pass the limit of %d matches with tables", maxMatches)
 		}
 	}
-	return named, nil
+	return nil
 }
 
 // writtenName is a name or a pattern in a file.

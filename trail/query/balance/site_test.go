@@ -115,6 +115,28 @@ func TestSurveyFindsRowsAppliedTwiceOrNever(t *testing.T) {
 	}
 }
 
+func TestAnExtractIsNotSaidToDoubleItsPump(t *testing.T) {
+	const table, log = "\nTABLE s.a;", "TRANLOGOPTIONS X"
+	for texts, want := range map[string]string{
+		"EXTTRAIL aa" + table + "|EXTTRAIL bb" + table: "cannot tell whether one is the other's pump",
+		log + table + "|EXTTRAIL bb" + table:           "cannot tell whether one is the other's pump",
+		"RMTTRAIL aa" + table + "|RMTTRAIL bb" + table: "cannot tell whether one is the other's pump",
+		log + table + "|" + log + table:                "applied twice",
+		"PASSTHRU" + table + "|PASSTHRU" + table:       "applied twice",
+		"EXTTRAIL aa" + table + "|PASSTHRU" + table:    "rb.prm (for a pump)",
+		"EXTTRAIL aa" + table + "|RMTTRAIL bb" + table: "rb.prm (has RMTTRAIL, so it may be for a pump)",
+	} {
+		result, err := ask(t, groups(t, texts), trailOf(t, "A"), Request{})
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(result.Survey.Faults, result.Notes)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%q: got %s, want %s", texts, got, want)
+		}
+	}
+}
+
 func TestPlans(t *testing.T) {
 	const a, b, c = "MAP s.a, TARGET t.a;", "MAP s.b, TARGET t.b;", "MAP s.c, TARGET t.c;"
 	const marker, failed = "TABLE g.marker, EVENTACTIONS (STOP);", "MAP s.a, TARGET t.errors, EXCEPTIONSONLY;"

@@ -1,6 +1,7 @@
 package balance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,74 +20,60 @@ type Survey struct {
 	// Faults says which rows are applied twice or never, and Doubts where that cannot be told.
 	Faults, Doubts []string
 
-	// duplicates is the doubts that leave no plan.
-	duplicates []string
+	// heaviest is the load of the heaviest group.
+	heaviest int64
+	// duplicate is the first of the doubts that leave no plan.
+	duplicate string
 }
 
-// Heaviest returns the load of the heaviest group.
-func (v *Survey) Heaviest() (heaviest int64) {
-	for _, group := range v.Groups {
-		heaviest = max(heaviest, group.Weight(v.By))
-	}
-	return heaviest
-}
-
+// survey weighs today's layout. A table counts in full for each group that maps it, whatever its WHERE or FILTER.
 func (s *Site) survey(ctx context.Context, load Load, request Request) (*Survey, error) {
-	tables, err := s.tables(load)
-	if err != nil {
-		return nil, err
-	}
-	v, err := s.surveyTables(ctx, tables, request.By)
-	if err != nil {
-		return nil, err
-	}
-	v.Doubts = append(v.Doubts, v.duplicates...)
-	if load.HasDDL && len(s.Files) > 1 && s.Kind == ogg.Replicat {
-		for _, f := range s.Files {
-			if f.DDL.Unmapped != nil {
-				v.Doubts = append(v.Doubts, fmt.Sprintf("the trail has DDL, and %s also applies that of the other groups' tables: give it DDL INCLUDE MAPPED", f.Group))
-			}
-		}
-	}
-	v.checkTogether(tables, request.Together)
-	return v, nil
-}
-
-// surveyTables weighs today's layout. A table counts in full for each group that maps it, whatever its WHERE or FILTER.
-func (s *Site) surveyTables(ctx context.Context, tables []*siteTable, by Measure) (*Survey, error) {
-	v := &Survey{By: by, Unmapped: &Process{}}
+	v := &Survey{By: request.By, Unmapped: &Process{}}
 	for i, f := range s.Files {
 		v.Groups = append(v.Groups, &Process{Number: i, Group: f.Group})
 	}
-	for _, t := range tables {
+	for _, t := range load.Tables {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		s.checkRows(t, v)
+		if err := s.checkRows(t, v); err != nil {
+			return nil, err
+		}
 		if !t.Weighed() {
 			continue
 		}
-		for _, h := range t.holders() {
-			v.Groups[h.Group].Shares = append(v.Groups[h.Group].Shares, Share{t.Table, h.Range, h.Ranges})
+		for _, h := range t.Today {
+			v.Groups[h.Group].Shares = append(v.Groups[h.Group].Shares, Share{t, h.Range, h.Ranges})
 		}
 		if !t.isMapped() {
-			v.Unmapped.Shares = append(v.Unmapped.Shares, Share{t.Table, 1, 1})
+			v.Unmapped.Shares = append(v.Unmapped.Shares, Share{t, 1, 1})
 		}
 	}
 	for _, group := range v.Groups {
-		group.sum(by)
+		group.sum(v.By)
+		v.heaviest = max(v.heaviest, group.Weight(v.By))
 	}
-	v.Unmapped.sum(by)
+	v.Unmapped.sum(v.By)
+	for _, f := range s.Files {
+		sharesDDL := load.HasDDL && len(s.Files) > 1 && s.Kind == ogg.Replicat
+		if sharesDDL && f.DDL.Unmapped != nil {
+			v.Doubts = append(v.Doubts, fmt.Sprintf("the trail has DDL, and %s also applies that of the other groups' tables: give it DDL INCLUDE MAPPED", f.Group))
+		}
+	}
+	v.checkTogether(request.Together)
 	return v, nil
 }
 
 // checkRows looks at the statements that write one table's rows to each of its targets.
-func (s *Site) checkRows(t *siteTable, v *Survey) {
+func (s *Site) checkRows(t *Table, v *Survey) error {
 	if len(t.mappings) == 1 && t.mappings[0].Range.Of <= 1 {
-		return
+		return nil
 	}
 	for _, same := range t.byTarget(t.mappings, mapping.appliesRows) {
-		fault, doubt := s.overlap(t, same)
+		fault, doubt, err := s.overlap(t, same)
+		if err != nil {
+			return err
+		}
 		if fault == "" {
 			fault = s.missingRange(t, same)
 		}
@@ -96,13 +83,16 @@ func (s *Site) checkRows(t *siteTable, v *Survey) {
 			v.Doubts = append(v.Doubts, doubt)
 		}
 		if duplicate := duplicateIn(t, same); duplicate != "" {
-			v.duplicates = append(v.duplicates, duplicate)
+			v.Doubts = append(v.Doubts, duplicate)
+			v.duplicate = cmp.Or(v.duplicate, duplicate)
 		}
 	}
+	return nil
 }
 
 // overlap looks for two groups that write the same rows to the target.
-func (s *Site) overlap(t *siteTable, same []mapping) (fault, doubt string) {
+// An Extract and its pump do so by design, so it fails for two that may be such a pair.
+func (s *Site) overlap(t *Table, same []mapping) (fault, doubt string, err error) {
 	for i, a := range same {
 		for _, b := range same[:i] {
 			if a.group == b.group || !mayShareRows(t, a, b) {
@@ -111,18 +101,20 @@ func (s *Site) overlap(t *siteTable, same []mapping) (fault, doubt string) {
 			both := fmt.Sprintf("%s and %s both map %s to %s", s.describe(b), s.describe(a), t.Name, t.targetKey(a))
 			x, y := conditions(a), conditions(b)
 			switch {
+			case s.Kind == ogg.Extract && s.Source() == params.FromEither:
+				return "", "", fmt.Errorf("%s: cannot tell whether one is the other's pump; name just the files that share the load", both)
 			case x != "" && y != "" && x != y:
 				doubt = both + ": cannot tell whether their conditions let the same rows through"
 			case a.Range.Of > 1 && b.Range.Of > 1 && !cutAlike(t, a.Range, b.Range):
-				return both + ", in ranges that differ in number or columns, so that rows are applied twice or never", ""
+				return both + ", in ranges that differ in number or columns, so that rows are applied twice or never", "", nil
 			case !sameLogin(s.Files[a.group], s.Files[b.group]):
-				return both + ", so rows are applied twice, unless their logins, which differ, are to different databases", ""
+				return both + ", so rows are applied twice, unless their logins, which differ, are to different databases", "", nil
 			default:
-				return both + ", so rows are applied twice", ""
+				return both + ", so rows are applied twice", "", nil
 			}
 		}
 	}
-	return "", doubt
+	return "", doubt, nil
 }
 
 func sameLogin(a, b *params.File) bool {
@@ -132,7 +124,7 @@ func sameLogin(a, b *params.File) bool {
 // duplicateIn looks for two statements of one group, as when a table is named and also falls under a wildcard.
 // Oracle's reference says of that both that the group abends, and that the second is ignored.
 // Two TABLE statements that say the same capture the same either way.
-func duplicateIn(t *siteTable, same []mapping) string {
+func duplicateIn(t *Table, same []mapping) string {
 	for i, a := range same {
 		for _, b := range same[:i] {
 			if a.group != b.group || a.IsUnder("ALLOWDUPTARGETMAP") || !mayShareRows(t, a, b) {
@@ -147,7 +139,7 @@ func duplicateIn(t *siteTable, same []mapping) string {
 }
 
 // mayShareRows is false for two ranges of one set, and for statements that take different operations.
-func mayShareRows(t *siteTable, a, b mapping) bool {
+func mayShareRows(t *Table, a, b mapping) bool {
 	if a.Range.Number != b.Range.Number && cutAlike(t, a.Range, b.Range) {
 		return false
 	}
@@ -156,7 +148,7 @@ func mayShareRows(t *siteTable, a, b mapping) bool {
 }
 
 // cutAlike reports whether two ranges cut the rows in the same way. With no columns named, @RANGE takes the key.
-func cutAlike(t *siteTable, a, b params.Range) bool {
+func cutAlike(t *Table, a, b params.Range) bool {
 	columns := func(r params.Range) []string {
 		if len(r.Columns) == 0 {
 			return t.Keys
@@ -177,7 +169,7 @@ func conditions(m mapping) (text string) {
 	return text
 }
 
-func (s *Site) missingRange(t *siteTable, same []mapping) string {
+func (s *Site) missingRange(t *Table, same []mapping) string {
 	var checked []params.Range
 	for _, m := range same {
 		inSet := func(r params.Range) bool { return cutAlike(t, m.Range, r) }
@@ -200,19 +192,10 @@ func (s *Site) missingRange(t *siteTable, same []mapping) string {
 }
 
 // checkTogether finds the sets whose tables are not all in the same groups.
-func (v *Survey) checkTogether(tables []*siteTable, together [][]*Table) {
-	if len(together) == 0 {
-		return
-	}
-	holders := map[string][]Holder{}
-	for _, t := range tables {
-		holders[t.Name] = t.holders()
-	}
+func (v *Survey) checkTogether(together [][]*Table) {
 	for _, set := range together {
-		set = slices.DeleteFunc(slices.Clone(set), func(t *Table) bool { return len(holders[t.Name]) == 0 })
-		apart := func(t *Table) bool {
-			return !slices.Equal(holders[t.Name], holders[set[0].Name]) || holders[t.Name][0].Ranges > 1
-		}
+		set = slices.DeleteFunc(slices.Clone(set), func(t *Table) bool { return !t.isMapped() })
+		apart := func(t *Table) bool { return !slices.Equal(t.Today, set[0].Today) || t.Today[0].Ranges > 1 }
 		if i := slices.IndexFunc(set, apart); i >= 0 && len(set) > 1 {
 			v.Doubts = append(v.Doubts, fmt.Sprintf("%s and %s should stay together, and are not in one group", set[0].Name, set[max(i, 1)].Name))
 		}

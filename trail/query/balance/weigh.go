@@ -1,7 +1,6 @@
 package balance
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -34,26 +33,22 @@ const (
 	several home = -1
 )
 
+// homeFinder is called once for each table, when it is met.
+type homeFinder func(*Table) (home, error)
+
 const largestKept = 5
 
 // weigh weighs the changes that the selections take, and finds tables, ties and obstacles to ranges in all.
 // A table with no home ties no others together and, with onlyWithHome, has no weight.
 // Any damage is an error, as a plan needs the whole sample. Memory depends on the number of tables and hours only.
-func weigh(ctx context.Context, q Question, homeOf func(*Table) (home, error), onlyWithHome bool) (*Sample, error) {
+func weigh(ctx context.Context, q Question, homeOf homeFinder, onlyWithHome bool) (*Sample, error) {
 	s := &scale{homeOf: homeOf, onlyWithHome: onlyWithHome, byName: map[string]*weighed{}}
 	s.largest = transactions.Largest{N: largestKept, ByRecords: q.Request.By == ByRecords}
 	for _, selection := range q.Selections {
 		s.byID = trail.PerTable[*weighed]{}
 		s.keys = &keyFinder{decoder: row.NewDecoder(q.Decoding)}
-		s.trail = selection.Trail
-		s.from = nil
-		if !selection.IsFromStart() {
-			s.from = new(selection.From.After().Position)
-		}
-		selection.From = selection.Trail.Start()
-		selection.Reach = trail.Everything
 		newWorker := func() trail.Work[[]reading] { return (&weigher{finder: s.keys}).read }
-		coverage, err := trail.Read(ctx, selection.Scan(trail.NeedOutcomes), newWorker, s.merge)
+		coverage, err := trail.Read(ctx, selection.ReadFromStart().Scan(trail.NeedOutcomes), newWorker, s.merge)
 		if err != nil {
 			return nil, err
 		}
@@ -78,38 +73,27 @@ type reading struct {
 
 // weigher is a worker.
 type weigher struct {
-	finder   *keyFinder
-	keys     trail.TableCache[*key]
-	old, now []span // of the current record's key
+	finder *keyFinder
+	keys   trail.TableCache[*key]
 }
 
-// read gives a reading for each record of each part, but for what a restart abandoned.
+// read gives a reading for each record of each part.
 func (w *weigher) read(c *trail.Chunk, result *[]reading) error {
-	*result = (*result)[:0]
+	readings := (*result)[:0]
 	for i := range c.Parts {
-		part := &c.Parts[i]
-		if part.Ending == trail.Abandon {
-			continue
-		}
-		start := len(*result)
-		*result = slices.Grow(*result, len(part.Records))[:start+len(part.Records)]
-		for j := range part.Records {
-			if err := w.readRecord(&part.Records[j], &(*result)[start+j]); err != nil {
-				*result = (*result)[:start]
-				return err
-			}
+		records := c.Parts[i].Records
+		for j := range records {
+			readings = append(readings, reading{})
+			w.readRecord(&records[j], &readings[len(readings)-1])
 		}
 	}
+	*result = readings
 	return nil
 }
 
-func (w *weigher) readRecord(rec *trail.Record, r *reading) error {
-	*r = reading{}
+func (w *weigher) readRecord(rec *trail.Record, r *reading) {
 	if !rec.IsChange() {
-		return nil
-	}
-	if rec.LostName() && !rec.Outside() {
-		return fmt.Errorf("the change at %s has no name: its table's definition is missing", rec.Position)
+		return
 	}
 	r.selected = rec.Selected()
 	r.ends = transactions.EndsChange(rec)
@@ -120,12 +104,11 @@ func (w *weigher) readRecord(rec *trail.Record, r *reading) error {
 		r.isRow = !rec.IsBefore() || !rec.Type.IsUpdate()
 		r.obstacle = w.readKey(rec, r)
 	}
-	return nil
 }
 
 // scale adds up the workers' readings, in the trail's order.
 type scale struct {
-	homeOf       func(*Table) (home, error)
+	homeOf       homeFinder
 	onlyWithHome bool
 
 	sample  Sample
@@ -135,11 +118,9 @@ type scale struct {
 	tied    sets
 	ddl     ddlSeen
 
-	// The current trail. The scan starts at its start, and from is where the stretch does, until that is reached.
-	trail *trail.Trail
-	from  *trail.Position
-	keys  *keyFinder
-	byID  trail.PerTable[*weighed]
+	// These are for the current trail.
+	keys *keyFinder
+	byID trail.PerTable[*weighed]
 
 	// The open transaction: its tables and changes, and whether any was weighed.
 	touched []*weighed
@@ -170,18 +151,16 @@ func (s *scale) merge(c *trail.Chunk, readings *[]reading) error {
 	rest := *readings
 	for i := range c.Parts {
 		part := &c.Parts[i]
+		own := rest[:len(part.Records)]
+		rest = rest[len(own):]
 		if part.Ending == trail.Abandon {
 			continue
 		}
-		if len(rest) < len(part.Records) {
-			return nil // the worker has failed, and its error follows
-		}
-		for j := range part.Records {
-			if err := s.add(&part.Records[j], &rest[j]); err != nil {
+		for j := range own {
+			if err := s.add(&part.Records[j], &own[j]); err != nil {
 				return err
 			}
 		}
-		rest = rest[len(part.Records):]
 		if part.Closes {
 			s.end(part.Transaction)
 		}
@@ -193,16 +172,16 @@ func (s *scale) merge(c *trail.Chunk, readings *[]reading) error {
 }
 
 func (s *scale) add(rec *trail.Record, r *reading) (err error) {
-	if s.from != nil && s.trail.Compare(rec.Change().Last().Position, *s.from) >= 0 {
-		s.from = nil
-	}
 	if r.ends {
 		s.changes++
 	}
-	selected := r.selected && s.from == nil
 	if r.table == nil {
-		if rec.Type == trail.DDL && !rec.Outside() {
-			s.ddl.add(rec, selected)
+		switch {
+		case !rec.IsChange(), rec.Outside():
+		case rec.LostName():
+			return fmt.Errorf("the change at %s has no name: its table's definition is missing", rec.Position)
+		case rec.Type == trail.DDL:
+			s.ddl.add(rec, r.selected)
 		}
 		return nil
 	}
@@ -225,7 +204,7 @@ func (s *scale) add(rec *trail.Record, r *reading) (err error) {
 		t.obstacle = max(t.obstacle, r.obstacle)
 		t.Truncated = t.Truncated || r.obstacle == truncated
 	}
-	if selected && !t.ignored {
+	if r.selected && !t.ignored {
 		t.weigh(r)
 		s.taken = true
 		if s.sample.First == 0 || r.time < s.sample.First {
@@ -297,7 +276,7 @@ func (t *weighed) weigh(r *reading) {
 }
 
 func (t *weighed) enterHour(hour HourLoad) {
-	place, found := slices.BinarySearchFunc(t.Hours, hour, func(a, b HourLoad) int { return cmp.Compare(a.Hour, b.Hour) })
+	place, found := slices.BinarySearchFunc(t.Hours, hour, compareHours)
 	if !found {
 		t.Hours = slices.Insert(t.Hours, place, hour)
 	}

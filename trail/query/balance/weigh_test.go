@@ -19,7 +19,7 @@ func weighAll(ctx context.Context, t *testing.T, path string) ([]trail.Selection
 	t.Helper()
 	tr := trailtest.Open(t, path)
 	selections := []trail.Selection{{Trail: tr, From: tr.Start()}}
-	sample, err := weigh(ctx, Question{Selections: selections}, Question{}.homeOf, true)
+	sample, err := weigh(ctx, Question{Selections: selections}, Question{}.homes(), true)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,6 +105,20 @@ func TestSampleIsTheSameAtAnyChunkSizeAndLeavesOutAbandonedChanges(t *testing.T)
 				t.Errorf("%s: chunks of %d bytes give another sample", form.Release, bytes)
 			}
 		}
+	}
+}
+
+func TestOnlyAbandonedChangesOfTheStretchAreCounted(t *testing.T) {
+	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Seed: 1, Size: 400_000, FileSize: 30_000, Abends: true})
+	selections, whole := weighAll(t.Context(), t, g.Prefix)
+	for _, e := range g.Entries {
+		if e.Type == trail.RestartAbend {
+			selections[0].From = trail.Between(e.Position)
+		}
+	}
+	last, err := weigh(t.Context(), Question{Selections: selections}, Question{}.homes(), true)
+	if err != nil || whole.Coverage.Abandoned == 0 || last.Coverage.Abandoned != 0 || len(last.Tables) != len(whole.Tables) {
+		t.Errorf("from the last restart on: %+v, %v; of all: %+v", last, err, whole.Coverage)
 	}
 }
 

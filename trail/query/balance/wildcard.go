@@ -16,58 +16,34 @@ import (
 // the whole file, so it may cancel another statement there. And a table that the block maps in
 // another way, as by a range, can neither be excluded nor be mapped a second time.
 type wildcard struct {
-	// schema is "" if it may be any.
-	schema     string
-	statements bySchema[mapping]
+	// scope is schema.* or, if it may be in any schema, *.*.
+	scope      tablename.Name
+	statements params.Index[mapping]
 	// exclusions is those with wildcards that limit it.
 	exclusions []*exclusion
 	// covers gives the known tables that it would take, and through which statements.
-	covers map[*siteTable][]mapping
+	covers map[*Table][]mapping
 }
 
 func (w *wildcard) String() string {
-	first := w.statements.all[0]
+	first := w.statements.All[0]
 	return fmt.Sprintf("%s %s (%s)", first.Keyword, first.Source, first.Place)
 }
 
 func (w *wildcard) mayTake(name tablename.Name) bool {
-	return slices.ContainsFunc(w.statements.near(params.Schema(name)), func(m mapping) bool { return m.Source.MayOverlap(name) })
+	return slices.ContainsFunc(w.statements.Near(name), func(m mapping) bool { return m.Source.MayOverlap(name) })
 }
 
 // exclusion is a pattern that files exclude, with the known tables that match it. All files share one for each pattern.
 type exclusion struct {
 	name   tablename.Name
-	tables []*siteTable
+	tables []*Table
 }
 
-// bySchema finds the values that may have to do with a schema, as a site can have thousands of them.
-type bySchema[V any] struct {
-	all []V
-	in  map[string][]V // "" is for those that may be in any
-}
-
-func (x *bySchema[V]) add(schema string, value V) {
-	if x.in == nil {
-		x.in = map[string][]V{}
-	}
-	x.all = append(x.all, value)
-	x.in[schema] = append(x.in[schema], value)
-}
-
-func (x *bySchema[V]) near(schema string) []V {
-	if schema == "" {
-		return x.all
-	}
-	if len(x.in[""]) == 0 {
-		return x.in[schema]
-	}
-	return slices.Concat(x.in[schema], x.in[""])
-}
-
-func (s *Site) findWildcards(ctx context.Context, tables []*siteTable) (all []*wildcard, err error) {
-	var known bySchema[*siteTable]
+func (s *Site) findWildcards(ctx context.Context, tables []*Table) (all []*wildcard, err error) {
+	var known params.Index[*Table]
 	for _, t := range tables {
-		known.add(params.Schema(tablename.Exact(t.Parts...)), t)
+		known.Add(tablename.Exact(t.Parts...), t)
 	}
 	repeated := repeatedForRanges(tables)
 	exclusions := map[string]*exclusion{}
@@ -79,10 +55,10 @@ func (s *Site) findWildcards(ctx context.Context, tables []*siteTable) (all []*w
 				continue
 			}
 			if exclusions[name.Key()] == nil {
-				others := func(t *siteTable) bool { return !name.MatchEnd(t.Parts) }
-				exclusions[name.Key()] = &exclusion{name, slices.DeleteFunc(slices.Clone(known.near(params.Schema(name))), others)}
+				others := func(t *Table) bool { return !name.MatchEnd(t.Parts) }
+				exclusions[name.Key()] = &exclusion{name, slices.DeleteFunc(slices.Clone(known.Near(name)), others)}
 			}
-			for _, w := range wildcards.near(params.Schema(name)) {
+			for _, w := range wildcards.Near(name) {
 				if w.mayTake(name) {
 					w.exclusions = append(w.exclusions, exclusions[name.Key()])
 				}
@@ -91,24 +67,24 @@ func (s *Site) findWildcards(ctx context.Context, tables []*siteTable) (all []*w
 				return nil, err
 			}
 		}
-		for _, w := range wildcards.all {
+		for _, w := range wildcards.All {
 			if err := w.findCovered(ctx, &known); err != nil {
 				return nil, err
 			}
 		}
-		all = append(all, wildcards.all...)
+		all = append(all, wildcards.All...)
 	}
 	return all, nil
 }
 
-func (w *wildcard) findCovered(ctx context.Context, known *bySchema[*siteTable]) error {
-	w.covers = map[*siteTable][]mapping{}
-	for _, m := range w.statements.all {
+func (w *wildcard) findCovered(ctx context.Context, known *params.Index[*Table]) error {
+	w.covers = map[*Table][]mapping{}
+	for _, m := range w.statements.All {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		for _, t := range known.near(params.Schema(m.Source)) {
-			if m.Source.MatchParts(t.Parts) && !t.name.IsPattern() && t.isKindOf(m.Statement) {
+		for _, t := range known.Near(m.Source) {
+			if m.Source.MatchParts(t.Parts) && !t.written.IsPattern() && t.isKindOf(m.Statement) {
 				w.covers[t] = append(w.covers[t], m)
 			}
 		}
@@ -122,15 +98,15 @@ func (w *wildcard) findCovered(ctx context.Context, known *bySchema[*siteTable])
 }
 
 // repeatedForRanges finds the statements with wildcards that only repeat another's, for a further range.
-func repeatedForRanges(tables []*siteTable) map[*params.Statement]bool {
+func repeatedForRanges(tables []*Table) map[*params.Statement]bool {
 	repeated := map[*params.Statement]bool{}
 	for _, t := range tables {
-		if !t.name.IsPattern() {
+		if !t.written.IsPattern() {
 			continue
 		}
 		kept := t.statements()
 		for _, m := range t.mappings {
-			if m.Source.Key() == t.name.Key() && !m.OnlyEvents && !slices.Contains(kept, m) {
+			if m.Source.Key() == t.written.Key() && !m.OnlyEvents && !slices.Contains(kept, m) {
 				repeated[m.Statement] = true
 			}
 		}
@@ -138,74 +114,61 @@ func repeatedForRanges(tables []*siteTable) map[*params.Statement]bool {
 	return repeated
 }
 
-func wildcardsOf(f *params.File, group int, repeated map[*params.Statement]bool) (wildcards bySchema[*wildcard]) {
+func wildcardsOf(f *params.File, group int, repeated map[*params.Statement]bool) (wildcards params.Index[*wildcard]) {
 	statements := slices.DeleteFunc(slices.Clone(f.Statements), func(s *params.Statement) bool { return !s.Source.IsPattern() || repeated[s] })
 	spanning := slices.ContainsFunc(statements, func(s *params.Statement) bool { return params.Schema(s.Source) == "" })
+	bySchema := map[string]*wildcard{}
 	for _, s := range statements {
-		schema := params.Schema(s.Source)
-		if spanning {
-			schema = ""
+		schema := "*"
+		if !spanning {
+			schema = params.Schema(s.Source)
 		}
-		if wildcards.in[schema] == nil {
-			wildcards.add(schema, &wildcard{schema: schema})
+		if bySchema[schema] == nil {
+			bySchema[schema] = &wildcard{scope: tablename.Name{{Text: schema}, {Text: "*"}}}
+			wildcards.Add(bySchema[schema].scope, bySchema[schema])
 		}
-		wildcards.in[schema][0].statements.add(params.Schema(s.Source), mapping{s, group})
+		bySchema[schema].statements.Add(s.Source, mapping{s, group})
 	}
 	return wildcards
 }
 
-// heldWildcards is a block's wildcards.
-type heldWildcards struct {
-	wildcards bySchema[*wildcard]
-	threads   map[*wildcard]int
-	// exclusions is those of all its wildcards, and excludes has the same as a set.
-	exclusions bySchema[*exclusion]
-	excludes   map[*exclusion]bool
-	// covered is the covers of all its wildcards.
-	covered map[*siteTable][]mapping
-}
-
-func (h *heldWildcards) hold(w *wildcard, thread int) {
-	if h.threads == nil {
-		h.threads = map[*wildcard]int{}
-		h.excludes = map[*exclusion]bool{}
-		h.covered = map[*siteTable][]mapping{}
-	}
-	h.wildcards.add(w.schema, w)
-	h.threads[w] = thread
+// hold gives the block a wildcard, in a thread or with 0.
+func (b *block) hold(w *wildcard, thread int) {
+	b.wildcards.Add(w.scope, w)
+	b.threads[w] = thread
 	for _, e := range w.exclusions {
-		if !h.excludes[e] {
-			h.excludes[e] = true
-			h.exclusions.add(params.Schema(e.name), e)
+		if !b.excludes[e] {
+			b.excludes[e] = true
+			b.exclusions.Add(e.name, e)
 		}
 	}
 	for t, taken := range w.covers {
-		h.covered[t] = append(h.covered[t], taken...)
+		b.covered[t] = append(b.covered[t], taken...)
 	}
 }
 
 // clashes reports whether an exclusion of the new wildcard may take a table from one that is held, or the reverse.
-func (h *heldWildcards) clashes(w *wildcard) bool {
+func (b *block) clashes(w *wildcard) bool {
 	cancels := func(e *exclusion, other *wildcard) bool {
 		return other.mayTake(e.name) && !slices.Contains(other.exclusions, e)
 	}
 	for _, e := range w.exclusions {
-		if !h.excludes[e] && slices.ContainsFunc(h.wildcards.near(params.Schema(e.name)), func(held *wildcard) bool { return cancels(e, held) }) {
+		if !b.excludes[e] && slices.ContainsFunc(b.wildcards.Near(e.name), func(held *wildcard) bool { return cancels(e, held) }) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(h.exclusions.near(w.schema), func(e *exclusion) bool { return cancels(e, w) })
+	return slices.ContainsFunc(b.exclusions.Near(w.scope), func(e *exclusion) bool { return cancels(e, w) })
 }
 
 // placeWildcard tries first the blocks with most of the tables that it takes today, and of equals its own.
 // If none can hold it, a group with no load must.
 func (p *Proposal) placeWildcard(w *wildcard, names groupNames) {
-	group := w.statements.all[0].group
+	group := w.statements.All[0].group
 	own := p.blockOf(group)
 	scores := map[*block]int{own: 1}
 	for t, taken := range w.covers {
 		for _, b := range p.blocks {
-			if _, here := b.tables[t]; here && slices.Contains(t.mappings, taken[0]) {
+			if b.has(t) && slices.Contains(t.mappings, taken[0]) {
 				scores[b] += 2
 			}
 		}
@@ -241,12 +204,8 @@ func (s *Site) sparesNamed() bool {
 
 // fits reports whether the wildcard leaves each of the block's tables mapped as planned, and in which thread it does.
 func (b *block) fits(w *wildcard) (thread int, ok bool) {
-	isHere := func(t *siteTable) bool {
-		_, here := b.tables[t]
-		return here
-	}
 	for _, e := range w.exclusions {
-		if !b.excludes[e] && slices.ContainsFunc(e.tables, isHere) {
+		if !b.excludes[e] && slices.ContainsFunc(e.tables, b.has) {
 			return 0, false
 		}
 	}
@@ -267,7 +226,7 @@ func (b *block) fits(w *wildcard) (thread int, ok bool) {
 }
 
 // neededBeside returns the statements that the table needs in addition to the wildcards that take it, and whether any will do.
-func (t *siteTable) neededBeside(wildcards []mapping) (needed []mapping, ok bool) {
+func (t *Table) neededBeside(wildcards []mapping) (needed []mapping, ok bool) {
 	own := t.statements()
 	needed = slices.DeleteFunc(slices.Clone(own), func(m mapping) bool { return slices.Contains(wildcards, m) })
 	if len(needed) == len(own)-len(wildcards) {
@@ -325,11 +284,11 @@ func (p *Proposal) makeRoom(ctx context.Context) (*Proposal, error) {
 // withRangeCaps returns the request with so many ranges at most for the tables that a wildcard would take.
 func (p *Proposal) withRangeCaps(ranges int) Request {
 	request := p.Request
-	request.caps = map[*Table]rangeCap{}
+	request.caps = map[*Table]RangeLimit{}
 	for _, w := range p.wildcards {
-		limit := rangeCap{ranges, fmt.Sprintf("a group with a range of it could not keep %s", w)}
+		limit := RangeLimit{Ranges: ranges, Why: fmt.Sprintf("a group with a range of it could not keep %s", w)}
 		for t := range w.covers {
-			request.caps[t.Table] = limit
+			request.caps[t] = limit
 		}
 	}
 	return request
@@ -339,7 +298,7 @@ func (p *Proposal) withRangeCaps(ranges int) Request {
 func (w *wildcard) takenToday() (tables []*Table) {
 	for t, taken := range w.covers {
 		if slices.ContainsFunc(taken, func(m mapping) bool { return slices.Contains(t.mappings, m) }) {
-			tables = append(tables, t.Table)
+			tables = append(tables, t)
 		}
 	}
 	return tables
