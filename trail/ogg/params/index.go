@@ -52,6 +52,15 @@ func (x *Index[V]) Near(name tablename.Name) (values []V) {
 	return values
 }
 
+// AnyCase returns a name from a trail as one that ignores case, as an Index does.
+func AnyCase(table []string) tablename.Name {
+	name := make(tablename.Name, len(table))
+	for i, part := range table {
+		name[i].Text = part
+	}
+	return name
+}
+
 // Schema returns the schema that a name is in, in upper case, or "" if it may be in any.
 func Schema(name tablename.Name) string { return fixedPart(name, 2) }
 

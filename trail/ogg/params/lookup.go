@@ -21,7 +21,7 @@ func (f *File) Maps(table string) (bool, error) {
 // depends on a catalog that only one of the two names has, or on a GLOBALS that was not found.
 func (f *File) StatementsFor(table []string) ([]*Statement, error) {
 	var found []*Statement
-	for _, s := range f.statements.Near(tablename.Exact(table...)) {
+	for _, s := range f.statements.Near(AnyCase(table)) {
 		if !s.Source.MatchEnd(table) {
 			continue
 		}
@@ -45,7 +45,7 @@ func (f *File) excludes(s *Statement, table []string) (excluded bool, doubt erro
 	if namedInFull && f.Globals == SparesNamed {
 		return false, nil
 	}
-	for _, e := range f.exclusions.Near(tablename.Exact(table...)) {
+	for _, e := range f.exclusions.Near(AnyCase(table)) {
 		switch {
 		case e.Trail != 0 && e.Trail != s.Trail:
 		case len(e.Tables) > len(table) || !e.Tables.MatchEnd(table):

@@ -77,6 +77,7 @@ func TestStatementsKeepTheirText(t *testing.T) {
 		"MAP s.a, TARGET t.a, SQLEXEC (ID q, QUERY 'select ''a)''\n  from dual');": "MAP s.a, TARGET t.a, SQLEXEC (ID q, QUERY 'select ''a)''\n  from dual');",
 		"MAP s.a, TARGET t.a, filter(@range(1,4,A,B)), FILTER (X > 1);":            "MAP s.a, TARGET t.a, FILTER (X > 1), FILTER (@RANGE (1, 4, A, B));",
 		"MAP s.a, TARGET t.a, COLMAP (PASSWORD = PWD), THREADRANGE (1-4, A);":      "MAP s.a, TARGET t.a, COLMAP (PASSWORD = PWD), THREADRANGE (1-4, A);",
+		"MAP s.a, TARGET t.a, FILTER (@RANGE (08, 010));":                          "MAP s.a, TARGET t.a, FILTER (@RANGE (8, 10));",
 		"SOURCECATALOG p\nTABLE s.a;SEQUENCE q.s.*;":                               "TABLE p.s.a;|SEQUENCE q.s.*;",
 
 		plain + "\ninsertupdates\nIGNOREDELETES\n" + plain + "NOINSERTUPDATES\n" + plain:                            plain + "|" + plain + " IGNOREDELETES INSERTUPDATES|" + plain + " IGNOREDELETES",

@@ -172,24 +172,34 @@ func (s *Statement) add(c Clause) error {
 	return nil
 }
 
-// rangeFilter finds the numbers of a range, and what follows them.
-var rangeFilter = text.LazyRegexp(`(?i)^\(\s*@RANGE\s*\(\s*(\d{1,9})\s*,\s*(\d{1,9})((?:[\s,](?:[^()"]|"[^"]*")*)?)\)[\s,]*\)$`)
-
 // maxRanges bounds the ranges of one set.
 const maxRanges = 10_000
 
 func (s *Statement) setRange(c Clause) error {
-	found := rangeFilter().FindStringSubmatch(c.Value)
-	if found == nil || c.Keyword != "FILTER" || s.Range.Of > 0 {
+	r, ok := parseRange(c.Value)
+	switch {
+	case !ok || c.Keyword != "FILTER" || s.Range.Of > 0:
 		return s.Errorf("its @RANGE is not understood: a statement can have one, in a FILTER of its own, as in FILTER (@RANGE (1, 2, ID))")
+	case r.Number < 1 || r.Number > r.Of || r.Of > maxRanges:
+		return s.Errorf("there is no range %d of %d", r.Number, r.Of)
 	}
-	number, _ := strconv.Atoi(found[1]) // both are a few digits
-	of, _ := strconv.Atoi(found[2])
-	if number < 1 || number > of || of > maxRanges {
-		return s.Errorf("there is no range %d of %d", number, of)
-	}
-	s.Range = Range{number, of, itemsOf("(" + found[3] + ")")}
+	s.Range = r
 	return nil
+}
+
+// parseRange reads "(@RANGE (number, of, column, ...))".
+func parseRange(filter string) (Range, bool) {
+	call := itemsOf(filter)
+	if len(call) != 2 || !strings.EqualFold(call[0], "@RANGE") || !isList(call[1]) {
+		return Range{}, false
+	}
+	items := itemsOf(call[1])
+	if len(items) < 2 || slices.ContainsFunc(items, isList) {
+		return Range{}, false
+	}
+	number, numberErr := strconv.Atoi(items[0])
+	of, ofErr := strconv.Atoi(items[1])
+	return Range{number, of, items[2:]}, numberErr == nil && ofErr == nil
 }
 
 // Has reports whether the statement has a clause with one of those keywords.

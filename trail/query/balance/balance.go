@@ -130,7 +130,7 @@ func (r *Result) together(ctx context.Context, q Question, site *Site, load *Loa
 		sets = append(sets, set)
 	}
 	for _, f := range q.TogetherFiles {
-		ties, err := f.Tie(tables)
+		ties, err := f.tie(tables)
 		if err != nil {
 			return nil, err
 		}

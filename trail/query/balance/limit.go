@@ -22,7 +22,7 @@ func (p *planner) underLimit() (best *layout, err error) {
 		if ceilDiv(c.peak, int64(c.Limit.Ranges)) > p.Limit {
 			subject := text.FirstFew(c.Names(), 5)
 			if len(c.Tables) > 1 {
-				subject = "the cluster of " + subject
+				subject = fmt.Sprintf("the cluster of %d tables with %s", len(c.Tables), subject)
 			}
 			return nil, fmt.Errorf("%s has %d bytes in one hour, which alone exceeds the limit of %d, and %s",
 				subject, c.peak, p.Limit, cmp.Or(c.Limit.Why, "it has too few keys for more ranges"))

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"logdump/internal/osfile"
-
+	"logdump/trail/ogg/params"
 	"logdump/trail/tablename"
 	"logdump/trail/text"
 )
@@ -86,8 +86,8 @@ func (f *TogetherFile) add(line string) error {
 	return err
 }
 
-// Ties is what a TogetherFile says of some tables.
-type Ties struct {
+// fileTies is what a TogetherFile says of some tables.
+type fileTies struct {
 	// Sets has the tables that must stay together, also through tables that are not among them.
 	Sets [][]*Table
 	// Unseen is those in the sets that are new: the file names them, in a schema of the others.
@@ -96,8 +96,8 @@ type Ties struct {
 	Unknown []string
 }
 
-// Tie finds the file's names among the tables. A table that a row names twice refers to itself, so it gets no ranges.
-func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
+// tie finds the file's names among the tables. A table that a row names twice refers to itself, so it gets no ranges.
+func (f *TogetherFile) tie(tables []*Table) (fileTies, error) {
 	x := &nameIndex{numbers: map[string]int{}, byLastPart: map[string][]int{}, schemas: map[string][]string{}, tables: slices.Clone(tables)}
 	for i, table := range tables {
 		last := len(table.Parts) - 1
@@ -120,7 +120,7 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 		}
 	}
 	if !x.found && (len(f.rows) > 1 || len(x.Unknown) > 0) {
-		return Ties{}, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.Path)
+		return fileTies{}, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.Path)
 	}
 	members := make([][]*Table, len(x.tables))
 	for i, table := range x.tables {
@@ -133,7 +133,7 @@ func (f *TogetherFile) Tie(tables []*Table) (Ties, error) {
 		}
 	}
 	x.Sets = slices.DeleteFunc(members, func(set []*Table) bool { return len(set) < 2 })
-	return x.Ties, nil
+	return x.fileTies, nil
 }
 
 // noName is the number of a cell that is not a table's name, such as a heading or a remark.
@@ -141,7 +141,7 @@ const noName = -1
 
 // nameIndex numbers the names of a file. The tables that were given come first.
 type nameIndex struct {
-	Ties
+	fileTies
 	tables     []*Table // by number; nil for a name that only passes a tie on
 	known      int      // how many of them were given
 	sets       sets
@@ -162,10 +162,7 @@ func (x *nameIndex) number(name string) int {
 func (x *nameIndex) lookUp(name string) int {
 	parts := tablename.Split(name)
 	last := len(parts) - 1
-	pattern := make(tablename.Name, len(parts))
-	for i, part := range parts {
-		pattern[i].Text = part
-	}
+	pattern := params.AnyCase(parts)
 	candidates := x.byLastPart[strings.ToUpper(parts[last])]
 	if pattern[last].IsPattern() {
 		candidates = slices.Concat(slices.Collect(maps.Values(x.byLastPart))...)

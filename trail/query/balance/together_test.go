@@ -22,7 +22,7 @@ func tie(t *testing.T, schema, file string) string {
 	if err != nil {
 		return err.Error()
 	}
-	ties, err := f.Tie(tables)
+	ties, err := f.tie(tables)
 	if err != nil {
 		return err.Error()
 	}

@@ -41,6 +41,9 @@ const largestKept = 5
 // weigh weighs the changes that the selections take, and finds tables, ties and obstacles to ranges in all.
 // A table with no home ties no others together and, with onlyWithHome, has no weight.
 // Any damage is an error, as a plan needs the whole sample. Memory depends on the number of tables and hours only.
+//
+// Workers turn each record into a small reading, which is where its key is checked and hashed. One
+// goroutine, the scale, adds the readings up in the trail's order, since ties follow transactions across chunks.
 func weigh(ctx context.Context, q Question, homeOf homeFinder, onlyWithHome bool) (*Sample, error) {
 	s := &scale{homeOf: homeOf, onlyWithHome: onlyWithHome, byName: map[string]*weighed{}}
 	s.largest = transactions.Largest{N: largestKept, ByRecords: q.Request.By == ByRecords}

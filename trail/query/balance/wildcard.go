@@ -43,7 +43,7 @@ type exclusion struct {
 func (s *Site) findWildcards(ctx context.Context, tables []*Table) (all []*wildcard, err error) {
 	var known params.Index[*Table]
 	for _, t := range tables {
-		known.Add(tablename.Exact(t.Parts...), t)
+		known.Add(params.AnyCase(t.Parts), t)
 	}
 	repeated := repeatedForRanges(tables)
 	exclusions := map[string]*exclusion{}
