@@ -160,6 +160,16 @@ type episode struct {
 	overcome bool
 }
 
+func (e *episode) last() *message { return &e.messages[len(e.messages)-1] }
+
+// main returns the first error, or else the last message.
+func (e *episode) main() *message {
+	if e.hasError {
+		return &e.messages[e.firstError]
+	}
+	return e.last()
+}
+
 func (e *episode) has(k kind) bool { return e.kinds&(1<<k) != 0 }
 
 func (e *episode) isDiscard() bool {
@@ -235,14 +245,14 @@ func (g *group) noteLife(e *episode, m *message) {
 	if e.overcome || len(e.messages) == 0 {
 		return
 	}
-	last := &e.messages[len(e.messages)-1]
+	last := e.last()
 	switch {
 	case e.isDiscard() && !e.has(abending): // to go on does not bring the change back
-	case m.kind == started:
-		e.overcome = true
+	case m.kind == started: // unless it is older, as where reports were joined with the newest first
+		e.overcome = e.main().stamp.since(&m.stamp) == 0
 	case m.stamp.since(&last.stamp) > time.Minute:
-		// A service outlives its errors, and so has no start to show.
-		e.overcome = m.kind == openedFile || !e.hasError || g.program >= Distribution
+		// A service outlives its errors, and so has no start to show. But a path that has failed stays down.
+		e.overcome = m.kind == openedFile || !e.hasError || g.program == Service
 	case !e.hasError && !last.isLogged():
 		e.overcome = m.kind == openedFile
 	}
@@ -251,10 +261,10 @@ func (g *group) noteLife(e *episode, m *message) {
 // isOver reports whether m cannot belong to this episode, which has an error. Pasted
 // text often lacks the lines of the next start, and may lack the times.
 func (e *episode) isOver(m *message) bool {
-	first, last := &e.messages[e.firstError], &e.messages[len(e.messages)-1]
+	first, last := e.main(), e.last()
 	later := m.stamp.since(&first.stamp)
 	switch {
-	case e.overcome || later > time.Hour:
+	case e.overcome || later > time.Hour || first.stamp.since(&m.stamp) > time.Hour:
 		return true
 	case m.kind >= entryTime:
 		isSecondPosition := m.kind == entryPosition && e.has(entryPosition)
@@ -297,21 +307,23 @@ func (e *episode) keep(m *message) {
 }
 
 func (g *group) endEpisode() {
-	if g.latest.hasError {
+	if g.lastAbend() == &g.latest {
 		g.latest, g.failed = g.failed, g.latest
 	}
 	g.latest = episode{messages: g.latest.messages[:0]}
 }
 
-// lastAbend returns the last episode with an error, or nil.
+// lastAbend returns the last episode with an error, or nil. Their times count before their order in the text.
 func (g *group) lastAbend() *episode {
 	switch {
-	case g.latest.hasError:
+	case !g.latest.hasError && !g.failed.hasError:
+		return nil
+	case !g.failed.hasError:
 		return &g.latest
-	case g.failed.hasError:
+	case !g.latest.hasError, !g.failed.overcome && g.failed.main().stamp.since(&g.latest.main().stamp) > 0:
 		return &g.failed
 	}
-	return nil
+	return &g.latest
 }
 
 // standing returns the episode that the group was not seen to get over, or nil.
@@ -346,13 +358,10 @@ func (g *group) urgency() []int64 {
 	default:
 		return nil
 	}
-	return []int64{state, readsTrail, e.messages[len(e.messages)-1].number}
+	return []int64{state, readsTrail, e.last().number}
 }
 
 func (g *group) failure(e *episode) Failure {
-	m := &e.messages[len(e.messages)-1]
-	if e.hasError {
-		m = &e.messages[e.firstError]
-	}
+	m := e.main()
 	return Failure{Group: g.name, Time: m.stamp.String(), Code: m.codeText(), WentOn: e.overcome}
 }

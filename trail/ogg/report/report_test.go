@@ -125,6 +125,11 @@ var cases = []struct{ name, text, want string }{
 	{"Manager's error after an abend", lines("r", now, tooLong) + "2026-03-02 10:09:00  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n",
 		"R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
 	{"started again", lines("r", now, missingRow...) + lines("r", now, started), "no abend"},
+	{"an older run after the abend", lines("r", now, tooLong, abending) + lines("r", "08:00:00", started, opened), "R OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa earlier 1:0 143>25"},
+	{"an older abend after the last", lines("r", now, missingRow...) + lines("r", "08:00:00", started, tooLong, abending) + lines("r", "07:00:00", started),
+		"R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
+	{"a path that stays down", "2026-03-02 09:00:00  ERROR   OGG-09999  Oracle GoldenGate Distribution Service for Oracle:  The path WEST has failed.\n" +
+		"2026-03-02 10:00:00  INFO    OGG-09998  Oracle GoldenGate Distribution Service for Oracle:  A request was served.\n", "Distribution Service OGG-09999 other nowhere 0:0 distribution"},
 	{"an older abend that stands", lines("a", "09:00:00", tooLong) + lines("r", now, missingRow...) + lines("r", now, started), "A OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
 	{"a thread stops normally", lines("r", now, missingRow...) + lines("r", "10:09:00", "INFO 00994 REPLICAT R002 stopped normally."), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
 	{"a warning as it dies", lines("r", now, missingRow...) + lines("r", "10:05:40", "WARNING 01525 Failed to close the trace file."), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
