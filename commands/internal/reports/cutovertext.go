@@ -303,8 +303,20 @@ func printExtracts(p *render.Printer, e *cutover.Extracts) {
 		return
 	}
 	printVerdict(p, "Merge", "A new Extract gets the same checkpoints from these, in this order. Oracle calls IOEXTSEQNO unsupported.")
-	for _, command := range alterExtractCommands(e.All[0].Threads) {
+	threads := e.All[0].Threads
+	alter := func(prefix string, at info.LogPosition, thread int) {
+		command := fmt.Sprintf("ALTER EXTRACT %s, %sEXTSEQNO %d, %sEXTRBA %d", anyGroup, prefix, at.Sequence, prefix, at.RBA)
+		if len(threads) > 1 {
+			command += fmt.Sprintf(", THREAD %d", thread)
+		}
 		printVerdictCommand(p, command)
+	}
+	// The first sets the recovery checkpoint too, so the order matters.
+	for _, t := range threads {
+		alter("", t.Current, t.Number)
+	}
+	for _, t := range threads {
+		alter("IO", t.Recovery, t.Number)
 	}
 }
 

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
+	"logdump/trail/text"
 )
 
 var remedies = map[report.Cause]string{
@@ -30,19 +30,6 @@ const adviceOnDamage = "If a pump wrote this trail, let it write the file again:
 	"That takes release 12.1.2.1.8, one earlier file here, and the pump's own input. " +
 	"RBAs may then differ, so LOCATE each reader's checkpoint in the new files. " +
 	"Otherwise VERIFY names the transactions on either side, and SALVAGE keeps what is whole. An ALTER past the damage loses changes."
-
-// printNoCandidate says what else could tell.
-func printNoCandidate(p *render.Printer, d *diagnose.Diagnosis) {
-	if d.Table == "" && d.Cause == report.Other {
-		p.Paragraph("", "Cannot tell whether the trail is at fault: the text points at no change. VERIFY checks the whole trail.")
-		return
-	}
-	p.Paragraph("", "Cannot tell which change failed: the text gives no position for it. A whole report has one in its OGG-01003 lines.")
-	if isPlainName(d.Table) {
-		p.Linef("For the table's changes from the group's checkpoint on:")
-		p.StyledLine(p.Colors.Strong, "  LIST 20 TABLE %s FROM seqno:rba", d.Table)
-	}
-}
 
 // printAdvice says what can be done about the candidates. It offers no skip itself, as that takes the checkpoint.
 func printAdvice(p *render.Printer, d *diagnose.Diagnosis) {
@@ -105,9 +92,11 @@ func remedyText(d *diagnose.Diagnosis, suspect *diagnose.Candidate, group string
 	return fmt.Sprintf("%s, and START REPLICAT %s.", step, group)
 }
 
+var plainName = text.LazyRegexp(`^[\pL\d._$#]+$`)
+
 // rowCommandLine returns the line that tells the row's life, or "" if its name or key is not safe to paste.
 func rowCommandLine(h *diagnose.History) string {
-	if h == nil || h.Unknown != nil || !isPlainName(h.Table) {
+	if h == nil || h.Unknown != nil || !plainName().MatchString(h.Table) {
 		return ""
 	}
 	var values []string
@@ -119,12 +108,6 @@ func rowCommandLine(h *diagnose.History) string {
 		values = append(values, value)
 	}
 	return "ROW " + h.Table + " " + strings.Join(values, ", ")
-}
-
-func isPlainName(table string) bool {
-	return table != "" && !strings.ContainsFunc(table, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._$#", r)
-	})
 }
 
 func printBadRecord(p *render.Printer, d *diagnose.Diagnosis) {

@@ -140,8 +140,10 @@ func (d *diagnosis) printFindings(p *render.Printer) error {
 		return nil
 	case r.Search != nil:
 		p.Paragraph("", searchFinding(r))
+	case r.Count == 0 && r.Table == "" && r.Cause == report.Other:
+		p.Paragraph("", "Cannot tell whether the trail is at fault: the text points at no change. VERIFY checks the whole trail.")
 	case r.Count == 0:
-		printNoCandidate(p, r)
+		p.Paragraph("", "Cannot tell which change failed: the text gives no position for it. A whole report has one in its OGG-01003 lines.")
 	default:
 		p.Paragraph("", candidateFinding(r))
 	}

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,18 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/trail"
+	"logdump/trail/ogg"
 )
+
+// What the commands share that read GoldenGate's text, or offer lines for GGSCI and the Admin Client.
+
+// anyGroup stands for a group whose name is not known.
+const anyGroup = "<name>"
+
+// alterCommand sets a Replicat or a pump to a position.
+func alterCommand(kind ogg.Kind, group string, at trail.Position) string {
+	return fmt.Sprintf("ALTER %s %s, EXTSEQNO %d, EXTRBA %d", kind, cmp.Or(group, anyGroup), at.Seqno, at.RBA)
+}
 
 // readText reads a file or, for "-", standard input. Its errors say which.
 func readText(c *call.Call, path string, read func(io.Reader) error) error {
@@ -28,7 +40,7 @@ func readText(c *call.Call, path string, read func(io.Reader) error) error {
 	case path != "-":
 		return c.ReadText(path, named)
 	case !c.Quiet || c.Console.Stdin == nil:
-		return errors.New("standard input holds the commands; name a file, or give this command on the shell's line, then paste the text and press Ctrl-D")
+		return errors.New("standard input holds the commands; name a file, or give this command on the shell's line and then paste the text")
 	}
 	return named(c.Console.Stdin)
 }

@@ -141,8 +141,12 @@ func Read(r io.Reader) ([]*Process, error) {
 	if len(showings) == 0 {
 		return nil, ErrNoProcess
 	}
-	nameBareReplies(showings)
+	bare := 0
 	for _, p := range showings {
+		if p.FromReply && p.Name == "" { // jq has stripped it of its links, which hold the name
+			bare++
+			p.Name = fmt.Sprint("REPLY-", bare)
+		}
 		if !ogg.IsGroupName(p.Name) {
 			return nil, fmt.Errorf("%.40q is not the name of a process", p.Name)
 		}

@@ -206,14 +206,3 @@ func (p place) position() *trail.Position {
 	}
 	return &trail.Position{Seqno: int(seqno), RBA: int64(rba)}
 }
-
-// nameBareReplies numbers the replies that jq has stripped of their links, and so of their names.
-func nameBareReplies(processes []*Process) {
-	n := 0
-	for _, p := range processes {
-		if p.FromReply && p.Name == "" {
-			n++
-			p.Name = fmt.Sprint("REPLY-", n)
-		}
-	}
-}
