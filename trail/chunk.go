@@ -109,39 +109,50 @@ func changesIn(records []Record) iter.Seq[Change] {
 func (c *Chunk) complete(need Need, names *nameCache, pairs *pairer) {
 	c.catalog.nameAll(c.unnamed, c.file, names)
 	from, to := c.edges.before, len(c.all)-c.edges.beyond
-	for _, outside := range [...][]Record{c.all[:from], c.all[to:]} {
-		for i := range outside {
-			outside[i].flags |= isOutside
-		}
-	}
+	mark(c.all[:from], isOutside)
+	mark(c.all[to:], isOutside)
 	c.Records, c.Parts = c.all[from:to], c.Parts[:0]
 	if need != NeedRecords {
 		c.findParts(pairs)
 	}
 }
 
+func mark(records []Record, flag recordFlags) {
+	for i := range records {
+		records[i].flags |= flag
+	}
+}
+
 // findParts gives each change its transaction and its other half.
 func (c *Chunk) findParts(pairs *pairer) {
-	// Records point into it, so it must not move.
-	c.transactions = slices.Grow(c.transactions[:0], len(c.all)+1)[:len(c.all)+1]
+	// There is room for a transaction to each record, as records point into it and it must not move.
+	all := c.all
+	c.transactions = slices.Grow(c.transactions[:0], len(all)+1)[:len(all)+1]
+	c.Parts = slices.Grow(c.Parts, len(all))
 	f := follower{tx: &c.transactions[0], open: c.edges.head != nil}
 	if f.open {
 		*f.tx = *c.edges.head
 	}
-	for rest := c.all; len(rest) > 0; {
-		f.interruptedBy(&rest[0])
-		if !rest[0].IsChange() {
-			rest = rest[1:]
+	for at := 0; at < len(all); {
+		first := &all[at]
+		if f.open {
+			f.interruptedBy(first)
+		}
+		if !first.IsChange() {
+			at++
 			continue
 		}
-		f.tx = &c.transactions[len(c.Parts)]
-		opens := !f.open
-		if opens {
-			f.start(&rest[0])
+		n := len(c.Parts)
+		c.Parts = c.Parts[:n+1]
+		part := &c.Parts[n] // filled in place, which is faster than appending one
+		f.tx = &c.transactions[n]
+		part.Transaction, part.Opens = f.tx, !f.open
+		if !f.open {
+			f.start(first)
 		}
-		records, next := f.takePart(rest, pairs)
-		c.Parts = append(c.Parts, Part{Transaction: f.tx, Records: records, Opens: opens, Closes: !f.open})
-		rest = next
+		end := f.takePart(all, at, pairs)
+		part.Records, part.Closes = all[at:end], !f.open
+		at = end
 	}
 	if len(c.Parts) == 0 {
 		return
@@ -161,35 +172,30 @@ func (c *Chunk) findParts(pairs *pairer) {
 	}
 }
 
-// takePart is add for a run of records that starts with a change of the open transaction.
-// It returns them up to its last change, and those that it has not looked at.
-func (f *follower) takePart(records []Record, pairs *pairer) (part, rest []Record) {
+// takePart is add for the changes of the open transaction, from records[start] on. It returns the place after the last.
+func (f *follower) takePart(records []Record, start int, pairs *pairer) (end int) {
 	tx := f.tx
-	last, lastAt := &records[0], 0
-	changes, bytes := int64(1), int64(last.Len())
+	last := &records[start]
 	last.tx = tx
-	next := 1
-	for ; next < len(records) && !last.Ends(); next++ {
-		rec := &records[next]
+	tx.count(last)
+	end = start + 1
+	for at := end; !last.Ends() && at < len(records); at++ {
+		rec := &records[at]
 		if rec.flags&(isChange|isFirst) != isChange {
 			if f.interruptedBy(rec) {
 				break
 			}
 			continue
 		}
-		if last.mayBeFirstHalf() && next-lastAt-1 <= maxApart {
+		rec.tx = tx
+		tx.count(rec)
+		if last.mayBeFirstHalf() && at-end <= maxApart {
 			pairs.pair(last, rec)
 		}
-		rec.tx = tx
-		last, lastAt = rec, next
-		changes++
-		bytes += int64(rec.Len())
+		last, end = rec, at+1
 	}
-	f.extend(last, changes, bytes)
-	if last.Ends() {
-		f.end(Commit)
-	}
-	return records[:lastAt+1], records[next:]
+	f.reach(last)
+	return end
 }
 
 func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.Unfinished == nil }

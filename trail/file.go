@@ -43,11 +43,6 @@ func (f *File) ModTime() time.Time {
 	return f.source.Info.ModTime()
 }
 
-func (f *File) created() Timestamp {
-	created, _ := f.Header.Field(format.KeyCreationTime).Number()
-	return Timestamp(created)
-}
-
 // Bytes returns up to n raw bytes from rba on, valid as long as the file's records.
 func (f *File) Bytes(rba, n int64) []byte {
 	rest := f.data[min(rba, f.Size()):]
@@ -86,8 +81,10 @@ func (f *File) read(rba int64, rec *Record) bool {
 		rec.readFields((*recordStart)(f.data[rba:]), shape, f.order)
 	case rba == 0 && f.Header != nil:
 		size := uint16(f.Header.Size()) // it has no parts
+		created, _ := f.Header.Field(format.KeyCreationTime).Number()
 		*rec = Record{
 			Type:  FileHeader,
+			time:  Timestamp(created),
 			order: f.Header.Order(),
 			frame: frame.Frame{Length: size, NameEnd: size, DataAt: format.MarkerSize, DataEnd: size - format.MarkerSize},
 		}

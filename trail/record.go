@@ -58,6 +58,7 @@ type Record struct {
 	tx         *Transaction
 	other      *Record // half of the same update
 
+	time     Timestamp
 	frame    frame.Frame
 	Type     IOType
 	index    uint16
@@ -106,6 +107,7 @@ func (r *Record) readFields(b *recordStart, shape frame.Shape, order format.Byte
 		flags &^= isIndexed
 	}
 	r.Type = IOType(fields[atIOType])
+	r.time = Timestamp(order.Uint64(fields[atTime:]))
 	r.transInd = TransInd(fields[atTransInd])
 	r.index = order.Uint16(fields[atName:])
 	r.order = order
@@ -162,14 +164,7 @@ func (r *Record) Data() []byte {
 func (r *Record) Len() int { return int(r.frame.DataEnd - r.frame.DataAt) }
 
 // Time returns the IO time: of the commit on a change, of writing on the rest.
-func (r *Record) Time() Timestamp {
-	if r.Type == FileHeader {
-		return r.file.created()
-	}
-	return r.ioTime()
-}
-
-func (r *Record) ioTime() Timestamp { return Timestamp(r.order.Uint64(r.fields()[atTime:])) }
+func (r *Record) Time() Timestamp { return r.time }
 
 // IsBefore reports whether the record is marked as a before image.
 func (r *Record) IsBefore() bool { return r.flags&isBefore != 0 }

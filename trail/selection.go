@@ -137,22 +137,21 @@ type untested struct {
 
 // apply marks the records that a selection leaves out. After a test that fails, that is all the rest.
 func (c *Chunk) apply(test Test) {
-	for i := range c.Records {
-		rec := &c.Records[i]
-		if c.failure != nil {
-			rec.flags |= isLeftOut
-			continue
-		}
+	records := c.Records
+	for i := range records {
+		rec := &records[i]
 		taken, doubt, err := test(rec)
-		if err != nil {
-			c.failure, c.failedAt = err, i
-		}
 		if !taken {
 			rec.flags |= isLeftOut
 		}
 		if doubt != "" {
 			c.untested = append(c.untested, untested{i, doubt})
 			rec.flags |= isUntested
+		}
+		if err != nil {
+			c.failure, c.failedAt = err, i
+			mark(records[i+1:], isLeftOut)
+			return
 		}
 	}
 }

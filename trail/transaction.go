@@ -1,8 +1,6 @@
 package trail
 
 import (
-	"bytes"
-
 	"logdump/trail/format"
 )
 
@@ -42,7 +40,10 @@ type Transaction struct {
 	HasStart bool
 	Ending   Ending
 
-	tokens format.Tokens // those on the first change
+	// The CSN and the id are among the tokens of the first change. Few jobs ask for them, so
+	// they are found through that record when asked for. Only a clone has its own copy.
+	first  *Record
+	copied format.Tokens
 }
 
 // Transaction returns the transaction of a change, if the walk has a [Need] for it. Otherwise it is nil.
@@ -62,33 +63,43 @@ func (tx *Transaction) State() State {
 }
 
 // CSN returns the commit sequence number, or "" if the trail does not give it.
-func (tx *Transaction) CSN() format.CSN { return format.CSN(tx.token(format.TokenCSN)) }
+func (tx *Transaction) CSN() format.CSN { return format.CSN(tx.tokens().Text(format.TokenCSN)) }
 
 // ID returns the source's transaction id, or "" if the trail does not give it.
-func (tx *Transaction) ID() string { return string(tx.token(format.TokenTransactionID)) }
+func (tx *Transaction) ID() string { return string(tx.tokens().Text(format.TokenTransactionID)) }
 
 // Identity is CSN and ID for jobs that ask for every transaction. The bytes are valid as long as it is.
 func (tx *Transaction) Identity() (csn, id []byte) {
-	return tx.token(format.TokenCSN), tx.token(format.TokenTransactionID)
+	tokens := tx.tokens()
+	return tokens.Text(format.TokenCSN), tokens.Text(format.TokenTransactionID)
 }
 
-func (tx *Transaction) token(id byte) []byte { return tx.tokens.Text(id) }
+func (tx *Transaction) tokens() format.Tokens {
+	switch {
+	case !tx.HasStart:
+		return format.Tokens{}
+	case tx.first != nil:
+		return tx.first.Tokens()
+	}
+	return tx.copied
+}
 
 // Cursor returns the point before the transaction's first change.
 func (tx *Transaction) Cursor() Cursor { return Between(tx.Start) }
 
 // Clone returns a copy that stays valid when the walk moves on.
 func (tx *Transaction) Clone() *Transaction {
-	clone := *tx
-	clone.tokens.Bytes = bytes.Clone(tx.tokens.Bytes)
-	return &clone
+	clone := new(Transaction)
+	tx.CopyTo(clone)
+	return clone
 }
 
 // CopyTo is Clone into memory that is used again.
 func (tx *Transaction) CopyTo(other *Transaction) {
-	tokens := append(other.tokens.Bytes[:0], tx.tokens.Bytes...)
+	tokens := tx.tokens()
+	tokens.Bytes = append(other.copied.Bytes[:0], tokens.Bytes...)
 	*other = *tx
-	other.tokens.Bytes = tokens
+	other.first, other.copied = nil, tokens
 }
 
 // follower is the one place that turns TransInd into transactions, for the scan and the cursor.
@@ -113,34 +124,34 @@ func (f *follower) add(rec *Record) bool {
 	if !f.open {
 		f.start(rec)
 	}
-	f.extend(rec, 1, int64(rec.Len()))
-	if !rec.Ends() {
-		return false
-	}
-	return f.end(Commit)
+	f.tx.count(rec)
+	f.reach(rec)
+	return rec.Ends()
 }
 
 func (f *follower) start(first *Record) {
 	f.open = true
 	tx := f.tx // set field by field, which is faster than a new value
 	tx.Start = first.Position
-	tx.Time = first.ioTime()
+	tx.Time = first.time
 	tx.Records, tx.Bytes = 0, 0
 	tx.HasStart = first.Begins()
 	tx.Ending = Unfinished
-	tx.tokens = format.Tokens{}
-	if tx.HasStart {
-		tx.tokens = first.Tokens()
-	}
+	tx.first = first
 }
 
-// extend counts changes of the open transaction, up to and with the last one.
-func (f *follower) extend(last *Record, changes, bytes int64) {
+func (tx *Transaction) count(change *Record) {
+	tx.Records++
+	tx.Bytes += int64(change.Len())
+}
+
+// reach makes a change the last so far of the open transaction, which it may commit.
+func (f *follower) reach(last *Record) {
 	tx := f.tx
-	tx.End = last.End()
-	tx.LastTime = last.ioTime()
-	tx.Records += changes
-	tx.Bytes += bytes
+	tx.End, tx.LastTime = last.End(), last.time
+	if last.Ends() {
+		f.open, tx.Ending = false, Commit
+	}
 }
 
 // end closes the open transaction, and reports whether there was one.

@@ -215,7 +215,7 @@ func (w *Writer) begin(rec *Record) ([]byte, error) {
 	start := len(w.buffer) - int(rec.frame.Length)
 	var tokens []byte
 	for _, id := range [...]byte{format.TokenCSN, format.TokenTransactionID} {
-		token, found := rec.tx.tokens.Find(id)
+		token, found := rec.tx.tokens().Find(id)
 		_, hasOwn := rec.Tokens().Find(id)
 		if found && !hasOwn {
 			tokens = append(w.appendMarker(tokens, id, token.Info, len(token.Value)), token.Value...)
