@@ -110,6 +110,6 @@ func looksLikePath(arg string) bool {
 	if _, numbered := trail.SeqnoOf(arg); numbered || exists(arg) {
 		return true
 	}
-	_, err := trail.Find(context.Background(), arg) // a prefix in the working directory
+	_, _, err := trail.Find(context.Background(), arg) // a prefix in the working directory
 	return err == nil
 }

@@ -141,7 +141,7 @@ func (p *Program) eachTable(ctx context.Context, s trail.Selection, visit func(*
 			return nil
 		}
 	}
-	err := trail.Run(trail.WithoutProgress(ctx), s.Scan(trail.NeedRecords), newWorker, func(_ *trail.Chunk, tables *[]*trail.Table) error {
+	_, err := trail.Read(trail.WithoutProgress(ctx), s.Scan(trail.NeedRecords), newWorker, func(_ *trail.Chunk, tables *[]*trail.Table) error {
 		for _, table := range *tables {
 			if !visit(table) {
 				return trail.ErrStop
@@ -244,7 +244,7 @@ func (c *check) meetColumns(columns []format.Column) {
 	left := c.columns[:0]
 	for _, sought := range c.columns {
 		if index := sought.name.find(len(columns), func(i int) string { return columns[i].Name }); index >= 0 {
-			err := Predicate{accepts: sought.accepts}.Accepts(row.KindOf(columns[index]))
+			err := Predicate{accepts: sought.accepts}.Accepts(row.TypeOf(columns[index]).Kind)
 			if err == nil {
 				continue
 			}

@@ -125,7 +125,11 @@ func (o Operand) Against(comparison Comparison, other Operand) Condition {
 func (m *matcher) incomparable(err error, values ...*Value) verdict {
 	for _, v := range values {
 		if v.Kind == row.BadText || v.Kind == row.Opaque {
-			return m.doubts(trail.Doubt(v.Column.WhyBytes(v.Value)))
+			why := v.Column.WhyBytes(v.Value).Error()
+			if v.Kind == row.BadText && !v.Column.Charset().HasDecoder() {
+				why += "; name it, or one like it, with CHARSET"
+			}
+			return m.doubts(trail.Doubt(why))
 		}
 	}
 	if len(values) == 1 && !errors.Is(err, row.ErrOtherZone) {

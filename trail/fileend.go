@@ -53,7 +53,7 @@ func (t *Trail) Members() []Member {
 		m := &members[i]
 		m.Seqno = file.Seqno
 		m.Path, _, _ = source.Locate(file.Path) // Tail tells of one that is gone
-		m.Size = sources.Size(file.Path)
+		m.Size = source.Shared.Size(file.Path)
 		if i > 0 {
 			m.Gap = gap(t.series.Files[i-1], file)
 			_, m.Missing = t.series.Files[i-1].MissingBefore(file)
@@ -64,7 +64,7 @@ func (t *Trail) Members() []Member {
 
 // Head looks at the first n bytes of a file, and unpacks no more than those.
 func (m Member) Head(ctx context.Context, n int64) (FileEnd, error) {
-	f := &File{Path: m.Path, Seqno: m.Seqno, data: sources.ReadStart(m.Path, int(n))}
+	f := &File{Path: m.Path, Seqno: m.Seqno, data: source.Shared.ReadStart(m.Path, int(n))}
 	f.Header = format.ParseHeader(f.data)
 	seen := FileEnd{Header: f.Header, Whole: f.Size() < n, Bytes: f.Size()}
 	p := &progress{ctx: ctx}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"logdump/trail/internal/series"
+	"logdump/trail/internal/source"
 )
 
 // fileDamage describes a fault of the file as a whole, which lies at its end.
@@ -88,7 +88,7 @@ func (r *Reader) hiddenLoss() error {
 }
 
 // gap describes the files missing between two of a series, or returns nil.
-func gap(earlier, later series.Member) *Damage {
+func gap(earlier, later source.Member) *Damage {
 	first, missing := earlier.MissingBefore(later)
 	if missing == 0 {
 		return nil
@@ -103,10 +103,10 @@ func gap(earlier, later series.Member) *Damage {
 // ExpectedAfter says why the series should go on after the trail's newest file, or returns nil.
 func (t *Trail) ExpectedAfter() error {
 	newest := t.series.Newest()
-	if _, err := os.Stat(newest.Path); err == nil && sources.Size(newest.Path) == 0 {
+	if _, err := os.Stat(newest.Path); err == nil && source.Shared.Size(newest.Path) == 0 {
 		return fmt.Errorf("%s is still empty", newest.Path)
 	}
-	var next series.Member
+	var next source.Member
 	if newest.Numbered() {
 		next = newest.Next()
 	}

@@ -11,29 +11,42 @@ import (
 // ErrNoColumns is returned for a record whose data is not meant to be a column list.
 var ErrNoColumns = errors.New("the record holds no column list")
 
+// PlainCopyHint is the way to read an encrypted trail, by Oracle's reference up to release 21.
+const PlainCopyHint = "a pump with DECRYPTTRAIL and no ENCRYPTTRAIL writes a plain copy"
+
+// errEncrypted is the fault of a record in a file none of whose column lists can be read.
+var errEncrypted = errors.New("the data seems to be encrypted; " + PlainCopyHint)
+
 // HasColumns reports whether the record's data is meant to be one or two column lists.
 func (r *Record) HasColumns() bool { return r.flags&hasColumns != 0 || r.isContinuedRow() }
 
 // Images splits the data into its column lists, and checks their lengths.
 // For a key update, before holds the old key.
 func (r *Record) Images() (before, after format.Image, err error) {
-	before, after, err = r.UncheckedImages()
-	if err == nil {
-		_, err = format.HighestColumn(before, after)
+	_, err = r.HighestColumn()
+	switch {
+	case err == nil:
+		return r.UncheckedImages()
+	case r.HasColumns() && r.file.encrypted:
+		err = errEncrypted
 	}
-	if err != nil {
-		return format.Image{}, format.Image{}, err
-	}
-	return before, after, nil
+	return before, after, err
 }
 
 // HighestColumn checks the column lists, and returns the highest index in them, or -1.
 func (r *Record) HighestColumn() (int, error) {
-	before, after, err := r.UncheckedImages()
+	if !r.HasColumns() {
+		return 0, ErrNoColumns
+	}
+	return r.highestIn(r.file.columnOrder)
+}
+
+func (r *Record) highestIn(order format.ByteOrder) (int, error) {
+	before, after, err := r.listsIn(order)
 	if err != nil {
 		return 0, err
 	}
-	return format.HighestColumn(before, after)
+	return format.HighestColumn(order, before, after)
 }
 
 // UncheckedImages is Images for a caller that checks the lists as it reads them.
@@ -41,10 +54,7 @@ func (r *Record) UncheckedImages() (before, after format.Image, err error) {
 	if !r.HasColumns() {
 		return before, after, ErrNoColumns
 	}
-	return r.imagesIn(r.file.columnOrder)
-}
-
-func (r *Record) imagesIn(order format.ByteOrder) (before, after format.Image, err error) {
+	order := r.file.columnOrder
 	before.Order, after.Order = order, order
 	before.Bytes, after.Bytes, err = r.listsIn(order)
 	return before, after, err
@@ -116,10 +126,7 @@ func (f *File) sampleLists() {
 }
 
 func (r *Record) isSoundIn(order format.ByteOrder) bool {
-	before, after, err := r.imagesIn(order)
-	if err == nil {
-		_, err = format.HighestColumn(before, after)
-	}
+	_, err := r.highestIn(order)
 	return err == nil
 }
 

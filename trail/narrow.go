@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"logdump/trail/internal/series"
+	"logdump/trail/internal/source"
 )
 
 // Whole transactions, the first n and the last n each need a look at the trail before the question's own
@@ -135,7 +135,7 @@ func (s Selection) Last(ctx context.Context, n int64, unit Unit) (Selection, err
 	if err := s.Trail.series.Refresh(); err != nil {
 		return s, err
 	}
-	files := slices.DeleteFunc(slices.Clone(s.Trail.series.Files), func(m series.Member) bool {
+	files := slices.DeleteFunc(slices.Clone(s.Trail.series.Files), func(m source.Member) bool {
 		start := Position{Seqno: m.Seqno}
 		return s.Trail.Compare(start, s.From.Position) <= 0 || s.Until != nil && s.Trail.Compare(start, *s.Until) >= 0
 	})

@@ -7,26 +7,22 @@ import (
 	"path/filepath"
 	"slices"
 
-	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
 )
-
-// sources serves all trails, as the temporary folder and standard input are the whole process's.
-var sources source.Pool
 
 // Open opens one file or pipe, or as one trail the series that a prefix such as
 // "dirdat/aa", a folder or a wildcard names. It fails for a file that is not a trail.
 func Open(ctx context.Context, path string, more ...string) (*Trail, error) {
-	found, err := Find(ctx, append([]string{path}, more...)...)
+	trails, skipped, err := Find(ctx, append([]string{path}, more...)...)
 	if err != nil {
 		return nil, err
 	}
-	t := found.Trails[0]
-	if len(found.Trails) > 1 {
+	t := trails[0]
+	if len(trails) > 1 {
 		return nil, fmt.Errorf("%s and %s are not one run of one series, so they cannot be read as one trail",
-			t.Paths()[0], found.Trails[1].Paths()[0])
+			t.Paths()[0], trails[1].Paths()[0])
 	}
-	t.Skipped = found.Skipped
+	t.Skipped = skipped
 	if t.IsSeries() {
 		return t, nil
 	}
@@ -52,35 +48,29 @@ func (t *Trail) checkFirstFile(ctx context.Context) error {
 	return nil
 }
 
-// Found is what a list of paths stands for.
-type Found struct {
-	// Trails has one entry for each run of files of one series, and for each other file.
-	Trails []*Trail
-	// Skipped lists what a wildcard matched beside trail names, such as aa000012.bak.
-	Skipped []string
+// Find resolves paths, prefixes, folders and wildcards into a trail for each run of files of one series, and
+// for each other file. A path that matches nothing is an error. Pipes are read to their end. The files are not
+// checked: a walk reports those that are not trails. Skipped is what a wildcard matched besides, such as aa000012.bak.
+func Find(ctx context.Context, paths ...string) (trails []*Trail, skipped []string, err error) {
+	return find(ctx, paths, false)
 }
-
-// Find resolves paths, prefixes, folders and wildcards. One that matches nothing is
-// an error. Pipes are read to their end. The files are not checked: a walk
-// reports those that are not trails.
-func Find(ctx context.Context, paths ...string) (Found, error) { return find(ctx, paths, false) }
 
 // FindAll is Find, but a folder stands for every trail in it and its subfolders, or in those of
 // a GoldenGate home's dirdat or a Microservices deployment's var/lib/data.
-func FindAll(ctx context.Context, paths ...string) (Found, error) { return find(ctx, paths, true) }
+func FindAll(ctx context.Context, paths ...string) (trails []*Trail, skipped []string, err error) {
+	return find(ctx, paths, true)
+}
 
-func find(ctx context.Context, paths []string, wholeFolders bool) (Found, error) {
-	paths, err := readPipes(ctx, paths)
+func find(ctx context.Context, paths []string, wholeFolders bool) (trails []*Trail, skipped []string, err error) {
+	paths, err = readPipes(ctx, paths)
 	if err != nil {
-		return Found{}, err
+		return nil, nil, err
 	}
-	finder := series.Finder{Ctx: ctx, Header: headerSeqno, IsTrail: IsTrail, WholeFolders: wholeFolders}
-	all, err := finder.Find(paths)
-	found := Found{Skipped: finder.Skipped}
-	for _, s := range all {
-		found.Trails = append(found.Trails, &Trail{series: s, tables: newRegistry(), indexes: &indexCache{}})
+	found, skipped, err := source.Find(ctx, paths, wholeFolders)
+	for _, s := range found {
+		trails = append(trails, &Trail{series: s, tables: newRegistry(), indexes: &indexCache{}})
 	}
-	return found, err
+	return trails, skipped, err
 }
 
 // Stdin is the path that stands for standard input.
@@ -96,7 +86,7 @@ func WithoutStdin(ctx context.Context) context.Context {
 	return context.WithValue(ctx, stdinInUseKey{}, true)
 }
 
-// readPipes returns the paths, with those of pipes as sources knows them.
+// readPipes returns the paths, with those of pipes as package source knows them.
 func readPipes(ctx context.Context, typed []string) ([]string, error) {
 	paths := slices.Clone(typed)
 	for i, path := range typed {
@@ -106,12 +96,12 @@ func readPipes(ctx context.Context, typed []string) ([]string, error) {
 			}
 			path = source.Stdin
 		} else {
-			path, _ = filepath.Abs(path) // the Finder reports a failure
+			path, _ = filepath.Abs(path) // source.Find reports a failure
 		}
 		if !source.IsPipe(path) {
 			continue
 		}
-		if err := sources.ReadPipe(ctx, path); err != nil {
+		if err := source.Shared.ReadPipe(ctx, path); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		paths[i] = path

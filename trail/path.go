@@ -5,27 +5,20 @@ import (
 	"path/filepath"
 
 	"logdump/trail/format"
-	"logdump/trail/internal/frame"
-	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
 )
 
 // What can be told of a file from its name and first bytes, without opening it as a trail.
 
-func headerSeqno(path string) (int, bool) {
-	seqno, ok := ReadHeader(path).Field(format.KeySeqno).Number()
-	return max(int(seqno), 0), ok
-}
-
 // SeqnoOf returns the sequence number in a trail file's name, if it has one.
 func SeqnoOf(path string) (int, bool) {
-	m := series.Of(path, headerSeqno)
+	m := source.MemberAt(path)
 	return m.Seqno, m.Numbered()
 }
 
 // NextPath returns the name of the file that follows path in its series.
 func NextPath(path string) (string, bool) {
-	m := series.Of(path, headerSeqno)
+	m := source.MemberAt(path)
 	if !m.Numbered() {
 		return "", false
 	}
@@ -33,26 +26,18 @@ func NextPath(path string) (string, bool) {
 }
 
 // InSeries reports whether path is named like a file of a series that exists.
-func InSeries(path string) bool {
-	absolute, _ := filepath.Abs(path) // with no working directory there is no series either
-	m := series.Of(absolute, headerSeqno)
-	if !m.Numbered() {
-		return false
-	}
-	files, _ := series.List(m.Prefix())
-	return series.IsReal(files, IsTrail)
-}
+func InSeries(path string) bool { return source.InSeries(path) }
 
 // WouldTakeIn reports whether the trail is a series of which a file of that name would be a member.
 func (t *Trail) WouldTakeIn(path string) bool {
-	return t.IsSeries() && t.series.WouldTakeIn(series.Of(path, headerSeqno))
+	return t.IsSeries() && t.series.WouldTakeIn(source.MemberAt(path))
 }
 
 // OtherForm returns the file that is the same member of a series as path, which
 // does not exist, but plain or compressed otherwise. Only one of the two would be read.
 func OtherForm(path string) (other string, exists bool) {
 	other, _, _ = source.Locate(path) // which returns path itself if it fails
-	return other, other != path && series.Of(other, headerSeqno).Numbered()
+	return other, other != path && source.MemberAt(other).Numbered()
 }
 
 // CompressorOf returns the name of the program that compressed the file at path, or "".
@@ -67,13 +52,7 @@ func CheckPlainName(path string) error {
 }
 
 // IsTrail reports whether the file at path, once unpacked, starts with a file header or a record.
-func IsTrail(path string) bool {
-	start := sources.ReadStart(path, frame.MaxRecord)
-	_, hasRecord := frame.OrderOf(start)
-	return hasRecord || format.ParseHeader(start) != nil
-}
+func IsTrail(path string) bool { return source.IsTrail(path) }
 
 // ReadHeader returns the header of the file at path, or nil if none can be read.
-func ReadHeader(path string) *format.Header {
-	return format.ParseHeader(sources.ReadStart(path, frame.MaxRecord))
-}
+func ReadHeader(path string) *format.Header { return source.ReadHeader(path) }

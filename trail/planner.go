@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
 )
 
@@ -12,7 +11,7 @@ import (
 // cannot open, or one that is written later, the stitcher reads or reports by itself.
 type planner struct {
 	size    int64
-	files   []series.Member // from the current one on
+	files   []source.Member // from the current one on
 	at      int64           // in the current one
 	current *source.Source
 	// unpacking has the compressed files that other cores are unpacking ahead, each with a function that lets it go.
@@ -53,11 +52,11 @@ func (p *planner) plan(ctx context.Context, b *byteRange) bool {
 }
 
 // open makes the first of files the current one, and reports whether the scan can go on so.
-func (p *planner) open(ctx context.Context, files []series.Member) bool {
+func (p *planner) open(ctx context.Context, files []source.Member) bool {
 	p.unpackAhead(files)
 	path := files[0].Path
 	var err error
-	p.current, err = sources.Open(ctx, path) // the stitcher reports one that cannot be read
+	p.current, err = source.Shared.Open(ctx, path) // the stitcher reports one that cannot be read
 	if done := p.unpacking[path]; done != nil {
 		done()
 		delete(p.unpacking, path)
@@ -66,12 +65,12 @@ func (p *planner) open(ctx context.Context, files []series.Member) bool {
 }
 
 // unpackAhead sets other cores to the files that come next, as one stream cannot be shared out.
-func (p *planner) unpackAhead(files []series.Member) {
+func (p *planner) unpackAhead(files []source.Member) {
 	for _, m := range files[:min(len(files), p.cores, source.MaxCopies)] {
 		if source.Suffix(m.Path) == "" || p.unpacking[m.Path] != nil {
 			continue
 		}
-		if done, started := sources.Prepare(m.Path); started {
+		if done, started := source.Shared.Prepare(m.Path); started {
 			p.unpacking[m.Path] = done
 		}
 	}

@@ -251,10 +251,7 @@ func (r *Record) part(id byte) []byte {
 }
 
 // CSN returns the commit sequence number on a transaction's first change, or "".
-func (r *Record) CSN() format.CSN { return format.CSN(r.CSNBytes()) }
-
-// CSNBytes is CSN without a copy.
-func (r *Record) CSNBytes() []byte { return r.Tokens().Text(format.TokenCSN) }
+func (r *Record) CSN() format.CSN { return format.CSN(r.Tokens().Text(format.TokenCSN)) }
 
 // RecordHeader holds the fields of H that Record has no method for.
 type RecordHeader struct {

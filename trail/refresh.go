@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"logdump/trail/format"
-	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
 )
 
@@ -23,11 +22,11 @@ type lastLook struct {
 }
 
 // openFile makes m the reader's file. One that cannot be opened is not an error, but damage.
-func (r *Reader) openFile(m series.Member) error {
+func (r *Reader) openFile(m source.Member) error {
 	r.closeFile()
 	r.file = &File{Path: m.Path, Seqno: m.Seqno}
 	r.index = r.trail.indexes.of(m.Path)
-	opened, err := sources.Open(r.progress.ctx, m.Path)
+	opened, err := source.Shared.Open(r.progress.ctx, m.Path)
 	switch {
 	case err == nil:
 		return r.takeSource(opened)

@@ -35,14 +35,8 @@ type Work[R any] func(c *Chunk, result *R) error
 // ErrStop is what a merge returns to end a scan early, with no error.
 var ErrStop = errors.New("the scan has found what it came for")
 
-// Run does a job. It calls newWorker once for each core, and merge with each
-// chunk and its result, in order. Both run on the caller's goroutine.
-func Run[R any](ctx context.Context, scan Scan, newWorker func() Work[R], merge func(*Chunk, *R) error) error {
-	_, err := Read(ctx, scan, newWorker, merge)
-	return err
-}
-
-// Read is Run for the pass of a question that its answer rests on. It also returns what that pass covered.
+// Read does a job, and returns what it covered. It calls newWorker once for each core, and
+// merge with each chunk and its result, in order. Both run on the caller's goroutine.
 func Read[R any](ctx context.Context, scan Scan, newWorker func() Work[R], merge func(*Chunk, *R) error) (Coverage, error) {
 	s := Start(ctx, scan, newWorker)
 	defer s.Close()
@@ -66,8 +60,9 @@ func Read[R any](ctx context.Context, scan Scan, newWorker func() Work[R], merge
 	return s.Coverage(), err
 }
 
-// Walk is Run for a job that is all merge. Finding and naming the records still uses all cores.
+// Walk is Read for a job that is all merge. Finding and naming the records still uses all cores.
 func Walk(ctx context.Context, scan Scan, visit func(*Chunk) error) error {
 	idle := func() Work[struct{}] { return func(*Chunk, *struct{}) error { return nil } }
-	return Run(ctx, scan, idle, func(c *Chunk, _ *struct{}) error { return visit(c) })
+	_, err := Read(ctx, scan, idle, func(c *Chunk, _ *struct{}) error { return visit(c) })
+	return err
 }

@@ -60,7 +60,7 @@ func scanLines(ctx context.Context, t testing.TB, scan trail.Scan) (lines []stri
 			return nil
 		}
 	}
-	err := trail.Run(ctx, scan, describe, func(c *trail.Chunk, result *[]string) error {
+	_, err := trail.Read(ctx, scan, describe, func(c *trail.Chunk, result *[]string) error {
 		lines, marks = append(lines, *result...), append(marks, c.Mark())
 		if c.Damage != nil {
 			lines = append(lines, c.Damage.Error())
@@ -173,7 +173,7 @@ func TestScanStopsInOrderAtAnErrorOrWhenCancelled(t *testing.T) {
 	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Size: 200_000})
 	tr, victim, failure := open(t, g.Prefix), g.Entries[500], errors.New("failure")
 	var merged int
-	err := trail.Run(trail.WithChunks(t.Context(), 1000, 4), trail.Scan{Trail: tr, From: tr.Start()}, func() trail.Work[int] {
+	_, err := trail.Read(trail.WithChunks(t.Context(), 1000, 4), trail.Scan{Trail: tr, From: tr.Start()}, func() trail.Work[int] {
 		return func(c *trail.Chunk, n *int) error {
 			for *n = 0; *n < len(c.Records); *n++ {
 				if c.Records[*n].RBA >= victim.RBA {

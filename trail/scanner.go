@@ -95,7 +95,7 @@ type worker[R any] struct {
 	pairs  pairer
 }
 
-// Start begins a scan, which must be closed. See [Run].
+// Start begins a scan, which must be closed. See [Read].
 func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Scanner[R] {
 	how, _ := ctx.Value(chunksKey{}).(chunking)
 	how.size = cmp.Or(how.size, scan.ChunkSize, rangeSize)

@@ -38,18 +38,6 @@ type Test func(*Record) (taken bool, doubt Doubt, err error)
 // Doubt is why something about a change cannot be told.
 type Doubt string
 
-// Taking returns a filter that takes the records for which a function holds. Any goroutine may call it.
-func Taking(takes func(*Record) bool) Filter { return funcFilter(takes) }
-
-type funcFilter func(*Record) bool
-
-func (funcFilter) Need() Need          { return NeedChanges }
-func (funcFilter) MayTake(Bounds) bool { return true }
-
-func (f funcFilter) NewTest() Test {
-	return func(rec *Record) (bool, Doubt, error) { return f(rec), "", nil }
-}
-
 // All selects every record of a trail.
 func All(t *Trail) Selection { return Selection{Trail: t, From: t.Start()} }
 

@@ -3,7 +3,7 @@ package trail
 import (
 	"cmp"
 
-	"logdump/trail/internal/series"
+	"logdump/trail/internal/source"
 )
 
 // Trail is one file, or consecutive files of a series. It holds none of them
@@ -12,7 +12,7 @@ type Trail struct {
 	// Skipped lists what the wildcard given to Open matched beside trail names.
 	Skipped []string
 
-	series  series.Series
+	series  source.Series
 	whole   *Trail
 	indexes *indexCache
 	tables  *registry // safe for any goroutine
@@ -68,9 +68,9 @@ func (t *Trail) NewestSeqno() int { return t.series.Newest().Seqno }
 func (t *Trail) BytesAround(p Position) (before, after int64) {
 	for _, m := range t.series.Files {
 		if t.Compare(Position{Seqno: m.Seqno}, Position{Seqno: p.Seqno}) < 0 {
-			before += sources.Size(m.Path)
+			before += source.Shared.Size(m.Path)
 		} else {
-			after += sources.Size(m.Path)
+			after += source.Shared.Size(m.Path)
 		}
 	}
 	return before + p.RBA, max(after-p.RBA, 0)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"logdump/trail/format"
-	"logdump/trail/internal/series"
 	"logdump/trail/internal/source"
 )
 
@@ -42,29 +41,25 @@ type Bounds struct {
 	Earliest, Latest Timestamp
 }
 
-// BoundsOf returns what a header gives, if all four are set and in order.
-func BoundsOf(h *format.Header) (b Bounds, ok bool) {
+func (b Bounds) isInOrder() bool {
+	order, ok := b.FirstCSN.Compare(b.LastCSN)
+	return ok && order <= 0 && b.Earliest <= b.Latest
+}
+
+// BoundsOnDisk returns what a file's header gives, if all four are set and in order.
+// The header of a file which has grown since it was closed is not trusted.
+func BoundsOnDisk(path string) (b Bounds, ok bool) {
+	const largeHeader = 8 << 10 // a file with a larger one is read
+	h := format.ParseHeader(source.Shared.ReadStart(path, largeHeader))
+	if size, closed := h.FileSize(); closed && source.Suffix(path) == "" && size != source.Shared.Size(path) {
+		return Bounds{}, false
+	}
 	firstCSN, _ := h.Field(format.KeyFirstCSN).Text()
 	lastCSN, _ := h.Field(format.KeyLastCSN).Text()
 	first, _ := h.Field(format.KeyFirstIOTime).Number()
 	last, _ := h.Field(format.KeyLastIOTime).Number()
 	b = Bounds{format.ParseCSN(firstCSN), format.ParseCSN(lastCSN), Timestamp(first) - ClockSlack, Timestamp(last) + ClockSlack}
 	return b, first > 0 && first <= last && b.isInOrder()
-}
-
-func (b Bounds) isInOrder() bool {
-	order, ok := b.FirstCSN.Compare(b.LastCSN)
-	return ok && order <= 0 && b.Earliest <= b.Latest
-}
-
-// BoundsOnDisk reads only a file's header. That of a file which has grown since it was closed is not trusted.
-func BoundsOnDisk(path string) (Bounds, bool) {
-	const largeHeader = 8 << 10 // a file with a larger one is read
-	h := format.ParseHeader(sources.ReadStart(path, largeHeader))
-	if size, closed := h.FileSize(); closed && source.Suffix(path) == "" && size != sources.Size(path) {
-		return Bounds{}, false
-	}
-	return BoundsOf(h)
 }
 
 func (s Selection) mayTake(b Bounds) bool {
@@ -85,13 +80,13 @@ func (s Selection) asksForBounds() bool {
 // passedFiles is the files of a scan whose transactions are passed over.
 type passedFiles struct {
 	seqnos map[int]bool
-	files  []series.Member // all that the scan was asked for
+	files  []source.Member // all that the scan was asked for
 	// resumed is the start of the transaction that goes on into a file that is read.
 	resumed Position
 }
 
 func (p *passedFiles) isEmpty() bool            { return len(p.seqnos) == 0 }
-func (p *passedFiles) has(m series.Member) bool { return p.seqnos[m.Seqno] }
+func (p *passedFiles) has(m source.Member) bool { return p.seqnos[m.Seqno] }
 
 // holds reports whether rec begins a transaction that is to be passed over.
 func (p *passedFiles) holds(rec *Record) bool {
@@ -109,7 +104,7 @@ func (s Selection) passedOver(from int) passedFiles {
 	}
 	p := passedFiles{seqnos: map[int]bool{}, files: s.Trail.series.Clone().Files[place:]}
 	if s.Reach == Window && s.Until != nil {
-		p.files = slices.DeleteFunc(slices.Clone(p.files), func(m series.Member) bool {
+		p.files = slices.DeleteFunc(slices.Clone(p.files), func(m source.Member) bool {
 			return s.Trail.Compare(Position{Seqno: m.Seqno}, *s.Until) > 0
 		})
 	}

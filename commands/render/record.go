@@ -155,7 +155,7 @@ func (v recordView) body(change *row.Change) {
 	if v.Detail == Off {
 		return
 	}
-	before, after, err := row.Images(v.rec)
+	before, after, err := v.rec.Images()
 	prefix := v.rec.Type.BeforeLengthSize()
 	switch {
 	case errors.Is(err, trail.ErrNoColumns):

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/charset"
 	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
@@ -15,10 +16,16 @@ import (
 // ValueText returns a value as the screen shows it.
 func ValueText(v row.Value) string { return string(row.AppendText(nil, v)) }
 
+// CharsetHint is what to type where text is hex for want of a decoder.
+const CharsetHint = "name it, or one like it, with CHARSET"
+
 // WithDecodingHint adds what to type to an error of package row, where that helps.
 func WithDecodingHint(err error) error {
 	if _, ok := errors.AsType[row.UndefinedError](err); ok {
 		return fmt.Errorf("%w; load one with SOURCEDEFS", err)
+	}
+	if _, ok := errors.AsType[charset.NoDecoderError](err); ok {
+		return fmt.Errorf("%w; %s", err, CharsetHint)
 	}
 	return err
 }
@@ -169,7 +176,9 @@ func (p *Printer) addValueLine(c *row.Change, index int, before, after row.Value
 		if value.Kind <= row.Null {
 			line.cells[i+1].look = p.Colors.Faint
 		} else if value.IsBytes() && c.Schema != nil {
-			line.remark = cmp.Or(line.remark, c.Schema.Columns[index].WhyBytes(value))
+			if why := c.Schema.Columns[index].WhyBytes(value); why != nil {
+				line.remark = cmp.Or(line.remark, WithDecodingHint(why).Error())
+			}
 		}
 	}
 	line.changed = before.Kind != row.Absent && after.Kind != row.Absent && !before.Equal(after)

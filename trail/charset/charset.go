@@ -3,6 +3,7 @@
 package charset
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -23,8 +24,8 @@ type Charset struct {
 
 	encoding     encoding.Encoding // nil where there is no decoder
 	extendsASCII bool
-	surrogates   bool   // CESU-8
-	noDecoder    string // what to tell the user, made once
+	surrogates   bool  // CESU-8
+	noDecoder    error // made once, as it may be asked for with every value
 }
 
 // The sets that data types imply.
@@ -88,7 +89,7 @@ func (e entry) newCharset() *Charset {
 	c := &Charset{Name: e.name, extendsASCII: e.decoder == asciiOnly}
 	c.encoding, _ = ianaindex.IANA.Encoding(e.decoder) // nil if it has none
 	if c.encoding == nil {
-		c.noDecoder = "character set " + e.name + " has no decoder; name one like it with CHARSET"
+		c.noDecoder = NoDecoderError("character set " + e.name + " has no decoder")
 		return c
 	}
 	ascii := make([]byte, utf8.RuneSelf)
@@ -145,13 +146,18 @@ func (c *Charset) IsUnicode() bool {
 	return isUTF8 || c == UTF16BE || c == UTF16LE
 }
 
+// NoDecoderError is the Problem of a set that is not known, or whose text cannot be converted.
+type NoDecoderError string
+
+func (e NoDecoderError) Error() string { return string(e) }
+
 // Problem says why some bytes could not be read as text in this set.
-func (c *Charset) Problem() string {
+func (c *Charset) Problem() error {
 	switch {
 	case c == nil:
-		return "the character set is not known; name it with CHARSET"
+		return NoDecoderError("the character set is not known")
 	case c.encoding == nil:
 		return c.noDecoder
 	}
-	return "not valid " + c.Name
+	return errors.New("not valid " + c.Name)
 }

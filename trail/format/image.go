@@ -27,21 +27,24 @@ type Field struct {
 	Value []byte
 }
 
-// highest checks the list, and returns the greater of its highest index and the one given.
-func (im Image) highest(highest int) (int, error) {
-	for rest := im.Bytes; len(rest) > 0; {
-		if len(rest) < FieldPrefix {
-			return 0, errors.New("the column list ends inside a column's index and length")
+// HighestColumn checks the lengths in column lists, and returns the highest index in them, or -1.
+func HighestColumn(order ByteOrder, lists ...[]byte) (int, error) {
+	highest := -1
+	for _, rest := range lists {
+		for len(rest) > 0 {
+			if len(rest) < FieldPrefix {
+				return 0, errors.New("the column list ends inside a column's index and length")
+			}
+			index, length := int(order.Uint16(rest)), int(order.Uint16(rest[2:]))
+			if length < NullIndicatorSize || length > len(rest)-FieldPrefix {
+				return 0, fmt.Errorf("column %d claims %d bytes where %d are left", index, length, len(rest)-FieldPrefix)
+			}
+			if null := order.Uint16(rest[FieldPrefix:]); null != 0 && null != 0xffff {
+				return 0, fmt.Errorf("column %d has no null indicator", index)
+			}
+			highest = max(highest, index)
+			rest = rest[FieldPrefix+length:]
 		}
-		index, length := int(im.Order.Uint16(rest)), int(im.Order.Uint16(rest[2:]))
-		if length < NullIndicatorSize || length > len(rest)-FieldPrefix {
-			return 0, fmt.Errorf("column %d claims %d bytes where %d are left", index, length, len(rest)-FieldPrefix)
-		}
-		if null := im.Order.Uint16(rest[FieldPrefix:]); null != 0 && null != 0xffff {
-			return 0, fmt.Errorf("column %d has no null indicator", index)
-		}
-		highest = max(highest, index)
-		rest = rest[FieldPrefix+length:]
 	}
 	return highest, nil
 }
@@ -67,13 +70,4 @@ func (im Image) Value(index int) []byte {
 		}
 	}
 	return nil
-}
-
-// HighestColumn checks the lengths in two lists, and returns the highest index in them, or -1.
-func HighestColumn(before, after Image) (int, error) {
-	highest, err := before.highest(-1)
-	if err != nil {
-		return 0, err
-	}
-	return after.highest(highest)
 }

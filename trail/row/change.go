@@ -60,7 +60,7 @@ type Change struct {
 	Doubtful bool
 	// HasPieces says that the images lack large values, which follow in records of their own.
 	HasPieces bool
-	// NoDecoder says what to type, where text is BadText for want of a decoder. It is worth one note.
+	// NoDecoder says which set has none, where text is BadText for want of a decoder. It is worth one note.
 	NoDecoder string
 	// Apart says that this is an update of two records which is Raw because of
 	// either. To show what each holds, decode each as a trail.Change of its own.

@@ -166,9 +166,6 @@ func (c ColumnType) shared() *ColumnType {
 // TypeOf returns a column's type, but for the character set.
 func TypeOf(def format.Column) *ColumnType { return new(newColumnType(&def, nil)) }
 
-// KindOf returns the kind of a column's values.
-func KindOf(def format.Column) Kind { return newColumnType(&def, nil).Kind }
-
 // IsSingle reports whether the column holds 4-byte floats.
 func (c *ColumnType) IsSingle() bool { return c.Kind == Float && c.shortest-c.prefix == 4 }
 
@@ -194,14 +191,14 @@ func (c *ColumnType) StoredLength(field format.Field) int { return len(field.Val
 func (c *ColumnType) Charset() *charset.Charset { return c.charset }
 
 // WhyBytes says why a value of this column is shown in hex, unless it is simply binary.
-func (c *ColumnType) WhyBytes(v Value) string {
+func (c *ColumnType) WhyBytes(v Value) error {
 	switch v.Kind {
 	case Opaque:
-		return fmt.Sprintf("data type %d, sub-type %d, is not known", c.Type, c.SubType)
+		return fmt.Errorf("data type %d, sub-type %d, is not known", c.Type, c.SubType)
 	case BadText:
 		return c.charset.Problem()
 	}
-	return ""
+	return nil
 }
 
 // Compares reports whether = works on a column.

@@ -139,7 +139,7 @@ func (d *Decoder) toUTF8(cell *Cell, c *Change) {
 	}
 	cell.Kind = BadText
 	if !set.HasDecoder() {
-		c.NoDecoder = set.Problem()
+		c.NoDecoder = set.Problem().Error()
 	}
 }
 

@@ -135,7 +135,7 @@ func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change)
 func (d *Decoder) Check(rec *trail.Record) error {
 	schema, _ := d.Schema(rec)
 	if schema == nil {
-		_, _, err := Images(rec)
+		_, _, err := rec.Images()
 		return err
 	}
 	return d.decodeImages(rec, columnSet{}, &Change{Schema: schema})
@@ -238,7 +238,7 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 	if ok {
 		return nil
 	}
-	if _, _, err := Images(rec); err != nil {
+	if _, _, err := rec.Images(); err != nil {
 		return err
 	}
 	return c.mismatch(format.Image{Bytes: list, Order: order})
@@ -277,7 +277,7 @@ func (c *Change) sorted(cells Row) (Row, bool) {
 
 // opaqueImages is decodeImages with no schema. It also says why a record's lists cannot be found.
 func (c *Change) opaqueImages(rec *trail.Record) error {
-	before, after, err := Images(rec)
+	before, after, err := rec.Images()
 	if err == nil {
 		c.Before, err = c.opaqueImage(before)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"logdump/trail"
 	"logdump/trail/format"
 )
 
@@ -26,21 +25,6 @@ var ErrHasPieces = errors.New("the row goes on in pieces of large values, whose 
 
 // ErrDoubtful describes a change that is Doubtful.
 var ErrDoubtful = errors.New("damage earlier in the file may have held a newer definition of the table")
-
-// PlainCopyHint is the way to read an encrypted trail, by Oracle's reference up to release 21.
-const PlainCopyHint = "a pump with DECRYPTTRAIL and no ENCRYPTTRAIL writes a plain copy"
-
-// errEncrypted is the fault of a record in a file none of whose column lists can be read.
-var errEncrypted = errors.New("the data seems to be encrypted; " + PlainCopyHint)
-
-// Images is Record.Images, with encryption told from a broken list.
-func Images(rec *trail.Record) (before, after format.Image, err error) {
-	before, after, err = rec.Images()
-	if err != nil && rec.HasColumns() && rec.File().SeemsEncrypted() {
-		err = errEncrypted
-	}
-	return before, after, err
-}
 
 // ErrMismatch is in the fault of a sound column list that its table's definition does not describe.
 var ErrMismatch = errors.New("the definition does not fit")

@@ -1,7 +1,6 @@
 package row_test
 
 import (
-	"strings"
 	"testing"
 
 	"logdump/trail"
@@ -82,13 +81,13 @@ func TestTextOutsideColumnsIsInTheDatabasesSet(t *testing.T) {
 	}
 }
 
-func TestOnlyAMissingDecoderAsksForCHARSET(t *testing.T) {
+func TestOnlyAMissingDecoderIsNoted(t *testing.T) {
 	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Varchar("V", 9)}}
 	for code, asks := range map[format.Charset]bool{trailtest.UTF8: false, 1013: true, 0x20000000: true} {
 		form := trailtest.Release12
 		form.Charset = code
 		c := decodeFirst(t, form, trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("\x80")})
-		if c.After[0].Kind != row.BadText || strings.Contains(c.NoDecoder, "CHARSET") != asks {
+		if c.After[0].Kind != row.BadText || (c.NoDecoder != "") != asks {
 			t.Errorf("character set %d: %q", code, c.NoDecoder)
 		}
 	}

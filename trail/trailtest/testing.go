@@ -159,3 +159,17 @@ func Archive(t testing.TB, path, suffix string) string {
 	}
 	return path + suffix
 }
+
+// Taking is a filter that takes the records for which it holds. Any goroutine may call it.
+type Taking func(*trail.Record) bool
+
+// Need lets the function look at a record's change and transaction.
+func (Taking) Need() trail.Need { return trail.NeedChanges }
+
+// MayTake has no file passed over.
+func (Taking) MayTake(trail.Bounds) bool { return true }
+
+// NewTest returns a test that is never in doubt.
+func (takes Taking) NewTest() trail.Test {
+	return func(rec *trail.Record) (bool, trail.Doubt, error) { return takes(rec), "", nil }
+}

@@ -246,7 +246,7 @@ func (h *history) startOf(path string) trail.Position {
 func (h *history) read(from trail.Position, until *trail.Position) error {
 	defer h.startChunk()
 	scan := trail.Scan{Trail: h.series, From: trail.Between(from), Need: trail.NeedChanges}
-	return trail.Run(h.ctx, scan, newFiller, func(c *trail.Chunk, entries *Entries) error {
+	_, err := trail.Read(h.ctx, scan, newFiller, func(c *trail.Chunk, entries *Entries) error {
 		h.startChunk()
 		for i := range c.Parts {
 			part, e := &c.Parts[i], &(*entries)[i]
@@ -262,4 +262,5 @@ func (h *history) read(from trail.Position, until *trail.Position) error {
 		}
 		return nil
 	})
+	return err
 }

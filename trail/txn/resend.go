@@ -32,7 +32,7 @@ func (a *Account) trace(c *trail.Chunk, entries Entries, i int) error {
 	e.Fate = Awaited
 	if !e.settleBy(c, entries, i+1) {
 		scan := trail.Scan{Trail: a.past.series, From: trail.Between(tx.End), Need: trail.NeedChanges, ChunkSize: lookupChunk}
-		err = trail.Run(a.ctx, scan, newFiller, func(c *trail.Chunk, entries *Entries) error {
+		_, err = trail.Read(a.ctx, scan, newFiller, func(c *trail.Chunk, entries *Entries) error {
 			if e.settleBy(c, *entries, 0) {
 				return trail.ErrStop
 			}

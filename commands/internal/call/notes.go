@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"logdump/commands/render"
 	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/text"
@@ -35,7 +36,7 @@ func (s *State) NoteUnfinishedAgain(d *trail.Damage) {
 // NoteNoDecoder says why some text is hex, if any is.
 func (c *Call) NoteNoDecoder(problem string) {
 	if problem != "" {
-		c.Note("some text is written in hex: %s", problem)
+		c.Note("some text is written in hex: %s; %s", problem, render.CharsetHint)
 	}
 }
 

@@ -9,15 +9,15 @@ func (c *Call) FindTrails(paths []string) ([]*trail.Trail, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	found, err := trail.Find(c.Ctx, paths...)
+	trails, skipped, err := trail.Find(c.Ctx, paths...)
 	if err != nil {
 		return nil, err
 	}
-	c.NoteSkipped(found.Skipped)
-	for _, t := range found.Trails {
+	c.NoteSkipped(skipped)
+	for _, t := range trails {
 		t.SetKeys(c.Decoding.Keys)
 	}
-	return found.Trails, nil
+	return trails, nil
 }
 
 // Sources returns all of the trails that paths name or, with none, of the open one.

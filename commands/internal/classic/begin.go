@@ -71,7 +71,7 @@ func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 	wanted := trail.Selection{Trail: c.Trail, From: c.Trail.Start(), Filter: atOrAfter}
 	csn, untested := format.ParseCSN(typed), 0
 	compare := func(rec *trail.Record) (int, bool) {
-		return format.ParseCSN(rec.CSNBytes()).Compare(csn)
+		return format.ParseCSN(rec.Tokens().Text(format.TokenCSN)).Compare(csn)
 	}
 	q := search{
 		sought:  fmt.Sprint("transaction at or after CSN ", typed),

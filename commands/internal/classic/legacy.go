@@ -6,7 +6,7 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
-	"logdump/trail/row"
+	"logdump/trail"
 )
 
 // Legacy is the original's commands that are known by name only.
@@ -45,7 +45,7 @@ func Legacy() []call.Command {
 	commands := []call.Command{
 		ignored("BIO"), ignored("HASHSTATS"), ignored("HASHCLEAR"), ignored("HASHRESET"),
 		onlyDefault("TRAILFORMAT", "NEW", "OLD", call.OldFormat), onlyDefault("SAVEFILECOMMENT", "OFF", "ON", call.NoComments),
-		onlyDefault("DECRYPT", "OFF", "ON", call.NoCiphers+"; "+row.PlainCopyHint),
+		onlyDefault("DECRYPT", "OFF", "ON", call.NoCiphers+"; "+trail.PlainCopyHint),
 		onlyDefault("ENCRYPT", "OFF", "ON", call.NoCiphers),
 		{
 			Names: "NOTMF", Usage: []string{"NOTMF"}, Summary: "has no effect, nor has any name that starts so: it switches off what " + call.NonStopOnly,

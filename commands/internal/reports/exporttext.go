@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/row"
@@ -216,6 +217,6 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 
 func remarkOnNoDecoder(c *call.Call, problem string) {
 	if problem != "" {
-		c.Remark("some text is written in hex: %s", problem)
+		c.Remark("some text is written in hex: %s; %s", problem, render.CharsetHint)
 	}
 }

@@ -119,12 +119,12 @@ func everyTrail(c *call.Call, paths []string) ([]*trail.Trail, error) {
 		}
 		return []*trail.Trail{c.Trail}, c.Trail.AddNewFiles()
 	}
-	found, err := trail.FindAll(c.Ctx, paths...)
+	trails, skipped, err := trail.FindAll(c.Ctx, paths...)
 	if err != nil {
 		return nil, err
 	}
-	c.NoteSkipped(found.Skipped)
-	return found.Trails, nil
+	c.NoteSkipped(skipped)
+	return trails, nil
 }
 
 func infoColumns(withLag bool) sheet.Columns[trailInfo] {

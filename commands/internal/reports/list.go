@@ -48,7 +48,7 @@ func List(c *call.Call, scope syntax.Scope, n int64) error {
 		q.Remark("found nothing")
 	}
 	if l.list.NoDecoder != "" {
-		q.Remark("some text is written in hex: %s", l.list.NoDecoder)
+		q.Remark("some text is written in hex: %s; %s", l.list.NoDecoder, render.CharsetHint)
 	}
 	return q.Cover(coverage)
 }

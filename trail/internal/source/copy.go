@@ -55,10 +55,10 @@ func (s *Source) copyFile(ctx context.Context, file *os.File, to *spool) error {
 func (s *Source) fill(ctx context.Context, from io.Reader, buffer int, to *spool) error {
 	tail := &tailReader{from: from}
 	in := bufio.NewReaderSize(tail, max(buffer, smallBuffer))
-	var how *format
+	var how *compression
 	if to.size == 0 {
 		start, _ := in.Peek(magicSize) // an error shows again below
-		how = formatOf(start)
+		how = compressionOf(start)
 	}
 	var checked int64
 	var failure error
@@ -99,7 +99,7 @@ func (r *tailReader) Read(b []byte) (int, error) {
 }
 
 // take gives s the part of the spool that can be trusted.
-func (s *Source) take(to *spool, how *format, checked int64, failure error) error {
+func (s *Source) take(to *spool, how *compression, checked int64, failure error) error {
 	_, cannotRead := errors.AsType[*os.PathError](failure)
 	if cannotRead || failure != nil && !how.isReadable() { // the stream is not at fault
 		return osfile.Cause(failure)

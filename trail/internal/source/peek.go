@@ -7,9 +7,11 @@ import (
 	"io"
 	"os"
 
-	"logdump/internal/osfile"
-
 	"github.com/klauspost/compress/zstd"
+
+	"logdump/internal/osfile"
+	"logdump/trail/format"
+	"logdump/trail/internal/frame"
 )
 
 // This file tells what can be told of a file without unpacking all of it.
@@ -22,9 +24,21 @@ func (p *Pool) ReadStart(path string, n int) []byte {
 	}
 	start := make(prefix, 0, n)
 	peek(path, func(file *os.File, _ int64) {
-		_, _ = formatOfFile(file).unpackTo(&start, bufio.NewReader(file)) // a short read is judged by what it holds
+		_, _ = compressionOfFile(file).unpackTo(&start, bufio.NewReader(file)) // a short read is judged by what it holds
 	})
 	return start
+}
+
+// IsTrail reports whether the file at path, once unpacked, starts with a file header or a record.
+func IsTrail(path string) bool {
+	start := Shared.ReadStart(path, frame.MaxRecord)
+	_, hasRecord := frame.OrderOf(start)
+	return hasRecord || format.ParseHeader(start) != nil
+}
+
+// ReadHeader returns the header of the file at path, or nil if none can be read.
+func ReadHeader(path string) *format.Header {
+	return format.ParseHeader(Shared.ReadStart(path, frame.MaxRecord))
 }
 
 // prefix is a writer that fails once it is full.
@@ -62,7 +76,7 @@ func (p *Pool) Size(path string) (size int64) {
 func likelySize(file *os.File, onDisk int64) int64 {
 	const usualRatio = 8
 	const bestRatio = 1032 // that gzip can reach
-	f := formatOfFile(file)
+	f := compressionOfFile(file)
 	if !f.isReadable() {
 		return onDisk
 	}

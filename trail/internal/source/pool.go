@@ -15,6 +15,9 @@ import (
 // MaxCopies is how many copies a Pool keeps or makes ahead. Only those that are being read can add to it.
 const MaxCopies = 4
 
+// Shared serves all trails, as the temporary folder and standard input are the whole process's.
+var Shared Pool
+
 // Pool lets all who read a file share one Source, and keeps the last few copies
 // for whoever comes next. The zero value is ready.
 //
@@ -86,7 +89,7 @@ func (p *Pool) mapOrCopy(path string, file *os.File, ahead bool) (*Source, error
 		return nil, err
 	}
 	s := &Source{pool: p, path: path, holders: 1, Info: info}
-	packed := formatOfFile(file).isReadable()
+	packed := compressionOfFile(file).isReadable()
 	if !packed && !p.refusesToMap {
 		if info.Size() > 0 {
 			s.Data, err = mapFile(file, info.Size())

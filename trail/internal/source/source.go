@@ -1,6 +1,7 @@
-// Package source gives the bytes of a file, as memory that never changes and
-// that any number of goroutines can hold.
+// Package source finds the files of a trail, and gives their bytes.
 //
+// A [Series] knows which files belong together, in what order, and which are missing. A [Source] is
+// the bytes of one file, as memory that never changes and that any number of goroutines can hold.
 // A plain file is mapped. What cannot be (a compressed file, a pipe, a file on
 // a file system that refuses) is first copied, to memory if it is small and
 // else to a temporary file without a name.

@@ -172,7 +172,7 @@ func run(t *testing.T, size int, a, b written, filter trail.Filter) (found []str
 }
 
 func TestEachPlantedDifferenceIsFoundAndNoOther(t *testing.T) {
-	notLocal := trail.Taking(func(rec *trail.Record) bool { return rec.Name() != tables[2].Name })
+	notLocal := trailtest.Taking(func(rec *trail.Record) bool { return rec.Name() != tables[2].Name })
 	for seed := range uint64(48) {
 		random := rand.New(rand.NewPCG(seed, 4))
 		all := invent(random, 90)

@@ -159,7 +159,7 @@ func newSurvey(ctx context.Context, t *trail.Trail, secondCopy func(*txn.Identit
 	}
 	var last format.ParsedCSN
 	inHole := false
-	err := trail.Run(trail.WithoutProgress(ctx), trail.All(t).Scan(trail.NeedChanges), newWorker, func(c *trail.Chunk, entries *txn.Entries) error {
+	_, err := trail.Read(trail.WithoutProgress(ctx), trail.All(t).Scan(trail.NeedChanges), newWorker, func(c *trail.Chunk, entries *txn.Entries) error {
 		if err := s.Judge(c, *entries); err != nil {
 			return err
 		}

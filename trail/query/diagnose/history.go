@@ -148,7 +148,7 @@ func (j *job) newStretch(waiting []*Candidate) *stretch {
 
 func (s *stretch) read(ctx context.Context, from trail.Cursor, until trail.Position) error {
 	scan := trail.Scan{Trail: s.trail, From: from, Need: trail.NeedOutcomes}
-	err := trail.Run(ctx, scan, s.newWorker, func(chunk *trail.Chunk, found *[]*Earlier) error {
+	_, err := trail.Read(ctx, scan, s.newWorker, func(chunk *trail.Chunk, found *[]*Earlier) error {
 		for _, e := range *found {
 			if s.trail.Compare(e.Position, until) < 0 {
 				s.add(e)

@@ -74,7 +74,7 @@ func (j *job) startSearch(ctx context.Context, cursor trail.Cursor) (trail.Curso
 func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	var all finds
 	scan := trail.Scan{Trail: j.trail, From: from, Need: trail.NeedOutcomes}
-	err := trail.Run(ctx, scan, j.newSearcher, func(c *trail.Chunk, found *finds) error {
+	_, err := trail.Read(ctx, scan, j.newSearcher, func(c *trail.Chunk, found *finds) error {
 		all.first = cmp.Or(all.first, found.first)
 		all.noColumn = cmp.Or(all.noColumn, found.noColumn)
 		if found.exact != nil {

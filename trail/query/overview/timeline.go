@@ -110,7 +110,7 @@ func MakeTimeline(ctx context.Context, s trail.Selection, slicing Slicing) (*Tim
 	coverage.AddUndecoded("the time is not a valid date, so no slice has them", m.undated.Load())
 	if m.shares > maxShares {
 		scan.Again = m.marks
-		if err := trail.Run(trail.WithoutProgress(ctx), scan, newWorker, m.secondPass()); err != nil {
+		if _, err := trail.Read(trail.WithoutProgress(ctx), scan, newWorker, m.secondPass()); err != nil {
 			return nil, err
 		}
 	}

@@ -222,7 +222,8 @@ func (s *Search) readAgain(ctx context.Context, marks []trail.Mark, merge func(*
 			return nil
 		}
 	}
-	return trail.Run(trail.WithoutProgress(ctx), scan, newWorker, merge)
+	_, err := trail.Read(trail.WithoutProgress(ctx), scan, newWorker, merge)
+	return err
 }
 
 // reader reads events, and knows the key asked for among their keys. It belongs to one worker.

@@ -59,7 +59,7 @@ func TestListingAgreesWithAModelAtAnyChunkSize(t *testing.T) {
 	for workers, size := range []int{1 << 20, 1500, 200} {
 		tr := open(t, g.Prefix)
 		selection := trail.All(tr)
-		selection.Filter = trail.Taking(func(rec *trail.Record) bool { return rec.Name() == "SALES.ORDER_LINES" })
+		selection.Filter = trailtest.Taking(func(rec *trail.Record) bool { return rec.Name() == "SALES.ORDER_LINES" })
 		var got strings.Builder
 		_, err := transactions.Write(trail.WithChunks(t.Context(), size, 1+workers), selection, &got, func(out io.Writer) transactions.Visit {
 			return func(s transactions.Summary) error {

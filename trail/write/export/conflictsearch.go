@@ -110,7 +110,8 @@ func (s *searcher) run(ctx context.Context) error {
 		return (&changeReader{searcher: s, events: s.newEventReader(), values: valueReader{decoder: row.NewDecoder(s.pass.Settings)}}).read
 	}
 	s.account = txn.NewAccount(ctx, selection.Trail)
-	return trail.Run(ctx, scan, newWorker, s.merge)
+	_, err = trail.Read(ctx, scan, newWorker, s.merge)
+	return err
 }
 
 func (s *searcher) newEventReader() *row.EventReader {
@@ -179,7 +180,7 @@ func (s *searcher) markKeys(ctx context.Context, scan trail.Scan) (hasOthers boo
 			return nil
 		}
 	}
-	err = trail.Run(ctx, scan, newWorker, func(c *trail.Chunk, found *bool) error {
+	_, err = trail.Read(ctx, scan, newWorker, func(c *trail.Chunk, found *bool) error {
 		hasOthers = hasOthers || *found || c.Damage != nil
 		return nil
 	})

@@ -227,7 +227,7 @@ func TestSQLRefusesBeforeItPrints(t *testing.T) {
 func TestAPieceThatTheFilterCannotTestRefusesAScript(t *testing.T) {
 	s := selection(t, trailtest.File(t, trailtest.Release12,
 		insert(trail.First, "a"), trailtest.Record{Type: trail.LargeObject, TransInd: trail.Last, Table: notes, Data: []byte{1}}))
-	s.Filter = byValue{trail.Taking(nil)}
+	s.Filter = byValue{trailtest.Taking(nil)}
 	refusal(t, replay, s, "of a large value")
 }
 

@@ -26,7 +26,7 @@ var (
 )
 
 func onlyTable(s job, table *trailtest.Table) job {
-	s.Filter = trail.Taking(func(rec *trail.Record) bool { return rec.Name() == table.Name })
+	s.Filter = trailtest.Taking(func(rec *trail.Record) bool { return rec.Name() == table.Name })
 	return s
 }
 

@@ -68,7 +68,7 @@ func newHistory(t *testing.T, seed uint64) *history {
 	}
 	b.Save(t, dir)
 	h.job = selection(t, filepath.Join(dir, []string{"aa", "aa000000000"}[h.IntN(2)]))
-	h.job.Filter = trail.Taking(func(rec *trail.Record) bool { return selected[rec.Position] })
+	h.job.Filter = trailtest.Taking(func(rec *trail.Record) bool { return selected[rec.Position] })
 	return h
 }
 
@@ -305,7 +305,7 @@ func TestUndoUnderAWildcardLeavesOutWhatEndsInAFileThatCameMeanwhile(t *testing.
 	second.Add(insert(trail.Last, "d"))
 	first.Save(t, dir)
 	s := selection(t, filepath.Join(dir, "aa00000000?"))
-	s.Filter = savingFilter{trail.Taking(func(*trail.Record) bool { return true }), func() { second.Save(t, dir) }}
+	s.Filter = savingFilter{trailtest.Taking(func(*trail.Record) bool { return true }), func() { second.Save(t, dir) }}
 	var out strings.Builder
 	outcome, err := undo(trail.WithChunks(t.Context(), 3000, 1), &out, s)
 	if err != nil || outcome.Unended != 2 || strings.Count(out.String(), "DELETE FROM") != 1 {

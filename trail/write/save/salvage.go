@@ -110,7 +110,7 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 		again:          o.Trail.Reader(trail.WithoutProgress(ctx), o.Trail.Start()),
 	}
 	defer s.again.Close()
-	if err := trail.Run(ctx, trail.All(o.Trail).Scan(trail.NeedChanges), newFlawFinder, s.merge); err != nil {
+	if _, err := trail.Read(ctx, trail.All(o.Trail).Scan(trail.NeedChanges), newFlawFinder, s.merge); err != nil {
 		return nil, err
 	}
 	s.endStretch()

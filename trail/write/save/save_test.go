@@ -50,7 +50,7 @@ func identity(rec *trail.Record) string {
 
 // taking selects the changes that have one of those letters in either half, and with "!" the restarts.
 func taking(letters string) trail.Selection {
-	return trail.Selection{Filter: trail.Taking(func(rec *trail.Record) bool {
+	return trail.Selection{Filter: trailtest.Taking(func(rec *trail.Record) bool {
 		if !rec.IsChange() {
 			return rec.Type == trail.RestartAbend && strings.Contains(letters, "!")
 		}
@@ -208,7 +208,7 @@ func TestTheEndOfATransactionIsMarkedAfterItHasReachedTheDisk(t *testing.T) {
 		b.Add(trailtest.Record{Type: trail.Comment, Data: make([]byte, 60_000)})
 	}
 	b.Add(insert(trail.Last, "b"))
-	path, _ := mustSave(t, b.Save(t, t.TempDir()), save.Options{Selection: trail.Selection{Filter: trail.Taking(func(rec *trail.Record) bool {
+	path, _ := mustSave(t, b.Save(t, t.TempDir()), save.Options{Selection: trail.Selection{Filter: trailtest.Taking(func(rec *trail.Record) bool {
 		return !rec.Ends()
 	})}})
 	if got := eachChange(t, path, (*trail.Record).TransInd); !slices.Equal(got, []trail.TransInd{trail.Only}) {
@@ -244,7 +244,7 @@ func TestAFilteredSaveAgreesWithAModel(t *testing.T) {
 				want = append(want, fmt.Sprintf("%x %v %v %s", open[i].Data, i == 0, i == len(open)-1, identity))
 			}
 		}
-		path, _ := mustSave(t, g.Prefix, save.Options{Whole: whole, Selection: trail.Selection{Filter: trail.Taking(func(rec *trail.Record) bool {
+		path, _ := mustSave(t, g.Prefix, save.Options{Whole: whole, Selection: trail.Selection{Filter: trailtest.Taking(func(rec *trail.Record) bool {
 			return chosen[rec.Position]
 		})}})
 		got := eachChange(t, path, func(rec *trail.Record) string {

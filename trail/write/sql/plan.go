@@ -309,7 +309,7 @@ func (w *Writer) checkValues(cells row.Row) {
 func (w *Writer) valueFault(index int, v *row.Value) error {
 	column := &w.change.Schema.Columns[index]
 	if v.Kind > row.Binary {
-		return fmt.Errorf("the value of %s: %s", column.Name, column.WhyBytes(*v))
+		return fmt.Errorf("the value of %s: %w", column.Name, column.WhyBytes(*v))
 	}
 	if err := w.Dialect.refusal(v, w.table.zone); err != nil {
 		return fmt.Errorf("the value of %s: %w", column.Name, err)

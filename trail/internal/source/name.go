@@ -1,15 +1,17 @@
-// Package series knows how the files of a trail are named: which belong
-// together, in what order, and which are missing.
-package series
+package source
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
-	"logdump/trail/internal/source"
+	"logdump/internal/osfile"
+	"logdump/trail/format"
 )
 
 const (
@@ -27,16 +29,13 @@ type Member struct {
 	digits int // 0 for a name outside any series
 }
 
-// HeaderSeqno returns the sequence number in the header of a file, if it has one.
-type HeaderSeqno func(path string) (int, bool)
-
-// Of returns the file at path as a member of its series. Where the name alone
+// MemberAt returns the file at path as a member of its series. Where the name alone
 // does not say where the prefix ends, as in ext1000012 or copy20260302, the header does.
-func Of(path string, header HeaderSeqno) Member {
+func MemberAt(path string) Member {
 	if m, certain := byName(path); certain {
 		return m
 	}
-	if seqno, ok := header(path); ok {
+	if seqno, ok := headerSeqno(path); ok {
 		for _, digits := range [...]int{longDigits, shortDigits} {
 			if m := withDigits(path, digits); m.Numbered() && m.Seqno == seqno {
 				return m
@@ -46,9 +45,14 @@ func Of(path string, header HeaderSeqno) Member {
 	return Member{Path: path}
 }
 
+func headerSeqno(path string) (int, bool) {
+	seqno, ok := ReadHeader(path).Field(format.KeySeqno).Number()
+	return max(int(seqno), 0), ok
+}
+
 // byName reports whether the name alone tells if it has a sequence number, and which.
 func byName(path string) (m Member, certain bool) {
-	base := filepath.Base(source.PlainName(path))
+	base := filepath.Base(PlainName(path))
 	m = withDigits(path, len(base)-oraclePrefix)
 	if m.Numbered() {
 		return m, true
@@ -61,7 +65,7 @@ func byName(path string) (m Member, certain bool) {
 
 // withDigits takes that many characters at the end of the name for the sequence number, if they can be one.
 func withDigits(path string, digits int) Member {
-	plain := source.PlainName(path)
+	plain := PlainName(path)
 	if digits != shortDigits && digits != longDigits || len(filepath.Base(plain)) <= digits {
 		return Member{Path: path}
 	}
@@ -80,7 +84,7 @@ func (m Member) Prefix() string {
 	if !m.Numbered() {
 		return m.Path
 	}
-	plain := source.PlainName(m.Path)
+	plain := PlainName(m.Path)
 	return plain[:len(plain)-m.digits]
 }
 
@@ -100,7 +104,7 @@ func (m Member) Next() Member {
 
 // onDisk returns the file in the form that it has there, plain or compressed.
 func (m Member) onDisk() (_ Member, exists bool) {
-	m.Path, _, _ = source.Locate(m.Path) // one that cannot be read still exists
+	m.Path, _, _ = Locate(m.Path) // one that cannot be read still exists
 	_, err := os.Lstat(m.Path)
 	return m, err == nil
 }
@@ -146,4 +150,60 @@ func (m Member) Renamed() string {
 		}
 	}
 	return ""
+}
+
+// InSeries reports whether path is named like a file of a series that exists.
+func InSeries(path string) bool {
+	absolute, _ := filepath.Abs(path) // with no working directory there is no series either
+	m := MemberAt(absolute)
+	if !m.Numbered() {
+		return false
+	}
+	files, _ := withPrefix(m.Prefix())
+	return isReal(files)
+}
+
+// suffixes are what compressors add to a name. Where a file is there in
+// several forms the first counts, so the plain and the readable ones lead.
+var suffixes = []string{"", ".gz", ".zst", ".bz2", ".gzip", ".zstd", ".GZ", ".xz", ".Z", ".z", ".lzma", ".lz", ".lzo", ".lz4", ".br", ".zip", ".7z"}
+
+// Suffix returns what a compressor has added to the name, as ".gz", or "".
+func Suffix(path string) string { return path[len(path)-len(suffixes[rank(path)]):] }
+
+// PlainName returns path without its Suffix.
+func PlainName(path string) string { return path[:len(path)-len(Suffix(path))] }
+
+// rank orders the forms of one file. The lowest is the one to read.
+func rank(path string) int {
+	extension := filepath.Ext(path)
+	return max(slices.IndexFunc(suffixes, func(suffix string) bool { return strings.EqualFold(suffix, extension) }), 0)
+}
+
+// Locate returns path or, if there is no such file, the form in which it is
+// on disk, since a file can be archived or restored at any time.
+func Locate(path string) (string, fs.FileInfo, error) {
+	info, err := statRegular(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		for _, suffix := range suffixes {
+			other := PlainName(path) + suffix
+			if info, err := statRegular(other); err == nil {
+				return other, info, nil
+			}
+		}
+	}
+	return path, info, err
+}
+
+// statRegular comes before opening, which would block on a named pipe.
+func statRegular(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, osfile.Cause(err)
+	case info.IsDir():
+		return nil, errors.New("not a trail but a directory")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file; copy it into one first")
+	}
+	return info, nil
 }

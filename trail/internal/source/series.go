@@ -1,4 +1,4 @@
-package series
+package source
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"logdump/internal/osfile"
-	"logdump/trail/internal/source"
 )
 
 // Series is one file, or consecutive files of a series, oldest first.
@@ -139,7 +138,7 @@ func (s *Series) onDisk() ([]Member, error) {
 	if !newest.Numbered() {
 		return nil, nil
 	}
-	files, err := List(newest.Prefix())
+	files, err := withPrefix(newest.Prefix())
 	if err != nil {
 		return nil, fmt.Errorf("cannot look for the other files of the series: %w", err)
 	}
@@ -150,8 +149,8 @@ func (s *Series) onDisk() ([]Member, error) {
 	return inSequence(slices.DeleteFunc(files, func(m Member) bool { return m.digits != newest.digits }))
 }
 
-// List returns the files on disk with that prefix, in no particular order.
-func List(prefix string) ([]Member, error) {
+// withPrefix returns the files on disk with that prefix, in no particular order.
+func withPrefix(prefix string) ([]Member, error) {
 	dir, base := filepath.Split(prefix)
 	if base == "" {
 		return nil, nil
@@ -165,7 +164,7 @@ func List(prefix string) ([]Member, error) {
 		}
 		m, certain := byName(dir + name)
 		if !certain {
-			m = withDigits(m.Path, len(source.PlainName(name))-len(base))
+			m = withDigits(m.Path, len(PlainName(name))-len(base))
 		}
 		if !m.Numbered() || len(m.Prefix()) != len(prefix) {
 			continue
@@ -183,10 +182,10 @@ func inSequence(files []Member) ([]Member, error) {
 		if a.Seqno != b.Seqno {
 			return cmp.Compare(a.Seqno, b.Seqno)
 		}
-		return cmp.Or(cmp.Compare(a.digits, b.digits), cmp.Compare(source.Rank(a.Path), source.Rank(b.Path)))
+		return cmp.Or(cmp.Compare(a.digits, b.digits), cmp.Compare(rank(a.Path), rank(b.Path)))
 	})
 	files = slices.CompactFunc(files, func(a, b Member) bool {
-		return a.Seqno == b.Seqno && (source.PlainName(a.Path) == source.PlainName(b.Path) || osfile.Same(a.Path, b.Path))
+		return a.Seqno == b.Seqno && (PlainName(a.Path) == PlainName(b.Path) || osfile.Same(a.Path, b.Path))
 	})
 	oldest := 0
 	for i := 1; i < len(files); i++ {

@@ -1,4 +1,4 @@
-package series
+package source
 
 import (
 	"context"
@@ -9,59 +9,53 @@ import (
 	"strings"
 
 	"logdump/internal/osfile"
-	"logdump/trail/internal/source"
 )
 
-// Finder turns what people type into series.
-type Finder struct {
-	Ctx    context.Context
-	Header HeaderSeqno
-	// IsTrail reports whether the file at path starts like a trail.
-	IsTrail func(path string) bool
-	// WholeFolders makes a folder stand for every trail in it. Otherwise it must hold just one.
-	WholeFolders bool
-
-	// Skipped collects what wildcards matched beside the names of trails.
-	Skipped []string
+// finder turns what people type into series.
+type finder struct {
+	ctx          context.Context
+	wholeFolders bool
+	skipped      []string
 }
 
-// Find resolves paths, prefixes, folders and wildcards into a Series for each run of
-// files, and for each other file. A path that matches nothing is an error.
-func (f *Finder) Find(paths []string) ([]Series, error) {
+// Find resolves paths, prefixes, folders and wildcards into a Series for each run of files, and for
+// each other file. A path that matches nothing is an error. With wholeFolders a folder stands for every
+// trail in it; otherwise it must hold just one. Skipped is what wildcards matched beside the names of trails.
+func Find(ctx context.Context, paths []string, wholeFolders bool) (found []Series, skipped []string, err error) {
+	f := finder{ctx: ctx, wholeFolders: wholeFolders}
 	var files []Member
 	var pattern string
 	for _, path := range paths {
 		matched, growth, err := f.expand(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		files = append(files, matched...)
 		if len(paths) == 1 {
 			pattern = growth
 		}
 	}
-	var found []Series
 	for _, group := range byPrefix(files) {
 		if first := group[0]; !first.Numbered() {
-			first.Seqno, _ = f.Header(first.Path)
+			first.Seqno, _ = headerSeqno(first.Path)
 			found = append(found, Series{Files: []Member{first}})
 			continue
 		}
 		ordered, err := inSequence(group)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, run := range splitRuns(ordered) {
 			found = append(found, Series{run, pattern})
 		}
 	}
-	return found, nil
+	return found, f.skipped, nil
 }
 
 // expand returns the files that path stands for and, unless it names one
 // file, the pattern that files written later must match to join them.
-func (f *Finder) expand(path string) (matched []Member, pattern string, err error) {
-	if path == source.Stdin {
+func (f *finder) expand(path string) (matched []Member, pattern string, err error) {
+	if path == Stdin {
 		return []Member{{Path: path}}, "", nil
 	}
 	absolute, err := filepath.Abs(path)
@@ -70,12 +64,12 @@ func (f *Finder) expand(path string) (matched []Member, pattern string, err erro
 	}
 	info, statErr := os.Stat(absolute)
 	if statErr == nil && !info.IsDir() {
-		return []Member{Of(absolute, f.Header)}, "", nil
+		return []Member{MemberAt(absolute)}, "", nil
 	}
-	if files, _ := List(absolute); len(files) > 0 {
+	if files, _ := withPrefix(absolute); len(files) > 0 {
 		return files, "*", nil
 	}
-	if statErr == nil && f.WholeFolders {
+	if statErr == nil && f.wholeFolders {
 		trails, err := f.allTrailsIn(absolute)
 		return slices.Concat(trails...), "*", err
 	}
@@ -83,9 +77,9 @@ func (f *Finder) expand(path string) (matched []Member, pattern string, err erro
 		files, err := f.onlyTrailIn(absolute)
 		return files, "*", err
 	}
-	archived, exists := Of(absolute, f.Header).onDisk()
-	if exists && source.Rank(archived.Path) > source.Rank(absolute) {
-		return []Member{Of(archived.Path, f.Header)}, "", nil
+	archived, exists := MemberAt(absolute).onDisk()
+	if exists && rank(archived.Path) > rank(absolute) {
+		return []Member{MemberAt(archived.Path)}, "", nil
 	}
 	if !strings.ContainsAny(path, "*?[") {
 		return nil, "", fmt.Errorf("%s: %w", absolute, osfile.Cause(statErr))
@@ -96,7 +90,7 @@ func (f *Finder) expand(path string) (matched []Member, pattern string, err erro
 }
 
 // glob takes the path as typed, since the working directory's own name is not a pattern.
-func (f *Finder) glob(path string) ([]Member, error) {
+func (f *finder) glob(path string) ([]Member, error) {
 	folder, pattern := filepath.Split(path)
 	if _, err := filepath.Match(pattern, ""); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -114,7 +108,7 @@ func (f *Finder) glob(path string) ([]Member, error) {
 		if err != nil {
 			return nil, err
 		}
-		if m := Of(absolute, f.Header); m.Numbered() {
+		if m := MemberAt(absolute); m.Numbered() {
 			numbered = append(numbered, m)
 		} else {
 			others = append(others, m)
@@ -127,7 +121,7 @@ func (f *Finder) glob(path string) ([]Member, error) {
 		return others, nil
 	}
 	for _, m := range others {
-		f.Skipped = append(f.Skipped, m.Path)
+		f.skipped = append(f.skipped, m.Path)
 	}
 	return numbered, nil
 }
@@ -136,7 +130,7 @@ func (f *Finder) glob(path string) ([]Member, error) {
 func matches(pattern, path string) bool {
 	fits := func(pattern, name string) bool {
 		whole, _ := filepath.Match(pattern, name)
-		plain, _ := filepath.Match(pattern, source.PlainName(name))
+		plain, _ := filepath.Match(pattern, PlainName(name))
 		return whole || plain
 	}
 	name := filepath.Base(path)

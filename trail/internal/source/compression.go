@@ -14,8 +14,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// format is a kind of compression, known by a file's first bytes. A nil *format is none.
-type format struct {
+// compression is a kind of compression, known by a file's first bytes. A nil *compression is none.
+type compression struct {
 	name, magic string
 	// unpack is nil for a kind that is only named. Checked is how many of the bytes written a checksum has confirmed, if it fails.
 	unpack func(out io.Writer, in *bufio.Reader) (checked int64, err error)
@@ -26,7 +26,7 @@ const (
 	magicSize = zstd.HeaderMaxSize
 )
 
-var formats = [...]format{
+var compressions = [...]compression{
 	{"gzip", gzipMagic, unpackGzip},
 	{"zstd", "\x28\xb5\x2f\xfd", unpackZstd},
 	{"zstd", "\x50\x2a\x4d\x18", unpackZstd}, // as pzstd starts
@@ -42,10 +42,10 @@ var formats = [...]format{
 	{"7-Zip", "7z\xbc\xaf", nil},
 }
 
-func formatOf(start []byte) *format {
-	for i := range formats {
-		if bytes.HasPrefix(start, []byte(formats[i].magic)) {
-			return &formats[i]
+func compressionOf(start []byte) *compression {
+	for i := range compressions {
+		if bytes.HasPrefix(start, []byte(compressions[i].magic)) {
+			return &compressions[i]
 		}
 	}
 	return nil
@@ -57,20 +57,20 @@ func firstBytes(file *os.File) []byte {
 	return start[:n]
 }
 
-func formatOfFile(file *os.File) *format { return formatOf(firstBytes(file)) }
+func compressionOfFile(file *os.File) *compression { return compressionOf(firstBytes(file)) }
 
 // Compressor returns the name of the program that wrote bytes which start so, or "".
 func Compressor(start []byte) string {
-	if f := formatOf(start); f != nil {
+	if f := compressionOf(start); f != nil {
 		return f.name
 	}
 	return ""
 }
 
-func (f *format) isReadable() bool { return f != nil && f.unpack != nil }
+func (f *compression) isReadable() bool { return f != nil && f.unpack != nil }
 
 // unpackTo passes on as it is what it cannot unpack.
-func (f *format) unpackTo(out io.Writer, in *bufio.Reader) (checked int64, err error) {
+func (f *compression) unpackTo(out io.Writer, in *bufio.Reader) (checked int64, err error) {
 	if !f.isReadable() {
 		return copyInto(out, in)
 	}
@@ -135,7 +135,7 @@ func unpackBzip2(out io.Writer, in *bufio.Reader) (checked int64, err error) {
 
 // endsWhole tells why a gzip stream ran out of input. It may be cut, or have a false bit
 // near its end. In that case its last four bytes, count, still give about the size unpacked.
-func (f *format) endsWhole(count uint32, unpacked int64) bool {
+func (f *compression) endsWhole(count uint32, unpacked int64) bool {
 	if !f.isReadable() || f.magic != gzipMagic || unpacked == 0 {
 		return false
 	}
@@ -148,7 +148,7 @@ func (f *format) endsWhole(count uint32, unpacked int64) bool {
 //
 // A stream that is cut is right as far as it goes. One that is corrupt can go
 // wrong long before that shows, and yield sound records with false values.
-func (f *format) judge(failure error, size, checked int64) (trusted int64, fault error) {
+func (f *compression) judge(failure error, size, checked int64) (trusted int64, fault error) {
 	switch {
 	case failure == nil:
 		return size, nil
@@ -172,7 +172,7 @@ func (f *format) judge(failure error, size, checked int64) (trusted int64, fault
 func Unpack(r io.Reader) (io.ReadCloser, error) {
 	in := bufio.NewReader(r)
 	start, _ := in.Peek(magicSize) // an error shows again at the next read
-	how := formatOf(start)
+	how := compressionOf(start)
 	if how == nil {
 		return io.NopCloser(in), nil
 	}

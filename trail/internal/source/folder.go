@@ -1,4 +1,4 @@
-package series
+package source
 
 import (
 	"fmt"
@@ -15,12 +15,12 @@ import (
 var dataFolders = []string{"dirdat", "var/lib/data"}
 
 // onlyTrailIn returns the files of a folder's one trail. Its subfolders count only if it has none of its own.
-func (f *Finder) onlyTrailIn(folder string) ([]Member, error) {
+func (f *finder) onlyTrailIn(folder string) ([]Member, error) {
 	own, err := f.list(folder)
 	if err != nil {
 		return nil, err
 	}
-	trails := f.ownTrails(own)
+	trails := own.trails()
 	if len(trails) == 0 {
 		trails, err = f.allTrailsIn(folder)
 		if err != nil {
@@ -40,7 +40,7 @@ func (f *Finder) onlyTrailIn(folder string) ([]Member, error) {
 
 // allTrailsIn returns the files of each trail in a folder and below it. Of the
 // subfolders of a home it searches only that for trails, as the rest is programs and reports.
-func (f *Finder) allTrailsIn(folder string) ([][]Member, error) {
+func (f *finder) allTrailsIn(folder string) ([][]Member, error) {
 	own, err := f.list(folder)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (f *Finder) allTrailsIn(folder string) ([][]Member, error) {
 	}
 	trails := own.series
 	if waiting == nil {
-		trails = f.ownTrails(own)
+		trails = own.trails()
 		waiting = own.subfolders
 	}
 
@@ -87,8 +87,8 @@ type listing struct {
 	subfolders []string
 }
 
-func (f *Finder) list(folder string) (listing, error) {
-	if err := f.Ctx.Err(); err != nil {
+func (f *finder) list(folder string) (listing, error) {
+	if err := f.ctx.Err(); err != nil {
 		return listing{}, err
 	}
 	entries, err := os.ReadDir(folder)
@@ -106,38 +106,38 @@ func (f *Finder) list(folder string) (listing, error) {
 			}
 			continue
 		}
-		if m := Of(path, f.Header); m.Numbered() {
+		if m := MemberAt(path); m.Numbered() {
 			numbered = append(numbered, m)
 		} else {
 			l.unnumbered = append(l.unnumbered, m)
 		}
 	}
 	for _, files := range byPrefix(numbered) {
-		if IsReal(files, f.IsTrail) {
+		if isReal(files) {
 			l.series = append(l.series, files)
 		}
 	}
 	return l, nil
 }
 
-// ownTrails returns a folder's series or, with none, its other trail files. Beside a series those are copies and saved pieces.
-func (f *Finder) ownTrails(l listing) [][]Member {
+// trails returns a folder's series or, with none, its other trail files. Beside a series those are copies and saved pieces.
+func (l listing) trails() [][]Member {
 	if len(l.series) > 0 {
 		return l.series
 	}
 	var trails [][]Member
 	for _, m := range l.unnumbered {
-		if f.IsTrail(m.Path) {
+		if IsTrail(m.Path) {
 			trails = append(trails, []Member{m})
 		}
 	}
 	return trails
 }
 
-// IsReal tells the files of a trail from those that are only named so, such as the reports count_260302 and count_260303.
-func IsReal(files []Member, isTrail func(path string) bool) bool {
+// isReal tells the files of a trail from those that are only named so, such as the reports count_260302 and count_260303.
+func isReal(files []Member) bool {
 	return slices.ContainsFunc(files, func(m Member) bool {
-		return len(filepath.Base(m.Prefix())) <= oraclePrefix || isTrail(m.Path)
+		return len(filepath.Base(m.Prefix())) <= oraclePrefix || IsTrail(m.Path)
 	})
 }
 
