@@ -41,3 +41,24 @@ func TestTheManualRevertsABadUpdate(t *testing.T) {
 		t.Errorf("the table is\n%swant\n%s", got, want)
 	}
 }
+
+// TestTheManualChecksAHomeFromCron runs the crontab's line, as the page has it, on the samples, which are old.
+func TestTheManualChecksAHomeFromCron(t *testing.T) {
+	page := trailtest.ReadFile(t, filepath.Join(trailtest.Root(), "docs", "guide.md"))
+	found := regexp.MustCompile(`(?m)^\*/5 \* \* \* \* (.*)`).FindSubmatch(page)
+	if found == nil {
+		t.Fatal("the page has no such line")
+	}
+	for arguments, want := range map[string]string{
+		". maxlag 30000d":    "",
+		". maxlag 10m":       "status 3",
+		"nowhere maxlag 10m": "status 1",
+	} {
+		cmd := exec.Command("sh", "-c", strings.Replace(string(found[1]), "/ogg maxlag 10m", arguments, 1))
+		cmd.Dir, cmd.Env = testdata("."), append(os.Environ(), testEnv...)
+		mail, err := cmd.CombinedOutput()
+		if status, _, _ := strings.Cut(string(mail), ":"); err != nil || status != want {
+			t.Errorf("with %s, cron would mail %q (%v)", arguments, mail, err)
+		}
+	}
+}
