@@ -55,7 +55,7 @@ dist:
 		mkdir -p dist/$$name/testdata; \
 		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ ./cmd/logdump; \
 		cp -R README.md CHANGELOG.md LICENSE docs dist/$$name; \
-		cp -R testdata/dirdat testdata/dirprm testdata/dirout testdata/dirrpt testdata/remote testdata/*.def testdata/*.obey dist/$$name/testdata; \
+		cp -R testdata/bank testdata/dirdat testdata/dirprm testdata/dirout testdata/dirrpt testdata/remote testdata/*.def testdata/*.obey dist/$$name/testdata; \
 		{ go env GOROOT; GOOS=$$os GOARCH=$$arch go list -deps -f '$(MODULE_DIRS)' ./cmd/logdump; } | sort -u | while read -r dir; do \
 			printf '\n== %s\n' "$${dir#*/pkg/mod/}"; cat "$$dir"/[Ll][Ii][Cc]* "$$dir"/COPYING* 2>/dev/null || true; \
 		done > dist/$$name/THIRD-PARTY-LICENSES; \

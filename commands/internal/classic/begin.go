@@ -20,7 +20,7 @@ func beginCommands() []call.Command {
 	}, {
 		Names: "SCANFORCSN SFCSN", Usage: []string{"SCANFORCSN csn"}, Run: call.Browsing(scanForCSN), Role: call.SetsUp,
 		Summary: "shows the first change of the trail's first transaction at or after a CSN", Example: "SFCSN 7400500",
-		Help: "Like BEGIN, it searches from the start and then puts the cursor before that change, reading forward. " + purged,
+		Help: "It searches and puts the cursor as BEGIN does, reading forward.",
 	}}
 }
 

@@ -16,7 +16,7 @@ func infoCommand() call.Command {
 	return call.Command{
 		Names: "INFO", Usage: []string{"INFO [path ...] [MAXLAG duration] " + call.ReportUsage}, Run: call.With(runInfo), Takes: call.Paths,
 		Summary: "says what a trail is: its files, gaps, times, CSNs, writer and database", Example: "INFO",
-		Help: "It reads only the ends of the files. For a folder or a GoldenGate home with several trails it gives a line for each. " +
+		Help: "For a folder or a home it gives a line for each trail. " +
 			"A last change older than MAXLAG, such as 10m, gives status 3.",
 	}
 }
