@@ -13,11 +13,9 @@ import (
 // keptColumns is the columns of one table that the user wants unmasked.
 type keptColumns struct {
 	byIndex []bool
-	matched []int // the indexes in Mask.keep that name them
+	names   []string // as they were typed
 }
 
-// columns masks a row in two steps. The first goes through the images and queues each value,
-// and the second masks them. By then their slots among the recent values have come from memory.
 func (m *Masker) columns(rec *trail.Record) {
 	before, after, err := rec.Images()
 	if err != nil {
@@ -26,13 +24,10 @@ func (m *Masker) columns(rec *trail.Record) {
 	}
 	m.keepFirst(rec.Data(), rec.Type.BeforeLengthSize())
 	schema, _ := m.decoder.Schema(rec)
-	m.outcome.kept = m.keptColumns(rec.Table, schema)
-	var kept []bool
+	kept := m.keptColumns(rec.Table, schema)
+	m.outcome.kept = kept.names
 	// Under a wrong definition, a name may stand for another column's value.
-	if m.outcome.kept != nil && !rec.DefinitionInDoubt() && m.decoder.Check(rec) == nil {
-		kept = m.outcome.kept.byIndex
-	}
-	m.queue = m.queue[:0]
+	keepsAny := kept.names != nil && !rec.DefinitionInDoubt() && m.decoder.Check(rec) == nil
 	for _, image := range [...]format.Image{before, after} {
 		for field := range image.Fields() {
 			at := m.offset(field.Value)
@@ -41,32 +36,26 @@ func (m *Masker) columns(rec *trail.Record) {
 			if schema != nil && field.Index < len(schema.Columns) {
 				t.column, t.database = schema.Columns[field.Index].ColumnType, schema.Charset
 			}
-			m.field(field.Value, t, kept != nil && kept[field.Index])
+			m.field(field.Value, t, keepsAny && kept.byIndex[field.Index])
 		}
-	}
-	for i := range m.queue {
-		m.maskValue(&m.queue[i])
 	}
 }
 
-func (m *Masker) keptColumns(table *trail.Table, schema *row.Schema) *keptColumns {
+func (m *Masker) keptColumns(table *trail.Table, schema *row.Schema) keptColumns {
 	if schema == nil || m.mask.keep == nil {
-		return nil
+		return keptColumns{}
 	}
 	kept, known := m.kept.Get(table)
 	if known {
 		return kept
 	}
-	for i, wanted := range m.mask.keep {
+	kept = keptColumns{byIndex: make([]bool, len(schema.Columns))}
+	for _, name := range m.mask.keep {
 		for index, column := range schema.Columns {
-			if !namesColumn(wanted, table.Name, column.Name) {
-				continue
+			if namesColumn(name, table.Name, column.Name) {
+				kept.byIndex[index] = true
+				kept.names = append(kept.names, name)
 			}
-			if kept == nil {
-				kept = &keptColumns{byIndex: make([]bool, len(schema.Columns))}
-			}
-			kept.byIndex[index] = true
-			kept.matched = append(kept.matched, i)
 		}
 	}
 	m.kept.Put(table, kept)
@@ -80,54 +69,41 @@ func namesColumn(typed, table, column string) bool {
 	return !name.IsPattern() && len(name) <= len(full) && name.MatchEnd(full)
 }
 
-// queuedValue is a value, with its null indicator, whose slot is being loaded.
-type queuedValue struct {
-	valueType
-	field []byte
-	slot  *recentValue
-}
-
-// field deals with what follows a null indicator, or leaves it to maskValue.
+// field masks what follows a null indicator.
 func (m *Masker) field(field []byte, t valueType, keep bool) {
 	stored := field[format.NullIndicatorSize:]
 	isNull := field[0] != 0
+	if t.column == nil {
+		if !isNull {
+			m.maskUntyped(stored)
+		}
+		return
+	}
+	payload, fits := t.column.Payload(field, t.order)
+	ownLength := stored[:len(stored)-len(payload)]
 	switch {
-	case isNull && t.column == nil: // it stays zeros
 	case isNull: // only its length is kept, as its filler may be an earlier value
-		filler, fits := t.column.Payload(field, t.order)
-		ownLength := stored[:len(stored)-len(filler)]
-		if fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(filler) {
+		if fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(payload) {
 			m.keep(ownLength)
 		}
-	case t.column == nil:
+	case !fits:
 		m.maskUntyped(stored)
-	case keep && fits(field, t):
+	case keep:
 		m.keep(stored)
 	default:
-		m.queue = append(m.queue, queuedValue{t, field, m.recent.slot(stored, t.column)})
+		m.keep(ownLength)
+		m.maskTyped(payload, t)
 	}
 }
 
-func fits(field []byte, t valueType) bool {
-	_, fits := t.column.Payload(field, t.order)
-	return fits
-}
-
-func (m *Masker) maskValue(v *queuedValue) {
-	stored := v.field[format.NullIndicatorSize:]
-	if v.slot.get(m.at(stored), stored, v.valueType) {
-		return
-	}
-	payload, fits := v.column.Payload(v.field, v.order)
-	if !fits {
-		m.maskUntyped(stored)
-		return
-	}
-	m.keep(stored[:len(stored)-len(payload)]) // its own length
-	if m.maskByType(payload, v.column, v.database) {
-		v.slot.put(m.at(stored), stored, v.valueType)
-	} else {
-		m.maskUntyped(payload)
+func (m *Masker) maskTyped(value []byte, t valueType) {
+	slot := m.recent.slot(value, t.column)
+	switch {
+	case slot.get(m.at(value), value, t):
+	case m.maskByType(value, t.column, t.database):
+		slot.put(m.at(value), value, t)
+	default:
+		m.maskUntyped(value)
 	}
 }
 

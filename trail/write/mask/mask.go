@@ -47,15 +47,14 @@ type Outcome struct {
 	// Untyped says that no definition describes some of its values, which were masked as bytes.
 	Untyped bool
 
-	kept *keptColumns
+	kept []string // the names in Mask.keep that its table has
 }
 
 // Tally sums up the outcomes of the records that were written.
 type Tally struct {
 	Zeroed, Untyped int64
 
-	matched map[int]bool // the indexes in Mask.keep that a table had
-	last    *keptColumns
+	kept []string
 }
 
 // Add counts one record.
@@ -66,27 +65,17 @@ func (t *Tally) Add(o Outcome) {
 	if o.Untyped {
 		t.Untyped++
 	}
-	if o.kept == nil || o.kept == t.last {
-		return
-	}
-	t.last = o.kept
-	if t.matched == nil {
-		t.matched = map[int]bool{}
-	}
-	for _, i := range o.kept.matched {
-		t.matched[i] = true
+	for _, name := range o.kept {
+		if !slices.Contains(t.kept, name) {
+			t.kept = append(t.kept, name)
+		}
 	}
 }
 
 // CheckKept fails if a column that was to be kept is in none of the tables written.
 func (m *Mask) CheckKept(t *Tally) error {
-	var missing []string
-	for i, name := range m.keep {
-		if !t.matched[i] {
-			missing = append(missing, name)
-		}
-	}
-	if missing != nil {
+	missing := slices.DeleteFunc(slices.Clone(m.keep), func(name string) bool { return slices.Contains(t.kept, name) })
+	if len(missing) > 0 {
 		return fmt.Errorf("nothing was saved: KEEP names %s, and no table to be saved is known to have such a column", strings.Join(missing, ", "))
 	}
 	return nil
@@ -97,7 +86,7 @@ type Masker struct {
 	mask      *Mask
 	scrambler *scrambler
 	decoder   *row.Decoder
-	kept      trail.TableCache[*keptColumns]
+	kept      trail.TableCache[keptColumns]
 	recent    *recent
 	buffer    []byte
 
@@ -106,7 +95,6 @@ type Masker struct {
 	outcome     Outcome
 
 	// These are scratch space.
-	queue       []queuedValue
 	digits      []digit
 	runes       []rune
 	classes     []*class

@@ -37,8 +37,8 @@ func (n number) integerType() int {
 	if len(n.fraction) > 0 || len(n.whole) < len("32767") || len(n.whole) > len("18446744073709551615") {
 		return 0
 	}
-	value, ok := valueOf(n.whole)
-	if !ok {
+	value, err := strconv.ParseUint(string(n.whole), 10, 64)
+	if err != nil {
 		return len(integerLimits) + 1
 	}
 	if n.negative {
@@ -48,16 +48,6 @@ func (n number) integerType() int {
 	return tooSmall
 }
 
-func valueOf(digits []byte) (value uint64, ok bool) {
-	for _, c := range digits {
-		next := value*10 + uint64(c-'0')
-		if value > math.MaxUint64/10 || next < value*10 {
-			return 0, false
-		}
-		value = next
-	}
-	return value, true
-}
 
 func (m *Masker) maskNumber(n number) {
 	n = n.significant()
@@ -139,7 +129,7 @@ func (m *Masker) maskInteger(value []byte, signed bool, scale int) {
 	point := len(m.text) - scale
 	for {
 		m.maskNumber(number{m.text[:point], m.text[point:], negative})
-		if masked, ok := valueOf(m.text); ok && masked <= largest {
+		if masked, err := strconv.ParseUint(string(m.text), 10, 64); err == nil && masked <= largest {
 			size = masked
 			break
 		}
