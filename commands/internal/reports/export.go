@@ -1,8 +1,9 @@
 package reports
 
 import (
-	"context"
 	"errors"
+	"fmt"
+	"io"
 	"math"
 	"os"
 
@@ -116,94 +117,87 @@ func runExport(c *call.Call, args *exportArgs) error {
 	if err != nil {
 		return err
 	}
-	e := exporting{Call: c, args: args, job: export.Job{Selection: q.Selection, Settings: c.Decoding}}
-	return e.run()
+	job, err := args.job(c, q.Selection)
+	if err != nil {
+		return err
+	}
+	if args.Form != "JSON" {
+		c.ExpectPasses(2, job.Selection)
+	}
+	outcome, err := writeExport(c, args, job)
+	if hint := exportHint(err); hint != "" {
+		return fmt.Errorf("%w; %s", err, hint)
+	}
+	if err != nil {
+		return err
+	}
+	if args.To != nil && c.Script == nil {
+		c.Reply("That is %s", text.Count(outcome.Changes, "change"))
+	}
+	remarkOnExport(c, outcome)
+	return c.Cover(outcome.Coverage)
 }
 
-// exporting is one run of EXPORT.
-type exporting struct {
-	*call.Call
-	args *exportArgs
-	job  export.Job
-}
-
-func (e *exporting) run() error {
-	for _, typed := range e.args.Renames {
+func (a *exportArgs) job(c *call.Call, selection trail.Selection) (export.Job, error) {
+	job := export.Job{Selection: selection, Settings: c.Decoding}
+	for _, typed := range a.Renames {
 		rename, err := export.NewRename(typed.From.Text, typed.From.Name.Match, typed.To.Text)
 		if err != nil {
-			return syntax.Errorf("%s", err)
+			return job, syntax.Errorf("%s", err)
 		}
-		e.job.Renames = append(e.job.Renames, rename)
+		job.Renames = append(job.Renames, rename)
 	}
-	if e.args.Whole && len(e.args.Clauses) == 0 {
-		if err := startAtTransaction(e.Ctx, &e.job.Selection); err != nil {
+	if a.Whole && len(a.Clauses) == 0 {
+		if err := startAtTransaction(c.Ctx, &job.Selection); err != nil {
+			return job, err
+		}
+	}
+	err := job.Limit(c.Ctx, a.N.Or(0), a.Whole)
+	return job, err
+}
+
+func writeExport(c *call.Call, args *exportArgs, job export.Job) (outcome export.Outcome, err error) {
+	sources := call.SourcePaths(job.Selection)
+	if args.toFolder() {
+		target := c.Target(args.To.Value, args.Replace, sources)
+		files, err := outfile.WriteFolder(c.Ctx, target, func(dir string, permit func([]string) error) (err error) {
+			outcome, err = export.CSVFiles(c.Ctx, dir, job, permit)
 			return err
+		})
+		if err == nil {
+			c.Reply("Wrote %s to %s ", text.Count(files, "file"), args.To.Value)
 		}
+		return outcome, err
 	}
-	if err := e.job.Limit(e.Ctx, e.args.N.Or(0), e.args.Whole); err != nil {
-		return err
-	}
-	if e.args.Form != "JSON" {
-		e.ExpectPasses(2, e.job.Selection)
-	}
-	write := e.writeFile
-	if e.args.toFolder() {
-		write = e.writeFolder
-	}
-	outcome, err := write(e.Ctx)
-	if err != nil {
-		return withExportHint(err)
-	}
-	if e.args.To != nil && e.Script == nil {
-		e.Reply("That is %s", text.Count(outcome.Changes, "change"))
-	}
-	remarkOnExport(e.Call, outcome)
-	return e.Cover(outcome.Coverage)
-}
-
-func (e *exporting) writeFolder(ctx context.Context) (outcome export.Outcome, err error) {
-	target := e.Target(e.args.To.Value, e.args.Replace, call.SourcePaths(e.job.Selection))
-	files, err := outfile.WriteFolder(ctx, target, func(dir string, permit func([]string) error) (err error) {
-		outcome, err = export.CSVFiles(ctx, dir, e.job, permit)
-		return err
-	})
-	if err == nil {
-		e.Reply("Wrote %s to %s ", text.Count(files, "file"), e.args.To.Value)
-	}
-	return outcome, err
-}
-
-func (e *exporting) writeFile(ctx context.Context) (outcome export.Outcome, err error) {
-	destination := call.Destination{To: e.args.To, Replace: e.args.Replace}
-	err = e.Report(destination, call.SourcePaths(e.job.Selection), func(out call.Report) (err error) {
-		switch e.args.Form {
+	err = c.Report(call.Destination{To: args.To, Replace: args.Replace}, sources, func(out call.Report) (err error) {
+		switch args.Form {
 		case "JSON":
-			outcome, err = export.JSON(ctx, out.Writer, e.job)
+			outcome, err = export.JSON(c.Ctx, out.Writer, job)
 		case "CSV":
-			outcome, err = export.CSV(ctx, out.Writer, e.job)
+			outcome, err = export.CSV(c.Ctx, out.Writer, job)
 		case "AUDIT":
-			outcome, err = export.Audit(ctx, out.Writer, e.job)
+			outcome, err = export.Audit(c.Ctx, out.Writer, job)
 		default:
-			outcome, err = e.writeScript(ctx, out)
+			outcome, err = writeScript(c, out.Writer, job, args.scriptOptions())
 		}
 		return err
 	})
 	return outcome, err
 }
 
-func (e *exporting) writeScript(ctx context.Context, out call.Report) (export.Outcome, error) {
-	script, err := export.NewScript(ctx, e.job, e.args.scriptOptions())
+func writeScript(c *call.Call, out io.Writer, job export.Job, options export.ScriptOptions) (export.Outcome, error) {
+	script, err := export.NewScript(c.Ctx, job, options)
 	if conflicts, ok := errors.AsType[*export.ConflictError](err); ok {
-		return export.Outcome{}, refuseConflicts(e.Call, conflicts)
+		err = refuseConflicts(c, conflicts)
 	}
 	if err != nil {
 		return export.Outcome{}, err
 	}
-	if err := script.Write(ctx, out.Writer, scriptHead(e.Call, script)); err != nil {
+	if err := script.Write(c.Ctx, out, scriptHead(c, script)); err != nil {
 		return export.Outcome{}, err
 	}
 	for _, warning := range scriptWarnings(script) {
-		e.Remark("%s", warning)
+		c.Remark("%s", warning)
 	}
 	return script.Outcome, nil
 }

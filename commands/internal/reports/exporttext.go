@@ -135,14 +135,7 @@ func refuseConflicts(c *call.Call, refusal *export.ConflictError) error {
 	return &call.Refusal{Reason: reason + "; such rows can be left out", Lines: []string{typed + " EXCEPT CONFLICTS"}}
 }
 
-// withExportHint adds the way out to a refusal of package export, where there is one.
-func withExportHint(err error) error {
-	if hint := exportHint(err); hint != "" {
-		return fmt.Errorf("%w; %s", err, hint)
-	}
-	return err
-}
-
+// exportHint returns the way out of a refusal of package export, or "".
 func exportHint(err error) string {
 	if change, ok := errors.AsType[*export.ChangeError](err); ok {
 		return changeHint(change)

@@ -76,10 +76,10 @@ func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
 	if err != nil {
 		return err
 	}
-	marked := map[string]bool{}
+	told := map[string]bool{}
 	outcome, err := search.Follow(c.Ctx, func(step *rowlife.Step) error {
 		if out.Format != "" {
-			remarkOnStep(c, step, out.Format, marked)
+			remarkOnStep(c, step, out.Format, told)
 		}
 		return write(step)
 	})
@@ -107,20 +107,21 @@ func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
 }
 
 // remarkOnStep tells on stderr what a format has no field for: the first of each kind, as there may be millions.
-func remarkOnStep(c *call.Call, step *rowlife.Step, format sheet.Format, marked map[string]bool) {
-	kind, remark := "", ""
+func remarkOnStep(c *call.Call, step *rowlife.Step, format sheet.Format, told map[string]bool) {
+	tell := func(kind, remark string) {
+		if !told[kind] {
+			told[kind] = true
+			c.Remark("at %s: %s", step.Position, remark)
+		}
+	}
 	switch {
 	case step.TwinsMet > 0:
-		kind, remark = "twin", "the row "+twinText(step)
+		tell("twin", "the row "+twinText(step))
 	case format == sheet.CSV:
 	case step.Conflict != nil:
-		kind, remark = "conflict", conflictText(step)
-	default:
-		kind, remark = conflictText(step), conflictText(step)
-	}
-	if remark != "" && !marked[kind] {
-		marked[kind] = true
-		c.Remark("at %s: %s", step.Position, remark)
+		tell("conflict", conflictText(step))
+	case step.Standing != rowlife.Stands:
+		tell(conflictText(step), conflictText(step))
 	}
 }
 

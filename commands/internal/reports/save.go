@@ -9,6 +9,7 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/outfile"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/trail"
@@ -218,26 +219,42 @@ func withSaveHint(err error) error {
 }
 
 func reportSave(c *call.Call, asked save.Options, o *save.Outcome, path string) {
-	note := c.Note
-	if asked.OnlyChanges { // a question has one line on stderr
-		note = c.Remark
-	}
 	if o.Doubtful > 0 {
-		note("for %s, %s", text.Count(o.Doubtful, "change"), row.ErrDoubtful)
+		c.Remark("for %s, %s", text.Count(o.Doubtful, "change"), row.ErrDoubtful)
 	}
 	if o.Records == 0 {
-		note("found no record to save from %s on", asked.From.Position)
+		c.Remark("found no record to save from %s on", asked.From.Position)
 	}
 	c.Reply("Saved %d records to %s ", o.Records, path)
 	c.Reply("That is %s ", text.Count(o.Changes, "change"))
 	reachedLimit := asked.Limit == save.Limit{N: o.Records, Unit: save.Records}
 	if c.Quiet && reachedLimit && o.Changes < o.Records {
-		note("that is %s in %s; n CHANGES counts only those", text.Count(o.Changes, "change"), text.Count(o.Records, "record"))
+		c.Remark("that is %s in %s; n CHANGES counts only those", text.Count(o.Changes, "change"), text.Count(o.Records, "record"))
 	}
 	if o.Partial > 0 {
-		note("%s saved only in part", text.Count(o.Partial, "transaction"))
+		c.Remark("%s saved only in part", text.Count(o.Partial, "transaction"))
 	}
 	if o.Abandoned > 0 {
-		note("a restart abandoned %s, and does so in the new file too", text.Count(o.Abandoned, "transaction"))
+		c.Remark("a restart abandoned %s, and does so in the new file too", text.Count(o.Abandoned, "transaction"))
+	}
+}
+
+// printMasked says what a masked trail still shows. Kept is the columns that were not masked.
+func printMasked(p *render.Printer, tally *mask.Tally, kept []string) {
+	p.StyledLine(p.Colors.Strong, "Everything is masked but:")
+	for _, item := range mask.Kept {
+		p.Linef("  %s", item)
+	}
+	for _, column := range kept {
+		p.Linef("  the values of %s", column)
+	}
+	p.Paragraph("", "Equal values are still equal, so how often a value occurs stays visible. That can give away a flag or a status, "+
+		"and a number that can be guessed in one column, such as a rising id, is known in all.")
+	if tally.Untyped > 0 {
+		p.Paragraph("", fmt.Sprintf("In %s, values that no definition describes were masked as plain bytes. With SOURCEDEFS, those of a trail before 12.2 keep their types.",
+			text.Count(tally.Untyped, "record")))
+	}
+	if tally.Zeroed > 0 {
+		p.Paragraph("", fmt.Sprintf("In %s, data that could not be taken apart became zeros.", text.Count(tally.Zeroed, "record")))
 	}
 }

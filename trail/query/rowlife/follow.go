@@ -85,9 +85,9 @@ func (f *follower) doubtSince(then stamp) *Doubt {
 	return f.lastDoubt
 }
 
-func (f *follower) merge(c *trail.Chunk, found *events) error {
-	for i := range found.all {
-		if err := f.take(&found.all[i]); err != nil {
+func (f *follower) merge(c *trail.Chunk, found *[]event) error {
+	for i := range *found {
+		if err := f.take(&(*found)[i]); err != nil {
 			return err
 		}
 		// A row takes up to three: an earlier key, the one it has, and the one it has left.

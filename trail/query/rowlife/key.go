@@ -2,6 +2,7 @@ package rowlife
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func (k *askedKey) fault(e *row.Event) error {
 	case e.Fault != nil:
 		return e.Fault
 	case e.NoDecoder:
-		return errNoDecoder
+		return errors.New("its key is in a character set that cannot be decoded")
 	}
 	return nil
 }

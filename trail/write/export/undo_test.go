@@ -323,3 +323,17 @@ func (f savingFilter) NewTest() trail.Test {
 	f.save()
 	return f.Filter.NewTest()
 }
+
+func TestAnUpdateThatChangesNothingSplitsNoTransaction(t *testing.T) {
+	for value, splits := range map[string]int{"b": 0, "other": 1} {
+		first := change(trail.UnifiedUpdate, trailtest.Values("1", "a"), trailtest.Values("1", "x"))
+		last := change(trail.UnifiedUpdate, trailtest.Values("2", "b"), trailtest.Values("2", value))
+		first.TransInd, last.TransInd = trail.First, trail.Last
+		s := selection(t, trailtest.File(t, trailtest.Release12, first, last, change(trail.Delete, trailtest.Values("1", "x"), nil)))
+		s.Limit = 2
+		_, o := run(t, scriptWith(export.ScriptOptions{Options: sql.Options{Dialect: sql.Oracle, Undo: true}, ExceptConflicts: true}), s)
+		if len(o.Search.Excepted) != 1 || len(o.Search.Split) != splits {
+			t.Errorf("with %q: got %+v", value, o.Search)
+		}
+	}
+}

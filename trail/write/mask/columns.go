@@ -16,6 +16,8 @@ type keptColumns struct {
 	names   []string // as they were typed
 }
 
+// columns masks a row in two steps. The first goes through the images and queues each value,
+// and the second masks them. By then their slots among the recent values have come from memory.
 func (m *Masker) columns(rec *trail.Record) {
 	before, after, err := rec.Images()
 	if err != nil {
@@ -28,6 +30,7 @@ func (m *Masker) columns(rec *trail.Record) {
 	m.outcome.kept = kept.names
 	// Under a wrong definition, a name may stand for another column's value.
 	keepsAny := kept.names != nil && !rec.DefinitionInDoubt() && m.decoder.Check(rec) == nil
+	m.queue = m.queue[:0]
 	for _, image := range [...]format.Image{before, after} {
 		for field := range image.Fields() {
 			at := m.offset(field.Value)
@@ -38,6 +41,9 @@ func (m *Masker) columns(rec *trail.Record) {
 			}
 			m.field(field.Value, t, keepsAny && kept.byIndex[field.Index])
 		}
+	}
+	for i := range m.queue {
+		m.maskValue(&m.queue[i])
 	}
 }
 
@@ -69,41 +75,54 @@ func namesColumn(typed, table, column string) bool {
 	return !name.IsPattern() && len(name) <= len(full) && name.MatchEnd(full)
 }
 
-// field masks what follows a null indicator.
+// queuedValue is a value, with its null indicator, whose slot is being loaded.
+type queuedValue struct {
+	valueType
+	field []byte
+	slot  *recentValue
+}
+
+// field deals with what follows a null indicator, or leaves it to maskValue.
 func (m *Masker) field(field []byte, t valueType, keep bool) {
 	stored := field[format.NullIndicatorSize:]
 	isNull := field[0] != 0
-	if t.column == nil {
-		if !isNull {
-			m.maskUntyped(stored)
-		}
-		return
-	}
-	payload, fits := t.column.Payload(field, t.order)
-	ownLength := stored[:len(stored)-len(payload)]
 	switch {
+	case isNull && t.column == nil: // it stays zeros
 	case isNull: // only its length is kept, as its filler may be an earlier value
-		if fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(payload) {
+		filler, fits := t.column.Payload(field, t.order)
+		ownLength := stored[:len(stored)-len(filler)]
+		if fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(filler) {
 			m.keep(ownLength)
 		}
-	case !fits:
+	case t.column == nil:
 		m.maskUntyped(stored)
-	case keep:
+	case keep && fits(field, t):
 		m.keep(stored)
 	default:
-		m.keep(ownLength)
-		m.maskTyped(payload, t)
+		m.queue = append(m.queue, queuedValue{t, field, m.recent.slot(stored, t.column)})
 	}
 }
 
-func (m *Masker) maskTyped(value []byte, t valueType) {
-	slot := m.recent.slot(value, t.column)
-	switch {
-	case slot.get(m.at(value), value, t):
-	case m.maskByType(value, t.column, t.database):
-		slot.put(m.at(value), value, t)
-	default:
-		m.maskUntyped(value)
+func fits(field []byte, t valueType) bool {
+	_, fits := t.column.Payload(field, t.order)
+	return fits
+}
+
+func (m *Masker) maskValue(v *queuedValue) {
+	stored := v.field[format.NullIndicatorSize:]
+	if v.slot.get(m.at(stored), stored, v.valueType) {
+		return
+	}
+	payload, fits := v.column.Payload(v.field, v.order)
+	if !fits {
+		m.maskUntyped(stored)
+		return
+	}
+	m.keep(stored[:len(stored)-len(payload)]) // its own length
+	if m.maskByType(payload, v.column, v.database) {
+		v.slot.put(m.at(stored), stored, v.valueType)
+	} else {
+		m.maskUntyped(payload)
 	}
 }
 

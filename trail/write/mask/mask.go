@@ -95,6 +95,7 @@ type Masker struct {
 	outcome     Outcome
 
 	// These are scratch space.
+	queue       []queuedValue
 	digits      []digit
 	runes       []rune
 	classes     []*class

@@ -48,7 +48,6 @@ func (n number) integerType() int {
 	return tooSmall
 }
 
-
 func (m *Masker) maskNumber(n number) {
 	n = n.significant()
 	m.digits = m.digits[:0]

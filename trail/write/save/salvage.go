@@ -196,25 +196,18 @@ func (s *salvage) merge(c *trail.Chunk, checked *checkedParts) error {
 		return err
 	}
 	if c.Damage != nil {
-		if err := s.takeDamage(c.Damage); err != nil {
+		if c.Damage.Kind == trail.Unreadable {
+			return c.Damage
+		}
+		if err := s.checkShort(c.Damage); err != nil {
 			return err
 		}
+		s.open.holdsBack = false
+		s.fault(c.Damage.Position, c.Damage.Cause)
 	}
 	if d := c.Unfinished; d != nil && s.holds(d.Position) {
 		s.fault(d.Position, d.Cause)
 	}
-	return nil
-}
-
-func (s *salvage) takeDamage(d *trail.Damage) error {
-	if d.Kind == trail.Unreadable {
-		return d
-	}
-	if err := s.checkShort(d); err != nil {
-		return err
-	}
-	s.open.holdsBack = false
-	s.fault(d.Position, d.Cause)
 	return nil
 }
 
@@ -237,7 +230,8 @@ func (s *salvage) takePart(part *trail.Part, flaw error) (inside int, err error)
 	if part.Opens {
 		s.open = pendingTransaction{holdsBack: true}
 	}
-	if isKept := part.Opens && part.Commits() && flaw == nil; !isKept {
+	isKept := part.Opens && part.Commits() && flaw == nil
+	if !isKept {
 		s.open.allChanges += txn.ChangesIn(part)
 	}
 	if s.open.flaw == nil {
@@ -335,6 +329,35 @@ func (s *salvage) countKept(tx *trail.Transaction, e *txn.Entry) {
 	}
 }
 
+// copy writes a record, and adds it to the stretch that is kept.
+func (s *salvage) copy(rec *trail.Record) error {
+	if rec.Type == trail.FileHeader && s.writer.Size() > 0 {
+		return nil
+	}
+	// A faulty change has already cost its transaction.
+	if !rec.IsChange() {
+		if _, err := s.checker.Check(rec); err != nil {
+			s.fault(rec.Position, err.Error())
+			return nil
+		}
+	}
+	if err := s.writer.Copy(rec, trail.Edit{Certain: s.Unaltered || s.later.confirm(rec)}); err != nil {
+		return err
+	}
+	k := &s.stretch
+	length := int64(len(rec.Bytes()))
+	at := s.writer.Size() - length
+	if k.Old.Seqno != rec.Seqno || k.Old.RBA+k.Length != rec.RBA || k.NewRBA+k.Length != at {
+		s.endStretch()
+	}
+	if k.Length == 0 {
+		k.Old, k.NewRBA = rec.Position, at
+	}
+	k.Length += length
+	return nil
+}
+
+// copyAgain copies the open transaction, whose first parts have gone by.
 func (s *salvage) copyAgain() error {
 	s.again.Seek(s.open.first.Before())
 	for s.again.Cursor() != s.open.last {

@@ -26,33 +26,6 @@ type Loss struct {
 	Why error
 }
 
-func (s *salvage) copy(rec *trail.Record) error {
-	if rec.Type == trail.FileHeader && s.writer.Size() > 0 {
-		return nil
-	}
-	// A faulty change has already cost its transaction.
-	if !rec.IsChange() {
-		if _, err := s.checker.Check(rec); err != nil {
-			s.fault(rec.Position, err.Error())
-			return nil
-		}
-	}
-	if err := s.writer.Copy(rec, trail.Edit{Certain: s.Unaltered || s.later.confirm(rec)}); err != nil {
-		return err
-	}
-	k := &s.stretch
-	length := int64(len(rec.Bytes()))
-	at := s.writer.Size() - length
-	if k.Old.Seqno != rec.Seqno || k.Old.RBA+k.Length != rec.RBA || k.NewRBA+k.Length != at {
-		s.endStretch()
-	}
-	if k.Length == 0 {
-		k.Old, k.NewRBA = rec.Position, at
-	}
-	k.Length += length
-	return nil
-}
-
 func (s *salvage) fault(at trail.Position, why string) {
 	s.Faults++
 	s.lose(Loss{Position: at, Why: errors.New(why)})

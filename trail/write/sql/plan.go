@@ -62,8 +62,7 @@ func (w *Writer) Plan(rec *trail.Record, c *row.Change) error {
 	if w.err != nil {
 		return w.err
 	}
-	w.set, w.where, w.order = w.set[:0], w.where[:0], w.order[:0]
-	w.anyTwin = false
+	w.plan = plan{set: w.set[:0], where: w.where[:0], order: w.order[:0]}
 	switch {
 	case c.Op == row.Truncate && c.Transaction.Records > 1 && w.Dialect.truncateCommits():
 		w.text = appendAll(w.text[:0], "DELETE FROM ", w.table.name, ";\n")
