@@ -136,7 +136,7 @@ func TestAmbiguousFiltersAreRefused(t *testing.T) {
 		"count start 2026-03-02 end 2026-03-02":         `a date alone is its first instant`,
 		"count start 23:50 end 00:10":                   `enclose nothing`,
 		"filter exclude table A":                        `type S.A, or \*.A for any schema`,
-		"filter ggstoken marker":                        `the id under which a trail stores the token MARKER is not known`,
+		"filter ggstoken marker":                        `the id of the token "marker" is not known`,
 		"filter rba > 1, 2":                             `takes one value`,
 		"where id = ; export json":                      `refuses to run`,
 		"count by v, idd":                               `did you mean ID\?\n  v, idd\n     \^\n`,

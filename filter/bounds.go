@@ -114,29 +114,29 @@ func compareBounds(lower, upper Criterion) (order int, known bool) {
 
 // checkRange refuses times and CSNs that enclose nothing.
 func checkRange(lower, upper Criterion) error {
-	const dates = "a date alone is its first instant, so for a whole day end on the next"
-	order, known := compareBounds(lower, upper)
-	endsOnDate := upper.isTime() && !upper.time.HasClock
-	switch {
-	case endsOnDate && lower.time.At == upper.time.At:
-		return fmt.Errorf("%s and %s are the same instant: %s", lower, upper, dates)
-	case !lower.boundsStretch() || !known:
+	if !lower.boundsStretch() {
 		return nil
-	case endsOnDate:
-		return refuseEmpty(lower, upper, order, dates)
-	case upper.isTime():
-		return refuseEmpty(lower, upper, order, "type the earlier time first, and give each its date if midnight lies between")
 	}
-	return refuseEmpty(lower, upper, order, outsideRange)
+	order, known := compareBounds(lower, upper)
+	if !known {
+		return nil
+	}
+	// A date alone is only its first instant, which nobody means by a range from it to itself.
+	if upper.isTime() && !upper.time.HasClock && lower.time.At == upper.time.At {
+		order = 1
+	}
+	return refuseEmpty(lower, upper, order)
 }
 
-const outsideRange = "type FILTER CLEAR and other bounds, or for what lies outside them use WHERE with OR"
-
 // refuseEmpty fails if nothing lies between bounds whose values are in that order.
-func refuseEmpty(lower, upper Criterion, order int, advice string) error {
+func refuseEmpty(lower, upper Criterion, order int) error {
 	leavesAnEndOut := lower.comparison == Greater || upper.comparison == Less
-	if order > 0 || order == 0 && leavesAnEndOut {
-		return fmt.Errorf("%s and %s enclose nothing: %s", lower, upper, advice)
+	if order < 0 || order == 0 && !leavesAnEndOut {
+		return nil
 	}
-	return nil
+	advice := "for what lies outside them use WHERE with OR"
+	if upper.isTime() {
+		advice = "the earlier time comes first, a date alone is its first instant, and a range over midnight needs both dates"
+	}
+	return fmt.Errorf("%s and %s enclose nothing: %s", lower, upper, advice)
 }

@@ -76,7 +76,7 @@ func inOneImage(criteria []Criterion) Condition {
 			if err != nil || kind == row.Opaque {
 				return nil
 			}
-			return refuseEmpty(lower, upper, order, outsideRange)
+			return refuseEmpty(lower, upper, order)
 		})
 	}})
 }

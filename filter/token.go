@@ -59,12 +59,8 @@ func tokenID(name string) (byte, error) {
 			known = append(known, title)
 		}
 	}
-	if upper := strings.ToUpper(name); slices.Contains([]string{"MARKER", "FETCHEDDATA", "FORCEDCOMMIT", "VAMSEQID"}, upper) {
-		return 0, fmt.Errorf("the id under which a trail stores the token %s is not known; "+
-			"GGSTOKEN DETAIL shows a record's ids, and FILTER GGSTOKEN takes such a letter", upper)
-	}
 	slices.Sort(known)
-	return 0, fmt.Errorf("unknown GoldenGate token %q; the known ones are %s", name, strings.Join(known, ", "))
+	return 0, fmt.Errorf("the id of the token %q is not known; type a letter that GGSTOKEN DETAIL shows, or one of %s", name, strings.Join(known, ", "))
 }
 
 // UserToken returns the test for a user token.

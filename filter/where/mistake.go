@@ -3,7 +3,6 @@ package where
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"logdump/filter"
 	"logdump/trail/text"
@@ -38,7 +37,7 @@ func Locate(err error) error {
 
 var expectsValue = text.LazyRegexp(`(?i)(?:[=<>]|\bIN\s*\([^()]*|\bBETWEEN)\s*$`)
 
-// unexpected explains the token at which the grammar stopped, by the one before it.
+// unexpected explains the token at which the grammar stopped, with the rule that it most likely breaks.
 func unexpected(text string, tokens []token, at int) error {
 	found := tokens[at]
 	var previous token
@@ -47,40 +46,22 @@ func unexpected(text string, tokens []token, at int) error {
 		previous = t
 		depth += depthAdded(t)
 	}
-	word := strings.ToUpper(previous.Value)
-	followsInFile := word == "FILE" && at > 1 && strings.EqualFold(tokens[at-2].Value, "IN")
 	reason := fmt.Sprintf("unexpected %.60q", found.Value)
 	if found.EOF() {
 		reason = "something is missing at the end"
 	}
-	var hint string
+	rule := "a condition reads like STATUS = 'PAID' AND ID IN (1, 2), and HELP WHERE has the rest"
 	switch {
-	case found.Value == "." && (is(previous, "Name") || is(previous, "QuotedName")):
-		hint = "a column stands without its table, and a table's name needs quotes: @TABLE = 'SALES.ORDERS' AND STATUS = 'PAID'"
+	case found.Value == ".":
+		rule = "a column stands without its table, and a table's name needs quotes: @TABLE = 'SALES.ORDERS'"
 	case found.Value == "," && is(previous, "Number"):
-		hint = "a comma always separates here, so write numbers without one"
-	case found.Value == "&" || found.Value == "|" || found.Value == "!":
-		hint = "use AND, OR and NOT"
-	case word == "IN":
-		hint = "IN takes (value, ...) or FILE 'path'"
-	case word == "IS":
-		hint = "IS takes NULL or NOT NULL"
-	case word == "LIKE" || word == "ESCAPE" || followsInFile:
-		hint = word + " takes 'text' in single quotes"
-	case is(previous, "Comparison"):
-		hint = "a value or a column must follow " + previous.Value
+		rule = "a comma always separates here, so write numbers without one"
+	case is(found, "Number") && is(previous, "Number"), is(found, "QuotedName"):
+		rule = "text and times need single quotes"
 	case is(found, "Keyword") && (at == 0 || is(previous, "Keyword")):
-		hint = "a column of that name needs double quotes"
+		rule = "a column of that name needs double quotes"
 	case found.EOF() && depth > 0:
-		hint = "a parenthesis is not closed"
-	case is(previous, "Name") && found.Value == "(":
-		hint = "the functions are CHANGED and LENGTH"
-	case is(previous, "Number") && is(found, "Number"):
-		hint = "a date and time needs single quotes"
-	case is(previous, "Name") || is(previous, "Fact"):
-		hint = "a test reads like STATUS = 'PAID'"
-	default:
-		return errorAt(text, found.Pos, "%s", reason)
+		rule = "a parenthesis is not closed"
 	}
-	return errorAt(text, found.Pos, "%s; %s", reason, hint)
+	return errorAt(text, found.Pos, "%s; %s", reason, rule)
 }

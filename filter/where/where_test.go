@@ -147,16 +147,16 @@ func TestOperands(t *testing.T) {
 func TestMistakesArePointedAt(t *testing.T) {
 	opened, _ := shop(t)
 	for marked, want := range map[string]string{
-		"id = ^":                               "a value or a column must follow =",
+		"id = ^":                               "something is missing at the end",
 		"(id = 1 or id = 2^":                   "a parenthesis is not closed",
 		"id = 1^)":                             `unexpected ")"`,
 		"id = 1 and ^and id = 2":               `unexpected "and"`,
 		"id = 1^,004":                          "a comma always separates",
 		"id = ^'one":                           "not closed",
 		"id = ^NULL":                           "use IS NULL",
-		"id in ^1":                             "IN takes",
-		"id = 1 ^&& id = 2":                    "use AND, OR and NOT",
-		"upper^(status) = 'X'":                 "the functions are",
+		"id in ^1":                             `unexpected "1"; a condition reads like`,
+		"id = 1 ^&& id = 2":                    `unexpected "&"`,
+		"upper^(status) = 'X'":                 `unexpected "("`,
 		"@table = S^.ORDERS":                   "needs quotes",
 		"@op = ^I":                             "single quotes",
 		"@op = ^'X'":                           "not an operation",

@@ -63,11 +63,8 @@ func narrowWhere(c *call.Call, statement syntax.Statement) error {
 
 func compileWhere(c *call.Call, text string) (*filter.Where, error) {
 	condition, err := where.Compile(text, c.WhereEnvironment())
-	if err == nil {
-		err = c.CheckFilter(filter.Filter{Where: condition})
+	if err != nil {
+		return nil, err
 	}
-	if err != nil && c.Filter.Where != nil && c.Script == nil {
-		c.Note("the earlier condition stays in force: WHERE %s", c.Filter.Where.Text)
-	}
-	return condition, err
+	return condition, c.CheckFilter(filter.Filter{Where: condition})
 }
