@@ -11,8 +11,19 @@ import (
 	"logdump/internal/osfile"
 )
 
-// dataFolders is where a GoldenGate home and a Microservices deployment keep their trails.
-var dataFolders = []string{"dirdat", "var/lib/data"}
+// dataFolders returns where a GoldenGate home or a Microservices deployment keeps its trails, or nil for any other folder.
+// A site with a second disk for trails has a dirdat2 or the like.
+func dataFolders(folder string, own listing) (found []string) {
+	for _, path := range own.subfolders {
+		if strings.HasPrefix(strings.ToLower(filepath.Base(path)), "dirdat") {
+			found = append(found, path)
+		}
+	}
+	if path := filepath.Join(folder, "var/lib/data"); isFolder(path) {
+		found = append(found, path)
+	}
+	return found
+}
 
 // onlyTrailIn returns the files of a folder's one trail. Its subfolders count only if it has none of its own.
 func (f *finder) onlyTrailIn(folder string) ([]Member, error) {
@@ -39,18 +50,13 @@ func (f *finder) onlyTrailIn(folder string) ([]Member, error) {
 }
 
 // allTrailsIn returns the files of each trail in a folder and below it. Of the
-// subfolders of a home it searches only that for trails, as the rest is programs and reports.
+// subfolders of a home it searches only those for trails, as the rest is programs and reports.
 func (f *finder) allTrailsIn(folder string) ([][]Member, error) {
 	own, err := f.list(folder)
 	if err != nil {
 		return nil, err
 	}
-	var waiting []string
-	for _, name := range dataFolders {
-		if path := filepath.Join(folder, name); isFolder(path) {
-			waiting = append(waiting, path)
-		}
-	}
+	waiting := dataFolders(folder, own)
 	trails := own.series
 	if waiting == nil {
 		trails = own.trails()
