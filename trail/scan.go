@@ -60,9 +60,11 @@ func Read[R any](ctx context.Context, scan Scan, newWorker func() Work[R], merge
 	return s.Coverage(), err
 }
 
+// NoWork is the worker of a job that is all merge.
+func NoWork() Work[struct{}] { return func(*Chunk, *struct{}) error { return nil } }
+
 // Walk is Read for a job that is all merge. Finding and naming the records still uses all cores.
 func Walk(ctx context.Context, scan Scan, visit func(*Chunk) error) error {
-	idle := func() Work[struct{}] { return func(*Chunk, *struct{}) error { return nil } }
-	_, err := Read(ctx, scan, idle, func(c *Chunk, _ *struct{}) error { return visit(c) })
+	_, err := Read(ctx, scan, NoWork, func(c *Chunk, _ *struct{}) error { return visit(c) })
 	return err
 }

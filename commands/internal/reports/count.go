@@ -213,7 +213,7 @@ func (c *counting) count(out call.Report) (*overview.Counts, trail.Coverage, err
 	}
 	printCounts(out.Printer, counts, c.isDetailed(), c.Filter.Active() && c.args.IsEmpty())
 	if !c.args.IsEmpty() {
-		out.Heading("That is %s", text.Count(counts.Changes, "change"))
+		out.Heading("That is %s", text.Count(counts.Total.Changes, "change"))
 	}
 	return counts, coverage, c.transactionHistory(out)
 }

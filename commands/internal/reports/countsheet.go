@@ -21,7 +21,7 @@ func writeCounts(out call.Report, counts *overview.Counts, detail, sliced bool) 
 	}
 	totals := sheet.Columns[*overview.Totals]{
 		sheet.Inline(func(t *overview.Totals) *overview.Tally { return &t.InTransactions }, tallyColumns(heading)),
-		sheet.Int(heading("changes"), func(t *overview.Totals) int64 { return t.Changes }),
+		sheet.Int(heading("changes"), func(t *overview.Totals) int64 { return t.Total.Changes }),
 	}
 	switch {
 	case sliced:
@@ -40,7 +40,7 @@ func writeCounts(out call.Report, counts *overview.Counts, detail, sliced bool) 
 		return sheet.Columns[overview.Table]{
 			sheet.OptionalText("table", func(t overview.Table) string { return t.Name }),
 			sheet.Inline(func(t overview.Table) *overview.Tally { return t.Tally }, tallyColumns(heading)),
-			sheet.Int("changes", func(t overview.Table) int64 { return t.Changes.Total() }),
+			sheet.Int("changes", func(t overview.Table) int64 { return t.Changes }),
 		}.Write(out.Writer, out.Format, counts.Tables...)
 	}
 	return writeBalancingSheet(out, counts.Blocks)
@@ -61,10 +61,10 @@ func tallyColumns(heading func(string) string) sheet.Columns[*overview.Tally] {
 	return sheet.Columns[*overview.Tally]{
 		sheet.Int(heading("records"), func(t *overview.Tally) int64 { return t.Records }),
 		sheet.Int(heading("bytes"), func(t *overview.Tally) int64 { return t.Bytes }),
-		sheet.Int(heading("insert"), (*overview.Tally).Inserts),
-		sheet.Int(heading("delete"), (*overview.Tally).Deletes),
-		sheet.Int(heading("update"), (*overview.Tally).Updates),
-		sheet.Int(heading("pk_update"), (*overview.Tally).KeyUpdates),
+		sheet.Int(heading("insert"), func(t *overview.Tally) int64 { return t.Inserts().Records }),
+		sheet.Int(heading("delete"), func(t *overview.Tally) int64 { return t.Of(trail.Delete).Records }),
+		sheet.Int(heading("update"), func(t *overview.Tally) int64 { return t.Updates().Records }),
+		sheet.Int(heading("pk_update"), func(t *overview.Tally) int64 { return t.KeyUpdates().Records }),
 		sheet.Int(heading("after"), func(t *overview.Tally) int64 { return t.AfterImages }),
 		sheet.Int(heading("before"), func(t *overview.Tally) int64 { return t.BeforeImages }),
 	}

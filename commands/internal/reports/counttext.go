@@ -74,8 +74,8 @@ func printTally(p *render.Printer, t *overview.Tally, ofTable bool) {
 			printNumber(p, count.Type.String(), count.Records)
 		}
 	}
-	optional("Metadata Records", t.Of(trail.Metadata), false)
-	optional("Others", t.Of(trail.FileHeader), false)
+	optional("Metadata Records", t.Of(trail.Metadata).Records, false)
+	optional("Others", t.Of(trail.FileHeader).Records, false)
 	optional("Before Images", t.BeforeImages, false)
 	optional("After Images", t.AfterImages, ofTable)
 }

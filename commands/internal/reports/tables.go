@@ -72,7 +72,7 @@ func writeTables(out call.Report, tables []listedTable, damaged bool) error {
 		sheet.Int("definitions", func(t listedTable) int { return t.Definitions }),
 		sheet.Time("first_time", func(t listedTable) trail.Timestamp { return t.First }),
 		sheet.Time("last_time", func(t listedTable) trail.Timestamp { return t.Last }),
-		sheet.Int("changes", func(t listedTable) int64 { return t.Changes.Total() }),
+		sheet.Int("changes", func(t listedTable) int64 { return t.Changes }),
 	}.Write(out.Writer, out.Format, tables...)
 }
 
@@ -95,7 +95,7 @@ type tablesView struct {
 }
 
 func printTables(p *render.Printer, tables []listedTable) {
-	tables = slices.DeleteFunc(slices.Clone(tables), func(t listedTable) bool { return t.Changes.Total() == 0 })
+	tables = slices.DeleteFunc(slices.Clone(tables), func(t listedTable) bool { return t.Changes == 0 })
 	if len(tables) == 0 {
 		p.Linef("No changes")
 		return
@@ -106,7 +106,7 @@ func printTables(p *render.Printer, tables []listedTable) {
 	for _, t := range tables {
 		first = min(first, t.First)
 		last = max(last, t.Last)
-		changes += t.Changes.Total()
+		changes += t.Changes
 		bytes += t.Bytes
 		if t.Name != "" {
 			named++
@@ -156,26 +156,26 @@ func (v *tablesView) grid() *render.Grid {
 			lines[i] = append(lines[i], cell(t))
 		}
 	}
-	number := func(heading string, of func(overview.Changes) int64) {
-		add(render.GridColumn{Heading: heading, Right: true}, func(t listedTable) string { return strconv.FormatInt(of(t.Changes), 10) })
+	number := func(heading string, of func(listedTable) int64) {
+		add(render.GridColumn{Heading: heading, Right: true}, func(t listedTable) string { return strconv.FormatInt(of(t), 10) })
 	}
-	numberIfAny := func(heading string, of func(overview.Changes) int64) {
-		if slices.ContainsFunc(v.tables, func(t listedTable) bool { return of(t.Changes) > 0 }) {
+	numberIfAny := func(heading string, of func(listedTable) int64) {
+		if slices.ContainsFunc(v.tables, func(t listedTable) bool { return of(t) > 0 }) {
 			number(heading, of)
 		}
 	}
 
 	add(render.GridColumn{Heading: "Table", Wraps: true, Look: v.Colors.Table}, func(t listedTable) string { return cmp.Or(text.Safe(t.Name), "(no table)") })
-	number("Insert", func(c overview.Changes) int64 { return c.Inserts })
+	number("Insert", func(t listedTable) int64 { return t.Inserts().Changes })
 	if v.layout == fullLayout {
-		number("Update", func(c overview.Changes) int64 { return c.Updates })
-		number("PKUpdate", func(c overview.Changes) int64 { return c.KeyUpdates })
+		number("Update", updates)
+		number("PKUpdate", func(t listedTable) int64 { return t.KeyUpdates().Changes })
 	} else {
-		number("Update", func(c overview.Changes) int64 { return c.Updates + c.KeyUpdates })
+		number("Update", func(t listedTable) int64 { return updates(t) + t.KeyUpdates().Changes })
 	}
-	number("Delete", func(c overview.Changes) int64 { return c.Deletes })
-	numberIfAny("DDL", func(c overview.Changes) int64 { return c.DDL })
-	numberIfAny("Other", func(c overview.Changes) int64 { return c.Others })
+	number("Delete", func(t listedTable) int64 { return t.Of(trail.Delete).Changes })
+	numberIfAny("DDL", func(t listedTable) int64 { return t.Of(trail.DDL).Changes })
+	numberIfAny("Other", otherChanges)
 	add(render.GridColumn{Heading: "Bytes", Right: true}, func(t listedTable) string { return render.Size(t.Bytes) })
 	if v.layout != twoLineLayout {
 		add(render.GridColumn{Heading: "First"}, func(t listedTable) string { return v.time(t.First) })
@@ -187,6 +187,13 @@ func (v *tablesView) grid() *render.Grid {
 		g.Add(line...)
 	}
 	return g
+}
+
+func updates(t listedTable) int64 { return t.Updates().Changes + t.Of(trail.UpdateComp).Changes }
+
+// otherChanges counts truncates, pieces of large values, values of sequences and the like.
+func otherChanges(t listedTable) int64 {
+	return t.Changes - t.Inserts().Changes - updates(t) - t.KeyUpdates().Changes - t.Of(trail.Delete, trail.DDL).Changes
 }
 
 func (v *tablesView) time(at trail.Timestamp) string {

@@ -98,7 +98,7 @@ func printSlices(p *render.Printer, t *overview.Timeline) {
 	)
 	var total overview.Volume
 	for _, s := range t.Slices {
-		total = total.Plus(s.Volume)
+		total.Add(s.Volume)
 		from := p.Clock.Seconds(s.From)[:shown]
 		if zone := p.ZoneName(s.From); zone != p.ZoneName(first.From) {
 			from += " " + zone

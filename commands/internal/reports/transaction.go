@@ -150,7 +150,7 @@ func printOperations(p *render.Printer, tables []overview.Table) {
 		var counts []string
 		var otherDDL string
 		for _, count := range table.Types {
-			cell := fmt.Sprint(count.Records, " ", p.Colors.Operation(count.Type).Paint(count.Type.String()))
+			cell := fmt.Sprint(count.Changes, " ", p.Colors.Operation(count.Type).Paint(count.Type.String()))
 			if table.Name == "" && count.Type == trail.DDL {
 				otherDDL = cell
 			} else {

@@ -102,7 +102,7 @@ func (w *way) add(stretch *transactions.Pending) {
 	w.changes += stretch.Changes
 	w.ddl += stretch.DDL
 	for _, table := range stretch.Tables {
-		w.tables[table.Name] += table.Records - table.Of(trail.DDL)
+		w.tables[table.Name] += table.Changes - table.Of(trail.DDL).Changes
 	}
 	w.damaged = w.damaged || stretch.Damaged > 0
 }

@@ -19,69 +19,78 @@ import (
 type ByTable struct {
 	// Decoding is for the names in DDL.
 	Decoding row.Settings
-	// Nameless counts the records whose table's definition is missing.
+	// Nameless counts the changes whose table's definition is missing.
 	Nameless int64
 
-	byName map[string]*tableCount
-	recent trail.TableCache[*tableCount]
-	slots  [trail.FileHeader + 1][2]uint16 // by type and image: the slot plus one, or 0 for a kind not seen yet
-	kinds  []kind                          // by slot
-
-	decoder         *row.Decoder
-	namelessChanges int64
+	byName  map[string]*tableCount
+	recent  trail.TableCache[*tableCount]
+	slots   [trail.FileHeader + 1][2]uint16 // by type and image: the slot plus one, or 0 for a kind not seen yet
+	kinds   []kind                          // by slot
+	decoder *row.Decoder
 }
 
 type tableCount struct {
-	counts      []kindCount // by slot
-	transaction int64       // COUNT's number for the last that touched it
+	counts      []Volume // by slot
+	onlyDDL     bool     // nothing else names it, so its name may lack the catalog
+	transaction int64    // COUNT's number for the last that touched it
 
-	// The rest is kept by AddChange.
-	changes     Changes
+	// The rest is kept by addChanges.
 	first, last trail.Timestamp
 	definitions map[*trail.Table]bool
 	newest      *trail.Table
 	newestAt    trail.Position
 }
 
-// Add counts a record. One that names no table, as DDL does not, counts under "".
-func (b *ByTable) Add(rec *trail.Record) { b.add(rec) }
-
-// AddChange is Add for a selected record of a change, from a scan with NeedOutcomes. It also
-// keeps the table's changes and times. DDL is a change of the table that it names, but is not among its records.
-func (b *ByTable) AddChange(rec *trail.Record) {
-	var table *tableCount
-	if rec.Type == trail.DDL && rec.Table == nil {
-		table = b.named(b.tableOfDDL(rec))
-	} else {
-		table = b.add(rec)
-	}
-	if rec.CountsAsChange() {
-		table.changes.add(rec)
-		if rec.LostName() {
-			b.namelessChanges++
+// AddChange counts a change, but not its records. It takes the last of those, as only that shows whether a key changes.
+func (b *ByTable) AddChange(last *trail.Record) {
+	table, slot := b.find(last)
+	if table == nil || slot >= len(table.counts) {
+		table, slot = b.placeChange(last)
+		if last.LostName() {
+			b.Nameless++
 		}
 	}
-	time := rec.Time()
-	table.first = min(table.first, time)
-	table.last = max(table.last, time)
-	if rec.Table == nil {
-		return
-	}
-	if table.newest != rec.Table {
-		table.newest = rec.Table
-		table.definitions[rec.Table] = true
-	}
-	table.newestAt = rec.Position
+	table.counts[slot].Changes++
 }
 
-func (b *ByTable) add(rec *trail.Record) *tableCount {
-	table, slot := b.find(rec)
-	if table == nil || slot >= len(table.counts) {
-		table, slot = b.makeRoom(rec)
+// addChanges counts the selected changes with their records, times and definitions. The scan needs NeedOutcomes.
+func (b *ByTable) addChanges(records []trail.Record) {
+	for i := range records {
+		rec := &records[i]
+		if !rec.IsChange() || !rec.Selected() {
+			continue
+		}
+		table, slot := b.find(rec)
+		if table == nil || slot >= len(table.counts) {
+			table, slot = b.placeChange(rec)
+		}
+		count := &table.counts[slot]
+		if !isBareDDL(rec) {
+			count.addRecord(rec)
+		}
+		switch last := rec.Change().Last(); {
+		case !rec.CountsAsChange():
+		case last == rec && rec.Table != nil:
+			count.Changes++ // as AddChange would, without a second search
+		default:
+			b.AddChange(last)
+		}
+		time := rec.Time()
+		table.first = min(table.first, time)
+		table.last = max(table.last, time)
+		if rec.Table == nil {
+			continue
+		}
+		if table.newest != rec.Table {
+			table.newest = rec.Table
+			table.definitions[rec.Table] = true
+		}
+		table.newestAt = rec.Position
 	}
-	table.counts[slot].add(rec)
-	return table
 }
+
+// isBareDDL is true of DDL that names its table only in its data. It is a change of that table, but not one of its records.
+func isBareDDL(rec *trail.Record) bool { return rec.Table == nil && rec.Type == trail.DDL }
 
 // find returns where a record is counted. Either may be yet to make. It is small enough to be inlined.
 func (b *ByTable) find(rec *trail.Record) (table *tableCount, slot int) {
@@ -98,39 +107,46 @@ func side(rec *trail.Record) (before int) {
 	return before
 }
 
-func (b *ByTable) makeRoom(rec *trail.Record) (*tableCount, int) {
+// place is find for a record that has no place yet. One that names no table counts under "".
+func (b *ByTable) place(rec *trail.Record) (*tableCount, int) {
+	name := ""
+	if rec.Table != nil {
+		name = rec.Table.Name
+	}
+	table, slot := b.placeUnder(name, rec)
+	table.onlyDDL = false
+	if rec.Table != nil {
+		b.recent.Put(rec.Table, table)
+	}
+	return table, slot
+}
+
+// placeChange is place, with DDL under the table that it is about.
+func (b *ByTable) placeChange(rec *trail.Record) (*tableCount, int) {
+	if isBareDDL(rec) {
+		return b.placeUnder(b.tableOfDDL(rec), rec)
+	}
+	return b.place(rec)
+}
+
+func (b *ByTable) placeUnder(name string, rec *trail.Record) (*tableCount, int) {
 	slot := &b.slots[rec.Type][side(rec)]
 	if *slot == 0 {
 		b.kinds = append(b.kinds, kind{rec.Type, rec.IsBefore()})
 		*slot = uint16(len(b.kinds))
 	}
-	var table *tableCount
-	if rec.Table == nil {
-		table = b.named("")
-	} else {
-		table = b.named(rec.Table.Name)
-		b.recent.Put(rec.Table, table)
-	}
-	if rec.LostName() { // find never has a place for these, so each comes here
-		b.Nameless++
-	}
-	for int(*slot) > len(table.counts) {
-		table.counts = append(table.counts, kindCount{})
-	}
-	return table, int(*slot) - 1
-}
-
-func (b *ByTable) named(name string) *tableCount {
-	table := b.byName[name]
-	if table != nil {
-		return table
-	}
 	if b.byName == nil {
 		b.byName = map[string]*tableCount{}
 	}
-	table = &tableCount{first: math.MaxInt64, last: math.MinInt64, definitions: map[*trail.Table]bool{}}
-	b.byName[name] = table
-	return table
+	table := b.byName[name]
+	if table == nil {
+		table = &tableCount{onlyDDL: true, first: math.MaxInt64, last: math.MinInt64, definitions: map[*trail.Table]bool{}}
+		b.byName[name] = table
+	}
+	for int(*slot) > len(table.counts) {
+		table.counts = append(table.counts, Volume{})
+	}
+	return table, int(*slot) - 1
 }
 
 // tableOfDDL returns schema.table, or "" for DDL on anything but a table.
@@ -146,10 +162,10 @@ func (b *ByTable) tableOfDDL(rec *trail.Record) string {
 	return change.Name
 }
 
-// each visits what was counted of a table, kind by kind.
-func (b *ByTable) each(table *tableCount, visit func(kind, kindCount)) {
-	for slot, count := range table.counts {
-		if count.records > 0 {
+// each visits what was counted, kind by kind.
+func (b *ByTable) each(counts []Volume, visit func(kind, Volume)) {
+	for slot, count := range counts {
+		if count != (Volume{}) {
 			visit(b.kinds[slot], count)
 		}
 	}
@@ -159,9 +175,10 @@ func (b *ByTable) each(table *tableCount, visit func(kind, kindCount)) {
 type Table struct {
 	Name string
 	*Tally
-	// Changes, and the earliest and the latest time, are known after AddChange.
-	Changes     Changes
+	// First and Last are the earliest and the latest time, where records were counted too.
 	First, Last trail.Timestamp
+
+	parts []*tableCount
 }
 
 // Tables adds up what several workers have counted, in the order of the names.
@@ -170,15 +187,15 @@ func Tables(counted ...*ByTable) []Table {
 	byName := map[string]Table{}
 	for _, b := range counted {
 		for name, part := range b.byName {
-			if len(part.counts) == 0 { // it has only DDL
+			if part.onlyDDL {
 				name = cmp.Or(fullNames[name], name)
 			}
 			t, known := byName[name]
 			if !known {
 				t = Table{Name: name, Tally: new(Tally), First: part.first, Last: part.last}
 			}
-			b.each(part, t.add)
-			t.Changes.join(part.changes)
+			b.each(part.counts, t.add)
+			t.parts = append(t.parts, part)
 			t.First = min(t.First, part.first)
 			t.Last = max(t.Last, part.last)
 			byName[name] = t
@@ -193,7 +210,7 @@ func namesForDDL(counted []*ByTable) map[string]string {
 	fullNames := map[string]string{}
 	for _, b := range counted {
 		for name, table := range b.byName {
-			if len(table.counts) == 0 {
+			if table.onlyDDL {
 				continue
 			}
 			short := tablename.WithoutCatalog(name)

@@ -12,6 +12,12 @@ import (
 	"logdump/trail/trailtest"
 )
 
+type operations struct{ Inserts, Updates, KeyUpdates, Deletes, DDL, All int64 }
+
+func operationsOf(t *overview.Tally) operations {
+	return operations{t.Inserts().Changes, t.Updates().Changes, t.KeyUpdates().Changes, t.Of(trail.Delete).Changes, t.Of(trail.DDL).Changes, t.Changes}
+}
+
 func TestEveryQuestionCountsTheSameChanges(t *testing.T) {
 	table := &trailtest.Table{Name: "PDB.S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
 	one, two := trailtest.Values("1"), trailtest.Values("2")
@@ -30,17 +36,17 @@ func TestEveryQuestionCountsTheSameChanges(t *testing.T) {
 		trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: []byte(",B3='S',,B4='IX',,B5='INDEX',,C1='drop index ix',")},
 	))
 	const records, changes = 11, 8
-	want := map[string]overview.Changes{
-		"PDB.S.T": {Inserts: 1, Updates: 1, KeyUpdates: 1, Deletes: 1, DDL: 1, Others: 1},
-		"S.GONE":  {DDL: 1},
-		"":        {DDL: 1},
+	want := map[string]operations{
+		"PDB.S.T": {Inserts: 1, Updates: 1, KeyUpdates: 1, Deletes: 1, DDL: 1, All: 6},
+		"S.GONE":  {DDL: 1, All: 1},
+		"":        {DDL: 1, All: 1},
 	}
 	for _, size := range []int{100, 300, 1 << 20} {
 		ctx := trail.WithChunks(t.Context(), size, 3)
 		listed, coverage, err := overview.ListTables(ctx, trail.All(opened), row.Settings{}, everyTable)
-		got := map[string]overview.Changes{}
+		got := map[string]operations{}
 		for _, table := range listed {
-			got[table.Name] = table.Changes
+			got[table.Name] = operationsOf(table.Tally)
 		}
 		if err != nil || !maps.Equal(got, want) || coverage.Abandoned != 1 {
 			t.Errorf("tables: got %v, %+v, %+v", err, got, coverage)
@@ -48,13 +54,17 @@ func TestEveryQuestionCountsTheSameChanges(t *testing.T) {
 
 		counts, _ := counted(ctx, t, opened.Paths()[0])
 		clear(got)
-		for _, table := range counts.Tables {
-			got[table.Name] = table.Changes
+		byTable := overview.Counter{Events: files{}, ChangesByTable: true}
+		if _, err := byTable.Count(ctx, trail.All(opened)); err != nil {
+			t.Fatal(err)
 		}
-		if !maps.Equal(got, want) || counts.Changes != changes || counts.InTransactions.Records != records {
+		for _, table := range byTable.Counts().Tables {
+			got[table.Name] = operationsOf(table.Tally)
+		}
+		if !maps.Equal(got, want) || counts.Total.Changes != changes || counts.InTransactions.Records != records {
 			t.Errorf("count: got %+v", counts)
 		}
-		if len(counts.Intervals) != 1 || counts.Intervals[0].Changes != changes {
+		if len(counts.Intervals) != 1 || counts.Intervals[0].Total.Changes != changes {
 			t.Errorf("intervals: got %+v", counts.Intervals)
 		}
 

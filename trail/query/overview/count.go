@@ -16,7 +16,7 @@ type Counter struct {
 	Slicing *Slicing
 	// Changes asks for the numbers of changes and of transactions, which takes longer.
 	Changes bool
-	// ChangesByTable asks for Counts.Tables, which takes longer too. Decoding is for that.
+	// ChangesByTable asks for Counts.Tables, and for nothing else. Decoding is for that.
 	ChangesByTable bool
 	Decoding       row.Settings
 	Events         Events
@@ -52,16 +52,13 @@ type Counts struct {
 	Suppressed int64
 }
 
-// Totals is all records, those of them that belong to transactions, and the changes that these make.
-type Totals struct {
-	Total, InTransactions Tally
-	Changes               int64
-}
+// Totals is all records, and those of them that belong to transactions.
+type Totals struct{ Total, InTransactions Tally }
 
-func (t *Totals) add(k kind, c kindCount) {
-	t.Total.add(k, c)
+func (t *Totals) add(k kind, v Volume) {
+	t.Total.add(k, v)
 	if k.ioType.IsChange() {
-		t.InTransactions.add(k, c)
+		t.InTransactions.add(k, v)
 	}
 }
 
@@ -99,22 +96,30 @@ func (c *Counter) Count(ctx context.Context, s trail.Selection) (trail.Coverage,
 // Counts returns the totals so far.
 func (c *Counter) Counts() *Counts {
 	counts := &Counts{Files: c.files, Transactions: c.transactions, TablesTouched: c.lateTouches}
+	if c.ChangesByTable {
+		var counted []*ByTable
+		for _, w := range c.workers {
+			counted = append(counted, &w.tables)
+		}
+		counts.Tables = Tables(counted...)
+		slices.SortStableFunc(counts.Tables, func(a, b Table) int { return cmp.Compare(b.Bytes, a.Bytes) })
+		return counts
+	}
 	intervals := map[trail.Timestamp]*Interval{}
-	var changed []*ByTable
 	for _, w := range c.workers {
 		counts.Starts += w.starts
 		counts.TablesTouched += w.touches
 		counts.Suppressed += w.suppressed
-		counts.Changes += w.changes
-		for _, table := range w.records.byName {
-			w.records.each(table, counts.add)
+		for _, table := range w.tables.byName {
+			w.tables.each(table.counts, counts.add)
 		}
-		w.intervals.addTo(intervals)
-		changed = append(changed, &w.changed)
+		for from, part := range w.intervals {
+			in := entry(intervals, from)
+			in.From, in.To = from, part.to
+			w.tables.each(part.counts, in.add)
+		}
 	}
 	counts.Blocks = c.blocks()
-	counts.Tables = Tables(changed...)
-	slices.SortStableFunc(counts.Tables, func(a, b Table) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	for _, from := range slices.Sorted(maps.Keys(intervals)) {
 		counts.Intervals = append(counts.Intervals, intervals[from])
 	}
@@ -125,8 +130,8 @@ func (c *Counter) Counts() *Counts {
 func (c *Counter) blocks() []Block {
 	tables, others := map[string]*Tally{}, map[string]*Tally{}
 	for _, w := range c.workers {
-		for name, table := range w.records.byName {
-			w.records.each(table, func(k kind, count kindCount) {
+		for name, table := range w.tables.byName {
+			w.tables.each(table.counts, func(k kind, count Volume) {
 				switch {
 				case k.ioType == trail.FileHeader:
 					entry(others, trail.FileHeaderName).add(k, count)

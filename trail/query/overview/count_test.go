@@ -30,7 +30,7 @@ func (f files) EndFile(path string, records int64) error {
 func counted(ctx context.Context, t *testing.T, path string) (*overview.Counts, files) {
 	t.Helper()
 	tr, byFile := trailtest.Open(t, path), files{}
-	counter := overview.Counter{Events: byFile, Changes: true, ChangesByTable: true, Slicing: &overview.Slicing{Origin: trailtest.Epoch, Length: time.Minute}}
+	counter := overview.Counter{Events: byFile, Changes: true, Slicing: &overview.Slicing{Origin: trailtest.Epoch, Length: time.Minute}}
 	if _, err := counter.Count(ctx, trail.All(tr)); err != nil {
 		t.Fatal(err)
 	}

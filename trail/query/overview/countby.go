@@ -21,28 +21,19 @@ const (
 // ErrTooManyValues is returned past a limit.
 var ErrTooManyValues = errors.New("there are more than 2 million different values, or more than 512 MB of them; narrow the count")
 
-// Weight is changes, their records, and the bytes of their data. The last two include what a restart abandoned.
-type Weight struct{ Changes, Records, Bytes int64 }
-
-func (t *Weight) add(other Weight) {
-	t.Changes += other.Changes
-	t.Records += other.Records
-	t.Bytes += other.Bytes
-}
-
-// ValueGroup is the changes that have the same values.
+// ValueGroup is the changes that have the same values. Its records and bytes include what a restart abandoned.
 type ValueGroup struct {
 	Values []row.Value
-	Weight
+	Volume
 }
 
 // ValueCounter adds up changes by their values. The zero value is empty.
 type ValueCounter struct {
 	// Total is of all the changes that have the values.
-	Total Weight
+	Total Volume
 
 	values row.KeySet
-	totals []Weight // by the number in values
+	totals []Volume // by the number in values
 }
 
 // chunkValues is what a chunk holds: the encoded values of its changes, one after another.
@@ -55,7 +46,7 @@ type chunkValues struct {
 
 type valuedChange struct {
 	end int // in encoded
-	Weight
+	Volume
 }
 
 // Count adds the selected changes, by the operands that the program Reads.
@@ -71,10 +62,10 @@ func (c *ValueCounter) Count(ctx context.Context, s trail.Selection, program *fi
 				if number == MaxValues || c.values.Size() > maxValueBytes {
 					return ErrTooManyValues
 				}
-				c.totals = append(c.totals, Weight{})
+				c.totals = append(c.totals, Volume{})
 			}
-			c.totals[number].add(change.Weight)
-			c.Total.add(change.Weight)
+			c.totals[number].Add(change.Volume)
+			c.Total.Add(change.Volume)
 			start = change.end
 		}
 		return nil
@@ -99,22 +90,22 @@ func readValues(read filter.Reader) trail.Work[chunkValues] {
 			}
 			if values != nil {
 				f.encoded = appendEncoded(f.encoded, values)
-				f.changes = append(f.changes, valuedChange{len(f.encoded), weightOf(change)})
+				f.changes = append(f.changes, valuedChange{len(f.encoded), volumeOf(change)})
 			}
 		}
 		return nil
 	}
 }
 
-func weightOf(change trail.Change) Weight {
-	totals := Weight{Records: 1, Bytes: int64(change.Len())}
+func volumeOf(change trail.Change) (v Volume) {
+	v.addRecord(change.Record)
 	if change.Second != nil {
-		totals.add(Weight{Records: 1, Bytes: int64(change.Second.Len())})
+		v.addRecord(change.Second)
 	}
 	if change.Transaction().Ending != trail.Abandon {
-		totals.Changes = 1
+		v.Changes = 1
 	}
-	return totals
+	return v
 }
 
 // appendEncoded writes each value as its kind, its length and its bytes.

@@ -1,7 +1,6 @@
 package overview
 
 import (
-	"slices"
 	"sort"
 
 	"logdump/trail"
@@ -11,11 +10,11 @@ import (
 type countWorker struct {
 	counter *Counter
 
-	records, changed ByTable
-	intervals        intervalCounter
+	tables    ByTable
+	intervals map[trail.Timestamp]*intervalCount
 
-	starts, touches, suppressed, changes int64
-	transaction                          int64 // numbers the transactions; a chunk's head has a number of its own
+	starts, touches, suppressed int64
+	transaction                 int64 // numbers the transactions; a chunk's head has a number of its own
 }
 
 // chunkCount is what of a chunk depends on its neighbours.
@@ -33,41 +32,46 @@ type chunkCount struct {
 }
 
 type fileCount struct {
-	seqno   int
-	records int64
+	seqno    int
+	records  []trail.Record
+	selected int64
 }
 
 func (c *Counter) newWorker() trail.Work[chunkCount] {
-	w := &countWorker{counter: c, changed: ByTable{Decoding: c.Decoding}, intervals: intervalCounter{}}
+	w := &countWorker{counter: c, tables: ByTable{Decoding: c.Decoding}, intervals: map[trail.Timestamp]*intervalCount{}}
 	c.workers = append(c.workers, w)
 	return w.count
 }
 
 func (w *countWorker) count(c *trail.Chunk, r *chunkCount) error {
 	*r = chunkCount{files: r.files[:0], head: r.head[:0], tail: r.tail[:0]}
+	if w.counter.ChangesByTable {
+		w.tables.addChanges(c.Records)
+		return nil
+	}
 	w.transaction++
 	for rest := c.Records; len(rest) > 0; {
 		seqno := rest[0].Seqno
 		n := sort.Search(len(rest), func(i int) bool { return rest[i].Seqno != seqno })
 		suppressed := w.countRecords(rest[:n], r)
 		w.suppressed += suppressed
-		r.files = append(r.files, fileCount{seqno, int64(n) - suppressed})
+		r.files = append(r.files, fileCount{seqno, rest[:n], int64(n) - suppressed})
 		rest = rest[n:]
 	}
 	if w.counter.Slicing != nil {
-		w.intervals.add(c.Records, w.counter)
+		w.countIntervals(c.Records)
 	}
-	if w.counter.Changes {
-		w.countChanges(c, r)
-	}
-	if w.counter.ChangesByTable {
-		w.changed.addChanges(c.Records)
+	for i := range c.Parts {
+		if part := &c.Parts[i]; part.HasSelected() {
+			r.transactions.Add(part.Transaction)
+		}
 	}
 	return nil
 }
 
 // countRecords is all that a plain count does with a record, so it calls nothing that is not inlined.
 func (w *countWorker) countRecords(records []trail.Record, r *chunkCount) (suppressed int64) {
+	withChanges := w.counter.Changes
 	for i := range records {
 		rec := &records[i]
 		if rec.Begins() {
@@ -83,11 +87,15 @@ func (w *countWorker) countRecords(records []trail.Record, r *chunkCount) (suppr
 			suppressed++
 			continue
 		}
-		table, slot := w.records.find(rec)
+		table, slot := w.tables.find(rec)
 		if table == nil || slot >= len(table.counts) {
-			table, slot = w.records.makeRoom(rec)
+			table, slot = w.tables.place(rec)
 		}
-		table.counts[slot].add(rec)
+		count := &table.counts[slot]
+		count.addRecord(rec)
+		if withChanges && rec.CountsAsChange() {
+			count.Changes++
+		}
 		if table.transaction == w.transaction || rec.Table == nil || !rec.IsChange() {
 			continue
 		}
@@ -102,30 +110,13 @@ func (w *countWorker) countRecords(records []trail.Record, r *chunkCount) (suppr
 	return suppressed
 }
 
-func (w *countWorker) countChanges(c *trail.Chunk, r *chunkCount) {
-	for i := range c.Parts {
-		if part := &c.Parts[i]; part.HasSelected() {
-			r.transactions.Add(part.Transaction)
-		}
-	}
-	for i := range c.Records {
-		if c.Records[i].CountsAsChange() {
-			w.changes++
-		}
-	}
-}
-
-// intervalCounter is one worker's intervals.
-type intervalCounter map[trail.Timestamp]*intervalCount
-
 type intervalCount struct {
 	from, to trail.Timestamp
-	changes  int64
-	kinds    []kind
-	counts   []kindCount // of those kinds
+	counts   []Volume // by the slots of the worker's tables
 }
 
-func (all intervalCounter) add(records []trail.Record, counter *Counter) {
+// countIntervals follows countRecords, which has given each kind of record its slot.
+func (w *countWorker) countIntervals(records []trail.Record) {
 	in := &intervalCount{}
 	for i := range records {
 		rec := &records[i]
@@ -133,31 +124,17 @@ func (all intervalCounter) add(records []trail.Record, counter *Counter) {
 			continue
 		}
 		if t := rec.Time(); t < in.from || t >= in.to {
-			from, to := counter.Slicing.Around(t)
-			in = entry(all, from)
+			from, to := w.counter.Slicing.Around(t)
+			in = entry(w.intervals, from)
 			in.from, in.to = from, to
 		}
-		k := kind{rec.Type, rec.IsBefore()}
-		slot := slices.Index(in.kinds, k)
-		if slot < 0 {
-			slot = len(in.kinds)
-			in.kinds = append(in.kinds, k)
-			in.counts = append(in.counts, kindCount{})
+		_, slot := w.tables.find(rec)
+		for slot >= len(in.counts) {
+			in.counts = append(in.counts, Volume{})
 		}
-		in.counts[slot].add(rec)
-		if counter.Changes && rec.CountsAsChange() {
-			in.changes++
-		}
-	}
-}
-
-func (all intervalCounter) addTo(intervals map[trail.Timestamp]*Interval) {
-	for from, counted := range all {
-		in := entry(intervals, from)
-		in.From, in.To = from, counted.to
-		in.Changes += counted.changes
-		for i, k := range counted.kinds {
-			in.add(k, counted.counts[i])
+		in.counts[slot].addRecord(rec)
+		if w.counter.Changes && rec.CountsAsChange() {
+			in.counts[slot].Changes++
 		}
 	}
 }
@@ -167,8 +144,11 @@ type countMerger struct {
 	*Counter
 	trail *trail.Trail
 
-	path         string // of the file being counted
-	file         fileCount
+	// These are of the file being counted.
+	path     string
+	seqno    int
+	selected int64
+
 	transactions Transactions
 	open         map[int]bool // the tables of a counted transaction that may go on, by ID
 }
@@ -176,18 +156,12 @@ type countMerger struct {
 func (m *countMerger) merge(c *trail.Chunk, r *chunkCount) error {
 	m.transactions.Join(r.transactions)
 	m.joinTables(r)
-	records := c.Records
 	for _, f := range r.files {
 		if err := m.enter(f.seqno); err != nil {
 			return err
 		}
-		n := len(records)
-		for records[n-1].Seqno != f.seqno {
-			n--
-		}
-		m.Events.Read(records[:n])
-		m.file.records += f.records
-		records = records[n:]
+		m.Events.Read(f.records)
+		m.selected += f.selected
 	}
 	return m.tellOfFaults(c)
 }
@@ -240,10 +214,10 @@ func (m *countMerger) joinTables(r *chunkCount) {
 // enter ends the file being counted and starts that one, unless they are the same.
 func (m *countMerger) enter(seqno int) error {
 	if m.path != "" {
-		if seqno == m.file.seqno {
+		if seqno == m.seqno {
 			return nil
 		}
-		if err := m.Events.EndFile(m.path, m.file.records); err != nil {
+		if err := m.Events.EndFile(m.path, m.selected); err != nil {
 			return err
 		}
 	}
@@ -251,8 +225,8 @@ func (m *countMerger) enter(seqno int) error {
 	if err != nil {
 		return err
 	}
-	m.path = path
-	m.file = fileCount{seqno: seqno}
+	m.path, m.seqno = path, seqno
+	m.selected = 0
 	m.files++
 	m.Events.StartFile(path)
 	return nil
@@ -263,5 +237,5 @@ func (m *countMerger) finish() error {
 	if err := m.enter(m.trail.NewestSeqno()); err != nil {
 		return err
 	}
-	return m.Events.EndFile(m.path, m.file.records)
+	return m.Events.EndFile(m.path, m.selected)
 }

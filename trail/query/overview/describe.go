@@ -21,8 +21,6 @@ type Description struct {
 	LaterDDL []Statement
 	// FromDefgen says that the trail does not define the table, and the one version is from SOURCEDEFS.
 	FromDefgen bool
-
-	last *trail.Table
 }
 
 // Version is a definition, at the place where it comes into force.
@@ -59,22 +57,17 @@ type describer struct {
 	decoding row.Settings
 	match    func(table string) bool
 
+	met    trail.TableCache[bool] // the definition that each table had last
 	tables map[string]*Description
 	ddl    []trail.Mark // the chunks that have some
 }
 
-// chunkTables is what a chunk has.
-type chunkTables struct {
-	firsts []*trail.Record // the first to name each definition of a table that matches
-	hasDDL bool
-}
-
 // Describe reads a whole trail, and returns the tables whose names match, in the order of
-// those. Any goroutine may call match. DDL is decoded in a second pass, once the tables are known.
+// those. DDL is decoded in a second pass, once the tables are known.
 func Describe(ctx context.Context, t *trail.Trail, decoding row.Settings, match func(table string) bool) ([]*Description, trail.Coverage, error) {
 	d := &describer{trail: t, decoding: decoding, match: match, tables: map[string]*Description{}}
 	scan := trail.All(t).Scan(trail.NeedRecords)
-	coverage, err := trail.Read(ctx, scan, d.newWorker, d.merge)
+	coverage, err := trail.Read(ctx, scan, trail.NoWork, d.merge)
 	if err != nil {
 		return nil, coverage, err
 	}
@@ -87,44 +80,25 @@ func Describe(ctx context.Context, t *trail.Trail, decoding row.Settings, match 
 	return tables, coverage, err
 }
 
-func (d *describer) newWorker() trail.Work[chunkTables] {
-	type state struct {
-		matches bool
-		chunk   int // the last in which it was passed on
-	}
-	var known trail.TableCache[state]
-	chunk := 0
-	return func(c *trail.Chunk, found *chunkTables) error {
-		*found = chunkTables{firsts: found.firsts[:0]}
-		chunk++
-		for i := range c.Records {
-			rec := &c.Records[i]
-			if rec.Type == trail.DDL {
-				found.hasDDL = true
-			}
-			if rec.Table == nil {
-				continue
-			}
-			table, ok := known.Get(rec.Table)
-			if !ok {
-				table.matches = d.match(rec.Table.Name)
-			} else if !table.matches || table.chunk == chunk {
-				continue
-			}
-			known.Put(rec.Table, state{table.matches, chunk})
-			if table.matches {
-				found.firsts = append(found.firsts, rec)
-			}
+func (d *describer) merge(c *trail.Chunk, _ *struct{}) error {
+	hasDDL := false
+	for i := range c.Records {
+		rec := &c.Records[i]
+		if rec.Type == trail.DDL {
+			hasDDL = true
 		}
-		return nil
+		if rec.Table == nil {
+			continue
+		}
+		if _, met := d.met.Get(rec.Table); met {
+			continue
+		}
+		d.met.Put(rec.Table, true)
+		if d.match(rec.Table.Name) {
+			d.add(rec.Table, rec.Position, rec.Time())
+		}
 	}
-}
-
-func (d *describer) merge(c *trail.Chunk, found *chunkTables) error {
-	for _, rec := range found.firsts {
-		d.add(rec.Table, rec.Position, rec.Time())
-	}
-	if found.hasDDL {
+	if hasDDL {
 		d.ddl = append(d.ddl, c.Mark())
 	}
 	return nil
@@ -133,11 +107,7 @@ func (d *describer) merge(c *trail.Chunk, found *chunkTables) error {
 // add keeps a definition if it differs from the table's last.
 func (d *describer) add(table *trail.Table, at trail.Position, time trail.Timestamp) {
 	t := entry(d.tables, table.Name)
-	if t.last == table {
-		return
-	}
 	t.Name = table.Name
-	t.last = table
 	version := Version{Position: at, Time: time, table: table, outside: d.decoding.Definitions}
 	columns := version.Columns()
 	if columns == nil {

@@ -36,29 +36,17 @@ func ListTables(ctx context.Context, s trail.Selection, decoding row.Settings, m
 	if err != nil {
 		return nil, coverage, err
 	}
-	parts := map[string][]*tableCount{}
 	for _, own := range counted {
-		for name, part := range own.byName {
-			parts[name] = append(parts[name], part)
-		}
-		coverage.AddUndecoded(LostName, own.namelessChanges)
+		coverage.AddUndecoded(LostName, own.Nameless)
 	}
 	var tables []ListedTable
 	for _, t := range Tables(counted...) {
 		if match(t.Name) {
-			key := newestColumns(parts[t.Name], s.Trail, decoding.Definitions).Key()
-			tables = append(tables, ListedTable{t, key, countDefinitions(parts[t.Name], decoding.Definitions)})
+			key := newestColumns(t.parts, s.Trail, decoding.Definitions).Key()
+			tables = append(tables, ListedTable{t, key, countDefinitions(t.parts, decoding.Definitions)})
 		}
 	}
 	return tables, coverage, nil
-}
-
-func (b *ByTable) addChanges(records []trail.Record) {
-	for i := range records {
-		if rec := &records[i]; rec.IsChange() && rec.Selected() {
-			b.AddChange(rec)
-		}
-	}
 }
 
 // newestColumns returns the definition of the last record, or nil.

@@ -12,41 +12,53 @@ import (
 	"logdump/trail"
 )
 
-// Tally sums up records.
+// Volume is a number of records, their data, and the changes that they make.
+type Volume struct{ Records, Bytes, Changes int64 }
+
+// Add adds another volume.
+func (v *Volume) Add(more Volume) {
+	v.Records += more.Records
+	v.Bytes += more.Bytes
+	v.Changes += more.Changes
+}
+
+func (v *Volume) addRecord(rec *trail.Record) {
+	v.Records++
+	v.Bytes += int64(rec.Len())
+}
+
+// Tally is a volume, by image and by type of record.
 type Tally struct {
-	Records, Bytes            int64
+	Volume
 	BeforeImages, AfterImages int64
 	// Types is in numeric order.
-	Types []TypeCount
+	Types []TypeVolume
 }
 
-// TypeCount is the number of records of one type.
-type TypeCount struct {
-	Type    trail.IOType
-	Records int64
+// TypeVolume is the volume of one type.
+type TypeVolume struct {
+	Type trail.IOType
+	Volume
 }
 
-// Of returns the number of records of those types.
-func (t *Tally) Of(types ...trail.IOType) (records int64) {
-	for _, count := range t.Types {
-		if slices.Contains(types, count.Type) {
-			records += count.Records
+// Of returns the volume of those types.
+func (t *Tally) Of(types ...trail.IOType) (sum Volume) {
+	for _, v := range t.Types {
+		if slices.Contains(types, v.Type) {
+			sum.Add(v.Volume)
 		}
 	}
-	return records
+	return sum
 }
 
-// Inserts returns the number of inserts and upserts.
-func (t *Tally) Inserts() int64 { return t.Of(trail.Insert, trail.Upsert) }
+// Inserts returns the inserts and upserts.
+func (t *Tally) Inserts() Volume { return t.Of(trail.Insert, trail.Upsert) }
 
-// Deletes returns the number of deletes.
-func (t *Tally) Deletes() int64 { return t.Of(trail.Delete) }
+// Updates returns the updates that keep the key.
+func (t *Tally) Updates() Volume { return t.Of(trail.Update, trail.FieldComp, trail.UnifiedUpdate) }
 
-// Updates returns the number of records of updates that keep the key.
-func (t *Tally) Updates() int64 { return t.Of(trail.Update, trail.FieldComp, trail.UnifiedUpdate) }
-
-// KeyUpdates returns the number of updates that change the key.
-func (t *Tally) KeyUpdates() int64 {
+// KeyUpdates returns the updates that change the key.
+func (t *Tally) KeyUpdates() Volume {
 	return t.Of(trail.PKUpdate, trail.PKUpdate32, trail.UnifiedPKUpdate)
 }
 
@@ -56,69 +68,20 @@ type kind struct {
 	before bool
 }
 
-// kindCount is the records of one kind. Workers count in these, and tallies are made from them at the end.
-type kindCount struct{ records, bytes int64 }
-
-func (c *kindCount) add(rec *trail.Record) {
-	c.records++
-	c.bytes += int64(rec.Len())
-}
-
-func (t *Tally) add(k kind, c kindCount) {
-	t.Records += c.records
-	t.Bytes += c.bytes
+func (t *Tally) add(k kind, v Volume) {
+	t.Add(v)
 	switch {
 	case k.ioType == trail.FileHeader || k.ioType == trail.Metadata: // no image of a row
 	case k.before:
-		t.BeforeImages += c.records
+		t.BeforeImages += v.Records
 	default:
-		t.AfterImages += c.records
+		t.AfterImages += v.Records
 	}
-	i, found := slices.BinarySearchFunc(t.Types, k.ioType, func(c TypeCount, t trail.IOType) int { return cmp.Compare(c.Type, t) })
+	i, found := slices.BinarySearchFunc(t.Types, k.ioType, func(c TypeVolume, t trail.IOType) int { return cmp.Compare(c.Type, t) })
 	if !found {
-		t.Types = slices.Insert(t.Types, i, TypeCount{Type: k.ioType})
+		t.Types = slices.Insert(t.Types, i, TypeVolume{Type: k.ioType})
 	}
-	t.Types[i].Records += c.records
-}
-
-// Changes counts changes by operation.
-type Changes struct {
-	Inserts, Updates, KeyUpdates, Deletes, DDL int64
-	// Others are truncates, pieces of large values, values of sequences and the like.
-	Others int64
-}
-
-// Total returns the number of changes.
-func (c Changes) Total() int64 {
-	return c.Inserts + c.Updates + c.KeyUpdates + c.Deletes + c.DDL + c.Others
-}
-
-// add counts a record that CountsAsChange.
-func (c *Changes) add(rec *trail.Record) {
-	// Of an update's two records, only the second shows that the key changes.
-	switch t := rec.Change().Last().Type; {
-	case t == trail.Insert || t == trail.Upsert:
-		c.Inserts++
-	case t == trail.Delete:
-		c.Deletes++
-	case t.IsKeyUpdate():
-		c.KeyUpdates++
-	case t.IsUpdate():
-		c.Updates++
-	case t == trail.DDL:
-		c.DDL++
-	default:
-		c.Others++
-	}
-}
-
-func (c *Changes) join(more Changes) {
-	c.Inserts += more.Inserts
-	c.Updates += more.Updates
-	c.KeyUpdates += more.KeyUpdates
-	c.Deletes += more.Deletes
-	c.DDL += more.DDL
-	c.Others += more.Others
+	t.Types[i].Add(v)
 }
 
 // Transactions counts the different transactions of changes that come in order.

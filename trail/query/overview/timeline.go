@@ -58,15 +58,7 @@ type Slice struct {
 	// Doubt says that damage or a missing file may hide changes of this time.
 	Doubt bool
 
-	shares map[string]Volume
-}
-
-// Volume is a number of records, their data, and the changes that they make.
-type Volume struct{ Records, Bytes, Changes int64 }
-
-// Plus returns the sum.
-func (v Volume) Plus(more Volume) Volume {
-	return Volume{v.Records + more.Records, v.Bytes + more.Bytes, v.Changes + more.Changes}
+	shares map[string]*Volume
 }
 
 // timelineMerger adds up the shares of the chunks, in order.
@@ -149,14 +141,12 @@ func (w *timelineWorker) count(c *trail.Chunk, result *[]share) error {
 		if !rec.IsChange() || !rec.Selected() {
 			continue
 		}
-		volume := Volume{Records: 1, Bytes: int64(rec.Len())}
-		if rec.CountsAsChange() {
-			volume.Changes = 1
-		}
 		at := rec.Time()
 		if at < from || at >= to {
 			if at < trail.UnixEpoch || at > lastDate {
-				w.undated.Add(volume.Changes)
+				if rec.CountsAsChange() {
+					w.undated.Add(1)
+				}
 				continue
 			}
 			from, to = w.slicing.Around(at)
@@ -166,14 +156,18 @@ func (w *timelineWorker) count(c *trail.Chunk, result *[]share) error {
 		if rec.Table != nil {
 			place, _ = w.places.Get(rec.Table)
 		}
-		if place >= run && place < len(shares) && shares[place].table == rec.Table {
-			shares[place].Volume = shares[place].Plus(volume)
-			continue
+		if place < run || place >= len(shares) || shares[place].table != rec.Table {
+			place = len(shares)
+			shares = append(shares, share{time: at, table: rec.Table})
+			if rec.Table != nil {
+				w.places.Put(rec.Table, place)
+			}
 		}
-		if rec.Table != nil {
-			w.places.Put(rec.Table, len(shares))
+		share := &shares[place]
+		share.addRecord(rec)
+		if rec.CountsAsChange() {
+			share.Changes++
 		}
-		shares = append(shares, share{at, rec.Table, volume})
 	}
 	*result = shares
 	return nil
@@ -202,9 +196,9 @@ func (m *timelineMerger) merge(c *trail.Chunk, shares *[]share) error {
 		if share.time < s.From || share.time >= s.To {
 			s = m.slice(share.time)
 		}
-		s.Volume = s.Plus(share.Volume)
+		s.Add(share.Volume)
 		if share.table != nil && m.shares <= maxShares {
-			m.shares += s.add(share.table.Name, share.Volume)
+			m.shares += s.addShare(share.table.Name, share.Volume)
 		}
 	}
 	return nil
@@ -227,9 +221,9 @@ func (m *timelineMerger) lengthen(length time.Duration) {
 	}
 	for _, part := range short {
 		s := m.slice(part.From)
-		s.Volume = s.Plus(part.Volume)
+		s.Add(part.Volume)
 		for table, volume := range part.shares {
-			m.shares += s.add(table, volume)
+			m.shares += s.addShare(table, *volume)
 		}
 	}
 }
@@ -244,7 +238,7 @@ func (m *timelineMerger) secondPass() func(*trail.Chunk, *[]share) error {
 		for _, share := range *shares {
 			s := m.slice(share.time)
 			if share.table != nil {
-				s.add(share.table.Name, share.Volume)
+				s.addShare(share.table.Name, share.Volume)
 			}
 			seen[s] += share.Records
 			if seen[s] == s.Records {
@@ -264,13 +258,13 @@ func (m *timelineMerger) slice(at trail.Timestamp) *Slice {
 	return m.slices[from]
 }
 
-// add returns the number of tables that are new to the slice.
-func (s *Slice) add(table string, v Volume) int {
+// addShare returns the number of tables that are new to the slice.
+func (s *Slice) addShare(table string, v Volume) int {
 	if s.shares == nil {
-		s.shares = map[string]Volume{}
+		s.shares = map[string]*Volume{}
 	}
 	before := len(s.shares)
-	s.shares[table] = s.shares[table].Plus(v)
+	entry(s.shares, table).Add(v)
 	return len(s.shares) - before
 }
 
@@ -278,7 +272,7 @@ func (s *Slice) pickHeaviest() {
 	for table, v := range s.shares {
 		order := cmp.Or(cmp.Compare(v.Bytes, s.Share.Bytes), cmp.Compare(v.Records, s.Share.Records), cmp.Compare(s.Heaviest, table))
 		if order > 0 {
-			s.Heaviest, s.Share = table, v
+			s.Heaviest, s.Share = table, *v
 		}
 	}
 	s.shares = nil

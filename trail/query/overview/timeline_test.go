@@ -29,7 +29,7 @@ func TestSlicesHoldWhatWasWritten(t *testing.T) {
 				case !e.Type.IsChange() && n == 0:
 					left--
 				case e.Type.IsChange() && s.From <= at && at < s.To:
-					total = total.Plus(Volume{Records: 1, Bytes: int64(e.DataLength)})
+					total.Add(Volume{Records: 1, Bytes: int64(e.DataLength)})
 					left--
 					if e.Table != nil {
 						tables[e.Table.Name] += int64(e.DataLength)

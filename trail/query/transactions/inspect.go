@@ -14,7 +14,7 @@ import (
 // Inspection is one transaction, with its operations by table.
 type Inspection struct {
 	Summary
-	// Operations counts each change as one record.
+	// Operations counts only changes.
 	Operations []overview.Table
 	Coverage   trail.Coverage
 	// Resend says what became of it after a restart. It is looked up only then, as that reads other files.
@@ -36,11 +36,11 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 			sum.add(part)
 			for i := range part.Records {
 				if rec := &part.Records[i]; EndsChange(rec) {
-					addOperation(&operations, rec)
+					operations.AddChange(rec)
 				}
 			}
 			if part.Closes && part.HasSelected() {
-				found = &Inspection{Summary: sum.summary(part).Clone(), Operations: operationsIn(&operations)}
+				found = &Inspection{Summary: sum.summary(part).Clone(), Operations: overview.Tables(&operations)}
 				found.Coverage.AddUndecoded(overview.LostName, operations.Nameless)
 				return trail.ErrStop
 			}
@@ -59,27 +59,6 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 		found.Resend, err = txn.EntryAt(ctx, t, found.Start)
 	}
 	return found, err
-}
-
-// addOperation counts a change by its last record.
-func addOperation(tables *overview.ByTable, last *trail.Record) {
-	if last.Type == trail.DDL && last.Table == nil {
-		tables.AddChange(last) // finds the table that the statement is about
-	} else {
-		tables.Add(last)
-	}
-}
-
-// operationsIn returns what addOperation has counted, with DDL as one more type.
-func operationsIn(counted ...*overview.ByTable) []overview.Table {
-	tables := overview.Tables(counted...)
-	for _, table := range tables {
-		if n := table.Changes.DDL; n > 0 {
-			table.Records += n
-			table.Types = append(table.Types, overview.TypeCount{Type: trail.DDL, Records: n})
-		}
-	}
-	return tables
 }
 
 // listedBetween bounds the list of transactions that a Skip keeps.

@@ -39,121 +39,92 @@ type Listed struct {
 // Each visits, in order, the transactions that have a selected change.
 func Each(ctx context.Context, s trail.Selection, visit Visit) (Listed, error) {
 	l := listing{visit: visit}
-	return l.run(ctx, s)
+	coverage, err := trail.Read(ctx, s.Scan(trail.NeedChanges), trail.NoWork, func(c *trail.Chunk, _ *struct{}) error {
+		return l.addAll(c.Parts)
+	})
+	return l.listed(coverage), err
 }
 
-// Write is Each for transactions that become lines of out. They are formatted on all cores.
+// Write is Each for transactions that become lines of out. The workers format those
+// that a chunk holds whole. One that is larger than a chunk is left to the merge.
 func Write(ctx context.Context, s trail.Selection, out io.Writer, newWriter func(io.Writer) Visit) (Listed, error) {
-	l := listing{visit: newWriter(out), out: out, newWriter: newWriter}
-	return l.run(ctx, s)
-}
-
-// listing is one pass. The workers sum up the transactions that a chunk holds
-// whole. One that is larger than a chunk is summed up in the merge, part by part.
-type listing struct {
-	visit     Visit
-	out       io.Writer // nil unless the workers format
-	newWriter func(io.Writer) Visit
-
-	large         summarizer
-	largeSelected bool
-	cutOff        int64
-}
-
-// chunkListing is the selected transactions that a chunk holds whole, as summaries or as text.
-type chunkListing struct {
-	summaries []Summary
-	names     []string // the memory of their Tables
-	text      bytes.Buffer
-	write     Visit // to text
-	cutOff    int64
-}
-
-func (l *listing) run(ctx context.Context, s trail.Selection) (Listed, error) {
-	coverage, err := trail.Read(ctx, s.Scan(trail.NeedChanges), l.newWorker, l.merge)
-	coverage.Abandoned = 0 // those are listed too
-	return Listed{coverage, l.cutOff}, err
-}
-
-func (l *listing) newWorker() trail.Work[chunkListing] {
-	var sum summarizer
-	return func(c *trail.Chunk, r *chunkListing) error {
-		r.summaries = r.summaries[:0]
-		sum.names = r.names[:0]
+	type lines struct {
+		listing
+		text bytes.Buffer
+	}
+	format := func(c *trail.Chunk, r *lines) error {
+		if r.visit == nil {
+			r.visit = newWriter(&r.text)
+		}
 		r.text.Reset()
 		r.cutOff = 0
-		if l.out != nil && r.write == nil {
-			r.write = l.newWriter(&r.text)
-		}
-		for i := range c.Parts {
-			part := &c.Parts[i]
-			if !isWhole(part) || !part.HasSelected() {
-				continue
-			}
-			sum.add(part)
-			if part.Ending == trail.CutOff {
-				r.cutOff++
-			}
-			summary := sum.summary(part)
-			if l.out != nil {
-				_ = r.write(summary) // a buffer cannot fail
-				continue
-			}
-			r.summaries = append(r.summaries, summary)
-		}
-		r.names = sum.names
-		return nil
+		_, whole, _ := splitEnds(c.Parts)
+		return r.addAll(whole)
 	}
+	large := listing{visit: newWriter(out)}
+	coverage, err := trail.Read(ctx, s.Scan(trail.NeedChanges), func() trail.Work[lines] { return format }, func(c *trail.Chunk, r *lines) error {
+		head, _, tail := splitEnds(c.Parts)
+		if err := large.addAll(head); err != nil {
+			return err
+		}
+		large.cutOff += r.cutOff
+		if _, err := r.text.WriteTo(out); err != nil {
+			return err
+		}
+		return large.addAll(tail)
+	})
+	return large.listed(coverage), err
 }
 
-func isWhole(part *trail.Part) bool { return part.Opens && part.Closes }
+// splitEnds sets apart a first part that began in an earlier chunk, and a last one that goes on in the next.
+func splitEnds(parts []trail.Part) (head, whole, tail []trail.Part) {
+	from, to := 0, len(parts)
+	if from < to && !parts[from].Opens {
+		from++
+	}
+	if from < to && !parts[to-1].Closes {
+		to--
+	}
+	return parts[:from], parts[from:to], parts[to:]
+}
 
-func (l *listing) merge(c *trail.Chunk, r *chunkListing) error {
-	if len(c.Parts) == 0 {
-		return nil
-	}
-	if first := &c.Parts[0]; !first.Opens {
-		if err := l.addLarge(first); err != nil {
+// listing is given parts in order, and visits each selected transaction at its last.
+type listing struct {
+	summarizer
+	visit    Visit
+	selected bool // a part of the current transaction is
+	cutOff   int64
+}
+
+func (l *listing) addAll(parts []trail.Part) error {
+	for i := range parts {
+		part := &parts[i]
+		l.selected = part.HasSelected() || l.selected && !part.Opens
+		if part.Closes && !l.selected {
+			continue
+		}
+		l.add(part)
+		if !part.Closes {
+			continue
+		}
+		if part.Ending == trail.CutOff {
+			l.cutOff++
+		}
+		if err := l.visit(l.summary(part)); err != nil {
 			return err
 		}
-	}
-	l.cutOff += r.cutOff
-	for _, summary := range r.summaries {
-		if err := l.visit(summary); err != nil {
-			return err
-		}
-	}
-	if r.text.Len() > 0 {
-		if _, err := l.out.Write(r.text.Bytes()); err != nil {
-			return err
-		}
-	}
-	if last := &c.Parts[len(c.Parts)-1]; last.Opens && !last.Closes {
-		return l.addLarge(last)
 	}
 	return nil
 }
 
-func (l *listing) addLarge(part *trail.Part) error {
-	if part.Opens {
-		l.largeSelected = false
-		l.large.names = nil
-	}
-	l.largeSelected = l.largeSelected || part.HasSelected()
-	l.large.add(part)
-	if !part.Closes || !l.largeSelected {
-		return nil
-	}
-	if part.Ending == trail.CutOff {
-		l.cutOff++
-	}
-	return l.visit(l.large.summary(part))
+func (l *listing) listed(coverage trail.Coverage) Listed {
+	coverage.Abandoned = 0 // those are listed too
+	return Listed{coverage, l.cutOff}
 }
 
 // summarizer sums up one transaction after another, without allocating.
 type summarizer struct {
-	names   []string // of the tables of all its transactions, until the caller empties it
-	first   int      // the last transaction's first name
+	names   []string // of its tables
 	changes int64
 	round   int64                 // the number of the transaction
 	seenIn  trail.PerTable[int64] // the last round that had each table
@@ -162,7 +133,7 @@ type summarizer struct {
 // add takes in the next part of a transaction, or the first of another.
 func (s *summarizer) add(part *trail.Part) {
 	if part.Opens {
-		s.first = len(s.names)
+		s.names = s.names[:0]
 		s.changes = 0
 		s.round++
 	}
@@ -185,9 +156,9 @@ func (s *summarizer) add(part *trail.Part) {
 // summary is called after a transaction's last part. Its Tables share the memory of names.
 func (s *summarizer) summary(last *trail.Part) Summary {
 	if last.Ending == trail.Abandon {
-		return Summary{last.Transaction, s.names[s.first:], 0}
+		return Summary{last.Transaction, s.names, 0}
 	}
-	return Summary{last.Transaction, s.names[s.first:], s.changes}
+	return Summary{last.Transaction, s.names, s.changes}
 }
 
 // EndsChange is true of one record of each change, selected or not: that whose type says what the change does.

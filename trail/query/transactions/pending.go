@@ -12,13 +12,13 @@ import (
 
 // Pending is what a reader has yet to apply in a stretch of the trail. What a restart abandoned is only in the Coverage.
 type Pending struct {
-	From                    trail.Position
-	Changes, Records, Bytes int64
-	DDL                     int64 // of the Changes
-	Transactions            overview.Transactions
+	From trail.Position
+	overview.Volume
+	DDL          int64 // of the Changes
+	Transactions overview.Transactions
 	// First and Last are the times of the first and the last change.
 	First, Last trail.Timestamp
-	// Tables counts each change as one record.
+	// Tables counts only changes.
 	Tables []overview.Table
 	// Inside is the transaction that From lies in the middle of, or nil.
 	Inside *trail.Transaction
@@ -45,10 +45,8 @@ func (p *Pending) Add(next *Pending) {
 	if next.Records > 0 {
 		p.Last = next.Last
 	}
-	p.Changes += next.Changes
+	p.Volume.Add(next.Volume)
 	p.DDL += next.DDL
-	p.Records += next.Records
-	p.Bytes += next.Bytes
 	p.Transactions.Join(next.Transactions)
 }
 
@@ -105,7 +103,7 @@ func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, pass 
 			counted = append(counted, w.tables[i])
 			stretch.AddUndecoded(overview.LostName, w.tables[i].Nameless)
 		}
-		stretch.Tables = operationsIn(counted...)
+		stretch.Tables = overview.Tables(counted...)
 	}
 	m.Unfinished = coverage.Unfinished
 	m.Abandoned = coverage.Abandoned
@@ -165,7 +163,7 @@ func totalsOf(records []trail.Record, tables *overview.ByTable) (p Pending) {
 			p.DDL++
 		}
 		if tables != nil {
-			addOperation(tables, rec)
+			tables.AddChange(rec)
 		}
 	}
 	if last != nil {
