@@ -129,7 +129,7 @@ func (h *history) findBefore(id *Identity, before trail.Position) (first trail.P
 
 // find returns where a transaction first commits.
 func (h *history) find(id *Identity) (first trail.Position, found bool, err error) {
-	if len(h.late) > 0 {
+	if len(h.late) > 0 { // which saves a hash
 		if first, found = h.late[id.Key()]; found {
 			return first, true, nil
 		}
@@ -204,34 +204,27 @@ func (h *history) loadNext() error {
 // a writer sends again from about where it stopped, so that is where the first copies lie.
 func (h *history) skim(until trail.Position) error {
 	var unread Span
-	var from *trail.Position // the start of a run of files that must be read
 	paths := h.series.Paths()
-	for i, path := range paths {
-		start := h.startOf(path)
-		isNear := i+1 == len(paths) || h.series.Compare(h.startOf(paths[i+1]), trail.Position{Seqno: until.Seqno}) >= 0
-		if isNear {
-			if from == nil {
-				from = &start
-			}
+	from := h.startOf(paths[0]) // the start of a run of files that must be read
+	for i := 0; i+1 < len(paths); i++ {
+		start, next := h.startOf(paths[i]), h.startOf(paths[i+1])
+		if h.series.Compare(next, trail.Position{Seqno: until.Seqno}) >= 0 {
 			break
 		}
-		bounds, known := trail.BoundsOnDisk(path)
+		bounds, known := trail.BoundsOnDisk(paths[i])
 		if !known {
-			if from == nil {
-				from = &start
-			}
 			continue
 		}
 		unread.Include(bounds.LastCSN)
-		if from != nil {
-			if err := h.read(*from, &start); err != nil {
+		if from != start {
+			if err := h.read(from, &start); err != nil {
 				return err
 			}
-			from = nil
 		}
+		from = next
 	}
 	h.unread = unread.High
-	return h.read(*from, &until)
+	return h.read(from, &until)
 }
 
 func (h *history) startOf(path string) trail.Position {

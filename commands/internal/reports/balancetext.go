@@ -40,10 +40,7 @@ func printBalance(p *render.Printer, result *balance.Result, trail string) {
 	v.plan()
 	v.limits()
 	p.Heading("Largest transactions")
-	list := newTransactionList(p)
-	for _, tx := range result.Sample.Largest {
-		list.Add(tx)
-	}
+	printTransactions(p, result.Sample.Largest)
 	if result.Proposal != nil {
 		v.moves(trail)
 	}

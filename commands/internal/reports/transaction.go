@@ -215,10 +215,7 @@ func printBetween(p *render.Printer, skip *transactions.Skip) {
 		return
 	}
 	p.Put("\n")
-	list := newTransactionList(p)
-	for _, between := range skip.Between {
-		list.Add(between)
-	}
+	printTransactions(p, skip.Between)
 	if more := skip.BetweenCount - int64(len(skip.Between)); more > 0 {
 		p.Linef("and %d more", more)
 	}

@@ -109,7 +109,7 @@ func transactionColumns(own ...sheet.Column[transactions.Summary]) sheet.Columns
 // transactionWriters returns where the lines go, and what makes them on any goroutine.
 func transactionWriters(out call.Report) (io.Writer, func(io.Writer) transactions.Visit) {
 	if out.Format == "" {
-		return newTransactionList(out.Printer), func(to io.Writer) transactions.Visit {
+		return &headedLines{p: out.Printer}, func(to io.Writer) transactions.Visit {
 			p := out.To(to)
 			return func(tx transactions.Summary) error { return printTransactionLine(p, tx) }
 		}
@@ -121,36 +121,37 @@ func transactionWriters(out call.Report) (io.Writer, func(io.Writer) transaction
 // beforeTables is the heading of a list of transactions, but for its last column.
 const beforeTables = "Position     Time                CSN         Changes     Bytes "
 
-// transactionList writes transactions a line each, under a heading.
-type transactionList struct {
+func printTransactionHeading(p *render.Printer) {
+	p.StyledLine(p.Colors.Faint, "%sTables", beforeTables)
+}
+
+// headedLines takes the lines that workers have made, and puts the heading before the first.
+type headedLines struct {
 	p       *render.Printer
 	started bool
 }
 
-func newTransactionList(p *render.Printer) *transactionList { return &transactionList{p: p} }
-
-func (l *transactionList) start() {
+func (l *headedLines) Write(lines []byte) (int, error) {
 	if !l.started {
-		l.p.StyledLine(l.p.Colors.Faint, "%sTables", beforeTables)
+		printTransactionHeading(l.p)
 		l.started = true
 	}
-}
-
-// Add writes one transaction's line.
-func (l *transactionList) Add(tx transactions.Summary) {
-	l.start()
-	_ = printTransactionLine(l.p, tx) // the printer keeps the error
-}
-
-// Write takes lines that printTransactionLine has made elsewhere.
-func (l *transactionList) Write(lines []byte) (int, error) {
-	l.start()
 	l.p.PutBytes(lines)
 	l.p.Flush()
 	return len(lines), l.p.Err()
 }
 
-// printTransactionLine writes a line of a transactionList. The state is shown where it is not "committed".
+// printTransactions writes a line for each, under the heading.
+func printTransactions(p *render.Printer, all []transactions.Summary) {
+	for i, tx := range all {
+		if i == 0 {
+			printTransactionHeading(p)
+		}
+		_ = printTransactionLine(p, tx) // the printer keeps the error
+	}
+}
+
+// printTransactionLine shows the state only where it is not "committed".
 func printTransactionLine(p *render.Printer, tx transactions.Summary) error {
 	const positionWidth, csnWidth = 12, 11
 	p.PutPosition(tx.Start, positionWidth)

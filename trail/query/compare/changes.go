@@ -84,14 +84,9 @@ func (r *changeReader) hasAny(p trail.Position) (bool, error) {
 	return c != nil, err
 }
 
-type tableChanges struct {
-	name    string
-	changes int64
-}
-
 // describe reads a transaction that one side has alone. Of one that is Missing,
 // it also counts the changes to tables that the second trail never has.
-func (j *join) describe(kind Kind, i int, start trail.Position) (d *Difference, absent []tableChanges, err error) {
+func (j *join) describe(kind Kind, i int, start trail.Position) (d *Difference, absent map[string]int64, err error) {
 	r := j.sides[i].changes
 	tx, err := r.start(start)
 	if err != nil {
@@ -99,25 +94,22 @@ func (j *join) describe(kind Kind, i int, start trail.Position) (d *Difference, 
 	}
 	d = &Difference{Kind: kind, ByAbsentTables: kind == Missing}
 	d.set(i, tx)
+	absent = map[string]int64{}
 	for {
 		c, err := r.next()
 		if c == nil {
 			return d, absent, err
 		}
 		d.addTable(c)
-		if kind != Missing || !j.isAbsent(c) {
+		if kind == Missing && j.isAbsent(c) {
+			absent[c.Table.Name]++
+		} else {
 			d.ByAbsentTables = false
-			continue
 		}
-		at := slices.IndexFunc(absent, func(t tableChanges) bool { return t.name == c.Table.Name })
-		if at < 0 {
-			at = len(absent)
-			absent = append(absent, tableChanges{name: c.Table.Name})
-		}
-		absent[at].changes++
 	}
 }
 
+// isAbsent needs the second trail's survey.
 func (j *join) isAbsent(c *row.Change) bool {
 	return c.Table != nil && !j.sides[second].survey.tables[c.Table.Name]
 }
@@ -197,7 +189,7 @@ func (j *join) nextOfFirst(inSecond *row.Change, d *Difference) (*row.Change, er
 		if c.Table == nil || isPaired {
 			return c, nil
 		}
-		if err := j.needSurveys(); err != nil {
+		if _, err := j.surveyOf(second); err != nil {
 			return nil, err
 		}
 		if !j.isAbsent(c) {

@@ -14,6 +14,7 @@ import (
 	"logdump/trail/format"
 	"logdump/trail/query/compare"
 	"logdump/trail/trailtest"
+	"logdump/trail/txn"
 )
 
 var (
@@ -417,5 +418,32 @@ func TestLocateRefusesAPositionInsideATransaction(t *testing.T) {
 		if _, err := compare.Locate(t.Context(), tr, trail.Position{RBA: rba}, tr); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("at %d: got %v", rba, err)
 		}
+	}
+}
+
+func TestTooManyTransactionsOutOfOrderCannotBeTold(t *testing.T) {
+	const limit = 200_000
+	// Each is below the one before it, so that no stretch of the late ones is in order.
+	falling := func(from, to int) (w written) {
+		b := trailtest.NewBuilder(trailtest.Release12, 1)
+		rec := trailtest.Record{Type: trail.Insert, Table: tables[0], TransInd: trail.Only, ID: "1", After: trailtest.Values("1", "")}
+		for csn := from; csn >= to; csn-- {
+			rec.CSN = strconv.Itoa(csn)
+			w.starts = append(w.starts, trail.Position{Seqno: 1, RBA: b.Add(rec)})
+		}
+		w.Trail = trailtest.Open(t, b.Save(t, t.TempDir()))
+		return w
+	}
+	const highest = 2 * limit
+	long, short := falling(highest, highest-limit-10), falling(highest+1, highest-1)
+
+	// Whether the long trail has the short one's first transaction cannot be told.
+	found, result, err := run(t, 1<<20, short, long, nil)
+	if err != nil || found != nil || result.Undecided[txn.ErrTooManyLate.Error()] != 1 {
+		t.Errorf("compare: got %v, %d differences, %v", err, len(found), result.Undecided)
+	}
+	l, err := compare.Locate(t.Context(), long.Trail, long.starts[1], short.Trail)
+	if !errors.Is(err, txn.ErrTooManyLate) {
+		t.Errorf("locate: got %v, %+v", err, l)
 	}
 }

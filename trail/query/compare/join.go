@@ -174,10 +174,11 @@ func (j *join) isLater(i int, tx *committed) (bool, error) {
 	other := j.sides[1-i]
 	reached := other.highest
 	if other.passesOver {
-		if err := j.needSurveys(); err != nil {
+		survey, err := j.surveyOf(1 - i)
+		if err != nil {
 			return false, err
 		}
-		reached = other.survey.highest
+		reached = survey.highest
 	}
 	order, ok := tx.CSN.Compare(reached)
 	if i == first {
@@ -193,37 +194,38 @@ func (j *join) isLater(i int, tx *committed) (bool, error) {
 		return true, nil
 	}
 	// Transactions that share a CSN may come in any order.
-	if err := j.needSurveys(); err != nil {
-		return false, err
-	}
-	_, found, err := other.survey.Find(&tx.Identity)
+	_, found, err := j.find(1-i, &tx.Identity)
 	return !found, err
 }
 
-func (j *join) needSurveys() (err error) {
-	for i, s := range j.sides {
-		if s.survey != nil {
-			continue
-		}
+// surveyOf makes a side's survey when it is first needed. A pump that filters, or
+// whose trail is purged, calls only for that of the second trail.
+func (j *join) surveyOf(i int) (_ *survey, err error) {
+	s := j.sides[i]
+	if s.survey == nil {
 		s.survey, err = newSurvey(j.ctx, s.trail, func(id *txn.Identity) {
 			key := id.Key()
 			if _, counted := j.surplus[key]; counted || len(j.surplus) < maxSurplus {
 				j.surplus[key] += surplusOf[i]
 			}
 		})
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return s.survey, err
 }
 
-func (j *join) judge(i int, tx *committed) error {
-	if err := j.needSurveys(); err != nil {
-		return err
+// find returns where a transaction first commits in all of a side's trail.
+func (j *join) find(i int, id *txn.Identity) (start trail.Position, found bool, err error) {
+	survey, err := j.surveyOf(i)
+	if err != nil {
+		return start, false, err
 	}
+	return survey.Find(id)
+}
+
+// judge starts by surveying the other side, so all that it calls may use that survey.
+func (j *join) judge(i int, tx *committed) error {
 	own, other := j.sides[i], j.sides[1-i]
-	there, found, err := other.survey.Find(&tx.Identity)
+	there, found, err := j.find(1-i, &tx.Identity)
 	if err != nil {
 		return err
 	}
@@ -249,6 +251,9 @@ func (j *join) judge(i int, tx *committed) error {
 
 // judgeSecondCopy reports as many of a transaction's copies as one trail has more than the other.
 func (j *join) judgeSecondCopy(i int, tx *committed, there *trail.Position) error {
+	if _, err := j.surveyOf(i); err != nil { // which completes the surplus
+		return err
+	}
 	if surplus, counted := j.surplus[tx.Key()]; counted {
 		if surplus*surplusOf[i] <= 0 {
 			return nil
@@ -272,9 +277,6 @@ func (j *join) judgeSecondCopy(i int, tx *committed, there *trail.Position) erro
 
 // judgeLacking takes a transaction that the other trail does not have at all.
 func (j *join) judgeLacking(i int, tx *committed) error {
-	if err := j.checkRelated(); err != nil {
-		return err
-	}
 	earlier, err := j.isEarlier(i, tx)
 	if err != nil {
 		return err
@@ -285,6 +287,9 @@ func (j *join) judgeLacking(i int, tx *committed) error {
 	if earlier && !mayStartLate {
 		j.Earlier[i]++
 		return nil
+	}
+	if err := j.checkRelated(); err != nil {
+		return err
 	}
 	switch {
 	case tx.Fate == txn.SecondCopy && i == first:
@@ -305,8 +310,8 @@ func (j *join) judgeLacking(i int, tx *committed) error {
 		j.Earlier[first]++
 		return j.report(d)
 	}
-	for _, table := range absent {
-		j.AbsentTables[table.name] += table.changes
+	for table, changes := range absent {
+		j.AbsentTables[table] += changes
 	}
 	return j.report(d)
 }
@@ -327,8 +332,11 @@ func (j *join) isEarlier(i int, tx *committed) (bool, error) {
 	if own.hasMet {
 		return false, nil
 	}
+	if order < 0 && tx.Fate == txn.Whole && !own.passesOver {
+		return true, nil // after that start, it would be late
+	}
 	if !own.hasSoughtStart {
-		at, found, err := own.survey.Find(start)
+		at, found, err := j.find(i, start)
 		if err != nil {
 			return false, err
 		}
@@ -348,9 +356,6 @@ func (j *join) checkRelated() error {
 	if j.related {
 		return nil
 	}
-	if err := j.needSurveys(); err != nil {
-		return err
-	}
 	scan := trail.All(j.sides[second].trail).Scan(trail.NeedChanges)
 	err := trail.Walk(trail.WithoutProgress(j.ctx), scan, func(c *trail.Chunk) (err error) {
 		for i := range c.Parts {
@@ -358,7 +363,7 @@ func (j *join) checkRelated() error {
 			if !c.Parts[i].Commits() || !id.CSN.Valid() {
 				continue
 			}
-			_, j.related, err = j.sides[first].survey.Find(&id)
+			_, j.related, err = j.find(first, &id)
 			if err != nil {
 				return err
 			}
@@ -379,11 +384,12 @@ func (j *join) measureLag() error {
 		return nil
 	}
 	since := j.arrivedTime
-	if b := j.sides[second]; b.passesOver || !j.hasArrived {
-		if err := j.needSurveys(); err != nil {
+	if j.sides[second].passesOver || !j.hasArrived {
+		survey, err := j.surveyOf(second)
+		if err != nil {
 			return err
 		}
-		since = b.survey.latest
+		since = survey.latest
 	}
 	j.Lag = time.Duration(max(j.unsentTime-since, 0)) * time.Microsecond
 	if j.MaxLag == nil || j.Lag <= *j.MaxLag {

@@ -91,6 +91,14 @@ type locator struct {
 // Locate finds a position of one trail in another. It fails where no one position is right. Both should be Whole.
 func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *trail.Trail) (*Location, error) {
 	l := &locator{ctx: ctx, source: source, other: other, at: at, account: txn.NewAccountWithin(ctx, source)}
+	var err error
+	if l.Source, l.AtEnd, err = transactionAt(ctx, source, at); err != nil {
+		return nil, err
+	}
+	l.wanted = txn.IdentityOf(l.Source)
+	if !l.wanted.CSN.Valid() {
+		return nil, noCSNError(l.Source.Start.String())
+	}
 	if err := l.readSource(); err != nil {
 		return nil, err
 	}
@@ -103,7 +111,7 @@ func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *
 	return &l.Location, nil
 }
 
-// readSource sorts the source's transactions, and sets Source and AtEnd.
+// readSource sorts the source's transactions. Where Source is a second copy, the first that is due takes its place.
 func (l *locator) readSource() error {
 	var firstDue *trail.Transaction // unless damage comes before it
 	var damaged bool
@@ -126,13 +134,6 @@ func (l *locator) readSource() error {
 	})
 	if err != nil {
 		return err
-	}
-	if l.Source, l.AtEnd, err = transactionAt(l.ctx, l.source, l.at); err != nil {
-		return err
-	}
-	l.wanted = txn.IdentityOf(l.Source)
-	if !l.wanted.CSN.Valid() {
-		return noCSNError(l.Source.Start.String())
 	}
 	standing, err := l.lookUp(&l.wanted)
 	switch {

@@ -19,7 +19,7 @@ type side struct {
 	scanner *trail.Scanner[digested]
 	account *txn.Account
 	changes *changeReader
-	survey  *survey // nil until the trails are seen to differ
+	survey  *survey // nil until it is needed; see join.surveyOf
 	// passesOver says that the stream leaves out files.
 	passesOver bool
 
@@ -127,7 +127,7 @@ func (s *side) nextChunk() error {
 }
 
 // survey is what it takes to look up any transaction of a trail, selected or not.
-// It costs a pass of its own, and so is made only where two trails differ.
+// It costs a pass of its own, and so is made only when the other trail has a transaction out of step.
 type survey struct {
 	*txn.Account
 	// first is the first transaction that commits. Its CSN is not Valid if none does.
@@ -143,28 +143,18 @@ type survey struct {
 // newSurvey calls secondCopy for each of those.
 func newSurvey(ctx context.Context, t *trail.Trail, secondCopy func(*txn.Identity)) (*survey, error) {
 	s := &survey{Account: txn.NewAccountWithin(ctx, t), tables: map[string]bool{}}
-	var tables []*trail.PerTable[*trail.Table]
-	newWorker := func() trail.Work[txn.Entries] {
-		seen := new(trail.PerTable[*trail.Table])
-		tables = append(tables, seen)
-		return func(c *trail.Chunk, entries *txn.Entries) error {
-			entries.Fill(c)
-			for i := range c.Records {
-				if rec := &c.Records[i]; rec.Table != nil && rec.IsChange() {
-					*seen.At(rec.Table) = rec.Table
-				}
-			}
-			return nil
-		}
-	}
+	var seen trail.PerTable[bool]
 	var last format.ParsedCSN
 	inHole := false
-	_, err := trail.Read(trail.WithoutProgress(ctx), trail.All(t).Scan(trail.NeedChanges), newWorker, func(c *trail.Chunk, entries *txn.Entries) error {
-		if err := s.Judge(c, *entries); err != nil {
-			return err
+	_, err := s.Walk(trail.WithoutProgress(ctx), trail.All(t).Scan(trail.NeedChanges), func(c *trail.Chunk, entries txn.Entries) error {
+		for i := range c.Records {
+			if rec := &c.Records[i]; rec.Table != nil && rec.IsChange() && !*seen.At(rec.Table) {
+				*seen.At(rec.Table) = true
+				s.tables[rec.Table.Name] = true
+			}
 		}
 		for i := range c.Parts {
-			part, e := &c.Parts[i], &(*entries)[i]
+			part, e := &c.Parts[i], &entries[i]
 			if !part.Commits() || !e.CSN.Valid() {
 				continue
 			}
@@ -188,13 +178,6 @@ func newSurvey(ctx context.Context, t *trail.Trail, secondCopy func(*txn.Identit
 		}
 		return nil
 	})
-	for _, seen := range tables {
-		for _, table := range *seen {
-			if table != nil {
-				s.tables[table.Name] = true
-			}
-		}
-	}
 	return s, err
 }
 

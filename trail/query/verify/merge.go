@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"sort"
 
 	"logdump/trail"
 	"logdump/trail/text"
@@ -45,7 +46,7 @@ func (m *merger) merge(c *trail.Chunk, found *findings) error {
 		return err
 	}
 	m.Records += int64(len(c.Records))
-	m.countEncrypted(found.files)
+	m.countEncrypted(c.Records)
 	faults := found.faults
 	for i := range c.Parts {
 		part := &c.Parts[i]
@@ -68,8 +69,10 @@ func (m *merger) merge(c *trail.Chunk, found *findings) error {
 	return m.queue.endChunk()
 }
 
-func (m *merger) countEncrypted(files []*trail.File) {
-	for _, f := range files {
+func (m *merger) countEncrypted(records []trail.Record) {
+	for len(records) > 0 {
+		f := records[0].File()
+		records = records[sort.Search(len(records), func(i int) bool { return records[i].File() != f }):]
 		isNew := m.file == nil || f.Path != m.file.Path
 		if isNew && f.SeemsEncrypted() {
 			m.encrypted++

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"logdump/trail"
@@ -95,7 +94,6 @@ func boundsBySeqno(t *trail.Trail) map[int]*trail.Bounds {
 // findings is what a worker has found in a chunk.
 type findings struct {
 	faults  []recordFault // in order
-	files   []*trail.File // in which records lie
 	entries txn.Entries
 	parts   []partCheck // one for each of the chunk's
 }
@@ -118,26 +116,16 @@ type worker struct {
 }
 
 func (w *worker) checkChunk(c *trail.Chunk, found *findings) error {
-	found.faults, found.files = found.faults[:0], found.files[:0]
-	var file *trail.File
-	earliest, latest := trail.Timestamp(math.MaxInt64), trail.Timestamp(math.MinInt64)
+	found.faults = found.faults[:0]
 	for i := range c.Records {
 		rec := &c.Records[i]
-		if rec.IsChange() {
-			time := rec.Time()
-			earliest, latest = min(earliest, time), max(latest, time)
-		}
-		if rec.File() != file {
-			file = rec.File()
-			found.files = append(found.files, file)
-		}
 		if flaw, err := w.Check(rec); err != nil {
 			found.faults = append(found.faults, recordFault{rec, Kind(flaw), err})
 		}
 		if rec.Type != trail.FileHeader {
 			continue
 		}
-		if kind, err := CheckHeader(file); err != nil {
+		if kind, err := CheckHeader(rec.File()); err != nil {
 			found.faults = append(found.faults, recordFault{rec, kind, err})
 		}
 	}
@@ -153,8 +141,7 @@ func (w *worker) checkChunk(c *trail.Chunk, found *findings) error {
 		check := &found.parts[i]
 		*check = partCheck{flawed: w.isFlawedOutside(part.Records)}
 		if bounds != nil {
-			holdsChunk := bounds.Earliest <= earliest && latest <= bounds.Latest
-			check.outOfBounds = !holdsCSN(bounds, found.entries[i].CSN) || !holdsChunk && !holdsTimes(bounds, part)
+			check.outOfBounds = !holdsCSN(bounds, found.entries[i].CSN) || !holdsTimes(bounds, part)
 		}
 		if !part.Commits() {
 			check.changes = txn.ChangesIn(part)
