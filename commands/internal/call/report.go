@@ -13,7 +13,7 @@ import (
 	"logdump/commands/internal/outfile"
 	"logdump/commands/render"
 	"logdump/commands/syntax"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 // ReportUsage is Destination in a command's usage.
@@ -28,19 +28,19 @@ type Destination struct {
 }
 
 // format returns the form that programs read, or "" for text.
-func (d Destination) format() (sheet.Format, error) {
+func (d Destination) format() (tabular.Format, error) {
 	if d.As == "" && d.To != nil {
 		return FormatByName(d.To.Value), nil
 	}
-	if format := sheet.Format(d.As); format == "" || format == sheet.JSON || format == sheet.CSV {
+	if format := tabular.Format(d.As); format == "" || format == tabular.JSON || format == tabular.CSV {
 		return format, nil
 	}
 	return "", syntax.Errorf("%s is neither JSON nor CSV", syntax.Excerpt(string(d.As)))
 }
 
 // FormatByName returns the form that a file's name chooses, or "".
-func FormatByName(path string) sheet.Format {
-	return map[string]sheet.Format{".csv": sheet.CSV, ".json": sheet.JSON}[strings.ToLower(filepath.Ext(path))]
+func FormatByName(path string) tabular.Format {
+	return map[string]tabular.Format{".csv": tabular.CSV, ".json": tabular.JSON}[strings.ToLower(filepath.Ext(path))]
 }
 
 // Report is where a command writes its result.
@@ -48,7 +48,7 @@ type Report struct {
 	*render.Printer
 	Writer io.Writer
 	// Format is "" for text.
-	Format sheet.Format
+	Format tabular.Format
 }
 
 // Report calls write with stdout or, after TO, with a file that is kept only if write succeeds.

@@ -11,7 +11,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/trail/query/balance"
 	"logdump/trail/tablename"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func balanceCommands() []call.Command {
@@ -255,29 +255,29 @@ func writeProcesses(out call.Report, r *balance.Result) error {
 
 	type share = balance.Share
 	isWhole := func(s share) bool { return !s.Spread() }
-	changes := sheet.Int("changes", func(s share) int64 { return s.Part(s.Changes) })
-	load := sheet.Columns[share]{
-		sheet.Text("name", func(s share) string { return s.Name }),
-		sheet.Int("bytes", func(s share) int64 { return s.Part(s.Bytes) }),
-		sheet.Int("records", func(s share) int64 { return s.Part(s.Records) }),
+	changes := tabular.Int("changes", func(s share) int64 { return s.Part(s.Changes) })
+	load := tabular.Columns[share]{
+		tabular.Text("name", func(s share) string { return s.Name }),
+		tabular.Int("bytes", func(s share) int64 { return s.Part(s.Bytes) }),
+		tabular.Int("records", func(s share) int64 { return s.Part(s.Records) }),
 	}
-	number := sheet.Int("process", func(p processRow) int { return p.number }).NullIf(func(p processRow) bool { return p.number == 0 })
-	var group sheet.Columns[processRow]
+	number := tabular.Int("process", func(p processRow) int { return p.number }).NullIf(func(p processRow) bool { return p.number == 0 })
+	var group tabular.Columns[processRow]
 	if r.Survey != nil || r.Proposal != nil {
-		group = append(group, sheet.OptionalText("group", func(p processRow) string { return p.Group }))
+		group = append(group, tabular.OptionalText("group", func(p processRow) string { return p.Group }))
 	}
 
-	if out.Format == sheet.JSON {
-		ranges := sheet.Ints("range", func(s share) []int { return []int{s.Range, s.Ranges} }).OmitIf(isWhole)
-		columns := sheet.Columns[processRow]{
+	if out.Format == tabular.JSON {
+		ranges := tabular.Ints("range", func(s share) []int { return []int{s.Range, s.Ranges} }).OmitIf(isWhole)
+		columns := tabular.Columns[processRow]{
 			number,
-			sheet.Int("bytes", func(p processRow) int64 { return p.Bytes }),
-			sheet.Int("records", func(p processRow) int64 { return p.Records }),
-			sheet.Int("peak_hour_bytes", func(p processRow) int64 { return p.Peak.Bytes }),
-			sheet.Objects("tables", func(p processRow) []share { return p.Shares }, append(load, ranges, changes)),
+			tabular.Int("bytes", func(p processRow) int64 { return p.Bytes }),
+			tabular.Int("records", func(p processRow) int64 { return p.Records }),
+			tabular.Int("peak_hour_bytes", func(p processRow) int64 { return p.Peak.Bytes }),
+			tabular.Objects("tables", func(p processRow) []share { return p.Shares }, append(load, ranges, changes)),
 		}
 		columns = append(columns, group...)
-		columns = append(columns, sheet.Int("changes", func(p processRow) int64 { return p.Changes }))
+		columns = append(columns, tabular.Int("changes", func(p processRow) int64 { return p.Changes }))
 		return columns.Write(out.Writer, out.Format, processes...)
 	}
 	var rows []processRow
@@ -288,9 +288,9 @@ func writeProcesses(out call.Report, r *balance.Result) error {
 	}
 	shareOf := func(p processRow) share { return p.share }
 	load = append(load,
-		sheet.Int("range", func(s share) int { return s.Range }).NullIf(isWhole),
-		sheet.Int("ranges", func(s share) int { return s.Ranges }).NullIf(isWhole))
-	columns := slices.Concat(sheet.Columns[processRow]{number, sheet.Inline(shareOf, load)}, group)
-	columns = append(columns, sheet.Inline(shareOf, sheet.Columns[share]{changes}))
+		tabular.Int("range", func(s share) int { return s.Range }).NullIf(isWhole),
+		tabular.Int("ranges", func(s share) int { return s.Ranges }).NullIf(isWhole))
+	columns := slices.Concat(tabular.Columns[processRow]{number, tabular.Inline(shareOf, load)}, group)
+	columns = append(columns, tabular.Inline(shareOf, tabular.Columns[share]{changes}))
 	return columns.Write(out.Writer, out.Format, rows...)
 }

@@ -13,7 +13,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/query/compare"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func compareCommands() []call.Command {
@@ -107,15 +107,15 @@ func undecided(result *compare.Result) error {
 	return errors.New(strings.Join(reasons, "; "))
 }
 
-var differenceColumns = sheet.Columns[*compare.Difference]{
-	sheet.Text("kind", func(d *compare.Difference) string { return string(d.Kind) }),
-	sheet.Text("csn", func(d *compare.Difference) string { return string(d.Transaction().CSN()) }),
-	sheet.OptionalText("xid", func(d *compare.Difference) string { return d.Transaction().ID() }),
-	sheet.Position("first", func(d *compare.Difference) trail.Position { return d.First.Start }).
+var differenceColumns = tabular.Columns[*compare.Difference]{
+	tabular.Text("kind", func(d *compare.Difference) string { return string(d.Kind) }),
+	tabular.Text("csn", func(d *compare.Difference) string { return string(d.Transaction().CSN()) }),
+	tabular.OptionalText("xid", func(d *compare.Difference) string { return d.Transaction().ID() }),
+	tabular.Position("first", func(d *compare.Difference) trail.Position { return d.First.Start }).
 		NullIf(func(d *compare.Difference) bool { return d.First == nil }),
-	sheet.Position("second", func(d *compare.Difference) trail.Position { return d.Second.Start }).
+	tabular.Position("second", func(d *compare.Difference) trail.Position { return d.Second.Start }).
 		NullIf(func(d *compare.Difference) bool { return d.Second == nil }),
-	sheet.Int("changes", func(d *compare.Difference) int64 {
+	tabular.Int("changes", func(d *compare.Difference) int64 {
 		if d.Kind == compare.Repeated && !d.RepeatedInFirst {
 			return d.Second.Changes
 		}

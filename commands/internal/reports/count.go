@@ -14,7 +14,7 @@ import (
 	"logdump/trail/query/overview"
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func countCommands() []call.Command {
@@ -171,7 +171,7 @@ func (c *counting) newCounter() (*overview.Counter, error) {
 	case c.out.Format == "":
 		counter.Changes = !c.args.IsEmpty()
 	case c.isDetailed() && c.args.Interval == nil:
-		counter.ChangesByTable = c.out.Format == sheet.JSON // the balancing sheet has records alone
+		counter.ChangesByTable = c.out.Format == tabular.JSON // the balancing sheet has records alone
 	default:
 		counter.Changes = true
 	}

@@ -12,17 +12,17 @@ import (
 	"logdump/trail/query/overview"
 	"logdump/trail/row"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 // defaultTop is how many values COUNT BY shows unless TOP is typed.
 const defaultTop = 20
 
-var groupColumns = sheet.Columns[overview.ValueGroup]{
-	sheet.Values("values", func(g overview.ValueGroup) []row.Value { return g.Values }),
-	sheet.Int("records", func(g overview.ValueGroup) int64 { return g.Records }),
-	sheet.Int("bytes", func(g overview.ValueGroup) int64 { return g.Bytes }),
-	sheet.Int("changes", func(g overview.ValueGroup) int64 { return g.Changes }),
+var groupColumns = tabular.Columns[overview.ValueGroup]{
+	tabular.Values("values", func(g overview.ValueGroup) []row.Value { return g.Values }),
+	tabular.Int("records", func(g overview.ValueGroup) int64 { return g.Records }),
+	tabular.Int("bytes", func(g overview.ValueGroup) int64 { return g.Bytes }),
+	tabular.Int("changes", func(g overview.ValueGroup) int64 { return g.Changes }),
 }
 
 // countBy is COUNT with BY.

@@ -10,37 +10,37 @@ import (
 	"logdump/trail"
 	"logdump/trail/query/overview"
 	"logdump/trail/tablename"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 // writeCounts writes COUNT for programs: a row for each interval, or for each table, or one of totals.
 func writeCounts(out call.Report, counts *overview.Counts, detail, sliced bool) error {
 	heading := asInJSON
-	if out.Format == sheet.CSV {
+	if out.Format == tabular.CSV {
 		heading = asInOraclesSheet
 	}
-	totals := sheet.Columns[*overview.Totals]{
-		sheet.Inline(func(t *overview.Totals) *overview.Tally { return &t.InTransactions }, tallyColumns(heading)),
-		sheet.Int(heading("changes"), func(t *overview.Totals) int64 { return t.Total.Changes }),
+	totals := tabular.Columns[*overview.Totals]{
+		tabular.Inline(func(t *overview.Totals) *overview.Tally { return &t.InTransactions }, tallyColumns(heading)),
+		tabular.Int(heading("changes"), func(t *overview.Totals) int64 { return t.Total.Changes }),
 	}
 	switch {
 	case sliced:
-		return sheet.Columns[*overview.Interval]{
-			sheet.Time(heading("from"), func(i *overview.Interval) trail.Timestamp { return i.From }),
-			sheet.Time(heading("to"), func(i *overview.Interval) trail.Timestamp { return i.To }),
-			sheet.Inline(func(i *overview.Interval) *overview.Totals { return &i.Totals }, totals),
+		return tabular.Columns[*overview.Interval]{
+			tabular.Time(heading("from"), func(i *overview.Interval) trail.Timestamp { return i.From }),
+			tabular.Time(heading("to"), func(i *overview.Interval) trail.Timestamp { return i.To }),
+			tabular.Inline(func(i *overview.Interval) *overview.Totals { return &i.Totals }, totals),
 		}.Write(out.Writer, out.Format, counts.Intervals...)
 	case !detail:
-		return sheet.Columns[*overview.Counts]{
-			sheet.Int(heading("files"), func(c *overview.Counts) int { return c.Files }),
-			sheet.Int(heading("transactions"), func(c *overview.Counts) int64 { return c.Transactions }),
-			sheet.Inline(func(c *overview.Counts) *overview.Totals { return &c.Totals }, totals),
+		return tabular.Columns[*overview.Counts]{
+			tabular.Int(heading("files"), func(c *overview.Counts) int { return c.Files }),
+			tabular.Int(heading("transactions"), func(c *overview.Counts) int64 { return c.Transactions }),
+			tabular.Inline(func(c *overview.Counts) *overview.Totals { return &c.Totals }, totals),
 		}.Write(out.Writer, out.Format, counts)
-	case out.Format == sheet.JSON:
-		return sheet.Columns[overview.Table]{
-			sheet.OptionalText("table", func(t overview.Table) string { return t.Name }),
-			sheet.Inline(func(t overview.Table) *overview.Tally { return t.Tally }, tallyColumns(heading)),
-			sheet.Int("changes", func(t overview.Table) int64 { return t.Changes }),
+	case out.Format == tabular.JSON:
+		return tabular.Columns[overview.Table]{
+			tabular.OptionalText("table", func(t overview.Table) string { return t.Name }),
+			tabular.Inline(func(t overview.Table) *overview.Tally { return t.Tally }, tallyColumns(heading)),
+			tabular.Int("changes", func(t overview.Table) int64 { return t.Changes }),
 		}.Write(out.Writer, out.Format, counts.Tables...)
 	}
 	return writeBalancingSheet(out, counts.Blocks)
@@ -57,16 +57,16 @@ func asInOraclesSheet(name string) string {
 }
 
 // tallyColumns is COUNT's numbers, which are all of records.
-func tallyColumns(heading func(string) string) sheet.Columns[*overview.Tally] {
-	return sheet.Columns[*overview.Tally]{
-		sheet.Int(heading("records"), func(t *overview.Tally) int64 { return t.Records }),
-		sheet.Int(heading("bytes"), func(t *overview.Tally) int64 { return t.Bytes }),
-		sheet.Int(heading("insert"), func(t *overview.Tally) int64 { return t.Inserts().Records }),
-		sheet.Int(heading("delete"), func(t *overview.Tally) int64 { return t.Of(trail.Delete).Records }),
-		sheet.Int(heading("update"), func(t *overview.Tally) int64 { return t.Updates().Records }),
-		sheet.Int(heading("pk_update"), func(t *overview.Tally) int64 { return t.KeyUpdates().Records }),
-		sheet.Int(heading("after"), func(t *overview.Tally) int64 { return t.AfterImages }),
-		sheet.Int(heading("before"), func(t *overview.Tally) int64 { return t.BeforeImages }),
+func tallyColumns(heading func(string) string) tabular.Columns[*overview.Tally] {
+	return tabular.Columns[*overview.Tally]{
+		tabular.Int(heading("records"), func(t *overview.Tally) int64 { return t.Records }),
+		tabular.Int(heading("bytes"), func(t *overview.Tally) int64 { return t.Bytes }),
+		tabular.Int(heading("insert"), func(t *overview.Tally) int64 { return t.Inserts().Records }),
+		tabular.Int(heading("delete"), func(t *overview.Tally) int64 { return t.Of(trail.Delete).Records }),
+		tabular.Int(heading("update"), func(t *overview.Tally) int64 { return t.Updates().Records }),
+		tabular.Int(heading("pk_update"), func(t *overview.Tally) int64 { return t.KeyUpdates().Records }),
+		tabular.Int(heading("after"), func(t *overview.Tally) int64 { return t.AfterImages }),
+		tabular.Int(heading("before"), func(t *overview.Tally) int64 { return t.BeforeImages }),
 	}
 }
 
@@ -88,11 +88,11 @@ func writeBalancingSheet(out call.Report, blocks []overview.Block) error {
 		lines = append(lines, line{strings.Join(parts[:last], "."), parts[last], block.Tally, total})
 	}
 	allButRecords := tallyColumns(asInOraclesSheet)[1:]
-	return sheet.Columns[line]{
-		sheet.Text("Ownername", func(l line) string { return l.owner }),
-		sheet.Text("Tablename", func(l line) string { return l.table }),
-		sheet.Inline(func(l line) *overview.Tally { return l.Tally }, allButRecords),
-		sheet.Percent("%ofTotal", func(l line) (int64, int64) { return l.Bytes, total }),
-		sheet.Percent("RunTotal", func(l line) (int64, int64) { return l.running, total }),
+	return tabular.Columns[line]{
+		tabular.Text("Ownername", func(l line) string { return l.owner }),
+		tabular.Text("Tablename", func(l line) string { return l.table }),
+		tabular.Inline(func(l line) *overview.Tally { return l.Tally }, allButRecords),
+		tabular.Percent("%ofTotal", func(l line) (int64, int64) { return l.Bytes, total }),
+		tabular.Percent("RunTotal", func(l line) (int64, int64) { return l.running, total }),
 	}.Write(out.Writer, out.Format, lines...)
 }

@@ -15,7 +15,7 @@ import (
 	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/params"
 	"logdump/trail/query/cutover"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func cutoverCommands() []call.Command {
@@ -250,32 +250,32 @@ func cutoverFailure(r *cutover.Result) error {
 func mayBeShort(s *cutover.Standing) bool { return s.Hidden != nil }
 
 var (
-	readerColumns = sheet.Columns[*cutover.Standing]{
-		sheet.Text("name", func(s *cutover.Standing) string { return s.Name }),
-		sheet.SeqnoAndRBA("", func(s *cutover.Standing) trail.Position { return s.Checkpoint }),
-		sheet.Int("records", func(s *cutover.Standing) int64 { return s.Pending.Records }).NullIf(mayBeShort),
-		sheet.Int("transactions", func(s *cutover.Standing) int64 { return s.Pending.Transactions.N }).NullIf(mayBeShort),
-		sheet.Bool("mid_transaction", func(s *cutover.Standing) bool { return s.Pending.Inside != nil }),
+	readerColumns = tabular.Columns[*cutover.Standing]{
+		tabular.Text("name", func(s *cutover.Standing) string { return s.Name }),
+		tabular.SeqnoAndRBA("", func(s *cutover.Standing) trail.Position { return s.Checkpoint }),
+		tabular.Int("records", func(s *cutover.Standing) int64 { return s.Pending.Records }).NullIf(mayBeShort),
+		tabular.Int("transactions", func(s *cutover.Standing) int64 { return s.Pending.Transactions.N }).NullIf(mayBeShort),
+		tabular.Bool("mid_transaction", func(s *cutover.Standing) bool { return s.Pending.Inside != nil }),
 	}
-	readerChanges = sheet.Int("changes", func(s *cutover.Standing) int64 { return s.Pending.Changes }).NullIf(mayBeShort)
+	readerChanges = tabular.Int("changes", func(s *cutover.Standing) int64 { return s.Pending.Changes }).NullIf(mayBeShort)
 
-	cutoverTrail = sheet.Text("trail", func(r *cutover.Result) string {
+	cutoverTrail = tabular.Text("trail", func(r *cutover.Result) string {
 		if prefix, ok := r.Trail.Prefix(); ok {
 			return prefix
 		}
 		return r.Trail.Name()
 	})
-	verdictColumns = sheet.Columns[*cutover.Result]{
-		sheet.Bool("consumed", func(r *cutover.Result) bool {
+	verdictColumns = tabular.Columns[*cutover.Result]{
+		tabular.Bool("consumed", func(r *cutover.Result) bool {
 			consumed, _ := r.Consumed()
 			return consumed
 		}).NullIf(func(r *cutover.Result) bool {
 			_, doubt := r.Consumed()
 			return doubt != nil
 		}),
-		sheet.Position("merge", func(r *cutover.Result) trail.Position { return *r.Merge() }).
+		tabular.Position("merge", func(r *cutover.Result) trail.Position { return *r.Merge() }).
 			NullIf(func(r *cutover.Result) bool { return r.Merge() == nil }),
-		sheet.Texts("purgeable", func(r *cutover.Result) (names []string) {
+		tabular.Texts("purgeable", func(r *cutover.Result) (names []string) {
 			for _, path := range r.Purgeable {
 				names = append(names, filepath.Base(path))
 			}
@@ -284,15 +284,15 @@ var (
 	}
 
 	// JSON has an object for each trail, and CSV a row for each reader.
-	cutoverJSON = slices.Concat(sheet.Columns[*cutover.Result]{
+	cutoverJSON = slices.Concat(tabular.Columns[*cutover.Result]{
 		cutoverTrail,
-		sheet.Objects("readers", func(r *cutover.Result) []*cutover.Standing { return r.Readers }, append(slices.Clone(readerColumns), readerChanges)),
+		tabular.Objects("readers", func(r *cutover.Result) []*cutover.Standing { return r.Readers }, append(slices.Clone(readerColumns), readerChanges)),
 	}, verdictColumns)
-	cutoverCSV = sheet.Columns[readerRow]{
-		sheet.Inline(readerRow.result, sheet.Columns[*cutover.Result]{cutoverTrail}),
-		sheet.Inline(readerRow.reader, readerColumns),
-		sheet.Inline(readerRow.result, verdictColumns),
-		sheet.Inline(readerRow.reader, sheet.Columns[*cutover.Standing]{readerChanges}),
+	cutoverCSV = tabular.Columns[readerRow]{
+		tabular.Inline(readerRow.result, tabular.Columns[*cutover.Result]{cutoverTrail}),
+		tabular.Inline(readerRow.reader, readerColumns),
+		tabular.Inline(readerRow.result, verdictColumns),
+		tabular.Inline(readerRow.reader, tabular.Columns[*cutover.Standing]{readerChanges}),
 	}
 )
 
@@ -327,7 +327,7 @@ func (a *cutoverAnswer) writeColumns(out call.Report) error {
 	if len(notes) > 0 {
 		a.Remark("%s", strings.Join(notes, " "))
 	}
-	if out.Format == sheet.CSV {
+	if out.Format == tabular.CSV {
 		return cutoverCSV.Write(out.Writer, out.Format, rows...)
 	}
 	return cutoverJSON.Write(out.Writer, out.Format, a.results...)

@@ -13,7 +13,7 @@ import (
 	"logdump/trail/format"
 	"logdump/trail/query/overview"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func describeCommand() call.Command {
@@ -73,9 +73,9 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 // writeDescriptions writes DESCRIBE in any form.
 func writeDescriptions(out call.Report, tables []*overview.Description, damaged bool) error {
 	switch out.Format {
-	case sheet.JSON:
+	case tabular.JSON:
 		return writeVersions(out, tables)
-	case sheet.CSV:
+	case tabular.CSV:
 		return writeColumns(out, tables)
 	}
 	printDescriptions(out.Printer, tables, damaged)
@@ -98,32 +98,32 @@ func (v tableVersion) version() *overview.Version {
 	return &v.Versions[v.number]
 }
 
-var versionColumns = sheet.Columns[tableVersion]{
-	sheet.Text("table", func(v tableVersion) string { return v.Name }),
-	sheet.SeqnoAndRBA("", func(v tableVersion) trail.Position { return v.version().Position }).NullIf(tableVersion.isFromDefgen),
-	sheet.Time("time", func(v tableVersion) trail.Timestamp { return v.version().Time }).NullIf(tableVersion.isFromDefgen),
+var versionColumns = tabular.Columns[tableVersion]{
+	tabular.Text("table", func(v tableVersion) string { return v.Name }),
+	tabular.SeqnoAndRBA("", func(v tableVersion) trail.Position { return v.version().Position }).NullIf(tableVersion.isFromDefgen),
+	tabular.Time("time", func(v tableVersion) trail.Timestamp { return v.version().Time }).NullIf(tableVersion.isFromDefgen),
 }
 
-func columnFields(name string) sheet.Columns[format.Column] {
-	return sheet.Columns[format.Column]{
-		sheet.Text(name, func(c format.Column) string { return c.Name }),
-		sheet.Text("type", overview.TypeOf),
-		sheet.Bool("key", func(c format.Column) bool { return c.Key }),
-		sheet.Bool("nullable", func(c format.Column) bool { return c.Nullable }),
+func columnFields(name string) tabular.Columns[format.Column] {
+	return tabular.Columns[format.Column]{
+		tabular.Text(name, func(c format.Column) string { return c.Name }),
+		tabular.Text("type", overview.TypeOf),
+		tabular.Bool("key", func(c format.Column) bool { return c.Key }),
+		tabular.Bool("nullable", func(c format.Column) bool { return c.Nullable }),
 	}
 }
 
-var differenceFields = sheet.Columns[overview.Difference]{
-	sheet.Text("column", func(d overview.Difference) string { return d.Column }),
-	sheet.Text("change", func(d overview.Difference) string { return string(d.Alteration) }),
-	sheet.OptionalText("before", func(d overview.Difference) string { return d.Before }),
-	sheet.OptionalText("after", func(d overview.Difference) string { return d.After }),
+var differenceFields = tabular.Columns[overview.Difference]{
+	tabular.Text("column", func(d overview.Difference) string { return d.Column }),
+	tabular.Text("change", func(d overview.Difference) string { return string(d.Alteration) }),
+	tabular.OptionalText("before", func(d overview.Difference) string { return d.Before }),
+	tabular.OptionalText("after", func(d overview.Difference) string { return d.After }),
 }
 
-var statementFields = sheet.Columns[overview.Statement]{
-	sheet.SeqnoAndRBA("", func(s overview.Statement) trail.Position { return s.Position }),
-	sheet.Time("time", func(s overview.Statement) trail.Timestamp { return s.Time }),
-	sheet.Text("statement", func(s overview.Statement) string { return s.Text }),
+var statementFields = tabular.Columns[overview.Statement]{
+	tabular.SeqnoAndRBA("", func(s overview.Statement) trail.Position { return s.Position }),
+	tabular.Time("time", func(s overview.Statement) trail.Timestamp { return s.Time }),
+	tabular.Text("statement", func(s overview.Statement) string { return s.Text }),
 }
 
 // writeVersions writes an object for each definition, and one with no columns for DDL that none follows.
@@ -137,10 +137,10 @@ func writeVersions(out call.Report, tables []*overview.Description) error {
 			versions = append(versions, tableVersion{t, len(t.Versions)})
 		}
 	}
-	return slices.Concat(versionColumns, sheet.Columns[tableVersion]{
-		sheet.Objects("columns", func(v tableVersion) []format.Column { return v.version().Columns() }, columnFields("name")).NullIf(tableVersion.isLaterDDL),
-		sheet.Objects("changes", func(v tableVersion) []overview.Difference { return v.Differences(v.number) }, differenceFields).NullIf(tableVersion.isLaterDDL),
-		sheet.Objects("ddl", func(v tableVersion) []overview.Statement { return v.version().DDL }, statementFields),
+	return slices.Concat(versionColumns, tabular.Columns[tableVersion]{
+		tabular.Objects("columns", func(v tableVersion) []format.Column { return v.version().Columns() }, columnFields("name")).NullIf(tableVersion.isLaterDDL),
+		tabular.Objects("changes", func(v tableVersion) []overview.Difference { return v.Differences(v.number) }, differenceFields).NullIf(tableVersion.isLaterDDL),
+		tabular.Objects("ddl", func(v tableVersion) []overview.Statement { return v.version().DDL }, statementFields),
 	}).Write(out.Writer, out.Format, versions...)
 }
 
@@ -150,9 +150,9 @@ func writeColumns(out call.Report, tables []*overview.Description) error {
 		version tableVersion
 		column  format.Column
 	}
-	w := sheet.Columns[line]{
-		sheet.Inline(func(l line) tableVersion { return l.version }, versionColumns),
-		sheet.Inline(func(l line) format.Column { return l.column }, columnFields("column")),
+	w := tabular.Columns[line]{
+		tabular.Inline(func(l line) tableVersion { return l.version }, versionColumns),
+		tabular.Inline(func(l line) format.Column { return l.column }, columnFields("column")),
 	}.NewWriter(out.Writer, out.Format)
 	for _, t := range tables {
 		for i, v := range t.Versions {

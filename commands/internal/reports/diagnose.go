@@ -16,7 +16,7 @@ import (
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
 	"logdump/trail/row"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func diagnoseCommands() []call.Command {
@@ -217,15 +217,15 @@ func (d *diagnosis) printChange(p *render.Printer, c *diagnose.Candidate) error 
 	return p.Err()
 }
 
-var diagnosisColumns = sheet.Columns[*diagnose.Diagnosis]{
-	sheet.OptionalText("group", func(d *diagnose.Diagnosis) string { return d.Group }),
-	sheet.OptionalText("code", func(d *diagnose.Diagnosis) string { return d.Code }),
-	sheet.OptionalText("cause", func(d *diagnose.Diagnosis) string { return string(d.Cause) }),
-	sheet.OptionalText("table", func(d *diagnose.Diagnosis) string { return d.Table }),
-	sheet.OptionalText("column", func(d *diagnose.Diagnosis) string { return d.Column }),
-	sheet.SeqnoAndRBA("", func(d *diagnose.Diagnosis) trail.Position { return d.Candidates[0].Transaction.Start }).
+var diagnosisColumns = tabular.Columns[*diagnose.Diagnosis]{
+	tabular.OptionalText("group", func(d *diagnose.Diagnosis) string { return d.Group }),
+	tabular.OptionalText("code", func(d *diagnose.Diagnosis) string { return d.Code }),
+	tabular.OptionalText("cause", func(d *diagnose.Diagnosis) string { return string(d.Cause) }),
+	tabular.OptionalText("table", func(d *diagnose.Diagnosis) string { return d.Table }),
+	tabular.OptionalText("column", func(d *diagnose.Diagnosis) string { return d.Column }),
+	tabular.SeqnoAndRBA("", func(d *diagnose.Diagnosis) trail.Position { return d.Candidates[0].Transaction.Start }).
 		NullIf(func(d *diagnose.Diagnosis) bool { return d.Count == 0 || d.Candidates[0].Transaction == nil }),
-	sheet.Positions("candidates", func(d *diagnose.Diagnosis) (positions []trail.Position) {
+	tabular.Positions("candidates", func(d *diagnose.Diagnosis) (positions []trail.Position) {
 		for _, c := range d.Candidates {
 			positions = append(positions, c.Position)
 		}

@@ -9,7 +9,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/query/overview"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func infoCommand() call.Command {
@@ -127,50 +127,50 @@ func everyTrail(c *call.Call, paths []string) ([]*trail.Trail, error) {
 	return trails, nil
 }
 
-func infoColumns(withLag bool) sheet.Columns[trailInfo] {
-	columns := sheet.Columns[trailInfo]{
-		sheet.Text("trail", func(i trailInfo) string { return i.Trail.Name() }),
-		sheet.Int("files", func(i trailInfo) int { return len(i.Files) }),
-		sheet.Int("first_seqno", func(i trailInfo) int { return i.Files[0].Seqno }),
-		sheet.Int("last_seqno", func(i trailInfo) int { return i.Files[len(i.Files)-1].Seqno }),
-		sheet.Int("bytes", func(i trailInfo) int64 { return i.Bytes }),
-		sheet.Bool("bytes_estimated", func(i trailInfo) bool { return i.Estimated }),
-		sheet.Objects("gaps", trailInfo.Gaps, sheet.Columns[trail.Member]{
-			sheet.Int("seqno", func(m trail.Member) int { return m.Gap.Seqno }),
-			sheet.Int("files", func(m trail.Member) int { return m.Missing }),
+func infoColumns(withLag bool) tabular.Columns[trailInfo] {
+	columns := tabular.Columns[trailInfo]{
+		tabular.Text("trail", func(i trailInfo) string { return i.Trail.Name() }),
+		tabular.Int("files", func(i trailInfo) int { return len(i.Files) }),
+		tabular.Int("first_seqno", func(i trailInfo) int { return i.Files[0].Seqno }),
+		tabular.Int("last_seqno", func(i trailInfo) int { return i.Files[len(i.Files)-1].Seqno }),
+		tabular.Int("bytes", func(i trailInfo) int64 { return i.Bytes }),
+		tabular.Bool("bytes_estimated", func(i trailInfo) bool { return i.Estimated }),
+		tabular.Objects("gaps", trailInfo.Gaps, tabular.Columns[trail.Member]{
+			tabular.Int("seqno", func(m trail.Member) int { return m.Gap.Seqno }),
+			tabular.Int("files", func(m trail.Member) int { return m.Missing }),
 		}),
-		sheet.Objects("damage", func(i trailInfo) []*trail.Damage { return i.Damage }, sheet.Columns[*trail.Damage]{
-			sheet.SeqnoAndRBA("", func(d *trail.Damage) trail.Position { return d.Position }),
-			sheet.Text("kind", func(d *trail.Damage) string { return string(d.Kind) }),
+		tabular.Objects("damage", func(i trailInfo) []*trail.Damage { return i.Damage }, tabular.Columns[*trail.Damage]{
+			tabular.SeqnoAndRBA("", func(d *trail.Damage) trail.Position { return d.Position }),
+			tabular.Text("kind", func(d *trail.Damage) string { return string(d.Kind) }),
 		}),
-		sheet.Inline(func(i trailInfo) overview.End { return i.First }, trailEndColumns("first_")),
-		sheet.Inline(func(i trailInfo) overview.End { return i.Last }, trailEndColumns("last_")),
-		sheet.Inline(trailInfo.Newest, sheet.Columns[overview.Origin]{
-			sheet.OptionalText("producer", func(o overview.Origin) string { return o.Producer }),
-			sheet.OptionalText("host", func(o overview.Origin) string { return o.Host }),
-			sheet.OptionalText("release", func(o overview.Origin) string { return o.Release }),
-			sheet.Int("compatibility", func(o overview.Origin) int { return o.Compatibility }).
+		tabular.Inline(func(i trailInfo) overview.End { return i.First }, trailEndColumns("first_")),
+		tabular.Inline(func(i trailInfo) overview.End { return i.Last }, trailEndColumns("last_")),
+		tabular.Inline(trailInfo.Newest, tabular.Columns[overview.Origin]{
+			tabular.OptionalText("producer", func(o overview.Origin) string { return o.Producer }),
+			tabular.OptionalText("host", func(o overview.Origin) string { return o.Host }),
+			tabular.OptionalText("release", func(o overview.Origin) string { return o.Release }),
+			tabular.Int("compatibility", func(o overview.Origin) int { return o.Compatibility }).
 				NullIf(func(o overview.Origin) bool { return o.Compatibility == 0 }),
-			sheet.OptionalText("database", func(o overview.Origin) string { return o.Database }),
-			sheet.OptionalText("charset", func(o overview.Origin) string { return o.Charset }),
-			sheet.OptionalText("time_zone", func(o overview.Origin) string { return o.Zone }),
+			tabular.OptionalText("database", func(o overview.Origin) string { return o.Database }),
+			tabular.OptionalText("charset", func(o overview.Origin) string { return o.Charset }),
+			tabular.OptionalText("time_zone", func(o overview.Origin) string { return o.Zone }),
 		}),
 	}
 	if !withLag {
 		return columns
 	}
 	return append(columns,
-		sheet.Int("lag_seconds", func(i trailInfo) int64 { return int64(i.age / time.Second) }).
+		tabular.Int("lag_seconds", func(i trailInfo) int64 { return int64(i.age / time.Second) }).
 			NullIf(func(i trailInfo) bool { return !i.Last.IsKnown() }),
-		sheet.Bool("over_maxlag", func(i trailInfo) bool { return i.lag == overMaxLag }).
+		tabular.Bool("over_maxlag", func(i trailInfo) bool { return i.lag == overMaxLag }).
 			NullIf(func(i trailInfo) bool { return i.lag == lagUnknown }),
 	)
 }
 
-func trailEndColumns(prefix string) sheet.Columns[overview.End] {
+func trailEndColumns(prefix string) tabular.Columns[overview.End] {
 	isUnknown := func(e overview.End) bool { return !e.IsKnown() }
-	return sheet.Columns[overview.End]{
-		sheet.Time(prefix+"time", func(e overview.End) trail.Timestamp { return e.Time }).NullIf(isUnknown),
-		sheet.OptionalText(prefix+"csn", func(e overview.End) string { return string(e.CSN) }).NullIf(isUnknown),
+	return tabular.Columns[overview.End]{
+		tabular.Time(prefix+"time", func(e overview.End) trail.Timestamp { return e.Time }).NullIf(isUnknown),
+		tabular.OptionalText(prefix+"csn", func(e overview.End) string { return string(e.CSN) }).NullIf(isUnknown),
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"logdump/trail/ogg"
 	"logdump/trail/query/compare"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func locateCommands() []call.Command {
@@ -66,11 +66,11 @@ func runLocate(c *call.Browser, args *locateArgs) error {
 	})
 }
 
-var locationColumns = sheet.Columns[*compare.Location]{
-	sheet.SeqnoAndRBA("", func(l *compare.Location) trail.Position { return l.Position }),
-	sheet.Text("csn", func(l *compare.Location) string { return string(l.Found.CSN()) }),
-	sheet.OptionalText("xid", func(l *compare.Location) string { return l.Found.ID() }),
-	sheet.Bool("exact", func(l *compare.Location) bool { return l.Exact }),
+var locationColumns = tabular.Columns[*compare.Location]{
+	tabular.SeqnoAndRBA("", func(l *compare.Location) trail.Position { return l.Position }),
+	tabular.Text("csn", func(l *compare.Location) string { return string(l.Found.CSN()) }),
+	tabular.OptionalText("xid", func(l *compare.Location) string { return l.Found.ID() }),
+	tabular.Bool("exact", func(l *compare.Location) bool { return l.Exact }),
 }
 
 func remarkOnLocation(c *call.Call, l *compare.Location, other string) {

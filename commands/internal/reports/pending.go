@@ -11,7 +11,7 @@ import (
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
 	"logdump/trail/txn"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func pendingCommands() []call.Command {
@@ -85,13 +85,13 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 
 func (a pendingAnswer) isEmpty() bool { return a.Changes == 0 }
 
-var pendingColumns = sheet.Columns[pendingAnswer]{
-	sheet.Int("records", func(a pendingAnswer) int64 { return a.Records }),
-	sheet.Int("transactions", func(a pendingAnswer) int64 { return a.Transactions.N }),
-	sheet.Int("bytes", func(a pendingAnswer) int64 { return a.Bytes }),
-	sheet.Bool("mid_transaction", func(a pendingAnswer) bool { return a.Inside != nil }),
-	sheet.Int("abandoned", func(a pendingAnswer) int64 { return a.Abandoned }),
-	sheet.Texts("tables", func(a pendingAnswer) (names []string) {
+var pendingColumns = tabular.Columns[pendingAnswer]{
+	tabular.Int("records", func(a pendingAnswer) int64 { return a.Records }),
+	tabular.Int("transactions", func(a pendingAnswer) int64 { return a.Transactions.N }),
+	tabular.Int("bytes", func(a pendingAnswer) int64 { return a.Bytes }),
+	tabular.Bool("mid_transaction", func(a pendingAnswer) bool { return a.Inside != nil }),
+	tabular.Int("abandoned", func(a pendingAnswer) int64 { return a.Abandoned }),
+	tabular.Texts("tables", func(a pendingAnswer) (names []string) {
 		for _, table := range a.Tables {
 			if table.Name != "" {
 				names = append(names, table.Name)
@@ -99,9 +99,9 @@ var pendingColumns = sheet.Columns[pendingAnswer]{
 		}
 		return names
 	}),
-	sheet.Time("first_time", func(a pendingAnswer) trail.Timestamp { return a.First }).NullIf(pendingAnswer.isEmpty),
-	sheet.Time("last_time", func(a pendingAnswer) trail.Timestamp { return a.Last }).NullIf(pendingAnswer.isEmpty),
-	sheet.Int("changes", func(a pendingAnswer) int64 { return a.Changes }),
+	tabular.Time("first_time", func(a pendingAnswer) trail.Timestamp { return a.First }).NullIf(pendingAnswer.isEmpty),
+	tabular.Time("last_time", func(a pendingAnswer) trail.Timestamp { return a.Last }).NullIf(pendingAnswer.isEmpty),
+	tabular.Int("changes", func(a pendingAnswer) int64 { return a.Changes }),
 }
 
 // worstRestart says what became of the abandoned transactions.

@@ -13,7 +13,7 @@ import (
 	"logdump/trail/row"
 	"logdump/trail/text"
 	"logdump/trail/write/export"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func rowCommand() call.Command {
@@ -91,7 +91,7 @@ func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
 	} else if outcome.Steps == 0 || outcome.Doubt != nil {
 		c.Remark("%s", keyVerdict(search, outcome))
 	}
-	if out.Format == sheet.JSON && outcome.Conflicts > 1 {
+	if out.Format == tabular.JSON && outcome.Conflicts > 1 {
 		c.Remark("in all, a Replicat may abend on %d changes", outcome.Conflicts)
 	}
 	if search.Lost != nil {
@@ -107,7 +107,7 @@ func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
 }
 
 // remarkOnStep tells on stderr what a format has no field for: the first of each kind, as there may be millions.
-func remarkOnStep(c *call.Call, step *rowlife.Step, format sheet.Format, told map[string]bool) {
+func remarkOnStep(c *call.Call, step *rowlife.Step, format tabular.Format, told map[string]bool) {
 	tell := func(kind, remark string) {
 		if !told[kind] {
 			told[kind] = true
@@ -117,7 +117,7 @@ func remarkOnStep(c *call.Call, step *rowlife.Step, format sheet.Format, told ma
 	switch {
 	case step.TwinsMet > 0:
 		tell("twin", "the row "+twinText(step))
-	case format == sheet.CSV:
+	case format == tabular.CSV:
 	case step.Conflict != nil:
 		tell("conflict", conflictText(step))
 	case step.Standing != rowlife.Stands:
@@ -128,7 +128,7 @@ func remarkOnStep(c *call.Call, step *rowlife.Step, format sheet.Format, told ma
 // stepWriter starts the report, and returns what writes each change.
 func stepWriter(c *call.Call, out call.Report, search *rowlife.Search) (func(*rowlife.Step) error, error) {
 	switch out.Format {
-	case sheet.JSON:
+	case tabular.JSON:
 		encoder := export.NewJSONEncoder()
 		var line []byte
 		return func(step *rowlife.Step) error {
@@ -136,7 +136,7 @@ func stepWriter(c *call.Call, out call.Report, search *rowlife.Search) (func(*ro
 			_, err := out.Writer.Write(line)
 			return err
 		}, nil
-	case sheet.CSV:
+	case tabular.CSV:
 		hasTokens := false
 		_, err := search.Follow(c.Ctx, func(step *rowlife.Step) error {
 			hasTokens = len(step.UserTokens) > 0
@@ -153,27 +153,27 @@ func stepWriter(c *call.Call, out call.Report, search *rowlife.Search) (func(*ro
 	return stepPrinter(out.Printer, search), nil
 }
 
-func stepColumns(table string, hasTokens bool) sheet.Columns[*rowlife.Step] {
+func stepColumns(table string, hasTokens bool) tabular.Columns[*rowlife.Step] {
 	type step = *rowlife.Step
-	columns := sheet.Columns[step]{
-		sheet.Text("table", func(step) string { return table }),
-		sheet.Text("op_type", func(s step) string { return string(s.Op) }),
-		sheet.Time("op_ts", func(s step) trail.Timestamp { return s.Time }),
-		sheet.SeqnoAndRBA("", func(s step) trail.Position { return s.Position }),
-		sheet.OptionalText("csn", func(s step) string { return string(s.Transaction.CSN()) }),
-		sheet.OptionalText("xid", func(s step) string { return s.Transaction.ID() }),
+	columns := tabular.Columns[step]{
+		tabular.Text("table", func(step) string { return table }),
+		tabular.Text("op_type", func(s step) string { return string(s.Op) }),
+		tabular.Time("op_ts", func(s step) trail.Timestamp { return s.Time }),
+		tabular.SeqnoAndRBA("", func(s step) trail.Position { return s.Position }),
+		tabular.OptionalText("csn", func(s step) string { return string(s.Transaction.CSN()) }),
+		tabular.OptionalText("xid", func(s step) string { return s.Transaction.ID() }),
 		imageColumn("before", func(s step) row.Row { return s.Before }),
 		imageColumn("after", func(s step) row.Row { return s.After }),
-		sheet.OptionalText("conflict", conflictText),
-		sheet.Text("tx_state", func(s step) string { return string(s.Transaction.State()) }),
+		tabular.OptionalText("conflict", conflictText),
+		tabular.Text("tx_state", func(s step) string { return string(s.Transaction.State()) }),
 	}
 	if !hasTokens {
 		return columns
 	}
-	return append(columns, sheet.OptionalText("tokens", func(s step) []byte { return export.AppendTokens(nil, s.UserTokens) }))
+	return append(columns, tabular.OptionalText("tokens", func(s step) []byte { return export.AppendTokens(nil, s.UserTokens) }))
 }
 
-func imageColumn(name string, image func(*rowlife.Step) row.Row) sheet.Column[*rowlife.Step] {
+func imageColumn(name string, image func(*rowlife.Step) row.Row) tabular.Column[*rowlife.Step] {
 	values := func(s *rowlife.Step) iter.Seq2[string, row.Value] {
 		return func(yield func(string, row.Value) bool) {
 			for _, cell := range image(s) {
@@ -183,5 +183,5 @@ func imageColumn(name string, image func(*rowlife.Step) row.Row) sheet.Column[*r
 			}
 		}
 	}
-	return sheet.NamedValues(name, values).NullIf(func(s *rowlife.Step) bool { return image(s) == nil })
+	return tabular.NamedValues(name, values).NullIf(func(s *rowlife.Step) bool { return image(s) == nil })
 }

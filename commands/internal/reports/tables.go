@@ -12,7 +12,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/query/overview"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func tablesCommand() call.Command {
@@ -65,14 +65,14 @@ func writeTables(out call.Report, tables []listedTable, damaged bool) error {
 		out.Incomplete(damaged, "whether there are more changes or tables")
 		return out.Err()
 	}
-	return sheet.Columns[listedTable]{
-		sheet.OptionalText("table", func(t listedTable) string { return t.Name }),
-		sheet.Inline(func(t listedTable) *overview.Tally { return t.Tally }, tallyColumns(asInJSON)),
-		sheet.Texts("key", func(t listedTable) []string { return t.Key }),
-		sheet.Int("definitions", func(t listedTable) int { return t.Definitions }),
-		sheet.Time("first_time", func(t listedTable) trail.Timestamp { return t.First }),
-		sheet.Time("last_time", func(t listedTable) trail.Timestamp { return t.Last }),
-		sheet.Int("changes", func(t listedTable) int64 { return t.Changes }),
+	return tabular.Columns[listedTable]{
+		tabular.OptionalText("table", func(t listedTable) string { return t.Name }),
+		tabular.Inline(func(t listedTable) *overview.Tally { return t.Tally }, tallyColumns(asInJSON)),
+		tabular.Texts("key", func(t listedTable) []string { return t.Key }),
+		tabular.Int("definitions", func(t listedTable) int { return t.Definitions }),
+		tabular.Time("first_time", func(t listedTable) trail.Timestamp { return t.First }),
+		tabular.Time("last_time", func(t listedTable) trail.Timestamp { return t.Last }),
+		tabular.Int("changes", func(t listedTable) int64 { return t.Changes }),
 	}.Write(out.Writer, out.Format, tables...)
 }
 

@@ -10,7 +10,7 @@ import (
 	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
@@ -55,16 +55,16 @@ func runTimeline(c *call.Call, args *timelineArgs) error {
 	})
 }
 
-var sliceColumns = sheet.Columns[*overview.Slice]{
-	sheet.Time("from", func(s *overview.Slice) trail.Timestamp { return s.From }),
-	sheet.Time("to", func(s *overview.Slice) trail.Timestamp { return s.To }),
-	sheet.Int("records", func(s *overview.Slice) int64 { return s.Records }),
-	sheet.Int("bytes", func(s *overview.Slice) int64 { return s.Bytes }),
-	sheet.OptionalText("table", func(s *overview.Slice) string { return s.Heaviest }),
-	sheet.Int("table_records", func(s *overview.Slice) int64 { return s.Share.Records }),
-	sheet.Int("table_bytes", func(s *overview.Slice) int64 { return s.Share.Bytes }),
-	sheet.Bool("complete", func(s *overview.Slice) bool { return !s.Doubt }),
-	sheet.Int("changes", func(s *overview.Slice) int64 { return s.Changes }),
+var sliceColumns = tabular.Columns[*overview.Slice]{
+	tabular.Time("from", func(s *overview.Slice) trail.Timestamp { return s.From }),
+	tabular.Time("to", func(s *overview.Slice) trail.Timestamp { return s.To }),
+	tabular.Int("records", func(s *overview.Slice) int64 { return s.Records }),
+	tabular.Int("bytes", func(s *overview.Slice) int64 { return s.Bytes }),
+	tabular.OptionalText("table", func(s *overview.Slice) string { return s.Heaviest }),
+	tabular.Int("table_records", func(s *overview.Slice) int64 { return s.Share.Records }),
+	tabular.Int("table_bytes", func(s *overview.Slice) int64 { return s.Share.Bytes }),
+	tabular.Bool("complete", func(s *overview.Slice) bool { return !s.Doubt }),
+	tabular.Int("changes", func(s *overview.Slice) int64 { return s.Changes }),
 }
 
 // writeTimeline writes TIMELINE in any form.

@@ -16,7 +16,7 @@ import (
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
 	"logdump/trail/txn"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func transactionCommands() []call.Command {
@@ -98,8 +98,8 @@ func (a transactionAnswer) write(out call.Report) error {
 		command = a.skipCommand()
 	}
 	return transactionColumns(
-		sheet.OptionalText("skip", func(transactions.Summary) string { return command }),
-		sheet.Int("between", func(transactions.Summary) int64 { return a.skip.BetweenCount }),
+		tabular.OptionalText("skip", func(transactions.Summary) string { return command }),
+		tabular.Int("between", func(transactions.Summary) int64 { return a.skip.BetweenCount }),
 	).Write(out.Writer, out.Format, a.Summary)
 }
 

@@ -11,7 +11,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 func transactionsCommands() []call.Command {
@@ -75,14 +75,14 @@ func listTransactions(ctx context.Context, s trail.Selection, args *transactions
 }
 
 // transactionSpan says where a transaction lies, and which it is.
-var transactionSpan = sheet.Columns[*trail.Transaction]{
-	sheet.SeqnoAndRBA("", func(tx *trail.Transaction) trail.Position { return tx.Start }),
-	sheet.SeqnoAndRBA("end_", func(tx *trail.Transaction) trail.Position { return tx.End }),
-	sheet.Inline(tokensOf, sheet.Columns[transactionTokens]{
-		sheet.OptionalText("csn", func(t transactionTokens) []byte { return t.csn }),
-		sheet.OptionalText("xid", func(t transactionTokens) []byte { return t.id }),
+var transactionSpan = tabular.Columns[*trail.Transaction]{
+	tabular.SeqnoAndRBA("", func(tx *trail.Transaction) trail.Position { return tx.Start }),
+	tabular.SeqnoAndRBA("end_", func(tx *trail.Transaction) trail.Position { return tx.End }),
+	tabular.Inline(tokensOf, tabular.Columns[transactionTokens]{
+		tabular.OptionalText("csn", func(t transactionTokens) []byte { return t.csn }),
+		tabular.OptionalText("xid", func(t transactionTokens) []byte { return t.id }),
 	}),
-	sheet.Time("time", func(tx *trail.Transaction) trail.Timestamp { return tx.Time }),
+	tabular.Time("time", func(tx *trail.Transaction) trail.Timestamp { return tx.Time }),
 }
 
 // transactionTokens lets two columns share one search of the tokens.
@@ -94,16 +94,16 @@ func tokensOf(tx *trail.Transaction) transactionTokens {
 }
 
 // transactionColumns puts a command's own columns before the last.
-func transactionColumns(own ...sheet.Column[transactions.Summary]) sheet.Columns[transactions.Summary] {
-	columns := sheet.Columns[transactions.Summary]{
-		sheet.Inline(func(s transactions.Summary) *trail.Transaction { return s.Transaction }, transactionSpan),
-		sheet.Int("records", func(s transactions.Summary) int64 { return s.Records }),
-		sheet.Int("bytes", func(s transactions.Summary) int64 { return s.Bytes }),
-		sheet.Texts("tables", func(s transactions.Summary) []string { return s.Tables }),
-		sheet.Text("state", func(s transactions.Summary) string { return string(s.State()) }),
+func transactionColumns(own ...tabular.Column[transactions.Summary]) tabular.Columns[transactions.Summary] {
+	columns := tabular.Columns[transactions.Summary]{
+		tabular.Inline(func(s transactions.Summary) *trail.Transaction { return s.Transaction }, transactionSpan),
+		tabular.Int("records", func(s transactions.Summary) int64 { return s.Records }),
+		tabular.Int("bytes", func(s transactions.Summary) int64 { return s.Bytes }),
+		tabular.Texts("tables", func(s transactions.Summary) []string { return s.Tables }),
+		tabular.Text("state", func(s transactions.Summary) string { return string(s.State()) }),
 	}
 	columns = append(columns, own...)
-	return append(columns, sheet.Int("changes", func(s transactions.Summary) int64 { return s.Changes }))
+	return append(columns, tabular.Int("changes", func(s transactions.Summary) int64 { return s.Changes }))
 }
 
 // transactionWriters returns where the lines go, and what makes them on any goroutine.

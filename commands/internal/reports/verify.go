@@ -11,7 +11,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/query/verify"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 // noChecksum is what no verification can rule out.
@@ -78,15 +78,15 @@ func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) 
 	return all, nil
 }
 
-var faultColumns = sheet.Columns[*verify.Fault]{
-	sheet.Text("file", func(f *verify.Fault) string { return f.Path }),
-	sheet.SeqnoAndRBA("", func(f *verify.Fault) trail.Position { return f.Position }),
-	sheet.Int("length", func(f *verify.Fault) int64 { return f.Length }),
-	sheet.Text("kind", func(f *verify.Fault) string { return string(f.Kind) }),
-	sheet.Text("message", func(f *verify.Fault) string { return f.Message }),
-	sheet.Object("last_before", func(f *verify.Fault) *trail.Transaction { return f.Before }, transactionSpan).
+var faultColumns = tabular.Columns[*verify.Fault]{
+	tabular.Text("file", func(f *verify.Fault) string { return f.Path }),
+	tabular.SeqnoAndRBA("", func(f *verify.Fault) trail.Position { return f.Position }),
+	tabular.Int("length", func(f *verify.Fault) int64 { return f.Length }),
+	tabular.Text("kind", func(f *verify.Fault) string { return string(f.Kind) }),
+	tabular.Text("message", func(f *verify.Fault) string { return f.Message }),
+	tabular.Object("last_before", func(f *verify.Fault) *trail.Transaction { return f.Before }, transactionSpan).
 		NullIf(func(f *verify.Fault) bool { return f.Before == nil }),
-	sheet.Object("first_after", func(f *verify.Fault) *trail.Transaction { return f.After }, transactionSpan).
+	tabular.Object("first_after", func(f *verify.Fault) *trail.Transaction { return f.After }, transactionSpan).
 		NullIf(func(f *verify.Fault) bool { return f.After == nil }),
 }
 

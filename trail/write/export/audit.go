@@ -13,7 +13,7 @@ import (
 	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 var auditColumns = []string{"op_ts", "csn", "xid", "seqno", "rba", "table", "key", "op_type", "column", "old", "new", "state"}
@@ -37,7 +37,7 @@ func Audit(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
 		for slices.Contains(auditColumns, strings.ToLower(name)) {
 			name = "_" + name
 		}
-		header = sheet.AppendCSV(append(header, ','), name)
+		header = tabular.AppendCSV(append(header, ','), name)
 	}
 	if _, err := out.Write(append(header, "\r\n"...)); err != nil {
 		return Outcome{}, err
@@ -188,8 +188,8 @@ func (e *auditEncoder) columnNames(c *row.Change) []string {
 		names = make([]string, len(c.Schema.Columns))
 		for i, column := range c.Schema.Columns {
 			names[i] = column.Name
-			if !sheet.IsPlainCSV(column.Name) {
-				names[i] = string(sheet.AppendCSV(nil, column.Name))
+			if !tabular.IsPlainCSV(column.Name) {
+				names[i] = string(tabular.AppendCSV(nil, column.Name))
 			}
 		}
 		e.names.Put(c.Table, names)
@@ -203,12 +203,12 @@ func (e *auditEncoder) setHead(c *row.Change) {
 	e.keyText = c.Schema.AppendKeyText(e.keyText[:0], e.key)
 
 	b := e.clock.Append(e.head[:0], c.Time)
-	b = sheet.AppendCSV(append(b, ','), csn)
-	b = sheet.AppendCSV(append(b, ','), id)
+	b = tabular.AppendCSV(append(b, ','), csn)
+	b = tabular.AppendCSV(append(b, ','), id)
 	b = text.AppendInt(append(b, ','), int64(c.Seqno))
 	b = text.AppendInt(append(b, ','), c.RBA)
-	b = sheet.AppendCSV(append(b, ','), c.Name)
-	b = sheet.AppendCSV(append(b, ','), e.keyText)
+	b = tabular.AppendCSV(append(b, ','), c.Name)
+	b = tabular.AppendCSV(append(b, ','), e.keyText)
 	b = append(append(b, ','), c.Op...)
 	e.head = append(b, ',')
 }
@@ -223,7 +223,7 @@ func (e *auditEncoder) setTail(c *row.Change) {
 	}
 	b := e.tail[:0]
 	for _, value := range e.tokens {
-		b = sheet.AppendCSV(append(b, ','), value)
+		b = tabular.AppendCSV(append(b, ','), value)
 	}
 	e.tail = append(b, "\r\n"...)
 }

@@ -13,7 +13,7 @@ import (
 	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 // CSV writes one table's changes, a row each.
@@ -154,7 +154,7 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 	}
 	if l.hasTokens {
 		b = append(b, ',')
-		b = sheet.QuoteCSV(AppendTokens(b, c.UserTokens), len(b))
+		b = tabular.QuoteCSV(AppendTokens(b, c.UserTokens), len(b))
 	}
 	return append(b, "\r\n"...)
 }
@@ -164,8 +164,8 @@ func (e *csvEncoder) identify(tx *trail.Transaction) []byte {
 	if tx.Start != e.transaction {
 		csn, id := tx.Identity()
 		e.transaction = tx.Start
-		e.identity = sheet.AppendCSV(append(e.identity[:0], ','), csn)
-		e.identity = sheet.AppendCSV(append(e.identity, ','), id)
+		e.identity = tabular.AppendCSV(append(e.identity[:0], ','), csn)
+		e.identity = tabular.AppendCSV(append(e.identity, ','), id)
 	}
 	return e.identity
 }
@@ -173,7 +173,7 @@ func (e *csvEncoder) identify(tx *trail.Transaction) []byte {
 func appendData(b []byte, c *row.Change) []byte {
 	switch {
 	case c.Op == row.DDL:
-		return sheet.AppendCSV(b, c.DDL.Get(format.TagStatement))
+		return tabular.AppendCSV(b, c.DDL.Get(format.TagStatement))
 	case c.Op == row.Raw:
 		return hex.AppendEncode(append(b, "0x"...), c.Data)
 	case isUpsert(c):
@@ -195,14 +195,14 @@ func (e *csvEncoder) appendNames(b []byte, l *layout, wanted row.Kind) []byte {
 		case l.hasPlainNames:
 			b = append(append(b, l.columns[i].Name...), ' ')
 		default:
-			b = append(sheet.AppendInert(b, l.columns[i].Name), ' ')
+			b = append(tabular.AppendInert(b, l.columns[i].Name), ' ')
 		}
 	}
 	b = b[:len(b)-1]
 	if l.hasPlainNames {
 		return b
 	}
-	return sheet.QuoteCSV(b, start)
+	return tabular.QuoteCSV(b, start)
 }
 
 // appendCell appends a value as a field of CSV. One that is NULL or absent has no bytes.
@@ -215,7 +215,7 @@ func appendCell(b []byte, v *row.Value) []byte {
 	case v.IsFinite():
 		return append(b, v.Bytes...)
 	case v.Bare:
-		return sheet.AppendBareCSV(b, v.Bytes)
+		return tabular.AppendBareCSV(b, v.Bytes)
 	}
-	return sheet.AppendCSV(b, v.Bytes)
+	return tabular.AppendCSV(b, v.Bytes)
 }

@@ -7,7 +7,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/row"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 // layout is the columns of one table's CSV: those of all its definitions.
@@ -46,7 +46,7 @@ func surveyTables(ctx context.Context, j Job) (*tableSurvey, error) {
 		}
 	})
 	for _, l := range s.layouts {
-		l.hasPlainNames = !slices.ContainsFunc(l.columns, func(c row.Column) bool { return !sheet.IsPlainCSV(c.Name) })
+		l.hasPlainNames = !slices.ContainsFunc(l.columns, func(c row.Column) bool { return !tabular.IsPlainCSV(c.Name) })
 	}
 	return s, err
 }
@@ -123,7 +123,7 @@ func (l *layout) placesOf(schema *row.Schema) []int {
 func (l *layout) appendHeader(b []byte) []byte {
 	b = l.appendOwn(b, "op_type", "op_ts", "seqno", "rba", "csn", "xid")
 	for _, column := range l.columns {
-		b = append(sheet.AppendCSV(b, column.Name), ',')
+		b = append(tabular.AppendCSV(b, column.Name), ',')
 	}
 	b = l.appendOwn(b, "null_columns", "absent_columns", "before", "data")
 	if l.hasState {

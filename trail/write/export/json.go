@@ -12,7 +12,7 @@ import (
 	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 // JSON writes an object a line for each change.
@@ -73,7 +73,7 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 	case row.Raw:
 		b = strconv.AppendInt(append(b, `,"io_type":`...), int64(c.Type), 10)
 		b = append(hex.AppendEncode(append(b, `,"data":"`...), c.Data), '"')
-		b = sheet.AppendJSON(append(b, `,"reason":`...), c.Fault.Error())
+		b = tabular.AppendJSON(append(b, `,"reason":`...), c.Fault.Error())
 	}
 	return append(b, "}\n"...)
 }
@@ -91,7 +91,7 @@ func (e *JSONEncoder) appendTable(b []byte, c *row.Change) []byte {
 	if c.Name == "" {
 		b = append(b, `{"table":null`...)
 	} else {
-		b = sheet.AppendJSON(append(b, `{"table":`...), c.Name)
+		b = tabular.AppendJSON(append(b, `{"table":`...), c.Name)
 	}
 	b = append(b, `,"op_type":"`...)
 	if c.Schema != nil {
@@ -121,13 +121,13 @@ func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {
 	b := e.identity[:0]
 	csn, id := tx.Identity()
 	if len(csn) > 0 {
-		b = sheet.AppendJSON(append(b, `,"csn":`...), csn)
+		b = tabular.AppendJSON(append(b, `,"csn":`...), csn)
 	}
 	if len(id) > 0 {
-		b = sheet.AppendJSON(append(b, `,"xid":`...), id)
+		b = tabular.AppendJSON(append(b, `,"xid":`...), id)
 	}
 	if tx.Ending != trail.Commit {
-		b = sheet.AppendJSON(append(b, `,"tx_state":`...), string(tx.State()))
+		b = tabular.AppendJSON(append(b, `,"tx_state":`...), string(tx.State()))
 	}
 	e.transaction, e.identity = tx.Start, b
 	return b
@@ -143,7 +143,7 @@ func AppendTokens(b []byte, tokens format.UserTokens) []byte {
 	}
 	separator := byte('{')
 	for name, value := range tokens.All() {
-		b = appendText(append(sheet.AppendJSON(append(b, separator), name), ':'), value)
+		b = appendText(append(tabular.AppendJSON(append(b, separator), name), ':'), value)
 		separator = ','
 	}
 	return append(b, '}')
@@ -153,7 +153,7 @@ func appendText(b, value []byte) []byte {
 	if !utf8.Valid(value) {
 		return appendHex(b, value)
 	}
-	return sheet.AppendValidJSON(b, value)
+	return tabular.AppendValidJSON(b, value)
 }
 
 func appendHex(b, value []byte) []byte {

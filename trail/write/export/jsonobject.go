@@ -6,7 +6,7 @@ import (
 	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/text"
-	"logdump/trail/write/sheet"
+	"logdump/trail/write/tabular"
 )
 
 // This file writes a row's image as a JSON object, which is most of the work of an export.
@@ -58,7 +58,7 @@ func (l *labeller) appendRow(b []byte, c *row.Change, cells row.Row) []byte {
 
 func (l *labeller) escape(b []byte, from int) []byte {
 	if l.inCSV {
-		return sheet.DoubleQuotes(b, from)
+		return tabular.DoubleQuotes(b, from)
 	}
 	return b
 }
@@ -96,7 +96,7 @@ func appendShort(b []byte, labels []label, cells row.Row) ([]byte, row.Row) {
 }
 
 func appendLabel(b []byte, name string) []byte {
-	return append(sheet.AppendJSON(append(b, ','), name), ':')
+	return append(tabular.AppendJSON(append(b, ','), name), ':')
 }
 
 func (l *labeller) labelsOf(c *row.Change) []label {
@@ -137,5 +137,5 @@ func appendValue(b []byte, v row.Value) []byte {
 	case v.Bare:
 		return append(append(append(b, '"'), v.Bytes...), '"')
 	}
-	return sheet.AppendValidJSON(b, v.Bytes)
+	return tabular.AppendValidJSON(b, v.Bytes)
 }

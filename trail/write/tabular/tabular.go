@@ -1,14 +1,14 @@
-// Package sheet writes the rows of a report for programs to read: a JSON
+// Package tabular writes the rows of a report for programs to read: a JSON
 // object a line, or CSV with a header row. A report lists its columns once,
 // and the list gives both forms:
 //
-//	var tableColumns = sheet.Columns[Table]{
-//		sheet.Text("table", func(t Table) string { return t.Name }),
-//		sheet.Int("inserts", Table.Inserts),
+//	var tableColumns = tabular.Columns[Table]{
+//		tabular.Text("table", func(t Table) string { return t.Name }),
+//		tabular.Int("inserts", Table.Inserts),
 //	}
 //
-//	err := tableColumns.Write(out, sheet.CSV, tables...)
-package sheet
+//	err := tableColumns.Write(out, tabular.CSV, tables...)
+package tabular
 
 import (
 	"io"
