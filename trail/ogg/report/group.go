@@ -250,9 +250,10 @@ func (g *group) noteLife(e *episode, m *message) {
 	case e.isDiscard() && !e.has(abending): // to go on does not bring the change back
 	case m.kind == started: // unless it is older, as where reports were joined with the newest first
 		e.overcome = e.main().stamp.since(&m.stamp) == 0
+	case e.hasError && m.kind != openedFile && g.program != Service:
+		// Only a service outlives its errors. The Distribution Service does too, but a path that has failed stays down.
 	case m.stamp.since(&last.stamp) > time.Minute:
-		// A service outlives its errors, and so has no start to show. But a path that has failed stays down.
-		e.overcome = m.kind == openedFile || !e.hasError || g.program == Service
+		e.overcome = true
 	case !e.hasError && !last.isLogged():
 		e.overcome = m.kind == openedFile
 	}

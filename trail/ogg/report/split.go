@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"unicode"
 
 	"logdump/trail/internal/source"
@@ -19,8 +18,8 @@ import (
 const (
 	// blockSize is how much is read at once, and the length at which a line is cut.
 	blockSize = 128 << 10
-	// batchSize is how many messages pass at once from one core to the other, and batches how many are in use.
-	batchSize, batches = 512, 4
+	// A batch holds blockSize bytes and batchMessages messages at most. batches are in use.
+	batchMessages, batches = 1024, 4
 	// maxPrefix is the length of the longest time, severity and code.
 	maxPrefix = 72
 
@@ -39,10 +38,11 @@ var ErrEndless = errors.New("a stream may hold 8 GB and 50 million lines at most
 func split(ctx context.Context, r io.Reader, each func(*message) error) (width int, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &splitter{ctx: ctx, full: make(chan []message, batches), free: make(chan []message, batches)}
-	for range batches - 1 {
-		s.free <- nil
+	s := &splitter{ctx: ctx, full: make(chan *batch, batches), free: make(chan *batch, batches)}
+	for range batches {
+		s.free <- &batch{text: make([]byte, 0, blockSize)}
 	}
+	s.take(<-s.free)
 	var readErr error
 	go func() {
 		readErr = s.read(r)
@@ -53,29 +53,37 @@ func split(ctx context.Context, r io.Reader, each func(*message) error) (width i
 		select {
 		case <-ctx.Done():
 			return 0, ctx.Err()
-		case batch, more := <-s.full:
+		case b, more := <-s.full:
 			if !more {
 				return s.width, readErr
 			}
-			for i := range batch {
-				if err := each(&batch[i]); err != nil {
+			for i := range b.messages {
+				if err := each(&b.messages[i]); err != nil {
 					return 0, err
 				}
 			}
-			s.free <- batch[:0]
+			s.free <- b
 		}
 	}
+}
+
+// batch is messages on their way from one goroutine to the other. Their texts lie in text, one after another.
+type batch struct {
+	messages []message
+	text     []byte
 }
 
 // splitter cuts a text into messages.
 type splitter struct {
 	ctx        context.Context
-	batch      []message
-	full, free chan []message
+	batch      *batch
+	full, free chan *batch
 	// width is the length of the longest line so far. In text that a terminal has cut, it is the terminal's.
 	width int
 
+	// current has its text in the room that is left in the batch.
 	current message
+	prefix  prefix // of the line in hand
 	// These tell of the lines before the one in hand.
 	lastLength    int
 	sentenceEnded bool
@@ -149,10 +157,9 @@ func (s *splitter) addLine(line []byte) {
 		s.current.text = s.current.text[:0]
 	}
 	for len(line) > 0 {
-		var p prefix
-		p.read(line)
-		end := endOfMessage(line, &p)
-		s.addPiece(line[:end], &p)
+		s.prefix.read(line)
+		end := endOfMessage(line, &s.prefix)
+		s.addPiece(line[:end], &s.prefix)
 		line = line[end:]
 	}
 	s.lastLength = length
@@ -196,7 +203,7 @@ func (s *splitter) addPiece(line []byte, p *prefix) {
 	}
 	m.text = append(m.text, line[:min(len(line), maxMessage-len(m.text))]...)
 	s.afterBlank = false
-	s.sentenceEnded = endsSentence(line)
+	s.sentenceEnded = line[len(line)-1] == '.' || endsSentence(line)
 }
 
 // endsSentence allows for the thread's name that some logs put after a message.
@@ -237,25 +244,28 @@ func (s *splitter) mayBeCut(line []byte) bool {
 	return !startsSentence && (len(line) >= s.width-1 || bytes.Contains(line, []byte(".")))
 }
 
-// flush moves the current message to the batch, and takes over the memory of the one that lay there.
+// flush ends the current message, and hands the batch over if that has no room for another.
 func (s *splitter) flush() {
-	if len(s.current.text) == 0 {
+	b, m := s.batch, &s.current
+	if len(m.text) == 0 {
 		return
 	}
-	s.current.number++
-	n := len(s.batch)
-	s.batch = slices.Grow(s.batch, 1)[:n+1]
-	spare := s.batch[n].text[:0]
-	s.batch[n] = s.current
-	s.current.text = spare
-	if len(s.batch) < batchSize {
+	m.number++
+	b.messages = append(b.messages, *m)
+	m.text = m.text[len(m.text):]
+	if cap(m.text) >= maxMessage && len(b.messages) < batchMessages {
 		return
 	}
 	select {
 	case next := <-s.free:
-		s.full <- s.batch
-		s.batch = next
+		s.full <- b
+		s.take(next)
 	case <-s.ctx.Done():
-		s.batch = nil
+		s.take(b) // nobody waits for these any more
 	}
+}
+
+func (s *splitter) take(b *batch) {
+	b.messages = b.messages[:0]
+	s.batch, s.current.text = b, b.text
 }
