@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -27,14 +28,22 @@ func CSVFiles(ctx context.Context, dir string, j Job, permit func(names []string
 	if err := permit(names); err != nil {
 		return Outcome{}, err
 	}
-	f := &folder{ctx: ctx}
+	f := &folder{dir: dir, names: names, layouts: found.layouts, queues: make([]queue, len(names)), out: bufio.NewWriterSize(nil, 256<<10)}
 	f.syncing.SetLimit(syncsAtOnce)
-	for i, name := range names {
-		f.files = append(f.files, &csvFile{path: filepath.Join(dir, name), layout: found.layouts[i]})
-	}
-	outcome, err := found.finish(ctx, found.newFormatter, f.add)
+	outcome, err := found.finish(ctx, found.newFormatter, func(_ *trail.Chunk, b *batch) error {
+		if len(f.rows)+len(b.text) > folderBuffer {
+			if err := f.flush(ctx); err != nil {
+				return err
+			}
+		}
+		f.add(b.text, b.rows)
+		return nil
+	})
 	if err == nil {
-		err = f.flush(1)
+		err = f.flush(ctx)
+	}
+	for i := 0; i < len(names) && err == nil; i++ {
+		f.syncing.Go(func() error { return f.sync(ctx, i) })
 	}
 	syncErr := f.syncing.Wait()
 	return outcome, cmp.Or(err, syncErr)
@@ -42,88 +51,109 @@ func CSVFiles(ctx context.Context, dir string, j Job, permit func(names []string
 
 const (
 	// folderBuffer is how many bytes of rows wait, for all tables together.
-	folderBuffer = 4 << 20
+	folderBuffer = 6 << 20
 	// syncEvery is how many bytes of a file wait for the disk, which so works while rows are made.
 	syncEvery = 8 << 20
 	// syncsAtOnce lets the disk take several files together.
 	syncsAtOnce = 16
 )
 
-// folder sorts rows into their files. There may be thousands, so it keeps none
-// of them open: rows wait in memory, and then go out a file at a time.
+// folder sorts rows into their files. There may be thousands, so it keeps none of them open, and
+// no buffer for each: rows wait in one buffer, linked by table, and go out a file at a time when that is full.
+// A buffer for each table either stays as large as it ever was, or is made anew so often that an export takes 40% longer.
 type folder struct {
-	ctx     context.Context
-	files   []*csvFile // by the table's number
-	waiting int        // bytes
+	dir     string
+	names   []string
+	layouts []*layout
+	out     *bufio.Writer
 	syncing errgroup.Group
+
+	rows   []byte
+	pieces []piece
+	queues []queue // by table
 }
 
-type csvFile struct {
-	path     string
-	layout   *layout // nil once the header is out
-	rows     []byte
-	unsynced int
+// piece is rows[start:end]. Pieces are numbered from 1.
+type piece struct{ start, end, next int32 }
+
+// queue links the pieces that wait for one file.
+type queue struct {
+	first, last int32
+	hasHeader   bool
+	unsynced    int32
 }
 
-func (f *folder) add(_ *trail.Chunk, b *batch) error {
-	start := 0
-	for _, row := range b.rows {
-		file := f.files[row.table]
-		file.rows = append(file.rows, b.text[start:row.end]...)
-		start = row.end
+func (f *folder) add(rows []byte, ends []rowEnd) {
+	if f.rows == nil {
+		f.rows = make([]byte, 0, folderBuffer)
 	}
-	f.waiting += len(b.text)
-	if f.waiting < folderBuffer {
-		return nil
+	base := len(f.rows)
+	f.rows = append(f.rows, rows...)
+	start := base
+	for _, s := range ends {
+		f.pieces = append(f.pieces, piece{start: int32(start), end: int32(base + s.end)})
+		q, number := &f.queues[s.table], int32(len(f.pieces))
+		if q.first == 0 {
+			q.first = number
+		} else {
+			f.pieces[q.last-1].next = number
+		}
+		q.last, start = number, base+s.end
 	}
-	return f.flush(syncEvery)
 }
 
-// flush writes the rows that wait, and starts to sync the files of which the disk lacks that many bytes.
-func (f *folder) flush(syncAt int) error {
-	f.waiting = 0
-	for _, file := range f.files {
-		if err := f.ctx.Err(); err != nil {
+func (f *folder) flush(ctx context.Context) error {
+	for table := range f.queues {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := file.flush(); err != nil {
+		if f.queues[table].first == 0 {
+			continue
+		}
+		if err := f.flushTable(ctx, table); err != nil {
 			return err
 		}
-		if file.unsynced >= syncAt {
-			file.unsynced = 0
-			f.syncing.Go(func() error { return file.use(os.O_WRONLY, (*os.File).Sync) })
-		}
 	}
+	f.rows, f.pieces = f.rows[:0], f.pieces[:0]
 	return nil
 }
 
-func (f *csvFile) flush() error {
-	rows := f.rows
-	f.rows = rows[:0]
-	if cap(rows) > 2*len(rows) {
-		f.rows = nil // or in time every table would hold the memory of its busiest moment
-	}
-	if len(rows) == 0 {
-		return nil
-	}
-	if f.layout != nil {
-		rows = append(f.layout.appendHeader(nil), rows...)
-		f.layout = nil
-	}
-	f.unsynced += len(rows)
-	return f.use(os.O_WRONLY|os.O_CREATE|os.O_APPEND, func(file *os.File) error {
-		_, err := file.Write(rows)
-		return err
-	})
-}
-
-// use opens the file for one piece of work.
-func (f *csvFile) use(flags int, work func(*os.File) error) error {
-	file, err := os.OpenFile(f.path, flags, 0o600)
+func (f *folder) flushTable(ctx context.Context, table int) error {
+	file, err := os.OpenFile(filepath.Join(f.dir, f.names[table]), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
-	err = work(file)
+	f.out.Reset(file) // it keeps an error for Flush
+	q := &f.queues[table]
+	if !q.hasHeader {
+		_, _ = f.out.Write(f.layouts[table].appendHeader(f.out.AvailableBuffer()))
+	}
+	for number := q.first; number != 0; number = f.pieces[number-1].next {
+		n, _ := f.out.Write(f.rows[f.pieces[number-1].start:f.pieces[number-1].end])
+		q.unsynced += int32(n)
+	}
+	q.first, q.last = 0, 0
+	q.hasHeader = true
+	if q.unsynced >= syncEvery {
+		q.unsynced = 0
+		f.syncing.TryGo(func() error { return f.sync(ctx, table) })
+	}
+	return closeAfter(file, f.out.Flush())
+}
+
+func (f *folder) sync(ctx context.Context, table int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(f.dir, f.names[table]), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return closeAfter(file, file.Sync())
+}
+
+// closeAfter closes a file whatever the outcome of its last use, and returns the first error.
+func closeAfter(file *os.File, err error) error {
 	closeErr := file.Close()
 	return cmp.Or(err, closeErr)
 }
