@@ -15,7 +15,7 @@ import (
 // A site with a second disk for trails has a dirdat2 or the like.
 func dataFolders(folder string, own listing) (found []string) {
 	for _, path := range own.subfolders {
-		if strings.HasPrefix(strings.ToLower(filepath.Base(path)), "dirdat") {
+		if isDataFolder(path) {
 			found = append(found, path)
 		}
 	}
@@ -23,6 +23,10 @@ func dataFolders(folder string, own listing) (found []string) {
 		found = append(found, path)
 	}
 	return found
+}
+
+func isDataFolder(path string) bool {
+	return strings.HasPrefix(strings.ToLower(filepath.Base(path)), "dirdat")
 }
 
 // onlyTrailIn returns the files of a folder's one trail. Its subfolders count only if it has none of its own.
@@ -57,6 +61,7 @@ func (f *finder) allTrailsIn(folder string) ([][]Member, error) {
 		return nil, err
 	}
 	waiting := dataFolders(folder, own)
+	deadLinks := slices.DeleteFunc(slices.Clone(own.deadLinks), func(path string) bool { return waiting != nil && !isDataFolder(path) })
 	trails := own.series
 	if waiting == nil {
 		trails = own.trails()
@@ -79,6 +84,10 @@ func (f *finder) allTrailsIn(folder string) ([][]Member, error) {
 		}
 		trails = append(trails, below.series...)
 		waiting = append(waiting, below.subfolders...)
+		deadLinks = append(deadLinks, below.deadLinks...)
+	}
+	if len(deadLinks) > 0 {
+		return nil, fmt.Errorf("cannot tell which trails %s holds: the link %s leads nowhere", folder, deadLinks[0])
 	}
 	if len(trails) == 0 {
 		return nil, fmt.Errorf("%s: not a trail but a directory, and it holds no trail file", folder)
@@ -91,6 +100,8 @@ type listing struct {
 	series     [][]Member
 	unnumbered []Member
 	subfolders []string
+	// deadLinks lead nowhere, as to a disk that is not mounted.
+	deadLinks []string
 }
 
 func (f *finder) list(folder string) (listing, error) {
@@ -111,6 +122,11 @@ func (f *finder) list(folder string) (listing, error) {
 				l.subfolders = append(l.subfolders, path)
 			}
 			continue
+		}
+		if isLink && !MemberAt(path).Numbered() {
+			if _, err := os.Stat(path); err != nil {
+				l.deadLinks = append(l.deadLinks, path)
+			}
 		}
 		if m := MemberAt(path); m.Numbered() {
 			numbered = append(numbered, m)
