@@ -113,7 +113,7 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 		return no
 	}
 	if !p.loaded {
-		c.decoder.PickValues(rec.Change(), at.schema, at.present, &p.change)
+		c.decoder.Pick(rec.Change(), at.present, &p.change)
 		p.loaded = true
 	}
 	if p.change.Fault != nil {

@@ -89,7 +89,3 @@ func Guard(work func() error) (err error) {
 	}()
 	return work()
 }
-
-func changedSince(p Position) error {
-	return fmt.Errorf("the trail changed after %s while it was being read: %w", p, ErrChanged)
-}

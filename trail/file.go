@@ -122,3 +122,11 @@ func (f *File) Shortfall() int64 {
 	}
 	return 0
 }
+
+// afterDamage returns the start of the first good record after rba, or else the file's size.
+func (f *File) afterDamage(rba int64, p *progress) (int64, error) {
+	if !f.ordered { // it has no record at all
+		return f.Size(), nil
+	}
+	return frame.AfterDamage(f.data, rba, f.order, p.advance)
+}

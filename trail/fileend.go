@@ -112,8 +112,8 @@ func (t *Trail) Tail(ctx context.Context, m Member, n int64) (FileEnd, error) {
 	}
 	from := max(f.Size()-n, f.Header.Size())
 	seen := FileEnd{Header: f.Header, Whole: from == f.Header.Size(), Bytes: f.Size() - from, FileSize: f.Size()}
-	if !seen.Whole && f.ordered { // it starts inside some record
-		at, err := frame.AfterDamage(f.data, from, f.order, r.progress.advance)
+	if !seen.Whole { // it starts inside some record
+		at, err := f.afterDamage(from, &r.progress)
 		if err != nil {
 			return seen, err
 		}
@@ -151,7 +151,7 @@ func (t *Trail) Tail(ctx context.Context, m Member, n int64) (FileEnd, error) {
 }
 
 // skim walks from an RBA to the file's end, or until visit returns false. Its records have no tables.
-func (f *File) skim(at int64, p *progress, visit func(*Record) bool, damaged func(start, end int64)) (err error) {
+func (f *File) skim(at int64, p *progress, visit func(*Record) bool, damaged func(start, end int64)) error {
 	var rec Record
 	for at < f.Size() {
 		if f.read(at, &rec) {
@@ -161,11 +161,9 @@ func (f *File) skim(at int64, p *progress, visit func(*Record) bool, damaged fun
 			}
 			continue
 		}
-		end := f.Size()
-		if f.ordered {
-			if end, err = frame.AfterDamage(f.data, at, f.order, p.advance); err != nil {
-				return err
-			}
+		end, err := f.afterDamage(at, p)
+		if err != nil {
+			return err
 		}
 		damaged(at, end)
 		at = end

@@ -2,8 +2,6 @@ package trail
 
 import (
 	"slices"
-
-	"logdump/trail/internal/frame"
 )
 
 const (
@@ -110,12 +108,9 @@ func (r *Reader) read(rba int64, rec *Record) bool {
 // skipDamage returns the end of the damage that begins at rba.
 func (r *Reader) skipDamage(rba int64) (int64, error) {
 	f, x := r.file, r.index
-	end := f.Size()
-	if f.ordered {
-		var err error
-		if end, err = frame.AfterDamage(f.data, rba, f.order, r.progress.advance); err != nil {
-			return 0, err
-		}
+	end, err := f.afterDamage(rba, &r.progress)
+	if err != nil {
+		return 0, err
 	}
 	b := f.data[rba:end]
 	switch {

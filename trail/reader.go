@@ -105,7 +105,16 @@ func (r *Reader) Next() (*Record, error) {
 			r.cursor.RBA, r.cursor.length = at, int64(r.record.frame.Length)
 			return r.deliver()
 		}
-		if err := r.passObstacle(at); err != nil {
+		var err error
+		switch {
+		case !r.ready:
+			err = r.align(false)
+		case at < r.file.Size():
+			err = r.crossDamage(at)
+		default:
+			err = r.leaveFile()
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -117,17 +126,6 @@ func (r *Reader) deliver() (*Record, error) {
 		err = r.lookAround(&r.record)
 	}
 	return &r.record, err
-}
-
-// passObstacle deals with whatever keeps Next from reading a record at rba.
-func (r *Reader) passObstacle(rba int64) error {
-	switch {
-	case !r.ready:
-		return r.align(false)
-	case rba < r.file.Size():
-		return r.crossDamage(rba)
-	}
-	return r.leaveFile()
 }
 
 // Prev returns the record before the cursor.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"sync"
+	"sync/atomic"
 
 	"logdump/trail/format"
 )
@@ -18,7 +19,7 @@ type registry struct {
 	versions  map[version]*Table
 	databases map[string]*format.Database
 	seed      maphash.Seed
-	keys      func(table string) []int
+	keys      atomic.Pointer[func(table string) []int] // see Trail.SetKeys
 }
 
 // tableName is what is known of one name.
@@ -96,12 +97,6 @@ func (g *registry) latest() []*Table {
 	return tables
 }
 
-func (g *registry) setKeys(keys func(table string) []int) {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	g.keys = keys
-}
-
 // keysOf returns the indexes of a table's key columns, as far as they are known.
 func (g *registry) keysOf(t *Table) (keys []int) {
 	def, err := t.Definition()
@@ -113,13 +108,10 @@ func (g *registry) keysOf(t *Table) (keys []int) {
 		}
 		return keys
 	}
-	g.mutex.Lock()
-	outside := g.keys
-	g.mutex.Unlock()
-	if outside == nil {
-		return nil
+	if outside := g.keys.Load(); outside != nil {
+		return (*outside)(t.Name)
 	}
-	return outside(t.Name)
+	return nil
 }
 
 // nameCache finds the tables of records that spell out their name, as before

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 
@@ -225,7 +226,7 @@ func (s *stitcher) again(c *Chunk, b *byteRange) error {
 	}
 	s.collect(c)
 	if s.position() != m.end {
-		return changedSince(m.start)
+		return fmt.Errorf("the trail changed after %s while it was being read: %w", m.start, ErrChanged)
 	}
 	c.edges = m.edges
 	c.Damage, c.Unfinished = m.damage, m.unfinished

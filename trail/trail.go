@@ -56,7 +56,7 @@ func (t *Trail) Tables() []*Table { return t.tables.latest() }
 
 // SetKeys names the key columns of tables that the trail does not define, by
 // which the halves of an update are known. Any goroutine may call keys.
-func (t *Trail) SetKeys(keys func(table string) []int) { t.tables.setKeys(keys) }
+func (t *Trail) SetKeys(keys func(table string) []int) { t.tables.keys.Store(&keys) }
 
 // Start returns the point before the first byte.
 func (t *Trail) Start() Cursor { return Between(Position{Seqno: t.series.Files[0].Seqno}) }

@@ -54,7 +54,7 @@ type Column struct {
 
 // ParseDatabase decodes the data of a database's metadata record.
 func ParseDatabase(data []byte, order ByteOrder) (*Database, error) {
-	root := metadataRoot(data, order)
+	root := MetadataTokens(data, order).inside(metaRoot)
 	properties := root.inside(metaProperties)
 	in := fieldReader{order: root.order}
 	db := &Database{
@@ -87,13 +87,9 @@ func MetadataTokens(data []byte, frameOrder ByteOrder) Tokens {
 	return Tokens{Bytes: data, order: frameOrder, metadata: true}
 }
 
-func metadataRoot(data []byte, order ByteOrder) Tokens {
-	return MetadataTokens(data, order).inside(metaRoot)
-}
-
 // ParseDefinition decodes the data of a table's metadata record.
 func ParseDefinition(data []byte, order ByteOrder) (*Definition, error) {
-	root := metadataRoot(data, order)
+	root := MetadataTokens(data, order).inside(metaRoot)
 	in := fieldReader{order: root.order}
 	def := &Definition{Version: in.over(root, metaVersion).uint16()}
 	count := in.over(root, metaBody).uint16()

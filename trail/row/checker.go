@@ -46,7 +46,7 @@ func (c *Checker) Check(rec *trail.Record) (Flaw, error) {
 		return BadTransInd, fmt.Errorf("TransInd is %d, not 0 to 3", rec.TransInd())
 	case !rec.Tokens().WellFormed():
 		return BadTokens, errors.New("the GoldenGate tokens do not fill their part of the record")
-	case rec.HasColumns() && !rec.File().SeemsEncrypted() && !c.decoder.Fits(rec):
+	case rec.HasColumns() && !rec.File().SeemsEncrypted() && !c.decoder.fits(rec):
 		return c.checkColumns(rec)
 	}
 	return "", nil

@@ -82,21 +82,6 @@ func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
 	d.decodeHalves(change, columnSet{wantedColumns, indexes}, c)
 }
 
-// PickValues is Pick for a search, which knows the record's schema. It need
-// set no more of c than Op, Type, Schema, Before, After and Fault.
-func (d *Decoder) PickValues(change trail.Change, schema *Schema, indexes []int, c *Change) {
-	if change.Second == nil {
-		c.clearValues()
-		c.Op = OperationOf(change.Type)
-		c.Type = change.Type
-		c.Schema = schema
-		if d.decodeImages(change.Record, columnSet{wantedColumns, indexes}, c) == nil {
-			return
-		}
-	}
-	d.Pick(change, indexes, c)
-}
-
 // decodeHalves decodes a change and, if it is an update of two records, joins them.
 func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change) {
 	d.decode(change.Record, wanted, c)
@@ -141,8 +126,8 @@ func (d *Decoder) Check(rec *trail.Record) error {
 	return d.decodeImages(rec, columnSet{}, &Change{Schema: schema})
 }
 
-// Fits is a quick Check, which is false also where the table has no definition.
-func (d *Decoder) Fits(rec *trail.Record) bool {
+// fits is a quick Check, which is false also where the table has no definition.
+func (d *Decoder) fits(rec *trail.Record) bool {
 	schema, _ := d.Schema(rec)
 	before, after, err := rec.ColumnLists()
 	if schema == nil || err != nil {
@@ -155,15 +140,10 @@ func (d *Decoder) Fits(rec *trail.Record) bool {
 	return len(after) == 0 || check(&d.splitter, after, schema.Columns) >= 0
 }
 
-// clearValues readies a change for another record's images. It keeps the memory.
-func (c *Change) clearValues() {
+func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	c.Before, c.After = nil, nil
 	c.Fault = nil
 	c.cells, c.arena = c.cells[:0], c.arena[:0]
-}
-
-func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
-	c.clearValues()
 	c.Position = rec.Position
 	c.Type = rec.Type
 	c.Time = rec.Time()

@@ -213,7 +213,7 @@ func BenchmarkDecoder(b *testing.B) {
 	}
 }
 
-func TestPickValuesKeepsNothingOfTheChangeBefore(t *testing.T) {
+func TestPickKeepsNothingOfTheChangeBefore(t *testing.T) {
 	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Varchar("V", 9)}}
 	path := trailtest.File(t, trailtest.Release12,
 		trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("a")},
@@ -221,8 +221,7 @@ func TestPickValuesKeepsNothingOfTheChangeBefore(t *testing.T) {
 		trailtest.Record{Type: trail.Insert, Table: table, After: trailtest.Values("c")})
 	decoder, c, got := row.NewDecoder(row.Settings{}), new(row.Change), ""
 	eachChange(t, path, func(rec *trail.Record) {
-		schema, _ := decoder.Schema(rec)
-		decoder.PickValues(rec.Change(), schema, []int{0}, c)
+		decoder.Pick(rec.Change(), []int{0}, c)
 		got += "(" + describeRow(c, c.Before) + ">" + describeRow(c, c.After) + ")"
 	})
 	if got != "(>V=text:a)(V=text:b>)(>V=text:c)" {

@@ -25,11 +25,11 @@ func TestAFaultLeavesNoColumnPicked(t *testing.T) {
 		return trail.Change{Record: rec}
 	}
 	d, cut, c := row.NewDecoder(row.Settings{}), read(), new(row.Change)
-	schema, err := d.Schema(cut.Record)
+	_, err := d.Schema(cut.Record)
 	if err := errors.Join(err, os.Truncate(cut.File().Path, 0)); err != nil {
 		t.Fatal(err)
 	}
-	if trail.Guard(func() error { d.PickValues(cut, schema, []int{1}, c); return nil }) == nil {
+	if trail.Guard(func() error { d.Pick(cut, []int{1}, c); return nil }) == nil {
 		t.Skip("this system reads past the end of a file")
 	}
 	d.Pick(read(), []int{0}, c)

@@ -2,7 +2,6 @@ package text
 
 import (
 	"encoding/binary"
-	"math/bits"
 )
 
 // The tests here look at eight bytes at once, as the lanes of one word. Taking c*ones from a word sets the
@@ -15,20 +14,14 @@ func IsPlain[S string | []byte](s S) bool { return PlainLength(s, ' '-1, ' '-1) 
 
 // IsASCII reports whether no byte of b has its top bit set.
 func IsASCII(b []byte) bool {
-	const block = 16
 	var found uint64
-	// Reading past the end and masking spares most values a loop, whose end the processor cannot foresee.
-	for ; cap(b) >= block; b = b[block:] {
-		mask, le := &firstTops[min(uint(len(b)), block)], binary.LittleEndian
-		found |= le.Uint64(b[:8])&mask[0] | le.Uint64(b[8:16])&mask[1]
-		if len(b) <= block || found != 0 {
-			return found == 0
-		}
+	for ; len(b) >= 8; b = b[8:] {
+		found |= binary.LittleEndian.Uint64(b)
 	}
 	for _, c := range b {
-		found |= uint64(c & 0x80)
+		found |= uint64(c)
 	}
-	return found == 0
+	return found&tops == 0
 }
 
 // PlainLength returns how much of s is printable ASCII other than a and b.
@@ -58,20 +51,8 @@ func notPlain(x uint64, a, b byte) uint64 {
 
 // AppendPlain moves from s to dst what PlainLength counts, and returns the rest of s.
 func AppendPlain(dst, s []byte, a, b byte) (more, rest []byte) {
-	if cap(s)-len(s) < 8 || cap(dst)-len(dst) < len(s)+8 {
-		n := PlainLength(s, a, b)
-		return append(dst, s[:n]...), s[n:]
-	}
-	// With room at both ends it copies whole words as it tests them, and has no loop for the last bytes.
-	from, to := s[:len(s)+8], dst[len(dst):len(dst)+len(s)+8]
-	for n := 0; ; n += 8 {
-		x := binary.LittleEndian.Uint64(from[n:])
-		binary.LittleEndian.PutUint64(to[n:], x)
-		if marks := notPlain(x, a, b); marks != 0 || n+8 >= len(s) {
-			n = min(n+bits.TrailingZeros64(marks)/8, len(s))
-			return dst[:len(dst)+n], s[n:]
-		}
-	}
+	n := PlainLength(s, a, b)
+	return append(dst, s[:n]...), s[n:]
 }
 
 // IsBare reports that b can stand in the quotes of JSON and of any SQL as it is: it is

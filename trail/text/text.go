@@ -1,10 +1,12 @@
-// Package text formats what a trail holds so that it stays text, and fast
-// enough to do it for every record.
+// Package text formats what a trail holds so that it stays text, and fast enough to do it for
+// every record. It also reads what people type or save: lines, patterns, numbers and time zones.
 package text
 
 import (
 	"encoding/hex"
+	"regexp"
 	"strconv"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -48,4 +50,21 @@ func Safe(s string) string {
 		return s
 	}
 	return string(AppendSafe(nil, s))
+}
+
+// IsBlank includes what editors add unseen: a byte-order mark, which joined files have inside, a space of no width, and DOS's end of file.
+func IsBlank(r rune) bool {
+	if ' ' < r && r <= '~' {
+		return false
+	}
+	switch r {
+	case '\ufeff', '\u200b', '\x1a':
+		return true
+	}
+	return unicode.IsSpace(r)
+}
+
+// LazyRegexp compiles an expression at its first use. Compiling them all would be a good part of the program's start-up.
+func LazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
