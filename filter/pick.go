@@ -66,7 +66,6 @@ type picker struct {
 
 // places is where a table has the columns.
 type places struct {
-	schema  *row.Schema
 	byName  []int // -1 for a column that it lacks
 	present []int // the same without those
 }
@@ -123,7 +122,7 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 }
 
 func (p *picker) placesIn(schema *row.Schema) *places {
-	at := &places{schema: schema}
+	at := &places{}
 	for _, name := range p.names {
 		at.byName = append(at.byName, name.find(len(schema.Columns), schema.Name))
 	}
