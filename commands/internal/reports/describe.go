@@ -78,7 +78,13 @@ func writeDescriptions(out call.Report, tables []*overview.Description, damaged 
 	case tabular.CSV:
 		return writeColumns(out, tables)
 	}
-	printDescriptions(out.Printer, tables, damaged)
+	for i, t := range tables {
+		if i > 0 {
+			out.Put("\n")
+		}
+		printDescription(out.Printer, t)
+	}
+	out.Incomplete(damaged, "whether there are other definitions or DDL")
 	return out.Err()
 }
 
@@ -164,17 +170,6 @@ func writeColumns(out call.Report, tables []*overview.Description) error {
 		}
 	}
 	return w.Err()
-}
-
-// printDescriptions writes DESCRIBE.
-func printDescriptions(p *render.Printer, tables []*overview.Description, damaged bool) {
-	for i, t := range tables {
-		if i > 0 {
-			p.Put("\n")
-		}
-		printDescription(p, t)
-	}
-	p.Incomplete(damaged, "whether there are other definitions or DDL")
 }
 
 func printDescription(p *render.Printer, t *overview.Description) {

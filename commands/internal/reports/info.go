@@ -45,7 +45,7 @@ const (
 )
 
 func newTrailInfo(s *overview.Summary, now time.Time, maxLag *syntax.Duration) trailInfo {
-	info := trailInfo{Summary: s, age: s.Last.Age(now)}
+	info := trailInfo{Summary: s, age: now.Sub(s.Last.Time.Time())}
 	switch {
 	case maxLag == nil:
 		info.lag = lagNotAsked

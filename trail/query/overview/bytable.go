@@ -34,10 +34,11 @@ type tableCount struct {
 	onlyDDL     bool     // nothing else names it, so its name may lack the catalog
 	transaction int64    // COUNT's number for the last that touched it
 
-	// The rest is kept by addChanges.
-	first, last trail.Timestamp
 	definitions map[*trail.Table]bool
 	newest      *trail.Table
+
+	// The rest is kept by addChanges.
+	first, last trail.Timestamp
 	newestAt    trail.Position
 }
 
@@ -65,27 +66,28 @@ func (b *ByTable) addChanges(records []trail.Record) {
 			table, slot = b.placeChange(rec)
 		}
 		count := &table.counts[slot]
-		if !isBareDDL(rec) {
+		if rec.Table != nil && rec.Change().Second == nil && rec.CountsAsChange() {
 			count.addRecord(rec)
-		}
-		switch last := rec.Change().Last(); {
-		case !rec.CountsAsChange():
-		case last == rec && rec.Table != nil:
-			count.Changes++ // as AddChange would, without a second search
-		default:
-			b.AddChange(last)
+			count.Changes++
+		} else {
+			b.addUnusual(rec, count)
 		}
 		time := rec.Time()
 		table.first = min(table.first, time)
 		table.last = max(table.last, time)
-		if rec.Table == nil {
-			continue
+		if rec.Table != nil {
+			table.newestAt = rec.Position
 		}
-		if table.newest != rec.Table {
-			table.newest = rec.Table
-			table.definitions[rec.Table] = true
-		}
-		table.newestAt = rec.Position
+	}
+}
+
+// addUnusual counts a record that is abandoned, half of an update, or without a table.
+func (b *ByTable) addUnusual(rec *trail.Record, count *Volume) {
+	if !isBareDDL(rec) {
+		count.addRecord(rec)
+	}
+	if rec.CountsAsChange() {
+		b.AddChange(rec.Change().Last())
 	}
 }
 
@@ -117,6 +119,8 @@ func (b *ByTable) place(rec *trail.Record) (*tableCount, int) {
 	table.onlyDDL = false
 	if rec.Table != nil {
 		b.recent.Put(rec.Table, table)
+		table.newest = rec.Table
+		table.definitions[rec.Table] = true
 	}
 	return table, slot
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -54,11 +53,6 @@ type End struct {
 
 // IsKnown reports whether the change was found, and is certainly the outermost.
 func (e End) IsKnown() bool { return e.Time != 0 && !e.Doubt }
-
-// Age returns how long before now the change was made.
-func (e End) Age(now time.Time) time.Duration {
-	return now.Sub(e.Time.Time())
-}
 
 // Origin is who wrote a run of files, and from what.
 type Origin struct {

@@ -182,3 +182,17 @@ func TestLargestKeepsTheLargestInOrder(t *testing.T) {
 		t.Errorf("got %v", largest.Sorted())
 	}
 }
+
+func TestInspectCountsDDLBeforeTheCursor(t *testing.T) {
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Integer("ID", 0)}}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(trailtest.Record{Type: trail.DDL, TransInd: trail.First, Data: trailtest.DDL("S", "T", "CREATE", "create table t")})
+	insert := b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Last, After: trailtest.Values("1")})
+	tx, err := transactions.Inspect(t.Context(), trailtest.Open(t, b.Save(t, t.TempDir())), trail.At(trail.Position{RBA: insert}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(tx.Operations) != 1 || tx.Operations[0].Changes != 2 || tx.Operations[0].Of(trail.DDL).Changes != 1 {
+		t.Errorf("got %+v", tx.Operations)
+	}
+}

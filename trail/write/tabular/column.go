@@ -13,16 +13,14 @@ import (
 // Column is a name and the way to get its cell from a row. SeqnoAndRBA and Inline make one that stands for several.
 type Column[T any] struct {
 	names []string
-	// label is the name as JSON writes it, and then put adds only the value. If it is "", put adds whole cells.
-	label string
+	// With a label, put adds only the value. With none, it adds whole cells.
+	label label
 	put   func(*line, T)
 }
 
 func newColumn[T any](name string, putValue func(*line, T)) Column[T] {
 	return Column[T]{[]string{name}, labelOf(name), putValue}
 }
-
-func labelOf(name string) string { return string(AppendJSON(nil, name)) + ":" }
 
 // nestedColumn is newColumn for a list or an object, which CSV quotes as a whole.
 func nestedColumn[T any](name string, putValue func(*line, T)) Column[T] {

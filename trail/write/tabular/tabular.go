@@ -12,6 +12,7 @@ package tabular
 
 import (
 	"io"
+	"slices"
 
 	"logdump/trail/text"
 )
@@ -96,8 +97,20 @@ type line struct {
 	clock *text.Clock
 }
 
-func (l *line) label(label string) {
-	if l.json && label != "" {
+// label is a column's name as JSON writes it. It has room to be copied in blocks, which is quicker for so few bytes.
+type label []byte
+
+const labelBlock = 16
+
+func labelOf(name string) label { return slices.Grow(append(AppendJSON(nil, name), ':'), labelBlock) }
+
+func (l *line) label(label label) {
+	switch n := len(l.b); {
+	case !l.json:
+	case len(label) <= labelBlock && n+labelBlock <= cap(l.b):
+		*(*[labelBlock]byte)(l.b[n : n+labelBlock]) = [labelBlock]byte(label[:labelBlock])
+		l.b = l.b[:n+len(label)]
+	default:
 		l.b = append(l.b, label...)
 	}
 }
@@ -120,11 +133,13 @@ func (columns Columns[T]) names() (names []string) {
 func (columns Columns[T]) put(l *line, row T) {
 	for i := range columns {
 		c := &columns[i]
+		if c.label == nil {
+			c.put(l, row)
+			continue
+		}
 		l.label(c.label)
 		c.put(l, row)
-		if c.label != "" {
-			l.b = append(l.b, ',')
-		}
+		l.b = append(l.b, ',')
 	}
 }
 
