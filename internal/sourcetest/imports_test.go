@@ -19,7 +19,7 @@ import (
 var layers = [][]string{
 	{"cmd"},
 	{"repl"},
-	{"trail/trailtest", "trail/dbtest"},
+	{"trail/trailtest"},
 	{"commands"},
 	{"commands/internal/classic"},
 	{"commands/internal/reports"},
@@ -56,7 +56,7 @@ func mayImport(importer, imported string) bool {
 		return false // a question's text lies with its command
 	}
 	if isIn(imported, "trail/trailtest") {
-		return isIn(importer, "trail/trailtest") || importer == "trail/dbtest" || importer == "cmd/trailgen"
+		return isIn(importer, "trail/trailtest") || importer == "cmd/trailgen"
 	}
 	return layerOf(importer) <= layerOf(imported)
 }
