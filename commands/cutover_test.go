@@ -33,6 +33,46 @@ func TestCutoverOnTheSharedTexts(t *testing.T) {
 	expectWords(t, fmt.Sprintf("open dirdat/aa; cutover RA 2:26598, RB 2:32682 using '%s'", using), Failure, `No command is offered. Cannot tell whether RA.*GLOBALS`)
 }
 
+func TestCutoverGoesByTheWorstThatTheTextAllows(t *testing.T) {
+	inCopyOfSamples(t)
+	shown := func(name, status, file, day string, rba int) string {
+		return fmt.Sprintf("REPLICAT %s Last Started 2026-03-02 09:00 Status %s\nLog Read Checkpoint File %s\n  %s 11:00:00 RBA %d", name, status, file, day, rba)
+	}
+	done := shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-03-02", 32682)
+	behind := func(name, prefix string) string {
+		return shown(name, "ABENDED", prefix+"000000001", "2026-03-02", 5432)
+	}
+	checkpoint := func(kind string, seqno, rba int) string {
+		return fmt.Sprintf("%s Checkpoint (x):\n Sequence #: %d\n RBA: %d\n Extract Trail: ./dirdat/aa\n", kind, seqno, rba)
+	}
+	const showch = "Read Checkpoint #1\n GGS Log Trail\n"
+	if err := os.Mkdir("other", 0o777); err != nil {
+		t.Fatal(err)
+	}
+	trailtest.WriteFile(t, "other/aa000000001", nil)
+	const doubt, earliest = `Consumed Cannot tell: RB.*Purge Cannot tell: RB`, `1:5432 .*Consumed No.*No command is offered.*finished 1 file`
+	for _, c := range []struct {
+		text, typed string
+		status      Status
+		words       string
+	}{
+		{done + "\n" + behind("RB", "/mnt/trails/aa"), "", Failure, doubt},
+		{done + "\n" + behind("RB", `.\dirdat\AA`), "", Failure, doubt},
+		{done + "\n" + behind("RB", "/mnt/trails/aa"), "RB elsewhere", Success, `finished 2 files`},
+		{done + "\n" + behind("RB", "/mnt/trails/aa"), "RB 1:5432", Finding, earliest},
+		{done + "\n" + behind("RB", "./other/aa"), "", Success, `finished 2 files`},
+		{behind("RA", "./dirdat/aa") + "\n" + done, "", Finding, earliest},
+		{done + "\n" + behind("RA", "./dirdat/aa"), "", Finding, earliest},
+		{done + "\n" + showch + checkpoint("Recovery", 1, 5432) + checkpoint("Current", 2, 32682), "", Finding, earliest},
+		{done + "\n" + showch + checkpoint("Recovery", 2, 32682) + checkpoint("Current", 2, 32682), "", Success, `doubles nothing`},
+		{strings.Replace(done, "STOPPED", "RUNNING", 1) + "\n" + showch + checkpoint("Current", 1, 5432), "", Finding, earliest},
+		{shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-02-20", 32682), "", Failure, `is dated 2026-02-20`},
+	} {
+		saveText(t, c.text)
+		expectWords(t, "open dirdat/aa; cutover from text "+c.typed, c.status, c.words)
+	}
+}
+
 func TestCutoverTellsOfWhatComesTwiceOrLate(t *testing.T) {
 	b, at := withCSNs("1", "3", "4", "3", "2", "5")
 	t.Chdir(t.TempDir())

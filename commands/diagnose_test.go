@@ -47,7 +47,11 @@ func saveAbend(t *testing.T, code, seqno int, first, second, read int64) {
 func expectDiagnosis(t *testing.T, pattern string) {
 	t.Helper()
 	out, status := typed(t, "open aa; diagnose text", false)
-	if status != Success || !regexp.MustCompile(pattern).MatchString(strings.Join(strings.Fields(out), " ")) {
+	want := Success
+	if strings.Contains(pattern, "lies outside") { // the clues disagree
+		want = Failure
+	}
+	if status != want || !regexp.MustCompile(pattern).MatchString(strings.Join(strings.Fields(out), " ")) {
 		t.Errorf("want %q, got status %d and\n%s", pattern, status, out)
 	}
 }
@@ -158,6 +162,33 @@ func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
 	expect(t, "open aa; diagnose text", Success, `was deleted at.*Leave the target alone.*COMPARE.*: ROW S.T 'a; b'\n`)
 	saveText(t, "OCI Error ORA-00001: unique constraint", "Operation failed at seqno 0 rba 0.", "Problem replicating S.T to D.T", "Process Abending : 2026-03-02 10:00:00")
 	expect(t, "open aa; diagnose text", Success, `Fix the target or the mapping`) // a delete makes no duplicate
+}
+
+func TestDiagnoseCannotTellWhereTheCluesDisagree(t *testing.T) {
+	inCopyOfSamples(t)
+	entry := func(day, prefix, values string) string {
+		return fmt.Sprintf("Current time: %s 10:05:11\nDiscarded record from action ABEND on error 1403\nAborting transaction on ./dirdat/%s beginning at seqno 1 rba 4684\n"+
+			"  error at seqno 1 rba 5432\nProblem replicating SALES.ORDERS to DW.ORDERS\n*\n%s\n*\n", day, prefix, values)
+	}
+	const tooLong = " 10:00:00  ERROR   OGG-01163  Bad column length (23) specified for column NOTE in table SALES.ORDERS, maximum allowable length is 22."
+	for text, doubt := range map[string]string{
+		entry("2026-03-02", "aa", "ORDER_ID = 1002\nSTATUS = LOST"):              "",
+		entry("2026-03-02", "aa", "ORDER_ID = 1002.0"):                           "",
+		entry("2026-03-02", "aa", "ID = 5"):                                      "",
+		entry("2026-03-02", "aa", "ORDER_ID = 5"):                                "has another ORDER_ID",
+		entry("2026-03-02", "zz", "ORDER_ID = 1002"):                             "check that this is the trail",
+		entry("2026-02-27", "aa", "ORDER_ID = 1002"):                             "over a day after the failure",
+		"2026-02-27" + tooLong:                                                   "over a day after the failure",
+		"2026-03-02 10:00:00  INFO    OGG-00996  REPLICAT R started.\nBus error": `the text ends in "Bus error"`,
+	} {
+		saveText(t, text)
+		out, status := typed(t, "open dirdat/aa; diagnose text", false)
+		out = strings.Join(strings.Fields(out), " ")
+		isSure := doubt == ""
+		if (status == Success) != isSure || strings.Contains(out, "Put the row back") != isSure || !strings.Contains(out, doubt) {
+			t.Errorf("status %d for\n%s\n%s", status, text, out)
+		}
+	}
 }
 
 func TestDiagnoseFitsOneScreen(t *testing.T) {

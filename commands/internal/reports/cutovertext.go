@@ -61,6 +61,9 @@ func printReaders(p *render.Printer, r *cutover.Result) {
 		if s.Pending.Inside != nil {
 			behind += "  mid-transaction"
 		}
+		if s.Process != nil && len(s.Process.Also) > 0 {
+			behind += "  earliest of several positions"
+		}
 		grid.Add(s.Name, status, s.Checkpoint.String(), fmt.Sprint(atLeast, s.Pending.Changes), fmt.Sprint(atLeast, s.Pending.Transactions.N), behind)
 	}
 	p.PutGrid(grid, nil)
@@ -208,6 +211,8 @@ func obstacleWords(o cutover.Obstacle, furthest *cutover.Standing) string {
 		return fmt.Sprintf("%s is not shown to be stopped: stop it, and save INFO again.", s.Name)
 	case cutover.NotClean:
 		return fmt.Sprintf("%s did not stop cleanly, and its mode is %s, so it may have applied changes beyond its checkpoint. Save INFO of it after:", s.Name, s.Process.Mode)
+	case cutover.TwoPositions:
+		return fmt.Sprintf("The text has several positions for %s, and it may have applied changes beyond the earliest. Save one INFO of it, after a clean stop.", s.Name)
 	case cutover.MidTransaction:
 		if !s.Pending.Inside.HasStart {
 			return fmt.Sprintf("%s stands inside a transaction whose start is missing.", s.Name)

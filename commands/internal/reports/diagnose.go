@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -109,16 +108,14 @@ func (d *diagnosis) lookInTrail(textPath string) error {
 	if err := d.chooseTrail(a.Trail, textPath); err != nil {
 		return err
 	}
-	prefix, named := d.trail.Prefix()
-	otherName := named && a.Trail != "" && !strings.EqualFold(filepath.Base(prefix), path.Base(a.Trail))
-	if otherName {
-		d.Remark("the text is about the trail %s, and %s is open", a.Trail, prefix)
-	}
 	result, err := diagnose.Run(d.Ctx, d.trail, d.Cursor, a, d.Decoding)
 	d.result = result
+	if result.OtherName {
+		d.Remark("the text is about the trail %s, and %s is open", a.Trail, d.trail.Name())
+	}
 	// A trail of another name may be a copy, but finding no damage in it proves nothing.
 	foundNoDamage := result.BadRecord != nil && !result.BadRecord.IsDamage()
-	if err == nil && otherName && foundNoDamage {
+	if err == nil && result.OtherName && foundNoDamage {
 		err = fmt.Errorf("%w: this one has another name, and no damage there", diagnose.ErrOtherTrail)
 	}
 	if errors.Is(err, diagnose.ErrOtherTrail) {
@@ -178,6 +175,8 @@ func (d *diagnosis) doubt(withReason bool) error {
 	err := d.failure
 	switch {
 	case err != nil:
+	case d.found.Unread != "":
+		return fmt.Errorf("cannot tell whether the process failed: the text ends in %.100q, which is not understood", d.found.Unread)
 	case d.found.Abend == nil || r.IsSettled():
 		return nil
 	case r.Doubt != nil:

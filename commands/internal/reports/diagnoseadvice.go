@@ -39,7 +39,10 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis) {
 		group = anyGroup
 	}
 	suspect := likeliestFirst(d)[0]
+	const compare = "Compare it with what the process's report says, and check that this is the trail that it reads."
 	switch {
+	case d.OtherName:
+		p.Paragraph("", compare)
 	case slices.ContainsFunc(d.Candidates, (*diagnose.Candidate).CameTwice):
 		// To mend the row or skip one transaction would only move the abend to the next that came twice.
 		p.Paragraph("", "Leave the target alone: the trail holds changes twice. VERIFY shows the whole stretch, and where it ends. "+
@@ -56,7 +59,7 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis) {
 	case d.Program != report.Replicat && d.IsSettled():
 		p.Paragraph("", fmt.Sprintf("Fix the definition or the TABLE statement, and START EXTRACT %s. A pump that filters and converts nothing can use PASSTHRU, which needs no definitions.", group))
 	case d.Program != report.Replicat || d.Search != nil && !d.IsSettled():
-		p.Paragraph("", "Compare it with what the process's report says, and check that this is the trail that it reads.")
+		p.Paragraph("", compare)
 	case d.Transactions > 1 || !d.IsSettled():
 		p.Paragraph("", fmt.Sprintf("To learn which transaction fails, diagnose the discard file. Or set GROUPTRANSOPS 1 (for an integrated Replicat, also PARALLELISM 1), "+
 			"START REPLICAT %s, and diagnose its next report.", group))

@@ -22,18 +22,18 @@ const (
 )
 
 func (d *diagnosis) print(p *render.Printer) error {
-	if d.found.Abend == nil {
-		p.Paragraph("", d.remark())
-		return nil
+	if d.found.Abend != nil {
+		printAbend(p, d.result.Abend)
 	}
-	printAbend(p, d.result.Abend)
-	if d.failure == nil {
+	if d.found.Abend != nil && d.failure == nil {
 		if err := d.printFindings(p); err != nil {
 			return err
 		}
 	}
 	if remark := d.remark(); remark != "" {
-		p.Linef("")
+		if d.found.Abend != nil {
+			p.Linef("")
+		}
 		p.Paragraph("", remark)
 	}
 	return nil
@@ -42,16 +42,20 @@ func (d *diagnosis) print(p *render.Printer) error {
 // remark says that the text leaves nothing to diagnose, and names the groups that were not diagnosed.
 func (d *diagnosis) remark() string {
 	remark := ""
-	if past := d.found.Past; past != nil {
-		remark = fmt.Sprintf("%s%s, but has run since, with no further abend in this text.", whoDid(past, "abended"), render.InBrackets(past.Code))
-	} else if d.found.Abend == nil {
+	switch past := d.found.Past; {
+	case d.found.Unread != "":
+	case past != nil:
+		remark = fmt.Sprintf("%s%s, but has got past that since, with no further abend in this text.", whoDid(past, "abended"), render.InBrackets(past.Code))
+	case d.found.Abend != nil && d.found.Abend.Restarted:
+		remark = "It was started again, but the text does not show that it got past this: INFO shows where it stands."
+	case d.found.Abend == nil:
 		remark = fmt.Sprintf("The text has no %s: it has no error, and no warning without a sign that the process went on.",
 			render.Joined(" of ", "abend", strings.ToUpper(d.group)))
 	}
 	var names []string
 	for _, other := range d.found.Others {
 		if other.WentOn {
-			other.Group += " (has run since)"
+			other.Group += " (got past it)"
 		}
 		names = append(names, other.Group)
 	}
@@ -257,9 +261,9 @@ func candidateFinding(d *diagnose.Diagnosis) string {
 }
 
 func transactionBrief(tx *trail.Transaction) string {
-	facts := []string{text.Count(tx.Records, "record")}
+	var facts []string
 	if csn := tx.CSN(); csn != "" {
-		facts = slices.Insert(facts, 0, "CSN "+string(csn))
+		facts = append(facts, "CSN "+string(csn))
 	}
 	if state := tx.State(); state != trail.StateCommitted {
 		facts = append(facts, string(state))

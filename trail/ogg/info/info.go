@@ -73,8 +73,10 @@ type Process struct {
 	Trail string
 	// Checkpoint is the next byte of Trail that it reads. It is nil where the text does not say.
 	Checkpoint *trail.Position
-	// Recovery is an earlier position that it may go back to, or nil.
-	Recovery *trail.Position
+	// Day is that of the last record read, as 2006-01-02, or "".
+	Day string
+	// Also is the other positions that the text gives: a recovery checkpoint, or one from another time or host.
+	Also []trail.Position
 	// NoTrail is set where it is known to read something else, as a primary Extract does.
 	NoTrail bool
 	// OnlyListed says that the text only names it, as INFO ALL does.
@@ -112,6 +114,8 @@ type LogPosition struct {
 // ErrNoProcess is returned for a text that names none.
 var ErrNoProcess = errors.New(`no process found: looked for lines such as "REPLICAT name Last Started ... Status STOPPED", and for replies of the REST API`)
 
+var quoteMarks = text.LazyRegexp(`(?m)^(> ?)+`) // of a mail
+
 // Read returns the processes of a text, in its order. Output and replies may follow each other.
 func Read(r io.Reader) ([]*Process, error) {
 	data, err := io.ReadAll(io.LimitReader(text.Decode(r), maxSize+1))
@@ -123,11 +127,13 @@ func Read(r io.Reader) ([]*Process, error) {
 	}
 	// Files that were joined keep their byte order marks.
 	rest := ogg.Normalize(strings.ReplaceAll(string(data), "\ufeff", "\n"))
+	rest = ogg.Normalize(quoteMarks().ReplaceAllString(string(rest), ""))
+	hasReplies := startOfJSON(rest) < len(rest)
 
 	var showings []*Process
 	for rest != "" {
 		start := startOfJSON(rest)
-		shown, err := readOutput(rest[:start])
+		shown, err := readOutput(rest[:start], hasReplies)
 		if err != nil {
 			return nil, err
 		}
@@ -219,7 +225,23 @@ func (p *Process) takeLater(later *Process) {
 	if samePlace && later.FromReply && later.Status == Unknown {
 		later.Status = p.Status
 	}
+	// The two may be groups of one name on two hosts, so the later does not settle the earlier.
+	if !samePlace && p.Trail != "" && later.Status == Stopped {
+		later.Status = p.Status
+	}
+	if p.Checkpoint == nil {
+		later.Checkpoint = nil
+	}
+	later.Also = append(p.Also, later.Also...)
+	later.addPosition(p.Checkpoint)
 	*p = *later
+}
+
+// addPosition takes a further position, which may be nil.
+func (p *Process) addPosition(at *trail.Position) {
+	if at != nil && p.Checkpoint != nil && *at != *p.Checkpoint {
+		p.Also = append(p.Also, *at)
+	}
 }
 
 // takeMode takes the mode from another line, if that says more.

@@ -120,7 +120,7 @@ Log Read Checkpoint  File ./dirdat/u2000000012
 		"EXTRACT EORA RUNNING <nil> no trail {1 {11 2000 true 4294967297} {12 3000 true 4294967298}} {2 {21 2000 true 4294967297} {22 3000 true 4294967298}}"},
 	{"twice, and INFO ALL", "MANAGER     RUNNING\nREPLICAT    RUNNING     RSALES      00:00:00      00:00:07\nREPLICAT    STOPPED     RX          00:00:00      00:00:07\n\n" +
 		strings.NewReplacer("ABENDED", "RUNNING", "4684", "1").Replace(replicat) + replicat,
-		"REPLICAT RX STOPPED unknown <nil> listed; REPLICAT RSALES ABENDED integrated /ogg/dirdat/aa 1:4684"},
+		"REPLICAT RX STOPPED unknown <nil> listed; REPLICAT RSALES ABENDED integrated /ogg/dirdat/aa 1:4684 also [1:1]"},
 	{"started since", strings.Replace(replicat, "ABENDED", "STOPPED", 1) + "REPLICAT    RUNNING     RSALES      00:00:00      00:00:07\n",
 		"REPLICAT RSALES RUNNING integrated /ogg/dirdat/aa 1:4684"},
 	{"the Admin Client", adminClient,
@@ -159,6 +159,9 @@ func facts(processes []*info.Process) string {
 	var all []string
 	for _, p := range processes {
 		s := fmt.Sprintln(p.Kind, p.Name, p.Status, p.Mode, p.Trail, p.Checkpoint)
+		if p.Also != nil {
+			s += fmt.Sprintln("also", p.Also)
+		}
 		if p.NoTrail {
 			s += "no trail "
 		}
@@ -199,19 +202,24 @@ func TestFormsHoweverPasted(t *testing.T) {
 	}
 }
 
+func TestAQuotedMail(t *testing.T) {
+	expectFacts(t, "quoted", strings.ReplaceAll("\n"+replicat+showch, "\n", "\n> > "), cases[0].want)
+}
+
 func TestRefusals(t *testing.T) {
 	_, headless, _ := strings.Cut(replicat, "\n")
 	for text, want := range map[string]string{
 		"hello":             "no process found",
 		headless + replicat: "cannot tell whose the first checkpoint is",
 		replicat + headless: "RSALES: cannot tell whose a second checkpoint is",
-		replicat + strings.Replace(replicat, "Last", "Was Last", 1): "cannot tell what the line",
-		replicat + "the path to the west is paused\n":               `cannot tell what the line "the path to the west is paused" says`,
-		replicat + "ERROR: Invalid command.\n":                      "cannot tell what the line",
-		replicat + "Name: west\nRole: sender\nStatus: running\n":    "cannot tell what the line",
-		replicat + strings.Replace(showch, "4684", "99", 1):         "is 1:4684, but its Current Checkpoint is 1:99",
-		strings.Replace(replicat, "RSALES", "R;\x1b[2J", 1):         "is not the name of a process",
-		strings.Repeat(" ", 16<<20+1):                               "longer than 16 MB",
+		replicat + strings.Replace(replicat, "Last", "Was Last", 1):     "cannot tell what the line",
+		replicat + "the path to the west is paused\n":                   `cannot tell what the line "the path to the west is paused" says`,
+		replicat + "ssh: connect to host b port 22: No route to host\n": "cannot tell what the line",
+		replicat + "ERROR: Invalid command.\n":                          "cannot tell what the line",
+		replicat + "Name: west\nRole: sender\nStatus: running\n":        "cannot tell what the line",
+		replicat + strings.Replace(showch, "4684", "99", 1):             "is 1:4684, but its Current Checkpoint is 1:99",
+		strings.Replace(replicat, "RSALES", "R;\x1b[2J", 1):             "is not the name of a process",
+		strings.Repeat(" ", 16<<20+1):                                   "longer than 16 MB",
 	} {
 		if _, err := info.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -35,6 +35,7 @@ var listings = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 		`(?:^| )[A-Z]+ <status> <NAME><end>`,             // a row of a new program
 		`^\w+ <status> <name>$`,                          // the same in small letters
 		`^[A-Z]+ [A-Z]+ <NAME><end>`,                     // the same with a new status
+		`/(?:replicats|extracts|sources)/<NAME>/`,        // a request, in case no reply follows
 		`^<name> <status>$`,                              // a path in a list of paths
 		`^(?i:Path Name): <name>(?: Status: <status>)?$`, // a path by itself
 	} {
@@ -48,20 +49,24 @@ var (
 	harmless = text.LazyRegexp(lineParts.Replace(`^(?i:(MANAGER|JAGENT|\w*SRVR) (is )?<status>($| \()|(ERROR: )?No \w+ groups found|` +
 		`Extract (Source|Trail)\b|\d+ \S+\d{3} \d+ <status>)`))
 	brokenHeading = text.LazyRegexp(lineParts.Replace(`(?i:Last Started|Status <status>)`))
+	// What a command that failed would have shown is not known.
+	failedCommand   = text.LazyRegexp(`(?i)^(curl|wget|ssh|-?bash):|^<(!doctype|html)|Connection (refused|timed out|reset)|Permission denied`)
+	promptOrHeading = text.LazyRegexp(`^$|^([^<\s]*|\[.*\]|PS .*)[$#>]( |$)|^(GGSCI|OGG) \(|^Program Status Group`)
 	// "starting" is also a word of SHOWCH.
 	speaksOfProcess = text.LazyRegexp(lineParts.Replace(`^<kind>( \w|$)|\bERROR\b|(^| )(STARTING|(?i:RUNNING|PAUSED|STOPPED|ABENDED|KILLED))<end>`))
 )
 
-// readLines returns the processes that the lines of t name.
-func readLines(t ogg.Pasted) (listed []*Process, err error) {
+// readLines returns the processes that the lines of t name. If strict, any other line must be a prompt or a heading.
+func readLines(t ogg.Pasted, strict bool) (listed []*Process, err error) {
 	joined := strings.ReplaceAll(string(t), "\nStatus: ", " Status: ") // that of the path above it
 	lines := strings.Split(joined, "\n")
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		rest := harmless().ReplaceAllString(line, "")
 		found := listedIn(rest)
-		notUnderstood := len(found) == 0 && speaksOfProcess().MatchString(rest)
-		if notUnderstood || brokenHeading().MatchString(rest) {
+		isStray := strict && rest == line && !promptOrHeading().MatchString(line)
+		notUnderstood := len(found) == 0 && (isStray || speaksOfProcess().MatchString(rest))
+		if notUnderstood || brokenHeading().MatchString(rest) || failedCommand().MatchString(rest) {
 			return nil, fmt.Errorf("cannot tell what the line %.100q says of a process; correct it, or take it out if it names no reader", line)
 		}
 		if len(found) == 1 && i+1 < len(lines) && strings.HasSuffix(strings.ToUpper(line), found[0].Name) {

@@ -56,12 +56,13 @@ var (
 )
 
 // readOutput reads the output of GGSCI or the Admin Client. What INFO shows of a group runs from its heading to the next.
-func readOutput(t ogg.Pasted) ([]*Process, error) {
+// Among replies, a line that is not known may stand in place of one, as a proxy's error page does.
+func readOutput(t ogg.Pasted, amongReplies bool) ([]*Process, error) {
 	head, sections := heading.Sections(t)
 	if readCheckpoint.In(head) {
 		return nil, errors.New("cannot tell whose the first checkpoint is: no line before it is understood to name its process")
 	}
-	processes, err := readLines(head)
+	processes, err := readLines(head, amongReplies)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func readOutput(t ogg.Pasted) ([]*Process, error) {
 		p := newProcess(section)
 		// A description is free text, so its words mean nothing.
 		body := ogg.Pasted(description().ReplaceAllString(string(section.After), ""))
-		listed, err := readLines(body)
+		listed, err := readLines(body, false)
 		if err != nil {
 			return nil, err
 		}
@@ -153,6 +154,7 @@ func (p *Process) readFile(t ogg.Pasted) {
 		return
 	}
 	p.Trail = prefix
+	p.Day = fmt.Sprintf("%.10s", strings.ReplaceAll(m.Fields[1].Joined(), "/", "-"))
 	rba := m.Fields[2] // there is none after ALTER ... BEGIN
 	secondNumber := strings.HasSuffix(string(m.Whole), " ") && isNumber.In(m.After)
 	if rba != "" && !secondNumber {
@@ -215,9 +217,10 @@ func (p *Process) readBlock(b *ogg.Match) error {
 	case p.Trail == "":
 		p.Trail = trailIn(current)
 		p.Checkpoint = at
-		p.Recovery = positionIn(recovery)
+		p.addPosition(positionIn(recovery))
 	default:
-		p.Recovery = positionIn(recovery)
+		p.addPosition(at)
+		p.addPosition(positionIn(recovery))
 	}
 	return nil
 }

@@ -168,7 +168,7 @@ func (p *Process) readReply(body *reply) {
 	}
 	if p.Trail = input.Current.trail(); p.Trail != "" {
 		p.Checkpoint = input.Current.position()
-		p.Recovery = input.Recovery.position()
+		p.addPosition(input.Recovery.position())
 		if body.Current != nil && len(body.Current.Input) > 1 {
 			p.Checkpoint = nil // no reader of a trail is known to have two
 		}

@@ -77,6 +77,8 @@ func TestSeveralReplies(t *testing.T) {
 	for _, between := range []string{"", "\n", "\r\n\ufeff", "\n$ curl $URL\n"} {
 		expectFacts(t, "in a row", strings.Join(all, between), want)
 	}
+	expectFacts(t, "a request with no reply", all[0]+"\n$ curl -s $H/v2/replicats/RB/info/status\n", "REPLICAT RA STOPPED unknown /u02/data/bl 4:900; RB <nil> listed")
+	expectFacts(t, "a request with its reply", "$ curl -s $H/v2/replicats/RA/info/status\n"+all[0], "REPLICAT RA STOPPED unknown /u02/data/bl 4:900")
 	expectFacts(t, "an array", "["+strings.Join(all, ",")+"]", want)
 	expectFacts(t, "with INFO ALL", "REPLICAT STOPPED RA COORDINATED 00:00:00 00:00:00\nREPLICAT STOPPED RB 00:00:00 00:00:00\n"+all[0],
 		"REPLICAT RB STOPPED unknown <nil> listed; REPLICAT RA STOPPED coordinated /u02/data/bl 4:900")
@@ -85,8 +87,10 @@ func TestSeveralReplies(t *testing.T) {
 func TestRepliesThatAreRefused(t *testing.T) {
 	good := replyAt("v2/replicats/RA/info/status", status)
 	for text, want := range map[string]string{
-		good[:len(good)-9]: "cannot read the JSON",
-		`{"hello":1}`:      "cannot tell what the JSON is about",
+		good[:len(good)-9]:                   "cannot read the JSON",
+		"\n<h1>503 Service Unavailable</h1>": "cannot tell what the line",
+		"\nupstream connect error\n" + good:  "cannot tell what the line",
+		`{"hello":1}`:                        "cannot tell what the JSON is about",
 		`{"messages":[{"severity":"ERROR","title":"Not authorized."}]}`: `holds the error "Not authorized."`,
 		replyAt("v2/replicats/R%1b/info/status", status):                "is not the name of a process",
 	} {

@@ -33,7 +33,7 @@ var (
 )
 
 // name is that of a table or a column, with its schema and its quotes.
-const name = "(?:\"[^\"]+\"|`[^`]+`|\\[[\\pL_]\\w*\\]|[\\pL_][\\pL\\d_$#]*)"
+const name = "(?:\"[^\",]+\"|`[^`]+`|\\[[\\pL_]\\w*\\]|[\\pL_][\\pL\\d_$#]*)"
 
 var (
 	dottedName  = text.LazyRegexp(dottedText)
@@ -204,7 +204,16 @@ func (g *group) parse(e *episode, width int) *Abend {
 	a := &Abend{Failure: g.failure(e), Program: g.program, Outcome: outcome(e, all)}
 	own := a.gatherClues(all, mainMessage(all))
 	a.quote(own, all)
-	a.locate(own, all, parse(&g.file, width), parse(&g.place, width))
+	file, place := &g.file, &g.place
+	if e.hasError {
+		file, place = &e.file, &e.place
+	}
+	a.locate(own, all, parse(file, width), parse(place, width))
+	for line := range strings.Lines(string(e.values)) {
+		if column, value, ok := strings.Cut(line, "="); ok {
+			a.Values = append(a.Values, Value{unquote(strings.Trim(column, "> \t")), strings.TrimSpace(value)})
+		}
+	}
 	if a.Table == "" && !a.FileBlamed && a.Outcome == Abended {
 		a.NotTheTrail = reasonOutsideTrail(own)
 	}

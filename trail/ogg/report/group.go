@@ -2,139 +2,12 @@ package report
 
 import (
 	"bytes"
-	"errors"
 	"slices"
-	"strings"
 	"time"
-
-	"logdump/trail/ogg"
-	"logdump/trail/text"
 )
 
-const (
-	maxGroups = 20_000
-	// keptMessages is how many messages of an episode are kept before its error, at least, and after it.
-	keptMessages = 24
-)
-
-// log hands each message of a text to its group.
-type log struct {
-	groups map[string]*group
-	// current is the group of the messages that name none.
-	current *group
-	// writers has the group for each way in which the text names a writer.
-	writers map[string]*group
-	// inReport says that a report has named its group, so that a later line such as "Replicat statistics" does not.
-	inReport   bool
-	recognised bool
-}
-
-var (
-	// writerName matches "Oracle GoldenGate Delivery for Oracle, rsales.prm", once its blanks are gone.
-	writerName     = text.LazyRegexp(`^OracleGoldenGate([A-Za-z]+?)(?:for[A-Z][\w/()-]*)?(?:,(?:.*[/\\])?([\w$#-]+)\.(?i:prm))?$`)
-	secondWord     = text.LazyRegexp(`\B[A-Z]`)
-	discardHeading = ogg.NewPattern("process started,group <word> discard")
-)
-
-func (l *log) add(m *message) error {
-	if len(l.groups) > maxGroups {
-		return errors.New("the text names more than 20,000 groups")
-	}
-	m.stamp.find(m.text[:min(m.end, len(m.text))])
-	l.takeWriter(m)
-	switch m.kind {
-	case ornament:
-		return nil
-	case groupName:
-		if !l.inReport {
-			l.name(namedGroup(m.words()))
-			if bytes.HasPrefix(bytes.ToUpper(m.words()), []byte(ogg.Extract)) {
-				l.current.program = Extract
-			}
-		}
-		l.inReport = true
-		return nil
-	case heading:
-		l.inReport = false
-		m.kind = plain
-		if found := discardHeading.Find(ogg.Normalize(string(m.text))); found != nil {
-			l.name(found.Fields[0].Upper())
-			m.kind = started
-		}
-	case abending:
-		l.inReport = false
-	}
-	if l.current == nil {
-		l.current = l.group("")
-	}
-	if l.current.add(m) {
-		l.recognised = true
-	}
-	return nil
-}
-
-// takeWriter moves the writer's name, with which ggserr.log starts a message, to the prefix. Its group becomes the current one.
-func (l *log) takeWriter(m *message) {
-	words := m.words()
-	colon := bytes.IndexByte(words[:min(len(words), 200)], ':')
-	if colon < 0 {
-		return
-	}
-	g := l.groupOfWriter(words[:colon])
-	if g == nil {
-		return
-	}
-	l.current = g
-	m.end += colon + 1
-	if m.code == 0 {
-		m.kind = m.kindOf(trimMargin(m.words()))
-	}
-}
-
-// groupOfWriter returns nil for words that name no writer.
-func (l *log) groupOfWriter(words []byte) *group {
-	if g := l.writers[string(words)]; g != nil || !bytes.HasPrefix(trimMargin(words), []byte("O")) {
-		return g
-	}
-	found := writerName().FindStringSubmatch(strings.Join(strings.Fields(string(words)), ""))
-	if found == nil {
-		return nil
-	}
-	program, name := Service, secondWord().ReplaceAllString(found[1], " $0")
-	switch {
-	case found[1] == "Delivery":
-		program, name = Replicat, strings.ToUpper(found[2])
-	case found[1] == "Capture":
-		program, name = Extract, strings.ToUpper(found[2])
-	case strings.HasPrefix(found[1], "Distribution"):
-		program = Distribution
-	}
-	if unnamed := l.groups[""]; unnamed != nil && unnamed.lastAbend() == nil && program < Distribution {
-		l.name(name) // what came first, such as the output of INFO, is about this group too
-	}
-	g := l.group(name)
-	g.program = program
-	if len(l.writers) < maxGroups {
-		l.writers[string(words)] = g
-	}
-	return g
-}
-
-func (l *log) group(name string) *group {
-	if l.groups[name] == nil {
-		l.groups[name] = &group{name: name}
-	}
-	return l.groups[name]
-}
-
-// name takes a report's own word for its group, which comes after its first messages.
-func (l *log) name(name string) {
-	if g := l.current; g != nil && g.name == "" && l.groups[name] == nil {
-		delete(l.groups, "")
-		g.name, l.groups[name] = name, g
-	}
-	l.current = l.group(name)
-}
+// keptMessages is how many messages of an episode are kept before its error, at least, and after it.
+const keptMessages = 24
 
 // group is what is kept of one process's messages.
 type group struct {
@@ -156,8 +29,12 @@ type episode struct {
 	hasError   bool
 	// kinds has a bit for the kind of each message.
 	kinds uint16
-	// overcome says that the group was seen to go on afterwards.
-	overcome bool
+	// wentOn says that the group was seen to run afterwards. That ends a warning, but not an error: see gotPast.
+	wentOn bool
+	// file and place are those of the group at the first error.
+	file, place message
+	// values is the columns of a discarded row, a line each.
+	values []byte
 }
 
 func (e *episode) last() *message { return &e.messages[len(e.messages)-1] }
@@ -199,6 +76,10 @@ func (g *group) add(m *message) bool {
 	if g.latest.hasError && g.latest.isOver(m) {
 		g.endEpisode()
 	}
+	if m.isError() && !g.latest.hasError {
+		g.latest.file.set(&g.file)
+		g.latest.place.set(&g.place)
+	}
 	g.latest.keep(m)
 	return true
 }
@@ -229,6 +110,25 @@ func (m *message) isRoutine() bool {
 	return m.severity == information && m.kind != position && m.kind != abending
 }
 
+// tellsOfDeath finds the words that Manager has for a group's end, and some that a group logs as mere information.
+func (m *message) tellsOfDeath() bool {
+	if m.severity != information && m.severity != warning {
+		return false
+	}
+	words := bytes.TrimSuffix(m.text, []byte(" (main)"))
+	switch string(words[max(len(words)-len("abended."), 0):]) {
+	case "abended.", "ABENDED.", "ormally.", "minated.", " killed.":
+		return !bytes.HasSuffix(words, []byte(" normally."))
+	}
+	return false
+}
+
+func (e *episode) noteValues(m *message) {
+	if e.isDiscard() && len(e.values) == 0 && bytes.Contains(m.text, []byte("=")) {
+		e.values = append(e.values, m.text...)
+	}
+}
+
 func (m *message) isError() bool {
 	switch m.kind {
 	case position: // even after the word ERROR, which a garbled paste can put there
@@ -239,23 +139,23 @@ func (m *message) isError() bool {
 	return m.severity == failure
 }
 
-// noteLife decides whether a routine message shows that the group got over an episode.
+// noteLife decides whether a routine message shows that the group ran after an episode.
 // A process that dies may still log a thing or two, and a rollback may open a file again.
 func (g *group) noteLife(e *episode, m *message) {
-	if e.overcome || len(e.messages) == 0 {
+	if e.wentOn || len(e.messages) == 0 {
 		return
 	}
 	last := e.last()
 	switch {
 	case e.isDiscard() && !e.has(abending): // to go on does not bring the change back
 	case m.kind == started: // unless it is older, as where reports were joined with the newest first
-		e.overcome = e.main().stamp.since(&m.stamp) == 0
+		e.wentOn = e.main().stamp.since(&m.stamp) == 0
 	case e.hasError && m.kind != openedFile && g.program != Service:
 		// Only a service outlives its errors. The Distribution Service does too, but a path that has failed stays down.
 	case m.stamp.since(&last.stamp) > time.Minute:
-		e.overcome = true
+		e.wentOn = true
 	case !e.hasError && !last.isLogged():
-		e.overcome = m.kind == openedFile
+		e.wentOn = m.kind == openedFile
 	}
 }
 
@@ -265,7 +165,7 @@ func (e *episode) isOver(m *message) bool {
 	first, last := e.main(), e.last()
 	later := m.stamp.since(&first.stamp)
 	switch {
-	case e.overcome || later > time.Hour || first.stamp.since(&m.stamp) > time.Hour:
+	case e.wentOn || later > time.Hour || first.stamp.since(&m.stamp) > time.Hour:
 		return true
 	case m.kind >= entryTime:
 		isSecondPosition := m.kind == entryPosition && e.has(entryPosition)
@@ -289,7 +189,7 @@ func (e *episode) isOver(m *message) bool {
 // keep adds a message, and bounds their number before the error and after it.
 func (e *episode) keep(m *message) {
 	e.kinds |= 1 << m.kind
-	e.overcome = e.overcome && m.kind == position
+	e.wentOn = e.wentOn && m.kind == position
 	n := len(e.messages)
 	switch {
 	case e.hasError && n > e.firstError+keptMessages:
@@ -311,7 +211,8 @@ func (g *group) endEpisode() {
 	if g.lastAbend() == &g.latest {
 		g.latest, g.failed = g.failed, g.latest
 	}
-	g.latest = episode{messages: g.latest.messages[:0]}
+	spare := &g.latest // its memory is used again
+	*spare = episode{messages: spare.messages[:0], file: spare.file, place: spare.place, values: spare.values[:0]}
 }
 
 // lastAbend returns the last episode with an error, or nil. Their times count before their order in the text.
@@ -321,28 +222,49 @@ func (g *group) lastAbend() *episode {
 		return nil
 	case !g.failed.hasError:
 		return &g.latest
-	case !g.latest.hasError, !g.failed.overcome && g.failed.main().stamp.since(&g.latest.main().stamp) > 0:
+	case !g.latest.hasError, g.failed.main().stamp.since(&g.latest.main().stamp) > 0:
 		return &g.failed
 	}
 	return &g.latest
 }
 
+// gotPast reports whether the group was seen beyond the place of an error. A start
+// proves nothing, nor does opening the same file: under AUTORESTART it does both, and fails again.
+func (g *group) gotPast(e *episode) bool {
+	if !e.wentOn || g.program == Service {
+		return e.wentOn
+	}
+	failedAt := furthestOf(append([]message{e.file, e.place}, e.messages...)...)
+	for _, m := range []message{g.file, g.place} {
+		isLater := m.number > e.last().number && e.main().stamp.since(&m.stamp) == 0
+		reached := furthestOf(m)
+		switch {
+		case !isLater || reached == nil:
+		case failedAt == nil && bytes.Contains(m.text, []byte("Switching")): // it has finished a file
+			return true
+		case failedAt != nil && isBefore(*failedAt, *reached):
+			return true
+		}
+	}
+	return false
+}
+
 // standing returns the episode that the group was not seen to get over, or nil.
 func (g *group) standing() *episode {
-	if e := g.lastAbend(); e != nil && !e.overcome {
+	if e := g.lastAbend(); e != nil && !g.gotPast(e) {
 		return e
 	}
 	// A group that stops normally says where it stands too.
 	e := &g.latest
 	isNormalStop := e.kinds == 1<<position && g.seenRunning
-	if len(e.messages) == 0 || e.overcome || isNormalStop {
+	if len(e.messages) == 0 || e.wentOn || isNormalStop {
 		return nil
 	}
 	return e
 }
 
-// urgency sorts the groups: errors that stand come before warnings that stand,
-// and those before abends that are past; then readers of trails; then the latest.
+// urgency sorts the groups: errors that stand come first, then those with a start after them, then warnings
+// that stand, then abends that are past. Among equals it is readers of trails, and then the latest.
 func (g *group) urgency() []int64 {
 	var state, readsTrail int64
 	if g.program != Service {
@@ -350,6 +272,8 @@ func (g *group) urgency() []int64 {
 	}
 	e := g.standing()
 	switch {
+	case e != nil && e.hasError && !e.wentOn:
+		state = 4
 	case e != nil && e.hasError:
 		state = 3
 	case e != nil:
@@ -364,5 +288,5 @@ func (g *group) urgency() []int64 {
 
 func (g *group) failure(e *episode) Failure {
 	m := e.main()
-	return Failure{Group: g.name, Time: m.stamp.String(), Code: m.codeText(), WentOn: e.overcome}
+	return Failure{Group: g.name, Time: m.stamp.String(), Code: m.codeText(), Restarted: e.wentOn, WentOn: g.gotPast(e)}
 }

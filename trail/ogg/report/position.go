@@ -52,6 +52,22 @@ func (p *parsed) position() *trail.Position {
 	return nil
 }
 
+// furthestOf returns the latest position or start of a file that any of the messages gives, or nil.
+func furthestOf(messages ...message) (furthest *trail.Position) {
+	for i := range messages {
+		p := &parsed{pasted: ogg.Normalize(string(messages[i].words()))}
+		at := p.position()
+		// The RBA that comes with a new file is where the old one ended.
+		if _, seqno, ok := p.file(); ok && (at == nil || messages[i].kind == openedFile) {
+			at = &trail.Position{Seqno: seqno}
+		}
+		if at != nil && (furthest == nil || isBefore(*furthest, *at)) {
+			furthest = at
+		}
+	}
+	return furthest
+}
+
 // locate finds the position that says most about the failure. Own is the failure's
 // messages, and the end of all. File and place are the group's last of those kinds.
 func (a *Abend) locate(own, all []*parsed, file, place *parsed) {

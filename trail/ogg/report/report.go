@@ -2,7 +2,7 @@
 // in a discard file, or in text pasted from one of them.
 //
 // A log can have gigabytes, so it is read in steps. split.go cuts it into
-// messages, and group.go keeps each group's last few as bytes. Only those of the
+// messages, log.go hands each to its group, and group.go keeps each group's last few as bytes. Only those of the
 // one failure that is asked for are parsed: clues.go reads what went wrong, and
 // position.go where.
 //
@@ -79,6 +79,9 @@ type Message struct {
 	Code, Text string
 }
 
+// Value is a column of a discarded row, as the discard file shows it.
+type Value struct{ Column, Text string }
+
 // Clues is what messages say of the change that failed. Whatever they do not say is the zero value.
 type Clues struct {
 	Cause Cause
@@ -106,7 +109,8 @@ type Abend struct {
 
 	Clues
 	// Names has, in capitals, each word of Said that may be the name of a table or a column.
-	Names []string
+	Names  []string
+	Values []Value
 
 	// Trail is the one that the group read, as in ./dirdat/aa.
 	Trail     string
@@ -126,18 +130,20 @@ type Failure struct {
 	Group string
 	// Time is in the zone of GoldenGate's host, as 2006-01-02 15:04:05.
 	Time, Code string
-	// WentOn says that the group was seen to run afterwards.
-	WentOn bool
+	// Restarted says that the group was seen to run afterwards, and WentOn that it was seen past the failure.
+	Restarted, WentOn bool
 }
 
 // Report is what a text holds.
 type Report struct {
-	// Abend is the last failure after which its group was not seen to go on, or nil.
+	// Abend is the last failure that its group was not seen to get past, or nil.
 	Abend *Abend
 	// Past is set in its place, if there was an abend that the group got over.
 	Past *Failure
 	// Others are the other groups that abended.
 	Others []Failure
+	// Unread is the last line, if there is no Abend and that line is not understood.
+	Unread string
 }
 
 // ErrNotRecognised is the error for a text with nothing of GoldenGate's in it.
@@ -163,9 +169,11 @@ func (l *log) report(name string, width int) (*Report, error) {
 	if name != "" && len(l.groups) == 1 && l.groups[""] != nil {
 		l.name(name)
 	}
-	groups := slices.SortedFunc(maps.Values(l.groups), func(a, b *group) int {
-		return -slices.Compare(a.urgency(), b.urgency())
-	})
+	urgency := map[*group][]int64{}
+	for _, g := range l.groups {
+		urgency[g] = g.urgency()
+	}
+	groups := slices.SortedFunc(maps.Values(l.groups), func(a, b *group) int { return -slices.Compare(urgency[a], urgency[b]) })
 	asked := slices.IndexFunc(groups, func(g *group) bool {
 		return name == "" || strings.EqualFold(g.name, name) || isThreadOf(g.name, name)
 	})
@@ -184,6 +192,9 @@ func (l *log) report(name string, width int) (*Report, error) {
 		case g.name != "":
 			report.Others = append(report.Others, g.failure(abend))
 		}
+	}
+	if report.Abend == nil {
+		report.Unread = strings.TrimSpace(string(l.unread))
 	}
 	return report, nil
 }

@@ -43,6 +43,7 @@ const (
 	abending = "ERROR 01668 PROCESS ABENDING."
 	batch    = "WARNING 01137 BATCHSQL suspended, continuing in normal mode."
 	tooLong  = "ERROR 01163 Bad column length (143) specified for column NOTE in table SALES.ORDERS, maximum allowable length is 25."
+	switched = "INFO 02232 Switching to next trail file /ogg/dirdat/aa000000002 at 2026-03-02 10:09:00 due to EOF."
 	started  = "INFO 00996 REPLICAT RSALES started."
 )
 
@@ -124,8 +125,12 @@ var cases = []struct{ name, text, want string }{
 	{"Manager's error", "2026-03-02 10:05:09  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n", "Manager OGG-01224 other nowhere 0:0 service"},
 	{"Manager's error after an abend", lines("r", now, tooLong) + "2026-03-02 10:09:00  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n",
 		"R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
-	{"started again", lines("r", now, missingRow...) + lines("r", now, started), "no abend"},
-	{"an older run after the abend", lines("r", now, tooLong, abending) + lines("r", "08:00:00", started, opened), "R OGG-01163 column_length SALES.ORDERS NOTE /ogg/dirdat/aa earlier 1:0 143>25"},
+	{"started again", lines("r", now, missingRow...) + lines("r", "10:09:00", started, opened), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
+	{"got to the next file", lines("r", now, missingRow...) + lines("r", "10:09:00", started, opened, switched), "no abend"},
+	{"stopped further on", lines("r", now, missingRow...) + lines("r", "10:09:00", started, reading), "no abend"},
+	{"an unknown place, and a start", lines("r", now, tooLong) + lines("r", "10:09:00", started, opened), "R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
+	{"an older file after the abend", lines("r", now, missingRow...) + lines("r", "08:00:00", started, switched), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
+	{"an older run after the abend", lines("r", now, tooLong, abending) + lines("r", "08:00:00", started, opened), "R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
 	{"an older abend after the last", lines("r", now, missingRow...) + lines("r", "08:00:00", started, tooLong, abending) + lines("r", "07:00:00", started),
 		"R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
 	{"a path that stays down", "2026-03-02 09:00:00  ERROR   OGG-09999  Oracle GoldenGate Distribution Service for Oracle:  The path WEST has failed.\n" +
@@ -205,9 +210,9 @@ func TestWhatWasSaid(t *testing.T) {
 }
 
 func TestGroups(t *testing.T) {
-	text := lines("a", "08:00:00", tooLong, abending, started) + lines("rs001", "09:00:00", tooLong) + lines("c", now, missingRow...) + lines("d", now, started)
+	text := lines("a", "08:00:00", tooLong, abending, started, switched) + lines("rs001", "09:00:00", tooLong) + lines("c", now, missingRow...) + lines("d", now, started)
 	got := read(t, strings.NewReader(text), "")
-	if want := []report.Failure{{Group: "RS001", Time: "2026-03-02 09:00:00", Code: "OGG-01163"}, {Group: "A", Time: "2026-03-02 08:00:00", Code: "OGG-01163", WentOn: true}}; got.Abend.Group != "C" || !reflect.DeepEqual(got.Others, want) {
+	if want := []report.Failure{{Group: "RS001", Time: "2026-03-02 09:00:00", Code: "OGG-01163"}, {Group: "A", Time: "2026-03-02 08:00:00", Code: "OGG-01163", Restarted: true, WentOn: true}}; got.Abend.Group != "C" || !reflect.DeepEqual(got.Others, want) {
 		t.Errorf("%+v", got)
 	}
 	if got := read(t, strings.NewReader(text), "rs").Abend; got.Group != "RS001" {
@@ -221,6 +226,45 @@ func TestGroups(t *testing.T) {
 	}
 	if got := read(t, strings.NewReader(lines("", now, tooLong)), "x").Abend; got.Group != "X" {
 		t.Error(facts(got))
+	}
+}
+
+func TestADeathWithNoErrorOfItsOwn(t *testing.T) {
+	const manager = "2026-03-02 10:30:00  WARNING OGG-00946  Oracle GoldenGate Manager for Oracle, mgr.prm:  REPLICAT R abended.\n"
+	for text, want := range map[string]string{
+		lines("r", now, started) + manager:                                    "R OGG-00946 other nowhere 0:0 warned",
+		lines("r", now, started, "INFO 00991 REPLICAT R stopped abnormally."): "R OGG-00991 other nowhere 0:0 warned",
+		lines("r", now, started, "INFO 00994 REPLICAT R stopped normally."):   "no abend",
+		lines("r", now, missingRow...) + manager:                              "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432",
+		lines("r", now, missingRow...) + lines("r", now, started) + manager:   "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432",
+	} {
+		if got := facts(read(t, strings.NewReader(text), "r").Abend); got != want {
+			t.Errorf("got %s, want %s for\n%s", got, want, text)
+		}
+	}
+}
+
+func TestAnEndThatIsNotUnderstood(t *testing.T) {
+	for end, want := range map[string]string{
+		"":                        "",
+		"GGSCI (h) 2>\n[o@h ~]$ ": "",
+		"From Table A.B to C.D:\n   #  inserts:  3\n*****\n": "",
+		"Bus error\n[o@h ~]$ ":                               "Bus error",
+		"Killed: 9\n":                                        "Killed: 9",
+		"--More--(12%)":                                      "--More--(12%)",
+		"Reading ./dirdat/aa000000001, current RBA 5, 0 records\nAborted\n": "Aborted",
+		"Aborted\n" + lines("", now, started):                               "",
+	} {
+		if got := read(t, strings.NewReader(lines("", now, opened)+end), ""); got.Unread != want || got.Abend != nil {
+			t.Errorf("%q: %+v", end, got)
+		}
+	}
+}
+
+func TestAReportInJSON(t *testing.T) {
+	text := `{"lines":["` + strings.ReplaceAll(lines("", now, noData, toSingle, mapError), "\n", `","`) + `"]}`
+	if a := read(t, strings.NewReader(text), "").Abend; a.Target != "DW.ORDERS" {
+		t.Error(a.Target)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/ogg/info"
@@ -64,6 +65,9 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others)
 	var starts []trail.Position
 	for _, s := range sorted {
 		if err := r.checkFile(s); err != nil {
+			return nil, err
+		}
+		if err := r.checkDay(ctx, s); err != nil {
 			return nil, err
 		}
 		starts = slices.Compact(append(starts, s.Checkpoint))
@@ -125,6 +129,30 @@ func (r *Result) checkFile(s *Standing) error {
 		return fmt.Errorf("the checkpoint of %s, %s, lies in a purged file: the oldest of %s is number %d", s.Name, s.Checkpoint, r.Trail.Name(), start.Seqno)
 	}
 	return fmt.Errorf("the checkpoint of %s, %s, lies in a file that %s lacks", s.Name, s.Checkpoint, r.Trail.Name())
+}
+
+// checkDay notices a checkpoint in an earlier trail of the same name. The text's time has no zone, so it gets a day of grace.
+func (r *Result) checkDay(ctx context.Context, s *Standing) error {
+	if s.Process == nil {
+		return nil
+	}
+	day, err := time.Parse(time.DateOnly, s.Process.Day)
+	if err != nil {
+		return nil
+	}
+	reader := r.Trail.Reader(trail.WithoutProgress(ctx), trail.At(trail.Position{Seqno: s.Checkpoint.Seqno}))
+	defer reader.Close()
+	return trail.Guard(func() error {
+		rec, err := reader.Next()
+		for err == nil && !rec.IsChange() {
+			rec, err = reader.Next()
+		}
+		hasReadIt := err == nil && r.Trail.Compare(rec.Position, s.Checkpoint) < 0 // the pass tells of any damage
+		if hasReadIt && rec.Time().Time().After(day.AddDate(0, 0, 2)) {
+			return fmt.Errorf("the checkpoint of %s, %s, is dated %s, before the changes in that file: the text seems to be about another trail", s.Name, s.Checkpoint, s.Process.Day)
+		}
+		return nil
+	})
 }
 
 // checkBoundary fails unless a record starts or ends at the checkpoint.
@@ -200,9 +228,6 @@ func (r *Result) oldestNeeded(s *Standing) trail.Position {
 	places := []trail.Position{s.Checkpoint}
 	if s.Pending.Inside != nil {
 		places = append(places, s.Pending.Inside.Start)
-	}
-	if s.Process != nil && s.Process.Recovery != nil {
-		places = append(places, *s.Process.Recovery)
 	}
 	if s.unseenThreads() != nil {
 		places = append(places, r.Trail.Start().Position)

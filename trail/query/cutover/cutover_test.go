@@ -220,7 +220,6 @@ func TestStatesOfProcesses(t *testing.T) {
 		{info.Process{Status: info.Killed, Mode: info.UnknownMode}, at[12], false, true, 3},
 		{info.Process{Status: info.Stopped, Mode: info.UnknownMode}, at[12], true, true, 3},
 		{info.Process{Status: info.Stopped, Kind: info.DistPath}, at[12], false, true, 3},
-		{info.Process{Status: info.Stopped, Recovery: &at[4]}, at[12], true, true, 1},
 	} {
 		r, err := cutover.Check(t.Context(), trailtest.Open(t, prefix), []cutover.Reader{{Name: "A", Checkpoint: at[12], Process: &c.process}}, cutover.Others{Writers: []cutover.Writer{{Position: c.writer}}})
 		if err != nil {

@@ -33,6 +33,7 @@ type ObstacleKind int
 const (
 	Running        ObstacleKind = iota // or not known to be down
 	NotClean                           // it may have applied changes beyond its checkpoint
+	TwoPositions                       // the text gives it more than one
 	MidTransaction                     // its checkpoint lies inside a transaction
 	Lags                               // it owes changes
 	MayLag                             // its parameters leave open whether it does
@@ -86,6 +87,8 @@ func (s *Standing) unsettled() (ObstacleKind, bool) {
 		return 0, false
 	case !s.Process.Status.IsDown():
 		return Running, true
+	case len(s.Process.Also) > 0:
+		return TwoPositions, true
 	}
 	return NotClean, s.Process.Mode != info.Classic && s.Process.Status != info.Stopped
 }

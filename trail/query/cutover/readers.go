@@ -2,6 +2,7 @@ package cutover
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -36,7 +37,7 @@ func (r Reader) Kind() ogg.Kind {
 // Others is the processes that bear on a trail, besides its readers.
 type Others struct {
 	Writers []Writer
-	// Unplaced are named by the text, with no trail and no checkpoint. Any of them may read the trail.
+	// Unplaced may read the trail: the text gives them no checkpoint, or one in a trail that may be the same.
 	Unplaced []string
 	// Possible have only a parameter file, which outlives its group. So the answers stand, with a condition.
 	Possible []string
@@ -53,7 +54,7 @@ type Writer struct {
 type UnplacedError []string
 
 func (e UnplacedError) Error() string {
-	return text.FirstFew(e, 8) + " may read this trail, and the text gives no checkpoint"
+	return text.FirstFew(e, 8) + " may read this trail, and the text gives no checkpoint in it"
 }
 
 // Site is all that is known of a site's processes.
@@ -76,8 +77,9 @@ func (s Site) Select(t *trail.Trail) (readers []Reader, others Others, err error
 		readsIt := slices.Contains(own, p.Trail)
 		switch {
 		case readsIt && p.Checkpoint != nil:
-			readers = append(readers, Reader{Name: p.Name, Checkpoint: *p.Checkpoint, Process: p})
-		case readsIt, p.Trail == "" && !p.NoTrail:
+			earliest := slices.MinFunc(append([]trail.Position{*p.Checkpoint}, p.Also...), t.Compare)
+			readers = append(readers, Reader{Name: p.Name, Checkpoint: earliest, Process: p})
+		case readsIt, p.Trail == "" && !p.NoTrail, mayLeadTo(p.Trail, t):
 			unknown = append(unknown, p)
 		default: // a reader is no writer, though a pump's remote trail may have the name of its input
 			others.Writers = append(others.Writers, writersOf(p, own)...)
@@ -102,14 +104,15 @@ func (s Site) Select(t *trail.Trail) (readers []Reader, others Others, err error
 	for _, name := range s.Elsewhere {
 		readsIt := hasReader(readers, name)
 		if p := settle(name); p != nil {
-			readsIt = p.Trail != ""
+			readsIt = slices.Contains(own, p.Trail)
 		}
 		if readsIt {
 			return nil, others, fmt.Errorf("%s is said to read another trail, but is shown to read this one", name)
 		}
 	}
 	for _, p := range unknown {
-		if !p.OnlyListed {
+		isNamesake := p.Trail != "" && !slices.Contains(own, p.Trail)
+		if !p.OnlyListed && !isNamesake {
 			return nil, others, fmt.Errorf("the text gives no file and RBA for %s, so cannot tell where it stands", p.Name)
 		}
 		others.Unplaced = append(others.Unplaced, p.Name)
@@ -189,6 +192,26 @@ func pathsOfTrail(t *trail.Trail, processes []*info.Process) ([]string, error) {
 		return !slices.ContainsFunc(best, func(b string) bool { return mayBeSame(name, b) })
 	})
 	return append(own, prefix), nil
+}
+
+// mayLeadTo reports whether a path has a trail's name, and is not shown to be another trail.
+// Another folder proves nothing by its name, as it may be a link, a mount, or the same one as another host sees it.
+func mayLeadTo(name string, t *trail.Trail) bool {
+	prefix, _ := t.Prefix()
+	if !strings.EqualFold(path.Base(name), filepath.Base(prefix)) || name == "" {
+		return false
+	}
+	other := filepath.FromSlash(name)
+	if !filepath.IsAbs(other) {
+		other = filepath.Join(prefix, "..", "..", other) // from the home, which holds the trail's folder
+	}
+	files, _ := os.ReadDir(filepath.Dir(other)) // with none, nothing is shown
+	return !slices.ContainsFunc(files, func(file os.DirEntry) bool {
+		_, isNumbered := trail.SeqnoOf(file.Name())
+		isItsFile := isNumbered && strings.HasPrefix(file.Name(), filepath.Base(other))
+		ownFile := prefix + strings.TrimPrefix(file.Name(), filepath.Base(other))
+		return isItsFile && !osfile.Same(filepath.Join(filepath.Dir(other), file.Name()), ownFile)
+	})
 }
 
 func parts(name string) []string {

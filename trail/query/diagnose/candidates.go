@@ -30,6 +30,9 @@ type collector struct {
 	lastStart trail.Position
 	// lostNames says that damage took the name of some change's table.
 	lostNames bool
+	// ruledOut says why a change that agrees with the clues of bestRuledOut cannot be the cause.
+	ruledOut     error
+	bestRuledOut match
 }
 
 // collect finds the candidates of an error that comes with a position.
@@ -50,6 +53,11 @@ func (j *job) collect(ctx context.Context) error {
 	c := &collector{job: j, judge: j.newJudge(), first: first}
 	if err := c.walk(ctx); err != nil {
 		return err
+	}
+	// What is left after the best was ruled out is no answer.
+	if c.bestRuledOut > c.best {
+		j.Candidates, j.Count = nil, 0
+		return c.ruledOut
 	}
 	j.Fitting = c.best&givesError != 0
 	j.Pointed = c.best&pointedAt != 0
@@ -124,6 +132,12 @@ func (c *collector) add(change trail.Change, entry *txn.Entry) {
 	if m < c.best {
 		return
 	}
+	if err := c.ruleOut(change); err != nil {
+		if m > c.bestRuledOut {
+			c.ruledOut, c.bestRuledOut = err, m
+		}
+		return
+	}
 	if m > c.best {
 		c.best, c.Candidates = m, nil
 		c.Count, c.Transactions = 0, 0
@@ -141,6 +155,17 @@ func (c *collector) add(change trail.Change, entry *txn.Entry) {
 		}
 		c.Candidates = append(c.Candidates, candidate)
 	}
+}
+
+// ruleOut returns why a change cannot be the one that failed, or nil.
+func (c *collector) ruleOut(change trail.Change) error {
+	if err := c.checkTime(change.Transaction()); err != nil {
+		return err
+	}
+	if column := c.judge.otherKey(change); column != "" {
+		return fmt.Errorf("%w, or the key is converted: the change at %s has another %s than the discarded row", ErrOtherTrail, change.Position, column)
+	}
+	return nil
 }
 
 func (c *collector) whyNone() error {

@@ -7,6 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/ogg/report"
@@ -29,6 +33,8 @@ type Diagnosis struct {
 	// ReadElsewhere says that it lies outside the one transaction that is said to have failed.
 	ReadTo        *trail.Position
 	ReadElsewhere bool
+	// OtherName says that the text names another trail, of which this one could yet be a copy.
+	OtherName bool
 	// Doubt is damage that may hide another candidate, or nil.
 	Doubt *trail.Damage
 
@@ -81,6 +87,8 @@ func (d *Diagnosis) IsSettled() bool {
 		return d.BadRecord.Damage != nil || d.BadRecord.Piece
 	case d.Count == 0 || d.Doubt != nil:
 		return false
+	case d.ReadElsewhere || d.OtherName: // the clues disagree
+		return false
 	case d.Search != nil:
 		return d.Search.Exact || d.Cause != report.DDL
 	}
@@ -103,6 +111,9 @@ type job struct {
 // With an error too, the Diagnosis has what was found before it.
 func Run(ctx context.Context, t *trail.Trail, cursor trail.Cursor, a *report.Abend, settings row.Settings) (*Diagnosis, error) {
 	j := &job{&Diagnosis{Abend: a}, t, settings}
+	if prefix, named := t.Prefix(); named && a.Trail != "" {
+		j.OtherName = !strings.EqualFold(filepath.Base(prefix), path.Base(a.Trail))
+	}
 	return j.Diagnosis, trail.Guard(func() error { return j.run(ctx, cursor) })
 }
 
@@ -130,6 +141,16 @@ func (j *job) run(ctx context.Context, cursor trail.Cursor) error {
 	}
 	if j.Cause == report.MissingRow || j.Cause == report.DuplicateRow {
 		return j.findHistories(ctx)
+	}
+	return nil
+}
+
+// checkTime fails for a transaction that was committed after the failure.
+// The text's time has no zone, so only a difference of over a day counts.
+func (j *job) checkTime(tx *trail.Transaction) error {
+	failed, err := time.Parse(time.DateTime, j.Time)
+	if err == nil && tx.Time.Time().Sub(failed) > 24*time.Hour {
+		return fmt.Errorf("%w: the transaction at %s was committed over a day after the failure", ErrOtherTrail, tx.Start)
 	}
 	return nil
 }

@@ -188,6 +188,32 @@ func (j *judge) isReported(length int) bool {
 	return length > 0 && slices.Contains([]int{0, 2, 4}, j.Found-length)
 }
 
+// otherKey returns a column of the key in which a change differs from the discarded row, or "".
+// Only numbers and text are compared, as a discard file has its own forms for the rest.
+func (j *judge) otherKey(change trail.Change) string {
+	if len(j.Values) == 0 {
+		return ""
+	}
+	j.decoder.Decode(change, &j.decoded)
+	if j.decoded.Schema == nil {
+		return ""
+	}
+	for _, cell := range j.decoded.Key(nil) {
+		column := j.decoded.Schema.Columns[cell.Index].Name
+		isGiven := func(v report.Value) bool { return strings.EqualFold(v.Column, column) }
+		agrees := func(v report.Value) bool {
+			given, ok := row.Parse(cell.Kind, v.Text)
+			isSame := func(own row.Value) bool { return given.Trimmed(true).Equal(own.Trimmed(true)) }
+			return isGiven(v) && ok && slices.ContainsFunc([]row.Value{cell.Value, j.decoded.After.Get(cell.Index)}, isSame)
+		}
+		isComparable := cell.Kind == row.Number || cell.Kind == row.Text
+		if isComparable && slices.ContainsFunc(j.Values, isGiven) && !slices.ContainsFunc(j.Values, agrees) {
+			return column
+		}
+	}
+	return ""
+}
+
 func (j *judge) candidate(change trail.Change) *Candidate {
 	c := newCandidate(change)
 	j.decoder.Decode(change, &j.decoded)

@@ -94,6 +94,9 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	if best == nil {
 		return nil
 	}
+	if err := j.checkTime(best.Transaction); err != nil {
+		return err
+	}
 	if best.Position != all.first.Position {
 		j.Search.PassedOver = &all.first.Position
 	}
