@@ -264,7 +264,8 @@ func TestFollowWaitsForACopyOfAClosedFile(t *testing.T) {
 				steps = steps[1:]
 			}
 		}}, &out)
-		if s.RunLines([]string{"open aa; " + line}); s.Close() != Success {
+		s.RunLines([]string{"open aa; " + line})
+		if s.Close() != Success {
 			t.Errorf("%s, cut at %d: %s", line, cut, &out)
 		}
 		return out.String()

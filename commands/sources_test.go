@@ -73,7 +73,8 @@ func TestCompressedMembersChangeNoResult(t *testing.T) {
 	want := results(t, scripts, func() {})
 	// What shows the clock, or is keyed afresh, differs between any two runs.
 	again := results(t, scripts, func() {})
-	if maps.DeleteFunc(want, func(what, result string) bool { return result != again[what] }); len(want) < len(scripts)*3/4 {
+	maps.DeleteFunc(want, func(what, result string) bool { return result != again[what] })
+	if len(want) < len(scripts)*3/4 {
 		t.Fatalf("only %d of %d results can be compared", len(want), len(scripts))
 	}
 	for seed := range uint64(2) {

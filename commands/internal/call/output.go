@@ -88,11 +88,10 @@ func (o *Output) Note(format string, args ...any) { o.Errs.Hintf("Note: "+format
 // PrintError reports a failure that the command does not return.
 func (s *State) PrintError(err error) {
 	label := "Error: "
-	// Not AsDamage: an error that wraps damage starts with other words.
-	if d, ok := err.(*trail.Damage); ok && !d.OfWholeFile() {
+	if d, ok := err.(*trail.Damage); ok && !d.OfWholeFile() { //nolint:errorlint // an error that wraps damage starts with other words
 		label = "" // scripts know the words that it starts with from the original
 	}
-	if pathErr, ok := err.(*fs.PathError); ok {
+	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // the words of an error that wraps it must stay
 		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call
 	}
 	if errors.Is(err, text.ErrNoZone) {
