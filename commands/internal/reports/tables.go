@@ -168,10 +168,10 @@ func (v *tablesView) grid() *render.Grid {
 	add(render.GridColumn{Heading: "Table", Wraps: true, Look: v.Colors.Table}, func(t listedTable) string { return cmp.Or(text.Safe(t.Name), "(no table)") })
 	number("Insert", func(t listedTable) int64 { return t.Inserts().Changes })
 	if v.layout == fullLayout {
-		number("Update", updates)
+		number("Update", func(t listedTable) int64 { return t.Updates().Changes })
 		number("PKUpdate", func(t listedTable) int64 { return t.KeyUpdates().Changes })
 	} else {
-		number("Update", func(t listedTable) int64 { return updates(t) + t.KeyUpdates().Changes })
+		number("Update", func(t listedTable) int64 { return t.Updates().Changes + t.KeyUpdates().Changes })
 	}
 	number("Delete", func(t listedTable) int64 { return t.Of(trail.Delete).Changes })
 	numberIfAny("DDL", func(t listedTable) int64 { return t.Of(trail.DDL).Changes })
@@ -189,11 +189,9 @@ func (v *tablesView) grid() *render.Grid {
 	return g
 }
 
-func updates(t listedTable) int64 { return t.Updates().Changes + t.Of(trail.UpdateComp).Changes }
-
 // otherChanges counts truncates, pieces of large values, values of sequences and the like.
 func otherChanges(t listedTable) int64 {
-	return t.Changes - t.Inserts().Changes - updates(t) - t.KeyUpdates().Changes - t.Of(trail.Delete, trail.DDL).Changes
+	return t.Changes - t.Inserts().Changes - t.Updates().Changes - t.KeyUpdates().Changes - t.Of(trail.Delete, trail.DDL).Changes
 }
 
 func (v *tablesView) time(at trail.Timestamp) string {

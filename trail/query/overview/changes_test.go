@@ -77,3 +77,12 @@ func TestEveryQuestionCountsTheSameChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryKindOfUpdateIsCounted(t *testing.T) {
+	for kind := range trail.NamedTypes() {
+		tally := overview.Tally{Types: []overview.TypeVolume{{Type: kind, Volume: overview.Volume{Records: 1}}}}
+		if counted := tally.Updates().Records + tally.KeyUpdates().Records; (counted == 1) != kind.IsUpdate() {
+			t.Errorf("%s counts as %d updates", kind, counted)
+		}
+	}
+}

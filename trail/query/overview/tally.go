@@ -55,7 +55,9 @@ func (t *Tally) Of(types ...trail.IOType) (sum Volume) {
 func (t *Tally) Inserts() Volume { return t.Of(trail.Insert, trail.Upsert) }
 
 // Updates returns the updates that keep the key.
-func (t *Tally) Updates() Volume { return t.Of(trail.Update, trail.FieldComp, trail.UnifiedUpdate) }
+func (t *Tally) Updates() Volume {
+	return t.Of(trail.Update, trail.UpdateComp, trail.FieldComp, trail.UnifiedUpdate)
+}
 
 // KeyUpdates returns the updates that change the key.
 func (t *Tally) KeyUpdates() Volume {
