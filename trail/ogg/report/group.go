@@ -31,6 +31,8 @@ type episode struct {
 	kinds uint16
 	// wentOn says that the group was seen to run afterwards. That ends a warning, but not an error: see gotPast.
 	wentOn bool
+	// isPast is the answer of gotPast, once the text has been read.
+	isPast bool
 	// file and place are those of the group at the first error.
 	file, place message
 	// values is the columns of a discarded row, a line each.
@@ -115,7 +117,10 @@ func (m *message) tellsOfDeath() bool {
 	if m.severity != information && m.severity != warning {
 		return false
 	}
-	words := bytes.TrimSuffix(m.text, []byte(" (main)"))
+	words := m.text
+	if words[len(words)-1] == ')' {
+		words = bytes.TrimSuffix(words, []byte(" (main)"))
+	}
 	switch string(words[max(len(words)-len("abended."), 0):]) {
 	case "abended.", "ABENDED.", "ormally.", "minated.", " killed.":
 		return !bytes.HasSuffix(words, []byte(" normally."))
@@ -234,7 +239,8 @@ func (g *group) gotPast(e *episode) bool {
 	if !e.wentOn || g.program == Service {
 		return e.wentOn
 	}
-	failedAt := furthestOf(append([]message{e.file, e.place}, e.messages...)...)
+	const lastWarnings = 3
+	failedAt := furthestOf(append([]message{e.file, e.place}, e.messages[max(e.firstError-lastWarnings, 0):]...)...)
 	for _, m := range []message{g.file, g.place} {
 		isLater := m.number > e.last().number && e.main().stamp.since(&m.stamp) == 0
 		reached := furthestOf(m)
@@ -251,7 +257,7 @@ func (g *group) gotPast(e *episode) bool {
 
 // standing returns the episode that the group was not seen to get over, or nil.
 func (g *group) standing() *episode {
-	if e := g.lastAbend(); e != nil && !g.gotPast(e) {
+	if e := g.lastAbend(); e != nil && !e.isPast {
 		return e
 	}
 	// A group that stops normally says where it stands too.
@@ -288,5 +294,5 @@ func (g *group) urgency() []int64 {
 
 func (g *group) failure(e *episode) Failure {
 	m := e.main()
-	return Failure{Group: g.name, Time: m.stamp.String(), Code: m.codeText(), Restarted: e.wentOn, WentOn: g.gotPast(e)}
+	return Failure{Group: g.name, Time: m.stamp.String(), Code: m.codeText(), Restarted: e.wentOn, WentOn: e.isPast}
 }

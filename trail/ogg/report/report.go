@@ -171,6 +171,9 @@ func (l *log) report(name string, width int) (*Report, error) {
 	}
 	urgency := map[*group][]int64{}
 	for _, g := range l.groups {
+		if e := g.lastAbend(); e != nil {
+			e.isPast = g.gotPast(e)
+		}
 		urgency[g] = g.urgency()
 	}
 	groups := slices.SortedFunc(maps.Values(l.groups), func(a, b *group) int { return -slices.Compare(urgency[a], urgency[b]) })
