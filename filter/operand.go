@@ -132,6 +132,9 @@ func (m *matcher) incomparable(err error, values ...*Value) verdict {
 			return m.doubts(trail.Doubt(why))
 		}
 	}
+	if errors.Is(err, row.ErrNoDate) {
+		return m.fails(err) // only a value shows this, so the check of names has let it pass
+	}
 	if len(values) == 1 && !errors.Is(err, row.ErrOtherZone) {
 		return m.doubts(otherType)
 	}

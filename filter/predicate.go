@@ -33,7 +33,7 @@ func IsNull(null bool) Predicate {
 	}}
 }
 
-// literal is a typed value, read before the type of its column is known.
+// literal is what a person typed as a value, read before the type of its column is known.
 type literal struct {
 	typed string
 	// as has the value for each kind. It is Absent where it cannot be one.
@@ -103,7 +103,7 @@ func (l *literal) compared(comparison Comparison) Predicate {
 	}
 }
 
-// joinPredicates is All or Any for predicates.
+// joinPredicates is All or Any for predicates: the first to give the decisive verdict decides.
 func joinPredicates(decisive verdict, predicates ...Predicate) Predicate {
 	return Predicate{
 		accepts: func(kind row.Kind) error {

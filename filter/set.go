@@ -55,9 +55,10 @@ func (l *Values) describe(line int, typed string) string {
 
 // keySet is the values of a list as one kind.
 type keySet struct {
-	keys  row.KeySet
-	zoned []row.Value // times with a zone, which have no key
-	err   error       // about the first value that is not of the kind
+	keys row.KeySet
+	// times are compared one by one: those with a zone, which have no key, and the first, which may lack a date.
+	times []row.Value
+	err   error // about the first value that is not of the kind
 }
 
 func newKeySet(values *Values, kind row.Kind, padded bool) *keySet {
@@ -70,8 +71,8 @@ func newKeySet(values *Values, kind row.Kind, padded bool) *keySet {
 		case !ok && s.err == nil:
 			s.err = notOfKind{values.describe(line, typed), kind}
 		case !ok:
-		case v.HasZone():
-			s.zoned = append(s.zoned, v)
+		case v.HasZone(), kind == row.Time && s.times == nil:
+			s.times = append(s.times, v)
 		default:
 			key = row.AppendKey(key[:0], v, padded)
 			s.keys.Add(key)
@@ -89,7 +90,7 @@ func (s *keySet) holds(m *matcher, v *Value) verdict {
 	if s.err != nil {
 		result = m.doubts(otherType)
 	}
-	for _, other := range s.zoned {
+	for _, other := range s.times {
 		if order, err := row.Compare(v.Value, other, false); err != nil {
 			result = m.incomparable(err, v)
 		} else if order == 0 {

@@ -15,6 +15,7 @@ import (
 // Why two values have no order.
 var (
 	ErrOtherType = errors.New("the values are of different types")
+	ErrNoDate    = errors.New("a time with no date cannot be compared with one that has a date; write times as 2026-03-02 09:30:00")
 	ErrOtherZone = errors.New("the value is in another time zone")
 )
 

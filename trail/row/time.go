@@ -113,7 +113,7 @@ func readMoment(value []byte) (m moment) {
 func compareMoments(stored, other []byte) (int, error) {
 	a, b := readMoment(stored), readMoment(other)
 	if a.hasDate != b.hasDate {
-		return 0, ErrOtherType
+		return 0, ErrNoDate
 	}
 	if len(b.zone) > 0 && !bytes.Equal(a.zone, b.zone) {
 		if moved := a.moveTo(b.zone); !moved {
