@@ -109,3 +109,16 @@ func TestFilesOfValuesHaveOneLimitTogether(t *testing.T) {
 		"where ID in file 'ids'" + strings.Repeat(" or ID in file 'ids'", 200): "!a million values",
 	})
 }
+
+func TestATimeWithNoDateFailsOnAColumnThatHasOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	table := &trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0)), trailtest.Date("DUE")}}
+	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: table, CSN: "1", Time: march(2, 9, 0), After: trailtest.Values("1", "2026-03-02:10:30:00")})
+	b.Save(t, ".")
+	expectListed(t, map[string]string{
+		"where DUE > '10:00'": "!with no date", "where DUE in ('10:30')": "!with no date", "where DUE not in ('10:30')": "!with no date",
+		"where DUE > '2026-03-02 10:00'": "1", "where DUE in ('2026-03-02 10:30')": "1", "where DUE in ('2026-03-01', '2026-03-02 10:30')": "1",
+		"where DUE not in ('2026-03-02 10:30')": "",
+	})
+}

@@ -163,7 +163,7 @@ func (s *Session) tableNames(typed string) []string {
 func keywordsOf(c *call.Command) []string {
 	words := strings.FieldsFunc(strings.Join(c.Usage, " "), func(r rune) bool { return strings.ContainsRune(" []{}|(),.", r) })
 	if slices.Contains(words, "clause") {
-		words = append(words, "FROM", "UNTIL", "TABLE", "CSN", "TRANSACTION", "WHERE", "LAST")
+		words = append(words, syntax.ClauseWords...)
 	}
 	return slices.DeleteFunc(words, func(word string) bool {
 		isKeyword := 'A' <= word[0] && word[0] <= 'Z' && word == strings.ToUpper(word)

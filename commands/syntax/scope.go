@@ -45,8 +45,13 @@ type Clauses struct {
 	Last       *Number
 }
 
-// IsEmpty reports whether no clause was typed.
-func (s Scope) IsEmpty() bool { return len(s.Clauses) == 0 }
+// Picks reports whether the clauses choose among the changes of a stretch, as a filter does.
+func (c Clauses) Picks() bool {
+	return c.CSNs != nil || c.Transaction != nil || c.Tables != nil || c.Conditions != nil
+}
+
+// HasClauses reports whether any was typed.
+func (s Scope) HasClauses() bool { return len(s.Clauses) > 0 }
 
 // Sort puts the clauses in their places. Only WHERE may come twice: a second
 // TABLE would select nothing, where it was surely meant to add a table.

@@ -102,9 +102,9 @@ func (c *Call) sessionSelections(a Asking, clauses syntax.Clauses) ([]trail.Sele
 	p, onTerminal := &c.place, c.Script == nil
 	onlyRead := p.start == nil && p.moved == byReading
 	switch {
-	case !a.Scope.IsEmpty() && a.Kind.isScript():
+	case a.Scope.HasClauses() && a.Kind.isScript():
 		return allOf(c.Trail), c.checkUnmixed(a, clauses)
-	case !a.Scope.IsEmpty(), a.All:
+	case a.Scope.HasClauses(), a.All:
 		return allOf(c.Trail), nil
 	case p.isAtStart():
 		return []trail.Selection{{Trail: c.Trail, From: p.Cursor}}, c.Script.CheckSearch(c.Command)
@@ -121,7 +121,7 @@ func (c *Call) checkUndoHasScope(a Asking, clauses syntax.Clauses) error {
 		return nil
 	}
 	refusal := &Refusal{Reason: "say which changes UNDO is to revert, with TRANSACTION, CSN, TABLE, FROM, UNTIL, WHERE or LAST"}
-	if a.Scope.IsEmpty() {
+	if !a.Scope.HasClauses() {
 		refusal.Lines = c.linesFrom(a, c.Statement.String(), c.place.start)
 		if c.isOnChange() {
 			refusal.Lines = slices.Insert(refusal.Lines, 0, c.Statement.String()+" TRANSACTION HERE")
@@ -149,7 +149,6 @@ func (c *Call) isOnChange() bool {
 // user may think that the filter is gone, or that the start still holds.
 func (c *Call) checkUnmixed(a Asking, clauses syntax.Clauses) error {
 	namesTransactions := clauses.CSNs != nil || clauses.Transaction != nil
-	picks := namesTransactions || clauses.Tables != nil || clauses.Conditions != nil
 	saysWhereToStart := namesTransactions || clauses.From != nil || a.All
 	if !saysWhereToStart {
 		if err := c.Script.CheckSearch(c.Command); err != nil {
@@ -158,7 +157,7 @@ func (c *Call) checkUnmixed(a Asking, clauses syntax.Clauses) error {
 	}
 	var inSession []string
 	line := c.Statement.String()
-	if picks && c.Filter.Active() {
+	if clauses.Picks() && c.Filter.Active() {
 		inSession = append(inSession, c.Filter.Describe())
 		line = "FILTER CLEAR; " + line
 	}

@@ -44,7 +44,7 @@ func (a *listArgs) limit(otherwise int64) (int64, error) {
 }
 
 func list(c *call.Browser, args *listArgs) error {
-	if args.All || !args.IsEmpty() {
+	if args.All || args.HasClauses() {
 		n, err := args.limit(math.MaxInt64)
 		if err != nil {
 			return err

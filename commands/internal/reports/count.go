@@ -44,7 +44,7 @@ type countArgs struct {
 
 // isOriginals reports whether this is the original's COUNT. That goes on after a mistake, and scripts parse all that it prints.
 func (a *countArgs) isOriginals() bool {
-	return a.By == nil && a.IsEmpty() && a.Destination == call.Destination{}
+	return a.By == nil && !a.HasClauses() && a.Destination == call.Destination{}
 }
 
 // counting is one run of COUNT, but for COUNT BY.
@@ -142,7 +142,7 @@ func (c *counting) countFromCursor(cursor trail.Cursor, a call.Asking) error {
 }
 
 func (c *counting) ask(a call.Asking) error {
-	if !a.Scope.IsEmpty() {
+	if a.Scope.HasClauses() {
 		a.Narrower.Where = filter.OnlyChanges()
 	}
 	q, err := c.Ask(a)
@@ -169,7 +169,7 @@ func (c *counting) newCounter() (*overview.Counter, error) {
 	counter := &overview.Counter{Events: c, Decoding: c.Decoding}
 	switch {
 	case c.out.Format == "":
-		counter.Changes = !c.args.IsEmpty()
+		counter.Changes = c.args.HasClauses()
 	case c.isDetailed() && c.args.Interval == nil:
 		counter.ChangesByTable = c.out.Format == tabular.JSON // the balancing sheet has records alone
 	default:
@@ -211,8 +211,8 @@ func (c *counting) count(out call.Report) (*overview.Counts, trail.Coverage, err
 	if !c.listsFiles() || counts.Files > 1 {
 		printFileCount(out.Printer, c.name(), counts.Total.Records)
 	}
-	printCounts(out.Printer, counts, c.isDetailed(), c.Filter.Active() && c.args.IsEmpty())
-	if !c.args.IsEmpty() {
+	printCounts(out.Printer, counts, c.isDetailed(), c.Filter.Active() && !c.args.HasClauses())
+	if c.args.HasClauses() {
 		out.Heading("That is %s", text.Count(counts.Total.Changes, "change"))
 	}
 	return counts, coverage, c.transactionHistory(out)
@@ -232,7 +232,7 @@ func (c *counting) name() string {
 
 // listsFiles reports whether each file gets lines of its own.
 func (c *counting) listsFiles() bool {
-	return len(c.args.Paths) > 0 && c.out.Format == "" && c.args.IsEmpty()
+	return len(c.args.Paths) > 0 && c.out.Format == "" && !c.args.HasClauses()
 }
 
 // StartFile and the four after it implement overview.Events.

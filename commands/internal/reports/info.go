@@ -16,7 +16,7 @@ func infoCommand() call.Command {
 	return call.Command{
 		Names: "INFO", Usage: []string{"INFO [path ...] [MAXLAG duration] " + call.ReportUsage}, Run: call.With(runInfo), Takes: call.Paths,
 		Summary: "says what a trail is: its files, gaps, times, CSNs, writer and database", Example: "INFO",
-		Help: "For a folder or a home it gives a line for each trail. " +
+		Help: "For a folder or a GoldenGate home it gives a line for each trail. " +
 			"A last change older than MAXLAG, such as 10m, gives status 3.",
 	}
 }
@@ -27,7 +27,7 @@ type infoArgs struct {
 	Paths  []syntax.Path    `parser:"| ',' | @@ )*"`
 }
 
-// trailInfo is a trail's summary, held against the clock.
+// trailInfo is a trail's summary, with its age.
 type trailInfo struct {
 	*overview.Summary
 	// age is that of the last change that was found.

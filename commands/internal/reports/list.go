@@ -32,7 +32,7 @@ func List(c *call.Call, scope syntax.Scope, n int64) error {
 	l := &lister{Question: q, list: q.Out.NewList(q.Decoder()), shows: (*trail.Record).Selected}
 	need := trail.NeedOutcomes
 	switch {
-	case !scope.IsEmpty():
+	case scope.HasClauses():
 		l.shows, l.list.WholeChanges = (*trail.Record).CountsAsChange, true
 	case selection.Narrows():
 		l.shows = isSelectedAndStands

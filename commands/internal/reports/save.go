@@ -90,7 +90,7 @@ func (a *saveArgs) kept() (columns []string) {
 }
 
 func (a *saveArgs) options(c *call.Call, source trail.Selection) save.Options {
-	o := save.Options{Selection: source, Whole: a.Whole, OnlyChanges: !a.IsEmpty()}
+	o := save.Options{Selection: source, Whole: a.Whole, OnlyChanges: a.HasClauses()}
 	for _, limit := range a.Limits {
 		units := map[string]save.Unit{"RECORD": save.Records, "CHANGE": save.Changes, "BYTE": save.Bytes}
 		o.Limit = save.Limit{N: limit.N.Value, Unit: units[strings.TrimSuffix(string(limit.Unit), "S")]}
@@ -114,7 +114,7 @@ func runSave(c *call.Browser, args *saveArgs) error {
 	if err := args.check(); err != nil {
 		return err
 	}
-	if !args.IsEmpty() {
+	if args.HasClauses() {
 		asking := call.Asking{Kind: call.ForExport, Scope: args.Scope, Last: new(trail.ByChange), Whole: args.Whole}
 		for _, limit := range args.Limits {
 			asking.Limit = fmt.Sprint(limit.N.Value, " ", strings.ToLower(string(limit.Unit)))
@@ -169,7 +169,7 @@ func saveFromCursor(c *call.Browser, whole bool) (s trail.Selection, err error) 
 	return *source, nil
 }
 
-// startAtTransaction is for WHOLE from the cursor, where a match before that counts too, in the transaction that holds it.
+// startAtTransaction moves the start back to where its transaction begins, so that WHOLE also sees a match before the cursor.
 func startAtTransaction(ctx context.Context, s *trail.Selection) error {
 	unfiltered, err := trail.Selection{Trail: s.Trail, From: s.From}.WholeTransactions(trail.WithoutProgress(ctx))
 	s.From = unfiltered.From
