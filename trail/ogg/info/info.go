@@ -43,6 +43,8 @@ func parseStatus(word string) Status {
 	switch s := Status(strings.ToUpper(word)); s {
 	case Running, Starting, Paused, Stopped, Abended, Killed:
 		return s
+	case "START", "STARTED":
+		return Starting
 	}
 	return Unknown
 }
@@ -114,7 +116,10 @@ type LogPosition struct {
 // ErrNoProcess is returned for a text that names none.
 var ErrNoProcess = errors.New(`no process found: looked for lines such as "REPLICAT name Last Started ... Status STOPPED", and for replies of the REST API`)
 
-var quoteMarks = text.LazyRegexp(`(?m)^(> ?)+`) // of a mail
+var (
+	quoteMarks = text.LazyRegexp(`(?m)^(> ?)+`) // of a mail
+	cutShort   = text.LazyRegexp(`(?i)(> ?INFO |--More--).*\s*$`)
+)
 
 // Read returns the processes of a text, in its order. Output and replies may follow each other.
 func Read(r io.Reader) ([]*Process, error) {
@@ -128,6 +133,9 @@ func Read(r io.Reader) ([]*Process, error) {
 	// Files that were joined keep their byte order marks.
 	rest := ogg.Normalize(strings.ReplaceAll(string(data), "\ufeff", "\n"))
 	rest = ogg.Normalize(quoteMarks().ReplaceAllString(string(rest), ""))
+	if end := cutShort().FindString(string(rest)); end != "" {
+		return nil, fmt.Errorf("the text is cut short: it ends in %.100q", strings.TrimSpace(end))
+	}
 	hasReplies := startOfJSON(rest) < len(rest)
 
 	var showings []*Process

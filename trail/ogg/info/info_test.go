@@ -129,7 +129,7 @@ Log Read Checkpoint  File ./dirdat/u2000000012
 	{"paths by themselves", "OGG (https://h:9001 east) 7> info distpath all\ntowest     running\ntonorth    paused\n\nPath Name: tosouth\n   Status: stopped\n\nDISTPATH RUNNING TOWEST\n",
 		"TONORTH PAUSED <nil> listed; TOSOUTH STOPPED <nil> listed; DISTPATH TOWEST RUNNING <nil> listed"},
 	{"a new program", "PROGRAM     STOPPED     P1\nSENDER      WAITING     P2\nDISTSRVR    RUNNING     P3\n", "P1 STOPPED <nil> listed; P2 <nil> listed; P3 RUNNING <nil> listed"},
-	{"a question with no answer", replicat + "GGSCI (dw) 9> info replicat rx\n", "REPLICAT RSALES ABENDED integrated /ogg/dirdat/aa 1:4684; REPLICAT RX unknown <nil> listed"},
+	{"a question with no answer", replicat + "GGSCI (dw) 9> info replicat rx\nGGSCI (dw) 10>\n", "REPLICAT RSALES ABENDED integrated /ogg/dirdat/aa 1:4684; REPLICAT RX unknown <nil> listed"},
 	{"a description", `GGSCI (some-long-host as ggadmin@db) 2> INFO REPLICAT RS, DETAIL
 
 REPLICAT   RS        Last Started 2026-03-02 09:00   Status RUNNING
@@ -202,6 +202,15 @@ func TestFormsHoweverPasted(t *testing.T) {
 	}
 }
 
+func TestAStartAfterTheCheckpoint(t *testing.T) {
+	for _, line := range []string{
+		"REPLICAT RSALES starting", "OGG (https://h:9001 east) 5> start replicat rsales",
+		"2026-03-02T12:00:01Z  INFO    OGG-00975  Replicat group RSALES starting.", "2026-03-02T12:00:01Z  INFO    OGG-15445  Replicat group RSALES started.",
+	} {
+		expectFacts(t, line, replicat+line+"\n", "REPLICAT RSALES STARTING integrated /ogg/dirdat/aa 1:4684")
+	}
+}
+
 func TestAQuotedMail(t *testing.T) {
 	expectFacts(t, "quoted", strings.ReplaceAll("\n"+replicat+showch, "\n", "\n> > "), cases[0].want)
 }
@@ -209,17 +218,22 @@ func TestAQuotedMail(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	_, headless, _ := strings.Cut(replicat, "\n")
 	for text, want := range map[string]string{
-		"hello":             "no process found",
-		headless + replicat: "cannot tell whose the first checkpoint is",
-		replicat + headless: "RSALES: cannot tell whose a second checkpoint is",
-		replicat + strings.Replace(replicat, "Last", "Was Last", 1):     "cannot tell what the line",
-		replicat + "the path to the west is paused\n":                   `cannot tell what the line "the path to the west is paused" says`,
-		replicat + "ssh: connect to host b port 22: No route to host\n": "cannot tell what the line",
-		replicat + "ERROR: Invalid command.\n":                          "cannot tell what the line",
-		replicat + "Name: west\nRole: sender\nStatus: running\n":        "cannot tell what the line",
-		replicat + strings.Replace(showch, "4684", "99", 1):             "is 1:4684, but its Current Checkpoint is 1:99",
-		strings.Replace(replicat, "RSALES", "R;\x1b[2J", 1):             "is not the name of a process",
-		strings.Repeat(" ", 16<<20+1):                                   "longer than 16 MB",
+		replicat + "OGG (https://h:9001 east) 5> alter rsales, extseqno 0, extrba 0\n":   "changes a process",
+		replicat + "2026-03-02T12:00:01Z  INFO    OGG-08100  Replicat RSALES altered.\n": "changes a process",
+		replicat + "2026-03-02T12:00:01Z  INFO    OGG-08100  Replicat added.\n":          "changes a process",
+		replicat + "GGSCI (dw1) 2> info rhr\n\n":                                         "cut short",
+		replicat + "--More--(45%)":                                                       "cut short",
+		"hello":                                                                          "no process found",
+		headless + replicat:                                                              "cannot tell whose the first checkpoint is",
+		replicat + headless:                                                              "RSALES: cannot tell whose a second checkpoint is",
+		replicat + strings.Replace(replicat, "Last", "Was Last", 1):                      "cannot tell what the line",
+		replicat + "the path to the west is paused\n":                                    `cannot tell what the line "the path to the west is paused" says`,
+		replicat + "ssh: connect to host b port 22: No route to host\n":                  "cannot tell what the line",
+		replicat + "ERROR: Invalid command.\n":                                           "cannot tell what the line",
+		replicat + "Name: west\nRole: sender\nStatus: running\n":                         "cannot tell what the line",
+		replicat + strings.Replace(showch, "4684", "99", 1):                              "is 1:4684, but its Current Checkpoint is 1:99",
+		strings.Replace(replicat, "RSALES", "R;\x1b[2J", 1):                              "is not the name of a process",
+		strings.Repeat(" ", 16<<20+1):                                                    "longer than 16 MB",
 	} {
 		if _, err := info.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -18,6 +18,7 @@ import (
 var lineParts = strings.NewReplacer(
 	"<kind>", `(?P<kind>(?i:REPLICAT|EXTRACT|DISTPATH))`,
 	"<status>", `(?P<status>(?i:`+statusWords+`))`,
+	"<start>", `(?P<status>(?i:START|STARTING|STARTED))`,
 	"<name>", `(?P<name>[\w$#-]+)`,
 	// GoldenGate prints a group's name in capitals, which tells it from the words of a sentence.
 	"<NAME>", `(?P<name>[A-Z][A-Z\d_$#-]*)`,
@@ -27,6 +28,8 @@ var lineParts = strings.NewReplacer(
 var listings = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 	for _, form := range []string{
 		`\b<kind> <status> <name>`,                       // a row of INFO ALL
+		`\b<kind> (?:group )?<name> <start>\.$`,          // the Admin Client's answer to START
+		`> ?<start> <kind> <name><end>`,                  // that command, in case no answer follows
 		`^<kind> <name>:? <status>\.?$`,                  // the answer to STATUS or START
 		`^<kind> [A-Z]+ <NAME><end>`,                     // a row with a new status
 		`\b(?i:INFO) <kind> <name><end>`,                 // the command itself, in case no answer follows
@@ -52,6 +55,8 @@ var (
 	// What a command that failed would have shown is not known.
 	failedCommand   = text.LazyRegexp(`(?i)^(curl|wget|ssh|-?bash):|^<(!doctype|html)|Connection (refused|timed out|reset)|Permission denied`)
 	promptOrHeading = text.LazyRegexp(`^$|^([^<\s]*|\[.*\]|PS .*)[$#>]( |$)|^(GGSCI|OGG) \(|^Program Status Group`)
+	// What INFO showed does not hold after these.
+	changesProcess = text.LazyRegexp(`(?i)^(GGSCI|OGG) \(.*> ?(ALTER|ADD) |\b(altered|added)\.$`)
 	// "starting" is also a word of SHOWCH.
 	speaksOfProcess = text.LazyRegexp(lineParts.Replace(`^<kind>( \w|$)|\bERROR\b|(^| )(STARTING|(?i:RUNNING|PAUSED|STOPPED|ABENDED|KILLED))<end>`))
 )
@@ -62,6 +67,9 @@ func readLines(t ogg.Pasted, strict bool) (listed []*Process, err error) {
 	lines := strings.Split(joined, "\n")
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
+		if changesProcess().MatchString(line) {
+			return nil, fmt.Errorf("the line %.100q changes a process; save the output of INFO again, by itself", line)
+		}
 		rest := harmless().ReplaceAllString(line, "")
 		found := listedIn(rest)
 		isStray := strict && rest == line && !promptOrHeading().MatchString(line)
