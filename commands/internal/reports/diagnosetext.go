@@ -134,7 +134,7 @@ func (d *diagnosis) printFindings(p *render.Printer) error {
 	printFileCheck(p, r)
 	switch {
 	case r.NotTheTrail != "":
-		p.Paragraph("", "So the trail is not at fault.")
+		p.Paragraph("", "This failure does not come from the trail. An earlier one may: VERIFY checks the trail.")
 		return nil
 	case r.BadRecord != nil:
 		printBadRecord(p, r)
@@ -353,7 +353,7 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 	case h.Last == nil:
 		why = "So it came another way: by the initial load, by a write at the target, or from applying this transaction before. Or another unique index clashes."
 	case missing:
-		why = "So the target skipped a change, or lost or altered the row."
+		why = "So the target skipped a change, or lost or altered the row. Or Replicat looks for it by other columns, under KEYCOLS or with no key."
 	default:
 		why = "So the target skipped that change, or got the row back another way."
 	}

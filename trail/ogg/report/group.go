@@ -235,20 +235,21 @@ func (g *group) lastAbend() *episode {
 
 // gotPast reports whether the group was seen beyond the place of an error. A start
 // proves nothing, nor does opening the same file: under AUTORESTART it does both, and fails again.
+// Nor does a later file, unless the text names the one that it failed in: a rollback may have gone back to the file before.
 func (g *group) gotPast(e *episode) bool {
 	if !e.wentOn || g.program == Service {
 		return e.wentOn
 	}
 	const lastWarnings = 3
-	failedAt := furthestOf(append([]message{e.file, e.place}, e.messages[max(e.firstError-lastWarnings, 0):]...)...)
+	ofFailure := append([]message{e.file, e.place}, e.messages[max(e.firstError-lastWarnings, 0):]...)
+	if !slices.ContainsFunc(ofFailure, namesFile) {
+		return false
+	}
+	failedAt := furthestOf(ofFailure...)
 	for _, m := range []message{g.file, g.place} {
 		isLater := m.number > e.last().number && e.main().stamp.since(&m.stamp) == 0
 		reached := furthestOf(m)
-		switch {
-		case !isLater || reached == nil:
-		case failedAt == nil && bytes.Contains(m.text, []byte("Switching")): // it has finished a file
-			return true
-		case failedAt != nil && isBefore(*failedAt, *reached):
+		if isLater && reached != nil && isBefore(*failedAt, *reached) {
 			return true
 		}
 	}

@@ -52,6 +52,12 @@ func (p *parsed) position() *trail.Position {
 	return nil
 }
 
+func namesFile(m message) bool {
+	p := &parsed{pasted: ogg.Normalize(string(m.words()))}
+	_, _, ok := p.file()
+	return ok
+}
+
 // furthestOf returns the latest position or start of a file that any of the messages gives, or nil.
 func furthestOf(messages ...message) (furthest *trail.Position) {
 	for i := range messages {

@@ -126,8 +126,10 @@ var cases = []struct{ name, text, want string }{
 	{"Manager's error after an abend", lines("r", now, tooLong) + "2026-03-02 10:09:00  ERROR   OGG-01224  Oracle GoldenGate Manager for Oracle, mgr.prm:  Address in use.\n",
 		"R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
 	{"started again", lines("r", now, missingRow...) + lines("r", "10:09:00", started, opened), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
-	{"got to the next file", lines("r", now, missingRow...) + lines("r", "10:09:00", started, opened, switched), "no abend"},
-	{"stopped further on", lines("r", now, missingRow...) + lines("r", "10:09:00", started, reading), "no abend"},
+	{"a later file, after a rollback from an unknown one", lines("r", now, aborted, toGroup, mapError, abending) + lines("r", "10:09:00", started, opened, switched), "R OGG-01296 missing_row SALES.ORDERS group 1:4684"},
+	{"a later file, after an unknown place", lines("r", now, tooLong) + lines("r", "10:09:00", started, opened, switched), "R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
+	{"got to the next file", lines("r", now, opened) + lines("r", now, missingRow...) + lines("r", "10:09:00", started, opened, switched), "no abend"},
+	{"stopped further on", lines("r", now, opened) + lines("r", now, missingRow...) + lines("r", "10:09:00", started, reading), "no abend"},
 	{"an unknown place, and a start", lines("r", now, tooLong) + lines("r", "10:09:00", started, opened), "R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
 	{"an older file after the abend", lines("r", now, missingRow...) + lines("r", "08:00:00", started, switched), "R OGG-01296 missing_row SALES.ORDERS transaction 1:5432"},
 	{"an older run after the abend", lines("r", now, tooLong, abending) + lines("r", "08:00:00", started, opened), "R OGG-01163 column_length SALES.ORDERS NOTE nowhere 0:0 143>25"},
@@ -210,7 +212,7 @@ func TestWhatWasSaid(t *testing.T) {
 }
 
 func TestGroups(t *testing.T) {
-	text := lines("a", "08:00:00", tooLong, abending, started, switched) + lines("rs001", "09:00:00", tooLong) + lines("c", now, missingRow...) + lines("d", now, started)
+	text := lines("a", "08:00:00", opened, tooLong, abending, started, switched) + lines("rs001", "09:00:00", tooLong) + lines("c", now, missingRow...) + lines("d", now, started)
 	got := read(t, strings.NewReader(text), "")
 	if want := []report.Failure{{Group: "RS001", Time: "2026-03-02 09:00:00", Code: "OGG-01163"}, {Group: "A", Time: "2026-03-02 08:00:00", Code: "OGG-01163", Restarted: true, WentOn: true}}; got.Abend.Group != "C" || !reflect.DeepEqual(got.Others, want) {
 		t.Errorf("%+v", got)
