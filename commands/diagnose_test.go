@@ -185,7 +185,7 @@ func TestDiagnoseCannotTellWhereTheCluesDisagree(t *testing.T) {
 		out, status := typed(t, "open dirdat/aa; diagnose text", false)
 		out = strings.Join(strings.Fields(out), " ")
 		isSure := doubt == ""
-		if (status == Success) != isSure || strings.Contains(out, "put it back") != isSure || !strings.Contains(out, doubt) {
+		if (status == Success) != isSure || strings.Contains(out, "Put the row back") != isSure || !strings.Contains(out, doubt) {
 			t.Errorf("status %d for\n%s\n%s", status, text, out)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 var remedies = map[report.Cause]string{
-	report.MissingRow:   "If the target really lacks the row, put it back",
+	report.MissingRow:   "Put the row back if it is gone",
 	report.DuplicateRow: "Compare the target's row with this one, remove it if it is stale",
 	report.ColumnLength: "Widen the column in the target, renew any SOURCEDEFS file",
 	report.NullColumn:   "Allow NULL in the target's column, or give it a value with COLMAP",

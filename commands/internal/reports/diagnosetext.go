@@ -353,7 +353,7 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 	case h.Last == nil:
 		why = "So it came another way: by the initial load, by a write at the target, or from applying this transaction before. Or another unique index clashes."
 	case missing:
-		why = "So the target skipped a change, or lost or altered the row. Or Replicat looks for it by other columns, under KEYCOLS or with no key."
+		why = "So the target skipped a change, lost the row, or uses another key."
 	default:
 		why = "So the target skipped that change, or got the row back another way."
 	}
