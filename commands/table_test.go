@@ -168,9 +168,10 @@ func FuzzCommandLine(f *testing.F) {
 		}
 	}
 	f.Add(`filter exc string both /a;b/ 0:9; filter hex "00 ff"; filter column #1 is not null; filter csn>=1,000; n`)
-	// Commands that write files or run programs are left out: the fuzzer would choose which.
+	// Commands that write elsewhere or run programs are left out: the fuzzer would choose which.
 	unsafe := regexp.MustCompile(`(?i)\bto\b`)
 	f.Fuzz(func(t *testing.T, line string) {
+		t.Chdir(t.TempDir()) // SAVE may write there
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		var out strings.Builder
