@@ -98,20 +98,31 @@ func TransactionID(comparison Comparison, ids ...string) Criterion {
 	if comparison == NotEqual {
 		c.Text = "<> " + c.Text
 	}
+	c.condition = TransactionIDIs(comparison, ids...)
+	return c
+}
+
+// TransactionIDIs is the condition of TransactionID.
+func TransactionIDIs(comparison Comparison, ids ...string) Condition {
+	wanted := make(map[string]bool, len(ids))
 	for _, id := range ids {
+		id = strings.ToLower(id)
+		wanted[id] = true
+		if !strings.HasPrefix(id, "0x") {
+			continue
+		}
 		var segment, slot, sequence uint64 // Oracle's dumps show them in hex, and trails in decimal
-		if _, err := fmt.Sscanf(strings.ToLower(id)+"\n", "0x%x.%x.%x\n", &segment, &slot, &sequence); err == nil {
-			ids = append(slices.Clip(ids), fmt.Sprintf("%d.%d.%d", segment, slot, sequence))
+		if _, err := fmt.Sscanf(id+"\n", "0x%x.%x.%x\n", &segment, &slot, &sequence); err == nil {
+			wanted[fmt.Sprintf("%d.%d.%d", segment, slot, sequence)] = true
 		}
 	}
-	c.condition = ofTransaction(func(m *matcher, tx *trail.Transaction) verdict {
+	return ofTransaction(func(m *matcher, tx *trail.Transaction) verdict {
 		stored := tx.ID()
 		if stored == "" {
 			return m.doubts("the transaction has no id")
 		}
-		return verdictOf(slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(stored, id) }) == (comparison == Equal))
+		return verdictOf(wanted[strings.ToLower(stored)] == (comparison == Equal))
 	})
-	return c
 }
 
 // ofTransaction judges each transaction once.

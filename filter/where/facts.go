@@ -66,6 +66,9 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 		return filter.CSNIs(comparison, readAll(c, values, at, readCSN)...)
 	case comparison.Orders() && slices.Contains([]fact{factTable, factOp, factXID}, subject):
 		c.fail(left.Pos, "%s has no order; use =, <>, IN or LIKE", subject)
+	case subject == factXID:
+		asTyped := func(id string) (string, error) { return id, nil }
+		return filter.TransactionIDIs(comparison, readAll(c, values, at, asTyped)...)
 	case subject == factTable && values.Len() > maxTables:
 		c.fail(at, "a list has %d tables at most", maxTables)
 	case subject == factTable:
