@@ -42,6 +42,10 @@ func (s *Site) survey(ctx context.Context, load Load, request Request) (*Survey,
 		if !t.Weighed() {
 			continue
 		}
+		hasRanges := slices.ContainsFunc(t.Today, func(h Holder) bool { return h.Ranges > 1 })
+		if hasRanges && t.NoRanges != "" {
+			v.Doubts = append(v.Doubts, fmt.Sprintf("%s is split by ranges, though %s", t.Name, t.NoRanges))
+		}
 		for _, h := range t.Today {
 			v.Groups[h.Group].Shares = append(v.Groups[h.Group].Shares, Share{t, h.Range, h.Ranges})
 		}
