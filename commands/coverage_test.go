@@ -63,7 +63,6 @@ func TestASlipInATableNameIsPointedOut(t *testing.T) {
 		"filter filename SALES.ORDERS, SALES.CUSTOMER; compare remote/rt":      `matches SALES.CUSTOMER \(SALES.CUSTOMERS\?\)`,
 		"filter exclude filename HR.EMPLOYEE; export json":                     `\(HR.EMPLOYEES\?\)`,
 		"where @table in ('SALES.ORDERS', 'SALES.ORDERLINES'); count by @op":   `\(SALES.ORDER_LINES\?\)`,
-		"filter csn 7402632; compare remote/rt":                                `Nothing was compared`,
 		"filter filename SALES.ORDERS, SALES.REFUNDS; export csv to out.csv !": `matches SALES.REFUNDS`,
 	} {
 		expect(t, "open dirdat/aa; "+script, Success, want)

@@ -90,6 +90,11 @@ func (p *Program) TableNamed(typed string) string { return cmp.Or(p.tables[typed
 // Times returns the times that the program compares with.
 func (p *Program) Times() []trail.Timestamp { return slices.Clip(p.whole.times) }
 
+// NamesStretch reports whether the program asks for certain times or CSNs.
+func (p *Program) NamesStretch() bool {
+	return p.include != nil && len(p.include.times)+len(p.include.csns) > 0
+}
+
 // Tables returns the test of a table's name, if the program says no more than which tables it takes and over
 // what stretch of times or CSNs. The test is nil where that is all tables.
 func (p *Program) Tables() (takes func(name string) bool, ok bool) {

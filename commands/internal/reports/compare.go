@@ -23,7 +23,7 @@ func compareCommands() []call.Command {
 		Summary: "says whether all of the open trail, or of the first path, arrived in another: once, and unchanged", Example: "COMPARE remote/rt",
 		Help: "Clauses and the filter apply to both. " +
 			"A difference gives status 3; being purged further is none, nor is being behind, up to MAXLAG. " +
-			"With damage, or no transaction in common, it cannot tell.",
+			"It cannot tell with damage, with nothing to compare, or where a trail lacks part of the times or CSNs that are asked for.",
 	}}
 }
 
@@ -42,6 +42,9 @@ func runCompare(c *call.Call, args *compareArgs) error {
 	q, err := c.Ask(call.Asking{Kind: call.ForCompare, Scope: args.Scope, Trails: trails})
 	if err != nil {
 		return err
+	}
+	for _, t := range trails {
+		c.RemarkOnOtherFiles(t)
 	}
 	comparison := compare.Comparison{First: q.Selections[0], Second: q.Selections[1], Settings: c.Decoding}
 	if args.MaxLag != nil {
@@ -62,6 +65,9 @@ func runCompare(c *call.Call, args *compareArgs) error {
 		}
 		c.Finding = len(result.Differences) > 0
 		doubt := undecided(result)
+		if doubt == nil && !c.Finding {
+			doubt = notCompared(q, result, args.MaxLag != nil)
+		}
 		if out.Format == "" {
 			view.conclude(result, doubt == nil && result.Coverage.Damaged == 0)
 		} else {
@@ -105,6 +111,35 @@ func undecided(result *compare.Result) error {
 		return nil
 	}
 	return errors.New(strings.Join(reasons, "; "))
+}
+
+// notCompared says why finding no difference is no all-clear: some or all of what was asked for was not compared.
+func notCompared(q *call.Question, r *compare.Result, allowsLag bool) error {
+	if q.Clauses.From != nil || q.Clauses.Until != nil || q.Program.NamesStretch() {
+		outside := func(n int64, where string) error {
+			return fmt.Errorf("cannot tell for %s of those asked for: %s", text.Count(n, "transaction"), where)
+		}
+		switch {
+		case r.Earlier[0] > 0:
+			return outside(r.Earlier[0], "the second trail starts later")
+		case r.Earlier[1] > 0:
+			return outside(r.Earlier[1], "the first trail starts later")
+		case r.Later[0] > 0 && !allowsLag:
+			return outside(r.Later[0], "the second trail is behind; MAXLAG says how far it may be")
+		case r.Later[1] > 0:
+			return outside(r.Later[1], "the first trail ends earlier")
+		case q.Program.ReachesPurged(q.Ctx, q.Selections[0]):
+			return errors.New("cannot tell: the first trail starts later than what is asked for")
+		}
+	}
+	// A slip in a name, a CSN or a value also selects nothing, so only known tables may narrow a quiet time.
+	_, onlyTables := q.Program.Tables()
+	unmatched := q.Program.Unmatched(call.TrailsOf(q.Selections...)...)
+	isPlain := onlyTables && unmatched == nil && q.Clauses.CSNs == nil
+	if r.Compared > 0 || r.Quiet && isPlain {
+		return nil
+	}
+	return errors.New("cannot tell: nothing was compared")
 }
 
 var differenceColumns = tabular.Columns[*compare.Difference]{

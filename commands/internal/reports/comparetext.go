@@ -115,6 +115,8 @@ func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 	case total > 0:
 		p.Alertf("%s: %s", text.Count(total, "difference"), strings.Join(kinds, ", "))
 	case certain && r.Compared == 0:
+		p.Hintf("Nothing to compare: both trails cover that time, and have no selected change in it")
+	case r.Compared == 0:
 		p.Hintf("Nothing was compared: no change in the stretch that both cover is selected")
 	case certain:
 		p.StyledLine(p.Colors.Insert, "No differences")

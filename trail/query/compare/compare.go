@@ -73,6 +73,8 @@ type Result struct {
 	AbsentTables map[string]int64
 	// Earlier and Later count what each trail has before and after the stretch that both cover.
 	Earlier, Later [2]int64
+	// Quiet says that nothing was selected in a stretch of time that both trails cover.
+	Quiet bool
 	// Lag is the time from the last that has arrived in the second trail to the last that has not.
 	Lag time.Duration
 	// Undecided counts the transactions of which nothing can be said, by the reason.

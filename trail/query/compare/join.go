@@ -76,6 +76,9 @@ func (j *join) run() error {
 	if err := j.measureLag(); err != nil {
 		return err
 	}
+	if j.Compared == 0 {
+		return j.checkQuiet()
+	}
 	return j.describeStretch()
 }
 
@@ -283,7 +286,7 @@ func (j *join) judgeLacking(i int, tx *committed) error {
 	}
 	// What lies before the other trail's start may have been purged there, unless that still has
 	// its file 0. Then it has started late, which is one difference, at the first that it lacks.
-	mayStartLate := i == first && j.hasFileZero() && j.Differences[StartsLate] == 0
+	mayStartLate := i == first && j.sides[second].hasFileZero() && j.Differences[StartsLate] == 0
 	if earlier && !mayStartLate {
 		j.Earlier[i]++
 		return nil
@@ -316,10 +319,9 @@ func (j *join) judgeLacking(i int, tx *committed) error {
 	return j.report(d)
 }
 
-func (j *join) hasFileZero() bool {
-	t := j.sides[second].trail
-	_, numbered := t.Prefix()
-	return numbered && t.Start().Seqno == 0
+func (s *side) hasFileZero() bool {
+	_, numbered := s.trail.Prefix()
+	return numbered && s.trail.Start().Seqno == 0
 }
 
 // isEarlier reports whether a transaction that the other trail lacks lies before that trail's start.
@@ -402,10 +404,37 @@ func (j *join) measureLag() error {
 	return j.report(d)
 }
 
-func (j *join) describeStretch() (err error) {
-	if j.Compared == 0 {
+// checkQuiet tells a time in which nothing happened from one that the files at hand do not reach.
+func (j *join) checkQuiet() error {
+	from, until := j.First.Earliest, j.First.Latest
+	if from == 0 && until == 0 {
 		return nil
 	}
+	for i := range j.sides {
+		if _, err := j.surveyOf(i); err != nil {
+			return err
+		}
+	}
+	order, ok := j.sides[first].survey.highest.Compare(j.sides[second].survey.highest)
+	caughtUp := ok && order == 0
+	for _, s := range j.sides {
+		series, err := s.trail.Whole()
+		if err != nil {
+			return err
+		}
+		isWhole := len(s.trail.Paths()) >= len(series.Paths())
+		hasStart := s.hasFileZero() || s.survey.firstTime < from
+		goesPast := until != 0 && s.survey.latest > until
+		hasEnd := goesPast || isWhole && caughtUp
+		if !hasStart || !hasEnd {
+			return nil
+		}
+	}
+	j.Quiet = true
+	return nil
+}
+
+func (j *join) describeStretch() (err error) {
 	for i, s := range j.sides {
 		if j.From[i], err = s.changes.start(j.from[i]); err != nil {
 			return err

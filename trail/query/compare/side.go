@@ -131,7 +131,8 @@ func (s *side) nextChunk() error {
 type survey struct {
 	*txn.Account
 	// first is the first transaction that commits. Its CSN is not Valid if none does.
-	first txn.Identity
+	first     txn.Identity
+	firstTime trail.Timestamp
 	// highest and latest are the CSN and the time of the last that is in order.
 	highest format.ParsedCSN
 	latest  trail.Timestamp
@@ -159,7 +160,7 @@ func newSurvey(ctx context.Context, t *trail.Trail, secondCopy func(*txn.Identit
 				continue
 			}
 			if !s.first.CSN.Valid() {
-				s.first = e.Identity
+				s.first, s.firstTime = e.Identity, part.Time
 			}
 			switch e.Fate {
 			case txn.Whole:
