@@ -43,7 +43,8 @@ func (s *Site) survey(ctx context.Context, load Load, request Request) (*Survey,
 			continue
 		}
 		hasRanges := slices.ContainsFunc(t.Today, func(h Holder) bool { return h.Ranges > 1 })
-		if hasRanges && t.NoRanges != "" {
+		isUnfit := t.NoRanges != "" && t.NoRanges != reasons[hotKey] // that only makes ranges uneven
+		if hasRanges && isUnfit {
 			v.Doubts = append(v.Doubts, fmt.Sprintf("%s is split by ranges, though %s", t.Name, t.NoRanges))
 		}
 		for _, h := range t.Today {
