@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -21,6 +22,55 @@ func TestOneFileOfASeriesIsSaidToBeOne(t *testing.T) {
 	expect(t, "open dirdat/aa000000000; export sql csn 7400576", Success, `-- [^\n]*`+note)
 	expect(t, "open dirdat/aa000000001; balance 2", Success, note)
 	expect(t, "open dirdat/aa000000001; export json csn 7401049", Success, note)
+}
+
+// File 1 of the sample is closed, and ends with CSN 7401959 at 11:08:50. File 2 deletes order 1016.
+func TestAMissingNewestFileIsSaidWhereItMayMatter(t *testing.T) {
+	inCopyOfSamples(t)
+	remove := func(path string) {
+		if err := os.Remove(path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	says := func(script string, want bool) {
+		t.Helper()
+		const remark = "aa000000001, from 2026/03/02 11:08:50 UTC, the trail goes on in a file that is not here"
+		out, status := typed(t, script, false)
+		if status != Success || strings.Contains(out, remark) != want || strings.Contains(out, "not here") != want {
+			t.Errorf("%q: want the remark %v, got status %d and\n%.1500s", script, want, status, out)
+		}
+	}
+	const undo, incomplete = "export undo table ORDERS from 11:05 until 11:06", "the search for conflicts is incomplete: the file after number 1 is missing"
+	says("open dirdat/aa; tables", false)
+	says("open dirdat/aa000000001; tables", false)
+
+	remove("dirdat/aa000000002")
+	for question, want := range map[string]bool{
+		"list table ORDERS from 11:09 until 11:30":         true,
+		"export audit table ORDERS from 11:09 until 11:30": true,
+		"list from 11:08 until 11:08:50":                   true,
+		"list from 11:08 until 11:08:49":                   false,
+		"list csn 7401960":                                 true,
+		"list csn 7401320":                                 false,
+		"list from 1:44944":                                true,
+		"list until 1:21217":                               false,
+		"list transaction 1:21217":                         false,
+		"list last 1":                                      true,
+		"tables":                                           true,
+		"row ORDERS 1016":                                  true,
+	} {
+		says("open dirdat/aa; "+question, want)
+	}
+	says("open dirdat/aa000000000; tables", false)
+	says("open dirdat/aa000000001; tables", true)
+	expect(t, "open dirdat/aa; row ORDERS 1016", Success, `Cannot tell how the row ends: it was inserted at 1:21217, but the file after\snumber 1 is missing`)
+	expect(t, "open dirdat/aa; "+undo, Success, "-- Note: "+incomplete)
+	expect(t, "open dirdat/aa; "+undo+" except conflicts", Failure, incomplete)
+	expect(t, "open dirdat/aa; export undo from 1:44944", Success, "-- Note: "+incomplete)
+	expect(t, "open dirdat/aa000000000; export undo csn 7400034 overwrite", Failure, incomplete)
+
+	remove("dirdat/aa000000000")
+	expect(t, "open dirdat/aa000000001; "+undo+" overwrite", Failure, incomplete)
 }
 
 func TestWhatATypedTimeLeavesOpenIsSaid(t *testing.T) {

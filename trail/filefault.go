@@ -100,6 +100,41 @@ func gap(earlier, later source.Member) *Damage {
 	return &Damage{Kind: MissingFile, Path: first.Path, Position: Position{Seqno: first.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
 }
 
+// MissingNext is the end of a trail whose writer has moved on to a file that is not on disk.
+// It is no damage, as a copy of a few closed files ends so.
+type MissingNext struct {
+	// After is the path of the last file, and Since its last time, or zero if the header has none that can be trusted.
+	After string
+	Since Timestamp
+}
+
+// MissingNext returns nil if the trail's last file is not closed, or if its series has a later one.
+func (t *Trail) MissingNext() *MissingNext { return All(t).MissingNext() }
+
+// MissingNext is that of the trail, or nil if the selection ends before it.
+func (s Selection) MissingNext() *MissingNext {
+	last := s.Trail.series.Newest()
+	if s.Until != nil && s.Trail.Compare(Position{Seqno: s.Until.Seqno}, Position{Seqno: last.Seqno}) <= 0 {
+		return nil
+	}
+	if _, closed := ReadHeader(last.Path).FileSize(); !closed {
+		return nil
+	}
+	// A fork, as the look adds new files. Where the folder cannot be listed, no later file is at hand.
+	if goesOn, _ := s.Trail.Fork().hasFileAfter(last.Seqno); goesOn {
+		return nil
+	}
+	bounds, known := BoundsOnDisk(last.Path)
+	if !known {
+		return &MissingNext{After: last.Path}
+	}
+	rest := bounds.onward()
+	if !s.mayTake(rest) {
+		return nil
+	}
+	return &MissingNext{After: last.Path, Since: rest.Earliest}
+}
+
 // ExpectedAfter says why the series should go on after the trail's newest file, or returns nil.
 func (t *Trail) ExpectedAfter() error {
 	newest := t.series.Newest()

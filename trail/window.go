@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -44,6 +45,11 @@ type Bounds struct {
 func (b Bounds) isInOrder() bool {
 	order, ok := b.FirstCSN.Compare(b.LastCSN)
 	return ok && order <= 0 && b.Earliest <= b.Latest
+}
+
+// onward returns the bounds of all that follows a file, from its last CSN and time on. They have no last CSN, so that end is open.
+func (b Bounds) onward() Bounds {
+	return Bounds{FirstCSN: b.LastCSN, Earliest: b.Latest - ClockSlack, Latest: math.MaxInt64}
 }
 
 // BoundsOnDisk returns what a file's header gives, if all four are set and in order.

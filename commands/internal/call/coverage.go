@@ -79,6 +79,7 @@ func (q *Question) remarkOnFiles(ofOpenTrail bool) {
 		if q.Program.ReachesPurged(q.Ctx, s) {
 			q.Remark("%s", purgedText(s.Trail))
 		}
+		q.RemarkOnMissingNext(s)
 	}
 	if ofOpenTrail {
 		q.RemarkOnOtherFiles(q.Selections[0].Trail)
@@ -93,6 +94,19 @@ func (q *Question) remarkOnFiles(ofOpenTrail bool) {
 		}
 		return remarks
 	}
+}
+
+// RemarkOnMissingNext says so if a selection may reach into a file that the writer has moved on to, and that is not here.
+func (c *Call) RemarkOnMissingNext(s trail.Selection) {
+	missing := s.MissingNext()
+	if missing == nil {
+		return
+	}
+	since := ""
+	if missing.Since != 0 {
+		since = fmt.Sprintf(", from %s %s,", c.Out.Clock.Seconds(missing.Since), c.Out.ZoneName(missing.Since))
+	}
+	c.Remark("after %s%s the trail goes on in a file that is not here", missing.After, since)
 }
 
 // RemarkOnOtherFiles says so if a trail is only a part of its series.

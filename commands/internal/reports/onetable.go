@@ -17,6 +17,7 @@ func checkWholeTrail(c *call.Call) error {
 	if _, err := c.Sources(nil); err != nil {
 		return err
 	}
+	c.RemarkOnMissingNext(trail.All(c.Trail))
 	c.RemarkOnOtherFiles(c.Trail)
 	return nil
 }

@@ -398,6 +398,10 @@ func (f *follower) move(r *Row, e *event) {
 }
 
 func (f *follower) finish() *Outcome {
+	if t := f.question.Trail; t.MissingNext() != nil {
+		last := t.NewestSeqno()
+		f.addDoubt(trail.Position{Seqno: last}, "the file after number %d is missing", last)
+	}
 	ours := f.followed[asked]
 	f.Last, f.Doubt = ours.last, f.doubtSince(ours.stamp)
 	for _, k := range f.followed {

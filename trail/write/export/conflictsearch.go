@@ -94,6 +94,9 @@ func (s *searcher) run(ctx context.Context) error {
 		return err
 	}
 	s.series = series
+	if series.MissingNext() != nil {
+		s.doubt("the file after number %d is missing", series.NewestSeqno())
+	}
 	takesAllTheRest := !s.pass.Narrows() && s.Unended+s.Coverage.Abandoned == 0 && series == s.pass.Trail
 	if takesAllTheRest {
 		return nil
