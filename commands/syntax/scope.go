@@ -47,8 +47,11 @@ type Clauses struct {
 
 // Picks reports whether the clauses choose among the changes of a stretch, as a filter does.
 func (c Clauses) Picks() bool {
-	return c.CSNs != nil || c.Transaction != nil || c.Tables != nil || c.Conditions != nil
+	return c.NamesTransactions() || c.Tables != nil || c.Conditions != nil
 }
+
+// NamesTransactions reports whether they name some, by CSN or by position.
+func (c Clauses) NamesTransactions() bool { return c.CSNs != nil || c.Transaction != nil }
 
 // HasClauses reports whether any was typed.
 func (s Scope) HasClauses() bool { return len(s.Clauses) > 0 }

@@ -148,8 +148,7 @@ func (c *Call) isOnChange() bool {
 // checkUnmixed refuses a script with clauses where the session says something of the same kind: its
 // user may think that the filter is gone, or that the start still holds.
 func (c *Call) checkUnmixed(a Asking, clauses syntax.Clauses) error {
-	namesTransactions := clauses.CSNs != nil || clauses.Transaction != nil
-	saysWhereToStart := namesTransactions || clauses.From != nil || a.All
+	saysWhereToStart := clauses.NamesTransactions() || clauses.From != nil || a.All
 	if !saysWhereToStart {
 		if err := c.Script.CheckSearch(c.Command); err != nil {
 			return err
