@@ -75,7 +75,7 @@ type Result struct {
 	Earlier, Later [2]int64
 	// Quiet says that nothing was selected in a stretch of time that both trails cover.
 	Quiet bool
-	// Lag is the time from the last that has arrived in the second trail to the last that has not.
+	// Lag is the time from the last that has arrived in the second trail to the first trail's last, selected or not.
 	Lag time.Duration
 	// Undecided counts the transactions of which nothing can be said, by the reason.
 	Undecided map[string]int64

@@ -43,9 +43,10 @@ type join struct {
 	hasArrived  bool
 	// from and to are the first and the last pair that was Compared.
 	from, to [2]trail.Position
-	// unsent is the first of the Later transactions in the first trail, and unsentTime their latest time.
-	unsent     trail.Position
-	unsentTime trail.Timestamp
+	// unsent is the first of the Later transactions in the first trail. It has waited
+	// until endTime, the latest of that trail's further transactions, selected or not.
+	unsent  trail.Position
+	endTime trail.Timestamp
 }
 
 func (j *join) run() error {
@@ -152,6 +153,9 @@ func (j *join) takeAlone(i int) error {
 // takeFromRest is takeAlone once the other side has ended.
 func (j *join) takeFromRest(i int) error {
 	tx := j.sides[i].head
+	if i == first {
+		j.endTime = max(j.endTime, tx.time)
+	}
 	if tx.changes == 0 {
 		return j.sides[i].advance()
 	}
@@ -162,11 +166,8 @@ func (j *join) takeFromRest(i int) error {
 	if !later {
 		return j.takeAlone(i)
 	}
-	if i == first {
-		if j.Later[first] == 0 {
-			j.unsent = tx.start
-		}
-		j.unsentTime = max(j.unsentTime, tx.time)
+	if i == first && j.Later[first] == 0 {
+		j.unsent = tx.start
 	}
 	j.Later[i]++
 	return j.sides[i].advance()
@@ -393,7 +394,7 @@ func (j *join) measureLag() error {
 		}
 		since = survey.latest
 	}
-	j.Lag = time.Duration(max(j.unsentTime-since, 0)) * time.Microsecond
+	j.Lag = time.Duration(max(j.endTime-since, 0)) * time.Microsecond
 	if j.MaxLag == nil || j.Lag <= *j.MaxLag {
 		return nil
 	}
