@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"logdump/trail/trailtest"
 )
 
 func TestAFilteredSaveRefusesToLeaveOutWhatWasListed(t *testing.T) {
@@ -43,6 +45,11 @@ func TestAMissingNewestFileIsSaidWhereItMayMatter(t *testing.T) {
 	const undo, incomplete = "export undo table ORDERS from 11:05 until 11:06", "the search for conflicts is incomplete: the file after number 1 is missing"
 	says("open dirdat/aa; tables", false)
 	says("open dirdat/aa000000001; tables", false)
+
+	trailtest.WriteFile(t, "dirdat/aa000000002", nil)
+	expect(t, "open dirdat/aa; tables from 11:20", Success, "aa000000001, from 2026/03/02 11:08:50 UTC, the trail goes on in a file that is empty")
+	expect(t, "open dirdat/aa; row ORDERS 1016", Success, `Cannot tell how the row ends: .*the file after\snumber 1 is empty`)
+	expect(t, "open dirdat/aa; "+undo+" overwrite", Failure, "the file after number 1 is empty")
 
 	remove("dirdat/aa000000002")
 	for question, want := range map[string]bool{

@@ -100,12 +100,22 @@ func gap(earlier, later source.Member) *Damage {
 	return &Damage{Kind: MissingFile, Path: first.Path, Position: Position{Seqno: first.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
 }
 
-// MissingNext is the end of a trail whose writer has moved on to a file that is not on disk.
+// MissingNext is the end of a trail whose writer has moved on to a file that is not on disk, or is empty.
 // It is no damage, as a copy of a few closed files ends so.
 type MissingNext struct {
 	// After is the path of the last file, and Since its last time, or zero if the header has none that can be trusted.
 	After string
 	Since Timestamp
+	// Seqno is the number of the last file. IsEmpty says that the next exists, with no bytes.
+	Seqno   int
+	IsEmpty bool
+}
+
+func (m *MissingNext) String() string {
+	if m.IsEmpty {
+		return fmt.Sprintf("the file after number %d is empty", m.Seqno)
+	}
+	return fmt.Sprintf("the file after number %d is missing", m.Seqno)
 }
 
 // MissingNext returns nil if the trail's last file is not closed, or if its series has a later one.
@@ -113,7 +123,11 @@ func (t *Trail) MissingNext() *MissingNext { return All(t).MissingNext() }
 
 // MissingNext is that of the trail, or nil if the selection ends before it.
 func (s Selection) MissingNext() *MissingNext {
-	last := s.Trail.series.Newest()
+	files, newest := s.Trail.series.Files, s.Trail.series.Newest()
+	last := newest
+	if len(files) > 1 && source.Shared.Size(newest.Path) == 0 {
+		last = files[len(files)-2]
+	}
 	if s.Until != nil && s.Trail.Compare(Position{Seqno: s.Until.Seqno}, Position{Seqno: last.Seqno}) <= 0 {
 		return nil
 	}
@@ -121,18 +135,20 @@ func (s Selection) MissingNext() *MissingNext {
 		return nil
 	}
 	// A fork, as the look adds new files. Where the folder cannot be listed, no later file is at hand.
-	if goesOn, _ := s.Trail.Fork().hasFileAfter(last.Seqno); goesOn {
+	if goesOn, _ := s.Trail.Fork().hasFileAfter(newest.Seqno); goesOn {
 		return nil
 	}
+	missing := &MissingNext{After: last.Path, Seqno: last.Seqno, IsEmpty: last.Path != newest.Path}
 	bounds, known := BoundsOnDisk(last.Path)
 	if !known {
-		return &MissingNext{After: last.Path}
+		return missing
 	}
 	rest := bounds.onward()
 	if !s.mayTake(rest) {
 		return nil
 	}
-	return &MissingNext{After: last.Path, Since: rest.Earliest}
+	missing.Since = rest.Earliest
+	return missing
 }
 
 // ExpectedAfter says why the series should go on after the trail's newest file, or returns nil.

@@ -106,7 +106,11 @@ func (c *Call) RemarkOnMissingNext(s trail.Selection) {
 	if missing.Since != 0 {
 		since = fmt.Sprintf(", from %s %s,", c.Out.Clock.Seconds(missing.Since), c.Out.ZoneName(missing.Since))
 	}
-	c.Remark("after %s%s the trail goes on in a file that is not here", missing.After, since)
+	state := "not here"
+	if missing.IsEmpty {
+		state = "empty"
+	}
+	c.Remark("after %s%s the trail goes on in a file that is %s", missing.After, since, state)
 }
 
 // RemarkOnOtherFiles says so if a trail is only a part of its series.

@@ -398,9 +398,8 @@ func (f *follower) move(r *Row, e *event) {
 }
 
 func (f *follower) finish() *Outcome {
-	if t := f.question.Trail; t.MissingNext() != nil {
-		last := t.NewestSeqno()
-		f.addDoubt(trail.Position{Seqno: last}, "the file after number %d is missing", last)
+	if missing := f.question.Trail.MissingNext(); missing != nil {
+		f.addDoubt(trail.Position{Seqno: missing.Seqno}, "%s", missing)
 	}
 	ours := f.followed[asked]
 	f.Last, f.Doubt = ours.last, f.doubtSince(ours.stamp)

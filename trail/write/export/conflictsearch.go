@@ -94,8 +94,8 @@ func (s *searcher) run(ctx context.Context) error {
 		return err
 	}
 	s.series = series
-	if series.MissingNext() != nil {
-		s.doubt("the file after number %d is missing", series.NewestSeqno())
+	if missing := series.MissingNext(); missing != nil {
+		s.doubt("%s", missing)
 	}
 	takesAllTheRest := !s.pass.Narrows() && s.Unended+s.Coverage.Abandoned == 0 && series == s.pass.Trail
 	if takesAllTheRest {
