@@ -49,12 +49,12 @@ func newTrailInfo(s *overview.Summary, now time.Time, maxLag *syntax.Duration) t
 	switch {
 	case maxLag == nil:
 		info.lag = lagNotAsked
-	case s.Last.Time != 0 && info.age <= maxLag.Value: // whatever damage hides is later still
-		info.lag = withinMaxLag
-	case s.Last.IsKnown():
-		info.lag = overMaxLag
-	default:
+	case !s.Last.IsKnown():
 		info.lag = lagUnknown
+	case info.age <= maxLag.Value:
+		info.lag = withinMaxLag
+	default:
+		info.lag = overMaxLag
 	}
 	return info
 }
