@@ -242,13 +242,13 @@ func (g *group) gotPast(e *episode) bool {
 	}
 	const lastWarnings = 3
 	ofFailure := append([]message{e.file, e.place}, e.messages[max(e.firstError-lastWarnings, 0):]...)
-	if !slices.ContainsFunc(ofFailure, namesFile) {
+	failedAt, namesFile := furthestOf(ofFailure...)
+	if !namesFile {
 		return false
 	}
-	failedAt := furthestOf(ofFailure...)
 	for _, m := range []message{g.file, g.place} {
 		isLater := m.number > e.last().number && e.main().stamp.since(&m.stamp) == 0
-		reached := furthestOf(m)
+		reached, _ := furthestOf(m)
 		if isLater && reached != nil && isBefore(*failedAt, *reached) {
 			return true
 		}

@@ -52,26 +52,23 @@ func (p *parsed) position() *trail.Position {
 	return nil
 }
 
-func namesFile(m message) bool {
-	p := &parsed{pasted: ogg.Normalize(string(m.words()))}
-	_, _, ok := p.file()
-	return ok
-}
-
-// furthestOf returns the latest position or start of a file that any of the messages gives, or nil.
-func furthestOf(messages ...message) (furthest *trail.Position) {
+// furthestOf returns the latest position or start of a file that any of the messages gives, or nil,
+// and whether any of them names a file.
+func furthestOf(messages ...message) (furthest *trail.Position, namesFile bool) {
 	for i := range messages {
 		p := &parsed{pasted: ogg.Normalize(string(messages[i].words()))}
 		at := p.position()
+		_, seqno, hasFile := p.file()
+		namesFile = namesFile || hasFile
 		// The RBA that comes with a new file is where the old one ended.
-		if _, seqno, ok := p.file(); ok && (at == nil || messages[i].kind == openedFile) {
+		if hasFile && (at == nil || messages[i].kind == openedFile) {
 			at = &trail.Position{Seqno: seqno}
 		}
 		if at != nil && (furthest == nil || isBefore(*furthest, *at)) {
 			furthest = at
 		}
 	}
-	return furthest
+	return furthest, namesFile
 }
 
 // locate finds the position that says most about the failure. Own is the failure's
