@@ -70,10 +70,14 @@ func withUsage(err error, syntaxErr *syntax.Error, c *call.Command, statement sy
 	case keyword != "" && !slices.Contains(syntax.ClauseWords, word):
 		return fmt.Errorf("%w; did you mean %s?", err, keyword)
 	}
-	if len(c.Usage) > 1 {
-		return fmt.Errorf("%w; usage: %s; HELP %s has the rest", err, c.Usage[0], c.Name())
+	usage := c.Usage[0]
+	if word != "" && c.Takes&call.Clauses != 0 {
+		usage += "; the clauses are FROM, UNTIL, TABLE, CSN, TRANSACTION, WHERE and LAST"
 	}
-	return fmt.Errorf("%w; usage: %s", err, c.Usage[0])
+	if len(c.Usage) > 1 {
+		usage += "; HELP " + c.Name() + " has the rest"
+	}
+	return fmt.Errorf("%w; usage: %s", err, usage)
 }
 
 // nearest returns the word of the language that typed is a slip for, or "". Short aliases are like too many words.

@@ -149,7 +149,7 @@ func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) er
 	isNumber := numberShape().MatchString(first) && len(first) != exportedPos && takeAgo(tokens) == ""
 	tokens.LoadCheckpoint(before)
 	if isNumber {
-		return Errorf("%s could be a CSN or an RBA; type CSN %s, or a position with its file, as in 1:%[2]s", Excerpt(first), first)
+		return Errorf("%s could be a CSN or an RBA; type CSN %s, a position with its file such as 1:5432, or a time such as 09:30", Excerpt(first), first)
 	}
 	if xidShape().MatchString(first) {
 		return Errorf("%s looks like a transaction's id, which WHERE @XID = '%s' selects", Excerpt(first), first)
