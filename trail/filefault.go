@@ -3,7 +3,6 @@ package trail
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"logdump/trail/internal/source"
 )
@@ -118,59 +117,37 @@ func (m *MissingNext) String() string {
 	return fmt.Sprintf("the file after number %d is missing", m.Seqno)
 }
 
-// MissingNext returns nil if the trail's last file is not closed, or if its series has a later one.
-func (t *Trail) MissingNext() *MissingNext { return All(t).MissingNext() }
-
-// MissingNext is that of the trail, or nil if the selection ends before it.
+// MissingNext returns nil unless the writer has moved on from the last file of the series, and the selection may reach
+// beyond that. Three things show it: a closed header, an empty file, or a later name with something added, as aa000012.part.
 func (s Selection) MissingNext() *MissingNext {
-	files, newest := s.Trail.series.Files, s.Trail.series.Newest()
-	last := newest
-	if len(files) > 1 && source.Shared.Size(newest.Path) == 0 {
+	files := s.Trail.series.Files
+	last := files[len(files)-1]
+	isEmpty := len(files) > 1 && source.Shared.Size(last.Path) == 0
+	if isEmpty {
 		last = files[len(files)-2]
 	}
 	if s.Until != nil && s.Trail.Compare(Position{Seqno: s.Until.Seqno}, Position{Seqno: last.Seqno}) <= 0 {
 		return nil
 	}
-	if _, closed := ReadHeader(last.Path).FileSize(); !closed {
+	missing := &MissingNext{After: last.Path, Seqno: last.Seqno, IsEmpty: isEmpty}
+	if bounds, known := BoundsOnDisk(last.Path); known {
+		rest := bounds.onward()
+		if !s.mayTake(rest) {
+			return nil
+		}
+		missing.Since = rest.Earliest
+	}
+	_, isClosed := ReadHeader(last.Path).FileSize()
+	movedOn := isClosed || isEmpty || last.HasRenamedSuccessor()
+	if !movedOn || s.Trail.HasLaterFile() {
 		return nil
 	}
-	// A fork, as the look adds new files. Where the folder cannot be listed, no later file is at hand.
-	if goesOn, _ := s.Trail.Fork().hasFileAfter(newest.Seqno); goesOn {
-		return nil
-	}
-	missing := &MissingNext{After: last.Path, Seqno: last.Seqno, IsEmpty: last.Path != newest.Path}
-	bounds, known := BoundsOnDisk(last.Path)
-	if !known {
-		return missing
-	}
-	rest := bounds.onward()
-	if !s.mayTake(rest) {
-		return nil
-	}
-	missing.Since = rest.Earliest
 	return missing
 }
 
-// ExpectedAfter says why the series should go on after the trail's newest file, or returns nil.
-func (t *Trail) ExpectedAfter() error {
-	newest := t.series.Newest()
-	if _, err := os.Stat(newest.Path); err == nil && source.Shared.Size(newest.Path) == 0 {
-		return fmt.Errorf("%s is still empty", newest.Path)
-	}
-	var next source.Member
-	if newest.Numbered() {
-		next = newest.Next()
-	}
-	if _, err := os.Stat(next.Path); err == nil {
-		return fmt.Errorf("the series goes on in %s", next.Path)
-	}
-	if _, closed := ReadHeader(newest.Path).FileSize(); closed {
-		return fmt.Errorf("the header of %s says that the writer moved on, and the next file is missing", newest.Path)
-	}
-	if next.Numbered() {
-		if name := next.Renamed(); name != "" {
-			return fmt.Errorf("the next file is missing, and %s seems to be a later one", name)
-		}
-	}
-	return nil
+// HasLaterFile reports whether the series goes on, on disk, after the trail's newest file.
+func (t *Trail) HasLaterFile() bool {
+	// A fork, as the look adds new files. Where the folder cannot be listed, no later file is at hand.
+	goesOn, _ := t.Fork().hasFileAfter(t.NewestSeqno())
+	return goesOn
 }

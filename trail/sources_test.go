@@ -139,8 +139,8 @@ func TestCompressedFilesByPath(t *testing.T) {
 	seqno, _ := trail.ReadHeader(packed).Field(format.KeySeqno).Number()
 	_, sizeNow := open(t, g.Prefix).BytesAround(trail.Position{})
 	same(t, "answers",
-		[]string{next, last, fmt.Sprint(seqno, sizeNow, trail.IsTrail(packed), trail.InSeries(g.Paths[1])), trail.CompressorOf(packed), fmt.Sprint(open(t, g.Paths[0]).ExpectedAfter())},
-		[]string{packed, g.Paths[2], fmt.Sprint(1, size, true, true), "gzip", "the series goes on in " + packed})
+		[]string{next, last, fmt.Sprint(seqno, sizeNow, trail.IsTrail(packed), trail.InSeries(g.Paths[1])), trail.CompressorOf(packed), fmt.Sprint(open(t, g.Paths[0]).HasLaterFile())},
+		[]string{packed, g.Paths[2], fmt.Sprint(1, size, true, true), "gzip", "true"})
 }
 
 func TestOpenOfAFolder(t *testing.T) {

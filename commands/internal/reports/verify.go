@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
@@ -48,17 +49,23 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 		}
 		c.Finding = all.Faults > 0
 		if out.Format == "" {
-			printVerification(out.Printer, all, trails)
+			all.print(out.Printer, trails)
 			return nil
 		}
-		for _, remark := range append(all.Remarks, noChecksum) {
+		for _, remark := range slices.Concat(all.missing, all.Remarks, []string{noChecksum}) {
 			c.Remark("%s", remark)
 		}
 		return c.Cover(trail.Coverage{})
 	})
 }
 
-func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) error) (all verify.Result, err error) {
+// verification sums up the results of several trails.
+type verification struct {
+	verify.Result
+	missing []string // where a trail goes on in a file that is not here
+}
+
+func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) error) (all verification, err error) {
 	for _, t := range trails {
 		one, err := verify.Verify(c.Ctx, t, c.Decoding, report)
 		if err != nil {
@@ -68,11 +75,15 @@ func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) 
 		all.Records += one.Records
 		all.Transactions += one.Transactions
 		all.Faults += one.Faults
+		where := ""
+		if len(trails) > 1 {
+			where = "in " + shortTrailName(t) + ", "
+		}
 		for _, remark := range one.Remarks {
-			if len(trails) > 1 {
-				remark = fmt.Sprintf("in %s, %s", shortTrailName(t), remark)
-			}
-			all.Remarks = append(all.Remarks, remark)
+			all.Remarks = append(all.Remarks, where+remark)
+		}
+		if one.MissingNext != nil {
+			all.missing = append(all.missing, where+one.MissingNext.String())
 		}
 	}
 	return all, nil
@@ -115,12 +126,17 @@ func wholeTransaction(p *render.Printer, tx *trail.Transaction) string {
 	return fmt.Sprintf("transaction %s to %s, CSN %s, %s", tx.Start, tx.End, cmp.Or(tx.CSN(), "unknown"), p.Clock.Seconds(tx.Time))
 }
 
-func printVerification(p *render.Printer, v verify.Result, trails []*trail.Trail) {
+func (v verification) print(p *render.Printer, trails []*trail.Trail) {
 	found, color := "No faults", p.Colors.Insert
 	if v.Faults > 0 {
 		found, color = text.Count(v.Faults, "fault"), p.Colors.Alert
 	}
-	p.StyledLine(color, "%s in %s: %s, %s", found, text.Count(v.Files, "file"), text.Count(v.Records, "record"), text.Count(v.Transactions, "whole transaction"))
+	found += " in " + text.Count(v.Files, "file")
+	if v.missing != nil {
+		found += ", but " + strings.Join(v.missing, ", and ")
+		color = p.Colors.Alert
+	}
+	p.StyledLine(color, "%s: %s, %s", found, text.Count(v.Records, "record"), text.Count(v.Transactions, "whole transaction"))
 	if len(trails) > 1 {
 		var names []string
 		for _, t := range trails {

@@ -134,22 +134,21 @@ func (m Member) MissingBefore(later Member) (first Member, missing int) {
 	return first, missing
 }
 
-// Renamed returns the name of a file that seems to be m or a later one with something added, or "".
-func (m Member) Renamed() string {
-	dir, want := filepath.Split(m.Path)
-	prefix := want[:len(want)-m.digits]
-	entries, _ := os.ReadDir(dir) // the series was just found there
-	for _, entry := range entries {
-		name := entry.Name()
-		if len(name) <= len(want) || name[len(want)] != '.' {
-			continue
-		}
-		stem := name[:len(want)]
-		if strings.HasPrefix(stem, prefix) && stem >= want && withDigits(stem, m.digits).Numbered() {
-			return name
-		}
+// HasRenamedSuccessor reports whether the folder has a later file with something added to its name, as aa000012.part.
+func (m Member) HasRenamedSuccessor() bool {
+	if !m.Numbered() {
+		return false
 	}
-	return ""
+	entries, _ := os.ReadDir(filepath.Dir(m.Path)) // the series was just found there
+	own := filepath.Base(PlainName(m.Path))
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name := entry.Name()
+		if len(name) <= len(own) || name[len(own)] != '.' {
+			return false
+		}
+		other := withDigits(name[:len(own)], m.digits)
+		return other.Seqno > m.Seqno && strings.HasPrefix(own, other.Prefix())
+	})
 }
 
 // InSeries reports whether path is named like a file of a series that exists.

@@ -398,7 +398,7 @@ func (f *follower) move(r *Row, e *event) {
 }
 
 func (f *follower) finish() *Outcome {
-	if missing := f.question.Trail.MissingNext(); missing != nil {
+	if missing := trail.All(f.question.Trail).MissingNext(); missing != nil {
 		f.addDoubt(trail.Position{Seqno: missing.Seqno}, "%s", missing)
 	}
 	ours := f.followed[asked]

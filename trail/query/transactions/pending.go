@@ -276,8 +276,15 @@ func (m *pendingMerge) moreToCome() error {
 	if m.Unfinished != nil {
 		return fmt.Errorf("%s ends in an unfinished record at RBA %d", m.Unfinished.Path, m.Unfinished.RBA)
 	}
-	if expected := m.trail.ExpectedAfter(); expected != nil {
-		return expected
+	if _, size := m.trail.BytesAround(m.trail.Start().Position); size == 0 {
+		return fmt.Errorf("%s is still empty", m.trail.Name())
+	}
+	// In this order, a file that appears between the two looks is not missed.
+	if missing := trail.All(m.trail).MissingNext(); missing != nil {
+		return fmt.Errorf("%s", missing)
+	}
+	if m.trail.HasLaterFile() {
+		return fmt.Errorf("the series goes on after file %d", m.trail.NewestSeqno())
 	}
 	if m.last != nil && m.last.Ending == trail.Unfinished {
 		return fmt.Errorf("the transaction at %s has not ended yet", m.last.Start)

@@ -193,8 +193,6 @@ func lengthOf(from, to trail.Position) int64 {
 func (m *merger) addRemarks(t *trail.Trail, unfinished *trail.Damage) {
 	if unfinished != nil && unfinished.Seqno == t.NewestSeqno() {
 		m.remark("%s ends in an unfinished record at RBA %d, as a file does while it is written", unfinished.Path, unfinished.RBA)
-	} else if why := t.ExpectedAfter(); why != nil && t.IsSeries() {
-		m.remark("%s", why)
 	}
 	if m.unlisted.count > 0 {
 		m.remark("a usable definition is missing for %s, up to %s; a reader that starts before that meets some", text.Count(m.unlisted.count, "more record"), m.unlisted.at)

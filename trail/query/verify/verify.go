@@ -46,6 +46,8 @@ type Result struct {
 	Files, Records, Transactions, Faults int64
 	// Remarks are what is normal but worth knowing.
 	Remarks []string
+	// MissingNext is no fault, as a copy of closed files ends so. But what was checked is then not all of the trail.
+	MissingNext *trail.MissingNext
 }
 
 // Verify checks a whole trail and calls report for each fault, in order.
@@ -72,6 +74,7 @@ func Verify(ctx context.Context, t *trail.Trail, settings row.Settings, report f
 	err = m.queue.flush()
 	m.addRemarks(t, coverage.Unfinished)
 	m.Files = int64(len(t.Paths()))
+	m.MissingNext = trail.All(t).MissingNext()
 	m.Faults = m.queue.faults
 	return m.Result, err
 }
