@@ -38,7 +38,7 @@ func TestAnAnswerThatMayMisleadSaysSo(t *testing.T) {
 			[]string{"filter starttime 9:00; timeoffset +01:00", "where @time > '9:00'; timeoffset +01:00"},
 			[]string{"where ID = 1; timeoffset +01:00", "timeoffset +01:00; filter starttime 9:00; timeoffset +01:00"},
 		},
-		"ends as that day begins":                             {[]string{"filter endtime 2026-03-02"}, []string{"filter endtime 2026-03-02 00:00", "filter starttime 2026-03-02"}},
+		"only the midnight at which that day begins":          {[]string{"filter endtime 2026-03-02"}, []string{"filter endtime 2026-03-02 00:00", "filter starttime 2026-03-02"}},
 		fmt.Sprintf("starts after the record at 0:%d", first): {[]string{"sft insert; save scanned"}, []string{"sfcsn 1; save found"}},
 	} {
 		for _, script := range scripts.with {

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,15 +16,18 @@ import (
 	"logdump/trail/text"
 )
 
-// This file is the one check of the names in a filter. A slip in a name selects
-// nothing, and that would read as "this row never reached the trail".
+// This file is the one check of names before a scan. A slip in a name selects
+// nothing, and that would read as "this never reached the trail".
+//
+// So each column, each @TOKEN and each table of a clause must be somewhere in the trail, or in
+// SOURCEDEFS. No file lists its names, so the check reads until it has met them all: first the files
+// that the question reads, and then the others, as a real table may be quiet for a stretch. Most names
+// are in the first chunk. Only one that the stretch lacks costs more, and a slip costs one pass.
+//
+// The tables of the session's filter need not exist, as in the original. See [Program.Unmatched].
 
-// columnUse is a column that a program tests.
-type columnUse struct {
-	name ColumnName
-	// accepts says why the test cannot be made on a kind of column. Nil accepts all.
-	accepts func(row.Kind) error
-}
+// ErrNoTable is in the error about a table that must exist.
+var ErrNoTable = errors.New("found no table")
 
 // ColumnError is a column that no table has, or none with a type that suits its test.
 type ColumnError struct {
@@ -35,45 +39,166 @@ type ColumnError struct {
 
 func (e *ColumnError) Error() string { return e.Reason }
 
-// Check fails if the program names a column that none of the trails has, or has a pattern that matches a table only
-// with a schema before it. It reads only until the definitions settle that: first the selections, then the rest.
+// columnUse is a column that a program tests.
+type columnUse struct {
+	name ColumnName
+	// accepts says why the test cannot be made on a kind of column. Nil accepts all.
+	accepts func(row.Kind) error
+	refusal error // by the first column of that name that the check has met
+}
+
+// Check fails if the program has a name that none of the trails has.
 func (p *Program) Check(ctx context.Context, selections ...trail.Selection) error {
-	c := &check{columnNames: map[string]bool{}}
-	for _, use := range p.whole.columns {
-		c.columns = append(c.columns, soughtColumn{columnUse: use})
-	}
-	for _, use := range p.whole.tables {
-		if !use.isBare && !strings.Contains(use.typed, ".") {
-			c.tables = append(c.tables, soughtTable{tableUse: use})
-		}
-	}
+	c := p.newCheck()
 	for _, described := range p.options.Decoding.Definitions.All() {
-		if len(c.columns) > 0 {
-			c.meetColumns(described.Definition().Columns)
-		}
+		c.meetTable(described.Name)
+		c.meetColumns(described.Definition().Columns)
 	}
-	var rest []trail.Selection
+	passes := slices.Clone(selections)
 	for _, s := range selections {
-		for _, table := range s.Trail.Tables() {
-			c.meet(table)
+		c.meet(&names{tables: s.Trail.Tables()})
+		all := s.Trail
+		if len(c.required)+len(c.tokens) > 0 {
+			whole, err := all.Whole() // one file of a series may well lack a table
+			if err != nil {
+				return err
+			}
+			all = whole
 		}
-		if s.Reach != trail.Everything || !s.IsFromStart() {
-			rest = append(rest, trail.All(s.Trail))
+		if all != s.Trail || s.Reach != trail.Everything || !s.IsFromStart() {
+			passes = append(passes, trail.All(all))
 		}
 	}
-	for _, s := range slices.Concat(selections, rest) {
-		if c.done() {
-			break
+	for _, s := range passes {
+		if c.isDone() {
+			return nil
 		}
-		err := p.eachTable(ctx, s, func(table *trail.Table) bool {
-			c.meet(table)
-			return !c.done()
-		})
-		if err != nil {
+		if err := p.readNames(ctx, s, c.meet); err != nil {
 			return err
 		}
 	}
-	return c.failure()
+	return cmp.Or(c.tableFailure(), c.tokenFailure(), c.columnFailure())
+}
+
+// check is the names that have not been met yet, and those that have.
+type check struct {
+	required []tableUse
+	// noSchema is the other tables that were typed with none. They are refused only if that is all they lack.
+	noSchema []tableUse
+	columns  []columnUse
+	tokens   []string
+
+	metTables, metColumns, metTokens map[string]bool
+}
+
+func (p *Program) newCheck() *check {
+	noSchema, _ := partition(p.whole.tables, func(use tableUse) bool { return !use.isBare && !strings.Contains(use.typed, ".") })
+	return &check{
+		required: slices.Clone(p.required), noSchema: noSchema, columns: slices.Clone(p.whole.columns), tokens: slices.Clone(p.whole.tokens),
+		metTables: map[string]bool{}, metColumns: map[string]bool{}, metTokens: map[string]bool{},
+	}
+}
+
+func (c *check) isDone() bool {
+	return len(c.required)+len(c.noSchema)+len(c.columns)+len(c.tokens) == 0
+}
+
+// meet reports whether more names are sought.
+func (c *check) meet(found *names) bool {
+	for _, table := range found.tables {
+		c.meetTable(table.Name)
+		if len(c.columns) == 0 {
+			continue
+		}
+		if def, err := table.Definition(); err == nil {
+			c.meetColumns(def.Columns)
+		}
+	}
+	for _, object := range found.objects {
+		c.meetTable(object)
+	}
+	for _, token := range found.tokens {
+		c.metTokens[token] = true
+		c.tokens = slices.DeleteFunc(c.tokens, func(sought string) bool { return strings.EqualFold(sought, token) })
+	}
+	return !c.isDone()
+}
+
+func (c *check) meetTable(name string) {
+	c.metTables[name] = true
+	matches := func(use tableUse) bool { return use.matches(name) }
+	c.required = slices.DeleteFunc(c.required, matches)
+	c.noSchema = slices.DeleteFunc(c.noSchema, matches)
+}
+
+func (c *check) meetColumns(columns []format.Column) {
+	left := c.columns[:0]
+	for _, use := range c.columns {
+		if index := use.name.find(len(columns), func(i int) string { return columns[i].Name }); index >= 0 {
+			err := Predicate{accepts: use.accepts}.Accepts(row.TypeOf(columns[index]).Kind)
+			if err == nil {
+				continue
+			}
+			use.refusal = cmp.Or(use.refusal, err)
+		}
+		left = append(left, use)
+	}
+	c.columns = left
+	for _, column := range columns {
+		c.metColumns[column.Name] = true
+	}
+}
+
+func (c *check) tableFailure() error {
+	if len(c.noSchema)+len(c.required) == 0 {
+		return nil
+	}
+	met := slices.Sorted(maps.Keys(c.metTables))
+	for _, use := range c.noSchema {
+		if i := slices.IndexFunc(met, use.inAnySchema.Match); i >= 0 {
+			return fmt.Errorf("the table name %s has no schema, and so matches nothing; type %s, or *.%[1]s for any schema", use.typed, met[i])
+		}
+	}
+	if len(c.required) == 0 {
+		return nil
+	}
+	typed := c.required[0].typed
+	return fmt.Errorf("%w %s in the trail%s", ErrNoTable, typed, didYouMean(NearestTable(typed, met)))
+}
+
+func (c *check) tokenFailure() error {
+	if len(c.tokens) == 0 {
+		return nil
+	}
+	nearest := text.Nearest(c.tokens[0], slices.Sorted(maps.Keys(c.metTokens)), text.Loosely)
+	return fmt.Errorf("found no user token %.60q in the trail%s", c.tokens[0], didYouMean(nearest))
+}
+
+func (c *check) columnFailure() error {
+	if len(c.columns) == 0 {
+		return nil
+	}
+	name, refusal := c.columns[0].name, c.columns[0].refusal
+	failure := &ColumnError{Name: name}
+	switch wrong, ofKind := errors.AsType[notOfKind](refusal); {
+	case ofKind:
+		failure.Reason = wrong.of("column " + name.Text)
+	case refusal != nil:
+		failure.Reason = refusal.Error()
+	case len(c.metColumns) == 0:
+		failure.Reason = fmt.Sprintf("cannot look for column %q: the trail defines no table; load a DEFGEN file with SOURCEDEFS first", name.Text)
+	default:
+		nearest := text.Nearest(name.Text, slices.Sorted(maps.Keys(c.metColumns)), text.Loosely)
+		failure.Reason, failure.Unknown = fmt.Sprintf("no table has a column %q%s", name.Text, didYouMean(nearest)), true
+	}
+	return failure
+}
+
+func didYouMean(nearest string) string {
+	if nearest == "" {
+		return ""
+	}
+	return "; did you mean " + nearest + "?"
 }
 
 // Resolve returns the program with each name that has no schema replaced by the one table of
@@ -83,10 +208,12 @@ func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*
 	if len(bare) == 0 {
 		return p, nil
 	}
-	names := map[string]bool{}
+	met := map[string]bool{}
 	for _, s := range selections {
-		err := p.eachTable(ctx, s, func(table *trail.Table) bool {
-			names[table.Name] = true
+		err := p.readNames(ctx, s, func(found *names) bool {
+			for _, table := range found.tables {
+				met[table.Name] = true
+			}
 			return true
 		})
 		if err != nil {
@@ -95,7 +222,7 @@ func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*
 	}
 	resolved := *p
 	resolved.tables = map[string]string{}
-	sorted := slices.Sorted(maps.Keys(names))
+	sorted := slices.Sorted(maps.Keys(met))
 	for _, use := range bare {
 		found, _ := partition(sorted, use.matches)
 		if len(found) > 1 {
@@ -108,44 +235,22 @@ func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*
 	return &resolved, nil
 }
 
-// boundsOnly passes over the files that its program does, and tests no record.
-type boundsOnly struct{ *Program }
-
-func (boundsOnly) Need() trail.Need { return trail.NeedRecords }
-
-func (boundsOnly) NewTest() trail.Test {
-	return func(*trail.Record) (bool, trail.Doubt, error) { return true, "", nil }
+// names is those in one chunk.
+type names struct {
+	tables  []*trail.Table
+	objects []string // of DDL
+	tokens  []string
 }
 
-// eachTable visits the tables in the files that the selection reads under this program, until visit returns false.
-func (p *Program) eachTable(ctx context.Context, s trail.Selection, visit func(*trail.Table) bool) error {
+// readNames visits the names in the files that the selection reads under this program, until visit returns false.
+func (p *Program) readNames(ctx context.Context, s trail.Selection, visit func(*names) bool) error {
 	s.Filter = nil
-	if !p.MayTake(trail.Bounds{}) {
+	if s.Reach != trail.Everything && !p.MayTake(trail.Bounds{}) {
 		s.Filter = boundsOnly{p}
 	}
-	// Each worker passes on the tables that are new to it.
-	newWorker := func() trail.Work[[]*trail.Table] {
-		var seen trail.TableCache[bool]
-		return func(chunk *trail.Chunk, tables *[]*trail.Table) error {
-			*tables = (*tables)[:0]
-			for i := range chunk.Records {
-				table := chunk.Records[i].Table
-				if table == nil {
-					continue
-				}
-				if _, known := seen.Get(table); !known {
-					seen.Put(table, true)
-					*tables = append(*tables, table)
-				}
-			}
-			return nil
-		}
-	}
-	_, err := trail.Read(trail.WithoutProgress(ctx), s.Scan(trail.NeedRecords), newWorker, func(_ *trail.Chunk, tables *[]*trail.Table) error {
-		for _, table := range *tables {
-			if !visit(table) {
-				return trail.ErrStop
-			}
+	_, err := trail.Read(trail.WithoutProgress(ctx), s.Scan(trail.NeedRecords), p.newNameReader, func(_ *trail.Chunk, found *names) error {
+		if !visit(found) {
+			return trail.ErrStop
 		}
 		return nil
 	})
@@ -153,6 +258,50 @@ func (p *Program) eachTable(ctx context.Context, s trail.Selection, visit func(*
 		return nil // it is for the command to report
 	}
 	return err
+}
+
+// newNameReader returns a worker that passes on each table and token once.
+func (p *Program) newNameReader() trail.Work[names] {
+	const mostTokens = 1000 // bounds what is kept of tokens that are noise
+	m := p.newMatcher()
+	var metTables trail.TableCache[bool]
+	metTokens := map[string]bool{}
+	return func(chunk *trail.Chunk, found *names) error {
+		*found = names{}
+		for i := range chunk.Records {
+			rec := &chunk.Records[i]
+			if rec.Type == trail.DDL {
+				object, _ := m.tableOf(rec)
+				found.objects = append(found.objects, object)
+			}
+			if rec.Table != nil {
+				if _, met := metTables.Get(rec.Table); !met {
+					metTables.Put(rec.Table, true)
+					found.tables = append(found.tables, rec.Table)
+				}
+			}
+			if p.whole.tokens == nil {
+				continue
+			}
+			tokens, _ := m.userTokens(rec)
+			for name := range tokens.All() {
+				if !metTokens[string(name)] && len(metTokens) < mostTokens {
+					metTokens[string(name)] = true
+					found.tokens = append(found.tokens, string(name))
+				}
+			}
+		}
+		return nil
+	}
+}
+
+// boundsOnly passes over the files that its program does, and tests no record.
+type boundsOnly struct{ *Program }
+
+func (boundsOnly) Need() trail.Need { return trail.NeedRecords }
+
+func (boundsOnly) NewTest() trail.Test {
+	return func(*trail.Record) (bool, trail.Doubt, error) { return true, "", nil }
 }
 
 // Unmatched is a name that matches no table, with the table that it may be a slip for.
@@ -205,84 +354,4 @@ func (p *Program) MatchesNoTable(t *trail.Trail) bool {
 	return len(tables) > 0 && !slices.ContainsFunc(tables, func(table *trail.Table) bool {
 		return slices.ContainsFunc(p.include.tables, func(use tableUse) bool { return use.matches(table.Name) })
 	})
-}
-
-// check is what has not been found yet.
-type check struct {
-	columns     []soughtColumn
-	tables      []soughtTable
-	columnNames map[string]bool
-}
-
-type soughtColumn struct {
-	columnUse
-	refusal error // by the first column of that name
-}
-
-type soughtTable struct {
-	tableUse
-	near string // a table that the pattern matches but for its schema
-}
-
-func (c *check) done() bool { return len(c.columns)+len(c.tables) == 0 }
-
-func (c *check) meet(table *trail.Table) {
-	c.tables = slices.DeleteFunc(c.tables, func(sought soughtTable) bool { return sought.matches(table.Name) })
-	for i, sought := range c.tables {
-		if (sought.near == "" || table.Name < sought.near) && sought.inAnySchema.Match(table.Name) {
-			c.tables[i].near = table.Name
-		}
-	}
-	if len(c.columns) > 0 {
-		if def, err := table.Definition(); err == nil {
-			c.meetColumns(def.Columns)
-		}
-	}
-}
-
-func (c *check) meetColumns(columns []format.Column) {
-	left := c.columns[:0]
-	for _, sought := range c.columns {
-		if index := sought.name.find(len(columns), func(i int) string { return columns[i].Name }); index >= 0 {
-			err := Predicate{accepts: sought.accepts}.Accepts(row.TypeOf(columns[index]).Kind)
-			if err == nil {
-				continue
-			}
-			if sought.refusal == nil {
-				sought.refusal = err
-			}
-		}
-		left = append(left, sought)
-	}
-	c.columns = left
-	if len(left) > 0 {
-		for _, column := range columns {
-			c.columnNames[column.Name] = true
-		}
-	}
-}
-
-func (c *check) failure() error {
-	for _, sought := range c.tables {
-		if sought.near != "" {
-			return fmt.Errorf("the table name %s has no schema, and so matches nothing; type %s, or *.%[1]s for any schema", sought.typed, sought.near)
-		}
-	}
-	if len(c.columns) == 0 {
-		return nil
-	}
-	name, refusal := c.columns[0].name, c.columns[0].refusal
-	reason := fmt.Sprintf("no table has a column %q", name.Text)
-	nearest := text.Nearest(name.Text, slices.Sorted(maps.Keys(c.columnNames)), text.Loosely)
-	switch wrong, ofKind := errors.AsType[notOfKind](refusal); {
-	case ofKind:
-		reason = wrong.of("column " + name.Text)
-	case refusal != nil:
-		reason = refusal.Error()
-	case len(c.columnNames) == 0:
-		reason = fmt.Sprintf("cannot look for column %q: the trail defines no table; load a DEFGEN file with SOURCEDEFS first", name.Text)
-	case nearest != "":
-		reason += fmt.Sprintf("; did you mean %s?", nearest)
-	}
-	return &ColumnError{Name: name, Reason: reason, Unknown: refusal == nil && len(c.columnNames) > 0}
 }

@@ -41,6 +41,7 @@ type Condition struct {
 	// What it names, and compares with.
 	columns []columnUse
 	tables  []tableUse
+	tokens  []string
 	csns    []format.ParsedCSN
 	times   []trail.Timestamp
 
@@ -94,6 +95,7 @@ func join(conditions []Condition, decisive verdict) Condition {
 		joined.ofPairs = joined.ofPairs || c.ofPairs
 		joined.columns = append(joined.columns, c.columns...)
 		joined.tables = append(joined.tables, c.tables...)
+		joined.tokens = append(joined.tokens, c.tokens...)
 		joined.csns = append(joined.csns, c.csns...)
 		joined.times = append(joined.times, c.times...)
 		joined.simple = joined.simple && c.simple

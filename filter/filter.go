@@ -35,6 +35,8 @@ type Filter struct {
 type Where struct {
 	Text      string
 	Condition Condition
+	// IsClause says that it stands on a question's own line. Its tables must then exist.
+	IsClause bool
 }
 
 // OnlyChanges returns a condition that every change passes, and no other record.

@@ -2,6 +2,7 @@ package filter
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 
 	"logdump/trail"
@@ -27,6 +28,7 @@ type Operand struct {
 	Kind row.Kind
 
 	column *ColumnName
+	tokens []string // the name of a user token
 	bind   func(*matcher) reader
 }
 
@@ -55,14 +57,14 @@ func Length(name ColumnName, side Side) Operand {
 
 // condition returns a condition that reads the operands. Accepts says which kinds of column it can test.
 func (o Operand) condition(accepts func(row.Kind) error, bind func(*matcher) test) Condition {
-	c := Condition{need: trail.NeedChanges, bind: bind}
+	c := Condition{need: trail.NeedChanges, tokens: o.tokens, bind: bind}
 	if o.column == nil {
 		return c
 	}
 	if o.Kind != row.Absent {
 		accepts = nil
 	}
-	c.columns = []columnUse{{*o.column, accepts}}
+	c.columns = []columnUse{{name: *o.column, accepts: accepts}}
 	return c.wrapped(func(m *matcher, t test) test {
 		// No cannot be trusted where the definition may have been replaced.
 		return func(rec *trail.Record) verdict {
@@ -115,6 +117,7 @@ func (o Operand) Against(comparison Comparison, other Operand) Condition {
 			return accepted.of(order)
 		}
 	})
+	c.tokens = slices.Concat(c.tokens, other.tokens)
 	if other.column != nil {
 		c.columns = append(c.columns, columnUse{name: *other.column})
 	}

@@ -27,6 +27,8 @@ type Program struct {
 	include, exclude *Condition
 	// whole is all that the program tests or reads. It is looked at, and never run.
 	whole Condition
+	// required is the tables that must exist.
+	required []tableUse
 	// tables gives the table that each name with no schema stands for. See Resolve.
 	tables map[string]string
 }
@@ -46,6 +48,9 @@ func Compile(options Options, f Filter, narrower ...Filter) (*Program, error) {
 		}
 		if f.Where != nil {
 			terms = append(terms, f.Where.Condition.onChanges())
+		}
+		if f.Where != nil && f.Where.IsClause {
+			p.required = append(p.required, f.Where.Condition.tables...)
 		}
 	}
 	if terms != nil {

@@ -96,7 +96,7 @@ func (m *matcher) userTokens(rec *trail.Record) (format.UserTokens, verdict) {
 // UserTokenValue is a user token of either record of a change, whatever the case of its name. It is NULL where there is none.
 func UserTokenValue(name string) Operand {
 	wanted := []byte(name)
-	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+	o := fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
 		change := rec.Change()
 		for _, half := range [...]*trail.Record{change.Record, change.Last()} {
 			tokens, result := m.userTokens(half)
@@ -111,6 +111,8 @@ func UserTokenValue(name string) Operand {
 		}
 		return dst, yes
 	})
+	o.tokens = []string{name}
+	return o
 }
 
 func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*matcher, *trail.Record) verdict) Criterion {

@@ -13,8 +13,9 @@ import (
 // Environment is what a condition's text is read in.
 type Environment struct {
 	// Zone is that of @TIME. Time reads a time in it, and Stretch the two ends of a BETWEEN.
+	// IsEnd says that the comparison counts all up to the end of that time as one side, as <= and > do.
 	Zone    *time.Location
-	Time    func(typed string) (filter.Time, error)
+	Time    func(typed string, isEnd bool) (filter.Time, error)
 	Stretch func(from, until string) (filter.Time, filter.Time, error)
 	// Values reads the file of an IN FILE.
 	Values func(path string) (*filter.Values, error)

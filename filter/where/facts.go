@@ -61,7 +61,9 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 	subject := left.fact()
 	switch {
 	case subject == factTime:
-		return filter.TimeIs(comparison, readAll(c, values, at, c.Time)...)
+		isEnd := comparison != filter.GreaterEqual && comparison != filter.Less
+		readTime := func(typed string) (filter.Time, error) { return c.Time(typed, isEnd) }
+		return filter.TimeIs(comparison, readAll(c, values, at, readTime)...)
 	case subject == factCSN:
 		return filter.CSNIs(comparison, readAll(c, values, at, readCSN)...)
 	case comparison.Orders() && slices.Contains([]fact{factTable, factOp, factXID}, subject):

@@ -30,7 +30,7 @@ func readTime(typed string) (filter.Time, error) {
 
 var environment = where.Environment{
 	Zone: time.UTC,
-	Time: readTime,
+	Time: func(typed string, _ bool) (filter.Time, error) { return readTime(typed) },
 	Stretch: func(low, high string) (filter.Time, filter.Time, error) {
 		from, errFrom := readTime(low)
 		until, errUntil := readTime(high)

@@ -111,7 +111,7 @@ func (c *Call) conditionsOf(clauses syntax.Clauses, days *trailDays) (filter.Fil
 	if all == nil {
 		return filter.Filter{}, nil
 	}
-	return filter.Filter{Where: &filter.Where{Condition: filter.All(all...)}}, nil
+	return filter.Filter{Where: &filter.Where{Condition: filter.All(all...), IsClause: true}}, nil
 }
 
 // applyPositions narrows a selection by the clauses that name bytes. It returns the transaction of TRANSACTION.

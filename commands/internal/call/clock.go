@@ -95,7 +95,11 @@ const MaxSliceMinutes = 10 * 366 * 24 * 60
 // TimeBound makes filter.From or filter.Until of a typed time.
 func (c *Browser) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.Criterion) (filter.Criterion, error) {
 	at, err := c.Timestamp(typed)
-	return bound(c.filterTime(typed, at)), err
+	criterion := bound(c.filterTime(typed, at))
+	if err == nil && criterion.Kind == filter.EndTime && !typed.HasClock {
+		c.Note("%s", onlyMidnight(typed))
+	}
+	return criterion, err
 }
 
 func (c *Call) filterTime(typed *syntax.Time, at trail.Timestamp) filter.Time {

@@ -19,6 +19,7 @@ type trailDays struct {
 	// first and last are the times of the trails' changes, once those have been looked at.
 	first, last time.Time
 	looked      bool
+	remarked    bool // on a date alone
 }
 
 func (c *Call) daysOf(trails ...*trail.Trail) *trailDays { return &trailDays{Call: c, trails: trails} }
@@ -75,12 +76,25 @@ func (d *trailDays) stretch(from, until *syntax.Time) (start, end filter.Time, e
 	}
 	if until != nil {
 		end = d.filterTime(until, trail.TimestampOf(b))
+		d.remarkOnDate(until)
 	}
 	isOneMidnight := a.Equal(b) && !last.HasClock
 	if len(typed) == 2 && (start.At > end.End() || isOneMidnight) {
 		err = fmt.Errorf("%s and %s enclose nothing; the earlier comes first, and a date alone is its first instant", d.Out.Clock.Seconds(start.At), d.Out.Clock.Seconds(end.At))
 	}
 	return start, end, err
+}
+
+// remarkOnDate says, once, what an end with no clock leaves out. As in SQL and after ENDTIME, that is its day.
+func (d *trailDays) remarkOnDate(end *syntax.Time) {
+	if !end.HasClock && !d.remarked {
+		d.remarked = true
+		d.Remark("%s", onlyMidnight(end))
+	}
+}
+
+func onlyMidnight(date *syntax.Time) string {
+	return date.Typed + " is only the midnight at which that day begins; for the day's end, add 23:59:59.999999"
 }
 
 // place finds the one day on which a stretch with no date meets the trails. A single time is given as both ends.

@@ -56,13 +56,17 @@ func (c *Call) openDays() *trailDays {
 func (c *Call) whereEnvironment(days *trailDays) where.Environment {
 	return where.Environment{
 		Zone: c.Zone,
-		Time: func(text string) (filter.Time, error) {
+		Time: func(text string, isEnd bool) (filter.Time, error) {
 			typed, err := syntax.ParseTime(text)
 			if err != nil {
 				return filter.Time{}, err
 			}
-			t, _, err := days.stretch(typed, nil)
-			return t, err
+			if isEnd {
+				_, end, err := days.stretch(nil, typed)
+				return end, err
+			}
+			start, _, err := days.stretch(typed, nil)
+			return start, err
 		},
 		Stretch: func(low, high string) (start, end filter.Time, err error) {
 			from, errFrom := syntax.ParseTime(low)
@@ -147,13 +151,18 @@ func (b *Browser) CursorFilter(eachRecord bool) (*CursorFilter, error) {
 	return f, nil
 }
 
-// ClauseFilter returns the session's filter, narrowed by the clauses TABLE and WHERE.
+// ClauseFilter returns the session's filter, narrowed by the clauses TABLE and WHERE of a FOLLOW.
 func (b *Browser) ClauseFilter(clauses syntax.Clauses) (*CursorFilter, error) {
 	conditions, err := b.conditionsOf(clauses, b.openDays())
 	if err != nil {
 		return nil, err
 	}
 	program, err := b.Compile(filter.Options{}, allOf(b.Trail), conditions)
+	if errors.Is(err, filter.ErrNoTable) {
+		b.Note("so far, %v", err) // its first change may be what is waited for
+		conditions.Where.IsClause = false
+		program, err = b.Compile(filter.Options{}, allOf(b.Trail), conditions)
+	}
 	if err != nil {
 		return nil, err
 	}

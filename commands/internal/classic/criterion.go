@@ -55,9 +55,7 @@ func (typed *criterion) build(c *call.Browser) ([]filter.Criterion, error) {
 	case typed.Start != nil:
 		one, err = c.TimeBound(typed.Start, filter.From)
 	case typed.End != nil:
-		if one, err = c.TimeBound(typed.End, filter.Until); err == nil && !typed.End.HasClock {
-			c.Note("ENDTIME %s ends as that day begins; to take in the day, add 23:59:59", typed.End.Typed)
-		}
+		one, err = c.TimeBound(typed.End, filter.Until)
 	case typed.Field != nil:
 		one, err = typed.Field.build()
 	case typed.CSN != nil:

@@ -98,7 +98,11 @@ func followFilter(c *call.Browser, args *followArgs) (*call.CursorFilter, error)
 	if err := c.Script.CheckSearch("FOLLOW"); err != nil && args.JSON {
 		return nil, err
 	}
-	return c.ClauseFilter(clauses)
+	filter, err := c.ClauseFilter(clauses)
+	if err != nil {
+		return nil, err
+	}
+	return filter, c.Cover(trail.Coverage{}) // for the remarks on its times
 }
 
 func pause(c *call.Browser) error {

@@ -7,6 +7,7 @@ import (
 	"logdump/commands/syntax"
 	"logdump/filter"
 	"logdump/filter/where"
+	"logdump/trail"
 )
 
 func whereCommands() []call.Command {
@@ -66,5 +67,8 @@ func compileWhere(c *call.Call, text string) (*filter.Where, error) {
 	if err != nil {
 		return nil, err
 	}
-	return condition, c.CheckFilter(filter.Filter{Where: condition})
+	if err := c.CheckFilter(filter.Filter{Where: condition}); err != nil {
+		return nil, err
+	}
+	return condition, c.Cover(trail.Coverage{}) // for the remarks on its times
 }
