@@ -28,7 +28,7 @@ func balanceCommands() []call.Command {
 
 type balanceArgs struct {
 	Limit *syntax.Size   `parser:"( 'LIMIT' @@"`
-	N     *syntax.Number `parser:"| (?! 'USING' | 'BY' | 'AS' | 'TO' | 'TOGETHER' | 'FROM' | 'SINCE' | 'UNTIL' | 'TABLE' | 'WHERE' | 'CSN') @@ )?"`
+	N     *syntax.Number `parser:"| @@ )?"`
 	call.Destination
 	By        syntax.Keyword `parser:"| 'BY' @('BYTES' | 'RECORDS')"`
 	Together  []together     `parser:"| 'TOGETHER' @@"`

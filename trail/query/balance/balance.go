@@ -59,9 +59,7 @@ func Answer(ctx context.Context, q Question) (*Result, error) {
 	load := sample.Load
 	site := q.Site
 	request := q.Request
-	if request.Only != nil {
-		load.Tables = slices.DeleteFunc(slices.Clone(load.Tables), func(t *Table) bool { return !request.Only(t.Name) })
-	}
+	request.severalTrails = len(q.Selections) > 1
 	if site != nil {
 		if q.Plans() && !request.Anyway {
 			site = site.withoutStrangers(load.Tables)
@@ -75,6 +73,9 @@ func Answer(ctx context.Context, q Question) (*Result, error) {
 	}
 	if request.Together, err = r.together(ctx, q, site, &load); err != nil {
 		return nil, err
+	}
+	if request.Only != nil {
+		load.Tables = slices.DeleteFunc(slices.Clone(load.Tables), func(t *Table) bool { return !request.Only(t.Name) })
 	}
 
 	switch {

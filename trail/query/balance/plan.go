@@ -24,6 +24,8 @@ type Request struct {
 	// Today is the number of groups that exist. Of the plans near the best, the one that moves the least from them is taken.
 	Today int
 
+	// severalTrails says that the load is of more than one.
+	severalTrails bool
 	// caps gives some tables fewer ranges than their keys allow.
 	caps map[*Table]RangeLimit
 }

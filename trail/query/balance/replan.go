@@ -169,6 +169,10 @@ func (p *Proposal) checkPlan(today *Survey) error {
 				return fmt.Errorf("tables would go from %s to %s, which take different DDL: make the DDL parameters of %s and %s alike",
 					from.Group, b.name, from.Paths[0], to.Paths[0])
 			}
+			readsTrail := p.Site.Kind == ogg.Replicat || p.Site.Source() == params.FromTrail
+			if p.severalTrails && readsTrail {
+				risks = append(risks, fmt.Sprintf("the plan moves tables from %s to %s, which may read different trails, as several were weighed", from.Group, b.name))
+			}
 			if differences := params.Differences(from, to); differences != nil {
 				risks = append(risks, fmt.Sprintf("the plan moves tables from %s to %s, whose files differ in %s",
 					from.Group, b.name, firstFew(differences, 10)))

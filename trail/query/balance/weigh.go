@@ -46,6 +46,7 @@ const largestKept = 5
 // goroutine, the scale, adds the readings up in the trail's order, since ties follow transactions across chunks.
 func weigh(ctx context.Context, q Question, homeOf homeFinder, onlyWithHome bool) (*Sample, error) {
 	s := &scale{homeOf: homeOf, onlyWithHome: onlyWithHome, byName: map[string]*weighed{}}
+	s.countsDDL = q.Site == nil || !onlyWithHome
 	s.largest = transactions.Largest{N: largestKept, ByRecords: q.Request.By == ByRecords}
 	for _, selection := range q.Selections {
 		s.byID = trail.PerTable[*weighed]{}
@@ -113,6 +114,8 @@ func (w *weigher) readRecord(rec *trail.Record, r *reading) {
 type scale struct {
 	homeOf       homeFinder
 	onlyWithHome bool
+	// countsDDL is false in a plan for a site, which may not map its table.
+	countsDDL bool
 
 	sample  Sample
 	largest transactions.Largest
@@ -185,6 +188,7 @@ func (s *scale) add(rec *trail.Record, r *reading) (err error) {
 			return fmt.Errorf("the change at %s has no name: its table's definition is missing", rec.Position)
 		case rec.Type == trail.DDL:
 			s.ddl.add(rec, r.selected)
+			s.taken = s.taken || r.selected && s.countsDDL
 		}
 		return nil
 	}
