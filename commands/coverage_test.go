@@ -24,6 +24,25 @@ func TestOneFileOfASeriesIsSaidToBeOne(t *testing.T) {
 	expect(t, "open dirdat/aa000000000; export sql csn 7400576", Success, `-- [^\n]*`+note)
 	expect(t, "open dirdat/aa000000001; balance 2", Success, note)
 	expect(t, "open dirdat/aa000000001; export json csn 7401049", Success, note)
+
+	// File 2 deletes this order.
+	expect(t, "open dirdat/aa000000001; row ORDERS 1016", Success, `Cannot tell how the row ends: .*the files after\snumber 1 were not read`)
+	expect(t, "open dirdat/aa000000001; row ORDERS 1016 as json", Success, `cannot tell: .*the files after number 1 were not read`)
+	expect(t, "open dirdat/aa000000002; row ORDERS 1016", Success, `As last known, the row is gone`)
+}
+
+// File 0 ends in the first half of a transaction, which starts at 0:44775.
+func TestPendingDoesNotPlaceACheckpointInATransactionThatLacksItsStart(t *testing.T) {
+	inCopyOfSamples(t)
+	whole, err := os.ReadFile("dirdat/aa000000000")
+	if err != nil {
+		t.Fatal(err)
+	}
+	trailtest.WriteFile(t, "dirdat/aa000000000", whole[:44775])
+	out, _ := typed(t, "open dirdat/aa; pending 1:0", false)
+	if !strings.Contains(out, "at least") || !strings.Contains(out, "lacks its start") || strings.Contains(out, "inside") {
+		t.Errorf("got\n%s", out)
+	}
 }
 
 // File 1 of the sample is closed, and ends with CSN 7401959 at 11:08:50. File 2 deletes order 1016.

@@ -308,6 +308,10 @@ func checkExportOf(t *testing.T, s *sentTrail, from int) {
 	r.says(saysLost, hasLost)
 	r.says(saysTwice+"|late|goes back", goesBack)
 
+	for _, question := range []string{"tables", "timeline", "count", "count by @op", "count detail as json", "list"} {
+		s.run(t, "%s from %s", question, positionPoint(s.sent[from].start)).says(saysTwice, rest.where(0, rest.goesBack) != nil)
+	}
+
 	for _, line := range []string{"pos %s; export sql for postgres", "export undo for postgres from %s"} {
 		r = s.run(t, line, s.sent[from].start)
 		r.want("that it is refused", r.status == 1, hasLost || goesBack)

@@ -31,7 +31,8 @@ type Chunk struct {
 	untested     []untested
 	failure      error // of the selection's test, on Records[failedAt]
 	failedAt     int
-	abandoned    int64 // selected changes
+	abandoned    int64          // selected changes
+	suspects     []*Transaction // see order.go
 	transactions []Transaction
 	held         []*source.Source
 }
@@ -203,6 +204,7 @@ func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.
 func (c *Chunk) release() {
 	c.untested, c.abandoned = c.untested[:0], 0
 	c.failure = nil
+	c.suspects = c.suspects[:0]
 	c.held = releaseAll(c.held)
 	c.all, c.unnamed = nil, nil
 	c.Damage, c.Unfinished = nil, nil

@@ -12,6 +12,9 @@ type Coverage struct {
 	Unfinished *Damage
 	// Abandoned counts the selected changes of transactions that a restart cut off. It takes [NeedOutcomes].
 	Abandoned int64
+	// GoesBack is the first selected transaction that comes after one with a higher CSN, or after itself, as a stretch
+	// that was sent again does. It takes [NeedOutcomes]. It is a hint at little cost: package txn has the verdicts.
+	GoesBack *Position
 	// Untested counts, by cause, the changes on which the filter could not be tested.
 	Untested map[Doubt]int64
 	// Undecoded counts, by cause, the selected changes that the job could not make sense of. The job adds them.
@@ -28,6 +31,9 @@ func (c *Coverage) Add(other Coverage) {
 	c.Damaged += other.Damaged - len(other.Damage)
 	if other.Unfinished != nil {
 		c.Unfinished = other.Unfinished
+	}
+	if c.GoesBack == nil {
+		c.GoesBack = other.GoesBack
 	}
 	c.Abandoned += other.Abandoned
 	c.PassedOver += other.PassedOver

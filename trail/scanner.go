@@ -65,6 +65,7 @@ type Scanner[R any] struct {
 	err     error
 
 	coverage Coverage // of the chunks before the current one
+	order    order
 }
 
 // turn is a range's place in the order of stitching, and of results.
@@ -288,6 +289,7 @@ func (s *Scanner[R]) process(w *worker[R], sl *slot[R]) {
 		}
 		if s.scan.Need == NeedOutcomes {
 			c.countAbandoned()
+			c.findSuspects()
 		}
 		sl.err = w.work(c, &sl.result)
 		return nil
@@ -315,6 +317,9 @@ func (s *Scanner[R]) Next() (*Chunk, *R, error) {
 		}
 		s.current, s.err = s.nextSlot()
 		if s.err == nil && s.current.isValid {
+			if s.coverage.GoesBack == nil {
+				s.coverage.GoesBack = s.order.goesBack(s.current.chunk.suspects)
+			}
 			return &s.current.chunk, &s.current.result, nil
 		}
 	}

@@ -51,6 +51,7 @@ type Call struct {
 	remarks   []string
 	unmatched func() []string // to be asked once the trail has been read
 	doubt     error
+	isReport  bool // other questions keep an account of transactions, and say more of second copies
 }
 
 // State is what outlives a command, apart from the settings.

@@ -241,7 +241,8 @@ func (q *Question) describe(a Asking, tx *trail.Transaction) {
 		add("widened to whole transactions")
 	}
 	q.covered = strings.Join(parts, ", ")
-	q.remarkOnFiles(a.Trails == nil)
+	q.isReport = a.Kind == ForReport || a.Kind == ForBalance
+	q.remarkOnFiles(a.Trails == nil || a.Kind == ForCompare)
 }
 
 func (q *Question) identity(tx *trail.Transaction) string {

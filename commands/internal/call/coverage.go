@@ -51,6 +51,9 @@ func (c *Call) CoverageLine(coverage trail.Coverage) string {
 	if coverage.Abandoned > 0 {
 		add("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
 	}
+	if coverage.GoesBack != nil && c.isReport {
+		add("the CSN goes back at %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", coverage.GoesBack)
+	}
 	for _, why := range slices.Sorted(maps.Keys(coverage.Untested)) {
 		add("could not test %s: %s", text.Count(coverage.Untested[why], "change"), why)
 	}
@@ -74,15 +77,15 @@ func unfinishedText(d *trail.Damage) string {
 }
 
 // remarkOnFiles says where the files at hand are not all that the question reaches for.
-func (q *Question) remarkOnFiles(ofOpenTrail bool) {
+func (q *Question) remarkOnFiles(meansSeries bool) {
 	for _, s := range q.Selections {
 		if q.Program.ReachesPurged(q.Ctx, s) {
 			q.Remark("%s", purgedText(s.Trail))
 		}
 		q.RemarkOnMissingNext(s)
-	}
-	if ofOpenTrail {
-		q.RemarkOnOtherFiles(q.Selections[0].Trail)
+		if meansSeries {
+			q.RemarkOnOtherFiles(s.Trail)
+		}
 	}
 	q.unmatched = func() (remarks []string) {
 		for _, u := range q.Program.Unmatched(TrailsOf(q.Selections...)...) {

@@ -43,9 +43,6 @@ func runCompare(c *call.Call, args *compareArgs) error {
 	if err != nil {
 		return err
 	}
-	for _, t := range trails {
-		c.RemarkOnOtherFiles(t)
-	}
 	comparison := compare.Comparison{First: q.Selections[0], Second: q.Selections[1], Settings: c.Decoding}
 	if args.MaxLag != nil {
 		comparison.MaxLag = &args.MaxLag.Value
@@ -115,6 +112,9 @@ func undecided(result *compare.Result) error {
 
 // notCompared says why finding no difference is no all-clear: some or all of what was asked for was not compared.
 func notCompared(q *call.Question, r *compare.Result, allowsLag bool) error {
+	if unmatched := q.Program.Unmatched(call.TrailsOf(q.Selections...)...); unmatched != nil {
+		return fmt.Errorf("cannot tell for %s: neither trail has such a table", unmatched[0].Name)
+	}
 	if q.Clauses.From != nil || q.Clauses.Until != nil || q.Program.NamesStretch() {
 		outside := func(n int64, where string) error {
 			return fmt.Errorf("cannot tell for %s of those asked for: %s", text.Count(n, "transaction"), where)
@@ -134,8 +134,7 @@ func notCompared(q *call.Question, r *compare.Result, allowsLag bool) error {
 	}
 	// A slip in a name, a CSN or a value also selects nothing, so only known tables may narrow a quiet time.
 	_, onlyTables := q.Program.Tables()
-	unmatched := q.Program.Unmatched(call.TrailsOf(q.Selections...)...)
-	isPlain := onlyTables && unmatched == nil && q.Clauses.CSNs == nil
+	isPlain := onlyTables && q.Clauses.CSNs == nil
 	if r.Compared > 0 || r.Quiet && isPlain {
 		return nil
 	}

@@ -17,7 +17,7 @@ func infoCommand() call.Command {
 		Names: "INFO", Usage: []string{"INFO [path ...] [MAXLAG duration] " + call.ReportUsage}, Run: call.With(runInfo), Takes: call.Paths,
 		Summary: "says what a trail is: its files, gaps, times, CSNs, writer and database", Example: "INFO",
 		Help: "For a folder or a GoldenGate home it gives a line for each trail. " +
-			"A last change older than MAXLAG, such as 10m, gives status 3.",
+			"With MAXLAG, such as 10m, an older last change gives status 3, as does a file that is missing or damaged.",
 	}
 }
 
@@ -84,6 +84,9 @@ func runInfo(c *call.Call, args *infoArgs) error {
 			if len(infos) == 1 { // the text says this itself
 				coverage.Unfinished = infos[0].Unfinished
 			}
+			for _, t := range trails {
+				c.RemarkOnMissingNext(trail.All(t))
+			}
 			return infoColumns(args.MaxLag != nil).Write(out.Writer, out.Format, infos...)
 		case len(infos) == 1:
 			printInfo(out.Printer, infos[0])
@@ -96,14 +99,20 @@ func runInfo(c *call.Call, args *infoArgs) error {
 		return err
 	}
 
-	var unknown []string
+	var unknown, faulty []string
 	for _, info := range infos {
-		switch info.lag {
-		case overMaxLag:
-			c.Finding = true
-		case lagUnknown:
+		switch {
+		case info.lag == lagUnknown:
 			unknown = append(unknown, shortTrailName(info.Trail))
+		case info.lag != lagNotAsked && info.HasFault():
+			faulty = append(faulty, shortTrailName(info.Trail))
+			c.Finding = true
+		case info.lag == overMaxLag:
+			c.Finding = true
 		}
+	}
+	if faulty != nil {
+		c.Remark("a file is missing or damaged in %s", text.FirstFew(faulty, 3))
 	}
 	if unknown != nil {
 		return fmt.Errorf("cannot tell the lag of %s: the last change is not known", text.FirstFew(unknown, 3))

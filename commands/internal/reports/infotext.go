@@ -113,7 +113,7 @@ func printInfoLines(p *render.Printer, infos []trailInfo) {
 			findings = append(findings, "damaged")
 		}
 		name := text.Safe(shortTrailName(s.Trail))
-		grid.Add(name, strconv.Itoa(len(s.Files)), size, strconv.Itoa(len(s.Gaps())), last, age, strings.Join(findings, ", "))
+		grid.Add(name, strconv.Itoa(len(s.Files)), size, strconv.Itoa(len(gapTexts(s.Summary))), last, age, strings.Join(findings, ", "))
 	}
 	p.PutGrid(grid, nil)
 	p.StyledParagraph(p.Colors.Faint, "", onlyEndsRead)
@@ -198,6 +198,9 @@ func gapTexts(s *overview.Summary) (all []string) {
 		} else {
 			all = append(all, fmt.Sprintf("%d files from number %d on are missing", m.Missing, m.Gap.Seqno))
 		}
+	}
+	if s.MissingNext != nil {
+		all = append(all, s.MissingNext.String())
 	}
 	return all
 }

@@ -72,6 +72,9 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 	if _, lost := p.Restarts[txn.Lost]; lost && args.Destination != (call.Destination{}) {
 		c.Remark("after a restart, %s; VERIFY says more", a.worstRestart())
 	}
+	if p.Broken != nil {
+		c.Remark("the transaction at %s lacks its start or its end, so more may be pending than the files hold; VERIFY says more", p.Broken)
+	}
 	c.Finding = p.Changes > 0 && !a.isWithinMaxLag()
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if out.Format == "" {
@@ -118,14 +121,14 @@ func (a pendingAnswer) worstRestart() string {
 	return "the writer sent those again"
 }
 
-// printPending writes what is left to apply. With damage, the numbers are lower bounds.
+// printPending writes what is left to apply. Where a part of the trail is missing, the numbers are lower bounds.
 func printPending(p *render.Printer, a pendingAnswer) {
 	if a.isEmpty() {
 		p.StyledLine(p.Colors.Insert, "Nothing is pending from %s to the end of %s", a.From, a.newest)
 		return
 	}
 	atLeast := ""
-	if a.Damaged > 0 {
+	if a.Damaged > 0 || a.Broken != nil {
 		atLeast = "at least "
 	}
 	p.StyledLine(p.Colors.Strong, "Pending from %s: %s%s in %s", a.From, atLeast, text.Count(a.Changes, "change"), text.Count(a.Transactions.N, "transaction"))
@@ -142,13 +145,8 @@ func printPending(p *render.Printer, a pendingAnswer) {
 		p.Field("Abandoned", "%s more, by a restart; %s", text.Count(a.Abandoned, "change"), a.worstRestart())
 	}
 	printOperations(p, a.Tables)
-	if a.Inside == nil {
-		return
-	}
-	p.Put("\n")
-	if a.Inside.HasStart {
+	if a.Inside != nil && a.Inside.HasStart {
+		p.Put("\n")
 		p.Hintf("%s lies inside the transaction that starts at %s.", a.From, a.Inside.Start)
-	} else {
-		p.Hintf("%s lies inside a transaction whose start is missing.", a.From)
 	}
 }

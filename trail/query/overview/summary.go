@@ -38,6 +38,13 @@ type Summary struct {
 	// Damage is the faults at the ends of the files.
 	Damage     []*trail.Damage
 	Unfinished *trail.Damage
+	// MissingNext is nil unless the writer has moved on to a file that is not here.
+	MissingNext *trail.MissingNext
+}
+
+// HasFault reports whether a file is missing, or damaged at an end.
+func (s *Summary) HasFault() bool {
+	return len(s.Damage) > 0 || len(s.Gaps()) > 0 || s.MissingNext != nil
 }
 
 // End is the first or the last change of a trail.
@@ -91,6 +98,7 @@ func Summarize(ctx context.Context, trails ...*trail.Trail) ([]*Summary, error) 
 	for i, t := range trails {
 		group.Go(func() (err error) {
 			summaries[i], err = summarize(ctx, t, false)
+			summaries[i].MissingNext = trail.All(t).MissingNext()
 			return err
 		})
 	}

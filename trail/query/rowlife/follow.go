@@ -401,6 +401,9 @@ func (f *follower) finish() *Outcome {
 	if missing := trail.All(f.question.Trail).MissingNext(); missing != nil {
 		f.addDoubt(trail.Position{Seqno: missing.Seqno}, "%s", missing)
 	}
+	if t := f.question.Trail; t.HasLaterFile() {
+		f.addDoubt(trail.Position{Seqno: t.NewestSeqno()}, "the files after number %d were not read", t.NewestSeqno())
+	}
 	ours := f.followed[asked]
 	f.Last, f.Doubt = ours.last, f.doubtSince(ours.stamp)
 	for _, k := range f.followed {

@@ -1,6 +1,7 @@
 package transactions
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sort"
@@ -22,6 +23,8 @@ type Pending struct {
 	Tables []overview.Table
 	// Inside is the transaction that From lies in the middle of, or nil.
 	Inside *trail.Transaction
+	// Broken is the first transaction that lacks its start, or whose end the next one cuts off, or nil.
+	Broken *trail.Position
 	// StartsAtRecord says that the pass found a record at From.
 	StartsAtRecord bool
 
@@ -47,6 +50,7 @@ func (p *Pending) Add(next *Pending) {
 	}
 	p.Volume.Add(next.Volume)
 	p.DDL += next.DDL
+	p.Broken = cmp.Or(p.Broken, next.Broken)
 	p.Transactions.Join(next.Transactions)
 }
 
@@ -149,8 +153,11 @@ func totalsOf(records []trail.Record, tables *overview.ByTable) (p Pending) {
 		if last == nil {
 			p.First = rec.Time()
 		}
-		if last == nil || last.Transaction() != rec.Transaction() {
-			p.Transactions.Add(rec.Transaction())
+		if tx := rec.Transaction(); last == nil || last.Transaction() != tx {
+			p.Transactions.Add(tx)
+			if p.Broken == nil && (!tx.HasStart || tx.Ending == trail.CutOff) {
+				p.Broken = new(tx.Start)
+			}
 		}
 		last = rec
 		p.Records++
