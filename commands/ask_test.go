@@ -186,7 +186,7 @@ func TestQuestionsAsPeopleTypeThem(t *testing.T) {
 	for _, key := range []string{"line = 1, 1004", "line = 1, line = 2", "line = 1, price = 2"} {
 		expect(t, open+"row order_lines "+key, Failure, `the key of SALES.ORDER_LINES is \(ORDER_ID, LINE\); name each`)
 	}
-	expect(t, "open dirdat/aa000000001; row orders 1016", Success, `the row exists.*covers 1 of the series' 3 files`)
+	expect(t, "open dirdat/aa000000001; row orders 1016", Success, `Cannot tell how the row ends.*covers 1 of the series' 3 files`)
 	expect(t, open+"sft 100; row orders 1016; desc orders", Success, `the row is gone.*Null\?`)
 	expect(t, open+"charset nonsense; row orders 1016; desc orders", Failure, `ROW refuses.*DESCRIBE refuses`)
 	expect(t, "info dirdat/1a", Success, `2, 1a000000 to 1a000001`)

@@ -112,9 +112,6 @@ func undecided(result *compare.Result) error {
 
 // notCompared says why finding no difference is no all-clear: some or all of what was asked for was not compared.
 func notCompared(q *call.Question, r *compare.Result, allowsLag bool) error {
-	if unmatched := q.Program.Unmatched(call.TrailsOf(q.Selections...)...); unmatched != nil {
-		return fmt.Errorf("cannot tell for %s: neither trail has such a table", unmatched[0].Name)
-	}
 	if q.Clauses.From != nil || q.Clauses.Until != nil || q.Program.NamesStretch() {
 		outside := func(n int64, where string) error {
 			return fmt.Errorf("cannot tell for %s of those asked for: %s", text.Count(n, "transaction"), where)
@@ -134,7 +131,8 @@ func notCompared(q *call.Question, r *compare.Result, allowsLag bool) error {
 	}
 	// A slip in a name, a CSN or a value also selects nothing, so only known tables may narrow a quiet time.
 	_, onlyTables := q.Program.Tables()
-	isPlain := onlyTables && q.Clauses.CSNs == nil
+	unmatched := q.Program.Unmatched(call.TrailsOf(q.Selections...)...)
+	isPlain := onlyTables && unmatched == nil && q.Clauses.CSNs == nil
 	if r.Compared > 0 || r.Quiet && isPlain {
 		return nil
 	}
