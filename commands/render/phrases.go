@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -66,8 +67,20 @@ func (p *Printer) TimeHeading(t trail.Timestamp) string {
 	return "Time (" + p.ZoneName(t) + ")"
 }
 
-// ZoneName names the zone in which a time is shown, with its offset.
+// ZoneName names the zone of all the times in a report, of which t is one. Where the
+// clocks change in that year, it gives both names, as either would be false for some.
 func (p *Printer) ZoneName(t trail.Timestamp) string {
+	newYear := time.Date(t.Time().Year(), time.January, 1, 0, 0, 0, 0, p.Clock.Zone())
+	inJanuary, _ := newYear.Zone()
+	inJuly, _ := newYear.AddDate(0, 6, 0).Zone()
+	if inJanuary == inJuly {
+		return p.ZoneAt(t)
+	}
+	return text.Safe(inJanuary + "/" + inJuly)
+}
+
+// ZoneAt names the zone of one time, with its offset.
+func (p *Printer) ZoneAt(t trail.Timestamp) string {
 	at := t.Time().In(p.Clock.Zone())
 	zone, offset := at.Zone()
 	if offset != 0 && !strings.ContainsAny(zone, "+-") {

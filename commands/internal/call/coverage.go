@@ -107,7 +107,7 @@ func (c *Call) RemarkOnMissingNext(s trail.Selection) {
 	}
 	since := ""
 	if missing.Since != 0 {
-		since = fmt.Sprintf(", from %s %s,", c.Out.Clock.Seconds(missing.Since), c.Out.ZoneName(missing.Since))
+		since = fmt.Sprintf(", from %s %s,", c.Out.Clock.Seconds(missing.Since), c.Out.ZoneAt(missing.Since))
 	}
 	state := "not here"
 	if missing.IsEmpty {

@@ -176,7 +176,7 @@ func trailTime(p *render.Printer, end overview.End) string {
 }
 
 func trailEnd(p *render.Printer, end overview.End, further string) string {
-	found := trailTime(p, end) + " " + p.ZoneName(end.Time)
+	found := trailTime(p, end) + " " + p.ZoneAt(end.Time)
 	if end.CSN != "" {
 		found += ", CSN " + string(end.CSN)
 	}

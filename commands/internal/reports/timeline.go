@@ -100,7 +100,7 @@ func printSlices(p *render.Printer, t *overview.Timeline) {
 	for _, s := range t.Slices {
 		total.Add(s.Volume)
 		from := p.Clock.Seconds(s.From)[:shown]
-		if zone := p.ZoneName(s.From); zone != p.ZoneName(first.From) {
+		if zone := p.ZoneAt(s.From); zone != p.ZoneAt(first.From) {
 			from += " " + zone
 		}
 		heaviest := text.Safe(s.Heaviest)
