@@ -71,21 +71,22 @@ func TestDiagnoseWeighsAllPositions(t *testing.T) {
 	remove(abendTable, trail.Only, "5")
 	far := remove(abendTable, trail.Only, "6")
 	b.Save(t, ".")
+	one := fmt.Sprintf(`the transaction at 0:%d\. One change there fits.* START REPLICAT`, a)
 	for name, c := range map[string]struct {
 		first, second, read int64
 		want                string
 	}{
-		"tried singly":           {start, a, 0, `failed\. The cause is its only`},
-		"read is the rollback's": {start, a, a, `failed\. The cause is its only`},
-		"read on":                {start, a, b2, fmt.Sprintf(`failed\. But the last record read, 0:%d, lies outside it, so check with the discard file\. The change that fits best`, b2)},
-		"read too little":        {start, a, before, `lies outside it.* The change that fits best`},
-		"the group's first":      {a, a, 0, `failed\. The cause is its only`},
-		"read no further":        {a, a, aEnd, `failed\. The cause is its only`},
-		"read a candidate":       {b1, b1, b2, fmt.Sprintf(`The last record read, 0:%d, is a candidate, but need not .* not say which change failed\. There are 3 candidates`, b2)},
-		"a group":                {start, 0, 0, fmt.Sprintf(`not say which change failed\. There are 4 candidates in 2 transactions, from 0:%d on`, a)},
-		"a group, read on":       {a, 0, b1, fmt.Sprintf(`The last record read, 0:%d, is a candidate.*ROW S.T 2$`, b1)},
-		"a group, read none":     {start, 0, before, `There are 4 candidates`},
-		"a group of over 1,000":  {a, 0, far, fmt.Sprintf(`6 candidates in 4 transactions, from 0:%d on: \S+ \S+ Delete Len \d+ RBA %d `, a, far)},
+		"tried singly":           {start, a, 0, one},
+		"read is the rollback's": {start, a, a, one},
+		"read on":                {start, a, b2, fmt.Sprintf(`Cannot tell which change failed: the last record read, 0:%d, lies outside`, b2)},
+		"read too little":        {start, a, before, `Cannot tell which change failed: .* lies outside`},
+		"the group's first":      {a, a, 0, one},
+		"read no further":        {a, a, aEnd, one},
+		"read a candidate":       {b1, b1, b2, fmt.Sprintf(`3 changes there fit the messages\. \S+ \S+ Delete Len \d+ RBA %d `, b2)},
+		"a group":                {start, 0, 0, fmt.Sprintf(`4 changes there fit the messages, in 2 transactions from 0:%d on`, a)},
+		"a group, read on":       {a, 0, b1, fmt.Sprintf(` on\. \S+ \S+ Delete Len \d+ RBA %d .*ROW S.T 2$`, b1)},
+		"a group, read none":     {start, 0, before, `4 changes there fit`},
+		"a group of over 1,000":  {a, 0, far, fmt.Sprintf(`6 changes there fit the messages, in 4 transactions from 0:%d on\. \S+ \S+ Delete Len \d+ RBA %d `, a, far)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			saveAbend(t, 1403, 0, c.first, c.second, c.read)
@@ -126,7 +127,7 @@ func TestDiagnoseProvesThatATransactionCameTwice(t *testing.T) {
 				expectDiagnosis(t, `may have come twice`)
 				return
 			}
-			expectDiagnosis(t, fmt.Sprintf(`came twice: the one at 0:%d has the same CSN and id\. Leave the target alone.* VERIFY shows the whole stretch`, at[0]))
+			expectDiagnosis(t, fmt.Sprintf(`came twice: the one at 0:%d has the same CSN and id\. Leave the target alone.* VERIFY shows a stretch that came twice`, at[0]))
 			expect(t, fmt.Sprintf("open aa; transaction %[1]d:%[2]d checkpoint %[1]d:%[2]d", last, at[last]), Success, `This is a second copy of the transaction`)
 		})
 	}
@@ -141,9 +142,9 @@ func TestDiagnoseAllowsForAnotherUniqueIndex(t *testing.T) {
 	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Last, Table: table, After: trailtest.Values("2", "c")})
 	b.Save(t, ".")
 	for statement, want := range map[string]string{
-		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `its only change of S.T that fits: \S+ \S+ GGSUnifiedUpdate.*clash only with another row, on another unique index\. Find the target's other row`,
-		`, SQL <INSERT INTO "D"."T">`:          `The cause is its only change of S.T that fits: \S+ \S+ Insert`,
-		"":                                     `1 update there could clash on another unique index\. The change that fits best is: \S+ \S+ Insert`,
+		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `One change there fits [^/]*\S+ \S+ GGSUnifiedUpdate.*another unique index clashes\. Find the target's row that clashes`,
+		`, SQL <INSERT INTO "D"."T">`:          `One change there fits the messages\. \S+ \S+ Insert`,
+		"":                                     `1 update there could clash on another unique index\. \S+ \S+ Insert`,
 	} {
 		back := fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", at)
 		saveText(t, back, "WARNING OGG-01154 SQL error 1 mapping S.T to D.T OCI Error ORA-00001: unique constraint (D.U) violated"+statement+".",
@@ -175,10 +176,10 @@ func TestDiagnoseCannotTellWhereTheCluesDisagree(t *testing.T) {
 		entry("2026-03-02", "aa", "ORDER_ID = 1002\nSTATUS = LOST"):              "",
 		entry("2026-03-02", "aa", "ORDER_ID = 1002.0"):                           "",
 		entry("2026-03-02", "aa", "ID = 5"):                                      "",
-		entry("2026-03-02", "aa", "ORDER_ID = 5"):                                "has another ORDER_ID",
-		entry("2026-03-02", "zz", "ORDER_ID = 1002"):                             "check that this is the trail",
-		entry("2026-02-27", "aa", "ORDER_ID = 1002"):                             "over a day after the failure",
-		"2026-02-27" + tooLong:                                                   "over a day after the failure",
+		entry("2026-03-02", "aa", "ORDER_ID = 5"):                                "has another key",
+		entry("2026-03-02", "zz", "ORDER_ID = 1002"):                             "about another trail",
+		entry("2026-02-27", "aa", "ORDER_ID = 1002"):                             "committed after the failure",
+		"2026-02-27" + tooLong:                                                   "committed after the failure",
 		"2026-03-02 10:00:00  INFO    OGG-00996  REPLICAT R started.\nBus error": `the text ends in "Bus error"`,
 	} {
 		saveText(t, text)
@@ -187,6 +188,29 @@ func TestDiagnoseCannotTellWhereTheCluesDisagree(t *testing.T) {
 		isSure := doubt == ""
 		if (status == Success) != isSure || strings.Contains(out, "Put the row back") != isSure || !strings.Contains(out, doubt) {
 			t.Errorf("status %d for\n%s\n%s", status, text, out)
+		}
+	}
+}
+
+func TestDiagnoseLeavesOutWhatCameAfterTheFailure(t *testing.T) {
+	inCopyOfSamples(t)
+	const all = "1:19452 1:24292 1:24834 1:25748 2:22250 2:26998" // at 10:18, 10:32, 10:35, 10:40, 11:35 and 11:45 UTC
+	for when, want := range map[string]struct {
+		status     Status
+		candidates string
+	}{
+		"2026-03-02T10:20:00.100+0000": {Success, "1:19452"},
+		"2026-03-02T10:15:00.100+0000": {Success, "1:19452"}, // clocks differ a little
+		"2026-03-02T05:50:00.100-0500": {Success, "1:19452 1:24292 1:24834 1:25748"},
+		"2026-03-02T10:20:00.100+0100": {Failure, all},
+		"2026-03-02 10:20:00":          {Success, all},
+		"2026-03-01 22:20:00":          {Success, "1:19452"}, // in any zone
+	} {
+		saveText(t, when+"  WARNING OGG-01003  Repositioning to rba 18774 in seqno 1.",
+			when+"  WARNING OGG-01154  SQL error 1403 mapping SALES.ORDERS to DW.ORDERS, SQL <UPDATE x>.",
+			when+"  ERROR   OGG-01296  Error mapping from SALES.ORDERS to DW.ORDERS.")
+		if status, _, candidates := answerOf(t, "text"); status != want.status || strings.Join(candidates, " ") != want.candidates {
+			t.Errorf("%s: status %d with %v", when, status, candidates)
 		}
 	}
 }
@@ -224,7 +248,7 @@ func TestDiagnoseOnTheReferenceTexts(t *testing.T) {
 		"last-read":     {Failure, "other", "1:5432 1:6043", "PARALLELISM 1"},
 		"java-handler":  {Failure, "other", "1:5432 1:6043", "its own log, in dirrpt"},
 		"sql-verb":      {Success, "other", "1:19452 1:24292 1:24834 1:25748 2:22250 2:26998", "ORA-26945"},
-		"null-column":   {Success, "null_column", "0:5265", "NOTE NULL or absent"},
+		"null-column":   {Success, "null_column", "0:5265", "NOTE must not be NULL"},
 		"no-code":       {Failure, "duplicate_row", "", "already in PDB1.CRM.CUSTOMERS"},
 		"discarded-ddl": {Success, "ddl", "1:25553", "ORA-00942"},
 		"two-discards":  {Failure, "missing_row", "", "ORA-01403"},
@@ -343,5 +367,5 @@ func TestDiagnosePointsOutAChangeThatLacksItsKey(t *testing.T) {
 	keyless := b.Add(trailtest.Record{Type: trail.FieldComp, TransInd: trail.Last, Table: table, After: append(trailtest.Row{{}}, trailtest.Values("c")...)})
 	b.Save(t, ".")
 	saveAbend(t, 1403, 0, start, start, 0)
-	expectDiagnosis(t, fmt.Sprintf(`8 candidates in 1 transaction, from 0:%d on: \S+ \S+ FieldComp Len \d+ RBA %d [^/]* This change lacks its key`, start, keyless))
+	expectDiagnosis(t, fmt.Sprintf(`transaction at 0:%d\. 8 changes there fit the messages\. \S+ \S+ FieldComp Len \d+ RBA %d [^/]* This change lacks its key`, start, keyless))
 }

@@ -6,15 +6,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"logdump/commands/internal/call"
-	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
-	"logdump/trail/row"
 	"logdump/trail/write/tabular"
 )
 
@@ -24,24 +22,28 @@ func diagnoseCommands() []call.Command {
 		Run: call.Browsing(runDiagnose), Role: call.SetsUp, Takes: call.Paths,
 		Summary: "goes from the last abend in a report, ggserr.log or discard file to the row", Example: "DIAGNOSE dirrpt/RSALES.rpt",
 		Help: "It leaves the cursor on the first change that can be the cause. " +
-			"A folder stands for its ggserr.log, and - for pasted text. GROUP picks one process.",
+			"A folder stands for its ggserr.log, and - for pasted text. GROUP, REPLICAT or EXTRACT picks one process.",
 	}}
 }
 
 type diagnoseArgs struct {
 	Path syntax.Path `parser:"@@"`
 	call.Destination
-	Group syntax.Group `parser:"| ',' | 'GROUP' @@ )*"`
+	Group syntax.Group `parser:"| ',' | ( 'GROUP' | 'REPLICAT' | 'EXTRACT' ) @@ )*"`
 }
 
-// diagnosis is the answer to one DIAGNOSE.
-type diagnosis struct {
+// diagnoseAnswer is the answer to one DIAGNOSE.
+type diagnoseAnswer struct {
 	*call.Browser
-	group string
-	found *report.Report
-	trail *trail.Trail
-	// result has an empty Abend where there is nothing to diagnose.
-	result *diagnose.Diagnosis
+	textPath, group string
+	found           *report.Report
+	trail           *trail.Trail
+	// diagnoses has that of the later failure, if any, and then that of the abend.
+	diagnoses []diagnosis
+}
+
+type diagnosis struct {
+	*diagnose.Diagnosis
 	// failure is why the trail gave no answer. The reason in the text is shown all the same.
 	failure error
 }
@@ -51,34 +53,25 @@ func runDiagnose(c *call.Browser, args *diagnoseArgs) error {
 	if err != nil {
 		return err
 	}
-	d := &diagnosis{Browser: c, group: args.Group.Value, result: &diagnose.Diagnosis{Abend: &report.Abend{}}}
+	a := &diagnoseAnswer{Browser: c, textPath: textPath, group: args.Group.Value}
 	err = readText(c.Call, textPath, func(r io.Reader) (err error) {
-		d.found, err = report.Read(c.Ctx, r, d.group)
+		a.found, err = report.Read(c.Ctx, r, a.group)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if a := d.found.Abend; a != nil {
-		d.result.Abend = a
-	}
-	if diagnose.NeedsTrail(d.result.Abend) {
-		if err := d.checkScript(); err != nil {
+	for _, abend := range []*report.Abend{a.found.Later, a.found.Abend} {
+		if err := a.diagnose(abend); err != nil {
 			return err
 		}
-		d.failure = d.lookInTrail(textPath)
 	}
-	if c.Ctx.Err() != nil {
-		return c.Ctx.Err()
-	}
-	if d.result.Count == 0 {
-		c.Script.FoundNothing()
-	}
+	a.moveToCandidate()
 	sources := []string{textPath}
-	if d.trail != nil {
-		sources = append(sources, d.trail.Paths()...)
+	if a.trail != nil {
+		sources = append(sources, a.trail.Paths()...)
 	}
-	return c.Report(args.Destination, sources, d.write)
+	return c.Report(args.Destination, sources, a.write)
 }
 
 // logIn returns the ggserr.log of a home or a deployment. Any other path stands for itself.
@@ -95,125 +88,122 @@ func logIn(path string) (string, error) {
 	return "", fmt.Errorf("%s has no ggserr.log, and no var/log/ggserr.log; name a home, a deployment or a file", path)
 }
 
+// diagnose adds the diagnosis of a failure, if that is not nil.
+func (a *diagnoseAnswer) diagnose(abend *report.Abend) error {
+	if abend == nil {
+		return nil
+	}
+	d := diagnosis{Diagnosis: &diagnose.Diagnosis{Abend: abend}}
+	if diagnose.NeedsTrail(abend) {
+		if err := a.checkScript(abend); err != nil {
+			return err
+		}
+		d.failure = a.chooseTrail(abend.Trail)
+		if d.failure == nil {
+			d.Diagnosis, d.failure = diagnose.Run(a.Ctx, a.trail, a.Cursor, abend, a.Decoding)
+		}
+	}
+	a.diagnoses = append(a.diagnoses, d)
+	return a.Ctx.Err()
+}
+
 // checkScript refuses after a failure that leaves in doubt which trail is open, or the cursor that a search would start from.
-func (d *diagnosis) checkScript() error {
-	if err := d.Script.CheckMistake("DIAGNOSE"); err != nil || d.result.Precision != report.Nowhere {
+func (a *diagnoseAnswer) checkScript(abend *report.Abend) error {
+	if err := a.Script.CheckMistake("DIAGNOSE"); err != nil || abend.Precision != report.Nowhere {
 		return err
 	}
-	return d.Script.CheckSearch("DIAGNOSE")
+	return a.Script.CheckSearch("DIAGNOSE")
 }
 
-func (d *diagnosis) lookInTrail(textPath string) error {
-	a := d.result.Abend
-	if err := d.chooseTrail(a.Trail, textPath); err != nil {
-		return err
-	}
-	result, err := diagnose.Run(d.Ctx, d.trail, d.Cursor, a, d.Decoding)
-	d.result = result
-	if result.OtherName {
-		d.Remark("the text is about the trail %s, and %s is open", a.Trail, d.trail.Name())
-	}
-	// A trail of another name may be a copy, but finding no damage in it proves nothing.
-	foundNoDamage := result.BadRecord != nil && !result.BadRecord.IsDamage()
-	if err == nil && result.OtherName && foundNoDamage {
-		err = fmt.Errorf("%w: this one has another name, and no damage there", diagnose.ErrOtherTrail)
-	}
-	if errors.Is(err, diagnose.ErrOtherTrail) {
-		return fmt.Errorf("%w; OPEN the trail that INFO shows for the process", err)
-	}
-	if err != nil || result.Count == 0 {
-		return err
-	}
-	first := result.Candidates[0].Before()
-	if _, err := d.Trail.Path(first.Seqno); err != nil {
-		d.Use(d.trail)
-		d.Remark("opened the whole series, as the change lies in another file")
-	}
-	d.MoveTo(first)
-	d.Reverse = false
-	return nil
-}
-
-func (d *diagnosis) chooseTrail(named, textPath string) (err error) {
-	if d.Trail == nil && named == "" {
+func (a *diagnoseAnswer) chooseTrail(named string) (err error) {
+	if a.Trail == nil && named == "" {
 		return errors.New("no trail is open, and the text names none; use OPEN")
 	}
-	if d.Trail == nil {
-		t, err := openNamed(d.Call, named, textPath)
+	if a.Trail == nil {
+		t, err := openNamed(a.Call, named, a.textPath)
 		if err != nil {
 			return err
 		}
-		d.Use(t)
+		a.Use(t)
 	}
-	d.trail, err = d.Trail.Whole()
+	a.trail, err = a.Trail.Whole()
 	return err
 }
 
-func (d *diagnosis) write(out call.Report) error {
+// main returns the abend's diagnosis. With no abend, all of it is unknown.
+func (a *diagnoseAnswer) main() diagnosis {
+	if len(a.diagnoses) == 0 {
+		return diagnosis{Diagnosis: &diagnose.Diagnosis{Abend: &report.Abend{}}}
+	}
+	return a.diagnoses[len(a.diagnoses)-1]
+}
+
+func (a *diagnoseAnswer) moveToCandidate() {
+	d := a.main()
+	if d.failure != nil || d.Count == 0 {
+		a.Script.FoundNothing()
+		return
+	}
+	first := d.Candidates[0].Before()
+	if _, err := a.Trail.Path(first.Seqno); err != nil {
+		a.Use(a.trail)
+		a.Remark("opened the whole series, as the change lies in another file")
+	}
+	a.MoveTo(first)
+	a.Reverse = false
+}
+
+func (a *diagnoseAnswer) write(out call.Report) error {
 	var err error
 	switch {
-	case out.Format != "" && d.failure == nil:
-		err = diagnosisColumns.Write(out.Writer, out.Format, d.result)
-		if remark := d.remark(); remark != "" {
-			d.Remark("%s", remark)
-		}
 	case out.Format == "":
-		err = d.print(out.Printer)
+		err = a.print(out.Printer)
+	case a.main().failure == nil:
+		err = diagnosisColumns.Write(out.Writer, out.Format, a.main().Diagnosis)
+		if remark := a.remark(true); remark != "" {
+			a.Remark("%s", remark)
+		}
 	}
 	if err != nil {
 		return err
 	}
-	if err := d.Cover(trail.Coverage{}); err != nil {
+	if err := a.Cover(trail.Coverage{}); err != nil {
 		return err
 	}
-	return d.doubt(out.Format != "")
+	return a.doubt(out.Format != "")
 }
 
-// doubt fails a script whose answer is not whole. Where the output has no room for the reason, the error quotes it.
-func (d *diagnosis) doubt(withReason bool) error {
-	r := d.result
-	err := d.failure
-	switch {
-	case err != nil:
-	case d.found.Unread != "":
-		return fmt.Errorf("cannot tell whether the process failed: the text ends in %.100q, which is not understood", d.found.Unread)
-	case d.found.Abend == nil || r.IsSettled():
-		return nil
-	case r.Doubt != nil:
-		err = fmt.Errorf("cannot tell whether damage hides the change that failed: %w", r.Doubt)
-	case r.Table+r.Target != "" || r.Count > 0:
-		err = errors.New("cannot tell which change failed")
-	default:
-		err = errors.New("cannot tell whether the trail is at fault")
+// doubt fails a script whose answer is not whole. Where the output has no room for the reasons, the error has them.
+func (a *diagnoseAnswer) doubt(withReasons bool) error {
+	if a.found.Unread != "" {
+		return fmt.Errorf("cannot tell whether the process failed: the text ends in %.100q, which is not understood", a.found.Unread)
 	}
-	if withReason {
-		return fmt.Errorf("after %q: %w", shortMessage(r.Said[0]), err)
-	}
-	return err
-}
-
-// printChange writes a candidate as DETAIL VALUES does, with both halves of an update, and who made it.
-func (d *diagnosis) printChange(p *render.Printer, c *diagnose.Candidate) error {
-	r := d.trail.Reader(trail.WithoutProgress(d.Ctx), c.Before())
-	defer r.Close()
-	r.Need = trail.NeedChanges
-	rec, err := r.Next()
-	if err != nil {
+	for _, d := range slices.Backward(a.diagnoses) {
+		err := d.failure
+		switch {
+		case errors.Is(err, diagnose.ErrOtherTrail):
+			err = fmt.Errorf("%w; OPEN the trail that INFO shows for the process", err)
+		case err != nil:
+		case d.Doubt() == nil:
+			continue
+		case withReasons:
+			err = fmt.Errorf("cannot tell %s: %w", openQuestion(d.Diagnosis), d.Doubt())
+		default:
+			err = fmt.Errorf("cannot tell %s", openQuestion(d.Diagnosis))
+		}
+		if withReasons || len(a.diagnoses) > 1 {
+			return fmt.Errorf("after %q: %w", shortMessage(d.Said[0]), err)
+		}
 		return err
 	}
-	var change row.Change
-	d.Decoder().Decode(rec.Change(), &change)
-	display := d.Display
-	display.Detail, display.UserTokens = render.Values, render.Off
-	p.Record(rec, &display, &change)
-	var tokens []string
-	for name, value := range change.UserTokens.All() {
-		tokens = append(tokens, fmt.Sprintf("%s = %s", name, render.ValueText(row.Value{Kind: row.Text, Bytes: value})))
+	return nil
+}
+
+func openQuestion(d *diagnose.Diagnosis) string {
+	if d.BadRecord == nil && (d.Table+d.Target != "" || d.Count > 0) {
+		return "which change failed"
 	}
-	if tokens != nil {
-		p.Paragraph("User tokens: ", strings.Join(tokens, ", "))
-	}
-	return p.Err()
+	return "whether the trail is at fault"
 }
 
 var diagnosisColumns = tabular.Columns[*diagnose.Diagnosis]{

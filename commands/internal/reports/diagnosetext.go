@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"logdump/commands/render"
 	"logdump/trail"
@@ -15,23 +16,27 @@ import (
 )
 
 const (
-	// shownCandidates are shown with their values, and listedCandidates more get a line each.
+	// shownCandidates are shown with their values, and listedCandidates more by their positions.
 	shownCandidates  = 5
 	listedCandidates = 15
 	longestMessage   = 400
 )
 
-func (d *diagnosis) print(p *render.Printer) error {
-	if d.found.Abend != nil {
-		printAbend(p, d.result.Abend)
-	}
-	if d.found.Abend != nil && d.failure == nil {
-		if err := d.printFindings(p); err != nil {
+func (a *diagnoseAnswer) print(p *render.Printer) error {
+	for i, d := range a.diagnoses {
+		if i > 0 {
+			p.Put("\nThe text does not show that it got past the failure before that:\n\n")
+		}
+		printAbend(p, d.Abend)
+		if d.failure != nil {
+			continue
+		}
+		if err := a.printFindings(p, d.Diagnosis); err != nil {
 			return err
 		}
 	}
-	if remark := d.remark(); remark != "" {
-		if d.found.Abend != nil {
+	if remark := a.remark(false); remark != "" {
+		if a.diagnoses != nil {
 			p.Linef("")
 		}
 		p.Paragraph("", remark)
@@ -39,34 +44,22 @@ func (d *diagnosis) print(p *render.Printer) error {
 	return nil
 }
 
-// remark says that the text leaves nothing to diagnose, and names the groups that were not diagnosed.
-func (d *diagnosis) remark() string {
-	remark := ""
-	switch past := d.found.Past; {
-	case d.found.Unread != "":
-	case past != nil:
-		remark = fmt.Sprintf("%s%s, but has got past that since, with no further abend in this text.", whoDid(past, "abended"), render.InBrackets(past.Code))
-	case d.found.Abend != nil && d.found.Abend.Restarted:
+// remark says what became of the group, and names those that were not diagnosed.
+func (a *diagnoseAnswer) remark(quotesLater bool) string {
+	var remark string
+	switch found := a.found; {
+	case found.Unread != "":
+	case found.Abend == nil:
+		remark = fmt.Sprintf("The text has no %s, or shows that the process got past it.", render.Joined(" of ", "abend", strings.ToUpper(a.group)))
+	case found.Later != nil && quotesLater:
+		remark = fmt.Sprintf("A later start failed too: %s", shortMessage(found.Later.Said[0]))
+	case a.diagnoses[0].Restarted:
 		remark = "It was started again, but the text does not show that it got past this: INFO shows where it stands."
-	case d.found.Abend == nil:
-		remark = fmt.Sprintf("The text has no %s: it has no error, and no warning without a sign that the process went on.",
-			render.Joined(" of ", "abend", strings.ToUpper(d.group)))
 	}
-	var names []string
-	for _, other := range d.found.Others {
-		if other.WentOn {
-			other.Group += " (got past it)"
-		}
-		names = append(names, other.Group)
-	}
-	if names == nil {
+	if a.found.Others == nil {
 		return remark
 	}
-	return render.Joined(" ", remark, fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", text.FirstFew(names, 20)))
-}
-
-func whoDid(f *report.Failure, what string) string {
-	return render.Joined(" at ", cmp.Or(f.Group, "The process")+" "+what, f.Time)
+	return render.Joined(" ", remark, fmt.Sprintf("Also abended: %s. Add GROUP and a name to diagnose one.", text.FirstFew(a.found.Others, 20)))
 }
 
 // printAbend writes what GoldenGate said, and what that means.
@@ -75,15 +68,16 @@ func printAbend(p *render.Printer, a *report.Abend) {
 	switch {
 	case a.Outcome == report.Discarded:
 		did = "discarded a change"
-	case a.Outcome == report.Warned:
-		did = "reported trouble"
 	case a.Program == report.Distribution:
-		did = "(the pump of Microservices) reported an error"
-	case a.Program == report.Service:
-		did = "reported an error"
+		did = "(the pump of Microservices) reported trouble"
+	case a.Outcome == report.Warned || a.Program == report.Service:
+		did = "reported trouble"
 	}
-	headline := render.Joined(": ", whoDid(&a.Failure, did), abendMeaning(a))
-	p.StyledParagraph(p.Colors.Strong, "", headline+".")
+	headline := render.Joined(" at ", cmp.Or(a.Group, "The process")+" "+did, a.Time)
+	if a.Zone != nil {
+		headline += time.Time{}.In(a.Zone).Format(" -07:00")
+	}
+	p.StyledParagraph(p.Colors.Strong, "", render.Joined(": ", headline, abendMeaning(a))+".")
 	for _, m := range a.Said {
 		p.Paragraph(strings.TrimRight("  "+m.Code, " ")+"  ", shortMessage(m))
 	}
@@ -129,39 +123,27 @@ func abendMeaning(a *report.Abend) string {
 }
 
 // printFindings writes what the trail adds to the messages.
-func (d *diagnosis) printFindings(p *render.Printer) error {
-	r := d.result
-	printFileCheck(p, r)
+func (a *diagnoseAnswer) printFindings(p *render.Printer, d *diagnose.Diagnosis) error {
+	printFileCheck(p, d)
 	switch {
-	case r.NotTheTrail != "":
-		p.Paragraph("", "This failure does not come from the trail. An earlier one may: VERIFY checks the trail.")
-		return nil
-	case r.BadRecord != nil:
-		printBadRecord(p, r)
-		return nil
-	case r.BlamesFile():
+	case d.BadRecord != nil:
+		printBadRecord(p, d)
+	case d.BlamesFile():
 		p.Paragraph("", adviceOnDamage)
-		return nil
-	case r.Search != nil:
-		p.Paragraph("", searchFinding(r))
-	case r.Count == 0 && r.Table == "" && r.Cause == report.Other:
-		p.Paragraph("", "Cannot tell whether the trail is at fault: the text points at no change. VERIFY checks the whole trail.")
-	case r.Count == 0:
-		p.Paragraph("", "Cannot tell which change failed: the text gives no position for it. A whole report has one in its OGG-01003 lines.")
-	default:
-		p.Paragraph("", candidateFinding(r))
-	}
-	if err := d.printCandidates(p); err != nil {
-		return err
-	}
-	if r.Doubt != nil {
-		p.Linef("")
-		p.StyledParagraph(p.Colors.Alert, "", fmt.Sprintf("Cannot tell whether damage at %s hides another: %s.", r.Doubt.Position, r.Doubt.Cause))
-	}
-	if r.Count > 0 {
-		printAdvice(p, r)
+	case d.Count > 0:
+		return a.printCandidates(p, d)
+	case d.NotTheTrail == "" && d.Table+d.Target != "":
+		p.Paragraph("", doubtText(d)+" A Replicat's whole report has positions in its OGG-01003 lines.")
+	case d.NotTheTrail == "":
+		p.Paragraph("", doubtText(d)+" VERIFY checks the whole trail.")
+	case len(a.diagnoses) == 1:
+		p.Paragraph("", "This failure does not come from the trail. A report covers one run only, and ggserr.log the earlier ones too.")
 	}
 	return nil
+}
+
+func doubtText(d *diagnose.Diagnosis) string {
+	return fmt.Sprintf("Cannot tell %s: %s.", openQuestion(d), d.Doubt())
 }
 
 // printFileCheck is silent about a sound file where the failure is explained anyway.
@@ -171,93 +153,115 @@ func printFileCheck(p *render.Printer, d *diagnose.Diagnosis) {
 	case check.Missing != nil:
 		p.Linef("The text names file %d, and %s.", *d.File, check.Missing)
 	case check.Count > 0:
-		p.Paragraph("", fmt.Sprintf("VERIFY finds %s in the file that the text names:", text.Count(check.Count, "fault")))
+		p.Linef("VERIFY finds %s in the file that the text names:", text.Count(check.Count, "fault"))
 		p.Linef("")
 		for _, fault := range check.Faults {
 			printFault(p, fault)
 		}
-	case !d.IsSettled():
-		p.Paragraph("", fmt.Sprintf("VERIFY finds no fault in file %d, which the text names.", *d.File))
+	case d.Doubt() != nil:
+		p.Linef("VERIFY finds no fault in file %d, which the text names.", *d.File)
 	}
 }
 
-func (d *diagnosis) printCandidates(p *render.Printer) error {
-	r := d.result
-	candidates := r.Candidates
-	if len(candidates) > shownCandidates {
-		candidates = likeliestFirst(r)
+func (a *diagnoseAnswer) printCandidates(p *render.Printer, d *diagnose.Diagnosis) error {
+	// A text with no zone is mostly from this host, so what would then be too late comes last.
+	deadline := diagnose.Deadline(d.Abend, p.Clock.Zone())
+	inTime := slices.IndexFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.Transaction.Time > deadline })
+	finding := candidateFinding(d)
+	if inTime > 0 {
+		finding += fmt.Sprintf(" The text's time has no zone. If it is %s, all but the first %d came after the failure.", p.ZoneName(deadline), inTime)
+	} else {
+		inTime = len(d.Candidates)
 	}
-	for _, c := range candidates[:min(len(candidates), shownCandidates)] {
-		if err := d.printChange(p, c); err != nil {
+	p.Paragraph("", finding)
+
+	candidates := slices.Clone(d.Candidates)
+	rank := func(c *diagnose.Candidate) int {
+		readLast := d.LastRead != nil && *d.LastRead == c.Position
+		return slices.Index([]bool{c.LacksKey, readLast, c.History.Explains(d.Cause), true}, true)
+	}
+	slices.SortStableFunc(candidates[:inTime], func(a, b *diagnose.Candidate) int { return rank(a) - rank(b) })
+	shown := min(inTime, shownCandidates)
+	for _, c := range candidates[:shown] {
+		if err := a.printChange(p, c); err != nil {
 			return err
 		}
-		if c.LacksKey {
-			p.StyledParagraph(p.Colors.Alert, "", "This change lacks its key, so it cannot find its row. Check the table's supplemental logging.")
-		} else if c.History != nil {
-			p.Paragraph("", historyText(p, r, c))
-		}
-		if c.CameTwice() {
-			p.Paragraph("", fmt.Sprintf("This transaction came twice: the one at %s has the same CSN and id.", c.FirstCopy))
+		if history := historyText(p, d, c); history != "" {
+			p.Paragraph("", history)
 		}
 	}
-	if len(candidates) <= shownCandidates {
-		return nil
+	var further []string
+	for _, c := range candidates[shown:] {
+		further = append(further, c.String())
 	}
-	p.Heading("Further candidates")
-	for _, c := range candidates[shownCandidates:min(len(candidates), shownCandidates+listedCandidates)] {
-		p.Linef("%s", strings.TrimRight(fmt.Sprintf("  %-12s %s", c.Position, candidateBrief(c)), " "))
+	if further != nil {
+		p.Linef("")
+		p.Paragraph("Further candidates: ", text.FirstFew(further, listedCandidates)+". AS JSON lists up to 10,000.")
 	}
-	if more := r.Count - shownCandidates - listedCandidates; more > 0 {
-		p.Linef("  and %d more; AS JSON lists the first %d", more, len(candidates))
-	}
+	p.Linef("")
+	printAdvice(p, d, candidates[0])
 	return nil
 }
 
-func likeliestFirst(d *diagnose.Diagnosis) []*diagnose.Candidate {
-	rank := func(c *diagnose.Candidate) int {
-		return slices.Index([]bool{c.LacksKey, c.ReadLast, c.History.Explains(d.Cause), true}, true)
+// printChange writes a candidate as DETAIL VALUES does, with both halves of an update, and who made it.
+func (a *diagnoseAnswer) printChange(p *render.Printer, c *diagnose.Candidate) error {
+	r := a.trail.Reader(trail.WithoutProgress(a.Ctx), c.Before())
+	defer r.Close()
+	r.Need = trail.NeedChanges
+	rec, err := r.Next()
+	if err != nil {
+		return err
 	}
-	return slices.SortedStableFunc(slices.Values(d.Candidates), func(a, b *diagnose.Candidate) int { return rank(a) - rank(b) })
+	var change row.Change
+	a.Decoder().Decode(rec.Change(), &change)
+	display := a.Display
+	display.Detail, display.UserTokens = render.Values, render.Off
+	p.Record(rec, &display, &change)
+	var tokens []string
+	for name, value := range change.UserTokens.All() {
+		tokens = append(tokens, fmt.Sprintf("%s = %s", name, render.ValueText(row.Value{Kind: row.Text, Bytes: value})))
+	}
+	if tokens != nil {
+		p.Paragraph("User tokens: ", strings.Join(tokens, ", "))
+	}
+	return p.Err()
 }
 
-// candidateFinding says where the candidates are, and how sure that is.
+// candidateFinding says where the candidates are. It never calls one the cause, as the text does not prove that.
 func candidateFinding(d *diagnose.Diagnosis) string {
 	tx := d.Candidates[0].Transaction
-	brief := transactionBrief(tx)
-	if d.Pointed {
-		return fmt.Sprintf("The text points at this change, in the transaction at %s:", brief)
+	if d.Search != nil {
+		return fmt.Sprintf("%s The change found is in the transaction at %s.", searchFinding(d), transactionBrief(tx))
 	}
-	if d.Precision == report.Near {
-		return fmt.Sprintf("Cannot tell which change failed: the text gives %s, which need not be where it failed. In the transaction at %s, %s could be the cause:",
-			d.At, brief, text.Count(d.Count, "change"))
+	changes := "One change there fits the messages"
+	if d.Count > 1 {
+		changes = fmt.Sprintf("%d changes there fit the messages", d.Count)
 	}
-	where := fmt.Sprintf("The transaction at %s failed.", brief)
+	finding := fmt.Sprintf("The text points at the transaction at %s. %s.", transactionBrief(tx), changes)
 	if d.Precision == report.AtGroup {
-		where = fmt.Sprintf("Replicat went back to a group of transactions that starts at %s.", d.At)
-	}
-	if d.ReadElsewhere {
-		where += fmt.Sprintf(" But the last record read, %s, lies outside it, so check with the discard file.", d.ReadTo)
-	} else if d.Count > 1 && slices.ContainsFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.ReadLast }) {
-		where += fmt.Sprintf(" The last record read, %s, is a candidate, but need not be the one that failed.", d.ReadTo)
+		finding = fmt.Sprintf("Replicat went back to a group of transactions that starts at %s. %s, in %s from %s on.",
+			d.At, changes, text.Count(d.Transactions, "transaction"), tx.Start)
 	}
 	if !d.Fitting && d.Cause != report.Other {
-		where += " No change there is of a kind that gives this error, unless the parameters convert it."
+		finding += " But none is of a kind that gives this error, unless the parameters convert it."
 	}
 	if d.OtherUpdates > 0 {
-		where += fmt.Sprintf(" Besides the candidates, %s there could clash on another unique index.", text.Count(d.OtherUpdates, "update"))
+		finding += fmt.Sprintf(" Besides, %s there could clash on another unique index.", text.Count(d.OtherUpdates, "update"))
 	}
-	isWhole := d.Doubt == nil && tx.State() == trail.StateCommitted
-	hasRival := !isWhole || d.ReadElsewhere || d.OtherUpdates > 0
-	switch {
-	case d.Count > 1:
-		return fmt.Sprintf("%s The text does not say which change failed. There are %d candidates in %s, from %s on:",
-			where, d.Count, text.Count(d.Transactions, "transaction"), d.Candidates[0].Position)
-	case d.Precision == report.AtGroup:
-		return fmt.Sprintf("%s The one candidate is in the transaction at %s:", where, brief)
-	case d.Table != "" && d.Fitting && !hasRival:
-		return fmt.Sprintf("%s The cause is its only change of %s that fits:", where, d.Table)
+	return finding
+}
+
+func searchFinding(d *diagnose.Diagnosis) string {
+	words := fmt.Sprintf("The message gives no position, so the search began at %s.", d.Search.From)
+	if d.Precision == report.Nowhere {
+		words += " That is the cursor: if the checkpoint is later, POS there and ask again."
 	}
-	return where + " The change that fits best is:"
+	if d.Search.PassedOver != nil {
+		words += fmt.Sprintf(" The change at %s could give the error too, but does not fit exactly.", d.Search.PassedOver)
+	} else if !d.Search.Exact {
+		words += " No change fits exactly."
+	}
+	return words
 }
 
 func transactionBrief(tx *trail.Transaction) string {
@@ -271,34 +275,36 @@ func transactionBrief(tx *trail.Transaction) string {
 	return tx.Start.String() + render.InBrackets(strings.Join(facts, ", "))
 }
 
-func searchFinding(d *diagnose.Diagnosis) string {
-	s := d.Search
-	change := "change of " + cmp.Or(d.Table, d.Target, "any table")
-	sought := map[report.Cause]string{
-		report.ColumnLength: fmt.Sprintf("%s with over %d bytes in %s", change, d.Limit, d.Column),
-		report.NullColumn:   fmt.Sprintf("%s with %s NULL or absent", change, d.Column),
-		report.ColumnIndex:  fmt.Sprintf("%s with a column past the first %d", change, d.Limit),
-		report.DDL:          "DDL",
-	}[d.Cause]
-	words := fmt.Sprintf("The message gives no position, so the search began at %s.", s.From)
-	if d.Precision == report.Nowhere {
-		words += " That is the cursor: if the checkpoint is later, POS there and ask again."
+// historyText says what the trail did to the row before, and what follows from that. It may be "".
+func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate) string {
+	h := c.History
+	switch {
+	case c.CameTwice():
+		return fmt.Sprintf("This transaction came twice: the one at %s has the same CSN and id.", c.FirstCopy)
+	case c.LacksKey:
+		return "This change lacks its key, so it cannot find its row. Check the table's supplemental logging."
+	case h == nil:
+		return ""
+	case h.Unknown != nil:
+		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", render.WithDecodingHint(h.Unknown))
+	}
+	key := h.Schema.AppendKeyText(nil, h.Key)
+	fact := fmt.Sprintf("These files have no earlier change to the row with %s.", key)
+	if h.Last != nil {
+		fact = fmt.Sprintf("Before this, the row with %s was %s at %s, on %s.", key, pastTense(h.Last), h.Last.Position, p.Clock.Seconds(h.Last.Time))
 	}
 	switch {
-	case d.Count == 0:
-		return fmt.Sprintf("%s From there on there is no %s.", words, sought)
-	case s.PassedOver != nil:
-		words += fmt.Sprintf(" The first %s is at %s, but a later one fits the message better.", sought, s.PassedOver)
-		return fmt.Sprintf("%s It is in the transaction at %s:", words, transactionBrief(d.Candidates[0].Transaction))
-	case !s.Exact && d.Cause == report.DDL:
-		words += " Cannot tell which statement failed: none is on an object that the message names."
-	case !s.Exact:
-		words += " No change fits the message exactly."
+	case h.Doubt != nil:
+		return fmt.Sprintf("%s Cannot tell whether it was changed at %s: %s.", fact, h.Doubt.Position, h.Doubt.Why)
+	case d.Fitting && h.Explains(d.Cause):
+		return fact + " So the trail itself gives this error: changes may have come twice, or one was lost or not captured."
+	case !d.Fitting || d.Count > 1 || d.Doubt() != nil:
+		return fact
+	case d.Cause == report.MissingRow:
+		return fact + " So the target never got the row, lost it, or uses another key."
 	}
-	return fmt.Sprintf("%s The first %s is in the transaction at %s:", words, sought, transactionBrief(d.Candidates[0].Transaction))
+	return fact + " So the target got the row another way, or another unique index clashes."
 }
-
-func keyText(h *diagnose.History) string { return string(h.Schema.AppendKeyText(nil, h.Key)) }
 
 func pastTense(e *diagnose.Earlier) string {
 	switch {
@@ -312,50 +318,4 @@ func pastTense(e *diagnose.Earlier) string {
 		return "given another key"
 	}
 	return "last updated"
-}
-
-func candidateBrief(c *diagnose.Candidate) string {
-	h := c.History
-	switch {
-	case c.LacksKey:
-		return "lacks its key"
-	case h == nil || h.Unknown != nil:
-		return ""
-	case h.Last == nil || h.Doubt != nil:
-		return keyText(h)
-	}
-	return fmt.Sprintf("%s, %s at %s", keyText(h), pastTense(h.Last), h.Last.Position)
-}
-
-// historyText says what the trail did to the row before, and what follows from that.
-func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate) string {
-	h := c.History
-	if h.Unknown != nil {
-		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", render.WithDecodingHint(h.Unknown))
-	}
-	fact := fmt.Sprintf("The trail has no earlier change to the row with %s.", keyText(h))
-	if h.Last != nil {
-		fact = fmt.Sprintf("Before this, the row with %s was %s at %s, on %s.", keyText(h), pastTense(h.Last), h.Last.Position, p.Clock.Seconds(h.Last.Time))
-	}
-	missing, why := d.Cause == report.MissingRow, ""
-	switch {
-	case c.CameTwice():
-	case h.Doubt != nil:
-		why = fmt.Sprintf("Cannot tell whether it was changed at %s: %s.", h.Doubt.Position, h.Doubt.Why)
-	case !d.Fitting:
-	case h.MeetsOtherRow(d.Cause):
-		why = "The update keeps its key, so it can clash only with another row, on another unique index."
-	case h.Explains(d.Cause):
-		why = "So the trail itself gives this error: changes may have come twice, or one was lost or not captured."
-	case d.Count > 1:
-	case h.Last == nil && missing:
-		why = "So it is older than these files, and the initial load missed it or it was removed at the target. Or a pump lost its insert: COMPARE with the pump's input shows that."
-	case h.Last == nil:
-		why = "So it came another way: by the initial load, by a write at the target, or from applying this transaction before. Or another unique index clashes."
-	case missing:
-		why = "So the target skipped a change, lost the row, or uses another key."
-	default:
-		why = "So the target skipped that change, or got the row back another way."
-	}
-	return render.Joined(" ", fact, why)
 }

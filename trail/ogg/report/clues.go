@@ -154,6 +154,8 @@ func firstGroup(match []string) string {
 
 var unquote = strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "").Replace
 
+func (c *Clues) isOfChange() bool { return c.Table+c.Target+c.Statement != "" || c.Cause != "" }
+
 // isOfDefinition reports whether GoldenGate itself found a record at odds with its table's definition.
 func (c *Clues) isOfDefinition() bool {
 	return c.Cause == ColumnIndex || c.Cause == ColumnLength && c.databaseError == 0
@@ -201,8 +203,13 @@ func (g *group) parse(e *episode, width int) *Abend {
 	for i := range e.messages {
 		all = append(all, parse(&e.messages[i], width))
 	}
-	a := &Abend{Failure: g.failure(e), Program: g.program, Outcome: outcome(e, all)}
-	own := a.gatherClues(all, mainMessage(all))
+	a := &Abend{Group: g.name, Code: e.main().codeText(), Restarted: e.wentOn, Program: g.program, Outcome: outcome(e, all)}
+	main := mainMessage(all)
+	a.Time, a.Zone = e.main().when()
+	if all[main].since(e.main()) > 0 {
+		a.Time, a.Zone = all[main].when()
+	}
+	own := a.gatherClues(all, main)
 	a.quote(own, all)
 	file, place := &g.file, &g.place
 	if e.hasError {
@@ -242,7 +249,9 @@ func mainMessage(all []*parsed) int {
 		if !p.isError() || p.Clues == (Clues{}) {
 			continue
 		}
-		if main < 0 || p.stamp.since(&all[main].stamp) > time.Minute {
+		// A paste may lack the start between an abend and a failed login, which must not take its place.
+		hidesChange := main >= 0 && all[main].isOfChange() && !p.isOfChange()
+		if main < 0 || p.since(all[main].message) > time.Minute && !hidesChange {
 			main = i
 		}
 	}
@@ -254,7 +263,7 @@ func mainMessage(all []*parsed) int {
 		return len(all) - 1
 	}
 	for i, p := range slices.Backward(all[:firstError]) {
-		if p.kind != position && all[firstError].stamp.since(&p.stamp) <= time.Hour {
+		if p.kind != position && all[firstError].since(p.message) <= time.Hour {
 			return i
 		}
 	}
@@ -265,7 +274,8 @@ func mainMessage(all []*parsed) int {
 // agree. It returns those of the failure, without earlier troubles that the group got over.
 func (a *Abend) gatherClues(all []*parsed, main int) []*parsed {
 	for _, p := range all[main:] {
-		if !a.contradicts(&p.Clues) {
+		isNextFailure := p.isError() && p.since(all[main].message) > time.Minute
+		if !isNextFailure && !a.contradicts(&p.Clues) {
 			a.fillFrom(&p.Clues)
 		}
 	}
@@ -275,7 +285,7 @@ func (a *Abend) gatherClues(all []*parsed, main int) []*parsed {
 		if repositioning.In(p.pasted) {
 			repositionings++
 		}
-		isStale := repositionings > 2 || all[main].stamp.since(&p.stamp) > sameAttempt
+		isStale := repositionings > 2 || all[main].since(p.message) > sameAttempt
 		isOther := a.contradicts(&p.Clues) || a.needsNoRollback() && p.severity == warning
 		if isStale || isOther {
 			break

@@ -6,15 +6,21 @@ import (
 	"time"
 )
 
-// keptMessages is how many messages of an episode are kept before its error, at least, and after it.
-const keptMessages = 24
+const (
+	// keptMessages is how many messages of an episode are kept before its error, at least, and after it.
+	keptMessages = 24
+	keptFailures = 8
+)
 
 // group is what is kept of one process's messages.
 type group struct {
 	name    string
 	program Program
-	// latest takes the messages as they come. failed is the last episode before it that had an error.
-	latest, failed episode
+	// latest takes the messages as they come.
+	latest episode
+	// failures has the last episodes before it that had an error, the newest last. Of those with the
+	// same codes it has only one, so that AUTORESTART cannot crowd out the first failure with a second.
+	failures []episode
 	// file and place are the last messages that gave a trail file, and a position.
 	file, place message
 	// seenRunning says that the text has routine messages of the group.
@@ -31,8 +37,6 @@ type episode struct {
 	kinds uint16
 	// wentOn says that the group was seen to run afterwards. That ends a warning, but not an error: see gotPast.
 	wentOn bool
-	// isPast is the answer of gotPast, once the text has been read.
-	isPast bool
 	// file and place are those of the group at the first error.
 	file, place message
 	// values is the columns of a discarded row, a line each.
@@ -69,7 +73,9 @@ func (g *group) add(m *message) bool {
 	if m.isRoutine() {
 		g.seenRunning = true
 		g.noteLife(&g.latest, m)
-		g.noteLife(&g.failed, m)
+		if n := len(g.failures); n > 0 {
+			g.noteLife(&g.failures[n-1], m)
+		}
 		if m.kind == started {
 			g.endEpisode()
 		}
@@ -94,15 +100,12 @@ func (g *group) settleBareMessage(m *message) bool {
 	if bytes.HasPrefix(words, []byte("Reading")) && !has("RBA") && !has("current") {
 		m.kind = plain
 	}
-	if m.kind == entryTime || m.kind == openedFile {
-		m.stamp.find(words)
-	}
 	if m.kind != plain || g.latest.isDiscard() {
 		return true
 	}
 	isSentence := len(words) > 0 && isLetter(words[0]) && endsSentence(words)
 	soundsBad := has("rror ") || has("ORA-") || has("ABENDED")
-	return isSentence || soundsBad || m.stamp.isSet()
+	return isSentence || soundsBad || m.hasTime()
 }
 
 func (m *message) isRoutine() bool {
@@ -154,10 +157,10 @@ func (g *group) noteLife(e *episode, m *message) {
 	switch {
 	case e.isDiscard() && !e.has(abending): // to go on does not bring the change back
 	case m.kind == started: // unless it is older, as where reports were joined with the newest first
-		e.wentOn = e.main().stamp.since(&m.stamp) == 0
+		e.wentOn = e.main().since(m) == 0
 	case e.hasError && m.kind != openedFile && g.program != Service:
 		// Only a service outlives its errors. The Distribution Service does too, but a path that has failed stays down.
-	case m.stamp.since(&last.stamp) > time.Minute:
+	case m.since(last) > time.Minute:
 		e.wentOn = true
 	case !e.hasError && !last.isLogged():
 		e.wentOn = m.kind == openedFile
@@ -168,26 +171,26 @@ func (g *group) noteLife(e *episode, m *message) {
 // text often lacks the lines of the next start, and may lack the times.
 func (e *episode) isOver(m *message) bool {
 	first, last := e.main(), e.last()
-	later := m.stamp.since(&first.stamp)
+	later := m.since(first)
 	switch {
-	case e.wentOn || later > time.Hour || first.stamp.since(&m.stamp) > time.Hour:
+	case e.wentOn || later > time.Hour || first.since(m) > time.Hour:
 		return true
 	case m.kind >= entryTime:
 		isSecondPosition := m.kind == entryPosition && e.has(entryPosition)
 		startsEntry := m.kind == entryTime || e.has(entryTables) || isSecondPosition
 		return e.isDiscard() && startsEntry
 	case m.kind == abending:
-		return e.has(abending) && m.stamp.since(&last.stamp) > time.Minute
+		return e.has(abending) && m.since(last) > time.Minute
 	case m.kind == position || !m.isLogged():
 		return false
 	}
-	sameMoment := m.stamp.isSet() && last.stamp.isSet() && m.stamp.since(&last.stamp) <= 10*time.Second
+	sameMoment := m.hasTime() && last.hasTime() && m.since(last) <= 10*time.Second
 	repeats := m.code != 0 && m.code == first.code || m.code == repositioningCode
 	if !e.has(abending) {
 		return repeats && !sameMoment
 	}
 	// After one thread's last word, its coordinator reports the loss.
-	follows := sameMoment || !m.stamp.isSet() && bytes.Contains(m.text, []byte("thread"))
+	follows := sameMoment || !m.hasTime() && bytes.Contains(m.text, []byte("thread"))
 	return repeats || m.severity == warning || !follows
 }
 
@@ -212,25 +215,44 @@ func (e *episode) keep(m *message) {
 	}
 }
 
+func (g *group) hasFailed() bool { return g.latest.hasError || len(g.failures) > 0 }
+
 func (g *group) endEpisode() {
-	if g.lastAbend() == &g.latest {
-		g.latest, g.failed = g.failed, g.latest
+	spare := g.latest // whose memory is used again
+	if g.latest.hasError {
+		spare = g.keepFailure()
 	}
-	spare := &g.latest // its memory is used again
-	*spare = episode{messages: spare.messages[:0], file: spare.file, place: spare.place, values: spare.values[:0]}
+	g.latest = episode{messages: spare.messages[:0], file: spare.file, place: spare.place, values: spare.values[:0]}
 }
 
-// lastAbend returns the last episode with an error, or nil. Their times count before their order in the text.
-func (g *group) lastAbend() *episode {
-	switch {
-	case !g.latest.hasError && !g.failed.hasError:
-		return nil
-	case !g.failed.hasError:
-		return &g.latest
-	case !g.latest.hasError, g.failed.main().stamp.since(&g.latest.main().stamp) > 0:
-		return &g.failed
+// keepFailure adds the latest episode to the failures, and returns the one that makes room for it, if any.
+func (g *group) keepFailure() (dropped episode) {
+	// Reports may be joined with the newest first, so times count before the order in the text.
+	at := len(g.failures)
+	for at > 0 && g.failures[at-1].main().since(g.latest.main()) > 0 {
+		at--
 	}
-	return &g.latest
+	g.failures = slices.Insert(g.failures, at, g.latest)
+	drop := len(g.failures) - keptFailures - 1
+	for i := range g.failures {
+		if i != at && g.failures[i].isLike(&g.latest) {
+			drop = min(i, at)
+		}
+	}
+	if drop >= 0 {
+		dropped = g.failures[drop]
+		g.failures = slices.Delete(g.failures, drop, drop+1)
+	}
+	return dropped
+}
+
+// isLike compares the codes of two errors and, as "PROCESS ABENDING" fits any failure, of the messages before them.
+func (e *episode) isLike(other *episode) bool {
+	before := func(e *episode) int { return e.messages[max(e.firstError-1, 0)].code }
+	if e.main().code == 0 {
+		return e.isDiscard() && other.isDiscard()
+	}
+	return e.main().code == other.main().code && before(e) == before(other)
 }
 
 // gotPast reports whether the group was seen beyond the place of an error. A start
@@ -247,7 +269,7 @@ func (g *group) gotPast(e *episode) bool {
 		return false
 	}
 	for _, m := range []message{g.file, g.place} {
-		isLater := m.number > e.last().number && e.main().stamp.since(&m.stamp) == 0
+		isLater := m.number > e.last().number && e.main().since(&m) == 0
 		reached, _ := furthestOf(m)
 		if isLater && reached != nil && isBefore(*failedAt, *reached) {
 			return true
@@ -256,44 +278,21 @@ func (g *group) gotPast(e *episode) bool {
 	return false
 }
 
-// standing returns the episode that the group was not seen to get over, or nil.
-func (g *group) standing() *episode {
-	if e := g.lastAbend(); e != nil && !e.isPast {
-		return e
+// standing returns the episodes that the group was not seen to get over, the newest last. The text must have ended.
+func (g *group) standing() []episode {
+	if g.latest.hasError {
+		g.endEpisode()
+	}
+	first := len(g.failures)
+	for first > 0 && !g.gotPast(&g.failures[first-1]) {
+		first--
 	}
 	// A group that stops normally says where it stands too.
-	e := &g.latest
+	e := g.latest
 	isNormalStop := e.kinds == 1<<position && g.seenRunning
-	if len(e.messages) == 0 || e.wentOn || isNormalStop {
-		return nil
+	isHarmless := len(e.messages) == 0 || e.wentOn || isNormalStop
+	if first < len(g.failures) || isHarmless {
+		return g.failures[first:]
 	}
-	return e
-}
-
-// urgency sorts the groups: errors that stand come first, then those with a start after them, then warnings
-// that stand, then abends that are past. Among equals it is readers of trails, and then the latest.
-func (g *group) urgency() []int64 {
-	var state, readsTrail int64
-	if g.program != Service {
-		readsTrail = 1
-	}
-	e := g.standing()
-	switch {
-	case e != nil && e.hasError && !e.wentOn:
-		state = 4
-	case e != nil && e.hasError:
-		state = 3
-	case e != nil:
-		state = 2
-	case g.lastAbend() != nil:
-		state, e = 1, g.lastAbend()
-	default:
-		return nil
-	}
-	return []int64{state, readsTrail, e.last().number}
-}
-
-func (g *group) failure(e *episode) Failure {
-	m := e.main()
-	return Failure{Group: g.name, Time: m.stamp.String(), Code: m.codeText(), Restarted: e.wentOn, WentOn: e.isPast}
+	return []episode{e}
 }

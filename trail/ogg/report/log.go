@@ -39,7 +39,6 @@ func (l *log) add(m *message) error {
 	if len(l.groups) > maxGroups {
 		return errors.New("the text names more than 20,000 groups")
 	}
-	m.stamp.find(m.text[:min(m.end, len(m.text))])
 	l.takeWriter(m)
 	isKnown := l.hand(m)
 	l.recognised = l.recognised || isKnown
@@ -150,7 +149,7 @@ func (l *log) groupOfWriter(words []byte) *group {
 	case strings.HasPrefix(found[1], "Distribution"):
 		program = Distribution
 	}
-	if unnamed := l.groups[""]; unnamed != nil && unnamed.lastAbend() == nil && program < Distribution {
+	if unnamed := l.groups[""]; unnamed != nil && !unnamed.hasFailed() && program < Distribution {
 		l.name(name) // what came first, such as the output of INFO, is about this group too
 	}
 	g := l.group(name)

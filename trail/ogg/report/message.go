@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"logdump/trail/ogg"
+	"logdump/trail/text"
 )
 
 // maxMessage is how much of a message is kept. What matters comes first, and SQL can follow without end.
@@ -15,8 +16,7 @@ const maxMessage = 2 << 10
 // message is one message, not yet parsed.
 type message struct {
 	prefix
-	stamp stamp
-	kind  kind
+	kind kind
 	// text has its lines as they were, with the prefix.
 	text []byte
 	// number counts the text's messages up to this one.
@@ -274,37 +274,56 @@ func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 // stamp is a time as 2006-01-02 15:04:05. Its zero value is none.
 type stamp [len(time.DateTime)]byte
 
-// find takes the first time in b, whatever stands between its date and its hour.
-func (s *stamp) find(b []byte) {
+// stamp returns the message's time, whatever stands between its date and its hour. Few messages are ever asked for it.
+func (m *message) stamp() (s stamp) {
+	b := m.text
+	timeFollows := !m.isLogged() && (m.kind == entryTime || m.kind == openedFile)
+	if !timeFollows {
+		b = b[:min(m.end, len(b))]
+	}
 	for len(b) >= len(s) && !startsWithDate(b) {
 		b = b[1:]
 	}
 	for colon := len("2006-01-02 15"); colon+len(":04:05") <= len(b); colon++ {
 		if b[colon] == ':' {
-			*s = stamp(b[colon-len("2006-01-02 15"):])
+			s = stamp(b[colon-len("2006-01-02 15"):])
 			copy(s[:10], b)
 			s[10] = ' '
-			return
+			break
 		}
 	}
+	return s
 }
 
-func (s *stamp) isSet() bool { return s[0] != 0 }
+func (m *message) hasTime() bool { return m.stamp() != stamp{} }
 
-func (s *stamp) String() string { return strings.TrimRight(string(s[:]), "\x00") }
-
-// since returns the time from an earlier stamp, or 0 if either is unknown or it is not earlier.
-func (s *stamp) since(earlier *stamp) time.Duration {
-	if !earlier.isSet() || bytes.Compare(s[:], earlier[:]) <= 0 {
+// since returns the time from an earlier message, or 0 if either has no time or it is not earlier.
+func (m *message) since(earlier *message) time.Duration {
+	to, from := m.stamp(), earlier.stamp()
+	if from[0] == 0 || bytes.Compare(to[:], from[:]) <= 0 {
 		return 0
 	}
-	return time.Duration(s.seconds()-earlier.seconds()) * time.Second
+	return to.time().Sub(from.time())
 }
 
-// seconds is many times faster than time.Parse, which would take a third of the time for a log.
-func (s *stamp) seconds() int64 {
+// time is many times faster than time.Parse, which would take a third of the time for a log.
+func (s *stamp) time() time.Time {
 	number := func(at int) int { return int(s[at]-'0')*10 + int(s[at+1]-'0') }
-	return time.Date(number(0)*100+number(2), time.Month(number(5)), number(8), number(11), number(14), number(17), 0, time.UTC).Unix()
+	return time.Date(number(0)*100+number(2), time.Month(number(5)), number(8), number(11), number(14), number(17), 0, time.UTC)
+}
+
+var zoneAfterTime = text.LazyRegexp(`:\d\d(?:\.\d+)?(Z|[+-]\d\d:?\d\d)\s`)
+
+// when returns the message's time or "", and its zone or nil.
+func (m *message) when() (string, *time.Location) {
+	s := m.stamp()
+	offset := firstGroup(zoneAfterTime().FindStringSubmatch(string(m.text[:min(m.end, len(m.text))])))
+	zoned, err := time.Parse("Z0700", strings.ReplaceAll(offset, ":", ""))
+	if err != nil {
+		return strings.TrimRight(string(s[:]), "\x00"), nil
+	}
+	_, seconds := zoned.Zone()
+	return string(s[:]), time.FixedZone(offset, seconds)
 }
 
 // words returns the text without its prefix.

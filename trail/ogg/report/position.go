@@ -97,7 +97,8 @@ func (a *Abend) locate(own, all []*parsed, file, place *parsed) {
 	if a.Precision == AtRecord && (wentBackTo == nil || !isBefore(a.At, *wentBackTo)) {
 		return
 	}
-	if wentBackTo != nil && a.isRolledBack() {
+	isRolledBack := a.isOfChange() && !a.needsNoRollback() && a.Program == Replicat
+	if wentBackTo != nil && isRolledBack {
 		a.locateRollback(all)
 	}
 }
@@ -146,12 +147,6 @@ func (a *Abend) meaning(p *parsed) Precision {
 	return Near
 }
 
-// isRolledBack reports whether the failure is one after which Replicat goes back.
-func (a *Abend) isRolledBack() bool {
-	isOfChange := a.Table+a.Target+a.Statement != "" || a.Cause != ""
-	return isOfChange && !a.needsNoRollback() && a.Program == Replicat
-}
-
 // locateRollback reads the repositionings. Replicat goes back to the start of its
 // group of transactions, tries them singly, and goes back again to the start of
 // the one that fails. A repositioning after BATCHSQL gives up is neither.
@@ -164,7 +159,7 @@ func (a *Abend) locateRollback(all []*parsed) {
 	}
 	followsBatch := func(i int) bool { return i > 0 && batchFailed.In(all[i-1].pasted) }
 	last := found[len(found)-1]
-	isStale := last+1 < len(all) && all[last+1].stamp.since(&all[last].stamp) > sameAttempt
+	isStale := last+1 < len(all) && all[last+1].since(all[last].message) > sameAttempt
 	if followsBatch(last) || isStale {
 		return
 	}
@@ -176,7 +171,7 @@ func (a *Abend) locateRollback(all []*parsed) {
 	// To try a large group singly takes long. But if another group has failed since, that retry had ended well.
 	previous := found[len(found)-2]
 	failedSince := slices.ContainsFunc(all[previous:last], func(p *parsed) bool { return groupFailed.In(p.pasted) })
-	endedWell := failedSince && all[last].stamp.since(&all[previous].stamp) > sameAttempt
+	endedWell := failedSince && all[last].since(all[previous].message) > sameAttempt
 	if !endedWell && !followsBatch(previous) && !isBefore(a.At, *all[previous].position()) {
 		a.Precision = AtTransaction
 	}

@@ -19,6 +19,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/text"
@@ -97,9 +98,16 @@ type Clues struct {
 
 // Abend is what a text says of one failure.
 type Abend struct {
-	Failure
-	Program Program
-	Outcome Outcome
+	// Group is a group's name in capitals, a service's name, or "".
+	Group string
+	// Time is as 2006-01-02 15:04:05, or "". Zone is that of GoldenGate's host, or nil where the text does not give it.
+	Time string
+	Zone *time.Location
+	Code string
+	// Restarted says that the group was seen to run afterwards, though not past the failure.
+	Restarted bool
+	Program   Program
+	Outcome   Outcome
 	// Said is the messages that give the reason, or else the last one.
 	Said []Message
 	// NotTheTrail is the reason in our words, where it is known to have nothing to do with the trail.
@@ -124,24 +132,14 @@ type Abend struct {
 	FileBlamed bool
 }
 
-// Failure says who failed, and when.
-type Failure struct {
-	// Group is a group's name in capitals, a service's name, or "".
-	Group string
-	// Time is in the zone of GoldenGate's host, as 2006-01-02 15:04:05.
-	Time, Code string
-	// Restarted says that the group was seen to run afterwards, and WentOn that it was seen past the failure.
-	Restarted, WentOn bool
-}
-
 // Report is what a text holds.
 type Report struct {
-	// Abend is the last failure that its group was not seen to get past, or nil.
+	// Abend is the failure that its group has yet to get past, or nil.
 	Abend *Abend
-	// Past is set in its place, if there was an abend that the group got over.
-	Past *Failure
-	// Others are the other groups that abended.
-	Others []Failure
+	// Later is the group's last failure, if that is another one, which does not show that Abend is solved.
+	Later *Abend
+	// Others names the other groups with an abend that they have yet to get past.
+	Others []string
 	// Unread is the last line, if there is no Abend and that line is not understood.
 	Unread string
 }
@@ -169,14 +167,13 @@ func (l *log) report(name string, width int) (*Report, error) {
 	if name != "" && len(l.groups) == 1 && l.groups[""] != nil {
 		l.name(name)
 	}
-	urgency := map[*group][]int64{}
+	standing := map[*group][]episode{}
 	for _, g := range l.groups {
-		if e := g.lastAbend(); e != nil {
-			e.isPast = g.gotPast(e)
-		}
-		urgency[g] = g.urgency()
+		standing[g] = g.standing()
 	}
-	groups := slices.SortedFunc(maps.Values(l.groups), func(a, b *group) int { return -slices.Compare(urgency[a], urgency[b]) })
+	groups := slices.SortedFunc(maps.Values(l.groups), func(a, b *group) int {
+		return slices.Compare(b.urgency(standing[b]), a.urgency(standing[a]))
+	})
 	asked := slices.IndexFunc(groups, func(g *group) bool {
 		return name == "" || strings.EqualFold(g.name, name) || isThreadOf(g.name, name)
 	})
@@ -185,21 +182,79 @@ func (l *log) report(name string, width int) (*Report, error) {
 	}
 	report := &Report{}
 	for i, g := range groups {
-		abend := g.lastAbend()
-		switch {
-		case i == asked && g.standing() != nil:
-			report.Abend = g.parse(g.standing(), width)
-		case abend == nil || g.program == Service:
+		switch episodes := standing[g]; {
+		case len(episodes) == 0:
 		case i == asked:
-			report.Past = new(g.failure(abend))
-		case g.name != "":
-			report.Others = append(report.Others, g.failure(abend))
+			report.Abend, report.Later = g.choose(episodes, width)
+		case episodes[0].hasError && g.program != Service && g.name != "":
+			report.Others = append(report.Others, g.name)
 		}
 	}
 	if report.Abend == nil {
 		report.Unread = strings.TrimSpace(string(l.unread))
 	}
 	return report, nil
+}
+
+// urgency sorts the groups by the last episode that stands: errors come first, then those with a
+// start after them, then warnings. Among equals it is readers of trails, and then the latest.
+func (g *group) urgency(standing []episode) []int64 {
+	if len(standing) == 0 {
+		return nil
+	}
+	e := standing[len(standing)-1]
+	var rank int64
+	for _, holds := range []bool{e.hasError, !e.wentOn, g.program != Service} {
+		rank *= 2
+		if holds {
+			rank++
+		}
+	}
+	return []int64{rank, e.last().number}
+}
+
+// How far a failure shows that its process came.
+const (
+	outsideTrail = iota // as with a login
+	unknownPlace
+	inTrail
+	atChange
+)
+
+// choose returns the failure to diagnose, and the last one if that is another.
+//
+// A start that fails before it comes to the change leaves the earlier abend unsolved.
+// So the failure that came furthest counts, and of those the last.
+func (g *group) choose(standing []episode, width int) (abend, later *Abend) {
+	best := -1
+	for i := len(standing) - 1; i >= 0 && best < atChange; i-- {
+		a := g.parse(&standing[i], width)
+		later = cmp.Or(later, a)
+		var runStart int64
+		if i > 0 {
+			runStart = standing[i-1].last().number
+		}
+		if reach := a.reach(standing[i].file.number > runStart); reach > best {
+			abend, best = a, reach
+		}
+	}
+	if abend == later {
+		return abend, nil
+	}
+	return abend, later
+}
+
+func (a *Abend) reach(openedTrail bool) int {
+	namesChange := a.Table+a.Target != "" || a.Cause == DDL || a.Cause == BadRecord
+	switch {
+	case a.NotTheTrail != "":
+		return outsideTrail
+	case namesChange || a.Precision >= Near || a.Outcome == Discarded:
+		return atChange
+	case openedTrail || a.File != nil:
+		return inTrail
+	}
+	return unknownPlace
 }
 
 // isThreadOf knows that thread 1 of the coordinated Replicat RS is the group RS001.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/ogg/report"
@@ -214,13 +215,13 @@ func TestWhatWasSaid(t *testing.T) {
 func TestGroups(t *testing.T) {
 	text := lines("a", "08:00:00", opened, tooLong, abending, started, switched) + lines("rs001", "09:00:00", tooLong) + lines("c", now, missingRow...) + lines("d", now, started)
 	got := read(t, strings.NewReader(text), "")
-	if want := []report.Failure{{Group: "RS001", Time: "2026-03-02 09:00:00", Code: "OGG-01163"}, {Group: "A", Time: "2026-03-02 08:00:00", Code: "OGG-01163", Restarted: true, WentOn: true}}; got.Abend.Group != "C" || !reflect.DeepEqual(got.Others, want) {
+	if got.Abend.Group != "C" || !reflect.DeepEqual(got.Others, []string{"RS001"}) { // A has got past its abend
 		t.Errorf("%+v", got)
 	}
 	if got := read(t, strings.NewReader(text), "rs").Abend; got.Group != "RS001" {
 		t.Error(facts(got))
 	}
-	if got := read(t, strings.NewReader(text), "d"); got.Abend != nil || len(got.Others) != 3 {
+	if got := read(t, strings.NewReader(text), "d"); got.Abend != nil || len(got.Others) != 2 {
 		t.Errorf("%+v", got)
 	}
 	if _, err := report.Read(t.Context(), strings.NewReader(text), "x"); err == nil || !strings.Contains(err.Error(), "it has A, C, D, RS001") {
@@ -228,6 +229,51 @@ func TestGroups(t *testing.T) {
 	}
 	if got := read(t, strings.NewReader(lines("", now, tooLong)), "x").Abend; got.Group != "X" {
 		t.Error(facts(got))
+	}
+}
+
+func TestAStartThatFailsEarlyLeavesTheAbendStanding(t *testing.T) {
+	const (
+		starting = "INFO 00995 REPLICAT R starting."
+		login    = "ERROR 00664 OCI Error beginning session (status = 1017-ORA-01017: invalid username/password)."
+		unknown  = "ERROR 09999 The wallet is closed."
+	)
+	abend := lines("r", "09:00:00", opened) + lines("r", now, missingRow...)
+	failed := func(clock, reason string) string { return lines("r", clock, starting, reason, abending) }
+	for name, c := range map[string]struct{ text, abend, later string }{
+		"a login":             {abend + failed("10:20:00", login), "OGG-01296", "OGG-00664"},
+		"an unknown reason":   {abend + failed("10:20:00", unknown), "OGG-01296", "OGG-09999"},
+		"AUTORESTART":         {abend + strings.Repeat(failed("10:20:00", login)+failed("10:20:00", unknown), 50), "OGG-01296", "OGG-09999"},
+		"the newest first":    {failed("10:30:00", unknown) + failed("10:20:00", login) + abend, "OGG-01296", "OGG-09999"},
+		"no start in a paste": {abend + lines("r", "10:20:00", login, abending), "OGG-01296", "OGG-00664"},
+		"nor a last word":     {lines("r", now, missingRow[:5]...) + lines("r", "10:20:00", login), "OGG-01296", ""},
+		"only last words": {lines("r", now, aborted, toGroup, abending) + lines("r", "10:20:00", starting, strings.Replace(login, "ERROR", "WARNING", 1), abending),
+			"OGG-01668", "OGG-01668"},
+		"an unknown abend":   {lines("r", now, opened, "ERROR 08888 It broke.", abending) + failed("10:20:00", unknown), "OGG-08888", "OGG-09999"},
+		"it got past":        {abend + lines("r", "10:10:00", started, opened, switched) + failed("10:20:00", login), "OGG-00664", ""},
+		"at a change again":  {abend + failed("10:20:00", tooLong), "OGG-01163", ""},
+		"two that are early": {failed("10:10:00", login) + failed("10:20:00", unknown), "OGG-09999", ""},
+	} {
+		got, later := read(t, strings.NewReader(c.text), ""), ""
+		if got.Later != nil {
+			later = got.Later.Code
+		}
+		if got.Abend.Code != c.abend || later != c.later {
+			t.Errorf("%s: %s, then %s", name, facts(got.Abend), facts(got.Later))
+		}
+	}
+}
+
+func TestZones(t *testing.T) {
+	for clock, want := range map[string]string{"T10:05:09.399-0330": "-0330", "T10:05:09+05:45": "+0545", "T10:05:09Z": "+0000", " 10:05:09": ""} {
+		a := read(t, strings.NewReader("2026-03-02"+clock+"  ERROR   OGG-09999  It failed at 01:00:00+0900 there.\n"), "").Abend
+		got := ""
+		if a.Zone != nil {
+			got = time.Unix(0, 0).In(a.Zone).Format("-0700")
+		}
+		if got != want || a.Time != "2026-03-02 10:05:09" {
+			t.Errorf("%s: %s in %q", clock, a.Time, got)
+		}
 	}
 }
 

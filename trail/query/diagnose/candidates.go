@@ -30,9 +30,10 @@ type collector struct {
 	lastStart trail.Position
 	// lostNames says that damage took the name of some change's table.
 	lostNames bool
-	// ruledOut says why a change that agrees with the clues of bestRuledOut cannot be the cause.
-	ruledOut     error
-	bestRuledOut match
+	// readTo is the last record read, where that adds to a repositioning.
+	readTo *trail.Position
+	// damage ended the walk.
+	damage *trail.Damage
 }
 
 // collect finds the candidates of an error that comes with a position.
@@ -44,30 +45,22 @@ func (j *job) collect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c := &collector{job: j, judge: j.newJudge(), first: first}
 	wentBack := j.Precision == report.AtGroup || j.Precision == report.AtTransaction
 	if read := j.LastRead; wentBack && read != nil {
 		if *read != j.At && *read != first.Transaction.Start { // which is only where the rollback left it
-			j.ReadTo = read
+			c.readTo = read
 		}
 	}
-	c := &collector{job: j, judge: j.newJudge(), first: first}
 	if err := c.walk(ctx); err != nil {
 		return err
 	}
-	// What is left after the best was ruled out is no answer.
-	if c.bestRuledOut > c.best {
-		j.Candidates, j.Count = nil, 0
-		return c.ruledOut
+	if j.Count == 0 {
+		return c.whyNone()
 	}
 	j.Fitting = c.best&givesError != 0
-	j.Pointed = c.best&pointedAt != 0
-	if j.ReadTo != nil && j.Precision == report.AtTransaction {
-		j.ReadElsewhere = !c.hasRead(first.Transaction.Start) || c.hasRead(first.Transaction.End)
-	}
-	if j.Count > 0 || j.Precision == report.Near {
-		return nil
-	}
-	return c.whyNone()
+	j.doubt = c.whyUnsure()
+	return nil
 }
 
 func (c *collector) walk(ctx context.Context) error {
@@ -90,7 +83,7 @@ func (c *collector) walk(ctx context.Context) error {
 			}
 		}
 		if chunk.Damage != nil {
-			c.Doubt = chunk.Damage
+			c.damage = chunk.Damage
 			return trail.ErrStop
 		}
 		return nil
@@ -114,7 +107,7 @@ func (c *collector) isDone(end trail.Position, records int64) bool {
 }
 
 func (c *collector) hasRead(at trail.Position) bool {
-	return c.ReadTo != nil && c.trail.Compare(at, *c.ReadTo) <= 0
+	return c.readTo != nil && c.trail.Compare(at, *c.readTo) <= 0
 }
 
 func (c *collector) add(change trail.Change, entry *txn.Entry) {
@@ -132,12 +125,6 @@ func (c *collector) add(change trail.Change, entry *txn.Entry) {
 	if m < c.best {
 		return
 	}
-	if err := c.ruleOut(change); err != nil {
-		if m > c.bestRuledOut {
-			c.ruledOut, c.bestRuledOut = err, m
-		}
-		return
-	}
 	if m > c.best {
 		c.best, c.Candidates = m, nil
 		c.Count, c.Transactions = 0, 0
@@ -149,7 +136,6 @@ func (c *collector) add(change trail.Change, entry *txn.Entry) {
 	c.Count++
 	if c.Count <= maxCandidates {
 		candidate := c.judge.candidate(change)
-		candidate.ReadLast = c.ReadTo != nil && (*c.ReadTo == change.Position || *c.ReadTo == change.Last().Position)
 		if entry.Fate == txn.SecondCopy {
 			candidate.FirstCopy = new(entry.Other)
 		}
@@ -157,13 +143,21 @@ func (c *collector) add(change trail.Change, entry *txn.Entry) {
 	}
 }
 
-// ruleOut returns why a change cannot be the one that failed, or nil.
-func (c *collector) ruleOut(change trail.Change) error {
-	if err := c.checkTime(change.Transaction()); err != nil {
-		return err
-	}
-	if column := c.judge.otherKey(change); column != "" {
-		return fmt.Errorf("%w, or the key is converted: the change at %s has another %s than the discarded row", ErrOtherTrail, change.Position, column)
+// whyUnsure says why the change that failed may be none of the candidates, or returns nil.
+func (c *collector) whyUnsure() error {
+	tx := c.first.Transaction
+	readElsewhere := c.readTo != nil && (!c.hasRead(tx.Start) || c.hasRead(tx.End))
+	switch {
+	case c.best&inTime == 0:
+		return committedLater(c.Candidates[0])
+	case c.best&sameKey == 0:
+		return errors.New("the discarded row has another key, so the key is converted or this is another trail")
+	case c.damage != nil:
+		return fmt.Errorf("damage may hide it: %w", c.damage)
+	case c.Precision == report.Near:
+		return fmt.Errorf("%s need not be where the process failed", c.At)
+	case c.Precision == report.AtTransaction && readElsewhere:
+		return fmt.Errorf("the last record read, %s, lies outside that transaction", c.readTo)
 	}
 	return nil
 }
@@ -171,14 +165,14 @@ func (c *collector) ruleOut(change trail.Change) error {
 func (c *collector) whyNone() error {
 	start := c.first.Transaction.Start
 	switch {
-	case c.Doubt != nil:
-		return fmt.Errorf("cannot tell which change failed: %w", c.Doubt)
+	case c.Precision == report.Near:
+		return nil
+	case c.damage != nil:
+		return fmt.Errorf("cannot tell which change failed: %w", c.damage)
 	case c.lostNames:
 		return fmt.Errorf("cannot tell which change of %s failed: damage has taken the names of tables in the transaction at %s", c.Table, start)
 	case c.Table == "":
 		return nil
-	case c.Precision == report.AtGroup:
-		return fmt.Errorf("%w: neither the transaction at %s nor those that follow within %d records change %s", ErrOtherTrail, start, groupRecords, c.Table)
 	}
-	return fmt.Errorf("%w: the transaction at %s does not change %s", ErrOtherTrail, start, c.Table)
+	return fmt.Errorf("%w: no transaction that can have failed at %s changes %s", ErrOtherTrail, start, c.Table)
 }

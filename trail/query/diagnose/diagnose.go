@@ -3,10 +3,12 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path"
 	"path/filepath"
 	"strings"
@@ -25,18 +27,10 @@ type Diagnosis struct {
 	Count, Transactions int
 	// Fitting is false where the candidates are not of the kind that the error calls for.
 	Fitting bool
-	// Pointed says that the one candidate is the very record at the text's position.
-	Pointed bool
 	// OtherUpdates counts, for a duplicate row, the table's updates that are no candidates only because they keep their key.
 	OtherUpdates int
-	// ReadTo is the last record read, where that adds to a repositioning.
-	// ReadElsewhere says that it lies outside the one transaction that is said to have failed.
-	ReadTo        *trail.Position
-	ReadElsewhere bool
-	// OtherName says that the text names another trail, of which this one could yet be a copy.
-	OtherName bool
-	// Doubt is damage that may hide another candidate, or nil.
-	Doubt *trail.Damage
+	// doubt says why the change that failed may be none of the candidates.
+	doubt error
 
 	// Search is set where the messages give no position, BadRecord for that cause, and FileCheck where they name a file.
 	Search    *Search
@@ -49,8 +43,6 @@ type Candidate struct {
 	trail.Cursor
 	// Transaction is nil for a record that is no change.
 	Transaction *trail.Transaction
-	// ReadLast marks the last record read, which need not be the one that failed.
-	ReadLast bool
 	// LacksKey marks an update or a delete that leaves out a column of its table's key.
 	LacksKey bool
 	// FirstCopy is the start of the same transaction earlier in the trail, if it came twice.
@@ -77,22 +69,27 @@ func NeedsTrail(a *report.Abend) bool {
 	return namesPlace || a.Cause == report.BadRecord || needsSearch(a)
 }
 
-// IsSettled reports whether it has found what failed, or a few changes among which that must be.
-// It is false wherever the text was not understood.
-func (d *Diagnosis) IsSettled() bool {
-	switch {
+// Doubt returns nil if it has found what failed, or a few changes among which that must be.
+// Otherwise it says why not. It is never nil where the text was not understood.
+func (d *Diagnosis) Doubt() error {
+	switch b := d.BadRecord; {
 	case d.NotTheTrail != "" || d.BlamesFile():
-		return true
-	case d.BadRecord != nil:
-		return d.BadRecord.Damage != nil || d.BadRecord.Piece
-	case d.Count == 0 || d.Doubt != nil:
-		return false
-	case d.ReadElsewhere || d.OtherName: // the clues disagree
-		return false
+		return nil
+	case b != nil && b.Damage == nil && !b.Piece:
+		return fmt.Errorf("this copy has no damage %s", d.searched())
+	case d.doubt != nil || d.Count > 0 || b != nil:
+		return d.doubt
 	case d.Search != nil:
-		return d.Search.Exact || d.Cause != report.DDL
+		return fmt.Errorf("no change %s fits the message", d.searched())
 	}
-	return d.Precision >= report.AtGroup
+	return errors.New("the text gives no position of a change")
+}
+
+func (d *Diagnosis) searched() string {
+	if d.Search != nil {
+		return fmt.Sprintf("from %s on", d.Search.From)
+	}
+	return fmt.Sprintf("at %s", d.At)
 }
 
 // BlamesFile reports whether an error names a file, and that has a fault.
@@ -108,13 +105,25 @@ type job struct {
 }
 
 // Run looks into the trail, which should be Whole. A search starts at the cursor where the text gives no position.
-// With an error too, the Diagnosis has what was found before it.
 func Run(ctx context.Context, t *trail.Trail, cursor trail.Cursor, a *report.Abend, settings row.Settings) (*Diagnosis, error) {
 	j := &job{&Diagnosis{Abend: a}, t, settings}
-	if prefix, named := t.Prefix(); named && a.Trail != "" {
-		j.OtherName = !strings.EqualFold(filepath.Base(prefix), path.Base(a.Trail))
+	err := trail.Guard(func() error { return j.run(ctx, cursor) })
+	prefix, named := t.Prefix()
+	if !named || a.Trail == "" || strings.EqualFold(filepath.Base(prefix), path.Base(a.Trail)) {
+		return j.Diagnosis, err
 	}
-	return j.Diagnosis, trail.Guard(func() error { return j.run(ctx, cursor) })
+
+	// A trail of another name may be a copy, but only damage in it counts.
+	otherName := fmt.Errorf("%w: it names %s, and %s is open", ErrOtherTrail, a.Trail, t.Name())
+	switch {
+	case err != nil:
+		return j.Diagnosis, fmt.Errorf("%w (the text names %s)", err, a.Trail)
+	case j.BadRecord == nil:
+		j.doubt = otherName
+	case !j.BadRecord.IsDamage():
+		return j.Diagnosis, otherName
+	}
+	return j.Diagnosis, nil
 }
 
 func (j *job) run(ctx context.Context, cursor trail.Cursor) error {
@@ -145,14 +154,21 @@ func (j *job) run(ctx context.Context, cursor trail.Cursor) error {
 	return nil
 }
 
-// checkTime fails for a transaction that was committed after the failure.
-// The text's time has no zone, so only a difference of over a day counts.
-func (j *job) checkTime(tx *trail.Transaction) error {
-	failed, err := time.Parse(time.DateTime, j.Time)
-	if err == nil && tx.Time.Time().Sub(failed) > 24*time.Hour {
-		return fmt.Errorf("%w: the transaction at %s was committed over a day after the failure", ErrOtherTrail, tx.Start)
+// clockSkew is how far the source's clock may be ahead of that of GoldenGate's host.
+const clockSkew = 5 * time.Minute
+
+// Deadline returns the last time at which the change that failed can have been committed.
+// The zone stands in for the text's, where that has none.
+func Deadline(a *report.Abend, zone *time.Location) trail.Timestamp {
+	failed, err := time.ParseInLocation(time.DateTime, a.Time, cmp.Or(a.Zone, zone))
+	if err != nil {
+		return math.MaxInt64
 	}
-	return nil
+	return trail.TimestampOf(failed.Add(clockSkew))
+}
+
+func committedLater(c *Candidate) error {
+	return fmt.Errorf("the change at %s was committed after the failure, so a clock is wrong or this is another trail", c.Position)
 }
 
 // readerAt returns a reader at a position of the text.

@@ -189,7 +189,7 @@ func TestAMissingFileLeavesDoubt(t *testing.T) {
 	if got := s.summary(d); err != nil || got != "update1: update1<insert1? update2<delete2! delete3<move3!" {
 		t.Error(got, err)
 	}
-	if d, err := s.run(report.Abend{Clues: report.Clues{Cause: report.ColumnIndex, Table: "S.ORDERS", Limit: 2}}); err != nil || d.Doubt == nil || d.Count != 1 {
+	if d, err := s.run(report.Abend{Clues: report.Clues{Cause: report.ColumnIndex, Table: "S.ORDERS", Limit: 2}}); err != nil || d.Doubt() == nil || d.Count != 1 {
 		t.Errorf("%+v, %v", d, err)
 	}
 }

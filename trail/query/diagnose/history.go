@@ -18,8 +18,6 @@ type History struct {
 	// Key is the columns of Schema by which the row was looked for.
 	Key    row.Row
 	Schema *row.Schema
-	// KeepsKey says that the candidate is an update which leaves the key as it is.
-	KeepsKey bool
 	// Unknown says why the row cannot be looked for, or is nil.
 	Unknown error
 	// Last is the last earlier change to the row, or nil if the trail has none.
@@ -28,6 +26,8 @@ type History struct {
 	Doubt *Earlier
 
 	id rowID
+	// keepsKey marks an update that can clash only with another row, on another unique index.
+	keepsKey bool
 }
 
 var errNoRow = errors.New("the change is not of one row")
@@ -50,15 +50,13 @@ type Earlier struct {
 
 // Explains reports whether the trail itself leaves the row in the state that gives the error.
 func (h *History) Explains(cause report.Cause) bool {
-	if h == nil || h.Last == nil || h.MeetsOtherRow(cause) {
+	if h == nil || h.Last == nil {
 		return false
 	}
-	return h.Last.Exists == (cause == report.DuplicateRow)
-}
-
-// MeetsOtherRow reports whether the duplicate must be on another unique index than the key.
-func (h *History) MeetsOtherRow(cause report.Cause) bool {
-	return h != nil && h.KeepsKey && cause == report.DuplicateRow
+	if cause == report.DuplicateRow {
+		return h.Last.Exists && !h.keepsKey
+	}
+	return !h.Last.Exists
 }
 
 // isKnown reports whether older files can add nothing to a candidate's history.
@@ -104,7 +102,7 @@ func (j *job) readKeys(ctx context.Context) error {
 			return err
 		}
 		e := events.Read(rec.Change())
-		h := &History{Table: e.Table, Schema: e.Schema, KeepsKey: e.Effect == row.Updates, Unknown: e.Fault}
+		h := &History{Table: e.Table, Schema: e.Schema, keepsKey: e.Effect == row.Updates, Unknown: e.Fault}
 		c.History = h
 		if e.Schema == nil && h.Unknown == nil {
 			h.Unknown = errNoRow

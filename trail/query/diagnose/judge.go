@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -16,7 +17,9 @@ import (
 type match uint8
 
 const (
-	columnNamed match = 1 << iota // a message mentions a column of its table
+	sameKey     match = 1 << iota // nothing says that the discarded row has another key
+	inTime                        // it was not committed after the failure
+	columnNamed                   // a message mentions a column of its table
 	tableNamed                    // or its table
 	sameVerb                      // it is the operation of the SQL that failed
 	givesError                    // it is of a kind that gives the error
@@ -27,9 +30,10 @@ const (
 // judge holds changes against the clues. It belongs to one goroutine.
 type judge struct {
 	*report.Abend
-	decoder *row.Decoder
-	decoded row.Change
-	tables  trail.TableCache[tableMatch]
+	deadline trail.Timestamp
+	decoder  *row.Decoder
+	decoded  row.Change
+	tables   trail.TableCache[tableMatch]
 }
 
 // tableMatch is what holds for all changes of a table.
@@ -42,7 +46,9 @@ type tableMatch struct {
 }
 
 func (j *job) newJudge() *judge {
-	return &judge{Abend: j.Abend, decoder: row.NewDecoder(j.settings)}
+	// No true candidate may be lost, so an unknown zone counts as the one in which the failure is latest.
+	furthestWest := time.FixedZone("", -12*60*60)
+	return &judge{Abend: j.Abend, deadline: Deadline(j.Abend, furthestWest), decoder: row.NewDecoder(j.settings)}
 }
 
 func (j *judge) table(rec *trail.Record) tableMatch {
@@ -102,6 +108,12 @@ func (j *judge) match(change trail.Change) match {
 	}
 	if j.hasVerb(change) {
 		m |= sameVerb
+	}
+	if change.Transaction().Time <= j.deadline {
+		m |= inTime
+	}
+	if !j.hasOtherKey(change) {
+		m |= sameKey
 	}
 	return m
 }
@@ -188,15 +200,15 @@ func (j *judge) isReported(length int) bool {
 	return length > 0 && slices.Contains([]int{0, 2, 4}, j.Found-length)
 }
 
-// otherKey returns a column of the key in which a change differs from the discarded row, or "".
+// hasOtherKey reports whether a change differs from the discarded row in a column of its key.
 // Only numbers and text are compared, as a discard file has its own forms for the rest.
-func (j *judge) otherKey(change trail.Change) string {
+func (j *judge) hasOtherKey(change trail.Change) bool {
 	if len(j.Values) == 0 {
-		return ""
+		return false
 	}
 	j.decoder.Decode(change, &j.decoded)
 	if j.decoded.Schema == nil {
-		return ""
+		return false
 	}
 	for _, cell := range j.decoded.Key(nil) {
 		column := j.decoded.Schema.Columns[cell.Index].Name
@@ -208,10 +220,10 @@ func (j *judge) otherKey(change trail.Change) string {
 		}
 		isComparable := cell.Kind == row.Number || cell.Kind == row.Text
 		if isComparable && slices.ContainsFunc(j.Values, isGiven) && !slices.ContainsFunc(j.Values, agrees) {
-			return column
+			return true
 		}
 	}
-	return ""
+	return false
 }
 
 func (j *judge) candidate(change trail.Change) *Candidate {

@@ -73,15 +73,21 @@ func (j *job) startSearch(ctx context.Context, cursor trail.Cursor) (trail.Curso
 
 func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	var all finds
+	deadline := j.newJudge().deadline
 	scan := trail.Scan{Trail: j.trail, From: from, Need: trail.NeedOutcomes}
 	_, err := trail.Read(ctx, scan, j.newSearcher, func(c *trail.Chunk, found *finds) error {
 		all.first = cmp.Or(all.first, found.first)
 		all.noColumn = cmp.Or(all.noColumn, found.noColumn)
 		if found.exact != nil {
-			all.exact = found.exact
+			// A change from after the failure does not take the place of one from before it.
+			if found.exact.Transaction.Time <= deadline || all.first.Transaction.Time > deadline {
+				all.exact = found.exact
+			}
 			return trail.ErrStop
 		}
-		j.Doubt = cmp.Or(j.Doubt, c.Damage)
+		if c.Damage != nil && j.doubt == nil {
+			j.doubt = fmt.Errorf("damage may hide it: %w", c.Damage)
+		}
 		return nil
 	})
 	if err != nil {
@@ -94,8 +100,11 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	if best == nil {
 		return nil
 	}
-	if err := j.checkTime(best.Transaction); err != nil {
-		return err
+	switch {
+	case best.Transaction.Time > deadline:
+		j.doubt = committedLater(best)
+	case all.exact == nil && j.Cause == report.DDL:
+		j.doubt = errors.New("no DDL is on an object that the message names")
 	}
 	if best.Position != all.first.Position {
 		j.Search.PassedOver = &all.first.Position
