@@ -81,8 +81,13 @@ func writeSent(t *testing.T, random *rand.Rand, dir string, seqno int, sent []se
 	b := trailtest.NewBuilder(trailtest.Forms()[1+random.IntN(2)], seqno)
 	var csns []int
 	nextFile := func(closed bool) {
-		if closed && slices.IsSorted(csns) {
+		if closed {
 			b.Roll()
+		}
+		if !slices.IsSorted(csns) { // its first and last are no bounds
+			header := format.ParseHeader(b.Bytes)
+			header.Unset(format.KeyLastCSN)
+			copy(b.Bytes, header.Bytes())
 		}
 		b.Save(t, dir)
 		b, csns = trailtest.NewBuilder(b.Form, b.Seqno+1), nil

@@ -28,13 +28,12 @@ type Chunk struct {
 	file    *File
 	catalog catalog
 
-	untested     []untested
-	failure      error // of the selection's test, on Records[failedAt]
-	failedAt     int
-	abandoned    int64          // selected changes
-	suspects     []*Transaction // see order.go
-	transactions []Transaction
-	held         []*source.Source
+	untested  []untested
+	failure   error // of the selection's test, on Records[failedAt]
+	failedAt  int
+	abandoned int64          // selected changes
+	suspects  []*Transaction // see order.go
+	held      []*source.Source
 }
 
 // Part is what a chunk holds of one transaction.
@@ -126,11 +125,8 @@ func mark(records []Record, flag recordFlags) {
 
 // findParts gives each change its transaction and its other half.
 func (c *Chunk) findParts(pairs *pairer) {
-	// There is room for a transaction to each record, as records point into it and it must not move.
 	all := c.all
-	c.transactions = slices.Grow(c.transactions[:0], len(all)+1)[:len(all)+1]
-	c.Parts = slices.Grow(c.Parts, len(all))
-	f := follower{tx: &c.transactions[0], open: c.edges.head != nil}
+	f := follower{tx: c.nextPart().Transaction, open: c.edges.head != nil}
 	if f.open {
 		*f.tx = *c.edges.head
 	}
@@ -143,11 +139,9 @@ func (c *Chunk) findParts(pairs *pairer) {
 			at++
 			continue
 		}
-		n := len(c.Parts)
-		c.Parts = c.Parts[:n+1]
-		part := &c.Parts[n] // filled in place, which is faster than appending one
-		f.tx = &c.transactions[n]
-		part.Transaction, part.Opens = f.tx, !f.open
+		part := c.nextPart()
+		c.Parts = c.Parts[:len(c.Parts)+1]
+		f.tx, part.Opens = part.Transaction, !f.open
 		if !f.open {
 			f.start(first)
 		}
@@ -170,6 +164,24 @@ func (c *Chunk) findParts(pairs *pairer) {
 	}
 	if outcome := c.edges.headOutcome; outcome != nil && !first.Opens {
 		*first.Transaction = *outcome
+	}
+}
+
+// nextPart returns the place after the last part. It has a Transaction, which is used again from chunk to chunk.
+func (c *Chunk) nextPart() *Part {
+	n := len(c.Parts)
+	if n == cap(c.Parts) {
+		c.addRoomForParts()
+	}
+	return &c.Parts[:n+1][n]
+}
+
+func (c *Chunk) addRoomForParts() {
+	c.Parts = slices.Grow(c.Parts, 64)
+	room := c.Parts[len(c.Parts):cap(c.Parts)]
+	transactions := make([]Transaction, len(room))
+	for i := range room {
+		room[i].Transaction = &transactions[i]
 	}
 }
 

@@ -62,10 +62,15 @@ func (t *Trail) Members() []Member {
 	return members
 }
 
+// startOf returns the first n bytes of a file as if they were all.
+func startOf(path string, seqno int, n int64) *File {
+	data := source.Shared.ReadStart(path, int(n))
+	return &File{Path: path, Seqno: seqno, data: data, Header: format.ParseHeader(data)}
+}
+
 // Head looks at the first n bytes of a file, and unpacks no more than those.
 func (m Member) Head(ctx context.Context, n int64) (FileEnd, error) {
-	f := &File{Path: m.Path, Seqno: m.Seqno, data: source.Shared.ReadStart(m.Path, int(n))}
-	f.Header = format.ParseHeader(f.data)
+	f := startOf(m.Path, m.Seqno, n)
 	seen := FileEnd{Header: f.Header, Whole: f.Size() < n, Bytes: f.Size()}
 	p := &progress{ctx: ctx}
 	if err := f.detectOrder(p); err != nil {

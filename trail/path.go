@@ -55,4 +55,7 @@ func CheckPlainName(path string) error {
 func IsTrail(path string) bool { return source.IsTrail(path) }
 
 // ReadHeader returns the header of the file at path, or nil if none can be read.
-func ReadHeader(path string) *format.Header { return source.ReadHeader(path) }
+func ReadHeader(path string) *format.Header {
+	h, _ := source.ReadHeader(path)
+	return h
+}

@@ -30,6 +30,8 @@ type byteRange struct {
 
 // frame finds a run of good records that start in the range.
 func (b *byteRange) frame() {
+	const shortRecord = 256 // four cache lines
+	b.buffer = slices.Grow(b.buffer[:0], headroom+int(b.to-b.from)/shortRecord)
 	b.clear()
 	for at := b.from; at < b.to; {
 		start, order := frame.Guess(b.source.Data, at, b.to)
@@ -40,7 +42,6 @@ func (b *byteRange) frame() {
 			break
 		}
 	}
-	const shortRecord = 256 // four cache lines
 	b.isDense = int64(len(b.buffer)-headroom)*shortRecord > b.to-b.from
 }
 
@@ -53,9 +54,7 @@ func (b *byteRange) clear() {
 func (b *byteRange) frameFrom(at int64, order format.ByteOrder) (end int64) {
 	b.ahead = frame.Prefetcher{}
 	for {
-		if len(b.buffer) == cap(b.buffer) {
-			b.buffer = slices.Grow(b.buffer, len(b.buffer))
-		}
+		b.buffer = slices.Grow(b.buffer, 1)
 		n, end := b.fill(b.buffer[len(b.buffer):cap(b.buffer)], at, order)
 		b.buffer = b.buffer[:len(b.buffer)+n]
 		if len(b.buffer) < cap(b.buffer) {

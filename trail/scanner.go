@@ -60,7 +60,7 @@ type Scanner[R any] struct {
 
 	queue   chan chan *slot[R] // the results of each turn, in order
 	results chan *slot[R]      // of the turn that Next is at
-	slots   []*slot[R]
+	workers []*worker[R]
 	current *slot[R]
 	err     error
 
@@ -90,6 +90,7 @@ type slot[R any] struct {
 type worker[R any] struct {
 	work   Work[R]
 	test   Test // nil where all is selected
+	slots  []*slot[R]
 	free   chan *slot[R]
 	framed byteRange
 	names  nameCache
@@ -126,12 +127,17 @@ func (s *Scanner[R]) newWorker(work Work[R]) *worker[R] {
 	if s.scan.selection.Narrows() {
 		w.test = s.scan.selection.NewTest()
 	}
-	for range slotsPerWorker {
-		sl := &slot[R]{free: w.free}
-		s.slots = append(s.slots, sl)
-		w.free <- sl
-	}
+	s.workers = append(s.workers, w)
 	return w
+}
+
+// takeSlot makes a new one only if none is free, as fresh memory is most of what a short scan costs.
+func (w *worker[R]) takeSlot(ctx context.Context) (*slot[R], bool) {
+	if len(w.free) == 0 && len(w.slots) < slotsPerWorker {
+		w.slots = append(w.slots, &slot[R]{free: w.free})
+		return w.slots[len(w.slots)-1], true
+	}
+	return receive(ctx, w.free)
 }
 
 // prepare sets up the stitcher and the planner.
@@ -151,7 +157,8 @@ func (s *Scanner[R]) prepare() error {
 	if err := asked.series.Refresh(); err != nil {
 		return err
 	}
-	passed := selection.passedOver(from.Seqno)
+	selection.Trail, selection.From = asked, from // a caller may have set them in the scan
+	passed := selection.passedOver()
 	if !passed.isEmpty() {
 		s.scan.Need = max(s.scan.Need, NeedChanges) // only whole transactions are passed over
 	}
@@ -225,7 +232,7 @@ func (s *Scanner[R]) takeTurn(w *worker[R]) bool {
 		}
 	}
 	for {
-		sl, ok := receive(s.ctx, w.free)
+		sl, ok := w.takeSlot(s.ctx)
 		if !ok {
 			return false
 		}
@@ -374,8 +381,10 @@ func (s *Scanner[R]) Coverage() Coverage {
 func (s *Scanner[R]) Close() {
 	s.cancel()
 	s.running.Wait()
-	for _, sl := range s.slots {
-		sl.chunk.release()
+	for _, w := range s.workers {
+		for _, sl := range w.slots {
+			sl.chunk.release()
+		}
 	}
 	s.planner.close()
 	if st := s.stitcher; st != nil {

@@ -1,8 +1,12 @@
 package trail
 
 import (
+	"io"
 	"math"
-	"slices"
+	"os"
+	"runtime"
+	"sort"
+	"sync"
 	"time"
 
 	"logdump/trail/format"
@@ -16,7 +20,7 @@ import (
 // start in the file, and VERIFY checks that it does. Where the selection takes nothing
 // within those bounds, the scan passes over these transactions. It never passes over a
 // part of one: what goes on from a file that is read is read to its end, and what goes
-// on into such a file is read from its start. A job thus sees a trail with fewer
+// on from one that is passed over is passed over to its end. A job thus sees a trail with fewer
 // transactions, none of which it would have selected.
 
 // Reach says how much of a trail a scan reads besides what is selected.
@@ -52,20 +56,69 @@ func (b Bounds) onward() Bounds {
 	return Bounds{FirstCSN: b.LastCSN, Earliest: b.Latest - ClockSlack, Latest: math.MaxInt64}
 }
 
-// BoundsOnDisk returns what a file's header gives, if all four are set and in order.
-// The header of a file which has grown since it was closed is not trusted.
-func BoundsOnDisk(path string) (b Bounds, ok bool) {
-	const largeHeader = 8 << 10 // a file with a larger one is read
-	h := format.ParseHeader(source.Shared.ReadStart(path, largeHeader))
-	if size, closed := h.FileSize(); closed && source.Suffix(path) == "" && size != source.Shared.Size(path) {
-		return Bounds{}, false
+// outline is what a file's header says of it.
+type outline struct {
+	Bounds
+	hasBounds, isClosed bool
+	// These tell whether the file is still the same.
+	size     int64
+	modified time.Time
+}
+
+// closedOutlines keeps outlines by path, as a question asks several times for each.
+var closedOutlines sync.Map
+
+func outlineOf(path string) *outline {
+	if kept, ok := closedOutlines.Load(path); ok {
+		o := kept.(*outline)
+		if info, err := os.Stat(path); err == nil && info.Size() == o.size && info.ModTime().Equal(o.modified) {
+			return o
+		}
 	}
+	h, info := source.ReadHeader(path)
 	firstCSN, _ := h.Field(format.KeyFirstCSN).Text()
 	lastCSN, _ := h.Field(format.KeyLastCSN).Text()
 	first, _ := h.Field(format.KeyFirstIOTime).Number()
 	last, _ := h.Field(format.KeyLastIOTime).Number()
-	b = Bounds{format.ParseCSN(firstCSN), format.ParseCSN(lastCSN), Timestamp(first) - ClockSlack, Timestamp(last) + ClockSlack}
-	return b, first > 0 && first <= last && b.isInOrder()
+	stated, isClosed := h.FileSize()
+	o := &outline{isClosed: isClosed}
+	o.Bounds = Bounds{format.ParseCSN(firstCSN), format.ParseCSN(lastCSN), Timestamp(first) - ClockSlack, Timestamp(last) + ClockSlack}
+	o.hasBounds = first > 0 && first <= last && o.isInOrder()
+	if !isClosed {
+		return o
+	}
+	if info != nil {
+		o.size, o.modified = info.Size(), info.ModTime()
+		defer closedOutlines.Store(path, o)
+	}
+	if stated != o.size && source.Suffix(path) == "" && stated != source.Shared.Size(path) {
+		o.hasBounds = false
+	}
+	return o
+}
+
+// outlinesOf reads the headers on all cores, as each mostly waits for the system.
+func outlinesOf(files []source.Member) []*outline {
+	const leastShare = 16
+	outlines := make([]*outline, len(files))
+	share := max(len(files)/runtime.GOMAXPROCS(0)+1, leastShare)
+	var reading sync.WaitGroup
+	for start := 0; start < len(files); start += share {
+		reading.Go(func() {
+			for i := start; i < min(start+share, len(files)); i++ {
+				outlines[i] = outlineOf(files[i].Path)
+			}
+		})
+	}
+	reading.Wait()
+	return outlines
+}
+
+// BoundsOnDisk returns what a file's header gives, if all four are set and in order.
+// The header of a file which has another size than when it was closed is not trusted.
+func BoundsOnDisk(path string) (b Bounds, ok bool) {
+	o := outlineOf(path)
+	return o.Bounds, o.hasBounds
 }
 
 func (s Selection) mayTake(b Bounds) bool {
@@ -87,52 +140,47 @@ func (s Selection) asksForBounds() bool {
 type passedFiles struct {
 	seqnos map[int]bool
 	files  []source.Member // all that the scan was asked for
-	// resumed is the start of the transaction that goes on into a file that is read.
-	resumed Position
 }
 
 func (p *passedFiles) isEmpty() bool            { return len(p.seqnos) == 0 }
 func (p *passedFiles) has(m source.Member) bool { return p.seqnos[m.Seqno] }
 
 // holds reports whether rec begins a transaction that is to be passed over.
-func (p *passedFiles) holds(rec *Record) bool {
-	return rec.Begins() && p.seqnos[rec.Seqno] && rec.Position != p.resumed
+func (p *passedFiles) holds(rec *Record) bool { return rec.Begins() && p.seqnos[rec.Seqno] }
+
+// files returns those from the selection's start on, and with toEnd only up to its end.
+func (s Selection) files(toEnd bool) []source.Member {
+	place, err := s.Trail.series.Place(s.From.Seqno)
+	if err != nil {
+		return nil // the scan says why
+	}
+	files := s.Trail.series.Clone().Files[place:]
+	if !toEnd || s.Until == nil {
+		return files
+	}
+	return files[:sort.Search(len(files), func(i int) bool { return s.Trail.Compare(Position{Seqno: files[i].Seqno}, *s.Until) > 0 })]
 }
 
-// passedOver looks at the headers of the files from that one on.
-func (s Selection) passedOver(from int) passedFiles {
+// passedOver looks at the headers of the selection's files.
+func (s Selection) passedOver() passedFiles {
 	if s.Reach == Everything || !s.asksForBounds() {
 		return passedFiles{}
 	}
-	place, err := s.Trail.series.Place(from)
-	if err != nil {
-		return passedFiles{} // the scan says why
-	}
-	p := passedFiles{seqnos: map[int]bool{}, files: s.Trail.series.Clone().Files[place:]}
-	if s.Reach == Window && s.Until != nil {
-		p.files = slices.DeleteFunc(slices.Clone(p.files), func(m source.Member) bool {
-			return s.Trail.Compare(Position{Seqno: m.Seqno}, *s.Until) > 0
-		})
-	}
-	bounds := make([]Bounds, len(p.files))
-	outside := make([]bool, len(p.files))
-	for i, m := range p.files {
-		var known bool
-		bounds[i], known = BoundsOnDisk(m.Path)
-		outside[i] = known && !s.mayTake(bounds[i])
-	}
+	p := passedFiles{seqnos: map[int]bool{}, files: s.files(s.Reach == Window)}
+	outlines := outlinesOf(p.files)
 	// Missing files are taken to lie between their neighbours. If they could hold
 	// a part of the answer, both neighbours are read, so that the walk meets the gap.
 	hidesAnswer := func(i int) bool {
 		if i == 0 || i == len(p.files) || gap(p.files[i-1], p.files[i]) == nil {
 			return false
 		}
-		between := Bounds{bounds[i-1].FirstCSN, bounds[i].LastCSN, bounds[i-1].Earliest, bounds[i].Latest}
-		return !between.isInOrder() || s.mayTake(between)
+		between := Bounds{outlines[i-1].FirstCSN, outlines[i].LastCSN, outlines[i-1].Earliest, outlines[i].Latest}
+		return !outlines[i-1].hasBounds || !outlines[i].hasBounds || !between.isInOrder() || s.mayTake(between)
 	}
 	for i, m := range p.files {
+		isOutside := outlines[i].hasBounds && !s.mayTake(outlines[i].Bounds)
 		switch {
-		case outside[i] && !hidesAnswer(i) && !hidesAnswer(i+1):
+		case isOutside && !hidesAnswer(i) && !hidesAnswer(i+1):
 			p.seqnos[m.Seqno] = true
 		case s.Reach == Onward:
 			return p
@@ -144,7 +192,7 @@ func (s Selection) passedOver(from int) passedFiles {
 // FirstToRead returns the start of the first file that may hold something of the selection, or else of the last file.
 func (s Selection) FirstToRead() Cursor {
 	s.Reach = Onward
-	passed := s.passedOver(s.From.Seqno)
+	passed := s.passedOver()
 	if passed.isEmpty() {
 		return s.From
 	}
@@ -152,7 +200,7 @@ func (s Selection) FirstToRead() Cursor {
 }
 
 // passOver ends the chunk before the first transaction of a file that is passed
-// over, and moves to the first one that has a change in a file that is read.
+// over, and moves to the next file that is read.
 func (s *stitcher) passOver(c *Chunk, first *Record) error {
 	at := first.Position
 	s.collect(c)
@@ -162,18 +210,33 @@ func (s *stitcher) passOver(c *Chunk, first *Record) error {
 	}
 	for _, m := range s.passed.files {
 		if next := (Position{Seqno: m.Seqno}); !s.passed.has(m) && s.reader.trail.Compare(next, at) > 0 {
-			return s.resumeAt(next)
+			s.reader.Seek(Between(next))
+			return s.reader.skipRestOfTransaction()
 		}
 	}
 	s.finished = true
 	return nil
 }
 
-func (s *stitcher) resumeAt(file Position) error {
-	s.reader.Seek(Between(file))
-	err := s.reader.seekWholeTransaction()
-	s.passed.resumed = s.position()
-	return err
+// skipRestOfTransaction moves past the changes that go on from before the cursor. It stops in front of any damage.
+func (r *Reader) skipRestOfTransaction() error {
+	after := r.cursor
+	defer func() { r.Seek(after) }()
+	for {
+		rec, err := r.Next()
+		if err == io.EOF || AsDamage(err) != nil {
+			return nil
+		}
+		if err != nil || rec.Begins() || rec.Type == RestartAbend {
+			return err
+		}
+		if rec.IsChange() {
+			after = r.cursor.After()
+		}
+		if rec.Ends() {
+			return nil
+		}
+	}
 }
 
 // stopAtUntil ends the scan once its chunks have passed the end of the stretch, and no transaction from before that is open.

@@ -8,7 +8,18 @@ import (
 )
 
 // Open opens a file for reading. Others can still write, rename and delete it.
-func Open(path string) (*os.File, error) { return os.Open(path) }
+// Unlike os.Open, it does not try to set the file up for polling, which takes longer than reading a trail's header.
+func Open(path string) (*os.File, error) {
+	for {
+		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+		if err == nil {
+			return os.NewFile(uintptr(fd), path), nil
+		}
+		if err != syscall.EINTR {
+			return nil, &os.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+}
 
 // Create makes a file that only its owner can read. It fails if there is one.
 func Create(path string) (*os.File, error) {

@@ -40,7 +40,15 @@ func (q *Question) narrow(a Asking) error {
 		return err
 	}
 	q.describe(a, transaction)
-	return q.applyLast(a)
+	end := q.Selections[0].Until
+	if err := q.applyLast(a); err != nil {
+		return err
+	}
+	for _, s := range q.Selections {
+		s.Until = end // LAST asks for what is still to come, too
+		q.RemarkOnMissingNext(s)
+	}
+	return nil
 }
 
 func reachOf(kind Kind) trail.Reach {

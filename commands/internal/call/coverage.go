@@ -82,7 +82,6 @@ func (q *Question) remarkOnFiles(meansSeries bool) {
 		if q.Program.ReachesPurged(q.Ctx, s) {
 			q.Remark("%s", purgedText(s.Trail))
 		}
-		q.RemarkOnMissingNext(s)
 		if meansSeries {
 			q.RemarkOnOtherFiles(s.Trail)
 		}
@@ -103,6 +102,10 @@ func (q *Question) remarkOnFiles(meansSeries bool) {
 func (c *Call) RemarkOnMissingNext(s trail.Selection) {
 	missing := s.MissingNext()
 	if missing == nil {
+		return
+	}
+	if missing.IsEarlyCopy {
+		c.Remark("%s", missing)
 		return
 	}
 	since := ""

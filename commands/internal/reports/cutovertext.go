@@ -224,6 +224,8 @@ func obstacleWords(o cutover.Obstacle, furthest *cutover.Standing) string {
 		return fmt.Sprintf("The CSN goes back at %s, so that transaction may have come before, in a purged file. %s", o.At, passIt)
 	case cutover.Damaged:
 		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: damage lies between.", s.Name, furthest.Checkpoint)
+	case cutover.EarlyCopy:
+		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: file %d seems to be an early copy.", s.Name, furthest.Checkpoint, o.At.Seqno)
 	case cutover.MayLag:
 		return fmt.Sprintf("Cannot tell whether %s applies %s on the way to %s, where %s stands.", s.Name, text.Count(o.Changes, "change"), furthest.Checkpoint, furthest.Name)
 	}

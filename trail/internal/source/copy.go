@@ -46,7 +46,7 @@ func (s *Source) copyFile(ctx context.Context, file *os.File, to *spool) error {
 	if to.file != nil && !to.resume(file) {
 		to.discard()
 	}
-	likely := likelySize(file, s.Info.Size())
+	likely, _ := likelySize(file, s.Info.Size())
 	to.expect(likely)
 	return s.fill(ctx, io.NewSectionReader(file, to.size, s.Info.Size()-to.size), int(min(likely, bufferSize)), to)
 }

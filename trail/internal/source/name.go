@@ -46,7 +46,8 @@ func MemberAt(path string) Member {
 }
 
 func headerSeqno(path string) (int, bool) {
-	seqno, ok := ReadHeader(path).Field(format.KeySeqno).Number()
+	h, _ := ReadHeader(path)
+	seqno, ok := h.Field(format.KeySeqno).Number()
 	return max(int(seqno), 0), ok
 }
 
@@ -134,21 +135,41 @@ func (m Member) MissingBefore(later Member) (first Member, missing int) {
 	return first, missing
 }
 
-// HasRenamedSuccessor reports whether the folder has a later file with something added to its name, as aa000012.part.
-func (m Member) HasRenamedSuccessor() bool {
+// Strays looks for files that are not read, as something is added to their names: a later one, such as
+// aa000013.part, and another form of m that may hold more than m does, such as aa000012.gz.
+func (m Member) Strays() (hasLater, hasLonger bool) {
 	if !m.Numbered() {
-		return false
+		return false, false
 	}
-	entries, _ := os.ReadDir(filepath.Dir(m.Path)) // the series was just found there
-	own := filepath.Base(PlainName(m.Path))
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		name := entry.Name()
-		if len(name) <= len(own) || name[len(own)] != '.' {
-			return false
+	dir, own := filepath.Split(PlainName(m.Path))
+	names, _ := namesIn(dir) // the series was just found there
+	for _, name := range names {
+		if len(name) <= len(own) || name[len(own)] != '.' || dir+name == m.Path {
+			continue
 		}
 		other := withDigits(name[:len(own)], m.digits)
-		return other.Seqno > m.Seqno && strings.HasPrefix(own, other.Prefix())
-	})
+		if !other.Numbered() || !strings.HasPrefix(own, other.Prefix()) {
+			continue
+		}
+		hasLater = hasLater || other.Seqno > m.Seqno
+		if other.Seqno == m.Seqno {
+			peek(dir+name, func(file *os.File, onDisk int64) {
+				size, isStated := likelySize(file, onDisk)
+				hasLonger = hasLonger || !isStated || size > Shared.Size(m.Path)
+			})
+		}
+	}
+	return hasLater, hasLonger
+}
+
+// namesIn lists a folder in no order, which is quicker than os.ReadDir.
+func namesIn(folder string) ([]string, error) {
+	dir, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = dir.Close() }() // it was only read
+	return dir.Readdirnames(0)
 }
 
 // InSeries reports whether path is named like a file of a series that exists.
@@ -175,6 +196,9 @@ func PlainName(path string) string { return path[:len(path)-len(Suffix(path))] }
 // rank orders the forms of one file. The lowest is the one to read.
 func rank(path string) int {
 	extension := filepath.Ext(path)
+	if extension == "" {
+		return 0
+	}
 	return max(slices.IndexFunc(suffixes, func(suffix string) bool { return strings.EqualFold(suffix, extension) }), 0)
 }
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/klauspost/compress/zstd"
@@ -36,9 +37,18 @@ func IsTrail(path string) bool {
 	return hasRecord || format.ParseHeader(start) != nil
 }
 
-// ReadHeader returns the header of the file at path, or nil if none can be read.
-func ReadHeader(path string) *format.Header {
-	return format.ParseHeader(Shared.ReadStart(path, frame.MaxRecord))
+// ReadHeader returns the header of the file at path, or nil if none can be read. Info is nil for a pipe.
+func ReadHeader(path string) (h *format.Header, info fs.FileInfo) {
+	// A question may read thousands, so the usual case takes one small read.
+	info = peek(path, func(file *os.File, _ int64) {
+		var start [2 << 10]byte
+		n, _ := file.ReadAt(start[:], 0) // a short read is judged by what it holds
+		h = format.ParseHeader(start[:n])
+	})
+	if h == nil {
+		h = format.ParseHeader(Shared.ReadStart(path, frame.MaxRecord))
+	}
+	return h, info
 }
 
 // prefix is a writer that fails once it is full.
@@ -69,18 +79,18 @@ func (p *Pool) Size(path string) (size int64) {
 		return info.Size()
 	}
 	path, _, _ = Locate(path) // peek passes over one that is gone
-	peek(path, func(file *os.File, onDisk int64) { size = likelySize(file, onDisk) })
+	peek(path, func(file *os.File, onDisk int64) { size, _ = likelySize(file, onDisk) })
 	return size
 }
 
-func likelySize(file *os.File, onDisk int64) int64 {
+func likelySize(file *os.File, onDisk int64) (size int64, isStated bool) {
 	const usualRatio = 8
 	const bestRatio = 1032 // that gzip can reach
 	f := compressionOfFile(file)
 	if !f.isReadable() {
-		return onDisk
+		return onDisk, f == nil
 	}
-	size := statedSize(file)
+	size = statedSize(file)
 	if f.magic == gzipMagic {
 		// It ends in its size, unless it is cut.
 		var last [4]byte
@@ -88,9 +98,9 @@ func likelySize(file *os.File, onDisk int64) int64 {
 		size = int64(binary.LittleEndian.Uint32(last[:]))
 	}
 	if size == 0 || size > bestRatio*onDisk {
-		return usualRatio * onDisk
+		return usualRatio * onDisk, false
 	}
-	return size
+	return size, true
 }
 
 // statedSize returns the size that a zstd file gives at its start, or 0.
@@ -102,14 +112,17 @@ func statedSize(file *os.File) int64 {
 	return int64(min(header.FrameContentSize, 2*maxSize))
 }
 
-// peek calls look unless the file cannot be opened.
-func peek(path string, look func(file *os.File, size int64)) {
+// peek calls look and describes the file, unless it cannot be opened.
+func peek(path string, look func(file *os.File, size int64)) fs.FileInfo {
 	info, err := statRegular(path)
 	if err != nil {
-		return
+		return nil
 	}
-	if file, err := osfile.Open(path); err == nil {
-		look(file, info.Size())
-		_ = file.Close() // it was only read
+	file, err := osfile.Open(path)
+	if err != nil {
+		return nil
 	}
+	look(file, info.Size())
+	_ = file.Close() // it was only read
+	return info
 }

@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -155,10 +154,9 @@ func withPrefix(prefix string) ([]Member, error) {
 	if base == "" {
 		return nil, nil
 	}
-	entries, err := os.ReadDir(dir)
-	var files []Member
-	for _, entry := range entries {
-		name := entry.Name()
+	names, err := namesIn(dir)
+	files := make([]Member, 0, len(names))
+	for _, name := range names {
 		if len(name) < len(base) || !strings.EqualFold(name[:len(base)], base) {
 			continue
 		}
@@ -178,11 +176,11 @@ func withPrefix(prefix string) ([]Member, error) {
 
 // inSequence sorts the files of one series from oldest to newest. Of a file in several forms it keeps one.
 func inSequence(files []Member) ([]Member, error) {
-	slices.SortStableFunc(files, func(a, b Member) int {
+	slices.SortFunc(files, func(a, b Member) int {
 		if a.Seqno != b.Seqno {
 			return cmp.Compare(a.Seqno, b.Seqno)
 		}
-		return cmp.Or(cmp.Compare(a.digits, b.digits), cmp.Compare(rank(a.Path), rank(b.Path)))
+		return cmp.Or(cmp.Compare(a.digits, b.digits), cmp.Compare(rank(a.Path), rank(b.Path)), cmp.Compare(a.Path, b.Path))
 	})
 	files = slices.CompactFunc(files, func(a, b Member) bool {
 		return a.Seqno == b.Seqno && (PlainName(a.Path) == PlainName(b.Path) || osfile.Same(a.Path, b.Path))

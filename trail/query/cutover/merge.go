@@ -22,7 +22,7 @@ type Obstacle struct {
 	Changes, DDL int64
 	// Why is the doubt about its parameters, for MayLag.
 	Why error
-	// At is the transaction that Repeats or MayRepeat.
+	// At is the transaction that Repeats or MayRepeat, or the start of the EarlyCopy.
 	At trail.Position
 }
 
@@ -38,6 +38,7 @@ const (
 	Lags                               // it owes changes
 	MayLag                             // its parameters leave open whether it does
 	Damaged                            // damage lies between it and the furthest
+	EarlyCopy                          // a file between it and the furthest may lack changes
 	Repeats                            // a transaction after its checkpoint came before it too
 	MayRepeat                          // one comes late, so it may have come in a file that is purged
 )
@@ -76,6 +77,10 @@ func (r *Result) obstacles(stretches []*transactions.Pending) (found []Obstacle)
 			found = append(found, Obstacle{Kind: MidTransaction, Reader: s})
 		}
 		found = append(found, lags[s]...)
+		between := trail.Selection{Trail: r.Trail, From: trail.At(s.Checkpoint), Until: &r.Furthest.Checkpoint}
+		if missing := between.MissingNext(); missing != nil && lags[s] == nil {
+			found = append(found, Obstacle{Kind: EarlyCopy, Reader: s, At: trail.Position{Seqno: missing.Seqno}})
+		}
 	}
 	return found
 }

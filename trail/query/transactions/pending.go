@@ -287,7 +287,7 @@ func (m *pendingMerge) moreToCome() error {
 		return fmt.Errorf("%s is still empty", m.trail.Name())
 	}
 	// In this order, a file that appears between the two looks is not missed.
-	if missing := trail.All(m.trail).MissingNext(); missing != nil {
+	if missing := (trail.Selection{Trail: m.trail, From: trail.At(m.stretches[0].From)}).MissingNext(); missing != nil {
 		return fmt.Errorf("%s", missing)
 	}
 	if m.trail.HasLaterFile() {

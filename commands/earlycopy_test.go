@@ -1,0 +1,52 @@
+package commands
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"logdump/trail"
+	"logdump/trail/format"
+	"logdump/trail/trailtest"
+)
+
+// File 1 of the sample runs from 09:58 to 11:08. Here it is copied while its writer stands at RBA 4351, between two transactions.
+func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
+	inCopyOfSamples(t)
+	const first, middle = "dirdat/aa000000000", "dirdat/aa000000001"
+	reopen := func(path string, size int) {
+		header := trail.ReadHeader(path)
+		for _, key := range []format.HeaderKey{format.KeyFileSize, format.KeyLastCSN, format.KeyLastIOTime} {
+			header.Unset(key)
+		}
+		trailtest.WriteFile(t, path, append(header.Bytes(), trailtest.ReadFile(t, path)[header.Size():size]...))
+	}
+	reopen(middle, 4351)
+	const remark = "file number 1 seems to be an early copy"
+	for question, want := range map[string]bool{
+		"tables":                       true,
+		"export json":                  true,
+		"list from 10:30 until 10:40":  true,
+		"list last 300":                true,
+		"list last 3":                  false,
+		"list csn 7400010":             false,
+		"list from 0:0 until 1:4351":   false,
+		"list from 2:0":                false,
+		"cutover RA 1:4351, RB 1:4351": true,
+	} {
+		if out, _ := typed(t, "open dirdat/aa; "+question, false); strings.Contains(strings.Join(strings.Fields(out), " "), remark) != want {
+			t.Errorf("%q: want the remark %v, got\n%.1500s", question, want, out)
+		}
+	}
+	expect(t, "verify dirdat/aa", Success, "No faults in 3 files, but "+remark)
+	expect(t, "open dirdat/aa; cutover RA 1:4351, RB 2:0", Finding, `Cannot tell what RA has yet to apply before 2:0`)
+	expect(t, "open dirdat/aa; pending 2:32682", Success, "Nothing is pending")
+
+	// Where no file is closed, that is the writer's way.
+	info, err := os.Stat(first)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reopen(first, int(info.Size()))
+	expect(t, "verify dirdat/aa", Success, "No faults in 3 files: ")
+}
