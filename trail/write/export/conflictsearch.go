@@ -94,7 +94,7 @@ func (s *searcher) run(ctx context.Context) error {
 		return err
 	}
 	s.series = series
-	if missing := trail.All(series).MissingNext(); missing != nil {
+	if missing := (trail.Selection{Trail: series, From: trail.Between(s.start)}).MissingNext(); missing != nil {
 		s.doubt("%s", missing)
 	}
 	takesAllTheRest := !s.pass.Narrows() && s.Unended+s.Coverage.Abandoned == 0 && series == s.pass.Trail
