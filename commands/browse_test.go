@@ -50,7 +50,7 @@ func TestASearchBeforeAPurgedSeriesFindsNothing(t *testing.T) {
 	writeInserts(t, 2, "S.A", 150)
 	for _, search := range []string{"sfcsn 120", "begin 2026-03-02 08:59"} {
 		expect(t, "open aa; "+search+"; export json", Failure, `may be purged.*EXPORT refuses`)
-		expect(t, "open aa000000002; "+search+"; export json", Success, `Note: the open file starts later.*"ID":150`)
+		expect(t, "open aa000000002; "+search+"; export json", Success, `Note: file 2 starts later.*"ID":150`)
 	}
 	expect(t, "open aa; sfts 2026-03-02 08:59", Success, `may be purged.*Insert`)
 	expect(t, "open aa; sfcsn 150; begin 2026-03-02 09:00; export json", Success, `"ID":150`)

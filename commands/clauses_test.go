@@ -65,7 +65,7 @@ func TestClausesAsPeopleTypeThem(t *testing.T) {
 
 		"from 5432": "!could be a CSN or an RBA", "from rba 5432": "!needs its file", "transaction 09:10": "!takes a position", "transaction 4.32.105": "!WHERE @XID",
 		"table B": "!B could be S.B or T.B", "where @table <> 'B'": "!B could be S.B or T.B", "table A table S.B": "!TABLE is typed twice",
-		"from 09:30 until 09:10": "!enclose nothing", "from csn 3 until csn 2": "!enclose nothing", "where ID = 1,004": "!write numbers without one",
+		"from 09:30 until 09:10": "!enclose nothing", "from csn 3 until csn 2": "!enclose nothing", "where ID = 1,004": "!numbers without commas",
 		"between 09:10 and 09:20": "!the clauses are FROM, UNTIL, TABLE", "from 9 until 10": "!or a time such as 09:30",
 		"from 2026-03-02 until 2026-03-02": "!a date alone is its first instant", "transaction zz000000000:0": "!not a file of the open trail",
 	})

@@ -123,7 +123,7 @@ func TestAMistakeGetsOneLineThatNamesTheWord(t *testing.T) {
 		"count as xml": `"XML"`, "balance 0": `"0" is too small`, "balance limit 5XB": `"5XB"`, "timeoffset mars/base": `"mars/base"`,
 		"pos 999999": `RBA 999999 is beyond the end`, "pos 9:0": `no file with sequence number 9`, "tx 1 2": `"2"`, "ghdr detail": `"detail"`,
 		"timeoffset europe/berlin; begin 2026-10-25 02:30": `occurs twice`, "balance 2 together (a.b)": `"a.b", .* matches no table`,
-		"save f 1 record 9 bytes": `"9" is a second limit`, "filter column ordered = 01-JAN-96": `"01-JAN-96" is not a value of column`,
+		"save f 1 record 9 bytes": `"9" is a second limit`, "filter column ordered = 01-JAN-96": `"01-JAN-96" is not a time`,
 		"balance limit 1kB": `the cluster of 3 tables .* exceeds the limit of 1000`, "balance 2 until 08:00": `no changes to balance`,
 	} {
 		expect(t, "open dirdat/aa\n"+line, Failure, `trail[^\n]*\n(Reading[^\n]*\n|Current[^\n]*\n)*Error: [^\n]*`+want+`[^\n]*\n$`)

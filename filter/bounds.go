@@ -22,14 +22,12 @@ func joinRanges(criteria []Criterion) (joined []Criterion, err error) {
 	last := map[subject]int{} // the place in joined of the last bound
 	for _, c := range criteria {
 		if i, found := last[c.subject()]; found {
-			if lower, upper, ok := ends(joined[i], c); ok {
-				refusal := checkRange(lower, upper)
-				err = cmp.Or(err, refusal)
-				if order, known := compareBounds(lower, upper); known && order <= 0 {
-					joined[i].condition = All(lower.condition, upper.condition)
-					joined[i].comparison = ""
-					continue
-				}
+			refusal := checkRanges([]Criterion{joined[i], c}, compareStretch)
+			err = cmp.Or(err, refusal)
+			if enclose(joined[i], c) {
+				joined[i].condition = All(joined[i].condition, c.condition)
+				joined[i].comparison = ""
+				continue
 			}
 		}
 		if c.comparison.Orders() {
@@ -38,6 +36,15 @@ func joinRanges(criteria []Criterion) (joined []Criterion, err error) {
 		joined = append(joined, c)
 	}
 	return joined, err
+}
+
+func enclose(a, b Criterion) bool {
+	lower, upper, ok := ends(a, b)
+	if !ok {
+		return false
+	}
+	order, known := compareBounds(lower, upper)
+	return known && order <= 0
 }
 
 // strayBound returns a bound on a time or a CSN that stands beside others, but forms a range with none.
@@ -54,15 +61,20 @@ func strayBound(criteria []Criterion) (stray Criterion, found bool) {
 	return stray, false
 }
 
-// eachRange checks each lower bound with each upper bound on its subject. It is for bounds that must all hold.
-func eachRange(criteria []Criterion, check func(lower, upper Criterion) error) error {
+// checkRanges fails if nothing lies between a lower and an upper bound on one subject, as far as compare can order them.
+func checkRanges(criteria []Criterion, compare func(lower, upper Criterion) (order int, known bool)) error {
 	bounds, _ := partition(criteria, func(c Criterion) bool { return c.comparison.Orders() })
 	for i, a := range bounds {
 		for _, b := range bounds[i+1:] {
-			if lower, upper, ok := ends(a, b); ok {
-				if err := check(lower, upper); err != nil {
-					return err
-				}
+			lower, upper, ok := ends(a, b)
+			if !ok {
+				continue
+			}
+			order, known := compare(lower, upper)
+			leavesAnEndOut := lower.comparison == Greater || upper.comparison == Less
+			isEmpty := order > 0 || order == 0 && leavesAnEndOut
+			if known && isEmpty {
+				return fmt.Errorf("%s and %s enclose nothing: the lower comes first, a date alone is its first instant, and a range over midnight needs both dates", lower, upper)
 			}
 		}
 	}
@@ -84,6 +96,16 @@ func (c Criterion) isCSN() bool {
 }
 
 func (c Criterion) boundsStretch() bool { return c.comparison.Orders() && (c.isTime() || c.isCSN()) }
+
+// compareStretch is compareBounds for times and CSNs only.
+func compareStretch(lower, upper Criterion) (order int, known bool) {
+	// A date alone is only its first instant, which nobody means by a range from it to itself.
+	if upper.isTime() && !upper.time.HasClock && lower.time.At == upper.time.At {
+		return 1, true
+	}
+	order, known = compareBounds(lower, upper)
+	return order, known && lower.boundsStretch()
+}
 
 // compareBounds orders two bounds on one subject: as CSNs, or else as the first type that both can be.
 func compareBounds(lower, upper Criterion) (order int, known bool) {
@@ -110,33 +132,4 @@ func compareBounds(lower, upper Criterion) (order int, known bool) {
 		}
 	}
 	return strings.Compare(lower.bound, upper.bound), true
-}
-
-// checkRange refuses times and CSNs that enclose nothing.
-func checkRange(lower, upper Criterion) error {
-	if !lower.boundsStretch() {
-		return nil
-	}
-	order, known := compareBounds(lower, upper)
-	if !known {
-		return nil
-	}
-	// A date alone is only its first instant, which nobody means by a range from it to itself.
-	if upper.isTime() && !upper.time.HasClock && lower.time.At == upper.time.At {
-		order = 1
-	}
-	return refuseEmpty(lower, upper, order)
-}
-
-// refuseEmpty fails if nothing lies between bounds whose values are in that order.
-func refuseEmpty(lower, upper Criterion, order int) error {
-	leavesAnEndOut := lower.comparison == Greater || upper.comparison == Less
-	if order < 0 || order == 0 && !leavesAnEndOut {
-		return nil
-	}
-	advice := "for what lies outside them use WHERE with OR"
-	if upper.isTime() {
-		advice = "the earlier time comes first, a date alone is its first instant, and a range over midnight needs both dates"
-	}
-	return fmt.Errorf("%s and %s enclose nothing: %s", lower, upper, advice)
 }

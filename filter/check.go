@@ -29,22 +29,21 @@ import (
 // ErrNoTable is in the error about a table that must exist.
 var ErrNoTable = errors.New("found no table")
 
-// ColumnError is a column that no table has, or none with a type that suits its test.
-type ColumnError struct {
-	Name   ColumnName
+// Mistake is an error at one place of a condition.
+type Mistake struct {
+	Text string
+	// Offset counts bytes from the start of the text.
+	Offset int
 	Reason string
-	// Unknown says that no table has the name.
-	Unknown bool
 }
 
-func (e *ColumnError) Error() string { return e.Reason }
+func (m *Mistake) Error() string { return m.Reason }
 
-// columnUse is a column that a program tests.
+// columnUse is a column that a program reads, with its test if it has one.
 type columnUse struct {
-	name ColumnName
-	// accepts says why the test cannot be made on a kind of column. Nil accepts all.
-	accepts func(row.Kind) error
-	refusal error // by the first column of that name that the check has met
+	name      ColumnName
+	predicate Predicate
+	refusal   error // by the first column of that name that the check has met
 }
 
 // Check fails if the program has a name that none of the trails has.
@@ -135,7 +134,7 @@ func (c *check) meetColumns(columns []format.Column) {
 	left := c.columns[:0]
 	for _, use := range c.columns {
 		if index := use.name.find(len(columns), func(i int) string { return columns[i].Name }); index >= 0 {
-			err := Predicate{accepts: use.accepts}.Accepts(row.TypeOf(columns[index]).Kind)
+			err := use.predicate.Accepts(row.TypeOf(columns[index]).Kind)
 			if err == nil {
 				continue
 			}
@@ -179,19 +178,20 @@ func (c *check) columnFailure() error {
 		return nil
 	}
 	name, refusal := c.columns[0].name, c.columns[0].refusal
-	failure := &ColumnError{Name: name}
-	switch wrong, ofKind := errors.AsType[notOfKind](refusal); {
-	case ofKind:
-		failure.Reason = wrong.of("column " + name.Text)
+	nearest := text.Nearest(name.Text, slices.Sorted(maps.Keys(c.metColumns)), text.Loosely)
+	reason := fmt.Sprintf("no table has a column %q%s", name.Text, didYouMean(nearest))
+	switch {
 	case refusal != nil:
-		failure.Reason = refusal.Error()
+		reason = fmt.Sprintf("column %s: %v", name.Text, refusal)
 	case len(c.metColumns) == 0:
-		failure.Reason = fmt.Sprintf("cannot look for column %q: the trail defines no table; load a DEFGEN file with SOURCEDEFS first", name.Text)
-	default:
-		nearest := text.Nearest(name.Text, slices.Sorted(maps.Keys(c.metColumns)), text.Loosely)
-		failure.Reason, failure.Unknown = fmt.Sprintf("no table has a column %q%s", name.Text, didYouMean(nearest)), true
+		reason = fmt.Sprintf("cannot look for column %q: the trail defines no table; load a DEFGEN file with SOURCEDEFS first", name.Text)
+	case name.In != "" && strings.HasSuffix(strings.TrimSpace(name.In[:name.At]), "="):
+		reason += fmt.Sprintf(" (text needs single quotes: '%s')", name.Text)
 	}
-	return failure
+	if name.In == "" {
+		return errors.New(reason)
+	}
+	return &Mistake{name.In, name.At, reason}
 }
 
 func didYouMean(nearest string) string {
@@ -203,18 +203,21 @@ func didYouMean(nearest string) string {
 
 // Resolve returns the program with each name that has no schema replaced by the one table of
 // that name in the files which the selections read. It fails if there are several.
+//
+// That takes a pass. For an answer that is only shown, it stops at the first table of each name, and the scan fails at a second.
 func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*Program, error) {
 	bare, _ := partition(p.whole.tables, func(use tableUse) bool { return use.isBare })
 	if len(bare) == 0 {
 		return p, nil
 	}
-	met := map[string]bool{}
+	met, unmet := map[string]bool{}, slices.Clone(bare)
 	for _, s := range selections {
 		err := p.readNames(ctx, s, func(found *names) bool {
 			for _, table := range found.tables {
 				met[table.Name] = true
+				unmet = slices.DeleteFunc(unmet, func(use tableUse) bool { return use.matches(table.Name) })
 			}
-			return true
+			return len(unmet) > 0 || !p.options.OnlyShown
 		})
 		if err != nil {
 			return nil, err
@@ -226,7 +229,7 @@ func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*
 	for _, use := range bare {
 		found, _ := partition(sorted, use.matches)
 		if len(found) > 1 {
-			return nil, fmt.Errorf("%s could be %s; type it with its schema", use.typed, strings.Join(found[:min(len(found), 10)], " or "))
+			return nil, ambiguous(use.typed, found...)
 		}
 		if len(found) == 1 {
 			resolved.tables[use.typed] = found[0]
@@ -304,12 +307,9 @@ func (boundsOnly) NewTest() trail.Test {
 	return func(*trail.Record) (bool, trail.Doubt, error) { return true, "", nil }
 }
 
-// Unmatched is a name that matches no table, with the table that it may be a slip for.
-type Unmatched struct{ Name, Nearest string }
-
-// Unmatched returns the names that match none of the tables which walks have met so far.
+// Unmatched has a remark on each name that matches none of the tables which walks have met so far.
 // That is no fault, as a table may have had no change.
-func (p *Program) Unmatched(trails ...*trail.Trail) (unmatched []Unmatched) {
+func (p *Program) Unmatched(trails ...*trail.Trail) (remarks []string) {
 	const typedByHand = 50 // each name is tried on every table
 	uses := p.whole.tables
 	if len(uses) == 0 || len(uses) > typedByHand {
@@ -324,10 +324,14 @@ func (p *Program) Unmatched(trails ...*trail.Trail) (unmatched []Unmatched) {
 	slices.Sort(names)
 	for _, use := range uses {
 		if !slices.ContainsFunc(names, use.matches) {
-			unmatched = append(unmatched, Unmatched{use.typed, NearestTable(use.typed, names)})
+			remark := "no table that was read matches " + use.typed
+			if nearest := NearestTable(use.typed, names); nearest != "" {
+				remark += " (" + nearest + "?)"
+			}
+			remarks = append(remarks, remark)
 		}
 	}
-	return unmatched
+	return remarks
 }
 
 // NearestTable returns the one of some tables that a typed name may be a slip for, with a schema if that has one.
@@ -340,18 +344,4 @@ func NearestTable(typed string, tables []string) string {
 		}
 	}
 	return text.Nearest(typed, names, text.Loosely)
-}
-
-// MatchesNoTable reports whether the program takes only the tables that it names, and walks have met none of those.
-func (p *Program) MatchesNoTable(t *trail.Trail) bool {
-	if p.include == nil || !p.include.ofTables {
-		return false
-	}
-	if p.include.given(assumption{table: func(tableUse) bool { return false }}) != no {
-		return false
-	}
-	tables := t.Tables()
-	return len(tables) > 0 && !slices.ContainsFunc(tables, func(table *trail.Table) bool {
-		return slices.ContainsFunc(p.include.tables, func(use tableUse) bool { return use.matches(table.Name) })
-	})
 }

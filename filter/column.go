@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
@@ -55,51 +54,46 @@ func ofColumn(t columnTest, comparison Comparison, text string) Criterion {
 // inOneImage joins the criteria on one column: one of the equalities, and all
 // the others. An update from 1 to 20 is thus not between 5 and 10.
 func inOneImage(criteria []Criterion) Condition {
-	predicates := func(criteria []Criterion) (all []Predicate) {
-		for _, c := range criteria {
-			all = append(all, c.column.predicate)
-		}
-		return all
+	if len(criteria) == 1 {
+		return criteria[0].condition
 	}
 	equalities, others := partition(criteria, func(c Criterion) bool { return c.comparison == Equal })
-	terms := predicates(others)
-	if equalities != nil {
-		terms = append(terms, joinPredicates(yes, predicates(equalities)...))
-	}
-	all := joinPredicates(no, terms...)
-	return inEitherImage(criteria[0].column.name, Predicate{bind: all.bind, accepts: func(kind row.Kind) error {
-		if err := all.Accepts(kind); err != nil {
-			return err
+	judge := func(m *matcher, v *value) verdict {
+		result := verdictOf(equalities == nil)
+		for i := range equalities {
+			result = max(result, equalities[i].column.predicate.judge(m, v))
 		}
-		return eachRange(others, func(lower, upper Criterion) error {
-			order, err := row.Compare(lower.column.literal.as[kind], upper.column.literal.as[kind], false)
-			if err != nil || kind == row.Opaque {
-				return nil
+		for i := 0; i < len(others) && result != no; i++ {
+			result = min(result, others[i].column.predicate.judge(m, v))
+		}
+		return result
+	}
+	accepts := func(kind row.Kind) error {
+		for _, c := range criteria {
+			if err := c.column.predicate.Accepts(kind); err != nil {
+				return err
 			}
-			return refuseEmpty(lower, upper, order)
+		}
+		return checkRanges(others, func(lower, upper Criterion) (int, bool) {
+			order, err := row.Compare(lower.column.literal.as[kind], upper.column.literal.as[kind], false)
+			return order, err == nil && kind != row.Opaque
 		})
-	}})
+	}
+	return inEitherImage(criteria[0].column.name, Predicate{accepts, judge})
 }
 
 func inEitherImage(name ColumnName, p Predicate) Condition {
-	return Operand{column: &name}.condition(p.accepts, func(m *matcher) test {
-		c, judge := m.column(name), p.bind(m)
-		v := new(Value)
-		return func(rec *trail.Record) verdict {
-			if result := c.load(rec); result != yes {
-				return result
-			}
-			result, present := no, false
-			for side := Before; side <= After && result != yes; side++ {
-				c.read(side, v)
-				if v.Kind != row.Absent {
-					result, present = max(result, judge(v)), true
-				}
-			}
-			if !present {
-				return m.doubts(leftOut)
-			}
-			return result
+	return onColumn(columnUse{name: name, predicate: p}, func(c *pickedColumn, change *row.Change) verdict {
+		result, hasAfter := no, c.isIn(change.After)
+		if hasAfter {
+			result = p.judge(c.matcher, &c.value)
 		}
+		switch {
+		case result != yes && c.isIn(change.Before):
+			return max(result, p.judge(c.matcher, &c.value))
+		case !hasAfter:
+			return c.doubts(leftOut)
+		}
+		return result
 	})
 }

@@ -29,7 +29,7 @@ func TestColumnReadsAValueAsItsType(t *testing.T) {
 	for criteria, want := range map[string]string{
 		"D = 2026-03-02": "12", "D <> 2026/3/2": "0", "D <= 2026-03-02": "012", "D < 2026-03-02": "0", "D > 2026-03-02": "2",
 		"D = 2026-03-02 9:30": "2", "D >= 2026-03-02; D <= 2026-03-02": "12", "D = *:59": "0", "D >= 2026-03-02; D < 2026-03-02": "enclose nothing",
-		"N = 1,004": "0", "N < 0": "1", "N = -.5; N = 9": "12", "N <> 9; N <> 1004": "1", "N >= 10; N <= 9": "enclose nothing", "N = x": "write numbers in digits",
+		"N = 1,004": "0", "N < 0": "1", "N = -.5; N = 9": "12", "N <> 9; N <> 1004": "1", "N >= 10; N <= 9": "enclose nothing", "N = x": "is not a number",
 		"C = NEW": "0", "C = N?W": "02", "C <> NEW*": "2", "B = 00FF": "0", "B > 0x00": "01", "B = xy": "in hex",
 		"c = 2026-03-02": "0", "c >= 10; c <= 9": "012", "#4 = 9": "2", "#5 = 9": "no table has",
 	} {

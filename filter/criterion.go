@@ -1,5 +1,7 @@
 package filter
 
+import "logdump/trail"
+
 // Kind is the keyword of a criterion.
 type Kind string
 
@@ -104,16 +106,26 @@ func (c Criterion) narrows(other Criterion) bool {
 	return differ && (c.Kind != Column || other.Kind != Column)
 }
 
-// ofChange returns the condition for a whole change. Of an update that is two
-// records, one is enough, and for <> that means that neither is equal.
+// ofChange returns the condition on one record for a whole change. Of an update that is
+// two records, one is enough, and for <> that means that neither is equal.
 func (c Criterion) ofChange() Condition {
-	switch {
-	case !c.ofRecord:
-		return c.condition
-	case c.comparison == NotEqual && c.name == "": // a token stands on one of them
-		return c.condition.onHalves(no)
+	needsBoth := c.comparison == NotEqual && c.name == "" // a token stands on only one of them
+	whole := c.condition
+	whole.need = trail.NeedChanges
+	whole.bind = func(m *matcher) test {
+		t := c.condition.bind(m)
+		return func(rec *trail.Record) verdict {
+			switch change := rec.Change(); {
+			case change.Second == nil:
+				return t(rec)
+			case needsBoth:
+				return min(t(change.Record), t(change.Second))
+			default:
+				return max(t(change.Record), t(change.Second))
+			}
+		}
 	}
-	return c.condition.onHalves(yes)
+	return whole
 }
 
 func (c Criterion) String() string { return string(c.Kind) + " " + c.Text }

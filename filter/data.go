@@ -30,10 +30,10 @@ func (o *Offsets) String() string {
 func Bytes(bytes []byte, within *Offsets) Criterion {
 	return Criterion{
 		Kind: Hex, Text: fmt.Sprintf("(%2d)%s", len(bytes), within), Bytes: bytes, ofRecord: true,
-		condition: Condition{bind: func(m *matcher) test {
+		condition: newCondition(trail.NeedRecords, func(m *matcher) test {
 			f := &finder{needle: needle{{bytes}}, within: within}
 			return func(rec *trail.Record) verdict { return m.searched(rec, f.in(rec)) }
-		}},
+		}),
 	}
 }
 
@@ -78,11 +78,11 @@ func (s TextSearch) Criterion() (Criterion, error) {
 	if s.Listed {
 		c.alternative = byDefault
 	}
-	c.condition.bind = func(m *matcher) test {
+	c.condition = newCondition(trail.NeedRecords, func(m *matcher) test {
 		t := &textTest{TextSearch: s, matcher: m, finders: map[string]*finder{}}
 		t.asTyped = &textForms{finders: []*finder{t.finderOf(asTyped)}}
 		return t.test
-	}
+	})
 	return c, nil
 }
 

@@ -41,10 +41,7 @@ func (f *Filter) Mode(l *List) Mode {
 	return MatchAny
 }
 
-// IsMixed reports whether some criteria are alternatives only because they stand on separate lines.
-func (l *List) IsMixed() bool { return l.mixed() != nil }
-
-// mixed returns two such criteria, or nil.
+// mixed returns two criteria that are alternatives only because they stand on separate lines, or nil.
 func (l *List) mixed() []Criterion {
 	_, others := partition(l.criteria, isColumn)
 	if l.Match == "" && !l.joined && len(others) > 1 {
@@ -58,13 +55,13 @@ func (l *List) mixed() []Criterion {
 func isColumn(c Criterion) bool { return c.Kind == Column }
 
 // included is the rule for INCLUDE.
-func (l *List) included() (Condition, error) {
+func (p *Program) included(l *List) (Condition, error) {
 	switch l.Match {
 	case MatchAny:
-		c, _ := anyCriterion(l.criteria) // MATCH ANY is how to ask for what lies outside a range
+		c, _ := p.anyCriterion(l.criteria) // MATCH ANY is how to ask for what lies outside a range
 		return c, nil
 	case MatchAll:
-		return allCriteria(l.criteria, inInclude)
+		return p.allCriteria(l.criteria, inInclude)
 	}
 	columns, others := partition(l.criteria, isColumn)
 	var terms []Condition
@@ -74,40 +71,40 @@ func (l *List) included() (Condition, error) {
 	if others == nil {
 		return All(terms...), nil
 	}
-	rest, err := anyCriterion(others)
+	rest, err := p.anyCriterion(others)
 	if l.joined {
-		rest, err = allCriteria(others, byDefault)
+		rest, err = p.allCriteria(others, byDefault)
 	}
 	return All(slices.Insert(terms, 0, rest)...), err
 }
 
 // excluded is the rule for EXCLUDE, which takes any bounds.
-func (l *List) excluded() Condition {
-	c, _ := anyCriterion(l.criteria)
+func (p *Program) excluded(l *List) Condition {
+	c, _ := p.anyCriterion(l.criteria)
 	if l.Match == MatchAll {
-		c, _ = allCriteria(l.criteria, always)
+		c, _ = p.allCriteria(l.criteria, always)
 	}
 	return c
 }
 
 // anyCriterion demands one criterion or range. The error is about bounds that enclose nothing.
-func anyCriterion(criteria []Criterion) (Condition, error) {
+func (p *Program) anyCriterion(criteria []Criterion) (Condition, error) {
 	joined, err := joinRanges(criteria)
-	return Any(conditions(joined)...), err
+	return Any(p.conditions(joined)...), err
 }
 
 // allCriteria demands all criteria, but only one of those on a subject that are alternatives at that level.
-func allCriteria(criteria []Criterion, level alternative) (Condition, error) {
-	joined, _ := joinRanges(criteria) // eachRange checks more
+func (p *Program) allCriteria(criteria []Criterion, level alternative) (Condition, error) {
+	joined, _ := joinRanges(criteria) // checkRanges checks more
 	var terms []Condition
 	for _, group := range bySubject(joined) {
 		alternatives, others := partition(group, func(c Criterion) bool { return c.alternative >= level })
 		if alternatives != nil {
-			terms = append(terms, Any(conditions(alternatives)...))
+			terms = append(terms, Any(p.conditions(alternatives)...))
 		}
-		terms = append(terms, conditions(others)...)
+		terms = append(terms, p.conditions(others)...)
 	}
-	return All(terms...), eachRange(criteria, checkRange)
+	return All(terms...), checkRanges(criteria, compareStretch)
 }
 
 func partition[T any](all []T, is func(T) bool) (those, others []T) {
@@ -134,10 +131,13 @@ func bySubject(criteria []Criterion) (groups [][]Criterion) {
 	return groups
 }
 
-func conditions(criteria []Criterion) []Condition {
+func (p *Program) conditions(criteria []Criterion) []Condition {
 	all := make([]Condition, len(criteria))
 	for i, c := range criteria {
-		all[i] = c.ofChange()
+		all[i] = c.condition
+		if c.ofRecord && !p.options.EachRecord {
+			all[i] = c.ofChange()
+		}
 	}
 	return all
 }

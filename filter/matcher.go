@@ -1,28 +1,11 @@
 package filter
 
 import (
+	"cmp"
+
 	"logdump/trail"
 	"logdump/trail/row"
 )
-
-// The doubts that several tests have.
-const (
-	largeValue trail.Doubt = "the record is a piece of a large value"
-	leftOut    trail.Doubt = "the change leaves the column out"
-	otherType  trail.Doubt = "the value typed is not of the column's type"
-	noStart    trail.Doubt = "the start of the transaction is missing"
-)
-
-// doubt is why a test could not be made.
-type doubt struct {
-	why     trail.Doubt
-	failure error // in place of a reason, where the search must end
-}
-
-// outweighs picks the one of two doubts that is to be reported.
-func (d doubt) outweighs(other doubt) bool {
-	return other.failure == nil && (d.failure != nil || d.why == largeValue)
-}
 
 // matcher runs a program on one goroutine. It holds only caches and scratch
 // space: all that it finds out about a record is in its answer.
@@ -33,11 +16,30 @@ type matcher struct {
 	picker           picker
 	change           row.Change
 	scratch          []byte
-	doubt            doubt // behind the last cannotTell
+	current          judging
 
 	// The first record of the last update that has two, and whether that was taken.
 	firstHalf      trail.Position
 	firstHalfTaken bool
+}
+
+// judging is what the tests have found out about the record in hand.
+type judging struct {
+	// The first reason for a cannotTell, and the first that must end the search. Each counts only if that is the verdict.
+	doubt   trail.Doubt
+	failure error
+	places  *places // of the columns, once a test has asked for one
+	decoded bool    // the picker has them
+}
+
+func (m *matcher) doubts(why trail.Doubt) verdict {
+	m.current.doubt = cmp.Or(m.current.doubt, why)
+	return cannotTell
+}
+
+func (m *matcher) fails(err error) verdict {
+	m.current.failure = cmp.Or(m.current.failure, err)
+	return cannotTell
 }
 
 func (p *Program) newMatcher() *matcher {
@@ -47,9 +49,7 @@ func (p *Program) newMatcher() *matcher {
 // NewTest implements trail.Filter.
 func (p *Program) NewTest() trail.Test {
 	m := p.newMatcher()
-	if p.include != nil {
-		m.include = p.include.bind(m)
-	}
+	m.include = cmp.Or(p.include, new(All())).bind(m)
 	if p.exclude != nil {
 		m.exclude = p.exclude.bind(m)
 	}
@@ -75,27 +75,26 @@ func (m *matcher) judgeChange(rec *trail.Record) (bool, trail.Doubt, error) {
 
 // judge neither includes nor excludes a record on a test that cannot be made.
 func (m *matcher) judge(rec *trail.Record) (bool, trail.Doubt, error) {
-	included, excluded := yes, no
-	m.picker.loaded = false
-	if m.include != nil {
-		included = m.include(rec)
-	}
-	if included == no {
+	if m.program.onlyChanges && !rec.IsChange() {
 		return false, "", nil
 	}
-	d := m.doubt
-	if m.exclude != nil {
+	m.current = judging{}
+	included, excluded := m.include(rec), no
+	if included != no && m.exclude != nil {
 		excluded = m.exclude(rec)
 	}
-	switch {
-	case excluded == yes:
-		return false, "", nil
-	case included == yes && excluded == no:
-		return true, "", nil
-	case included == yes, excluded == cannotTell && m.doubt.outweighs(d):
-		d = m.doubt
+	passes := min(included, yes-excluded)
+	saidNo := included == no || m.exclude != nil && excluded == no
+	if saidNo && m.current.places != nil && rec.DefinitionInDoubt() {
+		passes = m.doubts(trail.Doubt(row.ErrDoubtful.Error())) // a column may have been sought in the wrong place
 	}
-	return included == yes && d.failure == nil, d.why, d.failure
+	switch {
+	case passes != cannotTell:
+		return passes == yes, "", nil
+	case m.current.failure != nil:
+		return false, "", m.current.failure
+	}
+	return included == yes, m.current.doubt, nil
 }
 
 // Reader gives the values of a change, trimmed and valid until the next call.
@@ -109,33 +108,20 @@ func (p *Program) NewReader() Reader {
 	for _, o := range p.options.Reads {
 		readers = append(readers, o.bind(m))
 	}
-	values, value := make([]row.Value, len(readers)), new(Value)
+	values := make([]row.Value, len(readers))
 	return func(change trail.Change) ([]row.Value, trail.Doubt, error) {
-		m.picker.loaded = false
-		complete := true
+		m.current = judging{}
 		for i, read := range readers {
-			switch read(change.Record, value) {
+			switch v, result := read(change.Record); result {
 			case no:
 				return nil, "", nil
-			case cannotTell:
-				complete = false
 			case yes:
-				values[i] = value.Trimmed(value.padded())
+				values[i] = v.Trimmed(v.padded())
 			}
 		}
-		if !complete {
-			return nil, m.doubt.why, m.doubt.failure
+		if m.current.doubt != "" || m.current.failure != nil {
+			return nil, m.current.doubt, m.current.failure
 		}
 		return values, "", nil
 	}
-}
-
-func (m *matcher) doubts(why trail.Doubt) verdict {
-	m.doubt = doubt{why: why}
-	return cannotTell
-}
-
-func (m *matcher) fails(err error) verdict {
-	m.doubt = doubt{failure: err}
-	return cannotTell
 }

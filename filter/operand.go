@@ -3,112 +3,67 @@ package filter
 import (
 	"errors"
 	"slices"
-	"strconv"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/row"
 )
 
-// Value is a value that an operand has read. It is valid until that operand reads again.
-type Value struct {
+// value is what an operand has read. It is valid until that operand reads again.
+type value struct {
 	row.Value
-	// Column is nil for a value that is not a column's.
-	Column *row.Column
+	column *row.Column // nil for a value that is not a column's
 }
 
-func (v *Value) padded() bool { return v.Column != nil && v.Column.Padded }
+func (v *value) padded() bool { return v.column != nil && v.column.Padded }
 
-// reader reads an operand into v. It answers no where the change cannot have
-// such a value, as when its table lacks the column.
-type reader func(rec *trail.Record, v *Value) verdict
+func (v *value) isNull() bool { return v != nil && v.Kind == row.Null }
+
+// reader reads an operand, or gives nil. It answers no where the change cannot have such a value, as when its table lacks the column.
+type reader = func(*trail.Record) (*value, verdict)
 
 // Operand is something to read from a change: a column, or a fact such as its time.
 type Operand struct {
 	// Kind is that of its values, or row.Absent where the table decides.
 	Kind row.Kind
 
-	column *ColumnName
-	tokens []string // the name of a user token
-	bind   func(*matcher) reader
-}
-
-// ColumnOperand is a column's value on one side of a change.
-func ColumnOperand(name ColumnName, side Side) Operand {
-	return Operand{column: &name, bind: func(m *matcher) reader {
-		c := m.column(name)
-		return func(rec *trail.Record, v *Value) verdict { return c.present(rec, side, v) }
-	}}
-}
-
-// Length is the number of bytes in which the trail stores a column's value.
-func Length(name ColumnName, side Side) Operand {
-	return Operand{Kind: row.Number, column: &name, bind: func(m *matcher) reader {
-		c, digits := m.column(name), []byte(nil)
-		return func(rec *trail.Record, v *Value) verdict {
-			result := c.present(rec, side, v)
-			if result == yes && v.Kind != row.Null {
-				digits = strconv.AppendInt(digits[:0], int64(c.storedLength(rec.Change(), side, v)), 10)
-				*v = Value{Value: row.Value{Kind: row.Number, Bytes: digits}}
-			}
-			return result
-		}
-	}}
-}
-
-// condition returns a condition that reads the operands. Accepts says which kinds of column it can test.
-func (o Operand) condition(accepts func(row.Kind) error, bind func(*matcher) test) Condition {
-	c := Condition{need: trail.NeedChanges, tokens: o.tokens, bind: bind}
-	if o.column == nil {
-		return c
-	}
-	if o.Kind != row.Absent {
-		accepts = nil
-	}
-	c.columns = []columnUse{{name: *o.column, accepts: accepts}}
-	return c.wrapped(func(m *matcher, t test) test {
-		// No cannot be trusted where the definition may have been replaced.
-		return func(rec *trail.Record) verdict {
-			v := t(rec)
-			if v == no && rec.DefinitionInDoubt() && rec.IsChange() {
-				return m.doubts(trail.Doubt(row.ErrDoubtful.Error()))
-			}
-			return v
-		}
-	})
+	columns []columnUse
+	tokens  []string
+	bind    func(*matcher) reader
 }
 
 // Is holds where the predicate does for the operand's value.
 func (o Operand) Is(p Predicate) Condition {
-	return o.condition(p.accepts, func(m *matcher) test {
-		read, judge := o.bind(m), p.bind(m)
-		v := new(Value)
+	c := newCondition(trail.NeedChanges, func(m *matcher) test {
+		read := o.bind(m)
 		return func(rec *trail.Record) verdict {
-			if result := read(rec, v); result != yes {
+			v, result := read(rec)
+			if result != yes {
 				return result
 			}
-			return judge(v)
+			return p.judge(m, v)
 		}
 	})
+	c.columns, c.tokens = o.columns, o.tokens
+	if o.Kind == row.Absent {
+		c.columns = []columnUse{{name: o.columns[0].name, predicate: p}}
+	}
+	return c
 }
 
 // Against compares two operands.
 func (o Operand) Against(comparison Comparison, other Operand) Condition {
 	accepted := comparison.accepted()
-	c := o.condition(nil, func(m *matcher) test {
+	c := newCondition(trail.NeedChanges, func(m *matcher) test {
 		readA, readB := o.bind(m), other.bind(m)
-		a, b := new(Value), new(Value)
-		known := func(read reader, v *Value) test {
-			return func(rec *trail.Record) verdict {
-				if result := read(rec, v); result != yes {
-					return result
-				}
-				return verdictOf(v.Kind != row.Null)
-			}
-		}
-		both := combine(m, []test{known(readA, a), known(readB, b)}, no)
 		return func(rec *trail.Record) verdict {
-			if result := both(rec); result != yes {
-				return result
+			a, hasA := readA(rec)
+			b, hasB := readB(rec)
+			if a.isNull() || b.isNull() {
+				return no
+			}
+			if both := min(hasA, hasB); both != yes {
+				return both
 			}
 			order, err := row.Compare(a.Value, b.Value, a.padded() || b.padded())
 			if err != nil {
@@ -117,19 +72,16 @@ func (o Operand) Against(comparison Comparison, other Operand) Condition {
 			return accepted.of(order)
 		}
 	})
-	c.tokens = slices.Concat(c.tokens, other.tokens)
-	if other.column != nil {
-		c.columns = append(c.columns, columnUse{name: *other.column})
-	}
+	c.columns, c.tokens = slices.Concat(o.columns, other.columns), slices.Concat(o.tokens, other.tokens)
 	return c
 }
 
 // incomparable says why values could not be compared.
-func (m *matcher) incomparable(err error, values ...*Value) verdict {
+func (m *matcher) incomparable(err error, values ...*value) verdict {
 	for _, v := range values {
 		if v.Kind == row.BadText || v.Kind == row.Opaque {
-			why := v.Column.WhyBytes(v.Value).Error()
-			if v.Kind == row.BadText && !v.Column.Charset().HasDecoder() {
+			why := v.column.WhyBytes(v.Value).Error()
+			if v.Kind == row.BadText && !v.column.Charset().HasDecoder() {
 				why += "; name it, or one like it, with CHARSET"
 			}
 			return m.doubts(trail.Doubt(why))
@@ -138,34 +90,72 @@ func (m *matcher) incomparable(err error, values ...*Value) verdict {
 	if errors.Is(err, row.ErrNoDate) {
 		return m.fails(err) // only a value shows this, so the check of names has let it pass
 	}
-	if len(values) == 1 && !errors.Is(err, row.ErrOtherZone) {
-		return m.doubts(otherType)
-	}
 	return m.doubts(trail.Doubt(err.Error()))
 }
 
-// Changed holds for an update that sets the column to another value or, with changed false, for other changes of its table.
-func Changed(name ColumnName, changed bool) Condition {
-	return Operand{column: &name}.condition(nil, func(m *matcher) test {
-		c := m.column(name)
-		before, after := new(Value), new(Value)
-		return func(rec *trail.Record) verdict {
-			if result := c.load(rec); result != yes {
-				return result
+// Constant is an operand that always has that value.
+func Constant(constant row.Value) Operand {
+	v := &value{Value: constant}
+	return Operand{Kind: v.Kind, bind: func(*matcher) reader {
+		return func(*trail.Record) (*value, verdict) { return v, yes }
+	}}
+}
+
+// fact returns an operand that is not a column. Its function appends the value, or nothing for NULL.
+func fact(kind row.Kind, read func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict)) Operand {
+	return Operand{Kind: kind, bind: func(m *matcher) reader {
+		v := new(value)
+		return func(rec *trail.Record) (_ *value, result verdict) {
+			v.Kind = kind
+			v.Bytes, result = read(m, rec, v.Bytes[:0])
+			if result != yes {
+				return nil, result
 			}
-			c.read(Before, before)
-			c.read(After, after)
-			switch change := &m.picker.change; {
-			case change.Op != row.Update:
-				return verdictOf(!changed)
-			case before.Kind != row.Absent && after.Kind != row.Absent:
-				order, err := row.Compare(before.Value, after.Value, before.padded())
-				same := before.Equal(after.Value) || err == nil && order == 0
-				return verdictOf(same != changed)
-			case before.Kind != row.Absent, after.Column.Key && !change.Type.IsKeyUpdate():
-				return verdictOf(!changed)
+			if len(v.Bytes) == 0 {
+				v.Kind = row.Null
 			}
-			return m.doubts(leftOut)
+			return v, yes
 		}
+	}}
+}
+
+// TableName is the name of a change's table, or of the object of DDL.
+func TableName() Operand {
+	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		name, result := m.tableOf(rec)
+		if result == cannotTell {
+			return dst, result
+		}
+		return append(dst, name...), yes
+	})
+}
+
+// Operation is a change's op_type in EXPORT JSON. Only with decoded is a row's data
+// read to see whether it is RAW; otherwise the record's type decides.
+func Operation(decoded bool) Operand {
+	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		op := row.OperationOf(rec.Type)
+		if decoded {
+			m.decoder.Decode(rec.Change(), &m.change)
+			op = m.change.Op
+		}
+		return append(dst, op...), yes
+	})
+}
+
+// CommitTime is a change's time as a clock in that zone shows it.
+func CommitTime(zone *time.Location) Operand {
+	return fact(row.Time, func(_ *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		return rec.Change().Time().Time().In(zone).AppendFormat(dst, "2006-01-02 15:04:05.000000"), yes
+	})
+}
+
+// OfTransaction is a text from the head of a change's transaction, such as its CSN.
+func OfTransaction[Text ~string](read func(*trail.Transaction) Text) Operand {
+	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
+		if tx := rec.Transaction(); tx.HasStart {
+			return append(dst, read(tx)...), yes
+		}
+		return dst, m.doubts(noStart)
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"logdump/trail/row"
 )
 
+const leftOut trail.Doubt = "the change leaves the column out"
+
 // ColumnName names a column, or gives its index as in "#3".
 type ColumnName struct {
 	Text string
@@ -54,13 +56,11 @@ const (
 // picker decodes the columns that a program names, and no others, once for each change.
 //
 // Each test registers its column when it is bound, before any record is judged. The first test that
-// loads a change decodes all those columns, and the others read from that, until the matcher
-// clears loaded for the next record. Where they lie in a table is looked up once for each definition.
+// loads a change decodes all those columns, and the others read from that.
+// Where they lie in a table is looked up once for each definition.
 type picker struct {
 	names  []ColumnName
 	tables trail.CharsetCache[*places]
-
-	loaded bool // change is that of the record being judged
 	change row.Change
 }
 
@@ -75,109 +75,125 @@ type pickedColumn struct {
 	*matcher
 	slot  int // in picker.names
 	index int // in the change last loaded
+	value value
 }
 
 func (m *matcher) column(name ColumnName) *pickedColumn {
-	name.In, name.At = "", 0
-	slot := slices.Index(m.picker.names, name)
-	if slot < 0 {
-		slot = len(m.picker.names)
-		m.picker.names = append(m.picker.names, name)
-	}
-	return &pickedColumn{matcher: m, slot: slot}
+	m.picker.names = append(m.picker.names, name)
+	return &pickedColumn{matcher: m, slot: len(m.picker.names) - 1}
 }
 
 // load gets ready to read the column. It answers no for a record that cannot have it.
 func (c *pickedColumn) load(rec *trail.Record) verdict {
+	if c.current.places == nil {
+		if result := c.findPlaces(rec); result != yes {
+			return result
+		}
+	}
+	c.index = c.current.places.byName[c.slot]
+	if c.index < 0 {
+		return no
+	}
+	change := &c.picker.change
+	if !c.current.decoded {
+		c.decoder.Pick(rec.Change(), c.current.places.present, change)
+		c.current.decoded = true
+	}
+	if change.Fault != nil {
+		return c.undecodable(rec, change.Fault)
+	}
+	c.value.column = &change.Schema.Columns[c.index]
+	return yes
+}
+
+func (c *pickedColumn) findPlaces(rec *trail.Record) verdict {
 	hasRow := rec.IsChange() && rec.Type != trail.DDL && rec.Len() > 0
 	if !hasRow || rec.Table == nil && !rec.LostName() {
 		return no
 	}
-	p := &c.picker
-	var at *places
-	var known bool
 	if rec.Table != nil {
-		at, known = p.tables.Get(rec)
-	}
-	if !known {
-		schema, err := c.decoder.Schema(rec)
-		if err != nil {
-			return c.undecodable(rec, err)
+		if at, known := c.picker.tables.Get(rec); known {
+			c.current.places = at
+			return yes
 		}
-		at = p.placesIn(schema)
-		p.tables.Put(rec, at)
 	}
-	c.index = at.byName[c.slot]
-	if c.index < 0 {
-		return no
+	schema, err := c.decoder.Schema(rec)
+	if err != nil {
+		return c.undecodable(rec, err)
 	}
-	if !p.loaded {
-		c.decoder.Pick(rec.Change(), at.present, &p.change)
-		p.loaded = true
+	at := new(places)
+	for _, name := range c.picker.names {
+		index := name.find(len(schema.Columns), schema.Name)
+		at.byName = append(at.byName, index)
+		if index >= 0 && !slices.Contains(at.present, index) {
+			at.present = append(at.present, index)
+		}
 	}
-	if p.change.Fault != nil {
-		return c.undecodable(rec, p.change.Fault)
-	}
+	c.picker.tables.Put(rec, at)
+	c.current.places = at
 	return yes
-}
-
-func (p *picker) placesIn(schema *row.Schema) *places {
-	at := &places{}
-	for _, name := range p.names {
-		at.byName = append(at.byName, name.find(len(schema.Columns), schema.Name))
-	}
-	at.present = slices.DeleteFunc(slices.Clone(at.byName), func(index int) bool { return index < 0 })
-	return at
 }
 
 func (c *pickedColumn) undecodable(rec *trail.Record, err error) verdict {
 	switch {
 	case errors.Is(err, row.ErrPiece):
-		return c.doubts(largeValue)
+		return c.doubts("the record is a piece of a large value")
 	case errors.Is(err, row.ErrNoDefinition) && !rec.HasColumns():
 		return c.doubts("the record holds no column list")
 	}
 	return c.fails(fmt.Errorf("cannot test column %s of the record at %s: %w", c.picker.names[c.slot].Text, rec.Position, err))
 }
 
-// read reads the column after load. The value is Absent where the change leaves it out.
-func (c *pickedColumn) read(side Side, v *Value) {
-	change := &c.picker.change
-	v.Column, v.Kind = &change.Schema.Columns[c.index], row.Absent
-	if side != Before {
-		find(change.After, c.index, &v.Value)
-	}
-	if side != After && v.Kind == row.Absent {
-		find(change.Before, c.index, &v.Value)
-	}
-}
-
-// find is Row.Get for a row of a few cells.
-func find(cells row.Row, index int, v *row.Value) {
-	for i := range cells {
-		if cells[i].Index == index {
-			v.Kind, v.Bytes = cells[i].Kind, cells[i].Bytes
+// isIn reads the column's value from an image of the loaded change, if that has it.
+func (c *pickedColumn) isIn(image row.Row) bool {
+	for i := range image {
+		if cell := &image[i]; cell.Index == c.index {
+			c.value.Kind, c.value.Bytes = cell.Kind, cell.Bytes
+			return true
 		}
 	}
+	return false
 }
 
-// present loads a change and reads the column, which the change must have on that side.
-func (c *pickedColumn) present(rec *trail.Record, side Side, v *Value) verdict {
-	if result := c.load(rec); result != yes {
-		return result
+// ColumnOperand is a column's value on one side of a change.
+func ColumnOperand(name ColumnName, side Side) Operand {
+	return Operand{columns: []columnUse{{name: name}}, bind: func(m *matcher) reader { return m.column(name).reader(side) }}
+}
+
+func (c *pickedColumn) reader(side Side) reader {
+	change := &c.picker.change
+	return func(rec *trail.Record) (*value, verdict) {
+		if result := c.load(rec); result != yes {
+			return nil, result
+		}
+		switch {
+		case side != Before && c.isIn(change.After), side != After && c.isIn(change.Before):
+			return &c.value, yes
+		case side == Before && change.Op == row.Insert, side == After && change.Op == row.Delete:
+			return nil, no // there was no row, or there is none
+		}
+		return nil, c.doubts(leftOut)
 	}
-	c.read(side, v)
-	switch op := c.picker.change.Op; {
-	case v.Kind != row.Absent:
-		return yes
-	case side == Before && op == row.Insert, side == After && op == row.Delete:
-		return no // there was no row, or there is none
-	}
-	return c.doubts(leftOut)
+}
+
+// Length is the number of bytes in which the trail stores a column's value.
+func Length(name ColumnName, side Side) Operand {
+	return Operand{Kind: row.Number, columns: []columnUse{{name: name}}, bind: func(m *matcher) reader {
+		c := m.column(name)
+		read, length := c.reader(side), &value{Value: row.Value{Kind: row.Number}}
+		return func(rec *trail.Record) (*value, verdict) {
+			v, result := read(rec)
+			if result != yes || v.Kind == row.Null {
+				return v, result
+			}
+			length.Bytes = strconv.AppendInt(length.Bytes[:0], int64(c.storedLength(rec.Change(), side)), 10)
+			return length, yes
+		}
+	}}
 }
 
 // storedLength returns the bytes in the trail of a value that is present.
-func (c *pickedColumn) storedLength(change trail.Change, side Side, v *Value) int {
+func (c *pickedColumn) storedLength(change trail.Change, side Side) int {
 	oldKey, after, _ := change.Last().UncheckedImages() // load has checked them
 	before, _, _ := change.UncheckedImages()
 	images := []format.Image{after, before, oldKey}
@@ -187,9 +203,42 @@ func (c *pickedColumn) storedLength(change trail.Change, side Side, v *Value) in
 	for _, image := range images {
 		for field := range image.Fields() {
 			if field.Index == c.index {
-				return v.Column.StoredLength(field)
+				return c.value.column.StoredLength(field)
 			}
 		}
 	}
 	return 0
+}
+
+// Changed holds for an update that sets the column to another value or, with changed false, for other changes of its table.
+func Changed(name ColumnName, changed bool) Condition {
+	return onColumn(columnUse{name: name}, func(c *pickedColumn, change *row.Change) verdict {
+		before, after := change.Before.Get(c.index), change.After.Get(c.index)
+		switch {
+		case change.Op != row.Update:
+			return verdictOf(!changed)
+		case before.Kind != row.Absent && after.Kind != row.Absent:
+			order, err := row.Compare(before, after, c.value.padded())
+			same := before.Equal(after) || err == nil && order == 0
+			return verdictOf(same != changed)
+		case before.Kind != row.Absent, c.value.column.Key && !change.Type.IsKeyUpdate():
+			return verdictOf(!changed)
+		}
+		return c.doubts(leftOut)
+	})
+}
+
+// onColumn returns a condition that judges each change whose table has the column.
+func onColumn(use columnUse, judge func(*pickedColumn, *row.Change) verdict) Condition {
+	condition := newCondition(trail.NeedChanges, func(m *matcher) test {
+		c := m.column(use.name)
+		return func(rec *trail.Record) verdict {
+			if result := c.load(rec); result != yes {
+				return result
+			}
+			return judge(c, &m.picker.change)
+		}
+	})
+	condition.columns = []columnUse{use}
+	return condition
 }

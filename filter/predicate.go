@@ -1,26 +1,25 @@
 package filter
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
+	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
-// judge tests a value that is present.
-type judge = func(*Value) verdict
-
-// Predicate is a test of one value. Only IsNull holds for NULL.
+// Predicate is a test of one value that is present. Only IsNull holds for NULL.
 type Predicate struct {
-	// accepts says why it cannot test values of a kind. Nil accepts all.
-	accepts func(row.Kind) error
-	bind    func(*matcher) judge
+	accepts func(row.Kind) error // nil accepts all
+	judge   func(*matcher, *value) verdict
 }
 
 // Accepts says why the predicate cannot test values of that kind.
 func (p Predicate) Accepts(kind row.Kind) error {
-	if p.accepts == nil {
+	if p.accepts == nil || kind == row.Opaque {
 		return nil
 	}
 	return p.accepts(kind)
@@ -28,9 +27,7 @@ func (p Predicate) Accepts(kind row.Kind) error {
 
 // IsNull holds for NULL or, with null false, for all else.
 func IsNull(null bool) Predicate {
-	return Predicate{bind: func(*matcher) judge {
-		return func(v *Value) verdict { return verdictOf((v.Kind == row.Null) == null) }
-	}}
+	return Predicate{judge: func(_ *matcher, v *value) verdict { return verdictOf((v.Kind == row.Null) == null) }}
 }
 
 // literal is what a person typed as a value, read before the type of its column is known.
@@ -42,11 +39,19 @@ type literal struct {
 	lastInstant *row.Value
 }
 
-var comparableKinds = [...]row.Kind{row.Text, row.Number, row.Float, row.Time, row.Binary}
+// howToType has the kinds that can be compared.
+var howToType = map[row.Kind]string{
+	row.Text: "text", row.Number: "a number", row.Float: "a number",
+	row.Time: "a time such as 2026-03-02 09:30:00", row.Binary: "binary data in hex",
+}
+
+func notOfKind(typed string, kind row.Kind) error {
+	return fmt.Errorf("%.60q is not %s", typed, howToType[kind])
+}
 
 func newLiteral(typed string) *literal {
 	l := &literal{typed: typed}
-	for _, kind := range comparableKinds {
+	for kind := range howToType {
 		if v, ok := row.Parse(kind, typed); ok {
 			l.as[kind] = v
 		}
@@ -54,74 +59,48 @@ func newLiteral(typed string) *literal {
 	return l
 }
 
-// notOfKind is the error for a typed value that cannot be read as a column's kind.
-type notOfKind struct {
-	value string
-	kind  row.Kind
-}
-
-func (e notOfKind) Error() string { return e.of("that type") }
-
-func (e notOfKind) of(column string) string {
-	advice := map[row.Kind]string{row.Time: "write times as 2026-03-02 09:30:00", row.Binary: "write binary data in hex"}[e.kind]
-	if advice == "" {
-		advice = "write numbers in digits"
-	}
-	return fmt.Sprintf("%s is not a value of %s: %s", e.value, column, advice)
-}
+// As in SQL, a date is its first instant. People often mean all of the day, so what that would add is counted.
+const laterInDay trail.Doubt = "the value lies later on the day that was typed, and a date alone is its midnight; use >= that day and < the next"
 
 // Compared compares a value with what was typed, read as the value's type.
 func Compared(comparison Comparison, typed string) Predicate {
-	return newLiteral(typed).compared(comparison)
+	l := newLiteral(typed)
+	p := l.compared(comparison)
+	isDate := l.as[row.Time].Kind == row.Time && !strings.Contains(typed, ":")
+	if !isDate || comparison != Equal && comparison != LessEqual {
+		return p
+	}
+	return Predicate{p.accepts, func(m *matcher, v *value) verdict {
+		result := p.judge(m, v)
+		if result == no && v.Kind == row.Time && bytes.HasPrefix(v.Bytes, l.as[row.Time].Bytes) {
+			return m.doubts(laterInDay)
+		}
+		return result
+	}}
 }
 
 func (l *literal) compared(comparison Comparison) Predicate {
 	accepted := comparison.accepted()
-	return Predicate{
-		accepts: func(kind row.Kind) error {
-			if kind != row.Opaque && l.as[kind].Kind == row.Absent {
-				return notOfKind{fmt.Sprintf("%q", l.typed), kind}
-			}
-			return nil
-		},
-		bind: func(m *matcher) judge {
-			return func(v *Value) verdict {
-				if v.Kind == row.Null {
-					return no
-				}
-				order, err := row.Compare(v.Value, l.as[v.Kind], v.padded())
-				if err != nil {
-					return m.incomparable(err, v)
-				}
-				if l.lastInstant != nil && v.Kind == row.Time && order > 0 {
-					order, _ = row.Compare(v.Value, *l.lastInstant, false) // it is in the same zone
-					order = max(order, 0)
-				}
-				return accepted.of(order)
-			}
-		},
+	accepts := func(kind row.Kind) error {
+		if l.as[kind].Kind == row.Absent {
+			return notOfKind(l.typed, kind)
+		}
+		return nil
 	}
-}
-
-// joinPredicates is All or Any for predicates: the first to give the decisive verdict decides.
-func joinPredicates(decisive verdict, predicates ...Predicate) Predicate {
-	return Predicate{
-		accepts: func(kind row.Kind) error {
-			for _, p := range predicates {
-				if err := p.Accepts(kind); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
-		bind: func(m *matcher) judge {
-			judges := make([]judge, len(predicates))
-			for i, p := range predicates {
-				judges[i] = p.bind(m)
-			}
-			return combine(m, judges, decisive)
-		},
-	}
+	return Predicate{accepts, func(m *matcher, v *value) verdict {
+		if v.Kind == row.Null {
+			return no
+		}
+		order, err := row.Compare(v.Value, l.as[v.Kind], v.padded())
+		if err != nil {
+			return m.incomparable(err, v)
+		}
+		if l.lastInstant != nil && v.Kind == row.Time && order > 0 {
+			order, _ = row.Compare(v.Value, *l.lastInstant, false) // it is in the same zone
+			order = max(order, 0)
+		}
+		return accepted.of(order)
+	}}
 }
 
 // Like holds for values that match a pattern of SQL's or, with matches false,
@@ -133,25 +112,21 @@ func Like(pattern string, escape rune, matches bool) (Predicate, error) {
 
 // matching tests a value against a pattern. With trimmed, a CHAR's padding does not count.
 func matching(g text.Glob, matches, trimmed bool) Predicate {
-	return Predicate{
-		accepts: func(kind row.Kind) error {
-			if kind == row.Binary {
-				return errors.New("a pattern does not apply to binary data; FILTER HEX searches it")
-			}
-			return nil
-		},
-		bind: func(m *matcher) judge {
-			return func(v *Value) verdict {
-				switch {
-				case v.Kind == row.Null:
-					return no
-				case v.IsBytes():
-					return m.incomparable(row.ErrOtherType, v)
-				case trimmed && v.Kind == row.Text:
-					return verdictOf(g.Match(v.Trimmed(v.padded()).Bytes) == matches)
-				}
-				return verdictOf(g.Match(v.Bytes) == matches)
-			}
-		},
+	accepts := func(kind row.Kind) error {
+		if kind == row.Binary {
+			return errors.New("a pattern does not apply to binary data; FILTER HEX searches it")
+		}
+		return nil
 	}
+	return Predicate{accepts, func(m *matcher, v *value) verdict {
+		switch {
+		case v.Kind == row.Null:
+			return no
+		case v.IsBytes():
+			return m.incomparable(row.ErrOtherType, v)
+		case trimmed && v.Kind == row.Text:
+			return verdictOf(g.Match(v.Trimmed(v.padded()).Bytes) == matches)
+		}
+		return verdictOf(g.Match(v.Bytes) == matches)
+	}}
 }

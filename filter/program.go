@@ -16,6 +16,8 @@ type Options struct {
 	// EachRecord makes the original's criteria judge the two records of an
 	// update apart, as its NEXT and COUNT do. COLUMN and WHERE never do.
 	EachRecord bool
+	// OnlyShown says that nothing acts on the answer, so it may be refused halfway. See [Program.Resolve].
+	OnlyShown bool
 	// Reads is the operands whose values the job wants.
 	Reads []Operand
 }
@@ -25,11 +27,12 @@ type Program struct {
 	options Options
 	// Each is nil where it would pass everything.
 	include, exclude *Condition
+	onlyChanges      bool // as under any WHERE
 	// whole is all that the program tests or reads. It is looked at, and never run.
 	whole Condition
 	// required is the tables that must exist.
 	required []tableUse
-	// tables gives the table that each name with no schema stands for. See Resolve.
+	// tables gives the table that each name with no schema stands for.
 	tables map[string]string
 }
 
@@ -40,14 +43,15 @@ func Compile(options Options, f Filter, narrower ...Filter) (*Program, error) {
 	var terms []Condition
 	for _, f := range append(slices.Clone(narrower), f) {
 		if !f.disabled && len(f.Include.criteria) > 0 {
-			included, err := f.Include.included()
+			included, err := p.included(&f.Include)
 			if err != nil {
 				return nil, err
 			}
 			terms = append(terms, included)
 		}
 		if f.Where != nil {
-			terms = append(terms, f.Where.Condition.onChanges())
+			p.onlyChanges = true
+			terms = append(terms, f.Where.Condition)
 		}
 		if f.Where != nil && f.Where.IsClause {
 			p.required = append(p.required, f.Where.Condition.tables...)
@@ -56,17 +60,19 @@ func Compile(options Options, f Filter, narrower ...Filter) (*Program, error) {
 	if terms != nil {
 		p.include = new(All(terms...))
 	}
-	whole := slices.Clone(terms)
 	if !f.disabled && len(f.Exclude.criteria) > 0 {
-		p.exclude = new(f.Exclude.excluded())
-		whole = append(whole, Not(*p.exclude))
+		p.exclude = new(p.excluded(&f.Exclude))
+		terms = append(terms, Not(*p.exclude))
 	}
 	for _, o := range options.Reads {
-		whole = append(whole, o.condition(nil, nil))
+		terms = append(terms, o.Is(IsNull(true))) // for its names
 	}
-	p.whole = All(whole...)
+	p.whole = All(terms...)
 	return p, nil
 }
+
+// Program returns one that is only this condition, which must have no names to check.
+func (c Condition) Program() *Program { return &Program{include: &c, whole: c} }
 
 // Filter returns the program for a selection, or nil if it passes everything.
 func (p *Program) Filter() trail.Filter {
@@ -77,16 +83,11 @@ func (p *Program) Filter() trail.Filter {
 }
 
 // Need implements trail.Filter.
-func (p *Program) Need() trail.Need {
-	if p.whole.ofPairs && !p.options.EachRecord {
-		return max(p.whole.need, trail.NeedChanges)
-	}
-	return p.whole.need
-}
+func (p *Program) Need() trail.Need { return p.whole.need }
 
 // MayTake implements trail.Filter.
 func (p *Program) MayTake(b trail.Bounds) bool {
-	return p.include == nil || p.include.given(assumption{bounds: &b}) != no
+	return p.include == nil || p.include.predict(assumption{bounds: &b}) != no
 }
 
 // TableNamed returns the table that a name stands for, where Resolve has found one, and otherwise the name.
@@ -103,38 +104,43 @@ func (p *Program) NamesStretch() bool {
 // Tables returns the test of a table's name, if the program says no more than which tables it takes and over
 // what stretch of times or CSNs. The test is nil where that is all tables.
 func (p *Program) Tables() (takes func(name string) bool, ok bool) {
-	if !p.whole.simple || !p.whole.ofTables {
-		return nil, p.whole.simple
+	ok = p.whole.about&aboutMore == 0
+	if !ok || p.whole.about&aboutTables == 0 {
+		return nil, ok
 	}
-	return func(name string) bool { return p.whole.given(p.tableIs(name)) != no }, true
+	return func(name string) bool { return p.whole.predict(p.tableIs(name)) != no }, true
 }
 
-// ReachesPurged reports whether the program or the selection asks for a CSN or a time
-// before the first transaction of a series whose first files are gone.
+// ReachesPurged is ReachesBefore for a series, whose earlier files are thus gone.
 func (p *Program) ReachesPurged(ctx context.Context, s trail.Selection) bool {
-	var asked Condition
-	if p.include != nil {
-		asked = *p.include
-	}
-	for _, end := range []trail.Timestamp{s.Earliest, s.Latest} {
-		if end != 0 {
-			asked.times = append(slices.Clip(asked.times), end)
-		}
-	}
-	t := s.Trail
-	if len(asked.csns)+len(asked.times) == 0 || !t.IsSeries() || t.Start().Seqno == 0 {
+	return s.Trail.IsSeries() && p.ReachesBefore(ctx, s)
+}
+
+// ReachesBefore reports whether the program or the selection asks for a CSN
+// or a time that lies before a trail which does not start with file 0.
+func (p *Program) ReachesBefore(ctx context.Context, s trail.Selection) bool {
+	asked := cmp.Or(p.include, &Condition{})
+	times := append([]trail.Timestamp{s.Earliest, s.Latest}, asked.times...)
+	times = slices.DeleteFunc(times, func(t trail.Timestamp) bool { return t == 0 })
+	if len(asked.csns)+len(times) == 0 || s.Trail.Start().Seqno == 0 {
 		return false
 	}
-	r := t.Reader(ctx, t.Start())
+	r := s.Trail.Reader(ctx, s.Trail.Start())
 	defer r.Close()
-	rec, err := r.StepTo((*trail.Record).Begins, false)
+	rec, err := r.StepTo((*trail.Record).IsChange, false)
 	if err != nil {
 		return false // the end, or a failure that is the command's to report
 	}
-	first := format.ParseCSN(rec.CSN())
-	return slices.ContainsFunc(asked.times, func(at trail.Timestamp) bool { return at < rec.Time() }) ||
-		slices.ContainsFunc(asked.csns, func(csn format.ParsedCSN) bool {
-			order, _ := first.Compare(csn)
-			return order > 0
-		})
+	earliest := rec.Time()
+	if !rec.Begins() {
+		earliest++ // the start of its transaction has the very same time
+		rec, err = r.StepTo((*trail.Record).Begins, false)
+	}
+	if len(times) > 0 && slices.Min(times) < earliest {
+		return true
+	}
+	return err == nil && slices.ContainsFunc(asked.csns, func(csn format.ParsedCSN) bool {
+		order, _ := format.ParseCSN(rec.CSN()).Compare(csn)
+		return order > 0
+	})
 }

@@ -1,94 +1,76 @@
 package filter
 
 import (
-	"encoding/binary"
-	"fmt"
 	"iter"
+	"strings"
 	"sync"
+	"time"
 
 	"logdump/trail/row"
 )
 
-// Values is a list of typed values, compact enough for a million.
-type Values struct {
-	// Source names the file that they come from, if any.
-	Source string
+// Values is a list of typed values, each after a NUL. As a million strings it would take several times the memory.
+type Values string
 
-	packed []byte // each value after its length
-	n      int
-}
-
-// Add appends a value. An empty one stands for a blank line in a file, and is left out.
-func (l *Values) Add(typed string) {
-	l.packed = append(binary.AppendUvarint(l.packed, uint64(len(typed))), typed...)
-	if typed != "" || l.Source == "" {
-		l.n++
-	}
-}
+// ValuesOf returns a list of those, which must be at least one.
+func ValuesOf(typed ...string) Values { return Values("\x00" + strings.Join(typed, "\x00")) }
 
 // Len returns the number of values.
-func (l *Values) Len() int { return l.n }
+func (l Values) Len() int { return strings.Count(string(l), "\x00") }
 
-// Size returns the memory that they take.
-func (l *Values) Size() int { return len(l.packed) }
-
-// All yields each value with its line.
-func (l *Values) All() iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for line, rest := 1, l.packed; len(rest) > 0; line++ {
-			length, size := binary.Uvarint(rest)
-			if (length > 0 || l.Source == "") && !yield(line, string(rest[size:][:length])) {
-				return
-			}
-			rest = rest[size:][length:]
-		}
+// All yields the values.
+func (l Values) All() iter.Seq[string] {
+	if l == "" {
+		return func(func(string) bool) {}
 	}
-}
-
-// describe names one of the values for a message.
-func (l *Values) describe(line int, typed string) string {
-	if l.Source == "" {
-		return fmt.Sprintf("%.60q", typed)
-	}
-	return fmt.Sprintf("%.60q, on line %d of %s,", typed, line, l.Source)
+	return strings.SplitSeq(string(l[1:]), "\x00")
 }
 
 // keySet is the values of a list as one kind.
 type keySet struct {
 	keys row.KeySet
 	// times are compared one by one: those with a zone, which have no key, and the first, which may lack a date.
-	times []row.Value
-	err   error // about the first value that is not of the kind
+	times    []row.Value
+	hasDates bool  // with no clock
+	err      error // about the first value that is not of the kind
 }
 
-func newKeySet(values *Values, kind row.Kind, padded bool) *keySet {
+func newKeySet(values Values, kind row.Kind, padded bool) *keySet {
 	s := new(keySet)
-	s.keys.Reserve(values.n, len(values.packed))
+	s.keys.Reserve(values.Len(), len(values))
 	var key []byte
-	for line, typed := range values.All() {
+	for typed := range values.All() {
 		v, ok := row.Parse(kind, typed)
-		switch {
-		case !ok && s.err == nil:
-			s.err = notOfKind{values.describe(line, typed), kind}
-		case !ok:
-		case v.HasZone(), kind == row.Time && s.times == nil:
+		if !ok {
+			if s.err == nil {
+				s.err = notOfKind(typed, kind)
+			}
+			continue
+		}
+		if v.HasZone() || kind == row.Time && s.times == nil {
 			s.times = append(s.times, v)
-		default:
+		}
+		if !v.HasZone() {
 			key = row.AppendKey(key[:0], v, padded)
 			s.keys.Add(key)
 		}
+		s.hasDates = s.hasDates || kind == row.Time && !strings.Contains(typed, ":")
 	}
 	return s
 }
 
-func (s *keySet) holds(m *matcher, v *Value) verdict {
-	m.scratch = row.AppendKey(m.scratch[:0], v.Value, v.padded())
-	if s.keys.Has(m.scratch) {
+func (s *keySet) has(m *matcher, v row.Value, padded bool) bool {
+	m.scratch = row.AppendKey(m.scratch[:0], v, padded)
+	return s.keys.Has(m.scratch)
+}
+
+func (s *keySet) holds(m *matcher, v *value) verdict {
+	if s.has(m, v.Value, v.padded()) {
 		return yes
 	}
 	result := no
 	if s.err != nil {
-		result = m.doubts(otherType)
+		result = m.incomparable(row.ErrOtherType)
 	}
 	for _, other := range s.times {
 		if order, err := row.Compare(v.Value, other, false); err != nil {
@@ -101,36 +83,37 @@ func (s *keySet) holds(m *matcher, v *Value) verdict {
 }
 
 // In holds for a value that equals one of the list or, with in false, for one that equals none.
-func In(values *Values, in bool) Predicate {
+func In(values Values, in bool) Predicate {
 	// The list is read as a kind once a column of that kind is met.
 	var byKind [row.Opaque + 1]func() *keySet
-	for _, kind := range comparableKinds {
+	for kind := range howToType {
 		byKind[kind] = sync.OnceValue(func() *keySet { return newKeySet(values, kind, false) })
 	}
 	padded := sync.OnceValue(func() *keySet { return newKeySet(values, row.Text, true) })
-	return Predicate{
-		accepts: func(kind row.Kind) error {
-			if kind == row.Text || byKind[kind] == nil {
-				return nil
-			}
-			return byKind[kind]().err
-		},
-		bind: func(m *matcher) judge {
-			return func(v *Value) verdict {
-				set := byKind[v.Kind]
-				switch {
-				case v.Kind == row.Null:
-					return no
-				case set == nil:
-					return m.incomparable(row.ErrOtherType, v)
-				case v.Kind == row.Text && v.padded():
-					set = padded
-				}
-				if in {
-					return set().holds(m, v)
-				}
-				return yes - set().holds(m, v)
-			}
-		},
+	accepts := func(kind row.Kind) error {
+		if kind == row.Text || byKind[kind] == nil {
+			return nil
+		}
+		return byKind[kind]().err
 	}
+	return Predicate{accepts, func(m *matcher, v *value) verdict {
+		read := byKind[v.Kind]
+		switch {
+		case v.Kind == row.Null:
+			return no
+		case read == nil:
+			return m.incomparable(row.ErrOtherType, v)
+		case v.Kind == row.Text && v.padded():
+			read = padded
+		}
+		set := read()
+		result := set.holds(m, v)
+		if !in {
+			return yes - result
+		}
+		if result == no && set.hasDates && set.has(m, row.Value{Kind: row.Time, Bytes: v.Bytes[:min(len(v.Bytes), len(time.DateOnly))]}, false) {
+			return m.doubts(laterInDay)
+		}
+		return result
+	}}
 }

@@ -67,7 +67,7 @@ func anyTable(uses ...tableUse) Condition {
 		}
 		return verdictOf(slices.ContainsFunc(uses, a.table))
 	}
-	return Condition{tables: uses, simple: true, ofTables: true, predict: predict, bind: func(m *matcher) test {
+	return Condition{tables: uses, about: aboutTables, predict: predict, bind: func(m *matcher) test {
 		var known trail.TableCache[verdict]
 		return func(rec *trail.Record) verdict {
 			if rec.Table == nil || rec.Type == trail.DDL {
@@ -77,14 +77,24 @@ func anyTable(uses ...tableUse) Condition {
 				}
 				return predict(m.program.tableIs(name))
 			}
-			v, ok := known.Get(rec.Table)
-			if !ok {
-				v = predict(m.program.tableIs(rec.Table.Name))
-				known.Put(rec.Table, v)
+			if v, ok := known.Get(rec.Table); ok {
+				return v
 			}
+			name := rec.Table.Name
+			for _, u := range uses {
+				if first, ok := m.program.tables[u.typed]; ok && first != name && u.matches(name) {
+					return m.fails(ambiguous(u.typed, first, name))
+				}
+			}
+			v := predict(m.program.tableIs(name))
+			known.Put(rec.Table, v)
 			return v
 		}
 	}}
+}
+
+func ambiguous(typed string, tables ...string) error {
+	return fmt.Errorf("%s could be %s; type it with its schema", typed, strings.Join(tables[:min(len(tables), 10)], " or "))
 }
 
 // tableOf returns the name of a record's table, or of the object of DDL. It answers no where there is none.

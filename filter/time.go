@@ -32,18 +32,17 @@ func (t Time) End() trail.Timestamp {
 }
 
 func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criterion {
+	accepted := comparison.accepted()
+	c := stateless(func(rec *trail.Record) verdict { return accepted.of(cmp.Compare(rec.Time(), at)) })
 	return Criterion{
-		Kind: kind, Text: t.Format(at), ofRecord: true, comparison: comparison, condition: timeIs(comparison, []trail.Timestamp{at}),
+		Kind: kind, Text: t.Format(at), ofRecord: true, comparison: comparison, condition: c.onTimes(comparison, at),
 		bound: strconv.FormatInt(int64(at), 10), time: t,
 	}
 }
 
-func timeIs(comparison Comparison, times []trail.Timestamp) Condition {
-	holds := amongOrdered(comparison, times)
-	c := stateless(func(rec *trail.Record) verdict { return holds(rec.Time()) })
-	if comparison != NotEqual {
-		c.times = times
-	}
+// onTimes marks a condition that compares with those times.
+func (c Condition) onTimes(comparison Comparison, times ...trail.Timestamp) Condition {
+	c.times = times
 	return c.onStretch(comparison, func(b trail.Bounds) bool {
 		return slices.ContainsFunc(times, func(t trail.Timestamp) bool {
 			return comparison.mayHoldBetween(cmp.Compare(b.Earliest, t), cmp.Compare(b.Latest, t))
@@ -62,19 +61,15 @@ func TimeIs(comparison Comparison, typed ...Time) Condition {
 			seconds = append(seconds, t.At)
 		}
 	}
-	inSecond := amongOrdered(Equal, seconds)
-	c := timeIs(comparison, times).wrapped(func(m *matcher, t test) test {
+	holds, inSecond := amongOrdered(comparison, times), amongOrdered(Equal, seconds)
+	return newCondition(trail.NeedChanges, func(m *matcher) test {
 		return func(rec *trail.Record) verdict {
-			rec = rec.Change().Record
-			v := t(rec)
-			if v == no && seconds != nil && inSecond(rec.Time()-rec.Time()%1_000_000) == yes {
-				return m.doubts(laterInSecond)
+			at := rec.Change().Time()
+			v := holds(at)
+			if v == no && seconds != nil && inSecond(at-at%1_000_000) == yes {
+				return m.doubts("@TIME lies later in the very second that was typed; to take in all of it, end the range with .999999")
 			}
 			return v
 		}
-	})
-	c.need = trail.NeedChanges
-	return c
+	}).onTimes(comparison, times...)
 }
-
-const laterInSecond trail.Doubt = "@TIME lies later in the very second that was typed; to take in all of it, end the range with .999999"

@@ -3,7 +3,6 @@ package filter
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,12 +26,9 @@ func (t TokenTest) GGSToken() (Criterion, error) {
 	if err != nil {
 		return Criterion{}, err
 	}
-	alternative, holds := byDefault, t.valueTest()
+	alternative, holds := byDefault, t.valueTest(id == format.TokenCSN)
 	if id == format.TokenCSN || id == format.TokenTransactionID {
 		alternative = inInclude // the others may repeat
-	}
-	if id == format.TokenCSN && t.Comparison != "" && format.CSN(text.Ungroup(t.Value)).Valid() {
-		holds = t.csnTest()
 	}
 	return t.criterion(GGSToken, string(id), alternative, func(m *matcher, rec *trail.Record) verdict {
 		for token := range rec.Tokens().All() {
@@ -50,22 +46,18 @@ func (t TokenTest) GGSToken() (Criterion, error) {
 }
 
 func tokenID(name string) (byte, error) {
-	var known []string
 	for id := range 256 {
 		title := format.TokenName(byte(id))
 		if name == string(rune(id)) || title != "" && strings.EqualFold(title, name) {
 			return byte(id), nil
-		} else if title != "" {
-			known = append(known, title)
 		}
 	}
-	slices.Sort(known)
-	return 0, fmt.Errorf("the id of the token %q is not known; type a letter that GGSTOKEN DETAIL shows, or one of %s", name, strings.Join(known, ", "))
+	return 0, fmt.Errorf("the id of the token %q is not known; type a name or a letter that GGSTOKEN DETAIL shows", name)
 }
 
 // UserToken returns the test for a user token.
 func (t TokenTest) UserToken() Criterion {
-	holds, wanted := t.valueTest(), []byte(t.Name)
+	holds, wanted := t.valueTest(false), []byte(t.Name)
 	return t.criterion(UserToken, strings.ToUpper(t.Name), inInclude, func(m *matcher, rec *trail.Record) verdict {
 		tokens, result := m.userTokens(rec)
 		if result != yes {
@@ -89,7 +81,7 @@ func (m *matcher) userTokens(rec *trail.Record) (format.UserTokens, verdict) {
 	if utf8.Valid(tokens) {
 		return tokens, yes
 	}
-	m.decoder.Pick(trail.Change{Record: rec}, nil, &m.change)
+	m.decoder.Decode(trail.Change{Record: rec}, &m.change)
 	return m.change.UserTokens, yes
 }
 
@@ -119,9 +111,9 @@ func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*
 	c := Criterion{
 		Kind: kind, Text: t.Name, ofRecord: true, name: name, comparison: t.Comparison,
 		alternative: a.ifEqual(t.Comparison), bound: t.Value,
-		condition: Condition{bind: func(m *matcher) test {
+		condition: newCondition(trail.NeedRecords, func(m *matcher) test {
 			return func(rec *trail.Record) verdict { return judge(m, rec) }
-		}},
+		}),
 	}
 	if t.Comparison != "" {
 		c.Text += fmt.Sprintf(" %s %q", t.Comparison, t.Value)
@@ -129,31 +121,28 @@ func (t TokenTest) criterion(kind Kind, name string, a alternative, judge func(*
 	return c
 }
 
-func (t TokenTest) csnTest() func(*matcher, []byte) verdict {
-	accepted, typed := t.Comparison.accepted(), format.ParseCSN(text.Ungroup(t.Value))
-	return func(m *matcher, value []byte) verdict {
-		if order, ok := format.ParseCSN(value).Compare(typed); ok {
-			return accepted.of(order)
-		}
-		return m.fails(otherForm(format.CSN(t.Value), format.CSN(value)))
-	}
-}
-
-// valueTest compares numbers and CSNs as such, and anything else as text.
-func (t TokenTest) valueTest() func(*matcher, []byte) verdict {
-	accepted := t.Comparison.accepted()
+// valueTest compares CSNs and numbers as such, and anything else as text. With holdsCSN, a CSN of another form is a failure.
+func (t TokenTest) valueTest(holdsCSN bool) func(*matcher, []byte) verdict {
+	accepted, csn := t.Comparison.accepted(), format.ParseCSN(text.Ungroup(t.Value))
 	number, isNumber := row.AppendNumber(nil, []byte(text.Ungroup(t.Value)))
+	asCSN := csn.Valid() && (holdsCSN || strings.ContainsAny(t.Value, ":/"))
 	return func(m *matcher, value []byte) verdict {
 		order, ok := 0, false
-		if isNumber {
+		switch {
+		case t.Comparison == "":
+			return yes
+		case asCSN:
+			order, ok = format.ParseCSN(value).Compare(csn)
+		case isNumber:
 			m.scratch, ok = row.AppendNumber(m.scratch[:0], value)
 			order = row.CompareNumbers(m.scratch, number)
-		} else if strings.ContainsAny(t.Value, ":/") {
-			order, ok = format.ParseCSN(value).Compare(format.ParseCSN(t.Value))
 		}
-		if !ok {
-			order = strings.Compare(string(value), t.Value)
+		switch {
+		case ok:
+			return accepted.of(order)
+		case asCSN && holdsCSN:
+			return m.fails(otherForm(format.CSN(t.Value), format.CSN(value)))
 		}
-		return verdictOf(t.Comparison == "" || accepted.of(order) == yes)
+		return accepted.of(strings.Compare(string(value), t.Value))
 	}
 }

@@ -3,11 +3,14 @@ package filter
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"logdump/trail"
 	"logdump/trail/format"
 )
+
+const noStart trail.Doubt = "the start of the transaction is missing"
 
 // CommitNumber compares the CSN of a change's transaction, with several as Field does.
 func CommitNumber(comparison Comparison, csns ...format.CSN) Criterion {
@@ -23,69 +26,55 @@ func CommitNumber(comparison Comparison, csns ...format.CSN) Criterion {
 
 // CSNIs is the condition of CommitNumber. It fails on a CSN that has no order with the trail's.
 func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
-	type typedCSN struct {
-		format.ParsedCSN
-		text format.CSN
+	if len(csns) == 0 {
+		return join(nil, verdictOf(comparison == Equal))
 	}
-	// Each form is sorted apart, as two forms may have no order between them.
-	var forms [][]typedCSN
-	for _, csn := range csns {
-		typed := typedCSN{format.ParseCSN(csn), csn}
-		form := slices.IndexFunc(forms, func(form []typedCSN) bool {
-			_, forth := typed.Compare(form[0].ParsedCSN)
-			_, back := form[0].Compare(typed.ParsedCSN)
-			return forth && back
-		})
-		if form < 0 {
-			form = len(forms)
-			forms = append(forms, nil)
-		}
-		forms[form] = append(forms[form], typed)
+	// A list is searched in order, so CSNs of another form get one of their own.
+	first := csns[0]
+	csns, others := partition(csns, func(csn format.CSN) bool {
+		_, forth := csn.Compare(first)
+		_, back := first.Compare(csn)
+		return forth && back || csn == first
+	})
+	sorted := make([]format.ParsedCSN, len(csns))
+	for i, csn := range csns {
+		sorted[i] = format.ParseCSN(csn)
 	}
-	for _, form := range forms {
-		slices.SortFunc(form, func(a, b typedCSN) int {
-			order, _ := a.Compare(b.ParsedCSN)
-			return order
-		})
-	}
+	slices.SortFunc(sorted, func(a, b format.ParsedCSN) int {
+		order, _ := a.Compare(b)
+		return order
+	})
 	accepted := comparison.accepted()
-	c := ofTransaction(func(m *matcher, tx *trail.Transaction) verdict {
+	c := onTransaction(func(m *matcher, tx *trail.Transaction) verdict {
 		if tx.CSN() == "" {
 			return m.doubts("the transaction has no CSN")
 		}
-		stored, order := format.ParseCSN(tx.CSN()), 1
-		for _, form := range forms {
-			at, _ := slices.BinarySearchFunc(form, stored, func(typed typedCSN, stored format.ParsedCSN) int {
-				order, _ := stored.Compare(typed.ParsedCSN)
-				return -order
-			})
-			nearest := form[min(at, len(form)-1)]
-			next, ok := stored.Compare(nearest.ParsedCSN)
-			if !ok {
-				return m.fails(otherForm(nearest.text, tx.CSN()))
-			}
-			if order != 0 {
-				order = next
-			}
+		stored := format.ParseCSN(tx.CSN())
+		at := sort.Search(len(sorted)-1, func(i int) bool {
+			order, _ := stored.Compare(sorted[i])
+			return order <= 0
+		})
+		order, ok := stored.Compare(sorted[at])
+		if !ok {
+			return m.fails(otherForm(first, tx.CSN()))
 		}
 		return accepted.of(order)
 	})
-	for _, form := range forms {
-		if comparison != NotEqual {
-			c.csns = append(c.csns, form[0].ParsedCSN)
-		}
-	}
-	all := slices.Concat(forms...)
-	return c.onStretch(comparison, func(b trail.Bounds) bool {
-		return slices.ContainsFunc(all, func(typed typedCSN) bool {
-			low, ordered := b.FirstCSN.Compare(typed.ParsedCSN)
-			high, closed := b.LastCSN.Compare(typed.ParsedCSN)
+	c.csns = sorted[:1]
+	c = c.onStretch(comparison, func(b trail.Bounds) bool {
+		return slices.ContainsFunc(sorted, func(typed format.ParsedCSN) bool {
+			low, ordered := b.FirstCSN.Compare(typed)
+			high, closed := b.LastCSN.Compare(typed)
 			if !closed {
 				high = 1 // with no last CSN, that end is open
 			}
 			return !ordered || comparison.mayHoldBetween(low, high)
 		})
 	})
+	if others == nil {
+		return c
+	}
+	return join([]Condition{c, CSNIs(comparison, others...)}, verdictOf(comparison == Equal))
 }
 
 func otherForm(typed, stored format.CSN) error {
@@ -116,7 +105,7 @@ func TransactionIDIs(comparison Comparison, ids ...string) Condition {
 			wanted[fmt.Sprintf("%d.%d.%d", segment, slot, sequence)] = true
 		}
 	}
-	return ofTransaction(func(m *matcher, tx *trail.Transaction) verdict {
+	return onTransaction(func(m *matcher, tx *trail.Transaction) verdict {
 		stored := tx.ID()
 		if stored == "" {
 			return m.doubts("the transaction has no id")
@@ -125,9 +114,9 @@ func TransactionIDIs(comparison Comparison, ids ...string) Condition {
 	})
 }
 
-// ofTransaction judges each transaction once.
-func ofTransaction(judge func(*matcher, *trail.Transaction) verdict) Condition {
-	return Condition{need: trail.NeedChanges, bind: func(m *matcher) test {
+// onTransaction judges each transaction once.
+func onTransaction(judge func(*matcher, *trail.Transaction) verdict) Condition {
+	return newCondition(trail.NeedChanges, func(m *matcher) test {
 		var last struct {
 			file    *trail.File
 			start   trail.Position
@@ -146,5 +135,5 @@ func ofTransaction(judge func(*matcher, *trail.Transaction) verdict) Condition {
 			}
 			return last.verdict
 		}
-	}}
+	})
 }

@@ -18,10 +18,10 @@ type Environment struct {
 	Time    func(typed string, isEnd bool) (filter.Time, error)
 	Stretch func(from, until string) (filter.Time, filter.Time, error)
 	// Values reads the file of an IN FILE.
-	Values func(path string) (*filter.Values, error)
+	Values func(path string) (filter.Values, error)
 }
 
-// Compile reads a condition. An error in its text is a *Mistake.
+// Compile reads a condition. An error in its text is a *filter.Mistake.
 func Compile(text string, env Environment) (*filter.Where, error) {
 	tree, err := parse(conditionParser, text)
 	if err != nil {
@@ -144,9 +144,7 @@ func (c *compiler) comparison(left *operand, comparison filter.Comparison, right
 		c.count(left.Pos)
 		return c.operand(left).Against(comparison, c.operand(right))
 	case left.Fact != nil && left.fact() != factToken:
-		values := new(filter.Values)
-		values.Add(c.value(left, right))
-		return c.factIs(left, comparison, values, right.Pos)
+		return c.factIs(left, comparison, filter.ValuesOf(c.value(left, right)), right.Pos)
 	default:
 		return c.is(left, filter.Compared(comparison, c.value(left, right)), right.Pos)
 	}
@@ -201,19 +199,19 @@ func (c *compiler) like(p *predicate, holds bool) filter.Condition {
 
 func (c *compiler) inList(p *predicate, holds bool) filter.Condition {
 	var parts []filter.Condition
-	values := new(filter.Values)
+	var values []string
 	for _, item := range p.List {
 		switch {
 		case item.Value != nil:
-			values.Add(c.value(&p.Left, &item))
+			values = append(values, c.value(&p.Left, &item))
 		case item.Null:
 			parts = append(parts, filter.Any()) // unknown, with NOT as without
 		default:
 			parts = append(parts, c.comparison(&p.Left, filter.Equal, &item, holds))
 		}
 	}
-	if values.Len() > 0 {
-		parts = append(parts, c.in(&p.Left, values, holds, p.List[0].Pos))
+	if values != nil {
+		parts = append(parts, c.in(&p.Left, filter.ValuesOf(values...), holds, p.List[0].Pos))
 	}
 	return allOrAny(!holds, parts...)
 }
@@ -228,14 +226,14 @@ func (c *compiler) inFile(p *predicate, holds bool) filter.Condition {
 		return filter.Condition{}
 	}
 	c.values += values.Len()
-	c.valueBytes += values.Size()
+	c.valueBytes += len(values)
 	if c.values > MaxValues || c.valueBytes > MaxFileBytes {
-		c.fail(p.File.Pos, "the files of one condition have a million values at most, and %d MB", MaxFileBytes>>20)
+		c.fail(p.File.Pos, "%v", errTooMany)
 	}
 	return c.in(&p.Left, values, holds, p.File.Pos)
 }
 
-func (c *compiler) in(left *operand, values *filter.Values, holds bool, at place) filter.Condition {
+func (c *compiler) in(left *operand, values filter.Values, holds bool, at place) filter.Condition {
 	switch {
 	case left.Fact == nil || left.fact() == factToken:
 		return c.is(left, filter.In(values, holds), at)

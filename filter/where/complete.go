@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"logdump/filter"
 )
 
 // Expected is what can stand at the end of an unfinished condition.
@@ -28,7 +30,7 @@ func Expect(text string) Expected {
 	before := text[:e.Start]
 	fits := func(word string) bool {
 		_, err := parse(conditionParser, before+" "+word)
-		mistake, failed := errors.AsType[*Mistake](err)
+		mistake, failed := errors.AsType[*filter.Mistake](err)
 		return !failed || mistake.Offset > len(before)+len(word)
 	}
 	_, err := parse(conditionParser, before)

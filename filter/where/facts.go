@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"logdump/filter"
+	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
 )
@@ -47,16 +48,16 @@ func (c *compiler) factOperand(o *operand) filter.Operand {
 	case factTime:
 		return filter.CommitTime(c.Zone)
 	case factCSN:
-		return filter.CSNText()
+		return filter.OfTransaction((*trail.Transaction).CSN)
 	case factXID:
-		return filter.XID()
+		return filter.OfTransaction((*trail.Transaction).ID)
 	}
 	c.fail(o.Pos, "unknown %.60s; there are @TABLE, @OP, @TIME, @CSN, @XID and @TOKEN", o.Fact.Value)
 	return filter.Constant(row.Value{Kind: row.Null})
 }
 
 // factIs compares a fact with one value, or looks among several with = or <>.
-func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *filter.Values, at place) filter.Condition {
+func (c *compiler) factIs(left *operand, comparison filter.Comparison, values filter.Values, at place) filter.Condition {
 	c.count(left.Pos)
 	subject := left.fact()
 	switch {
@@ -69,8 +70,7 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 	case comparison.Orders() && slices.Contains([]fact{factTable, factOp, factXID}, subject):
 		c.fail(left.Pos, "%s has no order; use =, <>, IN or LIKE", subject)
 	case subject == factXID:
-		asTyped := func(id string) (string, error) { return id, nil }
-		return filter.TransactionIDIs(comparison, readAll(c, values, at, asTyped)...)
+		return filter.TransactionIDIs(comparison, slices.Collect(values.All())...)
 	case subject == factTable && values.Len() > maxTables:
 		c.fail(at, "a list has %d tables at most", maxTables)
 	case subject == factTable:
@@ -80,11 +80,8 @@ func (c *compiler) factIs(left *operand, comparison filter.Comparison, values *f
 		}
 		return named
 	case subject == factOp:
-		ops, letters := readAll(c, values, at, readOperation), new(filter.Values)
-		for _, op := range ops {
-			letters.Add(string(op))
-		}
-		return filter.Operation(slices.Contains(ops, row.Raw)).Is(filter.In(letters, comparison == filter.Equal))
+		ops := readAll(c, values, at, readOperation)
+		return filter.Operation(slices.Contains(ops, string(row.Raw))).Is(filter.In(filter.ValuesOf(ops...), comparison == filter.Equal))
 	default:
 		return c.factOperand(left).Is(filter.In(values, comparison == filter.Equal))
 	}
@@ -98,17 +95,13 @@ func (c *compiler) tableLike(p *predicate, escape rune, holds bool) filter.Condi
 		e := string(escape)
 		pairs = append([]string{e + "%", "%", e + "_", "_", e + e, e, e, ""}, pairs...)
 	}
-	values := new(filter.Values)
-	values.Add(strings.NewReplacer(pairs...).Replace(unquote(*p.Pattern)))
-	return c.in(&p.Left, values, holds, p.Pattern.Pos)
+	pattern := strings.NewReplacer(pairs...).Replace(unquote(*p.Pattern))
+	return c.in(&p.Left, filter.ValuesOf(pattern), holds, p.Pattern.Pos)
 }
 
-func readAll[T any](c *compiler, values *filter.Values, at place, read func(string) (T, error)) (all []T) {
-	for line, typed := range values.All() {
+func readAll[T any](c *compiler, values filter.Values, at place, read func(string) (T, error)) (all []T) {
+	for typed := range values.All() {
 		value, err := read(typed)
-		if err != nil && values.Source != "" {
-			err = fmt.Errorf("%s, line %d: %w", values.Source, line, err)
-		}
 		if err != nil {
 			c.fail(at, "%v", err)
 			return nil
@@ -125,12 +118,12 @@ func readCSN(typed string) (format.CSN, error) {
 	return format.CSN(typed), nil
 }
 
-func readOperation(typed string) (row.Operation, error) {
+func readOperation(typed string) (string, error) {
 	for op, word := range map[row.Operation]string{
 		row.Insert: "INSERT", row.Update: "UPDATE", row.Delete: "DELETE", row.Truncate: "TRUNCATE", row.DDL: "DDL", row.Raw: "RAW",
 	} {
 		if strings.EqualFold(typed, string(op)) || strings.EqualFold(typed, word) {
-			return op, nil
+			return string(op), nil
 		}
 	}
 	return "", fmt.Errorf("%.60q is not an operation; @OP is 'I', 'U', 'D', 'T', 'DDL' or 'RAW'", typed)

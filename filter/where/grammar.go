@@ -2,12 +2,14 @@
 package where
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"logdump/filter"
 	"logdump/internal/grammar"
 )
 
@@ -118,7 +120,11 @@ func tokenize(text string) ([]token, error) {
 		} else if is(t, "Function") {
 			t.Value = strings.Join(strings.Fields(upper), "")
 		}
-		depth += depthAdded(t)
+		if t.Value == "(" || is(t, "Function") {
+			depth++
+		} else if t.Value == ")" {
+			depth--
+		}
 		tokens = append(tokens, t)
 		switch {
 		case depth > MaxDepth:
@@ -130,17 +136,6 @@ func tokenize(text string) ([]token, error) {
 		}
 	}
 	return nil, err
-}
-
-// depthAdded is 1 for a token that opens a parenthesis, and -1 for one that closes it.
-func depthAdded(t token) int {
-	switch {
-	case t.Value == "(", is(t, "Function"):
-		return 1
-	case t.Value == ")":
-		return -1
-	}
-	return 0
 }
 
 func tokenTypes() grammar.Types { return language().Symbols() }
@@ -156,10 +151,18 @@ func parse[G any](parser grammar.Parser[G], text string) (*G, error) {
 		return nil, err
 	}
 	tree, stop := parser.Parse(tokens[:len(tokens)-1])
-	if stop != nil {
-		return nil, unexpected(text, tokens, stop.Token)
+	if stop == nil {
+		return tree, nil
 	}
-	return tree, nil
+	found := tokens[stop.Token]
+	if found.EOF() {
+		return nil, errorAt(text, found.Pos, "something is missing at the end")
+	}
+	return nil, errorAt(text, found.Pos, "unexpected %.60q; write text, times and tables in single quotes, and numbers without commas; see HELP WHERE", found.Value)
+}
+
+func errorAt(text string, at place, format string, args ...any) error {
+	return &filter.Mistake{Text: text, Offset: at.Offset, Reason: fmt.Sprintf(format, args...)}
 }
 
 // Extent returns how much of a text is a condition: up to where it is complete, and no AND or OR follows. So no

@@ -16,26 +16,32 @@ const (
 	MaxFileBytes = 256 << 20
 )
 
+var errTooMany = fmt.Errorf("the files of one condition have a million values at most, and %d MB", MaxFileBytes>>20)
+
 // ReadValues reads a value a line. Blanks around a value, and quotes around
 // all of it, are not part of it. Name is that of the file.
-func ReadValues(r io.Reader, name string) (*filter.Values, error) {
-	values, lines := &filter.Values{Source: name}, text.NewLines(r)
-	for size := 0; ; {
+func ReadValues(r io.Reader, name string) (filter.Values, error) {
+	var values strings.Builder
+	var count, size int
+	lines := text.NewLines(r)
+	for {
 		line, err := lines.Next()
 		size += len(line) + 1
 		switch {
 		case err == io.EOF:
-			return values, nil
+			return filter.Values(values.String()), nil
 		case err != nil:
-			return nil, fmt.Errorf("%s, line %d: %w", name, max(lines.Number, 1), err)
+			return "", fmt.Errorf("%s, line %d: %w", name, max(lines.Number, 1), err)
 		case !utf8.ValidString(line):
-			return nil, fmt.Errorf("%s, line %d: this is not UTF-8; save the file in that encoding", name, lines.Number)
-		case size > MaxFileBytes:
-			return nil, fmt.Errorf("%s is larger than %d MB", name, MaxFileBytes>>20)
+			return "", fmt.Errorf("%s, line %d: this is not UTF-8; save the file in that encoding", name, lines.Number)
 		}
-		values.Add(bareValue(line))
-		if values.Len() > MaxValues {
-			return nil, fmt.Errorf("%s has more than a million values", name)
+		if value := bareValue(line); value != "" {
+			values.WriteByte(0)
+			values.WriteString(value)
+			count++
+		}
+		if count > MaxValues || size > MaxFileBytes {
+			return "", errTooMany
 		}
 	}
 }

@@ -36,7 +36,7 @@ var environment = where.Environment{
 		until, errUntil := readTime(high)
 		return from, until, errors.Join(errFrom, errUntil)
 	},
-	Values: func(path string) (*filter.Values, error) {
+	Values: func(path string) (filter.Values, error) {
 		return where.ReadValues(strings.NewReader(files[path]), path)
 	},
 }
@@ -49,7 +49,7 @@ func selected(t testing.TB, opened *trail.Trail, text string) (rbas []int64, unt
 	}
 	p, err := filter.Compile(filter.Options{}, filter.Filter{Where: condition})
 	if err = errors.Join(err, p.Check(t.Context(), trail.All(opened))); err != nil {
-		return nil, nil, where.Locate(err)
+		return nil, nil, err
 	}
 	s := trail.Selection{Trail: opened, From: opened.Start(), Filter: p}
 	idle := func() trail.Work[struct{}] { return func(*trail.Chunk, *struct{}) error { return nil } }
@@ -117,7 +117,12 @@ var conditions = map[string]string{
 	"at = '2026-03-02 09:00'":              "0?3",
 	"at = '2026-03-02T00:00:00Z'":          "0?3",
 	"at in ('2026-03-01 19:00 -05:00')":    "0?3",
-	"at = date '2026-03-02'":               "?3",
+	"at = date '2026-03-02'":               "?4", // one lies later that day
+	"at <= '2026-03-02'":                   "?4",
+	"at in ('2026-03-01', '2026-03-02')":   "?4",
+	"at in ('2026-03-01')":                 "?3",
+	"at not in ('2026-03-02')":             "0?3",
+	"at < '2026-03-02'":                    "?3",
 	"at = '2026-03-02 09:00 Asia/Seoul'":   "?4",
 	"1=1 and\u00a0status = ‘PAID’":         "1?1",
 	"2 between id and 3 and not not id<>2": "01",
@@ -148,31 +153,31 @@ func TestMistakesArePointedAt(t *testing.T) {
 	opened, _ := shop(t)
 	for marked, want := range map[string]string{
 		"id = ^":                               "something is missing at the end",
-		"(id = 1 or id = 2^":                   "a parenthesis is not closed",
+		"(id = 1 or id = 2^":                   "missing at the end",
 		"id = 1^)":                             `unexpected ")"`,
 		"id = 1 and ^and id = 2":               `unexpected "and"`,
-		"id = 1^,004":                          "a comma always separates",
+		"id = 1^,004":                          "numbers without commas",
 		"id = ^'one":                           "not closed",
 		"id = ^NULL":                           "use IS NULL",
-		"id in ^1":                             `unexpected "1"; a condition reads like`,
+		"id in ^1":                             `unexpected "1"`,
 		"id = 1 ^&& id = 2":                    `unexpected "&"`,
 		"upper^(status) = 'X'":                 `unexpected "("`,
-		"@table = S^.ORDERS":                   "needs quotes",
+		"@table = S^.ORDERS":                   "tables in single quotes",
 		"@op = ^I":                             "single quotes",
 		"@op = ^'X'":                           "not an operation",
 		"^@op < 'I'":                           "has no order",
 		"^@rba = 1":                            "there are @TABLE",
 		"@csn = ^'x y'":                        "not a CSN",
 		"at > ^2026-03-02":                     "needs single quotes",
-		"length(id) = ^'x'":                    "write numbers in digits",
+		"length(id) = ^'x'":                    "is not a number",
 		"status like 'a' escape ^'xy'":         "one character",
 		"status like ^'a!' escape '!'":         "ends in its escape",
 		"id > 0 and ^stauts = 'X'":             `no table has a column "stauts"; did you mean STATUS?`,
 		`^"status" = 'X'`:                      "did you mean STATUS?",
 		"status = ^PAID":                       "text needs single quotes: 'PAID'",
-		"^id = 'one'":                          `"one" is not a value of column id`,
-		"^at = '2026-13-01'":                   "write times as",
-		"^id in file 'header'":                 `"ID", on line 1 of header, is not a value`,
+		"^id = 'one'":                          `column id: "one" is not a number`,
+		"^at = '2026-13-01'":                   "is not a time such as",
+		"^id in file 'header'":                 `"ID" is not a number`,
 		"id in file ^'latin1'":                 "line 1: this is not UTF-8",
 		strings.Repeat("(", 100) + "^(id = 1)": "100 deep",
 		strings.Repeat("id=1 or ", 1000) + "^id=1":        "1000 comparisons",
@@ -180,7 +185,7 @@ func TestMistakesArePointedAt(t *testing.T) {
 	} {
 		_, _, err := selected(t, opened, strings.Replace(marked, "^", "", 1))
 		at := -1
-		if mistake, ok := errors.AsType[*where.Mistake](err); ok {
+		if mistake, ok := errors.AsType[*filter.Mistake](err); ok {
 			at = mistake.Offset
 		}
 		if !strings.Contains(fmt.Sprint(err), want) || at != strings.Index(marked, "^") {
@@ -194,7 +199,7 @@ func TestFileHoldsAMillionValues(t *testing.T) {
 	if values, err := where.ReadValues(strings.NewReader(million), "f"); err != nil || values.Len() != where.MaxValues {
 		t.Errorf("got %v", err)
 	}
-	if _, err := where.ReadValues(strings.NewReader(million+"8"), "f"); !strings.Contains(fmt.Sprint(err), "more than a million") {
+	if _, err := where.ReadValues(strings.NewReader(million+"8"), "f"); !strings.Contains(fmt.Sprint(err), "a million values at most") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -210,7 +215,7 @@ func FuzzCondition(f *testing.F) {
 		}
 		_, _ = where.Operands(text, environment) // it must not panic
 		passed, _, err := selected(t, opened, text)
-		if mistake, ok := errors.AsType[*where.Mistake](err); ok && mistake.Offset > len(text) {
+		if mistake, ok := errors.AsType[*filter.Mistake](err); ok && mistake.Offset > len(text) {
 			t.Errorf("%v at %d", err, mistake.Offset)
 		}
 		if others, _, errOthers := selected(t, opened, "NOT ("+text+")"); err == nil && errOthers == nil {

@@ -36,6 +36,7 @@ func (q *Question) narrow(a Asking) error {
 	if err != nil {
 		return err
 	}
+	a.Options.OnlyShown = a.Kind == ForReport
 	if q.Program, err = q.Compile(a.Options, q.Selections, a.Narrower, conditions); err != nil {
 		return err
 	}

@@ -86,16 +86,7 @@ func (q *Question) remarkOnFiles(meansSeries bool) {
 			q.RemarkOnOtherFiles(s.Trail)
 		}
 	}
-	q.unmatched = func() (remarks []string) {
-		for _, u := range q.Program.Unmatched(TrailsOf(q.Selections...)...) {
-			remark := "no table that was read matches " + u.Name
-			if u.Nearest != "" {
-				remark += " (" + u.Nearest + "?)"
-			}
-			remarks = append(remarks, remark)
-		}
-		return remarks
-	}
+	q.unmatched = func() []string { return q.Program.Unmatched(TrailsOf(q.Selections...)...) }
 }
 
 // RemarkOnMissingNext says so if a selection may reach into a file that the writer has moved on to, and that is not here.

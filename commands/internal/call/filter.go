@@ -40,7 +40,7 @@ func (c *Call) checked(options filter.Options, selections []trail.Selection, f f
 	if err != nil {
 		return nil, err
 	}
-	return program, where.Locate(program.Check(c.Ctx, selections...))
+	return program, program.Check(c.Ctx, selections...)
 }
 
 // WhereEnvironment is how a condition on the open trail reads times and files.
@@ -80,7 +80,7 @@ func (c *Call) whereEnvironment(days *trailDays) where.Environment {
 	}
 }
 
-func (c *Call) readValues(typed string) (values *filter.Values, err error) {
+func (c *Call) readValues(typed string) (values filter.Values, err error) {
 	err = c.ReadText(syntax.Text{Value: typed}.Path(), func(file io.Reader) error {
 		values, err = where.ReadValues(file, typed)
 		return err
@@ -142,7 +142,7 @@ func (b *Browser) CursorFilter(eachRecord bool) (*CursorFilter, error) {
 	if f := b.cache.filters[eachRecord]; f != nil || !b.Filter.Active() {
 		return f, nil
 	}
-	program, err := b.Compile(filter.Options{EachRecord: eachRecord}, allOf(b.Trail))
+	program, err := b.Compile(filter.Options{EachRecord: eachRecord, OnlyShown: true}, allOf(b.Trail))
 	if err != nil {
 		return nil, err
 	}

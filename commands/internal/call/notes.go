@@ -47,10 +47,10 @@ func (c *Call) NoteUntested(untested map[trail.Doubt]int64) {
 	}
 }
 
-// NoteNoTable is for a command of the original that has found nothing. It says so if the filter's tables are the cause.
+// NoteNoTable is for a command of the original that has found nothing. It names the filter's tables that may be the cause.
 func (c *Call) NoteNoTable(program *filter.Program, trails ...*trail.Trail) {
-	if !slices.ContainsFunc(trails, func(t *trail.Trail) bool { return !program.MatchesNoTable(t) }) {
-		c.Note("no table that was read matches the filter's FILENAME or @TABLE")
+	for _, remark := range program.Unmatched(trails...) {
+		c.Note("%s", remark)
 	}
 }
 

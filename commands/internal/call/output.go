@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"logdump/commands/render"
-	"logdump/filter/where"
+	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/text"
 )
@@ -98,7 +98,7 @@ func (s *State) PrintError(err error) {
 		err = fmt.Errorf("%w; correct it, or use TIMEOFFSET", err)
 	}
 	s.Errs.Alertf("%s%s%s", s.Script.FileAndLine(), label, render.WithDecodingHint(err))
-	if mistake, ok := errors.AsType[*where.Mistake](err); ok {
+	if mistake, ok := errors.AsType[*filter.Mistake](err); ok {
 		s.Errs.Pointer(mistake.Text, mistake.Offset)
 	}
 	if refusal, ok := errors.AsType[*Refusal](err); ok {

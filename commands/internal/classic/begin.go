@@ -34,6 +34,10 @@ func changesFrom(c *call.Browser, at trail.Timestamp) search {
 	}
 }
 
+func timeFrom(at trail.Timestamp) filter.Condition {
+	return filter.TimeIs(filter.GreaterEqual, filter.Time{At: at})
+}
+
 func begin(c *call.Browser, args *call.TimeArg) error {
 	if c.Trail == nil {
 		return call.ErrNotOpen
@@ -42,8 +46,7 @@ func begin(c *call.Browser, args *call.TimeArg) error {
 	if err != nil {
 		return err
 	}
-	wanted := trail.Selection{Trail: c.Trail, From: c.Trail.Start(), Earliest: at}
-	return findFirst(c, changesFrom(c, at), wanted, startsAfterTime(c, at), func(rec *trail.Record) error {
+	return findFirst(c, changesFrom(c, at), timeFrom(at), func(rec *trail.Record) error {
 		if rec.Seqno != c.Cursor.Seqno {
 			c.AnnounceFile(rec.Seqno)
 		}
@@ -64,11 +67,6 @@ func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 	if c.Trail == nil {
 		return call.ErrNotOpen
 	}
-	atOrAfter, err := filter.Compile(filter.Options{}, filter.Filter{Where: &filter.Where{Condition: filter.CSNIs(filter.GreaterEqual, typed)}})
-	if err != nil {
-		return err
-	}
-	wanted := trail.Selection{Trail: c.Trail, From: c.Trail.Start(), Filter: atOrAfter}
 	csn, untested := format.ParseCSN(typed), 0
 	compare := func(rec *trail.Record) (int, bool) {
 		return format.ParseCSN(rec.Tokens().Text(format.TokenCSN)).Compare(csn)
@@ -95,13 +93,7 @@ func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 			return ok, nil
 		},
 	}
-	lateStart := ""
-	if first := firstAfterPurge(c, (*trail.Record).Begins); first != nil {
-		if order, ok := compare(first); ok && order > 0 {
-			lateStart = startsLater(c, fmt.Sprint("CSN ", first.CSN()))
-		}
-	}
-	err = findFirst(c, q, wanted, lateStart, func(rec *trail.Record) error { return show(c, rec) })
+	err = findFirst(c, q, filter.CSNIs(filter.GreaterEqual, typed), func(rec *trail.Record) error { return show(c, rec) })
 	if untested > 0 {
 		c.Note("could not test %s: they have no CSN", text.Count(untested, "transaction"))
 	}
@@ -111,16 +103,16 @@ func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 // findFirst searches from the start, as from the cursor it could give a later
 // record as if it were the first. Then it stands before the record, reading forward.
 // It passes over the first files, where their headers show that they hold nothing of what is wanted.
-// LateStart, if set, says that the trail starts after what is sought.
-func findFirst(c *call.Browser, q search, wanted trail.Selection, lateStart string, found func(*trail.Record) error) error {
-	if lateStart != "" && c.Trail.IsSeries() {
-		sayNotFound(c, fmt.Sprintf("Found no %s that is sure to be the first: %s. POS FIRST goes to what is left", q.sought, lateStart))
+func findFirst(c *call.Browser, q search, wanted filter.Condition, found func(*trail.Record) error) error {
+	program, all := wanted.Program(), trail.All(c.Trail)
+	if program.ReachesPurged(c.Ctx, all) {
+		sayNotFound(c, fmt.Sprintf("Found no %s that is sure to be the first: the oldest file, number %d, starts later, "+
+			"so it may be purged. POS FIRST goes to what is left", q.sought, c.Trail.Start().Seqno))
 		return call.ErrNotFound
 	}
-	if lateStart != "" {
-		c.Note("%s", lateStart)
-	}
-	return find(c, wanted.FirstToRead(), false, q, func(rec *trail.Record) error {
+	noteLateStart(c, program)
+	all.Filter = program
+	return find(c, all.FirstToRead(), false, q, func(rec *trail.Record) error {
 		err := found(rec)
 		c.StartAt(rec.Cursor().Before())
 		c.Reverse = false
@@ -128,28 +120,8 @@ func findFirst(c *call.Browser, q search, wanted trail.Selection, lateStart stri
 	})
 }
 
-// firstAfterPurge returns the open trail's first record of a kind, unless it starts with file number 0.
-func firstAfterPurge(c *call.Browser, isOfKind func(*trail.Record) bool) *trail.Record {
-	if c.Trail.Start().Seqno == 0 {
-		return nil
+func noteLateStart(c *call.Browser, wanted *filter.Program) {
+	if wanted.ReachesBefore(c.Ctx, trail.All(c.Trail)) {
+		c.Note("file %d starts later, so what you asked for may be purged, or lie in a file that is not open", c.Trail.Start().Seqno)
 	}
-	rec, err := c.SecondReader(c.Trail.Start()).StepTo(isOfKind, false)
-	if err != nil {
-		return nil // the end, or a failure that is the search's to report
-	}
-	return rec
-}
-
-func startsAfterTime(c *call.Browser, at trail.Timestamp) string {
-	if first := firstAfterPurge(c, (*trail.Record).IsChange); first != nil && first.Time() > at {
-		return startsLater(c, c.Out.Clock.Format(first.Time()))
-	}
-	return ""
-}
-
-func startsLater(c *call.Browser, first string) string {
-	if c.Trail.IsSeries() {
-		return fmt.Sprintf("the oldest file, number %d, starts later, at %s, so what you asked for may be purged", c.Trail.Start().Seqno, first)
-	}
-	return fmt.Sprintf("the open file starts later, at %s; OPEN the prefix to search the files before it", first)
 }

@@ -138,9 +138,6 @@ func showCriteria(p *render.Printer, name string, f *filter.Filter, list *filter
 			label = fmt.Sprintf("%s-%d", label, n)
 			numbers[c.Kind]++
 		}
-		if c.Kind == filter.Column && list == &f.Include && list.IsMixed() {
-			c.Text += ", which must hold as well"
-		}
 		if c.Kind != filter.RecType {
 			p.Linef("%-11s: %s", label, c.Text)
 		}

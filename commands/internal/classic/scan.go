@@ -87,9 +87,7 @@ func scanForTime(c *call.Browser, args *scanTimeArgs) error {
 		q.ordered = nil
 		c.Note("in reverse too, it stops at a change at or after that time; BEGIN goes to the first of them")
 	} else if c.Cursor.Position == c.Trail.Start().Position {
-		if later := startsAfterTime(c, at); later != "" {
-			c.Note("%s", later)
-		}
+		noteLateStart(c, timeFrom(at).Program())
 	}
 	return scan(c, q)
 }
