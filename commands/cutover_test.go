@@ -28,9 +28,9 @@ func TestCutoverOnTheSharedTexts(t *testing.T) {
 	expectWords(t, from("distribution-path.txt"), Failure, `Consumed Cannot tell: DP1.*Purge Cannot tell: DP1`)
 	expectWords(t, from("distribution-path.txt")+" DP1 2:32682", Success, `Consumed Yes.*finished 2 files`)
 	expectWords(t, from("integrated-abended.txt"), Finding, `No command is offered.*SYNCHRONIZE REPLICAT RI`)
-	expectWords(t, from("rest-status.json"), Success, `RSALES STOPPED 2:32682.*about RSALES only.*finished 2 files`)
+	expectWords(t, from("rest-status.json"), Success, `RSALES STOPPED 2:32682.*finished 2 files.*about RSALES only`)
 	using := filepath.Join(texts, "sites", "wildcard-exclusion", "*.prm")
-	expectWords(t, fmt.Sprintf("open dirdat/aa; cutover RA 2:26598, RB 2:32682 using '%s'", using), Failure, `No command is offered. Cannot tell whether RA.*GLOBALS`)
+	expectWords(t, fmt.Sprintf("open dirdat/aa; cutover RA 2:26598, RB 2:32682 using '%s'", using), Failure, `No command is offered. RA may have changes.*GLOBALS`)
 }
 
 func TestCutoverGoesByTheWorstThatTheTextAllows(t *testing.T) {
@@ -85,6 +85,14 @@ func TestCutoverTellsOfWhatComesTwiceOrLate(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectWords(t, fmt.Sprintf("open aa000000005; cutover A 5:%d", at[4]), Finding, `No command is offered.*in a purged file`)
+}
+
+func TestCutoverLooksAheadAlsoPastChangesThatAreNotMapped(t *testing.T) {
+	b, at := withCSNs("1", "2", "3", "2", "4")
+	t.Chdir(t.TempDir())
+	trailtest.WriteFile(t, "a.prm", []byte("REPLICAT A\nMAP X.Y, TARGET Z.Y;\n"))
+	line := fmt.Sprintf("open %s; cutover A 0:%d, B 0:%d using a.prm", b.Save(t, "."), at[0], at[3])
+	expectWords(t, line, Finding, `No command is offered.*came before the checkpoint too`)
 }
 
 func TestWhatBecameOfAnAbandonedTransaction(t *testing.T) {

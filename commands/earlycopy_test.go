@@ -39,7 +39,7 @@ func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
 		}
 	}
 	expect(t, "verify dirdat/aa", Success, "No faults in 3 files, but "+remark)
-	expect(t, "open dirdat/aa; cutover RA 1:4351, RB 2:0", Finding, `Cannot tell what RA has yet to apply before 2:0`)
+	expect(t, "open dirdat/aa; cutover RA 1:4351, RB 2:0", Finding, `No command is offered.\s+RA may have changes to apply before 2:0`)
 	expect(t, "open dirdat/aa; pending 2:32682", Success, "Nothing is pending")
 
 	// Where no file is closed, that is the writer's way.

@@ -73,7 +73,7 @@ func TestNoMergeIsOfferedBeforeASecondCopy(t *testing.T) {
 	for i, isSafe := range []bool{true, true, false, false, false, false, true} {
 		want := fmt.Sprintf(`doubles nothing.*EXTRBA %d`, at[i])
 		if !isSafe {
-			want = `No command is offered.*came before the checkpoint too`
+			want = `No command is offered.*came\s+before\s+the\s+checkpoint\s+too`
 		}
 		expect(t, open+fmt.Sprintf("cutover A 0:%d, B 0:%[1]d", at[i]), Finding, want)
 	}

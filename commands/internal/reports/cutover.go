@@ -47,6 +47,8 @@ type cutoverAnswer struct {
 	*call.Browser
 	site    cutover.Site
 	results []*cutover.Result
+	// counted has the processes that are readers of a trail that was checked.
+	counted map[*info.Process]bool
 	// failures are those of single trails, which leave the others to be reported.
 	failures []error
 	// sources are the files that were read.
@@ -57,7 +59,7 @@ func runCutover(c *call.Browser, args *cutoverArgs) error {
 	if args.From == nil && len(args.Readers) == 0 {
 		return syntax.Errorf("give FROM and a file, or the readers' names and positions")
 	}
-	a := &cutoverAnswer{Browser: c}
+	a := &cutoverAnswer{Browser: c, counted: map[*info.Process]bool{}}
 	for _, typed := range args.Readers {
 		if err := a.addTyped(typed); err != nil {
 			return err
@@ -68,13 +70,15 @@ func runCutover(c *call.Browser, args *cutoverArgs) error {
 	}
 	if c.Trail == nil && len(args.Readers) == 0 {
 		a.checkNamedTrails(args.From.Value)
-	} else if err := a.checkOpenTrail(); err != nil {
+	} else if source, err := a.SeriesFrom(nil); err != nil {
+		return err
+	} else if err := a.check(source.Trail); err != nil {
 		return err
 	}
 	if err := c.Ctx.Err(); err != nil {
 		return err
 	}
-	if len(a.results)+len(a.failures) == 0 && cutover.CompareExtracts(a.site.Processes) == nil {
+	if len(a.results)+len(a.failures) == 0 && cutover.PrimaryExtracts(a.site.Processes) == nil {
 		return a.noReader()
 	}
 	return c.Report(args.Destination, a.sources, a.write)
@@ -123,68 +127,49 @@ func (a *cutoverAnswer) readFiles(args *cutoverArgs) (err error) {
 	})
 }
 
-func (a *cutoverAnswer) checkOpenTrail() error {
-	source, err := a.SeriesFrom(nil)
-	if err != nil {
-		return err
-	}
-	_, err = a.check(source.Trail)
-	return err
-}
-
 // check adds a trail's result, if it has readers.
-func (a *cutoverAnswer) check(t *trail.Trail) ([]cutover.Reader, error) {
+func (a *cutoverAnswer) check(t *trail.Trail) error {
 	readers, others, err := a.site.Select(t)
 	if err != nil || len(readers) == 0 {
-		return nil, err
+		return err
+	}
+	for _, r := range readers {
+		a.counted[r.Process] = true
 	}
 	oldest := slices.MinFunc(readers, func(x, y cutover.Reader) int { return t.Compare(x.Checkpoint, y.Checkpoint) })
 	a.ExpectPasses(1, trail.Selection{Trail: t, From: trail.At(oldest.Checkpoint)})
 	r, err := cutover.Check(a.Ctx, t, readers, others)
 	if err != nil {
-		return readers, err
+		return err
 	}
 	a.results = append(a.results, r)
 	a.sources = append(a.sources, t.Paths()...)
-	return readers, nil
+	return nil
 }
 
 // checkNamedTrails checks each trail that the text's processes read, once, however many ways the text spells it.
 func (a *cutoverAnswer) checkNamedTrails(textPath string) {
-	var spellings []string
-	for _, p := range a.site.Processes {
-		if p.Trail != "" && !slices.Contains(spellings, p.Trail) {
-			spellings = append(spellings, p.Trail)
-		}
-	}
-	covered := map[string]bool{}
 	opened := map[string]bool{}
 	notFound := map[string]error{}
-	for _, spelling := range spellings {
-		if covered[spelling] {
+	for _, p := range a.site.Processes {
+		if _, tried := notFound[p.Trail]; tried || p.Trail == "" || a.counted[p] {
 			continue
 		}
-		t, err := openNamed(a.Call, spelling, textPath)
-		if err != nil {
-			notFound[spelling] = err
-			continue
-		}
-		if opened[t.Name()] {
+		t, err := openNamed(a.Call, p.Trail, textPath)
+		notFound[p.Trail] = err
+		if err != nil || opened[t.Name()] {
 			continue
 		}
 		opened[t.Name()] = true
-		readers, err := a.check(t)
-		if err != nil {
+		if err := a.check(t); err != nil {
 			a.failures = append(a.failures, err)
-		}
-		for _, r := range readers {
-			covered[r.Process.Trail] = true
 		}
 	}
 	// A path on another host is not found, but may mean a trail that is.
-	for _, spelling := range spellings {
-		if notFound[spelling] != nil && !covered[spelling] {
-			a.failures = append(a.failures, notFound[spelling])
+	for _, p := range a.site.Processes {
+		if err := notFound[p.Trail]; err != nil && !a.counted[p] {
+			a.failures = append(a.failures, err)
+			delete(notFound, p.Trail)
 		}
 	}
 }
@@ -195,7 +180,7 @@ func (a *cutoverAnswer) noReader() error {
 		if a.Trail != nil {
 			what = a.Trail.Name()
 		}
-		return fmt.Errorf("no process in the text reads %s. %s", what, otherProcesses(a.site, nil))
+		return fmt.Errorf("no process in the text reads %s. %s", what, a.otherProcesses())
 	}
 	if len(a.site.Processes) == 0 {
 		return syntax.Errorf("no reader of this trail is named")
@@ -205,7 +190,7 @@ func (a *cutoverAnswer) noReader() error {
 
 func (a *cutoverAnswer) write(out call.Report) error {
 	if out.Format == "" {
-		printCutover(out.Printer, a.site, a.results)
+		a.print(out.Printer)
 	} else if err := a.writeColumns(out); err != nil {
 		return err
 	}
@@ -238,9 +223,9 @@ func cutoverFailure(r *cutover.Result) error {
 	if _, doubt := r.Consumed(); doubt != nil {
 		return fmt.Errorf("cannot tell whether %s is consumed: %s", r.Trail.Name(), withRemedy(doubt))
 	}
-	for _, o := range r.Obstacles {
-		if o.Kind == cutover.MayLag {
-			return fmt.Errorf("cannot tell whether %s can be merged: %w", o.Reader.Name, o.Why)
+	for _, s := range r.Readers {
+		if errors.Is(s.Obstacle, cutover.ErrMayLag) {
+			return fmt.Errorf("cannot tell whether there can be a merge: %s %w", s.Name, s.Obstacle)
 		}
 	}
 	return nil
@@ -317,11 +302,8 @@ func (a *cutoverAnswer) writeColumns(out call.Report) error {
 			notes = append(notes, fmt.Sprintf("Cannot tell which files of %s can be purged: %s.", r.Trail.Name(), withRemedy(r.PurgeDoubt())))
 		}
 		notes = append(notes, conditions(r)...)
-		if r.Merge() != nil {
-			notes = append(notes, faultsAhead(r)...)
-		}
 	}
-	if others := otherProcesses(a.site, a.results); others != "" {
+	if others := a.otherProcesses(); others != "" {
 		notes = append(notes, others)
 	}
 	if len(notes) > 0 {

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -16,25 +15,25 @@ import (
 	"logdump/trail/text"
 )
 
-func printCutover(p *render.Printer, site cutover.Site, results []*cutover.Result) {
+func (a *cutoverAnswer) print(p *render.Printer) {
 	gap := ""
-	for _, r := range results {
+	for _, r := range a.results {
 		p.Put(gap)
 		p.StyledLine(p.Colors.Strong, "Trail %s", r.Trail.Name())
 		printReaders(p, r)
-		p.Put("\n")
-		printConsumed(p, r)
-		p.Put("\n")
+		printVerdict(p, "Consumed", consumedText(r))
 		printMerge(p, r)
-		p.Put("\n")
-		printPurge(p, r)
+		printVerdict(p, "Purge", purgeText(r))
+		if notes := conditions(r); notes != nil {
+			printVerdict(p, "Note", strings.Join(notes, " "))
+		}
 		gap = "\n"
 	}
-	if extracts := cutover.CompareExtracts(site.Processes); extracts != nil {
+	if extracts := cutover.PrimaryExtracts(a.site.Processes); extracts != nil {
 		p.Put(gap)
 		printExtracts(p, extracts)
 	}
-	if others := otherProcesses(site, results); others != "" && len(results) > 0 {
+	if others := a.otherProcesses(); others != "" && len(a.results) > 0 {
 		p.Put("\n")
 		p.Paragraph("", others)
 	}
@@ -58,20 +57,17 @@ func printReaders(p *render.Printer, r *cutover.Result) {
 		if s.Pending.Changes > 0 {
 			behind = hoursMinutesSeconds(s.Pending.Last.Time().Sub(s.Pending.First.Time()))
 		}
-		if s.Pending.Inside != nil {
-			behind += "  mid-transaction"
-		}
-		if s.Process != nil && len(s.Process.Also) > 0 {
-			behind += "  earliest of several positions"
-		}
 		grid.Add(s.Name, status, s.Checkpoint.String(), fmt.Sprint(atLeast, s.Pending.Changes), fmt.Sprint(atLeast, s.Pending.Transactions.N), behind)
 	}
 	p.PutGrid(grid, nil)
 }
 
-// printVerdict writes a label, and a text that wraps beside it.
-func printVerdict(p *render.Printer, label, format string, args ...any) {
-	p.Paragraph(fmt.Sprintf("%-10s", label), fmt.Sprintf(format, args...))
+// printVerdict writes a label, and a text that wraps beside it. With no label it goes on with the verdict above.
+func printVerdict(p *render.Printer, label, verdict string) {
+	if label != "" {
+		p.Put("\n")
+	}
+	p.Paragraph(fmt.Sprintf("%-10s", label), verdict)
 }
 
 // printVerdictCommand writes a command under a verdict, on one line, so that it can be pasted.
@@ -90,39 +86,41 @@ func readerNames(r *cutover.Result, holds func(*cutover.Standing) bool) string {
 	return text.FirstFew(names, 8)
 }
 
-func printConsumed(p *render.Printer, r *cutover.Result) {
+func consumedText(r *cutover.Result) string {
 	consumed, doubt := r.Consumed()
 	switch {
 	case doubt != nil:
-		printVerdict(p, "Consumed", "Cannot tell: %s.", doubt)
+		return fmt.Sprintf("Cannot tell: %s.", doubt)
 	case consumed:
-		printVerdict(p, "Consumed", "Yes: nothing follows any of these checkpoints.")
-	default:
-		printVerdict(p, "Consumed", "No: changes are pending for %s.", readerNames(r, func(s *cutover.Standing) bool { return s.Pending.Changes > 0 }))
-		if r.More != nil {
-			printVerdict(p, "", "More is to come: %s.", r.More)
-		}
+		return "Yes: nothing follows any of these checkpoints."
 	}
-	for _, condition := range conditions(r) {
-		printVerdict(p, "", "%s", condition)
+	verdict := fmt.Sprintf("No: changes are pending for %s.", readerNames(r, func(s *cutover.Standing) bool { return s.Pending.Changes > 0 }))
+	if r.More != nil {
+		verdict += fmt.Sprintf(" More is to come: %s.", r.More)
 	}
+	return verdict
 }
 
 // conditions returns a sentence for each thing that limits what the verdicts mean.
 func conditions(r *cutover.Result) (sentences []string) {
+	add := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	if readerNames(r, func(s *cutover.Standing) bool { return s.Process != nil && s.Process.FromReply }) != "" {
-		all := readerNames(r, func(*cutover.Standing) bool { return true })
-		sentences = append(sentences, fmt.Sprintf("These verdicts are about %s only: a reply of the REST API lists no other readers.", all))
+		add("These verdicts are about %s only: a reply of the REST API lists no other readers.", readerNames(r, func(*cutover.Standing) bool { return true }))
 	}
 	if len(r.Possible) > 0 {
-		first := r.Possible[0]
-		sentences = append(sentences, fmt.Sprintf("USING also names %s, which may read this trail, but no checkpoint is given: "+
-			"add its INFO or %s seqno:rba, or %s ELSEWHERE if it is retired or reads another trail.", text.FirstFew(r.Possible, 8), first, first))
+		add("USING also names %s, which may still need any file of this trail: add its INFO or %s seqno:rba, or %[2]s ELSEWHERE if it is retired or reads another trail.",
+			text.FirstFew(r.Possible, 8), r.Possible[0])
 	}
 	for _, w := range r.Writers {
 		if !w.Status.IsDown() {
-			sentences = append(sentences, fmt.Sprintf("The writer %s is not shown to be stopped, so more may come at any time.", w.Name))
+			add("The writer %s is not shown to be stopped, so more may come at any time.", w.Name)
 		}
+	}
+	if r.SecondCopy != nil && r.Merge() != nil {
+		add("After the merge's position a stretch comes twice, the second time at %s: a Replicat needs a checkpoint table to pass over that.", r.SecondCopy)
+	}
+	if r.Lost != nil && r.Merge() != nil {
+		add("The transaction at %s is lost to any reader: a restart abandoned it, and it was never sent again.", r.Lost)
 	}
 	return sentences
 }
@@ -136,152 +134,75 @@ func withRemedy(doubt error) string {
 }
 
 func printMerge(p *render.Printer, r *cutover.Result) {
-	isPump := func(s *cutover.Standing) bool { return s.Kind() == ogg.Extract }
-	isPath := func(s *cutover.Standing) bool { return s.Kind() == info.DistPath }
-	hasReplicat := readerNames(r, func(s *cutover.Standing) bool { return !isPump(s) && !isPath(s) }) != ""
-	at := r.Merge()
-	if at == nil {
-		printVerdict(p, "Merge", "No command is offered.")
+	if r.Merge() == nil {
 		printObstacles(p, r)
-		if pumps := readerNames(r, isPump); pumps != "" && hasReplicat {
-			printVerdict(p, "", "To leave out the pumps (%s), type the Replicats' positions.", pumps)
-		}
 		return
 	}
-
-	kind, noun := ogg.Extract, "pump"
-	if hasReplicat {
-		kind, noun = ogg.Replicat, "Replicat"
+	// A typed reader counts as a Replicat. Nothing takes the place of a path, and no Replicat that of a pump.
+	kind, noun := ogg.Replicat, "Replicat"
+	names := readerNames(r, func(s *cutover.Standing) bool { return s.Kind() != ogg.Extract && s.Kind() != info.DistPath })
+	if names == "" {
+		kind, noun = ogg.Extract, "pump"
+		names = readerNames(r, func(s *cutover.Standing) bool { return s.Kind() == ogg.Extract })
 	}
-	printVerdict(p, "Merge", "A new %s loses and doubles nothing if it takes over at:", noun)
-	printVerdictCommand(p, alterCommand(kind, anyGroup, *at))
-	for _, fault := range faultsAhead(r) {
-		printVerdict(p, "", "%s", fault)
-	}
-	if idle := readerNames(r, func(s *cutover.Standing) bool { return !isPath(s) && s.Pending.Changes > r.Furthest.Pending.Changes }); idle != "" {
-		printVerdict(p, "", "The changes on the way there are to tables that the parameters of %s do not map.", idle)
-	}
-	if senders := readerNames(r, func(s *cutover.Standing) bool { return isPath(s) || isPump(s) && hasReplicat }); senders != "" {
-		printVerdict(p, "", "It does not take the place of the pumps or paths (%s).", senders)
-	}
-	if unplaced := slices.Concat(r.Unplaced, r.Possible); len(unplaced) > 0 {
-		printVerdict(p, "", "It does not take the place of %s, for which no checkpoint is given.", text.FirstFew(unplaced, 8))
-	}
+	printVerdict(p, "Merge", fmt.Sprintf("A new %s loses and doubles nothing if it takes over from %s, and no other, at:", noun, names))
+	printVerdictCommand(p, alterCommand(kind, anyGroup, *r.Merge()))
 	if readerNames(r, func(s *cutover.Standing) bool { return s.Process == nil }) != "" {
 		printVerdict(p, "", "That holds only if none of these is running, and any coordinated, integrated or parallel Replicat was stopped cleanly.")
 	}
 }
 
-// faultsAhead returns a sentence for each fault of the trail that a new reader would meet, as today's would.
-func faultsAhead(r *cutover.Result) (sentences []string) {
-	if r.SecondCopy != nil {
-		sentences = append(sentences, fmt.Sprintf("After the merge's position a stretch comes twice, the second time at %s: "+
-			"a Replicat needs a checkpoint table to pass over that.", r.SecondCopy))
-	}
-	if r.Lost != nil {
-		sentences = append(sentences, fmt.Sprintf("The transaction at %s is lost to any reader: a restart abandoned it, and it was never sent again.", r.Lost))
-	}
-	return sentences
-}
-
 func printObstacles(p *render.Printer, r *cutover.Result) {
+	printVerdict(p, "Merge", "No command is offered.")
 	if r.Furthest == nil {
 		printVerdict(p, "", "Only distribution paths read this trail.")
 	}
-	var unmapped []string
-	for _, o := range r.Obstacles {
-		printVerdict(p, "", "%s", obstacleWords(o, r.Furthest))
-		if o.Kind == cutover.NotClean {
-			printVerdictCommand(p, "SYNCHRONIZE REPLICAT "+o.Reader.Name)
-		}
-		if o.Kind == cutover.Lags && o.Reader.Maps == nil {
-			unmapped = append(unmapped, o.Reader.Name)
+	for _, s := range r.Readers {
+		if errors.Is(s.Obstacle, cutover.ErrNotClean) {
+			printVerdict(p, "", fmt.Sprintf("%s (mode %s) %s. Save INFO of it after:", s.Name, s.Process.Mode, s.Obstacle))
+			printVerdictCommand(p, "SYNCHRONIZE REPLICAT "+s.Name)
+		} else if s.Obstacle != nil {
+			printVerdict(p, "", fmt.Sprintf("%s %s.", s.Name, s.Obstacle))
 		}
 	}
-	if unmapped != nil {
-		printVerdict(p, "", "Every table counts for %s, unless USING gives the parameter file.", text.FirstFew(unmapped, 8))
+	if names := readerNames(r, func(s *cutover.Standing) bool { return s.Maps == nil && errors.Is(s.Obstacle, cutover.ErrLags) }); names != "" {
+		printVerdict(p, "", fmt.Sprintf("Every table counts for %s, unless USING gives the parameter file.", names))
 	}
 }
 
-func obstacleWords(o cutover.Obstacle, furthest *cutover.Standing) string {
-	const passIt = "VERIFY shows the stretch: let today's readers pass it, and ask again."
-	s := o.Reader
-	switch o.Kind {
-	case cutover.Running:
-		return fmt.Sprintf("%s is not shown to be stopped: stop it, and save INFO again.", s.Name)
-	case cutover.NotClean:
-		return fmt.Sprintf("%s did not stop cleanly, and its mode is %s, so it may have applied changes beyond its checkpoint. Save INFO of it after:", s.Name, s.Process.Mode)
-	case cutover.TwoPositions:
-		return fmt.Sprintf("The text has several positions for %s, and it may have applied changes beyond the earliest. Save one INFO of it, after a clean stop.", s.Name)
-	case cutover.MidTransaction:
-		if !s.Pending.Inside.HasStart {
-			return fmt.Sprintf("%s stands inside a transaction whose start is missing.", s.Name)
-		}
-		return fmt.Sprintf("%s stands inside the transaction at %s: let it finish that.", s.Name, s.Pending.Inside.Start)
-	case cutover.Repeats:
-		return fmt.Sprintf("The transaction at %s came before the checkpoint too, so a new Replicat would apply it twice. %s", o.At, passIt)
-	case cutover.MayRepeat:
-		return fmt.Sprintf("The CSN goes back at %s, so that transaction may have come before, in a purged file. %s", o.At, passIt)
-	case cutover.Damaged:
-		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: damage lies between.", s.Name, furthest.Checkpoint)
-	case cutover.EarlyCopy:
-		return fmt.Sprintf("Cannot tell what %s has yet to apply before %s: file %d seems to be an early copy.", s.Name, furthest.Checkpoint, o.At.Seqno)
-	case cutover.MayLag:
-		return fmt.Sprintf("Cannot tell whether %s applies %s on the way to %s, where %s stands.", s.Name, text.Count(o.Changes, "change"), furthest.Checkpoint, furthest.Name)
-	}
-	owed := text.Count(o.Changes, "change")
-	if s.Hidden != nil {
-		owed = "at least " + owed
-	}
-	if o.DDL > 0 {
-		owed += fmt.Sprintf(" (%d DDL)", o.DDL)
-	}
-	return fmt.Sprintf("%s must first apply %s, up to %s, where %s stands.", s.Name, owed, furthest.Checkpoint, furthest.Name)
-}
-
-func printPurge(p *render.Printer, r *cutover.Result) {
+func purgeText(r *cutover.Result) string {
 	if doubt := r.PurgeDoubt(); doubt != nil {
-		printVerdict(p, "Purge", "Cannot tell: %s.", withRemedy(doubt))
-		return
+		return fmt.Sprintf("Cannot tell: %s.", withRemedy(doubt))
 	}
 	n := len(r.Purgeable)
 	if n == 0 {
-		printVerdict(p, "Purge", "No file: %s still needs the oldest.", r.Holder.Name)
-		return
+		return fmt.Sprintf("No file: %s still needs the oldest.", r.Holder.Name)
 	}
 	names := filepath.Base(r.Purgeable[0])
 	if n > 1 {
 		names += " to " + filepath.Base(r.Purgeable[n-1])
 	}
-	warning := ""
+	verdict := fmt.Sprintf("These readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
+		text.Count(n, "file"), render.Size(r.PurgeableBytes), names)
 	if len(r.Possible) > 0 {
-		warning = fmt.Sprintf("Not before you have checked %s, which may still need any file. ", text.FirstFew(r.Possible, 8))
+		return fmt.Sprintf("Not before you have checked %s. %s", text.FirstFew(r.Possible, 8), verdict)
 	}
-	printVerdict(p, "Purge", "%sThese readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
-		warning, text.Count(n, "file"), render.Size(r.PurgeableBytes), names)
+	return verdict
 }
 
 // otherProcesses names the processes of a text that no result counts, or returns "".
-func otherProcesses(site cutover.Site, results []*cutover.Result) string {
-	counted := map[*info.Process]bool{}
-	for _, r := range results {
-		for _, s := range r.Readers {
-			counted[s.Process] = true
-		}
-	}
+func (a *cutoverAnswer) otherProcesses() string {
 	var names []string
-	for _, p := range site.Processes {
+	for _, p := range a.site.Processes {
 		switch {
-		case counted[p]:
+		case a.counted[p]:
 		case p.Trail != "":
 			names = append(names, p.Name+" (reads "+p.Trail+")")
-		case len(p.Writes) > 0:
-			names = append(names, p.Name+" (writes "+cmp.Or(p.Writes[0].Trail, "a trail")+")")
 		case p.NoTrail:
 			names = append(names, p.Name+" (reads no trail)")
-		case slices.Contains(site.Elsewhere, p.Name):
+		case slices.Contains(a.site.Elsewhere, p.Name):
 			names = append(names, p.Name+" (said to read elsewhere)")
-		case len(results) == 0: // otherwise the verdicts name it
+		case len(a.results) == 0: // otherwise the verdicts name it
 			names = append(names, p.Name+" (the text does not say what it reads)")
 		}
 	}
@@ -292,25 +213,23 @@ func otherProcesses(site cutover.Site, results []*cutover.Result) string {
 }
 
 // printExtracts writes whether a new primary Extract can take over.
-func printExtracts(p *render.Printer, e *cutover.Extracts) {
+func printExtracts(p *render.Printer, extracts []*info.Process) {
 	p.StyledLine(p.Colors.Strong, "Primary Extracts")
 	grid := render.NewGrid(
 		render.GridColumn{Heading: "Extract"}, render.GridColumn{Heading: "Status"}, render.GridColumn{Heading: "Thread", Right: true},
 		render.GridColumn{Heading: "Recovery"}, render.GridColumn{Heading: "Current"})
-	for _, x := range e.All {
+	for _, x := range extracts {
 		for _, t := range x.Threads {
 			grid.Add(x.Name, string(x.Status), fmt.Sprint(max(t.Number, 1)), logPosition(t.Recovery), logPosition(t.Current))
 		}
 	}
 	p.PutGrid(grid, nil)
-	p.Put("\n")
-
-	if e.Verdict != cutover.Mergeable {
-		printVerdict(p, "Merge", "No command is offered: "+extractObstacles[e.Verdict]+".", e.Culprit.Name)
+	if err := cutover.ExtractObstacle(extracts); err != nil {
+		printVerdict(p, "Merge", fmt.Sprintf("No command is offered: %s.", err))
 		return
 	}
 	printVerdict(p, "Merge", "A new Extract gets the same checkpoints from these, in this order. Oracle calls IOEXTSEQNO unsupported.")
-	threads := e.All[0].Threads
+	threads := extracts[0].Threads
 	alter := func(prefix string, at info.LogPosition, thread int) {
 		command := fmt.Sprintf("ALTER EXTRACT %s, %sEXTSEQNO %d, %sEXTRBA %d", anyGroup, prefix, at.Sequence, prefix, at.RBA)
 		if len(threads) > 1 {
@@ -325,13 +244,6 @@ func printExtracts(p *render.Printer, e *cutover.Extracts) {
 	for _, t := range threads {
 		alter("IO", t.Recovery, t.Number)
 	}
-}
-
-var extractObstacles = map[cutover.ExtractVerdict]string{
-	cutover.Incomplete:   "the text lacks checkpoints of %s; save INFO EXTRACT *, SHOWCH",
-	cutover.Disagrees:    "the checkpoints of %s are not those of the first; start them, and stop them again while the database is quiet",
-	cutover.StillRunning: "%s is running, so its checkpoints move; stop it, and save INFO again",
-	cutover.BySCN:        "%s is integrated, so it is positioned by SCN, and its recovery checkpoint cannot be set",
 }
 
 func logPosition(at info.LogPosition) string {

@@ -24,6 +24,8 @@ type Standing struct {
 	Pending transactions.Pending
 	// Hidden is the first damage that may hide more than is counted, or nil.
 	Hidden *trail.Damage
+	// Obstacle says why it cannot be merged with the others, or is nil.
+	Obstacle error
 
 	stretch int // the one that starts at its checkpoint
 }
@@ -39,8 +41,6 @@ type Result struct {
 
 	// Furthest is the reader with the latest checkpoint, of those that can be merged: all but distribution paths. It may be nil.
 	Furthest *Standing
-	// Obstacles is what stands in the way of a merge at that checkpoint.
-	Obstacles []Obstacle
 	// SecondCopy and Lost are the first transactions after that checkpoint that come again, or were abandoned for good. Either may be nil.
 	SecondCopy, Lost *trail.Position
 
@@ -64,8 +64,8 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others)
 	slices.SortStableFunc(sorted, func(a, b *Standing) int { return t.Compare(a.Checkpoint, b.Checkpoint) })
 	var starts []trail.Position
 	for _, s := range sorted {
-		if err := r.checkFile(s); err != nil {
-			return nil, err
+		if _, err := t.Path(s.Checkpoint.Seqno); err != nil {
+			return nil, fmt.Errorf("the checkpoint of %s, %s, lies in a file that is purged or not here: %w", s.Name, s.Checkpoint, err)
 		}
 		if err := r.checkDay(ctx, s); err != nil {
 			return nil, err
@@ -102,9 +102,8 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others)
 	if r.More == nil {
 		r.More = r.writtenBeyond(last.End)
 	}
-	r.Obstacles = r.obstacles(stretches)
-	if r.Obstacles == nil {
-		r.Obstacles = ahead.found
+	if r.Furthest != nil {
+		r.findObstacles(stretches)
 	}
 	return r, r.findPurgeable()
 }
@@ -118,17 +117,6 @@ func (s *Standing) addUp(stretches []*transactions.Pending) {
 			s.Hidden = stretch.Damage[0]
 		}
 	}
-}
-
-func (r *Result) checkFile(s *Standing) error {
-	if _, err := r.Trail.Path(s.Checkpoint.Seqno); err == nil {
-		return nil
-	}
-	start := r.Trail.Start()
-	if r.Trail.Compare(s.Checkpoint, start.Position) < 0 {
-		return fmt.Errorf("the checkpoint of %s, %s, lies in a purged file: the oldest of %s is number %d", s.Name, s.Checkpoint, r.Trail.Name(), start.Seqno)
-	}
-	return fmt.Errorf("the checkpoint of %s, %s, lies in a file that %s lacks", s.Name, s.Checkpoint, r.Trail.Name())
 }
 
 // checkDay notices a checkpoint in an earlier trail of the same name. The text's time has no zone, so it gets a day of grace.
@@ -164,16 +152,12 @@ func (r *Result) checkBoundary(ctx context.Context, s *Standing) error {
 		return err
 	})
 	d := trail.AsDamage(err)
-	switch {
-	case err == nil || err == io.EOF:
-	case d == nil:
-		return fmt.Errorf("the checkpoint of %s, %s: %w", s.Name, s.Checkpoint, err)
-	case d.Kind == trail.InsideRecord:
-		return fmt.Errorf("the checkpoint of %s, %s, is not the start of a record: it lies inside the one at RBA %d", s.Name, s.Checkpoint, d.Previous)
-	case !d.OfWholeFile() && r.Trail.Compare(d.Position, s.Checkpoint) < 0:
-		return fmt.Errorf("the checkpoint of %s, %s, lies in damage: %w", s.Name, s.Checkpoint, d)
+	isDamage := d != nil && d.Kind != trail.InsideRecord
+	liesAhead := isDamage && (d.OfWholeFile() || r.Trail.Compare(d.Position, s.Checkpoint) >= 0) // the pass tells of that
+	if err == nil || err == io.EOF || liesAhead {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("the checkpoint of %s, %s, is not the start of a record: %w", s.Name, s.Checkpoint, err)
 }
 
 // writtenBeyond notices a copy of the trail that is older than the text.
@@ -225,14 +209,13 @@ func (s *Standing) unseenThreads() error {
 
 // oldestNeeded returns the earliest position that the reader may go back to.
 func (r *Result) oldestNeeded(s *Standing) trail.Position {
-	places := []trail.Position{s.Checkpoint}
-	if s.Pending.Inside != nil {
-		places = append(places, s.Pending.Inside.Start)
+	switch {
+	case s.unseenThreads() != nil:
+		return r.Trail.Start().Position
+	case s.Pending.Inside != nil:
+		return slices.MinFunc([]trail.Position{s.Checkpoint, s.Pending.Inside.Start}, r.Trail.Compare)
 	}
-	if s.unseenThreads() != nil {
-		places = append(places, r.Trail.Start().Position)
-	}
-	return slices.MinFunc(places, r.Trail.Compare)
+	return s.Checkpoint
 }
 
 func (r *Result) findPurgeable() error {

@@ -173,7 +173,7 @@ func TestCheckpointsThatCannotBe(t *testing.T) {
 		t.Fatal(err)
 	}
 	for bad, want := range map[trail.Position]string{
-		at[1]: "purged file", {Seqno: 9}: "lacks", {Seqno: 1, RBA: at[3].RBA + 1}: "not the start of a record",
+		at[1]: "purged", {Seqno: 9}: "not here", {Seqno: 1, RBA: at[3].RBA + 1}: "not the start of a record",
 		{Seqno: 2, RBA: at[7].RBA + 1}: "not the start of a record", {Seqno: 2, RBA: 99999}: "99999", {Seqno: 3, RBA: 99999}: "99999",
 	} {
 		_, err := cutover.Check(t.Context(), trailtest.Open(t, prefix), []cutover.Reader{{Name: "GOOD", Checkpoint: at[5]}, {Name: "BAD", Checkpoint: bad}}, cutover.Others{})
@@ -269,17 +269,17 @@ func TestExtracts(t *testing.T) {
 	behind := info.Thread{Number: 1, Recovery: at(5, 9), Current: at(6, 20)}
 	for i, c := range []struct {
 		processes []*info.Process
-		want      cutover.ExtractVerdict
+		want      string
 	}{
-		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped, one)}, cutover.Mergeable},
-		{[]*info.Process{extract(info.Stopped, one, two), extract(info.Stopped, two, one)}, cutover.Mergeable},
-		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped, behind)}, cutover.Disagrees},
-		{[]*info.Process{extract(info.Running, one)}, cutover.StillRunning},
-		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped)}, cutover.Incomplete},
-		{[]*info.Process{extract(info.Stopped, one, one)}, cutover.Incomplete},
-		{[]*info.Process{extract(info.Stopped, scn)}, cutover.BySCN},
+		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped, one)}, "<nil>"},
+		{[]*info.Process{extract(info.Stopped, one, two), extract(info.Stopped, two, one)}, "<nil>"},
+		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped, behind)}, "not those of the first"},
+		{[]*info.Process{extract(info.Running, one)}, "not shown to be stopped"},
+		{[]*info.Process{extract(info.Stopped, one), extract(info.Stopped)}, "lacks checkpoints"},
+		{[]*info.Process{extract(info.Stopped, one, one)}, "lacks checkpoints"},
+		{[]*info.Process{extract(info.Stopped, scn)}, "by SCN"},
 	} {
-		if got := cutover.CompareExtracts(c.processes).Verdict; got != c.want {
+		if got := fmt.Sprint(cutover.ExtractObstacle(cutover.PrimaryExtracts(c.processes))); !strings.Contains(got, c.want) {
 			t.Errorf("case %d: got %v, want %v", i, got, c.want)
 		}
 	}

@@ -1,36 +1,15 @@
 package cutover
 
 import (
+	"fmt"
 	"slices"
 
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 )
 
-// Extracts is the primary Extracts of a text, and whether a new one can take over from them.
-type Extracts struct {
-	// All have their threads in order.
-	All     []*info.Process
-	Verdict ExtractVerdict
-	// Culprit is the one that a verdict against a merge is about.
-	Culprit *info.Process
-}
-
-// ExtractVerdict says whether a new Extract can be given the checkpoints of the old ones.
-type ExtractVerdict int
-
-// The verdicts. From StillRunning on, the recovery and current checkpoints agree, thread by thread.
-const (
-	Incomplete ExtractVerdict = iota // the text lacks some of its checkpoints
-	Disagrees                        // with the first
-	StillRunning
-	BySCN // an integrated Extract's recovery checkpoint cannot be set
-	Mergeable
-)
-
-// CompareExtracts returns nil where the text has no primary Extract's SHOWCH.
-func CompareExtracts(processes []*info.Process) *Extracts {
-	var all []*info.Process
+// PrimaryExtracts returns those of a text, with their threads in order. It returns nil where none has its SHOWCH.
+func PrimaryExtracts(processes []*info.Process) (all []*info.Process) {
 	for _, p := range processes {
 		if p.Kind == ogg.Extract && p.NoTrail {
 			slices.SortStableFunc(p.Threads, func(a, b info.Thread) int { return a.Number - b.Number })
@@ -40,18 +19,24 @@ func CompareExtracts(processes []*info.Process) *Extracts {
 	if !slices.ContainsFunc(all, func(p *info.Process) bool { return len(p.Threads) > 0 }) {
 		return nil
 	}
-	objections := []func(*info.Process) bool{
-		Incomplete:   lacksCheckpoints,
-		Disagrees:    func(p *info.Process) bool { return !slices.EqualFunc(p.Threads, all[0].Threads, sameThread) },
-		StillRunning: func(p *info.Process) bool { return !p.Status.IsDown() },
-		BySCN:        func(p *info.Process) bool { return slices.ContainsFunc(p.Threads, lacksSequence) },
-	}
-	for verdict, holds := range objections {
-		if i := slices.IndexFunc(all, holds); i >= 0 {
-			return &Extracts{all, ExtractVerdict(verdict), all[i]}
+	return all
+}
+
+// ExtractObstacle says why a new Extract cannot be given the checkpoints of those, or returns nil.
+func ExtractObstacle(all []*info.Process) error {
+	for _, p := range all {
+		switch {
+		case lacksCheckpoints(p):
+			return fmt.Errorf("the text lacks checkpoints of %s; save INFO EXTRACT *, SHOWCH", p.Name)
+		case slices.ContainsFunc(p.Threads, lacksSequence):
+			return fmt.Errorf("%s is positioned by SCN, as an integrated Extract is, so its recovery checkpoint cannot be set", p.Name)
+		case !p.Status.IsDown():
+			return fmt.Errorf("%s is not shown to be stopped; stop it, and save INFO again", p.Name)
+		case !slices.EqualFunc(p.Threads, all[0].Threads, sameThread):
+			return fmt.Errorf("the checkpoints of %s are not those of the first; start them, and stop them again while the database is quiet", p.Name)
 		}
 	}
-	return &Extracts{All: all, Verdict: Mergeable}
+	return nil
 }
 
 func lacksCheckpoints(p *info.Process) bool {
@@ -72,12 +57,6 @@ func lacksCheckpoints(p *info.Process) bool {
 func lacksSequence(t info.Thread) bool { return !t.Current.HasSequence || !t.Recovery.HasSequence }
 
 func sameThread(a, b info.Thread) bool {
+	samePlace := func(a, b info.LogPosition) bool { return a.Sequence == b.Sequence && a.RBA == b.RBA }
 	return a.Number == b.Number && samePlace(a.Recovery, b.Recovery) && samePlace(a.Current, b.Current)
-}
-
-func samePlace(a, b info.LogPosition) bool {
-	if a.HasSequence {
-		a.SCN, b.SCN = "", ""
-	}
-	return a == b
 }

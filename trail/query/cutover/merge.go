@@ -1,12 +1,15 @@
 package cutover
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"logdump/trail"
 	"logdump/trail/ogg/info"
 	"logdump/trail/query/transactions"
+	"logdump/trail/text"
 	"logdump/trail/txn"
 )
 
@@ -14,134 +17,96 @@ import (
 // of the others has nothing to apply on the way there. Any earlier start would double
 // the changes that the furthest has applied.
 
-// Obstacle is a reason against a merge.
-type Obstacle struct {
-	Kind   ObstacleKind
-	Reader *Standing
-	// Changes is how many the reader owes, or may owe. DDL of them are DDL.
-	Changes, DDL int64
-	// Why is the doubt about its parameters, for MayLag.
-	Why error
-	// At is the transaction that Repeats or MayRepeat, or the start of the EarlyCopy.
-	At trail.Position
-}
-
-// ObstacleKind says what is wrong with a reader.
-type ObstacleKind int
-
-// The obstacles.
-const (
-	Running        ObstacleKind = iota // or not known to be down
-	NotClean                           // it may have applied changes beyond its checkpoint
-	TwoPositions                       // the text gives it more than one
-	MidTransaction                     // its checkpoint lies inside a transaction
-	Lags                               // it owes changes
-	MayLag                             // its parameters leave open whether it does
-	Damaged                            // damage lies between it and the furthest
-	EarlyCopy                          // a file between it and the furthest may lack changes
-	Repeats                            // a transaction after its checkpoint came before it too
-	MayRepeat                          // one comes late, so it may have come in a file that is purged
+// The obstacles that a caller may want to tell apart. Like all of them, they read on from the reader's name.
+var (
+	ErrNotClean = errors.New("did not stop cleanly, so it may have applied changes beyond its checkpoint")
+	ErrLags     = errors.New("must first apply")
+	ErrMayLag   = errors.New("may have changes to apply first")
 )
 
 // Merge returns the position from which one reader can take over from all, or nil.
 func (r *Result) Merge() *trail.Position {
-	if r.Furthest == nil || len(r.Obstacles) > 0 {
+	if r.Furthest == nil || slices.ContainsFunc(r.Readers, func(s *Standing) bool { return s.Obstacle != nil }) {
 		return nil
 	}
 	return &r.Furthest.Checkpoint
 }
 
-// obstacles returns those of each reader in turn.
-func (r *Result) obstacles(stretches []*transactions.Pending) (found []Obstacle) {
-	if r.Furthest == nil {
-		return nil
-	}
-	lags := map[*Standing][]Obstacle{}
-	w := way{tables: map[string]int64{}}
-	for i, stretch := range slices.Backward(stretches[:r.Furthest.stretch]) {
-		w.add(stretch)
-		for _, s := range r.Readers {
-			if s.stretch == i {
-				lags[s] = w.obstacles(s)
-			}
-		}
-	}
-	for _, s := range r.Readers {
-		if s.Kind() == info.DistPath {
-			continue
-		}
-		if kind, isUnsettled := s.unsettled(); isUnsettled {
-			found = append(found, Obstacle{Kind: kind, Reader: s})
-		}
-		if stretches[s.stretch].Inside != nil {
-			found = append(found, Obstacle{Kind: MidTransaction, Reader: s})
-		}
-		found = append(found, lags[s]...)
-		between := trail.Selection{Trail: r.Trail, From: trail.At(s.Checkpoint), Until: &r.Furthest.Checkpoint}
-		if missing := between.MissingNext(); missing != nil && lags[s] == nil {
-			found = append(found, Obstacle{Kind: EarlyCopy, Reader: s, At: trail.Position{Seqno: missing.Seqno}})
-		}
-	}
-	return found
-}
-
-// unsettled says why the reader's checkpoint may not be the end of what it has applied.
-func (s *Standing) unsettled() (ObstacleKind, bool) {
-	switch {
-	case s.Process == nil:
-		return 0, false
-	case !s.Process.Status.IsDown():
-		return Running, true
-	case len(s.Process.Also) > 0:
-		return TwoPositions, true
-	}
-	return NotClean, s.Process.Mode != info.Classic && s.Process.Status != info.Stopped
-}
-
 // way is what lies between a checkpoint and the furthest.
 type way struct {
-	changes, ddl int64
+	changes int64
 	// tables counts the changes but for DDL. Those under "" have lost their table's name.
 	tables  map[string]int64
 	damaged bool
 }
 
-func (w *way) add(stretch *transactions.Pending) {
-	w.changes += stretch.Changes
-	w.ddl += stretch.DDL
-	for _, table := range stretch.Tables {
-		w.tables[table.Name] += table.Changes - table.Of(trail.DDL).Changes
+// findObstacles goes back from the furthest checkpoint, so that each stretch is added to the way once.
+func (r *Result) findObstacles(stretches []*transactions.Pending) {
+	w := way{tables: map[string]int64{}}
+	for i := r.Furthest.stretch; i >= 0; i-- {
+		if i < r.Furthest.stretch {
+			w.changes += stretches[i].Changes
+			w.damaged = w.damaged || stretches[i].Damaged > 0
+			for _, table := range stretches[i].Tables {
+				w.tables[table.Name] += table.Changes - table.Of(trail.DDL).Changes
+			}
+		}
+		for _, s := range r.Readers {
+			if s.stretch == i && s.Kind() != info.DistPath && s.Obstacle == nil {
+				s.Obstacle = r.obstacle(s, w)
+			}
+		}
 	}
-	w.damaged = w.damaged || stretch.Damaged > 0
 }
 
-// obstacles returns the surest reason, if any, why a reader cannot leave out the way.
-// It owes every change but those to tables that its parameters do not map.
-func (w *way) obstacles(s *Standing) []Obstacle {
-	owed := Obstacle{Kind: Lags, Reader: s, Changes: w.changes, DDL: w.ddl}
-	unsure := Obstacle{Kind: MayLag, Reader: s}
-	for _, table := range slices.Sorted(maps.Keys(w.tables)) {
-		if s.Maps == nil || table == "" {
-			continue
-		}
-		applies, doubt := s.Maps(table)
-		if doubt != nil {
-			unsure.Changes += w.tables[table]
-			unsure.Why = doubt
-		}
-		if doubt != nil || !applies {
-			owed.Changes -= w.tables[table]
-		}
-	}
+// obstacle returns the first thing that must be mended before a reader can be merged, or nil.
+func (r *Result) obstacle(s *Standing, w way) error {
+	runs := s.Process != nil && !s.Process.Status.IsDown()
+	owed, doubt := w.owedBy(s)
+	until := r.Furthest.Checkpoint
+	missing := trail.Selection{Trail: r.Trail, From: trail.At(s.Checkpoint), Until: &until}.MissingNext()
 	switch {
-	case owed.Changes > 0:
-		return []Obstacle{owed}
-	case unsure.Changes > 0:
-		return []Obstacle{unsure}
+	case !runs && s.Process != nil && len(s.Process.Also) > 0:
+		return errors.New("has several positions in the text, and may be beyond the earliest: save one INFO of it, after a clean stop")
+	case !runs && s.mayBeBeyond():
+		return ErrNotClean
+	case s.Pending.Inside != nil:
+		return errors.New("stands inside a transaction: let it finish that")
+	case owed > 0:
+		return fmt.Errorf("%w at least %s, up to %s, where %s stands", ErrLags, text.Count(owed, "change"), until, r.Furthest.Name)
+	case doubt != nil:
+		return fmt.Errorf("%w: %w", ErrMayLag, doubt)
 	case w.damaged:
-		return []Obstacle{{Kind: Damaged, Reader: s}}
+		return fmt.Errorf("may have changes to apply before %s: damage lies between", until)
+	case missing != nil:
+		return fmt.Errorf("may have changes to apply before %s: file %d seems to be an early copy", until, missing.Seqno)
+	case runs:
+		return errors.New("is not shown to be stopped: stop it, and save INFO again")
 	}
 	return nil
+}
+
+// mayBeBeyond reports whether the reader may apply in threads, which only a clean stop aligns with its checkpoint.
+func (s *Standing) mayBeBeyond() bool {
+	return s.Process != nil && s.Process.Mode != info.Classic && s.Process.Status != info.Stopped
+}
+
+// owedBy counts every change but those to tables that the reader's parameters do not map, or leave in doubt.
+func (w way) owedBy(s *Standing) (owed int64, doubt error) {
+	owed = w.changes
+	for _, table := range slices.Sorted(maps.Keys(w.tables)) {
+		if s.Maps == nil || table == "" || w.tables[table] == 0 {
+			continue
+		}
+		applies, err := s.Maps(table)
+		if err != nil {
+			doubt = err
+		}
+		if err != nil || !applies {
+			owed -= w.tables[table]
+		}
+	}
+	return owed, doubt
 }
 
 // lookAhead judges the transactions that a new reader would meet. One that came before the checkpoint
@@ -150,31 +115,32 @@ type lookAhead struct {
 	*Result
 	account *txn.Account
 	entries txn.Entries
-	// begun says that the pass has come to the furthest checkpoint, and over that no merge will be offered.
-	begun, over bool
-	found       []Obstacle
+	// begun says that the pass has come to the furthest checkpoint.
+	begun bool
 }
 
 func (l *lookAhead) visit(c *trail.Chunk, stretches []*transactions.Pending) error {
-	if l.over || l.Furthest == nil {
+	// This costs a good part of the pass, which is wasted on a merge that is sure to fail.
+	rulesOut := func(s *Standing) bool {
+		lags := s.Maps == nil && s.stretch < l.Furthest.stretch && stretches[s.stretch].Changes > 0
+		runs := s.Process != nil && !s.Process.Status.IsDown()
+		isBlocked := lags || runs || s.Obstacle != nil
+		return isBlocked && s.Kind() != info.DistPath
+	}
+	if l.Furthest == nil || slices.ContainsFunc(l.Readers, rulesOut) {
 		return nil
 	}
-	checkpoint := l.Furthest.Checkpoint
-	isAhead := func(part trail.Part) bool { return l.Trail.Compare(part.Start, checkpoint) >= 0 }
+	isAhead := func(part trail.Part) bool { return l.Trail.Compare(part.Start, l.Furthest.Checkpoint) >= 0 }
+	l.begun = l.begun || len(c.Parts) > 0 && isAhead(c.Parts[len(c.Parts)-1])
 	if !l.begun {
-		l.begun = len(c.Parts) > 0 && isAhead(c.Parts[len(c.Parts)-1])
-		// The account reads back into older files, which is wasted on a merge that has failed already.
-		l.over = l.begun && l.obstacles(stretches) != nil
-		if !l.begun || l.over {
-			return nil
-		}
+		return nil
 	}
 	l.entries.Fill(c)
 	if err := l.account.Judge(c, l.entries); err != nil {
 		return err
 	}
 	for i := range l.entries {
-		if e := &l.entries[i]; e.Fate != txn.Whole && !l.over && isAhead(c.Parts[i]) {
+		if e := &l.entries[i]; e.Fate != txn.Whole && l.Furthest.Obstacle == nil && isAhead(c.Parts[i]) {
 			l.note(e, c.Parts[i].Start)
 		}
 	}
@@ -182,16 +148,15 @@ func (l *lookAhead) visit(c *trail.Chunk, stretches []*transactions.Pending) err
 }
 
 func (l *lookAhead) note(e *txn.Entry, at trail.Position) {
-	isPurged := l.Trail.Start().Seqno != 0
+	const twice = "must first pass the transaction at %s, or a new Replicat could apply it twice: it %s"
 	switch {
 	case e.Fate == txn.SecondCopy && l.Trail.Compare(e.Other, l.Furthest.Checkpoint) < 0:
-		l.found = []Obstacle{{Kind: Repeats, Reader: l.Furthest, At: at}}
-	case e.Fate == txn.Late && isPurged:
-		l.found = []Obstacle{{Kind: MayRepeat, Reader: l.Furthest, At: at}}
+		l.Furthest.Obstacle = fmt.Errorf(twice, at, "came before the checkpoint too")
+	case e.Fate == txn.Late && l.Trail.Start().Seqno != 0:
+		l.Furthest.Obstacle = fmt.Errorf(twice, at, "is late, and may have come before, in a purged file")
 	case e.Fate == txn.SecondCopy && l.SecondCopy == nil:
 		l.SecondCopy = &at
 	case e.Fate == txn.Lost && l.Lost == nil:
 		l.Lost = &at
 	}
-	l.over = l.found != nil
 }
