@@ -14,8 +14,8 @@ type planner struct {
 	files   []source.Member // from the current one on
 	at      int64           // in the current one
 	current *source.Source
-	// unpacking has the compressed files that other cores are unpacking ahead, each with a function that lets it go.
-	unpacking map[string]func()
+	// unpacking has the compressed files that other cores are unpacking ahead.
+	unpacking map[string]*source.Source
 	cores     int
 
 	again *Trail // if set, marks are planned in place of files
@@ -23,32 +23,29 @@ type planner struct {
 	seqno int // of the last mark's file, which is the current one
 }
 
-// plan gives b the next stretch, whose source must be released. It reports false when no mark is left.
-func (p *planner) plan(ctx context.Context, b *byteRange) bool {
+// plan gives b the next stretch, if there is one. Its source must be released.
+func (p *planner) plan(ctx context.Context, b *byteRange) {
 	b.source = nil
 	b.from, b.to = 0, 0
-	if p.again != nil {
-		return p.planMark(ctx, b)
+	if len(p.marks) > 0 {
+		p.planMark(ctx, b)
 	}
 	for len(p.files) > 0 {
-		if p.current == nil {
-			if ok := p.open(ctx, p.files); !ok {
-				p.close()
-				p.files = nil // the stitcher goes on alone, one file at a time, or says why it cannot
-				break
-			}
+		if p.current == nil && !p.open(ctx, p.files) {
+			p.close()
+			p.files = nil // the stitcher goes on alone, one file at a time, or says why it cannot
+			return
 		}
 		if p.current != nil && p.at < int64(len(p.current.Data)) {
 			b.source, b.seqno = p.current.Hold(), p.files[0].Seqno
 			b.from, b.to = p.at, min(p.at+p.size, int64(len(p.current.Data)))
 			p.at = b.to
-			break
+			return
 		}
 		p.leaveFile()
 		p.files = p.files[1:]
 		p.at = 0
 	}
-	return true
 }
 
 // open makes the first of files the current one, and reports whether the scan can go on so.
@@ -57,35 +54,28 @@ func (p *planner) open(ctx context.Context, files []source.Member) bool {
 	path := files[0].Path
 	var err error
 	p.current, err = source.Shared.Open(ctx, path) // the stitcher reports one that cannot be read
-	if done := p.unpacking[path]; done != nil {
-		done()
-		delete(p.unpacking, path)
-	}
+	p.unpacking[path].Release()
+	delete(p.unpacking, path)
 	return ctx.Err() == nil && !source.IsRefusal(err)
 }
 
 // unpackAhead sets other cores to the files that come next, as one stream cannot be shared out.
 func (p *planner) unpackAhead(files []source.Member) {
 	for _, m := range files[:min(len(files), p.cores, source.MaxCopies)] {
-		if source.Suffix(m.Path) == "" || p.unpacking[m.Path] != nil {
-			continue
-		}
-		if done, started := source.Shared.Prepare(m.Path); started {
-			p.unpacking[m.Path] = done
+		if source.Suffix(m.Path) != "" && p.unpacking[m.Path] == nil {
+			p.unpacking[m.Path] = source.Shared.Prepare(m.Path)
 		}
 	}
 }
 
 // planMark gives b what the next mark has in its last file. The stitcher reads any earlier part.
-func (p *planner) planMark(ctx context.Context, b *byteRange) bool {
-	if len(p.marks) == 0 {
-		return false
-	}
+func (p *planner) planMark(ctx context.Context, b *byteRange) {
 	b.mark, p.marks = &p.marks[0], p.marks[1:]
+	b.isLastMark = len(p.marks) == 0
 	start, end := b.mark.start, b.mark.end
 	place, err := p.again.series.Place(end.Seqno)
 	if err != nil || start == end {
-		return true // the stitcher says why
+		return // the stitcher says why
 	}
 	if p.current == nil || p.seqno != end.Seqno {
 		files := p.again.series.Files
@@ -100,19 +90,18 @@ func (p *planner) planMark(ctx context.Context, b *byteRange) bool {
 	}
 	b.source = p.current.Hold()
 	if b.source == nil {
-		return true
+		return
 	}
 	b.seqno, b.to = end.Seqno, min(end.RBA, int64(len(b.source.Data)))
 	if start.Seqno == end.Seqno {
 		b.from = start.RBA
 	}
-	return true
 }
 
 func (p *planner) close() {
 	p.leaveFile()
-	for _, done := range p.unpacking {
-		done()
+	for _, ahead := range p.unpacking {
+		ahead.Release()
 	}
 	clear(p.unpacking)
 }

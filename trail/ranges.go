@@ -18,7 +18,9 @@ type byteRange struct {
 	source   *source.Source // nil once the files that were planned have run out
 	seqno    int
 	from, to int64
-	mark     *Mark // the chunk to read again, or nil
+	// mark is the chunk to read again, or nil.
+	mark       *Mark
+	isLastMark bool
 
 	buffer   []Record // headroom, then the records
 	next     int      // the first in buffer that the stitcher has not passed
@@ -31,6 +33,7 @@ type byteRange struct {
 // frame finds a run of good records that start in the range.
 func (b *byteRange) frame() {
 	const shortRecord = 256 // four cache lines
+	// Growing step by step would cost a short scan more than its records do.
 	b.buffer = slices.Grow(b.buffer[:0], headroom+int(b.to-b.from)/shortRecord)
 	b.clear()
 	for at := b.from; at < b.to; {

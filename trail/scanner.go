@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"logdump/trail/internal/source"
 	"runtime"
 	"slices"
 	"sync"
@@ -19,8 +20,8 @@ import (
 //	process  at any time    name the records, find their transactions, select, and do the job's work (chunk.go)
 //
 // No goroutine hands records to another, so a range stays in one core's cache from framing to the job.
-// Turns are given out in the order of the ranges. Each waits for the one before to close a channel,
-// and has a channel of results, which the caller drains in that same order to merge them.
+// Turns are given out in the order of the ranges, and each waits for the one before to close a channel.
+// Whoever has the turn puts its chunk in a queue, from which the caller takes each once it is processed.
 //
 // A worker has a few slots for its chunks and results, and gets each back once it is merged. That
 // bounds the memory, and holds the workers back where the merge is slow. It cannot deadlock: the slots
@@ -58,22 +59,13 @@ type Scanner[R any] struct {
 	lastStitched chan struct{} // of the last turn that was given out
 	stitcher     *stitcher     // belongs to the worker whose turn it is
 
-	queue   chan chan *slot[R] // the results of each turn, in order
-	results chan *slot[R]      // of the turn that Next is at
+	queue   chan *slot[R] // in the trail's order, with room for all slots
 	workers []*worker[R]
 	current *slot[R]
 	err     error
 
 	coverage Coverage // of the chunks before the current one
 	order    order
-}
-
-// turn is a range's place in the order of stitching, and of results.
-type turn[R any] struct {
-	hasRange bool          // false when no mark is left, which ends the scan
-	previous chan struct{} // is closed when the stitcher is free for this turn
-	stitched chan struct{} // is the next turn's previous
-	results  chan *slot[R] // has a slot for each chunk that the range gives
 }
 
 // slot is a chunk with its result.
@@ -83,6 +75,7 @@ type slot[R any] struct {
 	isValid bool // there is something to merge
 	err     error
 	isLast  bool
+	done    chan struct{} // gets a value once it is processed
 	free    chan *slot[R] // takes it back to its worker
 }
 
@@ -103,10 +96,10 @@ func Start[R any](ctx context.Context, scan Scan, newWorker func() Work[R]) *Sca
 	how.size = cmp.Or(how.size, scan.ChunkSize, rangeSize)
 	how.workers = cmp.Or(how.workers, runtime.GOMAXPROCS(0))
 
-	s := &Scanner[R]{scan: scan, lastStitched: make(chan struct{}), queue: make(chan chan *slot[R], how.workers*slotsPerWorker)}
+	s := &Scanner[R]{scan: scan, lastStitched: make(chan struct{}), queue: make(chan *slot[R], how.workers*slotsPerWorker)}
 	close(s.lastStitched) // the first turn waits for none
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	s.planner = planner{unpacking: map[string]func(){}, cores: how.workers, size: how.size}
+	s.planner = planner{unpacking: map[string]*source.Source{}, cores: how.workers, size: how.size}
 	s.err = Guard(s.prepare)
 	if s.err != nil {
 		return s
@@ -134,7 +127,7 @@ func (s *Scanner[R]) newWorker(work Work[R]) *worker[R] {
 // takeSlot makes a new one only if none is free, as fresh memory is most of what a short scan costs.
 func (w *worker[R]) takeSlot(ctx context.Context) (*slot[R], bool) {
 	if len(w.free) == 0 && len(w.slots) < slotsPerWorker {
-		w.slots = append(w.slots, &slot[R]{free: w.free})
+		w.slots = append(w.slots, &slot[R]{done: make(chan struct{}, 1), free: w.free})
 		return w.slots[len(w.slots)-1], true
 	}
 	return receive(ctx, w.free)
@@ -143,13 +136,14 @@ func (w *worker[R]) takeSlot(ctx context.Context) (*slot[R], bool) {
 // prepare sets up the stitcher and the planner.
 func (s *Scanner[R]) prepare() error {
 	if s.scan.Again != nil { // its files stay those of the earlier scan
-		read, err := s.startStitcher()
-		if err != nil {
-			return err
+		if len(s.scan.Again) == 0 {
+			return io.EOF
 		}
-		s.planner.again = &Trail{series: read.series.Clone()}
-		s.planner.marks = s.scan.Again
-		return nil
+		read, err := s.startStitcher()
+		if err == nil {
+			s.planner.again, s.planner.marks = &Trail{series: read.series.Clone()}, s.scan.Again
+		}
+		return err
 	}
 
 	asked, selection := s.scan.Trail, s.scan.selection
@@ -219,67 +213,51 @@ func (s *Scanner[R]) startStitcher() (read *Trail, err error) {
 // takeTurn takes one range from the planner to its results, and reports whether the scan goes on.
 // A range mostly gives one chunk, but each damaged stretch in it ends one.
 func (s *Scanner[R]) takeTurn(w *worker[R]) bool {
-	t := s.plan(&w.framed)
-	defer close(t.results)
+	previous, stitched := s.plan(&w.framed)
 	defer w.framed.source.Release()
-	if t.hasRange {
-		fault := Guard(func() error {
-			w.framed.frame()
-			return nil
-		})
-		if fault != nil {
-			w.framed.clear() // the stitcher meets the same fault, in its place
-		}
+	fault := Guard(func() error {
+		w.framed.frame()
+		return nil
+	})
+	if fault != nil {
+		w.framed.clear() // the stitcher meets the same fault, in its place
 	}
-	for {
+	for usedUp := false; !usedUp; {
 		sl, ok := w.takeSlot(s.ctx)
 		if !ok {
 			return false
 		}
-		if _, ok := receive(s.ctx, t.previous); !ok {
+		if _, ok := receive(s.ctx, previous); !ok {
 			return false
 		}
-		usedUp := s.stitch(sl, &w.framed, t.hasRange)
-		isLast := sl.isLast
+		sl.err = Guard(func() (err error) {
+			usedUp, err = s.stitcher.next(&sl.chunk, &w.framed)
+			return err
+		})
+		isLast := sl.err != nil || s.stitcher.finished
+		sl.isValid, sl.isLast = sl.err == nil && !sl.chunk.isEmpty(), isLast
+		s.queue <- sl
 		if usedUp && !isLast { // after the last chunk nobody gets a turn
-			close(t.stitched)
+			close(stitched)
 		}
 		if sl.isValid {
 			s.process(w, sl)
 		}
-		t.results <- sl
-		if usedUp || isLast {
-			return !isLast
+		sl.done <- struct{}{}
+		if isLast {
+			return false
 		}
 	}
+	return true
 }
 
-// plan gives b the next range, and returns its turn.
-func (s *Scanner[R]) plan(b *byteRange) turn[R] {
+// plan gives b the next range, and with it a turn: it starts when previous is closed, and ends by closing stitched.
+func (s *Scanner[R]) plan(b *byteRange) (previous, stitched chan struct{}) {
 	s.planning.Lock()
 	defer s.planning.Unlock()
-	t := turn[R]{previous: s.lastStitched, stitched: make(chan struct{}), results: make(chan *slot[R], slotsPerWorker)}
-	t.hasRange = s.planner.plan(s.ctx, b)
-	s.lastStitched = t.stitched
-	select {
-	case s.queue <- t.results:
-	case <-s.ctx.Done():
-	}
-	return t
-}
-
-// stitch fills a slot's chunk, and reports whether the range is used up.
-func (s *Scanner[R]) stitch(sl *slot[R], b *byteRange, hasRange bool) (usedUp bool) {
-	sl.err, usedUp = nil, true
-	if hasRange {
-		sl.err = Guard(func() (err error) {
-			usedUp, err = s.stitcher.next(&sl.chunk, b)
-			return err
-		})
-	}
-	sl.isValid = sl.err == nil && !sl.chunk.isEmpty()
-	sl.isLast = !hasRange || sl.err != nil || s.stitcher.finished
-	return usedUp
+	s.planner.plan(s.ctx, b)
+	previous, s.lastStitched = s.lastStitched, make(chan struct{})
+	return previous, s.lastStitched
 }
 
 // process applies the selection to a chunk, and does the job's work. The job still gets
@@ -348,23 +326,12 @@ func (s *Scanner[R]) giveBack() error {
 }
 
 func (s *Scanner[R]) nextSlot() (*slot[R], error) {
-	for {
-		if s.results == nil {
-			results, ok := receive(s.ctx, s.queue)
-			if !ok {
-				return nil, s.ctx.Err()
-			}
-			s.results = results
-		}
-		sl, ok := receive(s.ctx, s.results)
-		if !ok {
-			return nil, s.ctx.Err()
-		}
-		if sl != nil {
+	if sl, ok := receive(s.ctx, s.queue); ok {
+		if _, ok := receive(s.ctx, sl.done); ok {
 			return sl, nil
 		}
-		s.results = nil // that turn is over
 	}
+	return nil, s.ctx.Err()
 }
 
 // Coverage returns what the chunks so far have covered, the current one included.

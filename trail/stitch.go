@@ -210,6 +210,7 @@ func (s *stitcher) atEnd(c *Chunk) error {
 // again reads the chunk of a mark.
 func (s *stitcher) again(c *Chunk, b *byteRange) error {
 	m := b.mark
+	s.finished = b.isLastMark
 	s.reader.Seek(Between(m.start))
 	for m.start != m.end && !s.reached(m.end) {
 		if leapt := s.leap(c, b); leapt {

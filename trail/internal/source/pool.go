@@ -54,11 +54,11 @@ func (p *Pool) Open(ctx context.Context, path string) (*Source, error) {
 	}
 }
 
-// Prepare starts to unpack a file that will soon be opened, unless there are
-// copies enough. Calling done ends the interest in it, and with that the work.
-func (p *Pool) Prepare(path string) (done func(), started bool) {
+// Prepare starts to unpack a file that will soon be opened, or returns nil if there are copies enough.
+// To release the result ends the interest in it, and with that the work. Its bytes are for Open to give.
+func (p *Pool) Prepare(path string) *Source {
 	s, _ := p.begin(path, true) // Open reports it
-	return s.Release, s != nil
+	return s
 }
 
 // begin returns a Source whose copy may still be in the making.

@@ -120,8 +120,9 @@ func TestFewCopiesAreKeptAndUsedAgain(t *testing.T) {
 		}
 	}
 	for i := range 2 * source.MaxCopies {
-		done, started := p.Prepare(write(t, dir, packed))
-		defer done()
+		ahead := p.Prepare(write(t, dir, packed))
+		defer ahead.Release()
+		started := ahead != nil
 		if started != (i < source.MaxCopies) || p.Copies() > source.MaxCopies {
 			t.Fatalf("file %d started: %v, with %d copies", i, started, p.Copies())
 		}
