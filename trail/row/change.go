@@ -1,8 +1,6 @@
 package row
 
 import (
-	"slices"
-
 	"logdump/trail"
 	"logdump/trail/format"
 )
@@ -70,8 +68,6 @@ type Change struct {
 
 	// KeysOnly, set by the caller, leaves the other columns out once their lengths are checked.
 	KeysOnly bool
-	// RawIntegers, set by a caller that only compares values, leaves binary integers as they are stored.
-	RawIntegers bool
 
 	second        *Change // the after image, if that is a record of its own
 	cells, merged Row
@@ -99,15 +95,12 @@ func (c *Change) Key(dst Row) Row {
 	if key := c.WholeKey(); key != nil {
 		return append(dst, key...)
 	}
-	dst = slices.Grow(dst, len(c.Schema.Keys))
 	for _, index := range c.Schema.Keys {
 		v := c.Before.Find(index)
 		if v.Kind == Absent && !c.Type.IsKeyUpdate() {
 			v = c.After.Find(index)
 		}
-		dst = dst[:len(dst)+1]
-		cell := &dst[len(dst)-1] // filled in place, which is much faster than appending a Cell
-		cell.set(field(index), v.Kind, v.Bare, v.Bytes)
+		dst = dst.With(index, v)
 	}
 	return dst
 }

@@ -42,14 +42,12 @@ type ColumnType struct {
 type storage uint8
 
 const (
-	asBytes storage = iota // which stay as they are
-	asText                 // in a set that extends ASCII
-	asOtherText
+	asOther storage = iota // bytes, floats, and text in a set that does not extend ASCII
+	asText
 	asInteger
 	asDigits
-	asFloat
 	asTime
-	asNull // of any column. It is all ones, so that a mask turns any of the others into it
+	asNull = storages - 1 // of any column. It is all ones, so that a mask turns any of the others into it
 
 	storages = 8
 )
@@ -94,7 +92,7 @@ func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 			width = 2 << ((t - 130) / 2)
 		}
 	case t == 142, t == 143: // floats of 4 and 8 bytes
-		c.Kind, c.storage = Float, asFloat
+		c.Kind = Float
 		width = 4 << (t - 142)
 	case t == 191, t == 192:
 		c.Kind, c.storage = Time, asTime
@@ -104,7 +102,7 @@ func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 		c.charset = charset.UTF8
 	}
 	if c.storage == asText && !c.charset.ExtendsASCII() {
-		c.storage = asOtherText
+		c.storage = asOther
 	}
 	if def.HasOwnLength() {
 		c.prefix += 2

@@ -99,15 +99,18 @@ func parseFloat(b []byte) float64 {
 
 // AppendKey appends bytes that are the same for keys that a database takes for equal. Each column adds at least three.
 func (s *Schema) AppendKey(b []byte, key Row) []byte {
-	for _, cell := range key {
-		start := len(b)
-		if cell.Kind == Null {
+	for i := range key {
+		cell, start := &key[i], len(b)
+		switch {
+		case cell.Kind == Null:
 			b = append(b, 0xff, 0xff, 0xff)
 			continue
-		}
-		b = AppendKey(b, cell.Value, s.Columns[cell.Index].Padded)
-		if cell.Kind == Time {
-			b = withZone(b, start, cell.Bytes)
+		case cell.Kind == Time && cell.Bare:
+			b = appendWholeDigits(b, (*wholeTime)(cell.Bytes))
+		case cell.Kind == Time:
+			b = withZone(AppendKey(b, cell.Value, false), start, cell.Bytes)
+		default:
+			b = AppendKey(b, cell.Value, s.Columns[cell.Index].Padded)
 		}
 		n := len(b) - start
 		b = append(b, byte(n), byte(n>>8), byte(n>>16))

@@ -21,8 +21,8 @@ func (d *Decoder) convert(cells Row, list []byte, c *Change) bool {
 	if s.chains[asInteger] != 0 {
 		s.convertIntegers(cells, list, c)
 	}
-	if s.chains[asBytes]|s.chains[asOtherText]|s.chains[asFloat] != 0 {
-		d.convertRareKinds(cells, list, c)
+	if s.chains[asOther] != 0 {
+		d.convertOthers(cells, list, c)
 	}
 	if s.chains[asDigits] != 0 && !s.convertDigits(cells, list, c) {
 		return false
@@ -42,12 +42,10 @@ func (d *Decoder) convertTexts(cells Row, list []byte, c *Change) {
 	for at := d.splitter.chains[asText]; at != 0; {
 		f, cell := d.splitter.field(at), &cells[at.place()]
 		at = f.next()
-		cell.set(f, Text, true, f.value(list))
-		if text.IsBare(cell.Bytes) {
-			continue
-		}
-		cell.Bare = false
-		if !text.IsASCII(cell.Bytes) {
+		b := f.value(list)
+		isASCII, isBare := classify(b)
+		cell.set(f, Text, isBare, b)
+		if !isASCII {
 			d.toUTF8(cell, c)
 		}
 	}
@@ -58,10 +56,6 @@ func (s *splitter) convertIntegers(cells Row, list []byte, c *Change) {
 		f, cell := s.field(at), &cells[at.place()]
 		at = f.next()
 		b := f.value(list)
-		if c.RawIntegers {
-			cell.set(f, Number, true, b)
-			continue
-		}
 		t := c.Schema.Columns[f.index()].ColumnType
 		start := len(c.arena)
 		if len(b) == 8 && isShortDecimal(binary.BigEndian.Uint64(b), t.Scale) { // as most are, so they are spared a call
@@ -112,20 +106,18 @@ func (s *splitter) convertTimes(cells Row, list []byte, c *Change) (ok bool) {
 	return true
 }
 
-func (d *Decoder) convertRareKinds(cells Row, list []byte, c *Change) {
+func (d *Decoder) convertOthers(cells Row, list []byte, c *Change) {
 	s := &d.splitter
-	for _, stored := range [...]storage{asBytes, asOtherText, asFloat} {
-		for at := s.chains[stored]; at != 0; at = s.field(at).next() {
-			f, cell := s.field(at), &cells[at.place()]
-			cell.set(f, c.Schema.Columns[f.index()].Kind, false, f.value(list))
-			switch stored {
-			case asOtherText:
-				d.toUTF8(cell, c)
-			case asFloat:
-				start := len(c.arena)
-				c.arena = appendFloat(c.arena, cell.Bytes)
-				cell.Bytes = c.arena[start:]
-			}
+	for at := s.chains[asOther]; at != 0; at = s.field(at).next() {
+		f, cell := s.field(at), &cells[at.place()]
+		cell.set(f, c.Schema.Columns[f.index()].Kind, false, f.value(list))
+		switch cell.Kind {
+		case Text:
+			d.toUTF8(cell, c)
+		case Float:
+			start := len(c.arena)
+			c.arena = strconv.AppendFloat(c.arena, readFloat(cell.Bytes), 'g', -1, 8*len(cell.Bytes))
+			cell.Bytes = c.arena[start:]
 		}
 	}
 }
@@ -143,11 +135,11 @@ func (d *Decoder) toUTF8(cell *Cell, c *Change) {
 	}
 }
 
-func appendFloat(dst, b []byte) []byte {
+func readFloat(b []byte) float64 {
 	if len(b) == 4 {
-		return strconv.AppendFloat(dst, float64(math.Float32frombits(binary.BigEndian.Uint32(b))), 'g', -1, 32)
+		return float64(math.Float32frombits(binary.BigEndian.Uint32(b)))
 	}
-	return strconv.AppendFloat(dst, math.Float64frombits(binary.BigEndian.Uint64(b)), 'g', -1, 64)
+	return math.Float64frombits(binary.BigEndian.Uint64(b))
 }
 
 // appendInteger reads big-endian bytes, which they are in either kind of trail.

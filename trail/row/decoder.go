@@ -44,6 +44,10 @@ type Decoder struct {
 	text     charset.Decoder
 	pieces   trail.PieceCounter
 	splitter splitter
+
+	// Memory for Skim.
+	scratch   []byte
+	oldFields []field
 }
 
 // NewDecoder returns a decoder with those settings.
@@ -54,7 +58,7 @@ func (d *Decoder) Decode(change trail.Change, c *Change) {
 	wanted := columnSet{extent: allColumns}
 	if c.KeysOnly {
 		if schema, err := d.Schema(change.Record); err == nil {
-			wanted = columnSet{wantedColumns, schema.Keys}
+			wanted = columnSet{extent: wantedColumns, indexes: schema.Keys}
 		}
 	}
 	d.decodeHalves(change, wanted, c)
@@ -79,7 +83,12 @@ func (d *Decoder) Each(change trail.Change, c *Change) iter.Seq[*Change] {
 
 // Pick is Decode for some columns, by index. Of the others it only checks the lengths.
 func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
-	d.decodeHalves(change, columnSet{wantedColumns, indexes}, c)
+	d.decodeHalves(change, columnSet{extent: wantedColumns, indexes: indexes}, c)
+}
+
+// DecodeSparing is Decode, but may leave out of the before image the columns that are neither in the key nor in the after image.
+func (d *Decoder) DecodeSparing(change trail.Change, c *Change) {
+	d.decodeHalves(change, columnSet{extent: allColumns, sparing: change.Second == nil}, c)
 }
 
 // decodeHalves decodes a change and, if it is an update of two records, joins them.
@@ -92,7 +101,6 @@ func (d *Decoder) decodeHalves(change trail.Change, wanted columnSet, c *Change)
 		c.second = new(Change)
 	}
 	second := c.second
-	second.RawIntegers = c.RawIntegers
 	d.decode(change.Second, wanted, second)
 	c.Apart = c.Op == Raw || second.Op == Raw
 	if c.Apart {
@@ -196,6 +204,7 @@ func (c *Change) giveUp(fault error) {
 type columnSet struct {
 	extent
 	indexes []int // of the wanted ones
+	sparing bool  // see DecodeSparing
 }
 
 // decodeImages sets c.Before and c.After by c.Schema.
@@ -206,8 +215,13 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 	}
 	c.doubled = -1
 	order := rec.File().ColumnOrder()
+	if wanted.sparing && len(before) > len(after) && d.decodeSparing(before, after, order, c) {
+		return nil
+	}
+	if wanted.extent == wantedColumns {
+		d.splitter.want(wanted.indexes)
+	}
 	list, ok := before, true // the list that was decoded last, and whether that went well
-	d.splitter.want(wanted.indexes)
 	if len(before) > 0 {
 		c.Before, ok = d.decodeImage(before, order, wanted.extent, c)
 	}
@@ -222,6 +236,20 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 		return err
 	}
 	return c.mismatch(format.Image{Bytes: list, Order: order})
+}
+
+func (d *Decoder) decodeSparing(before, after []byte, order format.ByteOrder, c *Change) (ok bool) {
+	d.splitter.want(c.Schema.Keys)
+	if len(after) > 0 {
+		if c.After, ok = d.decodeImage(after, order, allColumns, c); !ok {
+			return false
+		}
+	}
+	for i := range c.After {
+		d.splitter.alsoWant(c.After[i].Index)
+	}
+	c.Before, ok = d.decodeImage(before, order, wantedColumns, c)
+	return ok
 }
 
 // decodeImage appends columns of a list to c.cells, and returns them.

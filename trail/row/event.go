@@ -161,36 +161,37 @@ func (r *EventReader) Read(change trail.Change) *Event {
 func (r *EventReader) readKeys(e *Event) {
 	c := &r.change
 	r.decoder.Decode(e.Change, c)
-	r.old = c.Key(r.old[:0])
-	e.Fault = keyFault(c, r.old)
+	key := c.WholeKey()
+	if len(key) == 0 {
+		r.old = c.Key(r.old[:0])
+		key = r.old
+		e.Fault = keyFault(c, key)
+	}
 	if e.Fault != nil {
 		e.Effect = Undecodable
 		return
 	}
 	e.Schema, e.NoDecoder = c.Schema, c.NoDecoder != ""
-	if c.Op != Insert {
-		e.Old = r.old
+	r.oldKey = e.Schema.AppendKey(r.oldKey[:0], key)
+	switch c.Op {
+	case Insert:
+		e.Effect = Inserts
+		e.New, e.NewKey = key, r.oldKey
+		return
+	case Delete:
+		e.Effect = Deletes
+		e.Old, e.OldKey = key, r.oldKey
+		return
 	}
-	if c.Op != Delete {
-		r.new = c.After.Over(r.old, r.new[:0]) // the images have only the key's columns
+	e.Old, e.OldKey = key, r.oldKey
+	e.New = c.After // the images have only the key's columns
+	if len(e.New) < len(key) {
+		r.new = c.After.Over(key, r.new[:0])
 		e.New = r.new
 	}
-	if e.Old != nil {
-		r.oldKey = e.Schema.AppendKey(r.oldKey[:0], e.Old)
-		e.OldKey = r.oldKey
-	}
-	if e.New != nil {
-		r.newKey = e.Schema.AppendKey(r.newKey[:0], e.New)
-		e.NewKey = r.newKey
-	}
-	switch {
-	case e.Old == nil:
-		e.Effect = Inserts
-	case e.New == nil:
-		e.Effect = Deletes
-	case bytes.Equal(e.OldKey, e.NewKey):
-		e.Effect = Updates
-	default:
+	r.newKey = e.Schema.AppendKey(r.newKey[:0], e.New)
+	e.Effect, e.NewKey = Updates, r.newKey
+	if !bytes.Equal(e.OldKey, e.NewKey) {
 		e.Effect = Rekeys
 	}
 }

@@ -64,7 +64,6 @@ func isPlainNumber(b []byte) bool {
 
 // nonDigits looks at eight bytes at once, and returns a bit for each that is not a digit.
 func nonDigits(b []byte) uint64 {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	const gather = 0x0102040810204080 // a product with it has the low bit of each byte in its top byte
 
 	x := binary.LittleEndian.Uint64(b) ^ '0'*ones // a digit becomes 0 to 9

@@ -18,6 +18,9 @@ type Schema struct {
 	Columns []Column
 	// Keys lists the indexes of the key columns.
 	Keys []int
+	// HasRealKey is false with no key, and where GoldenGate may have marked
+	// every column that it could, which it does for a table that has none.
+	HasRealKey bool
 	// Charset is the database's, or nil if it is not known.
 	Charset *charset.Charset
 }
@@ -47,18 +50,7 @@ func (s *Schema) MayHaveTwins(known Row) bool {
 			return true
 		}
 	}
-	return !s.hasRealKey()
-}
-
-// hasRealKey is false where GoldenGate may have marked every column that it
-// could, which it does for a table that has no key.
-func (s *Schema) hasRealKey() bool {
-	for i := range s.Columns {
-		if c := &s.Columns[i]; !c.Key && c.Compares() {
-			return len(s.Keys) > 0
-		}
-	}
-	return false
+	return !s.HasRealKey
 }
 
 // Settings is what the user knows that a trail may not say.
@@ -192,5 +184,7 @@ func (s Settings) compile(from inputs) (*Schema, error) {
 			schema.Keys = append(schema.Keys, i)
 		}
 	}
+	isSpare := func(c Column) bool { return !c.Key && c.Compares() }
+	schema.HasRealKey = len(schema.Keys) > 0 && slices.ContainsFunc(schema.Columns, isSpare)
 	return schema, nil
 }

@@ -10,7 +10,7 @@ import (
 type splitter struct {
 	// wanted says, by index, which columns to take where only some are asked for.
 	wanted [1 << 16]bool
-	marked []uint16 // the indexes that are set in it
+	marked []int // the indexes that are set in it
 
 	// fields is the columns taken, in the list's order. Those that are stored
 	// alike are linked into a chain, and chains has the first link of each.
@@ -31,6 +31,7 @@ func newField(index int, start, end uint, next link) field {
 }
 
 func (f field) index() int               { return int(uint16(f)) }
+func (f field) start() uint              { return uint(uint16(f >> 16)) }
 func (f field) value(list []byte) []byte { return list[uint16(f>>16):uint16(f>>32)] }
 func (f field) next() link               { return link(f >> 48) }
 
@@ -124,11 +125,15 @@ func split[Order, Extent constant](s *splitter, list []byte, columns []Column) (
 // only now, as a file that is cut can end a decoding at any point.
 func (s *splitter) want(indexes []int) {
 	for _, index := range s.marked {
-		s.wanted[index] = false
+		s.wanted[uint16(index)] = false
 	}
 	s.marked = s.marked[:0]
 	for _, index := range indexes {
-		s.wanted[uint16(index)] = true
-		s.marked = append(s.marked, uint16(index))
+		s.alsoWant(index)
 	}
+}
+
+func (s *splitter) alsoWant(index int) {
+	s.wanted[uint16(index)] = true
+	s.marked = append(s.marked, index)
 }

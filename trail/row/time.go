@@ -28,6 +28,13 @@ func appendWholeTime(dst []byte, b *wholeTime) []byte {
 	return binary.LittleEndian.AppendUint64(dst, binary.LittleEndian.Uint64(b[hourAt:]))
 }
 
+// appendWholeDigits is a quick AppendKey.
+func appendWholeDigits(dst []byte, b *wholeTime) []byte {
+	start := len(dst)
+	dst = append(dst, b[0], b[1], b[2], b[3], b[5], b[6], b[8], b[9], b[11], b[12], b[14], b[15], b[17], b[18])
+	return dst[:start+len(trimEnd(dst[start:], '0'))]
+}
+
 // appendTime checks a stored time, and appends it with a blank before the hour.
 func appendTime(dst, b []byte) ([]byte, bool) {
 	for len(b) > 0 && (b[len(b)-1] == ' ' || b[len(b)-1] == 0) {

@@ -19,8 +19,8 @@ const (
 // Value is one column's value. Its bytes are valid as long as its change.
 type Value struct {
 	Kind Kind
-	// Bare, if set, spares writers a look at the bytes: they are a Number, text that is
-	// text.IsBare, or a date and time to the second.
+	// Bare, if set, spares writers a look at the bytes: they are a Number, printable ASCII
+	// with no quote or backslash, or a date and time to the second.
 	Bare  bool
 	Bytes []byte
 }
@@ -68,6 +68,13 @@ func (r Row) Find(index int) *Value {
 }
 
 var absent Value
+
+// With appends a cell. It fills that in place, which is much faster than appending a Cell.
+func (r Row) With(index int, v *Value) Row {
+	r = append(r, Cell{})
+	r[len(r)-1].set(field(index), v.Kind, v.Bare, v.Bytes)
+	return r
+}
 
 // Over appends to dst the cells of r, and those of base that r lacks.
 func (r Row) Over(base, dst Row) Row {

@@ -91,14 +91,13 @@ func mostlyPrintable(random *rand.Rand) []byte {
 	return b[:random.IntN(len(b)+1)]
 }
 
-func TestIsBareAndIsASCIIAgreeWithAByteLoop(t *testing.T) {
+func TestIsASCIIAgreesWithAByteLoop(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 50_000 {
 		b := mostlyPrintable(random)
-		bare := !slices.ContainsFunc(b, func(c byte) bool { return c < ' ' || c > '~' || strings.IndexByte(`"'\#&`, c) >= 0 })
 		ascii := !slices.ContainsFunc(b, func(c byte) bool { return c > 127 })
-		if text.IsBare(b) != bare || text.IsASCII(b) != ascii {
-			t.Fatalf("%q: bare should be %v, and ASCII %v", b, bare, ascii)
+		if text.IsASCII(b) != ascii {
+			t.Fatalf("%q: ASCII should be %v", b, ascii)
 		}
 	}
 }

@@ -178,7 +178,7 @@ func changeHint(e *export.ChangeError) string {
 		return "WHOLE takes all of it, from " + start
 	case errors.Is(e, row.ErrDoubtful):
 		return "if it was not altered, export from what SALVAGE path UNALTERED writes"
-	case errors.Is(e, export.ErrRenamedDDL):
+	case errors.Is(e, sql.ErrRenamedDDL):
 		return "run it by hand, and leave it out with WHERE @op <> 'DDL'"
 	case errors.Is(e, sql.ErrCannotUndo) && e.Type == trail.DDL:
 		return "WHERE @op <> 'DDL' leaves it out"

@@ -3,11 +3,9 @@ package export
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
 	"hash/maphash"
 	"maps"
 	"slices"
-	"sync/atomic"
 
 	"logdump/trail"
 	"logdump/trail/row"
@@ -15,10 +13,6 @@ import (
 )
 
 // This file reads the rest of the series for an undo, and hands its changes to the watch of conflict.go.
-//
-// To watch a row takes memory, and most rows need none: a conflict takes a change that stays in
-// place and has the row's key. So a first pass marks the keys of those changes, and both keys of
-// every change of a key, which ties them to one row. The second watches only the keys that are marked.
 
 // maxWatched is the most changes of an undo whose rows are watched.
 const maxWatched = 1_000_000
@@ -127,96 +121,6 @@ func (s *searcher) newEventReader() *row.EventReader {
 // script's end is in files that are not open, or has been written since the first pass.
 func (s *searcher) reverts(change trail.Change) bool {
 	return s.takes(change) && s.series.Compare(change.Position, s.end) < 0
-}
-
-// keyMarks is a set of keys in fixed memory, with a bit for each hash. It may seem
-// to hold one that it does not, which is then watched for nothing. All workers share it.
-type keyMarks struct {
-	bits [1 << 21]atomic.Uint32
-	all  atomic.Bool
-	crc  *crc32.Table
-}
-
-func (m *keyMarks) bitOf(table *trail.Table, key []byte) (word *atomic.Uint32, bit uint32) {
-	const spread = 0x9e3779b9 // so that the same keys of two tables get other bits
-	hash := crc32.Update(uint32(table.ID)*spread, m.crc, key)
-	return &m.bits[hash/32%uint32(len(m.bits))], 1 << (hash % 32)
-}
-
-func (m *keyMarks) add(e *row.Event) {
-	word, bit := m.bitOf(e.Record.Table, keyOf(e))
-	word.Or(bit)
-	if e.Effect == row.Rekeys {
-		word, bit = m.bitOf(e.Record.Table, e.NewKey)
-		word.Or(bit)
-	}
-}
-
-// has need not test a new key, which is marked together with the old.
-func (m *keyMarks) has(e *row.Event) bool {
-	if m.all.Load() {
-		return true
-	}
-	word, bit := m.bitOf(e.Record.Table, keyOf(e))
-	return word.Load()&bit != 0
-}
-
-func keyOf(e *row.Event) []byte {
-	if e.Effect == row.Inserts {
-		return e.NewKey
-	}
-	return e.OldKey
-}
-
-// markKeys is the first pass. It reports whether anything but the script's own changes may touch its tables.
-func (s *searcher) markKeys(ctx context.Context, scan trail.Scan) (hasOthers bool, err error) {
-	s.marks = &keyMarks{crc: crc32.MakeTable(crc32.Castagnoli)}
-	// To watch a change costs as much as this pass does for 500 bytes, so a small undo of a long trail does without.
-	if _, rest := s.series.BytesAround(s.start); s.Changes < min(rest/500, maxWatched/4) {
-		s.marks.all.Store(true)
-		return true, nil
-	}
-	newWorker := func() trail.Work[bool] {
-		events := s.newEventReader()
-		return func(c *trail.Chunk, found *bool) error {
-			*found = s.markChunk(c, events)
-			return nil
-		}
-	}
-	_, err = trail.Read(ctx, scan, newWorker, func(c *trail.Chunk, found *bool) error {
-		hasOthers = hasOthers || *found || c.Damage != nil
-		return nil
-	})
-	return hasOthers, err
-}
-
-func (s *searcher) markChunk(c *trail.Chunk, events *row.EventReader) (hasOthers bool) {
-	mayTruncate := false
-	for change := range c.Changes() {
-		stays := !s.reverts(change)
-		switch {
-		case !stays && !change.Type.IsUpdate():
-		case change.Table == nil || change.Type == trail.DDL:
-			hasOthers, mayTruncate = true, true
-		case s.Counts[change.Table.Name] != nil:
-			e := events.Read(change)
-			if e.Effect == row.Rekeys || stays && e.IsOfOneRow() {
-				s.marks.add(e)
-			}
-			hasOthers = hasOthers || stays
-			mayTruncate = mayTruncate || e.Effect == row.Truncates
-		case change.Transaction().Ending == trail.Abandon: // it may be lost, with changes of any table
-			hasOthers = true
-		}
-	}
-	if mayTruncate {
-		for e := range events.Events(c) {
-			if e.Effect == row.Truncates {
-				s.marks.all.Store(true)
-			}
-		}
-	}
-	return hasOthers
 }
 
 func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
@@ -353,31 +257,28 @@ func (r *changeReader) read(c *trail.Chunk, found *rowChanges) error {
 	found.all, found.values = found.all[:0], found.values[:0]
 	found.entries.Fill(c)
 	for e := range r.events.Events(c) {
-		change := rowChange{Change: e.Change, effect: e.Effect, table: e.Table, schema: e.Schema}
-		if e.IsOfOneRow() {
-			r.readRow(e, &change, found)
+		isReverted := e.IsOfOneRow() && r.searcher.reverts(e.Change)
+		isFollowed := e.IsOfOneRow() && r.searcher.marks.follows(e, isReverted)
+		if e.IsOfOneRow() && !isReverted && !isFollowed {
+			continue
+		}
+		change := rowChange{Change: e.Change, effect: e.Effect, table: e.Table, schema: e.Schema, reverted: isReverted}
+		if isFollowed {
+			change.oldKey = uniqueKey(e.Schema, e.Old, e.OldKey)
+			change.newKey = uniqueKey(e.Schema, e.New, e.NewKey)
+		}
+		isWatched := isReverted && isFollowed
+		if isWatched {
+			change.keyText = r.keyText(e)
+		}
+		// To tell which transactions are split, any update must be known to have a statement or not.
+		maySplit := r.searcher.options.ExceptConflicts && isReverted && e.Effect == row.Updates
+		if isWatched && e.New != nil || maySplit {
+			found.values = r.values.read(&change, found.values)
 		}
 		found.all = append(found.all, change)
 	}
 	return nil
-}
-
-func (r *changeReader) readRow(e *row.Event, change *rowChange, found *rowChanges) {
-	s := r.searcher
-	change.reverted = s.reverts(e.Change)
-	isWatched := change.reverted && s.marks.has(e)
-	if isWatched || !change.reverted {
-		change.oldKey = uniqueKey(e.Schema, e.Old, e.OldKey)
-		change.newKey = uniqueKey(e.Schema, e.New, e.NewKey)
-	}
-	if isWatched {
-		change.keyText = r.keyText(e)
-	}
-	// To tell which transactions are split, any update must be known to have a statement or not.
-	maySplit := s.options.ExceptConflicts && change.reverted && e.Effect == row.Updates
-	if isWatched && e.New != nil || maySplit {
-		found.values = r.values.read(change, found.values)
-	}
 }
 
 // uniqueKey returns "" for a key that several rows may have, as no watch can tell those apart.

@@ -46,7 +46,7 @@ func (e TablesError) Error() string {
 type rowEnd struct{ table, end int }
 
 func (s *tableSurvey) newFormatter(w *worker) formatter {
-	e := &csvEncoder{layouts: s.byName, labels: labeller{inCSV: true}, clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+	e := &csvEncoder{layouts: s.byName, objects: newObjectWriter(true), clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
 	return func(b *batch) error {
 		for c := range w.decode(b) {
 			table := e.tableOf(c)
@@ -64,7 +64,7 @@ type csvEncoder struct {
 	layouts map[string]*layout
 	tables  trail.TableCache[csvTable]
 	clock   *text.Clock
-	labels  labeller
+	objects *objectWriter
 	values  []*row.Value // of the current row by column, nil where absent
 
 	transaction trail.Position
@@ -142,7 +142,7 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 	}
 	b = append(b, ',')
 	if c.Op == row.Update && len(c.Before) > 0 {
-		b = e.labels.appendRow(append(b, '"'), c, c.Before)
+		b = e.objects.append(append(b, '"'), c, c.Before)
 		b = append(b, '"')
 	}
 	b = appendData(append(b, ','), c)

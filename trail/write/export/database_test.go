@@ -107,7 +107,7 @@ func (s *shop) work(t *testing.T, n int) (job, string) {
 // database is a server with the schema S, and the words in which it differs.
 type database struct {
 	trailtest.Database
-	dialect sql.Dialect
+	dialect *sql.Dialect
 	words   *strings.Replacer
 	// asHex and bytesHex show a column.
 	asHex, bytesHex string
@@ -238,7 +238,7 @@ func (db database) testTimes(t *testing.T) {
 		form := trailtest.Release19
 		form.TimeZone = c.zone
 		s := selection(t, trailtest.File(t, form, trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, After: trailtest.Values("1", c.value)}))
-		client := map[sql.Dialect]string{sql.Postgres: "SET TIME ZONE 'America/Lima';\n", sql.MySQL: "SET time_zone = '-05:00';\n"}[db.dialect]
+		client := map[*sql.Dialect]string{sql.Postgres: "SET TIME ZONE 'America/Lima';\n", sql.MySQL: "SET time_zone = '-05:00';\n"}[db.dialect]
 		db.Must(t, client+db.script(t, s, sql.Options{}))
 		if got := db.own(t, `SET TIME ZONE 'UTC'; SELECT count(*) FROM "S"."TIMES" WHERE "AT" = '`+c.utc+`';`); got != "1\n" {
 			t.Errorf("%+v: %s", c, db.own(t, `SET TIME ZONE 'UTC'; SELECT "AT" FROM "S"."TIMES";`))

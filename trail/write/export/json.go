@@ -31,9 +31,9 @@ func JSON(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
 
 // JSONEncoder spells changes with the field names of GoldenGate's own JSON formatter.
 type JSONEncoder struct {
-	clock  *text.Clock
-	labels labeller
-	heads  trail.TableCache[string]
+	clock   *text.Clock
+	objects *objectWriter
+	heads   trail.TableCache[string]
 
 	seqno           int
 	pos, seqnoField string // what those fields have of it
@@ -44,7 +44,7 @@ type JSONEncoder struct {
 
 // NewJSONEncoder returns an encoder for one goroutine.
 func NewJSONEncoder() *JSONEncoder {
-	return &JSONEncoder{clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+	return &JSONEncoder{objects: newObjectWriter(false), clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
 }
 
 // Append appends the line for a change, whose transaction has its outcome.
@@ -62,10 +62,10 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 		b = AppendTokens(append(b, `,"tokens":`...), c.UserTokens)
 	}
 	if len(c.Before) > 0 {
-		b = e.labels.appendRow(append(b, `,"before":`...), c, c.Before)
+		b = e.objects.append(append(b, `,"before":`...), c, c.Before)
 	}
 	if len(c.After) > 0 {
-		b = e.labels.appendRow(append(b, `,"after":`...), c, c.After)
+		b = e.objects.append(append(b, `,"after":`...), c, c.After)
 	}
 	switch c.Op {
 	case row.DDL:

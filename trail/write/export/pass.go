@@ -20,8 +20,8 @@ type pass struct {
 	chunkSize int64
 	// again, if not nil, is the only chunks to visit.
 	again []trail.Mark
-	// takes, if set, stands in for trail.Change.Selected.
-	takes func(trail.Change) bool
+	// script is set for SQL, which has rules of its own for what it takes.
+	script *Script
 }
 
 func newPass(ctx context.Context, j Job) pass {
@@ -42,6 +42,7 @@ type batch struct {
 	rows   []rowEnd
 	tables []layout
 
+	unended       int64 // changes that a script leaves out, as their transactions do not end
 	raw, doubtful int64
 	noDecoder     string
 	// err is what stopped the worker, after the text that the batch has.
@@ -159,34 +160,37 @@ type worker struct {
 
 // pick gives a batch the changes of its chunk that are to be exported.
 func (w *worker) pick(c *trail.Chunk, b *batch) {
+	var leftOut map[trail.Position]bool
+	if w.script != nil {
+		leftOut = w.script.Search.leftOut
+	}
 	for i := range c.Parts {
 		part := &c.Parts[i]
 		if part.Ending == trail.Abandon {
 			continue
 		}
-		taken := takenPart{Transaction: part.Transaction, index: i}
+		start, records := len(b.changes), 0
 		for change := range part.Changes() {
-			if !w.isTaken(change) {
+			isTaken := change.Selected() || w.script != nil && isWanted(change)
+			if !isTaken || leftOut != nil && leftOut[change.Position] {
 				continue
 			}
 			b.changes = append(b.changes, change)
-			taken.changes++
-			taken.records++
+			records++
 			if change.Second != nil {
-				taken.records++
+				records++
 			}
 		}
-		if taken.changes > 0 {
-			b.parts = append(b.parts, taken)
+		n := int64(len(b.changes) - start)
+		switch {
+		case n == 0:
+		case w.script != nil && w.script.isUnended(part.Transaction):
+			b.changes = b.changes[:start]
+			b.unended += n
+		default:
+			b.parts = append(b.parts, takenPart{part.Transaction, i, n, int64(records)})
 		}
 	}
-}
-
-func (w *worker) isTaken(change trail.Change) bool {
-	if w.takes != nil {
-		return w.takes(change)
-	}
-	return change.Selected()
 }
 
 // decode yields each change of a batch, or its halves where they cannot be decoded as one.

@@ -67,7 +67,7 @@ func (c *Counts) add(op row.Operation, n int64) {
 // NewScript checks every statement and, for an undo, searches for conflicts.
 func NewScript(ctx context.Context, j Job, options ScriptOptions) (*Script, error) {
 	s := &Script{pass: newPass(ctx, j), options: options, Counts: map[string]*Counts{}}
-	s.pass.takes = s.takes
+	s.pass.script = s
 	if err := s.check(ctx); err != nil {
 		return nil, err
 	}
@@ -80,12 +80,9 @@ func NewScript(ctx context.Context, j Job, options ScriptOptions) (*Script, erro
 	return s, nil
 }
 
-// takes reports whether the script has a change.
+// takes reports whether the script has a change, unless that is left out for a conflict.
 func (s *Script) takes(change trail.Change) bool {
-	if !isWanted(change) || s.Search.leftOut[change.Position] {
-		return false
-	}
-	return change.Transaction().Ending == trail.Commit && !s.isUnended(change.Transaction())
+	return isWanted(change) && change.Transaction().Ending == trail.Commit && !s.isUnended(change.Transaction())
 }
 
 // isWanted also holds for a piece of a large value that the filter could not
@@ -115,7 +112,7 @@ func (s *Script) Write(ctx context.Context, out io.Writer, comments []string) er
 		head = text.AppendSafe(head, comment)
 		head = append(head, ".\n"...) // SQL*Plus acts on a line that ends in - or ;
 	}
-	writer := sql.NewWriter(s.options.Options)
+	writer := sql.NewWriter(s.options.Options, nil, nil)
 	if _, err := out.Write(writer.AppendPreamble(head, s.zone)); err != nil {
 		return err
 	}
@@ -150,32 +147,30 @@ func (s *Script) Write(ctx context.Context, out io.Writer, comments []string) er
 	return err
 }
 
+func (s *Script) newWriter(w *worker) *sql.Writer {
+	if w.Renames == nil {
+		return sql.NewWriter(s.options.Options, w.decoder, nil)
+	}
+	return sql.NewWriter(s.options.Options, w.decoder, w.renamer.apply)
+}
+
 func (s *Script) newFormatter(w *worker) formatter {
-	writer := sql.NewWriter(s.options.Options)
+	writer := s.newWriter(w)
 	return func(b *batch) error {
 		if s.options.Undo {
 			slices.Reverse(b.changes)
 		}
 		for i, change := range b.changes {
-			if err := w.plan(writer, change); err != nil {
+			out := b.text
+			if tx := change.Transaction(); i > 0 && tx != b.changes[i-1].Transaction() {
+				out = writer.AppendBegin(out, tx, false)
+			}
+			out, err := writer.Append(out, change)
+			if err != nil {
 				return newChangeError(change, err)
 			}
-			if tx := change.Transaction(); i > 0 && tx != b.changes[i-1].Transaction() {
-				b.text = writer.AppendBegin(b.text, tx, false)
-			}
-			b.text = writer.Append(b.text)
+			b.text = out
 		}
 		return nil
 	}
-}
-
-// plan decodes a change, and has the writer decide on its statement.
-func (w *worker) plan(writer *sql.Writer, change trail.Change) error {
-	c := &w.change
-	w.decoder.Decode(change, c)
-	w.rename(change.Record, c)
-	if c.Op == row.DDL && w.Renames != nil && !writer.Undo {
-		return ErrRenamedDDL
-	}
-	return writer.Plan(change.Record, c)
 }

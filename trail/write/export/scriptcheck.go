@@ -16,7 +16,7 @@ import (
 	"logdump/trail/write/sql"
 )
 
-// This file is a script's first pass, which plans every statement and spells none.
+// This file is a script's first pass, which checks every statement and writes none.
 
 // ChangeError says why a change has no statement.
 type ChangeError struct {
@@ -45,7 +45,6 @@ var (
 	ErrStartNotOpen = errors.New("its transaction starts in a file that is not open")
 	ErrHiddenEnd    = errors.New("damage hides the end of its transaction")
 	ErrCut          = errors.New("the stretch cuts its transaction")
-	ErrRenamedDDL   = errors.New("the names inside DDL cannot be changed")
 )
 
 // CatalogsError is the catalogs of a selection that has several.
@@ -72,25 +71,8 @@ func (e OrderError) Error() string {
 type checker struct {
 	*worker
 	writer  *sql.Writer
-	unended int64
 	counts  map[string]*Counts
 	byTable trail.TableCache[*Counts]
-}
-
-func (s *Script) newChecker(w *worker) *checker {
-	c := &checker{worker: w, writer: sql.NewWriter(s.options.Options), counts: map[string]*Counts{}}
-	w.change.RawIntegers = true
-	w.takes = func(change trail.Change) bool {
-		if !isWanted(change) {
-			return false
-		}
-		if s.isUnended(change.Transaction()) {
-			c.unended++
-			return false
-		}
-		return true
-	}
-	return c
 }
 
 func (c *checker) check(b *batch) error {
@@ -100,12 +82,12 @@ func (c *checker) check(b *batch) error {
 			err = c.checkWhole(change.Transaction())
 		}
 		if err == nil {
-			err = c.plan(c.writer, change)
+			err = c.writer.Check(change)
 		}
 		if err != nil {
 			return newChangeError(change, err)
 		}
-		c.countsOf(change).add(c.change.Op, 1)
+		c.countsOf(change).add(row.OperationOf(change.Type), 1)
 	}
 	return nil
 }
@@ -125,9 +107,9 @@ func (c *checker) checkWhole(tx *trail.Transaction) error {
 	return nil
 }
 
-// countsOf takes the change that has just been decoded.
 func (c *checker) countsOf(change trail.Change) *Counts {
-	if c.change.Op == row.DDL {
+	if change.Type == trail.DDL {
+		c.decoder.Decode(change, &c.change)
 		return countsIn(c.counts, cmp.Or(change.Name(), c.change.Name))
 	}
 	counts, known := c.byTable.Get(change.Table)
@@ -149,7 +131,7 @@ func countsIn(all map[string]*Counts, table string) *Counts {
 func (s *Script) check(ctx context.Context) error {
 	var checkers []*checker
 	newFormatter := func(w *worker) formatter {
-		checkers = append(checkers, s.newChecker(w))
+		checkers = append(checkers, &checker{worker: w, writer: s.newWriter(w), counts: map[string]*Counts{}})
 		return checkers[len(checkers)-1].check
 	}
 	var (
@@ -158,6 +140,7 @@ func (s *Script) check(ctx context.Context) error {
 		err     error
 	)
 	s.Outcome, err = s.pass.run(ctx, newFormatter, func(c *trail.Chunk, b *batch) error {
+		s.Unended += b.unended
 		switch {
 		case len(b.parts) > 0 && s.DamageAfter != nil:
 			return s.DamageAfter // the selection goes on after all
@@ -224,10 +207,9 @@ func (s *Script) endsBefore(d *trail.Damage, before *trail.Transaction) bool {
 
 // addUp takes in what the workers have counted, and finds what is wrong with the script as a whole.
 func (s *Script) addUp(checkers []*checker) error {
-	found := sql.NewWriter(s.options.Options).Findings
+	found := sql.NewFindings()
 	for _, c := range checkers {
 		found.Add(c.writer.Findings)
-		s.Unended += c.unended
 		for table, n := range c.counts {
 			sum := countsIn(s.Counts, table)
 			*sum = Counts{sum.Inserts + n.Inserts, sum.Updates + n.Updates, sum.Deletes + n.Deletes, sum.Truncates + n.Truncates, sum.DDL + n.DDL}

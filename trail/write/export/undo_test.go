@@ -66,6 +66,9 @@ func newHistory(t *testing.T, seed uint64) *history {
 			b = trailtest.NewBuilder(b.Form, b.Seqno+1)
 		}
 	}
+	if seed%3 == 0 { // a small undo of a long trail is searched in another way
+		b.Add(change(trail.Insert, nil, trailtest.Values("1", strings.Repeat("x", 20_000))))
+	}
 	b.Save(t, dir)
 	h.job = selection(t, filepath.Join(dir, []string{"aa", "aa000000000"}[h.IntN(2)]))
 	h.job.Filter = trailtest.Taking(func(rec *trail.Record) bool { return selected[rec.Position] })
@@ -188,7 +191,7 @@ func (h *history) expect(o export.ScriptOptions) (tableRows, int) {
 }
 
 // undo checks the verdict, and returns the script and the rows that it must leave, which are nil after a refusal.
-func (h *history) undo(t *testing.T, seed uint64, dialect sql.Dialect) (string, tableRows) {
+func (h *history) undo(t *testing.T, seed uint64, dialect *sql.Dialect) (string, tableRows) {
 	t.Helper()
 	options := export.ScriptOptions{Options: sql.Options{Dialect: dialect, Undo: true, Overwrite: seed%4 >= 2, CommitEach: seed%5 == 0}, ExceptConflicts: seed%2 == 1}
 	want, leftOut := h.expect(options)

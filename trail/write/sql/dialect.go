@@ -9,44 +9,45 @@ import (
 	"logdump/trail/text"
 )
 
-// The dialects.
-var (
-	Oracle   Dialect = oracle{}
-	Postgres Dialect = postgres{}
-	MySQL    Dialect = mysql{}
-)
-
 // Dialect is a database's SQL, as its own command-line client takes it.
-type Dialect interface {
-	preamble() string
-	useZone(zone *Zone) string
-	begin() string
-	useSchema() string
-	// appendDDL hands the statement to the server as a string, so that the
-	// client finds no command of its own in it.
-	appendDDL(b, statement []byte) []byte
+type Dialect struct {
+	preamble string
+	useZone  func(*Zone) string
+	// begin starts a transaction, and useSchema comes before a schema's name.
+	begin, useSchema string
 	// truncateCommits says that TRUNCATE ends the transaction.
-	truncateCommits() bool
+	truncateCommits bool
 	// overriding lets an insert give the value of an identity column.
-	overriding() string
+	overriding string
 	// fromNothing ends a SELECT of no table.
-	fromNothing() string
-	// appendChecked appends s, so that the script fails unless it finds one row.
-	appendChecked(b []byte, s *statement) []byte
+	fromNothing string
+	// quote stands around names, and notInNames is the characters that it cannot make safe.
+	quote, notInNames string
 
-	quote() byte
-	// notInNames is the characters that its quotes cannot make safe.
-	notInNames() string
-	// exactText returns a value as it is to be compared, and what must stand
-	// around the column so that only that very text is equal to it.
-	exactText(value []byte, column *row.Column) (compared []byte, before, after string)
-	// refusal says why the database cannot take a value, or is nil. The session's zone may be nil.
-	refusal(v *row.Value, session *Zone) error
-	// appendValue appends text, a time, a float or binary data that is not refused.
-	appendValue(b []byte, v row.Value, column *row.Column, session *Zone) []byte
+	// appendDDL hands the statement to the server as a string, so that the client finds no command of its own in it.
+	appendDDL func(b, statement []byte) ([]byte, error)
+	// appendChecked appends s, so that the script fails unless it finds one row.
+	appendChecked func(b []byte, s *statement) []byte
+	// exactText returns a value as it is to be compared, and what must stand around the
+	// column so that only that very text is equal to it. It is nil where = is exact.
+	exactText func(value []byte, column *row.Column) (compared []byte, before, after string)
+	// appendValue appends text, a time, a float or binary data, or says why the database cannot take it. The session's zone may be nil.
+	appendValue func(b []byte, v *row.Value, column *row.Column, session *Zone) ([]byte, error)
 }
 
-// needsNoEscape holds for most text, in every dialect. Unlike text.IsBare it allows ", # and &.
+// appendName quotes a name.
+func (d *Dialect) appendName(b []byte, name string) []byte {
+	return appendAll(b, d.quote, strings.ReplaceAll(name, d.quote, d.quote+d.quote), d.quote)
+}
+
+func (d *Dialect) checkName(name string) error {
+	if name == "" || text.Safe(name) != name || strings.ContainsAny(name, d.notInNames) {
+		return fmt.Errorf("the name %q cannot be written safely in this dialect", name)
+	}
+	return nil
+}
+
+// needsNoEscape holds for most text, in every dialect.
 func needsNoEscape(value []byte) bool { return text.PlainLength(value, '\'', '\\') == len(value) }
 
 func appendBare(b, value []byte) []byte { return append(append(append(b, '\''), value...), '\'') }
@@ -75,7 +76,7 @@ func appendEscaped(b, value []byte) []byte {
 	}
 }
 
-func spellFloat(v row.Value) string { return strings.Replace(string(v.Bytes), "Inf", "Infinity", 1) }
+func spellFloat(v *row.Value) string { return strings.Replace(string(v.Bytes), "Inf", "Infinity", 1) }
 
 func appendAll(b []byte, parts ...string) []byte {
 	for _, part := range parts {

@@ -20,7 +20,7 @@ func expectBoth(t *testing.T, postgres, mysql string, records ...tt.Record) {
 		records[0].TransInd, records[1].TransInd = trail.First, trail.Last
 	}
 	path := tt.File(t, tt.Release19, records...)
-	for want, dialect := range map[string]sql.Dialect{postgres: sql.Postgres, strings.ReplaceAll(mysql, `"`, "`"): sql.MySQL} {
+	for want, dialect := range map[string]*sql.Dialect{postgres: sql.Postgres, strings.ReplaceAll(mysql, `"`, "`"): sql.MySQL} {
 		out, err := script(t, sql.Options{Dialect: dialect}, path)
 		if got := regexp.MustCompile(`\b0:\d+`).ReplaceAllString(out, "@"); err != nil || !strings.Contains(got, want) {
 			t.Errorf("no %s in\n%s%v", want, got, err)

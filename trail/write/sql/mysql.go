@@ -10,36 +10,35 @@ import (
 	"logdump/trail/text"
 )
 
-// mysql is MySQL and MariaDB.
-type mysql struct{}
-
-// Autocommit is off so that what follows DDL, which commits, is in a transaction again.
-func (mysql) preamble() string {
-	return `-- Run as: mysql < file. That stops at the first error; --force and "source" go on.
+// MySQL is also for MariaDB.
+var MySQL = &Dialect{
+	// Autocommit is off so that what follows DDL, which commits, is in a transaction again.
+	preamble: `-- Run as: mysql < file. That stops at the first error; --force and "source" go on.
 SET NAMES utf8mb4;
 SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO';
 SET SESSION autocommit = 0;
-`
+`,
+	useZone:         func(zone *Zone) string { return "SET SESSION time_zone = '" + zone.name + "';\n" },
+	begin:           "START TRANSACTION;\n",
+	useSchema:       "USE ",
+	truncateCommits: true,
+	fromNothing:     " FROM DUAL",
+	quote:           "`",
+	notInNames:      `\`,
+	appendDDL:       mysqlDDL,
+	appendChecked:   mysqlChecked,
+	exactText:       mysqlExactText,
+	appendValue:     mysqlValue,
 }
 
-func (mysql) useZone(zone *Zone) string { return "SET SESSION time_zone = '" + zone.name + "';\n" }
-
-func (mysql) begin() string         { return "START TRANSACTION;\n" }
-func (mysql) useSchema() string     { return "USE " }
-func (mysql) truncateCommits() bool { return true }
-func (mysql) overriding() string    { return "" }
-func (mysql) fromNothing() string   { return " FROM DUAL" }
-func (mysql) quote() byte           { return '`' }
-func (mysql) notInNames() string    { return `\` }
-
-func (m mysql) appendDDL(b, statement []byte) []byte {
-	b = m.appendText(append(b, "SET @ddl = "...), statement)
-	return append(b, ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...)
+func mysqlDDL(b, statement []byte) ([]byte, error) {
+	b = mysqlText(append(b, "SET @ddl = "...), statement)
+	return append(b, ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...), nil
 }
 
-// appendChecked counts first, as ROW_COUNT() is 0 for an update that changes
+// mysqlChecked counts first, as ROW_COUNT() is 0 for an update that changes
 // nothing. A plain script has no SIGNAL, so it fails by setting sql_mode to the message.
-func (mysql) appendChecked(b []byte, s *statement) []byte {
+func mysqlChecked(b []byte, s *statement) []byte {
 	if !s.anyTwin || !s.mayBeMissing {
 		test := "@n = 1"
 		if s.anyTwin {
@@ -58,8 +57,8 @@ func (mysql) appendChecked(b []byte, s *statement) []byte {
 	return append(b, ";\n"...)
 }
 
-// exactText gets around the usual collations, which take 'a' and 'A ' for the same.
-func (mysql) exactText(value []byte, column *row.Column) (compared []byte, before, after string) {
+// mysqlExactText gets around the usual collations, which take 'a' and 'A ' for the same.
+func mysqlExactText(value []byte, column *row.Column) (compared []byte, before, after string) {
 	switch {
 	case column.IsGUID():
 		return value, "", ""
@@ -69,33 +68,23 @@ func (mysql) exactText(value []byte, column *row.Column) (compared []byte, befor
 	return value, "CAST(CONVERT(", " USING utf8mb4) AS BINARY)"
 }
 
-func (mysql) refusal(v *row.Value, session *Zone) (err error) {
-	if v.Kind == row.Float && !v.IsFinite() {
-		return fmt.Errorf("MySQL cannot store %s", spellFloat(*v))
-	}
-	if v.Kind == row.Time {
-		if local, fraction, zone := cutTime(v.Bytes); len(zone) > 0 {
-			_, err = inSessionZone(local, fraction, zone, session)
-		}
-	}
-	return err
-}
-
-func (m mysql) appendValue(b []byte, v row.Value, column *row.Column, session *Zone) []byte {
+func mysqlValue(b []byte, v *row.Value, column *row.Column, session *Zone) ([]byte, error) {
 	switch {
 	case v.Kind == row.Binary:
-		return append(hex.AppendEncode(append(b, "X'"...), v.Bytes), '\'')
+		return append(hex.AppendEncode(append(b, "X'"...), v.Bytes), '\''), nil
 	case v.Kind == row.Time:
-		return m.appendTime(b, v.Bytes, session)
-	case v.Kind != row.Float:
-		return m.appendText(b, v.Bytes)
+		return mysqlTime(b, v.Bytes, session)
+	case v.Kind == row.Text:
+		return mysqlText(b, v.Bytes), nil
+	case !v.IsFinite():
+		return b, fmt.Errorf("MySQL cannot store %s", spellFloat(v))
 	case column.IsSingle():
-		return append(append(append(b, "CAST("...), v.Bytes...), " AS FLOAT)"...)
+		return append(append(append(b, "CAST("...), v.Bytes...), " AS FLOAT)"...), nil
 	}
-	return append(b, v.Bytes...)
+	return append(b, v.Bytes...), nil
 }
 
-func (mysql) appendText(b, value []byte) []byte {
+func mysqlText(b, value []byte) []byte {
 	switch {
 	case needsNoEscape(value):
 		return appendBare(b, value)
@@ -105,26 +94,21 @@ func (mysql) appendText(b, value []byte) []byte {
 	return appendEscaped(b, value)
 }
 
-func (m mysql) appendTime(b, value []byte, session *Zone) []byte {
+// mysqlTime spells a time that has a zone of its own, which MariaDB does not read, in the session's.
+func mysqlTime(b, value []byte, session *Zone) ([]byte, error) {
 	local, fraction, zone := cutTime(value)
 	fraction = fraction[:min(len(fraction), len(".000000"))] // all that it stores, and so all that compares as equal
 	if len(zone) == 0 {
-		return m.appendText(b, value[:len(local)+len(fraction)])
+		return mysqlText(b, value[:len(local)+len(fraction)]), nil
 	}
-	moved, _ := inSessionZone(local, fraction, zone, session) // a fault is a refusal
-	return append(b, moved...)
-}
-
-// inSessionZone spells a time that has a zone of its own, which MariaDB does not read, in the session's.
-func inSessionZone(local, fraction, zone []byte, session *Zone) (string, error) {
 	at, layout, err := parseTime(string(local), string(zone))
 	switch {
 	case err != nil:
-		return "", err
+		return b, err
 	case session != nil && session.isOffset:
-		return fmt.Sprintf("'%s%s'", at.In(session.location()).Format(layout), fraction), nil
+		return fmt.Appendf(b, "'%s%s'", at.In(session.location()).Format(layout), fraction), nil
 	case at.Year() <= 1970 || at.Year() >= 2038: // CONVERT_TZ would leave it as it is
-		return "", fmt.Errorf("MySQL cannot convert %s%s%s to the session's zone", local, fraction, zone)
+		return b, fmt.Errorf("MySQL cannot convert %s to the session's zone", value)
 	}
-	return fmt.Sprintf("CONVERT_TZ('%s%s', '+00:00', @@time_zone)", at.UTC().Format(time.DateTime), fraction), nil
+	return fmt.Appendf(b, "CONVERT_TZ('%s%s', '+00:00', @@time_zone)", at.UTC().Format(time.DateTime), fraction), nil
 }

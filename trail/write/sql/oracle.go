@@ -12,33 +12,28 @@ import (
 	"logdump/trail/text"
 )
 
-// oracle is Oracle, through SQL*Plus.
-type oracle struct{}
-
-// Without EXITCOMMIT OFF, a script that was cut short would commit half a transaction.
-// A login.sql may have set ESCAPE, which would strip the backslashes of UNISTR.
-func (oracle) preamble() string {
-	return "WHENEVER SQLERROR EXIT FAILURE ROLLBACK\nWHENEVER OSERROR EXIT FAILURE ROLLBACK\nSET DEFINE OFF\nSET ESCAPE OFF\nSET AUTOCOMMIT OFF\nSET EXITCOMMIT OFF\n"
+// Oracle is for SQL*Plus.
+var Oracle = &Dialect{
+	// Without EXITCOMMIT OFF, a script that was cut short would commit half a transaction.
+	// A login.sql may have set ESCAPE, which would strip the backslashes of UNISTR.
+	preamble:        "WHENEVER SQLERROR EXIT FAILURE ROLLBACK\nWHENEVER OSERROR EXIT FAILURE ROLLBACK\nSET DEFINE OFF\nSET ESCAPE OFF\nSET AUTOCOMMIT OFF\nSET EXITCOMMIT OFF\n",
+	useZone:         func(zone *Zone) string { return "ALTER SESSION SET TIME_ZONE = '" + zone.name + "';\n" },
+	useSchema:       "ALTER SESSION SET CURRENT_SCHEMA = ",
+	truncateCommits: true,
+	fromNothing:     " FROM DUAL",
+	quote:           `"`,
+	notInNames:      `"`,
+	appendDDL:       oracleDDL,
+	appendChecked:   oracleChecked,
+	appendValue:     oracleValue,
 }
 
-func (oracle) useZone(zone *Zone) string {
-	return "ALTER SESSION SET TIME_ZONE = '" + zone.name + "';\n"
+func oracleDDL(b, statement []byte) ([]byte, error) {
+	b = oracleText(append(b, "BEGIN EXECUTE IMMEDIATE TO_CLOB("...), statement, false)
+	return append(b, "); END;\n/\n"...), nil
 }
 
-func (oracle) begin() string         { return "" }
-func (oracle) useSchema() string     { return "ALTER SESSION SET CURRENT_SCHEMA = " }
-func (oracle) truncateCommits() bool { return true }
-func (oracle) overriding() string    { return "" }
-func (oracle) fromNothing() string   { return " FROM DUAL" }
-func (oracle) quote() byte           { return '"' }
-func (oracle) notInNames() string    { return `"` }
-
-func (o oracle) appendDDL(b, statement []byte) []byte {
-	b = o.appendText(append(b, "BEGIN EXECUTE IMMEDIATE TO_CLOB("...), statement, false)
-	return append(b, "); END;\n/\n"...)
-}
-
-func (oracle) appendChecked(b []byte, s *statement) []byte {
+func oracleChecked(b []byte, s *statement) []byte {
 	b = append(append(b, "BEGIN\n"...), s.action...)
 	if len(s.action) > longLine/4 {
 		b = append(b, "\n "...)
@@ -47,65 +42,54 @@ func (oracle) appendChecked(b []byte, s *statement) []byte {
 	if s.anyTwin {
 		b = append(b, " AND ROWNUM = 1"...)
 	}
-	test := "<> 1"
 	if s.mayBeMissing {
-		test = "> 1"
+		b = append(b, ";\nIF SQL%ROWCOUNT > 1 THEN RAISE_APPLICATION_ERROR(-20001, 'the change at "...)
+	} else {
+		b = append(b, ";\nIF SQL%ROWCOUNT <> 1 THEN RAISE_APPLICATION_ERROR(-20001, 'the change at "...)
 	}
-	b = text.AppendPosition(appendAll(b, ";\nIF SQL%ROWCOUNT ", test, " THEN RAISE_APPLICATION_ERROR(-20001, 'the change at "), s.at)
-	return append(b, " finds ' || SQL%ROWCOUNT || ' rows'); END IF;\nEND;\n/\n"...)
+	return append(text.AppendPosition(b, s.at), " finds ' || SQL%ROWCOUNT || ' rows'); END IF;\nEND;\n/\n"...)
 }
 
-func (oracle) exactText(value []byte, _ *row.Column) (compared []byte, before, after string) {
-	return value, "", ""
-}
-
-func (oracle) refusal(v *row.Value, _ *Zone) error {
-	if v.Kind == row.Binary && isLong(v) {
-		return fmt.Errorf("it has %d bytes, and Oracle's SQL can spell %d", len(v.Bytes), longestBinary)
-	}
-	return nil
-}
-
-func (o oracle) appendValue(b []byte, v row.Value, column *row.Column, _ *Zone) []byte {
+func oracleValue(b []byte, v *row.Value, column *row.Column, _ *Zone) ([]byte, error) {
 	switch {
 	case v.Kind == row.Text:
-		return o.appendText(b, v.Bytes, column.IsNational())
-	case v.Kind == row.Time && v.Bare:
-		return append(append(append(b, "TO_DATE('"...), v.Bytes...), "'"+dateFormat...)
+		return oracleText(b, v.Bytes, column.IsNational()), nil
 	case v.Kind == row.Time:
-		return o.appendTime(b, v.Bytes)
+		return oracleTime(b, v.Bytes), nil
+	case v.Kind == row.Binary && isLong(v):
+		return b, fmt.Errorf("it has %d bytes, and Oracle's SQL can spell %d", len(v.Bytes), longestBinary)
 	case v.Kind == row.Binary:
-		return append(o.appendText(append(b, "HEXTORAW("...), hex.AppendEncode(nil, v.Bytes), false), ')')
+		return append(oracleText(append(b, "HEXTORAW("...), hex.AppendEncode(nil, v.Bytes), false), ')'), nil
 	}
 	size := "DOUBLE"
 	if column.IsSingle() {
 		size = "FLOAT"
 	}
 	if v.IsFinite() {
-		return append(append(b, v.Bytes...), size[0])
+		return append(append(b, v.Bytes...), size[0]), nil
 	}
-	return fmt.Appendf(b, "TO_BINARY_%s('%s')", size, strings.ToUpper(string(v.Bytes)))
+	return fmt.Appendf(b, "TO_BINARY_%s('%s')", size, strings.ToUpper(string(v.Bytes))), nil
 }
 
 const dateFormat = ", 'YYYY-MM-DD HH24:MI:SS')"
 
-func (o oracle) appendTime(b, value []byte) []byte {
+func oracleTime(b, value []byte) []byte {
 	const date, second = len("0000-00-00"), len("0000-00-00 00:00:00")
 	switch {
 	case len(value) < date || value[4] != '-':
-		return o.appendText(b, value, false)
+		return oracleText(b, value, false)
 	case len(value) <= second:
-		return append(o.appendText(append(b, "TO_DATE("...), value, false), dateFormat...)
+		return append(oracleText(append(b, "TO_DATE("...), value, false), dateFormat...)
 	}
-	return o.appendQuoted(append(b, "TIMESTAMP "...), value)
+	return appendQuoted(append(b, "TIMESTAMP "...), value)
 }
 
 // pieceLength is the most characters in one literal.
 const pieceLength = 120
 
-// appendText writes ASCII alone, so that NLS_LANG cannot change the text, and
+// oracleText writes ASCII alone, so that NLS_LANG cannot change the text, and
 // in pieces that keep lines short enough for SQL*Plus.
-func (o oracle) appendText(b, value []byte, national bool) []byte {
+func oracleText(b, value []byte, national bool) []byte {
 	if len(value) <= pieceLength && needsNoEscape(value) {
 		return appendBare(b, value)
 	}
@@ -121,13 +105,13 @@ func (o oracle) appendText(b, value []byte, national bool) []byte {
 		end := pieceEnd(value)
 		switch piece := value[:end]; {
 		case text.IsPlain(piece):
-			b = o.appendQuoted(b, piece)
+			b = appendQuoted(b, piece)
 		case national || fitsNational:
-			b = o.appendUnistr(b, piece)
+			b = appendUnistr(b, piece)
 		case text.IsASCII(piece):
-			b = o.appendWithChr(b, piece)
+			b = appendWithChr(b, piece)
 		default:
-			b = append(o.appendUnistr(append(b, "TO_CHAR("...), piece), ')')
+			b = append(appendUnistr(append(b, "TO_CHAR("...), piece), ')')
 		}
 		value = value[end:]
 		if len(value) == 0 {
@@ -149,14 +133,14 @@ func pieceEnd(value []byte) (end int) {
 	return end
 }
 
-func (oracle) appendQuoted(b, plain []byte) []byte {
+func appendQuoted(b, plain []byte) []byte {
 	if bytes.IndexByte(plain, '\'') >= 0 {
 		plain = bytes.ReplaceAll(plain, []byte("'"), []byte("''"))
 	}
 	return appendBare(b, plain)
 }
 
-func (oracle) appendUnistr(b, piece []byte) []byte {
+func appendUnistr(b, piece []byte) []byte {
 	b = append(b, "UNISTR('"...)
 	for {
 		b, piece = text.AppendPlain(b, piece, '\'', '\\')
@@ -173,12 +157,12 @@ func (oracle) appendUnistr(b, piece []byte) []byte {
 }
 
 // appendWithChr writes ASCII that has control characters.
-func (o oracle) appendWithChr(b, piece []byte) []byte {
+func appendWithChr(b, piece []byte) []byte {
 	for separator := ""; len(piece) > 0; separator = " || " {
 		plain := text.PlainLength(piece, 0, 0)
 		b = append(b, separator...)
 		if plain > 0 {
-			b, piece = o.appendQuoted(b, piece[:plain]), piece[plain:]
+			b, piece = appendQuoted(b, piece[:plain]), piece[plain:]
 		} else {
 			b, piece = fmt.Appendf(b, "CHR(%d)", piece[0]), piece[1:]
 		}

@@ -1,9 +1,9 @@
 // Package sql spells changes as statements for a database's own command-line
 // client. Each UPDATE and DELETE comes with a check that it finds one row.
 //
-// A [Writer] takes two steps. Plan decides what a statement sets and by what it finds its row,
-// which is the same in every database, and meets every fault. Append then spells it with the
-// help of a [Dialect], and cannot fail. So a script can be checked whole before any of it is spelt.
+// What a statement sets, and by what it finds its row, is the same in every database (statement.go).
+// A [Dialect] spells the values, and puts the parts together. Faults are met on the way, so
+// to check a change is to spell it and throw the text away; but most changes are ordinary, and [Writer.Check] can tell so sooner.
 package sql
 
 import (
@@ -12,18 +12,18 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
 	"unicode/utf8"
 
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
+	"logdump/trail/write/tabular"
 )
 
 // Options say what kind of script is wanted.
 type Options struct {
-	Dialect Dialect
+	Dialect *Dialect
 	// Undo reverts changes in place of replaying them.
 	Undo bool
 	// Overwrite lets Undo touch a row that no longer holds what the change left there.
@@ -32,8 +32,11 @@ type Options struct {
 	CommitEach bool
 }
 
-// ErrCannotUndo is the fault of DDL and of a truncate.
-var ErrCannotUndo = errors.New("it cannot be undone")
+// The faults of changes that are not of one row.
+var (
+	ErrCannotUndo = errors.New("it cannot be undone")
+	ErrRenamedDDL = errors.New("the names inside DDL cannot be changed")
+)
 
 // OldValueError is a change that cannot be undone, as it lacks a column's old value.
 type OldValueError struct{ Operation, Column string }
@@ -51,14 +54,14 @@ const Commit = "COMMIT;\n"
 // AppendPreamble appends the start of a script, which makes it stop and roll
 // back at an error, and fixes how text and times are read. The zone may be nil.
 func (o Options) AppendPreamble(b []byte, zone *Zone) []byte {
-	b = append(b, o.Dialect.preamble()...)
+	b = append(b, o.Dialect.preamble...)
 	if zone != nil {
 		b = append(b, o.Dialect.useZone(zone)...)
 	}
 	return b
 }
 
-// Findings is what the planned statements have in common that a script must heed or tell.
+// Findings is what the statements have in common that a script must heed or tell.
 type Findings struct {
 	// Uncompared counts the changes that Undo reverts without comparing a float or a large value.
 	Uncompared int64
@@ -70,6 +73,11 @@ type Findings struct {
 	Zones map[string]*Zone
 }
 
+// NewFindings returns those of no statement.
+func NewFindings() Findings {
+	return Findings{Catalogs: map[string]bool{}, Twins: map[string]bool{}, Zones: map[string]*Zone{}}
+}
+
 // Add takes in those of another writer.
 func (f *Findings) Add(other Findings) {
 	f.Uncompared += other.Uncompared
@@ -78,31 +86,37 @@ func (f *Findings) Add(other Findings) {
 	maps.Copy(f.Zones, other.Zones)
 }
 
-// Writer spells changes. It belongs to one goroutine.
+// Writer spells changes, whose transactions have their outcomes. It belongs to one goroutine.
 type Writer struct {
 	Options
 	Findings
 
-	clock  *text.Clock
-	tables trail.TableCache[*table]
-	kept   int // bytes that the tables keep for inserts
+	decoder *row.Decoder
+	rename  func(table string) string
+	clock   *text.Clock
+	tables  trail.TableCache[*table]
+	namer   tabular.Namer
+	kept    int // bytes that the tables keep for inserts
 
-	// The current change.
-	change *row.Change
+	values, assignments, conditions list
+
+	// The current change, and its first fault.
+	change row.Change
 	table  *table
 	err    error
-	plan
 
 	// Memory that is used again for each.
-	text                []byte
-	statement           statement
-	key, old, left, now row.Row
+	statement        statement
+	set, where, left row.Row
+	compared         row.Cell
+	unused           []byte
 }
 
-// NewWriter returns a writer with those options.
-func NewWriter(o Options) *Writer {
-	findings := Findings{Catalogs: map[string]bool{}, Twins: map[string]bool{}, Zones: map[string]*Zone{}}
-	return &Writer{Options: o, Findings: findings, clock: text.DataClock()}
+// NewWriter returns a writer with those options. Rename is nil where tables keep their names.
+func NewWriter(o Options, decoder *row.Decoder, rename func(table string) string) *Writer {
+	w := &Writer{Options: o, Findings: NewFindings(), decoder: decoder, rename: rename, clock: text.DataClock()}
+	w.setLists()
+	return w
 }
 
 // AppendBegin appends what comes before the changes of one of the source's transactions.
@@ -119,48 +133,131 @@ func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction, isFirst bool) []by
 	}
 	b = append(b, '\n')
 	if hasOwn || isFirst {
-		b = append(b, w.Dialect.begin()...)
+		b = append(b, w.Dialect.begin...)
 	}
 	return b
 }
 
-// planDDL runs the statement where its names without a schema belong.
-func (w *Writer) planDDL(tags format.DDLTags) error {
+// Check says why a change has no statement, if so, and adds to the Findings.
+func (w *Writer) Check(change trail.Change) (err error) {
+	if w.isOrdinary(change) {
+		return nil
+	}
+	w.decoder.Decode(change, &w.change)
+	w.unused, err = w.spell(w.unused[:0], change.Record)
+	return err
+}
+
+// isOrdinary holds only for a change that has a statement, and adds nothing to the Findings.
+func (w *Writer) isOrdinary(change trail.Change) bool {
+	t := w.knownTable(change.Record)
+	if t == nil || t.err != nil {
+		return false
+	}
+	op := row.OperationOf(change.Type)
+	guards := w.Undo && !w.Overwrite && op != row.Delete
+	if guards && t.compared < len(t.uses) {
+		return false
+	}
+	schema, _ := w.decoder.Schema(change.Record) // a table is known only if it has one
+	o, ok := w.decoder.Skim(change, schema)
+	switch {
+	case !ok, w.Undo && op != row.Insert && !o.HasOldValues:
+		return false
+	case op == row.Insert && !w.Undo, o.HasKey && schema.HasRealKey:
+		return true
+	}
+	return t.hasTwins && o.IsWhole && t.compared > 0
+}
+
+// Append appends the statement of a change that has passed Check. It fails only if the file has changed since.
+func (w *Writer) Append(b []byte, change trail.Change) ([]byte, error) {
+	// Most of a before image is needed only to insert its row again, or to find it among twins.
+	inserts := w.Undo && change.Type == trail.Delete
+	if t := w.knownTable(change.Record); t != nil && !t.hasTwins && !inserts {
+		w.decoder.DecodeSparing(change, &w.change)
+		more, err := w.spell(b, change.Record)
+		if !t.hasTwins {
+			return more, err
+		}
+	}
+	w.decoder.Decode(change, &w.change)
+	return w.spell(b, change.Record)
+}
+
+// spell appends the statement of the decoded change, which starts with rec.
+func (w *Writer) spell(b []byte, rec *trail.Record) ([]byte, error) {
+	c := &w.change
+	if err := w.refusal(c); err != nil {
+		return b, err
+	}
+	switch c.Op {
+	case row.DDL:
+		return w.appendDDL(b, c.DDL)
+	case row.Truncate:
+		name, err := w.tableName(c.Name)
+		if c.Transaction.Records > 1 && w.Dialect.truncateCommits {
+			return appendAll(b, "DELETE FROM ", name, ";\n"), err
+		}
+		return appendAll(b, "TRUNCATE TABLE ", name, ";\n"), err
+	}
+	w.table = w.knownTable(rec)
+	if w.table == nil {
+		w.table = w.newTable(rec, c.Schema)
+	}
+	w.err = w.table.err
+	if w.err == nil {
+		b = w.appendRowChange(b)
+	}
+	return b, w.err
+}
+
+func (w *Writer) refusal(c *row.Change) error {
+	switch {
+	case c.Fault != nil:
+		return c.Fault
+	case c.HasPieces:
+		return row.ErrHasPieces
+	case c.Doubtful:
+		return row.ErrDoubtful
+	case w.Undo && (c.Op == row.DDL || c.Op == row.Truncate):
+		return ErrCannotUndo
+	case w.Undo && c.Type == trail.Upsert:
+		return errors.New("an upsert cannot be undone, as it does not say whether the row existed, or what it held")
+	case c.Table == nil && c.Op != row.DDL:
+		return errors.New("the definition that names its table is missing")
+	case c.After == nil && c.Op == row.Update:
+		return errors.New("it is a before image with no after image")
+	}
+	return nil
+}
+
+// fail keeps the first fault of the current change.
+func (w *Writer) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+// appendDDL runs the statement where its names without a schema belong.
+func (w *Writer) appendDDL(b []byte, tags format.DDLTags) ([]byte, error) {
+	if w.rename != nil {
+		return b, ErrRenamedDDL
+	}
 	statement := bytes.TrimSpace(tags.Get(format.TagStatement))
 	if len(statement) == 0 || !utf8.Valid(statement) {
-		return errors.New("its statement is missing, or is not UTF-8")
+		return b, errors.New("its statement is missing, or is not UTF-8")
 	}
 	schema := string(tags.Get(format.TagSessionSchema))
 	if len(tags.Get(format.TagObject)) > 0 {
 		schema = cmp.Or(schema, string(tags.Get(format.TagSchema)))
 	}
-	b := w.text[:0]
 	if schema != "" {
-		if err := checkName(w.Dialect, schema); err != nil {
-			return err
+		if err := w.Dialect.checkName(schema); err != nil {
+			return b, err
 		}
-		b = append(b, w.Dialect.useSchema()...)
-		b = appendName(b, w.Dialect.quote(), schema)
+		b = w.Dialect.appendName(append(b, w.Dialect.useSchema...), schema)
 		b = append(b, ";\n"...)
 	}
-	w.text = w.Dialect.appendDDL(b, statement)
-	return w.Dialect.refusal(&row.Value{Kind: row.Text, Bytes: statement}, nil)
-}
-
-func checkName(d Dialect, name string) error {
-	if name == "" || text.Safe(name) != name || strings.ContainsAny(name, d.notInNames()) {
-		return fmt.Errorf("the name %q cannot be written safely in this dialect", name)
-	}
-	return nil
-}
-
-func appendName(b []byte, quote byte, name string) []byte {
-	b = append(b, quote)
-	for i := range len(name) {
-		b = append(b, name[i])
-		if name[i] == quote {
-			b = append(b, quote)
-		}
-	}
-	return append(b, quote)
+	return w.Dialect.appendDDL(b, statement)
 }

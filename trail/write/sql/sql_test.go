@@ -99,7 +99,7 @@ func TestZones(t *testing.T) {
 	at.InternalLength = 50
 	const noon = "2024-03-01 12:00:00"
 	for _, c := range []struct {
-		dialect           sql.Dialect
+		dialect           *sql.Dialect
 		zone, value, want string
 	}{
 		{sql.Oracle, "GMT+9", noon, "ALTER SESSION SET TIME_ZONE = '+09:00';"},

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"bytes"
+	"errors"
 
 	"logdump/trail"
 	"logdump/trail/row"
@@ -15,7 +16,10 @@ type statement struct {
 	// action is all before WHERE. If it is empty, the row is only checked.
 	action       []byte
 	where, order []byte
-	anyTwin      bool
+	// amongTwins says that no key tells the row from others, so that where compares all it can.
+	amongTwins bool
+	// anyTwin says that the rows that where finds are alike, and one is taken: the one that meets most of order, from its start.
+	anyTwin bool
 	// mayBeMissing says that no row is as good as one.
 	mayBeMissing bool
 }
@@ -32,55 +36,77 @@ func (s *statement) appendFirstTwin(b []byte) []byte {
 	return append(b, " LIMIT 1"...)
 }
 
-// Append appends the statement that Plan has just decided on.
-func (w *Writer) Append(b []byte) []byte {
-	switch w.verb {
-	case verbatim:
-		return append(b, w.text...)
-	case comment:
-		b = text.AppendPosition(append(b, "-- The update at "...), w.change.Position)
-		return append(b, " changed nothing.\n"...)
-	case insert:
-		return append(w.appendInsert(b, "VALUES ("), ");\n"...)
-	case update, remove:
-		return w.Dialect.appendChecked(b, w.spellParts())
+// moment says as of when a row's values are meant.
+type moment bool
+
+const (
+	beforeChange moment = false
+	afterChange  moment = true
+)
+
+// valueAt returns what is known of a column. An ordinary update may carry its key in the after image alone.
+func (w *Writer) valueAt(when moment, index int) *row.Value {
+	c := &w.change
+	first, second := c.Before, c.After
+	if when == afterChange {
+		first, second = second, first
 	}
-	// An upsert updates the row if it exists, and inserts it if not. Unlike each
-	// database's own form, that needs no unique index, and heeds no other.
-	s := w.spellParts()
-	if len(w.set) > 0 {
-		b = w.Dialect.appendChecked(b, s)
+	v := first.Find(index)
+	if v.Kind != row.Absent {
+		return v
 	}
-	b = w.appendInsert(b, "SELECT ")
-	b = appendAll(b, w.Dialect.fromNothing(), "\n  WHERE NOT EXISTS (SELECT 1 FROM ", s.table)
-	return append(s.appendWhere(b), ");\n"...)
+	if when == afterChange || c.Schema.Columns[index].Key && !c.Type.IsKeyUpdate() {
+		return second.Find(index)
+	}
+	return v
+}
+
+func (w *Writer) appendRowChange(b []byte) []byte {
+	c := &w.change
+	switch {
+	case c.Op == row.Update && w.Undo:
+		return w.appendUndoOfUpdate(b)
+	case c.Op == row.Update:
+		return w.appendUpdate(b)
+	case c.Type == trail.Upsert:
+		return w.appendUpsert(b)
+	case c.Op == row.Insert && w.Undo:
+		return w.appendDelete(b, afterChange, c.After)
+	case c.Op == row.Insert:
+		return append(w.appendInsert(b, c.After, "VALUES ("), ");\n"...)
+	case w.Undo:
+		return w.appendUndoOfDelete(b)
+	}
+	return w.appendDelete(b, beforeChange, nil)
 }
 
 // appendInsert appends an insert up to its last value.
-func (w *Writer) appendInsert(b []byte, beforeValues string) []byte {
-	start := len(b)
-	b = append(w.appendInto(b), beforeValues...)
-	for i := range w.values {
-		cell := &w.values[i]
-		b = w.appendValue(separate(b, start, i, ", "), cell.Index, &cell.Value)
+func (w *Writer) appendInsert(b []byte, values row.Row, beforeValues string) []byte {
+	if len(values) == 0 {
+		w.fail(errors.New("it has no columns"))
+		return b
 	}
-	return b
+	start := len(b)
+	b = append(w.appendInto(b, values), beforeValues...)
+	return w.values.trim(w.appendList(b, start, &w.values, values))
 }
 
 // maxKept bounds what a writer keeps of inserts. The tables that come later are a little slower.
 const maxKept = 1 << 20
 
-func (w *Writer) appendInto(b []byte) []byte {
+func (w *Writer) appendInto(b []byte, values row.Row) []byte {
 	t, start := w.table, len(b)
-	isWhole := len(w.values) == len(t.uses)
+	isWhole := len(values) == len(t.uses)
 	if isWhole && t.into != nil {
 		return append(b, t.into...)
 	}
 	b = appendAll(b, "INSERT INTO ", t.name, " (")
-	for i, cell := range w.values {
-		b = t.appendColumn(separate(b, start, i, ", "), cell.Index)
+	lineEnd := start + longLine
+	for i := range values {
+		b, lineEnd = wrap(b, lineEnd)
+		b = append(w.appendColumn(b, values[i].Index), ", "...)
 	}
-	b = appendAll(b, ") ", w.Dialect.overriding())
+	b = appendAll(b[:len(b)-len(", ")], ") ", w.Dialect.overriding)
 	if isWhole && w.kept < maxKept {
 		t.into = bytes.Clone(b[start:])
 		w.kept += len(t.into)
@@ -88,92 +114,189 @@ func (w *Writer) appendInto(b []byte) []byte {
 	return b
 }
 
-func (w *Writer) spellParts() *statement {
-	s := &w.statement
-	s.at, s.table = w.change.Position, w.table.name
-	s.anyTwin, s.mayBeMissing = w.anyTwin, w.verb == upsert
-	s.action = w.appendAction(s.action[:0])
-	where, order := s.where[:0], s.order[:0]
-	for i, c := range w.where {
-		where = w.appendCondition(separate(where, 0, i, " AND "), c)
+func (w *Writer) appendUndoOfDelete(b []byte) []byte {
+	c := &w.change
+	for i := 0; len(c.Before) < len(c.Schema.Columns) && w.err == nil; i++ {
+		if c.Before.Find(i).Kind == row.Absent {
+			w.fail(OldValueError{"delete", c.Schema.Name(i)})
+		}
 	}
-	for i, c := range w.order {
-		order = append(separate(order, 0, i, ", "), "CASE WHEN "...)
-		order = append(w.appendCondition(order, c), " THEN 0 ELSE 1 END"...)
+	if c.Schema.MayHaveTwins(c.Before) {
+		w.noteTwins()
 	}
-	s.where, s.order = where, order
-	return s
+	return append(w.appendInsert(b, c.Before, "VALUES ("), ");\n"...)
 }
 
-func (w *Writer) appendAction(b []byte) []byte {
-	if w.verb == remove {
-		return appendAll(b, "DELETE FROM ", w.table.name)
+func (w *Writer) appendDelete(b []byte, when moment, left row.Row) []byte {
+	s := &w.statement
+	s.action = append(s.action[:0], w.table.remove...)
+	w.find(when, left)
+	return w.Dialect.appendChecked(b, s)
+}
+
+func (w *Writer) appendUpdate(b []byte) []byte {
+	c, set := &w.change, w.set[:0]
+	// A column that takes OVERRIDING in an insert cannot be set at all, and any integer may be one.
+	hasIdentities := w.Dialect.overriding != ""
+	for i := range c.After {
+		cell := &c.After[i]
+		isIdentity := hasIdentities && cell.Kind == row.Number && bytes.IndexByte(cell.Bytes, '.') < 0
+		isOrdinary := !c.Schema.Columns[cell.Index].Key && !isIdentity
+		if isOrdinary || !w.valueAt(beforeChange, cell.Index).Equal(cell.Value) {
+			set = append(set, *cell)
+		}
+	}
+	w.set = set
+	if len(set) == 0 && !hasIdentities {
+		set = c.After // it changes nothing but its own key, to the same value
+	}
+	w.assign(set)
+	w.find(beforeChange, nil)
+	return w.Dialect.appendChecked(b, &w.statement)
+}
+
+func (w *Writer) appendUndoOfUpdate(b []byte) []byte {
+	c := &w.change
+	w.set, w.left = w.set[:0], w.left[:0]
+	for i := range c.After {
+		cell := &c.After[i]
+		was := w.valueAt(beforeChange, cell.Index)
+		if was.Kind == row.Absent {
+			w.fail(OldValueError{"update", c.Schema.Name(cell.Index)})
+		} else if !was.Equal(cell.Value) {
+			w.set = w.set.With(cell.Index, was)
+			w.left = append(w.left, *cell)
+		}
 	}
 	if len(w.set) == 0 {
-		return b
+		b = text.AppendPosition(append(b, "-- The update at "...), c.Position)
+		return append(b, " changed nothing.\n"...)
 	}
-	b = appendAll(b, "UPDATE ", w.table.name, " SET ")
-	for i := range w.set {
-		cell := &w.set[i]
-		b = w.appendEquals(separate(b, 0, i, ", "), cell.Index, &cell.Value)
-	}
-	return b
+	w.assign(w.set)
+	w.find(afterChange, w.left)
+	return w.Dialect.appendChecked(b, &w.statement)
 }
 
-func (w *Writer) appendCondition(b []byte, c condition) []byte {
-	if w.isNull(c.value) {
-		return append(w.table.appendColumn(b, c.index), " IS NULL"...)
+// appendUpsert updates the row if it exists, and inserts it if not. Unlike each
+// database's own form, that needs no unique index, and heeds no other.
+func (w *Writer) appendUpsert(b []byte) []byte {
+	s, values := &w.statement, w.change.After
+	w.set = w.set[:0]
+	for _, cell := range values {
+		if !w.table.uses[cell.Index].identifies {
+			w.set = append(w.set, cell)
+		}
 	}
-	if c.value.Kind != row.Text {
-		return w.appendEquals(b, c.index, c.value)
+	w.assign(w.set)
+	w.find(afterChange, nil)
+	s.mayBeMissing = true
+	if len(w.set) > 0 {
+		b = w.Dialect.appendChecked(b, s)
 	}
-	compared := row.Value{Kind: row.Text, Bare: c.value.Bare}
-	var before, after string
-	compared.Bytes, before, after = w.Dialect.exactText(c.value.Bytes, &w.change.Schema.Columns[c.index])
-	if after == "" || c.how == byIndex {
-		return w.appendEquals(b, c.index, &compared)
-	}
-	if c.how&byIndex != 0 {
-		b = append(w.appendEquals(b, c.index, &compared), " AND "...)
-	}
-	b = w.table.appendColumn(append(b, before...), c.index)
-	return w.appendValue(appendAll(b, after, " = "), c.index, &compared)
+	b = w.appendInsert(b, values, "SELECT ")
+	b = appendAll(b, w.Dialect.fromNothing, "\n  WHERE NOT EXISTS (SELECT 1 FROM ", s.table)
+	return append(s.appendWhere(b), ");\n"...)
 }
 
-func (w *Writer) appendEquals(b []byte, index int, v *row.Value) []byte {
-	return w.appendValue(append(w.table.appendColumn(b, index), " = "...), index, v)
+// assign makes the statement's action an UPDATE of those cells, or none if there are none.
+func (w *Writer) assign(set row.Row) {
+	s := &w.statement
+	s.action = s.action[:0]
+	if len(set) > 0 {
+		s.action = append(s.action, w.table.update...)
+		s.action = w.assignments.trim(w.appendList(s.action, 0, &w.assignments, set))
+	}
 }
 
-func (w *Writer) appendValue(b []byte, index int, v *row.Value) []byte {
-	switch {
-	case v.Kind == row.Number:
-		return append(b, v.Bytes...)
-	case v.Kind <= row.Null:
-		return append(b, "NULL"...)
-	case v.Kind == row.Text && v.Bare && len(v.Bytes) <= pieceLength: // the same in every dialect
-		return appendBare(b, v.Bytes)
+// find spells the rest of the statement: the condition for its row, as that is at that moment.
+// Left is the values that the change to be undone left there.
+func (w *Writer) find(when moment, left row.Row) {
+	s, schema := &w.statement, w.change.Schema
+	s.at, s.table = w.change.Position, w.table.name
+	s.order = s.order[:0]
+	s.amongTwins, s.anyTwin = !schema.HasRealKey, false
+	s.mayBeMissing = false
+	w.where = w.where[:0]
+	for _, index := range schema.Keys {
+		v := w.valueAt(when, index)
+		w.where = w.where.With(index, v)
+		if v.Kind == row.Null { // any number of rows may have NULL
+			s.amongTwins = true
+		}
 	}
-	return w.Dialect.appendValue(b, *v, &w.change.Schema.Columns[index], w.table.zone)
+	if s.amongTwins {
+		w.findAmongTwins(when)
+	}
+	s.where = w.appendList(s.where[:0], 0, &w.conditions, w.where)
+	if len(left) > 0 && !w.Overwrite && w.err == nil {
+		w.guard(left)
+	}
+	s.where = w.conditions.trim(s.where)
 }
 
-// longLine is where a statement goes on in the next line. SQL*Plus drops
-// lines of more than 2499 characters.
-const longLine = 800
-
-// separate comes before item i of a list, in a statement that begins at b[start].
-func separate(b []byte, start, i int, separator string) []byte {
-	if i > 0 {
-		b = append(b, separator...)
+func (w *Writer) noteTwins() {
+	if !w.table.hasTwins {
+		w.table.hasTwins = true
+		w.Twins[w.change.Table.Name] = true
 	}
-	if len(b)-start > longLine {
-		return wrap(b)
-	}
-	return b
 }
 
-func wrap(b []byte) []byte {
-	if bytes.IndexByte(b[len(b)-longLine:], '\n') < 0 {
-		b = append(b, "\n  "...)
+// findAmongTwins compares all that can be compared. The rest, where it is
+// known, decides between rows that are otherwise alike.
+func (w *Writer) findAmongTwins(when moment) {
+	w.noteTwins()
+	s := &w.statement
+	s.anyTwin = true
+	w.where = w.where[:0]
+	for i, use := range w.table.uses {
+		switch v := w.valueAt(when, i); {
+		case use.identifies, use.compares && v.Kind != row.Absent:
+			w.where = w.where.With(i, v)
+		case use.compares:
+			s.anyTwin = false
+		case v.Kind != row.Absent:
+			w.prefer(&row.Cell{Index: i, Value: *v})
+		}
 	}
-	return b
+	if len(w.where) == 0 {
+		w.fail(errors.New("the table has no key, and no column that can be compared"))
+	}
+}
+
+// prefer adds a value to the statement's order, unless the database cannot hold it: it is then in none of the rows.
+func (w *Writer) prefer(cell *row.Cell) {
+	s := &w.statement
+	b := s.order
+	if len(b) > 0 {
+		b = append(b, ", "...)
+	}
+	b, _ = wrap(b, longLine)
+	b, err := w.appendCondition(append(b, "CASE WHEN "...), cell)
+	if err == nil {
+		s.order = append(b, " THEN 0 ELSE 1 END"...)
+	}
+}
+
+// guard makes the statement miss a row that was changed again later.
+func (w *Writer) guard(left row.Row) {
+	s, skipped := &w.statement, false
+	guarded := w.where[:0]
+	for i := range left {
+		cell := &left[i]
+		switch use := w.table.uses[cell.Index]; {
+		case use.identifies, use.compares && s.amongTwins: // find has compared it
+		case !use.compares || isLong(&cell.Value):
+			skipped = true
+		default:
+			guarded = append(guarded, *cell)
+		}
+	}
+	if skipped {
+		w.Uncompared++
+	}
+	w.where = guarded
+	s.where = w.appendList(s.where, 0, &w.conditions, guarded)
+	if w.err != nil {
+		w.err = ComparedError{w.err}
+	}
 }

@@ -7,26 +7,31 @@ import (
 	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/tablename"
+	"logdump/trail/write/tabular"
 )
 
-// table is what a script needs to know of a table. It holds no text for each
-// column, so that thousands of tables take little memory.
+// table is what a script needs to know of a table. What it holds for each
+// column is little or bounded, so that thousands of tables take little memory.
 type table struct {
+	// name is as it is spelt, and update and remove start those statements.
+	name, update, remove string
+	// err is why it can have no statement.
+	err error
+
 	// zone is that of its times. It is nil if it has none, or the trail does not say.
-	zone   *Zone
-	name   string
-	schema *row.Schema
-	err    error
-	quote  byte
+	zone *Zone
 	// With no database record the zone is that of each file's header.
 	header   *format.Header
 	zoneName string
-	// quotesInNames says that a column's name holds the quote.
-	quotesInNames bool
+
 	uses          []use // by column
+	compared      int   // the columns on which = works
+	quotesInNames bool  // a column's name holds the quote
 	hasTwins      bool  // it is among the Findings
-	// into starts an insert of all columns. It is nil until there is one, and past maxKept.
-	into []byte
+
+	// These save time, and may be nil: the columns' names, and the start of an insert of them all.
+	names []tabular.Snippet
+	into  []byte
 }
 
 // use is what a column can do in a WHERE.
@@ -35,49 +40,36 @@ type use struct {
 	compares   bool // = works on it
 }
 
-func (w *Writer) tableOf(rec *trail.Record, c *row.Change) *table {
-	t, known := w.tables.Get(c.Table)
-	lacksColumns := known && c.Schema != nil && t.schema == nil // it was made for a truncate
-	if !known || lacksColumns || !t.enterFile(rec) {
-		t = w.newTable(rec, c)
-		w.tables.Put(c.Table, t)
+// knownTable returns the record's table if a statement has used it, with this definition and zone. Otherwise it is nil.
+func (w *Writer) knownTable(rec *trail.Record) *table {
+	if rec.Table == nil {
+		return nil
 	}
+	t, known := w.tables.Get(rec.Table)
+	if !known || t.header != rec.File().Header && sourceZone(rec) != t.zoneName {
+		return nil
+	}
+	t.header = rec.File().Header
 	return t
 }
 
-// enterFile reports whether the table's zone is the same in the file of rec.
-func (t *table) enterFile(rec *trail.Record) bool {
-	if t.header == rec.File().Header {
-		return true
-	}
-	t.header = rec.File().Header
-	return sourceZone(rec) == t.zoneName
-}
-
-func (w *Writer) newTable(rec *trail.Record, c *row.Change) *table {
-	d := w.Dialect
-	t := &table{schema: c.Schema, quote: d.quote(), header: rec.File().Header, zoneName: sourceZone(rec)}
-	parts := tablename.Split(c.Name)
-	catalog := ""
-	if len(parts) > 2 {
-		catalog, parts = parts[0], parts[1:]
-	}
-	w.Catalogs[catalog] = true
-	for i, part := range parts {
-		t.checkName(d, part)
-		parts[i] = string(appendName(nil, t.quote, part))
-	}
-	t.name = strings.Join(parts, ".")
-	if c.Schema == nil {
-		return t
-	}
+func (w *Writer) newTable(rec *trail.Record, schema *row.Schema) *table {
+	t := &table{header: rec.File().Header, zoneName: sourceZone(rec), uses: make([]use, len(schema.Columns))}
+	w.tables.Put(rec.Table, t)
+	t.name, t.err = w.tableName(rec.Name())
+	t.update, t.remove = "UPDATE "+t.name+" SET ", "DELETE FROM "+t.name
+	t.names = w.namer.Names(schema, w.Dialect.appendName)
 	hasTimes := false
-	t.uses = make([]use, len(c.Schema.Columns))
-	for i := range c.Schema.Columns {
-		column, name := &c.Schema.Columns[i], c.Schema.Name(i)
-		t.checkName(d, name)
-		t.quotesInNames = t.quotesInNames || strings.IndexByte(name, t.quote) >= 0
-		t.uses[i] = use{identifies: column.Key || len(c.Schema.Keys) == 0 && !column.IsLarge(), compares: column.Compares()}
+	for i := range schema.Columns {
+		column := &schema.Columns[i]
+		if t.err == nil {
+			t.err = w.Dialect.checkName(column.Name)
+		}
+		t.quotesInNames = t.quotesInNames || strings.Contains(column.Name, w.Dialect.quote)
+		t.uses[i] = use{identifies: column.Key || len(schema.Keys) == 0 && !column.IsLarge(), compares: column.Compares()}
+		if column.Compares() {
+			t.compared++
+		}
 		hasTimes = hasTimes || column.Kind == row.Time
 	}
 	if hasTimes && strings.TrimSpace(t.zoneName) != "" && t.err == nil {
@@ -89,10 +81,23 @@ func (w *Writer) newTable(rec *trail.Record, c *row.Change) *table {
 	return t
 }
 
-func (t *table) checkName(d Dialect, name string) {
-	if t.err == nil {
-		t.err = checkName(d, name)
+// tableName spells a table's new name, and notes the catalog that it leaves out.
+func (w *Writer) tableName(name string) (string, error) {
+	if w.rename != nil {
+		name = w.rename(name)
 	}
+	parts, catalog := tablename.Split(name), ""
+	if len(parts) > 2 {
+		catalog, parts = parts[0], parts[1:]
+	}
+	w.Catalogs[catalog] = true
+	for i, part := range parts {
+		if err := w.Dialect.checkName(part); err != nil {
+			return "", err
+		}
+		parts[i] = string(w.Dialect.appendName(nil, part))
+	}
+	return strings.Join(parts, "."), nil
 }
 
 func sourceZone(rec *trail.Record) string {
@@ -101,21 +106,4 @@ func sourceZone(rec *trail.Record) string {
 	}
 	zone, _ := rec.File().Header.Field(format.KeyDatabaseZone).Text()
 	return zone
-}
-
-func (t *table) appendColumn(b []byte, index int) []byte {
-	if t.quotesInNames {
-		return appendName(b, t.quote, t.schema.Name(index))
-	}
-	return append(append(append(b, t.quote), t.schema.Columns[index].Name...), t.quote)
-}
-
-// The most bytes in one of Oracle's VARCHAR2 and RAW values.
-const (
-	longestText   = 4000
-	longestBinary = 2000
-)
-
-func isLong(v *row.Value) bool {
-	return len(v.Bytes) > longestText || v.Kind == row.Binary && len(v.Bytes) > longestBinary
 }

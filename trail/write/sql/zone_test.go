@@ -13,6 +13,6 @@ func FuzzZone(f *testing.F) {
 		if zone, err := parseZone(text); err == nil && strings.ContainsAny(zone.name, "'\\\n") {
 			t.Errorf("%q would leave its quotes", zone.name)
 		}
-		_ = mysql{}.appendTime(nil, []byte(text), nil)
+		_, _ = mysqlTime(nil, []byte(text), nil)
 	})
 }

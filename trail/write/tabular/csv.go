@@ -20,7 +20,7 @@ func AppendCSV[S string | []byte](b []byte, s S) []byte {
 	return QuoteCSV(AppendInert(b, s), len(b))
 }
 
-// AppendBareCSV is AppendCSV for text that is text.IsBare.
+// AppendBareCSV is AppendCSV for text that is row.Value.Bare.
 func AppendBareCSV(b, s []byte) []byte {
 	if len(s) > 0 && startsSafely(s[0]) && bytes.IndexByte(s, ',') < 0 {
 		return append(b, s...)

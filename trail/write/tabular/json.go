@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"logdump/trail/row"
 	"logdump/trail/text"
 )
 
@@ -16,6 +17,19 @@ func AppendJSON[S string | []byte](b []byte, s S) []byte {
 		return append(append(append(b, '"'), s...), '"')
 	}
 	return AppendValidJSON(b, []byte(string([]rune(string(s))))) // which has U+FFFD for each bad byte
+}
+
+// AppendJSONValue appends a value of a table's column.
+func AppendJSONValue(b []byte, v *row.Value) []byte {
+	switch {
+	case v.Kind == row.Null:
+		return append(b, "null"...)
+	case v.IsBytes():
+		return append(hex.AppendEncode(append(b, `{"hex":"`...), v.Bytes), `"}`...)
+	case v.IsFinite():
+		return append(b, v.Bytes...)
+	}
+	return AppendValidJSON(b, v.Bytes)
 }
 
 // AppendValidJSON is AppendJSON for text that is known to be UTF-8.

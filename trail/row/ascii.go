@@ -1,0 +1,58 @@
+package row
+
+import "encoding/binary"
+
+// The tests here look at eight bytes at once, as the lanes of one word. Taking c*ones from a word sets the
+// top bit of a lane that is below c, so x^(c*ones) - ones sets it in a lane that equals c. They read
+// blocks of 16 bytes whatever the text's length, and mask out the rest: a loop that ended with the text
+// would be guessed wrong for nearly every value. They fail for text that has no such room after it.
+const ones, tops = 0x0101010101010101, 0x8080808080808080
+
+const block = 16
+
+// firstTops has, for each n, the top bits of the first n bytes of a block.
+var firstTops = func() (masks [block + 1][2]uint64) {
+	for n := range block {
+		masks[n+1] = masks[n]
+		masks[n+1][n/8] |= 0x80 << (n % 8 * 8)
+	}
+	return masks
+}()
+
+// readBlock returns the first block of b, and the masks of those of its bytes that b has.
+func readBlock(b []byte) (x, y uint64, mask *[2]uint64) {
+	words := (*[block]byte)(b[:block])
+	return binary.LittleEndian.Uint64(words[:8]), binary.LittleEndian.Uint64(words[8:]), &firstTops[min(uint(len(b)), block)]
+}
+
+// classify reports whether text is ASCII, and whether it is bare: printable, with no quote or backslash.
+func classify(b []byte) (isASCII, isBare bool) {
+	var high, special uint64
+	for ; cap(b) > block; b = b[block:] {
+		x, y, mask := readBlock(b)
+		high |= x&mask[0] | y&mask[1]
+		special |= notBare(x)&mask[0] | notBare(y)&mask[1]
+		if len(b) <= block {
+			return high == 0, high|special == 0
+		}
+	}
+	return false, false
+}
+
+// notBare marks the bytes of ASCII that are not bare, and also # and &: with the bits of 5 set, those and both quotes are the same byte.
+func notBare(x uint64) uint64 {
+	return (x - ' '*ones) | (x + ones) | ((x | 5*ones) ^ '\''*ones - ones) | (x ^ '\\'*ones - ones)
+}
+
+// isASCIIWithoutNUL is a quicker test, for text that is not written.
+func isASCIIWithoutNUL(b []byte) bool {
+	var marks uint64
+	for ; cap(b) > block; b = b[block:] {
+		x, y, mask := readBlock(b)
+		marks |= (x|(x-ones))&mask[0] | (y|(y-ones))&mask[1]
+		if len(b) <= block {
+			return marks == 0
+		}
+	}
+	return false
+}

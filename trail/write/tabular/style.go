@@ -1,0 +1,134 @@
+package tabular
+
+import (
+	"logdump/trail/row"
+)
+
+// This file writes the cells of a table's row, as JSON or SQL, which is most of the work of an export.
+//
+// Most names and values are short and need no escape. For those it copies a fixed number of bytes,
+// whatever their length, and then moves on by the true length: a copy of a fixed size is a few
+// instructions, where one of any size is a call. And it looks up what stands around a value, as a test
+// of its kind would often be guessed wrong. So the buffer needs room beyond its end, and a value must
+// have capacity beyond its length. Any other cell is left to the caller.
+
+// snippetSize is the most bytes of a Snippet, and of a value that is copied like one.
+const snippetSize = 32
+
+// Snippet is a short text. It is empty where the text is too long for one.
+type Snippet struct {
+	text   [snippetSize]byte
+	length uint8
+}
+
+// IsEmpty reports whether the text was too long.
+func (s *Snippet) IsEmpty() bool { return s.length == 0 }
+
+// AppendTo appends the text.
+func (s *Snippet) AppendTo(b []byte) []byte {
+	return append(b, s.text[:]...)[:len(b)+int(s.length)]
+}
+
+// maxNames bounds those of one Namer. The tables that come after them are a little slower.
+const maxNames = 20_000
+
+// Namer spells the names of columns ahead, for one goroutine.
+type Namer struct{ made int }
+
+// Names returns a snippet for each column, or nil once it has made too many.
+func (n *Namer) Names(schema *row.Schema, appendName func(b []byte, name string) []byte) []Snippet {
+	if n.made >= maxNames {
+		return nil
+	}
+	n.made += len(schema.Columns)
+	names := make([]Snippet, len(schema.Columns))
+	var b []byte
+	for i, column := range schema.Columns {
+		b = appendName(b[:0], column.Name)
+		if len(b) <= snippetSize {
+			names[i].length = uint8(copy(names[i].text[:], b))
+		}
+	}
+	return names
+}
+
+// Style says how a list spells the values that are NULL or row.Value.Bare. The zero value leaves all to the caller.
+type Style struct {
+	// Unnamed says that the list has only values.
+	Unnamed bool
+	forms   [32]form // see formOf
+}
+
+// form is what stands around a value whose length is from shortest on, and less than shortest+span.
+type form struct {
+	before                    [snippetSize / 2]byte
+	after                     [snippetSize]byte
+	beforeLength, afterLength uint8
+	shortest, span            uint
+}
+
+func (s *Style) formOf(kind row.Kind, isBare bool) *form {
+	var half row.Kind
+	if isBare { // which takes no branch
+		half = 1
+	}
+	return &s.forms[int(2*kind+half)%len(s.forms)]
+}
+
+// Set says what stands around the values of a kind that have at least that many bytes. After ends with the list's separator.
+func (s *Style) Set(kind row.Kind, shortest uint, before, after string) {
+	f := s.formOf(kind, kind != row.Null)
+	f.beforeLength = uint8(copy(f.before[:len(before)], before))
+	f.afterLength = uint8(copy(f.after[:len(after)], after))
+	f.shortest, f.span = shortest, snippetSize+1-shortest
+}
+
+// Unset leaves the values of a kind to the caller.
+func (s *Style) Unset(kind row.Kind) { *s.formOf(kind, kind != row.Null) = form{} }
+
+// room is where one cell is written. Any byte is a place in it with a snippet's space behind, so no bound is checked.
+type room [256 + snippetSize]byte
+
+// put moves the bytes in halves, as the compiler makes a call of any larger move.
+func (r *room) put(at uint8, from *[snippetSize]byte) {
+	to := (*[snippetSize]byte)(r[at:])
+	*(*[16]byte)(to[:]) = [16]byte(from[:])
+	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
+}
+
+// Append appends cells, up to the first that the style cannot spell or that would start beyond b[limit]. It returns the rest.
+func (s *Style) Append(b []byte, names []Snippet, cells row.Row, limit int) ([]byte, row.Row) {
+	if cap(b)-len(b) < len(room{}) || names == nil && !s.Unnamed {
+		return b, cells
+	}
+	at, done := s.fill(b[:min(limit, cap(b)-len(room{}))+len(room{})], uint(len(b)), names, cells)
+	return b[:at], cells[done:]
+}
+
+// fill is the hot loop of an export. It returns where the text ends, and how many cells it has done.
+func (s *Style) fill(b []byte, at uint, names []Snippet, cells row.Row) (uint, int) {
+	b = b[:len(b):len(b)]
+	for i := range cells {
+		cell := &cells[i]
+		f, end := s.formOf(cell.Kind, cell.Bare), at+uint(len(room{}))
+		if uint(len(cell.Bytes))-f.shortest >= f.span || cap(cell.Bytes) < snippetSize || end > uint(len(b)) {
+			return at, i
+		}
+		to, n := (*room)(b[at:end]), uint8(0)
+		if !s.Unnamed {
+			name := &names[cell.Index]
+			if name.IsEmpty() {
+				return at, i
+			}
+			to.put(0, &name.text)
+			n = name.length
+		}
+		*(*[len(f.before)]byte)(to[n:]) = f.before
+		n += f.beforeLength
+		to.put(n, (*[snippetSize]byte)(cell.Bytes[:snippetSize]))
+		n += uint8(len(cell.Bytes))
+		to.put(n, &f.after)
+		at += uint(n + f.afterLength)
+	}
+	return at, len(cells)
+}
