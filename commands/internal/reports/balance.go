@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
@@ -37,6 +36,7 @@ type balanceArgs struct {
 	NoRange   bool           `parser:"| @'NORANGE'"`
 	Anyway    bool           `parser:"| @'ANYWAY'"`
 	syntax.Scope
+	// All the paths after USING are parameter files.
 	Paths []pathOrUsing `parser:"| ',' | @@ )*"`
 }
 
@@ -45,7 +45,6 @@ type together struct {
 	Tables []syntax.Table `parser:"| '(' @@ (',' @@)* ')'"`
 }
 
-// pathOrUsing keeps USING among the paths, as all those after it are parameter files.
 type pathOrUsing struct {
 	Using bool        `parser:"@'USING'"`
 	Path  syntax.Path `parser:"| @@"`
@@ -65,66 +64,46 @@ func (args *balanceArgs) paths() (trails, parameters []string, using bool) {
 	return trails, parameters, using
 }
 
-func (args *balanceArgs) request() (balance.Request, error) {
-	r := balance.Request{
-		Processes: int(args.N.Or(0)), By: balance.Measure(args.By),
+// question returns all that the line itself says.
+func (args *balanceArgs) question() (q balance.Question) {
+	q.Request = balance.Request{
+		Count: int(args.N.Or(0)), ByRecords: args.By == "RECORDS",
 		Schemas: args.Schemas, Uncoupled: args.Uncoupled, NoRange: args.NoRange, Anyway: args.Anyway,
 	}
 	if args.Limit != nil {
-		r.Limit = args.Limit.Bytes
+		q.Limit = args.Limit.Bytes
 	}
 	switch target := balance.Target(args.As); target {
 	case balance.Replicat, balance.Coordinated, balance.Extract:
-		r.Target = target
-	}
-	if err := args.N.Within(1, balance.MaxProcesses); err != nil {
-		return r, err
-	}
-	_, parameters, using := args.paths()
-	shapesPlan := args.Schemas || args.Uncoupled || args.NoRange
-	needsPlan := !using || r.Target != "" || shapesPlan
-	switch {
-	case using && parameters == nil:
-		return r, syntax.Errorf("USING needs the parameter files of today's groups")
-	case needsPlan && r.Processes == 0 && r.Limit == 0:
-		return r, syntax.Errorf("a plan needs the number of processes, or a LIMIT, straight after BALANCE")
-	}
-	return r, nil
-}
-
-// readFiles adds the site and the tables that stay together to the question, and returns the paths that it has read.
-func (args *balanceArgs) readFiles(c *call.Call, q *balance.Question) (read []string, err error) {
-	if _, parameters, using := args.paths(); using {
-		if q.Site, err = balance.ReadSite(c.Ctx, q.Request.Target, parameters...); err != nil {
-			return nil, err
-		}
-		read = q.Site.Paths()
+		q.Target = target
 	}
 	for _, t := range args.Together {
-		if t.File != nil {
-			f, err := balance.ReadTogether(t.File.Value)
-			if err != nil {
-				return nil, err
-			}
-			q.TogetherFiles = append(q.TogetherFiles, f)
-			read = append(read, f.Path)
-		}
 		var names []tablename.Name
 		for _, table := range t.Tables {
 			names = append(names, table.Name)
 		}
 		q.Together = append(q.Together, names)
+		if t.File != nil {
+			q.TogetherFiles = append(q.TogetherFiles, t.File.Value)
+		}
 	}
-	return read, nil
+	return q
 }
 
 func runBalance(c *call.Call, args *balanceArgs) error {
-	request, err := args.request()
-	if err != nil {
+	if err := args.N.Within(1, balance.MaxProcesses); err != nil {
 		return err
 	}
-	paths, _, using := args.paths()
-	if c.Trail == nil && paths == nil && using {
+	q := args.question()
+	paths, parameters, using := args.paths()
+	shapesPlan := args.Schemas || args.Uncoupled || args.NoRange
+	needsPlan := !using || q.Target != "" || shapesPlan
+	switch {
+	case using && parameters == nil:
+		return syntax.Errorf("USING needs the parameter files of today's groups")
+	case needsPlan && !q.Plans():
+		return syntax.Errorf("a plan needs the number of processes, or a LIMIT, straight after BALANCE")
+	case c.Trail == nil && paths == nil && using:
 		return fmt.Errorf("%w first, as all the paths after USING are parameter files", call.ErrNotOpen)
 	}
 	trails, err := c.FindTrails(paths)
@@ -135,45 +114,53 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 	if err != nil {
 		return err
 	}
-	if request.Only, err = tablesToBalance(asked, using); err != nil {
+	if q.Only, err = tablesToBalance(asked, using); err != nil {
 		return err
 	}
-	q := balance.Question{Selections: asked.Selections, Decoding: c.Decoding, Request: request}
-	read, err := args.readFiles(c, &q)
-	if err != nil {
-		return err
+	q.Selections, q.Decoding = asked.Selections, c.Decoding
+	read := slices.Concat(asked.Files(), q.TogetherFiles)
+	if using {
+		if q.Site, err = balance.ReadSite(c.Ctx, q.Target, parameters...); err != nil {
+			return err
+		}
+		read = append(read, q.Site.Paths...)
 	}
-	if request.Uncoupled {
+	if q.Uncoupled {
 		c.ExpectPasses(2, q.Selections...)
 	}
 	to := args.Destination
-	if request.Target != "" {
+	if q.Target != "" {
 		to.As = ""
 	}
-	return c.Report(to, append(read, asked.Files()...), func(out call.Report) error {
-		result, err := balance.Answer(c.Ctx, q)
-		if err != nil {
-			return noPlan(c, err)
-		}
-		c.Finding = result.Survey != nil && len(result.Survey.Faults) > 0
-		switch {
-		case request.Target != "":
-			err = writeParameters(c, out.Writer, result)
-		case out.Format != "":
-			err = writeProcesses(out, result)
-		default:
-			prefix, _ := asked.Selection.Trail.Prefix()
-			printBalance(out.Printer, result, prefix)
-			return c.Cover(result.Sample.Coverage)
-		}
-		if err != nil {
-			return err
-		}
-		for _, risk := range balanceRisks(result, false) { // the text has these in its body
-			c.Remark("%s", risk)
-		}
-		return c.Cover(result.Sample.Coverage)
-	})
+	return c.Report(to, read, func(out call.Report) error { return answerBalance(c, q, out) })
+}
+
+func answerBalance(c *call.Call, q balance.Question, out call.Report) error {
+	result, err := balance.Answer(c.Ctx, q)
+	if risk, ok := errors.AsType[balance.RiskError](err); ok {
+		return &call.Refusal{Reason: fmt.Sprintf("no plan: %s; ANYWAY accepts that", risk), Lines: []string{c.Statement.String() + " ANYWAY"}}
+	}
+	if err != nil {
+		return fmt.Errorf("no plan: %w", err)
+	}
+	c.Finding = result.Survey != nil && len(result.Survey.Faults) > 0
+	switch {
+	case q.Target != "":
+		err = writeParameters(c, out.Writer, result)
+	case out.Format != "":
+		err = writeProcesses(out, result)
+	default:
+		prefix, _ := q.Selections[0].Trail.Prefix()
+		printBalance(out.Printer, result, q.ByRecords, prefix)
+		return c.Cover(result.Coverage)
+	}
+	if err != nil {
+		return err
+	}
+	for _, risk := range balanceRisks(result) { // the text has these in its body
+		c.Remark("%s", risk)
+	}
+	return c.Cover(result.Coverage)
 }
 
 // tablesToBalance returns the test for the tables of the plan, or nil for all. A plan maps whole
@@ -198,20 +185,8 @@ func tablesToBalance(q *call.Question, using bool) (func(string) bool, error) {
 	return nil, refusal
 }
 
-// noPlan adds to an error what can be typed to get past it.
-func noPlan(c *call.Call, err error) error {
-	if risk, ok := errors.AsType[balance.RiskError](err); ok {
-		return &call.Refusal{Reason: fmt.Sprintf("no plan: %s; ANYWAY accepts that", risk), Lines: []string{c.Statement.String() + " ANYWAY"}}
-	}
-	if catalogs, ok := errors.AsType[*balance.CatalogsError](err); ok {
-		return fmt.Errorf("no plan: %w; ask for a Replicat for each, or plan for one with TABLE %s.*.*", err, tablename.Exact(catalogs.First))
-	}
-	return fmt.Errorf("no plan: %w", err)
-}
-
 func writeParameters(c *call.Call, out io.Writer, r *balance.Result) (err error) {
-	var parameters string
-	var uncovered []string
+	var parameters, uncovered string
 	if r.Proposal != nil {
 		parameters, err = r.Proposal.Parameters()
 	} else {
@@ -220,11 +195,8 @@ func writeParameters(c *call.Call, out io.Writer, r *balance.Result) (err error)
 	if err != nil {
 		return err
 	}
-	if uncovered != nil {
-		c.Remark("the tables of %s that the sample never saw are not mapped, as the comment at the top says", strings.Join(uncovered, ", "))
-	}
-	if r.Proposal == nil && r.Plan.Target == balance.Extract {
-		c.Remark("tables that the sample never saw are not captured; USING today's parameter files keeps them")
+	if uncovered != "" {
+		c.Remark("%s", uncovered)
 	}
 	_, err = io.WriteString(out, parameters)
 	return err
@@ -240,26 +212,21 @@ type processRow struct {
 
 func writeProcesses(out call.Report, r *balance.Result) error {
 	var processes []processRow
-	var groups []*balance.Process
-	if r.Survey != nil {
-		groups = r.Survey.Groups
-	} else {
-		groups = r.Plan.Processes
-	}
-	for i, process := range groups {
-		processes = append(processes, processRow{Process: process, number: i + 1})
-	}
-	if r.Survey != nil && len(r.Survey.Unmapped.Shares) > 0 {
-		processes = append(processes, processRow{Process: r.Survey.Unmapped})
+	for i, process := range r.Processes() {
+		row := processRow{Process: process, number: i + 1}
+		if r.Survey != nil && process.Group == "" {
+			row.number = 0
+		}
+		processes = append(processes, row)
 	}
 
 	type share = balance.Share
 	isWhole := func(s share) bool { return !s.Spread() }
-	changes := tabular.Int("changes", func(s share) int64 { return s.Part(s.Changes) })
+	changes := tabular.Int("changes", func(s share) int64 { return s.Of(s.Changes) })
 	load := tabular.Columns[share]{
 		tabular.Text("name", func(s share) string { return s.Name }),
-		tabular.Int("bytes", func(s share) int64 { return s.Part(s.Bytes) }),
-		tabular.Int("records", func(s share) int64 { return s.Part(s.Records) }),
+		tabular.Int("bytes", func(s share) int64 { return s.Of(s.Bytes) }),
+		tabular.Int("records", func(s share) int64 { return s.Of(s.Records) }),
 	}
 	number := tabular.Int("process", func(p processRow) int { return p.number }).NullIf(func(p processRow) bool { return p.number == 0 })
 	var group tabular.Columns[processRow]

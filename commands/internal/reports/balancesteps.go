@@ -35,21 +35,15 @@ func printBalanceSteps(out *render.Printer, p *balance.Proposal, trail string) {
 		l.added = append(l.added, group.Name)
 	}
 	switch source := p.Site.Source(); {
-	case p.Site.Kind == ogg.Replicat:
-		l.forReplicats("The steps")
-	case source == params.FromTrail:
-		l.forPumps("The steps")
+	case p.Site.Kind == ogg.Replicat, source == params.FromTrail:
+		l.forReaders("The steps")
 	case source == params.FromLog:
 		l.forExtracts("The steps")
 	default: // the files do not tell
 		l.forExtracts("The steps, if INFO shows that all the groups read the database's log")
-		l.forPumps("The steps, if INFO shows that all are pumps of this trail")
+		l.steps = 0
+		l.forReaders("The steps, if INFO shows that all are pumps of this trail")
 	}
-}
-
-func (l *stepList) start(title string) {
-	l.Heading("%s", title)
-	l.steps = 0
 }
 
 func (l *stepList) add(text string, commands ...[]string) {
@@ -72,8 +66,9 @@ func (l *stepList) each(groups []string, forms ...string) (commands []string) {
 
 var plainPath = text.LazyRegexp(`^[\w./:\\-]+$`)
 
-// drain brings the readers of a trail to its end.
-func (l *stepList) drain() {
+// forReaders is for Replicats and pumps.
+func (l *stepList) forReaders(title string) {
+	l.Heading("%s", title)
 	l.add("Stop whatever writes the trail. Let each group reach the end, and stop it.", l.each(l.today, "STOP %s"))
 	trail := l.trail
 	if !plainPath().MatchString(trail) {
@@ -81,33 +76,21 @@ func (l *stepList) drain() {
 	}
 	l.add("Save the output of INFO as info.txt, and check it. Go on only if CUTOVER says that the trail is consumed.",
 		l.each(l.today, "INFO %s"), []string{"logdump " + trail + " cutover from info.txt"})
-}
-
-func (l *stepList) forReplicats(title string) {
-	l.start(title)
-	l.drain()
 	l.editFiles()
-	if l.added != nil {
+	switch {
+	case l.added == nil:
+	case l.Site.Kind == ogg.Replicat:
 		l.add("Add the new groups at the position of CUTOVER's merge, with the checkpoint table of the old ones, and the mode that INFO shows: "+
 			"INTEGRATED, COORDINATED, PARALLEL or PARALLEL INTEGRATED. If it shows none, leave out the mode and its comma.",
 			[]string{dbLogin}, l.each(l.added, "ADD %s, <mode>, EXTTRAIL "+l.trail+", CHECKPOINTTABLE <owner.table>", alterToMerge))
-	}
-	l.finish(dbLogin)
-}
-
-func (l *stepList) forPumps(title string) {
-	l.start(title)
-	l.drain()
-	l.editFiles()
-	if l.added != nil {
+	default:
 		l.add("Add the new pumps at the position of CUTOVER's merge.", l.each(l.added, "ADD %s, EXTTRAILSOURCE "+l.trail, alterToMerge))
-		l.addTrails()
 	}
 	l.finish()
 }
 
 func (l *stepList) forExtracts(title string) {
-	l.start(title)
+	l.Heading("%s", title)
 	if l.added != nil {
 		l.add("If the groups are integrated, register the new ones first, as they cannot start before that point. In a container database, add CONTAINER (<pdb>).",
 			[]string{dbLogin}, l.each(l.added, "REGISTER %s DATABASE"))
@@ -120,53 +103,41 @@ func (l *stepList) forExtracts(title string) {
 		l.add("If the groups are integrated, add the new ones at the SCN of the current checkpoint.", l.each(l.added, "ADD %s, INTEGRATED TRANLOG, SCN <scn>"))
 		l.add("If not, add them with the source of the old ones, such as TRANLOG, and give them the ALTER commands that CUTOVER printed.",
 			l.each(l.added, "ADD %s, <source>, BEGIN NOW"))
-		l.addTrails()
 	}
-	l.finish(dbLogin)
+	l.finish()
 }
 
-// finish deletes the retired groups, after a login if they need one, and starts the others.
-func (l *stepList) finish(login ...string) {
+func (l *stepList) finish() {
 	if l.Site.Kind == ogg.Extract {
+		for _, group := range l.Added {
+			keyword := "EXTTRAIL"
+			if group.Parent.Has("RMTTRAIL") {
+				keyword = "RMTTRAIL"
+			}
+			l.add("Give "+group.Name+" the trail that its file names.", l.each([]string{group.Name}, "ADD "+keyword+" <trail>, %s"))
+		}
 		l.add("A table that moves goes to another trail. Let the readers of today's trails reach the end, then make a reader of its new trail map it.")
 	}
 	if len(l.Retired) > 0 {
-		l.add("Delete the groups that have nothing left. Started again, they would double rows.", login, l.each(l.Retired, "DELETE %s"))
+		l.add("Delete the groups that have nothing left. Started again, they would double rows. A pump needs no login.", []string{dbLogin}, l.each(l.Retired, "DELETE %s"))
 	}
 	l.add("Start the groups, and whatever else was stopped.", l.each(slices.Concat(l.Kept, l.added), "START %s"))
-}
-
-func (l *stepList) addTrails() {
-	var commands []string
-	for _, group := range l.Added {
-		keyword := "EXTTRAIL"
-		if group.Parent.Has("RMTTRAIL") {
-			keyword = "RMTTRAIL"
-		}
-		commands = append(commands, fmt.Sprintf("ADD %s <trail>, EXTRACT %s", keyword, group.Name))
-	}
-	l.add("Give each new group the trail that its file names.", commands)
 }
 
 // editFiles names each line of a copied file that is not known to suit a second group.
 func (l *stepList) editFiles() {
 	for _, group := range l.Added {
-		var own, unknown []string
+		var lines []string
 		for _, s := range group.Parent.Settings {
-			if s.OneGroup {
-				own = append(own, s.String())
-			} else if !s.Known {
-				unknown = append(unknown, s.String())
+			if s.OneGroup || !s.Known {
+				lines = append(lines, s.String())
 			}
 		}
 		from := group.Parent.Paths[0]
 		to := filepath.Join(filepath.Dir(from), strings.ToLower(group.Name)+".prm")
 		step := fmt.Sprintf("For %s, copy %s to %s, and change the group's name in it.", group.Name, from, to)
-		if own != nil {
-			step += " Change or take out what two groups must not both write or run: " + strings.Join(own, ", ") + "."
-		}
-		if unknown != nil {
-			step += " Check that these, which logdump does not know, suit a second group: " + strings.Join(unknown, ", ") + "."
+		if lines != nil {
+			step += " Of these, change or take out what two groups must not both write or run: " + strings.Join(lines, ", ") + "."
 		}
 		l.add(step)
 	}

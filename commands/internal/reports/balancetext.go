@@ -20,101 +20,93 @@ const (
 type balanceView struct {
 	*render.Printer
 	*balance.Result
-	by    balance.Measure
-	total int64
+	byRecords bool
+	total     balance.Volume
 }
 
 // printBalance writes the report for people. The trail is as they would name it in a command.
-func printBalance(p *render.Printer, result *balance.Result, trail string) {
-	v := &balanceView{Printer: p, Result: result}
+func printBalance(p *render.Printer, result *balance.Result, byRecords bool, trail string) {
+	v := &balanceView{Printer: p, Result: result, byRecords: byRecords}
+	tables := result.Heaviest()
+	for _, t := range tables {
+		v.total.Bytes += t.Bytes
+		v.total.Weight += t.Weight
+	}
+	v.StyledLine(v.Colors.Strong, "The load of %s", text.Count(len(tables), "table"))
+	if len(tables) > 0 {
+		v.Field("Sample", "%s to %s (%s)", v.Clock.Seconds(v.First), v.Clock.Seconds(v.Last), v.ZoneName(v.Last))
+	}
+	v.Field("Volume", "%s of data, %s, %s", render.Size(v.total.Bytes), text.Count(v.Changes, "change"), text.Count(v.Transactions, "transaction"))
 	if result.Survey != nil {
-		v.by = result.Survey.By
-		v.sample("Today's layout", text.Count(len(result.Survey.Groups), "group"))
 		v.survey()
 		return
 	}
-	v.by = result.Plan.By
-	tables := v.sample("Load balance", processCount(len(result.Plan.Processes)))
 	v.heavyTables(tables)
 	v.overTime()
 	v.plan()
-	v.limits()
 	p.Heading("Largest transactions")
-	printTransactions(p, result.Sample.Largest)
+	printTransactions(p, result.Largest)
 	if result.Proposal != nil {
 		v.moves(trail)
 	}
 }
 
-// sample writes the head of a report, and returns the tables that were weighed, heaviest first.
-func (v *balanceView) sample(title, over string) []*balance.Table {
-	tables := slices.DeleteFunc(slices.Clone(v.Sample.Tables), func(t *balance.Table) bool { return !t.Weighed() })
-	slices.SortFunc(tables, func(a, b *balance.Table) int {
-		return cmp.Or(cmp.Compare(b.Weight(v.by), a.Weight(v.by)), cmp.Compare(a.Name, b.Name))
-	})
-	var bytes int64
-	for _, t := range tables {
-		bytes += t.Bytes
-		v.total += t.Weight(v.by)
-	}
-	v.StyledLine(v.Colors.Strong, "%s: %s over %s", title, text.Count(len(tables), "table"), over)
-	if len(tables) > 0 {
-		v.Field("Sample", "%s to %s (%s)", v.Clock.Seconds(v.Sample.First), v.Clock.Seconds(v.Sample.Last), v.ZoneName(v.Sample.Last))
-	}
-	v.Field("Volume", "%s of data, %s, %s", render.Size(bytes), text.Count(v.Sample.Changes, "change"), text.Count(v.Sample.Transactions, "transaction"))
-	return tables
+func (v *balanceView) say(format string, args ...any) {
+	v.Paragraph("  ", fmt.Sprintf(format, args...))
 }
 
-func processCount(n int) string {
-	if n == 1 {
-		return "1 process"
+func (v *balanceView) section(title string, sentences []string) {
+	if len(sentences) > 0 {
+		v.Heading("%s", title)
 	}
-	return fmt.Sprintf("%d processes", n)
-}
-
-func (v *balanceView) amount(weight int64) string {
-	if v.by == balance.ByRecords {
-		return fmt.Sprint(weight)
+	for _, sentence := range sentences {
+		v.say("%s.", sentence)
 	}
-	return render.Size(weight)
 }
 
 func (v *balanceView) percent(weight int64) string {
-	return fmt.Sprintf("%.1f%%", 100*float64(weight)/float64(max(v.total, 1)))
+	return fmt.Sprintf("%.1f%%", 100*float64(weight)/float64(max(v.total.Weight, 1)))
 }
 
-func (v *balanceView) tableName(name string) string { return v.Colors.Table.Paint(text.Safe(name)) }
+func (v *balanceView) hour(h balance.HourLoad) string {
+	return v.Clock.Seconds(h.Start)[:len("2006/01/02 15:04")]
+}
 
-// loadGrid returns a grid for a name, an amount, a percentage and one more column.
-func loadGrid(last render.GridColumn) *render.Grid {
-	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Right: true}, render.GridColumn{Right: true}, last)
+// loadGrid returns a grid for a name, an amount, a percentage and a bar.
+func loadGrid() *render.Grid {
+	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Right: true}, render.GridColumn{Right: true}, render.GridColumn{Bar: true})
 	g.Indent = 2
 	return g
 }
 
+// load returns the cells of a line in such a grid.
+func (v *balanceView) load(name string, weight int64, remark string) []string {
+	amount := render.Size(weight)
+	if v.byRecords {
+		amount = text.Count(weight, "record")
+	}
+	return []string{name, amount, v.percent(weight), remark}
+}
+
+func (v *balanceView) tableName(name string) string { return v.Colors.Table.Paint(text.Safe(name)) }
+
 func (v *balanceView) heavyTables(tables []*balance.Table) {
-	v.Heading("Who is heavy, by %s", strings.ToLower(cmp.Or(string(v.by), "bytes")))
-	g := loadGrid(render.GridColumn{Bar: true})
-	rest := v.total
+	v.Heading("Who is heavy")
+	g := loadGrid()
+	rest := v.total.Weight
 	for _, t := range tables[:min(len(tables), listedTables)] {
-		weight := t.Weight(v.by)
-		g.AddWithBar(weight, v.tableName(t.Name), v.amount(weight), v.percent(weight), "")
-		rest -= weight
+		g.AddWithBar(t.Weight, v.load(v.tableName(t.Name), t.Weight, "")...)
+		rest -= t.Weight
 	}
 	if more := len(tables) - listedTables; more > 0 {
-		g.Add(text.Count(more, "more table"), v.amount(rest), v.percent(rest), "")
+		g.Add(v.load(text.Count(more, "more table"), rest, "")...)
 	}
 	v.PutGrid(g, nil)
 }
 
-func (v *balanceView) hour(h balance.HourLoad) string {
-	return v.Clock.Seconds(h.Start())[:len("2006/01/02 15:04")]
-}
-
 // overTime shows every hour, or of a long sample the busiest of each stretch.
 func (v *balanceView) overTime() {
-	hours := v.Plan.Hours
-	stretch := (len(hours) + listedHours - 1) / listedHours
+	stretch := (len(v.Plan.Hours) + listedHours - 1) / listedHours
 	if stretch == 1 {
 		v.Heading("Volume by hour")
 	} else {
@@ -122,183 +114,110 @@ func (v *balanceView) overTime() {
 	}
 	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Right: true}, render.GridColumn{Bar: true})
 	g.Indent = 2
-	for some := range slices.Chunk(hours, stretch) {
+	for some := range slices.Chunk(v.Plan.Hours, stretch) {
 		h := balance.Busiest(some)
 		g.AddWithBar(h.Bytes, v.hour(h), render.Size(h.Bytes), "")
 	}
 	v.PutGrid(g, nil)
 }
 
-// processes lists each process with its shares. One with no name is called what unnamed returns.
-func (v *balanceView) processes(processes []*balance.Process, unnamed func(i int) string) {
-	g := loadGrid(render.GridColumn{Bar: true})
-	heads := map[int]*balance.Process{} // by line
-	line := 0
-	for i, process := range processes {
-		name := process.Group
-		if name == "" {
-			name = unnamed(i)
+// processes lists each with its shares.
+func (v *balanceView) processes(title string) {
+	v.Heading("%s", title)
+	g := loadGrid()
+	for i, process := range v.Processes() {
+		name := cmp.Or(process.Group, fmt.Sprint("Process ", i+1))
+		if process.Group == "" && v.Survey != nil {
+			name = "Nobody maps"
 		}
-		weight := process.Weight(v.by)
-		g.AddWithBar(weight, v.Colors.Strong.Paint(text.Safe(name)), v.amount(weight), v.percent(weight), "")
-		heads[line] = process
-		line += 1 + len(process.Shares)
+		g.AddWithBar(process.Weight, v.load(v.Colors.Strong.Paint(text.Safe(name)), process.Weight, "")...)
 		for _, share := range process.Shares {
-			part := ""
+			remark := ""
 			if share.Spread() {
-				part = fmt.Sprintf("range %d of %d, an estimate", share.Range, share.Ranges)
+				remark = fmt.Sprintf("range %d of %d, an estimate", share.Range, share.Ranges)
 			}
-			g.Add("  "+v.tableName(share.Name), v.amount(share.Weight(v.by)), v.percent(share.Weight(v.by)), part)
+			g.Add(v.load("  "+v.tableName(share.Name), share.Of(share.Weight), remark)...)
+		}
+		if process.Records > 0 {
+			g.Add("  in its busiest hour", render.Size(process.Peak.Bytes), "", v.hour(process.Peak))
 		}
 	}
-	v.PutGrid(g, func(line int) {
-		if p := heads[line]; p != nil && p.Records > 0 {
-			v.Linef("    busiest hour %s, %s", v.hour(p.Peak), render.Size(p.Peak.Bytes))
-		}
-	})
+	v.PutGrid(g, nil)
 	v.Put("\n")
-}
-
-func (v *balanceView) say(format string, args ...any) {
-	v.Paragraph("  ", fmt.Sprintf(format, args...))
 }
 
 func (v *balanceView) plan() {
 	plan := v.Plan
-	v.Heading("The plan")
-	v.processes(plan.Processes, func(i int) string { return fmt.Sprintf("Process %d", i+1) })
-	verdict := fmt.Sprintf("The heaviest process has %s of the load (%s). The lower bound is %s (%s).",
-		v.percent(plan.Heaviest), v.amount(plan.Heaviest), v.percent(plan.LowerBound), v.amount(plan.LowerBound))
-	if plan.Optimal {
-		verdict += " No other placing of these tables and ranges is more even."
-	}
-	v.say("%s", verdict)
+	v.processes("The plan")
+	v.say("The heaviest process has %s of the load. The lower bound is %s.", v.percent(plan.Heaviest), v.percent(plan.LowerBound))
 	if plan.Limit > 0 {
-		v.say("Each process stays within %s an hour. The lower bound is %s. These are trail bytes, which are usually far fewer than redo bytes.",
-			render.Size(plan.Limit), processCount(plan.FewestProcesses))
+		v.say("Each process stays within %s an hour. These are trail bytes, which are usually far fewer than redo bytes.", render.Size(plan.Limit))
 	}
-}
-
-func (v *balanceView) limits() {
-	plan := v.Plan
-	v.Heading("What limits it")
-	for _, c := range plan.Clusters[:min(len(plan.Clusters), listedTables)] {
-		why := "tied by " + text.Count(c.Ties, "transaction")
-		if c.Ties == 0 {
-			why = "kept together as asked"
-		}
-		if c.Ties == 0 && v.Proposal != nil {
-			why += ", or for a target that they share"
-		}
-		v.say("Cluster of %s, %s: %s", v.percent(c.Weight), why, render.SomeNames(c.Names(), listedTables))
-	}
-	if more := len(plan.Clusters) - listedTables; more > 0 {
-		v.say("And %s.", text.Count(more, "lighter cluster"))
-	}
-	if len(plan.Clusters) > 0 {
-		if free := plan.Untied().Heaviest; free+free/1000 < plan.Heaviest {
-			v.say("With no table held to another, the heaviest process would have %s, not %s.", v.percent(free), v.percent(plan.Heaviest))
-		} else {
-			v.say("Keeping these together costs no balance.")
+	var limits []string
+	for _, c := range plan.Clusters {
+		if len(c.Tables) > 1 && len(limits) < listedTables {
+			limits = append(limits, fmt.Sprintf("%s of the load stays together, and shares %s: %s",
+				v.percent(c.Weight), text.Count(c.Ties, "transaction"), render.SomeNames(c.Names(), listedTables)))
 		}
 	}
-	v.sentences(balanceRisks(v.Result, true))
-	v.say("Coupling is only what this sample shows. Foreign keys that it does not exercise need TOGETHER.")
-}
-
-func (v *balanceView) sentences(sentences []string) {
-	for _, sentence := range sentences {
-		v.say("%s.", sentence)
-	}
+	limits = append(limits, balanceRisks(v.Result)...)
+	v.section("What limits it", append(limits, "Coupling is only what this sample shows. Foreign keys that it does not exercise need TOGETHER"))
 }
 
 // balanceRisks says what a user of the answer must know, whatever form it is written in.
-// With asAsked, that includes the limits that the line itself has set.
-func balanceRisks(r *balance.Result, asAsked bool) (risks []string) {
+func balanceRisks(r *balance.Result) (risks []string) {
 	if r.Survey != nil {
 		return slices.Concat(r.Survey.Faults, r.Survey.Doubts, r.Notes)
 	}
 	add := func(format string, args ...any) { risks = append(risks, fmt.Sprintf(format, args...)) }
 	plan := r.Plan
-	switch used := len(plan.Processes); {
-	case used >= plan.Request.Processes:
-	case used == plan.Target.MaxProcesses():
-		add("There is a limit of %d threads in a coordinated Replicat", used)
-	default:
-		add("There is work for only %d of the %d processes asked for", used, plan.Request.Processes)
+	if len(plan.Processes) < plan.Count {
+		add("The plan has work for only %d of the %d processes asked for", len(plan.Processes), plan.Count)
 	}
-	for _, c := range plan.Unspread {
-		why := c.Limit.Why
-		if why == balance.KeyUnknown {
-			why += "; SOURCEDEFS loads the definition"
-		}
-		if asAsked || !c.Limit.AsAsked {
-			add("%s is heavier than a fair share and is not spread: %s", c.Tables[0].Name, why)
-		}
-	}
+	fair := plan.Total / int64(max(plan.Count, len(plan.Processes)))
 	for _, process := range plan.Processes {
 		for _, share := range process.Shares {
-			if !share.Spread() || share.Range != 1 {
-				continue
-			}
-			add("%s is spread over %d ranges, which can split %s. Their shares are estimates, as Oracle has not published its hash",
-				share.Name, share.Ranges, text.Count(share.Transactions, "transaction"))
-			if share.NoRanges != "" {
-				add("%s keeps ranges only because it has them today: %s", share.Name, share.NoRanges)
+			why := strings.Replace(share.NoRanges, balance.KeyUnknown, balance.KeyUnknown+"; SOURCEDEFS loads the definition", 1)
+			switch {
+			case share.Range > 1:
+			case share.Spread():
+				add("%s is spread over %d ranges, which can split %s. Their shares are estimates, as Oracle has not published its hash",
+					share.Name, share.Ranges, text.Count(share.Transactions, "transaction"))
+				if why != "" {
+					add("%s keeps ranges only because it has them today: %s", share.Name, why)
+				}
+			case share.Weight > fair && why != "":
+				add("%s is heavier than a fair share and is not spread: %s", share.Name, why)
 			}
 		}
 	}
 	if plan.Uncoupled {
-		add("UNCOUPLED: the plan splits %d of the sample's %s", r.Splits, text.Count(r.Sample.Transactions, "transaction"))
+		add("UNCOUPLED: the plan splits %d of the sample's %s", r.Splits, text.Count(r.Transactions, "transaction"))
 	}
 	return append(risks, r.Notes...)
 }
 
-// survey writes today's layout.
 func (v *balanceView) survey() {
 	s := v.Survey
-	v.Heading("The groups")
-	groups := slices.Clip(s.Groups)
-	if len(s.Unmapped.Shares) > 0 {
-		groups = append(groups, s.Unmapped)
-	}
-	v.processes(groups, func(int) string { return "Nobody maps" })
+	v.processes("Today's layout")
 	v.say("Transactions that are split between groups, or can be by ranges: %d.", v.Splits)
 	if len(s.Faults)+len(s.Doubts) == 0 {
 		v.say("No two groups apply the same rows to one target, and no range is missing.")
 	}
-	if len(s.Faults) > 0 {
-		v.Heading("Faults")
-		v.sentences(s.Faults)
-	}
-	if len(s.Doubts)+len(v.Notes) > 0 {
-		v.Heading("To check")
-		v.sentences(slices.Concat(s.Doubts, v.Notes))
-	}
+	v.section("Faults", s.Faults)
+	v.section("To check", slices.Concat(s.Doubts, v.Notes))
 }
 
 // moves writes what changes for the groups that exist, and how to do it.
 func (v *balanceView) moves(trail string) {
 	p := v.Proposal
 	if len(p.Moves)+len(p.Added)+len(p.Retired) == 0 {
-		v.Heading("Nothing moves")
-		v.say("Today's layout is within 2%% of the best plan.")
+		v.section("Nothing moves", []string{"Today's layout is within 2% of the best plan"})
 		return
 	}
-	v.Heading("The moves: %s of the load", v.percent(p.Moved))
-	g := loadGrid(render.GridColumn{})
-	isShort := func(m balance.Move) bool { return len(m.From)+len(m.To) == 2 }
+	v.Heading("The moves")
 	for _, m := range p.Moves {
-		where := ""
-		if isShort(m) {
-			where = m.From[0] + " to " + m.To[0]
-		}
-		g.Add(v.tableName(m.Table), v.amount(m.Weight), v.percent(m.Weight), where)
+		v.say("%s: from %s to %s", m.Table, strings.Join(m.From, ", "), strings.Join(m.To, ", "))
 	}
-	v.PutGrid(g, func(line int) {
-		if m := p.Moves[line]; !isShort(m) {
-			v.Paragraph("    ", fmt.Sprintf("from %s to %s", strings.Join(m.From, ", "), strings.Join(m.To, ", ")))
-		}
-	})
 	printBalanceSteps(v.Printer, p, trail)
 }

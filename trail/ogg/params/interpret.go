@@ -2,6 +2,7 @@ package params
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -25,8 +26,15 @@ type interpreter struct {
 	switches []Switch
 }
 
-func newInterpreter(path string) *interpreter {
-	return &interpreter{file: &File{Paths: []string{path}}}
+func read(ctx context.Context, path string) *File {
+	f := &File{}
+	in := &interpreter{file: f}
+	f.Paths, f.err = readParameters(ctx, path, in.interpret)
+	if f.err == nil {
+		f.err = f.finish()
+	}
+	f.readGlobals(ctx)
+	return f
 }
 
 func (in *interpreter) interpret(at Place, keyword, value string) error {
@@ -42,7 +50,11 @@ func (in *interpreter) interpret(at Place, keyword, value string) error {
 	case string(ogg.Replicat), string(ogg.Extract):
 		return in.group(at, keyword, value)
 	case "SOURCECATALOG":
-		return in.sourceCatalog(at, value)
+		in.catalog = parseName(value)
+		if len(in.catalog) != 1 {
+			return nameError(at, keyword)
+		}
+		return nil
 	}
 	if s, ok := switches[keyword]; ok {
 		if value != "" {
@@ -55,11 +67,8 @@ func (in *interpreter) interpret(at Place, keyword, value string) error {
 }
 
 func (in *interpreter) group(at Place, keyword, name string) error {
-	if variable().MatchString(name) {
-		return nameError(at, keyword, name)
-	}
 	if in.file.Group != "" || !ogg.IsGroupName(name) {
-		return at.Errorf("a file must name one group, once, on a line of its own")
+		return at.Errorf("a file must name one group, once, on a line of its own, and not by a variable")
 	}
 	in.file.Group = strings.ToUpper(name)
 	return in.onlyIn(ogg.Kind(keyword), at, keyword)
@@ -72,17 +81,6 @@ func (in *interpreter) onlyIn(kind ogg.Kind, at Place, keyword string) error {
 	}
 	if in.file.Kind != kind {
 		return at.Errorf("%s is not understood in a file for %s", keyword, in.file.Kind)
-	}
-	return nil
-}
-
-func (in *interpreter) sourceCatalog(at Place, value string) error {
-	in.catalog = parseName(value)
-	if in.catalog == nil {
-		return nameError(at, "SOURCECATALOG", value)
-	}
-	if len(in.catalog) != 1 {
-		return at.Errorf("SOURCECATALOG takes one name")
 	}
 	return nil
 }
@@ -123,7 +121,7 @@ func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
 	all := tablename.Part{Text: "*"}
 	switch {
 	case name == nil:
-		return nameError(at, keyword, value)
+		return nameError(at, keyword)
 	case keyword == "MAPEXCLUDE":
 		err = in.onlyIn(ogg.Replicat, at, keyword)
 	case keyword == "TABLEEXCLUDE":
@@ -133,7 +131,7 @@ func (in *interpreter) exclusion(at Place, keyword, value string) (err error) {
 	case keyword == "CATALOGEXCLUDE" && len(name) == 1:
 		name = append(name, all, all)
 	default:
-		return at.Errorf("%s takes one name", keyword)
+		return nameError(at, keyword)
 	}
 	f := in.file
 	e := &Exclusion{Place: at, Tables: in.inCatalog(name), Trail: f.Trails}
@@ -196,11 +194,9 @@ func (in *interpreter) setting(at Place, keyword, value string) error {
 	case "EXTTRAIL", "RMTTRAIL", "EXTFILE", "RMTFILE":
 		f.Trails++
 	case "DEFSFILE":
-		f.purpose = forDefgen
-	case "SPECIALRUN", "SOURCEISTABLE", "SOURCEISFILE":
-		f.purpose = forInitialLoad
-	case "RMTTASK":
-		f.purpose = forInitialLoad
+		f.LeftOut = "for DEFGEN"
+	case "SPECIALRUN", "SOURCEISTABLE", "SOURCEISFILE", "RMTTASK":
+		f.LeftOut = forInitialLoad
 		if name := loaderName().FindStringSubmatch(value); name != nil {
 			f.loaders = append(f.loaders, strings.ToUpper(name[1]))
 		}
@@ -218,19 +214,10 @@ var (
 
 // checkMapsNothing refuses a parameter that may change which tables the file maps.
 func checkMapsNothing(s Setting, keyword, value string) error {
-	switch {
-	case holdsStatement(value):
-		return s.Errorf("this parameter seems to hold a statement: look for a misspelt MAP, or for a stray & or ;")
-	case s.Known:
-		return nil
-	case clauseForms[keyword] != 0:
-		return s.Errorf("%s stands outside a statement: look for a stray ; before it", keyword)
-	case keyword == "MACROCHAR", keyword == "EXCLUDEWILDCARDOBJECTSONLY":
-		return s.Errorf("%s changes how the mapping is read, and cannot be followed", keyword)
-	case !isPrintable(keyword):
-		return s.Errorf("the line starts with a control character, such as a terminal's colour code, or with text that is not UTF-8")
-	case mappingKeyword().MatchString(keyword), restOfName().MatchString(value), isMisspeltStatement(keyword, value):
-		return s.Errorf("this parameter is not known, and may bear on mapping")
+	isStray := clauseForms[keyword] != 0 || restOfName().MatchString(value)
+	seemsToMap := mappingKeyword().MatchString(keyword) || isMisspeltStatement(keyword, value) || !isPrintable(keyword)
+	if holdsStatement(value) || !s.Known && (isStray || seemsToMap) {
+		return s.Errorf("this parameter cannot be followed, and may bear on mapping: look for a misspelt keyword, or a stray &, ; or control character")
 	}
 	return nil
 }
@@ -250,12 +237,11 @@ func isMisspeltStatement(keyword, value string) bool {
 }
 
 // finish fills in what the file has not said.
-func (in *interpreter) finish() error {
-	f := in.file
-	if len(f.Statements) == 0 && f.purpose == "" {
-		f.purpose = forNothing
+func (f *File) finish() error {
+	if len(f.Statements) == 0 && f.LeftOut == "" {
+		f.LeftOut = "with no MAP, TABLE or SEQUENCE statement"
 	}
-	if f.purpose != "" {
+	if f.LeftOut != "" {
 		return nil
 	}
 	if f.Group == "" {
@@ -265,9 +251,7 @@ func (in *interpreter) finish() error {
 	if !ogg.IsGroupName(f.Group) {
 		return fmt.Errorf("%s: no REPLICAT or EXTRACT line names its group, and the file's name is not that of a group", f.Paths[0])
 	}
-	if f.Kind == "" {
-		f.Kind = ogg.Replicat
-	}
+	f.Kind = cmp.Or(f.Kind, ogg.Replicat)
 	if !f.DDL.Given() && f.Kind == ogg.Replicat {
 		f.DDL.include(nil)
 	}

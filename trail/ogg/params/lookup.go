@@ -63,12 +63,7 @@ func (f *File) excludes(s *Statement, table []string) (excluded bool, doubt erro
 }
 
 func unlikeNames(at Place, name tablename.Name, table []string) error {
-	part := "catalog"
-	if min(len(name), len(table)) == 1 {
-		part = "schema"
-	}
-	return at.Errorf("cannot tell whether %s stands for %s, as only one of them names a %s: write the name as the trail has it",
-		name, strings.Join(table, "."), part)
+	return at.Errorf("cannot tell whether %s stands for %s, as one has more parts: write the name as the trail has it", name, strings.Join(table, "."))
 }
 
 // Globals is what the site's GLOBALS file says of a table that is both excluded and named in full.
@@ -92,7 +87,7 @@ func (f *File) readGlobals(ctx context.Context) {
 			continue
 		}
 		answer := ExcludesNamed
-		r := newReader(ctx, path, func(_ Place, keyword, value string) error {
+		paths, err := readParameters(ctx, path, func(_ Place, keyword, value string) error {
 			if keyword == "EXCLUDEWILDCARDOBJECTSONLY" {
 				answer = SparesNamed
 			} else if strings.Contains(keyword+strings.ToUpper(value), "WILDCARD") && answer != SparesNamed {
@@ -100,11 +95,11 @@ func (f *File) readGlobals(ctx context.Context) {
 			}
 			return nil
 		})
-		if r.readFile(path) != nil {
+		if err != nil {
 			answer = NoGlobals
 		}
 		answers = append(answers, answer)
-		f.Paths = append(f.Paths, r.paths...)
+		f.Paths = append(f.Paths, paths...)
 	}
 	if len(slices.Compact(answers)) == 1 {
 		f.Globals = answers[0]

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"logdump/trail/tablename"
-	"logdump/trail/text"
 )
 
 // NameOf returns a name from a trail for a parameter file, or fails if GoldenGate would misread it.
@@ -49,17 +48,8 @@ func needsQuotes(r rune) bool {
 	return !inWord && !strings.ContainsRune("_$#*?-@", r)
 }
 
-// variable finds GoldenGate's own ?NAME, and those that a deployment script fills in.
-var variable = text.LazyRegexp(`^\?|\$\{|\{\{|%\w+%`)
-
-// nameError says why a word was refused as the name after a keyword. It quotes nothing, as any word may be a password.
-func nameError(at Place, keyword, word string) error {
-	switch {
-	case variable().MatchString(word):
-		return at.Errorf("the name after %s has a variable, such as ${NAME} or ?NAME, which logdump cannot resolve: "+
-			"use a copy of the file with the value in its place", keyword)
-	case !utf8.ValidString(word):
-		return at.Errorf("the name after %s is not understood; outside ASCII, the file must be in UTF-8", keyword)
-	}
-	return at.Errorf("the name after %s is not understood: it takes one name; look for a stray dot, or a character that needs double quotes", keyword)
+// nameError quotes nothing, as any word may be a password.
+func nameError(at Place, keyword string) error {
+	return at.Errorf("what follows %s is not understood: it takes one name, in UTF-8, with no variable such as ${NAME} or ?NAME, "+
+		"and with double quotes around special characters", keyword)
 }

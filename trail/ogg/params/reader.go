@@ -2,10 +2,8 @@ package params
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +31,7 @@ type reader struct {
 	paths []string
 
 	at     Place
-	open   []fs.FileInfo // the files being read, outermost first
+	open   []string // the files being read
 	macros map[string]*macro
 	depth  int // of macro calls
 	left   int // of maxText
@@ -43,11 +41,39 @@ type reader struct {
 	keyword   string // its first word in upper case, once that is whole
 }
 
-func newReader(ctx context.Context, path string, take func(at Place, keyword, value string) error) *reader {
-	return &reader{ctx: ctx, take: take, paths: []string{path}, at: Place{Path: path}, macros: map[string]*macro{}, left: maxText}
+// readParameters hands each parameter of a file to take. It returns the paths of the file and of those that it includes.
+func readParameters(ctx context.Context, path string, take func(at Place, keyword, value string) error) ([]string, error) {
+	r := &reader{ctx: ctx, take: take, at: Place{Path: path}, macros: map[string]*macro{}, left: maxText}
+	err := r.readFile(path)
+	return r.paths, err
 }
 
-var errLoop = errors.New("the includes form a loop")
+// ReadLines reads a text file of up to 16 MB, as any editor may have saved it.
+func ReadLines(path string) (all []string, err error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder: name the files in it", path)
+	}
+	f, err := osfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }() // it was only read
+	lines := text.NewLines(f)
+	for size := 0; size <= maxText; {
+		line, err := lines.Next()
+		if err == io.EOF {
+			return all, nil
+		}
+		if err != nil {
+			return nil, Place{path, lines.Number}.Errorf("%w", err)
+		}
+		size += len(line) + 1
+		all = append(all, strings.TrimPrefix(line, "\ufeff")) // a byte-order mark, where files were joined
+	}
+	return nil, fmt.Errorf("%s passes the limit of %d MB", path, maxText>>20)
+}
+
+var errLoop = fmt.Errorf("the includes form a loop, or are more than %d deep", maxDepth)
 
 // charge counts bytes against maxText.
 func (r *reader) charge(bytes int) error {
@@ -59,50 +85,29 @@ func (r *reader) charge(bytes int) error {
 }
 
 func (r *reader) readFile(path string) error {
-	f, err := osfile.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = f.Close() }() // it was only read
-	info, err := f.Stat()
-	switch {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return fmt.Errorf("%s is a folder: name the parameter files in it, as in %s", path, filepath.Join(path, "*.prm"))
-	case slices.ContainsFunc(r.open, func(open fs.FileInfo) bool { return os.SameFile(open, info) }):
-		return r.start.Errorf("%w: %s is already being read", errLoop, path)
-	}
-	r.open = append(r.open, info)
-	defer func() { r.open = r.open[:len(r.open)-1] }()
-	return r.read(path, f)
-}
-
-func (r *reader) read(path string, source io.Reader) error {
-	outer, depth := r.at, r.depth
-	defer func() { r.at, r.depth = outer, depth }()
 	if !slices.Contains(r.paths, path) {
 		r.paths = append(r.paths, path)
 	}
-	var all strings.Builder
-	lines := text.NewLines(io.LimitReader(source, 2*maxText+4)) // UTF-16 takes twice the bytes
-	for {
-		line, err := lines.Next()
-		if err == io.EOF {
-			break
-		}
-		r.at = Place{path, lines.Number}
-		if err != nil {
-			return r.at.Errorf("%w", err)
-		}
-		if err := r.charge(len(line) + 1); err != nil {
-			return err
-		}
-		all.WriteString(strings.TrimPrefix(line, "\ufeff") + "\n") // a byte-order mark, where files were joined
+	if slices.Contains(r.open, absolute(path)) || len(r.open) > maxDepth {
+		return r.start.Errorf("%w", errLoop)
 	}
-	r.at = Place{path, 1}
-	r.depth = 0
-	if err := r.scan(all.String()); err != nil {
+	r.open = append(r.open, absolute(path))
+	defer func() { r.open = r.open[:len(r.open)-1] }()
+	lines, err := ReadLines(path)
+	if err != nil {
+		return err
+	}
+	return r.read(path, strings.Join(lines, "\n")+"\n")
+}
+
+func (r *reader) read(path, content string) error {
+	if err := r.charge(includeCost + len(content)); err != nil {
+		return err
+	}
+	outer, depth := r.at, r.depth
+	defer func() { r.at, r.depth = outer, depth }()
+	r.at, r.depth = Place{path, 1}, 0
+	if err := r.scan(content); err != nil {
 		return err
 	}
 	if r.inStatement() {
@@ -119,22 +124,10 @@ func (r *reader) include(name string) error {
 		folder := filepath.Dir(r.paths[0])
 		paths = []string{filepath.Join(folder, "..", name), filepath.Join(folder, name)}
 	}
-	if len(r.open) > maxDepth {
-		return r.start.Errorf("includes are nested more than %d deep", maxDepth)
-	}
 	for _, path := range paths {
-		switch info, err := os.Stat(path); {
-		case errors.Is(err, fs.ErrNotExist):
-			continue
-		case err != nil:
-			return r.start.Errorf("%w", err)
-		case !info.Mode().IsRegular():
-			return r.start.Errorf("%s is not a file", path)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return r.readFile(path)
 		}
-		if err := r.charge(includeCost); err != nil {
-			return err
-		}
-		return r.readFile(path)
 	}
 	return r.start.Errorf("the file to include is missing: there is no %s", strings.Join(paths, " or "))
 }

@@ -63,8 +63,6 @@ type Traits struct {
 	WholeFile bool
 	// Harmless says that a statement does the same with it and without.
 	Harmless bool
-	// Connects says that it may choose the database or the host.
-	Connects bool
 	// OneGroup says that two groups must not both have it as it is.
 	OneGroup bool
 }
@@ -87,14 +85,12 @@ var knownSettings = func() map[string]Traits {
 	add(Traits{WholeFile: true, Harmless: true, OneGroup: true}, "DISCARDFILE TRACE TRACE2")
 	add(Traits{Harmless: true, OneGroup: true}, "EXTTRAIL RMTTRAIL EXTFILE RMTFILE")
 	add(Traits{WholeFile: true, OneGroup: true}, "SQLEXEC CUSEREXIT VAM")
-	add(Traits{WholeFile: true, Connects: true}, loginKeywords+" SETENV")
-	add(Traits{Connects: true}, "RMTHOST")
-	add(Traits{WholeFile: true}, `ASSUMETARGETDEFS SOURCEDEFS TARGETDEFS CHARSET DBOPTIONS DDLOPTIONS DDLERROR DDLSUBST
+	add(Traits{WholeFile: true}, loginKeywords+` SETENV ASSUMETARGETDEFS SOURCEDEFS TARGETDEFS CHARSET DBOPTIONS DDLOPTIONS DDLERROR DDLSUBST
 		TRANLOGOPTIONS THREADOPTIONS MAXTRANSOPS`)
 	add(Traits{}, `CHARMAP SOURCECHARSET SOURCETIMEZONE PRESERVETARGETTIMEZONE REPLACEBADCHAR REPLACEBADNUM NOCHARSETCONVERSION
 		EXCLUDETAG INCLUDETAG EXCLUDEHIDDENCOLUMNS MAPALLCOLUMNS NOMAPALLCOLUMNS NAMEMATCHEXACT NAMEMATCHIGNORECASE NAMEMATCHNOWARNING
 		USEDATEPREFIX USETIMEPREFIX USETIMESTAMPPREFIX FETCHOPTIONS UPDATERECORDFORMAT LOGALLSUPCOLS NOLOGALLSUPCOLS
-		ENCRYPTTRAIL NOENCRYPTTRAIL DECRYPTTRAIL WILDCARDRESOLVE`)
+		ENCRYPTTRAIL NOENCRYPTTRAIL DECRYPTTRAIL RMTHOST WILDCARDRESOLVE`)
 	return known
 }()
 

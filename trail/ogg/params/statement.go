@@ -137,7 +137,7 @@ func parseStatement(at Place, keyword, value string) (*Statement, error) {
 	}
 	s := &Statement{Place: at, Keyword: keyword, Source: parseName(name)}
 	if s.Source == nil {
-		return nil, nameError(at, keyword, name)
+		return nil, nameError(at, keyword)
 	}
 	for _, clause := range clauses {
 		if err := s.add(clause); err != nil {
@@ -155,12 +155,10 @@ var ignoringEvent = text.LazyRegexp(`(?i)[(,\s](IGNORE|DISCARD)\b`)
 func (s *Statement) add(c Clause) error {
 	switch {
 	case c.Keyword == "TARGET":
-		if s.Target != nil {
-			return s.Errorf("it has a second TARGET")
-		}
+		isSecond := s.Target != nil
 		s.Target = parseName(c.Value)
-		if s.Target == nil {
-			return nameError(s.Place, c.Keyword, c.Value)
+		if s.Target == nil || isSecond {
+			return nameError(s.Place, c.Keyword)
 		}
 		return nil
 	case (c.Keyword == "FILTER" || c.Keyword == "WHERE") && strings.Contains(strings.ToUpper(c.Value), "@RANGE"):
@@ -175,31 +173,23 @@ func (s *Statement) add(c Clause) error {
 // maxRanges bounds the ranges of one set.
 const maxRanges = 10_000
 
+// setRange reads "FILTER (@RANGE (number, of, column, ...))".
 func (s *Statement) setRange(c Clause) error {
-	r, ok := parseRange(c.Value)
-	switch {
-	case !ok || c.Keyword != "FILTER" || s.Range.Of > 0:
+	var items []string
+	if call := itemsOf(c.Value); len(call) == 2 && strings.EqualFold(call[0], "@RANGE") && isList(call[1]) {
+		items = itemsOf(call[1])
+	}
+	isAlone := c.Keyword == "FILTER" && s.Range.Of == 0
+	if !isAlone || len(items) < 2 || slices.ContainsFunc(items, isList) {
 		return s.Errorf("its @RANGE is not understood: a statement can have one, in a FILTER of its own, as in FILTER (@RANGE (1, 2, ID))")
-	case r.Number < 1 || r.Number > r.Of || r.Of > maxRanges:
-		return s.Errorf("there is no range %d of %d", r.Number, r.Of)
 	}
-	s.Range = r
+	number, _ := strconv.Atoi(items[0]) // 0 if it is no number
+	of, _ := strconv.Atoi(items[1])
+	if number < 1 || number > of || of > maxRanges {
+		return s.Errorf("there is no range %d of %d", number, of)
+	}
+	s.Range = Range{number, of, items[2:]}
 	return nil
-}
-
-// parseRange reads "(@RANGE (number, of, column, ...))".
-func parseRange(filter string) (Range, bool) {
-	call := itemsOf(filter)
-	if len(call) != 2 || !strings.EqualFold(call[0], "@RANGE") || !isList(call[1]) {
-		return Range{}, false
-	}
-	items := itemsOf(call[1])
-	if len(items) < 2 || slices.ContainsFunc(items, isList) {
-		return Range{}, false
-	}
-	number, numberErr := strconv.Atoi(items[0])
-	of, ofErr := strconv.Atoi(items[1])
-	return Range{number, of, items[2:]}, numberErr == nil && ofErr == nil
 }
 
 // Has reports whether the statement has a clause with one of those keywords.
@@ -261,11 +251,8 @@ func (s *Statement) Text() (string, error) {
 		clauses = append(slices.Clip(clauses), s.Range.Clause())
 	}
 	for _, c := range clauses {
-		switch {
-		case mayHoldLogin(c.Value):
-			return "", s.Errorf("its %s seems to hold a password, so it cannot be printed: move that into a script or a wallet", c.Keyword)
-		case !utf8.ValidString(c.Value) || strings.ContainsFunc(c.Value, isControl):
-			return "", s.Errorf("its %s has control characters, or is not in UTF-8, so it cannot be printed", c.Keyword)
+		if mayHoldLogin(c.Value) || !utf8.ValidString(c.Value) || strings.ContainsFunc(c.Value, isControl) {
+			return "", s.Errorf("its %s cannot be printed: it seems to hold a password, or has control characters, or is not in UTF-8", c.Keyword)
 		}
 		b.WriteString(", " + c.String())
 	}

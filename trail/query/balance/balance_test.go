@@ -10,15 +10,18 @@ import (
 	"testing"
 )
 
+func sized(bytes int64) Volume { return Volume{Bytes: bytes, Records: 1, Weight: bytes} }
+
 func randomLoad(random *rand.Rand, tables int, weight func() int64) Load {
-	var load Load
+	load := Load{Coupled: make([][]*Table, 1+tables/3)}
 	for i := range tables {
 		parts := []string{fmt.Sprint("S", random.IntN(3)), fmt.Sprint("T", i)}
-		t := &Table{Name: strings.Join(parts, "."), Parts: parts, Bytes: weight(), Records: 1, MaxRanges: 100, Keys: []string{"ID"}}
+		t := &Table{Name: strings.Join(parts, "."), parts: parts, Volume: sized(weight()), maxRanges: 100, keys: []string{"ID"}}
 		early := random.Int64N(t.Bytes + 1)
-		t.Hours = []HourLoad{{Hour: 7, Bytes: early}, {Hour: 9, Bytes: t.Bytes - early}}
+		t.hours = []HourLoad{{Start: 7, Bytes: early}, {Start: 9, Bytes: t.Bytes - early}}
 		if random.IntN(4) == 0 {
-			t.Coupling = 1 + random.IntN(1+tables/3)
+			set := &load.Coupled[random.IntN(len(load.Coupled))]
+			*set = append(*set, t)
 		}
 		load.Tables = append(load.Tables, t)
 	}
@@ -31,20 +34,25 @@ func skewed(random *rand.Rand) func() int64 {
 
 func mustMake(t testing.TB, load Load, request Request) *Plan {
 	t.Helper()
-	plan, err := Make(load, request)
+	plan, err := makePlan(load, request)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return plan
 }
 
+// coupling returns the number of a table's set, or -1.
+func coupling(load Load, t *Table) int {
+	return slices.IndexFunc(load.Coupled, func(set []*Table) bool { return slices.Contains(set, t) })
+}
+
 func groupWeights(load Load) (weights []int64) {
 	places := map[int]int{}
 	for _, t := range load.Tables {
-		if i, ok := places[t.Coupling]; ok && t.Coupling != 0 {
+		if i, ok := places[coupling(load, t)]; ok && coupling(load, t) >= 0 {
 			weights[i] += t.Bytes
 		} else {
-			places[t.Coupling], weights = len(weights), append(weights, t.Bytes)
+			places[coupling(load, t)], weights = len(weights), append(weights, t.Bytes)
 		}
 	}
 	return weights
@@ -71,18 +79,19 @@ func TestSmallPlansAreOptimalAndKeepCoupledTablesTogether(t *testing.T) {
 	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		load := randomLoad(random, 1+random.IntN(12), func() int64 { return 1 + random.Int64N(1000) })
-		request := Request{Processes: 1 + random.IntN(5), NoRange: true}
+		request := Request{Count: 1 + random.IntN(5), NoRange: true}
 		plan := mustMake(t, load, request)
-		if want := bruteForce(groupWeights(load), nil, request.Processes); plan.Heaviest != want || plan.LowerBound > want || !plan.Optimal {
+		if want := bruteForce(groupWeights(load), nil, request.Count); plan.Heaviest != want || plan.LowerBound > want {
 			t.Fatalf("seed %d: heaviest %d, bound %d; the optimum is %d", seed, plan.Heaviest, plan.LowerBound, want)
 		}
 		homes := map[int]*Process{}
 		for _, process := range plan.Processes {
 			for _, share := range process.Shares {
-				if home := homes[share.Coupling]; share.Coupling != 0 && home != nil && home != process {
+				set := coupling(load, share.Table)
+				if home := homes[set]; set >= 0 && home != nil && home != process {
 					t.Fatalf("seed %d: %s is parted from its group", seed, share.Name)
 				}
-				homes[share.Coupling] = process
+				homes[set] = process
 			}
 		}
 		random.Shuffle(len(load.Tables), reflect.Swapper(load.Tables))
@@ -102,7 +111,7 @@ func TestLargePlansAreWithinOnePercentOfTheBound(t *testing.T) {
 			total += w
 		}
 		bound := max(total/32, slices.Max(weights))
-		if plan := mustMake(t, load, Request{Processes: 32, NoRange: true}); plan.Heaviest > bound+bound/100 {
+		if plan := mustMake(t, load, Request{Count: 32, NoRange: true}); plan.Heaviest > bound+bound/100 {
 			t.Errorf("seed %d: heaviest %d, bound %d", seed, plan.Heaviest, bound)
 		}
 	}
@@ -112,7 +121,7 @@ func BenchmarkPlan5000Tables32Processes(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 1))
 	load := randomLoad(random, 5000, skewed(random))
 	for b.Loop() {
-		mustMake(b, load, Request{Processes: 32})
+		mustMake(b, load, Request{Count: 32})
 	}
 }
 
@@ -121,7 +130,7 @@ func TestEveryProcessStaysWithinTheLimit(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		load := randomLoad(random, 2+random.IntN(30), func() int64 { return 1 + random.Int64N(1000) })
 		limit := 500 + random.Int64N(3000)
-		plan, err := Make(load, Request{Limit: limit})
+		plan, err := makePlan(load, Request{Limit: limit})
 		if err != nil {
 			if !strings.Contains(err.Error(), "the cluster of") || slices.Max(groupWeights(load)) <= limit {
 				t.Fatalf("seed %d: %v", seed, err)
@@ -131,10 +140,10 @@ func TestEveryProcessStaysWithinTheLimit(t *testing.T) {
 		for _, process := range plan.Processes {
 			var hours [2]int64
 			for _, share := range process.Shares {
-				hours[0] += share.Part(share.Hours[0].Bytes)
-				hours[1] += share.Part(share.Hours[1].Bytes)
+				hours[0] += share.Of(share.hours[0].Bytes)
+				hours[1] += share.Of(share.hours[1].Bytes)
 			}
-			if peak := max(hours[0], hours[1]); peak > limit || peak != process.Peak.Bytes || len(plan.Processes) < plan.FewestProcesses {
+			if peak := max(hours[0], hours[1]); peak > limit || peak != process.Peak.Bytes {
 				t.Fatalf("seed %d: hours %v, limit %d, %+v", seed, hours, limit, process)
 			}
 		}
@@ -142,10 +151,10 @@ func TestEveryProcessStaysWithinTheLimit(t *testing.T) {
 }
 
 func TestHotTableIsSpreadUnlessItMustNotBe(t *testing.T) {
-	for want, hot := range map[int]Table{3: {MaxRanges: 99}, 2: {MaxRanges: 2}, 1: {MaxRanges: 99, NoRanges: "its key is updated"}} {
-		hot.Name, hot.Parts, hot.Bytes, hot.Records, hot.Hours = "S.HOT", []string{"S", "HOT"}, 900, 9, []HourLoad{{Bytes: 900}}
-		cold := &Table{Name: "S.COLD", Parts: []string{"S", "COLD"}, Bytes: 300, Records: 1}
-		plan := mustMake(t, Load{Tables: []*Table{&hot, cold}}, Request{Processes: 4})
+	for want, hot := range map[int]Table{3: {maxRanges: 99}, 2: {maxRanges: 2}, 1: {maxRanges: 99, NoRanges: "its key is updated"}} {
+		hot.Name, hot.parts, hot.Volume, hot.hours = "S.HOT", []string{"S", "HOT"}, sized(900), []HourLoad{{Bytes: 900}}
+		cold := &Table{Name: "S.COLD", parts: []string{"S", "COLD"}, Volume: sized(300)}
+		plan := mustMake(t, Load{Tables: []*Table{&hot, cold}}, Request{Count: 4})
 		if got := plan.Processes[0].Shares[0]; got.Ranges != want || plan.Heaviest != 900/int64(want) || len(plan.Processes) != want+1 {
 			t.Errorf("got %d ranges and %d bytes, want %d ranges", got.Ranges, plan.Heaviest, want)
 		}
@@ -154,10 +163,10 @@ func TestHotTableIsSpreadUnlessItMustNotBe(t *testing.T) {
 
 func TestFewerRangesCanBeMoreEven(t *testing.T) {
 	table := func(name string, bytes int64) *Table {
-		return &Table{Name: name, Parts: []string{name}, Bytes: bytes, Records: 1, MaxRanges: 9, Hours: []HourLoad{{Bytes: bytes}}}
+		return &Table{Name: name, parts: []string{name}, Volume: sized(bytes), maxRanges: 9, hours: []HourLoad{{Bytes: bytes}}}
 	}
 	// Three ranges would put 25 + 26 into one process.
-	if plan := mustMake(t, Load{Tables: []*Table{table("A", 74), table("B", 26)}}, Request{Processes: 3}); plan.Heaviest != 37 {
+	if plan := mustMake(t, Load{Tables: []*Table{table("A", 74), table("B", 26)}}, Request{Count: 3}); plan.Heaviest != 37 {
 		t.Errorf("the heaviest has %d", plan.Heaviest)
 	}
 }
@@ -174,7 +183,7 @@ func fewestMoves(tables []*Table, loads []int64, n int, ceiling int64) int64 {
 	for i := range loads {
 		loads[i] += tables[0].Bytes
 		moved := fewestMoves(tables[1:], loads, n, ceiling)
-		if loads[i] -= tables[0].Bytes; i != tables[0].Today[0].Group {
+		if loads[i] -= tables[0].Bytes; i != tables[0].today[0].group {
 			moved += tables[0].Bytes
 		}
 		best = min(best, moved)
@@ -185,7 +194,7 @@ func fewestMoves(tables []*Table, loads []int64, n int, ceiling int64) int64 {
 func movedBy(plan *Plan) (moved int64) {
 	for _, process := range plan.Processes {
 		for _, share := range process.Shares {
-			if share.Today[0].Group != process.Number {
+			if share.today[0].group != process.number {
 				moved += share.Bytes
 			}
 		}
@@ -195,8 +204,9 @@ func movedBy(plan *Plan) (moved int64) {
 
 func placedLoad(random *rand.Rand, tables, groups int) Load {
 	load := randomLoad(random, tables, func() int64 { return 1 + random.Int64N(100) })
+	load.Coupled = nil
 	for _, table := range load.Tables {
-		table.Coupling, table.Today = 0, []Holder{{Group: random.IntN(1 + random.IntN(groups)), Range: 1, Ranges: 1}}
+		table.today = []holder{{random.IntN(1 + random.IntN(groups)), allRows}}
 	}
 	return load
 }
@@ -204,11 +214,11 @@ func placedLoad(random *rand.Rand, tables, groups int) Load {
 func TestPlansFromTodayMoveTheLeastWithinTwoPercent(t *testing.T) {
 	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 4))
-		request := Request{Processes: 1 + random.IntN(3), Today: 1 + random.IntN(3), NoRange: true}
-		load := placedLoad(random, 1+random.IntN(8), request.Today)
-		best, plan := bruteForce(groupWeights(load), nil, request.Processes), mustMake(t, load, request)
-		want := fewestMoves(load.Tables, make([]int64, max(request.Today, request.Processes)), request.Processes, best*102/100)
-		if movedBy(plan) != want || plan.Heaviest > best*102/100 || len(plan.Processes) > request.Processes {
+		request := Request{Count: 1 + random.IntN(3), groups: 1 + random.IntN(3), NoRange: true}
+		load := placedLoad(random, 1+random.IntN(8), request.groups)
+		best, plan := bruteForce(groupWeights(load), nil, request.Count), mustMake(t, load, request)
+		want := fewestMoves(load.Tables, make([]int64, max(request.groups, request.Count)), request.Count, best*102/100)
+		if movedBy(plan) != want || plan.Heaviest > best*102/100 || len(plan.Processes) > request.Count {
 			t.Fatalf("seed %d: moves %d, want %d; heaviest %d, best %d", seed, movedBy(plan), want, plan.Heaviest, best)
 		}
 	}
@@ -217,9 +227,9 @@ func TestPlansFromTodayMoveTheLeastWithinTwoPercent(t *testing.T) {
 func TestLargePlansMoveLittleMoreThanTheyMust(t *testing.T) {
 	for _, processes := range []int{3, 8, 12} {
 		load := placedLoad(rand.New(rand.NewPCG(1, 5)), 3000, 8)
-		plan, today := mustMake(t, load, Request{Processes: processes, Today: 8}), make([]int64, 8)
+		plan, today := mustMake(t, load, Request{Count: processes, groups: 8}), make([]int64, 8)
 		for _, table := range load.Tables {
-			today[table.Today[0].Group] += table.Bytes
+			today[table.today[0].group] += table.Bytes
 		}
 		slices.Sort(today)
 		must := plan.Total

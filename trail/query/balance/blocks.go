@@ -1,10 +1,8 @@
 package balance
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,27 +15,25 @@ import (
 // The longest names that GoldenGate takes.
 const maxName, maxCoordinatedName = 8, 5
 
-// isNew stands for a group that does not exist today.
-const isNew = -1
-
 // block is what one group's file is to map.
 type block struct {
 	name string
-	// today is the group's number among the site's files, or isNew.
-	today int
-	// parent is the group whose settings it has: itself, or the one whose file is copied.
+	// parent is the number of the file whose settings it has: its own or, if it is new, the one that is copied.
 	parent         int
+	isNew          bool
 	bytes, changes int64
 	tables         map[*Table]slot
 
-	// The wildcards that it holds, and the thread of each.
-	wildcards params.Index[*wildcard]
-	threads   map[*wildcard]int
-	// exclusions is those of all its wildcards, and excludes has the same as a set.
-	exclusions params.Index[*exclusion]
-	excludes   map[*exclusion]bool
+	// wildcards has each under its reach.
+	wildcards params.Index[heldWildcard]
 	// covered is the covers of all its wildcards.
 	covered map[*Table][]mapping
+}
+
+// slot is a table's place in a block.
+type slot struct {
+	Portion
+	thread int // the first, in a coordinated Replicat
 }
 
 func (b *block) has(t *Table) bool {
@@ -45,15 +41,8 @@ func (b *block) has(t *Table) bool {
 	return here
 }
 
-// slot is a table's place in a block.
-type slot struct {
-	Share
-	thread int // the first, in a coordinated Replicat
-}
-
 // sources lists the other groups from which statements come.
-func (b *block) sources() []int {
-	groups := map[int]bool{}
+func (b *block) sources() (groups []int) {
 	for t := range b.tables {
 		// A marker goes to each group that has it or is copied, and needs no check there.
 		own := slices.ContainsFunc(t.mappings, func(m mapping) bool { return m.group == b.parent })
@@ -61,41 +50,40 @@ func (b *block) sources() []int {
 			continue
 		}
 		for _, m := range t.mappings {
-			groups[m.group] = true
+			groups = append(groups, m.group)
 		}
 	}
 	for _, w := range b.wildcards.All {
-		groups[w.statements.All[0].group] = true
+		groups = append(groups, w.statements[0].group)
 	}
-	delete(groups, b.parent)
-	return slices.Sorted(maps.Keys(groups))
+	slices.Sort(groups)
+	return only(slices.Compact(groups), func(group int) bool { return group != b.parent })
 }
 
 // arrange plans, turns the processes into groups, and finds a place for all that has no load.
 func (p *Proposal) arrange(ctx context.Context, load Load, request Request) (err error) {
-	if p.Plan, err = Make(load, request); err != nil {
+	if p.Plan, err = makePlan(load, request); err != nil {
 		return err
 	}
-	names, err := p.Site.takenNames()
-	if err != nil {
+	if p.taken, err = p.Site.takenNames(); err != nil {
 		return err
 	}
 	for i, process := range p.Processes {
-		b := p.blockFor(process, names)
+		b := p.blockFor(process)
 		process.Group = b.name
 		b.bytes += process.Bytes
 		b.changes += process.Changes
 		for _, share := range slices.Concat(process.Shares, process.followers) {
 			// The threads of a spread table share one statement, which names the first.
 			if !b.has(share.Table) {
-				b.tables[share.Table] = slot{share, p.thread(i)}
+				b.tables[share.Table] = slot{share.Portion, p.thread(i)}
 			}
 		}
 	}
 	// A group that has no load in this sample stays, if there is room for it.
-	for group, f := range p.Site.Files {
-		if p.Target != Coordinated && p.blockOf(group) == nil && len(p.blocks) < p.Request.Processes {
-			p.addBlock(f.Group, group, group)
+	for group := range p.Site.Files {
+		if p.Target != Coordinated && p.blockOf(group) == nil && len(p.blocks) < p.Count {
+			p.addBlock(group, false)
 		}
 	}
 	p.placeIdleTables()
@@ -103,9 +91,9 @@ func (p *Proposal) arrange(ctx context.Context, load Load, request Request) (err
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		p.placeWildcard(w, names)
+		p.placeWildcard(w)
 	}
-	p.blocks = slices.DeleteFunc(p.blocks, func(b *block) bool { return len(b.tables)+len(b.wildcards.All) == 0 })
+	p.blocks = only(p.blocks, func(b *block) bool { return len(b.tables)+len(b.wildcards.All) > 0 })
 	return ctx.Err()
 }
 
@@ -117,58 +105,56 @@ func (p *Proposal) thread(process int) int {
 	return 0
 }
 
-func (p *Proposal) addBlock(name string, today, parent int) *block {
-	b := &block{
-		name: name, today: today, parent: parent,
-		tables: map[*Table]slot{}, threads: map[*wildcard]int{}, excludes: map[*exclusion]bool{}, covered: map[*Table][]mapping{},
+func (p *Proposal) blockFor(process *Process) *block {
+	parent := process.Shares[0].today[0].group
+	switch {
+	case p.Target == Coordinated && len(p.blocks) > 0:
+		return p.blocks[0]
+	case p.Target == Coordinated:
+		return p.addBlock(parent, !hasThreads(p.Site.Files[parent]))
+	case process.number < len(p.Site.Files):
+		return p.addBlock(process.number, false)
 	}
+	return p.addBlock(parent, true)
+}
+
+// addBlock gives a new group the first free name that is its parent's with another number.
+func (p *Proposal) addBlock(parent int, isNew bool) *block {
+	b := &block{name: p.Site.Files[parent].Group, parent: parent, isNew: isNew, tables: map[*Table]slot{}, covered: map[*Table][]mapping{}}
+	length := maxName
+	if p.Target == Coordinated && len(p.blocks) == 0 {
+		length = maxCoordinatedName
+	}
+	stem := strings.TrimRight(b.name, "0123456789")
+	for n := 2; isNew && p.taken[b.name]; n++ {
+		number := strconv.Itoa(n)
+		b.name = stem[:min(len(stem), length-len(number))] + number
+	}
+	p.taken[b.name] = true
 	p.blocks = append(p.blocks, b)
 	return b
 }
 
+// blockOf returns nil for a group that the plan does without.
 func (p *Proposal) blockOf(group int) *block {
-	if i := slices.IndexFunc(p.blocks, func(b *block) bool { return b.today == group }); i >= 0 {
+	if i := slices.IndexFunc(p.blocks, func(b *block) bool { return b.parent == group && !b.isNew }); i >= 0 {
 		return p.blocks[i]
 	}
 	return nil
-}
-
-func (p *Proposal) blockFor(process *Process, names groupNames) *block {
-	files := p.Site.Files
-	parent := process.Shares[0].Today[0].Group
-	switch {
-	case p.Target == Coordinated && len(p.blocks) > 0:
-		return p.blocks[0]
-	case p.Target == Coordinated && hasThreads(files[parent]):
-		return p.addBlock(files[parent].Group, parent, parent)
-	case p.Target == Coordinated:
-		return p.addBlock(names.after(files[parent].Group, maxCoordinatedName), isNew, parent)
-	case process.Number < len(files):
-		return p.addBlock(files[process.Number].Group, process.Number, process.Number)
-	}
-	return p.addBlock(names.after(files[parent].Group, maxName), isNew, parent)
 }
 
 func hasThreads(f *params.File) bool {
 	return slices.ContainsFunc(f.Statements, func(s *params.Statement) bool { return s.Has("THREAD", "THREADRANGE") })
 }
 
-// groupNames is the names that a new group cannot have, in upper case.
-type groupNames map[string]bool
-
-// takenNames finds those of the groups that were read, and of all files beside theirs, which a new file would overwrite.
-func (s *Site) takenNames() (groupNames, error) {
-	names := groupNames{}
-	for _, f := range s.LeftOut {
-		names[f.Group] = true
-	}
-	folders := map[string]bool{}
-	for _, f := range s.Files {
-		names[f.Group] = true
-		folders[filepath.Dir(f.Paths[0])] = true
-	}
-	for folder := range folders {
-		entries, err := os.ReadDir(folder)
+// takenNames finds, in upper case, those of the groups that were read, and of all files beside theirs, which a new file would overwrite.
+func (s *Site) takenNames() (map[string]bool, error) {
+	names := map[string]bool{}
+	for _, files := range groupBy(slices.Concat(s.Files, s.leftOut), func(f *params.File) string { return filepath.Dir(f.Paths[0]) }) {
+		for _, f := range files {
+			names[f.Group] = true
+		}
+		entries, err := os.ReadDir(filepath.Dir(files[0].Paths[0]))
 		if err != nil {
 			return nil, fmt.Errorf("cannot tell which names are free for new groups: %w", err)
 		}
@@ -180,39 +166,17 @@ func (s *Site) takenNames() (groupNames, error) {
 	return names, nil
 }
 
-// after takes the first free name that is the parent's with another number.
-func (names groupNames) after(parent string, length int) string {
-	stem := strings.TrimRight(parent, "0123456789")
-	for n := 2; ; n++ {
-		number := strconv.Itoa(n)
-		name := stem[:min(len(stem), length-len(number))] + number
-		if !names[name] {
-			names[name] = true
-			return name
-		}
-	}
-}
-
-// successors returns, for each of today's groups, itself or else the block that gets most of its load.
+// successors returns, for each of today's groups, itself or else the last block that gets some of its load.
 func (p *Proposal) successors() []*block {
 	successors := slices.Repeat(p.blocks[:1], len(p.Site.Files))
-	most := make([]int64, len(successors))
 	for _, b := range p.blocks {
-		gets := make([]int64, len(successors))
-		for t, slot := range b.tables {
-			for _, h := range t.Today {
-				gets[h.Group] += slot.Weight(p.By)
-			}
-		}
-		for group, weight := range gets {
-			if weight > most[group] {
-				successors[group], most[group] = b, weight
-			}
+		for t := range b.tables {
+			successors[t.today[0].group] = b
 		}
 	}
 	for _, b := range p.blocks {
-		if b.today != isNew {
-			successors[b.today] = b
+		if !b.isNew {
+			successors[b.parent] = b
 		}
 	}
 	return successors
@@ -222,20 +186,13 @@ func (p *Proposal) successors() []*block {
 // A table that only triggers actions, such as a marker to stop on, goes to the new groups as well.
 func (p *Proposal) placeIdleTables() {
 	successors := p.successors()
-	homes := map[*Table]*block{}
+	idle := slot{allRows, p.thread(0)}
 	for _, set := range p.idle {
 		for _, t := range set {
-			homes[t] = successors[set[0].Today[0].Group]
+			successors[set[0].today[0].group].tables[t] = idle
 		}
 	}
-	for _, t := range p.tables {
-		idle := slot{Share{Table: t}, p.thread(0)}
-		if home := homes[t]; home != nil {
-			home.tables[t] = idle
-		}
-		if t.isMapped() || t.written.IsPattern() {
-			continue
-		}
+	for _, t := range only(p.tables, func(t *Table) bool { return !t.isMapped() && !t.isWildcard() }) {
 		for _, b := range p.blocks {
 			if slices.ContainsFunc(t.mappings, func(m mapping) bool { return successors[m.group] == b || m.group == b.parent }) {
 				b.tables[t] = idle
@@ -248,41 +205,40 @@ func (p *Proposal) placeIdleTables() {
 type Move struct {
 	Table    string
 	From, To []string
-	Weight   int64
-}
-
-func withRange(group string, n, of int) string {
-	if of <= 1 {
-		return group
-	}
-	return fmt.Sprintf("%s (range %d of %d)", group, n, of)
 }
 
 // listMoves compares the blocks with today's groups.
 func (p *Proposal) listMoves() {
 	files := p.Site.Files
-	blocksOf := make(map[*Table][]*block, len(p.tables))
+	describe := func(group string, at slot) string {
+		if at.Spread() && at.thread == 0 {
+			return fmt.Sprintf("%s (range %d of %d)", group, at.Range, at.Ranges)
+		}
+		return group
+	}
+	goesTo := make(map[*Table][]string, len(p.tables))
 	for _, b := range p.blocks {
-		for t := range b.tables {
-			blocksOf[t] = append(blocksOf[t], b)
+		for t, at := range b.tables {
+			goesTo[t] = append(goesTo[t], describe(b.name, at))
 		}
 	}
 	for _, t := range p.tables {
-		if move := p.moveOf(t, blocksOf[t]); move != nil {
-			p.Moves = append(p.Moves, *move)
-			p.Moved += move.Weight
+		var from []string
+		for _, h := range t.today {
+			from = append(from, describe(files[h.group].Group, slot{Portion: h.Portion}))
+		}
+		if t.isPlanned() && !slices.Equal(from, goesTo[t]) {
+			p.Moves = append(p.Moves, Move{t.Name, from, goesTo[t]})
 		}
 	}
 	for _, b := range p.blocks {
 		for _, w := range b.wildcards.All {
-			for _, m := range w.statements.All {
-				if m.group != b.today || m.Range.Of > 1 {
-					from := withRange(files[m.group].Group, m.Range.Number, m.Range.Of)
-					p.Moves = append(p.Moves, Move{Table: "the rest of " + m.Source.String(), From: []string{from}, To: []string{b.name}})
-				}
+			m := w.statements[0]
+			if from := describe(files[m.group].Group, slot{Portion: m.portion()}); from != b.name {
+				p.Moves = append(p.Moves, Move{"the rest of " + m.Source.String(), []string{from}, []string{b.name}})
 			}
 		}
-		if b.today == isNew {
+		if b.isNew {
 			p.Added = append(p.Added, NewGroup{b.name, files[b.parent]})
 		}
 	}
@@ -293,31 +249,4 @@ func (p *Proposal) listMoves() {
 			p.Kept = append(p.Kept, f.Group)
 		}
 	}
-	slices.SortStableFunc(p.Moves, func(a, b Move) int { return cmp.Compare(b.Weight, a.Weight) })
-}
-
-// moveOf returns nil for a table that stays where it is.
-func (p *Proposal) moveOf(t *Table, blocks []*block) *Move {
-	move := &Move{Table: t.Name}
-	for _, h := range t.Today {
-		move.From = append(move.From, withRange(p.Site.Files[h.Group].Group, h.Range, h.Ranges))
-	}
-	for _, b := range blocks {
-		share := b.tables[t].Share
-		if b.tables[t].thread > 0 || !share.Spread() {
-			share = Share{t, 1, 1}
-		}
-		moving := share.Weight(p.By)
-		for _, h := range t.Today {
-			if h.Group == b.today {
-				moving -= min(h.has(share, p.By), moving)
-			}
-		}
-		move.To = append(move.To, withRange(b.name, share.Range, share.Ranges))
-		move.Weight += moving
-	}
-	if !t.isPlanned() || slices.Equal(move.From, move.To) {
-		return nil
-	}
-	return move
 }

@@ -15,15 +15,13 @@ type ddlSeen struct {
 	objects map[object]*ddlObject
 	// words is those of the statements that may touch more than the object that they name, in upper case.
 	words map[string]bool
-	// changes counts the selected statements that no table has taken as its own.
-	changes int64
 }
 
 // object is a schema and a name in upper case.
 type object [2]string
 
 func objectOf(parts []string) (o object) {
-	for i, part := range parts[max(len(parts)-2, 0):] {
+	for i, part := range withoutCatalog(parts) {
 		o[i] = strings.ToUpper(part)
 	}
 	return o
@@ -32,16 +30,19 @@ func objectOf(parts []string) (o object) {
 type ddlObject struct {
 	parts []string
 	// kind is TABLE or SEQUENCE, if some statement says so.
-	kind    string
-	changes int64
+	kind string
+	ddlCounts
 }
+
+// ddlCounts counts selected statements, and those of them that are a transaction of their own.
+type ddlCounts struct{ changes, transactions int64 }
 
 var (
 	sqlWord        = text.LazyRegexp(`[\pL\pN_$#]+`)
 	touchesSeveral = text.LazyRegexp(`(?i)\b(RENAME|EXCHANGE|CASCADE)\b|^\s*(DROP|TRUNCATE)\b.*,`)
 )
 
-func (d *ddlSeen) add(rec *trail.Record, selected bool) {
+func (d *ddlSeen) add(rec *trail.Record) {
 	if d.objects == nil {
 		d.objects = map[object]*ddlObject{}
 		d.words = map[string]bool{}
@@ -58,20 +59,21 @@ func (d *ddlSeen) add(rec *trail.Record, selected bool) {
 	if mappable || kind == "" && len(name) == 0 {
 		schema, name = tags.Get(format.TagSchema), tags.Get(format.TagObject)
 	}
-	named := len(schema) > 0 && len(name) > 0
-
-	o := &ddlObject{parts: []string{string(schema), string(name)}}
-	if earlier := d.objects[objectOf(o.parts)]; earlier != nil {
-		o = earlier
-	} else if named {
-		d.objects[objectOf(o.parts)] = o
+	parts := []string{string(schema), string(name)}
+	o := d.objects[objectOf(parts)]
+	if o == nil {
+		o = &ddlObject{parts: parts}
+		d.objects[objectOf(parts)] = o
 	}
-	if mappable {
+	named := len(schema) > 0 && len(name) > 0
+	if mappable && named {
 		o.kind = kind
 	}
-	if selected {
+	if rec.Selected() {
 		o.changes++
-		d.changes++
+		if rec.Begins() && rec.Ends() {
+			o.transactions++
+		}
 	}
 	mayBeOnTable := kind == "" || kind == "TABLE" || kind == "INDEX"
 	if !named && mayBeOnTable || touchesSeveral().Match(statement) {
@@ -85,37 +87,33 @@ func (d *ddlSeen) touches(parts []string) bool {
 	return d.objects != nil && (d.objects[objectOf(parts)] != nil || d.words[strings.ToUpper(parts[len(parts)-1])])
 }
 
-// takeChanges returns the number of selected statements on a table. Of namesakes in several catalogs, the first gets them.
-func (d *ddlSeen) takeChanges(parts []string) int64 {
-	o := d.objects[objectOf(parts)]
-	if o == nil {
-		return 0
+// take removes a table's counts, and returns them. Of namesakes in several catalogs, the first gets them.
+func (d *ddlSeen) take(parts []string) (taken ddlCounts) {
+	if o := d.objects[objectOf(parts)]; o != nil {
+		taken, o.ddlCounts = o.ddlCounts, taken
 	}
-	taken := o.changes
-	o.changes = 0
-	d.changes -= taken
 	return taken
 }
 
 // otherTables returns the tables and sequences that have DDL, and are not among those. They are taken to be in the catalog of their schema.
 func (d *ddlSeen) otherTables(tables []*weighed) (others []Table) {
-	if len(d.objects) == 0 {
+	if d.objects == nil {
 		return nil
 	}
 	rest := maps.Clone(d.objects)
 	catalogs := map[string][]string{} // by schema
 	for _, t := range tables {
-		delete(rest, objectOf(t.Parts))
-		catalogs[objectOf(t.Parts)[0]] = t.Parts[:max(len(t.Parts)-2, 0)]
+		delete(rest, objectOf(t.parts))
+		catalogs[objectOf(t.parts)[0]] = t.parts[:max(len(t.parts)-2, 0)]
 	}
 	for key, o := range rest {
 		catalog, ok := catalogs[key[0]]
 		if !ok && len(tables) > 0 {
-			catalog = catalogs[objectOf(tables[0].Parts)[0]]
+			catalog = catalogs[objectOf(tables[0].parts)[0]]
 		}
 		if o.kind != "" {
 			parts := slices.Concat(catalog, o.parts)
-			others = append(others, Table{Name: strings.Join(parts, "."), Parts: parts, Sequence: o.kind == "SEQUENCE", OnlyDDL: true})
+			others = append(others, Table{Name: strings.Join(parts, "."), parts: parts, isSequence: o.kind == "SEQUENCE", onlyDDL: true})
 		}
 	}
 	slices.SortFunc(others, func(a, b Table) int { return strings.Compare(a.Name, b.Name) })

@@ -1,64 +1,44 @@
 package balance
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+
+	"logdump/trail/text"
 )
-
-// layout places each cluster.
-type layout struct {
-	homes   [][]int // by cluster, the process of each of its ranges
-	weights []int64 // by process
-	optimal bool
-}
-
-func (p *planner) newLayout(processes int) *layout {
-	return &layout{homes: make([][]int, len(p.clusters)), weights: make([]int64, processes)}
-}
-
-// put gives a cluster's k ranges to consecutive processes, since THREADRANGE takes no others.
-func (l *layout) put(cluster int, weight int64, first, k int) {
-	for n := range k {
-		l.homes[cluster] = append(l.homes[cluster], first+n)
-		l.weights[first+n] += Share{Range: n + 1, Ranges: k}.Part(weight)
-	}
-}
-
-func (l *layout) heaviest() int64 { return slices.Max(l.weights) }
-
-// rangeTries bounds the choices of ranges that are each given a full placing.
-const rangeTries = 60
 
 // divide makes the heaviest of n processes as light as it can. Hot tables get
 // as few ranges as will do: finer ones must gain at least 1%.
-func (p *planner) divide(n int) *layout {
-	fair := max(ceilDiv(p.total, int64(n)), 1)
-	hot := 0 // clusters are in order of weight, so the hot ones come first
-	for hot < len(p.clusters) && p.clusters[hot].Weight > fair {
-		hot++
-	}
-	var best *layout
-	var bestRanges []int
+func (p *Plan) divide(n int) (best *layout) {
+	const mostTries = 60
+	fair := max(ceilDiv(p.Total, int64(n)), 1)
+	hot := only(p.Clusters, func(c *Cluster) bool { return c.Weight > fair }) // they come first
+	bound := p.lowerBound(n)
+	toBeat := int64(math.MaxInt64)
 	tried := map[string]bool{}
+	var bestRanges []int
 	try := func(ranges []int) {
-		for i, k := range ranges {
-			ranges[i] = max(min(k, n, p.clusters[i].Limit.Ranges), 1)
+		for i, c := range hot {
+			ranges[i] = max(min(ranges[i], n, c.maxRanges), 1)
 		}
 		key := fmt.Sprint(ranges)
-		if tried[key] || len(tried) == rangeTries {
+		if tried[key] || len(tried) == mostTries || toBeat <= bound {
 			return
 		}
 		tried[key] = true
-		l := p.place(n, ranges)
-		if best == nil || l.heaviest() < best.heaviest()-best.heaviest()/100 {
+		l := p.mostEven(n, ranges)
+		if heaviest := slices.Max(l.weights); heaviest < toBeat {
 			best, bestRanges = l, ranges
+			toBeat = heaviest - heaviest/100
 		}
 	}
 	// First all hot tables alike, in ranges of ever smaller parts of a fair share, then each on its own.
 	for _, percent := range []int64{0, 50, 65, 80, 90, 100, 125, 150, 200, 300, 100 * int64(n)} {
-		ranges := make([]int, hot)
-		for i := range ranges {
-			ranges[i] = int(ceilDiv(p.clusters[i].Weight*percent/100, fair))
+		var ranges []int
+		for _, c := range hot {
+			ranges = append(ranges, int(ceilDiv(c.Weight*percent/100, fair)))
 		}
 		try(ranges)
 	}
@@ -72,153 +52,104 @@ func (p *planner) divide(n int) *layout {
 	return best
 }
 
-// place puts the ranges of the hot clusters first, then the whole ones on top of them.
-func (p *planner) place(processes int, ranges []int) *layout {
-	l := p.newLayout(processes)
-	s := search{loads: l.weights}
-	var whole []int
-	for i, c := range p.clusters {
-		if i < len(ranges) && ranges[i] > 1 {
-			l.put(i, c.Weight, lightestWindow(l.weights, ranges[i]), ranges[i])
+// mostEven cuts the first clusters into so many ranges, and searches for the places of the whole ones on top of those.
+// A cluster's ranges go to consecutive processes, since THREADRANGE takes no others.
+func (p *Plan) mostEven(n int, ranges []int) *layout {
+	l := p.newLayout(n, 0)
+	var whole []piece
+	for i := range p.Clusters {
+		if i >= len(ranges) || ranges[i] == 1 {
+			whole = append(whole, l.cut(i, 1)...)
+			continue
+		}
+		var heaviest []int64 // of the processes that it would take, by the first of them
+		for first := range n - ranges[i] + 1 {
+			heaviest = append(heaviest, slices.Max(l.weights[first:][:ranges[i]]))
+		}
+		l.putAll(l.cut(i, ranges[i]), slices.Index(heaviest, slices.Min(heaviest)))
+	}
+	s := &search{trial: l, allowed: n, ceiling: p.Total}
+	s.run(whole)
+	// Where each process gets just a few clusters, filling one after another comes closer.
+	s.fullestFirst = true
+	s.run(whole)
+	return s.best
+}
+
+// leastMoves returns, of the layouts within 2% of the best, the one that takes the least load from where it is today.
+func (p *Plan) leastMoves(best *layout) *layout {
+	heaviest := slices.Max(best.weights)
+	s := &search{best: best, groups: p.groups, allowed: len(best.weights), ceiling: heaviest + heaviest/50, cost: math.MaxInt64}
+	// Three numbers of ranges are tried for each cluster: today's, today's only where it is spread, and the best layout's.
+	var present, mixed, planned []int
+	for i, c := range p.Clusters {
+		planned = append(planned, len(best.homes[i]))
+		if today := c.Tables[0].rangesToday(); today > 1 && today <= min(c.maxRanges, s.allowed) {
+			present = append(present, today)
+			mixed = append(mixed, today)
 		} else {
-			whole = append(whole, i)
-			s.weights = append(s.weights, c.Weight)
+			present = append(present, 1)
+			mixed = append(mixed, planned[i])
 		}
 	}
-	l.optimal = s.run()
-	for item, cluster := range whole {
-		l.homes[cluster] = s.homes[item : item+1]
-	}
-	return l
-}
-
-// lightestWindow returns the first of k consecutive processes whose heaviest is lightest.
-func lightestWindow(weights []int64, k int) (first int) {
-	lightest := slices.Max(weights[:k])
-	for at := 1; at+k <= len(weights); at++ {
-		if heaviest := slices.Max(weights[at : at+k]); heaviest < lightest {
-			first, lightest = at, heaviest
+	for _, ranges := range slices.CompactFunc([][]int{present, mixed, planned}, slices.Equal) {
+		s.trial = p.newLayout(max(s.allowed, s.groups), p.Limit)
+		var pieces []piece
+		for i, k := range ranges {
+			pieces = append(pieces, s.trial.cut(i, k)...)
 		}
+		s.run(pieces)
 	}
-	return first
+	return s.best
 }
 
-const (
-	// Up to exactItems the search always runs to its end. Beyond, it is given searchSteps.
-	exactItems  = 12
-	searchSteps = 2_000_000
-	// improveRounds bounds the moves and swaps.
-	improveRounds = 2000
-)
-
-// search puts weights, heaviest first, on top of loads so that the highest is
-// lowest: greedily, then by moves and swaps, then by branch and bound.
-type search struct {
-	weights []int64
-	loads   []int64 // updated to the result
-	homes   []int   // the result, by item
-
-	// No result can be lower than floor, and best is the highest load of the best so far.
-	floor, best int64
-	trialLoads  []int64
-	trialHomes  []int
-	steps       int
-}
-
-// run reports whether the result is known to be the best.
-func (s *search) run() bool {
-	s.trialLoads = slices.Clone(s.loads)
-	s.trialHomes = make([]int, len(s.weights))
-	s.homes = make([]int, len(s.weights))
-	var total int64
-	for _, load := range slices.Concat(s.loads, s.weights) {
-		total += load
+// underLimit looks for the fewest processes that each stay within the limit in every hour.
+func (p *Plan) underLimit() (*layout, error) {
+	best, err := p.firstFit()
+	if err != nil {
+		return nil, err
 	}
-	s.floor = max(ceilDiv(total, int64(len(s.loads))), slices.Max(s.loads))
-	if len(s.weights) > 0 {
-		s.floor = max(s.floor, slices.Min(s.loads)+s.weights[0])
-	}
-	for item, weight := range s.weights {
-		s.homes[item] = slices.Index(s.loads, slices.Min(s.loads))
-		s.loads[s.homes[item]] += weight
-	}
-	for range improveRounds {
-		evenEnough := slices.Max(s.loads) <= s.floor+s.floor/10_000
-		if evenEnough || !s.improve() {
+	// First fit fills some processes to the brim. An even division is better where it fits, and may need fewer.
+	const evenTries = 8
+	most := len(best.weights)
+	fewest := max(int(ceilDiv(Busiest(p.Hours).Bytes, p.Limit)), most-evenTries, 1)
+	for n := most; n >= fewest; n-- {
+		even := p.divide(n)
+		if !slices.ContainsFunc(p.processesOf(even), func(process *Process) bool { return process.Peak.Bytes > p.Limit }) {
+			best = even
+		} else if n < most {
 			break
 		}
 	}
-	s.best = slices.Max(s.loads)
-	return s.branch(0, slices.Max(s.trialLoads))
+	return best, nil
 }
 
-// improve makes the move or swap that most relieves the heaviest process.
-func (s *search) improve() bool {
-	heavy := slices.Index(s.loads, slices.Max(s.loads))
-	light := slices.Index(s.loads, slices.Min(s.loads))
-	// A swap gives one item to another process, and takes one of its own or, with -1, none.
-	type swap struct{ give, take, process int }
-	var best *swap
-	lowest := s.loads[heavy]
-	consider := func(trial swap, shift int64) {
-		if higher := max(s.loads[heavy]-shift, s.loads[trial.process]+shift); higher < lowest {
-			lowest = higher
-			best = new(trial)
+// firstFit gives each cluster, the highest peak first, to the first processes with room for it.
+func (p *Plan) firstFit() (*layout, error) {
+	l := p.newLayout(p.Target.maxProcesses(), p.Limit)
+	var clusters [][]piece
+	for i, c := range p.Clusters {
+		peak := Busiest(c.hours).Bytes
+		ranges := max(ceilDiv(peak, p.Limit), 1)
+		if ranges > int64(c.maxRanges) {
+			return nil, fmt.Errorf("the cluster of %s with %s has %d bytes in one hour, which alone exceeds the limit of %d, and %s",
+				text.Count(len(c.Tables), "table"), text.FirstFew(c.Names(), 5), peak, p.Limit, cmp.Or(c.Tables[0].NoRanges, "it cannot be spread any further"))
 		}
+		clusters = append(clusters, l.cut(i, int(ranges)))
 	}
-	for item, weight := range s.weights {
-		if s.homes[item] != heavy {
-			continue
+	slices.SortStableFunc(clusters, func(a, b []piece) int { return cmp.Compare(Busiest(b[0].hours).Bytes, Busiest(a[0].hours).Bytes) })
+	for _, pieces := range clusters {
+		first := 0
+		for at := 0; at < min(first+len(pieces), len(l.weights)); at++ {
+			if !l.hasRoom(&pieces[0], at) { // the first range is the largest
+				first = at + 1
+			}
 		}
-		consider(swap{item, -1, light}, weight)
-		// Only a lighter item can be swapped in, and only one that is not much lighter.
-		for other := item + 1; other < len(s.weights) && weight-s.weights[other] < s.loads[heavy]-s.loads[light]; other++ {
-			consider(swap{item, other, s.homes[other]}, weight-s.weights[other])
+		if first+len(pieces) > len(l.weights) {
+			return nil, fmt.Errorf("staying under %d bytes an hour takes more than %d processes", p.Limit, len(l.weights))
 		}
+		l.putAll(pieces, first)
 	}
-	if best == nil {
-		return false
-	}
-	s.move(best.give, best.process)
-	if best.take >= 0 {
-		s.move(best.take, heavy)
-	}
-	return true
-}
-
-func (s *search) move(item, to int) {
-	s.loads[s.homes[item]] -= s.weights[item]
-	s.loads[to] += s.weights[item]
-	s.homes[item] = to
-}
-
-// branch tries every place for an item and those after it that could beat the
-// best so far. It reports false if it ran out of steps.
-func (s *search) branch(item int, highest int64) bool {
-	if s.best <= s.floor || highest >= s.best {
-		return true
-	}
-	if item == len(s.weights) {
-		s.best = highest
-		copy(s.loads, s.trialLoads)
-		copy(s.homes, s.trialHomes)
-		return true
-	}
-	for process, load := range s.trialLoads {
-		s.steps += 1 + process/8
-		if s.steps > searchSteps && len(s.weights) > exactItems {
-			return false
-		}
-		if load+s.weights[item] >= s.best || slices.Contains(s.trialLoads[:process], load) {
-			continue // no better, or the same as a process already tried
-		}
-		s.trialLoads[process] = load + s.weights[item]
-		s.trialHomes[item] = process
-		finished := s.branch(item+1, max(highest, s.trialLoads[process]))
-		s.trialLoads[process] = load
-		if !finished {
-			return false
-		}
-	}
-	return true
+	l.weights = l.weights[:l.used]
+	return l, nil
 }

@@ -5,56 +5,118 @@ import (
 	"hash/crc32"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
-// readKey finds the record's key, and returns what it shows against ranges.
-func (w *weigher) readKey(rec *trail.Record, r *reading) obstacle {
-	key, ok := w.keys.Get(rec.Table)
-	if !ok {
-		key = w.finder.of(rec)
-		w.keys.Put(rec.Table, key)
-	}
-	switch {
-	case rec.Type.IsKeyUpdate():
-		return keyUpdated
-	case rec.Type == trail.Truncate:
-		return truncated
-	case rec.Type == trail.SequenceOp:
-		return sequence
-	case rec.Type == trail.LargeObject: // it goes where its row has gone
-		return none
-	case key == nil:
-		return keyUnknown
-	case len(key.indexes) == 0:
-		return noKey
-	}
-	if !rec.HasColumns() {
-		return keyUnreadable
-	}
-	before, after, err := rec.ColumnLists()
-	if err != nil {
-		return keyUnreadable
-	}
-	// The scan pairs the halves of an update unless their keys differ, or the second is yet to be written.
-	loneBefore := !r.isRow && after == nil && rec.Change().Second == nil
-	if loneBefore && rec.End() != rec.Transaction().End {
-		return keyUpdated
-	}
-	var found obstacle
-	r.bucket, found = key.bucket(before, after, rec.File().ColumnOrder().Swapper())
-	r.hasKey = found == none
-	return found
+// reading is what a record shows of its table's fitness for ranges.
+type reading struct {
+	obstacle obstacle
+	hasKey   bool
+	bucket   uint8 // of the key
 }
 
 // key is a table's key columns.
 type key struct {
+	known   bool
 	indexes []int
 	names   []string
 	crc     *crc32.Table
+	// needless is set once the table is sure to get no ranges.
+	needless atomic.Bool
+}
+
+// keyFinder finds the keys of one trail's tables for all workers. It keeps
+// nothing else of a definition, as thousands of wide tables would take much memory.
+type keyFinder struct {
+	mutex   sync.Mutex
+	decoder *row.Decoder
+	known   trail.TableCache[*key]
+	// needless says that no table is to get ranges.
+	needless bool
+}
+
+func (f *keyFinder) of(rec *trail.Record) *key {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	k, ok := f.known.Get(rec.Table)
+	if ok {
+		return k
+	}
+	k = &key{crc: crc32.MakeTable(crc32.Castagnoli)}
+	k.needless.Store(f.needless)
+	if def, err := rec.Table.Definition(); err == nil {
+		k.known = true
+		for i, column := range def.Columns {
+			if column.Key {
+				k.indexes = append(k.indexes, i)
+				k.names = append(k.names, strings.Clone(column.Name))
+			}
+		}
+	} else if schema, _ := f.decoder.Schema(rec); schema != nil {
+		k.known, k.indexes = true, schema.Keys
+		for _, i := range schema.Keys {
+			k.names = append(k.names, schema.Name(i))
+		}
+	}
+	f.known.Put(rec.Table, k)
+	return k
+}
+
+// newWorker gives a reading for each record of each part.
+func (f *keyFinder) newWorker() trail.Work[[]reading] {
+	var keys trail.TableCache[*key]
+	return func(c *trail.Chunk, result *[]reading) error {
+		readings := (*result)[:0]
+		for i := range c.Parts {
+			records := c.Parts[i].Records
+			for j := range records {
+				var r reading
+				if rec := &records[j]; changesTable(rec) {
+					k, ok := keys.Get(rec.Table)
+					if !ok {
+						k = f.of(rec)
+						keys.Put(rec.Table, k)
+					}
+					r = k.read(rec)
+				}
+				readings = append(readings, r)
+			}
+		}
+		*result = readings
+		return nil
+	}
+}
+
+func (k *key) read(rec *trail.Record) reading {
+	switch {
+	case rec.Type == trail.Truncate:
+		return reading{obstacle: truncated}
+	case k.needless.Load(), rec.Type == trail.LargeObject: // that goes where its row has gone
+		return reading{}
+	case rec.Type.IsKeyUpdate():
+		return reading{obstacle: keyUpdated}
+	case rec.Type == trail.SequenceOp:
+		return reading{obstacle: sequence}
+	case !k.known:
+		return reading{obstacle: keyUnknown}
+	case len(k.indexes) == 0:
+		return reading{obstacle: noKey}
+	}
+	before, after, err := rec.ColumnLists()
+	if err != nil || !rec.HasColumns() {
+		return reading{obstacle: keyUnreadable}
+	}
+	// The scan pairs the halves of an update unless their keys differ, or the second is yet to be written.
+	isLoneBefore := after == nil && rec.Type.IsUpdate() && rec.Change().Second == nil
+	if isLoneBefore && rec.End() != rec.Transaction().End {
+		return reading{obstacle: keyUpdated}
+	}
+	bucket, found := k.bucket(before, after, rec.File().ColumnOrder().Swapper())
+	return reading{found, found == none, bucket}
 }
 
 // bucket hashes the key in a change's column lists, or says why no range can go by it.
@@ -126,40 +188,6 @@ func findColumn(list []byte, from, index int, swap format.Swapper) (column []byt
 	return nil, 0
 }
 
-// keyFinder finds the keys of one trail's tables for all workers. It keeps
-// nothing else of a definition, as thousands of wide tables would take much memory.
-type keyFinder struct {
-	mutex   sync.Mutex
-	decoder *row.Decoder
-	known   trail.TableCache[*key]
-}
-
-// of returns nil for a table with no definition.
-func (r *keyFinder) of(rec *trail.Record) *key {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	k, ok := r.known.Get(rec.Table)
-	if ok {
-		return k
-	}
-	if def, err := rec.Table.Definition(); err == nil {
-		k = &key{crc: crc32.MakeTable(crc32.Castagnoli)}
-		for i, column := range def.Columns {
-			if column.Key {
-				k.indexes = append(k.indexes, i)
-				k.names = append(k.names, strings.Clone(column.Name))
-			}
-		}
-	} else if schema, _ := r.decoder.Schema(rec); schema != nil {
-		k = &key{crc: crc32.MakeTable(crc32.Castagnoli), indexes: schema.Keys}
-		for _, i := range schema.Keys {
-			k.names = append(k.names, schema.Name(i))
-		}
-	}
-	r.known.Put(rec.Table, k)
-	return k
-}
-
 // obstacle is why a table cannot be spread by ranges. Of several, the highest is the one that is told.
 type obstacle uint8
 
@@ -175,6 +203,7 @@ const (
 	truncated
 	keyUpdated
 	sequence
+	coupled
 )
 
 // KeyUnknown is why a table with no definition is not spread.
@@ -191,6 +220,7 @@ var reasons = [...]string{
 	truncated:     "the trail shows it being truncated",
 	keyUpdated:    "the trail shows its key being updated",
 	sequence:      "it is a sequence",
+	coupled:       "transactions tie it to other tables",
 }
 
 // keyCounts counts every change of a table in one of 256 buckets, by its key. Keys that share a
@@ -224,20 +254,21 @@ const manyKeys = 100
 
 // judgeRanges says what ranges can do for the table.
 func (t *weighed) judgeRanges() {
-	if t.keys != nil {
+	if t.counts != nil && t.obstacle == none {
 		var all, most int64
-		for bucket := range t.keys.low {
-			count := t.keys.count(bucket)
+		for bucket := range t.counts.low {
+			count := t.counts.count(bucket)
 			all += count
 			most = max(most, count)
-			t.MaxRanges += int(min(count, 1))
+			t.maxRanges += int(min(count, 1))
 		}
-		if t.MaxRanges > manyKeys {
-			t.MaxRanges = MaxProcesses
+		if t.maxRanges > manyKeys {
+			t.maxRanges = MaxProcesses
 		}
 		if 2*most > all {
-			t.obstacle = max(t.obstacle, hotKey)
+			t.obstacle = hotKey
 		}
 	}
 	t.NoRanges = reasons[t.obstacle]
+	t.counts = nil
 }

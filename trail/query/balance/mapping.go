@@ -18,32 +18,49 @@ type mapping struct {
 // appliesRows is false for a statement that takes only failed rows, or only triggers an action.
 func (m mapping) appliesRows() bool { return !m.OnlyEvents && !m.Has("EXCEPTIONSONLY") }
 
+func (m mapping) portion() Portion { return Portion{max(m.Range.Number, 1), max(m.Range.Of, 1)} }
+
 func withoutThreads(clauses []params.Clause) []params.Clause {
-	return slices.DeleteFunc(slices.Clone(clauses), func(c params.Clause) bool { return c.Keyword == "THREAD" || c.Keyword == "THREADRANGE" })
+	return only(clauses, func(c params.Clause) bool { return c.Keyword != "THREAD" && c.Keyword != "THREADRANGE" })
 }
 
-func (t *Table) upperName() string { return strings.ToUpper(strings.Join(t.Parts, "\x00")) }
+func (t *Table) isWildcard() bool { return t.written.IsPattern() }
+
+func (t *Table) upperName() string { return strings.ToUpper(strings.Join(t.parts, "\x00")) }
 
 // isKindOf reports whether a statement is for such objects: TABLE for tables, SEQUENCE for sequences, MAP for both.
 func (t *Table) isKindOf(s *params.Statement) bool {
-	return s.Keyword == "MAP" || t.written.IsPattern() || t.Sequence == (s.Keyword == "SEQUENCE")
+	return s.Keyword == "MAP" || t.isWildcard() || t.isSequence == (s.Keyword == "SEQUENCE")
 }
 
-func (t *Table) isMapped() bool { return len(t.Today) > 0 }
+func (t *Table) isMapped() bool { return len(t.today) > 0 }
 
-func (t *Table) isPlanned() bool { return t.isMapped() && !t.written.IsPattern() }
+func (t *Table) isPlanned() bool { return t.isMapped() && !t.isWildcard() }
+
+// holder is a group that has a portion of a table's rows.
+type holder struct {
+	group int
+	Portion
+}
 
 // holdersOf lists each group that has the whole table, and each range that another group has.
-func holdersOf(mappings []mapping) (holders []Holder) {
+func holdersOf(mappings []mapping) (holders []holder) {
 	for _, m := range mappings {
-		h := Holder{Group: m.group, Range: max(m.Range.Number, 1), Ranges: max(m.Range.Of, 1)}
-		if m.appliesRows() && !slices.Contains(holders, h) {
+		if h := (holder{m.group, m.portion()}); m.appliesRows() && !slices.Contains(holders, h) {
 			holders = append(holders, h)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(holders), func(h Holder) bool {
-		return h.Ranges > 1 && slices.Contains(holders, Holder{Group: h.Group, Range: 1, Ranges: 1})
-	})
+	return only(holders, func(h holder) bool { return !h.Spread() || !slices.Contains(holders, holder{h.group, allRows}) })
+}
+
+func (t *Table) isSpreadToday() bool { return slices.ContainsFunc(t.today, holder.Spread) }
+
+// rangesToday returns the fewest ranges that any group cuts it into: 1 if one takes it whole, or none takes it.
+func (t *Table) rangesToday() int {
+	if !t.isMapped() {
+		return 1
+	}
+	return slices.MinFunc(t.today, func(a, b holder) int { return a.Ranges - b.Ranges }).Ranges
 }
 
 // target returns a statement's TARGET for this table. A * is left in where the target database decides the letter case.
@@ -51,7 +68,7 @@ func (t *Table) target(m mapping) tablename.Name {
 	if !m.Target.IsPattern() {
 		return m.Target
 	}
-	source := slices.Clone(t.Parts)
+	source := slices.Clone(t.parts)
 	for i, part := range source {
 		if !tablename.IsPlain(part) {
 			source[i] = "*"
@@ -62,28 +79,16 @@ func (t *Table) target(m mapping) tablename.Name {
 
 // targetKey is the same for two statements that write to one table. A Replicat logs in to one catalog.
 func (t *Table) targetKey(m mapping) string {
-	parts := t.Parts
+	parts := t.parts
 	if m.Target != nil {
-		parts = m.Target.For(t.Parts).Folded()
+		parts = m.Target.For(t.parts).Folded()
 	}
-	return strings.Join(parts[max(len(parts)-2, 0):], ".")
+	return strings.Join(withoutCatalog(parts), ".")
 }
 
 // byTarget sorts some of its statements by the table that they write to. Sequences are not tables.
-func (t *Table) byTarget(mappings []mapping, wanted func(mapping) bool) (lists [][]mapping) {
-	places := map[string]int{}
-	for _, m := range mappings {
-		if !wanted(m) {
-			continue
-		}
-		key := m.Keyword + t.targetKey(m)
-		if _, ok := places[key]; !ok {
-			places[key] = len(lists)
-			lists = append(lists, nil)
-		}
-		lists[places[key]] = append(lists[places[key]], m)
-	}
-	return lists
+func (t *Table) byTarget(mappings []mapping) [][]mapping {
+	return groupBy(mappings, func(m mapping) string { return m.Keyword + t.targetKey(m) })
 }
 
 // statements returns what a group needs in order to take all of the table: one statement for each set of ranges.
@@ -124,7 +129,7 @@ func (t *Table) whyNoRanges() string {
 			continue
 		}
 		keys := m.KeyColumns()
-		if slices.ContainsFunc(t.Keys, func(key string) bool { return !slices.Contains(keys, key) }) {
+		if slices.ContainsFunc(t.keys, func(key string) bool { return !slices.Contains(keys, key) }) {
 			return fmt.Sprintf("KEYCOLS at %s leaves out a part of the source's key, so two ranges could change one row of the target", m.Place)
 		}
 	}

@@ -180,7 +180,7 @@ func followPlan(t *testing.T, seed uint64, change func(random *rand.Rand, files 
 	globals := []string{"", "", "EXCLUDEWILDCARDOBJECTSONLY"}[random.IntN(3)]
 	names, old := randomFiles(random, globals != "")
 	change(random, old)
-	request := Request{Processes: 1 + random.IntN(4), Uncoupled: random.IntN(3) == 0}
+	request := Request{Count: 1 + random.IntN(4), Uncoupled: random.IntN(3) == 0}
 	if random.IntN(6) == 0 {
 		request.Target = Coordinated
 	}
@@ -210,9 +210,9 @@ func followPlan(t *testing.T, seed uint64, change func(random *rand.Rand, files 
 		name := regexp.MustCompile(`REPLICAT (\w+)`).FindStringSubmatch(block)[1]
 		apply(t, edited(files[name], "--"+block), globals != "", changes, got)
 	}
-	if !maps.Equal(got, want) || len(blocks) > request.Processes {
+	if !maps.Equal(got, want) || len(blocks) > request.Count {
 		maps.DeleteFunc(want, func(what string, n int) bool { return got[what] == n })
-		t.Fatalf("seed %d, %d processes: these differ: %v\n%s\n\n%s", seed, request.Processes, want, strings.Join(old, "\n\n"), parameters)
+		t.Fatalf("seed %d, %d processes: these differ: %v\n%s\n\n%s", seed, request.Count, want, strings.Join(old, "\n\n"), parameters)
 	}
 	return p, parameters, nil
 }
@@ -230,7 +230,7 @@ func TestEveryMappedChangeArrivesOnceThroughTheSameClauses(t *testing.T) {
 		}
 		for what, happened := range map[string]bool{
 			"range": strings.Contains(text, "@RANGE"), "threads": strings.Contains(text, "THREADRANGE"), "split": len(p.Added) > 0,
-			"merge": len(p.Retired) > 0, "room for a wildcard": p.caps != nil, "a group left out": len(p.Site.LeftOut) > 0,
+			"merge": len(p.Retired) > 0, "room for a wildcard": p.caps != nil, "a group left out": len(p.Site.leftOut) > 0,
 		} {
 			if happened {
 				seen[what]++

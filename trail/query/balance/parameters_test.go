@@ -55,13 +55,13 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 3))
 		load := randomLoad(random, 1+random.IntN(15), skewed(random))
 		for _, target := range []Target{Replicat, Coordinated, Extract} {
-			plan := mustMake(t, load, Request{Processes: 1 + random.IntN(6), Target: target})
-			parameters, _, err := plan.Parameters()
+			plan := mustMake(t, load, Request{Count: 1 + random.IntN(6), Target: target})
+			parameters, note, err := plan.Parameters()
 			if err != nil {
 				t.Fatal(err)
 			}
-			if blocks := strings.Count(parameters, "-- Process"); blocks > plan.Request.Processes {
-				t.Fatalf("seed %d: %d processes were asked for:\n%s", seed, plan.Request.Processes, parameters)
+			if blocks := strings.Count(parameters, "-- Process"); blocks > plan.Count {
+				t.Fatalf("seed %d: %d processes were asked for:\n%s", seed, plan.Count, parameters)
 			}
 			for _, table := range load.Tables {
 				got, want := takers(t, parameters, table.Name), []string{}
@@ -72,13 +72,13 @@ func TestParametersGiveEveryTableToExactlyOneProcess(t *testing.T) {
 				if len(got) == 0 || !slices.Equal(got, want) {
 					t.Fatalf("seed %d: %s goes to %q in\n%s", seed, table.Name, got, parameters)
 				}
-				unseen := takers(t, parameters, table.Parts[0]+".NEW")
+				unseen := takers(t, parameters, table.parts[0]+".NEW")
 				warned := strings.HasPrefix(parameters, "-- Tables") &&
-					(target == Extract || strings.Contains(parameters, "Tables of "+table.Parts[0]+" that"))
+					(target == Extract || strings.Contains(note, table.parts[0]))
 				if warned {
 					uncovered++
 				} else if !slices.Equal(unseen, []string{"1/1"}) {
-					t.Fatalf("seed %d: a new table of %s goes to %q in\n%s", seed, table.Parts[0], unseen, parameters)
+					t.Fatalf("seed %d: a new table of %s goes to %q in\n%s", seed, table.parts[0], unseen, parameters)
 				}
 			}
 		}
@@ -93,8 +93,8 @@ func TestNamesInParameters(t *testing.T) {
 		"PDB.HR.EMP$1": "TABLE PDB.HR.EMP$1;", "hr.My Table": `TABLE "hr"."My Table";`,
 		"HR.A;\nSHELL rm": "", `HR.A"`: "", "HR.*": "",
 	} {
-		table := &Table{Name: name, Parts: strings.Split(name, "."), Records: 1, Hours: []HourLoad{{}}}
-		got, _, err := mustMake(t, Load{Tables: []*Table{table}}, Request{Processes: 1, Target: Extract}).Parameters()
+		table := &Table{Name: name, parts: strings.Split(name, "."), Volume: Volume{Records: 1}, hours: []HourLoad{{}}}
+		got, _, err := mustMake(t, Load{Tables: []*Table{table}}, Request{Count: 1, Target: Extract}).Parameters()
 		if (err != nil) != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%q: got %v and\n%s", name, err, got)
 		}
@@ -102,11 +102,12 @@ func TestNamesInParameters(t *testing.T) {
 }
 
 func TestTablesWithNoWeightAreMappedToo(t *testing.T) {
-	table := func(name string, records int64, coupling int) *Table {
-		return &Table{Name: name, Parts: strings.Split(name, "."), Records: records, Coupling: coupling, Hours: []HourLoad{{}}}
+	table := func(name string, records int64) *Table {
+		return &Table{Name: name, parts: strings.Split(name, "."), Volume: Volume{Records: records}, hours: []HourLoad{{}}}
 	}
-	load := Load{Tables: []*Table{table("S.A", 1, 1), table("S.QUIET", 0, 0), table("T.TIED", 0, 1), table("U.OTHER", 0, 0)}}
-	parameters, _, err := mustMake(t, load, Request{Processes: 2, Target: Replicat}).Parameters()
+	load := Load{Tables: []*Table{table("S.A", 1), table("T.TIED", 0), table("S.QUIET", 0), table("U.OTHER", 0)}}
+	load.Coupled = [][]*Table{load.Tables[:2]}
+	parameters, _, err := mustMake(t, load, Request{Count: 2, Target: Replicat}).Parameters()
 	for _, table := range load.Tables {
 		if got := takers(t, parameters, table.Name); err != nil || len(got) != 1 {
 			t.Errorf("%s goes to %q in\n%s", table.Name, got, parameters)

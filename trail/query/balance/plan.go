@@ -8,27 +8,30 @@ import (
 
 // Request is what is asked of a plan.
 type Request struct {
-	// Processes is how many to use. With Limit, the most bytes in any hour, it is found.
-	Processes int
-	Limit     int64
-	By        Measure
+	// Count is how many processes to use. With Limit, the most bytes in any hour, it is found.
+	Count int
+	Limit int64
+
+	ByRecords, Schemas, Uncoupled, NoRange bool
 	// Only, if set, picks the tables to plan for.
 	Only func(table string) bool
-	// Together lists sets of tables that must share a process.
-	Together                    [][]*Table
-	Schemas, Uncoupled, NoRange bool
 	// Target is the kind of process, where that is known. It limits their number, and the use of ranges.
 	Target Target
 	// Anyway accepts what a [RiskError] would refuse.
 	Anyway bool
-	// Today is the number of groups that exist. Of the plans near the best, the one that moves the least from them is taken.
-	Today int
 
-	// severalTrails says that the load is of more than one.
-	severalTrails bool
+	// together lists sets of tables that must share a process.
+	together [][]*Table
+	// groups is how many exist. Of the plans near the best, the one that moves the least from them is taken.
+	groups int
 	// caps gives some tables fewer ranges than their keys allow.
-	caps map[*Table]RangeLimit
+	caps map[*Table]int
 }
+
+// Plans reports whether a plan is asked for, and not just a survey of today's layout.
+func (r Request) Plans() bool { return r.Count > 0 || r.Limit > 0 }
+
+func (r Request) mayUseRanges() bool { return !r.NoRange && !r.Schemas && r.Target != Extract }
 
 // Target is the kind of process that a plan is for.
 type Target string
@@ -40,13 +43,12 @@ const (
 	Extract     Target = "EXTRACT"
 )
 
-// MaxProcesses is the most processes that a plan can have.
+// MaxProcesses is the most that a plan can have.
 const MaxProcesses = 1000
 
-// MaxProcesses returns the most processes of this kind. GoldenGate allows a coordinated Replicat 500 threads.
-func (t Target) MaxProcesses() int {
+func (t Target) maxProcesses() int {
 	if t == Coordinated {
-		return 500
+		return 500 // GoldenGate's limit on threads
 	}
 	return MaxProcesses
 }
@@ -54,131 +56,172 @@ func (t Target) MaxProcesses() int {
 // Plan says which process takes which tables.
 type Plan struct {
 	Request
-	Load      Load
 	Processes []*Process
-	// Clusters is those with several tables, heaviest first.
+	// Clusters is heaviest first.
 	Clusters []*Cluster
-	// Unspread is the tables heavier than a fair share that are not spread.
-	Unspread []*Cluster
 	// Hours is the load of all tables, in order.
 	Hours []HourLoad
-	// Total, Heaviest and LowerBound are in bytes or records, as asked.
+	// Total, Heaviest and LowerBound are weights: of all, of one process, and the least that the heaviest could have.
 	Total, Heaviest, LowerBound int64
-	// FewestProcesses is the lower bound under a Limit.
-	FewestProcesses int
-	// Optimal says that no other placing of the same clusters and ranges is better.
-	Optimal bool
 
+	load Load
 	// idle is the sets of tables that must stay together, and have no weight.
 	idle [][]*Table
 }
 
 // Process is one Replicat, thread or Extract.
 type Process struct {
-	// Number counts from 0. Those below Request.Today are the groups that exist.
-	Number int
+	Volume
 	// Group is its name, where it has one.
-	Group                   string
-	Shares                  []Share
-	Bytes, Records, Changes int64
-	Peak                    HourLoad
+	Group string
+	// Shares is heaviest first.
+	Shares []Share
+	Peak   HourLoad
 
+	// number counts from 0. Those below Request.groups are the groups that exist.
+	number int
 	// followers is the tables with no weight that must stay with its own.
 	followers []Share
 }
 
-// Weight returns its load.
-func (p *Process) Weight(by Measure) int64 { return by.Of(p.Bytes, p.Records) }
-
-// sum works out the process's totals and busiest hour from its shares, and puts the heaviest of them first.
-func (p *Process) sum(by Measure) {
+// sum works out the process's totals and busiest hour from its shares.
+func (p *Process) sum() {
 	for _, share := range p.Shares {
-		p.Bytes += share.Part(share.Bytes)
-		p.Records += share.Part(share.Records)
-		p.Changes += share.Part(share.Changes)
+		p.Bytes += share.Of(share.Bytes)
+		p.Records += share.Of(share.Records)
+		p.Changes += share.Of(share.Changes)
+		p.Weight += share.Of(share.Weight)
 	}
 	p.Peak = Busiest(sumHours(p.Shares))
-	slices.SortStableFunc(p.Shares, func(a, b Share) int { return cmp.Compare(b.Weight(by), a.Weight(by)) })
+	slices.SortStableFunc(p.Shares, func(a, b Share) int { return cmp.Compare(b.Of(b.Weight), a.Of(a.Weight)) })
 }
 
-// Make finds a plan. The same input always gives the same one.
-func Make(load Load, request Request) (*Plan, error) {
-	p := newPlanner(load, request)
-	if len(p.clusters) == 0 {
+// Cluster is one table, or several that stay together. It is what a plan places.
+type Cluster struct {
+	Tables []*Table
+	Weight int64
+	// Ties counts the transactions that change more than one of them.
+	Ties int64
+
+	maxRanges int
+	// followers is its tables with no weight.
+	followers []*Table
+	hours     []HourLoad
+}
+
+// Names returns those of its tables.
+func (c *Cluster) Names() (names []string) {
+	for _, t := range c.Tables {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// makePlan always gives the same plan for the same input.
+func makePlan(load Load, request Request) (p *Plan, err error) {
+	p = &Plan{Request: request, load: load, Hours: sumHours(sharesOf(load.Tables, allRows))}
+	p.findClusters()
+	if len(p.Clusters) == 0 {
 		return nil, errors.New("there are no changes to balance")
 	}
 	var best *layout
-	if p.Limit > 0 {
-		var err error
-		if best, err = p.underLimit(); err != nil {
-			return nil, err
-		}
-	} else {
-		best = p.divide(min(p.Processes, p.Target.MaxProcesses()))
+	if p.Limit == 0 {
+		best = p.divide(min(p.Count, p.Target.maxProcesses()))
+	} else if best, err = p.underLimit(); err != nil {
+		return nil, err
 	}
-	allowed := len(best.weights)
-	if request.Today > 0 && request.Target != Coordinated {
+	p.LowerBound = p.lowerBound(len(best.weights))
+	if p.groups > 0 && p.Target != Coordinated {
 		best = p.leastMoves(best)
 	}
-	plan := p.plan(best, allowed)
-	plan.Load = load
-	return plan, nil
+	p.Processes = p.processesOf(best)
+	p.Heaviest = slices.Max(best.weights)
+	return p, nil
 }
 
-// plan turns a layout into processes, without those that have no work.
-func (p *planner) plan(l *layout, allowed int) *Plan {
-	fair := ceilDiv(p.total, int64(allowed))
-	plan := &Plan{Request: p.Request, Hours: p.hours, Total: p.total, LowerBound: fair, Optimal: l.optimal, idle: p.idle}
-	if p.Limit > 0 {
-		plan.FewestProcesses = p.fewestUnderLimit()
+func (p *Plan) findClusters() {
+	tables := slices.SortedFunc(slices.Values(p.load.Tables), heaviestFirst)
+	sets := slices.Clone(p.together)
+	if !p.Uncoupled {
+		sets = append(sets, p.load.Coupled...)
 	}
-	processes := make([]*Process, len(l.weights))
-	for i := range processes {
-		processes[i] = &Process{Number: i}
+	if p.Schemas {
+		sets = append(sets, groupBy(tables, (*Table).schema)...)
 	}
-	for i, c := range p.clusters {
-		ranges := len(l.homes[i])
-		for n, home := range l.homes[i] {
-			process := processes[home]
-			process.Shares = append(process.Shares, sharesOf(c.Tables, n+1, ranges)...)
-			process.followers = append(process.followers, sharesOf(c.followers, n+1, ranges)...)
+	tied := ties{}
+	for _, set := range sets {
+		tied.join(set...)
+	}
+	named := map[*Table]bool{}
+	for _, t := range slices.Concat(p.together...) {
+		named[t] = true
+	}
+	for _, set := range groupBy(tables, tied.find) {
+		if slices.ContainsFunc(set, (*Table).Weighed) {
+			p.addCluster(set, named)
+		} else {
+			p.idle = append(p.idle, set)
 		}
-		plan.LowerBound = max(plan.LowerBound, ceilDiv(c.Weight, int64(min(c.Limit.Ranges, allowed))))
-		if len(c.Tables) > 1 {
-			plan.Clusters = append(plan.Clusters, c)
-		} else if c.Weight > fair && ranges == 1 && c.Limit.Why != "" {
-			plan.Unspread = append(plan.Unspread, c)
+	}
+	slices.SortStableFunc(p.Clusters, func(a, b *Cluster) int { return cmp.Compare(b.Weight, a.Weight) })
+}
+
+// addCluster also settles how many ranges the tables may have. Those that are named in Request.together get none.
+//
+// Tables that transactions tie are spread only if the site spreads them all today: it has then chosen
+// columns that keep related rows in one range, and the plan keeps those columns. Likewise, what the
+// trail shows against a table's ranges allows no more than the site has, and takes none away.
+func (p *Plan) addCluster(set []*Table, named map[*Table]bool) {
+	c := &Cluster{maxRanges: MaxProcesses}
+	for _, t := range set {
+		if t.Weighed() {
+			c.Tables = append(c.Tables, t)
+			c.Weight += t.Weight
+		} else {
+			c.followers = append(c.followers, t)
+		}
+		if !p.Uncoupled {
+			c.Ties += t.ties
+		}
+		ranges := t.rangesToday()
+		if t.NoRanges == "" {
+			ranges = max(ranges, t.maxRanges)
+		}
+		c.maxRanges = min(c.maxRanges, ranges, cmp.Or(p.caps[t], MaxProcesses))
+	}
+	isHeld := len(set) > 1 && slices.ContainsFunc(set, func(t *Table) bool { return t.rangesToday() == 1 || named[t] })
+	if isHeld || !p.mayUseRanges() {
+		c.maxRanges = 1
+	}
+	c.hours = sumHours(sharesOf(c.Tables, allRows))
+	p.Clusters = append(p.Clusters, c)
+	p.Total += c.Weight
+}
+
+// lowerBound returns the least that the heaviest of n processes can have.
+func (p *Plan) lowerBound(n int) int64 {
+	bound := ceilDiv(p.Total, int64(n))
+	for _, c := range p.Clusters {
+		bound = max(bound, ceilDiv(c.Weight, int64(c.maxRanges)))
+	}
+	return bound
+}
+
+// processesOf leaves out those that have no work.
+func (p *Plan) processesOf(l *layout) (processes []*Process) {
+	for number := range l.weights {
+		processes = append(processes, &Process{number: number})
+	}
+	for i, c := range p.Clusters {
+		for n, home := range l.homes[i] {
+			portion := Portion{n + 1, len(l.homes[i])}
+			process := processes[home]
+			process.Shares = append(process.Shares, sharesOf(c.Tables, portion)...)
+			process.followers = append(process.followers, sharesOf(c.followers, portion)...)
 		}
 	}
 	for _, process := range processes {
-		if len(process.Shares) > 0 {
-			process.sum(p.By)
-			plan.Heaviest = max(plan.Heaviest, process.Weight(p.By))
-			plan.Processes = append(plan.Processes, process)
-		}
+		process.sum()
 	}
-	return plan
+	return only(processes, func(process *Process) bool { return process.Shares != nil })
 }
-
-// Untied returns the plan with nothing held together, to show what that costs.
-func (p *Plan) Untied() *Plan {
-	request := Request{Processes: max(p.Request.Processes, len(p.Processes)), By: p.By, Uncoupled: true, NoRange: p.NoRange, Target: p.Target}
-	free, _ := Make(p.Load, request) // with no limit, a load that has one plan has another
-	return free
-}
-
-// homes returns a function that finds tables in the plan by name.
-func (p *Plan) homes() homeFinder {
-	homes := map[string]home{}
-	for i, process := range p.Processes {
-		for _, share := range process.Shares {
-			homes[share.Name] = home(i + 1)
-			if share.Spread() {
-				homes[share.Name] = several
-			}
-		}
-	}
-	return func(t *Table) (home, error) { return homes[t.Name], nil }
-}
-
-func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

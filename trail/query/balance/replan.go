@@ -1,6 +1,7 @@
 package balance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,10 +13,8 @@ import (
 // Proposal is a plan for a site, with what it takes to get there.
 type Proposal struct {
 	*Plan
-	Site *Site
-	// Moves is heaviest first, and Moved the sum of their weights.
+	Site  *Site
 	Moves []Move
-	Moved int64
 	// Kept and Retired name the groups that the plan keeps, and can do without.
 	Kept, Retired []string
 	Added         []NewGroup
@@ -23,9 +22,11 @@ type Proposal struct {
 	tables    []*Table
 	wildcards []*wildcard
 	blocks    []*block
-	// loneWildcards is the wildcards that no group with a load can hold.
-	loneWildcards []*wildcard
-	notes         []string
+	// lone is a wildcard that no group with a load can hold.
+	lone *wildcard
+	// taken is the names that a new group cannot have.
+	taken map[string]bool
+	notes []string
 }
 
 // NewGroup is a group to add. Its file starts as a copy of its parent's.
@@ -44,47 +45,43 @@ func (e RiskError) Error() string { return string(e) }
 // Each parameter of today's files is dealt with in one of three ways. Statements, exclusions, switches and
 // DDL are written again, into the blocks. Settings stay in their files, so a table may move only
 // between files with the same ones, harmless ones apart. Where neither is sure to be right, there is no plan.
-func (s *Site) replan(ctx context.Context, load Load, request Request) (*Proposal, error) {
+func replan(ctx context.Context, q Question, load Load, today *Survey) (p *Proposal, err error) {
+	s, request := q.Site, q.Request
+	p = &Proposal{Site: s, tables: load.Tables}
 	if err := s.checkFiles(); err != nil {
 		return nil, err
 	}
-	tables := load.Tables
-	today, err := s.survey(ctx, load, request)
-	if err != nil {
+	if err := s.checkTables(p.tables, today); err != nil {
 		return nil, err
 	}
-	if err := s.checkTables(tables, today); err != nil {
+	load.Tables = only(p.tables, (*Table).isPlanned)
+	for _, t := range load.Tables {
+		t.NoRanges = cmp.Or(t.NoRanges, t.whyNoRanges())
+	}
+	request.groups = len(s.Files)
+	request.together = slices.Concat(request.together, sharingATarget(load.Tables))
+	request.Target = cmp.Or(request.Target, Target(s.Kind))
+	if p.wildcards, err = s.findWildcards(ctx, p.tables); err != nil {
 		return nil, err
 	}
-	load.Tables = nil
-	for _, t := range tables {
-		if t.isPlanned() {
-			if t.NoRanges == "" {
-				t.NoRanges = t.whyNoRanges()
-			}
-			load.Tables = append(load.Tables, t)
-		}
-	}
-	request.Today = len(s.Files)
-	request.Together = slices.Concat(request.Together, sharingATarget(tables))
-	if request.Target == "" {
-		request.Target = Target(s.Kind)
-	}
-	wildcards, err := s.findWildcards(ctx, tables)
-	if err != nil {
-		return nil, err
-	}
-	p := &Proposal{Site: s, tables: tables, wildcards: wildcards}
 	if err := p.arrange(ctx, load, request); err != nil {
 		return nil, err
 	}
-	if request.Processes > 0 && p.size() > request.Processes {
+	if p.Count > 0 && p.size() > p.Count {
 		if p, err = p.makeRoom(ctx); err != nil {
 			return nil, err
 		}
 	}
 	p.listMoves()
-	return p, p.checkPlan(today)
+	return p, p.checkPlan(today, len(q.Selections))
+}
+
+// size counts the processes that the plan takes: its groups, or its threads and the groups beside them.
+func (p *Proposal) size() int {
+	if p.Target == Coordinated {
+		return len(p.Processes) + len(p.blocks) - 1
+	}
+	return len(p.blocks)
 }
 
 // checkFiles refuses the files whose parameters cannot be divided among groups.
@@ -106,11 +103,8 @@ func (s *Site) checkFiles() error {
 
 // checkTables refuses what is wrong today, and what one file could not say.
 func (s *Site) checkTables(tables []*Table, today *Survey) error {
-	if len(today.Faults) > 0 {
-		return fmt.Errorf("%s; fix that first, or name just the files that share the load", today.Faults[0])
-	}
-	if today.duplicate != "" {
-		return fmt.Errorf("%s; leave it one statement", today.duplicate)
+	if wrong := slices.Concat(today.Faults, today.duplicates); len(wrong) > 0 {
+		return fmt.Errorf("%s; fix that first, or name just the files that share the load", wrong[0])
 	}
 	byName := make(map[string]*Table, len(tables))
 	for _, t := range tables {
@@ -122,7 +116,7 @@ func (s *Site) checkTables(tables []*Table, today *Survey) error {
 		if len(t.mappings) < 2 {
 			continue
 		}
-		for _, same := range t.byTarget(t.statements(), func(m mapping) bool { return !m.OnlyEvents }) {
+		for _, same := range t.byTarget(only(t.statements(), func(m mapping) bool { return !m.OnlyEvents })) {
 			if a, b := same[0], same[len(same)-1]; a.group != b.group {
 				return fmt.Errorf("%s and %s map %s to %s through different clauses or switches, which one group cannot take over: "+
 					"make them alike, or plan without one of these files", s.describe(a), s.describe(b), t.Name, t.targetKey(a))
@@ -141,7 +135,7 @@ func sharingATarget(tables []*Table) (pairs [][]*Table) {
 	firsts := make(map[target]*Table, len(tables))
 	for _, t := range tables {
 		for _, m := range t.mappings {
-			if !m.appliesRows() || m.Target == nil || t.written.IsPattern() {
+			if !m.appliesRows() || m.Target == nil {
 				continue
 			}
 			key := target{t.targetKey(m), m.group}
@@ -156,7 +150,7 @@ func sharingATarget(tables []*Table) (pairs [][]*Table) {
 }
 
 // checkPlan looks at the finished plan.
-func (p *Proposal) checkPlan(today *Survey) error {
+func (p *Proposal) checkPlan(today *Survey, trails int) error {
 	var risks []string
 	for _, b := range p.blocks {
 		if err := p.checkTruncates(b); err != nil {
@@ -170,7 +164,7 @@ func (p *Proposal) checkPlan(today *Survey) error {
 					from.Group, b.name, from.Paths[0], to.Paths[0])
 			}
 			readsTrail := p.Site.Kind == ogg.Replicat || p.Site.Source() == params.FromTrail
-			if p.severalTrails && readsTrail {
+			if trails > 1 && readsTrail {
 				risks = append(risks, fmt.Sprintf("the plan moves tables from %s to %s, which may read different trails, as several were weighed", from.Group, b.name))
 			}
 			if differences := params.Differences(from, to); differences != nil {
@@ -182,7 +176,7 @@ func (p *Proposal) checkPlan(today *Survey) error {
 			p.notes = append(p.notes, b.name+" gets no THREAD or THREADRANGE, so it runs as one thread")
 		}
 	}
-	if max(p.Request.Processes, p.size()) >= len(p.Site.Files) && p.Heaviest > today.heaviest {
+	if max(p.Count, p.size()) >= len(p.Site.Files) && p.Heaviest > today.heaviest {
 		percent := func(weight int64) float64 { return 100 * float64(weight) / float64(p.Total) }
 		risks = append(risks, fmt.Sprintf("the best plan is less even than today's layout: its heaviest group has %.1f%% of the load, and today's has %.1f%%",
 			percent(p.Heaviest), percent(today.heaviest)))
@@ -203,7 +197,7 @@ func (p *Proposal) checkPlan(today *Survey) error {
 // writesDDL reports whether the blocks must say which DDL they take.
 func (p *Proposal) writesDDL() bool {
 	given := slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.DDL.Given() })
-	return given || p.Load.HasDDL && p.Site.Kind == ogg.Replicat
+	return given || p.load.HasDDL && p.Site.Kind == ogg.Replicat
 }
 
 // checkTruncates refuses to add a DDL parameter to statements under GETTRUNCATES, as GoldenGate forbids the two together.

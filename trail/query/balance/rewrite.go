@@ -45,7 +45,7 @@ func (w *rewriter) nameOf(t *Table) tablename.Name {
 	if t.written != nil {
 		return t.written
 	}
-	return w.name(t.Parts)
+	return w.name(t.parts...)
 }
 
 var excludeKeyword = map[ogg.Kind]string{ogg.Replicat: "MAPEXCLUDE", ogg.Extract: "TABLEEXCLUDE"}
@@ -72,14 +72,14 @@ func (w *rewriter) block(b *block) {
 // contents returns a block's statements, and the names that it must exclude.
 func (w *rewriter) contents(b *block) (statements []mapping, excluded []string) {
 	threads := map[mapping]int{}
-	for _, wild := range b.wildcards.All {
-		for _, m := range wild.statements.All {
-			threads[m] = b.threads[wild]
-			statements = append(statements, w.rewrite(m, nil, slot{thread: threads[m]}))
+	for _, held := range b.wildcards.All {
+		for _, m := range held.statements {
+			threads[m] = held.thread
+			statements = append(statements, w.rewrite(m, nil, slot{allRows, held.thread}))
 		}
-	}
-	for _, e := range b.exclusions.All {
-		excluded = append(excluded, e.name.String())
+		for _, e := range held.exclusions {
+			excluded = append(excluded, e.name.String())
+		}
 	}
 	for t := range b.covered {
 		if !b.has(t) {
@@ -132,7 +132,7 @@ func (w *rewriter) rewrite(m mapping, t *Table, at slot) mapping {
 	}
 	columns, divides := m.RangeColumns()
 	if !divides {
-		columns = w.keys(at.Share)
+		columns = w.keys(Share{t, at.Portion})
 	}
 	switch {
 	case s.Keyword != "MAP":
@@ -159,10 +159,7 @@ func (w *rewriter) ddl(b *block) {
 		if len(w.blocks) == 1 {
 			shared = slices.Concat(shared, f.DDL.Unmapped)
 		}
-		taker := w.blockOf(group)
-		if taker == nil {
-			taker = w.blocks[0]
-		}
+		taker := cmp.Or(w.blockOf(group), w.blocks[0])
 		for _, option := range shared {
 			if !given[strings.ToUpper(option)] && taker == b {
 				options = append(options, option)
@@ -188,7 +185,7 @@ func (w *rewriter) ddl(b *block) {
 func (w *rewriter) ddlExclusions(b *block) []string {
 	names := slices.Clone(w.withoutDDL)
 	for t, at := range b.tables {
-		if at.Range <= 1 || at.thread > 0 {
+		if at.Range == 1 || at.thread > 0 {
 			continue
 		}
 		names = append(names, w.nameOf(t).String())
@@ -220,7 +217,7 @@ func (p *Proposal) neverApplied() (names []string) {
 	applied := map[object]bool{}
 	for _, t := range p.tables {
 		for _, m := range t.mappings {
-			source := objectOf(t.Parts)
+			source := objectOf(t.parts)
 			target := objectOf(tablename.Split(t.targetKey(m)))
 			if m.appliesRows() && !excluded[groupObject{m.group, source}] && !excluded[groupObject{m.group, target}] {
 				applied[source] = true

@@ -12,18 +12,22 @@ import (
 )
 
 // Each table is tried against each wildcard of its schema, and its statements against each other.
-// These limits keep the time in step with the size of the files.
+// So are the wildcards of a block. These limits bound the time that takes.
 const (
 	maxWildcardsInSchema  = 1000
+	maxWildcards          = 20_000
 	maxStatementsForTable = 2 * MaxProcesses
 	maxMatches            = 2_000_000
 )
 
 // Site is the groups that share one load: Replicats, Extracts or pumps.
 type Site struct {
-	Files   []*params.File
-	Kind    ogg.Kind
-	LeftOut []params.LeftOut
+	Files []*params.File
+	Kind  ogg.Kind
+	// Paths lists every file that was read.
+	Paths []string
+
+	leftOut []*params.File
 }
 
 // ReadSite reads parameter files. Of both kinds it takes the Replicats, unless the
@@ -40,30 +44,24 @@ func ReadSite(ctx context.Context, target Target, paths ...string) (*Site, error
 	if target != "" && files[0].Kind != kind {
 		return nil, fmt.Errorf("%s is a file for %s, and the plan is for %s", files[0].Paths[0], files[0].Kind, kind)
 	}
-	s := &Site{Files: files, Kind: files[0].Kind, LeftOut: leftOut}
-	s = s.without(whyPump)
+	s := &Site{Files: files, Kind: files[0].Kind, leftOut: leftOut}
+	for _, f := range slices.Concat(files, leftOut) {
+		s.Paths = append(s.Paths, f.Paths...)
+	}
+	// It is safe to take a primary Extract for a pump here, as a group that is left out stays as it is.
+	s = s.without("seems to be for a pump", func(group int) bool {
+		f := files[group]
+		return f.Source() == params.FromTrail || f.Source() == params.FromEither && f.Has("RMTTRAIL")
+	})
 	return s, s.checkWildcards()
 }
 
-// whyPump says why an Extract is left out beside others, or returns "". It is safe to
-// take a primary Extract for a pump here, as a group that is left out stays as it is.
-func whyPump(f *params.File) string {
-	switch source := f.Source(); {
-	case f.Kind != ogg.Extract:
-	case source == params.FromTrail:
-		return "for a pump"
-	case source == params.FromEither && f.Has("RMTTRAIL"):
-		return "has RMTTRAIL, so it may be for a pump"
-	}
-	return ""
-}
-
-// without returns the site without the groups for which there is a reason, unless that would leave none.
-func (s *Site) without(reason func(*params.File) string) *Site {
-	rest := &Site{Kind: s.Kind, LeftOut: slices.Clone(s.LeftOut)}
-	for _, f := range s.Files {
-		if why := reason(f); why != "" {
-			rest.LeftOut = append(rest.LeftOut, params.LeftOut{Path: f.Paths[0], Why: why, Group: f.Group})
+// without returns the site without some groups, unless that would leave none.
+func (s *Site) without(why string, goes func(group int) bool) *Site {
+	rest := &Site{Kind: s.Kind, Paths: s.Paths, leftOut: slices.Clone(s.leftOut)}
+	for group, f := range s.Files {
+		if goes(group) {
+			rest.leftOut = append(rest.leftOut, &params.File{Paths: f.Paths, Group: f.Group, LeftOut: why})
 		} else {
 			rest.Files = append(rest.Files, f)
 		}
@@ -77,28 +75,29 @@ func (s *Site) without(reason func(*params.File) string) *Site {
 // withoutStrangers leaves out the groups that map no table of the trail. A file does not say
 // which trail its group reads, and tables that moved between the readers of two would get no more rows.
 func (s *Site) withoutStrangers(seen []*Table) *Site {
-	// Groups that share a table by ranges read one trail. The number after the last group's stands for this trail.
-	var sameTrail sets
-	thisTrail := len(s.Files)
-	firsts := map[string]int{}
+	readsTrail := map[int]bool{}
+	for _, t := range seen {
+		for _, h := range t.today {
+			readsTrail[h.group] = true
+		}
+	}
+	// Groups that share a table by ranges read one trail.
+	var ranged []mapping
 	for group, f := range s.Files {
 		for _, statement := range f.Statements {
 			if statement.Range.Of > 1 {
-				joinFirst(&sameTrail, firsts, statement.Source.Key(), group)
+				ranged = append(ranged, mapping{statement, group})
 			}
 		}
 	}
-	for _, t := range seen {
-		for _, h := range t.Today {
-			sameTrail.join(h.Group, thisTrail)
+	for _, set := range groupBy(ranged, func(m mapping) string { return m.Source.Key() }) {
+		if slices.ContainsFunc(set, func(m mapping) bool { return readsTrail[m.group] }) {
+			for _, m := range set {
+				readsTrail[m.group] = true
+			}
 		}
 	}
-	return s.without(func(f *params.File) string {
-		if sameTrail.find(slices.Index(s.Files, f)) == sameTrail.find(thisTrail) {
-			return ""
-		}
-		return "maps no table of this trail, so it may be for another"
-	})
+	return s.without("maps no table of this trail, so it may be for another", func(group int) bool { return !readsTrail[group] })
 }
 
 // Source says what the site's Extracts read, if all their files tell the same.
@@ -110,32 +109,19 @@ func (s *Site) Source() params.Source {
 	return source
 }
 
-// Paths returns every file that was read.
-func (s *Site) Paths() (paths []string) {
-	for _, f := range s.Files {
-		paths = append(paths, f.Paths...)
-	}
-	for _, f := range s.LeftOut {
-		paths = append(paths, f.Path)
-	}
-	return paths
-}
-
 func (s *Site) checkWildcards() error {
-	counts := map[string]int{} // by schema, with "" for those that may be in any
+	wildcards := only(s.names(), (*Table).isWildcard)
+	bySchema := map[string]int{} // with "" for those that may be in any
 	most := 0
-	for _, n := range s.names() {
-		if !n.name.IsPattern() {
-			continue
-		}
-		schema := params.Schema(n.name)
-		counts[schema]++
+	for _, t := range wildcards {
+		schema := params.Schema(t.written)
+		bySchema[schema]++
 		if schema != "" {
-			most = max(most, counts[schema])
+			most = max(most, bySchema[schema])
 		}
-		if most+counts[""] > maxWildcardsInSchema {
-			return n.Errorf("the statements and exclusions pass the limit of %d wildcards for one schema", maxWildcardsInSchema)
-		}
+	}
+	if most+bySchema[""] > maxWildcardsInSchema || len(wildcards) > maxWildcards {
+		return fmt.Errorf("the parameter files pass the limit of %d wildcards for one schema, or %d in all", maxWildcardsInSchema, maxWildcards)
 	}
 	return nil
 }
@@ -144,7 +130,7 @@ func (s *Site) checkWildcards() error {
 func (s *Site) lookUp(t *Table) error {
 	t.mappings = nil
 	for group, f := range s.Files {
-		statements, err := f.StatementsFor(t.Parts)
+		statements, err := f.StatementsFor(t.parts)
 		if err != nil {
 			return err
 		}
@@ -155,100 +141,67 @@ func (s *Site) lookUp(t *Table) error {
 		}
 	}
 	if len(t.mappings) > maxStatementsForTable {
-		return t.mappings[maxStatementsForTable].Errorf("%s passes the limit of %d statements for one table", t.Name, maxStatementsForTable)
+		return t.mappings[0].Errorf("%s passes the limit of %d statements for one table", t.Name, maxStatementsForTable)
 	}
-	t.Today = holdersOf(t.mappings)
+	t.today = holdersOf(t.mappings)
 	return nil
 }
 
-// homes says where each table's changes go today. Tables that go to the same groups have the same home.
-func (s *Site) homes() homeFinder {
-	homes := map[string]home{"": nowhere}
-	return func(t *Table) (home, error) {
-		if err := s.lookUp(t); err != nil {
-			return nowhere, err
+// homeOf says where a table's changes go today.
+func (s *Site) homeOf(t *Table) (groups home, err error) {
+	err = s.lookUp(t)
+	for _, h := range t.today {
+		if h.Spread() && h.group != t.mappings[0].group {
+			return several, err
 		}
-		groups := ""
-		for _, h := range t.Today {
-			if h.Ranges > 1 && h.Group != t.mappings[0].group {
-				return several, nil
-			}
-			groups += s.Files[h.Group].Group + " "
-		}
-		if _, known := homes[groups]; !known {
-			homes[groups] = home(len(homes))
-		}
-		return homes[groups], nil
+		groups += home(s.Files[h.group].Group + " ")
 	}
+	return groups, err
 }
 
-// withNamed returns the trail's tables, then those that only the files name, all looked up.
-func (s *Site) withNamed(ctx context.Context, seen []*Table) ([]*Table, error) {
+// withNamed returns the trail's tables, then those that only the files name.
+func (s *Site) withNamed(seen []*Table) []*Table {
 	all := slices.Clone(seen)
 	listed := map[string][]*Table{} // by name in upper case
 	for _, t := range seen {
 		listed[t.upperName()] = append(listed[t.upperName()], t)
 	}
-	for _, n := range s.names() {
-		parts := n.name.Folded()
-		t := &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true, Sequence: n.isSequence, written: n.name}
+	for _, t := range s.names() {
+		t.parts = t.written.Folded()
+		t.Name = strings.Join(t.parts, ".")
 		isSame := func(other *Table) bool {
-			return slices.Equal(other.Parts, parts) || !other.Unseen && n.name.MatchParts(other.Parts)
+			return slices.Equal(other.parts, t.parts) || !other.unseen && t.written.MatchParts(other.parts)
 		}
 		if key := t.upperName(); !slices.ContainsFunc(listed[key], isSame) {
 			listed[key] = append(listed[key], t)
 			all = append(all, t)
 		}
 	}
-	return all, s.lookUpAll(ctx, all)
+	return all
 }
 
-func (s *Site) lookUpAll(ctx context.Context, tables []*Table) error {
-	matches := 0
-	for _, t := range tables {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := s.lookUp(t); err != nil {
-			return err
-		}
-		matches += len(t.mappings)
-		if matches > maxMatches {
-			return t.mappings[0].Errorf("the statements pass the limit of %d matches with tables", maxMatches)
-		}
-	}
-	return nil
-}
-
-// writtenName is a name or a pattern in a file.
-type writtenName struct {
-	params.Place
-	name       tablename.Name
-	isSequence bool
-}
-
-// names lists those of statements first, as they tell a sequence from a table.
-func (s *Site) names() (names []writtenName) {
+// names gives a table for each name or pattern in the files. Those of statements come first, as they tell a sequence from a table.
+func (s *Site) names() (tables []*Table) {
 	for _, f := range s.Files {
 		for _, statement := range f.Statements {
-			names = append(names, writtenName{statement.Place, statement.Source, statement.Keyword == "SEQUENCE"})
+			tables = append(tables, &Table{written: statement.Source, unseen: true, isSequence: statement.Keyword == "SEQUENCE"})
 		}
 	}
 	for _, f := range s.Files {
-		// A name that has no catalog where the statements do, or the reverse, is judged on the tables that it meets.
-		parts := len(f.Statements[0].Source)
-		for _, e := range f.Exclusions {
-			if len(e.Tables) == parts {
-				names = append(names, writtenName{Place: e.Place, name: e.Tables})
+		add := func(name tablename.Name) {
+			// A name that has no catalog where the statements do, or the reverse, is judged on the tables that it meets.
+			if len(name) == len(f.Statements[0].Source) {
+				tables = append(tables, &Table{written: name, unseen: true})
 			}
+		}
+		for _, e := range f.Exclusions {
+			add(e.Tables)
 		}
 		for _, name := range f.DDL.Excluded {
-			if len(name) == parts {
-				names = append(names, writtenName{Place: f.DDL.Place, name: name})
-			}
+			add(name)
 		}
 	}
-	return names
+	return tables
 }
 
 func (s *Site) describe(m mapping) string {

@@ -68,7 +68,7 @@ func TestSurveyWeighsGroupsAndCountsSplits(t *testing.T) {
 		t.Fatal(err)
 	}
 	v := result.Survey
-	if got := fmt.Sprint(v.Groups[0].Bytes, v.Groups[1].Bytes, v.Unmapped.Bytes, result.Splits, v.Faults, v.Doubts); got != "138 69 69 2 [] []" {
+	if got := fmt.Sprint(v.Groups[0].Bytes, v.Groups[1].Bytes, v.Groups[2].Bytes, result.Splits, v.Faults, v.Doubts); got != "138 69 69 2 [] []" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -77,7 +77,7 @@ func TestSurveyFindsRowsAppliedTwiceOrNever(t *testing.T) {
 	const a = "MAP s.a, TARGET t.a"
 	for texts, want := range map[string]string{
 		a + ";|MAP S.*, TARGET T.*;":                                             "fault: RA.*ra.prm:1.*RB.*S.A to T.A.*twice",
-		"USERIDALIAS x\n" + a + ";|USERIDALIAS y\n" + a + ";":                    "fault: .*twice, unless their logins",
+		"USERIDALIAS x\n" + a + ";|USERIDALIAS y\n" + a + ";":                    "fault: .*twice, unless the two work on different databases",
 		a + ";|" + a + ", WHERE (V = 'x');":                                      "fault: .*twice",
 		a + ", where (v='x');|" + a + ", WHERE (V = 'x');":                       "fault: .*twice",
 		a + ", WHERE (V = 'X');|" + a + ", WHERE (V = 'x');":                     "doubt: .*cannot tell",
@@ -123,8 +123,8 @@ func TestAnExtractIsNotSaidToDoubleItsPump(t *testing.T) {
 		"RMTTRAIL aa" + table + "|RMTTRAIL bb" + table: "cannot tell whether one is the other's pump",
 		log + table + "|" + log + table:                "applied twice",
 		"PASSTHRU" + table + "|PASSTHRU" + table:       "applied twice",
-		"EXTTRAIL aa" + table + "|PASSTHRU" + table:    "rb.prm (for a pump)",
-		"EXTTRAIL aa" + table + "|RMTTRAIL bb" + table: "rb.prm (has RMTTRAIL, so it may be for a pump)",
+		"EXTTRAIL aa" + table + "|PASSTHRU" + table:    "rb.prm (seems to be for a pump)",
+		"EXTTRAIL aa" + table + "|RMTTRAIL bb" + table: "rb.prm (seems to be for a pump)",
 	} {
 		result, err := ask(t, groups(t, texts), trailOf(t, "A"), Request{})
 		got := fmt.Sprint(err)
@@ -182,6 +182,8 @@ func TestPlans(t *testing.T) {
 		{ranged("s.a", 1, 2, ", V") + ranged("s.b", 1, 2, ", V") + "|" + ranged("s.a", 2, 2, ", V") + ranged("s.b", 2, 2, ", V"), strings.Repeat("AB ", 9), 3,
 			"=RA " + ranged("s.a", 1, 3, ", V") + " " + ranged("s.b", 1, 3, ", V") + " =RB " + ranged("s.a", 2, 3, ", V") + " " + ranged("s.b", 2, 3, ", V") +
 				" =RA2 " + ranged("s.a", 3, 3, ", V") + " " + ranged("s.b", 3, 3, ", V")},
+		// An exclusion that lacks the catalog is not lost.
+		{"MAPEXCLUDE q.old\nMAP p.q.*, TARGET t.*;" + a, "A", 1, "=RA MAPEXCLUDE q.old MAP p.q.*, TARGET t.*; " + a},
 		// A group that maps nothing of this trail may read another, so it gives and gets nothing.
 		{a + b + "|MAP q.x, TARGET t.x;", "A B", 2, "=RA " + a + " =RA2 " + b},
 
@@ -199,7 +201,7 @@ func TestPlans(t *testing.T) {
 		{"DDL SOMEHOW INCLUDE MAPPED\n" + a + b, "A B", 2, "ra.prm:1: cannot tell"},
 		{"EXTTRAIL aa\nTABLE s.a;\nEXTTRAIL bb\nTABLE s.b;", "A B", 2, "writes 2 trails"},
 	} {
-		result, err := ask(t, groups(t, test.texts), trailOf(t, test.trail), Request{Processes: test.n})
+		result, err := ask(t, groups(t, test.texts), trailOf(t, test.trail), Request{Count: test.n})
 		if err != nil {
 			if !strings.Contains(err.Error(), test.want) {
 				t.Errorf("%q: %v", test.texts, err)
@@ -230,7 +232,7 @@ func TestLargeSitesArePlannedOrRefusedByALimit(t *testing.T) {
 	} {
 		s, err := readSite(t, "", []string{"ra"}, []string{text})
 		if err == nil {
-			_, err = ask(t, s, trailOf(t, "A B"), Request{Processes: 2})
+			_, err = ask(t, s, trailOf(t, "A B"), Request{Count: 2})
 		}
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%.60q: got %v, want %s", text, err, want)
@@ -244,7 +246,7 @@ func TestPlanningForASiteCanBeInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, readErr := ReadSite(ctx, "", s.Files[0].Paths[0])
-	_, planErr := s.replan(ctx, sample.Load, Request{Processes: 2})
+	_, planErr := s.survey(ctx, sample.Load, nil)
 	if !errors.Is(readErr, context.Canceled) || !errors.Is(planErr, context.Canceled) {
 		t.Errorf("got %v and %v", readErr, planErr)
 	}

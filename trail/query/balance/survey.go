@@ -1,7 +1,6 @@
 package balance
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,60 +12,79 @@ import (
 
 // Survey is today's layout under a load.
 type Survey struct {
-	By Measure
-	// Groups has a process for each file. Unmapped has the tables that none of them takes.
-	Groups   []*Process
-	Unmapped *Process
+	// Groups has a process for each file, and then one with no name if there are tables that none of them takes.
+	Groups []*Process
 	// Faults says which rows are applied twice or never, and Doubts where that cannot be told.
 	Faults, Doubts []string
 
-	// heaviest is the load of the heaviest group.
+	// heaviest is the weight of the heaviest group.
 	heaviest int64
-	// duplicate is the first of the doubts that leave no plan.
-	duplicate string
+	// duplicates is those of the doubts that leave no plan.
+	duplicates []string
 }
 
-// survey weighs today's layout. A table counts in full for each group that maps it, whatever its WHERE or FILTER.
-func (s *Site) survey(ctx context.Context, load Load, request Request) (*Survey, error) {
-	v := &Survey{By: request.By, Unmapped: &Process{}}
-	for i, f := range s.Files {
-		v.Groups = append(v.Groups, &Process{Number: i, Group: f.Group})
+// survey looks the tables up, and weighs today's layout. A table counts in full for each group that maps it, whatever its WHERE or FILTER.
+func (s *Site) survey(ctx context.Context, load Load, together [][]*Table) (*Survey, error) {
+	v := &Survey{}
+	for _, f := range s.Files {
+		v.Groups = append(v.Groups, &Process{Group: f.Group})
 	}
+	matches := 0
 	for _, t := range load.Tables {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		if err := s.lookUp(t); err != nil {
+			return nil, err
+		}
+		matches += len(t.mappings)
+		if matches > maxMatches {
+			return nil, t.mappings[0].Errorf("the statements pass the limit of %d matches with tables", maxMatches)
+		}
 		if err := s.checkRows(t, v); err != nil {
 			return nil, err
 		}
-		if !t.Weighed() {
-			continue
-		}
-		hasRanges := slices.ContainsFunc(t.Today, func(h Holder) bool { return h.Ranges > 1 })
-		isUnfit := t.NoRanges != "" && t.NoRanges != reasons[hotKey] // that only makes ranges uneven
-		if hasRanges && isUnfit {
-			v.Doubts = append(v.Doubts, fmt.Sprintf("%s is split by ranges, though %s", t.Name, t.NoRanges))
-		}
-		for _, h := range t.Today {
-			v.Groups[h.Group].Shares = append(v.Groups[h.Group].Shares, Share{t, h.Range, h.Ranges})
-		}
-		if !t.isMapped() {
-			v.Unmapped.Shares = append(v.Unmapped.Shares, Share{t, 1, 1})
-		}
 	}
-	for _, group := range v.Groups {
-		group.sum(v.By)
-		v.heaviest = max(v.heaviest, group.Weight(v.By))
-	}
-	v.Unmapped.sum(v.By)
+	v.weigh(only(load.Tables, (*Table).Weighed))
 	for _, f := range s.Files {
 		sharesDDL := load.HasDDL && len(s.Files) > 1 && s.Kind == ogg.Replicat
 		if sharesDDL && f.DDL.Unmapped != nil {
-			v.Doubts = append(v.Doubts, fmt.Sprintf("the trail has DDL, and %s also applies that of the other groups' tables: give it DDL INCLUDE MAPPED", f.Group))
+			v.doubt("the trail has DDL, and %s also applies that of the other groups' tables: give it DDL INCLUDE MAPPED", f.Group)
 		}
 	}
-	v.checkTogether(request.Together)
+	for _, set := range together {
+		set = only(set, (*Table).isMapped)
+		apart := func(t *Table) bool { return !slices.Equal(t.today, set[0].today) || t.isSpreadToday() }
+		if i := slices.IndexFunc(set, apart); i >= 0 && len(set) > 1 {
+			v.doubt("%s and %s should stay together, and are not in one group", set[0].Name, set[max(i, 1)].Name)
+		}
+	}
 	return v, nil
+}
+
+func (v *Survey) doubt(format string, args ...any) {
+	v.Doubts = append(v.Doubts, fmt.Sprintf(format, args...))
+}
+
+func (v *Survey) weigh(tables []*Table) {
+	for _, t := range tables {
+		isUnfit := t.NoRanges != "" && t.NoRanges != reasons[hotKey] // that only makes ranges uneven
+		if t.isSpreadToday() && isUnfit {
+			v.doubt("%s is split by ranges, though %s", t.Name, t.NoRanges)
+		}
+		for _, h := range t.today {
+			v.Groups[h.group].Shares = append(v.Groups[h.group].Shares, Share{t, h.Portion})
+		}
+	}
+	for _, group := range v.Groups {
+		group.sum()
+		v.heaviest = max(v.heaviest, group.Weight)
+	}
+	if unmapped := only(tables, func(t *Table) bool { return !t.isMapped() }); len(unmapped) > 0 {
+		nobody := &Process{Shares: sharesOf(unmapped, allRows)}
+		nobody.sum()
+		v.Groups = append(v.Groups, nobody)
+	}
 }
 
 // checkRows looks at the statements that write one table's rows to each of its targets.
@@ -74,7 +92,7 @@ func (s *Site) checkRows(t *Table, v *Survey) error {
 	if len(t.mappings) == 1 && t.mappings[0].Range.Of <= 1 {
 		return nil
 	}
-	for _, same := range t.byTarget(t.mappings, mapping.appliesRows) {
+	for _, same := range t.byTarget(only(t.mappings, mapping.appliesRows)) {
 		fault, doubt, err := s.overlap(t, same)
 		if err != nil {
 			return err
@@ -89,7 +107,7 @@ func (s *Site) checkRows(t *Table, v *Survey) error {
 		}
 		if duplicate := duplicateIn(t, same); duplicate != "" {
 			v.Doubts = append(v.Doubts, duplicate)
-			v.duplicate = cmp.Or(v.duplicate, duplicate)
+			v.duplicates = append(v.duplicates, duplicate)
 		}
 	}
 	return nil
@@ -110,20 +128,14 @@ func (s *Site) overlap(t *Table, same []mapping) (fault, doubt string, err error
 				return "", "", fmt.Errorf("%s: cannot tell whether one is the other's pump; name just the files that share the load", both)
 			case x != "" && y != "" && x != y:
 				doubt = both + ": cannot tell whether their conditions let the same rows through"
-			case a.Range.Of > 1 && b.Range.Of > 1 && !cutAlike(t, a.Range, b.Range):
+			case a.Range.Of > 1 && b.Range.Of > 1 && !t.cutsAlike(a, b):
 				return both + ", in ranges that differ in number or columns, so that rows are applied twice or never", "", nil
-			case !sameLogin(s.Files[a.group], s.Files[b.group]):
-				return both + ", so rows are applied twice, unless their logins, which differ, are to different databases", "", nil
 			default:
-				return both + ", so rows are applied twice", "", nil
+				return both + ", so rows are applied twice, unless the two work on different databases", "", nil
 			}
 		}
 	}
 	return "", doubt, nil
-}
-
-func sameLogin(a, b *params.File) bool {
-	return !slices.ContainsFunc(params.Differences(a, b), func(s params.Setting) bool { return s.Connects })
 }
 
 // duplicateIn looks for two statements of one group, as when a table is named and also falls under a wildcard.
@@ -145,24 +157,24 @@ func duplicateIn(t *Table, same []mapping) string {
 
 // mayShareRows is false for two ranges of one set, and for statements that take different operations.
 func mayShareRows(t *Table, a, b mapping) bool {
-	if a.Range.Number != b.Range.Number && cutAlike(t, a.Range, b.Range) {
+	if a.Range.Number != b.Range.Number && t.cutsAlike(a, b) {
 		return false
 	}
 	bothTake := func(ignore string) bool { return !a.IsUnder(ignore) && !b.IsUnder(ignore) }
 	return bothTake("IGNOREINSERTS") || bothTake("IGNOREUPDATES") || bothTake("IGNOREDELETES")
 }
 
-// cutAlike reports whether two ranges cut the rows in the same way. With no columns named, @RANGE takes the key.
-func cutAlike(t *Table, a, b params.Range) bool {
-	columns := func(r params.Range) []string {
-		if len(r.Columns) == 0 {
-			return t.Keys
-		}
-		return r.Columns
+func (t *Table) cutsAlike(a, b mapping) bool {
+	return a.Range.Of == b.Range.Of && (slices.Equal(a.Range.Columns, b.Range.Columns) || t.cutOf(a) == t.cutOf(b))
+}
+
+// cutOf is the same for two ranges that cut the rows in the same way. With no columns named, @RANGE takes the key.
+func (t *Table) cutOf(m mapping) string {
+	columns := m.Range.Columns
+	if len(columns) == 0 {
+		columns = t.keys
 	}
-	return a.Of > 1 && a.Of == b.Of && slices.EqualFunc(columns(a), columns(b), func(x, y string) bool {
-		return strings.EqualFold(strings.Trim(x, `"`), strings.Trim(y, `"`))
-	})
+	return fmt.Sprint(m.Range.Of, strings.ToUpper(strings.ReplaceAll(strings.Join(columns, ","), `"`, "")))
 }
 
 func conditions(m mapping) (text string) {
@@ -175,34 +187,15 @@ func conditions(m mapping) (text string) {
 }
 
 func (s *Site) missingRange(t *Table, same []mapping) string {
-	var checked []params.Range
-	for _, m := range same {
-		inSet := func(r params.Range) bool { return cutAlike(t, m.Range, r) }
-		if m.Range.Of <= 1 || slices.ContainsFunc(checked, inSet) {
-			continue
-		}
-		checked = append(checked, m.Range)
-		found := make([]bool, m.Range.Of)
-		for _, other := range same {
-			if inSet(other.Range) {
-				found[other.Range.Number-1] = true
-			}
+	for _, set := range groupBy(only(same, func(m mapping) bool { return m.Range.Of > 1 }), t.cutOf) {
+		found := make([]bool, set[0].Range.Of)
+		for _, m := range set {
+			found[m.Range.Number-1] = true
 		}
 		if missing := slices.Index(found, false); missing >= 0 {
-			return fmt.Sprintf("%s maps range %d of %d of %s to %s, and none of these groups maps range %d, so rows are never applied",
-				s.describe(m), m.Range.Number, m.Range.Of, t.Name, t.targetKey(m), missing+1)
+			return fmt.Sprintf("%s maps one of %d ranges of %s to %s, and none of these groups maps range %d, so rows are never applied",
+				s.describe(set[0]), len(found), t.Name, t.targetKey(set[0]), missing+1)
 		}
 	}
 	return ""
-}
-
-// checkTogether finds the sets whose tables are not all in the same groups.
-func (v *Survey) checkTogether(together [][]*Table) {
-	for _, set := range together {
-		set = slices.DeleteFunc(slices.Clone(set), func(t *Table) bool { return !t.isMapped() })
-		apart := func(t *Table) bool { return !slices.Equal(t.Today, set[0].Today) || t.Today[0].Ranges > 1 }
-		if i := slices.IndexFunc(set, apart); i >= 0 && len(set) > 1 {
-			v.Doubts = append(v.Doubts, fmt.Sprintf("%s and %s should stay together, and are not in one group", set[0].Name, set[max(i, 1)].Name))
-		}
-	}
 }

@@ -4,23 +4,28 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
-	"logdump/internal/osfile"
 	"logdump/trail/ogg/params"
 	"logdump/trail/tablename"
 	"logdump/trail/text"
 )
 
-// maxTogetherFile bounds the size of a file of tables that stay together.
-const maxTogetherFile = 16 << 20
-
-// TogetherFile is a CSV file in which each row names tables that must stay together, such as the two ends of a foreign key.
-type TogetherFile struct {
-	Path string
+// togetherFile is a CSV file in which each row names tables that must stay together, such as the two ends of a foreign key.
+type togetherFile struct {
+	path string
 	rows [][]string
+
+	// unknown is its names, with a dot, that match no table. Those that are in a known schema
+	// get a new table, and unseen has the ones of these that are tied to a known one.
+	unknown []string
+	unseen  []*Table
+
+	// The known tables by their own names in upper case, and the parts before that by the last of them.
+	byLastPart map[string][]*Table
+	schemas    map[string][]string
+	found      bool
 }
 
 var (
@@ -30,45 +35,28 @@ var (
 	twoNames   = text.LazyRegexp(`\S\.\S+\s+\S+\.\S`)
 )
 
-// ReadTogether reads such a file.
-func ReadTogether(path string) (*TogetherFile, error) {
-	source, err := osfile.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = source.Close() }() // it was only read
-	f := &TogetherFile{Path: path}
-	size := 0
-	lines := text.NewLines(source)
-	for {
-		line, err := lines.Next()
-		if err == io.EOF {
-			return f, nil
-		}
-		if lines.Number == 0 { // it could not be read at all
+func readTogetherFiles(paths []string) (files []*togetherFile, err error) {
+	for _, path := range paths {
+		lines, err := params.ReadLines(path)
+		if err != nil {
 			return nil, err
 		}
-		size += len(line) + 1
-		if err == nil && size > maxTogetherFile {
-			err = fmt.Errorf("the file passes the limit of %d MB", maxTogetherFile>>20)
+		f := &togetherFile{path: path}
+		for i, line := range lines {
+			if err := f.add(line); err != nil && err != io.EOF {
+				return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
+			}
 		}
-		if err == nil {
-			err = f.add(line)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, lines.Number, err)
-		}
+		files = append(files, f)
 	}
+	return files, nil
 }
 
-func (f *TogetherFile) add(line string) error {
+func (f *togetherFile) add(line string) error {
 	cells := csv.NewReader(strings.NewReader(separators().ReplaceAllString(line, ",")))
 	cells.LazyQuotes = true
 	cells.TrimLeadingSpace = true
 	row, err := cells.Read()
-	if err == io.EOF {
-		return nil
-	}
 	var names []string
 	for _, cell := range row {
 		// A cell's quotes only guard blanks and commas, as a name here ignores case.
@@ -86,118 +74,74 @@ func (f *TogetherFile) add(line string) error {
 	return err
 }
 
-// fileTies is what a TogetherFile says of some tables.
-type fileTies struct {
-	// Sets has the tables that must stay together, also through tables that are not among them.
-	Sets [][]*Table
-	// Unseen is those in the sets that are new: the file names them, in a schema of the others.
-	Unseen []*Table
-	// Unknown lists the names, with a dot, that match no table.
-	Unknown []string
-}
-
-// tie finds the file's names among the tables. A table that a row names twice refers to itself, so it gets no ranges.
-func (f *TogetherFile) tie(tables []*Table) (fileTies, error) {
-	x := &nameIndex{numbers: map[string]int{}, byLastPart: map[string][]int{}, schemas: map[string][]string{}, tables: slices.Clone(tables)}
-	for i, table := range tables {
-		last := len(table.Parts) - 1
-		own := strings.ToUpper(table.Parts[last])
-		x.byLastPart[own] = append(x.byLastPart[own], i)
+// tie returns the sets of tables that must stay together, also through tables that are not among them.
+// A table that a row names twice refers to itself, so it gets no ranges.
+func (f *togetherFile) tie(all []*Table) (sets [][]*Table, err error) {
+	known := only(all, func(t *Table) bool { return !t.isWildcard() })
+	f.byLastPart, f.schemas = map[string][]*Table{}, map[string][]string{}
+	for _, t := range known {
+		last := len(t.parts) - 1
+		own := strings.ToUpper(t.parts[last])
+		f.byLastPart[own] = append(f.byLastPart[own], t)
 		if last > 0 {
-			x.schemas[table.Parts[last-1]] = table.Parts[:last]
+			f.schemas[t.parts[last-1]] = t.parts[:last]
 		}
 	}
-	x.known = len(tables)
+	tied := ties{}
+	found := map[string][]*Table{} // by name in upper case
 	for _, row := range f.rows {
-		row = slices.DeleteFunc(slices.Clone(row), func(name string) bool { return x.number(name) == noName })
-		for i, name := range row {
-			number := x.number(name)
-			x.sets.join(x.number(row[0]), number)
-			twice := slices.ContainsFunc(row[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) })
-			if table := x.tables[number]; table != nil && table.NoRanges == "" && twice {
-				table.NoRanges = fmt.Sprintf("%s ties its rows to each other", f.Path)
+		var set []*Table
+		for _, name := range row {
+			tables, ok := found[strings.ToUpper(name)]
+			if !ok {
+				tables = f.lookUp(name, known)
+				found[strings.ToUpper(name)] = tables
+				tied.join(tables...)
 			}
-		}
-	}
-	if !x.found && (len(f.rows) > 1 || len(x.Unknown) > 0) {
-		return fileTies{}, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.Path)
-	}
-	members := make([][]*Table, len(x.tables))
-	for i, table := range x.tables {
-		// The lowest number stands for a set, so this leaves out the sets of new tables alone.
-		if set := x.sets.find(i); table != nil && set < x.known {
-			members[set] = append(members[set], table)
-			if i >= x.known {
-				x.Unseen = append(x.Unseen, table)
+			if len(tables) == 0 {
+				continue
 			}
-		}
-	}
-	x.Sets = slices.DeleteFunc(members, func(set []*Table) bool { return len(set) < 2 })
-	return x.fileTies, nil
-}
-
-// noName is the number of a cell that is not a table's name, such as a heading or a remark.
-const noName = -1
-
-// nameIndex numbers the names of a file. The tables that were given come first.
-type nameIndex struct {
-	fileTies
-	tables     []*Table // by number; nil for a name that only passes a tie on
-	known      int      // how many of them were given
-	sets       sets
-	numbers    map[string]int
-	byLastPart map[string][]int
-	schemas    map[string][]string // the parts before a table's own, by the last of them
-	found      bool
-}
-
-func (x *nameIndex) number(name string) int {
-	key := strings.ToUpper(name)
-	if _, ok := x.numbers[key]; !ok {
-		x.numbers[key] = x.lookUp(name)
-	}
-	return x.numbers[key]
-}
-
-func (x *nameIndex) lookUp(name string) int {
-	parts := tablename.Split(name)
-	last := len(parts) - 1
-	pattern := params.AnyCase(parts)
-	candidates := x.byLastPart[strings.ToUpper(parts[last])]
-	if pattern[last].IsPattern() {
-		candidates = slices.Concat(slices.Collect(maps.Values(x.byLastPart))...)
-	}
-	first := -1
-	for _, i := range candidates {
-		if pattern.MatchEnd(x.tables[i].Parts) {
-			if first < 0 {
-				first = i
-				x.found = true
+			if slices.Contains(set, tables[0]) && tables[0].NoRanges == "" {
+				tables[0].NoRanges = f.path + " ties its rows to each other"
 			}
-			x.sets.join(first, i)
+			set = append(set, tables[0])
 		}
+		tied.join(set...)
 	}
-	if first >= 0 {
-		return first
+	if !f.found && (len(f.rows) > 1 || len(f.unknown) > 0) {
+		return nil, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.path)
 	}
-	if last == 0 || parts[last] == "" {
-		return noName
+	isTied := map[*Table]bool{}
+	for _, t := range known {
+		isTied[tied.find(t)] = true
 	}
-	x.Unknown = append(x.Unknown, name)
-	x.tables = append(x.tables, x.unseen(pattern))
-	return len(x.tables) - 1
+	f.unseen = only(f.unseen, func(t *Table) bool { return isTied[tied.find(t)] })
+	return only(groupBy(slices.Concat(known, f.unseen), tied.find), func(set []*Table) bool { return len(set) > 1 }), nil
 }
 
-// unseen returns a new table for a name in a known schema, or nil. The file may come from a
-// database that folds names the other way, so the table takes the case in which its schema is found.
-func (x *nameIndex) unseen(name tablename.Name) *Table {
-	schema, table := name[len(name)-2].Text, name[len(name)-1].Text
+// lookUp returns nil for a cell that is not a table's name, such as a heading or a remark.
+func (f *togetherFile) lookUp(name string, known []*Table) []*Table {
+	pattern := params.AnyCase(tablename.Split(name))
+	own := pattern[len(pattern)-1]
+	if !own.IsPattern() {
+		known = f.byLastPart[strings.ToUpper(own.Text)]
+	}
+	if matched := only(known, func(t *Table) bool { return pattern.MatchEnd(t.parts) }); len(matched) > 0 {
+		f.found = true
+		return matched
+	}
+	if len(pattern) == 1 || own.Text == "" {
+		return nil
+	}
+	f.unknown = append(f.unknown, name)
+	// The file may come from a database that folds names the other way, so a new table takes the case in which its schema is found.
 	for _, fold := range []func(string) string{strings.Clone, strings.ToUpper, strings.ToLower} {
-		if known := x.schemas[fold(schema)]; known != nil && !name.IsPattern() {
-			if parts := append(slices.Clone(known), fold(table)); name.MatchEnd(parts) {
-				return &Table{Name: strings.Join(parts, "."), Parts: parts, Unseen: true}
-			}
+		parts := append(slices.Clone(f.schemas[fold(pattern[len(pattern)-2].Text)]), fold(own.Text))
+		if len(parts) > 1 && !pattern.IsPattern() && pattern.MatchEnd(parts) {
+			t := &Table{Name: strings.Join(parts, "."), parts: parts, unseen: true}
+			f.unseen = append(f.unseen, t)
+			return []*Table{t}
 		}
 	}
-	return nil
+	return []*Table{{}} // it only passes a tie on
 }

@@ -16,21 +16,21 @@ func tie(t *testing.T, schema, file string) string {
 	trailtest.WriteFile(t, path, []byte(file))
 	var tables []*Table
 	for _, name := range []string{"A", "B", "C", "D"} {
-		tables = append(tables, &Table{Name: schema + "." + name, Parts: append(strings.Split(schema, "."), name)})
+		tables = append(tables, &Table{Name: schema + "." + name, parts: append(strings.Split(schema, "."), name)})
 	}
-	f, err := ReadTogether(path)
+	files, err := readTogetherFiles([]string{path})
 	if err != nil {
 		return err.Error()
 	}
-	ties, err := f.tie(tables)
+	sets, err := files[0].tie(tables)
 	if err != nil {
 		return err.Error()
 	}
 	var got []string
-	for _, set := range ties.Sets {
+	for _, set := range sets {
 		names := ""
 		for _, table := range set {
-			names += table.Parts[len(table.Parts)-1]
+			names += table.parts[len(table.parts)-1]
 		}
 		got = append(got, names)
 	}

@@ -1,6 +1,7 @@
 package balance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,40 +20,36 @@ type Sample struct {
 	First, Last           trail.Timestamp
 	Largest               []transactions.Summary
 	Coverage              trail.Coverage
-
-	// splits counts the transactions whose rows may have several homes.
-	splits int64
+	// Splits counts the transactions whose rows may have several homes.
+	Splits int64
 }
 
-// home says where a table's changes go. Above 0, it is one process or one set of them.
-type home int
+// Heaviest returns the tables that were weighed, heaviest first.
+func (s *Sample) Heaviest() []*Table {
+	return slices.SortedFunc(slices.Values(only(s.Tables, (*Table).Weighed)), heaviestFirst)
+}
+
+// home names the process, or the processes, to which all of a table's changes go.
+type home string
 
 // The homes of a table that nobody takes, and of one that is spread.
 const (
-	nowhere home = 0
-	several home = -1
+	nowhere home = ""
+	several home = "*"
 )
 
-// homeFinder is called once for each table, when it is met.
-type homeFinder func(*Table) (home, error)
-
-const largestKept = 5
-
 // weigh weighs the changes that the selections take, and finds tables, ties and obstacles to ranges in all.
-// A table with no home ties no others together and, with onlyWithHome, has no weight.
+// It calls homeOf once for each table. One with no home ties no others together and, in a plan, has no weight.
 // Any damage is an error, as a plan needs the whole sample. Memory depends on the number of tables and hours only.
 //
-// Workers turn each record into a small reading, which is where its key is checked and hashed. One
-// goroutine, the scale, adds the readings up in the trail's order, since ties follow transactions across chunks.
-func weigh(ctx context.Context, q Question, homeOf homeFinder, onlyWithHome bool) (*Sample, error) {
-	s := &scale{homeOf: homeOf, onlyWithHome: onlyWithHome, byName: map[string]*weighed{}}
-	s.countsDDL = q.Site == nil || !onlyWithHome
-	s.largest = transactions.Largest{N: largestKept, ByRecords: q.Request.By == ByRecords}
+// Workers check and hash the keys. The scale adds the records up in the trail's order, since ties follow transactions across chunks.
+func weigh(ctx context.Context, q Question, homeOf func(*Table) (home, error)) (*Sample, error) {
+	s := &scale{Question: q, homeOf: homeOf, byName: map[string]*weighed{}, tied: ties{}}
+	s.largest = transactions.Largest{N: 5, ByRecords: q.ByRecords}
 	for _, selection := range q.Selections {
 		s.byID = trail.PerTable[*weighed]{}
-		s.keys = &keyFinder{decoder: row.NewDecoder(q.Decoding)}
-		newWorker := func() trail.Work[[]reading] { return (&weigher{finder: s.keys}).read }
-		coverage, err := trail.Read(ctx, selection.ReadFromStart().Scan(trail.NeedOutcomes), newWorker, s.merge)
+		s.keys = &keyFinder{decoder: row.NewDecoder(q.Decoding), needless: !q.mayUseRanges()}
+		coverage, err := trail.Read(ctx, selection.ReadFromStart().Scan(trail.NeedOutcomes), s.keys.newWorker, s.merge)
 		if err != nil {
 			return nil, err
 		}
@@ -61,67 +58,15 @@ func weigh(ctx context.Context, q Question, homeOf homeFinder, onlyWithHome bool
 	return s.finish()
 }
 
-// reading is what the scale needs of a record, so that only workers touch its bytes.
-type reading struct {
-	// table is nil for DDL, and for what is not a change to a table.
-	table *trail.Table
-	time  trail.Timestamp
-	bytes uint16
-	// ends is true of one record of each change.
-	selected, ends bool
-	// isRow is false for the before image of an update.
-	isRow, hasKey bool
-	bucket        uint8 // of the key
-	obstacle      obstacle
-}
-
-// weigher is a worker.
-type weigher struct {
-	finder *keyFinder
-	keys   trail.TableCache[*key]
-}
-
-// read gives a reading for each record of each part.
-func (w *weigher) read(c *trail.Chunk, result *[]reading) error {
-	readings := (*result)[:0]
-	for i := range c.Parts {
-		records := c.Parts[i].Records
-		for j := range records {
-			readings = append(readings, reading{})
-			w.readRecord(&records[j], &readings[len(readings)-1])
-		}
-	}
-	*result = readings
-	return nil
-}
-
-func (w *weigher) readRecord(rec *trail.Record, r *reading) {
-	if !rec.IsChange() {
-		return
-	}
-	r.selected = rec.Selected()
-	r.ends = transactions.EndsChange(rec)
-	if rec.Table != nil && rec.Type != trail.DDL {
-		r.table = rec.Table
-		r.time = rec.Time()
-		r.bytes = uint16(rec.Len())
-		r.isRow = !rec.IsBefore() || !rec.Type.IsUpdate()
-		r.obstacle = w.readKey(rec, r)
-	}
-}
-
-// scale adds up the workers' readings, in the trail's order.
 type scale struct {
-	homeOf       homeFinder
-	onlyWithHome bool
-	// countsDDL is false in a plan for a site, which may not map its table.
-	countsDDL bool
+	Question
+	homeOf func(*Table) (home, error)
 
 	sample  Sample
 	largest transactions.Largest
 	byName  map[string]*weighed
 	tables  []*weighed
-	tied    sets
+	tied    ties
 	ddl     ddlSeen
 
 	// These are for the current trail.
@@ -138,19 +83,18 @@ type scale struct {
 // weighed is a table while it is on the scale.
 type weighed struct {
 	// What each change touches comes first, to share a cache line.
-	definition *trail.Table
-	touched    bool
-	ignored    bool
-	obstacle   obstacle
-	home       home
-	rows       int64 // in the open transaction
-	hourStart  trail.Timestamp
-	hour       *HourLoad // the one that is being added to
-	keys       *keyCounts
+	definition       *trail.Table
+	touched, ignored bool
+	obstacle         obstacle
+	rows             int64     // in the open transaction
+	hour             *HourLoad // the one that is being added to
+	counts           *keyCounts
 
 	Table
-	number int
-	ties   int64
+	home home
+	key  *key
+	// set is a table that it is known to be tied to, which spares most searches.
+	set *Table
 }
 
 func (s *scale) merge(c *trail.Chunk, readings *[]reading) error {
@@ -163,7 +107,7 @@ func (s *scale) merge(c *trail.Chunk, readings *[]reading) error {
 			continue
 		}
 		for j := range own {
-			if err := s.add(&part.Records[j], &own[j]); err != nil {
+			if err := s.add(&part.Records[j], own[j]); err != nil {
 				return err
 			}
 		}
@@ -177,23 +121,12 @@ func (s *scale) merge(c *trail.Chunk, readings *[]reading) error {
 	return nil
 }
 
-func (s *scale) add(rec *trail.Record, r *reading) (err error) {
-	if r.ends {
-		s.changes++
+func (s *scale) add(rec *trail.Record, r reading) (err error) {
+	if !changesTable(rec) {
+		return s.addOther(rec)
 	}
-	if r.table == nil {
-		switch {
-		case !rec.IsChange(), rec.Outside():
-		case rec.LostName():
-			return fmt.Errorf("the change at %s has no name: its table's definition is missing", rec.Position)
-		case rec.Type == trail.DDL:
-			s.ddl.add(rec, r.selected)
-			s.taken = s.taken || r.selected && s.countsDDL
-		}
-		return nil
-	}
-	t := *s.byID.At(r.table)
-	if t == nil || t.definition != r.table {
+	t := *s.byID.At(rec.Table)
+	if t == nil || t.definition != rec.Table {
 		if t, err = s.meet(rec); err != nil {
 			return err
 		}
@@ -204,91 +137,98 @@ func (s *scale) add(rec *trail.Record, r *reading) (err error) {
 		s.touched = append(s.touched, t)
 		s.names = append(s.names, t.Name)
 	}
-	if r.isRow {
+	t.obstacle = max(t.obstacle, r.obstacle)
+	if r.obstacle == truncated {
+		t.isTruncated = true
+	}
+	ends := transactions.EndsChange(rec)
+	if ends {
 		t.rows++
+		s.changes++
 	}
-	if r.obstacle != none {
-		t.obstacle = max(t.obstacle, r.obstacle)
-		t.Truncated = t.Truncated || r.obstacle == truncated
-	}
-	if r.selected && !t.ignored {
-		t.weigh(r)
+	if rec.Selected() && !t.ignored {
 		s.taken = true
-		if s.sample.First == 0 || r.time < s.sample.First {
-			s.sample.First = r.time
-		}
-		s.sample.Last = max(s.sample.Last, r.time)
+		t.weigh(rec, r, ends)
+	}
+	return nil
+}
+
+func changesTable(rec *trail.Record) bool {
+	return rec.IsChange() && rec.Table != nil && rec.Type != trail.DDL
+}
+
+func (s *scale) addOther(rec *trail.Record) error {
+	if !rec.IsChange() {
+		return nil
+	}
+	s.changes++
+	switch {
+	case rec.Outside():
+	case rec.LostName():
+		return fmt.Errorf("the change at %s has no name: its table's definition is missing", rec.Position)
+	case rec.Type == trail.DDL:
+		s.ddl.add(rec)
 	}
 	return nil
 }
 
 // meet takes note of a table that is new, or newly defined.
 func (s *scale) meet(rec *trail.Record) (*weighed, error) {
-	var keys []string
-	if key := s.keys.of(rec); key != nil {
-		keys = key.names
-	}
+	key := s.keys.of(rec)
 	name := rec.Table.Name
 	t := s.byName[name]
 	if t == nil {
-		t = &weighed{Table: Table{Name: name, Parts: tablename.Split(name), Keys: keys, Sequence: rec.Type == trail.SequenceOp}}
+		t = &weighed{Table: Table{Name: name, parts: tablename.Split(name), keys: key.names, isSequence: rec.Type == trail.SequenceOp}}
 		if err := s.list(t); err != nil {
 			return nil, err
 		}
 	}
-	if !slices.Equal(keys, t.Keys) {
+	if !slices.Equal(key.names, t.keys) {
 		t.obstacle = max(t.obstacle, keyRedefined)
 	}
-	t.definition = rec.Table
+	t.definition, t.key = rec.Table, key
 	*s.byID.At(rec.Table) = t
 	return t, nil
 }
 
 // list adds a new table, and finds its home.
 func (s *scale) list(t *weighed) (err error) {
-	t.number = len(s.tables)
-	s.tables = append(s.tables, t)
 	s.byName[t.Name] = t
-	if isHeartbeat(t.Parts) {
+	// GoldenGate carries these two by itself, with no statement for them.
+	if name := strings.ToUpper(t.parts[len(t.parts)-1]); name == "GG_HEARTBEAT" || name == "GG_HEARTBEAT_SEED" {
 		t.ignored = true
 		return nil
 	}
+	s.tables = append(s.tables, t)
 	t.home, err = s.homeOf(&t.Table)
-	t.ignored = s.onlyWithHome && t.home == nowhere
+	t.ignored = t.home == nowhere && s.Plans()
 	return err
 }
 
-// isHeartbeat recognises the two tables that GoldenGate carries by itself, with no statement for them.
-func isHeartbeat(parts []string) bool {
-	name := parts[len(parts)-1]
-	return strings.EqualFold(name, "GG_HEARTBEAT") || strings.EqualFold(name, "GG_HEARTBEAT_SEED")
-}
-
-func (t *weighed) weigh(r *reading) {
-	if t.hour == nil || r.time < t.hourStart || r.time-t.hourStart >= hourLength {
-		t.enterHour(hourOf(r.time))
+func (t *weighed) weigh(rec *trail.Record, r reading, ends bool) {
+	if time := rec.Time(); t.hour == nil || time < t.hour.Start || time-t.hour.Start >= hourLength {
+		t.enterHour(time - time%hourLength) // timestamps count from a full hour
 	}
 	t.Records++
-	t.Bytes += int64(r.bytes)
-	t.hour.Bytes += int64(r.bytes)
-	if r.ends {
+	t.Bytes += int64(rec.Len())
+	t.hour.Bytes += int64(rec.Len())
+	if ends {
 		t.Changes++
 	}
 	if r.hasKey {
-		if t.keys == nil {
-			t.keys = &keyCounts{}
+		if t.counts == nil {
+			t.counts = &keyCounts{}
 		}
-		t.keys.add(r.bucket)
+		t.counts.add(r.bucket)
 	}
 }
 
-func (t *weighed) enterHour(hour HourLoad) {
-	place, found := slices.BinarySearchFunc(t.Hours, hour, compareHours)
+func (t *weighed) enterHour(start trail.Timestamp) {
+	at, found := slices.BinarySearchFunc(t.hours, start, func(h HourLoad, start trail.Timestamp) int { return cmp.Compare(h.Start, start) })
 	if !found {
-		t.Hours = slices.Insert(t.Hours, place, hour)
+		t.hours = slices.Insert(t.hours, at, HourLoad{Start: start})
 	}
-	t.hourStart = hour.Start()
-	t.hour = &t.Hours[place]
+	t.hour = &t.hours[at]
 }
 
 // end ties the tables of a transaction together, and sees whether their homes split it.
@@ -304,9 +244,9 @@ func (s *scale) end(tx *trail.Transaction) {
 		case t.home == nowhere:
 		case first == nil:
 			first = t
-			split = t.home == several && t.rows > 1
+			split = t.rows > 1 && t.home == several
 		default:
-			s.tied.join(first.number, t.number)
+			s.tie(first, t)
 			tied = true
 			split = split || t.home != first.home || t.home == several
 		}
@@ -316,15 +256,32 @@ func (s *scale) end(tx *trail.Transaction) {
 	}
 	if s.taken {
 		s.sample.Transactions++
+		s.sample.First = min(cmp.Or(s.sample.First, tx.Time), tx.Time)
+		s.sample.Last = max(s.sample.Last, tx.LastTime)
 		s.largest.Offer(transactions.Summary{Transaction: tx, Tables: s.names, Changes: s.changes})
 		if split {
-			s.sample.splits++
+			s.sample.Splits++
 		}
 	}
 	s.touched = s.touched[:0]
 	s.names = s.names[:0]
 	s.changes = 0
 	s.taken = false
+}
+
+// tie also spares the workers the keys of tables that can now get no ranges, which are a third of all the work.
+func (s *scale) tie(a, b *weighed) {
+	if a.set == nil || a.set != b.set {
+		s.tied.join(&a.Table, &b.Table)
+		a.set = s.tied.find(&a.Table)
+		b.set = a.set
+	}
+	for _, t := range [...]*weighed{a, b} {
+		if !s.Uncoupled && !t.key.needless.Load() && !t.isSpreadToday() {
+			t.key.needless.Store(true)
+			t.obstacle = coupled
+		}
+	}
 }
 
 func (s *scale) finish() (*Sample, error) {
@@ -334,32 +291,28 @@ func (s *scale) finish() (*Sample, error) {
 		}
 	}
 	sample := s.sample
-	sample.Ties = map[int]int64{}
 	sample.Largest = s.largest.Sorted()
 	sample.HasDDL = s.ddl.objects != nil
-	sizes := make([]int, len(s.tables))
 	for _, t := range s.tables {
-		sizes[s.tied.find(t.number)]++
-	}
-	for _, t := range s.tables {
-		if set := s.tied.find(t.number); sizes[set] > 1 {
-			t.Coupling = set + 1
-			sample.Ties[t.Coupling] += t.ties
-		}
-		if s.ddl.touches(t.Parts) {
+		if s.ddl.touches(t.parts) {
 			t.obstacle = max(t.obstacle, altered)
 		}
 		t.judgeRanges()
-		t.keys = nil
-		ddl := s.ddl.takeChanges(t.Parts)
-		if !t.ignored {
-			t.Changes += ddl
-			sample.Changes += t.Changes
+		t.Weight = t.Bytes
+		if s.ByRecords {
+			t.Weight = t.Records
 		}
-		if !isHeartbeat(t.Parts) {
-			sample.Tables = append(sample.Tables, &t.Table)
+		if ddl := s.ddl.take(t.parts); !t.ignored {
+			t.Changes += ddl.changes
+			sample.Transactions += ddl.transactions
 		}
+		sample.Changes += t.Changes
+		sample.Tables = append(sample.Tables, &t.Table)
 	}
-	sample.Changes += s.ddl.changes
+	for _, o := range s.ddl.objects {
+		sample.Changes += o.changes
+		sample.Transactions += o.transactions
+	}
+	sample.Coupled = groupBy(sample.Tables, s.tied.find)
 	return &sample, nil
 }

@@ -19,7 +19,7 @@ func weighAll(ctx context.Context, t *testing.T, path string) ([]trail.Selection
 	t.Helper()
 	tr := trailtest.Open(t, path)
 	selections := []trail.Selection{{Trail: tr, From: tr.Start()}}
-	sample, err := weigh(ctx, Question{Selections: selections}, Question{}.homes(), true)
+	sample, err := weigh(ctx, Question{Selections: selections, Request: Request{Uncoupled: true}}, Question{}.homeOf)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +30,7 @@ func TestPlansSplitOnlyTheTransactionsThatTheySay(t *testing.T) {
 	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Seed: 8, Size: 600_000, FileSize: 20_000})
 	sources, sample := weighAll(t.Context(), t, g.Prefix)
 	for _, uncoupled := range []bool{false, true} {
-		plan, err := Make(sample.Load, Request{Processes: 8, Uncoupled: uncoupled})
+		plan, err := makePlan(sample.Load, Request{Count: 8, Uncoupled: uncoupled})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,11 +66,11 @@ func TestPlansSplitOnlyTheTransactionsThatTheySay(t *testing.T) {
 				want++
 			}
 		}
-		again, err := weigh(t.Context(), Question{Selections: sources}, plan.homes(), true)
+		again, err := weigh(t.Context(), Question{Selections: sources}, plan.homes())
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := again.splits; got != want || byRanges == 0 || (got == byRanges) == uncoupled {
+		if got := again.Splits; got != want || byRanges == 0 || (got == byRanges) == uncoupled {
 			t.Errorf("uncoupled %v: %d splits, %v; the model has %d, and ranges account for %d", uncoupled, got, err, want, byRanges)
 		}
 	}
@@ -108,6 +108,20 @@ func TestSampleIsTheSameAtAnyChunkSizeAndLeavesOutAbandonedChanges(t *testing.T)
 	}
 }
 
+// Workers learn at a time of their own that a table's keys no longer matter.
+func TestCoupledTablesGiveOneSampleOnAnyNumberOfCores(t *testing.T) {
+	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Seed: 2, Size: 400_000, FileSize: 30_000})
+	q := Question{Selections: []trail.Selection{trail.All(trailtest.Open(t, g.Prefix))}}
+	var samples []*Sample
+	for workers, bytes := range []int{1 << 20, 200, 700, 5000} {
+		sample, err := weigh(trail.WithChunks(t.Context(), bytes, workers+1), q, q.homeOf)
+		samples = append(samples, sample)
+		if err != nil || !reflect.DeepEqual(sample, samples[0]) {
+			t.Errorf("chunks of %d bytes give another sample, or %v", bytes, err)
+		}
+	}
+}
+
 func TestOnlyAbandonedChangesOfTheStretchAreCounted(t *testing.T) {
 	g := trailtest.Temp(t, trailtest.Options{Form: trailtest.Release12, Seed: 1, Size: 400_000, FileSize: 30_000, Abends: true})
 	selections, whole := weighAll(t.Context(), t, g.Prefix)
@@ -116,7 +130,7 @@ func TestOnlyAbandonedChangesOfTheStretchAreCounted(t *testing.T) {
 			selections[0].From = trail.Between(e.Position)
 		}
 	}
-	last, err := weigh(t.Context(), Question{Selections: selections}, Question{}.homes(), true)
+	last, err := weigh(t.Context(), Question{Selections: selections}, Question{}.homeOf)
 	if err != nil || whole.Coverage.Abandoned == 0 || last.Coverage.Abandoned != 0 || len(last.Tables) != len(whole.Tables) {
 		t.Errorf("from the last restart on: %+v, %v; of all: %+v", last, err, whole.Coverage)
 	}
@@ -186,7 +200,7 @@ func TestWhatKeepsATableFromRanges(t *testing.T) {
 		{"DDL", records{ddl("alter table a add x int")}},
 	} {
 		_, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release12, append(inserts(keyed, 3000), c.odd...)...))
-		changed := slices.DeleteFunc(sample.Tables, func(t *Table) bool { return t.OnlyDDL })
+		changed := slices.DeleteFunc(sample.Tables, func(t *Table) bool { return t.onlyDDL })
 		if got := changed[len(changed)-1].NoRanges; !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("case %d: got %q, want %q", i, got, c.want)
 		}
@@ -199,7 +213,7 @@ func TestWhatKeepsATableFromRanges(t *testing.T) {
 func parameters(t *testing.T, request Request, records ...[]trailtest.Record) string {
 	t.Helper()
 	_, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release12, slices.Concat(records...)...))
-	plan, err := Make(sample.Load, request)
+	plan, err := makePlan(sample.Load, request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -211,7 +225,7 @@ func parameters(t *testing.T, request Request, records ...[]trailtest.Record) st
 }
 
 func TestEachDDLStatementRunsOnce(t *testing.T) {
-	got := parameters(t, Request{Processes: 3, Target: Replicat}, inserts(keyed, 200), inserts(newTable("S.B", 0), 99), []trailtest.Record{
+	got := parameters(t, Request{Count: 3, Target: Replicat}, inserts(keyed, 200), inserts(newTable("S.B", 0), 99), []trailtest.Record{
 		{Type: trail.Truncate, Table: newTable("S.B", 0), TransInd: trail.Only}, ddl(",B3='T',,B4='NEW',,B5='TABLE',,C1='create table new (x int)',"),
 	})
 	want := `
@@ -236,7 +250,7 @@ MAP S.*, TARGET S.*;
 }
 
 func TestTruncatesWithNoDDLAreTurnedOn(t *testing.T) {
-	got := parameters(t, Request{Processes: 1, Target: Replicat}, inserts(keyed, 2), []trailtest.Record{{Type: trail.Truncate, Table: keyed, TransInd: trail.Only}})
+	got := parameters(t, Request{Count: 1, Target: Replicat}, inserts(keyed, 2), []trailtest.Record{{Type: trail.Truncate, Table: keyed, TransInd: trail.Only}})
 	if !strings.HasSuffix(got, "changes\nGETTRUNCATES\nMAP S.*, TARGET S.*;\n") {
 		t.Errorf("got\n%s", got)
 	}
@@ -249,10 +263,10 @@ func TestEachCatalogHasItsOwnReplicats(t *testing.T) {
 		request Request
 		want    string
 	}{
-		{Request{Processes: 2, Target: Replicat}, "MAP P.S.*, TARGET S.*;\n\n-- Process 2 of 2: 23 bytes, 1 change\nMAP Q.S.*, TARGET S.*;\n"},
-		{Request{Processes: 1, Target: Replicat}, "one pluggable database"},
-		{Request{Processes: 3, Target: Coordinated}, "one pluggable database"},
-		{Request{Processes: 1, Target: Extract}, "TABLE P.S.B;\nTABLE Q.S.A;\n"},
+		{Request{Count: 2, Target: Replicat}, "MAP P.S.*, TARGET S.*;\n\n-- Process 2 of 2: 23 bytes, 1 change\nMAP Q.S.*, TARGET S.*;\n"},
+		{Request{Count: 1, Target: Replicat}, "one pluggable database"},
+		{Request{Count: 3, Target: Coordinated}, "one pluggable database"},
+		{Request{Count: 1, Target: Extract}, "TABLE P.S.B;\nTABLE Q.S.A;\n"},
 	} {
 		result, err := Answer(t.Context(), Question{Selections: selections, Request: test.request})
 		got := fmt.Sprint(err)
@@ -274,7 +288,7 @@ func TestSequencesAndHeartbeats(t *testing.T) {
 		Replicat:    "MAP APP.*, TARGET APP.*;\nMAP S.*, TARGET S.*;\n",
 		Coordinated: "MAP APP.*, TARGET APP.*, THREAD (1);\nMAP S.*, TARGET S.*, THREAD (1);\n",
 	} {
-		got := parameters(t, Request{Processes: 1, Target: target}, records)
+		got := parameters(t, Request{Count: 1, Target: target}, records)
 		if statements := regexp.MustCompile(`(?m)^(--.*)?\n`).ReplaceAllString(got, ""); statements != want {
 			t.Errorf("got\n%s", got)
 		}
@@ -283,12 +297,12 @@ func TestSequencesAndHeartbeats(t *testing.T) {
 
 func TestCoordinatedReplicatHas500ThreadsAtMost(t *testing.T) {
 	records := inserts(keyed, 3000)
-	got := parameters(t, Request{Processes: 600, Target: Coordinated}, records)
+	got := parameters(t, Request{Count: 600, Target: Coordinated}, records)
 	if !strings.Contains(got, "MAXTHREADS 500\n") || !strings.Contains(got, "THREADRANGE (1-500, ID)") {
 		t.Errorf("got\n%s", got)
 	}
 	_, sample := weighAll(t.Context(), t, trailtest.File(t, trailtest.Release12, records...))
-	if _, err := Make(sample.Load, Request{Limit: 115, Target: Coordinated}); !strings.Contains(fmt.Sprint(err), "more than 500") {
+	if _, err := makePlan(sample.Load, Request{Limit: 115, Target: Coordinated}); !strings.Contains(fmt.Sprint(err), "more than 500") {
 		t.Errorf("a limit that takes 600 threads: %v", err)
 	}
 }

@@ -1,6 +1,7 @@
 package balance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,75 +17,112 @@ import (
 // the whole file, so it may cancel another statement there. And a table that the block maps in
 // another way, as by a range, can neither be excluded nor be mapped a second time.
 type wildcard struct {
-	// scope is schema.* or, if it may be in any schema, *.*.
-	scope      tablename.Name
-	statements params.Index[mapping]
-	// exclusions is those with wildcards that limit it.
+	// schema is "" if it may be in any.
+	schema     string
+	statements []mapping
 	exclusions []*exclusion
 	// covers gives the known tables that it would take, and through which statements.
 	covers map[*Table][]mapping
 }
 
+type heldWildcard struct {
+	*wildcard
+	thread int
+}
+
+// exclusion is one that goes with a wildcard as it is written, with the known tables that match it. All files share one for each name.
+type exclusion struct {
+	name   tablename.Name
+	schema string
+	tables []*Table
+}
+
 func (w *wildcard) String() string {
-	first := w.statements.All[0]
+	first := w.statements[0]
 	return fmt.Sprintf("%s %s (%s)", first.Keyword, first.Source, first.Place)
 }
 
-func (w *wildcard) mayTake(name tablename.Name) bool {
-	return slices.ContainsFunc(w.statements.Near(name), func(m mapping) bool { return m.Source.MayOverlap(name) })
+// reach is schema.* or, if a statement or an exclusion may bear on other schemas, *.*.
+func (w *wildcard) reach() tablename.Name {
+	if slices.ContainsFunc(w.exclusions, func(e *exclusion) bool { return e.schema == "" }) {
+		return tablename.Parse("*.*")
+	}
+	return params.AnyCase([]string{cmp.Or(w.schema, "*"), "*"})
 }
 
-// exclusion is a pattern that files exclude, with the known tables that match it. All files share one for each pattern.
-type exclusion struct {
-	name   tablename.Name
-	tables []*Table
+// losesTo reports whether an exclusion may take a table from the wildcard. One that names a table
+// just as the statements do is left out here, since that table is a known one, and is not covered.
+func (w *wildcard) losesTo(e *exclusion) bool {
+	if e.schema != w.schema && e.schema != "" && w.schema != "" {
+		return false
+	}
+	return slices.ContainsFunc(w.statements, func(m mapping) bool {
+		return (e.name.IsPattern() || len(e.name) != len(m.Source)) && m.Source.MayOverlap(e.name)
+	})
+}
+
+// cancels reports whether it has an exclusion that the other one lacks, and would lose a table to.
+func (w *wildcard) cancels(other *wildcard) bool {
+	return slices.ContainsFunc(w.exclusions, func(e *exclusion) bool { return !slices.Contains(other.exclusions, e) && other.losesTo(e) })
 }
 
 func (s *Site) findWildcards(ctx context.Context, tables []*Table) (all []*wildcard, err error) {
 	var known params.Index[*Table]
+	repeated := map[*params.Statement]bool{} // those that only repeat another wildcard, for a further range
 	for _, t := range tables {
-		known.Add(params.AnyCase(t.Parts), t)
+		known.Add(params.AnyCase(t.parts), t)
+		if t.isWildcard() {
+			kept := t.statements()
+			for _, m := range only(t.mappings, func(m mapping) bool { return m.Source.Key() == t.written.Key() }) {
+				repeated[m.Statement] = !m.OnlyEvents && !slices.Contains(kept, m)
+			}
+		}
 	}
-	repeated := repeatedForRanges(tables)
-	exclusions := map[string]*exclusion{}
+	shared := map[string]*exclusion{}
 	for group, f := range s.Files {
-		wildcards := wildcardsOf(f, group, repeated)
+		var exclusions params.Index[*exclusion]
 		for _, written := range f.Exclusions {
 			name := written.Tables
-			if !name.IsPattern() {
-				continue
+			if shared[name.Key()] == nil {
+				matches := func(t *Table) bool { return name.MatchEnd(t.parts) }
+				shared[name.Key()] = &exclusion{name, params.Schema(name), only(known.Near(name), matches)}
 			}
-			if exclusions[name.Key()] == nil {
-				others := func(t *Table) bool { return !name.MatchEnd(t.Parts) }
-				exclusions[name.Key()] = &exclusion{name, slices.DeleteFunc(slices.Clone(known.Near(name)), others)}
-			}
-			for _, w := range wildcards.Near(name) {
-				if w.mayTake(name) {
-					w.exclusions = append(w.exclusions, exclusions[name.Key()])
-				}
-			}
+			exclusions.Add(name, shared[name.Key()])
+		}
+		for _, w := range wildcardsOf(f, group, repeated) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
+			w.exclusions = only(exclusions.Near(w.reach()), w.losesTo)
+			w.findCovered(&known)
+			all = append(all, w)
 		}
-		for _, w := range wildcards.All {
-			if err := w.findCovered(ctx, &known); err != nil {
-				return nil, err
-			}
-		}
-		all = append(all, wildcards.All...)
 	}
 	return all, nil
 }
 
-func (w *wildcard) findCovered(ctx context.Context, known *params.Index[*Table]) error {
-	w.covers = map[*Table][]mapping{}
-	for _, m := range w.statements.All {
-		if err := ctx.Err(); err != nil {
-			return err
+func wildcardsOf(f *params.File, group int, repeated map[*params.Statement]bool) (wildcards []*wildcard) {
+	var statements []mapping
+	schemaOf := func(m mapping) string { return params.Schema(m.Source) }
+	for _, s := range f.Statements {
+		if s.Source.IsPattern() && !repeated[s] {
+			statements = append(statements, mapping{s, group})
 		}
+	}
+	if slices.ContainsFunc(statements, func(m mapping) bool { return schemaOf(m) == "" }) {
+		return []*wildcard{{statements: statements}}
+	}
+	for _, inSchema := range groupBy(statements, schemaOf) {
+		wildcards = append(wildcards, &wildcard{schema: schemaOf(inSchema[0]), statements: inSchema})
+	}
+	return wildcards
+}
+
+func (w *wildcard) findCovered(known *params.Index[*Table]) {
+	w.covers = map[*Table][]mapping{}
+	for _, m := range w.statements {
 		for _, t := range known.Near(m.Source) {
-			if m.Source.MatchParts(t.Parts) && !t.written.IsPattern() && t.isKindOf(m.Statement) {
+			if m.Source.MatchParts(t.parts) && !t.isWildcard() && t.isKindOf(m.Statement) {
 				w.covers[t] = append(w.covers[t], m)
 			}
 		}
@@ -94,120 +132,59 @@ func (w *wildcard) findCovered(ctx context.Context, known *params.Index[*Table])
 			delete(w.covers, t)
 		}
 	}
-	return nil
 }
 
-// repeatedForRanges finds the statements with wildcards that only repeat another's, for a further range.
-func repeatedForRanges(tables []*Table) map[*params.Statement]bool {
-	repeated := map[*params.Statement]bool{}
-	for _, t := range tables {
-		if !t.written.IsPattern() {
-			continue
-		}
-		kept := t.statements()
-		for _, m := range t.mappings {
-			if m.Source.Key() == t.written.Key() && !m.OnlyEvents && !slices.Contains(kept, m) {
-				repeated[m.Statement] = true
-			}
+// takenToday lists the tables that the wildcard maps today, in no order.
+func (w *wildcard) takenToday() (tables []*Table) {
+	for t, taken := range w.covers {
+		if slices.ContainsFunc(taken, func(m mapping) bool { return slices.Contains(t.mappings, m) }) {
+			tables = append(tables, t)
 		}
 	}
-	return repeated
+	return tables
 }
 
-func wildcardsOf(f *params.File, group int, repeated map[*params.Statement]bool) (wildcards params.Index[*wildcard]) {
-	statements := slices.DeleteFunc(slices.Clone(f.Statements), func(s *params.Statement) bool { return !s.Source.IsPattern() || repeated[s] })
-	spanning := slices.ContainsFunc(statements, func(s *params.Statement) bool { return params.Schema(s.Source) == "" })
-	bySchema := map[string]*wildcard{}
-	for _, s := range statements {
-		schema := "*"
-		if !spanning {
-			schema = params.Schema(s.Source)
-		}
-		if bySchema[schema] == nil {
-			bySchema[schema] = &wildcard{scope: tablename.Name{{Text: schema}, {Text: "*"}}}
-			wildcards.Add(bySchema[schema].scope, bySchema[schema])
-		}
-		bySchema[schema].statements.Add(s.Source, mapping{s, group})
+// placeWildcard tries first the blocks with most of the tables that it takes today, and of equals its own.
+// If none can hold it, a group with no load must.
+func (p *Proposal) placeWildcard(w *wildcard) {
+	group := w.statements[0].group
+	own := p.blockOf(group)
+	tables := w.takenToday()
+	scores := map[*block]int{own: 1}
+	for _, b := range p.blocks {
+		scores[b] += 2 * len(only(tables, b.has))
 	}
-	return wildcards
+	// Where a table can be excluded from a wildcard and still be mapped by its name, any block fits.
+	sparesNamed := !slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.Globals != params.SparesNamed })
+	for _, b := range slices.SortedStableFunc(slices.Values(p.blocks), func(a, b *block) int { return scores[b] - scores[a] }) {
+		thread, fits := b.fits(w)
+		if !fits && sparesNamed {
+			thread, fits = p.thread(0), true
+		}
+		clashes := func(held heldWildcard) bool { return w.cancels(held.wildcard) || held.cancels(w) }
+		if fits && !slices.ContainsFunc(b.wildcards.Near(w.reach()), clashes) {
+			b.hold(w, thread)
+			return
+		}
+	}
+	spare := p.addBlock(group, own != nil)
+	spare.hold(w, 0)
+	p.lone = w
+	p.notes = append(p.notes, fmt.Sprintf("%s has no load: it keeps %s for the tables that the sample never saw, as no other group can", spare.name, w))
 }
 
 // hold gives the block a wildcard, in a thread or with 0.
 func (b *block) hold(w *wildcard, thread int) {
-	b.wildcards.Add(w.scope, w)
-	b.threads[w] = thread
-	for _, e := range w.exclusions {
-		if !b.excludes[e] {
-			b.excludes[e] = true
-			b.exclusions.Add(e.name, e)
-		}
-	}
+	b.wildcards.Add(w.reach(), heldWildcard{w, thread})
 	for t, taken := range w.covers {
 		b.covered[t] = append(b.covered[t], taken...)
 	}
 }
 
-// clashes reports whether an exclusion of the new wildcard may take a table from one that is held, or the reverse.
-func (b *block) clashes(w *wildcard) bool {
-	cancels := func(e *exclusion, other *wildcard) bool {
-		return other.mayTake(e.name) && !slices.Contains(other.exclusions, e)
-	}
-	for _, e := range w.exclusions {
-		if !b.excludes[e] && slices.ContainsFunc(b.wildcards.Near(e.name), func(held *wildcard) bool { return cancels(e, held) }) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(b.exclusions.Near(w.scope), func(e *exclusion) bool { return cancels(e, w) })
-}
-
-// placeWildcard tries first the blocks with most of the tables that it takes today, and of equals its own.
-// If none can hold it, a group with no load must.
-func (p *Proposal) placeWildcard(w *wildcard, names groupNames) {
-	group := w.statements.All[0].group
-	own := p.blockOf(group)
-	scores := map[*block]int{own: 1}
-	for t, taken := range w.covers {
-		for _, b := range p.blocks {
-			if b.has(t) && slices.Contains(t.mappings, taken[0]) {
-				scores[b] += 2
-			}
-		}
-	}
-	for _, b := range slices.SortedStableFunc(slices.Values(p.blocks), func(a, b *block) int { return scores[b] - scores[a] }) {
-		if b.clashes(w) {
-			continue
-		}
-		thread, fits := b.fits(w)
-		if !fits && p.Site.sparesNamed() {
-			thread, fits = p.thread(0), true
-		}
-		if fits {
-			b.hold(w, thread)
-			return
-		}
-	}
-	spare := p.addBlock(p.Site.Files[group].Group, group, group)
-	if own != nil {
-		spare.name = names.after(own.name, maxName)
-		spare.today = isNew
-	}
-	spare.hold(w, 0)
-	p.loneWildcards = append(p.loneWildcards, w)
-	p.notes = append(p.notes, fmt.Sprintf("%s has no load: it keeps %s for the tables that the sample never saw. "+
-		"In any other group that would map a table twice, or its exclusions would cancel a statement. To do without it, name the tables in that file", spare.name, w))
-}
-
-// sparesNamed reports whether a table can be excluded from a wildcard and still be mapped by its name. Then any block fits.
-func (s *Site) sparesNamed() bool {
-	return !slices.ContainsFunc(s.Files, func(f *params.File) bool { return f.Globals != params.SparesNamed })
-}
-
 // fits reports whether the wildcard leaves each of the block's tables mapped as planned, and in which thread it does.
 func (b *block) fits(w *wildcard) (thread int, ok bool) {
-	for _, e := range w.exclusions {
-		if !b.excludes[e] && slices.ContainsFunc(e.tables, b.has) {
-			return 0, false
-		}
+	if slices.ContainsFunc(w.exclusions, func(e *exclusion) bool { return slices.ContainsFunc(e.tables, b.has) }) {
+		return 0, false
 	}
 	for t, taken := range w.covers {
 		slot, here := b.tables[t]
@@ -228,78 +205,48 @@ func (b *block) fits(w *wildcard) (thread int, ok bool) {
 // neededBeside returns the statements that the table needs in addition to the wildcards that take it, and whether any will do.
 func (t *Table) neededBeside(wildcards []mapping) (needed []mapping, ok bool) {
 	own := t.statements()
-	needed = slices.DeleteFunc(slices.Clone(own), func(m mapping) bool { return slices.Contains(wildcards, m) })
+	needed = only(own, func(m mapping) bool { return !slices.Contains(wildcards, m) })
 	if len(needed) == len(own)-len(wildcards) {
 		return needed, true
 	}
 	return nil, slices.EqualFunc(own, wildcards, func(a, b mapping) bool { return t.signature(a) == t.signature(b) })
 }
 
-// size counts the processes that the plan takes: its groups, or its threads and the groups beside them.
-func (p *Proposal) size() int {
-	if p.Target == Coordinated {
-		return len(p.Processes) + len(p.blocks) - 1
-	}
-	return len(p.blocks)
-}
-
 // makeRoom plans again where wildcards need more groups than were asked for. To drop one would
 // lose the tables that the sample never saw, so the plan gives up as little balance as it can.
-func (p *Proposal) makeRoom(ctx context.Context) (*Proposal, error) {
-	asked := p.Request.Processes
-	fewerRanges := p.withRangeCaps(max(asked-1, 1))
-	noRanges := p.withRangeCaps(1)
+func (p *Proposal) makeRoom(ctx context.Context) (best *Proposal, err error) {
 	fewerProcesses := p.Request
-	fewerProcesses.Processes -= p.size() - asked
+	fewerProcesses.Count = max(p.Count-(p.size()-p.Count), 1)
 	// As a last resort each wildcard keeps today's tables, and so can stand beside them as it does today.
-	asToday := noRanges
-	asToday.Together = slices.Clone(asToday.Together)
+	asToday := p.withRangeCaps(1)
 	for _, w := range p.wildcards {
-		asToday.Together = append(asToday.Together, w.takenToday())
+		asToday.together = append(slices.Clip(asToday.together), w.takenToday())
 	}
-	var best *Proposal
-	for _, request := range []Request{fewerRanges, noRanges, fewerProcesses, asToday} {
-		if request.Processes < 1 {
-			continue
-		}
+	for _, request := range []Request{p.withRangeCaps(max(p.Count-1, 1)), p.withRangeCaps(1), fewerProcesses, asToday} {
 		other := &Proposal{Site: p.Site, tables: p.tables, wildcards: p.wildcards}
-		if err := other.arrange(ctx, p.Load, request); err != nil {
+		if err := other.arrange(ctx, p.load, request); err != nil {
 			return nil, err
 		}
-		if other.size() <= asked && (best == nil || other.Heaviest < best.Heaviest) {
+		if other.size() <= p.Count && (best == nil || other.Heaviest < best.Heaviest) {
 			best = other
 		}
 	}
 	if best == nil {
 		return nil, fmt.Errorf("%s needs a group of its own, as in any other it would map a table twice, or its exclusions would cancel a statement: "+
-			"ask for %d processes, or name its tables in that file", p.loneWildcards[0], p.size())
+			"ask for %d processes, or name its tables in that file", p.lone, p.size())
 	}
-	if best.loneWildcards == nil {
-		best.notes = append(best.notes, fmt.Sprintf("The plan leaves room for %s, which maps the tables that the sample never saw, and so may be less even. "+
-			"To do without it, name the tables in that file", p.loneWildcards[0]))
-	}
+	best.notes = append(best.notes, fmt.Sprintf("The plan leaves room for %s, and so may be less even. To do without it, name the tables in that file", p.lone))
 	return best, nil
 }
 
 // withRangeCaps returns the request with so many ranges at most for the tables that a wildcard would take.
 func (p *Proposal) withRangeCaps(ranges int) Request {
 	request := p.Request
-	request.caps = map[*Table]RangeLimit{}
+	request.caps = map[*Table]int{}
 	for _, w := range p.wildcards {
-		limit := RangeLimit{Ranges: ranges, Why: fmt.Sprintf("a group with a range of it could not keep %s", w)}
 		for t := range w.covers {
-			request.caps[t] = limit
+			request.caps[t] = ranges
 		}
 	}
 	return request
-}
-
-// takenToday lists the tables that the wildcard maps today, in no order.
-func (w *wildcard) takenToday() (tables []*Table) {
-	for t, taken := range w.covers {
-		if slices.ContainsFunc(taken, func(m mapping) bool { return slices.Contains(t.mappings, m) }) {
-			tables = append(tables, t)
-		}
-	}
-	return tables
 }
