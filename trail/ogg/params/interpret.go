@@ -214,9 +214,9 @@ var (
 
 // checkMapsNothing refuses a parameter that may change which tables the file maps.
 func checkMapsNothing(s Setting, keyword, value string) error {
-	isStray := clauseForms[keyword] != 0 || restOfName().MatchString(value)
-	seemsToMap := mappingKeyword().MatchString(keyword) || isMisspeltStatement(keyword, value) || !isPrintable(keyword)
-	if holdsStatement(value) || !s.Known && (isStray || seemsToMap) {
+	isStray := clauseForms[keyword] != 0 || restOfName().MatchString(value) || !isPrintable(keyword)
+	seemsToMap := isStray || mappingKeyword().MatchString(keyword) || isMisspeltStatement(keyword, value)
+	if holdsStatement(value) || !s.Known && seemsToMap {
 		return s.Errorf("this parameter cannot be followed, and may bear on mapping: look for a misspelt keyword, or a stray &, ; or control character")
 	}
 	return nil

@@ -153,7 +153,7 @@ func (p *Plan) findClusters() {
 		tied.join(set...)
 	}
 	named := map[*Table]bool{}
-	for _, t := range slices.Concat(p.together...) {
+	for _, t := range slices.Concat(only(p.together, func(set []*Table) bool { return len(set) > 1 })...) {
 		named[t] = true
 	}
 	for _, set := range groupBy(tables, tied.find) {
@@ -189,7 +189,7 @@ func (p *Plan) addCluster(set []*Table, named map[*Table]bool) {
 		}
 		c.maxRanges = min(c.maxRanges, ranges, cmp.Or(p.caps[t], MaxProcesses))
 	}
-	isHeld := len(set) > 1 && slices.ContainsFunc(set, func(t *Table) bool { return t.rangesToday() == 1 || named[t] })
+	isHeld := slices.ContainsFunc(set, func(t *Table) bool { return named[t] || len(set) > 1 && t.rangesToday() == 1 })
 	if isHeld || !p.mayUseRanges() {
 		c.maxRanges = 1
 	}

@@ -217,7 +217,8 @@ func (s *search) keep(cost int64) {
 		s.best.homes = append(s.best.homes, slices.Clone(homes))
 	}
 	s.steps -= len(s.trial.homes)
-	switch heaviest := slices.Max(s.best.weights); {
+	heaviest := slices.Max(s.best.weights)
+	switch {
 	case s.groups > 0:
 		s.cost = cost
 	case s.exact:

@@ -302,7 +302,8 @@ func (s *scale) finish() (*Sample, error) {
 		if s.ByRecords {
 			t.Weight = t.Records
 		}
-		if ddl := s.ddl.take(t.parts); !t.ignored {
+		ddl := s.ddl.take(t.parts)
+		if !t.ignored {
 			t.Changes += ddl.changes
 			sample.Transactions += ddl.transactions
 		}

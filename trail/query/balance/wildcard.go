@@ -18,7 +18,9 @@ import (
 // another way, as by a range, can neither be excluded nor be mapped a second time.
 type wildcard struct {
 	// schema is "" if it may be in any.
-	schema     string
+	schema string
+	// reach is schema.* or, if a statement or an exclusion may bear on other schemas, *.*.
+	reach      tablename.Name
 	statements []mapping
 	exclusions []*exclusion
 	// covers gives the known tables that it would take, and through which statements.
@@ -40,14 +42,6 @@ type exclusion struct {
 func (w *wildcard) String() string {
 	first := w.statements[0]
 	return fmt.Sprintf("%s %s (%s)", first.Keyword, first.Source, first.Place)
-}
-
-// reach is schema.* or, if a statement or an exclusion may bear on other schemas, *.*.
-func (w *wildcard) reach() tablename.Name {
-	if slices.ContainsFunc(w.exclusions, func(e *exclusion) bool { return e.schema == "" }) {
-		return tablename.Parse("*.*")
-	}
-	return params.AnyCase([]string{cmp.Or(w.schema, "*"), "*"})
 }
 
 // losesTo reports whether an exclusion may take a table from the wildcard. One that names a table
@@ -93,7 +87,11 @@ func (s *Site) findWildcards(ctx context.Context, tables []*Table) (all []*wildc
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			w.exclusions = only(exclusions.Near(w.reach()), w.losesTo)
+			w.reach = tablename.Name{{Text: cmp.Or(w.schema, "*")}, {Text: "*"}}
+			w.exclusions = only(exclusions.Near(w.reach), w.losesTo)
+			if slices.ContainsFunc(w.exclusions, func(e *exclusion) bool { return e.schema == "" }) {
+				w.reach[0].Text = "*"
+			}
 			w.findCovered(&known)
 			all = append(all, w)
 		}
@@ -162,7 +160,7 @@ func (p *Proposal) placeWildcard(w *wildcard) {
 			thread, fits = p.thread(0), true
 		}
 		clashes := func(held heldWildcard) bool { return w.cancels(held.wildcard) || held.cancels(w) }
-		if fits && !slices.ContainsFunc(b.wildcards.Near(w.reach()), clashes) {
+		if fits && !slices.ContainsFunc(b.wildcards.Near(w.reach), clashes) {
 			b.hold(w, thread)
 			return
 		}
@@ -175,7 +173,7 @@ func (p *Proposal) placeWildcard(w *wildcard) {
 
 // hold gives the block a wildcard, in a thread or with 0.
 func (b *block) hold(w *wildcard, thread int) {
-	b.wildcards.Add(w.reach(), heldWildcard{w, thread})
+	b.wildcards.Add(w.reach, heldWildcard{w, thread})
 	for t, taken := range w.covers {
 		b.covered[t] = append(b.covered[t], taken...)
 	}
