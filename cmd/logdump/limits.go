@@ -33,6 +33,13 @@ func limitMemory() {
 	adjust(struct{}{})
 }
 
+// delayFirstCollection lets the heap reach 12 MB, not 4, before it is first collected. A short question is
+// done by then, and would spend a fifth of its time on that.
+func delayFirstCollection() {
+	usual := debug.SetGCPercent(300)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
 // limitCores leaves most of a large host to the database that runs there. Memory grows with the cores in use, too.
 func limitCores() {
 	const most = 8

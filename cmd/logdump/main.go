@@ -45,6 +45,7 @@ Exit status: 0; 1 if a command of a script failed; 2 for bad flags;
 func main() {
 	limitCores()
 	limitMemory()
+	delayFirstCollection()
 	widenStdout()
 	os.Exit(int(run()))
 }
