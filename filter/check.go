@@ -249,7 +249,9 @@ type names struct {
 func (p *Program) readNames(ctx context.Context, s trail.Selection, visit func(*names) bool) error {
 	s.Filter = nil
 	if s.Reach != trail.Everything && !p.MayTake(trail.Bounds{}) {
-		s.Filter = boundsOnly{p}
+		boundsOnly := All() // passes over the files that the program does, and tests no record
+		boundsOnly.predict = p.include.predict
+		s.Filter = boundsOnly.Program()
 	}
 	_, err := trail.Read(trail.WithoutProgress(ctx), s.Scan(trail.NeedRecords), p.newNameReader, func(_ *trail.Chunk, found *names) error {
 		if !visit(found) {
@@ -296,15 +298,6 @@ func (p *Program) newNameReader() trail.Work[names] {
 		}
 		return nil
 	}
-}
-
-// boundsOnly passes over the files that its program does, and tests no record.
-type boundsOnly struct{ *Program }
-
-func (boundsOnly) Need() trail.Need { return trail.NeedRecords }
-
-func (boundsOnly) NewTest() trail.Test {
-	return func(*trail.Record) (bool, trail.Doubt, error) { return true, "", nil }
 }
 
 // Unmatched has a remark on each name that matches none of the tables which walks have met so far.

@@ -11,8 +11,8 @@ import (
 // Time is a time that was typed.
 type Time struct {
 	At trail.Timestamp
-	// These say how much of it was.
-	HasDate, HasClock, HasFraction bool
+	// These say how much of it was typed.
+	HasClock, HasFraction bool
 	// Format shows a time as the user reads it.
 	Format func(trail.Timestamp) string
 }

@@ -25,7 +25,7 @@ func readTime(typed string) (filter.Time, error) {
 	if err != nil {
 		t, err = time.Parse("2006-01-02 15:04", "2026-03-02 "+typed)
 	}
-	return filter.Time{At: trail.TimestampOf(t), HasDate: len(typed) > 5}, err
+	return filter.Time{At: trail.TimestampOf(t)}, err
 }
 
 var environment = where.Environment{

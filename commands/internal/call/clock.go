@@ -103,7 +103,7 @@ func (c *Browser) TimeBound(typed *syntax.Time, bound func(filter.Time) filter.C
 }
 
 func (c *Call) filterTime(typed *syntax.Time, at trail.Timestamp) filter.Time {
-	return filter.Time{At: at, HasDate: typed.HasDate, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}
+	return filter.Time{At: at, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}
 }
 
 // LastTime is the last that has four digits in its year.

@@ -15,7 +15,7 @@ import (
 func decodingCommands() []call.Command {
 	return []call.Command{{
 		Names: "SOURCEDEFS", Usage: []string{"SOURCEDEFS path"}, ChangesSettings: true, Run: call.With(sourceDefs), Role: call.SetsUp, Takes: call.Paths,
-		Summary: "loads a DEFGEN file, for tables that the trail does not define", Example: "SOURCEDEFS 1a.def", Help: "Several files add up.",
+		Summary: "loads a DEFGEN file, for tables that the trail does not define", Example: "SOURCEDEFS 1a.def", Help: "Several files add up. Of two definitions of a table, the later counts.",
 	}, {
 		Names: "CHARSET", Usage: []string{"CHARSET [name | OFF]"}, ChangesSettings: true, Run: call.With(setCharset), Role: call.SetsUp, Example: "CHARSET WE8MSWIN1252",
 		Summary: "names the character set of text that is shown in hex, by its IANA or Oracle name",
@@ -29,6 +29,16 @@ func sourceDefs(c *call.Call, args *call.PathArg) error {
 		definitions, err := ogg.ReadDefinitions(file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
+		}
+		var replaced []string
+		for _, table := range definitions.All() {
+			earlier := c.Decoding.Definitions.Find(table.Name)
+			if earlier != nil && earlier.Name == table.Name && !slices.Equal(earlier.Definition().Columns, table.Definition().Columns) {
+				replaced = append(replaced, table.Name)
+			}
+		}
+		if replaced != nil {
+			c.Note("%s gives other columns to %s, such as %s, and replaces what was loaded before", path, text.Count(len(replaced), "table"), replaced[0])
 		}
 		c.Decoding.Definitions = c.Decoding.Definitions.With(definitions)
 		c.Reply("Loaded %s from %s ", text.Count(len(definitions.All()), "definition"), path)

@@ -64,7 +64,7 @@ func (r *reading) read(c *call.Browser) (err error) {
 		return call.ErrNotOpen
 	}
 	r.Browser, r.reverse = c, c.Reverse
-	r.visit, r.damaged = r.advance, r.stopInFront
+	r.visitor = r
 	if r.filtered {
 		r.filter, err = c.CursorFilter(r.eachRecord)
 	}
@@ -90,7 +90,7 @@ func (r *reading) read(c *call.Browser) (err error) {
 	return err
 }
 
-func (r *reading) advance(rec *trail.Record) error {
+func (r *reading) visit(rec *trail.Record) error {
 	if r.show != nil {
 		if err := r.show(r.Browser, rec); err != nil {
 			return err
@@ -109,7 +109,7 @@ func (r *reading) advance(rec *trail.Record) error {
 	return nil
 }
 
-func (r *reading) stopInFront(d *trail.Damage) error {
+func (r *reading) damaged(d *trail.Damage) error {
 	if r.last != r.Cursor {
 		r.MoveTo(trail.At(r.Beyond(r.last).Position)) // up to the damage, so that SFH crosses it
 	}

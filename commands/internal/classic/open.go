@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/reports"
@@ -29,22 +28,12 @@ type openArgs struct {
 	Paths []syntax.Text `parser:"@@*"`
 }
 
-// stretchArgs is what follows FROM where that was meant as a clause.
-type stretchArgs struct {
-	From syntax.Point `parser:"@@"`
-	More *syntax.Rest `parser:"@@?"`
-}
-
 func openAction() call.Action {
 	var list syntax.Grammar[openArgs]
-	var point syntax.Grammar[stretchArgs]
 	var one syntax.Grammar[call.PathArg]
 	return call.BrowsingRaw(func(c *call.Browser, statement syntax.Statement) error {
 		if statement.Text == "" {
 			return c.ShowOpen()
-		}
-		if args, err := point.Parse(statement); err == nil && args.From.Time != nil && strings.EqualFold(statement.Name, "FROM") {
-			return &call.Refusal{Reason: "FROM alone opens a trail; as a clause it follows a question", Lines: []string{"LIST FROM " + statement.Text}}
 		}
 		if c.Script != nil {
 			c.CloseTrail() // or it would go on in the old trail, if this fails

@@ -50,59 +50,72 @@ func find(c *call.Browser, from trail.Cursor, reverse bool, q search, found func
 	if !reverse {
 		c.ExpectPasses(1, trail.Selection{Trail: c.Trail, From: from})
 	}
-	damage := c.NewDamageReport()
-	w := walk{Browser: c, reverse: reverse, matches: q.matches, scanned: c.NewScanned()}
-	w.damaged = func(d *trail.Damage) error {
-		switch {
-		case d.Kind == trail.InsideRecord:
-		case q.crossesDamage:
-			notePassedOver(c, d)
-		default:
-			damage.Add(d)
-		}
-		return nil
-	}
-	w.visit = func(rec *trail.Record) error {
-		if q.accepts != nil {
-			if ok, err := q.accepts(rec); !ok {
-				return err
-			}
-		}
-		inDoubt := damage.Any() && q.mayLieInDamage(c, rec)
-		err := found(rec)
-		if inDoubt {
-			c.Script.FoundAfterDamage()
-		}
-		return cmp.Or(err, trail.ErrStop)
-	}
+	s := &searching{search: q, onFound: found, call: c, damage: c.NewDamageReport()}
+	w := walk{Browser: c, reverse: reverse, matches: q.matches, visitor: s, scanned: c.NewScanned()}
 	if q.table != nil {
 		q.sought += " in table " + q.table.Text
 		if w.filter, err = c.TableFilter(q.table.Text); err != nil {
 			return err
 		}
 	}
-	err = w.run(from)
-	if err == io.EOF {
-		c.NoteUnfinished(w.coverage.Unfinished)
-		sayNotFound(c, "Found no "+q.sought)
-		err = call.ErrNotFound
-	} else if err != nil {
+	switch err := w.run(from); err {
+	case nil:
+		w.noteFilter()
+		return s.damage.Err()
+	case io.EOF:
+	default:
 		return err
 	}
+	c.NoteUnfinished(w.coverage.Unfinished)
+	sayNotFound(c, "Found no "+q.sought)
 	w.noteFilter()
-	return cmp.Or(damage.Err(), err)
+	if s.damage.Any() {
+		return s.damage.Err()
+	}
+	return call.ErrNotFound
 }
 
-// mayLieInDamage reports whether no record from the damage up to rec shows that what is sought lies after it.
-func (q *search) mayLieInDamage(c *call.Browser, rec *trail.Record) bool {
-	if q.ordered == nil || q.isExact(rec) {
-		return false
+// searching is a search under way.
+type searching struct {
+	search
+	call    *call.Browser
+	onFound func(*trail.Record) error
+	damage  call.DamageReport
+}
+
+func (s *searching) visit(rec *trail.Record) error {
+	if s.accepts != nil {
+		if ok, err := s.accepts(rec); !ok {
+			return err
+		}
 	}
-	for r := c.SecondReader(rec.Cursor()); ; {
-		if earlier, err := r.Prev(); err != nil || q.ordered(earlier) {
+	isApproximate := s.ordered != nil && !s.isExact(rec)
+	inDoubt := s.damage.Any() && isApproximate && s.followsDamage(rec)
+	err := s.onFound(rec)
+	if inDoubt {
+		s.call.Script.FoundAfterDamage()
+	}
+	return cmp.Or(err, trail.ErrStop)
+}
+
+// followsDamage reports whether no record between the damage and rec shows that what is sought lies after it.
+func (s *searching) followsDamage(rec *trail.Record) bool {
+	for r := s.call.SecondReader(rec.Cursor()); ; {
+		if earlier, err := r.Prev(); err != nil || s.ordered(earlier) {
 			return err != nil
 		}
 	}
+}
+
+func (s *searching) damaged(d *trail.Damage) error {
+	switch {
+	case d.Kind == trail.InsideRecord:
+	case s.crossesDamage:
+		notePassedOver(s.call, d)
+	default:
+		s.damage.Add(d)
+	}
+	return nil
 }
 
 func notePassedOver(c *call.Browser, d *trail.Damage) {

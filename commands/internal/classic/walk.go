@@ -18,15 +18,20 @@ type walk struct {
 	// matches may be called from any goroutine. It and filter are nil where all pass.
 	matches func(*trail.Record) bool
 	filter  *call.CursorFilter
-	// visit and damaged return trail.ErrStop to end the walk.
-	visit   func(*trail.Record) error
-	damaged func(*trail.Damage) error
+	visitor visitor
 	scanned call.Scanned
 
 	last   trail.Cursor // on the last record read
 	passed int64
 	// coverage has what could not be tested, and the unfinished record if the walk has reached it.
 	coverage trail.Coverage
+}
+
+// visitor is what a walk is for. Its methods return trail.ErrStop to end the walk.
+// As two functions it would cost a script that sends a NEXT for every record two allocations each.
+type visitor interface {
+	visit(*trail.Record) error
+	damaged(*trail.Damage) error
 }
 
 // run returns io.EOF at the end of the trail.
@@ -54,7 +59,7 @@ func (w *walk) step(r *trail.Reader) error {
 	for bytes := int64(0); w.reverse || bytes < bytesBeforeScan; {
 		rec, err := r.Step(w.reverse)
 		if d := trail.AsDamage(err); d != nil {
-			if err = w.damaged(d); err == nil {
+			if err = w.visitor.damaged(d); err == nil {
 				continue
 			}
 		}
@@ -136,7 +141,7 @@ func (w *walk) merge(c *trail.Chunk, passing []int) error {
 	}
 	w.countAsRead(c.Records[done:])
 	if c.Damage != nil {
-		return w.damaged(c.Damage)
+		return w.visitor.damaged(c.Damage)
 	}
 	return nil
 }
@@ -151,7 +156,7 @@ func (w *walk) countAsRead(records []trail.Record) {
 func (w *walk) take(rec *trail.Record) error {
 	w.scanned.End()
 	w.passed++
-	return w.visit(rec)
+	return w.visitor.visit(rec)
 }
 
 // noteFilter says what the filter could not test, and why it may have passed nothing.
