@@ -84,7 +84,7 @@ func TestDiagnoseWeighsAllPositions(t *testing.T) {
 		"read no further":        {a, a, aEnd, one},
 		"read a candidate":       {b1, b1, b2, fmt.Sprintf(`3 changes there fit the messages\. \S+ \S+ Delete Len \d+ RBA %d `, b2)},
 		"a group":                {start, 0, 0, fmt.Sprintf(`4 changes there fit the messages, in 2 transactions from 0:%d on`, a)},
-		"a group, read on":       {a, 0, b1, fmt.Sprintf(` on\. \S+ \S+ Delete Len \d+ RBA %d .*ROW S.T 2$`, b1)},
+		"a group, read on":       {a, 0, b1, fmt.Sprintf(` on\. \S+ \S+ Delete Len \d+ RBA %d `, b1)},
 		"a group, read none":     {start, 0, before, `4 changes there fit`},
 		"a group of over 1,000":  {a, 0, far, fmt.Sprintf(`6 changes there fit the messages, in 4 transactions from 0:%d on\. \S+ \S+ Delete Len \d+ RBA %d `, a, far)},
 	} {
@@ -160,7 +160,7 @@ func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
 	b.Add(gone)
 	saveText(t, "OCI Error ORA-01403: no data found", fmt.Sprintf("Operation failed at seqno 0 rba %d.", b.Add(gone)), "Problem replicating S.T to D.T")
 	b.Save(t, ".")
-	expect(t, "open aa; diagnose text", Success, `was deleted at.*Leave the target alone.*COMPARE.*: ROW S.T 'a; b'\n`)
+	expect(t, "open aa; diagnose text", Success, `'a; b' was deleted at.*Leave the target alone.*COMPARE`)
 	saveText(t, "OCI Error ORA-00001: unique constraint", "Operation failed at seqno 0 rba 0.", "Problem replicating S.T to D.T", "Process Abending : 2026-03-02 10:00:00")
 	expect(t, "open aa; diagnose text", Success, `Fix the target or the mapping`) // a delete makes no duplicate
 }

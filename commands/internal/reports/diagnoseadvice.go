@@ -3,14 +3,12 @@ package reports
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"logdump/commands/render"
 	"logdump/trail"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
-	"logdump/trail/text"
 )
 
 var remedies = map[report.Cause]string{
@@ -38,8 +36,7 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.C
 		p.StyledParagraph(p.Colors.Alert, "", doubtText(d))
 	}
 	// To make the target fit such a trail could bring back a deleted row, or remove a good one.
-	blamesTrail := func(c *diagnose.Candidate) bool { return c.CameTwice() || d.Fitting && c.History.Explains(d.Cause) }
-	mustWait := slices.ContainsFunc(d.Candidates, blamesTrail)
+	mustWait := slices.ContainsFunc(d.Candidates, (*diagnose.Candidate).BlamesTrail)
 	if mustWait {
 		p.Paragraph("", "Leave the target alone until the cause is known. VERIFY shows a stretch that came twice, and COMPARE with a pump's input what that lost.")
 	}
@@ -63,27 +60,6 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.C
 		p.Paragraph("", fmt.Sprintf("%s, and START REPLICAT %s. Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):", remedy, group))
 		p.StyledLine(p.Colors.Strong, "  TRANSACTION %s CHECKPOINT seqno:rba REPLICAT %s", likeliest.Transaction.Start, group)
 	}
-	if command := rowCommandLine(likeliest.History); command != "" {
-		p.Linef("For a row's whole life: %s", command)
-	}
-}
-
-var plainName = text.LazyRegexp(`^[\pL\d._$#]+$`)
-
-// rowCommandLine returns the line that tells the row's life, or "" if its name or key is not safe to paste.
-func rowCommandLine(h *diagnose.History) string {
-	if h == nil || h.Unknown != nil || !plainName().MatchString(h.Table) {
-		return ""
-	}
-	var values []string
-	for _, cell := range h.Key {
-		value := render.ValueText(cell.Value)
-		if strings.Contains(value, `\`) || strings.Count(value, "'") > 2 {
-			return ""
-		}
-		values = append(values, value)
-	}
-	return "ROW " + h.Table + " " + strings.Join(values, ", ")
 }
 
 func printBadRecord(p *render.Printer, d *diagnose.Diagnosis) {

@@ -168,9 +168,10 @@ func (a *diagnoseAnswer) printCandidates(p *render.Printer, d *diagnose.Diagnosi
 	deadline := diagnose.Deadline(d.Abend, p.Clock.Zone())
 	inTime := slices.IndexFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.Transaction.Time > deadline })
 	finding := candidateFinding(d)
-	if inTime > 0 {
-		finding += fmt.Sprintf(" The text's time has no zone. If it is %s, all but the first %d came after the failure.", p.ZoneName(deadline), inTime)
-	} else {
+	if inTime >= 0 && d.Zone == nil {
+		finding += fmt.Sprintf(" The text's time has no zone: if that is %s, changes from %s on came after the failure.", p.ZoneName(deadline), d.Candidates[inTime].Position)
+	}
+	if inTime <= 0 {
 		inTime = len(d.Candidates)
 	}
 	p.Paragraph("", finding)
@@ -178,7 +179,7 @@ func (a *diagnoseAnswer) printCandidates(p *render.Printer, d *diagnose.Diagnosi
 	candidates := slices.Clone(d.Candidates)
 	rank := func(c *diagnose.Candidate) int {
 		readLast := d.LastRead != nil && *d.LastRead == c.Position
-		return slices.Index([]bool{c.LacksKey, readLast, c.History.Explains(d.Cause), true}, true)
+		return slices.Index([]bool{c.LacksKey, readLast, c.BlamesTrail(), true}, true)
 	}
 	slices.SortStableFunc(candidates[:inTime], func(a, b *diagnose.Candidate) int { return rank(a) - rank(b) })
 	shown := min(inTime, shownCandidates)
@@ -230,7 +231,7 @@ func (a *diagnoseAnswer) printChange(p *render.Printer, c *diagnose.Candidate) e
 // candidateFinding says where the candidates are. It never calls one the cause, as the text does not prove that.
 func candidateFinding(d *diagnose.Diagnosis) string {
 	tx := d.Candidates[0].Transaction
-	if d.Search != nil {
+	if d.SearchedFrom != nil {
 		return fmt.Sprintf("%s The change found is in the transaction at %s.", searchFinding(d), transactionBrief(tx))
 	}
 	changes := "One change there fits the messages"
@@ -252,14 +253,12 @@ func candidateFinding(d *diagnose.Diagnosis) string {
 }
 
 func searchFinding(d *diagnose.Diagnosis) string {
-	words := fmt.Sprintf("The message gives no position, so the search began at %s.", d.Search.From)
+	words := fmt.Sprintf("The message gives no position, so the search began at %s.", d.SearchedFrom)
 	if d.Precision == report.Nowhere {
 		words += " That is the cursor: if the checkpoint is later, POS there and ask again."
 	}
-	if d.Search.PassedOver != nil {
-		words += fmt.Sprintf(" The change at %s could give the error too, but does not fit exactly.", d.Search.PassedOver)
-	} else if !d.Search.Exact {
-		words += " No change fits exactly."
+	if d.Inexact != nil {
+		words += fmt.Sprintf(" The first change that could give the error, at %s, does not fit the message exactly.", d.Inexact)
 	}
 	return words
 }
@@ -279,7 +278,7 @@ func transactionBrief(tx *trail.Transaction) string {
 func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate) string {
 	h := c.History
 	switch {
-	case c.CameTwice():
+	case c.FirstCopy != nil:
 		return fmt.Sprintf("This transaction came twice: the one at %s has the same CSN and id.", c.FirstCopy)
 	case c.LacksKey:
 		return "This change lacks its key, so it cannot find its row. Check the table's supplemental logging."
@@ -288,15 +287,14 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 	case h.Unknown != nil:
 		return fmt.Sprintf("Cannot tell what happened to this row before: %s.", render.WithDecodingHint(h.Unknown))
 	}
-	key := h.Schema.AppendKeyText(nil, h.Key)
-	fact := fmt.Sprintf("These files have no earlier change to the row with %s.", key)
+	fact := fmt.Sprintf("These files have no earlier change to the row with %s.", h.Key)
 	if h.Last != nil {
-		fact = fmt.Sprintf("Before this, the row with %s was %s at %s, on %s.", key, pastTense(h.Last), h.Last.Position, p.Clock.Seconds(h.Last.Time))
+		fact = fmt.Sprintf("Before this, the row with %s was %s at %s, on %s.", h.Key, pastTense(h.Last), h.Last.Position, p.Clock.Seconds(h.Last.Time))
 	}
 	switch {
 	case h.Doubt != nil:
 		return fmt.Sprintf("%s Cannot tell whether it was changed at %s: %s.", fact, h.Doubt.Position, h.Doubt.Why)
-	case d.Fitting && h.Explains(d.Cause):
+	case h.Explains:
 		return fact + " So the trail itself gives this error: changes may have come twice, or one was lost or not captured."
 	case !d.Fitting || d.Count > 1 || d.Doubt() != nil:
 		return fact

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 
 	"logdump/trail/ogg"
@@ -27,11 +28,10 @@ type log struct {
 
 var (
 	// writerName matches "Oracle GoldenGate Delivery for Oracle, rsales.prm", once its blanks are gone.
-	writerName  = text.LazyRegexp(`^OracleGoldenGate([A-Za-z]+?)(?:for[A-Z][\w/()-]*)?(?:,(?:.*[/\\])?([\w$#-]+)\.(?i:prm))?$`)
-	secondWord  = text.LazyRegexp(`\B[A-Z]`)
-	processName = text.LazyRegexp(`(?i)\b(?:REPLICAT|EXTRACT) (?:group )?([\w$#-]+)`)
-	// idleLine matches a prompt, a rule, and a line of a report's statistics.
-	idleLine       = text.LazyRegexp(`^\W*$|[$#>]\s*$|^\W*#\s+\w+:\s+\d+\s*$|^\W*From Table .*:\s*$`)
+	writerName     = text.LazyRegexp(`^OracleGoldenGate([A-Za-z]+?)(?:for[A-Z][\w/()-]*)?(?:,(?:.*[/\\])?([\w$#-]+)\.(?i:prm))?$`)
+	secondWord     = text.LazyRegexp(`\B[A-Z]`)
+	processName    = text.LazyRegexp(`(?i)\b(?:REPLICAT|EXTRACT) (?:group )?([\w$#-]+)`)
+	statisticsLine = text.LazyRegexp(`^\W*(#\s+\w+:\s+\d+|From Table .*:)$`)
 	discardHeading = ogg.NewPattern("process started,group <word> discard")
 )
 
@@ -105,12 +105,22 @@ func (l *log) noteEnd(m *message, isKnown bool) {
 			l.unread = l.unread[:0]
 			return
 		}
-		if !idleLine().Match(line) {
+		if !isIdle(bytes.TrimSpace(line)) {
 			l.unread = append(l.unread[:0], line...)
 			return
 		}
 		rest = rest[:max(start-1, 0)]
 	}
+}
+
+// isIdle finds a rule, a prompt, and a line of a report's statistics. A discard file brings most of its lines here, so few meet the pattern.
+func isIdle(line []byte) bool {
+	if !slices.ContainsFunc(line, isLetter) && !slices.ContainsFunc(line, isDigit) {
+		return true
+	}
+	last := line[len(line)-1]
+	mayCount := last == ':' || bytes.IndexByte(line, '#') >= 0
+	return strings.IndexByte("$#>", last) >= 0 || mayCount && statisticsLine().Match(line)
 }
 
 // takeWriter moves the writer's name, with which ggserr.log starts a message, to the prefix. Its group becomes the current one.

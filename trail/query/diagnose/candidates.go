@@ -7,6 +7,7 @@ import (
 
 	"logdump/trail"
 	"logdump/trail/ogg/report"
+	"logdump/trail/row"
 	"logdump/trail/txn"
 )
 
@@ -22,14 +23,13 @@ const (
 // So a clue that no change agrees with does no harm. Only the source's table, where it is named, must agree.
 type collector struct {
 	*job
-	judge *judge
+	judge  *judge
+	events *row.EventReader
 	// first is the change at the text's position.
 	first *Candidate
 	best  match
 	// lastStart is that of the last candidate's transaction.
 	lastStart trail.Position
-	// lostNames says that damage took the name of some change's table.
-	lostNames bool
 	// readTo is the last record read, where that adds to a repositioning.
 	readTo *trail.Position
 	// damage ended the walk.
@@ -45,7 +45,7 @@ func (j *job) collect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c := &collector{job: j, judge: j.newJudge(), first: first}
+	c := &collector{job: j, judge: j.newJudge(), events: row.NewEventReader(j.trail, j.settings), first: first}
 	wentBack := j.Precision == report.AtGroup || j.Precision == report.AtTransaction
 	if read := j.LastRead; wentBack && read != nil {
 		if *read != j.At && *read != first.Transaction.Start { // which is only where the rollback left it
@@ -60,7 +60,7 @@ func (j *job) collect(ctx context.Context) error {
 	}
 	j.Fitting = c.best&givesError != 0
 	j.doubt = c.whyUnsure()
-	return nil
+	return j.findHistories(ctx)
 }
 
 func (c *collector) walk(ctx context.Context) error {
@@ -111,12 +111,11 @@ func (c *collector) hasRead(at trail.Position) bool {
 }
 
 func (c *collector) add(change trail.Change, entry *txn.Entry) {
-	c.lostNames = c.lostNames || change.LostName()
 	m := c.judge.match(change)
 	if c.Table != "" && m&sameTable == 0 {
 		return
 	}
-	if c.Cause == report.DuplicateRow && m&(givesError|sameVerb) == sameVerb && change.Type.IsUpdate() {
+	if c.Cause == report.DuplicateRow && m&(givesError|sameVerb|inTime) == sameVerb|inTime && change.Type.IsUpdate() {
 		c.OtherUpdates++
 	}
 	if c.Precision == report.AtRecord && change.Position == c.first.Position {
@@ -136,6 +135,9 @@ func (c *collector) add(change trail.Change, entry *txn.Entry) {
 	c.Count++
 	if c.Count <= maxCandidates {
 		candidate := c.judge.candidate(change)
+		if c.Cause == report.MissingRow || c.Cause == report.DuplicateRow {
+			candidate.History = newHistory(c.events.Read(change), c.Cause)
+		}
 		if entry.Fate == txn.SecondCopy {
 			candidate.FirstCopy = new(entry.Other)
 		}
@@ -163,16 +165,13 @@ func (c *collector) whyUnsure() error {
 }
 
 func (c *collector) whyNone() error {
-	start := c.first.Transaction.Start
 	switch {
 	case c.Precision == report.Near:
 		return nil
 	case c.damage != nil:
 		return fmt.Errorf("cannot tell which change failed: %w", c.damage)
-	case c.lostNames:
-		return fmt.Errorf("cannot tell which change of %s failed: damage has taken the names of tables in the transaction at %s", c.Table, start)
 	case c.Table == "":
 		return nil
 	}
-	return fmt.Errorf("%w: no transaction that can have failed at %s changes %s", ErrOtherTrail, start, c.Table)
+	return fmt.Errorf("%w, or damage has taken names: no transaction that can have failed at %s is seen to change %s", ErrOtherTrail, c.At, c.Table)
 }

@@ -32,8 +32,10 @@ type Diagnosis struct {
 	// doubt says why the change that failed may be none of the candidates.
 	doubt error
 
-	// Search is set where the messages give no position, BadRecord for that cause, and FileCheck where they name a file.
-	Search    *Search
+	// SearchedFrom is set where the messages give no position. Inexact is then the first change that
+	// could give the error, if that lacks the very length, or the object, that they name.
+	SearchedFrom, Inexact *trail.Position
+	// BadRecord is set for that cause, and FileCheck where the messages name a file.
 	BadRecord *BadRecord
 	FileCheck *FileCheck
 }
@@ -51,8 +53,10 @@ type Candidate struct {
 	History *History
 }
 
-// CameTwice reports whether the trail holds the candidate's transaction earlier too.
-func (c *Candidate) CameTwice() bool { return c.FirstCopy != nil }
+// BlamesTrail reports whether the trail itself gives the error, whatever the target holds.
+func (c *Candidate) BlamesTrail() bool {
+	return c.FirstCopy != nil || c.History != nil && c.History.Explains
+}
 
 // ErrOtherTrail marks a position that does not fit the trail.
 var ErrOtherTrail = errors.New("the text seems to be about another trail")
@@ -75,21 +79,16 @@ func (d *Diagnosis) Doubt() error {
 	switch b := d.BadRecord; {
 	case d.NotTheTrail != "" || d.BlamesFile():
 		return nil
-	case b != nil && b.Damage == nil && !b.Piece:
-		return fmt.Errorf("this copy has no damage %s", d.searched())
-	case d.doubt != nil || d.Count > 0 || b != nil:
+	case b != nil && (b.Damage != nil || b.Piece):
+		return nil
+	case d.SearchedFrom != nil && d.Count == 0:
+		return fmt.Errorf("nothing from %s on is seen to fit the message", d.SearchedFrom)
+	case b != nil:
+		return fmt.Errorf("this copy has no damage at %s", d.At)
+	case d.Count > 0:
 		return d.doubt
-	case d.Search != nil:
-		return fmt.Errorf("no change %s fits the message", d.searched())
 	}
 	return errors.New("the text gives no position of a change")
-}
-
-func (d *Diagnosis) searched() string {
-	if d.Search != nil {
-		return fmt.Sprintf("from %s on", d.Search.From)
-	}
-	return fmt.Sprintf("at %s", d.At)
 }
 
 // BlamesFile reports whether an error names a file, and that has a fault.
@@ -145,13 +144,7 @@ func (j *job) run(ctx context.Context, cursor trail.Cursor) error {
 	case j.Precision < report.Near:
 		return nil
 	}
-	if err := j.collect(ctx); err != nil {
-		return err
-	}
-	if j.Cause == report.MissingRow || j.Cause == report.DuplicateRow {
-		return j.findHistories(ctx)
-	}
-	return nil
+	return j.collect(ctx)
 }
 
 // clockSkew is how far the source's clock may be ahead of that of GoldenGate's host.

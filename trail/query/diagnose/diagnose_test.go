@@ -94,7 +94,7 @@ func (s *sample) summary(d *diagnose.Diagnosis) string {
 		if h := c.History; h != nil && h.Last != nil {
 			word += "<" + s.name(h.Last.Position)
 		}
-		if c.History.Explains(d.Cause) {
+		if c.BlamesTrail() {
 			word += "!"
 		}
 		if c.History != nil && c.History.Doubt != nil {

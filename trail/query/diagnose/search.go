@@ -12,15 +12,6 @@ import (
 	"logdump/trail/ogg/report"
 )
 
-// Search says how a candidate was looked for, where the messages give no position.
-type Search struct {
-	From trail.Position
-	// Exact says that the candidate has the very length that was reported, or is DDL on an object that the message names.
-	Exact bool
-	// PassedOver is an earlier change that would fit too, though not exactly, or nil.
-	PassedOver *trail.Position
-}
-
 // needsSearch reports whether the error says what to look for, but not where.
 func needsSearch(a *report.Abend) bool {
 	visible := []report.Cause{report.ColumnLength, report.NullColumn, report.ColumnIndex, report.DDL}
@@ -46,8 +37,8 @@ func (j *job) search(ctx context.Context, cursor trail.Cursor) error {
 		return nil
 	}
 	// The last record read may lie past the one that failed.
-	j.Search = &Search{From: trail.Position{Seqno: from.Seqno}}
-	return j.searchFrom(ctx, trail.At(j.Search.From))
+	j.SearchedFrom.RBA = 0
+	return j.searchFrom(ctx, trail.At(*j.SearchedFrom))
 }
 
 // startSearch chooses where a search starts, and notes that in the Diagnosis.
@@ -67,7 +58,7 @@ func (j *job) startSearch(ctx context.Context, cursor trail.Cursor) (trail.Curso
 			from = first.Transaction.Cursor()
 		}
 	}
-	j.Search = &Search{From: from.Position}
+	j.SearchedFrom = new(from.Position)
 	return from, nil
 }
 
@@ -106,10 +97,9 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	case all.exact == nil && j.Cause == report.DDL:
 		j.doubt = errors.New("no DDL is on an object that the message names")
 	}
-	if best.Position != all.first.Position {
-		j.Search.PassedOver = &all.first.Position
+	if all.exact == nil || all.exact.Position != all.first.Position {
+		j.Inexact = &all.first.Position
 	}
-	j.Search.Exact = all.exact != nil
 	j.Candidates, j.Fitting = []*Candidate{best}, true
 	j.Count, j.Transactions = 1, 1
 	return nil
