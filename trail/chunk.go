@@ -80,25 +80,18 @@ func (c *Chunk) Mark() Mark {
 	return m
 }
 
-// Changes yields the changes that have a record among Records.
-func (c *Chunk) Changes() iter.Seq[Change] { return changesIn(c.all) }
+// Changes yields the changes whose last record is among Records.
+func (c *Chunk) Changes() iter.Seq[Change] { return changesIn(c.Records) }
 
-// Changes yields the part's changes, but for those that lie Outside.
+// Changes yields the part's changes, but for those whose last record lies Outside.
 func (p *Part) Changes() iter.Seq[Change] { return changesIn(p.Records) }
 
 func changesIn(records []Record) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
 		for i := range records {
 			rec := &records[i]
-			isSecondHalf := rec.other != nil && !rec.IsBefore()
-			if !rec.IsChange() || isSecondHalf {
-				continue
-			}
-			change := Change{rec, rec.other}
-			if rec.Outside() && change.Last().Outside() {
-				continue
-			}
-			if !yield(change) {
+			endsChange := rec.other == nil || !rec.IsBefore()
+			if rec.flags&(isChange|isOutside) == isChange && endsChange && !yield(rec.Change()) {
 				return
 			}
 		}

@@ -150,8 +150,8 @@ func (r *Record) Selected() bool { return r.flags&(isLeftOut|isOutside) == 0 }
 // Untested reports whether a test of the selection's filter could not be made on the record.
 func (r *Record) Untested() bool { return r.flags&isUntested != 0 }
 
-// Selected reports whether the scan's selection takes the change. One of its records may lie Outside.
-func (c Change) Selected() bool { return c.Record.Selected() || c.Second != nil && c.Second.Selected() }
+// Selected reports whether the scan's selection takes the change. It lies where its last record does, so the first may be Outside.
+func (c Change) Selected() bool { return c.Last().Selected() }
 
 // CountsAsChange is true of one record of each selected change that stands: an update of two
 // records is one change, and what a restart abandoned is none. It takes [NeedOutcomes].
@@ -164,7 +164,7 @@ func (r *Record) standsForChange() bool {
 	if r.flags&(isChange|isLeftOut|isOutside) != isChange {
 		return false
 	}
-	return r.other == nil || r.IsBefore() || r.other.Outside()
+	return r.other == nil || r.IsBefore() != r.other.Outside()
 }
 
 // HasSelected reports whether the selection takes any change of the part.

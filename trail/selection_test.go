@@ -203,3 +203,31 @@ func TestGapIsDamageOnlyWhereItCouldHideTheAnswer(t *testing.T) {
 		}
 	}
 }
+
+// A loop over files must meet each change once.
+func TestAnUpdateThatIsSplitBelongsToTheLaterFile(t *testing.T) {
+	dir, table := t.TempDir(), &trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Integer("ID", 0)}}
+	var paths []string
+	for seqno, half := range []trailtest.Record{
+		{Type: trail.FieldComp, TransInd: trail.First, Table: table, Before: trailtest.Values("1")},
+		{Type: trail.FieldComp, TransInd: trail.Last, Table: table, After: trailtest.Values("1")},
+	} {
+		b := trailtest.NewBuilder(trailtest.Release12, seqno)
+		b.Add(half)
+		paths = append(paths, b.Save(t, dir))
+	}
+	for path, want := range map[string]int{paths[0]: 0, paths[1]: 1, filepath.Join(dir, "aa"): 1} {
+		s, yielded := trail.All(trailtest.Open(t, path)), 0
+		err := trail.Walk(t.Context(), s.Scan(trail.NeedOutcomes), func(c *trail.Chunk) error {
+			for change := range c.Changes() {
+				if change.Selected() && change.Second != nil {
+					yielded++
+				}
+			}
+			return nil
+		})
+		if counted, _ := selected(t.Context(), t, s); err != nil || yielded != want || len(counted) != want {
+			t.Errorf("%s: %d yielded and %d counted (%v), want %d", path, yielded, len(counted), err, want)
+		}
+	}
+}
