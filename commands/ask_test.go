@@ -80,12 +80,12 @@ func TestRowPointsOutConflictsAndDoubts(t *testing.T) {
 		{"I1a QALTER_TABLE_S.T_DROP_PARTITION_P", Success, `Cannot tell how the row ends.*DDL`},
 		{"I1a L", Success, `piece of a large value.* \? +V +'a'`},
 		{"I1a I2a L", Success, `^[^?]*$`},
-		{"I1a O1b", Success, `exists; .*not\s+seen\s+to\s+commit`},
+		{"I1a O1b", Success, `Cannot tell how the row ends: .*not\s+seen\s+to\s+commit`},
 		{"I2a T", Success, `no change to a row of S.T with ID = 1, and all`},
 		{"I1a || I1b", Failure, `Cannot tell whether a Replicat would abend.*file 1 is missing`},
 		{"I1a || U1b", Failure, `V: \(not known\) -> 'b'.*exists.*\n +V +'b'\n +\? +W +'w'`},
 		{"I1a ~ I2a", Failure, `Cannot tell how the row ends.*damage`},
-		{"I2a || I3a", Failure, `Cannot tell: the trail shows no change`},
+		{"I2a || I3a", Failure, `Cannot tell: the trail applies no change`},
 		{"I1a X", Failure, `Cannot tell how the row ends.*cannot tell the row of 1 change`},
 	} {
 		expect(t, openStory(t, c.story)+"row t 1", c.status, c.want)
@@ -98,16 +98,16 @@ func TestRowCountsTwins(t *testing.T) {
 	const clob = 112
 	table.Columns[1].NativeType, table.Columns[2].NativeType = clob, clob
 	for story, want := range map[string]string{
-		"I1a I1a D1":         `^[^!]*joins 1 twin[^!]*leaves 1 twin[^!]*exists once; a twin was deleted[^!]*V +'a'[^!]*$`,
+		"I1a I1a D1":         `^[^!]*joins 1 twin[^!]*Delete[^!]*the row exists;[^!?]*V +'a'[^!]*$`,
 		"I1a I1a I1a":        `^[^!]*joins 2 twins[^!]*exists 3 times[^!]*$`,
 		"I1a I1a D1 D1":      `^[^!]*is gone[^!]*not\s+counted[^!]*$`,
-		"I1a I1b D1":         `exists once.*W +'w'\n +Cannot tell, as the twins may differ: V\n`,
-		"I1a I1a U1b":        `V: 'a' -> 'b'.*exists 2 times; a twin was updated.*may differ: V\n`,
+		"I1a I1b D1":         `the row exists;.*\n +\? +V +'b'\n +W +'w'\n`,
+		"I1a I1a U1b":        `V: 'a' -> 'b'.*exists 2 times; one was updated.*\? +V +'b'\n`,
 		"I1a I1a S1a":        `exists 2 times`,
-		"I1a I1a K12":        `^[^!]*exists once; a twin was given another key[^!]*under its new key, exists;[^!]*$`,
+		"I1a I1a K12":        `^[^!]*the row exists;[^!]*under its new key, exists;[^!]*$`,
 		"I1a I2a K21":        `^[^!?]*exists 2 times[^!?]*$`,
 		"I2a I2a K21 K21":    `^[^!]*exists 2 times[^!]*$`,
-		"I2a I2a K21":        `untouched\n\nAs last known, the row exists;[^\n]*\n( [^\n]*\n)+\nRows can be twins`,
+		"I2a I2a K21":        `-> 1\n\nAs last known, the row exists;[^\n]*\n( [^\n]*\n)+\nRows can be twins`,
 		"I2a I2a D2 K21":     `^[^!]*the row exists;[^!]*$`,
 		"I1a I1a T I1a":      `^[^!]*the row exists;[^!]*$`,
 		"I1a D1 D1":          `Cannot tell whether a Replicat would abend.*may\s+have\s+a\s+twin`,
@@ -136,7 +136,7 @@ func TestQuestionsThatAreRefused(t *testing.T) {
 	} {
 		expect(t, "open dirdat/aa\n"+line, Failure, want)
 	}
-	expect(t, "open dirdat/1a; sourcedefs 1a.def; desc events; row events 1001", Success, `EVENT_ID .* key\n.*from SOURCEDEFS.*Insert`)
+	expect(t, "open dirdat/1a; sourcedefs 1a.def; desc events; row events 1001", Success, `EVENT_ID .* KEY\n.*from SOURCEDEFS.*Insert`)
 }
 
 func TestInfoAtDamagedEnds(t *testing.T) {
@@ -151,6 +151,22 @@ func TestInfoAtDamagedEnds(t *testing.T) {
 	} {
 		expect(t, openStory(t, story)+"info", Success, want)
 	}
+}
+
+func TestAChangeAheadOfTheClockHasNoLag(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(trailtest.Record{Type: trail.Insert, Table: askedTable, TransInd: trail.Only, Time: time.Now().Add(time.Hour), After: trailtest.Values("1")})
+	open := "open " + b.Save(t, t.TempDir()) + "; "
+	for _, question := range []string{"info", "pending"} {
+		expect(t, open+question+" maxlag 10m", Failure, `cannot tell .*ahead of this clock`)
+		expect(t, open+question+" maxlag 2h", Success, `within MAXLAG`)
+	}
+}
+
+func TestCountBySaysWhatLacksTheValues(t *testing.T) {
+	inCopyOfSamples(t)
+	// The table has 39 inserts, 10 updates and 4 deletes.
+	expect(t, "open dirdat/aa; count by BEFORE.STATUS, AFTER.STATUS table ORDERS", Success, `in 10 changes\n.*left out 43 changes with no BEFORE.STATUS or no AFTER.STATUS`)
 }
 
 func TestInfoReadsOnlyTheEnds(t *testing.T) {
@@ -175,7 +191,10 @@ func TestInfoReadsOnlyTheEnds(t *testing.T) {
 }
 
 func TestTimelineTellsSilenceFromDamage(t *testing.T) {
-	expect(t, openStory(t, "I1a | | I2a I3a || ~ I4a")+"timeline 1", Failure, `09:01 +0 +0 B\n.*09:03 +1 .*09:05 +0\? +0 B +\(cannot tell\)\n`)
+	expect(t, openStory(t, "I1a | | I2a I3a")+"timeline 1 as json", Success, `\A[^{]*({[^\n]*"complete":true[^\n]*\n){5}\z`)
+	damaged := openStory(t, "I1a | | I2a I3a || ~ I4a")
+	expect(t, damaged+"timeline 1 as json", Failure, `\A[^{]*({[^\n]*"complete":false[^\n]*\n){8}[^{]*\z`)
+	expect(t, damaged+"timeline 1", Failure, `09:01 +0 +0 B\n.*09:03 +1 .*cannot tell a silence`)
 }
 
 func TestQuestionsAsPeopleTypeThem(t *testing.T) {
@@ -187,7 +206,7 @@ func TestQuestionsAsPeopleTypeThem(t *testing.T) {
 		expect(t, open+"row order_lines "+key, Failure, `the key of SALES.ORDER_LINES is \(ORDER_ID, LINE\); name each`)
 	}
 	expect(t, "open dirdat/aa000000001; row orders 1016", Success, `Cannot tell how the row ends.*covers 1 of the series' 3 files`)
-	expect(t, open+"sft 100; row orders 1016; desc orders", Success, `the row is gone.*Null\?`)
+	expect(t, open+"sft 100; row orders 1016; desc orders", Success, `the row is gone.*ORDER_ID +BIGINT`)
 	expect(t, open+"charset nonsense; row orders 1016; desc orders", Failure, `ROW refuses.*DESCRIBE refuses`)
 	expect(t, "info dirdat/1a", Success, `2, 1a000000 to 1a000001`)
 	expect(t, open+"tables order", Success, `no change has a table that matches order`)

@@ -97,9 +97,9 @@ func TestCutoverLooksAheadAlsoPastChangesThatAreNotMapped(t *testing.T) {
 
 func TestWhatBecameOfAnAbandonedTransaction(t *testing.T) {
 	for _, c := range []struct{ next, pending, transaction string }{
-		{"10", "the writer sent those again", "at 0:"},
-		{"11", "was never sent again", "never"},
-		{"9", "has not been sent again yet", "not yet"},
+		{"10", "by a restart\n", "again at 0:"},
+		{"11", "was never sent again", "is lost"},
+		{"9", "has not sent it again yet", "has not sent it again yet"},
 	} {
 		b, _ := withCSNs("8")
 		cut := trailtest.Record{Type: trail.Insert, TransInd: trail.First, CSN: "10", Table: oneColumn, After: trailtest.Values("1")}
@@ -110,7 +110,7 @@ func TestWhatBecameOfAnAbandonedTransaction(t *testing.T) {
 		t.Chdir(t.TempDir())
 		open := "open " + b.Save(t, ".") + "; "
 		expect(t, open+"pending", Finding, `2 changes in 2 transactions.*Abandoned +1 change more.*`+c.pending)
-		expect(t, open+fmt.Sprint("transaction ", start), Success, `Sent again +`+c.transaction+`.*0 changes in 1 record`)
+		expect(t, open+fmt.Sprint("transaction ", start), Success, `Incomplete .*`+strings.ReplaceAll(c.transaction, " ", `\s+`)+`.*0 changes in 1 record`)
 		if out, _ := typed(t, open+"cutover A 0:0 as json", false); strings.Contains(out, "is lost") != (c.next == "11") {
 			t.Errorf("with %s next: %s", c.next, out)
 		}

@@ -7,11 +7,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"logdump/commands/internal/call"
+	"logdump/commands/render"
 	"logdump/commands/syntax"
 	"logdump/trail"
 	"logdump/trail/query/compare"
+	"logdump/trail/tablename"
 	"logdump/trail/text"
 	"logdump/trail/write/tabular"
 )
@@ -48,7 +51,7 @@ func runCompare(c *call.Call, args *compareArgs) error {
 		comparison.MaxLag = &args.MaxLag.Value
 	}
 	return q.Report(args.Destination, q.Files(), func(out call.Report) error {
-		view := &comparisonText{p: out.Printer, trails: trails}
+		view := &comparisonText{p: out.Printer, trails: trails, maxLag: args.MaxLag != nil}
 		comparison.Report = view.add
 		if out.Format != "" {
 			comparison.Report = differenceColumns.NewWriter(out.Writer, out.Format).Write
@@ -153,4 +156,126 @@ var differenceColumns = tabular.Columns[*compare.Difference]{
 		}
 		return d.Transaction().Changes
 	}),
+}
+
+// comparisonText writes COMPARE's report as the differences are found.
+type comparisonText struct {
+	p      *render.Printer
+	trails []*trail.Trail
+	maxLag bool
+	summed int64 // differences that only the list of absent tables shows
+}
+
+var sideLabels = [...]string{"First", "Second"}
+
+func kindText(kind compare.Kind) string { return strings.ReplaceAll(string(kind), "_", " ") }
+
+func (c *comparisonText) add(d *compare.Difference) error {
+	if d.ByAbsentTables {
+		c.summed++
+		return nil
+	}
+	p := c.p
+	p.Alertf("%s: %s", render.Capitalised(kindText(d.Kind)), p.Identity(d.Transaction().Transaction))
+	for i, tx := range []*compare.Copy{d.First, d.Second} {
+		switch {
+		case tx == nil && d.Kind == compare.StartsLate:
+			p.Field(sideLabels[i], "begins after it, though none of its files is purged; if that is meant, use FROM")
+		case tx == nil:
+			p.Field(sideLabels[i], "not there")
+		case tx.Changes == 0:
+			p.Field(sideLabels[i], "at %s", tx.Start)
+		case d.Kind == compare.Repeated:
+			p.Field(sideLabels[i], "again at %s, %s", tx.Start, text.Count(tx.Changes, "change"))
+		default:
+			p.Field(sideLabels[i], "at %s, %s", tx.Start, text.Count(tx.Changes, "change"))
+		}
+	}
+	if len(d.Changes) == 0 {
+		p.Field("Tables", "%s", render.SomeNames(d.Tables, 3))
+	}
+	for _, change := range d.Changes {
+		p.Field("First has", "%s", cmp.Or(change.First, "no more changes"))
+		p.Field("Second has", "%s", cmp.Or(change.Second, "no more changes"))
+		for _, v := range change.Values {
+			p.Linef("    %s: %s in the first, %s in the second", v.Column, v.First, v.Second)
+		}
+	}
+	p.Linef("")
+	return p.Err()
+}
+
+// comparedStretch says in one line what both trails cover.
+func comparedStretch(r *compare.Result) string {
+	line := "both trails hold " + text.Count(r.Compared, "transaction")
+	if r.Compared > 0 {
+		line += fmt.Sprintf(" from CSN %s to %s", r.From.CSN(), r.To.CSN())
+	}
+	if r.Later[0] > 0 {
+		line += "; the second is behind by " + text.Count(r.Later[0], "transaction")
+	}
+	return line
+}
+
+// conclude writes the sum of it. Certain is false where something could not be compared.
+func (c *comparisonText) conclude(r *compare.Result, certain bool) {
+	p := c.p
+	var total int64
+	var kinds []string
+	for _, kind := range []compare.Kind{compare.StartsLate, compare.Missing, compare.Extra, compare.Repeated, compare.Different, compare.Behind} {
+		if n := r.Differences[kind]; n > 0 {
+			total += n
+			kinds = append(kinds, fmt.Sprint(n, " ", kindText(kind)))
+		}
+	}
+	switch {
+	case total > 0:
+		p.Alertf("%s: %s", text.Count(total, "difference"), strings.Join(kinds, ", "))
+	case certain && r.Compared == 0:
+		p.Hintf("Nothing to compare: both trails cover that time, and have no selected change in it")
+	case r.Compared == 0:
+		p.Hintf("Nothing was compared: no change in the stretch that both cover is selected")
+	case certain:
+		p.StyledLine(p.Colors.Insert, "No differences")
+	default:
+		p.Hintf("Not all could be compared; the rest has no differences")
+	}
+	for i, label := range sideLabels {
+		p.Field(label, "%s", c.trails[i].Name())
+	}
+	if r.Compared > 0 {
+		p.Field("In both", "%s, CSN %s to %s", text.Count(r.Compared, "transaction"), r.From.CSN(), r.To.CSN())
+		p.Field("Times", "%s to %s", p.Clock.Seconds(r.From.Time), p.Clock.Seconds(r.To.Time))
+	}
+	for i, which := range []string{"first", "second"} {
+		if r.Earlier[i] > 0 {
+			p.Field("Earlier", "the %s has %s from before the other starts", which, text.Count(r.Earlier[i], "transaction"))
+		}
+	}
+	switch {
+	case r.Later[0] > 0:
+		p.Field("Behind", "the second, by %s and %s", text.Count(r.Later[0], "transaction"), r.Lag.Round(time.Second))
+		if c.maxLag { // behind an idle source, a dead pump falls no further behind
+			p.Field("Waiting", "for %s by this clock, since %s", lag{age: time.Since(r.Unsent.Time())}, p.Clock.Seconds(r.Unsent))
+		}
+	case r.Later[1] > 0:
+		p.Field("Behind", "the first, by %s", text.Count(r.Later[1], "transaction"))
+	default:
+		p.Field("Behind", "neither")
+	}
+	c.absentTables(r.AbsentTables)
+}
+
+func (c *comparisonText) absentTables(changes map[string]int64) {
+	if len(changes) == 0 {
+		return
+	}
+	p, names := c.p, slices.Sorted(maps.Keys(changes))
+	p.Heading("The second trail never has %s", text.Count(len(names), "table"))
+	for i, name := range names {
+		p.Linef("  %s, %s", name, text.Count(changes[name], "change"))
+		names[i] = tablename.Exact(tablename.Split(name)...).String()
+	}
+	p.Paragraph("", fmt.Sprintf("That alone makes %d of the differences, which are not listed above. If the pump is meant to leave them out, compare again after:", c.summed))
+	p.Linef("  FILTER EXCLUDE FILENAME %s", strings.Join(names, ", "))
 }

@@ -52,11 +52,17 @@ type counting struct {
 	*call.Call
 	args    *countArgs
 	sources []trail.Selection
-	// origin is where slices are counted from, if START says so.
-	origin  trail.Timestamp
+	start   trail.Timestamp // of START, from which intervals are counted
 	damage  call.DamageReport
 	scanned call.Scanned
 	out     call.Report
+
+	files int
+	// These are of the file being counted. Its path is "" before a trail's first.
+	trail    *trail.Trail
+	path     string
+	seqno    int
+	selected int64
 }
 
 func runCount(c *call.Browser, args *countArgs) error {
@@ -83,7 +89,7 @@ func runCount(c *call.Browser, args *countArgs) error {
 	}
 	run := &counting{Call: c.Call, args: args, damage: c.NewDamageReport()}
 	if args.Start != nil {
-		run.origin, _ = c.Timestamp(args.Start) // countOptions has checked it
+		run.start, _ = c.Timestamp(args.Start) // countOptions has checked it
 	}
 	if args.isOriginals() {
 		return run.countFromCursor(c.Cursor, asking)
@@ -133,7 +139,7 @@ func (c *counting) countFromCursor(cursor trail.Cursor, a call.Asking) error {
 		if err != nil {
 			return err
 		}
-		if counts.Total.Records == 0 {
+		if counts.Records == 0 {
 			c.NoteNoTable(program, call.TrailsOf(c.sources...)...)
 		}
 		c.NoteUntested(coverage.Untested)
@@ -150,72 +156,77 @@ func (c *counting) ask(a call.Asking) error {
 		return err
 	}
 	c.sources = q.Selections
-	return q.Report(c.args.Destination, q.Files(), func(out call.Report) error {
-		_, coverage, err := c.count(out)
+	return q.Report(c.args.Destination, q.Files(), func(out call.Report) (err error) {
+		var coverage trail.Coverage
+		if out.Format == tabular.JSON && c.args.Detail && c.args.Interval == nil {
+			coverage, err = writeTableCounts(q, out)
+		} else {
+			_, coverage, err = c.count(out)
+		}
 		if err != nil {
 			return err
 		}
-		return q.Cover(withoutAbsentFiles(coverage, c.args))
+		return c.args.cover(q, coverage)
 	})
-}
-
-// isDetailed reports whether the tables are listed. The switch DETAIL is for text alone.
-func (c *counting) isDetailed() bool {
-	return c.args.Detail || c.out.Format == "" && c.Display.Detail != render.Off
-}
-
-// newCounter returns a counter that works out just what this form of COUNT shows.
-func (c *counting) newCounter() (*overview.Counter, error) {
-	counter := &overview.Counter{Events: c, Decoding: c.Decoding}
-	switch {
-	case c.out.Format == "":
-		counter.Changes = c.args.HasClauses()
-	case c.isDetailed() && c.args.Interval == nil:
-		counter.ChangesByTable = c.out.Format == tabular.JSON // the balancing sheet has records alone
-	default:
-		counter.Changes = true
-	}
-	if c.args.Interval == nil {
-		return counter, nil
-	}
-	origin := c.origin.Time().In(c.Zone)
-	if c.origin == 0 {
-		origin = c.FirstMidnight(c.sources[0])
-	}
-	counter.Slicing = &overview.Slicing{Origin: origin, Length: time.Duration(c.args.Interval.Value) * time.Minute}
-	return counter, text.CheckZone(c.Zone)
 }
 
 // count reads the sources, and writes the report.
 func (c *counting) count(out call.Report) (*overview.Counts, trail.Coverage, error) {
 	c.out = out
-	var coverage trail.Coverage
-	counter, err := c.newCounter()
+	isSheet := out.Format == tabular.CSV && c.args.Detail && c.args.Interval == nil // which has records alone
+	counter := &overview.Counter{Visit: c.visit, Changes: !isSheet && (out.Format != "" || c.args.HasClauses())}
+	coverage, err := c.read(counter)
 	if err != nil {
 		return nil, coverage, err
 	}
-	for _, source := range c.sources {
-		covered, err := counter.Count(c.Ctx, source)
-		if err != nil {
-			return nil, coverage, err
+	if out.Format != "" {
+		counts := counter.Counts(trail.IOType.IsChange)
+		if isSheet {
+			return counts, coverage, writeBalancingSheet(out, counts.Blocks)
 		}
+		return counts, coverage, writeCounts(out, counts, c.files, counter.Slicing != nil)
+	}
+	counts := counter.Counts(func(trail.IOType) bool { return true })
+	if !c.listsFiles() || c.files > 1 {
+		printFileCount(out.Printer, c.name(), counts.Records)
+	}
+	printCounts(out.Printer, counts, c.args.Detail || c.Display.Detail != render.Off, c.Filter.Active() && !c.args.HasClauses())
+	if c.args.HasClauses() {
+		out.Heading("That is %s", text.Count(counts.Changes, "change"))
+	}
+	return counts, coverage, c.transactionHistory(out)
+}
+
+func (c *counting) read(counter *overview.Counter) (coverage trail.Coverage, err error) {
+	if c.args.Interval != nil {
+		if err := text.CheckZone(c.Zone); err != nil {
+			return coverage, err
+		}
+		origin := c.start.Time().In(c.Zone)
+		if c.start == 0 {
+			origin = c.FirstMidnight(c.sources[0])
+		}
+		counter.Slicing = &overview.Slicing{Origin: origin, Length: time.Duration(c.args.Interval.Value) * time.Minute}
+	}
+	for _, source := range c.sources {
+		c.trail = source.Trail
+		if err := c.enter(source.From.Seqno); err != nil {
+			return coverage, err
+		}
+		covered, err := counter.Count(c.Ctx, source)
+		if err == nil {
+			err = c.enter(c.trail.NewestSeqno()) // no chunk shows one that is still empty
+		}
+		if err != nil {
+			return coverage, err
+		}
+		c.leave()
 		coverage.Add(covered)
 	}
 	if !c.listsFiles() {
 		c.scanned.End()
 	}
-	counts := counter.Counts()
-	if out.Format != "" {
-		return counts, coverage, writeCounts(out, counts, c.isDetailed(), c.args.Interval != nil)
-	}
-	if !c.listsFiles() || counts.Files > 1 {
-		printFileCount(out.Printer, c.name(), counts.Total.Records)
-	}
-	printCounts(out.Printer, counts, c.isDetailed(), c.Filter.Active() && !c.args.HasClauses())
-	if c.args.HasClauses() {
-		out.Heading("That is %s", text.Count(counts.Total.Changes, "change"))
-	}
-	return counts, coverage, c.transactionHistory(out)
+	return coverage, nil
 }
 
 // name is what the total is given for.
@@ -235,40 +246,66 @@ func (c *counting) listsFiles() bool {
 	return len(c.args.Paths) > 0 && c.out.Format == "" && !c.args.HasClauses()
 }
 
-// StartFile and the four after it implement overview.Events.
-func (c *counting) StartFile(path string) {
-	if c.listsFiles() && c.args.To == nil {
-		c.Reply("Current LogTrail is %s ", path)
+// visit follows the count from file to file. The original's COUNT tells of each fault where it lies; a question has its coverage.
+func (c *counting) visit(chunk *trail.Chunk, parts []overview.FilePart) error {
+	for _, part := range parts {
+		if err := c.enter(part.Records[0].Seqno); err != nil {
+			return err
+		}
+		c.scanned.Add(part.Records)
+		c.selected += part.Selected
 	}
-}
-
-func (c *counting) Read(records []trail.Record) { c.scanned.Add(records) }
-
-// Damaged and Unfinished are for the original's COUNT, which tells of each where it lies. A question has its coverage.
-func (c *counting) Damaged(d *trail.Damage) {
-	switch {
-	case c.args.mayBeAbsent(d):
-		c.Note("%s", d)
-	case c.args.isOriginals():
-		c.damage.Add(d)
-	}
-}
-
-func (c *counting) Unfinished(d *trail.Damage) {
-	if c.args.isOriginals() {
-		c.NoteUnfinishedAgain(d)
-	}
-}
-
-func (c *counting) EndFile(path string, records int64) error {
-	if c.listsFiles() {
-		c.scanned.End()
-		printFileCount(c.out.Printer, path, records)
-		if c.args.To == nil {
-			c.Reply("LogTrail %s closed ", path)
+	for _, d := range []*trail.Damage{chunk.Damage, chunk.Unfinished} {
+		// A missing file goes with the one before it, and a scan may read on into a neighbouring file.
+		if d != nil && d.Kind != trail.MissingFile && c.hasFile(d.Seqno) {
+			if err := c.enter(d.Seqno); err != nil {
+				return err
+			}
+		}
+		switch {
+		case d == nil || !c.args.isOriginals():
+		case d == chunk.Unfinished:
+			c.NoteUnfinishedAgain(d)
+		case c.args.mayBeAbsent(d):
+			c.Note("%s", d)
+		default:
+			c.damage.Add(d)
 		}
 	}
 	return c.out.Err()
+}
+
+func (c *counting) hasFile(seqno int) bool {
+	_, err := c.trail.Path(seqno) // which also finds one that is new
+	return err == nil
+}
+
+// enter ends the file being counted and starts that one, unless they are the same.
+func (c *counting) enter(seqno int) (err error) {
+	if c.path != "" && seqno == c.seqno {
+		return nil
+	}
+	c.leave()
+	if c.path, err = c.trail.Path(seqno); err != nil {
+		return err
+	}
+	c.seqno = seqno
+	c.files++
+	if c.listsFiles() && c.args.To == nil {
+		c.Reply("Current LogTrail is %s ", c.path)
+	}
+	return nil
+}
+
+func (c *counting) leave() {
+	if c.path != "" && c.listsFiles() {
+		c.scanned.End()
+		printFileCount(c.out.Printer, c.path, c.selected)
+		if c.args.To == nil {
+			c.Reply("LogTrail %s closed ", c.path)
+		}
+	}
+	c.path, c.selected = "", 0
 }
 
 // mayBeAbsent reports whether a file's absence is not a fault of the count: it
@@ -283,11 +320,19 @@ func (a *countArgs) mayBeAbsent(d *trail.Damage) bool {
 	return named && (d.Kind == trail.EmptyFile || liesBetween)
 }
 
-func withoutAbsentFiles(coverage trail.Coverage, args *countArgs) trail.Coverage {
-	listed := len(coverage.Damage)
-	coverage.Damage = slices.DeleteFunc(coverage.Damage, args.mayBeAbsent)
-	coverage.Damaged -= listed - len(coverage.Damage)
-	return coverage
+// cover ends a question, with a remark in place of an error for each file that may be absent.
+func (a *countArgs) cover(q *call.Question, coverage trail.Coverage) error {
+	listed := coverage.Damage
+	coverage.Damage = nil
+	for _, d := range listed {
+		if a.mayBeAbsent(d) {
+			q.Remark("%s", d)
+			coverage.Damaged--
+		} else {
+			coverage.Damage = append(coverage.Damage, d)
+		}
+	}
+	return q.Cover(coverage)
 }
 
 func (c *counting) transactionHistory(out call.Report) error {

@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
@@ -62,7 +63,10 @@ func countBy(c *call.Call, args *countArgs, a call.Asking) error {
 		} else if err := groupColumns.Write(out.Writer, out.Format, groups...); err != nil {
 			return err
 		}
-		return q.Cover(withoutAbsentFiles(coverage, args))
+		if counter.Without > 0 {
+			q.Remark("left out %s with no %s", text.Count(counter.Without, "change"), strings.Join(headings, " or no "))
+		}
+		return args.cover(q, coverage)
 	})
 }
 

@@ -13,37 +13,39 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-// writeCounts writes COUNT for programs: a row for each interval, or for each table, or one of totals.
-func writeCounts(out call.Report, counts *overview.Counts, detail, sliced bool) error {
+// writeCounts writes COUNT for programs: a row for each interval, or one of totals.
+func writeCounts(out call.Report, counts *overview.Counts, files int, sliced bool) error {
 	heading := asInJSON
 	if out.Format == tabular.CSV {
 		heading = asInOraclesSheet
 	}
-	totals := tabular.Columns[*overview.Totals]{
-		tabular.Inline(func(t *overview.Totals) *overview.Tally { return &t.InTransactions }, tallyColumns(heading)),
-		tabular.Int(heading("changes"), func(t *overview.Totals) int64 { return t.Total.Changes }),
-	}
-	switch {
-	case sliced:
+	totals := append(tallyColumns(heading), tabular.Int(heading("changes"), func(t *overview.Tally) int64 { return t.Changes }))
+	if sliced {
 		return tabular.Columns[*overview.Interval]{
 			tabular.Time(heading("from"), func(i *overview.Interval) trail.Timestamp { return i.From }),
 			tabular.Time(heading("to"), func(i *overview.Interval) trail.Timestamp { return i.To }),
-			tabular.Inline(func(i *overview.Interval) *overview.Totals { return &i.Totals }, totals),
+			tabular.Inline(func(i *overview.Interval) *overview.Tally { return &i.Tally }, totals),
 		}.Write(out.Writer, out.Format, counts.Intervals...)
-	case !detail:
-		return tabular.Columns[*overview.Counts]{
-			tabular.Int(heading("files"), func(c *overview.Counts) int { return c.Files }),
-			tabular.Int(heading("transactions"), func(c *overview.Counts) int64 { return c.Transactions }),
-			tabular.Inline(func(c *overview.Counts) *overview.Totals { return &c.Totals }, totals),
-		}.Write(out.Writer, out.Format, counts)
-	case out.Format == tabular.JSON:
-		return tabular.Columns[overview.Table]{
-			tabular.OptionalText("table", func(t overview.Table) string { return t.Name }),
-			tabular.Inline(func(t overview.Table) *overview.Tally { return t.Tally }, tallyColumns(heading)),
-			tabular.Int("changes", func(t overview.Table) int64 { return t.Changes }),
-		}.Write(out.Writer, out.Format, counts.Tables...)
 	}
-	return writeBalancingSheet(out, counts.Blocks)
+	return tabular.Columns[*overview.Counts]{
+		tabular.Int(heading("files"), func(*overview.Counts) int { return files }),
+		tabular.Int(heading("transactions"), func(c *overview.Counts) int64 { return c.Transactions }),
+		tabular.Inline(func(c *overview.Counts) *overview.Tally { return &c.Tally }, totals),
+	}.Write(out.Writer, out.Format, counts)
+}
+
+// writeTableCounts is COUNT DETAIL AS JSON: the numbers of TABLES, heaviest first.
+func writeTableCounts(q *call.Question, out call.Report) (trail.Coverage, error) {
+	tables, coverage, err := overview.ListTables(q.Ctx, q.Decoding, q.Selections...)
+	if err != nil {
+		return coverage, err
+	}
+	slices.SortStableFunc(tables, func(a, b overview.Table) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return coverage, tabular.Columns[overview.Table]{
+		tabular.OptionalText("table", func(t overview.Table) string { return t.Name }),
+		tabular.Inline(func(t overview.Table) *overview.Tally { return t.Tally }, tallyColumns(asInJSON)),
+		tabular.Int("changes", func(t overview.Table) int64 { return t.Changes }),
+	}.Write(out.Writer, out.Format, tables...)
 }
 
 // asInJSON and asInOraclesSheet give a column's heading.

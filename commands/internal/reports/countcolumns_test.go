@@ -17,7 +17,7 @@ func TestBalancingSheet(t *testing.T) {
 	}
 	want := "Ownername,Tablename,Bytes,Insert,Delete,Update,PKUpdate,After,Before,%ofTotal,RunTotal\r\n" +
 		"PDB.S,B,1504432167,0,0,0,0,0,0,51.10,51.10\r\nS,A,1439493623,0,0,0,0,0,0,48.90,100.00\r\n'=S,C,117001,0,0,0,0,0,0,0.00,100.00\r\n"
-	if err := writeCounts(call.Report{Writer: &out, Format: tabular.CSV}, counts, true, false); err != nil || out.String() != want {
+	if err := writeBalancingSheet(call.Report{Writer: &out, Format: tabular.CSV}, counts.Blocks); err != nil || out.String() != want {
 		t.Errorf("got %v and\n%s", err, out.String())
 	}
 }

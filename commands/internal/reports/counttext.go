@@ -24,18 +24,18 @@ func printFileCount(p *render.Printer, name string, records int64) {
 func printCounts(p *render.Printer, c *overview.Counts, detail, filtered bool) {
 	for _, interval := range c.Intervals {
 		p.Putf("Interval from %s to %s, \n", toTheMillisecond(p, interval.From), toTheMillisecond(p, interval.To))
-		printNumber(p, "Recs", interval.Total.Records)
-		printTally(p, &interval.Total, false)
+		printNumber(p, "Recs", interval.Records)
+		printTally(p, &interval.Tally, false)
 		p.Put("\n")
 		p.Flush()
 	}
-	printTally(p, &c.Total, false)
+	printTally(p, &c.Tally, false)
 	if filtered {
-		p.Putf("Filtering matched %d records \n          suppressed %d records \n", c.Total.Records, c.Suppressed)
+		p.Putf("Filtering matched %d records \n          suppressed %d records \n", c.Records, c.Suppressed)
 	}
 	if n := c.Starts; n > 0 {
 		p.Putf("\nAverage of %d Transactions \n", n)
-		printPerTransaction(p, "    ", (c.Total.Bytes+recordOverhead*c.Total.Records)/n, c.Total.Records/n, c.TablesTouched/n)
+		printPerTransaction(p, "    ", (c.Bytes+recordOverhead*c.Records)/n, c.Records/n, c.TablesTouched/n)
 	}
 	p.Flush()
 	if !detail {

@@ -35,9 +35,12 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 		return err
 	}
 	return c.Report(args.Destination, nil, func(out call.Report) error {
-		found, coverage, err := overview.Describe(c.Ctx, c.Trail, c.Decoding, tableMatcher(&args.Table))
+		found, coverage, err := overview.Describe(c.Ctx, c.Trail, c.Decoding, tableMatcher(args.Table))
 		if err != nil {
 			return err
+		}
+		if len(found) == 0 {
+			return noTable(c, args.Table, coverage)
 		}
 		var defined []*overview.Description
 		var undefined []string
@@ -48,66 +51,35 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 				undefined = append(undefined, t.Name)
 			}
 		}
-		if defined != nil {
-			if err := writeDescriptions(out, defined, coverage.Damaged > 0); err != nil {
-				return err
-			}
-		}
 		lack := fmt.Errorf("no definition of %s; load one with SOURCEDEFS", text.FirstFew(undefined, 5))
-		if defined != nil && undefined != nil {
+		switch {
+		case defined == nil:
+			_ = c.Cover(coverage) // it may say why
+			return lack
+		case out.Format == tabular.JSON:
+			err = writeVersions(out, defined)
+		case out.Format == tabular.CSV:
+			err = writeColumns(out, defined)
+		default:
+			printDescriptions(out.Printer, defined)
+			out.Incomplete(coverage.Damaged > 0, "whether there are other definitions or DDL")
+		}
+		if err != nil {
+			return err
+		}
+		if undefined != nil {
 			c.Remark("%s", lack)
 		}
-		damage := c.Cover(coverage)
-		switch {
-		case defined != nil:
-			return damage
-		case undefined != nil:
-			return lack
-		case damage != nil:
-			return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", args.Table.Text)
-		}
-		return noTable(c.Trail, args.Table)
+		return c.Cover(coverage)
 	})
 }
 
-// writeDescriptions writes DESCRIBE in any form.
-func writeDescriptions(out call.Report, tables []*overview.Description, damaged bool) error {
-	switch out.Format {
-	case tabular.JSON:
-		return writeVersions(out, tables)
-	case tabular.CSV:
-		return writeColumns(out, tables)
-	}
-	for i, t := range tables {
-		if i > 0 {
-			out.Put("\n")
-		}
-		printDescription(out.Printer, t)
-	}
-	out.Incomplete(damaged, "whether there are other definitions or DDL")
-	return out.Err()
-}
+func isFromDefgen(v *overview.Version) bool { return v.FromDefgen }
 
-// tableVersion is one of a table's definitions. The number after the last stands for the DDL that none follows.
-type tableVersion struct {
-	*overview.Description
-	number int
-}
-
-func (v tableVersion) isLaterDDL() bool   { return v.number == len(v.Versions) }
-func (v tableVersion) isFromDefgen() bool { return v.FromDefgen && !v.isLaterDDL() }
-
-func (v tableVersion) version() *overview.Version {
-	if v.isLaterDDL() {
-		return &overview.Version{Position: v.LaterDDL[0].Position, Time: v.LaterDDL[0].Time, DDL: v.LaterDDL}
-	}
-	return &v.Versions[v.number]
-}
-
-var versionColumns = tabular.Columns[tableVersion]{
-	tabular.Text("table", func(v tableVersion) string { return v.Name }),
-	tabular.SeqnoAndRBA("", func(v tableVersion) trail.Position { return v.version().Position }).NullIf(tableVersion.isFromDefgen),
-	tabular.Time("time", func(v tableVersion) trail.Timestamp { return v.version().Time }).NullIf(tableVersion.isFromDefgen),
+var versionColumns = tabular.Columns[*overview.Version]{
+	tabular.Text("table", func(v *overview.Version) string { return v.Table }),
+	tabular.SeqnoAndRBA("", func(v *overview.Version) trail.Position { return v.Position }).NullIf(isFromDefgen),
+	tabular.Time("time", func(v *overview.Version) trail.Timestamp { return v.Time }).NullIf(isFromDefgen),
 }
 
 func columnFields(name string) tabular.Columns[format.Column] {
@@ -121,7 +93,7 @@ func columnFields(name string) tabular.Columns[format.Column] {
 
 var differenceFields = tabular.Columns[overview.Difference]{
 	tabular.Text("column", func(d overview.Difference) string { return d.Column }),
-	tabular.Text("change", func(d overview.Difference) string { return string(d.Alteration) }),
+	tabular.Text("change", func(d overview.Difference) string { return d.Alteration }),
 	tabular.OptionalText("before", func(d overview.Difference) string { return d.Before }),
 	tabular.OptionalText("after", func(d overview.Difference) string { return d.After }),
 }
@@ -134,36 +106,35 @@ var statementFields = tabular.Columns[overview.Statement]{
 
 // writeVersions writes an object for each definition, and one with no columns for DDL that none follows.
 func writeVersions(out call.Report, tables []*overview.Description) error {
-	var versions []tableVersion
+	var versions []*overview.Version
 	for _, t := range tables {
-		for i := range t.Versions {
-			versions = append(versions, tableVersion{t, i})
-		}
-		if len(t.LaterDDL) > 0 {
-			versions = append(versions, tableVersion{t, len(t.Versions)})
+		versions = append(versions, t.Versions...)
+		if later := t.LaterDDL; later != nil {
+			versions = append(versions, &overview.Version{Table: t.Name, Position: later[0].Position, Time: later[0].Time, DDL: later})
 		}
 	}
-	return slices.Concat(versionColumns, tabular.Columns[tableVersion]{
-		tabular.Objects("columns", func(v tableVersion) []format.Column { return v.version().Columns() }, columnFields("name")).NullIf(tableVersion.isLaterDDL),
-		tabular.Objects("changes", func(v tableVersion) []overview.Difference { return v.Differences(v.number) }, differenceFields).NullIf(tableVersion.isLaterDDL),
-		tabular.Objects("ddl", func(v tableVersion) []overview.Statement { return v.version().DDL }, statementFields),
+	isOnlyDDL := func(v *overview.Version) bool { return v.Columns == nil }
+	return slices.Concat(versionColumns, tabular.Columns[*overview.Version]{
+		tabular.Objects("columns", func(v *overview.Version) []format.Column { return v.Columns() }, columnFields("name")).NullIf(isOnlyDDL),
+		tabular.Objects("changes", (*overview.Version).Differences, differenceFields).NullIf(isOnlyDDL),
+		tabular.Objects("ddl", func(v *overview.Version) []overview.Statement { return v.DDL }, statementFields),
 	}).Write(out.Writer, out.Format, versions...)
 }
 
 // writeColumns writes a row for each column of each definition.
 func writeColumns(out call.Report, tables []*overview.Description) error {
 	type line struct {
-		version tableVersion
+		version *overview.Version
 		column  format.Column
 	}
 	w := tabular.Columns[line]{
-		tabular.Inline(func(l line) tableVersion { return l.version }, versionColumns),
+		tabular.Inline(func(l line) *overview.Version { return l.version }, versionColumns),
 		tabular.Inline(func(l line) format.Column { return l.column }, columnFields("column")),
 	}.NewWriter(out.Writer, out.Format)
 	for _, t := range tables {
-		for i, v := range t.Versions {
+		for _, v := range t.Versions {
 			for _, column := range v.Columns() {
-				if err := w.Write(line{tableVersion{t, i}, column}); err != nil {
+				if err := w.Write(line{v, column}); err != nil {
 					return err
 				}
 			}
@@ -172,50 +143,40 @@ func writeColumns(out call.Report, tables []*overview.Description) error {
 	return w.Err()
 }
 
-func printDescription(p *render.Printer, t *overview.Description) {
-	p.StyledLine(p.Colors.Table, "%s", t.Name)
+func printDescriptions(p *render.Printer, tables []*overview.Description) {
+	for i, t := range tables {
+		if i > 0 {
+			p.Put("\n")
+		}
+		p.StyledLine(p.Colors.Table, "%s", t.Name)
+		printColumns(p, t.Versions[len(t.Versions)-1].Columns())
+		p.Put("\n")
+		printHistory(p, t)
+	}
+}
+
+func printColumns(p *render.Printer, columns []format.Column) {
 	g := render.NewGrid(
 		render.GridColumn{Heading: "#", Right: true, Look: p.Colors.Faint},
 		render.GridColumn{Heading: "Column", Wraps: true},
 		render.GridColumn{Heading: "Type", Wraps: true},
-		render.GridColumn{Heading: "Null?"},
-		render.GridColumn{Heading: "Key", Look: p.Colors.Key},
 	)
-	for i, c := range t.Versions[len(t.Versions)-1].Columns() {
-		var null, key string
-		if !c.Nullable {
-			null = "NOT NULL"
-		}
-		if c.Key {
-			key = "key"
-		}
-		g.Add(strconv.Itoa(i), text.Safe(c.Name), overview.TypeOf(c), null, key)
+	for i, c := range columns {
+		g.Add(strconv.Itoa(i), text.Safe(c.Name), overview.Declaration(c))
 	}
 	p.PutGrid(g, nil)
-	p.Put("\n")
-	if t.FromDefgen {
-		p.Linef("The trail does not define the table: this is from SOURCEDEFS")
-	}
-	for i, v := range t.Versions {
+}
+
+func printHistory(p *render.Printer, t *overview.Description) {
+	for _, v := range t.Versions {
 		printStatements(p, v.DDL)
-		switch {
-		case t.FromDefgen:
-		case len(t.Versions) == 1:
-			p.Linef("%s  %s  Defined, and the same from there on", v.Position, p.Clock.Seconds(v.Time))
-		case i == 0:
-			p.Linef("%s  %s  First defined, with %s", v.Position, p.Clock.Seconds(v.Time), text.Count(len(v.Columns()), "column"))
-		default:
-			p.Linef("%s  %s  Defined anew", v.Position, p.Clock.Seconds(v.Time))
+		if v.FromDefgen {
+			p.Linef("The trail does not define the table: this is from SOURCEDEFS")
+		} else {
+			p.Linef("%s  %s  Defined, with %s", v.Position, p.Clock.Seconds(v.Time), text.Count(len(v.Columns()), "column"))
 		}
-		for _, d := range t.Differences(i) {
-			switch d.Alteration {
-			case overview.Added:
-				p.StyledParagraph(p.Colors.After, "  + ", d.Column+" "+d.After)
-			case overview.Dropped:
-				p.StyledParagraph(p.Colors.Before, "  - ", d.Column+" "+d.Before)
-			default:
-				p.StyledParagraph(p.Colors.Update, "  ~ ", d.Column+" "+d.Before+" -> "+d.After)
-			}
+		for _, d := range v.Differences() {
+			p.Paragraph("    ", fmt.Sprintf("%s %s: %s", d.Column, d.Alteration, render.Joined(" -> ", d.Before, d.After)))
 		}
 	}
 	printStatements(p, t.LaterDDL)

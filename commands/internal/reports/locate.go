@@ -2,8 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
@@ -49,9 +47,6 @@ func runLocate(c *call.Browser, args *locateArgs) error {
 	both := []trail.Selection{trail.All(source.Trail), trail.All(other)}
 	c.ExpectPasses(1, both...)
 	l, err := compare.Locate(c.Ctx, source.Trail, source.From.Position, other)
-	if inside, ok := errors.AsType[*compare.InsideError](err); ok {
-		return fmt.Errorf("%w; LOCATE %s instead", err, inside.Start)
-	}
 	if err != nil {
 		return err
 	}

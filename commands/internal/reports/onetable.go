@@ -23,10 +23,7 @@ func checkWholeTrail(c *call.Call) error {
 }
 
 // tableMatcher matches as FILENAME does, and a name with no schema in any schema.
-func tableMatcher(table *syntax.Table) func(name string) bool {
-	if table == nil {
-		return func(string) bool { return true }
-	}
+func tableMatcher(table syntax.Table) func(name string) bool {
 	if strings.Contains(table.Text, ".") {
 		return table.Name.Match
 	}
@@ -35,9 +32,12 @@ func tableMatcher(table *syntax.Table) func(name string) bool {
 }
 
 // noTable is the error for a name that a pass over the whole trail has not met.
-func noTable(t *trail.Trail, table syntax.Table) error {
+func noTable(c *call.Call, table syntax.Table, coverage trail.Coverage) error {
+	if c.Cover(coverage) != nil {
+		return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", table.Text)
+	}
 	var names []string
-	for _, known := range t.Tables() {
+	for _, known := range c.Trail.Tables() {
 		names = append(names, known.Name)
 	}
 	slices.Sort(names)

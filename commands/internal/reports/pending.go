@@ -33,12 +33,9 @@ type pendingAnswer struct {
 	*transactions.Pending
 	// newest is the last file of the series.
 	newest string
-	// waited is the age of the first pending change.
-	waited time.Duration
-	maxLag *syntax.Duration
+	// waited is the lag of the first pending change.
+	waited lag
 }
-
-func (a pendingAnswer) isWithinMaxLag() bool { return a.maxLag != nil && a.waited < a.maxLag.Value }
 
 func runPending(c *call.Browser, args *pendingArgs) error {
 	source, err := c.SeriesFrom(args.At)
@@ -49,7 +46,7 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 	if err != nil {
 		return err
 	}
-	a := pendingAnswer{Pending: p, waited: time.Since(p.First.Time()), maxLag: args.MaxLag}
+	a := pendingAnswer{Pending: p, waited: lag{time.Since(p.First.Time()), args.MaxLag}}
 	a.newest, _ = source.Trail.Path(source.Trail.NewestSeqno()) // the newest is among its files
 	// The answer itself tells of what is abandoned or unfinished.
 	coverage := trail.Coverage{Damage: p.Damage, Damaged: p.Damaged, Undecoded: p.Undecoded}
@@ -64,18 +61,20 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 		return fmt.Errorf("cannot tell what is pending from %s: damage hides part of the trail", p.From)
 	case p.More != nil && p.Changes == 0:
 		return fmt.Errorf("cannot tell whether anything is pending from %s: %w", p.From, p.More)
-	case a.maxLag != nil && p.Changes > 0 && -a.waited > a.maxLag.Value:
+	case p.Changes > 0 && a.waited.isAhead():
 		return fmt.Errorf("cannot tell how long the change from %s has waited: its time, %s, is ahead of this clock", p.From, c.Out.Clock.Seconds(p.First))
 	case p.More != nil:
 		c.Remark("more is to come: %s", p.More)
 	}
-	if _, lost := p.Restarts[txn.Lost]; lost && args.Destination != (call.Destination{}) {
-		c.Remark("after a restart, %s; VERIFY says more", a.worstRestart())
+	if start, lost := p.Restarts[txn.Lost]; lost {
+		c.Remark("a restart abandoned the transaction at %s, and it was never sent again", start)
+	} else if start, unknown := p.Restarts[txn.Untraced]; unknown {
+		c.Remark("a restart abandoned the transaction at %s; cannot tell whether it came again", start)
 	}
 	if p.Broken != nil {
 		c.Remark("the transaction at %s lacks its start or its end, so more may be pending than the files hold; VERIFY says more", p.Broken)
 	}
-	c.Finding = p.Changes > 0 && !a.isWithinMaxLag()
+	c.Finding = p.Changes > 0 && !a.waited.isWithin()
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {
 		if out.Format == "" {
 			printPending(out.Printer, a)
@@ -107,20 +106,6 @@ var pendingColumns = tabular.Columns[pendingAnswer]{
 	tabular.Int("changes", func(a pendingAnswer) int64 { return a.Changes }),
 }
 
-// worstRestart says what became of the abandoned transactions.
-func (a pendingAnswer) worstRestart() string {
-	if start, ok := a.Restarts[txn.Lost]; ok {
-		return fmt.Sprintf("the transaction at %s was never sent again", start)
-	}
-	if start, ok := a.Restarts[txn.Untraced]; ok {
-		return fmt.Sprintf("cannot tell whether the transaction at %s came again", start)
-	}
-	if start, ok := a.Restarts[txn.Awaited]; ok {
-		return fmt.Sprintf("the transaction at %s has not been sent again yet", start)
-	}
-	return "the writer sent those again"
-}
-
 // printPending writes what is left to apply. Where a part of the trail is missing, the numbers are lower bounds.
 func printPending(p *render.Printer, a pendingAnswer) {
 	if a.isEmpty() {
@@ -135,14 +120,12 @@ func printPending(p *render.Printer, a pendingAnswer) {
 	p.Field("Bytes", "%d", a.Bytes)
 	p.Field("First", "%s", p.Clock.Format(a.First))
 	p.Field("Last", "%s", p.Clock.Format(a.Last))
-	if a.isWithinMaxLag() {
-		p.Field("Waiting", "%s, within MAXLAG", hoursMinutesSeconds(a.waited))
-	} else if a.maxLag != nil {
-		p.Field("Waiting", "%s, over MAXLAG", hoursMinutesSeconds(a.waited))
+	if a.waited.max != nil {
+		p.Field("Waiting", "%s", a.waited)
 	}
 	p.Field("Newest file", "%s", a.newest)
 	if a.Abandoned > 0 {
-		p.Field("Abandoned", "%s more, by a restart; %s", text.Count(a.Abandoned, "change"), a.worstRestart())
+		p.Field("Abandoned", "%s more, by a restart", text.Count(a.Abandoned, "change"))
 	}
 	printOperations(p, a.Tables)
 	if a.Inside != nil && a.Inside.HasStart {

@@ -49,17 +49,14 @@ func runRow(c *call.Call, args *rowArgs) error {
 	if err := checkWholeTrail(c); err != nil {
 		return err
 	}
-	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(&args.Table)}
+	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(args.Table)}
 	for _, v := range append([]keyValue{args.First}, args.More...) {
 		question.Key = append(question.Key, v.typed())
 	}
 	return c.Report(args.Destination, nil, func(out call.Report) error {
 		search, err := question.Find(c.Ctx)
 		if errors.Is(err, rowlife.ErrNoTable) {
-			if c.Cover(search.Coverage) != nil {
-				return fmt.Errorf("cannot tell: no table %s was found, but part of the trail cannot be read", args.Table.Text)
-			}
-			return noTable(c.Trail, args.Table)
+			return noTable(c, args.Table, search.Coverage)
 		}
 		if err == nil {
 			err = writeRow(c, out, search)
@@ -88,20 +85,20 @@ func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
 	}
 	if out.Format == "" {
 		printRowOutcome(out.Printer, search, outcome)
-	} else if outcome.Steps == 0 || outcome.Doubt != nil {
+	} else if outcome.Steps == 0 || outcome.Doubt != "" {
 		c.Remark("%s", keyVerdict(search, outcome))
 	}
 	if out.Format == tabular.JSON && outcome.Conflicts > 1 {
 		c.Remark("in all, a Replicat may abend on %d changes", outcome.Conflicts)
 	}
 	if search.Lost != nil {
-		c.Remark("a restart cut off the transaction at %s for good, so not all that the source did is in the trail", search.Lost[0])
+		c.Remark("a restart cut off the transaction at %s for good, so not all that the source did is in the trail", search.Lost)
 	}
 	remarkOnNoDecoder(c, outcome.NoDecoder)
 	search.Coverage.Abandoned = 0 // that counts those of all rows
 	damage := c.Cover(search.Coverage)
-	if first := outcome.FirstUnreadable; first != nil {
-		return fmt.Errorf("cannot tell the row of %s; the first is at %s: %s", text.Count(outcome.Unreadable, "change"), first.Position, first.Reason)
+	if outcome.Unreadable > 0 {
+		return fmt.Errorf("cannot tell the row of %s; the first is %w", text.Count(outcome.Unreadable, "change"), outcome.FirstUnreadable)
 	}
 	return damage
 }

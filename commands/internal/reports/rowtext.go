@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"logdump/commands/render"
@@ -55,18 +56,14 @@ func printRowStep(p *render.Printer, step *rowlife.Step) {
 	}
 	printLabelled(p, "User tokens: ", tokens)
 
-	indent := strings.Repeat(" ", stepIndent)
-	if step.TwinsLeft > 0 {
-		p.StyledParagraph(p.Colors.Faint, indent, "leaves "+text.Count(step.TwinsLeft, "twin")+" untouched")
-	}
 	if step.TwinsMet > 0 {
-		p.StyledParagraph(p.Colors.Hint, indent, twinText(step))
+		p.StyledParagraph(p.Colors.Hint, strings.Repeat(" ", stepIndent), twinText(step))
 	}
 	if conflict := conflictText(step); conflict != "" {
 		p.StyledParagraph(p.Colors.Alert, "  ! ", render.Capitalised(conflict))
 	}
-	if step.Doubt != nil {
-		p.StyledParagraph(p.Colors.Hint, "  ? ", render.Capitalised(step.Doubt.Reason))
+	if step.Doubt != "" {
+		p.StyledParagraph(p.Colors.Hint, "  ? ", render.Capitalised(string(step.Doubt)))
 	}
 	if tx := step.Transaction; tx.Ending != trail.Commit && step.Standing == rowlife.Stands {
 		p.StyledParagraph(p.Colors.Hint, "  ? ", fmt.Sprintf("Its transaction, at %s, is not seen to commit", tx.Start))
@@ -137,36 +134,34 @@ func conflictText(step *rowlife.Step) string {
 	if c.Earlier.Leaves() {
 		why = fmt.Sprintf("a row with this key exists, as it was %s at %s", c.Earlier.Fate, c.Earlier.Position)
 	}
-	if c.Doubt != nil {
-		return fmt.Sprintf("cannot tell whether a Replicat would abend: %s, but %s", why, c.Doubt.Reason)
+	if c.Doubt != "" {
+		return fmt.Sprintf("cannot tell whether a Replicat would abend: %s, but %s", why, c.Doubt)
 	}
 	return "a Replicat would abend: " + why
 }
 
 // keyVerdict says how things stand for the key that was asked for.
 func keyVerdict(s *rowlife.Search, o *rowlife.Outcome) string {
-	key := strings.Join(assignmentTexts(s.Key), ", ")
-	verdict := fmt.Sprintf("the row with %s was %s at %s", key, o.Last.Fate, o.Last.Position)
+	which := "row of " + s.Table + " with " + strings.Join(assignmentTexts(s.Key), ", ")
+	verdict := fmt.Sprintf("the %s was %s at %s", which, o.Last.Fate, o.Last.Position)
 	switch {
-	case o.Steps == 0 && o.Last.Fate == rowlife.Truncated:
-		verdict = fmt.Sprintf("the trail shows no change to a row of %s with %s, and all its rows were removed at %s", s.Table, key, o.Last.Position)
-	case o.Steps == 0:
-		verdict = fmt.Sprintf("the trail shows no change to a row of %s with %s", s.Table, key)
 	case o.Last.Fate == "":
-		verdict = fmt.Sprintf("the trail applies no change to a row of %s with %s", s.Table, key)
+		verdict = "the trail applies no change to a " + which
+	case o.Steps == 0:
+		verdict = fmt.Sprintf("the trail applies no change to a %s, and all its rows were removed at %s", which, o.Last.Position)
 	}
-	if o.Doubt != nil {
-		return fmt.Sprintf("cannot tell: %s, but %s", verdict, o.Doubt.Reason)
+	if o.Doubt != "" {
+		return fmt.Sprintf("cannot tell: %s, but %s", verdict, o.Doubt)
 	}
 	return verdict
 }
 
 // printRowOutcome ends ROW with the rows as last known.
 func printRowOutcome(p *render.Printer, s *rowlife.Search, o *rowlife.Outcome) {
-	if o.Steps > 0 && (o.Last.Fate == rowlife.Moved || len(o.Rows) == 0) {
-		p.Put("\n")
-	}
 	if o.Last.Fate == rowlife.Moved || len(o.Rows) == 0 {
+		if o.Steps > 0 {
+			p.Put("\n")
+		}
 		p.Paragraph("", render.Capitalised(keyVerdict(s, o)))
 	}
 	for _, r := range o.Rows {
@@ -183,70 +178,47 @@ func printRowOutcome(p *render.Printer, s *rowlife.Search, o *rowlife.Outcome) {
 	}
 }
 
-// lastKnownTitle also reports whether the row's end is in doubt.
-func lastKnownTitle(r *rowlife.Row) (title string, inDoubt bool) {
+func lastKnownTitle(p *render.Printer, r *rowlife.Row) (render.Style, string) {
 	which := "the row"
 	if !r.Asked {
 		which = "the row, under its new key,"
 	}
 	last := fmt.Sprintf("%s at %s", r.Last.Fate, r.Last.Position)
-	twin := r.LastOfTwin
 	switch {
 	case r.Contradicted && r.Last.Leaves():
-		return fmt.Sprintf("Cannot tell whether %s exists: it was gone, and yet %s", which, last), true
-	case r.Doubt != nil:
-		return fmt.Sprintf("Cannot tell how %s ends: it was %s, but %s", which, last, r.Doubt.Reason), true
+		return p.Colors.Alert, fmt.Sprintf("Cannot tell whether %s exists: it was gone, and yet %s", which, last)
+	case r.Doubt != "":
+		return p.Colors.Alert, fmt.Sprintf("Cannot tell how %s ends: it was %s, but %s", which, last, r.Doubt)
 	case !r.Last.Leaves():
-		title = fmt.Sprintf("As last known, %s is gone; it was %s with these values", which, last)
-	case twin.Fate == "":
-		title = fmt.Sprintf("As last known, %s exists; it was %s", which, last)
-	case r.Twins == 0:
-		title = fmt.Sprintf("As last known, %s exists once; a twin was %s at %s", which, twin.Fate, twin.Position)
-	default:
-		title = fmt.Sprintf("As last known, %s exists %d times; a twin was %s at %s", which, r.Twins+1, twin.Fate, twin.Position)
+		return p.Colors.Strong, fmt.Sprintf("As last known, %s is gone; it was %s with these values", which, last)
+	case r.Twins > 0:
+		return p.Colors.Strong, fmt.Sprintf("As last known, %s exists %d times; one was %s", which, r.Twins+1, last)
 	}
-	if r.Uncommitted {
-		title += ", in a transaction that is not seen to commit"
-	}
-	return title, false
+	return p.Colors.Strong, fmt.Sprintf("As last known, %s exists; it was %s", which, last)
 }
 
 func printLastKnown(p *render.Printer, r *rowlife.Row) {
-	title, inDoubt := lastKnownTitle(r)
-	if inDoubt {
-		p.StyledParagraph(p.Colors.Alert, "", title)
-	} else {
-		p.StyledParagraph(p.Colors.Strong, "", title)
-	}
+	look, title := lastKnownTitle(p, r)
+	p.StyledParagraph(look, "", title)
 	g := render.NewGrid(render.GridColumn{}, render.GridColumn{Heading: "Column", Wraps: true}, render.GridColumn{Heading: "Value", Wraps: true})
-	var unknown, differing []string
-	hasStale := false
+	var unknown []string
 	for _, cell := range r.Cells {
-		switch {
-		case cell.Differs:
-			differing = append(differing, text.Safe(cell.Column))
-		case cell.Kind == row.Absent:
+		marks := ""
+		if cell.Key {
+			marks += "*"
+		}
+		if cell.Stale {
+			marks += "?"
+		}
+		if cell.Kind == row.Absent {
 			unknown = append(unknown, text.Safe(cell.Column))
-		default:
-			g.Add(cellMarks(cell), text.Safe(cell.Column), render.ValueText(cell.Value.Value))
-			hasStale = hasStale || cell.Stale
+		} else {
+			g.Add(fmt.Sprintf("%2s", marks), text.Safe(cell.Column), render.ValueText(cell.Value.Value))
 		}
 	}
 	p.PutGrid(g, nil)
-	printLabelled(p, "Not in the trail: ", unknown)
-	printLabelled(p, "Cannot tell, as the twins may differ: ", differing)
-	if hasStale {
-		p.Hintf("A value marked ? may have changed in a way that the trail does not show")
+	printLabelled(p, "Not known: ", unknown)
+	if slices.ContainsFunc(r.Cells, func(cell rowlife.Cell) bool { return cell.Stale }) {
+		p.Hintf("A value marked ? may be another: the trail does not show for certain")
 	}
-}
-
-func cellMarks(cell rowlife.Cell) string {
-	marks := ""
-	if cell.Key {
-		marks += "*"
-	}
-	if cell.Stale {
-		marks += "?"
-	}
-	return fmt.Sprintf("%2s", marks)
 }

@@ -1,20 +1,18 @@
 package reports
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
+	"logdump/commands/internal/call"
 	"logdump/commands/render"
+	"logdump/commands/syntax"
 	"logdump/trail"
+	"logdump/trail/query/overview"
 	"logdump/trail/text"
 	"logdump/trail/write/tabular"
-
-	"logdump/commands/internal/call"
-	"logdump/commands/syntax"
-	"logdump/trail/query/overview"
 )
 
 func timelineCommand() call.Command {
@@ -42,48 +40,43 @@ func runTimeline(c *call.Call, args *timelineArgs) error {
 	slicing := overview.Slicing{Origin: c.FirstMidnight(q.Selection), Length: time.Duration(args.Minutes.Or(0)) * time.Minute}
 	return q.Report(args.Destination, q.Files(), func(out call.Report) error {
 		t, err := overview.MakeTimeline(c.Ctx, q.Selection, slicing)
-		if errors.As(err, new(overview.TooManySlicesError)) {
+		if errors.Is(err, overview.ErrTooManySlices) {
 			return fmt.Errorf("%w; type more minutes, or narrow it with FROM and UNTIL", err)
 		}
 		if err != nil {
 			return err
 		}
-		if err := writeTimeline(out, t); err != nil {
+		// Times can go back, so damage may hide changes of any slice.
+		damaged := t.Coverage.Damaged > 0
+		if out.Format == "" {
+			printSlices(out.Printer, t)
+			out.Incomplete(damaged, "a silence from changes that are hidden")
+		} else if err := sliceColumns(!damaged).Write(out.Writer, out.Format, t.Slices...); err != nil {
 			return err
 		}
 		return q.Cover(t.Coverage)
 	})
 }
 
-var sliceColumns = tabular.Columns[*overview.Slice]{
-	tabular.Time("from", func(s *overview.Slice) trail.Timestamp { return s.From }),
-	tabular.Time("to", func(s *overview.Slice) trail.Timestamp { return s.To }),
-	tabular.Int("records", func(s *overview.Slice) int64 { return s.Records }),
-	tabular.Int("bytes", func(s *overview.Slice) int64 { return s.Bytes }),
-	tabular.OptionalText("table", func(s *overview.Slice) string { return s.Heaviest }),
-	tabular.Int("table_records", func(s *overview.Slice) int64 { return s.Share.Records }),
-	tabular.Int("table_bytes", func(s *overview.Slice) int64 { return s.Share.Bytes }),
-	tabular.Bool("complete", func(s *overview.Slice) bool { return !s.Doubt }),
-	tabular.Int("changes", func(s *overview.Slice) int64 { return s.Changes }),
-}
-
-// writeTimeline writes TIMELINE in any form.
-func writeTimeline(out call.Report, t *overview.Timeline) error {
-	damaged := t.Coverage.Damaged > 0
-	switch {
-	case out.Format != "":
-		return sliceColumns.Write(out.Writer, out.Format, t.Slices...)
-	case len(t.Slices) == 0:
-		out.Linef("No changes")
-		out.Incomplete(damaged, "whether there are any")
-	default:
-		printSlices(out.Printer, t)
-		out.Incomplete(damaged, "what is missing from the slices marked ?, or beyond them")
+func sliceColumns(complete bool) tabular.Columns[*overview.Slice] {
+	return tabular.Columns[*overview.Slice]{
+		tabular.Time("from", func(s *overview.Slice) trail.Timestamp { return s.From }),
+		tabular.Time("to", func(s *overview.Slice) trail.Timestamp { return s.To }),
+		tabular.Int("records", func(s *overview.Slice) int64 { return s.Records }),
+		tabular.Int("bytes", func(s *overview.Slice) int64 { return s.Bytes }),
+		tabular.OptionalText("table", func(s *overview.Slice) string { return s.Heaviest }),
+		tabular.Int("table_records", func(s *overview.Slice) int64 { return s.Share.Records }),
+		tabular.Int("table_bytes", func(s *overview.Slice) int64 { return s.Share.Bytes }),
+		tabular.Bool("complete", func(*overview.Slice) bool { return complete }),
+		tabular.Int("changes", func(s *overview.Slice) int64 { return s.Changes }),
 	}
-	return out.Err()
 }
 
 func printSlices(p *render.Printer, t *overview.Timeline) {
+	if len(t.Slices) == 0 {
+		p.Linef("No changes")
+		return
+	}
 	shown := len("2006/01/02 15:04")
 	if t.Length < time.Minute {
 		shown += len(":05")
@@ -107,30 +100,12 @@ func printSlices(p *render.Printer, t *overview.Timeline) {
 		if heaviest != "" && s.Bytes > 0 {
 			heaviest += fmt.Sprintf(" %d%%", 100*s.Share.Bytes/s.Bytes)
 		}
-		changes := strconv.FormatInt(s.Changes, 10)
-		if s.Doubt {
-			changes += "?"
-			heaviest = cmp.Or(heaviest, "(cannot tell)")
-		}
 		shortestBar := "" // only silence has no mark
 		if s.Records > 0 {
 			shortestBar = "."
 		}
-		g.AddWithBar(s.Bytes, from, changes, render.Size(s.Bytes), shortestBar, heaviest)
+		g.AddWithBar(s.Bytes, from, strconv.FormatInt(s.Changes, 10), render.Size(s.Bytes), shortestBar, heaviest)
 	}
 	p.PutGrid(g, nil)
-	p.Paragraph("", fmt.Sprintf("%s, %s, in slices of %s up to %s",
-		text.Count(total.Changes, "change"), render.Size(total.Bytes), sliceLength(t.Length), p.Clock.Seconds(last.To)[:shown]))
-}
-
-func sliceLength(d time.Duration) string {
-	switch {
-	case d%(24*time.Hour) == 0:
-		return text.Count(int64(d/(24*time.Hour)), "day")
-	case d%time.Hour == 0:
-		return text.Count(int64(d/time.Hour), "hour")
-	case d%time.Minute == 0:
-		return text.Count(int64(d/time.Minute), "minute")
-	}
-	return text.Count(int64(d/time.Second), "second")
+	p.Linef("%s, %s, up to %s", text.Count(total.Changes, "change"), render.Size(total.Bytes), p.Clock.Seconds(last.To)[:shown])
 }

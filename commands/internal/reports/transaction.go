@@ -15,7 +15,6 @@ import (
 	"logdump/trail/query/overview"
 	"logdump/trail/query/transactions"
 	"logdump/trail/text"
-	"logdump/trail/txn"
 	"logdump/trail/write/tabular"
 )
 
@@ -108,28 +107,10 @@ func (a transactionAnswer) skipCommand() string { return alterCommand(ogg.Replic
 // printTransaction writes what is known of one transaction.
 func printTransaction(p *render.Printer, tx *transactions.Inspection) {
 	p.StyledLine(p.Colors.Strong, "Transaction at %s: %s", tx.Start, tx.State())
-	if tx.HasStart {
-		p.Field("Starts", "%s", render.SeqnoAndRBA(tx.Start))
-	} else {
-		p.Field("Starts", "cannot tell; the first change found is at %s", render.SeqnoAndRBA(tx.Start))
-	}
-	switch tx.Ending {
-	case trail.Commit:
-		p.Field("Ends", "%s (the byte after it)", render.SeqnoAndRBA(tx.End))
-	case trail.Abandon:
-		p.Field("Ends", "never: a restart abandoned it after %s", render.SeqnoAndRBA(tx.End))
-	default:
-		p.Field("Ends", "cannot tell; the changes found go up to %s", render.SeqnoAndRBA(tx.End))
-	}
-	switch tx.Resend.Fate {
-	case txn.SentAgain:
-		p.Field("Sent again", "at %s", tx.Resend.Other)
-	case txn.Lost:
-		p.Field("Sent again", "never: the trail goes on with a higher CSN at %s", tx.Resend.Other)
-	case txn.Awaited:
-		p.Field("Sent again", "not yet")
-	case txn.Untraced:
-		p.Field("Sent again", "cannot tell")
+	p.Field("Starts", "%s", render.SeqnoAndRBA(tx.Start))
+	p.Field("Ends", "%s (the byte after it)", render.SeqnoAndRBA(tx.End))
+	if tx.Incomplete != nil {
+		p.StyledParagraph(p.Colors.Alert, "  Incomplete   ", tx.Incomplete.Error())
 	}
 	p.Field("CSN", "%s", cmp.Or(string(tx.CSN()), "not in the trail"))
 	p.Field("Id", "%s", cmp.Or(tx.ID(), "not in the trail"))
@@ -148,21 +129,10 @@ func printOperations(p *render.Printer, tables []overview.Table) {
 	grid.Indent = 2
 	for _, table := range tables {
 		var counts []string
-		var otherDDL string
 		for _, count := range table.Types {
-			cell := fmt.Sprint(count.Changes, " ", p.Colors.Operation(count.Type).Paint(count.Type.String()))
-			if table.Name == "" && count.Type == trail.DDL {
-				otherDDL = cell
-			} else {
-				counts = append(counts, cell)
-			}
+			counts = append(counts, fmt.Sprint(count.Changes, " ", p.Colors.Operation(count.Type).Paint(count.Type.String())))
 		}
-		if len(counts) > 0 {
-			grid.Add(cmp.Or(text.Safe(table.Name), "(no table)"), strings.Join(counts, "  "))
-		}
-		if otherDDL != "" {
-			grid.Add("(other DDL)", otherDDL)
-		}
+		grid.Add(cmp.Or(text.Safe(table.Name), "(no table)"), strings.Join(counts, "  "))
 	}
 	p.Put("\n")
 	p.PutGrid(grid, nil)
@@ -177,15 +147,14 @@ func printSkip(p *render.Printer, a transactionAnswer) {
 	case skip.Safe():
 		printSkipCommands(p, a)
 	case skip.Obstacle != nil:
-		hint := ""
-		if trail.AsDamage(skip.Obstacle) != nil {
-			hint = "; VERIFY says what is lost, and SALVAGE keeps what is whole"
-		}
-		p.Paragraph("", fmt.Sprintf("No skip is offered: %s%s.", skip.Obstacle, hint))
-		printBetween(p, skip)
+		p.Paragraph("", fmt.Sprintf("No skip is offered: %s.", skip.Obstacle))
 	default:
 		p.Paragraph("", fmt.Sprintf("No skip is offered: it would also lose %s between the checkpoint and this one.", text.Count(skip.BetweenCount, "transaction")))
-		printBetween(p, skip)
+		p.Put("\n")
+		printTransactions(p, skip.Between)
+		if more := skip.BetweenCount - int64(len(skip.Between)); more > 0 {
+			p.Linef("and %d more", more)
+		}
 		p.Put("\n")
 		if slices.ContainsFunc(skip.Between, func(s transactions.Summary) bool { return s.State() == trail.StateCommitted }) {
 			p.Paragraph("", "Let them apply first: set GROUPTRANSOPS 1 (and PARALLELISM 1, if it is integrated), start Replicat, and when it abends here, ask again with its new checkpoint.")
@@ -208,15 +177,4 @@ func printSkipCommands(p *render.Printer, a transactionAnswer) {
 	}
 	p.Linef("If a coordinated, integrated or parallel Replicat abended, first run")
 	p.Linef("SYNCHRONIZE REPLICAT %s, and ask again with the new checkpoint.", a.replicat)
-}
-
-func printBetween(p *render.Printer, skip *transactions.Skip) {
-	if skip.BetweenCount == 0 {
-		return
-	}
-	p.Put("\n")
-	printTransactions(p, skip.Between)
-	if more := skip.BetweenCount - int64(len(skip.Between)); more > 0 {
-		p.Linef("and %d more", more)
-	}
 }

@@ -41,37 +41,35 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 		return err
 	}
 	return c.Report(args.Destination, q.Files(), func(out call.Report) error {
-		listed, err := listTransactions(c.Ctx, q.Selection, args, out)
+		coverage, err := listTransactions(c.Ctx, q.Selection, args, out)
 		if err != nil {
 			return err
 		}
-		if listed.CutOff > 0 {
-			c.Remark("found %s cut off by the start of the next, which is a fault; VERIFY says more", text.Count(listed.CutOff, "open transaction"))
-		}
-		return q.Cover(listed.Coverage)
+		coverage.Abandoned = 0 // those are listed too
+		return q.Cover(coverage)
 	})
 }
 
-func listTransactions(ctx context.Context, s trail.Selection, args *transactionsArgs, out call.Report) (transactions.Listed, error) {
-	to, newWriter := transactionWriters(out)
+func listTransactions(ctx context.Context, s trail.Selection, args *transactionsArgs, out call.Report) (trail.Coverage, error) {
+	newWriter := startTransactions(out)
 	if args.Top == nil {
-		return transactions.Write(ctx, s, to, newWriter)
+		return transactions.Write(ctx, s, out.Writer, newWriter)
 	}
 	largest := transactions.Largest{N: int(args.Top.Value), ByRecords: args.By == "RECORDS"}
-	listed, err := transactions.Each(ctx, s, func(tx transactions.Summary) error {
+	coverage, err := transactions.Each(ctx, s, func(tx transactions.Summary) error {
 		largest.Offer(tx)
 		return nil
 	})
 	if err != nil {
-		return listed, err
+		return coverage, err
 	}
-	write := newWriter(to)
+	write := newWriter(out.Writer)
 	for _, tx := range largest.Sorted() {
 		if err := write(tx); err != nil {
-			return listed, err
+			return coverage, err
 		}
 	}
-	return listed, nil
+	return coverage, nil
 }
 
 // transactionSpan says where a transaction lies, and which it is.
@@ -106,16 +104,17 @@ func transactionColumns(own ...tabular.Column[transactions.Summary]) tabular.Col
 	return append(columns, tabular.Int("changes", func(s transactions.Summary) int64 { return s.Changes }))
 }
 
-// transactionWriters returns where the lines go, and what makes them on any goroutine.
-func transactionWriters(out call.Report) (io.Writer, func(io.Writer) transactions.Visit) {
-	if out.Format == "" {
-		return &headedLines{p: out.Printer}, func(to io.Writer) transactions.Visit {
-			p := out.To(to)
-			return func(tx transactions.Summary) error { return printTransactionLine(p, tx) }
-		}
+// startTransactions writes the heading, and returns what makes the lines on any goroutine.
+func startTransactions(out call.Report) func(io.Writer) transactions.Visit {
+	if out.Format != "" {
+		rows := transactionColumns().NewWriter(out.Writer, out.Format)
+		return func(to io.Writer) transactions.Visit { return rows.To(to).Write }
 	}
-	rows := transactionColumns().NewWriter(out.Writer, out.Format)
-	return out.Writer, func(to io.Writer) transactions.Visit { return rows.To(to).Write }
+	printTransactionHeading(out.Printer)
+	return func(to io.Writer) transactions.Visit {
+		p := out.To(to)
+		return func(tx transactions.Summary) error { return printTransactionLine(p, tx) }
+	}
 }
 
 // beforeTables is the heading of a list of transactions, but for its last column.
@@ -123,22 +122,6 @@ const beforeTables = "Position     Time                CSN         Changes     B
 
 func printTransactionHeading(p *render.Printer) {
 	p.StyledLine(p.Colors.Faint, "%sTables", beforeTables)
-}
-
-// headedLines takes the lines that workers have made, and puts the heading before the first.
-type headedLines struct {
-	p       *render.Printer
-	started bool
-}
-
-func (l *headedLines) Write(lines []byte) (int, error) {
-	if !l.started {
-		printTransactionHeading(l.p)
-		l.started = true
-	}
-	l.p.PutBytes(lines)
-	l.p.Flush()
-	return len(lines), l.p.Err()
 }
 
 // printTransactions writes a line for each, under the heading.

@@ -65,9 +65,9 @@ type Comparison struct {
 // Result sums up a comparison. It counts only transactions that have a selected change.
 // Its pairs are for the first trail and the second.
 type Result struct {
-	// Compared counts the transactions that both trails hold. From and To are the first and the last, if any.
+	// Compared counts the transactions that both trails hold. From and To are the first and the last, if any, as the first trail has them.
 	Compared    int64
-	From, To    [2]*Copy
+	From, To    *Copy
 	Differences map[Kind]int64
 	// AbsentTables counts the changes of each table that the second trail never has.
 	AbsentTables map[string]int64
@@ -77,6 +77,8 @@ type Result struct {
 	Quiet bool
 	// Lag is the time from the last that has arrived in the second trail to the first trail's last, selected or not.
 	Lag time.Duration
+	// Unsent is the time of the first trail's first Later transaction.
+	Unsent trail.Timestamp
 	// Undecided counts the transactions of which nothing can be said, by the reason.
 	Undecided map[string]int64
 	Coverage  trail.Coverage

@@ -394,6 +394,45 @@ func TestLocateAtTheEnds(t *testing.T) {
 	}
 }
 
+// Large chunks are skimmed, and those of one transaction cannot be.
+func TestLocateGivesTheSameAnswerAtAnyChunkSize(t *testing.T) {
+	for seed := range uint64(6) {
+		random := rand.New(rand.NewPCG(seed, 8))
+		all := invent(random, 300)
+		for i := range all {
+			all[i].csn = strconv.Itoa(100 + i*2/3)
+		}
+		again := 20 + random.IntN(250)
+		late := 20 + random.IntN(250)
+		sent := slices.Concat(all[:again+1+int(seed%3)], all[again:])
+		sent[late], sent[late+20] = sent[late+20], sent[late]
+		if seed >= 3 {
+			all, sent = sent, all
+		}
+		a, b := write(t, random, all), write(t, random, sent)
+		for _, i := range []int{5, again - 1, again + 1, again + 5, late + 1, late + 25, 295} {
+			answer := func(size int) string {
+				l, err := compare.Locate(trail.WithChunks(t.Context(), size, 2), a.Trail, a.starts[i], b.Trail)
+				if err != nil {
+					return err.Error()
+				}
+				return fmt.Sprint(l.Position, l.Exact, l.Skipped, l.Repeated, l.MayRepeat, l.Lost)
+			}
+			if got, want := answer(2500), answer(50); got != want {
+				t.Errorf("seed %d, transaction %d:\n got %s\nwant %s", seed, i, got, want)
+			}
+		}
+	}
+}
+
+func TestLocateRefusesAnUnrelatedTrail(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 9))
+	source, other := write(t, random, story("10.1 12.1 14.1")), write(t, random, story("9.2 11.2 15.2 16.2"))
+	if l, err := compare.Locate(t.Context(), source.Trail, source.starts[1], other.Trail); !errors.Is(err, compare.ErrNothingInCommon) {
+		t.Errorf("got %v, %+v", err, l)
+	}
+}
+
 func TestLocateCountsWhatItPassesOver(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	all := invent(random, 12)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/txn"
@@ -40,15 +41,15 @@ type join struct {
 	arrived     trail.Position
 	arrivedTime trail.Timestamp
 	hasArrived  bool
-	// from and to are the first and the last pair that was Compared.
-	from, to [2]trail.Position
+	// from and to are the first and the last that was Compared, in the first trail.
+	from, to trail.Position
 	// unsent is the first of the Later transactions in the first trail. It has waited
 	// until endTime, the latest of that trail's further transactions, selected or not.
 	unsent  trail.Position
 	endTime trail.Timestamp
 }
 
-func (j *join) run() error {
+func (j *join) run() (err error) {
 	a, b := j.sides[first], j.sides[second]
 	if err := j.advanceBoth(); err != nil {
 		return err
@@ -79,7 +80,11 @@ func (j *join) run() error {
 	if j.Compared == 0 {
 		return j.checkQuiet()
 	}
-	return j.describeStretch()
+	if j.From, err = a.changes.start(j.from); err != nil {
+		return err
+	}
+	j.To, err = a.changes.start(j.to)
+	return err
 }
 
 func (j *join) advanceBoth() error {
@@ -103,7 +108,7 @@ func (j *join) step(x, y *committed) error {
 	}
 
 	j.sides[first].hasMet, j.sides[second].hasMet = true, true
-	j.notePair(x.start, y.start, x.time, x.changes+y.changes > 0)
+	j.notePair(x.start, x.time, x.changes+y.changes > 0)
 	if x.digest != y.digest {
 		equal, err := j.compareChanges(x.start, y.start)
 		if err != nil {
@@ -116,7 +121,7 @@ func (j *join) step(x, y *committed) error {
 	return j.advanceBoth()
 }
 
-func (j *join) notePair(inFirst, inSecond trail.Position, time trail.Timestamp, isSelected bool) {
+func (j *join) notePair(inFirst trail.Position, time trail.Timestamp, isSelected bool) {
 	a := j.sides[first]
 	j.related = true
 	if !j.hasArrived || a.isBefore(j.arrived, inFirst) {
@@ -126,11 +131,11 @@ func (j *join) notePair(inFirst, inSecond trail.Position, time trail.Timestamp, 
 	if !isSelected {
 		return
 	}
-	if j.Compared == 0 || a.isBefore(inFirst, j.from[first]) {
-		j.from = [2]trail.Position{inFirst, inSecond}
+	if j.Compared == 0 || a.isBefore(inFirst, j.from) {
+		j.from = inFirst
 	}
-	if j.Compared == 0 || a.isBefore(j.to[first], inFirst) {
-		j.to = [2]trail.Position{inFirst, inSecond}
+	if j.Compared == 0 || a.isBefore(j.to, inFirst) {
+		j.to = inFirst
 	}
 	j.Compared++
 }
@@ -166,7 +171,7 @@ func (j *join) takeFromRest(i int) error {
 		return j.takeAlone(i)
 	}
 	if i == first && j.Later[first] == 0 {
-		j.unsent = tx.start
+		j.unsent, j.Unsent = tx.start, tx.time
 	}
 	j.Later[i]++
 	return j.sides[i].advance()
@@ -207,4 +212,58 @@ func (j *join) report(d *Difference) error {
 		return err
 	}
 	return j.ctx.Err()
+}
+
+// measureLag says, once the join has ended, how far the second trail is behind.
+func (j *join) measureLag() error {
+	if j.Later[first] == 0 {
+		return nil
+	}
+	since := j.arrivedTime
+	if j.sides[second].passesOver || !j.hasArrived {
+		survey, err := j.surveyOf(second)
+		if err != nil {
+			return err
+		}
+		since = survey.latest
+	}
+	j.Lag = time.Duration(max(j.endTime-since, 0)) * time.Microsecond
+	if j.MaxLag == nil || j.Lag <= *j.MaxLag {
+		return nil
+	}
+	d, _, err := j.describe(Behind, first, j.unsent)
+	if err != nil {
+		return err
+	}
+	return j.report(d)
+}
+
+// checkQuiet tells a time in which nothing happened from one that the files at hand do not reach.
+func (j *join) checkQuiet() error {
+	from, until := j.First.Earliest, j.First.Latest
+	if from == 0 && until == 0 {
+		return nil
+	}
+	for i := range j.sides {
+		if _, err := j.surveyOf(i); err != nil {
+			return err
+		}
+	}
+	order, ok := j.sides[first].survey.highest.Compare(j.sides[second].survey.highest)
+	caughtUp := ok && order == 0
+	for _, s := range j.sides {
+		series, err := s.trail.Whole()
+		if err != nil {
+			return err
+		}
+		isWhole := len(s.trail.Paths()) >= len(series.Paths())
+		hasStart := s.hasFileZero() || s.survey.firstTime < from
+		goesPast := until != 0 && s.survey.latest > until
+		hasEnd := goesPast || isWhole && caughtUp
+		if !hasStart || !hasEnd {
+			return nil
+		}
+	}
+	j.Quiet = true
+	return nil
 }

@@ -46,15 +46,15 @@ func (j *join) judge(i int, tx *committed) error {
 		return j.judgeSecondCopy(i, tx, &there)
 	}
 
-	pair := [2]trail.Position{there, tx.start}
+	inFirst, inSecond := there, tx.start
 	if i == first {
-		pair = [2]trail.Position{tx.start, there}
+		inFirst, inSecond = tx.start, there
 		if isJudgedThere, err := other.changes.hasAny(there); isJudgedThere || err != nil {
 			return err
 		}
 	}
-	j.notePair(pair[first], pair[second], tx.time, true)
-	_, err = j.compareChanges(pair[first], pair[second])
+	j.notePair(inFirst, tx.time, true)
+	_, err = j.compareChanges(inFirst, inSecond)
 	return err
 }
 

@@ -46,13 +46,6 @@ func (s *Stretch) add(at trail.Position) {
 	s.Transactions++
 }
 
-// InsideError refuses a position in the middle of a transaction.
-type InsideError struct{ At, Start trail.Position }
-
-func (e *InsideError) Error() string {
-	return fmt.Sprintf("%s lies inside the transaction that starts at %s, and a reader must not start there", e.At, e.Start)
-}
-
 // locator finds the one position that is right.
 //
 // A reader at a position of the source has had the transactions that commit before it, and is due
@@ -83,39 +76,34 @@ type locator struct {
 	highest       format.ParsedCSN // of the other trail
 	startsEarlier bool             // than Source
 	// again is what the reader has had, and would get once more from firstDue on.
-	again      Stretch
-	firstAgain *trail.Transaction
-	firstCopy  *trail.Position // of that one, if it is a second copy
+	again       Stretch
+	againIsCopy bool // the first of those is a second copy
 }
 
 // Locate finds a position of one trail in another. It fails where no one position is right. Both should be Whole.
 func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *trail.Trail) (*Location, error) {
 	l := &locator{ctx: ctx, source: source, other: other, at: at, account: txn.NewAccountWithin(ctx, source)}
-	var err error
-	if l.Source, l.AtEnd, err = transactionAt(ctx, source, at); err != nil {
+	// In this order, the look at the position finds its file indexed, which spares a walk.
+	firstDue, err := l.readSource()
+	if err != nil {
 		return nil, err
 	}
-	l.wanted = txn.IdentityOf(l.Source)
-	if !l.wanted.CSN.Valid() {
-		return nil, noCSNError(l.Source.Start.String())
-	}
-	if err := l.readSource(); err != nil {
+	if err := l.chooseSource(firstDue); err != nil {
 		return nil, err
 	}
-	if _, err := txn.NewAccountWithin(ctx, other).Walk(ctx, trail.All(other).Scan(trail.NeedChanges), l.readOther); err != nil {
+	if err := skim(ctx, other, txn.NewAccountWithin(ctx, other), l.isFarOff, l.readOther); err != nil {
 		return nil, err
 	}
-	if err := l.conclude(); err != nil {
-		return nil, err
-	}
-	return &l.Location, nil
+	return &l.Location, l.conclude()
 }
 
-// readSource sorts the source's transactions. Where Source is a second copy, the first that is due takes its place.
-func (l *locator) readSource() error {
-	var firstDue *trail.Transaction // unless damage comes before it
+// readSource sorts the source's transactions. It returns the first that is due, unless damage comes before it.
+func (l *locator) readSource() (firstDue *trail.Transaction, err error) {
 	var damaged bool
-	_, err := l.account.Walk(l.ctx, trail.All(l.source).Scan(trail.NeedChanges), func(c *trail.Chunk, entries txn.Entries) error {
+	isOnOneSide := func(c *trail.Chunk, _ txn.Span) bool {
+		return l.source.Compare(c.Parts[0].Start, l.at) >= 0 || l.source.Compare(c.Parts[len(c.Parts)-1].Start, l.at) < 0
+	}
+	err = skim(l.ctx, l.source, l.account, isOnOneSide, func(c *trail.Chunk, entries txn.Entries) error {
 		for i := range c.Parts {
 			part, e := &c.Parts[i], &entries[i]
 			switch {
@@ -132,8 +120,17 @@ func (l *locator) readSource() error {
 		damaged = damaged || c.Damage != nil && l.source.Compare(c.Damage.Position, l.at) >= 0
 		return nil
 	})
-	if err != nil {
+	return firstDue, err
+}
+
+// chooseSource finds the transaction at the position. Where that is a second copy, the first that is due takes its place.
+func (l *locator) chooseSource(firstDue *trail.Transaction) (err error) {
+	if l.Source, l.AtEnd, err = transactionAt(l.ctx, l.source, l.at); err != nil {
 		return err
+	}
+	l.wanted = txn.IdentityOf(l.Source)
+	if !l.wanted.CSN.Valid() {
+		return noCSNError(l.Source.Start.String())
 	}
 	standing, err := l.lookUp(&l.wanted)
 	switch {
@@ -174,6 +171,17 @@ func (l *locator) lookUp(id *txn.Identity) (standing, error) {
 func isBelow(a, b format.ParsedCSN) bool {
 	order, ok := a.Compare(b)
 	return ok && order < 0
+}
+
+// isFarOff reports whether place needs no more than their CSNs for transactions of the other trail: all are had, or all are due.
+func (l *locator) isFarOff(_ *trail.Chunk, span txn.Span) bool {
+	near := txn.Span{Low: l.wanted.CSN, High: l.wanted.CSN}
+	near.Include(l.had.High)
+	near.Include(l.due.Low)
+	if l.firstDue == nil {
+		return isBelow(span.High, near.Low)
+	}
+	return isBelow(near.High, span.Low)
 }
 
 func (l *locator) readOther(c *trail.Chunk, entries txn.Entries) error {
@@ -256,14 +264,10 @@ func (l *locator) take(tx *trail.Transaction, e *txn.Entry, standing standing) {
 		l.Skipped, l.damageAfterHad = Stretch{}, nil
 	case standing == had:
 		l.lastHad = tx
+		if l.again.Transactions == 0 {
+			l.againIsCopy = e.Fate == txn.SecondCopy
+		}
 		l.again.add(tx.Start)
-		if l.firstAgain != nil {
-			return
-		}
-		l.firstAgain = tx.Clone()
-		if e.Fate == txn.SecondCopy {
-			l.firstCopy = new(e.Other)
-		}
 	case e.Fate == txn.SecondCopy && l.firstDue != nil:
 		l.Repeated.add(tx.Start)
 	case l.firstDue != nil:
@@ -282,7 +286,7 @@ func (l *locator) take(tx *trail.Transaction, e *txn.Entry, standing standing) {
 }
 
 func (l *locator) conclude() error {
-	if l.firstAgain != nil {
+	if l.again.Transactions > 0 {
 		return l.crossingError()
 	}
 	if err := l.checkCovered(); err != nil {
@@ -320,7 +324,7 @@ func (l *locator) checkCovered() error {
 	case l.firstDamage != nil:
 		return fmt.Errorf("cannot tell: %s, but damage may hide it: %w", lacks, l.firstDamage)
 	case l.startsEarlier && l.firstDue != nil:
-		return nil
+		return l.checkRelated()
 	case l.startsEarlier:
 		return errors.New(lacks + ": it ends earlier")
 	case l.firstDue != nil && l.Skipped.Transactions == 0:
@@ -329,21 +333,26 @@ func (l *locator) checkCovered() error {
 	return fmt.Errorf("cannot tell: %s, and has %s that the open trail does not know", lacks, text.Count(l.Skipped.Transactions, "transaction"))
 }
 
+// checkRelated keeps an inexact answer from leading into the trail of another database, whose CSNs happen to fit.
+func (l *locator) checkRelated() error {
+	for _, neighbour := range []*trail.Transaction{l.lastHad, l.firstDue} {
+		if neighbour == nil {
+			continue
+		}
+		if standing, err := l.lookUp(new(txn.IdentityOf(neighbour))); err != nil || standing != unknown {
+			return err
+		}
+	}
+	return fmt.Errorf("%w around CSN %s", ErrNothingInCommon, l.Source.CSN())
+}
+
 func (l *locator) crossingError() error {
-	cause := fmt.Sprintf("the order differs: %s lies before %s in the open trail and %s after it, but %s has them at %s and %s",
-		nameIn(l.firstAgain), l.at, nameIn(l.firstDue), l.other.Name(), l.firstAgain.Start, l.firstDue.Start)
-	if l.firstCopy != nil {
-		cause = fmt.Sprintf("%s holds %s more than once, at %s and at %s", l.other.Name(), nameIn(l.firstAgain), l.firstCopy, l.firstAgain.Start)
+	cause := "the order differs in " + l.other.Name()
+	if l.againIsCopy {
+		cause = fmt.Sprintf("%s holds the transaction at %s more than once", l.other.Name(), l.again.From)
 	}
 	return fmt.Errorf("no one position is right, as %s. A reader that starts at %s gets %s a second time, and one that starts at %s may lose some",
 		cause, l.firstDue.Start, text.Count(l.again.Transactions, "transaction"), l.lastHad.End)
-}
-
-func nameIn(tx *trail.Transaction) string {
-	if tx.ID() == "" {
-		return fmt.Sprintf("CSN %s", tx.CSN())
-	}
-	return fmt.Sprintf("CSN %s (id %s)", tx.CSN(), tx.ID())
 }
 
 // transactionAt returns the transaction that reading goes on with. Where the
@@ -361,7 +370,7 @@ func transactionAt(ctx context.Context, t *trail.Trail, at trail.Position) (tx *
 	case !tx.HasStart:
 		return nil, false, fmt.Errorf("%s lies inside a transaction whose start is missing", at)
 	case t.Compare(tx.Start, at) < 0:
-		return nil, false, &InsideError{at, tx.Start}
+		return nil, false, insideError(at, tx)
 	case tx.Ending != trail.Unfinished:
 		return tx, false, nil
 	}
@@ -373,9 +382,13 @@ func transactionAt(ctx context.Context, t *trail.Trail, at trail.Position) (tx *
 	case err != nil:
 		return nil, false, fmt.Errorf("cannot tell which transaction comes before %s: %w", at, err)
 	case tx.Ending != trail.Commit:
-		return nil, false, &InsideError{at, tx.Start}
+		return nil, false, insideError(at, tx)
 	}
 	return tx, true, nil
+}
+
+func insideError(at trail.Position, tx *trail.Transaction) error {
+	return fmt.Errorf("%s lies inside the transaction that starts at %s, and a reader must not start there", at, tx.Start)
 }
 
 // nearest returns the next transaction in that direction. It passes over what a restart abandoned, as a reader does.

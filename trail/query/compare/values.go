@@ -2,36 +2,28 @@ package compare
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
+	"strings"
 
-	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/row"
 )
 
 // ChangeDifference is a change that is not the same in both trails.
 type ChangeDifference struct {
-	// First and Second are nil where the transaction has no more changes in that trail.
-	First, Second *ChangeName
+	// First and Second give its operation, table, key and position, or are "" where the transaction has no more changes.
+	First, Second string
 	// Values is empty where the table or the operation differs.
 	Values []ValueDifference
 
 	sameRow bool
 }
 
-// ChangeName says which change is meant.
-type ChangeName struct {
-	trail.Position
-	Table, Operation string
-	Key              []row.Value
-}
+// ValueDifference is a column with two values, as they are shown.
+type ValueDifference struct{ Column, First, Second string }
 
-// ValueDifference is a column with two values, either of which may be absent.
-type ValueDifference struct {
-	Column        string
-	Before        bool // it is in the before image of an update
-	First, Second row.Value
-}
+func valueText(v row.Value) string { return string(row.AppendText(nil, v)) }
 
 // operation is the same for every form of an update.
 func operation(c *row.Change) string {
@@ -46,18 +38,20 @@ func operation(c *row.Change) string {
 	return c.Type.String()
 }
 
-func nameOf(c *row.Change) *ChangeName {
+func nameOf(c *row.Change) string {
 	if c == nil {
-		return nil
+		return ""
 	}
-	name := &ChangeName{Position: c.Position, Table: c.Name, Operation: operation(c)}
-	for _, cell := range c.Key(nil) {
-		name.Key = append(name.Key, cloned(cell.Value))
-	}
-	return name
+	return fmt.Sprintf("%s %s(%s) at %s", operation(c), c.Name, keyText(c), c.Position)
 }
 
-func cloned(v row.Value) row.Value { return row.Value{Kind: v.Kind, Bytes: bytes.Clone(v.Bytes)} }
+func keyText(c *row.Change) string {
+	var values []string
+	for _, cell := range c.Key(nil) {
+		values = append(values, valueText(cell.Value))
+	}
+	return strings.Join(values, ", ")
+}
 
 // compareChange returns nil for equal changes. Unknown, if set, says why a difference may be only one of form.
 func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, unknown string) {
@@ -74,7 +68,7 @@ func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, un
 	var values []ValueDifference
 	differ := func(what string, kind row.Kind, x, y []byte) {
 		if !bytes.Equal(x, y) {
-			values = append(values, ValueDifference{Column: what, First: cloned(row.Value{Kind: kind, Bytes: x}), Second: cloned(row.Value{Kind: kind, Bytes: y})})
+			values = append(values, ValueDifference{what, valueText(row.Value{Kind: kind, Bytes: x}), valueText(row.Value{Kind: kind, Bytes: y})})
 		}
 	}
 	switch {
@@ -92,9 +86,7 @@ func compareChange(a, b *row.Change, ordersDiffer bool) (d *ChangeDifference, un
 	if values == nil {
 		return nil, ""
 	}
-	d = &ChangeDifference{First: nameOf(a), Second: nameOf(b), Values: values}
-	d.sameRow = slices.EqualFunc(d.First.Key, d.Second.Key, row.Value.Equal)
-	return d, ""
+	return &ChangeDifference{nameOf(a), nameOf(b), values, keyText(a) == keyText(b)}, ""
 }
 
 func lacksName(c *row.Change) bool { return c.Name == "" && c.Op != row.DDL }
@@ -116,22 +108,22 @@ func differingValues(a, b *row.Change) (values []ValueDifference) {
 			if isOldValue && inOnlyOne || equal(first, second) {
 				return
 			}
-			values = append(values, ValueDifference{column, isOldValue, cloned(first), cloned(second)})
+			if isOldValue {
+				column += " (before)"
+			}
+			values = append(values, ValueDifference{column, valueText(first), valueText(second)})
 		}
 		for _, cell := range x {
 			add(a.Schema.Name(cell.Index), cell.Value, y.Get(sameColumn(cell.Index, a.Schema, b.Schema)))
 		}
 		for _, cell := range y {
-			if !slices.ContainsFunc(x, hasIndex(sameColumn(cell.Index, b.Schema, a.Schema))) {
+			index := sameColumn(cell.Index, b.Schema, a.Schema)
+			if !slices.ContainsFunc(x, func(c row.Cell) bool { return c.Index == index }) {
 				add(b.Schema.Name(cell.Index), row.Value{}, cell.Value)
 			}
 		}
 	}
 	return values
-}
-
-func hasIndex(index int) func(row.Cell) bool {
-	return func(c row.Cell) bool { return c.Index == index }
 }
 
 // sameColumn returns the index in to of the column that has the same name, or one that no row has.

@@ -13,14 +13,14 @@ import (
 	"logdump/trail/tablename"
 )
 
+const lostName trail.Doubt = "the definition that names the table is lost"
+
 // ByTable sums up the records of one trail by table. It keeps a short array
 // for each table, with a slot for each kind of record seen, so that a record
 // costs no search and no map. The zero value is empty; it belongs to one goroutine.
 type ByTable struct {
-	// Decoding is for the names in DDL.
-	Decoding row.Settings
-	// Nameless counts the changes whose table's definition is missing.
-	Nameless int64
+	decoding row.Settings // for the names in DDL
+	nameless int64        // changes whose table's definition is missing
 
 	byName  map[string]*tableCount
 	recent  trail.TableCache[*tableCount]
@@ -48,7 +48,7 @@ func (b *ByTable) AddChange(last *trail.Record) {
 	if table == nil || slot >= len(table.counts) {
 		table, slot = b.placeChange(last)
 		if last.LostName() {
-			b.Nameless++
+			b.nameless++
 		}
 	}
 	table.counts[slot].Changes++
@@ -156,7 +156,7 @@ func (b *ByTable) placeUnder(name string, rec *trail.Record) (*tableCount, int) 
 // tableOfDDL returns schema.table, or "" for DDL on anything but a table.
 func (b *ByTable) tableOfDDL(rec *trail.Record) string {
 	if b.decoder == nil {
-		b.decoder = row.NewDecoder(b.Decoding)
+		b.decoder = row.NewDecoder(b.decoding)
 	}
 	var change row.Change
 	b.decoder.Decode(trail.Change{Record: rec}, &change)
@@ -166,10 +166,10 @@ func (b *ByTable) tableOfDDL(rec *trail.Record) string {
 	return change.Name
 }
 
-// each visits what was counted, kind by kind.
-func (b *ByTable) each(counts []Volume, visit func(kind, Volume)) {
+// each visits what was counted of the types that it is to take, kind by kind.
+func (b *ByTable) each(counts []Volume, takes func(trail.IOType) bool, visit func(kind, Volume)) {
 	for slot, count := range counts {
-		if count != (Volume{}) {
+		if count != (Volume{}) && takes(b.kinds[slot].ioType) {
 			visit(b.kinds[slot], count)
 		}
 	}
@@ -185,11 +185,12 @@ type Table struct {
 	parts []*tableCount
 }
 
-// Tables adds up what several workers have counted, in the order of the names.
-func Tables(counted ...*ByTable) []Table {
+// Tables adds up what several workers have counted, in the order of the names. It adds the changes that lack a name to a coverage.
+func Tables(coverage *trail.Coverage, counted ...*ByTable) []Table {
 	fullNames := namesForDDL(counted)
 	byName := map[string]Table{}
 	for _, b := range counted {
+		coverage.AddUndecoded(lostName, b.nameless)
 		for name, part := range b.byName {
 			if part.onlyDDL {
 				name = cmp.Or(fullNames[name], name)
@@ -198,7 +199,7 @@ func Tables(counted ...*ByTable) []Table {
 			if !known {
 				t = Table{Name: name, Tally: new(Tally), First: part.first, Last: part.last}
 			}
-			b.each(part.counts, t.add)
+			b.each(part.counts, trail.IOType.IsChange, t.add)
 			t.parts = append(t.parts, part)
 			t.First = min(t.First, part.first)
 			t.Last = max(t.Last, part.last)

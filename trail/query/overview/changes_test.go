@@ -43,7 +43,7 @@ func TestEveryQuestionCountsTheSameChanges(t *testing.T) {
 	}
 	for _, size := range []int{100, 300, 1 << 20} {
 		ctx := trail.WithChunks(t.Context(), size, 3)
-		listed, coverage, err := overview.ListTables(ctx, trail.All(opened), row.Settings{}, everyTable)
+		listed, coverage, err := overview.ListTables(ctx, row.Settings{}, trail.All(opened))
 		got := map[string]operations{}
 		for _, table := range listed {
 			got[table.Name] = operationsOf(table.Tally)
@@ -52,19 +52,11 @@ func TestEveryQuestionCountsTheSameChanges(t *testing.T) {
 			t.Errorf("tables: got %v, %+v, %+v", err, got, coverage)
 		}
 
-		counts, _ := counted(ctx, t, opened.Paths()[0])
-		clear(got)
-		byTable := overview.Counter{Events: files{}, ChangesByTable: true}
-		if _, err := byTable.Count(ctx, trail.All(opened)); err != nil {
-			t.Fatal(err)
-		}
-		for _, table := range byTable.Counts().Tables {
-			got[table.Name] = operationsOf(table.Tally)
-		}
-		if !maps.Equal(got, want) || counts.Total.Changes != changes || counts.InTransactions.Records != records {
+		counts, _ := counted(ctx, t, opened.Paths()[0], trail.IOType.IsChange)
+		if counts.Changes != changes || counts.Records != records {
 			t.Errorf("count: got %+v", counts)
 		}
-		if len(counts.Intervals) != 1 || counts.Intervals[0].Total.Changes != changes {
+		if len(counts.Intervals) != 1 || counts.Intervals[0].Changes != changes {
 			t.Errorf("intervals: got %+v", counts.Intervals)
 		}
 

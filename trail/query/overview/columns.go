@@ -3,6 +3,7 @@ package overview
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"logdump/trail"
 	"logdump/trail/charset"
@@ -10,11 +11,9 @@ import (
 	"logdump/trail/row"
 )
 
-// Columns is a table's definition, without what only follows from the rest. Equal definitions are slices.Equal.
-type Columns []format.Column
-
-// ColumnsOf returns a table's columns by the trail or else by the DEFGEN files, or nil if neither has them.
-func ColumnsOf(table *trail.Table, outside row.Definitions) Columns {
+// columnsOf returns a table's columns by the trail or else by the DEFGEN files, or nil if neither has them.
+// It clears what only follows from the rest, so that equal definitions are slices.Equal.
+func columnsOf(table *trail.Table, outside row.Definitions) []format.Column {
 	def, err := table.Definition()
 	if described := outside.Find(table.Name); described != nil && errors.Is(err, trail.ErrUndefined) {
 		def = described.Definition()
@@ -25,16 +24,6 @@ func ColumnsOf(table *trail.Table, outside row.Definitions) Columns {
 		def.Columns[i].FetchOffset = 0
 	}
 	return def.Columns
-}
-
-// Key returns the names of the key's columns.
-func (columns Columns) Key() (names []string) {
-	for _, c := range columns {
-		if c.Key {
-			names = append(names, c.Name)
-		}
-	}
-	return names
 }
 
 // TypeOf names a column's type as SQL would. The trail has GoldenGate's types, not the database's.
@@ -110,8 +99,8 @@ func timeType(c format.Column) string {
 	return "DATETIME"
 }
 
-// declaration returns a column's type and what else holds for it.
-func declaration(c format.Column) string {
+// Declaration returns a column's type and what else holds for it.
+func Declaration(c format.Column) string {
 	declaration := TypeOf(c)
 	if !c.Nullable {
 		declaration += " NOT NULL"
@@ -120,4 +109,71 @@ func declaration(c format.Column) string {
 		declaration += " KEY"
 	}
 	return declaration
+}
+
+// Difference is one column in two definitions.
+type Difference struct {
+	// Alteration is added, dropped, changed or moved. A renamed column is one that was dropped and one that was added.
+	Alteration string
+	Column     string
+	// Before and After are "" where there is no such column.
+	Before, After string
+}
+
+func differences(old, now []format.Column) (all []Difference) {
+	places := map[string]int{}
+	for i, c := range now {
+		places[c.Name] = i
+	}
+	before := map[string]format.Column{}
+	var order []string // of the columns that stay, as it was
+	for _, c := range old {
+		if _, stays := places[c.Name]; stays {
+			before[c.Name] = c
+			order = append(order, c.Name)
+		} else {
+			all = append(all, Difference{"dropped", c.Name, Declaration(c), ""})
+		}
+	}
+	for i, c := range now {
+		was, known := before[c.Name]
+		if !known {
+			all = append(all, Difference{"added", c.Name, "", Declaration(c)})
+			continue
+		}
+		if was != c {
+			all = append(all, changed(was, c))
+		}
+		if at := slices.Index(order, c.Name); at == 0 {
+			order = order[1:]
+		} else if at > 0 {
+			order = slices.Delete(order, at, at+1)
+			all = append(all, Difference{"moved", c.Name, fmt.Sprint("column ", slices.Index(old, was)+1), fmt.Sprint("column ", i+1)})
+		}
+	}
+	return all
+}
+
+// changed falls back on GoldenGate's own numbers where the types read alike.
+func changed(old, now format.Column) Difference {
+	d := Difference{"changed", now.Name, Declaration(old), Declaration(now)}
+	if d.Before != d.After {
+		return d
+	}
+	for _, field := range []struct {
+		name     string
+		old, now int
+	}{
+		{"data type", old.Type, now.Type}, {"sub-type", old.SubType, now.SubType}, {"native type", old.NativeType, now.NativeType},
+		{"external length", old.ExternalLength, now.ExternalLength}, {"internal length", old.InternalLength, now.InternalLength},
+		{"binary length", old.BinaryLength, now.BinaryLength}, {"table length", old.TableLength, now.TableLength},
+		{"character length", old.CharLength, now.CharLength}, {"scale", old.Scale, now.Scale}, {"character set", int(old.Charset), int(now.Charset)},
+		{"most significant field", old.MostSignificant, now.MostSignificant}, {"least significant field", old.LeastSignificant, now.LeastSignificant},
+	} {
+		if field.old != field.now {
+			d.Before += fmt.Sprintf(", %s %d", field.name, field.old)
+			d.After += fmt.Sprintf(", %s %d", field.name, field.now)
+		}
+	}
+	return d
 }

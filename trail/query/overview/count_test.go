@@ -17,24 +17,20 @@ import (
 // files notes the number of records of each file.
 type files map[string]int64
 
-func (files) StartFile(string)         {}
-func (files) Read([]trail.Record)      {}
-func (files) Damaged(*trail.Damage)    {}
-func (files) Unfinished(*trail.Damage) {}
-
-func (f files) EndFile(path string, records int64) error {
-	f[path] = records
-	return nil
-}
-
-func counted(ctx context.Context, t *testing.T, path string) (*overview.Counts, files) {
+func counted(ctx context.Context, t *testing.T, path string, takes func(trail.IOType) bool) (*overview.Counts, files) {
 	t.Helper()
 	tr, byFile := trailtest.Open(t, path), files{}
-	counter := overview.Counter{Events: byFile, Changes: true, Slicing: &overview.Slicing{Origin: trailtest.Epoch, Length: time.Minute}}
+	counter := overview.Counter{Changes: true, Slicing: &overview.Slicing{Origin: trailtest.Epoch, Length: time.Minute}}
+	counter.Visit = func(_ *trail.Chunk, parts []overview.FilePart) error {
+		for _, part := range parts {
+			byFile[part.Records[0].File().Path] += part.Selected
+		}
+		return nil
+	}
 	if _, err := counter.Count(ctx, trail.All(tr)); err != nil {
 		t.Fatal(err)
 	}
-	return counter.Counts(), byFile
+	return counter.Counts(takes), byFile
 }
 
 func TestCountAgreesWithAModelAtAnyChunkSize(t *testing.T) {
@@ -61,7 +57,8 @@ func TestCountAgreesWithAModelAtAnyChunkSize(t *testing.T) {
 				}
 			}
 		}
-		got, gotFiles := counted(t.Context(), t, g.Prefix)
+		got, gotFiles := counted(t.Context(), t, g.Prefix, trail.IOType.IsChange)
+		all, _ := counted(t.Context(), t, g.Prefix, func(trail.IOType) bool { return true })
 		gotBytes, gotSlices := map[string]int64{}, map[time.Duration]int64{}
 		for _, table := range got.Blocks {
 			if table.IsTable {
@@ -69,13 +66,13 @@ func TestCountAgreesWithAModelAtAnyChunkSize(t *testing.T) {
 			}
 		}
 		for _, slice := range got.Intervals {
-			gotSlices[slice.From.Time().Sub(trailtest.Epoch)] = slice.InTransactions.Records
+			gotSlices[slice.From.Time().Sub(trailtest.Epoch)] = slice.Records
 		}
-		if got.Total.Records != int64(len(g.Entries)+len(g.Paths)) || got.Transactions != transactions || got.Starts != transactions || !maps.Equal(gotFiles, byFile) || got.TablesTouched != touches ||
+		if all.Records != int64(len(g.Entries)+len(g.Paths)) || got.Transactions != transactions || got.Starts != transactions || !maps.Equal(gotFiles, byFile) || got.TablesTouched != touches ||
 			!maps.Equal(gotBytes, bytes) || !maps.Equal(gotSlices, slices) {
 			t.Errorf("%s: got %+v, want %d transactions, %d touches, %v, %v", form.Release, got, transactions, touches, bytes, slices)
 		}
-		if small, _ := counted(trail.WithChunks(t.Context(), 300, 5), t, g.Prefix); !reflect.DeepEqual(small, got) {
+		if small, _ := counted(trail.WithChunks(t.Context(), 300, 5), t, g.Prefix, trail.IOType.IsChange); !reflect.DeepEqual(small, got) {
 			t.Errorf("%s: small chunks give another result", form.Release)
 		}
 	}

@@ -31,6 +31,8 @@ type ValueGroup struct {
 type ValueCounter struct {
 	// Total is of all the changes that have the values.
 	Total Volume
+	// Without counts the changes that lack one, as their table or their operation has no such column or image.
+	Without int64
 
 	values row.KeySet
 	totals []Volume // by the number in values
@@ -42,6 +44,7 @@ type chunkValues struct {
 	changes []valuedChange
 	// lacking counts the changes whose values cannot be told.
 	lacking trail.Coverage
+	without int64
 }
 
 type valuedChange struct {
@@ -55,6 +58,7 @@ func (c *ValueCounter) Count(ctx context.Context, s trail.Selection, program *fi
 	newWorker := func() trail.Work[chunkValues] { return readValues(program.NewReader()) }
 	coverage, err := trail.Read(ctx, s.Scan(trail.NeedOutcomes), newWorker, func(_ *trail.Chunk, f *chunkValues) error {
 		lacking.Add(f.lacking)
+		c.Without += f.without
 		start := 0
 		for _, change := range f.changes {
 			number := c.values.Add(f.encoded[start:change.end])
@@ -91,6 +95,8 @@ func readValues(read filter.Reader) trail.Work[chunkValues] {
 			if values != nil {
 				f.encoded = appendEncoded(f.encoded, values)
 				f.changes = append(f.changes, valuedChange{len(f.encoded), volumeOf(change)})
+			} else if doubt == "" && change.Transaction().Ending != trail.Abandon {
+				f.without++
 			}
 		}
 		return nil

@@ -15,34 +15,33 @@ import (
 // Description is all that a trail says of one table's columns.
 type Description struct {
 	Name string
-	// Versions has the first definition, and each that differs from the one before.
-	Versions []Version
+	// Versions has the first definition, and each that differs from the one before. It is empty if there is none.
+	Versions []*Version
 	// LaterDDL is the statements that no other definition follows.
 	LaterDDL []Statement
-	// FromDefgen says that the trail does not define the table, and the one version is from SOURCEDEFS.
-	FromDefgen bool
 }
 
 // Version is a definition, at the place where it comes into force.
 type Version struct {
+	Table string
 	trail.Position
 	Time trail.Timestamp
 	// DDL is the statements on the table since the version before.
 	DDL []Statement
+	// FromDefgen says that the trail does not define the table, so that this is from SOURCEDEFS.
+	FromDefgen bool
+	// Columns decodes the definition, which is not kept, as there may be thousands.
+	Columns func() []format.Column
 
-	table   *trail.Table
-	outside row.Definitions
+	previous *Version
 }
 
-// Columns decodes the definition, which is not kept, as there may be thousands.
-func (v *Version) Columns() Columns { return ColumnsOf(v.table, v.outside) }
-
 // Differences returns what a version changes. The first has none.
-func (t *Description) Differences(version int) []Difference {
-	if version == 0 {
+func (v *Version) Differences() []Difference {
+	if v.previous == nil {
 		return nil
 	}
-	return differences(t.Versions[version-1].Columns(), t.Versions[version].Columns())
+	return differences(v.previous.Columns(), v.Columns())
 }
 
 // Statement is a DDL record.
@@ -52,95 +51,77 @@ type Statement struct {
 	Text string
 }
 
-type describer struct {
-	trail    *trail.Trail
-	decoding row.Settings
-	match    func(table string) bool
-
-	met    trail.TableCache[bool] // the definition that each table had last
-	tables map[string]*Description
-	ddl    []trail.Mark // the chunks that have some
-}
-
 // Describe reads a whole trail, and returns the tables whose names match, in the order of
 // those. DDL is decoded in a second pass, once the tables are known.
 func Describe(ctx context.Context, t *trail.Trail, decoding row.Settings, match func(table string) bool) ([]*Description, trail.Coverage, error) {
-	d := &describer{trail: t, decoding: decoding, match: match, tables: map[string]*Description{}}
+	outside := decoding.Definitions
+	byName := map[string]*Description{}
+	var met trail.TableCache[bool] // the definition that each table had last
+	var withDDL []trail.Mark
 	scan := trail.All(t).Scan(trail.NeedRecords)
-	coverage, err := trail.Read(ctx, scan, trail.NoWork, d.merge)
+	coverage, err := trail.Read(ctx, scan, trail.NoWork, func(c *trail.Chunk, _ *struct{}) error {
+		hasDDL := false
+		for i := range c.Records {
+			rec := &c.Records[i]
+			hasDDL = hasDDL || rec.Type == trail.DDL
+			if rec.Table == nil {
+				continue
+			}
+			if _, known := met.Get(rec.Table); !known {
+				met.Put(rec.Table, true)
+				if match(rec.Table.Name) {
+					entry(byName, rec.Table.Name).add(rec.Table, outside, rec.Position, rec.Time())
+				}
+			}
+		}
+		if hasDDL {
+			withDDL = append(withDDL, c.Mark())
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, coverage, err
 	}
-	d.addDefgenOnly()
-	tables := slices.SortedFunc(maps.Values(d.tables), func(a, b *Description) int { return cmp.Compare(a.Name, b.Name) })
-	if len(d.ddl) > 0 && len(tables) > 0 {
-		scan.Again = d.ddl
-		err = d.readDDL(trail.WithoutProgress(ctx), scan)
+
+	// Some tables are only in the DEFGEN files.
+	used := map[*row.Described]bool{}
+	for name := range byName {
+		used[outside.Find(name)] = true
+	}
+	for _, described := range outside.All() {
+		if match(described.Name) && byName[described.Name] == nil && !used[described] {
+			entry(byName, described.Name).add(&trail.Table{Name: described.Name}, outside, trail.Position{RBA: trail.NoRBA}, 0)
+		}
+	}
+	tables := slices.SortedFunc(maps.Values(byName), func(a, b *Description) int { return cmp.Compare(a.Name, b.Name) })
+	if withDDL != nil && len(tables) > 0 {
+		scan.Again = withDDL
+		err = addDDL(trail.WithoutProgress(ctx), scan, row.NewDecoder(decoding), tables)
 	}
 	return tables, coverage, err
 }
 
-func (d *describer) merge(c *trail.Chunk, _ *struct{}) error {
-	hasDDL := false
-	for i := range c.Records {
-		rec := &c.Records[i]
-		if rec.Type == trail.DDL {
-			hasDDL = true
-		}
-		if rec.Table == nil {
-			continue
-		}
-		if _, met := d.met.Get(rec.Table); met {
-			continue
-		}
-		d.met.Put(rec.Table, true)
-		if d.match(rec.Table.Name) {
-			d.add(rec.Table, rec.Position, rec.Time())
-		}
-	}
-	if hasDDL {
-		d.ddl = append(d.ddl, c.Mark())
-	}
-	return nil
-}
-
 // add keeps a definition if it differs from the table's last.
-func (d *describer) add(table *trail.Table, at trail.Position, time trail.Timestamp) {
-	t := entry(d.tables, table.Name)
-	t.Name = table.Name
-	version := Version{Position: at, Time: time, table: table, outside: d.decoding.Definitions}
-	columns := version.Columns()
-	if columns == nil {
-		return
+func (d *Description) add(table *trail.Table, outside row.Definitions, at trail.Position, time trail.Timestamp) {
+	d.Name = table.Name
+	_, undefined := table.Definition()
+	v := &Version{Table: table.Name, Position: at, Time: time, FromDefgen: undefined != nil}
+	v.Columns = func() []format.Column { return columnsOf(table, outside) }
+	if n := len(d.Versions); n > 0 {
+		v.previous = d.Versions[n-1]
 	}
-	if n := len(t.Versions); n > 0 && slices.Equal(columns, t.Versions[n-1].Columns()) {
-		return
-	}
-	t.Versions = append(t.Versions, version)
-	_, err := table.Definition()
-	t.FromDefgen = err != nil
-}
-
-// addDefgenOnly adds the tables that only the DEFGEN files have.
-func (d *describer) addDefgenOnly() {
-	used := map[*row.Described]bool{}
-	for name := range d.tables {
-		used[d.decoding.Definitions.Find(name)] = true
-	}
-	for _, described := range d.decoding.Definitions.All() {
-		if d.match(described.Name) && d.tables[described.Name] == nil && !used[described] {
-			d.add(&trail.Table{Name: described.Name}, trail.Position{RBA: trail.NoRBA}, 0)
-		}
+	if columns := v.Columns(); columns != nil && (v.previous == nil || !slices.Equal(columns, v.previous.Columns())) {
+		d.Versions = append(d.Versions, v)
 	}
 }
 
-func (d *describer) readDDL(ctx context.Context, scan trail.Scan) error {
+// addDDL gives each statement to the first version of its table that follows it.
+func addDDL(ctx context.Context, scan trail.Scan, decoder *row.Decoder, tables []*Description) error {
 	byObject := map[string][]*Description{}
-	for name, t := range d.tables {
-		object := tablename.WithoutCatalog(name)
-		byObject[object] = append(byObject[object], t)
+	for _, d := range tables {
+		object := tablename.WithoutCatalog(d.Name)
+		byObject[object] = append(byObject[object], d)
 	}
-	decoder := row.NewDecoder(d.decoding)
 	var change row.Change
 	return trail.Walk(ctx, scan, func(c *trail.Chunk) error {
 		for i := range c.Records {
@@ -149,22 +130,15 @@ func (d *describer) readDDL(ctx context.Context, scan trail.Scan) error {
 				continue
 			}
 			decoder.Decode(trail.Change{Record: rec}, &change)
-			for _, t := range byObject[change.DDL.Object()] {
-				d.addStatement(t, Statement{rec.Position, rec.Time(), string(change.DDL.Get(format.TagStatement))})
+			for _, d := range byObject[change.DDL.Object()] {
+				list := &d.LaterDDL
+				next, _ := slices.BinarySearchFunc(d.Versions, rec.Position, func(v *Version, at trail.Position) int { return scan.Trail.Compare(v.Position, at) })
+				if next < len(d.Versions) && !d.Versions[next].FromDefgen {
+					list = &d.Versions[next].DDL
+				}
+				*list = append(*list, Statement{rec.Position, rec.Time(), string(change.DDL.Get(format.TagStatement))})
 			}
 		}
 		return nil
 	})
-}
-
-// addStatement gives a statement to the first version that follows it.
-func (d *describer) addStatement(t *Description, s Statement) {
-	next, _ := slices.BinarySearchFunc(t.Versions, s.Position, func(v Version, at trail.Position) int {
-		return d.trail.Compare(v.Position, at)
-	})
-	if next == len(t.Versions) || t.FromDefgen {
-		t.LaterDDL = append(t.LaterDDL, s)
-	} else {
-		t.Versions[next].DDL = append(t.Versions[next].DDL, s)
-	}
 }

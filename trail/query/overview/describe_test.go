@@ -32,11 +32,11 @@ func TestChangesOfDefinition(t *testing.T) {
 			t.Fatalf("%v, %+v", err, found)
 		}
 		got := ""
-		for i, v := range found[0].Versions {
+		for _, v := range found[0].Versions {
 			for _, s := range v.DDL {
 				got += s.Text + " "
 			}
-			got += fmt.Sprint(found[0].Differences(i), " ")
+			got += fmt.Sprint(v.Differences(), " ")
 		}
 		got += found[0].LaterDDL[0].Text
 		if got != want {

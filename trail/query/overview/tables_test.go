@@ -35,12 +35,12 @@ func TestTablesHoldWhatWasWritten(t *testing.T) {
 	}
 	opened := trailtest.Open(t, g.Prefix)
 	for workers, size := range []int{300, 5000, 1 << 20} {
-		list, _, err := overview.ListTables(trail.WithChunks(t.Context(), size, 3-workers), trail.All(opened), row.Settings{}, everyTable)
+		list, _, err := overview.ListTables(trail.WithChunks(t.Context(), size, 3-workers), row.Settings{}, trail.All(opened))
 		if err != nil || len(list) != len(want) {
 			t.Fatalf("%v, %+v", err, list)
 		}
 		for _, table := range list {
-			if got := (facts{table.Records, table.Bytes, table.First, table.Last, table.Definitions}); got != want[table.Name] {
+			if got := (facts{table.Records, table.Bytes, table.First, table.Last, table.Definitions(row.Settings{}.Definitions)}); got != want[table.Name] {
 				t.Errorf("%s: got %v, want %v", table.Name, got, want[table.Name])
 			}
 		}

@@ -40,13 +40,8 @@ type Timeline struct {
 	Coverage trail.Coverage
 }
 
-// TooManySlicesError says that the changes lie too far apart for slices of the length that was given.
-type TooManySlicesError struct{ Earliest, Latest trail.Timestamp }
-
-func (e TooManySlicesError) Error() string {
-	return fmt.Sprintf("the changes run from %s to %s, which takes more than %d slices",
-		e.Earliest.Time().Format(time.DateOnly), e.Latest.Time().Format(time.DateOnly), maxSlices)
-}
+// ErrTooManySlices says that the changes lie too far apart for slices of the length that was given.
+var ErrTooManySlices = fmt.Errorf("that takes more than %d slices", maxSlices)
 
 // Slice is the changes of one stretch of time.
 type Slice struct {
@@ -55,8 +50,6 @@ type Slice struct {
 	// Heaviest is the table with the most bytes, or "" if no change has a table. Share is its part.
 	Heaviest string
 	Share    Volume
-	// Doubt says that damage or a missing file may hide changes of this time.
-	Doubt bool
 
 	shares map[string]*Volume
 }
@@ -77,8 +70,7 @@ type timelineMerger struct {
 
 	slices           map[trail.Timestamp]*Slice
 	earliest, latest trail.Timestamp
-	shares           int // in all slices
-	hidden           hiddenTimes
+	shares           int          // in all slices
 	marks            []trail.Mark // of the chunks that have shares
 }
 
@@ -113,7 +105,6 @@ func MakeTimeline(ctx context.Context, s trail.Selection, slicing Slicing) (*Tim
 		t.Slices = append(t.Slices, slice)
 		at = slice.To
 	}
-	m.hidden.mark(t.Slices)
 	return t, nil
 }
 
@@ -174,7 +165,6 @@ func (w *timelineWorker) count(c *trail.Chunk, result *[]share) error {
 }
 
 func (m *timelineMerger) merge(c *trail.Chunk, shares *[]share) error {
-	m.hidden.read(c)
 	if len(*shares) == 0 {
 		return nil
 	}
@@ -189,7 +179,7 @@ func (m *timelineMerger) merge(c *trail.Chunk, shares *[]share) error {
 		}
 	}
 	if m.sliceCount() > maxSlices {
-		return TooManySlicesError{m.earliest, m.latest}
+		return fmt.Errorf("the changes run from %s to %s: %w", m.earliest.Time().Format(time.DateOnly), m.latest.Time().Format(time.DateOnly), ErrTooManySlices)
 	}
 	s := &Slice{}
 	for _, share := range *shares {

@@ -3,9 +3,10 @@ package rowlife
 import (
 	"bytes"
 	"context"
+	"sort"
+
 	"logdump/trail"
 	"logdump/trail/row"
-	"slices"
 )
 
 // asked stands for the key asked for, however a definition spells it. It is too short to be any other key.
@@ -102,24 +103,14 @@ func (r *reader) keep(e *row.Event) event {
 
 // standing says whether an event counts, by what the first pass has learnt of its transaction.
 func (s *Search) standing(e *event) Standing {
-	tx := e.Transaction()
-	if !e.IsChange() {
-		return Stands
-	}
-	if tx.Ending == trail.Abandon {
-		if _, isLost := slices.BinarySearchFunc(s.Lost, tx.Start, s.question.Trail.Compare); isLost {
-			return Lost
-		}
+	order := s.question.Trail.Compare
+	i := sort.Search(len(s.void), func(i int) bool { return order(s.void[i].end, e.Position) > 0 })
+	switch {
+	case !e.IsChange():
+	case i < len(s.void) && order(s.void[i].start, e.Position) <= 0:
+		return s.void[i].Standing
+	case e.Transaction().Ending == trail.Abandon:
 		return abandoned
-	}
-	_, isCopy := slices.BinarySearchFunc(s.copies, tx.Start, func(copies stretch, start trail.Position) int {
-		if s.question.Trail.Compare(copies.end, start) <= 0 {
-			return -1
-		}
-		return max(s.question.Trail.Compare(copies.start, start), 0)
-	})
-	if isCopy {
-		return SecondCopy
 	}
 	return Stands
 }

@@ -2,6 +2,7 @@ package rowlife
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,8 +44,8 @@ type finder struct {
 	otherZones     zoneKeys
 	hasAsked       bool
 	// afterAsked says that the table's last change was under the key, so pieces of its large values may follow.
-	afterAsked bool
-	afterCopy  bool
+	afterAsked   bool
+	lastStanding Standing // of the last transaction
 }
 
 // sighting is what the first pass finds in a chunk.
@@ -161,16 +162,21 @@ func (f *finder) merge(c *trail.Chunk, seen *sighting) error {
 func (f *finder) noteFates(c *trail.Chunk, entries txn.Entries) {
 	for i, entry := range entries {
 		part := &c.Parts[i]
-		isCopy := entry.Fate == txn.SecondCopy
-		switch {
-		case entry.Fate == txn.Lost && part.Opens:
-			f.Lost = append(f.Lost, part.Start)
-		case isCopy && f.afterCopy:
-			f.copies[len(f.copies)-1].end = part.End
-		case isCopy:
-			f.copies = append(f.copies, stretch{part.Start, part.End})
+		standing := Stands
+		switch entry.Fate {
+		case txn.SecondCopy:
+			standing = SecondCopy
+		case txn.Lost:
+			standing = Lost
+			f.Lost = cmp.Or(f.Lost, new(part.Start))
 		}
-		f.afterCopy = isCopy
+		if standing != Stands {
+			if standing != f.lastStanding {
+				f.void = append(f.void, run{start: part.Start, Standing: standing})
+			}
+			f.void[len(f.void)-1].end = part.End
+		}
+		f.lastStanding = standing
 	}
 }
 

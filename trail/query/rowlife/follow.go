@@ -22,6 +22,8 @@ import (
 // stamp is the number of doubts that came before something was learnt.
 type stamp int64
 
+const neverSure stamp = -1
+
 // keyState is what is known of a key that is followed.
 type keyState struct {
 	// last is the last event. A change of a row that is gone does not count, as it would fail on the target.
@@ -58,9 +60,7 @@ type follower struct {
 	current *Row
 
 	now       stamp
-	lastDoubt *Doubt
-	// open is the start of a transaction with a step, which is not seen to commit.
-	open *trail.Position
+	lastDoubt Doubt
 }
 
 func newFollower(s *Search, earlier earlierKeys, visit func(*Step) error) *follower {
@@ -72,23 +72,27 @@ func newFollower(s *Search, earlier earlierKeys, visit func(*Step) error) *follo
 	return f
 }
 
-func (f *follower) addDoubt(at trail.Position, format string, args ...any) *Doubt {
+func (f *follower) addDoubt(format string, args ...any) Doubt {
 	f.now++
-	f.lastDoubt = &Doubt{at, fmt.Sprintf(format, args...)}
+	f.lastDoubt = Doubt(fmt.Sprintf(format, args...))
 	return f.lastDoubt
 }
 
-func (f *follower) doubtSince(then stamp) *Doubt {
+func (f *follower) doubtSince(then stamp) Doubt {
 	if then == f.now {
-		return nil
+		return ""
 	}
 	return f.lastDoubt
 }
 
 func (f *follower) merge(c *trail.Chunk, found *[]event) error {
 	for i := range *found {
-		if err := f.take(&(*found)[i]); err != nil {
+		e, steps := &(*found)[i], f.Steps
+		if err := f.take(e); err != nil {
 			return err
+		}
+		if tx := e.Transaction(); f.Steps > steps && tx.Ending != trail.Commit && tx.Ending != trail.Abandon {
+			f.addDoubt("the transaction at %s is not seen to commit", tx.Start)
 		}
 		// A row takes up to three: an earlier key, the one it has, and the one it has left.
 		if len(f.followed) > 3*maxRows {
@@ -102,11 +106,11 @@ func (f *follower) merge(c *trail.Chunk, found *[]event) error {
 	f.current = nil
 	switch {
 	case d.Kind == trail.MissingFile:
-		f.addDoubt(d.Position, "file %d is missing", d.Seqno)
+		f.addDoubt("file %d is missing", d.Seqno)
 	case d.OfWholeFile():
-		f.addDoubt(d.Position, "file %d is not whole", d.Seqno)
+		f.addDoubt("file %d is not whole", d.Seqno)
 	default:
-		f.addDoubt(d.Position, "there is damage at %s", d.Position)
+		f.addDoubt("there is damage at %s", d.Position)
 	}
 	return nil
 }
@@ -128,14 +132,14 @@ func (f *follower) take(e *event) error {
 		return f.truncate(e)
 	case row.MayMoveRows:
 		step := f.newStep(e)
-		step.Doubt = f.addDoubt(e.Position, "the DDL at %s may have removed or brought rows", e.Position)
+		step.Doubt = f.addDoubt("the DDL at %s may have removed or brought rows", e.Position)
 		if f.hasRows() {
 			return f.report(step)
 		}
 	case row.Piece:
 		if f.current != nil {
 			step := f.newStep(e)
-			step.Doubt = &Doubt{e.Position, "a piece of a large value or row, which cannot be read"}
+			step.Doubt = "a piece of a large value or row, which cannot be read"
 			f.current.distrustLarge()
 			return f.report(step)
 		}
@@ -143,9 +147,9 @@ func (f *follower) take(e *event) error {
 		f.current = nil
 		f.Unreadable++
 		if f.FirstUnreadable == nil {
-			f.FirstUnreadable = &Doubt{e.Position, e.fault.Error()}
+			f.FirstUnreadable = fmt.Errorf("at %s: %w", e.Position, e.fault)
 		}
-		f.addDoubt(e.Position, "the change at %s cannot be read", e.Position)
+		f.addDoubt("the change at %s cannot be read", e.Position)
 	}
 	return nil
 }
@@ -159,7 +163,7 @@ func (f *follower) showVoid(e *event, standing Standing) error {
 	step := f.newRowStep(e)
 	step.Standing = standing
 	if standing == Lost {
-		f.addDoubt(e.Position, "the change at %s is lost", e.Position)
+		f.addDoubt("the change at %s is lost", e.Position)
 	}
 	alone := &Row{}
 	alone.redefine(f.schema)
@@ -190,7 +194,6 @@ func (f *follower) truncate(e *event) error {
 		}
 		if k.holdsRow() {
 			k.row.truncate(truncated, f.now)
-			k.row.Uncommitted = e.Transaction().Ending != trail.Commit
 		}
 		k.stamp = f.now
 		k.awaited = key == asked
@@ -215,12 +218,8 @@ func (f *follower) awaitFreedKeys(e *event, fate Fate) {
 }
 
 func (f *follower) newStep(e *event) *Step {
-	if f.open != nil && *f.open != e.Transaction().Start {
-		f.addDoubt(*f.open, "the transaction at %s is not seen to commit", *f.open)
-		f.open = nil
-	}
 	if f.shortFiles[e.Seqno] {
-		f.addDoubt(e.Position, "file %d is not whole", e.Seqno)
+		f.addDoubt("file %d is not whole", e.Seqno)
 	}
 	f.decoder.Decode(e.Change, &f.change)
 	return &Step{Change: &f.change}
@@ -241,9 +240,6 @@ func (f *follower) report(step *Step) error {
 	f.Steps++
 	if step.Conflict != nil {
 		f.Conflicts++
-	}
-	if tx := step.Transaction; tx.Ending != trail.Commit && step.Standing == Stands {
-		f.open = new(tx.Start)
 	}
 	f.NoDecoder = cmp.Or(f.NoDecoder, step.NoDecoder)
 	return f.visit(step)
@@ -277,7 +273,6 @@ func (f *follower) changeRow(e *event) error {
 	}
 	r.hadKey = r.hadKey || e.oldKey == asked || e.newKey == asked
 	r.Last = Event{Updated, e.Position}
-	r.Uncommitted = e.Transaction().Ending != trail.Commit
 	step.Altered = r.apply(step.Change, f.now)
 	f.current = r
 	if isHalf {
@@ -289,13 +284,13 @@ func (f *follower) changeRow(e *event) error {
 
 	switch {
 	case isHalf:
-		step.Doubt = f.addDoubt(e.Position, "the update at %s has no after image with the same key", e.Position)
+		step.Doubt = f.addDoubt("the update at %s has no after image with the same key", e.Position)
 	case collides:
-		f.addDoubt(e.Position, "two rows have one key at %s", e.Position)
+		f.addDoubt("two rows have one key at %s", e.Position)
 	case step.Op == row.Raw:
-		step.Doubt = f.addDoubt(e.Position, "the change at %s cannot be decoded: %v", e.Position, step.Fault)
+		step.Doubt = f.addDoubt("the change at %s cannot be decoded: %v", e.Position, step.Fault)
 	case step.Doubtful:
-		step.Doubt = f.addDoubt(e.Position, "at %s, %v", e.Position, row.ErrDoubtful)
+		step.Doubt = f.addDoubt("at %s, %v", e.Position, row.ErrDoubtful)
 	}
 	return f.report(step)
 }
@@ -304,8 +299,8 @@ func (f *follower) changeRow(e *event) error {
 func (f *follower) conflict(e *event, from, to *keyState) *Conflict {
 	if from.isFree() {
 		doubt := f.doubtSince(from.stamp)
-		if doubt == nil && e.oldHasTwins && from.last.Fate != Truncated {
-			doubt = &Doubt{e.Position, "it may have a twin that the trail has not shown"}
+		if doubt == "" && e.oldHasTwins && from.last.Fate != Truncated {
+			doubt = "it may have a twin that the trail has not shown"
 		}
 		return &Conflict{from.last, doubt}
 	}
@@ -326,7 +321,7 @@ func (f *follower) rowOf(step *Step, from, to *keyState) *Row {
 	}
 	r := &Row{number: f.Steps}
 	if c := step.Conflict; c != nil {
-		r.Contradicted = !c.Earlier.Leaves() && c.Doubt == nil
+		r.Contradicted = !c.Earlier.Leaves() && c.Doubt == ""
 	}
 	r.redefine(f.schema)
 	return r
@@ -358,13 +353,7 @@ func (f *follower) moveAmongTwins(step *Step, e *event, r, twins *Row) {
 		r.join(met)
 		f.followed[e.newKey].stamp = metAt
 	}
-	if twins == nil {
-		return
-	}
-	step.TwinsLeft = twins.Twins + 1
-	if !stays {
-		twins.LastOfTwin = from.last
-		twins.Uncommitted = r.Uncommitted
+	if twins != nil && !stays {
 		twins.leftBehind = true
 		*from = before // they still have the key
 	}
@@ -399,10 +388,10 @@ func (f *follower) move(r *Row, e *event) {
 
 func (f *follower) finish() *Outcome {
 	if missing := trail.All(f.question.Trail).MissingNext(); missing != nil {
-		f.addDoubt(trail.Position{Seqno: missing.Seqno}, "%s", missing)
+		f.addDoubt("%s", missing)
 	}
 	if t := f.question.Trail; t.HasLaterFile() {
-		f.addDoubt(trail.Position{Seqno: t.NewestSeqno()}, "the files after number %d were not read", t.NewestSeqno())
+		f.addDoubt("the files after number %d were not read", t.NewestSeqno())
 	}
 	ours := f.followed[asked]
 	f.Last, f.Doubt = ours.last, f.doubtSince(ours.stamp)

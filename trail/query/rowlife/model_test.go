@@ -220,7 +220,7 @@ func TestRowsAgreeWithAModel(t *testing.T) {
 				steps = append(steps, step.Position)
 				return nil
 			})
-			if err != nil || outcome.Conflicts+outcome.Unreadable > 0 || outcome.Doubt != nil {
+			if err != nil || outcome.Conflicts+outcome.Unreadable > 0 || outcome.Doubt != "" {
 				t.Fatalf("seed %d, key %v: %v, %+v", seed, k, err, outcome)
 			}
 			wantSteps, wantLeft := m.expected(k, opened)
@@ -238,7 +238,7 @@ func existing(t *testing.T, outcome *rowlife.Outcome) (rows []string) {
 	for _, r := range outcome.Rows {
 		known := map[string]string{}
 		for _, cell := range r.Cells {
-			if cell.Stale || r.Doubt != nil || r.Contradicted {
+			if cell.Stale || r.Doubt != "" || r.Contradicted {
 				t.Errorf("doubts %+v in a sound trail", r)
 			}
 			if cell.Kind != row.Absent {

@@ -14,16 +14,12 @@ type Row struct {
 	Last Event
 	// Twins counts the other rows that the trail shows to have its key.
 	Twins int64
-	// LastOfTwin is the last change to one of several, unless the row has changed on its own since.
-	LastOfTwin Event
 	// Asked says that it has, or last had, the key asked for.
 	Asked bool
 	// Contradicted says that it was changed after it was gone.
 	Contradicted bool
-	// Uncommitted says that the trail does not show the commit of its last change.
-	Uncommitted bool
-	// Doubt lies after Last, or is nil.
-	Doubt *Doubt
+	// Doubt lies after Last.
+	Doubt Doubt
 	// Cells has every column of the table's last definition.
 	Cells []Cell
 
@@ -37,10 +33,8 @@ type Row struct {
 type Cell struct {
 	Value
 	Key bool
-	// Stale says that a doubt lies after the change that gave the value.
+	// Stale says that a doubt lies after the change that gave the value, or that its twins have others.
 	Stale bool
-	// Differs says that the value is Absent because it is not the same in all the twins.
-	Differs bool
 
 	stamp stamp
 }
@@ -86,14 +80,14 @@ func (r *Row) apply(c *row.Change, now stamp) (altered []Alteration) {
 
 func (c *Cell) set(v row.Value, now stamp) {
 	c.Kind, c.Bytes = v.Kind, bytes.Clone(v.Bytes)
-	c.stamp, c.Differs = now, false
+	c.stamp = now
 }
 
 // distrustLarge follows a piece of a large value. The piece does not say its column, so it may be any of text or bytes.
 func (r *Row) distrustLarge() {
 	for i, column := range r.schema.Columns {
 		if !column.Key && (column.Kind == row.Text || column.Kind >= row.Binary) {
-			r.Cells[i].stamp = -1
+			r.Cells[i].stamp = neverSure
 		}
 	}
 }
@@ -109,13 +103,12 @@ func (r *Row) markStale(now stamp) {
 // truncate removes the row, with all its twins.
 func (r *Row) truncate(truncated Event, now stamp) {
 	r.Last, r.Contradicted = truncated, false
-	r.Twins, r.LastOfTwin = 0, Event{}
+	r.Twins = 0
 	r.markStale(now)
 }
 
 // takeOne returns one of the rows that r stands for, and the rest, which is nil if it has no twins.
 func (r *Row) takeOne() (one, rest *Row) {
-	r.LastOfTwin = Event{}
 	if r.Twins == 0 {
 		return r, nil
 	}
@@ -125,9 +118,9 @@ func (r *Row) takeOne() (one, rest *Row) {
 	return one, r
 }
 
-// join makes r stand for its twins too, with the values that they all share.
+// join makes r stand for its twins too. It is sure only of the values that they all share.
 func (r *Row) join(twins *Row) {
-	r.Twins, r.LastOfTwin = twins.Twins+1, r.Last
+	r.Twins = twins.Twins + 1
 	r.hadKey = r.hadKey || twins.hadKey
 	for i, other := range twins.Cells {
 		cell := &r.Cells[i]
@@ -135,8 +128,8 @@ func (r *Row) join(twins *Row) {
 			continue
 		}
 		cell.stamp = min(cell.stamp, other.stamp)
-		if other.Differs || !cell.Equal(other.Value.Value) {
-			cell.Value.Value, cell.Differs = row.Value{}, true
+		if !cell.Equal(other.Value.Value) {
+			cell.stamp = neverSure
 		}
 	}
 }

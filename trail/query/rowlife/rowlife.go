@@ -61,8 +61,8 @@ type Search struct {
 	Key []Value
 	// MayHaveTwins says that several rows may have it at one time.
 	MayHaveTwins bool
-	// Lost is the starts of the transactions that a restart cut off for good, in order.
-	Lost     []trail.Position
+	// Lost is the start of the first transaction that a restart cut off for good, or nil.
+	Lost     *trail.Position
 	Coverage trail.Coverage
 
 	question Question
@@ -75,11 +75,14 @@ type Search struct {
 	needsAll bool
 	// shortFiles has the files that have lost records in an unknown place.
 	shortFiles map[int]bool
-	// copies is the stretches of transactions that came before, in order.
-	copies []stretch
+	// void is the runs of transactions that are lost or came before, in order.
+	void []run
 }
 
-type stretch struct{ start, end trail.Position }
+type run struct {
+	start, end trail.Position
+	Standing
+}
 
 // chunkNote is a chunk that may hold a change of the table.
 type chunkNote struct {

@@ -15,12 +15,12 @@ type Step struct {
 	Moves bool
 	// Altered is all the values of an insert, and of an update those that it may have changed.
 	Altered []Alteration
-	// TwinsLeft counts the other rows with the key that the change leaves alone, and TwinsMet those that have the key it gives.
-	TwinsLeft, TwinsMet int64
+	// TwinsMet counts the other rows that have the key which the change gives.
+	TwinsMet int64
 	// Conflict is what a Replicat would abend on, or nil.
 	Conflict *Conflict
-	// Doubt says why the change's effect on the row is not known, or is nil.
-	Doubt *Doubt
+	// Doubt says why the change's effect on the row is not known.
+	Doubt Doubt
 }
 
 // Standing says whether a change has its effect on the row.
@@ -64,28 +64,25 @@ func (e Event) Leaves() bool { return e.Fate == Inserted || e.Fate == Updated }
 // Conflict is a change that does not fit the one before: it brings a row that exists, or needs one that is gone.
 type Conflict struct {
 	Earlier Event
-	// Doubt lies between the two and may explain it, or is nil.
-	Doubt *Doubt
+	// Doubt lies between the two and may explain it.
+	Doubt Doubt
 }
 
-// Doubt is a place where the row may have changed unseen.
-type Doubt struct {
-	trail.Position
-	Reason string
-}
+// Doubt names a place where the row may have changed unseen. It is "" where there is none.
+type Doubt string
 
 // Outcome is how things stand at the trail's end.
 type Outcome struct {
 	Steps, Conflicts int64
 	// Last is the last event for the key asked for.
 	Last Event
-	// Doubt lies after Last, or is nil.
-	Doubt *Doubt
+	// Doubt lies after Last.
+	Doubt Doubt
 	// Rows has those that exist, under whatever key, and the last to have the key if that is gone.
 	Rows []*Row
 	// Unreadable counts the changes that may be the row's but cannot be told, and FirstUnreadable is the first.
 	Unreadable      int64
-	FirstUnreadable *Doubt
+	FirstUnreadable error
 	// NoDecoder says why some text is hex, if any is.
 	NoDecoder string
 }

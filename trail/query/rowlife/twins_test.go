@@ -40,7 +40,7 @@ func TestTwinsAgreeWithACount(t *testing.T) {
 			t.Fatal(err)
 		}
 		outcome, err := search.Follow(t.Context(), func(step *rowlife.Step) error {
-			if step.Conflict != nil && step.Conflict.Doubt == nil {
+			if step.Conflict != nil && step.Conflict.Doubt == "" {
 				t.Errorf("seed %d: a conflict at %s", seed, step.Position)
 			}
 			return nil

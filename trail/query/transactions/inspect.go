@@ -17,8 +17,8 @@ type Inspection struct {
 	// Operations counts only changes.
 	Operations []overview.Table
 	Coverage   trail.Coverage
-	// Resend says what became of it after a restart. It is looked up only then, as that reads other files.
-	Resend txn.Entry
+	// Incomplete says what it lacks and, after a restart, whether it came again. It is nil for one that commits.
+	Incomplete error
 }
 
 // Inspect returns the transaction of the change at the cursor, or of the next
@@ -40,8 +40,8 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 				}
 			}
 			if part.Closes && part.HasSelected() {
-				found = &Inspection{Summary: sum.summary(part).Clone(), Operations: overview.Tables(&operations)}
-				found.Coverage.AddUndecoded(overview.LostName, operations.Nameless)
+				found = &Inspection{Summary: sum.summary(part).Clone()}
+				found.Operations = overview.Tables(&found.Coverage, &operations)
 				return trail.ErrStop
 			}
 		}
@@ -55,9 +55,11 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 		return nil, err
 	case found == nil:
 		return nil, fmt.Errorf("there is no change at or after %s", at.Position)
-	case found.Ending == trail.Abandon:
-		found.Resend, err = txn.EntryAt(ctx, t, found.Start)
+	case found.State() == trail.StateCommitted:
+		return found, nil // which spares the account its look at other files
 	}
+	entry, err := txn.EntryAt(ctx, t, found.Start)
+	found.Incomplete = entry.Incomplete(found.Transaction)
 	return found, err
 }
 

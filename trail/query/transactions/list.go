@@ -29,25 +29,17 @@ func (s Summary) Clone() Summary {
 // Visit is given one transaction after another. It must Clone what it keeps.
 type Visit func(Summary) error
 
-// Listed is what a listing met besides.
-type Listed struct {
-	trail.Coverage
-	// CutOff counts the transactions listed that the next one's start cuts off.
-	CutOff int64
-}
-
 // Each visits, in order, the transactions that have a selected change.
-func Each(ctx context.Context, s trail.Selection, visit Visit) (Listed, error) {
+func Each(ctx context.Context, s trail.Selection, visit Visit) (trail.Coverage, error) {
 	l := listing{visit: visit}
-	coverage, err := trail.Read(ctx, s.Scan(trail.NeedChanges), trail.NoWork, func(c *trail.Chunk, _ *struct{}) error {
+	return trail.Read(ctx, s.Scan(trail.NeedChanges), trail.NoWork, func(c *trail.Chunk, _ *struct{}) error {
 		return l.addAll(c.Parts)
 	})
-	return l.listed(coverage), err
 }
 
 // Write is Each for transactions that become lines of out. The workers format those
 // that a chunk holds whole. One that is larger than a chunk is left to the merge.
-func Write(ctx context.Context, s trail.Selection, out io.Writer, newWriter func(io.Writer) Visit) (Listed, error) {
+func Write(ctx context.Context, s trail.Selection, out io.Writer, newWriter func(io.Writer) Visit) (trail.Coverage, error) {
 	type lines struct {
 		listing
 		text bytes.Buffer
@@ -57,23 +49,20 @@ func Write(ctx context.Context, s trail.Selection, out io.Writer, newWriter func
 			r.visit = newWriter(&r.text)
 		}
 		r.text.Reset()
-		r.cutOff = 0
 		_, whole, _ := splitEnds(c.Parts)
 		return r.addAll(whole)
 	}
 	large := listing{visit: newWriter(out)}
-	coverage, err := trail.Read(ctx, s.Scan(trail.NeedChanges), func() trail.Work[lines] { return format }, func(c *trail.Chunk, r *lines) error {
+	return trail.Read(ctx, s.Scan(trail.NeedChanges), func() trail.Work[lines] { return format }, func(c *trail.Chunk, r *lines) error {
 		head, _, tail := splitEnds(c.Parts)
 		if err := large.addAll(head); err != nil {
 			return err
 		}
-		large.cutOff += r.cutOff
 		if _, err := r.text.WriteTo(out); err != nil {
 			return err
 		}
 		return large.addAll(tail)
 	})
-	return large.listed(coverage), err
 }
 
 // splitEnds sets apart a first part that began in an earlier chunk, and a last one that goes on in the next.
@@ -93,7 +82,6 @@ type listing struct {
 	summarizer
 	visit    Visit
 	selected bool // a part of the current transaction is
-	cutOff   int64
 }
 
 func (l *listing) addAll(parts []trail.Part) error {
@@ -107,19 +95,11 @@ func (l *listing) addAll(parts []trail.Part) error {
 		if !part.Closes {
 			continue
 		}
-		if part.Ending == trail.CutOff {
-			l.cutOff++
-		}
 		if err := l.visit(l.summary(part)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (l *listing) listed(coverage trail.Coverage) Listed {
-	coverage.Abandoned = 0 // those are listed too
-	return Listed{coverage, l.cutOff}
 }
 
 // summarizer sums up one transaction after another, without allocating.

@@ -15,7 +15,6 @@ import (
 type Pending struct {
 	From trail.Position
 	overview.Volume
-	DDL          int64 // of the Changes
 	Transactions overview.Transactions
 	// First and Last are the times of the first and the last change.
 	First, Last trail.Timestamp
@@ -49,7 +48,6 @@ func (p *Pending) Add(next *Pending) {
 		p.Last = next.Last
 	}
 	p.Volume.Add(next.Volume)
-	p.DDL += next.DDL
 	p.Broken = cmp.Or(p.Broken, next.Broken)
 	p.Transactions.Join(next.Transactions)
 }
@@ -105,9 +103,8 @@ func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, pass 
 		var counted []*overview.ByTable
 		for _, w := range workers {
 			counted = append(counted, w.tables[i])
-			stretch.AddUndecoded(overview.LostName, w.tables[i].Nameless)
 		}
-		stretch.Tables = overview.Tables(counted...)
+		stretch.Tables = overview.Tables(&stretch.Coverage, counted...)
 	}
 	m.Unfinished = coverage.Unfinished
 	m.Abandoned = coverage.Abandoned
@@ -166,9 +163,6 @@ func totalsOf(records []trail.Record, tables *overview.ByTable) (p Pending) {
 			continue
 		}
 		p.Changes++
-		if rec.Type == trail.DDL {
-			p.DDL++
-		}
 		if tables != nil {
 			tables.AddChange(rec)
 		}
