@@ -16,8 +16,6 @@ type keptColumns struct {
 	names   []string // as they were typed
 }
 
-// columns masks a row in two steps. The first goes through the images and queues each value,
-// and the second masks them. By then their slots among the recent values have come from memory.
 func (m *Masker) columns(rec *trail.Record) {
 	before, after, err := rec.Images()
 	if err != nil {
@@ -30,7 +28,6 @@ func (m *Masker) columns(rec *trail.Record) {
 	m.outcome.kept = kept.names
 	// Under a wrong definition, a name may stand for another column's value.
 	keepsAny := kept.names != nil && !rec.DefinitionInDoubt() && m.decoder.Check(rec) == nil
-	m.queue = m.queue[:0]
 	for _, image := range [...]format.Image{before, after} {
 		for field := range image.Fields() {
 			at := m.offset(field.Value)
@@ -41,9 +38,6 @@ func (m *Masker) columns(rec *trail.Record) {
 			}
 			m.field(field.Value, t, keepsAny && kept.byIndex[field.Index])
 		}
-	}
-	for i := range m.queue {
-		m.maskValue(&m.queue[i])
 	}
 }
 
@@ -75,54 +69,41 @@ func namesColumn(typed, table, column string) bool {
 	return !name.IsPattern() && len(name) <= len(full) && name.MatchEnd(full)
 }
 
-// queuedValue is a value, with its null indicator, whose slot is being loaded.
-type queuedValue struct {
-	valueType
-	field []byte
-	slot  *recentValue
-}
-
-// field deals with what follows a null indicator, or leaves it to maskValue.
+// field deals with what follows a null indicator.
 func (m *Masker) field(field []byte, t valueType, keep bool) {
 	stored := field[format.NullIndicatorSize:]
 	isNull := field[0] != 0
+	if t.column == nil {
+		if !isNull {
+			m.maskUntyped(stored)
+		}
+		return
+	}
+	payload, fits := t.column.Payload(field, t.order)
+	ownLength := stored[:len(stored)-len(payload)]
 	switch {
-	case isNull && t.column == nil: // it stays zeros
 	case isNull: // only its length is kept, as its filler may be an earlier value
-		filler, fits := t.column.Payload(field, t.order)
-		ownLength := stored[:len(stored)-len(filler)]
-		if fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(filler) {
+		if fits && len(ownLength) > 0 && int(t.order.Uint16(ownLength)) == len(payload) {
 			m.keep(ownLength)
 		}
-	case t.column == nil:
+	case !fits:
 		m.maskUntyped(stored)
-	case keep && fits(field, t):
+	case keep:
 		m.keep(stored)
 	default:
-		m.queue = append(m.queue, queuedValue{t, field, m.recent.slot(stored, t.column)})
+		m.keep(ownLength)
+		m.maskValue(payload, t)
 	}
 }
 
-func fits(field []byte, t valueType) bool {
-	_, fits := t.column.Payload(field, t.order)
-	return fits
-}
-
-func (m *Masker) maskValue(v *queuedValue) {
-	stored := v.field[format.NullIndicatorSize:]
-	if v.slot.get(m.at(stored), stored, v.valueType) {
-		return
-	}
-	payload, fits := v.column.Payload(v.field, v.order)
-	if !fits {
-		m.maskUntyped(stored)
-		return
-	}
-	m.keep(stored[:len(stored)-len(payload)]) // its own length
-	if m.maskByType(payload, v.column, v.database) {
-		v.slot.put(m.at(stored), stored, v.valueType)
-	} else {
-		m.maskUntyped(payload)
+func (m *Masker) maskValue(value []byte, t valueType) {
+	slot := m.recent.slot(value, t.column)
+	switch {
+	case slot.get(m.at(value), value, t):
+	case m.maskByType(value, t.column, t.database):
+		slot.put(m.at(value), value, t)
+	default:
+		m.maskUntyped(value)
 	}
 }
 

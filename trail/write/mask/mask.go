@@ -95,7 +95,6 @@ type Masker struct {
 	outcome     Outcome
 
 	// These are scratch space.
-	queue       []queuedValue
 	digits      []digit
 	runes       []rune
 	classes     []*class

@@ -28,19 +28,14 @@ type recentValue struct {
 }
 
 // recent remembers replacements, as most values come again soon: in the other image, or in a later row.
-type recent struct {
-	values [recentValues]recentValue
-	loaded uint8 // is never read; adding to it makes the processor fetch a slot
-}
+type recent [recentValues]recentValue
 
 var recentSeed = maphash.MakeSeed()
 
-// slot returns the one place for a stored value. It starts to load that, so that the waits for a row's slots overlap.
+// slot returns the one place for a stored value.
 func (r *recent) slot(stored []byte, column *row.ColumnType) *recentValue {
 	hash := maphash.Bytes(recentSeed, stored) + uint64(column.Type+column.Scale+column.InternalLength)
-	slot := &r.values[hash%recentValues]
-	r.loaded += slot.length
-	return slot
+	return &r[hash%recentValues]
 }
 
 // get copies the replacement to out, if the slot holds this value.
