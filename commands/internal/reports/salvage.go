@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/outfile"
@@ -14,7 +13,6 @@ import (
 	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/text"
-	"logdump/trail/txn"
 	"logdump/trail/write/save"
 )
 
@@ -58,11 +56,11 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 	var salvaged *save.Salvaged
 	err = outfile.Write(c.Ctx, c.Target(path, args.Replace, whole.Paths()), func(file *os.File) (err error) {
 		salvaged, err = save.Salvage(c.Ctx, save.Target{File: file, Path: path}, options)
-		if err != nil {
-			return withSalvageHint(err)
-		}
-		return c.Out.Err() // without its list of losses, the new file would be taken for complete
+		return cmp.Or(err, c.Out.Err()) // without its list of losses, the new file would be taken for complete
 	})
+	if errors.Is(err, save.ErrUnlocated) {
+		return fmt.Errorf("%w; SALVAGE path ANYWAY keeps those that look whole, though one may lack changes or be the halves of two", err)
+	}
 	if err != nil {
 		return err
 	}
@@ -74,16 +72,6 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 		c.Remark("the new file has no file header, as no file of the source has a readable one")
 	}
 	return c.Cover(trail.Coverage{})
-}
-
-func withSalvageHint(err error) error {
-	if _, joins := errors.AsType[*save.JoinError](err); joins {
-		return fmt.Errorf("%w; OPEN the prefix and salvage the whole series", err)
-	}
-	if errors.Is(err, save.ErrUnlocated) {
-		return fmt.Errorf("%w; SALVAGE path ANYWAY keeps those that look whole, though one may lack changes or be the halves of two", err)
-	}
-	return err
 }
 
 // printKept writes a stretch that SALVAGE copied.
@@ -103,45 +91,21 @@ func printLost(p *render.Printer, l save.Loss) {
 // printSalvaged writes SALVAGE's conclusion.
 func printSalvaged(p *render.Printer, s *save.Salvaged, path string) {
 	p.StyledLine(p.Colors.Strong, "Wrote %s (%s) to %s", text.Count(s.Transactions, "whole transaction"), text.Count(s.Changes, "change"), path)
+	say := func(format string, args ...any) { p.Paragraph("", fmt.Sprintf(format, args...)) }
 	if s.Shared > 0 {
-		p.Paragraph("", fmt.Sprintf("It also has %s of %s whose rest is in a neighbouring file.", text.Count(s.SharedChanges, "change"), text.Count(s.Shared, "transaction")))
+		say("It also has a part of %s whose rest is in a neighbouring file.", text.Count(s.Shared, "transaction"))
 	}
-	var lost []string
-	add := func(n int64, noun, why string) {
-		if n > 0 {
-			lost = append(lost, text.Count(n, noun)+why)
-		}
-	}
-	add(s.Partial, "partial transaction", "")
-	add(s.Undefined, "complete transaction", " with a table's definition missing")
-	add(s.Faulty, "complete transaction", " with a faulty record")
-	add(s.Abandoned[txn.Lost], "abandoned transaction", " that the writer never sent again")
-	add(s.Abandoned[txn.Awaited], "abandoned transaction", " that the writer has yet to send again")
-	add(s.Abandoned[txn.Untraced], "abandoned transaction", " that may be lost")
-	add(s.Faults, "unreadable place", "")
-	if lost != nil {
-		p.Paragraph("", "Left out: "+strings.Join(lost, " and ")+". The target does not get those changes from this file.")
-	}
-	if n := s.Abandoned[txn.SentAgain]; n > 0 {
-		p.Paragraph("", fmt.Sprintf("Dropped the first copy of %s that a restart abandoned, and that the writer sent again.", text.Count(n, "transaction")))
+	if s.LeftOut+s.Faults > 0 {
+		say("Left out: %s and %s. The target does not get those changes from this file.", text.Count(s.LeftOut, "transaction"), text.Count(s.Faults, "unreadable place"))
 	}
 	for _, part := range s.Stranded {
-		p.Paragraph("", fmt.Sprintf("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part))
+		say("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part)
 	}
-	for _, file := range s.Short {
-		p.Paragraph("", shortFileDoubt(file))
+	for _, seqno := range s.Short {
+		say("In doubt: cannot tell whether file %d lost its bytes only at its end. If not, a kept transaction may lack changes, "+
+			"be the halves of two, or have an outdated definition. The new file does not show that.", seqno)
 	}
 	if s.Backward > 0 {
-		p.Paragraph("", fmt.Sprintf("Kept, though repeated or out of CSN order: %s, the first at %s. VERIFY the new file to see which, as a repeat may be applied twice.",
-			text.Count(s.Backward, "transaction"), s.FirstBackward))
+		say("Kept, though repeated or out of CSN order: %s. VERIFY the new file to see which, as a repeat may be applied twice.", text.Count(s.Backward, "transaction"))
 	}
-}
-
-func shortFileDoubt(file save.ShortFile) string {
-	const risk = "a kept transaction may lack changes, be the halves of two, or have an outdated definition. The new file does not show that."
-	if file.LastCSN == "" {
-		return fmt.Sprintf("In doubt: cannot tell where file %d lost its bytes. Unless it was at its end, %s", file.Seqno, risk)
-	}
-	return fmt.Sprintf("In doubt: file %d has lost its end, as its header says that it went on to CSN %s. Cannot tell whether that is all. If it also lost records in the middle, %s",
-		file.Seqno, file.LastCSN, risk)
 }

@@ -208,12 +208,9 @@ func writeSave(c *call.Call, args *saveArgs, source trail.Selection) error {
 }
 
 func withSaveHint(err error) error {
-	damaged, isDamaged := errors.AsType[*save.DamagedError](err)
-	switch {
-	case isDamaged && damaged.Damage.Kind != trail.Unreadable: // SALVAGE fails there too
+	damage, isDamage := errors.AsType[*trail.Damage](err)
+	if isDamage && damage.Kind != trail.Unreadable { // SALVAGE fails there too
 		return fmt.Errorf("%w, and SALVAGE copies what is whole", err)
-	case errors.Is(err, save.ErrMasked):
-		return fmt.Errorf("%w; save it all in one command, with MASK", err)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package save
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"logdump/trail"
@@ -22,22 +23,33 @@ type SalvageOptions struct {
 	Lost func(Loss)
 }
 
+// Kept is a stretch that a salvage copied unbroken.
+type Kept struct {
+	Old            trail.Position
+	NewRBA, Length int64
+}
+
+// Loss is something that a salvage left out.
+type Loss struct {
+	// Transaction is nil for bytes that belong to none.
+	Transaction *trail.Transaction
+	Changes     int64
+	trail.Position
+	Why error
+
+	fate txn.Fate
+}
+
 // Salvaged is what a salvage did.
 type Salvaged struct {
-	// Transactions lie whole in the new file, and have that many Changes.
-	Transactions, Changes int64
-	// Shared ones are whole only together with a neighbouring file. SharedChanges are those in the new one.
-	Shared, SharedChanges int64
-	// These were left out: transactions that lack a part, complete ones that
-	// lack a definition or have another faulty record, and unreadable places.
-	Partial, Undefined, Faulty, Faults int64
-	// Abandoned ones were left out too. They are counted by what became of them.
-	Abandoned map[txn.Fate]int64
+	// Transactions lie whole in the new file, and have that many Changes. Shared ones are whole only with a neighbouring file.
+	Transactions, Changes, Shared int64
+	// LeftOut counts the transactions that the new file lacks, and Faults the unreadable places.
+	LeftOut, Faults int64
 	// Backward counts the kept transactions that come again or whose CSN goes back.
-	Backward      int64
-	FirstBackward trail.Position
-	// Short is the files that have lost whole records, and of which transactions were kept.
-	Short []ShortFile
+	Backward int64
+	// Short numbers the files that have lost whole records, and of which transactions were kept.
+	Short []int
 	// Doubtful is as in Outcome.
 	Doubtful  int64
 	HasHeader bool
@@ -45,12 +57,8 @@ type Salvaged struct {
 	Stranded []trail.Position
 }
 
-// JoinError refuses an empty result which, in the old file's place, would make one transaction of the parts of two.
-type JoinError struct{ Before, After trail.Position }
-
-func (e *JoinError) Error() string {
-	return fmt.Sprintf("nothing was written: in the old file's place, the result would join the part of a transaction at %s to the part at %s", e.Before, e.After)
-}
+// ErrUnlocated is in the refusal of a short file, which [SalvageOptions.Anyway] overrules.
+var ErrUnlocated = errors.New("the loss cannot be located, so no transaction of that file is known to be whole, and nothing was written")
 
 // salvage copies a transaction only when its last part has shown it to be whole.
 // One that is larger than a chunk is then read again, so that none is held in memory.
@@ -77,9 +85,8 @@ type pendingTransaction struct {
 	holdsBack bool
 	// first and last are its records that lie in the trail.
 	first, last trail.Cursor
-	// changes counts those in the trail, and allChanges those in neighbouring files too, unless it is sure to be kept.
-	changes, allChanges int64
-	flaw                error
+	changes     int64
+	flaw        error
 	// untold is its loss, if it lies in the file before. That is told only if it costs this file a record.
 	untold *Loss
 }
@@ -102,7 +109,6 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 	}
 	s := &salvage{
 		SalvageOptions: o,
-		Salvaged:       Salvaged{Abandoned: map[txn.Fate]int64{}},
 		writer:         writer,
 		account:        txn.NewAccount(ctx, o.Trail),
 		checker:        newChecker(),
@@ -116,7 +122,8 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 	s.endStretch()
 	s.checkNextFile(ctx, series)
 	if len(s.Stranded) == 2 && s.Transactions+s.Shared == 0 {
-		return nil, &JoinError{s.Stranded[0], s.Stranded[1]}
+		return nil, fmt.Errorf("nothing was written: in the old file's place, the result would join the part of a transaction at %s to the part at %s; "+
+			"take the whole series", s.Stranded[0], s.Stranded[1])
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -128,17 +135,6 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 
 // newChecker goes by the trail alone: a wrong file of definitions must not cost sound transactions.
 func newChecker() *row.Checker { return row.NewChecker(row.Settings{}) }
-
-// faultyRecord is the flaw of a transaction that may have all its records.
-type faultyRecord struct {
-	at   trail.Position
-	flaw row.Flaw
-	err  error
-}
-
-func (f *faultyRecord) Error() string {
-	return fmt.Sprintf("the record at %s is faulty: %v", f.at, f.err)
-}
 
 // checkedParts has, for each part of a chunk, its entry and its first faulty change or nil.
 type checkedParts struct {
@@ -161,8 +157,8 @@ func newFlawFinder() trail.Work[checkedParts] {
 func firstFlaw(checker *row.Checker, part *trail.Part) error {
 	for i := range part.Records {
 		if rec := &part.Records[i]; rec.IsChange() {
-			if flaw, err := checker.Check(rec); err != nil {
-				return &faultyRecord{rec.Position, flaw, err}
+			if _, err := checker.Check(rec); err != nil {
+				return fmt.Errorf("the record at %s is faulty: %w", rec.Position, err)
 			}
 		}
 	}
@@ -230,10 +226,7 @@ func (s *salvage) takePart(part *trail.Part, flaw error) (inside int, err error)
 	if part.Opens {
 		s.open = pendingTransaction{holdsBack: true}
 	}
-	isKept := part.Opens && part.Commits() && flaw == nil
-	if !isKept {
-		s.open.allChanges += txn.ChangesIn(part)
-	}
+	s.open.changes += txn.ChangesIn(part)
 	if s.open.flaw == nil {
 		s.open.flaw = flaw
 	}
@@ -262,9 +255,6 @@ func (s *salvage) take(rec *trail.Record) error {
 		open.first = rec.Cursor()
 	}
 	open.last = rec.Cursor()
-	if rec.IsChange() && rec.Change().Record == rec {
-		open.changes++
-	}
 	return nil
 }
 
@@ -281,7 +271,7 @@ func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 		flaw = s.open.flaw
 	}
 	if flaw != nil {
-		s.leaveOut(Loss{Transaction: tx.Clone(), Fate: e.Fate, Changes: s.open.allChanges, Position: tx.Start, Why: flaw})
+		s.leaveOut(Loss{Transaction: tx.Clone(), fate: e.Fate, Changes: s.open.changes, Position: tx.Start, Why: flaw})
 		return nil
 	}
 	if !s.open.first.OnRecord() {
@@ -302,7 +292,7 @@ func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 }
 
 func (s *salvage) leaveOut(l Loss) {
-	if !l.Fate.IsAbandoned() && s.Stranded == nil && !s.holds(l.Position) {
+	if !l.fate.IsAbandoned() && s.Stranded == nil && !s.holds(l.Position) {
 		s.Stranded = append(s.Stranded, l.Position)
 	}
 	if s.open.first.OnRecord() {
@@ -319,12 +309,8 @@ func (s *salvage) countKept(tx *trail.Transaction, e *txn.Entry) {
 		s.Changes += s.open.changes
 	} else {
 		s.Shared++
-		s.SharedChanges += s.open.changes
 	}
 	if e.Fate.GoesBack() {
-		if s.Backward == 0 {
-			s.FirstBackward = tx.Start
-		}
 		s.Backward++
 	}
 }

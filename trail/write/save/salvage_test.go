@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/trailtest"
-	"logdump/trail/txn"
 	"logdump/trail/write/save"
 )
 
@@ -206,9 +204,9 @@ func TestSalvageCountsAsWholeOnlyWhatTheNewFileHoldsWhole(t *testing.T) {
 		}
 		b.Save(t, dir)
 	}
-	for source, want := range map[string][4]int64{"aa000001": {1, 1, 2, 3}, "aa": {3, 6, 0, 0}} {
+	for source, want := range map[string][3]int64{"aa000001": {1, 1, 2}, "aa": {3, 6, 0}} {
 		_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, dir+"/"+source)})
-		if err != nil || [...]int64{s.Transactions, s.Changes, s.Shared, s.SharedChanges} != want {
+		if err != nil || [...]int64{s.Transactions, s.Changes, s.Shared} != want {
 			t.Errorf("%s: got %+v, %v", source, s, err)
 		}
 	}
@@ -321,10 +319,9 @@ func TestAShortFileIsSalvagedIfItsEndIsKnownToBeGone(t *testing.T) {
 		from, to int // the records cut out, of three transactions with two each
 		refused  bool
 		kept     int64
-		lastCSN  format.CSN
 	}{
-		"the last transaction":           {from: 4, to: 6, kept: 2, lastCSN: "3"},
-		"from inside a transaction":      {from: 3, to: 6, kept: 1, lastCSN: "3"},
+		"the last transaction":           {from: 4, to: 6, kept: 2},
+		"from inside a transaction":      {from: 3, to: 6, kept: 1},
 		"all that could be kept":         {from: 1, to: 6},
 		"the middle":                     {from: 2, to: 4, kept: 2, refused: true},
 		"a hole that takes the last CSN": {from: 3, to: 5, kept: 2, refused: true},
@@ -341,9 +338,9 @@ func TestAShortFileIsSalvagedIfItsEndIsKnownToBeGone(t *testing.T) {
 		if _, err := salvage(t, path); (err != nil) != c.refused || c.refused && !errors.Is(err, save.ErrUnlocated) {
 			t.Errorf("%s: got %v", name, err)
 		}
-		var want []save.ShortFile
+		var want []int
 		if c.kept > 0 {
-			want = []save.ShortFile{{LastCSN: c.lastCSN}}
+			want = []int{0}
 		}
 		_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, path), Anyway: c.refused})
 		if err != nil || s.Transactions != c.kept || s.Faults != 1 || !slices.Equal(s.Short, want) {
@@ -352,7 +349,7 @@ func TestAShortFileIsSalvagedIfItsEndIsKnownToBeGone(t *testing.T) {
 	}
 }
 
-func TestSalvageCountsLossesByCause(t *testing.T) {
+func TestSalvageLeavesOutWhatIsPartialUndefinedOrFaulty(t *testing.T) {
 	other, b := &trailtest.Table{Name: "S.U", Columns: table.Columns}, trailtest.NewBuilder(trailtest.Release12, 0)
 	b.Add(insert(trail.First, ""))
 	hole := len(b.Bytes)
@@ -362,7 +359,7 @@ func TestSalvageCountsLossesByCause(t *testing.T) {
 	b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, Data: []byte("\x00\x07\x00\x02\x00\x00")})
 	clear(b.Bytes[hole:clearTo])
 	_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, b.Save(t, t.TempDir()))})
-	if err != nil || [...]int64{s.Partial, s.Undefined, s.Faulty, s.Faults} != [...]int64{1, 2, 1, 1} {
+	if err != nil || [...]int64{s.Transactions, s.LeftOut, s.Faults} != [...]int64{0, 4, 1} {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -370,25 +367,23 @@ func TestSalvageCountsLossesByCause(t *testing.T) {
 func TestSalvageKeepsAndCountsWhatGoesBack(t *testing.T) {
 	b := trailtest.NewBuilder(trailtest.Release12, 0)
 	b.Add(numbered(9, trail.First)) // it is left out, so nothing goes back from it
-	var at []int64
 	for _, n := range []int{1, 2, 3, 1, 2, 4} {
-		at = append(at, b.Add(numbered(n, trail.Only)))
+		b.Add(numbered(n, trail.Only))
 	}
 	_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, b.Save(t, t.TempDir()))})
-	if err != nil || s.Transactions != 6 || s.Backward != 2 || s.FirstBackward.RBA != at[3] {
+	if err != nil || s.Transactions != 6 || s.Backward != 2 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
 
-func TestSalvageSaysWhatBecameOfTheAbandoned(t *testing.T) {
+func TestSalvageCountsAsLeftOutTheAbandonedThatDidNotComeAgain(t *testing.T) {
 	restart := trailtest.Record{Type: trail.RestartAbend}
 	path := trailtest.File(t, trailtest.Release12,
 		numbered(1, trail.First), restart, numbered(1, trail.Only),
 		numbered(2, trail.First), restart, numbered(3, trail.Only),
 		numbered(4, trail.First), restart)
 	_, s, err := salvageWith(t, save.SalvageOptions{Trail: trailtest.Open(t, path)})
-	want := map[txn.Fate]int64{txn.SentAgain: 1, txn.Lost: 1, txn.Awaited: 1}
-	if err != nil || !maps.Equal(s.Abandoned, want) || s.Partial != 0 || s.Transactions != 2 {
+	if err != nil || s.LeftOut != 2 || s.Transactions != 2 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }

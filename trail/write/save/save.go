@@ -58,12 +58,6 @@ type Outcome struct {
 	Coverage trail.Coverage
 }
 
-// DamagedError is the failure of a save whose source is damaged.
-type DamagedError struct{ Damage *trail.Damage }
-
-func (e *DamagedError) Error() string { return e.Damage.Error() + "; nothing was saved" }
-func (e *DamagedError) Unwrap() error { return e.Damage }
-
 // saver is a running save. The scan's workers mask the records, and it writes them.
 type saver struct {
 	Options
@@ -97,7 +91,9 @@ func Save(ctx context.Context, target Target, o Options) (_ *Outcome, err error)
 	if s.Coverage, err = trail.Read(ctx, s.Scan(need), s.newWorker, s.merge); err != nil {
 		return nil, err
 	}
-	s.endTransaction(trail.Unfinished)
+	if err := s.endLastTransaction(); err != nil {
+		return nil, err
+	}
 	s.Coverage.Abandoned = s.dropped
 	s.Doubtful = s.writer.Doubtful()
 	if s.Mask != nil && s.Changes > 0 {
@@ -193,7 +189,7 @@ func (s *saver) merge(c *trail.Chunk, result *maskedChunk) error {
 		c.Damage = nil // it lies past the limit
 		return trail.ErrStop
 	case c.Damage != nil:
-		return &DamagedError{c.Damage}
+		return fmt.Errorf("%w; nothing was saved", c.Damage)
 	case s.full:
 		c.Unfinished = nil
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // ErrMasked is in the refusal to extend a masked file.
-var ErrMasked = errors.New("is masked, and real data must not be added to it")
+var ErrMasked = errors.New("is masked, and real data must not be added to it; save it all in one command")
 
 // Target is the file to write.
 type Target struct {

@@ -11,15 +11,20 @@ import (
 //
 // Where the filter takes away its first or last change, those that stay get its TransInd, CSN and
 // id, so that it is still one transaction. A cut by the cursor or the limit stays, as people join such pieces.
+// So does one by the end of a file, if the filter takes something on the other side too.
 type transaction struct {
-	open     bool
-	start    trail.Position
+	open  bool
+	start trail.Position
+	// rest is what follows the last change that was saved, if it commits in a neighbouring file.
+	rest     *stretch
 	began    bool // its first change was read
 	saved    bool // some change was saved
 	filtered bool // some change was left out
 	rowTaken bool // the last change that is not a piece was selected
 	dropped  bool // it is abandoned, and none of it is to be saved
 }
+
+type stretch struct{ from, until trail.Position }
 
 // goesWithItsRow reports whether a record is a piece of a large value on which the filter could not be tested.
 func goesWithItsRow(rec *trail.Record) bool { return rec.Untested() && rec.IsPiece() }
@@ -62,16 +67,63 @@ func (s *saver) takeChange(rec *trail.Record, m masked) (err error) {
 }
 
 func (s *saver) saveChange(rec *trail.Record, m masked) error {
+	tx := rec.Transaction()
+	if s.Filter != nil && tx.Ending == trail.Commit && !s.Trail.HasFile(tx.End.Seqno) {
+		s.tx.rest = &stretch{rec.End(), tx.End}
+	}
 	if s.tx.saved {
 		return s.write(rec, m, false)
+	}
+	beginsElsewhere := !s.tx.began && tx.HasStart && !s.Trail.HasFile(tx.Start.Seqno)
+	if beginsElsewhere && s.filtersOut(stretch{tx.Start, rec.Position}) {
+		s.tx.began, s.tx.filtered = true, true
 	}
 	if !s.tx.began && s.unended != nil && s.TransInd == nil {
 		return fmt.Errorf("nothing was saved: the transaction at %s has no end, and the new file would join it to the changes at %s, which have no start",
 			s.unended, rec.Position)
 	}
 	s.tx.saved = true
-	s.tx.start = rec.Transaction().Start
+	s.tx.start = tx.Start
 	return s.write(rec, m, s.tx.began && !rec.Begins())
+}
+
+// filtersOut reports whether the filter surely takes no change of a stretch that reaches into a neighbouring file.
+func (s *saver) filtersOut(part stretch) bool {
+	series, err := s.Trail.Whole()
+	if err != nil || s.Filter == nil || s.Whole {
+		return false
+	}
+	r := series.Reader(trail.WithoutProgress(s.ctx), trail.At(part.from))
+	defer r.Close()
+	r.Need = trail.NeedOutcomes
+	test := s.Filter.NewTest()
+	for at := part.from; at != part.until; {
+		rec, err := r.Next()
+		if err != nil {
+			return false
+		}
+		if rec.Position == part.until {
+			break
+		}
+		taken, doubt, err := test(rec)
+		mayBeTaken := taken || doubt != "" || err != nil
+		if mayBeTaken && rec.IsChange() {
+			return false
+		}
+		at = rec.End()
+	}
+	return true
+}
+
+// endLastTransaction is for the one that is open when the scan ends.
+func (s *saver) endLastTransaction() error {
+	if s.tx.rest == nil || !s.filtersOut(*s.tx.rest) {
+		s.endTransaction(trail.Unfinished)
+		return nil
+	}
+	s.tx.filtered = true
+	s.endTransaction(trail.Commit)
+	return s.writer.Commit()
 }
 
 // endTransaction counts the transaction by how it ends in the new file.
@@ -113,17 +165,13 @@ func (s *saver) mustDrop(tx *trail.Transaction) (bool, error) {
 	// The scan has not come to the restart yet.
 	r := s.Trail.Reader(trail.WithoutProgress(s.ctx), trail.At(tx.End))
 	defer r.Close()
-	for {
-		rec, err := r.Next()
-		if err == io.EOF {
-			return true, nil
-		}
-		if err != nil {
-			return false, err
-		}
-		if rec.Type == trail.RestartAbend {
-			taken, _, err := s.NewTest()(rec)
-			return !taken, err
-		}
+	restart, err := r.StepTo(func(rec *trail.Record) bool { return rec.Type == trail.RestartAbend }, false)
+	if err == io.EOF {
+		return true, nil
 	}
+	if err != nil {
+		return false, err
+	}
+	taken, _, err := s.NewTest()(restart)
+	return !taken, err
 }
