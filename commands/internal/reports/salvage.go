@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/outfile"
@@ -95,8 +96,15 @@ func printSalvaged(p *render.Printer, s *save.Salvaged, path string) {
 	if s.Shared > 0 {
 		say("It also has a part of %s whose rest is in a neighbouring file.", text.Count(s.Shared, "transaction"))
 	}
-	if s.LeftOut+s.Faults > 0 {
-		say("Left out: %s and %s. The target does not get those changes from this file.", text.Count(s.LeftOut, "transaction"), text.Count(s.Faults, "unreadable place"))
+	var lost []string
+	if s.LeftOut > 0 {
+		lost = append(lost, text.Count(s.LeftOut, "transaction"))
+	}
+	if s.Faults > 0 {
+		lost = append(lost, text.Count(s.Faults, "unreadable place"))
+	}
+	if lost != nil {
+		say("Left out: %s. The target does not get those changes from this file.", strings.Join(lost, " and "))
 	}
 	for _, part := range s.Stranded {
 		say("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part)
