@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -71,63 +72,59 @@ const (
 	ByTransaction
 )
 
-// counter finds one unit after another in the chunks of a scan.
-type counter struct {
-	unit Unit
-	last *Position // the start of the last transaction that was counted
-}
-
-// each visits the units that the chunk adds, each with the stretch that holds it, until visit returns false.
-func (u *counter) each(c *Chunk, visit func(start, end Position) bool) bool {
-	for i := range c.Parts {
-		part := &c.Parts[i]
-		if u.unit == ByTransaction {
-			if !part.HasSelected() || u.last != nil && *u.last == part.Start {
-				continue
-			}
-			u.last = new(part.Start)
-			if !visit(part.Start, part.End) {
-				return false
-			}
-			continue
-		}
-		for j := range part.Records {
-			rec := &part.Records[j]
-			if rec.CountsAsChange() && !visit(rec.Change().Position, rec.Change().Last().End()) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// nth returns the stretch of the selection's nth unit, from 1, and how many there are up to that one.
-// If there are fewer, the stretch is that of the last.
-func (s Selection) nth(ctx context.Context, n int64, unit Unit) (start, end Position, found int64, err error) {
-	s.Reach = Window
-	units := counter{unit: unit}
+// eachUnit visits the selection's units, each with the stretch that holds it, until visit returns false.
+// It returns a position past all that it has met, damage too.
+func (s Selection) eachUnit(ctx context.Context, unit Unit, visit func(start, end Position) bool) (past Position, err error) {
+	s.Reach, past = Window, s.From.Position
+	visited := Position{RBA: NoRBA} // the last transaction, which may have more parts
 	err = Walk(ctx, s.Scan(NeedOutcomes), func(c *Chunk) error {
-		goOn := units.each(c, func(from, to Position) bool {
-			start, end = from, to
-			found++
-			return found < n
-		})
-		if !goOn {
-			return ErrStop
+		for i := range c.Parts {
+			part := &c.Parts[i]
+			if unit == ByTransaction && part.Start != visited && part.HasSelected() {
+				visited = part.Start
+				if !visit(part.Start, part.End) {
+					return ErrStop
+				}
+			}
+			for j := 0; unit == ByChange && j < len(part.Records); j++ {
+				rec := &part.Records[j]
+				if rec.CountsAsChange() && !visit(rec.Change().Position, rec.Change().Last().End()) {
+					return ErrStop
+				}
+			}
+		}
+		if n := len(c.Records); n > 0 {
+			past = c.Records[n-1].End()
+		}
+		if d := c.Damage; d != nil {
+			past = Position{d.Seqno, d.RBA + d.Length + 1}
 		}
 		return nil
 	})
-	return start, end, found, err
+	return past, err
+}
+
+// nth returns the stretch of the selection's nth unit, from 1, or nils if there are fewer.
+func (s Selection) nth(ctx context.Context, n int64, unit Unit) (start, end *Position, err error) {
+	_, err = s.eachUnit(ctx, unit, func(from, to Position) bool {
+		n--
+		if n == 0 {
+			start, end = new(from), new(to)
+		}
+		return n > 0
+	})
+	return start, end, err
 }
 
 // First narrows a selection to its first n units, which must be one or more.
 func (s Selection) First(ctx context.Context, n int64, unit Unit) (Selection, error) {
-	_, end, found, err := s.nth(WithoutProgress(ctx), n, unit)
-	if found == n {
-		s.Until = &end
-	}
+	_, end, err := s.nth(WithoutProgress(ctx), n, unit)
+	s.Until = cmp.Or(end, s.Until)
 	return s, err
 }
+
+// maxRecent bounds the starts that Last remembers. For more units than that it reads twice.
+var maxRecent int64 = 1 << 20
 
 // Last narrows a selection to its last n units, which must be one or more. It counts them from the end,
 // in runs of files that double. What is written later is no part of the result, which would then have more than n.
@@ -147,79 +144,39 @@ func (s Selection) Last(ctx context.Context, n int64, unit Unit) (Selection, err
 			run.From = Between(Position{Seqno: files[len(files)-step].Seqno})
 			files = files[:len(files)-step]
 		}
-		counts, end, err := run.countByChunk(ctx, unit)
-		if err != nil {
-			return s, err
-		}
-		if s.Until == nil {
-			s.Until = &end
-		}
-		for _, p := range slices.Backward(counts) {
-			if p.units >= n {
-				return s.startAtNth(ctx, p, p.units-n+1, unit)
+		var recent []Position // the starts of the last units, in a ring
+		found, size := int64(0), min(n, maxRecent)
+		earlierEnd := run.From.Position
+		past, err := run.eachUnit(ctx, unit, func(start, _ Position) bool {
+			if found == 0 && s.Trail.Compare(start, earlierEnd) < 0 {
+				earlierEnd = start // it began in an earlier file, and is not to be counted again there
 			}
-			n -= p.units
-		}
-		if isFirst {
-			return s, nil
-		}
-		run = run.endingAt(run.From.Position)
-		if len(counts) > 0 {
-			run = run.endingAt(counts[0].start) // a unit that began in an earlier file has been counted
-		}
-	}
-}
-
-// endingAt returns the selection without what lies at that position or later.
-func (s Selection) endingAt(end Position) Selection {
-	if s.Until == nil || s.Trail.Compare(end, *s.Until) < 0 {
-		s.Until = &end
-	}
-	return s
-}
-
-// counted is the units of one chunk: where the first starts, and how many they are.
-type counted struct {
-	start Position
-	units int64
-}
-
-// countByChunk also returns a position past all that it has met, damage too.
-func (s Selection) countByChunk(ctx context.Context, unit Unit) (counts []counted, end Position, err error) {
-	s.Reach = Window
-	units, end := counter{unit: unit}, s.From.Position
-	err = Walk(ctx, s.Scan(NeedOutcomes), func(c *Chunk) error {
-		var p counted
-		units.each(c, func(start, _ Position) bool {
-			if p.units == 0 {
-				p.start = start
+			if found < size {
+				recent = append(recent, start)
 			}
-			p.units++
+			recent[found%size] = start
+			found++
 			return true
 		})
-		if p.units > 0 {
-			counts = append(counts, p)
+		s.Until = cmp.Or(s.Until, &past)
+		if err != nil || found < n && isFirst {
+			return s, err
 		}
-		if n := len(c.Records); n > 0 {
-			end = c.Records[n-1].End()
+		if found < n {
+			n -= found
+			if run.Until == nil || s.Trail.Compare(earlierEnd, *run.Until) < 0 {
+				run.Until = &earlierEnd
+			}
+			continue
 		}
-		if d := c.Damage; d != nil {
-			end = Position{d.Seqno, d.RBA + d.Length + 1}
-		}
-		return nil
-	})
-	return counts, end, err
-}
 
-// startAtNth moves the selection's start up to the nth unit of those counted.
-func (s Selection) startAtNth(ctx context.Context, p counted, n int64, unit Unit) (Selection, error) {
-	moveUp := func(to Position) {
-		if s.Trail.Compare(to, s.From.After().Position) > 0 {
-			s.From = Between(to)
+		start := &recent[found%size]
+		if n > size {
+			start, _, err = run.nth(ctx, found-n+1, unit)
 		}
+		if start != nil && s.Trail.Compare(*start, s.From.After().Position) > 0 {
+			s.From = Between(*start)
+		}
+		return s, err
 	}
-	moveUp(p.start)
-	start, _, _, err := s.nth(ctx, n, unit)
-	moveUp(start)
-	return s, err
 }

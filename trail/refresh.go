@@ -96,16 +96,11 @@ func (l *lastLook) check(f, old *File) error {
 		return nil
 	}
 	continues := f.Size() >= l.size && bytes.Equal(l.tail, f.Bytes(l.tailAt, int64(len(l.tail))))
-	replaced := !os.SameFile(l.info, f.source.Info)
 	switch {
 	case f.fault != nil && f.Size() < l.size:
 		return fmt.Errorf("%s: %w: %w", f.Path, f.fault, ErrChanged)
-	case replaced && (!continues || !f.startsWith(old)):
-		return fmt.Errorf("%s was replaced by another file: %w", f.Path, ErrChanged)
-	case f.Size() < l.size:
-		return fmt.Errorf("%s shrank from %d to %d bytes: %w", f.Path, l.size, f.Size(), ErrChanged)
-	case !continues:
-		return fmt.Errorf("%s was overwritten: %w", f.Path, ErrChanged)
+	case !continues || !os.SameFile(l.info, f.source.Info) && !f.startsWith(old):
+		return fmt.Errorf("%s shrank, or was overwritten or replaced: %w", f.Path, ErrChanged)
 	}
 	return nil
 }

@@ -137,6 +137,7 @@ func selected(ctx context.Context, t *testing.T, s trail.Selection) (found []tra
 }
 
 func TestSelectionAgreesWithAModel(t *testing.T) {
+	trail.RememberFew(t)
 	passedOver := 0
 	for seed := range uint64(6) {
 		random := rand.New(rand.NewPCG(seed, 20))
