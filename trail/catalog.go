@@ -170,7 +170,7 @@ func (b *catalogBuilder) define(rec *Record, tables *registry) {
 	data := rec.Data()
 	switch rec.MetadataKind() {
 	case DatabaseMetadata:
-		db, _ := rec.Database() // one that cannot be decoded leaves its tables without
+		db, _ := format.ParseDatabase(rec.Data(), rec.Order()) // one that cannot be decoded leaves its tables without
 		def.database = tables.database(db)
 		def.number = database
 		b.databases = append(b.databases, def)

@@ -27,7 +27,7 @@ func (f *File) damage(start, end int64) *Damage {
 
 // sizeOfLoss says what the header knows of a loss that the damage accounts for, as no WrongSize will.
 func (f *File) sizeOfLoss(d *Damage) string {
-	short := f.Shortfall()
+	short := f.shortfall()
 	if short <= 0 || f.source == nil { // with no source, only the file's start was read
 		return ""
 	}

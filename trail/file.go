@@ -15,6 +15,8 @@ type File struct {
 	Seqno int
 	// Header is nil before release 10, and where it is damaged.
 	Header *format.Header
+	// ModTime is when it was last written.
+	ModTime time.Time
 
 	source *source.Source
 	data   []byte
@@ -34,14 +36,6 @@ type encoding struct {
 
 // Size returns the number of bytes.
 func (f *File) Size() int64 { return int64(len(f.data)) }
-
-// ModTime returns when the file was last written.
-func (f *File) ModTime() time.Time {
-	if f.source == nil {
-		return time.Time{}
-	}
-	return f.source.Info.ModTime()
-}
 
 // Bytes returns up to n raw bytes from rba on, valid as long as the file's records.
 func (f *File) Bytes(rba, n int64) []byte {
@@ -115,8 +109,8 @@ func (f *File) SeemsEncrypted() bool { return f.encrypted }
 // ColumnOrder returns the byte order of the file's column lists, which need not be that of its records.
 func (f *File) ColumnOrder() format.ByteOrder { return f.columnOrder }
 
-// Shortfall returns how many bytes fewer the file has than its header says.
-func (f *File) Shortfall() int64 {
+// shortfall returns how many bytes fewer the file has than its header says.
+func (f *File) shortfall() int64 {
 	if size, ok := f.Header.FileSize(); ok {
 		return size - f.Size()
 	}

@@ -78,7 +78,7 @@ func (m Member) Head(ctx context.Context, n int64) (FileEnd, error) {
 	}
 	err := f.skim(f.Header.Size(), p, func(rec *Record) bool {
 		if rec.MetadataKind() == DatabaseMetadata && seen.Database == nil {
-			seen.Database, _ = rec.Database() // the header says most of it too
+			seen.Database, _ = format.ParseDatabase(rec.Data(), rec.Order()) // the header says most of it too
 		}
 		if rec.IsChange() && seen.Change == nil {
 			seen.Change = foundChange(rec)

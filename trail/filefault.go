@@ -15,7 +15,7 @@ func (f *File) fileDamage(kind DamageKind, length int64, cause string) *Damage {
 // endFault returns what is wrong with the file as a whole, or nil.
 func (r *Reader) endFault(newest bool) *Damage {
 	f := r.file
-	unexplained := f.Shortfall() - r.index.lost - r.index.lostAtEnd
+	unexplained := f.shortfall() - r.index.lost - r.index.lostAtEnd
 	switch {
 	case f.source == nil:
 		return f.fileDamage(Unreadable, 0, f.fault.Error())
@@ -25,7 +25,7 @@ func (r *Reader) endFault(newest bool) *Damage {
 		return f.fileDamage(EmptyFile, 0, "the file is empty, though later ones exist")
 	case unexplained > 0:
 		return f.fileDamage(WrongSize, unexplained,
-			fmt.Sprintf("%d bytes are lost without a trace: the file has %d, and its header says %d", unexplained, f.Size(), f.Size()+f.Shortfall()))
+			fmt.Sprintf("%d bytes are lost without a trace: the file has %d, and its header says %d", unexplained, f.Size(), f.Size()+f.shortfall()))
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func (r *Reader) hiddenLoss() error {
 	switch f := r.file; {
 	case f.fault != nil && f.recordBefore(f.Size()) == NoRBA:
 		return nil // the damage at its end names the fault
-	case f.fault == nil && f.Shortfall() <= 0:
+	case f.fault == nil && f.shortfall() <= 0:
 		return nil
 	}
 	if _, err := r.spanAt(r.file.Size() - 1); err != nil {

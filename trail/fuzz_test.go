@@ -21,7 +21,7 @@ func inspect(rec *trail.Record) {
 	for range rec.UserTokens().All() {
 	}
 	_, _ = rec.DDL()
-	_, _ = rec.Database()
+	_, _ = format.ParseDatabase(rec.Data(), rec.Order())
 	rec.File().SeemsEncrypted()
 	if rec.Table != nil {
 		_, _ = rec.Table.Definition()

@@ -216,13 +216,6 @@ func (r *Record) Parts() format.Tokens {
 	return format.NewTokens(r.Bytes()[format.MarkerSize:r.frame.Length-format.MarkerSize], r.order)
 }
 
-// Markers returns the opening and the closing marker, which have no value.
-func (r *Record) Markers() (start, end format.Token) {
-	raw := r.Bytes()
-	tail := raw[len(raw)-format.MarkerSize:]
-	return format.Token{ID: raw[0], Info: raw[1]}, format.Token{ID: tail[0], Info: tail[1]}
-}
-
 // Tokens returns the GoldenGate tokens.
 func (r *Record) Tokens() format.Tokens {
 	if r.flags&isUsual == 0 {
@@ -309,12 +302,6 @@ func (r *Record) DefinedIndex() int {
 	}
 	return r.definition.number
 }
-
-// Database decodes a record of DatabaseMetadata.
-func (r *Record) Database() (*format.Database, error) { return format.ParseDatabase(r.Data(), r.order) }
-
-// MetadataTokens returns the data of a metadata record.
-func (r *Record) MetadataTokens() format.Tokens { return format.MetadataTokens(r.Data(), r.order) }
 
 // DDL splits the data of a DDL record into its tags.
 func (r *Record) DDL() (format.DDLTags, error) { return format.ParseDDL(r.Data()) }

@@ -71,7 +71,7 @@ func (r *Reader) takeSource(latest *source.Source) (err error) {
 	defer old.source.Release()
 	if latest != old.source {
 		r.file = &File{Path: old.Path, Seqno: old.Seqno, source: latest, data: latest.Data, fault: latest.Fault, encoding: look.encoding}
-		r.file.Header = format.ParseHeader(latest.Data)
+		r.file.Header, r.file.ModTime = format.ParseHeader(latest.Data), latest.Info.ModTime()
 	}
 	f := r.file
 	err = look.check(f, old)

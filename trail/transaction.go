@@ -84,9 +84,6 @@ func (tx *Transaction) tokens() format.Tokens {
 	return tx.copied
 }
 
-// Cursor returns the point before the transaction's first change.
-func (tx *Transaction) Cursor() Cursor { return Between(tx.Start) }
-
 // Clone returns a copy that stays valid when the walk moves on.
 func (tx *Transaction) Clone() *Transaction {
 	clone := new(Transaction)

@@ -39,7 +39,7 @@ func (v recordView) metadata() {
 }
 
 func (v recordView) database() error {
-	db, err := v.rec.Database()
+	db, err := format.ParseDatabase(v.rec.Data(), v.rec.Order())
 	if err != nil {
 		return err
 	}

@@ -78,15 +78,17 @@ func (v recordView) parts() {
 	if v.HeaderTokens == Off {
 		return
 	}
-	start, end := v.rec.Markers()
-	v.tokenLine("TokenID", start, format.PartName(start.ID), len(v.rec.Bytes()))
+	raw := v.rec.Bytes()
+	closing := raw[len(raw)-format.MarkerSize:]
+	start, end := format.Token{ID: raw[0], Info: raw[1]}, format.Token{ID: closing[0], Info: closing[1]}
+	v.tokenLine("TokenID", start, format.PartName(start.ID), len(raw))
 	for part := range v.rec.Parts().All() {
 		v.tokenLine("TokenID", part, format.PartName(part.ID), len(part.Value))
 		if part.ID == format.PartHeader && v.HeaderTokens == Detail {
 			v.dump(part.Value, v.EBCDICDump)
 		}
 	}
-	v.tokenLine("TokenID", end, format.PartName(end.ID), len(v.rec.Bytes()))
+	v.tokenLine("TokenID", end, format.PartName(end.ID), len(raw))
 }
 
 func (v recordView) summary(lengthWidth int) {

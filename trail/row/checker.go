@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/format"
 )
 
 // Flaw is what is wrong with a record whose frame is good.
@@ -55,7 +56,7 @@ func (c *Checker) Check(rec *trail.Record) (Flaw, error) {
 func (c *Checker) checkDefinition(rec *trail.Record) (Flaw, error) {
 	switch {
 	case rec.MetadataKind() == trail.DatabaseMetadata:
-		_, err := rec.Database()
+		_, err := format.ParseDatabase(rec.Data(), rec.Order())
 		return BadDefinition, err
 	case rec.MetadataKind() == trail.TableMetadata || rec.MetadataKind() == trail.ReferenceMetadata:
 		err := c.definitionOf(rec.Table).err

@@ -167,7 +167,7 @@ func (q *Question) applyTransaction(s *trail.Selection) (*trail.Transaction, err
 		q.doubt = fmt.Errorf("damage at %s hides the end of the transaction; VERIFY says more", tx.End)
 	}
 	if !isPosition(q.Clauses.From) || s.Trail.Compare(s.From.Position, tx.Start) < 0 {
-		s.From = tx.Cursor()
+		s.From = trail.Between(tx.Start)
 	}
 	if s.Until == nil || s.Trail.Compare(tx.End, *s.Until) < 0 {
 		s.Until = &tx.End

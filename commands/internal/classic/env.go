@@ -63,7 +63,7 @@ func showEnvironment(c *call.Browser) error {
 		line("End of File", "%d", f.Size())
 		line("Current Position", "%d %s", c.Cursor.RBA, direction[c.Reverse])
 		line("Next Position", "%d", c.Beyond(c.Cursor).RBA)
-		line("Last Modtime", "%s", c.Out.Clock.Format(trail.TimestampOf(f.ModTime())))
+		line("Last Modtime", "%s", c.Out.Clock.Format(trail.TimestampOf(f.ModTime)))
 	}
 	line("Display RecLen", "%d", c.Display.RecLen)
 	line("Logtrail Filter", "%s", titled(onOff(c.Filter.Active())))

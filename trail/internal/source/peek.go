@@ -40,13 +40,16 @@ func IsTrail(path string) bool {
 // ReadHeader returns the header of the file at path, or nil if none can be read. Info is nil for a pipe.
 func ReadHeader(path string) (h *format.Header, info fs.FileInfo) {
 	// A question may read thousands, so the usual case takes one small read.
+	const usualSize = 4 << 10
 	info = peek(path, func(file *os.File, _ int64) {
-		var start [2 << 10]byte
+		var start [usualSize]byte
 		n, _ := file.ReadAt(start[:], 0) // a short read is judged by what it holds
 		h = format.ParseHeader(start[:n])
 	})
-	if h == nil {
-		h = format.ParseHeader(Shared.ReadStart(path, frame.MaxRecord))
+	for _, size := range [...]int{usualSize, frame.MaxRecord} {
+		if h == nil {
+			h = format.ParseHeader(Shared.ReadStart(path, size))
+		}
 	}
 	return h, info
 }

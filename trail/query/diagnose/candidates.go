@@ -65,7 +65,7 @@ func (j *job) collect(ctx context.Context) error {
 
 func (c *collector) walk(ctx context.Context) error {
 	var records int64
-	scan := trail.Scan{Trail: c.trail, From: c.first.Transaction.Cursor(), Need: trail.NeedOutcomes}
+	scan := trail.Scan{Trail: c.trail, From: trail.Between(c.first.Transaction.Start), Need: trail.NeedOutcomes}
 	_, err := txn.Walk(ctx, scan, func(chunk *trail.Chunk, entries txn.Entries) error {
 		for i, part := range chunk.Parts {
 			if part.Ending == trail.Abandon && c.Precision == report.AtGroup {

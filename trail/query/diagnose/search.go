@@ -55,7 +55,7 @@ func (j *job) startSearch(ctx context.Context, cursor trail.Cursor) (trail.Curso
 			return from, err
 		}
 		if err == nil && j.trail.Compare(first.Transaction.Start, j.At) < 0 {
-			from = first.Transaction.Cursor()
+			from = trail.Between(first.Transaction.Start)
 		}
 	}
 	j.SearchedFrom = new(from.Position)

@@ -129,7 +129,7 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 
 // foreignFile finds a file among a transaction's whose header contradicts it.
 func foreignFile(ctx context.Context, t *trail.Trail, tx *trail.Transaction) error {
-	r := t.Reader(ctx, tx.Cursor())
+	r := t.Reader(ctx, trail.Between(tx.Start))
 	defer r.Close()
 	for _, end := range []trail.Position{tx.Start, tx.End} {
 		r.Seek(trail.At(end))

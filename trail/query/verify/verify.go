@@ -166,8 +166,8 @@ func CheckHeader(f *trail.File) (Kind, error) {
 	if seqno, ok := f.Header.Field(format.KeySeqno).Number(); ok && seqno%1_000_000 != int64(f.Seqno%1_000_000) {
 		return BadSequence, fmt.Errorf("the name says sequence number %d, and the header %d: the file was renamed", f.Seqno, seqno)
 	}
-	if extra := -f.Shortfall(); extra > 0 {
-		return Kind(trail.WrongSize), fmt.Errorf("the file is %d bytes longer than its header says", extra)
+	if stated, isClosed := f.Header.FileSize(); isClosed && f.Size() > stated {
+		return Kind(trail.WrongSize), fmt.Errorf("the file is %d bytes longer than its header says", f.Size()-stated)
 	}
 	return "", nil
 }

@@ -72,9 +72,11 @@ func (m *Masker) data(rec *trail.Record) {
 	case rec.Type == trail.DDL:
 		m.ddl(rec)
 	case rec.MetadataKind() == trail.DatabaseMetadata:
-		m.metadata(rec.MetadataTokens(), databaseLayout, rec.MetadataTokens().Order())
+		tokens := format.MetadataTokens(rec.Data(), rec.Order())
+		m.metadata(tokens, databaseLayout, tokens.Order())
 	case rec.MetadataKind() == trail.TableMetadata:
-		m.metadata(rec.MetadataTokens(), tableLayout, rec.MetadataTokens().Order())
+		tokens := format.MetadataTokens(rec.Data(), rec.Order())
+		m.metadata(tokens, tableLayout, tokens.Order())
 	default:
 		m.giveUp(rec.Data())
 	}
