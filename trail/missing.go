@@ -61,18 +61,18 @@ func (s Selection) earlyCopy() *MissingNext {
 			lost.LastCSN, lost.Latest = after.LastCSN, after.Latest
 		}
 		closesFiles := before.isClosed || after.isClosed
-		if closesFiles && gap(file, next) == nil && s.mayTake(lost) && followsWithNoRestart(file, next) {
+		if closesFiles && s.mayTake(lost) && followsWithNoRestart(file, next) {
 			return &MissingNext{After: file.Path, Seqno: file.Seqno, IsEarlyCopy: true}
 		}
 	}
 	return nil
 }
 
-// followsWithNoRestart is false also where either file has no header, or the next has no change at its start.
+// followsWithNoRestart is false also across a gap, where either file has no header, and where the next has no change at its start.
 func followsWithNoRestart(file, next source.Member) bool {
 	const start = 256 << 10
 	f := startOf(next.Path, next.Seqno, start)
-	if f.Header == nil || ReadHeader(file.Path) == nil {
+	if gap(file, next) != nil || f.Header == nil || ReadHeader(file.Path) == nil {
 		return false
 	}
 	f.order, _ = frame.OrderOf(f.data[f.Header.Size():])

@@ -174,8 +174,10 @@ func (s Selection) passedOver() passedFiles {
 		if i == 0 || i == len(p.files) || gap(p.files[i-1], p.files[i]) == nil {
 			return false
 		}
-		between := Bounds{outlines[i-1].FirstCSN, outlines[i].LastCSN, outlines[i-1].Earliest, outlines[i].Latest}
-		return !outlines[i-1].hasBounds || !outlines[i].hasBounds || !between.isInOrder() || s.mayTake(between)
+		before, after := outlines[i-1], outlines[i]
+		between := Bounds{before.FirstCSN, after.LastCSN, before.Earliest, after.Latest}
+		isKnown := before.hasBounds && after.hasBounds && between.isInOrder()
+		return !isKnown || s.mayTake(between)
 	}
 	for i, m := range p.files {
 		isOutside := outlines[i].hasBounds && !s.mayTake(outlines[i].Bounds)
