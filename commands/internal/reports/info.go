@@ -92,7 +92,9 @@ func runInfo(c *call.Call, args *infoArgs) error {
 		switch {
 		case out.Format != "":
 			for _, info := range infos { // the text says these itself
-				c.RemarkOnMissingNext(trail.All(info.Trail))
+				if info.MissingNext != nil {
+					c.Remark("in %s, %s", shortTrailName(info.Trail), info.MissingNext)
+				}
 			}
 			if len(infos) == 1 {
 				coverage.Unfinished = infos[0].Unfinished

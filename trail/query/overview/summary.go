@@ -36,7 +36,7 @@ type Summary struct {
 	// Damage is the faults at the ends of the files.
 	Damage     []*trail.Damage
 	Unfinished *trail.Damage
-	// MissingNext is nil unless the writer has moved on to a file that is not here.
+	// MissingNext is where the files may lack changes, though none is damaged, or nil. It is not sought briefly.
 	MissingNext *trail.MissingNext
 
 	// These are from the newest file's start. What it does not say is "" or 0.
@@ -48,6 +48,7 @@ type Summary struct {
 	brief bool
 	// exactSizes has the plain size of each file for which that is known, by sequence number.
 	exactSizes map[int]int64
+	firstOpen  *trail.Position // the start of the first file whose header is not closed
 }
 
 // End is the first or the last change of a trail.
@@ -77,7 +78,7 @@ func Summarize(ctx context.Context, trails ...*trail.Trail) ([]*Summary, error) 
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, t := range trails {
 		group.Go(func() error {
-			summaries[i] = &Summary{Trail: t, ctx: trail.WithoutProgress(ctx), MissingNext: trail.All(t).MissingNext()}
+			summaries[i] = &Summary{Trail: t, ctx: trail.WithoutProgress(ctx)}
 			return trail.Guard(summaries[i].read)
 		})
 	}
@@ -109,6 +110,10 @@ func (s *Summary) read() (err error) {
 		s.Estimated = s.Estimated || !exact
 	}
 	slices.SortFunc(s.Damage, func(a, b *trail.Damage) int { return s.Trail.Compare(a.Position, b.Position) })
+	if !s.brief { // nothing can be missing after an earlier file, so its header is not read again
+		from := cmp.Or(s.firstOpen, &trail.Position{Seqno: s.Files[len(s.Files)-1].Seqno})
+		s.MissingNext = trail.Selection{Trail: s.Trail, From: trail.Between(*from)}.MissingNext()
+	}
 	return nil
 }
 
@@ -162,12 +167,16 @@ func (s *Summary) checkFile(m trail.Member) error {
 	}
 	s.noteDamage(head)
 	s.noteOrigin(head)
+	size, isClosed := head.Header.FileSize()
+	if !isClosed && s.firstOpen == nil {
+		s.firstOpen = &trail.Position{Seqno: m.Seqno}
+	}
 
 	if trail.CompressorOf(m.Path) == "" {
 		s.exactSizes[m.Seqno] = m.Size
 		return s.checkTail(m)
 	}
-	if size, stated := head.Header.FileSize(); stated && s.exactSizes[m.Seqno] == 0 {
+	if isClosed && s.exactSizes[m.Seqno] == 0 {
 		s.exactSizes[m.Seqno] = size
 	}
 	if s.brief || head.Header != nil || head.Change != nil {
