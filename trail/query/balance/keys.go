@@ -225,29 +225,7 @@ var reasons = [...]string{
 
 // keyCounts counts every change of a table in one of 256 buckets, by its key. Keys that share a
 // bucket look like one, so it can take a table for less fit for ranges than it is, but never for more.
-type keyCounts struct {
-	// With thousands of tables, most need only the low byte of each count.
-	low  [256]uint8
-	high *[256]int64
-}
-
-func (k *keyCounts) add(bucket uint8) {
-	k.low[bucket]++
-	if k.low[bucket] > 0 {
-		return
-	}
-	if k.high == nil {
-		k.high = new([256]int64)
-	}
-	k.high[bucket] += 1 << 8
-}
-
-func (k *keyCounts) count(bucket int) int64 {
-	if k.high == nil {
-		return int64(k.low[bucket])
-	}
-	return k.high[bucket] + int64(k.low[bucket])
-}
+type keyCounts [256]uint32
 
 // manyKeys is the number of buckets that about 128 keys fill. With more, keys do not limit the ranges.
 const manyKeys = 100
@@ -256,8 +234,8 @@ const manyKeys = 100
 func (t *weighed) judgeRanges() {
 	if t.counts != nil && t.obstacle == none {
 		var all, most int64
-		for bucket := range t.counts.low {
-			count := t.counts.count(bucket)
+		for _, n := range t.counts {
+			count := int64(n)
 			all += count
 			most = max(most, count)
 			t.maxRanges += int(min(count, 1))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -219,7 +220,7 @@ func (t *weighed) weigh(rec *trail.Record, r reading, ends bool) {
 		if t.counts == nil {
 			t.counts = &keyCounts{}
 		}
-		t.counts.add(r.bucket)
+		t.counts[r.bucket] = min(t.counts[r.bucket], math.MaxUint32-1) + 1
 	}
 }
 
