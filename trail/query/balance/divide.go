@@ -12,41 +12,24 @@ import (
 // divide makes the heaviest of n processes as light as it can. Hot tables get
 // as few ranges as will do: finer ones must gain at least 1%.
 func (p *Plan) divide(n int) (best *layout) {
-	const mostTries = 60
 	fair := max(ceilDiv(p.Total, int64(n)), 1)
 	hot := only(p.Clusters, func(c *Cluster) bool { return c.Weight > fair }) // they come first
 	bound := p.lowerBound(n)
 	toBeat := int64(math.MaxInt64)
-	tried := map[string]bool{}
-	var bestRanges []int
-	try := func(ranges []int) {
-		for i, c := range hot {
-			ranges[i] = max(min(ranges[i], n, c.maxRanges), 1)
-		}
-		key := fmt.Sprint(ranges)
-		if tried[key] || len(tried) == mostTries || toBeat <= bound {
-			return
-		}
-		tried[key] = true
-		l := p.mostEven(n, ranges)
-		if heaviest := slices.Max(l.weights); heaviest < toBeat {
-			best, bestRanges = l, ranges
-			toBeat = heaviest - heaviest/100
-		}
-	}
-	// First all hot tables alike, in ranges of ever smaller parts of a fair share, then each on its own.
+	var tried []int
+	// Each try cuts them into ranges of a smaller part of a fair share.
 	for _, percent := range []int64{0, 50, 65, 80, 90, 100, 125, 150, 200, 300, 100 * int64(n)} {
 		var ranges []int
 		for _, c := range hot {
-			ranges = append(ranges, int(ceilDiv(c.Weight*percent/100, fair)))
+			ranges = append(ranges, max(min(int(ceilDiv(c.Weight*percent/100, fair)), n, c.maxRanges), 1))
 		}
-		try(ranges)
-	}
-	for i := range hot {
-		for _, step := range []int{-2, -1, 1, 2} {
-			ranges := slices.Clone(bestRanges)
-			ranges[i] += step
-			try(ranges)
+		if best != nil && (slices.Equal(ranges, tried) || toBeat <= bound) {
+			continue
+		}
+		tried = ranges
+		l := p.mostEven(n, ranges)
+		if heaviest := slices.Max(l.weights); heaviest < toBeat {
+			best, toBeat = l, heaviest-heaviest/100
 		}
 	}
 	return best
