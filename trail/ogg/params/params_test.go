@@ -182,7 +182,7 @@ func TestRefusalsNameTheLineAndNoPassword(t *testing.T) {
 		"INCLUDE MAPPED":               "part of DDL",
 		"INCLUDE x.inc &\n" + login:    "one file",
 		"INCLUDE none.inc":             "is missing",
-		"INCLUDE dirprm":               "is missing",
+		"INCLUDE dirprm":               "not a file",
 		"OBEY ./dirprm/r.prm":          "loop",
 		"#s3cret()":                    "not defined",
 		"MACRO #a BEGIN\n" + login:     "no END",

@@ -125,8 +125,11 @@ func (r *reader) include(name string) error {
 		paths = []string{filepath.Join(folder, "..", name), filepath.Join(folder, name)}
 	}
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		switch info, err := os.Stat(path); {
+		case err == nil && info.Mode().IsRegular():
 			return r.readFile(path)
+		case !os.IsNotExist(err):
+			return r.start.Errorf("%s is not a file that can be read", path)
 		}
 	}
 	return r.start.Errorf("the file to include is missing: there is no %s", strings.Join(paths, " or "))
