@@ -193,8 +193,8 @@ func TestInfoReadsOnlyTheEnds(t *testing.T) {
 func TestTimelineTellsSilenceFromDamage(t *testing.T) {
 	expect(t, openStory(t, "I1a | | I2a I3a")+"timeline 1 as json", Success, `\A[^{]*({[^\n]*"complete":true[^\n]*\n){5}\z`)
 	damaged := openStory(t, "I1a | | I2a I3a || ~ I4a")
-	expect(t, damaged+"timeline 1 as json", Failure, `\A[^{]*({[^\n]*"complete":false[^\n]*\n){8}[^{]*\z`)
-	expect(t, damaged+"timeline 1", Failure, `09:01 +0 +0 B\n.*09:03 +1 .*cannot tell a silence`)
+	expect(t, damaged+"timeline 1 as json", Failure, `"from":"[^"]*09:01[^\n]*"complete":true.*"from":"[^"]*09:05[^\n]*"complete":false`)
+	expect(t, damaged+"timeline 1", Failure, `09:01 +0 +0 B\n.*09:03 +1 .*09:05 +0\? +0 B\n`)
 }
 
 func TestQuestionsAsPeopleTypeThem(t *testing.T) {

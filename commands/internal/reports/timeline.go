@@ -46,30 +46,26 @@ func runTimeline(c *call.Call, args *timelineArgs) error {
 		if err != nil {
 			return err
 		}
-		// Times can go back, so damage may hide changes of any slice.
-		damaged := t.Coverage.Damaged > 0
 		if out.Format == "" {
 			printSlices(out.Printer, t)
-			out.Incomplete(damaged, "a silence from changes that are hidden")
-		} else if err := sliceColumns(!damaged).Write(out.Writer, out.Format, t.Slices...); err != nil {
+			out.Incomplete(t.Coverage.Damaged > 0, "what is missing from the slices marked ?, or beyond them")
+		} else if err := sliceColumns.Write(out.Writer, out.Format, t.Slices...); err != nil {
 			return err
 		}
 		return q.Cover(t.Coverage)
 	})
 }
 
-func sliceColumns(complete bool) tabular.Columns[*overview.Slice] {
-	return tabular.Columns[*overview.Slice]{
-		tabular.Time("from", func(s *overview.Slice) trail.Timestamp { return s.From }),
-		tabular.Time("to", func(s *overview.Slice) trail.Timestamp { return s.To }),
-		tabular.Int("records", func(s *overview.Slice) int64 { return s.Records }),
-		tabular.Int("bytes", func(s *overview.Slice) int64 { return s.Bytes }),
-		tabular.OptionalText("table", func(s *overview.Slice) string { return s.Heaviest }),
-		tabular.Int("table_records", func(s *overview.Slice) int64 { return s.Share.Records }),
-		tabular.Int("table_bytes", func(s *overview.Slice) int64 { return s.Share.Bytes }),
-		tabular.Bool("complete", func(*overview.Slice) bool { return complete }),
-		tabular.Int("changes", func(s *overview.Slice) int64 { return s.Changes }),
-	}
+var sliceColumns = tabular.Columns[*overview.Slice]{
+	tabular.Time("from", func(s *overview.Slice) trail.Timestamp { return s.From }),
+	tabular.Time("to", func(s *overview.Slice) trail.Timestamp { return s.To }),
+	tabular.Int("records", func(s *overview.Slice) int64 { return s.Records }),
+	tabular.Int("bytes", func(s *overview.Slice) int64 { return s.Bytes }),
+	tabular.OptionalText("table", func(s *overview.Slice) string { return s.Heaviest }),
+	tabular.Int("table_records", func(s *overview.Slice) int64 { return s.Share.Records }),
+	tabular.Int("table_bytes", func(s *overview.Slice) int64 { return s.Share.Bytes }),
+	tabular.Bool("complete", func(s *overview.Slice) bool { return !s.Doubt }),
+	tabular.Int("changes", func(s *overview.Slice) int64 { return s.Changes }),
 }
 
 func printSlices(p *render.Printer, t *overview.Timeline) {
@@ -100,11 +96,15 @@ func printSlices(p *render.Printer, t *overview.Timeline) {
 		if heaviest != "" && s.Bytes > 0 {
 			heaviest += fmt.Sprintf(" %d%%", 100*s.Share.Bytes/s.Bytes)
 		}
+		changes := strconv.FormatInt(s.Changes, 10)
+		if s.Doubt {
+			changes += "?"
+		}
 		shortestBar := "" // only silence has no mark
 		if s.Records > 0 {
 			shortestBar = "."
 		}
-		g.AddWithBar(s.Bytes, from, strconv.FormatInt(s.Changes, 10), render.Size(s.Bytes), shortestBar, heaviest)
+		g.AddWithBar(s.Bytes, from, changes, render.Size(s.Bytes), shortestBar, heaviest)
 	}
 	p.PutGrid(g, nil)
 	p.Linef("%s, %s, up to %s", text.Count(total.Changes, "change"), render.Size(total.Bytes), p.Clock.Seconds(last.To)[:shown])

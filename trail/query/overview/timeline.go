@@ -50,6 +50,8 @@ type Slice struct {
 	// Heaviest is the table with the most bytes, or "" if no change has a table. Share is its part.
 	Heaviest string
 	Share    Volume
+	// Doubt says that damage or a missing file may hide changes of this time.
+	Doubt bool
 
 	shares map[string]*Volume
 }
@@ -70,7 +72,8 @@ type timelineMerger struct {
 
 	slices           map[trail.Timestamp]*Slice
 	earliest, latest trail.Timestamp
-	shares           int          // in all slices
+	shares           int // in all slices
+	hidden           hiddenTimes
 	marks            []trail.Mark // of the chunks that have shares
 }
 
@@ -105,6 +108,7 @@ func MakeTimeline(ctx context.Context, s trail.Selection, slicing Slicing) (*Tim
 		t.Slices = append(t.Slices, slice)
 		at = slice.To
 	}
+	m.hidden.mark(t.Slices)
 	return t, nil
 }
 
@@ -165,6 +169,7 @@ func (w *timelineWorker) count(c *trail.Chunk, result *[]share) error {
 }
 
 func (m *timelineMerger) merge(c *trail.Chunk, shares *[]share) error {
+	m.hidden.read(c)
 	if len(*shares) == 0 {
 		return nil
 	}
