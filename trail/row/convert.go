@@ -42,9 +42,9 @@ func (d *Decoder) convertTexts(cells Row, list []byte, c *Change) {
 	for at := d.splitter.chains[asText]; at != 0; {
 		f, cell := d.splitter.field(at), &cells[at.place()]
 		at = f.next()
-		b := f.value(list)
-		isASCII, isBare := classify(b)
-		cell.set(f, Text, isBare, b)
+		cell.set(f, Text, true, f.value(list))
+		isASCII, isBare := classify(cell.Bytes)
+		cell.Bare = isBare
 		if !isASCII {
 			d.toUTF8(cell, c)
 		}

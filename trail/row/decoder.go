@@ -82,8 +82,9 @@ func (d *Decoder) Each(change trail.Change, c *Change) iter.Seq[*Change] {
 }
 
 // Pick is Decode for some columns, by index. Of the others it only checks the lengths.
+// It sets only Op, Type, Schema, Fault and the images.
 func (d *Decoder) Pick(change trail.Change, indexes []int, c *Change) {
-	d.decodeHalves(change, columnSet{extent: wantedColumns, indexes: indexes}, c)
+	d.decodeHalves(change, columnSet{extent: wantedColumns, indexes: indexes, onlyValues: true}, c)
 }
 
 // DecodeSparing is Decode, but may leave out of the before image the columns that are neither in the key nor in the after image.
@@ -152,20 +153,9 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	c.Before, c.After = nil, nil
 	c.Fault = nil
 	c.cells, c.arena = c.cells[:0], c.arena[:0]
-	c.Position = rec.Position
-	c.Type = rec.Type
-	c.Time = rec.Time()
-	c.Table, c.Name = rec.Table, rec.Name()
-	c.Transaction = rec.Transaction()
-	c.Data = rec.Data()
-	c.Doubtful = rec.DefinitionInDoubt()
-	c.HasPieces = rec.HasPieces()
-	c.Schema, c.DDL = nil, nil
-	c.NoDecoder = ""
-	c.Apart = false
-	c.UserTokens = rec.UserTokens()
-	if len(c.UserTokens) > 0 {
-		c.UserTokens = d.guessText(rec, c.UserTokens, c)
+	c.Type, c.Schema = rec.Type, nil
+	if !wanted.onlyValues {
+		d.describe(rec, c)
 	}
 	var err error
 	switch {
@@ -194,6 +184,23 @@ func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	}
 }
 
+// describe sets what a change has besides its values.
+func (d *Decoder) describe(rec *trail.Record, c *Change) {
+	c.Position = rec.Position
+	c.Time = rec.Time()
+	c.Table, c.Name = rec.Table, rec.Name()
+	c.Transaction = rec.Transaction()
+	c.Data = rec.Data()
+	c.Doubtful = rec.DefinitionInDoubt()
+	c.HasPieces = rec.HasPieces()
+	c.DDL, c.NoDecoder = nil, ""
+	c.Apart = false
+	c.UserTokens = rec.UserTokens()
+	if len(c.UserTokens) > 0 {
+		c.UserTokens = d.guessText(rec, c.UserTokens, c)
+	}
+}
+
 func (c *Change) giveUp(fault error) {
 	c.Op, c.Fault = Raw, fault
 	c.Schema = nil
@@ -203,8 +210,9 @@ func (c *Change) giveUp(fault error) {
 // columnSet says which columns of an image to decode.
 type columnSet struct {
 	extent
-	indexes []int // of the wanted ones
-	sparing bool  // see DecodeSparing
+	indexes    []int // of the wanted ones
+	onlyValues bool  // see Pick
+	sparing    bool  // see DecodeSparing
 }
 
 // decodeImages sets c.Before and c.After by c.Schema.
@@ -218,7 +226,7 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 	if wanted.sparing && len(before) > len(after) && d.decodeSparing(before, after, order, c) {
 		return nil
 	}
-	if wanted.extent == wantedColumns {
+	if wanted.extent == wantedColumns && !slices.Equal(wanted.indexes, d.splitter.marked) {
 		d.splitter.want(wanted.indexes)
 	}
 	list, ok := before, true // the list that was decoded last, and whether that went well

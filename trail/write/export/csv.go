@@ -53,7 +53,7 @@ func (s *tableSurvey) newFormatter(w *worker) formatter {
 			if table.layout == nil || !e.arrange(c, table) {
 				return trail.ErrChanged
 			}
-			b.text = e.appendRow(b.text, c, table.layout)
+			b.text = e.appendRow(b.text, c, &table)
 			b.rows = append(b.rows, rowEnd{table.number, len(b.text)})
 		}
 		return nil
@@ -75,6 +75,7 @@ type csvEncoder struct {
 type csvTable struct {
 	*layout
 	places []int
+	names  []tabular.Snippet // for its before images
 }
 
 func (e *csvEncoder) tableOf(c *row.Change) csvTable {
@@ -85,7 +86,7 @@ func (e *csvEncoder) tableOf(c *row.Change) csvTable {
 	if !known {
 		t.layout = e.layouts[c.Name]
 		if t.layout != nil {
-			t.places = t.placesOf(c.Schema)
+			t.places, t.names = t.placesOf(c.Schema), e.objects.namesOf(c.Schema)
 		}
 		e.tables.Put(c.Table, t)
 	}
@@ -114,7 +115,8 @@ func (e *csvEncoder) arrange(c *row.Change, t csvTable) bool {
 	return true
 }
 
-func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
+func (e *csvEncoder) appendRow(b []byte, c *row.Change, t *csvTable) []byte {
+	l := t.layout
 	b = append(b, c.Op...)
 	b = e.clock.Append(append(b, ','), c.Time)
 	b = text.AppendInt(append(b, ','), int64(c.Seqno))
@@ -142,7 +144,7 @@ func (e *csvEncoder) appendRow(b []byte, c *row.Change, l *layout) []byte {
 	}
 	b = append(b, ',')
 	if c.Op == row.Update && len(c.Before) > 0 {
-		b = e.objects.append(append(b, '"'), c, c.Before)
+		b = e.objects.append(append(b, '"'), c.Schema, t.names, c.Before)
 		b = append(b, '"')
 	}
 	b = appendData(append(b, ','), c)

@@ -33,10 +33,13 @@ func JSON(ctx context.Context, out io.Writer, j Job) (Outcome, error) {
 type JSONEncoder struct {
 	clock   *text.Clock
 	objects *objectWriter
-	heads   trail.TableCache[string]
+	tables  trail.TableCache[*jsonTable]
+	// undefined stands for any table with no schema.
+	undefined jsonTable
 
 	seqno           int
 	pos, seqnoField string // what those fields have of it
+	rba             []byte
 
 	transaction trail.Position
 	identity    []byte // the fields that all changes of that transaction share
@@ -49,7 +52,8 @@ func NewJSONEncoder() *JSONEncoder {
 
 // Append appends the line for a change, whose transaction has its outcome.
 func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
-	b = append(append(e.appendTable(b, c), c.Op...), `","op_ts":"`...)
+	table := e.tableOf(c)
+	b = append(append(append(b, table.head...), c.Op...), `","op_ts":"`...)
 	b = e.clock.Append(b, c.Time)
 	b = append(e.appendPosition(b, c.Position), e.identify(c.Transaction)...)
 	if isUpsert(c) {
@@ -62,10 +66,10 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 		b = AppendTokens(append(b, `,"tokens":`...), c.UserTokens)
 	}
 	if len(c.Before) > 0 {
-		b = e.objects.append(append(b, `,"before":`...), c, c.Before)
+		b = e.objects.append(append(b, `,"before":`...), c.Schema, table.names, c.Before)
 	}
 	if len(c.After) > 0 {
-		b = e.objects.append(append(b, `,"after":`...), c, c.After)
+		b = e.objects.append(append(b, `,"after":`...), c.Schema, table.names, c.After)
 	}
 	switch c.Op {
 	case row.DDL:
@@ -80,38 +84,43 @@ func (e *JSONEncoder) Append(b []byte, c *row.Change) []byte {
 
 func isUpsert(c *row.Change) bool { return c.Type == trail.Upsert && c.Op == row.Insert }
 
-// appendTable starts the line, up to the value of op_type.
-func (e *JSONEncoder) appendTable(b []byte, c *row.Change) []byte {
-	if c.Schema != nil {
-		if head, known := e.heads.Get(c.Table); known {
-			return append(b, head...)
-		}
+// jsonTable is what the lines of one table share.
+type jsonTable struct {
+	head  []byte // up to the value of op_type
+	names []tabular.Snippet
+}
+
+func (e *JSONEncoder) tableOf(c *row.Change) *jsonTable {
+	if c.Schema == nil {
+		e.undefined.head = appendHead(e.undefined.head[:0], c.Name)
+		return &e.undefined
 	}
-	start := len(b)
-	if c.Name == "" {
-		b = append(b, `{"table":null`...)
-	} else {
-		b = tabular.AppendJSON(append(b, `{"table":`...), c.Name)
+	table, known := e.tables.Get(c.Table)
+	if !known {
+		table = &jsonTable{appendHead(nil, c.Name), e.objects.namesOf(c.Schema)}
+		e.tables.Put(c.Table, table)
 	}
-	b = append(b, `,"op_type":"`...)
-	if c.Schema != nil {
-		e.heads.Put(c.Table, string(b[start:]))
+	return table
+}
+
+func appendHead(b []byte, table string) []byte {
+	if table == "" {
+		return append(b, `{"table":null,"op_type":"`...)
 	}
-	return b
+	return append(tabular.AppendJSON(append(b, `{"table":`...), table), `,"op_type":"`...)
 }
 
 // appendPosition writes the fields pos, seqno and rba. The first has the digits of the others, ten of each.
 func (e *JSONEncoder) appendPosition(b []byte, p trail.Position) []byte {
 	if e.seqno != p.Seqno || e.pos == "" {
 		e.seqno = p.Seqno
-		e.pos = fmt.Sprintf(`","pos":"%010d`, p.Seqno)
+		e.pos = fmt.Sprintf(`","pos":"%010d%010d`, p.Seqno, 0)
 		e.seqnoField = fmt.Sprintf(`","seqno":%d,"rba":`, p.Seqno)
 	}
-	const zeros = "0000000000"
-	var buffer [64]byte
-	digits := text.AppendInt(append(buffer[:0], zeros...), p.RBA)
-	b = append(append(b, e.pos...), digits[min(len(digits)-len(zeros), len(zeros)):]...)
-	return append(append(b, e.seqnoField...), digits[len(zeros):]...)
+	b = append(b, e.pos...)
+	e.rba = text.AppendInt(e.rba[:0], p.RBA)
+	b = append(b[:len(b)-min(len(e.rba), 10)], e.rba...)
+	return append(append(b, e.seqnoField...), e.rba...)
 }
 
 func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {

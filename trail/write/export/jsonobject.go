@@ -3,7 +3,6 @@ package export
 import (
 	"math"
 
-	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/write/tabular"
 )
@@ -14,7 +13,6 @@ type objectWriter struct {
 	inCSV bool
 	style tabular.Style
 	namer tabular.Namer
-	names trail.TableCache[[]tabular.Snippet]
 }
 
 func newObjectWriter(inCSV bool) *objectWriter {
@@ -27,9 +25,8 @@ func newObjectWriter(inCSV bool) *objectWriter {
 	return w
 }
 
-// append takes an image that has cells.
-func (w *objectWriter) append(b []byte, c *row.Change, cells row.Row) []byte {
-	names := w.namesOf(c)
+// append takes an image that has cells. The schema and its names may be nil.
+func (w *objectWriter) append(b []byte, schema *row.Schema, names []tabular.Snippet, cells row.Row) []byte {
 	b = append(b, '{')
 	for len(cells) > 0 {
 		b, cells = w.style.Append(b, names, cells, math.MaxInt)
@@ -40,7 +37,7 @@ func (w *objectWriter) append(b []byte, c *row.Change, cells row.Row) []byte {
 		if names != nil && !names[cell.Index].IsEmpty() {
 			b = names[cell.Index].AppendTo(b)
 		} else {
-			b = w.appendName(b, c.Schema.Name(cell.Index))
+			b = w.appendName(b, schema.Name(cell.Index))
 		}
 		b = append(w.escape(tabular.AppendJSONValue(b, &cell.Value), len(b)), ',')
 		cells = cells[1:]
@@ -60,14 +57,6 @@ func (w *objectWriter) appendName(b []byte, name string) []byte {
 	return w.escape(append(tabular.AppendJSON(b, name), ':'), len(b))
 }
 
-func (w *objectWriter) namesOf(c *row.Change) []tabular.Snippet {
-	if c.Schema == nil {
-		return nil
-	}
-	names, known := w.names.Get(c.Table)
-	if !known {
-		names = w.namer.Names(c.Schema, w.appendName)
-		w.names.Put(c.Table, names)
-	}
-	return names
+func (w *objectWriter) namesOf(schema *row.Schema) []tabular.Snippet {
+	return w.namer.Names(schema, w.appendName)
 }

@@ -28,6 +28,8 @@ func AppendJSONValue(b []byte, v *row.Value) []byte {
 		return append(hex.AppendEncode(append(b, `{"hex":"`...), v.Bytes), `"}`...)
 	case v.IsFinite():
 		return append(b, v.Bytes...)
+	case v.Bare:
+		return append(append(append(b, '"'), v.Bytes...), '"')
 	}
 	return AppendValidJSON(b, v.Bytes)
 }

@@ -24,9 +24,9 @@ type Snippet struct {
 // IsEmpty reports whether the text was too long.
 func (s *Snippet) IsEmpty() bool { return s.length == 0 }
 
-// AppendTo appends the text.
+// AppendTo appends the text. Like put it moves the bytes in halves, as the compiler makes a call of any larger move.
 func (s *Snippet) AppendTo(b []byte) []byte {
-	return append(b, s.text[:]...)[:len(b)+int(s.length)]
+	return append(append(b, s.text[:16]...), s.text[16:]...)[:len(b)+int(s.length)]
 }
 
 // maxNames bounds those of one Namer. The tables that come after them are a little slower.
@@ -87,38 +87,34 @@ func (s *Style) Set(kind row.Kind, shortest uint, before, after string) {
 func (s *Style) Unset(kind row.Kind) { *s.formOf(kind, kind != row.Null) = form{} }
 
 // room is where one cell is written. Any byte is a place in it with a snippet's space behind, so no bound is checked.
-type room [256 + snippetSize]byte
+type room [roomSize]byte
 
-// put moves the bytes in halves, as the compiler makes a call of any larger move.
+const roomSize = 256 + snippetSize
+
 func (r *room) put(at uint8, from *[snippetSize]byte) {
 	to := (*[snippetSize]byte)(r[at:])
 	*(*[16]byte)(to[:]) = [16]byte(from[:])
 	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
 }
 
-// Append appends cells, up to the first that the style cannot spell or that would start beyond b[limit]. It returns the rest.
+// Append is the hot loop of an export. It appends cells, up to the first that the style cannot spell or that would start beyond b[limit].
+// It returns the rest.
 func (s *Style) Append(b []byte, names []Snippet, cells row.Row, limit int) ([]byte, row.Row) {
-	if cap(b)-len(b) < len(room{}) || names == nil && !s.Unnamed {
+	if names == nil && !s.Unnamed {
 		return b, cells
 	}
-	at, done := s.fill(b[:min(limit, cap(b)-len(room{}))+len(room{})], uint(len(b)), names, cells)
-	return b[:at], cells[done:]
-}
-
-// fill is the hot loop of an export. It returns where the text ends, and how many cells it has done.
-func (s *Style) fill(b []byte, at uint, names []Snippet, cells row.Row) (uint, int) {
-	b = b[:len(b):len(b)]
+	at, last := uint(len(b)), min(uint(limit)+roomSize, uint(cap(b)))
 	for i := range cells {
 		cell := &cells[i]
-		f, end := s.formOf(cell.Kind, cell.Bare), at+uint(len(room{}))
-		if uint(len(cell.Bytes))-f.shortest >= f.span || cap(cell.Bytes) < snippetSize || end > uint(len(b)) {
-			return at, i
+		f, end := s.formOf(cell.Kind, cell.Bare), at+roomSize
+		if uint(len(cell.Bytes))-f.shortest >= f.span || cap(cell.Bytes) < snippetSize || end > last {
+			return b[:at], cells[i:]
 		}
 		to, n := (*room)(b[at:end]), uint8(0)
 		if !s.Unnamed {
 			name := &names[cell.Index]
 			if name.IsEmpty() {
-				return at, i
+				return b[:at], cells[i:]
 			}
 			to.put(0, &name.text)
 			n = name.length
@@ -130,5 +126,5 @@ func (s *Style) fill(b []byte, at uint, names []Snippet, cells row.Row) (uint, i
 		to.put(n, &f.after)
 		at += uint(n + f.afterLength)
 	}
-	return at, len(cells)
+	return b[:at], nil
 }

@@ -8,11 +8,12 @@
 //	}
 //
 //	err := tableColumns.Write(out, tabular.CSV, tables...)
+//
+// It also has what exports share with reports: text as JSON and CSV spell it, and a quick way to write cells.
 package tabular
 
 import (
 	"io"
-	"slices"
 
 	"logdump/trail/text"
 )
@@ -97,20 +98,13 @@ type line struct {
 	clock *text.Clock
 }
 
-// label is a column's name as JSON writes it. It has room to be copied in blocks, which is quicker for so few bytes.
+// label is a column's name as JSON writes it.
 type label []byte
 
-const labelBlock = 16
-
-func labelOf(name string) label { return slices.Grow(append(AppendJSON(nil, name), ':'), labelBlock) }
+func labelOf(name string) label { return append(AppendJSON(nil, name), ':') }
 
 func (l *line) label(label label) {
-	switch n := len(l.b); {
-	case !l.json:
-	case len(label) <= labelBlock && n+labelBlock <= cap(l.b):
-		*(*[labelBlock]byte)(l.b[n : n+labelBlock]) = [labelBlock]byte(label[:labelBlock])
-		l.b = l.b[:n+len(label)]
-	default:
+	if l.json {
 		l.b = append(l.b, label...)
 	}
 }
