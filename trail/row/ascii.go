@@ -25,26 +25,25 @@ func readBlock(b []byte) (x, y uint64, mask *[2]uint64) {
 	return binary.LittleEndian.Uint64(words[:8]), binary.LittleEndian.Uint64(words[8:]), &firstTops[min(uint(len(b)), block)]
 }
 
-// classify reports whether text is ASCII, and whether it is bare: printable, with no quote or backslash.
-func classify(b []byte) (isASCII, isBare bool) {
-	var high, special uint64
+// isBare reports whether text is printable ASCII with no quote or backslash.
+func isBare(b []byte) bool {
 	for ; cap(b) > block; b = b[block:] {
 		x, y, mask := readBlock(b)
-		high |= x&mask[0] | y&mask[1]
-		special |= notBare(x)&mask[0] | notBare(y)&mask[1]
+		if notBare(x)&mask[0]|notBare(y)&mask[1] != 0 {
+			return false
+		}
 		if len(b) <= block {
-			return high == 0, high|special == 0
+			return true
 		}
 	}
-	return false, false
+	return false
 }
 
-// notBare marks the bytes of ASCII that are not bare, and also # and &: with the bits of 5 set, those and both quotes are the same byte.
+// notBare also marks # and &, which saves a step: with the bits of 5 set, those and both quotes are the same byte.
 func notBare(x uint64) uint64 {
-	return (x - ' '*ones) | (x + ones) | ((x | 5*ones) ^ '\''*ones - ones) | (x ^ '\\'*ones - ones)
+	return x | (x - ' '*ones) | (x + ones) | ((x | 5*ones) ^ '\''*ones - ones) | (x ^ '\\'*ones - ones)
 }
 
-// isASCIIWithoutNUL is a quicker test, for text that is not written.
 func isASCIIWithoutNUL(b []byte) bool {
 	var marks uint64
 	for ; cap(b) > block; b = b[block:] {

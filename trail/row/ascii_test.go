@@ -21,8 +21,7 @@ func TestTestsOfTextAgreeWithAByteLoop(t *testing.T) {
 		b = b[:random.IntN(50)]
 		ascii := !slices.ContainsFunc(b, func(c byte) bool { return c > 127 })
 		bare := !slices.ContainsFunc(b, func(c byte) bool { return c < ' ' || c > '~' || strings.IndexByte(`"'\#&`, c) >= 0 })
-		isASCII, isBare := classify(b)
-		if isASCII != ascii || isBare != bare || isASCIIWithoutNUL(b) != (ascii && bytes.IndexByte(b, 0) < 0) {
+		if isBare(b) != bare || isASCIIWithoutNUL(b) != (ascii && bytes.IndexByte(b, 0) < 0) {
 			t.Fatalf("%q: bare should be %v, and ASCII %v", b, bare, ascii)
 		}
 	}

@@ -43,9 +43,11 @@ func (d *Decoder) convertTexts(cells Row, list []byte, c *Change) {
 		f, cell := d.splitter.field(at), &cells[at.place()]
 		at = f.next()
 		cell.set(f, Text, true, f.value(list))
-		isASCII, isBare := classify(cell.Bytes)
-		cell.Bare = isBare
-		if !isASCII {
+		if isBare(cell.Bytes) {
+			continue
+		}
+		cell.Bare = false
+		if !isASCIIWithoutNUL(cell.Bytes) {
 			d.toUTF8(cell, c)
 		}
 	}

@@ -15,6 +15,8 @@
 // than a column does. For the same reason both steps only say whether all went well. After a
 // failure, fault.go walks the list again, plainly, to name the cause; it must fail wherever they do.
 //
+// [Decoder.Skim] takes the first step alone, for a pass that only needs to know that all would go well.
+//
 // Nothing is allocated. A value is a view of the file where its bytes will do as they are, and
 // otherwise lies in its [Change], which is used again. Two things must stay true:
 //

@@ -100,36 +100,30 @@ func (d *Decoder) skimList(list []byte, order format.ByteOrder, schema *Schema) 
 	if n <= 0 || s.unordered {
 		return nil
 	}
-	for at := s.chains[asText]; at != 0; {
-		f := s.field(at)
-		at = f.next()
-		b := f.value(list)
+	isOrdinary := func(at link) bool {
+		return d.isOrdinary(s.field(at).value(list), schema.Columns[s.field(at).index()].ColumnType)
+	}
+	for at := s.chains[asText]; at != 0; at = s.field(at).next() {
+		b := s.field(at).value(list)
 		isPlain := len(b) <= MaxOrdinary && isASCIIWithoutNUL(b)
-		if !isPlain && !d.isOrdinary(b, schema.Columns[f.index()].ColumnType) {
+		if !isPlain && !isOrdinary(at) {
 			return nil
 		}
 	}
-	for at := s.chains[asDigits]; at != 0; {
-		f := s.field(at)
-		at = f.next()
-		b := f.value(list)
-		if !isPlainNumber(b) && !d.isOrdinary(b, schema.Columns[f.index()].ColumnType) {
+	for at := s.chains[asDigits]; at != 0; at = s.field(at).next() {
+		if !isPlainNumber(s.field(at).value(list)) && !isOrdinary(at) {
 			return nil
 		}
 	}
-	for at := s.chains[asTime]; at != 0; {
-		f := s.field(at)
-		at = f.next()
-		b := f.value(list)
+	for at := s.chains[asTime]; at != 0; at = s.field(at).next() {
+		b := s.field(at).value(list)
 		isWhole := len(b) == len(TimeShape) && isWholeTime((*wholeTime)(b))
-		if !isWhole && !d.isOrdinary(b, schema.Columns[f.index()].ColumnType) {
+		if !isWhole && !isOrdinary(at) {
 			return nil
 		}
 	}
-	for at := s.chains[asOther]; at != 0; {
-		f := s.field(at)
-		at = f.next()
-		if !d.isOrdinary(f.value(list), schema.Columns[f.index()].ColumnType) {
+	for at := s.chains[asOther]; at != 0; at = s.field(at).next() {
+		if !isOrdinary(at) {
 			return nil
 		}
 	}

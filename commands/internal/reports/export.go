@@ -193,7 +193,7 @@ func writeScript(c *call.Call, out io.Writer, job export.Job, options export.Scr
 	if err != nil {
 		return export.Outcome{}, err
 	}
-	if err := script.Write(c.Ctx, out, scriptHead(c, script)); err != nil {
+	if err := script.Write(c.Ctx, out, scriptHead(c, script, options.Undo)); err != nil {
 		return export.Outcome{}, err
 	}
 	for _, warning := range scriptWarnings(script) {

@@ -22,7 +22,7 @@ import (
 const listedConflicts = 20
 
 // scriptHead returns the comments that a script starts with: what it covers, what it holds, and what its user must know.
-func scriptHead(c *call.Call, s *export.Script) []string {
+func scriptHead(c *call.Call, s *export.Script, isUndo bool) []string {
 	covered := c.CoverageLine(s.Coverage)
 	if !strings.HasPrefix(covered, "Covered") {
 		covered = strings.TrimSuffix("Covered: the whole trail; "+strings.TrimPrefix(covered, "Note: "), "; ")
@@ -32,6 +32,9 @@ func scriptHead(c *call.Call, s *export.Script) []string {
 		head = append(head, "Catalog: "+s.Catalog)
 	}
 	head = append(head, countLines(s.Counts)...)
+	if isUndo { // the trail may be a copy, or a part that SAVE has cut out
+		head = append(head, fmt.Sprintf("Conflicts were sought in this trail alone, up to its end at %s, on %s UTC", s.Search.End, text.DataClock().Seconds(s.Search.EndTime)))
+	}
 
 	notes := scriptWarnings(s)
 	if s.DamageAfter != nil && s.Search.Incomplete == nil {

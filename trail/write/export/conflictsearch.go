@@ -19,6 +19,9 @@ const maxWatched = 1_000_000
 
 // Search is what an undo has found of later changes.
 type Search struct {
+	// End is the byte after the last change that was searched, and EndTime that change's time.
+	End     trail.Position
+	EndTime trail.Timestamp
 	// Incomplete is the first reason why a conflict may have gone unseen, or nil.
 	Incomplete *IncompleteError
 	// Excepted is the rows that are left out, and Split the transactions that are reverted in part because of it.
@@ -123,7 +126,15 @@ func (s *searcher) reverts(change trail.Change) bool {
 	return s.takes(change) && s.series.Compare(change.Position, s.end) < 0
 }
 
+// reach notes that a pass has read a chunk. Each reads on from where the script starts, so the last to run ends last.
+func (s *Search) reach(c *trail.Chunk) {
+	if n := len(c.Parts); n > 0 {
+		s.End, s.EndTime = c.Parts[n-1].End, c.Parts[n-1].LastTime
+	}
+}
+
 func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
+	s.Search.reach(c)
 	if err := s.account.Judge(c, found.entries); err != nil {
 		return err
 	}

@@ -37,9 +37,10 @@ type JSONEncoder struct {
 	// undefined stands for any table with no schema.
 	undefined jsonTable
 
-	seqno           int
-	pos, seqnoField string // what those fields have of it
-	rba             []byte
+	// The fields pos, seqno and rba.
+	seqno    int
+	position []byte // those fields in that file, with zeros for the RBA in pos, and without that in rba
+	rbaEnd   int    // of the zeros
 
 	transaction trail.Position
 	identity    []byte // the fields that all changes of that transaction share
@@ -112,15 +113,21 @@ func appendHead(b []byte, table string) []byte {
 
 // appendPosition writes the fields pos, seqno and rba. The first has the digits of the others, ten of each.
 func (e *JSONEncoder) appendPosition(b []byte, p trail.Position) []byte {
-	if e.seqno != p.Seqno || e.pos == "" {
+	if e.seqno != p.Seqno || e.position == nil {
 		e.seqno = p.Seqno
-		e.pos = fmt.Sprintf(`","pos":"%010d%010d`, p.Seqno, 0)
-		e.seqnoField = fmt.Sprintf(`","seqno":%d,"rba":`, p.Seqno)
+		e.position = fmt.Appendf(e.position[:0], `","pos":"%010d%010d`, p.Seqno, 0)
+		e.rbaEnd = len(e.position)
+		e.position = fmt.Appendf(e.position, `","seqno":%d,"rba":`, p.Seqno)
 	}
-	b = append(b, e.pos...)
-	e.rba = text.AppendInt(e.rba[:0], p.RBA)
-	b = append(b[:len(b)-min(len(e.rba), 10)], e.rba...)
-	return append(append(b, e.seqnoField...), e.rba...)
+	if p.RBA >= 1e10 {
+		return fmt.Appendf(b, `","pos":"%010d%d","seqno":%[1]d,"rba":%d`, p.Seqno, p.RBA)
+	}
+	padded := len(b) + e.rbaEnd
+	b = append(b, e.position...)
+	start := len(b)
+	b = text.AppendInt(b, p.RBA)
+	copy(b[padded-(len(b)-start):], b[start:])
+	return b
 }
 
 func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {

@@ -83,6 +83,7 @@ func (s *searcher) markKeys(ctx context.Context, scan trail.Scan) (hasOthers boo
 		}
 	}
 	_, err = trail.Read(ctx, scan, newWorker, func(c *trail.Chunk, found *bool) error {
+		s.Search.reach(c)
 		hasOthers = hasOthers || *found || c.Damage != nil
 		return nil
 	})

@@ -140,6 +140,7 @@ func (s *Script) check(ctx context.Context) error {
 		err     error
 	)
 	s.Outcome, err = s.pass.run(ctx, newFormatter, func(c *trail.Chunk, b *batch) error {
+		s.Search.reach(c)
 		s.Unended += b.unended
 		switch {
 		case len(b.parts) > 0 && s.DamageAfter != nil:

@@ -63,8 +63,9 @@ type Style struct {
 type form struct {
 	before                    [snippetSize / 2]byte
 	after                     [snippetSize]byte
+	shortest, span            uint32
 	beforeLength, afterLength uint8
-	shortest, span            uint
+	_                         [6]byte // a size of 64 is quicker to index
 }
 
 func (s *Style) formOf(kind row.Kind, isBare bool) *form {
@@ -76,7 +77,7 @@ func (s *Style) formOf(kind row.Kind, isBare bool) *form {
 }
 
 // Set says what stands around the values of a kind that have at least that many bytes. After ends with the list's separator.
-func (s *Style) Set(kind row.Kind, shortest uint, before, after string) {
+func (s *Style) Set(kind row.Kind, shortest uint32, before, after string) {
 	f := s.formOf(kind, kind != row.Null)
 	f.beforeLength = uint8(copy(f.before[:len(before)], before))
 	f.afterLength = uint8(copy(f.after[:len(after)], after))
@@ -107,7 +108,7 @@ func (s *Style) Append(b []byte, names []Snippet, cells row.Row, limit int) ([]b
 	for i := range cells {
 		cell := &cells[i]
 		f, end := s.formOf(cell.Kind, cell.Bare), at+roomSize
-		if uint(len(cell.Bytes))-f.shortest >= f.span || cap(cell.Bytes) < snippetSize || end > last {
+		if uint32(len(cell.Bytes))-f.shortest >= f.span || cap(cell.Bytes) < snippetSize || end > last {
 			return b[:at], cells[i:]
 		}
 		to, n := (*room)(b[at:end]), uint8(0)
