@@ -101,6 +101,7 @@ func TestShortCutsChangeNoStatementFaultOrFinding(t *testing.T) {
 			model := sql.NewWriter(o, decoder, nil)
 			wantText, wantErr := model.Append(nil, change)
 			want.Add(model.Findings)
+			checker.EndPauses(change)
 			err := checker.Check(change)
 			if fmt.Sprint(err) != fmt.Sprint(wantErr) || checker.Uncompared != want.Uncompared || !maps.Equal(checker.Twins, want.Twins) {
 				t.Fatalf("seed %d, at %s: got %v and %+v, want %v and %+v", seed, change.Position, err, checker.Findings, wantErr, want)

@@ -1,6 +1,8 @@
 package sql
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -21,11 +23,13 @@ type Dialect struct {
 	overriding string
 	// fromNothing ends a SELECT of no table.
 	fromNothing string
+	// refusesNUL says that text cannot hold that character. All other text can be spelt.
+	refusesNUL bool
 	// quote stands around names, and notInNames is the characters that it cannot make safe.
 	quote, notInNames string
 
 	// appendDDL hands the statement to the server as a string, so that the client finds no command of its own in it.
-	appendDDL func(b, statement []byte) ([]byte, error)
+	appendDDL func(b, statement []byte) []byte
 	// appendChecked appends s, so that the script fails unless it finds one row.
 	appendChecked func(b []byte, s *statement) []byte
 	// exactText returns a value as it is to be compared, and what must stand around the
@@ -43,6 +47,13 @@ func (d *Dialect) appendName(b []byte, name string) []byte {
 func (d *Dialect) checkName(name string) error {
 	if name == "" || text.Safe(name) != name || strings.ContainsAny(name, d.notInNames) {
 		return fmt.Errorf("the name %q cannot be written safely in this dialect", name)
+	}
+	return nil
+}
+
+func (d *Dialect) checkText(value []byte) error {
+	if d.refusesNUL && bytes.IndexByte(value, 0) >= 0 {
+		return errors.New("PostgreSQL cannot store a NUL character in text")
 	}
 	return nil
 }

@@ -102,7 +102,11 @@ func (w *Writer) appendValue(b []byte, cell *row.Cell) (_ []byte, err error) {
 		return appendBare(b, cell.Bytes), nil
 	case cell.Kind > row.Binary:
 		err = column.WhyBytes(cell.Value)
-	default:
+	case cell.Kind == row.Text:
+		err = w.Dialect.checkText(cell.Bytes)
+	}
+	isSpared := w.isChecking && cell.Kind == row.Text // to spell it takes long, and meets no other fault
+	if err == nil && !isSpared {
 		b, err = w.Dialect.appendValue(b, &cell.Value, column, w.table.zone)
 	}
 	if err != nil {

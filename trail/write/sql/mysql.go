@@ -31,9 +31,9 @@ SET SESSION autocommit = 0;
 	appendValue:     mysqlValue,
 }
 
-func mysqlDDL(b, statement []byte) ([]byte, error) {
+func mysqlDDL(b, statement []byte) []byte {
 	b = mysqlText(append(b, "SET @ddl = "...), statement)
-	return append(b, ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...), nil
+	return append(b, ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...)
 }
 
 // mysqlChecked counts first, as ROW_COUNT() is 0 for an update that changes

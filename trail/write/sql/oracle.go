@@ -28,9 +28,9 @@ var Oracle = &Dialect{
 	appendValue:     oracleValue,
 }
 
-func oracleDDL(b, statement []byte) ([]byte, error) {
+func oracleDDL(b, statement []byte) []byte {
 	b = oracleText(append(b, "BEGIN EXECUTE IMMEDIATE TO_CLOB("...), statement, false)
-	return append(b, "); END;\n/\n"...), nil
+	return append(b, "); END;\n/\n"...)
 }
 
 func oracleChecked(b []byte, s *statement) []byte {

@@ -3,7 +3,6 @@ package sql
 import (
 	"bytes"
 	"encoding/hex"
-	"errors"
 
 	"logdump/trail/row"
 	"logdump/trail/text"
@@ -21,6 +20,7 @@ CREATE OR REPLACE FUNCTION pg_temp.one_row(n bigint, change text) RETURNS void L
 	begin:         "BEGIN;\n",
 	useSchema:     "SET LOCAL search_path TO ",
 	overriding:    "OVERRIDING SYSTEM VALUE ",
+	refusesNUL:    true,
 	quote:         `"`,
 	appendDDL:     postgresDDL,
 	appendChecked: postgresChecked,
@@ -35,9 +35,9 @@ func postgresZone(zone *Zone) string {
 	return "SET TIME ZONE '" + zone.name + "';\n"
 }
 
-func postgresDDL(b, statement []byte) ([]byte, error) {
+func postgresDDL(b, statement []byte) []byte {
 	block := append(postgresText([]byte("BEGIN EXECUTE "), statement), "; END"...)
-	return append(postgresText(append(b, "DO "...), block), ";\n"...), checkNUL(statement)
+	return append(postgresText(append(b, "DO "...), block), ";\n"...)
 }
 
 func postgresChecked(b []byte, s *statement) []byte {
@@ -69,13 +69,6 @@ func postgresExactText(value []byte, column *row.Column) (compared []byte, befor
 	return value, "", ""
 }
 
-func checkNUL(value []byte) error {
-	if bytes.IndexByte(value, 0) >= 0 {
-		return errors.New("PostgreSQL cannot store a NUL character in text")
-	}
-	return nil
-}
-
 func postgresValue(b []byte, v *row.Value, _ *row.Column, _ *Zone) ([]byte, error) {
 	switch v.Kind {
 	case row.Float:
@@ -83,7 +76,7 @@ func postgresValue(b []byte, v *row.Value, _ *row.Column, _ *Zone) ([]byte, erro
 	case row.Binary:
 		return append(hex.AppendEncode(append(b, "decode('"...), v.Bytes), "', 'hex')"...), nil
 	}
-	return postgresText(b, v.Bytes), checkNUL(v.Bytes)
+	return postgresText(b, v.Bytes), nil
 }
 
 func postgresText(b, value []byte) []byte {

@@ -101,9 +101,10 @@ type Writer struct {
 	values, assignments, conditions list
 
 	// The current change, and its first fault.
-	change row.Change
-	table  *table
-	err    error
+	change     row.Change
+	table      *table
+	err        error
+	isChecking bool // its text is thrown away
 
 	// Memory that is used again for each.
 	statement        statement
@@ -140,23 +141,32 @@ func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction, isFirst bool) []by
 
 // Check says why a change has no statement, if so, and adds to the Findings.
 func (w *Writer) Check(change trail.Change) (err error) {
-	if w.isOrdinary(change) {
+	// A table that has two odd changes in a row mostly has many, and to try each would add to their cost.
+	const pause = 16
+	switch t := w.knownTable(change.Record); {
+	case t == nil:
+	case t.untried > 0:
+		t.untried--
+	case w.isOrdinary(t, change):
+		t.lastWasOdd = false
 		return nil
+	case t.lastWasOdd:
+		t.untried = pause
+	default:
+		t.lastWasOdd = true
 	}
 	w.decoder.Decode(change, &w.change)
+	w.isChecking = true
 	w.unused, err = w.spell(w.unused[:0], change.Record)
+	w.isChecking = false
 	return err
 }
 
 // isOrdinary holds only for a change that has a statement, and adds nothing to the Findings.
-func (w *Writer) isOrdinary(change trail.Change) bool {
-	t := w.knownTable(change.Record)
-	if t == nil || t.err != nil {
-		return false
-	}
+func (w *Writer) isOrdinary(t *table, change trail.Change) bool {
 	op := row.OperationOf(change.Type)
 	guards := w.Undo && !w.Overwrite && op != row.Delete
-	if guards && t.compared < len(t.uses) {
+	if t.err != nil || guards && t.compared < len(t.uses) {
 		return false
 	}
 	schema, _ := w.decoder.Schema(change.Record) // a table is known only if it has one
@@ -259,5 +269,5 @@ func (w *Writer) appendDDL(b []byte, tags format.DDLTags) ([]byte, error) {
 		b = w.Dialect.appendName(append(b, w.Dialect.useSchema...), schema)
 		b = append(b, ";\n"...)
 	}
-	return w.Dialect.appendDDL(b, statement)
+	return w.Dialect.appendDDL(b, statement), w.Dialect.checkText(statement)
 }

@@ -29,6 +29,10 @@ type table struct {
 	quotesInNames bool  // a column's name holds the quote
 	hasTwins      bool  // it is among the Findings
 
+	// lastWasOdd says that the last change was not ordinary, and untried for how many more that is taken for granted.
+	lastWasOdd bool
+	untried    int
+
 	// These save time, and may be nil: the columns' names, and the start of an insert of them all.
 	names []tabular.Snippet
 	into  []byte
