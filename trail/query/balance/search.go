@@ -94,7 +94,7 @@ func (l *layout) hasRoom(part *piece, process int) bool {
 // The search is given enough steps to finish with up to fewPieces. With more it keeps what it has found by then.
 const (
 	fewPieces                 = 12
-	stepsForFew, stepsForMany = 200_000_000, 1_000_000
+	stepsForFew, stepsForMany = 200_000_000, 500_000
 )
 
 // search places pieces by branch and bound, with no process over the ceiling. A placing's cost is the weight

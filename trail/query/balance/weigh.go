@@ -45,7 +45,7 @@ const (
 //
 // Workers check and hash the keys. The scale adds the records up in the trail's order, since ties follow transactions across chunks.
 func weigh(ctx context.Context, q Question, homeOf func(*Table) (home, error)) (*Sample, error) {
-	s := &scale{Question: q, homeOf: homeOf, byName: map[string]*weighed{}, tied: ties{}}
+	s := &scale{Question: q, homeOf: homeOf, byName: map[string]*weighed{}}
 	s.largest = transactions.Largest{N: 5, ByRecords: q.ByRecords}
 	for _, selection := range q.Selections {
 		s.byID = trail.PerTable[*weighed]{}
@@ -67,7 +67,6 @@ type scale struct {
 	largest transactions.Largest
 	byName  map[string]*weighed
 	tables  []*weighed
-	tied    ties
 	ddl     ddlSeen
 
 	// These are for the current trail.
@@ -94,8 +93,17 @@ type weighed struct {
 	Table
 	home home
 	key  *key
-	// set is a table that it is known to be tied to, which spares most searches.
-	set *Table
+	// tiedTo leads on as in [ties], whose map is too slow to search for each transaction.
+	tiedTo *weighed
+}
+
+// set returns the table that stands for all that transactions tie it to.
+func (t *weighed) set() *weighed {
+	for t.tiedTo != nil {
+		t.tiedTo = cmp.Or(t.tiedTo.tiedTo, t.tiedTo)
+		t = t.tiedTo
+	}
+	return t
 }
 
 func (s *scale) merge(c *trail.Chunk, readings *[]reading) error {
@@ -272,10 +280,8 @@ func (s *scale) end(tx *trail.Transaction) {
 
 // tie also spares the workers the keys of tables that can now get no ranges, which are a third of all the work.
 func (s *scale) tie(a, b *weighed) {
-	if a.set == nil || a.set != b.set {
-		s.tied.join(&a.Table, &b.Table)
-		a.set = s.tied.find(&a.Table)
-		b.set = a.set
+	if first, other := a.set(), b.set(); first != other {
+		other.tiedTo = first
 	}
 	for _, t := range [...]*weighed{a, b} {
 		if !s.Uncoupled && !t.key.needless.Load() && !t.isSpreadToday() {
@@ -315,6 +321,6 @@ func (s *scale) finish() (*Sample, error) {
 		sample.Changes += o.changes
 		sample.Transactions += o.transactions
 	}
-	sample.Coupled = groupBy(sample.Tables, s.tied.find)
+	sample.Coupled = groupBy(sample.Tables, func(t *Table) *weighed { return s.byName[t.Name].set() })
 	return &sample, nil
 }
