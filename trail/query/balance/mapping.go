@@ -119,6 +119,26 @@ func (t *Table) signature(m mapping) string {
 	return fmt.Sprint(m.Keyword, t.targetKey(m), clauses, m.Switches)
 }
 
+// rangeDoubt says why today's ranges may not give each row to one group for good, or is "".
+func (t *Table) rangeDoubt() string {
+	ranges := only(t.mappings, func(m mapping) bool { return m.appliesRows() && m.Range.Of > 1 })
+	for _, set := range t.byTarget(ranges) {
+		first := t.signature(set[0])
+		for _, m := range set {
+			if t.signature(m) != first {
+				return fmt.Sprintf("the ranges of %s at %s and %s differ in their clauses or switches, so cannot tell that each row is applied once", t.Name, set[0].Place, m.Place)
+			}
+			for _, column := range m.Range.Columns {
+				isIt := func(key string) bool { return strings.EqualFold(key, strings.Trim(column, `"`)) }
+				if t.keys != nil && !slices.ContainsFunc(t.keys, isIt) {
+					return fmt.Sprintf("the ranges of %s go by %s, which is not in its key: a change that alters it, lacks it or has NULL there goes to another group, or abends", t.Name, column)
+				}
+			}
+		}
+	}
+	return ""
+}
+
 // whyNoRanges says why the table's statements rule out ranges, if they do.
 func (t *Table) whyNoRanges() string {
 	for _, m := range t.mappings {

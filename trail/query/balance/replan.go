@@ -57,6 +57,9 @@ func replan(ctx context.Context, q Question, load Load, today *Survey) (p *Propo
 	load.Tables = only(p.tables, (*Table).isPlanned)
 	for _, t := range load.Tables {
 		t.NoRanges = cmp.Or(t.NoRanges, t.whyNoRanges())
+		if doubt := t.rangeDoubt(); doubt != "" {
+			p.notes = append(p.notes, "Today "+doubt)
+		}
 	}
 	request.groups = len(s.Files)
 	request.together = slices.Concat(request.together, sharingATarget(load.Tables))

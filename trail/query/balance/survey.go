@@ -44,6 +44,9 @@ func (s *Site) survey(ctx context.Context, load Load, together [][]*Table) (*Sur
 		if err := s.checkRows(t, v); err != nil {
 			return nil, err
 		}
+		if doubt := t.rangeDoubt(); doubt != "" {
+			v.Doubts = append(v.Doubts, doubt)
+		}
 	}
 	v.weigh(only(load.Tables, (*Table).Weighed))
 	for _, f := range s.Files {
