@@ -41,6 +41,15 @@ func TestSaveKeepsChangesAndTransactionsTogether(t *testing.T) {
 	for _, options := range []string{"", "transind only"} {
 		expect(t, abandoned+"filter filename S.DEBIT; save zz000000! "+options+reopen+"count", Success, `left out 1 change that a restart abandoned.*Insert +1 `)
 	}
+
+	const firstHalf = "save zz000000! 1 change; "
+	expect(t, open(insert(debit, trail.First, "10", "1"), insert(credit, trail.Last, "", "1"))+firstHalf+"save zz000000 last 1"+reopen+"verify", Success, `No faults.* 1 whole transaction`)
+	expect(t, pairs+firstHalf+"save zz000000 last 1", Failure, `ends inside a transaction, and would join it`)
+
+	lost := open(insert(debit, trail.First, "10", "1"), trailtest.Record{Type: trail.RestartAbend}, insert(debit, trail.Only, "90", "2"))
+	expect(t, lost+"save zz000000 table S.DEBIT", Success, `is lost, as a restart cut it off`)
+	twice := open(insert(debit, trail.Only, "10", "1"), insert(debit, trail.Only, "11", "2"), insert(debit, trail.Only, "10", "1"))
+	expect(t, twice+"save zz000000 last 1", Success, `came before too`)
 }
 
 func TestSaveMask(t *testing.T) {

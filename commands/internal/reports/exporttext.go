@@ -200,7 +200,7 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 		c.Remark("the CSN goes back at %s, so %s may be in the export twice, and VERIFY says which", back.First, text.Count(back.Changes, "change"))
 	}
 	if o.Lost != nil {
-		c.Remark("the transaction at %s is lost, as a restart cut it off and it never came again", o.Lost.First)
+		remarkOnLost(c, o.Lost.First)
 	}
 	for _, pattern := range o.UnusedRenames {
 		c.Remark("RENAME %s matches no table that was exported", pattern)
@@ -209,6 +209,10 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 	if o.Changes == 0 {
 		c.Remark("there are no changes to export")
 	}
+}
+
+func remarkOnLost(c *call.Call, start trail.Position) {
+	c.Remark("the transaction at %s is lost, as a restart cut it off and it never came again", start)
 }
 
 func remarkOnNoDecoder(c *call.Call, problem string) {

@@ -231,6 +231,12 @@ func reportSave(c *call.Call, asked save.Options, o *save.Outcome, path string) 
 	if o.Partial > 0 {
 		c.Remark("%s saved only in part", text.Count(o.Partial, "transaction"))
 	}
+	if o.Lost != nil {
+		remarkOnLost(c, *o.Lost)
+	}
+	if o.SecondCopy != nil {
+		c.Remark("the transaction at %s came before too, so changes may be applied twice, and VERIFY says which", o.SecondCopy)
+	}
 	if o.Abandoned > 0 {
 		c.Remark("a restart abandoned %s, and does so in the new file too", text.Count(o.Abandoned, "transaction"))
 	}

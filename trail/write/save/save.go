@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"logdump/trail"
+	"logdump/trail/txn"
 	"logdump/trail/write/mask"
 )
 
@@ -54,6 +55,8 @@ type Outcome struct {
 	// Doubtful changes have a definition that damage may have replaced. The new file shows that too.
 	Doubtful int64
 	Masked   mask.Tally
+	// Lost and SecondCopy are the first selected transaction of that fate, or nil. Only a save of OnlyChanges looks for them.
+	Lost, SecondCopy *trail.Position
 	// Coverage counts as abandoned only the changes that were left out, since the new file would not show that they are.
 	Coverage trail.Coverage
 }
@@ -69,6 +72,12 @@ type saver struct {
 	tx transaction
 	// unended is the start of the transaction that the new file leaves open, or nil.
 	unended *trail.Position
+	// leftOpen is the transaction that an extended file ends in, until a change is added.
+	leftOpen *trail.Transaction
+	// account judges the transactions of a save by clauses, and unsound has those of the last chunk that are lost or second copies.
+	account *txn.Account
+	unsound map[trail.Position]txn.Fate
+
 	dropped int64 // abandoned changes
 	full    bool  // the limit is reached
 }
@@ -83,6 +92,9 @@ func Save(ctx context.Context, target Target, o Options) (_ *Outcome, err error)
 	}
 	if err := s.startFile(target); err != nil {
 		return nil, err
+	}
+	if o.OnlyChanges {
+		s.account, s.unsound = txn.NewAccount(ctx, o.Trail), map[trail.Position]txn.Fate{}
 	}
 	need := trail.NeedChanges
 	if s.mayDropAbandoned() {
@@ -117,7 +129,7 @@ func (s *saver) startFile(target Target) (err error) {
 		s.writer.Rewriter = s.Mask.NewMasker()
 	}
 	if s.Extend {
-		if err := target.copyExisting(s.ctx, s.writer); err != nil {
+		if s.leftOpen, err = target.copyExisting(s.ctx, s.writer); err != nil {
 			return fmt.Errorf("cannot extend the file: %w", err)
 		}
 	}
@@ -168,6 +180,9 @@ func (s *saver) newWorker() trail.Work[maskedChunk] {
 }
 
 func (s *saver) merge(c *trail.Chunk, result *maskedChunk) error {
+	if err := s.judge(c); err != nil {
+		return err
+	}
 	for i := range c.Records {
 		rec := &c.Records[i]
 		var m masked

@@ -43,13 +43,20 @@ func (t Target) checkExtendable(from *trail.Trail) error {
 	return nil
 }
 
-// copyExisting writes what the target's name holds now.
-func (t Target) copyExisting(ctx context.Context, w *trail.Writer) error {
+// copyExisting writes what the target's name holds now. It returns the transaction that this leaves open, or nil.
+func (t Target) copyExisting(ctx context.Context, w *trail.Writer) (open *trail.Transaction, err error) {
 	existing, err := trail.Open(ctx, t.Path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return trail.Walk(trail.WithoutProgress(ctx), trail.Scan{Trail: existing, From: existing.Start()}, func(c *trail.Chunk) error {
+	scan := trail.Scan{Trail: existing, From: existing.Start(), Need: trail.NeedChanges}
+	err = trail.Walk(trail.WithoutProgress(ctx), scan, func(c *trail.Chunk) error {
+		for i := range c.Parts {
+			open = nil
+			if part := &c.Parts[i]; part.Ending == trail.Unfinished {
+				open = part.Clone()
+			}
+		}
 		for i := range c.Records {
 			if err := w.Copy(&c.Records[i], trail.Edit{}); err != nil {
 				return err
@@ -60,4 +67,5 @@ func (t Target) copyExisting(ctx context.Context, w *trail.Writer) error {
 		}
 		return nil
 	})
+	return open, err
 }

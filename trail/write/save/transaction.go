@@ -1,10 +1,12 @@
 package save
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
 	"logdump/trail"
+	"logdump/trail/txn"
 )
 
 // transaction is what a save has done so far with the one that it is reading.
@@ -45,6 +47,7 @@ func (s *saver) takeChange(rec *trail.Record, m masked) (err error) {
 		s.tx.rowTaken = taken
 	}
 	if taken && !s.tx.saved && !s.tx.dropped {
+		s.noteFate(rec.Transaction().Start)
 		if s.tx.dropped, err = s.mustDrop(rec.Transaction()); err != nil {
 			return err
 		}
@@ -82,9 +85,51 @@ func (s *saver) saveChange(rec *trail.Record, m masked) error {
 		return fmt.Errorf("nothing was saved: the transaction at %s has no end, and the new file would join it to the changes at %s, which have no start",
 			s.unended, rec.Position)
 	}
+	if !s.tx.began && s.joinsAnother(rec) {
+		return fmt.Errorf("nothing was saved: the file ends inside a transaction, and would join it to the changes at %s, which have no start and another time or CSN", rec.Position)
+	}
+	s.leftOpen = nil
 	s.tx.saved = true
 	s.tx.start = tx.Start
 	return s.write(rec, m, s.tx.began && !rec.Begins())
+}
+
+// joinsAnother reports whether a change would go on with the open transaction of an extended file, and is not its own.
+// All the changes of one have the time of its commit. Who overwrites the time or TransInd joins them on purpose.
+func (s *saver) joinsAnother(rec *trail.Record) bool {
+	if s.leftOpen == nil || s.TransInd != nil || s.Time != nil {
+		return false
+	}
+	order, _ := rec.Transaction().CSN().Compare(s.leftOpen.CSN())
+	return order != 0 || rec.Time() != s.leftOpen.LastTime
+}
+
+// judge finds the chunk's transactions that a new file without its restarts and its past would show as sound.
+func (s *saver) judge(c *trail.Chunk) error {
+	if s.account == nil {
+		return nil
+	}
+	var entries txn.Entries
+	entries.Fill(c)
+	if err := s.account.Judge(c, entries); err != nil {
+		return err
+	}
+	clear(s.unsound)
+	for i, e := range entries {
+		if e.Fate == txn.Lost || e.Fate == txn.SecondCopy {
+			s.unsound[c.Parts[i].Start] = e.Fate
+		}
+	}
+	return nil
+}
+
+func (s *saver) noteFate(start trail.Position) {
+	switch s.unsound[start] {
+	case txn.Lost:
+		s.Lost = cmp.Or(s.Lost, new(start))
+	case txn.SecondCopy:
+		s.SecondCopy = cmp.Or(s.SecondCopy, new(start))
+	}
 }
 
 // filtersOut reports whether the filter surely takes no change of a stretch that reaches into a neighbouring file.
