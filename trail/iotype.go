@@ -92,6 +92,9 @@ func (t IOType) IsChange() bool {
 	return true
 }
 
+// IsInsert reports whether this adds a row that did not exist. An Upsert's row may.
+func (t IOType) IsInsert() bool { return t == Insert }
+
 // IsUpdate reports whether this is any kind of update.
 func (t IOType) IsUpdate() bool {
 	switch t {
@@ -108,12 +111,12 @@ func (t IOType) IsKeyUpdate() bool {
 
 func (t IOType) holdsColumns() bool {
 	switch t {
-	case Insert, Delete, Upsert:
+	case Delete, Upsert:
 		return true
 	case UpdateComp: // its layout is not known
 		return false
 	}
-	return t.IsUpdate()
+	return t.IsInsert() || t.IsUpdate()
 }
 
 // BeforeLengthSize returns the size of the length that stands before the two

@@ -56,15 +56,9 @@ func run() commands.Status {
 	showVersion := flags.Bool("version", false, "")
 	showHelp := flags.BoolP("help", "h", false, "")
 	shell := repl.New(version)
-	// After a command, "-1" is its argument. After a path, flags go on.
-	flags.SetInterspersed(false)
-	err := flags.Parse(os.Args[1:])
-	hasLaterFlag := slices.Contains(flags.Args(), "-c") || slices.Contains(flags.Args(), "--help")
-	if err == nil && (hasLaterFlag || !shell.HasCommand(flags.Args()[:firstFlag(flags.Args())])) {
-		flags.SetInterspersed(true)
-		err = flags.Parse(flags.Args())
-	}
-	switch first, once := shell.CommandLine(flags.Args()); {
+	err := parseFlags(flags, shell)
+	firstLine, runsOnce := shell.CommandLine(flags.Args())
+	switch {
 	case err != nil:
 		fmt.Fprintf(os.Stderr, "Error: %s; see logdump --help\n", err)
 		return commands.Misuse
@@ -73,16 +67,32 @@ func run() commands.Status {
 	case *showVersion:
 		fmt.Println("logdump", version)
 	case *lines != nil:
-		shell.RunLines(append([]string{first}, *lines...))
-	case once:
-		shell.RunOnce(first)
+		shell.RunLines(append([]string{firstLine}, *lines...))
+	case runsOnce:
+		shell.RunOnce(firstLine)
 	default:
-		if err := shell.Read(first); err != nil {
+		if err := shell.Read(firstLine); err != nil {
 			fmt.Fprintln(os.Stderr, "Error:", err)
 			return commands.Failure
 		}
 	}
 	return shell.Close()
+}
+
+// parseFlags reads the flags before the first path or command, and then any later ones. After a
+// command, a word such as -1 is its argument, so the rest is left alone unless it has a flag of ours.
+func parseFlags(flags *pflag.FlagSet, shell *repl.Shell) error {
+	flags.SetInterspersed(false)
+	if err := flags.Parse(os.Args[1:]); err != nil {
+		return err
+	}
+	rest := flags.Args()
+	isOurs := func(arg string) bool { return arg == "-c" || arg == "--command" || arg == "--help" }
+	if shell.HasCommand(rest[:firstFlag(rest)]) && !slices.ContainsFunc(rest, isOurs) {
+		return nil
+	}
+	flags.SetInterspersed(true)
+	return flags.Parse(rest)
 }
 
 // firstFlag returns the place of the first argument that looks like a flag, or the number of arguments.

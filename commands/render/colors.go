@@ -51,7 +51,7 @@ func newPalette() Palette {
 // Operation returns the style of a type of record.
 func (c *Palette) Operation(t trail.IOType) Style {
 	switch {
-	case t == trail.Insert || t == trail.Upsert:
+	case t.IsInsert() || t == trail.Upsert:
 		return c.Insert
 	case t == trail.Delete || t == trail.Truncate || t == trail.RestartAbend:
 		return c.Remove

@@ -21,7 +21,7 @@ const (
 // OperationOf returns that of a type of record, provided that its data can be decoded.
 func OperationOf(t trail.IOType) Operation {
 	switch {
-	case t == trail.Insert || t == trail.Upsert:
+	case t.IsInsert() || t == trail.Upsert:
 		return Insert
 	case t == trail.Delete:
 		return Delete

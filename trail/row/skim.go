@@ -55,7 +55,7 @@ func (d *Decoder) Skim(change trail.Change, schema *Schema) (o Outline, ok bool)
 		}
 		now = countKeys(fields, after, schema)
 		if len(before) == 0 {
-			o.IsWhole = change.Type == trail.Insert && len(fields) == len(schema.Columns)
+			o.IsWhole = change.Type.IsInsert() && len(fields) == len(schema.Columns)
 		} else if !o.IsWhole {
 			o.HasOldValues = holdsAll(d.oldFields, fields, schema)
 		}

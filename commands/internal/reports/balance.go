@@ -178,7 +178,7 @@ func tablesToBalance(q *call.Question, using bool) (func(string) bool, error) {
 	}
 	if q.Filter.Active() {
 		refusal.Reason += "; the session has " + q.Filter.Describe()
-		if q.Clauses.Tables == nil && q.Clauses.Conditions == nil {
+		if !q.Clauses.Picks() {
 			refusal.Lines = []string{"FILTER CLEAR; " + q.Statement.String()}
 		}
 	}

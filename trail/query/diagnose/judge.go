@@ -122,7 +122,7 @@ func (j *judge) match(change trail.Change) match {
 func (j *judge) hasVerb(change trail.Change) bool {
 	switch j.Statement {
 	case "INSERT":
-		return change.Type == trail.Insert
+		return change.Type.IsInsert()
 	case "DELETE":
 		return change.Type == trail.Delete
 	case "UPDATE":
@@ -139,7 +139,7 @@ func (j *judge) givesError(change trail.Change) bool {
 		if j.Statement == "UPDATE" { // one that keeps its key can still break another unique index
 			return change.Type.IsUpdate()
 		}
-		return change.Type == trail.Insert || change.Last().Type.IsKeyUpdate()
+		return change.Type.IsInsert() || change.Last().Type.IsKeyUpdate()
 	case report.ColumnLength:
 		return j.excessLength(change) > 0
 	case report.NullColumn:
