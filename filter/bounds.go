@@ -16,17 +16,17 @@ import (
 // nearly everything, so two that follow each other on one subject are joined into a range. Where
 // they enclose nothing, times and CSNs are refused at once, and a column once its type is known.
 
-// joinRanges makes one criterion of each bound and the next on its subject, where they enclose
-// a range. The error is about the first two that are refused; it has joined the rest all the same.
+// joinRanges makes one criterion of each bound and the next on its subject, where they enclose a range.
+// The error is about the first two bounds that enclose nothing. Joined is complete even then.
 func joinRanges(criteria []Criterion) (joined []Criterion, err error) {
 	last := map[subject]int{} // the place in joined of the last bound
 	for _, c := range criteria {
 		if i, found := last[c.subject()]; found {
-			refusal := checkRanges([]Criterion{joined[i], c}, compareStretch)
+			refusal := checkRanges([]Criterion{joined[i], c}, compareTimesOrCSNs)
 			err = cmp.Or(err, refusal)
 			if enclose(joined[i], c) {
 				joined[i].condition = All(joined[i].condition, c.condition)
-				joined[i].comparison = ""
+				joined[i].comparison = "" // a range is no longer a bound
 				continue
 			}
 		}
@@ -50,10 +50,10 @@ func enclose(a, b Criterion) bool {
 // strayBound returns a bound on a time or a CSN that stands beside others, but forms a range with none.
 // As an alternative it leaves one end open, where it was probably meant to correct a range.
 func strayBound(criteria []Criterion) (stray Criterion, found bool) {
-	bounds, _ := partition(criteria, Criterion.boundsStretch)
+	bounds, _ := partition(criteria, Criterion.isTimeOrCSNBound)
 	for _, group := range bySubject(bounds) {
 		joined, err := joinRanges(group)
-		i := slices.IndexFunc(joined, Criterion.boundsStretch)
+		i := slices.IndexFunc(joined, Criterion.isTimeOrCSNBound)
 		if i >= 0 && len(group) > 1 && err == nil { // Compile reports the error
 			return joined[i], true
 		}
@@ -81,7 +81,7 @@ func checkRanges(criteria []Criterion, compare func(lower, upper Criterion) (ord
 	return nil
 }
 
-// ends sorts two criteria into a lower and an upper bound, if they are those on one subject.
+// ends sorts two criteria into a lower and an upper bound. Ok says that they are one of each, on one subject.
 func ends(a, b Criterion) (lower, upper Criterion, ok bool) {
 	if a.comparison.isUpper() {
 		a, b = b, a
@@ -95,16 +95,16 @@ func (c Criterion) isCSN() bool {
 	return c.Kind == CSN || c.Kind == GGSToken && c.name[0] == format.TokenCSN
 }
 
-func (c Criterion) boundsStretch() bool { return c.comparison.Orders() && (c.isTime() || c.isCSN()) }
+func (c Criterion) isTimeOrCSNBound() bool { return c.comparison.Orders() && (c.isTime() || c.isCSN()) }
 
-// compareStretch is compareBounds for times and CSNs only.
-func compareStretch(lower, upper Criterion) (order int, known bool) {
+// compareTimesOrCSNs is compareBounds for times and CSNs only.
+func compareTimesOrCSNs(lower, upper Criterion) (order int, known bool) {
 	// A date alone is only its first instant, which nobody means by a range from it to itself.
 	if upper.isTime() && !upper.time.HasClock && lower.time.At == upper.time.At {
 		return 1, true
 	}
 	order, known = compareBounds(lower, upper)
-	return order, known && lower.boundsStretch()
+	return order, known && lower.isTimeOrCSNBound()
 }
 
 // compareBounds orders two bounds on one subject: as CSNs, or else as the first type that both can be.

@@ -16,13 +16,13 @@ import (
 	"logdump/trail/text"
 )
 
-// This file is the one check of names before a scan. A slip in a name selects
+// This file is the one check of names before a scan. A misspelt name selects
 // nothing, and that would read as "this never reached the trail".
 //
 // So each column, each @TOKEN and each table of a clause must be somewhere in the trail, or in
 // SOURCEDEFS. No file lists its names, so the check reads until it has met them all: first the files
 // that the question reads, and then the others, as a real table may be quiet for a stretch. Most names
-// are in the first chunk. Only one that the stretch lacks costs more, and a slip costs one pass.
+// are in the first chunk. Only one that the stretch lacks costs more, and a misspelt one costs a whole pass.
 //
 // The tables of the session's filter need not exist, as in the original. See [Program.Unmatched].
 
@@ -43,7 +43,7 @@ func (m *Mistake) Error() string { return m.Reason }
 type columnUse struct {
 	name      ColumnName
 	predicate Predicate
-	refusal   error // by the first column of that name that the check has met
+	refusal   error // why the predicate cannot test the first column of that name that the check met
 }
 
 // Check fails if the program has a name that none of the trails has.
@@ -82,7 +82,7 @@ func (p *Program) Check(ctx context.Context, selections ...trail.Selection) erro
 // check is the names that have not been met yet, and those that have.
 type check struct {
 	required []tableUse
-	// noSchema is the other tables that were typed with none. They are refused only if that is all they lack.
+	// noSchema is the names that need a schema and were typed without. One is refused only if a schema would make it match.
 	noSchema []tableUse
 	columns  []columnUse
 	tokens   []string
@@ -102,7 +102,7 @@ func (c *check) isDone() bool {
 	return len(c.required)+len(c.noSchema)+len(c.columns)+len(c.tokens) == 0
 }
 
-// meet reports whether more names are sought.
+// meet ticks off the names that were found, and reports whether more are sought.
 func (c *check) meet(found *names) bool {
 	for _, table := range found.tables {
 		c.meetTable(table.Name)
@@ -130,6 +130,7 @@ func (c *check) meetTable(name string) {
 	c.noSchema = slices.DeleteFunc(c.noSchema, matches)
 }
 
+// meetColumns ticks off each use for which a table has a column of that name, and of a type that its predicate can test.
 func (c *check) meetColumns(columns []format.Column) {
 	left := c.columns[:0]
 	for _, use := range c.columns {
@@ -204,7 +205,8 @@ func didYouMean(nearest string) string {
 // Resolve returns the program with each name that has no schema replaced by the one table of
 // that name in the files which the selections read. It fails if there are several.
 //
-// That takes a pass. For an answer that is only shown, it stops at the first table of each name, and the scan fails at a second.
+// That takes a whole pass. With Options.OnlyShown, Resolve stops at the first table of each name,
+// and the question's own scan fails if it meets a second.
 func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*Program, error) {
 	bare, _ := partition(p.whole.tables, func(use tableUse) bool { return use.isBare })
 	if len(bare) == 0 {
@@ -238,7 +240,7 @@ func (p *Program) Resolve(ctx context.Context, selections ...trail.Selection) (*
 	return &resolved, nil
 }
 
-// names is those in one chunk.
+// names is what a worker has found in one chunk, and had not met before.
 type names struct {
 	tables  []*trail.Table
 	objects []string // of DDL
@@ -248,8 +250,9 @@ type names struct {
 // readNames visits the names in the files that the selection reads under this program, until visit returns false.
 func (p *Program) readNames(ctx context.Context, s trail.Selection, visit func(*names) bool) error {
 	s.Filter = nil
-	if s.Reach != trail.Everything && !p.MayTake(trail.Bounds{}) {
-		boundsOnly := All() // passes over the files that the program does, and tests no record
+	boundsMatter := !p.MayTake(trail.Bounds{})
+	if s.Reach != trail.Everything && boundsMatter {
+		boundsOnly := All() // skips the same files as the program, and tests no record
 		boundsOnly.predict = p.include.predict
 		s.Filter = boundsOnly.Program()
 	}
@@ -327,7 +330,7 @@ func (p *Program) Unmatched(trails ...*trail.Trail) (remarks []string) {
 	return remarks
 }
 
-// NearestTable returns the one of some tables that a typed name may be a slip for, with a schema if that has one.
+// NearestTable returns the table that a misspelt name may stand for, or "". The result has a schema only if typed has one.
 func NearestTable(typed string, tables []string) string {
 	names := slices.Clone(tables)
 	if !strings.Contains(typed, ".") {

@@ -27,9 +27,9 @@ func ColumnIsNull(name ColumnName, null bool) Criterion {
 // with wildcards, commas in numbers, and a date that stands for its whole day.
 func ColumnValue(name ColumnName, comparison Comparison, typed string) Criterion {
 	l := newLiteral(typed)
-	grouped := newLiteral(text.Ungroup(typed))
-	l.as[row.Number], l.as[row.Float] = grouped.as[row.Number], grouped.as[row.Float]
-	// "After" a day is after its start: of the two readings, that one hides fewer rows.
+	withoutCommas := newLiteral(text.Ungroup(typed))
+	l.as[row.Number], l.as[row.Float] = withoutCommas.as[row.Number], withoutCommas.as[row.Float]
+	// For <=, = and <>, a date is its whole day. For > it is the day's start, which hides fewer rows than its end would.
 	if first := l.as[row.Time]; first.Kind == row.Time && comparison == LessEqual {
 		l.as[row.Time] = first.LastInstant()
 	} else if first.Kind == row.Time && !comparison.Orders() {
@@ -84,12 +84,12 @@ func inOneImage(criteria []Criterion) Condition {
 
 func inEitherImage(name ColumnName, p Predicate) Condition {
 	return onColumn(columnUse{name: name, predicate: p}, func(c *pickedColumn, change *row.Change) verdict {
-		result, hasAfter := no, c.isIn(change.After)
+		result, hasAfter := no, c.readFrom(change.After)
 		if hasAfter {
 			result = p.judge(c.matcher, &c.value)
 		}
 		switch {
-		case result != yes && c.isIn(change.Before):
+		case result != yes && c.readFrom(change.Before):
 			return max(result, p.judge(c.matcher, &c.value))
 		case !hasAfter:
 			return c.doubts(leftOut)

@@ -9,12 +9,15 @@ import (
 
 type verdict uint8
 
-// In this order, "all" is the least of its verdicts and "any" the greatest.
+// The order makes min the AND of verdicts, and max their OR.
 const (
 	no verdict = iota
 	cannotTell
 	yes
 )
+
+// not swaps yes and no.
+func (v verdict) not() verdict { return yes - v }
 
 func verdictOf(holds bool) verdict {
 	if holds {
@@ -37,7 +40,7 @@ type Condition struct {
 	need    trail.Need
 	about   topics
 
-	// What it names, and compares with.
+	// The names that it uses, and the CSNs and times that it asks for.
 	columns []columnUse
 	tables  []tableUse
 	tokens  []string
@@ -60,7 +63,7 @@ type assumption struct {
 	table  func(tableUse) bool // whether a name stands for their table
 }
 
-// newCondition returns one that only a record can settle.
+// newCondition returns a condition that predicts nothing: only a record can settle it.
 func newCondition(need trail.Need, bind func(*matcher) test) Condition {
 	return Condition{bind: bind, need: need, about: aboutMore, predict: func(assumption) verdict { return cannotTell }}
 }
@@ -74,10 +77,11 @@ func stateless(t test) Condition {
 func (c Condition) onStretch(comparison Comparison, mayHold func(trail.Bounds) bool) Condition {
 	c.about = aboutStretch
 	if comparison == NotEqual {
-		c.csns, c.times = nil, nil // it asks for none of them
+		c.csns, c.times = nil, nil // <> asks for no certain CSN or time
 		return c
 	}
 	c.predict = func(a assumption) verdict {
+		// The zero Bounds hold no change: see trail.Filter.
 		if a.bounds == nil || *a.bounds != (trail.Bounds{}) && mayHold(*a.bounds) {
 			return cannotTell
 		}
@@ -110,7 +114,7 @@ func join(conditions []Condition, decisive verdict) Condition {
 		predictions = append(predictions, c.predict)
 	}
 	if decisive == yes && joined.about == aboutTables|aboutStretch {
-		joined.about |= aboutMore
+		joined.about |= aboutMore // under OR, which tables are taken depends on the stretch
 	}
 	joined.predict = combine(predictions, decisive)
 
@@ -136,7 +140,7 @@ func (c Condition) cost() int {
 // combine gives the decisive verdict if any test does, and its opposite only if all do.
 func combine[T any](tests []func(T) verdict, decisive verdict) func(T) verdict {
 	return func(subject T) verdict {
-		result := yes - decisive
+		result := decisive.not()
 		for _, t := range tests {
 			switch t(subject) {
 			case decisive:
@@ -149,16 +153,16 @@ func combine[T any](tests []func(T) verdict, decisive verdict) func(T) verdict {
 	}
 }
 
-// Not holds where c does not. It is only for conditions that know no NULL.
+// Not holds where c does not. It is not for comparisons that may meet a NULL, whose "no" must stay one.
 func Not(c Condition) Condition {
 	opposite := c
-	opposite.predict = func(a assumption) verdict { return yes - c.predict(a) }
+	opposite.predict = func(a assumption) verdict { return c.predict(a).not() }
 	opposite.bind = func(m *matcher) test {
 		t := c.bind(m)
-		return func(rec *trail.Record) verdict { return yes - t(rec) }
+		return func(rec *trail.Record) verdict { return t(rec).not() }
 	}
 	if c.about == aboutTables|aboutStretch {
-		opposite.about |= aboutMore
+		opposite.about |= aboutMore // the opposite of an AND is an OR: see join
 	}
 	return opposite
 }

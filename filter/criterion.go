@@ -78,7 +78,7 @@ const (
 	always                // also under EXCLUDE MATCH ALL
 )
 
-// ifEqual returns a for an equality.
+// ifEqual returns a for =, and never for any other comparison.
 func (a alternative) ifEqual(c Comparison) alternative {
 	if c == Equal {
 		return a
@@ -94,22 +94,23 @@ type subject struct {
 
 func (c Criterion) subject() subject {
 	if c.Kind == EndTime {
-		return subject{kind: StartTime}
+		return subject{kind: StartTime} // both are about the record's time
 	}
 	return subject{c.Kind, c.name}
 }
 
 // narrows reports whether two criteria that share a line are both meant to hold.
-// As an alternative, a <> would let nearly everything pass.
+// As an alternative, a <> would let nearly everything pass. Two COLUMNs have their own rule, in inOneImage.
 func (c Criterion) narrows(other Criterion) bool {
 	differ := c.subject() != other.subject() || c.comparison == NotEqual || other.comparison == NotEqual
 	return differ && (c.Kind != Column || other.Kind != Column)
 }
 
-// ofChange returns the condition on one record for a whole change. Of an update that is
-// two records, one is enough, and for <> that means that neither is equal.
+// ofChange widens the condition from one record to its whole change. Of an update
+// that is two records, either may pass; but <> holds only if neither is equal.
 func (c Criterion) ofChange() Condition {
-	needsBoth := c.comparison == NotEqual && c.name == "" // a token stands on only one of them
+	isToken := c.name != "" // which only one of the two records has
+	needsBoth := c.comparison == NotEqual && !isToken
 	whole := c.condition
 	whole.need = trail.NeedChanges
 	whole.bind = func(m *matcher) test {
@@ -184,6 +185,7 @@ func (c Comparison) accepted() orderVerdicts {
 	}
 }
 
+// orderVerdicts has a verdict for each result of a comparison: -1, 0 and 1.
 type orderVerdicts [3]verdict
 
 func (v *orderVerdicts) of(order int) verdict { return v[order+1] }

@@ -90,14 +90,14 @@ type textTest struct {
 	TextSearch
 	matcher *matcher
 	asTyped *textForms
-	finders map[string]*finder // by needle, as tables that share one then share what it has searched
+	finders map[string]*finder // by needle, so that tables which store the text alike share one search
 	byTable trail.CharsetCache[*textForms]
 }
 
 // textForms is the ways in which a table may store the text.
 type textForms struct {
 	finders []*finder
-	unknown bool // it has one more, in a character set with no decoder
+	unknown bool // the table also uses a character set with no decoder, in which the text cannot be spelt
 }
 
 func (t *textTest) test(rec *trail.Record) verdict {

@@ -5,8 +5,8 @@
 //
 // Criteria and WHERE both compile to a [Condition]. How criteria combine is in
 // list.go and bounds.go. A test of a column is an [Operand], which reads the value
-// (pick.go), and a [Predicate], which judges it. Check.go holds the names in
-// a program against the trail before a scan starts.
+// (pick.go), and a [Predicate], which judges it. Before a scan starts, check.go
+// makes sure that the trail has the names in a program.
 package filter
 
 import (
@@ -82,7 +82,7 @@ func (f *Filter) Describe() string {
 	return strings.Join(parts, ", ")
 }
 
-// Add appends what one command says to one of the filter's lists. Line numbers the line that they were typed on.
+// Add appends what one command says to one of the filter's lists. Line is the number of the line that it was typed on.
 func (f *Filter) Add(list *List, line int, criteria ...Criterion) {
 	first := slices.IndexFunc(list.criteria, func(c Criterion) bool { return c.line == line })
 	if list == &f.Include && first >= 0 && list.criteria[first].narrows(criteria[0]) {
@@ -122,7 +122,7 @@ func (f *Filter) HasTimes() bool {
 }
 
 // Unambiguous fails where the filter probably passes more than its user thinks.
-// The original's commands go on all the same, as they do there.
+// The commands of Oracle's logdump go on all the same, as they do in the original.
 func (f *Filter) Unambiguous() error {
 	if f.addedWhileOff {
 		return errors.New("a criterion was added while the filter was off; type FILTER ON to apply it, or FILTER OFF to go on without")

@@ -10,7 +10,8 @@ import (
 	"logdump/trail/charset"
 )
 
-// needle is a run of pieces, each of which has one or more spellings.
+// needle is what is sought: a run of pieces, each of which has one or more spellings. The whole
+// text is one piece, unless case is ignored: then each character is one, spelt in either case.
 type needle [][][]byte
 
 // newNeedle returns text as a character set stores it, or nil if it cannot.
@@ -54,7 +55,7 @@ pieces:
 	return true
 }
 
-// rarest returns the place in the needle at which a sample has fewest candidates, and the bytes that can stand there.
+// rarest returns the offset in the needle whose bytes occur least in a sample, and those bytes: one for each spelling.
 func (n needle) rarest(sample []byte) (place int, candidates []byte) {
 	var counts [256]int
 	for _, b := range sample {
@@ -98,7 +99,7 @@ const (
 type finder struct {
 	needle needle
 	within *Offsets
-	// It looks for the candidates, which stand at that place in a match.
+	// A match has one of the candidates at the offset place, so those are sought first.
 	place      int
 	candidates []byte
 
@@ -119,7 +120,7 @@ func (f *finder) search(rec *trail.Record) bool {
 	if f.file == nil {
 		f.place, f.candidates = f.needle.rarest(rec.File().Bytes(rec.RBA, finderSample))
 	}
-	// Not in reverse, where it would search the same stretch for every record.
+	// Look ahead only from beyond clearTo. In reverse, that would search the same stretch for every record.
 	if end := rec.End().RBA; end > f.clearTo || rec.File() != f.file {
 		f.file = rec.File()
 		f.clearFrom, f.clearTo = rec.RBA, rec.RBA+int64(f.index(f.file.Bytes(rec.RBA, finderStride)))

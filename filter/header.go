@@ -48,12 +48,12 @@ func Field(kind Kind, comparison Comparison, numbers ...int64) Criterion {
 		texts = append(texts, strconv.FormatInt(n, 10))
 	}
 	holds := amongOrdered(comparison, numbers)
-	inFileHeader := kind == RBA || kind == RecLen
+	fileHeaderHasIt := kind == RBA || kind == RecLen
 	return Criterion{
 		Kind: kind, Text: fmt.Sprintf("%s %s", comparison, strings.Join(texts, ", ")), ofRecord: true,
 		comparison: comparison, alternative: inInclude.ifEqual(comparison), bound: texts[0],
 		condition: stateless(func(rec *trail.Record) verdict {
-			if rec.Type == trail.FileHeader && !inFileHeader {
+			if rec.Type == trail.FileHeader && !fileHeaderHasIt {
 				return no
 			}
 			return holds(read(rec))
@@ -61,7 +61,7 @@ func Field(kind Kind, comparison Comparison, numbers ...int64) Criterion {
 	}
 }
 
-// amongOrdered compares with one number, or looks among several.
+// amongOrdered returns a test that compares with one number or, for = and <>, looks among several.
 func amongOrdered[N cmp.Ordered](comparison Comparison, numbers []N) func(N) verdict {
 	accepted, sorted := comparison.accepted(), slices.Sorted(slices.Values(numbers))
 	if len(sorted) == 1 {

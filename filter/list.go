@@ -78,7 +78,7 @@ func (p *Program) included(l *List) (Condition, error) {
 	return All(slices.Insert(terms, 0, rest)...), err
 }
 
-// excluded is the rule for EXCLUDE, which takes any bounds.
+// excluded is the rule for EXCLUDE, which accepts even bounds that enclose nothing.
 func (p *Program) excluded(l *List) Condition {
 	c, _ := p.anyCriterion(l.criteria)
 	if l.Match == MatchAll {
@@ -95,7 +95,7 @@ func (p *Program) anyCriterion(criteria []Criterion) (Condition, error) {
 
 // allCriteria demands all criteria, but only one of those on a subject that are alternatives at that level.
 func (p *Program) allCriteria(criteria []Criterion, level alternative) (Condition, error) {
-	joined, _ := joinRanges(criteria) // checkRanges checks more
+	joined, _ := joinRanges(criteria) // checkRanges, below, tries every pair of bounds
 	var terms []Condition
 	for _, group := range bySubject(joined) {
 		alternatives, others := partition(group, func(c Criterion) bool { return c.alternative >= level })
@@ -104,7 +104,7 @@ func (p *Program) allCriteria(criteria []Criterion, level alternative) (Conditio
 		}
 		terms = append(terms, p.conditions(others)...)
 	}
-	return All(terms...), checkRanges(criteria, compareStretch)
+	return All(terms...), checkRanges(criteria, compareTimesOrCSNs)
 }
 
 func partition[T any](all []T, is func(T) bool) (those, others []T) {
@@ -131,6 +131,7 @@ func bySubject(criteria []Criterion) (groups [][]Criterion) {
 	return groups
 }
 
+// conditions returns those of the criteria, each on a whole change unless Options.EachRecord is set.
 func (p *Program) conditions(criteria []Criterion) []Condition {
 	all := make([]Condition, len(criteria))
 	for i, c := range criteria {

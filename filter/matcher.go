@@ -25,13 +25,15 @@ type matcher struct {
 
 // judging is what the tests have found out about the record in hand.
 type judging struct {
-	// The first reason for a cannotTell, and the first that must end the search. Each counts only if that is the verdict.
+	// The first reason for a cannotTell, and the first error that must end the search.
+	// Both are ignored if other tests settle the verdict all the same.
 	doubt   trail.Doubt
 	failure error
 	places  *places // of the columns, once a test has asked for one
-	decoded bool    // the picker has them
+	decoded bool    // picker.change holds this record's columns
 }
 
+// doubts notes why a test cannot tell, and returns that verdict. So does fails, for an error.
 func (m *matcher) doubts(why trail.Doubt) verdict {
 	m.current.doubt = cmp.Or(m.current.doubt, why)
 	return cannotTell
@@ -83,9 +85,10 @@ func (m *matcher) judge(rec *trail.Record) (bool, trail.Doubt, error) {
 	if included != no && m.exclude != nil {
 		excluded = m.exclude(rec)
 	}
-	passes := min(included, yes-excluded)
+	passes := min(included, excluded.not())
 	saidNo := included == no || m.exclude != nil && excluded == no
-	if saidNo && m.current.places != nil && rec.DefinitionInDoubt() {
+	testedColumn := m.current.places != nil
+	if saidNo && testedColumn && rec.DefinitionInDoubt() {
 		passes = m.doubts(trail.Doubt(row.ErrDoubtful.Error())) // a column may have been sought in the wrong place
 	}
 	switch {

@@ -45,7 +45,7 @@ func (o Operand) Is(p Predicate) Condition {
 		}
 	})
 	c.columns, c.tokens = o.columns, o.tokens
-	if o.Kind == row.Absent {
+	if o.Kind == row.Absent { // a column, whose type Check must find fit for the predicate
 		c.columns = []columnUse{{name: o.columns[0].name, predicate: p}}
 	}
 	return c
@@ -88,7 +88,7 @@ func (m *matcher) incomparable(err error, values ...*value) verdict {
 		}
 	}
 	if errors.Is(err, row.ErrNoDate) {
-		return m.fails(err) // only a value shows this, so the check of names has let it pass
+		return m.fails(err) // Check could not refuse it, as only a value shows this
 	}
 	return m.doubts(trail.Doubt(err.Error()))
 }
@@ -130,12 +130,12 @@ func TableName() Operand {
 	})
 }
 
-// Operation is a change's op_type in EXPORT JSON. Only with decoded is a row's data
-// read to see whether it is RAW; otherwise the record's type decides.
-func Operation(decoded bool) Operand {
+// Operation is a change's op_type in EXPORT JSON. With findRaw it decodes each row, to
+// see whether that is RAW. Without, the record's type decides.
+func Operation(findRaw bool) Operand {
 	return fact(row.Text, func(m *matcher, rec *trail.Record, dst []byte) ([]byte, verdict) {
 		op := row.OperationOf(rec.Type)
-		if decoded {
+		if findRaw {
 			m.decoder.Decode(rec.Change(), &m.change)
 			op = m.change.Op
 		}

@@ -19,12 +19,12 @@ type ColumnName struct {
 	Text string
 	// Exact keeps the case, for a name that was quoted.
 	Exact bool
-	// In is the text of the WHERE condition that has the name, if one has, and At the name's offset there.
+	// In is the text of the WHERE condition in which the name stands, or "". At is the name's offset there.
 	In string
 	At int
 }
 
-// find returns the index of the column among n, or -1. One in the case typed comes first.
+// find returns the index of the column among n, or -1. A name in the very case that was typed wins.
 func (c ColumnName) find(n int, name func(int) string) int {
 	if digits, ok := strings.CutPrefix(c.Text, "#"); ok && !c.Exact {
 		if index, err := strconv.ParseUint(digits, 10, 16); err == nil && int(index) < n {
@@ -64,13 +64,13 @@ type picker struct {
 	change row.Change
 }
 
-// places is where a table has the columns.
+// places is the indexes at which one table has the picker's columns.
 type places struct {
-	byName  []int // -1 for a column that it lacks
-	present []int // the same without those
+	bySlot  []int // one for each of picker.names, or -1 where the table lacks the column
+	present []int // the same without -1 and without repeats
 }
 
-// pickedColumn is one of those columns.
+// pickedColumn is one test's handle on one of the picker's columns.
 type pickedColumn struct {
 	*matcher
 	slot  int // in picker.names
@@ -90,7 +90,7 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 			return result
 		}
 	}
-	c.index = c.current.places.byName[c.slot]
+	c.index = c.current.places.bySlot[c.slot]
 	if c.index < 0 {
 		return no
 	}
@@ -124,7 +124,7 @@ func (c *pickedColumn) findPlaces(rec *trail.Record) verdict {
 	at := new(places)
 	for _, name := range c.picker.names {
 		index := name.find(len(schema.Columns), schema.Name)
-		at.byName = append(at.byName, index)
+		at.bySlot = append(at.bySlot, index)
 		if index >= 0 && !slices.Contains(at.present, index) {
 			at.present = append(at.present, index)
 		}
@@ -144,8 +144,8 @@ func (c *pickedColumn) undecodable(rec *trail.Record, err error) verdict {
 	return c.fails(fmt.Errorf("cannot test column %s of the record at %s: %w", c.picker.names[c.slot].Text, rec.Position, err))
 }
 
-// isIn reads the column's value from an image of the loaded change, if that has it.
-func (c *pickedColumn) isIn(image row.Row) bool {
+// readFrom sets c.value from an image of the loaded change, and reports whether the image has the column.
+func (c *pickedColumn) readFrom(image row.Row) bool {
 	for i := range image {
 		if cell := &image[i]; cell.Index == c.index {
 			c.value.Kind, c.value.Bytes = cell.Kind, cell.Bytes
@@ -167,7 +167,7 @@ func (c *pickedColumn) reader(side Side) reader {
 			return nil, result
 		}
 		switch {
-		case side != Before && c.isIn(change.After), side != After && c.isIn(change.Before):
+		case side != Before && c.readFrom(change.After), side != After && c.readFrom(change.Before):
 			return &c.value, yes
 		case side == Before && change.Op == row.Insert, side == After && change.Op == row.Delete:
 			return nil, no // there was no row, or there is none
@@ -222,6 +222,7 @@ func Changed(name ColumnName, changed bool) Condition {
 			same := before.Equal(after) || err == nil && order == 0
 			return verdictOf(same != changed)
 		case before.Kind != row.Absent, c.value.column.Key && !change.Type.IsKeyUpdate():
+			// An after image has each column that was set, and only a key update sets a key.
 			return verdictOf(!changed)
 		}
 		return c.doubts(leftOut)

@@ -39,7 +39,7 @@ type literal struct {
 	lastInstant *row.Value
 }
 
-// howToType has the kinds that can be compared.
+// howToType has each kind that can be compared, with the words that an error uses for it.
 var howToType = map[row.Kind]string{
 	row.Text: "text", row.Number: "a number", row.Float: "a number",
 	row.Time: "a time such as 2026-03-02 09:30:00", row.Binary: "binary data in hex",
@@ -59,7 +59,7 @@ func newLiteral(typed string) *literal {
 	return l
 }
 
-// As in SQL, a date is its first instant. People often mean all of the day, so what that would add is counted.
+// As in SQL, a date is its first instant. People often mean the whole day, so a later time on that day counts as a doubt.
 const laterInDay trail.Doubt = "the value lies later on the day that was typed, and a date alone is its midnight; use >= that day and < the next"
 
 // Compared compares a value with what was typed, read as the value's type.

@@ -28,7 +28,7 @@ type Program struct {
 	// Each is nil where it would pass everything.
 	include, exclude *Condition
 	onlyChanges      bool // as under any WHERE
-	// whole is all that the program tests or reads. It is looked at, and never run.
+	// whole is all that the program tests or reads. It gives the names, the needs and predictions, and never judges a record.
 	whole Condition
 	// required is the tables that must exist.
 	required []tableUse
@@ -36,8 +36,8 @@ type Program struct {
 	tables map[string]string
 }
 
-// Compile returns the program that passes what all the filters pass. Only the
-// first can exclude. It refuses bounds that enclose nothing.
+// Compile returns the program that passes what all the filters pass. Only f
+// can exclude. It refuses bounds that enclose nothing.
 func Compile(options Options, f Filter, narrower ...Filter) (*Program, error) {
 	p := &Program{options: options}
 	var terms []Condition
@@ -65,13 +65,13 @@ func Compile(options Options, f Filter, narrower ...Filter) (*Program, error) {
 		terms = append(terms, Not(*p.exclude))
 	}
 	for _, o := range options.Reads {
-		terms = append(terms, o.Is(IsNull(true))) // for its names
+		terms = append(terms, o.Is(IsNull(true))) // any test will do: it only brings the operand's names to Check
 	}
 	p.whole = All(terms...)
 	return p, nil
 }
 
-// Program returns one that is only this condition, which must have no names to check.
+// Program returns a program of this condition alone, which must have no names to check.
 func (c Condition) Program() *Program { return &Program{include: &c, whole: c} }
 
 // Filter returns the program for a selection, or nil if it passes everything.
@@ -101,8 +101,8 @@ func (p *Program) NamesStretch() bool {
 	return p.include != nil && len(p.include.times)+len(p.include.csns) > 0
 }
 
-// Tables returns the test of a table's name, if the program says no more than which tables it takes and over
-// what stretch of times or CSNs. The test is nil where that is all tables.
+// Tables returns a test of whether the program takes a table, or nil if it takes all. Ok is false
+// if the program tests more than which tables it takes, and over what stretch of times or CSNs.
 func (p *Program) Tables() (takes func(name string) bool, ok bool) {
 	ok = p.whole.about&aboutMore == 0
 	if !ok || p.whole.about&aboutTables == 0 {
@@ -111,7 +111,7 @@ func (p *Program) Tables() (takes func(name string) bool, ok bool) {
 	return func(name string) bool { return p.whole.predict(p.tableIs(name)) != no }, true
 }
 
-// ReachesPurged is ReachesBefore for a series, whose earlier files are thus gone.
+// ReachesPurged is ReachesBefore, but only for a series: there, what lies before the first file has been purged.
 func (p *Program) ReachesPurged(ctx context.Context, s trail.Selection) bool {
 	return s.Trail.IsSeries() && p.ReachesBefore(ctx, s)
 }
@@ -133,7 +133,7 @@ func (p *Program) ReachesBefore(ctx context.Context, s trail.Selection) bool {
 	}
 	earliest := rec.Time()
 	if !rec.Begins() {
-		earliest++ // the start of its transaction has the very same time
+		earliest++ // its transaction began in a missing file, at the very same time, so that time is not all here
 		rec, err = r.StepTo((*trail.Record).Begins, false)
 	}
 	if len(times) > 0 && slices.Min(times) < earliest {

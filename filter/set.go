@@ -29,9 +29,10 @@ func (l Values) All() iter.Seq[string] {
 // keySet is the values of a list as one kind.
 type keySet struct {
 	keys row.KeySet
-	// times are compared one by one: those with a zone, which have no key, and the first, which may lack a date.
+	// times are compared one by one. They are those with a zone, which have no key, and
+	// the list's first, so that a comparison shows if the values cannot be compared at all.
 	times    []row.Value
-	hasDates bool  // with no clock
+	hasDates bool  // some time was typed as a date alone
 	err      error // about the first value that is not of the kind
 }
 
@@ -82,6 +83,10 @@ func (s *keySet) holds(m *matcher, v *value) verdict {
 	return result
 }
 
+func dayOf(v *value) row.Value {
+	return row.Value{Kind: row.Time, Bytes: v.Bytes[:min(len(v.Bytes), len(time.DateOnly))]}
+}
+
 // In holds for a value that equals one of the list or, with in false, for one that equals none.
 func In(values Values, in bool) Predicate {
 	// The list is read as a kind once a column of that kind is met.
@@ -109,9 +114,9 @@ func In(values Values, in bool) Predicate {
 		set := read()
 		result := set.holds(m, v)
 		if !in {
-			return yes - result
+			return result.not()
 		}
-		if result == no && set.hasDates && set.has(m, row.Value{Kind: row.Time, Bytes: v.Bytes[:min(len(v.Bytes), len(time.DateOnly))]}, false) {
+		if result == no && set.hasDates && set.has(m, dayOf(v), false) {
 			return m.doubts(laterInDay)
 		}
 		return result

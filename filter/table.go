@@ -35,7 +35,7 @@ func (u tableUse) matches(table string) bool {
 	return u.name.Match(table) || u.isBare && u.inAnySchema.Match(table)
 }
 
-// tableIs assumes a table. Where Resolve has found which one a bare name stands for, it stands for no other.
+// tableIs returns the assumption that changes are of that table. Once Resolve has found a bare name's table, the name matches no other.
 func (p *Program) tableIs(table string) assumption {
 	return assumption{table: func(u tableUse) bool {
 		if resolved, known := p.tables[u.typed]; known && u.isBare {
@@ -81,7 +81,7 @@ func anyTable(uses ...tableUse) Condition {
 				return v
 			}
 			name := rec.Table.Name
-			for _, u := range uses {
+			for _, u := range uses { // Resolve may have stopped at the first table of a bare name
 				if first, ok := m.program.tables[u.typed]; ok && first != name && u.matches(name) {
 					return m.fails(ambiguous(u.typed, first, name))
 				}

@@ -8,6 +8,8 @@ import (
 	"logdump/trail"
 )
 
+const second trail.Timestamp = 1_000_000
+
 // Time is a time that was typed.
 type Time struct {
 	At trail.Timestamp
@@ -28,7 +30,7 @@ func (t Time) End() trail.Timestamp {
 	if t.HasFraction || t.At == 0 {
 		return t.At
 	}
-	return t.At + 999_999
+	return t.At + second - 1
 }
 
 func timed(kind Kind, comparison Comparison, t Time, at trail.Timestamp) Criterion {
@@ -54,8 +56,9 @@ func (c Condition) onTimes(comparison Comparison, times ...trail.Timestamp) Cond
 func TimeIs(comparison Comparison, typed ...Time) Condition {
 	var times, seconds []trail.Timestamp
 	for _, t := range typed {
-		// LIST shows no fractions, so people who copy a time from it mean the whole second, and SQL its first instant.
 		times = append(times, t.At)
+		// As in SQL, a time is its first instant. But LIST shows no fractions, so people who copy a
+		// time from it mean the whole second, and a change later in that second counts as a doubt.
 		isWholeSecond := t.HasClock && !t.HasFraction
 		if isWholeSecond && (comparison == Equal || comparison == LessEqual) {
 			seconds = append(seconds, t.At)
@@ -66,7 +69,7 @@ func TimeIs(comparison Comparison, typed ...Time) Condition {
 		return func(rec *trail.Record) verdict {
 			at := rec.Change().Time()
 			v := holds(at)
-			if v == no && seconds != nil && inSecond(at-at%1_000_000) == yes {
+			if v == no && seconds != nil && inSecond(at-at%second) == yes {
 				return m.doubts("@TIME lies later in the very second that was typed; to take in all of it, end the range with .999999")
 			}
 			return v

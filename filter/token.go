@@ -28,7 +28,7 @@ func (t TokenTest) GGSToken() (Criterion, error) {
 	}
 	alternative, holds := byDefault, t.valueTest(id == format.TokenCSN)
 	if id == format.TokenCSN || id == format.TokenTransactionID {
-		alternative = inInclude // the others may repeat
+		alternative = inInclude // a record has one of these at most, while other tokens may repeat
 	}
 	return t.criterion(GGSToken, string(id), alternative, func(m *matcher, rec *trail.Record) verdict {
 		for token := range rec.Tokens().All() {

@@ -27,9 +27,9 @@ func CommitNumber(comparison Comparison, csns ...format.CSN) Criterion {
 // CSNIs is the condition of CommitNumber. It fails on a CSN that has no order with the trail's.
 func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 	if len(csns) == 0 {
-		return join(nil, verdictOf(comparison == Equal))
+		return joinFor(comparison)
 	}
-	// A list is searched in order, so CSNs of another form get one of their own.
+	// The list is sorted for a binary search. CSNs that have no order with the first get a condition of their own, at the end.
 	first := csns[0]
 	csns, others := partition(csns, func(csn format.CSN) bool {
 		_, forth := csn.Compare(first)
@@ -60,7 +60,7 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 		}
 		return accepted.of(order)
 	})
-	c.csns = sorted[:1]
+	c.csns = sorted[:1] // only the lowest can lie before the trail's start
 	c = c.onStretch(comparison, func(b trail.Bounds) bool {
 		return slices.ContainsFunc(sorted, func(typed format.ParsedCSN) bool {
 			low, ordered := b.FirstCSN.Compare(typed)
@@ -74,7 +74,15 @@ func CSNIs(comparison Comparison, csns ...format.CSN) Condition {
 	if others == nil {
 		return c
 	}
-	return join([]Condition{c, CSNIs(comparison, others...)}, verdictOf(comparison == Equal))
+	return joinFor(comparison, c, CSNIs(comparison, others...))
+}
+
+// joinFor joins the parts of a list: a value equals one of any part, and differs from those of all.
+func joinFor(comparison Comparison, parts ...Condition) Condition {
+	if comparison == Equal {
+		return Any(parts...)
+	}
+	return All(parts...)
 }
 
 func otherForm(typed, stored format.CSN) error {
@@ -114,7 +122,7 @@ func TransactionIDIs(comparison Comparison, ids ...string) Condition {
 	})
 }
 
-// onTransaction judges each transaction once.
+// onTransaction judges each transaction once. Only a cannotTell is judged again, as each record needs the reason.
 func onTransaction(judge func(*matcher, *trail.Transaction) verdict) Condition {
 	return newCondition(trail.NeedChanges, func(m *matcher) test {
 		var last struct {

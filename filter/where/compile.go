@@ -13,7 +13,7 @@ import (
 // Environment is what a condition's text is read in.
 type Environment struct {
 	// Zone is that of @TIME. Time reads a time in it, and Stretch the two ends of a BETWEEN.
-	// IsEnd says that the comparison counts all up to the end of that time as one side, as <= and > do.
+	// IsEnd is false for >= and <, which divide at the start of the time that was typed, and true for the others.
 	Zone    *time.Location
 	Time    func(typed string, isEnd bool) (filter.Time, error)
 	Stretch func(from, until string) (filter.Time, filter.Time, error)
@@ -62,7 +62,7 @@ type compiler struct {
 	Environment
 	text  string
 	tests int
-	// values and valueBytes are those of all its files.
+	// values and valueBytes add up all the condition's IN FILEs.
 	values, valueBytes int
 	err                error // the first
 }
@@ -73,7 +73,7 @@ func (c *compiler) fail(at place, format string, args ...any) {
 	}
 }
 
-// allOrAny joins the parts of an AND that is to hold or, with all false, of one that is to fail.
+// allOrAny serves De Morgan's laws: an AND holds if all its parts do and fails if any fails, and an OR the other way round.
 func allOrAny(all bool, parts ...filter.Condition) filter.Condition {
 	if all {
 		return filter.All(parts...)
@@ -86,7 +86,8 @@ func (c *compiler) disjunction(d *disjunction, holds bool) filter.Condition {
 	for _, term := range d.Terms {
 		var factors []filter.Condition
 		for _, f := range term.Factors {
-			factors = append(factors, c.factor(&f, holds == (len(f.Nots)%2 == 0)))
+			isNegated := len(f.Nots)%2 == 1
+			factors = append(factors, c.factor(&f, holds != isNegated))
 		}
 		terms = append(terms, allOrAny(holds, factors...))
 	}
@@ -131,7 +132,7 @@ func (c *compiler) comparison(left *operand, comparison filter.Comparison, right
 		comparison = comparison.Opposite()
 	}
 	left, right = asTime(left, right), asTime(right, left)
-	if left.Value != nil && right.Value == nil || left.Null {
+	if left.Value != nil && right.Value == nil || left.Null { // the cases below expect a value or NULL on the right
 		left, right = right, left
 		comparison = comparison.Mirrored()
 	}
@@ -205,7 +206,7 @@ func (c *compiler) inList(p *predicate, holds bool) filter.Condition {
 		case item.Value != nil:
 			values = append(values, c.value(&p.Left, &item))
 		case item.Null:
-			parts = append(parts, filter.Any()) // unknown, with NOT as without
+			parts = append(parts, filter.Any()) // never holds, as a comparison with NULL fails under NOT too
 		default:
 			parts = append(parts, c.comparison(&p.Left, filter.Equal, &item, holds))
 		}

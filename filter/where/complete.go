@@ -27,17 +27,17 @@ func Expect(text string) Expected {
 			e.Start = strings.LastIndex(text, quote)
 		}
 	}
-	before := text[:e.Start]
+	settled := text[:e.Start]
 	fits := func(word string) bool {
-		_, err := parse(conditionParser, before+" "+word)
+		_, err := parse(conditionParser, settled+" "+word)
 		mistake, failed := errors.AsType[*filter.Mistake](err)
-		return !failed || mistake.Offset > len(before)+len(word)
+		return !failed || mistake.Offset > len(settled)+len(word)
 	}
-	_, err := parse(conditionParser, before)
+	_, err := parse(conditionParser, settled)
 	e.Complete = err == nil
 
-	var subject fact              // of the test that is being typed
-	tokens, _ := tokenize(before) // none, if nothing fits
+	var subject fact               // of the test that is being typed
+	tokens, _ := tokenize(settled) // none, if nothing fits
 	for _, t := range tokens {
 		word := strings.ToUpper(t.Value)
 		if is(t, "Fact") {
@@ -52,7 +52,7 @@ func Expect(text string) Expected {
 		e.Columns = true
 		words = []string{"BEFORE.", "AFTER.", "LENGTH(", "CHANGED(", "NOT", "@TABLE", "@OP", "@TIME", "@CSN", "@XID", "@TOKEN("}
 	case fits("'text'") && !fits("column"):
-		e.Tokens = subject == factToken && strings.HasSuffix(strings.TrimSpace(before), "(")
+		e.Tokens = subject == factToken && strings.HasSuffix(strings.TrimSpace(settled), "(")
 		e.Path = fits(`"path"`) && !e.Tokens
 		e.Tables = subject == factTable && !e.Path
 	case !fits("column"):

@@ -88,7 +88,7 @@ var language = sync.OnceValue(func() *lexer.StatefulDefinition {
 	return lexer.MustSimple([]lexer.SimpleRule{
 		{Name: "blank", Pattern: `[\s\p{Z}\x{feff}\x{200b}]+`},
 		{Name: "Punctuation", Pattern: `[(),]`},
-		{Name: "Number", Pattern: `(?i:\d\w*(?:\s+[a-z]+)?\s+AGO\b|(?:TODAY|YESTERDAY)\s+\d+:[\d:.]+)|[-+]?\.?\d[\w.:/+-]*`}, // or a time by the clock
+		{Name: "Number", Pattern: `(?i:\d\w*(?:\s+[a-z]+)?\s+AGO\b|(?:TODAY|YESTERDAY)\s+\d+:[\d:.]+)|[-+]?\.?\d[\w.:/+-]*`}, // or a time such as 2 HOURS AGO
 		{Name: "Text", Pattern: `(?i:(?:DATE|TIMESTAMP)\s*|[XN])?(?:` + quotedBy("'", "'") + "|" + quotedBy("‘", "’") + ")"},
 		{Name: "QuotedName", Pattern: quotedBy(`"`, `"`) + "|" + quotedBy("“", "”")},
 		{Name: "Comparison", Pattern: `==|<>|!=|<=|>=|[=<>]`},
@@ -165,8 +165,8 @@ func errorAt(text string, at place, format string, args ...any) error {
 	return &filter.Mistake{Text: text, Offset: at.Offset, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Extent returns how much of a text is a condition: up to where it is complete, and no AND or OR follows. So no
-// word that may follow is reserved. A text that does not start with a condition is all taken, for Compile to explain.
+// Extent returns how much of a text is a condition: up to where it is complete, and no AND or OR follows. So the words of
+// later clauses need not be reserved. A text that does not start with a condition is all taken, for Compile to explain.
 func Extent(text string) int {
 	tokens, err := tokenize(text)
 	if err != nil {
@@ -178,7 +178,7 @@ func Extent(text string) int {
 	}
 	end := tokens[taken].Pos.Offset
 	if text[end-1] != ' ' && !strings.HasPrefix(text[end:], ", ") {
-		return len(text) // as in ID = 1,004
+		return len(text) // it stopped inside a word, as in ID = 1,004
 	}
 	return len(strings.TrimRight(text[:end], " "))
 }
