@@ -48,7 +48,7 @@ type defgenParser struct {
 
 	name    string // of the table being read, if any
 	columns []format.Column
-	count   int // as declared, or -1 before the line that does
+	count   int // as its "Columns:" line declares, or -1 before that line
 }
 
 func (p *defgenParser) line(raw []byte) error {
@@ -56,9 +56,9 @@ func (p *defgenParser) line(raw []byte) error {
 	if decoded, ok := p.encoding.Decode(raw); ok && !utf8.Valid(raw) {
 		raw = decoded
 	}
-	line := strings.TrimSpace(strings.Trim(string(raw), "\x1a\ufeff"))
+	line := strings.TrimSpace(strings.Trim(string(raw), "\x1a\ufeff")) // DOS's end of file, and a byte-order mark
 	words := strings.Join(strings.Fields(line), " ")
-	if strings.HasPrefix(words, "*+-") {
+	if strings.HasPrefix(words, "*+-") { // the first line, which has DEFGEN's version and the file's encoding
 		if _, name, ok := strings.Cut(words, "Encoding "); ok {
 			p.encoding = charset.ByName(name) // an unknown one matters only for lines beyond ASCII
 		}
@@ -117,7 +117,8 @@ func parseColumn(line string) (format.Column, error) {
 	if len(fields) < minColumnFields {
 		return format.Column{}, fmt.Errorf("a column line has at least %d fields, and this has %d", minColumnFields, len(fields))
 	}
-	n := [maxColumnFields + 1]int{21: int(format.DatabaseCharset)} // numbered from 1, as the file's own legend is
+	// The fields are numbered from 1, as in the file's own legend. A short line lacks the character set, which is field 21.
+	n := [maxColumnFields + 1]int{21: int(format.DatabaseCharset)}
 	for i := 2; i <= min(len(fields), maxColumnFields); i++ {
 		value, err := strconv.ParseInt(fields[i-1], 10, 32)
 		if err != nil {

@@ -44,10 +44,10 @@ func Normalize(s string) Pasted {
 	return Pasted(strings.ToValidUTF8(strings.Join(lines, "\n"), "\ufffd"))
 }
 
-// Joined returns a field with its cuts closed.
+// Joined returns a field without the line ends at which a terminal cut it.
 func (t Pasted) Joined() string { return strings.ReplaceAll(string(t), "\n", "") }
 
-// Upper returns a field with its cuts closed, in capitals.
+// Upper is Joined in capitals.
 func (t Pasted) Upper() string { return strings.ToUpper(t.Joined()) }
 
 // Number returns the value of a <number> field.
@@ -66,7 +66,7 @@ func (t Pasted) TrailFile() (prefix string, seqno int, ok bool) {
 	if seqno, ok = trail.SeqnoOf(path.Base(file)); !ok {
 		return "", 0, false
 	}
-	// GoldenGate's own prefixes have two characters, which may be digits.
+	// The number has nine digits or, in older releases, six. The prefix before it has two characters, which may be digits too.
 	digits := 9
 	if len(path.Base(file)) < 2+digits || strings.Trim(file[len(file)-digits:], "0123456789") != "" {
 		digits = 6
@@ -108,6 +108,8 @@ func NewPattern(form string) Pattern {
 	})}
 }
 
+// expression translates a field, or one character, of a pattern. It allows for a cut
+// before any letter, and for a blank or a cut on either side of any other character.
 func expression(part string) string {
 	switch part {
 	case " ":

@@ -90,7 +90,7 @@ type Process struct {
 	Writes  []Output
 
 	lastStarted string // tells one run from the next
-	uncutName   string // its name, if the line that lists it was cut inside that
+	uncutName   string // Name with the next line's first word, in case a terminal cut the name in two
 }
 
 // Output is a trail that an Extract writes, and how far it has got. Trail is "" if a reply does not name it.
@@ -155,11 +155,11 @@ func Read(r io.Reader) ([]*Process, error) {
 	if len(showings) == 0 {
 		return nil, ErrNoProcess
 	}
-	bare := 0
+	nameless := 0
 	for _, p := range showings {
 		if p.FromReply && p.Name == "" { // jq has stripped it of its links, which hold the name
-			bare++
-			p.Name = fmt.Sprint("REPLY-", bare)
+			nameless++
+			p.Name = fmt.Sprint("REPLY-", nameless)
 		}
 		if !ogg.IsGroupName(p.Name) {
 			return nil, fmt.Errorf("%.40q is not the name of a process", p.Name)
@@ -205,9 +205,9 @@ func combine(showings []*Process) (processes []*Process) {
 	})
 }
 
-// takeListing adds what a later line says that gives no checkpoint.
+// takeListing adds what is said by a later line that gives no checkpoint.
 func (p *Process) takeListing(later *Process) {
-	// That it has stopped since does not make an older checkpoint its last.
+	// STOPPED is not taken: the process may have read on after its checkpoint was shown.
 	if later.Status != Unknown && later.Status != Stopped {
 		p.Status = later.Status
 	}
@@ -233,12 +233,12 @@ func (p *Process) takeLater(later *Process) {
 	if samePlace && later.FromReply && later.Status == Unknown {
 		later.Status = p.Status
 	}
-	// The two may be groups of one name on two hosts, so the later does not settle the earlier.
+	// The two may be groups of one name on two hosts, so a later STOPPED does not show that the earlier has stopped.
 	if !samePlace && p.Trail != "" && later.Status == Stopped {
 		later.Status = p.Status
 	}
 	if p.Checkpoint == nil {
-		later.Checkpoint = nil
+		later.Checkpoint = nil // the earlier may stand anywhere
 	}
 	later.Also = append(p.Also, later.Also...)
 	later.addPosition(p.Checkpoint)
@@ -252,7 +252,7 @@ func (p *Process) addPosition(at *trail.Position) {
 	}
 }
 
-// takeMode takes the mode from another line, if that says more.
+// takeMode takes the mode from another line, unless that does not know it. Classic gives way to any other mode.
 func (p *Process) takeMode(other Mode) {
 	if other != UnknownMode && (p.Mode == UnknownMode || p.Mode == Classic) {
 		p.Mode = other

@@ -48,7 +48,7 @@ var listings = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 })
 
 var (
-	// Services read no trail by themselves. The rest only look as if they named a process.
+	// harmless finds services, which read no trail by themselves, and lines that only look as if they named a process.
 	harmless = text.LazyRegexp(lineParts.Replace(`^(?i:(MANAGER|JAGENT|\w*SRVR) (is )?<status>($| \()|(ERROR: )?No \w+ groups found|` +
 		`Extract (Source|Trail)\b|\d+ \S+\d{3} \d+ <status>)`))
 	brokenHeading = text.LazyRegexp(lineParts.Replace(`(?i:Last Started|Status <status>)`))
@@ -57,7 +57,7 @@ var (
 	promptOrHeading = text.LazyRegexp(`^$|^([^<\s]*|\[.*\]|PS .*)[$#>]( |$)|^(GGSCI|OGG) \(|^Program Status Group`)
 	// What INFO showed does not hold after these.
 	changesProcess = text.LazyRegexp(`(?i)^(GGSCI|OGG) \(.*> ?(ALTER|ADD) |\b(altered|added)\.$`)
-	// "starting" is also a word of SHOWCH.
+	// STARTING counts only in capitals, as SHOWCH has the word in a sentence.
 	speaksOfProcess = text.LazyRegexp(lineParts.Replace(`^<kind>( \w|$)|\bERROR\b|(^| )(STARTING|(?i:RUNNING|PAUSED|STOPPED|ABENDED|KILLED))<end>`))
 )
 
@@ -77,6 +77,7 @@ func readLines(t ogg.Pasted, strict bool) (listed []*Process, err error) {
 		if notUnderstood || brokenHeading().MatchString(rest) || failedCommand().MatchString(rest) {
 			return nil, fmt.Errorf("cannot tell what the line %.100q says of a process; correct it, or take it out if it names no reader", line)
 		}
+		// A name that ends its line may go on in the next.
 		if len(found) == 1 && i+1 < len(lines) && strings.HasSuffix(strings.ToUpper(line), found[0].Name) {
 			nextWord, _, _ := strings.Cut(strings.ReplaceAll(lines[i+1], ",", " "), " ")
 			found[0].uncutName = found[0].Name + strings.ToUpper(nextWord)

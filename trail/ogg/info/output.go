@@ -156,6 +156,7 @@ func (p *Process) readFile(t ogg.Pasted) {
 	p.Trail = prefix
 	p.Day = fmt.Sprintf("%.10s", strings.ReplaceAll(m.Fields[1].Joined(), "/", "-"))
 	rba := m.Fields[2] // there is none after ALTER ... BEGIN
+	// A number after the RBA may be the rest of it, or the RBA may be a stray.
 	secondNumber := strings.HasSuffix(string(m.Whole), " ") && isNumber.In(m.After)
 	if rba != "" && !secondNumber {
 		p.Checkpoint = &trail.Position{Seqno: seqno, RBA: rba.Number()}
@@ -169,9 +170,10 @@ func isTrailPath(path string) bool { return trailPath().MatchString(path) }
 func (p *Process) readOutputs(t ogg.Pasted) {
 	_, rows := outputRow.Sections(t)
 	for _, m := range rows {
-		// The path starts a line, so what comes before that is the end of another.
+		// The path starts a line, so what precedes a line end before its first slash is the end of the row above.
 		name := string(m.Fields[0])
-		name = name[strings.LastIndexByte(name[:strings.IndexAny(name+"/", `/\`)], '\n')+1:]
+		firstSlash := strings.IndexAny(name+"/", `/\`)
+		name = name[strings.LastIndexByte(name[:firstSlash], '\n')+1:]
 		p.addOutput(Output{ogg.Pasted(name).Path(), ogg.Position(m.Fields[1], m.Fields[2])})
 	}
 }
@@ -204,7 +206,7 @@ func (p *Process) readBlock(b *ogg.Match) error {
 		if name := trailIn(current); name != "" && at != nil {
 			p.addOutput(Output{name, *at})
 		}
-	case !isTrail.In(b.After) && p.Trail == "" && p.Kind == ogg.Extract:
+	case !isTrail.In(b.After) && p.Trail == "" && p.Kind == ogg.Extract: // it reads the database's log
 		t := Thread{Recovery: logPositionIn(recovery), Current: logPositionIn(current)}
 		if m := thread.Find(b.After); m != nil {
 			t.Number = int(m.Fields[0].Number())
@@ -239,7 +241,7 @@ func logPositionIn(t ogg.Pasted) (p LogPosition) {
 	if m := scn.Find(t); m != nil {
 		n := m.Fields[0].Number()
 		if base := m.Fields[1]; base != "" {
-			n = n<<32 + base.Number()
+			n = n<<32 + base.Number() // Oracle's form wrap.base
 		}
 		p.SCN = fmt.Sprint(n)
 	}

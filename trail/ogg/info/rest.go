@@ -59,7 +59,7 @@ var (
 	schemaName   = text.LazyRegexp(`^ogg:(replicat|extract|distPath)`)
 )
 
-// kinds has the words of links and schemas. The kind of a path that its target starts is left open.
+// kinds has the words of links and schemas. "targets", a path that its receiver starts, has no kind.
 var kinds = map[string]ogg.Kind{
 	"replicats": ogg.Replicat, "replicat": ogg.Replicat,
 	"extracts": ogg.Extract, "extract": ogg.Extract,
@@ -158,11 +158,11 @@ func (r *reply) listed(kind ogg.Kind) (listed []*Process) {
 	return listed
 }
 
-// readReply goes by the fields that a reply has, and not by its schema, as those of a path are not known.
+// readReply goes by the fields that a reply has, and not by its schema, as the schemas of a distribution path are not known.
 func (p *Process) readReply(body *reply) {
 	var input replyCheckpoint
 	if body.Current == nil {
-		_ = json.Unmarshal(body.Position, &input.Current) // what is no place names no trail
+		_ = json.Unmarshal(body.Position, &input.Current) // a Position of another form names no trail
 	} else if len(body.Current.Input) > 0 {
 		input = body.Current.Input[0]
 	}

@@ -10,7 +10,7 @@ import (
 // DDL says which DDL a group takes. With no such parameter a Replicat takes all, and an Extract none.
 //
 // Its INCLUDE options are sorted by scope, as that decides which group gets them when tables are
-// divided. One with the scope ALL, or with none, counts as one for each. The rest of an option is as written.
+// divided. An option with the scope ALL, or with none, is listed under each scope. The rest of an option is as written.
 type DDL struct {
 	// Place is the zero value where there is no parameter.
 	Place
@@ -21,7 +21,7 @@ type DDL struct {
 	// Excluded is the objects that an EXCLUDE OBJNAME names in full, and Exclusions the other EXCLUDE options.
 	Excluded   []tablename.Name
 	Exclusions []string
-	// Unclear says that it cannot be written again with the same meaning.
+	// Unclear says that the parameter cannot be written again with the same meaning.
 	Unclear bool
 }
 

@@ -7,7 +7,7 @@ import (
 	"logdump/trail/tablename"
 )
 
-// Index finds, among thousands of values that each have a name or a pattern, the few that may overlap another.
+// Index holds thousands of values, each under a table's name or a pattern. It finds the few that may overlap a given name.
 type Index[V any] struct {
 	// All has the values in the order in which they were added.
 	All []V
@@ -23,7 +23,7 @@ func (x *Index[V]) Add(name tablename.Name, value V) {
 		x.bySchema = map[string][]int{}
 	}
 	schema := Schema(name)
-	key := [2]string{schema, fixedPart(name, 1)}
+	key := [2]string{schema, fixedPart(name, tablePart)}
 	x.byTable[key] = append(x.byTable[key], len(x.All))
 	x.bySchema[schema] = append(x.bySchema[schema], len(x.All))
 	x.All = append(x.All, value)
@@ -35,7 +35,7 @@ func (x *Index[V]) Near(name tablename.Name) (values []V) {
 		return nil
 	}
 	var places []int
-	switch schema, table := Schema(name), fixedPart(name, 1); {
+	switch schema, table := Schema(name), fixedPart(name, tablePart); {
 	case schema == "":
 		return x.All
 	case table == "":
@@ -62,7 +62,10 @@ func AnyCase(table []string) tablename.Name {
 }
 
 // Schema returns the schema that a name is in, in upper case, or "" if it may be in any.
-func Schema(name tablename.Name) string { return fixedPart(name, 2) }
+func Schema(name tablename.Name) string { return fixedPart(name, schemaPart) }
+
+// The parts of a name, counted from its end.
+const tablePart, schemaPart = 1, 2
 
 // fixedPart returns the n-th part from the end in upper case, or "" if that is missing or has a wildcard.
 func fixedPart(name tablename.Name, n int) string {

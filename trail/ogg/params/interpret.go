@@ -18,7 +18,7 @@ import (
 // interpreter builds a File from one parameter after another.
 type interpreter struct {
 	file *File
-	// afterPassword says that the last parameter had one.
+	// afterPassword says that the last setting held a password.
 	afterPassword bool
 
 	// What holds for the statements that follow.
@@ -151,8 +151,10 @@ func (in *interpreter) setSwitch(s Switch, on bool) {
 
 var ruleForm = text.LazyRegexp(`(?i)^(COLMATCH (NAMES [^\s=]+ ?= ?\S+|(PREFIX|SUFFIX) \S+)|REPERROR [^.]+)$`)
 
-// maxRules bounds the rules of one kind that are in force together.
-const maxRules = 500
+const (
+	maxRules      = 500 // of one kind, in force together
+	maxRuleLength = 300
+)
 
 // rule takes a COLMATCH or a REPERROR. The rules of each add up until RESET, and count as one switch.
 func (in *interpreter) rule(at Place, keyword, value string) error {
@@ -163,7 +165,7 @@ func (in *interpreter) rule(at Place, keyword, value string) error {
 		in.setSwitch(s, false)
 		return nil
 	}
-	if !ruleForm().MatchString(rule) || !isSafeToPrint(words) || len(rule) > 300 {
+	if !ruleForm().MatchString(rule) || !isSafeToPrint(words) || len(rule) > maxRuleLength {
 		return at.Errorf("what follows %s on its line is not understood", keyword)
 	}
 	var rules []string
@@ -186,7 +188,7 @@ var loaderName = text.LazyRegexp(`(?i)\bGROUP\s+([\w$#-]+)`)
 func (in *interpreter) setting(at Place, keyword, value string) error {
 	f := in.file
 	s := newSetting(at, keyword, value, in.afterPassword)
-	s.follows = len(f.Statements)
+	s.statementsBefore = len(f.Statements)
 	f.Settings = append(f.Settings, s)
 	in.afterPassword = strings.Contains(keyword+s.value, "PASSWORD")
 
@@ -214,7 +216,7 @@ var (
 
 // checkMapsNothing refuses a parameter that may change which tables the file maps.
 func checkMapsNothing(s Setting, keyword, value string) error {
-	isStray := clauseForms[keyword] != 0 || restOfName().MatchString(value) || !isPrintable(keyword)
+	isStray := clauseForms[keyword] != notAClause || restOfName().MatchString(value) || !isPrintable(keyword)
 	seemsToMap := isStray || mappingKeyword().MatchString(keyword) || isMisspeltStatement(keyword, value)
 	if holdsStatement(value) || !s.Known && seemsToMap {
 		return s.Errorf("this parameter cannot be followed, and may bear on mapping: look for a misspelt keyword, or a stray &, ; or control character")
@@ -229,7 +231,8 @@ func holdsStatement(value string) bool {
 
 // isMisspeltStatement recognises "TABEL HR.EMP" and the like, which have no TARGET to give them away.
 func isMisspeltStatement(keyword, value string) bool {
-	if !strings.Contains(value, ".") || len(keyword) > 15 {
+	const longest = 15 // no longer word is near any of the keywords
+	if !strings.Contains(value, ".") || len(keyword) > longest {
 		return false
 	}
 	isNear := func(known string) bool { return levenshtein.ComputeDistance(keyword, known) <= 2 }

@@ -39,7 +39,7 @@ func (f *File) StatementsFor(table []string) ([]*Statement, error) {
 	return found, nil
 }
 
-// excludes reports whether an exclusion takes the table away from the statement.
+// excludes reports whether an exclusion takes the table away from the statement. Doubt says why that cannot be told.
 func (f *File) excludes(s *Statement, table []string) (excluded bool, doubt error) {
 	namedInFull := !s.Source.IsPattern()
 	if namedInFull && f.Globals == SparesNamed {
@@ -101,7 +101,7 @@ func (f *File) readGlobals(ctx context.Context) {
 		answers = append(answers, answer)
 		f.Paths = append(f.Paths, paths...)
 	}
-	if len(slices.Compact(answers)) == 1 {
+	if len(slices.Compact(answers)) == 1 { // there is one file, or the two agree
 		f.Globals = answers[0]
 	}
 }

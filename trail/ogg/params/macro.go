@@ -7,7 +7,7 @@ import (
 )
 
 type macro struct {
-	parameters map[string]int // by name in upper case
+	parameters map[string]int // the position of each, by its name in upper case
 	body       string
 }
 
@@ -57,25 +57,28 @@ func (r *reader) addMacro(definition string) error {
 	return nil
 }
 
-// call expands the macro that s starts with, and returns the length of the call. Names hold # too, as in c##admin.
+// call expands the macro that s starts with, and returns the length of the call.
+//
+// Names hold # too, as in c##admin. So a # inside a word is copied if no macro has that name. If one has, the # is a
+// call when parentheses follow. Without them it is copied after another #, or where the parameter maps nothing, and else refused.
 func (r *reader) call(s string) (int, error) {
 	n := 1 + identifierLength(s[1:])
 	m := r.macros[strings.ToUpper(s[1:n])]
 	inWord := isWordByte(r.last())
 	plainHash := r.last() == '#' || !holdsNames(r.keyword)
-	list, listed := strings.CutPrefix(strings.TrimLeft(s[n:], " \t"), "(")
+	list, hasList := strings.CutPrefix(strings.TrimLeft(s[n:], " \t"), "(")
 	switch {
 	case m == nil && !inWord && holdsNames(r.keyword):
 		return 0, r.at.Errorf("it calls a macro that is not defined before it")
-	case m == nil, inWord && !listed && plainHash:
+	case m == nil, inWord && !hasList && plainHash:
 		r.parameter = append(r.parameter, s[:n]...)
 		return n, nil
-	case inWord && !listed:
+	case inWord && !hasList:
 		return 0, r.at.Errorf("cannot tell whether the # inside a name calls a macro: add () if it does, or quote the name")
 	}
 	var arguments []string
 	// The parentheses after a macro with no parameters may be those of what it stands for.
-	if listed && (len(m.parameters) > 0 || strings.HasPrefix(strings.TrimSpace(list), ")")) {
+	if hasList && (len(m.parameters) > 0 || strings.HasPrefix(strings.TrimSpace(list), ")")) {
 		var closed bool
 		arguments, list, closed = cutArguments(list)
 		if !closed {
@@ -141,7 +144,7 @@ func cutArguments(s string) (arguments []string, rest string, closed bool) {
 // substitute puts the arguments into the macro's body, but not into its strings.
 func (r *reader) substitute(m *macro, arguments []string) (string, error) {
 	var body strings.Builder
-	for s, n := m.body, 0; s != "" && body.Len() <= r.left; s = s[n:] {
+	for s, n := m.body, 0; s != "" && body.Len() <= r.bytesLeft; s = s[n:] {
 		n = max(identifierLength(s), quotedLength(s), 1)
 		if s[0] == '#' {
 			n += identifierLength(s[1:])

@@ -36,7 +36,7 @@ func parseName(word string) tablename.Name {
 			return nil
 		}
 	}
-	// Commands also take single quotes, and quotes around a piece of a part. Those do not read back.
+	// Parse also takes single quotes, and quotes around a piece of a part, which GoldenGate does not. String spells those otherwise.
 	if len(name) > 3 || strings.ContainsAny(word, `"'`) && name.String() != word {
 		return nil
 	}

@@ -70,15 +70,15 @@ type Exclusion struct {
 
 // ReadAll reads the files of groups, from paths and from patterns such as dirprm/*.prm.
 //
-// A real folder holds more than those. Manager's file, and files that others include, are passed
-// over. DEFGEN's, those of initial loads, old copies and those that map nothing are left out. If a kind is
-// preferred and some file has it, so are those of the other kind. None of these need be readable.
+// A real folder holds other files too. Manager's file, and files that others include, are skipped without a word.
+// LeftOut lists DEFGEN's, those of initial loads, old copies and those that map nothing. If some file is of
+// the preferred kind, it also lists those of the other kind. An error in a file that is left out is ignored.
 func ReadAll(ctx context.Context, preferred ogg.Kind, patterns ...string) (files, leftOut []*File, err error) {
 	all := readEach(ctx, patterns)
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
-	markOthers(all)
+	leaveOutByOthers(all)
 	hasPreferred := preferred != "" && slices.ContainsFunc(all, func(f *File) bool { return f.Kind == preferred && f.LeftOut == "" })
 	paths := map[string]string{} // by group
 	for _, f := range all {
@@ -130,9 +130,9 @@ func readEach(ctx context.Context, patterns []string) (files []*File) {
 
 const forInitialLoad = "for an initial load"
 
-// markOthers finds what only another file gives away: the Replicats of direct loads,
+// leaveOutByOthers sets LeftOut where only another file shows the reason: for the Replicats of direct loads,
 // and copies of a group's file, as GoldenGate reads the one that has the group's name.
-func markOthers(files []*File) {
+func leaveOutByOthers(files []*File) {
 	var loaders []string
 	own := map[string]string{} // by folder and group, the path
 	key := func(f *File) string { return filepath.Join(filepath.Dir(f.Paths[0]), f.Group) }

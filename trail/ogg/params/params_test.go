@@ -29,7 +29,7 @@ func site(t testing.TB, namesAndTexts ...string) string {
 // parse reads a text as if the site had an empty GLOBALS.
 func parse(text string) (*File, error) {
 	f := &File{Paths: []string{"r.prm"}, Globals: ExcludesNamed}
-	r := &reader{ctx: context.Background(), take: (&interpreter{file: f}).interpret, paths: f.Paths, macros: map[string]*macro{}, left: maxText}
+	r := &reader{ctx: context.Background(), take: (&interpreter{file: f}).interpret, paths: f.Paths, macros: map[string]*macro{}, bytesLeft: maxText}
 	if err := r.read("r.prm", strings.TrimPrefix(strings.ReplaceAll(text, "\r", "\n"), "\ufeff")+"\n"); err != nil {
 		return nil, err
 	}

@@ -30,11 +30,11 @@ type reader struct {
 	// paths lists the file itself, then those that it includes.
 	paths []string
 
-	at     Place
-	open   []string // the files being read
-	macros map[string]*macro
-	depth  int // of macro calls
-	left   int // of maxText
+	at        Place
+	open      []string // the files being read
+	macros    map[string]*macro
+	depth     int // of macro calls
+	bytesLeft int // of maxText
 
 	parameter []byte // so far
 	start     Place
@@ -43,7 +43,7 @@ type reader struct {
 
 // readParameters hands each parameter of a file to take. It returns the paths of the file and of those that it includes.
 func readParameters(ctx context.Context, path string, take func(at Place, keyword, value string) error) ([]string, error) {
-	r := &reader{ctx: ctx, take: take, at: Place{Path: path}, macros: map[string]*macro{}, left: maxText}
+	r := &reader{ctx: ctx, take: take, at: Place{Path: path}, macros: map[string]*macro{}, bytesLeft: maxText}
 	err := r.readFile(path)
 	return r.paths, err
 }
@@ -77,8 +77,8 @@ var errLoop = fmt.Errorf("the includes form a loop, or are more than %d deep", m
 
 // charge counts bytes against maxText.
 func (r *reader) charge(bytes int) error {
-	r.left -= bytes
-	if r.left < 0 {
+	r.bytesLeft -= bytes
+	if r.bytesLeft < 0 {
 		return r.at.Errorf("with includes and macros expanded, the parameters pass the limit of %d MB", maxText>>20)
 	}
 	return nil
@@ -164,7 +164,7 @@ func (r *reader) scan(s string) (err error) {
 		case strings.HasPrefix(s, "\u00a0"): // as pasted from a web page
 			n = len("\u00a0")
 			r.blank()
-		case c == ';' && !isLogin(r.keyword):
+		case c == ';' && !isLogin(r.keyword): // a password may hold one
 			err = r.end()
 		case c == '\'', c == '"':
 			n, err = r.quoted(s)
@@ -174,7 +174,7 @@ func (r *reader) scan(s string) (err error) {
 			n = max(identifierLength(s), 1)
 			r.parameter = append(r.parameter, s[:n]...)
 		}
-		if r.depth == 0 {
+		if r.depth == 0 { // all of a macro's text counts as the line that calls it
 			r.at.Line += strings.Count(s[:n], "\n")
 		}
 		s = s[n:]
@@ -202,6 +202,7 @@ func lineLength(s string) int {
 	return len(line)
 }
 
+// last returns the parameter's last byte, or a line end if it has none yet.
 func (r *reader) last() byte {
 	if len(r.parameter) == 0 {
 		return '\n'
@@ -223,6 +224,7 @@ func (r *reader) trim(c byte) bool {
 	return found
 }
 
+// endLine ends the parameter, unless it is a statement or its line ends in &.
 func (r *reader) endLine() error {
 	r.trim(' ')
 	continued := r.trim('&')
@@ -276,13 +278,15 @@ func quotedLength(s string) int {
 
 // quoted copies a string. Only in a statement can one run over lines: elsewhere a lone quote may be part of a password.
 func (r *reader) quoted(s string) (int, error) {
-	n := max(quotedLength(s), 1)
-	if n == 1 && r.inStatement() {
-		n = strings.IndexByte(s[1:], s[0]) + 2
-		if n == 1 || parameterInString().MatchString(s[:n]) {
+	n := quotedLength(s)
+	if n == 0 && r.inStatement() {
+		inside, _, closed := strings.Cut(s[1:], s[:1])
+		if !closed || parameterInString().MatchString(inside) {
 			return 0, r.at.Errorf("a quote is not closed")
 		}
+		n = len(inside) + len(`""`)
 	}
+	n = max(n, 1)
 	r.parameter = append(r.parameter, s[:n]...)
 	return n, nil
 }

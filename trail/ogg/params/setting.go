@@ -42,9 +42,8 @@ type Setting struct {
 	Name string
 	Traits
 
-	keyword, value string // for comparing only
-	// follows is the number of statements before it.
-	follows int
+	keyword, value   string // for comparing only
+	statementsBefore int
 }
 
 // String keeps the value out of every message.
@@ -63,7 +62,7 @@ type Traits struct {
 	WholeFile bool
 	// Harmless says that a statement does the same with it and without.
 	Harmless bool
-	// OneGroup says that two groups must not both have it as it is.
+	// OneGroup says that a second group must not copy it unchanged, as with the name of a file to write.
 	OneGroup bool
 }
 
@@ -152,7 +151,7 @@ func (f *File) Source() Source {
 // Between returns the first setting that may hold for some of the file's statements and not for others, or nil.
 func (f *File) Between() *Setting {
 	for i, s := range f.Settings {
-		if !s.WholeFile && s.follows > 0 && s.follows < len(f.Statements) {
+		if !s.WholeFile && s.statementsBefore > 0 && s.statementsBefore < len(f.Statements) {
 			return &f.Settings[i]
 		}
 	}
@@ -180,7 +179,7 @@ func (f *File) settingValues() map[string][]string {
 		if s.Harmless {
 			continue
 		}
-		if !s.WholeFile && s.follows > 0 {
+		if !s.WholeFile && s.statementsBefore > 0 {
 			s.value = "after statements: " + s.value
 		}
 		values[s.keyword] = append(values[s.keyword], s.value)

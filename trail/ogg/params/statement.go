@@ -81,11 +81,12 @@ func Threads(first, count int, columns []string) Clause {
 	return Clause{"THREADRANGE", "(" + strings.Join(items, ", ") + ")"}
 }
 
-// clauseForm says what follows the keyword of a clause. It is 0 for a word that is not one.
+// clauseForm says what follows the keyword of a clause.
 type clauseForm int
 
 const (
-	alone clauseForm = iota + 1
+	notAClause clauseForm = iota
+	alone
 	beforeList
 	beforeWord
 )
@@ -212,7 +213,7 @@ func (s *Statement) RangeColumns() (columns []string, divides bool) {
 		return s.Range.Columns, true
 	}
 	for _, item := range s.items("THREADRANGE") {
-		if strings.Trim(item, "0123456789-") != "" {
+		if strings.Trim(item, "0123456789-") != "" { // not the threads, such as 1-4
 			columns = append(columns, item)
 		}
 	}
@@ -262,7 +263,7 @@ func (s *Statement) Text() (string, error) {
 func isControl(r rune) bool { return r != '\n' && r != '\t' && text.IsControl(r) }
 
 func mayHoldLogin(value string) bool {
-	// The plain search spares most clauses the slow one.
+	// The search for plain words spares most clauses the slow regular expression.
 	upper := strings.ToUpper(value)
 	return slices.ContainsFunc(loginWords, func(w string) bool { return strings.Contains(upper, w) }) && secret().MatchString(value)
 }

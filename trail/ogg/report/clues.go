@@ -10,6 +10,13 @@ import (
 	"logdump/trail/text"
 )
 
+// The databases' numbers for errors.
+const (
+	oracleDuplicate = 1
+	oracleNoData    = 1403
+	sqlNoData       = 100
+)
+
 // sameAttempt is how long before the reason a warning may come, and still be taken as part of the failure.
 const sameAttempt = 5 * time.Minute
 
@@ -72,11 +79,12 @@ type parsed struct {
 // parse reads a message. Width is that of the text's longest line.
 func parse(m *message, width int) *parsed {
 	var line strings.Builder
-	unwanted := m.end
+	prefixLeft := m.end
 	for piece := range strings.SplitSeq(string(m.text), "\n") {
-		line.WriteString(piece[min(unwanted, len(piece)):])
-		unwanted = max(unwanted-len(piece)-1, 0)
-		if len(piece)%width != 0 { // a line that was cut in its prefix has been joined already
+		line.WriteString(piece[min(prefixLeft, len(piece)):])
+		prefixLeft = max(prefixLeft-len(piece)-1, 0)
+		// A terminal cut a line as long as the width. One that was cut in its prefix is joined already, and so is a multiple.
+		if wasCut := len(piece)%width == 0; !wasCut {
 			line.WriteByte(' ')
 		}
 	}
@@ -119,9 +127,9 @@ func (p *parsed) readCause() {
 		p.Found, p.Limit = int(cmp.Or(length.Fields[0], length.Fields[1]).Number()), int(length.Fields[2].Number())
 	case isNull.In(p.pasted) && p.readColumn():
 		p.Cause = NullColumn
-	case p.databaseError == 1 || duplicate.In(p.pasted):
+	case p.databaseError == oracleDuplicate || duplicate.In(p.pasted):
 		p.Cause = DuplicateRow
-	case p.databaseError == 1403 || p.databaseError == 100 || noRow.In(p.pasted):
+	case p.databaseError == oracleNoData || p.databaseError == sqlNoData || noRow.In(p.pasted):
 		p.Cause = MissingRow
 	}
 	if found := inTable.Find(p.pasted); found != nil && p.isOfDefinition() {
@@ -161,7 +169,7 @@ func (c *Clues) isOfDefinition() bool {
 	return c.Cause == ColumnIndex || c.Cause == ColumnLength && c.databaseError == 0
 }
 
-// needsNoRollback holds for errors that come with no warnings, so that any before them belong to something else.
+// needsNoRollback holds for errors that stop a process at once. They bring no warnings, so earlier warnings belong to something else.
 func (c *Clues) needsNoRollback() bool {
 	return c.isOfDefinition() || c.Cause == BadRecord || c.Cause == DDL
 }
@@ -197,8 +205,8 @@ func (p *parsed) mayGiveReason() bool {
 	return !onlyAbending().MatchString(p.line) && !repositioning.In(p.pasted)
 }
 
-// parse reads one of the group's episodes.
-func (g *group) parse(e *episode, width int) *Abend {
+// abendOf reads one of the group's episodes.
+func (g *group) abendOf(e *episode, width int) *Abend {
 	var all []*parsed
 	for i := range e.messages {
 		all = append(all, parse(&e.messages[i], width))
@@ -206,7 +214,7 @@ func (g *group) parse(e *episode, width int) *Abend {
 	a := &Abend{Group: g.name, Code: e.main().codeText(), Restarted: e.wentOn, Program: g.program, Outcome: outcome(e, all)}
 	main := mainMessage(all)
 	a.Time, a.Zone = e.main().when()
-	if all[main].since(e.main()) > 0 {
+	if e.main().isOlderThan(all[main].message) {
 		a.Time, a.Zone = all[main].when()
 	}
 	own := a.gatherClues(all, main)
@@ -279,13 +287,14 @@ func (a *Abend) gatherClues(all []*parsed, main int) []*parsed {
 			a.fillFrom(&p.Clues)
 		}
 	}
+	const repositioningsOfOneFailure = 2 // see locateRollback
 	first, repositionings := main, 0
 	for ; first > 0 && !batchFailed.In(all[first].pasted); first-- {
 		p := all[first-1]
 		if repositioning.In(p.pasted) {
 			repositionings++
 		}
-		isStale := repositionings > 2 || all[main].since(p.message) > sameAttempt
+		isStale := repositionings > repositioningsOfOneFailure || all[main].since(p.message) > sameAttempt
 		isOther := a.contradicts(&p.Clues) || a.needsNoRollback() && p.severity == warning
 		if isStale || isOther {
 			break
@@ -349,7 +358,8 @@ func namesIn(line string) []string {
 	return strings.FieldsFunc(strings.ToUpper(unquote(strings.Join(names, "."))), func(r rune) bool { return r == '.' })
 }
 
-// reasonOutsideTrail returns "" unless a reason is known, and nothing else that may be one comes with it or after it.
+// reasonOutsideTrail returns the reason in notTheTrail that the failure's last telling message gives.
+// It returns "" if there is none, or if any message but a warning may give another.
 func reasonOutsideTrail(own []*parsed) string {
 	reason := ""
 	for _, p := range own {

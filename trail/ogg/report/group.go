@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// keptMessages is how many messages of an episode are kept before its error, at least, and after it.
+	// keptMessages is how many messages an episode keeps after its first error, and at least how many before.
 	keptMessages = 24
 	keptFailures = 8
 )
@@ -18,8 +18,8 @@ type group struct {
 	program Program
 	// latest takes the messages as they come.
 	latest episode
-	// failures has the last episodes before it that had an error, the newest last. Of those with the
-	// same codes it has only one, so that AUTORESTART cannot crowd out the first failure with a second.
+	// failures has the last episodes before latest that had an error, the newest last. Of those with the same
+	// codes it has only one, so that a second failure, which AUTORESTART repeats, cannot crowd out the first.
 	failures []episode
 	// file and place are the last messages that gave a trail file, and a position.
 	file, place message
@@ -72,9 +72,9 @@ func (g *group) add(m *message) bool {
 	}
 	if m.isRoutine() {
 		g.seenRunning = true
-		g.noteLife(&g.latest, m)
+		g.noteWentOn(&g.latest, m)
 		if n := len(g.failures); n > 0 {
-			g.noteLife(&g.failures[n-1], m)
+			g.noteWentOn(&g.failures[n-1], m)
 		}
 		if m.kind == started {
 			g.endEpisode()
@@ -124,6 +124,7 @@ func (m *message) tellsOfDeath() bool {
 	if words[len(words)-1] == ')' {
 		words = bytes.TrimSuffix(words, []byte(" (main)"))
 	}
+	// One switch on the last eight bytes is cheap enough for every message. Two are the ends of "abnormally." and "terminated.".
 	switch string(words[max(len(words)-len("abended."), 0):]) {
 	case "abended.", "ABENDED.", "ormally.", "minated.", " killed.":
 		return !bytes.HasSuffix(words, []byte(" normally."))
@@ -147,17 +148,17 @@ func (m *message) isError() bool {
 	return m.severity == failure
 }
 
-// noteLife decides whether a routine message shows that the group ran after an episode.
+// noteWentOn decides whether a routine message shows that the group ran after an episode.
 // A process that dies may still log a thing or two, and a rollback may open a file again.
-func (g *group) noteLife(e *episode, m *message) {
+func (g *group) noteWentOn(e *episode, m *message) {
 	if e.wentOn || len(e.messages) == 0 {
 		return
 	}
 	last := e.last()
 	switch {
-	case e.isDiscard() && !e.has(abending): // to go on does not bring the change back
-	case m.kind == started: // unless it is older, as where reports were joined with the newest first
-		e.wentOn = e.main().since(m) == 0
+	case e.isDiscard() && !e.has(abending): // the change stays discarded, though the group goes on
+	case m.kind == started:
+		e.wentOn = !m.isOlderThan(e.main()) // reports may be joined with the newest first
 	case e.hasError && m.kind != openedFile && g.program != Service:
 		// Only a service outlives its errors. The Distribution Service does too, but a path that has failed stays down.
 	case m.since(last) > time.Minute:
@@ -175,7 +176,7 @@ func (e *episode) isOver(m *message) bool {
 	switch {
 	case e.wentOn || later > time.Hour || first.since(m) > time.Hour:
 		return true
-	case m.kind >= entryTime:
+	case m.kind.isOfEntry():
 		isSecondPosition := m.kind == entryPosition && e.has(entryPosition)
 		startsEntry := m.kind == entryTime || e.has(entryTables) || isSecondPosition
 		return e.isDiscard() && startsEntry
@@ -201,7 +202,7 @@ func (e *episode) keep(m *message) {
 	n := len(e.messages)
 	switch {
 	case e.hasError && n > e.firstError+keptMessages:
-		n--
+		n-- // the newest replaces the last
 	case !e.hasError && n == 2*keptMessages:
 		for i := range keptMessages { // swapped, so that the memory of the older half is used again
 			e.messages[i], e.messages[keptMessages+i] = e.messages[keptMessages+i], e.messages[i]
@@ -229,11 +230,11 @@ func (g *group) endEpisode() {
 func (g *group) keepFailure() (dropped episode) {
 	// Reports may be joined with the newest first, so times count before the order in the text.
 	at := len(g.failures)
-	for at > 0 && g.failures[at-1].main().since(g.latest.main()) > 0 {
+	for at > 0 && g.latest.main().isOlderThan(g.failures[at-1].main()) {
 		at--
 	}
 	g.failures = slices.Insert(g.failures, at, g.latest)
-	drop := len(g.failures) - keptFailures - 1
+	drop := len(g.failures) - keptFailures - 1 // the oldest, or negative while there is room
 	for i := range g.failures {
 		if i != at && g.failures[i].isLike(&g.latest) {
 			drop = min(i, at)
@@ -248,11 +249,11 @@ func (g *group) keepFailure() (dropped episode) {
 
 // isLike compares the codes of two errors and, as "PROCESS ABENDING" fits any failure, of the messages before them.
 func (e *episode) isLike(other *episode) bool {
-	before := func(e *episode) int { return e.messages[max(e.firstError-1, 0)].code }
+	previousCode := func(e *episode) int { return e.messages[max(e.firstError-1, 0)].code }
 	if e.main().code == 0 {
 		return e.isDiscard() && other.isDiscard()
 	}
-	return e.main().code == other.main().code && before(e) == before(other)
+	return e.main().code == other.main().code && previousCode(e) == previousCode(other)
 }
 
 // gotPast reports whether the group was seen beyond the place of an error. A start
@@ -269,7 +270,7 @@ func (g *group) gotPast(e *episode) bool {
 		return false
 	}
 	for _, m := range []message{g.file, g.place} {
-		isLater := m.number > e.last().number && e.main().since(&m) == 0
+		isLater := m.number > e.last().number && !m.isOlderThan(e.main())
 		reached, _ := furthestOf(m)
 		if isLater && reached != nil && isBefore(*failedAt, *reached) {
 			return true

@@ -40,14 +40,14 @@ func (l *log) add(m *message) error {
 		return errors.New("the text names more than 20,000 groups")
 	}
 	l.takeWriter(m)
-	isKnown := l.hand(m)
+	isKnown := l.handToGroup(m)
 	l.recognised = l.recognised || isKnown
 	l.noteEnd(m, isKnown)
 	return nil
 }
 
-// hand gives a message to its group, and reports whether it is one of GoldenGate's.
-func (l *log) hand(m *message) bool {
+// handToGroup gives a message to its group, and reports whether it is one of GoldenGate's.
+func (l *log) handToGroup(m *message) bool {
 	switch m.kind {
 	case ornament:
 		if l.current != nil {
@@ -83,7 +83,7 @@ func (l *log) hand(m *message) bool {
 	if found := processName().FindSubmatch(m.words()); found != nil && g.program == Service {
 		g = l.group(strings.ToUpper(string(found[1])))
 	}
-	// It is trouble, but must not hide the group's own error, which has the reason.
+	// A death counts as a warning, but must not hide the group's own error, which has the reason.
 	if g.latest.hasError && !g.latest.wentOn {
 		return true
 	}
@@ -105,7 +105,7 @@ func (l *log) noteEnd(m *message, isKnown bool) {
 			l.unread = l.unread[:0]
 			return
 		}
-		if !isIdle(bytes.TrimSpace(line)) {
+		if !isFiller(bytes.TrimSpace(line)) {
 			l.unread = append(l.unread[:0], line...)
 			return
 		}
@@ -113,20 +113,22 @@ func (l *log) noteEnd(m *message, isKnown bool) {
 	}
 }
 
-// isIdle finds a rule, a prompt, and a line of a report's statistics. A discard file brings most of its lines here, so few meet the pattern.
-func isIdle(line []byte) bool {
+// isFiller finds a rule, a prompt, and a line of a report's statistics. Most lines of
+// a discard file come here, so a cheap test spares them the regular expression.
+func isFiller(line []byte) bool {
 	if !slices.ContainsFunc(line, isLetter) && !slices.ContainsFunc(line, isDigit) {
 		return true
 	}
 	last := line[len(line)-1]
-	mayCount := last == ':' || bytes.IndexByte(line, '#') >= 0
-	return strings.IndexByte("$#>", last) >= 0 || mayCount && statisticsLine().Match(line)
+	mayBeStatistics := last == ':' || bytes.IndexByte(line, '#') >= 0
+	return strings.IndexByte("$#>", last) >= 0 || mayBeStatistics && statisticsLine().Match(line)
 }
 
 // takeWriter moves the writer's name, with which ggserr.log starts a message, to the prefix. Its group becomes the current one.
 func (l *log) takeWriter(m *message) {
 	words := m.words()
-	colon := bytes.IndexByte(words[:min(len(words), 200)], ':')
+	const longestWriter = 200
+	colon := bytes.IndexByte(words[:min(len(words), longestWriter)], ':')
 	if colon < 0 {
 		return
 	}
@@ -159,7 +161,8 @@ func (l *log) groupOfWriter(words []byte) *group {
 	case strings.HasPrefix(found[1], "Distribution"):
 		program = Distribution
 	}
-	if unnamed := l.groups[""]; unnamed != nil && !unnamed.hasFailed() && program < Distribution {
+	isGroup := program == Replicat || program == Extract
+	if unnamed := l.groups[""]; unnamed != nil && !unnamed.hasFailed() && isGroup {
 		l.name(name) // what came first, such as the output of INFO, is about this group too
 	}
 	g := l.group(name)
@@ -177,7 +180,7 @@ func (l *log) group(name string) *group {
 	return l.groups[name]
 }
 
-// name takes a report's own word for its group, which comes after its first messages.
+// name makes that group the current one. A report names its group only after its first messages, so an unnamed current group gets the name.
 func (l *log) name(name string) {
 	if g := l.current; g != nil && g.name == "" && l.groups[name] == nil {
 		delete(l.groups, "")

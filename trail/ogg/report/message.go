@@ -60,7 +60,16 @@ const (
 	entryTables
 )
 
+func (k kind) isOfEntry() bool { return k >= entryTime }
+
 const repositioningCode = 1003
+
+// A code is its mark and five digits, as in OGG-01003.
+const (
+	codeMark   = "OGG-"
+	codeDigits = 5
+	codeLength = len(codeMark) + codeDigits
+)
 
 // kindOf returns the kind of a message with that prefix and those first words.
 func (p *prefix) kindOf(words []byte) kind {
@@ -99,7 +108,7 @@ func kindOfLine(line []byte) kind {
 	if len(line) > 0 && len(bytes.TrimLeft(line, "*")) == 0 {
 		return ornament
 	}
-	start := make([]byte, 0, 24)
+	start := make([]byte, 0, 24) // spelt as openings are, and long enough for each
 	for _, c := range line[:min(len(line), 40)] {
 		if c > ' ' && len(start) < cap(start) {
 			start = append(start, c|0x20)
@@ -143,7 +152,7 @@ func (p *prefix) codeText() string {
 // read takes a line's prefix, in place of that of the line before. It runs for every line of a log, so it uses no regular expression.
 func (p *prefix) read(line []byte) {
 	// A log has its codes in one column. To look there first saves a tenth of the time.
-	at := p.end - len("OGG-01003")
+	at := p.end - codeLength
 	*p = prefix{severity: severityInColumn(line, at)}
 	if p.severity == noSeverity {
 		at = findCode(line)
@@ -154,19 +163,20 @@ func (p *prefix) read(line []byte) {
 		p.readWithoutCode(line)
 		return
 	}
-	p.end = at + len("OGG-01003")
-	for _, digit := range line[at+len("OGG-") : p.end] {
+	p.end = at + codeLength
+	for _, digit := range line[at+len(codeMark) : p.end] {
 		p.code = p.code*10 + int(digit-'0')
 	}
 }
 
-// severityInColumn returns that of a line as GoldenGate writes it, if its code starts there.
+// severityInColumn returns INFO or WARNING for a line in GoldenGate's own layout whose code starts at that offset.
 func severityInColumn(line []byte, at int) severity {
 	followsTime := at > len(time.DateTime) && at < maxPrefix && startsWithDate(line)
-	if !followsTime || len(line) < at+4 || !startsWithDigits(line[at+4:], 5) {
+	digits := at + len(codeMark)
+	if !followsTime || len(line) < digits || !startsWithDigits(line[digits:], codeDigits) {
 		return noSeverity
 	}
-	switch string(line[at-9 : at+4]) {
+	switch string(line[at-len(" WARNING ") : digits]) {
 	case " INFO    OGG-":
 		return information
 	case " WARNING OGG-":
@@ -242,8 +252,8 @@ func findCode(line []byte) int {
 			break
 		}
 		from += i + 1
-		if string(line[from-4:from]) == "OGG-" && startsWithDigits(line[from:], 5) {
-			return from - 4
+		if at := from - len(codeMark); string(line[at:from]) == codeMark && startsWithDigits(line[from:], codeDigits) {
+			return at
 		}
 	}
 	return -1
@@ -287,8 +297,8 @@ func (m *message) stamp() (s stamp) {
 	for colon := len("2006-01-02 15"); colon+len(":04:05") <= len(b); colon++ {
 		if b[colon] == ':' {
 			s = stamp(b[colon-len("2006-01-02 15"):])
-			copy(s[:10], b)
-			s[10] = ' '
+			copy(s[:len(time.DateOnly)], b)
+			s[len(time.DateOnly)] = ' '
 			break
 		}
 	}
@@ -305,6 +315,9 @@ func (m *message) since(earlier *message) time.Duration {
 	}
 	return to.time().Sub(from.time())
 }
+
+// isOlderThan is false if either message has no time.
+func (m *message) isOlderThan(other *message) bool { return other.since(m) > 0 }
 
 // time is many times faster than time.Parse, which would take a third of the time for a log.
 func (s *stamp) time() time.Time {

@@ -71,8 +71,8 @@ func furthestOf(messages ...message) (furthest *trail.Position, namesFile bool) 
 	return furthest, namesFile
 }
 
-// locate finds the position that says most about the failure. Own is the failure's
-// messages, and the end of all. File and place are the group's last of those kinds.
+// locate finds the position that says most about the failure. All is the episode's messages, and own
+// the last of them, which belong to the failure. File and place are the group's last to give a trail file and a position.
 func (a *Abend) locate(own, all []*parsed, file, place *parsed) {
 	a.locateEarlier(file, place)
 	var wentBackTo *trail.Position
@@ -168,7 +168,7 @@ func (a *Abend) locateRollback(all []*parsed) {
 		return
 	}
 
-	// To try a large group singly takes long. But if another group has failed since, that retry had ended well.
+	// To try a large group singly takes long. But if another group failed in that long time, the previous retry had ended well.
 	previous := found[len(found)-2]
 	failedSince := slices.ContainsFunc(all[previous:last], func(p *parsed) bool { return groupFailed.In(p.pasted) })
 	endedWell := failedSince && all[last].since(all[previous].message) > sameAttempt

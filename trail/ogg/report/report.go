@@ -203,7 +203,7 @@ func (g *group) urgency(standing []episode) []int64 {
 		return nil
 	}
 	e := standing[len(standing)-1]
-	var rank int64
+	var rank int64 // a bit for each of these, the first the highest
 	for _, holds := range []bool{e.hasError, !e.wentOn, g.program != Service} {
 		rank *= 2
 		if holds {
@@ -213,7 +213,7 @@ func (g *group) urgency(standing []episode) []int64 {
 	return []int64{rank, e.last().number}
 }
 
-// How far a failure shows that its process came.
+// How far a process had come when it failed, from the least.
 const (
 	outsideTrail = iota // as with a login
 	unknownPlace
@@ -228,13 +228,14 @@ const (
 func (g *group) choose(standing []episode, width int) (abend, later *Abend) {
 	best := -1
 	for i := len(standing) - 1; i >= 0 && best < atChange; i-- {
-		a := g.parse(&standing[i], width)
+		a := g.abendOf(&standing[i], width)
 		later = cmp.Or(later, a)
 		var runStart int64
 		if i > 0 {
 			runStart = standing[i-1].last().number
 		}
-		if reach := a.reach(standing[i].file.number > runStart); reach > best {
+		openedTrail := standing[i].file.number > runStart
+		if reach := a.reach(openedTrail); reach > best {
 			abend, best = a, reach
 		}
 	}

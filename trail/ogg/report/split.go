@@ -18,8 +18,10 @@ import (
 const (
 	// blockSize is how much is read at once, and the length at which a line is cut.
 	blockSize = 128 << 10
-	// A batch holds blockSize bytes and batchMessages messages at most. batches are in use.
-	batchMessages, batches = 1024, 4
+	// A batch holds blockSize bytes and batchMessages messages at most.
+	batchMessages = 1024
+	// batches is how many go round between the two goroutines.
+	batches = 4
 	// maxPrefix is the length of the longest time, severity and code.
 	maxPrefix = 72
 
@@ -42,7 +44,7 @@ func split(ctx context.Context, r io.Reader, each func(*message) error) (width i
 	for range batches {
 		s.free <- &batch{text: make([]byte, 0, blockSize)}
 	}
-	s.take(<-s.free)
+	s.startBatch(<-s.free)
 	var readErr error
 	go func() {
 		readErr = s.read(r)
@@ -166,7 +168,7 @@ func (s *splitter) addLine(line []byte) {
 	s.width = max(s.width, length)
 }
 
-// continuesPrefix reports whether the last line was cut before the end of its code.
+// continuesPrefix reports whether a terminal cut the previous line before the end of its code, which this line completes.
 func (s *splitter) continuesPrefix(line []byte) bool {
 	start := s.current.text
 	if s.current.code != 0 || len(start) >= maxPrefix || !startsWithDate(start) {
@@ -259,13 +261,13 @@ func (s *splitter) flush() {
 	select {
 	case next := <-s.free:
 		s.full <- b
-		s.take(next)
+		s.startBatch(next)
 	case <-s.ctx.Done():
-		s.take(b) // nobody waits for these any more
+		s.startBatch(b) // nobody waits for these any more
 	}
 }
 
-func (s *splitter) take(b *batch) {
+func (s *splitter) startBatch(b *batch) {
 	b.messages = b.messages[:0]
 	s.batch, s.current.text = b, b.text
 }
