@@ -65,7 +65,7 @@ func Answer(ctx context.Context, q Question) (r *Result, err error) {
 	load := r.Load
 	if q.Site != nil {
 		if q.Plans() && !q.Anyway {
-			q.Site = q.Site.withoutStrangers(load.Tables)
+			q.Site = q.Site.withoutOtherTrails(load.Tables)
 		}
 		if len(q.Site.leftOut) > 0 {
 			r.Notes = append(r.Notes, "Left out: "+firstFew(q.Site.leftOut, 25))
@@ -85,6 +85,7 @@ func Answer(ctx context.Context, q Question) (r *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// Only a second pass can count the transactions that the plan splits.
 	if q.Uncoupled && r.Plan != nil {
 		q.NoRange = true // so no key is read again
 		again, err := weigh(ctx, q, r.Plan.homes())
@@ -118,7 +119,7 @@ func (q Question) homeOf(t *Table) (home, error) {
 	case q.Site != nil:
 		return q.Site.homeOf(t)
 	case q.isAskedFor(t):
-		return "one", nil
+		return "one", nil // any name will do, as all tables share it
 	}
 	return nowhere, nil
 }

@@ -18,15 +18,15 @@ const maxName, maxCoordinatedName = 8, 5
 // block is what one group's file is to map.
 type block struct {
 	name string
-	// parent is the number of the file whose settings it has: its own or, if it is new, the one that is copied.
+	// parent is the index in Site.Files of the group's own file or, for a new group, of the file that it copies.
 	parent         int
 	isNew          bool
 	bytes, changes int64
 	tables         map[*Table]slot
 
-	// wildcards has each under its reach.
+	// wildcards is those that it holds, indexed by wildcard.reach.
 	wildcards params.Index[heldWildcard]
-	// covered is the covers of all its wildcards.
+	// covered gives the known tables that those wildcards would take, and through which statements.
 	covered map[*Table][]mapping
 }
 
@@ -44,7 +44,7 @@ func (b *block) has(t *Table) bool {
 // sources lists the other groups from which statements come.
 func (b *block) sources() (groups []int) {
 	for t := range b.tables {
-		// A marker goes to each group that has it or is copied, and needs no check there.
+		// A table that only triggers actions does not come from elsewhere if the parent has it too: see placeIdleTables.
 		own := slices.ContainsFunc(t.mappings, func(m mapping) bool { return m.group == b.parent })
 		if own && !t.isMapped() {
 			continue
@@ -147,7 +147,8 @@ func hasThreads(f *params.File) bool {
 	return slices.ContainsFunc(f.Statements, func(s *params.Statement) bool { return s.Has("THREAD", "THREADRANGE") })
 }
 
-// takenNames finds, in upper case, those of the groups that were read, and of all files beside theirs, which a new file would overwrite.
+// takenNames returns, in upper case, the names that a new group cannot have: those of
+// the groups that were read, and of all files in their folders, which its file would overwrite.
 func (s *Site) takenNames() (map[string]bool, error) {
 	names := map[string]bool{}
 	for _, files := range groupBy(slices.Concat(s.Files, s.leftOut), func(f *params.File) string { return filepath.Dir(f.Paths[0]) }) {
@@ -166,7 +167,7 @@ func (s *Site) takenNames() (map[string]bool, error) {
 	return names, nil
 }
 
-// successors returns, for each of today's groups, itself or else the last block that gets some of its load.
+// successors returns a block for each of today's groups: its own, or else the last that gets some of its load, or else the first.
 func (p *Proposal) successors() []*block {
 	successors := slices.Repeat(p.blocks[:1], len(p.Site.Files))
 	for _, b := range p.blocks {

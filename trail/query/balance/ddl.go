@@ -13,7 +13,7 @@ import (
 // ddlSeen collects what the trail's DDL is about. Its records name no catalog.
 type ddlSeen struct {
 	objects map[object]*ddlObject
-	// words is those of the statements that may touch more than the object that they name, in upper case.
+	// words has, in upper case, every word of each statement that may touch an object which its tags do not name.
 	words map[string]bool
 }
 
@@ -90,12 +90,13 @@ func (d *ddlSeen) touches(parts []string) bool {
 // take removes a table's counts, and returns them. Of namesakes in several catalogs, the first gets them.
 func (d *ddlSeen) take(parts []string) (taken ddlCounts) {
 	if o := d.objects[objectOf(parts)]; o != nil {
-		taken, o.ddlCounts = o.ddlCounts, taken
+		taken, o.ddlCounts = o.ddlCounts, ddlCounts{}
 	}
 	return taken
 }
 
-// otherTables returns the tables and sequences that have DDL, and are not among those. They are taken to be in the catalog of their schema.
+// otherTables returns the tables and sequences that have only DDL. Each gets the
+// catalog of a known table in its schema, or else that of the first known table.
 func (d *ddlSeen) otherTables(tables []*weighed) (others []Table) {
 	if d.objects == nil {
 		return nil

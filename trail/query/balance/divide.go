@@ -13,11 +13,11 @@ import (
 // as few ranges as will do: finer ones must gain at least 1%.
 func (p *Plan) divide(n int) (best *layout) {
 	fair := max(ceilDiv(p.Total, int64(n)), 1)
-	hot := only(p.Clusters, func(c *Cluster) bool { return c.Weight > fair }) // they come first
+	hot := only(p.Clusters, func(c *Cluster) bool { return c.Weight > fair }) // the first of p.Clusters, so ranges[i] is for cluster i
 	bound := p.lowerBound(n)
 	toBeat := int64(math.MaxInt64)
 	var tried []int
-	// Each try cuts them into ranges of a smaller part of a fair share.
+	// Each try gives a hot cluster so many ranges for every 100 fair shares of its weight.
 	for _, percent := range []int64{0, 50, 65, 80, 90, 100, 125, 150, 200, 300, 100 * int64(n)} {
 		var ranges []int
 		for _, c := range hot {
@@ -35,17 +35,17 @@ func (p *Plan) divide(n int) (best *layout) {
 	return best
 }
 
-// mostEven cuts the first clusters into so many ranges, and searches for the places of the whole ones on top of those.
+// mostEven cuts cluster i into ranges[i] ranges, places those greedily, and then searches for the places of the uncut clusters.
 // A cluster's ranges go to consecutive processes, since THREADRANGE takes no others.
 func (p *Plan) mostEven(n int, ranges []int) *layout {
-	l := p.newLayout(n, 0)
+	l := p.newLayout(n, noLimit)
 	var whole []piece
 	for i := range p.Clusters {
 		if i >= len(ranges) || ranges[i] == 1 {
 			whole = append(whole, l.cut(i, 1)...)
 			continue
 		}
-		var heaviest []int64 // of the processes that it would take, by the first of them
+		var heaviest []int64 // for each choice of the first process, the heaviest that the ranges would go to
 		for first := range n - ranges[i] + 1 {
 			heaviest = append(heaviest, slices.Max(l.weights[first:][:ranges[i]]))
 		}
@@ -62,8 +62,8 @@ func (p *Plan) mostEven(n int, ranges []int) *layout {
 // leastMoves returns, of the layouts within 2% of the best, the one that takes the least load from where it is today.
 func (p *Plan) leastMoves(best *layout) *layout {
 	heaviest := slices.Max(best.weights)
-	s := &search{best: best, groups: p.groups, allowed: len(best.weights), ceiling: heaviest + heaviest/50, cost: math.MaxInt64}
-	// Three numbers of ranges are tried for each cluster: today's, today's only where it is spread, and the best layout's.
+	s := &search{best: best, groups: p.groups, allowed: len(best.weights), ceiling: heaviest + heaviest*2/100, costToBeat: math.MaxInt64}
+	// Three ways to cut the clusters are tried: as today; as today where they are spread, and else as in best; and as in best.
 	var present, mixed, planned []int
 	for i, c := range p.Clusters {
 		planned = append(planned, len(best.homes[i]))

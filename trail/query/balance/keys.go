@@ -25,8 +25,8 @@ type key struct {
 	indexes []int
 	names   []string
 	crc     *crc32.Table
-	// needless is set once the table is sure to get no ranges.
-	needless atomic.Bool
+	// skip is set once the table is sure to get no ranges, so that workers need not read its keys.
+	skip atomic.Bool
 }
 
 // keyFinder finds the keys of one trail's tables for all workers. It keeps
@@ -35,8 +35,8 @@ type keyFinder struct {
 	mutex   sync.Mutex
 	decoder *row.Decoder
 	known   trail.TableCache[*key]
-	// needless says that no table is to get ranges.
-	needless bool
+	// skip says that no table is to get ranges.
+	skip bool
 }
 
 func (f *keyFinder) of(rec *trail.Record) *key {
@@ -47,7 +47,7 @@ func (f *keyFinder) of(rec *trail.Record) *key {
 		return k
 	}
 	k = &key{crc: crc32.MakeTable(crc32.Castagnoli)}
-	k.needless.Store(f.needless)
+	k.skip.Store(f.skip)
 	if def, err := rec.Table.Definition(); err == nil {
 		k.known = true
 		for i, column := range def.Columns {
@@ -95,7 +95,7 @@ func (k *key) read(rec *trail.Record) reading {
 	switch {
 	case rec.Type == trail.Truncate:
 		return reading{obstacle: truncated}
-	case k.needless.Load(), rec.Type == trail.LargeObject: // that goes where its row has gone
+	case k.skip.Load(), rec.Type == trail.LargeObject: // a large object goes to the range of its row
 		return reading{}
 	case rec.Type.IsKeyUpdate():
 		return reading{obstacle: keyUpdated}
@@ -116,7 +116,7 @@ func (k *key) read(rec *trail.Record) reading {
 		return reading{obstacle: keyUpdated}
 	}
 	bucket, found := k.bucket(before, after, rec.File().ColumnOrder().Swapper())
-	return reading{found, found == none, bucket}
+	return reading{obstacle: found, hasKey: found == none, bucket: bucket}
 }
 
 // bucket hashes the key in a change's column lists, or says why no range can go by it.
@@ -129,6 +129,7 @@ func (k *key) bucket(before, after []byte, swap format.Swapper) (uint8, obstacle
 	if whole := k.atStartOf(after, swap); whole != nil && (before == nil || bytes.HasPrefix(before, whole)) {
 		return uint8(crc32.Checksum(whole, k.crc)), none
 	}
+	const nullFlag = valueAt - 2 // two bytes
 	var hash uint32
 	var column, old []byte
 	afterAt, beforeAt := 0, 0
@@ -141,9 +142,9 @@ func (k *key) bucket(before, after []byte, swap format.Swapper) (uint8, obstacle
 		switch {
 		case old != nil && !bytes.Equal(column, old):
 			return 0, keyUpdated
-		case len(column) < valueAt || column[valueAt-2] != column[valueAt-1]:
+		case len(column) < valueAt || column[nullFlag] != column[nullFlag+1]:
 			return 0, keyUnreadable
-		case column[valueAt-1] != 0:
+		case column[nullFlag] != 0:
 			return 0, nullKey
 		}
 		hash = crc32.Update(hash, k.crc, column)
@@ -238,7 +239,7 @@ func (t *weighed) judgeRanges() {
 			count := int64(n)
 			all += count
 			most = max(most, count)
-			t.maxRanges += int(min(count, 1))
+			t.maxRanges += int(min(count, 1)) // one for each bucket in use
 		}
 		if t.maxRanges > manyKeys {
 			t.maxRanges = MaxProcesses

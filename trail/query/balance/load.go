@@ -33,7 +33,7 @@ type Table struct {
 	Name string
 	// Transactions counts those that change several of its rows, which ranges can split.
 	Transactions int64
-	// NoRanges says why it must have none.
+	// NoRanges says why it must not be spread by ranges, or is "".
 	NoRanges string
 
 	// parts is the name as catalog, schema and table, or as many of them as it has.
@@ -48,11 +48,11 @@ type Table struct {
 	// onlyDDL says that the trail has no other change of it, and unseen that only a file names it.
 	onlyDDL, unseen bool
 
-	// mappings is the statements of a site that take it, and today the groups that so have its rows.
+	// mappings is the statements of a site that take it, and today the groups that get its rows through them.
 	mappings []mapping
 	today    []holder
-	// written is its name in the site's files, if only they have it. A wildcard counts as
-	// the name of a table too, which stands for all those that nobody has seen or named.
+	// written is its name as the site's files spell it, and nil for a table of the trail. A wildcard
+	// is a Table too, which stands for all the tables that match it and that nobody has seen or named.
 	written tablename.Name
 }
 

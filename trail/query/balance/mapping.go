@@ -43,7 +43,7 @@ type holder struct {
 	Portion
 }
 
-// holdersOf lists each group that has the whole table, and each range that another group has.
+// holdersOf lists each group that has the whole table, and each range of the groups that do not.
 func holdersOf(mappings []mapping) (holders []holder) {
 	for _, m := range mappings {
 		if h := (holder{m.group, m.portion()}); m.appliesRows() && !slices.Contains(holders, h) {
@@ -86,7 +86,7 @@ func (t *Table) targetKey(m mapping) string {
 	return strings.Join(withoutCatalog(parts), ".")
 }
 
-// byTarget sorts some of its statements by the table that they write to. Sequences are not tables.
+// byTarget groups some of its statements by what they write to. The keyword keeps a sequence apart from a table of its name.
 func (t *Table) byTarget(mappings []mapping) [][]mapping {
 	return groupBy(mappings, func(m mapping) string { return m.Keyword + t.targetKey(m) })
 }
@@ -129,8 +129,8 @@ func (t *Table) rangeDoubt() string {
 				return fmt.Sprintf("the ranges of %s at %s and %s differ in their clauses or switches, so cannot tell that each row is applied once", t.Name, set[0].Place, m.Place)
 			}
 			for _, column := range m.Range.Columns {
-				isIt := func(key string) bool { return strings.EqualFold(key, strings.Trim(column, `"`)) }
-				if t.keys != nil && !slices.ContainsFunc(t.keys, isIt) {
+				isColumn := func(key string) bool { return strings.EqualFold(key, strings.Trim(column, `"`)) }
+				if t.keys != nil && !slices.ContainsFunc(t.keys, isColumn) {
 					return fmt.Sprintf("the ranges of %s go by %s, which is not in its key: a change that alters it, lacks it or has NULL there goes to another group, or abends", t.Name, column)
 				}
 			}

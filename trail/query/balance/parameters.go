@@ -101,15 +101,15 @@ type writer struct {
 	// homes has each table's last block, and bySchema each table once.
 	homes    map[*Table]int
 	bySchema map[string][]Share
-	// catchers gives, for each schema, the block that takes its unseen tables by a wildcard, or noBlock.
-	catchers map[string]int
+	// wildcardHomes gives, for each schema, the block that takes its unseen tables by a wildcard, or noBlock.
+	wildcardHomes map[string]int
 }
 
 const noBlock = -1
 
 // Parameters returns the plan as parameters for an empty site, and a sentence on the unseen tables that those do not map, if any.
 func (p *Plan) Parameters() (parameters, uncovered string, err error) {
-	w := &writer{Plan: p, blocks: p.sharesByProcess(), homes: map[*Table]int{}, bySchema: map[string][]Share{}, catchers: map[string]int{}}
+	w := &writer{Plan: p, blocks: p.sharesByProcess(), homes: map[*Table]int{}, bySchema: map[string][]Share{}, wildcardHomes: map[string]int{}}
 	for i, block := range w.blocks {
 		for _, share := range block {
 			w.homes[share.Table] = i
@@ -142,7 +142,7 @@ func (p *Plan) Parameters() (parameters, uncovered string, err error) {
 
 // placeWildcards gives each schema to the block with most of its tables. A block with a range on one of them cannot
 // have it: the wildcard would map that table twice, and MAPEXCLUDE would cancel the range. Threads share one file,
-// so there a block must have them all.
+// so in a coordinated Replicat one block must have all the schema's tables.
 func (w *writer) placeWildcards() (uncovered string) {
 	scores := map[string][]int{}
 	for i, block := range w.blocks {
@@ -153,7 +153,7 @@ func (w *writer) placeWildcards() (uncovered string) {
 			}
 			scores[schema][i]++
 			if share.Spread() {
-				scores[schema][i] -= len(w.homes) + 1
+				scores[schema][i] -= len(w.homes) + 1 // negative, however many tables the block has
 			}
 		}
 	}
@@ -166,9 +166,9 @@ func (w *writer) placeWildcards() (uncovered string) {
 			names = append(names, "no schema")
 		case scores[schema][best] < 0, w.Target == Coordinated && slices.ContainsFunc(w.bySchema[schema], elsewhere):
 			names = append(names, w.name(strings.Split(schema, "\x00")...).String())
-			w.catchers[schema] = noBlock
+			w.wildcardHomes[schema] = noBlock
 		default:
-			w.catchers[schema] = best
+			w.wildcardHomes[schema] = best
 		}
 	}
 	if names == nil {
@@ -191,7 +191,7 @@ func (w *writer) separate() {
 				w.line("TABLE %s;", w.name(share.parts...))
 			case share.Spread():
 				w.mapLine(share, ", "+params.Range{Number: share.Range, Of: share.Ranges, Columns: w.keys(share)}.Clause().String())
-			case !w.catches(i, share.schema()):
+			case !w.hasWildcard(i, share.schema()):
 				w.mapLine(share, "")
 			}
 		}
@@ -204,13 +204,13 @@ func (w *writer) coordinated() {
 	w.ddlOrTruncates(slices.Concat(w.blocks...), true)
 	for i, block := range w.blocks {
 		for _, share := range block {
-			if share.Range == 1 && !w.catches(i, share.schema()) {
+			if share.Range == 1 && !w.hasWildcard(i, share.schema()) {
 				w.mapLine(share, ", "+params.Threads(i+1, share.Ranges, w.keys(share)).String())
 			}
 		}
 		w.wildcards(i, "", ", "+params.Threads(i+1, 1, nil).String())
 	}
-	if slices.Contains(slices.Collect(maps.Values(w.catchers)), noBlock) {
+	if slices.Contains(slices.Collect(maps.Values(w.wildcardHomes)), noBlock) {
 		w.line("\n-- For the tables that the sample never saw, add a second Replicat with these lines. In this file they would cancel the others.")
 		if w.load.HasDDL {
 			w.line("-- DDL INCLUDE MAPPED")
@@ -240,13 +240,14 @@ func (w *writer) ddlOrTruncates(block []Share, first bool) {
 	w.line("%s", line)
 }
 
-func (w *writer) catches(block int, schema string) bool {
-	catcher, ok := w.catchers[schema]
-	return ok && catcher == block
+func (w *writer) hasWildcard(block int, schema string) bool {
+	home, ok := w.wildcardHomes[schema]
+	return ok && home == block
 }
 
+// wildcards writes those of a block, with an exclusion for each table that is elsewhere. Prefix starts each line.
 func (w *writer) wildcards(block int, prefix, options string) {
-	for _, schema := range only(slices.Sorted(maps.Keys(w.catchers)), func(schema string) bool { return w.catches(block, schema) }) {
+	for _, schema := range only(slices.Sorted(maps.Keys(w.wildcardHomes)), func(schema string) bool { return w.hasWildcard(block, schema) }) {
 		for _, share := range w.bySchema[schema] {
 			if w.homes[share.Table] != block {
 				w.line("%sMAPEXCLUDE %s", prefix, w.name(share.parts...))

@@ -8,7 +8,7 @@ import (
 
 // Request is what is asked of a plan.
 type Request struct {
-	// Count is how many processes to use. With Limit, the most bytes in any hour, it is found.
+	// Count is how many processes to use. Or Limit is the most bytes that one may get in any hour, and their number is found.
 	Count int
 	Limit int64
 
@@ -22,7 +22,7 @@ type Request struct {
 
 	// together lists sets of tables that must share a process.
 	together [][]*Table
-	// groups is how many exist. Of the plans near the best, the one that moves the least from them is taken.
+	// groups is how many the site has today. Of the plans near the best, the one that moves the least from them is taken.
 	groups int
 	// caps gives some tables fewer ranges than their keys allow.
 	caps map[*Table]int
@@ -109,7 +109,7 @@ type Cluster struct {
 	hours     []HourLoad
 }
 
-// Names returns those of its tables.
+// Names returns the names of its tables.
 func (c *Cluster) Names() (names []string) {
 	for _, t := range c.Tables {
 		names = append(names, t.Name)
@@ -169,8 +169,8 @@ func (p *Plan) findClusters() {
 // addCluster also settles how many ranges the tables may have. Those that are named in Request.together get none.
 //
 // Tables that transactions tie are spread only if the site spreads them all today: it has then chosen
-// columns that keep related rows in one range, and the plan keeps those columns. Likewise, what the
-// trail shows against a table's ranges allows no more than the site has, and takes none away.
+// columns that keep related rows in one range, and the plan keeps those columns. Likewise, a table
+// with NoRanges may keep the ranges that it has today, and gets no more.
 func (p *Plan) addCluster(set []*Table, named map[*Table]bool) {
 	c := &Cluster{maxRanges: MaxProcesses}
 	for _, t := range set {
@@ -189,8 +189,8 @@ func (p *Plan) addCluster(set []*Table, named map[*Table]bool) {
 		}
 		c.maxRanges = min(c.maxRanges, ranges, cmp.Or(p.caps[t], MaxProcesses))
 	}
-	isHeld := slices.ContainsFunc(set, func(t *Table) bool { return named[t] || len(set) > 1 && t.rangesToday() == 1 })
-	if isHeld || !p.mayUseRanges() {
+	staysWhole := slices.ContainsFunc(set, func(t *Table) bool { return named[t] || len(set) > 1 && t.rangesToday() == 1 })
+	if staysWhole || !p.mayUseRanges() {
 		c.maxRanges = 1
 	}
 	c.hours = sumHours(sharesOf(c.Tables, allRows))

@@ -104,7 +104,7 @@ func (s *Site) checkFiles() error {
 	return nil
 }
 
-// checkTables refuses what is wrong today, and what one file could not say.
+// checkTables refuses what is wrong today, and tables whose statements could not be put into one file.
 func (s *Site) checkTables(tables []*Table, today *Survey) error {
 	if wrong := slices.Concat(today.Faults, today.duplicates); len(wrong) > 0 {
 		return fmt.Errorf("%s; fix that first, or name just the files that share the load", wrong[0])
@@ -112,8 +112,8 @@ func (s *Site) checkTables(tables []*Table, today *Survey) error {
 	byName := make(map[string]*Table, len(tables))
 	for _, t := range tables {
 		key := t.upperName()
-		if twin := byName[key]; twin != nil && len(twin.mappings)+len(t.mappings) > 0 {
-			return fmt.Errorf("the names %s and %s differ only in case, so cannot tell which of them a statement means", twin.Name, t.Name)
+		if namesake := byName[key]; namesake != nil && len(namesake.mappings)+len(t.mappings) > 0 {
+			return fmt.Errorf("the names %s and %s differ only in case, so cannot tell which of them a statement means", namesake.Name, t.Name)
 		}
 		byName[key] = t
 		if len(t.mappings) < 2 {
@@ -152,7 +152,7 @@ func sharingATarget(tables []*Table) (pairs [][]*Table) {
 	return pairs
 }
 
-// checkPlan looks at the finished plan.
+// checkPlan refuses a plan that would change which DDL runs and, unless Anyway is set, one with a risk. It adds the plan's notes.
 func (p *Proposal) checkPlan(today *Survey, trails int) error {
 	var risks []string
 	for _, b := range p.blocks {
@@ -179,7 +179,8 @@ func (p *Proposal) checkPlan(today *Survey, trails int) error {
 			p.notes = append(p.notes, b.name+" gets no THREAD or THREADRANGE, so it runs as one thread")
 		}
 	}
-	if max(p.Count, p.size()) >= len(p.Site.Files) && p.Heaviest > today.heaviest {
+	isMerge := max(p.Count, p.size()) < len(p.Site.Files) // whose groups are bound to be heavier
+	if !isMerge && p.Heaviest > today.heaviest {
 		percent := func(weight int64) float64 { return 100 * float64(weight) / float64(p.Total) }
 		risks = append(risks, fmt.Sprintf("the best plan is less even than today's layout: its heaviest group has %.1f%% of the load, and today's has %.1f%%",
 			percent(p.Heaviest), percent(today.heaviest)))

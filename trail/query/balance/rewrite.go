@@ -144,9 +144,9 @@ func (w *rewriter) rewrite(m mapping, t *Table, at slot) mapping {
 	return mapping{&s, m.group}
 }
 
-// ddl writes the DDL parameter, so that each statement that runs today runs once. Every block takes that of its own
-// tables. Each option for what belongs to no table goes to one block. DDL on unmapped tables
-// would be that of the other blocks' tables too, so only a single block keeps it.
+// ddl writes the DDL parameter, so that each statement that runs today runs once. Every block takes the DDL of its own
+// tables. Each INCLUDE OTHER goes to one block. INCLUDE UNMAPPED would take the DDL
+// of the other blocks' tables too, so it is kept only if there is just one block.
 func (w *rewriter) ddl(b *block) {
 	if !w.writesDDL() {
 		return

@@ -41,7 +41,13 @@ type layout struct {
 	used int
 }
 
-const unplaced = -1
+const (
+	unplaced = -1 // in layout.homes
+	noLimit  = 0
+)
+
+// The signs for layout.add and search.addWaiting.
+const putIn, takeOut = 1, -1
 
 func (p *Plan) newLayout(processes int, limit int64) *layout {
 	l := &layout{clusters: p.Clusters, homes: make([][]int, len(p.Clusters)), weights: make([]int64, processes), counts: make([]int, processes), limit: limit}
@@ -65,18 +71,18 @@ func (l *layout) cut(cluster, ranges int) (pieces []piece) {
 // putAll gives the pieces to consecutive processes.
 func (l *layout) putAll(pieces []piece, first int) {
 	for n := range pieces {
-		l.add(&pieces[n], first+n, 1)
+		l.add(&pieces[n], first+n, putIn)
 	}
 }
 
-// add puts a piece into a process, or with the sign -1 takes it out again.
+// add puts a piece into a process, or takes it out again.
 func (l *layout) add(part *piece, process, sign int) {
 	part.homes[part.Range-1] = unplaced
-	if sign > 0 {
+	if sign == putIn {
 		part.homes[part.Range-1] = process
 	}
 	l.weights[process] += int64(sign) * part.weight
-	l.used += min(l.counts[process]+sign, 1) - min(l.counts[process], 1)
+	l.used += min(l.counts[process]+sign, 1) - min(l.counts[process], 1) // changes with a process's first or last piece
 	l.counts[process] += sign
 	if l.limit > 0 {
 		for _, h := range part.hours {
@@ -88,7 +94,7 @@ func (l *layout) add(part *piece, process, sign int) {
 // hasRoom reports whether the process would stay within the limit in every hour.
 func (l *layout) hasRoom(part *piece, process int) bool {
 	overLimit := func(h HourLoad) bool { return l.hours[process][h.Start]+part.Of(h.Bytes) > l.limit }
-	return l.limit == 0 || !slices.ContainsFunc(part.hours, overLimit)
+	return l.limit == noLimit || !slices.ContainsFunc(part.hours, overLimit)
 }
 
 // The search is given enough steps to finish with up to fewPieces. With more it keeps what it has found by then.
@@ -105,18 +111,18 @@ const (
 // first placing is the greedy one, and the rest of the search revises that from the lightest piece back.
 type search struct {
 	trial, best *layout
-	// groups is how many of the processes exist today. Any that are allowed may be used.
-	groups, allowed int
-	ceiling, cost   int64
-	fullestFirst    bool
+	// groups is how many of the processes exist today, and allowed how many processes may get a piece.
+	groups, allowed     int
+	ceiling, costToBeat int64
+	fullestFirst        bool
 
 	// waiting is, by process, the weight that can stay only there and is not yet placed.
 	waiting []int64
 	// closed marks the groups that are to get nothing.
 	closed []bool
 	// exact is false where a placing must be 0.1% more even than the last, to make the search go further back.
-	exact bool
-	steps int
+	exact     bool
+	stepsLeft int
 }
 
 func (s *search) run(pieces []piece) {
@@ -128,25 +134,25 @@ func (s *search) run(pieces []piece) {
 	for i := range pieces {
 		part := &pieces[i]
 		part.findStays(s.groups)
-		s.addWaiting(part, 1)
+		s.addWaiting(part, putIn)
 		total += part.weight
 		cost += part.weight - slices.Max(part.stays) // that much moves wherever it goes
 	}
 	if s.groups == 0 { // any placing has that cost
-		s.cost = cost + 1
+		s.costToBeat = cost + 1
 	}
-	s.steps = stepsForFew
+	s.stepsLeft = stepsForFew
 	s.exact = len(pieces) <= fewPieces
 	if !s.exact {
-		s.steps = stepsForMany + len(pieces)*processes
+		s.stepsLeft = stepsForMany + len(pieces)*processes
 		s.closeLightest()
 	}
 	s.branch(pieces, total, cost)
 }
 
-// findStays estimates, where the ranges are not today's, that each has an equal part of each of today's.
+// findStays fills in stays. Where the number of ranges changes, it assumes that each new range has an equal part of each old one.
 func (part *piece) findStays(groups int) {
-	part.stays = make([]int64, groups+1)
+	part.stays = make([]int64, groups+1) // never empty, for slices.Max
 	for _, t := range part.Tables {
 		for _, h := range t.today {
 			has := part.Of(t.Weight)
@@ -163,6 +169,7 @@ func (part *piece) findStays(groups int) {
 	}
 }
 
+// addWaiting counts a piece in s.waiting, or takes it out again, if just one group has any of it today.
 func (s *search) addWaiting(part *piece, sign int64) {
 	isHome := func(weight int64) bool { return weight > 0 }
 	if home := slices.IndexFunc(part.stays, isHome); home >= 0 && !slices.ContainsFunc(part.stays[home+1:], isHome) {
@@ -180,7 +187,7 @@ func (s *search) closeLightest() {
 	}
 }
 
-// branch tries each place for the first of the pieces that could lead to a better placing. They weigh that much in all.
+// branch tries each promising place for the first of the pieces. Total is their weight, and cost the least that any placing from here has.
 func (s *search) branch(pieces []piece, total, cost int64) {
 	if !s.mayImprove(pieces, total, cost) {
 		return
@@ -190,13 +197,14 @@ func (s *search) branch(pieces []piece, total, cost int64) {
 		return
 	}
 	part := &pieces[0]
-	s.addWaiting(part, -1)
-	for at, ok := s.nextPlace(part, place{leaves: -1}); ok; at, ok = s.nextPlace(part, at) {
-		s.trial.add(part, at.process, 1)
+	s.addWaiting(part, takeOut)
+	beforeAll := place{leaves: -1}
+	for at, ok := s.nextPlace(part, beforeAll); ok; at, ok = s.nextPlace(part, at) {
+		s.trial.add(part, at.process, putIn)
 		s.branch(pieces[1:], total-part.weight, cost+at.leaves)
-		s.trial.add(part, at.process, -1)
+		s.trial.add(part, at.process, takeOut)
 	}
-	s.addWaiting(part, 1)
+	s.addWaiting(part, putIn)
 }
 
 // mayImprove is false if the pieces cannot fit, or if too much must move: whatever would lift a process over the ceiling if it stayed.
@@ -204,11 +212,11 @@ func (s *search) mayImprove(pieces []piece, total, cost int64) bool {
 	for process, weight := range s.trial.weights {
 		room := s.ceiling - weight
 		cost += max(s.waiting[process]-room, 0)
-		if total > 0 && room >= pieces[len(pieces)-1].weight {
+		if total > 0 && room >= pieces[len(pieces)-1].weight { // room counts only if the lightest piece fits
 			total -= room
 		}
 	}
-	return total <= 0 && cost < s.cost
+	return total <= 0 && cost < s.costToBeat
 }
 
 func (s *search) keep(cost int64) {
@@ -216,11 +224,11 @@ func (s *search) keep(cost int64) {
 	for _, homes := range s.trial.homes {
 		s.best.homes = append(s.best.homes, slices.Clone(homes))
 	}
-	s.steps -= len(s.trial.homes)
+	s.stepsLeft -= len(s.trial.homes)
 	heaviest := slices.Max(s.best.weights)
 	switch {
 	case s.groups > 0:
-		s.cost = cost
+		s.costToBeat = cost
 	case s.exact:
 		s.ceiling = heaviest - 1
 	default:
@@ -228,7 +236,7 @@ func (s *search) keep(cost int64) {
 	}
 }
 
-// place is a process for a piece. The fields before that are what the search orders places by.
+// place is a process for a piece. Places are tried in the order of leaves, weight and group.
 type place struct {
 	// leaves is how much more of the piece moves than must, and weight what the process will have.
 	leaves, weight int64
@@ -245,11 +253,11 @@ func (a place) before(b place) bool {
 
 // nextPlace returns the best place with room for the piece, of those after the last.
 func (s *search) nextPlace(part *piece, last place) (next place, ok bool) {
-	if s.steps < 0 {
+	if s.stepsLeft < 0 {
 		return next, false
 	}
 	l := s.trial
-	s.steps -= len(l.weights)
+	s.stepsLeft -= len(l.weights)
 	most := slices.Max(part.stays)
 	for process, weight := range l.weights {
 		at := place{most - part.staying(process), weight + s.waiting[process], min(process, s.groups), process}

@@ -11,8 +11,8 @@ import (
 	"logdump/trail/tablename"
 )
 
-// Each table is tried against each wildcard of its schema, and its statements against each other.
-// So are the wildcards of a block. These limits bound the time that takes.
+// Each table is tried against each wildcard of its schema. A table's statements are tried against
+// each other, and so are the wildcards of a block. These limits bound the time that takes.
 const (
 	maxWildcardsInSchema  = 1000
 	maxWildcards          = 20_000
@@ -30,8 +30,8 @@ type Site struct {
 	leftOut []*params.File
 }
 
-// ReadSite reads parameter files. Of both kinds it takes the Replicats, unless the
-// target is Extract. An Extract and its pump carry the same rows, so of both it takes the Extracts.
+// ReadSite reads parameter files. Where there are Replicats and Extracts it takes the Replicats, unless the
+// target is Extract. It leaves out pumps where there are other Extracts, as a pump carries its Extract's rows again.
 func ReadSite(ctx context.Context, target Target, paths ...string) (*Site, error) {
 	kind := ogg.Replicat
 	if target == Extract {
@@ -57,10 +57,10 @@ func ReadSite(ctx context.Context, target Target, paths ...string) (*Site, error
 }
 
 // without returns the site without some groups, unless that would leave none.
-func (s *Site) without(why string, goes func(group int) bool) *Site {
+func (s *Site) without(why string, isLeftOut func(group int) bool) *Site {
 	rest := &Site{Kind: s.Kind, Paths: s.Paths, leftOut: slices.Clone(s.leftOut)}
 	for group, f := range s.Files {
-		if goes(group) {
+		if isLeftOut(group) {
 			rest.leftOut = append(rest.leftOut, &params.File{Paths: f.Paths, Group: f.Group, LeftOut: why})
 		} else {
 			rest.Files = append(rest.Files, f)
@@ -72,9 +72,9 @@ func (s *Site) without(why string, goes func(group int) bool) *Site {
 	return rest
 }
 
-// withoutStrangers leaves out the groups that map no table of the trail. A file does not say
+// withoutOtherTrails leaves out the groups that map no table of the trail. A file does not say
 // which trail its group reads, and tables that moved between the readers of two would get no more rows.
-func (s *Site) withoutStrangers(seen []*Table) *Site {
+func (s *Site) withoutOtherTrails(seen []*Table) *Site {
 	readsTrail := map[int]bool{}
 	for _, t := range seen {
 		for _, h := range t.today {
@@ -151,7 +151,7 @@ func (s *Site) lookUp(t *Table) error {
 func (s *Site) homeOf(t *Table) (groups home, err error) {
 	err = s.lookUp(t)
 	for _, h := range t.today {
-		if h.Spread() && h.group != t.mappings[0].group {
+		if h.Spread() && h.group != t.mappings[0].group { // ranges within one group split no transaction
 			return several, err
 		}
 		groups += home(s.Files[h.group].Group + " ")
@@ -189,7 +189,7 @@ func (s *Site) names() (tables []*Table) {
 	}
 	for _, f := range s.Files {
 		add := func(name tablename.Name) {
-			// A name that has no catalog where the statements do, or the reverse, is judged on the tables that it meets.
+			// A name that has no catalog where the statements do, or the reverse, gets no table: StatementsFor judges it against the known ones.
 			if len(name) == len(f.Statements[0].Source) {
 				tables = append(tables, &Table{written: name, unseen: true})
 			}

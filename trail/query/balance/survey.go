@@ -95,20 +95,20 @@ func (s *Site) checkRows(t *Table, v *Survey) error {
 	if len(t.mappings) == 1 && t.mappings[0].Range.Of <= 1 {
 		return nil
 	}
-	for _, same := range t.byTarget(only(t.mappings, mapping.appliesRows)) {
-		fault, doubt, err := s.overlap(t, same)
+	for _, sameTarget := range t.byTarget(only(t.mappings, mapping.appliesRows)) {
+		fault, doubt, err := s.overlap(t, sameTarget)
 		if err != nil {
 			return err
 		}
 		if fault == "" {
-			fault = s.missingRange(t, same)
+			fault = s.missingRange(t, sameTarget)
 		}
 		if fault != "" {
 			v.Faults = append(v.Faults, fault)
 		} else if doubt != "" {
 			v.Doubts = append(v.Doubts, doubt)
 		}
-		if duplicate := duplicateIn(t, same); duplicate != "" {
+		if duplicate := duplicateIn(t, sameTarget); duplicate != "" {
 			v.Doubts = append(v.Doubts, duplicate)
 			v.duplicates = append(v.duplicates, duplicate)
 		}
@@ -116,11 +116,11 @@ func (s *Site) checkRows(t *Table, v *Survey) error {
 	return nil
 }
 
-// overlap looks for two groups that write the same rows to the target.
+// overlap looks, among the statements for one target, for two groups that write the same rows.
 // An Extract and its pump do so by design, so it fails for two that may be such a pair.
-func (s *Site) overlap(t *Table, same []mapping) (fault, doubt string, err error) {
-	for i, a := range same {
-		for _, b := range same[:i] {
+func (s *Site) overlap(t *Table, sameTarget []mapping) (fault, doubt string, err error) {
+	for i, a := range sameTarget {
+		for _, b := range sameTarget[:i] {
 			if a.group == b.group || !mayShareRows(t, a, b) {
 				continue
 			}
@@ -144,9 +144,9 @@ func (s *Site) overlap(t *Table, same []mapping) (fault, doubt string, err error
 // duplicateIn looks for two statements of one group, as when a table is named and also falls under a wildcard.
 // Oracle's reference says of that both that the group abends, and that the second is ignored.
 // Two TABLE statements that say the same capture the same either way.
-func duplicateIn(t *Table, same []mapping) string {
-	for i, a := range same {
-		for _, b := range same[:i] {
+func duplicateIn(t *Table, sameTarget []mapping) string {
+	for i, a := range sameTarget {
+		for _, b := range sameTarget[:i] {
 			if a.group != b.group || a.IsUnder("ALLOWDUPTARGETMAP") || !mayShareRows(t, a, b) {
 				continue
 			}
@@ -189,8 +189,8 @@ func conditions(m mapping) (text string) {
 	return text
 }
 
-func (s *Site) missingRange(t *Table, same []mapping) string {
-	for _, set := range groupBy(only(same, func(m mapping) bool { return m.Range.Of > 1 }), t.cutOf) {
+func (s *Site) missingRange(t *Table, sameTarget []mapping) string {
+	for _, set := range groupBy(only(sameTarget, func(m mapping) bool { return m.Range.Of > 1 }), t.cutOf) {
 		found := make([]bool, set[0].Range.Of)
 		for _, m := range set {
 			found[m.Range.Number-1] = true

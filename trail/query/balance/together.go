@@ -17,15 +17,14 @@ type togetherFile struct {
 	path string
 	rows [][]string
 
-	// unknown is its names, with a dot, that match no table. Those that are in a known schema
-	// get a new table, and unseen has the ones of these that are tied to a known one.
+	// unknown is the file's dotted names that match no table. Each that is in a known
+	// schema gets a new Table, which stays in unseen if it is tied to a known table.
 	unknown []string
 	unseen  []*Table
 
-	// The known tables by their own names in upper case, and the parts before that by the last of them.
-	byLastPart map[string][]*Table
-	schemas    map[string][]string
-	found      bool
+	byLastPart map[string][]*Table // the known tables, by their own names in upper case
+	schemas    map[string][]string // the catalog, if any, and the schema, by the schema's name
+	anyMatched bool
 }
 
 var (
@@ -108,7 +107,8 @@ func (f *togetherFile) tie(all []*Table) (sets [][]*Table, err error) {
 		}
 		tied.join(set...)
 	}
-	if !f.found && (len(f.rows) > 1 || len(f.unknown) > 0) {
+	// One row with no dotted name may be the heading of an empty list.
+	if !f.anyMatched && (len(f.rows) > 1 || len(f.unknown) > 0) {
 		return nil, fmt.Errorf("no name in %s matches a table in the trail: each row must be like SALES.ORDERS,SALES.ORDER_LINES", f.path)
 	}
 	isTied := map[*Table]bool{}
@@ -127,7 +127,7 @@ func (f *togetherFile) lookUp(name string, known []*Table) []*Table {
 		known = f.byLastPart[strings.ToUpper(own.Text)]
 	}
 	if matched := only(known, func(t *Table) bool { return pattern.MatchEnd(t.parts) }); len(matched) > 0 {
-		f.found = true
+		f.anyMatched = true
 		return matched
 	}
 	if len(pattern) == 1 || own.Text == "" {
@@ -143,5 +143,5 @@ func (f *togetherFile) lookUp(name string, known []*Table) []*Table {
 			return []*Table{t}
 		}
 	}
-	return []*Table{{}} // it only passes a tie on
+	return []*Table{{}} // a placeholder, through which rows that share the name are tied
 }

@@ -40,7 +40,7 @@ const (
 )
 
 // weigh weighs the changes that the selections take, and finds tables, ties and obstacles to ranges in all.
-// It calls homeOf once for each table. One with no home ties no others together and, in a plan, has no weight.
+// It calls homeOf once for each table. A table with no home ties no others together and, in a plan, has no weight.
 // Any damage is an error, as a plan needs the whole sample. Memory depends on the number of tables and hours only.
 //
 // Workers check and hash the keys. The scale adds the records up in the trail's order, since ties follow transactions across chunks.
@@ -49,7 +49,7 @@ func weigh(ctx context.Context, q Question, homeOf func(*Table) (home, error)) (
 	s.largest = transactions.Largest{N: 5, ByRecords: q.ByRecords}
 	for _, selection := range q.Selections {
 		s.byID = trail.PerTable[*weighed]{}
-		s.keys = &keyFinder{decoder: row.NewDecoder(q.Decoding), needless: !q.mayUseRanges()}
+		s.keys = &keyFinder{decoder: row.NewDecoder(q.Decoding), skip: !q.mayUseRanges()}
 		coverage, err := trail.Read(ctx, selection.ReadFromStart().Scan(trail.NeedOutcomes), s.keys.newWorker, s.merge)
 		if err != nil {
 			return nil, err
@@ -59,6 +59,7 @@ func weigh(ctx context.Context, q Question, homeOf func(*Table) (home, error)) (
 	return s.finish()
 }
 
+// scale adds up the chunks of a scan into a Sample.
 type scale struct {
 	Question
 	homeOf func(*Table) (home, error)
@@ -73,11 +74,11 @@ type scale struct {
 	keys *keyFinder
 	byID trail.PerTable[*weighed]
 
-	// The open transaction: its tables and changes, and whether any was weighed.
-	touched []*weighed
-	names   []string
-	changes int64
-	taken   bool
+	// The open transaction: its tables and changes, and whether any change was weighed.
+	touched    []*weighed
+	names      []string
+	changes    int64
+	anyWeighed bool
 }
 
 // weighed is a table while it is on the scale.
@@ -93,12 +94,12 @@ type weighed struct {
 	Table
 	home home
 	key  *key
-	// tiedTo leads on as in [ties], whose map is too slow to search for each transaction.
+	// tiedTo is a union-find link as in [ties], whose map is too slow to search for each transaction.
 	tiedTo *weighed
 }
 
-// set returns the table that stands for all that transactions tie it to.
-func (t *weighed) set() *weighed {
+// root returns the table that stands for all that transactions tie it to.
+func (t *weighed) root() *weighed {
 	for t.tiedTo != nil {
 		t.tiedTo = cmp.Or(t.tiedTo.tiedTo, t.tiedTo)
 		t = t.tiedTo
@@ -150,14 +151,14 @@ func (s *scale) add(rec *trail.Record, r reading) (err error) {
 	if r.obstacle == truncated {
 		t.isTruncated = true
 	}
-	ends := transactions.EndsChange(rec)
-	if ends {
+	endsChange := transactions.EndsChange(rec)
+	if endsChange {
 		t.rows++
 		s.changes++
 	}
 	if rec.Selected() && !t.ignored {
-		s.taken = true
-		t.weigh(rec, r, ends)
+		s.anyWeighed = true
+		t.weigh(rec, r, endsChange)
 	}
 	return nil
 }
@@ -214,21 +215,21 @@ func (s *scale) list(t *weighed) (err error) {
 	return err
 }
 
-func (t *weighed) weigh(rec *trail.Record, r reading, ends bool) {
+func (t *weighed) weigh(rec *trail.Record, r reading, endsChange bool) {
 	if time := rec.Time(); t.hour == nil || time < t.hour.Start || time-t.hour.Start >= hourLength {
 		t.enterHour(time - time%hourLength) // timestamps count from a full hour
 	}
 	t.Records++
 	t.Bytes += int64(rec.Len())
 	t.hour.Bytes += int64(rec.Len())
-	if ends {
+	if endsChange {
 		t.Changes++
 	}
 	if r.hasKey {
 		if t.counts == nil {
 			t.counts = &keyCounts{}
 		}
-		t.counts[r.bucket] = min(t.counts[r.bucket], math.MaxUint32-1) + 1
+		t.counts[r.bucket] = min(t.counts[r.bucket], math.MaxUint32-1) + 1 // never wraps
 	}
 }
 
@@ -246,7 +247,7 @@ func (s *scale) end(tx *trail.Transaction) {
 	tied, split := false, false
 	for _, t := range s.touched {
 		t.touched = false
-		if t.rows > 1 && s.taken {
+		if t.rows > 1 && s.anyWeighed {
 			t.Transactions++
 		}
 		switch {
@@ -263,7 +264,7 @@ func (s *scale) end(tx *trail.Transaction) {
 	if tied {
 		first.ties++
 	}
-	if s.taken {
+	if s.anyWeighed {
 		s.sample.Transactions++
 		s.sample.First = min(cmp.Or(s.sample.First, tx.Time), tx.Time)
 		s.sample.Last = max(s.sample.Last, tx.LastTime)
@@ -275,17 +276,17 @@ func (s *scale) end(tx *trail.Transaction) {
 	s.touched = s.touched[:0]
 	s.names = s.names[:0]
 	s.changes = 0
-	s.taken = false
+	s.anyWeighed = false
 }
 
-// tie also spares the workers the keys of tables that can now get no ranges, which are a third of all the work.
+// tie joins two tables. If they can now get no ranges, it tells the workers to skip their keys, as reading keys is a third of all the work.
 func (s *scale) tie(a, b *weighed) {
-	if first, other := a.set(), b.set(); first != other {
+	if first, other := a.root(), b.root(); first != other {
 		other.tiedTo = first
 	}
 	for _, t := range [...]*weighed{a, b} {
-		if !s.Uncoupled && !t.key.needless.Load() && !t.isSpreadToday() {
-			t.key.needless.Store(true)
+		if !s.Uncoupled && !t.key.skip.Load() && !t.isSpreadToday() {
+			t.key.skip.Store(true)
 			t.obstacle = coupled
 		}
 	}
@@ -317,10 +318,10 @@ func (s *scale) finish() (*Sample, error) {
 		sample.Changes += t.Changes
 		sample.Tables = append(sample.Tables, &t.Table)
 	}
-	for _, o := range s.ddl.objects {
+	for _, o := range s.ddl.objects { // what no table has taken
 		sample.Changes += o.changes
 		sample.Transactions += o.transactions
 	}
-	sample.Coupled = groupBy(sample.Tables, func(t *Table) *weighed { return s.byName[t.Name].set() })
+	sample.Coupled = groupBy(sample.Tables, func(t *Table) *weighed { return s.byName[t.Name].root() })
 	return &sample, nil
 }

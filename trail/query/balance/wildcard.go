@@ -44,8 +44,8 @@ func (w *wildcard) String() string {
 	return fmt.Sprintf("%s %s (%s)", first.Keyword, first.Source, first.Place)
 }
 
-// losesTo reports whether an exclusion may take a table from the wildcard. One that names a table
-// just as the statements do is left out here, since that table is a known one, and is not covered.
+// losesTo reports whether an exclusion may take a table from the wildcard. An exclusion of one table, with as many
+// parts as the statement, does not count: that table is a known one, and gets an exclusion of its own where it needs one.
 func (w *wildcard) losesTo(e *exclusion) bool {
 	if e.schema != w.schema && e.schema != "" && w.schema != "" {
 		return false
@@ -150,7 +150,7 @@ func (p *Proposal) placeWildcard(w *wildcard) {
 	tables := w.takenToday()
 	scores := map[*block]int{own: 1}
 	for _, b := range p.blocks {
-		scores[b] += 2 * len(only(tables, b.has))
+		scores[b] += 2 * len(only(tables, b.has)) // doubled, so that own's point only breaks a tie
 	}
 	// Where a table can be excluded from a wildcard and still be mapped by its name, any block fits.
 	sparesNamed := !slices.ContainsFunc(p.Site.Files, func(f *params.File) bool { return f.Globals != params.SparesNamed })
@@ -171,7 +171,7 @@ func (p *Proposal) placeWildcard(w *wildcard) {
 	p.notes = append(p.notes, fmt.Sprintf("%s has no load: it keeps %s for the tables that the sample never saw, as no other group can", spare.name, w))
 }
 
-// hold gives the block a wildcard, in a thread or with 0.
+// hold gives the block a wildcard. Thread is 0 outside a coordinated Replicat.
 func (b *block) hold(w *wildcard, thread int) {
 	b.wildcards.Add(w.reach, heldWildcard{w, thread})
 	for t, taken := range w.covers {
@@ -200,11 +200,12 @@ func (b *block) fits(w *wildcard) (thread int, ok bool) {
 	return thread, true
 }
 
-// neededBeside returns the statements that the table needs in addition to the wildcards that take it, and whether any will do.
+// neededBeside returns the statements that the table needs in addition to the wildcards that take it.
+// Ok is false if those wildcards would do something to it that its own statements do not.
 func (t *Table) neededBeside(wildcards []mapping) (needed []mapping, ok bool) {
 	own := t.statements()
 	needed = only(own, func(m mapping) bool { return !slices.Contains(wildcards, m) })
-	if len(needed) == len(own)-len(wildcards) {
+	if len(needed) == len(own)-len(wildcards) { // each wildcard is one of its own statements
 		return needed, true
 	}
 	return nil, slices.EqualFunc(own, wildcards, func(a, b mapping) bool { return t.signature(a) == t.signature(b) })
