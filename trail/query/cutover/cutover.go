@@ -27,7 +27,7 @@ type Standing struct {
 	// Obstacle says why it cannot be merged with the others, or is nil.
 	Obstacle error
 
-	stretch int // the one that starts at its checkpoint
+	stretch int // the index of the stretch that starts at its checkpoint
 }
 
 // Result is what holds for one trail.
@@ -130,13 +130,14 @@ func (r *Result) checkDay(ctx context.Context, s *Standing) error {
 	}
 	reader := r.Trail.Reader(trail.WithoutProgress(ctx), trail.At(trail.Position{Seqno: s.Checkpoint.Seqno}))
 	defer reader.Close()
+	endOfGrace := day.AddDate(0, 0, 2) // the day itself, and the next
 	return trail.Guard(func() error {
 		rec, err := reader.Next()
 		for err == nil && !rec.IsChange() {
 			rec, err = reader.Next()
 		}
-		hasReadIt := err == nil && r.Trail.Compare(rec.Position, s.Checkpoint) < 0 // the pass tells of any damage
-		if hasReadIt && rec.Time().Time().After(day.AddDate(0, 0, 2)) {
+		hasReadIt := err == nil && r.Trail.Compare(rec.Position, s.Checkpoint) < 0 // damage is left for Check's scan to report
+		if hasReadIt && rec.Time().Time().After(endOfGrace) {
 			return fmt.Errorf("the checkpoint of %s, %s, is dated %s, before the changes in that file: the text seems to be about another trail", s.Name, s.Checkpoint, s.Process.Day)
 		}
 		return nil
@@ -153,7 +154,7 @@ func (r *Result) checkBoundary(ctx context.Context, s *Standing) error {
 	})
 	d := trail.AsDamage(err)
 	isDamage := d != nil && d.Kind != trail.InsideRecord
-	liesAhead := isDamage && (d.OfWholeFile() || r.Trail.Compare(d.Position, s.Checkpoint) >= 0) // the pass tells of that
+	liesAhead := isDamage && (d.OfWholeFile() || r.Trail.Compare(d.Position, s.Checkpoint) >= 0) // Check's scan reports that
 	if err == nil || err == io.EOF || liesAhead {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"logdump/trail/ogg/info"
 )
 
-// PrimaryExtracts returns those of a text, with their threads in order. It returns nil where none has its SHOWCH.
+// PrimaryExtracts picks the Extracts that read a database's log, and sorts their threads. It returns nil where none has its SHOWCH.
 func PrimaryExtracts(processes []*info.Process) (all []*info.Process) {
 	for _, p := range processes {
 		if p.Kind == ogg.Extract && p.NoTrail {
@@ -22,7 +22,7 @@ func PrimaryExtracts(processes []*info.Process) (all []*info.Process) {
 	return all
 }
 
-// ExtractObstacle says why a new Extract cannot be given the checkpoints of those, or returns nil.
+// ExtractObstacle says why a new Extract cannot be given the checkpoints of the old ones, or returns nil.
 func ExtractObstacle(all []*info.Process) error {
 	for _, p := range all {
 		switch {

@@ -17,7 +17,7 @@ import (
 // of the others has nothing to apply on the way there. Any earlier start would double
 // the changes that the furthest has applied.
 
-// The obstacles that a caller may want to tell apart. Like all of them, they read on from the reader's name.
+// The obstacles that a caller may want to tell apart. The text of every obstacle is a sentence whose subject is the reader's name.
 var (
 	ErrNotClean = errors.New("did not stop cleanly, so it may have applied changes beyond its checkpoint")
 	ErrLags     = errors.New("must first apply")
@@ -61,14 +61,14 @@ func (r *Result) findObstacles(stretches []*transactions.Pending) {
 
 // obstacle returns the first thing that must be mended before a reader can be merged, or nil.
 func (r *Result) obstacle(s *Standing, w way) error {
-	runs := s.Process != nil && !s.Process.Status.IsDown()
+	runs := s.mayRun()
 	owed, doubt := w.owedBy(s)
 	until := r.Furthest.Checkpoint
 	missing := trail.Selection{Trail: r.Trail, From: trail.At(s.Checkpoint), Until: &until}.MissingNext()
 	switch {
 	case !runs && s.Process != nil && len(s.Process.Also) > 0:
 		return errors.New("has several positions in the text, and may be beyond the earliest: save one INFO of it, after a clean stop")
-	case !runs && s.mayBeBeyond():
+	case !runs && s.mayBeBeyondCheckpoint():
 		return ErrNotClean
 	case s.Pending.Inside != nil:
 		return errors.New("stands inside a transaction: let it finish that")
@@ -86,8 +86,11 @@ func (r *Result) obstacle(s *Standing, w way) error {
 	return nil
 }
 
-// mayBeBeyond reports whether the reader may apply in threads, which only a clean stop aligns with its checkpoint.
-func (s *Standing) mayBeBeyond() bool {
+// mayRun is false for a reader of which only a position was typed.
+func (s *Standing) mayRun() bool { return s.Process != nil && !s.Process.Status.IsDown() }
+
+// mayBeBeyondCheckpoint reports whether the reader may apply in threads, which only a clean stop aligns with its checkpoint.
+func (s *Standing) mayBeBeyondCheckpoint() bool {
 	return s.Process != nil && s.Process.Mode != info.Classic && s.Process.Status != info.Stopped
 }
 
@@ -120,11 +123,10 @@ type lookAhead struct {
 }
 
 func (l *lookAhead) visit(c *trail.Chunk, stretches []*transactions.Pending) error {
-	// This costs a good part of the pass, which is wasted on a merge that is sure to fail.
+	// Judging transactions is a good part of the pass, so it is skipped once the merge is sure to fail.
 	rulesOut := func(s *Standing) bool {
 		lags := s.Maps == nil && s.stretch < l.Furthest.stretch && stretches[s.stretch].Changes > 0
-		runs := s.Process != nil && !s.Process.Status.IsDown()
-		isBlocked := lags || runs || s.Obstacle != nil
+		isBlocked := lags || s.mayRun() || s.Obstacle != nil
 		return isBlocked && s.Kind() != info.DistPath
 	}
 	if l.Furthest == nil || slices.ContainsFunc(l.Readers, rulesOut) {

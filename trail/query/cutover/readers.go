@@ -125,7 +125,7 @@ func hasReader(readers []Reader, name string) bool {
 	return slices.ContainsFunc(readers, func(r Reader) bool { return r.Name == name })
 }
 
-// writersOf returns the outputs of a process that may be the trail with those paths. One with no name may be any.
+// writersOf returns a Writer for each output of a process that may be one of the own paths. An output with no name may be any.
 func writersOf(p *info.Process, own []string) (writers []Writer) {
 	for _, output := range p.Writes {
 		if output.Trail == "" || slices.ContainsFunc(own, func(name string) bool { return mayBeSame(name, output.Trail) }) {
@@ -149,7 +149,7 @@ func (s Site) useFiles(readers []Reader) (possible []string) {
 	return possible
 }
 
-// pathsOfTrail returns the paths by which the processes mean a trail, and its own.
+// pathsOfTrail returns the paths in the text that stand for the open trail, and its real path.
 //
 // The trail may be a copy from another host, so its folder need not be the text's.
 // Folders count only where the text has several trails of one name: then the
@@ -164,8 +164,9 @@ func pathsOfTrail(t *trail.Trail, processes []*info.Process) ([]string, error) {
 	}
 	prefix = filepath.ToSlash(prefix)
 
-	var named, best []string
+	var named, best []string // the paths with the trail's name, and those of them that end most like its own
 	most := 1
+	sameFolder := len(prefix) // a score higher than any count of parts
 	for _, p := range processes {
 		n := sharedEnd(p.Trail, prefix)
 		if n == 0 || slices.Contains(named, p.Trail) {
@@ -173,7 +174,7 @@ func pathsOfTrail(t *trail.Trail, processes []*info.Process) ([]string, error) {
 		}
 		named = append(named, p.Trail)
 		if path.IsAbs(p.Trail) && osfile.Same(filepath.FromSlash(path.Dir(p.Trail)), filepath.FromSlash(path.Dir(prefix))) {
-			n = len(prefix) // more than any other: it is the same folder, through any links
+			n = sameFolder
 		}
 		if n > most {
 			best, most = nil, n
@@ -183,7 +184,7 @@ func pathsOfTrail(t *trail.Trail, processes []*info.Process) ([]string, error) {
 		}
 	}
 	for _, one := range best {
-		if most < len(prefix) && slices.ContainsFunc(best, func(other string) bool { return !mayBeSame(one, other) }) {
+		if most < sameFolder && slices.ContainsFunc(best, func(other string) bool { return !mayBeSame(one, other) }) {
 			return nil, fmt.Errorf("cannot tell which of the text's trails is the open one: %s; keep only its processes in the text, or type their positions", strings.Join(best, ", "))
 		}
 	}
@@ -203,9 +204,9 @@ func mayLeadTo(name string, t *trail.Trail) bool {
 	}
 	other := filepath.FromSlash(name)
 	if !filepath.IsAbs(other) {
-		other = filepath.Join(prefix, "..", "..", other) // from the home, which holds the trail's folder
+		other = filepath.Join(prefix, "..", "..", other) // from GoldenGate's home, which holds the trail's folder
 	}
-	files, _ := os.ReadDir(filepath.Dir(other)) // with none, nothing is shown
+	files, _ := os.ReadDir(filepath.Dir(other)) // a folder that cannot be read proves nothing
 	return !slices.ContainsFunc(files, func(file os.DirEntry) bool {
 		_, isNumbered := trail.SeqnoOf(file.Name())
 		isItsFile := isNumbered && strings.HasPrefix(file.Name(), filepath.Base(other))

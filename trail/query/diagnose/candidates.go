@@ -30,7 +30,7 @@ type collector struct {
 	best  match
 	// lastStart is that of the last candidate's transaction.
 	lastStart trail.Position
-	// readTo is the last record read, where that adds to a repositioning.
+	// readTo is the last record that the process read before it rolled back, or nil if the text does not tell.
 	readTo *trail.Position
 	// damage ended the walk.
 	damage *trail.Damage
@@ -48,7 +48,7 @@ func (j *job) collect(ctx context.Context) error {
 	c := &collector{job: j, judge: j.newJudge(), events: row.NewEventReader(j.trail, j.settings), first: first}
 	wentBack := j.Precision == report.AtGroup || j.Precision == report.AtTransaction
 	if read := j.LastRead; wentBack && read != nil {
-		if *read != j.At && *read != first.Transaction.Start { // which is only where the rollback left it
+		if *read != j.At && *read != first.Transaction.Start { // those are only where the rollback left the process
 			c.readTo = read
 		}
 	}
@@ -58,7 +58,7 @@ func (j *job) collect(ctx context.Context) error {
 	if j.Count == 0 {
 		return c.whyNone()
 	}
-	j.Fitting = c.best&givesError != 0
+	j.Fitting = c.best.has(givesError)
 	j.doubt = c.whyUnsure()
 	return j.findHistories(ctx)
 }
@@ -101,9 +101,9 @@ func (c *collector) isDone(end trail.Position, records int64) bool {
 	case records >= groupRecords:
 		return true
 	}
-	// It cannot fail on what it has not read. But if nothing that it read fits well, that is no bound.
+	// Replicat cannot fail on what it has not read. But if no change up to readTo fits well, readTo is not trusted.
 	const fitsWell = sameTable | givesError | sameVerb
-	return c.best&fitsWell == fitsWell && c.hasRead(c.Candidates[0].Position)
+	return c.best.has(fitsWell) && c.hasRead(c.Candidates[0].Position)
 }
 
 func (c *collector) hasRead(at trail.Position) bool {
@@ -112,10 +112,11 @@ func (c *collector) hasRead(at trail.Position) bool {
 
 func (c *collector) add(change trail.Change, entry *txn.Entry) {
 	m := c.judge.match(change)
-	if c.Table != "" && m&sameTable == 0 {
+	if c.Table != "" && !m.has(sameTable) {
 		return
 	}
-	if c.Cause == report.DuplicateRow && m&(givesError|sameVerb|inTime) == sameVerb|inTime && change.Type.IsUpdate() {
+	keepsKey := change.Type.IsUpdate() && !m.has(givesError)
+	if c.Cause == report.DuplicateRow && keepsKey && m.has(sameVerb|inTime) {
 		c.OtherUpdates++
 	}
 	if c.Precision == report.AtRecord && change.Position == c.first.Position {
@@ -150,9 +151,9 @@ func (c *collector) whyUnsure() error {
 	tx := c.first.Transaction
 	readElsewhere := c.readTo != nil && (!c.hasRead(tx.Start) || c.hasRead(tx.End))
 	switch {
-	case c.best&inTime == 0:
+	case !c.best.has(inTime):
 		return committedLater(c.Candidates[0])
-	case c.best&sameKey == 0:
+	case !c.best.has(sameKey):
 		return errors.New("the discarded row has another key, so the key is converted or this is another trail")
 	case c.damage != nil:
 		return fmt.Errorf("damage may hide it: %w", c.damage)

@@ -32,8 +32,8 @@ type Diagnosis struct {
 	// doubt says why the change that failed may be none of the candidates.
 	doubt error
 
-	// SearchedFrom is set where the messages give no position. Inexact is then the first change that
-	// could give the error, if that lacks the very length, or the object, that they name.
+	// SearchedFrom is set where the messages give no position. Inexact is then the first change that could
+	// give the error, if that change does not have the very length, or the object, that the messages name.
 	SearchedFrom, Inexact *trail.Position
 	// BadRecord is set for that cause, and FileCheck where the messages name a file.
 	BadRecord *BadRecord
@@ -73,7 +73,7 @@ func NeedsTrail(a *report.Abend) bool {
 	return namesPlace || a.Cause == report.BadRecord || needsSearch(a)
 }
 
-// Doubt returns nil if it has found what failed, or a few changes among which that must be.
+// Doubt returns nil if the diagnosis has found what failed, or a few changes among which that must be.
 // Otherwise it says why not. It is never nil where the text was not understood.
 func (d *Diagnosis) Doubt() error {
 	switch b := d.BadRecord; {

@@ -59,7 +59,8 @@ func newHistory(e *row.Event, cause report.Cause) *History {
 	return h
 }
 
-// findHistories reads back in stretches that double, as the change is mostly near and the trail can be vast.
+// findHistories finds the last earlier change to each candidate's row. It reads
+// back in stretches that double, as that change is mostly near and the trail can be vast.
 func (j *job) findHistories(ctx context.Context) error {
 	isKnown := func(c *Candidate) bool { return c.History == nil || c.History.Last != nil || c.History.Unknown != nil }
 	until := j.Candidates[len(j.Candidates)-1].Position
@@ -91,7 +92,7 @@ type stretch struct {
 	*job
 	// waiting is the candidates that the walk has not come to, in order.
 	waiting []*Candidate
-	// last and doubts have the latest so far.
+	// last and doubts have, for each row, the latest change and the latest doubt so far.
 	last, doubts map[rowID]*Earlier
 }
 
@@ -145,6 +146,7 @@ func (s *stretch) settle(h *History) {
 	allRows := rowID{table: h.id.table}
 	h.Last = s.later(s.last[h.id], s.last[allRows])
 	doubt := s.later(s.doubts[allRows], s.doubts[rowID{}])
+	// A doubt counts only after Last, and one from a later stretch stays.
 	if h.Doubt == nil && s.later(h.Last, doubt) == doubt {
 		h.Doubt = doubt
 	}

@@ -27,7 +27,12 @@ const (
 	pointedAt                     // it is the record at the text's position
 )
 
-// judge holds changes against the clues. It belongs to one goroutine.
+func (m match) has(clues match) bool { return m&clues == clues }
+
+// A stored value starts with two bytes that say whether it is NULL. For some types its length follows, in two more.
+const shortPrefix, longPrefix = 2, 4
+
+// judge compares changes with the clues. It belongs to one goroutine.
 type judge struct {
 	*report.Abend
 	deadline trail.Timestamp
@@ -39,10 +44,10 @@ type judge struct {
 // tableMatch is what holds for all changes of a table.
 type tableMatch struct {
 	match
-	// column is the index of the column that failed, and prefix the bytes stored before its value.
+	// column is the index of the column that failed, or -1, and prefix the bytes stored before its value.
 	column, prefix int
-	// noColumn says why that column cannot be looked at.
-	noColumn error
+	// columnErr says why that column cannot be looked at.
+	columnErr error
 }
 
 func (j *job) newJudge() *judge {
@@ -78,7 +83,7 @@ func (j *judge) matchTable(rec *trail.Record) tableMatch {
 	}
 	schema, err := j.decoder.Schema(rec)
 	if err != nil {
-		t.noColumn = err
+		t.columnErr = err
 		return t
 	}
 	for i, column := range schema.Columns {
@@ -86,14 +91,14 @@ func (j *judge) matchTable(rec *trail.Record) tableMatch {
 			t.match |= columnNamed
 		}
 		if strings.EqualFold(column.Name, j.Column) {
-			t.column, t.prefix = i, 2
+			t.column, t.prefix = i, shortPrefix
 			if (format.Column{Type: column.Type}).HasOwnLength() {
-				t.prefix = 4
+				t.prefix = longPrefix
 			}
 		}
 	}
 	if t.column < 0 {
-		t.noColumn = fmt.Errorf("%s has no column %s here", rec.Name(), j.Column)
+		t.columnErr = fmt.Errorf("%s has no column %s here", rec.Name(), j.Column)
 	}
 	return t
 }
@@ -172,6 +177,7 @@ func (j *judge) leavesNull(change trail.Change) bool {
 }
 
 // excessLength returns the stored length of a value of the column that is over the limit, or 0.
+// Of several, it prefers the one that the message reports.
 func (j *judge) excessLength(change trail.Change) (length int) {
 	t := j.table(change.Record)
 	if t.column < 0 || !change.HasColumns() {
@@ -195,9 +201,9 @@ func (j *judge) excessLength(change trail.Change) (length int) {
 	return length
 }
 
-// isReported allows for the message's length to include the column's 2 or 4 bytes of prefix.
+// isReported reports whether the message gives that length, with a prefix or without.
 func (j *judge) isReported(length int) bool {
-	return length > 0 && slices.Contains([]int{0, 2, 4}, j.Found-length)
+	return length > 0 && slices.Contains([]int{0, shortPrefix, longPrefix}, j.Found-length)
 }
 
 // hasOtherKey reports whether a change differs from the discarded row in a column of its key.

@@ -14,15 +14,15 @@ import (
 
 // needsSearch reports whether the error says what to look for, but not where.
 func needsSearch(a *report.Abend) bool {
-	visible := []report.Cause{report.ColumnLength, report.NullColumn, report.ColumnIndex, report.DDL}
-	return a.Precision <= report.Near && slices.Contains(visible, a.Cause)
+	seenInRecord := []report.Cause{report.ColumnLength, report.NullColumn, report.ColumnIndex, report.DDL}
+	return a.Precision <= report.Near && slices.Contains(seenInRecord, a.Cause)
 }
 
 // finds holds the first change of a stretch that fits, and the first that fits exactly.
 type finds struct {
 	first, exact *Candidate
-	// noColumn says why a change of the table could not be looked at.
-	noColumn error
+	// columnErr says why a change of the table could not be looked at.
+	columnErr error
 }
 
 func (j *job) search(ctx context.Context, cursor trail.Cursor) error {
@@ -68,7 +68,7 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	scan := trail.Scan{Trail: j.trail, From: from, Need: trail.NeedOutcomes}
 	_, err := trail.Read(ctx, scan, j.newSearcher, func(c *trail.Chunk, found *finds) error {
 		all.first = cmp.Or(all.first, found.first)
-		all.noColumn = cmp.Or(all.noColumn, found.noColumn)
+		all.columnErr = cmp.Or(all.columnErr, found.columnErr)
 		if found.exact != nil {
 			// A change from after the failure does not take the place of one from before it.
 			if found.exact.Transaction.Time <= deadline || all.first.Transaction.Time > deadline {
@@ -85,8 +85,8 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 		return err
 	}
 	best := cmp.Or(all.exact, all.first)
-	if best == nil && all.noColumn != nil {
-		return fmt.Errorf("cannot look at the values of %s: %w", j.Column, all.noColumn)
+	if best == nil && all.columnErr != nil {
+		return fmt.Errorf("cannot look at the values of %s: %w", j.Column, all.columnErr)
 	}
 	if best == nil {
 		return nil
@@ -112,11 +112,11 @@ func (j *job) newSearcher() trail.Work[finds] {
 		*found = finds{}
 		for change := range c.Changes() {
 			table := judge.table(change.Record)
-			if namesTable && table.match&sameTable == 0 || change.Transaction().Ending == trail.Abandon {
+			if namesTable && !table.has(sameTable) || change.Transaction().Ending == trail.Abandon {
 				continue
 			}
-			if namesTable && j.Column != "" && found.noColumn == nil {
-				found.noColumn = table.noColumn
+			if namesTable && j.Column != "" && found.columnErr == nil {
+				found.columnErr = table.columnErr
 			}
 			if !judge.givesError(change) {
 				continue
