@@ -80,7 +80,7 @@ func (o Operand) Against(comparison Comparison, other Operand) Condition {
 func (m *matcher) incomparable(err error, values ...*value) verdict {
 	for _, v := range values {
 		if v.Kind == row.BadText || v.Kind == row.Opaque {
-			why := v.column.WhyBytes(v.Value).Error()
+			why := v.column.WhyUndecoded(v.Value).Error()
 			if v.Kind == row.BadText && !v.column.Charset().HasDecoder() {
 				why += "; name it, or one like it, with CHARSET"
 			}

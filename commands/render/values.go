@@ -176,7 +176,7 @@ func (p *Printer) addValueLine(c *row.Change, index int, before, after row.Value
 		if value.Kind <= row.Null {
 			line.cells[i+1].look = p.Colors.Faint
 		} else if value.IsBytes() && c.Schema != nil {
-			if why := c.Schema.Columns[index].WhyBytes(value); why != nil {
+			if why := c.Schema.Columns[index].WhyUndecoded(value); why != nil {
 				line.remark = cmp.Or(line.remark, WithDecodingHint(why).Error())
 			}
 		}

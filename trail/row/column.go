@@ -188,8 +188,8 @@ func (c *ColumnType) StoredLength(field format.Field) int { return len(field.Val
 // Charset returns the character set of a column of text, or nil if it is not known.
 func (c *ColumnType) Charset() *charset.Charset { return c.charset }
 
-// WhyBytes says why a value of this column is shown in hex, unless it is simply binary.
-func (c *ColumnType) WhyBytes(v Value) error {
+// WhyUndecoded says why a value of this column is shown in hex, unless it is simply binary.
+func (c *ColumnType) WhyUndecoded(v Value) error {
 	switch v.Kind {
 	case Opaque:
 		return fmt.Errorf("data type %d, sub-type %d, is not known", c.Type, c.SubType)

@@ -101,7 +101,7 @@ func (w *Writer) appendValue(b []byte, cell *row.Cell) (_ []byte, err error) {
 	case cell.Kind == row.Text && cell.Bare && len(cell.Bytes) <= pieceLength: // the same in every dialect
 		return appendBare(b, cell.Bytes), nil
 	case cell.Kind > row.Binary:
-		err = column.WhyBytes(cell.Value)
+		err = column.WhyUndecoded(cell.Value)
 	case cell.Kind == row.Text:
 		err = w.Dialect.checkText(cell.Bytes)
 	}
