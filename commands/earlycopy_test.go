@@ -50,3 +50,37 @@ func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
 	reopen(first, int(info.Size()))
 	expect(t, "verify dirdat/aa", Success, "No faults in 3 files: ")
 }
+
+// zeroInSample damages file 1 of a copy of the sample.
+func zeroInSample(t *testing.T, rba, length int) {
+	data := trailtest.ReadFile(t, "dirdat/aa000000001")
+	clear(data[rba : rba+length])
+	trailtest.WriteFile(t, "dirdat/aa000000001", data)
+}
+
+func TestASalvagedFileStillShowsThatTheTrailGoesOn(t *testing.T) {
+	inCopyOfSamples(t)
+	zeroInSample(t, 13300, 200)
+	expect(t, "open dirdat/aa000000001; salvage fixed", Success, "Wrote")
+	if err := os.Rename("fixed", "dirdat/aa000000001"); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "verify dirdat/aa", Success, "No faults in 3 files: ")
+	if err := os.Remove("dirdat/aa000000002"); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "verify dirdat/aa", Success, "the file after number 1 is missing")
+}
+
+// The zeros swallow the definition of PAYMENTS, which has four more changes in that file.
+func TestDamageBeforeAStretchStillHidesItsChanges(t *testing.T) {
+	inCopyOfSamples(t)
+	zeroInSample(t, 5500, 300)
+	for _, question := range []string{"export sql", "export undo", "export json to out", "save out", "list", "count"} {
+		expect(t, "open dirdat/aa; "+question+" table PAYMENTS from 1:8121", Failure, `cannot tell which table 4 of the changes belong to`)
+	}
+	if _, err := os.Stat("out"); err == nil {
+		t.Error("an incomplete file was written")
+	}
+	expect(t, "open dirdat/aa; export sql table PAYMENTS from 2:0", Success, `INSERT INTO`)
+}

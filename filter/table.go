@@ -107,7 +107,7 @@ func (m *matcher) tableOf(rec *trail.Record) (string, verdict) {
 		}
 		return tags.Object(), yes
 	case rec.LostName():
-		return "", m.doubts("the definition that names the table is missing")
+		return "", m.doubts(trail.NameLost)
 	}
 	return rec.Name(), verdictOf(rec.Table != nil)
 }

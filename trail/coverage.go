@@ -1,5 +1,7 @@
 package trail
 
+import "fmt"
+
 // listedDamage bounds what is kept of a trail that is damaged throughout.
 const listedDamage = 20
 
@@ -43,6 +45,15 @@ func (c *Coverage) Add(other Coverage) {
 	for why, n := range other.Undecoded {
 		c.AddUndecoded(why, n)
 	}
+}
+
+// CheckNames fails if damage has cost changes the name of their table, so that the filter could not
+// tell whether to take them. The damage itself may lie before the selection, and so not be in the coverage.
+func (c *Coverage) CheckNames() error {
+	if n := c.Untested[NameLost]; n > 0 {
+		return fmt.Errorf("cannot tell which table %d of the changes belong to, as damage has taken its definition", n)
+	}
+	return nil
 }
 
 // AddDamage counts a damaged stretch.

@@ -38,6 +38,9 @@ type Test func(*Record) (taken bool, doubt Doubt, err error)
 // Doubt is why something about a change cannot be told.
 type Doubt string
 
+// NameLost is the doubt of a test of the table on a record that has [Record.LostName].
+const NameLost Doubt = "the definition that names the table is missing"
+
 // All selects every record of a trail.
 func All(t *Trail) Selection { return Selection{Trail: t, From: t.Start()} }
 

@@ -26,6 +26,8 @@ type Writer struct {
 	SpareHeader *format.Header
 	// Rewriter, if set, gives the bytes of all that is written, unless an Edit does.
 	Rewriter Rewriter
+	// Closed gives the header its FileSize, which says that a next file exists.
+	Closed bool
 
 	out     io.WriterAt
 	buffer  []byte
@@ -305,8 +307,7 @@ func (w *Writer) flush() error {
 	return err
 }
 
-// Close writes what is buffered and completes the header. FileSize and the
-// last CSN and time stay unset, since set they say that a next file exists.
+// Close writes what is buffered and completes the header. The last CSN and time stay unset, so no question passes over the file.
 func (w *Writer) Close() error {
 	if !w.started {
 		w.start(nil)
@@ -316,6 +317,9 @@ func (w *Writer) Close() error {
 	}
 	if w.header == nil {
 		return nil
+	}
+	if w.Closed {
+		w.header.Order().Put(w.header.Set(format.KeyFileSize), uint64(w.Size()))
 	}
 	_, err := w.out.WriteAt(w.header.Bytes(), 0)
 	return err

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,9 @@ func (c *Call) Cover(coverage trail.Coverage) error {
 	}
 	if line := c.CoverageLine(coverage); line != "" {
 		c.Errs.Hintf("%s", line)
+	}
+	if c.covered != "" {
+		c.doubt = cmp.Or(c.doubt, coverage.CheckNames())
 	}
 	c.covered = ""
 	c.remarks, c.unmatched = nil, nil

@@ -97,7 +97,10 @@ func (p pass) run(ctx context.Context, newFormatter func(*worker) formatter, mer
 	coverage.Damage, coverage.Damaged = nil, 0 // it is the error, or lies beyond the selection
 	outcome.Coverage.Add(coverage)
 	outcome.UnusedRenames = p.renamer.unused()
-	return outcome, err
+	if err != nil {
+		return outcome, err
+	}
+	return outcome, coverage.CheckNames()
 }
 
 func (p *pass) count(o *Outcome, b *batch) {

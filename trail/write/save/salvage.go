@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -101,7 +102,10 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range append(o.Trail.Paths(), series.Paths()...) {
+	// The new file takes the old one's place, so it must still show that the trail goes on.
+	paths := o.Trail.Paths()
+	_, writer.Closed = trail.ReadHeader(paths[len(paths)-1]).FileSize()
+	for _, path := range slices.Concat(paths, series.Paths()) {
 		writer.SpareHeader = trail.ReadHeader(path)
 		if writer.SpareHeader != nil {
 			break

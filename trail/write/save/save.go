@@ -103,6 +103,9 @@ func Save(ctx context.Context, target Target, o Options) (_ *Outcome, err error)
 	if s.Coverage, err = trail.Read(ctx, s.Scan(need), s.newWorker, s.merge); err != nil {
 		return nil, err
 	}
+	if err := s.Coverage.CheckNames(); err != nil && o.OnlyChanges {
+		return nil, err
+	}
 	if err := s.endLastTransaction(); err != nil {
 		return nil, err
 	}
