@@ -37,7 +37,7 @@ const (
 	otherForm             // any other run of numbers, which is compared only with its like
 )
 
-// What the parts of an LSN of SQL Server count for in its form as one number.
+// SQL Server's LSN file:block:slot, as one number, is file*lsnFile + block*lsnBlock + slot.
 const (
 	lsnFile  = 1e15
 	lsnBlock = 1e5
@@ -79,7 +79,7 @@ func splitCSN[S ~string | ~[]byte](text S) (run numberRun[S], ok bool) {
 	start := 0
 	for i := range len(text) {
 		c := text[i]
-		if hexDigit(c) < 16 {
+		if hexDigit(c) != notHex {
 			run.hasLetter = run.hasLetter || !isDigit(c)
 			continue
 		}
@@ -161,7 +161,7 @@ func (c ParsedCSN) Compare(other ParsedCSN) (order int, ok bool) {
 		return compareParts(c.text.Value(), other.text.Value())
 	case c.form == other.form && c.Valid(), c.mayBeLSN() && other.mayBeLSN():
 		return c.n.compare(other.n), true
-	case c.form == numberForm && other.form == dottedForm && other.n.high|other.n.low <= math.MaxUint32:
+	case c.form == numberForm && other.form == dottedForm && other.n.high|other.n.low <= math.MaxUint32: // wrap.base, 32 bits each
 		return c.n.compare(uint128{low: other.n.high<<32 | other.n.low}), true
 	}
 	return 0, false
@@ -177,7 +177,7 @@ const csnSeparators = ":/.,-"
 // compareParts orders two runs of numbers that have the same separators.
 func compareParts(a, b string) (order int, ok bool) {
 	for {
-		i, j := strings.IndexAny(a+":", csnSeparators), strings.IndexAny(b+":", csnSeparators)
+		i, j := strings.IndexAny(a+":", csnSeparators), strings.IndexAny(b+":", csnSeparators) // the colon ends the last part
 		// With leading zeros gone, this order is the same in either base.
 		x, y := strings.TrimLeft(a[:i], "0"), strings.TrimLeft(b[:j], "0")
 		order = cmp.Or(order, cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
@@ -201,10 +201,13 @@ func shortDecimal[S ~string | ~[]byte](text S) (n uint64, ok bool) {
 		}
 		n = n*10 + uint64(digit)
 	}
-	return n, 0 < len(text) && len(text) < 20
+	const maxDigits = 19 // that always fit 64 bits
+	return n, 0 < len(text) && len(text) <= maxDigits
 }
 
-// hexDigit returns 16 for what is not a digit.
+// notHex is what hexDigit returns for any other character. It is too high for a digit in either base.
+const notHex = 16
+
 func hexDigit(c byte) uint64 {
 	switch {
 	case isDigit(c):
@@ -212,7 +215,7 @@ func hexDigit(c byte) uint64 {
 	case 'a' <= lower(c) && lower(c) <= 'f':
 		return uint64(lower(c)-'a') + 10
 	}
-	return 16
+	return notHex
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -65,7 +65,7 @@ func ParseDDL(data []byte) (DDLTags, error) {
 		switch {
 		case isQuoted && isClosed:
 			tags, rest = append(tags, DDLTag{name, value}), after
-		case name == TagStatement: // how it ends is a guess, so it may have all the rest
+		case name == TagStatement: // no published source says how a statement ends, so it gets all the rest
 			return append(tags, DDLTag{name, opened}), nil
 		default:
 			return nil, errNoTags

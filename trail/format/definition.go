@@ -65,8 +65,8 @@ func ParseDatabase(data []byte, order ByteOrder) (*Database, error) {
 		Locale:          in.over(properties, metaLocale).text(),
 		TimeZone:        in.over(properties, metaTimeZone).text(),
 	}
-	rules := in.over(properties, metaCaseRules).int32()
-	db.CaseRules = bytes.Clone(in.take(rules))
+	rulesLength := in.over(properties, metaCaseRules).int32()
+	db.CaseRules = bytes.Clone(in.take(rulesLength))
 	if in.overrun {
 		return nil, errors.New("the database definition lacks a token, or one overruns it")
 	}
@@ -76,7 +76,7 @@ func ParseDatabase(data []byte, order ByteOrder) (*Database, error) {
 // MetadataTokens returns the tokens of a metadata record, whose lengths may be wide.
 //
 // Nothing published says that they are in the order of the record's frame. So they
-// are read in the other one if only that gives the version its two bytes.
+// are read in the order in which the version token has its length of 2, and the frame's is tried first.
 func MetadataTokens(data []byte, frameOrder ByteOrder) Tokens {
 	for _, order := range [...]ByteOrder{frameOrder, frameOrder.Other()} {
 		tokens := Tokens{Bytes: data, order: order, metadata: true}
@@ -138,7 +138,10 @@ func (in *fieldReader) column() Column {
 }
 
 // HasOwnLength reports whether the column's values start with a 2-byte length: those of VARCHAR and of DATETIME_V.
-func (c Column) HasOwnLength() bool { return 64 <= c.Type && c.Type <= 66 || c.Type == 191 }
+func (c Column) HasOwnLength() bool {
+	const firstVarchar, lastVarchar, datetimeV = 64, 66, 191
+	return firstVarchar <= c.Type && c.Type <= lastVarchar || c.Type == datetimeV
+}
 
 // fieldReader reads fields in turn. Past the end it gives zeros and remembers the
 // overrun, so that a caller checks once.

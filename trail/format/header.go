@@ -78,7 +78,7 @@ func ParseHeader(b []byte) *Header {
 // IsCutHeader reports whether b could be the beginning of a longer header.
 func IsCutHeader(b []byte) bool {
 	const signatureAt = 3 * MarkerSize
-	isText := len(b) > 1 && b[1] >= ' ' // a marker's info is no letter
+	isText := len(b) > 1 && b[1] >= ' ' // in a header this is the marker's info, which is never printable
 	if b[0] != PartFileStart || isText {
 		return false
 	}
@@ -86,7 +86,7 @@ func IsCutHeader(b []byte) bool {
 		return true
 	}
 	seen := b[signatureAt:min(len(b), signatureAt+len(Signature))]
-	// The first group's first token is the signature, so its length gives the order.
+	// The signature's length stands just before it. That is below 256, so its zero byte shows the order.
 	order := BigEndian
 	if b[signatureAt-1] == 0 {
 		order = LittleEndian
@@ -217,8 +217,9 @@ func (h *Header) reset(key HeaderKey, info byte) []byte {
 	value := h.Field(key).Value
 	if value != nil {
 		clear(value)
-		// Both slices end where the array does, so their capacities give the offset.
-		h.raw[cap(h.raw)-cap(value)-MarkerSize+1] = info
+		valueAt := cap(h.raw) - cap(value) // both capacities end where the array does
+		marker := h.raw[valueAt-MarkerSize:]
+		marker[1] = info
 	}
 	return value
 }
