@@ -121,6 +121,7 @@ func ByName(name string) *Charset {
 			}
 		}
 	}
+	// A name that happens to be "?" must not pass for the marker asciiOnly.
 	return entry{name: name, decoder: strings.TrimPrefix(wanted, asciiOnly)}.charset()
 }
 

@@ -33,7 +33,7 @@ func (d *Decoder) Decode(c *Charset, b []byte, arena *[]byte) ([]byte, bool) {
 	case c.encoding == nil:
 		return b, false
 	}
-	const growth = 3 // no byte of any set becomes more in UTF-8
+	const growth = 3 // no byte of any set becomes more bytes than this in UTF-8
 	start := len(*arena)
 	*arena = slices.Grow(*arena, growth*len(b)+utf8.UTFMax)
 	t := d.transformer(c)
@@ -44,7 +44,7 @@ func (d *Decoder) Decode(c *Charset, b []byte, arena *[]byte) ([]byte, bool) {
 	if err != nil || !bytes.Contains(decoded, []byte("\ufffd")) {
 		return decoded, err == nil
 	}
-	// Decoders put U+FFFD for bad bytes, so it must have been in the source.
+	// Decoders put U+FFFD for bad bytes. The text is good only if the source had that character, as a round trip shows.
 	again, ok := c.Encode(string(decoded))
 	return decoded, ok && bytes.Equal(again, b)
 }
