@@ -12,9 +12,9 @@ import (
 type Clock struct {
 	zone    *time.Location
 	layout  string
-	grouped bool // a dot follows the milliseconds
-	second  trail.Timestamp
-	text    []byte
+	grouped bool            // a dot follows the milliseconds
+	second  trail.Timestamp // the start of the last second that was formatted
+	text    []byte          // of that second
 	// usedBadZone is set once the clock, or a fork of it, has written a time in a zone that is not known.
 	usedBadZone *atomic.Bool
 }
@@ -55,7 +55,7 @@ func (c *Clock) enter(t trail.Timestamp) {
 
 // AppendSeconds appends the time without its fraction.
 func (c *Clock) AppendSeconds(dst []byte, t trail.Timestamp) []byte {
-	if c.text == nil || uint64(t-c.second) >= 1e6 {
+	if c.text == nil || uint64(t-c.second) >= 1e6 { // unsigned, so an earlier t is outside the second too
 		c.enter(t)
 	}
 	return append(dst, c.text...)
@@ -64,7 +64,7 @@ func (c *Clock) AppendSeconds(dst []byte, t trail.Timestamp) []byte {
 // Append appends the time to the microsecond.
 func (c *Clock) Append(dst []byte, t trail.Timestamp) []byte {
 	dst = c.AppendSeconds(dst, t)
-	x := eightDigits(uint32(t-c.second)) | zeroDigits
+	x := eightDigits(uint32(t-c.second)) | zeroDigits // the first two digits are zeros, and are skipped
 	dst = append(dst, '.', byte(x>>16), byte(x>>24), byte(x>>32))
 	if c.grouped {
 		dst = append(dst, '.')

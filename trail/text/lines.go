@@ -59,8 +59,9 @@ func (l *Lines) Next() (string, error) {
 // Decode returns r's text as UTF-8, by its byte-order mark if it has one.
 func Decode(r io.Reader) io.Reader {
 	buffered := bufio.NewReader(r)
-	// The decoder waits for three bytes, which "n" and its line end are not.
-	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] >= 0xef {
+	// BOMOverride waits for three bytes, and would hang on a short line from a pipe. So it is used only where a mark may start.
+	const lowestMarkStart = 0xef // of EF BB BF, FE FF and FF FE
+	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] >= lowestMarkStart {
 		return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 	}
 	return buffered

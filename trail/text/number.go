@@ -9,6 +9,7 @@ import (
 	"logdump/trail"
 )
 
+// zeroDigits turns the result of eightDigits into ASCII.
 const zeroDigits = '0' * ones
 
 // eightDigits returns the digits of n, which is below 1e8, as 0 to 9 in a byte each. The first is in the lowest.
@@ -25,8 +26,9 @@ func eightDigits(n uint32) uint64 {
 // AppendDecimal appends n / 10^scale, for up to eight digits and seven decimal places.
 func AppendDecimal(dst []byte, n uint32, scale uint) []byte {
 	// It writes all eight bytes, shifted to drop the leading zeros, and then cuts the slice to length.
+	// The &63 changes nothing, but spares the compiler's check for a shift that is too wide.
 	x := eightDigits(n)
-	zeros := min(uint(bits.TrailingZeros64(x))/8, 7-scale)
+	zeros := min(uint(bits.TrailingZeros64(x))/8, 7-scale) // one digit stays before the point
 	x |= zeroDigits
 	point := len(dst) + int(8-zeros-scale)
 	dst = binary.LittleEndian.AppendUint64(dst, x>>(8*zeros&63))[:point]

@@ -37,11 +37,12 @@ const (
 
 // Nearest returns the first of the names that is most like the typed one, in any letter case, or "" if none comes close.
 func Nearest(typed string, names []string, likeness Likeness) (nearest string) {
-	typed = strings.ToUpper(typed[:min(len(typed), 128)])
-	least := 1 + max(utf8.RuneCountInString(typed)/int(likeness), 1)
+	const maxTyped = 128 // bounds the cost of a distance
+	typed = strings.ToUpper(typed[:min(len(typed), maxTyped)])
+	toBeat := 1 + max(utf8.RuneCountInString(typed)/int(likeness), 1)
 	for _, name := range names {
-		if n := distance(typed, strings.ToUpper(name)); n < min(least, utf8.RuneCountInString(name)) {
-			nearest, least = name, n
+		if n := distance(typed, strings.ToUpper(name)); n < min(toBeat, utf8.RuneCountInString(name)) {
+			nearest, toBeat = name, n
 		}
 	}
 	return nearest

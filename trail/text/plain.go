@@ -10,7 +10,10 @@ import (
 const ones, tops = 0x0101010101010101, 0x8080808080808080
 
 // IsPlain reports whether s is printable ASCII.
-func IsPlain[S string | []byte](s S) bool { return PlainLength(s, ' '-1, ' '-1) == len(s) }
+func IsPlain[S string | []byte](s S) bool {
+	const none = 0 // not printable, so it rules out nothing more
+	return PlainLength(s, none, none) == len(s)
+}
 
 // IsASCII reports whether no byte of b has its top bit set.
 func IsASCII(b []byte) bool {
@@ -36,7 +39,7 @@ func PlainLength[S string | []byte](s S, a, b byte) int {
 		}
 	}
 	for ; n < len(s); n++ {
-		if c := s[n]; c-' ' > '~'-' ' || c == a || c == b {
+		if c := s[n]; c-' ' > '~'-' ' || c == a || c == b { // below ' ', the difference wraps round
 			break
 		}
 	}

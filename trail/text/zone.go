@@ -43,15 +43,17 @@ func CheckZone(zone *time.Location) error {
 }
 
 // POSIXZone reads a rule such as KST-9 or CET-1CEST,M3.5.0,M10.5.0/3. Package
-// time knows those only as the last line of a zone file, so it gets one with nothing else.
+// time knows those only as the last line of a zone file, so the rule is wrapped in the smallest such file.
 func POSIXZone(rule string) (*time.Location, bool) {
 	// No transitions, and one type of time, "?", which shows if the rule is not understood.
-	block := "TZif2" + strings.Repeat("\x00", 15+4*4) + "\x00\x00\x00\x01\x00\x00\x00\x02" + "\x00\x00\x00\x00\x00\x00?\x00"
+	block := "TZif2" + strings.Repeat("\x00", 15+4*4) + // padding, and four counts of zero
+		"\x00\x00\x00\x01" + "\x00\x00\x00\x02" + // one type, and two bytes of names
+		"\x00\x00\x00\x00\x00\x00" + "?\x00" // that type, and its name
 	zone, err := time.LoadLocationFromTZData(rule, []byte(block+block+"\n"+rule+"\n"))
 	if err != nil {
 		return nil, false
 	}
 	name, offset := time.Unix(0, 0).In(zone).Zone()
-	// It would take any text before a number for a name, as in Asia/Seul-9.
+	// Package time would take any text before a number for a name, as in Asia/Seul-9.
 	return zone, name != "?" && !strings.ContainsAny(name, "/ ") && max(offset, -offset) <= 24*3600
 }
