@@ -38,7 +38,7 @@ func WithoutCatalog(name string) string {
 	return strings.Join(parts[max(len(parts)-2, 0):], ".")
 }
 
-// Name is a name or a pattern as people write it: catalog, schema and table, or the last of these.
+// Name is a name or a pattern as people write it: catalog, schema and table, of which the first ones may be left out.
 type Name []Part
 
 // Part is one part of a Name. It may hold * and ?, and ignores case unless it is quoted.
@@ -138,8 +138,8 @@ func (n Name) IsPattern() bool { return slices.ContainsFunc(n, Part.IsPattern) }
 // IsPattern reports whether the part has a wildcard.
 func (p Part) IsPattern() bool { return strings.Contains(p.Text, "*") || strings.Contains(p.Text, "?") }
 
-// Match is the rule for commands: it reports whether the name stands for one from a trail. As in
-// the original's FILTER, a wildcard also stands for dots. A schema and table match in any catalog.
+// Match is the rule for commands: it reports whether the name stands for one from a trail. As in the
+// FILTER of Oracle's logdump, a wildcard also stands for dots. A schema and table match in any catalog.
 func (n Name) Match(table string) bool {
 	// Wildcards may run from one part into the next, so all are matched at once: first in any
 	// case, and then in their own case for the quoted parts, with a * for each of the others.
