@@ -75,13 +75,13 @@ type Builder struct {
 	// Written, if set, is told of every record, metadata included.
 	Written func(Entry)
 
-	order   binary.AppendByteOrder
-	columns binary.AppendByteOrder // the order of column lists
-	indexes map[*Table]int
-	defined int
-	patches headerPatches
-	lastCSN string
-	last    time.Time
+	order    binary.AppendByteOrder
+	columns  binary.AppendByteOrder // the order of column lists
+	indexes  map[*Table]int
+	defined  int // the highest table index so far
+	patches  headerPatches
+	lastCSN  string
+	lastTime time.Time // of the last change
 }
 
 // Entry says where a record was written.
@@ -113,6 +113,7 @@ func (b *Builder) Add(rec Record) int64 {
 	if rec.Data == nil && rec.Table != nil {
 		rec.Data = b.images(rec)
 	}
+	const columnList, tableIndex = 0x04, 0x08 // flags in the Partition field
 	h := recordHeader{Record: rec, origNode: 255, name: []byte{0}}
 	switch {
 	case rec.Table == nil:
@@ -120,9 +121,9 @@ func (b *Builder) Add(rec Record) int64 {
 		if b.indexes[rec.Table] == 0 {
 			b.Define(rec.Table, rec.Time)
 		}
-		h.partition, h.name = 0x0c, b.order.AppendUint16(nil, uint16(b.indexes[rec.Table]))
+		h.partition, h.name = columnList|tableIndex, b.order.AppendUint16(nil, uint16(b.indexes[rec.Table]))
 	default:
-		h.partition, h.name = 0x04, append([]byte(rec.Table.Name), 0)
+		h.partition, h.name = columnList, append([]byte(rec.Table.Name), 0)
 	}
 	if rec.Type.IsChange() {
 		b.noteChange(rec)
@@ -155,19 +156,19 @@ func (b *Builder) frame(h recordHeader) int64 {
 	if h.Before != nil && h.After == nil {
 		image = 'B'
 	}
-	count := byte(bit(h.Type != trail.RestartAbend && h.Type != trail.RestartOK))
-	marker := byte(bit(b.Form.Metadata))
+	recCount := byte(bit(h.Type != trail.RestartAbend && h.Type != trail.RestartOK))
+	markerInfo := byte(bit(b.Form.Metadata))
 	if h.indexes == nil {
 		h.indexes = b.order.AppendUint32(nil, h.AuditRBA)
 	}
 	fields := append(make([]byte, 0, 80), 'E', h.partition, 0, image)
 	fields = append(b.order.AppendUint16(fields, uint16(len(h.Data))), byte(h.Type), h.origNode)
 	fields = b.order.AppendUint64(fields, julian(h.Time))
-	fields = b.order.AppendUint64(fields, uint64(len(b.Bytes))*16)
-	fields = append(append(fields, h.indexes...), byte(h.TransInd), 'R', 0, 0, byte(bit(h.Continued)), count)
+	fields = b.order.AppendUint64(fields, uint64(len(b.Bytes))*16) // AuditPos
+	fields = append(append(fields, h.indexes...), byte(h.TransInd), 'R', 0, 0, byte(bit(h.Continued)), recCount)
 
 	start := len(b.Bytes)
-	out := b.token(append(b.Bytes, 'G', marker, 0, 0), 'H', append(fields, h.name...))
+	out := b.token(append(b.Bytes, 'G', markerInfo, 0, 0), 'H', append(fields, h.name...))
 	out = b.optionalToken(out, 'D', h.Data)
 	tokens := b.optionalToken(nil, 'R', []byte(h.RowID))
 	if h.EmptyTag {
@@ -181,8 +182,8 @@ func (b *Builder) frame(h recordHeader) int64 {
 	}
 	out = b.optionalToken(out, 'U', user)
 	total := len(out) + 4 - start
-	b.order.AppendUint16(out[:start+2], uint16(total))
-	b.Bytes = b.order.AppendUint16(append(out, 'Z', marker), uint16(total))
+	b.order.AppendUint16(out[:start+2], uint16(total)) // overwrites G's length in place
+	b.Bytes = b.order.AppendUint16(append(out, 'Z', markerInfo), uint16(total))
 	if b.Written != nil {
 		b.Written(Entry{trail.Position{Seqno: b.Seqno, RBA: int64(start)}, total, len(h.Data), h.Record})
 	}
@@ -202,6 +203,6 @@ func (b *Builder) optionalToken(out []byte, id byte, value []byte) []byte {
 
 func julian(t time.Time) uint64 { return uint64(t.UnixMicro() + 210866760000000000) }
 
-func text(order binary.AppendByteOrder, s string) []byte {
+func withLength(order binary.AppendByteOrder, s string) []byte {
 	return append(order.AppendUint16(nil, uint16(len(s))), s...)
 }

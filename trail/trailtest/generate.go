@@ -82,7 +82,7 @@ func Generate(prefix string, o Options) (Series, error) {
 		}
 		g.add(records...)
 	}
-	if source.endless {
+	if source.endless { // commit the one transaction
 		source.endless = false
 		g.add(source.transaction(w)...)
 	}

@@ -10,7 +10,7 @@ const csnSize = 129
 // headerPatches holds the offsets of the header tokens that are set later.
 type headerPatches struct{ created, fileSize, firstCSN, lastCSN, firstTime, lastTime int }
 
-// writeFileHeader is big-endian in every form.
+// writeFileHeader is big-endian in every form. Package format names the ids of its groups and tokens.
 func (b *Builder) writeFileHeader(created time.Time) {
 	be := binary.BigEndian
 	out := []byte{'F', 0, 0, 0}
@@ -29,7 +29,7 @@ func (b *Builder) writeFileHeader(created time.Time) {
 		token(0x31, 0, be.AppendUint16(nil, uint16(b.Form.Compatibility)))
 		token(0x32, 0, be.AppendUint32(nil, 0))
 		b.patches.created = token(0x33, 0, be.AppendUint64(nil, julian(created)))
-		token(0x34, 0, text(be, "uri:example::ogg:EXTSALES"))
+		token(0x34, 0, withLength(be, "uri:example::ogg:EXTSALES"))
 		token(0x37, 0, []byte{1})
 		token(0x38, 0, be.AppendUint32(nil, uint32(b.Seqno)))
 		b.patches.fileSize = unset(0x39, 8)
@@ -37,17 +37,17 @@ func (b *Builder) writeFileHeader(created time.Time) {
 		b.patches.firstTime, b.patches.lastTime = unset(0x3c, 8), unset(0x3d, 8)
 	})
 	group(0x31, func() {
-		token(0x30, 0, text(be, "Linux"))
-		token(0x31, 0, text(be, "example"))
+		token(0x30, 0, withLength(be, "Linux"))
+		token(0x31, 0, withLength(be, "example"))
 	})
 	group(0x32, func() {
 		token(0x30, 0, be.AppendUint16(nil, 7))
-		token(0x31, 0, text(be, databaseName))
+		token(0x31, 0, withLength(be, databaseName))
 		token(0x33, 0, be.AppendUint32(nil, uint32(b.Form.Charset)))
 	})
 	group(0x33, func() {
-		token(0x30, 0, text(be, "EXTSALES"))
-		token(0x37, 0, text(be, "trailgen, in the form of release "+b.Form.Release))
+		token(0x30, 0, withLength(be, "EXTSALES"))
+		token(0x37, 0, withLength(be, "trailgen, in the form of release "+b.Form.Release))
 	})
 	group(0x34, func() { token(0x30, 0, be.AppendUint32(nil, 1)) })
 	total := uint16(len(out) + 4)
@@ -56,11 +56,11 @@ func (b *Builder) writeFileHeader(created time.Time) {
 }
 
 func (b *Builder) noteChange(rec Record) {
-	if b.last.IsZero() {
+	if b.lastTime.IsZero() {
 		b.setNumber(b.patches.created, julian(rec.Time))
 		b.setNumber(b.patches.firstTime, julian(rec.Time))
 	}
-	b.last = rec.Time
+	b.lastTime = rec.Time
 	if rec.CSN == "" {
 		return
 	}
@@ -75,7 +75,7 @@ func (b *Builder) Roll() {
 	b.setNumber(b.patches.fileSize, uint64(len(b.Bytes)))
 	if b.lastCSN != "" {
 		b.setCSN(b.patches.lastCSN, b.lastCSN)
-		b.setNumber(b.patches.lastTime, julian(b.last))
+		b.setNumber(b.patches.lastTime, julian(b.lastTime))
 	}
 }
 

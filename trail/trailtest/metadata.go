@@ -12,25 +12,28 @@ import (
 
 const databaseName = "SHOP"
 
+// The kinds of metadata record, as OrigNode holds them.
+const databaseKind, tableKind, referenceKind = 1, 2, 3
+
 // Define writes a table's definition under the next index, as a reference if
 // it is Like a table that the file has.
 func (b *Builder) Define(t *Table, at time.Time) {
 	if b.defined == 0 {
-		b.metadata("", 1, 0, at, b.database(databaseName))
+		b.metadata("", databaseKind, 0, at, b.database(databaseName))
 	}
 	b.defined++
 	b.indexes[t] = b.defined
 	if base := b.indexes[t.Like]; base > 0 {
-		b.metadata(t.Name, 3, base, at, nil)
+		b.metadata(t.Name, referenceKind, base, at, nil)
 	} else {
-		b.metadata(t.Name, 2, b.defined, at, b.definition(t))
+		b.metadata(t.Name, tableKind, b.defined, at, b.definition(t))
 	}
 }
 
 // Redefine writes a definition under the index of the table that it replaces.
 func (b *Builder) Redefine(old, altered *Table) {
 	b.indexes[altered] = b.indexes[old]
-	b.metadata(altered.Name, 2, b.indexes[old], Epoch, b.definition(altered))
+	b.metadata(altered.Name, tableKind, b.indexes[old], Epoch, b.definition(altered))
 }
 
 func (b *Builder) metadata(name string, kind byte, index int, at time.Time, data []byte) {
@@ -42,28 +45,30 @@ func (b *Builder) metadata(name string, kind byte, index int, at time.Time, data
 	b.frame(recordHeader{Record: rec, origNode: kind, name: append([]byte(name), 0), indexes: indexes})
 }
 
+// database and definition return the data of metadata records. Package format names the ids of their tokens.
 func (b *Builder) database(name string) []byte {
 	properties := b.token(nil, 1, b.order.AppendUint32(nil, uint32(b.Form.Charset)))
 	properties = b.token(properties, 2, b.order.AppendUint32(nil, 1))
-	properties = b.token(properties, 3, text(b.order, ""))
-	properties = b.token(properties, 4, text(b.order, cmp.Or(b.Form.TimeZone, "GMT")))
+	properties = b.token(properties, 3, withLength(b.order, ""))
+	properties = b.token(properties, 4, withLength(b.order, cmp.Or(b.Form.TimeZone, "GMT")))
 	properties = b.token(properties, 5, append(b.order.AppendUint32(nil, 16), bytes.Repeat([]byte{0x14}, 16)...))
 	root := b.token(b.token(nil, 1, b.order.AppendUint16(nil, 1)), 2, properties)
-	return b.token(nil, 0x30, b.token(root, 3, text(b.order, name)))
+	return b.token(nil, 0x30, b.token(root, 3, withLength(b.order, name)))
 }
 
 func (b *Builder) definition(t *Table) []byte {
 	columns, keys := b.order.AppendUint16(nil, uint16(len(t.Columns))), 0
 	for _, c := range t.withOffsets() {
-		entry := b.order.AppendUint16(text(b.order, c.Name), uint16(c.Type))
+		entry := b.order.AppendUint16(withLength(b.order, c.Name), uint16(c.Type))
 		for _, n := range []int{c.InternalLength, c.ExternalLength, c.BinaryLength, c.TableLength, c.CharLength, c.FetchOffset, int(c.Charset)} {
 			entry = b.order.AppendUint32(entry, uint32(n))
 		}
 		for _, n := range []int{c.NativeType, c.SubType, c.MostSignificant, c.LeastSignificant, c.Scale} {
 			entry = b.order.AppendUint16(entry, uint16(n))
 		}
-		entry = b.order.AppendUint32(entry, uint32(0x22|bit(c.Key)))
-		columns = append(columns, text(b.order, string(text(b.order, string(entry))))...)
+		const nullable, elementary = 0x02, 0x20
+		entry = b.order.AppendUint32(entry, uint32(nullable|elementary|bit(c.Key)))
+		columns = append(columns, withLength(b.order, string(withLength(b.order, string(entry))))...)
 		keys += bit(c.Key)
 	}
 	version := uint16(1)

@@ -130,19 +130,20 @@ func (w *mixed) change(t *liveTable) {
 }
 
 func (w *mixed) value(t *liveTable, column int) Value {
+	const status, updated = 1, 3 // see newTable
 	c := &t.Columns[column]
 	switch {
-	case column == 1:
+	case column == status:
 		return V(w.pick("NEW", "PAID", "SHIPPED", "CANCELLED", "ON HOLD"))
-	case column > 3 && w.random.IntN(7) == 0:
+	case column > updated && w.random.IntN(7) == 0:
 		return Null
-	case c.Type == 192:
+	case c.Type == typeDatetime:
 		return V(w.pick(w.dates...))
-	case c.Type == 0:
+	case c.Type == typeChar:
 		return V(w.pick("EUR", "USD", "GB", "N"))
-	case c.Scale == 2 || c.SubType == 2 && column%2 == 0:
+	case c.Scale == 2 || c.SubType == subNumberAsText && column%2 == 0:
 		return V(w.money())
-	case c.SubType != 0:
+	case c.SubType != subDefault:
 		return V(w.number(0, 10<<w.random.IntN(24)))
 	}
 	return V(w.pick(w.texts...))

@@ -106,9 +106,10 @@ func (w *shop) payOrder() {
 	if len(w.orders.rows) == 0 {
 		return
 	}
-	order := w.update(w.orders, 3, V(w.pick("PAID", "SHIPPED")))
+	const id, status, total = 0, 3, 4
+	order := w.update(w.orders, status, V(w.pick("PAID", "SHIPPED")))
 	receipt := string([]byte{0xca, 0xfe, byte(w.random.IntN(256)), byte(w.random.IntN(256))})
-	w.insert(w.payments, Values(w.payments.newID(), order[0].Text, order[4].Text, w.pick("EUR", "USD", "KRW"), receipt))
+	w.insert(w.payments, Values(w.payments.newID(), order[id].Text, order[total].Text, w.pick("EUR", "USD", "KRW"), receipt))
 }
 
 func (w *shop) cancelOrder() {
@@ -120,15 +121,16 @@ func (w *shop) cancelOrder() {
 }
 
 func (w *shop) changeCustomer() {
+	const idColumn, cityColumn = 0, 2
 	t, city := w.customers, w.pick("Seattle", "München", "서울", "東京", "São Paulo")
 	switch n := w.random.IntN(4); {
 	case n < 2 || len(t.rows) == 0:
 		name := w.pick("Harbour Cafe", "Baker's Dozen", "Café Nord", "카페 한강", "Bean & Leaf")
 		w.insert(t, Values(t.newID(), name, city, w.pick("US", "DE", "KR", "JP")))
 	case n == 2:
-		w.update(t, 2, V(city))
+		w.update(t, cityColumn, V(city))
 	default:
-		w.update(t, 0, V(t.newID()))
+		w.update(t, idColumn, V(t.newID()))
 	}
 }
 
@@ -141,7 +143,8 @@ func (w *shop) changeEmployee() {
 	// Whole images in two records, as with GETUPDATEBEFORES and NOCOMPRESSUPDATES.
 	row := t.rows[w.random.IntN(len(t.rows))]
 	w.emit(Record{Type: trail.Update, Table: t.Table, Before: slices.Clone(row)})
-	row[2] = V(w.money())
+	const salary = 2
+	row[salary] = V(w.money())
 	w.emit(Record{Type: trail.Update, Table: t.Table, After: slices.Clone(row)})
 }
 

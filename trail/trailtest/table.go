@@ -44,6 +44,22 @@ func Values(texts ...string) Row {
 	return row
 }
 
+// GoldenGate's numbers for data types, and for their subtypes.
+const (
+	typeChar     = 0
+	typeVarchar  = 64
+	typeInt64    = 134
+	typeFloat    = 142
+	typeDouble   = 143
+	typeDatetime = 192
+
+	subDefault      = 0
+	subUTF16        = 1
+	subNumberAsText = 2
+	subNumber       = 3
+	subBinary       = 4
+)
+
 func column(name string, dataType, subType, length int) format.Column {
 	return format.Column{
 		Name: name, Type: dataType, SubType: subType, Charset: format.DatabaseCharset,
@@ -52,26 +68,30 @@ func column(name string, dataType, subType, length int) format.Column {
 }
 
 // Char returns a column of fixed-width text.
-func Char(name string, length int) format.Column { return column(name, 0, 0, length) }
+func Char(name string, length int) format.Column { return column(name, typeChar, subDefault, length) }
 
 // Varchar returns a column of text.
-func Varchar(name string, length int) format.Column { return column(name, 64, 0, length) }
+func Varchar(name string, length int) format.Column {
+	return column(name, typeVarchar, subDefault, length)
+}
 
 // NVarchar returns a column of UTF-16 text.
-func NVarchar(name string, length int) format.Column { return column(name, 64, 1, length) }
+func NVarchar(name string, length int) format.Column {
+	return column(name, typeVarchar, subUTF16, length)
+}
 
 // Raw returns a column of binary data.
-func Raw(name string, length int) format.Column { return column(name, 64, 4, length) }
+func Raw(name string, length int) format.Column { return column(name, typeVarchar, subBinary, length) }
 
 // Number returns a column that holds a number as text.
-func Number(name string) format.Column { return column(name, 64, 2, 50) }
+func Number(name string) format.Column { return column(name, typeVarchar, subNumberAsText, 50) }
 
 // Date returns a column of dates and times.
-func Date(name string) format.Column { return column(name, 192, 0, 19) }
+func Date(name string) format.Column { return column(name, typeDatetime, subDefault, 19) }
 
 // Integer returns a column of 8-byte integers with that many decimal places.
 func Integer(name string, scale int) format.Column {
-	c := column(name, 134, 3, 8)
+	c := column(name, typeInt64, subNumber, 8)
 	c.Scale = scale
 	return c
 }
@@ -112,29 +132,29 @@ func (t *Table) encode(row Row, order binary.AppendByteOrder) []byte {
 			continue
 		}
 		start := len(out)
-		out = append(order.AppendUint16(out, uint16(i)), 0, 0, 0, 0)
+		out = append(order.AppendUint16(out, uint16(i)), 0, 0, 0, 0) // the index, then room for the length and the null indicator
 		if v.Null {
 			out[start+4], out[start+5] = 0xff, 0xff
 		}
 		out = appendValue(out, t.Columns[i], v.Text, order)
-		order.AppendUint16(out[:start+2], uint16(len(out)-start-4))
+		order.AppendUint16(out[:start+2], uint16(len(out)-start-4)) // overwrites the length in place
 	}
 	return out
 }
 
 func appendValue(out []byte, c format.Column, text string, order binary.AppendByteOrder) []byte {
 	switch c.Type {
-	case 134:
+	case typeInt64:
 		n, _ := strconv.ParseInt(strings.Replace(text, ".", "", 1), 10, 64) // a NULL's filler is 0
 		return binary.BigEndian.AppendUint64(out, uint64(n))
-	case 142, 143:
+	case typeFloat, typeDouble:
 		f, _ := strconv.ParseFloat(text, 64)
-		if c.Type == 142 {
+		if c.Type == typeFloat {
 			return binary.BigEndian.AppendUint32(out, math.Float32bits(float32(f)))
 		}
 		return binary.BigEndian.AppendUint64(out, math.Float64bits(f))
-	case 64:
-		if c.SubType == 1 {
+	case typeVarchar:
+		if c.SubType == subUTF16 {
 			var wide []byte
 			for _, unit := range utf16.Encode([]rune(text)) {
 				wide = binary.BigEndian.AppendUint16(wide, unit)
@@ -142,7 +162,7 @@ func appendValue(out []byte, c format.Column, text string, order binary.AppendBy
 			text = string(wide)
 		}
 		return append(order.AppendUint16(out, uint16(len(text))), text...)
-	case 192:
+	case typeDatetime:
 		text = strings.Replace(text, " ", ":", 1)
 	}
 	return append(append(out, text...), strings.Repeat(" ", max(c.InternalLength-len(text), 0))...)

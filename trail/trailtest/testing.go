@@ -166,7 +166,7 @@ type Taking func(*trail.Record) bool
 // Need lets the function look at a record's change and transaction.
 func (Taking) Need() trail.Need { return trail.NeedChanges }
 
-// MayTake has no file passed over.
+// MayTake is always true, so that no file is passed over.
 func (Taking) MayTake(trail.Bounds) bool { return true }
 
 // NewTest returns a test that is never in doubt.

@@ -46,18 +46,19 @@ func twin() *Builder {
 	customers, orders := demoTables("QASOURCE.TCUSTMER", "QASOURCE.TCUSTORD")
 	b := NewBuilder(Release12, 0)
 	b.Bytes = twinHeader()
-	b.last, b.lastCSN = twinTime(36, 0), "7824137832" // the header already has its first time and CSN
-	b.metadata("", 1, 0, twinTime(38, 198361), b.database("SHOWROOM"))
+	b.lastTime, b.lastCSN = twinTime(36, 0), "7824137832" // the header already has its first time and CSN
+	b.metadata("", databaseKind, 0, twinTime(38, 198361), b.database("SHOWROOM"))
 
 	// Extract gives a definition the TransInd of its place, and parts that the reader passes over.
 	define := func(t *Table, at time.Time, place trail.TransInd, length int) {
-		data := b.definition(t)[6:]
-		data = b.wideToken(nil, 0x30, b.token(data, 9, make([]byte, length-len(data)-10)))
+		const marker, wideMarker = 4, 6
+		data := b.definition(t)[wideMarker:] // what the root token holds, to be padded to length with an unknown token
+		data = b.wideToken(nil, 0x30, b.token(data, 9, make([]byte, length-len(data)-marker-wideMarker)))
 		b.defined++
 		b.indexes[t] = b.defined
 		b.frame(recordHeader{
 			Record:   Record{Type: trail.Metadata, TransInd: place, Time: at, Data: data, Table: &Table{Name: t.Name}},
-			origNode: 2, name: append([]byte(t.Name), 0), indexes: []byte{0, 1, 0, byte(b.defined)},
+			origNode: tableKind, name: append([]byte(t.Name), 0), indexes: []byte{0, 1, 0, byte(b.defined)},
 		})
 	}
 	define(customers, twinTime(38, 198362), trail.Only, 340)
@@ -68,7 +69,7 @@ func twin() *Builder {
 		rec.Time = twinTime(39, 0)
 		rec.AuditRBA = 108466
 		rec.EmptyTag = i == 0
-		if i < 4 {
+		if i < 4 { // the first transaction
 			rec.Time = twinTime(36, 0)
 		}
 		b.Add(rec)
@@ -149,7 +150,7 @@ func twinHeader() []byte {
 		return append(be.AppendUint16([]byte{id, info}, uint16(len(value))), value...)
 	}
 	number := func(id byte, size int, n uint64) []byte { return token(id, 0, be.AppendUint64(nil, n)[8-size:]) }
-	words := func(id byte, s string) []byte { return token(id, 0, text(be, s)) }
+	words := func(id byte, s string) []byte { return token(id, 0, withLength(be, s)) }
 	unset := func(id byte, size int) []byte { return token(id, 0xff, make([]byte, size)) }
 	group := func(id byte, tokens ...[]byte) []byte { return token(id, 0, slices.Concat(tokens...)) }
 	groups := func(padding int) []byte {

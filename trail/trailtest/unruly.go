@@ -37,7 +37,7 @@ func Unruly(t testing.TB, seed uint64, damaged bool) (prefix string, starts map[
 			case n < 2:
 				b.Add(Record{Type: trail.RestartAbend})
 				left = 0
-			case n < 4:
+			case n < 4: // the next transaction cuts this one off
 				left = 0
 			case n < 7:
 				b.Add(Record{Type: trail.RestartOK})
@@ -71,13 +71,14 @@ func Unruly(t testing.TB, seed uint64, damaged bool) (prefix string, starts map[
 			starts[path] = append(starts[path], b.Add(rec))
 		}
 		at := random.IntN(len(b.Bytes))
-		switch random.IntN(9) + bit(!damaged)*3 {
-		case 0:
+		const zeroFill, cutShort, missing, sound = 0, 1, 2, 3
+		switch random.IntN(9) + bit(!damaged)*sound {
+		case zeroFill:
 			clear(b.Bytes[at:min(at+300, len(b.Bytes))])
 			starts[path] = nil
-		case 1:
+		case cutShort:
 			b.Bytes, starts[path] = b.Bytes[:at], nil
-		case 2:
+		case missing:
 			if seqno > 0 {
 				delete(starts, path)
 				continue

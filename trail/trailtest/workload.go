@@ -93,6 +93,7 @@ func (s *source) transaction(w workload) []Record {
 }
 
 func (s *source) emit(rec Record) {
+	// A ROWID, whose last six letters are random.
 	id := []byte("AAASHoAAEAAAAAAAAA\x00\x01")
 	for i, n := 12, s.random.Uint32(); i < 18; i, n = i+1, n/26 {
 		id[i] += byte(n % 26)
