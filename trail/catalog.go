@@ -37,10 +37,10 @@ type catalog struct {
 // versions is the definitions of one table index, in file order.
 type versions struct {
 	all []*definition
-	// The last one's, which is what a forward walk needs.
-	last  *definition
-	rba   int64
-	table *Table
+	// For the quick path of nameAll: a record after quickAfter has the last definition, and its table.
+	quickAfter int64
+	last       *definition
+	table      *Table
 }
 
 // name gives a record its table.
@@ -63,15 +63,15 @@ func (c *catalog) name(rec *Record, names *nameCache) {
 
 // nameAll is name for the records of a range, most of which need no search.
 func (c *catalog) nameAll(records []Record, f *File, names *nameCache) {
-	tables := c.tables
-	if len(c.holes) > 0 {
-		tables = nil // any record may be in doubt
+	var quick []versions // none if there are holes, as any record may then be in doubt
+	if len(c.holes) == 0 {
+		quick = c.tables
 	}
 	for i := range records {
 		rec := &records[i]
 		number := int(rec.index)
-		if rec.flags&isIndexed != 0 && number < len(tables) && tables[number].rba < rec.RBA {
-			rec.Table, rec.definition = tables[number].table, tables[number].last
+		if rec.flags&isIndexed != 0 && number < len(quick) && quick[number].quickAfter < rec.RBA {
+			rec.Table, rec.definition = quick[number].table, quick[number].last
 			rec.file = f
 			rec.tx, rec.other = nil, nil
 			continue
@@ -170,20 +170,20 @@ func (b *catalogBuilder) define(rec *Record, tables *registry) {
 	data := rec.Data()
 	switch rec.MetadataKind() {
 	case DatabaseMetadata:
-		db, _ := format.ParseDatabase(rec.Data(), rec.Order()) // one that cannot be decoded leaves its tables without
+		db, _ := format.ParseDatabase(rec.Data(), rec.Order()) // after an error, its tables have no Database
 		def.database = tables.database(db)
 		def.number = database
 		b.databases = append(b.databases, def)
 		b.metadata = append(b.metadata, def)
 		return
-	case TableMetadata:
+	case TableMetadata: // its columns are its own data
 	case ReferenceMetadata:
 		def.base = b.table(number, rec.RBA)
 		data = nil
 		if def.base != nil {
 			data = def.base.table.data
 		}
-		number = max(len(b.tables), 1) // not stored: the highest so far, plus one
+		number = max(len(b.tables), 1) // a reference's own index is not stored: it is the highest so far, plus one
 	default:
 		return
 	}
@@ -197,12 +197,12 @@ func (b *catalogBuilder) define(rec *Record, tables *registry) {
 	def.table = tables.defined(name, data, rec.order, def.database)
 	b.metadata = append(b.metadata, def)
 	if !b.damaged || rec.MetadataKind() != ReferenceMetadata { // after damage, the highest index so far is not known
-		b.number(def, number)
+		b.setLatest(def, number)
 	}
 }
 
-// number makes def the latest definition of that index.
-func (b *catalogBuilder) number(def *definition, number int) {
+// setLatest makes def the latest definition of that index.
+func (b *catalogBuilder) setLatest(def *definition, number int) {
 	if number < b.shared { // a worker may be reading that entry
 		b.tables = slices.Clone(b.tables)
 		b.shared = 0
@@ -211,8 +211,8 @@ func (b *catalogBuilder) number(def *definition, number int) {
 		b.tables = append(b.tables, versions{})
 	}
 	def.number = number
-	b.tables[number] = versions{all: append(b.tables[number].all, def), last: def, rba: def.rba, table: def.table}
+	b.tables[number] = versions{all: append(b.tables[number].all, def), quickAfter: def.rba, last: def, table: def.table}
 	if def.doubtFrom > 0 {
-		b.tables[number].rba = math.MaxInt64 // no record is named the quick way
+		b.tables[number].quickAfter = math.MaxInt64 // never: the quick path does not look for the mark
 	}
 }

@@ -25,7 +25,8 @@ func (f *File) damage(start, end int64) *Damage {
 	return d
 }
 
-// sizeOfLoss says what the header knows of a loss that the damage accounts for, as no WrongSize will.
+// sizeOfLoss words how much shorter the file is than its header says, if the missing bytes may have lain
+// in d. No WrongSize is reported in that case, so d has to give the sizes.
 func (f *File) sizeOfLoss(d *Damage) string {
 	short := f.shortfall()
 	if short <= 0 || f.source == nil { // with no source, only the file's start was read
@@ -33,7 +34,7 @@ func (f *File) sizeOfLoss(d *Damage) string {
 	}
 	sizes := fmt.Sprintf("the file has %d, and its header says %d", f.Size(), f.Size()+short)
 	switch {
-	case f.mayHaveLost(f.data[d.RBA:][:d.Length]) != anyNumber:
+	case f.mayHaveLost(f.data[d.RBA:][:d.Length]) != anyAmount:
 		return ""
 	case d.Kind == CutShort:
 		return fmt.Sprintf("; with that record, %d bytes are lost: %s", d.Length+short, sizes)
@@ -80,13 +81,13 @@ func (f *File) likelyCause(start, end int64) (DamageKind, string) {
 const signatureWithin = 32
 
 func (f *File) endsInCutRecord(b []byte) bool {
-	if f.ordered {
+	if f.hasOrder {
 		return frame.IsCut(b, f.order)
 	}
 	return frame.IsCut(b, format.BigEndian) || frame.IsCut(b, format.LittleEndian)
 }
 
-// convertedLineEnds looks at the signature, which holds CR LF and LF CR for this purpose.
+// convertedLineEnds reports whether the signature has its letters, but other line ends between them.
 func (f *File) convertedLineEnds() bool {
 	if f.Header != nil || len(f.data) < signatureWithin {
 		return false
@@ -112,19 +113,19 @@ func (f *File) isZeroFill(b []byte) bool {
 	return len(bytes.Trim(marker, "\x00")) == 0
 }
 
-// anyNumber is more bytes than a file has.
-const anyNumber = math.MaxUint32
+// anyAmount is a loss that nothing bounds: more bytes than a file has.
+const anyAmount = math.MaxUint32
 
 // mayHaveLost returns how many missing bytes a damaged stretch can account for.
 func (f *File) mayHaveLost(b []byte) int64 {
-	claimed, closed := frame.ClaimedLength(b, f.order), frame.TrailerLength(b, f.order)
+	opening, closing := frame.ClaimedLength(b, f.order), frame.TrailerLength(b, f.order)
 	switch {
-	case claimed == len(b), closed == len(b), f.isZeroFill(b) && !f.endsInCutRecord(b):
+	case opening == len(b), closing == len(b), f.isZeroFill(b) && !f.endsInCutRecord(b):
 		return 0 // overwritten in place
-	case claimed == closed && claimed > len(b):
-		return int64(claimed - len(b))
+	case opening == closing && opening > len(b): // one record, with bytes cut out of its middle
+		return int64(opening - len(b))
 	}
-	return anyNumber
+	return anyAmount
 }
 
 // mayHoldDefinition is false for a damaged stretch that is too short, or plainly one other record.
@@ -135,7 +136,8 @@ func (f *File) mayHoldDefinition(b []byte) bool {
 	}
 	oneRecord := frame.ClaimedLength(b, f.order) >= len(b) || frame.TrailerLength(b, f.order) == len(b)
 	fields := b[frame.FieldsAt:]
-	return !oneRecord || fields[atIndicator] != 'E' || IOType(fields[atIOType]) == Metadata
+	fieldsAreIntact := fields[atIndicator] == 'E'
+	return !oneRecord || !fieldsAreIntact || IOType(fields[atIOType]) == Metadata
 }
 
 // packaging names what b is wrapped in, or returns "". Records may show through, but not at their RBAs.

@@ -120,4 +120,5 @@ func differIn(columns []int, a, b format.Image) bool {
 	return false
 }
 
+// isNull looks at the null indicator with which a column's value starts.
 func isNull(value []byte) bool { return len(value) > 0 && value[0] != 0 }

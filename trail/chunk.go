@@ -20,8 +20,8 @@ type Chunk struct {
 	// Unfinished is, in the last chunk, the record that is still being written, or nil.
 	Unfinished *Damage
 
-	all    []Record // with those that are Outside
-	buffer []Record // the memory of all
+	all    []Record // Records, and those on either side that are Outside
+	buffer []Record // the memory in which all lies
 	edges  edges
 	// unnamed is the records that the worker has yet to give their file and their table.
 	unnamed []Record
@@ -31,9 +31,9 @@ type Chunk struct {
 	untested  []untested
 	failure   error // of the selection's test, on Records[failedAt]
 	failedAt  int
-	abandoned int64          // selected changes
-	suspects  []*Transaction // see order.go
-	held      []*source.Source
+	abandoned int64            // for Coverage.Abandoned
+	suspects  []*Transaction   // for Coverage.GoesBack: see order.go
+	held      []*source.Source // keeps the records' files mapped
 }
 
 // Part is what a chunk holds of one transaction.
@@ -53,9 +53,9 @@ func (p *Part) isPartial() bool { return !p.Opens || !p.Closes }
 
 // edges is what a chunk's records do not tell of the transactions at its ends.
 type edges struct {
-	// head is what came before of the transaction that the chunk starts in, or nil.
+	// head is the transaction that is open at the chunk's start, as far as earlier chunks hold it, or nil.
 	head *Transaction
-	// headOutcome and tailOutcome are all of the transactions at either end, if that was looked for.
+	// headOutcome and tailOutcome are the first and the last transaction in full, if the stitcher has looked ahead for them.
 	headOutcome, tailOutcome *Transaction
 	// stops says that a transaction cannot go on after the chunk, and ending why.
 	stops  bool
@@ -71,7 +71,7 @@ type Mark struct {
 	damage, unfinished *Damage
 }
 
-// Mark returns what it takes to read the chunk again.
+// Mark returns the mark by which a later scan can read the chunk again.
 func (c *Chunk) Mark() Mark {
 	m := Mark{edges: c.edges, damage: c.Damage, unfinished: c.Unfinished}
 	if len(c.all) > 0 {
@@ -102,15 +102,15 @@ func changesIn(records []Record) iter.Seq[Change] {
 func (c *Chunk) complete(need Need, names *nameCache, pairs *pairer) {
 	c.catalog.nameAll(c.unnamed, c.file, names)
 	from, to := c.edges.before, len(c.all)-c.edges.beyond
-	mark(c.all[:from], isOutside)
-	mark(c.all[to:], isOutside)
+	setFlag(c.all[:from], isOutside)
+	setFlag(c.all[to:], isOutside)
 	c.Records, c.Parts = c.all[from:to], c.Parts[:0]
 	if need != NeedRecords {
 		c.findParts(pairs)
 	}
 }
 
-func mark(records []Record, flag recordFlags) {
+func setFlag(records []Record, flag recordFlags) {
 	for i := range records {
 		records[i].flags |= flag
 	}
@@ -160,7 +160,7 @@ func (c *Chunk) findParts(pairs *pairer) {
 	}
 }
 
-// nextPart returns the place after the last part. It has a Transaction, which is used again from chunk to chunk.
+// nextPart returns the spare Part just beyond len(c.Parts). It comes with a Transaction, which is used again from chunk to chunk.
 func (c *Chunk) nextPart() *Part {
 	n := len(c.Parts)
 	if n == cap(c.Parts) {
@@ -178,7 +178,8 @@ func (c *Chunk) addRoomForParts() {
 	}
 }
 
-// takePart is add for the changes of the open transaction, from records[start] on. It returns the place after the last.
+// takePart adds the open transaction's changes from records[start] on, and pairs the halves of updates.
+// It returns the index after the last of them. It does what follower.add would, at less cost for each record.
 func (f *follower) takePart(records []Record, start int, pairs *pairer) (end int) {
 	tx := f.tx
 	last := &records[start]
@@ -187,7 +188,7 @@ func (f *follower) takePart(records []Record, start int, pairs *pairer) (end int
 	end = start + 1
 	for at := end; !last.Ends() && at < len(records); at++ {
 		rec := &records[at]
-		if rec.flags&(isChange|isFirst) != isChange {
+		if rec.flags&(isChange|isFirst) != isChange { // no change, or the first of another transaction
 			if f.interruptedBy(rec) {
 				break
 			}

@@ -5,7 +5,7 @@ import "fmt"
 // listedDamage bounds what is kept of a trail that is damaged throughout.
 const listedDamage = 20
 
-// Coverage is what an answer does not cover, though its selection might. The zero value lacks nothing.
+// Coverage lists what an answer has had to leave out of its selection. The zero value stands for a complete answer.
 type Coverage struct {
 	// Damage is the first stretches that could not be read, and Damaged the number of all.
 	Damage  []*Damage
@@ -14,8 +14,8 @@ type Coverage struct {
 	Unfinished *Damage
 	// Abandoned counts the selected changes of transactions that a restart cut off. It takes [NeedOutcomes].
 	Abandoned int64
-	// GoesBack is the first selected transaction that comes after one with a higher CSN, or after itself, as a stretch
-	// that was sent again does. It takes [NeedOutcomes]. It is a hint at little cost: package txn has the verdicts.
+	// GoesBack is the first selected transaction that follows one with a higher CSN, or a copy of itself, as in a stretch
+	// that was sent again. It takes [NeedOutcomes]. It is only a cheap hint: package txn has the verdicts.
 	GoesBack *Position
 	// Untested counts, by cause, the changes on which the filter could not be tested.
 	Untested map[Doubt]int64
@@ -89,7 +89,7 @@ func (c *Coverage) addChunk(chunk *Chunk) {
 		c.Unfinished = chunk.Unfinished
 	}
 	c.Abandoned += chunk.abandoned
-	// Causes come in runs, and this is on the one goroutine that merges.
+	// Equal causes come in runs. Counting by the run spares the one goroutine that merges most updates of the map.
 	for rest := chunk.untested; len(rest) > 0; {
 		run := 1
 		for run < len(rest) && rest[run].why == rest[0].why {
@@ -101,7 +101,8 @@ func (c *Coverage) addChunk(chunk *Chunk) {
 }
 
 // StopAfter is what a merge returns to end the scan with one of the chunk's records.
-// What lies after that is then no part of the coverage. If the filter has failed up to there, that is the result.
+// What lies after that record is then no part of the coverage. If the filter has failed on it or
+// on an earlier one, StopAfter returns that error in place of ErrStop.
 func (c *Chunk) StopAfter(last *Record) error {
 	end := len(c.Records)
 	for end > 0 && c.Records[end-1].Position != last.Position {

@@ -20,13 +20,13 @@ func (s *stitcher) cut(c *Chunk) error {
 	start, keep := s.openFrom(c.all), len(c.all)
 	var err error
 	if start >= 0 {
-		s.name(c, start)
+		s.nameFrom(c, start)
 		keep, err = s.cutOpen(c, start)
 	} else {
 		s.head = nil
 	}
 	for i := keep; i < len(c.all); i++ {
-		s.keep(&c.all[i])
+		s.addPending(&c.all[i])
 	}
 	c.all = c.all[:keep]
 	c.edges.before, c.edges.beyond = s.countOutside(c.all)
@@ -50,9 +50,9 @@ func (s *stitcher) cutOpen(c *Chunk, start int) (keep int, err error) {
 	default:
 		// The last change waits, so that the part which closes a transaction is never empty.
 		keep = last
-		before := lastChange(c.all[:last])
-		if before >= start && c.all[before].mayBeFirstHalf() && c.all[last].mayBeSecondHalf() {
-			keep = before
+		previous := lastChange(c.all[:last])
+		if previous >= start && c.all[previous].mayBeFirstHalf() && c.all[last].mayBeSecondHalf() {
+			keep = previous
 		}
 	}
 	if !s.continues(c.all, start) && keep == start {
@@ -62,6 +62,7 @@ func (s *stitcher) cutOpen(c *Chunk, start int) (keep int, err error) {
 		return keep, nil
 	}
 	s.head = s.follow(c.all[:keep], start)
+	// With no change held back, only a look ahead can tell whether this part closes the transaction.
 	if s.need == NeedOutcomes || keep == len(c.all) {
 		err = s.lookAhead(s.head)
 	}
@@ -72,8 +73,8 @@ func (s *stitcher) cutOpen(c *Chunk, start int) (keep int, err error) {
 	return keep, err
 }
 
-// openFrom returns where in records the transaction starts that is open after
-// them: 0 if it is that of earlier chunks, and -1 if none is open.
+// openFrom finds the transaction that is open at the end of records, and returns the index
+// of its first change: 0 if it began in an earlier chunk, and -1 if none is open.
 func (s *stitcher) openFrom(records []Record) int {
 	start := -1
 	for i := len(records) - 1; i >= 0; i-- {
@@ -94,7 +95,7 @@ func (s *stitcher) openFrom(records []Record) int {
 	return start
 }
 
-// continues reports whether the transaction that is open from start on is that of earlier chunks.
+// continues reports whether the transaction that is open from start on began in an earlier chunk.
 func (s *stitcher) continues(records []Record, start int) bool {
 	startsAnother := len(records) > 0 && records[0].Begins()
 	return s.head != nil && start == 0 && !startsAnother
@@ -114,8 +115,8 @@ func (s *stitcher) follow(records []Record, start int) *Transaction {
 	return f.tx.Clone()
 }
 
-// lookAhead finds the outcome of a transaction, once. If that is still being
-// written, the scan ends with it, so that no change comes that the outcome lacks.
+// lookAhead finds the outcome of a transaction, once. If the transaction is still being written,
+// the scan is made to end where the look did, so that it meets no change that the outcome lacks.
 func (s *stitcher) lookAhead(head *Transaction) error {
 	if s.outcomeOf(head) != nil {
 		return nil
@@ -131,7 +132,7 @@ func (s *stitcher) lookAhead(head *Transaction) error {
 	ahead := s.reader.neighbours.reader
 	s.unfinished = ahead.Unfinished()
 	end := ahead.cursor.After().Position
-	if s.lastSeqno < 0 || end.Seqno == s.lastSeqno {
+	if s.lastSeqno == noLastFile || end.Seqno == s.lastSeqno {
 		s.end = &end
 	}
 	return nil
@@ -145,8 +146,8 @@ func (s *stitcher) outcomeOf(head *Transaction) *Transaction {
 	return s.outcome
 }
 
-// name does the worker's part for the records from start on, which the cut looks at.
-func (s *stitcher) name(c *Chunk, start int) {
+// nameFrom gives the records from start on their tables, ahead of the worker, as the cut needs them.
+func (s *stitcher) nameFrom(c *Chunk, start int) {
 	left := max(len(c.unnamed)-(len(c.all)-start), 0)
 	c.catalog.nameAll(c.unnamed[left:], c.file, &s.reader.names)
 	c.unnamed = c.unnamed[:left]
@@ -156,7 +157,7 @@ func (s *stitcher) name(c *Chunk, start int) {
 func (s *stitcher) countOutside(records []Record) (before, beyond int) {
 	t := s.reader.trail
 	before, _ = slices.BinarySearchFunc(records, s.from, func(rec Record, from Position) int { return t.Compare(rec.Position, from) })
-	if s.lastSeqno < 0 {
+	if s.lastSeqno == noLastFile {
 		return before, 0
 	}
 	inside := sort.Search(len(records), func(i int) bool {

@@ -71,7 +71,7 @@ func neighbour(side string, rba int64) string {
 }
 
 // ErrChanged is returned when a file shrinks or is replaced while it is open.
-// Positions in it no longer mean anything.
+// Positions in it no longer mean anything. Its text is advice, to follow that of the error that wraps it.
 var ErrChanged = errors.New("open it again")
 
 // Guard runs work, and returns ErrChanged in place of the crash that reading
@@ -81,7 +81,7 @@ func Guard(work func() error) (err error) {
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
-		case interface{ Addr() uintptr }:
+		case interface{ Addr() uintptr }: // how the runtime reports a memory fault
 			err = fmt.Errorf("a file shrank, or its disk failed, while it was being read: %w", ErrChanged)
 		default:
 			panic(fault)

@@ -28,7 +28,7 @@ type File struct {
 // encoding is what a file's first records show of all the others.
 type encoding struct {
 	order     format.ByteOrder
-	ordered   bool // a record has shown the order
+	hasOrder  bool // a good record has shown the order, so the file has at least one
 	encrypted bool
 	// columnOrder is that of the lengths in the data of changes.
 	columnOrder format.ByteOrder
@@ -43,14 +43,14 @@ func (f *File) Bytes(rba, n int64) []byte {
 	return rest[:min(n, int64(len(rest)))]
 }
 
-// detectOrder takes the order in which the file's first good record is one.
+// detectOrder sets the byte order to that of the file's first good record.
 func (f *File) detectOrder(p *progress) error {
 	start := f.Header.Size()
-	if f.ordered || f.Header == nil && packaging(f.data) != "" {
+	if f.hasOrder || f.Header == nil && packaging(f.data) != "" {
 		return nil
 	}
-	f.order, f.ordered = frame.OrderOf(f.data[start:])
-	if f.ordered {
+	f.order, f.hasOrder = frame.OrderOf(f.data[start:])
+	if f.hasOrder {
 		return nil
 	}
 	first := f.Size() // the file starts with damage, so search in both orders
@@ -63,7 +63,7 @@ func (f *File) detectOrder(p *progress) error {
 			first, f.order = at, order
 		}
 	}
-	f.ordered = first < f.Size()
+	f.hasOrder = first < f.Size()
 	return nil
 }
 
@@ -74,7 +74,7 @@ func (f *File) read(rba int64, rec *Record) bool {
 	case shape != frame.Bad:
 		rec.readFields((*recordStart)(f.data[rba:]), shape, f.order)
 	case rba == 0 && f.Header != nil:
-		size := uint16(f.Header.Size()) // it has no parts
+		size := uint16(f.Header.Size()) // all between the header's markers counts as its data
 		created, _ := f.Header.Field(format.KeyCreationTime).Number()
 		*rec = Record{
 			Type:  FileHeader,
@@ -119,7 +119,7 @@ func (f *File) shortfall() int64 {
 
 // afterDamage returns the start of the first good record after rba, or else the file's size.
 func (f *File) afterDamage(rba int64, p *progress) (int64, error) {
-	if !f.ordered { // it has no record at all
+	if !f.hasOrder { // it has no record at all
 		return f.Size(), nil
 	}
 	return frame.AfterDamage(f.data, rba, f.order, p.advance)

@@ -16,7 +16,7 @@ type FileEnd struct {
 	Database *format.Database
 	// Change is the change nearest to that end, and Start the nearest that begins a transaction. Either may be nil.
 	Change, Start *FoundChange
-	// Whole says that all of the file was seen, and Bytes how much that was.
+	// Whole says that all of the file was seen. Bytes is how many were looked at.
 	Whole bool
 	Bytes int64
 	// FileSize is set by Tail.
@@ -52,7 +52,7 @@ func (t *Trail) Members() []Member {
 	for i, file := range t.series.Files {
 		m := &members[i]
 		m.Seqno = file.Seqno
-		m.Path, _, _ = source.Locate(file.Path) // Tail tells of one that is gone
+		m.Path, _, _ = source.Locate(file.Path) // if the file is gone, Tail reports that
 		m.Size = source.Shared.Size(file.Path)
 		if i > 0 {
 			m.Gap = gap(t.series.Files[i-1], file)
@@ -97,8 +97,8 @@ func (m Member) Head(ctx context.Context, n int64) (FileEnd, error) {
 
 // LastTime returns the time of a change near the trail's end, if the ends of its last files have one.
 func (t *Trail) LastTime(ctx context.Context) (Timestamp, bool) {
-	const files = 3 // the newest may have no change yet
-	for _, file := range slices.Backward(t.series.Files[max(len(t.series.Files)-files, 0):]) {
+	const lastFiles = 3 // the newest may have no change yet
+	for _, file := range slices.Backward(t.series.Files[max(len(t.series.Files)-lastFiles, 0):]) {
 		seen, err := t.Tail(ctx, Member{Path: file.Path, Seqno: file.Seqno}, 2*frame.MaxRecord)
 		if err == nil && seen.Change != nil {
 			return seen.Change.Time, true
@@ -117,7 +117,7 @@ func (t *Trail) Tail(ctx context.Context, m Member, n int64) (FileEnd, error) {
 	}
 	from := max(f.Size()-n, f.Header.Size())
 	seen := FileEnd{Header: f.Header, Whole: from == f.Header.Size(), Bytes: f.Size() - from, FileSize: f.Size()}
-	if !seen.Whole { // it starts inside some record
+	if !seen.Whole { // from may lie inside a record
 		at, err := f.afterDamage(from, &r.progress)
 		if err != nil {
 			return seen, err
@@ -176,6 +176,7 @@ func (f *File) skim(at int64, p *progress, visit func(*Record) bool, damaged fun
 	return p.check()
 }
 
+// foundChange returns nil for the zero Record.
 func foundChange(rec *Record) *FoundChange {
 	if rec.file == nil {
 		return nil

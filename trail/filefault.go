@@ -7,7 +7,7 @@ import (
 	"logdump/trail/internal/source"
 )
 
-// fileDamage describes a fault of the file as a whole, which lies at its end.
+// fileDamage describes a fault of the file as a whole. Its position is the file's end.
 func (f *File) fileDamage(kind DamageKind, length int64, cause string) *Damage {
 	return &Damage{Kind: kind, Path: f.Path, Position: Position{f.Seqno, f.Size()}, Length: length, Cause: cause, Previous: NoRBA, Next: NoRBA}
 }
@@ -32,7 +32,7 @@ func (r *Reader) endFault(newest bool) *Damage {
 
 // isOpaque reports whether the file may hold records of which none can be read.
 func (f *File) isOpaque() bool {
-	if f.Header != nil || f.ordered {
+	if f.Header != nil || f.hasOrder {
 		return false
 	}
 	return f.fault != nil || f.Size() > 0 && f.damage(0, f.Size()).Kind == Compressed
@@ -46,9 +46,9 @@ func (f *File) wholeFault() error {
 	return fmt.Errorf("%s: %s", f.Path, f.damage(0, f.Size()).Cause)
 }
 
-// HiddenLoss returns the *Damage of a file from one position to another that
-// has lost whole records. A walk sees that only at the file's end, but it may
-// lie anywhere, and join the halves of two transactions.
+// HiddenLoss checks the files from one position to another, and returns the *Damage of the first
+// that has lost whole records. A walk reports such a loss only at the file's end, but the records
+// may be missing anywhere, so that the start of one transaction runs into the end of another.
 func (t *Trail) HiddenLoss(ctx context.Context, from, to Position) error {
 	place, err := t.series.Place(from.Seqno)
 	if err != nil {

@@ -67,25 +67,25 @@ func (r *Record) ColumnLists() (before, after []byte, err error) {
 }
 
 func (r *Record) listsIn(order format.ByteOrder) (before, after []byte, err error) {
-	data, prefix := r.Data(), r.Type.BeforeLengthSize()
+	data, lengthSize := r.Data(), r.Type.BeforeLengthSize()
 	switch {
-	case prefix > 0:
-		return splitImages(data, prefix, order)
+	case lengthSize > 0:
+		return splitImages(data, lengthSize, order)
 	case r.Type == Delete || r.IsBefore():
 		return data, nil, nil
 	}
 	return nil, data, nil
 }
 
-func splitImages(data []byte, prefix int, order format.ByteOrder) (before, after []byte, err error) {
-	if prefix > len(data) {
+func splitImages(data []byte, lengthSize int, order format.ByteOrder) (before, after []byte, err error) {
+	if lengthSize > len(data) {
 		return nil, nil, errors.New("the data is too short for two images")
 	}
 	length := int(order.Uint16(data))
-	if prefix == 4 {
+	if lengthSize == 4 {
 		length = int(order.Uint32(data))
 	}
-	data = data[prefix:]
+	data = data[lengthSize:]
 	if length > len(data) {
 		return nil, nil, fmt.Errorf("a before image of %d bytes overruns the data", length)
 	}
@@ -95,29 +95,29 @@ func splitImages(data []byte, prefix int, order format.ByteOrder) (before, after
 // sampleLists decides from the first column lists their byte order, and whether they are
 // encrypted. The first list that is sound in just one order settles both.
 func (f *File) sampleLists() {
-	const enough, farthest = 32, 16 << 20
-	limit := min(f.Size(), farthest)
+	const maxLists, maxBytes = 32, 16 << 20
+	limit := min(f.Size(), maxBytes)
 	f.columnOrder, f.encrypted = f.order, false
 	var rec Record
 	lists, random := 0, 0
-	for at := f.Header.Size(); lists < enough && at < limit; {
+	for at := f.Header.Size(); lists < maxLists && at < limit; {
 		if !f.read(at, &rec) {
 			at = frame.NextClaim(f.data, at+1, limit, f.order)
 			continue
 		}
 		at = rec.End().RBA
-		if rec.flags&hasColumns == 0 || rec.Len() == 0 { // HasColumns needs the order
+		if rec.flags&hasColumns == 0 || rec.Len() == 0 { // not HasColumns, which needs the order that is sought here
 			continue
 		}
 		// A list can be sound in both orders, as when its lengths are all 0x0101.
-		same, mixed := rec.isSoundIn(f.order), rec.isSoundIn(f.order.Other())
+		inOwnOrder, inOtherOrder := rec.isSoundIn(f.order), rec.isSoundIn(f.order.Other())
 		switch {
-		case same && !mixed:
+		case inOwnOrder && !inOtherOrder:
 			return
-		case mixed && !same:
+		case inOtherOrder && !inOwnOrder:
 			f.columnOrder = f.order.Other()
 			return
-		case !same && looksRandom(rec.Data()):
+		case !inOwnOrder && looksRandom(rec.Data()):
 			random++
 		}
 		lists++
@@ -131,13 +131,13 @@ func (r *Record) isSoundIn(order format.ByteOrder) bool {
 }
 
 // looksRandom tells cipher text from a broken column list, in which indexes,
-// lengths and null indicators make zero bytes common.
+// lengths and null indicators make pairs of zero bytes common. By chance, one comes in 64 kB.
 func looksRandom(data []byte) bool {
-	zeros := 0
+	zeroPairs := 0
 	for i := 1; i < len(data); i++ {
 		if data[i] == 0 && data[i-1] == 0 {
-			zeros++
+			zeroPairs++
 		}
 	}
-	return zeros <= 1+len(data)/4096
+	return zeroPairs <= 1+len(data)/4096
 }

@@ -9,7 +9,7 @@ const (
 	landmarkSpacing = 32 << 10
 	// cachedIndexes bounds memory on a series of thousands of files.
 	cachedIndexes = 4
-	// farJump is the distance from which a scan reaches a byte sooner than a walk.
+	// farJump is the distance from which a scan on all cores extends the index sooner than a reader would.
 	farJump = 4 << 20
 )
 
@@ -28,11 +28,11 @@ type index struct {
 	nextLandmark int64
 
 	catalog catalogBuilder
-	// lost and lostAtEnd are the missing bytes that damage can account for.
+	// lost is how many missing bytes the damage before scanned can account for, and lostAtEnd the damage at the file's end.
 	lost, lostAtEnd int64
 }
 
-// pass notes that a walk has crossed the stretch that begins at scanned.
+// pass notes that a walk has gone on from scanned to end.
 func (x *index) pass(end int64) {
 	if x.scanned >= x.nextLandmark {
 		x.landmarks = append(x.landmarks, x.scanned)
@@ -115,7 +115,7 @@ func (r *Reader) skipDamage(rba int64) (int64, error) {
 	b := f.data[rba:end]
 	switch {
 	case rba != x.scanned: // the index has it already
-	case end == f.Size(): // not learnt: it may be a record yet
+	case end == f.Size(): // the index stops here, as a writer may yet make a record of these bytes
 		x.lostAtEnd = f.mayHaveLost(b)
 	default:
 		x.lost += f.mayHaveLost(b)

@@ -92,7 +92,7 @@ func (t IOType) IsChange() bool {
 	return true
 }
 
-// IsInsert reports whether this adds a row that did not exist. An Upsert's row may.
+// IsInsert reports whether this adds a row that did not exist. An Upsert's row may have existed.
 func (t IOType) IsInsert() bool { return t == Insert }
 
 // IsUpdate reports whether this is any kind of update.

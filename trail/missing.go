@@ -8,7 +8,7 @@ import (
 	"logdump/trail/internal/source"
 )
 
-// MissingNext is a file after whose last byte the trail seems to go on in something that is not at hand.
+// MissingNext says that the trail seems to go on after a file's last byte, though what follows is not on disk.
 // It is no damage, as a copy of a few closed files ends so. But no answer that reaches there is an all-clear.
 type MissingNext struct {
 	// After is the file's path, and Since its last time, or zero if the header has none that can be trusted.
@@ -41,26 +41,26 @@ func (s Selection) endsIn(m source.Member) bool {
 	return s.Until != nil && s.Trail.Compare(Position{Seqno: s.Until.Seqno}, Position{Seqno: m.Seqno}) <= 0
 }
 
-// earlyCopy finds a file that was copied before its writer had left it, and so is not closed, though the next one
-// follows. Two things explain that otherwise: a restart, and a writer that closes no file, which its neighbours show.
+// earlyCopy finds a file that was copied while it was still being written: its header is not closed, though the
+// next file exists. Two other causes must be ruled out: a restart, and a writer that never closes its files.
 func (s Selection) earlyCopy() *MissingNext {
-	first, _ := s.Trail.series.Place(s.From.Seqno) // without that file it has none
+	first, _ := s.Trail.series.Place(s.From.Seqno) // after an error, there are no files to loop over
 	all := s.Trail.series.Files
-	for i, o := range outlinesOf(s.files(true)) {
+	for i, o := range outlinesOf(s.filesOfStretch()) {
 		place := first + i
 		if o.isClosed || place == len(all)-1 || s.endsIn(all[place]) {
 			continue
 		}
 		file, next := all[place], all[place+1]
-		before, after := outlineOf(all[max(place-1, 0)].Path), outlineOf(next.Path)
-		lost := Bounds{Latest: math.MaxInt64}
-		if before.hasBounds {
-			lost = before.onward()
+		earlier, later := outlineOf(all[max(place-1, 0)].Path), outlineOf(next.Path)
+		lost := Bounds{Latest: math.MaxInt64} // of the changes that the copy may lack
+		if earlier.hasBounds {
+			lost = earlier.onward()
 		}
-		if after.hasBounds {
-			lost.LastCSN, lost.Latest = after.LastCSN, after.Latest
+		if later.hasBounds {
+			lost.LastCSN, lost.Latest = later.LastCSN, later.Latest
 		}
-		closesFiles := before.isClosed || after.isClosed
+		closesFiles := earlier.isClosed || later.isClosed
 		if closesFiles && s.mayTake(lost) && followsWithNoRestart(file, next) {
 			return &MissingNext{After: file.Path, Seqno: file.Seqno, IsEarlyCopy: true}
 		}
@@ -68,10 +68,11 @@ func (s Selection) earlyCopy() *MissingNext {
 	return nil
 }
 
-// followsWithNoRestart is false also across a gap, where either file has no header, and where the next has no change at its start.
+// followsWithNoRestart reports whether next directly follows file and, after its definitions, starts with a change
+// and not with the record of a restart. It is false where that cannot be told, as when either has no header.
 func followsWithNoRestart(file, next source.Member) bool {
-	const start = 256 << 10
-	f := startOf(next.Path, next.Seqno, start)
+	const startSize = 256 << 10
+	f := startOf(next.Path, next.Seqno, startSize)
 	if gap(file, next) != nil || f.Header == nil || ReadHeader(file.Path) == nil {
 		return false
 	}
@@ -104,7 +105,7 @@ func (s Selection) missingEnd() *MissingNext {
 		}
 		missing.Since = o.onward().Earliest
 	}
-	if !o.isClosed && !isEmpty {
+	if !o.isClosed && !isEmpty { // only a stray file can show that there is more
 		hasLater, hasLonger := last.Strays()
 		if !hasLater && !hasLonger {
 			return nil
@@ -119,7 +120,7 @@ func (s Selection) missingEnd() *MissingNext {
 
 // HasLaterFile reports whether the series goes on, on disk, after the trail's newest file.
 func (t *Trail) HasLaterFile() bool {
-	// A fork, as the look adds new files. Where the folder cannot be listed, no later file is at hand.
+	// hasFileAfter adds new files to its trail, so it gets a fork. Where the folder cannot be listed, no later file is at hand.
 	goesOn, _ := t.Fork().hasFileAfter(t.NewestSeqno())
 	return goesOn
 }

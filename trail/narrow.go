@@ -11,7 +11,7 @@ import (
 // Whole transactions, the first n and the last n each need a look at the trail before the question's own
 // scan. They are turned into a new selection here, so that no job has to know of them.
 
-// largeMatches holds the starts of the transactions that have a selected change and more than one part.
+// largeMatches holds the starts of the transactions that have a selected change and come in several parts.
 type largeMatches map[Position]bool
 
 // WholeTransactions widens a selection to every change of each transaction of which it takes one, as far as
@@ -24,7 +24,9 @@ func (s Selection) WholeTransactions(ctx context.Context) (Selection, error) {
 	err := Walk(ctx, stretch.Scan(NeedChanges), func(c *Chunk) error {
 		for i := range c.Parts {
 			part := &c.Parts[i]
-			if first != nil && !part.isPartial() || !part.HasSelected() {
+			// The first match may move From back. Of the others, widen sees for itself those that lie in one chunk.
+			matters := first == nil || part.isPartial()
+			if !matters || !part.HasSelected() {
 				continue
 			}
 			large[part.Start] = true
@@ -32,7 +34,7 @@ func (s Selection) WholeTransactions(ctx context.Context) (Selection, error) {
 				first = new(part.Start)
 			}
 		}
-		if first != nil && !s.Narrows() {
+		if first != nil && !s.Narrows() { // all that follows is selected anyway
 			return ErrStop
 		}
 		return nil
@@ -47,7 +49,7 @@ func (s Selection) WholeTransactions(ctx context.Context) (Selection, error) {
 	return s, err
 }
 
-// widen selects all of the parts that have a match.
+// widen selects every change of the chunk's transactions that have a match.
 func (large largeMatches) widen(c *Chunk) {
 	for i := range c.Parts {
 		part := &c.Parts[i]
@@ -97,7 +99,7 @@ func (s Selection) eachUnit(ctx context.Context, unit Unit, visit func(start, en
 			past = c.Records[n-1].End()
 		}
 		if d := c.Damage; d != nil {
-			past = Position{d.Seqno, d.RBA + d.Length + 1}
+			past = Position{d.Seqno, d.RBA + d.Length + 1} // one more, as damage may have no length
 		}
 		return nil
 	})
@@ -126,27 +128,30 @@ func (s Selection) First(ctx context.Context, n int64, unit Unit) (Selection, er
 // maxRecent bounds the starts that Last remembers. For more units than that it reads twice.
 var maxRecent int64 = 1 << 20
 
-// Last narrows a selection to its last n units, which must be one or more. It counts them from the end,
-// in runs of files that double. What is written later is no part of the result, which would then have more than n.
+// Last narrows a selection to its last n units, which must be one or more.
+//
+// It counts the units in the last file, then in the two before that, then in four, until it has found n.
+// It also sets Until, as what is written later would make the result more than n.
 func (s Selection) Last(ctx context.Context, n int64, unit Unit) (Selection, error) {
 	if err := s.Trail.series.Refresh(); err != nil {
 		return s, err
 	}
+	// These are the files that start inside the stretch, and have yet to be counted.
 	files := slices.DeleteFunc(slices.Clone(s.Trail.series.Files), func(m source.Member) bool {
 		start := Position{Seqno: m.Seqno}
 		return s.Trail.Compare(start, s.From.Position) <= 0 || s.Until != nil && s.Trail.Compare(start, *s.Until) >= 0
 	})
 	run := s
 	for step := 1; ; step *= 2 {
-		isFirst := step > len(files)
+		reachesStart := step > len(files)
 		run.From = s.From
-		if !isFirst {
+		if !reachesStart {
 			run.From = Between(Position{Seqno: files[len(files)-step].Seqno})
 			files = files[:len(files)-step]
 		}
 		var recent []Position // the starts of the last units, in a ring
 		found, size := int64(0), min(n, maxRecent)
-		earlierEnd := run.From.Position
+		earlierEnd := run.From.Position // where the next run, of earlier files, is to end
 		past, err := run.eachUnit(ctx, unit, func(start, _ Position) bool {
 			if found == 0 && s.Trail.Compare(start, earlierEnd) < 0 {
 				earlierEnd = start // it began in an earlier file, and is not to be counted again there
@@ -159,7 +164,7 @@ func (s Selection) Last(ctx context.Context, n int64, unit Unit) (Selection, err
 			return true
 		})
 		s.Until = cmp.Or(s.Until, &past)
-		if err != nil || found < n && isFirst {
+		if err != nil || found < n && reachesStart {
 			return s, err
 		}
 		if found < n {
@@ -170,8 +175,8 @@ func (s Selection) Last(ctx context.Context, n int64, unit Unit) (Selection, err
 			continue
 		}
 
-		start := &recent[found%size]
-		if n > size {
+		start := &recent[found%size] // the oldest in the ring
+		if n > size {                // the ring was too small
 			start, _, err = run.nth(ctx, found-n+1, unit)
 		}
 		if start != nil && s.Trail.Compare(*start, s.From.After().Position) > 0 {

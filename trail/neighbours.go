@@ -8,10 +8,10 @@ import "io"
 type neighbours struct {
 	reader *Reader
 	follower
-	known  bool   // the follower has the last transaction, as far as it is written
-	resume Cursor // where the next one starts, or an open one goes on
+	known  bool   // follower.tx has been followed to its end, or as far as it is written
+	resume Cursor // where the next transaction starts, or an open one goes on
 	pairer pairer
-	half   Record
+	half   Record // the memory for Record.other
 }
 
 // lookAround gives a change its transaction and its other half.
@@ -33,7 +33,7 @@ func (r *Reader) lookAround(rec *Record) error {
 	return nil
 }
 
-// readyNeighbours gives the second reader the first one's settings of the moment.
+// readyNeighbours makes the second reader if there is none yet, and gives it r's current settings.
 func (r *Reader) readyNeighbours() (*neighbours, error) {
 	if r.neighbours == nil {
 		whole, err := r.trail.Whole()
@@ -73,7 +73,7 @@ func (n *neighbours) findTransaction(rec *Record) error {
 	return nil
 }
 
-// mayHold reports whether the change lies in the last transaction, or in what that has gained since.
+// mayHold reports whether the change lies in the remembered transaction or, if that is still open, after its start.
 func (n *neighbours) mayHold(rec *Record) bool {
 	if !n.known || n.reader.trail.Compare(rec.Position, n.tx.Start) < 0 {
 		return false
@@ -85,7 +85,8 @@ func (n *neighbours) endsBefore(rec *Record) bool {
 	return n.reader.trail.Compare(rec.Position, n.tx.End) >= 0
 }
 
-// findHalf is called for a change that has a neighbour on that side in its transaction.
+// findHalf pairs rec with the next change, or with reverse the previous one, if they are one update.
+// That change must belong to rec's transaction.
 func (n *neighbours) findHalf(rec *Record, reverse bool) error {
 	n.reader.Seek(rec.Cursor())
 	for range maxApart + 1 {
@@ -109,7 +110,7 @@ func (n *neighbours) findHalf(rec *Record, reverse bool) error {
 }
 
 // Recheck takes in what has since been written of a transaction that was
-// Unfinished. Without it the answer stays the same for all its changes.
+// Unfinished. Until it is called, all changes of that transaction show the same outcome.
 func (r *Reader) Recheck() error {
 	if n := r.neighbours; n == nil || !n.known || !n.open {
 		return nil
@@ -152,7 +153,7 @@ func (n *neighbours) finish() error {
 			return err
 		case n.interruptedBy(rec):
 			n.known = true
-			n.reader.Seek(rec.Cursor().Before())
+			n.reader.Seek(rec.Cursor().Before()) // so that resume is in front of it
 		case rec.IsChange():
 			opens := !n.open
 			n.known = n.add(rec)
@@ -194,7 +195,7 @@ func (r *Reader) seekWholeTransaction() error {
 		rec, err := r.Next()
 		d := AsDamage(err)
 		switch {
-		case err == io.EOF, d != nil && d.Kind != InsideRecord:
+		case err == io.EOF, d != nil && d.Kind != InsideRecord: // no change follows, but one may be open
 		case err != nil:
 			return err
 		case rec.Begins():

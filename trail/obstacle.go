@@ -40,7 +40,7 @@ func (r *Reader) align(reverse bool) error {
 			return err
 		}
 	}
-	if s.end == at {
+	if s.end == at { // the cursor lies between two spans
 		return nil
 	}
 	d := f.damage(s.start, s.end)
@@ -68,7 +68,8 @@ func (r *Reader) crossDamage(rba int64) error {
 	if r.unfinished, err = r.unfinishedTail(d); err != nil {
 		return err
 	}
-	// Last, so that a writer who completes the record and moves on is not taken for damage.
+	// Refresh only now: a writer may complete the record and start the next file just before
+	// unfinishedTail looks for one, and the record would then be taken for damage.
 	grew, err := r.refresh()
 	if err != nil || grew && d.Next == NoRBA {
 		r.unfinished = nil
@@ -119,18 +120,18 @@ func (r *Reader) unfinishedTail(d *Damage) (*Damage, error) {
 // leaveFile is called at the end of a file. It returns each fault that shows
 // only there, one a call, and nil once it has moved on or the file has grown.
 func (r *Reader) leaveFile() error {
-	t := &r.trail.series
+	series := &r.trail.series
 	r.unfinished = nil
-	if r.place == len(t.Files)-1 && r.file.Seqno != r.lastSeqno {
-		if err := t.Refresh(); err != nil {
+	if r.place == len(series.Files)-1 && r.file.Seqno != r.lastSeqno {
+		if err := series.Refresh(); err != nil {
 			return err
 		}
 	}
-	// After the look for a later file, so that the last records of this one are not missed.
+	// Refresh the file after the series: once a later file exists, this one has all its records.
 	if grew, err := r.refresh(); grew || err != nil {
 		return err
 	}
-	last := r.place == len(t.Files)-1
+	last := r.place == len(series.Files)-1
 	if r.reported == noFaults {
 		d := r.endFault(last)
 		mayBeCopied := last && r.AwaitsCopy
@@ -145,10 +146,10 @@ func (r *Reader) leaveFile() error {
 	if last || r.file.Seqno == r.lastSeqno {
 		return io.EOF
 	}
-	next := t.Files[r.place+1]
+	next := series.Files[r.place+1]
 	if r.reported == fileFault {
 		r.reported = fileFaultAndGap
-		if d := gap(t.Files[r.place], next); d != nil {
+		if d := gap(series.Files[r.place], next); d != nil {
 			return d
 		}
 	}

@@ -42,7 +42,7 @@ func (t *Trail) checkFirstFile(ctx context.Context) error {
 		return fmt.Errorf("%s: nothing came through the pipe", f.Path)
 	case f.Size() == 0:
 		return fmt.Errorf("%s: the file is empty", f.Path)
-	case f.Header == nil && !f.ordered:
+	case f.Header == nil && !f.hasOrder:
 		return f.wholeFault()
 	}
 	return nil

@@ -12,7 +12,8 @@ import (
 // maxSharingIDs bounds the ids that are remembered for one CSN.
 const maxSharingIDs = 1 << 16
 
-// findSuspects keeps, of the selected transactions that commit, the first, the last, and both sides of each doubtful step.
+// findSuspects picks from the chunk's selected, committed transactions: the first and the last, to be
+// compared with those of other chunks, and each two neighbours that may be out of order.
 func (c *Chunk) findSuspects() {
 	var last *Transaction
 	for i := range c.Parts {
@@ -20,7 +21,7 @@ func (c *Chunk) findSuspects() {
 		if part.Ending != Commit || !part.HasSelected() {
 			continue
 		}
-		// A copy has the time of its first, so a later time shows that none starts here.
+		// What is sent again keeps its commit time, so the order cannot break where the time rises.
 		if last == nil {
 			c.suspects = append(c.suspects, part.Transaction)
 		} else if part.Time <= last.Time && !followsByCSN(part.Transaction, last) {
@@ -33,23 +34,23 @@ func (c *Chunk) findSuspects() {
 	}
 }
 
-// followsByCSN is true where the texts show that tx has the higher CSN, unparsed, or where it has none to compare.
+// followsByCSN reports whether tx has no CSN, or one whose text is plainly higher than other's. It parses neither.
 func followsByCSN(tx, other *Transaction) bool {
 	a, b := tx.tokens().Text(format.TokenCSN), other.tokens().Text(format.TokenCSN)
 	return len(a) == 0 || len(a) == len(b) && bytes.Compare(a, b) > 0
 }
 
-// order is what the merge knows of the last suspect.
-type order struct {
+// orderCheck is what the merge knows of the last suspect.
+type orderCheck struct {
 	start Position
 	csn   format.ParsedCSN
-	ids   map[string]bool // of all with that CSN
+	ids   map[string]bool // of the suspects with that CSN
 }
 
-// goesBack returns the start of the first that has a lower CSN than the one before, or that has come before, or nil.
-func (o *order) goesBack(suspects []*Transaction) *Position {
+// goesBack returns the start of the first suspect whose CSN is lower than the last one's, or whose CSN and id are a repeat, or nil.
+func (o *orderCheck) goesBack(suspects []*Transaction) *Position {
 	for _, tx := range suspects {
-		if o.csn.Valid() && tx.Start == o.start {
+		if o.csn.Valid() && tx.Start == o.start { // the same transaction, picked twice
 			continue
 		}
 		text, id := tx.Identity()

@@ -33,8 +33,8 @@ func (t *Trail) WouldTakeIn(path string) bool {
 	return t.IsSeries() && t.series.WouldTakeIn(source.MemberAt(path))
 }
 
-// OtherForm returns the file that is the same member of a series as path, which
-// does not exist, but plain or compressed otherwise. Only one of the two would be read.
+// OtherForm is for a path that does not exist. It finds the same file of a series in another form,
+// as aa000012.gz for aa000012. If path were written, only one of the two would be read.
 func OtherForm(path string) (other string, exists bool) {
 	other, _, _ = source.Locate(path) // which returns path itself if it fails
 	return other, other != path && source.MemberAt(other).Numbered()

@@ -26,15 +26,15 @@ func (r *Record) isContinuedRow() bool {
 	return r.isSoundIn(r.file.columnOrder)
 }
 
-// PieceCounter numbers pieces by their neighbours, as RecCount is not known to
-// do that. It remembers the last value, so that a walk in either direction stays
+// PieceCounter numbers pieces by counting their neighbours, as RecCount is not known to
+// hold the number. It remembers the last large value, so that a walk in either direction stays
 // linear. The zero value is ready. It belongs to one goroutine.
 type PieceCounter struct {
 	file        *File
 	first, last int64 // the RBAs of the value's pieces at either end
 	total       int   // 0 unless the file shows both ends
 	at          int64 // the piece that was asked for last
-	number      int
+	number      int   // of that piece
 }
 
 // Count returns a piece's number, from 1, and how many its value has. Both

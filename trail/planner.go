@@ -48,7 +48,7 @@ func (p *planner) plan(ctx context.Context, b *byteRange) {
 	}
 }
 
-// open makes the first of files the current one, and reports whether the scan can go on so.
+// open makes the first of files the current one. It is false if the scan is cancelled, or the host lacks room for the file.
 func (p *planner) open(ctx context.Context, files []source.Member) bool {
 	p.unpackAhead(files)
 	path := files[0].Path
@@ -59,7 +59,7 @@ func (p *planner) open(ctx context.Context, files []source.Member) bool {
 	return ctx.Err() == nil && !source.IsRefusal(err)
 }
 
-// unpackAhead sets other cores to the files that come next, as one stream cannot be shared out.
+// unpackAhead has other cores unpack the files that come next, as one compressed stream cannot be split among cores.
 func (p *planner) unpackAhead(files []source.Member) {
 	for _, m := range files[:min(len(files), p.cores, source.MaxCopies)] {
 		if source.Suffix(m.Path) != "" && p.unpacking[m.Path] == nil {
@@ -68,7 +68,7 @@ func (p *planner) unpackAhead(files []source.Member) {
 	}
 }
 
-// planMark gives b what the next mark has in its last file. The stitcher reads any earlier part.
+// planMark gives b the next mark's bytes. If they span files it gives those in the last, and the stitcher reads the rest.
 func (p *planner) planMark(ctx context.Context, b *byteRange) {
 	b.mark, p.marks = &p.marks[0], p.marks[1:]
 	b.isLastMark = len(p.marks) == 0

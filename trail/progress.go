@@ -17,7 +17,7 @@ func WithProgress(ctx context.Context, report func(bytes int64)) context.Context
 // WithoutProgress is for walks whose bytes are not a measure of the job, such as a second reading.
 func WithoutProgress(ctx context.Context) context.Context { return WithProgress(ctx, nil) }
 
-// progress gives a walk cancellation and progress for one addition a record.
+// progress lets a walk be cancelled and report its bytes, at the cost of one addition for each record.
 type progress struct {
 	ctx     context.Context
 	covered int64

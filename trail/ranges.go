@@ -26,7 +26,7 @@ type byteRange struct {
 	next     int      // the first in buffer that the stitcher has not passed
 	metadata []int    // the places in buffer of the metadata records
 	ahead    frame.Prefetcher
-	// isDense says that the last range had short records, whose walk the processor foresees by itself.
+	// isDense says that the last range had short records. The processor prefetches those by itself.
 	isDense bool
 }
 
@@ -100,7 +100,7 @@ func (b *byteRange) hasRecordAt(p Position) bool {
 	return b.next < len(b.buffer) && b.buffer[b.next].RBA == p.RBA
 }
 
-// fits reports whether the records are those of f, which is a later look at a file that grows.
+// fits reports whether the range's records hold for f, which may be another look at the file than the planner's.
 func (b *byteRange) fits(f *File) bool {
 	last := &b.buffer[len(b.buffer)-1]
 	if last.order != f.order || last.End().RBA > f.Size() {

@@ -27,18 +27,21 @@ type Reader struct {
 
 	file       *File
 	index      *index
-	place      int  // of file in the trail
+	place      int  // of file, in the series' Files
 	ready      bool // file holds the cursor, which lies between records that the index has reached
 	reported   faultsReported
 	unfinished *Damage
-	lastSeqno  int // the file at whose end a scan stops, or -1
+	lastSeqno  int // the file at whose end a scan stops, or noLastFile
 
 	neighbours *neighbours // made on demand
 }
 
+// noLastFile, as a lastSeqno, lets a walk go on to the end of the series.
+const noLastFile = -1
+
 // Reader returns a reader at c. It must be closed.
 func (t *Trail) Reader(ctx context.Context, c Cursor) *Reader {
-	return &Reader{trail: t, cursor: c, progress: progress{ctx: ctx}, names: nameCache{registry: t.tables}, lastSeqno: -1}
+	return &Reader{trail: t, cursor: c, progress: progress{ctx: ctx}, names: nameCache{registry: t.tables}, lastSeqno: noLastFile}
 }
 
 // SetContext gives a long-lived reader the context of its next job.

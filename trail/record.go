@@ -56,12 +56,12 @@ type Record struct {
 	file       *File
 	definition *definition // where Table, or a database, is defined in this file
 	tx         *Transaction
-	other      *Record // half of the same update
+	other      *Record // the other half, of an update in two records
 
 	time     Timestamp
 	frame    frame.Frame
 	Type     IOType
-	index    uint16
+	index    uint16 // of the table, if isIndexed
 	order    format.ByteOrder
 	transInd TransInd
 	flags    recordFlags
@@ -77,19 +77,22 @@ const (
 	isIndexed  // and as flagTableIndex
 	isFirst
 	isLast
-	isUsual // its frame has the shape frame.Usual
-	isInDoubt
+	isUsual        // its frame has the shape frame.Usual
+	isInDoubt      // see DefinitionInDoubt
 	mayHaveColumns // in place of hasColumns, where Continued is set
 	isOutside
 	isLeftOut // by the selection
 	isUntested
 )
 
-// recordStart reaches to the end of a table's index.
-type recordStart [frame.NameAt + 2]byte
+// indexSize is that of a table's index, which stands in place of its name.
+const indexSize = 2
 
-// readFields completes a record whose frame b starts with, but for its place and its table.
-// It runs for every record, so it looks flags up where it could test for them.
+// recordStart is a record's bytes up to the end of its table's index. As an array it needs no bounds checks.
+type recordStart [frame.NameAt + indexSize]byte
+
+// readFields sets the type, time and flags of a record whose frame has been decoded from b.
+// It runs for every record, so it takes flags from tables, to spare branches.
 func (r *Record) readFields(b *recordStart, shape frame.Shape, order format.ByteOrder) {
 	fields := b[frame.FieldsAt:]
 	flags := isChange | placeFlags[fields[atTransInd]] | recordFlags(fields[atPartition]&(flagColumnList|flagTableIndex))
@@ -101,9 +104,9 @@ func (r *Record) readFields(b *recordStart, shape frame.Shape, order format.Byte
 		flags |= isUsual
 	}
 	if fields[atContinued] != 0 && flags&hasColumns != 0 {
-		flags ^= hasColumns | mayHaveColumns
+		flags ^= hasColumns | mayHaveColumns // clears the first, and sets the second
 	}
-	if r.frame.NameEnd < frame.NameAt+2 { // no room for an index
+	if r.frame.NameEnd < frame.NameAt+indexSize {
 		flags &^= isIndexed
 	}
 	r.Type = IOType(fields[atIOType])
@@ -163,7 +166,7 @@ func (r *Record) Data() []byte {
 // Len returns the number of data bytes.
 func (r *Record) Len() int { return int(r.frame.DataEnd - r.frame.DataAt) }
 
-// Time returns the IO time: of the commit on a change, of writing on the rest.
+// Time returns the IO time: for a change that of its commit, and for any other record when it was written.
 func (r *Record) Time() Timestamp { return r.time }
 
 // IsBefore reports whether the record is marked as a before image.

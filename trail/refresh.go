@@ -105,7 +105,7 @@ func (l *lastLook) check(f, old *File) error {
 	return nil
 }
 
-// startsWith leaves out the header, which a writer completes later.
+// startsWith reports whether f begins with all of old, but for the header, which a writer completes later.
 func (f *File) startsWith(old *File) bool {
 	start := min(f.Header.Size(), old.Size())
 	return bytes.HasPrefix(f.data[start:], old.data[start:])
@@ -114,8 +114,8 @@ func (f *File) startsWith(old *File) bool {
 func (l *lastLook) take(f *File) {
 	const tailSize = 256
 	*l = lastLook{info: f.source.Info, size: f.Size(), encoding: f.encoding}
-	if f.Header != nil || f.ordered {
-		// A network file can show zeros until its data arrives.
+	if f.Header != nil || f.hasOrder {
+		// Zeros at the end are not remembered: a network file can show them until its data arrives.
 		l.tailAt = max(f.Size()-tailSize, f.Header.Size())
 		l.tail = bytes.Clone(bytes.TrimRight(f.Bytes(l.tailAt, tailSize), "\x00"))
 	}

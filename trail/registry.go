@@ -108,8 +108,8 @@ func (g *registry) keysOf(t *Table) (keys []int) {
 		}
 		return keys
 	}
-	if outside := g.keys.Load(); outside != nil {
-		return (*outside)(t.Name)
+	if givenKeys := g.keys.Load(); givenKeys != nil {
+		return (*givenKeys)(t.Name)
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func (c *nameCache) table(field []byte) *Table {
 	}
 	var recent **Table
 	if last := len(field) - 1; last >= tail && field[last] == 0 {
-		// Names differ most at their ends. The product spreads those bytes over the top one.
+		// Names differ most at their ends. Multiplying mixes those bytes into the top byte, which is the slot.
 		hash := (binary.LittleEndian.Uint64(field[last-tail:]) + uint64(last)) * 0x9e3779b97f4a7c15
 		recent = &c.recent[hash>>56]
 		if *recent != nil && (*recent).Name == string(field[:last]) {

@@ -28,8 +28,8 @@ type Scan struct {
 }
 
 // Work is what a job does with a chunk, on any core. The result is used again
-// for later chunks, so Work starts by clearing it. After an error, what it
-// holds is merged first.
+// for later chunks, so Work starts by clearing it. If Work fails, the result
+// is still merged, and then the scan ends with that error.
 type Work[R any] func(c *Chunk, result *R) error
 
 // ErrStop is what a merge returns to end a scan early, with no error.

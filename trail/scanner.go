@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"logdump/trail/internal/source"
 	"runtime"
 	"slices"
 	"sync"
+
+	"logdump/trail/internal/source"
 )
 
 // A record's place is known only from the one before it, and its table only from all that came before
@@ -65,18 +66,18 @@ type Scanner[R any] struct {
 	err     error
 
 	coverage Coverage // of the chunks before the current one
-	order    order
+	order    orderCheck
 }
 
 // slot is a chunk with its result.
 type slot[R any] struct {
-	chunk   Chunk
-	result  R
-	isValid bool // there is something to merge
-	err     error
-	isLast  bool
-	done    chan struct{} // gets a value once it is processed
-	free    chan *slot[R] // takes it back to its worker
+	chunk    Chunk
+	result   R
+	canMerge bool
+	err      error
+	isLast   bool
+	done     chan struct{} // gets a value once it is processed
+	free     chan *slot[R] // takes it back to its worker
 }
 
 // worker is what one goroutine of a scan keeps from chunk to chunk.
@@ -183,15 +184,15 @@ func (s *Scanner[R]) prepare() error {
 	}
 	s.planner.unpackAhead(s.planner.files)
 	err = st.reader.seekWholeTransaction()
-	if read != asked {
+	if read != asked { // the stitcher has the whole series, but is to stop with the files asked for
 		st.lastSeqno = asked.series.Newest().Seqno
 		st.reader.lastSeqno = st.lastSeqno
 	}
 	return err
 }
 
-// startStitcher returns the trail that it reads: for whole transactions, the whole series.
-// It gets a fork of that, so that the caller can go on using its own.
+// startStitcher returns the trail that the stitcher reads: the whole series, if transactions are needed.
+// The stitcher gets a fork of it, so that the caller can go on using its own.
 func (s *Scanner[R]) startStitcher() (read *Trail, err error) {
 	read = s.scan.Trail
 	if s.scan.Need != NeedRecords {
@@ -205,7 +206,7 @@ func (s *Scanner[R]) startStitcher() (read *Trail, err error) {
 		need:      s.scan.Need,
 		size:      s.planner.size,
 		from:      from.Position,
-		lastSeqno: -1,
+		lastSeqno: noLastFile,
 	}
 	return read, nil
 }
@@ -235,12 +236,12 @@ func (s *Scanner[R]) takeTurn(w *worker[R]) bool {
 			return err
 		})
 		isLast := sl.err != nil || s.stitcher.finished
-		sl.isValid, sl.isLast = sl.err == nil && !sl.chunk.isEmpty(), isLast
+		sl.canMerge, sl.isLast = sl.err == nil && !sl.chunk.isEmpty(), isLast
 		s.queue <- sl
 		if usedUp && !isLast { // after the last chunk nobody gets a turn
 			close(stitched)
 		}
-		if sl.isValid {
+		if sl.canMerge {
 			s.process(w, sl)
 		}
 		sl.done <- struct{}{}
@@ -260,8 +261,8 @@ func (s *Scanner[R]) plan(b *byteRange) (previous, stitched chan struct{}) {
 	return previous, s.lastStitched
 }
 
-// process applies the selection to a chunk, and does the job's work. The job still gets
-// a chunk in which a test fails, as it may end before that record.
+// process applies the selection to a chunk, and does the job's work. If the selection's test fails on
+// a record, the job still gets the chunk, as the job may stop before that record.
 func (s *Scanner[R]) process(w *worker[R], sl *slot[R]) {
 	c := &sl.chunk
 	fault := Guard(func() error {
@@ -279,7 +280,7 @@ func (s *Scanner[R]) process(w *worker[R], sl *slot[R]) {
 		sl.err = w.work(c, &sl.result)
 		return nil
 	})
-	sl.isValid = fault == nil
+	sl.canMerge = fault == nil
 	sl.err = cmp.Or(fault, sl.err, c.failure)
 }
 
@@ -301,7 +302,7 @@ func (s *Scanner[R]) Next() (*Chunk, *R, error) {
 			continue
 		}
 		s.current, s.err = s.nextSlot()
-		if s.err == nil && s.current.isValid {
+		if s.err == nil && s.current.canMerge {
 			if s.coverage.GoesBack == nil {
 				s.coverage.GoesBack = s.order.goesBack(s.current.chunk.suspects)
 			}
@@ -334,7 +335,7 @@ func (s *Scanner[R]) nextSlot() (*slot[R], error) {
 	return nil, s.ctx.Err()
 }
 
-// Coverage returns what the chunks so far have covered, the current one included.
+// Coverage returns the coverage of the chunks so far, the current one included.
 func (s *Scanner[R]) Coverage() Coverage {
 	var all Coverage
 	all.Add(s.coverage)
@@ -357,7 +358,7 @@ func (s *Scanner[R]) Close() {
 	if st := s.stitcher; st != nil {
 		st.close()
 		s.scan.Trail.indexes.adopt(st.reader.trail.indexes)
-		if st.lastSeqno < 0 && s.scan.Again == nil {
+		if st.lastSeqno == noLastFile && s.scan.Again == nil {
 			s.scan.Trail.series.CatchUp(st.reader.trail.series, st.position().Seqno) // the writer may have rolled over
 		}
 	}

@@ -27,7 +27,7 @@ type Filter interface {
 	// NewTest returns a test for one goroutine.
 	NewTest() Test
 	// MayTake is false only if the filter takes no transaction within those bounds.
-	// The zero Bounds hold nothing: it is true for them only if no bounds can matter.
+	// For the zero Bounds it is true only if it is true for all bounds, so that no header need be read.
 	MayTake(Bounds) bool
 }
 
@@ -104,13 +104,13 @@ func (s Selection) NewTest() Test {
 	if !s.hasBounds() {
 		return test
 	}
-	order := &Trail{series: s.Trail.series.Clone()} // the trail itself gains files on its own goroutine
+	snapshot := &Trail{series: s.Trail.series.Clone()} // s.Trail gains files on its own goroutine
 	return func(rec *Record) (bool, Doubt, error) {
 		change := rec.Change()
-		if s.since != nil && order.Compare(change.Last().Position, *s.since) < 0 {
+		if s.since != nil && snapshot.Compare(change.Last().Position, *s.since) < 0 {
 			return false, "", nil
 		}
-		if s.Until != nil && order.Compare(change.Last().Position, *s.Until) >= 0 {
+		if s.Until != nil && snapshot.Compare(change.Last().Position, *s.Until) >= 0 {
 			return false, "", nil
 		}
 		if !s.holdsTime(change.Time()) {
@@ -126,7 +126,7 @@ type untested struct {
 	why    Doubt
 }
 
-// apply marks the records that a selection leaves out. After a test that fails, that is all the rest.
+// apply marks the records that a selection leaves out. If the test fails on one, all after it are left out.
 func (c *Chunk) apply(test Test) {
 	records := c.Records
 	for i := range records {
@@ -141,7 +141,7 @@ func (c *Chunk) apply(test Test) {
 		}
 		if err != nil {
 			c.failure, c.failedAt = err, i
-			mark(records[i+1:], isLeftOut)
+			setFlag(records[i+1:], isLeftOut)
 			return
 		}
 	}
@@ -156,7 +156,7 @@ func (r *Record) Untested() bool { return r.flags&isUntested != 0 }
 // Selected reports whether the scan's selection takes the change. It lies where its last record does, so the first may be Outside.
 func (c Change) Selected() bool { return c.Last().Selected() }
 
-// CountsAsChange is true of one record of each selected change that stands: an update of two
+// CountsAsChange is true of exactly one record of each selected change: an update of two
 // records is one change, and what a restart abandoned is none. It takes [NeedOutcomes].
 func (r *Record) CountsAsChange() bool {
 	return r.standsForChange() && r.tx.Ending != Abandon

@@ -22,9 +22,9 @@ type stitcher struct {
 	need   Need
 	size   int64
 	from   Position
-	// lastSeqno is the last file asked for, or -1 if that is the whole series.
+	// lastSeqno is the last file asked for, or noLastFile for the whole series.
 	lastSeqno int
-	// end, if set, is the byte at which the scan stops, and unfinished what lies beyond.
+	// end, if set, is the byte at which the scan stops, and unfinished the record that was being written there, if any.
 	end        *Position
 	unfinished *Damage
 	finished   bool
@@ -36,9 +36,10 @@ type stitcher struct {
 	// pending is the records read but not yet in a chunk, and held their files.
 	pending []Record
 	held    []*source.Source
-	// head is what earlier chunks hold of the transaction that is open before
-	// pending, and outcome all of the last transaction that was looked ahead for.
-	head, outcome *Transaction
+	// head is the transaction that is open before pending, as far as earlier chunks hold it.
+	head *Transaction
+	// outcome is the last transaction that lookAhead has followed to its end.
+	outcome *Transaction
 }
 
 func (s *stitcher) position() Position { return s.reader.cursor.After().Position }
@@ -69,13 +70,13 @@ func (s *stitcher) next(c *Chunk, b *byteRange) (usedUp bool, err error) {
 		case err == nil && s.passed.holds(rec):
 			return false, s.passOver(c, rec)
 		case err == nil:
-			s.keep(rec)
+			s.addPending(rec)
 			read += rec.weight()
 		case err == io.EOF:
 			if err := s.atEnd(c); err != nil {
 				return true, err
 			}
-		case damage == nil || damage.Kind == InsideRecord:
+		case damage == nil || damage.Kind == InsideRecord: // a failure, or a scan that was set to start inside a record
 			return true, err
 		}
 	}
@@ -111,14 +112,14 @@ func (s *stitcher) endChunk(c *Chunk, damage *Damage) error {
 
 // weight is what a record counts for in the size of a chunk. A header stands for a file that is held open.
 func (r *Record) weight() int64 {
-	const file = 32 << 10
+	const fileWeight = 32 << 10
 	if r.Type == FileHeader {
-		return file
+		return fileWeight
 	}
 	return int64(r.frame.Length)
 }
 
-func (s *stitcher) keep(rec *Record) {
+func (s *stitcher) addPending(rec *Record) {
 	s.pending = append(s.pending, *rec)
 	s.hold(rec.file)
 }
@@ -129,7 +130,7 @@ func (s *stitcher) hold(f *File) {
 	}
 }
 
-// leap gives c the pending records and those of the range, if the walk stands on one of these.
+// leap gives c the pending records and those of the range, if the walk stands at the start of one of the range's.
 func (s *stitcher) leap(c *Chunk, b *byteRange) bool {
 	r := s.reader
 	if !r.ready || !b.hasRecordAt(s.position()) || !b.fits(r.file) {
@@ -158,6 +159,7 @@ func (s *stitcher) leap(c *Chunk, b *byteRange) bool {
 }
 
 // leap moves the reader past records[from:], which start at its cursor, as if it had read each.
+// Metadata has the indexes of the metadata records among them.
 func (r *Reader) leap(records []Record, from int, metadata []int) {
 	const landmarkEvery = 32 // records
 	x := r.index
@@ -193,16 +195,16 @@ func (s *stitcher) collect(c *Chunk) {
 func (s *stitcher) atEnd(c *Chunk) error {
 	s.finished, c.Unfinished = true, s.reader.Unfinished()
 	start := s.openFrom(s.pending)
-	if s.lastSeqno < 0 || s.end != nil || start < 0 {
+	if s.lastSeqno == noLastFile || s.end != nil || start < 0 {
 		return nil
 	}
 	if err := s.lookAhead(s.follow(s.pending, start)); err != nil {
 		return err
 	}
-	if c.Unfinished == nil {
+	if c.Unfinished == nil { // read on into later files, as far as that transaction goes
 		s.finished = false
 		s.end = &s.outcome.End
-		s.reader.lastSeqno = -1
+		s.reader.lastSeqno = noLastFile
 	}
 	return nil
 }
@@ -223,7 +225,7 @@ func (s *stitcher) again(c *Chunk, b *byteRange) error {
 		if err != nil {
 			return err
 		}
-		s.keep(rec)
+		s.addPending(rec)
 	}
 	s.collect(c)
 	if s.position() != m.end {

@@ -67,7 +67,7 @@ func (c *TableCache[T]) Get(t *Table) (value T, ok bool) {
 func (c *TableCache[T]) Put(t *Table, value T) { *c.entries.At(t) = cached[T]{t, value} }
 
 // CharsetCache is a TableCache for what depends on a table's character set. With
-// no database record that comes from the file's header, so a value holds for one file.
+// no database record, the file's header gives the set, so a value then holds for one file only.
 type CharsetCache[T any] struct{ tables TableCache[inFile[T]] }
 
 type inFile[T any] struct {

@@ -81,7 +81,7 @@ func (t *Trail) Compare(a, b Position) int {
 	if a.Seqno == b.Seqno {
 		return cmp.Compare(a.RBA, b.RBA)
 	}
-	return cmp.Compare(t.series.Age(a.Seqno), t.series.Age(b.Seqno))
+	return cmp.Compare(t.series.Offset(a.Seqno), t.series.Offset(b.Seqno))
 }
 
 // Whole returns the trail with all the other files of its series on disk.

@@ -68,7 +68,7 @@ func (tx *Transaction) CSN() format.CSN { return format.CSN(tx.tokens().Text(for
 // ID returns the source's transaction id, or "" if the trail does not give it.
 func (tx *Transaction) ID() string { return string(tx.tokens().Text(format.TokenTransactionID)) }
 
-// Identity is CSN and ID for jobs that ask for every transaction. The bytes are valid as long as it is.
+// Identity is CSN and ID for jobs that ask for every transaction. The bytes are valid as long as tx is.
 func (tx *Transaction) Identity() (csn, id []byte) {
 	tokens := tx.tokens()
 	return tokens.Text(format.TokenCSN), tokens.Text(format.TokenTransactionID)
@@ -101,7 +101,7 @@ func (tx *Transaction) CopyTo(other *Transaction) {
 
 // follower is the one place that turns TransInd into transactions, for the scan and the cursor.
 type follower struct {
-	tx   *Transaction // where the caller wants the next or the open one
+	tx   *Transaction // the open transaction, or the memory for the next one
 	open bool
 }
 

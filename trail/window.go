@@ -60,7 +60,7 @@ func (b Bounds) onward() Bounds {
 type outline struct {
 	Bounds
 	hasBounds, isClosed bool
-	// These tell whether the file is still the same.
+	// The file's size and time on disk, which show whether a kept outline still holds.
 	size     int64
 	modified time.Time
 }
@@ -91,6 +91,7 @@ func outlineOf(path string) *outline {
 		o.size, o.modified = info.Size(), info.ModTime()
 		defer closedOutlines.Store(path, o)
 	}
+	// A plain file of another size than its header states is not trusted. Only the pool knows the size of a pipe.
 	if stated != o.size && source.Suffix(path) == "" && stated != source.Shared.Size(path) {
 		o.hasBounds = false
 	}
@@ -148,14 +149,19 @@ func (p *passedFiles) has(m source.Member) bool { return p.seqnos[m.Seqno] }
 // holds reports whether rec begins a transaction that is to be passed over.
 func (p *passedFiles) holds(rec *Record) bool { return rec.Begins() && p.seqnos[rec.Seqno] }
 
-// files returns those from the selection's start on, and with toEnd only up to its end.
-func (s Selection) files(toEnd bool) []source.Member {
+// filesOnward returns the trail's files from the selection's start on.
+func (s Selection) filesOnward() []source.Member {
 	place, err := s.Trail.series.Place(s.From.Seqno)
 	if err != nil {
 		return nil // the scan says why
 	}
-	files := s.Trail.series.Clone().Files[place:]
-	if !toEnd || s.Until == nil {
+	return s.Trail.series.Clone().Files[place:]
+}
+
+// filesOfStretch is filesOnward up to the selection's end.
+func (s Selection) filesOfStretch() []source.Member {
+	files := s.filesOnward()
+	if s.Until == nil {
 		return files
 	}
 	return files[:sort.Search(len(files), func(i int) bool { return s.Trail.Compare(Position{Seqno: files[i].Seqno}, *s.Until) > 0 })]
@@ -166,23 +172,26 @@ func (s Selection) passedOver() passedFiles {
 	if s.Reach == Everything || !s.asksForBounds() {
 		return passedFiles{}
 	}
-	p := passedFiles{seqnos: map[int]bool{}, files: s.files(s.Reach == Window)}
+	p := passedFiles{seqnos: map[int]bool{}, files: s.filesOnward()}
+	if s.Reach == Window {
+		p.files = s.filesOfStretch()
+	}
 	outlines := outlinesOf(p.files)
 	// Missing files are taken to lie between their neighbours. If they could hold
 	// a part of the answer, both neighbours are read, so that the walk meets the gap.
-	hidesAnswer := func(i int) bool {
+	gapMattersBefore := func(i int) bool {
 		if i == 0 || i == len(p.files) || gap(p.files[i-1], p.files[i]) == nil {
 			return false
 		}
-		before, after := outlines[i-1], outlines[i]
-		between := Bounds{before.FirstCSN, after.LastCSN, before.Earliest, after.Latest}
-		isKnown := before.hasBounds && after.hasBounds && between.isInOrder()
+		earlier, later := outlines[i-1], outlines[i]
+		between := Bounds{earlier.FirstCSN, later.LastCSN, earlier.Earliest, later.Latest}
+		isKnown := earlier.hasBounds && later.hasBounds && between.isInOrder()
 		return !isKnown || s.mayTake(between)
 	}
 	for i, m := range p.files {
 		isOutside := outlines[i].hasBounds && !s.mayTake(outlines[i].Bounds)
 		switch {
-		case isOutside && !hidesAnswer(i) && !hidesAnswer(i+1):
+		case isOutside && !gapMattersBefore(i) && !gapMattersBefore(i+1):
 			p.seqnos[m.Seqno] = true
 		case s.Reach == Onward:
 			return p
@@ -198,7 +207,8 @@ func (s Selection) FirstToRead() Cursor {
 	if passed.isEmpty() {
 		return s.From
 	}
-	return Between(Position{Seqno: passed.files[min(len(passed.seqnos), len(passed.files)-1)].Seqno})
+	first := min(len(passed.seqnos), len(passed.files)-1) // Onward passes over files only at the start
+	return Between(Position{Seqno: passed.files[first].Seqno})
 }
 
 // passOver ends the chunk before the first transaction of a file that is passed
@@ -222,8 +232,8 @@ func (s *stitcher) passOver(c *Chunk, first *Record) error {
 
 // skipRestOfTransaction moves past the changes that go on from before the cursor. It stops in front of any damage.
 func (r *Reader) skipRestOfTransaction() error {
-	after := r.cursor
-	defer func() { r.Seek(after) }()
+	end := r.cursor
+	defer func() { r.Seek(end) }()
 	for {
 		rec, err := r.Next()
 		if err == io.EOF || AsDamage(err) != nil {
@@ -233,7 +243,7 @@ func (r *Reader) skipRestOfTransaction() error {
 			return err
 		}
 		if rec.IsChange() {
-			after = r.cursor.After()
+			end = r.cursor.After()
 		}
 		if rec.Ends() {
 			return nil

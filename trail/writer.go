@@ -64,7 +64,7 @@ type Edit struct {
 	Certain bool
 }
 
-// NewWriter returns a writer to the start of out, which it must be able to go back in.
+// NewWriter returns a writer to the start of out. It goes back to patch what it has written.
 func NewWriter(out io.WriterAt) *Writer {
 	return &Writer{out: out, buffer: make([]byte, 0, writeBufferSize+frame.MaxRecord)}
 }
@@ -115,7 +115,7 @@ func (w *Writer) checkOrder(rec *Record) error {
 	w.order, w.hasOrder = rec.order, true
 	order := rec.file.columnOrder
 	switch {
-	case w.hasColumnOrder && order == w.columnOrder:
+	case w.hasColumnOrder && order == w.columnOrder: // first, as HasColumns may walk the list
 	case !rec.HasColumns() || rec.Len() == 0:
 	case w.hasColumnOrder:
 		return fmt.Errorf("the columns of the record at %s are %s, and those before it in the new file are %s", rec.Position, order, w.columnOrder)
@@ -125,7 +125,8 @@ func (w *Writer) checkOrder(rec *Record) error {
 	return nil
 }
 
-// checkHeader refuses a row that the new file's header would give another meaning. With a database record, that decides.
+// checkHeader refuses a row that the new file's header would give another meaning.
+// The header matters only to a table that has no database record.
 func (w *Writer) checkHeader(rec *Record) error {
 	own := rec.file.Header
 	goesByHeader := rec.Table != nil && rec.Table.Database == nil
@@ -145,7 +146,7 @@ func (w *Writer) checkHeader(rec *Record) error {
 	return nil
 }
 
-// start writes the header, with what it says of the source's contents unset.
+// start writes a copy of the source's header, with the size, CSNs and times unset.
 func (w *Writer) start(source *format.Header) {
 	w.started = true
 	if source == nil {
@@ -175,24 +176,24 @@ func (w *Writer) copyRecord(rec *Record, edit Edit) (err error) {
 	}
 	number := 0
 	if rec.definition != nil {
-		if number, err = w.need(rec.file, rec.definition); err != nil {
+		if number, err = w.defineOnce(rec.file, rec.definition); err != nil {
 			return err
 		}
 	}
 	start := w.Size()
 	fields := w.add(rec, edit.Bytes)
 	if number > 0 {
-		w.order.Put(fields[atName:atName+2], uint64(number))
+		w.order.Put(fields[atName:atName+indexSize], uint64(number))
 	}
 	if !rec.IsChange() {
 		return nil
 	}
-	csn := rec.CSN // only the first change needs it
+	findCSN := rec.CSN // called only for the file's first change
 	if edit.Begin {
 		if fields, err = w.begin(rec); err != nil {
 			return err
 		}
-		csn = rec.tx.CSN
+		findCSN = rec.tx.CSN
 	}
 	if w.TransInd != nil {
 		fields[atTransInd] = byte(*w.TransInd)
@@ -201,7 +202,7 @@ func (w *Writer) copyRecord(rec *Record, edit Edit) (err error) {
 		w.order.Put(fields[atTime:atAuditPos], uint64(*w.Time))
 	}
 	if w.lastChangeAt == 0 && w.header != nil {
-		w.noteFirstChange(csn(), w.order.Uint64(fields[atTime:]))
+		w.noteFirstChange(findCSN(), w.order.Uint64(fields[atTime:]))
 	}
 	w.lastChangeAt = start + frame.FieldsAt
 	w.lastChangeBegins = edit.Begin || rec.Begins()
@@ -212,7 +213,8 @@ func (w *Writer) copyRecord(rec *Record, edit Edit) (err error) {
 	return nil
 }
 
-// begin makes the change that was just added the first of its transaction, and returns it as add does.
+// begin makes the change that was just added the first of its transaction, by inserting the tokens
+// for the CSN and the id that it lacks. It returns the record as add does.
 func (w *Writer) begin(rec *Record) ([]byte, error) {
 	start := len(w.buffer) - int(rec.frame.Length)
 	var tokens []byte
@@ -226,16 +228,16 @@ func (w *Writer) begin(rec *Record) ([]byte, error) {
 	// They go at the end of the record's T, or into a new T after D.
 	at := start + int(max(rec.frame.NameEnd, rec.frame.DataEnd))
 	if own := rec.part(format.PartTokens); own != nil {
-		at = start + cap(rec.Bytes()) - cap(own) // both slices end where the file does
-		w.order.Put(w.buffer[at-2:at], uint64(len(own)+len(tokens)))
+		at = start + cap(rec.Bytes()) - cap(own) // both capacities end where the file does, so this is own's offset
+		w.setLength(w.buffer[at-format.MarkerSize:], len(own)+len(tokens))
 		at += len(own)
 	} else if tokens != nil {
 		tokens = append(w.appendMarker(nil, format.PartTokens, 0, len(tokens)), tokens...)
 	}
 	w.buffer = slices.Insert(w.buffer, at, tokens...)
 	raw := w.buffer[start:]
-	w.order.Put(raw[2:format.MarkerSize], uint64(len(raw)))
-	w.order.Put(raw[len(raw)-2:], uint64(len(raw)))
+	w.setLength(raw, len(raw))
+	w.setLength(raw[len(raw)-format.MarkerSize:], len(raw))
 	if frame.Length(raw, w.order) != len(raw) {
 		return nil, errors.New("it has no room for the CSN and the id of its transaction, whose first change is left out")
 	}
@@ -245,8 +247,12 @@ func (w *Writer) begin(rec *Record) ([]byte, error) {
 
 func (w *Writer) appendMarker(b []byte, id, info byte, length int) []byte {
 	b = append(b, id, info, 0, 0)
-	w.order.Put(b[len(b)-2:], uint64(length))
+	w.setLength(b[len(b)-format.MarkerSize:], length)
 	return b
+}
+
+func (w *Writer) setLength(marker []byte, length int) {
+	w.order.Put(marker[2:format.MarkerSize], uint64(length))
 }
 
 // Commit makes the last change that was copied the last of its transaction.
@@ -272,11 +278,11 @@ func (w *Writer) noteFirstChange(csn format.CSN, time uint64) {
 	h.Order().Put(h.Set(format.KeyFirstIOTime), time)
 	if csn != "" && len(csn) < min(len(h.Field(format.KeyFirstCSN).Value), math.MaxUint8) {
 		value := h.Set(format.KeyFirstCSN)
-		value[0] = byte(copy(value[1:], csn))
+		value[0] = byte(copy(value[1:], csn)) // a length byte, then the text
 	}
 }
 
-// add appends a record, and returns it from its H fields on, for patching.
+// add appends a record, as raw if that is set, and returns it from its H fields on, for patching.
 func (w *Writer) add(rec *Record, raw []byte) []byte {
 	switch {
 	case raw != nil:

@@ -58,7 +58,7 @@ func (d *writtenDefinitions) addDatabase(def *definition) int {
 	return d.numberOf(def)
 }
 
-// addTable takes the next number, unless one is given.
+// addTable notes a definition that is written at rba, and returns its number: the next one, if number is 0.
 func (d *writtenDefinitions) addTable(def *definition, number int, rba int64) int {
 	if number == 0 {
 		d.lastTable++
@@ -68,8 +68,8 @@ func (d *writtenDefinitions) addTable(def *definition, number int, rba int64) in
 	return number
 }
 
-// need returns a definition's number in the new file, writing it if it is not there yet.
-func (w *Writer) need(f *File, def *definition) (int, error) {
+// defineOnce returns a definition's number in the new file, writing it if it is not there yet.
+func (w *Writer) defineOnce(f *File, def *definition) (int, error) {
 	if number := w.written.numberOf(def); number > 0 {
 		return number, nil
 	}
@@ -88,7 +88,7 @@ func (w *Writer) define(f *File, def *definition) (number int, err error) {
 	rec.setDefinition(def)
 	database, table := rec.MetadataIndexes()
 	if def.parent != nil {
-		if database, err = w.need(f, def.parent); err != nil {
+		if database, err = w.defineOnce(f, def.parent); err != nil {
 			return 0, err
 		}
 	}
@@ -100,7 +100,7 @@ func (w *Writer) define(f *File, def *definition) (number int, err error) {
 		if def.base == nil {
 			return 0, errors.New("the definition that it refers to is missing")
 		}
-		if table, err = w.need(f, def.base); err != nil {
+		if table, err = w.defineOnce(f, def.base); err != nil {
 			return 0, err
 		}
 		number = w.written.addTable(def, 0, w.Size()) // a reference always takes the next number
@@ -112,10 +112,11 @@ func (w *Writer) define(f *File, def *definition) (number int, err error) {
 		return 0, fmt.Errorf("a file holds at most %d definitions", math.MaxUint16)
 	}
 	fields := w.add(&rec, nil)
-	w.order.Put(fields[atAuditRBA:atAuditRBA+2], uint64(database))
-	w.order.Put(fields[atAuditRBA+2:atTransInd], uint64(table))
+	indexes := fields[atAuditRBA:atTransInd] // see Record.MetadataIndexes
+	w.order.Put(indexes[:indexSize], uint64(database))
+	w.order.Put(indexes[indexSize:], uint64(table))
 	if def.doubtFrom > 0 {
-		clear(fields[atAuditPos:atAuditRBA]) // its RBA is one of the old file
+		clear(fields[atAuditPos:atAuditRBA]) // the mark's RBA holds only for the old file
 	}
 	return number, nil
 }

@@ -50,6 +50,7 @@ func (f *Frame) Decode(b []byte, order format.ByteOrder) Shape {
 		return Bad
 	}
 
+	// The usual shape: D follows H, and then comes the closing marker, or one T that reaches to it.
 	dataLength := swap.Int(start[recLengthAt:])
 	data := markerAt(b, nameEnd)
 	dataEnd := nameEnd + format.MarkerSize + dataLength
@@ -61,6 +62,7 @@ func (f *Frame) Decode(b []byte, order format.ByteOrder) Shape {
 		}
 	}
 
+	// Any other shape: walk the parts.
 	found := Frame{Length: uint16(total), NameEnd: uint16(nameEnd)}
 	at := nameEnd
 	for parts := 0; at < end && parts < maxParts; parts++ {
@@ -140,6 +142,7 @@ func IsCut(b []byte, order format.ByteOrder) bool {
 	if total <= len(b) || TrailerLength(b, order) == total {
 		return false
 	}
+	// The parts that have begun must fit the claimed length.
 	for at, end := format.MarkerSize, total-format.MarkerSize; at+format.MarkerSize <= len(b); {
 		id := b[at]
 		at += format.MarkerSize + int(order.Uint16(b[at+2:]))

@@ -17,7 +17,7 @@ func (p *Prefetcher) KeepAhead(data []byte, at int64) {
 	}
 }
 
-// KeepBehind is for a walk in reverse. It reads forward too, in larger steps, as memory is faster so.
+// KeepBehind is for a walk in reverse. It fetches a larger stretch at a time, front to back, as memory is faster in that direction.
 func (p *Prefetcher) KeepBehind(data []byte, at int64) {
 	const step = 8 * prefetchDistance
 	if at <= p.from || at > p.from+step {
@@ -26,7 +26,7 @@ func (p *Prefetcher) KeepBehind(data []byte, at int64) {
 	}
 }
 
-// Jump tells it that the walk goes on from another place.
+// Jump starts the fetching anew if the walk has moved far back.
 func (p *Prefetcher) Jump(at int64) {
 	if at+2*prefetchDistance < p.to {
 		p.to = 0

@@ -23,7 +23,7 @@ func AfterDamage(data []byte, start int64, order format.ByteOrder, searched func
 		from, limit := at, min(at+searchStride, size)
 		for at = NextClaim(data, at, limit, order); at < limit; at = NextClaim(data, at, limit, order) {
 			end := chainEnd(data, at, order)
-			if end == at {
+			if end == at { // a broken record
 				claimedEnd = max(claimedEnd, at+int64(ClaimedLength(data[at:], order)))
 				at++
 				continue
@@ -31,8 +31,8 @@ func AfterDamage(data []byte, start int64, order format.ByteOrder, searched func
 			if end-at > MaxRecord {
 				return at, nil
 			}
-			underHeader := end < claimedEnd && TrailerLength(data[:at], order) == 0
-			isEnclosed := underHeader || startsValue(data[:at], int(end-at), order) || underTrailer(data, at, end, order)
+			enclosedByOpening := end < claimedEnd && TrailerLength(data[:at], order) == 0
+			isEnclosed := enclosedByOpening || startsValue(data[:at], int(end-at), order) || enclosedByClosing(data, at, end, order)
 			if !isEnclosed {
 				return at, nil
 			}
@@ -78,7 +78,7 @@ func NextClaim(data []byte, at, limit int64, order format.ByteOrder) int64 {
 	return at
 }
 
-// chainEnd follows good records from at, until they are more than any record could hold.
+// chainEnd returns the end of the run of good records from at. It stops once the run is longer than any record could hold.
 func chainEnd(data []byte, at int64, order format.ByteOrder) int64 {
 	end := at
 	for end-at <= MaxRecord {
@@ -99,14 +99,14 @@ func startsValue(b []byte, length int, order format.ByteOrder) bool {
 		return false
 	}
 	b = b[len(b)-prefix:]
-	column, own := int(order.Uint16(b)), int(order.Uint16(b[4:]))
+	columnLength, ownLength := int(order.Uint16(b)), int(order.Uint16(b[4:]))
 	isNull := order.Uint16(b[2:]) != 0
-	return own >= length && !isNull && column == own+4
+	return ownLength >= length && !isNull && columnLength == format.NullIndicatorSize+2+ownLength
 }
 
-// underTrailer reports whether the records from start to end lie inside a
+// enclosedByClosing reports whether the records from start to end lie inside a
 // record of which only the closing marker is left.
-func underTrailer(data []byte, start, end int64, order format.ByteOrder) bool {
+func enclosedByClosing(data []byte, start, end int64, order format.ByteOrder) bool {
 	const maxCandidates = 16 // keeps the search linear
 	size := int64(len(data))
 	limit := min(start+MaxRecord, size)

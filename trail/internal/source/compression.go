@@ -17,7 +17,7 @@ import (
 // compression is a kind of compression, known by a file's first bytes. A nil *compression is none.
 type compression struct {
 	name, magic string
-	// unpack is nil for a kind that is only named. Checked is how many of the bytes written a checksum has confirmed, if it fails.
+	// unpack is nil for a kind that is only named. After an error, checked is how many of the bytes written a checksum has confirmed.
 	unpack func(out io.Writer, in *bufio.Reader) (checked int64, err error)
 }
 
@@ -61,20 +61,20 @@ func compressionOfFile(file *os.File) *compression { return compressionOf(firstB
 
 // Compressor returns the name of the program that wrote bytes which start so, or "".
 func Compressor(start []byte) string {
-	if f := compressionOf(start); f != nil {
-		return f.name
+	if c := compressionOf(start); c != nil {
+		return c.name
 	}
 	return ""
 }
 
-func (f *compression) isReadable() bool { return f != nil && f.unpack != nil }
+func (c *compression) isReadable() bool { return c != nil && c.unpack != nil }
 
-// unpackTo passes on as it is what it cannot unpack.
-func (f *compression) unpackTo(out io.Writer, in *bufio.Reader) (checked int64, err error) {
-	if !f.isReadable() {
+// unpackTo copies the bytes unchanged if it cannot unpack them.
+func (c *compression) unpackTo(out io.Writer, in *bufio.Reader) (checked int64, err error) {
+	if !c.isReadable() {
 		return copyInto(out, in)
 	}
-	return f.unpack(out, in)
+	return c.unpack(out, in)
 }
 
 // copyInto hides a reader's WriteTo, so that it reads straight into the writer's buffer.
@@ -133,10 +133,10 @@ func unpackBzip2(out io.Writer, in *bufio.Reader) (checked int64, err error) {
 	return 0, err
 }
 
-// endsWhole tells why a gzip stream ran out of input. It may be cut, or have a false bit
-// near its end. In that case its last four bytes, count, still give about the size unpacked.
-func (f *compression) endsWhole(count uint32, unpacked int64) bool {
-	if !f.isReadable() || f.magic != gzipMagic || unpacked == 0 {
+// endsWhole reports whether a gzip stream that ran out of input is corrupt near its end, and not cut.
+// A whole stream's last four bytes, count, give about the size unpacked. Those of a cut one are random.
+func (c *compression) endsWhole(count uint32, unpacked int64) bool {
+	if !c.isReadable() || c.magic != gzipMagic || unpacked == 0 {
 		return false
 	}
 	difference := int64(int32(count - uint32(unpacked))) // gzip counts modulo 2^32
@@ -148,14 +148,14 @@ func (f *compression) endsWhole(count uint32, unpacked int64) bool {
 //
 // A stream that is cut is right as far as it goes. One that is corrupt can go
 // wrong long before that shows, and yield sound records with false values.
-func (f *compression) judge(failure error, size, checked int64) (trusted int64, fault error) {
+func (c *compression) judge(failure error, size, checked int64) (trusted int64, fault error) {
 	switch {
 	case failure == nil:
 		return size, nil
 	case errors.Is(failure, io.ErrUnexpectedEOF):
-		return size, fmt.Errorf("the %s stream is cut short", f.name)
+		return size, fmt.Errorf("the %s stream is cut short", c.name)
 	case errors.Is(failure, errTrailing):
-		return size, fmt.Errorf("the %s stream %w", f.name, failure)
+		return size, fmt.Errorf("the %s stream %w", c.name, failure)
 	case errors.Is(failure, zstd.ErrWindowSizeExceeded), errors.Is(failure, zstd.ErrUnknownDictionary):
 		return 0, fmt.Errorf("the zstd stream is corrupt, or needs options to unpack (%w); unpack it first", failure)
 	}
@@ -164,7 +164,7 @@ func (f *compression) judge(failure error, size, checked int64) (trusted int64, 
 		what = fmt.Sprintf("what follows RBA %d", checked)
 	}
 	return checked, fmt.Errorf("the %s stream is corrupt (%w), so %s may hold false values and is not read; "+
-		"get another copy, or see what %[1]s -dc gives", f.name, failure, what)
+		"get another copy, or see what %[1]s -dc gives", c.name, failure, what)
 }
 
 // Unpack returns what r holds, and unpacks it on the way if it is compressed. It is for text, which is read once

@@ -37,7 +37,7 @@ func (c *copying) wait(ctx context.Context) error {
 	}
 }
 
-// copyFile takes what the file held when it was opened. If to has its earlier part, it adds only the rest.
+// copyFile copies what the file held when it was opened. If the spool already has the file's start, it adds only the rest.
 func (s *Source) copyFile(ctx context.Context, file *os.File, to *spool) error {
 	if statedSize(file) > to.limit {
 		to.discard()
@@ -56,7 +56,7 @@ func (s *Source) fill(ctx context.Context, from io.Reader, buffer int, to *spool
 	tail := &tailReader{from: from}
 	in := bufio.NewReaderSize(tail, max(buffer, smallBuffer))
 	var how *compression
-	if to.size == 0 {
+	if to.size == 0 { // only plain files are resumed
 		start, _ := in.Peek(magicSize) // an error shows again below
 		how = compressionOf(start)
 	}
@@ -84,7 +84,7 @@ func (s *Source) fill(ctx context.Context, from io.Reader, buffer int, to *spool
 	return err
 }
 
-// tailReader remembers the last four bytes read, as a little-endian number.
+// tailReader remembers the last four bytes read, as a little-endian number. There a gzip file has its unpacked size.
 type tailReader struct {
 	from io.Reader
 	last uint32

@@ -26,13 +26,13 @@ func Find(ctx context.Context, paths []string, wholeFolders bool) (found []Serie
 	var files []Member
 	var pattern string
 	for _, path := range paths {
-		matched, growth, err := f.expand(path)
+		matched, ownPattern, err := f.expand(path)
 		if err != nil {
 			return nil, nil, err
 		}
 		files = append(files, matched...)
-		if len(paths) == 1 {
-			pattern = growth
+		if len(paths) == 1 { // a list of paths takes in no new files
+			pattern = ownPattern
 		}
 	}
 	for _, group := range byPrefix(files) {
@@ -77,6 +77,7 @@ func (f *finder) expand(path string) (matched []Member, pattern string, err erro
 		files, err := f.onlyTrailIn(absolute)
 		return files, "*", err
 	}
+	// A plain name stands for its compressed form too, but not the other way round.
 	archived, exists := MemberAt(absolute).onDisk()
 	if exists && rank(archived.Path) > rank(absolute) {
 		return []Member{MemberAt(archived.Path)}, "", nil
@@ -169,8 +170,8 @@ func byPrefix(files []Member) (groups [][]Member) {
 	return groups
 }
 
-// splitRuns cuts a series where files were left out on purpose. Where they
-// are not on disk, the run goes on, and a walk reports them as missing.
+// splitRuns cuts a series at each file that is on disk but was not asked for. Where
+// a file is not on disk, the run goes on, and a walk reports it as missing.
 func splitRuns(files []Member) (runs [][]Member) {
 	start := 0
 	for i := 1; i < len(files); i++ {

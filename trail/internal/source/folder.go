@@ -54,16 +54,17 @@ func (f *finder) onlyTrailIn(folder string) ([]Member, error) {
 }
 
 // allTrailsIn returns the files of each trail in a folder and below it. Of the
-// subfolders of a home it searches only those for trails, as the rest is programs and reports.
+// subfolders of a GoldenGate home it searches only the dataFolders, as the rest is programs and reports.
 func (f *finder) allTrailsIn(folder string) ([][]Member, error) {
 	own, err := f.list(folder)
 	if err != nil {
 		return nil, err
 	}
 	waiting := dataFolders(folder, own)
-	deadLinks := slices.DeleteFunc(slices.Clone(own.deadLinks), func(path string) bool { return waiting != nil && !isDataFolder(path) })
+	isHome := waiting != nil
+	deadLinks := slices.DeleteFunc(slices.Clone(own.deadLinks), func(path string) bool { return isHome && !isDataFolder(path) })
 	trails := own.series
-	if waiting == nil {
+	if !isHome {
 		trails = own.trails()
 		waiting = own.subfolders
 	}
@@ -135,7 +136,7 @@ func (f *finder) list(folder string) (listing, error) {
 		}
 	}
 	for _, files := range byPrefix(numbered) {
-		if isReal(files) {
+		if isTrailSeries(files) {
 			l.series = append(l.series, files)
 		}
 	}
@@ -156,8 +157,8 @@ func (l listing) trails() [][]Member {
 	return trails
 }
 
-// isReal tells the files of a trail from those that are only named so, such as the reports count_260302 and count_260303.
-func isReal(files []Member) bool {
+// isTrailSeries tells the files of a trail from those that are only named so, such as the reports count_260302 and count_260303.
+func isTrailSeries(files []Member) bool {
 	return slices.ContainsFunc(files, func(m Member) bool {
 		return len(filepath.Base(m.Prefix())) <= oraclePrefix || IsTrail(m.Path)
 	})

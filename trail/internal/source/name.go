@@ -18,7 +18,7 @@ const (
 	oraclePrefix = 2 // the length of the prefixes that GoldenGate itself allows
 	shortDigits  = 6
 	longDigits   = 9
-	shortSeqnos  = 1_000_000
+	shortSeqnos  = 1_000_000 // how many numbers six digits have
 	longSeqnos   = 1_000_000_000
 )
 
@@ -103,7 +103,7 @@ func (m Member) Next() Member {
 	return next
 }
 
-// onDisk returns the file in the form that it has there, plain or compressed.
+// onDisk returns the file in the form in which it exists, plain or compressed.
 func (m Member) onDisk() (_ Member, exists bool) {
 	m.Path, _, _ = Locate(m.Path) // one that cannot be read still exists
 	_, err := os.Lstat(m.Path)
@@ -135,7 +135,7 @@ func (m Member) MissingBefore(later Member) (first Member, missing int) {
 	return first, missing
 }
 
-// Strays looks for files that are not read, as something is added to their names: a later one, such as
+// Strays looks for files that the series leaves out because of a suffix to their names: a later one, such as
 // aa000013.part, and another form of m that may hold more than m does, such as aa000012.gz.
 func (m Member) Strays() (hasLater, hasLonger bool) {
 	if !m.Numbered() {
@@ -180,7 +180,7 @@ func InSeries(path string) bool {
 		return false
 	}
 	files, _ := withPrefix(m.Prefix())
-	return isReal(files)
+	return isTrailSeries(files)
 }
 
 // suffixes are what compressors add to a name. Where a file is there in

@@ -23,7 +23,7 @@ func (p *Pool) ReadStart(path string, n int) []byte {
 		defer s.Release()
 		return bytes.Clone(s.Data[:min(n, len(s.Data))])
 	}
-	start := make(prefix, 0, n)
+	start := make(boundedBuffer, 0, n)
 	peek(path, func(file *os.File, _ int64) {
 		_, _ = compressionOfFile(file).unpackTo(&start, bufio.NewReader(file)) // a short read is judged by what it holds
 	})
@@ -46,6 +46,7 @@ func ReadHeader(path string) (h *format.Header, info fs.FileInfo) {
 		n, _ := file.ReadAt(start[:], 0) // a short read is judged by what it holds
 		h = format.ParseHeader(start[:n])
 	})
+	// The file may be compressed or a pipe, or its header large.
 	for _, size := range [...]int{usualSize, frame.MaxRecord} {
 		if h == nil {
 			h = format.ParseHeader(Shared.ReadStart(path, size))
@@ -54,10 +55,10 @@ func ReadHeader(path string) (h *format.Header, info fs.FileInfo) {
 	return h, info
 }
 
-// prefix is a writer that fails once it is full.
-type prefix []byte
+// boundedBuffer is a writer that fails once it is full.
+type boundedBuffer []byte
 
-func (p *prefix) Write(b []byte) (int, error) {
+func (p *boundedBuffer) Write(b []byte) (int, error) {
 	n := min(len(b), cap(*p)-len(*p))
 	*p = append(*p, b[:n]...)
 	if len(*p) == cap(*p) {
@@ -86,15 +87,16 @@ func (p *Pool) Size(path string) (size int64) {
 	return size
 }
 
+// likelySize returns a file's plain size, which is a guess unless isStated.
 func likelySize(file *os.File, onDisk int64) (size int64, isStated bool) {
 	const usualRatio = 8
 	const bestRatio = 1032 // that gzip can reach
-	f := compressionOfFile(file)
-	if !f.isReadable() {
-		return onDisk, f == nil
+	how := compressionOfFile(file)
+	if !how.isReadable() {
+		return onDisk, how == nil
 	}
 	size = statedSize(file)
-	if f.magic == gzipMagic {
+	if how.magic == gzipMagic {
 		// It ends in its size, unless it is cut.
 		var last [4]byte
 		_, _ = file.ReadAt(last[:], onDisk-int64(len(last))) // zeros count as unknown
@@ -115,7 +117,7 @@ func statedSize(file *os.File) int64 {
 	return int64(min(header.FrameContentSize, 2*maxSize))
 }
 
-// peek calls look and describes the file, unless it cannot be opened.
+// peek opens a file for look, and returns its FileInfo. It returns nil if the file cannot be opened.
 func peek(path string, look func(file *os.File, size int64)) fs.FileInfo {
 	info, err := statRegular(path)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"logdump/internal/osfile"
 )
 
-// MaxCopies is how many copies a Pool keeps or makes ahead. Only those that are being read can add to it.
+// MaxCopies is how many copies a Pool keeps or makes ahead. It has more only while more are being read.
 const MaxCopies = 4
 
 // Shared serves all trails, as the temporary folder and standard input are the whole process's.
@@ -55,9 +55,9 @@ func (p *Pool) Open(ctx context.Context, path string) (*Source, error) {
 }
 
 // Prepare starts to unpack a file that will soon be opened, or returns nil if there are copies enough.
-// To release the result ends the interest in it, and with that the work. Its bytes are for Open to give.
+// The result is only to be released, which cancels the work if nobody else holds it. Open gives the bytes.
 func (p *Pool) Prepare(path string) *Source {
-	s, _ := p.begin(path, true) // Open reports it
+	s, _ := p.begin(path, true) // Open will report any error
 	return s
 }
 
@@ -137,7 +137,7 @@ func (p *Pool) register(s *Source) {
 	p.latest[s.path] = s
 }
 
-// startCopy returns s, or the same copy that another goroutine has begun, or nil if it can wait.
+// startCopy returns s, or the same copy that another goroutine has begun, or nil if it is asked for ahead and there are copies enough.
 func (p *Pool) startCopy(s *Source, file *os.File, packed, ahead bool) (started *Source, unused []*Source) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -147,6 +147,7 @@ func (p *Pool) startCopy(s *Source, file *os.File, packed, ahead bool) (started 
 	if ahead && p.count((*Source).isBusy) >= MaxCopies {
 		return nil, nil
 	}
+	// A plain file that has grown takes over its earlier copy, so that only the new bytes are copied.
 	to := p.newSpool()
 	if earlier := p.latest[s.path]; !packed && earlier.canGrowInto(s) {
 		to.file = earlier.file
@@ -181,13 +182,14 @@ func (p *Pool) finish(s *Source, err error) (unused []*Source) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	s.copy.finished, s.copy.err = true, err
-	// A file stays too large, but other failures may pass.
+	// A file that is too large will stay so, and that error is kept. After any other, the next Open tries again.
 	if err != nil && !errors.Is(err, errTooLarge) {
 		p.forget(s)
 	}
 	return p.trim(MaxCopies)
 }
 
+// drop takes one holder from s.
 func (p *Pool) drop(s *Source) (unused []*Source) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -196,7 +198,7 @@ func (p *Pool) drop(s *Source) (unused []*Source) {
 		return nil
 	}
 	i := slices.Index(p.copies, s)
-	if i < 0 {
+	if i < 0 { // no copy of a file, so not worth keeping
 		p.forget(s)
 		return []*Source{s}
 	}
@@ -204,7 +206,7 @@ func (p *Pool) drop(s *Source) (unused []*Source) {
 		s.copy.cancel()
 		p.forget(s)
 	}
-	p.copies = append(slices.Delete(p.copies, i, i+1), s)
+	p.copies = append(slices.Delete(p.copies, i, i+1), s) // it is now the one used last
 	return p.trim(MaxCopies)
 }
 
@@ -232,7 +234,8 @@ func (s *Source) isUnused() bool { return s.holders == 0 && s.copy.finished }
 func (p *Pool) trim(keep int) (unused []*Source) {
 	excess := p.count((*Source).isBusy) + p.count((*Source).isUnused) - keep
 	p.copies = slices.DeleteFunc(p.copies, func(s *Source) bool {
-		if !s.isUnused() || excess <= 0 && p.latest[s.path] == s {
+		isWorthKeeping := excess <= 0 && p.latest[s.path] == s
+		if !s.isUnused() || isWorthKeeping {
 			return false
 		}
 		p.forget(s)
@@ -243,7 +246,7 @@ func (p *Pool) trim(keep int) (unused []*Source) {
 	return unused
 }
 
-// dropUnused reports whether that has made room, on disk and in the address space.
+// dropUnused frees all unused copies, and reports whether that has made room on disk and in the address space.
 func (p *Pool) dropUnused() bool {
 	p.mutex.Lock()
 	unused := p.trim(0)

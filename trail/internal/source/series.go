@@ -40,22 +40,22 @@ func (s *Series) Name() string {
 	return filepath.Join(filepath.Dir(first.Path), s.pattern)
 }
 
-// Age returns how many files after the first one seqno comes, also where six digits have wrapped.
-func (s *Series) Age(seqno int) int {
+// Offset returns how many files after the first one seqno comes, also where six digits have wrapped.
+func (s *Series) Offset(seqno int) int {
 	first := s.Files[0]
-	age := seqno - first.Seqno
+	offset := seqno - first.Seqno
 	switch {
 	case first.digits != shortDigits || seqno >= shortSeqnos: // it cannot have wrapped
-	case age < -shortSeqnos/2:
-		age += shortSeqnos
-	case age > shortSeqnos/2 && s.Newest().digits == shortDigits:
-		age -= shortSeqnos
+	case offset < -shortSeqnos/2:
+		offset += shortSeqnos
+	case offset > shortSeqnos/2 && s.Newest().digits == shortDigits:
+		offset -= shortSeqnos
 	}
-	return age
+	return offset
 }
 
 func (s *Series) search(seqno int) (int, bool) {
-	return slices.BinarySearchFunc(s.Files, s.Age(seqno), func(m Member, age int) int { return cmp.Compare(s.Age(m.Seqno), age) })
+	return slices.BinarySearchFunc(s.Files, s.Offset(seqno), func(m Member, offset int) int { return cmp.Compare(s.Offset(m.Seqno), offset) })
 }
 
 // Place returns the index in Files of that sequence number.
@@ -90,16 +90,16 @@ func (s *Series) CatchUp(clone Series, seqno int) {
 	}
 }
 
-// Has reports whether a file is part of the series, without a look at the disk. A whole series has those to come, too.
+// Has reports whether a file is part of the series, without a look at the disk. A whole series also has the files yet to be written.
 func (s *Series) Has(seqno int) bool {
 	i, ok := s.search(seqno)
 	return ok || i == len(s.Files) && s.IsWhole()
 }
 
 func (s *Series) extend(onDisk []Member) {
-	newest := s.Age(s.Newest().Seqno)
+	newest := s.Offset(s.Newest().Seqno)
 	for _, m := range onDisk {
-		if s.Age(m.Seqno) <= newest {
+		if s.Offset(m.Seqno) <= newest {
 			continue
 		}
 		if !matches(s.pattern, m.Path) {
@@ -115,7 +115,7 @@ func (s *Series) Whole() (Series, error) {
 	if err != nil {
 		return Series{}, err
 	}
-	older := slices.DeleteFunc(slices.Clone(files), func(m Member) bool { return s.Age(m.Seqno) >= 0 })
+	older := slices.DeleteFunc(slices.Clone(files), func(m Member) bool { return s.Offset(m.Seqno) >= 0 })
 	whole := Series{append(older, s.Files...), "*"}
 	whole.extend(files)
 	return whole, nil

@@ -59,7 +59,7 @@ func (s *Source) Latest(ctx context.Context) (*Source, error) {
 // isComplete reports whether s has all of a file that has lost its name.
 func (s *Source) isComplete() bool {
 	if s.copy != nil {
-		_, _, err := Locate(s.path) // only another form of it can tell more
+		_, _, err := Locate(s.path) // only another form of the file, such as its archive, could hold more
 		return err != nil
 	}
 	info, err := s.file.Stat()

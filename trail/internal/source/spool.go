@@ -13,7 +13,7 @@ import (
 const (
 	// maxSize is four times what GoldenGate lets a file grow to.
 	maxSize = 8 << 30
-	// maxInMemory keeps off the disk the files of which a scan has many in hand.
+	// maxInMemory keeps the copies of small files off the disk, as a scan holds many of those at once.
 	maxInMemory = 4 << 20
 )
 
@@ -52,7 +52,7 @@ type spool struct {
 
 type hole struct{ start, end int64 }
 
-// expect saves the garbage of a slice that grows.
+// expect chooses memory or disk by the likely size, so that no slice has to grow.
 func (s *spool) expect(size int64) {
 	s.isLarge = size > maxInMemory
 	if !s.isLarge {
@@ -79,7 +79,8 @@ func (s *spool) Write(b []byte) (int, error) {
 			return 0, noRoom(err)
 		}
 	}
-	if bytes.HasPrefix(zeros[:], b) && s.addHole(at, s.size) {
+	isAllZeros := bytes.HasPrefix(zeros[:], b)
+	if isAllZeros && s.addHole(at, s.size) {
 		return len(b), nil
 	}
 	if _, err := s.file.WriteAt(b, at); err != nil {
@@ -138,8 +139,8 @@ func (s *spool) mapStart(size int64) ([]byte, error) {
 	return data, nil
 }
 
-// resume reports whether the spool, which holds an earlier state of a file, still ends as the file
-// does at that place. It takes the header again, which a writer completes later.
+// resume reports whether the spool, which holds an earlier state of a file, can be continued: its last bytes
+// must still be the file's at that place. If so it copies the header again, which a writer completes later.
 func (s *spool) resume(file *os.File) bool {
 	const edgeSize = 64 << 10 // covers a file header, and the last record
 	ours, theirs := make([]byte, edgeSize), make([]byte, edgeSize)
