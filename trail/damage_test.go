@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -152,5 +153,43 @@ func TestJoinedFilesAreNamedAsTheCause(t *testing.T) {
 	}
 	if d := trail.AsDamage(err); d == nil || d.RBA != int64(len(b.Bytes)/2) || !strings.Contains(d.Cause, "files were joined") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestCompletedRecordExcusesNoLoss(t *testing.T) {
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	var starts []int64
+	for range 3 {
+		starts = append(starts, b.Add(trailtest.Record{Type: trail.DDL, TransInd: trail.Only, Data: []byte("some data")}))
+	}
+	b.Roll()
+	whole := slices.Delete(b.Bytes, int(starts[1]), int(starts[2]))
+	cut := len(whole) - 10
+	b.Bytes = whole[:cut]
+	path := b.Save(t, t.TempDir())
+	r := trailtest.Reader(t, path)
+	readOn := func() (err error) {
+		for err == nil {
+			_, err = r.Next()
+		}
+		return err
+	}
+	r.AwaitsCopy = true
+	if err := readOn(); err != io.EOF || r.Unfinished() == nil {
+		t.Fatalf("a copy under way gives %v", err)
+	}
+
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	if _, err := file.Write(whole[cut:]); err != nil {
+		t.Fatal(err)
+	}
+	r.AwaitsCopy = false
+	err = readOn()
+	if d := trail.AsDamage(err); d == nil || d.Kind != trail.WrongSize {
+		t.Errorf("the lost record gives %v", err)
 	}
 }

@@ -39,6 +39,7 @@ func (x *index) pass(end int64) {
 		x.nextLandmark = x.scanned + landmarkSpacing
 	}
 	x.scanned = end
+	x.lostAtEnd = 0 // what was the end is now a record, or counted in lost
 }
 
 // landmark returns a start of a record or damage at or shortly before rba.
