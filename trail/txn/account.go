@@ -88,10 +88,10 @@ func (e *Entry) Incomplete(tx *trail.Transaction) error {
 	return errors.New("the end of the transaction has not been written yet")
 }
 
-// Entries has an entry for each of a chunk's Parts. All the parts of one transaction have the same, once its ending is known.
+// Entries has an entry for each of a chunk's Parts. Once a transaction's ending is known, all its parts have the same entry.
 type Entries []Entry
 
-// Fill is the share of the account that any worker can do. The fates are left to [Account.Judge].
+// Fill sets the identities of a chunk's parts, which any worker can do. The fates are left to [Account.Judge].
 func (e *Entries) Fill(c *trail.Chunk) {
 	entries := slices.Grow((*e)[:0], len(c.Parts))[:len(c.Parts)]
 	for i := range entries {
@@ -103,8 +103,8 @@ func (e *Entries) Fill(c *trail.Chunk) {
 
 // Account follows one scan, which needs [trail.NeedChanges] at least. It belongs to the scan's merge.
 //
-// Files that the scan passes over between two that it reads are not in the account. A copy has
-// the CSN and the time of its first, so that does not change which selected transactions are copies.
+// Files that the scan passes over between two that it reads are not in the account. That hides no first
+// copy that matters: both copies have the same CSN and time, so a scan that selects one reads the other.
 type Account struct {
 	ctx   context.Context
 	trail *trail.Trail
@@ -172,7 +172,7 @@ func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
 	if !e.CSN.Valid() {
 		return nil // nothing more can be known
 	}
-	for a.past == nil || a.past.lacks(e.CSN) {
+	for a.past == nil || a.past.needsUnread(e.CSN) {
 		if err := a.catchUp(c, tx.Start); err != nil {
 			return err
 		}
@@ -183,8 +183,8 @@ func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
 	return a.trace(c, entries, i)
 }
 
-// catchUp learns what lies before a transaction. The first time, that goes by
-// the headers of older files. It comes to a second only if the CSN goes back as far as those.
+// catchUp builds the history of what lies before until. The first call takes the CSNs of older files from their
+// headers. There is a second only if a CSN goes back as far as those files, and that one reads them all.
 func (a *Account) catchUp(c *trail.Chunk, until trail.Position) error {
 	series, err := a.trail.Whole()
 	if err != nil {
@@ -198,10 +198,10 @@ func (a *Account) catchUp(c *trail.Chunk, until trail.Position) error {
 	case len(c.Records) > 0 && c.Records[0].Position == series.Start().Position:
 		return nil // nothing lies before the chunk
 	}
-	return a.past.skim(until)
+	return a.past.readByHeaders(until)
 }
 
-// Walk is [trail.Walk] for a job that is all merge, with the account kept. It returns what the scan covered.
+// Walk is [trail.Walk] with each chunk's entries, which a new account has judged. It returns what the scan covered.
 func Walk(ctx context.Context, scan trail.Scan, visit func(*trail.Chunk, Entries) error) (trail.Coverage, error) {
 	return NewAccount(ctx, scan.Trail).Walk(ctx, scan, visit)
 }

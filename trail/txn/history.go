@@ -12,7 +12,7 @@ import (
 const (
 	// maxLate bounds the late transactions that one history remembers, and maxDepth the histories that take the rest.
 	maxLate, maxDepth = 50_000, 4
-	// maxLoaded is the number of transactions that were read again, beyond which they are let go.
+	// maxLoaded is the size of history.loaded beyond which it is emptied.
 	maxLoaded = 20_000
 	// lookupChunk keeps a scan that will soon be stopped from reading far ahead.
 	lookupChunk = 128 << 10
@@ -34,17 +34,17 @@ type history struct {
 	series *trail.Trail
 
 	order     csnOrder
-	highestAt trail.Position
+	highestAt trail.Position // the start of the first transaction with the highest CSN
 	// unread is the highest CSN of the files that are known only by their headers.
 	unread format.ParsedCSN
 
-	chunks   []chunkSpan // of the whole transactions
-	hasChunk bool        // the last of them is the one being read
+	chunks          []chunkSpan // the CSNs of each chunk's whole transactions
+	hasCurrentChunk bool        // the last of chunks is the one being read
 
-	late      map[uint64]trail.Position
-	moreLate  *history // or nil
-	depth     int      // the number of histories that this is the moreLate of
-	forgotten bool     // some late ones are nowhere
+	late      map[uint64]trail.Position // by Identity.Key
+	moreLate  *history                  // or nil
+	depth     int                       // the number of histories that this is the moreLate of
+	forgotten bool                      // a late one was dropped, as maxDepth was reached
 
 	// loaded is where each transaction first starts in chunks[loadedFrom:loadedTo].
 	loaded               map[uint64]trail.Position
@@ -62,14 +62,14 @@ func newHistory(ctx context.Context, series *trail.Trail) *history {
 
 func (h *history) startChunk() {
 	for ; h != nil; h = h.moreLate {
-		h.hasChunk = false
+		h.hasCurrentChunk = false
 	}
 }
 
 func (h *history) hasForgotten() bool { return h != nil && (h.forgotten || h.moreLate.hasForgotten()) }
 
-// lacks reports whether a file that was not read may hold that CSN, or a higher one.
-func (h *history) lacks(csn format.ParsedCSN) bool {
+// needsUnread reports whether a file that was not read may hold that CSN, or a higher one.
+func (h *history) needsUnread(csn format.ParsedCSN) bool {
 	if !h.unread.Valid() {
 		return false
 	}
@@ -113,15 +113,15 @@ func (h *history) addLate(c *trail.Chunk, start trail.Position, id Identity) err
 }
 
 func (h *history) addWhole(c *trail.Chunk, csn format.ParsedCSN) {
-	if h.hasChunk {
+	if h.hasCurrentChunk {
 		h.chunks[len(h.chunks)-1].High = csn
 		return
 	}
 	h.chunks = append(h.chunks, chunkSpan{Span{csn, csn}, c.Mark()})
-	h.hasChunk = true
+	h.hasCurrentChunk = true
 }
 
-// findBefore is find for the chunk being read, of which find also sees the rest.
+// findBefore is find for a copy that starts before a position. Plain find also sees the rest of the chunk being read.
 func (h *history) findBefore(id *Identity, before trail.Position) (first trail.Position, found bool, err error) {
 	first, found, err = h.find(id)
 	return first, found && h.series.Compare(first, before) < 0, err
@@ -141,8 +141,9 @@ func (h *history) find(id *Identity) (first trail.Position, found bool, err erro
 	return h.moreLate.find(id)
 }
 
+// findInChunks looks among the whole transactions. It loads the chunks that may hold the CSN, one by one.
 func (h *history) findInChunks(id *Identity) (first trail.Position, found bool, err error) {
-	i := h.firstChunkUpTo(id.CSN)
+	i := h.firstChunkReaching(id.CSN)
 	if !h.mayHold(i, id.CSN) {
 		return first, false, nil
 	}
@@ -164,8 +165,8 @@ func (h *history) findInChunks(id *Identity) (first trail.Position, found bool, 
 	}
 }
 
-// firstChunkUpTo returns the place of the first chunk that goes up to a CSN, or beyond it.
-func (h *history) firstChunkUpTo(csn format.ParsedCSN) int {
+// firstChunkReaching returns the index of the first chunk whose CSNs reach as high as csn.
+func (h *history) firstChunkReaching(csn format.ParsedCSN) int {
 	return sort.Search(len(h.chunks), func(i int) bool {
 		order, ok := h.chunks[i].High.Compare(csn)
 		return ok && order >= 0 // one that cannot be compared is an earlier database's
@@ -199,10 +200,10 @@ func (h *history) loadNext() error {
 	})
 }
 
-// skim takes in what lies before a position, without reading the files whose headers
+// readByHeaders takes in what lies before a position, without reading the files whose headers
 // give their highest CSN. The position's file and the one before it are read in any case:
 // a writer sends again from about where it stopped, so that is where the first copies lie.
-func (h *history) skim(until trail.Position) error {
+func (h *history) readByHeaders(until trail.Position) error {
 	var unread Span
 	paths := h.series.Paths()
 	from := h.startOf(paths[0]) // the start of a run of files that must be read

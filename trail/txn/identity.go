@@ -29,11 +29,11 @@ func (i *Identity) set(tx *trail.Transaction) {
 	i.CSN = format.ParseCSN(csn)
 	i.id = 0
 	if len(id) > 0 {
-		i.id = maphash.Bytes(seed, id) | 1
+		i.id = maphash.Bytes(seed, id) | 1 // never 0
 	}
 }
 
-// Key is a short form, for large maps.
+// Key is a hash of the identity, for large maps.
 func (i *Identity) Key() uint64 { return maphash.Comparable(seed, *i) }
 
 // ChangesIn counts the changes of a part, those that lie Outside too. An update of two records is one.
@@ -53,8 +53,8 @@ type csnOrder struct {
 	sharing map[uint64]bool // the ids of the others
 }
 
-// goesBack takes in the next transaction, and reports whether its CSN lies
-// below the highest so far, or it is one of those with the highest, again.
+// goesBack takes in the next transaction, and reports whether its CSN lies below the highest so far,
+// or equals the highest and its id has been seen. A CSN that cannot be compared starts a new order.
 func (o *csnOrder) goesBack(tx *Identity) bool {
 	order, ok := tx.CSN.Compare(o.highest)
 	switch {
@@ -80,17 +80,17 @@ func (o *csnOrder) goesBack(tx *Identity) bool {
 // Span is a range of CSNs. The zero value is empty.
 type Span struct{ Low, High format.ParsedCSN }
 
-// Include widens the span to hold a CSN.
+// Include widens the span to hold a CSN. One that cannot be compared, being another database's, starts the span anew.
 func (s *Span) Include(csn format.ParsedCSN) {
-	sinceHigh, ok := csn.Compare(s.High)
+	toHigh, ok := csn.Compare(s.High)
 	switch {
 	case !csn.Valid():
 	case !ok:
 		s.Low, s.High = csn, csn
-	case sinceHigh >= 0:
+	case toHigh >= 0:
 		s.High = csn
 	default:
-		if sinceLow, _ := csn.Compare(s.Low); sinceLow < 0 {
+		if toLow, _ := csn.Compare(s.Low); toLow < 0 {
 			s.Low = csn
 		}
 	}

@@ -7,7 +7,7 @@ import "logdump/trail"
 type resends struct {
 	// last is the outcome of the last search.
 	last Entry
-	// rest has the transactions after the first that seemed lost, or is nil.
+	// rest is the history of all that follows the first transaction that seemed lost, or is nil.
 	rest *history
 }
 
@@ -25,7 +25,8 @@ func (a *Account) trace(c *trail.Chunk, entries Entries, i int) error {
 	}
 
 	last := a.resends.last
-	if last.Identity == e.Identity && (last.Fate == Awaited || a.past.series.Compare(last.Other, tx.Start) > 0) {
+	stillHolds := last.Fate == Awaited || a.past.series.Compare(last.Other, tx.Start) > 0 // what it found lies after tx too
+	if last.Identity == e.Identity && stillHolds {
 		*e = last
 		return nil
 	}
@@ -46,7 +47,7 @@ func (a *Account) trace(c *trail.Chunk, entries Entries, i int) error {
 	return err
 }
 
-// settleBy reports whether a chunk's parts, from that one on, settle the fate of an abandoned transaction.
+// settleBy sets the fate of an abandoned transaction if c.Parts[from:] or the chunk's damage decide it, and reports whether they do.
 func (e *Entry) settleBy(c *trail.Chunk, entries Entries, from int) bool {
 	for i := from; i < len(entries); i++ {
 		part := &c.Parts[i]
@@ -69,6 +70,7 @@ func (e *Entry) settleBy(c *trail.Chunk, entries Entries, from int) bool {
 	return false
 }
 
+// lookForLateCopy turns Lost into SentAgain if the transaction commits anywhere in the rest of the trail.
 func (a *Account) lookForLateCopy(tx *trail.Transaction, e *Entry) error {
 	if a.resends.rest == nil {
 		a.resends.rest = newHistory(a.ctx, a.past.series)
