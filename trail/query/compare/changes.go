@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 const (
 	// shownChanges bounds the differing changes that are kept of one transaction.
 	shownChanges = 5
-	// namedTables is a few more names than a line can show.
+	// namedTables bounds Difference.Tables, at a few more names than a line can show.
 	namedTables = 100
 )
 
@@ -23,8 +24,8 @@ type changeReader struct {
 	decoder   *row.Decoder
 	tx        *Copy // whose Changes counts those read
 	change    row.Change
-	order     format.ByteOrder
-	encrypted bool // or so the change's data seems
+	order     format.ByteOrder // of the change's record
+	encrypted bool             // the change's file seems to be
 }
 
 func newChangeReader(ctx context.Context, s trail.Selection, settings row.Settings) (*changeReader, error) {
@@ -73,9 +74,10 @@ func (r *changeReader) next() (*row.Change, error) {
 	return nil, nil
 }
 
-// beginsChange takes an update of two records once, by its first.
+// beginsChange is true of the first record of each change, so an update of two records counts once.
 func beginsChange(rec *trail.Record) bool { return rec.IsChange() && rec.Change().Record == rec }
 
+// hasAny reports whether the transaction at a position has a selected change.
 func (r *changeReader) hasAny(p trail.Position) (bool, error) {
 	if _, err := r.start(p); err != nil {
 		return false, err
@@ -109,7 +111,7 @@ func (j *join) describe(kind Kind, i int, start trail.Position) (d *Difference, 
 	}
 }
 
-// isAbsent needs the second trail's survey.
+// isAbsent reports whether the second trail never has a change's table. That trail must have been surveyed.
 func (j *join) isAbsent(c *row.Change) bool {
 	return c.Table != nil && !j.sides[second].survey.tables[c.Table.Name]
 }
@@ -138,8 +140,8 @@ func (j *join) compareChanges(inFirst, inSecond trail.Position) (equal bool, err
 	if d.Second, err = b.start(inSecond); err != nil {
 		return false, err
 	}
-	var unknown string
-	aligned := true // after a change that was lost or added, all the later ones would seem to differ
+	var unknown string // the first reason why two changes could not be compared
+	aligned := true    // after a change that was lost or added, all the later ones would seem to differ
 	for {
 		y, err := b.next()
 		if err != nil {
@@ -157,10 +159,9 @@ func (j *join) compareChanges(inFirst, inSecond trail.Position) (equal bool, err
 			why = "their data seems to be encrypted"
 		}
 		switch {
-		case why != "" && unknown == "":
-			unknown = why
-		case why != "" || difference == nil:
-		case aligned && len(d.Changes) < shownChanges:
+		case why != "":
+			unknown = cmp.Or(unknown, why)
+		case difference != nil && aligned && len(d.Changes) < shownChanges:
 			d.Changes = append(d.Changes, *difference)
 			aligned = difference.sameRow
 		}
@@ -177,7 +178,8 @@ func (j *join) compareChanges(inFirst, inSecond trail.Position) (equal bool, err
 	return false, j.report(d)
 }
 
-// nextOfFirst passes over, and counts, the changes to tables that the second trail never has.
+// nextOfFirst returns the first trail's change to compare with inSecond.
+// It passes over, and counts, the changes to tables that the second trail never has.
 func (j *join) nextOfFirst(inSecond *row.Change, d *Difference) (*row.Change, error) {
 	for {
 		c, err := j.sides[first].changes.next()

@@ -45,7 +45,7 @@ type Difference struct {
 // Copy is a transaction as one of the trails has it.
 type Copy struct {
 	*trail.Transaction
-	// Changes counts those that are selected. It is 0 where the copy is only pointed to.
+	// Changes counts those that are selected. It is 0 where they were not read, as only the position is of interest.
 	Changes int64
 }
 
@@ -63,7 +63,7 @@ type Comparison struct {
 }
 
 // Result sums up a comparison. It counts only transactions that have a selected change.
-// Its pairs are for the first trail and the second.
+// Its arrays of two are for the first trail and the second.
 type Result struct {
 	// Compared counts the transactions that both trails hold. From and To are the first and the last, if any, as the first trail has them.
 	Compared    int64
@@ -111,6 +111,6 @@ func (c Comparison) Run(ctx context.Context) (*Result, error) {
 	for _, s := range j.sides {
 		j.Coverage.Add(s.scanner.Coverage())
 	}
-	j.Coverage.Abandoned = 0 // they are no part of what a pump is to deliver
+	j.Coverage.Abandoned = 0 // abandoned changes are no part of what a pump is to deliver
 	return &j.Result, err
 }

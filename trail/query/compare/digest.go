@@ -14,7 +14,7 @@ var seed = maphash.MakeSeed()
 // digest sums up the selected changes of a transaction, however it is cut into
 // parts. Equal digests mean equal changes; others are read again to be sure.
 type digest struct {
-	sum, weight uint64
+	sum, weight uint64 // the polynomial's value, and digestBase to the power of changes
 	changes     int64
 }
 
@@ -68,21 +68,22 @@ func (h *hasher) digest(part *trail.Part) (d digest, err error) {
 			continue
 		}
 		change := rec.Change()
-		sum := h.name(rec)
+		sum := h.hashName(rec)
 		switch {
 		case byValue:
-			sum += h.values(change)
+			sum += h.hashValues(change)
 		case change.Second != nil:
-			sum += bytesOf(rec) + digestBase*bytesOf(change.Second)
+			sum += hashStored(rec) + digestBase*hashStored(change.Second)
 		default:
-			sum += bytesOf(rec)
+			sum += hashStored(rec)
 		}
-		d = d.followedBy(digest{sum ^ sum>>31, digestBase, 1})
+		mixed := sum ^ sum>>31 // so that the digest is not linear in the hashes of name and data
+		d = d.followedBy(digest{sum: mixed, weight: digestBase, changes: 1})
 	}
 	return d, nil
 }
 
-func (h *hasher) name(rec *trail.Record) uint64 {
+func (h *hasher) hashName(rec *trail.Record) uint64 {
 	if rec.Table == nil {
 		if rec.LostName() {
 			return uint64(rec.RBA) // equal to nothing, or the digest would vouch for a name that is not known
@@ -97,7 +98,8 @@ func (h *hasher) name(rec *trail.Record) uint64 {
 	return sum
 }
 
-func bytesOf(rec *trail.Record) uint64 {
+// hashStored hashes a record's data as it is stored, with its type, byte order and image.
+func hashStored(rec *trail.Record) uint64 {
 	form := uint64(rec.Type)<<2 | uint64(rec.Order())<<1
 	if rec.IsBefore() {
 		form |= 1
@@ -105,11 +107,11 @@ func bytesOf(rec *trail.Record) uint64 {
 	return maphash.Bytes(seed, rec.Data()) + form*digestBase
 }
 
-func (h *hasher) values(change trail.Change) uint64 {
+func (h *hasher) hashValues(change trail.Change) uint64 {
 	c := &h.change
 	h.decoder.Decode(change, c)
 	if c.Before == nil && c.After == nil {
-		return bytesOf(change.Record) + digestBase*bytesOf(change.Last())
+		return hashStored(change.Record) + digestBase*hashStored(change.Last())
 	}
 	b := append(h.buffer[:0], operation(c)...)
 	for _, image := range [...]row.Row{c.Before, c.After} {

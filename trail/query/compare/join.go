@@ -14,7 +14,7 @@ import (
 // The places of the two trails in a pair.
 const first, second = 0, 1
 
-// maxSurplus bounds the second copies that are counted. Any further one is a difference unless it pairs off in step.
+// maxSurplus bounds join.surplus. Any further second copy is a difference, unless both heads come to it at once.
 const maxSurplus = 500_000
 
 // surplusOf is what a second copy in each trail adds to the surplus.
@@ -94,6 +94,7 @@ func (j *join) advanceBoth() error {
 	return j.sides[second].advance()
 }
 
+// step takes the two heads, x of the first trail and y of the second, as a pair or one alone.
 func (j *join) step(x, y *committed) error {
 	// A second copy in the first trail pairs with a late one in the second, which then has it just once.
 	switch {
@@ -121,6 +122,7 @@ func (j *join) step(x, y *committed) error {
 	return j.advanceBoth()
 }
 
+// notePair notes a transaction that both trails have.
 func (j *join) notePair(inFirst trail.Position, time trail.Timestamp, isSelected bool) {
 	a := j.sides[first]
 	j.related = true
@@ -141,7 +143,7 @@ func (j *join) notePair(inFirst trail.Position, time trail.Timestamp, isSelected
 }
 
 // takeAlone judges the head of one side, which the other side's head is not, and moves on.
-// One with no selected change matters only if its copy has some, and that is taken alone too.
+// A head with no selected change is not judged: if its copy in the other trail has some, that copy will be.
 func (j *join) takeAlone(i int) error {
 	if tx := j.sides[i].head; tx.changes > 0 {
 		err := j.judge(i, tx)
@@ -190,6 +192,7 @@ func (j *join) isLater(i int, tx *committed) (bool, error) {
 	}
 	order, ok := tx.CSN.Compare(reached)
 	if i == first {
+		// The second trail has ended. If all of it was read, whatever follows the last to arrive is later.
 		if j.hasArrived && !j.sides[first].isBefore(j.arrived, tx.start) {
 			return false, nil
 		}
@@ -238,7 +241,8 @@ func (j *join) measureLag() error {
 	return j.report(d)
 }
 
-// checkQuiet tells a time in which nothing happened from one that the files at hand do not reach.
+// checkQuiet sets Quiet if both trails cover all of the time that was asked for.
+// Otherwise nothing may have been selected only because the files at hand do not reach that time.
 func (j *join) checkQuiet() error {
 	from, until := j.First.Earliest, j.First.Latest
 	if from == 0 && until == 0 {

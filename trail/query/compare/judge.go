@@ -49,6 +49,7 @@ func (j *join) judge(i int, tx *committed) error {
 	inFirst, inSecond := there, tx.start
 	if i == first {
 		inFirst, inSecond = tx.start, there
+		// The second trail's turn will compare the two, unless its copy has no selected change.
 		if isJudgedThere, err := other.changes.hasAny(there); isJudgedThere || err != nil {
 			return err
 		}
@@ -64,7 +65,7 @@ func (j *join) judgeSecondCopy(i int, tx *committed, there *trail.Position) erro
 		return err
 	}
 	if surplus, counted := j.surplus[tx.Key()]; counted {
-		if surplus*surplusOf[i] <= 0 {
+		if surplus*surplusOf[i] <= 0 { // this trail has no more copies than the other
 			return nil
 		}
 		j.surplus[tx.Key()] -= surplusOf[i]
@@ -90,8 +91,8 @@ func (j *join) judgeLacking(i int, tx *committed) error {
 	if err != nil {
 		return err
 	}
-	// What lies before the other trail's start may have been purged there, unless that still has
-	// its file 0. Then it has started late, which is one difference, at the first that it lacks.
+	// What lies before the other trail's start may have been purged there. But a second trail that still has
+	// its file 0 has started late. That is one difference, reported at the first transaction that it lacks.
 	mayStartLate := i == first && j.sides[second].hasFileZero() && j.Differences[StartsLate] == 0
 	if earlier && !mayStartLate {
 		j.Earlier[i]++
@@ -135,14 +136,15 @@ func (j *join) isEarlier(i int, tx *committed) (bool, error) {
 	own, start := j.sides[i], &j.sides[1-i].survey.first
 	order, _ := tx.CSN.Compare(start.CSN)
 	if i == second && order < 0 {
-		return true, nil // the first trail is purged that far, and this came late
+		return true, nil // the first trail is purged that far, even if tx comes late in the second
 	}
 	if own.hasMet {
 		return false, nil
 	}
 	if order < 0 && tx.Fate == txn.Whole && !own.passesOver {
-		return true, nil // after that start, it would be late
+		return true, nil // had tx come after the other trail's first transaction, its fate would be Late
 	}
+	// The CSNs do not settle it, so go by where this trail has the other's first transaction.
 	if !own.hasSoughtStart {
 		at, found, err := j.find(i, start)
 		if err != nil {

@@ -27,7 +27,8 @@ type Location struct {
 	Skipped Stretch
 	// Repeated is the second copies after the position, and Lost what restarts have lost there.
 	Repeated, Lost Stretch
-	// MayRepeat is late ones after it, from before the reader's time. The open trail may have had them, in a file that is purged.
+	// MayRepeat is late transactions after the position, from before the reader's time.
+	// The open trail may have had them, in a file that is purged.
 	MayRepeat Stretch
 	// Damage is the first that a reader would meet from the position on, or nil.
 	Damage *trail.Damage
@@ -69,12 +70,12 @@ type locator struct {
 
 	// These are of the other trail, and nil until one is met.
 	lastHad, firstDue *trail.Transaction
-	firstSkipped      *trail.Transaction // that lies between the two
+	firstSkipped      *trail.Transaction // between lastHad and firstDue
 	firstDamage       *trail.Damage
 	damageAfterHad    *trail.Damage
 
 	highest       format.ParsedCSN // of the other trail
-	startsEarlier bool             // than Source
+	startsEarlier bool             // the other trail starts before Source
 	// again is what the reader has had, and would get once more from firstDue on.
 	again       Stretch
 	againIsCopy bool // the first of those is a second copy
@@ -83,7 +84,7 @@ type locator struct {
 // Locate finds a position of one trail in another. It fails where no one position is right. Both should be Whole.
 func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *trail.Trail) (*Location, error) {
 	l := &locator{ctx: ctx, source: source, other: other, at: at, account: txn.NewAccountWithin(ctx, source)}
-	// In this order, the look at the position finds its file indexed, which spares a walk.
+	// readSource comes first: it indexes the position's file, which spares chooseSource a walk through that.
 	firstDue, err := l.readSource()
 	if err != nil {
 		return nil, err
@@ -97,7 +98,7 @@ func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *
 	return &l.Location, l.conclude()
 }
 
-// readSource sorts the source's transactions. It returns the first that is due, unless damage comes before it.
+// readSource sets the spans had and due. It returns the first transaction that is due, unless damage comes before it.
 func (l *locator) readSource() (firstDue *trail.Transaction, err error) {
 	var damaged bool
 	isOnOneSide := func(c *trail.Chunk, _ txn.Span) bool {
@@ -150,9 +151,9 @@ func (l *locator) chooseSource(firstDue *trail.Transaction) (err error) {
 type standing uint8
 
 const (
-	had standing = iota
-	due
-	unknown // the source does not have it
+	had     standing = iota // it commits before the reader's position in the source
+	due                     // at that position or after it
+	unknown                 // the source does not have it
 )
 
 func (l *locator) lookUp(id *txn.Identity) (standing, error) {
@@ -173,7 +174,7 @@ func isBelow(a, b format.ParsedCSN) bool {
 	return ok && order < 0
 }
 
-// isFarOff reports whether place needs no more than their CSNs for transactions of the other trail: all are had, or all are due.
+// isFarOff reports whether a chunk of the other trail lies so far from the position that its span of CSNs settles it: all had, or all due.
 func (l *locator) isFarOff(_ *trail.Chunk, span txn.Span) bool {
 	near := txn.Span{Low: l.wanted.CSN, High: l.wanted.CSN}
 	near.Include(l.had.High)
@@ -202,7 +203,7 @@ func (l *locator) readOther(c *trail.Chunk, entries txn.Entries) error {
 			l.Lost.add(part.Start)
 		}
 	}
-	if l.lastHad != lastHad {
+	if l.lastHad != lastHad { // it points into the chunk, and is cloned once here rather than in each take
 		l.lastHad = l.lastHad.Clone()
 	}
 	if d := c.Damage; d != nil {
@@ -276,7 +277,7 @@ func (l *locator) take(tx *trail.Transaction, e *txn.Entry, standing standing) {
 		}
 	case standing == due:
 		l.firstDue = tx.Clone()
-	default:
+	default: // unknown, and before firstDue
 		if l.Skipped.Transactions == 0 {
 			l.firstSkipped = tx.Clone()
 		}
@@ -358,13 +359,14 @@ func (l *locator) crossingError() error {
 // transactionAt returns the transaction that reading goes on with. Where the
 // end or damage comes first, it returns the one that ends just before.
 func transactionAt(ctx context.Context, t *trail.Trail, at trail.Position) (tx *trail.Transaction, atEnd bool, err error) {
+	const forward, backward = false, true
 	r := t.Reader(trail.WithoutProgress(ctx), trail.At(at))
 	defer r.Close()
 	r.Need = trail.NeedOutcomes
-	tx, err = nearest(r, false)
+	tx, err = nearest(r, forward)
 	damage := trail.AsDamage(err)
 	switch {
-	case err == io.EOF, damage != nil && damage.Kind != trail.InsideRecord:
+	case err == io.EOF, damage != nil && damage.Kind != trail.InsideRecord: // look backwards, below
 	case err != nil:
 		return nil, false, err
 	case !tx.HasStart:
@@ -375,7 +377,7 @@ func transactionAt(ctx context.Context, t *trail.Trail, at trail.Position) (tx *
 		return tx, false, nil
 	}
 	r.Seek(trail.At(at))
-	tx, err = nearest(r, true)
+	tx, err = nearest(r, backward)
 	switch {
 	case err == io.EOF:
 		return nil, false, fmt.Errorf("cannot tell: %s has no whole transaction next to %s", t.Name(), at)

@@ -26,16 +26,16 @@ type side struct {
 	// head is the current transaction, or nil at the end.
 	head    *committed
 	highest format.ParsedCSN // up to the head
-	// hasMet says that one before the head is known to be in the other trail too.
+	// hasMet says that a transaction before the head is known to be in the other trail too.
 	hasMet bool
-	// otherStart is where it has the other trail's first transaction, if that has been sought and found.
+	// otherStart is where this trail has the other's first transaction, if that has been sought and found.
 	otherStart     *trail.Position
 	hasSoughtStart bool
 
-	current committed
+	current committed // what head points to; its digest grows part by part
 	chunk   *trail.Chunk
 	parts   digested
-	next    int
+	next    int // in parts
 }
 
 // committed is what the join needs of a transaction. It is valid until its side advances.
@@ -137,11 +137,11 @@ type survey struct {
 	highest format.ParsedCSN
 	latest  trail.Timestamp
 	tables  map[string]bool // that have a change
-	// holes are the CSNs on either side of each damage. An end is not set where there is none.
+	// holes are the CSNs on either side of each damage. An end is not set where no transaction lies on that side.
 	holes []txn.Span
 }
 
-// newSurvey calls secondCopy for each of those.
+// newSurvey reads all of a trail, and calls secondCopy for each transaction with that fate.
 func newSurvey(ctx context.Context, t *trail.Trail, secondCopy func(*txn.Identity)) (*survey, error) {
 	s := &survey{Account: txn.NewAccountWithin(ctx, t), tables: map[string]bool{}}
 	var seen trail.PerTable[bool]

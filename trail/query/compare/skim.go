@@ -15,23 +15,23 @@ const maxSharing = 32
 // orderly is what a worker finds in a chunk whose transactions are all whole, in order, and different.
 type orderly struct {
 	txn.Span
-	// lastCSN is the first of the Parts that has the highest CSN. It is 0 for any other chunk.
-	lastCSN int
+	// highestFrom is the index of the first part with the highest CSN. It is 0 for a chunk that is not orderly.
+	highestFrom int
 }
 
 // skim is an account's Walk through all of a trail, at about the cost of a count.
 //
 // Nearly every chunk is orderly and follows the one before, so that all its transactions are whole. If
-// the job says that their span is all that it needs, it and the account get only those at either end.
-// The account finds the others all the same, as it keeps no more of a chunk than that span.
+// spanSuffices agrees, visit and the account get only the chunk's first transaction and those with its highest CSN.
+// The account can still find the others, as it keeps only a chunk's span of CSNs, and reads the chunk again.
 func skim(ctx context.Context, t *trail.Trail, account *txn.Account, spanSuffices func(*trail.Chunk, txn.Span) bool, visit func(*trail.Chunk, txn.Entries) error) error {
 	var entries txn.Entries
 	var highest format.ParsedCSN
 	newWorker := func() trail.Work[orderly] { return findOrderly }
 	_, err := trail.Read(ctx, trail.All(t).Scan(trail.NeedChanges), newWorker, func(c *trail.Chunk, o *orderly) error {
-		if o.lastCSN > 0 && isBelow(highest, o.Low) && spanSuffices(c, o.Span) {
+		if o.highestFrom > 0 && isBelow(highest, o.Low) && spanSuffices(c, o.Span) {
 			c = new(*c)
-			c.Parts = slices.Concat(c.Parts[:1], c.Parts[o.lastCSN:])
+			c.Parts = slices.Concat(c.Parts[:1], c.Parts[o.highestFrom:])
 		}
 		entries.Fill(c)
 		if err := account.Judge(c, entries); err != nil {
@@ -63,8 +63,8 @@ func findOrderly(c *trail.Chunk, result *orderly) error {
 		case !ok || order < 0:
 			return nil
 		case order > 0:
-			o.High, o.lastCSN = csn, i
-		case i-o.lastCSN > maxSharing || hasID(c.Parts[o.lastCSN:i], part.ID()):
+			o.High, o.highestFrom = csn, i
+		case i-o.highestFrom > maxSharing || hasID(c.Parts[o.highestFrom:i], part.ID()):
 			return nil
 		}
 	}

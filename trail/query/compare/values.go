@@ -17,7 +17,7 @@ type ChangeDifference struct {
 	// Values is empty where the table or the operation differs.
 	Values []ValueDifference
 
-	sameRow bool
+	sameRow bool // table, operation and key agree, so the changes that follow still pair up
 }
 
 // ValueDifference is a column with two values, as they are shown.
@@ -126,7 +126,7 @@ func differingValues(a, b *row.Change) (values []ValueDifference) {
 	return values
 }
 
-// sameColumn returns the index in to of the column that has the same name, or one that no row has.
+// sameColumn returns the index in to of the column that has the same name or, if there is none, an index that no row has.
 func sameColumn(index int, from, to *row.Schema) int {
 	if to == nil || index < len(to.Columns) && to.Columns[index].Name == from.Columns[index].Name {
 		return index
@@ -147,7 +147,7 @@ func equal(a, b row.Value) bool {
 	if a.Kind != row.Opaque || b.Kind != row.Opaque {
 		return false
 	}
-	null := []byte{0xff, 0xff}
+	null := []byte{0xff, 0xff} // the indicator
 	if bytes.HasPrefix(a.Bytes, null) && bytes.HasPrefix(b.Bytes, null) {
 		return true
 	}
@@ -158,7 +158,7 @@ func equal(a, b row.Value) bool {
 
 // withoutLength takes off the indicator of a value that is not NULL, and its length in either byte order.
 func withoutLength(stored []byte) (value []byte, ok bool) {
-	const prefix = 4
+	const prefix = 4 // two bytes of indicator, and two of length
 	if len(stored) < prefix || stored[0] != 0 || stored[1] != 0 {
 		return nil, false
 	}

@@ -32,7 +32,7 @@ type ByTable struct {
 type tableCount struct {
 	counts      []Volume // by slot
 	onlyDDL     bool     // nothing else names it, so its name may lack the catalog
-	transaction int64    // COUNT's number for the last that touched it
+	transaction int64    // the countWorker's number for the last transaction that changed it
 
 	definitions map[*trail.Table]bool
 	newest      *trail.Table
@@ -42,7 +42,7 @@ type tableCount struct {
 	newestAt    trail.Position
 }
 
-// AddChange counts a change, but not its records. It takes the last of those, as only that shows whether a key changes.
+// AddChange counts a change, but not its records. It takes the change's last record, as only that shows whether a key changes.
 func (b *ByTable) AddChange(last *trail.Record) {
 	table, slot := b.find(last)
 	if table == nil || slot >= len(table.counts) {
@@ -94,15 +94,16 @@ func (b *ByTable) addUnusual(rec *trail.Record, count *Volume) {
 // isBareDDL is true of DDL that names its table only in its data. It is a change of that table, but not one of its records.
 func isBareDDL(rec *trail.Record) bool { return rec.Table == nil && rec.Type == trail.DDL }
 
-// find returns where a record is counted. Either may be yet to make. It is small enough to be inlined.
+// find returns where a record is counted, and is small enough to be inlined. If the table is nil, or the slot
+// lies beyond its counts, the record needs place. A kind not seen yet has such a slot, as its uint16 0 wraps around.
 func (b *ByTable) find(rec *trail.Record) (table *tableCount, slot int) {
 	if rec.Table != nil {
 		table, _ = b.recent.Get(rec.Table)
 	}
-	return table, int(b.slots[rec.Type][side(rec)] - 1)
+	return table, int(b.slots[rec.Type][imageIndex(rec)] - 1)
 }
 
-func side(rec *trail.Record) (before int) {
+func imageIndex(rec *trail.Record) (before int) {
 	if rec.IsBefore() {
 		before = 1
 	}
@@ -134,7 +135,7 @@ func (b *ByTable) placeChange(rec *trail.Record) (*tableCount, int) {
 }
 
 func (b *ByTable) placeUnder(name string, rec *trail.Record) (*tableCount, int) {
-	slot := &b.slots[rec.Type][side(rec)]
+	slot := &b.slots[rec.Type][imageIndex(rec)]
 	if *slot == 0 {
 		b.kinds = append(b.kinds, kind{rec.Type, rec.IsBefore()})
 		*slot = uint16(len(b.kinds))
@@ -166,7 +167,7 @@ func (b *ByTable) tableOfDDL(rec *trail.Record) string {
 	return change.Name
 }
 
-// each visits what was counted of the types that it is to take, kind by kind.
+// each visits, kind by kind, the counts of the types that takes accepts.
 func (b *ByTable) each(counts []Volume, takes func(trail.IOType) bool, visit func(kind, Volume)) {
 	for slot, count := range counts {
 		if count != (Volume{}) && takes(b.kinds[slot].ioType) {
@@ -209,8 +210,8 @@ func Tables(coverage *trail.Coverage, counted ...*ByTable) []Table {
 	return slices.SortedFunc(maps.Values(byName), func(a, b Table) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// namesForDDL gives the tables that have records by their names in DDL, which lack the catalog.
-// A name that could mean several stands for itself.
+// namesForDDL maps a name as DDL has it, without the catalog, to the full name of a table that has records.
+// A name that could mean several tables maps to itself.
 func namesForDDL(counted []*ByTable) map[string]string {
 	fullNames := map[string]string{}
 	for _, b := range counted {

@@ -12,10 +12,10 @@ import (
 )
 
 // columnsOf returns a table's columns by the trail or else by the DEFGEN files, or nil if neither has them.
-// It clears what only follows from the rest, so that equal definitions are slices.Equal.
-func columnsOf(table *trail.Table, outside row.Definitions) []format.Column {
+// It clears FetchOffset, which follows from the other fields, so that equal definitions are slices.Equal.
+func columnsOf(table *trail.Table, defgen row.Definitions) []format.Column {
 	def, err := table.Definition()
-	if described := outside.Find(table.Name); described != nil && errors.Is(err, trail.ErrUndefined) {
+	if described := defgen.Find(table.Name); described != nil && errors.Is(err, trail.ErrUndefined) {
 		def = described.Definition()
 	} else if err != nil {
 		return nil
@@ -144,6 +144,7 @@ func differences(old, now []format.Column) (all []Difference) {
 		if was != c {
 			all = append(all, changed(was, c))
 		}
+		// A column has moved unless it is the first of those that are left in the old order.
 		if at := slices.Index(order, c.Name); at == 0 {
 			order = order[1:]
 		} else if at > 0 {

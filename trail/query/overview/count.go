@@ -66,9 +66,9 @@ type chunkCount struct {
 	files           []FilePart
 	transactions    Transactions
 	starts, touches int64
-	// begins says that a transaction begins in the chunk, and counted that the start of the last one is selected.
+	// begins says that a transaction begins in the chunk, and counted that the last to begin has its first record selected.
 	begins, counted bool
-	// head is the tables changed before the first of these, and tail those of the last, if that is counted.
+	// head is the tables changed before any transaction begins, and tail those of the last to begin, if that is counted.
 	head, tail []*trail.Table
 }
 
@@ -113,7 +113,7 @@ func (r *chunkCount) openTables() map[int]bool {
 	return open
 }
 
-// Counts returns the totals so far, of the types of record that it is to take.
+// Counts returns the totals so far, of the types of record that takes accepts.
 func (c *Counter) Counts(takes func(trail.IOType) bool) *Counts {
 	counts := c.counts
 	blocks := map[Block]*Tally{}
@@ -135,7 +135,7 @@ func (c *Counter) Counts(takes func(trail.IOType) bool) *Counts {
 			w.tables.each(part.counts, takes, in.add)
 		}
 	}
-	for _, isTable := range []bool{false, true} {
+	for _, isTable := range []bool{false, true} { // the stable sort then keeps a table's definitions before its changes
 		for block, tally := range blocks {
 			if block.IsTable == isTable {
 				counts.Blocks = append(counts.Blocks, Block{block.Name, isTable, tally})

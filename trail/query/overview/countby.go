@@ -42,9 +42,9 @@ type ValueCounter struct {
 type chunkValues struct {
 	encoded []byte
 	changes []valuedChange
-	// lacking counts the changes whose values cannot be told.
-	lacking trail.Coverage
-	without int64
+	// untested counts the changes whose values cannot be told.
+	untested trail.Coverage
+	without  int64 // see ValueCounter.Without
 }
 
 type valuedChange struct {
@@ -54,10 +54,10 @@ type valuedChange struct {
 
 // Count adds the selected changes, by the operands that the program Reads.
 func (c *ValueCounter) Count(ctx context.Context, s trail.Selection, program *filter.Program) (trail.Coverage, error) {
-	var lacking trail.Coverage
+	var untested trail.Coverage
 	newWorker := func() trail.Work[chunkValues] { return readValues(program.NewReader()) }
 	coverage, err := trail.Read(ctx, s.Scan(trail.NeedOutcomes), newWorker, func(_ *trail.Chunk, f *chunkValues) error {
-		lacking.Add(f.lacking)
+		untested.Add(f.untested)
 		c.Without += f.without
 		start := 0
 		for _, change := range f.changes {
@@ -74,7 +74,7 @@ func (c *ValueCounter) Count(ctx context.Context, s trail.Selection, program *fi
 		}
 		return nil
 	})
-	coverage.Add(lacking)
+	coverage.Add(untested)
 	return coverage, err
 }
 
@@ -90,7 +90,7 @@ func readValues(read filter.Reader) trail.Work[chunkValues] {
 				return err
 			}
 			if doubt != "" {
-				f.lacking.AddUntested(doubt, 1)
+				f.untested.AddUntested(doubt, 1)
 			}
 			if values != nil {
 				f.encoded = appendEncoded(f.encoded, values)
@@ -141,7 +141,7 @@ func (c *ValueCounter) Len() int { return len(c.totals) }
 func (c *ValueCounter) Top(n int) []ValueGroup {
 	order := func(a, b int) int { return cmp.Or(cmp.Compare(c.totals[b].Changes, c.totals[a].Changes), a-b) }
 	var best []int
-	least := int64(-1) // that a later group must beat
+	least := int64(-1) // the number of changes that a later group must beat
 	for number, totals := range c.totals {
 		if totals.Changes <= least {
 			continue

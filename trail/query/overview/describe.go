@@ -51,10 +51,10 @@ type Statement struct {
 	Text string
 }
 
-// Describe reads a whole trail, and returns the tables whose names match, in the order of
-// those. DDL is decoded in a second pass, once the tables are known.
+// Describe reads a whole trail, and returns the tables whose names match, sorted by name.
+// DDL is decoded in a second pass, once the tables are known.
 func Describe(ctx context.Context, t *trail.Trail, decoding row.Settings, match func(table string) bool) ([]*Description, trail.Coverage, error) {
-	outside := decoding.Definitions
+	defgen := decoding.Definitions
 	byName := map[string]*Description{}
 	var met trail.TableCache[bool] // the definition that each table had last
 	var withDDL []trail.Mark
@@ -70,7 +70,7 @@ func Describe(ctx context.Context, t *trail.Trail, decoding row.Settings, match 
 			if _, known := met.Get(rec.Table); !known {
 				met.Put(rec.Table, true)
 				if match(rec.Table.Name) {
-					entry(byName, rec.Table.Name).add(rec.Table, outside, rec.Position, rec.Time())
+					entry(byName, rec.Table.Name).add(rec.Table, defgen, rec.Position, rec.Time())
 				}
 			}
 		}
@@ -86,11 +86,11 @@ func Describe(ctx context.Context, t *trail.Trail, decoding row.Settings, match 
 	// Some tables are only in the DEFGEN files.
 	used := map[*row.Described]bool{}
 	for name := range byName {
-		used[outside.Find(name)] = true
+		used[defgen.Find(name)] = true
 	}
-	for _, described := range outside.All() {
+	for _, described := range defgen.All() {
 		if match(described.Name) && byName[described.Name] == nil && !used[described] {
-			entry(byName, described.Name).add(&trail.Table{Name: described.Name}, outside, trail.Position{RBA: trail.NoRBA}, 0)
+			entry(byName, described.Name).add(&trail.Table{Name: described.Name}, defgen, trail.Position{RBA: trail.NoRBA}, 0)
 		}
 	}
 	tables := slices.SortedFunc(maps.Values(byName), func(a, b *Description) int { return cmp.Compare(a.Name, b.Name) })
@@ -102,11 +102,11 @@ func Describe(ctx context.Context, t *trail.Trail, decoding row.Settings, match 
 }
 
 // add keeps a definition if it differs from the table's last.
-func (d *Description) add(table *trail.Table, outside row.Definitions, at trail.Position, time trail.Timestamp) {
+func (d *Description) add(table *trail.Table, defgen row.Definitions, at trail.Position, time trail.Timestamp) {
 	d.Name = table.Name
 	_, undefined := table.Definition()
 	v := &Version{Table: table.Name, Position: at, Time: time, FromDefgen: undefined != nil}
-	v.Columns = func() []format.Column { return columnsOf(table, outside) }
+	v.Columns = func() []format.Column { return columnsOf(table, defgen) }
 	if n := len(d.Versions); n > 0 {
 		v.previous = d.Versions[n-1]
 	}

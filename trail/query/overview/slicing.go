@@ -7,7 +7,7 @@ import (
 )
 
 // Slicing cuts time into slices of one length by the clock of a zone, so that
-// days start at midnight also after the clocks have changed.
+// days start at midnight also after the clocks have lastChange.
 type Slicing struct {
 	// Origin is the start of one of the slices, in that zone.
 	Origin time.Time
@@ -20,22 +20,23 @@ func (s Slicing) Around(t trail.Timestamp) (from, to trail.Timestamp) {
 	at := t.Time().In(s.Origin.Location())
 	from = t - floorMod(t+s.shift(at)-origin, length)
 	to = from + length
-	// Where the clocks change inside the slice, that side lies by the other offset.
-	changed, changes := at.ZoneBounds()
-	if start := trail.TimestampOf(changed); !changed.IsZero() && from <= start {
-		before := s.shift(changed.Add(-time.Microsecond))
+	// That holds if the zone's offset is the same throughout. Where the clocks change before t within the slice,
+	// the slice starts at that change or by the offset before it. The loop does the same for the end.
+	lastChange, nextChange := at.ZoneBounds()
+	if start := trail.TimestampOf(lastChange); !lastChange.IsZero() && from <= start {
+		before := s.shift(lastChange.Add(-time.Microsecond))
 		from = start
 		if !s.startsAt(start, before, s.shift(at)) {
 			from, _ = s.Around(start - 1)
 		}
 	}
-	for !changes.IsZero() && trail.TimestampOf(changes) <= to {
-		end := trail.TimestampOf(changes)
-		if s.startsAt(end, s.shift(changes.Add(-time.Microsecond)), s.shift(changes)) {
+	for !nextChange.IsZero() && trail.TimestampOf(nextChange) <= to {
+		end := trail.TimestampOf(nextChange)
+		if s.startsAt(end, s.shift(nextChange.Add(-time.Microsecond)), s.shift(nextChange)) {
 			return from, end
 		}
-		to = end - floorMod(end+s.shift(changes)-origin, length) + length
-		_, changes = changes.ZoneBounds()
+		to = end - floorMod(end+s.shift(nextChange)-origin, length) + length
+		_, nextChange = nextChange.ZoneBounds()
 	}
 	return from, to
 }
@@ -51,7 +52,7 @@ func (s Slicing) startsAt(t, shiftBefore, shiftAfter trail.Timestamp) bool {
 func (s Slicing) shift(at time.Time) trail.Timestamp {
 	_, then := s.Origin.Zone()
 	_, now := at.Zone()
-	return trail.Timestamp(now-then) * 1e6
+	return trail.Timestamp((time.Duration(now-then) * time.Second).Microseconds())
 }
 
 func floorMod(a, b trail.Timestamp) trail.Timestamp { return (a%b + b) % b }

@@ -36,7 +36,7 @@ type Summary struct {
 	// Damage is the faults at the ends of the files.
 	Damage     []*trail.Damage
 	Unfinished *trail.Damage
-	// MissingNext is where the files may lack changes, though none is damaged, or nil. It is not sought briefly.
+	// MissingNext is where the files may lack changes, though none is damaged, or nil. SummarizeBriefly leaves it nil.
 	MissingNext *trail.MissingNext
 
 	// These are from the newest file's start. What it does not say is "" or 0.
@@ -110,16 +110,17 @@ func (s *Summary) read() (err error) {
 		s.Estimated = s.Estimated || !exact
 	}
 	slices.SortFunc(s.Damage, func(a, b *trail.Damage) int { return s.Trail.Compare(a.Position, b.Position) })
-	if !s.brief { // nothing can be missing after an earlier file, so its header is not read again
+	if !s.brief {
+		// Nothing can be missing after a closed file that another follows, so the headers of those are not read again.
 		from := cmp.Or(s.firstOpen, &trail.Position{Seqno: s.Files[len(s.Files)-1].Seqno})
 		s.MissingNext = trail.Selection{Trail: s.Trail, From: trail.Between(*from)}.MissingNext()
 	}
 	return nil
 }
 
-// findEnd goes inwards from one end of the trail, until it has a change and the start of a
-// transaction, which has the CSN. The two may lie in different files. If damage or a gap comes
-// before the change, that is in doubt. If it comes between the two, the start may be another transaction's.
+// findEnd goes inwards from s.Files[first], by a step of 1 or -1, until it has a change and the start of a
+// transaction, which has the CSN. The two may lie in different files. If damage or a gap comes before the change,
+// the End is in doubt. If it comes between the two, the start may be another transaction's, so the CSN is left out.
 func (s *Summary) findEnd(first, step int, look func(trail.Member, int64) (trail.FileEnd, error)) (end End, err error) {
 	budget := int64(farthest)
 	for i := first; 0 <= i && i < len(s.Files); i += step {
@@ -213,7 +214,7 @@ func (s *Summary) head(m trail.Member, n int64) (trail.FileEnd, error) {
 
 func (s *Summary) tail(m trail.Member, n int64) (trail.FileEnd, error) {
 	if s.Trail.IsSeries() && s.mustNotUnpack(m) { // a single file was unpacked when it was opened
-		return trail.FileEnd{Bytes: farthest}, nil
+		return trail.FileEnd{Bytes: farthest}, nil // which uses up findEnd's budget
 	}
 	tail, err := s.Trail.Tail(s.ctx, m, n)
 	s.exactSizes[m.Seqno] = tail.FileSize
@@ -232,7 +233,7 @@ func (s *Summary) noteDamage(seen trail.FileEnd) {
 	}
 }
 
-// noteOrigin is given the files in order. One with no change has no database record, so it keeps what earlier ones said of that.
+// noteOrigin is given the files in order. A file with no change has no database record, so what earlier files said of the database stays.
 func (s *Summary) noteOrigin(head trail.FileEnd) {
 	if head.Header == nil && head.Database == nil {
 		return

@@ -30,8 +30,8 @@ func ListTables(ctx context.Context, decoding row.Settings, selections ...trail.
 	return Tables(&coverage, counted...), coverage, nil
 }
 
-// Key returns that of the table's last change in a trail.
-func (t Table) Key(in *trail.Trail, outside row.Definitions) []string {
+// Key returns the names of the key columns, by the definition of the table's last change in a trail.
+func (t Table) Key(in *trail.Trail, defgen row.Definitions) []string {
 	var last *tableCount
 	for _, part := range t.parts {
 		if part.newest != nil && (last == nil || in.Compare(part.newestAt, last.newestAt) > 0) {
@@ -42,7 +42,7 @@ func (t Table) Key(in *trail.Trail, outside row.Definitions) []string {
 		return nil
 	}
 	var names []string
-	for _, c := range columnsOf(last.newest, outside) {
+	for _, c := range columnsOf(last.newest, defgen) {
 		if c.Key {
 			names = append(names, c.Name)
 		}
@@ -50,8 +50,8 @@ func (t Table) Key(in *trail.Trail, outside row.Definitions) []string {
 	return names
 }
 
-// Definitions counts the different ones that the changes have. It tells them apart by a hash, as there may be thousands.
-func (t Table) Definitions(outside row.Definitions) int {
+// Definitions counts the different definitions among the table's changes. It tells them apart by a hash, as there may be thousands.
+func (t Table) Definitions(defgen row.Definitions) int {
 	used := map[*trail.Table]bool{}
 	for _, part := range t.parts {
 		maps.Copy(used, part.definitions)
@@ -59,7 +59,7 @@ func (t Table) Definitions(outside row.Definitions) int {
 	different := map[uint64]bool{}
 	var hash maphash.Hash
 	for definition := range used {
-		columns := columnsOf(definition, outside)
+		columns := columnsOf(definition, defgen)
 		if columns == nil {
 			continue
 		}

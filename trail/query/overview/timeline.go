@@ -20,7 +20,7 @@ const (
 	day = 24 * time.Hour
 )
 
-// maxShares bounds the tables' shares in slices that one pass keeps.
+// maxShares bounds the tables' shares in slices that one pass keeps. Tests lower it.
 var maxShares = 400_000
 
 // lengths are those that are chosen from. Each is a multiple of the one before, so that slices can be joined.
@@ -122,7 +122,7 @@ type share struct {
 type timelineWorker struct {
 	slicing         Slicing
 	length, undated *atomic.Int64
-	// places is where each table's share was last put in a result. It may be of an earlier run or chunk.
+	// places is the index at which each table's share was last put. It may be out of date, so count checks it.
 	places trail.TableCache[int]
 }
 
@@ -130,7 +130,7 @@ func (w *timelineWorker) count(c *trail.Chunk, result *[]share) error {
 	shares := (*result)[:0]
 	w.slicing.Length = time.Duration(w.length.Load())
 	var from, to trail.Timestamp
-	run := 0 // where the shares of the current slice start
+	sliceStart := 0 // the index of the current slice's first share
 	for i := range c.Records {
 		rec := &c.Records[i]
 		if !rec.IsChange() || !rec.Selected() {
@@ -145,13 +145,13 @@ func (w *timelineWorker) count(c *trail.Chunk, result *[]share) error {
 				continue
 			}
 			from, to = w.slicing.Around(at)
-			run = len(shares)
+			sliceStart = len(shares)
 		}
 		place := len(shares) - 1 // records with no table share only with their neighbours
 		if rec.Table != nil {
 			place, _ = w.places.Get(rec.Table)
 		}
-		if place < run || place >= len(shares) || shares[place].table != rec.Table {
+		if place < sliceStart || place >= len(shares) || shares[place].table != rec.Table {
 			place = len(shares)
 			shares = append(shares, share{time: at, table: rec.Table})
 			if rec.Table != nil {
@@ -223,7 +223,8 @@ func (m *timelineMerger) lengthen(length time.Duration) {
 	}
 }
 
-// secondPass returns the merge of a second pass. That knows from the totals when a slice is complete, and then keeps only its heaviest table.
+// secondPass returns the merge of a second pass. A slice is complete once it has as many records as
+// the first pass counted, and from then on keeps only its heaviest table.
 func (m *timelineMerger) secondPass() func(*trail.Chunk, *[]share) error {
 	seen := map[*Slice]int64{}
 	for _, s := range m.slices {

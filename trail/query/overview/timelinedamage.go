@@ -14,7 +14,7 @@ const maxHiddenTimes = 1000
 // hiddenTimes finds the stretches of time that damage may hide: from the change before it to the one after.
 type hiddenTimes struct {
 	all  []stretch
-	open bool // the last has no change after it yet
+	open bool // no change has followed the last stretch yet
 	// last is the time of the last change so far, or 0, and beforeFile that of the last before its file.
 	last, beforeFile trail.Timestamp
 	seqno            int
@@ -46,7 +46,7 @@ func (h *hiddenTimes) read(c *trail.Chunk) {
 		before = h.beforeFile
 	}
 	if n := len(h.all); h.open || n == maxHiddenTimes {
-		// It joins the stretch before it.
+		// The new stretch takes in the one before it.
 		before = min(before, h.all[n-1].before)
 		h.all = h.all[:n-1]
 	}

@@ -56,21 +56,21 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 	case found == nil:
 		return nil, fmt.Errorf("there is no change at or after %s", at.Position)
 	case found.State() == trail.StateCommitted:
-		return found, nil // which spares the account its look at other files
+		return found, nil // it lacks nothing, so no account need read other files
 	}
 	entry, err := txn.EntryAt(ctx, t, found.Start)
 	found.Incomplete = entry.Incomplete(found.Transaction)
 	return found, err
 }
 
-// listedBetween bounds the list of transactions that a Skip keeps.
-const listedBetween = 1000
+// maxBetween bounds Skip.Between.
+const maxBetween = 1000
 
 // Skip says whether Replicat can be set past a transaction and lose nothing else.
 type Skip struct {
 	// Obstacle is why not, apart from the transactions Between. It wraps any *trail.Damage.
 	Obstacle error
-	// Between is the first of the BetweenCount transactions that would be lost as well.
+	// Between lists the first few of the BetweenCount transactions that would be lost as well.
 	Between      []Summary
 	BetweenCount int64
 	// DamageNext is what Replicat would meet in place of the next record, or nil.
@@ -88,7 +88,7 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 	between := trail.Selection{Trail: t, From: trail.At(checkpoint), Until: &tx.Start, Reach: trail.Window}
 	listed, err := Each(ctx, between, func(s Summary) error {
 		skip.BetweenCount++
-		if len(skip.Between) < listedBetween {
+		if len(skip.Between) < maxBetween {
 			skip.Between = append(skip.Between, s.Clone())
 		}
 		return nil
@@ -116,7 +116,7 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 		skip.Obstacle = t.HiddenLoss(ctx, checkpoint, tx.End)
 	}
 	if skip.Safe() {
-		skip.Obstacle = foreignFile(ctx, t, tx)
+		skip.Obstacle = checkHeaders(ctx, t, tx)
 	}
 	if skip.Safe() {
 		r := t.Reader(ctx, trail.Between(tx.End))
@@ -127,8 +127,8 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 	return skip, ctx.Err()
 }
 
-// foreignFile finds a file among a transaction's whose header contradicts it.
-func foreignFile(ctx context.Context, t *trail.Trail, tx *trail.Transaction) error {
+// checkHeaders fails if the header of a transaction's first or last file contradicts that file.
+func checkHeaders(ctx context.Context, t *trail.Trail, tx *trail.Transaction) error {
 	r := t.Reader(ctx, trail.Between(tx.Start))
 	defer r.Close()
 	for _, end := range []trail.Position{tx.Start, tx.End} {

@@ -81,7 +81,7 @@ func splitEnds(parts []trail.Part) (head, whole, tail []trail.Part) {
 type listing struct {
 	summarizer
 	visit    Visit
-	selected bool // a part of the current transaction is
+	selected bool // some part of the current transaction has a selected change
 }
 
 func (l *listing) addAll(parts []trail.Part) error {
@@ -106,8 +106,8 @@ func (l *listing) addAll(parts []trail.Part) error {
 type summarizer struct {
 	names   []string // of its tables
 	changes int64
-	round   int64                 // the number of the transaction
-	seenIn  trail.PerTable[int64] // the last round that had each table
+	number  int64                 // of the current transaction
+	seenIn  trail.PerTable[int64] // the number of the last transaction that changed each table
 }
 
 // add takes in the next part of a transaction, or the first of another.
@@ -115,7 +115,7 @@ func (s *summarizer) add(part *trail.Part) {
 	if part.Opens {
 		s.names = s.names[:0]
 		s.changes = 0
-		s.round++
+		s.number++
 	}
 	for i := range part.Records {
 		rec := &part.Records[i]
@@ -126,8 +126,8 @@ func (s *summarizer) add(part *trail.Part) {
 		if rec.Table == nil {
 			continue
 		}
-		if round := s.seenIn.At(rec.Table); *round != s.round {
-			*round = s.round
+		if seenIn := s.seenIn.At(rec.Table); *seenIn != s.number {
+			*seenIn = s.number
 			s.names = append(s.names, rec.Table.Name)
 		}
 	}
@@ -141,7 +141,7 @@ func (s *summarizer) summary(last *trail.Part) Summary {
 	return Summary{last.Transaction, s.names, s.changes}
 }
 
-// EndsChange is true of one record of each change, selected or not: that whose type says what the change does.
+// EndsChange is true of the last record of each change, selected or not. That record's type says what the change does.
 func EndsChange(rec *trail.Record) bool { return rec.IsChange() && rec.Change().Last() == rec }
 
 // Largest keeps the N largest transactions. Of equals it keeps the earlier.
@@ -151,7 +151,7 @@ type Largest struct {
 	ByRecords bool
 
 	kept  []Summary
-	floor int64 // no smaller one can be among them
+	floor int64 // the least size that can still be among the N
 }
 
 func (l *Largest) size(s Summary) int64 {

@@ -11,7 +11,7 @@ import (
 	"logdump/trail/txn"
 )
 
-// Pending is what a reader has yet to apply in a stretch of the trail. What a restart abandoned is only in the Coverage.
+// Pending is what a reader has yet to apply in a stretch of the trail. What a restart abandoned is counted only in the Coverage.
 type Pending struct {
 	From trail.Position
 	overview.Volume
@@ -65,7 +65,7 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor) (*Pendi
 type Pass struct {
 	// Cuts are the starts of all stretches but the first, in order.
 	Cuts []trail.Position
-	// CountsTables has a cost for each table in each stretch.
+	// CountsTables asks for Pending.Tables, which has a cost for each table in each stretch.
 	CountsTables bool
 	// Visit, if set, is given each chunk, and the stretches as counted so far. Those have no Tables yet.
 	Visit func(*trail.Chunk, []*Pending) error
@@ -120,9 +120,9 @@ type share struct {
 }
 
 type pendingWorker struct {
-	order  *trail.Trail
+	order  *trail.Trail // only to compare positions
 	cuts   []trail.Position
-	tables []*overview.ByTable // by stretch, or nil for each
+	tables []*overview.ByTable // by stretch; each is nil without CountsTables
 }
 
 func (w *pendingWorker) count(c *trail.Chunk, shares *[]share) error {
@@ -231,7 +231,7 @@ func (m *pendingMerge) findStarts(parts []trail.Part) {
 	}
 }
 
-// addDamage gives it to each stretch in which it may hide something.
+// addDamage adds damage to each stretch in which it may hide something.
 func (m *pendingMerge) addDamage(d *trail.Damage) {
 	m.damaged = true
 	start := d.Position
@@ -247,7 +247,7 @@ func (m *pendingMerge) addDamage(d *trail.Damage) {
 	}
 }
 
-// addRestarts opens the account only at the first restart, as that reads back into older files.
+// addRestarts fills Restarts. It opens the account only at the first restart, as an account reads back into older files.
 func (m *pendingMerge) addRestarts(c *trail.Chunk) error {
 	for i := 0; i < len(c.Parts) && m.account == nil; i++ {
 		if c.Parts[i].Ending == trail.Abandon {
@@ -280,7 +280,7 @@ func (m *pendingMerge) moreToCome() error {
 	if _, size := m.trail.BytesAround(m.trail.Start().Position); size == 0 {
 		return fmt.Errorf("%s is still empty", m.trail.Name())
 	}
-	// In this order, a file that appears between the two looks is not missed.
+	// MissingNext comes before HasLaterFile, so that a file which appears between the two calls is not missed.
 	if missing := (trail.Selection{Trail: m.trail, From: trail.At(m.stretches[0].From)}).MissingNext(); missing != nil {
 		return fmt.Errorf("%s", missing)
 	}

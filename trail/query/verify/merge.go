@@ -14,16 +14,16 @@ type merger struct {
 	Result
 	account    *txn.Account
 	queue      queue
-	oldestFile int // on disk
+	oldestFile int // the sequence number of the series' oldest file on disk
 
 	file        *trail.File // that is being read
 	open        openTransaction
 	afterDamage bool // damage comes just before the open transaction, which accounts for a missing start
-	anyEnded    bool
+	anyEnded    bool // some transaction has ended, so the open one is not the trail's first
 
 	encrypted int64 // files
 	abandoned map[txn.Fate]*tally
-	// unlisted counts the records that repeat a fault of their table, and has the end of the last.
+	// unlisted counts the records of each table's run of faults, but for the first. Its position is the end of the last.
 	unlisted tally
 }
 
@@ -50,17 +50,17 @@ func (m *merger) merge(c *trail.Chunk, found *findings) error {
 	faults := found.faults
 	for i := range c.Parts {
 		part := &c.Parts[i]
-		m.enter(part, found.parts[i])
+		m.addPart(part, found.parts[i])
 		for len(faults) > 0 && m.queue.isBefore(faults[0].rec.Position, part.Records[len(part.Records)-1].End()) {
-			m.recordFault(faults[0])
+			m.addRecordFault(faults[0])
 			faults = faults[1:]
 		}
 		if part.Closes {
-			m.end(part.Transaction, &found.entries[i])
+			m.endTransaction(part.Transaction, &found.entries[i])
 		}
 	}
 	for _, f := range faults {
-		m.recordFault(f)
+		m.addRecordFault(f)
 	}
 	if d := c.Damage; d != nil {
 		m.afterDamage = true
@@ -81,7 +81,7 @@ func (m *merger) countEncrypted(records []trail.Record) {
 	}
 }
 
-func (m *merger) enter(part *trail.Part, check partCheck) {
+func (m *merger) addPart(part *trail.Part, check partCheck) {
 	if part.Opens {
 		m.open = openTransaction{}
 	}
@@ -95,7 +95,7 @@ func (m *merger) enter(part *trail.Part, check partCheck) {
 	}
 }
 
-func (m *merger) recordFault(f recordFault) {
+func (m *merger) addRecordFault(f recordFault) {
 	rec := f.rec
 	m.open.flawed = m.open.flawed || rec.IsChange()
 	fault := Fault{Kind: f.kind, Path: rec.File().Path, Position: rec.Position, Length: int64(len(rec.Bytes())), Message: f.err.Error()}
@@ -112,12 +112,12 @@ func (m *merger) recordFault(f recordFault) {
 	}
 }
 
-// end takes in a transaction whose last part has come.
-func (m *merger) end(tx *trail.Transaction, e *txn.Entry) {
-	isInside := m.open.file != nil
+// endTransaction takes in a transaction whose last part has come.
+func (m *merger) endTransaction(tx *trail.Transaction, e *txn.Entry) {
+	isInside := m.open.file != nil // it has a change in the files that were asked for
 	if isInside {
 		m.checkFate(tx, e)
-		// One that goes back has its fault already, and one with no start is never passed over.
+		// A transaction that goes back has a fault already, and no scan passes over one that has no start.
 		if m.open.outOfBounds && tx.HasStart && !e.Fate.GoesBack() {
 			fault := m.faultOfOpen(OutOfBounds, tx, "a CSN or a time lies outside the first and last in the file's header, by which questions pass over the file")
 			m.queue.addToRun(runKey{kind: OutOfBounds, seqno: tx.Start.Seqno}, fault, tx.End)

@@ -16,22 +16,22 @@ const maxWaiting = 10_000
 //
 // A fault is complete when the whole transaction after it is known. Some faults would repeat for
 // every record of a table or every transaction of a stretch. Such a run is one fault, at its first
-// member, and also waits until no more can come. Its After follows the last member, as any
-// earlier one would pass for a place to restart.
+// member, and also waits until no more can come. Its After follows the last member, as a
+// transaction within the run would be mistaken for a safe place to restart.
 type queue struct {
 	trail  *trail.Trail
 	report func(*Fault) error
 	faults int64
 
 	waiting   []*waitingFault
-	lackAfter []*waitingFault
+	lackAfter []*waitingFault          // those whose After is not known yet
 	runs      map[runKey]*waitingFault // that may still grow
 
 	lastWhole *trail.Transaction
-	inChunk   bool // lastWhole is not a copy, and goes with the chunk
+	inChunk   bool // lastWhole points into the current chunk, and must be cloned to be kept
 }
 
-// runKey tells runs apart. All end with their file, but for that of the transactions that go back.
+// runKey tells runs apart. Every run ends with its file, except goingBack.
 type runKey struct {
 	kind  Kind
 	seqno int
@@ -40,6 +40,7 @@ type runKey struct {
 	table *trail.Table
 }
 
+// goingBack is the run of transactions that are late or second copies. The next one in order ends it.
 var goingBack = runKey{kind: OutOfOrder}
 
 type waitingFault struct {
@@ -84,7 +85,7 @@ func (q *queue) addToRun(key runKey, fault Fault, end trail.Position) *waitingFa
 }
 
 func (q *queue) endGoingBack() {
-	if len(q.runs) > 0 {
+	if len(q.runs) > 0 { // which spares most transactions a map operation
 		delete(q.runs, goingBack)
 	}
 }
@@ -95,7 +96,8 @@ func (q *queue) addWhole(tx *trail.Transaction) {
 		return
 	}
 	q.lackAfter = slices.DeleteFunc(q.lackAfter, func(f *waitingFault) bool {
-		if f.count > 0 && q.isBefore(tx.Start, f.end) {
+		startsInRun := f.count > 0 && q.isBefore(tx.Start, f.end)
+		if startsInRun {
 			return false
 		}
 		f.After = q.keepLastWhole()
@@ -114,7 +116,7 @@ func (q *queue) keepLastWhole() *trail.Transaction {
 func (q *queue) endChunk() error {
 	q.keepLastWhole()
 	for len(q.waiting) > 0 {
-		isFull := len(q.waiting) > maxWaiting+len(q.runs) // the tables of a file bound its runs
+		isFull := len(q.waiting) > maxWaiting+len(q.runs) // open runs need no limit, as a file has only so many tables
 		if !isFull && !q.isComplete(q.waiting[0]) {
 			break
 		}
@@ -130,10 +132,11 @@ func (q *queue) isComplete(f *waitingFault) bool {
 	if f.After == nil {
 		return false
 	}
-	if q.runs[f.key] != f {
+	if q.runs[f.key] != f { // no run, or one that has ended
 		return true
 	}
-	return f.key != goingBack && q.lastWhole.Start.Seqno != f.key.seqno
+	fileHasEnded := q.lastWhole.Start.Seqno != f.key.seqno
+	return f.key != goingBack && fileHasEnded
 }
 
 func (q *queue) flush() error {
@@ -145,7 +148,7 @@ func (q *queue) flush() error {
 	return nil
 }
 
-// reportFirst also ends a run: what is left of it becomes a fault of its own.
+// reportFirst reports the oldest fault. If that is a run which may still grow, later members start a new one.
 func (q *queue) reportFirst() error {
 	f := q.waiting[0]
 	q.waiting = q.waiting[1:]

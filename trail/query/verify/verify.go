@@ -110,7 +110,7 @@ type recordFault struct {
 type partCheck struct {
 	flawed      bool  // one of its changes has a fault
 	outOfBounds bool  // its CSN, or the time of a change, lies outside those of the file that it starts in
-	changes     int64 // not counted where the transaction is whole
+	changes     int64 // counted only where the transaction does not commit
 }
 
 type worker struct {
@@ -163,7 +163,8 @@ func CheckHeader(f *trail.File) (Kind, error) {
 	if !f.Header.HasSignature() {
 		return BadHeader, errors.New("the signature is wrong, as after a transfer in text mode")
 	}
-	if seqno, ok := f.Header.Field(format.KeySeqno).Number(); ok && seqno%1_000_000 != int64(f.Seqno%1_000_000) {
+	const wrap = 1_000_000 // a name may have only six digits
+	if seqno, ok := f.Header.Field(format.KeySeqno).Number(); ok && seqno%wrap != int64(f.Seqno%wrap) {
 		return BadSequence, fmt.Errorf("the name says sequence number %d, and the header %d: the file was renamed", f.Seqno, seqno)
 	}
 	if stated, isClosed := f.Header.FileSize(); isClosed && f.Size() > stated {
@@ -187,14 +188,14 @@ func (w *worker) isFlawedOutside(records []trail.Record) bool {
 	return false
 }
 
-// holdsCSN is true where there is none, as no question selects such a transaction by its CSN.
+// holdsCSN is also true of a transaction with no CSN, as no question can select that by one.
 func holdsCSN(bounds *trail.Bounds, csn format.ParsedCSN) bool {
 	if !csn.Valid() {
 		return true
 	}
-	sinceFirst, ok := csn.Compare(bounds.FirstCSN)
-	sinceLast, _ := csn.Compare(bounds.LastCSN)
-	return ok && sinceFirst >= 0 && sinceLast <= 0
+	toFirst, ok := csn.Compare(bounds.FirstCSN)
+	toLast, _ := csn.Compare(bounds.LastCSN)
+	return ok && toFirst >= 0 && toLast <= 0
 }
 
 func holdsTimes(bounds *trail.Bounds, part *trail.Part) bool {
