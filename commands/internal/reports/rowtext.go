@@ -131,7 +131,7 @@ func conflictText(step *rowlife.Step) string {
 		return ""
 	}
 	why := fmt.Sprintf("the row is gone, as it was %s at %s", c.Earlier.Fate, c.Earlier.Position)
-	if c.Earlier.Leaves() {
+	if c.Earlier.LeavesRow() {
 		why = fmt.Sprintf("a row with this key exists, as it was %s at %s", c.Earlier.Fate, c.Earlier.Position)
 	}
 	if c.Doubt != "" {
@@ -185,11 +185,11 @@ func lastKnownTitle(p *render.Printer, r *rowlife.Row) (render.Style, string) {
 	}
 	last := fmt.Sprintf("%s at %s", r.Last.Fate, r.Last.Position)
 	switch {
-	case r.Contradicted && r.Last.Leaves():
+	case r.Contradicted && r.Last.LeavesRow():
 		return p.Colors.Alert, fmt.Sprintf("Cannot tell whether %s exists: it was gone, and yet %s", which, last)
 	case r.Doubt != "":
 		return p.Colors.Alert, fmt.Sprintf("Cannot tell how %s ends: it was %s, but %s", which, last, r.Doubt)
-	case !r.Last.Leaves():
+	case !r.Last.LeavesRow():
 		return p.Colors.Strong, fmt.Sprintf("As last known, %s is gone; it was %s with these values", which, last)
 	case r.Twins > 0:
 		return p.Colors.Strong, fmt.Sprintf("As last known, %s exists %d times; one was %s", which, r.Twins+1, last)

@@ -9,7 +9,7 @@ import (
 	"logdump/trail/row"
 )
 
-// asked stands for the key asked for, however a definition spells it. It is too short to be any other key.
+// asked stands for the key asked for, however a definition encodes it. It is too short to be any other key.
 const asked = "?"
 
 // event is a row.Event that outlives its reader's next step, as long as its chunk.
@@ -57,7 +57,7 @@ func (s *Search) newReader(tables ...string) *reader {
 	return r
 }
 
-// askedKey returns the key asked for under the definition of a record's table, or nil if that is another table.
+// askedKey returns the key asked for under the definition of a record's table, or nil if the table does not match.
 func (r *reader) askedKey(rec *trail.Record) *askedKey {
 	k, known := r.askedKeys.Get(rec.Table)
 	if known && k == nil {
@@ -75,6 +75,7 @@ func (r *reader) askedKey(rec *trail.Record) *askedKey {
 	return k
 }
 
+// keep copies what the later passes need of an event.
 func (r *reader) keep(e *row.Event) event {
 	kept := event{Change: e.Change, effect: e.Effect, fault: e.Fault}
 	if e.Type == trail.DDL || e.Record.Table == nil {
@@ -89,13 +90,13 @@ func (r *reader) keep(e *row.Event) event {
 		kept.effect, kept.fault = row.Undecodable, err
 		return kept
 	}
-	spell := func(key []byte) string {
-		if bytes.Equal(key, k.spelt) {
+	keyOf := func(key []byte) string {
+		if bytes.Equal(key, k.encoded) {
 			return asked
 		}
 		return string(key)
 	}
-	kept.oldKey, kept.newKey = spell(e.OldKey), spell(e.NewKey)
+	kept.oldKey, kept.newKey = keyOf(e.OldKey), keyOf(e.NewKey)
 	kept.oldHasTwins = e.Old != nil && e.Schema.MayHaveTwins(e.Old)
 	kept.newHasTwins = e.New != nil && e.Schema.MayHaveTwins(e.New)
 	return kept

@@ -19,6 +19,7 @@ import (
 var ErrNoTable = errors.New("no such table")
 
 // Find makes the first pass. It fails unless there is one table, whose key the values fit.
+// If the trail has the key only with a time zone that was not typed, the pass is made again with that zone.
 // With ErrNoTable it also returns the search, for its coverage.
 func (q Question) Find(ctx context.Context) (*Search, error) {
 	f, err := q.find(ctx, nil)
@@ -40,7 +41,7 @@ type finder struct {
 	tables  map[string]bool
 	// fitting is the last definition under which the row can be looked for, and unfit the last under which it cannot.
 	fitting, unfit *askedKey
-	schema         *row.Schema // the last
+	schema         *row.Schema // the last definition of either kind
 	otherZones     zoneKeys
 	hasAsked       bool
 	// afterAsked says that the table's last change was under the key, so pieces of its large values may follow.
@@ -48,23 +49,23 @@ type finder struct {
 	lastStanding Standing // of the last transaction
 }
 
-// sighting is what the first pass finds in a chunk.
-type sighting struct {
+// findings is what the first pass finds in a chunk.
+type findings struct {
 	entries     txn.Entries
 	definitions []*askedKey
 	otherZones  zoneKeys
-	// hasRows says that some row of the table changes, hasAsked one under the key, and endsInAsked that this comes last.
+	// hasRows says that some row of the table changes, hasAsked that one under the key does, and endsInAsked that the last one is under the key.
 	hasRows, hasAsked, endsInAsked bool
 	// movesIn and movesOut say that an update gives the key to a row, and takes it away.
 	movesIn, movesOut bool
-	// hasOther says that the chunk has a change which may concern any row of the table.
-	hasOther bool
+	// mayTouchAny says that the chunk has a change which may concern any row of the table.
+	mayTouchAny bool
 }
 
 func (q Question) find(ctx context.Context, zoned []Value) (*finder, error) {
 	s := &Search{question: q, zoned: zoned, shortFiles: map[int]bool{}}
 	f := &finder{Search: s, account: txn.NewAccount(ctx, q.Trail), tables: map[string]bool{}}
-	newWorker := func() trail.Work[sighting] { return s.newReader().sight }
+	newWorker := func() trail.Work[findings] { return s.newReader().findInChunk }
 	var err error
 	s.Coverage, err = trail.Read(ctx, trail.All(q.Trail).Scan(trail.NeedOutcomes), newWorker, f.merge)
 	names := slices.Sorted(maps.Keys(f.tables))
@@ -74,7 +75,8 @@ func (q Question) find(ctx context.Context, zoned []Value) (*finder, error) {
 	case len(names) == 0:
 		return f, ErrNoTable
 	case len(names) > 1:
-		return f, fmt.Errorf("a row has one table, and the name stands for %d: %s; type one in full", len(names), text.FirstFew(names, 5))
+		const shown = 5
+		return f, fmt.Errorf("a row has one table, and the name stands for %d: %s; type one in full", len(names), text.FirstFew(names, shown))
 	case f.fitting == nil:
 		return f, f.unfit.err
 	}
@@ -83,14 +85,14 @@ func (q Question) find(ctx context.Context, zoned []Value) (*finder, error) {
 	return f, nil
 }
 
-// sight cannot use Events, which takes a table's exact name.
-func (r *reader) sight(c *trail.Chunk, seen *sighting) error {
-	*seen = sighting{entries: seen.entries, definitions: seen.definitions[:0]}
+// findInChunk is the work of the first pass. It cannot use Events, which takes a table's exact name.
+func (r *reader) findInChunk(c *trail.Chunk, seen *findings) error {
+	*seen = findings{entries: seen.entries, definitions: seen.definitions[:0]}
 	seen.entries.Fill(c)
 	for i := range c.Records {
 		rec := &c.Records[i]
 		if rec.Type == trail.DDL || rec.LostName() {
-			seen.hasOther = true
+			seen.mayTouchAny = true
 			continue
 		}
 		if rec.Table == nil {
@@ -112,15 +114,15 @@ func (r *reader) sight(c *trail.Chunk, seen *sighting) error {
 	return nil
 }
 
-func (seen *sighting) add(e *row.Event, k *askedKey) {
+func (seen *findings) add(e *row.Event, k *askedKey) {
 	if e.Effect == row.Piece {
 		return
 	}
 	if !e.IsOfOneRow() || k.fault(e) != nil {
-		seen.hasOther = true
+		seen.mayTouchAny = true
 		return
 	}
-	hadKey, hasKey := bytes.Equal(e.OldKey, k.spelt), bytes.Equal(e.NewKey, k.spelt)
+	hadKey, hasKey := bytes.Equal(e.OldKey, k.encoded), bytes.Equal(e.NewKey, k.encoded)
 	seen.hasRows = true
 	seen.endsInAsked = hadKey || hasKey
 	seen.hasAsked = seen.hasAsked || seen.endsInAsked
@@ -134,7 +136,7 @@ func (seen *sighting) add(e *row.Event, k *askedKey) {
 	}
 }
 
-func (f *finder) merge(c *trail.Chunk, seen *sighting) error {
+func (f *finder) merge(c *trail.Chunk, seen *findings) error {
 	if err := f.account.Judge(c, seen.entries); err != nil {
 		return err
 	}
@@ -146,7 +148,7 @@ func (f *finder) merge(c *trail.Chunk, seen *sighting) error {
 		f.otherZones.add(key)
 	}
 	redefines := f.noteDefinitions(seen.definitions)
-	mayChangeRow := seen.hasAsked || seen.hasOther || f.afterAsked
+	mayChangeRow := seen.hasAsked || seen.mayTouchAny || f.afterAsked
 	matters := mayChangeRow || redefines || c.Damage != nil
 	if matters || seen.hasRows {
 		f.chunks = append(f.chunks, chunkNote{mark: c.Mark(), matters: matters, movesIn: seen.movesIn})
@@ -159,6 +161,7 @@ func (f *finder) merge(c *trail.Chunk, seen *sighting) error {
 	return nil
 }
 
+// noteFates extends Search.void, and sets Search.Lost.
 func (f *finder) noteFates(c *trail.Chunk, entries txn.Entries) {
 	for i, entry := range entries {
 		part := &c.Parts[i]
@@ -172,7 +175,7 @@ func (f *finder) noteFates(c *trail.Chunk, entries txn.Entries) {
 		}
 		if standing != Stands {
 			if standing != f.lastStanding {
-				f.void = append(f.void, run{start: part.Start, Standing: standing})
+				f.void = append(f.void, voidRun{start: part.Start, Standing: standing})
 			}
 			f.void[len(f.void)-1].end = part.End
 		}
@@ -180,7 +183,7 @@ func (f *finder) noteFates(c *trail.Chunk, entries txn.Entries) {
 	}
 }
 
-// noteDefinitions reports whether one is new. Every file repeats the last.
+// noteDefinitions reports whether any differs from the one before it. Most do not, as every file repeats them.
 func (f *finder) noteDefinitions(definitions []*askedKey) (redefines bool) {
 	for _, k := range definitions {
 		f.tables[k.table] = true

@@ -22,6 +22,7 @@ import (
 // stamp is the number of doubts that came before something was learnt.
 type stamp int64
 
+// neverSure is older than any stamp, so a value that has it is always stale.
 const neverSure stamp = -1
 
 // keyState is what is known of a key that is followed.
@@ -38,20 +39,20 @@ type keyState struct {
 }
 
 // holdsRow reports whether a row is known to have the key.
-func (k *keyState) holdsRow() bool { return k != nil && k.row != nil && k.row.Last.Leaves() }
+func (k *keyState) holdsRow() bool { return k != nil && k.row != nil && k.row.Last.LeavesRow() }
 
 // isTaken reports whether the last event left a row under the key.
-func (k *keyState) isTaken() bool { return k != nil && k.last.Leaves() }
+func (k *keyState) isTaken() bool { return k != nil && k.last.LeavesRow() }
 
 // isFree reports whether the last event took the row away.
-func (k *keyState) isFree() bool { return k != nil && k.last.Fate != "" && !k.last.Leaves() }
+func (k *keyState) isFree() bool { return k != nil && k.last.Fate != "" && !k.last.LeavesRow() }
 
 type follower struct {
 	*Search
 	Outcome
 	visit    func(*Step) error
 	earlier  earlierKeys
-	followed map[string]*keyState
+	followed map[string]*keyState // by encoded key
 
 	decoder *row.Decoder
 	change  row.Change
@@ -91,11 +92,12 @@ func (f *follower) merge(c *trail.Chunk, found *[]event) error {
 		if err := f.take(e); err != nil {
 			return err
 		}
-		if tx := e.Transaction(); f.Steps > steps && tx.Ending != trail.Commit && tx.Ending != trail.Abandon {
+		wasReported := f.Steps > steps
+		if tx := e.Transaction(); wasReported && tx.Ending != trail.Commit && tx.Ending != trail.Abandon {
 			f.addDoubt("the transaction at %s is not seen to commit", tx.Start)
 		}
-		// A row takes up to three: an earlier key, the one it has, and the one it has left.
-		if len(f.followed) > 3*maxRows {
+		const keysPerRow = 3 // an earlier key, the one it has, and the one it has left
+		if len(f.followed) > keysPerRow*maxRows {
 			return ErrTooMany
 		}
 	}
@@ -154,7 +156,7 @@ func (f *follower) take(e *event) error {
 	return nil
 }
 
-// showVoid reports a change under a followed key that has no effect on the row, unless the writer has sent it again.
+// showVoid reports a lost change or a second copy under a followed key. Neither has an effect on the row.
 func (f *follower) showVoid(e *event, standing Standing) error {
 	f.current = nil
 	if standing == abandoned || f.followed[e.oldKey] == nil && f.followed[e.newKey] == nil {
@@ -245,6 +247,7 @@ func (f *follower) report(step *Step) error {
 	return f.visit(step)
 }
 
+// changeRow takes an insert, update or delete, if it concerns a followed key.
 func (f *follower) changeRow(e *event) error {
 	freed := Moved
 	if e.effect == row.Deletes {
@@ -260,7 +263,7 @@ func (f *follower) changeRow(e *event) error {
 		return nil
 	}
 	step := f.newRowStep(e)
-	isHalf := step.Op == row.Update && step.After == nil
+	isHalf := step.Op == row.Update && step.After == nil // a before image alone, so the row stays where it is
 	collides := step.Moves && to.isTaken() && !e.newHasTwins
 	if !isHalf {
 		step.Conflict = f.conflict(e, from, to)
@@ -321,7 +324,7 @@ func (f *follower) rowOf(step *Step, from, to *keyState) *Row {
 	}
 	r := &Row{number: f.Steps}
 	if c := step.Conflict; c != nil {
-		r.Contradicted = !c.Earlier.Leaves() && c.Doubt == ""
+		r.Contradicted = !c.Earlier.LeavesRow() && c.Doubt == ""
 	}
 	r.redefine(f.schema)
 	return r
@@ -330,12 +333,12 @@ func (f *follower) rowOf(step *Step, from, to *keyState) *Row {
 // moveAmongTwins is move for a key that other rows may have too. Twins is those that r was taken from, or nil.
 func (f *follower) moveAmongTwins(step *Step, e *event, r, twins *Row) {
 	from, to := f.followed[e.oldKey], f.followed[e.newKey]
-	var before keyState
+	var fromWas keyState
 	if from != nil {
-		before = *from
+		fromWas = *from
 	}
 	stays := e.Type == trail.Upsert || e.effect == row.Updates
-	var met *Row
+	var met *Row // the twins that r has under its key after the change
 	switch {
 	case stays:
 		met = twins
@@ -343,7 +346,7 @@ func (f *follower) moveAmongTwins(step *Step, e *event, r, twins *Row) {
 		met = to.row
 		step.TwinsMet = met.Twins + 1
 	}
-	var metAt stamp // a doubt that lies before this change may still hide another twin
+	var metAt stamp // the key keeps its old stamp, as a doubt before this change may hide another twin
 	if met != nil {
 		metAt = to.stamp
 	}
@@ -355,7 +358,7 @@ func (f *follower) moveAmongTwins(step *Step, e *event, r, twins *Row) {
 	}
 	if twins != nil && !stays {
 		twins.leftBehind = true
-		*from = before // they still have the key
+		*from = fromWas // the twins still have the key
 	}
 }
 
@@ -377,7 +380,7 @@ func (f *follower) move(r *Row, e *event) {
 		*from = keyState{last: r.Last, stamp: f.now, row: r, awaited: e.oldKey == asked}
 		return
 	}
-	if from != nil {
+	if from != nil { // the row leaves a key, which is watched from now on instead of the one it left before
 		if previous := f.followed[from.previous]; previous != nil && previous.row == nil && !previous.awaited {
 			delete(f.followed, from.previous)
 		}
@@ -401,11 +404,11 @@ func (f *follower) finish() *Outcome {
 			continue
 		}
 		// A row that is gone is shown only if it was the last to have the key.
-		if !r.Last.Leaves() && k != ours && ours.last.Fate != Moved {
+		if !r.Last.LeavesRow() && k != ours && ours.last.Fate != Moved {
 			continue
 		}
 		r.Asked, r.Doubt = k == ours, f.doubtSince(k.stamp)
-		if r.Last.Leaves() {
+		if r.Last.LeavesRow() {
 			r.markStale(f.now)
 		}
 		f.Rows = append(f.Rows, r)

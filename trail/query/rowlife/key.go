@@ -24,8 +24,8 @@ type askedKey struct {
 	err    error
 	names  []string
 	values []Value
-	// spelt is the key as the events of row have it.
-	spelt        []byte
+	// encoded is the key in the form of row.Event's OldKey and NewKey.
+	encoded      []byte
 	hasTime      bool
 	mayHaveTwins bool
 }
@@ -96,7 +96,7 @@ func (k *askedKey) parse(typed []Typed, zoned []Value) error {
 		key = append(key, row.Cell{Index: index, Value: value})
 		k.values = append(k.values, Value{k.names[i], value})
 	}
-	k.spelt = k.schema.AppendKey(nil, key)
+	k.encoded = k.schema.AppendKey(nil, key)
 	k.mayHaveTwins = k.schema.MayHaveTwins(key)
 	return nil
 }
@@ -127,12 +127,12 @@ func (k *askedKey) inKeyOrder(typed []Typed) ([]Typed, error) {
 type zoneKeys []zoneKey
 
 type zoneKey struct {
-	spelt  string
-	values []Value
+	encoded string
+	values  []Value
 }
 
-// consider takes a key that is not the one asked for. It may be nil.
-func (z *zoneKeys) consider(k *askedKey, key row.Row, spelt []byte) {
+// consider adds a key that is not the one asked for, if only its zones differ. The key may be nil.
+func (z *zoneKeys) consider(k *askedKey, key row.Row, encoded []byte) {
 	var a, b [64]byte
 	sameButForZone := func(cell row.Cell, wanted Value) bool {
 		if (cell.Kind == row.Null) != (wanted.Kind == row.Null) {
@@ -144,7 +144,7 @@ func (z *zoneKeys) consider(k *askedKey, key row.Row, spelt []byte) {
 	if !slices.EqualFunc(key, k.values, sameButForZone) {
 		return
 	}
-	found := zoneKey{spelt: string(spelt)}
+	found := zoneKey{encoded: string(encoded)}
 	for i, cell := range key {
 		found.values = append(found.values, Value{k.names[i], row.Value{Kind: cell.Kind, Bytes: bytes.Clone(cell.Bytes)}})
 	}
@@ -153,12 +153,12 @@ func (z *zoneKeys) consider(k *askedKey, key row.Row, spelt []byte) {
 
 func (z *zoneKeys) add(key zoneKey) {
 	const most = 5
-	if len(*z) < most && !slices.ContainsFunc(*z, func(known zoneKey) bool { return known.spelt == key.spelt }) {
+	if len(*z) < most && !slices.ContainsFunc(*z, func(known zoneKey) bool { return known.encoded == key.encoded }) {
 		*z = append(*z, key)
 	}
 }
 
-// meant returns the key that is meant by one which the trail lacks. That is clear if there is one, and no zone was typed.
+// meant returns the trail's key for a typed one that the trail lacks. That is clear only if z has just one, and no zone was typed.
 func (z zoneKeys) meant(typed []Value) ([]Value, error) {
 	if len(z) == 1 && !slices.ContainsFunc(typed, Value.HasZone) {
 		return z[0].values, nil

@@ -227,7 +227,7 @@ func TestRowsAgreeWithAModel(t *testing.T) {
 			if left := existing(t, outcome); !slices.Equal(steps, wantSteps) || !slices.Equal(left, wantLeft) {
 				t.Fatalf("seed %d, key %v:\n got %v %v\nwant %v %v", seed, k, steps, left, wantSteps, wantLeft)
 			}
-			if holder := m.live[k]; outcome.Last.Leaves() != (holder != nil && holder.steps != nil) {
+			if holder := m.live[k]; outcome.Last.LeavesRow() != (holder != nil && holder.steps != nil) {
 				t.Fatalf("seed %d, key %v: it ends with %v", seed, k, outcome.Last)
 			}
 		}
@@ -245,7 +245,7 @@ func existing(t *testing.T, outcome *rowlife.Outcome) (rows []string) {
 				known[cell.Column] = strings.TrimRight(string(cell.Bytes), " ")
 			}
 		}
-		if r.Last.Leaves() {
+		if r.Last.LeavesRow() {
 			rows = append(rows, fmt.Sprint(known))
 		}
 	}

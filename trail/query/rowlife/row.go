@@ -18,7 +18,7 @@ type Row struct {
 	Asked bool
 	// Contradicted says that it was changed after it was gone.
 	Contradicted bool
-	// Doubt lies after Last.
+	// Doubt says why the row may have changed since Last, or is "".
 	Doubt Doubt
 	// Cells has every column of the table's last definition.
 	Cells []Cell
@@ -44,7 +44,7 @@ func (r *Row) redefine(schema *row.Schema) {
 	if r == nil || r.schema == schema {
 		return
 	}
-	if r.schema != nil && !r.Last.Leaves() {
+	if r.schema != nil && !r.Last.LeavesRow() {
 		return
 	}
 	known := map[string]Cell{}
@@ -69,7 +69,7 @@ func (r *Row) apply(c *row.Change, now stamp) (altered []Alteration) {
 		if known.stamp != now || c.Op == row.Insert && c.Type != trail.Upsert {
 			before = row.Value{}
 		}
-		findsRow := known.Key && c.Op == row.Update && before.Kind == row.Absent
+		findsRow := known.Key && c.Op == row.Update && before.Kind == row.Absent // the value only says which row to update
 		known.set(cell.Value, now)
 		if !findsRow && !before.Equal(cell.Value) {
 			altered = append(altered, Alteration{known.Column, before, cell.Value})
@@ -86,7 +86,8 @@ func (c *Cell) set(v row.Value, now stamp) {
 // distrustLarge follows a piece of a large value. The piece does not say its column, so it may be any of text or bytes.
 func (r *Row) distrustLarge() {
 	for i, column := range r.schema.Columns {
-		if !column.Key && (column.Kind == row.Text || column.Kind >= row.Binary) {
+		mayBeLarge := slices.Contains([]row.Kind{row.Text, row.Binary, row.BadText, row.Opaque}, column.Kind)
+		if mayBeLarge && !column.Key {
 			r.Cells[i].stamp = neverSure
 		}
 	}
@@ -124,7 +125,7 @@ func (r *Row) join(twins *Row) {
 	r.hadKey = r.hadKey || twins.hadKey
 	for i, other := range twins.Cells {
 		cell := &r.Cells[i]
-		if cell.Key { // equal, however they are spelt
+		if cell.Key { // twins have equal keys, however those are stored
 			continue
 		}
 		cell.stamp = min(cell.stamp, other.stamp)

@@ -76,10 +76,11 @@ type Search struct {
 	// shortFiles has the files that have lost records in an unknown place.
 	shortFiles map[int]bool
 	// void is the runs of transactions that are lost or came before, in order.
-	void []run
+	void []voidRun
 }
 
-type run struct {
+// voidRun is consecutive transactions that have no effect, for the same reason.
+type voidRun struct {
 	start, end trail.Position
 	Standing
 }
@@ -93,13 +94,13 @@ type chunkNote struct {
 	movesIn bool
 }
 
-// Follow calls visit with each change of the rows that have had the key, in the trail's order. It can end that with trail.ErrStop.
+// Follow calls visit with each change of the rows that have had the key, in the trail's order. Visit may return trail.ErrStop.
 func (s *Search) Follow(ctx context.Context, visit func(*Step) error) (*Outcome, error) {
 	earlier, err := s.traceBack(ctx)
 	if err != nil {
 		return nil, err
 	}
-	marks := []trail.Mark{}
+	marks := []trail.Mark{} // not nil, which would read every chunk
 	for _, c := range s.chunks {
 		if c.matters || s.needsAll {
 			marks = append(marks, c.mark)
@@ -114,7 +115,7 @@ func (s *Search) Follow(ctx context.Context, visit func(*Step) error) (*Outcome,
 
 // earlierKeys is the keys that rows had before they got the one asked for.
 type earlierKeys struct {
-	// after has those that are followed once a change has freed them.
+	// after has, by a change's position, the keys that it frees and that are followed from there on.
 	after map[trail.Position][]string
 	// fromStart has those that nothing in the trail frees first.
 	fromStart map[string]bool
@@ -124,7 +125,7 @@ type earlierKeys struct {
 // traced from the update that takes our row off it, back to the change that brought the row
 // there, and on to the change that freed it for that row. From that one on it is ours.
 func (s *Search) traceBack(ctx context.Context) (earlierKeys, error) {
-	marks := []trail.Mark{}
+	marks := []trail.Mark{} // not nil, which would read every chunk
 	for _, c := range slices.Backward(s.chunks) {
 		if c.movesIn || len(marks) > 0 {
 			marks = append(marks, c.mark)

@@ -58,8 +58,8 @@ type Event struct {
 	trail.Position
 }
 
-// Leaves reports whether a row has the key after the event.
-func (e Event) Leaves() bool { return e.Fate == Inserted || e.Fate == Updated }
+// LeavesRow reports whether a row has the key after the event.
+func (e Event) LeavesRow() bool { return e.Fate == Inserted || e.Fate == Updated }
 
 // Conflict is a change that does not fit the one before: it brings a row that exists, or needs one that is gone.
 type Conflict struct {
@@ -76,11 +76,11 @@ type Outcome struct {
 	Steps, Conflicts int64
 	// Last is the last event for the key asked for.
 	Last Event
-	// Doubt lies after Last.
+	// Doubt says why that may not be the last, or is "".
 	Doubt Doubt
 	// Rows has those that exist, under whatever key, and the last to have the key if that is gone.
 	Rows []*Row
-	// Unreadable counts the changes that may be the row's but cannot be told, and FirstUnreadable is the first.
+	// Unreadable counts the changes that may be the row's but cannot be read, and FirstUnreadable says why the first cannot.
 	Unreadable      int64
 	FirstUnreadable error
 	// NoDecoder says why some text is hex, if any is.

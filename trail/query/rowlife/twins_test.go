@@ -50,7 +50,7 @@ func TestTwinsAgreeWithACount(t *testing.T) {
 		}
 		var left int64
 		for _, r := range outcome.Rows {
-			if r.Asked && r.Last.Leaves() {
+			if r.Asked && r.Last.LeavesRow() {
 				left += r.Twins + 1
 			}
 		}
