@@ -64,7 +64,7 @@ func (args *balanceArgs) paths() (trails, parameters []string, using bool) {
 	return trails, parameters, using
 }
 
-// question returns all that the line itself says.
+// question returns the part of the question that needs no trail and no file.
 func (args *balanceArgs) question() (q balance.Question) {
 	q.Request = balance.Request{
 		Count: int(args.N.Or(0)), ByRecords: args.By == "RECORDS",
@@ -118,21 +118,21 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 		return err
 	}
 	q.Selections, q.Decoding = asked.Selections, c.Decoding
-	read := slices.Concat(asked.Files(), q.TogetherFiles)
+	sources := slices.Concat(asked.Files(), q.TogetherFiles)
 	if using {
 		if q.Site, err = balance.ReadSite(c.Ctx, q.Target, parameters...); err != nil {
 			return err
 		}
-		read = append(read, q.Site.Paths...)
+		sources = append(sources, q.Site.Paths...)
 	}
 	if q.Uncoupled {
-		c.ExpectPasses(2, q.Selections...)
+		c.ExpectPasses(2, q.Selections...) // the second counts the transactions that the plan splits
 	}
 	to := args.Destination
 	if q.Target != "" {
-		to.As = ""
+		to.As = "" // it named a kind of parameter file, not a format of report
 	}
-	return c.Report(to, read, func(out call.Report) error { return answerBalance(c, q, out) })
+	return c.Report(to, sources, func(out call.Report) error { return answerBalance(c, q, out) })
 }
 
 func answerBalance(c *call.Call, q balance.Question, out call.Report) error {
@@ -163,8 +163,8 @@ func answerBalance(c *call.Call, q balance.Question, out call.Report) error {
 	return c.Cover(result.Coverage)
 }
 
-// tablesToBalance returns the test for the tables of the plan, or nil for all. A plan maps whole
-// tables, and one for a site must keep all that the site maps, so no other condition can be followed.
+// tablesToBalance returns the test for the tables of the plan, or nil for all. A plan maps whole tables,
+// so it refuses any other condition. With USING it refuses TABLE too, as the plan must keep all that is mapped today.
 func tablesToBalance(q *call.Question, using bool) (func(string) bool, error) {
 	only, ok := q.Program.Tables()
 	refusal := &call.Refusal{}

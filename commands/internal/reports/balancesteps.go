@@ -18,10 +18,9 @@ import (
 type stepList struct {
 	*render.Printer
 	*balance.Proposal
-	// trail is the one that was weighed.
-	trail        string
-	today, added []string
-	steps        int
+	trail        string   // the one that was weighed, as it is typed
+	today, added []string // the names of groups
+	steps        int      // written so far
 }
 
 const (

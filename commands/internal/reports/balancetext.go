@@ -24,7 +24,7 @@ type balanceView struct {
 	total     balance.Volume
 }
 
-// printBalance writes the report for people. The trail is as they would name it in a command.
+// printBalance writes the report for people. Trail is the name to use in the commands that it offers.
 func printBalance(p *render.Printer, result *balance.Result, byRecords bool, trail string) {
 	v := &balanceView{Printer: p, Result: result, byRecords: byRecords}
 	tables := result.Heaviest()
@@ -79,8 +79,8 @@ func loadGrid() *render.Grid {
 	return g
 }
 
-// load returns the cells of a line in such a grid.
-func (v *balanceView) load(name string, weight int64, remark string) []string {
+// loadCells returns the cells of a line in a loadGrid.
+func (v *balanceView) loadCells(name string, weight int64, remark string) []string {
 	amount := render.Size(weight)
 	if v.byRecords {
 		amount = text.Count(weight, "record")
@@ -95,16 +95,16 @@ func (v *balanceView) heavyTables(tables []*balance.Table) {
 	g := loadGrid()
 	rest := v.total.Weight
 	for _, t := range tables[:min(len(tables), listedTables)] {
-		g.AddWithBar(t.Weight, v.load(v.tableName(t.Name), t.Weight, "")...)
+		g.AddWithBar(t.Weight, v.loadCells(v.tableName(t.Name), t.Weight, "")...)
 		rest -= t.Weight
 	}
 	if more := len(tables) - listedTables; more > 0 {
-		g.Add(v.load(text.Count(more, "more table"), rest, "")...)
+		g.Add(v.loadCells(text.Count(more, "more table"), rest, "")...)
 	}
 	v.PutGrid(g, nil)
 }
 
-// overTime shows every hour, or of a long sample the busiest of each stretch.
+// overTime shows every hour or, if there are more than listedHours, the busiest of each stretch.
 func (v *balanceView) overTime() {
 	stretch := (len(v.Plan.Hours) + listedHours - 1) / listedHours
 	if stretch == 1 {
@@ -121,7 +121,7 @@ func (v *balanceView) overTime() {
 	v.PutGrid(g, nil)
 }
 
-// processes lists each with its shares.
+// processes lists each process with its shares.
 func (v *balanceView) processes(title string) {
 	v.Heading("%s", title)
 	g := loadGrid()
@@ -130,13 +130,13 @@ func (v *balanceView) processes(title string) {
 		if process.Group == "" && v.Survey != nil {
 			name = "Nobody maps"
 		}
-		g.AddWithBar(process.Weight, v.load(v.Colors.Strong.Paint(text.Safe(name)), process.Weight, "")...)
+		g.AddWithBar(process.Weight, v.loadCells(v.Colors.Strong.Paint(text.Safe(name)), process.Weight, "")...)
 		for _, share := range process.Shares {
 			remark := ""
 			if share.Spread() {
 				remark = fmt.Sprintf("range %d of %d, an estimate", share.Range, share.Ranges)
 			}
-			g.Add(v.load("  "+v.tableName(share.Name), share.Of(share.Weight), remark)...)
+			g.Add(v.loadCells("  "+v.tableName(share.Name), share.Of(share.Weight), remark)...)
 		}
 		if process.Records > 0 {
 			g.Add("  in its busiest hour", render.Size(process.Peak.Bytes), "", v.hour(process.Peak))
@@ -174,19 +174,19 @@ func balanceRisks(r *balance.Result) (risks []string) {
 	if len(plan.Processes) < plan.Count {
 		add("The plan has work for only %d of the %d processes asked for", len(plan.Processes), plan.Count)
 	}
-	fair := plan.Total / int64(max(plan.Count, len(plan.Processes)))
+	fairShare := plan.Total / int64(max(plan.Count, len(plan.Processes)))
 	for _, process := range plan.Processes {
 		for _, share := range process.Shares {
 			why := strings.Replace(share.NoRanges, balance.KeyUnknown, balance.KeyUnknown+"; SOURCEDEFS loads the definition", 1)
 			switch {
-			case share.Range > 1:
+			case share.Range > 1: // the table's first range has said it all
 			case share.Spread():
 				add("%s is spread over %d ranges, which can split %s. Their shares are estimates, as Oracle has not published its hash",
 					share.Name, share.Ranges, text.Count(share.Transactions, "transaction"))
 				if why != "" {
 					add("%s keeps ranges only because it has them today: %s", share.Name, why)
 				}
-			case share.Weight > fair && why != "":
+			case share.Weight > fairShare && why != "":
 				add("%s is heavier than a fair share and is not spread: %s", share.Name, why)
 			}
 		}

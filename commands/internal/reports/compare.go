@@ -30,6 +30,9 @@ func compareCommands() []call.Command {
 	}}
 }
 
+// The places of the two trails in a pair, such as compare.Result's Earlier and Later.
+const firstTrail, secondTrail = 0, 1
+
 type compareArgs struct {
 	call.Destination
 	MaxLag *syntax.Duration `parser:"| 'MAXLAG' @@"`
@@ -46,12 +49,12 @@ func runCompare(c *call.Call, args *compareArgs) error {
 	if err != nil {
 		return err
 	}
-	comparison := compare.Comparison{First: q.Selections[0], Second: q.Selections[1], Settings: c.Decoding}
+	comparison := compare.Comparison{First: q.Selections[firstTrail], Second: q.Selections[secondTrail], Settings: c.Decoding}
 	if args.MaxLag != nil {
 		comparison.MaxLag = &args.MaxLag.Value
 	}
 	return q.Report(args.Destination, q.Files(), func(out call.Report) error {
-		view := &comparisonText{p: out.Printer, trails: trails, maxLag: args.MaxLag != nil}
+		view := &comparisonText{p: out.Printer, trails: trails, hasMaxLag: args.MaxLag != nil}
 		comparison.Report = view.add
 		if out.Format != "" {
 			comparison.Report = differenceColumns.NewWriter(out.Writer, out.Format).Write
@@ -59,7 +62,7 @@ func runCompare(c *call.Call, args *compareArgs) error {
 		result, err := comparison.Run(c.Ctx)
 		if err != nil {
 			for _, damage := range result.Coverage.Damage {
-				c.PrintError(damage) // it may be why
+				c.PrintError(damage) // it may be the cause of err
 			}
 			return err
 		}
@@ -120,23 +123,23 @@ func notCompared(q *call.Question, r *compare.Result, allowsLag bool) error {
 			return fmt.Errorf("cannot tell for %s of those asked for: %s", text.Count(n, "transaction"), where)
 		}
 		switch {
-		case r.Earlier[0] > 0:
-			return outside(r.Earlier[0], "the second trail starts later")
-		case r.Earlier[1] > 0:
-			return outside(r.Earlier[1], "the first trail starts later")
-		case r.Later[0] > 0 && !allowsLag:
-			return outside(r.Later[0], "the second trail is behind; MAXLAG says how far it may be")
-		case r.Later[1] > 0:
-			return outside(r.Later[1], "the first trail ends earlier")
-		case q.Program.ReachesPurged(q.Ctx, q.Selections[0]):
+		case r.Earlier[firstTrail] > 0:
+			return outside(r.Earlier[firstTrail], "the second trail starts later")
+		case r.Earlier[secondTrail] > 0:
+			return outside(r.Earlier[secondTrail], "the first trail starts later")
+		case r.Later[firstTrail] > 0 && !allowsLag:
+			return outside(r.Later[firstTrail], "the second trail is behind; MAXLAG says how far it may be")
+		case r.Later[secondTrail] > 0:
+			return outside(r.Later[secondTrail], "the first trail ends earlier")
+		case q.Program.ReachesPurged(q.Ctx, q.Selections[firstTrail]):
 			return errors.New("cannot tell: the first trail starts later than what is asked for")
 		}
 	}
-	// A slip in a name, a CSN or a value also selects nothing, so only known tables may narrow a quiet time.
+	// A mistyped name, CSN or value also selects nothing. So a quiet time is an all-clear only if nothing but known tables narrows it.
 	_, onlyTables := q.Program.Tables()
 	unmatched := q.Program.Unmatched(call.TrailsOf(q.Selections...)...)
-	isPlain := onlyTables && unmatched == nil && q.Clauses.CSNs == nil
-	if r.Compared > 0 || r.Quiet && isPlain {
+	onlyKnownTables := onlyTables && unmatched == nil && q.Clauses.CSNs == nil
+	if r.Compared > 0 || r.Quiet && onlyKnownTables {
 		return nil
 	}
 	return errors.New("cannot tell: nothing was compared")
@@ -160,10 +163,10 @@ var differenceColumns = tabular.Columns[*compare.Difference]{
 
 // comparisonText writes COMPARE's report as the differences are found.
 type comparisonText struct {
-	p      *render.Printer
-	trails []*trail.Trail
-	maxLag bool
-	summed int64 // differences that only the list of absent tables shows
+	p         *render.Printer
+	trails    []*trail.Trail
+	hasMaxLag bool
+	summed    int64 // differences that only the list of absent tables shows
 }
 
 var sideLabels = [...]string{"First", "Second"}
@@ -183,7 +186,7 @@ func (c *comparisonText) add(d *compare.Difference) error {
 			p.Field(sideLabels[i], "begins after it, though none of its files is purged; if that is meant, use FROM")
 		case tx == nil:
 			p.Field(sideLabels[i], "not there")
-		case tx.Changes == 0:
+		case tx.Changes == 0: // they were not read
 			p.Field(sideLabels[i], "at %s", tx.Start)
 		case d.Kind == compare.Repeated:
 			p.Field(sideLabels[i], "again at %s, %s", tx.Start, text.Count(tx.Changes, "change"))
@@ -211,13 +214,13 @@ func comparedStretch(r *compare.Result) string {
 	if r.Compared > 0 {
 		line += fmt.Sprintf(" from CSN %s to %s", r.From.CSN(), r.To.CSN())
 	}
-	if r.Later[0] > 0 {
-		line += "; the second is behind by " + text.Count(r.Later[0], "transaction")
+	if r.Later[firstTrail] > 0 {
+		line += "; the second is behind by " + text.Count(r.Later[firstTrail], "transaction")
 	}
 	return line
 }
 
-// conclude writes the sum of it. Certain is false where something could not be compared.
+// conclude writes the summary. Certain is false where something could not be compared.
 func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 	p := c.p
 	var total int64
@@ -253,13 +256,13 @@ func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 		}
 	}
 	switch {
-	case r.Later[0] > 0:
-		p.Field("Behind", "the second, by %s and %s", text.Count(r.Later[0], "transaction"), r.Lag.Round(time.Second))
-		if c.maxLag { // behind an idle source, a dead pump falls no further behind
+	case r.Later[firstTrail] > 0:
+		p.Field("Behind", "the second, by %s and %s", text.Count(r.Later[firstTrail], "transaction"), r.Lag.Round(time.Second))
+		if c.hasMaxLag { // behind an idle source, a dead pump falls no further behind
 			p.Field("Waiting", "for %s by this clock, since %s", lag{age: time.Since(r.Unsent.Time())}, p.Clock.Seconds(r.Unsent))
 		}
-	case r.Later[1] > 0:
-		p.Field("Behind", "the first, by %s", text.Count(r.Later[1], "transaction"))
+	case r.Later[secondTrail] > 0:
+		p.Field("Behind", "the first, by %s", text.Count(r.Later[secondTrail], "transaction"))
 	default:
 		p.Field("Behind", "neither")
 	}

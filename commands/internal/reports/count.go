@@ -42,12 +42,12 @@ type countArgs struct {
 	Paths []syntax.Path `parser:"| ',' | ('LOG' | 'LOGTRAIL') @@ | @@ )*"`
 }
 
-// isOriginals reports whether this is the original's COUNT. That goes on after a mistake, and scripts parse all that it prints.
-func (a *countArgs) isOriginals() bool {
+// isClassic reports whether this is COUNT as Oracle's logdump has it. That runs even after a failed command, and scripts parse all that it prints.
+func (a *countArgs) isClassic() bool {
 	return a.By == nil && !a.HasClauses() && a.Destination == call.Destination{}
 }
 
-// counting is one run of COUNT, but for COUNT BY.
+// counting is one run of any COUNT except COUNT BY.
 type counting struct {
 	*call.Call
 	args    *countArgs
@@ -91,7 +91,7 @@ func runCount(c *call.Browser, args *countArgs) error {
 	if args.Start != nil {
 		run.start, _ = c.Timestamp(args.Start) // countOptions has checked it
 	}
-	if args.isOriginals() {
+	if args.isClassic() {
 		return run.countFromCursor(c.Cursor, asking)
 	}
 	return run.ask(asking)
@@ -99,16 +99,17 @@ func runCount(c *call.Browser, args *countArgs) error {
 
 // countOptions returns START, END and FILE as a filter.
 func countOptions(c *call.Browser, args *countArgs) (filter.Filter, error) {
+	const line = 0 // all are typed on one
 	options := filter.Filter{Include: filter.List{Match: filter.MatchAll}}
 	for _, table := range args.Tables {
-		options.Add(&options.Include, 0, filter.Table(table.Text))
+		options.Add(&options.Include, line, filter.Table(table.Text))
 	}
 	add := func(typed *syntax.Time, bound func(filter.Time) filter.Criterion) error {
 		if typed == nil {
 			return nil
 		}
 		criterion, err := c.TimeBound(typed, bound)
-		options.Add(&options.Include, 0, criterion)
+		options.Add(&options.Include, line, criterion)
 		return err
 	}
 	if err := add(args.Start, filter.From); err != nil {
@@ -173,7 +174,7 @@ func (c *counting) ask(a call.Asking) error {
 // count reads the sources, and writes the report.
 func (c *counting) count(out call.Report) (*overview.Counts, trail.Coverage, error) {
 	c.out = out
-	isSheet := out.Format == tabular.CSV && c.args.Detail && c.args.Interval == nil // which has records alone
+	isSheet := out.Format == tabular.CSV && c.args.Detail && c.args.Interval == nil // the balancing sheet counts only records
 	counter := &overview.Counter{Visit: c.visit, Changes: !isSheet && (out.Format != "" || c.args.HasClauses())}
 	coverage, err := c.read(counter)
 	if err != nil {
@@ -190,7 +191,9 @@ func (c *counting) count(out call.Report) (*overview.Counts, trail.Coverage, err
 	if !c.listsFiles() || c.files > 1 {
 		printFileCount(out.Printer, c.name(), counts.Records)
 	}
-	printCounts(out.Printer, counts, c.args.Detail || c.Display.Detail != render.Off, c.Filter.Active() && !c.args.HasClauses())
+	detail := c.args.Detail || c.Display.Detail != render.Off
+	filtered := c.Filter.Active() && !c.args.HasClauses()
+	printCounts(out.Printer, counts, detail, filtered)
 	if c.args.HasClauses() {
 		out.Heading("That is %s", text.Count(counts.Changes, "change"))
 	}
@@ -210,17 +213,17 @@ func (c *counting) read(counter *overview.Counter) (coverage trail.Coverage, err
 	}
 	for _, source := range c.sources {
 		c.trail = source.Trail
-		if err := c.enter(source.From.Seqno); err != nil {
+		if err := c.enterFile(source.From.Seqno); err != nil {
 			return coverage, err
 		}
 		covered, err := counter.Count(c.Ctx, source)
 		if err == nil {
-			err = c.enter(c.trail.NewestSeqno()) // no chunk shows one that is still empty
+			err = c.enterFile(c.trail.NewestSeqno()) // the newest file may still be empty, and then is in no chunk
 		}
 		if err != nil {
 			return coverage, err
 		}
-		c.leave()
+		c.leaveFile()
 		coverage.Add(covered)
 	}
 	if !c.listsFiles() {
@@ -249,21 +252,21 @@ func (c *counting) listsFiles() bool {
 // visit follows the count from file to file. The original's COUNT tells of each fault where it lies; a question has its coverage.
 func (c *counting) visit(chunk *trail.Chunk, parts []overview.FilePart) error {
 	for _, part := range parts {
-		if err := c.enter(part.Records[0].Seqno); err != nil {
+		if err := c.enterFile(part.Records[0].Seqno); err != nil {
 			return err
 		}
 		c.scanned.Add(part.Records)
 		c.selected += part.Selected
 	}
 	for _, d := range []*trail.Damage{chunk.Damage, chunk.Unfinished} {
-		// A missing file goes with the one before it, and a scan may read on into a neighbouring file.
+		// A missing file is reported under the one before it, and so is damage in a neighbouring file that the scan read on into.
 		if d != nil && d.Kind != trail.MissingFile && c.hasFile(d.Seqno) {
-			if err := c.enter(d.Seqno); err != nil {
+			if err := c.enterFile(d.Seqno); err != nil {
 				return err
 			}
 		}
 		switch {
-		case d == nil || !c.args.isOriginals():
+		case d == nil || !c.args.isClassic():
 		case d == chunk.Unfinished:
 			c.NoteUnfinishedAgain(d)
 		case c.args.mayBeAbsent(d):
@@ -276,16 +279,16 @@ func (c *counting) visit(chunk *trail.Chunk, parts []overview.FilePart) error {
 }
 
 func (c *counting) hasFile(seqno int) bool {
-	_, err := c.trail.Path(seqno) // which also finds one that is new
+	_, err := c.trail.Path(seqno) // which also finds a file that has appeared since
 	return err == nil
 }
 
-// enter ends the file being counted and starts that one, unless they are the same.
-func (c *counting) enter(seqno int) (err error) {
+// enterFile ends the file being counted and starts the one with that number, unless they are the same.
+func (c *counting) enterFile(seqno int) (err error) {
 	if c.path != "" && seqno == c.seqno {
 		return nil
 	}
-	c.leave()
+	c.leaveFile()
 	if c.path, err = c.trail.Path(seqno); err != nil {
 		return err
 	}
@@ -297,7 +300,7 @@ func (c *counting) enter(seqno int) (err error) {
 	return nil
 }
 
-func (c *counting) leave() {
+func (c *counting) leaveFile() {
 	if c.path != "" && c.listsFiles() {
 		c.scanned.End()
 		printFileCount(c.out.Printer, c.path, c.selected)

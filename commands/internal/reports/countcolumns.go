@@ -58,7 +58,7 @@ func asInOraclesSheet(name string) string {
 	return render.Capitalised(name)
 }
 
-// tallyColumns is COUNT's numbers, which are all of records.
+// tallyColumns is COUNT's numbers, which count records and not changes.
 func tallyColumns(heading func(string) string) tabular.Columns[*overview.Tally] {
 	return tabular.Columns[*overview.Tally]{
 		tabular.Int(heading("records"), func(t *overview.Tally) int64 { return t.Records }),

@@ -42,7 +42,7 @@ func printCounts(p *render.Printer, c *overview.Counts, detail, filtered bool) {
 		return
 	}
 	for _, block := range c.Blocks {
-		partition := "0"
+		partition := "0" // as the original prints them
 		if block.IsTable {
 			partition = "4"
 		}

@@ -95,10 +95,10 @@ func (a *cutoverAnswer) addTyped(typed typedReader) error {
 		a.site.Elsewhere = append(a.site.Elsewhere, name)
 		return nil
 	}
-	if _, err := a.SeriesFrom(nil); err != nil {
+	if _, err := a.SeriesFrom(nil); err != nil { // a position needs an open trail
 		return err
 	}
-	lacksSeqno := typed.At.In(0) != typed.At.In(1)
+	lacksSeqno := typed.At.In(0) != typed.At.In(1) // only a plain RBA depends on the file that it is taken to lie in
 	if lacksSeqno && a.Trail.IsSeries() {
 		return syntax.Errorf("the checkpoint of %s needs its sequence number, as in 2:%s", typed.Name.Value, typed.At.Typed)
 	}
@@ -150,13 +150,13 @@ func (a *cutoverAnswer) check(t *trail.Trail) error {
 // checkNamedTrails checks each trail that the text's processes read, once, however many ways the text spells it.
 func (a *cutoverAnswer) checkNamedTrails(textPath string) {
 	opened := map[string]bool{}
-	notFound := map[string]error{}
+	openErrors := map[string]error{} // by the text's name for a trail; nil if it opened
 	for _, p := range a.site.Processes {
-		if _, tried := notFound[p.Trail]; tried || p.Trail == "" || a.counted[p] {
+		if _, tried := openErrors[p.Trail]; tried || p.Trail == "" || a.counted[p] {
 			continue
 		}
 		t, err := openNamed(a.Call, p.Trail, textPath)
-		notFound[p.Trail] = err
+		openErrors[p.Trail] = err
 		if err != nil || opened[t.Name()] {
 			continue
 		}
@@ -165,11 +165,11 @@ func (a *cutoverAnswer) checkNamedTrails(textPath string) {
 			a.failures = append(a.failures, err)
 		}
 	}
-	// A path on another host is not found, but may mean a trail that is.
+	// A path on another host cannot be opened here. That is no failure if its process was counted as the reader of a trail that could.
 	for _, p := range a.site.Processes {
-		if err := notFound[p.Trail]; err != nil && !a.counted[p] {
+		if err := openErrors[p.Trail]; err != nil && !a.counted[p] {
 			a.failures = append(a.failures, err)
-			delete(notFound, p.Trail)
+			delete(openErrors, p.Trail)
 		}
 	}
 }
@@ -231,7 +231,7 @@ func cutoverFailure(r *cutover.Result) error {
 	return nil
 }
 
-// A count that damage may have cut short must not look like an answer.
+// mayBeShort is true where damage may have cut a count short. Such a count must not look like an answer.
 func mayBeShort(s *cutover.Standing) bool { return s.Hidden != nil }
 
 var (

@@ -15,6 +15,9 @@ import (
 	"logdump/trail/text"
 )
 
+// listedReaders bounds the names in one sentence.
+const listedReaders = 8
+
 func (a *cutoverAnswer) print(p *render.Printer) {
 	gap := ""
 	for _, r := range a.results {
@@ -83,7 +86,7 @@ func readerNames(r *cutover.Result, holds func(*cutover.Standing) bool) string {
 			names = append(names, s.Name)
 		}
 	}
-	return text.FirstFew(names, 8)
+	return text.FirstFew(names, listedReaders)
 }
 
 func consumedText(r *cutover.Result) string {
@@ -104,12 +107,12 @@ func consumedText(r *cutover.Result) string {
 // conditions returns a sentence for each thing that limits what the verdicts mean.
 func conditions(r *cutover.Result) (sentences []string) {
 	add := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
-	if readerNames(r, func(s *cutover.Standing) bool { return s.Process != nil && s.Process.FromReply }) != "" {
+	if slices.ContainsFunc(r.Readers, func(s *cutover.Standing) bool { return s.Process != nil && s.Process.FromReply }) {
 		add("These verdicts are about %s only: a reply of the REST API lists no other readers.", readerNames(r, func(*cutover.Standing) bool { return true }))
 	}
 	if len(r.Possible) > 0 {
 		add("USING also names %s, which may still need any file of this trail: add its INFO or %s seqno:rba, or %[2]s ELSEWHERE if it is retired or reads another trail.",
-			text.FirstFew(r.Possible, 8), r.Possible[0])
+			text.FirstFew(r.Possible, listedReaders), r.Possible[0])
 	}
 	for _, w := range r.Writers {
 		if !w.Status.IsDown() {
@@ -138,7 +141,8 @@ func printMerge(p *render.Printer, r *cutover.Result) {
 		printObstacles(p, r)
 		return
 	}
-	// A typed reader counts as a Replicat. Nothing takes the place of a path, and no Replicat that of a pump.
+	// A new Replicat takes over from the Replicats, and a typed reader counts as one. With none, a new pump
+	// takes over from the pumps. No command is offered for a distribution path.
 	kind, noun := ogg.Replicat, "Replicat"
 	names := readerNames(r, func(s *cutover.Standing) bool { return s.Kind() != ogg.Extract && s.Kind() != info.DistPath })
 	if names == "" {
@@ -147,7 +151,8 @@ func printMerge(p *render.Printer, r *cutover.Result) {
 	}
 	printVerdict(p, "Merge", fmt.Sprintf("A new %s loses and doubles nothing if it takes over from %s, and no other, at:", noun, names))
 	printVerdictCommand(p, alterCommand(kind, anyGroup, *r.Merge()))
-	if readerNames(r, func(s *cutover.Standing) bool { return s.Process == nil }) != "" {
+	isTyped := func(s *cutover.Standing) bool { return s.Process == nil }
+	if slices.ContainsFunc(r.Readers, isTyped) {
 		printVerdict(p, "", "That holds only if none of these is running, and any coordinated, integrated or parallel Replicat was stopped cleanly.")
 	}
 }
@@ -185,7 +190,7 @@ func purgeText(r *cutover.Result) string {
 	verdict := fmt.Sprintf("These readers have finished %s, %s: %s. Nothing was deleted. Readers that CUTOVER was not told of are not counted.",
 		text.Count(n, "file"), render.Size(r.PurgeableBytes), names)
 	if len(r.Possible) > 0 {
-		return fmt.Sprintf("Not before you have checked %s. %s", text.FirstFew(r.Possible, 8), verdict)
+		return fmt.Sprintf("Not before you have checked %s. %s", text.FirstFew(r.Possible, listedReaders), verdict)
 	}
 	return verdict
 }
@@ -237,7 +242,7 @@ func printExtracts(p *render.Printer, extracts []*info.Process) {
 		}
 		printVerdictCommand(p, command)
 	}
-	// The first sets the recovery checkpoint too, so the order matters.
+	// EXTSEQNO sets the recovery checkpoint too, so IOEXTSEQNO must come after it.
 	for _, t := range threads {
 		alter("", t.Current, t.Number)
 	}

@@ -31,7 +31,7 @@ type describeArgs struct {
 }
 
 func runDescribe(c *call.Call, args *describeArgs) error {
-	if err := checkWholeTrail(c); err != nil {
+	if err := startOnWholeTrail(c); err != nil {
 		return err
 	}
 	return c.Report(args.Destination, nil, func(out call.Report) error {
@@ -51,11 +51,11 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 				undefined = append(undefined, t.Name)
 			}
 		}
-		lack := fmt.Errorf("no definition of %s; load one with SOURCEDEFS", text.FirstFew(undefined, 5))
+		undefinedErr := fmt.Errorf("no definition of %s; load one with SOURCEDEFS", text.FirstFew(undefined, 5))
 		switch {
 		case defined == nil:
-			_ = c.Cover(coverage) // it may say why
-			return lack
+			_ = c.Cover(coverage) // damage may be why there is no definition
+			return undefinedErr
 		case out.Format == tabular.JSON:
 			err = writeVersions(out, defined)
 		case out.Format == tabular.CSV:
@@ -68,7 +68,7 @@ func runDescribe(c *call.Call, args *describeArgs) error {
 			return err
 		}
 		if undefined != nil {
-			c.Remark("%s", lack)
+			c.Remark("%s", undefinedErr)
 		}
 		return c.Cover(coverage)
 	})

@@ -49,7 +49,7 @@ type diagnosis struct {
 }
 
 func runDiagnose(c *call.Browser, args *diagnoseArgs) error {
-	textPath, err := logIn(args.Path.Value)
+	textPath, err := findLog(args.Path.Value)
 	if err != nil {
 		return err
 	}
@@ -74,8 +74,8 @@ func runDiagnose(c *call.Browser, args *diagnoseArgs) error {
 	return c.Report(args.Destination, sources, a.write)
 }
 
-// logIn returns the ggserr.log of a home or a deployment. Any other path stands for itself.
-func logIn(path string) (string, error) {
+// findLog returns the ggserr.log of a home or a deployment. Any other path stands for itself.
+func findLog(path string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return path, nil
 	}
@@ -107,7 +107,8 @@ func (a *diagnoseAnswer) diagnose(abend *report.Abend) error {
 	return a.Ctx.Err()
 }
 
-// checkScript refuses after a failure that leaves in doubt which trail is open, or the cursor that a search would start from.
+// checkScript refuses to go on in a script where an earlier command's failure leaves in doubt which trail is open.
+// An abend with no position is searched for from the cursor, so then the cursor must be certain too.
 func (a *diagnoseAnswer) checkScript(abend *report.Abend) error {
 	if err := a.Script.CheckMistake("DIAGNOSE"); err != nil || abend.Precision != report.Nowhere {
 		return err
@@ -130,8 +131,8 @@ func (a *diagnoseAnswer) chooseTrail(named string) (err error) {
 	return err
 }
 
-// main returns the abend's diagnosis. With no abend, all of it is unknown.
-func (a *diagnoseAnswer) main() diagnosis {
+// ofAbend returns the abend's diagnosis, which is empty if the text has no abend.
+func (a *diagnoseAnswer) ofAbend() diagnosis {
 	if len(a.diagnoses) == 0 {
 		return diagnosis{Diagnosis: &diagnose.Diagnosis{Abend: &report.Abend{}}}
 	}
@@ -139,7 +140,7 @@ func (a *diagnoseAnswer) main() diagnosis {
 }
 
 func (a *diagnoseAnswer) moveToCandidate() {
-	d := a.main()
+	d := a.ofAbend()
 	if d.failure != nil || d.Count == 0 {
 		a.Script.FoundNothing()
 		return
@@ -158,8 +159,8 @@ func (a *diagnoseAnswer) write(out call.Report) error {
 	switch {
 	case out.Format == "":
 		err = a.print(out.Printer)
-	case a.main().failure == nil:
-		err = diagnosisColumns.Write(out.Writer, out.Format, a.main().Diagnosis)
+	case a.ofAbend().failure == nil:
+		err = diagnosisColumns.Write(out.Writer, out.Format, a.ofAbend().Diagnosis)
 		if remark := a.remark(true); remark != "" {
 			a.Remark("%s", remark)
 		}
@@ -173,7 +174,7 @@ func (a *diagnoseAnswer) write(out call.Report) error {
 	return a.doubt(out.Format != "")
 }
 
-// doubt fails a script whose answer is not whole. Where the output has no room for the reasons, the error has them.
+// doubt returns an error if the answer is not whole. JSON and CSV have no room for the reasons, so withReasons puts them in the error.
 func (a *diagnoseAnswer) doubt(withReasons bool) error {
 	if a.found.Unread != "" {
 		return fmt.Errorf("cannot tell whether the process failed: the text ends in %.100q, which is not understood", a.found.Unread)
@@ -199,8 +200,11 @@ func (a *diagnoseAnswer) doubt(withReasons bool) error {
 	return nil
 }
 
+func namesTable(d *diagnose.Diagnosis) bool { return d.Table != "" || d.Target != "" }
+
+// openQuestion returns the words that follow "cannot tell".
 func openQuestion(d *diagnose.Diagnosis) string {
-	if d.BadRecord == nil && (d.Table+d.Target != "" || d.Count > 0) {
+	if d.BadRecord == nil && (namesTable(d) || d.Count > 0) {
 		return "which change failed"
 	}
 	return "whether the trail is at fault"

@@ -26,7 +26,7 @@ const adviceOnDamage = "If a pump wrote this trail, let it write the file again:
 	"RBAs may then differ, so LOCATE each reader's checkpoint in the new files. " +
 	"Otherwise VERIFY names the transactions on either side, and SALVAGE keeps what is whole. An ALTER past the damage loses changes."
 
-// printAdvice says what can be done about the candidates. It offers no skip itself, as that takes the checkpoint.
+// printAdvice says what can be done about the candidates. It prints no ALTER to skip one, as that needs Replicat's checkpoint.
 func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.Candidate) {
 	group := d.Group
 	if !ogg.IsGroupName(group) { // it goes into lines that will be pasted
@@ -35,7 +35,7 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.C
 	if d.Doubt() != nil {
 		p.StyledParagraph(p.Colors.Alert, "", doubtText(d))
 	}
-	// To make the target fit such a trail could bring back a deleted row, or remove a good one.
+	// Where the trail itself is at fault, making the target fit it could bring back a deleted row, or remove a good one.
 	mustWait := slices.ContainsFunc(d.Candidates, (*diagnose.Candidate).BlamesTrail)
 	if mustWait {
 		p.Paragraph("", "Leave the target alone until the cause is known. VERIFY shows a stretch that came twice, and COMPARE with a pump's input what that lost.")

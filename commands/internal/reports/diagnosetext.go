@@ -48,7 +48,7 @@ func (a *diagnoseAnswer) print(p *render.Printer) error {
 func (a *diagnoseAnswer) remark(quotesLater bool) string {
 	var remark string
 	switch found := a.found; {
-	case found.Unread != "":
+	case found.Unread != "": // doubt reports that
 	case found.Abend == nil:
 		remark = fmt.Sprintf("The text has no %s, or shows that the process got past it.", render.Joined(" of ", "abend", strings.ToUpper(a.group)))
 	case found.Later != nil && quotesLater:
@@ -132,7 +132,7 @@ func (a *diagnoseAnswer) printFindings(p *render.Printer, d *diagnose.Diagnosis)
 		p.Paragraph("", adviceOnDamage)
 	case d.Count > 0:
 		return a.printCandidates(p, d)
-	case d.NotTheTrail == "" && d.Table+d.Target != "":
+	case d.NotTheTrail == "" && namesTable(d):
 		p.Paragraph("", doubtText(d)+" A Replicat's whole report has positions in its OGG-01003 lines.")
 	case d.NotTheTrail == "":
 		p.Paragraph("", doubtText(d)+" VERIFY checks the whole trail.")
@@ -164,20 +164,22 @@ func printFileCheck(p *render.Printer, d *diagnose.Diagnosis) {
 }
 
 func (a *diagnoseAnswer) printCandidates(p *render.Printer, d *diagnose.Diagnosis) error {
-	// A text with no zone is mostly from this host, so what would then be too late comes last.
+	// A text with no zone is mostly from this host. Candidates that by this host's zone
+	// came after the failure are only listed, unless there are no others.
 	deadline := diagnose.Deadline(d.Abend, p.Clock.Zone())
-	inTime := slices.IndexFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.Transaction.Time > deadline })
+	firstLate := slices.IndexFunc(d.Candidates, func(c *diagnose.Candidate) bool { return c.Transaction.Time > deadline })
 	finding := candidateFinding(d)
-	if inTime >= 0 && d.Zone == nil {
-		finding += fmt.Sprintf(" The text's time has no zone: if that is %s, changes from %s on came after the failure.", p.ZoneName(deadline), d.Candidates[inTime].Position)
+	if firstLate >= 0 && d.Zone == nil {
+		finding += fmt.Sprintf(" The text's time has no zone: if that is %s, changes from %s on came after the failure.", p.ZoneName(deadline), d.Candidates[firstLate].Position)
 	}
-	if inTime <= 0 {
-		inTime = len(d.Candidates)
+	inTime := len(d.Candidates)
+	if firstLate > 0 {
+		inTime = firstLate
 	}
 	p.Paragraph("", finding)
 
 	candidates := slices.Clone(d.Candidates)
-	rank := func(c *diagnose.Candidate) int {
+	rank := func(c *diagnose.Candidate) int { // by the first sign that holds, the strongest first
 		readLast := d.LastRead != nil && *d.LastRead == c.Position
 		return slices.Index([]bool{c.LacksKey, readLast, c.BlamesTrail(), true}, true)
 	}

@@ -63,7 +63,7 @@ func (a *exportArgs) toFolder() bool {
 	return os.IsPathSeparator(a.To.Value[len(a.To.Value)-1]) || err == nil && info.IsDir()
 }
 
-// check also lets the file's name choose a form that was not typed. A .sql could be a replay or an undo.
+// check also lets the file's name choose a form that was not typed. A .sql chooses none, as it could be SQL or UNDO.
 func (a *exportArgs) check() error {
 	if a.Form == "" && a.To != nil {
 		a.Form = syntax.Keyword(call.FormatByName(a.To.Value))
@@ -122,7 +122,7 @@ func runExport(c *call.Call, args *exportArgs) error {
 		return err
 	}
 	if args.Form != "JSON" {
-		c.ExpectPasses(2, job.Selection)
+		c.ExpectPasses(2, job.Selection) // only JSON is written in one pass
 	}
 	outcome, err := writeExport(c, args, job)
 	if hint := exportHint(err); hint != "" {

@@ -24,7 +24,7 @@ const listedConflicts = 20
 // scriptHead returns the comments that a script starts with: what it covers, what it holds, and what its user must know.
 func scriptHead(c *call.Call, s *export.Script, isUndo bool) []string {
 	covered := c.CoverageLine(s.Coverage)
-	if !strings.HasPrefix(covered, "Covered") {
+	if !strings.HasPrefix(covered, "Covered") { // on screen, the whole trail goes without saying
 		covered = strings.TrimSuffix("Covered: the whole trail; "+strings.TrimPrefix(covered, "Note: "), "; ")
 	}
 	head := []string{covered}

@@ -33,7 +33,7 @@ type infoArgs struct {
 	Paths  []syntax.Path    `parser:"| ',' | @@ )*"`
 }
 
-// lag is the age of a change by our clock, with the MAXLAG that was typed, or nil.
+// lag is the age of a change by our clock. Its max is the MAXLAG that was typed, or nil.
 type lag struct {
 	age time.Duration
 	max *syntax.Duration

@@ -12,7 +12,7 @@ import (
 	"logdump/trail/text"
 )
 
-// List is LIST as a question. With a clause it gives a line for each of the first n changes.
+// List is LIST as a question. With a clause it gives a line for each of the first n changes, or of all if n is math.MaxInt64.
 // With none it gives one for each record, but a filter leaves out what a restart abandoned.
 func List(c *call.Call, scope syntax.Scope, n int64) error {
 	asking := call.Asking{Scope: scope, Last: new(trail.ByChange)}
@@ -35,7 +35,7 @@ func List(c *call.Call, scope syntax.Scope, n int64) error {
 	case scope.HasClauses():
 		l.shows, l.list.WholeChanges = (*trail.Record).CountsAsChange, true
 	case selection.Narrows():
-		l.shows = isSelectedAndStands
+		l.shows = isSelectedAndNotAbandoned
 	default:
 		need = trail.NeedRecords
 	}
@@ -53,7 +53,7 @@ func List(c *call.Call, scope syntax.Scope, n int64) error {
 	return q.Cover(coverage)
 }
 
-func isSelectedAndStands(rec *trail.Record) bool {
+func isSelectedAndNotAbandoned(rec *trail.Record) bool {
 	return rec.Selected() && (!rec.IsChange() || rec.Transaction().Ending != trail.Abandon)
 }
 
@@ -93,7 +93,7 @@ func (l *lister) merge(c *trail.Chunk, lines *listedLines) error {
 	switch {
 	case len(lines.text) == 0:
 		return nil
-	case l.hasLines && lines.before == l.list.ListWidths: // the first line brings the heading
+	case l.hasLines && lines.before == l.list.ListWidths: // the first chunk is laid out again too, as Add writes the heading
 		l.list.AddLines(lines.text, lines.after, lines.noDecoder)
 	default:
 		for i := range c.Records {

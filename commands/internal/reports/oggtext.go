@@ -39,7 +39,7 @@ func readText(c *call.Call, path string, read func(io.Reader) error) error {
 	switch {
 	case path != "-":
 		return c.ReadText(path, named)
-	case !c.Quiet || c.Console.Stdin == nil:
+	case !c.Quiet || c.Console.Stdin == nil: // only a command on the shell's line leaves standard input free
 		return errors.New("standard input holds the commands; name a file, or give this command on the shell's line and then paste the text")
 	}
 	return named(c.Console.Stdin)

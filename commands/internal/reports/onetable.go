@@ -12,8 +12,9 @@ import (
 	"logdump/trail/tablename"
 )
 
-// checkWholeTrail is for a question about one table that reads all of the open trail, whatever the cursor and the filter.
-func checkWholeTrail(c *call.Call) error {
+// startOnWholeTrail starts a question that reads all of the open trail, whatever the cursor and the filter.
+// It fails if none is open, and remarks on files that will not be read.
+func startOnWholeTrail(c *call.Call) error {
 	if _, err := c.Sources(nil); err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 		return err
 	}
 	a := pendingAnswer{Pending: p, waited: lag{time.Since(p.First.Time()), args.MaxLag}}
-	a.newest, _ = source.Trail.Path(source.Trail.NewestSeqno()) // the newest is among its files
+	a.newest, _ = source.Trail.Path(source.Trail.NewestSeqno()) // cannot fail for one of the trail's own files
 	// The answer itself tells of what is abandoned or unfinished.
 	coverage := trail.Coverage{Damage: p.Damage, Damaged: p.Damaged, Undecoded: p.Undecoded}
 
@@ -57,7 +57,7 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 		if args.Destination == (call.Destination{}) && p.Changes > 0 {
 			printPending(c.Out, a)
 		}
-		_ = c.Cover(coverage) // it fails, as this does
+		_ = c.Cover(coverage) // it lists the damage; its error gives way to the one below
 		return fmt.Errorf("cannot tell what is pending from %s: damage hides part of the trail", p.From)
 	case p.More != nil && p.Changes == 0:
 		return fmt.Errorf("cannot tell whether anything is pending from %s: %w", p.From, p.More)

@@ -46,7 +46,7 @@ func (v keyValue) typed() rowlife.Typed {
 }
 
 func runRow(c *call.Call, args *rowArgs) error {
-	if err := checkWholeTrail(c); err != nil {
+	if err := startOnWholeTrail(c); err != nil {
 		return err
 	}
 	question := rowlife.Question{Trail: c.Trail, Decoding: c.Decoding, Match: tableMatcher(args.Table)}
@@ -95,7 +95,7 @@ func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
 		c.Remark("a restart cut off the transaction at %s for good, so not all that the source did is in the trail", search.Lost)
 	}
 	remarkOnNoDecoder(c, outcome.NoDecoder)
-	search.Coverage.Abandoned = 0 // that counts those of all rows
+	search.Coverage.Abandoned = 0 // it counts the abandoned changes of all rows, not of this one
 	damage := c.Cover(search.Coverage)
 	if outcome.Unreadable > 0 {
 		return fmt.Errorf("cannot tell the row of %s; the first is %w", text.Count(outcome.Unreadable, "change"), outcome.FirstUnreadable)
@@ -114,7 +114,7 @@ func remarkOnStep(c *call.Call, step *rowlife.Step, format tabular.Format, told 
 	switch {
 	case step.TwinsMet > 0:
 		tell("twin", "the row "+twinText(step))
-	case format == tabular.CSV:
+	case format == tabular.CSV: // it has a column for the rest
 	case step.Conflict != nil:
 		tell("conflict", conflictText(step))
 	case step.Standing != rowlife.Stands:
@@ -134,7 +134,7 @@ func stepWriter(c *call.Call, out call.Report, search *rowlife.Search) (func(*ro
 			return err
 		}, nil
 	case tabular.CSV:
-		hasTokens := false
+		hasTokens := false // the heading must know, so a pass of its own finds out
 		_, err := search.Follow(c.Ctx, func(step *rowlife.Step) error {
 			hasTokens = len(step.UserTokens) > 0
 			if hasTokens {

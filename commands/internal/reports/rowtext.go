@@ -114,7 +114,7 @@ func stepName(step *rowlife.Step) string {
 	return map[row.Operation]string{row.Insert: "Insert", row.Update: "Update", row.Delete: "Delete", row.Truncate: "Truncate", row.DDL: "DDL"}[step.Op]
 }
 
-// twinText describes a change that brings a twin. A real key that has all of a table's columns looks like none, hence the condition.
+// twinText describes a change that brings a twin. It hedges, as the trail cannot tell a real key of all the columns from no key.
 func twinText(step *rowlife.Step) string {
 	return "joins " + text.Count(step.TwinsMet, "twin") + ", which is legal unless the target has these columns as a unique key"
 }

@@ -43,7 +43,7 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 	if err != nil {
 		return err
 	}
-	whole, err := c.Trail.Whole() // its neighbours are read too
+	whole, err := c.Trail.Whole() // neighbouring files are read too, so they must not be overwritten
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ type saveArgs struct {
 	TransInd *syntax.Number `parser:"  | @@ )"`
 	CommitTS *syntax.Number `parser:"| 'COMMITTS' @@"`
 	Refused  syntax.Keyword `parser:"| @('OLDFORMAT' | 'COMMENT' | 'EXT' | 'MEGABYTES')"`
-	Ignored  *syntax.Rest   `parser:"  @@?"`
+	Ignored  *syntax.Rest   `parser:"  @@?"` // whatever follows a refused word
 	syntax.Scope
 	Limits []saveLimit `parser:"| ',' | 'NOCOMMENT' | 'NEWFORMAT' | @@ )*"`
 }
@@ -189,7 +189,7 @@ func writeSave(c *call.Call, args *saveArgs, source trail.Selection) error {
 	extend := addsToFile && !args.Replace && !args.Mask
 	var outcome *save.Outcome
 	err = outfile.Write(c.Ctx, c.Target(path, args.Replace || extend, source.Trail.Paths()), func(file *os.File) error {
-		info, err := os.Stat(path) // only now, since Write fails if the file changes from here on
+		info, err := os.Stat(path) // not before Write, which from here on fails if the file changes
 		options.Extend = extend && err == nil && info.Size() > 0
 		outcome, err = save.Save(c.Ctx, save.Target{File: file, Path: path}, options)
 		return withSaveHint(err)
@@ -199,7 +199,7 @@ func writeSave(c *call.Call, args *saveArgs, source trail.Selection) error {
 	}
 	reportSave(c, options, outcome, path)
 	if args.Mask {
-		c.Script.ForgetSaved(path) // real data must not follow unasked
+		c.Script.ForgetSaved(path) // or a later SAVE would add real data to the masked file
 		printMasked(c.Out, &outcome.Masked, args.kept())
 	} else {
 		c.Script.AddSaved(path)
@@ -209,7 +209,7 @@ func writeSave(c *call.Call, args *saveArgs, source trail.Selection) error {
 
 func withSaveHint(err error) error {
 	damage, isDamage := errors.AsType[*trail.Damage](err)
-	if isDamage && damage.Kind != trail.Unreadable { // SALVAGE fails there too
+	if isDamage && damage.Kind != trail.Unreadable { // SALVAGE cannot read such a file either
 		return fmt.Errorf("%w, and SALVAGE copies what is whole", err)
 	}
 	return err

@@ -103,7 +103,7 @@ func printTables(p *render.Printer, tables []listedTable) {
 	}
 	day, _, _ := strings.Cut(p.Clock.Seconds(first), " ")
 	when := " on " + day
-	if !strings.HasPrefix(p.Clock.Seconds(last), day) {
+	if !strings.HasPrefix(p.Clock.Seconds(last), day) { // over several days, each time keeps its date
 		day, when = "", ""
 	}
 	printTableGrid(p, tables, day)

@@ -73,9 +73,9 @@ func printSlices(p *render.Printer, t *overview.Timeline) {
 		p.Linef("No changes")
 		return
 	}
-	shown := len("2006/01/02 15:04")
+	timeWidth := len("2006/01/02 15:04")
 	if t.Length < time.Minute {
-		shown += len(":05")
+		timeWidth += len(":05")
 	}
 	first, last := t.Slices[0], t.Slices[len(t.Slices)-1]
 	g := render.NewGrid(
@@ -88,7 +88,7 @@ func printSlices(p *render.Printer, t *overview.Timeline) {
 	var total overview.Volume
 	for _, s := range t.Slices {
 		total.Add(s.Volume)
-		from := p.Clock.Seconds(s.From)[:shown]
+		from := p.Clock.Seconds(s.From)[:timeWidth]
 		if zone := p.ZoneAt(s.From); zone != p.ZoneAt(first.From) {
 			from += " " + zone
 		}
@@ -100,12 +100,12 @@ func printSlices(p *render.Printer, t *overview.Timeline) {
 		if s.Doubt {
 			changes += "?"
 		}
-		shortestBar := "" // only silence has no mark
+		shortestBar := "" // a slice with any record shows a mark, however small its bar
 		if s.Records > 0 {
 			shortestBar = "."
 		}
 		g.AddWithBar(s.Bytes, from, changes, render.Size(s.Bytes), shortestBar, heaviest)
 	}
 	p.PutGrid(g, nil)
-	p.Linef("%s, %s, up to %s", text.Count(total.Changes, "change"), render.Size(total.Bytes), p.Clock.Seconds(last.To)[:shown])
+	p.Linef("%s, %s, up to %s", text.Count(total.Changes, "change"), render.Size(total.Bytes), p.Clock.Seconds(last.To)[:timeWidth])
 }

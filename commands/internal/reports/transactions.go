@@ -45,7 +45,7 @@ func runTransactions(c *call.Call, args *transactionsArgs) error {
 		if err != nil {
 			return err
 		}
-		coverage.Abandoned = 0 // those are listed too
+		coverage.Abandoned = 0 // abandoned transactions are listed, not left out
 		return q.Cover(coverage)
 	})
 }
@@ -91,7 +91,7 @@ func tokensOf(tx *trail.Transaction) transactionTokens {
 	return transactionTokens{csn, id}
 }
 
-// transactionColumns puts a command's own columns before the last.
+// transactionColumns returns a transaction's columns, with a command's own just before the last, "changes".
 func transactionColumns(own ...tabular.Column[transactions.Summary]) tabular.Columns[transactions.Summary] {
 	columns := tabular.Columns[transactions.Summary]{
 		tabular.Inline(func(s transactions.Summary) *trail.Transaction { return s.Transaction }, transactionSpan),
@@ -117,11 +117,11 @@ func startTransactions(out call.Report) func(io.Writer) transactions.Visit {
 	}
 }
 
-// beforeTables is the heading of a list of transactions, but for its last column.
-const beforeTables = "Position     Time                CSN         Changes     Bytes "
+// headingBeforeTables is the heading of a list of transactions, but for its last column.
+const headingBeforeTables = "Position     Time                CSN         Changes     Bytes "
 
 func printTransactionHeading(p *render.Printer) {
-	p.StyledLine(p.Colors.Faint, "%sTables", beforeTables)
+	p.StyledLine(p.Colors.Faint, "%sTables", headingBeforeTables)
 }
 
 // printTransactions writes a line for each, under the heading.
@@ -136,26 +136,26 @@ func printTransactions(p *render.Printer, all []transactions.Summary) {
 
 // printTransactionLine shows the state only where it is not "committed".
 func printTransactionLine(p *render.Printer, tx transactions.Summary) error {
-	const positionWidth, csnWidth = 12, 11
+	const positionWidth, csnWidth, changesWidth, bytesWidth = 12, 11, 7, 9
 	p.PutPosition(tx.Start, positionWidth)
 	p.Put(" ")
 	p.PutSeconds(tx.Time)
 	p.Put(" ")
-	if csn, _ := tx.Identity(); len(csn) > 0 && text.IsPlain(csn) {
+	if csn, _ := tx.Identity(); len(csn) > 0 && text.IsPlain(csn) { // the usual case, with no allocation
 		p.PutBytes(csn)
 		p.PutBlanks(csnWidth - len(csn))
 	} else {
 		p.PutCell(render.Style{}, cmp.Or(text.Safe(string(csn)), "-"), csnWidth)
 	}
 	p.Put(" ")
-	p.PutInt(tx.Changes, 7)
+	p.PutInt(tx.Changes, changesWidth)
 	p.Put(" ")
-	p.PutInt(tx.Bytes, 9)
+	p.PutInt(tx.Bytes, bytesWidth)
 	if state := tx.State(); state != trail.StateCommitted {
 		p.Put(" ", p.Colors.Alert.Paint("["+string(state)+"]"))
 	}
 	names := render.SomeNames(tx.Tables, 2)
-	if p.IsTerminal() && len(beforeTables)+render.Width(names) > p.Width() {
+	if p.IsTerminal() && len(headingBeforeTables)+render.Width(names) > p.Width() {
 		names = render.SomeNames(tx.Tables, 1)
 	}
 	p.Put(" ", p.Colors.Table.Paint(names))
