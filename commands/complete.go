@@ -22,10 +22,10 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 	if strings.Count(line, `"`)%2 == 1 {
 		start = strings.LastIndexByte(line, '"')
 	}
-	before := strings.Fields(strings.ToUpper(strings.NewReplacer(",", " , ", "(", " ( ").Replace(line[:start])))
+	earlier := strings.Fields(strings.ToUpper(strings.NewReplacer(",", " , ", "(", " ( ").Replace(line[:start])))
 	var c *call.Command
-	if len(before) > 0 {
-		if c = s.table.find(before[0]); c == nil {
+	if len(earlier) > 0 {
+		if c = s.table.find(earlier[0]); c == nil {
 			return line[start:], nil
 		}
 	}
@@ -34,16 +34,16 @@ func (s *Session) Complete(line string) (typed string, candidates []string) {
 		var mayEnd bool
 		typed, candidates, mayEnd = s.completeCondition(condition)
 		if mayEnd && c.Takes&call.Clauses != 0 {
-			candidates = append(candidates, s.completeWord(c, before, line, typed)...)
+			candidates = append(candidates, s.completeWord(c, earlier, line, typed)...)
 		}
 	} else {
-		candidates = s.completeWord(c, before, line, typed)
+		candidates = s.completeWord(c, earlier, line, typed)
 	}
 	slices.Sort(candidates)
 	return typed, slices.Compact(candidates)
 }
 
-// conditionIn returns the condition that a line ends in, if it ends in one.
+// conditionIn returns the condition that a line ends in. There is none if another clause or option has followed it.
 func conditionIn(c *call.Command, line string) (string, bool) {
 	switch {
 	case c == nil:
@@ -66,8 +66,8 @@ func isLowerCase(line, typed string) bool {
 	return typed != strings.ToUpper(typed)
 }
 
-func (s *Session) completeWord(c *call.Command, before []string, line, typed string) (candidates []string) {
-	keywords, names, takesPath := s.expectedAfter(c, before, typed)
+func (s *Session) completeWord(c *call.Command, earlier []string, line, typed string) (candidates []string) {
+	keywords, names, takesPath := s.expectedAfter(c, earlier, typed)
 	if isLowerCase(line, typed) {
 		for i, keyword := range keywords {
 			keywords[i] = strings.ToLower(keyword)
@@ -89,37 +89,37 @@ func (s *Session) completeWord(c *call.Command, before []string, line, typed str
 }
 
 // expectedAfter returns what can follow the words typed so far.
-func (s *Session) expectedAfter(c *call.Command, before []string, typed string) (keywords, names []string, takesPath bool) {
+func (s *Session) expectedAfter(c *call.Command, earlier []string, typed string) (keywords, names []string, takesPath bool) {
 	if c == nil || c.Takes&call.CommandNames != 0 {
 		return s.commandNames(c, typed), nil, false
 	}
 	// In a list, the word that counts is the one before its first item.
-	last := len(before) - 1
-	for last >= 2 && before[last] == "," {
+	last := len(earlier) - 1
+	for last >= 2 && earlier[last] == "," {
 		last -= 2
 	}
-	follows := func(words ...string) bool { return last > 0 && slices.Contains(words, before[last]) }
+	follows := func(words ...string) bool { return last > 0 && slices.Contains(words, earlier[last]) }
 	hasKeywords, hasClauses := len(keywordsOf(c)) > 0, c.Takes&call.Clauses != 0
-	startsWithTable := c.Takes&call.TableFirst != 0 && len(before) == 1
-	followsTableWord := follows("FILENAME", "FILE", "ANSINAME", "TABLE", "(") || !hasKeywords && len(before) > 1
-	renames := follows("RENAME") || before[len(before)-1] == "," && slices.Contains(before, "RENAME")
+	startsWithTable := c.Takes&call.TableFirst != 0 && len(earlier) == 1
+	followsTableWord := follows("FILENAME", "FILE", "ANSINAME", "TABLE", "(") || !hasKeywords && len(earlier) > 1
+	renames := follows("RENAME") || earlier[len(earlier)-1] == "," && slices.Contains(earlier, "RENAME")
 	switch {
 	case startsWithTable && hasClauses && typed != "":
 		return keywordsOf(c), s.tableNames(typed), false
 	case startsWithTable, hasClauses && follows("TABLE"):
 		return nil, s.tableNames(typed), false
 	case renames:
-		return nil, s.newCall().KnownNames(false), false
-	case follows("TO", "LOG", "LOGTRAIL"), follows("FROM") && slices.Contains(before, "TOGETHER"):
+		return nil, s.newCall().KnownTables(), false
+	case follows("TO", "LOG", "LOGTRAIL"), follows("FROM") && slices.Contains(earlier, "TOGETHER"):
 		return nil, nil, true
 	case hasClauses && follows("FROM", "SINCE", "UNTIL"):
 		return []string{"FIRST", "HERE", "CSN", "NOW", "TODAY", "YESTERDAY"}, nil, false
 	case hasClauses && follows("TRANSACTION"):
 		return []string{"HERE"}, nil, false
 	case follows("COLUMN"), follows("BY") && c.Name() == "COUNT", follows("(") && c.Name() == "SAVE":
-		return nil, s.newCall().KnownNames(true), false
+		return nil, s.newCall().KnownColumns(), false
 	case c.Takes&call.Tables != 0 && followsTableWord:
-		return nil, s.newCall().KnownNames(false), false
+		return nil, s.newCall().KnownTables(), false
 	case c.Takes&call.Types != 0 && (!hasKeywords || follows("RECTYPE", "IOTYPE", "TYPE")):
 		for t := range trail.NamedTypes() {
 			names = append(names, t.String())
@@ -129,8 +129,9 @@ func (s *Session) expectedAfter(c *call.Command, before []string, typed string) 
 	return keywordsOf(c), nil, c.Takes&call.Paths != 0
 }
 
-// commandNames has the aliases only if no name fits. C is the command that takes such a name, or nil.
-func (s *Session) commandNames(c *call.Command, typed string) []string {
+// commandNames returns the commands' names or, if none starts with typed, their aliases.
+// For an argument of HELP, outer is that command, and its topics count as names. Otherwise outer is nil.
+func (s *Session) commandNames(outer *call.Command, typed string) []string {
 	var names, aliases []string
 	for _, g := range s.table.groups {
 		for _, c := range g.Commands {
@@ -138,8 +139,8 @@ func (s *Session) commandNames(c *call.Command, typed string) []string {
 			aliases = append(aliases, c.Aliases()...)
 		}
 	}
-	if c != nil {
-		names = append(names, keywordsOf(c)...)
+	if outer != nil {
+		names = append(names, keywordsOf(outer)...)
 	}
 	if slices.ContainsFunc(names, func(name string) bool { return call.HasPrefixFold(name, typed) }) {
 		return names
@@ -147,9 +148,9 @@ func (s *Session) commandNames(c *call.Command, typed string) []string {
 	return aliases
 }
 
-// tableNames has the names without their schemas only if no full name fits.
+// tableNames returns the tables' full names or, if none starts with typed, the names without their schemas.
 func (s *Session) tableNames(typed string) []string {
-	names := s.newCall().KnownNames(false)
+	names := s.newCall().KnownTables()
 	if slices.ContainsFunc(names, func(name string) bool { return call.HasPrefixFold(name, strings.TrimPrefix(typed, `"`)) }) {
 		return names
 	}
@@ -171,7 +172,7 @@ func keywordsOf(c *call.Command) []string {
 	})
 }
 
-// completeCondition is Complete for the text of a condition. It also reports whether that could end before the word.
+// completeCondition is Complete for the text of a condition. MayEnd says that the condition is whole without the word being typed.
 func (s *Session) completeCondition(condition string) (typed string, candidates []string, mayEnd bool) {
 	expected := where.Expect(condition)
 	typed = condition[expected.Start:]
@@ -189,7 +190,7 @@ func (s *Session) completeCondition(condition string) (typed string, candidates 
 	c := s.newCall()
 	switch {
 	case expected.Columns:
-		for _, name := range c.KnownNames(true) {
+		for _, name := range c.KnownColumns() {
 			name = where.QuoteColumn(name)
 			if strings.HasPrefix(typed, `"`) && name[0] != '"' {
 				name = `"` + name + `"`
@@ -197,7 +198,7 @@ func (s *Session) completeCondition(condition string) (typed string, candidates 
 			words = append(words, name+" ")
 		}
 	case expected.Tables:
-		for _, name := range c.KnownNames(false) {
+		for _, name := range c.KnownTables() {
 			words = append(words, quoted(name)+" ")
 		}
 	case expected.Tokens:
@@ -207,7 +208,7 @@ func (s *Session) completeCondition(condition string) (typed string, candidates 
 	case expected.Path:
 		for _, path := range call.CompletePath(`"` + strings.TrimLeft(typed, `'"`)) {
 			words = append(words, strings.ReplaceAll(path, `"`, "'"))
-			if typed != "" {
+			if typed != "" { // it may have been begun with a double quote
 				words = append(words, path)
 			}
 		}

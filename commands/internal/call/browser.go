@@ -23,24 +23,26 @@ type Place struct {
 	Reverse bool
 	// Shown says that the cursor stands on a record that NEXT or LIST showed.
 	Shown bool
-	// ListedFrom is where the LISTs began that have brought the cursor here, or nil.
+	// ListedFrom is where the first LIST began, if the cursor has come here by a run of LISTs. Otherwise it is nil.
 	ListedFrom *trail.Position
 
-	// start is the last one that was given since OPEN or POS FIRST, or nil, and moved how the cursor has moved since.
+	// start is where POS, BEGIN or SCANFORCSN last put the cursor. It is nil for the start of the trail.
 	start *trail.Cursor
+	// moved is how the cursor has moved since one of those commands, or OPEN.
 	moved movement
 
-	reader, second *trail.Reader // kept, so that a NEXT costs no mapping
+	reader, second *trail.Reader // kept, so that a NEXT need not map its file again
 	// mayBeStale says that time has passed since the reader last looked at its file.
 	mayBeStale bool
 }
 
+// movement decides where a question with no clause starts. See [Call.sessionSelections].
 type movement uint8
 
 const (
 	notMoved  movement = iota
-	byReading          // only NEXT and LIST have moved it
-	otherwise
+	byReading          // by NEXT and LIST alone
+	byOtherMeans
 )
 
 // isAtStart reports whether the cursor still stands where OPEN, POS, BEGIN or SCANFORCSN put it, to read forward.
@@ -91,14 +93,14 @@ func (b *Browser) StartAt(at trail.Cursor) {
 
 // ReadTo sets the cursor as NEXT and LIST do.
 func (b *Browser) ReadTo(to trail.Cursor) {
-	moved := max(b.moved, byReading)
+	moved := max(b.moved, byReading) // byOtherMeans stays
 	b.MoveTo(to)
 	b.moved = moved
 }
 
 // MoveTo sets the cursor in any other way.
 func (b *Browser) MoveTo(to trail.Cursor) {
-	b.Cursor, b.moved = to, otherwise
+	b.Cursor, b.moved = to, byOtherMeans
 	b.Shown, b.ListedFrom = false, nil
 	b.Script.cursorMoved()
 }
@@ -125,7 +127,7 @@ func (b *Browser) Reader(at trail.Cursor) (*trail.Reader, error) {
 	return r, err
 }
 
-// SecondReader is for looking around while a record of the first is in use.
+// SecondReader is for looking around while a record from [Browser.Reader] is in use.
 func (b *Browser) SecondReader(at trail.Cursor) *trail.Reader { return b.seek(&b.second, at) }
 
 func (b *Browser) seek(kept **trail.Reader, at trail.Cursor) *trail.Reader {
@@ -213,7 +215,7 @@ func (b *Browser) SeriesFrom(typed []syntax.Position) (trail.Selection, error) {
 	return s, err
 }
 
-// PromptWords is what a person sees before the prompt: what the next command will act on.
+// PromptWords describes the cursor for the prompt. "from" says that questions will start there.
 func (s *State) PromptWords() (words []string) {
 	if s.Trail == nil {
 		return nil

@@ -1,7 +1,7 @@
 // Package call is all that a command may touch. A family of commands lists each
 // as a [Command], whose action gets a [Call]: the open trail, a copy of the
 // settings, and the output. Only a [Browser] has the cursor too. A [Question]
-// has in its place the selection that its line and the session make.
+// has no cursor, but the selection that its line and the session make.
 package call
 
 import (
@@ -43,15 +43,15 @@ type Call struct {
 	// Finding is set by a command that has found what makes a script end with status 3.
 	Finding bool
 
-	expected func() int64
-	dayNoted bool
+	expectedBytes func() int64 // set by ExpectPasses
+	dayNoted      bool         // by noteDay
 
-	// These are for Cover: what narrows the question, what else is to be said, and why the answer is incomplete.
-	covered   string
-	remarks   []string
-	unmatched func() []string // to be asked once the trail has been read
-	doubt     error
-	isReport  bool // other questions keep an account of transactions, and say more of second copies
+	// These are for Cover.
+	covered       string // what narrows the question, in words
+	remarks       []string
+	unmatched     func() []string // names the filter's tables that were not met, once the trail has been read
+	incomplete    error           // why the command must fail though its scan met no damage
+	notesGoesBack bool            // false for questions that keep a txn.Account, and so report second copies themselves
 }
 
 // State is what outlives a command, apart from the settings.
@@ -79,7 +79,7 @@ type Settings struct {
 	NoPager  bool
 	// EBCDICData is the encoding of later STRING criteria.
 	EBCDICData bool
-	// Notify is NOTIFY and SCANSCROLLING.
+	// Notify holds the settings NOTIFY and SCANSCROLLING.
 	Notify struct {
 		Every     int64
 		Scrolling bool
@@ -101,7 +101,7 @@ func DefaultSettings() Settings {
 // Apply brings the state in line with settings that have changed.
 func (s *State) Apply(settings Settings) {
 	s.cache = cache{}
-	s.setZone(settings.Zone)
+	s.resetPrinters(settings.Zone)
 	if s.Trail != nil {
 		s.CloseReaders()
 		s.Trail.SetKeys(settings.Decoding.Keys)
@@ -114,24 +114,24 @@ func (c *Call) Run(action func() error) error {
 	if errors.Is(err, trail.ErrChanged) {
 		c.CloseReaders() // their mappings reach past the end of the file
 	}
-	if unknown := c.Out.Clock.Err(); unknown != nil {
-		err = unknown
-		c.setZone(c.Zone) // a printer keeps its first error
+	if zoneErr := c.Out.Clock.Err(); zoneErr != nil {
+		err = zoneErr
+		c.resetPrinters(c.Zone)
 	}
 	return err
 }
 
 // ExpectedBytes returns how much the command is likely to read, for the progress bar.
 func (c *Call) ExpectedBytes() int64 {
-	if c.expected != nil {
-		return c.expected()
+	if c.expectedBytes != nil {
+		return c.expectedBytes()
 	}
 	if c.Trail == nil {
 		return 0
 	}
-	before, after := c.Trail.BytesAround(c.place.Cursor.Position)
+	toStart, toEnd := c.Trail.BytesAround(c.place.Cursor.Position)
 	if c.place.Reverse {
-		return before
+		return toStart
 	}
-	return after
+	return toEnd
 }

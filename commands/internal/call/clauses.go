@@ -41,23 +41,24 @@ func (q *Question) narrow(a Asking) error {
 		return err
 	}
 	q.describe(a, transaction)
-	end := q.Selections[0].Until
+	typedEnd := q.Selections[0].Until
 	if err := q.applyLast(a); err != nil {
 		return err
 	}
 	for _, s := range q.Selections {
-		s.Until = end // LAST asks for what is still to come, too
+		s.Until = typedEnd // not the end that applyLast has set: the true last changes may be in a missing file
 		q.RemarkOnMissingNext(s)
 	}
 	return nil
 }
 
+// reachOf says which files a question must read besides those that hold its selection.
 func reachOf(kind Kind) trail.Reach {
 	switch kind {
 	case ForBalance:
 		return trail.Everything // it plans for every table
 	case ForSQL, ForUndo:
-		return trail.Onward // a transaction may come again, and a row change again
+		return trail.Onward // later files may hold a transaction's second copy, or change the same rows
 	}
 	return trail.Window
 }
@@ -123,7 +124,7 @@ func (c *Call) conditionsOf(clauses syntax.Clauses, days *trailDays) (filter.Fil
 	return filter.Filter{Where: &filter.Where{Condition: filter.All(all...), IsClause: true}}, nil
 }
 
-// applyPositions narrows a selection by the clauses that name bytes. It returns the transaction of TRANSACTION.
+// applyPositions narrows a selection by the clauses that name positions. It returns the transaction that TRANSACTION names, or nil.
 func (q *Question) applyPositions(s *trail.Selection) (*trail.Transaction, error) {
 	if isPosition(q.Clauses.From) {
 		from, err := q.positionOf(q.Clauses.From, s.Trail)
@@ -164,7 +165,7 @@ func (q *Question) applyTransaction(s *trail.Selection) (*trail.Transaction, err
 	case err != nil:
 		return nil, err
 	case tx.Ending == trail.Hidden:
-		q.doubt = fmt.Errorf("damage at %s hides the end of the transaction; VERIFY says more", tx.End)
+		q.incomplete = fmt.Errorf("damage at %s hides the end of the transaction; VERIFY says more", tx.End)
 	}
 	if !isPosition(q.Clauses.From) || s.Trail.Compare(s.From.Position, tx.Start) < 0 {
 		s.From = trail.Between(tx.Start)
@@ -185,7 +186,7 @@ func (c *Call) positionOf(p *syntax.Point, t *trail.Trail) (trail.Position, erro
 	return c.place.Cursor.Position, c.Script.CheckSearch(c.Command)
 }
 
-// transactionAt returns that of the first change from a position on.
+// transactionAt returns the transaction of the first change at or after a position.
 func transactionAt(ctx context.Context, t *trail.Trail, at trail.Position) (*trail.Transaction, error) {
 	r := t.Reader(trail.WithoutProgress(ctx), trail.At(at))
 	defer r.Close()
@@ -250,7 +251,7 @@ func (q *Question) describe(a Asking, tx *trail.Transaction) {
 		add("widened to whole transactions")
 	}
 	q.covered = strings.Join(parts, ", ")
-	q.isReport = a.Kind == ForReport || a.Kind == ForBalance
+	q.notesGoesBack = a.Kind == ForReport || a.Kind == ForBalance
 	q.remarkOnFiles(a.Trails == nil || a.Kind == ForCompare)
 }
 
@@ -267,7 +268,7 @@ func (q *Question) identity(tx *trail.Transaction) string {
 
 func (q *Question) describeStretch(s trail.Selection, ofTransaction bool) string {
 	var ends []string
-	ignoresStart := s.Trail == q.Trail && q.place.start != nil
+	sessionHasStart := s.Trail == q.Trail && q.place.start != nil
 	switch p := q.Clauses.From; {
 	case p != nil && p.CSN != "":
 		ends = append(ends, fmt.Sprint("from CSN ", p.CSN))
@@ -275,7 +276,7 @@ func (q *Question) describeStretch(s trail.Selection, ofTransaction bool) string
 		ends = append(ends, "from "+q.Out.Clock.Seconds(s.Earliest))
 	case isPosition(p), !s.IsFromStart() && !ofTransaction:
 		ends = append(ends, fmt.Sprint("from ", s.From.Position))
-	case p == nil && !ofTransaction && ignoresStart:
+	case p == nil && !ofTransaction && sessionHasStart: // which the question ignores, though the user may count on it
 		ends = append(ends, fmt.Sprintf("from FIRST (not from %s)", q.place.start.Position))
 	}
 	switch p := q.Clauses.Until; {

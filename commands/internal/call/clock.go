@@ -51,7 +51,8 @@ func (c *Browser) yearAtCursor() (int, bool) {
 	return at.Time().In(c.Zone).Year(), ok
 }
 
-// TimeAtCursor goes by the nearest change, as a header's time may be days from that of its changes.
+// TimeAtCursor returns the time of the next change, or else of the previous one.
+// Other records do not count, as a header's time may be days from that of its changes.
 func (c *Browser) TimeAtCursor() (trail.Timestamp, bool) {
 	if c.Trail == nil {
 		return 0, false
@@ -72,7 +73,7 @@ func nearestChangeTime(r *trail.Reader, reverse bool) (trail.Timestamp, bool) {
 	return rec.Time(), true
 }
 
-// firstChangeTime returns that of the first change from a selection's start on, selected or not.
+// firstChangeTime returns the time of the first change from a selection's start on, selected or not.
 func firstChangeTime(ctx context.Context, s trail.Selection) (trail.Timestamp, bool) {
 	r := s.Trail.Reader(trail.WithoutProgress(ctx), s.From)
 	defer r.Close()
@@ -106,7 +107,7 @@ func (c *Call) filterTime(typed *syntax.Time, at trail.Timestamp) filter.Time {
 	return filter.Time{At: at, HasClock: typed.HasClock, HasFraction: typed.HasFraction, Format: c.Out.Clock.Format}
 }
 
-// LastTime is the last that has four digits in its year.
+// LastTime is the latest time whose year has four digits.
 var LastTime = time.Date(9999, time.December, 31, 23, 59, 59, 999_999_999, time.UTC)
 
 // CheckTimestamp fails if a number was typed that is not a Julian timestamp.

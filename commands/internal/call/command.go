@@ -16,7 +16,7 @@ type Group struct {
 type Command struct {
 	// Names is the command's name, then its aliases, with blanks between.
 	Names string
-	// Usage has keywords in capitals. Its first line is the one that an error shows.
+	// Usage has keywords in capitals, which Tab offers. Its first line is the one that an error shows.
 	Usage []string
 	// Summary goes on from the name, as in "NEXT shows ...".
 	Summary, Help string
@@ -46,10 +46,10 @@ type Role uint8
 
 // The roles.
 const (
-	Shows      Role = iota
-	SetsUp          // sets the position, the filter or the decoding
-	Answers         // is acted on, so it refuses to run after one that SetsUp has failed
-	RunsOthers      // as OBEY does
+	Shows      Role = iota // changes nothing that later commands rely on
+	SetsUp                 // sets the position, the filter or the decoding
+	Answers                // gives an answer that is acted on, so it refuses to run after a SetsUp command has failed
+	RunsOthers             // as OBEY does
 )
 
 // Argument is a set of what completion offers.
@@ -63,7 +63,7 @@ const (
 	CommandNames
 	TableFirst // the first argument is a table
 	Clauses
-	Condition // all of its arguments are one of WHERE
+	Condition // all that follows the name is a condition, as after WHERE
 )
 
 // Why a command or an option of the original is refused.
@@ -90,7 +90,7 @@ func BrowsingRaw(run func(*Browser, syntax.Statement) error) Action {
 	return func(c *Call, statement syntax.Statement) error { return run(c.browser(c), statement) }
 }
 
-// Verbatim is With for arguments that are not ours to tidy.
+// Verbatim is With for arguments that go to another program, so that a last word ON is kept.
 func Verbatim[G any](run func(*Call, *G) error) Action {
 	return withGrammar(&syntax.Grammar[G]{Verbatim: true}, run)
 }
@@ -105,7 +105,7 @@ func withGrammar[G any](grammar *syntax.Grammar[G], run func(*Call, *G) error) A
 	}
 }
 
-// NoArguments makes an action that takes none.
+// NoArguments makes an action that takes no arguments. Like a [syntax.Grammar], it ignores a stray ON.
 func NoArguments(run func(*Call) error) Action {
 	return func(c *Call, statement syntax.Statement) error {
 		if statement.Text != "" && !strings.EqualFold(statement.Text, "ON") {

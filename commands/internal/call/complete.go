@@ -35,8 +35,13 @@ func (c *Call) KnownTokens() []string {
 	return slices.Collect(maps.Keys(c.names.tokens))
 }
 
-// KnownNames returns the tables of the open trail and of SOURCEDEFS, or their columns.
-func (c *Call) KnownNames(columns bool) []string {
+// KnownTables returns the tables of the open trail and of SOURCEDEFS.
+func (c *Call) KnownTables() []string { return c.tablesOrColumns(false) }
+
+// KnownColumns returns the columns of all those tables.
+func (c *Call) KnownColumns() []string { return c.tablesOrColumns(true) }
+
+func (c *Call) tablesOrColumns(columns bool) []string {
 	names := map[string]bool{}
 	add := func(table string, def *format.Definition) {
 		if !columns {
@@ -61,7 +66,8 @@ func (c *Call) KnownNames(columns bool) []string {
 	return slices.Collect(maps.Keys(names))
 }
 
-// learnNames reads the open trail as far as time allows. The next Tab goes on from there.
+// learnNames reads the open trail as far as time allows, for its tokens and so that it knows its tables.
+// The next Tab goes on from there.
 func (c *Call) learnNames() {
 	ctx, cancel := context.WithTimeout(context.Background(), completionTime)
 	defer cancel()

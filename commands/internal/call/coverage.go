@@ -13,27 +13,32 @@ import (
 	"logdump/trail/text"
 )
 
-// Cover ends a command that has read a trail. It prints the damage, and then one line on stderr with what
-// the answer covers and what it lacks, unless that is everything and nothing. It fails if there was damage.
+// Cover ends a command that has read a trail. It prints the damage and then, unless the answer is complete and
+// of the whole trail, one line on stderr with what it covers and what it lacks. It fails if there was damage.
 func (c *Call) Cover(coverage trail.Coverage) error {
 	for _, d := range coverage.Damage {
 		c.PrintError(d)
 	}
-	if more := coverage.Damaged - len(coverage.Damage); more > 0 {
-		c.PrintError(fmt.Errorf("and %d more damaged stretches; VERIFY lists them all", more))
-	}
+	c.printUnlistedDamage(coverage)
 	if line := c.CoverageLine(coverage); line != "" {
 		c.Errs.Hintf("%s", line)
 	}
 	if c.covered != "" {
-		c.doubt = cmp.Or(c.doubt, coverage.CheckNames())
+		c.incomplete = cmp.Or(c.incomplete, coverage.CheckNames())
 	}
 	c.covered = ""
 	c.remarks, c.unmatched = nil, nil
 	if coverage.Damaged > 0 {
 		return ErrReported
 	}
-	return c.doubt
+	return c.incomplete
+}
+
+// printUnlistedDamage counts the damage beyond the few stretches that a coverage keeps.
+func (c *Call) printUnlistedDamage(coverage trail.Coverage) {
+	if more := coverage.Damaged - len(coverage.Damage); more > 0 {
+		c.PrintError(fmt.Errorf("and %d more damaged stretches; VERIFY lists them all", more))
+	}
 }
 
 // Remark adds to the line that Cover prints.
@@ -55,7 +60,7 @@ func (c *Call) CoverageLine(coverage trail.Coverage) string {
 	if coverage.Abandoned > 0 {
 		add("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
 	}
-	if coverage.GoesBack != nil && c.isReport {
+	if coverage.GoesBack != nil && c.notesGoesBack {
 		add("the CSN goes back at %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", coverage.GoesBack)
 	}
 	for _, why := range slices.Sorted(maps.Keys(coverage.Untested)) {
@@ -80,7 +85,7 @@ func unfinishedText(d *trail.Damage) string {
 	return fmt.Sprintf("%s ends in an unfinished record at RBA %d: it is still being written, or this is an early copy", d.Path, d.RBA)
 }
 
-// remarkOnFiles says where the files at hand are not all that the question reaches for.
+// remarkOnFiles says so if the question asks for what may be purged or, if it means a whole series, for files that are not open.
 func (q *Question) remarkOnFiles(meansSeries bool) {
 	for _, s := range q.Selections {
 		if q.Program.ReachesPurged(q.Ctx, s) {
@@ -134,7 +139,7 @@ func (q *Question) describeZones(s trail.Selection) string {
 		shown = append(shown, q.Out.Clock.Seconds(t))
 	}
 	at := slices.Max(append(times, s.Earliest, s.Latest))
-	if at == 0 {
+	if at == 0 { // the question has no time
 		return ""
 	}
 	description := "in " + q.Out.ZoneName(at)
@@ -178,7 +183,7 @@ func (c *Call) NewDamageReport() DamageReport { return DamageReport{call: c} }
 // Add reports one stretch.
 func (r *DamageReport) Add(d *trail.Damage) {
 	r.coverage.AddDamage(d)
-	if r.coverage.Damaged == len(r.coverage.Damage) {
+	if isListed := r.coverage.Damaged == len(r.coverage.Damage); isListed {
 		r.call.PrintError(d)
 	}
 }
@@ -188,9 +193,7 @@ func (r *DamageReport) Any() bool { return r.coverage.Damaged > 0 }
 
 // Err ends the report. It is what the command returns.
 func (r *DamageReport) Err() error {
-	if more := r.coverage.Damaged - len(r.coverage.Damage); more > 0 {
-		r.call.PrintError(fmt.Errorf("and %d more damaged stretches; VERIFY lists them all", more))
-	}
+	r.call.printUnlistedDamage(r.coverage)
 	if r.Any() {
 		return ErrReported
 	}

@@ -9,23 +9,27 @@ import (
 	"logdump/trail"
 )
 
-// overnight is how far an end with no date may lie from the other end, where midnight is between them.
-const overnight = 12 * time.Hour
+// crossesMidnight reports whether a start and an end that have been put on one day belong on two,
+// as in FROM 23:00 UNTIL 01:00. If that would make the stretch too long, they were more likely swapped.
+func crossesMidnight(start, end time.Time) bool {
+	const longestStretch = 12 * time.Hour
+	return start.Sub(end) >= 24*time.Hour-longestStretch
+}
 
-// trailDays places the times of clauses and conditions. One with no date gets its day from the trails, never from the cursor.
+// trailDays places the times of clauses and conditions. A time with no date gets its day from the trails, never from the cursor.
 type trailDays struct {
 	*Call
 	trails []*trail.Trail
-	// first and last are the times of the trails' changes, once those have been looked at.
+	// first and last are the times of the trails' first and last changes, once findSpan has looked.
 	first, last time.Time
 	looked      bool
-	remarked    bool // on a date alone
+	remarked    bool // by remarkOnDate
 }
 
 func (c *Call) daysOf(trails ...*trail.Trail) *trailDays { return &trailDays{Call: c, trails: trails} }
 
-// span reports whether the trails have any change, and sets first and last.
-func (d *trailDays) span() bool {
+// findSpan sets first and last, and reports whether the trails have any change.
+func (d *trailDays) findSpan() bool {
 	if d.looked {
 		return !d.first.IsZero()
 	}
@@ -47,11 +51,11 @@ func (d *trailDays) span() bool {
 }
 
 func (d *trailDays) year() (int, bool) {
-	ok := d.span()
+	ok := d.findSpan()
 	return d.first.Year(), ok
 }
 
-// stretch places the two ends of one. Either may be nil, and is then zero in the result.
+// stretch places the two ends of a stretch of time. Either may be nil, and is then zero in the result.
 func (d *trailDays) stretch(from, until *syntax.Time) (start, end filter.Time, err error) {
 	var typed []*syntax.Time
 	for _, t := range []*syntax.Time{from, until} {
@@ -85,7 +89,7 @@ func (d *trailDays) stretch(from, until *syntax.Time) (start, end filter.Time, e
 	return start, end, err
 }
 
-// remarkOnDate says, once, what an end with no clock leaves out. As in SQL and after ENDTIME, that is its day.
+// remarkOnDate says, once, that an end with a date and no clock leaves out that day, as it does in SQL and after ENDTIME.
 func (d *trailDays) remarkOnDate(end *syntax.Time) {
 	if !end.HasClock && !d.remarked {
 		d.remarked = true
@@ -97,7 +101,8 @@ func onlyMidnight(date *syntax.Time) string {
 	return date.Typed + " is only the midnight at which that day begins; for the day's end, add 23:59:59.999999"
 }
 
-// place finds the one day on which a stretch with no date meets the trails. A single time is given as both ends.
+// place gives both ends of a stretch a date. An end with none takes it from the other end. If neither has one,
+// they go on the one day on which the stretch meets the trails. A single time is given as both ends.
 func (d *trailDays) place(from, until *syntax.Time) (a, b time.Time, err error) {
 	if from.HasDate {
 		return d.onDay(from, until, time.Time{})
@@ -107,19 +112,19 @@ func (d *trailDays) place(from, until *syntax.Time) (a, b time.Time, err error) 
 			return a, b, err
 		}
 		a, err = from.In(d.Zone, b)
-		if a.After(b) && a.Sub(b) >= 24*time.Hour-overnight {
+		if crossesMidnight(a, b) {
 			a, err = from.In(d.Zone, b.AddDate(0, 0, -1))
 		}
 		return a, b, err
 	}
-	if !d.span() {
+	if !d.findSpan() {
 		return a, b, fmt.Errorf("%s needs a date, as there is no change to take it from", syntax.Excerpt(from.Typed))
 	}
-	var days []time.Time
+	var days []time.Time // on which the stretch meets the trails; a second is enough to refuse it
 	for day := d.first.AddDate(0, 0, -1); len(days) < 2 && day.Before(d.last.AddDate(0, 0, 2)); day = day.AddDate(0, 0, 1) {
 		// A time that a day skips or has twice is an error only if that day is the one.
 		a, b, _ := d.onDay(from, until, day)
-		if !a.After(d.last) && b.Add(time.Second).After(d.first) {
+		if !a.After(d.last) && b.Add(time.Second).After(d.first) { // an end includes its whole second
 			days = append(days, day)
 		}
 	}
@@ -139,7 +144,7 @@ func (d *trailDays) onDay(from, until *syntax.Time, day time.Time) (a, b time.Ti
 		return a, a, err
 	}
 	b, err = until.In(d.Zone, a)
-	if !until.HasDate && a.Sub(b) >= 24*time.Hour-overnight {
+	if !until.HasDate && crossesMidnight(a, b) {
 		b, err = until.In(d.Zone, a.AddDate(0, 0, 1))
 	}
 	return a, b, err

@@ -11,9 +11,10 @@ import (
 	"logdump/trail/row"
 )
 
-// Compile makes the selections take what the session's filter and the narrower ones pass, once it has checked their names.
+// Compile joins the session's filter and the narrower ones into a program, checks the names in it against
+// the trails, and makes it the filter of each selection.
 func (c *Call) Compile(options filter.Options, selections []trail.Selection, narrower ...filter.Filter) (*filter.Program, error) {
-	program, err := c.checked(options, selections, c.Filter, narrower...)
+	program, err := c.compileAndCheck(options, selections, c.Filter, narrower...)
 	if err != nil {
 		return nil, err
 	}
@@ -29,12 +30,12 @@ func (c *Call) Compile(options filter.Options, selections []trail.Selection, nar
 // CheckFilter checks what has just been typed against the open trail, if there is one.
 func (c *Call) CheckFilter(f filter.Filter) (err error) {
 	if c.Trail != nil {
-		_, err = c.checked(filter.Options{}, allOf(c.Trail), f)
+		_, err = c.compileAndCheck(filter.Options{}, allOf(c.Trail), f)
 	}
 	return err
 }
 
-func (c *Call) checked(options filter.Options, selections []trail.Selection, f filter.Filter, narrower ...filter.Filter) (*filter.Program, error) {
+func (c *Call) compileAndCheck(options filter.Options, selections []trail.Selection, f filter.Filter, narrower ...filter.Filter) (*filter.Program, error) {
 	options.Decoding = c.Decoding
 	program, err := filter.Compile(options, f, narrower...)
 	if err != nil {
@@ -96,7 +97,7 @@ func (c *Call) readValues(typed string) (values filter.Values, err error) {
 type cache struct {
 	decoder *row.Decoder
 	change  row.Change
-	filters map[bool]*CursorFilter // by filter.Options.EachRecord
+	filters map[bool]*CursorFilter // the last one compiled, under its filter.Options.EachRecord
 }
 
 // Decoder returns a decoder for the command's own goroutine.
@@ -129,7 +130,7 @@ func (f *CursorFilter) Searched(from, to trail.Cursor, reverse bool) {
 	f.searched.reverse = reverse
 }
 
-// SkipSearched returns where a search can start in place of from.
+// SkipSearched returns the end of the stretch that Searched has noted, if that starts at from. Otherwise it returns from.
 func (f *CursorFilter) SkipSearched(from trail.Cursor, reverse bool) trail.Cursor {
 	if f.searched.from == from && f.searched.reverse == reverse {
 		return f.searched.to
@@ -159,8 +160,8 @@ func (b *Browser) ClauseFilter(clauses syntax.Clauses) (*CursorFilter, error) {
 	}
 	program, err := b.Compile(filter.Options{}, allOf(b.Trail), conditions)
 	if errors.Is(err, filter.ErrNoTable) {
-		b.Note("so far, %v", err) // its first change may be what is waited for
-		conditions.Where.IsClause = false
+		b.Note("so far, %v", err)         // the table's first change may be what FOLLOW waits for
+		conditions.Where.IsClause = false // so that its tables need not exist
 		program, err = b.Compile(filter.Options{}, allOf(b.Trail), conditions)
 	}
 	if err != nil {
@@ -173,7 +174,7 @@ func (b *Browser) ClauseFilter(clauses syntax.Clauses) (*CursorFilter, error) {
 func (b *Browser) TableFilter(tables string) (*CursorFilter, error) {
 	var named filter.Filter
 	named.Add(&named.Include, 0, filter.Table(tables))
-	program, err := b.checked(filter.Options{}, allOf(b.Trail), named)
+	program, err := b.compileAndCheck(filter.Options{}, allOf(b.Trail), named)
 	if err != nil {
 		return nil, err
 	}

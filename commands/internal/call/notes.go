@@ -11,7 +11,7 @@ import (
 	"logdump/trail/text"
 )
 
-// NoteSkipped names the files that a wildcard matched beside a trail's.
+// NoteSkipped names the files that a wildcard matched and that belong to no trail.
 func (s *State) NoteSkipped(paths []string) {
 	for _, path := range paths {
 		s.Note("skipped %s, which is not named like a trail file", path)
@@ -25,7 +25,7 @@ func (s *State) NoteUnfinished(d *trail.Damage) {
 	}
 }
 
-// NoteUnfinishedAgain is NoteUnfinished for a result that is short by that record every time.
+// NoteUnfinishedAgain says so even if it has been said, for a result that lacks that record, as a count does.
 func (s *State) NoteUnfinishedAgain(d *trail.Damage) {
 	if d != nil {
 		s.unfinished = &d.Position

@@ -11,7 +11,7 @@ type Scanned struct {
 
 	call     *Call // nil where NOTIFY does not apply
 	out      *render.Printer
-	scrolled bool // the last line is not ended
+	scrolled bool // the last line printed has no newline, as the next is to overwrite it
 }
 
 // NewScanned starts at no records.

@@ -47,12 +47,13 @@ func NewState(console Console, settings Settings) *State {
 	return s
 }
 
-func (o *Output) setZone(zone *time.Location) {
+// resetPrinters makes new printers: for a new zone, or to be rid of an error, as a printer keeps its first.
+func (o *Output) resetPrinters(zone *time.Location) {
 	o.Out = render.NewPrinter(o.Stdout(), o.Console.OutMedium, zone)
 	o.Errs = render.NewPrinter(o.stderr(), o.Console.ErrMedium, zone)
 }
 
-// Flush writes what is buffered. Call it before waiting.
+// Flush writes what is buffered. Call it before waiting: it also makes the reader check that its file has not changed meanwhile.
 func (s *State) Flush() {
 	s.flush()
 	s.place.mayBeStale = true
@@ -70,7 +71,7 @@ func (c *Call) Page() (done func()) {
 		c.redirect(c.Console, c.Console.Stdout, c.Console.Stderr)
 		if errors.Is(c.err, ErrPagerClosed) {
 			c.err = nil
-			c.setZone(c.Out.Clock.Zone()) // a printer keeps its first error
+			c.resetPrinters(c.Out.Clock.Zone())
 		}
 	}
 }
@@ -89,7 +90,7 @@ func (o *Output) Note(format string, args ...any) { o.Errs.Hintf("Note: "+format
 func (s *State) PrintError(err error) {
 	label := "Error: "
 	if d, ok := err.(*trail.Damage); ok && !d.OfWholeFile() { //nolint:errorlint // an error that wraps damage starts with other words
-		label = "" // scripts know the words that it starts with from the original
+		label = "" // the message starts as the original's does, which scripts look for
 	}
 	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // the words of an error that wraps it must stay
 		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call

@@ -18,27 +18,28 @@ const (
 	ForReport  Kind = iota // is only looked at
 	ForExport              // is acted on
 	ForSQL                 // is run in a database
-	ForUndo                // and takes changes back
+	ForUndo                // is run in a database, to take changes back
 	ForBalance             // plans for the whole trail
 	ForCompare             // has two trails
 )
 
-func (k Kind) isScript() bool { return k == ForSQL || k == ForUndo }
+func (k Kind) writesSQL() bool { return k == ForSQL || k == ForUndo }
 
 // Asking is what a question's line says about the changes that it means.
 type Asking struct {
 	Kind  Kind
 	Scope syntax.Scope
-	// Trails is those that the line names, if it does.
+	// Trails is the trails that the line names, or nil for the open one.
 	Trails []*trail.Trail
 	// Last is what the clause LAST counts, or nil for a question that does not take it.
 	Last *trail.Unit
-	// Limit is how much of its selection the command takes, such as "2 changes", if not all. Whole says that it then takes whole transactions.
+	// Limit is how much of its selection the command takes, such as "2 changes", or "" for all.
 	Limit string
+	// Whole says that the command widens what it takes to whole transactions.
 	Whole bool
 	// All is UNDO's word for the whole trail.
 	All bool
-	// Narrower is criteria of the command's own, and Options those of its filter.
+	// Narrower is criteria of the command's own. It is compiled with the clauses and the session's filter, under Options.
 	Narrower filter.Filter
 	Options  filter.Options
 }
@@ -82,11 +83,12 @@ func (c *Call) Ask(a Asking) (*Question, error) {
 // Files returns every file that the question may read.
 func (q *Question) Files() []string { return SourcePaths(q.Selections...) }
 
-// sessionSelections is all that the cursor adds to a question.
+// sessionSelections decides where a question starts, before its clauses narrow it.
 //
-// A line with a clause or a path of its own ignores the cursor. Any other starts at a start, if the cursor is still
-// there. If it has moved on, nobody can tell whether the whole trail is meant or the rest. Where a person is looking,
-// the whole does no harm; where the answer is acted on, the line is refused, with the lines that say either.
+// A line with a clause or a path of its own ignores the cursor. Any other starts where OPEN, POS, BEGIN or SCANFORCSN
+// put the cursor, if it is still there. If it has moved on, nobody can tell whether the whole trail is meant or the rest.
+// A person gets the whole trail for a report, which does no harm, or if they have only read on from the trail's start.
+// Otherwise the line is refused, and a line is offered for each meaning.
 func (c *Call) sessionSelections(a Asking, clauses syntax.Clauses) ([]trail.Selection, error) {
 	if a.Trails != nil {
 		return allOf(a.Trails...), nil
@@ -100,22 +102,23 @@ func (c *Call) sessionSelections(a Asking, clauses syntax.Clauses) ([]trail.Sele
 		}
 	}
 	p, onTerminal := &c.place, c.Script == nil
-	onlyRead := p.start == nil && p.moved == byReading
+	onlyReadFromFirst := p.start == nil && p.moved == byReading
 	switch {
-	case a.Scope.HasClauses() && a.Kind.isScript():
+	case a.Scope.HasClauses() && a.Kind.writesSQL():
 		return allOf(c.Trail), c.checkUnmixed(a, clauses)
 	case a.Scope.HasClauses(), a.All:
 		return allOf(c.Trail), nil
 	case p.isAtStart():
 		return []trail.Selection{{Trail: c.Trail, From: p.Cursor}}, c.Script.CheckSearch(c.Command)
-	case onTerminal && (a.Kind == ForReport || onlyRead):
+	case onTerminal && (a.Kind == ForReport || onlyReadFromFirst):
 		return allOf(c.Trail), nil
 	}
 	reason := fmt.Sprintf("the cursor has moved to %s, so say where %s is to start", p.Cursor.Position, c.Command)
 	return nil, &Refusal{reason, c.linesFrom(a, c.Statement.String(), &p.Cursor, p.start, new(c.Trail.Start()))}
 }
 
-// checkUndoHasScope keeps UNDO from taking everything back unasked. A start is too easily left over to count.
+// checkUndoHasScope keeps UNDO from taking everything back unasked. A start set by POS or BEGIN is no scope,
+// as it may be left over from browsing. Nor is FROM FIRST alone.
 func (c *Call) checkUndoHasScope(a Asking, clauses syntax.Clauses) error {
 	if a.All || a.Limit != "" || c.Filter.Active() {
 		return nil
@@ -123,7 +126,7 @@ func (c *Call) checkUndoHasScope(a Asking, clauses syntax.Clauses) error {
 	refusal := &Refusal{Reason: "say which changes UNDO is to revert, with TRANSACTION, CSN, TABLE, FROM, UNTIL, WHERE or LAST"}
 	if !a.Scope.HasClauses() {
 		refusal.Lines = c.linesFrom(a, c.Statement.String(), c.place.start)
-		if c.isOnChange() {
+		if c.isInCommitted() {
 			refusal.Lines = slices.Insert(refusal.Lines, 0, c.Statement.String()+" TRANSACTION HERE")
 		}
 		return refusal
@@ -135,8 +138,8 @@ func (c *Call) checkUndoHasScope(a Asking, clauses syntax.Clauses) error {
 	return nil
 }
 
-// isOnChange reports whether the cursor has been moved into a transaction that has committed.
-func (c *Call) isOnChange() bool {
+// isInCommitted reports whether the cursor has been moved into a transaction that has committed.
+func (c *Call) isInCommitted() bool {
 	at := c.place.Cursor.Position
 	tx, err := transactionAt(c.Ctx, c.Trail, at)
 	if err != nil || c.Script.CheckSearch(c.Command) != nil {
@@ -145,8 +148,8 @@ func (c *Call) isOnChange() bool {
 	return tx.State() == trail.StateCommitted && c.Trail.Compare(tx.Start, at) <= 0
 }
 
-// checkUnmixed refuses a script with clauses where the session says something of the same kind: its
-// user may think that the filter is gone, or that the start still holds.
+// checkUnmixed refuses SQL and UNDO with clauses that pick changes while a filter is on, or that ignore the
+// session's start. The user may think that the filter is gone, or that the start still holds.
 func (c *Call) checkUnmixed(a Asking, clauses syntax.Clauses) error {
 	saysWhereToStart := clauses.NamesTransactions() || clauses.From != nil || a.All
 	if !saysWhereToStart {
@@ -164,7 +167,7 @@ func (c *Call) checkUnmixed(a Asking, clauses syntax.Clauses) error {
 	if start := c.place.start; start != nil && !saysWhereToStart {
 		inSession = append(inSession, fmt.Sprint("a start at ", start.Position))
 		if c.endsBefore(clauses.Until, start.Position) {
-			start = nil
+			start = nil // not offered, as it would enclose nothing
 		}
 		lines = c.linesFrom(a, line, start, new(c.Trail.Start()))
 	}
@@ -182,7 +185,8 @@ func (c *Call) endsBefore(until *syntax.Point, start trail.Position) bool {
 	return err == nil && c.Trail.Compare(end, start) < 0
 }
 
-// linesFrom returns the line with a FROM for each of the points that are set, and from which it can run.
+// linesFrom returns a copy of the line for each point, with a FROM for that point added.
+// It leaves out points that are nil or lie inside a record.
 func (c *Call) linesFrom(a Asking, line string, points ...*trail.Cursor) (lines []string) {
 	for _, at := range points {
 		if at == nil {
@@ -194,14 +198,14 @@ func (c *Call) linesFrom(a Asking, line string, points ...*trail.Cursor) (lines 
 			continue
 		}
 		startsEarlier := tx != nil && c.Trail.HasFile(tx.Start.Seqno) && c.Trail.Compare(tx.Start, from) < 0
-		if a.Kind.isScript() && startsEarlier {
+		if a.Kind.writesSQL() && startsEarlier {
 			from = tx.Start // a script takes no part of a transaction
 		}
 		point := syntax.PositionPoint(from)
-		switch {
-		case at != &c.place.Cursor && from == c.Trail.Start().Position:
+		switch isCursor := at == &c.place.Cursor; {
+		case !isCursor && from == c.Trail.Start().Position:
 			point = "FIRST"
-		case at == &c.place.Cursor && from == at.Position:
+		case isCursor && from == at.Position:
 			point = "HERE"
 		}
 		if offer := line + " FROM " + point; !slices.Contains(lines, offer) {
@@ -214,7 +218,7 @@ func (c *Call) linesFrom(a Asking, line string, points ...*trail.Cursor) (lines 
 // Refusal is a line that is not run, as it could mean several things.
 type Refusal struct {
 	Reason string
-	// Lines is those that can be typed in its place.
+	// Lines is what can be typed instead, a line for each meaning.
 	Lines []string
 }
 

@@ -27,7 +27,7 @@ type Destination struct {
 	Replace bool           `parser:"| @'!'"`
 }
 
-// format returns the form that programs read, or "" for text.
+// format returns JSON or CSV, as AS or else the file's name says, or "" for text.
 func (d Destination) format() (tabular.Format, error) {
 	if d.As == "" && d.To != nil {
 		return FormatByName(d.To.Value), nil

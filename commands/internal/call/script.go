@@ -11,7 +11,7 @@ import (
 
 // Script is the state of input that nobody is watching. It goes on after a
 // failure, as with the original, but then gives no answer that the failure
-// could have made wrong. Its methods do nothing on nil, which is a terminal.
+// could have made wrong. A nil Script stands for a person typing, and its methods do nothing.
 type Script struct {
 	// Mistake is the first command whose failure left the position, the filter or the decoding in doubt.
 	Mistake  string
@@ -93,7 +93,7 @@ func (s *Script) CheckMistake(command string) error {
 	return fmt.Errorf("%s refuses to run after an earlier failure in this script, of %s", command, syntax.Excerpt(s.Mistake))
 }
 
-// CheckSearch fails for a command that goes by the cursor, after a search that left it where it was.
+// CheckSearch fails while MissedSearch is set. It is for commands that go by the cursor.
 func (s *Script) CheckSearch(command string) error {
 	if s != nil && s.MissedSearch != "" {
 		return fmt.Errorf("%s refuses to run: the last search %s, so the cursor is not where the script expects", command, s.MissedSearch)

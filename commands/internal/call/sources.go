@@ -20,7 +20,7 @@ func (c *Call) FindTrails(paths []string) ([]*trail.Trail, error) {
 	return trails, nil
 }
 
-// Sources returns all of the trails that paths name or, with none, of the open one.
+// Sources selects the whole of each trail that paths name or, with no path, of the open trail.
 func (c *Call) Sources(paths []string) ([]trail.Selection, error) {
 	trails, err := c.FindTrails(paths)
 	switch {
@@ -49,10 +49,10 @@ func (c *Call) OpenTrail(path string, more ...string) (*trail.Trail, error) {
 
 // ExpectPasses tells the progress bar how much will be read.
 func (c *Call) ExpectPasses(passes int64, sources ...trail.Selection) {
-	c.expected = func() (total int64) {
+	c.expectedBytes = func() (total int64) {
 		for _, source := range sources {
-			_, after := source.Trail.BytesAround(source.From.Position)
-			total += passes * after
+			_, toEnd := source.Trail.BytesAround(source.From.Position)
+			total += passes * toEnd
 		}
 		return total
 	}

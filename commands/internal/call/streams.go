@@ -9,9 +9,9 @@ import (
 type streams struct {
 	out        *bufio.Writer
 	errs       io.Writer
-	onTerminal bool // a person is watching, so nothing waits in the buffer
-	err        error
-	reported   bool
+	onTerminal bool  // a person is watching, so nothing waits in the buffer
+	err        error // of stdout
+	errTaken   bool
 
 	sessionLog
 }
@@ -24,15 +24,15 @@ func newStreams(console Console) *streams {
 
 // redirect sets where output goes. None may be waiting in the buffer.
 func (s *streams) redirect(console Console, stdout, stderr io.Writer) {
-	cleared := func(w io.Writer) io.Writer {
+	clearingBar := func(w io.Writer) io.Writer {
 		return writerFunc(func(b []byte) (int, error) {
 			console.BeforeWrite()
 			return w.Write(b)
 		})
 	}
-	s.errs = cleared(stderr)
+	s.errs = clearingBar(stderr)
 	if s.onTerminal {
-		stdout = cleared(stdout)
+		stdout = clearingBar(stdout)
 	}
 	s.out.Reset(stdout)
 }
@@ -74,9 +74,9 @@ func (s *streams) StdoutFailed() bool { return s.err != nil }
 
 // TakeError returns a failure of stdout, once.
 func (s *streams) TakeError() error {
-	if s.err == nil || s.reported {
+	if s.err == nil || s.errTaken {
 		return nil
 	}
-	s.reported = true
+	s.errTaken = true
 	return s.err
 }
