@@ -24,7 +24,7 @@ func beginCommands() []call.Command {
 	}}
 }
 
-// changesFrom compares changes only: other records carry the time of writing, not of commit.
+// changesFrom is the search for a change at or after a time. Other records carry the time of writing, not of commit.
 func changesFrom(c *call.Browser, at trail.Timestamp) search {
 	return search{
 		sought:  "change at or after " + c.Out.Clock.Format(at),
@@ -80,7 +80,7 @@ func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 				return false
 			}
 			order, ok := compare(rec)
-			return order >= 0 || !ok
+			return order >= 0 || !ok // accepts deals with a CSN that cannot be compared
 		},
 		accepts: func(rec *trail.Record) (bool, error) {
 			_, ok := compare(rec)
@@ -100,9 +100,9 @@ func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 	return err
 }
 
-// findFirst searches from the start, as from the cursor it could give a later
-// record as if it were the first. Then it stands before the record, reading forward.
-// It passes over the first files, where their headers show that they hold nothing of what is wanted.
+// findFirst searches from the start of the trail, as from the cursor it could give a later record as if it were
+// the first. It leaves the cursor before the record, reading forward. Wanted says what q seeks as a condition,
+// by which the files' headers tell which files to pass over, and whether the record may be purged.
 func findFirst(c *call.Browser, q search, wanted filter.Condition, found func(*trail.Record) error) error {
 	program, all := wanted.Program(), trail.All(c.Trail)
 	if program.ReachesPurged(c.Ctx, all) {

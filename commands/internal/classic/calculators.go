@@ -107,7 +107,7 @@ func float(c *call.Call, args *floatArgs) error {
 	if bits == 32 {
 		pattern = uint64(math.Float32bits(float32(value)))
 	}
-	if isHex || err != nil && len(digits) == bits/4 { // it is the bits, with or without 0x
+	if isHex || err != nil && len(digits) == bits/4 { // the bit pattern was typed, with or without 0x
 		pattern, err = strconv.ParseUint(digits, 16, bits)
 		value = math.Float64frombits(pattern)
 		if bits == 32 {

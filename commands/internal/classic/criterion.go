@@ -27,7 +27,7 @@ type criterion struct {
 	Token   *tokenCriterion   `parser:"| @@"`
 	Column  *columnCriterion  `parser:"| 'COLUMN' @@"`
 	NonStop syntax.Keyword    `parser:"| @('PROCESS' | 'SYSKEY')"`
-	Ignored *syntax.Rest      `parser:"  @@?"`
+	Ignored *syntax.Rest      `parser:"  @@?"` // the value of a NonStop criterion
 }
 
 func (typed *criterion) build(c *call.Browser) ([]filter.Criterion, error) {
@@ -226,7 +226,7 @@ type columnCriterion struct {
 	After  *syntax.Comparison `parser:"  @@? )"`
 }
 
-// isList is also true of PAID,NEW, which as one value would pass nothing and say nothing.
+// isList reports whether several values were typed. PAID,NEW counts, as taken for one value it would silently match nothing.
 func (c *columnCriterion) isList() bool {
 	if c.In != nil || len(c.Values.Texts) > 1 {
 		return true

@@ -128,7 +128,7 @@ func showCriteria(p *render.Printer, name string, f *filter.Filter, list *filter
 	if types != nil {
 		p.Linef("Rectypes   : %s", strings.Join(types, ", "))
 	}
-	numbers := map[filter.Kind]int{filter.FileName: 0, filter.Hex: 0, filter.String: 0}
+	numbers := map[filter.Kind]int{filter.FileName: 0, filter.Hex: 0, filter.String: 0} // the kinds that are numbered, as in String-0
 	for _, c := range list.Criteria() {
 		label := string(c.Kind)
 		if c.Kind != filter.Hex && c.Kind != filter.RBA && c.Kind != filter.CSN {

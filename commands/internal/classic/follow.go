@@ -36,7 +36,7 @@ func follow(c *call.Browser, args *followArgs) error {
 	if err != nil {
 		return err
 	}
-	w := walk{filter: filter} // only for its test, as a scan cannot wait
+	w := walk{filter: filter} // only for w.test: w.run would end at the end of the trail, and not wait
 	whole, err := c.Trail.Whole()
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func follow(c *call.Browser, args *followArgs) error {
 			err = pause(c)
 		}
 	}
-	if _, outside := c.Trail.Path(reached.Seqno); outside != nil {
+	if _, notOpen := c.Trail.Path(reached.Seqno); notOpen != nil { // FOLLOW has gone on into later files of the series
 		c.Use(whole)
 	}
 	if reached != c.Cursor {
@@ -95,14 +95,14 @@ func followFilter(c *call.Browser, args *followArgs) (*call.CursorFilter, error)
 	if err := c.Script.CheckMistake("FOLLOW"); err != nil {
 		return nil, err
 	}
-	if err := c.Script.CheckSearch("FOLLOW"); err != nil && args.JSON {
+	if err := c.Script.CheckSearch("FOLLOW"); err != nil && args.JSON { // JSON is acted on, and lines are only looked at
 		return nil, err
 	}
 	filter, err := c.ClauseFilter(clauses)
 	if err != nil {
 		return nil, err
 	}
-	return filter, c.Cover(trail.Coverage{}) // for the remarks on its times
+	return filter, c.Cover(trail.Coverage{}) // prints any remark on the condition's times
 }
 
 func pause(c *call.Browser) error {
@@ -118,6 +118,7 @@ func pause(c *call.Browser) error {
 	}
 }
 
+// followRecords returns FOLLOW's step, which reads one record and lists it. The step returns io.EOF to wait.
 func followRecords(c *call.Browser, r *trail.Reader, takes func(*trail.Record) (bool, error)) func() error {
 	list := c.Out.NewList(c.Decoder())
 	return func() error {
@@ -137,13 +138,13 @@ func followRecords(c *call.Browser, r *trail.Reader, takes func(*trail.Record) (
 	}
 }
 
-// followCommits waits in front of a transaction until it has ended, and so holds none of it in memory.
+// followCommits returns the step for AS JSON. It waits in front of a transaction until that has ended, and so holds none of it in memory.
 func followCommits(c *call.Browser, r *trail.Reader, takes func(*trail.Record) (bool, error)) func() error {
 	decoder, encoder := c.Decoder(), export.NewJSONEncoder()
 	var decoded row.Change
 	var line []byte
-	var waiting, warned, lacksDecoder bool
-	noted := trail.Position{RBA: trail.NoRBA}
+	var waiting, notedDoubt, notedNoDecoder bool
+	leftOut := trail.Position{RBA: trail.NoRBA} // the start of the last transaction that was noted as left out
 	return func() error {
 		if waiting {
 			if err := r.Recheck(); err != nil {
@@ -167,20 +168,20 @@ func followCommits(c *call.Browser, r *trail.Reader, takes func(*trail.Record) (
 			return err
 		}
 		if tx.Ending != trail.Commit {
-			if noted != tx.Start {
-				noted = tx.Start
-				c.Note("left out the transaction at %s, which is %s", noted, tx.State())
+			if leftOut != tx.Start {
+				leftOut = tx.Start
+				c.Note("left out the transaction at %s, which is %s", leftOut, tx.State())
 			}
 			return nil
 		}
 		line = line[:0]
 		for one := range decoder.Each(change, &decoded) {
-			if one.Doubtful && !warned {
-				warned = true
+			if one.Doubtful && !notedDoubt {
+				notedDoubt = true
 				c.Note("from %s on, %s", one.Position, row.ErrDoubtful)
 			}
-			if one.NoDecoder != "" && !lacksDecoder {
-				lacksDecoder = true
+			if one.NoDecoder != "" && !notedNoDecoder {
+				notedNoDecoder = true
 				c.NoteNoDecoder(one.NoDecoder)
 			}
 			line = encoder.Append(line, one)

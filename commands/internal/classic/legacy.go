@@ -22,7 +22,7 @@ func Legacy() []call.Command {
 			return fmt.Errorf("%s %s", strings.ToUpper(s.Name), why)
 		}}
 	}
-	// onlyDefault accepts the setting that is in force anyway. Refusing the other leaves the decoding in doubt.
+	// onlyDefault accepts the setting that is in force anyway. Its role is SetsUp, as a script that asks for the other counts on it.
 	onlyDefault := func(name, accepted, other, why string) call.Command {
 		return call.Command{
 			Names: name, Usage: []string{name + " " + accepted}, Role: call.SetsUp,

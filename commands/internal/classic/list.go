@@ -9,7 +9,7 @@ import (
 	"logdump/trail"
 )
 
-// linesOnAScreen is how many LIST and TAIL show unless a number is typed.
+// linesOnAScreen is how many lines LIST and TAIL show unless a number is typed.
 const linesOnAScreen = 20
 
 func listCommands() []call.Command {
@@ -72,14 +72,15 @@ func listFromCursor(c *call.Browser, n int64) error {
 		return err
 	}
 	lines := c.Out.NewList(c.Decoder())
-	r := reading{left: n, filtered: true, isReading: true, show: func(c *call.Browser, rec *trail.Record) error {
+	r := reading{left: n, filtered: true, byReading: true, show: func(c *call.Browser, rec *trail.Record) error {
 		lines.Add(rec)
 		return c.Out.Err()
 	}}
+	// Moving the cursor clears ListedFrom. It is set again here, so that SAVE can tell that it would leave out what was listed.
 	from, earlier := c.Cursor.Position, c.ListedFrom
 	err := r.read(c)
 	switch {
-	case c.Reverse && r.passed > 0:
+	case c.Reverse && r.passed > 0: // what was listed lies ahead of the cursor
 	case earlier != nil || r.passed == 0:
 		c.ListedFrom = earlier
 	case r.passed == 1:

@@ -37,7 +37,7 @@ func skip(c *call.Browser, args *skipArgs) error {
 }
 
 func next(c *call.Browser, args *call.CountArg) error {
-	r := reading{left: args.N.Or(1), filtered: true, eachRecord: true, isReading: !c.Reverse, show: show}
+	r := reading{left: args.N.Or(1), filtered: true, eachRecord: true, byReading: !c.Reverse, show: show}
 	return r.read(c)
 }
 
@@ -51,11 +51,11 @@ func previous(c *call.Browser, args *call.CountArg) error {
 // moves the cursor with them, and stops in front of damage.
 type reading struct {
 	walk
-	left int64
-	// eachRecord is filter.Options.EachRecord, for the original's commands.
-	filtered, eachRecord bool
-	// isReading says that it is a NEXT or a LIST, after which a person may still export all.
-	isReading bool
+	left       int64 // records still to visit
+	filtered   bool
+	eachRecord bool // filter.Options.EachRecord, for the original's commands
+	// byReading moves the cursor with ReadTo, not MoveTo. After OPEN and such moves alone, a person's EXPORT still takes the whole trail.
+	byReading bool
 	show      func(*call.Browser, *trail.Record) error // or nil
 }
 
@@ -96,7 +96,7 @@ func (r *reading) visit(rec *trail.Record) error {
 			return err
 		}
 	}
-	if r.isReading {
+	if r.byReading {
 		r.ReadTo(rec.Cursor())
 	} else {
 		r.MoveTo(rec.Cursor())
@@ -116,8 +116,8 @@ func (r *reading) damaged(d *trail.Damage) error {
 	return d
 }
 
-// reachedEnd leaves the cursor on the last record shown. A search that has
-// shown none is like a scan that finds nothing: nothing may act as if it had.
+// reachedEnd leaves the cursor on the last record shown. If a filter has passed no record,
+// that counts as a search that found nothing, after which a script must not go by the cursor.
 func (r *reading) reachedEnd() error {
 	c, foundNothing := r.Browser, r.filter != nil && r.passed == 0
 	if !c.Reverse {
@@ -127,7 +127,7 @@ func (r *reading) reachedEnd() error {
 		r.filter.Searched(c.Cursor, r.last, c.Reverse)
 	}
 	switch {
-	case c.Script != nil:
+	case c.Script != nil: // the hints are for a person
 	case foundNothing:
 		c.Errs.Hintf("No more records pass the filter; the cursor stays at %s", c.Cursor.Position)
 	case c.Reverse:

@@ -36,7 +36,7 @@ func openAction() call.Action {
 			return c.ShowOpen()
 		}
 		if c.Script != nil {
-			c.CloseTrail() // or it would go on in the old trail, if this fails
+			c.CloseTrail() // or the script would go on in the old trail, if OPEN fails
 		}
 		whole, err := one.Parse(statement)
 		if err != nil {
@@ -51,10 +51,11 @@ func openAction() call.Action {
 		if slices.ContainsFunc(paths, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
 			paths = []string{whole.Path.Path()}
 		}
-		if err := open(c, paths); err != nil || c.Script != nil || c.Console.OutMedium.Width == nil {
+		isWatched := c.Script == nil && c.Out.IsTerminal()
+		if err := open(c, paths); err != nil || !isWatched {
 			return err
 		}
-		// What cannot be summed up is for the commands that read it to report.
+		// A failure here does not fail OPEN. The commands that read the trail will report its cause.
 		if brief, err := overview.SummarizeBriefly(c.Ctx, c.Trail); err == nil {
 			reports.PrintBriefSummary(c.Out, brief)
 		}
@@ -81,7 +82,7 @@ func nextTrail(c *call.Browser) error {
 	}
 	err := openNextFile(c)
 	if err != nil && c.Script != nil {
-		c.CloseTrail() // or it would go on in the old file as if it were the new one
+		c.CloseTrail() // or the script would go on in the old file as if it were the new one
 	}
 	return err
 }

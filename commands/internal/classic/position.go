@@ -40,19 +40,19 @@ func position(c *call.Browser, args *positionArgs) error {
 			return err
 		}
 		target = trail.At(at)
-		reverse = reverse && target.RBA != 0
+		reverse = reverse && target.RBA != 0 // POS 0 reads forward
 		r.Seek(target)
 		if !c.Trail.IsSeries() && target.Seqno != c.Cursor.Seqno {
 			return fmt.Errorf("the open file has sequence number %d, not %d; OPEN the prefix to read the whole series", c.Cursor.Seqno, target.Seqno)
 		}
 		_, err = r.File()
-	case args.Place != "":
+	case args.Place != "": // LAST, EOF or END
 		err = r.SeekEnd()
 		target = r.Cursor()
 		c.NoteUnfinished(r.Unfinished())
 	}
 	if args.Direction != "" {
-		reverse = args.Direction[0] == 'R'
+		reverse = args.Direction == "REV" || args.Direction == "REVERSE"
 	}
 	if err == nil && args.Place == "LAST" {
 		target, err = lastRecord(c, r, reverse)
@@ -72,7 +72,7 @@ func position(c *call.Browser, args *positionArgs) error {
 	if reverse {
 		format = "Reading in reverse from RBA %d "
 	}
-	if *args == (positionArgs{}) {
+	if *args == (positionArgs{}) { // the line is then a result, not a reply
 		c.Out.Linef(format, c.Beyond(target).RBA)
 	} else {
 		c.Reply(format, c.Beyond(target).RBA)
@@ -87,7 +87,8 @@ func lastRecord(c *call.Browser, r *trail.Reader, reverse bool) (trail.Cursor, e
 	if _, err := r.Next(); trail.AsDamage(err) != nil {
 		notePassedOver(c, trail.AsDamage(err))
 	}
-	for r.Seek(end); ; {
+	r.Seek(end)
+	for {
 		rec, err := r.Prev()
 		if d := trail.AsDamage(err); d != nil {
 			notePassedOver(c, d)

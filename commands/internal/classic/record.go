@@ -24,13 +24,13 @@ func show(c *call.Browser, rec *trail.Record) error {
 }
 
 // decode returns a record's values, with those of its before image if that is the previous record.
-// To tell what changes, a before image needs its other half too.
+// Under DETAIL CHANGES a before image is decoded with its after image too, to tell what changes.
 func decode(c *call.Browser, rec *trail.Record) (*row.Change, error) {
 	change := c.ScratchChange()
-	isWhole := rec.Type == trail.UnifiedUpdate || rec.Type == trail.UnifiedPKUpdate
+	hasBothImages := rec.Type == trail.UnifiedUpdate || rec.Type == trail.UnifiedPKUpdate
 	mayBeSecondHalf := !rec.IsBefore() && !rec.Begins()
 	needsOtherHalf := mayBeSecondHalf || c.Display.Detail == render.Changes
-	if rec.Type.IsUpdate() && !isWhole && needsOtherHalf {
+	if rec.Type.IsUpdate() && !hasBothImages && needsOtherHalf {
 		r := c.SecondReader(rec.Cursor().Before())
 		r.Need = trail.NeedChanges
 		again, err := r.Next()

@@ -84,7 +84,7 @@ func scanForTime(c *call.Browser, args *scanTimeArgs) error {
 	q := changesFrom(c, at)
 	q.table = args.Table
 	if c.Reverse {
-		q.ordered = nil
+		q.ordered = nil // the search does not go by rising times
 		c.Note("in reverse too, it stops at a change at or after that time; BEGIN goes to the first of them")
 	} else if c.Cursor.Position == c.Trail.Start().Position {
 		noteLateStart(c, timeFrom(at).Program())
@@ -98,13 +98,14 @@ type scanRBAArgs struct {
 }
 
 func scanForRBA(c *call.Browser, args *scanRBAArgs) error {
+	const anyRBA = -1
 	n := args.N.Value
-	if n < -1 {
+	if n < anyRBA {
 		return syntax.Errorf(`"%d" is negative; only -1 has a meaning, which is any AuditRBA`, n)
 	}
 	return scan(c, search{sought: fmt.Sprint("record with AuditRBA ", n), table: args.Table, matches: func(rec *trail.Record) bool {
 		hasAuditRBA := rec.Type != trail.Metadata && rec.Type != trail.FileHeader
-		return hasAuditRBA && (n == -1 || int64(rec.Header().AuditRBA) == n)
+		return hasAuditRBA && (n == anyRBA || int64(rec.Header().AuditRBA) == n)
 	}})
 }
 

@@ -11,6 +11,7 @@ import (
 
 // search is a scan for one record. It ignores the filter.
 type search struct {
+	// sought follows "Found no" in a message.
 	sought string
 	// matches may be called from any goroutine.
 	matches func(*trail.Record) bool
@@ -18,8 +19,8 @@ type search struct {
 	table *syntax.Table
 	// accepts, if set, has the last word on the records that match, in their order.
 	accepts func(*trail.Record) (bool, error)
-	// ordered, if set, picks the records whose rising times or CSNs the search goes by,
-	// and isExact tells one that has the very time or CSN sought.
+	// These are set in a search for the first record at or after a time or a CSN, to judge a find that follows damage.
+	// ordered picks the records that have a time or CSN to go by, and isExact one that has the very value sought.
 	ordered, isExact func(*trail.Record) bool
 	// found, if set, is the reply that comes before the record, with its RBA.
 	found string
@@ -58,12 +59,12 @@ func find(c *call.Browser, from trail.Cursor, reverse bool, q search, found func
 			return err
 		}
 	}
-	switch err := w.run(from); err {
-	case nil:
+	err = w.run(from)
+	if err == nil {
 		w.noteFilter()
 		return s.damage.Err()
-	case io.EOF:
-	default:
+	}
+	if err != io.EOF {
 		return err
 	}
 	c.NoteUnfinished(w.coverage.Unfinished)
@@ -98,7 +99,8 @@ func (s *searching) visit(rec *trail.Record) error {
 	return cmp.Or(err, trail.ErrStop)
 }
 
-// followsDamage reports whether no record between the damage and rec shows that what is sought lies after it.
+// followsDamage reports whether rec is the first ordered record after damage, which may then have held an earlier match.
+// An ordered record between the two would rule that out, as it did not match.
 func (s *searching) followsDamage(rec *trail.Record) bool {
 	for r := s.call.SecondReader(rec.Cursor()); ; {
 		if earlier, err := r.Prev(); err != nil || s.ordered(earlier) {
@@ -109,7 +111,7 @@ func (s *searching) followsDamage(rec *trail.Record) bool {
 
 func (s *searching) damaged(d *trail.Damage) error {
 	switch {
-	case d.Kind == trail.InsideRecord:
+	case d.Kind == trail.InsideRecord: // no damage: POS has put the cursor there
 	case s.crossesDamage:
 		notePassedOver(s.call, d)
 	default:
@@ -122,7 +124,7 @@ func notePassedOver(c *call.Browser, d *trail.Damage) {
 	c.Note("passed over damage at %s: %s", d.Position, d.Cause)
 }
 
-// sayNotFound says why the cursor has not moved, and keeps a script from acting as if it had.
+// sayNotFound says why the cursor has not moved, and keeps a script from acting as if the search had succeeded.
 func sayNotFound(c *call.Browser, why string) {
 	c.Errs.Hintf("%s; the cursor stays at %s", why, c.Cursor.Position)
 	c.Script.FoundNothing()

@@ -159,7 +159,7 @@ type amountArgs struct {
 	Unit syntax.Keyword `parser:"  @Word? )?"`
 }
 
-// numberSetting makes the action of a number that prints its value when given none.
+// numberSetting makes the action of a setting that takes a number, which its unit may follow, and prints its value when given none.
 func numberSetting(name string, unit syntax.Keyword, most int64, field func(*call.Call) *int64) call.Action {
 	return call.With(func(c *call.Call, args *amountArgs) error {
 		if args.Unit != "" && args.Unit != unit && args.Unit+"S" != unit {

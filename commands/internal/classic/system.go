@@ -107,7 +107,7 @@ func runProgram(c *call.Call, args *programArgs) error {
 		words = append(words, word.WithHome())
 	}
 	program := exec.CommandContext(c.Ctx, words[0], words[1:]...)
-	program.WaitDelay = time.Second // for a child that it leaves behind with our pipes
+	program.WaitDelay = time.Second // in case the program leaves a child behind that holds our pipes open
 	program.Stdout, program.Stderr = c.Console.Stdout, c.Console.Stderr
 	if c.LogPath() != "" {
 		program.Stdout = c.Stdout()

@@ -7,7 +7,8 @@ import (
 	"logdump/trail"
 )
 
-// bytesBeforeScan is how many bytes a walk reads by itself before it starts a scan, which costs about as much.
+// bytesBeforeScan is how many bytes a walk reads by itself before it starts a scan, as starting one costs about as much.
+// Tests change it.
 var bytesBeforeScan int64 = 4 << 20
 
 // walk visits the records that pass a test, in order. It starts on the cursor's
@@ -28,7 +29,7 @@ type walk struct {
 }
 
 // visitor is what a walk is for. Its methods return trail.ErrStop to end the walk.
-// As two functions it would cost a script that sends a NEXT for every record two allocations each.
+// It is an interface because two closures would cost two allocations for each NEXT.
 type visitor interface {
 	visit(*trail.Record) error
 	damaged(*trail.Damage) error
@@ -44,7 +45,7 @@ func (w *walk) run(from trail.Cursor) error {
 	if w.filter != nil {
 		r.Need = w.filter.Need()
 	}
-	if err = w.step(r); err == nil {
+	if err = w.readSingly(r); err == nil {
 		err = w.scan()
 	}
 	w.scanned.End()
@@ -54,8 +55,8 @@ func (w *walk) run(from trail.Cursor) error {
 	return err
 }
 
-// step reads with the cursor, and returns nil where a scan should take over.
-func (w *walk) step(r *trail.Reader) error {
+// readSingly reads record by record, and returns nil where a scan should take over.
+func (w *walk) readSingly(r *trail.Reader) error {
 	for bytes := int64(0); w.reverse || bytes < bytesBeforeScan; {
 		rec, err := r.Step(w.reverse)
 		if d := trail.AsDamage(err); d != nil {
@@ -94,13 +95,14 @@ func (w *walk) test(rec *trail.Record) (bool, error) {
 	return w.matches == nil || w.matches(rec), nil
 }
 
+// scan goes on from w.last on all cores. It returns io.EOF at the end of the trail, and trail.ErrStop if the visitor has.
 func (w *walk) scan() error {
 	selection := trail.Selection{Trail: w.Trail, From: w.last}
 	if w.filter != nil {
 		selection.Filter = w.filter.Filter()
 	}
 	newWorker := func() trail.Work[[]int] { return w.findPassing }
-	ended := io.EOF
+	ended := io.EOF // trail.Read returns nil for either ending
 	coverage, err := trail.Read(w.Ctx, selection.Scan(trail.NeedRecords), newWorker, func(c *trail.Chunk, passing *[]int) error {
 		err := w.merge(c, *passing)
 		if err == trail.ErrStop {
@@ -115,7 +117,7 @@ func (w *walk) scan() error {
 	return ended
 }
 
-// findPassing lists the places of the records that are to be visited.
+// findPassing lists the indexes of the records that are to be visited.
 func (w *walk) findPassing(c *trail.Chunk, passing *[]int) error {
 	*passing = (*passing)[:0]
 	for i := range c.Records {
@@ -164,7 +166,7 @@ func (w *walk) noteFilter() {
 	if w.filter == nil {
 		return
 	}
-	if w.passed == 0 && w.last != w.Cursor {
+	if w.passed == 0 && w.last != w.Cursor { // records were read, and none passed
 		w.NoteNoTable(w.filter.Program, w.Trail)
 	}
 	w.NoteUntested(w.coverage.Untested)

@@ -70,5 +70,5 @@ func compileWhere(c *call.Call, text string) (*filter.Where, error) {
 	if err := c.CheckFilter(filter.Filter{Where: condition}); err != nil {
 		return nil, err
 	}
-	return condition, c.Cover(trail.Coverage{}) // for the remarks on its times
+	return condition, c.Cover(trail.Coverage{}) // prints any remark on the condition's times
 }
