@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	dumpRow   = 20
+	dumpRow   = 20 // bytes
 	hexDigits = "0123456789abcdef"
 )
 
@@ -27,7 +27,7 @@ func (p *Printer) Dump(ctx context.Context, data []byte, rba int64, ebcdic bool)
 	p.Flush()
 }
 
-// dump fills in a blank line for each row: the bytes in hex, and then as text.
+// dump writes each row as its bytes in hex, and then as text. For speed it appends a blank line and overwrites that.
 func (p *Printer) dump(data []byte, ebcdic bool) {
 	const blankLine = "                                                   |                       \n"
 	const textColumn = len(blankLine) - dumpRow - len("  \n")
@@ -49,7 +49,7 @@ func (p *Printer) dump(data []byte, ebcdic bool) {
 }
 
 func printable(b byte) byte {
-	if b-' ' > '~'-' ' {
+	if b-' ' > '~'-' ' { // below ' ', the difference wraps around
 		b = '.'
 	}
 	return b

@@ -12,7 +12,7 @@ import (
 )
 
 func (v recordView) fileHeader() {
-	v.summary(5)
+	v.summary(lenColumns)
 	v.putName("Name: ")
 	v.Put("\n")
 	header := v.rec.File().Header
@@ -23,7 +23,7 @@ func (v recordView) fileHeader() {
 	if v.FileHeader == Off {
 		return
 	}
-	// RECLEN does not apply: parsers take a token's value from its dump.
+	// RECLEN does not apply here, as people's scripts take a token's value from its dump.
 	for group := range header.Groups() {
 		v.tokenLine("GroupID", group.Token, group.Name(), len(group.Value))
 		for field := range group.Fields() {

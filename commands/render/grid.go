@@ -7,7 +7,7 @@ import (
 
 const (
 	gridGap = 2
-	// narrowestText is how far a column gives way.
+	// narrowestText is the least width to which a column gives way.
 	narrowestText           = 12
 	narrowestBar, widestBar = 10, 60
 )
@@ -29,7 +29,7 @@ type GridColumn struct {
 	Right bool
 	// Wraps and Cuts mark a column that gives way on a narrow terminal: its cells go on in further lines, or end in "...".
 	Wraps, Cuts bool
-	// Bar marks a column of bars, which takes the room that the others leave. Its cells stand where a bar would be too short to show.
+	// Bar marks a column of bars, which takes the room that the others leave. A cell's own text shows only where its bar is empty.
 	Bar bool
 
 	width int
@@ -67,7 +67,7 @@ func (g *Grid) width() int {
 	return total
 }
 
-// Fits reports whether no line of a grid would be broken. Nothing is where there is no terminal.
+// Fits reports whether a grid fits the terminal without giving way. Without a terminal, every grid fits.
 func (p *Printer) Fits(g *Grid) bool { return !p.IsTerminal() || g.width() < p.Width() }
 
 // PutGrid writes the grid, and after each line calls more, if that is set.
@@ -178,7 +178,8 @@ func (p *Printer) putGridCell(c GridColumn, shown string) {
 
 // PutFlow writes safe items with commas between, in as few lines as fit. Only an item longer than a line is broken.
 func (p *Printer) PutFlow(indent int, look Style, items []string) {
-	room := max(p.Width()-1-indent, 10)
+	const leastRoom = 10
+	room := max(p.Width()-1-indent, leastRoom)
 	used := 0
 	p.PutBlanks(indent)
 	for i, item := range items {

@@ -15,8 +15,8 @@ import (
 // List writes records a line each.
 //
 // It cannot wait for the end as a Grid does, so its columns widen as it meets longer values. Laying out the
-// lines is most of the work of a long list, so other goroutines do that with forks. Each starts from the
-// latest ListWidths that it knows; if these prove to be out of date, its lines must be made again.
+// lines is most of the work of a long list, so other goroutines do that, each with a [List.Fork]. A fork starts
+// from the latest ListWidths that it knows. If the list has widened since, the fork's lines must be made again.
 type List struct {
 	ListWidths
 	// WholeChanges gives one line for an update of two records, whichever of them is added.
@@ -32,7 +32,7 @@ type List struct {
 	change  row.Change
 	key     row.Row
 	names   trail.TableCache[*label]
-	// operations is by whether the record is a before image, and by its type.
+	// operations caches labels: first by 1 for a before image and 0 for any other record, then by type.
 	operations [2][trail.FileHeader + 1]*label
 }
 
@@ -43,10 +43,11 @@ var firstWidths = ListWidths{positionWidth: 8, nameWidth: 17}
 
 const operationWidth = 8
 
-// label is an operation or a name, laid out in at least so many columns.
+// label is an operation or a table's name, laid out for its column.
 type label struct {
-	least, width int
-	text         []byte
+	columnWidth int    // at the time that it was laid out
+	width       int    // of text on the screen
+	text        []byte // painted and padded, with a blank after it
 }
 
 // NewList starts a list.
@@ -116,7 +117,7 @@ func (l *List) put(rec *trail.Record) {
 	b = append(b, ' ', placeLetter(first, rec), ' ')
 	b = append(b, operation.text...)
 	b = append(b, name.text...)
-	for digit := 1000; digit > max(length, 1); digit /= 10 {
+	for digit := 1000; digit > max(length, 1); digit /= 10 { // pads as %4d does
 		b = append(b, ' ')
 	}
 	l.p.buffer = append(text.AppendInt(b, int64(length)), ' ')
@@ -160,7 +161,7 @@ func (l *List) name(rec *trail.Record) *label {
 	switch {
 	case rec.Table != nil:
 		known, ok := l.names.Get(rec.Table)
-		if !ok || known.least != l.nameWidth {
+		if !ok || known.columnWidth != l.nameWidth {
 			known = l.layOutName(rec.Table.Name)
 			l.names.Put(rec.Table, known)
 		}
@@ -175,9 +176,9 @@ func (l *List) name(rec *trail.Record) *label {
 
 // layOutName widens the column for a name. On a terminal it keeps only the end of one that would not fit the line.
 func (l *List) layOutName(name string) *label {
-	const restOfLine = 56 // with a short key
+	const restOfLine = 56 // the other columns, with a short key
 	name = text.Safe(name)
-	widest := 40
+	widest := 40 // without a terminal, a longer name overflows the column and does not widen it
 	if l.terminalWidth > 0 {
 		widest = max(l.terminalWidth-restOfLine, firstWidths.nameWidth)
 		if excess := width(name) - widest; excess > 0 {
@@ -189,10 +190,10 @@ func (l *List) layOutName(name string) *label {
 	return newLabel(l.p.Colors.Table, name, l.nameWidth)
 }
 
-func newLabel(s Style, safe string, least int) *label {
+func newLabel(s Style, safe string, columnWidth int) *label {
 	var line Printer
-	line.PutCell(s, safe, least)
-	return &label{least, max(width(safe), least) + 1, append(line.buffer, ' ')}
+	line.PutCell(s, safe, columnWidth)
+	return &label{columnWidth, max(width(safe), columnWidth) + 1, append(line.buffer, ' ')}
 }
 
 var shortOperations = map[trail.IOType]string{
@@ -240,7 +241,7 @@ func (l *List) putKey(rec *trail.Record, used int) {
 			b = append(b, ',')
 		}
 		switch v := &key[i].Value; {
-		case !v.Bare:
+		case !v.Bare: // a Bare value needs no escaping, so the other cases are a quick path
 			b = row.AppendText(b, *v)
 		case v.Kind == row.Text:
 			b = append(append(append(b, '\''), v.Bytes...), '\'')
@@ -248,8 +249,9 @@ func (l *List) putKey(rec *trail.Record, used int) {
 			b = append(b, v.Bytes...)
 		}
 	}
-	if room := max(l.terminalWidth-1-used, 8); l.terminalWidth > 0 && width(b[start:]) > room {
-		head, _ := Cut(b[start:], room-2)
+	const leastRoom = 8
+	if room := max(l.terminalWidth-1-used, leastRoom); l.terminalWidth > 0 && width(b[start:]) > room {
+		head, _ := Cut(b[start:], room-len(".."))
 		b = append(b[:start+len(head)], ".."...)
 	}
 	l.p.buffer = b

@@ -97,12 +97,13 @@ func (v recordView) recordLength(columns []format.Column) int {
 		return 0
 	}
 	last := columns[len(columns)-1]
-	length := last.FetchOffset + last.InternalLength + 3
+	const overhead, lengthPrefix = 3, 2 // bytes
+	length := last.FetchOffset + last.InternalLength + overhead
 	if last.HasOwnLength() {
-		length += 2
+		length += lengthPrefix
 	}
 	if !v.modern() {
-		length += length % 2
+		length += length % 2 // rounds up to even
 	}
 	return length
 }

@@ -50,7 +50,7 @@ func (p *Printer) Field(label, format string, args ...any) {
 	p.Linef("  %-13s%s", label, fmt.Sprintf(format, args...))
 }
 
-// Incomplete ends a report that has met damage.
+// Incomplete says what a report cannot tell, if it has met damage.
 func (p *Printer) Incomplete(damaged bool, what string) {
 	if damaged {
 		p.StyledParagraph(p.Colors.Alert, "", "Part of the trail cannot be read, so this cannot tell "+what+".")

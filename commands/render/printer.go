@@ -1,6 +1,6 @@
 // Package render writes what people read. It has the printer and the grid that
-// reports are made with, and the layouts of records. Those that the original
-// logdump has are an interface, kept to the column.
+// reports are made with, and the layouts of records. Scripts parse the layouts
+// that the original logdump has, so those match it to the column.
 package render
 
 import (
@@ -15,8 +15,12 @@ import (
 	"logdump/trail/text"
 )
 
-// defaultWidth is what output is laid out for where there is no terminal to ask.
-const defaultWidth = 80
+const (
+	// defaultWidth is what output is laid out for where there is no terminal to ask.
+	defaultWidth = 80
+	// leastWidth is what it is laid out for on a terminal that is narrower still.
+	leastWidth = 40
+)
 
 // Medium is what output can use. The zero value is a pipe or a file.
 type Medium struct {
@@ -59,7 +63,7 @@ func (p *Printer) To(out io.Writer) *Printer {
 // Err returns the first error in writing.
 func (p *Printer) Err() error { return p.err }
 
-// Linef writes one line. Whatever text it is given stays text.
+// Linef writes one line. Control characters in it are spelt out, so it may hold a trail's text.
 func (p *Printer) Linef(format string, args ...any) { p.StyledLine(Style{}, format, args...) }
 
 // Alertf writes one line in the colour of errors.
@@ -99,7 +103,8 @@ func (p *Printer) StyledLine(s Style, format string, args ...any) {
 	p.Flush()
 }
 
-// Put gathers text that is known to be safe, as do all the methods named so. Flush writes it.
+// Put gathers text until Flush writes it. Like the other Put methods it escapes nothing,
+// so the text must be safe: our own, or the result of [text.Safe].
 func (p *Printer) Put(parts ...string) {
 	b := p.buffer
 	for _, part := range parts {
@@ -157,7 +162,7 @@ func (p *Printer) PutCell(s Style, safe string, columns int) {
 	p.PutBlanks(columns - width(safe))
 }
 
-// EndLine ends a line of our own layouts, which have no blanks at the end.
+// EndLine ends a line and drops its trailing blanks. The original's layouts keep theirs, and so do not use it.
 func (p *Printer) EndLine() {
 	for len(p.buffer) > 0 && p.buffer[len(p.buffer)-1] == ' ' {
 		p.buffer = p.buffer[:len(p.buffer)-1]
@@ -188,7 +193,7 @@ func (p *Printer) Width() int {
 	if !p.IsTerminal() {
 		return defaultWidth
 	}
-	return max(p.medium.Width(), 40)
+	return max(p.medium.Width(), leastWidth)
 }
 
 // Pointer writes as much of a typed text as fits a line, with a mark under the byte at an offset.
@@ -196,15 +201,15 @@ func (p *Printer) Pointer(typed string, offset int) {
 	const indent, more = "  ", "..."
 	room := p.Width() - len(indent) - 2*len(more) - 1
 	typed = strings.ReplaceAll(typed, "\t", " ")
-	before, after := text.Safe(typed[:offset]), text.Safe(typed[offset:])
-	if keep := max(room*2/3, room-width(after)); width(before) > keep {
-		_, before = Cut(before, width(before)-keep)
-		before = more + before
+	left, right := text.Safe(typed[:offset]), text.Safe(typed[offset:])
+	if keep := max(room*2/3, room-width(right)); width(left) > keep {
+		_, left = Cut(left, width(left)-keep)
+		left = more + left
 	}
-	if head, rest := Cut(after, room+len(more)-width(before)); rest != "" {
-		after = head + more
+	if head, rest := Cut(right, room+len(more)-width(left)); rest != "" {
+		right = head + more
 	}
-	p.Put(indent, before, after, "\n", indent)
-	p.PutBlanks(width(before))
+	p.Put(indent, left, right, "\n", indent)
+	p.PutBlanks(width(left))
 	p.Alertf("^")
 }

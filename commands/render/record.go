@@ -61,10 +61,10 @@ func (p *Printer) Record(rec *trail.Record, d *Display, change *row.Change) {
 	v.parts()
 	v.ghdr()
 	if rec.Type == trail.Metadata {
-		v.summary(0)
+		v.summary(unpadded)
 		v.metadata()
 	} else {
-		v.summary(5)
+		v.summary(lenColumns)
 		v.nameAndImage()
 		v.body(change)
 	}
@@ -91,6 +91,10 @@ func (v recordView) parts() {
 	v.tokenLine("TokenID", end, format.PartName(end.ID), len(raw))
 }
 
+// The widths of the number after Len. The original does not pad that of a metadata record.
+const lenColumns, unpadded = 5, 0
+
+// summary writes the line with a record's time, type, length and RBA.
 func (v recordView) summary(lengthWidth int) {
 	v.Put("\n")
 	v.buffer = v.Clock.Append(v.buffer, v.rec.Time())
@@ -158,12 +162,12 @@ func (v recordView) body(change *row.Change) {
 		return
 	}
 	before, after, err := v.rec.Images()
-	prefix := v.rec.Type.BeforeLengthSize()
+	lengthSize := v.rec.Type.BeforeLengthSize()
 	switch {
 	case errors.Is(err, trail.ErrNoColumns):
 	case err != nil:
 		v.cannot("show the columns", err)
-	case prefix == 0:
+	case lengthSize == 0: // the record has one image, so before or after is empty
 		v.columns(before, "Column", v.modern())
 		v.columns(after, "Column", v.modern())
 	default:
@@ -171,7 +175,7 @@ func (v recordView) body(change *row.Change) {
 		if v.rec.Type == trail.UnifiedUpdate || v.rec.Type == trail.UnifiedPKUpdate {
 			lengthLabel, columnLabel = "BeforeColumnLen", "Column"
 		}
-		v.putNumber("Before Image          Len", len(before.Bytes)+prefix, 8, " \n")
+		v.putNumber("Before Image          Len", len(before.Bytes)+lengthSize, 8, " \n")
 		v.putNumber(lengthLabel, len(before.Bytes), 8, " \n")
 		v.columns(before, columnLabel, false)
 		v.putNumber("\nAfter Image           Len", len(after.Bytes), 8, " \n")
@@ -199,19 +203,19 @@ func (v recordView) columns(image format.Image, label string, modern bool) {
 }
 
 // putNumber writes a number in decimal and in hex, as in "Len    10 (x000a)".
-func (p *Printer) putNumber(label string, n, digits int, after string) {
+func (p *Printer) putNumber(label string, n, hexWidth int, suffix string) {
 	p.buffer = append(append(p.buffer, label...), ' ')
 	p.PutInt(int64(n), 5)
 	p.buffer = append(p.buffer, " (x"...)
-	p.putHex(uint64(n), digits)
-	p.buffer = append(append(p.buffer, ')'), after...)
+	p.putHex(uint64(n), hexWidth)
+	p.buffer = append(append(p.buffer, ')'), suffix...)
 }
 
 // putModernNumber is putNumber as recent releases have it: "Length 10 (0x000a)".
-func (p *Printer) putModernNumber(label string, n int, after string) {
+func (p *Printer) putModernNumber(label string, n int, suffix string) {
 	p.buffer = append(strconv.AppendInt(append(append(p.buffer, label...), ' '), int64(n), 10), " (0x"...)
 	p.putHex(uint64(n), 4)
-	p.buffer = append(append(p.buffer, ')'), after...)
+	p.buffer = append(append(p.buffer, ')'), suffix...)
 }
 
 func (v recordView) tokens() {
@@ -242,7 +246,7 @@ func (v recordView) tokens() {
 	}
 }
 
-// Scanned writes the line that NOTIFY asks for. Scrolling, it leaves the cursor at its start.
+// Scanned writes the line that NOTIFY asks for. With scrolling it ends in a carriage return, so that the next overwrites it.
 func (p *Printer) Scanned(records int64, rec *trail.Record, scrolling bool) {
 	end := "\n"
 	if scrolling {
@@ -289,19 +293,19 @@ func (v recordView) ghdr() {
 	v.ghdrNumber("RecCount   : ", int(h.RecCount), 2, " \n")
 }
 
-func (p *Printer) ghdrLetter(label string, b byte, after string) {
+func (p *Printer) ghdrLetter(label string, b byte, suffix string) {
 	p.buffer = append(append(p.buffer, label...), ' ', ' ', ' ', ' ', printable(b))
-	p.ghdrHex(int(b), 2, after)
+	p.ghdrHex(int(b), 2, suffix)
 }
 
-func (p *Printer) ghdrNumber(label string, n, digits int, after string) {
+func (p *Printer) ghdrNumber(label string, n, hexWidth int, suffix string) {
 	p.Put(label)
 	p.PutInt(int64(n), 5)
-	p.ghdrHex(n, digits, after)
+	p.ghdrHex(n, hexWidth, suffix)
 }
 
-func (p *Printer) ghdrHex(n, digits int, after string) {
+func (p *Printer) ghdrHex(n, hexWidth int, suffix string) {
 	p.Put("  (x")
-	p.putHex(uint64(n), digits)
-	p.Put(")", after)
+	p.putHex(uint64(n), hexWidth)
+	p.Put(")", suffix)
 }

@@ -90,10 +90,10 @@ type valueCell struct {
 	look  Style
 }
 
-// fill gives a cell what has been appended to the table's text.
-func (t *valueTable) fill(cell *valueCell, longer []byte) {
-	cell.text = longer[len(t.text):]
-	t.text = longer
+// fill takes t.text with a cell's text appended to it, and gives the cell that new part.
+func (t *valueTable) fill(cell *valueCell, extended []byte) {
+	cell.text = extended[len(t.text):]
+	t.text = extended
 	cell.width = width(cell.text)
 }
 
@@ -144,15 +144,18 @@ func (v recordView) rowTable(c *row.Change) {
 	}
 }
 
-// isKeyOrChanged counts a value as changed where the old one is unknown.
+// hasData reports whether a value is neither NULL nor left out of its image.
+func hasData(v row.Value) bool { return v.Kind != row.Absent && v.Kind != row.Null }
+
+// isKeyOrChanged picks the columns for DETAIL CHANGES. It counts a value as changed where the old one is unknown.
 func isKeyOrChanged(c *row.Change, index int, before, after row.Value) bool {
 	switch {
 	case c.Schema != nil && c.Schema.Columns[index].Key:
 		return true
 	case c.Op == row.Insert && c.Type != trail.Upsert:
-		return after.Kind > row.Null
+		return hasData(after)
 	case c.After == nil:
-		return before.Kind > row.Null
+		return hasData(before)
 	}
 	return after.Kind != row.Absent && !before.Equal(after)
 }
@@ -173,7 +176,7 @@ func (p *Printer) addValueLine(c *row.Change, index int, before, after row.Value
 	}
 	for i, value := range values {
 		t.fill(&line.cells[i+1], row.AppendText(t.text, value))
-		if value.Kind <= row.Null {
+		if !hasData(value) {
 			line.cells[i+1].look = p.Colors.Faint
 		} else if value.IsBytes() && c.Schema != nil {
 			if why := c.Schema.Columns[index].WhyUndecoded(value); why != nil {
@@ -204,7 +207,7 @@ func (p *Printer) fitColumns(widths []int) {
 	widths[len(widths)-1] = room
 }
 
-// putValueLine goes on in further lines, so that no value is ever cut.
+// putValueLine writes one column of a row. A long value goes on in further lines, and is never cut.
 func (p *Printer) putValueLine(line *valueLine, widths []int) {
 	marks := [...]byte{' ', ' ', ' '}
 	if line.changed {

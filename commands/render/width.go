@@ -13,7 +13,7 @@ import (
 // Width returns the columns that a line of output takes on a terminal.
 func Width(line string) (columns int) {
 	for line != "" {
-		plain, rest, _ := strings.Cut(line, "\x1b[")
+		plain, rest, _ := strings.Cut(line, "\x1b[") // a colour code runs from there to the next m
 		_, line, _ = strings.Cut(rest, "m")
 		columns += width(plain)
 	}
