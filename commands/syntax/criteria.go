@@ -142,6 +142,7 @@ func (l *Operands) Parse(tokens *lexer.PeekingLexer) error {
 		} else if err != nil {
 			return err
 		}
+		// A comma that touches a bare operand has been taken as its end. Any other is still to come.
 		if !o.Quoted {
 			o.Value, more = strings.CutSuffix(o.Value, ",")
 		}
@@ -160,21 +161,24 @@ type Columns struct{ Text string }
 
 // Parse takes words, each with any parentheses after it, as long as commas join them.
 func (c *Columns) Parse(tokens *lexer.PeekingLexer) error {
+	const longest = 1000 // bytes
 	for {
 		var name Name
 		if err := name.Parse(tokens); err != nil {
 			return Errorf("a column is missing")
 		}
 		c.Text += name.Typed
-		for open := tokens.Peek().Value == "("; open && !tokens.Peek().EOF(); open = !strings.HasSuffix(c.Text, ")") {
+		inParentheses := tokens.Peek().Value == "("
+		for inParentheses && !tokens.Peek().EOF() {
 			c.Text += tokens.Next().Value
+			inParentheses = !strings.HasSuffix(c.Text, ")")
 		}
 		before := tokens.MakeCheckpoint()
 		if tokens.Next().Value != "," {
 			tokens.LoadCheckpoint(before)
 			return nil
 		}
-		if len(c.Text) > 1000 {
+		if len(c.Text) > longest {
 			return Errorf("there are too many columns")
 		}
 		c.Text += ", "

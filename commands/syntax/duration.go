@@ -37,7 +37,7 @@ func parseDuration(typed string) (time.Duration, bool) {
 		return time.Duration(n) * unit, err == nil && n <= int64(longest/unit)
 	}
 	length, err := time.ParseDuration(typed)
-	return length, err == nil && length >= 0 && typed != "0"
+	return length, err == nil && length >= 0 && typed != "0" // the one number that ParseDuration takes with no unit
 }
 
 // unitOf returns 0 for a word that is no unit of time.

@@ -28,7 +28,7 @@ type Grammar[G any] struct {
 	Verbatim bool
 
 	parser *grammar.Parser[G]
-	empty  *G // scripts send a bare NEXT for every record
+	empty  *G // the result for no arguments, kept as scripts send a bare NEXT for every record
 }
 
 func tokenTypes() grammar.Types {
@@ -44,7 +44,7 @@ func (g *Grammar[G]) Parse(s Statement) (*G, error) {
 		return g.empty, nil
 	}
 	if !g.Verbatim && endsInOn(s.tokens) {
-		// It is a stray, as in "detail data on", if the command is whole without it.
+		// The ON is a stray, as in "detail data on", if the command is whole without it.
 		if args, err := g.parse(s.tokens[:len(s.tokens)-1]); err == nil {
 			return args, nil
 		}
@@ -56,6 +56,7 @@ func (g *Grammar[G]) Parse(s Statement) (*G, error) {
 	return args, err
 }
 
+// endsInOn is false for OFF ON, so that the contradiction is refused.
 func endsInOn(tokens []lexer.Token) bool {
 	last := len(tokens) - 1
 	return last > 0 && strings.EqualFold(tokens[last].Value, "ON") && !strings.EqualFold(tokens[last-1].Value, "OFF")

@@ -117,11 +117,12 @@ func (s *Size) Parse(tokens *lexer.PeekingLexer) error {
 			typed += tokens.Next().Value
 		}
 	}
-	digits := strings.TrimRightFunc(typed, func(r rune) bool { return r > '9' })
+	digits := strings.TrimRightFunc(typed, func(r rune) bool { return r > '9' }) // without the unit
 	bytes, err := humanize.ParseBytes(typed)
 	s.Bytes = int64(bytes)
 	isSize := err == nil && 0 < bytes && bytes <= math.MaxInt64/2
-	if !isSize || strings.Contains(text.Ungroup(digits), ",") {
+	hasStrayComma := strings.Contains(text.Ungroup(digits), ",") // ParseBytes would read 1,5GB as 15GB
+	if !isSize || hasStrayComma {
 		return Errorf("%s is not a size such as 10GB", Excerpt(typed))
 	}
 	return nil

@@ -18,7 +18,7 @@ type Path struct{ Value string }
 // Parse implements participle.Parseable.
 func (p *Path) Parse(tokens *lexer.PeekingLexer) error {
 	if first := tokens.Peek().Value; first == ">" || first == "|" {
-		return participle.NextMatch // as typed to a shell
+		return participle.NextMatch // a shell's redirection, typed out of habit
 	}
 	var t Text
 	inBrackets := false // where ! negates, as in aa00000[!0]
@@ -34,7 +34,7 @@ func (p *Path) Parse(tokens *lexer.PeekingLexer) error {
 	return err
 }
 
-// Target is the path after TO. It must not read as a point, which was then meant to end a stretch.
+// Target is the path after TO. One that reads as a Point is refused, as TO was then typed for UNTIL.
 type Target struct{ Path }
 
 // Parse implements participle.Parseable.

@@ -73,12 +73,12 @@ func fileBeforeRBA(tokens *lexer.PeekingLexer) (string, bool) {
 	if strings.EqualFold(file, "FILE") {
 		file = unquote(tokens.Next())
 	}
-	after := tokens.MakeCheckpoint()
+	afterFile := tokens.MakeCheckpoint()
 	if tokens.Peek().Value == "," {
 		tokens.Next()
 	}
 	if _, hasRBA := labelled(tokens, "RBA"); hasRBA && fileOf(file+":") != "" {
-		tokens.LoadCheckpoint(after)
+		tokens.LoadCheckpoint(afterFile)
 		return file, true
 	}
 	tokens.LoadCheckpoint(before)
@@ -94,18 +94,22 @@ func fileOf(typed string) string {
 	return file
 }
 
+// exportedPosDigits is the length of an exported pos. The first half is the sequence number, and the second the RBA.
+const exportedPosDigits = 20
+
+// read sets the other fields from Typed.
 func (p *Position) read() (err error) {
-	const half = 10
-	seqno, rba, both := strings.Cut(p.Typed, ":")
+	const half = exportedPosDigits / 2
+	seqno, rba, hasSeqno := strings.Cut(p.Typed, ":")
 	p.File = fileOf(p.Typed)
 	if p.File != "" {
 		n, _ := trail.SeqnoOf(p.File)
 		seqno, rba = strconv.Itoa(n), p.Typed[len(p.File)+1:]
-	} else if len(p.Typed) == 2*half && isDigits(p.Typed) {
+	} else if len(p.Typed) == exportedPosDigits && isDigits(p.Typed) {
 		seqno, rba = p.Typed[:half], p.Typed[half:]
-		both = true
+		hasSeqno = true
 	}
-	if !both {
+	if !hasSeqno {
 		p.rba, err = parseNatural(p.Typed)
 		return err
 	}

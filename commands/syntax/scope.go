@@ -23,7 +23,7 @@ type Scope struct {
 // ClauseWords is the words that start a clause.
 var ClauseWords = []string{"FROM", "SINCE", "UNTIL", "TABLE", "CSN", "SCN", "TRANSACTION", "WHERE", "LAST"}
 
-// Clause is one of those, with what follows it.
+// Clause is one of ClauseWords, with what follows it.
 type Clause struct {
 	From        *Point     `parser:"  ('FROM' | 'SINCE') @@"`
 	To          *toPoint   `parser:"  @@?"`
@@ -50,10 +50,10 @@ func (c Clauses) Picks() bool {
 	return c.NamesTransactions() || c.Tables != nil || c.Conditions != nil
 }
 
-// NamesTransactions reports whether they name some, by CSN or by position.
+// NamesTransactions reports whether the clauses name transactions, by CSN or by position.
 func (c Clauses) NamesTransactions() bool { return c.CSNs != nil || c.Transaction != nil }
 
-// HasClauses reports whether any was typed.
+// HasClauses reports whether any clause was typed.
 func (s Scope) HasClauses() bool { return len(s.Clauses) > 0 }
 
 // Sort puts the clauses in their places. Only WHERE may come twice: a second
@@ -103,8 +103,8 @@ type Point struct {
 	Position    *Position
 }
 
-// positionShape tells the time 10:30 from the positions 10:3, 10:1530 and 1:24,834.
 var (
+	// positionShape tells the positions 10:3, 10:1530 and 1:24,834 from the time 10:30.
 	positionShape = text.LazyRegexp(`^\d+:(?:\d|[\d,]{3,})$`)
 	timeStart     = text.LazyRegexp(`(?i)^(?:\d|(?:NOW|TODAY|YESTERDAY)\b)`)
 	xidShape      = text.LazyRegexp(`^\d+\.\d+\.\d+$`)
@@ -144,9 +144,8 @@ func (p *Point) Parse(tokens *lexer.PeekingLexer) error {
 }
 
 func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) error {
-	const exportedPos = 20 // digits
 	before := tokens.MakeCheckpoint()
-	isNumber := numberShape().MatchString(first) && len(first) != exportedPos && takeAgo(tokens) == ""
+	isNumber := numberShape().MatchString(first) && len(first) != exportedPosDigits && takeAgo(tokens) == ""
 	tokens.LoadCheckpoint(before)
 	if isNumber {
 		return Errorf("%s could be a CSN or an RBA; type CSN %s, a position with its file such as 1:5432, or a time such as 09:30", Excerpt(first), first)
@@ -155,10 +154,10 @@ func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) er
 		return Errorf("%s looks like a transaction's id, which WHERE @XID = '%s' selects", Excerpt(first), first)
 	}
 	isPosition := positionShape().MatchString(first) || fileOf(first) != "" || namesFile(tokens)
-	isExported := isDigits(first) && len(first) == exportedPos
+	isExported := isDigits(first) && len(first) == exportedPosDigits
 	if !isPosition && !isExported && timeStart().MatchString(first) {
 		p.Time = new(Time)
-		return p.Time.parse(tokens, false)
+		return p.Time.parse(tokens, false) // a bare number after the date is the command's own, as LIST's n is
 	}
 	p.Position = new(Position)
 	if err := p.Position.Parse(tokens); err != nil {
@@ -171,7 +170,7 @@ func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) er
 	return nil
 }
 
-// PositionPoint writes a position so that it is not read as a time.
+// PositionPoint writes a position so that it is not read as a time: 10:030, not 10:30.
 func PositionPoint(p trail.Position) string {
 	if 10 <= p.RBA && p.RBA < 100 {
 		return fmt.Sprintf("%d:%03d", p.Seqno, p.RBA)
@@ -199,7 +198,7 @@ func (t *toPoint) Parse(tokens *lexer.PeekingLexer) error {
 	return participle.NextMatch
 }
 
-// takeListComma takes a comma, unless a word of the language follows it.
+// takeListComma takes a comma that continues a list: not one that the end, a clause or an option follows.
 func takeListComma(tokens *lexer.PeekingLexer) bool {
 	before := tokens.MakeCheckpoint()
 	if tokens.Next().Value == "," && !tokens.Peek().EOF() {
@@ -260,6 +259,7 @@ func (l *csnList) parseOne(tokens *lexer.PeekingLexer) error {
 // condition is the text of a WHERE, which has a grammar of its own.
 type condition struct{ text string }
 
+// Parse asks WHERE's grammar how much of the rest is the condition, and takes the tokens that lie within that.
 func (c *condition) Parse(tokens *lexer.PeekingLexer) error {
 	before, start := tokens.MakeCheckpoint(), tokens.Peek().Pos.Offset
 	var rest Rest

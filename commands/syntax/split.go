@@ -90,6 +90,7 @@ func (s *Statement) takeArguments(line string) string {
 	}
 }
 
+// startsRemark reports whether typed starts with -- or # as a word of its own, or with --- where no text is expected.
 func (s *Statement) startsRemark(typed string) bool {
 	if strings.HasPrefix(typed, "---") && !s.expectsText() {
 		return true
@@ -119,7 +120,7 @@ func (s *Statement) followsString() bool {
 	return strings.EqualFold(last, "STRING") || strings.EqualFold(last, "BOTH")
 }
 
-// closingQuote includes the curly quotes that documents and chat programs put in.
+// closingQuote returns "" for what opens no quote. It knows the curly quotes that documents and chat programs put in.
 func closingQuote(opening rune) string {
 	switch opening {
 	case '"', '\'':
@@ -165,10 +166,11 @@ func (s *Statement) nextToken(typed string) (lexer.TokenType, int) {
 	return word, len(typed)
 }
 
-// slashedLength returns the length of /text/, which is quoted after STRING and a path elsewhere.
+// slashedLength returns the length of the /text/ that typed starts with, or 0. Slashes are quotes only
+// in FILTER [INCLUDE] STRING. Elsewhere they belong to a path.
 func (s *Statement) slashedLength(typed string) int {
-	seeksText := func(t lexer.Token) bool { return strings.EqualFold(t.Value, "STRING") }
-	if typed[0] != '/' || !slices.ContainsFunc(s.tokens[:min(len(s.tokens), 2)], seeksText) {
+	isStringWord := func(t lexer.Token) bool { return strings.EqualFold(t.Value, "STRING") }
+	if typed[0] != '/' || !slices.ContainsFunc(s.tokens[:min(len(s.tokens), 2)], isStringWord) {
 		return 0
 	}
 	if last := s.tokens[len(s.tokens)-1]; !s.followsString() && last.Value != "," {

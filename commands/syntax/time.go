@@ -24,7 +24,7 @@ type Time struct {
 	shortDate bool           // three numbers of two digits
 	wall      time.Time      // as if in UTC
 	zone      *time.Location // if one was typed
-	// A time by the clock has one of these.
+	// A time that counts from the present has one of these.
 	ago     *time.Duration
 	daysAgo *int // of TODAY and YESTERDAY
 }
@@ -32,7 +32,7 @@ type Time struct {
 // Parse implements participle.Parseable.
 func (t *Time) Parse(tokens *lexer.PeekingLexer) error { return t.parse(tokens, true) }
 
-// parse takes a bare number after a date as its hour only if that is allowed.
+// parse takes a time. With bareHour, a plain number after a date is its hour.
 func (t *Time) parse(tokens *lexer.PeekingLexer, bareHour bool) error {
 	first := tokens.Peek()
 	if first.Type == quoted {
@@ -42,11 +42,10 @@ func (t *Time) parse(tokens *lexer.PeekingLexer, bareHour bool) error {
 	if t.Typed = takeAgo(tokens); t.Typed != "" {
 		return t.read()
 	}
-	if first.Type != word || !isDigits(first.Value[:1]) && !clockWord().MatchString(first.Value) {
+	if first.Type != word || !isDigits(first.Value[:1]) && !relativeWord().MatchString(first.Value) {
 		return participle.NextMatch
 	}
 	t.Typed = tokens.Next().Value
-	// The other parts may be words of their own: the clock, AM or PM, and the zone.
 	for _, part := range laterParts() {
 		next := tokens.Peek()
 		if next.Type != word || !bareHour && isDigits(next.Value) {
@@ -73,8 +72,9 @@ func takeAgo(tokens *lexer.PeekingLexer) string {
 	return ""
 }
 
-var clockWord = text.LazyRegexp(`(?i)^(?:NOW|TODAY|YESTERDAY)$`)
+var relativeWord = text.LazyRegexp(`(?i)^(?:NOW|TODAY|YESTERDAY)$`)
 
+// laterParts matches a time that has just gained, as a word of its own: its clock; AM or PM; its zone.
 var laterParts = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
 		regexp.MustCompile(`(?i)^(\d+[-/]\w+[-/]\d+|TODAY|YESTERDAY) \d+([:.].*)?$`),
@@ -108,13 +108,16 @@ func yearFirst(typed string) string {
 	if err != nil {
 		return typed
 	}
-	clock := parts[4] + ":" + parts[5]
-	if parts[4] == "" {
+	matched := parts[0]
+	day, year := parts[1], parts[3]
+	hour, minute := parts[4], parts[5]
+	clock := hour + ":" + minute
+	if hour == "" {
 		clock = ""
-	} else if strings.ContainsAny(parts[0][len(parts[0])-1:], ".:") {
+	} else if strings.ContainsAny(matched[len(matched)-1:], ".:") { // seconds follow
 		clock += ":"
 	}
-	return fmt.Sprintf("%s-%d-%s %s%s", parts[3], month.Month(), parts[1], clock, typed[len(parts[0]):])
+	return fmt.Sprintf("%s-%d-%s %s%s", year, month.Month(), day, clock, typed[len(matched):])
 }
 
 func (t *Time) read() error {
@@ -133,7 +136,7 @@ func (t *Time) read() error {
 	default:
 		return t.readCalendar(yearFirst(t.Typed))
 	}
-	return t.readCalendar(strings.TrimSpace("2000-01-01 " + clock)) // In puts the day in its place
+	return t.readCalendar(strings.TrimSpace("2000-01-01 " + clock)) // any date will do, as Time.In replaces it
 }
 
 func (t *Time) readAgo(typed string) error {
@@ -196,11 +199,11 @@ func (t *Time) readCalendar(typed string) (err error) {
 	case half == "AM":
 		hour %= 12
 	}
-	parts[fractionPart] = (strings.ReplaceAll(parts[fractionPart], ".", "") + "000000")[:6]
+	parts[fractionPart] = (strings.ReplaceAll(parts[fractionPart], ".", "") + "000000")[:6] // microseconds
 	t.wall = time.Date(year, month, day, hour, minute, second, number(fractionPart)*1000, time.UTC)
-	hasDay := t.wall.Month() == month && t.wall.Day() == day
-	hasClock := hour <= 23 && minute <= 59 && second <= 59
-	if !hasDay || !hasClock {
+	dayExists := t.wall.Month() == month && t.wall.Day() == day
+	clockExists := hour <= 23 && minute <= 59 && second <= 59
+	if !dayExists || !clockExists {
 		return Errorf("%s does not exist in the calendar", Excerpt(t.Typed))
 	}
 	if parts[zonePart] != "" {
@@ -209,13 +212,13 @@ func (t *Time) readCalendar(typed string) (err error) {
 	return err
 }
 
-// CheckYear fails for a date such as 02/03/26 whose last number, and not its first, is the year
-// that the function gives. It was probably typed with the year last.
-func (t *Time) CheckYear(likely func() (year int, ok bool)) error {
+// CheckYear fails for a date such as 02/03/26 whose last number, and not its first, is the trail's year.
+// It was probably typed with the year last.
+func (t *Time) CheckYear(trailYear func() (year int, ok bool)) error {
 	if !t.shortDate {
 		return nil
 	}
-	if year, ok := likely(); ok && t.wall.Day() == year%100 && t.wall.Year() != year {
+	if year, ok := trailYear(); ok && t.wall.Day() == year%100 && t.wall.Year() != year {
 		return Errorf("%s would be in %d, and the trail is of %d; type the year first, with four digits", Excerpt(t.Typed), t.wall.Year(), year)
 	}
 	return nil
@@ -238,6 +241,7 @@ func (t *Time) In(zone *time.Location, today time.Time) (time.Time, error) {
 		year, month, day := today.In(zone).Date()
 		wall = time.Date(year, month, day, wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), time.UTC)
 	}
+	// Try the offsets that the zone has a day earlier and a day later, and keep each that holds at the instant it gives.
 	var found []time.Time
 	for _, near := range []time.Duration{-24 * time.Hour, 24 * time.Hour} {
 		_, offset := wall.Add(near).In(zone).Zone()

@@ -34,7 +34,7 @@ func (t *Text) Parse(tokens *lexer.PeekingLexer) error {
 	return t.join(tokens, func(*lexer.Token) bool { return false })
 }
 
-// join takes tokens that touch each other, up to one at which stop holds.
+// join takes tokens that have no blank between them. It ends before one for which stop is true, and at punctuation after a quote.
 func (t *Text) join(tokens *lexer.PeekingLexer, stop func(*lexer.Token) bool) error {
 	var value, typed strings.Builder
 	for end := tokens.Peek().Pos.Offset; ; {

@@ -11,6 +11,7 @@ import (
 
 // ParseZone reads LOCAL, GMT, GMT ±hh[:mm] or a name such as Asia/Seoul, in any letter case.
 func ParseZone(typed string) (*time.Location, error) {
+	const mostHours = 14 // that any zone is from GMT
 	compact := strings.ToUpper(strings.Join(strings.Fields(typed), ""))
 	if compact == "LOCAL" {
 		return text.LocalZone(), nil
@@ -24,10 +25,11 @@ func ParseZone(typed string) (*time.Location, error) {
 		}
 		if offset == 0 {
 			return time.FixedZone("GMT", 0), nil
-		} else if hours <= 14 {
+		} else if hours <= mostHours {
 			return time.FixedZone("GMT"+time.Time{}.In(time.FixedZone("", offset)).Format("-07:00"), offset), nil
 		}
 	}
+	// The names of zones are case-sensitive, so try the usual spellings: Asia/Seoul, CET, US/Eastern.
 	titled := regexp.MustCompile(`(^|[/_-])[a-z]`).ReplaceAllStringFunc(strings.ToLower(typed), strings.ToUpper)
 	for _, name := range []string{typed, titled, compact, strings.Replace(titled, "Us/", "US/", 1)} {
 		if zone, err := time.LoadLocation(name); err == nil {
