@@ -10,15 +10,19 @@ import (
 	"logdump/trail"
 )
 
-// From a shell, these commands run once and exit. The word after one of the first kind is its trail; the others have paths of their own.
+// From a shell, these commands run once and exit.
 var (
+	// The argument after one of these names is a trail to OPEN first, as in: logdump tables dirdat/aa.
 	takeTheTrailNext = []string{"EXPORT", "LIST", "TAIL", "TABLES", "TIMELINE", "TRANSACTIONS", "DESCRIBE", "ROW", "PENDING", "CUTOVER"}
-	haveOwnPaths     = []string{"INFO", "VERIFY", "DIAGNOSE", "COMPARE", "BALANCE"}
-	exportForms      = []string{"AS", "JSON", "CSV", "SQL", "UNDO", "AUDIT"}
+	// These have paths in their own grammars.
+	haveOwnPaths = []string{"INFO", "VERIFY", "DIAGNOSE", "COMPARE", "BALANCE"}
 )
 
-// CommandLine turns the program's arguments into a line, and reports whether the
-// program is to run just that. It is if a command follows a path, or the command is a question.
+// exportForms is the words that may stand between EXPORT and its trail.
+var exportForms = []string{"AS", "JSON", "CSV", "SQL", "UNDO", "AUDIT"}
+
+// CommandLine turns the program's arguments into a line. Once says that the program is to run
+// just that line and exit, which holds if a command follows a path, or the command is a question.
 func (s *Session) CommandLine(args []string) (line string, once bool) {
 	if len(args) == 0 {
 		return "", false
@@ -28,7 +32,7 @@ func (s *Session) CommandLine(args []string) (line string, once bool) {
 	switch {
 	case name == "" && looksLikePath(args[0]):
 		end := 1 + slices.IndexFunc(args[1:], func(arg string) bool { return s.commandOf(arg) != "" && !trail.IsTrail(arg) })
-		if end == 0 {
+		if end == 0 { // no command follows the paths
 			return "OPEN " + joinArguments(args), false
 		}
 		paths, command = args[:end], args[end:]
@@ -50,7 +54,7 @@ func cutTrail(name string, args []string) (paths, rest []string) {
 	for name == "EXPORT" && start < len(args) && slices.Contains(exportForms, strings.ToUpper(args[start])) {
 		start++
 	}
-	// CUTOVER can find the trails in its text.
+	// CUTOVER FROM needs no trail, as the file that it reads can name the trails.
 	if start == len(args) || name == "CUTOVER" && strings.EqualFold(args[start], "FROM") {
 		return nil, args
 	}

@@ -16,8 +16,8 @@ import (
 )
 
 // fail reports a failed command, and keeps a script from acting on what it left undone.
-func (s *Session) fail(err error, r call.Role, typed string) {
-	_, syntaxErr := errors.AsType[*syntax.Error](err)
+func (s *Session) fail(err error, role call.Role, typed string) {
+	_, notUnderstood := errors.AsType[*syntax.Error](err)
 	_, refused := errors.AsType[*call.Refusal](err)
 	damaged := trail.AsDamage(err) != nil
 	interrupted := errors.Is(err, context.Canceled)
@@ -35,21 +35,23 @@ func (s *Session) fail(err error, r call.Role, typed string) {
 	if interrupted && s.ended {
 		s.status = Interrupted
 	}
-	setsUp := r == call.SetsUp || r == call.RunsOthers
-	leftAsItWas := damaged || refused || errors.Is(err, call.ErrReported)
-	if syntaxErr || setsUp && !leftAsItWas {
+	// Any command that was not understood may have been meant to set something up.
+	// Damage, a refusal and a failure that was reported as it happened leave nothing half set up.
+	setsUp := role == call.SetsUp || role == call.RunsOthers
+	stateIsKnown := damaged || refused || errors.Is(err, call.ErrReported)
+	if notUnderstood || setsUp && !stateIsKnown {
 		s.state.Script.Mistake = cmp.Or(s.state.Script.Mistake, typed)
 	}
 }
 
-// dropTypedAhead treats what was typed or pasted ahead of a failure like the rest of its line.
-// It is called before the failure is shown, and what it returns is called after, to say so.
+// dropTypedAhead discards the lines that a person typed or pasted before a command failed, as they count on its success.
+// Call it before the failure is shown, so that a line typed in reply is kept, and call report after.
 func (s *Session) dropTypedAhead() (report func()) {
 	if s.keyboard == nil || s.state.Script != nil {
 		return func() {}
 	}
 	var dropped []string
-	leave := false // or a program that drives the terminal would wait for ever
+	leave := false // EXIT and Ctrl-D still count, or a program that drives the terminal would wait for ever
 	for line := range strings.Lines(s.keyboard.TakeTypedAhead()) {
 		const ctrlD = "\x04"
 		typed := strings.TrimSpace(line)

@@ -11,7 +11,7 @@ import (
 
 type helpArgs struct {
 	Name *syntax.Text `parser:"@@?"`
-	More *syntax.Rest `parser:"@@?"` // as in HELP FILTER STRING
+	More *syntax.Rest `parser:"@@?"` // is ignored, as in HELP FILTER STRING
 }
 
 func (s *Session) help(_ *call.Call, args *helpArgs) error {
@@ -30,7 +30,8 @@ func (s *Session) help(_ *call.Call, args *helpArgs) error {
 	}
 	c := s.table.find(name)
 	if c == nil {
-		return errors.New(s.table.unknown(syntax.Statement{Name: args.Name.Value}).Error()) // no syntax error, which would stop a script's exports
+		// Only the text is kept: a *syntax.Error would make a script refuse its later questions.
+		return errors.New(s.table.unknown(syntax.Statement{Name: args.Name.Value}).Error())
 	}
 	for _, usage := range c.Usage {
 		s.state.Out.Linef("%s", usage)

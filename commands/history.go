@@ -54,7 +54,8 @@ type historyArgs struct {
 func (s *Session) listHistory(_ *call.Call, args *historyArgs) error {
 	lines := s.history.lines
 	if !args.Clear || args.N != nil {
-		for _, line := range lines[len(lines)-int(min(args.N.Or(keptLines), int64(len(lines)))):] {
+		shown := int(min(args.N.Or(keptLines), int64(len(lines))))
+		for _, line := range lines[len(lines)-shown:] {
 			s.state.Out.Linef("%d> %s", line.number, line.text)
 		}
 	}
@@ -77,7 +78,8 @@ func (s *Session) recall(_ *call.Call, args *recallArgs) error {
 	if s.history.recalling {
 		return errors.New("FC cannot run another FC")
 	}
-	wanted, typed := func(line numberedLine) bool { return !strings.EqualFold(strings.Fields(line.text)[0], "FC") }, "FC"
+	typed := "FC" // for the error
+	wanted := func(line numberedLine) bool { return !strings.EqualFold(strings.Fields(line.text)[0], "FC") }
 	switch {
 	case args.N != nil:
 		number := args.N.Value

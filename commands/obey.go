@@ -26,11 +26,13 @@ func (s *Session) obey(c *call.Call, args *call.PathArg) error {
 	case s.state.IsLog(path):
 		return fmt.Errorf("%s is the open log", path)
 	}
-	ctx, done := c.Console.Watch(c.ExpectedBytes)
+	ctx, done := c.Console.Watch(c.ExpectedBytes) // so that Ctrl-C ends the wait for a named pipe
 	file, err := call.OpenText(ctx, path)
 	done()
 	if err != nil {
-		s.ended = s.ended || ctx.Err() != nil && !script.OnTerminal
+		if ctx.Err() != nil {
+			s.endIfUnattended()
+		}
 		return err
 	}
 	defer func() { _ = file.Close() }() // it was only read
@@ -38,7 +40,7 @@ func (s *Session) obey(c *call.Call, args *call.PathArg) error {
 }
 
 func (s *Session) obeyLines(path string, lines *text.Lines) error {
-	script, failures := s.state.Script, s.state.Script.Failures
+	script, earlierFailures := s.state.Script, s.state.Script.Failures
 	script.Files = append(script.Files, call.ObeyFile{Path: path, Lines: lines})
 	for !s.ended && !script.Unwinding {
 		line, err := lines.Next()
@@ -52,8 +54,10 @@ func (s *Session) obeyLines(path string, lines *text.Lines) error {
 		s.runLine(line)
 	}
 	script.Files = script.Files[:len(script.Files)-1]
-	script.Unwinding = script.Unwinding && len(script.Files) > 0
-	if script.Failures > failures {
+	if len(script.Files) == 0 {
+		script.Unwinding = false
+	}
+	if script.Failures > earlierFailures {
 		return call.ErrReported
 	}
 	if script.MissedSearch != "" {

@@ -15,7 +15,7 @@ import (
 	"logdump/trail/text"
 )
 
-// unreadLine stands for the command that failed, where a line could not be read.
+// unreadLine takes the place of the command in Script.Mistake, where a line could not be read.
 const unreadLine = "a line that could not be read"
 
 // errExit is what EXIT returns.
@@ -50,9 +50,9 @@ func (s *Session) Run(input Input, first string) {
 	}
 }
 
-// reserveStdin keeps commands from reading a trail from where the lines come.
+// reserveStdin keeps commands from reading a trail from stdin, where the session's lines come from.
 func (s *Session) reserveStdin() {
-	var last, reserved context.Context // one context serves command after command
+	var last, reserved context.Context // Watch gives one context to command after command, so it is wrapped once
 	watch := s.state.Console.Watch
 	s.state.Console.Watch = func(expected func() int64) (context.Context, func()) {
 		ctx, done := watch(expected)
@@ -113,7 +113,7 @@ func (s *Session) RunOnce(line string) {
 func (s *Session) RunStartup(path string) {
 	if _, err := os.Stat(path); err == nil {
 		s.runLine("OBEY " + syntax.Quote(path))
-		s.status = Success
+		s.status = Success // a failure in that file is shown, but is not the session's
 	}
 }
 
@@ -154,7 +154,8 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 		defer s.dropTypedAhead()()
 	}
 	switch {
-	case err == nil, errors.Is(err, call.ErrNotFound), s.state.StdoutFailed():
+	case err == nil, errors.Is(err, call.ErrNotFound):
+	case s.state.StdoutFailed(): // checkStreams has dealt with that
 	case errors.Is(err, call.ErrPagerClosed):
 		s.state.Errs.Hintf("%s %s", c.Name(), call.ErrPagerClosed)
 	case errors.Is(err, errExit):
@@ -192,15 +193,22 @@ func (s *Session) execute(command *call.Command, statement syntax.Statement) err
 	if c.Script == nil {
 		return err
 	}
-	if errors.Is(err, trail.ErrStdinInUse) && !c.Script.OnTerminal {
-		s.ended = true // or a trail's bytes would be run as commands
+	if errors.Is(err, trail.ErrStdinInUse) {
+		s.endIfUnattended() // or a trail's bytes would be run as commands
 	}
 	if c.Finding && s.status == Success {
 		s.status = Finding
 	}
 	if c.Ctx.Err() != nil {
 		c.Script.Unwinding = true
-		s.ended = s.ended || !c.Script.OnTerminal
+		s.endIfUnattended()
 	}
 	return err
+}
+
+// endIfUnattended ends the session, unless a person started the script and is to get the prompt back.
+func (s *Session) endIfUnattended() {
+	if !s.state.Script.OnTerminal {
+		s.ended = true
+	}
 }

@@ -23,7 +23,7 @@ type Input interface {
 
 // Keyboard is an Input on which lines can be typed or pasted ahead.
 type Keyboard interface {
-	// TakeTypedAhead returns the text that waits to be read, which then is not.
+	// TakeTypedAhead removes the text that waits to be read, and returns it.
 	TakeTypedAhead() string
 }
 
@@ -56,7 +56,7 @@ type Session struct {
 	settings call.Settings
 	// running is used again for each command, as a script may send a NEXT for every record.
 	running  call.Call
-	expected func() int64 // running.ExpectedBytes
+	expected func() int64 // running.ExpectedBytes, bound once to save an allocation for each command
 	editor   Editor
 	keyboard Keyboard
 	history  history
@@ -78,7 +78,7 @@ func (s *Session) newCall() *call.Call {
 	return &call.Call{State: s.state, Settings: s.settings, Line: s.line}
 }
 
-// Flush writes what is buffered and lets go of every file, so that Manager can
+// Flush writes what is buffered and lets go of every file, so that GoldenGate's Manager can
 // purge them. An input calls it before it waits.
 func (s *Session) Flush() {
 	s.state.Flush()

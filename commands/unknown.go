@@ -57,14 +57,14 @@ func (t *commandTable) unknown(statement syntax.Statement) error {
 	return syntax.Errorf("unknown command %s; HELP lists them", typed)
 }
 
-// withUsage adds to arguments that were not understood what can be typed.
+// withUsage adds a hint to the error for arguments that were not understood: what was probably meant, or else the usage.
 func withUsage(err error, syntaxErr *syntax.Error, c *call.Command, statement syntax.Statement) error {
 	word, keywords := strings.ToUpper(syntaxErr.Unexpected), keywordsOf(c)
 	switch keyword := nearest(word, keywords); {
-	case slices.Contains(keywords, word):
+	case slices.Contains(keywords, word): // spelt right, but out of place
 	case word == ">" && slices.Contains(keywords, "TO"):
-		before, path, _ := strings.Cut(statement.String(), ">")
-		return fmt.Errorf("%w; to write a file, type %s TO %s", err, strings.TrimSpace(before), strings.TrimLeft(path, "> "))
+		command, path, _ := strings.Cut(statement.String(), ">")
+		return fmt.Errorf("%w; to write a file, type %s TO %s", err, strings.TrimSpace(command), strings.TrimLeft(path, "> "))
 	case c.Name() == "FILTER" && slices.Contains([]string{"AND", "OR", "IN", "BETWEEN", "LIKE"}, word):
 		return fmt.Errorf("%w; FILTER takes one criterion, and WHERE a condition with %s", err, word)
 	case keyword != "" && !slices.Contains(syntax.ClauseWords, word):
@@ -80,7 +80,7 @@ func withUsage(err error, syntaxErr *syntax.Error, c *call.Command, statement sy
 	return fmt.Errorf("%w; usage: %s", err, usage)
 }
 
-// nearest returns the word of the language that typed is a slip for, or "". Short aliases are like too many words.
+// nearest returns the word of which typed is a misspelling, or "". It skips words of one or two letters, which resemble too much.
 func nearest(typed string, words []string) string {
 	return text.Nearest(typed, slices.DeleteFunc(slices.Clone(words), func(word string) bool { return len(word) <= 2 }), text.Closely)
 }

@@ -11,8 +11,8 @@ import (
 	"logdump/internal/osfile"
 )
 
-// WriteFolder is Write for several files of text, and returns their number. Fill writes them into
-// a temporary folder, once permit has passed their names. They are moved when all are complete.
+// WriteFolder is Write for several files of text, and returns their number. Fill must first call permit with
+// their names, and then write them into dir, a temporary folder. They are moved into place when all are complete.
 func WriteFolder(ctx context.Context, target Target, fill func(dir string, permit func(names []string) error) error) (int, error) {
 	folder := filepath.Clean(target.Path)
 	if err := checkNotExcel(folder); err != nil {
@@ -21,8 +21,8 @@ func WriteFolder(ctx context.Context, target Target, fill func(dir string, permi
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return 0, fmt.Errorf("%s is not a folder", folder)
 	}
-	near := nearestExisting(folder)
-	staging := filepath.Join(near, ".logdump."+tempSuffix())
+	nearest := nearestExisting(folder)
+	staging := filepath.Join(nearest, ".logdump."+tempSuffix())
 	if err := osfile.Mkdir(staging); err != nil {
 		return 0, writeError(target.Path, err)
 	}
@@ -46,7 +46,7 @@ func WriteFolder(ctx context.Context, target Target, fill func(dir string, permi
 		return 0, err
 	}
 
-	if near == folder {
+	if folderExists := nearest == folder; folderExists {
 		err = moveFiles(names, staging, folder)
 	} else {
 		err = moveFolder(staging, folder)
@@ -57,7 +57,7 @@ func WriteFolder(ctx context.Context, target Target, fill func(dir string, permi
 	return len(names), nil
 }
 
-// checkFiles fails if one of those names in the target folder is that of a file which must stay.
+// checkFiles fails if the target folder has a file of one of those names that must not be replaced.
 func (t Target) checkFiles(names []string) error {
 	for _, name := range names {
 		file := t

@@ -46,7 +46,8 @@ func Write(ctx context.Context, target Target, fill func(*os.File) error) error 
 	if err != nil {
 		return writeError(target.Path, err)
 	}
-	// This also runs after a fault in a mapping. Both fail, harmlessly, once the file is renamed.
+	// Deferred, this also runs after the panic of a trail file that is cut while mapped.
+	// Both calls fail, harmlessly, once the file is renamed.
 	defer func() {
 		_ = file.Close()
 		_ = os.Remove(file.Name())
@@ -62,7 +63,7 @@ func Write(ctx context.Context, target Target, fill func(*os.File) error) error 
 	return err
 }
 
-// commit puts a finished file in the target's place, if that is still as it was at the start.
+// commit puts a finished file in the target's place, unless the target has been written since check returned old.
 func (t Target) commit(ctx context.Context, file *os.File, old fs.FileInfo) error {
 	if err := file.Sync(); err != nil {
 		return err
@@ -123,7 +124,7 @@ func lock(ctx context.Context, path string) (unlock func(), err error) {
 	return nil, fmt.Errorf("%s shows that another logdump is writing the file; if none is running, delete it", path)
 }
 
-// hiddenBeside shortens a long name, so that the suffix fits.
+// hiddenBeside returns .name.suffix in the folder of path. It shortens a long name, so that the suffix fits.
 func hiddenBeside(path, suffix string) string {
 	folder, name := filepath.Split(path)
 	return fmt.Sprintf("%s.%.100s.%s", folder, name, suffix)
