@@ -46,9 +46,9 @@ func newEditor(historyPath string, complete completeFunc) (*editor, error) {
 	return e, nil
 }
 
-// leaveModes makes Ctrl-C clear the line also during completion or a search,
-// which it would only end. It also closes a list of completions when typing
-// goes on, so that the next Tab completes and does not start to select.
+// leaveModes sees each key before readline does. During completion or a search, readline's Ctrl-C would only
+// leave that mode; leaving it here first makes Ctrl-C clear the line too. It also closes a list of
+// completions when typing goes on, so that the next Tab completes and does not start to select.
 func (e *editor) leaveModes(key rune) (rune, bool) {
 	op := e.Operation
 	interrupt := key == readline.CharInterrupt
@@ -66,7 +66,7 @@ func (e *editor) Interactive() bool { return true }
 func (e *editor) Prefill(line string) { e.prefill = line }
 
 func (e *editor) ReadLine() (string, error) {
-	// Only when needed: it draws the prompt before the terminal is raw, and a Ctrl-D typed then is lost.
+	// SetBuffer is called only when needed: it prints the prompt before the terminal is raw, and a Ctrl-D typed then is lost.
 	if e.prefill != "" {
 		e.Operation.SetBuffer(e.prefill)
 	}
@@ -89,7 +89,7 @@ func (e *editor) ClearHistory() error {
 	return e.history.rewrite(nil)
 }
 
-// checkHistory says once that the file cannot be used. The session works without it.
+// checkHistory reports a failure of the history file, and then goes on without the file.
 func (e *editor) checkHistory(err error) {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "Note: the history is not kept:", err)
@@ -100,11 +100,11 @@ func (e *editor) checkHistory(err error) {
 type completeFunc func(line string) (typed string, candidates []string)
 
 // completer lets Tab correct the case of what was typed. Readline's own
-// completion can only add to it, so the listener replaces the word instead.
+// completion can only add to a word, so Do leaves a replacement, and OnChange puts that in.
 type completer struct {
 	complete    completeFunc
 	replacement []rune
-	replaced    int
+	replaced    int // how many runes before the cursor it replaces
 }
 
 // Do implements readline.AutoCompleter.
@@ -115,14 +115,14 @@ func (c *completer) Do(line []rune, pos int) (endings [][]rune, length int) {
 	if len(candidates) == 0 {
 		return nil, 0
 	}
-	shared := []rune(candidates[0])
+	commonPrefix := []rune(candidates[0])
 	for _, candidate := range candidates {
-		for !strings.HasPrefix(candidate, string(shared)) {
-			shared = shared[:len(shared)-1]
+		for !strings.HasPrefix(candidate, string(commonPrefix)) {
+			commonPrefix = commonPrefix[:len(commonPrefix)-1]
 		}
 	}
-	if len(shared) >= len(typed) && !strings.HasPrefix(string(shared), word) {
-		c.replacement, c.replaced = shared, len(typed)
+	if len(commonPrefix) >= len(typed) && !strings.HasPrefix(string(commonPrefix), word) {
+		c.replacement, c.replaced = commonPrefix, len(typed)
 		return nil, 0
 	}
 	for _, candidate := range candidates {

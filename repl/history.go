@@ -14,10 +14,11 @@ import (
 
 const historyLines = 1000
 
-// historyFile keeps typed lines between runs. Filters hold customer data, and
-// readline would make its own file readable by all. With no path it does nothing.
+// historyFile keeps typed lines between runs. It is used in place of readline's own file, which
+// all could read, as filters hold customer data. With no path it does nothing.
 type historyFile struct{ path string }
 
+// load returns the file's lines. Once there are twice historyLines, it cuts the file back to the newest.
 func (h historyFile) load() (kept []string, err error) {
 	file, err := os.Open(h.path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -64,7 +65,7 @@ func (h historyFile) add(lines ...string) error {
 	return errors.Join(err, file.Close())
 }
 
-// rewrite leaves alone what is no regular file, such as a link to /dev/null, which switches the history off.
+// rewrite replaces the file's lines. It truncates only a regular file, as people switch the history off with a link to /dev/null.
 func (h historyFile) rewrite(lines []string) error {
 	if info, err := os.Stat(h.path); err == nil && info.Mode().IsRegular() {
 		if err := os.Truncate(h.path, 0); err != nil {

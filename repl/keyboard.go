@@ -36,7 +36,7 @@ func (k *keyboard) Read(b []byte) (int, error) {
 	return n, nil
 }
 
-// fill makes a blank of a tab that arrives together with more text: that is pasted, not typed.
+// fill reads from the terminal. A tab with more text after it was pasted, so it becomes a blank and starts no completion.
 func (k *keyboard) fill() error {
 	b := make([]byte, 4096)
 	n, err := k.terminal.Read(b)

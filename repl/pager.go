@@ -28,14 +28,14 @@ type pager struct {
 	columns, rows int
 
 	mutex     sync.Mutex
-	held      []byte // all output so far, until the program runs
-	shown     int    // how much of it is on the screen
-	lines     int
-	timer     *time.Timer // nil once holdTime has passed
-	program   *exec.Cmd
-	input     io.WriteCloser
-	notes     []byte // stderr, which waits while the program has the screen
-	noProgram bool   // no program can be run, so all goes to the screen
+	held      []byte         // all output so far, until the program runs
+	shown     int            // how much of it is on the screen
+	lines     int            // that held takes on the screen
+	timer     *time.Timer    // nil once holdTime has passed
+	program   *exec.Cmd      // the user's pager, once it runs
+	input     io.WriteCloser // its stdin
+	notes     []byte         // stderr, which waits while the program has the screen
+	noProgram bool           // no program can be run, so all goes to the screen
 }
 
 func (w *watcher) page() (stdout, stderr io.Writer, done func()) {
@@ -62,7 +62,7 @@ func (p *pager) Write(b []byte) (n int, err error) {
 	}
 	p.held = append(p.held, b...)
 	p.lines += screenLines(b, p.columns, p.rows)
-	if p.lines >= p.rows { // the prompt needs one
+	if p.lines >= p.rows { // the prompt needs a row too
 		if p.start() {
 			return len(b), p.feed(p.held)
 		}
@@ -87,6 +87,7 @@ func screenLines(text []byte, columns, most int) (n int) {
 	return n
 }
 
+// show writes to the screen what is held and not yet shown, unless the program has taken over.
 func (p *pager) show() (err error) {
 	if p.program == nil && p.shown < len(p.held) {
 		p.progress.hide()
@@ -137,7 +138,7 @@ func pagerProgram() *exec.Cmd {
 	if len(words) > 1 && runtime.GOOS != "windows" {
 		program = exec.Command("/bin/sh", "-c", line)
 	}
-	// With R less passes colours on, and with X it leaves the text, from which the next command is often copied.
+	// With -R, less passes colours on. With -X it leaves its text on the screen, where the next command is often copied from.
 	program.Env = append(os.Environ(), "LESS=-R "+cmp.Or(os.Getenv("LESS"), "-X"))
 	program.Stdout, program.Stderr = os.Stdout, os.Stderr
 	return program

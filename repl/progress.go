@@ -14,7 +14,7 @@ const barDelay = time.Second
 // progress shows a bar on stderr. Its methods may be called from any goroutine.
 type progress struct {
 	mutex    sync.Mutex
-	expected func() int64
+	expected func() int64 // nil if there is to be no bar
 	read     int64
 	bar      *progressbar.ProgressBar
 	screen   delayedScreen
@@ -23,12 +23,12 @@ type progress struct {
 // delayedScreen drops the bar's first drawings. The bar runs from the start all
 // the same, or its rate and time left would be wrong.
 type delayedScreen struct {
-	quiet time.Time // since when nothing else has been printed
-	drawn bool
+	quietSince time.Time // when anything else was last printed
+	drawn      bool
 }
 
 func (s *delayedScreen) Write(b []byte) (int, error) {
-	s.drawn = s.drawn || time.Since(s.quiet) >= barDelay
+	s.drawn = s.drawn || time.Since(s.quietSince) >= barDelay
 	if !s.drawn {
 		return len(b), nil
 	}
@@ -41,7 +41,7 @@ func (p *progress) start(expected func() int64) {
 	p.expected = expected
 	p.read = 0
 	p.bar = nil
-	p.screen = delayedScreen{quiet: time.Now()}
+	p.screen = delayedScreen{quietSince: time.Now()}
 }
 
 func (p *progress) advance(bytes int64) {
@@ -57,6 +57,7 @@ func (p *progress) advance(bytes int64) {
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionUseANSICodes(os.Getenv("TERM") != "dumb"),
 			progressbar.OptionSetTheme(progressbar.Theme{Saucer: "=", SaucerPadding: " ", BarStart: "[", BarEnd: "]"}))
 	}
+	// The bar is kept short of full, as expected is an estimate, and a full bar finishes for good.
 	_ = p.bar.Set64(min(p.read, p.bar.GetMax64()-1)) // a bar that cannot be drawn is not a reason to stop
 	_ = p.bar.RenderBlank()                          // by itself it is drawn only at each whole percent
 }
@@ -74,5 +75,5 @@ func (p *progress) hide() {
 	if p.screen.drawn {
 		_ = p.bar.Clear()
 	}
-	p.screen = delayedScreen{quiet: time.Now()}
+	p.screen = delayedScreen{quietSince: time.Now()}
 }

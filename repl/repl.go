@@ -66,7 +66,7 @@ func configPath(name string) string {
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-// medium decides for each stream, which fatih/color on its own does not.
+// medium says what output to f can use. It is asked for stdout and stderr apart, where fatih/color looks only at stdout.
 func medium(f *os.File) render.Medium {
 	if !isTerminal(f) {
 		return render.Medium{}

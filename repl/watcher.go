@@ -27,7 +27,7 @@ type watcher struct {
 	ctx     context.Context // serves one command after another until it is cancelled
 	cancel  context.CancelFunc
 	running bool
-	leaving bool // after SIGTERM, SIGQUIT or SIGHUP, once the command has cleaned up
+	leaving bool // SIGTERM, SIGQUIT or SIGHUP has come, so exit once the command has cleaned up
 }
 
 func newWatcher(showsBar bool) *watcher {
@@ -49,17 +49,20 @@ func newWatcher(showsBar bool) *watcher {
 	return w
 }
 
-// interrupt first asks a running command to stop. A person then gets the prompt back, unless the signal
-// is one to terminate. In a script the session ends by itself, or here at a second signal or while no command runs.
+// interrupt handles Ctrl-C or, with terminate, a signal to end the program.
+//
+// A person's Ctrl-C only ever cancels the running command. Any other signal also cancels it, so that it can clean up,
+// and then the program ends: a script's session ends by itself, and a person's in done. If no command is running,
+// or it was cancelled already, the program exits at once.
 func (w *watcher) interrupt(terminate bool) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	interactive := w.interactive.Load() && !terminate
+	backToPrompt := w.interactive.Load() && !terminate
 	switch {
-	case w.running && (w.ctx.Err() == nil || interactive):
+	case w.running && (w.ctx.Err() == nil || backToPrompt):
 		w.cancel()
 		w.leaving = terminate && w.interactive.Load()
-	case !interactive: // waiting for input, or stuck on a write since the last signal
+	case !backToPrompt: // waiting for input, or stuck on a write since the last signal
 		w.exit()
 	}
 }

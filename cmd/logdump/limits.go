@@ -19,25 +19,31 @@ func limitMemory() {
 	}
 	const leastRoom = 12 << 20 // for garbage, and the runtime's own needs
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	var adjust func(struct{})
-	adjust = func(struct{}) {
+	var adjust func()
+	adjust = func() {
 		metrics.Read(sample)
 		live := int64(sample[0].Value.Uint64())
 		limit := max(memoryGoal, live+leastRoom)
 		if live > memoryGoal {
-			limit = 3 * live // it is out of reach, so speed counts
+			limit = 3 * live // the goal is out of reach, so collect seldom
 		}
 		debug.SetMemoryLimit(limit)
-		runtime.AddCleanup(new([64]byte), adjust, struct{}{}) // runs after the next collection
+		afterNextCollection(adjust)
 	}
-	adjust(struct{}{})
+	adjust()
+}
+
+// afterNextCollection runs f as the cleanup of an object that is garbage at once.
+// The object is too large for the allocator to pack it with others, which would keep it alive.
+func afterNextCollection(f func()) {
+	runtime.AddCleanup(new([64]byte), func(f func()) { f() }, f)
 }
 
 // delayFirstCollection lets the heap reach 12 MB, not 4, before it is first collected. A short question is
-// done by then, and would spend a fifth of its time on that.
+// done by then, and would spend a fifth of its time on collecting.
 func delayFirstCollection() {
 	usual := debug.SetGCPercent(300)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	afterNextCollection(func() { debug.SetGCPercent(usual) })
 }
 
 // limitCores leaves most of a large host to the database that runs there. Memory grows with the cores in use, too.

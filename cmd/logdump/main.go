@@ -46,7 +46,7 @@ func main() {
 	limitCores()
 	limitMemory()
 	delayFirstCollection()
-	widenStdout()
+	enlargeStdoutPipe()
 	os.Exit(int(run()))
 }
 
@@ -95,7 +95,7 @@ func parseFlags(flags *pflag.FlagSet, shell *repl.Shell) error {
 	return flags.Parse(rest)
 }
 
-// firstFlag returns the place of the first argument that looks like a flag, or the number of arguments.
+// firstFlag returns the index of the first argument that looks like a flag, or the number of arguments.
 func firstFlag(args []string) int {
 	for i, arg := range args {
 		if len(arg) > 1 && arg[0] == '-' {

@@ -2,5 +2,5 @@
 
 package main
 
-// widenStdout does nothing, as only Linux lets a program choose the size of a pipe.
-func widenStdout() {}
+// enlargeStdoutPipe does nothing, as only Linux lets a program choose the size of a pipe.
+func enlargeStdoutPipe() {}

@@ -21,7 +21,7 @@ func (t Types) Symbols() map[string]lexer.TokenType { return t }
 // Lex implements lexer.Definition. It is never called, as a parser is given its tokens.
 func (Types) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, errors.ErrUnsupported }
 
-// Parser parses into the struct G, whose grammar must decide by one token.
+// Parser parses into the struct G. It never backtracks, so the next token alone must choose among G's alternatives.
 type Parser[G any] struct{ built func() *participle.Parser[G] }
 
 // New returns a parser in which the tokens of some types match in any letter case.
@@ -34,7 +34,7 @@ func New[G any](types func() Types, anyCase ...string) Parser[G] {
 
 // Stop says where a grammar could not go on. Participle's own messages print the grammar, so callers word their own.
 type Stop struct {
-	// Token is the place of the one that does not fit, or the number of tokens if something is missing after them.
+	// Token is the index of the token that does not fit, or the number of tokens if something is missing after them.
 	Token int
 	// Cause is participle's error, which may wrap that of a Parseable.
 	Cause error
@@ -56,25 +56,26 @@ func (p Parser[G]) parse(tokens []lexer.Token, mayLeaveSome bool) (*G, int, *Sto
 	if n := len(tokens); n > 0 {
 		source.end = tokens[n-1].Pos.Offset + len(tokens[n-1].Value) + 1
 	}
-	placeOf := func(offset int) int {
-		place, _ := slices.BinarySearchFunc(tokens, offset, func(t lexer.Token, offset int) int { return t.Pos.Offset - offset })
-		return place
+	indexAt := func(offset int) int {
+		index, _ := slices.BinarySearchFunc(tokens, offset, func(t lexer.Token, offset int) int { return t.Pos.Offset - offset })
+		return index
 	}
 	peeking, _ := lexer.Upgrade(source) // a stream does not fail
 	tree, err := p.built().ParseFromLexer(peeking, participle.AllowTrailing(mayLeaveSome))
 	if err == nil {
-		return tree, placeOf(peeking.Peek().Pos.Offset), nil
+		return tree, indexAt(peeking.Peek().Pos.Offset), nil
 	}
 	stop := &Stop{Token: len(tokens), Cause: err}
 	if failure, ok := errors.AsType[participle.Error](err); ok {
-		stop.Token = placeOf(failure.Position().Offset)
+		stop.Token = indexAt(failure.Position().Offset)
 	}
 	return nil, 0, stop
 }
 
+// stream is a lexer.Lexer that hands out tokens which have been cut already.
 type stream struct {
 	rest []lexer.Token
-	end  int
+	end  int // the offset of EOF, past every token
 }
 
 func (s *stream) Next() (lexer.Token, error) {

@@ -59,7 +59,7 @@ func CreateTemp() (*os.File, error) {
 // TempVariable is the environment variable that names the temporary folder.
 const TempVariable = "TMPDIR"
 
-// CopyAccess lets those use the file at path who can use the file old, which it is to replace.
+// CopyAccess gives the file at path the access rights of the file old, which it is to replace.
 func CopyAccess(path, old string) error {
 	info, err := os.Stat(old)
 	if err != nil {

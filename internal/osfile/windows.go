@@ -66,7 +66,7 @@ func CreateTemp() (*os.File, error) {
 // TempVariable is the environment variable that names the temporary folder.
 const TempVariable = "TMP"
 
-// CopyAccess lets those use the file at path who can use the file old, which it is to replace.
+// CopyAccess gives the file at path the access rights of the file old, which it is to replace.
 // Where old has no access list that can be read, as on FAT, the file stays as it is.
 func CopyAccess(path, old string) error {
 	descriptor, err := windows.GetNamedSecurityInfo(old, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
