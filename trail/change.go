@@ -122,3 +122,9 @@ func differIn(columns []int, a, b format.Image) bool {
 
 // isNull looks at the null indicator with which a column's value starts.
 func isNull(value []byte) bool { return len(value) > 0 && value[0] != 0 }
+
+// StartsChange is true of the first record of each change, selected or not.
+func (r *Record) StartsChange() bool { return r.IsChange() && r.Change().Record == r }
+
+// EndsChange is true of the last record of each change, selected or not. That record's type says what the change does.
+func (r *Record) EndsChange() bool { return r.IsChange() && r.Change().Last() == r }

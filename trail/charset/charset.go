@@ -143,8 +143,10 @@ func (c *Charset) ExtendsASCII() bool { return c != nil && c.extendsASCII }
 
 // IsUnicode reports whether the set is UTF-8 or UTF-16.
 func (c *Charset) IsUnicode() bool {
-	isUTF8 := c != nil && c.encoding == unicode.UTF8
-	return isUTF8 || c == UTF16BE || c == UTF16LE
+	if c == nil {
+		return false
+	}
+	return c.encoding == UTF8.encoding || c.encoding == UTF16BE.encoding || c.encoding == UTF16LE.encoding
 }
 
 // NoDecoderError is the Problem of a set that is not known, or whose text cannot be converted.

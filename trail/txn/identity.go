@@ -39,7 +39,7 @@ func (i *Identity) Key() uint64 { return maphash.Comparable(seed, *i) }
 // ChangesIn counts the changes of a part, those that lie Outside too. An update of two records is one.
 func ChangesIn(part *trail.Part) (n int64) {
 	for i := range part.Records {
-		if rec := &part.Records[i]; rec.IsChange() && rec.Change().Record == rec {
+		if part.Records[i].StartsChange() {
 			n++
 		}
 	}

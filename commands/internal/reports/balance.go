@@ -13,8 +13,8 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func balanceCommands() []call.Command {
-	return []call.Command{{
+func balanceCommand() call.Command {
+	return call.Command{
 		Names: "BALANCE", Run: call.With(runBalance), Role: call.Answers, Takes: call.Paths | call.Tables | call.Clauses,
 		Usage: []string{"BALANCE {n | LIMIT size} [option ...] [path ...]", "BALANCE [n | LIMIT size] [option ...] USING path ... [ANYWAY]",
 			"  [BY BYTES|RECORDS] [TOGETHER (table, ...)]... [TOGETHER FROM path]...", "  [SCHEMAS] [UNCOUPLED] [NORANGE] [clause ...]",
@@ -22,7 +22,7 @@ func balanceCommands() []call.Command {
 		Summary: "divides the tables among n processes, or among the fewest that each stay within a size, such as 10GB, in every hour", Example: "BALANCE 3 AS REPLICAT",
 		Help: "Tables that change in one transaction stay together unless UNCOUPLED, and a hot one is spread by ranges unless NORANGE. " +
 			"USING starts from today's parameter files, and with no n or LIMIT only checks them. ANYWAY accepts a risk.",
-	}}
+	}
 }
 
 type balanceArgs struct {

@@ -19,15 +19,15 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func compareCommands() []call.Command {
-	return []call.Command{{
+func compareCommand() call.Command {
+	return call.Command{
 		Names: "COMPARE", Usage: []string{"COMPARE path [path] [MAXLAG duration] [clause ...]", "  " + call.ReportUsage},
 		Run: call.With(runCompare), Role: call.Answers, Takes: call.Paths | call.Clauses,
 		Summary: "says whether all of the open trail, or of the first path, arrived in another: once, and unchanged", Example: "COMPARE remote/rt",
 		Help: "Clauses and the filter apply to both. " +
 			"A difference gives status 3; being purged further is none, nor is being behind, up to MAXLAG. " +
 			"It cannot tell with damage, with nothing to compare, or where a trail lacks part of the times or CSNs that are asked for.",
-	}}
+	}
 }
 
 // The places of the two trails in a pair, such as compare.Result's Earlier and Later.

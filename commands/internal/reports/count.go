@@ -17,8 +17,8 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func countCommands() []call.Command {
-	return []call.Command{{
+func countCommand() call.Command {
+	return call.Command{
 		Names: "COUNT", Run: call.Browsing(runCount), Takes: call.Paths | call.Tables | call.Clauses,
 		Usage: []string{"COUNT [DETAIL] [START time] [END time] [INTERVAL minutes] [path ...]", "  [FILE table] [clause ...] " + call.ReportUsage,
 			"COUNT BY column [, column] [TOP n] [path ...] [clause ...]", "  " + call.ReportUsage},
@@ -26,7 +26,7 @@ func countCommands() []call.Command {
 		Help: "DETAIL adds a block for each table; as CSV, that is the sheet for load balancing. Intervals start at START, or at midnight. " +
 			"With a clause, BY, AS or TO it is a question.\n" +
 			"BY gives the commonest values, 20 by default, of columns or of anything else that WHERE can read, such as @TABLE. Past 2 million different values it refuses.",
-	}}
+	}
 }
 
 type countArgs struct {

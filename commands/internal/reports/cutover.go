@@ -18,15 +18,15 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func cutoverCommands() []call.Command {
-	return []call.Command{{
+func cutoverCommand() call.Command {
+	return call.Command{
 		Names: "CUTOVER", Usage: []string{"CUTOVER [FROM path] [name {position | ELSEWHERE}, ...] [USING path ...]", "  " + call.ReportUsage},
 		Run: call.Browsing(runCutover), Role: call.Answers, Takes: call.Paths,
 		Summary: "says where a trail's readers stand, before a split, a merge or a purge", Example: "CUTOVER RSALES 2:32682, RAPP 2:32682",
 		Help: "FROM reads the saved output of INFO, or replies of the REST API. " +
 			"ELSEWHERE says that a process reads another trail, and USING which tables each maps. " +
 			"The status is 3 if the trail is not consumed, and 1 if it cannot tell.",
-	}}
+	}
 }
 
 type cutoverArgs struct {

@@ -16,14 +16,14 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func diagnoseCommands() []call.Command {
-	return []call.Command{{
+func diagnoseCommand() call.Command {
+	return call.Command{
 		Names: "DIAGNOSE", Usage: []string{"DIAGNOSE path [GROUP name] " + call.ReportUsage},
 		Run: call.Browsing(runDiagnose), Role: call.SetsUp, Takes: call.Paths,
 		Summary: "goes from the last abend in a report, ggserr.log or discard file to the row", Example: "DIAGNOSE dirrpt/RSALES.rpt",
 		Help: "It leaves the cursor on the first change that can be the cause. " +
 			"A folder stands for its ggserr.log, and - for pasted text. GROUP, REPLICAT or EXTRACT picks one process.",
-	}}
+	}
 }
 
 type diagnoseArgs struct {

@@ -16,8 +16,8 @@ import (
 	"logdump/trail/write/sql"
 )
 
-func exportCommands() []call.Command {
-	return []call.Command{{
+func exportCommand() call.Command {
+	return call.Command{
 		Names: "EXPORT",
 		Usage: []string{
 			"EXPORT JSON|CSV|AUDIT [clause ...] [options] [TO path [!]]",
@@ -29,7 +29,7 @@ func exportCommands() []call.Command {
 		Run: call.With(runExport), Role: call.Answers, Takes: call.Clauses, Summary: "writes changes for programs, auditors and databases", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
 		Help: "SQL replays the changes, and UNDO reverts them unless their rows changed again: EXCEPT CONFLICTS leaves those out, and OVERWRITE reverts them anyway. " +
 			"AUDIT has a row for each changed column. WHOLE takes all of each transaction that has a match.",
-	}}
+	}
 }
 
 type exportArgs struct {

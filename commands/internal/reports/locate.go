@@ -13,15 +13,15 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func locateCommands() []call.Command {
-	return []call.Command{{
+func locateCommand() call.Command {
+	return call.Command{
 		Names: "LOCATE", Usage: []string{"LOCATE position IN path [REPLICAT name | EXTRACT name]", "  " + call.ReportUsage},
 		Run: call.Browsing(runLocate), Role: call.Answers, Takes: call.Paths,
 		Summary: "finds the position in another trail from which reading goes on with the same change", Example: "LOCATE 1:5432 IN remote/rt REPLICAT RSALES",
 		Help: "It prints the ALTER command. " +
 			"If the other trail lacks the transaction, the answer is the next that it has, marked inexact. " +
 			"It fails where no one position is right.",
-	}}
+	}
 }
 
 type locateArgs struct {

@@ -14,12 +14,12 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func pendingCommands() []call.Command {
-	return []call.Command{{
+func pendingCommand() call.Command {
+	return call.Command{
 		Names: "PENDING", Usage: []string{"PENDING [position] [MAXLAG duration] " + call.ReportUsage}, Run: call.Browsing(runPending), Role: call.Answers,
 		Summary: "counts the changes from a checkpoint or the cursor on, in this file and all later ones", Example: "PENDING 2:0",
 		Help: "It ignores the filter. The exit status is 3 if a change is left, unless the first has waited less than MAXLAG, such as 10m. It is 1 if it cannot tell.",
-	}}
+	}
 }
 
 type pendingArgs struct {

@@ -3,20 +3,16 @@
 // its logic under trail/query or trail/write.
 package reports
 
-import (
-	"slices"
-
-	"logdump/commands/internal/call"
-)
+import "logdump/commands/internal/call"
 
 // Groups returns the commands, in the order of HELP.
 func Groups() []call.Group {
 	return []call.Group{
 		{Title: "Questions", Commands: []call.Command{infoCommand(), tablesCommand(), describeCommand(), rowCommand(), timelineCommand()}},
-		{Title: "Transactions", Commands: slices.Concat(transactionCommands(), transactionsCommands(), pendingCommands())},
-		{Title: "Reports", Commands: slices.Concat(countCommands(), balanceCommands(), verifyCommands())},
-		{Title: "Processes", Commands: slices.Concat(diagnoseCommands(), cutoverCommands())},
-		{Title: "Two trails", Commands: slices.Concat(compareCommands(), locateCommands())},
-		{Title: "Write", Commands: slices.Concat(exportCommands(), saveCommands(), salvageCommands())},
+		{Title: "Transactions", Commands: []call.Command{transactionCommand(), transactionsCommand(), pendingCommand()}},
+		{Title: "Reports", Commands: []call.Command{countCommand(), balanceCommand(), verifyCommand()}},
+		{Title: "Processes", Commands: []call.Command{diagnoseCommand(), cutoverCommand()}},
+		{Title: "Two trails", Commands: []call.Command{compareCommand(), locateCommand()}},
+		{Title: "Write", Commands: []call.Command{exportCommand(), saveCommand(), salvageCommand()}},
 	}
 }

@@ -17,14 +17,14 @@ import (
 	"logdump/trail/write/save"
 )
 
-func salvageCommands() []call.Command {
-	return []call.Command{{
+func salvageCommand() call.Command {
+	return call.Command{
 		Names: "SALVAGE", Usage: []string{"SALVAGE path [!] [UNALTERED] [ANYWAY]"}, Run: call.With(runSalvage), Role: call.Answers, Takes: call.Paths,
 		Summary: "copies every whole transaction of the open trail to a new one, and lists what it leaves out", Example: "SALVAGE whole",
 		Help: "It gives the old and the new RBAs of each stretch, and keeps second copies. " +
 			"UNALTERED is your word that damage hides no new definition. " +
 			"ANYWAY takes a file that has lost records at an unknown place.",
-	}}
+	}
 }
 
 type salvageArgs struct {

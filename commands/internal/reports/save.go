@@ -19,8 +19,8 @@ import (
 	"logdump/trail/write/save"
 )
 
-func saveCommands() []call.Command {
-	return []call.Command{{
+func saveCommand() call.Command {
+	return call.Command{
 		Names: "SAVE", Run: call.Browsing(runSave), Role: call.Answers, Takes: call.Paths | call.Clauses,
 		Usage: []string{
 			"SAVE path [clause ...] [! | TRUNCATE | APPEND] [WHOLE]",
@@ -31,7 +31,7 @@ func saveCommands() []call.Command {
 		Help: "With a clause it takes those changes; with none, the records that pass the filter, from the cursor on. " +
 			"MASK replaces every value. TRANSIND and COMMITTS overwrite that field. " +
 			"A script's later SAVEs extend the file, unless either masks.",
-	}}
+	}
 }
 
 type saveArgs struct {

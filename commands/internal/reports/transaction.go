@@ -18,13 +18,13 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func transactionCommands() []call.Command {
-	return []call.Command{{
+func transactionCommand() call.Command {
+	return call.Command{
 		Names: "TRANSACTION TX", Usage: []string{"TRANSACTION [position] [CHECKPOINT position] [REPLICAT name]", "  " + call.ReportUsage},
 		Run: call.Browsing(runTransaction), Role: call.Answers, Summary: "describes the transaction of the change at a position, or at the cursor",
 		Example: "SFNT; TRANSACTION",
 		Help:    "Given Replicat's checkpoint, it prints the ALTER REPLICAT command that skips the transaction, if that loses nothing else. Otherwise it lists what lies between.",
-	}}
+	}
 }
 
 type transactionArgs struct {

@@ -14,12 +14,12 @@ import (
 	"logdump/trail/write/tabular"
 )
 
-func transactionsCommands() []call.Command {
-	return []call.Command{{
+func transactionsCommand() call.Command {
+	return call.Command{
 		Names: "TRANSACTIONS", Usage: []string{"TRANSACTIONS [TOP n [BY BYTES|RECORDS]] [clause ...] " + call.ReportUsage}, Run: call.With(runTransactions), Role: call.Answers, Takes: call.Clauses,
 		Summary: "lists the transactions that have a selected change", Example: "TRANSACTIONS TOP 10",
 		Help: "TOP gives the n largest, by bytes unless BY says otherwise, and 10000 at most.",
-	}}
+	}
 }
 
 type transactionsArgs struct {

@@ -18,12 +18,12 @@ import (
 // noChecksum is what no verification can rule out.
 const noChecksum = "The format has no checksum, so a changed value, or whole records cut out, may not be seen."
 
-func verifyCommands() []call.Command {
-	return []call.Command{{
+func verifyCommand() call.Command {
+	return call.Command{
 		Names: "VERIFY", Usage: []string{"VERIFY [path ...] " + call.ReportUsage}, Run: call.With(runVerify), Takes: call.Paths,
 		Summary: "checks the open trail, those named, or all in a folder or home, and locates each fault", Example: "VERIFY dirdat/aa",
 		Help: "It checks frames, headers, definitions and column lists, and that no transaction is broken, lost in a restart, repeated or late. A fault gives status 3.",
-	}}
+	}
 }
 
 type verifyArgs struct {

@@ -151,7 +151,7 @@ func (s *scale) add(rec *trail.Record, r reading) (err error) {
 	if r.obstacle == truncated {
 		t.isTruncated = true
 	}
-	endsChange := transactions.EndsChange(rec)
+	endsChange := rec.EndsChange()
 	if endsChange {
 		t.rows++
 		s.changes++

@@ -57,7 +57,7 @@ func (r *changeReader) next() (*row.Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !beginsChange(rec) {
+		if !rec.StartsChange() {
 			continue
 		}
 		taken, _, err := r.test(rec)
@@ -73,9 +73,6 @@ func (r *changeReader) next() (*row.Change, error) {
 	}
 	return nil, nil
 }
-
-// beginsChange is true of the first record of each change, so an update of two records counts once.
-func beginsChange(rec *trail.Record) bool { return rec.IsChange() && rec.Change().Record == rec }
 
 // hasAny reports whether the transaction at a position has a selected change.
 func (r *changeReader) hasAny(p trail.Position) (bool, error) {

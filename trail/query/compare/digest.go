@@ -55,7 +55,7 @@ func (h *hasher) digest(part *trail.Part) (d digest, err error) {
 	byValue := h.byValue.Load()
 	for i := range part.Records {
 		rec := &part.Records[i]
-		if !beginsChange(rec) {
+		if !rec.StartsChange() {
 			continue
 		}
 		taken := rec.Selected()

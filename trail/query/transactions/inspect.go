@@ -35,7 +35,7 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 			}
 			sum.add(part)
 			for i := range part.Records {
-				if rec := &part.Records[i]; EndsChange(rec) {
+				if rec := &part.Records[i]; rec.EndsChange() {
 					operations.AddChange(rec)
 				}
 			}

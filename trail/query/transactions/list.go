@@ -119,7 +119,7 @@ func (s *summarizer) add(part *trail.Part) {
 	}
 	for i := range part.Records {
 		rec := &part.Records[i]
-		if !EndsChange(rec) {
+		if !rec.EndsChange() {
 			continue
 		}
 		s.changes++
@@ -140,9 +140,6 @@ func (s *summarizer) summary(last *trail.Part) Summary {
 	}
 	return Summary{last.Transaction, s.names, s.changes}
 }
-
-// EndsChange is true of the last record of each change, selected or not. That record's type says what the change does.
-func EndsChange(rec *trail.Record) bool { return rec.IsChange() && rec.Change().Last() == rec }
 
 // Largest keeps the N largest transactions. Of equals it keeps the earlier.
 type Largest struct {

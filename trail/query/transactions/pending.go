@@ -159,7 +159,7 @@ func totalsOf(records []trail.Record, tables *overview.ByTable) (p Pending) {
 		last = rec
 		p.Records++
 		p.Bytes += int64(rec.Len())
-		if !EndsChange(rec) {
+		if !rec.EndsChange() {
 			continue
 		}
 		p.Changes++

@@ -256,7 +256,7 @@ func (s *saver) take(rec *trail.Record, m masked) error {
 func (s *saver) write(rec *trail.Record, m masked, begin bool) error {
 	s.Records++
 	s.Bytes += int64(rec.Len())
-	if completesChange(rec) {
+	if rec.EndsChange() {
 		s.Changes++
 	}
 	if s.Limit.N > 0 {
@@ -268,5 +268,3 @@ func (s *saver) write(rec *trail.Record, m masked, begin bool) error {
 	}
 	return s.writer.Copy(rec, trail.Edit{Bytes: m.bytes, Begin: begin, Certain: s.later.confirm(rec)})
 }
-
-func completesChange(rec *trail.Record) bool { return rec.IsChange() && rec.Change().Last() == rec }

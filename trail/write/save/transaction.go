@@ -60,7 +60,7 @@ func (s *saver) takeChange(rec *trail.Record, m masked) (err error) {
 		}
 	case !s.tx.dropped:
 		err = s.saveChange(rec, m)
-	case completesChange(rec):
+	case rec.EndsChange():
 		s.dropped++
 	}
 	if rec.Ends() {
