@@ -2,10 +2,10 @@ package row
 
 import "encoding/binary"
 
-// The tests here look at eight bytes at once, as the lanes of one word. Taking c*ones from a word sets the
-// top bit of a lane that is below c, so x^(c*ones) - ones sets it in a lane that equals c. They read
-// blocks of 16 bytes whatever the text's length, and mask out the rest: a loop that ended with the text
-// would be guessed wrong for nearly every value. They fail for text that has no such room after it.
+// The tests here look at eight bytes at once, as the lanes of one word. Subtracting c*ones from a word sets the
+// top bit of a lane that is below c, so x^(c*ones) - ones sets it in a lane that equals c. The tests read
+// blocks of 16 bytes whatever the text's length, and mask out the rest: the processor would mispredict the end of a loop
+// over bytes for nearly every value. They return false for text whose slice lacks the capacity for its last block.
 const ones, tops = 0x0101010101010101, 0x8080808080808080
 
 const block = 16
@@ -19,7 +19,7 @@ var firstTops = func() (masks [block + 1][2]uint64) {
 	return masks
 }()
 
-// readBlock returns the first block of b, and the masks of those of its bytes that b has.
+// readBlock returns the first block of b as two words, and for each a mask of the bytes that lie within len(b).
 func readBlock(b []byte) (x, y uint64, mask *[2]uint64) {
 	words := (*[block]byte)(b[:block])
 	return binary.LittleEndian.Uint64(words[:8]), binary.LittleEndian.Uint64(words[8:]), &firstTops[min(uint(len(b)), block)]
@@ -39,7 +39,8 @@ func isBare(b []byte) bool {
 	return false
 }
 
-// notBare also marks # and &, which saves a step: with the bits of 5 set, those and both quotes are the same byte.
+// notBare sets the top bit of each lane that is, in the order of the terms: beyond ASCII, a control character, DEL,
+// a quote, a backslash. An OR with 5 turns " into ', so one term finds both. It also marks # and &, which does no harm.
 func notBare(x uint64) uint64 {
 	return x | (x - ' '*ones) | (x + ones) | ((x | 5*ones) ^ '\''*ones - ones) | (x ^ '\\'*ones - ones)
 }

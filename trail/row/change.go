@@ -18,7 +18,7 @@ const (
 	Raw      Operation = "RAW" // cannot be decoded
 )
 
-// OperationOf returns that of a type of record, provided that its data can be decoded.
+// OperationOf returns the operation of a type of record, provided that its data can be decoded.
 func OperationOf(t trail.IOType) Operation {
 	switch {
 	case t.IsInsert() || t == trail.Upsert:
@@ -58,10 +58,10 @@ type Change struct {
 	Doubtful bool
 	// HasPieces says that the images lack large values, which follow in records of their own.
 	HasPieces bool
-	// NoDecoder says which set has none, where text is BadText for want of a decoder. It is worth one note.
+	// NoDecoder is a note for the user, where text is BadText because its character set has no decoder.
 	NoDecoder string
-	// Apart says that this is an update of two records which is Raw because of
-	// either. To show what each holds, decode each as a trail.Change of its own.
+	// Apart says that this is an update of two records, and is Raw because one of them
+	// cannot be decoded. To show what each holds, use Decoder.Each.
 	Apart bool
 	// Transaction is that of the record, which may be nil.
 	Transaction *trail.Transaction
@@ -71,8 +71,8 @@ type Change struct {
 
 	second        *Change // the after image, if that is a record of its own
 	cells, merged Row
-	arena         []byte // the text of values that are no view of the file
-	doubled       int    // a column with two values in one image, or -1
+	arena         []byte // the bytes of converted values; the others point into the file
+	duplicate     int    // a column with two values in one image, or -1
 }
 
 // WholeKey is Key with no copy, for a change with KeysOnly. It is nil unless one image has all of the key.

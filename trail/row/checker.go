@@ -93,6 +93,7 @@ func (c *Checker) definitionOf(table *trail.Table) ownDefinition {
 }
 
 // checkColumns looks for the cause where a record does not fit its table, or no definition is known.
+// The decoder goes by the trail's own definition or, if the trail has none, by a DEFGEN file.
 func (c *Checker) checkColumns(rec *trail.Record) (Flaw, error) {
 	err := c.decoder.Check(rec)
 	own := c.definitionOf(rec.Table)
@@ -102,7 +103,7 @@ func (c *Checker) checkColumns(rec *trail.Record) (Flaw, error) {
 	case err != nil && !errors.Is(err, ErrMismatch):
 		return BadColumns, err
 	case own.err == nil:
-		// A value that does not fit its type is not a fault: how each type is stored is not certain enough to lose a transaction for.
+		// A value that does not fit its type is no flaw. Too little is certain about how types are stored to drop a transaction for that.
 		if highest, _ := rec.HighestColumn(); highest >= own.columns {
 			return BadColumns, fmt.Errorf("%s has %d columns, and the record has column #%d", rec.Name(), own.columns, highest)
 		}

@@ -29,9 +29,9 @@ type ColumnType struct {
 	charset *charset.Charset
 	// prefix is the size of what a stored value starts with: the null indicator, and any length of its own.
 	prefix uint
-	// ownLengthMask is all ones if it has such a length, and else 0.
+	// ownLengthMask is all ones if a value starts with a length of its own, and else 0.
 	ownLengthMask int
-	// The size of a value that is not NULL, less its own length, is from shortest to shortest+slack.
+	// A stored value that is not NULL has from shortest to shortest+slack bytes, and as many more as its own length says.
 	shortest, slack uint
 
 	// These are as in the definition.
@@ -50,6 +50,16 @@ const (
 	asNull = storages - 1 // of any column. It is all ones, so that a mask turns any of the others into it
 
 	storages = 8
+)
+
+// GoldenGate's data types, as the bounds of their ranges.
+const (
+	firstChar, lastChar         = 0, 2
+	firstVarchar, lastVarchar   = 64, 66
+	firstInteger, lastInteger   = 130, 135 // of 2, 4 and 8 bytes, each signed and then unsigned
+	firstFloat, lastFloat       = 142, 143 // of 4 and 8 bytes
+	firstTime, lastTime         = 191, 192 // with a length of its own, and without
+	firstInterval, lastInterval = 195, 212
 )
 
 // GoldenGate's sub-types of character data.
@@ -73,28 +83,28 @@ func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 		Kind: Opaque, Key: def.Key, prefix: format.NullIndicatorSize, slack: math.MaxUint16,
 		Type: def.Type, SubType: def.SubType, NativeType: def.NativeType, Scale: def.Scale, InternalLength: def.InternalLength,
 	}
-	width := 0 // of the types that have just one
+	width := 0 // in bytes, for the types of a fixed size
 	switch t := def.Type; {
-	case 0 <= t && t <= 2: // CHAR
+	case firstChar <= t && t <= lastChar:
 		c.Padded = true
 		c.readSubType(def, set)
 		if c.Kind == Text {
 			longest := max(def.InternalLength, def.ExternalLength, def.BinaryLength, 0)
 			c.slack = uint(min(longest, math.MaxUint16))
 		}
-	case 64 <= t && t <= 66: // VARCHAR
+	case firstVarchar <= t && t <= lastVarchar:
 		c.Padded = def.SubType == subTypePadded
 		c.readSubType(def, set)
-	case 130 <= t && t <= 135: // integers of 2, 4 and 8 bytes, each signed and unsigned
+	case firstInteger <= t && t <= lastInteger:
 		if -maxScale <= def.Scale && def.Scale <= maxScale {
 			c.Kind, c.storage = Number, asInteger
 			c.signed = t%2 == 0
-			width = 2 << ((t - 130) / 2)
+			width = 2 << ((t - firstInteger) / 2)
 		}
-	case t == 142, t == 143: // floats of 4 and 8 bytes
+	case firstFloat <= t && t <= lastFloat:
 		c.Kind = Float
-		width = 4 << (t - 142)
-	case t == 191, t == 192:
+		width = 4 << (t - firstFloat)
+	case firstTime <= t && t <= lastTime:
 		c.Kind, c.storage = Time, asTime
 	case c.IsInterval():
 		c.Kind, c.storage = Text, asText
@@ -115,7 +125,7 @@ func newColumnType(def *format.Column, set *charset.Charset) ColumnType {
 	return c
 }
 
-// readSubType says what character data holds. It stays Opaque where the sub-type is not known.
+// readSubType sets the kind, storage and character set of a CHAR or VARCHAR. The kind stays Opaque for an unknown sub-type.
 func (c *ColumnType) readSubType(def *format.Column, set *charset.Charset) {
 	switch def.SubType {
 	case subTypeDefault, subTypePadded, subTypeXML, subTypeHTML:
@@ -130,7 +140,8 @@ func (c *ColumnType) readSubType(def *format.Column, set *charset.Charset) {
 			set = nil
 		}
 	case subTypeBinary:
-		if def.NativeType != mysqlVarchar || charset.ByCode(def.Charset) == nil {
+		isText := def.NativeType == mysqlVarchar && charset.ByCode(def.Charset) != nil
+		if !isText {
 			c.Kind = Binary
 			return
 		}
@@ -171,7 +182,7 @@ func (c *ColumnType) IsSingle() bool { return c.Kind == Float && c.shortest-c.pr
 func (c *ColumnType) IsInteger() (is, signed bool) { return c.storage == asInteger, c.signed }
 
 // IsInterval reports whether the column holds intervals, which are text.
-func (c *ColumnType) IsInterval() bool { return 195 <= c.Type && c.Type <= 212 }
+func (c *ColumnType) IsInterval() bool { return firstInterval <= c.Type && c.Type <= lastInterval }
 
 // IsGUID reports whether the column holds GUIDs as text.
 func (c *ColumnType) IsGUID() bool { return c.Kind == Text && c.SubType == subTypeGUID }
@@ -202,7 +213,7 @@ func (c *ColumnType) WhyUndecoded(v Value) error {
 // Compares reports whether = works on a column.
 func (c *Column) Compares() bool { return c.Kind != Float && !c.IsLarge() }
 
-// IsLarge reports whether a column is of a type that = may not work on.
+// IsLarge reports whether a column holds large objects or XML, on which = may not work.
 func (c *Column) IsLarge() bool {
 	switch c.NativeType {
 	case 8, 24, 108, 109, 112, 113, 114, // Oracle: LONG, LONG RAW, objects, CLOB, BLOB, BFILE

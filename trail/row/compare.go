@@ -97,7 +97,8 @@ func parseFloat(b []byte) float64 {
 	return f
 }
 
-// AppendKey appends bytes that are the same for keys that a database takes for equal. Each column adds at least three.
+// AppendKey appends bytes that are the same for keys that a database takes for equal.
+// Each value is followed by its length in three bytes, so that no two keys run together. NULL is an impossible length.
 func (s *Schema) AppendKey(b []byte, key Row) []byte {
 	for i := range key {
 		cell, start := &key[i], len(b)
@@ -108,7 +109,7 @@ func (s *Schema) AppendKey(b []byte, key Row) []byte {
 		case cell.Kind == Time && cell.Bare:
 			b = appendWholeDigits(b, (*wholeTime)(cell.Bytes))
 		case cell.Kind == Time:
-			b = withZone(AppendKey(b, cell.Value, false), start, cell.Bytes)
+			b = addZoneToKey(AppendKey(b, cell.Value, false), start, cell.Bytes)
 		default:
 			b = AppendKey(b, cell.Value, s.Columns[cell.Index].Padded)
 		}

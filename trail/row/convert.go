@@ -60,7 +60,7 @@ func (s *splitter) convertIntegers(cells Row, list []byte, c *Change) {
 		b := f.value(list)
 		t := c.Schema.Columns[f.index()].ColumnType
 		start := len(c.arena)
-		if len(b) == 8 && isShortDecimal(binary.BigEndian.Uint64(b), t.Scale) { // as most are, so they are spared a call
+		if len(b) == 8 && isShortDecimal(binary.BigEndian.Uint64(b), t.Scale) { // the usual case of appendInteger, without the call
 			c.arena = text.AppendDecimal(c.arena, binary.BigEndian.Uint32(b[4:]), uint(t.Scale))
 		} else {
 			c.arena = t.appendInteger(c.arena, b)

@@ -12,10 +12,10 @@
 //
 // One loop with a switch on the type would be shorter. But the types and NULLs of a row follow
 // no pattern that a processor can learn, and a branch that it guesses wrong costs more
-// than a column does. For the same reason both steps only say whether all went well. After a
-// failure, fault.go walks the list again, plainly, to name the cause; it must fail wherever they do.
+// than a column does. For the same reason both steps only say whether all went well. After a failure,
+// fault.go walks the list again, plainly, to name the cause. It must find one wherever either step fails.
 //
-// [Decoder.Skim] takes the first step alone, for a pass that only needs to know that all would go well.
+// [Decoder.Skim] takes the first step, and only tests whether the second would succeed.
 //
 // Nothing is allocated. A value is a view of the file where its bytes will do as they are, and
 // otherwise lies in its [Change], which is used again. Two things must stay true:
@@ -48,8 +48,8 @@ type Decoder struct {
 	splitter splitter
 
 	// Memory for Skim.
-	scratch   []byte
-	oldFields []field
+	scratch      []byte
+	beforeFields []field
 }
 
 // NewDecoder returns a decoder with those settings.
@@ -134,10 +134,10 @@ func (d *Decoder) Check(rec *trail.Record) error {
 		_, _, err := rec.Images()
 		return err
 	}
-	return d.decodeImages(rec, columnSet{}, &Change{Schema: schema})
+	return d.decodeImages(rec, columnSet{extent: noColumns}, &Change{Schema: schema})
 }
 
-// fits is a quick Check, which is false also where the table has no definition.
+// fits is a quick Check that gives no cause. It is false also where the table has no definition.
 func (d *Decoder) fits(rec *trail.Record) bool {
 	schema, _ := d.Schema(rec)
 	before, after, err := rec.ColumnLists()
@@ -223,9 +223,10 @@ func (d *Decoder) decodeImages(rec *trail.Record, wanted columnSet, c *Change) e
 	if err != nil || c.Schema == nil {
 		return c.opaqueImages(rec)
 	}
-	c.doubled = -1
+	c.duplicate = -1
 	order := rec.File().ColumnOrder()
-	if wanted.sparing && len(before) > len(after) && d.decodeSparing(before, after, order, c) {
+	maySpare := wanted.sparing && len(before) > len(after)    // otherwise there is little to leave out
+	if maySpare && d.decodeSparing(before, after, order, c) { // after a failure, the full way finds the cause
 		return nil
 	}
 	if wanted.extent == wantedColumns && !slices.Equal(wanted.indexes, d.splitter.marked) {
@@ -286,14 +287,14 @@ func (c *Change) sorted(cells Row) (Row, bool) {
 	cells = slices.CompactFunc(cells, func(a, b Cell) bool { return a.Index == b.Index && a.Equal(b.Value) })
 	for i := 1; i < len(cells); i++ {
 		if cells[i].Index == cells[i-1].Index {
-			c.doubled = cells[i].Index
+			c.duplicate = cells[i].Index
 			return nil, false
 		}
 	}
 	return cells, true
 }
 
-// opaqueImages is decodeImages with no schema. It also says why a record's lists cannot be found.
+// opaqueImages is decodeImages with no schema. For a record whose lists cannot be found, it returns the cause.
 func (c *Change) opaqueImages(rec *trail.Record) error {
 	before, after, err := rec.Images()
 	if err == nil {

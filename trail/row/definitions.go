@@ -61,7 +61,7 @@ func (d *Definitions) Add(table *Described) (differs bool) {
 		d.tables = map[string][]*Described{}
 	}
 	key := strings.ToUpper(table.Name)
-	alike := []*Described{table} // in all but case
+	alike := []*Described{table} // the tables whose names differ only in case
 	for _, other := range d.tables[key] {
 		if other.Name != table.Name {
 			alike = append(alike, other)
@@ -73,7 +73,7 @@ func (d *Definitions) Add(table *Described) (differs bool) {
 	return differs
 }
 
-// With returns the tables of both, those of newer first.
+// With returns the tables of both. Where both have a table, that of newer counts.
 func (d Definitions) With(newer Definitions) Definitions {
 	both := Definitions{maps.Clone(d.tables)}
 	for _, table := range newer.All() {

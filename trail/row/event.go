@@ -44,7 +44,7 @@ type Event struct {
 	Schema *Schema
 	// Old and New are the row's key before and after, nil where there is no such row.
 	Old, New Row
-	// OldKey and NewKey are the same as Schema.AppendKey spells them, for use in a map.
+	// OldKey and NewKey are Old and New as Schema.AppendKey spells them, for use in a map.
 	OldKey, NewKey []byte
 	// Fault says why the change is Undecodable, or why a definition has no Schema.
 	Fault error
@@ -95,7 +95,7 @@ func NewEventReader(t *trail.Trail, settings Settings, tables ...string) *EventR
 }
 
 // Events yields, in order, all that a chunk does or may do to the watched
-// tables. The scan must have trail.NeedOutcomes. Its selection plays no part.
+// tables, selected or not. The scan must have trail.NeedOutcomes.
 func (r *EventReader) Events(c *trail.Chunk) iter.Seq[*Event] {
 	return func(yield func(*Event) bool) {
 		for i := range c.Records {
@@ -157,7 +157,7 @@ func (r *EventReader) Read(change trail.Change) *Event {
 	return e
 }
 
-// readKeys also finds the effect of a change of one row.
+// readKeys sets the keys and the effect of a change of one row.
 func (r *EventReader) readKeys(e *Event) {
 	c := &r.change
 	r.decoder.Decode(e.Change, c)
@@ -220,7 +220,7 @@ func (r *EventReader) yieldDDL(change trail.Change, yield func(*Event) bool) boo
 	for _, table := range r.named[name] {
 		r.event = Event{Change: change, Effect: effectOfDDL(tags), Table: table}
 		if r.event.Effect == Truncates && r.ambiguous[name] {
-			r.event.Effect = MayMoveRows
+			r.event.Effect = MayMoveRows // it may be the table of another catalog
 		}
 		if !yield(&r.event) {
 			return false

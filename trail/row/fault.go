@@ -31,8 +31,8 @@ var ErrMismatch = errors.New("the definition does not fit")
 
 // mismatch says why an image, which is a sound list, could not be decoded.
 func (c *Change) mismatch(image format.Image) error {
-	if c.doubled >= 0 {
-		return fmt.Errorf("column %s has two values in one image", c.Schema.Name(c.doubled))
+	if c.duplicate >= 0 {
+		return fmt.Errorf("column %s has two values in one image", c.Schema.Name(c.duplicate))
 	}
 	for field := range image.Fields() {
 		if field.Index >= len(c.Schema.Columns) {

@@ -7,18 +7,18 @@ import (
 	"slices"
 )
 
-// KeySet numbers byte strings. With a million of them, a map is several times
-// larger and slower. It is a hash table in which a miss touches only one byte of each slot. The
-// zero value is empty. It holds under 4 GB, and any number of goroutines may read it.
+// KeySet numbers byte strings. It is a hash table with linear probing, in which a miss touches only
+// one byte of each slot. With a million keys, a Go map would be several times larger and slower.
+// The zero value is empty. The keys must total under 4 GB. Any number of goroutines may read the set.
 type KeySet struct {
 	seed    maphash.Seed
 	tags    []byte   // of each slot: a part of the hash, or 0 if it is empty
-	numbers []uint32 // of each slot
-	ends    []uint32 // of each key in text
+	numbers []uint32 // of the key in each slot
+	ends    []uint32 // by number: where the key ends in text
 	text    []byte
 }
 
-// Size returns the sum of their lengths.
+// Size returns the sum of the keys' lengths.
 func (s *KeySet) Size() int { return len(s.text) }
 
 // Key returns the key with that number.
@@ -38,7 +38,7 @@ func (s *KeySet) Has(key []byte) bool {
 	return s.tags[slot] != 0
 }
 
-// Add returns the key's number, which for a new one is the next from 0 on.
+// Add puts in the key if it is new, and returns its number. Keys are numbered from 0 as they come.
 func (s *KeySet) Add(key []byte) int {
 	if 2*len(s.ends) >= len(s.tags) {
 		s.rehash(len(s.tags) + 1)

@@ -35,20 +35,20 @@ func appendScaled(dst, digits []byte, negative bool, scale int) []byte {
 }
 
 // isPlainNumber reports whether a number is short, positive and needs nothing of AppendNumber, as
-// most are: digits with no zero before them, and at most one point, between two of them.
+// most are: digits with no leading zero, and at most one point, which has digits on both sides.
 func isPlainNumber(b []byte) bool {
 	if len(b) == 0 || len(b) > 16 || cap(b) < 16 {
 		return false
 	}
-	others := nonDigits(b[:8])
+	notDigits := nonDigits(b[:8])
 	if len(b) > 8 {
-		others |= nonDigits(b[8:16]) << 8
+		notDigits |= nonDigits(b[8:16]) << 8
 	}
-	end := uint64(1) << (len(b) & 31) // the mask spares the shift a test
-	others &= end - 1
-	whole := bits.TrailingZeros64(others | end) // the digits before the point
+	end := uint64(1) << (len(b) & 31) // with the mask, the compiler adds no test for too large a shift
+	notDigits &= end - 1
+	whole := bits.TrailingZeros64(notDigits | end) // the digits before the point
 
-	if others&(others-1) != 0 { // there are several
+	if notDigits&(notDigits-1) != 0 { // there are several
 		return false
 	}
 	if whole == 0 || whole == len(b)-1 {
@@ -57,7 +57,7 @@ func isPlainNumber(b []byte) bool {
 	if b[0] == '0' && whole > 1 {
 		return false
 	}
-	// The point, or failing that a digit. One range holds both, and only a slash besides.
+	// c must be the point or, if there is none, the last digit. In ASCII only '/' lies between '.' and the digits.
 	c := b[min(whole, len(b)-1)]
 	return c-'.' <= '9'-'.' && c != '/'
 }

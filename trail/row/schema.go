@@ -43,7 +43,7 @@ func (s *Schema) Charsets() (sets []*charset.Charset) {
 	return sets
 }
 
-// MayHaveTwins reports whether several rows may have the key that is among the known values.
+// MayHaveTwins reports whether several rows may share the key of a row, of which those values are known.
 func (s *Schema) MayHaveTwins(known Row) bool {
 	for _, index := range s.Keys {
 		if known.Find(index).Kind == Null { // any number of rows may have NULL
@@ -75,7 +75,7 @@ func (s Settings) Keys(table string) (keys []int) {
 	return keys
 }
 
-// databaseCharset returns the set of a table's database, which may be nil, or failing that of the file's.
+// databaseCharset returns the set that db states or, if db is nil, the header. The user's set overrules one that is not Unicode.
 func (s Settings) databaseCharset(db *format.Database, header *format.Header) *charset.Charset {
 	var stated *charset.Charset
 	if db != nil {
@@ -89,8 +89,8 @@ func (s Settings) databaseCharset(db *format.Database, header *format.Header) *c
 	return s.Charset
 }
 
-// orTyped returns the user's set in place of one that cannot be decoded.
-func (s Settings) orTyped(stated *charset.Charset) *charset.Charset {
+// orUsersSet returns the user's set in place of one that cannot be decoded.
+func (s Settings) orUsersSet(stated *charset.Charset) *charset.Charset {
 	if s.Charset == nil || stated.HasDecoder() {
 		return stated
 	}
@@ -108,7 +108,7 @@ type UndefinedError struct{ Table string }
 func (e UndefinedError) Error() string { return "no definition of " + e.Table }
 func (e UndefinedError) Unwrap() error { return ErrNoDefinition }
 
-// compiled is what a table keeps for all decoders.
+// compiled is a schema, or why there is none, as trail.Table.Compiled keeps it for all decoders.
 type compiled struct {
 	from   inputs
 	schema *Schema
@@ -117,9 +117,9 @@ type compiled struct {
 
 // inputs is all that a schema depends on.
 type inputs struct {
-	table           *trail.Table
-	described       *Described
-	database, typed *charset.Charset
+	table              *trail.Table
+	described          *Described
+	database, usersSet *charset.Charset
 }
 
 // Schema returns the columns of a record's table, as defined at that record.
@@ -135,7 +135,7 @@ func (d *Decoder) Schema(rec *trail.Record) (*Schema, error) {
 	return c.schema, c.err
 }
 
-// compiledFor returns what the table keeps, if that is from the same inputs. The header,
+// compiledFor compiles the table's schema, unless the table keeps one from the same inputs. The header,
 // which may be nil, gives the character set where the trail has no database record.
 func (s Settings) compiledFor(table *trail.Table, header *format.Header) *compiled {
 	from := inputs{table, s.Definitions.Find(table.Name), s.databaseCharset(table.Database, header), s.Charset}
@@ -162,7 +162,7 @@ func (s Settings) compile(from inputs) (*Schema, error) {
 	case errors.Is(err, trail.ErrUndefined):
 		def = from.described.Definition()
 		if from.described.Charset != nil {
-			database = s.orTyped(from.described.Charset)
+			database = s.orUsersSet(from.described.Charset)
 		}
 	case err != nil:
 		return nil, err
@@ -176,7 +176,7 @@ func (s Settings) compile(from inputs) (*Schema, error) {
 	for i := range def.Columns {
 		column, set := &def.Columns[i], database
 		if column.Charset != format.DatabaseCharset {
-			set = s.orTyped(charset.ByCode(column.Charset))
+			set = s.orUsersSet(charset.ByCode(column.Charset))
 		}
 		schema.Columns[i] = Column{Name: joined[:len(column.Name)], ColumnType: newColumnType(column, set).shared()}
 		joined = joined[len(column.Name):]
@@ -184,7 +184,7 @@ func (s Settings) compile(from inputs) (*Schema, error) {
 			schema.Keys = append(schema.Keys, i)
 		}
 	}
-	isSpare := func(c Column) bool { return !c.Key && c.Compares() }
-	schema.HasRealKey = len(schema.Keys) > 0 && slices.ContainsFunc(schema.Columns, isSpare)
+	isLeftOutOfKey := func(c Column) bool { return !c.Key && c.Compares() }
+	schema.HasRealKey = len(schema.Keys) > 0 && slices.ContainsFunc(schema.Columns, isLeftOutOfKey)
 	return schema, nil
 }

@@ -8,43 +8,47 @@ import (
 	"logdump/trail/format"
 )
 
-// This file serves a pass that must know whether changes can be written, and writes none.
-// It tests values where convert.go makes them, which takes half as long.
+// This file serves the first pass of an SQL script, which must know whether each change can be written, and
+// writes none. A skim splits the column lists as Decode does. It then only tests the values that convert.go
+// would convert, and so takes half as long. It must never pass a change that Decode would find a fault in.
+//
+// A value is ordinary if every database can take it. That rules out a long one, bad text, an unknown
+// type, text with a NUL, a time with a zone or without a date, and a float that is not finite.
 
 // MaxOrdinary is the most bytes of an ordinary value, in UTF-8 if it is text.
 const MaxOrdinary = 2000
 
 // Outline says which columns a change holds.
 type Outline struct {
-	// HasKey says that the change holds the key under which it finds its row, and no NULL in a key column.
+	// HasKey says that the change holds every key column as it was before, and that neither image has a NULL in one.
 	HasKey bool
-	// IsWhole says that its first image has every column.
+	// IsWhole says that the before image, or the after image of an insert, has every column.
 	IsWhole bool
-	// HasOldValues says that the before image has each column of the after image, the key aside.
+	// HasOldValues says that the before image has all that an undo must restore: each
+	// column of the after image, the key aside, or for a delete every column.
 	HasOldValues bool
 }
 
-// Skim returns the outline of a change that is ordinary. That is an insert, an update or a delete
-// which Decode would give with no fault, doubt or pieces, and whose values any database can
-// take: none is long, bad text or of an unknown type, and none has a NUL, a zone or an infinity.
-// It may fail for an ordinary change too, so a failure only means that it must be decoded.
+// Skim returns the outline of an insert, an update or a delete that has only ordinary values, and which
+// Decode would give with no fault, doubt or pieces. It may fail for such a change too, so a
+// failure only means that the change must be decoded.
 func (d *Decoder) Skim(change trail.Change, schema *Schema) (o Outline, ok bool) {
-	before, after, ok := ordinaryLists(change)
+	before, after, ok := listsToSkim(change)
 	if !ok {
 		return o, false
 	}
 	order := change.File().ColumnOrder()
-	var old, now keyCount
-	d.oldFields = d.oldFields[:0]
+	var beforeKeys, afterKeys keyCount
+	d.beforeFields = d.beforeFields[:0]
 	if len(before) > 0 {
 		fields := d.skimList(before, order, schema)
 		if fields == nil {
 			return o, false
 		}
-		old = countKeys(fields, before, schema)
+		beforeKeys = countKeys(fields, before, schema)
 		o.IsWhole = len(fields) == len(schema.Columns)
 		if !o.IsWhole {
-			d.oldFields = append(d.oldFields, fields...)
+			d.beforeFields = append(d.beforeFields, fields...) // a copy, as the next skimList overwrites them
 		}
 	}
 	o.HasOldValues = o.IsWhole
@@ -53,30 +57,32 @@ func (d *Decoder) Skim(change trail.Change, schema *Schema) (o Outline, ok bool)
 		if fields == nil {
 			return o, false
 		}
-		now = countKeys(fields, after, schema)
+		afterKeys = countKeys(fields, after, schema)
 		if len(before) == 0 {
 			o.IsWhole = change.Type.IsInsert() && len(fields) == len(schema.Columns)
 		} else if !o.IsWhole {
-			o.HasOldValues = holdsAll(d.oldFields, fields, schema)
+			o.HasOldValues = hasOldValues(d.beforeFields, fields, schema)
 		}
 	}
 	keys := len(schema.Keys)
-	isFound := old.held == keys || now.held == keys && !change.Last().Type.IsKeyUpdate()
-	o.HasKey = isFound && !old.hasNull && !now.hasNull
+	// Unless the key is updated, the after image has the old key too.
+	hasOldKey := beforeKeys.held == keys || afterKeys.held == keys && !change.Last().Type.IsKeyUpdate()
+	o.HasKey = hasOldKey && !beforeKeys.hasNull && !afterKeys.hasNull
 	return o, true
 }
 
-// ordinaryLists returns a change's column lists, if it has those that its operation needs and nothing casts doubt on them.
-func ordinaryLists(change trail.Change) (before, after []byte, ok bool) {
-	if !isSound(change.Record) {
+// listsToSkim returns a change's column lists. It fails if the list that the operation needs is missing,
+// and for the rare forms that are left to Decode, such as an upsert.
+func listsToSkim(change trail.Change) (before, after []byte, ok bool) {
+	if !canSkim(change.Record) {
 		return nil, nil, false
 	}
 	before, after, err := change.ColumnLists()
 	if second := change.Second; second != nil && err == nil {
 		var oldKey []byte
 		oldKey, after, err = second.ColumnLists()
-		isAlike := second.Table == change.Table && second.File() == change.File()
-		if !isAlike || !isSound(second) || len(oldKey) > 0 {
+		decodesAlike := second.Table == change.Table && second.File() == change.File() // by one schema, in one byte order
+		if !decodesAlike || !canSkim(second) || len(oldKey) > 0 {                      // an old key would have to be merged into the before image
 			return nil, nil, false
 		}
 	}
@@ -89,11 +95,12 @@ func ordinaryLists(change trail.Change) (before, after []byte, ok bool) {
 	return before, after, ok && err == nil
 }
 
-func isSound(rec *trail.Record) bool {
+func canSkim(rec *trail.Record) bool {
 	return rec.HasColumns() && !rec.HasPieces() && !rec.DefinitionInDoubt()
 }
 
-// skimList returns the fields of a list whose values are ordinary, or nil.
+// skimList returns the fields of a list, valid until the next split. It returns nil unless they are in
+// column order and all ordinary. NULLs and binary integers always are, so their chains are not walked.
 func (d *Decoder) skimList(list []byte, order format.ByteOrder, schema *Schema) []field {
 	s := &d.splitter
 	n := splitFor[order][allColumns](s, list, schema.Columns)
@@ -130,7 +137,7 @@ func (d *Decoder) skimList(list []byte, order format.ByteOrder, schema *Schema) 
 	return s.fields[:n]
 }
 
-// isOrdinary is the whole test of a value, where the quick one has not settled it.
+// isOrdinary is the full test of a stored value, for one that fails the quick test of its chain.
 func (d *Decoder) isOrdinary(b []byte, t *ColumnType) (ok bool) {
 	d.scratch = d.scratch[:0]
 	switch t.Kind {
@@ -145,13 +152,14 @@ func (d *Decoder) isOrdinary(b []byte, t *ColumnType) (ok bool) {
 		b = d.scratch
 		ok = ok && hasDateAndNoZone(b)
 	case Float:
-		ok = math.Abs(readFloat(b)) <= math.MaxFloat64
+		ok = math.Abs(readFloat(b)) <= math.MaxFloat64 // not NaN or an infinity
 	case Binary:
 		ok = true
 	}
 	return ok && len(b) <= MaxOrdinary
 }
 
+// hasDateAndNoZone takes a time from appendTime. A zone, which follows the seconds, would stop the trim short of them.
 func hasDateAndNoZone(b []byte) bool {
 	hasDate := len(b) > len("0000") && b[len("0000")] == '-'
 	return hasDate && len(bytes.TrimRight(b, ".0123456789")) <= len("0000-00-00 00:00:")
@@ -163,6 +171,7 @@ type keyCount struct {
 	hasNull bool
 }
 
+// countKeys takes fields in column order.
 func countKeys(fields []field, list []byte, schema *Schema) (count keyCount) {
 	if len(schema.Keys) == 0 {
 		return count
@@ -174,19 +183,20 @@ func countKeys(fields []field, list []byte, schema *Schema) (count keyCount) {
 		}
 		if t := schema.Columns[f.index()].ColumnType; t.Key {
 			count.held++
-			count.hasNull = count.hasNull || list[f.start()-t.prefix] != 0
+			nullIndicator := list[f.start()-t.prefix]
+			count.hasNull = count.hasNull || nullIndicator != 0
 		}
 	}
 	return count
 }
 
-// holdsAll reports whether old has each column of now that is not of the key.
-func holdsAll(old, now []field, schema *Schema) bool {
-	for _, f := range now {
-		for len(old) > 0 && old[0].index() < f.index() {
-			old = old[1:]
+// hasOldValues reports whether before has each column of after, the key aside. Both are in column order.
+func hasOldValues(before, after []field, schema *Schema) bool {
+	for _, f := range after {
+		for len(before) > 0 && before[0].index() < f.index() {
+			before = before[1:]
 		}
-		isHeld := len(old) > 0 && old[0].index() == f.index()
+		isHeld := len(before) > 0 && before[0].index() == f.index()
 		if !isHeld && !schema.Columns[f.index()].Key {
 			return false
 		}

@@ -51,8 +51,8 @@ const (
 	allColumns
 )
 
-// constant carries a number in a type, as the length of an array. The compiler makes a copy of
-// split for each, without the tests of the byte order and the extent. Those were a third of its loop.
+// constant carries a number in a type, as the length of an array. The compiler makes a copy of split for
+// each pair of them, without the tests of the byte order and the extent, which would take a third of its loop.
 type constant interface{ [0]byte | [1]byte | [2]byte }
 
 type (
@@ -89,7 +89,7 @@ func split[Order, Extent constant](s *splitter, list []byte, columns []Column) (
 	for at+headSize <= uint(len(list)) {
 		head := (*[headSize]byte)(list[at : at+headSize])
 		index, length := int(order.Uint16(head[:])), int(order.Uint16(head[2:]))
-		nullMask := int(int16(binary.LittleEndian.Uint16(head[4:])))
+		nullMask := int(int16(binary.LittleEndian.Uint16(head[4:]))) // it must be 0, or -1 for NULL
 		if index >= len(columns) || uint(nullMask+1) > 1 || length < format.NullIndicatorSize {
 			return -1
 		}
@@ -121,8 +121,8 @@ func split[Order, Extent constant](s *splitter, list []byte, columns []Column) (
 	return n
 }
 
-// want makes split take those columns and no others. It clears the last ones
-// only now, as a file that is cut can end a decoding at any point.
+// want makes split take those columns and no others. The earlier marks are cleared here, and
+// not after their use, as the memory fault of a file that is cut can end a decoding at any point.
 func (s *splitter) want(indexes []int) {
 	for _, index := range s.marked {
 		s.wanted[uint16(index)] = false

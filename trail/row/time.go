@@ -20,15 +20,17 @@ const (
 	hourAt    = len("0000-00-00:")
 )
 
+// wholeTime is the usual value: a date and a time to the second, with no fraction or zone.
 type wholeTime [len(TimeShape)]byte
 
+// appendWholeTime is a quick appendTime, for a value that has passed isWholeTime.
 func appendWholeTime(dst []byte, b *wholeTime) []byte {
 	dst = binary.LittleEndian.AppendUint64(dst, binary.LittleEndian.Uint64(b[:]))
 	dst = append(dst, b[8], b[9], ' ')
 	return binary.LittleEndian.AppendUint64(dst, binary.LittleEndian.Uint64(b[hourAt:]))
 }
 
-// appendWholeDigits is a quick AppendKey.
+// appendWholeDigits is a quick AppendKey for a whole time.
 func appendWholeDigits(dst []byte, b *wholeTime) []byte {
 	start := len(dst)
 	dst = append(dst, b[0], b[1], b[2], b[3], b[5], b[6], b[8], b[9], b[11], b[12], b[14], b[15], b[17], b[18])
@@ -55,7 +57,7 @@ func appendTime(dst, b []byte) ([]byte, bool) {
 // isWholeTime is a quick fitsShape for the usual value, eight bytes at a time.
 func isWholeTime(b *wholeTime) bool {
 	// XOR with the shape leaves 0 to 9 of a digit, and 0 of a separator. The
-	// sum then sets the top bit of each byte that is more.
+	// sum with room, 0x76 for a digit and 0x7f for a separator, then sets the top bit of each byte that is more.
 	wrong := func(at int, shape, room uint64) uint64 {
 		x := binary.BigEndian.Uint64(b[at:]) ^ shape
 		return x | (x + room)
@@ -143,8 +145,9 @@ func (m *moment) moveTo(zone []byte) bool {
 	return true
 }
 
-// withZone makes the key of a time, from start on in b, that of its instant. A zone that is not an offset counts by its name.
-func withZone(b []byte, start int, value []byte) []byte {
+// addZoneToKey completes b[start:], the key of a time. A time with an offset is moved to UTC, so that
+// equal instants get equal keys. Any other zone is appended by its name.
+func addZoneToKey(b []byte, start int, value []byte) []byte {
 	m := readMoment(value)
 	if len(m.zone) > 0 && m.moveTo([]byte("Z")) {
 		return append(append(b[:start], trimEnd(m.digits[:], '0')...), 'Z')
@@ -174,7 +177,7 @@ var typedParts = [...]struct {
 
 // parseMoment puts a typed date or time in the form of a stored one.
 func parseMoment(typed string) ([]byte, bool) {
-	const year, minute = 1, 5
+	const year, minute, zoneName = 1, 5, 8 // groups of typedMoment
 	parts := typedMoment().FindStringSubmatch(typed)
 	if parts == nil || parts[year] == "" && parts[minute] == "" {
 		return nil, false
@@ -198,7 +201,7 @@ func parseMoment(typed string) ([]byte, bool) {
 		}
 		b = fmt.Appendf(b, "%02d", n)
 	}
-	if zone := strings.TrimSpace(parts[8]); zone != "" {
+	if zone := strings.TrimSpace(parts[zoneName]); zone != "" {
 		b = append(append(b, ' '), zone...)
 	}
 	return b, true
@@ -207,8 +210,8 @@ func parseMoment(typed string) ([]byte, bool) {
 // HasZone reports whether the value is a time that names its zone.
 func (v Value) HasZone() bool { return v.Kind == Time && len(readMoment(v.Bytes).zone) > 0 }
 
-// LastInstant returns a bound for a time from Parse: no instant of the day,
-// minute or second that it names is later, and no other lies between.
+// LastInstant returns the upper bound of the day, minute or second that a time from Parse
+// names. It fills the missing digits with nines, so the result is only good for comparing.
 func (v Value) LastInstant() Value {
 	m := readMoment(v.Bytes)
 	nines := "9999-99-99 99:99:99.999999999999"

@@ -72,7 +72,7 @@ var absent Value
 // With appends a cell. It fills that in place, which is much faster than appending a Cell.
 func (r Row) With(index int, v *Value) Row {
 	r = append(r, Cell{})
-	r[len(r)-1].set(field(index), v.Kind, v.Bare, v.Bytes)
+	r[len(r)-1].set(field(index), v.Kind, v.Bare, v.Bytes) // set reads only a field's index
 	return r
 }
 
