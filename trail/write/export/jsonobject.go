@@ -18,14 +18,14 @@ type objectWriter struct {
 func newObjectWriter(inCSV bool) *objectWriter {
 	w := &objectWriter{inCSV: inCSV}
 	quote := string(w.escape([]byte{'"'}, 0))
-	w.style.Set(row.Null, 0, "null", ",")
-	w.style.Set(row.Number, 0, "", ",")
-	w.style.Set(row.Text, 0, quote, quote+",")
-	w.style.Set(row.Time, 0, quote, quote+",")
+	w.style.Set(row.Null, "null", ",")
+	w.style.Set(row.Number, "", ",")
+	w.style.Set(row.Text, quote, quote+",")
+	w.style.Set(row.Time, quote, quote+",")
 	return w
 }
 
-// append takes an image that has cells. The schema and its names may be nil.
+// append appends an image, which must not be empty. The schema and the names may be nil.
 func (w *objectWriter) append(b []byte, schema *row.Schema, names []tabular.Snippet, cells row.Row) []byte {
 	b = append(b, '{')
 	for len(cells) > 0 {
@@ -33,7 +33,7 @@ func (w *objectWriter) append(b []byte, schema *row.Schema, names []tabular.Snip
 		if len(cells) == 0 {
 			break
 		}
-		cell := &cells[0]
+		cell := &cells[0] // one that the style cannot spell
 		if names != nil && !names[cell.Index].IsEmpty() {
 			b = names[cell.Index].AppendTo(b)
 		} else {

@@ -21,9 +21,9 @@ type Dialect struct {
 	truncateCommits bool
 	// overriding lets an insert give the value of an identity column.
 	overriding string
-	// fromNothing ends a SELECT of no table.
+	// fromNothing ends a SELECT that reads no table.
 	fromNothing string
-	// refusesNUL says that text cannot hold that character. All other text can be spelt.
+	// refusesNUL says that text cannot hold a NUL. All other text can be spelt.
 	refusesNUL bool
 	// quote stands around names, and notInNames is the characters that it cannot make safe.
 	quote, notInNames string
@@ -32,12 +32,15 @@ type Dialect struct {
 	appendDDL func(b, statement []byte) []byte
 	// appendChecked appends s, so that the script fails unless it finds one row.
 	appendChecked func(b []byte, s *statement) []byte
-	// exactText returns a value as it is to be compared, and what must stand around the
-	// column so that only that very text is equal to it. It is nil where = is exact.
-	exactText func(value []byte, column *row.Column) (compared []byte, before, after string)
+	// exactText returns a value as it is to be compared, and the cast that the column
+	// needs to equal only that very text. It is nil where = is always exact.
+	exactText func(value []byte, column *row.Column) (compared []byte, exact cast)
 	// appendValue appends text, a time, a float or binary data, or says why the database cannot take it. The session's zone may be nil.
 	appendValue func(b []byte, v *row.Value, column *row.Column, session *Zone) ([]byte, error)
 }
+
+// cast is what stands around a column's name to convert it. One with no suffix is none.
+type cast struct{ prefix, suffix string }
 
 // appendName quotes a name.
 func (d *Dialect) appendName(b []byte, name string) []byte {

@@ -2,56 +2,72 @@ package sql
 
 import (
 	"bytes"
-	"fmt"
 
 	"logdump/trail/row"
 	"logdump/trail/write/tabular"
 )
 
-// list is a way to spell cells: as values, as assignments or as conditions.
+// list is a way to spell a row's cells one after another. A Writer has these:
+//
+//	values       5, 'a', NULL
+//	assignments  "ID" = 5, "CODE" = 'a', "NOTE" = NULL
+//	conditions   "ID" = 5 AND "CODE" = 'a' AND "NOTE" IS NULL
+//
+// There are two ways to the same text. appendCell, one of the methods in cell.go, spells any cell and finds
+// its faults. style is much quicker, but only puts a fixed prefix and suffix around a short value that needs
+// no escape. So a style must be set only for the kinds of value that appendCell would spell just so.
 type list struct {
-	separator string
-	// appendCell spells any cell, and style is a quick way to the same text for most.
+	separator  string
 	appendCell func(b []byte, cell *row.Cell) ([]byte, error)
 	style      tabular.Style
 }
 
 func (w *Writer) setLists() {
-	w.values = w.newList(", ", "", w.appendValue)
+	const comma, and = ", ", " AND "
+	w.values = list{comma, w.appendValue, w.newStyle("", comma)}
 	w.values.style.Unnamed = true
-	w.assignments = w.newList(", ", " = ", w.appendEquals)
-	w.conditions = w.newList(" AND ", " = ", w.appendRequired)
-	w.conditions.style.Set(row.Null, 0, " IS NULL", " AND ")
-	w.conditions.style.Set(row.Text, 1, " = '", "' AND ") // to Oracle, empty text is NULL
+	w.assignments = list{comma, w.appendEquals, w.newStyle(" = ", comma)}
+
+	w.conditions = list{and, w.appendRequiredCondition, w.newStyle(" = ", and)}
+	w.conditions.style.Set(row.Null, " IS NULL", and)
+	w.conditions.style.UnsetEmptyText() // to Oracle it is NULL
 	if w.Dialect == MySQL {
-		w.conditions.style.Unset(row.Text)
+		w.conditions.style.Unset(row.Text) // the column may need a cast: see mysqlExactText
 	}
+	w.unstyledConditions = list{separator: and, appendCell: w.appendRequiredCondition}
 }
 
-func (w *Writer) newList(separator, equals string, appendCell func([]byte, *row.Cell) ([]byte, error)) list {
-	l := list{separator: separator, appendCell: appendCell}
-	l.style.Set(row.Null, 0, equals+"NULL", separator)
-	l.style.Set(row.Number, 0, equals, separator)
-	l.style.Set(row.Text, 0, equals+"'", "'"+separator)
-	l.style.Set(row.Time, 0, equals+"'", "'"+separator)
+// newStyle returns a style with that operator between each name and its value.
+func (w *Writer) newStyle(operator, separator string) (s tabular.Style) {
+	s.Set(row.Null, operator+"NULL", separator)
+	s.Set(row.Number, operator, separator)
+	s.Set(row.Text, operator+"'", "'"+separator)
+	s.Set(row.Time, operator+"'", "'"+separator)
 	if w.Dialect == Oracle {
-		l.style.Set(row.Time, 0, equals+"TO_DATE('", "'"+dateFormat+separator)
+		s.Set(row.Time, operator+"TO_DATE('", "'"+toDateEnd+separator)
 	}
-	return l
+	return s
+}
+
+// appendConditions appends to the statement's WHERE clause, which is all of b.
+func (w *Writer) appendConditions(b []byte, cells row.Row) []byte {
+	// Among twins a large column may be compared, with a cast that a style cannot give it: see postgresExactText.
+	if w.statement.amongTwins && !w.table.comparesAll() {
+		return w.appendList(b, 0, &w.unstyledConditions, cells)
+	}
+	return w.appendList(b, 0, &w.conditions, cells)
 }
 
 // appendList appends cells, each with the separator after it, to a part of a statement that begins at b[start].
+// It notes the first fault in w.err.
 func (w *Writer) appendList(b []byte, start int, l *list, cells row.Row) []byte {
-	names := w.table.names
-	if l == &w.conditions && w.statement.amongTwins && w.table.compared < len(w.table.uses) {
-		names = nil // the style does not know how large values are compared
-	}
 	lineEnd := start + longLine
 	for {
-		b, cells = l.style.Append(b, names, cells, lineEnd)
+		b, cells = l.style.Append(b, w.table.names, cells, lineEnd)
 		if len(cells) == 0 {
 			return b
 		}
+		// The style has stopped at a cell that it cannot spell, or at lineEnd.
 		b, lineEnd = wrap(b, lineEnd)
 		var err error
 		b, err = l.appendCell(b, &cells[0])
@@ -63,105 +79,20 @@ func (w *Writer) appendList(b []byte, start int, l *list, cells row.Row) []byte 
 // trim takes back the last separator.
 func (l *list) trim(b []byte) []byte { return b[:max(len(b)-len(l.separator), 0)] }
 
-// longLine is where a statement goes on in the next line. SQL*Plus drops
-// lines of more than 2499 characters.
+// longLine is the length after which a list goes on in the next line. It leaves room for
+// one more cell: SQL*Plus drops lines of more than 2499 characters.
 const longLine = 800
 
-// wrap starts a new line if the last is too long. LineEnd, which it moves on, is a length up to which that cannot be so.
+// wrap starts a new line if the last line of b has reached longLine. No line can be too long until len(b) exceeds
+// lineEnd, so most calls search nothing. It returns the lineEnd for the next call.
 func wrap(b []byte, lineEnd int) ([]byte, int) {
 	if len(b) <= lineEnd {
 		return b, lineEnd
 	}
-	last := b[len(b)-longLine:]
-	if bytes.IndexByte(last, '\n') < 0 { // which is much quicker than LastIndexByte
+	tailStart := len(b) - longLine
+	if bytes.IndexByte(b[tailStart:], '\n') < 0 { // the usual case, and much quicker than LastIndexByte
 		return append(b, "\n  "...), len(b) + longLine
 	}
-	return b, len(b) + bytes.LastIndexByte(last, '\n')
-}
-
-func (w *Writer) appendColumn(b []byte, index int) []byte {
-	if names := w.table.names; names != nil && !names[index].IsEmpty() {
-		return names[index].AppendTo(b)
-	}
-	name := w.change.Schema.Columns[index].Name
-	if w.table.quotesInNames {
-		return w.Dialect.appendName(b, name)
-	}
-	quote := w.Dialect.quote[0]
-	return append(append(append(b, quote), name...), quote)
-}
-
-func (w *Writer) appendValue(b []byte, cell *row.Cell) (_ []byte, err error) {
-	column := &w.change.Schema.Columns[cell.Index]
-	switch {
-	case cell.Kind == row.Number:
-		return append(b, cell.Bytes...), nil
-	case cell.Kind <= row.Null:
-		return append(b, "NULL"...), nil
-	case cell.Kind == row.Text && cell.Bare && len(cell.Bytes) <= pieceLength: // the same in every dialect
-		return appendBare(b, cell.Bytes), nil
-	case cell.Kind > row.Binary:
-		err = column.WhyUndecoded(cell.Value)
-	case cell.Kind == row.Text:
-		err = w.Dialect.checkText(cell.Bytes)
-	}
-	isSpared := w.isChecking && cell.Kind == row.Text // to spell it takes long, and meets no other fault
-	if err == nil && !isSpared {
-		b, err = w.Dialect.appendValue(b, &cell.Value, column, w.table.zone)
-	}
-	if err != nil {
-		err = fmt.Errorf("the value of %s: %w", column.Name, err)
-	}
-	return b, err
-}
-
-func (w *Writer) appendEquals(b []byte, cell *row.Cell) ([]byte, error) {
-	return w.appendValue(append(w.appendColumn(b, cell.Index), " = "...), cell)
-}
-
-// appendRequired appends a condition without which the row cannot be found.
-func (w *Writer) appendRequired(b []byte, cell *row.Cell) ([]byte, error) {
-	switch schema := w.change.Schema; {
-	case cell.Kind == row.Absent && len(schema.Keys) > 0:
-		return b, fmt.Errorf("the change does not hold the key column %s", schema.Name(cell.Index))
-	case cell.Kind == row.Absent:
-		return b, fmt.Errorf("the table has no key, and the change does not hold %s", schema.Name(cell.Index))
-	case isLong(&cell.Value) && w.Dialect == Oracle:
-		return b, fmt.Errorf("its row is found by %s, whose value is too long for Oracle to compare", schema.Name(cell.Index))
-	}
-	return w.appendCondition(b, cell)
-}
-
-// appendCondition compares the text of a key as the column's collation does, so that an index serves. Any other
-// text, and among twins a key's too, is compared exactly: letter case and blanks at the end count.
-func (w *Writer) appendCondition(b []byte, cell *row.Cell) ([]byte, error) {
-	if cell.Kind == row.Null || len(cell.Bytes) == 0 && w.Dialect == Oracle { // Oracle has no empty values
-		return append(w.appendColumn(b, cell.Index), " IS NULL"...), nil
-	}
-	if cell.Kind != row.Text || w.Dialect.exactText == nil {
-		return w.appendEquals(b, cell)
-	}
-	column, compared := &w.change.Schema.Columns[cell.Index], &w.compared
-	*compared = *cell
-	var before, after string
-	compared.Bytes, before, after = w.Dialect.exactText(cell.Bytes, column)
-	if after == "" || column.Key && !w.statement.amongTwins {
-		return w.appendEquals(b, compared)
-	}
-	if column.Key {
-		b, _ = w.appendEquals(b, compared) // the value is spelt again below, with any fault
-		b = append(b, " AND "...)
-	}
-	b = w.appendColumn(append(b, before...), cell.Index)
-	return w.appendValue(appendAll(b, after, " = "), compared)
-}
-
-// The most bytes in one of Oracle's VARCHAR2 and RAW values. Neither may be less than row.MaxOrdinary.
-const (
-	longestText   = 4000
-	longestBinary = 2000
-)
-
-func isLong(v *row.Value) bool {
-	return len(v.Bytes) > longestBinary && (v.Kind == row.Binary || len(v.Bytes) > longestText)
+	lastBreak := tailStart + bytes.LastIndexByte(b[tailStart:], '\n') // such as one between the pieces of a long value
+	return b, lastBreak + longLine
 }

@@ -36,10 +36,11 @@ func mysqlDDL(b, statement []byte) []byte {
 	return append(b, ";\nPREPARE ddl FROM @ddl;\nEXECUTE ddl;\n"...)
 }
 
-// mysqlChecked counts first, as ROW_COUNT() is 0 for an update that changes
-// nothing. A plain script has no SIGNAL, so it fails by setting sql_mode to the message.
+// mysqlChecked counts the rows first, as ROW_COUNT() is 0 for an update that changes nothing. A plain script
+// has no SIGNAL. It fails by setting sql_mode to the message, which the server refuses and quotes in its error.
 func mysqlChecked(b []byte, s *statement) []byte {
-	if !s.anyTwin || !s.mayBeMissing {
+	anyCountWillDo := s.anyTwin && s.mayBeMissing
+	if !anyCountWillDo {
 		test := "@n = 1"
 		if s.anyTwin {
 			test = "@n >= 1"
@@ -58,14 +59,14 @@ func mysqlChecked(b []byte, s *statement) []byte {
 }
 
 // mysqlExactText gets around the usual collations, which take 'a' and 'A ' for the same.
-func mysqlExactText(value []byte, column *row.Column) (compared []byte, before, after string) {
+func mysqlExactText(value []byte, column *row.Column) (compared []byte, exact cast) {
 	switch {
 	case column.IsGUID():
-		return value, "", ""
+		return value, cast{}
 	case column.Padded: // a CHAR column gives its values without the padding
-		return bytes.TrimRight(value, " "), "CAST(RTRIM(CONVERT(", " USING utf8mb4)) AS BINARY)"
+		return bytes.TrimRight(value, " "), cast{"CAST(RTRIM(CONVERT(", " USING utf8mb4)) AS BINARY)"}
 	}
-	return value, "CAST(CONVERT(", " USING utf8mb4) AS BINARY)"
+	return value, cast{"CAST(CONVERT(", " USING utf8mb4) AS BINARY)"}
 }
 
 func mysqlValue(b []byte, v *row.Value, column *row.Column, session *Zone) ([]byte, error) {
@@ -94,10 +95,10 @@ func mysqlText(b, value []byte) []byte {
 	return appendEscaped(b, value)
 }
 
-// mysqlTime spells a time that has a zone of its own, which MariaDB does not read, in the session's.
+// mysqlTime spells a time. One that names a zone is converted to the session's, as MariaDB reads no zone in a literal.
 func mysqlTime(b, value []byte, session *Zone) ([]byte, error) {
 	local, fraction, zone := cutTime(value)
-	fraction = fraction[:min(len(fraction), len(".000000"))] // all that it stores, and so all that compares as equal
+	fraction = fraction[:min(len(fraction), len(".000000"))] // MySQL stores no more, so a longer fraction would match no row
 	if len(zone) == 0 {
 		return mysqlText(b, value[:len(local)+len(fraction)]), nil
 	}
@@ -107,7 +108,7 @@ func mysqlTime(b, value []byte, session *Zone) ([]byte, error) {
 		return b, err
 	case session != nil && session.isOffset:
 		return fmt.Appendf(b, "'%s%s'", at.In(session.location()).Format(layout), fraction), nil
-	case at.Year() <= 1970 || at.Year() >= 2038: // CONVERT_TZ would leave it as it is
+	case at.Year() <= 1970 || at.Year() >= 2038: // outside TIMESTAMP's range, CONVERT_TZ silently converts nothing
 		return b, fmt.Errorf("MySQL cannot convert %s to the session's zone", value)
 	}
 	return fmt.Appendf(b, "CONVERT_TZ('%s%s', '+00:00', @@time_zone)", at.UTC().Format(time.DateTime), fraction), nil

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -35,7 +36,7 @@ func oracleDDL(b, statement []byte) []byte {
 
 func oracleChecked(b []byte, s *statement) []byte {
 	b = append(append(b, "BEGIN\n"...), s.action...)
-	if len(s.action) > longLine/4 {
+	if len(s.action) > longLine/4 { // action and where are wrapped apart, so one line for both could be too long
 		b = append(b, "\n "...)
 	}
 	b = s.appendWhere(b)
@@ -66,20 +67,21 @@ func oracleValue(b []byte, v *row.Value, column *row.Column, _ *Zone) ([]byte, e
 		size = "FLOAT"
 	}
 	if v.IsFinite() {
-		return append(append(b, v.Bytes...), size[0]), nil
+		return append(append(b, v.Bytes...), size[0]), nil // as in 1.5D or 1.5F
 	}
 	return fmt.Appendf(b, "TO_BINARY_%s('%s')", size, strings.ToUpper(string(v.Bytes))), nil
 }
 
-const dateFormat = ", 'YYYY-MM-DD HH24:MI:SS')"
+// toDateEnd follows the first argument of TO_DATE.
+const toDateEnd = ", 'YYYY-MM-DD HH24:MI:SS')"
 
 func oracleTime(b, value []byte) []byte {
-	const date, second = len("0000-00-00"), len("0000-00-00 00:00:00")
+	hasDate := len(value) >= len(time.DateOnly) && value[len("0000")] == '-'
 	switch {
-	case len(value) < date || value[4] != '-':
+	case !hasDate:
 		return oracleText(b, value, false)
-	case len(value) <= second:
-		return append(oracleText(append(b, "TO_DATE("...), value, false), dateFormat...)
+	case len(value) <= len(time.DateTime):
+		return append(oracleText(append(b, "TO_DATE("...), value, false), toDateEnd...)
 	}
 	return appendQuoted(append(b, "TIMESTAMP "...), value)
 }
@@ -93,7 +95,8 @@ func oracleText(b, value []byte, national bool) []byte {
 	if len(value) <= pieceLength && needsNoEscape(value) {
 		return appendBare(b, value)
 	}
-	// One UNISTR makes the whole national text, whose 4000 bytes hold only 2000 characters.
+	// One UNISTR among the pieces turns their concatenation into an NVARCHAR2, whose 4000 bytes hold only 2000 characters.
+	// Longer text must therefore do without UNISTR, convert it back with TO_CHAR, or start as a large object.
 	fitsNational := len(value) <= longestText/2 || len(value) <= longestText && len(utf16.Encode(bytes.Runes(value))) <= longestText/2
 	switch {
 	case national && !fitsNational:
@@ -121,7 +124,7 @@ func oracleText(b, value []byte, national bool) []byte {
 	}
 }
 
-// pieceEnd returns the bytes that the first pieceLength characters take.
+// pieceEnd returns how many bytes the first pieceLength characters take.
 func pieceEnd(value []byte) (end int) {
 	if len(value) <= pieceLength {
 		return len(value)

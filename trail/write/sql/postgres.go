@@ -54,6 +54,7 @@ func postgresChecked(b []byte, s *statement) []byte {
 	return append(text.AppendPosition(b, s.at), "') \\gset\n"...)
 }
 
+// postgresWhere picks one of several twins by its physical address, as UPDATE and DELETE take no LIMIT.
 func postgresWhere(b []byte, s *statement) []byte {
 	if !s.anyTwin {
 		return s.appendWhere(b)
@@ -62,11 +63,11 @@ func postgresWhere(b []byte, s *statement) []byte {
 	return append(s.appendFirstTwin(s.appendWhere(b)), ')')
 }
 
-func postgresExactText(value []byte, column *row.Column) (compared []byte, before, after string) {
+func postgresExactText(value []byte, column *row.Column) (compared []byte, exact cast) {
 	if column.IsLarge() {
-		return value, "", "::text" // xml and json have no =
+		return value, cast{suffix: "::text"} // xml and json have no =
 	}
-	return value, "", ""
+	return value, cast{}
 }
 
 func postgresValue(b []byte, v *row.Value, _ *row.Column, _ *Zone) ([]byte, error) {

@@ -3,7 +3,10 @@
 //
 // What a statement sets, and by what it finds its row, is the same in every database (statement.go).
 // A [Dialect] spells the values, and puts the parts together. Faults are met on the way, so
-// to check a change is to spell it and throw the text away; but most changes are ordinary, and [Writer.Check] can tell so sooner.
+// to check a change is to spell it and throw the text away. [Writer.Check] has a short cut for most changes.
+//
+// Twins are rows that no key tells apart: the table has no real key, or the key holds a NULL.
+// Such a row is found by all the values that can be compared.
 package sql
 
 import (
@@ -28,7 +31,7 @@ type Options struct {
 	Undo bool
 	// Overwrite lets Undo touch a row that no longer holds what the change left there.
 	Overwrite bool
-	// CommitEach gives Undo a transaction for each of the source's, which a replay always has, in place of one for all.
+	// CommitEach makes Undo commit after each of the source's transactions, as a replay does, and not only at the end.
 	CommitEach bool
 }
 
@@ -45,7 +48,7 @@ func (e OldValueError) Error() string {
 	return fmt.Sprintf("the %s does not hold the old value of %s", e.Operation, e.Column)
 }
 
-// ComparedError is the fault of a value that only an undo without Overwrite needs.
+// ComparedError is the fault of a value that an undo only compares, to see that the row has not changed again. Overwrite avoids it.
 type ComparedError struct{ error }
 
 // Commit ends a transaction.
@@ -65,20 +68,20 @@ func (o Options) AppendPreamble(b []byte, zone *Zone) []byte {
 type Findings struct {
 	// Uncompared counts the changes that Undo reverts without comparing a float or a large value.
 	Uncompared int64
-	// Catalogs has the parts of names that statements leave out. That of a name with none is "".
+	// Catalogs has the first parts of three-part names, which statements leave out. A shorter name adds "".
 	Catalogs map[string]bool
-	// Twins has the trail's names of the tables in which a change is of a row that no key tells from others.
+	// Twins has the tables in which a changed row may have twins, under their names in the trail.
 	Twins map[string]bool
-	// Zones has those of the tables with times, by name.
+	// Zones has the time zones of the tables that have times, by the zone's name.
 	Zones map[string]*Zone
 }
 
-// NewFindings returns those of no statement.
+// NewFindings returns empty findings.
 func NewFindings() Findings {
 	return Findings{Catalogs: map[string]bool{}, Twins: map[string]bool{}, Zones: map[string]*Zone{}}
 }
 
-// Add takes in those of another writer.
+// Add takes in the findings of another writer.
 func (f *Findings) Add(other Findings) {
 	f.Uncompared += other.Uncompared
 	maps.Copy(f.Catalogs, other.Catalogs)
@@ -91,14 +94,14 @@ type Writer struct {
 	Options
 	Findings
 
-	decoder *row.Decoder
-	rename  func(table string) string
-	clock   *text.Clock
-	tables  trail.TableCache[*table]
-	namer   tabular.Namer
-	kept    int // bytes that the tables keep for inserts
+	decoder   *row.Decoder
+	rename    func(table string) string
+	clock     *text.Clock
+	tables    trail.TableCache[*table]
+	namer     tabular.Namer
+	intoBytes int // the size of table.into, over all tables
 
-	values, assignments, conditions list
+	values, assignments, conditions, unstyledConditions list
 
 	// The current change, and its first fault.
 	change     row.Change
@@ -106,11 +109,11 @@ type Writer struct {
 	err        error
 	isChecking bool // its text is thrown away
 
-	// Memory that is used again for each.
-	statement        statement
-	set, where, left row.Row
-	compared         row.Cell
-	unused           []byte
+	// Memory that is used again for each change.
+	statement           statement
+	set, where, written row.Row
+	compared            row.Cell
+	discarded           []byte
 }
 
 // NewWriter returns a writer with those options. Rename is nil where tables keep their names.
@@ -122,8 +125,8 @@ func NewWriter(o Options, decoder *row.Decoder, rename func(table string) string
 
 // AppendBegin appends what comes before the changes of one of the source's transactions.
 func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction, isFirst bool) []byte {
-	hasOwn := !w.Undo || w.CommitEach
-	if hasOwn && !isFirst {
+	commitsEach := !w.Undo || w.CommitEach
+	if commitsEach && !isFirst {
 		b = append(b, Commit...)
 	}
 	b = text.AppendPosition(append(b, "\n-- "...), tx.Start)
@@ -133,40 +136,43 @@ func (w *Writer) AppendBegin(b []byte, tx *trail.Transaction, isFirst bool) []by
 		b = append(append(b, ", CSN "...), csn...)
 	}
 	b = append(b, '\n')
-	if hasOwn || isFirst {
+	if commitsEach || isFirst {
 		b = append(b, w.Dialect.begin...)
 	}
 	return b
 }
 
 // Check says why a change has no statement, if so, and adds to the Findings.
+//
+// It first tries a skim, and spells the change only if that fails. A skim that fails is time lost, and
+// a table with two failures in a row mostly has many. So its next changes are spelt without one.
 func (w *Writer) Check(change trail.Change) (err error) {
-	// A table that has two odd changes in a row mostly has many, and to try each would add to their cost.
-	const pause = 16
+	const pause = 16 // changes
 	switch t := w.knownTable(change.Record); {
-	case t == nil:
-	case t.untried > 0:
-		t.untried--
-	case w.isOrdinary(t, change):
-		t.lastWasOdd = false
+	case t == nil: // to spell the first change also checks the table's names and zone
+	case t.skimPause > 0:
+		t.skimPause--
+	case w.passesBySkim(t, change):
+		t.lastSkimFailed = false
 		return nil
-	case t.lastWasOdd:
-		t.untried = pause
+	case t.lastSkimFailed:
+		t.skimPause = pause
 	default:
-		t.lastWasOdd = true
+		t.lastSkimFailed = true
 	}
 	w.decoder.Decode(change, &w.change)
 	w.isChecking = true
-	w.unused, err = w.spell(w.unused[:0], change.Record)
+	w.discarded, err = w.spell(w.discarded[:0], change.Record)
 	w.isChecking = false
 	return err
 }
 
-// isOrdinary holds only for a change that has a statement, and adds nothing to the Findings.
-func (w *Writer) isOrdinary(t *table, change trail.Change) bool {
+// passesBySkim reports whether a change is sure to have a statement, and to add nothing to the Findings.
+func (w *Writer) passesBySkim(t *table, change trail.Change) bool {
 	op := row.OperationOf(change.Type)
-	guards := w.Undo && !w.Overwrite && op != row.Delete
-	if t.err != nil || guards && t.compared < len(t.uses) {
+	isGuarded := w.Undo && !w.Overwrite && op != row.Delete
+	mayCountAsUncompared := isGuarded && !t.comparesAll()
+	if t.err != nil || mayCountAsUncompared {
 		return false
 	}
 	schema, _ := w.decoder.Schema(change.Record) // a table is known only if it has one
@@ -174,22 +180,26 @@ func (w *Writer) isOrdinary(t *table, change trail.Change) bool {
 	switch {
 	case !ok, w.Undo && op != row.Insert && !o.HasOldValues:
 		return false
-	case op == row.Insert && !w.Undo, o.HasKey && schema.HasRealKey:
+	case op == row.Insert && !w.Undo: // there is no row to find
+		return true
+	case o.HasKey && schema.HasRealKey:
 		return true
 	}
-	return t.hasTwins && o.IsWhole && t.compared > 0
+	// The row is found among twins, by all its values. Unless hasTwins is set, that is a new finding.
+	return t.hasTwins && o.IsWhole && t.comparableColumns > 0
 }
 
 // Append appends the statement of a change that has passed Check. It fails only if the file has changed since.
 func (w *Writer) Append(b []byte, change trail.Change) ([]byte, error) {
 	// Most of a before image is needed only to insert its row again, or to find it among twins.
-	inserts := w.Undo && change.Type == trail.Delete
-	if t := w.knownTable(change.Record); t != nil && !t.hasTwins && !inserts {
+	reinserts := w.Undo && change.Type == trail.Delete
+	if t := w.knownTable(change.Record); t != nil && !t.hasTwins && !reinserts {
 		w.decoder.DecodeSparing(change, &w.change)
 		more, err := w.spell(b, change.Record)
 		if !t.hasTwins {
 			return more, err
 		}
+		// This very change has turned out to be among twins, so it is spelt again from whole images.
 	}
 	w.decoder.Decode(change, &w.change)
 	return w.spell(b, change.Record)
@@ -206,7 +216,7 @@ func (w *Writer) spell(b []byte, rec *trail.Record) ([]byte, error) {
 		return w.appendDDL(b, c.DDL)
 	case row.Truncate:
 		name, err := w.tableName(c.Name)
-		if c.Transaction.Records > 1 && w.Dialect.truncateCommits {
+		if c.Transaction.Records > 1 && w.Dialect.truncateCommits { // TRUNCATE would commit part of the transaction
 			return appendAll(b, "DELETE FROM ", name, ";\n"), err
 		}
 		return appendAll(b, "TRUNCATE TABLE ", name, ";\n"), err
@@ -249,7 +259,7 @@ func (w *Writer) fail(err error) {
 	}
 }
 
-// appendDDL runs the statement where its names without a schema belong.
+// appendDDL first switches to the schema in which the source looked up the statement's unqualified names.
 func (w *Writer) appendDDL(b []byte, tags format.DDLTags) ([]byte, error) {
 	if w.rename != nil {
 		return b, ErrRenamedDDL

@@ -14,13 +14,15 @@ type statement struct {
 	at    trail.Position
 	table string
 	// action is all before WHERE. If it is empty, the row is only checked.
-	action       []byte
+	action []byte
+	// where and order are those clauses, without their keywords.
 	where, order []byte
-	// amongTwins says that no key tells the row from others, so that where compares all it can.
+	// amongTwins says that no key tells the row from others, so the WHERE compares every column that it can.
 	amongTwins bool
-	// anyTwin says that the rows that where finds are alike, and one is taken: the one that meets most of order, from its start.
+	// anyTwin says that the WHERE has every comparable column. If it finds several rows,
+	// one is taken: the first by order or, in Oracle, any.
 	anyTwin bool
-	// mayBeMissing says that no row is as good as one.
+	// mayBeMissing says that to find no row is not an error, as in an upsert.
 	mayBeMissing bool
 }
 
@@ -44,7 +46,8 @@ const (
 	afterChange  moment = true
 )
 
-// valueAt returns what is known of a column. An ordinary update may carry its key in the after image alone.
+// valueAt returns what is known of a column. One that the after image lacks has kept its old value.
+// So has a key column that the before image lacks, unless the change is an update of the key.
 func (w *Writer) valueAt(when moment, index int) *row.Value {
 	c := &w.change
 	first, second := c.Before, c.After
@@ -91,9 +94,10 @@ func (w *Writer) appendInsert(b []byte, values row.Row, beforeValues string) []b
 	return w.values.trim(w.appendList(b, start, &w.values, values))
 }
 
-// maxKept bounds what a writer keeps of inserts. The tables that come later are a little slower.
-const maxKept = 1 << 20
+// maxIntoBytes bounds the memory for table.into. Tables that come after the limit are a little slower.
+const maxIntoBytes = 1 << 20
 
+// appendInto appends INSERT INTO and the list of columns. For whole rows that is spelt once and kept.
 func (w *Writer) appendInto(b []byte, values row.Row) []byte {
 	t, start := w.table, len(b)
 	isWhole := len(values) == len(t.uses)
@@ -107,9 +111,9 @@ func (w *Writer) appendInto(b []byte, values row.Row) []byte {
 		b = append(w.appendColumn(b, values[i].Index), ", "...)
 	}
 	b = appendAll(b[:len(b)-len(", ")], ") ", w.Dialect.overriding)
-	if isWhole && w.kept < maxKept {
+	if isWhole && w.intoBytes < maxIntoBytes {
 		t.into = bytes.Clone(b[start:])
-		w.kept += len(t.into)
+		w.intoBytes += len(t.into)
 	}
 	return b
 }
@@ -127,22 +131,23 @@ func (w *Writer) appendUndoOfDelete(b []byte) []byte {
 	return append(w.appendInsert(b, c.Before, "VALUES ("), ");\n"...)
 }
 
-func (w *Writer) appendDelete(b []byte, when moment, left row.Row) []byte {
+func (w *Writer) appendDelete(b []byte, when moment, written row.Row) []byte {
 	s := &w.statement
 	s.action = append(s.action[:0], w.table.remove...)
-	w.find(when, left)
+	w.find(when, written)
 	return w.Dialect.appendChecked(b, s)
 }
 
 func (w *Writer) appendUpdate(b []byte) []byte {
 	c, set := &w.change, w.set[:0]
-	// A column that takes OVERRIDING in an insert cannot be set at all, and any integer may be one.
+	// Keys are set only where they change. So are integers in PostgreSQL: any of them may be
+	// an identity column, which an UPDATE cannot set even to the value that it has.
 	hasIdentities := w.Dialect.overriding != ""
 	for i := range c.After {
 		cell := &c.After[i]
-		isIdentity := hasIdentities && cell.Kind == row.Number && bytes.IndexByte(cell.Bytes, '.') < 0
-		isOrdinary := !c.Schema.Columns[cell.Index].Key && !isIdentity
-		if isOrdinary || !w.valueAt(beforeChange, cell.Index).Equal(cell.Value) {
+		mayBeIdentity := hasIdentities && cell.Kind == row.Number && bytes.IndexByte(cell.Bytes, '.') < 0
+		isAlwaysSet := !c.Schema.Columns[cell.Index].Key && !mayBeIdentity
+		if isAlwaysSet || !w.valueAt(beforeChange, cell.Index).Equal(cell.Value) {
 			set = append(set, *cell)
 		}
 	}
@@ -157,7 +162,7 @@ func (w *Writer) appendUpdate(b []byte) []byte {
 
 func (w *Writer) appendUndoOfUpdate(b []byte) []byte {
 	c := &w.change
-	w.set, w.left = w.set[:0], w.left[:0]
+	w.set, w.written = w.set[:0], w.written[:0]
 	for i := range c.After {
 		cell := &c.After[i]
 		was := w.valueAt(beforeChange, cell.Index)
@@ -165,7 +170,7 @@ func (w *Writer) appendUndoOfUpdate(b []byte) []byte {
 			w.fail(OldValueError{"update", c.Schema.Name(cell.Index)})
 		} else if !was.Equal(cell.Value) {
 			w.set = w.set.With(cell.Index, was)
-			w.left = append(w.left, *cell)
+			w.written = append(w.written, *cell)
 		}
 	}
 	if len(w.set) == 0 {
@@ -173,12 +178,12 @@ func (w *Writer) appendUndoOfUpdate(b []byte) []byte {
 		return append(b, " changed nothing.\n"...)
 	}
 	w.assign(w.set)
-	w.find(afterChange, w.left)
+	w.find(afterChange, w.written)
 	return w.Dialect.appendChecked(b, &w.statement)
 }
 
-// appendUpsert updates the row if it exists, and inserts it if not. Unlike each
-// database's own form, that needs no unique index, and heeds no other.
+// appendUpsert updates the row if it exists, and inserts it if not. Unlike each database's
+// own upsert, that needs no unique index on the key, and cannot hit a row through another unique index.
 func (w *Writer) appendUpsert(b []byte) []byte {
 	s, values := &w.statement, w.change.After
 	w.set = w.set[:0]
@@ -208,9 +213,9 @@ func (w *Writer) assign(set row.Row) {
 	}
 }
 
-// find spells the rest of the statement: the condition for its row, as that is at that moment.
-// Left is the values that the change to be undone left there.
-func (w *Writer) find(when moment, left row.Row) {
+// find fills in the statement but for its action. The WHERE finds the row as it is before or after the change.
+// For an undo, written is the values that the change wrote, which the row must still hold.
+func (w *Writer) find(when moment, written row.Row) {
 	s, schema := &w.statement, w.change.Schema
 	s.at, s.table = w.change.Position, w.table.name
 	s.order = s.order[:0]
@@ -227,9 +232,9 @@ func (w *Writer) find(when moment, left row.Row) {
 	if s.amongTwins {
 		w.findAmongTwins(when)
 	}
-	s.where = w.appendList(s.where[:0], 0, &w.conditions, w.where)
-	if len(left) > 0 && !w.Overwrite && w.err == nil {
-		w.guard(left)
+	s.where = w.appendConditions(s.where[:0], w.where)
+	if len(written) > 0 && !w.Overwrite && w.err == nil {
+		w.guard(written)
 	}
 	s.where = w.conditions.trim(s.where)
 }
@@ -241,8 +246,8 @@ func (w *Writer) noteTwins() {
 	}
 }
 
-// findAmongTwins compares all that can be compared. The rest, where it is
-// known, decides between rows that are otherwise alike.
+// findAmongTwins puts into w.where every column that can be compared. Other values, such as
+// floats, go into the statement's order, and so only choose between rows that are otherwise alike.
 func (w *Writer) findAmongTwins(when moment) {
 	w.noteTwins()
 	s := &w.statement
@@ -252,7 +257,7 @@ func (w *Writer) findAmongTwins(when moment) {
 		switch v := w.valueAt(when, i); {
 		case use.identifies, use.compares && v.Kind != row.Absent:
 			w.where = w.where.With(i, v)
-		case use.compares:
+		case use.compares: // its value is not known, so the rows that are found may differ in it
 			s.anyTwin = false
 		case v.Kind != row.Absent:
 			w.prefer(&row.Cell{Index: i, Value: *v})
@@ -263,7 +268,7 @@ func (w *Writer) findAmongTwins(when moment) {
 	}
 }
 
-// prefer adds a value to the statement's order, unless the database cannot hold it: it is then in none of the rows.
+// prefer sorts first the rows that hold a value. It ignores a value that the database cannot store, as no row holds that.
 func (w *Writer) prefer(cell *row.Cell) {
 	s := &w.statement
 	b := s.order
@@ -277,12 +282,12 @@ func (w *Writer) prefer(cell *row.Cell) {
 	}
 }
 
-// guard makes the statement miss a row that was changed again later.
-func (w *Writer) guard(left row.Row) {
+// guard adds the written values to the WHERE, so that the undo misses a row that was changed again later, and fails.
+func (w *Writer) guard(written row.Row) {
 	s, skipped := &w.statement, false
 	guarded := w.where[:0]
-	for i := range left {
-		cell := &left[i]
+	for i := range written {
+		cell := &written[i]
 		switch use := w.table.uses[cell.Index]; {
 		case use.identifies, use.compares && s.amongTwins: // find has compared it
 		case !use.compares || isLong(&cell.Value):
@@ -295,7 +300,7 @@ func (w *Writer) guard(left row.Row) {
 		w.Uncompared++
 	}
 	w.where = guarded
-	s.where = w.appendList(s.where, 0, &w.conditions, guarded)
+	s.where = w.appendConditions(s.where, guarded)
 	if w.err != nil {
 		w.err = ComparedError{w.err}
 	}

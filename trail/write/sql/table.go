@@ -13,30 +13,33 @@ import (
 // table is what a script needs to know of a table. What it holds for each
 // column is little or bounded, so that thousands of tables take little memory.
 type table struct {
-	// name is as it is spelt, and update and remove start those statements.
+	// name is in quotes. update and remove are how its UPDATE and DELETE statements start.
 	name, update, remove string
 	// err is why it can have no statement.
 	err error
 
 	// zone is that of its times. It is nil if it has none, or the trail does not say.
 	zone *Zone
-	// With no database record the zone is that of each file's header.
+	// With no database record, the zone comes from each file's header, and may change with the file.
+	// header is the last that was seen to give zoneName.
 	header   *format.Header
 	zoneName string
 
-	uses          []use // by column
-	compared      int   // the columns on which = works
-	quotesInNames bool  // a column's name holds the quote
-	hasTwins      bool  // it is among the Findings
+	uses              []use // by column
+	comparableColumns int   // how many columns = works on
+	quotesInNames     bool  // a column's name holds the quote
+	hasTwins          bool  // the table is in Findings.Twins
 
-	// lastWasOdd says that the last change was not ordinary, and untried for how many more that is taken for granted.
-	lastWasOdd bool
-	untried    int
+	// For Writer.Check: whether the last skim failed, and how many more changes go without one.
+	lastSkimFailed bool
+	skimPause      int
 
 	// These save time, and may be nil: the columns' names, and the start of an insert of them all.
 	names []tabular.Snippet
 	into  []byte
 }
+
+func (t *table) comparesAll() bool { return t.comparableColumns == len(t.uses) }
 
 // use is what a column can do in a WHERE.
 type use struct {
@@ -72,7 +75,7 @@ func (w *Writer) newTable(rec *trail.Record, schema *row.Schema) *table {
 		t.quotesInNames = t.quotesInNames || strings.Contains(column.Name, w.Dialect.quote)
 		t.uses[i] = use{identifies: column.Key || len(schema.Keys) == 0 && !column.IsLarge(), compares: column.Compares()}
 		if column.Compares() {
-			t.compared++
+			t.comparableColumns++
 		}
 		hasTimes = hasTimes || column.Kind == row.Time
 	}

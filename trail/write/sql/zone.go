@@ -46,7 +46,7 @@ func parseZone(name string) (*Zone, error) {
 // cutTime splits a value after its seconds, and after their fraction.
 func cutTime(value []byte) (local, fraction, zone []byte) {
 	end := len(time.DateTime)
-	if len(value) > 2 && value[2] == ':' {
+	if len(value) > 2 && value[2] == ':' { // it starts with the hour
 		end = len(time.TimeOnly)
 	}
 	if len(value) <= end {
@@ -67,7 +67,9 @@ func parseTime(local, zoneName string) (at time.Time, layout string, err error) 
 		layout = time.TimeOnly
 	}
 	if !zone.isOffset {
-		if location, err = time.LoadLocation(zone.name); err != nil || layout == time.TimeOnly || location == time.Local {
+		// A region's offset depends on the date, and "Local" would be this computer's zone.
+		location, err = time.LoadLocation(zone.name)
+		if err != nil || layout == time.TimeOnly || location == time.Local {
 			return at, "", fmt.Errorf("the offset of the time zone %q is not known", zone.name)
 		}
 	}

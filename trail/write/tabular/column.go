@@ -33,7 +33,7 @@ func nestedColumn[T any](name string, putValue func(*line, T)) Column[T] {
 	})
 }
 
-// NullIf returns the column with no value in the rows for which isNull holds. Its own function is not called for those.
+// NullIf returns the column with no value in the rows for which isNull holds. Its getter is not called for those rows.
 func (c Column[T]) NullIf(isNull func(T) bool) Column[T] {
 	var nulls Columns[T]
 	for _, name := range c.names {
@@ -192,7 +192,7 @@ func (l *line) null() {
 	}
 }
 
-// putField adds text that is a whole cell, and putText text that is part of one.
+// putField adds text that is a whole cell.
 func putField[S string | []byte](l *line, s S) {
 	if l.json {
 		l.b = AppendJSON(l.b, s)
@@ -201,6 +201,7 @@ func putField[S string | []byte](l *line, s S) {
 	}
 }
 
+// putText adds text that may be part of a cell, so it leaves CSV's quoting to the caller.
 func putText[S string | []byte](l *line, s S) {
 	if l.json {
 		l.b = AppendJSON(l.b, s)

@@ -28,6 +28,7 @@ func AppendBareCSV(b, s []byte) []byte {
 	return AppendCSV(b, s)
 }
 
+// startsSafely is a quick test that a field with this first byte needs no guard: blanks, ', + and - all lie below '0'.
 func startsSafely(c byte) bool { return c >= '0' && c != '=' && c != '@' }
 
 // plainInCSV marks the bytes that call for neither quotes nor an escape.
@@ -38,7 +39,7 @@ var plainInCSV = func() (marks [256]bool) {
 	return marks
 }()
 
-// IsPlainCSV reports that s is a field as it is.
+// IsPlainCSV reports whether s can be written as a field unchanged. It may be false for some text that can.
 func IsPlainCSV[S string | []byte](s S) bool {
 	for i := range len(s) {
 		if !plainInCSV[s[i]] {
@@ -48,9 +49,9 @@ func IsPlainCSV[S string | []byte](s S) bool {
 	return len(s) > 0 && startsSafely(s[0])
 }
 
-// AppendInert appends text without its quotes. A formula gets a ' in front,
-// and control characters other than tabs and line ends become escapes. Text
-// that looks like the result gets the same, so both can be undone.
+// AppendInert is AppendCSV without the quoting. A formula gets a ' in front as a guard, and control
+// characters other than tabs and line ends become escapes. Text that already looks guarded or
+// escaped is guarded or escaped again, so that a reader can always restore the original.
 func AppendInert[S string | []byte](b []byte, s S) []byte {
 	if needsGuard(s) {
 		b = append(b, '\'')
@@ -126,7 +127,7 @@ func needsQuotes(field []byte) bool {
 	return unicode.IsSpace(first) || string(field) == `\.` // which PostgreSQL takes for the end of the data
 }
 
-// DoubleQuotes doubles those in b[start:], as inside a field that is in quotes.
+// DoubleQuotes doubles the quotes in b[start:], as inside a field that is in quotes.
 func DoubleQuotes(b []byte, start int) []byte {
 	// It moves the bytes up from the end, until no quote is left before them.
 	from := len(b)

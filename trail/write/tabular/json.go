@@ -42,7 +42,7 @@ func AppendValidJSON(b, s []byte) []byte {
 	}
 	b = append(b, '"')
 	for len(s) > 0 {
-		// With room at both ends it copies whole words as it tests them.
+		// Both s and b have a word's capacity to spare, so whole words are copied as they are tested.
 		b = slices.Grow(b, len(s)+word)
 		from := s[:len(s)+word]
 		to := b[len(b) : len(b)+len(s)+word]
@@ -50,7 +50,7 @@ func AppendValidJSON(b, s []byte) []byte {
 		for ; n < len(s); n += word {
 			x := binary.LittleEndian.Uint64(from[n : n+word])
 			binary.LittleEndian.PutUint64(to[n:n+word], x)
-			if marks := suspects(x); marks != 0 {
+			if marks := mayNeedEscape(x); marks != 0 {
 				n += bits.TrailingZeros64(marks) / 8
 				break
 			}
@@ -58,21 +58,21 @@ func AppendValidJSON(b, s []byte) []byte {
 		if n >= len(s) {
 			return append(b[:len(b)+len(s)], '"')
 		}
-		b, s = appendRune(b[:len(b)+n], s[n:])
+		b, s = appendFirstRune(b[:len(b)+n], s[n:])
 	}
 	return append(b, '"')
 }
 
-// suspects marks the bytes that may need an escape, the first of them exactly.
+// mayNeedEscape sets the top bit of each such byte of a word. Only the lowest mark is reliable, as a borrow may set those above it.
 // Beyond ASCII, every control character starts with C2, D8 or E2. See text.PlainLength for the method.
-func suspects(x uint64) uint64 {
+func mayNeedEscape(x uint64) uint64 {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	ascii := (x - ' '*ones) | (x ^ '"'*ones - ones) | (x ^ '\\'*ones - ones) | (x ^ 0x7f*ones - ones)
-	others := (x ^ 0xd8*ones - ones) | ((x | 0x20*ones) ^ 0xe2*ones - ones)
+	others := (x ^ 0xd8*ones - ones) | ((x | 0x20*ones) ^ 0xe2*ones - ones) // the OR turns C2 into E2
 	return (ascii&^x | others&x) & tops
 }
 
-func appendRune(b, s []byte) (more, rest []byte) {
+func appendFirstRune(b, s []byte) (more, rest []byte) {
 	r, size := utf8.DecodeRune(s)
 	switch {
 	case r == '"' || r == '\\':

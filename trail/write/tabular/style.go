@@ -6,11 +6,11 @@ import (
 
 // This file writes the cells of a table's row, as JSON or SQL, which is most of the work of an export.
 //
-// Most names and values are short and need no escape. For those it copies a fixed number of bytes,
-// whatever their length, and then moves on by the true length: a copy of a fixed size is a few
-// instructions, where one of any size is a call. And it looks up what stands around a value, as a test
-// of its kind would often be guessed wrong. So the buffer needs room beyond its end, and a value must
-// have capacity beyond its length. Any other cell is left to the caller.
+// Most names and values are short and need no escape. For those, Style.Append copies a fixed number of
+// bytes, whatever their length, and then moves on by the true length: a copy of a fixed size is a few
+// instructions, where one of any size is a call. So the buffer and the value both need capacity beyond
+// their length. A value's prefix and suffix come from a table, as the processor would often mispredict
+// a switch on its kind. Any other cell is left to the caller.
 
 // snippetSize is the most bytes of a Snippet, and of a value that is copied like one.
 const snippetSize = 32
@@ -29,7 +29,7 @@ func (s *Snippet) AppendTo(b []byte) []byte {
 	return append(append(b, s.text[:16]...), s.text[16:]...)[:len(b)+int(s.length)]
 }
 
-// maxNames bounds those of one Namer. The tables that come after them are a little slower.
+// maxNames bounds the snippets of one Namer. Tables that come after the limit get none, and are a little slower.
 const maxNames = 20_000
 
 // Namer spells the names of columns ahead, for one goroutine.
@@ -59,35 +59,42 @@ type Style struct {
 	forms   [32]form // see formOf
 }
 
-// form is what stands around a value whose length is from shortest on, and less than shortest+span.
+// form is what stands around a value whose length is at least shortest and less than shortest+span. The zero form takes no value.
 type form struct {
-	before                    [snippetSize / 2]byte
-	after                     [snippetSize]byte
-	shortest, span            uint32
-	beforeLength, afterLength uint8
-	_                         [6]byte // a size of 64 is quicker to index
+	prefix                     [snippetSize / 2]byte
+	suffix                     [snippetSize]byte
+	shortest, span             uint32
+	prefixLength, suffixLength uint8
+	_                          [6]byte // a size of 64 is quicker to index
 }
 
+// formOf picks one of a kind's two forms. Only that for Bare values is ever set, or for NULL the other.
 func (s *Style) formOf(kind row.Kind, isBare bool) *form {
-	var half row.Kind
-	if isBare { // which takes no branch
-		half = 1
+	var bare row.Kind
+	if isBare { // this compiles to no branch
+		bare = 1
 	}
-	return &s.forms[int(2*kind+half)%len(s.forms)]
+	return &s.forms[int(2*kind+bare)%len(s.forms)] // the remainder spares a bounds check
 }
 
-// Set says what stands around the values of a kind that have at least that many bytes. After ends with the list's separator.
-func (s *Style) Set(kind row.Kind, shortest uint32, before, after string) {
+// Set says what stands around the values of a kind. The suffix ends with the list's separator.
+func (s *Style) Set(kind row.Kind, prefix, suffix string) {
 	f := s.formOf(kind, kind != row.Null)
-	f.beforeLength = uint8(copy(f.before[:len(before)], before))
-	f.afterLength = uint8(copy(f.after[:len(after)], after))
-	f.shortest, f.span = shortest, snippetSize+1-shortest
+	f.prefixLength = uint8(copy(f.prefix[:len(prefix)], prefix))
+	f.suffixLength = uint8(copy(f.suffix[:len(suffix)], suffix))
+	f.shortest, f.span = 0, snippetSize+1
+}
+
+// UnsetEmptyText leaves empty text to the caller. It must follow the Set of row.Text.
+func (s *Style) UnsetEmptyText() {
+	f := s.formOf(row.Text, true)
+	f.shortest, f.span = 1, snippetSize
 }
 
 // Unset leaves the values of a kind to the caller.
 func (s *Style) Unset(kind row.Kind) { *s.formOf(kind, kind != row.Null) = form{} }
 
-// room is where one cell is written. Any byte is a place in it with a snippet's space behind, so no bound is checked.
+// room is where one cell is written. A whole snippet fits at any offset that a uint8 can hold, so no bound is checked.
 type room [roomSize]byte
 
 const roomSize = 256 + snippetSize
@@ -98,8 +105,8 @@ func (r *room) put(at uint8, from *[snippetSize]byte) {
 	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
 }
 
-// Append is the hot loop of an export. It appends cells, up to the first that the style cannot spell or that would start beyond b[limit].
-// It returns the rest.
+// Append is the hot loop of an export. It appends cells, and returns those from the first on that the style cannot
+// spell, that b has no room for, or that would start beyond b[limit]. Names is by column index, and may be nil.
 func (s *Style) Append(b []byte, names []Snippet, cells row.Row, limit int) ([]byte, row.Row) {
 	if names == nil && !s.Unnamed {
 		return b, cells
@@ -108,6 +115,7 @@ func (s *Style) Append(b []byte, names []Snippet, cells row.Row, limit int) ([]b
 	for i := range cells {
 		cell := &cells[i]
 		f, end := s.formOf(cell.Kind, cell.Bare), at+roomSize
+		// For a value that is too short, the difference wraps around and is huge.
 		if uint32(len(cell.Bytes))-f.shortest >= f.span || cap(cell.Bytes) < snippetSize || end > last {
 			return b[:at], cells[i:]
 		}
@@ -120,12 +128,12 @@ func (s *Style) Append(b []byte, names []Snippet, cells row.Row, limit int) ([]b
 			to.put(0, &name.text)
 			n = name.length
 		}
-		*(*[len(f.before)]byte)(to[n:]) = f.before
-		n += f.beforeLength
+		*(*[len(f.prefix)]byte)(to[n:]) = f.prefix
+		n += f.prefixLength
 		to.put(n, (*[snippetSize]byte)(cell.Bytes[:snippetSize]))
 		n += uint8(len(cell.Bytes))
-		to.put(n, &f.after)
-		at += uint(n + f.afterLength)
+		to.put(n, &f.suffix)
+		at += uint(n + f.suffixLength)
 	}
 	return b[:at], nil
 }

@@ -93,7 +93,7 @@ func (w *Writer[T]) Err() error { return w.err }
 // separator, and whatever ends the row, list or object takes the last one back.
 type line struct {
 	b []byte
-	// json is also set within a field of CSV, while that is given an object.
+	// json is also set in a CSV report while a field is filled with JSON.
 	json  bool
 	clock *text.Clock
 }
