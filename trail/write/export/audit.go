@@ -18,7 +18,7 @@ import (
 
 var auditColumns = []string{"op_ts", "csn", "xid", "seqno", "rba", "table", "key", "op_type", "column", "old", "new", "state"}
 
-// maxTokenNames bounds the columns for user tokens, of which every row has all.
+// maxTokenNames bounds the columns for user tokens. Every row has a field for each name.
 const maxTokenNames = 1000
 
 // auditChunkSize is small, as a sheet is up to twenty times the size of its records.
@@ -120,7 +120,8 @@ func namedTokens(tokens format.UserTokens) func(yield func(name, value []byte) b
 	}
 }
 
-// auditEncoder spells the rows of one change after another. They share all but the four fields in their middle.
+// auditEncoder spells the rows of one change after another. The rows of a change differ only
+// in the fields column, old, new and state. What comes before and after those is head and tail.
 type auditEncoder struct {
 	clock       *text.Clock
 	tokenPlaces map[string]int
@@ -181,7 +182,7 @@ func (e *auditEncoder) append(b []byte, c *row.Change) []byte {
 	return b
 }
 
-// columnNames returns them as fields of CSV.
+// columnNames returns the names of the change's columns, as fields of CSV.
 func (e *auditEncoder) columnNames(c *row.Change) []string {
 	names, known := e.names.Get(c.Table)
 	if !known {
@@ -235,7 +236,7 @@ func (e *auditEncoder) appendRow(b []byte, c *row.Change, column string, before,
 	b = appendCell(append(b, ','), after)
 	b = append(b, ',')
 
-	state := len(b)
+	stateStart := len(b)
 	b = append(b, oldStates[before.Kind]...)
 	b = append(b, newStates[after.Kind]...)
 	if column == "" && after.Kind == row.Binary {
@@ -244,8 +245,8 @@ func (e *auditEncoder) appendRow(b []byte, c *row.Change, column string, before,
 	if c.Transaction.Ending != trail.Commit {
 		b = append(b, "uncommitted "...)
 	}
-	if len(b) > state {
-		b = b[:len(b)-1]
+	if len(b) > stateStart {
+		b = b[:len(b)-1] // the last word's blank
 	}
 	return append(b, e.tail...)
 }

@@ -10,12 +10,12 @@ import (
 
 // This file decides which rows of an undo have a conflict.
 //
-// The script runs on the rows as the trail's end leaves them, and finds each by its
-// key. So the watch follows every key that the script will use, from the first change
-// that it reverts: a key that a reverted change leaves on a row must stay on that row,
-// and one that such a change frees must stay free. A reverted change may take a key that
-// another has freed. The first row then gets its key back only if the second is reverted
-// too, which matters when rows are left out.
+// The script runs on the rows as the trail's end leaves them, and finds each by its key. So the watch
+// follows every key that the script will use, from the first reverted change on. A key that a reverted
+// change leaves on a row must stay on that row, and a key that it frees must stay free.
+//
+// Reverted changes may also pass a key on: row A gives it up, and row B takes it. A then
+// gets its key back only if B is reverted too, so if B is left out, A must be as well.
 
 // Cause is what a later change does to a row that an undo reverts.
 type Cause uint8
@@ -74,7 +74,7 @@ type rowChange struct {
 	values         []setValue
 }
 
-// changesNothing holds for an update that has no statement.
+// changesNothing holds for an update that sets each column to the value that it had. Its undo has no statement.
 func (c *rowChange) changesNothing() bool {
 	return c.effect == row.Updates && !slices.ContainsFunc(c.values, func(v setValue) bool { return v.differs })
 }
@@ -87,7 +87,7 @@ type setValue struct {
 	differs bool
 }
 
-// columnValue holds hashes, to save memory. If two values ever share one, the script's own check still stops it.
+// columnValue holds hashes, to save memory. If a collision hides a conflict, the script's own WHERE still finds it.
 type columnValue struct{ name, value uint32 }
 
 // watchedRow is a row that the script reverts.
@@ -99,7 +99,7 @@ type watchedRow struct {
 	// inserted says that the script deletes it, so that every column counts.
 	inserted bool
 	conflict *Conflict
-	// waiting is the rows whose old keys it has taken.
+	// waiting is the rows whose old keys this row has taken.
 	waiting []waiter
 }
 
@@ -123,7 +123,7 @@ type watchedTable struct {
 	keys   map[string]keyUse
 }
 
-// revertedChange is a change of the script, which goes if its row does.
+// revertedChange is a change of the script. It is left out if its row is.
 type revertedChange struct {
 	row          *watchedRow
 	at           trail.Position
@@ -208,7 +208,7 @@ func place(values []columnValue, name uint32, usual int) int {
 	return slices.IndexFunc(values, func(v columnValue) bool { return v.name == name })
 }
 
-// keep takes in a change that stays in place.
+// keep takes in a later change that the script does not revert.
 func (w *watch) keep(table *watchedTable, c *rowChange) {
 	if c.effect == row.Truncates {
 		for _, use := range table.keys {
@@ -268,7 +268,7 @@ func (r *watchedRow) refuse(cause Cause, c *rowChange) {
 	}
 }
 
-// spreadConflicts gives one to each row that cannot get its key back from a row that is left out.
+// spreadConflicts gives a conflict to each row that cannot get its key back from a row that is left out.
 func (w *watch) spreadConflicts() {
 	var pending []*watchedRow
 	for _, r := range w.rows {

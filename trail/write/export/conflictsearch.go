@@ -66,13 +66,14 @@ type searcher struct {
 	series  *trail.Trail
 	marks   *keyMarks
 	account *txn.Account
-	// values reads those of the changes that stay in place. Few are of a watched row, and only the merge can tell which.
-	values valueReader
-	kept   []setValue
-	// tables has those with a reverted change so far. What came before that is no later change.
+	// values decodes changes that are not reverted. The workers do not, as few are of a watched row and only the merge can tell which.
+	values     valueReader
+	keptValues []setValue // its memory
+	// tables has a table from its first reverted change on. An earlier change cannot conflict.
 	tables map[string]*watchedTable
 }
 
+// doubt notes why the search is incomplete. Only the first reason is kept.
 func (s *searcher) doubt(format string, args ...any) {
 	if s.Search.Incomplete == nil {
 		s.Search.Incomplete = &IncompleteError{fmt.Sprintf(format, args...)}
@@ -126,7 +127,7 @@ func (s *searcher) reverts(change trail.Change) bool {
 	return s.takes(change) && s.series.Compare(change.Position, s.end) < 0
 }
 
-// reach notes that a pass has read a chunk. Each reads on from where the script starts, so the last to run ends last.
+// reach notes that a pass has read a chunk. Each pass overwrites the End of the one before.
 func (s *Search) reach(c *trail.Chunk) {
 	if n := len(c.Parts); n > 0 {
 		s.End, s.EndTime = c.Parts[n-1].End, c.Parts[n-1].LastTime
@@ -149,7 +150,7 @@ func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
 		for change.IsChange() && c.Parts[part].Transaction != change.Transaction() {
 			part++
 		}
-		if !change.IsChange() || counts(found.entries[part].Fate) {
+		if !change.IsChange() || isApplied(found.entries[part].Fate) {
 			s.take(change)
 		}
 	}
@@ -163,9 +164,9 @@ func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
 	return nil
 }
 
-// counts reports whether a transaction's changes are made in the database, and are not elsewhere
-// in the trail too. GoldenGate writes only what has committed, so those of an open one are.
-func counts(fate txn.Fate) bool {
+// isApplied reports whether a transaction's changes count as made in the database at this place in the trail, and
+// not at that of another copy. Those of an open transaction do, as GoldenGate writes only what has committed.
+func isApplied(fate txn.Fate) bool {
 	return fate != txn.SecondCopy && fate != txn.SentAgain && fate != txn.Untraced
 }
 
@@ -175,8 +176,8 @@ func (s *searcher) take(c *rowChange) {
 		table = &watchedTable{name: c.table, schema: c.schema, keys: map[string]keyUse{}}
 		s.tables[c.table] = table
 	}
-	mayBeOfAny := c.table == "" && len(s.tables) > 0
-	if table == nil && !mayBeOfAny {
+	mayBeOfWatchedTable := c.table == "" && len(s.tables) > 0 // its table's name is lost
+	if table == nil && !mayBeOfWatchedTable {
 		return
 	}
 	switch c.effect {
@@ -197,9 +198,9 @@ func (s *searcher) takeRow(table *watchedTable, c *rowChange) {
 	switch {
 	case !c.reverted:
 		if c.newKey != "" && table.keys[c.newKey].row != nil {
-			s.kept = s.values.read(c, s.kept[:0])
+			s.keptValues = s.values.read(c, s.keptValues[:0])
 		}
-		if c.effect == row.Undecodable {
+		if c.effect == row.Undecodable { // as reading its values has just shown
 			s.take(c)
 			return
 		}
@@ -222,7 +223,7 @@ func sameColumns(a, b *row.Schema) bool {
 	})
 }
 
-// leaveOutConflicts takes the rows that have one out of the script.
+// leaveOutConflicts takes the rows that have a conflict out of the script.
 func (s *searcher) leaveOutConflicts() {
 	s.spreadConflicts()
 	s.Search.Excepted = s.conflicts()
@@ -238,7 +239,7 @@ func (s *searcher) leaveOutConflicts() {
 			c.transaction.leftOut++
 		}
 	}
-	var last *revertedTransaction // the changes of one lie together
+	var last *revertedTransaction // a transaction's changes lie together
 	for _, c := range s.changes {
 		if tx := c.transaction; tx != last && tx.leftOut > 0 && tx.leftOut < tx.statements {
 			s.Search.Split = append(s.Search.Split, tx.start)
@@ -282,7 +283,7 @@ func (r *changeReader) read(c *trail.Chunk, found *rowChanges) error {
 		if isWatched {
 			change.keyText = r.keyText(e)
 		}
-		// To tell which transactions are split, any update must be known to have a statement or not.
+		// Split transactions are found by counting statements, and only an update's values tell whether it has one.
 		maySplit := r.searcher.options.ExceptConflicts && isReverted && e.Effect == row.Updates
 		if isWatched && e.New != nil || maySplit {
 			found.values = r.values.read(&change, found.values)
@@ -314,7 +315,7 @@ type valueReader struct {
 	change  row.Change
 }
 
-// read gives a change the values of its after image, which it appends to memory.
+// read appends the values of a change's after image to memory, and sets change.values. If it cannot, the change becomes Undecodable.
 func (r *valueReader) read(change *rowChange, memory []setValue) []setValue {
 	c := &r.change
 	r.decoder.Decode(change.Change, c)

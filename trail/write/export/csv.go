@@ -42,11 +42,12 @@ func (e TablesError) Error() string {
 	return fmt.Sprintf("CSV holds one table, and the selection has %d: %s", len(e), text.FirstFew(names, 20))
 }
 
-// rowEnd says where a row ends in its batch, and whose it is.
+// rowEnd has the number of a row's table, and where the row ends in its batch's text.
 type rowEnd struct{ table, end int }
 
 func (s *tableSurvey) newFormatter(w *worker) formatter {
-	e := &csvEncoder{layouts: s.byName, objects: newObjectWriter(true), clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
+	const inCSV = true
+	e := &csvEncoder{layouts: s.byName, objects: newObjectWriter(inCSV), clock: text.DataClock(), transaction: trail.Position{RBA: trail.NoRBA}}
 	return func(b *batch) error {
 		for c := range w.decode(b) {
 			table := e.tableOf(c)
@@ -74,7 +75,7 @@ type csvEncoder struct {
 // csvTable is where one definition's columns go.
 type csvTable struct {
 	*layout
-	places []int
+	places []int             // see placesOf
 	names  []tabular.Snippet // for its before images
 }
 
@@ -184,7 +185,7 @@ func appendData(b []byte, c *row.Change) []byte {
 	return b
 }
 
-// appendNames appends the field that lists the columns of that kind, of which there are some.
+// appendNames appends the field that lists the columns whose values are of that kind. There must be one at least.
 func (e *csvEncoder) appendNames(b []byte, l *layout, wanted row.Kind) []byte {
 	start := len(b)
 	for i, v := range e.values {
@@ -210,7 +211,7 @@ func (e *csvEncoder) appendNames(b []byte, l *layout, wanted row.Kind) []byte {
 // appendCell appends a value as a field of CSV. One that is NULL or absent has no bytes.
 func appendCell(b []byte, v *row.Value) []byte {
 	switch {
-	case v.Kind <= row.Null:
+	case v.Kind == row.Null, v.Kind == row.Absent:
 		return b
 	case v.IsBytes():
 		return hex.AppendEncode(append(b, "0x"...), v.Bytes)

@@ -52,7 +52,7 @@ func CSVFiles(ctx context.Context, dir string, j Job, permit func(names []string
 const (
 	// folderBuffer is how many bytes of rows wait, for all tables together.
 	folderBuffer = 6 << 20
-	// syncEvery is how many bytes of a file wait for the disk, which so works while rows are made.
+	// syncEvery is how many bytes of a file start a sync, so that the disk works while more rows are formatted.
 	syncEvery = 8 << 20
 	// syncsAtOnce lets the disk take several files together.
 	syncsAtOnce = 16
@@ -60,7 +60,7 @@ const (
 
 // folder sorts rows into their files. There may be thousands, so it keeps none of them open, and
 // no buffer for each: rows wait in one buffer, linked by table, and go out a file at a time when that is full.
-// A buffer for each table either stays as large as it ever was, or is made anew so often that an export takes 40% longer.
+// A buffer for each table would either stay as large as it ever was, or be made anew so often that an export took 40% longer.
 type folder struct {
 	dir     string
 	names   []string
@@ -73,7 +73,7 @@ type folder struct {
 	queues []queue // by table
 }
 
-// piece is rows[start:end]. Pieces are numbered from 1.
+// piece is one row, rows[start:end], and the number of the next for its file. Pieces are numbered from 1, and 0 is none.
 type piece struct{ start, end, next int32 }
 
 // queue links the pieces that wait for one file.

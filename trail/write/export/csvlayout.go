@@ -14,7 +14,7 @@ import (
 type layout struct {
 	name   string
 	number int
-	// columns is that of the first definition, not a copy, until another adds to it. Only the names count.
+	// columns shares the first definition's slice until another definition adds a column. Only the names count.
 	columns []row.Column
 	// hasState says that some change is not seen to commit, and so there is a tx_state.
 	hasState bool
@@ -98,7 +98,7 @@ func (l *layout) add(seen layout) {
 	}
 }
 
-// place returns where a column is, or -1. It is usually where its definition has it.
+// place returns where a column is, or -1. It first looks at usual, the column's index in its definition.
 func (l *layout) place(name string, usual int) int {
 	if usual < len(l.columns) && l.columns[usual].Name == name {
 		return usual
@@ -106,7 +106,7 @@ func (l *layout) place(name string, usual int) int {
 	return slices.IndexFunc(l.columns, func(c row.Column) bool { return c.Name == name })
 }
 
-// placesOf returns the place of each column of a definition, or nil if each has its own.
+// placesOf returns the place of each column of a definition, or nil if every place equals the index.
 func (l *layout) placesOf(schema *row.Schema) []int {
 	var places []int
 	anyMoved := false

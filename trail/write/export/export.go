@@ -60,7 +60,7 @@ func (j *Job) Limit(ctx context.Context, n int64, whole bool) (err error) {
 	return err
 }
 
-// endAfterWhole ends the stretch with the transaction by which those that have a match come to n changes.
+// endAfterWhole counts all the changes of each transaction that has a match, and ends the stretch with the one that has the nth.
 func (j *Job) endAfterWhole(ctx context.Context, n int64) error {
 	s := j.Selection
 	s.Reach = trail.Window

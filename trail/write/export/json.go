@@ -37,10 +37,10 @@ type JSONEncoder struct {
 	// undefined stands for any table with no schema.
 	undefined jsonTable
 
-	// The fields pos, seqno and rba.
+	// position is a template for file seqno, such as: ","pos":"00000000070000000000","seqno":7,"rba":
 	seqno    int
-	position []byte // those fields in that file, with zeros for the RBA in pos, and without that in rba
-	rbaEnd   int    // of the zeros
+	position []byte
+	posEnd   int // where the digits of pos end in it
 
 	transaction trail.Position
 	identity    []byte // the fields that all changes of that transaction share
@@ -111,25 +111,27 @@ func appendHead(b []byte, table string) []byte {
 	return append(tabular.AppendJSON(append(b, `{"table":`...), table), `,"op_type":"`...)
 }
 
-// appendPosition writes the fields pos, seqno and rba. The first has the digits of the others, ten of each.
+// appendPosition writes the fields pos, seqno and rba. pos is the other two in ten digits each,
+// so the RBA is spelt once, and copied over the template's last zeros.
 func (e *JSONEncoder) appendPosition(b []byte, p trail.Position) []byte {
 	if e.seqno != p.Seqno || e.position == nil {
 		e.seqno = p.Seqno
 		e.position = fmt.Appendf(e.position[:0], `","pos":"%010d%010d`, p.Seqno, 0)
-		e.rbaEnd = len(e.position)
+		e.posEnd = len(e.position)
 		e.position = fmt.Appendf(e.position, `","seqno":%d,"rba":`, p.Seqno)
 	}
 	if p.RBA >= 1e10 {
 		return fmt.Appendf(b, `","pos":"%010d%d","seqno":%[1]d,"rba":%d`, p.Seqno, p.RBA)
 	}
-	padded := len(b) + e.rbaEnd
+	posEnd := len(b) + e.posEnd
 	b = append(b, e.position...)
 	start := len(b)
 	b = text.AppendInt(b, p.RBA)
-	copy(b[padded-(len(b)-start):], b[start:])
+	copy(b[posEnd-(len(b)-start):], b[start:])
 	return b
 }
 
+// identify returns the fields csn, xid and tx_state, as far as the transaction has them.
 func (e *JSONEncoder) identify(tx *trail.Transaction) []byte {
 	if tx.Start == e.transaction {
 		return e.identity

@@ -15,12 +15,12 @@ import (
 // To follow a change costs time and memory, and most have no such partner. So a first pass marks the
 // keys of whichever kind is fewer, and the search follows a change of the other kind only if its key is marked.
 
-// keyMarks is a set of keys in fixed memory, with a bit for each hash. It may seem
-// to hold one that it does not, which is then followed for nothing. All workers share it.
+// keyMarks is a set of keys in fixed memory, with a bit for each hash. A collision
+// only makes the search follow a key for nothing. All workers share it.
 type keyMarks struct {
 	// ofReverted says which kind of change has its keys marked.
 	ofReverted bool
-	all        atomic.Bool
+	all        atomic.Bool // every key counts as marked
 	bits       []atomic.Uint32
 	crc        *crc32.Table
 }
@@ -61,15 +61,17 @@ func (m *keyMarks) follows(e *row.Event, isReverted bool) bool {
 	return word.Load()&bit != 0
 }
 
-// markKeys is that first pass. It reports whether anything but the script's own changes may touch its tables.
+// markKeys is the pass that fills s.marks. It reports whether anything but the script's own changes may touch its tables.
 func (s *searcher) markKeys(ctx context.Context, scan trail.Scan) (hasOthers bool, err error) {
-	// To follow a change costs as much as a pass does for 500 bytes.
+	const bytesPerChange = 500 // to follow a change costs as much as a pass over so many bytes
+	const wordsPerChange, maxWords = 32, 1 << 21
 	_, rest := s.series.BytesAround(s.start)
-	isSmall := s.Changes < min(rest/500, maxWatched/4)
-	s.marks = &keyMarks{ofReverted: isSmall, bits: make([]atomic.Uint32, min(s.Changes*32, 1<<21)), crc: crc32.MakeTable(crc32.Castagnoli)}
+	isSmall := s.Changes < min(rest/bytesPerChange, maxWatched/4)
+	bits := make([]atomic.Uint32, min(s.Changes*wordsPerChange, maxWords))
+	s.marks = &keyMarks{ofReverted: isSmall, bits: bits, crc: crc32.MakeTable(crc32.Castagnoli)}
 	mark := s.markStaying
 	if isSmall {
-		if int64(len(s.chunks)) > 1+rest/chunkSize/4 { // it is spread so thin that the pass would cost more than it saves
+		if int64(len(s.chunks)) > 1+rest/chunkSize/4 { // the script lies in over a quarter of the chunks, so the pass would cost more than it saves
 			s.marks.all.Store(true)
 			return true, nil
 		}
@@ -90,7 +92,7 @@ func (s *searcher) markKeys(ctx context.Context, scan trail.Scan) (hasOthers boo
 	return hasOthers, err
 }
 
-// markReverted sees only the script's own chunks, so there may always be others.
+// markReverted marks the keys of the reverted changes. It sees only the script's own chunks, so there may always be others.
 func (s *searcher) markReverted(c *trail.Chunk, events *row.EventReader) (hasOthers bool) {
 	for change := range c.Changes() {
 		if !s.reverts(change) {
@@ -103,7 +105,8 @@ func (s *searcher) markReverted(c *trail.Chunk, events *row.EventReader) (hasOth
 	return true
 }
 
-// markStaying also marks both keys of a reverted change of a key, so that the row is followed under either.
+// markStaying marks the keys of the changes that are not reverted. It also marks both keys of a reverted
+// update of a key, so that the row is followed under either. A truncate touches every key.
 func (s *searcher) markStaying(c *trail.Chunk, events *row.EventReader) (hasOthers bool) {
 	mayTruncate := false
 	for change := range c.Changes() {

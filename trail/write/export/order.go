@@ -13,7 +13,7 @@ type Disorder struct {
 	First trail.Position
 	// Other is the transaction that the fate refers to.
 	Other trail.Position
-	// Changes counts those of all that were exported.
+	// Changes counts the exported changes of all these transactions.
 	Changes int64
 	// Next is the start of the first later transaction that is in order, or nil.
 	Next *trail.Position
@@ -24,7 +24,7 @@ type orderCheck struct {
 	Job
 	outcome *Outcome
 	account *txn.Account
-	// highest is the CSN of the exported transactions. A late one is out of order only if it lies below.
+	// highest is the CSN of the last exported transaction that was in order. A late one is out of order only if its CSN is lower.
 	highest format.ParsedCSN
 }
 

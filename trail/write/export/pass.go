@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"iter"
+
 	"logdump/trail"
 	"logdump/trail/row"
 	"logdump/trail/txn"
@@ -59,7 +60,7 @@ type takenPart struct {
 // formatter does a form's work on the changes of one batch after another.
 type formatter func(*batch) error
 
-// run makes a pass. Damage that the merge leaves in its chunk is an error, unless a first pass has let it go by.
+// run makes a pass. In a first or only pass, damage is an error unless merge clears the chunk's Damage. A second pass ignores it.
 func (p pass) run(ctx context.Context, newFormatter func(*worker) formatter, merge func(*trail.Chunk, *batch) error) (Outcome, error) {
 	var outcome Outcome
 	isFirst := p.again == nil
@@ -115,7 +116,7 @@ func (p *pass) count(o *Outcome, b *batch) {
 	o.NoDecoder = cmp.Or(o.NoDecoder, b.noDecoder)
 }
 
-// survey is a first pass that is done. Its pass is the second.
+// survey is the outcome of a first pass, with a pass that is set up to be the second.
 type survey struct {
 	pass
 	outcome Outcome
@@ -123,7 +124,7 @@ type survey struct {
 
 // survey makes a first pass, which writes nothing.
 func (p pass) survey(ctx context.Context, newFormatter func(*worker) formatter, merge func(*batch)) (survey, error) {
-	chunks := []trail.Mark{}
+	chunks := []trail.Mark{} // not nil, which would make the second pass visit all
 	outcome, err := p.run(ctx, newFormatter, func(c *trail.Chunk, b *batch) error {
 		if len(b.parts) > 0 {
 			chunks = append(chunks, c.Mark())
@@ -135,7 +136,7 @@ func (p pass) survey(ctx context.Context, newFormatter func(*worker) formatter, 
 	return survey{p, outcome}, err
 }
 
-// finish makes the second pass. Only that decodes every change, so only that knows which cannot be.
+// finish makes the second pass. The outcome is the first's, but for what only decoding every change can show.
 func (s survey) finish(ctx context.Context, newFormatter func(*worker) formatter, merge func(*trail.Chunk, *batch) error) (Outcome, error) {
 	second, err := s.run(ctx, newFormatter, merge)
 	s.outcome.Coverage.Undecoded = second.Coverage.Undecoded

@@ -61,8 +61,8 @@ func (r *renamer) unused() (patterns []string) {
 	return patterns
 }
 
-// checkPatterns fails for one that seems mistyped, as it matches no table of the
-// trail, if because of it a script might run on the source's own tables.
+// checkPatterns fails if a pattern matches no table of the trail while some table keeps its name.
+// The pattern is then likely mistyped, and the script would run on the source's own table.
 func (r *renamer) checkPatterns(t *trail.Trail) error {
 	for i, rename := range r.renames {
 		matches := func(table *trail.Table) bool { return rename.match(table.Name) }

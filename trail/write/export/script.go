@@ -31,7 +31,7 @@ type Script struct {
 	Unended int64
 	// Uncompared counts the changes that are undone without comparing a float or a large value.
 	Uncompared int64
-	// DamageAfter is the first damage, all of which lies after the times or CSNs that the selection can take, or nil.
+	// DamageAfter is the first damage, or nil. It was passed over, as it lies after the times or CSNs that the selection can take.
 	DamageAfter *trail.Damage
 	// Search is what an undo has found of later changes.
 	Search Search
@@ -80,13 +80,13 @@ func NewScript(ctx context.Context, j Job, options ScriptOptions) (*Script, erro
 	return s, nil
 }
 
-// takes reports whether the script has a change, unless that is left out for a conflict.
+// takes reports whether a change belongs in the script, conflicts aside.
 func (s *Script) takes(change trail.Change) bool {
 	return isWanted(change) && change.Transaction().Ending == trail.Commit && !s.isUnended(change.Transaction())
 }
 
-// isWanted also holds for a piece of a large value that the filter could not
-// test. It may belong to a row of the script, which must then be refused.
+// isWanted holds for a selected change, and for a piece of a large value that the filter could
+// not test. Such a piece may belong to a row of the script, which must then be refused.
 func isWanted(change trail.Change) bool {
 	return change.Selected() || change.Untested() && change.IsPiece()
 }
@@ -94,8 +94,8 @@ func isWanted(change trail.Change) bool {
 // isUnended reports whether a transaction is left out because the open trail
 // lacks its commit. One that has another fault is not: it makes the check fail.
 func (s *Script) isUnended(tx *trail.Transaction) bool {
-	endIsOpen := tx.End.Seqno == tx.Start.Seqno || s.pass.Trail.HasFile(tx.End.Seqno)
-	if tx.Ending == trail.Commit && endIsOpen {
+	endsInOpenFile := tx.End.Seqno == tx.Start.Seqno || s.pass.Trail.HasFile(tx.End.Seqno)
+	if tx.Ending == trail.Commit && endsInOpenFile {
 		return false
 	}
 	return tx.HasStart && tx.Ending != trail.Hidden && s.pass.Trail.Compare(tx.Start, s.pass.From.Position) >= 0
@@ -122,7 +122,8 @@ func (s *Script) Write(ctx context.Context, out io.Writer, comments []string) er
 	if s.options.Undo {
 		slices.Reverse(p.again)
 	}
-	// Only the merge knows whether a batch goes on with the last one's transaction, so it starts the first of each.
+	// Only the merge knows whether a batch goes on with the transaction of the batch before. So the
+	// merge begins each batch's first transaction where needed, and the workers begin the others.
 	var open *trail.Position
 	_, err := p.run(ctx, s.newFormatter, func(_ *trail.Chunk, b *batch) error {
 		if len(b.parts) == 0 {

@@ -151,9 +151,9 @@ func (s *Script) check(ctx context.Context) error {
 			}
 			s.chunks = append(s.chunks, c.Mark())
 		case len(c.Parts) > 0 && s.pass.isPastUntil(c.Parts[0].Start):
-			return trail.ErrStop // times and CSNs can go back, so where those end the stretch it reads on
+			return trail.ErrStop // only a position ends the pass early, as times and CSNs can go back
 		}
-		for _, part := range b.parts {
+		for _, part := range b.parts { // a transaction counts as partial until all its records have come
 			if part.End != s.end {
 				s.end, lacking = part.End, part.Records
 				s.Partial++
