@@ -8,8 +8,8 @@ import (
 )
 
 // laterDefinitions settles whether damage has swallowed a newer definition of a
-// table. Each file defines its tables anew, so it has not if the next file
-// defines the table as before, and this file does not define it again.
+// table. Each file defines its tables anew. So nothing was swallowed if the table's
+// next definition lies in the next file, and is the same as the one in use.
 type laterDefinitions struct {
 	ctx   context.Context
 	trail *trail.Trail
@@ -44,7 +44,7 @@ func (l *laterDefinitions) read(from *trail.Record) {
 	if err != nil {
 		return
 	}
-	next := from.Seqno
+	next := from.Seqno // becomes the number of the next file
 	_ = trail.Walk(trail.WithoutProgress(l.ctx), trail.Scan{Trail: whole, From: from.Cursor()}, func(c *trail.Chunk) error {
 		for i := range c.Records {
 			rec := &c.Records[i]

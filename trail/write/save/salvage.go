@@ -70,11 +70,11 @@ type salvage struct {
 	account *txn.Account
 	checker *row.Checker
 	later   laterDefinitions
-	again   *trail.Reader
+	again   *trail.Reader // see copyAgain
 
 	open    pendingTransaction
-	stretch Kept
-	keptTo  trail.Position
+	stretch Kept           // so far unbroken, and not yet reported
+	keptTo  trail.Position // the end of the last transaction that was kept
 	// highestCSN and lastTime are of all transactions so far, kept or not.
 	highestCSN format.ParsedCSN
 	lastTime   trail.Timestamp
@@ -82,13 +82,13 @@ type salvage struct {
 
 // pendingTransaction is the transaction whose end is awaited.
 type pendingTransaction struct {
-	// holdsBack says that a record which is no change shares the transaction's fate.
+	// holdsBack says that records are not copied as they come. Even one that is no change shares the transaction's fate.
 	holdsBack bool
 	// first and last are its records that lie in the trail.
 	first, last trail.Cursor
 	changes     int64
 	flaw        error
-	// untold is its loss, if it lies in the file before. That is told only if it costs this file a record.
+	// untold is its loss, if all its changes lie in the file before. That is reported only once a record of this file is held back.
 	untold *Loss
 }
 
@@ -125,7 +125,8 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 	}
 	s.endStretch()
 	s.checkNextFile(ctx, series)
-	if len(s.Stranded) == 2 && s.Transactions+s.Shared == 0 {
+	isStrandedOnBothSides := len(s.Stranded) == 2
+	if isStrandedOnBothSides && s.Transactions+s.Shared == 0 {
 		return nil, fmt.Errorf("nothing was written: in the old file's place, the result would join the part of a transaction at %s to the part at %s; "+
 			"take the whole series", s.Stranded[0], s.Stranded[1])
 	}
@@ -225,7 +226,7 @@ func (s *salvage) takeBetween(records []trail.Record) error {
 	return nil
 }
 
-// takePart returns how many of the part's records lie in the trail.
+// takePart adds a part to the open transaction. It returns how many of its records lie in the trail, and not in a neighbouring file.
 func (s *salvage) takePart(part *trail.Part, flaw error) (inside int, err error) {
 	if part.Opens {
 		s.open = pendingTransaction{holdsBack: true}
@@ -278,7 +279,7 @@ func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 		s.leaveOut(Loss{Transaction: tx.Clone(), fate: e.Fate, Changes: s.open.changes, Position: tx.Start, Why: flaw})
 		return nil
 	}
-	if !s.open.first.OnRecord() {
+	if !s.open.first.OnRecord() { // all of it lies in a neighbouring file
 		return nil
 	}
 	s.countKept(tx, e)
@@ -295,6 +296,7 @@ func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 	return nil
 }
 
+// leaveOut reports the loss of the open transaction, and notes a part of it that is stranded in the file before.
 func (s *salvage) leaveOut(l Loss) {
 	if !l.fate.IsAbandoned() && s.Stranded == nil && !s.holds(l.Position) {
 		s.Stranded = append(s.Stranded, l.Position)
@@ -337,7 +339,8 @@ func (s *salvage) copy(rec *trail.Record) error {
 	k := &s.stretch
 	length := int64(len(rec.Bytes()))
 	at := s.writer.Size() - length
-	if k.Old.Seqno != rec.Seqno || k.Old.RBA+k.Length != rec.RBA || k.NewRBA+k.Length != at {
+	goesOn := k.Old.Seqno == rec.Seqno && k.Old.RBA+k.Length == rec.RBA && k.NewRBA+k.Length == at
+	if !goesOn {
 		s.endStretch()
 	}
 	if k.Length == 0 {

@@ -29,8 +29,8 @@ func (s *salvage) endStretch() {
 	s.stretch = Kept{}
 }
 
-// checkShort fails for a loss that cannot be located. A file whose end is known to be gone
-// is as safe as one that is cut inside a record: either may have lost more, and nothing says so.
+// checkShort fails for a file of the wrong size of which transactions were kept, as the lost records may be from any
+// of them. It accepts a file that is known to lack its end. That may have lost more, but so may one that is cut inside a record.
 func (s *salvage) checkShort(d *trail.Damage) error {
 	anyKept := s.keptTo.Seqno == d.Seqno && s.keptTo.RBA > 0
 	if d.Kind != trail.WrongSize || !anyKept {

@@ -57,7 +57,7 @@ type Outcome struct {
 	Masked   mask.Tally
 	// Lost and SecondCopy are the first selected transaction of that fate, or nil. Only a save of OnlyChanges looks for them.
 	Lost, SecondCopy *trail.Position
-	// Coverage counts as abandoned only the changes that were left out, since the new file would not show that they are.
+	// Coverage counts as abandoned only the changes that were left out because the new file would lack their restart.
 	Coverage trail.Coverage
 }
 
@@ -74,7 +74,7 @@ type saver struct {
 	unended *trail.Position
 	// leftOpen is the transaction that an extended file ends in, until a change is added.
 	leftOpen *trail.Transaction
-	// account judges the transactions of a save by clauses, and unsound has those of the last chunk that are lost or second copies.
+	// account is nil without OnlyChanges. unsound has the transactions of the current chunk that are lost or second copies.
 	account *txn.Account
 	unsound map[trail.Position]txn.Fate
 
@@ -218,7 +218,7 @@ func (s *saver) merge(c *trail.Chunk, result *maskedChunk) error {
 // to complete it, or to see whether the filter leaves out all the rest, which would end it.
 func (s *saver) awaitsEnd() bool { return s.tx.saved && (s.Whole || s.Narrows()) }
 
-// endsBefore reports whether the record lies past the limit or the stretch. Unlike the filter, those leave a transaction open.
+// endsBefore reports whether the record lies past the limit or the stretch. Unlike a cut by the filter, such a cut leaves its transaction open.
 func (s *saver) endsBefore(rec *trail.Record) bool {
 	if !s.full && s.Until == nil || !rec.IsChange() {
 		return false

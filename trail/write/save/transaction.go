@@ -9,11 +9,11 @@ import (
 	"logdump/trail/txn"
 )
 
-// transaction is what a save has done so far with the one that it is reading.
+// transaction is what a save has done so far with the transaction that it is reading.
 //
-// Where the filter takes away its first or last change, those that stay get its TransInd, CSN and
-// id, so that it is still one transaction. A cut by the cursor or the limit stays, as people join such pieces.
-// So does one by the end of a file, if the filter takes something on the other side too.
+// Where the filter leaves out the first or last change, the saved change next to it gets its TransInd, CSN and
+// id, so that the rest is still one transaction. A cut by the cursor or the limit is not mended, as people join
+// such pieces later. Nor is a cut by the end of a file, if the filter selects changes in the other file too.
 type transaction struct {
 	open  bool
 	start trail.Position
@@ -79,7 +79,7 @@ func (s *saver) saveChange(rec *trail.Record, m masked) error {
 	}
 	beginsElsewhere := !s.tx.began && tx.HasStart && !s.Trail.HasFile(tx.Start.Seqno)
 	if beginsElsewhere && s.filtersOut(stretch{tx.Start, rec.Position}) {
-		s.tx.began, s.tx.filtered = true, true
+		s.tx.began, s.tx.filtered = true, true // as if the filter had left out the start in this file
 	}
 	if !s.tx.began && s.unended != nil && s.TransInd == nil {
 		return fmt.Errorf("nothing was saved: the transaction at %s has no end, and the new file would join it to the changes at %s, which have no start",
@@ -95,7 +95,7 @@ func (s *saver) saveChange(rec *trail.Record, m masked) error {
 }
 
 // joinsAnother reports whether a change would go on with the open transaction of an extended file, and is not its own.
-// All the changes of one have the time of its commit. Who overwrites the time or TransInd joins them on purpose.
+// All the changes of a transaction have the time of its commit. A user who overwrites the time or TransInd joins them on purpose.
 func (s *saver) joinsAnother(rec *trail.Record) bool {
 	if s.leftOpen == nil || s.TransInd != nil || s.Time != nil {
 		return false
@@ -104,7 +104,7 @@ func (s *saver) joinsAnother(rec *trail.Record) bool {
 	return order != 0 || rec.Time() != s.leftOpen.LastTime
 }
 
-// judge finds the chunk's transactions that a new file without its restarts and its past would show as sound.
+// judge fills s.unsound. The new file will lack the restarts and first copies that show these transactions to be unsound.
 func (s *saver) judge(c *trail.Chunk) error {
 	if s.account == nil {
 		return nil
@@ -160,7 +160,7 @@ func (s *saver) filtersOut(part stretch) bool {
 	return true
 }
 
-// endLastTransaction is for the one that is open when the scan ends.
+// endLastTransaction ends the transaction that is open after the scan. It commits it if the filter leaves out all the rest.
 func (s *saver) endLastTransaction() error {
 	if s.tx.rest == nil || !s.filtersOut(*s.tx.rest) {
 		s.endTransaction(trail.Unfinished)
@@ -193,7 +193,7 @@ func (s *saver) endTransaction(how trail.Ending) {
 	}
 }
 
-// losesRestarts reports whether no restart of the new file could abandon a transaction.
+// losesRestarts reports whether the new file cannot show a transaction as abandoned: it has no restarts, or TransInd is overwritten.
 func (s *saver) losesRestarts() bool { return s.TransInd != nil || s.OnlyChanges }
 
 func (s *saver) mayDropAbandoned() bool { return s.losesRestarts() || s.Narrows() }
