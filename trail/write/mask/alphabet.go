@@ -11,7 +11,7 @@ import (
 
 const planeSize = 1 << 16
 
-// class is characters that can stand for each other.
+// class is characters that can stand for each other: they take as many bytes, and all are printable or none is.
 type class struct {
 	first rune
 	size  uint32
@@ -31,7 +31,7 @@ type alphabet []struct {
 	place uint32
 }
 
-// higherPlanes has a class for each of the others.
+// higherPlanes has one class for each plane after the first, by its number.
 var higherPlanes = func() (planes [unicode.MaxRune/planeSize + 1]class) {
 	for i := range planes {
 		planes[i] = class{first: rune(i * planeSize), size: planeSize}

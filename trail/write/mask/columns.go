@@ -99,7 +99,7 @@ func (m *Masker) field(field []byte, t valueType, keep bool) {
 func (m *Masker) maskValue(value []byte, t valueType) {
 	slot := m.recent.slot(value, t.column)
 	switch {
-	case slot.get(m.at(value), value, t):
+	case slot.get(m.at(value), value, t): // it was masked lately
 	case m.maskByType(value, t.column, t.database):
 		slot.put(m.at(value), value, t)
 	default:
@@ -158,7 +158,7 @@ func isFinite(b []byte) bool {
 	return math.Abs(math.Float64frombits(format.BigEndian.Uint64(b))) <= math.MaxFloat64
 }
 
-// maskBytes replaces a value by bytes that are suitable. With nil, any are.
+// maskBytes replaces a value by other bytes, again and again until they are suitable. A nil test takes any.
 func (m *Masker) maskBytes(value []byte, suitable func([]byte) bool) {
 	const maxPermutedBytes = maxSizeBits / 8
 	out := m.at(value)

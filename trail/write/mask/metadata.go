@@ -31,7 +31,7 @@ var (
 			m.keepFirst(value, 1+int(value[0]))
 		}
 	}}
-	caseRules = keptBytes(4 + 16)
+	caseRules = keptBytes(4 + 16) // their length, and the rules
 )
 
 func keptBytes(size int) rule {
@@ -127,7 +127,7 @@ func (m *Masker) counted(b *[]byte, order format.ByteOrder) []byte {
 
 var offsetZone = text.LazyRegexp(`^(GMT|UTC)?([+-]\d\d?(:?\d\d)?)?$`)
 
-// timeZone keeps what is one, since it is needed to read the times.
+// timeZone keeps the name of a real zone, since it is needed to read the times. Other text is replaced.
 func (m *Masker) timeZone(value []byte, order format.ByteOrder) {
 	name := m.counted(&value, order)
 	if _, err := time.LoadLocation(string(name)); err == nil || offsetZone().Match(name) {
@@ -137,10 +137,10 @@ func (m *Masker) timeZone(value []byte, order format.ByteOrder) {
 	}
 }
 
-// columnDefinitions keeps each column's name and type, and of further parts their lengths.
+// columnDefinitions keeps each column's name and type. Of any further parts of its entry, it keeps only the lengths.
 func (m *Masker) columnDefinitions(list []byte, order format.ByteOrder) {
-	const typeSize = 2 + 7*4 + 5*2 + 4
-	m.keepFirst(list, 2) // their number
+	const typeSize = 2 + 7*4 + 5*2 + 4 // the fields of a format.Column after its name, as stored
+	m.keepFirst(list, 2)               // their number
 	list = list[min(2, len(list)):]
 	for len(list) > 0 {
 		entry := m.counted(&list, order)

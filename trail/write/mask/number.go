@@ -14,7 +14,7 @@ import (
 // point. It is then replaced in the same way however it is stored, and still
 // fits its column.
 
-// integerLimits are where the integer types end. No whole number crosses one.
+// integerLimits are where the integer types end. Masking never moves a whole number across one.
 var integerLimits = [...]uint64{math.MaxInt16, math.MaxUint16, math.MaxInt32, math.MaxUint32, math.MaxInt64}
 
 // number is the digits of a decimal number, as text that is masked in place.
@@ -42,12 +42,13 @@ func (n number) integerType() int {
 		return len(integerLimits) + 1
 	}
 	if n.negative {
-		value--
+		value-- // a signed type reaches one further below zero
 	}
 	tooSmall, _ := slices.BinarySearch(integerLimits[:], value)
 	return tooSmall
 }
 
+// maskNumber permutes the digits in place. The first and the last significant digit stay other than 0, so the number keeps its length.
 func (m *Masker) maskNumber(n number) {
 	n = n.significant()
 	m.digits = m.digits[:0]
@@ -103,38 +104,38 @@ func (m *Masker) maskDecimal(value []byte) bool {
 
 // maskInteger masks big-endian bytes, which stand for that integer divided by 10^scale.
 func (m *Masker) maskInteger(value []byte, signed bool, scale int) {
-	var size uint64
+	var magnitude uint64
 	for _, b := range value {
-		size = size<<8 | uint64(b)
+		magnitude = magnitude<<8 | uint64(b)
 	}
 	largest := uint64(math.MaxUint64) >> (64 - 8*len(value))
 	negative := signed && value[0] >= 0x80
 	switch {
 	case negative:
-		size = -size & largest
+		magnitude = -magnitude & largest
 		largest = largest/2 + 1
 	case signed:
 		largest /= 2
 	}
 	m.text = strconv.AppendUint(m.text[:0], largest, 10)
-	if scale < 0 || scale >= len(m.text) {
+	if maxDigits := len(m.text); scale < 0 || scale >= maxDigits {
 		scale = 0 // of the numbers with so many decimals, hardly any would fit the type
 	}
 	m.text = m.text[:0]
 	for range scale {
 		m.text = append(m.text, '0')
 	}
-	m.text = strconv.AppendUint(m.text, size, 10)
+	m.text = strconv.AppendUint(m.text, magnitude, 10)
 	point := len(m.text) - scale
 	for {
 		m.maskNumber(number{m.text[:point], m.text[point:], negative})
 		if masked, err := strconv.ParseUint(string(m.text), 10, 64); err == nil && masked <= largest {
-			size = masked
+			magnitude = masked
 			break
 		}
 	}
 	if negative {
-		size = -size
+		magnitude = -magnitude
 	}
-	format.BigEndian.Put(m.at(value), size)
+	format.BigEndian.Put(m.at(value), magnitude)
 }

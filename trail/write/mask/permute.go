@@ -10,7 +10,7 @@ import (
 // which make up its space. The rank goes through a keyed permutation of that space:
 //
 //   - A small space has a shuffled table, as FF1 is not safe with under a million values.
-//   - Any other uses FF1, on the least strings of numerals that cover it, and on a million at least.
+//   - A larger one uses FF1, on the smallest set of numeral strings that covers the space and has a million values.
 //     A result outside the space is permuted again until it is inside. This "cycle walking" stays one to one.
 //   - A space too large for our FF1 is hashed. Two of its values are too unlikely to collide.
 const (
@@ -33,8 +33,8 @@ type space struct {
 	domain domain
 }
 
-// permute replaces digits by others of the same radixes, one to one. Where not
-// every result will do, the caller walks on until one does.
+// permute replaces digits by others of the same radixes, one to one. A caller that
+// cannot use every result permutes again until it can, which is cycle walking too.
 func (s *scrambler) permute(digits []digit, d domain) {
 	rank, size := uint128{}, uint128{low: 1}
 	for _, digit := range digits {
@@ -61,7 +61,7 @@ type permutation struct {
 }
 
 func (s *scrambler) permutationOf(of space) *permutation {
-	const most = 4096 // text in many scripts has ever more spaces
+	const maxCached = 4096 // text that mixes alphabets has ever more spaces
 	p := s.permutations[of]
 	if p != nil {
 		return p
@@ -73,7 +73,7 @@ func (s *scrambler) permutationOf(of space) *permutation {
 		radix, length := numeralsFor(of.size)
 		p.cipher = newFF1(s.secret.ff1Key, radix, length, of.tweak())
 	}
-	if len(s.permutations) == most {
+	if len(s.permutations) == maxCached {
 		clear(s.permutations)
 	}
 	s.permutations[of] = p
@@ -86,7 +86,7 @@ func (of space) tweak() []byte {
 	return binary.BigEndian.AppendUint64(nil, of.size.low<<16|uint64(of.domain))
 }
 
-// numeralsFor returns a radix and an even length whose strings are hardly more than size.
+// numeralsFor returns a radix and an even length, such that radix^length is just over size and minFF1.
 func numeralsFor(size uint128) (radix uint64, length int) {
 	const maxRadix = 1 << 16 // the standard's
 	values := max(size.float(), minFF1)

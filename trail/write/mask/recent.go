@@ -10,7 +10,7 @@ import (
 
 const (
 	recentValues   = 1 << 15
-	maxRecentBytes = 50 // so that an entry has 128
+	maxRecentBytes = 50 // so that a recentValue takes 128 bytes
 )
 
 // valueType is all that a value's replacement depends on, but for its bytes.

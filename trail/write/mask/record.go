@@ -13,7 +13,7 @@ import (
 
 const (
 	markerSize = 4
-	fieldsSize = 34 // what H holds before the name
+	fieldsSize = 34 // the bytes of a record's header part before the table's name
 )
 
 // Record returns a masked record, which is valid until the next call.
@@ -27,7 +27,7 @@ func (m *Masker) Append(dst []byte, rec *trail.Record) ([]byte, Outcome) {
 	dst = m.start(dst, rec.Bytes())
 	m.keepMarkers()
 	parts := rec.Parts()
-	m.tokens(parts, func(part format.Token) {
+	m.tokens(parts, func(part format.Token) { // a header or data part counts only where the reader takes it from
 		at := m.offset(part.Value)
 		switch {
 		case part.ID == format.PartHeader && at == 2*markerSize:
@@ -118,7 +118,7 @@ func (m *Masker) ddl(rec *trail.Record) {
 	for _, tag := range tags {
 		syntax := m.source[at:m.offset(tag.Value)]
 		m.keep(syntax)
-		if _, index, ok := strings.Cut(tag.Name, "('"); ok {
+		if _, index, ok := strings.Cut(tag.Name, "('"); ok { // in NAME('index')='value', the index may be data
 			end := len(syntax) - len("')='")
 			m.replace(syntax[end-len(strings.TrimSuffix(index, "')")) : end])
 		}

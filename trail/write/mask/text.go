@@ -21,7 +21,7 @@ const padding = " \x00"
 // maskText replaces characters by others that take as many bytes, in this set and in the database's.
 func (m *Masker) maskText(value []byte, set, database *charset.Charset) {
 	decoded, valid := m.decode(set, value)
-	if !valid { // and so is the result, or it could be that of some valid text
+	if !valid { // the result must be invalid too, or it could equal the replacement of some valid text
 		m.maskBytes(value, func(b []byte) bool {
 			_, valid := m.decode(set, b)
 			return !valid
@@ -57,8 +57,8 @@ func (m *Masker) decode(set *charset.Charset, b []byte) ([]byte, bool) {
 	return m.charsets.Decode(set, b, &m.arena)
 }
 
-// maskRunes appends the replacement of UTF-8 text to m.text. Their classes end
-// up in another order, as the old one would show the lengths of words.
+// maskRunes appends the replacement of UTF-8 text to m.text. The characters' classes
+// are shuffled, as their old order would show the lengths of words.
 func (m *Masker) maskRunes(content []byte, legacy *charset.Charset) {
 	m.digits, m.classes = m.digits[:0], m.classes[:0]
 	letters := asciiAlphabet
@@ -76,7 +76,7 @@ func (m *Masker) maskRunes(content []byte, legacy *charset.Charset) {
 		m.hashRunes(content)
 		return
 	}
-	for last := len(m.digits) - 1; ; {
+	for last := len(m.digits) - 1; ; { // until the result does not end in padding
 		m.scrambler.permute(m.digits, ofText)
 		if mixed {
 			m.shuffle()
@@ -90,7 +90,7 @@ func (m *Masker) maskRunes(content []byte, legacy *charset.Charset) {
 	}
 }
 
-// shuffle reorders the characters. It is seeded by which ones there are, whatever their order, so it could be undone and is one to one.
+// shuffle reorders the characters. Its seed is the sorted characters, which it does not change. So it could be undone, and is one to one.
 func (m *Masker) shuffle() {
 	m.runes = m.runes[:0]
 	for i, c := range m.classes {
@@ -137,7 +137,7 @@ func (m *Masker) maskGUID(value []byte) bool {
 	return true
 }
 
-// maskXML gives one element, and fails where there is no room for one.
+// maskXML replaces a document by a single element of the same length, and fails where there is no room for one.
 func (m *Masker) maskXML(value []byte, set *charset.Charset) bool {
 	const longestName = 20
 	bracket, ok := set.Encode("<")

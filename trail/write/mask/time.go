@@ -49,8 +49,8 @@ func (m *Masker) maskFields(fields []field, d domain, done func() bool) {
 	}
 }
 
-// splitFields appends the numbers in b. One of two digits has the radix that
-// radixAt gives, if it is below that. Otherwise each digit is a field.
+// splitFields appends the numbers in b. A two-digit number that is below radixAt
+// its place is one field of that radix. Of any other number, each digit is a field.
 func splitFields(fields []field, b []byte, radixAt func(at int) uint32) []field {
 	for at := 0; at < len(b); at++ {
 		length := countDigits(b[at:])
@@ -80,8 +80,8 @@ var timeRadixes = [len(row.TimeShape) + 1]uint32{5: 13, 8: 32, 11: 24, 14: 60, 1
 // maskTime masks a date, a time or both. Zeros at the end, such as the midnight
 // of a plain date, stay, so that a time is replaced alike at any precision.
 func (m *Masker) maskTime(value []byte) bool {
-	start := 0 // of the value in row.TimeShape
-	if len(value) > 2 && value[2]-'0' > 9 {
+	start := 0                              // of the value in row.TimeShape
+	if len(value) > 2 && value[2]-'0' > 9 { // the third byte is no digit, so it starts with the hour
 		start = dateSize + 1
 	}
 	size := row.ShapedLength(value, row.TimeShape[start:])
