@@ -17,12 +17,16 @@ type MissingNext struct {
 	Seqno int
 	// IsEmpty says that the next file exists, with no bytes, and IsEarlyCopy that what is missing is the file's own end.
 	IsEmpty, IsEarlyCopy bool
+	// IsReplaced says that another file has the next one's name.
+	IsReplaced bool
 }
 
 func (m *MissingNext) String() string {
 	switch {
 	case m.IsEarlyCopy:
 		return fmt.Sprintf("file number %d seems to be an early copy, which may lack its last changes", m.Seqno)
+	case m.IsReplaced:
+		return fmt.Sprintf("by their headers, the file after number %d is not the one that follows it, as after a renaming", m.Seqno)
 	case m.IsEmpty:
 		return fmt.Sprintf("the file after number %d is empty", m.Seqno)
 	}
@@ -31,7 +35,11 @@ func (m *MissingNext) String() string {
 
 // MissingNext returns the first such place that the selection may reach beyond, or nil.
 func (s Selection) MissingNext() *MissingNext {
-	if missing := s.earlyCopy(); missing != nil {
+	outlines := outlinesOf(s.filesOfStretch())
+	if missing := s.earlyCopy(outlines); missing != nil {
+		return missing
+	}
+	if missing := s.replaced(outlines); missing != nil {
 		return missing
 	}
 	return s.missingEnd()
@@ -43,10 +51,10 @@ func (s Selection) endsIn(m source.Member) bool {
 
 // earlyCopy finds a file that was copied while it was still being written: its header is not closed, though the
 // next file exists. Two other causes must be ruled out: a restart, and a writer that never closes its files.
-func (s Selection) earlyCopy() *MissingNext {
+func (s Selection) earlyCopy(outlines []*outline) *MissingNext {
 	first, _ := s.Trail.series.Place(s.From.Seqno) // after an error, there are no files to loop over
 	all := s.Trail.series.Files
-	for i, o := range outlinesOf(s.filesOfStretch()) {
+	for i, o := range outlines {
 		place := first + i
 		if o.isClosed || place == len(all)-1 || s.endsIn(all[place]) {
 			continue
@@ -63,6 +71,31 @@ func (s Selection) earlyCopy() *MissingNext {
 		closesFiles := earlier.isClosed || later.isClosed
 		if closesFiles && s.mayTake(lost) && followsWithNoRestart(file, next) {
 			return &MissingNext{After: file.Path, Seqno: file.Seqno, IsEarlyCopy: true}
+		}
+	}
+	return nil
+}
+
+// replaced finds a gap that the names hide: they follow each other, and the numbers in the headers do not.
+// A series that was renumbered as a whole has none.
+func (s Selection) replaced(outlines []*outline) *MissingNext {
+	const wrap = 1_000_000 // a name may have only six digits
+	files := s.filesOfStretch()
+	for i := 1; i < len(files); i++ {
+		earlier, later := outlines[i-1], outlines[i]
+		skips := earlier.hasSeqno && later.hasSeqno && (later.seqno-earlier.seqno-1)%wrap != 0
+		if !skips || gap(files[i-1], files[i]) != nil {
+			continue
+		}
+		lost := Bounds{Latest: math.MaxInt64}
+		if earlier.hasBounds {
+			lost = earlier.onward()
+		}
+		if later.hasBounds && later.Earliest > lost.Earliest {
+			lost.LastCSN, lost.Latest = later.LastCSN, later.Latest
+		}
+		if s.mayTake(lost) {
+			return &MissingNext{After: files[i-1].Path, Seqno: files[i-1].Seqno, IsReplaced: true}
 		}
 	}
 	return nil

@@ -60,6 +60,8 @@ func (b Bounds) onward() Bounds {
 type outline struct {
 	Bounds
 	hasBounds, isClosed bool
+	seqno               int64
+	hasSeqno            bool
 	// The file's size and time on disk, which show whether a kept outline still holds.
 	size     int64
 	modified time.Time
@@ -82,6 +84,7 @@ func outlineOf(path string) *outline {
 	last, _ := h.Field(format.KeyLastIOTime).Number()
 	stated, isClosed := h.FileSize()
 	o := &outline{isClosed: isClosed}
+	o.seqno, o.hasSeqno = h.Field(format.KeySeqno).Number()
 	o.Bounds = Bounds{format.ParseCSN(firstCSN), format.ParseCSN(lastCSN), Timestamp(first) - ClockSlack, Timestamp(last) + ClockSlack}
 	o.hasBounds = first > 0 && first <= last && o.isInOrder()
 	if !isClosed {

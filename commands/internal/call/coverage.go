@@ -98,10 +98,19 @@ func (q *Question) remarkOnFiles(meansSeries bool) {
 	q.unmatched = func() []string { return q.Program.Unmatched(TrailsOf(q.Selections...)...) }
 }
 
+// hiddenGapError is a gap that the names of the files do not show.
+type hiddenGapError struct{ *trail.MissingNext }
+
+func (e *hiddenGapError) Error() string { return e.String() + ", so changes may be missing" }
+
 // RemarkOnMissingNext says so if a selection may reach into a file that the writer has moved on to, and that is not here.
 func (c *Call) RemarkOnMissingNext(s trail.Selection) {
 	missing := s.MissingNext()
 	if missing == nil {
+		return
+	}
+	if missing.IsReplaced { // that is no guess, so it counts as a gap does
+		c.incomplete = &hiddenGapError{missing}
 		return
 	}
 	if missing.IsEarlyCopy {

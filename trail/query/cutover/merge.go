@@ -79,7 +79,7 @@ func (r *Result) obstacle(s *Standing, w way) error {
 	case w.damaged:
 		return fmt.Errorf("may have changes to apply before %s: damage lies between", until)
 	case missing != nil:
-		return fmt.Errorf("may have changes to apply before %s: file %d seems to be an early copy", until, missing.Seqno)
+		return fmt.Errorf("may have changes to apply before %s: %s", until, missing)
 	case runs:
 		return errors.New("is not shown to be stopped: stop it, and save INFO again")
 	}

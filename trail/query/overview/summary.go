@@ -48,7 +48,6 @@ type Summary struct {
 	brief bool
 	// exactSizes has the plain size of each file for which that is known, by sequence number.
 	exactSizes map[int]int64
-	firstOpen  *trail.Position // the start of the first file whose header is not closed
 }
 
 // End is the first or the last change of a trail.
@@ -111,9 +110,7 @@ func (s *Summary) read() (err error) {
 	}
 	slices.SortFunc(s.Damage, func(a, b *trail.Damage) int { return s.Trail.Compare(a.Position, b.Position) })
 	if !s.brief {
-		// Nothing can be missing after a closed file that another follows, so the headers of those are not read again.
-		from := cmp.Or(s.firstOpen, &trail.Position{Seqno: s.Files[len(s.Files)-1].Seqno})
-		s.MissingNext = trail.Selection{Trail: s.Trail, From: trail.Between(*from)}.MissingNext()
+		s.MissingNext = trail.All(s.Trail).MissingNext()
 	}
 	return nil
 }
@@ -146,7 +143,10 @@ func (s *Summary) findEnd(first, step int, look func(trail.Member, int64) (trail
 		if end.Time == 0 && seen.Change != nil {
 			end.Time = seen.Change.Time
 		}
-		if seen.Start != nil {
+		// All changes of a transaction have one time. If the earlier file ends at another, its last transaction is not ours.
+		isEarlierFile := step < 0 && i != first
+		isOthers := isEarlierFile && seen.Change != nil && seen.Change.Time != end.Time
+		if seen.Start != nil && !isOthers {
 			end.CSN = seen.Start.CSN
 		}
 		if seen.Start != nil || !seen.Whole || budget <= 0 {
@@ -169,10 +169,6 @@ func (s *Summary) checkFile(m trail.Member) error {
 	s.noteDamage(head)
 	s.noteOrigin(head)
 	size, isClosed := head.Header.FileSize()
-	if !isClosed && s.firstOpen == nil {
-		s.firstOpen = &trail.Position{Seqno: m.Seqno}
-	}
-
 	if trail.CompressorOf(m.Path) == "" {
 		s.exactSizes[m.Seqno] = m.Size
 		return s.checkTail(m)

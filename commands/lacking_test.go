@@ -84,3 +84,26 @@ func TestDamageBeforeAStretchStillHidesItsChanges(t *testing.T) {
 	}
 	expect(t, "open dirdat/aa; export sql table PAYMENTS from 2:0", Success, `INSERT INTO`)
 }
+
+func TestARenamedFileHidesNoGap(t *testing.T) {
+	inCopyOfSamples(t)
+	if err := os.Rename("dirdat/aa000000002", "dirdat/aa000000001"); err != nil {
+		t.Fatal(err)
+	}
+	const remark = `file\s+after\s+number\s+0\s+is\s+not\s+the\s+one`
+	for _, question := range []string{"info", "export undo transaction 0:26141"} {
+		expect(t, "open dirdat/aa; "+question, Success, remark)
+	}
+	for _, question := range []string{"count table ORDERS from 10:10 until 10:50", "export sql", "row ORDERS 1002"} {
+		expect(t, "open dirdat/aa; "+question, Failure, remark)
+	}
+	expect(t, "open dirdat/aa; export sql from 1:0", Success, "INSERT INTO")
+	expect(t, "open dirdat/aa; pending 1:32682", Success, "Nothing is pending")
+}
+
+// File 1 of the sample starts inside a transaction. Cut there and put last, it has no start in the file before it.
+func TestInfoGivesTheLastChangeNoOtherTransactionsCSN(t *testing.T) {
+	inCopyOfSamples(t)
+	trailtest.WriteFile(t, "dirdat/aa000000003", trailtest.ReadFile(t, "dirdat/aa000000001")[:1653])
+	expect(t, "info dirdat/aa as json", Success, `"last_csn":null`)
+}
