@@ -76,14 +76,13 @@ func (s Selection) earlyCopy(outlines []*outline) *MissingNext {
 	return nil
 }
 
-// replaced finds a gap that the names hide: they follow each other, and the numbers in the headers do not.
+// replaced finds a gap that the names hide: they follow each other, and the numbers in the headers skip.
 // A series that was renumbered as a whole has none.
 func (s Selection) replaced(outlines []*outline) *MissingNext {
-	const wrap = 1_000_000 // a name may have only six digits
 	files := s.filesOfStretch()
 	for i := 1; i < len(files); i++ {
 		earlier, later := outlines[i-1], outlines[i]
-		skips := earlier.hasSeqno && later.hasSeqno && (later.seqno-earlier.seqno-1)%wrap != 0
+		skips := earlier.hasSeqno && later.hasSeqno && later.seqno > earlier.seqno+1
 		if !skips || gap(files[i-1], files[i]) != nil {
 			continue
 		}
@@ -91,7 +90,7 @@ func (s Selection) replaced(outlines []*outline) *MissingNext {
 		if earlier.hasBounds {
 			lost = earlier.onward()
 		}
-		if later.hasBounds && later.Earliest > lost.Earliest {
+		if later.hasBounds {
 			lost.LastCSN, lost.Latest = later.LastCSN, later.Latest
 		}
 		if s.mayTake(lost) {
