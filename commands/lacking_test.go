@@ -2,6 +2,7 @@ package commands
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,4 +107,16 @@ func TestInfoGivesTheLastChangeNoOtherTransactionsCSN(t *testing.T) {
 	inCopyOfSamples(t)
 	trailtest.WriteFile(t, "dirdat/aa000000003", trailtest.ReadFile(t, "dirdat/aa000000001")[:1653])
 	expect(t, "info dirdat/aa as json", Success, `"last_csn":null`)
+}
+
+// The cut runs from inside CSN 7401060 to inside 7401132, and leaves every frame sound.
+func TestRecordsCutFromAFileMayLieAnywhereInIt(t *testing.T) {
+	inCopyOfSamples(t)
+	data := trailtest.ReadFile(t, "dirdat/aa000000001")
+	trailtest.WriteFile(t, "dirdat/aa000000001", slices.Concat(data[:6846], data[9999:]))
+	expect(t, "verify dirdat/aa", Finding, `Before it +transaction 0:\d+ to 0:44775,.*the commit time changes inside 1 transaction, as at 1:6186`)
+	for _, question := range []string{"export json transaction 1:6186", "export json 12 records from 1:5432", "list 1 from csn 7401061", "list from 1:5432 until 1:6186"} {
+		expect(t, "open dirdat/aa; "+question, Failure, "bytes are lost without a trace")
+	}
+	expect(t, "open dirdat/aa; list 1 from 0:0", Success, "Insert")
 }

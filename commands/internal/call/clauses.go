@@ -48,6 +48,7 @@ func (q *Question) narrow(a Asking) error {
 	for _, s := range q.Selections {
 		s.Until = typedEnd // not the end that applyLast has set: the true last changes may be in a missing file
 		q.RemarkOnMissingNext(s)
+		q.CheckEnd(s)
 	}
 	if gap, ok := errors.AsType[*hiddenGapError](q.incomplete); ok && a.Kind != ForReport {
 		return gap // what is acted on is whole or not begun

@@ -121,6 +121,7 @@ func runExport(c *call.Call, args *exportArgs) error {
 	if err != nil {
 		return err
 	}
+	q.CheckEnd(job.Selection)
 	if args.Form != "JSON" {
 		c.ExpectPasses(2, job.Selection) // only JSON is written in one pass
 	}

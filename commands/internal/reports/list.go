@@ -28,6 +28,7 @@ func List(c *call.Call, scope syntax.Scope, n int64) error {
 		if selection, err = selection.First(q.Ctx, n, trail.ByChange); err != nil {
 			return err
 		}
+		q.CheckEnd(selection)
 	}
 	l := &lister{Question: q, list: q.Out.NewList(q.Decoder()), shows: (*trail.Record).Selected}
 	need := trail.NeedOutcomes

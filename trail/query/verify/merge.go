@@ -25,6 +25,9 @@ type merger struct {
 	abandoned map[txn.Fate]*tally
 	// unlisted counts the records of each table's run of faults, but for the first. Its position is the end of the last.
 	unlisted tally
+	// twoTimes counts the transactions that end at another time than they start, and has the last. In all trails
+	// that we know, a change has the time of its commit. Others may differ, so that is no fault.
+	twoTimes tally
 }
 
 // tally counts things for a remark, which names the position of one.
@@ -64,7 +67,10 @@ func (m *merger) merge(c *trail.Chunk, found *findings) error {
 	}
 	if d := c.Damage; d != nil {
 		m.afterDamage = true
-		m.queue.add(Fault{Kind: Kind(d.Kind), Path: d.Path, Position: d.Position, Length: d.Length, Message: d.Cause})
+		f := m.queue.add(Fault{Kind: Kind(d.Kind), Path: d.Path, Position: d.Position, Length: d.Length, Message: d.Cause})
+		if d.Kind == trail.WrongSize { // the loss may lie anywhere in the file, so none of its transactions surely comes before it
+			f.Before = m.queue.lastWholeBefore(d.Seqno)
+		}
 	}
 	return m.queue.endChunk()
 }
@@ -127,6 +133,10 @@ func (m *merger) endTransaction(tx *trail.Transaction, e *txn.Entry) {
 		m.queue.addWhole(tx)
 		if isInside {
 			m.Transactions++
+		}
+		if tx.LastTime != tx.Time {
+			m.twoTimes.count++
+			m.twoTimes.at = tx.Start
 		}
 	}
 	m.afterDamage = false
@@ -196,6 +206,9 @@ func (m *merger) addRemarks(t *trail.Trail, unfinished *trail.Damage) {
 	}
 	if m.unlisted.count > 0 {
 		m.remark("a usable definition is missing for %s, up to %s; a reader that starts before that meets some", text.Count(m.unlisted.count, "more record"), m.unlisted.at)
+	}
+	if m.twoTimes.count > 0 {
+		m.remark("the commit time changes inside %s, as at %s: such a one may be the halves of two, with changes lost between", text.Count(m.twoTimes.count, "transaction"), m.twoTimes.at)
 	}
 	m.remarkOnAbandoned(txn.SentAgain, "the writer sent those again")
 	m.remarkOnAbandoned(txn.Awaited, "the writer has not sent those again yet")

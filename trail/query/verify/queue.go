@@ -28,7 +28,9 @@ type queue struct {
 	runs      map[runKey]*waitingFault // that may still grow
 
 	lastWhole *trail.Transaction
-	inChunk   bool // lastWhole points into the current chunk, and must be cloned to be kept
+	// endOfEarlierFile is the last whole one that ends in an earlier file than lastWhole does.
+	endOfEarlierFile *trail.Transaction
+	inChunk          bool // lastWhole points into the current chunk, and must be cloned to be kept
 }
 
 // runKey tells runs apart. Every run ends with its file, except goingBack.
@@ -91,6 +93,9 @@ func (q *queue) endGoingBack() {
 }
 
 func (q *queue) addWhole(tx *trail.Transaction) {
+	if q.lastWhole != nil && q.lastWhole.End.Seqno != tx.End.Seqno {
+		q.endOfEarlierFile = q.keepLastWhole()
+	}
 	q.lastWhole, q.inChunk = tx, true
 	if len(q.lackAfter) == 0 {
 		return
@@ -103,6 +108,14 @@ func (q *queue) addWhole(tx *trail.Transaction) {
 		f.After = q.keepLastWhole()
 		return true
 	})
+}
+
+// lastWholeBefore returns the last whole transaction that ends before the file being read, or nil.
+func (q *queue) lastWholeBefore(seqno int) *trail.Transaction {
+	if q.lastWhole != nil && q.lastWhole.End.Seqno == seqno {
+		return q.endOfEarlierFile
+	}
+	return q.keepLastWhole()
 }
 
 func (q *queue) keepLastWhole() *trail.Transaction {
