@@ -26,7 +26,7 @@ func TestALostDefinitionIsNamedAsTheCause(t *testing.T) {
 	t.Chdir(t.TempDir())
 	open := "open " + b.Save(t, ".") + "; "
 	expect(t, open+"verify", Finding, `\(3 records, up to 0:\d+\).*missing for 2 more records`)
-	expect(t, open+"salvage f", Success, `CSN 3: .* has no definition before it.*Left out: 3 transactions`)
+	expect(t, open+"salvage f", Success, `CSN 3: .* has no definition before it.*Left out: 3 whole or partial transactions`)
 	expect(t, open+"pending 0:0", Failure, `\(no table\).*for 3 changes, the definition`)
 	expect(t, open+fmt.Sprintf("transaction 0:%d", at[1]), Success, `\(no table\).*for 1 change, the definition`)
 }

@@ -42,6 +42,8 @@ func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
 	expect(t, "verify dirdat/aa", Success, "No faults in 3 files, but "+remark)
 	expect(t, "open dirdat/aa; cutover RA 1:4351, RB 2:0", Finding, `No command is offered.\s+RA may have changes to apply before 2:0`)
 	expect(t, "open dirdat/aa; pending 2:32682", Success, "Nothing is pending")
+	expect(t, "open dirdat/aa; salvage whole", Success, remark)
+	expect(t, "open dirdat/aa; locate 1:4351 in remote/rt", Failure, `cannot tell whether a reader is to start at .*`+remark)
 
 	// Where no file is closed, that is the writer's way.
 	info, err := os.Stat(first)
@@ -119,4 +121,17 @@ func TestRecordsCutFromAFileMayLieAnywhereInIt(t *testing.T) {
 		expect(t, "open dirdat/aa; "+question, Failure, "bytes are lost without a trace")
 	}
 	expect(t, "open dirdat/aa; list 1 from 0:0", Success, "Insert")
+
+	trailtest.WriteFile(t, "dirdat/aa000000001", data[:6186])
+	expect(t, "verify dirdat/aa", Finding, `Before it +transaction 1:5432 to 1:6186`)
+}
+
+// The newest file has no size in its header, so only the times show this cut.
+func TestHalvesOfTwoTransactionsAreSuspected(t *testing.T) {
+	inCopyOfSamples(t)
+	data := trailtest.ReadFile(t, "dirdat/aa000000002")
+	trailtest.WriteFile(t, "dirdat/aa000000002", slices.Concat(data[:12542], data[20624:]))
+	for _, question := range []string{"verify", "export undo csn 7402261", "export json", "transaction 2:12164"} {
+		expect(t, "open dirdat/aa; "+question, Success, `2:12164.* may be the halves of two`)
+	}
 }

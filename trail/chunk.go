@@ -33,6 +33,7 @@ type Chunk struct {
 	failedAt  int
 	abandoned int64            // for Coverage.Abandoned
 	suspects  []*Transaction   // for Coverage.GoesBack: see order.go
+	twoTimes  *Position        // see Coverage.TwoTimes
 	held      []*source.Source // keeps the records' files mapped
 }
 
@@ -210,7 +211,7 @@ func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.
 func (c *Chunk) release() {
 	c.untested, c.abandoned = c.untested[:0], 0
 	c.failure = nil
-	c.suspects = c.suspects[:0]
+	c.suspects, c.twoTimes = c.suspects[:0], nil
 	c.held = releaseAll(c.held)
 	c.all, c.unnamed = nil, nil
 	c.Damage, c.Unfinished = nil, nil

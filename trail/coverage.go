@@ -1,6 +1,9 @@
 package trail
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // listedDamage bounds what is kept of a trail that is damaged throughout.
 const listedDamage = 20
@@ -17,6 +20,8 @@ type Coverage struct {
 	// GoesBack is the first selected transaction that follows one with a higher CSN, or a copy of itself, as in a stretch
 	// that was sent again. It takes [NeedOutcomes]. It is only a cheap hint: package txn has the verdicts.
 	GoesBack *Position
+	// TwoTimes is the first selected transaction that [Transaction.HasTwoTimes]. It takes [NeedOutcomes].
+	TwoTimes *Position
 	// Untested counts, by cause, the changes on which the filter could not be tested.
 	Untested map[Doubt]int64
 	// Undecoded counts, by cause, the selected changes that the job could not make sense of. The job adds them.
@@ -34,9 +39,8 @@ func (c *Coverage) Add(other Coverage) {
 	if other.Unfinished != nil {
 		c.Unfinished = other.Unfinished
 	}
-	if c.GoesBack == nil {
-		c.GoesBack = other.GoesBack
-	}
+	c.GoesBack = cmp.Or(c.GoesBack, other.GoesBack)
+	c.TwoTimes = cmp.Or(c.TwoTimes, other.TwoTimes)
 	c.Abandoned += other.Abandoned
 	c.PassedOver += other.PassedOver
 	for why, n := range other.Untested {
@@ -89,6 +93,7 @@ func (c *Coverage) addChunk(chunk *Chunk) {
 		c.Unfinished = chunk.Unfinished
 	}
 	c.Abandoned += chunk.abandoned
+	c.TwoTimes = cmp.Or(c.TwoTimes, chunk.twoTimes)
 	// Equal causes come in runs. Counting by the run spares the one goroutine that merges most updates of the map.
 	for rest := chunk.untested; len(rest) > 0; {
 		run := 1

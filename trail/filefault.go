@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"logdump/trail/format"
 	"logdump/trail/internal/source"
 )
 
@@ -44,6 +45,17 @@ func (f *File) wholeFault() error {
 		return fmt.Errorf("%s: %w", f.Path, f.fault)
 	}
 	return fmt.Errorf("%s: %s", f.Path, f.damage(0, f.Size()).Cause)
+}
+
+// EndsLater reports whether a file's header says that it goes on after that CSN and time, so that a short file lacks its end.
+// The time must agree: the last CSN is also missing where a hole has joined the end of its transaction to an earlier one.
+func EndsLater(path string, csn format.ParsedCSN, at Timestamp) bool {
+	h := ReadHeader(path)
+	lastCSN, _ := h.Field(format.KeyLastCSN).Text()
+	lastTime, hasTime := h.Field(format.KeyLastIOTime).Number()
+	order, ok := csn.Compare(format.ParseCSN(lastCSN))
+	isEarlier := hasTime && at < Timestamp(lastTime)
+	return ok && order < 0 && isEarlier
 }
 
 // HiddenLoss checks the files from one position to another, and returns the *Damage of the first

@@ -21,6 +21,9 @@ type MissingNext struct {
 	IsReplaced bool
 }
 
+// IsInside reports whether the files at hand lack changes, and not only the file after them. It is false of nil.
+func (m *MissingNext) IsInside() bool { return m != nil && (m.IsEarlyCopy || m.IsReplaced) }
+
 func (m *MissingNext) String() string {
 	switch {
 	case m.IsEarlyCopy:

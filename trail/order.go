@@ -21,6 +21,9 @@ func (c *Chunk) findSuspects() {
 		if part.Ending != Commit || !part.HasSelected() {
 			continue
 		}
+		if c.twoTimes == nil && part.HasTwoTimes() {
+			c.twoTimes = new(part.Start)
+		}
 		// What is sent again keeps its commit time, so the order cannot break where the time rises.
 		if last == nil {
 			c.suspects = append(c.suspects, part.Transaction)

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"fmt"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
@@ -49,6 +50,9 @@ func runLocate(c *call.Browser, args *locateArgs) error {
 	l, err := compare.Locate(c.Ctx, source.Trail, source.From.Position, other)
 	if err != nil {
 		return err
+	}
+	if missing := source.MissingNext(); missing.IsInside() && l.Skipped.Transactions > 0 {
+		return fmt.Errorf("cannot tell whether a reader is to start at %s or at %s: the open trail lacks what lies between, and %s", l.Skipped.From, l.Position, missing)
 	}
 	remarkOnLocation(c.Call, l, other.Name())
 	return c.Report(args.Destination, call.SourcePaths(both...), func(out call.Report) error {

@@ -66,6 +66,9 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 		return err
 	}
 	printSalvaged(c.Out, salvaged, path)
+	if missing := sources[0].MissingNext(); missing.IsInside() {
+		c.Remark("%s; the new file does not show that", missing)
+	}
 	if salvaged.Doubtful > 0 {
 		c.Remark("for %s, %s", text.Count(salvaged.Doubtful, "change"), row.ErrDoubtful)
 	}
@@ -98,7 +101,7 @@ func printSalvaged(p *render.Printer, s *save.Salvaged, path string) {
 	}
 	var lost []string
 	if s.LeftOut > 0 {
-		lost = append(lost, text.Count(s.LeftOut, "transaction"))
+		lost = append(lost, text.Count(s.LeftOut, "whole or partial transaction"))
 	}
 	if s.Faults > 0 {
 		lost = append(lost, text.Count(s.Faults, "unreadable place"))

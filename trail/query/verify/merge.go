@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/text"
 	"logdump/trail/txn"
 )
@@ -25,8 +26,7 @@ type merger struct {
 	abandoned map[txn.Fate]*tally
 	// unlisted counts the records of each table's run of faults, but for the first. Its position is the end of the last.
 	unlisted tally
-	// twoTimes counts the transactions that end at another time than they start, and has the last. In all trails
-	// that we know, a change has the time of its commit. Others may differ, so that is no fault.
+	// twoTimes counts the transactions that have two, which is no sure fault. Its position is the last one's.
 	twoTimes tally
 }
 
@@ -68,11 +68,16 @@ func (m *merger) merge(c *trail.Chunk, found *findings) error {
 	if d := c.Damage; d != nil {
 		m.afterDamage = true
 		f := m.queue.add(Fault{Kind: Kind(d.Kind), Path: d.Path, Position: d.Position, Length: d.Length, Message: d.Cause})
-		if d.Kind == trail.WrongSize { // the loss may lie anywhere in the file, so none of its transactions surely comes before it
+		// Unless the file is known to lack its end, the loss may lie before any of its transactions.
+		if d.Kind == trail.WrongSize && !lacksItsEnd(d, f.Before) {
 			f.Before = m.queue.lastWholeBefore(d.Seqno)
 		}
 	}
 	return m.queue.endChunk()
+}
+
+func lacksItsEnd(d *trail.Damage, last *trail.Transaction) bool {
+	return last != nil && trail.EndsLater(d.Path, format.ParseCSN(last.CSN()), last.LastTime)
 }
 
 func (m *merger) countEncrypted(records []trail.Record) {
@@ -134,7 +139,7 @@ func (m *merger) endTransaction(tx *trail.Transaction, e *txn.Entry) {
 		if isInside {
 			m.Transactions++
 		}
-		if tx.LastTime != tx.Time {
+		if tx.HasTwoTimes() {
 			m.twoTimes.count++
 			m.twoTimes.at = tx.Start
 		}

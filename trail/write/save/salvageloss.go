@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"logdump/trail"
-	"logdump/trail/format"
 	"logdump/trail/txn"
 )
 
@@ -36,19 +35,9 @@ func (s *salvage) checkShort(d *trail.Damage) error {
 	if d.Kind != trail.WrongSize || !anyKept {
 		return nil
 	}
-	if !s.Anyway && !s.stopsBeforeEnd(trail.ReadHeader(d.Path)) {
+	if !s.Anyway && !trail.EndsLater(d.Path, s.highestCSN, s.lastTime) {
 		return fmt.Errorf("%w; %w", d, ErrUnlocated)
 	}
 	s.Short = append(s.Short, d.Seqno)
 	return nil
-}
-
-// stopsBeforeEnd reports whether the file, which has been read, stops before its header's last CSN. The time must
-// agree: the CSN is also missing where a hole has joined the end of the last transaction to an earlier one.
-func (s *salvage) stopsBeforeEnd(h *format.Header) bool {
-	csn, _ := h.Field(format.KeyLastCSN).Text()
-	time, hasTime := h.Field(format.KeyLastIOTime).Number()
-	order, ok := s.highestCSN.Compare(format.ParseCSN(csn))
-	stopsEarlier := hasTime && s.lastTime < trail.Timestamp(time)
-	return ok && order < 0 && stopsEarlier
 }

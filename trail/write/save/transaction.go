@@ -94,14 +94,16 @@ func (s *saver) saveChange(rec *trail.Record, m masked) error {
 	return s.write(rec, m, s.tx.began && !rec.Begins())
 }
 
-// joinsAnother reports whether a change would go on with the open transaction of an extended file, and is not its own.
-// All the changes of a transaction have the time of its commit. A user who overwrites the time or TransInd joins them on purpose.
+// joinsAnother reports whether a change would continue the transaction that an extended file leaves open, and is not part of it.
+// Where damage hides a CSN, the times must tell. A user who overwrites the time or TransInd joins them on purpose.
 func (s *saver) joinsAnother(rec *trail.Record) bool {
 	if s.leftOpen == nil || s.TransInd != nil || s.Time != nil {
 		return false
 	}
-	order, _ := rec.Transaction().CSN().Compare(s.leftOpen.CSN())
-	return order != 0 || rec.Time() != s.leftOpen.LastTime
+	if order, ok := rec.Transaction().CSN().Compare(s.leftOpen.CSN()); ok {
+		return order != 0
+	}
+	return rec.Time() != s.leftOpen.LastTime && !s.leftOpen.HasTwoTimes()
 }
 
 // judge fills s.unsound. The new file will lack the restarts and first copies that show these transactions to be unsound.
