@@ -28,6 +28,11 @@ func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
 		"tables":                       true,
 		"export json":                  true,
 		"list from 10:30 until 10:40":  true,
+		"begin 10:30":                  true,
+		"begin 11:30":                  false,
+		"sfcsn 7401049":                true,
+		"tx 2:969 checkpoint 1:4351":   true,
+		"tx 2:969 checkpoint 2:969":    false,
 		"list last 300":                true,
 		"list last 3":                  false,
 		"list csn 7400010":             false,
@@ -42,6 +47,7 @@ func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
 	expect(t, "verify dirdat/aa", Success, "No faults in 3 files, but "+remark)
 	expect(t, "open dirdat/aa; cutover RA 1:4351, RB 2:0", Finding, `No command is offered.\s+RA may have changes to apply before 2:0`)
 	expect(t, "open dirdat/aa; pending 2:32682", Success, "Nothing is pending")
+	expect(t, "open dirdat/aa; begin 10:30; export sql", Failure, "EXPORT refuses to run")
 	expect(t, "open dirdat/aa; salvage whole", Success, remark)
 	expect(t, "open dirdat/aa; locate 1:4351 in remote/rt", Failure, `cannot tell whether a reader is to start at .*`+remark)
 
