@@ -166,4 +166,4 @@ func closesAll(rec *Record) bool { return rec.Ends() || rec.Type == RestartAbend
 
 // HasTwoTimes reports whether it ends at another time than it starts. In the real trail every change has the time of
 // its commit, so this may be the halves of two that a loss has joined. It is no proof: published output has such ones.
-func (t *Transaction) HasTwoTimes() bool { return t.LastTime != t.Time }
+func (tx *Transaction) HasTwoTimes() bool { return tx.LastTime != tx.Time }
