@@ -60,8 +60,7 @@ func (r *Record) mayBeSecondHalf() bool {
 	if r.flags&(isBefore|isFirst) != 0 || r.Table == nil {
 		return false
 	}
-	hasBothImages := r.Type == UnifiedUpdate || r.Type == UnifiedPKUpdate
-	return r.Type.IsUpdate() && !hasBothImages
+	return r.Type.IsUpdate() && !r.Type.IsUnified()
 }
 
 // pairer is the one place that makes one update of two records, for the scan

@@ -109,6 +109,9 @@ func (t IOType) IsKeyUpdate() bool {
 	return t == PKUpdate || t == PKUpdate32 || t == UnifiedPKUpdate
 }
 
+// IsUnified reports whether this is an update whose one record has both images.
+func (t IOType) IsUnified() bool { return t == UnifiedUpdate || t == UnifiedPKUpdate }
+
 func (t IOType) holdsColumns() bool {
 	switch t {
 	case Delete, Upsert:

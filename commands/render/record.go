@@ -172,7 +172,7 @@ func (v recordView) body(change *row.Change) {
 		v.columns(after, "Column", v.modern())
 	default:
 		lengthLabel, columnLabel := "KeyLen", "KeyCol"
-		if v.rec.Type == trail.UnifiedUpdate || v.rec.Type == trail.UnifiedPKUpdate {
+		if v.rec.Type.IsUnified() {
 			lengthLabel, columnLabel = "BeforeColumnLen", "Column"
 		}
 		v.putNumber("Before Image          Len", len(before.Bytes)+lengthSize, 8, " \n")

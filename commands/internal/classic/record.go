@@ -27,7 +27,7 @@ func show(c *call.Browser, rec *trail.Record) error {
 // Under DETAIL CHANGES a before image is decoded with its after image too, to tell what changes.
 func decode(c *call.Browser, rec *trail.Record) (*row.Change, error) {
 	change := c.ScratchChange()
-	hasBothImages := rec.Type == trail.UnifiedUpdate || rec.Type == trail.UnifiedPKUpdate
+	hasBothImages := rec.Type.IsUnified()
 	mayBeSecondHalf := !rec.IsBefore() && !rec.Begins()
 	needsOtherHalf := mayBeSecondHalf || c.Display.Detail == render.Changes
 	if rec.Type.IsUpdate() && !hasBothImages && needsOtherHalf {

@@ -40,7 +40,8 @@ type RiskError string
 
 func (e RiskError) Error() string { return string(e) }
 
-// replan plans for the tables that the site maps. The load must give no weight to others.
+// replan plans for the tables that the site, which is today's groups, maps. The load must give no weight to others.
+// It ends with a block for each group: the statements that are to replace those in its parameter file.
 //
 // Each parameter of today's files is dealt with in one of three ways. Statements, exclusions, switches and
 // DDL are written again, into the blocks. Settings stay in their files, so a table may move only
