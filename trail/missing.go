@@ -38,11 +38,12 @@ func (m *MissingNext) String() string {
 
 // MissingNext returns the first such place that the selection may reach beyond, or nil.
 func (s Selection) MissingNext() *MissingNext {
-	outlines := outlinesOf(s.filesOfStretch())
+	files := s.filesOfStretch()
+	outlines := outlinesOf(files)
 	if missing := s.earlyCopy(outlines); missing != nil {
 		return missing
 	}
-	if missing := s.replaced(outlines); missing != nil {
+	if missing := s.replaced(files, outlines); missing != nil {
 		return missing
 	}
 	return s.missingEnd()
@@ -64,15 +65,8 @@ func (s Selection) earlyCopy(outlines []*outline) *MissingNext {
 		}
 		file, next := all[place], all[place+1]
 		earlier, later := outlineOf(all[max(place-1, 0)].Path), outlineOf(next.Path)
-		lost := Bounds{Latest: math.MaxInt64} // of the changes that the copy may lack
-		if earlier.hasBounds {
-			lost = earlier.onward()
-		}
-		if later.hasBounds {
-			lost.LastCSN, lost.Latest = later.LastCSN, later.Latest
-		}
 		closesFiles := earlier.isClosed || later.isClosed
-		if closesFiles && s.mayTake(lost) && followsWithNoRestart(file, next) {
+		if closesFiles && s.mayTake(lostBetween(earlier, later)) && followsWithNoRestart(file, next) {
 			return &MissingNext{After: file.Path, Seqno: file.Seqno, IsEarlyCopy: true}
 		}
 	}
@@ -81,26 +75,30 @@ func (s Selection) earlyCopy(outlines []*outline) *MissingNext {
 
 // replaced finds a gap that the names hide: they follow each other, and the numbers in the headers skip.
 // A series that was renumbered as a whole has none.
-func (s Selection) replaced(outlines []*outline) *MissingNext {
-	files := s.filesOfStretch()
+func (s Selection) replaced(files []source.Member, outlines []*outline) *MissingNext {
 	for i := 1; i < len(files); i++ {
 		earlier, later := outlines[i-1], outlines[i]
 		skips := earlier.hasSeqno && later.hasSeqno && later.seqno > earlier.seqno+1
 		if !skips || gap(files[i-1], files[i]) != nil {
 			continue
 		}
-		lost := Bounds{Latest: math.MaxInt64}
-		if earlier.hasBounds {
-			lost = earlier.onward()
-		}
-		if later.hasBounds {
-			lost.LastCSN, lost.Latest = later.LastCSN, later.Latest
-		}
-		if s.mayTake(lost) {
+		if s.mayTake(lostBetween(earlier, later)) {
 			return &MissingNext{After: files[i-1].Path, Seqno: files[i-1].Seqno, IsReplaced: true}
 		}
 	}
 	return nil
+}
+
+// lostBetween bounds the changes that may be missing between two files. A header with no bounds leaves its end open.
+func lostBetween(earlier, later *outline) Bounds {
+	lost := Bounds{Latest: math.MaxInt64}
+	if earlier.hasBounds {
+		lost = earlier.onward()
+	}
+	if later.hasBounds {
+		lost.LastCSN, lost.Latest = later.LastCSN, later.Latest
+	}
+	return lost
 }
 
 // followsWithNoRestart reports whether next directly follows file and, after its definitions, starts with a change

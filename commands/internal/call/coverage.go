@@ -101,10 +101,12 @@ func (q *Question) remarkOnFiles(meansSeries bool) {
 // CheckEnd makes the question fail in the end if a selection stops inside a file that has lost
 // records at an unknown place. Its scan would not come to the file's end, where such a loss shows.
 func (q *Question) CheckEnd(s trail.Selection) {
-	if end := s.Until; end != nil && end.RBA > 0 {
-		if loss := trail.AsDamage(s.Trail.HiddenLoss(q.Ctx, *end, *end)); loss != nil && q.incomplete == nil {
-			q.incomplete = loss
-		}
+	end := s.Until
+	if end == nil || end.RBA <= 0 || q.incomplete != nil {
+		return
+	}
+	if loss := trail.AsDamage(s.Trail.HiddenLoss(q.Ctx, *end, *end)); loss != nil {
+		q.incomplete = loss
 	}
 }
 

@@ -51,8 +51,10 @@ func runLocate(c *call.Browser, args *locateArgs) error {
 	if err != nil {
 		return err
 	}
-	if missing := source.MissingNext(); missing.IsInside() && l.Skipped.Transactions > 0 {
-		return fmt.Errorf("cannot tell whether a reader is to start at %s or at %s: the open trail lacks what lies between, and %s", l.Skipped.From, l.Position, missing)
+	if l.Skipped.Transactions > 0 {
+		if missing := source.MissingNext(); missing.IsInside() {
+			return fmt.Errorf("cannot tell whether a reader is to start at %s or at %s: the open trail lacks what lies between, and %s", l.Skipped.From, l.Position, missing)
+		}
 	}
 	remarkOnLocation(c.Call, l, other.Name())
 	return c.Report(args.Destination, call.SourcePaths(both...), func(out call.Report) error {

@@ -76,6 +76,7 @@ type saver struct {
 	leftOpen *trail.Transaction
 	// account is nil without OnlyChanges. unsound has the transactions of the current chunk that are lost or second copies.
 	account *txn.Account
+	entries txn.Entries
 	unsound map[trail.Position]txn.Fate
 
 	dropped int64 // abandoned changes

@@ -111,13 +111,12 @@ func (s *saver) judge(c *trail.Chunk) error {
 	if s.account == nil {
 		return nil
 	}
-	var entries txn.Entries
-	entries.Fill(c)
-	if err := s.account.Judge(c, entries); err != nil {
+	s.entries.Fill(c)
+	if err := s.account.Judge(c, s.entries); err != nil {
 		return err
 	}
 	clear(s.unsound)
-	for i, e := range entries {
+	for i, e := range s.entries {
 		if e.Fate == txn.Lost || e.Fate == txn.SecondCopy {
 			s.unsound[c.Parts[i].Start] = e.Fate
 		}
