@@ -53,7 +53,8 @@ func march(day, hour, minute int) time.Time {
 func TestClausesAsPeopleTypeThem(t *testing.T) {
 	at := writeAtTimes(t, []string{"S.A", "S.B", "T.B"}, march(2, 9, 0), march(2, 9, 10), march(2, 9, 20).Add(time.Second/2), march(2, 9, 30))
 	expectListed(t, map[string]string{
-		"from 09:10 until 09:20": "2 3", "since 9:10 to 9:20": "2 3", "until '09:10' from first": "1 2", "from 2026-03-02 2": "1 2",
+		"from 09:10 until 09:20": "2 3", "since 9:10 to 9:20": "2 3", "until '09:10' from first": "1 2", "2 from 2026-03-02": "1 2",
+		"from 2026-03-02 9": "!could be an hour or a count", "from 2026-03-02 30": "1 2 3 4",
 		"from 02-MAR-26 09.20.00 AM": "3 4", "from 10:20 +01:00": "3 4", "from csn 2 until csn 3": "2 3", "csn 1,4": "1 4", "scn = 1, 3": "1 3",
 		"last 2 table S.*": "2 4", "1 last 2": "3", "table a": "1 4", "table S.B, T.B": "2 3", "where ID > 1 where ID < 4 1": "2",
 		"where ID = 1 or ID = 4 until 09:10": "1", "where @token('tkn-user') = 'KIM'": "2 4", "where @token('TKN-USER') is null": "1 3",

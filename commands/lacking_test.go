@@ -12,7 +12,7 @@ import (
 )
 
 // File 1 of the sample runs from 09:58 to 11:08. Here it is copied while its writer stands at RBA 4351, between two transactions.
-func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
+func TestAnEarlyCopyInTheMiddleIsDamageWhereItMayMatter(t *testing.T) {
 	inCopyOfSamples(t)
 	const first, middle = "dirdat/aa000000000", "dirdat/aa000000001"
 	reopen := func(path string, size int) {
@@ -23,13 +23,13 @@ func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
 		trailtest.WriteFile(t, path, append(header.Bytes(), trailtest.ReadFile(t, path)[header.Size():size]...))
 	}
 	reopen(middle, 4351)
-	const remark = "file number 1 seems to be an early copy"
+	const remark = "the file may lack its last changes"
 	for question, want := range map[string]bool{
 		"tables":                       true,
 		"export json":                  true,
 		"list from 10:30 until 10:40":  true,
 		"begin 10:30":                  true,
-		"begin 11:30":                  false,
+		"list from 2026-03-02 12:30":   false,
 		"sfcsn 7401049":                true,
 		"tx 2:969 checkpoint 1:4351":   true,
 		"tx 2:969 checkpoint 2:969":    false,
@@ -37,19 +37,33 @@ func TestAnEarlyCopyInTheMiddleIsSaidWhereItMayMatter(t *testing.T) {
 		"list last 3":                  false,
 		"list csn 7400010":             false,
 		"list from 0:0 until 1:4351":   false,
+		"list csn 7402261":             false,
 		"list from 2:0":                false,
 		"cutover RA 1:4351, RB 1:4351": true,
 	} {
-		if out, _ := typed(t, "open dirdat/aa; "+question, false); strings.Contains(strings.Join(strings.Fields(out), " "), remark) != want {
-			t.Errorf("%q: want the remark %v, got\n%.1500s", question, want, out)
+		out, status := typed(t, "open dirdat/aa; "+question, false)
+		isSaid := strings.Contains(strings.Join(strings.Fields(out), " "), remark)
+		if isSaid != want || (status == Failure) != want {
+			t.Errorf("%q: want the damage %v, got status %d and\n%.1500s", question, want, status, out)
 		}
 	}
-	expect(t, "verify dirdat/aa", Success, "No faults in 3 files, but "+remark)
-	expect(t, "open dirdat/aa; cutover RA 1:4351, RB 2:0", Finding, `No command is offered.\s+RA may have changes to apply before 2:0`)
+	expect(t, "verify dirdat/aa", Finding, `\(1:4351\).*`+remark)
+	expect(t, "info dirdat/aa", Success, "Damage +aa000000001: the file may lack")
+	expect(t, "count dirdat/aa*", Success, remark) // a script of the original's still succeeds
+	expect(t, "open dirdat/aa; cutover RA 1:4351, RB 2:0", Failure, `No command is offered.\s+RA may have changes to apply before 2:0`)
 	expect(t, "open dirdat/aa; pending 2:32682", Success, "Nothing is pending")
 	expect(t, "open dirdat/aa; begin 10:30; export sql", Failure, "EXPORT refuses to run")
 	expect(t, "open dirdat/aa; salvage whole", Success, remark)
-	expect(t, "open dirdat/aa; locate 1:4351 in remote/rt", Failure, `cannot tell whether a reader is to start at .*`+remark)
+	expect(t, "open dirdat/aa; export sql", Failure, remark)
+	expect(t, "open dirdat/aa; locate 2:969 in remote/rt", Failure, `cannot tell whether a reader is to start at .*`+remark)
+	expect(t, "open remote/rt; locate 7:48295 in dirdat/aa", Failure, `cannot tell: .*`+remark)
+
+	// SALVAGE is the way to accept the file as it is, also for one that an earlier release has saved.
+	early := trailtest.ReadFile(t, middle)
+	expect(t, "open "+middle+"; salvage accepted", Success, "Left out  1:4351: "+remark)
+	trailtest.WriteFile(t, middle, trailtest.ReadFile(t, "accepted"))
+	expect(t, "verify dirdat/aa", Success, "No faults in 3 files: ")
+	trailtest.WriteFile(t, middle, early)
 
 	// Where no file is closed, that is the writer's way.
 	info, err := os.Stat(first)
@@ -99,15 +113,36 @@ func TestARenamedFileHidesNoGap(t *testing.T) {
 	if err := os.Rename("dirdat/aa000000002", "dirdat/aa000000001"); err != nil {
 		t.Fatal(err)
 	}
-	const remark = `file\s+after\s+number\s+0\s+is\s+not\s+the\s+one`
+	const remark = `renamed\s+or\s+overwritten`
 	for _, question := range []string{"info", "export undo transaction 0:26141"} {
-		expect(t, "open dirdat/aa; "+question, Success, remark)
+		expect(t, "open dirdat/aa; "+question, Success, remark+"|there is damage at 1:0")
 	}
-	for _, question := range []string{"count table ORDERS from 10:10 until 10:50", "export sql", "row ORDERS 1002"} {
+	for _, question := range []string{"count table ORDERS from 10:10 until 10:50", "export json", "row ORDERS 1002"} {
 		expect(t, "open dirdat/aa; "+question, Failure, remark)
 	}
+	expect(t, "open dirdat/aa; export sql", Failure, "no SQL")
 	expect(t, "open dirdat/aa; export sql from 1:0", Success, "INSERT INTO")
 	expect(t, "open dirdat/aa; pending 1:32682", Success, "Nothing is pending")
+}
+
+func TestAFileThatWasCopiedOverTheNextIsNotCountedInSilence(t *testing.T) {
+	inCopyOfSamples(t)
+	trailtest.WriteFile(t, "dirdat/aa000000002", trailtest.ReadFile(t, "dirdat/aa000000001"))
+	for _, question := range []string{"tables", "count by @table", "timeline", "transactions"} {
+		expect(t, "open dirdat/aa; "+question, Failure, `renamed or overwritten.*the CSN goes back at 2:1653`)
+	}
+}
+
+// The bytes that are lost lay after the position, though the record that shows it starts before.
+func TestAPositionAtTheCutOfAFileMeetsTheDamage(t *testing.T) {
+	inCopyOfSamples(t)
+	trailtest.WriteFile(t, "dirdat/aa000000001", trailtest.ReadFile(t, "dirdat/aa000000001")[:20000])
+	for _, question := range []string{
+		"export sql from 1:20000", "tables from 1:20000", "pending 1:20000", "cutover RA 1:20000, RB 2:969", "transaction 2:969 checkpoint 1:20000",
+	} {
+		expect(t, "open dirdat/aa; "+question, Failure, `RBA\s+19819`)
+	}
+	expect(t, "open dirdat/aa; export sql from 2:0", Success, "INSERT INTO")
 }
 
 // File 1 of the sample starts inside a transaction. Cut there and put last, it has no start in the file before it.
@@ -137,7 +172,7 @@ func TestHalvesOfTwoTransactionsAreSuspected(t *testing.T) {
 	inCopyOfSamples(t)
 	data := trailtest.ReadFile(t, "dirdat/aa000000002")
 	trailtest.WriteFile(t, "dirdat/aa000000002", slices.Concat(data[:12542], data[20624:]))
-	for _, question := range []string{"verify", "export undo csn 7402261", "export json", "transaction 2:12164"} {
+	for _, question := range []string{"verify", "export undo csn 7402261", "export json", "transaction 2:12164", "salvage whole"} {
 		expect(t, "open dirdat/aa; "+question, Success, `2:12164.* may be the halves of two`)
 	}
 }

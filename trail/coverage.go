@@ -18,9 +18,9 @@ type Coverage struct {
 	// Abandoned counts the selected changes of transactions that a restart cut off. It takes [NeedOutcomes].
 	Abandoned int64
 	// GoesBack is the first selected transaction that follows one with a higher CSN, or a copy of itself, as in a stretch
-	// that was sent again. It takes [NeedOutcomes]. It is only a cheap hint: package txn has the verdicts.
+	// that was sent again. It takes [NeedChanges]. It is only a cheap hint: package txn has the verdicts.
 	GoesBack *Position
-	// TwoTimes is the first selected transaction that [Transaction.HasTwoTimes]. It takes [NeedOutcomes].
+	// TwoTimes is the first selected transaction that [Transaction.HasTwoTimes]. It takes [NeedChanges].
 	TwoTimes *Position
 	// Untested counts, by cause, the changes on which the filter could not be tested.
 	Untested map[Doubt]int64

@@ -21,6 +21,8 @@ const (
 	WrongSize    DamageKind = "file_size" // the header's FileSize shows a loss that no other damage explains
 	EmptyFile    DamageKind = "empty_file"
 	MissingFile  DamageKind = "missing_file"
+	WrongFile    DamageKind = "wrong_file" // its header's number does not follow that of the file before
+	EarlyCopy    DamageKind = "early_copy"
 	Unreadable   DamageKind = "unreadable"
 
 	// InsideRecord is not a fault of the file: the cursor was set inside a record.
@@ -39,6 +41,9 @@ type Damage struct {
 	Cause  string
 	// Previous and Next are the good records on either side in the same file, or NoRBA.
 	Previous, Next int64
+
+	// within bounds the changes that may be lost here, or is nil if nothing does.
+	within *Bounds
 }
 
 // AsDamage returns the damage that err is or wraps, or nil.
@@ -52,7 +57,7 @@ func AsDamage(err error) *Damage {
 
 // OfWholeFile reports whether the fault has no one place in its file.
 func (d *Damage) OfWholeFile() bool {
-	return slices.Contains([]DamageKind{Compressed, NotATrail, WrongSize, EmptyFile, MissingFile, Unreadable}, d.Kind)
+	return slices.Contains([]DamageKind{Compressed, NotATrail, WrongSize, EmptyFile, MissingFile, WrongFile, EarlyCopy, Unreadable}, d.Kind)
 }
 
 func (d *Damage) Error() string {

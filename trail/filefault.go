@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"logdump/trail/format"
-	"logdump/trail/internal/source"
 )
 
 // fileDamage describes a fault of the file as a whole. Its position is the file's end.
@@ -96,17 +95,4 @@ func (r *Reader) hiddenLoss() error {
 		return d
 	}
 	return nil
-}
-
-// gap describes the files missing between two of a series, or returns nil.
-func gap(earlier, later source.Member) *Damage {
-	first, missing := earlier.MissingBefore(later)
-	if missing == 0 {
-		return nil
-	}
-	cause := "the file is missing"
-	if missing > 1 {
-		cause = fmt.Sprintf("this file and the next %d are missing", missing-1)
-	}
-	return &Damage{Kind: MissingFile, Path: first.Path, Position: Position{Seqno: first.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
 }

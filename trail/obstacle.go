@@ -40,7 +40,9 @@ func (r *Reader) align(reverse bool) error {
 			return err
 		}
 	}
-	if s.end == at { // the cursor lies between two spans
+	// What is cut from a file's end lay after the cursor, though the damage that shows it lies before.
+	isAtCut := s.damaged && at == f.Size() && !reverse
+	if s.end == at && !isAtCut { // the cursor lies between two spans
 		return nil
 	}
 	d := f.damage(s.start, s.end)
@@ -146,14 +148,13 @@ func (r *Reader) leaveFile() error {
 	if last || r.file.Seqno == r.lastSeqno {
 		return io.EOF
 	}
-	next := series.Files[r.place+1]
 	if r.reported == fileFault {
 		r.reported = fileFaultAndGap
-		if d := gap(series.Files[r.place], next); d != nil {
+		if d := r.gapAfter(); d != nil {
 			return d
 		}
 	}
-	r.Seek(Between(Position{Seqno: next.Seqno}))
+	r.Seek(Between(Position{Seqno: series.Files[r.place+1].Seqno}))
 	return r.progress.check()
 }
 
@@ -167,14 +168,14 @@ func (r *Reader) enterPreviousFile() error {
 	if r.place == 0 {
 		return io.EOF
 	}
-	previous, current := r.trail.series.Files[r.place-1], r.trail.series.Files[r.place]
+	previous := r.trail.series.Files[r.place-1]
 	r.Seek(Between(Position{Seqno: previous.Seqno}))
 	f, err := r.File()
 	if err != nil {
 		return err
 	}
 	r.Seek(At(Position{f.Seqno, f.Size()}))
-	if d := gap(previous, current); d != nil {
+	if d := r.gapAfter(); d != nil {
 		return d
 	}
 	if err := r.progress.check(); err != nil {

@@ -18,11 +18,14 @@ func (c *Chunk) findSuspects() {
 	var last *Transaction
 	for i := range c.Parts {
 		part := &c.Parts[i]
-		if part.Ending != Commit || !part.HasSelected() {
+		if !part.Commits() || !part.HasSelected() {
 			continue
 		}
 		if c.twoTimes == nil && part.HasTwoTimes() {
 			c.twoTimes = new(part.Start)
+		}
+		if !part.HasStart { // it has no CSN, and must not stand between two that have
+			continue
 		}
 		// What is sent again keeps its commit time, so the order cannot break where the time rises.
 		if last == nil {

@@ -207,6 +207,7 @@ func (s *Scanner[R]) startStitcher() (read *Trail, err error) {
 		size:      s.planner.size,
 		from:      from.Position,
 		lastSeqno: noLastFile,
+		mayTake:   s.scan.selection.mayTake,
 	}
 	return read, nil
 }
@@ -275,8 +276,8 @@ func (s *Scanner[R]) process(w *worker[R], sl *slot[R]) {
 		}
 		if s.scan.Need == NeedOutcomes {
 			c.countAbandoned()
-			c.findSuspects()
 		}
+		c.findSuspects()
 		sl.err = w.work(c, &sl.result)
 		return nil
 	})

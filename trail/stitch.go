@@ -32,6 +32,8 @@ type stitcher struct {
 	until *Position
 	// passed is the files whose transactions are not read.
 	passed passedFiles
+	// mayTake is that of the selection.
+	mayTake func(Bounds) bool
 
 	// pending is the records read but not yet in a chunk, and held their files.
 	pending []Record
@@ -96,8 +98,7 @@ func (s *stitcher) endChunk(c *Chunk, damage *Damage) error {
 	c.edges.stops = s.finished || damage != nil
 	if damage != nil {
 		c.edges.ending = Hidden
-		// The scan may have gone back to a transaction's start. Damage on that way is not its to report.
-		if end := (Position{damage.Seqno, damage.RBA + damage.Length}); s.reader.trail.Compare(end, s.from) >= 0 {
+		if s.mayLose(damage) {
 			c.Damage = damage
 		}
 	}
@@ -108,6 +109,15 @@ func (s *stitcher) endChunk(c *Chunk, damage *Damage) error {
 	}
 	s.stopAtUntil(c)
 	return nil
+}
+
+// mayLose reports whether damage may hide something of the scan. That on the way back to a transaction's start does not.
+func (s *stitcher) mayLose(d *Damage) bool {
+	end := Position{d.Seqno, d.RBA + d.Length}
+	if s.reader.trail.Compare(end, s.from) < 0 {
+		return false
+	}
+	return d.within == nil || s.mayTake(*d.within)
 }
 
 // weight is what a record counts for in the size of a chunk. A header stands for a file that is held open.

@@ -60,6 +60,7 @@ func (b Bounds) onward() Bounds {
 type outline struct {
 	Bounds
 	hasBounds, isClosed bool
+	firstTime           Timestamp
 	seqno               int64
 	hasSeqno            bool
 	// The file's size and time on disk, which show whether a kept outline still holds.
@@ -83,7 +84,7 @@ func outlineOf(path string) *outline {
 	first, _ := h.Field(format.KeyFirstIOTime).Number()
 	last, _ := h.Field(format.KeyLastIOTime).Number()
 	stated, isClosed := h.FileSize()
-	o := &outline{isClosed: isClosed}
+	o := &outline{isClosed: isClosed, firstTime: Timestamp(first)}
 	o.seqno, o.hasSeqno = h.Field(format.KeySeqno).Number()
 	o.Bounds = Bounds{format.ParseCSN(firstCSN), format.ParseCSN(lastCSN), Timestamp(first) - ClockSlack, Timestamp(last) + ClockSlack}
 	o.hasBounds = first > 0 && first <= last && o.isInOrder()
@@ -183,10 +184,13 @@ func (s Selection) passedOver() passedFiles {
 	// Missing files are taken to lie between their neighbours. If they could hold
 	// a part of the answer, both neighbours are read, so that the walk meets the gap.
 	gapMattersBefore := func(i int) bool {
-		if i == 0 || i == len(p.files) || gap(p.files[i-1], p.files[i]) == nil {
+		if i == 0 || i == len(p.files) {
 			return false
 		}
 		earlier, later := outlines[i-1], outlines[i]
+		if gap(p.files[i-1], p.files[i]) == nil {
+			return !earlier.isFollowedBy(later) // then the headers do not tell what is missing
+		}
 		between := Bounds{earlier.FirstCSN, later.LastCSN, earlier.Earliest, later.Latest}
 		isKnown := earlier.hasBounds && later.hasBounds && between.isInOrder()
 		return !isKnown || s.mayTake(between)

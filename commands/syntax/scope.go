@@ -3,6 +3,7 @@ package syntax
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/participle/v2"
@@ -156,8 +157,7 @@ func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) er
 	isPosition := positionShape().MatchString(first) || fileOf(first) != "" || namesFile(tokens)
 	isExported := isDigits(first) && len(first) == exportedPosDigits
 	if !isPosition && !isExported && timeStart().MatchString(first) {
-		p.Time = new(Time)
-		return p.Time.parse(tokens, false) // a bare number after the date is the command's own, as LIST's n is
+		return p.parseTime(tokens)
 	}
 	p.Position = new(Position)
 	if err := p.Position.Parse(tokens); err != nil {
@@ -166,6 +166,18 @@ func (p *Point) parseTimeOrPosition(tokens *lexer.PeekingLexer, first string) er
 	}
 	if !p.Position.HasFile() {
 		return Errorf("the position %s needs its file, as in 1:%[1]s", p.Position.Typed)
+	}
+	return nil
+}
+
+// parseTime leaves a bare number after a date to the command, as LIST's n, unless it could be the hour.
+func (p *Point) parseTime(tokens *lexer.PeekingLexer) error {
+	p.Time = new(Time)
+	if err := p.Time.parse(tokens, false); err != nil {
+		return err
+	}
+	if hour, err := strconv.Atoi(tokens.Peek().Value); err == nil && !p.Time.HasClock && hour < 24 {
+		return Errorf("%d after a date could be an hour or a count; type %02d:00, or put the count before the clause", hour, hour)
 	}
 	return nil
 }

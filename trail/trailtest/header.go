@@ -72,12 +72,15 @@ func (b *Builder) noteChange(rec Record) {
 
 // Roll completes the header, as a writer does when it moves on to the next file.
 func (b *Builder) Roll() {
-	b.setNumber(b.patches.fileSize, uint64(len(b.Bytes)))
+	b.RollWithoutBounds()
 	if b.lastCSN != "" {
 		b.setCSN(b.patches.lastCSN, b.lastCSN)
 		b.setNumber(b.patches.lastTime, julian(b.lastTime))
 	}
 }
+
+// RollWithoutBounds gives the header only the file's size, so that no scan passes over it.
+func (b *Builder) RollWithoutBounds() { b.setNumber(b.patches.fileSize, uint64(len(b.Bytes))) }
 
 func (b *Builder) setNumber(at int, n uint64) { b.set(at, binary.BigEndian.AppendUint64(nil, n)) }
 

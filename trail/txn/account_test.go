@@ -50,7 +50,7 @@ func invent(random *rand.Rand) (all []sent) {
 	return append(all, sent{name: name{csn + 1, 0}, abandoned: true})
 }
 
-// write closes only the files whose headers then bound their CSNs, as a real writer's do.
+// write gives bounds only to the headers whose CSNs are in order, as a real writer's are.
 func write(t *testing.T, random *rand.Rand, all []sent) *trail.Trail {
 	dir := t.TempDir()
 	b := trailtest.NewBuilder(trailtest.Release12, 3)
@@ -59,6 +59,8 @@ func write(t *testing.T, random *rand.Rand, all []sent) *trail.Trail {
 		if random.IntN(15) == 0 {
 			if slices.IsSorted(csns) {
 				b.Roll()
+			} else {
+				b.RollWithoutBounds()
 			}
 			b.Save(t, dir)
 			b, csns = trailtest.NewBuilder(b.Form, b.Seqno+1), nil

@@ -42,16 +42,17 @@ type Call struct {
 	Line int
 	// Finding is set by a command that has found what makes a script end with status 3.
 	Finding bool
+	// NotesGoesBack has Cover tell of [trail.Coverage.GoesBack]. A question that keeps a txn.Account reports second copies itself.
+	NotesGoesBack bool
 
 	expectedBytes func() int64 // set by ExpectPasses
 	dayNoted      bool         // by noteDay
 
 	// These are for Cover.
-	covered       string // what narrows the question, in words
-	remarks       []string
-	unmatched     func() []string // names the filter's tables that were not met, once the trail has been read
-	incomplete    error           // why the command must fail though its scan met no damage
-	notesGoesBack bool            // false for questions that keep a txn.Account, and so report second copies themselves
+	covered    string // what narrows the question, in words
+	remarks    []string
+	unmatched  func() []string // names the filter's tables that were not met, once the trail has been read
+	incomplete error           // why the command must fail though its scan met no damage
 }
 
 // State is what outlives a command, apart from the settings.

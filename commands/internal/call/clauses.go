@@ -50,9 +50,6 @@ func (q *Question) narrow(a Asking) error {
 		q.RemarkOnMissingNext(s)
 		q.CheckEnd(s)
 	}
-	if gap, ok := errors.AsType[*hiddenGapError](q.incomplete); ok && a.Kind != ForReport {
-		return gap // what is acted on is whole or not begun
-	}
 	return nil
 }
 
@@ -255,7 +252,7 @@ func (q *Question) describe(a Asking, tx *trail.Transaction) {
 		add("widened to whole transactions")
 	}
 	q.covered = strings.Join(parts, ", ")
-	q.notesGoesBack = a.Kind == ForReport || a.Kind == ForBalance
+	q.NotesGoesBack = a.Kind == ForReport || a.Kind == ForBalance
 	q.remarkOnFiles(a.Trails == nil || a.Kind == ForCompare)
 }
 

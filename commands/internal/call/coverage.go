@@ -60,7 +60,7 @@ func (c *Call) CoverageLine(coverage trail.Coverage) string {
 	if coverage.Abandoned > 0 {
 		add("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
 	}
-	if coverage.GoesBack != nil && c.notesGoesBack {
+	if coverage.GoesBack != nil && c.NotesGoesBack {
 		add("the CSN goes back at %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", coverage.GoesBack)
 	}
 	for _, why := range slices.Sorted(maps.Keys(coverage.Untested)) {
@@ -110,19 +110,10 @@ func (q *Question) CheckEnd(s trail.Selection) {
 	}
 }
 
-// hiddenGapError is a gap that the names of the files do not show.
-type hiddenGapError struct{ *trail.MissingNext }
-
-func (e *hiddenGapError) Error() string { return e.String() + ", so changes may be missing" }
-
 // RemarkOnMissingNext says so if a selection may reach into a file that the writer has moved on to, and that is not here.
 func (c *Call) RemarkOnMissingNext(s trail.Selection) {
 	missing := s.MissingNext()
 	if missing == nil {
-		return
-	}
-	if missing.IsReplaced { // that is no guess, so it counts as a gap does
-		c.incomplete = &hiddenGapError{missing}
 		return
 	}
 	if missing.IsEarlyCopy {

@@ -92,9 +92,6 @@ func (s *searching) visit(rec *trail.Record) error {
 	}
 	isApproximate := s.ordered != nil && !s.isExact(rec)
 	inDoubt := s.damage.Any() && isApproximate && s.followsDamage(rec)
-	if isApproximate && !inDoubt {
-		inDoubt = s.noteHoleBefore(rec)
-	}
 	err := s.onFound(rec)
 	if inDoubt {
 		s.call.Script.FoundAfterDamage()
@@ -110,24 +107,6 @@ func (s *searching) followsDamage(rec *trail.Record) bool {
 			return err != nil
 		}
 	}
-}
-
-// noteHoleBefore is followsDamage for a hole that only the headers show, between rec's file and the one before.
-func (s *searching) noteHoleBefore(rec *trail.Record) bool {
-	t, before := s.call.Trail, trail.Position{Seqno: rec.Seqno - 1}
-	if !t.HasFile(before.Seqno) {
-		return false
-	}
-	missing := trail.Selection{Trail: t, From: trail.Between(before), Until: &rec.Position}.MissingNext()
-	if !missing.IsInside() {
-		return false
-	}
-	earlier, err := s.call.SecondReader(rec.Cursor()).StepTo(s.ordered, true)
-	if err == nil && earlier.Seqno == rec.Seqno {
-		return false
-	}
-	s.call.Note("what was sought may lie earlier: %s", missing)
-	return true
 }
 
 func (s *searching) damaged(d *trail.Damage) error {

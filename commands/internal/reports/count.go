@@ -312,7 +312,7 @@ func (c *counting) leaveFile() {
 }
 
 // mayBeAbsent reports whether a file's absence is not a fault of the count: it
-// is empty, and so has no records, or lies between files that were named one by one.
+// is empty, and so has no records, or lies between files that were named one by one. Nor is a loss that only the headers suggest.
 func (a *countArgs) mayBeAbsent(d *trail.Damage) bool {
 	isPattern := func(p syntax.Path) bool {
 		_, err := os.Stat(p.Value)
@@ -320,7 +320,9 @@ func (a *countArgs) mayBeAbsent(d *trail.Damage) bool {
 	}
 	named := len(a.Paths) > 0
 	liesBetween := d.Kind == trail.MissingFile && !slices.ContainsFunc(a.Paths, isPattern)
-	return named && (d.Kind == trail.EmptyFile || liesBetween)
+	isSuggested := a.isClassic() && (d.Kind == trail.EarlyCopy || d.Kind == trail.WrongFile)
+	isNoFault := d.Kind == trail.EmptyFile || liesBetween || isSuggested
+	return named && isNoFault
 }
 
 // cover ends a question, with a remark in place of an error for each file that may be absent.

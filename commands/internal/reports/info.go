@@ -253,7 +253,7 @@ func printInfoLines(p *render.Printer, infos []trailInfo) {
 	for _, s := range infos {
 		last, age := "cannot tell", ""
 		if s.Last.IsKnown() {
-			last, age = p.Clock.Seconds(s.Last.Time)+" "+p.ZoneName(s.Last.Time), s.lag.String()
+			last, age = p.Clock.Seconds(s.Last.Time)+" "+p.ZoneAt(s.Last.Time), s.lag.String()
 		} else if s.Last.Empty {
 			last = "none"
 		}
@@ -303,7 +303,7 @@ func endText(p *render.Printer, end overview.End) string {
 	if end.Time == 0 {
 		return "cannot tell"
 	}
-	found := p.Clock.Seconds(end.Time) + " " + p.ZoneName(end.Time)
+	found := p.Clock.Seconds(end.Time) + " " + p.ZoneAt(end.Time)
 	if end.CSN != "" {
 		found += ", CSN " + string(end.CSN)
 	}

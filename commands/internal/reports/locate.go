@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
@@ -50,11 +49,6 @@ func runLocate(c *call.Browser, args *locateArgs) error {
 	l, err := compare.Locate(c.Ctx, source.Trail, source.From.Position, other)
 	if err != nil {
 		return err
-	}
-	if l.Skipped.Transactions > 0 {
-		if missing := source.MissingNext(); missing.IsInside() {
-			return fmt.Errorf("cannot tell whether a reader is to start at %s or at %s: the open trail lacks what lies between, and %s", l.Skipped.From, l.Position, missing)
-		}
 	}
 	remarkOnLocation(c.Call, l, other.Name())
 	return c.Report(args.Destination, call.SourcePaths(both...), func(out call.Report) error {

@@ -66,8 +66,8 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 		return err
 	}
 	printSalvaged(c.Out, salvaged, path)
-	if missing := sources[0].MissingNext(); missing.IsInside() {
-		c.Remark("%s; the new file does not show that", missing)
+	if start := salvaged.TwoTimes; start != nil {
+		c.Remark("%s", twoTimesText(*start))
 	}
 	if salvaged.Doubtful > 0 {
 		c.Remark("for %s, %s", text.Count(salvaged.Doubtful, "change"), row.ErrDoubtful)
@@ -104,7 +104,7 @@ func printSalvaged(p *render.Printer, s *save.Salvaged, path string) {
 		lost = append(lost, text.Count(s.LeftOut, "whole or partial transaction"))
 	}
 	if s.Faults > 0 {
-		lost = append(lost, text.Count(s.Faults, "unreadable place"))
+		lost = append(lost, text.Count(s.Faults, "unreadable place")+", which may have held more")
 	}
 	if lost != nil {
 		say("Left out: %s. The target does not get those changes from this file.", strings.Join(lost, " and "))

@@ -67,6 +67,8 @@ type locator struct {
 	account *txn.Account
 	had     txn.Span // the CSNs before the position
 	due     txn.Span // and after it
+	// damageAtPosition lies between the last transaction that the reader has had and the first that is due, or is nil.
+	damageAtPosition *trail.Damage
 
 	// These are of the other trail, and nil until one is met.
 	lastHad, firstDue *trail.Transaction
@@ -111,12 +113,16 @@ func (l *locator) readSource() (firstDue *trail.Transaction, err error) {
 			case !part.Commits() || e.Fate == txn.SecondCopy:
 			case l.source.Compare(part.Start, l.at) < 0:
 				l.had.Include(e.CSN)
+				l.damageAtPosition = nil
 			default:
 				l.due.Include(e.CSN)
 				if firstDue == nil && !damaged {
 					firstDue = part.Clone()
 				}
 			}
+		}
+		if firstDue == nil && !damaged {
+			l.damageAtPosition = cmp.Or(c.Damage, l.damageAtPosition)
 		}
 		damaged = damaged || c.Damage != nil && l.source.Compare(c.Damage.Position, l.at) >= 0
 		return nil
@@ -297,6 +303,9 @@ func (l *locator) conclude() error {
 		l.Found, l.Position = l.firstDue, l.firstDue.Start
 		if l.lastHad != nil {
 			l.Skipped.From = l.lastHad.End
+		}
+		if l.Skipped.Transactions > 0 && l.damageAtPosition != nil {
+			return fmt.Errorf("cannot tell whether a reader is to start at %s or at %s, as damage may hide what lies between: %w", l.Skipped.From, l.Position, l.damageAtPosition)
 		}
 		return nil
 	}

@@ -64,7 +64,6 @@ func (r *Result) obstacle(s *Standing, w way) error {
 	runs := s.mayRun()
 	owed, doubt := w.owedBy(s)
 	until := r.Furthest.Checkpoint
-	missing := trail.Selection{Trail: r.Trail, From: trail.At(s.Checkpoint), Until: &until}.MissingNext()
 	switch {
 	case !runs && s.Process != nil && len(s.Process.Also) > 0:
 		return errors.New("has several positions in the text, and may be beyond the earliest: save one INFO of it, after a clean stop")
@@ -78,8 +77,6 @@ func (r *Result) obstacle(s *Standing, w way) error {
 		return fmt.Errorf("%w: %w", ErrMayLag, doubt)
 	case w.damaged:
 		return fmt.Errorf("may have changes to apply before %s: damage lies between", until)
-	case missing != nil:
-		return fmt.Errorf("may have changes to apply before %s: %s", until, missing)
 	case runs:
 		return errors.New("is not shown to be stopped: stop it, and save INFO again")
 	}

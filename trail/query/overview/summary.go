@@ -36,7 +36,7 @@ type Summary struct {
 	// Damage is the faults at the ends of the files.
 	Damage     []*trail.Damage
 	Unfinished *trail.Damage
-	// MissingNext is where the files may lack changes, though none is damaged, or nil. SummarizeBriefly leaves it nil.
+	// MissingNext is nil unless the trail goes on beyond its last file. SummarizeBriefly leaves it nil.
 	MissingNext *trail.MissingNext
 
 	// These are from the newest file's start. What it does not say is "" or 0.
@@ -108,10 +108,13 @@ func (s *Summary) read() (err error) {
 		s.Bytes += cmp.Or(size, m.Size)
 		s.Estimated = s.Estimated || !exact
 	}
-	slices.SortFunc(s.Damage, func(a, b *trail.Damage) int { return s.Trail.Compare(a.Position, b.Position) })
 	if !s.brief {
+		for _, gap := range s.Trail.HiddenGaps() {
+			s.noteDamage(trail.FileEnd{Damage: gap})
+		}
 		s.MissingNext = trail.All(s.Trail).MissingNext()
 	}
+	slices.SortFunc(s.Damage, func(a, b *trail.Damage) int { return s.Trail.Compare(a.Position, b.Position) })
 	return nil
 }
 

@@ -116,12 +116,6 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 		skip.Obstacle = t.HiddenLoss(ctx, checkpoint, tx.End)
 	}
 	if skip.Safe() {
-		between.Until = &tx.End
-		if missing := between.MissingNext(); missing.IsInside() {
-			skip.Obstacle = fmt.Errorf("cannot tell what lies between the checkpoint and the transaction's end: %s", missing)
-		}
-	}
-	if skip.Safe() {
 		skip.Obstacle = checkHeaders(ctx, t, tx)
 	}
 	if skip.Safe() {

@@ -108,6 +108,7 @@ func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, pass 
 	}
 	m.Unfinished = coverage.Unfinished
 	m.Abandoned = coverage.Abandoned
+	m.GoesBack = coverage.GoesBack
 	m.More = m.moreToCome()
 	return m.stretches, nil
 }

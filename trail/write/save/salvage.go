@@ -49,6 +49,8 @@ type Salvaged struct {
 	LeftOut, Faults int64
 	// Backward counts the kept transactions that come again or whose CSN goes back.
 	Backward int64
+	// TwoTimes is as in [trail.Coverage].
+	TwoTimes *trail.Position
 	// Short numbers the files that have lost whole records, and of which transactions were kept.
 	Short []int
 	// Doubtful is as in Outcome.
@@ -72,9 +74,10 @@ type salvage struct {
 	later   laterDefinitions
 	again   *trail.Reader // see copyAgain
 
-	open    pendingTransaction
-	stretch Kept           // so far unbroken, and not yet reported
-	keptTo  trail.Position // the end of the last transaction that was kept
+	open      pendingTransaction
+	stretch   Kept           // so far unbroken, and not yet reported
+	keptTo    trail.Position // the end of the last transaction that was kept
+	lastFault trail.Position
 	// highestCSN and lastTime are of all transactions so far, kept or not.
 	highestCSN format.ParsedCSN
 	lastTime   trail.Timestamp
@@ -104,7 +107,8 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 	}
 	// The new file takes the old one's place, so it must still show that the trail goes on.
 	paths := o.Trail.Paths()
-	_, writer.Closed = trail.ReadHeader(paths[len(paths)-1]).FileSize()
+	_, wasClosed := trail.ReadHeader(paths[len(paths)-1]).FileSize()
+	writer.Closed = wasClosed || o.Trail.HasLaterFile()
 	for _, path := range slices.Concat(paths, series.Paths()) {
 		writer.SpareHeader = trail.ReadHeader(path)
 		if writer.SpareHeader != nil {
@@ -120,9 +124,12 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 		again:          o.Trail.Reader(trail.WithoutProgress(ctx), o.Trail.Start()),
 	}
 	defer s.again.Close()
-	if _, err := trail.Read(ctx, trail.All(o.Trail).Scan(trail.NeedChanges), newFlawFinder, s.merge); err != nil {
+	coverage, err := trail.Read(ctx, trail.All(o.Trail).Scan(trail.NeedChanges), newFlawFinder, s.merge)
+	if err != nil {
 		return nil, err
 	}
+	s.TwoTimes = coverage.TwoTimes
+	s.checkEarlyCopy(series)
 	s.endStretch()
 	s.checkNextFile(ctx, series)
 	isStrandedOnBothSides := len(s.Stranded) == 2
@@ -363,6 +370,17 @@ func (s *salvage) copyAgain() error {
 		}
 	}
 	return nil
+}
+
+// checkEarlyCopy reports what the last file may lack, as the new one is closed and will not show it.
+// The scan has seen that only if a transaction led it on into the next file.
+func (s *salvage) checkEarlyCopy(series *trail.Trail) {
+	for _, d := range series.HiddenGaps() {
+		isOfLast := d.Kind == trail.EarlyCopy && d.Seqno == s.Trail.NewestSeqno()
+		if isOfLast && d.Position != s.lastFault {
+			s.fault(d.Position, d.Cause)
+		}
+	}
 }
 
 // checkNextFile looks for the rest of a transaction that was left out.

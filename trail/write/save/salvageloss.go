@@ -10,6 +10,7 @@ import (
 
 func (s *salvage) fault(at trail.Position, why string) {
 	s.Faults++
+	s.lastFault = at
 	s.lose(Loss{Position: at, Why: errors.New(why)})
 }
 

@@ -1,0 +1,115 @@
+package trail
+
+import (
+	"fmt"
+	"math"
+
+	"logdump/trail/internal/frame"
+	"logdump/trail/internal/source"
+)
+
+// This file finds what is lost between two files of a series. A missing file shows in their names. Two other
+// losses leave every name and every record sound, and show only in the headers: a file that has another's
+// name, and one that was copied before its writer was done. A walk returns all three as damage, so that
+// whatever will not answer across a missing file will not answer across those.
+
+// gap describes the files missing between two of a series, or returns nil.
+func gap(earlier, later source.Member) *Damage {
+	first, missing := earlier.MissingBefore(later)
+	if missing == 0 {
+		return nil
+	}
+	cause := "the file is missing"
+	if missing > 1 {
+		cause = fmt.Sprintf("this file and the next %d are missing", missing-1)
+	}
+	return &Damage{Kind: MissingFile, Path: first.Path, Position: Position{Seqno: first.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
+}
+
+// gapAfter returns what may be lost between the reader's file and the next, which must exist, or nil.
+func (r *Reader) gapAfter() *Damage {
+	files := r.trail.series.Files
+	if d := gap(files[r.place], files[r.place+1]); d != nil {
+		return d
+	}
+	d := hiddenGap(files, r.place)
+	if d == nil || d.Kind != EarlyCopy {
+		return d
+	}
+	if r.file.recordBefore(r.file.Size()) == NoRBA {
+		return nil // the damage at its end says that it is cut
+	}
+	d.RBA = r.file.Size()
+	return d
+}
+
+// HiddenGaps returns the losses between files that only their headers show.
+func (t *Trail) HiddenGaps() (all []*Damage) {
+	for place := range len(t.series.Files) - 1 {
+		if d := hiddenGap(t.series.Files, place); d != nil {
+			all = append(all, d)
+		}
+	}
+	return all
+}
+
+// hiddenGap looks at the headers of a file and the next.
+func hiddenGap(files []source.Member, place int) *Damage {
+	file, next := files[place], files[place+1]
+	if gap(file, next) != nil {
+		return nil
+	}
+	own, later := outlineOf(file.Path), outlineOf(next.Path)
+	if !own.isFollowedBy(later) {
+		cause := fmt.Sprintf("by its header this is file %d, and the one before it is %d: a file was renamed or overwritten, so changes may be missing", later.seqno, own.seqno)
+		return &Damage{Kind: WrongFile, Path: next.Path, Position: Position{Seqno: next.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
+	}
+	if own.isClosed {
+		return nil
+	}
+	// Two other causes must be ruled out: a writer that never closes its files, and a restart.
+	earlier := outlineOf(files[max(place-1, 0)].Path)
+	closesFiles := earlier.isClosed || later.isClosed
+	if !closesFiles || ReadHeader(file.Path) == nil || !startsWithChange(next) {
+		return nil
+	}
+	const cause = "the file may lack its last changes: the next one follows, but its header was never closed, as in an early copy or a saved piece"
+	end := Position{file.Seqno, source.Shared.Size(file.Path)}
+	return &Damage{Kind: EarlyCopy, Path: file.Path, Position: end, Cause: cause, Previous: NoRBA, Next: NoRBA, within: boundsBetween(earlier, later)}
+}
+
+// isFollowedBy reports whether the numbers in two headers follow each other, as they also do in a
+// series that was renumbered as a whole. It is true where either has none.
+func (o *outline) isFollowedBy(later *outline) bool {
+	const wrap = 1_000_000 // of a name with six digits
+	return !o.hasSeqno || !later.hasSeqno || (o.seqno+1)%wrap == later.seqno%wrap
+}
+
+// boundsBetween bounds the changes between two files. An end that no header gives stays open.
+func boundsBetween(earlier, later *outline) *Bounds {
+	between := Bounds{Latest: math.MaxInt64}
+	if earlier.hasBounds {
+		between = earlier.onward()
+	}
+	if later.firstTime > 0 { // which a header has before it is closed
+		between.LastCSN, between.Latest = later.FirstCSN, later.firstTime+ClockSlack
+	}
+	return &between
+}
+
+// startsWithChange reports whether a change, and not the record of a restart, follows a file's header and definitions.
+func startsWithChange(m source.Member) bool {
+	const startSize = 256 << 10
+	f := startOf(m.Path, m.Seqno, startSize)
+	if f.Header == nil {
+		return false
+	}
+	f.order, _ = frame.OrderOf(f.data[f.Header.Size():])
+	var rec Record
+	for at := f.Header.Size(); f.read(at, &rec); at = rec.End().RBA {
+		if rec.Type != Metadata {
+			return rec.IsChange()
+		}
+	}
+	return false
+}
