@@ -102,6 +102,7 @@ func TestOnlyTheOriginalsCommandsJudgeHalvesApart(t *testing.T) {
 		}
 	}
 	expect(t, "open halves; filter string SENT; count", Success, `has 1 records`)
+	expect(t, "open halves; tables as json", Success, `"records":4,.*"update":2,`)
 	expect(t, "open halves; filter column V = SENT; count", Success, `has 2 records`)
 }
 
@@ -155,7 +156,7 @@ func TestAFilterThatReachesIntoPurgedFilesIsNoted(t *testing.T) {
 		"filter csn >= 7400383; export json": 1, "filter starttime 2026-03-02; list": 1, "where @csn in (7401049, 7400383); transactions": 1,
 		"filter csn 7401049; export json": 0, "filter csn <= 7401049; list": 0, "filter exclude csn 7400383; list": 0, "count start 2026-03-02": 0,
 		"filter csn <= 7400383; list": 1, "filter endtime 2026-03-02 09:30; list": 1, "filter csn <> 7400383; list": 0, "count start 2026-03-02 as json": 1,
-		"filter csn >= 7400383; filter csn <= 7401049; filter table HR.*, SALES.PAYMENTS; export undo": 2, // also at the head of the script
+		"filter csn >= 7400383; filter csn <= 7401049; filter table HR.*, SALES.PAYMENTS; export undo": 1, // as a refusal
 	} {
 		if out, _ := typed(t, "open dirdat/aa; "+script, false); strings.Count(out, "may be purged") != notes {
 			t.Errorf("%s: want %d notes, got\n%.500s", script, notes, out)

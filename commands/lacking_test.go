@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"logdump/trail"
-	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -16,11 +14,7 @@ func TestAnEarlyCopyInTheMiddleIsDamageWhereItMayMatter(t *testing.T) {
 	inCopyOfSamples(t)
 	const first, middle = "dirdat/aa000000000", "dirdat/aa000000001"
 	reopen := func(path string, size int) {
-		header := trail.ReadHeader(path)
-		for _, key := range []format.HeaderKey{format.KeyFileSize, format.KeyLastCSN, format.KeyLastIOTime} {
-			header.Unset(key)
-		}
-		trailtest.WriteFile(t, path, append(header.Bytes(), trailtest.ReadFile(t, path)[header.Size():size]...))
+		trailtest.WriteFile(t, path, asEarlyCopy(trailtest.ReadFile(t, path), size))
 	}
 	reopen(middle, 4351)
 	const remark = "the file may lack its last changes"
@@ -145,6 +139,25 @@ func TestAPositionAtTheCutOfAFileMeetsTheDamage(t *testing.T) {
 	expect(t, "open dirdat/aa; export sql from 2:0", Success, "INSERT INTO")
 }
 
+// CSN 7400921 has two changes in file 0 of the sample, and two in file 1.
+func TestATransactionAcrossFilesIsNotTakenForWhole(t *testing.T) {
+	inCopyOfSamples(t)
+	const allFour = `"rba":44775,.*"rba":45000,.*"rba":1039,.*"rba":1192,`
+	expect(t, "open dirdat/aa000000000; export json csn 7400921 whole", Success, allFour)
+	expect(t, "open dirdat/aa000000001; export json until csn 7400921 whole", Success, allFour)
+	expect(t, "open dirdat/aa000000000; filter csn 7400921; export json whole", Success, "whole transactions within the open files")
+	expect(t, "info dirdat/aa000000001", Success, "09:57:59 UTC, inside a transaction; the next has CSN\\s+7400958")
+
+	if err := os.Remove("dirdat/aa000000000"); err != nil {
+		t.Fatal(err)
+	}
+	for _, script := range []string{"sql from csn 7400921", "undo table ORDERS from 09:50 until 10:06"} {
+		expect(t, "open dirdat/aa; export "+script, Failure, `^[^-]*a part may be purged; to take what is left`)
+	}
+	expect(t, "open dirdat/aa; export undo table ORDERS from first until 10:06 except conflicts", Success, "UPDATE")
+	expect(t, "open dirdat/aa; row ORDERS 999", Success, "From file 1 on, the trail applies no change")
+}
+
 // File 1 of the sample starts inside a transaction. Cut there and put last, it has no start in the file before it.
 func TestInfoGivesTheLastChangeNoOtherTransactionsCSN(t *testing.T) {
 	inCopyOfSamples(t)
@@ -162,6 +175,8 @@ func TestRecordsCutFromAFileMayLieAnywhereInIt(t *testing.T) {
 		expect(t, "open dirdat/aa; "+question, Failure, "bytes are lost without a trace")
 	}
 	expect(t, "open dirdat/aa; list 1 from 0:0", Success, "Insert")
+	expect(t, "open dirdat/aa; sfcsn 7401061", Failure, "bytes are lost without a trace")
+	expect(t, "open dirdat/aa; sfcsn 7401049", Success, "RBA 5432")
 
 	trailtest.WriteFile(t, "dirdat/aa000000001", data[:6186])
 	expect(t, "verify dirdat/aa", Finding, `Before it +transaction 1:5432 to 1:6186`)

@@ -14,6 +14,16 @@ import (
 // largeMatches holds the starts of the transactions that have a selected change and come in several parts.
 type largeMatches map[Position]bool
 
+// InSeries returns the same stretch as one of the whole series, so that it can be widened into the neighbouring files.
+func (s Selection) InSeries() (Selection, error) {
+	if s.Until == nil && s.Trail.HasLaterFile() {
+		s.Until = &Position{Seqno: s.Trail.NewestSeqno() + 1}
+	}
+	series, err := s.Trail.Whole()
+	s.Trail = series
+	return s, err
+}
+
 // WholeTransactions widens a selection to every change of each transaction of which it takes one, as far as
 // the trail is open. No one worker sees all of a transaction that is larger than a chunk, so a first pass finds those.
 func (s Selection) WholeTransactions(ctx context.Context) (Selection, error) {

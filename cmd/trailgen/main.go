@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -38,6 +39,11 @@ func run() error {
 	pflag.BoolVar(&o.OneTransaction, "one-transaction", false, "make all of it one transaction")
 	pflag.DurationVar(&o.Pace, "pace", 50*time.Millisecond, "average time between transactions")
 	pflag.BoolVar(&o.Abends, "abends", false, "let the writer crash now and then")
+	pflag.Usage = func() {
+		const switchValues = "[=true|false]"
+		flags := strings.ReplaceAll(pflag.CommandLine.FlagUsages(), switchValues, strings.Repeat(" ", len(switchValues)))
+		fmt.Print("Usage: trailgen [flags] prefix\n", flags)
+	}
 	pflag.Parse()
 	if *samples != "" {
 		return trailtest.WriteSamples(*samples)

@@ -50,7 +50,14 @@ func (q *Question) narrow(a Asking) error {
 		q.RemarkOnMissingNext(s)
 		q.CheckEnd(s)
 	}
-	return nil
+	s := &q.Selections[0]
+	if isScript := a.Kind == ForSQL || a.Kind == ForUndo; isScript && q.Program.ReachesPurged(q.Ctx, *s) {
+		return fmt.Errorf("%s; to take what is left, start after the first change that INFO shows, or at FIRST", purgedText(s.Trail))
+	}
+	if a.Whole && a.Scope.HasClauses() {
+		*s, err = s.InSeries()
+	}
+	return err
 }
 
 // reachOf says which files a question must read besides those that hold its selection.
@@ -248,8 +255,11 @@ func (q *Question) describe(a Asking, tx *trail.Transaction) {
 	if a.Limit != "" {
 		add("the first %s", a.Limit)
 	}
-	if a.Whole && parts != nil {
+	switch {
+	case a.Whole && a.Scope.HasClauses():
 		add("widened to whole transactions")
+	case a.Whole && parts != nil:
+		add("widened to whole transactions within the open files")
 	}
 	q.covered = strings.Join(parts, ", ")
 	q.NotesGoesBack = a.Kind == ForReport || a.Kind == ForBalance

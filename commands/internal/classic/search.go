@@ -92,6 +92,12 @@ func (s *searching) visit(rec *trail.Record) error {
 	}
 	isApproximate := s.ordered != nil && !s.isExact(rec)
 	inDoubt := s.damage.Any() && isApproximate && s.followsDamage(rec)
+	if isApproximate { // whole records that its file has lost may have been anywhere, so also just before it
+		if loss := trail.AsDamage(s.call.Trail.HiddenLoss(s.call.Ctx, rec.Position, rec.Position)); loss != nil {
+			s.damage.Add(loss)
+			inDoubt = true
+		}
+	}
 	err := s.onFound(rec)
 	if inDoubt {
 		s.call.Script.FoundAfterDamage()

@@ -167,6 +167,10 @@ func (c *counting) ask(a call.Asking) error {
 		if err != nil {
 			return err
 		}
+		if coverage.Abandoned > 0 { // Cover would call them left out
+			q.Remark("the records include %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
+			coverage.Abandoned = 0
+		}
 		return c.args.cover(q, coverage)
 	})
 }

@@ -19,7 +19,7 @@ func writeCounts(out call.Report, counts *overview.Counts, files int, sliced boo
 	if out.Format == tabular.CSV {
 		heading = asInOraclesSheet
 	}
-	totals := append(tallyColumns(heading), tabular.Int(heading("changes"), func(t *overview.Tally) int64 { return t.Changes }))
+	totals := append(tallyColumns(heading, inRecords), tabular.Int(heading("changes"), func(t *overview.Tally) int64 { return t.Changes }))
 	if sliced {
 		return tabular.Columns[*overview.Interval]{
 			tabular.Time(heading("from"), func(i *overview.Interval) trail.Timestamp { return i.From }),
@@ -43,7 +43,7 @@ func writeTableCounts(q *call.Question, out call.Report) (trail.Coverage, error)
 	slices.SortStableFunc(tables, func(a, b overview.Table) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return coverage, tabular.Columns[overview.Table]{
 		tabular.OptionalText("table", func(t overview.Table) string { return t.Name }),
-		tabular.Inline(func(t overview.Table) *overview.Tally { return t.Tally }, tallyColumns(asInJSON)),
+		tabular.Inline(func(t overview.Table) *overview.Tally { return t.Tally }, tallyColumns(asInJSON, inRecords)),
 		tabular.Int("changes", func(t overview.Table) int64 { return t.Changes }),
 	}.Write(out.Writer, out.Format, tables...)
 }
@@ -58,15 +58,18 @@ func asInOraclesSheet(name string) string {
 	return render.Capitalised(name)
 }
 
-// tallyColumns is COUNT's numbers, which count records and not changes.
-func tallyColumns(heading func(string) string) tabular.Columns[*overview.Tally] {
+func inRecords(v overview.Volume) int64 { return v.Records }
+func inChanges(v overview.Volume) int64 { return v.Changes }
+
+// tallyColumns is the numbers of COUNT and TABLES. Unit is what those of the operations count.
+func tallyColumns(heading func(string) string, unit func(overview.Volume) int64) tabular.Columns[*overview.Tally] {
 	return tabular.Columns[*overview.Tally]{
 		tabular.Int(heading("records"), func(t *overview.Tally) int64 { return t.Records }),
 		tabular.Int(heading("bytes"), func(t *overview.Tally) int64 { return t.Bytes }),
-		tabular.Int(heading("insert"), func(t *overview.Tally) int64 { return t.Inserts().Records }),
-		tabular.Int(heading("delete"), func(t *overview.Tally) int64 { return t.Of(trail.Delete).Records }),
-		tabular.Int(heading("update"), func(t *overview.Tally) int64 { return t.Updates().Records }),
-		tabular.Int(heading("pk_update"), func(t *overview.Tally) int64 { return t.KeyUpdates().Records }),
+		tabular.Int(heading("insert"), func(t *overview.Tally) int64 { return unit(t.Inserts()) }),
+		tabular.Int(heading("delete"), func(t *overview.Tally) int64 { return unit(t.Of(trail.Delete)) }),
+		tabular.Int(heading("update"), func(t *overview.Tally) int64 { return unit(t.Updates()) }),
+		tabular.Int(heading("pk_update"), func(t *overview.Tally) int64 { return unit(t.KeyUpdates()) }),
 		tabular.Int(heading("after"), func(t *overview.Tally) int64 { return t.AfterImages }),
 		tabular.Int(heading("before"), func(t *overview.Tally) int64 { return t.BeforeImages }),
 	}
@@ -89,7 +92,7 @@ func writeBalancingSheet(out call.Report, blocks []overview.Block) error {
 		last := len(parts) - 1
 		lines = append(lines, line{strings.Join(parts[:last], "."), parts[last], block.Tally, total})
 	}
-	allButRecords := tallyColumns(asInOraclesSheet)[1:]
+	allButRecords := tallyColumns(asInOraclesSheet, inRecords)[1:]
 	return tabular.Columns[line]{
 		tabular.Text("Ownername", func(l line) string { return l.owner }),
 		tabular.Text("Tablename", func(l line) string { return l.table }),

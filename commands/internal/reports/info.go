@@ -304,7 +304,10 @@ func endText(p *render.Printer, end overview.End) string {
 		return "cannot tell"
 	}
 	found := p.Clock.Seconds(end.Time) + " " + p.ZoneAt(end.Time)
-	if end.CSN != "" {
+	switch {
+	case end.IsHeadless:
+		found += ", inside a transaction; the next has CSN " + string(end.CSN)
+	case end.CSN != "":
 		found += ", CSN " + string(end.CSN)
 	}
 	if end.Doubt {

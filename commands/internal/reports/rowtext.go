@@ -147,6 +147,9 @@ func keyVerdict(s *rowlife.Search, o *rowlife.Outcome) string {
 	switch {
 	case o.Last.Fate == "":
 		verdict = "the trail applies no change to a " + which
+		if s.FirstSeqno > 0 {
+			verdict = fmt.Sprintf("from file %d on, %s", s.FirstSeqno, verdict)
+		}
 	case o.Steps == 0:
 		verdict = fmt.Sprintf("the trail applies no change to a %s, and all its rows were removed at %s", which, o.Last.Position)
 	}

@@ -72,7 +72,7 @@ func runTables(c *call.Call, args *tablesArgs) error {
 
 var tableColumns = tabular.Columns[listedTable]{
 	tabular.OptionalText("table", func(t listedTable) string { return t.Name }),
-	tabular.Inline(func(t listedTable) *overview.Tally { return t.Tally }, tallyColumns(asInJSON)),
+	tabular.Inline(func(t listedTable) *overview.Tally { return t.Tally }, tallyColumns(asInJSON, inChanges)),
 	tabular.Texts("key", func(t listedTable) []string { return t.key }),
 	tabular.Int("definitions", func(t listedTable) int { return t.definitions }),
 	tabular.Time("first_time", func(t listedTable) trail.Timestamp { return t.First }),

@@ -55,6 +55,8 @@ type End struct {
 	// Time is 0 and CSN "" where they were not found.
 	Time trail.Timestamp
 	CSN  format.CSN
+	// IsHeadless says that the first change lacks the start of its transaction, so that CSN is the next one's.
+	IsHeadless bool
 	// Doubt says that damage may hide a change that lies further out.
 	Doubt bool
 	// Empty says that all of the trail was seen, and it has no change.
@@ -123,6 +125,7 @@ func (s *Summary) read() (err error) {
 // the End is in doubt. If it comes between the two, the start may be another transaction's, so the CSN is left out.
 func (s *Summary) findEnd(first, step int, look func(trail.Member, int64) (trail.FileEnd, error)) (end End, err error) {
 	budget := int64(farthest)
+	var outermost trail.Position
 	for i := first; 0 <= i && i < len(s.Files); i += step {
 		var seen trail.FileEnd
 		for n := int64(fullRead); n <= farthest; n *= readGrowth {
@@ -144,13 +147,14 @@ func (s *Summary) findEnd(first, step int, look func(trail.Member, int64) (trail
 			end.Doubt = true
 		}
 		if end.Time == 0 && seen.Change != nil {
-			end.Time = seen.Change.Time
+			end.Time, outermost = seen.Change.Time, seen.Change.Position
 		}
 		// All changes of a transaction have one time. If the earlier file ends at another, its last transaction is not ours.
 		isEarlierFile := step < 0 && i != first
 		isOthers := isEarlierFile && seen.Change != nil && seen.Change.Time != end.Time
 		if seen.Start != nil && !isOthers {
 			end.CSN = seen.Start.CSN
+			end.IsHeadless = step > 0 && seen.Start.Position != outermost
 		}
 		if seen.Start != nil || !seen.Whole || budget <= 0 {
 			return end, nil

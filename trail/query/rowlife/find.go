@@ -63,7 +63,7 @@ type findings struct {
 }
 
 func (q Question) find(ctx context.Context, zoned []Value) (*finder, error) {
-	s := &Search{question: q, zoned: zoned, shortFiles: map[int]bool{}}
+	s := &Search{FirstSeqno: q.Trail.Start().Seqno, question: q, zoned: zoned, shortFiles: map[int]bool{}}
 	f := &finder{Search: s, account: txn.NewAccount(ctx, q.Trail), tables: map[string]bool{}}
 	newWorker := func() trail.Work[findings] { return s.newReader().findInChunk }
 	var err error

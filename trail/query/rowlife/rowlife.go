@@ -61,6 +61,8 @@ type Search struct {
 	Key []Value
 	// MayHaveTwins says that several rows may have it at one time.
 	MayHaveTwins bool
+	// FirstSeqno is that of the first file that was read.
+	FirstSeqno int
 	// Lost is the start of the first transaction that a restart cut off for good, or nil.
 	Lost     *trail.Position
 	Coverage trail.Coverage
