@@ -3,9 +3,12 @@ package commands
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/trailtest"
 )
 
@@ -155,7 +158,43 @@ func TestATransactionAcrossFilesIsNotTakenForWhole(t *testing.T) {
 		expect(t, "open dirdat/aa; export "+script, Failure, `^[^-]*a part may be purged; to take what is left`)
 	}
 	expect(t, "open dirdat/aa; export undo table ORDERS from first until 10:06 except conflicts", Success, "UPDATE")
+	expect(t, "open dirdat/aa; count table ORDERS until 10:06", Success, `from file 1 \(the oldest here\) until`)
 	expect(t, "open dirdat/aa; row ORDERS 999", Success, "From file 1 on, the trail applies no change")
+}
+
+func TestAScriptIsNotWrittenOfAStretchThatRunsIntoAMissingFile(t *testing.T) {
+	inCopyOfSamples(t)
+	if err := os.Remove("dirdat/aa000000002"); err != nil {
+		t.Fatal(err)
+	}
+	for _, scope := range []string{"from 10:35 until 11:30", "from 11:30 until 11:50", "csn 7402261"} {
+		expect(t, "open dirdat/aa; export sql table PAYMENTS "+scope, Failure, "may go on beyond the files here")
+	}
+	for _, scope := range []string{"from 10:35", "from 10:35 until 11:00", "until 1:44222", "csn 7401049"} {
+		expect(t, "open dirdat/aa; export sql table PAYMENTS "+scope, Success, "INSERT INTO")
+	}
+}
+
+// The last seven transactions, from RBA 26598 on, come once more.
+func TestPendingSeesThatItsFirstTransactionGoesBack(t *testing.T) {
+	inCopyOfSamples(t)
+	data := trailtest.ReadFile(t, "dirdat/aa000000002")
+	trailtest.WriteFile(t, "dirdat/aa000000002", slices.Concat(data, data[26598:]))
+	for _, checkpoint := range []string{"2:32682", "2:969"} {
+		expect(t, "open dirdat/aa; pending "+checkpoint, Finding, "the CSN goes back at 2:32682")
+	}
+}
+
+func TestAFileOfAnotherRunIsNotTakenForTheNext(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := &trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
+	for seqno, hour := range []int{12, 9} {
+		b := trailtest.NewBuilder(trailtest.Release12, seqno)
+		b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, CSN: strconv.Itoa(100 + seqno), Time: march(2, hour, 0), After: trailtest.Values("1")})
+		b.Roll()
+		b.Save(t, ".")
+	}
+	expect(t, "verify aa", Finding, "it may be of another trail")
 }
 
 // File 1 of the sample starts inside a transaction. Cut there and put last, it has no start in the file before it.
@@ -187,7 +226,14 @@ func TestHalvesOfTwoTransactionsAreSuspected(t *testing.T) {
 	inCopyOfSamples(t)
 	data := trailtest.ReadFile(t, "dirdat/aa000000002")
 	trailtest.WriteFile(t, "dirdat/aa000000002", slices.Concat(data[:12542], data[20624:]))
-	for _, question := range []string{"verify", "export undo csn 7402261", "export json", "transaction 2:12164", "salvage whole"} {
-		expect(t, "open dirdat/aa; "+question, Success, `2:12164.* may be the halves of two`)
+	const doubt = `2:12164.* may be the halves of two`
+	for _, question := range []string{
+		"verify", "export undo csn 7402261 anyway", "export json", "transaction 2:12164", "salvage whole", "row ORDERS 1033", "list table ORDERS from 11:30",
+	} {
+		expect(t, "open dirdat/aa; "+question, Success, doubt)
+	}
+	expect(t, "open dirdat/aa; export sql from 2:0", Failure, `^[^;]*may be the halves of two; TRANSACTION 2:12164 shows it, and ANYWAY`)
+	if out, _ := typed(t, "open dirdat/aa; tables until 11:15", false); strings.Contains(out, "halves") {
+		t.Errorf("a stretch before the cut is in doubt:\n%s", out)
 	}
 }

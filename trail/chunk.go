@@ -33,7 +33,7 @@ type Chunk struct {
 	failedAt  int
 	abandoned int64            // for Coverage.Abandoned
 	suspects  []*Transaction   // for Coverage.GoesBack: see order.go
-	twoTimes  *Position        // see Coverage.TwoTimes
+	spliced   []*Transaction   // for Coverage.Spliced
 	held      []*source.Source // keeps the records' files mapped
 }
 
@@ -211,7 +211,7 @@ func (c *Chunk) isEmpty() bool { return len(c.all) == 0 && c.Damage == nil && c.
 func (c *Chunk) release() {
 	c.untested, c.abandoned = c.untested[:0], 0
 	c.failure = nil
-	c.suspects, c.twoTimes = c.suspects[:0], nil
+	c.suspects, c.spliced = c.suspects[:0], c.spliced[:0]
 	c.held = releaseAll(c.held)
 	c.all, c.unnamed = nil, nil
 	c.Damage, c.Unfinished = nil, nil

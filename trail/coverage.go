@@ -20,8 +20,8 @@ type Coverage struct {
 	// GoesBack is the first selected transaction that follows one with a higher CSN, or a copy of itself, as in a stretch
 	// that was sent again. It takes [NeedChanges]. It is only a cheap hint: package txn has the verdicts.
 	GoesBack *Position
-	// TwoTimes is the first selected transaction that [Transaction.HasTwoTimes]. It takes [NeedChanges].
-	TwoTimes *Position
+	// Spliced is the first transaction of the stretch that [Transaction.MayBeSpliced]. It takes [NeedChanges].
+	Spliced *Position
 	// Untested counts, by cause, the changes on which the filter could not be tested.
 	Untested map[Doubt]int64
 	// Undecoded counts, by cause, the selected changes that the job could not make sense of. The job adds them.
@@ -40,7 +40,7 @@ func (c *Coverage) Add(other Coverage) {
 		c.Unfinished = other.Unfinished
 	}
 	c.GoesBack = cmp.Or(c.GoesBack, other.GoesBack)
-	c.TwoTimes = cmp.Or(c.TwoTimes, other.TwoTimes)
+	c.Spliced = cmp.Or(c.Spliced, other.Spliced)
 	c.Abandoned += other.Abandoned
 	c.PassedOver += other.PassedOver
 	for why, n := range other.Untested {
@@ -93,7 +93,6 @@ func (c *Coverage) addChunk(chunk *Chunk) {
 		c.Unfinished = chunk.Unfinished
 	}
 	c.Abandoned += chunk.abandoned
-	c.TwoTimes = cmp.Or(c.TwoTimes, chunk.twoTimes)
 	// Equal causes come in runs. Counting by the run spares the one goroutine that merges most updates of the map.
 	for rest := chunk.untested; len(rest) > 0; {
 		run := 1

@@ -62,10 +62,10 @@ func hiddenGap(files []source.Member, place int) *Damage {
 	own, later := outlineOf(file.Path), outlineOf(next.Path)
 	if !own.isFollowedBy(later) {
 		cause := fmt.Sprintf("by its header this is file %d, and the one before it is %d: a file was renamed or overwritten, so changes may be missing", later.seqno, own.seqno)
-		return &Damage{Kind: WrongFile, Path: next.Path, Position: Position{Seqno: next.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
+		return wrongFile(next, cause)
 	}
 	if own.isClosed {
-		return nil
+		return otherRun(own, later, next)
 	}
 	// Two other causes must be ruled out: a writer that never closes its files, and a restart.
 	earlier := outlineOf(files[max(place-1, 0)].Path)
@@ -76,6 +76,21 @@ func hiddenGap(files []source.Member, place int) *Damage {
 	const cause = "the file may lack its last changes: the next one follows, but its header was never closed, as in an early copy or a saved piece"
 	end := Position{file.Seqno, source.Shared.Size(file.Path)}
 	return &Damage{Kind: EarlyCopy, Path: file.Path, Position: end, Cause: cause, Previous: NoRBA, Next: NoRBA, within: boundsBetween(earlier, later)}
+}
+
+// otherRun finds a file of another trail with the same name: it starts long before the file before it ends,
+// and yet its CSNs are higher, so that it is no stretch that was sent again.
+func otherRun(own, later *outline, next source.Member) *Damage {
+	order, ok := later.FirstCSN.Compare(own.LastCSN)
+	startsEarlier := own.hasBounds && later.firstTime > 0 && later.firstTime+ClockSlack < own.onward().Earliest
+	if !startsEarlier || !ok || order <= 0 {
+		return nil
+	}
+	return wrongFile(next, "its CSNs go on from the file before, but its times go back by over an hour: it may be of another trail")
+}
+
+func wrongFile(m source.Member, cause string) *Damage {
+	return &Damage{Kind: WrongFile, Path: m.Path, Position: Position{Seqno: m.Seqno}, Cause: cause, Previous: NoRBA, Next: NoRBA}
 }
 
 // isFollowedBy reports whether the numbers in two headers follow each other, as they also do in a

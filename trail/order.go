@@ -2,11 +2,12 @@ package trail
 
 import (
 	"bytes"
+	"context"
 
 	"logdump/trail/format"
 )
 
-// This file finds [Coverage.GoesBack]. To read every CSN would cost as much again as a count does. So each
+// This file finds [Coverage.GoesBack] and [Coverage.Spliced]. To read every CSN would cost as much again as a count does. So each
 // worker picks out the few transactions at which the order may break, and the merge compares only those.
 
 // maxSharingIDs bounds the ids that are remembered for one CSN.
@@ -18,13 +19,14 @@ func (c *Chunk) findSuspects() {
 	var last *Transaction
 	for i := range c.Parts {
 		part := &c.Parts[i]
-		if !part.Commits() || !part.HasSelected() {
+		if !part.Commits() {
 			continue
 		}
-		if c.twoTimes == nil && part.HasTwoTimes() {
-			c.twoTimes = new(part.Start)
+		if part.HasTwoTimes() && part.MayBeSpliced(part.Records[0].file.Header) {
+			c.spliced = append(c.spliced, part.Transaction)
 		}
-		if !part.HasStart { // it has no CSN, and must not stand between two that have
+		// One with no start has no CSN, and must not stand between two that have.
+		if !part.HasStart || !part.HasSelected() {
 			continue
 		}
 		// What is sent again keeps its commit time, so the order cannot break where the time rises.
@@ -38,6 +40,43 @@ func (c *Chunk) findSuspects() {
 	if last != nil {
 		c.suspects = append(c.suspects, last)
 	}
+}
+
+// GoesBackAt returns the start of the first transaction from a cursor on if its CSN is lower than one before the cursor,
+// which a scan from there cannot see, or else nil. It goes by the transaction before, and by the header of the file before.
+func (t *Trail) GoesBackAt(ctx context.Context, from Cursor) *Position {
+	r := t.Reader(WithoutProgress(ctx), from)
+	defer r.Close()
+	first, err := r.StepTo((*Record).Begins, false)
+	if err != nil {
+		return nil // there is none, or the scan says why
+	}
+	start, csn := first.Position, format.ParseCSN(first.CSN())
+	var earlier []format.ParsedCSN
+	if r.place > 0 {
+		earlier = append(earlier, outlineOf(t.series.Files[r.place-1].Path).LastCSN)
+	}
+	if previous, err := r.StepTo(func(rec *Record) bool { return rec.Begins() || rec.RBA == 0 }, true); err == nil {
+		earlier = append(earlier, format.ParseCSN(previous.CSN()))
+	}
+	for _, other := range earlier {
+		if order, ok := csn.Compare(other); ok && order < 0 {
+			return &start
+		}
+	}
+	return nil
+}
+
+// firstSpliced returns the start of the first of those transactions in which the selection may have lost changes, or nil.
+func (s Selection) firstSpliced(spliced []*Transaction) *Position {
+	for _, tx := range spliced {
+		lost := Bounds{FirstCSN: format.ParseCSN(tx.CSN()), Earliest: min(tx.Time, tx.LastTime), Latest: max(tx.Time, tx.LastTime)}
+		isPast := s.Until != nil && s.Trail.Compare(tx.Start, *s.Until) >= 0
+		if !isPast && s.mayTake(lost) {
+			return new(tx.Start)
+		}
+	}
+	return nil
 }
 
 // followsByCSN reports whether tx has no CSN, or one whose text is plainly higher than other's. It parses neither.

@@ -307,6 +307,9 @@ func (s *Scanner[R]) Next() (*Chunk, *R, error) {
 			if s.coverage.GoesBack == nil {
 				s.coverage.GoesBack = s.order.goesBack(s.current.chunk.suspects)
 			}
+			if s.coverage.Spliced == nil {
+				s.coverage.Spliced = s.scan.selection.firstSpliced(s.current.chunk.spliced)
+			}
 			return &s.current.chunk, &s.current.result, nil
 		}
 	}

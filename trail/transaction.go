@@ -1,6 +1,8 @@
 package trail
 
 import (
+	"time"
+
 	"logdump/trail/format"
 )
 
@@ -164,6 +166,17 @@ func (f *follower) end(how Ending) bool {
 // closesAll reports whether no transaction is open after rec, whatever came before it.
 func closesAll(rec *Record) bool { return rec.Ends() || rec.Type == RestartAbend }
 
-// HasTwoTimes reports whether it ends at another time than it starts. In the real trail every change has the time of
-// its commit, so this may be the halves of two that a loss has joined. It is no proof: published output has such ones.
+// HasTwoTimes reports whether it ends at another time than it starts.
 func (tx *Transaction) HasTwoTimes() bool { return tx.LastTime != tx.Time }
+
+// MayBeSpliced reports whether it may be the halves of two that a loss has joined, given the header of a file that holds it.
+// In the real trail, which is from Oracle, every change has the time of its commit. That is no proof, and says
+// nothing of other databases: published output has transactions that last for seconds.
+func (tx *Transaction) MayBeSpliced(header *format.Header) bool {
+	const oracle, tolerance = 7, Timestamp(time.Second / time.Microsecond)
+	if max(tx.LastTime-tx.Time, tx.Time-tx.LastTime) <= tolerance {
+		return false
+	}
+	vendor, _ := header.Field(format.KeyVendor).Number()
+	return vendor == oracle
+}

@@ -51,13 +51,27 @@ func (q *Question) narrow(a Asking) error {
 		q.CheckEnd(s)
 	}
 	s := &q.Selections[0]
-	if isScript := a.Kind == ForSQL || a.Kind == ForUndo; isScript && q.Program.ReachesPurged(q.Ctx, *s) {
-		return fmt.Errorf("%s; to take what is left, start after the first change that INFO shows, or at FIRST", purgedText(s.Trail))
+	if a.Kind == ForSQL || a.Kind == ForUndo {
+		if err := q.checkAtHand(*s); err != nil {
+			return err
+		}
 	}
 	if a.Whole && a.Scope.HasClauses() {
 		*s, err = s.InSeries()
 	}
 	return err
+}
+
+// checkAtHand refuses a script of times or CSNs that lie, in part, in files before the first or after the last.
+func (q *Question) checkAtHand(s trail.Selection) error {
+	if q.Program.ReachesPurged(q.Ctx, s) {
+		return fmt.Errorf("%s; to take what is left, start after the first change that INFO shows, or at FIRST", purgedText(s.Trail))
+	}
+	hasEnd := q.Clauses.Until != nil || q.Clauses.CSNs != nil
+	if missing := s.MissingNext(); missing != nil && hasEnd {
+		return fmt.Errorf("what was asked for may go on beyond the files here, as %s; to take what they hold, leave out that end", missing)
+	}
+	return nil
 }
 
 // reachOf says which files a question must read besides those that hold its selection.
@@ -280,6 +294,8 @@ func (q *Question) identity(tx *trail.Transaction) string {
 func (q *Question) describeStretch(s trail.Selection, ofTransaction bool) string {
 	var ends []string
 	sessionHasStart := s.Trail == q.Trail && q.place.start != nil
+	picksFromAll := q.Clauses.Until != nil || q.Clauses.Tables != nil || q.Clauses.Conditions != nil
+	mayMissPurged := picksFromAll && s.Trail.IsSeries() && s.From.Seqno > 0
 	switch p := q.Clauses.From; {
 	case p != nil && p.CSN != "":
 		ends = append(ends, fmt.Sprint("from CSN ", p.CSN))
@@ -289,6 +305,8 @@ func (q *Question) describeStretch(s trail.Selection, ofTransaction bool) string
 		ends = append(ends, fmt.Sprint("from ", s.From.Position))
 	case p == nil && !ofTransaction && sessionHasStart: // which the question ignores, though the user may count on it
 		ends = append(ends, fmt.Sprintf("from FIRST (not from %s)", q.place.start.Position))
+	case p == nil && !ofTransaction && mayMissPurged:
+		ends = append(ends, fmt.Sprintf("from file %d (the oldest here)", s.From.Seqno))
 	}
 	switch p := q.Clauses.Until; {
 	case p == nil:

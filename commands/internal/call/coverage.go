@@ -63,6 +63,9 @@ func (c *Call) CoverageLine(coverage trail.Coverage) string {
 	if coverage.GoesBack != nil && c.NotesGoesBack {
 		add("the CSN goes back at %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", coverage.GoesBack)
 	}
+	if coverage.Spliced != nil {
+		add("the commit time changes inside the transaction at %s, so it may be the halves of two, with changes lost between", coverage.Spliced)
+	}
 	for _, why := range slices.Sorted(maps.Keys(coverage.Untested)) {
 		add("could not test %s: %s", text.Count(coverage.Untested[why], "change"), why)
 	}

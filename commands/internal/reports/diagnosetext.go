@@ -300,6 +300,8 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 		return fact + " So the trail itself gives this error: changes may have come twice, or one was lost or not captured."
 	case !d.Fitting || d.Count > 1 || d.Doubt() != nil:
 		return fact
+	case d.Cause == report.MissingRow && h.Last != nil && h.Last.Effect == row.Rekeys:
+		return fact + " So the target may still have it under its old key, which ROW shows, or has lost it."
 	case d.Cause == report.MissingRow:
 		return fact + " So the target never got the row, lost it, or uses another key."
 	}
@@ -316,6 +318,8 @@ func pastTense(e *diagnose.Earlier) string {
 		return "deleted"
 	case !e.Exists:
 		return "given another key"
+	case e.Effect == row.Rekeys:
+		return "given that key"
 	}
 	return "last updated"
 }

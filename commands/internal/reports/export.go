@@ -24,11 +24,11 @@ func exportCommand() call.Command {
 			"EXPORT SQL [FOR ORACLE|POSTGRES|MYSQL] [clause ...] [options] [TO path [!]]",
 			"EXPORT UNDO [FOR ...] {clause ... | ALL} [EXCEPT CONFLICTS] [OVERWRITE]",
 			"  [COMMIT EACH] [options] [TO path [!]]",
-			"  options: [WHOLE] [n RECORDS] [RENAME from TO to [, ...]]",
+			"  options: [WHOLE] [n RECORDS] [RENAME from TO to [, ...]] [ANYWAY]",
 		},
 		Run: call.With(runExport), Role: call.Answers, Takes: call.Clauses, Summary: "writes changes for programs, auditors and databases", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
 		Help: "SQL replays the changes, and UNDO reverts them unless their rows changed again: EXCEPT CONFLICTS leaves those out, and OVERWRITE reverts them anyway. " +
-			"AUDIT has a row for each changed column. WHOLE takes all of each transaction that has a match.",
+			"AUDIT has a row for each changed column. WHOLE takes all of each transaction that has a match, and ANYWAY lets a script take one that may be the halves of two.",
 	}
 }
 
@@ -41,9 +41,10 @@ type exportArgs struct {
 	Overwrite  bool           `parser:"| @'OVERWRITE'"`
 	Except     bool           `parser:"| 'EXCEPT' @('CONFLICTS' | 'CONFLICT')"`
 	CommitEach bool           `parser:"| 'COMMIT' @'EACH'"`
+	Anyway     bool           `parser:"| @'ANYWAY'"`
 	All        bool           `parser:"| @'ALL'"`
 	syntax.Scope
-	Renames []renameArgs   `parser:"| 'RENAME' @@ ( (?= ',' (?! 'TO' | 'WHOLE' | 'OVERWRITE') ~',' 'TO') ',' @@ )*"`
+	Renames []renameArgs   `parser:"| 'RENAME' @@ ( (?= ',' (?! 'TO' | 'WHOLE' | 'OVERWRITE' | 'ANYWAY') ~',' 'TO') ',' @@ )*"`
 	N       *syntax.Number `parser:"| ',' | @@ ('RECORD' | 'RECORDS' | 'CHANGE' | 'CHANGES') )*"`
 }
 
@@ -73,6 +74,8 @@ func (a *exportArgs) check() error {
 		return syntax.Errorf("name a form: JSON, CSV, AUDIT, SQL or UNDO")
 	case a.Dialect != "" && !a.isScript():
 		return syntax.Errorf(`"FOR" applies to SQL and UNDO only`)
+	case a.Anyway && !a.isScript():
+		return syntax.Errorf(`"ANYWAY" applies to SQL and UNDO only`)
 	case a.CommitEach && !a.isScript():
 		return syntax.Errorf(`"COMMIT EACH" applies to SQL and UNDO only`)
 	case a.Overwrite && a.Form != "UNDO":
@@ -95,7 +98,7 @@ func (a *exportArgs) scriptOptions() export.ScriptOptions {
 	case "MYSQL", "MARIADB":
 		options.Dialect = sql.MySQL
 	}
-	return export.ScriptOptions{Options: options, ExceptConflicts: a.Except}
+	return export.ScriptOptions{Options: options, ExceptConflicts: a.Except, Anyway: a.Anyway}
 }
 
 func runExport(c *call.Call, args *exportArgs) error {

@@ -40,9 +40,6 @@ func scriptHead(c *call.Call, s *export.Script, isUndo bool) []string {
 	if s.DamageAfter != nil && s.Search.Incomplete == nil {
 		notes = append(notes, fmt.Sprintf("the trail is damaged at %s, after these changes", s.DamageAfter.Position))
 	}
-	if start := s.Coverage.TwoTimes; start != nil {
-		notes = append(notes, twoTimesText(*start))
-	}
 	if s.Uncompared > 0 {
 		notes = append(notes, "for "+text.Count(s.Uncompared, "change")+", the script itself does not compare a float or a large value")
 	}
@@ -180,6 +177,8 @@ func changeHint(e *export.ChangeError) string {
 		return fmt.Sprintf("open the trail's prefix to have it from %s, or leave it out with FROM %s", start, end)
 	case errors.Is(e, export.ErrHiddenEnd):
 		return "VERIFY says where and why"
+	case errors.Is(e, export.ErrSpliced):
+		return "TRANSACTION " + start + " shows it, and ANYWAY takes it as one"
 	case errors.Is(e, export.ErrCut):
 		return "WHOLE takes all of it, from " + start
 	case errors.Is(e, row.ErrDoubtful):
@@ -205,9 +204,6 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 	if o.Lost != nil {
 		remarkOnLost(c, o.Lost.First)
 	}
-	if start := o.Coverage.TwoTimes; start != nil {
-		c.Remark("%s", twoTimesText(*start))
-	}
 	for _, pattern := range o.UnusedRenames {
 		c.Remark("RENAME %s matches no table that was exported", pattern)
 	}
@@ -215,10 +211,6 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 	if o.Changes == 0 {
 		c.Remark("there are no changes to export")
 	}
-}
-
-func twoTimesText(start trail.Position) string {
-	return fmt.Sprintf("the commit time changes inside the transaction at %s, so it may be the halves of two, with changes lost between", start)
 }
 
 func remarkOnLost(c *call.Call, start trail.Position) {

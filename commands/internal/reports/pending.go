@@ -49,7 +49,7 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 	a := pendingAnswer{Pending: p, waited: lag{time.Since(p.First.Time()), args.MaxLag}}
 	a.newest, _ = source.Trail.Path(source.Trail.NewestSeqno()) // cannot fail for one of the trail's own files
 	// The answer itself tells of what is abandoned or unfinished.
-	coverage := trail.Coverage{Damage: p.Damage, Damaged: p.Damaged, Undecoded: p.Undecoded, GoesBack: p.GoesBack}
+	coverage := trail.Coverage{Damage: p.Damage, Damaged: p.Damaged, Undecoded: p.Undecoded, GoesBack: p.GoesBack, Spliced: p.Spliced}
 	c.NotesGoesBack = true
 
 	// A count that may be short must not look like an answer, least of all a count of none.

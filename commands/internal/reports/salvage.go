@@ -66,16 +66,13 @@ func runSalvage(c *call.Call, args *salvageArgs) error {
 		return err
 	}
 	printSalvaged(c.Out, salvaged, path)
-	if start := salvaged.TwoTimes; start != nil {
-		c.Remark("%s", twoTimesText(*start))
-	}
 	if salvaged.Doubtful > 0 {
 		c.Remark("for %s, %s", text.Count(salvaged.Doubtful, "change"), row.ErrDoubtful)
 	}
 	if !salvaged.HasHeader {
 		c.Remark("the new file has no file header, as no file of the source has a readable one")
 	}
-	return c.Cover(trail.Coverage{})
+	return c.Cover(trail.Coverage{Spliced: salvaged.Spliced})
 }
 
 // printKept writes a stretch that SALVAGE copied.

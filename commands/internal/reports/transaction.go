@@ -51,9 +51,6 @@ func runTransaction(c *call.Browser, args *transactionArgs) error {
 	if err != nil {
 		return err
 	}
-	if tx.HasTwoTimes() {
-		c.Remark("%s", twoTimesText(tx.Start))
-	}
 	a := transactionAnswer{Inspection: tx, replicat: cmp.Or(args.Replicat.Value, anyGroup)}
 	if args.Checkpoint != nil {
 		checkpoint, err := c.Position(args.Checkpoint)

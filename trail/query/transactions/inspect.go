@@ -42,6 +42,9 @@ func Inspect(ctx context.Context, t *trail.Trail, at trail.Cursor) (*Inspection,
 			if part.Closes && part.HasSelected() {
 				found = &Inspection{Summary: sum.summary(part).Clone()}
 				found.Operations = overview.Tables(&found.Coverage, &operations)
+				if part.MayBeSpliced(part.Records[0].File().Header) {
+					found.Coverage.Spliced = new(part.Start)
+				}
 				return trail.ErrStop
 			}
 		}

@@ -58,7 +58,11 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor) (*Pendi
 	if err != nil {
 		return nil, err
 	}
-	return stretches[0], nil
+	p := stretches[0]
+	if p.Changes > 0 {
+		p.GoesBack = cmp.Or(t.GoesBackAt(ctx, from.Before()), p.GoesBack)
+	}
+	return p, nil
 }
 
 // Pass is what FindStretches is to do.
@@ -108,7 +112,7 @@ func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, pass 
 	}
 	m.Unfinished = coverage.Unfinished
 	m.Abandoned = coverage.Abandoned
-	m.GoesBack = coverage.GoesBack
+	m.GoesBack, m.Spliced = coverage.GoesBack, coverage.Spliced
 	m.More = m.moreToCome()
 	return m.stretches, nil
 }

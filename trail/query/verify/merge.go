@@ -26,8 +26,8 @@ type merger struct {
 	abandoned map[txn.Fate]*tally
 	// unlisted counts the records of each table's run of faults, but for the first. Its position is the end of the last.
 	unlisted tally
-	// twoTimes counts the transactions that have two, which is no sure fault. Its position is the last one's.
-	twoTimes tally
+	// spliced counts the transactions that may be, which is no sure fault. Its position is the last one's.
+	spliced tally
 }
 
 // tally counts things for a remark, which names the position of one.
@@ -139,9 +139,9 @@ func (m *merger) endTransaction(tx *trail.Transaction, e *txn.Entry) {
 		if isInside {
 			m.Transactions++
 		}
-		if tx.HasTwoTimes() {
-			m.twoTimes.count++
-			m.twoTimes.at = tx.Start
+		if isInside && tx.MayBeSpliced(m.open.file.Header) {
+			m.spliced.count++
+			m.spliced.at = tx.Start
 		}
 	}
 	m.afterDamage = false
@@ -212,8 +212,8 @@ func (m *merger) addRemarks(t *trail.Trail, unfinished *trail.Damage) {
 	if m.unlisted.count > 0 {
 		m.remark("a usable definition is missing for %s, up to %s; a reader that starts before that meets some", text.Count(m.unlisted.count, "more record"), m.unlisted.at)
 	}
-	if m.twoTimes.count > 0 {
-		m.remark("the commit time changes inside %s, as at %s: such a one may be the halves of two, with changes lost between", text.Count(m.twoTimes.count, "transaction"), m.twoTimes.at)
+	if m.spliced.count > 0 {
+		m.remark("the commit time changes inside %s, as at %s: such a one may be the halves of two, with changes lost between", text.Count(m.spliced.count, "transaction"), m.spliced.at)
 	}
 	m.remarkOnAbandoned(txn.SentAgain, "the writer sent those again")
 	m.remarkOnAbandoned(txn.Awaited, "the writer has not sent those again yet")

@@ -16,6 +16,8 @@ type ScriptOptions struct {
 	sql.Options
 	// ExceptConflicts makes an undo leave out the rows that have a conflict.
 	ExceptConflicts bool
+	// Anyway takes a transaction that [trail.Transaction.MayBeSpliced].
+	Anyway bool
 }
 
 // Script is SQL that has been checked and not yet written, so that it is either whole or not begun.

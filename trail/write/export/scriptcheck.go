@@ -44,6 +44,7 @@ var (
 	ErrNoStart      = errors.New("the start of its transaction is missing")
 	ErrStartNotOpen = errors.New("its transaction starts in a file that is not open")
 	ErrHiddenEnd    = errors.New("damage hides the end of its transaction")
+	ErrSpliced      = errors.New("the commit time changes inside its transaction, so that may be the halves of two")
 	ErrCut          = errors.New("the stretch cuts its transaction")
 )
 
@@ -71,6 +72,7 @@ func (e OrderError) Error() string {
 type checker struct {
 	*worker
 	writer  *sql.Writer
+	anyway  bool
 	counts  map[string]*Counts
 	byTable trail.TableCache[*Counts]
 }
@@ -79,7 +81,7 @@ func (c *checker) check(b *batch) error {
 	for i, change := range b.changes {
 		var err error
 		if i == 0 || change.Transaction() != b.changes[i-1].Transaction() {
-			err = c.checkWhole(change.Transaction())
+			err = c.checkWhole(change)
 		}
 		if err == nil {
 			err = c.writer.Check(change)
@@ -92,8 +94,9 @@ func (c *checker) check(b *batch) error {
 	return nil
 }
 
-// checkWhole says why a script cannot have all of a transaction.
-func (c *checker) checkWhole(tx *trail.Transaction) error {
+// checkWhole says why a script cannot have all of a change's transaction.
+func (c *checker) checkWhole(change trail.Change) error {
+	tx := change.Transaction()
 	switch {
 	case !tx.HasStart:
 		return ErrNoStart
@@ -103,6 +106,8 @@ func (c *checker) checkWhole(tx *trail.Transaction) error {
 		return ErrHiddenEnd
 	case c.Cuts(tx):
 		return ErrCut
+	case !c.anyway && tx.MayBeSpliced(change.File().Header):
+		return ErrSpliced
 	}
 	return nil
 }
@@ -131,7 +136,7 @@ func countsIn(all map[string]*Counts, table string) *Counts {
 func (s *Script) check(ctx context.Context) error {
 	var checkers []*checker
 	newFormatter := func(w *worker) formatter {
-		checkers = append(checkers, &checker{worker: w, writer: s.newWriter(w), counts: map[string]*Counts{}})
+		checkers = append(checkers, &checker{worker: w, writer: s.newWriter(w), anyway: s.options.Anyway, counts: map[string]*Counts{}})
 		return checkers[len(checkers)-1].check
 	}
 	var (

@@ -49,8 +49,8 @@ type Salvaged struct {
 	LeftOut, Faults int64
 	// Backward counts the kept transactions that come again or whose CSN goes back.
 	Backward int64
-	// TwoTimes is as in [trail.Coverage].
-	TwoTimes *trail.Position
+	// Spliced is as in [trail.Coverage].
+	Spliced *trail.Position
 	// Short numbers the files that have lost whole records, and of which transactions were kept.
 	Short []int
 	// Doubtful is as in Outcome.
@@ -128,7 +128,7 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 	if err != nil {
 		return nil, err
 	}
-	s.TwoTimes = coverage.TwoTimes
+	s.Spliced = coverage.Spliced
 	s.checkEarlyCopy(series)
 	s.endStretch()
 	s.checkNextFile(ctx, series)
