@@ -78,6 +78,7 @@ func TestClausesAsPeopleTypeThem(t *testing.T) {
 	expect(t, "open aa; begin 09:20; list until 09:10", Success, ` 1\n.* 2\nCovered: from FIRST \(not from 0:\d+\) until `)
 	expect(t, "open aa; tables last 2", Failure, "LAST is for LIST")
 	expect(t, "open aa; export csv > a.csv", Failure, "type export csv TO a.csv")
+	expect(t, "open aa; list deletes", Failure, "the clause for that is WHERE @op = 'D'")
 	expect(t, "open aa; csn 3", Failure, "try LIST csn 3")
 	expect(t, "open aa; where ID > 1\nwhere ID < 4\nand ID > 2\nlist all", Success, `dropped WHERE ID > 1;[^\n]*\n[^\n]* 3\nCovered: WHERE ID < 4 AND ID > 2\n$`)
 }

@@ -60,6 +60,7 @@ func TestAnEarlyCopyInTheMiddleIsDamageWhereItMayMatter(t *testing.T) {
 	expect(t, "open "+middle+"; salvage accepted", Success, "Left out  1:4351: "+remark)
 	trailtest.WriteFile(t, middle, trailtest.ReadFile(t, "accepted"))
 	expect(t, "verify dirdat/aa", Success, "No faults in 3 files: ")
+	expect(t, "open remote/rt; locate 7:48295 in dirdat/aa", Success, `Lacking +CSN 7401049,.*And +47 more transactions after it`)
 	trailtest.WriteFile(t, middle, early)
 
 	// Where no file is closed, that is the writer's way.
@@ -149,6 +150,7 @@ func TestATransactionAcrossFilesIsNotTakenForWhole(t *testing.T) {
 	expect(t, "open dirdat/aa000000000; export json csn 7400921 whole", Success, allFour)
 	expect(t, "open dirdat/aa000000001; export json until csn 7400921 whole", Success, allFour)
 	expect(t, "open dirdat/aa000000000; filter csn 7400921; export json whole", Success, "whole transactions within the open files")
+	expect(t, "open dirdat/aa000000000; export json csn 7400921", Success, "goes on until 1:1339, in a file that is not open")
 	expect(t, "info dirdat/aa000000001", Success, "09:57:59 UTC, inside a transaction; the next has CSN\\s+7400958")
 
 	if err := os.Remove("dirdat/aa000000000"); err != nil {
@@ -159,6 +161,7 @@ func TestATransactionAcrossFilesIsNotTakenForWhole(t *testing.T) {
 	}
 	expect(t, "open dirdat/aa; export undo table ORDERS from first until 10:06 except conflicts", Success, "UPDATE")
 	expect(t, "open dirdat/aa; count table ORDERS until 10:06", Success, `from file 1 \(the oldest here\) until`)
+	expect(t, "open dirdat/aa; transaction 1:1653 checkpoint 1:0", Success, "The source committed these changes, but the trail lacks")
 	expect(t, "open dirdat/aa; row ORDERS 999", Success, "From file 1 on, the trail applies no change")
 }
 
@@ -172,6 +175,20 @@ func TestAScriptIsNotWrittenOfAStretchThatRunsIntoAMissingFile(t *testing.T) {
 	}
 	for _, scope := range []string{"from 10:35", "from 10:35 until 11:00", "until 1:44222", "csn 7401049"} {
 		expect(t, "open dirdat/aa; export sql table PAYMENTS "+scope, Success, "INSERT INTO")
+	}
+}
+
+// Nothing in the newest file shows that it is an early copy.
+func TestAStretchBeyondTheEndSaysWhereThatIs(t *testing.T) {
+	inCopyOfSamples(t)
+	trailtest.WriteFile(t, "dirdat/aa000000002", trailtest.ReadFile(t, "dirdat/aa000000002")[:26598])
+	for scope, isBeyond := range map[string]bool{
+		"until csn 7402632": true, "until 11:50": true, "csn 7402481, 7402632": true, "until csn 7402481": false, "until 11:43:11": false, "until 10:00": false,
+	} {
+		out, _ := typed(t, "open dirdat/aa; tables "+scope, false)
+		if strings.Contains(out, "the trail ends before that, with CSN 7402481 at 2026/03/02 11:43:11") != isBeyond {
+			t.Errorf("%s: want the end named %v, got\n%s", scope, isBeyond, out)
+		}
 	}
 }
 

@@ -30,6 +30,14 @@ var synonyms = map[string]string{
 	"MASK ANONYMIZE REDACT":         "HELP SAVE",
 }
 
+// wordsForClauses is words that people put after a question, with the clause that says it.
+var wordsForClauses = map[string]string{
+	"INSERTS": "WHERE @op = 'I'",
+	"UPDATES": "WHERE @op = 'U'",
+	"DELETES": "WHERE @op = 'D'",
+	"HERE":    "FROM HERE, or TRANSACTION HERE",
+}
+
 // unknown returns the error for a word that is not a command, with what was probably meant.
 func (t *commandTable) unknown(statement syntax.Statement) error {
 	typed, upper := syntax.Excerpt(statement.Name), strings.ToUpper(statement.Name)
@@ -62,6 +70,8 @@ func withUsage(err error, syntaxErr *syntax.Error, c *call.Command, statement sy
 	word, keywords := strings.ToUpper(syntaxErr.Unexpected), keywordsOf(c)
 	switch keyword := nearest(word, keywords); {
 	case slices.Contains(keywords, word): // spelt right, but out of place
+	case wordsForClauses[word] != "" && c.Takes&call.Clauses != 0:
+		return fmt.Errorf("%w; the clause for that is %s", err, wordsForClauses[word])
 	case word == ">" && slices.Contains(keywords, "TO"):
 		command, path, _ := strings.Cut(statement.String(), ">")
 		return fmt.Errorf("%w; to write a file, type %s TO %s", err, strings.TrimSpace(command), strings.TrimLeft(path, "> "))

@@ -97,14 +97,44 @@ func (m Member) Head(ctx context.Context, n int64) (FileEnd, error) {
 
 // LastTime returns the time of a change near the trail's end, if the ends of its last files have one.
 func (t *Trail) LastTime(ctx context.Context) (Timestamp, bool) {
+	if last := t.lastFound(ctx, func(seen FileEnd) *FoundChange { return seen.Change }); last != nil {
+		return last.Time, true
+	}
+	return 0, false
+}
+
+// EndsBefore returns the trail's last transaction if a time or a CSN, of which either may be left out, lies beyond it, or else nil.
+func (t *Trail) EndsBefore(ctx context.Context, at Timestamp, csns ...format.CSN) *FoundChange {
+	anyIsAfter := func(time Timestamp, csn format.ParsedCSN) bool {
+		return at > time || slices.ContainsFunc(csns, func(asked format.CSN) bool {
+			order, ok := csn.Compare(format.ParseCSN(asked))
+			return !ok || order < 0
+		})
+	}
+	// The newest header mostly settles it, which spares unpacking that file.
+	if newest := outlineOf(t.series.Newest().Path); !anyIsAfter(newest.firstTime, newest.FirstCSN) {
+		return nil
+	}
+	last := t.lastFound(ctx, func(seen FileEnd) *FoundChange { return seen.Start })
+	if last == nil || !anyIsAfter(last.Time, format.ParseCSN(last.CSN)) {
+		return nil
+	}
+	return last
+}
+
+// lastFound returns the first thing that pick finds at the ends of the last files, newest first, or nil.
+func (t *Trail) lastFound(ctx context.Context, pick func(FileEnd) *FoundChange) *FoundChange {
 	const lastFiles = 3 // the newest may have no change yet
 	for _, file := range slices.Backward(t.series.Files[max(len(t.series.Files)-lastFiles, 0):]) {
 		seen, err := t.Tail(ctx, Member{Path: file.Path, Seqno: file.Seqno}, 2*frame.MaxRecord)
-		if err == nil && seen.Change != nil {
-			return seen.Change.Time, true
+		if err == nil && pick(seen) != nil {
+			return pick(seen)
+		}
+		if seen.Change != nil && !seen.Whole { // what an earlier file has would not be the last
+			return nil
 		}
 	}
-	return 0, false
+	return nil
 }
 
 // Tail looks at the last n bytes of a file. It has to unpack all of a compressed one.

@@ -51,6 +51,9 @@ func (q *Question) narrow(a Asking) error {
 		q.CheckEnd(s)
 	}
 	s := &q.Selections[0]
+	if len(q.Selections) == 1 { // COMPARE has a verdict on the ends of its two
+		q.remarkOnEnd(*s)
+	}
 	if a.Kind == ForSQL || a.Kind == ForUndo {
 		if err := q.checkAtHand(*s); err != nil {
 			return err

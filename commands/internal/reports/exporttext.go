@@ -198,6 +198,9 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 	if o.Cut != nil {
 		c.Remark("the first transaction starts earlier, at %s, so a part of it may be missing", o.Cut)
 	}
+	if o.CutEnd != nil {
+		c.Remark("the last transaction goes on until %s, in a file that is not open, so a part of it is missing", o.CutEnd)
+	}
 	if back := o.GoingBack; back != nil {
 		c.Remark("the CSN goes back at %s, so %s may be in the export twice, and VERIFY says which", back.First, text.Count(back.Changes, "change"))
 	}

@@ -95,6 +95,9 @@ func printLocation(p *render.Printer, l *compare.Location, asked trail.Position,
 	} else {
 		p.Hintf("%s has no exact match in %s; the next is %s", asked, other, l.Position)
 		p.Field("Lacking", "%s", p.Identity(l.Source))
+		if l.Lacking > 1 {
+			p.Field("And", "%s after it", text.Count(l.Lacking-1, "more transaction"))
+		}
 	}
 	side := "Starts with"
 	if l.AtEnd {

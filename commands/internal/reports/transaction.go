@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
@@ -142,6 +141,7 @@ func printOperations(p *render.Printer, tables []overview.Table) {
 func printSkip(p *render.Printer, a transactionAnswer) {
 	skip := a.skip
 	switch {
+	case skip == nil && a.Incomplete != nil: // no skip would be offered
 	case skip == nil:
 		p.Paragraph("", "To skip it, add CHECKPOINT and the position that INFO REPLICAT shows. That often lies before other transactions, which a skip would lose too.")
 	case skip.Safe():
@@ -156,12 +156,26 @@ func printSkip(p *render.Printer, a transactionAnswer) {
 			p.Linef("and %d more", more)
 		}
 		p.Put("\n")
-		if slices.ContainsFunc(skip.Between, func(s transactions.Summary) bool { return s.State() == trail.StateCommitted }) {
-			p.Paragraph("", "Let them apply first: set GROUPTRANSOPS 1 (and PARALLELISM 1, if it is integrated), start Replicat, and when it abends here, ask again with its new checkpoint.")
-		} else {
-			p.Paragraph("", "None of them commits, so the checkpoint may never pass them. If you judge that they can go too, ask again with this transaction's start as the checkpoint.")
-		}
+		p.Paragraph("", adviceOnBetween(skip.Between))
 	}
+}
+
+// adviceOnBetween says what to do about the transactions that stand in the way of a skip.
+func adviceOnBetween(between []transactions.Summary) string {
+	var anyCommitted, anyBroken bool
+	for _, tx := range between {
+		anyCommitted = anyCommitted || tx.State() == trail.StateCommitted
+		anyBroken = anyBroken || tx.State() != trail.StateAbandoned
+	}
+	switch {
+	case anyCommitted:
+		return "Let them apply first: set GROUPTRANSOPS 1 (and PARALLELISM 1, if it is integrated), start Replicat, and when it abends here, ask again with its new checkpoint."
+	case anyBroken:
+		return "The source committed these changes, but the trail lacks the start or the end of their transaction, so Replicat may never apply them. " +
+			"Repair their rows from the source. Only then ask again with this transaction's start as the checkpoint."
+	}
+	return "A restart abandoned them, so Replicat does not apply them here, and TRANSACTION says of each whether it came again. " +
+		"If they can go too, ask again with this transaction's start as the checkpoint."
 }
 
 func printSkipCommands(p *render.Printer, a transactionAnswer) {

@@ -22,6 +22,8 @@ type Location struct {
 	AtEnd bool
 	// Exact is false where the other trail lacks Source.
 	Exact bool
+	// Lacking counts the transactions, from Source up to Found, that the other trail lacks.
+	Lacking int64
 
 	// Skipped is the transactions just before the position that the open trail does not have.
 	Skipped Stretch
@@ -97,7 +99,27 @@ func Locate(ctx context.Context, source *trail.Trail, at trail.Position, other *
 	if err := skim(ctx, other, txn.NewAccountWithin(ctx, other), l.isFarOff, l.readOther); err != nil {
 		return nil, err
 	}
-	return &l.Location, l.conclude()
+	if err := l.conclude(); err != nil || l.Exact {
+		return &l.Location, err
+	}
+	return &l.Location, l.countLacking()
+}
+
+// countLacking counts the source's transactions from the one that was sought, for as long as they come before Found.
+func (l *locator) countLacking() error {
+	found := txn.IdentityOf(l.Found)
+	scan := trail.Scan{Trail: l.source, From: trail.Between(l.Source.Start), Need: trail.NeedChanges}
+	return trail.Walk(trail.WithoutProgress(l.ctx), scan, func(c *trail.Chunk) error {
+		for i := range c.Parts {
+			if part := &c.Parts[i]; part.Commits() {
+				if id := txn.IdentityOf(part.Transaction); id == found || isBelow(found.CSN, id.CSN) {
+					return trail.ErrStop
+				}
+				l.Lacking++
+			}
+		}
+		return nil
+	})
 }
 
 // readSource sets the spans had and due. It returns the first transaction that is due, unless damage comes before it.

@@ -28,6 +28,8 @@ type Outcome struct {
 	Coverage trail.Coverage
 	// Cut is the start of the first transaction, if that lies before the stretch.
 	Cut *trail.Position
+	// CutEnd is the end of the last transaction, if that lies in a file which is not open.
+	CutEnd *trail.Position
 	// GoingBack is the transactions that come twice or out of order, and Lost the first that a restart cut off for good. Both may be nil.
 	GoingBack, Lost *Disorder
 	// NoDecoder says why some text was written as bytes, if any was.

@@ -111,6 +111,9 @@ func (p *pass) count(o *Outcome, b *batch) {
 			o.Cut = new(part.Start)
 		}
 	}
+	if n := len(b.parts); n > 0 && !p.Trail.HasFile(b.parts[n-1].End.Seqno) {
+		o.CutEnd = new(b.parts[n-1].End)
+	}
 	o.Coverage.AddUndecoded(Raw, b.raw)
 	o.Coverage.AddUndecoded(Doubtful, b.doubtful)
 	o.NoDecoder = cmp.Or(o.NoDecoder, b.noDecoder)
