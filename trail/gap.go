@@ -9,8 +9,8 @@ import (
 )
 
 // This file finds what is lost between two files of a series. A missing file shows in their names. Two other
-// losses leave every name and every record sound, and show only in the headers: a file that has another's
-// name, and one that was copied before its writer was done. A walk returns all three as damage, so that
+// losses leave every name and every record sound, and show only in the headers: a file that stands in another's
+// place, and one that was copied before its writer was done. A walk returns all three as damage, so that
 // whatever will not answer across a missing file will not answer across those.
 
 // gap describes the files missing between two of a series, or returns nil.

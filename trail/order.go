@@ -7,14 +7,14 @@ import (
 	"logdump/trail/format"
 )
 
-// This file finds [Coverage.GoesBack] and [Coverage.Spliced]. To read every CSN would cost as much again as a count does. So each
+// This file finds [Coverage.GoesBack]. To read every CSN would cost as much again as a count does. So each
 // worker picks out the few transactions at which the order may break, and the merge compares only those.
 
 // maxSharingIDs bounds the ids that are remembered for one CSN.
 const maxSharingIDs = 1 << 16
 
 // findSuspects picks from the chunk's selected, committed transactions: the first and the last, to be
-// compared with those of other chunks, and each two neighbours that may be out of order.
+// compared with those of other chunks, and each two neighbours that may be out of order. On its way it notes any that may be spliced.
 func (c *Chunk) findSuspects() {
 	var last *Transaction
 	for i := range c.Parts {
@@ -62,18 +62,6 @@ func (t *Trail) GoesBackAt(ctx context.Context, from Cursor) *Position {
 	for _, other := range earlier {
 		if order, ok := csn.Compare(other); ok && order < 0 {
 			return &start
-		}
-	}
-	return nil
-}
-
-// firstSpliced returns the start of the first of those transactions in which the selection may have lost changes, or nil.
-func (s Selection) firstSpliced(spliced []*Transaction) *Position {
-	for _, tx := range spliced {
-		lost := Bounds{FirstCSN: format.ParseCSN(tx.CSN()), Earliest: min(tx.Time, tx.LastTime), Latest: max(tx.Time, tx.LastTime)}
-		isPast := s.Until != nil && s.Trail.Compare(tx.Start, *s.Until) >= 0
-		if !isPast && s.mayTake(lost) {
-			return new(tx.Start)
 		}
 	}
 	return nil

@@ -1,8 +1,6 @@
 package trail
 
 import (
-	"time"
-
 	"logdump/trail/format"
 )
 
@@ -168,15 +166,3 @@ func closesAll(rec *Record) bool { return rec.Ends() || rec.Type == RestartAbend
 
 // HasTwoTimes reports whether it ends at another time than it starts.
 func (tx *Transaction) HasTwoTimes() bool { return tx.LastTime != tx.Time }
-
-// MayBeSpliced reports whether it may be the halves of two that a loss has joined, given the header of a file that holds it.
-// In the real trail, which is from Oracle, every change has the time of its commit. That is no proof, and says
-// nothing of other databases: published output has transactions that last for seconds.
-func (tx *Transaction) MayBeSpliced(header *format.Header) bool {
-	const oracle, tolerance = 7, Timestamp(time.Second / time.Microsecond)
-	if max(tx.LastTime-tx.Time, tx.Time-tx.LastTime) <= tolerance {
-		return false
-	}
-	vendor, _ := header.Field(format.KeyVendor).Number()
-	return vendor == oracle
-}
