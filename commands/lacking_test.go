@@ -55,7 +55,7 @@ func TestAnEarlyCopyInTheMiddleIsDamageWhereItMayMatter(t *testing.T) {
 	expect(t, "open dirdat/aa; locate 2:969 in remote/rt", Failure, `cannot tell whether a reader is to start at .*`+remark)
 	expect(t, "open remote/rt; locate 7:48295 in dirdat/aa", Failure, `cannot tell: .*`+remark)
 
-	// SALVAGE is the way to accept the file as it is, also for one that an earlier release has saved.
+	// SALVAGE is the way to accept the file as it is.
 	early := trailtest.ReadFile(t, middle)
 	expect(t, "open "+middle+"; salvage accepted", Success, "Left out  1:4351: "+remark)
 	trailtest.WriteFile(t, middle, trailtest.ReadFile(t, "accepted"))
@@ -70,6 +70,21 @@ func TestAnEarlyCopyInTheMiddleIsDamageWhereItMayMatter(t *testing.T) {
 	}
 	reopen(first, int(info.Size()))
 	expect(t, "verify dirdat/aa", Success, "No faults in 3 files: ")
+}
+
+// Earlier releases left the header of a saved or salvaged file open. A transaction goes on from file 0 of the sample into file 1.
+func TestSalvageAnywayClosesASavedFileAndLosesNothing(t *testing.T) {
+	inCopyOfSamples(t)
+	const first = "dirdat/aa000000000"
+	sound, _ := typed(t, "open dirdat/aa; export json", false)
+	data := trailtest.ReadFile(t, first)
+	trailtest.WriteFile(t, first, asEarlyCopy(data, len(data)))
+	expect(t, "open "+first+"; salvage careful", Success, "Left out  0:44775 to 0:45155, 2 changes")
+	expect(t, "open "+first+"; salvage closed anyway", Success, "Kept +0:0 to 45155, now RBA 0 to 45155")
+	trailtest.WriteFile(t, first, trailtest.ReadFile(t, "closed"))
+	if got, status := typed(t, "open dirdat/aa; export json", false); status != Success || got != sound {
+		t.Errorf("status %d, and another export than that of the sound trail:\n%.1000s", status, got)
+	}
 }
 
 // zeroInSample damages file 1 of a copy of the sample.

@@ -36,11 +36,19 @@ func (r *Reader) gapAfter() *Damage {
 	if d == nil || d.Kind != EarlyCopy {
 		return d
 	}
-	if r.file.recordBefore(r.file.Size()) == NoRBA {
-		return nil // the damage at its end says that it is cut
+	endsInDamage := r.file.recordBefore(r.file.Size()) == NoRBA // which says that it is cut
+	if endsInDamage || r.trail.trustsEnds {
+		return nil
 	}
 	d.RBA = r.file.Size()
 	return d
+}
+
+// TrustingEnds returns the same trail for a user who vouches that no file is an early copy, so that a transaction goes on across each.
+func (t *Trail) TrustingEnds() *Trail {
+	trusting := t.Fork()
+	trusting.trustsEnds = true
+	return trusting
 }
 
 // HiddenGaps returns the losses between files that only their headers show.

@@ -16,6 +16,8 @@ type Trail struct {
 	whole   *Trail
 	indexes *indexCache
 	tables  *registry // safe for any goroutine
+	// trustsEnds is set by [Trail.TrustingEnds].
+	trustsEnds bool
 }
 
 // IsSeries reports whether the trail goes on from file to file.
@@ -95,14 +97,14 @@ func (t *Trail) Whole() (*Trail, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.whole = &Trail{series: files, indexes: t.indexes, tables: t.tables}
+		t.whole = &Trail{series: files, indexes: t.indexes, tables: t.tables, trustsEnds: t.trustsEnds}
 	}
 	return t.whole, nil
 }
 
 // Fork returns the same trail for another goroutine, or to gain files on its own. It starts with all that t has learnt.
 func (t *Trail) Fork() *Trail {
-	return &Trail{series: t.series.Clone(), indexes: t.indexes.clone(), tables: t.tables}
+	return &Trail{series: t.series.Clone(), indexes: t.indexes.clone(), tables: t.tables, trustsEnds: t.trustsEnds}
 }
 
 // hasFileAfter reports whether the series goes on after that file, in this trail or only on disk.

@@ -23,7 +23,7 @@ func salvageCommand() call.Command {
 		Summary: "copies every whole transaction of the open trail to a new one, and lists what it leaves out", Example: "SALVAGE whole",
 		Help: "It gives the old and the new RBAs of each stretch, and keeps second copies. " +
 			"UNALTERED is your word that damage hides no new definition. " +
-			"ANYWAY takes a file that has lost records at an unknown place.",
+			"ANYWAY takes a file that has lost records at an unknown place, or was never closed.",
 	}
 }
 

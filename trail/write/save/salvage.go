@@ -17,7 +17,7 @@ type SalvageOptions struct {
 	Trail *trail.Trail
 	// Unaltered is the user's word that the damage has swallowed no new definition of a table.
 	Unaltered bool
-	// Anyway accepts a file whose loss cannot be located.
+	// Anyway accepts a file whose loss cannot be located, and keeps a transaction that goes on from a file that was never closed.
 	Anyway bool
 	// Kept and Lost are called in the order of the source.
 	Kept func(Kept)
@@ -97,6 +97,9 @@ type pendingTransaction struct {
 
 // Salvage copies every whole transaction of a trail. It fails for a loss that cannot be located, unless told Anyway.
 func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, error) {
+	if o.Anyway {
+		o.Trail = o.Trail.TrustingEnds()
+	}
 	series, err := o.Trail.Whole()
 	if err != nil {
 		return nil, err
@@ -129,7 +132,9 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 		return nil, err
 	}
 	s.Spliced = coverage.Spliced
-	s.checkEarlyCopy(series)
+	if !o.Anyway {
+		s.checkEarlyCopy(series)
+	}
 	s.endStretch()
 	s.checkNextFile(ctx, series)
 	isStrandedOnBothSides := len(s.Stranded) == 2
