@@ -227,6 +227,7 @@ func TestAFileOfAnotherRunIsNotTakenForTheNext(t *testing.T) {
 		b.Save(t, ".")
 	}
 	expect(t, "verify aa", Finding, "it may be of another trail")
+	expect(t, "open aa; list from 2026-03-02 15:00", Failure, "it may be of another trail")
 }
 
 // File 1 of the sample starts inside a transaction. Cut there and put last, it has no start in the file before it.

@@ -84,11 +84,13 @@ func writeSent(t *testing.T, random *rand.Rand, dir string, seqno int, sent []se
 		if closed {
 			b.Roll()
 		}
+		header := format.ParseHeader(b.Bytes)
+		written := trail.TimestampOf(trailtest.Epoch.AddDate(1, 0, 0)) // the writer's clock does not go back with what it sends again
+		header.Order().Put(header.Set(format.KeyCreationTime), uint64(written))
 		if !slices.IsSorted(csns) { // its first and last are no bounds
-			header := format.ParseHeader(b.Bytes)
 			header.Unset(format.KeyLastCSN)
-			copy(b.Bytes, header.Bytes())
 		}
+		copy(b.Bytes, header.Bytes())
 		b.Save(t, dir)
 		b, csns = trailtest.NewBuilder(b.Form, b.Seqno+1), nil
 	}

@@ -3,6 +3,7 @@ package trail
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"logdump/trail/internal/frame"
 	"logdump/trail/internal/source"
@@ -72,8 +73,11 @@ func hiddenGap(files []source.Member, place int) *Damage {
 		cause := fmt.Sprintf("by its header this is file %d, and the one before it is %d: a file was renamed or overwritten, so changes may be missing", later.seqno, own.seqno)
 		return wrongFile(next, cause)
 	}
+	if own.precedesAnother(later) && startsWithChange(next) {
+		return wrongFile(next, "by its header it was begun long before the file before it ended: it may be of another trail, so changes may be missing")
+	}
 	if own.isClosed {
-		return otherRun(own, later, next)
+		return nil
 	}
 	// Two other causes must be ruled out: a writer that never closes its files, and a restart.
 	earlier := outlineOf(files[max(place-1, 0)].Path)
@@ -86,15 +90,15 @@ func hiddenGap(files []source.Member, place int) *Damage {
 	return &Damage{Kind: EarlyCopy, Path: file.Path, Position: end, Cause: cause, Previous: NoRBA, Next: NoRBA, within: boundsBetween(earlier, later)}
 }
 
-// otherRun finds a file of another trail with the same name: it starts long before the file before it ends,
-// and yet its CSNs are higher, so that it is no stretch that was sent again.
-func otherRun(own, later *outline, next source.Member) *Damage {
-	order, ok := later.FirstCSN.Compare(own.LastCSN)
-	startsEarlier := own.hasBounds && later.firstTime > 0 && later.firstTime+ClockSlack < own.onward().Earliest
-	if !startsEarlier || !ok || order <= 0 {
-		return nil
+// precedesAnother reports whether the next file is of another trail with the same name: both its first change and its
+// creation come before this file's last change. A stretch that is sent again has only the first sign, and
+// a source whose clock is ahead of the writer's only the second.
+func (o *outline) precedesAnother(later *outline) bool {
+	const tolerance = Timestamp(10 * time.Minute / time.Microsecond)
+	if !o.hasBounds || later.firstTime == 0 || later.created == 0 {
+		return false
 	}
-	return wrongFile(next, "its CSNs go on from the file before, but its times go back by over an hour: it may be of another trail")
+	return max(later.firstTime, later.created)+tolerance < o.onward().Earliest
 }
 
 func wrongFile(m source.Member, cause string) *Damage {

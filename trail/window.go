@@ -60,7 +60,7 @@ func (b Bounds) onward() Bounds {
 type outline struct {
 	Bounds
 	hasBounds, isClosed bool
-	firstTime           Timestamp
+	created, firstTime  Timestamp
 	seqno               int64
 	hasSeqno            bool
 	// The file's size and time on disk, which show whether a kept outline still holds.
@@ -83,8 +83,9 @@ func outlineOf(path string) *outline {
 	lastCSN, _ := h.Field(format.KeyLastCSN).Text()
 	first, _ := h.Field(format.KeyFirstIOTime).Number()
 	last, _ := h.Field(format.KeyLastIOTime).Number()
+	created, _ := h.Field(format.KeyCreationTime).Number()
 	stated, isClosed := h.FileSize()
-	o := &outline{isClosed: isClosed, firstTime: Timestamp(first)}
+	o := &outline{isClosed: isClosed, created: Timestamp(created), firstTime: Timestamp(first)}
 	o.seqno, o.hasSeqno = h.Field(format.KeySeqno).Number()
 	o.Bounds = Bounds{format.ParseCSN(firstCSN), format.ParseCSN(lastCSN), Timestamp(first) - ClockSlack, Timestamp(last) + ClockSlack}
 	o.hasBounds = first > 0 && first <= last && o.isInOrder()
@@ -189,7 +190,7 @@ func (s Selection) passedOver() passedFiles {
 		}
 		earlier, later := outlines[i-1], outlines[i]
 		if gap(p.files[i-1], p.files[i]) == nil {
-			return !earlier.isFollowedBy(later) // then the headers do not tell what is missing
+			return !earlier.isFollowedBy(later) || earlier.precedesAnother(later) // then the headers do not tell what is missing
 		}
 		between := Bounds{earlier.FirstCSN, later.LastCSN, earlier.Earliest, later.Latest}
 		isKnown := earlier.hasBounds && later.hasBounds && between.isInOrder()
