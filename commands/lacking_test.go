@@ -142,7 +142,7 @@ func TestAFileThatWasCopiedOverTheNextIsNotCountedInSilence(t *testing.T) {
 	inCopyOfSamples(t)
 	trailtest.WriteFile(t, "dirdat/aa000000002", trailtest.ReadFile(t, "dirdat/aa000000001"))
 	for _, question := range []string{"tables", "count by @table", "timeline", "transactions"} {
-		expect(t, "open dirdat/aa; "+question, Failure, `renamed or overwritten.*the CSN goes back at 2:1653`)
+		expect(t, "open dirdat/aa; "+question, Failure, `renamed or overwritten.*the CSN goes back at or before 2:1653`)
 	}
 }
 
@@ -166,6 +166,7 @@ func TestATransactionAcrossFilesIsNotTakenForWhole(t *testing.T) {
 	expect(t, "open dirdat/aa000000001; export json until csn 7400921 whole", Success, allFour)
 	expect(t, "open dirdat/aa000000000; filter csn 7400921; export json whole", Success, "whole transactions within the open files")
 	expect(t, "open dirdat/aa000000000; export json csn 7400921", Success, "goes on until 1:1339, in a file that is not open")
+	expect(t, "open dirdat/aa; filter table ORDERS; export json transaction 0:44775", Success, "the filter may leave out a part")
 	expect(t, "info dirdat/aa000000001", Success, "09:57:59 UTC, inside a transaction; the next has CSN\\s+7400958")
 
 	if err := os.Remove("dirdat/aa000000000"); err != nil {
@@ -213,7 +214,7 @@ func TestPendingSeesThatItsFirstTransactionGoesBack(t *testing.T) {
 	data := trailtest.ReadFile(t, "dirdat/aa000000002")
 	trailtest.WriteFile(t, "dirdat/aa000000002", slices.Concat(data, data[26598:]))
 	for _, checkpoint := range []string{"2:32682", "2:969"} {
-		expect(t, "open dirdat/aa; pending "+checkpoint, Finding, "the CSN goes back at 2:32682")
+		expect(t, "open dirdat/aa; pending "+checkpoint, Finding, "the CSN goes back at or before 2:32682")
 	}
 }
 

@@ -263,6 +263,9 @@ func (q *Question) describe(a Asking, tx *trail.Transaction) {
 			add("%s", described)
 		}
 	}
+	if tx != nil && q.Filter.Describe() != "" {
+		q.Remark("the filter may leave out a part of the transaction")
+	}
 	if stretch := q.describeStretch(s, tx != nil); stretch != "" {
 		add("%s", stretch)
 	}

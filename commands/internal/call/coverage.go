@@ -61,7 +61,7 @@ func (c *Call) CoverageLine(coverage trail.Coverage) string {
 		add("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
 	}
 	if coverage.GoesBack != nil && c.NotesGoesBack {
-		add("the CSN goes back at %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", coverage.GoesBack)
+		add("the CSN goes back at or before %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", coverage.GoesBack)
 	}
 	if coverage.Spliced != nil {
 		add("the commit time changes inside the transaction at %s, so it may be the halves of two, with changes lost between", coverage.Spliced)

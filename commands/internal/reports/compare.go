@@ -264,7 +264,7 @@ func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 	case r.Later[secondTrail] > 0:
 		p.Field("Behind", "the first, by %s", text.Count(r.Later[secondTrail], "transaction"))
 	default:
-		p.Field("Behind", "neither")
+		p.Field("Behind", "neither, in what was compared")
 	}
 	c.absentTables(r.AbsentTables)
 }

@@ -112,8 +112,8 @@ func laterChangeText(c *call.Call, conflict export.Conflict) string {
 		export.RowDeleted:   "the row was deleted",
 		export.RowRekeyed:   "the row got another key",
 		export.RowTruncated: "the table was truncated",
-		export.KeyTaken:     "another row got its key",
-		export.KeyKept:      "a row that is left out got its key",
+		export.KeyTaken:     "another row got its former key",
+		export.KeyKept:      "a row that is left out got its former key",
 	}[conflict.Cause]
 	return fmt.Sprintf("%s: %s at %s, on %s", conflictingRow(conflict), what, conflict.At, c.Out.Clock.Seconds(conflict.Time))
 }
@@ -202,7 +202,7 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 		c.Remark("the last transaction goes on until %s, in a file that is not open, so a part of it is missing", o.CutEnd)
 	}
 	if back := o.GoingBack; back != nil {
-		c.Remark("the CSN goes back at %s, so %s may be in the export twice, and VERIFY says which", back.First, text.Count(back.Changes, "change"))
+		c.Remark("the CSN goes back at or before %s, so %s may be in the export twice, and VERIFY says which", back.First, text.Count(back.Changes, "change"))
 	}
 	if o.Lost != nil {
 		remarkOnLost(c, o.Lost.First)

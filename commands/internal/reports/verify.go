@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 		}
 		c.Finding = all.Faults > 0
 		if out.Format == "" {
-			all.print(out.Printer, trails)
+			all.print(out.Printer, trails, slices.ContainsFunc(args.Paths, isFolder))
 			return nil
 		}
 		for _, remark := range slices.Concat(all.missing, all.Remarks, []string{noChecksum}) {
@@ -126,7 +127,13 @@ func wholeTransaction(p *render.Printer, tx *trail.Transaction) string {
 	return fmt.Sprintf("transaction %s to %s, CSN %s, %s", tx.Start, tx.End, cmp.Or(tx.CSN(), "unknown"), p.Clock.Seconds(tx.Time))
 }
 
-func (v verification) print(p *render.Printer, trails []*trail.Trail) {
+func isFolder(path syntax.Path) bool {
+	info, err := os.Stat(path.Value)
+	return err == nil && info.IsDir()
+}
+
+// print names the trails of a folder even if there is just one, as a home may have others outside its dirdat.
+func (v verification) print(p *render.Printer, trails []*trail.Trail, ofFolder bool) {
 	found, color := "No faults", p.Colors.Insert
 	if v.Faults > 0 {
 		found, color = text.Count(v.Faults, "fault"), p.Colors.Alert
@@ -137,12 +144,12 @@ func (v verification) print(p *render.Printer, trails []*trail.Trail) {
 		color = p.Colors.Alert
 	}
 	p.StyledLine(color, "%s: %s, %s", found, text.Count(v.Records, "record"), text.Count(v.Transactions, "whole transaction"))
-	if len(trails) > 1 {
+	if len(trails) > 1 || ofFolder {
 		var names []string
 		for _, t := range trails {
 			names = append(names, shortTrailName(t))
 		}
-		p.Paragraph("", fmt.Sprintf("Checked %d trails: %s", len(trails), strings.Join(names, ", ")))
+		p.Paragraph("", fmt.Sprintf("Checked %s: %s", text.Count(len(trails), "trail"), strings.Join(names, ", ")))
 	}
 	for _, remark := range v.Remarks {
 		p.Linef("Note: %s", remark)
