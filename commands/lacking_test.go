@@ -208,6 +208,12 @@ func TestAStretchBeyondTheEndSaysWhereThatIs(t *testing.T) {
 	}
 }
 
+func TestLocateTellsOfALossAtTheStart(t *testing.T) {
+	inCopyOfSamples(t)
+	expect(t, "open dirdat/aa; save lt000000000 from 09:10", Success, "Saved")
+	expect(t, "open lt; locate 0:0 in dirdat/aa", Success, "EXTRBA 6852.*has earlier transactions, which the open trail never had")
+}
+
 // The last seven transactions, from RBA 26598 on, come once more.
 func TestPendingSeesThatItsFirstTransactionGoesBack(t *testing.T) {
 	inCopyOfSamples(t)

@@ -74,6 +74,9 @@ func remarkOnLocation(c *call.Call, l *compare.Location, other string) {
 		c.Remark("just before %s, %s has %s that the open trail does not have there. If a pump lost that much, and did not filter it out, start at %s instead",
 			l.Position, other, count(l.Skipped), l.Skipped.From)
 	}
+	if l.StartsLate {
+		c.Remark("%s has earlier transactions, which the open trail never had. If a pump lost them, start earlier; COMPARE shows them", other)
+	}
 	if l.Repeated.Transactions > 0 {
 		c.Remark("a stretch after %s comes twice: a reader gets %s a second time, from %s on", l.Position, count(l.Repeated), l.Repeated.From)
 	}

@@ -24,6 +24,8 @@ type Location struct {
 	Exact bool
 	// Lacking counts the transactions, from Source up to Found, that the other trail lacks.
 	Lacking int64
+	// StartsLate says that the position is the start of the source's file 0, so nothing was purged, and the other trail has earlier transactions.
+	StartsLate bool
 
 	// Skipped is the transactions just before the position that the open trail does not have.
 	Skipped Stretch
@@ -325,6 +327,7 @@ func (l *locator) conclude() error {
 		l.Found, l.Position = l.firstDue, l.firstDue.Start
 		if l.lastHad != nil {
 			l.Skipped.From = l.lastHad.End
+			l.StartsLate = l.source.Start().Seqno == 0 && !l.had.High.Valid()
 		}
 		if l.Skipped.Transactions > 0 && l.damageAtPosition != nil {
 			return fmt.Errorf("cannot tell whether a reader is to start at %s or at %s, as damage may hide what lies between: %w", l.Skipped.From, l.Position, l.damageAtPosition)
