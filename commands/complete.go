@@ -49,7 +49,7 @@ func conditionIn(c *call.Command, line string) (string, bool) {
 	case c == nil:
 		return "", false
 	case c.Takes&call.Condition != 0:
-		return line[strings.IndexAny(line, " \t,("):], true
+		return line[strings.IndexAny(line, " \t,(\""):], true
 	case c.Takes&call.Clauses == 0 || !whereClause().MatchString(line):
 		return "", false
 	}

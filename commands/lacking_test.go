@@ -167,6 +167,7 @@ func TestATransactionAcrossFilesIsNotTakenForWhole(t *testing.T) {
 	expect(t, "open dirdat/aa000000000; filter csn 7400921; export json whole", Success, "whole transactions within the open files")
 	expect(t, "open dirdat/aa000000000; export json csn 7400921", Success, "goes on until 1:1339, in a file that is not open")
 	expect(t, "open dirdat/aa; filter table SALES.ORDERS; export json transaction 0:44775", Success, "the filter may leave out a part")
+	expect(t, "open dirdat/aa000000000; export undo csn 7400921", Failure, "does not end in the open files")
 	expect(t, "info dirdat/aa000000001", Success, "09:57:59 UTC, inside a transaction; the next has CSN\\s+7400958")
 
 	if err := os.Remove("dirdat/aa000000000"); err != nil {

@@ -182,20 +182,25 @@ func writeExport(c *call.Call, args *exportArgs, job export.Job) (outcome export
 		case "AUDIT":
 			outcome, err = export.Audit(c.Ctx, out.Writer, job)
 		default:
-			outcome, err = writeScript(c, out.Writer, job, args.scriptOptions())
+			outcome, err = writeScript(c, out.Writer, job, args)
 		}
 		return err
 	})
 	return outcome, err
 }
 
-func writeScript(c *call.Call, out io.Writer, job export.Job, options export.ScriptOptions) (export.Outcome, error) {
+func writeScript(c *call.Call, out io.Writer, job export.Job, args *exportArgs) (export.Outcome, error) {
+	options := args.scriptOptions()
 	script, err := export.NewScript(c.Ctx, job, options)
 	if conflicts, ok := errors.AsType[*export.ConflictError](err); ok {
 		err = refuseConflicts(c, conflicts)
 	}
 	if err != nil {
 		return export.Outcome{}, err
+	}
+	clauses, _ := args.Sort() // Ask has checked them
+	if clauses.NamesTransactions() && script.Unended > 0 {
+		return export.Outcome{}, errors.New("nothing was written, as a transaction that was named does not end in the open files; TRANSACTIONS shows where it ends")
 	}
 	if err := script.Write(c.Ctx, out, scriptHead(c, script, options.Undo)); err != nil {
 		return export.Outcome{}, err
