@@ -225,6 +225,25 @@ func TestPendingSeesThatItsFirstTransactionGoesBack(t *testing.T) {
 	}
 }
 
+// A writer that abends does not close its file, so no header shows what it has sent before.
+func TestPendingTellsARepeatFromWhatARestartAbandoned(t *testing.T) {
+	table := &trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
+	for firstCopy, isRepeat := range map[trail.TransInd]bool{trail.Only: true, trail.First: false} {
+		t.Chdir(t.TempDir())
+		rec := trailtest.Record{Type: trail.Insert, Table: table, TransInd: firstCopy, CSN: "7", ID: "1.1.1", After: trailtest.Values("1")}
+		before, after := trailtest.NewBuilder(trailtest.Release12, 0), trailtest.NewBuilder(trailtest.Release12, 1)
+		before.Add(rec)
+		before.Save(t, ".")
+		after.Add(trailtest.Record{Type: trail.RestartAbend})
+		rec.TransInd = trail.Only
+		after.Add(rec)
+		after.Save(t, ".")
+		if out, _ := typed(t, "open aa; pending 1:0", false); strings.Contains(out, "goes back") != isRepeat {
+			t.Errorf("want a repeat %v, got\n%s", isRepeat, out)
+		}
+	}
+}
+
 func TestAFileOfAnotherRunIsNotTakenForTheNext(t *testing.T) {
 	t.Chdir(t.TempDir())
 	table := &trailtest.Table{Name: "S.A", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}

@@ -42,8 +42,8 @@ func (c *Chunk) findSuspects() {
 	}
 }
 
-// GoesBackAt returns the start of the first transaction from a cursor on if its CSN is lower than one before the cursor,
-// which a scan from there cannot see, or else nil. It goes by the transaction before, and by the header of the file before.
+// GoesBackAt returns the start of the first transaction from a cursor on if it repeats the one before it, or has a lower
+// CSN than that or the file before. Otherwise it returns nil. A scan from the cursor cannot see this.
 func (t *Trail) GoesBackAt(ctx context.Context, from Cursor) *Position {
 	r := t.Reader(WithoutProgress(ctx), from)
 	defer r.Close()
@@ -52,17 +52,33 @@ func (t *Trail) GoesBackAt(ctx context.Context, from Cursor) *Position {
 		return nil // there is none, or the scan says why
 	}
 	start, csn := first.Position, format.ParseCSN(first.CSN())
-	var earlier []format.ParsedCSN
+	id := string(first.Tokens().Text(format.TokenTransactionID))
+
+	var endOfFileBefore format.ParsedCSN
 	if r.place > 0 {
-		earlier = append(earlier, outlineOf(t.series.Files[r.place-1].Path).LastCSN)
+		endOfFileBefore = outlineOf(t.series.Files[r.place-1].Path).LastCSN
 	}
-	if previous, err := r.StepTo(func(rec *Record) bool { return rec.Begins() || rec.RBA == 0 }, true); err == nil {
-		earlier = append(earlier, format.ParseCSN(previous.CSN()))
+	step, byHeader := csn.Compare(endOfFileBefore)
+	if byHeader && step < 0 {
+		return &start
 	}
-	for _, other := range earlier {
-		if order, ok := csn.Compare(other); ok && order < 0 {
-			return &start
+	// To step back into a file takes a walk through it, which its header can spare.
+	staysInFile := byHeader && step > 0
+	commits := false // what a restart abandoned is passed over, as it is meant to come again
+	previous, err := r.StepTo(func(rec *Record) bool {
+		commits = commits || rec.Ends()
+		if rec.Begins() {
+			return commits
 		}
+		return staysInFile && rec.RBA == 0
+	}, true)
+	if err != nil || !previous.Begins() {
+		return nil
+	}
+	step, ok := csn.Compare(format.ParseCSN(previous.CSN()))
+	isRepeat := step == 0 && id != "" && id == string(previous.Tokens().Text(format.TokenTransactionID))
+	if ok && (step < 0 || isRepeat) {
+		return &start
 	}
 	return nil
 }
