@@ -136,6 +136,7 @@ func TestARenamedFileHidesNoGap(t *testing.T) {
 	expect(t, "open dirdat/aa; export sql", Failure, "no SQL")
 	expect(t, "open dirdat/aa; export sql from 1:0", Success, "INSERT INTO")
 	expect(t, "open dirdat/aa; pending 1:32682", Success, "Nothing is pending")
+	expect(t, "open dirdat/aa; cutover R 1:32682", Failure, `Purge +Cannot tell`)
 }
 
 func TestAFileThatWasCopiedOverTheNextIsNotCountedInSilence(t *testing.T) {
@@ -216,13 +217,17 @@ func TestLocateTellsOfALossAtTheStart(t *testing.T) {
 }
 
 // The last seven transactions, from RBA 26598 on, come once more.
-func TestPendingSeesThatItsFirstTransactionGoesBack(t *testing.T) {
+func TestAStartOnSecondCopiesIsSaid(t *testing.T) {
 	inCopyOfSamples(t)
 	data := trailtest.ReadFile(t, "dirdat/aa000000002")
 	trailtest.WriteFile(t, "dirdat/aa000000002", slices.Concat(data, data[26598:]))
 	for _, checkpoint := range []string{"2:32682", "2:969"} {
 		expect(t, "open dirdat/aa; pending "+checkpoint, Finding, "the CSN goes back at or before 2:32682")
 	}
+	for _, question := range []string{"list", "tables", "transactions"} {
+		expect(t, "open dirdat/aa; "+question+" from 2:32682", Success, "the CSN goes back at or before 2:32682")
+	}
+	expect(t, "open dirdat/aa; cutover RA 2:32682, RB 2:38766", Finding, `the CSN goes\s+back,\s+at\s+2:32682`)
 }
 
 // A writer that abends does not close its file, so no header shows what it has sent before.

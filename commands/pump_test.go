@@ -315,8 +315,14 @@ func checkExportOf(t *testing.T, s *sentTrail, from int) {
 	r.says(saysLost, hasLost)
 	r.says(saysTwice+"|late|goes back", goesBack)
 
-	for _, question := range []string{"tables", "timeline", "count", "count by @op", "count detail as json", "list"} {
-		s.run(t, "%s from %s", question, positionPoint(s.sent[from].start)).says(saysTwice, rest.where(0, rest.goesBack) != nil)
+	// A report looks only one transaction back from its start, so it need not notice a repeat that began earlier.
+	before := commitsIn(s.sent[:from])
+	startsLower := len(before) > 0 && s.sent[from].csn < before[len(before)-1].csn
+	mustSay := startsLower || rest.where(0, rest.goesBack) != nil
+	if mustSay || s.where(from, s.goesBack) == nil {
+		for _, question := range []string{"tables", "timeline", "count", "count by @op", "count detail as json", "list"} {
+			s.run(t, "%s from %s", question, positionPoint(s.sent[from].start)).says(saysTwice, mustSay)
+		}
 	}
 
 	for _, line := range []string{"pos %s; export sql for postgres", "export undo for postgres from %s"} {

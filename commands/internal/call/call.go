@@ -49,10 +49,11 @@ type Call struct {
 	dayNoted      bool         // by noteDay
 
 	// These are for Cover.
-	covered    string // what narrows the question, in words
-	remarks    []string
-	unmatched  func() []string // names the filter's tables that were not met, once the trail has been read
-	incomplete error           // why the command must fail though its scan met no damage
+	covered         string // what narrows the question, in words
+	remarks         []string
+	unmatched       func() []string // names the filter's tables that were not met, once the trail has been read
+	goesBackAtStart *trail.Position // which a scan from there cannot see
+	incomplete      error           // why the command must fail though its scan met no damage
 }
 
 // State is what outlives a command, apart from the settings.

@@ -60,8 +60,8 @@ func (c *Call) CoverageLine(coverage trail.Coverage) string {
 	if coverage.Abandoned > 0 {
 		add("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
 	}
-	if coverage.GoesBack != nil && c.NotesGoesBack {
-		add("the CSN goes back at or before %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", coverage.GoesBack)
+	if back := cmp.Or(c.goesBackAtStart, coverage.GoesBack); back != nil && c.NotesGoesBack {
+		add("the CSN goes back at or before %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", back)
 	}
 	if coverage.Spliced != nil {
 		add("the commit time changes inside the transaction at %s, so it may be the halves of two, with changes lost between", coverage.Spliced)

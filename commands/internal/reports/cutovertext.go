@@ -119,6 +119,9 @@ func conditions(r *cutover.Result) (sentences []string) {
 			add("The writer %s is not shown to be stopped, so more may come at any time.", w.Name)
 		}
 	}
+	if r.GoesBack != nil {
+		add("Between the checkpoints the CSN goes back, at %s, so what a reader has yet to apply may be second copies. Run VERIFY before you start it.", r.GoesBack)
+	}
 	if r.SecondCopy != nil && r.Merge() != nil {
 		add("After the merge's position a stretch comes twice, the second time at %s: a Replicat needs a checkpoint table to pass over that.", r.SecondCopy)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
@@ -149,7 +150,11 @@ func printSkip(p *render.Printer, a transactionAnswer) {
 	case skip.Obstacle != nil:
 		p.Paragraph("", fmt.Sprintf("No skip is offered: %s.", skip.Obstacle))
 	default:
-		p.Paragraph("", fmt.Sprintf("No skip is offered: it would also lose %s between the checkpoint and this one.", text.Count(skip.BetweenCount, "transaction")))
+		verb := "lose"
+		if !slices.ContainsFunc(skip.Between, func(s transactions.Summary) bool { return s.State() != trail.StateAbandoned }) {
+			verb = "pass over"
+		}
+		p.Paragraph("", fmt.Sprintf("No skip is offered: it would also %s %s between the checkpoint and this one.", verb, text.Count(skip.BetweenCount, "transaction")))
 		p.Put("\n")
 		printTransactions(p, skip.Between)
 		if more := skip.BetweenCount - int64(len(skip.Between)); more > 0 {

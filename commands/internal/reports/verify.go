@@ -17,7 +17,7 @@ import (
 )
 
 // noChecksum is what no verification can rule out.
-const noChecksum = "The format has no checksum, so a changed value, or whole records cut out, may not be seen."
+const noChecksum = "The format has no checksum, so a changed value, or whole records cut out or repeated, may not be seen."
 
 func verifyCommand() call.Command {
 	return call.Command{

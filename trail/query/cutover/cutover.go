@@ -4,6 +4,7 @@
 package cutover
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -43,12 +44,17 @@ type Result struct {
 	Furthest *Standing
 	// SecondCopy and Lost are the first transactions after that checkpoint that come again, or were abandoned for good. Either may be nil.
 	SecondCopy, Lost *trail.Position
+	// GoesBack is the first transaction between the checkpoints whose CSN goes back, or nil.
+	GoesBack *trail.Position
 
 	// Purgeable is the paths of the files that all the readers have finished. It is empty while any group is Unplaced.
 	Purgeable      []string
 	PurgeableBytes int64
 	// Holder is the reader that needs the oldest file left.
 	Holder *Standing
+
+	// misplaced is a file up to the holder's that does not belong under its name, or nil.
+	misplaced *trail.Damage
 }
 
 // Check finds where the readers stand. The trail should be Whole.
@@ -104,6 +110,9 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others)
 	}
 	if r.Furthest != nil {
 		r.findObstacles(stretches)
+		if back := last.GoesBack; back != nil && t.Compare(*back, r.Furthest.Checkpoint) < 0 {
+			r.GoesBack = back
+		}
 	}
 	return r, r.findPurgeable()
 }
@@ -197,6 +206,9 @@ func (r *Result) PurgeDoubt() error {
 	if len(r.Unplaced) > 0 {
 		return UnplacedError(r.Unplaced)
 	}
+	if r.misplaced != nil {
+		return r.misplaced
+	}
 	return r.Holder.unseenThreads()
 }
 
@@ -221,10 +233,15 @@ func (r *Result) oldestNeeded(s *Standing) trail.Position {
 
 func (r *Result) findPurgeable() error {
 	r.Holder = slices.MinFunc(r.Readers, func(a, b *Standing) int { return r.Trail.Compare(r.oldestNeeded(a), r.oldestNeeded(b)) })
+	needed := trail.Position{Seqno: r.oldestNeeded(r.Holder).Seqno}
+	for _, d := range r.Trail.HiddenGaps() {
+		if d.Kind == trail.WrongFile && r.Trail.Compare(d.Position, needed) <= 0 {
+			r.misplaced = cmp.Or(r.misplaced, d)
+		}
+	}
 	if r.PurgeDoubt() != nil {
 		return nil
 	}
-	needed := trail.Position{Seqno: r.oldestNeeded(r.Holder).Seqno}
 	for _, path := range r.Trail.Paths() {
 		seqno, ok := trail.SeqnoOf(path)
 		if !ok || r.Trail.Compare(trail.Position{Seqno: seqno}, needed) >= 0 {

@@ -58,11 +58,7 @@ func FindPending(ctx context.Context, t *trail.Trail, from trail.Cursor) (*Pendi
 	if err != nil {
 		return nil, err
 	}
-	p := stretches[0]
-	if p.Changes > 0 {
-		p.GoesBack = cmp.Or(t.GoesBackAt(ctx, from.Before()), p.GoesBack)
-	}
-	return p, nil
+	return stretches[0], nil
 }
 
 // Pass is what FindStretches is to do.
@@ -112,7 +108,8 @@ func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, pass 
 	}
 	m.Unfinished = coverage.Unfinished
 	m.Abandoned = coverage.Abandoned
-	m.GoesBack, m.Spliced = coverage.GoesBack, coverage.Spliced
+	m.GoesBack = cmp.Or(t.GoesBackAt(ctx, from.Before()), coverage.GoesBack)
+	m.Spliced = coverage.Spliced
 	m.More = m.moreToCome()
 	return m.stretches, nil
 }
