@@ -224,6 +224,7 @@ func TestAStartOnSecondCopiesIsSaid(t *testing.T) {
 	for _, checkpoint := range []string{"2:32682", "2:969"} {
 		expect(t, "open dirdat/aa; pending "+checkpoint, Finding, "the CSN goes back at or before 2:32682")
 	}
+	expect(t, "open dirdat/aa; pending 2:38372", Finding, "the CSN goes back at or before 2:38372") // the last of them
 	for _, question := range []string{"list", "tables", "transactions"} {
 		expect(t, "open dirdat/aa; "+question+" from 2:32682", Success, "the CSN goes back at or before 2:32682")
 	}

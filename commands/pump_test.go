@@ -315,7 +315,7 @@ func checkExportOf(t *testing.T, s *sentTrail, from int) {
 	r.says(saysLost, hasLost)
 	r.says(saysTwice+"|late|goes back", goesBack)
 
-	// A report looks only one transaction back from its start, so it need not notice a repeat that began earlier.
+	// A report looks back only a little from its start, so it need not notice a repeat that began in an earlier file.
 	before := commitsIn(s.sent[:from])
 	startsLower := len(before) > 0 && s.sent[from].csn < before[len(before)-1].csn
 	mustSay := startsLower || rest.where(0, rest.goesBack) != nil

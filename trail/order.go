@@ -42,8 +42,11 @@ func (c *Chunk) findSuspects() {
 	}
 }
 
-// GoesBackAt returns the start of the first transaction from a cursor on if it repeats the one before it, or has a lower
-// CSN than that or the file before. Otherwise it returns nil. A scan from the cursor cannot see this.
+// lookBack is how many records GoesBackAt reads, which takes about a millisecond.
+const lookBack = 10_000
+
+// GoesBackAt returns the start of the first transaction from a cursor on, if it repeats one shortly before it, or has a lower
+// CSN than those or the file before. Otherwise it returns nil. A scan from the cursor cannot see this.
 func (t *Trail) GoesBackAt(ctx context.Context, from Cursor) *Position {
 	r := t.Reader(WithoutProgress(ctx), from)
 	defer r.Close()
@@ -65,20 +68,21 @@ func (t *Trail) GoesBackAt(ctx context.Context, from Cursor) *Position {
 	// To step back into a file takes a walk through it, which its header can spare.
 	staysInFile := byHeader && step > 0
 	commits := false // what a restart abandoned is passed over, as it is meant to come again
-	previous, err := r.StepTo(func(rec *Record) bool {
-		commits = commits || rec.Ends()
-		if rec.Begins() {
-			return commits
+	for range lookBack {
+		rec, err := r.Prev()
+		if err != nil || staysInFile && rec.RBA == 0 {
+			break
 		}
-		return staysInFile && rec.RBA == 0
-	}, true)
-	if err != nil || !previous.Begins() {
-		return nil
-	}
-	step, ok := csn.Compare(format.ParseCSN(previous.CSN()))
-	isRepeat := step == 0 && id != "" && id == string(previous.Tokens().Text(format.TokenTransactionID))
-	if ok && (step < 0 || isRepeat) {
-		return &start
+		commits = commits || rec.Ends()
+		if !commits || !rec.Begins() {
+			continue
+		}
+		commits = false
+		step, ok := csn.Compare(format.ParseCSN(rec.CSN()))
+		isRepeat := step == 0 && id != "" && id == string(rec.Tokens().Text(format.TokenTransactionID))
+		if ok && (step < 0 || isRepeat) {
+			return &start
+		}
 	}
 	return nil
 }

@@ -122,7 +122,7 @@ func printFault(p *render.Printer, f *verify.Fault) {
 
 func wholeTransaction(p *render.Printer, tx *trail.Transaction) string {
 	if tx == nil {
-		return "no whole transaction found"
+		return "no whole transaction found in what was checked"
 	}
 	return fmt.Sprintf("transaction %s to %s, CSN %s, %s", tx.Start, tx.End, cmp.Or(tx.CSN(), "unknown"), p.Clock.Seconds(tx.Time))
 }
