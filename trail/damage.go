@@ -21,7 +21,7 @@ const (
 	WrongSize    DamageKind = "file_size" // the header's FileSize shows a loss that no other damage explains
 	EmptyFile    DamageKind = "empty_file"
 	MissingFile  DamageKind = "missing_file"
-	WrongFile    DamageKind = "wrong_file" // its header's number does not follow that of the file before
+	WrongFile    DamageKind = "wrong_file" // by its header it does not follow the file before
 	EarlyCopy    DamageKind = "early_copy"
 	Unreadable   DamageKind = "unreadable"
 

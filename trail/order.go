@@ -42,7 +42,7 @@ func (c *Chunk) findSuspects() {
 	}
 }
 
-// lookBack is how many records GoesBackAt reads, which takes about a millisecond.
+// lookBack is how many records GoesBackAt reads at most, so that a question stays short.
 const lookBack = 10_000
 
 // GoesBackAt returns the start of the first transaction from a cursor on, if it repeats one shortly before it, or has a lower

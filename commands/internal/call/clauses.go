@@ -73,8 +73,10 @@ func (q *Question) checkAtHand(s trail.Selection) error {
 	if q.Program.ReachesPurged(q.Ctx, s) {
 		return fmt.Errorf("%s; to take what is left, start after the first change that INFO shows, or at FIRST", purgedText(s.Trail))
 	}
-	hasEnd := q.Clauses.Until != nil || q.Clauses.CSNs != nil
-	if missing := s.MissingNext(); missing != nil && hasEnd {
+	if q.Clauses.Until == nil && q.Clauses.CSNs == nil { // it asks for all up to the end of the files
+		return nil
+	}
+	if missing := s.MissingNext(); missing != nil {
 		return fmt.Errorf("what was asked for may go on beyond the files here, as %s; to take what they hold, leave out that end", missing)
 	}
 	return nil

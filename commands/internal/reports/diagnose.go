@@ -76,7 +76,7 @@ func runDiagnose(c *call.Browser, args *diagnoseArgs) error {
 
 // findLog returns the ggserr.log of a home or a deployment. Any other path stands for itself.
 func findLog(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	if !isFolder(path) {
 		return path, nil
 	}
 	for _, name := range []string{"ggserr.log", "var/log/ggserr.log"} {

@@ -60,8 +60,7 @@ func (a *exportArgs) toFolder() bool {
 	if a.To == nil || a.To.Value == "" {
 		return false
 	}
-	info, err := os.Stat(a.To.Value)
-	return os.IsPathSeparator(a.To.Value[len(a.To.Value)-1]) || err == nil && info.IsDir()
+	return os.IsPathSeparator(a.To.Value[len(a.To.Value)-1]) || isFolder(a.To.Value)
 }
 
 // check also lets the file's name choose a form that was not typed. A .sql chooses none, as it could be SQL or UNDO.

@@ -151,7 +151,7 @@ func printSkip(p *render.Printer, a transactionAnswer) {
 		p.Paragraph("", fmt.Sprintf("No skip is offered: %s.", skip.Obstacle))
 	default:
 		verb := "lose"
-		if !slices.ContainsFunc(skip.Between, func(s transactions.Summary) bool { return s.State() != trail.StateAbandoned }) {
+		if allAbandoned(skip.Between) {
 			verb = "pass over"
 		}
 		p.Paragraph("", fmt.Sprintf("No skip is offered: it would also %s %s between the checkpoint and this one.", verb, text.Count(skip.BetweenCount, "transaction")))
@@ -165,17 +165,16 @@ func printSkip(p *render.Printer, a transactionAnswer) {
 	}
 }
 
+func allAbandoned(between []transactions.Summary) bool {
+	return !slices.ContainsFunc(between, func(s transactions.Summary) bool { return s.State() != trail.StateAbandoned })
+}
+
 // adviceOnBetween says what to do about the transactions that stand in the way of a skip.
 func adviceOnBetween(between []transactions.Summary) string {
-	var anyCommitted, anyBroken bool
-	for _, tx := range between {
-		anyCommitted = anyCommitted || tx.State() == trail.StateCommitted
-		anyBroken = anyBroken || tx.State() != trail.StateAbandoned
-	}
 	switch {
-	case anyCommitted:
+	case slices.ContainsFunc(between, func(s transactions.Summary) bool { return s.State() == trail.StateCommitted }):
 		return "Let them apply first: set GROUPTRANSOPS 1 (and PARALLELISM 1, if it is integrated), start Replicat, and when it abends here, ask again with its new checkpoint."
-	case anyBroken:
+	case !allAbandoned(between):
 		return "The source committed these changes, but the trail lacks the start or the end of their transaction, so Replicat may never apply them. " +
 			"Repair their rows from the source. Only then ask again with this transaction's start as the checkpoint."
 	}

@@ -33,7 +33,8 @@ type verifyArgs struct {
 }
 
 func runVerify(c *call.Call, args *verifyArgs) error {
-	trails, err := everyTrail(c, syntax.Paths(args.Paths))
+	paths := syntax.Paths(args.Paths)
+	trails, err := everyTrail(c, paths)
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 		}
 		c.Finding = all.Faults > 0
 		if out.Format == "" {
-			all.print(out.Printer, trails, slices.ContainsFunc(args.Paths, isFolder))
+			all.print(out.Printer, trails, slices.ContainsFunc(paths, isFolder))
 			return nil
 		}
 		for _, remark := range slices.Concat(all.missing, all.Remarks, []string{noChecksum}) {
@@ -127,8 +128,8 @@ func wholeTransaction(p *render.Printer, tx *trail.Transaction) string {
 	return fmt.Sprintf("transaction %s to %s, CSN %s, %s", tx.Start, tx.End, cmp.Or(tx.CSN(), "unknown"), p.Clock.Seconds(tx.Time))
 }
 
-func isFolder(path syntax.Path) bool {
-	info, err := os.Stat(path.Value)
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
