@@ -3,10 +3,12 @@ package commands
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"logdump/commands/syntax"
+	"logdump/internal/osfile"
 	"logdump/trail"
 )
 
@@ -16,6 +18,8 @@ var (
 	takeTheTrailNext = []string{"EXPORT", "LIST", "TAIL", "TABLES", "TIMELINE", "TRANSACTIONS", "DESCRIBE", "ROW", "PENDING", "CUTOVER"}
 	// These have paths in their own grammars.
 	haveOwnPaths = []string{"INFO", "VERIFY", "DIAGNOSE", "COMPARE", "BALANCE"}
+	// These take all the trails of a folder, which OPEN cannot.
+	takeFolders = []string{"INFO", "VERIFY"}
 )
 
 // exportForms is the words that may stand between EXPORT and its trail.
@@ -31,11 +35,15 @@ func (s *Session) CommandLine(args []string) (line string, once bool) {
 	var paths, command []string
 	switch {
 	case name == "" && looksLikePath(args[0]):
-		end := 1 + slices.IndexFunc(args[1:], func(arg string) bool { return s.commandOf(arg) != "" && !trail.IsTrail(arg) })
+		end := 1 + slices.IndexFunc(args[1:], s.startsCommand)
 		if end == 0 { // no command follows the paths
 			return "OPEN " + joinArguments(args), false
 		}
 		paths, command = args[:end], args[end:]
+		if slices.Contains(takeFolders, s.commandOf(command[0])) && osfile.IsFolder(paths[0]) {
+			paths, command = nil, slices.Concat(command[:1], paths, command[1:])
+			name = s.commandOf(command[0])
+		}
 	case slices.Contains(takeTheTrailNext, name):
 		paths, command = cutTrail(name, args)
 	default:
@@ -46,6 +54,14 @@ func (s *Session) CommandLine(args []string) (line string, once bool) {
 		return "OPEN " + joinArguments(paths) + "; " + line, true
 	}
 	return line, slices.Contains(takeTheTrailNext, name) || slices.Contains(haveOwnPaths, name)
+}
+
+// startsCommand reports whether an argument ends a list of paths. A word that is no path counts, so that a mistyped command is named.
+func (s *Session) startsCommand(arg string) bool {
+	if s.commandOf(arg) != "" {
+		return !trail.IsTrail(arg)
+	}
+	return !looksLikePath(arg)
 }
 
 // cutTrail takes the trail out of a question's arguments, with all the files that a shell has made of a wildcard.
@@ -59,15 +75,19 @@ func cutTrail(name string, args []string) (paths, rest []string) {
 		return nil, args
 	}
 	end := start + 1
-	for end < len(args) && isTrailFile(args[end]) {
+	for end < len(args) && isBeside(args[end], args[end-1]) {
 		end++
 	}
 	return args[start:end], slices.Concat(args[:start], args[end:])
 }
 
-func isTrailFile(arg string) bool {
+// isBeside reports whether an argument is a trail's file, or a copy such as aa000012.bak that a wildcard has put after one.
+func isBeside(arg, previous string) bool {
 	_, numbered := trail.SeqnoOf(arg)
-	return numbered && exists(arg)
+	if numbered {
+		return exists(arg)
+	}
+	return trail.IsTrail(arg) && filepath.Dir(arg) == filepath.Dir(previous)
 }
 
 func exists(path string) bool {

@@ -303,3 +303,47 @@ func TestHalvesOfTwoTransactionsAreSuspected(t *testing.T) {
 		t.Errorf("a stretch before the cut is in doubt:\n%s", out)
 	}
 }
+
+// In the newest file of the sample, six transactions lie from RBA 26598 on, and the last has records at 32288 and 32535.
+func TestATransactionWithNoStartOrEndShowsALoss(t *testing.T) {
+	for name, cut := range map[string]struct {
+		from, to int
+		start    string
+	}{"no start": {26598, 32535, "2:26598"}, "no end": {26384, 32288, "2:24013"}} {
+		t.Run(name, func(t *testing.T) {
+			inCopyOfSamples(t)
+			data := trailtest.ReadFile(t, "dirdat/aa000000002")
+			trailtest.WriteFile(t, "cut000000002", slices.Concat(data[:cut.from], data[cut.to:]))
+			loss := "the transaction at " + cut.start + " lacks its start or its end"
+			for _, question := range []string{"tables", "export json table PAYMENTS", "list from 11:45", "row ORDERS 1035", "export sql table PAYMENTS from 11:40 anyway"} {
+				expect(t, "open cut000000002; "+question, Success, loss)
+			}
+			expect(t, "open cut000000002; export sql table PAYMENTS from 11:40", Failure, "nothing was written, as "+loss)
+			expect(t, "open cut000000002; export sql table PAYMENTS from 11:20 until 11:42", Success, "INSERT INTO")
+			if out, status := typed(t, "compare dirdat/aa000000002 cut000000002", false); status == Success {
+				t.Errorf("COMPARE takes the loss for lag:\n%s", out)
+			}
+		})
+	}
+}
+
+func TestCompareKnowsHowFarAWriterHasGotByItsOpenTransaction(t *testing.T) {
+	inCopyOfSamples(t)
+	data := trailtest.ReadFile(t, "dirdat/aa000000002")
+	trailtest.WriteFile(t, "cut000000002", slices.Concat(data[:26598], data[32288:32535]))
+	expect(t, "compare dirdat/aa000000002 cut000000002", Finding, "6 differences: 6 missing")
+}
+
+func TestTheLastChangesAreNotTakenFromAFileThatIsOutOfPlace(t *testing.T) {
+	inCopyOfSamples(t)
+	trailtest.WriteFile(t, "dirdat/aa000000002", trailtest.ReadFile(t, "dirdat/aa000000000"))
+	for _, question := range []string{"tail 2", "export csv table ORDERS last 1", "pending 2:45155", "locate 2:6852 in remote/rt"} {
+		expect(t, "open dirdat/aa; "+question, Failure, "renamed or overwritten")
+	}
+}
+
+func TestAFailedExportSaysThatItsFileWasNotWritten(t *testing.T) {
+	inCopyOfSamples(t)
+	zeroInSample(t, 5500, 300)
+	expect(t, "open dirdat/aa; export json to out", Failure, "Bad record found.*out was not written")
+}

@@ -313,7 +313,7 @@ func (m *sessionModel) check(q modelQuestion, out string, want []int) {
 	if !slices.Equal(got, want) || strings.Contains(out, "Error: ") {
 		m.fail(fmt.Sprintf("got %v, want %v", got, want), out)
 	}
-	if len(want) < len(m.all) && strings.Count("\n"+out, "\nCovered: ") != 1 {
+	if len(want) < len(m.all) && strings.Count(out, "Covered: ")-strings.Count(out, "-- Covered: ") != 1 {
 		m.fail("a narrowed question must say so once", out)
 	}
 }

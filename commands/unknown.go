@@ -14,7 +14,8 @@ import (
 var synonyms = map[string]string{
 	"SELECT QUERY FIND SEARCH GREP": "HELP CLAUSES",
 	"GOTO GO SEEK JUMP":             "HELP POSITION",
-	"REWIND TOP START":              "POSITION FIRST",
+	"REWIND START":                  "POSITION FIRST",
+	"TOP":                           "TRANSACTIONS TOP 10",
 	"END":                           "POSITION EOF",
 	"HEAD":                          "LIST 20 FROM FIRST",
 	"BACK":                          "PREV",

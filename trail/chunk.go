@@ -34,6 +34,7 @@ type Chunk struct {
 	abandoned int64            // for Coverage.Abandoned
 	suspects  []*Transaction   // for Coverage.GoesBack: see order.go
 	spliced   []*Transaction   // for Coverage.Spliced
+	broken    []int            // for Coverage.Broken: the Parts before which records are lost
 	held      []*source.Source // keeps the records' files mapped
 }
 
@@ -212,6 +213,7 @@ func (c *Chunk) release() {
 	c.untested, c.abandoned = c.untested[:0], 0
 	c.failure = nil
 	c.suspects, c.spliced = c.suspects[:0], c.spliced[:0]
+	c.broken = c.broken[:0]
 	c.held = releaseAll(c.held)
 	c.all, c.unnamed = nil, nil
 	c.Damage, c.Unfinished = nil, nil

@@ -22,6 +22,9 @@ type Coverage struct {
 	GoesBack *Position
 	// Spliced is the first transaction of the stretch that [Transaction.MayBeSpliced]. It takes [NeedChanges].
 	Spliced *Position
+	// Broken is the first transaction that lacks its start or its end though no damage shows, where the
+	// records that are lost beside it might have been selected. It takes [NeedChanges].
+	Broken *Position
 	// Untested counts, by cause, the changes on which the filter could not be tested.
 	Untested map[Doubt]int64
 	// Undecoded counts, by cause, the selected changes that the job could not make sense of. The job adds them.
@@ -41,6 +44,7 @@ func (c *Coverage) Add(other Coverage) {
 	}
 	c.GoesBack = cmp.Or(c.GoesBack, other.GoesBack)
 	c.Spliced = cmp.Or(c.Spliced, other.Spliced)
+	c.Broken = cmp.Or(c.Broken, other.Broken)
 	c.Abandoned += other.Abandoned
 	c.PassedOver += other.PassedOver
 	for why, n := range other.Untested {

@@ -62,6 +62,25 @@ func (t *Trail) HiddenGaps() (all []*Damage) {
 	return all
 }
 
+// CheckPlace returns damage if a file stands in another's place, and is not seen to come after the one before it.
+// A walk that starts inside such a file meets nothing wrong, though what it reads may not be this trail's, or not its end.
+func (t *Trail) CheckPlace(seqno int) error {
+	place, err := t.series.Place(seqno)
+	if err != nil || place == 0 {
+		return nil // the walk says why
+	}
+	previous, file := t.series.Files[place-1], t.series.Files[place]
+	earlier, own := outlineOf(previous.Path), outlineOf(file.Path)
+	step, ok := own.FirstCSN.Compare(earlier.LastCSN)
+	if ok && step >= 0 || gap(previous, file) != nil {
+		return nil
+	}
+	if d := misplaced(earlier, own, file); d != nil {
+		return d
+	}
+	return nil
+}
+
 // hiddenGap looks at the headers of a file and the next.
 func hiddenGap(files []source.Member, place int) *Damage {
 	file, next := files[place], files[place+1]
@@ -69,12 +88,8 @@ func hiddenGap(files []source.Member, place int) *Damage {
 		return nil
 	}
 	own, later := outlineOf(file.Path), outlineOf(next.Path)
-	if !own.isFollowedBy(later) {
-		cause := fmt.Sprintf("by its header this is file %d, and the one before it is %d: a file was renamed or overwritten, so changes may be missing", later.seqno, own.seqno)
-		return wrongFile(next, cause)
-	}
-	if own.precedesAnother(later) && startsWithChange(next) {
-		return wrongFile(next, "by its header it was begun long before the file before it ended: it may be of another trail, so changes may be missing")
+	if d := misplaced(own, later, next); d != nil {
+		return d
 	}
 	if own.isClosed {
 		return nil
@@ -88,6 +103,18 @@ func hiddenGap(files []source.Member, place int) *Damage {
 	const cause = "the file may lack its last changes: the next one follows, but its header was never closed, as in an early copy or a saved piece"
 	end := Position{file.Seqno, source.Shared.Size(file.Path)}
 	return &Damage{Kind: EarlyCopy, Path: file.Path, Position: end, Cause: cause, Previous: NoRBA, Next: NoRBA, within: boundsBetween(earlier, later)}
+}
+
+// misplaced returns damage if the headers of a file and the next are not those of neighbours, or else nil.
+func misplaced(own, later *outline, next source.Member) *Damage {
+	if !own.isFollowedBy(later) {
+		cause := fmt.Sprintf("by its header this is file %d, and the one before it is %d: a file was renamed or overwritten, so changes may be missing", later.seqno, own.seqno)
+		return wrongFile(next, cause)
+	}
+	if own.precedesAnother(later) && startsWithChange(next) {
+		return wrongFile(next, "by its header it was begun long before the file before it ended: it may be of another trail, so changes may be missing")
+	}
+	return nil
 }
 
 // precedesAnother reports whether the next file is of another trail with the same name: both its first change and its

@@ -14,11 +14,14 @@ import (
 const maxSharingIDs = 1 << 16
 
 // findSuspects picks from the chunk's selected, committed transactions: the first and the last, to be
-// compared with those of other chunks, and each two neighbours that may be out of order. On its way it notes any that may be spliced.
+// compared with those of other chunks, and each two neighbours that may be out of order. On its way it notes the signs of splice.go.
 func (c *Chunk) findSuspects() {
 	var last *Transaction
 	for i := range c.Parts {
 		part := &c.Parts[i]
+		if i > 0 && isBreak(c.Parts[i-1].Transaction, part) {
+			c.broken = append(c.broken, i)
+		}
 		if !part.Commits() {
 			continue
 		}

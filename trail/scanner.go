@@ -67,6 +67,7 @@ type Scanner[R any] struct {
 
 	coverage Coverage // of the chunks before the current one
 	order    orderCheck
+	breaks   breakCheck
 }
 
 // slot is a chunk with its result.
@@ -304,16 +305,24 @@ func (s *Scanner[R]) Next() (*Chunk, *R, error) {
 		}
 		s.current, s.err = s.nextSlot()
 		if s.err == nil && s.current.canMerge {
-			if s.coverage.GoesBack == nil {
-				s.coverage.GoesBack = s.order.goesBack(s.current.chunk.suspects)
-			}
-			if s.coverage.Spliced == nil {
-				s.coverage.Spliced = s.scan.selection.firstSpliced(s.current.chunk.spliced)
-			}
+			s.checkSuspects(&s.current.chunk)
 			return &s.current.chunk, &s.current.result, nil
 		}
 	}
 	return nil, nil, s.err
+}
+
+// checkSuspects keeps the first of each sign that records came twice or are lost.
+func (s *Scanner[R]) checkSuspects(c *Chunk) {
+	if s.coverage.GoesBack == nil {
+		s.coverage.GoesBack = s.order.goesBack(c.suspects)
+	}
+	if s.coverage.Spliced == nil {
+		s.coverage.Spliced = s.scan.selection.firstSpliced(c.spliced)
+	}
+	if s.coverage.Broken == nil && s.scan.Again == nil {
+		s.coverage.Broken = s.breaks.firstBroken(c, s.scan.selection)
+	}
 }
 
 // giveBack returns the current slot to its worker, and the error with which the scan ends after it, if any.

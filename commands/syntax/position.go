@@ -12,12 +12,14 @@ import (
 	"logdump/trail"
 )
 
-// Position is seqno:rba, file:rba, a plain RBA, the 20 digits of an exported pos,
+// Position is seqno:rba, file:rba, a plain RBA, the 20 digits of an exported pos, HERE,
 // or GoldenGate's words, as in "EXTSEQNO 1, EXTRBA 5432" and "File aa000000001 RBA 5432".
 type Position struct {
 	Typed string
 	// File is the name that the sequence number was taken from, if any.
 	File string
+	// Here stands for the cursor.
+	Here bool
 
 	seqno *int
 	rba   int64
@@ -42,6 +44,9 @@ func (p *Position) Parse(tokens *lexer.PeekingLexer) (err error) {
 		p.Typed = seqno + ":" + cmp.Or(rba, "0")
 	case hasRBA:
 		p.Typed = rba
+	case next.Type == word && strings.EqualFold(next.Value, "HERE"):
+		p.Typed, p.Here = tokens.Next().Value, true
+		return nil
 	case next.Type == quoted:
 		p.Typed = unquote(tokens.Next())
 	case next.Type == word && fileOf(next.Value) != "":
@@ -122,9 +127,9 @@ func (p *Position) read() (err error) {
 }
 
 // HasFile reports whether the position says which file it lies in.
-func (p *Position) HasFile() bool { return p.seqno != nil }
+func (p *Position) HasFile() bool { return p.seqno != nil || p.Here }
 
-// In returns the position, with a plain RBA taken to lie in that file.
+// In returns a position other than HERE, with a plain RBA taken to lie in that file.
 func (p *Position) In(seqno int) trail.Position {
 	if p.seqno != nil {
 		seqno = *p.seqno

@@ -98,10 +98,10 @@ func (s Scope) Sort() (c Clauses, err error) {
 
 // Point is one end of a stretch. One of its fields is set.
 type Point struct {
-	First, Here bool
-	Time        *Time
-	CSN         format.CSN
-	Position    *Position
+	First    bool
+	Time     *Time
+	CSN      format.CSN
+	Position *Position
 }
 
 var (
@@ -125,8 +125,6 @@ func (p *Point) Parse(tokens *lexer.PeekingLexer) error {
 	switch strings.ToUpper(typed) {
 	case "FIRST":
 		p.First = first.Type == word
-	case "HERE":
-		p.Here = first.Type == word
 	case "CSN", "SCN":
 		var csns csnList
 		if err := csns.parseOne(tokens); err != nil {

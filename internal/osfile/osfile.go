@@ -34,3 +34,9 @@ func Cause(err error) error {
 	}
 	return err
 }
+
+// IsFolder reports whether a path leads to a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

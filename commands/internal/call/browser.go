@@ -174,6 +174,9 @@ func (b *Browser) AnnounceFile(seqno int) {
 
 // Position places a typed position in the open trail, and a plain RBA in the cursor's file.
 func (b *Browser) Position(typed *syntax.Position) (trail.Position, error) {
+	if typed.Here {
+		return b.Cursor.Position, b.Script.CheckSearch(b.Command)
+	}
 	return typed.In(b.Cursor.Seqno), checkFileOf(typed, b.Trail)
 }
 
@@ -211,8 +214,11 @@ func (b *Browser) SeriesFrom(typed []syntax.Position) (trail.Selection, error) {
 	} else {
 		err = b.Script.CheckSearch(b.Command)
 	}
+	if err != nil {
+		return s, err
+	}
 	b.ExpectPasses(1, s)
-	return s, err
+	return s, b.Trail.CheckPlace(s.From.Seqno)
 }
 
 // PromptWords describes the cursor for the prompt. "from" says that questions will start there.

@@ -49,6 +49,9 @@ func (q *Question) narrow(a Asking) error {
 		return err
 	}
 	for _, s := range q.Selections {
+		if err := s.Trail.CheckPlace(s.From.Seqno); err != nil {
+			return err
+		}
 		s.Until = typedEnd // not the end that applyLast has set: the true last changes may be in a missing file
 		q.RemarkOnMissingNext(s)
 		q.CheckEnd(s)
@@ -113,7 +116,7 @@ func checkClauses(a Asking, c syntax.Clauses, trails int) error {
 	return c.Last.Within(1, 1<<62)
 }
 
-func isPosition(p *syntax.Point) bool { return p != nil && (p.Here || p.Position != nil) }
+func isPosition(p *syntax.Point) bool { return p != nil && p.Position != nil }
 
 func timeOf(p *syntax.Point) *syntax.Time {
 	if p == nil {
@@ -207,7 +210,7 @@ func (q *Question) applyTransaction(s *trail.Selection) (*trail.Transaction, err
 }
 
 func (c *Call) positionOf(p *syntax.Point, t *trail.Trail) (trail.Position, error) {
-	if !p.Here {
+	if !p.Position.Here {
 		return p.Position.In(0), checkFileOf(p.Position, t)
 	}
 	if t != c.Trail {

@@ -20,9 +20,7 @@ func (c *Call) Cover(coverage trail.Coverage) error {
 		c.PrintError(d)
 	}
 	c.printUnlistedDamage(coverage)
-	if line := c.CoverageLine(coverage); line != "" {
-		c.Errs.Hintf("%s", line)
-	}
+	c.printCoverage(coverage)
 	if c.covered != "" {
 		c.incomplete = cmp.Or(c.incomplete, coverage.CheckNames())
 	}
@@ -46,22 +44,40 @@ func (c *Call) Remark(format string, args ...any) {
 	c.remarks = append(c.remarks, fmt.Sprintf(format, args...))
 }
 
-// CoverageLine returns the line that Cover prints, or "".
-func (c *Call) CoverageLine(coverage trail.Coverage) string {
-	var parts []string
-	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
+// printCoverage puts the notes first, as nobody reads to the end of a line that starts as it always does.
+func (c *Call) printCoverage(coverage trail.Coverage) {
+	notes := strings.Join(c.Notes(coverage), "; ")
+	covered := c.Covered(coverage)
+	switch {
+	case notes != "" && covered != "":
+		c.Note("%s. Covered: %s", strings.TrimSuffix(notes, "."), covered)
+	case notes != "":
+		c.Note("%s", notes)
+	case covered != "":
+		c.Errs.Hintf("Covered: %s", covered)
+	}
+}
+
+// Covered says what narrows the question, or "" for the whole trail.
+func (c *Call) Covered(coverage trail.Coverage) string {
+	if coverage.PassedOver > 0 && c.covered != "" {
+		return fmt.Sprintf("%s; passed over %s outside that", c.covered, text.Count(coverage.PassedOver, "file"))
+	}
+	return c.covered
+}
+
+// Notes returns what the answer lacks or leaves in doubt, and the command's remarks.
+func (c *Call) Notes(coverage trail.Coverage) (notes []string) {
+	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	if c.unmatched != nil {
-		parts = c.unmatched()
+		notes = c.unmatched()
 	}
-	parts = append(parts, c.remarks...)
-	if coverage.PassedOver > 0 {
-		add("passed over %s outside that", text.Count(coverage.PassedOver, "file"))
-	}
-	if coverage.Abandoned > 0 {
-		add("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
-	}
+	notes = append(notes, c.remarks...)
 	if back := cmp.Or(c.goesBackAtStart, coverage.GoesBack); back != nil && c.NotesGoesBack {
 		add("the CSN goes back at or before %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", back)
+	}
+	if coverage.Broken != nil {
+		add("%s", BrokenText(*coverage.Broken))
 	}
 	if coverage.Spliced != nil {
 		add("the commit time changes inside the transaction at %s, so it may be the halves of two, with changes lost between", coverage.Spliced)
@@ -75,13 +91,15 @@ func (c *Call) CoverageLine(coverage trail.Coverage) string {
 	if coverage.Unfinished != nil {
 		add("%s", unfinishedText(coverage.Unfinished))
 	}
-	switch {
-	case c.covered != "":
-		return "Covered: " + strings.Join(slices.Insert(parts, 0, c.covered), "; ")
-	case parts != nil:
-		return "Note: " + strings.Join(parts, "; ")
+	if coverage.Abandoned > 0 {
+		add("left out %s that a restart abandoned", text.Count(coverage.Abandoned, "change"))
 	}
-	return ""
+	return notes
+}
+
+// BrokenText words [trail.Coverage.Broken].
+func BrokenText(start trail.Position) string {
+	return fmt.Sprintf("the transaction at %s lacks its start or its end, so changes may be lost there, and VERIFY says more", start)
 }
 
 func unfinishedText(d *trail.Damage) string {

@@ -13,6 +13,7 @@ import (
 	"logdump/commands/internal/outfile"
 	"logdump/commands/render"
 	"logdump/commands/syntax"
+	"logdump/trail"
 	"logdump/trail/write/tabular"
 )
 
@@ -73,6 +74,10 @@ func (c *Call) Report(d Destination, sources []string, write func(Report) error)
 		}
 		return buffered.Flush()
 	})
+	if trail.AsDamage(err) != nil {
+		c.PrintError(err)
+		err = ErrReported
+	}
 	if errors.Is(err, ErrReported) {
 		return fmt.Errorf("%s was not written, as the result is incomplete", d.To.Value)
 	}

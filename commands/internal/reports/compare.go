@@ -118,6 +118,9 @@ func undecided(result *compare.Result) error {
 
 // notCompared says why finding no difference is no all-clear: some or all of what was asked for was not compared.
 func notCompared(q *call.Question, r *compare.Result, allowsLag bool) error {
+	if r.Coverage.Broken != nil {
+		return errors.New("cannot tell, as a transaction that is not whole cannot be compared")
+	}
 	if q.Clauses.From != nil || q.Clauses.Until != nil || q.Program.NamesStretch() {
 		outside := func(n int64, where string) error {
 			return fmt.Errorf("cannot tell for %s of those asked for: %s", text.Count(n, "transaction"), where)

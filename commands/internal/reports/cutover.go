@@ -98,8 +98,7 @@ func (a *cutoverAnswer) addTyped(typed typedReader) error {
 	if _, err := a.SeriesFrom(nil); err != nil { // a position needs an open trail
 		return err
 	}
-	lacksSeqno := typed.At.In(0) != typed.At.In(1) // only a plain RBA depends on the file that it is taken to lie in
-	if lacksSeqno && a.Trail.IsSeries() {
+	if !typed.At.HasFile() && a.Trail.IsSeries() {
 		return syntax.Errorf("the checkpoint of %s needs its sequence number, as in 2:%s", typed.Name.Value, typed.At.Typed)
 	}
 	checkpoint, err := a.Position(typed.At)

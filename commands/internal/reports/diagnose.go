@@ -10,6 +10,7 @@ import (
 
 	"logdump/commands/internal/call"
 	"logdump/commands/syntax"
+	"logdump/internal/osfile"
 	"logdump/trail"
 	"logdump/trail/ogg/report"
 	"logdump/trail/query/diagnose"
@@ -76,7 +77,7 @@ func runDiagnose(c *call.Browser, args *diagnoseArgs) error {
 
 // findLog returns the ggserr.log of a home or a deployment. Any other path stands for itself.
 func findLog(path string) (string, error) {
-	if !isFolder(path) {
+	if !osfile.IsFolder(path) {
 		return path, nil
 	}
 	for _, name := range []string{"ggserr.log", "var/log/ggserr.log"} {

@@ -10,6 +10,7 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/internal/outfile"
 	"logdump/commands/syntax"
+	"logdump/internal/osfile"
 	"logdump/trail"
 	"logdump/trail/text"
 	"logdump/trail/write/export"
@@ -28,7 +29,7 @@ func exportCommand() call.Command {
 		},
 		Run: call.With(runExport), Role: call.Answers, Takes: call.Clauses, Summary: "writes changes for programs, auditors and databases", Example: "EXPORT JSON RENAME SALES.* TO DW.* 2 RECORDS",
 		Help: "SQL replays the changes, and UNDO reverts them unless their rows changed again: EXCEPT CONFLICTS leaves those out, and OVERWRITE reverts them anyway. " +
-			"AUDIT has a row for each changed column. WHOLE takes all of each transaction that has a match, and ANYWAY lets a script take one that may be the halves of two.",
+			"AUDIT has a row for each changed column. WHOLE takes all of each transaction that has a match, and ANYWAY lets a script pass a place where records may be lost.",
 	}
 }
 
@@ -60,7 +61,7 @@ func (a *exportArgs) toFolder() bool {
 	if a.To == nil || a.To.Value == "" {
 		return false
 	}
-	return os.IsPathSeparator(a.To.Value[len(a.To.Value)-1]) || isFolder(a.To.Value)
+	return os.IsPathSeparator(a.To.Value[len(a.To.Value)-1]) || osfile.IsFolder(a.To.Value)
 }
 
 // check also lets the file's name choose a form that was not typed. A .sql chooses none, as it could be SQL or UNDO.
@@ -200,6 +201,9 @@ func writeScript(c *call.Call, out io.Writer, job export.Job, args *exportArgs) 
 	clauses, _ := args.Sort() // Ask has checked them
 	if clauses.NamesTransactions() && script.Unended > 0 {
 		return export.Outcome{}, errors.New("nothing was written, as a transaction that was named does not end in the open files; TRANSACTIONS shows where it ends")
+	}
+	if broken := script.Coverage.Broken; broken != nil && !args.Anyway {
+		return export.Outcome{}, fmt.Errorf("nothing was written, as %s; ANYWAY takes what is left", call.BrokenText(*broken))
 	}
 	if err := script.Write(c.Ctx, out, scriptHead(c, script, options.Undo)); err != nil {
 		return export.Outcome{}, err

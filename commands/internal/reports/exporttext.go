@@ -23,11 +23,7 @@ const listedConflicts = 20
 
 // scriptHead returns the comments that a script starts with: what it covers, what it holds, and what its user must know.
 func scriptHead(c *call.Call, s *export.Script, isUndo bool) []string {
-	covered := c.CoverageLine(s.Coverage)
-	if !strings.HasPrefix(covered, "Covered") { // on screen, the whole trail goes without saying
-		covered = strings.TrimSuffix("Covered: the whole trail; "+strings.TrimPrefix(covered, "Note: "), "; ")
-	}
-	head := []string{covered}
+	head := []string{"Covered: " + cmp.Or(c.Covered(s.Coverage), "the whole trail")}
 	if s.Catalog != "" {
 		head = append(head, "Catalog: "+s.Catalog)
 	}
@@ -36,7 +32,7 @@ func scriptHead(c *call.Call, s *export.Script, isUndo bool) []string {
 		head = append(head, fmt.Sprintf("Conflicts were sought in this trail alone, up to its end at %s, on %s UTC", s.Search.End, text.DataClock().Seconds(s.Search.EndTime)))
 	}
 
-	notes := scriptWarnings(s)
+	notes := append(c.Notes(s.Coverage), scriptWarnings(s)...)
 	if s.DamageAfter != nil && s.Search.Incomplete == nil {
 		notes = append(notes, fmt.Sprintf("the trail is damaged at %s, after these changes", s.DamageAfter.Position))
 	}

@@ -49,7 +49,7 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 	a := pendingAnswer{Pending: p, waited: lag{time.Since(p.First.Time()), args.MaxLag}}
 	a.newest, _ = source.Trail.Path(source.Trail.NewestSeqno()) // cannot fail for one of the trail's own files
 	// The answer itself tells of what is abandoned or unfinished.
-	coverage := trail.Coverage{Damage: p.Damage, Damaged: p.Damaged, Undecoded: p.Undecoded, GoesBack: p.GoesBack, Spliced: p.Spliced}
+	coverage := trail.Coverage{Damage: p.Damage, Damaged: p.Damaged, Undecoded: p.Undecoded, GoesBack: p.GoesBack, Spliced: p.Spliced, Broken: p.Broken}
 	c.NotesGoesBack = true
 
 	// A count that may be short must not look like an answer, least of all a count of none.
@@ -71,9 +71,6 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 		c.Remark("a restart abandoned the transaction at %s, and it was never sent again", start)
 	} else if start, unknown := p.Restarts[txn.Untraced]; unknown {
 		c.Remark("a restart abandoned the transaction at %s; cannot tell whether it came again", start)
-	}
-	if p.Broken != nil {
-		c.Remark("the transaction at %s lacks its start or its end, so more may be pending than the files hold; VERIFY says more", p.Broken)
 	}
 	c.Finding = p.Changes > 0 && !a.waited.isWithin()
 	return c.Report(args.Destination, call.SourcePaths(source), func(out call.Report) error {

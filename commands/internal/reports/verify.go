@@ -3,13 +3,13 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
 	"logdump/commands/syntax"
+	"logdump/internal/osfile"
 	"logdump/trail"
 	"logdump/trail/query/verify"
 	"logdump/trail/text"
@@ -51,7 +51,7 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 		}
 		c.Finding = all.Faults > 0
 		if out.Format == "" {
-			all.print(out.Printer, trails, slices.ContainsFunc(paths, isFolder))
+			all.print(out.Printer, trails, slices.ContainsFunc(paths, osfile.IsFolder))
 			return nil
 		}
 		for _, remark := range slices.Concat(all.missing, all.Remarks, []string{noChecksum}) {
@@ -114,7 +114,11 @@ func faultWriter(out call.Report) func(*verify.Fault) error {
 }
 
 func printFault(p *render.Printer, f *verify.Fault) {
-	p.Alertf("Fault in %s at RBA %d (%s), %s", f.Path, f.RBA, f.Position, text.Count(f.Length, "byte"))
+	extent := ""
+	if f.Length > 0 {
+		extent = ", " + text.Count(f.Length, "byte")
+	}
+	p.Alertf("Fault in %s at RBA %d (%s)%s", f.Path, f.RBA, f.Position, extent)
 	p.Field("Cause", "%s", f.Message)
 	p.Field("Before it", "%s", wholeTransaction(p, f.Before))
 	p.Field("After it", "%s", wholeTransaction(p, f.After))
@@ -126,11 +130,6 @@ func wholeTransaction(p *render.Printer, tx *trail.Transaction) string {
 		return "no whole transaction found in what was checked"
 	}
 	return fmt.Sprintf("transaction %s to %s, CSN %s, %s", tx.Start, tx.End, cmp.Or(tx.CSN(), "unknown"), p.Clock.Seconds(tx.Time))
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // print names the trails of a folder even if there is just one, as a home may have others outside its dirdat.

@@ -35,6 +35,9 @@ func Find(ctx context.Context, paths []string, wholeFolders bool) (found []Serie
 			pattern = ownPattern
 		}
 	}
+	if !wholeFolders {
+		files = f.skipCopies(files)
+	}
 	for _, group := range byPrefix(files) {
 		if first := group[0]; !first.Numbered() {
 			first.Seqno, _ = headerSeqno(first.Path)
@@ -50,6 +53,26 @@ func Find(ctx context.Context, paths []string, wholeFolders bool) (found []Serie
 		}
 	}
 	return found, f.skipped, nil
+}
+
+// skipCopies leaves out files such as aa000012.bak beside those of their series. A shell's wildcard lists them, and they would count twice.
+func (f *finder) skipCopies(files []Member) []Member {
+	hasSeries := map[string]bool{}
+	for _, m := range files {
+		hasSeries[m.Prefix()] = m.Numbered()
+	}
+	return slices.DeleteFunc(files, func(m Member) bool {
+		if m.Numbered() {
+			return false
+		}
+		for end := len(m.Path) - 1; end > len(filepath.Dir(m.Path)); end-- {
+			if original, _ := byName(m.Path[:end]); original.Numbered() && hasSeries[original.Prefix()] {
+				f.skipped = append(f.skipped, m.Path)
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // expand returns the files that path stands for and, unless it names one

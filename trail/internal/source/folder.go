@@ -19,7 +19,7 @@ func dataFolders(folder string, own listing) (found []string) {
 			found = append(found, path)
 		}
 	}
-	if path := filepath.Join(folder, "var/lib/data"); isFolder(path) {
+	if path := filepath.Join(folder, "var/lib/data"); osfile.IsFolder(path) {
 		found = append(found, path)
 	}
 	return found
@@ -118,7 +118,7 @@ func (f *finder) list(folder string) (listing, error) {
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		isLink := entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 // a junction on Windows is irregular
-		if entry.IsDir() || isLink && isFolder(path) {
+		if entry.IsDir() || isLink && osfile.IsFolder(path) {
 			if !isSystemFolder(entry.Name()) {
 				l.subfolders = append(l.subfolders, path)
 			}
@@ -167,11 +167,6 @@ func isTrailSeries(files []Member) bool {
 // isSystemFolder knows those that come with a mounted disk. They hold snapshots, as .snapshot does, or are closed to all but root.
 func isSystemFolder(name string) bool {
 	return strings.HasPrefix(name, ".") || slices.Contains([]string{"lost+found", "System Volume Information", "$RECYCLE.BIN"}, name)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func withoutLinks(path string) string {

@@ -196,6 +196,9 @@ func (j *join) isLater(i int, tx *committed) (bool, error) {
 		if j.hasArrived && !j.sides[first].isBefore(j.arrived, tx.start) {
 			return false, nil
 		}
+		if step, known := tx.CSN.Compare(other.begun); known && step < 0 && tx.Fate == txn.Whole {
+			return false, nil
+		}
 		return !other.passesOver || !ok || order >= 0, nil
 	}
 	if tx.Fate == txn.SecondCopy || ok && order < 0 {

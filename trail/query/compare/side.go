@@ -26,6 +26,8 @@ type side struct {
 	// head is the current transaction, or nil at the end.
 	head    *committed
 	highest format.ParsedCSN // up to the head
+	// begun is the CSN of the last transaction after the head, if that does not commit. The writer has got that far.
+	begun format.ParsedCSN
 	// hasMet says that a transaction before the head is known to be in the other trail too.
 	hasMet bool
 	// otherStart is where this trail has the other's first transaction, if that has been sought and found.
@@ -101,8 +103,10 @@ func (s *side) advance() error {
 		}
 		s.current.digest = sum
 		if !part.Commits() {
+			s.begun = entry.CSN
 			continue
 		}
+		s.begun = format.ParsedCSN{}
 		if !entry.CSN.Valid() {
 			return noCSNError(fmt.Sprintf("%s of %s", part.Start, part.Records[0].File().Path))
 		}

@@ -34,7 +34,7 @@ func (r *Result) Merge() *trail.Position {
 
 // way is what lies between a checkpoint and the furthest.
 type way struct {
-	changes int64
+	changes, ddl int64
 	// tables counts the changes but for DDL. Those under "" have lost their table's name.
 	tables  map[string]int64
 	damaged bool
@@ -48,7 +48,9 @@ func (r *Result) findObstacles(stretches []*transactions.Pending) {
 			w.changes += stretches[i].Changes
 			w.damaged = w.damaged || stretches[i].Damaged > 0
 			for _, table := range stretches[i].Tables {
-				w.tables[table.Name] += table.Changes - table.Of(trail.DDL).Changes
+				ddl := table.Of(trail.DDL).Changes
+				w.ddl += ddl
+				w.tables[table.Name] += table.Changes - ddl
 			}
 		}
 		for _, s := range r.Readers {
@@ -94,6 +96,10 @@ func (s *Standing) mayBeBeyondCheckpoint() bool {
 // owedBy counts every change but those to tables that the reader's parameters do not map, or leave in doubt.
 func (w way) owedBy(s *Standing) (owed int64, doubt error) {
 	owed = w.changes
+	if s.Maps != nil && w.ddl > 0 {
+		owed -= w.ddl
+		doubt = errors.New("DDL lies between")
+	}
 	for _, table := range slices.Sorted(maps.Keys(w.tables)) {
 		if s.Maps == nil || table == "" || w.tables[table] == 0 {
 			continue
