@@ -228,6 +228,7 @@ func TestAStartOnSecondCopiesIsSaid(t *testing.T) {
 	for _, question := range []string{"list", "tables", "transactions"} {
 		expect(t, "open dirdat/aa; "+question+" from 2:32682", Success, "the CSN goes back at or before 2:32682")
 	}
+	expect(t, "open dirdat/aa; tail 2", Success, "the CSN goes back at or before 2:38372")
 	expect(t, "open dirdat/aa; cutover RA 2:32682, RB 2:38766", Finding, `the CSN goes\s+back,\s+at\s+2:32682`)
 }
 
@@ -346,4 +347,21 @@ func TestAFailedExportSaysThatItsFileWasNotWritten(t *testing.T) {
 	inCopyOfSamples(t)
 	zeroInSample(t, 5500, 300)
 	expect(t, "open dirdat/aa; export json to out", Failure, "Bad record found.*out was not written")
+}
+
+func TestLocateAtACutDoesNotCallWhatTheReaderHasHadLost(t *testing.T) {
+	inCopyOfSamples(t)
+	trailtest.WriteFile(t, "dirdat/aa000000001", trailtest.ReadFile(t, "dirdat/aa000000001")[:5432])
+	expect(t, "open dirdat/aa; locate 1:5432 in remote/rt", Success, `EXTRBA 48295.*A\s+reader\s+has\s+had\s+that\s+one`)
+}
+
+// Order 1003 is inserted at 09:12:32.
+func TestSavesThatOverlapSaySo(t *testing.T) {
+	inCopyOfSamples(t)
+	for from, overlaps := range map[string]bool{"09:12": true, "09:13": false} {
+		out, _ := typed(t, "open dirdat/aa; save out ! table ORDERS until 09:13; save out table ORDERS until 09:20 from "+from, false)
+		if strings.Contains(out, "twice or out of order") != overlaps {
+			t.Errorf("from %s: want an overlap %v, got\n%s", from, overlaps, out)
+		}
+	}
 }

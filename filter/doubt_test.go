@@ -24,6 +24,8 @@ func TestWhatCannotBeTestedIsNeverPassedOverInSilence(t *testing.T) {
 		want      string
 	}{
 		{column, tt.UTF8, tt.Record{Type: trail.FieldComp, After: tt.Values("a")}, "the change leaves the column out"},
+		{column, tt.UTF8, tt.Record{Type: trail.Truncate}, "it may remove any row"},
+		{column, tt.UTF8, tt.Record{Type: trail.DDL, Data: []byte(",B5='TABLE',C1='truncate table t',")}, "it may remove any row"},
 		{column, tt.UTF8, tt.Record{Type: trail.LargeObject, Data: []byte("é")}, "the record is a piece of a large value"},
 		{column, tt.UTF8, tt.Record{Type: trail.Insert, After: tt.Values("a", "\xff")}, "not valid UTF-8"},
 		{column, tt.UTF8, tt.Record{Type: trail.Insert, Data: []byte{0, 9, 0, 2, 0, 0}}, "cannot test column B of the record at 0:"},

@@ -108,6 +108,9 @@ func (c *pickedColumn) load(rec *trail.Record) verdict {
 
 func (c *pickedColumn) findPlaces(rec *trail.Record) verdict {
 	hasRow := rec.IsChange() && rec.Type != trail.DDL && rec.Len() > 0
+	if !hasRow && row.MayRemoveRows(rec.Change()) {
+		return c.doubts("it may remove any row, as a TRUNCATE does")
+	}
 	if !hasRow || rec.Table == nil && !rec.LostName() {
 		return no
 	}

@@ -212,8 +212,7 @@ func keyFault(c *Change, key Row) error {
 
 func (r *EventReader) yieldDDL(change trail.Change, yield func(*Event) bool) bool {
 	tags, _ := change.DDL() // with no tags it names no table
-	kind := string(tags.Get(format.TagObjectType))
-	if kind != "" && !strings.EqualFold(kind, "TABLE") {
+	if !mayBeOfTable(tags) {
 		return true
 	}
 	name := tags.Object()
@@ -227,6 +226,20 @@ func (r *EventReader) yieldDDL(change trail.Change, yield func(*Event) bool) boo
 		}
 	}
 	return true
+}
+
+func mayBeOfTable(tags format.DDLTags) bool {
+	kind := string(tags.Get(format.TagObjectType))
+	return kind == "" || strings.EqualFold(kind, "TABLE")
+}
+
+// MayRemoveRows reports whether a change may take rows from a table without naming them, as a truncate does.
+func MayRemoveRows(change trail.Change) bool {
+	if change.Type != trail.DDL {
+		return change.Type == trail.Truncate
+	}
+	tags, _ := change.DDL()
+	return mayBeOfTable(tags) && effectOfDDL(tags) != OtherDDL
 }
 
 // effectOfDDL goes by a statement's words, as each database has a grammar of its own.

@@ -41,12 +41,12 @@ func (q *Question) narrow(a Asking) error {
 		return err
 	}
 	q.describe(a, transaction)
-	if s := q.Selections[0]; q.NotesGoesBack && !s.IsFromStart() {
-		q.goesBackAtStart = s.Trail.GoesBackAt(q.Ctx, s.From)
-	}
 	typedEnd := q.Selections[0].Until
 	if err := q.applyLast(a); err != nil {
 		return err
+	}
+	if s := q.Selections[0]; q.NotesGoesBack && !s.IsFromStart() {
+		q.goesBackAtStart = s.Trail.GoesBackAt(q.Ctx, s.From)
 	}
 	for _, s := range q.Selections {
 		if err := s.Trail.CheckPlace(s.From.Seqno); err != nil {

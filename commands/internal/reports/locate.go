@@ -108,7 +108,12 @@ func printLocation(p *render.Printer, l *compare.Location, asked trail.Position,
 	}
 	p.Field(side, "%s", p.Identity(l.Found))
 	p.Heading("%s", alterCommand(process, name, l.Position))
-	if !l.Exact {
+	switch {
+	case l.Exact:
+	case l.SourceIsBehind:
+		p.Linef("")
+		p.Paragraph("", "It is inexact: the open trail ends or is damaged there, and the other lacks its last transaction before that. A reader has had that one, and misses nothing that the other trail has.")
+	default:
 		p.Linef("")
 		p.Paragraph("", "It is inexact: a reader that starts there never gets what the other trail lacks. That is right if a pump filtered it out. COMPARE shows what it is.")
 	}

@@ -237,6 +237,9 @@ func reportSave(c *call.Call, asked save.Options, o *save.Outcome, path string) 
 	if o.SecondCopy != nil {
 		c.Remark("the transaction at %s came before too, so changes may be applied twice, and VERIFY says which", o.SecondCopy)
 	}
+	if o.Overlaps {
+		c.Remark("this was added to the file, which reached that far already, so it may now hold changes twice or out of order")
+	}
 	if o.Abandoned > 0 {
 		c.Remark("a restart abandoned %s, and does so in the new file too", text.Count(o.Abandoned, "transaction"))
 	}

@@ -22,6 +22,8 @@ type Location struct {
 	AtEnd bool
 	// Exact is false where the other trail lacks Source.
 	Exact bool
+	// SourceIsBehind says that Source lies before the position that was asked for, as nothing whole follows that.
+	SourceIsBehind bool
 	// Lacking counts the transactions, from Source up to Found, that the other trail lacks.
 	Lacking int64
 	// StartsLate says that the position is the start of the source's file 0, so nothing was purged, and the other trail has earlier transactions.
@@ -343,7 +345,7 @@ func (l *locator) conclude() error {
 	default:
 		l.Found, l.Position = l.firstDue, l.firstDue.Start
 	}
-	l.AtEnd = l.Exact
+	l.SourceIsBehind, l.AtEnd = true, l.Exact
 	l.Skipped, l.Damage = Stretch{}, l.damageAfterHad
 	return nil
 }

@@ -57,6 +57,8 @@ type Outcome struct {
 	Masked   mask.Tally
 	// Lost and SecondCopy are the first selected transaction of that fate, or nil. Only a save of OnlyChanges looks for them.
 	Lost, SecondCopy *trail.Position
+	// Overlaps says that what was added to a file does not come after all that it held.
+	Overlaps bool
 	// Coverage counts as abandoned only the changes that were left out because the new file would lack their restart.
 	Coverage trail.Coverage
 }
@@ -72,8 +74,8 @@ type saver struct {
 	tx transaction
 	// unended is the start of the transaction that the new file leaves open, or nil.
 	unended *trail.Position
-	// leftOpen is the transaction that an extended file ends in, until a change is added.
-	leftOpen *trail.Transaction
+	// extended is the last transaction of a file that is extended, until a change is added.
+	extended *trail.Transaction
 	// account is nil without OnlyChanges. unsound has the transactions of the current chunk that are lost or second copies.
 	account *txn.Account
 	entries txn.Entries
@@ -133,7 +135,7 @@ func (s *saver) startFile(target Target) (err error) {
 		s.writer.Rewriter = s.Mask.NewMasker()
 	}
 	if s.Extend {
-		if s.leftOpen, err = target.copyExisting(s.ctx, s.writer); err != nil {
+		if s.extended, err = target.copyExisting(s.ctx, s.writer); err != nil {
 			return fmt.Errorf("cannot extend the file: %w", err)
 		}
 	}

@@ -43,19 +43,16 @@ func (t Target) checkExtendable(from *trail.Trail) error {
 	return nil
 }
 
-// copyExisting writes what the target's name holds now. It returns the transaction that this leaves open, or nil.
-func (t Target) copyExisting(ctx context.Context, w *trail.Writer) (open *trail.Transaction, err error) {
+// copyExisting writes what the target's name holds now. It returns the last transaction of that, or nil.
+func (t Target) copyExisting(ctx context.Context, w *trail.Writer) (last *trail.Transaction, err error) {
 	existing, err := trail.Open(ctx, t.Path)
 	if err != nil {
 		return nil, err
 	}
 	scan := trail.Scan{Trail: existing, From: existing.Start(), Need: trail.NeedChanges}
 	err = trail.Walk(trail.WithoutProgress(ctx), scan, func(c *trail.Chunk) error {
-		for i := range c.Parts {
-			open = nil
-			if part := &c.Parts[i]; part.Ending == trail.Unfinished {
-				open = part.Clone()
-			}
+		if n := len(c.Parts); n > 0 {
+			last = c.Parts[n-1].Clone()
 		}
 		for i := range c.Records {
 			if err := w.Copy(&c.Records[i], trail.Edit{}); err != nil {
@@ -67,5 +64,5 @@ func (t Target) copyExisting(ctx context.Context, w *trail.Writer) (open *trail.
 		}
 		return nil
 	})
-	return open, err
+	return last, err
 }

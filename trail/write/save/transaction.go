@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/txn"
 )
 
@@ -88,22 +89,35 @@ func (s *saver) saveChange(rec *trail.Record, m masked) error {
 	if !s.tx.began && s.joinsAnother(rec) {
 		return fmt.Errorf("nothing was saved: the file ends inside a transaction, and would join it to the changes at %s, which have no start and another time or CSN", rec.Position)
 	}
-	s.leftOpen = nil
+	if s.tx.began && s.extended != nil {
+		s.Overlaps = !follows(tx, s.extended)
+	}
+	s.extended = nil
 	s.tx.saved = true
 	s.tx.start = tx.Start
 	return s.write(rec, m, s.tx.began && !rec.Begins())
 }
 
+// follows is false where the CSNs and ids show that a transaction is another one again, or comes before it.
+func follows(tx, other *trail.Transaction) bool {
+	order, ok := format.ParseCSN(tx.CSN()).Compare(format.ParseCSN(other.CSN()))
+	if ok && order == 0 {
+		return tx.ID() != other.ID()
+	}
+	return !ok || order > 0
+}
+
 // joinsAnother reports whether a change would continue the transaction that an extended file leaves open, and is not part of it.
 // Where damage hides a CSN, the times must tell. A user who overwrites the time or TransInd joins them on purpose.
 func (s *saver) joinsAnother(rec *trail.Record) bool {
-	if s.leftOpen == nil || s.TransInd != nil || s.Time != nil {
+	isLeftOpen := s.extended != nil && s.extended.Ending == trail.Unfinished
+	if !isLeftOpen || s.TransInd != nil || s.Time != nil {
 		return false
 	}
-	if order, ok := rec.Transaction().CSN().Compare(s.leftOpen.CSN()); ok {
+	if order, ok := rec.Transaction().CSN().Compare(s.extended.CSN()); ok {
 		return order != 0
 	}
-	return rec.Time() != s.leftOpen.LastTime && !s.leftOpen.HasTwoTimes()
+	return rec.Time() != s.extended.LastTime && !s.extended.HasTwoTimes()
 }
 
 // judge fills s.unsound. The new file will lack the restarts and first copies that show these transactions to be unsound.
