@@ -64,7 +64,7 @@ func TestCutoverGoesByTheWorstThatTheTextAllows(t *testing.T) {
 		{behind("RA", "./dirdat/aa") + "\n" + done, "", Finding, earliest},
 		{done + "\n" + behind("RA", "./dirdat/aa"), "", Finding, earliest},
 		{done + "\n" + showch + checkpoint("Recovery", 1, 5432) + checkpoint("Current", 2, 32682), "", Finding, earliest},
-		{done + "\n" + showch + checkpoint("Recovery", 2, 32682) + checkpoint("Current", 2, 32682), "", Success, `doubles nothing`},
+		{done + "\n" + showch + checkpoint("Recovery", 2, 32682) + checkpoint("Current", 2, 32682), "", Success, `gets just what is left`},
 		{strings.Replace(done, "STOPPED", "RUNNING", 1) + "\n" + showch + checkpoint("Current", 1, 5432), "", Finding, earliest},
 		{shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-02-20", 32682), "", Failure, `is dated 2026-02-20`},
 	} {

@@ -153,6 +153,50 @@ func TestDiagnoseAllowsForAnotherUniqueIndex(t *testing.T) {
 	}
 }
 
+func TestDiagnoseMeasuresAValueAsTheTargetDoes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Number("ID")), trailtest.NVarchar("CITY", 40)}}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	insert := func(city string) int64 {
+		return b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Only, Table: table, After: trailtest.Values("1", city)})
+	}
+	tokyo, saoPaulo := insert("東京"), insert("São Paulo") // of 4 and 18 bytes in the trail
+	b.Save(t, ".")
+	only := func(rba int64) string {
+		return fmt.Sprintf(`One change there fits the messages, in 1 transaction from 0:%d on`, rba)
+	}
+	for actual, want := range map[int]string{
+		6:  only(tokyo),
+		9:  only(saoPaulo),
+		10: only(saoPaulo),
+		18: only(saoPaulo),
+		7:  `2 changes there fit .* But none is of a kind`,
+	} {
+		saveText(t, fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", tokyo),
+			fmt.Sprintf(`WARNING OGG-01154 SQL error 12899 mapping S.T to D.T ORA-12899: value too large for column "D"."T"."CITY" (actual: %d, maximum: 5).`, actual),
+			"ERROR OGG-01296 Error mapping from S.T to D.T.")
+		expectDiagnosis(t, want)
+	}
+}
+
+func TestDiagnoseDoesNotBlameARowForATriggersError(t *testing.T) {
+	t.Chdir(t.TempDir())
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	at := b.Add(trailtest.Record{Type: trail.Delete, TransInd: trail.Only, Table: abendTable, Before: trailtest.Values("1")})
+	b.Save(t, ".")
+	for _, reason := range []string{
+		"ORA-01403: no data found",
+		"ORA-00001: unique constraint (D.AUDIT_PK) violated",
+		`ORA-01400: cannot insert NULL into ("D"."AUDIT"."WHO")`,
+	} {
+		back := fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", at)
+		saveText(t, back, "WARNING OGG-01154 Error mapping S.T to D.T OCI Error "+reason,
+			`ORA-06512: at "D.TRG", line 4`, `ORA-04088: error during execution of trigger 'D.TRG', SQL <DELETE FROM "D"."T">.`,
+			back, "ERROR OGG-01296 Error mapping from S.T to D.T.")
+		expectDiagnosis(t, `a change could not be applied to D\.T\..* trigger .*One change there fits.*Fix the target or the mapping`)
+	}
+}
+
 func TestDiagnoseDoesNotBringBackADeletedRow(t *testing.T) {
 	inCopyOfSamples(t)
 	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Varchar("ID", 9))}}

@@ -202,6 +202,7 @@ func TestAStretchBeyondTheEndSaysWhereThatIs(t *testing.T) {
 	trailtest.WriteFile(t, "dirdat/aa000000002", trailtest.ReadFile(t, "dirdat/aa000000002")[:26598])
 	for scope, isBeyond := range map[string]bool{
 		"until csn 7402632": true, "until 11:50": true, "csn 7402481, 7402632": true, "until csn 7402481": false, "until 11:43:11": false, "until 10:00": false,
+		"from 11:50": true, "from csn 7402632": true, "from 11:43:11": false, "from csn 7402481": false,
 	} {
 		out, _ := typed(t, "open dirdat/aa; tables "+scope, false)
 		if strings.Contains(out, "the trail ends before that, with CSN 7402481 at 2026/03/02 11:43:11") != isBeyond {

@@ -71,7 +71,7 @@ func TestNoMergeIsOfferedBeforeASecondCopy(t *testing.T) {
 	t.Chdir(t.TempDir())
 	open := "open " + b.Save(t, ".") + "; "
 	for i, isSafe := range []bool{true, true, false, false, false, false, true} {
-		want := fmt.Sprintf(`doubles nothing.*EXTRBA %d`, at[i])
+		want := fmt.Sprintf(`gets just what is left.*EXTRBA %d`, at[i])
 		if !isSafe {
 			want = `No command is offered.*came\s+before\s+the\s+checkpoint\s+too`
 		}

@@ -134,14 +134,17 @@ func (q *Question) CheckEnd(s trail.Selection) {
 // remarkOnEnd says where the trail ends, if the clauses name a time or a CSN beyond that. Its newest file may be an early copy.
 func (q *Question) remarkOnEnd(s trail.Selection) {
 	csns := slices.Clone(q.Clauses.CSNs)
-	if until := q.Clauses.Until; until != nil && until.CSN != "" {
-		csns = append(csns, until.CSN)
-	}
-	if s.Latest == 0 && csns == nil || s.Trail.HasLaterFile() {
-		return
+	for _, point := range []*syntax.Point{q.Clauses.From, q.Clauses.Until} {
+		if point != nil && point.CSN != "" {
+			csns = append(csns, point.CSN)
+		}
 	}
 	const second = 1_000_000 // which UNTIL takes in whole
-	if last := s.Trail.EndsBefore(trail.WithoutProgress(q.Ctx), s.Latest-second, csns...); last != nil {
+	latest := max(s.Earliest, s.Latest-second)
+	if latest == 0 && csns == nil || s.Trail.HasLaterFile() {
+		return
+	}
+	if last := s.Trail.EndsBefore(trail.WithoutProgress(q.Ctx), latest, csns...); last != nil {
 		q.Remark("the trail ends before that, with CSN %s at %s", last.CSN, q.Out.Clock.Seconds(last.Time))
 	}
 }

@@ -152,7 +152,7 @@ func printMerge(p *render.Printer, r *cutover.Result) {
 		kind, noun = ogg.Extract, "pump"
 		names = readerNames(r, func(s *cutover.Standing) bool { return s.Kind() == ogg.Extract })
 	}
-	printVerdict(p, "Merge", fmt.Sprintf("A new %s loses and doubles nothing if it takes over from %s, and no other, at:", noun, names))
+	printVerdict(p, "Merge", fmt.Sprintf("A new %s gets just what is left for %s, if it takes over from no other and starts at:", noun, names))
 	printVerdictCommand(p, alterCommand(kind, anyGroup, *r.Merge()))
 	isTyped := func(s *cutover.Standing) bool { return s.Process == nil }
 	if slices.ContainsFunc(r.Readers, isTyped) {

@@ -34,6 +34,7 @@ var (
 	badIndex    = ogg.NewPattern("column index(<number>)<...>max columns=<number><end>")
 	failedDDL   = ogg.NewPattern("executing DDL|DDL {replication|statement|operation}|operation[{ALTER|CREATE|DROP}")
 	badRecord   = ogg.NewPattern("Incompatible record|Unexpected LOB record|TrailDataSource")
+	inTrigger   = ogg.NewPattern("ORA-{04088|06512}|execution of trigger|PL/pgSQL function")
 	actionAbend = ogg.NewPattern("action ABEND")
 	java        = ogg.NewPattern("Java or JNI|java.lang.|oracle.goldengate.")
 	batchFailed = ogg.NewPattern("BATCHSQL suspended")
@@ -132,7 +133,7 @@ func (p *parsed) readCause() {
 	case p.databaseError == oracleNoData || p.databaseError == sqlNoData || noRow.In(p.pasted):
 		p.Cause = MissingRow
 	}
-	if found := inTable.Find(p.pasted); found != nil && p.isOfDefinition() {
+	if found := inTable.Find(p.pasted); found != nil && p.IsOfDefinition() {
 		p.Table = unquote(found.Fields[0].Joined())
 	}
 }
@@ -164,14 +165,14 @@ var unquote = strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "").Replace
 
 func (c *Clues) isOfChange() bool { return c.Table+c.Target+c.Statement != "" || c.Cause != "" }
 
-// isOfDefinition reports whether GoldenGate itself found a record at odds with its table's definition.
-func (c *Clues) isOfDefinition() bool {
+// IsOfDefinition reports whether GoldenGate itself found a record at odds with its table's definition.
+func (c *Clues) IsOfDefinition() bool {
 	return c.Cause == ColumnIndex || c.Cause == ColumnLength && c.databaseError == 0
 }
 
 // needsNoRollback holds for errors that stop a process at once. They bring no warnings, so earlier warnings belong to something else.
 func (c *Clues) needsNoRollback() bool {
-	return c.isOfDefinition() || c.Cause == BadRecord || c.Cause == DDL
+	return c.IsOfDefinition() || c.Cause == BadRecord || c.Cause == DDL
 }
 
 // contradicts reports whether two messages must be about different failures.
@@ -224,6 +225,10 @@ func (g *group) abendOf(e *episode, width int) *Abend {
 		file, place = &e.file, &e.place
 	}
 	a.locate(own, all, parse(file, width), parse(place, width))
+	// A trigger's error is about a statement of its own, on any table. The change only fired it.
+	if !a.needsNoRollback() && slices.ContainsFunc(own, func(p *parsed) bool { return inTrigger.In(p.pasted) }) {
+		a.Cause, a.Column = Other, ""
+	}
 	for line := range strings.Lines(string(e.values)) {
 		if column, value, ok := strings.Cut(line, "="); ok {
 			a.Values = append(a.Values, Value{unquote(strings.Trim(column, "> \t")), strings.TrimSpace(value)})

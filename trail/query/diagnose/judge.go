@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -146,7 +147,10 @@ func (j *judge) givesError(change trail.Change) bool {
 		}
 		return change.Type.IsInsert() || change.Last().Type.IsKeyUpdate()
 	case report.ColumnLength:
-		return j.excessLength(change) > 0
+		if j.IsOfDefinition() {
+			return j.excessLength(change) > 0
+		}
+		return j.setsRefusedLength(change)
 	case report.NullColumn:
 		return j.leavesNull(change)
 	case report.ColumnIndex:
@@ -174,6 +178,21 @@ func (j *judge) leavesNull(change trail.Change) bool {
 		return j.decoded.Op == row.Insert
 	}
 	return value.Kind == row.Null || value.Kind == row.Text && len(value.Bytes) == 0 // which is NULL to Oracle
+}
+
+// setsRefusedLength reports whether a change gives the column a value of the length that the target refused.
+// The target counts characters, or bytes in a character set of its own, which is taken to be UTF-8 or the source's.
+func (j *judge) setsRefusedLength(change trail.Change) bool {
+	column := j.table(change.Record).column
+	if column < 0 {
+		return false
+	}
+	j.decoder.Decode(change, &j.decoded)
+	value := j.decoded.After.Get(column)
+	if value.Kind == row.Absent || value.Kind == row.Null {
+		return false
+	}
+	return j.Found == len(value.Bytes) || j.Found == utf8.RuneCount(value.Bytes) || j.Found == j.excessLength(change)
 }
 
 // excessLength returns the stored length of a value of the column that is over the limit, or 0.

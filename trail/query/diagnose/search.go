@@ -137,7 +137,7 @@ func (j *job) newSearcher() trail.Work[finds] {
 func (j *judge) fitsExactly(change trail.Change) bool {
 	switch j.Cause {
 	case report.ColumnLength:
-		return j.isReported(j.excessLength(change))
+		return !j.IsOfDefinition() || j.isReported(j.excessLength(change))
 	case report.DDL:
 		tags, _ := change.DDL() // with no tags there is no object
 		return j.mentions(string(tags.Get(format.TagObject)))
