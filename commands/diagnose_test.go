@@ -413,3 +413,8 @@ func TestDiagnosePointsOutAChangeThatLacksItsKey(t *testing.T) {
 	saveAbend(t, 1403, 0, start, start, 0)
 	expectDiagnosis(t, fmt.Sprintf(`transaction at 0:%d\. 8 changes there fit the messages\. \S+ \S+ FieldComp Len \d+ RBA %d [^/]* This change lacks its key`, start, keyless))
 }
+
+func TestDiagnoseClaimsNoTroubleFromAParameterFile(t *testing.T) {
+	inCopyOfSamples(t)
+	expect(t, "open dirdat/aa; diagnose dirprm/rsales.prm", Failure, `RSALES may have reported trouble`)
+}

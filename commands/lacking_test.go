@@ -179,7 +179,7 @@ func TestATransactionAcrossFilesIsNotTakenForWhole(t *testing.T) {
 	}
 	expect(t, "open dirdat/aa; export undo table ORDERS from first until 10:06 except conflicts", Success, "UPDATE")
 	expect(t, "open dirdat/aa; count table ORDERS until 10:06", Success, `from file 1 \(the oldest here\) until`)
-	expect(t, "open dirdat/aa; transaction 1:1653 checkpoint 1:0", Success, "The source committed these changes, but the trail lacks")
+	expect(t, "open dirdat/aa; transaction 1:1653 checkpoint 1:0", Success, "only.*purged or not copied, let Replicat apply it first")
 	expect(t, "open dirdat/aa; row ORDERS 999", Success, "From file 1 on, the trail applies no change")
 }
 
@@ -220,8 +220,13 @@ func TestLocateTellsOfALossAtTheStart(t *testing.T) {
 // The last seven transactions, from RBA 26598 on, come once more.
 func TestAStartOnSecondCopiesIsSaid(t *testing.T) {
 	inCopyOfSamples(t)
+	if err := os.CopyFS("once", os.DirFS("dirdat")); err != nil {
+		t.Fatal(err)
+	}
 	data := trailtest.ReadFile(t, "dirdat/aa000000002")
 	trailtest.WriteFile(t, "dirdat/aa000000002", slices.Concat(data, data[26598:]))
+	expect(t, "open dirdat/aa; compare once/aa", Finding, "7 differences: 7 repeated")
+	expect(t, "open dirdat/aa; locate 2:32682 in once/aa", Success, "EXTRBA 32682.*the open trail has second copies at that position")
 	for _, checkpoint := range []string{"2:32682", "2:969"} {
 		expect(t, "open dirdat/aa; pending "+checkpoint, Finding, "the CSN goes back at or before 2:32682")
 	}

@@ -202,15 +202,16 @@ func purgeText(r *cutover.Result) string {
 func (a *cutoverAnswer) otherProcesses() string {
 	var names []string
 	for _, p := range a.site.Processes {
+		mayRead := func(r *cutover.Result) bool { return slices.Contains(r.Unplaced, p.Name) }
 		switch {
-		case a.counted[p]:
+		case a.counted[p], slices.ContainsFunc(a.results, mayRead): // the verdicts name it
 		case p.Trail != "":
 			names = append(names, p.Name+" (reads "+p.Trail+")")
 		case p.NoTrail:
 			names = append(names, p.Name+" (reads no trail)")
 		case slices.Contains(a.site.Elsewhere, p.Name):
 			names = append(names, p.Name+" (said to read elsewhere)")
-		case len(a.results) == 0: // otherwise the verdicts name it
+		default:
 			names = append(names, p.Name+" (the text does not say what it reads)")
 		}
 	}

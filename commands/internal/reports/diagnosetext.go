@@ -70,6 +70,8 @@ func printAbend(p *render.Printer, a *report.Abend) {
 		did = "discarded a change"
 	case a.Program == report.Distribution:
 		did = "(the pump of Microservices) reported trouble"
+	case a.Outcome == report.Warned && a.Code == "" && abendMeaning(a) == "": // the text may be no report at all
+		did = "may have reported trouble"
 	case a.Outcome == report.Warned || a.Program == report.Service:
 		did = "reported trouble"
 	}

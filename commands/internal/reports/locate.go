@@ -70,6 +70,9 @@ var locationColumns = tabular.Columns[*compare.Location]{
 
 func remarkOnLocation(c *call.Call, l *compare.Location, other string) {
 	count := func(s compare.Stretch) string { return text.Count(s.Transactions, "transaction") }
+	if l.AtSecondCopy {
+		c.Remark("the open trail has second copies at that position, which a reader has had, so the answer lies after them")
+	}
 	if l.Skipped.Transactions > 0 {
 		c.Remark("just before %s, %s has %s that the open trail does not have there. If a pump lost that much, and did not filter it out, start at %s instead",
 			l.Position, other, count(l.Skipped), l.Skipped.From)

@@ -175,8 +175,9 @@ func adviceOnBetween(between []transactions.Summary) string {
 	case slices.ContainsFunc(between, func(s transactions.Summary) bool { return s.State() == trail.StateCommitted }):
 		return "Let them apply first: set GROUPTRANSOPS 1 (and PARALLELISM 1, if it is integrated), start Replicat, and when it abends here, ask again with its new checkpoint."
 	case !allAbandoned(between):
-		return "The source committed these changes, but the trail lacks the start or the end of their transaction, so Replicat may never apply them. " +
-			"Repair their rows from the source. Only then ask again with this transaction's start as the checkpoint."
+		return "These files lack the start or the end of a transaction there. If that is only in a file that is purged or not copied, let Replicat apply it first. " +
+			"If VERIFY finds a fault there, Replicat may never apply it: compare its rows with the source, " +
+			"and only then ask again with this transaction's start as the checkpoint."
 	}
 	return "A restart abandoned them, so Replicat does not apply them here, and TRANSACTION says of each whether it came again. " +
 		"If they can go too, ask again with this transaction's start as the checkpoint."

@@ -232,7 +232,7 @@ func TestRepeatsAreFoundInEitherTrail(t *testing.T) {
 		"in the first":     {write(t, random, resent), once, want},
 		"at the first end": {write(t, random, resent[:22]), once, want},
 		"in both":          {write(t, random, resent), write(t, random, resent), nil},
-		"not sent on yet":  {write(t, random, resent), write(t, random, resent[:20]), nil},
+		"not sent on yet":  {write(t, random, resent), write(t, random, resent[:20]), want},
 	} {
 		if got, _, err := run(t, 500, c.a, c.b, nil); err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, %q", name, err, got)

@@ -181,6 +181,9 @@ func (j *join) takeFromRest(i int) error {
 
 // isLater reports whether a transaction lies after all that the other trail has got to.
 func (j *join) isLater(i int, tx *committed) (bool, error) {
+	if tx.Fate == txn.SecondCopy { // it is nothing new, so the other trail is not behind for lacking it
+		return false, nil
+	}
 	other := j.sides[1-i]
 	reached := other.highest
 	if other.passesOver {
@@ -201,7 +204,7 @@ func (j *join) isLater(i int, tx *committed) (bool, error) {
 		}
 		return !other.passesOver || !ok || order >= 0, nil
 	}
-	if tx.Fate == txn.SecondCopy || ok && order < 0 {
+	if ok && order < 0 {
 		return false, nil
 	}
 	if !ok || order > 0 {

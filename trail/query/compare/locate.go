@@ -24,6 +24,8 @@ type Location struct {
 	Exact bool
 	// SourceIsBehind says that Source lies before the position that was asked for, as nothing whole follows that.
 	SourceIsBehind bool
+	// AtSecondCopy says that the position asked for is at a transaction that came before, which the answer passes over.
+	AtSecondCopy bool
 	// Lacking counts the transactions, from Source up to Found, that the other trail lacks.
 	Lacking int64
 	// StartsLate says that the position is the start of the source's file 0, so nothing was purged, and the other trail has earlier transactions.
@@ -176,6 +178,7 @@ func (l *locator) chooseSource(firstDue *trail.Transaction) (err error) {
 	default:
 		l.Source, l.wanted = firstDue, txn.IdentityOf(firstDue)
 	}
+	l.AtSecondCopy = true
 	return nil
 }
 
