@@ -179,7 +179,7 @@ func TestDiagnoseMeasuresAValueAsTheTargetDoes(t *testing.T) {
 	}
 }
 
-func TestDiagnoseDoesNotBlameARowForATriggersError(t *testing.T) {
+func TestDiagnoseDoesNotBlameARowForAnotherStatementsError(t *testing.T) {
 	t.Chdir(t.TempDir())
 	b := trailtest.NewBuilder(trailtest.Release12, 0)
 	at := b.Add(trailtest.Record{Type: trail.Delete, TransInd: trail.Only, Table: abendTable, Before: trailtest.Values("1")})
@@ -194,6 +194,15 @@ func TestDiagnoseDoesNotBlameARowForATriggersError(t *testing.T) {
 			`ORA-06512: at "D.TRG", line 4`, `ORA-04088: error during execution of trigger 'D.TRG', SQL <DELETE FROM "D"."T">.`,
 			back, "ERROR OGG-01296 Error mapping from S.T to D.T.")
 		expectDiagnosis(t, `a change could not be applied to D\.T\..* trigger .*One change there fits.*Fix the target or the mapping`)
+	}
+	for _, reason := range []string{
+		`ORA-26786: A row with key ("ID") = (1) exists but has conflicting column(s) "A" in table D.T`,
+		"ORA-00604: error occurred at recursive SQL level 1",
+	} {
+		back := fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", at)
+		saveText(t, back, "WARNING OGG-01154 SQL error 1403 mapping S.T to D.T OCI Error "+reason, "ORA-01403: no data found",
+			back, "ERROR OGG-01296 Error mapping from S.T to D.T.")
+		expectDiagnosis(t, `a change could not be applied to D\.T\..*`+reason[:9]+`.*Fix the target or the mapping`)
 	}
 }
 

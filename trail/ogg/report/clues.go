@@ -34,11 +34,15 @@ var (
 	badIndex    = ogg.NewPattern("column index(<number>)<...>max columns=<number><end>")
 	failedDDL   = ogg.NewPattern("executing DDL|DDL {replication|statement|operation}|operation[{ALTER|CREATE|DROP}")
 	badRecord   = ogg.NewPattern("Incompatible record|Unexpected LOB record|TrailDataSource")
-	inTrigger   = ogg.NewPattern("ORA-{04088|06512}|execution of trigger|PL/pgSQL function")
 	actionAbend = ogg.NewPattern("action ABEND")
 	java        = ogg.NewPattern("Java or JNI|java.lang.|oracle.goldengate.")
 	batchFailed = ogg.NewPattern("BATCHSQL suspended")
 )
+
+// misleading marks a failure whose other error, such as "no data found", is not about the change's row.
+// A trigger, or the database's recursive SQL, ran a statement of its own on any table.
+// With ORA-26786 the row is there, and has other values than the change expects.
+var misleading = ogg.NewPattern("ORA-{04088|06512|00604|26786}|execution of trigger|PL/pgSQL function")
 
 // name is that of a table or a column, with its schema and its quotes.
 const name = "(?:\"[^\",]+\"|`[^`]+`|\\[[\\pL_]\\w*\\]|[\\pL_][\\pL\\d_$#]*)"
@@ -225,8 +229,7 @@ func (g *group) abendOf(e *episode, width int) *Abend {
 		file, place = &e.file, &e.place
 	}
 	a.locate(own, all, parse(file, width), parse(place, width))
-	// A trigger's error is about a statement of its own, on any table. The change only fired it.
-	if !a.needsNoRollback() && slices.ContainsFunc(own, func(p *parsed) bool { return inTrigger.In(p.pasted) }) {
+	if !a.needsNoRollback() && slices.ContainsFunc(own, func(p *parsed) bool { return misleading.In(p.pasted) }) {
 		a.Cause, a.Column = Other, ""
 	}
 	for line := range strings.Lines(string(e.values)) {
