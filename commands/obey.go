@@ -29,13 +29,16 @@ func (s *Session) obey(c *call.Call, args *call.PathArg) error {
 	ctx, done := c.Console.Watch(c.ExpectedBytes) // so that Ctrl-C ends the wait for a named pipe
 	file, err := call.OpenText(ctx, path)
 	done()
+	if err == nil {
+		defer func() { _ = file.Close() }() // it was only read
+	}
+	if ctx.Err() != nil { // even if the file has opened meanwhile, or the signal would be lost
+		s.endIfUnattended()
+		return ctx.Err()
+	}
 	if err != nil {
-		if ctx.Err() != nil {
-			s.endIfUnattended()
-		}
 		return err
 	}
-	defer func() { _ = file.Close() }() // it was only read
 	return s.obeyLines(path, text.NewLines(file))
 }
 
