@@ -143,6 +143,16 @@ ID  Group Name PID  Status
 1   RS001      811  RUNNING
 2   RS002      812  RUNNING
 `, "REPLICAT RS RUNNING coordinated C:/Program Files/OGG/dirdat/aa 1:4684"},
+	{"a thread that has not stopped with its coordinator", `REPLICAT   RS        Last Started 2026-03-02 09:00   Status STOPPED
+COORDINATED          Coordinator                      MAXTHREADS 3
+Log Read Checkpoint  File ./dirdat/aa000000001
+                     2026-03-02 10:04:56.568260  RBA 4684
+
+ID  Group Name PID  Status
+1   RS001      811  STOPPED
+2   RS002      812  ABENDED
+3   RS003      813  STOPPED
+`, "REPLICAT RS ABENDED coordinated ./dirdat/aa 1:4684"},
 	{"messages", `Manager is running (IP port h.7809, Process ID 5).
 Sending STOP request to REPLICAT RSALES ...
 Request processed.

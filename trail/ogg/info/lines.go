@@ -25,6 +25,9 @@ var lineParts = strings.NewReplacer(
 	"<end>", `(?:$|[ ,.:;)'"])`,
 )
 
+// rowOfThread has the id, group name, process id and status that DETAIL shows for a thread of a coordinated Replicat.
+const rowOfThread = `\d+ \S+\d{3} \d+ <status>`
+
 var listings = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 	for _, form := range []string{
 		`\b<kind> <status> <name>`,                       // a row of INFO ALL
@@ -50,7 +53,7 @@ var listings = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 var (
 	// harmless finds services, which read no trail by themselves, and lines that only look as if they named a process.
 	harmless = text.LazyRegexp(lineParts.Replace(`^(?i:(MANAGER|JAGENT|\w*SRVR) (is )?<status>($| \()|(ERROR: )?No \w+ groups found|` +
-		`Extract (Source|Trail)\b|\d+ \S+\d{3} \d+ <status>)`))
+		`Extract (Source|Trail)\b|` + rowOfThread + `)`))
 	brokenHeading = text.LazyRegexp(lineParts.Replace(`(?i:Last Started|Status <status>)`))
 	// What a command that failed would have shown is not known.
 	failedCommand   = text.LazyRegexp(`(?i)^(curl|wget|ssh|-?bash):|^<(!doctype|html)|Connection (refused|timed out|reset)|Permission denied`)

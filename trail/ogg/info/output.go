@@ -38,6 +38,7 @@ var modes = []struct {
 // What DETAIL adds.
 var (
 	outputHeading = ogg.NewPattern("Trail Name Seqno RBA Max MB{ Trail Type|}")
+	threadRow     = text.LazyRegexp(lineParts.Replace(`(?m)^ *` + rowOfThread))
 	outputRow     = ogg.NewPattern("<trail> <number> <number> <number>{ EXTTRAIL| RMTTRAIL|}")
 )
 
@@ -99,6 +100,12 @@ func (p *Process) read(t ogg.Pasted) error {
 	}
 	if err := p.readSummary(t); err != nil {
 		return err
+	}
+	// A coordinator has stopped cleanly only if all its threads have.
+	for _, row := range threadRow().FindAllStringSubmatch(string(t), -1) {
+		if p.Status == Stopped {
+			p.Status = parseStatus(row[1])
+		}
 	}
 	summary, blocks := block.Sections(t)
 	if m := outputHeading.Find(summary); m != nil {
