@@ -286,6 +286,11 @@ func answerOf(t *testing.T, path string) (status Status, cause string, candidate
 	return status, cause, candidates
 }
 
+// ordersWithNoNote is where EXPORT JSON shows such inserts in the sample.
+const ordersWithNoNote = "0:5265 0:6020 0:14603 0:15458 0:18533 0:26141 0:34066 0:41276 0:43109 0:43796 0:44775 " +
+	"1:16205 1:18774 1:23228 1:23763 1:26122 1:31290 1:32515 1:34883 1:35874 1:38824 1:39740 1:40429 " +
+	"2:4754 2:12164 2:13788 2:16316 2:19848 2:21375 2:23025 2:30370"
+
 func TestDiagnoseOnTheReferenceTexts(t *testing.T) {
 	folder := trailtest.Shared(t, "texts/reports")
 	inCopyOfSamples(t)
@@ -301,13 +306,13 @@ func TestDiagnoseOnTheReferenceTexts(t *testing.T) {
 		"last-read":     {Failure, "other", "1:5432 1:6043", "PARALLELISM 1"},
 		"java-handler":  {Failure, "other", "1:5432 1:6043", "its own log, in dirrpt"},
 		"sql-verb":      {Success, "other", "1:19452 1:24292 1:24834 1:25748 2:22250 2:26998", "ORA-26945"},
-		"null-column":   {Success, "null_column", "0:5265", "NOTE must not be NULL"},
+		"null-column":   {Success, "null_column", ordersWithNoNote, "NOTE must not be NULL"},
 		"no-code":       {Failure, "duplicate_row", "", "already in PDB1.CRM.CUSTOMERS"},
 		"discarded-ddl": {Success, "ddl", "1:25553", "ORA-00942"},
 		"two-discards":  {Failure, "missing_row", "", "ORA-01403"},
 		"initial-load":  {Success, "other", "", "does not exist in target database"},
 		"distribution":  {Success, "other", "", "Connection timed out"},
-		"pump-length":   {Success, "column_length", "2:26598", "PASSTHRU"},
+		"pump-length":   {Success, "column_length", "2:26598 2:32288", "PASSTHRU"},
 		"file-size":     {Failure, "bad_record", "", "finds no fault"},
 	} {
 		path := filepath.Join(folder, name+".txt")
@@ -421,6 +426,31 @@ func TestDiagnosePointsOutAChangeThatLacksItsKey(t *testing.T) {
 	b.Save(t, ".")
 	saveAbend(t, 1403, 0, start, start, 0)
 	expectDiagnosis(t, fmt.Sprintf(`transaction at 0:%d\. 8 changes there fit the messages\. \S+ \S+ FieldComp Len \d+ RBA %d [^/]* This change lacks its key`, start, keyless))
+}
+
+// The sample has two notes of 23 bytes, committed at 11:45:30 and 11:52:47. Replicat may have been set past the first.
+func TestDiagnoseFindsEveryValueThatFitsUpToTheFailure(t *testing.T) {
+	inCopyOfSamples(t)
+	for clock, want := range map[string]string{"11:45:31": "2:26598", "11:52:49": "2:26598 2:32288"} {
+		saveText(t, "2026-03-02T"+clock+".000+0000 ERROR OGG-01163 Oracle GoldenGate Delivery for Oracle, ra.prm: "+
+			"Bad column length (23) specified for column NOTE in table SALES.ORDERS, maximum allowable length is 22.")
+		status, _, candidates := answerOf(t, "text")
+		if got := strings.Join(candidates, " "); status != Success || got != want {
+			t.Errorf("at %s: got status %d and %s, want %s", clock, status, got, want)
+		}
+	}
+}
+
+func TestDiagnoseOffersNoSkipForAFullTablespace(t *testing.T) {
+	inCopyOfSamples(t)
+	saveText(t, "WARNING OGG-01003 Repositioning to rba 5432 in seqno 1.",
+		"WARNING OGG-01154 SQL error 1653 mapping SALES.ORDERS to DW.ORDERS ORA-01653: unable to extend table DW.ORDERS by 8192 in tablespace DW.",
+		"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.")
+	status, _, candidates := answerOf(t, "text")
+	if status != Success || len(candidates) > 0 {
+		t.Errorf("got status %d and the candidates %v", status, candidates)
+	}
+	expect(t, "open dirdat/aa; diagnose text", Success, "has run out of space.*does not come from the trail")
 }
 
 func TestDiagnoseClaimsNoTroubleFromAParameterFile(t *testing.T) {

@@ -40,7 +40,8 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.C
 	if mustWait {
 		p.Paragraph("", "Leave the target alone until the cause is known. VERIFY shows a stretch that came twice, and COMPARE with a pump's input what that lost.")
 	}
-	isSure := d.Doubt() == nil && d.Transactions == 1
+	// All that a search finds fail alike, so they have one remedy.
+	isSure := d.Doubt() == nil && (d.Transactions == 1 || d.SearchedFrom != nil)
 	switch {
 	case d.Outcome == report.Discarded:
 		p.Paragraph("", "The process may have passed over the change and gone on: INFO shows whether it runs. If so, it did not apply the change.")
@@ -58,7 +59,11 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.C
 			remedy = remedies[report.Other]
 		}
 		p.Paragraph("", fmt.Sprintf("%s, and START REPLICAT %s. Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):", remedy, group))
-		p.StyledLine(p.Colors.Strong, "  TRANSACTION %s CHECKPOINT seqno:rba REPLICAT %s", likeliest.Transaction.Start, group)
+		position := likeliest.Transaction.Start.String()
+		if d.Transactions > 1 {
+			position = "<position>"
+		}
+		p.StyledLine(p.Colors.Strong, "  TRANSACTION %s CHECKPOINT seqno:rba REPLICAT %s", position, group)
 	}
 }
 

@@ -118,7 +118,7 @@ func abendMeaning(a *report.Abend) string {
 	case report.BadRecord:
 		return "it could not read a record of the trail"
 	}
-	if a.Table != "" {
+	if a.Table != "" && a.NotTheTrail == "" {
 		return "a change could not be applied to " + target
 	}
 	return a.NotTheTrail
@@ -185,8 +185,11 @@ func (a *diagnoseAnswer) printCandidates(p *render.Printer, d *diagnose.Diagnosi
 		readLast := d.LastRead != nil && *d.LastRead == c.Position
 		return slices.Index([]bool{c.LacksKey, readLast, c.BlamesTrail(), true}, true)
 	}
-	slices.SortStableFunc(candidates[:inTime], func(a, b *diagnose.Candidate) int { return rank(a) - rank(b) })
-	shown := min(inTime, shownCandidates)
+	shown := 1 // of a search, as all that it finds fail alike
+	if d.SearchedFrom == nil {
+		slices.SortStableFunc(candidates[:inTime], func(a, b *diagnose.Candidate) int { return rank(a) - rank(b) })
+		shown = min(inTime, shownCandidates)
+	}
 	for _, c := range candidates[:shown] {
 		if err := a.printChange(p, c); err != nil {
 			return err
@@ -235,6 +238,10 @@ func (a *diagnoseAnswer) printChange(p *render.Printer, c *diagnose.Candidate) e
 // candidateFinding says where the candidates are. It never calls one the cause, as the text does not prove that.
 func candidateFinding(d *diagnose.Diagnosis) string {
 	tx := d.Candidates[0].Transaction
+	if d.SearchedFrom != nil && d.Count > 1 {
+		return fmt.Sprintf("%s At least %d changes fit, and a process fails on the first after its checkpoint, which INFO shows. The earliest is in the transaction at %s.",
+			searchFinding(d), d.Count, transactionBrief(tx))
+	}
 	if d.SearchedFrom != nil {
 		return fmt.Sprintf("%s The change found is in the transaction at %s.", searchFinding(d), transactionBrief(tx))
 	}

@@ -17,6 +17,10 @@ const (
 	sqlNoData       = 100
 )
 
+// noSpace has Oracle's errors for a table, index, LOB or undo segment that cannot grow, and for a quota that is used up.
+// The change that meets one is not to blame, and must not be skipped.
+var noSpace = ogg.NewPattern("ORA-{01536|01653|01654|01683|01688|01691|30036}")
+
 // sameAttempt is how long before the reason a warning may come, and still be taken as part of the failure.
 const sameAttempt = 5 * time.Minute
 
@@ -229,7 +233,7 @@ func (g *group) abendOf(e *episode, width int) *Abend {
 		file, place = &e.file, &e.place
 	}
 	a.locate(own, all, parse(file, width), parse(place, width))
-	if !a.needsNoRollback() && slices.ContainsFunc(own, func(p *parsed) bool { return misleading.In(p.pasted) }) {
+	if !a.needsNoRollback() && anySays(own, misleading) {
 		a.Cause, a.Column = Other, ""
 	}
 	for line := range strings.Lines(string(e.values)) {
@@ -237,12 +241,20 @@ func (g *group) abendOf(e *episode, width int) *Abend {
 			a.Values = append(a.Values, Value{unquote(strings.Trim(column, "> \t")), strings.TrimSpace(value)})
 		}
 	}
-	if a.Table == "" && !a.FileBlamed && a.Outcome == Abended {
+	a.InJava = anySays(own, java)
+	a.Cause = cmp.Or(a.Cause, Other)
+	switch {
+	case a.FileBlamed || a.Outcome != Abended:
+	case a.Cause == Other && anySays(own, noSpace):
+		a.NotTheTrail = "the database has run out of space"
+	case a.Table == "":
 		a.NotTheTrail = reasonOutsideTrail(own)
 	}
-	a.InJava = slices.ContainsFunc(own, func(p *parsed) bool { return java.In(p.pasted) })
-	a.Cause = cmp.Or(a.Cause, Other)
 	return a
+}
+
+func anySays(messages []*parsed, words ogg.Pattern) bool {
+	return slices.ContainsFunc(messages, func(p *parsed) bool { return words.In(p.pasted) })
 }
 
 func outcome(e *episode, all []*parsed) Outcome {

@@ -18,9 +18,10 @@ func needsSearch(a *report.Abend) bool {
 	return a.Precision <= report.Near && slices.Contains(seenInRecord, a.Cause)
 }
 
-// finds holds the first change of a stretch that fits, and the first that fits exactly.
+// finds holds the first change of a stretch that fits, and those that fit exactly.
 type finds struct {
-	first, exact *Candidate
+	first *Candidate
+	exact []*Candidate
 	// columnErr says why a change of the table could not be looked at.
 	columnErr error
 }
@@ -62,6 +63,8 @@ func (j *job) startSearch(ctx context.Context, cursor trail.Cursor) (trail.Curso
 	return from, nil
 }
 
+// searchFrom takes every change that fits, not only the first: the process may have been moved past that one,
+// or the target altered since.
 func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	var all finds
 	deadline := j.newJudge().deadline
@@ -69,14 +72,17 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	_, err := trail.Read(ctx, scan, j.newSearcher, func(c *trail.Chunk, found *finds) error {
 		all.first = cmp.Or(all.first, found.first)
 		all.columnErr = cmp.Or(all.columnErr, found.columnErr)
-		if found.exact != nil {
+		for _, exact := range found.exact {
 			// A change from after the failure does not take the place of one from before it.
-			if found.exact.Transaction.Time <= deadline || all.first.Transaction.Time > deadline {
-				all.exact = found.exact
+			isLate := exact.Transaction.Time > deadline
+			if !isLate || all.first.Transaction.Time > deadline {
+				all.exact = append(all.exact, exact)
 			}
-			return trail.ErrStop
+			if isLate || len(all.exact) == maxCandidates {
+				return trail.ErrStop
+			}
 		}
-		if c.Damage != nil && j.doubt == nil {
+		if c.Damage != nil && j.doubt == nil && all.exact == nil {
 			j.doubt = fmt.Errorf("damage may hide it: %w", c.Damage)
 		}
 		return nil
@@ -84,24 +90,32 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	if err != nil {
 		return err
 	}
-	best := cmp.Or(all.exact, all.first)
-	if best == nil && all.columnErr != nil {
+	if all.first == nil && all.columnErr != nil {
 		return fmt.Errorf("cannot look at the values of %s: %w", j.Column, all.columnErr)
 	}
-	if best == nil {
+	if all.first == nil {
 		return nil
 	}
+	j.Candidates, j.Fitting = all.exact, true
+	if all.exact == nil {
+		j.Candidates = []*Candidate{all.first}
+	}
+	best := j.Candidates[0]
 	switch {
 	case best.Transaction.Time > deadline:
 		j.doubt = committedLater(best)
 	case all.exact == nil && j.Cause == report.DDL:
 		j.doubt = errors.New("no DDL is on an object that the message names")
 	}
-	if all.exact == nil || all.exact.Position != all.first.Position {
+	if all.exact == nil || best.Position != all.first.Position {
 		j.Inexact = &all.first.Position
 	}
-	j.Candidates, j.Fitting = []*Candidate{best}, true
-	j.Count, j.Transactions = 1, 1
+	j.Count = len(j.Candidates)
+	for i, c := range j.Candidates {
+		if i == 0 || c.Transaction.Start != j.Candidates[i-1].Transaction.Start {
+			j.Transactions++
+		}
+	}
 	return nil
 }
 
@@ -125,8 +139,7 @@ func (j *job) newSearcher() trail.Work[finds] {
 				found.first = judge.candidate(change)
 			}
 			if judge.fitsExactly(change) {
-				found.exact = judge.candidate(change)
-				break
+				found.exact = append(found.exact, judge.candidate(change))
 			}
 		}
 		return nil
