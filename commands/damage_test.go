@@ -2,6 +2,8 @@ package commands
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -39,6 +41,35 @@ func TestSalvageNamesAWayPastAShortFile(t *testing.T) {
 	open := "open " + b.Save(t, ".") + "; "
 	expect(t, open+"salvage f", Failure, `SALVAGE path ANYWAY`)
 	expect(t, open+"salvage f anyway", Success, `Wrote 2 whole.*In doubt: cannot tell whether file 0`)
+}
+
+// A copy that was resumed wrote a block twice. That cuts CSN 7401433 off, and then has it whole.
+func TestSalvageDoesNotCallLostWhatComesAgain(t *testing.T) {
+	inCopyOfSamples(t)
+	const path = "dirdat/aa000000001"
+	file := trailtest.ReadFile(t, path)
+	trailtest.WriteFile(t, path, slices.Concat(file[:24576], file[24064:]))
+	expect(t, "open "+path+"; salvage f", Success, `Not lost, as a whole copy follows and was kept: CSN 7401433\.`)
+}
+
+// CSN 7400921 runs from file 0 of the sample into file 1.
+func TestSalvageAsksForTheNeighbourThatATransactionRunsInto(t *testing.T) {
+	const why = ": the rest of the transaction is in a file that is not here"
+	for missing, want := range map[string][2]string{
+		"dirdat/aa00000000[12]": {"dirdat/aa000000000", "Left out  0:44775 to 0:45155, 2 changes, CSN 7400921" + why},
+		"dirdat/aa000000000":    {"dirdat/aa000000001", "Left out  1:1039 to 1:1339, 2 changes, CSN unknown" + why},
+	} {
+		t.Run(want[0], func(t *testing.T) {
+			inCopyOfSamples(t)
+			paths, _ := filepath.Glob(missing)
+			for _, path := range paths {
+				if err := os.Remove(path); err != nil {
+					t.Fatal(err)
+				}
+			}
+			expect(t, "open "+want[0]+"; salvage f", Success, want[1])
+		})
+	}
 }
 
 func TestSalvageTellsOfRepeats(t *testing.T) {

@@ -85,7 +85,7 @@ func (e *Entry) Incomplete(tx *trail.Transaction) error {
 	case tx.Ending == trail.CutOff:
 		return errors.New("the end of the transaction is missing: the next one starts first")
 	}
-	return errors.New("the end of the transaction has not been written yet")
+	return errors.New("the trail ends before the transaction does")
 }
 
 // Entries has an entry for each of a chunk's Parts. Once a transaction's ending is known, all its parts have the same entry.

@@ -104,7 +104,10 @@ func printSalvaged(p *render.Printer, s *save.Salvaged, path string) {
 		lost = append(lost, text.Count(s.Faults, "unreadable place")+", which may have held more")
 	}
 	if lost != nil {
-		say("Left out: %s. The target does not get those changes from this file.", strings.Join(lost, " and "))
+		say("Left out: %s. Unless they came twice, the target does not get those changes from this file.", strings.Join(lost, " and "))
+	}
+	if s.Recovered != nil {
+		say("Not lost, as a whole copy follows and was kept: CSN %s. Parts with no CSN may be copies too.", text.FirstFew(s.Recovered, 20))
 	}
 	for _, part := range s.Stranded {
 		say("A neighbouring file still holds part of a transaction that was left out, at %s. Salvage that file too, or the whole series.", part)

@@ -290,7 +290,7 @@ func (m *pendingMerge) moreToCome() error {
 		return fmt.Errorf("the series goes on after file %d", m.trail.NewestSeqno())
 	}
 	if m.last != nil && m.last.Ending == trail.Unfinished {
-		return fmt.Errorf("the transaction at %s has not ended yet", m.last.Start)
+		return fmt.Errorf("the transaction at %s does not end in these files", m.last.Start)
 	}
 	if start, ok := m.Restarts[txn.Awaited]; ok {
 		return fmt.Errorf("a restart abandoned the transaction at %s, and the writer has not sent it again yet", start)

@@ -185,7 +185,7 @@ func (m *merger) checkIncomplete(tx *trail.Transaction) {
 	case !tx.HasStart && !m.afterDamage:
 		m.queue.add(m.faultOfOpen(BadTransaction, tx, "a transaction has no start"+m.extent(tx)))
 	case tx.Ending == trail.Unfinished:
-		m.remark("the transaction at %s has not ended yet", tx.Start)
+		m.remark("the transaction at %s does not end in these files", tx.Start)
 	}
 }
 

@@ -47,6 +47,8 @@ type Salvaged struct {
 	Transactions, Changes, Shared int64
 	// LeftOut counts the transactions that the new file lacks, and Faults the unreadable places.
 	LeftOut, Faults int64
+	// Recovered has the CSNs of transactions that damage cuts off, and of which a whole copy follows and was kept.
+	Recovered []string
 	// Backward counts the kept transactions that come again or whose CSN goes back.
 	Backward int64
 	// Spliced is as in [trail.Coverage].
@@ -73,11 +75,14 @@ type salvage struct {
 	checker *row.Checker
 	later   laterDefinitions
 	again   *trail.Reader // see copyAgain
+	// startsLate says that the file before the trail's first is not on disk.
+	startsLate bool
 
 	open      pendingTransaction
 	stretch   Kept           // so far unbroken, and not yet reported
 	keptTo    trail.Position // the end of the last transaction that was kept
 	lastFault trail.Position
+	cut       txn.Identity // of the last transaction whose end damage hides
 	// highestCSN and lastTime are of all transactions so far, kept or not.
 	highestCSN format.ParsedCSN
 	lastTime   trail.Timestamp
@@ -125,6 +130,7 @@ func Salvage(ctx context.Context, target Target, o SalvageOptions) (*Salvaged, e
 		checker:        newChecker(),
 		later:          laterDefinitions{ctx: ctx, trail: o.Trail},
 		again:          o.Trail.Reader(trail.WithoutProgress(ctx), o.Trail.Start()),
+		startsLate:     o.Trail.Start().Seqno > 0 && !series.HasFile(o.Trail.Start().Seqno-1),
 	}
 	defer s.again.Close()
 	coverage, err := trail.Read(ctx, trail.All(o.Trail).Scan(trail.NeedChanges), newFlawFinder, s.merge)
@@ -287,6 +293,12 @@ func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 	if flaw == nil {
 		flaw = s.open.flaw
 	}
+	if tx.Ending == trail.Hidden && tx.ID() != "" { // a CSN alone may be that of several
+		s.cut = e.Identity
+	}
+	if s.lacksNeighbour(tx) {
+		flaw = errNoNeighbour
+	}
 	if flaw != nil {
 		s.leaveOut(Loss{Transaction: tx.Clone(), fate: e.Fate, Changes: s.open.changes, Position: tx.Start, Why: flaw})
 		return nil
@@ -330,6 +342,10 @@ func (s *salvage) countKept(tx *trail.Transaction, e *txn.Entry) {
 	}
 	if e.Fate.GoesBack() {
 		s.Backward++
+	}
+	if s.cut.CSN.Valid() && e.Identity == s.cut {
+		s.cut = txn.Identity{}
+		s.Recovered = append(s.Recovered, string(tx.CSN()))
 	}
 }
 

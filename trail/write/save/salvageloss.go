@@ -8,6 +8,18 @@ import (
 	"logdump/trail/txn"
 )
 
+var errNoNeighbour = errors.New("the rest of the transaction is in a file that is not here; salvage again with that beside this one, to keep it")
+
+// lacksNeighbour reports whether a transaction is incomplete only because it runs over an end of the files at hand.
+func (s *salvage) lacksNeighbour(tx *trail.Transaction) bool {
+	if tx.HasStart {
+		nextIsMissing := s.writer.Closed && !s.Trail.HasLaterFile()
+		return tx.Ending == trail.Unfinished && nextIsMissing
+	}
+	isFirst := s.Faults+s.LeftOut+s.Transactions+s.Shared == 0
+	return isFirst && tx.Ending == trail.Commit && s.startsLate
+}
+
 func (s *salvage) fault(at trail.Position, why string) {
 	s.Faults++
 	s.lastFault = at
