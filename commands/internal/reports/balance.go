@@ -132,18 +132,33 @@ func runBalance(c *call.Call, args *balanceArgs) error {
 	if q.Target != "" {
 		to.As = "" // it named a kind of parameter file, not a format of report
 	}
-	return c.Report(to, sources, func(out call.Report) error { return answerBalance(c, q, out) })
+	var survey *balance.Survey
+	err = c.Report(to, sources, func(out call.Report) error {
+		result, err := balance.Answer(c.Ctx, q)
+		if err != nil {
+			return noPlanError(c, err)
+		}
+		survey = result.Survey
+		return writeBalance(c, q, result, out)
+	})
+	if err != nil || survey == nil {
+		return err
+	}
+	c.Finding = len(survey.Faults) > 0
+	if survey.IsUnsure && !c.Finding {
+		return errors.New("cannot tell that each row is applied once")
+	}
+	return nil
 }
 
-func answerBalance(c *call.Call, q balance.Question, out call.Report) error {
-	result, err := balance.Answer(c.Ctx, q)
+func noPlanError(c *call.Call, err error) error {
 	if risk, ok := errors.AsType[balance.RiskError](err); ok {
 		return &call.Refusal{Reason: fmt.Sprintf("no plan: %s; ANYWAY accepts that", risk), Lines: []string{c.Statement.String() + " ANYWAY"}}
 	}
-	if err != nil {
-		return fmt.Errorf("no plan: %w", err)
-	}
-	c.Finding = result.Survey != nil && len(result.Survey.Faults) > 0
+	return fmt.Errorf("no plan: %w", err)
+}
+
+func writeBalance(c *call.Call, q balance.Question, result *balance.Result, out call.Report) (err error) {
 	switch {
 	case q.Target != "":
 		err = writeParameters(c, out.Writer, result)

@@ -16,6 +16,8 @@ type Survey struct {
 	Groups []*Process
 	// Faults says which rows are applied twice or never, and Doubts where that cannot be told.
 	Faults, Doubts []string
+	// IsUnsure says that some of the Doubts are about whether each row is applied once. The others only advise.
+	IsUnsure bool
 
 	// heaviest is the weight of the heaviest group.
 	heaviest int64
@@ -48,6 +50,7 @@ func (s *Site) survey(ctx context.Context, load Load, together [][]*Table) (*Sur
 			v.Doubts = append(v.Doubts, doubt)
 		}
 	}
+	v.IsUnsure = len(v.Doubts) > 0
 	v.weigh(only(load.Tables, (*Table).Weighed))
 	for _, f := range s.Files {
 		sharesDDL := load.HasDDL && len(s.Files) > 1 && s.Kind == ogg.Replicat
