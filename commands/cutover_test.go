@@ -87,6 +87,54 @@ func TestCutoverTellsOfWhatComesTwiceOrLate(t *testing.T) {
 	expectWords(t, fmt.Sprintf("open aa000000005; cutover A 5:%d", at[4]), Finding, `No command is offered.*in a purged file`)
 }
 
+// The reader has read all, and a pump that was set back has caught up, or not.
+func TestNoStartIsOfferedWhileAStretchIsStillComingAgain(t *testing.T) {
+	for csns, isCaughtUp := range map[string]bool{
+		"1 2 3 4 2":       false,
+		"1 2 3 4 2 3":     false,
+		"1 2 4 2 3":       false,
+		"1 2 3 4 2 3 4":   true,
+		"1 2 4 2 3 4":     true,
+		"1 2 4 3":         true,
+		"1 2 3 2 4":       true,
+		"1 2 3 4 2 3 4 3": false,
+	} {
+		t.Chdir(t.TempDir())
+		source, _ := withCSNs("1", "2", "3", "4")
+		remote, _ := withCSNs(strings.Fields(csns)...)
+		if err := os.Mkdir("remote", 0o700); err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range []string{
+			fmt.Sprintf("open %s; cutover A 0:%d", remote.Save(t, "remote"), len(remote.Bytes)),
+			fmt.Sprintf("open %s; locate 0:%d in remote/aa replicat A", source.Save(t, "."), len(source.Bytes)),
+		} {
+			out, _ := typed(t, line, false)
+			isOffered := strings.Contains(out, fmt.Sprint("EXTRBA ", len(remote.Bytes)))
+			if isOffered != isCaughtUp {
+				t.Errorf("%s: %s: got\n%s", csns, line, out)
+			}
+		}
+	}
+}
+
+// The headers of the first files give their CSNs, so that only the last two need be read.
+func TestARepeatAtTheEndIsSeenFromFilesAway(t *testing.T) {
+	t.Chdir(t.TempDir())
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
+	var b *trailtest.Builder
+	for seqno, csn := range []string{"1", "2", "3", "4", "1"} {
+		if b != nil {
+			b.Roll()
+			b.Save(t, ".")
+		}
+		b = trailtest.NewBuilder(trailtest.Release12, seqno)
+		b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, CSN: csn, After: trailtest.Values(csn)})
+	}
+	b.Save(t, ".")
+	expectWords(t, fmt.Sprintf("open aa; cutover A 4:%d", len(b.Bytes)), Success, `No command is offered.*being sent again`)
+}
+
 func TestCutoverLooksAheadAlsoPastChangesThatAreNotMapped(t *testing.T) {
 	b, at := withCSNs("1", "2", "3", "2", "4")
 	t.Chdir(t.TempDir())

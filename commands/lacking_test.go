@@ -94,6 +94,17 @@ func zeroInSample(t *testing.T, rba, length int) {
 	trailtest.WriteFile(t, "dirdat/aa000000001", data)
 }
 
+// 10:3 is a slip for 10:30, and the others lie beyond a copy that was taken too early.
+func TestUntilIsAPlaceThatTheTrailHas(t *testing.T) {
+	inCopyOfSamples(t)
+	const newest = "dirdat/aa000000002"
+	trailtest.WriteFile(t, newest, trailtest.ReadFile(t, newest)[:26598])
+	for _, until := range []string{"10:3", "1:3", "2:32682", "3:0"} {
+		expect(t, "open dirdat/aa; export sql table ORDERS from 0:0 until "+until, Failure, "UNTIL "+until+" is not the start of a record")
+	}
+	expect(t, "open dirdat/aa; list from 2:22250 until 2:26598", Success, "2:22250 ")
+}
+
 func TestASalvagedFileStillShowsThatTheTrailGoesOn(t *testing.T) {
 	inCopyOfSamples(t)
 	zeroInSample(t, 13300, 200)

@@ -3,6 +3,7 @@ package trail
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"logdump/trail/internal/frame"
 )
@@ -208,4 +209,21 @@ func (r *Reader) SeekEnd() error {
 func (r *Reader) moveTo(rba int64) {
 	r.cursor = Between(Position{r.file.Seqno, rba})
 	r.reported = noFaults
+}
+
+// CheckBoundary fails unless a record starts or ends at a position. Damage from there on is left for a scan to report.
+func (t *Trail) CheckBoundary(ctx context.Context, at Position) error {
+	r := t.Reader(WithoutProgress(ctx), At(at))
+	defer r.Close()
+	err := Guard(func() error {
+		_, err := r.Next()
+		return err
+	})
+	d := AsDamage(err)
+	isDamage := d != nil && d.Kind != InsideRecord
+	liesAhead := isDamage && (d.OfWholeFile() || t.Compare(d.Position, at) >= 0)
+	if err == io.EOF || liesAhead {
+		return nil
+	}
+	return err
 }

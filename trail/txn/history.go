@@ -37,6 +37,11 @@ type history struct {
 	highestAt trail.Position // the start of the first transaction with the highest CSN
 	// unread is the highest CSN of the files that are known only by their headers.
 	unread format.ParsedCSN
+	// last is the CSN of the last transaction, and lastWhole the last that came in its order.
+	// inRepeat says that second copies have come since that one, and have not reached it yet.
+	last      format.ParsedCSN
+	lastWhole Identity
+	inRepeat  bool
 
 	chunks          []chunkSpan // the CSNs of each chunk's whole transactions
 	hasCurrentChunk bool        // the last of chunks is the one being read
@@ -80,8 +85,10 @@ func (h *history) needsUnread(csn format.ParsedCSN) bool {
 // add takes in the next transaction that commits, and sets its fate.
 func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
 	highest := h.order.highest
+	h.last = e.CSN
 	if !h.order.goesBack(&e.Identity) {
 		e.Fate = Whole
+		h.lastWhole, h.inRepeat = e.Identity, false
 		h.addWhole(c, e.CSN)
 		if e.CSN != highest {
 			h.highestAt = start
@@ -91,7 +98,11 @@ func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
 	first, found, err := h.findBefore(&e.Identity, start)
 	if found || err != nil {
 		e.Fate, e.Other = SecondCopy, first
+		h.inRepeat = e.Identity != h.lastWhole
 		return err
+	}
+	if !h.mayHold(0, e.CSN) && h.series.Start().Seqno != 0 { // its first copy may be in a purged file
+		h.inRepeat = true
 	}
 	e.Fate, e.Other = Late, h.highestAt
 	return h.addLate(c, start, e.Identity)

@@ -174,6 +174,10 @@ func (q *Question) applyPositions(s *trail.Selection) (*trail.Transaction, error
 		if q.Clauses.From != nil && s.Trail.Compare(until, s.From.Position) < 0 {
 			return nil, fmt.Errorf("FROM %s and UNTIL %s enclose nothing", s.From.Position, until)
 		}
+		// Or the answer would stop short of it in silence, as in a copy that was taken too early.
+		if err := s.Trail.CheckBoundary(q.Ctx, until); err != nil {
+			return nil, fmt.Errorf("UNTIL %s is not the start of a record: %w", until, err)
+		}
 		s.Until = &until
 	}
 	if q.Clauses.Transaction == nil {

@@ -328,6 +328,9 @@ func (l *locator) conclude() error {
 	if err := l.checkCovered(); err != nil {
 		return err
 	}
+	if err := l.checkRepeatAtEnd(); err != nil {
+		return err
+	}
 	if !l.AtEnd {
 		l.Found, l.Position = l.firstDue, l.firstDue.Start
 		if l.lastHad != nil {
@@ -351,6 +354,18 @@ func (l *locator) conclude() error {
 	l.SourceIsBehind, l.AtEnd = true, l.Exact
 	l.Skipped, l.Damage = Stretch{}, l.damageAfterHad
 	return nil
+}
+
+// checkRepeatAtEnd fails where the position is the other trail's end, and more second copies are to come there.
+func (l *locator) checkRepeatAtEnd() error {
+	if l.firstDue != nil {
+		return nil // copies after that one of what the reader has had are in again
+	}
+	inRepeat, err := txn.EndsInRepeat(l.ctx, l.other)
+	if inRepeat {
+		return fmt.Errorf("no position is right yet, as %s ends partway through a stretch that is being sent again; let its writer catch up", l.other.Name())
+	}
+	return err
 }
 
 // checkCovered fails where the other trail does not reach to both sides of the position.

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"time"
@@ -110,6 +109,9 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others)
 	}
 	if r.Furthest != nil {
 		r.findObstacles(stretches)
+		if err := r.checkRepeatAtEnd(ctx); err != nil {
+			return nil, err
+		}
 		if back := last.GoesBack; back != nil && t.Compare(*back, r.Furthest.Checkpoint) < 0 {
 			r.GoesBack = back
 		}
@@ -155,19 +157,10 @@ func (r *Result) checkDay(ctx context.Context, s *Standing) error {
 
 // checkBoundary fails unless a record starts or ends at the checkpoint.
 func (r *Result) checkBoundary(ctx context.Context, s *Standing) error {
-	reader := r.Trail.Reader(trail.WithoutProgress(ctx), trail.At(s.Checkpoint))
-	defer reader.Close()
-	err := trail.Guard(func() error {
-		_, err := reader.Next()
-		return err
-	})
-	d := trail.AsDamage(err)
-	isDamage := d != nil && d.Kind != trail.InsideRecord
-	liesAhead := isDamage && (d.OfWholeFile() || r.Trail.Compare(d.Position, s.Checkpoint) >= 0) // Check's scan reports that
-	if err == nil || err == io.EOF || liesAhead {
-		return nil
+	if err := r.Trail.CheckBoundary(ctx, s.Checkpoint); err != nil {
+		return fmt.Errorf("the checkpoint of %s, %s, is not the start of a record: %w", s.Name, s.Checkpoint, err)
 	}
-	return fmt.Errorf("the checkpoint of %s, %s, is not the start of a record: %w", s.Name, s.Checkpoint, err)
+	return nil
 }
 
 // writtenBeyond notices a copy of the trail that is older than the text.

@@ -1,6 +1,7 @@
 package cutover
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -113,6 +114,19 @@ func (w way) owedBy(s *Standing) (owed int64, doubt error) {
 		}
 	}
 	return owed, doubt
+}
+
+// checkRepeatAtEnd finds the obstacle that lookAhead cannot see yet: second copies that the writer has still to send.
+func (r *Result) checkRepeatAtEnd(ctx context.Context) error {
+	repeatsOnlyLaterOnes := r.SecondCopy != nil
+	if r.Merge() == nil || repeatsOnlyLaterOnes {
+		return nil
+	}
+	inRepeat, err := txn.EndsInRepeat(ctx, r.Trail)
+	if inRepeat {
+		r.Furthest.Obstacle = errors.New("must first pass the rest of a stretch that is being sent again, or a new Replicat could apply it twice: let the writer catch up")
+	}
+	return err
 }
 
 // lookAhead judges the transactions that a new reader would meet. One that came before the checkpoint
