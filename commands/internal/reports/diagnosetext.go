@@ -191,6 +191,9 @@ func (a *diagnoseAnswer) printCandidates(p *render.Printer, d *diagnose.Diagnosi
 		shown = min(inTime, shownCandidates)
 	}
 	for _, c := range candidates[:shown] {
+		if c.Seqno != d.Candidates[0].Transaction.Start.Seqno { // a record's own lines have only its RBA
+			p.Put(fmt.Sprintf("\nIn file %d:", c.Seqno))
+		}
 		if err := a.printChange(p, c); err != nil {
 			return err
 		}

@@ -118,7 +118,7 @@ var ErrNoProcess = errors.New(`no process found: looked for lines such as "REPLI
 
 var (
 	quoteMarks = text.LazyRegexp(`(?m)^(> ?)+`) // of a mail
-	cutShort   = text.LazyRegexp(`(?i)(> ?INFO |--More--).*\s*$`)
+	cutShort   = text.LazyRegexp(`(?i)(> ?INFO .*|> ?START (ER )?\S+|--More--.*)\s*$`)
 )
 
 // Read returns the processes of a text, in its order. Output and replies may follow each other.

@@ -228,6 +228,7 @@ func TestAQuotedMail(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	_, headless, _ := strings.Cut(replicat, "\n")
 	for text, want := range map[string]string{
+		replicat + "GGSCI (dw) 5> start er *\n":                                          "cut short",
 		replicat + "OGG (https://h:9001 east) 5> alter rsales, extseqno 0, extrba 0\n":   "changes a process",
 		replicat + "2026-03-02T12:00:01Z  INFO    OGG-08100  Replicat RSALES altered.\n": "changes a process",
 		replicat + "2026-03-02T12:00:01Z  INFO    OGG-08100  Replicat added.\n":          "changes a process",
