@@ -235,3 +235,10 @@ func TestCompletionInWhere(t *testing.T) {
 		}
 	}
 }
+
+func TestARangeIsNotSaidToMatchAny(t *testing.T) {
+	inCopyOfSamples(t)
+	const open = "open dirdat/aa; filter starttime 09:10; filter endtime 09:20; "
+	expect(t, open+"tables", Success, `ENDTIME 2026/03/02 09:20:00.999.999, with`)
+	expect(t, open+"filter starttime 10:10; filter endtime 10:20; tables", Success, `\(MATCH ANY\)`)
+}

@@ -71,7 +71,7 @@ func (f *Filter) Describe() string {
 			criteria = append(criteria, c.String())
 		}
 		part := [...]string{"FILTER ", "FILTER EXCLUDE "}[i] + strings.Join(criteria, ", ")
-		if len(criteria) > 1 {
+		if joined, _ := joinRanges(list.criteria); len(joined) > 1 { // a range is one criterion
 			part += fmt.Sprintf(" (MATCH %s)", f.Mode(list))
 		}
 		parts = append(parts, part)
