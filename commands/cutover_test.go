@@ -167,3 +167,34 @@ func TestWhatBecameOfAnAbandonedTransaction(t *testing.T) {
 }
 
 var oneColumn = &trailtest.Table{Name: "S.ONE", Columns: []format.Column{trailtest.Key(trailtest.Number("ID"))}}
+
+// The copy ends where RSALES stands, and the writer has gone on.
+func TestAWritersPositionCountsInEveryForm(t *testing.T) {
+	inCopyOfSamples(t)
+	const newest = "dirdat/aa000000002"
+	trailtest.WriteFile(t, newest, trailtest.ReadFile(t, newest)[:26598])
+	const (
+		reader = "REPLICAT RSALES Last Started 2026-03-02 09:00 Status STOPPED\n" +
+			"Log Read Checkpoint File ./dirdat/aa000000002\n2026-03-02 11:43:11.000000 RBA 26598\n"
+		extract = "EXTRACT EXTSALES Last Started 2026-03-02 09:00 Status STOPPED\n" +
+			"Log Read Checkpoint Oracle Integrated Redo Logs\n2026-03-02 11:52:47\n"
+		ofTrails = "Extract Trail: ./dirdat/zz\nExtract: EXTSALES\nSeqno: 90\nRBA: 1\nFile Size: 500M\n" +
+			"Extract Trail: ./dirdat/aa\nSeqno Length: 9\nFlip Seqno Length: no\nExtract: EXTSALES\nSeqno: 2\nRBA: %d\nFile Size: 500M\n"
+		sent = "EXTRACT EXTSALES (PID 4711)\nCurrent status: Recovery complete: At EOF\n" +
+			"Current read position:\nSequence #: 51\nRBA: 9000\nTimestamp: 2026-03-02 11:52:47.000000\n" +
+			"Current write position:\nSequence #: 2\nRBA: %d\nTimestamp: 2026-03-02 11:52:47.000000\nExtract Trail: ./dirdat/aa\n"
+	)
+	for _, form := range []string{ofTrails, sent} {
+		for text, typed := range map[string]string{
+			reader + extract + form: "",
+			form + extract + reader: "",
+			reader + form:           ", EXTSALES elsewhere",
+		} {
+			line := "open dirdat/aa; cutover from info.txt" + typed
+			trailtest.WriteFile(t, "info.txt", fmt.Appendf(nil, text, 32682))
+			expectWords(t, line, Failure, "EXTSALES has written up to 2:32682")
+			trailtest.WriteFile(t, "info.txt", fmt.Appendf(nil, text, 26598))
+			expectWords(t, line, Success, "Consumed Yes")
+		}
+	}
+}

@@ -183,6 +183,7 @@ func combine(showings []*Process) (processes []*Process) {
 			continue
 		case earlier != nil && earlier.OnlyListed:
 			p.takeMode(earlier.Mode)
+			p.Writes = append(p.Writes, earlier.Writes...)
 		// Texts from two installations may use one name for the readers of two trails.
 		case earlier != nil && earlier.Trail == p.Trail:
 			earlier.takeLater(p)
@@ -212,6 +213,7 @@ func (p *Process) takeListing(later *Process) {
 		p.Status = later.Status
 	}
 	p.takeMode(later.Mode)
+	p.Writes = append(p.Writes, later.Writes...)
 	if p.OnlyListed {
 		p.NoTrail = p.NoTrail || later.NoTrail
 		p.uncutName = ""

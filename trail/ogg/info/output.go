@@ -80,7 +80,7 @@ func readOutput(t ogg.Pasted, amongReplies bool) ([]*Process, error) {
 		}
 		processes = append(append(processes, p), listed...)
 	}
-	return processes, nil
+	return append(processes, readWriters(t)...), nil
 }
 
 func newProcess(heading *ogg.Match) *Process {

@@ -105,6 +105,7 @@ func (s Site) Select(t *trail.Trail) (readers []Reader, others Others, err error
 		readsIt := hasReader(readers, name)
 		if p := settle(name); p != nil {
 			readsIt = slices.Contains(own, p.Trail)
+			others.Writers = append(others.Writers, writersOf(p, own)...)
 		}
 		if readsIt {
 			return nil, others, fmt.Errorf("%s is said to read another trail, but is shown to read this one", name)
