@@ -170,7 +170,7 @@ func TestDiagnoseMeasuresAValueAsTheTargetDoes(t *testing.T) {
 		9:  only(saoPaulo),
 		10: only(saoPaulo),
 		18: only(saoPaulo),
-		7:  `2 changes there fit .* But none is of a kind`,
+		7:  `2 changes there come closest.* But none is of a kind`,
 	} {
 		saveText(t, fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", tokyo),
 			fmt.Sprintf(`WARNING OGG-01154 SQL error 12899 mapping S.T to D.T ORA-12899: value too large for column "D"."T"."CITY" (actual: %d, maximum: 5).`, actual),
@@ -441,16 +441,42 @@ func TestDiagnoseFindsEveryValueThatFitsUpToTheFailure(t *testing.T) {
 	}
 }
 
-func TestDiagnoseOffersNoSkipForAFullTablespace(t *testing.T) {
+func TestDiagnoseOffersNoSkipWhereTheChangeIsNotToBlame(t *testing.T) {
 	inCopyOfSamples(t)
-	saveText(t, "WARNING OGG-01003 Repositioning to rba 5432 in seqno 1.",
-		"WARNING OGG-01154 SQL error 1653 mapping SALES.ORDERS to DW.ORDERS ORA-01653: unable to extend table DW.ORDERS by 8192 in tablespace DW.",
-		"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.")
-	status, _, candidates := answerOf(t, "text")
-	if status != Success || len(candidates) > 0 {
-		t.Errorf("got status %d and the candidates %v", status, candidates)
+	for said, meaning := range map[string]string{
+		"1653 mapping SALES.ORDERS to DW.ORDERS ORA-01653: unable to extend table DW.ORDERS by 8192 in tablespace DW.": "has run out of space",
+		"60 mapping SALES.ORDERS to DW.ORDERS ORA-00060: deadlock detected while waiting for resource.":                "in a deadlock",
+	} {
+		saveText(t, "WARNING OGG-01003 Repositioning to rba 5432 in seqno 1.",
+			"WARNING OGG-01154 SQL error "+said,
+			"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.")
+		status, _, candidates := answerOf(t, "text")
+		if status != Success || len(candidates) > 0 {
+			t.Errorf("got status %d and the candidates %v", status, candidates)
+		}
+		expectWords(t, "open dirdat/aa; diagnose text", Success, meaning+".*does not come from the trail")
 	}
-	expect(t, "open dirdat/aa; diagnose text", Success, "has run out of space.*does not come from the trail")
+}
+
+// The update at 1:5432 is of a row that is there, and 1:8121 is the next insert.
+func TestDiagnoseTakesAnyOperationWhereTheParametersConvertIt(t *testing.T) {
+	inCopyOfSamples(t)
+	const both, insert = "1:5432 1:8121", "1:8121"
+	for parameters, want := range map[string]string{
+		"INSERTALLRECORDS": both,
+		"map sales.orders, target dw.orders, insertallrecords; -- history": both,
+		strings.Repeat("MAP S.T, TARGET D.T;\n", 200) + "INSERTUPDATES":    both,
+		"-- INSERTALLRECORDS\nNOHANDLECOLLISIONS":                          insert,
+	} {
+		saveText(t, "REPLICAT R1", parameters,
+			`WARNING OGG-01004 Aborted grouped transaction on DW.ORDERS, Database error 1 (ORA-00001: unique constraint (DW.PK) violated, SQL <INSERT INTO "DW"."ORDERS">).`,
+			"WARNING OGG-01003 Repositioning to rba 5432 in seqno 1.",
+			"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.",
+			"Reading ./dirdat/aa000000001, current RBA 8121, 0 records")
+		if _, _, candidates := answerOf(t, "text"); strings.Join(candidates, " ") != want {
+			t.Errorf("with %.40q: got %v, want %s", parameters, candidates, want)
+		}
+	}
 }
 
 func TestDiagnoseClaimsNoTroubleFromAParameterFile(t *testing.T) {

@@ -248,16 +248,21 @@ func candidateFinding(d *diagnose.Diagnosis) string {
 	if d.SearchedFrom != nil {
 		return fmt.Sprintf("%s The change found is in the transaction at %s.", searchFinding(d), transactionBrief(tx))
 	}
-	changes := "One change there fits the messages"
+	one, several := "fits the messages", "fit the messages"
+	isOtherKind := !d.Fitting && d.Cause != report.Other
+	if isOtherKind {
+		one, several = "comes closest", "come closest"
+	}
+	changes := "One change there " + one
 	if d.Count > 1 {
-		changes = fmt.Sprintf("%d changes there fit the messages", d.Count)
+		changes = fmt.Sprintf("%d changes there %s", d.Count, several)
 	}
 	finding := fmt.Sprintf("The text points at the transaction at %s. %s.", transactionBrief(tx), changes)
 	if d.Precision == report.AtGroup {
 		finding = fmt.Sprintf("Replicat went back to a group of transactions that starts at %s. %s, in %s from %s on.",
 			d.At, changes, text.Count(d.Transactions, "transaction"), tx.Start)
 	}
-	if !d.Fitting && d.Cause != report.Other {
+	if isOtherKind {
 		finding += " But none is of a kind that gives this error, unless the parameters convert it."
 	}
 	if d.OtherUpdates > 0 {

@@ -17,9 +17,12 @@ const (
 	sqlNoData       = 100
 )
 
-// noSpace has Oracle's errors for a table, index, LOB or undo segment that cannot grow, and for a quota that is used up.
-// The change that meets one is not to blame, and must not be skipped.
-var noSpace = ogg.NewPattern("ORA-{01536|01653|01654|01683|01688|01691|30036}")
+// The change that meets one of these errors is not to blame, and must not be skipped.
+var (
+	// noSpace is a table, index, LOB or undo segment that cannot grow, or a quota that is used up.
+	noSpace  = ogg.NewPattern("ORA-{01536|01653|01654|01683|01688|01691|30036}")
+	deadlock = ogg.NewPattern("ORA-00060|deadlock {detected|found|victim}")
+)
 
 // sameAttempt is how long before the reason a warning may come, and still be taken as part of the failure.
 const sameAttempt = 5 * time.Minute
@@ -47,6 +50,9 @@ var (
 // A trigger, or the database's recursive SQL, ran a statement of its own on any table.
 // With ORA-26786 the row is there, and has other values than the change expects.
 var misleading = ogg.NewPattern("ORA-{04088|06512|00604|26786}|execution of trigger|PL/pgSQL function")
+
+// converting finds, outside a comment, a parameter under which Replicat may apply a change as another operation.
+var converting = text.LazyRegexp(`(?im)^(?:-?[^-\n])*\b(?:INSERT(?:ALLRECORDS|UPDATES|DELETES|MISSINGUPDATES)|UPDATE(?:INSERTS|DELETES)|HANDLECOLLISIONS)\b`)
 
 // name is that of a table or a column, with its schema and its quotes.
 const name = "(?:\"[^\",]+\"|`[^`]+`|\\[[\\pL_]\\w*\\]|[\\pL_][\\pL\\d_$#]*)"
@@ -236,6 +242,12 @@ func (g *group) abendOf(e *episode, width int) *Abend {
 	if !a.needsNoRollback() && anySays(own, misleading) {
 		a.Cause, a.Column = Other, ""
 	}
+	if g.converts { // then neither the SQL nor such an error shows the change's operation
+		a.Statement = ""
+		if a.Cause == MissingRow || a.Cause == DuplicateRow {
+			a.Cause = Other
+		}
+	}
 	for line := range strings.Lines(string(e.values)) {
 		if column, value, ok := strings.Cut(line, "="); ok {
 			a.Values = append(a.Values, Value{unquote(strings.Trim(column, "> \t")), strings.TrimSpace(value)})
@@ -247,6 +259,8 @@ func (g *group) abendOf(e *episode, width int) *Abend {
 	case a.FileBlamed || a.Outcome != Abended:
 	case a.Cause == Other && anySays(own, noSpace):
 		a.NotTheTrail = "the database has run out of space"
+	case a.Cause == Other && anySays(own, deadlock):
+		a.NotTheTrail = "it met another session in a deadlock, which a new start may get past"
 	case a.Table == "":
 		a.NotTheTrail = reasonOutsideTrail(own)
 	}

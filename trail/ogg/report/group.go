@@ -25,6 +25,8 @@ type group struct {
 	file, place message
 	// seenRunning says that the text has routine messages of the group.
 	seenRunning bool
+	// converts says that a report has shown a parameter such as INSERTALLRECORDS.
+	converts bool
 }
 
 // episode is a run of warnings and errors that may tell of one failure.
@@ -103,6 +105,7 @@ func (g *group) settleBareMessage(m *message) bool {
 	if m.kind != plain || g.latest.isDiscard() {
 		return true
 	}
+	g.converts = g.converts || converting().Match(words)
 	isSentence := len(words) > 0 && isLetter(words[0]) && endsSentence(words)
 	soundsBad := has("rror ") || has("ORA-") || has("ABENDED")
 	return isSentence || soundsBad || m.hasTime()

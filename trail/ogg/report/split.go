@@ -224,6 +224,8 @@ func (s *splitter) startsMessage(line []byte, kind kind) bool {
 	switch {
 	case m.kind == entryTime || m.kind == groupName:
 		return true
+	case m.kind == plain && !m.isLogged() && len(m.text)+len(line) >= maxMessage: // so that no parameter is lost
+		return true
 	case s.sentenceEnded && m.kind != ornament && !s.mayBeCut(line):
 		return true
 	case kind != plain:
