@@ -382,3 +382,17 @@ func TestSavesThatOverlapSaySo(t *testing.T) {
 		}
 	}
 }
+
+func TestAScriptSaysWhatItLacksOfWhatWasNamed(t *testing.T) {
+	b, _ := withCSNs("1", "3")
+	table := &trailtest.Table{Name: "S.U", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
+	insert := trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.First, CSN: "4", After: trailtest.Values("4")}
+	abandoned := b.Add(insert)
+	b.Add(trailtest.Record{Type: trail.RestartAbend})
+	insert.TransInd = trail.Only
+	b.Add(insert)
+	t.Chdir(t.TempDir())
+	open := "open " + b.Save(t, ".") + "; "
+	expect(t, open+"export undo csn 1, 2, 3", Success, `-- Note: the script has no change with CSN 2\.`)
+	expect(t, open+fmt.Sprintf("export undo transaction 0:%d", abandoned), Failure, "a restart abandoned that transaction")
+}

@@ -190,7 +190,9 @@ func writeExport(c *call.Call, args *exportArgs, job export.Job) (outcome export
 }
 
 func writeScript(c *call.Call, out io.Writer, job export.Job, args *exportArgs) (export.Outcome, error) {
+	clauses, _ := args.Sort() // Ask has checked them
 	options := args.scriptOptions()
+	options.CSNs = clauses.CSNs
 	script, err := export.NewScript(c.Ctx, job, options)
 	if conflicts, ok := errors.AsType[*export.ConflictError](err); ok {
 		err = refuseConflicts(c, conflicts)
@@ -198,7 +200,9 @@ func writeScript(c *call.Call, out io.Writer, job export.Job, args *exportArgs) 
 	if err != nil {
 		return export.Outcome{}, err
 	}
-	clauses, _ := args.Sort() // Ask has checked them
+	if clauses.Transaction != nil && script.Changes == 0 && script.Coverage.Abandoned > 0 {
+		return export.Outcome{}, errors.New("nothing was written, as a restart abandoned that transaction; TRANSACTION shows whether it came again")
+	}
 	if clauses.NamesTransactions() && script.Unended > 0 {
 		return export.Outcome{}, errors.New("nothing was written, as a transaction that was named does not end in the open files; TRANSACTIONS shows where it ends")
 	}

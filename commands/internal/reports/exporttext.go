@@ -71,6 +71,9 @@ func countLines(counts map[string]*export.Counts) (lines []string) {
 
 // scriptWarnings is what goes to stderr as well as to the script's head.
 func scriptWarnings(s *export.Script) (notes []string) {
+	if unmet := s.UnmetCSNs(); unmet != nil && s.Changes > 0 {
+		notes = append(notes, "the script has no change with CSN "+text.FirstFew(unmet, 8))
+	}
 	if s.Partial > 0 {
 		notes = append(notes, fmt.Sprintf("the script takes only part of %s; WHOLE takes every change of each", text.Count(s.Partial, "transaction")))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/row"
 	"logdump/trail/text"
 	"logdump/trail/write/sql"
@@ -18,6 +19,8 @@ type ScriptOptions struct {
 	ExceptConflicts bool
 	// Anyway takes a transaction that [trail.Transaction.MayBeSpliced].
 	Anyway bool
+	// CSNs is those that the user has named, for [Script.UnmetCSNs].
+	CSNs []format.CSN
 }
 
 // Script is SQL that has been checked and not yet written, so that it is either whole or not begun.
@@ -41,6 +44,8 @@ type Script struct {
 	pass    pass
 	options ScriptOptions
 	zone    *sql.Zone
+	// hasCSN says, for each of the options' CSNs, whether the script has a change with it.
+	hasCSN map[format.ParsedCSN]bool
 	// twins is a table in which an undo has a row that no key tells from others, or "".
 	twins string
 	// chunks is those that have changes, and start and end enclose their transactions.
@@ -68,7 +73,7 @@ func (c *Counts) add(op row.Operation, n int64) {
 
 // NewScript checks every statement and, for an undo, searches for conflicts.
 func NewScript(ctx context.Context, j Job, options ScriptOptions) (*Script, error) {
-	s := &Script{pass: newPass(ctx, j), options: options, Counts: map[string]*Counts{}}
+	s := &Script{pass: newPass(ctx, j), options: options, Counts: map[string]*Counts{}, hasCSN: map[format.ParsedCSN]bool{}}
 	s.pass.script = s
 	if err := s.check(ctx); err != nil {
 		return nil, err
@@ -80,6 +85,16 @@ func NewScript(ctx context.Context, j Job, options ScriptOptions) (*Script, erro
 		return nil, err
 	}
 	return s, nil
+}
+
+// UnmetCSNs returns the named CSNs of which the script has no change. Among others, a mistyped one would not be noticed.
+func (s *Script) UnmetCSNs() (unmet []string) {
+	for _, csn := range s.options.CSNs {
+		if !s.hasCSN[format.ParseCSN(csn)] {
+			unmet = append(unmet, string(csn))
+		}
+	}
+	return unmet
 }
 
 // takes reports whether a change belongs in the script, conflicts aside.

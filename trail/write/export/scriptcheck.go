@@ -163,6 +163,9 @@ func (s *Script) check(ctx context.Context) error {
 				s.end, lacking = part.End, part.Records
 				s.Partial++
 			}
+			if s.options.CSNs != nil {
+				s.hasCSN[format.ParseCSN(part.CSN())] = true
+			}
 			lacking -= part.records
 			if lacking == 0 {
 				s.Partial--
