@@ -67,6 +67,8 @@ func TestCutoverGoesByTheWorstThatTheTextAllows(t *testing.T) {
 		{done + "\n" + showch + checkpoint("Recovery", 2, 32682) + checkpoint("Current", 2, 32682), "", Success, `gets just what is left`},
 		{strings.Replace(done, "STOPPED", "RUNNING", 1) + "\n" + showch + checkpoint("Current", 1, 5432), "", Finding, earliest},
 		{shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-02-20", 32682), "", Failure, `is dated 2026-02-20`},
+		{shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-02-20", 969), "", Failure, `is dated 2026-02-20`},
+		{done + "\nExtract Trail: ./dirdat/aa\nExtract: EX\nSeqno: 0\nRBA: 29272", "EX elsewhere", Failure, `EX writes at 0:29272, behind every reader`},
 	} {
 		saveText(t, c.text)
 		expectWords(t, "open dirdat/aa; cutover from text "+c.typed, c.status, c.words)

@@ -1,11 +1,16 @@
 package commands
 
 import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"logdump/trail"
 	"logdump/trail/format"
@@ -395,4 +400,30 @@ func TestAScriptSaysWhatItLacksOfWhatWasNamed(t *testing.T) {
 	open := "open " + b.Save(t, ".") + "; "
 	expect(t, open+"export undo csn 1, 2, 3", Success, `-- Note: the script has no change with CSN 2\.`)
 	expect(t, open+fmt.Sprintf("export undo transaction 0:%d", abandoned), Failure, "a restart abandoned that transaction")
+}
+
+// An Extract that was added again writes file 0, and the old files 1 and 2 are still there.
+func TestAFileThatIsNewerThanTheNextIsNotPurged(t *testing.T) {
+	inCopyOfSamples(t)
+	table := &trailtest.Table{Name: "S.T", Columns: []format.Column{trailtest.Key(trailtest.Integer("ID", 0))}}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	later := time.Date(2026, 3, 2, 13, 0, 0, 0, time.UTC)
+	b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, CSN: "7405000", Time: later, After: trailtest.Values("1")})
+	b.Save(t, "dirdat")
+	expectWords(t, "open dirdat/aa; cutover A 2:32682", Failure, "Purge Cannot tell: .*begun long before")
+}
+
+func TestInfoSeesThatAGzipFileIsCut(t *testing.T) {
+	inCopyOfSamples(t)
+	const middle = "dirdat/aa000000001"
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := w.Write(trailtest.ReadFile(t, middle))
+	if err := errors.Join(err, w.Close(), os.Remove(middle)); err != nil {
+		t.Fatal(err)
+	}
+	trailtest.WriteFile(t, middle+".gz", packed.Bytes())
+	expect(t, "info dirdat/aa maxlag 100000h", Success, "123 kB")
+	trailtest.WriteFile(t, middle+".gz", packed.Bytes()[:3000])
+	expect(t, "info dirdat/aa maxlag 100000h", Finding, `Size +[89]\d kB.*Damage`)
 }

@@ -122,10 +122,14 @@ func misplaced(own, later *outline, next source.Member) *Damage {
 // a source whose clock is ahead of the writer's only the second.
 func (o *outline) precedesAnother(later *outline) bool {
 	const tolerance = Timestamp(10 * time.Minute / time.Microsecond)
-	if !o.hasBounds || later.firstTime == 0 || later.created == 0 {
+	if later.firstTime == 0 || later.created == 0 {
 		return false
 	}
-	return max(later.firstTime, later.created)+tolerance < o.onward().Earliest
+	reached := o.firstTime // all that an open file tells, as that of a writer which has begun again among old files
+	if o.hasBounds {
+		reached = o.onward().Earliest
+	}
+	return max(later.firstTime, later.created)+tolerance < reached
 }
 
 func wrongFile(m source.Member, cause string) *Damage {

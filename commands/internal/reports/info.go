@@ -23,7 +23,7 @@ func infoCommand() call.Command {
 		Names: "INFO", Usage: []string{"INFO [path ...] [MAXLAG duration] " + call.ReportUsage}, Run: call.With(runInfo), Takes: call.Paths,
 		Summary: "says what a trail is: its files, gaps, times, CSNs, writer and database", Example: "INFO",
 		Help: "For a folder or a GoldenGate home it gives a line for each trail. " +
-			"With MAXLAG, such as 10m, an older last change gives status 3, as does a file that is missing or damaged.",
+			"With MAXLAG, such as 10m, an older last change gives status 3, as does a file that is missing, or damaged at an end that it reads.",
 	}
 }
 

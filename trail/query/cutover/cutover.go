@@ -52,8 +52,8 @@ type Result struct {
 	// Holder is the reader that needs the oldest file left.
 	Holder *Standing
 
-	// misplaced is a file up to the holder's that does not belong under its name, or nil.
-	misplaced *trail.Damage
+	// misplaced says why the files up to the holder's may not be those that the readers have read, or is nil.
+	misplaced error
 }
 
 // Check finds where the readers stand. The trail should be Whole.
@@ -139,20 +139,35 @@ func (r *Result) checkDay(ctx context.Context, s *Standing) error {
 	if err != nil {
 		return nil
 	}
-	reader := r.Trail.Reader(trail.WithoutProgress(ctx), trail.At(trail.Position{Seqno: s.Checkpoint.Seqno}))
-	defer reader.Close()
 	endOfGrace := day.AddDate(0, 0, 2) // the day itself, and the next
-	return trail.Guard(func() error {
+	// At the start of a file, the changes that the reader has had are in the one before.
+	for _, seqno := range []int{s.Checkpoint.Seqno, s.Checkpoint.Seqno - 1} {
+		if r.firstTimeBefore(ctx, seqno, s.Checkpoint).After(endOfGrace) {
+			return fmt.Errorf("the checkpoint of %s, %s, is dated %s, before changes that lie behind it: the text seems to be about another trail", s.Name, s.Checkpoint, s.Process.Day)
+		}
+	}
+	return nil
+}
+
+// firstTimeBefore returns the time of a file's first change if that lies before a position, or else the zero time.
+// Damage is left for Check's scan to report.
+func (r *Result) firstTimeBefore(ctx context.Context, seqno int, before trail.Position) (first time.Time) {
+	if !r.Trail.HasFile(seqno) {
+		return first
+	}
+	reader := r.Trail.Reader(trail.WithoutProgress(ctx), trail.At(trail.Position{Seqno: seqno}))
+	defer reader.Close()
+	_ = trail.Guard(func() error {
 		rec, err := reader.Next()
 		for err == nil && !rec.IsChange() {
 			rec, err = reader.Next()
 		}
-		hasReadIt := err == nil && r.Trail.Compare(rec.Position, s.Checkpoint) < 0 // damage is left for Check's scan to report
-		if hasReadIt && rec.Time().Time().After(endOfGrace) {
-			return fmt.Errorf("the checkpoint of %s, %s, is dated %s, before the changes in that file: the text seems to be about another trail", s.Name, s.Checkpoint, s.Process.Day)
+		if err == nil && r.Trail.Compare(rec.Position, before) < 0 {
+			first = rec.Time().Time()
 		}
-		return nil
+		return err
 	})
+	return first
 }
 
 // checkBoundary fails unless a record starts or ends at the checkpoint.
@@ -229,7 +244,12 @@ func (r *Result) findPurgeable() error {
 	needed := trail.Position{Seqno: r.oldestNeeded(r.Holder).Seqno}
 	for _, d := range r.Trail.HiddenGaps() {
 		if d.Kind == trail.WrongFile && r.Trail.Compare(d.Position, needed) <= 0 {
-			r.misplaced = cmp.Or(r.misplaced, d)
+			r.misplaced = cmp.Or(r.misplaced, error(d))
+		}
+	}
+	for _, w := range r.Writers {
+		if w.IsCertain && r.Trail.Compare(w.Position, needed) < 0 {
+			r.misplaced = fmt.Errorf("%s writes at %s, behind every reader, as if it had begun the trail again", w.Name, w.Position)
 		}
 	}
 	if r.PurgeDoubt() != nil {

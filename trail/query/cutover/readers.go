@@ -48,6 +48,8 @@ type Writer struct {
 	Name   string
 	Status info.Status
 	trail.Position
+	// IsCertain is false where a reply does not name the trail that it writes.
+	IsCertain bool
 }
 
 // UnplacedError is the doubt that groups with no checkpoint leave.
@@ -130,7 +132,7 @@ func hasReader(readers []Reader, name string) bool {
 func writersOf(p *info.Process, own []string) (writers []Writer) {
 	for _, output := range p.Writes {
 		if output.Trail == "" || slices.ContainsFunc(own, func(name string) bool { return mayBeSame(name, output.Trail) }) {
-			writers = append(writers, Writer{p.Name, p.Status, output.Position})
+			writers = append(writers, Writer{p.Name, p.Status, output.Position, output.Trail != ""})
 		}
 	}
 	return writers

@@ -176,17 +176,19 @@ func (s *Summary) checkFile(m trail.Member) error {
 	s.noteDamage(head)
 	s.noteOrigin(head)
 	size, isClosed := head.Header.FileSize()
-	if trail.CompressorOf(m.Path) == "" {
-		s.exactSizes[m.Seqno] = m.Size
+	compressor := trail.CompressorOf(m.Path)
+	if compressor == "" {
 		return s.checkTail(m)
 	}
 	if isClosed && s.exactSizes[m.Seqno] == 0 {
 		s.exactSizes[m.Seqno] = size
 	}
-	if s.brief || head.Header != nil || head.Change != nil {
+	startsLikeTrail := head.Header != nil || head.Change != nil
+	seemsCut := compressor == "gzip" && isClosed && m.Size != size // such a file ends in its size
+	if s.brief || startsLikeTrail && !seemsCut {
 		return nil
 	}
-	return s.checkTail(m) // it does not start like a trail, and only unpacking it tells why
+	return s.checkTail(m) // only unpacking it tells what is wrong
 }
 
 // checkTail looks further back for as long as it sees nothing but damage, to find where that starts.
@@ -201,6 +203,7 @@ func (s *Summary) checkTail(m trail.Member) error {
 		}
 	}
 	s.noteDamage(tail)
+	s.exactSizes[m.Seqno] = tail.FileSize
 	return err
 }
 
