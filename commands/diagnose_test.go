@@ -483,3 +483,13 @@ func TestDiagnoseClaimsNoTroubleFromAParameterFile(t *testing.T) {
 	inCopyOfSamples(t)
 	expect(t, "open dirdat/aa; diagnose dirprm/rsales.prm", Failure, `RSALES may have reported trouble`)
 }
+
+func TestEachGroupThatFailsHasItsOwnRepositionings(t *testing.T) {
+	inCopyOfSamples(t)
+	saveText(t, "WARNING OGG-01004 Aborted grouped transaction on DW.ORDERS, Database error 60 (ORA-00060 deadlock).",
+		"WARNING OGG-01003 Repositioning to rba 5432 in seqno 1.",
+		"WARNING OGG-01004 Aborted grouped transaction on DW.ORDERS, Database error 1403 (No data found).",
+		"WARNING OGG-01003 Repositioning to rba 19452 in seqno 1.",
+		"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.")
+	expectWords(t, "open dirdat/aa; diagnose text", Success, "a group of transactions that starts at 1:19452")
+}

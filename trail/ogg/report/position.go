@@ -168,10 +168,9 @@ func (a *Abend) locateRollback(all []*parsed) {
 		return
 	}
 
-	// To try a large group singly takes long. But if another group failed in that long time, the previous retry had ended well.
+	// If another group has failed since, the previous retry had ended well.
 	previous := found[len(found)-2]
-	failedSince := slices.ContainsFunc(all[previous:last], func(p *parsed) bool { return groupFailed.In(p.pasted) })
-	endedWell := failedSince && all[last].since(all[previous].message) > sameAttempt
+	endedWell := slices.ContainsFunc(all[previous:last], func(p *parsed) bool { return groupFailed.In(p.pasted) })
 	if !endedWell && !followsBatch(previous) && !isBefore(a.At, *all[previous].position()) {
 		a.Precision = AtTransaction
 	}
