@@ -311,3 +311,9 @@ func TestNotifyLeavesResultsAlone(t *testing.T) {
 		t.Errorf("stdout has %s, and stderr %s", &out, &errs)
 	}
 }
+
+func TestScanForCSNSaysWhenItShowsAnother(t *testing.T) {
+	inCopyOfSamples(t)
+	expect(t, "open remote/rt; sfcsn 7401047", Success, "found no transaction with CSN 7401047; this is the next, with CSN 7401049")
+	expect(t, "open remote/rt; sfcsn 7401049", Success, `^[^;]*RBA 48295 [^;]*$`)
+}

@@ -93,7 +93,12 @@ func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 			return ok, nil
 		},
 	}
-	err = findFirst(c, q, filter.CSNIs(filter.GreaterEqual, typed), func(rec *trail.Record) error { return show(c, rec) })
+	err = findFirst(c, q, filter.CSNIs(filter.GreaterEqual, typed), func(rec *trail.Record) error {
+		if !q.isExact(rec) { // the record's own lines do not show its CSN
+			c.Note("found no transaction with CSN %s; this is the next, with CSN %s", typed, rec.CSN())
+		}
+		return show(c, rec)
+	})
 	if untested > 0 {
 		c.Note("could not test %s: they have no CSN", text.Count(untested, "transaction"))
 	}

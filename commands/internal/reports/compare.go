@@ -241,6 +241,8 @@ func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 		p.Hintf("Nothing to compare: both trails cover that time, and have no selected change in it")
 	case r.Compared == 0:
 		p.Hintf("Nothing was compared: no change in the stretch that both cover is selected")
+	case certain && r.Later[firstTrail] > 0:
+		p.StyledLine(p.Colors.Strong, "No differences so far, but the second trail is behind")
 	case certain:
 		p.StyledLine(p.Colors.Insert, "No differences")
 	default:
