@@ -77,3 +77,17 @@ func TestSalvageTellsOfRepeats(t *testing.T) {
 	t.Chdir(t.TempDir())
 	expect(t, "open "+b.Save(t, ".")+"; salvage f", Success, `Wrote 4 whole.*repeated or out of CSN order: 1 transaction`)
 }
+
+// A pump has lost CSN 3, and was set back to send it.
+func TestTheWayPastARepeatLosesNoTransaction(t *testing.T) {
+	t.Chdir(t.TempDir())
+	b, at := withCSNs("1", "2", "4", "2", "3", "4", "5")
+	open := "open " + b.Save(t, ".") + "; "
+	expect(t, open+"verify", Finding, fmt.Sprintf(`holds 2 of them,\s+but\s+not\s+the\s+one\s+at\s+0:%d\n`, at[4]))
+	expect(t, open+"export sql", Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%d the rest, which starts with one that came late", at[3], at[4]))
+	expect(t, open+fmt.Sprintf("export sql from 0:%d", at[4]), Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%d the rest\n", at[5], at[6]))
+
+	b, at = withCSNs("1", "3", "2", "4")
+	b.Save(t, ".")
+	expect(t, open+"export sql", Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%[1]d the rest", at[2]))
+}

@@ -321,7 +321,9 @@ func TestHalvesOfTwoTransactionsAreSuspected(t *testing.T) {
 	} {
 		expect(t, "open dirdat/aa; "+question, Success, doubt)
 	}
-	expect(t, "open dirdat/aa; export sql from 2:0", Failure, `^[^;]*may be the halves of two; TRANSACTION 2:12164 shows it, and ANYWAY`)
+	expect(t, "open dirdat/aa; export sql from 2:0", Failure, doubt+`[^;]*; ANYWAY`)
+	expect(t, "open dirdat/aa; export sql table CUSTOMERS from 2:0", Failure, doubt+`[^;]*; ANYWAY`)
+	expect(t, "open dirdat/aa; export undo transaction 1:5432 overwrite", Failure, "search for conflicts is incomplete: changes may be lost at the transaction at 2:12164")
 	if out, _ := typed(t, "open dirdat/aa; tables until 11:15", false); strings.Contains(out, "halves") {
 		t.Errorf("a stretch before the cut is in doubt:\n%s", out)
 	}
@@ -426,4 +428,20 @@ func TestInfoSeesThatAGzipFileIsCut(t *testing.T) {
 	expect(t, "info dirdat/aa maxlag 100000h", Success, "123 kB")
 	trailtest.WriteFile(t, middle+".gz", packed.Bytes()[:3000])
 	expect(t, "info dirdat/aa maxlag 100000h", Finding, `Size +[89]\d kB.*Damage`)
+}
+
+// The lost record is the later update of the row that is undone.
+func TestTheSearchForConflictsSeesATransactionWithNoStart(t *testing.T) {
+	inCopyOfSamples(t)
+	const newest = "dirdat/aa000000002"
+	trailtest.WriteFile(t, newest, slices.Delete(trailtest.ReadFile(t, newest), 26998, 27221))
+	expect(t, "open dirdat/aa; export undo transaction 2:16316", Success, "-- Note: the search for conflicts is incomplete: changes may be lost at the transaction at 2:26998")
+}
+
+func TestATrailThatEndsInARepeatIsNotSaidToEndThere(t *testing.T) {
+	inCopyOfSamples(t)
+	const newest = "dirdat/aa000000002"
+	data := trailtest.ReadFile(t, newest)
+	trailtest.WriteFile(t, newest, slices.Concat(data, data[26598:27364]))
+	expect(t, "open dirdat/aa; list csn 7402632", Success, "Note: the CSN goes back at the trail's end, to 7402507")
 }

@@ -51,6 +51,8 @@ type csnOrder struct {
 	highest format.ParsedCSN
 	firstID uint64          // of the transactions with that CSN
 	sharing map[uint64]bool // the ids of the others
+	// isBehind says that a lower CSN has come since the highest.
+	isBehind bool
 }
 
 // goesBack takes in the next transaction, and reports whether its CSN lies below the highest so far,
@@ -60,12 +62,13 @@ func (o *csnOrder) goesBack(tx *Identity) bool {
 	switch {
 	case !ok || order > 0:
 		o.highest, o.firstID = tx.CSN, tx.id
-		o.sharing = nil
+		o.sharing, o.isBehind = nil, false
 		return false
 	case order < 0:
+		o.isBehind = true
 		return true
 	case tx.id == 0:
-		return false // nothing tells it from the others
+		return o.isBehind // nothing else tells it from the others
 	case tx.id == o.firstID || o.sharing[tx.id]:
 		return true
 	case o.sharing == nil:

@@ -76,12 +76,7 @@ func (c *Call) Notes(coverage trail.Coverage) (notes []string) {
 	if back := cmp.Or(c.goesBackAtStart, coverage.GoesBack); back != nil && c.NotesGoesBack {
 		add("the CSN goes back at or before %s, so changes may be here twice, as when a pump sends them again; VERIFY says which", back)
 	}
-	if coverage.Broken != nil {
-		add("%s", BrokenText(*coverage.Broken))
-	}
-	if coverage.Spliced != nil {
-		add("the commit time changes inside the transaction at %s, so it may be the halves of two, with changes lost between", coverage.Spliced)
-	}
+	notes = append(notes, SignsOfLoss(coverage)...)
 	for _, why := range slices.Sorted(maps.Keys(coverage.Untested)) {
 		add("could not test %s: %s", text.Count(coverage.Untested[why], "change"), why)
 	}
@@ -97,9 +92,15 @@ func (c *Call) Notes(coverage trail.Coverage) (notes []string) {
 	return notes
 }
 
-// BrokenText words [trail.Coverage.Broken].
-func BrokenText(start trail.Position) string {
-	return fmt.Sprintf("the transaction at %s lacks its start or its end, so changes may be lost there, and VERIFY says more", start)
+// SignsOfLoss words what shows that changes may be lost, though every record is sound.
+func SignsOfLoss(coverage trail.Coverage) (signs []string) {
+	if at := coverage.Broken; at != nil {
+		signs = append(signs, fmt.Sprintf("the transaction at %s lacks its start or its end, so changes may be lost there, and VERIFY says more", at))
+	}
+	if at := coverage.Spliced; at != nil {
+		signs = append(signs, fmt.Sprintf("the commit time changes inside the transaction at %s, so it may be the halves of two, with changes lost between", at))
+	}
+	return signs
 }
 
 func unfinishedText(d *trail.Damage) string {
@@ -144,7 +145,11 @@ func (q *Question) remarkOnEnd(s trail.Selection) {
 	if latest == 0 && csns == nil || s.Trail.HasLaterFile() {
 		return
 	}
-	if last := s.Trail.EndsBefore(trail.WithoutProgress(q.Ctx), latest, csns...); last != nil {
+	switch last := s.Trail.EndsBefore(trail.WithoutProgress(q.Ctx), latest, csns...); {
+	case last == nil:
+	case s.Trail.GoesBackAt(q.Ctx, trail.Between(last.Position)) != nil:
+		q.Remark("the CSN goes back at the trail's end, to %s, as when a pump is sending again", last.CSN)
+	default:
 		q.Remark("the trail ends before that, with CSN %s at %s", last.CSN, q.Out.Clock.Seconds(last.Time))
 	}
 }

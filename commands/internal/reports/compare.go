@@ -12,6 +12,7 @@ import (
 	"logdump/commands/internal/call"
 	"logdump/commands/render"
 	"logdump/commands/syntax"
+	"logdump/internal/osfile"
 	"logdump/trail"
 	"logdump/trail/query/compare"
 	"logdump/trail/tablename"
@@ -48,6 +49,9 @@ func runCompare(c *call.Call, args *compareArgs) error {
 	q, err := c.Ask(call.Asking{Kind: call.ForCompare, Scope: args.Scope, Trails: trails})
 	if err != nil {
 		return err
+	}
+	if slices.EqualFunc(trails[firstTrail].Paths(), trails[secondTrail].Paths(), osfile.Same) {
+		q.Remark("both paths lead to the same files")
 	}
 	comparison := compare.Comparison{First: q.Selections[firstTrail], Second: q.Selections[secondTrail], Settings: c.Decoding}
 	if args.MaxLag != nil {

@@ -98,7 +98,7 @@ func (a *exportArgs) scriptOptions() export.ScriptOptions {
 	case "MYSQL", "MARIADB":
 		options.Dialect = sql.MySQL
 	}
-	return export.ScriptOptions{Options: options, ExceptConflicts: a.Except, Anyway: a.Anyway}
+	return export.ScriptOptions{Options: options, ExceptConflicts: a.Except}
 }
 
 func runExport(c *call.Call, args *exportArgs) error {
@@ -206,8 +206,8 @@ func writeScript(c *call.Call, out io.Writer, job export.Job, args *exportArgs) 
 	if clauses.NamesTransactions() && script.Unended > 0 {
 		return export.Outcome{}, errors.New("nothing was written, as a transaction that was named does not end in the open files; TRANSACTIONS shows where it ends")
 	}
-	if broken := script.Coverage.Broken; broken != nil && !args.Anyway {
-		return export.Outcome{}, fmt.Errorf("nothing was written, as %s; ANYWAY takes what is left", call.BrokenText(*broken))
+	if losses := call.SignsOfLoss(script.Coverage); losses != nil && !args.Anyway {
+		return export.Outcome{}, fmt.Errorf("nothing was written, as %s; ANYWAY takes what is left", losses[0])
 	}
 	if err := script.Write(c.Ctx, out, scriptHead(c, script, options.Undo)); err != nil {
 		return export.Outcome{}, err

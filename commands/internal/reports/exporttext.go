@@ -147,6 +147,9 @@ func exportHint(err error) string {
 		if order.Next != nil {
 			hint += ", and FROM " + syntax.PositionPoint(*order.Next) + " the rest"
 		}
+		if order.NextIsLate {
+			hint += ", which starts with one that came late: see that no later one changes its rows"
+		}
 		return hint
 	}
 	if catalogs, ok := errors.AsType[export.CatalogsError](err); ok {
@@ -176,8 +179,6 @@ func changeHint(e *export.ChangeError) string {
 		return fmt.Sprintf("open the trail's prefix to have it from %s, or leave it out with FROM %s", start, end)
 	case errors.Is(e, export.ErrHiddenEnd):
 		return "VERIFY says where and why"
-	case errors.Is(e, export.ErrSpliced):
-		return "TRANSACTION " + start + " shows it, and ANYWAY takes it as one"
 	case errors.Is(e, export.ErrCut):
 		return "WHOLE takes all of it, from " + start
 	case errors.Is(e, row.ErrDoubtful):

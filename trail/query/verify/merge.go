@@ -161,6 +161,8 @@ func (m *merger) checkFate(tx *trail.Transaction, e *txn.Entry) {
 		}
 		if e.Fate == txn.SecondCopy {
 			run.copies++
+		} else if run.firstLate == nil {
+			run.firstLate = new(tx.Start)
 		}
 	case txn.Lost:
 		message := fmt.Sprintf("CSN %s: %s", tx.CSN(), e.Incomplete(tx))

@@ -144,6 +144,9 @@ func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
 			s.doubt("the transaction at %s is lost", c.Parts[i].Start)
 		}
 	}
+	if at := firstSignOfLoss(c); at != nil {
+		s.doubt("changes may be lost at the transaction at %s", at)
+	}
 	part := 0
 	for i := range found.all {
 		change := &found.all[i]
@@ -160,6 +163,18 @@ func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
 		s.doubt("file %d is missing", d.Seqno)
 	default:
 		s.doubt("there is damage at %s", d.Position)
+	}
+	return nil
+}
+
+// firstSignOfLoss returns the start of the first transaction that lacks an end or may be the halves of two, or nil.
+func firstSignOfLoss(c *trail.Chunk) *trail.Position {
+	for i := range c.Parts {
+		part := &c.Parts[i]
+		isSpliced := part.Commits() && part.HasTwoTimes() && part.MayBeSpliced(part.Records[0].File().Header)
+		if !part.HasStart || part.Ending == trail.CutOff || isSpliced {
+			return new(part.Start)
+		}
 	}
 	return nil
 }

@@ -86,7 +86,8 @@ func (s *searcher) markKeys(ctx context.Context, scan trail.Scan) (hasOthers boo
 	}
 	_, err = trail.Read(ctx, scan, newWorker, func(c *trail.Chunk, found *bool) error {
 		s.Search.reach(c)
-		hasOthers = hasOthers || *found || c.Damage != nil
+		mayHideSome := c.Damage != nil || firstSignOfLoss(c) != nil
+		hasOthers = hasOthers || *found || mayHideSome
 		return nil
 	})
 	return hasOthers, err

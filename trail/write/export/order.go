@@ -15,8 +15,10 @@ type Disorder struct {
 	Other trail.Position
 	// Changes counts the exported changes of all these transactions.
 	Changes int64
-	// Next is the start of the first later transaction that is in order, or nil.
-	Next *trail.Position
+	// Next is where to go on so that none is lost: the first from there on that is no second copy, or nil.
+	// NextIsLate says that it belongs before some that have come already.
+	Next       *trail.Position
+	NextIsLate bool
 }
 
 // orderCheck applies the account of transactions to an export's first pass.
@@ -52,13 +54,15 @@ func (o *orderCheck) addTaken(part takenPart, e *txn.Entry) {
 			o.outcome.late = new(part.Start)
 		}
 	}
-	switch back := o.outcome.GoingBack; {
-	case goesBack && back == nil:
-		o.outcome.GoingBack = &Disorder{Fate: e.Fate, First: part.Start, Other: e.Other, Changes: part.changes}
-	case goesBack:
+	if goesBack && o.outcome.GoingBack == nil {
+		o.outcome.GoingBack = &Disorder{Fate: e.Fate, First: part.Start, Other: e.Other}
+	}
+	back := o.outcome.GoingBack
+	if goesBack {
 		back.Changes += part.changes
-	case back != nil && back.Next == nil:
-		back.Next = new(part.Start)
+	}
+	if back != nil && back.Next == nil && e.Fate != txn.SecondCopy {
+		back.Next, back.NextIsLate = new(part.Start), goesBack
 	}
 	if !goesBack && e.CSN.Valid() {
 		o.highest = e.CSN

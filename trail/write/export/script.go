@@ -17,8 +17,6 @@ type ScriptOptions struct {
 	sql.Options
 	// ExceptConflicts makes an undo leave out the rows that have a conflict.
 	ExceptConflicts bool
-	// Anyway takes a transaction that [trail.Transaction.MayBeSpliced].
-	Anyway bool
 	// CSNs is those that the user has named, for [Script.UnmetCSNs].
 	CSNs []format.CSN
 }

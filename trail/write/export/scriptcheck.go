@@ -44,7 +44,6 @@ var (
 	ErrNoStart      = errors.New("the start of its transaction is missing")
 	ErrStartNotOpen = errors.New("its transaction starts in a file that is not open")
 	ErrHiddenEnd    = errors.New("damage hides the end of its transaction")
-	ErrSpliced      = errors.New("the commit time changes inside its transaction, so that may be the halves of two")
 	ErrCut          = errors.New("the stretch cuts its transaction")
 )
 
@@ -72,7 +71,6 @@ func (e OrderError) Error() string {
 type checker struct {
 	*worker
 	writer  *sql.Writer
-	anyway  bool
 	counts  map[string]*Counts
 	byTable trail.TableCache[*Counts]
 }
@@ -106,8 +104,6 @@ func (c *checker) checkWhole(change trail.Change) error {
 		return ErrHiddenEnd
 	case c.Cuts(tx):
 		return ErrCut
-	case !c.anyway && tx.MayBeSpliced(change.File().Header):
-		return ErrSpliced
 	}
 	return nil
 }
@@ -136,7 +132,7 @@ func countsIn(all map[string]*Counts, table string) *Counts {
 func (s *Script) check(ctx context.Context) error {
 	var checkers []*checker
 	newFormatter := func(w *worker) formatter {
-		checkers = append(checkers, &checker{worker: w, writer: s.newWriter(w), anyway: s.options.Anyway, counts: map[string]*Counts{}})
+		checkers = append(checkers, &checker{worker: w, writer: s.newWriter(w), counts: map[string]*Counts{}})
 		return checkers[len(checkers)-1].check
 	}
 	var (
