@@ -445,3 +445,23 @@ func TestATrailThatEndsInARepeatIsNotSaidToEndThere(t *testing.T) {
 	trailtest.WriteFile(t, newest, slices.Concat(data, data[26598:27364]))
 	expect(t, "open dirdat/aa; list csn 7402632", Success, "Note: the CSN goes back at the trail's end, to 7402507")
 }
+
+func TestCutoverTellsOfALossAhead(t *testing.T) {
+	inCopyOfSamples(t)
+	const newest = "dirdat/aa000000002"
+	trailtest.WriteFile(t, newest, slices.Delete(trailtest.ReadFile(t, newest), 7645, 9113))
+	expectWords(t, "open dirdat/aa; cutover A 2:0", Finding, "the transaction at 2:6341 lacks its start or its end")
+}
+
+func TestASecondCopyThatHasNotEndedIsSaid(t *testing.T) {
+	inCopyOfSamples(t)
+	const newest = "dirdat/aa000000002"
+	data := trailtest.ReadFile(t, newest)
+	trailtest.WriteFile(t, newest, slices.Concat(data, data[20932:21166]))
+	for _, question := range []string{"list csn 7402426", "export json csn 7402426", "count table EVENTS"} {
+		expect(t, "open dirdat/aa; "+question, Success, "Note: .*the CSN goes back at or before 2:32682")
+	}
+	// Here the first copy is the one that is cut.
+	trailtest.WriteFile(t, newest, slices.Concat(data[:20073], data[19487:]))
+	expect(t, "open dirdat/aa; list csn 7402380", Success, "Note: the transaction at 2:19848 lacks its start or its end")
+}

@@ -13,7 +13,7 @@ import (
 // maxSharingIDs bounds the ids that are remembered for one CSN.
 const maxSharingIDs = 1 << 16
 
-// findSuspects picks from the chunk's selected, committed transactions: the first and the last, to be
+// findSuspects picks from the chunk's selected transactions, committed or still open: the first and the last, to be
 // compared with those of other chunks, and each two neighbours that may be out of order. On its way it notes the signs of splice.go.
 func (c *Chunk) findSuspects() {
 	var last *Transaction
@@ -22,10 +22,11 @@ func (c *Chunk) findSuspects() {
 		if i > 0 && isBreak(c.Parts[i-1].Transaction, part) {
 			c.broken = append(c.broken, i)
 		}
-		if !part.Commits() {
+		endsTrail := part.Closes && part.Ending == Unfinished // it can be the first part of a second copy
+		if !part.Commits() && !endsTrail {
 			continue
 		}
-		if part.HasTwoTimes() && part.MayBeSpliced(part.Records[0].file.Header) {
+		if part.Commits() && part.HasTwoTimes() && part.MayBeSpliced(part.Records[0].file.Header) {
 			c.spliced = append(c.spliced, part.Transaction)
 		}
 		// One with no start has no CSN, and must not stand between two that have.

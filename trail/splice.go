@@ -73,6 +73,9 @@ func (s Selection) brokenBetween(before, after *Transaction) *Position {
 		FirstCSN: format.ParseCSN(before.CSN()), LastCSN: format.ParseCSN(after.CSN()),
 		Earliest: min(before.Time, after.Time), Latest: max(before.Time, after.Time),
 	}
+	if step, ok := lost.LastCSN.Compare(lost.FirstCSN); ok && step < 0 { // the writer was set back there
+		lost.FirstCSN, lost.LastCSN = lost.LastCSN, lost.FirstCSN
+	}
 	switch {
 	case s.isPast(before.End) || !s.mayTake(lost):
 		return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"logdump/commands/internal/call"
 	"logdump/commands/render"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
@@ -118,6 +119,9 @@ func conditions(r *cutover.Result) (sentences []string) {
 		if !w.Status.IsDown() {
 			add("The writer %s is not shown to be stopped, so more may come at any time.", w.Name)
 		}
+	}
+	for _, sign := range call.SignsOfLoss(r.Ahead) {
+		add("Among what is pending, %s.", sign)
 	}
 	if r.GoesBack != nil {
 		add("Between the checkpoints the CSN goes back, at %s, so what a reader has yet to apply may be second copies. Run VERIFY before you start it.", r.GoesBack)

@@ -201,6 +201,7 @@ func remarkOnExport(c *call.Call, o export.Outcome) {
 	if o.CutEnd != nil {
 		c.Remark("the last transaction goes on until %s, in a file that is not open, so a part of it is missing", o.CutEnd)
 	}
+	c.NotesGoesBack = o.GoingBack == nil // the account does not judge a transaction that is still open
 	if back := o.GoingBack; back != nil {
 		c.Remark("the CSN goes back at or before %s, so %s may be in the export twice, and VERIFY says which", back.First, text.Count(back.Changes, "change"))
 	}

@@ -43,6 +43,8 @@ type Result struct {
 	Furthest *Standing
 	// SecondCopy and Lost are the first transactions after that checkpoint that come again, or were abandoned for good. Either may be nil.
 	SecondCopy, Lost *trail.Position
+	// Ahead has the signs of loss after the oldest checkpoint: Broken and Spliced.
+	Ahead trail.Coverage
 	// GoesBack is the first transaction between the checkpoints whose CSN goes back, or nil.
 	GoesBack *trail.Position
 
@@ -103,6 +105,7 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others)
 	}
 
 	last := stretches[len(stretches)-1]
+	r.Ahead = trail.Coverage{Broken: sorted[0].Pending.Broken, Spliced: last.Spliced}
 	r.More = last.More
 	if r.More == nil {
 		r.More = r.writtenBeyond(last.End)
