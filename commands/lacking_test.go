@@ -151,7 +151,7 @@ func TestARenamedFileHidesNoGap(t *testing.T) {
 	}
 	expect(t, "open dirdat/aa; export sql", Failure, "no SQL")
 	expect(t, "open dirdat/aa; export sql from 1:0", Success, "INSERT INTO")
-	expect(t, "open dirdat/aa; pending 1:32682", Success, "Nothing is pending")
+	expect(t, "open dirdat/aa; pending 1:32682", Failure, "cannot tell whether anything is pending")
 	expect(t, "open dirdat/aa; cutover R 1:32682", Failure, `Purge +Cannot tell`)
 }
 
@@ -412,7 +412,8 @@ func TestAFileThatIsNewerThanTheNextIsNotPurged(t *testing.T) {
 	later := time.Date(2026, 3, 2, 13, 0, 0, 0, time.UTC)
 	b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, CSN: "7405000", Time: later, After: trailtest.Values("1")})
 	b.Save(t, "dirdat")
-	expectWords(t, "open dirdat/aa; cutover A 2:32682", Failure, "Purge Cannot tell: .*begun long before")
+	expectWords(t, "open dirdat/aa; cutover A 2:32682", Failure, "No command is offered.*Purge Cannot tell: .*begun long before")
+	expectWords(t, "open dirdat/aa; pending 2:32682", Failure, "cannot tell whether anything is pending.*begun long before")
 }
 
 func TestInfoSeesThatAGzipFileIsCut(t *testing.T) {

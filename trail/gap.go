@@ -62,6 +62,17 @@ func (t *Trail) HiddenGaps() (all []*Damage) {
 	return all
 }
 
+// CheckPlacesUpTo returns damage if any file up to that one stands in another's place.
+// A reader that stands there may then not have had the files before it, as when the writer has begun again among old files.
+func (t *Trail) CheckPlacesUpTo(seqno int) error {
+	for _, d := range t.HiddenGaps() {
+		if d.Kind == WrongFile && t.Compare(d.Position, Position{Seqno: seqno}) <= 0 {
+			return d
+		}
+	}
+	return nil
+}
+
 // CheckPlace returns damage if a file stands in another's place, and is not seen to come after the one before it.
 // A walk that starts inside such a file meets nothing wrong, though what it reads may not be this trail's, or not its end.
 func (t *Trail) CheckPlace(seqno int) error {

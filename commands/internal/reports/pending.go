@@ -52,6 +52,10 @@ func runPending(c *call.Browser, args *pendingArgs) error {
 	coverage := trail.Coverage{Damage: p.Damage, Damaged: p.Damaged, Undecoded: p.Undecoded, GoesBack: p.GoesBack, Spliced: p.Spliced, Broken: p.Broken}
 	c.NotesGoesBack = true
 
+	if p.Changes == 0 && p.More == nil { // only then, as it reads every header
+		p.More = source.Trail.CheckPlacesUpTo(p.From.Seqno)
+	}
+
 	// A count that may be short must not look like an answer, least of all a count of none.
 	switch {
 	case p.Damaged > 0:

@@ -4,8 +4,8 @@
 package cutover
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -119,7 +119,13 @@ func Check(ctx context.Context, t *trail.Trail, readers []Reader, others Others)
 			r.GoesBack = back
 		}
 	}
-	return r, r.findPurgeable()
+	if err := r.findPurgeable(); err != nil {
+		return nil, err
+	}
+	if r.misplaced != nil && r.Merge() != nil {
+		r.Furthest.Obstacle = errors.New("may not have had the files before its checkpoint, as the verdict on purging says")
+	}
+	return r, nil
 }
 
 // addUp takes the stretches from the reader's checkpoint on.
@@ -245,11 +251,7 @@ func (r *Result) oldestNeeded(s *Standing) trail.Position {
 func (r *Result) findPurgeable() error {
 	r.Holder = slices.MinFunc(r.Readers, func(a, b *Standing) int { return r.Trail.Compare(r.oldestNeeded(a), r.oldestNeeded(b)) })
 	needed := trail.Position{Seqno: r.oldestNeeded(r.Holder).Seqno}
-	for _, d := range r.Trail.HiddenGaps() {
-		if d.Kind == trail.WrongFile && r.Trail.Compare(d.Position, needed) <= 0 {
-			r.misplaced = cmp.Or(r.misplaced, error(d))
-		}
-	}
+	r.misplaced = r.Trail.CheckPlacesUpTo(needed.Seqno)
 	for _, w := range r.Writers {
 		if w.IsCertain && r.Trail.Compare(w.Position, needed) < 0 {
 			r.misplaced = fmt.Errorf("%s writes at %s, behind every reader, as if it had begun the trail again", w.Name, w.Position)
