@@ -211,3 +211,10 @@ func TestQuestionsAsPeopleTypeThem(t *testing.T) {
 	expect(t, "info dirdat/1a", Success, `2, 1a000000 to 1a000001`)
 	expect(t, open+"tables order", Success, `no change has a table that matches order`)
 }
+
+func TestTextIsShownAsItIsTyped(t *testing.T) {
+	inCopyOfSamples(t)
+	const note = `'ring twice; don''t knock'`
+	expect(t, "open dirdat/aa; row ORDERS 1039", Success, "NOTE +"+note)
+	expect(t, "open dirdat/aa; list where ORDER_ID = 1039 and NOTE = "+note, Success, "2:32288 ")
+}

@@ -142,7 +142,11 @@ func AppendText(b []byte, v Value) []byte {
 	case v.IsBytes():
 		return hex.AppendEncode(append(b, "0x"...), v.Bytes)
 	case v.Kind == Text:
-		return append(text.AppendSafe(append(b, '\''), v.Bytes), '\'')
+		inner := v.Bytes
+		if bytes.IndexByte(inner, '\'') >= 0 { // doubled, so that it can be typed in a condition
+			inner = bytes.ReplaceAll(inner, []byte("'"), []byte("''"))
+		}
+		return append(text.AppendSafe(append(b, '\''), inner), '\'')
 	}
 	return append(b, v.Bytes...)
 }

@@ -247,6 +247,8 @@ func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 		p.Hintf("Nothing was compared: no change in the stretch that both cover is selected")
 	case certain && r.Later[firstTrail] > 0:
 		p.StyledLine(p.Colors.Strong, "No differences so far, but the second trail is behind")
+	case certain && r.Earlier[firstTrail] > 0:
+		p.StyledLine(p.Colors.Strong, "No differences since the second trail starts, but the first has earlier changes")
 	case certain:
 		p.StyledLine(p.Colors.Insert, "No differences")
 	default:

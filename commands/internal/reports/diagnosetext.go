@@ -319,6 +319,8 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 		return fact
 	case d.Cause == report.MissingRow && h.Last != nil && h.Last.Effect == row.Rekeys:
 		return fact + " So the target may still have it under its old key, which ROW shows, or has lost it."
+	case d.Cause == report.MissingRow && h.Last == nil:
+		return fact + " So the target never got the row, lost it, or uses another key. If a pump wrote this trail, COMPARE with its input shows whether that lost changes."
 	case d.Cause == report.MissingRow:
 		return fact + " So the target never got the row, lost it, or uses another key."
 	}
