@@ -493,3 +493,37 @@ func TestEachGroupThatFailsHasItsOwnRepositionings(t *testing.T) {
 		"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.")
 	expectWords(t, "open dirdat/aa; diagnose text", Success, "a group of transactions that starts at 1:19452")
 }
+
+// The product at 0:34291 is "Filter papers", which has 13 bytes.
+func TestDiagnoseAllowsForWhatTheTargetGetsBesidesTheTrail(t *testing.T) {
+	inCopyOfSamples(t)
+	saveText(t, "REPLICAT R1", "MAP SALES.ORDER_LINES, TARGET DW.L, COLMAP (USEDEFAULTS,", "  PRODUCT = @STRCAT(PRODUCT, '-EU'));",
+		`WARNING OGG-01004 Aborted grouped transaction on DW.L, Database error 12899 (ORA-12899: value too large for column "DW"."L"."PRODUCT" (actual: 16, maximum: 15)).`,
+		"WARNING OGG-01003 Repositioning to rba 34066 in seqno 0.",
+		"ERROR OGG-01296 Error mapping from SALES.ORDER_LINES to DW.L.")
+	if _, _, candidates := answerOf(t, "text"); !slices.Contains(candidates, "0:34291") {
+		t.Errorf("got the candidates %v", candidates)
+	}
+	saveText(t, "WARNING OGG-01003 Repositioning to rba 6020 in seqno 0.",
+		`WARNING OGG-01154 SQL error 1400 mapping SALES.ORDERS to DW.ORDERS ORA-01400: cannot insert NULL into ("DW"."ORDERS"."REGION").`,
+		"WARNING OGG-01003 Repositioning to rba 6020 in seqno 0.",
+		"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.")
+	expectWords(t, "open dirdat/aa; diagnose text", Success, "One change there fits the messages.*give it a value with COLMAP")
+}
+
+func TestAGroupIsAsLargeAsTheReportSays(t *testing.T) {
+	b, at := withCSNs(slices.Repeat([]string{"1"}, 1500)...)
+	t.Chdir(t.TempDir())
+	b.Save(t, ".")
+	for parameter, want := range map[string]string{
+		"GROUPTRANSOPS 1200":    `1200 changes there .* If GROUPTRANSOPS is over 1200,`,
+		"-- GROUPTRANSOPS 1200": `1000 changes there .* If GROUPTRANSOPS is over 1000,`,
+		"GROUPTRANSOPS 5000":    `1500 changes there [^I]*Insert`,
+	} {
+		saveText(t, "REPLICAT R1", parameter,
+			"WARNING OGG-01004 Aborted grouped transaction on D.T, Database error 1 ().",
+			fmt.Sprintf("WARNING OGG-01003 Repositioning to rba %d in seqno 0.", at[0]),
+			"ERROR OGG-01296 Error mapping from S.T to D.T.")
+		expectWords(t, "open aa; diagnose text", Success, want)
+	}
+}

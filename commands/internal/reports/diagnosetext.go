@@ -262,6 +262,9 @@ func candidateFinding(d *diagnose.Diagnosis) string {
 		finding = fmt.Sprintf("Replicat went back to a group of transactions that starts at %s. %s, in %s from %s on.",
 			d.At, changes, text.Count(d.Transactions, "transaction"), tx.Start)
 	}
+	if d.FillsGroup {
+		finding += fmt.Sprintf(" If GROUPTRANSOPS is over %d, later changes may have failed too.", d.GroupSize)
+	}
 	if isOtherKind {
 		finding += " But none is of a kind that gives this error, unless the parameters convert it."
 	}

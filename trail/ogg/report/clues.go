@@ -51,9 +51,6 @@ var (
 // With ORA-26786 the row is there, and has other values than the change expects.
 var misleading = ogg.NewPattern("ORA-{04088|06512|00604|26786}|execution of trigger|PL/pgSQL function")
 
-// converting finds, outside a comment, a parameter under which Replicat may apply a change as another operation.
-var converting = text.LazyRegexp(`(?im)^(?:-?[^-\n])*\b(?:INSERT(?:ALLRECORDS|UPDATES|DELETES|MISSINGUPDATES)|UPDATE(?:INSERTS|DELETES)|HANDLECOLLISIONS)\b`)
-
 // name is that of a table or a column, with its schema and its quotes.
 const name = "(?:\"[^\",]+\"|`[^`]+`|\\[[\\pL_]\\w*\\]|[\\pL_][\\pL\\d_$#]*)"
 
@@ -242,12 +239,7 @@ func (g *group) abendOf(e *episode, width int) *Abend {
 	if !a.needsNoRollback() && anySays(own, misleading) {
 		a.Cause, a.Column = Other, ""
 	}
-	if g.converts { // then neither the SQL nor such an error shows the change's operation
-		a.Statement = ""
-		if a.Cause == MissingRow || a.Cause == DuplicateRow {
-			a.Cause = Other
-		}
-	}
+	a.allowFor(string(g.parameters))
 	for line := range strings.Lines(string(e.values)) {
 		if column, value, ok := strings.Cut(line, "="); ok {
 			a.Values = append(a.Values, Value{unquote(strings.Trim(column, "> \t")), strings.TrimSpace(value)})

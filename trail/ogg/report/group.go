@@ -10,6 +10,8 @@ const (
 	// keptMessages is how many messages an episode keeps after its first error, and at least how many before.
 	keptMessages = 24
 	keptFailures = 8
+
+	maxParameters = 1 << 20
 )
 
 // group is what is kept of one process's messages.
@@ -25,8 +27,8 @@ type group struct {
 	file, place message
 	// seenRunning says that the text has routine messages of the group.
 	seenRunning bool
-	// converts says that a report has shown a parameter such as INSERTALLRECORDS.
-	converts bool
+	// parameters is the start of the group's text that is no message. In a report, that has its parameter file.
+	parameters []byte
 }
 
 // episode is a run of warnings and errors that may tell of one failure.
@@ -105,7 +107,9 @@ func (g *group) settleBareMessage(m *message) bool {
 	if m.kind != plain || g.latest.isDiscard() {
 		return true
 	}
-	g.converts = g.converts || converting().Match(words)
+	if len(g.parameters) < maxParameters {
+		g.parameters = append(append(g.parameters, words...), '\n')
+	}
 	isSentence := len(words) > 0 && isLetter(words[0]) && endsSentence(words)
 	soundsBad := has("rror ") || has("ORA-") || has("ABENDED")
 	return isSentence || soundsBad || m.hasTime()

@@ -124,6 +124,8 @@ type Abend struct {
 	Trail     string
 	At        trail.Position
 	Precision Precision
+	// GroupSize is the records after which Replicat commits at the next end of a transaction: GROUPTRANSOPS, or its default if that is more.
+	GroupSize int64
 	// LastRead is how far it had read when it stopped, or nil.
 	LastRead *trail.Position
 	// File is the sequence number of a trail file that the failure's messages name, or nil.

@@ -11,13 +11,8 @@ import (
 	"logdump/trail/txn"
 )
 
-const (
-	// groupRecords is the default of GROUPTRANSOPS: Replicat commits at the first
-	// end of a transaction after that many records.
-	groupRecords = 1000
-	// maxCandidates bounds the list that a Diagnosis keeps.
-	maxCandidates = 10_000
-)
+// maxCandidates bounds the list that a Diagnosis keeps.
+const maxCandidates = 10_000
 
 // collector goes through the transactions that may have failed, and keeps the changes that agree best with the clues.
 // So a clue that no change agrees with does no harm. Only the source's table, where it is named, must agree.
@@ -98,7 +93,8 @@ func (c *collector) isDone(end trail.Position, records int64) bool {
 		return true
 	case c.hasRead(end):
 		return false // the group is at least what was read
-	case records >= groupRecords:
+	case records >= c.GroupSize:
+		c.FillsGroup = c.readTo == nil
 		return true
 	}
 	// Replicat cannot fail on what it has not read. But if no change up to readTo fits well, readTo is not trusted.

@@ -29,6 +29,8 @@ type Diagnosis struct {
 	Fitting bool
 	// OtherUpdates counts, for a duplicate row, the table's updates that are no candidates only because they keep their key.
 	OtherUpdates int
+	// FillsGroup says that the candidates end only because a group of GroupSize would.
+	FillsGroup bool
 	// doubt says why the change that failed may be none of the candidates.
 	doubt error
 

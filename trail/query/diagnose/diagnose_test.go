@@ -79,6 +79,7 @@ func (s *sample) name(at trail.Position) string {
 }
 
 func (s *sample) run(a report.Abend) (*diagnose.Diagnosis, error) {
+	a.GroupSize = 1000
 	tr := trailtest.Open(s.t, s.dir+"/aa")
 	return diagnose.Run(trail.WithChunks(s.t.Context(), 300, 2), tr, tr.Start(), &a, row.Settings{})
 }

@@ -48,7 +48,8 @@ type tableMatch struct {
 	// column is the index of the column that failed, or -1, and prefix the bytes stored before its value.
 	column, prefix int
 	// columnErr says why that column cannot be looked at.
-	columnErr error
+	columnErr   error
+	lacksColumn bool
 }
 
 func (j *job) newJudge() *judge {
@@ -99,6 +100,7 @@ func (j *judge) matchTable(rec *trail.Record) tableMatch {
 		}
 	}
 	if t.column < 0 {
+		t.lacksColumn = true
 		t.columnErr = fmt.Errorf("%s has no column %s here", rec.Name(), j.Column)
 	}
 	return t
@@ -168,12 +170,12 @@ func (j *judge) hasExtraColumn(rec *trail.Record) bool {
 
 // leavesNull reports whether a change sets the column to NULL, or inserts a row without it.
 func (j *judge) leavesNull(change trail.Change) bool {
-	column := j.table(change.Record).column
-	if column < 0 {
-		return false
+	t := j.table(change.Record)
+	if t.column < 0 {
+		return t.lacksColumn && t.has(sameTable) && change.Type.IsInsert() // only the target has the column
 	}
 	j.decoder.Decode(change, &j.decoded)
-	value := j.decoded.After.Get(column)
+	value := j.decoded.After.Get(t.column)
 	if value.Kind == row.Absent {
 		return j.decoded.Op == row.Insert
 	}
