@@ -83,11 +83,25 @@ func TestTheWayPastARepeatLosesNoTransaction(t *testing.T) {
 	t.Chdir(t.TempDir())
 	b, at := withCSNs("1", "2", "4", "2", "3", "4", "5")
 	open := "open " + b.Save(t, ".") + "; "
-	expect(t, open+"verify", Finding, fmt.Sprintf(`holds 2 of them,\s+but\s+not\s+the\s+one\s+at\s+0:%d\n`, at[4]))
+	expect(t, open+"verify", Finding, fmt.Sprintf(`holds 2 of them,\s+but\s+not\s+all\s+changes\s+of\s+the\s+one\s+at\s+0:%d\n`, at[4]))
 	expect(t, open+"export sql", Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%d the rest, which starts with one that came late", at[3], at[4]))
 	expect(t, open+fmt.Sprintf("export sql from 0:%d", at[4]), Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%d the rest\n", at[5], at[6]))
 
 	b, at = withCSNs("1", "3", "2", "4")
 	b.Save(t, ".")
 	expect(t, open+"export sql", Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%[1]d the rest", at[2]))
+}
+
+// The pump lacked PAYMENTS, and was set back to CSN 7401049, which changes an order and adds a payment.
+func TestASecondCopyWithMoreChangesIsNoMereRepeat(t *testing.T) {
+	inCopyOfSamples(t)
+	if err := os.Mkdir("r", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "open dirdat/aa; save r/rt000000000 until 1:8121 where @table <> 'SALES.PAYMENTS'; save r/rt000000001 from 1:5432", Success, "")
+	const open = "open r/rt; "
+	expectWords(t, open+"transaction 1:1093 checkpoint 1:1093", Success, "Either loses the 2 changes")
+	expectWords(t, open+"verify", Finding, "but not all changes of the one at 1:1093")
+	expectWords(t, open+"row PAYMENTS 1004", Success, "Cannot tell: .* may be new")
+	expectWords(t, open+"export sql", Failure, "that loses changes, as the copy at 1:1093 has more than the first")
 }

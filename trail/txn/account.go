@@ -62,6 +62,8 @@ type Entry struct {
 	Fate Fate
 	// Other is the start of the transaction that the fate refers to, if any.
 	Other trail.Position
+	// IsLonger marks a second copy with more records than the first, as when a pump has gained a table and was set back.
+	IsLonger bool
 }
 
 // Incomplete says what a transaction with that entry lacks, or returns nil if it commits.
@@ -97,6 +99,7 @@ func (e *Entries) Fill(c *trail.Chunk) {
 	for i := range entries {
 		entries[i].set(c.Parts[i].Transaction)
 		entries[i].Fate, entries[i].Other = Open, trail.Position{}
+		entries[i].IsLonger = false
 	}
 	*e = entries
 }
@@ -129,11 +132,11 @@ func NewAccountWithin(ctx context.Context, t *trail.Trail) *Account {
 // Find returns where a transaction first commits, among those that an account from [NewAccountWithin] has judged.
 // It is quick for transactions that are asked for in about the trail's order.
 func (a *Account) Find(id *Identity) (start trail.Position, found bool, err error) {
-	start, found, err = a.past.find(id)
+	first, found, err := a.past.find(id)
 	if err == nil && !found && a.past.hasForgotten() {
 		err = ErrTooManyLate
 	}
-	return start, found, err
+	return first.start, found, err
 }
 
 // Judge gives the entries their fates. It must be given every chunk of the scan, in order.
@@ -178,7 +181,7 @@ func (a *Account) judge(c *trail.Chunk, entries Entries, i int) error {
 		}
 	}
 	if tx.Ending == trail.Commit {
-		return a.past.add(c, tx.Start, e)
+		return a.past.add(c, copyOf(tx), e)
 	}
 	return a.trace(c, entries, i)
 }

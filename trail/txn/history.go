@@ -46,15 +46,23 @@ type history struct {
 	chunks          []chunkSpan // the CSNs of each chunk's whole transactions
 	hasCurrentChunk bool        // the last of chunks is the one being read
 
-	late      map[uint64]trail.Position // by Identity.Key
-	moreLate  *history                  // or nil
-	depth     int                       // the number of histories that this is the moreLate of
-	forgotten bool                      // a late one was dropped, as maxDepth was reached
+	late      map[uint64]oneCopy // by Identity.Key
+	moreLate  *history           // or nil
+	depth     int                // the number of histories that this is the moreLate of
+	forgotten bool               // a late one was dropped, as maxDepth was reached
 
 	// loaded is where each transaction first starts in chunks[loadedFrom:loadedTo].
-	loaded               map[uint64]trail.Position
+	loaded               map[uint64]oneCopy
 	loadedFrom, loadedTo int
 }
+
+// oneCopy is a place where a transaction commits, and its size there.
+type oneCopy struct {
+	start   trail.Position
+	records int64
+}
+
+func copyOf(tx *trail.Transaction) oneCopy { return oneCopy{tx.Start, tx.Records} }
 
 type chunkSpan struct {
 	Span
@@ -62,7 +70,7 @@ type chunkSpan struct {
 }
 
 func newHistory(ctx context.Context, series *trail.Trail) *history {
-	return &history{ctx: ctx, series: series, late: map[uint64]trail.Position{}, loaded: map[uint64]trail.Position{}}
+	return &history{ctx: ctx, series: series, late: map[uint64]oneCopy{}, loaded: map[uint64]oneCopy{}}
 }
 
 func (h *history) startChunk() {
@@ -83,7 +91,7 @@ func (h *history) needsUnread(csn format.ParsedCSN) bool {
 }
 
 // add takes in the next transaction that commits, and sets its fate.
-func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
+func (h *history) add(c *trail.Chunk, this oneCopy, e *Entry) error {
 	highest := h.order.highest
 	h.last = e.CSN
 	if !h.order.goesBack(&e.Identity) {
@@ -91,13 +99,14 @@ func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
 		h.lastWhole, h.inRepeat = e.Identity, false
 		h.addWhole(c, e.CSN)
 		if e.CSN != highest {
-			h.highestAt = start
+			h.highestAt = this.start
 		}
 		return nil
 	}
-	first, found, err := h.findBefore(&e.Identity, start)
+	first, found, err := h.findBefore(&e.Identity, this.start)
 	if found || err != nil {
-		e.Fate, e.Other = SecondCopy, first
+		e.Fate, e.Other = SecondCopy, first.start
+		e.IsLonger = this.records > first.records
 		h.inRepeat = e.Identity != h.lastWhole
 		return err
 	}
@@ -105,13 +114,13 @@ func (h *history) add(c *trail.Chunk, start trail.Position, e *Entry) error {
 		h.inRepeat = true
 	}
 	e.Fate, e.Other = Late, h.highestAt
-	return h.addLate(c, start, e.Identity)
+	return h.addLate(c, this, e.Identity)
 }
 
-func (h *history) addLate(c *trail.Chunk, start trail.Position, id Identity) error {
+func (h *history) addLate(c *trail.Chunk, this oneCopy, id Identity) error {
 	switch {
 	case len(h.late) < maxLate:
-		h.late[id.Key()] = start
+		h.late[id.Key()] = this
 		return nil
 	case h.depth+1 == maxDepth:
 		h.forgotten = true
@@ -120,7 +129,7 @@ func (h *history) addLate(c *trail.Chunk, start trail.Position, id Identity) err
 		h.moreLate = newHistory(h.ctx, h.series)
 		h.moreLate.depth = h.depth + 1
 	}
-	return h.moreLate.add(c, start, &Entry{Identity: id})
+	return h.moreLate.add(c, this, &Entry{Identity: id})
 }
 
 func (h *history) addWhole(c *trail.Chunk, csn format.ParsedCSN) {
@@ -133,13 +142,13 @@ func (h *history) addWhole(c *trail.Chunk, csn format.ParsedCSN) {
 }
 
 // findBefore is find for a copy that starts before a position. Plain find also sees the rest of the chunk being read.
-func (h *history) findBefore(id *Identity, before trail.Position) (first trail.Position, found bool, err error) {
+func (h *history) findBefore(id *Identity, before trail.Position) (first oneCopy, found bool, err error) {
 	first, found, err = h.find(id)
-	return first, found && h.series.Compare(first, before) < 0, err
+	return first, found && h.series.Compare(first.start, before) < 0, err
 }
 
 // find returns where a transaction first commits.
-func (h *history) find(id *Identity) (first trail.Position, found bool, err error) {
+func (h *history) find(id *Identity) (first oneCopy, found bool, err error) {
 	if len(h.late) > 0 { // which saves a hash
 		if first, found = h.late[id.Key()]; found {
 			return first, true, nil
@@ -153,7 +162,7 @@ func (h *history) find(id *Identity) (first trail.Position, found bool, err erro
 }
 
 // findInChunks looks among the whole transactions. It loads the chunks that may hold the CSN, one by one.
-func (h *history) findInChunks(id *Identity) (first trail.Position, found bool, err error) {
+func (h *history) findInChunks(id *Identity) (first oneCopy, found bool, err error) {
 	i := h.firstChunkReaching(id.CSN)
 	if !h.mayHold(i, id.CSN) {
 		return first, false, nil
@@ -204,7 +213,7 @@ func (h *history) loadNext() error {
 			id := IdentityOf(part.Transaction)
 			key := id.Key()
 			if _, known := h.loaded[key]; !known {
-				h.loaded[key] = part.Start
+				h.loaded[key] = copyOf(part.Transaction)
 			}
 		}
 		return nil
@@ -261,7 +270,7 @@ func (h *history) read(from trail.Position, until *trail.Position) error {
 			if !part.Commits() || !e.CSN.Valid() || h.series.Compare(part.Start, from) < 0 {
 				continue
 			}
-			if err := h.add(c, part.Start, e); err != nil {
+			if err := h.add(c, copyOf(part.Transaction), e); err != nil {
 				return err
 			}
 		}

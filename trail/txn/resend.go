@@ -20,7 +20,7 @@ func (a *Account) trace(c *trail.Chunk, entries Entries, i int) error {
 	tx, e := c.Parts[i].Transaction, &entries[i]
 	earlier, found, err := a.past.findBefore(&e.Identity, tx.Start)
 	if found || err != nil {
-		e.Fate, e.Other = SentAgain, earlier
+		e.Fate, e.Other = SentAgain, earlier.start
 		return err
 	}
 
@@ -78,9 +78,9 @@ func (a *Account) lookForLateCopy(tx *trail.Transaction, e *Entry) error {
 			return err
 		}
 	}
-	start, found, err := a.resends.rest.find(&e.Identity)
+	later, found, err := a.resends.rest.find(&e.Identity)
 	if found {
-		e.Fate, e.Other = SentAgain, start
+		e.Fate, e.Other = SentAgain, later.start
 	}
 	return err
 }

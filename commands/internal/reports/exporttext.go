@@ -150,6 +150,9 @@ func exportHint(err error) string {
 		if order.NextIsLate {
 			hint += ", which starts with one that came late: see that no later one changes its rows"
 		}
+		if order.Longer != nil {
+			hint += fmt.Sprintf("; that loses changes, as the copy at %s has more than the first, so take those from EXPORT JSON", order.Longer)
+		}
 		return hint
 	}
 	if catalogs, ok := errors.AsType[export.CatalogsError](err); ok {

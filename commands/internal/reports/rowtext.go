@@ -125,6 +125,8 @@ func conflictText(step *rowlife.Step) string {
 	switch {
 	case step.Standing == rowlife.SecondCopy:
 		return "the same transaction came twice, and this is its second copy"
+	case step.Standing == rowlife.LongerCopy:
+		return "its transaction came before with fewer changes, so this one may be new"
 	case step.Standing == rowlife.Lost:
 		return "its transaction is lost: a restart cut it off, and it never came again"
 	case c == nil:

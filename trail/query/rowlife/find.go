@@ -169,6 +169,9 @@ func (f *finder) noteFates(c *trail.Chunk, entries txn.Entries) {
 		switch entry.Fate {
 		case txn.SecondCopy:
 			standing = SecondCopy
+			if entry.IsLonger {
+				standing = LongerCopy
+			}
 		case txn.Lost:
 			standing = Lost
 			f.Lost = cmp.Or(f.Lost, new(part.Start))

@@ -164,8 +164,11 @@ func (f *follower) showVoid(e *event, standing Standing) error {
 	}
 	step := f.newRowStep(e)
 	step.Standing = standing
-	if standing == Lost {
+	switch standing {
+	case Lost:
 		f.addDoubt("the change at %s is lost", e.Position)
+	case LongerCopy:
+		f.addDoubt("the change at %s may be new", e.Position)
 	}
 	alone := &Row{}
 	alone.redefine(f.schema)

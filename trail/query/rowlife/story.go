@@ -30,6 +30,7 @@ type Standing uint8
 const (
 	Stands     Standing = iota
 	SecondCopy          // its transaction came before
+	LongerCopy          // its transaction came before with fewer changes, so this one may be new
 	Lost                // a restart cut its transaction off, and the trail went on without it
 	abandoned           // the same, but it is not known to be lost. Such a change is no step
 )

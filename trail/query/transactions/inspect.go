@@ -111,7 +111,7 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 			return nil, err
 		}
 		skip.Obstacle = entry.Incomplete(tx)
-		if entry.Fate == txn.SecondCopy {
+		if entry.Fate == txn.SecondCopy && !entry.IsLonger {
 			skip.FirstCopy = &entry.Other
 		}
 	}

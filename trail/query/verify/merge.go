@@ -159,10 +159,10 @@ func (m *merger) checkFate(tx *trail.Transaction, e *txn.Entry) {
 		if run.count == 1 {
 			run.firstCSN = tx.CSN()
 		}
-		if e.Fate == txn.SecondCopy {
+		if e.Fate == txn.SecondCopy && !e.IsLonger {
 			run.copies++
-		} else if run.firstLate == nil {
-			run.firstLate = new(tx.Start)
+		} else if run.firstNew == nil {
+			run.firstNew = new(tx.Start)
 		}
 	case txn.Lost:
 		message := fmt.Sprintf("CSN %s: %s", tx.CSN(), e.Incomplete(tx))

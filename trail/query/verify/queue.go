@@ -53,10 +53,10 @@ type waitingFault struct {
 	key   runKey
 	count int64
 	end   trail.Position
-	// Of transactions that go back: the CSN of the first, how many are second copies, and the first that is none.
-	firstCSN  format.CSN
-	copies    int64
-	firstLate *trail.Position
+	// Of transactions that go back: the CSN of the first, how many only repeat, and the first that brings a new change.
+	firstCSN format.CSN
+	copies   int64
+	firstNew *trail.Position
 }
 
 func (q *queue) isBefore(a, b trail.Position) bool { return q.trail.Compare(a, b) < 0 }
@@ -192,7 +192,7 @@ func (f *waitingFault) describeRun() {
 		case 0:
 			f.Message = "the CSN goes back: " + which
 		default:
-			f.Message = fmt.Sprintf("the CSN goes back: %s; the trail already holds %d of them, but not the one at %s", which, f.copies, f.firstLate)
+			f.Message = fmt.Sprintf("the CSN goes back: %s; the trail already holds %d of them, but not all changes of the one at %s", which, f.copies, f.firstNew)
 			if others := f.count - f.copies - 1; others > 0 {
 				f.Message += fmt.Sprintf(" and %d more", others)
 			}

@@ -143,6 +143,9 @@ func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
 		if entry.Fate == txn.Lost {
 			s.doubt("the transaction at %s is lost", c.Parts[i].Start)
 		}
+		if entry.IsLonger {
+			s.doubt("the transaction at %s came before with fewer changes", c.Parts[i].Start)
+		}
 	}
 	if at := firstSignOfLoss(c); at != nil {
 		s.doubt("changes may be lost at the transaction at %s", at)

@@ -19,6 +19,8 @@ type Disorder struct {
 	// NextIsLate says that it belongs before some that have come already.
 	Next       *trail.Position
 	NextIsLate bool
+	// Longer is the first copy before Next that has more changes than it had the first time, or nil.
+	Longer *trail.Position
 }
 
 // orderCheck applies the account of transactions to an export's first pass.
@@ -61,8 +63,12 @@ func (o *orderCheck) addTaken(part takenPart, e *txn.Entry) {
 	if goesBack {
 		back.Changes += part.changes
 	}
-	if back != nil && back.Next == nil && e.Fate != txn.SecondCopy {
+	switch {
+	case back == nil || back.Next != nil:
+	case e.Fate != txn.SecondCopy:
 		back.Next, back.NextIsLate = new(part.Start), goesBack
+	case e.IsLonger && back.Longer == nil:
+		back.Longer = new(part.Start)
 	}
 	if !goesBack && e.CSN.Valid() {
 		o.highest = e.CSN
