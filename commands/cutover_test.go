@@ -200,3 +200,13 @@ func TestAWritersPositionCountsInEveryForm(t *testing.T) {
 		}
 	}
 }
+
+func TestCutoverNamesAFaultyFileBeforeItIsPurged(t *testing.T) {
+	inCopyOfSamples(t)
+	const middle = "dirdat/aa000000001"
+	sound := trailtest.ReadFile(t, middle)
+	for _, data := range [][]byte{sound[:44944], asEarlyCopy(sound, 4351)} {
+		trailtest.WriteFile(t, middle, data)
+		expectWords(t, "open dirdat/aa; cutover A 2:32682", Success, "aa000000001 is not as its header says")
+	}
+}

@@ -414,6 +414,13 @@ func TestAFileThatIsNewerThanTheNextIsNotPurged(t *testing.T) {
 	b.Save(t, "dirdat")
 	expectWords(t, "open dirdat/aa; cutover A 2:32682", Failure, "No command is offered.*Purge Cannot tell: .*begun long before")
 	expectWords(t, "open dirdat/aa; pending 2:32682", Failure, "cannot tell whether anything is pending.*begun long before")
+	expectWords(t, "open dirdat/aa; list from 12:30", Failure, "the last files are older than one before them")
+
+	// The same across a gap.
+	if err := os.Remove("dirdat/aa000000001"); err != nil {
+		t.Fatal(err)
+	}
+	expectWords(t, "open dirdat/aa; cutover A 2:32682", Failure, "Purge Cannot tell: .*begun long before")
 }
 
 func TestInfoSeesThatAGzipFileIsCut(t *testing.T) {

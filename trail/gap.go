@@ -95,10 +95,10 @@ func (t *Trail) CheckPlace(seqno int) error {
 // hiddenGap looks at the headers of a file and the next.
 func hiddenGap(files []source.Member, place int) *Damage {
 	file, next := files[place], files[place+1]
-	if gap(file, next) != nil {
-		return nil
-	}
 	own, later := outlineOf(file.Path), outlineOf(next.Path)
+	if gap(file, next) != nil { // across which only the times can be held against each other
+		return ofAnotherTrail(own, later, next)
+	}
 	if d := misplaced(own, later, next); d != nil {
 		return d
 	}
@@ -122,6 +122,10 @@ func misplaced(own, later *outline, next source.Member) *Damage {
 		cause := fmt.Sprintf("by its header this is file %d, and the one before it is %d: a file was renamed or overwritten, so changes may be missing", later.seqno, own.seqno)
 		return wrongFile(next, cause)
 	}
+	return ofAnotherTrail(own, later, next)
+}
+
+func ofAnotherTrail(own, later *outline, next source.Member) *Damage {
 	if own.precedesAnother(later) && startsWithChange(next) {
 		return wrongFile(next, "by its header it was begun long before the file before it ended: it may be of another trail, so changes may be missing")
 	}

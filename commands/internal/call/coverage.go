@@ -147,6 +147,8 @@ func (q *Question) remarkOnEnd(s trail.Selection) {
 	}
 	switch last := s.Trail.EndsBefore(trail.WithoutProgress(q.Ctx), latest, csns...); {
 	case last == nil:
+	case s.Trail.CheckPlacesUpTo(last.Seqno) != nil:
+		q.Remark("the last files are older than one before them, and VERIFY says more")
 	case s.Trail.GoesBackAt(q.Ctx, trail.Between(last.Position)) != nil:
 		q.Remark("the CSN goes back at the trail's end, to %s, as when a pump is sending again", last.CSN)
 	default:

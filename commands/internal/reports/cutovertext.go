@@ -120,6 +120,9 @@ func conditions(r *cutover.Result) (sentences []string) {
 			add("The writer %s is not shown to be stopped, so more may come at any time.", w.Name)
 		}
 	}
+	if r.Faulty != "" {
+		add("%s is not as its header says, or was never closed: run VERIFY before you purge it.", filepath.Base(r.Faulty))
+	}
 	for _, sign := range call.SignsOfLoss(r.Ahead) {
 		add("Among what is pending, %s.", sign)
 	}

@@ -51,6 +51,8 @@ type Result struct {
 	// Purgeable is the paths of the files that all the readers have finished. It is empty while any group is Unplaced.
 	Purgeable      []string
 	PurgeableBytes int64
+	// Faulty is the first of those that may lack changes, by its header, or "".
+	Faulty string
 	// Holder is the reader that needs the oldest file left.
 	Holder *Standing
 
@@ -260,6 +262,7 @@ func (r *Result) findPurgeable() error {
 	if r.PurgeDoubt() != nil {
 		return nil
 	}
+	gaps := r.Trail.HiddenGaps()
 	for _, path := range r.Trail.Paths() {
 		seqno, ok := trail.SeqnoOf(path)
 		if !ok || r.Trail.Compare(trail.Position{Seqno: seqno}, needed) >= 0 {
@@ -271,6 +274,13 @@ func (r *Result) findPurgeable() error {
 		}
 		r.Purgeable = append(r.Purgeable, path)
 		r.PurgeableBytes += file.Size()
+
+		stated, isClosed := trail.ReadHeader(path).FileSize()
+		hasOtherSize := isClosed && stated != file.Size() && trail.CompressorOf(path) == ""
+		isEarlyCopy := slices.ContainsFunc(gaps, func(d *trail.Damage) bool { return d.Path == path })
+		if r.Faulty == "" && (hasOtherSize || isEarlyCopy) {
+			r.Faulty = path
+		}
 	}
 	return nil
 }
