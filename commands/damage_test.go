@@ -84,7 +84,7 @@ func TestTheWayPastARepeatLosesNoTransaction(t *testing.T) {
 	b, at := withCSNs("1", "2", "4", "2", "3", "4", "5")
 	open := "open " + b.Save(t, ".") + "; "
 	expect(t, open+"verify", Finding, fmt.Sprintf(`holds 2 of them,\s+but\s+not\s+all\s+changes\s+of\s+the\s+one\s+at\s+0:%d\n`, at[4]))
-	expect(t, open+"export sql", Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%d the rest, which starts with one that came late", at[3], at[4]))
+	expect(t, open+"export sql", Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%d the rest", at[3], at[4]))
 	expect(t, open+fmt.Sprintf("export sql from 0:%d", at[4]), Failure, fmt.Sprintf("UNTIL 0:%d takes what comes before, and FROM 0:%d the rest\n", at[5], at[6]))
 
 	b, at = withCSNs("1", "3", "2", "4")
@@ -104,4 +104,14 @@ func TestASecondCopyWithMoreChangesIsNoMereRepeat(t *testing.T) {
 	expectWords(t, open+"verify", Finding, "but not all changes of the one at 1:1093")
 	expectWords(t, open+"row PAYMENTS 1004", Success, "Cannot tell: .* may be new")
 	expectWords(t, open+"export sql", Failure, "that loses changes, as the copy at 1:1093 has more than the first")
+}
+
+// CSN 5014 sets the credit of account 3 to 0, and CSN 5041 to 750. Here the first comes last.
+func TestALateTransactionIsNotTakenForTheLastWord(t *testing.T) {
+	inCopyOfSamples(t)
+	data := trailtest.ReadFile(t, "bank/bk000000000")
+	trailtest.WriteFile(t, "bk000000000", slices.Concat(data[:1780], data[1955:], data[1780:1955]))
+	expectWords(t, "open bk; row ACCOUNTS 3", Success, `0:2312 came late.*\? CREDIT 0`)
+	expectWords(t, "open bk; export sql csn 5014", Success, "-- Note: the transaction at 0:2312 came late")
+	expectWords(t, "compare bank/bk bk", Success, "the CSN goes back at 0:2312 in one of the trails")
 }

@@ -80,6 +80,9 @@ func runCompare(c *call.Call, args *compareArgs) error {
 		} else {
 			q.Remark("%s", comparedStretch(result))
 		}
+		if back := result.Coverage.GoesBack; back != nil && !c.Finding {
+			q.Remark("the CSN goes back at %s in one of the trails, so a reader of it gets the changes in another order than the source's", back)
+		}
 		damaged := q.Cover(result.Coverage)
 		return cmp.Or(doubt, damaged)
 	})

@@ -82,6 +82,8 @@ func scriptWarnings(s *export.Script) (notes []string) {
 	}
 	if s.Search.Incomplete != nil {
 		notes = append(notes, s.Search.Incomplete.Error())
+	} else if s.Late != nil {
+		notes = append(notes, fmt.Sprintf("the transaction at %s came late, so it may overwrite later changes that the target has had", s.Late))
 	}
 	if rows := s.Search.Excepted; rows != nil {
 		var names []string
@@ -146,9 +148,6 @@ func exportHint(err error) string {
 		hint := "UNTIL " + syntax.PositionPoint(order.First) + " takes what comes before"
 		if order.Next != nil {
 			hint += ", and FROM " + syntax.PositionPoint(*order.Next) + " the rest"
-		}
-		if order.NextIsLate {
-			hint += ", which starts with one that came late: see that no later one changes its rows"
 		}
 		if order.Longer != nil {
 			hint += fmt.Sprintf("; that loses changes, as the copy at %s has more than the first, so take those from EXPORT JSON", order.Longer)

@@ -172,6 +172,8 @@ func (f *finder) noteFates(c *trail.Chunk, entries txn.Entries) {
 			if entry.IsLonger {
 				standing = LongerCopy
 			}
+		case txn.Late:
+			standing = late
 		case txn.Lost:
 			standing = Lost
 			f.Lost = cmp.Or(f.Lost, new(part.Start))

@@ -96,6 +96,9 @@ func (f *follower) merge(c *trail.Chunk, found *[]event) error {
 		if tx := e.Transaction(); wasReported && tx.Ending != trail.Commit && tx.Ending != trail.Abandon {
 			f.addDoubt("the transaction at %s is not seen to commit", tx.Start)
 		}
+		if wasReported && steps > 0 && f.standing(e) == late {
+			f.addDoubt("the change at %s came late, so in the source it may lie before others here", e.Position)
+		}
 		const keysPerRow = 3 // an earlier key, the one it has, and the one it has left
 		if len(f.followed) > keysPerRow*maxRows {
 			return ErrTooMany
@@ -124,7 +127,7 @@ func (f *follower) take(e *event) error {
 			k.row.redefine(f.schema)
 		}
 	}
-	if standing := f.standing(e); standing != Stands {
+	if standing := f.standing(e); standing != Stands && standing != late {
 		return f.showVoid(e, standing)
 	}
 	switch e.effect {

@@ -32,6 +32,7 @@ const (
 	SecondCopy          // its transaction came before
 	LongerCopy          // its transaction came before with fewer changes, so this one may be new
 	Lost                // a restart cut its transaction off, and the trail went on without it
+	late                // it has its effect, but its transaction follows one with a higher CSN
 	abandoned           // the same, but it is not known to be lost. Such a change is no step
 )
 

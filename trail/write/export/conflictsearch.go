@@ -84,8 +84,8 @@ func (s *searcher) run(ctx context.Context) error {
 	if s.twins != "" {
 		s.doubt("rows of %s have no key that tells them apart", s.twins)
 	}
-	if s.late != nil {
-		s.doubt("the transaction at %s comes after later ones", s.late)
+	if s.Late != nil {
+		s.doubt("the transaction at %s comes after later ones", s.Late)
 	}
 	series, err := s.pass.Trail.Whole()
 	if err != nil {

@@ -37,8 +37,8 @@ type Outcome struct {
 	// UnusedRenames is the patterns that matched no table.
 	UnusedRenames []string
 
-	// late is the first transaction that follows one with a higher CSN, exported or not.
-	late *trail.Position
+	// Late is the first exported transaction that follows one with a higher CSN, whether that is exported or not.
+	Late *trail.Position
 }
 
 // The causes under which an export counts changes in Coverage.Undecoded.

@@ -16,9 +16,7 @@ type Disorder struct {
 	// Changes counts the exported changes of all these transactions.
 	Changes int64
 	// Next is where to go on so that none is lost: the first from there on that is no second copy, or nil.
-	// NextIsLate says that it belongs before some that have come already.
-	Next       *trail.Position
-	NextIsLate bool
+	Next *trail.Position
 	// Longer is the first copy before Next that has more changes than it had the first time, or nil.
 	Longer *trail.Position
 }
@@ -52,8 +50,8 @@ func (o *orderCheck) addTaken(part takenPart, e *txn.Entry) {
 	if e.Fate == txn.Late {
 		order, _ := e.CSN.Compare(o.highest)
 		goesBack = order < 0
-		if o.outcome.late == nil {
-			o.outcome.late = new(part.Start)
+		if o.outcome.Late == nil {
+			o.outcome.Late = new(part.Start)
 		}
 	}
 	if goesBack && o.outcome.GoingBack == nil {
@@ -66,7 +64,7 @@ func (o *orderCheck) addTaken(part takenPart, e *txn.Entry) {
 	switch {
 	case back == nil || back.Next != nil:
 	case e.Fate != txn.SecondCopy:
-		back.Next, back.NextIsLate = new(part.Start), goesBack
+		back.Next = new(part.Start)
 	case e.IsLonger && back.Longer == nil:
 		back.Longer = new(part.Start)
 	}
