@@ -473,3 +473,10 @@ func TestASecondCopyThatHasNotEndedIsSaid(t *testing.T) {
 	trailtest.WriteFile(t, newest, slices.Concat(data[:20073], data[19487:]))
 	expect(t, "open dirdat/aa; list csn 7402380", Success, "Note: the transaction at 2:19848 lacks its start or its end")
 }
+
+// The damage takes the transaction that the pump lost.
+func TestLocateTellsOfDamageJustBeforeItsAnswer(t *testing.T) {
+	inCopyOfSamples(t)
+	zeroInSample(t, 4821, 173)
+	expect(t, "open remote/rt; locate 7:48295 in dirdat/aa", Success, "damage just before 1:5432 may hide")
+}

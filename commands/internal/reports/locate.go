@@ -77,6 +77,9 @@ func remarkOnLocation(c *call.Call, l *compare.Location, other string) {
 		c.Remark("just before %s, %s has %s that the open trail does not have there. If a pump lost that much, and did not filter it out, start at %s instead",
 			l.Position, other, count(l.Skipped), l.Skipped.From)
 	}
+	if l.DamageBefore != nil {
+		c.Remark("damage just before %s may hide transactions that a reader has not had: %s", l.Position, l.DamageBefore)
+	}
 	if l.StartsLate {
 		c.Remark("%s has earlier transactions, which the open trail never had. If a pump lost them, start earlier; COMPARE shows them", other)
 	}

@@ -40,6 +40,8 @@ type Location struct {
 	MayRepeat Stretch
 	// Damage is the first that a reader would meet from the position on, or nil.
 	Damage *trail.Damage
+	// DamageBefore lies between the last transaction that the reader has had and the position, or is nil.
+	DamageBefore *trail.Damage
 }
 
 // Stretch counts transactions, and says from where on.
@@ -311,7 +313,7 @@ func (l *locator) take(tx *trail.Transaction, e *txn.Entry, standing standing) {
 			l.MayRepeat.add(tx.Start)
 		}
 	case standing == due:
-		l.firstDue = tx.Clone()
+		l.firstDue, l.DamageBefore = tx.Clone(), l.damageAfterHad
 	default: // unknown, and before firstDue
 		if l.Skipped.Transactions == 0 {
 			l.firstSkipped = tx.Clone()
@@ -353,6 +355,7 @@ func (l *locator) conclude() error {
 	}
 	l.SourceIsBehind, l.AtEnd = true, l.Exact
 	l.Skipped, l.Damage = Stretch{}, l.damageAfterHad
+	l.DamageBefore = nil
 	return nil
 }
 
