@@ -527,3 +527,18 @@ func TestAGroupIsAsLargeAsTheReportSays(t *testing.T) {
 		expectWords(t, "open aa; diagnose text", Success, want)
 	}
 }
+
+// Order 1001 is inserted at 0:5265, and updated at 0:6852.
+func TestARowThatWasRolledBackIsNotToBePutBack(t *testing.T) {
+	inCopyOfSamples(t)
+	for first, want := range map[string]string{
+		"5265": "inserted at 0:5265.* Replicat rolled that back too.*Fix the target or the mapping",
+		"6020": "inserted at 0:5265.* So the target never got the row.*Put the row back",
+	} {
+		saveText(t, "WARNING OGG-01003 Repositioning to rba "+first+" in seqno 0.",
+			"WARNING OGG-01154 SQL error 1403 mapping SALES.ORDERS to DW.ORDERS No data found.",
+			"WARNING OGG-01003 Repositioning to rba 6852 in seqno 0.",
+			"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.")
+		expectWords(t, "open dirdat/aa; diagnose text", Success, want)
+	}
+}

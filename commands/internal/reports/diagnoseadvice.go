@@ -53,9 +53,10 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.C
 		p.Paragraph("", "Fix the definition or the TABLE statement, and start it again. A pump that filters and converts nothing can use PASSTHRU, which needs no definitions.")
 	default:
 		remedy := remedies[d.Cause]
+		isRolledBack := func(c *diagnose.Candidate) bool { return c.History != nil && c.History.IsRolledBack }
 		if likeliest.LacksKey {
 			remedy = "Make the change in the target by hand, or give the MAP KEYCOLS that the trail has"
-		} else if !d.Fitting {
+		} else if !d.Fitting || slices.ContainsFunc(d.Candidates, isRolledBack) {
 			remedy = remedies[report.Other]
 		}
 		p.Paragraph("", fmt.Sprintf("%s, and START REPLICAT %s. Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):", remedy, group))

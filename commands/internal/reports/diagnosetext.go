@@ -318,6 +318,8 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 		return fmt.Sprintf("%s Cannot tell whether it was changed at %s: %s.", fact, h.Doubt.Position, h.Doubt.Why)
 	case h.Explains:
 		return fact + " So the trail itself gives this error: changes may have come twice, or one was lost or not captured."
+	case h.IsRolledBack:
+		return fact + " Replicat rolled that back too, so do not make it by hand: look for a FILTER, KEYCOLS, COLMAP, index or trigger that makes the two disagree."
 	case !d.Fitting || d.Count > 1 || d.Doubt() != nil:
 		return fact
 	case d.Cause == report.MissingRow && h.Last != nil && h.Last.Effect == row.Rekeys:

@@ -164,6 +164,7 @@ func (a *Abend) locateRollback(all []*parsed) {
 		return
 	}
 	a.At, a.Precision = *all[last].position(), AtGroup
+	a.GroupStart = new(a.At)
 	if len(found) == 1 {
 		return
 	}
@@ -172,7 +173,7 @@ func (a *Abend) locateRollback(all []*parsed) {
 	previous := found[len(found)-2]
 	endedWell := slices.ContainsFunc(all[previous:last], func(p *parsed) bool { return groupFailed.In(p.pasted) })
 	if !endedWell && !followsBatch(previous) && !isBefore(a.At, *all[previous].position()) {
-		a.Precision = AtTransaction
+		a.Precision, a.GroupStart = AtTransaction, all[previous].position()
 	}
 }
 

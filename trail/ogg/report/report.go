@@ -124,6 +124,8 @@ type Abend struct {
 	Trail     string
 	At        trail.Position
 	Precision Precision
+	// GroupStart is where Replicat first went back to, or nil.
+	GroupStart *trail.Position
 	// GroupSize is the records after which Replicat commits at the next end of a transaction: GROUPTRANSOPS, or its default if that is more.
 	GroupSize int64
 	// LastRead is how far it had read when it stopped, or nil.

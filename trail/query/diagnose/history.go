@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -22,6 +23,8 @@ type History struct {
 	Doubt *Earlier
 	// Explains says that Last leaves the row in the state that gives the error.
 	Explains bool
+	// IsRolledBack says that Last is in the group or the transaction that failed, so Replicat may apply it again.
+	IsRolledBack bool
 
 	id rowID
 	// keepsKey marks an update, which can clash only with another row, on another unique index.
@@ -83,6 +86,12 @@ func (j *job) findHistories(ctx context.Context) error {
 		}
 		until = from.Position
 		waiting = slices.DeleteFunc(waiting, isKnown)
+	}
+	for _, c := range j.Candidates {
+		if h := c.History; h != nil && h.Last != nil {
+			from := cmp.Or(j.GroupStart, &c.Transaction.Start)
+			h.IsRolledBack = j.trail.Compare(h.Last.Position, *from) >= 0
+		}
 	}
 	return nil
 }
