@@ -542,3 +542,19 @@ func TestARowThatWasRolledBackIsNotToBePutBack(t *testing.T) {
 		expectWords(t, "open dirdat/aa; diagnose text", Success, want)
 	}
 }
+
+func TestWhatManagerSaysOfAGroupCountsForThatGroup(t *testing.T) {
+	inCopyOfSamples(t)
+	const started = "2026-03-02T09:00:01.104+0000 INFO OGG-00996 Oracle GoldenGate Delivery for Oracle, rx.prm: REPLICAT RX started."
+	byManager := func(severity, words string) string {
+		return "2026-03-02T11:58:00.000+0000 " + severity + " OGG-00946 Oracle GoldenGate Manager for Oracle, mgr.prm: " + words
+	}
+	for _, said := range []string{byManager("INFO", "REPLICAT RX abended."), byManager("ERROR", "REPLICAT RX abended."), byManager("ERROR", "Cannot restart REPLICAT RX again.")} {
+		saveText(t, started, said)
+		expectWords(t, "open dirdat/aa; diagnose text replicat RX", Failure, "RX .*at 2026-03-02 11:58:00")
+	}
+	saveText(t, string(trailtest.ReadFile(t, "dirrpt/ggserr.log")), byManager("ERROR", "REPLICAT RX abended."))
+	if out, _ := typed(t, "open dirdat/aa; diagnose text", false); !regexp.MustCompile(`Also abended: .*RX`).MatchString(out) {
+		t.Errorf("RX is not named in\n%s", out)
+	}
+}

@@ -124,7 +124,7 @@ func (m *message) isRoutine() bool {
 
 // tellsOfDeath finds the words that Manager has for a group's end, and some that a group logs as mere information.
 func (m *message) tellsOfDeath() bool {
-	if m.severity != information && m.severity != warning {
+	if m.severity == noSeverity {
 		return false
 	}
 	words := m.text

@@ -76,12 +76,9 @@ func (l *log) handToGroup(m *message) bool {
 	if l.current == nil {
 		l.current = l.group("")
 	}
-	if !m.tellsOfDeath() {
+	g := l.groupInTrouble(m)
+	if g == nil {
 		return l.current.add(m)
-	}
-	g := l.current
-	if found := processName().FindSubmatch(m.words()); found != nil && g.program == Service {
-		g = l.group(strings.ToUpper(string(found[1])))
 	}
 	// A death counts as a warning, but must not hide the group's own error, which has the reason.
 	if g.latest.hasError && !g.latest.wentOn {
@@ -89,6 +86,27 @@ func (l *log) handToGroup(m *message) bool {
 	}
 	m.severity = warning
 	return g.add(m)
+}
+
+// groupInTrouble returns the group whose death a message tells of, or that a service's error is about, or nil.
+func (l *log) groupInTrouble(m *message) *group {
+	isDeath, byService := m.tellsOfDeath(), l.current.program == Service
+	isServiceError := byService && m.severity == failure
+	if !isDeath && !isServiceError {
+		return nil
+	}
+	if found := processName().FindSubmatch(m.words()); found != nil && byService {
+		name := strings.ToUpper(string(found[1]))
+		isName := name == string(found[1]) // and not a word, as in "Replicat task"
+		if isDeath && (isName || !isServiceError) {
+			return l.group(name)
+		}
+		return l.groups[name]
+	}
+	if m.severity == failure { // which needs no help to be seen
+		return nil
+	}
+	return l.current
 }
 
 // noteEnd looks at the last lines of a message. A process that crashes logs no

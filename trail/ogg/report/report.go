@@ -190,7 +190,8 @@ func (l *log) report(name string, width int) (*Report, error) {
 		case len(episodes) == 0:
 		case i == asked:
 			report.Abend, report.Later = g.choose(episodes, width)
-		case episodes[0].hasError && g.program != Service && g.name != "":
+		case g.program == Service || g.name == "":
+		case episodes[0].hasError || episodes[0].last().tellsOfDeath():
 			report.Others = append(report.Others, g.name)
 		}
 	}
