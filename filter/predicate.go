@@ -59,8 +59,8 @@ func newLiteral(typed string) *literal {
 	return l
 }
 
-// As in SQL, a date is its first instant. People often mean the whole day, so a later time on that day counts as a doubt.
-const laterInDay trail.Doubt = "the value lies later on the day that was typed, and a date alone is its midnight; use >= that day and < the next"
+// LaterInDay is no failure to test. As in SQL, a date is its first instant. People often mean the whole day, so a later time on that day counts as a doubt.
+const LaterInDay trail.Doubt = "the value lies later on the day that was typed, and a date alone is its midnight; use >= that day and < the next"
 
 // Compared compares a value with what was typed, read as the value's type.
 func Compared(comparison Comparison, typed string) Predicate {
@@ -73,7 +73,7 @@ func Compared(comparison Comparison, typed string) Predicate {
 	return Predicate{p.accepts, func(m *matcher, v *value) verdict {
 		result := p.judge(m, v)
 		if result == no && v.Kind == row.Time && bytes.HasPrefix(v.Bytes, l.as[row.Time].Bytes) {
-			return m.doubts(laterInDay)
+			return m.doubts(LaterInDay)
 		}
 		return result
 	}}

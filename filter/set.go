@@ -117,7 +117,7 @@ func In(values Values, in bool) Predicate {
 			return result.not()
 		}
 		if result == no && set.hasDates && set.has(m, dayOf(v), false) {
-			return m.doubts(laterInDay)
+			return m.doubts(LaterInDay)
 		}
 		return result
 	}}

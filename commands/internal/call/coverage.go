@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"logdump/commands/syntax"
+	"logdump/filter"
 	"logdump/trail"
 	"logdump/trail/format"
 	"logdump/trail/text"
@@ -78,7 +79,11 @@ func (c *Call) Notes(coverage trail.Coverage) (notes []string) {
 	}
 	notes = append(notes, SignsOfLoss(coverage)...)
 	for _, why := range slices.Sorted(maps.Keys(coverage.Untested)) {
-		add("could not test %s: %s", text.Count(coverage.Untested[why], "change"), why)
+		did := "could not test"
+		if why == filter.LaterInDay {
+			did = "left out"
+		}
+		add("%s %s: %s", did, text.Count(coverage.Untested[why], "change"), why)
 	}
 	for _, why := range slices.Sorted(maps.Keys(coverage.Undecoded)) {
 		add("for %s, %s", text.Count(coverage.Undecoded[why], "change"), why)

@@ -241,6 +241,7 @@ func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 			kinds = append(kinds, fmt.Sprint(n, " ", kindText(kind)))
 		}
 	}
+	outside := r.Earlier[firstTrail] + r.Later[firstTrail]
 	switch {
 	case total > 0:
 		p.Alertf("%s: %s", text.Count(total, "difference"), strings.Join(kinds, ", "))
@@ -248,10 +249,8 @@ func (c *comparisonText) conclude(r *compare.Result, certain bool) {
 		p.Hintf("Nothing to compare: both trails cover that time, and have no selected change in it")
 	case r.Compared == 0:
 		p.Hintf("Nothing was compared: no change in the stretch that both cover is selected")
-	case certain && r.Later[firstTrail] > 0:
-		p.StyledLine(p.Colors.Strong, "No differences so far, but the second trail is behind")
-	case certain && r.Earlier[firstTrail] > 0:
-		p.StyledLine(p.Colors.Strong, "No differences since the second trail starts, but the first has earlier changes")
+	case certain && outside > 0:
+		p.StyledLine(p.Colors.Strong, "No differences where both reach; the second lacks %s outside that", text.Count(outside, "transaction"))
 	case certain:
 		p.StyledLine(p.Colors.Insert, "No differences")
 	default:

@@ -44,6 +44,8 @@ func (s *Search) newAskedKey(table string, schema *row.Schema, undefined error) 
 		k.err = NotKeyError(fmt.Sprintf("the definition of %s marks no key", table))
 	case s.keyNames != nil && !slices.Equal(s.keyNames, k.names):
 		k.err = fmt.Errorf("the table has another key there: %s", names)
+	case len(k.names) > 1 && len(typed) == 1:
+		k.err = fmt.Errorf("the key of %s is (%s); type %d values, not 1, with commas between them and outside any quotes", table, names, len(k.names))
 	case len(k.names) != len(typed):
 		k.err = fmt.Errorf("the key of %s is (%s); type %s, not %d", table, names, text.Count(len(k.names), "value"), len(typed))
 	default:
