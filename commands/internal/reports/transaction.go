@@ -151,7 +151,7 @@ func printSkip(p *render.Printer, a transactionAnswer) {
 		p.Paragraph("", fmt.Sprintf("No skip is offered: %s.", skip.Obstacle))
 	default:
 		verb := "lose"
-		if allAbandoned(skip.Between) {
+		if allAbandoned(skip.Between) || skip.Repeats > 0 {
 			verb = "pass over"
 		}
 		p.Paragraph("", fmt.Sprintf("No skip is offered: it would also %s %s between the checkpoint and this one.", verb, text.Count(skip.BetweenCount, "transaction")))
@@ -161,7 +161,7 @@ func printSkip(p *render.Printer, a transactionAnswer) {
 			p.Linef("and %d more", more)
 		}
 		p.Put("\n")
-		p.Paragraph("", adviceOnBetween(skip.Between))
+		p.Paragraph("", adviceOnBetween(skip))
 	}
 }
 
@@ -170,8 +170,12 @@ func allAbandoned(between []transactions.Summary) bool {
 }
 
 // adviceOnBetween says what to do about the transactions that stand in the way of a skip.
-func adviceOnBetween(between []transactions.Summary) string {
+func adviceOnBetween(skip *transactions.Skip) string {
+	between := skip.Between
 	switch {
+	case skip.Repeats > 0:
+		return fmt.Sprintf("The trail has %d of them before the checkpoint too, so do not let those apply again. "+
+			"VERIFY shows where the stretch that came twice ends, and whether it has new changes.", skip.Repeats)
 	case slices.ContainsFunc(between, func(s transactions.Summary) bool { return s.State() == trail.StateCommitted }):
 		return "Let them apply first: set GROUPTRANSOPS 1 (and PARALLELISM 1, if it is integrated), start Replicat, and when it abends here, ask again with its new checkpoint."
 	case !allAbandoned(between):

@@ -76,6 +76,8 @@ type Skip struct {
 	// Between lists the first few of the BetweenCount transactions that would be lost as well.
 	Between      []Summary
 	BetweenCount int64
+	// Repeats counts those of them that only repeat a transaction from before the checkpoint.
+	Repeats int64
 	// DamageNext is what Replicat would meet in place of the next record, or nil.
 	DamageNext *trail.Damage
 	// FirstCopy is where the transaction came before, or nil.
@@ -115,6 +117,9 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 			skip.FirstCopy = &entry.Other
 		}
 	}
+	if skip.Obstacle == nil && skip.BetweenCount > 0 {
+		return skip, skip.countRepeats(ctx, t, checkpoint, tx.Start)
+	}
 	if skip.Safe() {
 		skip.Obstacle = t.HiddenLoss(ctx, checkpoint, tx.End)
 	}
@@ -128,6 +133,23 @@ func PlanSkip(ctx context.Context, t *trail.Trail, tx *trail.Transaction, checkp
 		skip.DamageNext = trail.AsDamage(err)
 	}
 	return skip, ctx.Err()
+}
+
+func (s *Skip) countRepeats(ctx context.Context, t *trail.Trail, checkpoint, until trail.Position) error {
+	scan := trail.Scan{Trail: t, From: trail.At(checkpoint)}
+	_, err := txn.Walk(ctx, scan, func(c *trail.Chunk, entries txn.Entries) error {
+		for i, e := range entries {
+			if t.Compare(c.Parts[i].Start, until) >= 0 {
+				return trail.ErrStop
+			}
+			isRepeat := e.Fate == txn.SecondCopy && !e.IsLonger
+			if isRepeat && c.Parts[i].Closes && t.Compare(e.Other, checkpoint) < 0 {
+				s.Repeats++
+			}
+		}
+		return nil
+	})
+	return err
 }
 
 // checkHeaders fails if the header of a transaction's first or last file contradicts that file.
