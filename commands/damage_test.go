@@ -115,3 +115,19 @@ func TestALateTransactionIsNotTakenForTheLastWord(t *testing.T) {
 	expectWords(t, "open bk; export sql csn 5014", Success, "-- Note: the transaction at 0:2312 came late")
 	expectWords(t, "compare bank/bk bk", Success, "the CSN goes back at 0:2312 in one of the trails")
 }
+
+func TestASkipDoesNotAdviseApplyingSecondCopies(t *testing.T) {
+	t.Chdir(t.TempDir())
+	b, at := withCSNs("1", "2", "3", "4", "2", "3", "4")
+	open := "open " + b.Save(t, ".") + "; "
+	expectWords(t, open+fmt.Sprintf("transaction 0:%d checkpoint 0:%d", at[6], at[4]), Success, "pass over 2 transactions.*has 2 of them before the checkpoint too")
+	expectWords(t, open+fmt.Sprintf("transaction 0:%d checkpoint 0:%d", at[5], at[1]), Success, "lose 4 transactions.*Let them apply first")
+}
+
+func TestAMistypedPositionIsABadRecordOnlyToTheOriginalsCommands(t *testing.T) {
+	inCopyOfSamples(t)
+	for _, line := range []string{"pending 1:5433", "transaction 1:5433", "list from 1:5433", "cutover A 1:5433"} {
+		expect(t, "open dirdat/aa; "+line, Failure, "1:5433 is inside a record, which starts at RBA 5432 and ends at 5655")
+	}
+	expect(t, "open dirdat/aa; pos 1:5433; next", Failure, "Bad record found at RBA 5433 ")
+}

@@ -143,7 +143,8 @@ func (s *Session) runStatement(statement syntax.Statement) (ok bool) {
 		return false
 	}
 	var err error
-	if c.Role == call.Answers {
+	s.state.Answering = c.Role == call.Answers
+	if s.state.Answering {
 		err = s.state.Script.CheckMistake(c.Name())
 	}
 	if err == nil {

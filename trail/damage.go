@@ -64,6 +64,14 @@ func (d *Damage) Error() string {
 	if d.OfWholeFile() {
 		return d.Path + ": " + d.Cause
 	}
+	if d.Kind == InsideRecord {
+		return fmt.Sprintf("%s is inside a record, which starts at RBA %d and ends at %d", d.Position, d.Previous, d.RBA+d.Length)
+	}
+	return d.BadRecord()
+}
+
+// BadRecord is the message that starts as the original's does.
+func (d *Damage) BadRecord() string {
 	return fmt.Sprintf("Bad record found at RBA %d in %s: %s; %s, %s", d.RBA, d.Path, d.Cause,
 		neighbour("previous", d.Previous), neighbour("next", d.Next))
 }

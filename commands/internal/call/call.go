@@ -63,6 +63,8 @@ type State struct {
 	Trail *trail.Trail
 	// Script is nil while a person is typing.
 	Script *Script
+	// Answering says that the running command is a question, or has the role Answers.
+	Answering bool
 
 	place    Place
 	browsing Browser

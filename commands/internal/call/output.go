@@ -90,7 +90,10 @@ func (o *Output) Note(format string, args ...any) { o.Errs.Hintf("Note: "+format
 func (s *State) PrintError(err error) {
 	label := "Error: "
 	if d, ok := err.(*trail.Damage); ok && !d.OfWholeFile() { //nolint:errorlint // an error that wraps damage starts with other words
-		label = "" // the message starts as the original's does, which scripts look for
+		// Scripts look for the original's words, also where a position is only mistyped. In an answer they would alarm.
+		if d.Kind != trail.InsideRecord || !s.Answering {
+			label, err = "", errors.New(d.BadRecord())
+		}
 	}
 	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // the words of an error that wraps it must stay
 		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err) // without the name of the system call

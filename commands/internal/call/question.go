@@ -57,6 +57,7 @@ type Question struct {
 
 // Ask makes the selection of a question from its line and the session. The command ends with [Call.Cover].
 func (c *Call) Ask(a Asking) (*Question, error) {
+	c.Answering = true
 	clauses, err := a.Scope.Sort()
 	if err != nil {
 		return nil, err
