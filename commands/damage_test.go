@@ -131,3 +131,13 @@ func TestAMistypedPositionIsABadRecordOnlyToTheOriginalsCommands(t *testing.T) {
 	}
 	expect(t, "open dirdat/aa; pos 1:5433; next", Failure, "Bad record found at RBA 5433 ")
 }
+
+// The bytes are part of a date.
+func TestVerifyDoesNotPassAValueThatItCannotRead(t *testing.T) {
+	inCopyOfSamples(t)
+	const newest = "dirdat/aa000000002"
+	data := trailtest.ReadFile(t, newest)
+	clear(data[26685:26689])
+	trailtest.WriteFile(t, newest, data)
+	expectWords(t, "verify dirdat/aa", Failure, "but values do not fit their types in 1 record, the first at 2:26598.*cannot tell")
+}

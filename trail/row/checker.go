@@ -18,6 +18,9 @@ const (
 	BadColumns        Flaw = "column_list"
 	BadTokens         Flaw = "tokens"
 	BadTransInd       Flaw = "transaction"
+	// Misfit is a value that does not fit its type. It comes with no error, as too little is certain about how
+	// types are stored to call that damage, or to drop a transaction for it.
+	Misfit Flaw = "misfit"
 )
 
 // Checker says whether records can be decoded, without decoding them. It belongs to one goroutine.
@@ -98,12 +101,9 @@ func (c *Checker) checkColumns(rec *trail.Record) (Flaw, error) {
 	err := c.decoder.Check(rec)
 	own := c.definitionOf(rec.Table)
 	switch {
-	case err == nil && own.err == nil:
-		return "", nil
 	case err != nil && !errors.Is(err, ErrMismatch):
 		return BadColumns, err
 	case own.err == nil:
-		// A value that does not fit its type is no flaw. Too little is certain about how types are stored to drop a transaction for that.
 		if highest, _ := rec.HighestColumn(); highest >= own.columns {
 			return BadColumns, fmt.Errorf("%s has %d columns, and the record has column #%d", rec.Name(), own.columns, highest)
 		}
@@ -112,5 +112,39 @@ func (c *Checker) checkColumns(rec *trail.Record) (Flaw, error) {
 	case err != nil:
 		return BadDefinition, fmt.Errorf("%s, as the definitions file describes it: %w", rec.Name(), err)
 	}
+	if schema, _ := c.decoder.Schema(rec); schema != nil {
+		return Misfit, nil
+	}
 	return "", nil
+}
+
+// fits reports whether a record's values are as its table's definition has them. It is false also where there is none.
+// Any bytes are text, or a binary number, so only digits and times are looked into.
+func (d *Decoder) fits(rec *trail.Record) bool {
+	schema, _ := d.Schema(rec)
+	before, after, err := rec.ColumnLists()
+	if schema == nil || err != nil {
+		return false
+	}
+	order := rec.File().ColumnOrder()
+	if len(before) > 0 && !d.listFits(before, order, schema) {
+		return false
+	}
+	return len(after) == 0 || d.listFits(after, order, schema)
+}
+
+func (d *Decoder) listFits(list []byte, order format.ByteOrder, schema *Schema) bool {
+	s := &d.splitter
+	ok := splitFor[order][allColumns](s, list, schema.Columns) >= 0
+	for at := s.chains[asDigits]; ok && at != 0; at = s.field(at).next() {
+		if b := s.field(at).value(list); !isPlainNumber(b) {
+			d.scratch, ok = AppendNumber(d.scratch[:0], b)
+		}
+	}
+	for at := s.chains[asTime]; ok && at != 0; at = s.field(at).next() {
+		if b := s.field(at).value(list); len(b) != len(TimeShape) || !isWholeTime((*wholeTime)(b)) {
+			d.scratch, ok = appendTime(d.scratch[:0], b)
+		}
+	}
+	return ok
 }

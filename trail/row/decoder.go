@@ -137,20 +137,6 @@ func (d *Decoder) Check(rec *trail.Record) error {
 	return d.decodeImages(rec, columnSet{extent: noColumns}, &Change{Schema: schema})
 }
 
-// fits is a quick Check that gives no cause. It is false also where the table has no definition.
-func (d *Decoder) fits(rec *trail.Record) bool {
-	schema, _ := d.Schema(rec)
-	before, after, err := rec.ColumnLists()
-	if schema == nil || err != nil {
-		return false
-	}
-	check := splitFor[rec.File().ColumnOrder()][noColumns]
-	if len(before) > 0 && check(&d.splitter, before, schema.Columns) < 0 {
-		return false
-	}
-	return len(after) == 0 || check(&d.splitter, after, schema.Columns) >= 0
-}
-
 func (d *Decoder) decode(rec *trail.Record, wanted columnSet, c *Change) {
 	c.Before, c.After = nil, nil
 	c.Fault = nil

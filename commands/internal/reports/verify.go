@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,8 +45,9 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 		sources = append(sources, trail.All(t))
 	}
 	c.ExpectPasses(1, sources...)
-	return c.Report(args.Destination, call.SourcePaths(sources...), func(out call.Report) error {
-		all, err := verifyEach(c, trails, faultWriter(out))
+	var all verification
+	err = c.Report(args.Destination, call.SourcePaths(sources...), func(out call.Report) (err error) {
+		all, err = verifyEach(c, trails, faultWriter(out))
 		if err != nil {
 			return err
 		}
@@ -54,17 +56,22 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 			all.print(out.Printer, trails, slices.ContainsFunc(paths, osfile.IsFolder))
 			return nil
 		}
-		for _, remark := range slices.Concat(all.missing, all.Remarks, []string{noChecksum}) {
+		for _, remark := range slices.Concat(all.doubts, all.Remarks, []string{noChecksum}) {
 			c.Remark("%s", remark)
 		}
 		return c.Cover(trail.Coverage{})
 	})
+	if err == nil && all.Misfits > 0 && !c.Finding {
+		return errors.New("cannot tell whether such values are damage, or in a form that is not known here; DETAIL VALUES shows them")
+	}
+	return err
 }
 
 // verification sums up the results of several trails.
 type verification struct {
 	verify.Result
-	missing []string // where a trail goes on in a file that is not here
+	// doubts says where a trail goes on in a file that is not here, and where values are not understood.
+	doubts []string
 }
 
 func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) error) (all verification, err error) {
@@ -84,8 +91,12 @@ func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) 
 		for _, remark := range one.Remarks {
 			all.Remarks = append(all.Remarks, where+remark)
 		}
+		all.Misfits += one.Misfits
+		if one.Misfits > 0 {
+			all.doubts = append(all.doubts, fmt.Sprintf("%svalues do not fit their types in %s, the first at %s", where, text.Count(one.Misfits, "record"), one.FirstMisfit))
+		}
 		if one.MissingNext != nil {
-			all.missing = append(all.missing, where+one.MissingNext.String())
+			all.doubts = append(all.doubts, where+one.MissingNext.String())
 		}
 	}
 	return all, nil
@@ -139,8 +150,8 @@ func (v verification) print(p *render.Printer, trails []*trail.Trail, ofFolder b
 		found, color = text.Count(v.Faults, "fault"), p.Colors.Alert
 	}
 	found += " in " + text.Count(v.Files, "file")
-	if v.missing != nil {
-		found += ", but " + strings.Join(v.missing, ", and ")
+	if v.doubts != nil {
+		found += ", but " + strings.Join(v.doubts, ", and ")
 		color = p.Colors.Alert
 	}
 	p.StyledLine(color, "%s: %s, %s", found, text.Count(v.Records, "record"), text.Count(v.Transactions, "whole transaction"))

@@ -50,6 +50,10 @@ func (m *merger) merge(c *trail.Chunk, found *findings) error {
 	}
 	m.Records += int64(len(c.Records))
 	m.countEncrypted(c.Records)
+	if m.Misfits == 0 && len(found.misfits) > 0 {
+		m.FirstMisfit = found.misfits[0]
+	}
+	m.Misfits += int64(len(found.misfits))
 	faults := found.faults
 	for i := range c.Parts {
 		part := &c.Parts[i]

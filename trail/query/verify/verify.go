@@ -46,6 +46,9 @@ type Result struct {
 	Files, Records, Transactions, Faults int64
 	// Remarks are what is normal but worth knowing.
 	Remarks []string
+	// Misfits counts the records with a [row.Misfit], and FirstMisfit is the first.
+	Misfits     int64
+	FirstMisfit trail.Position
 	// MissingNext is no fault, as a copy of closed files ends so. But what was checked is then not all of the trail.
 	MissingNext *trail.MissingNext
 }
@@ -97,6 +100,7 @@ func boundsBySeqno(t *trail.Trail) map[int]*trail.Bounds {
 // findings is what a worker has found in a chunk.
 type findings struct {
 	faults  []recordFault // in order
+	misfits []trail.Position
 	entries txn.Entries
 	parts   []partCheck // one for each of the chunk's
 }
@@ -119,11 +123,13 @@ type worker struct {
 }
 
 func (w *worker) checkChunk(c *trail.Chunk, found *findings) error {
-	found.faults = found.faults[:0]
+	found.faults, found.misfits = found.faults[:0], found.misfits[:0]
 	for i := range c.Records {
 		rec := &c.Records[i]
 		if flaw, err := w.Check(rec); err != nil {
 			found.faults = append(found.faults, recordFault{rec, Kind(flaw), err})
+		} else if flaw == row.Misfit && !rec.Outside() {
+			found.misfits = append(found.misfits, rec.Position)
 		}
 		if rec.Type != trail.FileHeader {
 			continue
