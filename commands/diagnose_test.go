@@ -142,7 +142,7 @@ func TestDiagnoseAllowsForAnotherUniqueIndex(t *testing.T) {
 	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Last, Table: table, After: trailtest.Values("2", "c")})
 	b.Save(t, ".")
 	for statement, want := range map[string]string{
-		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `One change there fits [^/]*\S+ \S+ GGSUnifiedUpdate.*another unique index clashes\. Find the target's row that clashes`,
+		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `One change there fits [^/]*\S+ \S+ GGSUnifiedUpdate.*another unique index\. Find the target's other row that clashes`,
 		`, SQL <INSERT INTO "D"."T">`:          `One change there fits the messages\. \S+ \S+ Insert`,
 		"":                                     `1 update there could clash on another unique index\. \S+ \S+ Insert`,
 	} {
@@ -532,7 +532,7 @@ func TestAGroupIsAsLargeAsTheReportSays(t *testing.T) {
 func TestARowThatWasRolledBackIsNotToBePutBack(t *testing.T) {
 	inCopyOfSamples(t)
 	for first, want := range map[string]string{
-		"5265": "inserted at 0:5265.* Replicat rolled that back too.*Fix the target or the mapping",
+		"5265": "inserted at 0:5265.* Replicat may apply it again.*Fix the target or the mapping",
 		"6020": "inserted at 0:5265.* So the target never got the row.*Put the row back",
 	} {
 		saveText(t, "WARNING OGG-01003 Repositioning to rba "+first+" in seqno 0.",
@@ -557,4 +557,20 @@ func TestWhatManagerSaysOfAGroupCountsForThatGroup(t *testing.T) {
 	if out, _ := typed(t, "open dirdat/aa; diagnose text", false); !regexp.MustCompile(`Also abended: .*RX`).MatchString(out) {
 		t.Errorf("RX is not named in\n%s", out)
 	}
+}
+
+func TestDiagnoseDoesNotBlameARowThatMayBeSound(t *testing.T) {
+	inCopyOfSamples(t)
+	report := string(trailtest.ReadFile(t, "dirrpt/RSALES.rpt"))
+	edit := func(pairs ...string) { saveText(t, strings.NewReplacer(pairs...).Replace(report)) }
+	const line = "open dirdat/aa; diagnose text"
+
+	edit("error 1403", "error 1", "No data found", `ORA-00001: unique constraint (DW.UK) violated, SQL <UPDATE "DW"."ORDERS" SET "STATUS" = :a0>`)
+	expectWords(t, line, Success, "This update keeps its key.*Find the target's other row")
+	edit("TARGET DW.*", "TARGET DW.*, COMPARECOLS (ON UPDATE ALL)")
+	expectWords(t, line, Success, "could not be applied to DW.ORDERS.*Fix the target or the mapping")
+
+	zeroInSample(t, 6100, 40)
+	edit("ORDERS", "PAYMENTS", "error 1403", "error 1400", "No data found", `ORA-01400: cannot insert NULL into ("DW"."PAYMENTS"."AMOUNT")`)
+	expectWords(t, line, Failure, "the change at 1:6043 cannot be decoded")
 }

@@ -319,9 +319,11 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 	case h.Explains:
 		return fact + " So the trail itself gives this error: changes may have come twice, or one was lost or not captured."
 	case h.IsRolledBack:
-		return fact + " Replicat rolled that back too, so do not make it by hand: look for a FILTER, KEYCOLS, COLMAP, index or trigger that makes the two disagree."
+		return fact + " That is in the same group, and Replicat may apply it again, so do not make it by hand: look for a FILTER, KEYCOLS, COLMAP, index or trigger that makes the two disagree."
 	case !d.Fitting || d.Count > 1 || d.Doubt() != nil:
 		return fact
+	case d.Cause == report.DuplicateRow && h.KeepsKey:
+		return fact + " This update keeps its key, so the row belongs there, and clashes with another on another unique index."
 	case d.Cause == report.MissingRow && h.Last != nil && h.Last.Effect == row.Rekeys:
 		return fact + " So the target may still have it under its old key, which ROW shows, or has lost it."
 	case d.Cause == report.MissingRow && h.Last == nil:

@@ -12,8 +12,8 @@ const defaultGroupSize = 1000
 
 var (
 	comment = text.LazyRegexp(`--.*`)
-	// Under these, Replicat may apply a change as another operation.
-	converting = text.LazyRegexp(`(?i)\b(INSERT(ALLRECORDS|UPDATES|DELETES|MISSINGUPDATES)|UPDATE(INSERTS|DELETES)|HANDLECOLLISIONS)\b`)
+	// Under these, Replicat may apply a change as another operation, or miss a row that is there.
+	converting = text.LazyRegexp(`(?i)\b(INSERT(ALLRECORDS|UPDATES|DELETES|MISSINGUPDATES)|UPDATE(INSERTS|DELETES)|HANDLECOLLISIONS|COMPARECOLS)\b`)
 	groupSize  = text.LazyRegexp(`(?i)\bGROUPTRANSOPS\s+(\d+)`)
 )
 

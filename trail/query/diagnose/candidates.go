@@ -29,6 +29,8 @@ type collector struct {
 	readTo *trail.Position
 	// damage ended the walk.
 	damage *trail.Damage
+	// undecodable is the first change of the table whose values cannot be held against the clues, or nil.
+	undecodable *trail.Position
 }
 
 // collect finds the candidates of an error that comes with a position.
@@ -111,6 +113,9 @@ func (c *collector) add(change trail.Change, entry *txn.Entry) {
 	if c.Table != "" && !m.has(sameTable) {
 		return
 	}
+	if c.undecodable == nil && m.has(sameTable|inTime) && c.judge.isUndecodable(change) {
+		c.undecodable = new(change.Position)
+	}
 	keepsKey := change.Type.IsUpdate() && !m.has(givesError)
 	if c.Cause == report.DuplicateRow && keepsKey && m.has(sameVerb|inTime) {
 		c.OtherUpdates++
@@ -153,6 +158,8 @@ func (c *collector) whyUnsure() error {
 		return errors.New("the discarded row has another key, so the key is converted or this is another trail")
 	case c.damage != nil:
 		return fmt.Errorf("damage may hide it: %w", c.damage)
+	case c.undecodable != nil:
+		return fmt.Errorf("the change at %s cannot be decoded, and VERIFY says more", c.undecodable)
 	case c.Precision == report.Near:
 		return fmt.Errorf("%s need not be where the process failed", c.At)
 	case c.Precision == report.AtTransaction && readElsewhere:

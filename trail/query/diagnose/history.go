@@ -25,10 +25,10 @@ type History struct {
 	Explains bool
 	// IsRolledBack says that Last is in the group or the transaction that failed, so Replicat may apply it again.
 	IsRolledBack bool
+	// KeepsKey marks an update, which can clash only with another row, on another unique index.
+	KeepsKey bool
 
 	id rowID
-	// keepsKey marks an update, which can clash only with another row, on another unique index.
-	keepsKey bool
 }
 
 // rowID names a row. With no key it stands for all rows of the table, and with no table for those of every table.
@@ -53,7 +53,7 @@ func newHistory(e *row.Event, cause report.Cause) *History {
 	if key == nil || cause == report.DuplicateRow && e.New != nil {
 		key, spelt = e.New, e.NewKey
 	}
-	h := &History{Unknown: e.Fault, id: rowID{e.Table, string(spelt)}, keepsKey: e.Effect == row.Updates}
+	h := &History{Unknown: e.Fault, id: rowID{e.Table, string(spelt)}, KeepsKey: e.Effect == row.Updates}
 	if e.Schema != nil {
 		h.Key = string(e.Schema.AppendKeyText(nil, key))
 	} else if h.Unknown == nil {
@@ -162,7 +162,7 @@ func (s *stretch) settle(h *History) {
 	switch {
 	case h.Last == nil || !s.Fitting:
 	case s.Cause == report.DuplicateRow:
-		h.Explains = h.Last.Exists && !h.keepsKey
+		h.Explains = h.Last.Exists && !h.KeepsKey
 	default:
 		h.Explains = !h.Last.Exists
 	}

@@ -163,6 +163,15 @@ func (j *judge) givesError(change trail.Change) bool {
 	return !change.IsPiece()
 }
 
+// isUndecodable finds a change that may be damaged. Where GoldenGate blames the definition, that is the cause.
+func (j *judge) isUndecodable(change trail.Change) bool {
+	if j.IsOfDefinition() || !change.HasColumns() || change.File().SeemsEncrypted() {
+		return false
+	}
+	j.decoder.Decode(change, &j.decoded)
+	return j.decoded.Op == row.Raw
+}
+
 func (j *judge) hasExtraColumn(rec *trail.Record) bool {
 	highest, err := rec.HighestColumn()
 	return err == nil && highest >= j.Limit
