@@ -68,6 +68,7 @@ func TestCutoverGoesByTheWorstThatTheTextAllows(t *testing.T) {
 		{strings.Replace(done, "STOPPED", "RUNNING", 1) + "\n" + showch + checkpoint("Current", 1, 5432), "", Finding, earliest},
 		{shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-02-20", 32682), "", Failure, `is dated 2026-02-20`},
 		{shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-02-20", 969), "", Failure, `is dated 2026-02-20`},
+		{shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-03-09", 32682), "", Success, `days after the last change here`},
 		{done + "\nExtract Trail: ./dirdat/aa\nExtract: EX\nSeqno: 0\nRBA: 29272", "EX elsewhere", Failure, `EX writes at 0:29272, behind every reader`},
 	} {
 		saveText(t, c.text)
@@ -205,8 +206,8 @@ func TestCutoverNamesAFaultyFileBeforeItIsPurged(t *testing.T) {
 	inCopyOfSamples(t)
 	const middle = "dirdat/aa000000001"
 	sound := trailtest.ReadFile(t, middle)
-	for _, data := range [][]byte{sound[:44944], asEarlyCopy(sound, 4351)} {
-		trailtest.WriteFile(t, middle, data)
-		expectWords(t, "open dirdat/aa; cutover A 2:32682", Success, "aa000000001 is not as its header says")
-	}
+	trailtest.WriteFile(t, middle, sound[:44944])
+	expectWords(t, "open dirdat/aa; cutover A 2:32682", Success, "aa000000001 has another size than its header says")
+	trailtest.WriteFile(t, middle, asEarlyCopy(sound, 4351))
+	expectWords(t, "open dirdat/aa; cutover A 2:32682", Failure, "Purge Cannot tell: .*never closed")
 }

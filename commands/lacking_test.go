@@ -53,7 +53,7 @@ func TestAnEarlyCopyInTheMiddleIsDamageWhereItMayMatter(t *testing.T) {
 	expect(t, "info dirdat/aa", Success, "Damage +aa000000001: the file may lack")
 	expect(t, "count dirdat/aa*", Success, remark) // a script of the original's still succeeds
 	expect(t, "open dirdat/aa; cutover RA 1:4351, RB 2:0", Failure, `No command is offered.\s+RA may have changes to apply before 2:0`)
-	expect(t, "open dirdat/aa; pending 2:32682", Success, "Nothing is pending")
+	expect(t, "open dirdat/aa; pending 2:32682", Failure, remark)
 	expect(t, "open dirdat/aa; begin 10:30; export sql", Failure, "EXPORT refuses to run")
 	expect(t, "open dirdat/aa; salvage whole", Success, remark)
 	expect(t, "open dirdat/aa; export sql", Failure, remark)
@@ -221,7 +221,7 @@ func TestAStretchBeyondTheEndSaysWhereThatIs(t *testing.T) {
 		"from 11:50": true, "from csn 7402632": true, "from 11:43:11": false, "from csn 7402481": false,
 	} {
 		out, _ := typed(t, "open dirdat/aa; tables "+scope, false)
-		if strings.Contains(out, "the trail ends before that, with CSN 7402481 at 2026/03/02 11:43:11") != isBeyond {
+		if strings.Contains(out, "the last file ends before that, with CSN 7402481 at 2026/03/02 11:43:11") != isBeyond {
 			t.Errorf("%s: want the end named %v, got\n%s", scope, isBeyond, out)
 		}
 	}
@@ -414,7 +414,7 @@ func TestAFileThatIsNewerThanTheNextIsNotPurged(t *testing.T) {
 	b.Save(t, "dirdat")
 	expectWords(t, "open dirdat/aa; cutover A 2:32682", Failure, "No command is offered.*Purge Cannot tell: .*begun long before")
 	expectWords(t, "open dirdat/aa; pending 2:32682", Failure, "cannot tell whether anything is pending.*begun long before")
-	expectWords(t, "open dirdat/aa; list from 12:30", Failure, "the last files are older than one before them")
+	expectWords(t, "open dirdat/aa; tail 1", Success, "the last file is older than the first")
 
 	// The same across a gap.
 	if err := os.Remove("dirdat/aa000000001"); err != nil {

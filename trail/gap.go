@@ -62,15 +62,21 @@ func (t *Trail) HiddenGaps() (all []*Damage) {
 	return all
 }
 
-// CheckPlacesUpTo returns damage if any file up to that one stands in another's place.
-// A reader that stands there may then not have had the files before it, as when the writer has begun again among old files.
+// CheckPlacesUpTo returns the first of the HiddenGaps before a file's start. A reader that stands
+// there may not have had all that lies before it, as when the writer has begun again among old files.
 func (t *Trail) CheckPlacesUpTo(seqno int) error {
 	for _, d := range t.HiddenGaps() {
-		if d.Kind == WrongFile && t.Compare(d.Position, Position{Seqno: seqno}) <= 0 {
+		if t.Compare(d.Position, Position{Seqno: seqno}) <= 0 {
 			return d
 		}
 	}
 	return nil
+}
+
+// EndsWithOlderFile reports whether the last file starts with a lower CSN than the first, which costs two headers.
+func (t *Trail) EndsWithOlderFile() bool {
+	step, ok := outlineOf(t.series.Newest().Path).FirstCSN.Compare(outlineOf(t.series.Files[0].Path).FirstCSN)
+	return ok && step < 0
 }
 
 // CheckPlace returns damage if a file stands in another's place, and is not seen to come after the one before it.

@@ -118,6 +118,9 @@ func (q *Question) remarkOnFiles(meansSeries bool) {
 		if q.Program.ReachesPurged(q.Ctx, s) {
 			q.Remark("%s", purgedText(s.Trail))
 		}
+		if s.Trail.IsSeries() && s.Trail.EndsWithOlderFile() {
+			q.Remark("the last file is older than the first, as when a writer has begun again, and VERIFY says more")
+		}
 		if meansSeries {
 			q.RemarkOnOtherFiles(s.Trail)
 		}
@@ -152,12 +155,10 @@ func (q *Question) remarkOnEnd(s trail.Selection) {
 	}
 	switch last := s.Trail.EndsBefore(trail.WithoutProgress(q.Ctx), latest, csns...); {
 	case last == nil:
-	case s.Trail.CheckPlacesUpTo(last.Seqno) != nil:
-		q.Remark("the last files are older than one before them, and VERIFY says more")
 	case s.Trail.GoesBackAt(q.Ctx, trail.Between(last.Position)) != nil:
 		q.Remark("the CSN goes back at the trail's end, to %s, as when a pump is sending again", last.CSN)
 	default:
-		q.Remark("the trail ends before that, with CSN %s at %s", last.CSN, q.Out.Clock.Seconds(last.Time))
+		q.Remark("the last file ends before that, with CSN %s at %s", last.CSN, q.Out.Clock.Seconds(last.Time))
 	}
 }
 

@@ -120,8 +120,11 @@ func conditions(r *cutover.Result) (sentences []string) {
 			add("The writer %s is not shown to be stopped, so more may come at any time.", w.Name)
 		}
 	}
+	if names := readerNames(r, func(s *cutover.Standing) bool { return s.IsDatedLater }); names != "" {
+		add("The text dates the checkpoint of %s days after the last change here. Unless the source was idle, this is an old copy or another trail.", names)
+	}
 	if r.Faulty != "" {
-		add("%s is not as its header says, or was never closed: run VERIFY before you purge it.", filepath.Base(r.Faulty))
+		add("%s has another size than its header says: run VERIFY before you purge it.", filepath.Base(r.Faulty))
 	}
 	for _, sign := range call.SignsOfLoss(r.Ahead) {
 		add("Among what is pending, %s.", sign)

@@ -22,6 +22,8 @@ type Standing struct {
 	Reader
 	// Pending has the totals from its checkpoint to the trail's end, and the transaction that it stands inside.
 	Pending transactions.Pending
+	// IsDatedLater says that the text dates its checkpoint over a day after the trail's last change.
+	IsDatedLater bool
 	// Hidden is the first damage that may hide more than is counted, or nil.
 	Hidden *trail.Damage
 	// Obstacle says why it cannot be merged with the others, or is nil.
@@ -51,7 +53,7 @@ type Result struct {
 	// Purgeable is the paths of the files that all the readers have finished. It is empty while any group is Unplaced.
 	Purgeable      []string
 	PurgeableBytes int64
-	// Faulty is the first of those that may lack changes, by its header, or "".
+	// Faulty is the first of those that has another size than its header says, or "".
 	Faulty string
 	// Holder is the reader that needs the oldest file left.
 	Holder *Standing
@@ -150,6 +152,7 @@ func (r *Result) checkDay(ctx context.Context, s *Standing) error {
 	if err != nil {
 		return nil
 	}
+	s.IsDatedLater = r.Trail.EndsBefore(trail.WithoutProgress(ctx), trail.TimestampOf(day.AddDate(0, 0, -1))) != nil
 	endOfGrace := day.AddDate(0, 0, 2) // the day itself, and the next
 	// At the start of a file, the changes that the reader has had are in the one before.
 	for _, seqno := range []int{s.Checkpoint.Seqno, s.Checkpoint.Seqno - 1} {
@@ -262,7 +265,6 @@ func (r *Result) findPurgeable() error {
 	if r.PurgeDoubt() != nil {
 		return nil
 	}
-	gaps := r.Trail.HiddenGaps()
 	for _, path := range r.Trail.Paths() {
 		seqno, ok := trail.SeqnoOf(path)
 		if !ok || r.Trail.Compare(trail.Position{Seqno: seqno}, needed) >= 0 {
@@ -277,8 +279,7 @@ func (r *Result) findPurgeable() error {
 
 		stated, isClosed := trail.ReadHeader(path).FileSize()
 		hasOtherSize := isClosed && stated != file.Size() && trail.CompressorOf(path) == ""
-		isEarlyCopy := slices.ContainsFunc(gaps, func(d *trail.Damage) bool { return d.Path == path })
-		if r.Faulty == "" && (hasOtherSize || isEarlyCopy) {
+		if r.Faulty == "" && hasOtherSize {
 			r.Faulty = path
 		}
 	}
