@@ -61,10 +61,10 @@ func runVerify(c *call.Call, args *verifyArgs) error {
 		}
 		return c.Cover(trail.Coverage{})
 	})
-	if err == nil && all.Misfits > 0 && !c.Finding {
-		return errors.New("cannot tell whether such values are damage, or in a form that is not known here; DETAIL VALUES shows them")
+	if err != nil || c.Finding {
+		return err
 	}
-	return err
+	return all.unsure
 }
 
 // verification sums up the results of several trails.
@@ -72,6 +72,8 @@ type verification struct {
 	verify.Result
 	// doubts says where a trail goes on in a file that is not here, and where values are not understood.
 	doubts []string
+	// unsure says why finding no fault is no all-clear, or is nil.
+	unsure error
 }
 
 func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) error) (all verification, err error) {
@@ -91,12 +93,15 @@ func verifyEach(c *call.Call, trails []*trail.Trail, report func(*verify.Fault) 
 		for _, remark := range one.Remarks {
 			all.Remarks = append(all.Remarks, where+remark)
 		}
-		all.Misfits += one.Misfits
 		if one.Misfits > 0 {
+			all.unsure = errors.New("cannot tell whether such values are damage, or in a form that is not known here; DETAIL VALUES shows them")
 			all.doubts = append(all.doubts, fmt.Sprintf("%svalues do not fit their types in %s, the first at %s", where, text.Count(one.Misfits, "record"), one.FirstMisfit))
 		}
-		if one.MissingNext != nil {
-			all.doubts = append(all.doubts, where+one.MissingNext.String())
+		if next := one.MissingNext; next != nil {
+			all.doubts = append(all.doubts, where+next.String())
+			if next.IsEmpty || next.IsEarlyCopy { // a copy of closed files merely lacks the next
+				all.unsure = errors.New("cannot tell what the trail's end has lost")
+			}
 		}
 	}
 	return all, nil
