@@ -142,7 +142,7 @@ func TestDiagnoseAllowsForAnotherUniqueIndex(t *testing.T) {
 	b.Add(trailtest.Record{Type: trail.Insert, TransInd: trail.Last, Table: table, After: trailtest.Values("2", "c")})
 	b.Save(t, ".")
 	for statement, want := range map[string]string{
-		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `One change there fits [^/]*\S+ \S+ GGSUnifiedUpdate.*another unique index\. Find the target's other row that clashes`,
+		`, SQL <UPDATE "D"."T" SET "V" = :a1>`: `One change there fits [^/]*\S+ \S+ GGSUnifiedUpdate.*another unique index\..*Find the target's other row that clashes`,
 		`, SQL <INSERT INTO "D"."T">`:          `One change there fits the messages\. \S+ \S+ Insert`,
 		"":                                     `1 update there could clash on another unique index\. \S+ \S+ Insert`,
 	} {

@@ -61,6 +61,9 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.C
 		} else if d.Cause == report.DuplicateRow && likeliest.History != nil && likeliest.History.KeepsKey {
 			remedy = "Find the target's other row that clashes, correct it if it is stale"
 		}
+		if likeliest.History != nil {
+			p.Paragraph("", "If an ALTER has set Replicat back, correct that, and not the target. If not:")
+		}
 		p.Paragraph("", fmt.Sprintf("%s, and START REPLICAT %s. Or plan a skip, with the checkpoint that INFO REPLICAT shows (a report does not give it):", remedy, group))
 		position := likeliest.Transaction.Start.String()
 		if d.Transactions > 1 {

@@ -331,7 +331,7 @@ func historyText(p *render.Printer, d *diagnose.Diagnosis, c *diagnose.Candidate
 	case d.Cause == report.MissingRow:
 		return fact + " So the target never got the row, lost it, or uses another key."
 	}
-	return fact + " So the target got the row another way, or another unique index clashes."
+	return fact + " So the target got the row before or in another way, or another unique index clashes."
 }
 
 func pastTense(e *diagnose.Earlier) string {
