@@ -443,6 +443,7 @@ func TestTheSearchForConflictsSeesATransactionWithNoStart(t *testing.T) {
 	inCopyOfSamples(t)
 	const newest = "dirdat/aa000000002"
 	trailtest.WriteFile(t, newest, slices.Delete(trailtest.ReadFile(t, newest), 26998, 27221))
+	expectWords(t, "open dirdat/aa; row ORDERS 1032", Success, `changes may be lost at 2:26998.*\? STATUS`)
 	expect(t, "open dirdat/aa; export undo transaction 2:16316", Success, "-- Note: the search for conflicts is incomplete: changes may be lost at the transaction at 2:26998")
 }
 
@@ -452,6 +453,7 @@ func TestATrailThatEndsInARepeatIsNotSaidToEndThere(t *testing.T) {
 	data := trailtest.ReadFile(t, newest)
 	trailtest.WriteFile(t, newest, slices.Concat(data, data[26598:27364]))
 	expect(t, "open dirdat/aa; list csn 7402632", Success, "Note: the CSN goes back at the trail's end, to 7402507")
+	expect(t, "open dirdat/aa; export undo transaction 2:26998", Success, "-- Note: this stretch comes again from 2:33082 on")
 }
 
 func TestCutoverTellsOfALossAhead(t *testing.T) {

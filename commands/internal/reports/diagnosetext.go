@@ -84,7 +84,7 @@ func printAbend(p *render.Printer, a *report.Abend) {
 		p.Paragraph(strings.TrimRight("  "+m.Code, " ")+"  ", shortMessage(m))
 	}
 	if a.Outcome == report.Warned {
-		p.Paragraph("", "The text has no ERROR line, and does not show that the process went on.")
+		p.Paragraph("", "The process wrote no ERROR line here, and is not seen to have gone on.")
 	}
 	if a.InJava {
 		p.Paragraph("", "A Java handler's reason is in its own log, in dirrpt.")

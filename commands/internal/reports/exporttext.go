@@ -85,6 +85,9 @@ func scriptWarnings(s *export.Script) (notes []string) {
 	} else if s.Late != nil {
 		notes = append(notes, fmt.Sprintf("the transaction at %s came late, so it may overwrite later changes that the target has had", s.Late))
 	}
+	if at := s.Search.ComesAgain; at != nil {
+		notes = append(notes, fmt.Sprintf("this stretch comes again from %s on, so a Replicat may redo what the script reverts", at))
+	}
 	if rows := s.Search.Excepted; rows != nil {
 		var names []string
 		for _, conflict := range rows {

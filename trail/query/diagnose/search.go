@@ -105,7 +105,7 @@ func (j *job) searchFrom(ctx context.Context, from trail.Cursor) error {
 	case best.Transaction.Time > deadline:
 		j.doubt = committedLater(best)
 	case all.exact == nil && j.Cause == report.DDL:
-		j.doubt = errors.New("no DDL is on an object that the message names")
+		j.doubt = errors.New("no DDL is on an object that the error names")
 	}
 	if all.exact == nil || best.Position != all.first.Position {
 		j.Inexact = &all.first.Position

@@ -396,6 +396,9 @@ func (f *follower) move(r *Row, e *event) {
 }
 
 func (f *follower) finish() *Outcome {
+	if at := cmp.Or(f.Coverage.Broken, f.Coverage.Spliced); at != nil { // only the first is known, so others may lie anywhere
+		f.addDoubt("changes may be lost at %s", at)
+	}
 	if missing := trail.All(f.question.Trail).MissingNext(); missing != nil {
 		f.addDoubt("%s", missing)
 	}

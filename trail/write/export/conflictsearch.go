@@ -24,6 +24,8 @@ type Search struct {
 	EndTime trail.Timestamp
 	// Incomplete is the first reason why a conflict may have gone unseen, or nil.
 	Incomplete *IncompleteError
+	// ComesAgain is the first second copy of a transaction from the script's stretch, or nil.
+	ComesAgain *trail.Position
 	// Excepted is the rows that are left out, and Split the transactions that are reverted in part because of it.
 	Excepted []Conflict
 	Split    []trail.Position
@@ -127,6 +129,10 @@ func (s *searcher) reverts(change trail.Change) bool {
 	return s.takes(change) && s.series.Compare(change.Position, s.end) < 0
 }
 
+func (s *searcher) encloses(at trail.Position) bool {
+	return s.series.Compare(at, s.start) >= 0 && s.series.Compare(at, s.end) < 0
+}
+
 // reach notes that a pass has read a chunk. Each pass overwrites the End of the one before.
 func (s *Search) reach(c *trail.Chunk) {
 	if n := len(c.Parts); n > 0 {
@@ -142,6 +148,9 @@ func (s *searcher) merge(c *trail.Chunk, found *rowChanges) error {
 	for i, entry := range found.entries {
 		if entry.Fate == txn.Lost {
 			s.doubt("the transaction at %s is lost", c.Parts[i].Start)
+		}
+		if entry.Fate == txn.SecondCopy && s.Search.ComesAgain == nil && s.encloses(entry.Other) {
+			s.Search.ComesAgain = new(c.Parts[i].Start)
 		}
 		if entry.IsLonger {
 			s.doubt("the transaction at %s came before with fewer changes", c.Parts[i].Start)
