@@ -482,3 +482,9 @@ func TestLocateTellsOfDamageJustBeforeItsAnswer(t *testing.T) {
 	zeroInSample(t, 4821, 173)
 	expect(t, "open remote/rt; locate 7:48295 in dirdat/aa", Success, "damage just before 1:5432 may hide")
 }
+
+func TestALongerFileWithOtherDigitsShowsAnEarlyCopy(t *testing.T) {
+	inCopyOfSamples(t)
+	trailtest.WriteFile(t, "dirdat/aa000002", trailtest.ReadFile(t, "dirdat/aa000000002")[:26598])
+	expect(t, "open dirdat/aa??????; pending 2:26598", Failure, "seems to be an early copy")
+}

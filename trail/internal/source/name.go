@@ -135,14 +135,19 @@ func (m Member) MissingBefore(later Member) (first Member, missing int) {
 	return first, missing
 }
 
-// Strays looks for files that the series leaves out because of a suffix to their names: a later one, such as
-// aa000013.part, and another form of m that may hold more than m does, such as aa000012.gz.
+// Strays looks for files that the series leaves out because of their names: a later one, such as
+// aa000013.part, and another form of m that may hold more than m does, such as aa000012.gz or aa000000012.
 func (m Member) Strays() (hasLater, hasLonger bool) {
 	if !m.Numbered() {
 		return false, false
 	}
 	dir, own := filepath.Split(PlainName(m.Path))
 	names, _ := namesIn(dir) // the series was just found there
+	sizeWithOtherDigits := func(seqno int) int64 { // which a wildcard may leave out
+		return Shared.Size(fmt.Sprintf("%s%0*d", m.Prefix(), shortDigits+longDigits-m.digits, seqno))
+	}
+	hasLater = sizeWithOtherDigits(m.Seqno+1) > 0
+	hasLonger = sizeWithOtherDigits(m.Seqno) > Shared.Size(m.Path)
 	for _, name := range names {
 		if len(name) <= len(own) || name[len(own)] != '.' || dir+name == m.Path {
 			continue
