@@ -58,6 +58,8 @@ func printAdvice(p *render.Printer, d *diagnose.Diagnosis, likeliest *diagnose.C
 			remedy = "Make the change in the target by hand, or give the MAP KEYCOLS that the trail has"
 		} else if !d.Fitting || slices.ContainsFunc(d.Candidates, isRolledBack) {
 			remedy = remedies[report.Other]
+		} else if likeliest.History != nil && likeliest.History.Doubt != nil {
+			remedy = "Hold the target's rows against the source's, correct them"
 		} else if d.Cause == report.DuplicateRow && likeliest.History != nil && likeliest.History.KeepsKey {
 			remedy = "Find the target's other row that clashes, correct it if it is stale"
 		}

@@ -405,12 +405,12 @@ func (l *locator) checkRelated() error {
 }
 
 func (l *locator) crossingError() error {
-	cause := "the order differs in " + l.other.Name()
+	verdict := "no one position is right, as the order differs in " + l.other.Name()
 	if l.againIsCopy {
-		cause = fmt.Sprintf("%s holds the transaction at %s more than once", l.other.Name(), l.again.From)
+		verdict = fmt.Sprintf("cannot tell the position, as %s holds the transaction at %s more than once", l.other.Name(), l.again.From)
 	}
-	return fmt.Errorf("no one position is right, as %s. A reader that starts at %s gets %s a second time, and one that starts at %s may lose some",
-		cause, l.firstDue.Start, text.Count(l.again.Transactions, "transaction"), l.lastHad.End)
+	return fmt.Errorf("%s. A reader that starts at %s gets again %s that it has had. One that starts at %s loses what lies between the two and does not come again",
+		verdict, l.firstDue.Start, text.Count(l.again.Transactions, "transaction"), l.lastHad.End)
 }
 
 // transactionAt returns the transaction that reading goes on with. Where the
