@@ -464,6 +464,7 @@ func TestDiagnoseTakesAnyOperationWhereTheParametersConvertIt(t *testing.T) {
 	const both, insert = "1:5432 1:8121", "1:8121"
 	for parameters, want := range map[string]string{
 		"INSERTALLRECORDS": both,
+		"IGNOREDELETES":    both,
 		"map sales.orders, target dw.orders, insertallrecords; -- history": both,
 		strings.Repeat("MAP S.T, TARGET D.T;\n", 200) + "INSERTUPDATES":    both,
 		"-- INSERTALLRECORDS\nNOHANDLECOLLISIONS":                          insert,

@@ -488,3 +488,13 @@ func TestALongerFileWithOtherDigitsShowsAnEarlyCopy(t *testing.T) {
 	trailtest.WriteFile(t, "dirdat/aa000002", trailtest.ReadFile(t, "dirdat/aa000000002")[:26598])
 	expect(t, "open dirdat/aa??????; pending 2:26598", Failure, "seems to be an early copy")
 }
+
+func TestAPurgeIsNoLossToPending(t *testing.T) {
+	inCopyOfSamples(t)
+	if err := os.Remove("dirdat/aa000000000"); err != nil {
+		t.Fatal(err)
+	}
+	if out, status := typed(t, "open dirdat/aa; pending 1:0", false); status != Finding || strings.Contains(out, "may be lost") {
+		t.Errorf("got status %d and\n%s", status, out)
+	}
+}

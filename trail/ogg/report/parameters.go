@@ -13,7 +13,7 @@ const defaultGroupSize = 1000
 var (
 	comment = text.LazyRegexp(`--.*`)
 	// Under these, Replicat may apply a change as another operation, or miss a row that is there.
-	converting = text.LazyRegexp(`(?i)\b(INSERT(ALLRECORDS|UPDATES|DELETES|MISSINGUPDATES)|UPDATE(INSERTS|DELETES)|HANDLECOLLISIONS|COMPARECOLS)\b`)
+	converting = text.LazyRegexp(`(?i)\b(INSERT(ALLRECORDS|UPDATES|DELETES|MISSINGUPDATES)|UPDATE(INSERTS|DELETES)|HANDLECOLLISIONS|COMPARECOLS|IGNORE(INSERTS|DELETES))\b`)
 	groupSize  = text.LazyRegexp(`(?i)\bGROUPTRANSOPS\s+(\d+)`)
 )
 

@@ -106,6 +106,13 @@ func FindStretches(ctx context.Context, t *trail.Trail, from trail.Cursor, pass 
 		}
 		stretch.Tables = overview.Tables(&stretch.Coverage, counted...)
 	}
+	// A purge takes the start of a transaction that goes on in the oldest file. That is no loss, and the scan knows of the next.
+	if first := m.stretches[0]; first.Inside != nil && first.Broken != nil {
+		isInOldest := first.Broken.Seqno == t.Start().Seqno && first.Broken.Seqno > 0
+		if isInOldest && *first.Broken == first.Inside.Start && !first.Inside.HasStart {
+			first.Broken = coverage.Broken
+		}
+	}
 	m.Unfinished = coverage.Unfinished
 	m.Abandoned = coverage.Abandoned
 	m.GoesBack = cmp.Or(t.GoesBackAt(ctx, from.Before()), coverage.GoesBack)
