@@ -498,3 +498,16 @@ func TestAPurgeIsNoLossToPending(t *testing.T) {
 		t.Errorf("got status %d and\n%s", status, out)
 	}
 }
+
+// The block has definitions, which give the indexes of file 1 other tables.
+func TestABlockOfAnotherFileGivesLaterChangesNoTable(t *testing.T) {
+	inCopyOfSamples(t)
+	const middle = "dirdat/aa000000001"
+	data := trailtest.ReadFile(t, middle)
+	copy(data[2048:6144], trailtest.ReadFile(t, "dirdat/aa000000000")[2048:])
+	trailtest.WriteFile(t, middle, data)
+	for _, question := range []string{"export sql table PAYMENTS from 1:8121", "list table PAYMENTS from 1:8121 until 2:0"} {
+		expect(t, "open dirdat/aa; "+question, Failure, "")
+	}
+	expect(t, "open dirdat/aa; list from 1:19676 until 1:19819", Success, `1:19676 .*\(no definition\)`)
+}

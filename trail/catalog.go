@@ -14,6 +14,10 @@ import (
 // or a new one. So a change's table is the latest definition of its index before it, and the catalog
 // of a file keeps them all, in order. Damage between the two may have held a newer one. The change is
 // then in doubt.
+//
+// A disk block that was written to the wrong place shows as sound records between two damaged stretches, each across
+// the edge of a sector. Its definitions are another file's, and would give this file's later changes the wrong tables.
+// So they are withdrawn at the second stretch, and those changes have no table.
 
 // definition is a metadata record's place in its file. It never changes.
 type definition struct {
@@ -109,7 +113,11 @@ func (c *catalog) table(number int, rba int64) *definition {
 	if number >= len(c.tables) {
 		return nil
 	}
-	return lastUpTo(c.tables[number].all, rba)
+	def := lastUpTo(c.tables[number].all, rba)
+	if def == nil || def.table == nil { // withdrawn
+		return nil
+	}
+	return def
 }
 
 // lastUpTo returns the last of the definitions that lies at or before rba, or nil.
@@ -134,6 +142,8 @@ type catalogBuilder struct {
 	catalog
 	databases []*definition
 	damaged   bool
+	// blockFrom is where the last damage lay, if a stray block may start there, or else 0.
+	blockFrom int64
 	shared    int // how many of the tables a snapshot can see
 }
 
@@ -152,6 +162,7 @@ func (b *catalogBuilder) clone() catalogBuilder {
 		catalog:   catalog{tables, slices.Clip(b.metadata), slices.Clip(b.holes)},
 		databases: slices.Clip(b.databases),
 		damaged:   b.damaged,
+		blockFrom: b.blockFrom,
 	}
 }
 
@@ -160,6 +171,25 @@ func (b *catalogBuilder) noteDamage(rba int64, mayHoldDefinition bool) {
 	// Only the first hole after a definition matters.
 	if n := len(b.metadata); mayHoldDefinition && n > 0 && !b.hasHole(b.metadata[n-1].rba, rba) {
 		b.holes = append(b.holes, rba)
+	}
+}
+
+// noteBlockEdge is told of damage that is not zero fill.
+func (b *catalogBuilder) noteBlockEdge(rba, end int64) {
+	const sector, longestBlock = 512, 1 << 20
+	if rba/sector == end/sector {
+		return
+	}
+	from := b.blockFrom
+	b.blockFrom = rba
+	if from == 0 || rba-from > longestBlock {
+		return
+	}
+	for number, v := range b.tables {
+		if v.last != nil && v.last.rba > from {
+			b.setLatest(&definition{rba: rba}, number)
+			b.tables[number].quickAfter = math.MaxInt64
+		}
 	}
 }
 
