@@ -575,3 +575,17 @@ func TestDiagnoseDoesNotBlameARowThatMayBeSound(t *testing.T) {
 	edit("ORDERS", "PAYMENTS", "error 1403", "error 1400", "No data found", `ORA-01400: cannot insert NULL into ("DW"."PAYMENTS"."AMOUNT")`)
 	expectWords(t, line, Failure, "the change at 1:6043 cannot be decoded")
 }
+
+// The transactions from 0:34066 on insert an order, and then delete one.
+func TestAForeignKeyErrorRulesOutAnOperation(t *testing.T) {
+	inCopyOfSamples(t)
+	for code, want := range map[string]string{"02292": "0:35774", "02291": "0:34066"} {
+		saveText(t, "WARNING OGG-01004 Aborted grouped transaction on DW.ORDERS, ORA-"+code+": integrity constraint (DW.FK) violated.",
+			"WARNING OGG-01003 Repositioning to rba 34066 in seqno 0.",
+			"ERROR OGG-01296 Error mapping from SALES.ORDERS to DW.ORDERS.")
+		_, _, candidates := answerOf(t, "text")
+		if candidates[0] != want || slices.Contains(candidates, "0:35774") != (code == "02292") {
+			t.Errorf("ORA-%s: got %v", code, candidates)
+		}
+	}
+}

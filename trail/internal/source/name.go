@@ -142,7 +142,7 @@ func (m Member) Strays() (hasLater, hasLonger bool) {
 		return false, false
 	}
 	dir, own := filepath.Split(PlainName(m.Path))
-	names, _ := namesIn(dir) // the series was just found there
+	names, _ := namesIn(dir)                       // the series was just found there
 	sizeWithOtherDigits := func(seqno int) int64 { // which a wildcard may leave out
 		return Shared.Size(fmt.Sprintf("%s%0*d", m.Prefix(), shortDigits+longDigits-m.digits, seqno))
 	}

@@ -41,6 +41,8 @@ var (
 	badIndex    = ogg.NewPattern("column index(<number>)<...>max columns=<number><end>")
 	failedDDL   = ogg.NewPattern("executing DDL|DDL {replication|statement|operation}|operation[{ALTER|CREATE|DROP}")
 	badRecord   = ogg.NewPattern("Incompatible record|Unexpected LOB record|TrailDataSource")
+	hasChild    = ogg.NewPattern("ORA-02292")
+	lacksParent = ogg.NewPattern("ORA-02291")
 	actionAbend = ogg.NewPattern("action ABEND")
 	java        = ogg.NewPattern("Java or JNI|java.lang.|oracle.goldengate.")
 	batchFailed = ogg.NewPattern("BATCHSQL suspended")
@@ -236,8 +238,14 @@ func (g *group) abendOf(e *episode, width int) *Abend {
 		file, place = &e.file, &e.place
 	}
 	a.locate(own, all, parse(file, width), parse(place, width))
-	if !a.needsNoRollback() && anySays(own, misleading) {
+	switch {
+	case a.needsNoRollback():
+	case anySays(own, misleading):
 		a.Cause, a.Column = Other, ""
+	case anySays(own, hasChild):
+		a.NotStatement = "INSERT"
+	case anySays(own, lacksParent):
+		a.NotStatement = "DELETE"
 	}
 	a.allowFor(string(g.parameters))
 	for line := range strings.Lines(string(e.values)) {

@@ -27,7 +27,7 @@ func (a *Abend) allowFor(parameters string) {
 		a.GroupSize = max(a.GroupSize, size)
 	}
 	if converting().MatchString(parameters) {
-		a.Statement = ""
+		a.Statement, a.NotStatement = "", ""
 		if a.Cause == MissingRow || a.Cause == DuplicateRow {
 			a.Cause = Other
 		}

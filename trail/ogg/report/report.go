@@ -116,6 +116,8 @@ type Abend struct {
 	InJava bool
 
 	Clues
+	// NotStatement is INSERT or DELETE, where the database's error rules that out.
+	NotStatement string
 	// Names has, in capitals, each word of Said that may be the name of a table or a column.
 	Names  []string
 	Values []Value

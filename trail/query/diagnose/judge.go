@@ -126,9 +126,16 @@ func (j *judge) match(change trail.Change) match {
 	return m
 }
 
-// hasVerb reports whether a change is of the SQL's operation. Any is, where the text quotes no SQL.
+// hasVerb reports whether a change is of the SQL's operation or, where the text quotes no SQL, of one that the error allows.
 func (j *judge) hasVerb(change trail.Change) bool {
-	switch j.Statement {
+	if j.Statement == "" && j.NotStatement != "" {
+		return !isOperation(change, j.NotStatement)
+	}
+	return isOperation(change, j.Statement)
+}
+
+func isOperation(change trail.Change, verb string) bool {
+	switch verb {
 	case "INSERT":
 		return change.Type.IsInsert()
 	case "DELETE":
