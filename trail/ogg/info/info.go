@@ -45,6 +45,8 @@ func parseStatus(word string) Status {
 		return s
 	case "START", "STARTED":
 		return Starting
+	case "SENDING":
+		return Running
 	}
 	return Unknown
 }

@@ -19,6 +19,7 @@ var lineParts = strings.NewReplacer(
 	"<kind>", `(?P<kind>(?i:REPLICAT|EXTRACT|DISTPATH))`,
 	"<status>", `(?P<status>(?i:`+statusWords+`))`,
 	"<start>", `(?P<status>(?i:START|STARTING|STARTED))`,
+	"<sent>", `(?P<status>Sending)`,
 	"<name>", `(?P<name>[\w$#-]+)`,
 	// GoldenGate prints a group's name in capitals, which tells it from the words of a sentence.
 	"<NAME>", `(?P<name>[A-Z][A-Z\d_$#-]*)`,
@@ -30,20 +31,21 @@ const rowOfThread = `\d+ \S+\d{3} \d+ <status>`
 
 var listings = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 	for _, form := range []string{
-		`\b<kind> <status> <name>`,                       // a row of INFO ALL
-		`\b<kind> (?:group )?<name> <start>\.$`,          // the Admin Client's answer to START
-		`> ?<start> <kind> <name><end>`,                  // that command, in case no answer follows
-		`^<kind> <name>:? <status>\.?$`,                  // the answer to STATUS or START
-		`^<kind> [A-Z]+ <NAME><end>`,                     // a row with a new status
-		`\b(?i:INFO) <kind> <name><end>`,                 // the command itself, in case no answer follows
-		`^<kind> <name>(?:,|$)`,                          // the end of such a command
-		`\b<kind>:? (?:group )?<NAME><end>`,              // a message
-		`(?:^| )[A-Z]+ <status> <NAME><end>`,             // a row of a new program
-		`^\w+ <status> <name>$`,                          // the same in small letters
-		`^[A-Z]+ [A-Z]+ <NAME><end>`,                     // the same with a new status
-		`/(?:replicats|extracts|sources)/<NAME>/`,        // a request, in case no reply follows
-		`^<name> <status>$`,                              // a path in a list of paths
-		`^(?i:Path Name): <name>(?: Status: <status>)?$`, // a path by itself
+		`\b<kind> <status> <name>`,                             // a row of INFO ALL
+		`\b<kind> (?:group )?<name> <start>\.$`,                // the Admin Client's answer to START
+		`> ?<start> <kind> <name><end>`,                        // that command, in case no answer follows
+		`^<sent> \w+ request to <kind> (?:group )?<name><end>`, // only one that runs is sent a request
+		`^<kind> <name>:? <status>\.?$`,                        // the answer to STATUS or START
+		`^<kind> [A-Z]+ <NAME><end>`,                           // a row with a new status
+		`\b(?i:INFO) <kind> <name><end>`,                       // the command itself, in case no answer follows
+		`^<kind> <name>(?:,|$)`,                                // the end of such a command
+		`\b<kind>:? (?:group )?<NAME><end>`,                    // a message
+		`(?:^| )[A-Z]+ <status> <NAME><end>`,                   // a row of a new program
+		`^\w+ <status> <name>$`,                                // the same in small letters
+		`^[A-Z]+ [A-Z]+ <NAME><end>`,                           // the same with a new status
+		`/(?:replicats|extracts|sources)/<NAME>/`,              // a request, in case no reply follows
+		`^<name> <status>$`,                                    // a path in a list of paths
+		`^(?i:Path Name): <name>(?: Status: <status>)?$`,       // a path by itself
 	} {
 		compiled = append(compiled, regexp.MustCompile(lineParts.Replace(form)))
 	}
