@@ -511,3 +511,14 @@ func TestABlockOfAnotherFileGivesLaterChangesNoTable(t *testing.T) {
 	}
 	expect(t, "open dirdat/aa; list from 1:19676 until 1:19819", Success, `1:19676 .*\(no definition\)`)
 }
+
+// The block has CSN 7400595, a heartbeat, whose table index is that of APP.EVENTS in file 1.
+func TestSalvageKeepsNoTransactionOfAnotherFile(t *testing.T) {
+	inCopyOfSamples(t)
+	const middle = "dirdat/aa000000001"
+	data := trailtest.ReadFile(t, middle)
+	copy(data[7*4096:8*4096], trailtest.ReadFile(t, "dirdat/aa000000000")[7*4096:])
+	trailtest.WriteFile(t, middle, data)
+	expectWords(t, "open "+middle+"; salvage kept", Success, "CSN 7400595: it follows damage.*block of another file")
+	expectWords(t, "open kept; list until csn 7400900", Success, "found nothing")
+}

@@ -82,7 +82,9 @@ type salvage struct {
 	stretch   Kept           // so far unbroken, and not yet reported
 	keptTo    trail.Position // the end of the last transaction that was kept
 	lastFault trail.Position
-	cut       txn.Identity // of the last transaction whose end damage hides
+	// afterDamage says that no transaction of the file's own has come since damage.
+	afterDamage bool
+	cut         txn.Identity // of the last transaction whose end damage hides
 	// highestCSN and lastTime are of all transactions so far, kept or not.
 	highestCSN format.ParsedCSN
 	lastTime   trail.Timestamp
@@ -222,6 +224,7 @@ func (s *salvage) merge(c *trail.Chunk, checked *checkedParts) error {
 			return err
 		}
 		s.open.holdsBack = false
+		s.afterDamage = !c.Damage.OfWholeFile()
 		s.fault(c.Damage.Position, c.Damage.Cause)
 	}
 	if d := c.Unfinished; d != nil && s.holds(d.Position) {
@@ -299,6 +302,12 @@ func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 	if s.lacksNeighbour(tx) {
 		flaw = errNoNeighbour
 	}
+	if s.afterDamage && flaw == nil && part.Records[0].Seqno == tx.Start.Seqno {
+		s.afterDamage = isOfAnotherFile(e.CSN, part.Records[0].File().Header)
+		if s.afterDamage {
+			flaw = errOfAnotherFile
+		}
+	}
 	if flaw != nil {
 		s.leaveOut(Loss{Transaction: tx.Clone(), fate: e.Fate, Changes: s.open.changes, Position: tx.Start, Why: flaw})
 		return nil
@@ -318,6 +327,18 @@ func (s *salvage) end(part *trail.Part, e *txn.Entry) error {
 		}
 	}
 	return nil
+}
+
+// A disk block that was written to the wrong place has sound records, but their indexes mean other tables here.
+var errOfAnotherFile = errors.New("it follows damage, and its CSN lies outside those of the header, so it may be in a block of another file")
+
+func isOfAnotherFile(csn format.ParsedCSN, header *format.Header) bool {
+	first, _ := header.Field(format.KeyFirstCSN).Text()
+	last, _ := header.Field(format.KeyLastCSN).Text()
+	fromFirst, hasFirst := csn.Compare(format.ParseCSN(first))
+	fromLast, hasLast := csn.Compare(format.ParseCSN(last))
+	isBefore, isAfter := hasFirst && fromFirst < 0, hasLast && fromLast > 0
+	return isBefore || isAfter
 }
 
 // leaveOut reports the loss of the open transaction, and notes a part of it that is stranded in the file before.
