@@ -218,3 +218,13 @@ func TestTextIsShownAsItIsTyped(t *testing.T) {
 	expect(t, "open dirdat/aa; row ORDERS 1039", Success, "NOTE +"+note)
 	expect(t, "open dirdat/aa; list where ORDER_ID = 1039 and NOTE = "+note, Success, "2:32288 ")
 }
+
+func TestRowSaysThatADateAloneIsMidnight(t *testing.T) {
+	table := &trailtest.Table{Name: "S.D", Columns: []format.Column{trailtest.Key(trailtest.Date("DAY"))}}
+	b := trailtest.NewBuilder(trailtest.Release12, 0)
+	b.Add(trailtest.Record{Type: trail.Insert, Table: table, TransInd: trail.Only, After: trailtest.Values("1995-12-31:15:00:00")})
+	t.Chdir(t.TempDir())
+	open := "open " + b.Save(t, ".") + "; "
+	expect(t, open+"row S.D 1995-12-31", Success, "applies no change.*a date alone is its midnight")
+	expect(t, open+"row S.D '1995-12-31 15:00'", Success, "the row exists")
+}

@@ -1,9 +1,11 @@
 package reports
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"logdump/commands/internal/call"
@@ -90,6 +92,10 @@ func writeRow(c *call.Call, out call.Report, search *rowlife.Search) error {
 	}
 	if out.Format == tabular.JSON && outcome.Conflicts > 1 {
 		c.Remark("in all, a Replicat may abend on %d changes", outcome.Conflicts)
+	}
+	isBareDate := func(v rowlife.Value) bool { return v.Kind == row.Time && !bytes.Contains(v.Bytes, []byte(":")) }
+	if outcome.Steps == 0 && slices.ContainsFunc(search.Key, isBareDate) {
+		c.Remark("a date alone is its midnight, and the key may have a time of day")
 	}
 	if search.Lost != nil {
 		c.Remark("a restart cut off the transaction at %s for good, so not all that the source did is in the trail", search.Lost)
