@@ -71,6 +71,7 @@ func TestCutoverGoesByTheWorstThatTheTextAllows(t *testing.T) {
 		{shown("RA", "STOPPED", "./dirdat/aa000000002", "2026-03-09", 32682), "", Success, `days after the last change here`},
 		{done + "\nSending STATUS request to REPLICAT RA ...\n", "", Success, `RA RUNNING.*No command is offered`},
 		{"Sending STOP request to REPLICAT RA ...\nRequest processed.\n" + done, "", Success, `gets just what is left`},
+		{strings.Replace(shown("RA", "STOPPED", "./dirdat/aa000000000", "2026-03-02", 0), "Last Started", "Initialized", 1), "", Failure, `cannot tell where it stands`},
 		{done + "\nExtract Trail: ./dirdat/aa\nExtract: EX\nSeqno: 0\nRBA: 29272", "EX elsewhere", Failure, `EX writes at 0:29272, behind every reader`},
 	} {
 		saveText(t, c.text)

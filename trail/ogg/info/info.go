@@ -91,8 +91,9 @@ type Process struct {
 	Threads []Thread
 	Writes  []Output
 
-	lastStarted string // tells one run from the next
-	uncutName   string // Name with the next line's first word, in case a terminal cut the name in two
+	lastStarted  string // tells one run from the next
+	neverStarted bool
+	uncutName    string // Name with the next line's first word, in case a terminal cut the name in two
 }
 
 // Output is a trail that an Extract writes, and how far it has got. Trail is "" if a reply does not name it.

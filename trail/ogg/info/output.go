@@ -14,6 +14,7 @@ import (
 var (
 	heading        = ogg.NewPattern("{Replicat|Extract} <word> {Last Started|Initialized} {<date>{Z|}{ <word>|}|Not Available} Status {" + statusWords + "|}")
 	isReplicat     = ogg.NewPattern("^Replicat")
+	initialized    = ogg.NewPattern(" Initialized ")
 	description    = text.LazyRegexp(`(?mi)^Description\b.*`)
 	laterWords     = text.LazyRegexp(` .*`)
 	isNumber       = ogg.NewPattern("^<number>")
@@ -85,6 +86,7 @@ func readOutput(t ogg.Pasted, amongReplies bool) ([]*Process, error) {
 
 func newProcess(heading *ogg.Match) *Process {
 	p := &Process{Name: heading.Fields[0].Upper(), Kind: ogg.Extract, lastStarted: heading.Fields[1].Joined()}
+	p.neverStarted = initialized.In(heading.Whole)
 	if isReplicat.In(heading.Whole) {
 		p.Kind = ogg.Replicat
 	}
@@ -165,7 +167,9 @@ func (p *Process) readFile(t ogg.Pasted) {
 	rba := m.Fields[2] // there is none after ALTER ... BEGIN
 	// A number after the RBA may be the rest of it, or the RBA may be a stray.
 	secondNumber := strings.HasSuffix(string(m.Whole), " ") && isNumber.In(m.After)
-	if rba != "" && !secondNumber {
+	// A group that was set to begin at a time passes over what lies before that.
+	isSetByTime := p.neverStarted && p.Day != "" && rba.Number() == 0
+	if rba != "" && !secondNumber && !isSetByTime {
 		p.Checkpoint = &trail.Position{Seqno: seqno, RBA: rba.Number()}
 	}
 }
