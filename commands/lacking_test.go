@@ -504,12 +504,20 @@ func TestABlockOfAnotherFileGivesLaterChangesNoTable(t *testing.T) {
 	inCopyOfSamples(t)
 	const middle = "dirdat/aa000000001"
 	data := trailtest.ReadFile(t, middle)
+	sound := slices.Clone(data)
 	copy(data[2048:6144], trailtest.ReadFile(t, "dirdat/aa000000000")[2048:])
 	trailtest.WriteFile(t, middle, data)
 	for _, question := range []string{"export sql table PAYMENTS from 1:8121", "list table PAYMENTS from 1:8121 until 2:0"} {
 		expect(t, "open dirdat/aa; "+question, Failure, "")
 	}
 	expect(t, "open dirdat/aa; list from 1:19676 until 1:19819", Success, `1:19676 .*\(no definition\)`)
+
+	// This block starts with a file's header, which is mostly zeros.
+	trailtest.WriteFile(t, middle, sound)
+	data = trailtest.ReadFile(t, "dirdat/aa000000000")
+	copy(data[6*4096:7*4096], trailtest.ReadFile(t, middle))
+	trailtest.WriteFile(t, "dirdat/aa000000000", data)
+	expect(t, "open dirdat/aa; list from 0:29752 until 0:29897", Success, `0:29752 .*\(no definition\)`)
 }
 
 // The block has CSN 7400595, a heartbeat, whose table index is that of APP.EVENTS in file 1.

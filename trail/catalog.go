@@ -174,10 +174,11 @@ func (b *catalogBuilder) noteDamage(rba int64, mayHoldDefinition bool) {
 	}
 }
 
-// noteBlockEdge is told of damage that is not zero fill.
-func (b *catalogBuilder) noteBlockEdge(rba, end int64) {
+// noteBlockEdge is told of each damaged stretch. One with a whole sector of zeros has another cause.
+func (b *catalogBuilder) noteBlockEdge(rba int64, stretch []byte) {
 	const sector, longestBlock = 512, 1 << 20
-	if rba/sector == end/sector {
+	isInOneSector := rba/sector == (rba+int64(len(stretch)))/sector
+	if isInOneSector || bytes.Contains(stretch, make([]byte, sector)) {
 		return
 	}
 	from := b.blockFrom

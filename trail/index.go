@@ -121,9 +121,7 @@ func (r *Reader) skipDamage(rba int64) (int64, error) {
 	default:
 		x.lost += f.mayHaveLost(b)
 		x.catalog.noteDamage(rba, f.mayHoldDefinition(b))
-		if !f.isZeroFill(b) {
-			x.catalog.noteBlockEdge(rba, end)
-		}
+		x.catalog.noteBlockEdge(rba, b)
 		x.nextLandmark -= landmarkSpacing / 8 // a search costs far more than a step, so landmarks draw closer
 		x.pass(end)
 	}
