@@ -242,3 +242,11 @@ func TestARangeIsNotSaidToMatchAny(t *testing.T) {
 	expect(t, open+"tables", Success, `ENDTIME 2026/03/02 09:20:00.999.999, with`)
 	expect(t, open+"filter starttime 10:10; filter endtime 10:20; tables", Success, `\(MATCH ANY\)`)
 }
+
+// The transaction at 1:5432 has the id 4.32.1057292.
+func TestAnIDCanBeTypedAsOracleShowsIt(t *testing.T) {
+	inCopyOfSamples(t)
+	for _, id := range []string{"040020000C221000", "000400200010220C", "0x040020000c221000"} {
+		expect(t, "open dirdat/aa; list where @xid = '"+id+"'", Success, "1:5432 .*1:6043 ")
+	}
+}

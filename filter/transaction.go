@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"sort"
@@ -105,6 +107,12 @@ func TransactionIDIs(comparison Comparison, ids ...string) Condition {
 	for _, id := range ids {
 		id = strings.ToLower(id)
 		wanted[id] = true
+		// V$TRANSACTION and LogMiner show the three parts as eight bytes, in the order of the database's host.
+		if raw, err := hex.DecodeString(strings.TrimPrefix(id, "0x")); err == nil && len(raw) == 8 {
+			for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+				wanted[fmt.Sprintf("%d.%d.%d", order.Uint16(raw), order.Uint16(raw[2:]), order.Uint32(raw[4:]))] = true
+			}
+		}
 		if !strings.HasPrefix(id, "0x") {
 			continue
 		}
