@@ -314,6 +314,6 @@ func TestNotifyLeavesResultsAlone(t *testing.T) {
 
 func TestScanForCSNSaysWhenItShowsAnother(t *testing.T) {
 	inCopyOfSamples(t)
-	expect(t, "open remote/rt; sfcsn 7401047", Success, "found no transaction with CSN 7401047; this is the next, with CSN 7401049")
+	expect(t, "open remote/rt; sfcsn 7401047", Success, "this has CSN 7401049, the first above 7401047")
 	expect(t, "open remote/rt; sfcsn 7401049", Success, `^[^;]*RBA 48295 [^;]*$`)
 }

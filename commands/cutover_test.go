@@ -214,3 +214,11 @@ func TestCutoverNamesAFaultyFileBeforeItIsPurged(t *testing.T) {
 	trailtest.WriteFile(t, middle, asEarlyCopy(sound, 4351))
 	expectWords(t, "open dirdat/aa; cutover A 2:32682", Failure, "Purge Cannot tell: .*never closed")
 }
+
+// The damage takes the definitions of the two changes between the checkpoints. RHR maps neither table.
+func TestAChangeWithNoNameMayOrMayNotBeAReaders(t *testing.T) {
+	inCopyOfSamples(t)
+	zeroInSample(t, 6*4096, 4096)
+	expectWords(t, "open dirdat/aa; cutover RHR 1:44414, RSALES 2:969 using dirprm/rsales.prm dirprm/rhr.prm", Failure,
+		"No command is offered. RHR may have changes to apply first: changes between have lost their table's name")
+}

@@ -95,7 +95,7 @@ func scanForCSN(c *call.Browser, args *scanCSNArgs) error {
 	}
 	err = findFirst(c, q, filter.CSNIs(filter.GreaterEqual, typed), func(rec *trail.Record) error {
 		if !q.isExact(rec) { // the record's own lines do not show its CSN
-			c.Note("found no transaction with CSN %s; this is the next, with CSN %s", typed, rec.CSN())
+			c.Note("this has CSN %s, the first above %s; LIST CSN %[2]s shows whether that came later", rec.CSN(), typed)
 		}
 		return show(c, rec)
 	})

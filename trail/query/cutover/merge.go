@@ -102,10 +102,13 @@ func (w way) owedBy(s *Standing) (owed int64, doubt error) {
 		doubt = errors.New("DDL lies between")
 	}
 	for _, table := range slices.Sorted(maps.Keys(w.tables)) {
-		if s.Maps == nil || table == "" || w.tables[table] == 0 {
+		if s.Maps == nil || w.tables[table] == 0 {
 			continue
 		}
-		applies, err := s.Maps(table)
+		applies, err := false, errors.New("changes between have lost their table's name")
+		if table != "" {
+			applies, err = s.Maps(table)
+		}
 		if err != nil {
 			doubt = err
 		}
