@@ -222,3 +222,14 @@ func TestAChangeWithNoNameMayOrMayNotBeAReaders(t *testing.T) {
 	expectWords(t, "open dirdat/aa; cutover RHR 1:44414, RSALES 2:969 using dirprm/rsales.prm dirprm/rhr.prm", Failure,
 		"No command is offered. RHR may have changes to apply first: changes between have lost their table's name")
 }
+
+// The open trail is a copy, and RB reads the live one under another folder's name.
+func TestAReaderOfTheSameFilesElsewhereIsNotDropped(t *testing.T) {
+	inCopyOfSamples(t)
+	if err := os.CopyFS("trails", os.DirFS("dirdat")); err != nil {
+		t.Fatal(err)
+	}
+	const shown = "REPLICAT %s Last Started 2026-03-02 09:00 Status STOPPED\nLog Read Checkpoint File %s\n2026-03-02 09:50:14.000000 RBA %d"
+	saveText(t, fmt.Sprintf(shown, "RA", "./dirdat/aa000000002", 32682), fmt.Sprintf(shown, "RB", "./trails/aa000000000", 35774))
+	expectWords(t, "open dirdat/aa; cutover from text", Failure, "Purge Cannot tell: RB may read this trail")
+}

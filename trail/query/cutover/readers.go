@@ -10,6 +10,7 @@ import (
 
 	"logdump/internal/osfile"
 	"logdump/trail"
+	"logdump/trail/format"
 	"logdump/trail/ogg"
 	"logdump/trail/ogg/info"
 	"logdump/trail/ogg/params"
@@ -210,12 +211,25 @@ func mayLeadTo(name string, t *trail.Trail) bool {
 		other = filepath.Join(prefix, "..", "..", other) // from GoldenGate's home, which holds the trail's folder
 	}
 	files, _ := os.ReadDir(filepath.Dir(other)) // a folder that cannot be read proves nothing
-	return !slices.ContainsFunc(files, func(file os.DirEntry) bool {
-		_, isNumbered := trail.SeqnoOf(file.Name())
-		isItsFile := isNumbered && strings.HasPrefix(file.Name(), filepath.Base(other))
-		ownFile := prefix + strings.TrimPrefix(file.Name(), filepath.Base(other))
-		return isItsFile && !osfile.Same(filepath.Join(filepath.Dir(other), file.Name()), ownFile)
-	})
+	hasFiles := false
+	for _, file := range files {
+		ending, hasName := strings.CutPrefix(file.Name(), filepath.Base(other))
+		if _, isNumbered := trail.SeqnoOf(file.Name()); !isNumbered || !hasName {
+			continue
+		}
+		if mayBeCopies(filepath.Join(filepath.Dir(other), file.Name()), prefix+ending) {
+			return true
+		}
+		hasFiles = true
+	}
+	return !hasFiles
+}
+
+// mayBeCopies reports whether two paths are one file, or were created at one instant. The open trail may be a copy.
+func mayBeCopies(a, b string) bool {
+	createdA, isKnown := trail.ReadHeader(a).Field(format.KeyCreationTime).Number()
+	createdB, _ := trail.ReadHeader(b).Field(format.KeyCreationTime).Number()
+	return osfile.Same(a, b) || isKnown && createdA == createdB
 }
 
 func parts(name string) []string {
